@@ -1,0 +1,36 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Messages quote users' text, which must neither break the line nor drive the terminal. */
+static void blank_control_characters(char *text)
+{
+	for (; *text; text++)
+		if ((unsigned char)*text < ' ' || *text == 0x7f)
+			*text = ' ';
+}
+
+bool exg_fail(struct exg_error *error, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(error->text, sizeof error->text, format, args);
+	va_end(args);
+	blank_control_characters(error->text);
+	return false;
+}
+
+bool exg_fail_at(struct exg_error *error, struct exg_origin at, const char *format, ...)
+{
+	char cause[sizeof error->text];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(cause, sizeof cause, format, args);
+	va_end(args);
+	if (at.line == 0)
+		return exg_fail(error, "%s: %s", at.file, cause);
+	return exg_fail(error, "%s:%lu: %s", at.file, at.line, cause);
+}

@@ -1,0 +1,76 @@
+#include "base/suggest.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/buffer.h"
+
+enum { LONGEST_NAME = 63 };
+
+static size_t least(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+/* Insertions, deletions and changes between two names, whatever their letter case. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t row[LONGEST_NAME + 1], length = strnlen(b, LONGEST_NAME);
+
+	for (size_t j = 0; j <= length; j++)
+		row[j] = j;
+	for (size_t i = 0; a[i] && i < LONGEST_NAME; i++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 0; j < length; j++) {
+			size_t changed = diagonal + (tolower((unsigned char)a[i]) !=
+						     tolower((unsigned char)b[j]));
+
+			diagonal = row[j + 1];
+			row[j + 1] = least(changed, least(row[j], row[j + 1]) + 1);
+		}
+	}
+	return row[length];
+}
+
+void exg_suggest(struct exg_suggestions *nearest, const char *name)
+{
+	size_t distance = edit_distance(nearest->typed, name);
+
+	if (distance > 1 + strnlen(nearest->typed, LONGEST_NAME) / 3)
+		return;
+	for (size_t i = 0; i < nearest->count; i++)
+		if (strcmp(nearest->names[i], name) == 0)
+			return;
+
+	size_t at = nearest->count;
+
+	if (nearest->count < EXG_SUGGESTIONS)
+		nearest->count++;
+	for (; at > 0 && nearest->distances[at - 1] > distance; at--) {
+		if (at == EXG_SUGGESTIONS)
+			continue;
+		nearest->names[at] = nearest->names[at - 1];
+		nearest->distances[at] = nearest->distances[at - 1];
+	}
+	if (at < EXG_SUGGESTIONS) {
+		nearest->names[at] = name;
+		nearest->distances[at] = distance;
+	}
+}
+
+const char *exg_suggestions_text(struct exg_suggestions *nearest)
+{
+	struct exg_buffer list = {0};
+
+	if (nearest->count == 0)
+		return "";
+	for (size_t i = 0; i < nearest->count; i++) {
+		exg_buffer_separate(&list, i + 1 == nearest->count ? " or " : ", ");
+		exg_buffer_puts(&list, nearest->names[i]);
+	}
+	snprintf(nearest->text, sizeof nearest->text, "; did you mean %s?", list.data);
+	exg_buffer_free(&list);
+	return nearest->text;
+}

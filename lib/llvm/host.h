@@ -1,0 +1,21 @@
+/* host.h: LLVM's view of the machine that runs the tool. Links no target. */
+#ifndef EXG_LLVM_HOST_H
+#define EXG_LLVM_HOST_H
+
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+const char *exg_host_cpu(void);
+const char *exg_host_triple(void);
+/* "+avx2,-avx512f,...", as CPUID and the kernel allow. */
+const char *exg_host_features(void);
+bool exg_host_has_feature(const char *name);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
