@@ -17,7 +17,7 @@ void *exg_grow(void *items, size_t *capacity, size_t needed, size_t size) EXG_NE
 /* Appends one item to a struct with members items, count and capacity, and points at it. */
 #define EXG_PUSH(list)                                                                             \
 	((list)->items = exg_grow((list)->items, &(list)->capacity, (list)->count + 1,             \
-				  sizeof *(list)->items),                                          \
+	                          sizeof *(list)->items),                                          \
 	 &(list)->items[(list)->count++])
 
 #endif

@@ -37,8 +37,8 @@ bool exg_mode_parse(const char *name, enum exg_mode *mode, struct exg_error *err
 	for (size_t i = 0; i < EXG_COUNT(spellings); i++)
 		exg_suggest(&nearest, spellings[i].name);
 	return exg_fail(error, "unknown mode '%.80s'%s", name,
-			nearest.count ? exg_suggestions_text(&nearest)
-				      : "; use latency, inverse_throughput or uops");
+	                nearest.count ? exg_suggestions_text(&nearest)
+	                              : "; use latency, inverse_throughput or uops");
 }
 
 bool exg_modes_parse(const char *list, unsigned *modes, struct exg_error *error)

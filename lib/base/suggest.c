@@ -25,7 +25,7 @@ static size_t edit_distance(const char *a, const char *b)
 
 		for (size_t j = 0; j < length; j++) {
 			size_t changed = diagonal + (tolower((unsigned char)a[i]) !=
-						     tolower((unsigned char)b[j]));
+			                             tolower((unsigned char)b[j]));
 
 			diagonal = row[j + 1];
 			row[j + 1] = least(changed, least(row[j], row[j + 1]) + 1);

@@ -86,7 +86,7 @@ static _Noreturn void refuse_option(const char *word)
 	for (const struct option *option = long_options; option->name; option++) {
 		if (exg_equal(option->name, name))
 			exg_usage_error("--%s takes no value; see %s --help", name,
-					this_tool->name);
+			                this_tool->name);
 		exg_suggest(&nearest, option->name);
 	}
 	if (nearest.count)
@@ -107,7 +107,7 @@ int exg_cli_option(int argc, char *argv[])
 		exit(exg_cli_finish(0));
 	case ':':
 		exg_usage_error("%s needs a value; see %s --help", argv[optind - 1],
-				this_tool->name);
+		                this_tool->name);
 	case '?':
 		refuse_option(argv[optind - 1]);
 	default:
@@ -142,8 +142,8 @@ uint64_t exg_cli_unsigned(const char *option, const char *text, uint64_t min, ui
 
 	if (!exg_parse_unsigned(text, 10, &value) || value < min || value > max)
 		exg_usage_error("%s: bad value '%s'; give a whole number from %" PRIu64
-				" to %" PRIu64,
-				option, text, min, max);
+		                " to %" PRIu64,
+		                option, text, min, max);
 	return value;
 }
 
@@ -153,7 +153,7 @@ double exg_cli_double(const char *option, const char *text, double min, double m
 
 	if (!exg_parse_double(text, &value) || value < min || value > max)
 		exg_usage_error("%s: bad value '%s'; give a number from %g to %g", option, text,
-				min, max);
+		                min, max);
 	return value;
 }
 
@@ -170,7 +170,7 @@ unsigned exg_cli_choice(const char *option, const char *text, const char *const 
 		exg_buffer_puts(&list, choices[i]);
 	}
 	exg_fail(&refusal, "%s: unknown value '%.80s'; use %s", option, text,
-		 exg_buffer_text(&list));
+	         exg_buffer_text(&list));
 	exg_buffer_free(&list);
 	exg_usage_error("%s", refusal.text);
 }

@@ -13,7 +13,7 @@ enum { EXG_EXIT_FAILURE = 1, EXG_EXIT_USAGE = 2, EXG_EXIT_DISAGREEMENT = 3 };
 struct exg_tool {
 	const char *name;
 	const char *help;
-	const char *short_options;	   /* as for getopt, without h */
+	const char *short_options;         /* as for getopt, without h */
 	const struct option *long_options; /* without --help and --version; ends with zeros */
 };
 

@@ -7,6 +7,8 @@ ifneq ($(LLVM_CONFIG),)
 LLVM_VERSION := $(shell $(LLVM_CONFIG) --version)
 LLVM_CXXFLAGS := $(patsubst -I%,-isystem %,$(filter -I% -D% -std=% -fno-%, \
 	$(shell $(LLVM_CONFIG) --cxxflags)))
+# The scheduling tables change their layout with NDEBUG, so it must be as it was in LLVM's build.
+LLVM_CXXFLAGS += $(if $(filter ON,$(shell $(LLVM_CONFIG) --assertion-mode)),-UNDEBUG,-DNDEBUG)
 LLVM_LDFLAGS := $(shell $(LLVM_CONFIG) --ldflags)
 LLVM_COMPONENTS := x86asmparser x86desc x86disassembler x86info mcparser targetparser
 

@@ -16,7 +16,14 @@ extern "C" {
 enum { EXG_MAX_OPERANDS = 12, EXG_MAX_INST_BYTES = 15 };
 
 /* The five operands of a memory reference, in LLVM's order. */
-enum { EXG_MEM_BASE, EXG_MEM_SCALE, EXG_MEM_INDEX, EXG_MEM_DISP, EXG_MEM_SEGMENT, EXG_MEM_OPERANDS };
+enum {
+	EXG_MEM_BASE,
+	EXG_MEM_SCALE,
+	EXG_MEM_INDEX,
+	EXG_MEM_DISP,
+	EXG_MEM_SEGMENT,
+	EXG_MEM_OPERANDS
+};
 
 /* One CPU with its features. Opcodes and registers are numbered alike for all CPUs. */
 struct exg_target;
@@ -43,6 +50,7 @@ struct exg_register_class {
 };
 
 struct exg_register_class exg_register_class(int id);
+bool exg_register_class_has(int id, unsigned reg);
 
 enum exg_operand_role {
 	EXG_ROLE_REGISTER,
@@ -51,16 +59,13 @@ enum exg_operand_role {
 	EXG_ROLE_BRANCH_TARGET,
 	EXG_ROLE_CONDITION,
 	EXG_ROLE_ROUNDING,
-	EXG_ROLE_OTHER,
 };
 
 struct exg_operand_info {
 	enum exg_operand_role role;
 	int register_class; /* -1 when it has none */
-	int tied_to;	    /* the definition that must be the same register, or -1 */
+	int tied_to;        /* the definition that must be the same register, or -1 */
 };
-
-enum exg_encoding { EXG_LEGACY, EXG_VEX, EXG_XOP, EXG_EVEX };
 
 struct exg_opcode_info {
 	const char *name;
@@ -70,10 +75,9 @@ struct exg_opcode_info {
 	unsigned implicit_use_count, implicit_def_count;
 	int memory_operand;   /* the first of a five-operand memory reference, or -1 */
 	unsigned sched_class; /* before variants are resolved */
-	bool pseudo;	      /* has no encoding */
+	bool pseudo;          /* has no encoding */
 	bool may_load, may_store, side_effects;
 	bool branch, conditional_branch, indirect_branch, call, returns, commutable;
-	uint64_t target_flags; /* MCInstrDesc::TSFlags; x86/encoding.h reads them */
 };
 
 unsigned exg_opcode_count(void);
@@ -106,17 +110,17 @@ bool exg_inst_is_well_formed(const struct exg_inst *inst);
 void exg_inst_print(struct exg_target *target, const struct exg_inst *inst, struct exg_buffer *out);
 /* Appends the bytes of this very opcode. False, with nothing added, when it has none. */
 bool exg_inst_encode(struct exg_target *target, const struct exg_inst *inst,
-		     struct exg_buffer *out);
+                     struct exg_buffer *out);
 /* Decodes the first instruction; returns its size, or 0. text, unless NULL, gets what LLVM's
  * AT&T printer writes, tabs and all. A lock prefix may come back as an instruction by itself. */
 size_t exg_inst_decode(struct exg_target *target, const void *bytes, size_t length,
-		       struct exg_inst *inst, struct exg_buffer *text);
+                       struct exg_inst *inst, struct exg_buffer *text);
 
 /* The class of inst on this CPU, with variants resolved; 0 when there is none. */
 unsigned exg_sched_class_resolve(struct exg_target *target, const struct exg_inst *inst);
 /* Appends the class's name, or its number where this build of LLVM omits names. */
 void exg_sched_class_name(const struct exg_target *target, unsigned sched_class,
-			  struct exg_buffer *out);
+                          struct exg_buffer *out);
 
 #ifdef __cplusplus
 }

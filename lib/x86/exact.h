@@ -15,6 +15,6 @@ enum exg_exact_result {
 
 /* Does not hold the operands against the opcode: exg_inst_is_well_formed does. */
 enum exg_exact_result exg_exact_parse(const char *text, size_t length, struct exg_inst *inst,
-				      struct exg_error *error);
+                                      struct exg_error *error);
 
 #endif
