@@ -431,12 +431,37 @@ static void fill_displacement(const exg_inst &inst, const MCFixup &fixup,
 			       std::min<size_t>(bytes.size() - fixup.getOffset(), sizeof(int64_t)));
 }
 
+// LLVM ends the process when ah, ch, dh or bh meets a REX, REX2 or EVEX prefix. Encoding with
+// al in their place shows whether the instruction has one.
+static bool high_byte_meets_prefix(exg_target *target, exg_inst inst)
+{
+	static const int high_bytes = class_named("GR8_ABCD_H");
+	SmallString<32> bytes;
+	SmallVector<MCFixup, 2> fixups;
+	bool found = false;
+
+	for (exg_operand &operand : MutableArrayRef(inst.operands, inst.operand_count)) {
+		if (operand.kind == EXG_OPERAND_REGISTER &&
+		    exg_register_class_has(high_bytes, static_cast<unsigned>(operand.value))) {
+			operand.value = exg_register_find("AL");
+			found = true;
+		}
+	}
+	if (!found)
+		return false;
+	target->emitter->encodeInstruction(exg_to_mcinst(inst), bytes, fixups, *target->subtarget);
+
+	const StringRef rest = bytes.str().ltrim("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3");
+
+	return rest.empty() || (rest[0] & 0xf0) == 0x40 || rest[0] == '\x62' || rest[0] == '\xd5';
+}
+
 bool exg_inst_encode(exg_target *target, const exg_inst *inst, exg_buffer *out)
 {
 	SmallString<32> bytes;
 	SmallVector<MCFixup, 2> fixups;
 
-	if (!exg_inst_is_well_formed(inst))
+	if (!exg_inst_is_well_formed(inst) || high_byte_meets_prefix(target, *inst))
 		return false;
 	target->encoding_failed = false;
 	target->emitter->encodeInstruction(exg_to_mcinst(*inst), bytes, fixups, *target->subtarget);
