@@ -1,0 +1,58 @@
+/* assemble.h: the snippets in assembly, objdump or hex files, one at a time. */
+#ifndef EXG_ASM_ASSEMBLE_H
+#define EXG_ASM_ASSEMBLE_H
+
+#include "llvm/mc.h"
+#include "table/row.h"
+
+enum exg_syntax { EXG_SYNTAX_ATT, EXG_SYNTAX_INTEL, EXG_SYNTAX_AUTO };
+
+struct exg_assembler_options {
+	enum exg_syntax syntax;
+	bool hex; /* one snippet of machine code on each line */
+};
+
+/* A prefix that stands by itself, as in `lock; incl (%rdi)`, is listed by itself. */
+struct exg_instruction {
+	struct exg_inst inst; /* a symbolic operand is an integer here */
+	const unsigned char *bytes;
+	size_t size;
+	const char *text;    /* AT&T, symbols by name, one space after the mnemonic */
+	const char *comment; /* of its source line, with the comment's marker; "" for none */
+	struct exg_origin at;
+};
+
+/* A snippet as written: with its closing branch and its calls, without padding. */
+struct exg_snippet {
+	const char *name;    /* the name column; for a generated snippet, its opcode */
+	const char *failure; /* "file:line: why it has no instructions", or NULL */
+	const struct exg_instruction *instructions; /* none in a skipped snippet */
+	size_t count;
+	unsigned long undecoded_line; /* the first line with bytes that LLVM cannot decode, or 0 */
+};
+
+struct exg_assembler;
+
+/* Reads the files in turn, or stdin when count is 0. */
+struct exg_assembler *exg_assembler_open(struct exg_target *target,
+					 struct exg_assembler_options options, size_t count,
+					 char *const *paths);
+void exg_assembler_close(struct exg_assembler *assembler); /* accepts NULL */
+
+/* Moves to the next snippet. A mistake in the text is that snippet's failure; the read fails
+ * only when a file cannot be read, is past a limit or is meant for another stage, and when
+ * the input has no snippet at all. */
+enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_error *error);
+
+/* Two views of that snippet, each valid until the next move. */
+const struct exg_snippet *exg_assembler_snippet(struct exg_assembler *assembler);
+
+struct exg_encoded {
+	const struct exg_row *row; /* ready for exg-run, or skipped, or an error */
+	const char *failure;	   /* for an error row, "file:line: what is wrong"; else NULL */
+	bool bad_input;		   /* the file is at fault, not just this snippet */
+};
+
+struct exg_encoded exg_assembler_encode(struct exg_assembler *assembler);
+
+#endif
