@@ -26,10 +26,12 @@ void exg_input_close(struct exg_input *input); /* accepts NULL */
 
 /* Flushes stdout before it waits for a writer, so that a pipeline streams. */
 enum exg_read exg_input_line(struct exg_input *input, struct exg_line *line,
-			     struct exg_error *error);
+                             struct exg_error *error);
 /* Whether the next line, or the end, can be had without waiting for a writer. */
 bool exg_input_ready(struct exg_input *input);
 const char *exg_input_name(const struct exg_input *input);
+/* Whether a BOM, UTF-16 or a CR has shown that another program saved the file. */
+bool exg_input_was_resaved(const struct exg_input *input);
 
 /* What the start of the input looks like, so that input for another stage can be named. */
 enum exg_input_kind {

@@ -2,7 +2,12 @@
 #ifndef EXG_TABLE_COLUMNS_H
 #define EXG_TABLE_COLUMNS_H
 
+#include <stdbool.h>
+
+#define EXG_MAX_COLUMNS 1024u
+
 /* The columns of exg(5). */
+/* clang-format off */
 #define EXG_KNOWN_COLUMNS(X)                                                                       \
 	X(OPCODE, "opcode") X(NAME, "name") X(MODE, "mode") X(SRC, "src") X(DST, "dst") \
 	X(VARIANT, "variant") X(CONFIG, "config") X(STATUS, "status") X(REASON, "reason") \
@@ -13,6 +18,7 @@
 	X(ADDRESS, "address") X(VALUE, "value") X(SPREAD, "spread") X(BOUND, "bound") \
 	X(PORTS, "ports") X(METHOD, "method") X(CPU, "cpu") X(CPUID, "cpuid") X(TRIPLE, "triple") \
 	X(CLUSTER, "cluster") X(UNSTABLE, "unstable") X(CLUSTER_ORDER, "cluster_order")
+/* clang-format on */
 
 #define EXG_COLUMN_CONSTANT(constant, name) EXG_COL_##constant,
 enum { EXG_KNOWN_COLUMNS(EXG_COLUMN_CONSTANT) EXG_KNOWN_COLUMN_COUNT };
@@ -22,6 +28,8 @@ typedef unsigned exg_column;
 
 /* Any letter case finds a column. Another name is written as it was first spelled. */
 exg_column exg_column_named(const char *name);
+/* Like exg_column_named, but false for a name that it has never been given. */
+bool exg_column_find(const char *name, exg_column *column);
 const char *exg_column_name(exg_column column);
 
 #endif

@@ -13,6 +13,11 @@ struct exg_row *exg_row_new(void);
 struct exg_row *exg_row_copy(const struct exg_row *row);
 void exg_row_free(struct exg_row *row); /* accepts NULL */
 
+/* Leaves the row without columns. */
+void exg_row_reset(struct exg_row *row, struct exg_origin at);
+/* The fast way to fill a row: it must lack the column, and text must lie outside it. */
+void exg_row_append(struct exg_row *row, exg_column column, const char *text, size_t length);
+
 bool exg_row_has(const struct exg_row *row, exg_column column);
 /* "" for a column that the row lacks. Valid until the row is next changed. */
 const char *exg_row_get(const struct exg_row *row, exg_column column);
@@ -27,6 +32,7 @@ void exg_row_add_note(struct exg_row *row, const char *note);
 
 size_t exg_row_width(const struct exg_row *row);
 exg_column exg_row_column(const struct exg_row *row, size_t position);
+const char *exg_row_cell(const struct exg_row *row, size_t position);
 struct exg_origin exg_row_origin(const struct exg_row *row);
 
 #endif

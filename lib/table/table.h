@@ -15,11 +15,14 @@ struct exg_table_reader *exg_table_open(size_t count, char *const *paths);
 struct exg_table_reader *exg_table_open_input(struct exg_input *input);
 void exg_table_close(struct exg_table_reader *reader); /* accepts NULL */
 
+/* A header is known by naming opcode, value, hex or asm. This adds a column of numbers to those. */
+void exg_table_expect_numbers(struct exg_table_reader *reader, exg_column column);
+
 /* *row belongs to the reader, may be changed, and is valid until the next read. The cells of
  * mode, status, bound and form arrive in their usual spelling. It is a failure when the
  * input has no row at all, is meant for another stage, or ends in a line cut short. */
 enum exg_read exg_table_read(struct exg_table_reader *reader, struct exg_row **row,
-			     struct exg_error *error);
+                             struct exg_error *error);
 /* Whether the next read will return without waiting for a writer. */
 bool exg_table_ready(struct exg_table_reader *reader);
 /* Whether the last read failed on a last line cut short; all rows before it were whole. */
@@ -31,6 +34,6 @@ struct exg_table_writer *exg_table_writer_new(FILE *stream);
 /* Writes a header first whenever the row's columns differ from those of the row before.
  * A row reaches the stream in one fwrite; a failure shows in ferror. */
 void exg_table_write(struct exg_table_writer *writer, const struct exg_row *row);
-void exg_table_writer_free(struct exg_table_writer *writer);
+void exg_table_writer_free(struct exg_table_writer *writer); /* accepts NULL */
 
 #endif

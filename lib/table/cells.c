@@ -1,0 +1,120 @@
+#include "table/cells.h"
+
+#include <csv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0"
+
+static void trim(struct exg_cell *cell)
+{
+	char *start = cell->text, *end = start + cell->length;
+
+	while (start < end && (*start == ' ' || memcmp(start, NO_BREAK_SPACE, 2) == 0))
+		start += *start == ' ' ? 1 : 2;
+	while (start < end &&
+	       (end[-1] == ' ' || (end - start >= 2 && memcmp(end - 2, NO_BREAK_SPACE, 2) == 0)))
+		end -= end[-1] == ' ' ? 1 : 2;
+	*end = '\0';
+	*cell = (struct exg_cell){start, (size_t)(end - start)};
+}
+
+static void cut_text_at(struct exg_cells *cells, char separator)
+{
+	char *start = cells->text.data, *end = start + cells->text.length;
+
+	while (start <= end && cells->count <= EXG_MAX_COLUMNS) {
+		char *stop = strchrnul(start, separator);
+		struct exg_cell *cell = EXG_PUSH(cells);
+
+		*cell = (struct exg_cell){start, (size_t)(stop - start)};
+		trim(cell);
+		start = stop + 1;
+	}
+}
+
+static void add_csv_field(void *field, size_t length, void *text)
+{
+	exg_buffer_add(text, field, length);
+	exg_buffer_putc(text, '\0');
+}
+
+/* Leaves the fields in text, with a NUL between them. */
+static enum exg_split parse_csv(struct exg_buffer *text, const char *record, size_t length,
+                                char delimiter)
+{
+	enum exg_split result = EXG_SPLIT_WHOLE;
+	struct csv_parser parser;
+
+	csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
+	csv_set_delim(&parser, (unsigned char)delimiter);
+	csv_set_blk_size(&parser, length + 1);
+	exg_buffer_puts(text, "");
+	if (csv_parse(&parser, record, length, add_csv_field, NULL, text) != length)
+		result = EXG_SPLIT_STRAY_QUOTE;
+	else if (csv_fini(&parser, add_csv_field, NULL, text) != 0)
+		result = EXG_SPLIT_OPEN_QUOTE;
+	csv_free(&parser);
+	if (text->length)
+		exg_buffer_truncate(text, text->length - 1);
+	return result;
+}
+
+enum exg_split exg_cells_split(struct exg_cells *cells, const char *record, size_t length,
+                               char delimiter)
+{
+	enum exg_split result = EXG_SPLIT_WHOLE;
+
+	cells->count = 0;
+	exg_buffer_clear(&cells->text);
+	if (delimiter == '\t')
+		exg_buffer_add(&cells->text, record, length);
+	else
+		result = parse_csv(&cells->text, record, length, delimiter);
+	cut_text_at(cells, delimiter == '\t' ? '\t' : '\0');
+	return result;
+}
+
+static bool is_quoted(const struct exg_cell *cell)
+{
+	if (cell->length < 2 || cell->text[0] != '"' || cell->text[cell->length - 1] != '"')
+		return false;
+	for (size_t i = 1; i < cell->length - 1; i++)
+		if (cell->text[i] == '"' && (++i == cell->length - 1 || cell->text[i] != '"'))
+			return false;
+	return true;
+}
+
+void exg_cells_unquote(struct exg_cells *cells)
+{
+	for (size_t i = 0; i < cells->count; i++) {
+		struct exg_cell *cell = &cells->items[i];
+		size_t kept = 0;
+
+		if (!is_quoted(cell))
+			continue;
+		for (size_t at = 1; at < cell->length - 1; at++) {
+			at += cell->text[at] == '"';
+			cell->text[kept++] = cell->text[at];
+		}
+		cell->length = kept;
+		trim(cell);
+	}
+}
+
+size_t exg_cells_filled(const struct exg_cells *cells)
+{
+	size_t filled = 0;
+
+	for (size_t i = 0; i < cells->count; i++)
+		filled += cells->items[i].length > 0;
+	return filled;
+}
+
+void exg_cells_free(struct exg_cells *cells)
+{
+	free(cells->items);
+	exg_buffer_free(&cells->text);
+}

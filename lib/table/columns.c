@@ -1,0 +1,66 @@
+#include "table/columns.h"
+
+#include <ctype.h>
+
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/map.h"
+
+#define COLUMN_NAME(constant, name) name,
+static const char *const known_names[] = {EXG_KNOWN_COLUMNS(COLUMN_NAME)};
+
+static struct exg_map numbers; /* of the names in lower case */
+static struct {
+	char **items;
+	size_t count, capacity;
+} spellings;
+
+static const struct exg_buffer *lower_case(const char *name)
+{
+	static struct exg_buffer folded;
+
+	exg_buffer_clear(&folded);
+	for (; *name; name++)
+		exg_buffer_putc(&folded, (char)tolower((unsigned char)*name));
+	return &folded;
+}
+
+static exg_column add(const char *name)
+{
+	const struct exg_buffer *key = lower_case(name);
+	size_t number = exg_map_add(&numbers, key->data, key->length);
+
+	if (number == spellings.count)
+		*EXG_PUSH(&spellings) = exg_strdup(name);
+	return (exg_column)number;
+}
+
+static void add_known_names(void)
+{
+	for (size_t i = spellings.count; i < EXG_KNOWN_COLUMN_COUNT; i++)
+		add(known_names[i]);
+}
+
+exg_column exg_column_named(const char *name)
+{
+	add_known_names();
+	return add(name);
+}
+
+bool exg_column_find(const char *name, exg_column *column)
+{
+	add_known_names();
+
+	const struct exg_buffer *key = lower_case(name);
+	size_t number;
+
+	if (!exg_map_find(&numbers, key->data, key->length, &number))
+		return false;
+	*column = (exg_column)number;
+	return true;
+}
+
+const char *exg_column_name(exg_column column)
+{
+	return column < EXG_KNOWN_COLUMN_COUNT ? known_names[column] : spellings.items[column];
+}

@@ -1,0 +1,166 @@
+#include "table/restore.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/mode.h"
+#include "base/text.h"
+
+#define DIGITS "0123456789"
+
+static const struct {
+	exg_column column;
+	const char *words[4];
+} fixed_words[] = {
+	{EXG_COL_STATUS, {"ok", "noisy", "skipped", "error"}},
+	{EXG_COL_BOUND, {"exact", "upper"}},
+	{EXG_COL_FORM, {"reg", "mem"}},
+	{EXG_COL_METHOD, {"clock", "pmu", "inferred"}},
+	{EXG_COL_CLUSTER, {"noise", "error"}},
+};
+
+static void unescape(struct exg_cell *cell)
+{
+	static const char letters[] = "tnr\\", meanings[] = "\t\n\r\\";
+	char *to = cell->text;
+
+	for (const char *from = cell->text; *from; from++) {
+		const char *letter = from[0] == '\\' && from[1] ? strchr(letters, from[1]) : NULL;
+
+		if (letter) {
+			*to++ = meanings[letter - letters];
+			from++;
+		} else {
+			*to++ = *from;
+		}
+	}
+	*to = '\0';
+	cell->length = (size_t)(to - cell->text);
+}
+
+/* exg-report writes an apostrophe before text that a spreadsheet would run as a formula. */
+static void drop_formula_guard(struct exg_cell *cell)
+{
+	if (cell->text[0] == '\'' && cell->text[1] && strchr("=+-@\t\r", cell->text[1])) {
+		cell->text++;
+		cell->length--;
+	}
+}
+
+/* NULL if the text is not one of the column's fixed words. */
+static const char *usual_spelling(exg_column column, const char *text)
+{
+	struct exg_error ignored;
+	enum exg_mode mode;
+
+	if (column == EXG_COL_MODE)
+		return exg_mode_parse(text, &mode, &ignored) ? exg_mode_name(mode) : NULL;
+	for (size_t i = 0; i < EXG_COUNT(fixed_words); i++) {
+		const char *const *words = fixed_words[i].words;
+
+		if (fixed_words[i].column != column)
+			continue;
+		for (size_t j = 0; j < EXG_COUNT(fixed_words[i].words) && words[j]; j++)
+			if (exg_equal_nocase(text, words[j]))
+				return words[j];
+	}
+	return NULL;
+}
+
+static bool may_have_decimal_comma(const struct exg_header *header, exg_column column)
+{
+	if (column == EXG_COL_VALUE || column == EXG_COL_SPREAD)
+		return true;
+	return (column >= EXG_KNOWN_COLUMN_COUNT && header->delimiter == ';') ||
+	       exg_column_list_has(&header->numbers, column);
+}
+
+/* Where commas separate cells, they also group thousands. */
+static bool could_be_thousands(const struct exg_header *header, const char *text, const char *comma)
+{
+	return header->delimiter == ',' && text[0] != '0' && comma - text <= 3 &&
+	       strlen(comma + 1) == 3;
+}
+
+static bool restore_decimal_point(const struct exg_header *header, char *text, struct exg_origin at,
+                                  struct exg_error *error)
+{
+	char *comma = strchr(text, ',');
+	double number;
+
+	if (!comma || !isdigit((unsigned char)comma[1]))
+		return true;
+	*comma = '.';
+	if (!exg_parse_double(text, &number)) {
+		*comma = ',';
+	} else if (could_be_thousands(header, text, comma)) {
+		*comma = ',';
+		return exg_fail_at(error, at,
+		                   "'%s' may have a decimal comma or a thousands separator; save "
+		                   "the table with semicolons, or with decimal points",
+		                   text);
+	}
+	return true;
+}
+
+static size_t sum_of_sizes(const char *sizes)
+{
+	size_t sum = 0;
+
+	for (char *end; isdigit((unsigned char)*sizes); sizes = end + strspn(end, " "))
+		sum += strtoul(sizes, &end, 10);
+	return sum;
+}
+
+/* A spreadsheet reads 4801e8 as 4.801E+11 or 480100000000, and 0105 as 105. */
+static bool became_number(const char *hex, const char *sizes)
+{
+	size_t digits = strspn(hex, DIGITS), length = strlen(hex);
+
+	if (digits == 0)
+		return false;
+	if (digits < length)
+		return strspn(hex, DIGITS ".,eE+") == length && strpbrk(hex, ".,+");
+	return length % 2 || (*sizes && 2 * sum_of_sizes(sizes) != length);
+}
+
+static bool check_hex(const struct exg_row *row, exg_column column, const char *sizes,
+                      struct exg_error *error)
+{
+	const char *hex = exg_row_get(row, column);
+
+	if (!became_number(hex, sizes))
+		return true;
+	return exg_fail_at(
+		error, exg_row_origin(row),
+		"%s '%.40s' is not the whole machine code, as when a spreadsheet takes it "
+		"for a number; import that column as text, or run exg-asm again",
+		exg_column_name(column), hex);
+}
+
+bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struct exg_cells *cells,
+                     struct exg_error *error)
+{
+	bool has_escapes = memchr(cells->text.data, '\\', cells->text.length) != NULL;
+
+	for (size_t i = 0; i < header->columns.count; i++) {
+		exg_column column = header->columns.items[i];
+		struct exg_cell *cell = &cells->items[i];
+
+		if (header->from_report)
+			drop_formula_guard(cell);
+		else if (has_escapes)
+			unescape(cell);
+		if (may_have_decimal_comma(header, column) &&
+		    !restore_decimal_point(header, cell->text, exg_row_origin(row), error))
+			return false;
+
+		const char *word = cell->length ? usual_spelling(column, cell->text) : NULL;
+
+		exg_row_append(row, column, word ? word : cell->text,
+		               word ? strlen(word) : cell->length);
+	}
+	return check_hex(row, EXG_COL_HEX, exg_row_get(row, EXG_COL_SIZES), error) &&
+	       check_hex(row, EXG_COL_CUT, "", error);
+}

@@ -1,0 +1,210 @@
+#include "table/row.h"
+
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/buffer.h"
+#include "base/text.h"
+
+struct cell {
+	exg_column column;
+	uint32_t offset;
+};
+
+struct exg_row {
+	struct cell *items;
+	size_t count, capacity;
+	struct exg_buffer text; /* the cells, each with its NUL, and those since replaced */
+	size_t replaced_bytes;
+	struct exg_origin at;
+	uint16_t known_position[EXG_KNOWN_COLUMN_COUNT]; /* plus one, or 0 */
+};
+
+struct exg_row *exg_row_new(void)
+{
+	struct exg_row *row = exg_alloc(1, sizeof *row);
+
+	row->at.file = "row";
+	return row;
+}
+
+static void *copy_of(const void *bytes, size_t length)
+{
+	void *copy = exg_realloc(NULL, length, 1);
+
+	return length ? memcpy(copy, bytes, length) : copy;
+}
+
+struct exg_row *exg_row_copy(const struct exg_row *row)
+{
+	struct exg_row *copy = copy_of(row, sizeof *row);
+
+	copy->items = copy_of(row->items, row->count * sizeof *row->items);
+	copy->capacity = row->count;
+	copy->text.capacity = row->text.length + 1;
+	copy->text.data = copy_of(exg_buffer_text(&row->text), copy->text.capacity);
+	return copy;
+}
+
+void exg_row_free(struct exg_row *row)
+{
+	if (!row)
+		return;
+	free(row->items);
+	exg_buffer_free(&row->text);
+	free(row);
+}
+
+void exg_row_reset(struct exg_row *row, struct exg_origin at)
+{
+	row->count = row->replaced_bytes = 0;
+	row->at = at;
+	exg_buffer_clear(&row->text);
+	memset(row->known_position, 0, sizeof row->known_position);
+}
+
+static uint32_t store(struct exg_buffer *cells, const char *text, size_t length)
+{
+	size_t offset = cells->length;
+
+	if (length)
+		exg_buffer_add(cells, text, length);
+	exg_buffer_putc(cells, '\0');
+	return (uint32_t)offset;
+}
+
+void exg_row_append(struct exg_row *row, exg_column column, const char *text, size_t length)
+{
+	*EXG_PUSH(row) = (struct cell){column, store(&row->text, text, length)};
+	if (column < EXG_KNOWN_COLUMN_COUNT)
+		row->known_position[column] = (uint16_t)row->count;
+}
+
+static struct cell *find(const struct exg_row *row, exg_column column)
+{
+	if (column < EXG_KNOWN_COLUMN_COUNT)
+		return row->known_position[column] ? &row->items[row->known_position[column] - 1]
+		                                   : NULL;
+	for (size_t i = 0; i < row->count; i++)
+		if (row->items[i].column == column)
+			return &row->items[i];
+	return NULL;
+}
+
+bool exg_row_has(const struct exg_row *row, exg_column column)
+{
+	return find(row, column) != NULL;
+}
+
+const char *exg_row_get(const struct exg_row *row, exg_column column)
+{
+	const struct cell *cell = find(row, column);
+
+	return cell ? row->text.data + cell->offset : "";
+}
+
+bool exg_row_number(const struct exg_row *row, exg_column column, double *value)
+{
+	return exg_parse_double(exg_row_get(row, column), value);
+}
+
+/* Keeps a row that is changed again and again from growing. */
+static void drop_replaced_text(struct exg_row *row)
+{
+	struct exg_buffer kept = {0};
+
+	for (size_t i = 0; i < row->count; i++) {
+		const char *text = exg_row_cell(row, i);
+
+		row->items[i].offset = store(&kept, text, strlen(text));
+	}
+	exg_buffer_free(&row->text);
+	row->text = kept;
+	row->replaced_bytes = 0;
+}
+
+static void set_from_outside(struct exg_row *row, exg_column column, const char *text)
+{
+	struct cell *cell = find(row, column);
+
+	if (!cell) {
+		exg_row_append(row, column, text, strlen(text));
+		return;
+	}
+	row->replaced_bytes += strlen(row->text.data + cell->offset) + 1;
+	cell->offset = store(&row->text, text, strlen(text));
+	if (row->replaced_bytes > 256 + row->text.length / 2)
+		drop_replaced_text(row);
+}
+
+void exg_row_set(struct exg_row *row, exg_column column, const char *text)
+{
+	bool is_own = (uintptr_t)text - (uintptr_t)row->text.data < row->text.length;
+	char *copy = is_own ? exg_strdup(text) : NULL;
+
+	set_from_outside(row, column, copy ? copy : text);
+	free(copy);
+}
+
+void exg_row_setf(struct exg_row *row, exg_column column, const char *format, ...)
+{
+	char small[128], *text = small;
+	va_list args;
+
+	va_start(args, format);
+	int length = vsnprintf(small, sizeof small, format, args);
+	va_end(args);
+	if (length >= (int)sizeof small) {
+		text = exg_alloc((size_t)length + 1, 1);
+		va_start(args, format);
+		vsnprintf(text, (size_t)length + 1, format, args);
+		va_end(args);
+	}
+	set_from_outside(row, column, text);
+	if (text != small)
+		free(text);
+}
+
+static bool has_note(const char *notes, const char *note)
+{
+	for (const char *at = notes; (at = strstr(at, note)); at++) {
+		const char *end = at + strlen(note);
+
+		if ((at == notes || (at - notes >= 2 && exg_starts_with(at - 2, "; "))) &&
+		    (*end == '\0' || exg_starts_with(end, "; ")))
+			return true;
+	}
+	return false;
+}
+
+void exg_row_add_note(struct exg_row *row, const char *note)
+{
+	const char *notes = exg_row_get(row, EXG_COL_NOTE);
+
+	if (*note && !has_note(notes, note))
+		exg_row_setf(row, EXG_COL_NOTE, "%s%s%s", notes, *notes ? "; " : "", note);
+}
+
+size_t exg_row_width(const struct exg_row *row)
+{
+	return row->count;
+}
+
+exg_column exg_row_column(const struct exg_row *row, size_t position)
+{
+	return row->items[position].column;
+}
+
+const char *exg_row_cell(const struct exg_row *row, size_t position)
+{
+	return row->text.data + row->items[position].offset;
+}
+
+struct exg_origin exg_row_origin(const struct exg_row *row)
+{
+	return row->at;
+}
