@@ -23,7 +23,7 @@ struct exg_table_reader {
 	struct exg_input *input;
 	const char *name;
 	enum exg_input_kind kind;
-	bool has_kind, has_rows, had_header, cut_short;
+	bool has_kind, has_rows, had_header, cut_short, empty;
 	struct exg_header header;
 	struct title title;
 	struct exg_buffer long_record;
@@ -87,6 +87,11 @@ void exg_table_expect_numbers(struct exg_table_reader *reader, exg_column column
 bool exg_table_was_cut_short(const struct exg_table_reader *reader)
 {
 	return reader->cut_short;
+}
+
+bool exg_table_was_empty(const struct exg_table_reader *reader)
+{
+	return reader->empty;
 }
 
 static enum step step_if(bool succeeded, enum step step)
@@ -177,7 +182,7 @@ static enum step try_header(struct exg_table_reader *reader, const struct exg_li
 	if (result != EXG_READ_OK)
 		return result == EXG_READ_END ? STEP_END : STEP_FAILED;
 	reader->had_header = true;
-	if (!line->terminated && reader->has_rows)
+	if (!line->terminated)
 		return fail_cut_short(reader, line->at);
 	return step_if(drop_title(reader), STEP_NO_ROW);
 }
@@ -312,15 +317,20 @@ static enum step end_file(struct exg_table_reader *reader)
 	return STEP_NO_ROW;
 }
 
+static enum step end_input(struct exg_table_reader *reader)
+{
+	if (reader->has_rows)
+		return STEP_END;
+	reader->empty = true;
+	exg_fail(&reader->error, "%s: %s", reader->name,
+	         reader->had_header ? "the table has a header but no rows" : "the input is empty");
+	return STEP_FAILED;
+}
+
 static enum step open_next_file(struct exg_table_reader *reader)
 {
 	if (reader->path_count == 0)
-		return step_if(reader->has_rows ||
-		                       exg_fail(&reader->error, "%s: %s", reader->name,
-		                                reader->had_header
-		                                        ? "the table has a header but no rows"
-		                                        : "the input is empty"),
-		               STEP_END);
+		return end_input(reader);
 	reader->path_count--;
 	reader->input = exg_input_open(*reader->paths++, &reader->error);
 	return step_if(reader->input != NULL, STEP_NO_ROW);

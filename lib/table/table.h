@@ -27,10 +27,14 @@ enum exg_read exg_table_read(struct exg_table_reader *reader, struct exg_row **r
 bool exg_table_ready(struct exg_table_reader *reader);
 /* Whether the last read failed on a last line cut short; all rows before it were whole. */
 bool exg_table_was_cut_short(const struct exg_table_reader *reader);
+/* Whether the last read failed because the input, or all but its header, is missing. */
+bool exg_table_was_empty(const struct exg_table_reader *reader);
 
 struct exg_table_writer;
 
 struct exg_table_writer *exg_table_writer_new(FILE *stream);
+/* For appending: the stream already ends with this row, under its header. */
+void exg_table_writer_continue(struct exg_table_writer *writer, const struct exg_row *last);
 /* Writes a header first whenever the row's columns differ from those of the row before.
  * A row reaches the stream in one fwrite; a failure shows in ferror. */
 void exg_table_write(struct exg_table_writer *writer, const struct exg_row *row);

@@ -59,19 +59,23 @@ static bool header_fits(const struct exg_table_writer *writer, const struct exg_
 	return true;
 }
 
+void exg_table_writer_continue(struct exg_table_writer *writer, const struct exg_row *last)
+{
+	writer->header.count = 0;
+	for (size_t i = 0; i < exg_row_width(last); i++)
+		*EXG_PUSH(&writer->header) = exg_row_column(last, i);
+}
+
 void exg_table_write(struct exg_table_writer *writer, const struct exg_row *row)
 {
 	size_t width = exg_row_width(row);
 
 	exg_buffer_clear(&writer->line);
 	if (!header_fits(writer, row)) {
-		writer->header.count = 0;
-		for (size_t i = 0; i < width; i++) {
-			exg_column column = exg_row_column(row, i);
-
-			*EXG_PUSH(&writer->header) = column;
-			put_cell(&writer->line, exg_column_name(column), i + 1 == width);
-		}
+		exg_table_writer_continue(writer, row);
+		for (size_t i = 0; i < width; i++)
+			put_cell(&writer->line, exg_column_name(exg_row_column(row, i)),
+			         i + 1 == width);
 	}
 	for (size_t i = 0; i < width; i++)
 		put_cell(&writer->line, exg_row_cell(row, i), i + 1 == width);
