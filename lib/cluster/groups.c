@@ -1,0 +1,139 @@
+#include "cluster/groups.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "cluster/index.h"
+
+struct member {
+	uint32_t group, point;
+	struct exg_label label;
+};
+
+static int compare(int64_t a, int64_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int by_group_and_label(const void *a, const void *b)
+{
+	const struct member *left = a, *right = b;
+
+	if (left->group != right->group)
+		return compare(left->group, right->group);
+	if (left->label.cluster != right->label.cluster)
+		return compare(left->label.cluster, right->label.cluster);
+	return compare(left->label.order, right->label.order);
+}
+
+static uint32_t group_size(const struct member *first, const struct member *end)
+{
+	uint32_t size = 1;
+
+	while (first + size < end && first[size].group == first->group)
+		size++;
+	return size;
+}
+
+static void label_members(const struct member *members, uint32_t size, uint32_t cluster,
+                          struct exg_label *labels)
+{
+	for (uint32_t i = 0; i < size; i++)
+		labels[members[i].point] = (struct exg_label){(int32_t)cluster, i};
+}
+
+uint32_t exg_stabilize(const uint32_t *groups, uint32_t count, uint32_t clusters,
+                       struct exg_label *labels)
+{
+	struct member *members = exg_alloc(count, sizeof *members), *end = members;
+
+	for (uint32_t i = 0; i < count; i++)
+		if (labels[i].cluster >= 0 && groups[i] != EXG_NO_GROUP)
+			*end++ =
+				(struct member){.group = groups[i], .point = i, .label = labels[i]};
+	qsort(members, (size_t)(end - members), sizeof *members, by_group_and_label);
+	for (const struct member *first = members; first < end;) {
+		uint32_t size = group_size(first, end);
+
+		if (first->label.cluster != first[size - 1].label.cluster)
+			label_members(first, size, clusters++, labels);
+		first += size;
+	}
+	free(members);
+	return clusters;
+}
+
+static void find_middle(const struct exg_points *points, double *middle)
+{
+	for (size_t axis = 0; axis < points->dimensions; axis++) {
+		double low = INFINITY, high = -INFINITY;
+
+		for (uint32_t i = 0; i < points->count; i++) {
+			low = fmin(low, exg_point(points, i)[axis]);
+			high = fmax(high, exg_point(points, i)[axis]);
+		}
+		middle[axis] = low / 2 + high / 2;
+	}
+}
+
+static double distance(const struct exg_points *points, uint32_t number, const double *to)
+{
+	return sqrt(exg_distance_squared(exg_point(points, number), to, points->dimensions));
+}
+
+/* Two points are no farther apart than the sum of their distances from the middle, so only
+ * those far from it need a search. */
+static bool are_all_neighbours(const struct exg_points *points, double epsilon)
+{
+	struct exg_index *index = exg_index_new(points, exg_reach(epsilon));
+	double *middle = exg_alloc(points->dimensions, sizeof *middle), radius = 0;
+	bool all = true;
+
+	find_middle(points, middle);
+	for (uint32_t i = 0; i < points->count; i++)
+		radius = fmax(radius, distance(points, i, middle));
+	for (uint32_t i = 0; i < points->count && all; i++)
+		all = distance(points, i, middle) + radius <= epsilon ||
+		      exg_index_count(index, exg_point(points, i), points->count) == points->count;
+	exg_index_free(index);
+	free(middle);
+	return all;
+}
+
+static bool is_stable(const struct exg_points *points, const struct member *members, uint32_t size,
+                      double epsilon)
+{
+	size_t point_bytes = points->dimensions * sizeof(double);
+	struct exg_points own = {exg_alloc(size, point_bytes), size, points->dimensions};
+
+	for (uint32_t i = 0; i < size; i++)
+		memcpy(own.coordinates + i * own.dimensions, exg_point(points, members[i].point),
+		       point_bytes);
+
+	bool stable = are_all_neighbours(&own, epsilon);
+
+	free(own.coordinates);
+	return stable;
+}
+
+uint32_t exg_cluster_naively(const struct exg_points *points, const uint32_t *groups,
+                             double epsilon, struct exg_label *labels, bool *unstable)
+{
+	struct member *members = exg_alloc(points->count, sizeof *members);
+	uint32_t clusters = 0;
+
+	for (uint32_t i = 0; i < points->count; i++)
+		members[i] = (struct member){.group = groups[i], .point = i, .label.order = i};
+	qsort(members, points->count, sizeof *members, by_group_and_label);
+	for (struct member *first = members; first < members + points->count; clusters++) {
+		uint32_t size = group_size(first, members + points->count);
+
+		label_members(first, size, clusters, labels);
+		unstable[clusters] = !is_stable(points, first, size, epsilon);
+		first += size;
+	}
+	free(members);
+	return clusters;
+}

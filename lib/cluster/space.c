@@ -1,0 +1,94 @@
+#include "cluster/space.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "cluster/dbscan.h"
+#include "cluster/groups.h"
+
+struct exg_space_entry {
+	uint32_t point, axis;
+	double value;
+};
+
+bool exg_space_add(struct exg_space *space, const struct exg_coordinates *coordinates,
+                   uint32_t group)
+{
+	for (size_t i = 0; i < coordinates->count; i++) {
+		const struct exg_coordinate *coordinate = &coordinates->items[i];
+		size_t axis = exg_map_add(&space->axes, coordinate->name, coordinate->name_length);
+
+		*EXG_PUSH(&space->entries) = (struct exg_space_entry){
+			(uint32_t)space->groups.count, (uint32_t)axis, coordinate->value};
+	}
+	*EXG_PUSH(&space->groups) = group;
+	return space->axes.count <= EXG_MAX_DIMENSIONS;
+}
+
+/* Uses the entries up. */
+static struct exg_points lay_out_points(struct exg_space *space)
+{
+	struct exg_points points = {
+		.count = (uint32_t)space->groups.count,
+		.dimensions = space->axes.count ? space->axes.count : 1,
+	};
+
+	points.coordinates = exg_alloc(points.count, points.dimensions * sizeof(double));
+	for (size_t i = 0; i < space->entries.count; i++) {
+		const struct exg_space_entry *entry = &space->entries.items[i];
+		double *sum = &points.coordinates[entry->point * points.dimensions + entry->axis];
+
+		/* A port that is listed twice counts twice, but must stay finite. */
+		*sum += entry->value;
+		if (isinf(*sum))
+			*sum = copysign(DBL_MAX, *sum);
+	}
+	free(space->entries.items);
+	space->entries.items = NULL;
+	return points;
+}
+
+static void cluster_by_density(struct exg_space *space, const struct exg_points *points,
+                               const struct exg_cluster_options *options)
+{
+	uint32_t stable = exg_dbscan(points, options->epsilon, options->min_points, space->labels);
+
+	space->cluster_count =
+		options->stabilize
+			? exg_stabilize(space->groups.items, points->count, stable, space->labels)
+			: stable;
+	space->unstable = exg_alloc(space->cluster_count, sizeof *space->unstable);
+	for (uint32_t cluster = stable; cluster < space->cluster_count; cluster++)
+		space->unstable[cluster] = true;
+}
+
+void exg_space_cluster(struct exg_space *space, const struct exg_cluster_options *options,
+                       const uint32_t *ranks)
+{
+	struct exg_points points = lay_out_points(space);
+	uint32_t *groups = space->groups.items;
+
+	for (uint32_t i = 0; i < points.count; i++)
+		if (groups[i] != EXG_NO_GROUP)
+			groups[i] = ranks[groups[i]];
+	space->labels = exg_alloc(points.count, sizeof *space->labels);
+	if (options->algorithm == EXG_DBSCAN) {
+		cluster_by_density(space, &points, options);
+	} else {
+		space->unstable = exg_alloc(points.count, sizeof *space->unstable);
+		space->cluster_count = exg_cluster_naively(&points, groups, options->epsilon,
+		                                           space->labels, space->unstable);
+	}
+	free(points.coordinates);
+}
+
+void exg_space_free(struct exg_space *space)
+{
+	exg_map_free(&space->axes);
+	free(space->entries.items);
+	free(space->groups.items);
+	free(space->labels);
+	free(space->unstable);
+}
