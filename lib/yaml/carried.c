@@ -1,0 +1,48 @@
+#include "yaml/carried.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "table/pairs.h"
+
+#define INFO_MARK "exg:"
+#define NOISY "status=noisy"
+
+static const exg_column carried_columns[] = {
+	EXG_COL_SRC, EXG_COL_DST, EXG_COL_VARIANT, EXG_COL_SPREAD, EXG_COL_BOUND, EXG_COL_METHOD,
+};
+
+void exg_info_from_row(struct exg_buffer *info, const struct exg_row *row)
+{
+	exg_buffer_puts(info, INFO_MARK);
+	for (size_t i = 0; i < EXG_COUNT(carried_columns); i++) {
+		const char *text = exg_row_get(row, carried_columns[i]);
+
+		if (!*text)
+			continue;
+		exg_buffer_printf(info, " %s=", exg_column_name(carried_columns[i]));
+		exg_pairs_escape(info, text);
+	}
+	if (exg_equal(exg_row_get(row, EXG_COL_STATUS), "noisy"))
+		exg_buffer_puts(info, " " NOISY);
+}
+
+void exg_info_to_row(const char *info, struct exg_row *row)
+{
+	struct exg_buffer text = {0};
+
+	if (!exg_starts_with(info, INFO_MARK))
+		info = "";
+	for (size_t i = 0; i < EXG_COUNT(carried_columns); i++) {
+		const char *name = exg_column_name(carried_columns[i]);
+		struct exg_pair_text pair;
+
+		exg_buffer_clear(&text);
+		if (exg_pairs_find(info, name, strlen(name), &pair))
+			exg_pairs_unescape(&text, pair.value, pair.value_length);
+		exg_row_set(row, carried_columns[i], exg_buffer_text(&text));
+	}
+	if (exg_has_word(info, NOISY) && exg_equal(exg_row_get(row, EXG_COL_STATUS), "ok"))
+		exg_row_set(row, EXG_COL_STATUS, "noisy");
+	exg_buffer_free(&text);
+}

@@ -1,0 +1,374 @@
+#include "yaml/import.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/mode.h"
+#include "base/text.h"
+#include "x86/exact.h"
+#include "yaml/carried.h"
+#include "yaml/measurements.h"
+
+enum cell {
+	OPCODE,
+	SCHED_CLASS,
+	OPCODE_INDEX,
+	ASM,
+	INSTS,
+	REGISTERS,
+	VALUE,
+	PORTS,
+	PER_SNIPPET,
+	CELL_COUNT
+};
+
+struct exg_importer {
+	struct exg_target *target; /* of the last CPU */
+	const struct exg_benchmark *benchmark;
+	struct exg_error *error;
+	struct exg_buffer cells[CELL_COUNT], scratch;
+	const char *mode;
+	bool touches_memory, all_finite;
+	struct exg_error unknown_name; /* the first in this benchmark, if unknown_line is not 0 */
+	unsigned long unknown_line;
+	exg_column info, min_instructions, registers, snippet, per_snippet;
+};
+
+struct exg_importer *exg_importer_new(void)
+{
+	struct exg_importer *importer = exg_alloc(1, sizeof *importer);
+
+	importer->info = exg_column_named(EXG_INFO_COLUMN);
+	importer->min_instructions = exg_column_named(EXG_MIN_INSTRUCTIONS_COLUMN);
+	importer->registers = exg_column_named(EXG_REGISTERS_COLUMN);
+	importer->snippet = exg_column_named(EXG_SNIPPET_COLUMN);
+	importer->per_snippet = exg_column_named(EXG_PER_SNIPPET_COLUMN);
+	return importer;
+}
+
+void exg_importer_free(struct exg_importer *importer)
+{
+	exg_target_close(importer->target);
+	for (size_t i = 0; i < CELL_COUNT; i++)
+		exg_buffer_free(&importer->cells[i]);
+	exg_buffer_free(&importer->scratch);
+	free(importer);
+}
+
+static const char *text_of(const struct exg_importer *importer, struct exg_scalar scalar)
+{
+	return exg_scalar_text(importer->benchmark, scalar);
+}
+
+static struct exg_origin origin_of(const struct exg_importer *importer, struct exg_scalar scalar)
+{
+	return (struct exg_origin){importer->benchmark->at.file, scalar.line};
+}
+
+static bool fail_with(struct exg_importer *importer, struct exg_scalar scalar,
+                      const struct exg_error *cause)
+{
+	return exg_fail_at(importer->error, origin_of(importer, scalar), "%s", cause->text);
+}
+
+static bool refuse(struct exg_importer *importer, struct exg_scalar scalar, const char *wanted)
+{
+	return exg_fail_at(importer->error, origin_of(importer, scalar), "'%.80s' is not %s",
+	                   text_of(importer, scalar), wanted);
+}
+
+static void note_unknown_name(struct exg_importer *importer, struct exg_scalar scalar,
+                              const struct exg_error *cause)
+{
+	if (importer->unknown_line)
+		return;
+	importer->unknown_name = *cause;
+	importer->unknown_line = scalar.line;
+}
+
+static bool read_machine(struct exg_importer *importer)
+{
+	const struct exg_benchmark *benchmark = importer->benchmark;
+	const char *triple = text_of(importer, benchmark->llvm_triple);
+	const char *cpu = text_of(importer, benchmark->cpu_name);
+	struct exg_error cause;
+
+	if (strncasecmp(triple, "x86_64", 6) != 0 && strncasecmp(triple, "amd64", 5) != 0)
+		return refuse(importer, benchmark->llvm_triple,
+		              "an x86-64 triple, the only kind that exg reads");
+	if (importer->target && exg_equal_nocase(cpu, exg_target_cpu(importer->target)))
+		return true;
+	exg_target_close(importer->target);
+	importer->target = exg_target_open(cpu, NULL, &cause);
+	return importer->target || fail_with(importer, benchmark->cpu_name, &cause);
+}
+
+static bool read_mode(struct exg_importer *importer)
+{
+	struct exg_error cause;
+	enum exg_mode mode;
+
+	importer->mode = text_of(importer, importer->benchmark->mode);
+	if (!*importer->mode)
+		return true;
+	if (!exg_mode_parse(importer->mode, &mode, &cause))
+		return fail_with(importer, importer->benchmark->mode, &cause);
+	importer->mode = exg_mode_name(mode);
+	return true;
+}
+
+static void describe_key_instruction(struct exg_importer *importer, const struct exg_inst *inst)
+{
+	exg_buffer_puts(&importer->cells[OPCODE], exg_opcode_name(inst->opcode));
+	exg_buffer_printf(&importer->cells[OPCODE_INDEX], "%u", inst->opcode);
+	exg_sched_class_name(importer->target, exg_sched_class_resolve(importer->target, inst),
+	                     &importer->cells[SCHED_CLASS]);
+}
+
+static bool read_instruction(struct exg_importer *importer, struct exg_scalar scalar, bool is_key)
+{
+	const char *text = text_of(importer, scalar);
+	struct exg_buffer *cells = importer->cells;
+	struct exg_opcode_info info;
+	struct exg_error cause;
+	struct exg_inst inst;
+	enum exg_exact_result result = exg_exact_parse(text, strlen(text), &inst, &cause);
+
+	if (result == EXG_EXACT_MALFORMED)
+		return fail_with(importer, scalar, &cause);
+	exg_buffer_separate(&cells[INSTS], "; ");
+	exg_buffer_separate(&cells[ASM], "; ");
+	if (result == EXG_EXACT_UNKNOWN_NAME) {
+		text += strspn(text, " \t");
+		note_unknown_name(importer, scalar, &cause);
+		exg_buffer_puts(&cells[INSTS], text);
+		exg_buffer_puts(&cells[ASM], text);
+		if (is_key)
+			exg_buffer_add(&cells[OPCODE], text, strcspn(text, " \t"));
+		return true;
+	}
+	exg_exact_write(&inst, &cells[INSTS]);
+	/* An opcode's operands change between releases of LLVM, and then it cannot be printed. */
+	if (exg_inst_is_well_formed(&inst))
+		exg_inst_print(importer->target, &inst, &cells[ASM]);
+	else
+		exg_exact_write(&inst, &cells[ASM]);
+	exg_opcode_describe(inst.opcode, &info);
+	importer->touches_memory |= info.may_load || info.may_store;
+	if (is_key)
+		describe_key_instruction(importer, &inst);
+	return true;
+}
+
+static bool is_hex(const char *text)
+{
+	return text[strspn(text, "0123456789abcdefABCDEF")] == '\0';
+}
+
+static bool read_register(struct exg_importer *importer, struct exg_scalar scalar)
+{
+	const char *text = text_of(importer, scalar), *sign = text + strcspn(text, "= ");
+	struct exg_error cause;
+
+	if (strncasecmp(sign, "=0x", 3) != 0 || !sign[3] || !is_hex(sign + 3))
+		return refuse(importer, scalar, "a register's value; write one like RAX=0x1");
+	exg_buffer_clear(&importer->scratch);
+	exg_buffer_add(&importer->scratch, text, (size_t)(sign - text));
+	if (!exg_register_find(importer->scratch.data) &&
+	    !exg_equal(importer->scratch.data, "%noreg")) {
+		exg_fail(&cause, "unknown register '%.80s'", importer->scratch.data);
+		note_unknown_name(importer, scalar, &cause);
+	}
+	exg_buffer_separate(&importer->cells[REGISTERS], " ");
+	exg_buffer_puts(&importer->cells[REGISTERS], text);
+	return true;
+}
+
+static bool read_key(struct exg_importer *importer)
+{
+	const struct exg_benchmark *benchmark = importer->benchmark;
+
+	if (benchmark->instructions.count == 0)
+		return exg_fail_at(importer->error, benchmark->at,
+		                   "this document has no instructions; list at least one");
+	for (size_t i = 0; i < benchmark->instructions.count; i++)
+		if (!read_instruction(importer, benchmark->instructions.items[i], i == 0))
+			return false;
+	for (size_t i = 0; i < benchmark->register_initial_values.count; i++)
+		if (!read_register(importer, benchmark->register_initial_values.items[i]))
+			return false;
+	return true;
+}
+
+/* As in llvm-exegesis, nan and inf are numbers. */
+static bool read_number(struct exg_importer *importer, struct exg_scalar scalar, double *number)
+{
+	const char *text = text_of(importer, scalar);
+	char *end;
+
+	*number = strtod(text, &end);
+	return !scalar.line || (end != text && !*end && *text > ' ') ||
+	       refuse(importer, scalar, "a number; write one like 0.25");
+}
+
+static bool check_count(struct exg_importer *importer, struct exg_scalar scalar)
+{
+	const char *text = text_of(importer, scalar);
+	uint64_t count;
+
+	return !scalar.line || exg_parse_unsigned(text + (*text == '-'), 0, &count) ||
+	       refuse(importer, scalar, "a whole number");
+}
+
+static bool add_per_snippet(struct exg_importer *importer, size_t position, const char *key)
+{
+	const struct exg_benchmark *benchmark = importer->benchmark;
+	const struct exg_yaml_measurement *measurement = &benchmark->measurements.items[position];
+	struct exg_buffer *cell = &importer->cells[PER_SNIPPET];
+	struct exg_pair_text earlier;
+	double ignored;
+
+	if (exg_pairs_find(exg_buffer_text(cell), key, strlen(key), &earlier))
+		return exg_fail_at(importer->error, origin_of(importer, measurement->key),
+		                   "'%.80s' is measured twice; keep one", key);
+	exg_buffer_separate(cell, " ");
+	exg_buffer_printf(cell, "%s=%s", key, text_of(importer, measurement->per_snippet_value));
+	for (size_t i = position ? measurement[-1].counters_end : 0; i < measurement->counters_end;
+	     i += 2) {
+		const struct exg_scalar *counter = &benchmark->counters.items[i];
+
+		if (!check_count(importer, counter[1]))
+			return false;
+		exg_buffer_printf(cell, ",%s=%s", text_of(importer, counter[0]),
+		                  text_of(importer, counter[1]));
+	}
+	return read_number(importer, measurement->per_snippet_value, &ignored);
+}
+
+static bool read_measurement(struct exg_importer *importer, size_t position)
+{
+	const struct exg_yaml_measurement *measurement =
+		&importer->benchmark->measurements.items[position];
+	const char *name =
+		text_of(importer, measurement->debug_string.line ? measurement->debug_string
+	                                                         : measurement->key);
+	const char *value = text_of(importer, measurement->value);
+	double number;
+
+	if (!read_number(importer, measurement->value, &number))
+		return false;
+	importer->all_finite &= isfinite(number) != 0;
+	exg_buffer_clear(&importer->scratch);
+	exg_pairs_escape(&importer->scratch, name);
+
+	const char *key = exg_buffer_text(&importer->scratch);
+
+	if (exg_equal(importer->mode, "uops") ? exg_equal(key, EXG_UOPS_KEY) : position == 0) {
+		exg_buffer_puts(&importer->cells[VALUE], value);
+	} else {
+		exg_buffer_separate(&importer->cells[PORTS], " ");
+		exg_buffer_printf(&importer->cells[PORTS], "%s=%s", key, value);
+	}
+	return add_per_snippet(importer, position, key);
+}
+
+static bool read_rest(struct exg_importer *importer)
+{
+	const struct exg_benchmark *benchmark = importer->benchmark;
+	const char *snippet = text_of(importer, benchmark->assembled_snippet);
+
+	for (size_t i = 0; i < benchmark->measurements.count; i++)
+		if (!read_measurement(importer, i))
+			return false;
+	if (!is_hex(snippet) || strlen(snippet) % 2)
+		return exg_fail_at(importer->error,
+		                   origin_of(importer, benchmark->assembled_snippet),
+		                   "assembled_snippet must be an even number of hex digits");
+	return check_count(importer, benchmark->min_instructions) &&
+	       check_count(importer, benchmark->num_repetitions);
+}
+
+static void set_status(const struct exg_importer *importer, struct exg_row *row)
+{
+	const char *error = text_of(importer, importer->benchmark->error);
+	const char *status = "skipped", *word = EXG_UNMEASURED_REASON, *detail;
+
+	if (importer->unknown_line) {
+		word = "unsupported: ";
+		detail = importer->unknown_name.text;
+	} else if (*error) {
+		status = "error";
+		word = EXG_IMPORTED_REASON;
+		detail = error;
+	} else if (importer->benchmark->measurements.count == 0) {
+		detail = "the document has no measurements";
+	} else if (!importer->all_finite) {
+		detail = "a value is NaN or infinite";
+	} else {
+		status = "ok";
+		word = detail = "";
+	}
+	exg_row_set(row, EXG_COL_STATUS, status);
+	exg_row_setf(row, EXG_COL_REASON, "%s%s", word, detail);
+}
+
+static void set_cell(const struct exg_importer *importer, struct exg_row *row, exg_column column,
+                     enum cell cell)
+{
+	exg_row_append(row, column, exg_buffer_text(&importer->cells[cell]),
+	               importer->cells[cell].length);
+}
+
+static void fill_row(const struct exg_importer *importer, struct exg_row *row)
+{
+	const struct exg_benchmark *benchmark = importer->benchmark;
+	const char *form = importer->touches_memory ? "mem" : importer->unknown_line ? "" : "reg";
+
+	exg_row_reset(row, benchmark->at);
+	set_cell(importer, row, EXG_COL_OPCODE, OPCODE);
+	exg_row_set(row, EXG_COL_NAME, "");
+	exg_row_set(row, EXG_COL_MODE, importer->mode);
+	exg_row_set(row, EXG_COL_CONFIG, text_of(importer, benchmark->config));
+	set_cell(importer, row, EXG_COL_VALUE, VALUE);
+	set_cell(importer, row, EXG_COL_PORTS, PORTS);
+	set_status(importer, row);
+	exg_info_to_row(text_of(importer, benchmark->info), row);
+	exg_row_set(row, EXG_COL_CPU, exg_target_cpu(importer->target));
+	exg_row_set(row, EXG_COL_TRIPLE, text_of(importer, benchmark->llvm_triple));
+	set_cell(importer, row, EXG_COL_SCHED_CLASS, SCHED_CLASS);
+	set_cell(importer, row, EXG_COL_OPCODE_INDEX, OPCODE_INDEX);
+	exg_row_set(row, EXG_COL_FORM, form);
+	set_cell(importer, row, EXG_COL_ASM, ASM);
+	set_cell(importer, row, EXG_COL_INSTS, INSTS);
+	set_cell(importer, row, importer->registers, REGISTERS);
+	set_cell(importer, row, importer->per_snippet, PER_SNIPPET);
+	exg_row_set(row, importer->min_instructions,
+	            text_of(importer, benchmark->min_instructions.line
+	                                      ? benchmark->min_instructions
+	                                      : benchmark->num_repetitions));
+	exg_row_set(row, importer->info, text_of(importer, benchmark->info));
+	exg_row_set(row, importer->snippet, text_of(importer, benchmark->assembled_snippet));
+}
+
+enum exg_import exg_import(struct exg_importer *importer, const struct exg_benchmark *benchmark,
+                           struct exg_row *row, struct exg_error *error)
+{
+	importer->benchmark = benchmark;
+	importer->error = error;
+	importer->unknown_line = 0;
+	importer->touches_memory = false;
+	importer->all_finite = true;
+	for (size_t i = 0; i < CELL_COUNT; i++)
+		exg_buffer_clear(&importer->cells[i]);
+	if (!read_mode(importer) || !read_machine(importer) || !read_key(importer) ||
+	    !read_rest(importer))
+		return EXG_IMPORT_FAILED;
+	fill_row(importer, row);
+	if (!importer->unknown_line)
+		return EXG_IMPORTED;
+	exg_fail_at(error, (struct exg_origin){benchmark->at.file, importer->unknown_line}, "%s",
+	            importer->unknown_name.text);
+	return EXG_IMPORT_SKIPPED;
+}

@@ -1,0 +1,90 @@
+#include "yaml/measurements.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "yaml/benchmark.h"
+#include "yaml/carried.h"
+
+static const char *listed_keys(const struct exg_row *row)
+{
+	static exg_column per_snippet;
+
+	if (!per_snippet)
+		per_snippet = exg_column_named(EXG_PER_SNIPPET_COLUMN);
+	return exg_row_get(row, per_snippet);
+}
+
+/* The value column, under the key that it has in YAML. */
+static struct exg_pair_text value_of(const struct exg_row *row)
+{
+	const char *mode = exg_row_get(row, EXG_COL_MODE), *listed = listed_keys(row);
+	bool is_uops = exg_equal(mode, "uops");
+	struct exg_pair_text pair;
+
+	if (is_uops || !exg_pairs_next(&listed, &pair)) {
+		pair.key = is_uops ? EXG_UOPS_KEY : *mode ? mode : "value";
+		pair.key_length = strlen(pair.key);
+	}
+	pair.value = exg_row_get(row, EXG_COL_VALUE);
+	pair.value_length = strlen(pair.value);
+	return pair;
+}
+
+static bool has_key(const struct exg_pair_text *pair, const char *key)
+{
+	return pair->key_length == strlen(key) && memcmp(pair->key, key, pair->key_length) == 0;
+}
+
+/* The count of uops stays last, unless a file puts it before a port. */
+static void add_key(struct exg_measurement_keys *keys, const struct exg_pair_text *pair,
+                    bool is_last)
+{
+	size_t known;
+
+	if (is_last && has_key(pair, EXG_UOPS_KEY))
+		keys->has_uops |= !exg_map_find(&keys->keys, pair->key, pair->key_length, &known);
+	else if (!keys->has_uops || !has_key(pair, EXG_UOPS_KEY))
+		exg_map_add(&keys->keys, pair->key, pair->key_length);
+}
+
+bool exg_measurement_keys_add(struct exg_measurement_keys *keys, const struct exg_row *row,
+                              struct exg_error *error)
+{
+	const char *cells[] = {listed_keys(row), exg_row_get(row, EXG_COL_PORTS)};
+	struct exg_pair_text pair;
+
+	for (size_t i = 0; i < EXG_COUNT(cells); i++)
+		while (keys->keys.count <= EXG_MAX_MEASUREMENTS && exg_pairs_next(&cells[i], &pair))
+			add_key(keys, &pair, *cells[i] == '\0');
+	pair = value_of(row);
+	if (pair.value_length)
+		add_key(keys, &pair, true);
+	return exg_measurement_key_count(keys) <= EXG_MAX_MEASUREMENTS ||
+	       exg_fail_at(error, exg_row_origin(row), "more ports than the limit of %u",
+	                   EXG_MAX_MEASUREMENTS);
+}
+
+size_t exg_measurement_key_count(const struct exg_measurement_keys *keys)
+{
+	return keys->keys.count + keys->has_uops;
+}
+
+const char *exg_measurement_key(const struct exg_measurement_keys *keys, size_t position)
+{
+	return position < keys->keys.count ? keys->keys.items[position].bytes : EXG_UOPS_KEY;
+}
+
+void exg_measurement_keys_free(struct exg_measurement_keys *keys)
+{
+	exg_map_free(&keys->keys);
+	keys->has_uops = false;
+}
+
+bool exg_measurement_find(const struct exg_row *row, const char *key, struct exg_pair_text *found)
+{
+	*found = value_of(row);
+	if (has_key(found, key))
+		return found->value_length > 0;
+	return exg_pairs_find(exg_row_get(row, EXG_COL_PORTS), key, strlen(key), found);
+}
