@@ -347,7 +347,10 @@ void exg_opcode_describe(unsigned opcode, exg_opcode_info *info)
 	info->implicit_defs = desc.implicit_defs().data();
 	info->implicit_def_count = static_cast<unsigned>(desc.implicit_defs().size());
 	info->sched_class = desc.getSchedClass();
-	info->pseudo = (desc.TSFlags & form_mask) == 0 || desc.isPseudo();
+	// EH_RETURN has ret's form beside a register that no encoding can hold.
+	info->pseudo = (desc.TSFlags & form_mask) == 0 || desc.isPseudo() ||
+	               (desc.isReturn() && info->operand_count &&
+	                info->operands[0].role == EXG_ROLE_REGISTER);
 	info->may_load = desc.mayLoad();
 	info->may_store = desc.mayStore();
 	info->side_effects = desc.hasUnmodeledSideEffects();
@@ -416,6 +419,19 @@ void exg_inst_print(exg_target *target, const exg_inst *inst, exg_buffer *out)
 		if (!blank || text.back() != ' ')
 			text.push_back(blank ? ' ' : c);
 	}
+	exg_buffer_add(out, text.data(), text.size());
+}
+
+void exg_inst_print_intel(exg_target *target, const exg_inst *inst, exg_buffer *out)
+{
+	const exg_x86 &x86 = exg_x86_get();
+	static MCInstPrinter *const printer = x86.target->createMCInstPrinter(
+		x86.triple, 1, *x86.syntax, *x86.instructions, *x86.registers);
+	const MCInst printed = exg_to_mcinst(*inst);
+	SmallString<128> text;
+	raw_svector_ostream stream(text);
+
+	printer->printInst(&printed, 0, "", *target->subtarget, stream);
 	exg_buffer_add(out, text.data(), text.size());
 }
 

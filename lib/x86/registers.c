@@ -33,6 +33,7 @@ static const struct {
 	{{"AL", "CL", "DL", "BL", "SPL", "BPL", "SIL", "DIL"}, EXG_FILE_GENERAL, 8, false},
 	{{"AH", "CH", "DH", "BH"}, EXG_FILE_GENERAL, 8, true},
 	{{"ES", "CS", "SS", "DS", "FS", "GS"}, EXG_FILE_SEGMENT, 16, false},
+	{{"K0_K1", "", "K2_K3", "", "K4_K5", "", "K6_K7"}, EXG_FILE_MASK, 128, false},
 	{{"EFLAGS"}, EXG_FILE_FLAGS, 32, false},
 	{{"RFLAGS"}, EXG_FILE_FLAGS, 64, false},
 };

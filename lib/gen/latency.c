@@ -1,0 +1,368 @@
+/* A pass is the instruction, then the links that lead from the chain's destination back to its
+ * source, then a breaker for every other dependency that the instruction carries. */
+#include <stdio.h>
+
+#include "base/layout.h"
+#include "base/text.h"
+#include "gen/builders.h"
+#include "gen/seating.h"
+
+enum {
+	MEMORY = EXG_MAX_SLOTS, /* stands for a slot at an end of a chain */
+	/* Copies of a read-modify-write, so that its chain through memory is not the longest. */
+	ADDRESSES = 8,
+};
+
+struct chain {
+	struct exg_draft draft;
+	struct exg_seating seating;
+	unsigned from, to;
+	struct exg_end carrier; /* holds the value on its way to or from memory */
+};
+
+static const struct exg_slot *slot_at(const struct chain *chain, unsigned slot)
+{
+	return &chain->draft.subject->slots[slot];
+}
+
+static struct exg_end end_at(const struct chain *chain, unsigned slot)
+{
+	return exg_seat_end(&chain->seating, &chain->draft, slot);
+}
+
+static void break_slot(struct chain *chain, unsigned slot)
+{
+	exg_break(&chain->draft, end_at(chain, slot), chain->seating.values[slot]);
+}
+
+static bool links_write_flags(const struct chain *chain)
+{
+	return chain->draft.helpers[0].helper != NULL;
+}
+
+static void break_others(struct chain *chain, unsigned spared)
+{
+	for (unsigned i = 0; i < chain->draft.subject->slot_count; i++) {
+		const struct exg_slot *slot = slot_at(chain, i);
+		bool tainted =
+			slot->file == EXG_FILE_FLAGS && slot->src[0] && links_write_flags(chain);
+		bool balanced = exg_subject_is(chain->draft.subject, EXG_STACK) &&
+		                exg_slot_is_implicit(slot);
+
+		if (i != chain->from && i != spared && !balanced &&
+		    (exg_slot_is_carried(slot) || tainted))
+			break_slot(chain, i);
+	}
+}
+
+static unsigned carried_registers(const struct exg_subject *subject)
+{
+	unsigned count = 0;
+
+	for (unsigned i = 0; i < subject->slot_count; i++)
+		count += exg_slot_is_carried(&subject->slots[i]) &&
+		         subject->slots[i].file != EXG_FILE_FLAGS;
+	return count;
+}
+
+static bool can_alternate(const struct chain *chain)
+{
+	if (chain->from == MEMORY || chain->to == MEMORY || chain->from == chain->to)
+		return false;
+
+	const struct exg_slot *from = slot_at(chain, chain->from), *to = slot_at(chain, chain->to);
+
+	return from->file == to->file && !exg_slot_is_implicit(from) && !exg_slot_is_implicit(to) &&
+	       !end_at(chain, chain->from).keeps_value;
+}
+
+/* Two registers take turns as source and destination, so no helper is needed. A destination
+ * that is also read has its own chain, but that one has two turns for each of its steps. */
+static void alternate(struct chain *chain)
+{
+	struct exg_draft *draft = &chain->draft;
+	unsigned *indexes = chain->seating.indexes;
+	bool spare_destination =
+		!draft->variant->values.drifts && carried_registers(draft->subject) <= 1;
+
+	for (int turn = 0; turn < 2; turn++) {
+		unsigned written = indexes[chain->to];
+
+		exg_draft_subject(draft, indexes, 0);
+		indexes[chain->to] = indexes[chain->from];
+		indexes[chain->from] = written;
+		break_others(chain, spare_destination ? chain->to : MEMORY);
+	}
+}
+
+static void link_to_source(struct chain *chain, struct exg_end from)
+{
+	struct exg_end source = end_at(chain, chain->from);
+
+	/* These links read their goal, which the instruction's other result must not delay. */
+	if (source.place.file == EXG_FILE_GENERAL && slot_at(chain, chain->from)->dst[0])
+		break_slot(chain, chain->from);
+	exg_link(&chain->draft, from, source);
+}
+
+static void address_text(const struct chain *chain, int offset, char *text, size_t size)
+{
+	for (unsigned i = 0; i < chain->draft.subject->slot_count; i++) {
+		if (slot_at(chain, i)->role == EXG_SLOT_BASE) {
+			snprintf(text, size, "%.0d(%s)", offset,
+			         exg_place_text(end_at(chain, i).place, 64));
+			return;
+		}
+	}
+	snprintf(text, size, "%u", EXG_SCRATCH_ADDRESS + (unsigned)offset);
+}
+
+/* The register of the slot itself, if plain moves can take it to and from memory. */
+static void choose_carrier(struct chain *chain, unsigned slot)
+{
+	struct exg_draft *draft = &chain->draft;
+	unsigned bytes = draft->subject->memory_bytes;
+	struct exg_end end = end_at(chain, slot);
+	bool stored = chain->from == MEMORY;
+	bool vector = bytes > 8 || (end.place.file == EXG_FILE_VECTOR && (stored || bytes >= 4));
+	enum exg_file file = vector ? EXG_FILE_VECTOR : EXG_FILE_GENERAL;
+
+	chain->carrier = end;
+	if (end.place.file == file && !end.keeps_value)
+		return;
+	chain->carrier = (struct exg_end){
+		.place = exg_draft_spare(draft, file, draft->variant->values.last),
+		.bits = !vector      ? 64
+	                : bytes < 16 ? 128
+	                             : bytes * 8,
+		.keeps_value = stored && !vector,
+	};
+}
+
+static bool carrier_is(const struct chain *chain, unsigned slot)
+{
+	struct exg_place place = end_at(chain, slot).place;
+
+	return chain->carrier.place.file == place.file && chain->carrier.place.index == place.index;
+}
+
+static void close_through_stack(struct chain *chain)
+{
+	bool pushed = chain->to == MEMORY;
+	struct exg_end end = end_at(chain, pushed ? chain->from : chain->to);
+
+	exg_draft_line(&chain->draft, "%s %s", pushed ? "pop" : "push",
+	               exg_place_text(end.place, end.bits));
+}
+
+static void close_through_memory(struct chain *chain, int offset)
+{
+	struct exg_draft *draft = &chain->draft;
+	unsigned bytes = draft->subject->memory_bytes;
+	char address[32];
+
+	address_text(chain, offset, address, sizeof address);
+	if (chain->to == MEMORY) {
+		exg_link_load(draft, address, bytes, chain->carrier.place);
+		if (!carrier_is(chain, chain->from))
+			link_to_source(chain, chain->carrier);
+	} else {
+		if (!carrier_is(chain, chain->to))
+			exg_link(draft, end_at(chain, chain->to), chain->carrier);
+		exg_link_store(draft, chain->carrier.place, bytes, address);
+	}
+}
+
+static void close_chain(struct chain *chain, int offset)
+{
+	if (chain->from == chain->to) {
+		if (chain->from != MEMORY && end_at(chain, chain->from).keeps_value)
+			exg_link_reset(&chain->draft, end_at(chain, chain->from).place,
+			               chain->seating.values[chain->from]);
+	} else if (chain->from != MEMORY && chain->to != MEMORY) {
+		link_to_source(chain, end_at(chain, chain->to));
+	} else if (exg_subject_is(chain->draft.subject, EXG_STACK)) {
+		close_through_stack(chain);
+	} else {
+		close_through_memory(chain, offset);
+	}
+}
+
+static void repeat_with_links(struct chain *chain)
+{
+	const struct exg_subject *subject = chain->draft.subject;
+	int copies = subject->loads && subject->stores && chain->from != MEMORY ? ADDRESSES : 1;
+
+	if ((chain->from == MEMORY) != (chain->to == MEMORY)) {
+		/* The store and the load that it feeds cannot be timed apart. */
+		chain->draft.upper = true;
+		choose_carrier(chain, chain->from == MEMORY ? chain->to : chain->from);
+	}
+	for (int copy = 0; copy < copies; copy++) {
+		int offset = copy * exg_address_stride(subject);
+
+		exg_draft_subject(&chain->draft, chain->seating.indexes, offset);
+		close_chain(chain, offset);
+		break_others(chain, MEMORY);
+	}
+}
+
+/* What exg-run appends to see whether the chain is what sets the pace. */
+static void write_cut(struct chain *chain)
+{
+	struct exg_draft *draft = &chain->draft;
+	char address[32];
+
+	draft->cutting = true;
+	if (chain->from != MEMORY) {
+		break_slot(chain, chain->from);
+		return;
+	}
+	address_text(chain, 0, address, sizeof address);
+	exg_link_store(draft,
+	               exg_draft_constant(draft, EXG_FILE_GENERAL, draft->variant->values.last),
+	               draft->subject->memory_bytes, address);
+}
+
+static void seat_all(struct chain *chain)
+{
+	struct exg_draft *draft = &chain->draft;
+	const struct exg_subject *subject = draft->subject;
+	const struct exg_values *values = &draft->variant->values;
+	const struct exg_slot *from = chain->from == MEMORY ? NULL : slot_at(chain, chain->from);
+	bool vectors = exg_subject_uses_file(subject, EXG_FILE_VECTOR);
+	bool gathers_indexes =
+		from && from->role == EXG_SLOT_INDEX && from->file == EXG_FILE_VECTOR;
+
+	exg_seating_start(&chain->seating, draft,
+	                  gathers_indexes    ? 0
+	                  : !from && vectors ? values->chained
+	                                     : values->last);
+	if (from && from->file == EXG_FILE_VECTOR && !gathers_indexes)
+		chain->seating.values[chain->from] = values->chained;
+	for (unsigned i = 0; i < subject->slot_count; i++) {
+		if (i > 0 && draft->variant->same_register &&
+		    !exg_slot_is_implicit(slot_at(chain, i)))
+			chain->seating.indexes[i] = chain->seating.indexes[0];
+		else
+			exg_seat(&chain->seating, draft, i);
+	}
+}
+
+static void build_chain(struct chain *chain)
+{
+	struct exg_draft *draft = &chain->draft;
+
+	seat_all(chain);
+	if (draft->variant->same_register) {
+		exg_draft_subject(draft, chain->seating.indexes, 0);
+		if (exg_slot_is_carried(slot_at(chain, draft->subject->slot_count - 1)) &&
+		    slot_at(chain, draft->subject->slot_count - 1)->file == EXG_FILE_FLAGS)
+			break_slot(chain, draft->subject->slot_count - 1);
+	} else if (can_alternate(chain)) {
+		alternate(chain);
+	} else {
+		repeat_with_links(chain);
+	}
+	/* A value that is only a bound needs no proof, and the widest stores have no plain twin. */
+	if (chain->from == MEMORY && draft->subject->memory_bytes > 8)
+		draft->upper = true;
+	if (!draft->upper)
+		write_cut(chain);
+}
+
+static bool is_pointer(const struct exg_subject *subject, const struct exg_slot *slot)
+{
+	return exg_slot_is_implicit(slot) && slot->file == EXG_FILE_GENERAL &&
+	       subject->quirks.pointers >> slot->fixed_index & 1;
+}
+
+static bool is_source(const struct exg_draft *draft, const struct exg_slot *slot)
+{
+	const struct exg_subject *subject = draft->subject;
+
+	if (draft->variant->index_only && slot->role != EXG_SLOT_INDEX)
+		return false;
+	if (exg_subject_is(subject, EXG_STACK) && is_pointer(subject, slot))
+		return false;
+	return slot->src[0] && exg_draft_has_slot(draft, slot);
+}
+
+static bool is_destination(const struct exg_subject *subject, const struct exg_slot *slot)
+{
+	if (slot->file == EXG_FILE_FLAGS && exg_subject_is(subject, EXG_UNDEFINED_FLAGS))
+		return false;
+	if (exg_subject_is(subject, EXG_STACK) && is_pointer(subject, slot))
+		return false;
+	return slot->dst[0] && !slot->consumed;
+}
+
+static bool has_ends(const struct chain *chain)
+{
+	const struct exg_draft *draft = &chain->draft;
+	const struct exg_subject *subject = draft->subject;
+	bool forwards = !exg_subject_is(subject, EXG_NO_DATA_CHAIN) &&
+	                !draft->variant->index_only &&
+	                (subject->memory_bytes || exg_subject_is(subject, EXG_STACK));
+
+	return (chain->from == MEMORY ? subject->loads && forwards
+	                              : is_source(draft, slot_at(chain, chain->from))) &&
+	       (chain->to == MEMORY ? subject->stores && forwards
+	                            : is_destination(subject, slot_at(chain, chain->to)));
+}
+
+static bool ends_depend(const struct chain *chain)
+{
+	const struct exg_draft *draft = &chain->draft;
+	const struct exg_subject *subject = draft->subject;
+	char pair[2 * EXG_OPERAND_NAME_SIZE + 2];
+
+	snprintf(pair, sizeof pair, "%s->%s", draft->src, draft->dst);
+	if (draft->variant->same_register)
+		return exg_equal(pair, "src1->dst");
+	if (subject->quirks.independent && exg_has_word(subject->quirks.independent, pair))
+		return false;
+	if (chain->from == MEMORY || chain->from == chain->to)
+		return true;
+	/* A reload cannot wait for a store's address without waiting for the address itself. */
+	if (chain->to == MEMORY)
+		return slot_at(chain, chain->from)->role == EXG_SLOT_DATA;
+	if (exg_subject_is(subject, EXG_STRING) && is_pointer(subject, slot_at(chain, chain->to)))
+		return false;
+	/* A shift hands on the flags that it reads; they do not reach its result. */
+	if (exg_subject_is(subject, EXG_READS_FLAGS) &&
+	    slot_at(chain, chain->from)->file == EXG_FILE_FLAGS)
+		return false;
+	return !slot_at(chain, chain->from)->merge_only;
+}
+
+static void name_chain(struct chain *chain)
+{
+	struct exg_draft *draft = &chain->draft;
+
+	draft->src = chain->from == MEMORY ? "mem" : slot_at(chain, chain->from)->src;
+	draft->dst = chain->to == MEMORY ? "mem" : slot_at(chain, chain->to)->dst;
+	if (chain->from != MEMORY && slot_at(chain, chain->from)->role == EXG_SLOT_INDEX)
+		draft->more_words = "index";
+}
+
+void exg_build_latency(const struct exg_subject *subject, const struct exg_variant *variant,
+                       struct exg_output *output)
+{
+	if (exg_subject_is(subject, EXG_NO_CHAINS))
+		return;
+	for (unsigned to = 0; to <= subject->slot_count; to++) {
+		for (unsigned from = 0; from <= subject->slot_count; from++) {
+			struct chain chain;
+
+			chain.from = from == subject->slot_count ? MEMORY : from;
+			chain.to = to == subject->slot_count ? MEMORY : to;
+			exg_draft_start(&chain.draft, subject, variant, EXG_LATENCY);
+			name_chain(&chain);
+			if (has_ends(&chain) && ends_depend(&chain)) {
+				build_chain(&chain);
+				exg_output_draft(output, &chain.draft);
+			}
+		}
+	}
+}

@@ -1,0 +1,247 @@
+#include "gen/links.h"
+
+#include <inttypes.h>
+
+/* Every helper, with the loop that times it. No link of a "unit" loop can be eliminated. */
+static const struct exg_helper xor_twice = {"chain", "xorq %rcx, %rax; xorq %rdx, %rax"};
+static const struct exg_helper and_or = {"chain", "andq %rcx, %rax; orq %rcx, %rax"};
+static const struct exg_helper vector_move = {"chain", "movaps %xmm0, %xmm1; movaps %xmm1, %xmm0"};
+static const struct exg_helper via_zero = {"unit", "cmpq $0, %rax; cmoveq %rax, %rax"};
+static const struct exg_helper via_carry = {"unit", "cmpq $0, %rax; cmovbq %rax, %rax"};
+static const struct exg_helper via_overflow = {"unit", "cmpq $0, %rax; cmovoq %rax, %rax"};
+static const struct exg_helper general_vector = {"unit", "movd %eax, %xmm0; movd %xmm0, %eax"};
+static const struct exg_helper general_mmx = {"unit", "movd %eax, %mm0; movd %mm0, %eax"};
+static const struct exg_helper general_mask = {"unit", "kmovw %eax, %k1; kmovw %k1, %eax"};
+static const struct exg_helper vector_mmx = {"unit", "movdq2q %xmm0, %mm0; movq2dq %mm0, %xmm0"};
+static const struct exg_helper vector_mask = {"unit",
+                                              "vpcmpnltud %xmm1, %xmm0, %k1; vpmovm2d %k1, %xmm0"};
+
+/* Moves from one register file to another. Width 0 is the width of the chain's own register. */
+static const struct crossing {
+	enum exg_file from, to;
+	const char *mnemonic;
+	unsigned from_bits, to_bits;
+	const struct exg_helper *helper;
+} crossings[] = {
+	{EXG_FILE_GENERAL, EXG_FILE_VECTOR, "movd", 32, 128, &general_vector},
+	{EXG_FILE_VECTOR, EXG_FILE_GENERAL, "movd", 128, 32, &general_vector},
+	{EXG_FILE_GENERAL, EXG_FILE_MMX, "movd", 32, 64, &general_mmx},
+	{EXG_FILE_MMX, EXG_FILE_GENERAL, "movd", 64, 32, &general_mmx},
+	{EXG_FILE_GENERAL, EXG_FILE_MASK, "kmovw", 32, 64, &general_mask},
+	{EXG_FILE_MASK, EXG_FILE_GENERAL, "kmovw", 64, 32, &general_mask},
+	{EXG_FILE_VECTOR, EXG_FILE_MMX, "movdq2q", 128, 64, &vector_mmx},
+	{EXG_FILE_MMX, EXG_FILE_VECTOR, "movq2dq", 64, 128, &vector_mmx},
+	{EXG_FILE_MASK, EXG_FILE_VECTOR, "vpmovm2d", 64, 0, &vector_mask},
+};
+
+/* Mixing SSE and AVX encodings costs time, so links follow the instruction under test. */
+static const char *vex_prefix(const struct exg_draft *draft)
+{
+	return draft->subject->encoding == EXG_LEGACY ? "" : "v";
+}
+
+static void set_general(struct exg_draft *draft, struct exg_place place, uint64_t value)
+{
+	if (value <= UINT32_MAX)
+		exg_draft_line(draft, "movl $0x%" PRIx64 ", %s", value, exg_place_text(place, 32));
+	else
+		exg_draft_line(draft, "movq %s, %s",
+		               exg_place_text(exg_draft_constant(draft, place.file, value), 64),
+		               exg_place_text(place, 64));
+}
+
+static void zero_general(struct exg_draft *draft, struct exg_place place)
+{
+	exg_draft_line(draft, "xorl %s, %s", exg_place_text(place, 32), exg_place_text(place, 32));
+}
+
+static void copy_constant(struct exg_draft *draft, const char *prefix, const char *mnemonic,
+                          struct exg_end end, uint64_t value)
+{
+	struct exg_place constant = exg_draft_constant(draft, end.place.file, value);
+
+	exg_draft_line(draft, "%s%s %s, %s", prefix, mnemonic, exg_place_text(constant, end.bits),
+	               exg_place_text(end.place, end.bits));
+}
+
+void exg_break(struct exg_draft *draft, struct exg_end end, uint64_t value)
+{
+	bool wide_masks = exg_target_has_feature(draft->subject->target, "avx512bw");
+
+	draft->breakers += !draft->cutting;
+	switch (end.place.file) {
+	case EXG_FILE_GENERAL:
+		set_general(draft, end.place, value);
+		break;
+	case EXG_FILE_FLAGS:
+		if (!draft->has_flag_breaker)
+			draft->flag_breaker = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
+		draft->has_flag_breaker = true;
+		zero_general(draft, draft->flag_breaker);
+		break;
+	case EXG_FILE_MASK:
+		exg_draft_line(draft, "kxnor%c %%k0, %%k0, %s", wide_masks ? 'q' : 'w',
+		               exg_place_text(end.place, 64));
+		break;
+	case EXG_FILE_MMX:
+		copy_constant(draft, "", "movq", end, value);
+		break;
+	default:
+		copy_constant(draft, vex_prefix(draft), "movaps", end, value);
+	}
+}
+
+void exg_break_cheaply(struct exg_draft *draft, struct exg_end end, uint64_t value)
+{
+	if (end.place.file != EXG_FILE_GENERAL || (end.keeps_value && value != 0)) {
+		exg_break(draft, end, value);
+		return;
+	}
+	draft->breakers++;
+	zero_general(draft, end.place);
+}
+
+static void link_general(struct exg_draft *draft, struct exg_end from, struct exg_place to)
+{
+	for (int twice = 0; twice < 2; twice++)
+		exg_draft_line(draft, "xorq %s, %s", exg_place_text(from.place, 64),
+		               exg_place_text(to, 64));
+	exg_draft_count_helper(draft, &xor_twice, 2);
+}
+
+/* A register moved onto itself under a condition keeps its value and waits for the flag. */
+static void link_from_flags(struct exg_draft *draft, struct exg_place to)
+{
+	bool carry = exg_subject_is(draft->subject, EXG_WRITES_CARRY);
+	bool overflow = exg_subject_is(draft->subject, EXG_WRITES_OVERFLOW);
+
+	exg_draft_line(draft, "cmov%cq %s, %s",
+	               carry      ? 'b'
+	               : overflow ? 'o'
+	                          : 'e',
+	               exg_place_text(to, 64), exg_place_text(to, 64));
+	exg_draft_count_helper(draft, carry ? &via_carry : overflow ? &via_overflow : &via_zero, 1);
+}
+
+static void link_to_flags(struct exg_draft *draft, struct exg_end from)
+{
+	exg_draft_line(draft, "cmp $0, %s", exg_place_text(from.place, from.bits));
+	exg_draft_count_helper(draft, &via_zero, 1);
+}
+
+/* No unsigned number is below zero, so the mask is never empty. */
+static void link_vector_to_mask(struct exg_draft *draft, struct exg_end from, struct exg_place to)
+{
+	exg_draft_line(draft, "vpcmpnltud %s, %s, %s",
+	               exg_place_text(exg_draft_constant(draft, EXG_FILE_VECTOR, 0), from.bits),
+	               exg_place_text(from.place, from.bits), exg_place_text(to, 64));
+	exg_draft_count_helper(draft, &vector_mask, 1);
+}
+
+static bool cross(struct exg_draft *draft, struct exg_end from, struct exg_end to)
+{
+	for (size_t i = 0; i < EXG_COUNT(crossings); i++) {
+		const struct crossing *way = &crossings[i];
+
+		if (way->from != from.place.file || way->to != to.place.file)
+			continue;
+		exg_draft_line(draft, "%s%s %s, %s",
+		               way->helper == &general_vector ? vex_prefix(draft) : "",
+		               way->mnemonic, exg_place_text(from.place, way->from_bits),
+		               exg_place_text(to.place, way->to_bits ? way->to_bits : to.bits));
+		exg_draft_count_helper(draft, way->helper, 1);
+		return true;
+	}
+	return false;
+}
+
+static bool has_mask_helpers(const struct exg_target *target)
+{
+	return exg_target_has_feature(target, "avx512dq") &&
+	       exg_target_has_feature(target, "avx512vl");
+}
+
+/* False when no one step leads there. */
+static bool link_directly(struct exg_draft *draft, struct exg_end from, struct exg_end to)
+{
+	enum exg_file source = from.place.file, goal = to.place.file;
+
+	if ((source == EXG_FILE_MASK && goal == EXG_FILE_VECTOR) ||
+	    (source == EXG_FILE_VECTOR && goal == EXG_FILE_MASK))
+		draft->impossible |= !has_mask_helpers(draft->subject->target);
+
+	if (source == EXG_FILE_GENERAL && goal == EXG_FILE_GENERAL) {
+		link_general(draft, from, to.place);
+	} else if (source == EXG_FILE_FLAGS && goal == EXG_FILE_GENERAL) {
+		link_from_flags(draft, to.place);
+	} else if (source == EXG_FILE_GENERAL && goal == EXG_FILE_FLAGS) {
+		link_to_flags(draft, from);
+	} else if (source == EXG_FILE_VECTOR && goal == EXG_FILE_MASK) {
+		link_vector_to_mask(draft, from, to.place);
+	} else if (source == EXG_FILE_VECTOR && goal == EXG_FILE_VECTOR) {
+		exg_draft_line(draft, "%smovaps %s, %s", vex_prefix(draft),
+		               exg_place_text(from.place, to.bits),
+		               exg_place_text(to.place, to.bits));
+		exg_draft_count_helper(draft, &vector_move, 1);
+	} else {
+		return !to.keeps_value && cross(draft, from, to);
+	}
+	return true;
+}
+
+void exg_link(struct exg_draft *draft, struct exg_end from, struct exg_end to)
+{
+	/* Some cores spend a cycle to merge a high byte with its register, or to pick it out. */
+	draft->upper |= from.high_byte || to.high_byte;
+	if (link_directly(draft, from, to))
+		return;
+	if (!draft->has_stepping_stone)
+		draft->stepping_stone = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
+	draft->has_stepping_stone = true;
+
+	struct exg_end stone = {draft->stepping_stone, 64, false, false};
+
+	draft->impossible |= !link_directly(draft, from, stone) || !link_directly(draft, stone, to);
+}
+
+void exg_link_reset(struct exg_draft *draft, struct exg_place place, uint64_t value)
+{
+	const char *constant = exg_place_text(exg_draft_constant(draft, place.file, value), 64);
+
+	exg_draft_line(draft, "andq %s, %s", constant, exg_place_text(place, 64));
+	exg_draft_line(draft, "orq %s, %s", constant, exg_place_text(place, 64));
+	exg_draft_count_helper(draft, &and_or, 2);
+}
+
+static const char *vector_mover(unsigned bytes)
+{
+	return bytes <= 4 ? "movd" : bytes <= 8 ? "movq" : "movups";
+}
+
+static unsigned vector_bits(unsigned bytes)
+{
+	return bytes <= 16 ? 128 : bytes * 8;
+}
+
+void exg_link_load(struct exg_draft *draft, const char *address, unsigned bytes,
+                   struct exg_place to)
+{
+	if (to.file == EXG_FILE_VECTOR)
+		exg_draft_line(draft, "%s%s %s, %s", vex_prefix(draft), vector_mover(bytes),
+		               address, exg_place_text(to, vector_bits(bytes)));
+	else if (bytes < 4)
+		exg_draft_line(draft, "movz%cl %s, %s", bytes == 1 ? 'b' : 'w', address,
+		               exg_place_text(to, 32));
+	else
+		exg_draft_line(draft, "mov %s, %s", address, exg_place_text(to, bytes * 8));
+}
+
+void exg_link_store(struct exg_draft *draft, struct exg_place from, unsigned bytes,
+                    const char *address)
+{
+	if (from.file == EXG_FILE_VECTOR)
+		exg_draft_line(draft, "%s%s %s, %s", vex_prefix(draft), vector_mover(bytes),
+		               exg_place_text(from, vector_bits(bytes)), address);
+	else
+		exg_draft_line(draft, "mov %s, %s", exg_place_text(from, bytes * 8), address);
+}

@@ -1,0 +1,122 @@
+#include "gen/output.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <string.h>
+
+static void put_field(struct exg_buffer *text, const char *key, const char *value)
+{
+	if (value && *value)
+		exg_buffer_printf(text, strchr(value, ' ') ? " %s=\"%s\"" : " %s=%s", key, value);
+}
+
+static void open_header(struct exg_buffer *text, const char *opcode, enum exg_mode mode)
+{
+	exg_buffer_printf(text, "# EXG-SNIPPET opcode=%s mode=%s", opcode, exg_mode_name(mode));
+}
+
+static bool is_wanted(const struct exg_output *output, const char *config)
+{
+	return !output->config_pattern || fnmatch(output->config_pattern, config, 0) == 0;
+}
+
+static void put_general_registers(struct exg_buffer *text, const struct exg_draft *draft)
+{
+	for (unsigned index = 0; index < EXG_FILE_SIZE; index++)
+		if (draft->defined[EXG_FILE_GENERAL] >> index & 1)
+			exg_buffer_printf(
+				text, "# LLVM-EXEGESIS-DEFREG %s %" PRIx64 "\n",
+				exg_register_name(exg_register_part(EXG_FILE_GENERAL, index, 64)),
+				draft->values[EXG_FILE_GENERAL][index]);
+}
+
+/* One line for each value, with all the registers that hold it. */
+static void put_fills(struct exg_buffer *text, const struct exg_draft *draft, enum exg_file file,
+                      unsigned bits)
+{
+	for (uint32_t left = draft->defined[file]; left;) {
+		uint64_t value = draft->values[file][__builtin_ctz(left)];
+		bool repeats = value >> 32 == (uint32_t)value;
+
+		exg_buffer_printf(text, "# EXG-FILL %0*" PRIx64, repeats ? 8 : 16,
+		                  repeats ? value >> 32 : value);
+		for (unsigned index = 0; index < EXG_FILE_SIZE; index++) {
+			if (left >> index & 1 && draft->values[file][index] == value) {
+				exg_buffer_putc(text, ' ');
+				exg_buffer_puts(text, exg_register_name(exg_register_part(
+							      file, index, bits)));
+				left &= ~(1u << index);
+			}
+		}
+		exg_buffer_putc(text, '\n');
+	}
+}
+
+static void put_snippet(struct exg_output *output, const struct exg_draft *draft,
+                        const char *variant, const char *config)
+{
+	struct exg_buffer *text = output->text;
+
+	open_header(text, draft->subject->info.name, draft->mode);
+	put_field(text, "config", config);
+	put_field(text, "src", draft->src);
+	put_field(text, "dst", draft->dst);
+	put_field(text, "variant", variant);
+	exg_buffer_printf(text, " count=%u", draft->count);
+	if (draft->breakers)
+		exg_buffer_printf(text, " breakers=%u", draft->breakers);
+	put_field(text, "bound", draft->upper ? "upper" : NULL);
+	put_field(text, "needs", output->needs);
+	put_field(text, "note", draft->subject->quirks.note);
+	exg_buffer_putc(text, '\n');
+
+	put_general_registers(text, draft);
+	put_fills(text, draft, EXG_FILE_VECTOR, 128);
+	put_fills(text, draft, EXG_FILE_MASK, 64);
+	put_fills(text, draft, EXG_FILE_MMX, 64);
+	exg_buffer_puts(text, exg_buffer_text(&draft->annotations));
+	for (size_t i = 0; i < EXG_MAX_HELPERS && draft->helpers[i].helper; i++)
+		exg_buffer_printf(text, "# EXG-HELPER %s links=2 times=%u: %s\n",
+		                  draft->helpers[i].helper->kind, draft->helpers[i].times,
+		                  draft->helpers[i].helper->loop);
+	if (draft->cut.length)
+		exg_buffer_printf(text, "# EXG-CUT %s\n", draft->cut.data);
+	exg_buffer_puts(text, exg_buffer_text(&draft->body));
+	exg_buffer_putc(text, '\n');
+}
+
+static void add_words(struct exg_buffer *list, const char *words)
+{
+	if (*words) {
+		exg_buffer_separate(list, " ");
+		exg_buffer_puts(list, words);
+	}
+}
+
+void exg_output_draft(struct exg_output *output, struct exg_draft *draft)
+{
+	struct exg_buffer variant = {0}, config = {0};
+
+	add_words(&variant, draft->variant->word);
+	add_words(&variant, draft->more_words);
+	if (*draft->src)
+		exg_buffer_printf(&config, "%s->%s", draft->src, draft->dst);
+	add_words(&config, exg_buffer_text(&variant));
+	output->drafted += !draft->impossible;
+	if (!draft->impossible && is_wanted(output, exg_buffer_text(&config)))
+		put_snippet(output, draft, exg_buffer_text(&variant), exg_buffer_text(&config));
+	exg_buffer_free(&variant);
+	exg_buffer_free(&config);
+	exg_buffer_free(&draft->annotations);
+	exg_buffer_free(&draft->body);
+	exg_buffer_free(&draft->cut);
+}
+
+void exg_output_skipped(struct exg_output *output, const char *opcode, enum exg_mode mode,
+                        const char *reason)
+{
+	if (!is_wanted(output, ""))
+		return;
+	open_header(output->text, opcode, mode);
+	exg_buffer_printf(output->text, " status=skipped reason=\"%s\"\n\n", reason);
+}

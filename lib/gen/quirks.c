@@ -1,0 +1,130 @@
+#include "gen/quirks.h"
+
+#include <stddef.h>
+
+#include "base/error.h"
+#include "gen/patterns.h"
+#include "x86/registers.h"
+
+enum {
+	RAX = 1 << EXG_RAX,
+	RCX = 1 << EXG_RCX,
+	RDX = 1 << EXG_RDX,
+	RBX = 1 << EXG_RBX,
+	RSP = 1 << EXG_RSP,
+	RBP = 1 << EXG_RBP,
+	RSI = 1 << EXG_RSI,
+	RDI = 1 << EXG_RDI,
+};
+
+/* An opcode gets every row that names it. */
+static const struct {
+	const char *opcodes;
+	struct exg_quirks quirks;
+} rows[] = {
+	/* Scalar SSE forms keep the rest of their destination; a bit scan of zero keeps it all. */
+	{"SQRTS[SD][rm] RCPSS[rm] RSQRTSS[rm] ROUNDS[SD][rm]i CVTSI*2S[SD]r[rm] CVTSD2SSr[rm] "
+         "CVTSS2SDr[rm] BS[FR][136]* CMPXCHG*rr",
+         {.traits = EXG_READS_DESTINATION}},
+
+	/* A shift by zero keeps the flags, so a shift by cl waits for them. */
+	{"SH[LR]*CL SAR*CL RO[LR]*CL", {.traits = EXG_READS_FLAGS}},
+	{"CLC STC", {.traits = EXG_IGNORES_FLAGS}},
+	{"DIV[1368]* IDIV[1368]*", {.traits = EXG_UNDEFINED_FLAGS | EXG_FRAGILE}},
+	{"BT[136]* BT[CRS]* LOCK_BT* RO[LR][1368]* RC[LR][1368]* MUL[1368]* IMUL* ADC* SBB* CMC "
+         "RDRAND* RDSEED*",
+         {.traits = EXG_WRITES_CARRY}},
+	{"ADOX*", {.traits = EXG_WRITES_OVERFLOW}},
+	{"CWD CDQ CQO", {.traits = EXG_KEEPS_RAX}},
+
+	/* Counts, bit offsets, scanned bits and selectors decide the time or the address. */
+	{"*CL *CL_N[DF]* BT*mr LOCK_BT?_RM* BS[FR][136]* LAR* LSL* VER[RW]?",
+         {.traits = EXG_FRAGILE}},
+	{"LAR* LSL* VER[RW]?", {.memory = "0033"}},
+
+	{"XCHG*rr", {.independent = "src1->dst src2->dst2"}},
+	{"XCHG*ar", {.independent = "src1->dst ax->ax eax->eax rax->rax"}},
+	{"XCHG*rm", {.independent = "src1->dst mem->mem"}},
+	{"XADD*rr", {.independent = "src2->dst2"}},
+	{"XADD*rm LXADD*", {.independent = "src1->dst"}},
+
+	{"LEA[136]*", {.traits = EXG_ADDRESS_ONLY}},
+	{"NOOP*", {.traits = EXG_NO_CHAINS}},
+	{"PREFETCH* CLFLUSH* CLWB CLDEMOTE V*PF[01]*", {.traits = EXG_NO_CHAINS | EXG_WHOLE_LINES}},
+	{"MOVNTI* MOVNT*mr MOVNTS[SD] VMOVNT*mr MMX_MOVNT* MOVDIRI*",
+         {.traits = EXG_NO_DATA_CHAIN}},
+	{"VMASKMOV*mr VPMASKMOV*mr VEXTRACT*mr*", {.traits = EXG_ONLY_STORES}},
+	{"VGATHER[DQ]* VPGATHER*", {.traits = EXG_CLEARS_MASK | EXG_NO_DATA_CHAIN}},
+	{"VSCATTER[DQ]* VPSCATTER*", {.traits = EXG_CLEARS_MASK}},
+	{"MASKMOVDQU* VMASKMOVDQU* MMX_MASKMOVQ*", {.pointers = RDI}},
+	{"MOVDIR64B* UMONITOR*", {.traits = EXG_POINTER_OPERAND | EXG_NO_CHAINS | EXG_WHOLE_LINES}},
+	{"CLZERO* MONITORX*", {.pointers = RAX, .zeros = RCX | RDX}},
+	{"XLAT", {.traits = EXG_FRAGILE | EXG_NO_DATA_CHAIN, .pointers = RBX}},
+
+	{"MOVS[BWLQ] CMPS[BWLQ] SCAS[BWLQ] LODS[BWLQ] STOS[BWLQ] REP_*",
+         {.traits = EXG_STRING | EXG_FRAGILE | EXG_NO_DATA_CHAIN, .pointers = RSI | RDI}},
+
+	{"PUSH* POP[126FGP]* ENTER LEAVE*", {.traits = EXG_STACK, .changes = RSP, .pointers = RSP}},
+	{"PUSH*rmm POP*rmm PUSH2* POP2* PUSHF* POPF* ENTER LEAVE*", {.traits = EXG_NO_CHAINS}},
+	{"ENTER LEAVE*", {.traits = EXG_FRAGILE, .changes = RBP, .pointers = RBP}},
+	{"POPF64", {.memory = "0000000000000202"}},
+	{"POPF16", {.memory = "0202"}},
+
+	/* Each of these leaves the thread as it found it. */
+	{"POPGS* LGS* MOV16sm", {.traits = EXG_NO_CHAINS, .memory = "00"}},
+	{"MOV*sr WRGSBASE*", {.traits = EXG_NO_CHAINS | EXG_FRAGILE, .zeros = ~0u}},
+	{"MOV*rs MOV16ms", {.traits = EXG_NO_CHAINS}},
+	{"WRFSBASE64", {.before = "rdfsbase %rax"}},
+	{"WRPKRUr", {.zeros = RCX | RDX, .before = "rdpkru"}},
+	{"STD", {.after = "cld"}},
+	{"LDMXCSR VLDMXCSR", {.memory = "00001f80"}},
+	{"FLDCW16m", {.memory = "037f"}},
+	{"FLDENVm FRSTORm",
+         {.memory = "00000000000000000000000000000000000000000000ffff000000000000037f"}},
+	{"FXRSTOR*",
+         {.memory = "0000000000001f8000000000000000000000000000000000000000000000037f"}},
+	{"FLDENVm FRSTORm FSTENVm FSAVEm FXSAVE* FXRSTOR* XSAVE* XRSTOR*",
+         {.traits = EXG_NO_CHAINS | EXG_WHOLE_LINES}},
+	{"XSAVE* XRSTOR*", {.zeros = RDX, .memory = "00", .note = "the x87 state alone"}},
+
+	{"CPUID RDPKRUr XGETBV RDPRU", {.traits = EXG_NO_CHAINS | EXG_FRAGILE, .zeros = RAX | RCX}},
+	{"CPUID", {.note = "leaf 0; a hypervisor intercepts it"}},
+	{"TPAUSE UMWAIT",
+         {.traits = EXG_NO_CHAINS, .zeros = RAX | RDX, .note = "with a deadline already past"}},
+
+	{"XOR[1368]* SUB[1368]* SBB[1368]* XORP* ANDNP* PXOR* PANDN* PSUB* PCMPGT* PCMPEQ* VXORP* "
+         "VANDNP* VPXOR* VPANDN* VPSUB* VPCMPGT* VPCMPEQ* MMX_PXOR* MMX_PANDN* MMX_PSUB* "
+         "MMX_PCMP* KXOR* KXNOR*",
+         {.traits = EXG_IDIOM}},
+	{"MOV32rr* MOV64rr* MOVZX32rr8 MOVZX64rr8 MOV[AU]P[SD]rr* MOVDQ[AU]rr* VMOV[AU]P[SD]*rr* "
+         "VMOVDQ[AU]*rr* MMX_MOVQ64rr*",
+         {.traits = EXG_MOVE}},
+};
+
+static void take(const char **field, const char *value)
+{
+	if (value)
+		*field = value;
+}
+
+struct exg_quirks exg_quirks_of(const char *opcode_name)
+{
+	struct exg_quirks all = {0};
+
+	for (size_t i = 0; i < EXG_COUNT(rows); i++) {
+		const struct exg_quirks *row = &rows[i].quirks;
+
+		if (!exg_matches(rows[i].opcodes, opcode_name))
+			continue;
+		all.traits |= row->traits;
+		all.changes |= row->changes;
+		all.pointers |= row->pointers;
+		all.zeros |= row->zeros;
+		take(&all.independent, row->independent);
+		take(&all.memory, row->memory);
+		take(&all.before, row->before);
+		take(&all.after, row->after);
+		take(&all.note, row->note);
+	}
+	return all;
+}

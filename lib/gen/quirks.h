@@ -1,0 +1,44 @@
+/* quirks.h: what x86 does that LLVM's operand descriptions leave out or get wrong. */
+#ifndef EXG_GEN_QUIRKS_H
+#define EXG_GEN_QUIRKS_H
+
+#include <stdbool.h>
+
+enum exg_trait {
+	EXG_READS_DESTINATION = 1 << 0,
+	EXG_READS_FLAGS = 1 << 1,
+	EXG_IGNORES_FLAGS = 1 << 2,
+	EXG_UNDEFINED_FLAGS = 1 << 3,
+	EXG_WRITES_CARRY = 1 << 4,    /* chain through CF, since ZF is not a result */
+	EXG_WRITES_OVERFLOW = 1 << 5, /* and likewise through OF */
+	EXG_KEEPS_RAX = 1 << 6,
+	EXG_FRAGILE = 1 << 7, /* its general registers must hold their first values */
+	EXG_ADDRESS_ONLY = 1 << 8,
+	EXG_NO_DATA_CHAIN = 1 << 9, /* what it does to memory cannot be forwarded */
+	EXG_NO_CHAINS = 1 << 10,
+	EXG_STACK = 1 << 11,
+	EXG_STRING = 1 << 12,
+	EXG_POINTER_OPERAND = 1 << 13, /* its explicit general register is an address */
+	EXG_CLEARS_MASK = 1 << 14,
+	EXG_IDIOM = 1 << 15,
+	EXG_MOVE = 1 << 16,
+	EXG_ONLY_STORES = 1 << 17,
+	EXG_WHOLE_LINES = 1 << 18, /* acts on a cache line or more */
+};
+
+/* Sets of general registers have bit 1 << index. */
+struct exg_quirks {
+	unsigned traits;
+	unsigned changes;        /* read and written, though LLVM does not list them */
+	unsigned pointers;       /* must hold addresses */
+	unsigned zeros;          /* must hold 0 */
+	const char *independent; /* "src->dst" pairs with no dependency between them */
+	const char *memory;      /* the bytes that it must load, as one repeated number */
+	const char *before;      /* an instruction that gives it a harmless operand */
+	const char *after;       /* an instruction that undoes what it did to the thread */
+	const char *note;
+};
+
+struct exg_quirks exg_quirks_of(const char *opcode_name);
+
+#endif

@@ -1,0 +1,12 @@
+/* refusals.h: why an opcode gets no snippet. */
+#ifndef EXG_GEN_REFUSALS_H
+#define EXG_GEN_REFUSALS_H
+
+#include "gen/subject.h"
+
+/* The row's reason, when the opcode cannot be measured on any CPU; else NULL. */
+const char *exg_refusal(const struct exg_subject *subject);
+/* The LLVM feature that the opcode needs, as far as that is known; else NULL. */
+const char *exg_needed_feature(const struct exg_subject *subject);
+
+#endif

@@ -1,0 +1,230 @@
+#include "gen/select.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/map.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "gen/subject.h"
+#include "input/input.h"
+
+static void choose(struct exg_selection *selection, unsigned opcode)
+{
+	if (!selection->chosen)
+		selection->chosen = exg_alloc(exg_opcode_count(), sizeof *selection->chosen);
+	if (!selection->chosen[opcode])
+		*EXG_PUSH(selection) = opcode;
+	selection->chosen[opcode] = true;
+}
+
+void exg_select_all(struct exg_selection *selection)
+{
+	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++)
+		choose(selection, opcode);
+}
+
+static bool by_pattern(struct exg_selection *selection, const char *pattern, int flags)
+{
+	bool found = false;
+
+	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
+		if (fnmatch(pattern, exg_opcode_name(opcode), flags) == 0) {
+			choose(selection, opcode);
+			found = true;
+		}
+	}
+	return found;
+}
+
+static bool by_name(struct exg_selection *selection, const char *name, struct exg_error *error)
+{
+	unsigned opcode;
+
+	/* Letter case tells opcodes apart, so it is ignored only when nothing matches with it. */
+	if (strpbrk(name, "*?["))
+		return by_pattern(selection, name, 0) ||
+		       by_pattern(selection, name, FNM_CASEFOLD) ||
+		       exg_fail(error, "no opcode matches '%.80s'; exg-gen --list shows the names",
+		                name);
+	if (!exg_opcode_find(name, &opcode))
+		return exg_opcode_unknown(name, error);
+	choose(selection, opcode);
+	return true;
+}
+
+static bool by_index(struct exg_selection *selection, const char *text, struct exg_error *error)
+{
+	uint64_t index;
+
+	if (exg_equal(text, "-1"))
+		exg_select_all(selection);
+	else if (exg_parse_unsigned(text, 10, &index) && index < exg_opcode_count())
+		choose(selection, (unsigned)index);
+	else
+		return exg_fail(error, "bad opcode index '%.80s'; give 0 to %u, or -1 for all",
+		                text, exg_opcode_count() - 1);
+	return true;
+}
+
+/* Adds each name that the opcode goes by, followed by a space. */
+typedef void names_of(const struct exg_subject *subject, struct exg_buffer *names);
+
+static void add_first_word(struct exg_buffer *names, const char *text)
+{
+	for (;; text += strcspn(text, " \t\n")) {
+		text += strspn(text, " \t\n");
+		if (*text != '{' && !exg_starts_with(text, "lock") && !exg_starts_with(text, "rep"))
+			break;
+	}
+	exg_buffer_printf(names, "%.*s ", (int)strcspn(text, " \t\n"), text);
+}
+
+/* AT&T's and Intel's, under every condition code or comparison that is part of the name. */
+static void mnemonics_of(const struct exg_subject *subject, struct exg_buffer *names)
+{
+	struct exg_inst inst = subject->sample;
+	struct exg_buffer text = {0};
+	int condition = exg_subject_operand(subject, EXG_ROLE_CONDITION);
+	int predicate = strstr(subject->mnemonic, "cmp") || strstr(subject->mnemonic, "pcom")
+	                        ? exg_subject_operand(subject, EXG_ROLE_IMMEDIATE)
+	                        : -1;
+	int varied = condition >= 0 ? condition : predicate;
+	/* A predicate past the last named one is printed as a number, after the bare mnemonic. */
+	int last = condition >= 0 ? 15 : predicate >= 0 ? 32 : 0;
+
+	for (int value = 0; value <= last; value++) {
+		if (varied >= 0)
+			inst.operands[varied].value = value;
+		exg_inst_print(subject->target, &inst, &text);
+		add_first_word(names, exg_buffer_text(&text));
+		exg_buffer_clear(&text);
+		exg_inst_print_intel(subject->target, &inst, &text);
+		add_first_word(names, exg_buffer_text(&text));
+		exg_buffer_clear(&text);
+	}
+	exg_buffer_free(&text);
+}
+
+/* The class as declared, and as it resolves for ordinary operands and for an idiom's. */
+static void sched_classes_of(const struct exg_subject *subject, struct exg_buffer *names)
+{
+	struct exg_inst same = subject->sample;
+	unsigned classes[3] = {subject->info.sched_class,
+	                       exg_sched_class_resolve(subject->target, &subject->sample)};
+
+	for (unsigned i = 1; i < same.operand_count; i++)
+		if (subject->info.operands[i].role == EXG_ROLE_REGISTER &&
+		    subject->info.operands[i].register_class ==
+		            subject->info.operands[0].register_class)
+			same.operands[i] = same.operands[0];
+	classes[2] = exg_sched_class_resolve(subject->target, &same);
+	for (size_t i = 0; i < EXG_COUNT(classes); i++) {
+		if (classes[i]) {
+			exg_sched_class_name(subject->target, classes[i], names);
+			exg_buffer_putc(names, ' ');
+		}
+	}
+}
+
+static bool refuse(const struct exg_map *known, const char *kind, const char *typed,
+                   struct exg_error *error)
+{
+	struct exg_suggestions nearest = {.typed = typed};
+
+	for (size_t i = 0; i < known->count; i++)
+		exg_suggest(&nearest, known->items[i].bytes);
+	return exg_fail(error, "no opcode has the %s '%.80s'%s", kind, typed,
+	                exg_suggestions_text(&nearest));
+}
+
+static bool by_property(struct exg_selection *selection, struct exg_target *target,
+                        names_of *property, const char *kind, const char *pattern,
+                        struct exg_error *error)
+{
+	struct exg_buffer names = {0};
+	struct exg_map known = {0};
+	bool found = false;
+
+	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
+		struct exg_subject subject;
+
+		if (!exg_subject_describe(&subject, target, opcode))
+			continue;
+		exg_buffer_clear(&names);
+		property(&subject, &names);
+		for (char *rest = names.data, *name; (name = strsep(&rest, " ")) && *name;) {
+			exg_map_add(&known, name, strlen(name));
+			if (fnmatch(pattern, name, FNM_CASEFOLD) == 0) {
+				choose(selection, opcode);
+				found = true;
+			}
+		}
+	}
+	found = found || refuse(&known, kind, pattern, error);
+	exg_map_free(&known);
+	exg_buffer_free(&names);
+	return found;
+}
+
+static bool select_one(struct exg_selection *selection, struct exg_target *target,
+                       enum exg_selector selector, const char *item, struct exg_error *error)
+{
+	switch (selector) {
+	case EXG_BY_MNEMONIC:
+		return by_property(selection, target, mnemonics_of, "mnemonic", item, error);
+	case EXG_BY_SCHED_CLASS:
+		return by_property(selection, target, sched_classes_of, "scheduling class", item,
+		                   error);
+	case EXG_BY_INDEX:
+		return by_index(selection, item, error);
+	default:
+		return by_name(selection, item, error);
+	}
+}
+
+bool exg_select(struct exg_selection *selection, struct exg_target *target,
+                enum exg_selector selector, const char *list, struct exg_error *error)
+{
+	char *copy = exg_strdup(list), *rest = copy;
+	bool selected = true;
+
+	while (rest && selected) {
+		const char *item = strsep(&rest, ",; \t\"");
+
+		selected = !*item || select_one(selection, target, selector, item, error);
+	}
+	free(copy);
+	return selected;
+}
+
+bool exg_select_from_file(struct exg_selection *selection, struct exg_target *target,
+                          const char *path, struct exg_error *error)
+{
+	struct exg_input *input = exg_input_open(path, error);
+	enum exg_read read = EXG_READ_FAILED;
+	struct exg_line line;
+	struct exg_error cause;
+
+	while (input && (read = exg_input_line(input, &line, error)) == EXG_READ_OK) {
+		line.text[strcspn(line.text, "#")] = '\0';
+		/* The list may be a table's first column, cut out with its heading. */
+		if (exg_equal_nocase(exg_trim(line.text), "opcode") ||
+		    exg_select(selection, target, EXG_BY_NAME, line.text, &cause))
+			continue;
+		exg_fail_at(error, line.at, "%s", cause.text);
+		read = EXG_READ_FAILED;
+		break;
+	}
+	exg_input_close(input);
+	return read == EXG_READ_END;
+}
+
+void exg_selection_free(struct exg_selection *selection)
+{
+	free(selection->items);
+	free(selection->chosen);
+	*selection = (struct exg_selection){0};
+}
