@@ -28,8 +28,19 @@ TOOLS := $(PROGRAMS) $(SCRIPTS)
 # The C++ driver links, for the bridge's sake; a tool that does not use it gets none of it.
 LINK = $(CXX) $(EXG_LDFLAGS) $(LLVM_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-.PHONY: all clean FORCE
+SETUP = CC='$(CC)' CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' LLVM_CONFIG='$(LLVM_CONFIG)' .ci/setup
+# A second make sees what the set-up installed. It uses every core unless -j was given.
+MAKE_AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+WITH_TOOLS = EXG_BIN='$(abspath $(BUILD))/bin' PATH='$(abspath $(BUILD))/bin':"$$PATH"
+
+.PHONY: all demo clean FORCE
 all: $(TOOLS)
+
+demo:
+	@$(SETUP) build
+	@echo 'Building the tools in $(BUILD)/bin' >&2
+	+@$(MAKE_AGAIN) -s all
+	@$(WITH_TOOLS) examples/demo.sh
 
 # Holds the settings of the last build, so that another LLVM or compiler rebuilds everything.
 SETTINGS := $(BUILD)/settings
@@ -38,7 +49,8 @@ SETTINGS_NOW := $(CC) $(CXX) $(CPPFLAGS) $(CFLAGS) $(CXXFLAGS) $(LDFLAGS) $(EXG_
 $(SETTINGS): export NOW := $(SETTINGS_NOW)
 $(SETTINGS): FORCE
 	@mkdir -p $(@D)
-	@[ "$$(cat $@ 2>/dev/null)" = "$$NOW" ] || printf '%s\n' "$$NOW" >$@
+	@[ "$$(cat $@ 2>/dev/null)" = "$$NOW" ] || { \
+		$(SETUP) --check build && printf '%s\n' "$$NOW" >$@; }
 
 $(BUILD)/obj/%.c.o: %.c $(SETTINGS)
 	@mkdir -p $(@D)
@@ -69,4 +81,7 @@ clean:
 	rm -rf $(BUILD)
 
 include tests/tests.mk
+include .ci/lint.mk
+-include tests/fuzz/fuzz.mk
+-include .packaging/packaging.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -9,3 +9,26 @@ $(UNIT_TESTS) $(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/tests/%.c.o $(LIBRARY)
 .PHONY: unit-tests bench-programs
 unit-tests: $(UNIT_TESTS)
 bench-programs: $(BENCH_PROGRAMS)
+
+# The unit tests run a second time under the sanitizers, unless SANITIZED is empty.
+SANITIZED ?= $(BUILD)/sanitized
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+
+.PHONY: test bench accuracy
+test:
+	@$(SETUP) test
+	+@$(MAKE_AGAIN) -s all unit-tests bench-programs
+ifneq ($(SANITIZED),)
+	+@$(MAKE_AGAIN) -s BUILD='$(SANITIZED)' SANITIZE='$(SANITIZERS)' CFLAGS='-O1 -g' CXXFLAGS=-O0 \
+		unit-tests
+endif
+	@$(WITH_TOOLS) tests/run $(UNIT_TESTS) $(if $(SANITIZED),$(UNIT_TESTS:$(BUILD)/%=$(SANITIZED)/%))
+
+bench: all bench-programs
+	@for script in tests/bench/*.sh; do $(WITH_TOOLS) "$$script" || exit; done
+
+# The directory of published timings, one CPU.tsv for each CPU.
+REFERENCE ?= ../shared/reference
+
+accuracy: all bench-programs
+	@$(WITH_TOOLS) tests/accuracy/run '$(REFERENCE)' '$(BUILD)/accuracy'
