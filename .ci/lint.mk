@@ -1,0 +1,26 @@
+# Formatting differs between releases of clang-format, so one release is named.
+CLANG_FORMAT ?= clang-format-22
+CLANG_TIDY ?= clang-tidy-22
+
+C_SOURCES := $(shell find bin lib tests -name '*.c')
+CXX_SOURCES := $(shell find lib -name '*.cpp')
+HEADERS := $(shell find bin lib tests -name '*.h' -o -name '*.hpp')
+SHELL_SOURCES = $(shell { grep -rlE '^.!/.*(bin/|env )(ba)?sh$$' bin lib tests examples .ci .packaging; \
+	find tests .packaging -name '*.bats' -o -name '*.bash'; } | sort -u)
+TIDY_CHECKS := $(addprefix tidy/,$(C_SOURCES) $(CXX_SOURCES))
+
+.PHONY: lint lint-format lint-shell lint-manual $(TIDY_CHECKS)
+lint: lint-format lint-shell lint-manual $(TIDY_CHECKS)
+
+lint-format:
+	@$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES) $(CXX_SOURCES) $(HEADERS)
+
+lint-shell:
+	@shellcheck -x $(SHELL_SOURCES)
+
+lint-manual:
+	@cd man && mandoc -Tlint *
+
+$(TIDY_CHECKS): tidy/%:
+	@$(CLANG_TIDY) --quiet $* -- $(if $(filter %.cpp,$*),$(EXG_CXXFLAGS),$(EXG_CFLAGS)) \
+		-w -fno-caret-diagnostics
