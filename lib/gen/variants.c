@@ -83,13 +83,15 @@ unsigned exg_variants_of(const struct exg_subject *subject,
 	struct exg_values slow;
 	bool has_slow = exg_values_of(subject, &list.values, &slow);
 	struct exg_variant *variant;
+	bool moves = exg_subject_is(subject, EXG_MOVE) && plain_registers(subject, false) == 2;
 
 	add_ordinary(subject, &list);
 	if (has_slow)
 		add(&list, slow.word)->values = slow;
 	if (exg_subject_is(subject, EXG_IDIOM) && plain_registers(subject, true) == 2)
 		add(&list, "idiom")->same_register = true;
-	if (exg_subject_is(subject, EXG_MOVE) && plain_registers(subject, false) == 2) {
+	if (moves) {
+		variants[0].word = "move";
 		variant = add(&list, "same");
 		variant->same_register = variant->latency_only = true;
 	}
