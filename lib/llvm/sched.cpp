@@ -1,0 +1,87 @@
+#include "llvm/sched.h"
+
+#include <llvm/ADT/APInt.h>
+#include <llvm/MC/MCInstrAnalysis.h>
+
+#include "llvm/context.hpp"
+
+extern "C" {
+#include "base/alloc.h"
+}
+
+using namespace llvm;
+
+static const MCSchedModel &model_of(const exg_target *target)
+{
+	return target->subtarget->getSchedModel();
+}
+
+exg_sched_model exg_sched_model_read(const exg_target *target)
+{
+	const MCSchedModel &model = model_of(target);
+
+	if (!model.hasInstrSchedModel())
+		return {model.IssueWidth, 0, 0};
+	return {model.IssueWidth, model.getNumProcResourceKinds(), model.NumSchedClasses};
+}
+
+exg_sched_resource exg_sched_resource_read(const exg_target *target, unsigned resource)
+{
+	const MCProcResourceDesc &desc = *model_of(target).getProcResource(resource);
+
+	return {desc.Name, desc.NumUnits, desc.SubUnitsIdxBegin, desc.SuperIdx};
+}
+
+template <typename T> static void allocate(T *&items, unsigned &count, unsigned wanted)
+{
+	items = static_cast<T *>(exg_alloc(wanted, sizeof(T)));
+	count = wanted;
+}
+
+void exg_sched_class_read(const exg_target *target, unsigned id, exg_sched_class *to)
+{
+	const MCSubtargetInfo &subtarget = *target->subtarget;
+	const MCSchedClassDesc *from = model_of(target).getSchedClassDesc(id);
+	const auto advances = subtarget.getReadAdvanceEntries(*from);
+	const MCWriteProcResEntry *uses = subtarget.getWriteProcResBegin(from);
+
+	to->valid = from->isValid();
+	to->variant = from->isVariant();
+	to->uops = from->NumMicroOps;
+	allocate(to->writes, to->write_count, from->NumWriteLatencyEntries);
+	allocate(to->advances, to->advance_count, from->NumReadAdvanceEntries);
+	allocate(to->uses, to->use_count, from->NumWriteProcResEntries);
+	for (unsigned i = 0; i < to->write_count; i++) {
+		const MCWriteLatencyEntry *write = subtarget.getWriteLatencyEntry(from, i);
+
+		to->writes[i] = {write->Cycles, write->WriteResourceID};
+	}
+	for (unsigned i = 0; i < to->advance_count; i++)
+		to->advances[i] = {advances[i].UseIdx, advances[i].WriteResourceID,
+		                   advances[i].Cycles};
+	for (unsigned i = 0; i < to->use_count; i++)
+		to->uses[i] = {uses[i].ProcResourceIdx, uses[i].AcquireAtCycle,
+		               uses[i].ReleaseAtCycle};
+}
+
+static const MCInstrAnalysis &analysis()
+{
+	static const std::unique_ptr<MCInstrAnalysis> made(
+		exg_x86_get().target->createMCInstrAnalysis(exg_x86_get().instructions.get()));
+
+	return *made;
+}
+
+bool exg_sched_breaks_dependency(const exg_target *target, const exg_inst *inst)
+{
+	APInt independent;
+
+	return analysis().isDependencyBreaking(exg_to_mcinst(*inst), independent,
+	                                       model_of(target).getProcessorID());
+}
+
+bool exg_sched_eliminates_move(const exg_target *target, const exg_inst *inst)
+{
+	return analysis().isOptimizableRegisterMove(exg_to_mcinst(*inst),
+	                                            model_of(target).getProcessorID());
+}

@@ -1,0 +1,66 @@
+/* sched.h: the tables of a CPU's scheduling model, as plain C. */
+#ifndef EXG_LLVM_SCHED_H
+#define EXG_LLVM_SCHED_H
+
+#include "llvm/mc.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct exg_sched_model {
+	unsigned issue_width;
+	unsigned resource_count; /* resource 0 stands for none */
+	unsigned class_count;    /* 0 for a CPU that has no model */
+};
+
+struct exg_sched_model exg_sched_model_read(const struct exg_target *target);
+
+struct exg_sched_resource {
+	const char *name;
+	unsigned copies;
+	const unsigned *members; /* a group's units, one for each copy; NULL for a unit */
+	unsigned super;          /* the unit that this one is a part of, or 0 */
+};
+
+struct exg_sched_resource exg_sched_resource_read(const struct exg_target *target,
+                                                  unsigned resource);
+
+struct exg_sched_write {
+	int cycles; /* negative when unknown */
+	unsigned id;
+};
+
+struct exg_sched_advance {
+	unsigned use;      /* counts the operands after the definitions, then the implicit ones */
+	unsigned write_id; /* the writes that it applies to, or 0 for all */
+	int cycles;
+};
+
+struct exg_sched_use {
+	unsigned resource, acquire, release;
+};
+
+struct exg_sched_class {
+	bool valid, variant;
+	unsigned uops;
+	struct exg_sched_write *writes; /* one for each definition, explicit ones first */
+	struct exg_sched_advance *advances;
+	struct exg_sched_use *uses; /* a group's cycles include those of all that is inside it */
+	unsigned write_count, advance_count, use_count;
+};
+
+/* The caller frees the three arrays. */
+void exg_sched_class_read(const struct exg_target *target, unsigned id,
+                          struct exg_sched_class *sched_class);
+
+/* For a well-formed instruction: whether the model takes it to be independent of its explicit
+ * register operands, and whether it lets the renamer eliminate it. */
+bool exg_sched_breaks_dependency(const struct exg_target *target, const struct exg_inst *inst);
+bool exg_sched_eliminates_move(const struct exg_target *target, const struct exg_inst *inst);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

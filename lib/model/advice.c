@@ -1,0 +1,349 @@
+#include "model/advice.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+/* A class has one value for all of an opcode's cases. One case leads: the slowest ordinary one. */
+struct member {
+	struct exg_case *cases;
+	size_t count;
+	const struct exg_judged *leader; /* NULL when the class's value cannot be told from it */
+	double value;                    /* of the class, once it is mended */
+};
+
+struct adviser {
+	struct exg_finding *finding;
+	const struct exg_tolerance *tolerance;
+	enum exg_mode mode;
+	struct {
+		struct member *items;
+		size_t count, capacity;
+	} members;
+};
+
+static const char *const quantities[EXG_MODE_COUNT] = {"latency", "inverse throughput", "uops"};
+
+/* Variants that are exceptions to an opcode's cost. */
+static const char *const exceptions[] = {"idiom", "same", "high-byte", "taken"};
+
+static bool is_exception(const struct exg_judged *row)
+{
+	for (size_t i = 0; i < EXG_COUNT(exceptions); i++)
+		if (exg_has_word(row->sample.variant, exceptions[i]))
+			return true;
+	return false;
+}
+
+static bool is_ordinary(const struct exg_judged *row)
+{
+	return !is_exception(row) &&
+	       (row->sample.mode != EXG_LATENCY || row->expected.pair.own_write);
+}
+
+/* The class's value that would make the row match. */
+static double implied(const struct exg_judged *row)
+{
+	return row->ports_only ? row->expected.value
+	                       : row->sample.value + row->expected.pair.advance;
+}
+
+static double present_value(const struct adviser *adviser)
+{
+	const struct exg_class *class = adviser->finding->first->expected.class;
+	const double values[EXG_MODE_COUNT] = {class->latency, class->throughput, class->raw.uops};
+
+	return values[adviser->mode];
+}
+
+static bool agree(const struct adviser *adviser, double a, double b, double spread)
+{
+	return exg_values_agree(adviser->tolerance, adviser->mode, a, b, spread);
+}
+
+/* The nearest value that a model would hold, if the measurement allows it. */
+static double tidy(const struct adviser *adviser, double value, bool at_most)
+{
+	static const double near = 0.03, most_units = 6;
+
+	if (adviser->mode != EXG_INVERSE_THROUGHPUT && agree(adviser, value, round(value), 0))
+		return round(value);
+	if (adviser->mode != EXG_INVERSE_THROUGHPUT && at_most)
+		return floor(value);
+	for (unsigned units = 1; adviser->mode == EXG_INVERSE_THROUGHPUT && units <= most_units;
+	     units++)
+		if (fabs(round(value * units) / units - value) <= near * value)
+			return round(value * units) / units;
+	return value;
+}
+
+/* A quick case says nothing of the class's value while a slower one may exist. */
+static bool may_be_outrun(const struct adviser *adviser, const struct member *member,
+                          const struct exg_judged *leader)
+{
+	const struct exg_sample *sample = &leader->sample;
+
+	if (leader->verdict != EXG_HIGH || leader->ports_only || leader->expected.pair.advance > 0)
+		return false;
+	if (leader->expected.loads && *sample->src && !exg_equal_nocase(sample->src, "addr"))
+		return true;
+	for (size_t i = 0; i < member->count; i++) {
+		const struct exg_judged *other = member->cases[i].row;
+
+		if (other->verdict == EXG_UNKNOWN && !other->expected.no_verdict &&
+		    is_ordinary(other) && implied(other) > implied(leader) &&
+		    !agree(adviser, implied(other), implied(leader), 0))
+			return true;
+	}
+	return false;
+}
+
+/* Where the class is one for exceptions alone, as that of a zero idiom is, they lead. */
+static void choose_leader(const struct adviser *adviser, struct member *member)
+{
+	bool has_ordinary = false;
+
+	for (size_t i = 0; i < member->count; i++)
+		has_ordinary |= is_ordinary(member->cases[i].row);
+	for (size_t i = 0; i < member->count; i++) {
+		const struct exg_judged *row = member->cases[i].row;
+
+		if (row->verdict != EXG_UNKNOWN && is_ordinary(row) == has_ordinary &&
+		    (!member->leader || implied(row) > implied(member->leader)))
+			member->leader = row;
+	}
+	if (member->leader && may_be_outrun(adviser, member, member->leader))
+		member->leader = NULL;
+	member->value = present_value(adviser);
+}
+
+static void gather_members(struct adviser *adviser)
+{
+	struct exg_case *cases = adviser->finding->cases.items;
+
+	for (size_t i = 0; i < adviser->finding->cases.count; i++) {
+		if (!i || !exg_equal(cases[i].row->sample.opcode, cases[i - 1].row->sample.opcode))
+			*EXG_PUSH(&adviser->members) = (struct member){.cases = &cases[i]};
+		adviser->members.items[adviser->members.count - 1].count++;
+	}
+	for (size_t i = 0; i < adviser->members.count; i++)
+		choose_leader(adviser, &adviser->members.items[i]);
+}
+
+static bool is_off(const struct member *member)
+{
+	return member->leader && exg_disagrees(member->leader->verdict);
+}
+
+static bool ports_differ(const struct exg_judged *row)
+{
+	return !row->sample.upper && row->expected.ports.outcome >= EXG_PORTS_MODEL_HIGH;
+}
+
+static exg_units ports_wanted(const struct exg_judged *row)
+{
+	return ports_differ(row) ? row->expected.ports.used : 0;
+}
+
+/* Those that are off come first, with those that could share a class next to each other. */
+static int by_need(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	if (!is_off(a) || !is_off(b))
+		return is_off(a) != is_off(b) ? is_off(b) - is_off(a)
+		       : a->cases > b->cases  ? 1
+		                              : -1;
+	if (ports_wanted(a->leader) != ports_wanted(b->leader))
+		return ports_wanted(a->leader) > ports_wanted(b->leader) ? 1 : -1;
+	if (implied(a->leader) != implied(b->leader))
+		return implied(a->leader) > implied(b->leader) ? 1 : -1;
+	return a->cases > b->cases ? 1 : -1;
+}
+
+static bool go_together(const struct adviser *adviser, const struct exg_judged *a,
+                        const struct exg_judged *b)
+{
+	return ports_wanted(a) == ports_wanted(b) &&
+	       (agree(adviser, implied(a), implied(b), a->sample.spread + b->sample.spread) ||
+	        tidy(adviser, implied(a), a->sample.upper) ==
+	                tidy(adviser, implied(b), b->sample.upper));
+}
+
+static int by_position(const void *left, const void *right)
+{
+	const struct member *a = left, *b = right;
+
+	return a->cases > b->cases ? 1 : -1;
+}
+
+static void add_group(struct adviser *adviser, struct member *members, size_t count)
+{
+	struct exg_change change = {.kind = EXG_CHANGE_CLASS,
+	                            .at_most = true,
+	                            .example = members[(count - 1) / 2].leader};
+
+	for (size_t i = 0; i < count; i++)
+		change.at_most &= members[i].leader->sample.upper;
+	change.value = tidy(adviser, implied(change.example), change.at_most);
+	qsort(members, count, sizeof *members, by_position);
+	for (size_t i = 0; i < count; i++) {
+		members[i].value = change.value;
+		*EXG_PUSH(&change.opcodes) = members[i].leader->sample.opcode;
+	}
+	*EXG_PUSH(&adviser->finding->changes) = change;
+}
+
+static void group_members(struct adviser *adviser)
+{
+	struct exg_change stay = {.kind = EXG_CHANGE_NONE, .value = present_value(adviser)};
+	struct member *members = adviser->members.items;
+	const size_t count = adviser->members.count;
+	size_t first = 0;
+
+	qsort(members, count, sizeof *members, by_need);
+	for (size_t end = 0; first < count && is_off(&members[first]); first = end) {
+		for (end++; end < count && is_off(&members[end]); end++)
+			if (!go_together(adviser, members[first].leader, members[end].leader))
+				break;
+		add_group(adviser, members + first, end - first);
+	}
+	for (size_t i = first; first && i < count; i++)
+		if (members[i].leader) {
+			stay.example = members[i].leader;
+			*EXG_PUSH(&stay.opcodes) = members[i].leader->sample.opcode;
+		}
+	if (stay.opcodes.count)
+		*EXG_PUSH(&adviser->finding->changes) = stay;
+}
+
+/* Whether the row would still disagree once its class has the member's value. */
+static bool stands_apart(const struct adviser *adviser, const struct member *member,
+                         const struct exg_judged *row)
+{
+	if (row == member->leader || row->verdict == EXG_UNKNOWN)
+		return false;
+	if (!is_off(member))
+		return exg_disagrees(row->verdict);
+	return !exg_has_word(row->sample.variant, "fast") &&
+	       !go_together(adviser, row, member->leader);
+}
+
+static void add_case(struct adviser *adviser, const struct exg_judged *row)
+{
+	const double value =
+		tidy(adviser, row->ports_only ? row->expected.value : row->sample.value,
+	             row->sample.upper);
+	struct exg_finding *finding = adviser->finding;
+	struct exg_change *change = NULL;
+
+	for (size_t i = 0; i < finding->changes.count && !change; i++) {
+		struct exg_change *known = &finding->changes.items[i];
+		const struct exg_sample *example = &known->example->sample;
+
+		if (known->kind == EXG_CHANGE_CASE &&
+		    exg_equal(example->label, row->sample.label) &&
+		    known->at_most == row->sample.upper &&
+		    go_together(adviser, known->example, row))
+			change = known;
+	}
+	if (!change)
+		*(change = EXG_PUSH(&finding->changes)) =
+			(struct exg_change){.kind = EXG_CHANGE_CASE,
+		                            .value = value,
+		                            .at_most = row->sample.upper,
+		                            .example = row};
+	*EXG_PUSH(&change->opcodes) = row->sample.opcode;
+}
+
+static void put_value(struct exg_buffer *out, const struct exg_change *change)
+{
+	exg_buffer_printf(out, "%s%g", change->at_most && change->value > 0 ? "at most " : "",
+	                  round(change->value * 100) / 100);
+	if (change->kind != EXG_CHANGE_NONE && ports_differ(change->example))
+		exg_buffer_printf(out, " on %s", change->example->sample.ports);
+}
+
+static const char *remedy_for(const struct exg_judged *row)
+{
+	if (row->sample.mode != EXG_LATENCY || is_exception(row) ||
+	    exg_equal_nocase(row->sample.src, "addr"))
+		return "a variant of the class";
+	return row->expected.pair.own_write ? "a read advance of its own" : "a write of its own";
+}
+
+static char *word_change(const struct adviser *adviser, const struct exg_change *change)
+{
+	const struct exg_sample *sample = &change->example->sample;
+	struct exg_buffer text = {0};
+
+	if (change->kind == EXG_CHANGE_CASE)
+		exg_buffer_printf(&text, "%s has ",
+		                  *sample->label ? sample->label : "the plain form");
+	exg_buffer_printf(&text, "%s%s ", change->kind == EXG_CHANGE_NONE ? "keep " : "",
+	                  quantities[adviser->mode]);
+	put_value(&text, change);
+	if (change->kind == EXG_CHANGE_CASE)
+		exg_buffer_printf(&text, ", and needs %s", remedy_for(change->example));
+	return text.data;
+}
+
+/* The changes so far are those of the class's value. */
+static void diagnose(const struct adviser *adviser)
+{
+	struct exg_finding *finding = adviser->finding;
+	const struct exg_change *changes = finding->changes.items;
+	const char *quantity = quantities[adviser->mode];
+	struct exg_buffer text = {0};
+
+	if (!finding->changes.count) {
+		finding->diagnosis = EXG_DIAGNOSIS_CASES;
+		exg_buffer_printf(
+			&text, "the class's %s can stay; some operands or variants differ from it",
+			quantity);
+	} else if (finding->changes.count == 1) {
+		finding->diagnosis = EXG_DIAGNOSIS_WHOLE_CLASS;
+		exg_buffer_printf(&text, "the whole class is off: %s should be ", quantity);
+		put_value(&text, changes);
+		exg_buffer_printf(&text, " (by %zu measured opcode%s", changes->opcodes.count,
+		                  changes->opcodes.count == 1 ? "" : "s");
+		if (changes->opcodes.count < adviser->members.count)
+			exg_buffer_printf(&text, "; %zu more cannot tell",
+			                  adviser->members.count - changes->opcodes.count);
+		exg_buffer_putc(&text, ')');
+	} else {
+		finding->diagnosis = EXG_DIAGNOSIS_SPLIT;
+		exg_buffer_printf(&text, "the class must be split by %s: ", quantity);
+		for (size_t i = 0; i < finding->changes.count; i++) {
+			put_value(&text, &changes[i]);
+			exg_buffer_printf(&text, " for %zu opcode%s%s", changes[i].opcodes.count,
+			                  changes[i].opcodes.count == 1 ? "" : "s",
+			                  i + 1 < finding->changes.count ? ", " : "");
+		}
+	}
+	finding->advice = text.data;
+}
+
+void exg_advise(struct exg_finding *finding, const struct exg_tolerance *tolerance)
+{
+	struct adviser adviser = {finding, tolerance, finding->first->sample.mode, {0}};
+
+	gather_members(&adviser);
+	group_members(&adviser);
+	diagnose(&adviser);
+	for (size_t i = 0; i < adviser.members.count; i++) {
+		const struct member *member = &adviser.members.items[i];
+
+		for (struct exg_case *item = member->cases; item < member->cases + member->count;
+		     item++) {
+			item->wanted = member->leader ? member->value : NAN;
+			if (stands_apart(&adviser, member, item->row))
+				add_case(&adviser, item->row);
+		}
+	}
+	for (size_t i = 0; i < finding->changes.count; i++)
+		finding->changes.items[i].text = word_change(&adviser, &finding->changes.items[i]);
+	free(adviser.members.items);
+}

@@ -1,0 +1,29 @@
+/* body.h: the instructions that a row measured, from whichever columns it has. */
+#ifndef EXG_MODEL_BODY_H
+#define EXG_MODEL_BODY_H
+
+#include "table/row.h"
+#include "llvm/mc.h"
+
+struct exg_body {
+	struct exg_inst *items;
+	size_t count, capacity;
+};
+
+/* From the insts column, else from hex; every instruction is well formed.
+ * False when neither column gives them all. */
+bool exg_body_read(struct exg_body *body, struct exg_target *target, const struct exg_row *row);
+
+/* The row's first instruction with that opcode. When the row does not give one, this makes one
+ * up, with distinct registers unless the row's variant says otherwise, and returns false. */
+bool exg_tested_inst(struct exg_target *target, const struct exg_row *row, unsigned opcode,
+                     struct exg_inst *inst);
+/* Whether the insts column has an instruction with another opcode. */
+bool exg_has_other_opcodes(const struct exg_row *row, unsigned opcode);
+
+/* What sets instructions of one opcode apart in cost, as bits. Those of the first mask can
+ * make another instruction of it, such as a zero idiom. */
+enum { EXG_SHAPE_SAME_SOURCES = 1 };
+unsigned exg_inst_shape(const struct exg_inst *inst);
+
+#endif

@@ -1,0 +1,214 @@
+#include "model/judge.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+enum speed { FAST, SLOW, SPEED_COUNT };
+
+/* The two rows of one chain whose cost depends on its operands' values. */
+struct speed_pair {
+	bool seen[SPEED_COUNT], evidence[SPEED_COUNT];
+	struct exg_sample samples[SPEED_COUNT];
+};
+
+struct cpu_model {
+	struct exg_model *model;
+	const char *failure; /* why model is NULL */
+};
+
+struct exg_judge {
+	struct exg_table_reader *reader;
+	struct exg_judge_options options;
+	struct exg_map pool, cpus, pair_keys;
+	struct {
+		struct cpu_model *items; /* by the number of their CPU */
+		size_t count, capacity;
+	} models;
+	struct {
+		struct speed_pair *items; /* by the number of their key */
+		size_t count, capacity;
+	} pairs;
+	struct {
+		const char ***items;
+		size_t count, capacity;
+	} extra_cells;
+	struct exg_extra_columns extras;
+	struct exg_judged_list waiting;
+	size_t first_waiting, rows_read;
+	struct exg_buffer key;
+	enum exg_read last_read; /* a failure is told only after the rows before it */
+	struct exg_error failure;
+};
+
+struct exg_judge *exg_judge_open(struct exg_table_reader *reader, struct exg_judge_options options)
+{
+	struct exg_judge *judge = exg_alloc(1, sizeof *judge);
+
+	judge->reader = reader;
+	judge->options = options;
+	judge->last_read = EXG_READ_OK;
+	return judge;
+}
+
+void exg_judge_close(struct exg_judge *judge)
+{
+	for (size_t i = 0; i < judge->models.count; i++)
+		exg_model_close(judge->models.items[i].model);
+	for (size_t i = 0; i < judge->extra_cells.count; i++)
+		free(judge->extra_cells.items[i]);
+	free(judge->models.items);
+	free(judge->pairs.items);
+	free(judge->extra_cells.items);
+	free(judge->extras.items);
+	free(judge->waiting.items);
+	exg_map_free(&judge->pool);
+	exg_map_free(&judge->cpus);
+	exg_map_free(&judge->pair_keys);
+	exg_buffer_free(&judge->key);
+	free(judge);
+}
+
+const struct exg_extra_columns *exg_judge_extras(const struct exg_judge *judge)
+{
+	return &judge->extras;
+}
+
+static struct cpu_model model_for(struct exg_judge *judge, const struct exg_row *row)
+{
+	const char *triple = exg_row_get(row, EXG_COL_TRIPLE);
+	const char *cpu = judge->options.cpu ? judge->options.cpu : exg_row_get(row, EXG_COL_CPU);
+	struct exg_error error;
+	size_t number;
+
+	if (*triple && !exg_starts_with(triple, "x86") && !exg_starts_with(triple, "amd64") &&
+	    !(triple[0] == 'i' && strstr(triple, "86")))
+		return (struct cpu_model){NULL, "not an x86 measurement"};
+	number = exg_map_add(&judge->cpus, cpu, strlen(cpu));
+	if (number == judge->models.count) {
+		struct cpu_model *added = EXG_PUSH(&judge->models);
+
+		added->model = exg_model_open(*cpu ? cpu : NULL, &error);
+		added->failure = added->model ? NULL : exg_pooled(&judge->pool, error.text);
+	}
+	return judge->models.items[number];
+}
+
+static const char *const *keep_extras(struct exg_judge *judge, const struct exg_row *row)
+{
+	const char **cells;
+
+	for (size_t i = 0; !judge->rows_read && judge->options.is_extra && i < exg_row_width(row);
+	     i++)
+		if (judge->options.is_extra(exg_row_column(row, i)))
+			*EXG_PUSH(&judge->extras) = exg_row_column(row, i);
+	if (!judge->extras.count)
+		return NULL;
+	cells = *EXG_PUSH(&judge->extra_cells) = exg_alloc(judge->extras.count, sizeof *cells);
+	for (size_t i = 0; i < judge->extras.count; i++)
+		cells[i] = exg_pooled(&judge->pool, exg_row_get(row, judge->extras.items[i]));
+	return cells;
+}
+
+/* NULL for a row that is neither fast nor slow. */
+static struct speed_pair *pair_of(struct exg_judge *judge, const struct exg_sample *sample,
+                                  enum speed *speed)
+{
+	size_t number;
+
+	*speed = exg_has_word(sample->variant, "fast") ? FAST : SLOW;
+	if (judge->options.against || (*speed == SLOW && !exg_has_word(sample->variant, "slow")))
+		return NULL;
+	exg_buffer_clear(&judge->key);
+	exg_key_add(&judge->key, sample->cpu, sample->opcode, sample->name, sample->mode_name,
+	            sample->src, sample->dst, NULL);
+	exg_variant_without_speed(sample->variant, &judge->key);
+	number = exg_map_add(&judge->pair_keys, judge->key.data, judge->key.length);
+	if (number == judge->pairs.count)
+		*EXG_PUSH(&judge->pairs) = (struct speed_pair){0};
+	return &judge->pairs.items[number];
+}
+
+static void note_speed(struct exg_judge *judge, const struct exg_sample *sample)
+{
+	enum speed speed;
+	struct speed_pair *pair = pair_of(judge, sample, &speed);
+
+	if (!pair)
+		return;
+	pair->seen[speed] = true;
+	if (!pair->evidence[speed] && !exg_sample_flaw(sample) && !isnan(sample->value)) {
+		pair->evidence[speed] = true;
+		pair->samples[speed] = *sample;
+	}
+}
+
+static bool take_row(struct exg_judge *judge, struct exg_row *row)
+{
+	struct exg_judged judged = {.assembly = "", .hex = ""};
+	struct cpu_model cpu;
+
+	exg_default_mode(row, judge->options.mode);
+	if (!exg_sample_read(&judged.sample, row, &judge->pool, &judge->failure))
+		return false;
+	cpu = model_for(judge, row);
+	if (cpu.model)
+		judged.expected = exg_predict(cpu.model, row, &judged.sample,
+		                              &judge->options.tolerance, &judge->pool);
+	else
+		judged.expected = (struct exg_prediction){
+			.value = NAN, .remark = "", .no_verdict = cpu.failure};
+	if (judge->options.keep_snippets) {
+		judged.assembly = exg_pooled(&judge->pool, exg_row_get(row, EXG_COL_ASM));
+		if (*judged.sample.name)
+			judged.hex = exg_pooled(&judge->pool, exg_row_get(row, EXG_COL_HEX));
+	}
+	judged.extras = keep_extras(judge, row);
+	note_speed(judge, &judged.sample);
+	*EXG_PUSH(&judge->waiting) = judged;
+	judge->rows_read++;
+	return true;
+}
+
+static bool release_first(struct exg_judge *judge, struct exg_judged *row)
+{
+	const struct exg_sample *partner = NULL;
+	const struct speed_pair *pair;
+	enum speed speed;
+
+	if (!judge->waiting.count)
+		return false;
+	*row = judge->waiting.items[judge->first_waiting];
+	if ((pair = pair_of(judge, &row->sample, &speed))) {
+		if (!pair->seen[!speed] && judge->last_read == EXG_READ_OK)
+			return false;
+		partner = pair->evidence[!speed] ? &pair->samples[!speed] : NULL;
+	}
+	if (++judge->first_waiting == judge->waiting.count)
+		judge->first_waiting = judge->waiting.count = 0;
+	if (judge->options.against)
+		exg_other_run_compare(judge->options.against, row, &judge->options.tolerance);
+	else
+		exg_verdict_decide(row, partner, &judge->options.tolerance, &judge->pool);
+	return true;
+}
+
+enum exg_read exg_judge_next(struct exg_judge *judge, struct exg_judged *row,
+                             struct exg_error *error)
+{
+	while (!release_first(judge, row)) {
+		struct exg_row *read;
+
+		if (judge->last_read != EXG_READ_OK) {
+			*error = judge->failure;
+			return judge->last_read;
+		}
+		judge->last_read = exg_table_read(judge->reader, &read, &judge->failure);
+		if (judge->last_read == EXG_READ_OK && !take_row(judge, read))
+			judge->last_read = EXG_READ_FAILED;
+	}
+	return EXG_READ_OK;
+}

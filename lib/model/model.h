@@ -1,0 +1,59 @@
+/* model.h: what LLVM's scheduling model of one CPU says about a scheduling class. */
+#ifndef EXG_MODEL_MODEL_H
+#define EXG_MODEL_MODEL_H
+
+#include "base/map.h"
+#include "model/pressure.h"
+#include "llvm/sched.h"
+
+/* The latency that models give to what nobody has timed. */
+enum { EXG_PLACEHOLDER_LATENCY = 100 };
+enum { EXG_PORT_NAME_SIZE = 32 };
+
+struct exg_resource {
+	struct exg_sched_resource raw;
+	exg_units units; /* a unit's own bit, or those of a group's members */
+};
+
+struct exg_class {
+	unsigned id;
+	/* A variant resolves to a copy of a plain class, under another id. Copies share this
+	 * number. */
+	size_t identity;
+	char *name;
+	bool modelled; /* if not, nothing below means anything */
+	struct exg_sched_class raw;
+	int latency; /* of the longest write */
+	double throughput;
+	/* Each resource's own cycles, without those of the resources inside it; narrowest first. */
+	struct exg_demand *demands;
+	size_t demand_count;
+};
+
+struct exg_model {
+	struct exg_target *target;
+	const char *cpu;
+	struct exg_sched_model raw;
+	struct exg_resource *resources;
+	unsigned unit_count;
+	unsigned unit_resource[EXG_MAX_UNITS];
+	unsigned unit_copies[EXG_MAX_UNITS];
+	char unit_ports[EXG_MAX_UNITS][EXG_PORT_NAME_SIZE]; /* the hardware's names, else LLVM's */
+	struct exg_class **classes;                         /* by id, read on first use */
+	struct exg_map identities;
+};
+
+/* cpu as for exg_target_open. A CPU without a model opens, and none of its classes is modelled. */
+struct exg_model *exg_model_open(const char *cpu, struct exg_error *error);
+void exg_model_close(struct exg_model *model); /* accepts NULL */
+
+/* The class lives as long as the model. */
+const struct exg_class *exg_model_class(struct exg_model *model, unsigned id);
+const struct exg_class *exg_model_class_of(struct exg_model *model, const struct exg_inst *inst);
+
+/* Cycles on each unit when the class's demands are spread as evenly as they can be. */
+void exg_class_pressure(const struct exg_model *model, const struct exg_class *class,
+                        double pressure[EXG_MAX_UNITS]);
+bool exg_class_is_placeholder(const struct exg_class *class);
+
+#endif

@@ -1,0 +1,141 @@
+#include "model/sample.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "llvm/mc.h"
+
+const char *exg_pooled(struct exg_map *pool, const char *text)
+{
+	if (!*text)
+		return "";
+
+	size_t number = exg_map_add(pool, text, strlen(text));
+
+	return pool->items[number].bytes;
+}
+
+static const char *spelled_opcode(struct exg_map *pool, const char *typed)
+{
+	unsigned opcode;
+
+	return exg_opcode_find(typed, &opcode) ? exg_opcode_name(opcode) : exg_pooled(pool, typed);
+}
+
+/* An empty cell, NaN and infinity all give `otherwise`. */
+static bool read_number(const struct exg_row *row, exg_column column, double otherwise,
+                        double *number, struct exg_error *error)
+{
+	const char *text = exg_row_get(row, column);
+	char *end;
+
+	*number = strtod(text, &end);
+	if (*end)
+		return exg_fail_at(error, exg_row_origin(row), "%s '%.40s' is not a number",
+		                   exg_column_name(column), text);
+	if (!*text || !isfinite(*number))
+		*number = otherwise;
+	return true;
+}
+
+static const char *make_label(const struct exg_sample *sample, struct exg_map *pool)
+{
+	struct exg_buffer text = {0};
+	const char *label;
+
+	if (*sample->src || *sample->dst)
+		exg_buffer_printf(&text, "%s->%s", sample->src, sample->dst);
+	if (*sample->variant)
+		exg_buffer_printf(&text, "%s%s", text.length ? " " : "", sample->variant);
+	label = exg_pooled(pool, exg_buffer_text(&text));
+	exg_buffer_free(&text);
+	return label;
+}
+
+void exg_default_mode(struct exg_row *row, const char *mode)
+{
+	if (mode && !*exg_row_get(row, EXG_COL_MODE))
+		exg_row_set(row, EXG_COL_MODE, mode);
+}
+
+bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struct exg_map *pool,
+                     struct exg_error *error)
+{
+	const char *unstable = exg_row_get(row, EXG_COL_UNSTABLE);
+	struct exg_error why;
+
+	if (!exg_row_has(row, EXG_COL_VALUE) && !exg_row_has(row, EXG_COL_PORTS))
+		return exg_fail_at(error, exg_row_origin(row),
+		                   "this table has no value column; pipe it through exg-run");
+	*sample = (struct exg_sample){
+		.opcode = spelled_opcode(pool, exg_row_get(row, EXG_COL_OPCODE)),
+		.name = exg_pooled(pool, exg_row_get(row, EXG_COL_NAME)),
+		.mode_name = exg_pooled(pool, exg_row_get(row, EXG_COL_MODE)),
+		.src = exg_pooled(pool, exg_row_get(row, EXG_COL_SRC)),
+		.dst = exg_pooled(pool, exg_row_get(row, EXG_COL_DST)),
+		.variant = exg_pooled(pool, exg_row_get(row, EXG_COL_VARIANT)),
+		.config = exg_pooled(pool, exg_row_get(row, EXG_COL_CONFIG)),
+		.status = exg_pooled(pool, exg_row_get(row, EXG_COL_STATUS)),
+		.bound = exg_pooled(pool, exg_row_get(row, EXG_COL_BOUND)),
+		.method = exg_pooled(pool, exg_row_get(row, EXG_COL_METHOD)),
+		.cpu = exg_pooled(pool, exg_row_get(row, EXG_COL_CPU)),
+		.reason = exg_pooled(pool, exg_row_get(row, EXG_COL_REASON)),
+		.note = exg_pooled(pool, exg_row_get(row, EXG_COL_NOTE)),
+		.ports = exg_pooled(pool, exg_row_get(row, EXG_COL_PORTS)),
+		.cluster = exg_pooled(pool, exg_row_get(row, EXG_COL_CLUSTER)),
+		.mode = EXG_MODE_COUNT,
+		.has_spread = *exg_row_get(row, EXG_COL_SPREAD),
+		.upper = exg_equal(exg_row_get(row, EXG_COL_BOUND), "upper"),
+		.unstable = exg_equal(unstable, "1") || exg_equal_nocase(unstable, "true"),
+	};
+	sample->label = *sample->config ? sample->config : make_label(sample, pool);
+	if (*sample->mode_name && !exg_mode_parse(sample->mode_name, &sample->mode, &why))
+		return exg_fail_at(error, exg_row_origin(row), "%s", why.text);
+	return read_number(row, EXG_COL_VALUE, NAN, &sample->value, error) &&
+	       read_number(row, EXG_COL_SPREAD, 0, &sample->spread, error);
+}
+
+const char *exg_sample_flaw(const struct exg_sample *sample)
+{
+	if (exg_equal(sample->status, "noisy"))
+		return "the value did not settle";
+	if (*sample->status && !exg_equal(sample->status, "ok"))
+		return *sample->reason ? "" : "not measured";
+	if (isnan(sample->value) && !(sample->mode == EXG_UOPS && *sample->ports))
+		return "no value";
+	return NULL;
+}
+
+void exg_key_add(struct exg_buffer *key, ...)
+{
+	va_list texts;
+
+	va_start(texts, key);
+	for (const char *text; (text = va_arg(texts, const char *));)
+		exg_buffer_add(key, text, strlen(text) + 1);
+	va_end(texts);
+}
+
+void exg_sample_key(const struct exg_sample *sample, struct exg_buffer *key)
+{
+	exg_buffer_clear(key);
+	exg_key_add(key, sample->opcode, sample->name, sample->mode_name, sample->label, NULL);
+}
+
+void exg_variant_without_speed(const char *variant, struct exg_buffer *out)
+{
+	const size_t start = out->length;
+
+	for (size_t length; (length = strcspn(variant += strspn(variant, " "), " "));
+	     variant += length) {
+		if (length == strlen("fast") &&
+		    (exg_starts_with(variant, "fast") || exg_starts_with(variant, "slow")))
+			continue;
+		if (out->length > start)
+			exg_buffer_putc(out, ' ');
+		exg_buffer_add(out, variant, length);
+	}
+}

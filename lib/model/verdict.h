@@ -1,0 +1,35 @@
+/* verdict.h: whether a sample bears out what was expected of it. */
+#ifndef EXG_MODEL_VERDICT_H
+#define EXG_MODEL_VERDICT_H
+
+#include "model/predict.h"
+
+/* HIGH and LOW say where the expected value lies. */
+enum exg_verdict { EXG_UNKNOWN, EXG_MATCH, EXG_HIGH, EXG_LOW, EXG_VERDICT_COUNT };
+
+/* A row, with all that a report says about it. */
+struct exg_judged {
+	struct exg_sample sample;
+	struct exg_prediction expected;
+	enum exg_verdict verdict;
+	const char *why;
+	bool ports_only; /* the count of uops is right, and the ports are not */
+	bool in_baseline;
+	const char *assembly, *hex; /* "" unless the judge was asked to keep snippets */
+	const char *const *extras;  /* the cells of the user's own columns */
+};
+
+static inline bool exg_disagrees(enum exg_verdict verdict)
+{
+	return verdict == EXG_HIGH || verdict == EXG_LOW;
+}
+
+/* Against another run, the words describe this run's value instead. */
+const char *exg_verdict_name(enum exg_verdict verdict, bool against_run);
+
+/* Sets verdict, why and ports_only. For a `fast` row, partner is its `slow` one, and the other
+ * way round; NULL when there is none that is evidence. */
+void exg_verdict_decide(struct exg_judged *row, const struct exg_sample *partner,
+                        const struct exg_tolerance *tolerance, struct exg_map *pool);
+
+#endif

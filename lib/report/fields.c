@@ -1,0 +1,141 @@
+#include "report/fields.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+static const char *const names[EXG_FIELD_COUNT] = {
+	[EXG_FIELD_CLUSTER] = "cluster_id",
+	[EXG_FIELD_OPCODE] = "opcode_name",
+	[EXG_FIELD_CONFIG] = "config",
+	[EXG_FIELD_CLASS] = "sched_class",
+	[EXG_FIELD_MODE] = "mode",
+	[EXG_FIELD_VALUE] = "value",
+	[EXG_FIELD_SPREAD] = "spread",
+	[EXG_FIELD_EXPECTED] = "model",
+	[EXG_FIELD_VERDICT] = "verdict",
+	[EXG_FIELD_NAME] = "name",
+	[EXG_FIELD_STATUS] = "status",
+	[EXG_FIELD_BOUND] = "bound",
+	[EXG_FIELD_METHOD] = "method",
+	[EXG_FIELD_CPU] = "cpu",
+	[EXG_FIELD_REASON] = "reason",
+	[EXG_FIELD_NOTE] = "note",
+	[EXG_FIELD_DEVIATION] = "deviation",
+	[EXG_FIELD_PORTS] = "ports",
+	[EXG_FIELD_MODEL_PORTS] = "model_ports",
+	[EXG_FIELD_SRC] = "src",
+	[EXG_FIELD_DST] = "dst",
+	[EXG_FIELD_VARIANT] = "variant",
+	[EXG_FIELD_UNSTABLE] = "unstable",
+	[EXG_FIELD_MODEL_CPU] = "model_cpu",
+	[EXG_FIELD_BASELINE] = "baseline",
+	[EXG_FIELD_WHY] = "why",
+};
+
+size_t exg_field_count(const struct exg_report *report)
+{
+	return EXG_FIELD_COUNT + report->extras->count;
+}
+
+const char *exg_field_name(const struct exg_report *report, size_t field)
+{
+	if (field >= EXG_FIELD_COUNT)
+		return exg_column_name(report->extras->items[field - EXG_FIELD_COUNT]);
+	return field == EXG_FIELD_EXPECTED && report->against_run ? "other" : names[field];
+}
+
+bool exg_field_is_number(size_t field)
+{
+	return field == EXG_FIELD_VALUE || field == EXG_FIELD_SPREAD ||
+	       field == EXG_FIELD_EXPECTED || field == EXG_FIELD_DEVIATION ||
+	       field == EXG_FIELD_UNSTABLE;
+}
+
+/* An earlier report may be the input; its own columns are made anew. */
+bool exg_is_users_column(exg_column column)
+{
+	const char *name = exg_column_name(column);
+
+	for (size_t field = 0; field < EXG_FIELD_COUNT; field++)
+		if (exg_equal_nocase(name, names[field]))
+			return false;
+	return column >= EXG_KNOWN_COLUMN_COUNT && !exg_equal_nocase(name, "other");
+}
+
+const char *exg_number_text(double number, int decimals, struct exg_buffer *scratch)
+{
+	if (!isfinite(number))
+		return "";
+	exg_buffer_clear(scratch);
+	exg_buffer_printf(scratch, "%.*f", decimals, number);
+	for (; decimals > EXG_SHORT_DECIMALS && scratch->data[scratch->length - 1] == '0';
+	     decimals--)
+		exg_buffer_truncate(scratch, scratch->length - 1);
+	return exg_equal(scratch->data, "-0.00") ? "0.00" : scratch->data;
+}
+
+static double number_of(const struct exg_judged *row, size_t field)
+{
+	const double value = row->sample.value;
+
+	switch (field) {
+	case EXG_FIELD_VALUE:
+		return value;
+	case EXG_FIELD_SPREAD:
+		return row->sample.has_spread ? row->sample.spread : NAN;
+	case EXG_FIELD_EXPECTED:
+		return row->expected.value;
+	default:
+		return row->verdict == EXG_UNKNOWN ? NAN : value - row->expected.value;
+	}
+}
+
+static const char *model_ports(const struct exg_report *report, const struct exg_judged *row,
+                               struct exg_buffer *scratch)
+{
+	exg_buffer_clear(scratch);
+	if (row->sample.mode == EXG_UOPS && row->expected.class && !*row->sample.name &&
+	    !report->against_run)
+		exg_ports_of_class(row->expected.model, row->expected.class, scratch);
+	return exg_buffer_text(scratch);
+}
+
+const char *exg_field_text(const struct exg_report *report, const struct exg_judged *row,
+                           size_t field, int decimals, struct exg_buffer *scratch)
+{
+	const struct exg_sample *sample = &row->sample;
+	const struct exg_prediction *expected = &row->expected;
+	const char *const plain[EXG_FIELD_COUNT] = {
+		[EXG_FIELD_CLUSTER] = sample->cluster, [EXG_FIELD_OPCODE] = sample->opcode,
+		[EXG_FIELD_CONFIG] = sample->label,    [EXG_FIELD_MODE] = sample->mode_name,
+		[EXG_FIELD_NAME] = sample->name,       [EXG_FIELD_STATUS] = sample->status,
+		[EXG_FIELD_BOUND] = sample->bound,     [EXG_FIELD_METHOD] = sample->method,
+		[EXG_FIELD_CPU] = sample->cpu,         [EXG_FIELD_REASON] = sample->reason,
+		[EXG_FIELD_NOTE] = sample->note,       [EXG_FIELD_PORTS] = sample->ports,
+		[EXG_FIELD_SRC] = sample->src,         [EXG_FIELD_DST] = sample->dst,
+		[EXG_FIELD_VARIANT] = sample->variant, [EXG_FIELD_WHY] = row->why,
+	};
+
+	switch (field) {
+	case EXG_FIELD_CLASS:
+		return expected->class ? expected->class->name : "";
+	case EXG_FIELD_VERDICT:
+		return exg_verdict_name(row->verdict, report->against_run);
+	case EXG_FIELD_MODEL_PORTS:
+		return model_ports(report, row, scratch);
+	case EXG_FIELD_UNSTABLE:
+		return sample->unstable ? "1" : *sample->cluster ? "0" : "";
+	case EXG_FIELD_MODEL_CPU:
+		return expected->model && !report->against_run ? expected->model->cpu : "";
+	case EXG_FIELD_BASELINE:
+		if (!report->has_baseline || !exg_disagrees(row->verdict))
+			return "";
+		return row->in_baseline ? "known" : "new";
+	default:
+		if (field >= EXG_FIELD_COUNT)
+			return row->extras[field - EXG_FIELD_COUNT];
+		return plain[field] ? plain[field]
+		                    : exg_number_text(number_of(row, field), decimals, scratch);
+	}
+}
