@@ -2,8 +2,9 @@
 #ifndef EXG_ASM_ASSEMBLE_H
 #define EXG_ASM_ASSEMBLE_H
 
-#include "llvm/mc.h"
+#include "input/input.h"
 #include "table/row.h"
+#include "llvm/mc.h"
 
 enum exg_syntax { EXG_SYNTAX_ATT, EXG_SYNTAX_INTEL, EXG_SYNTAX_AUTO };
 
@@ -35,8 +36,12 @@ struct exg_assembler;
 
 /* Reads the files in turn, or stdin when count is 0. */
 struct exg_assembler *exg_assembler_open(struct exg_target *target,
-					 struct exg_assembler_options options, size_t count,
-					 char *const *paths);
+                                         struct exg_assembler_options options, size_t count,
+                                         char *const *paths);
+/* Takes over an input that is already open. */
+struct exg_assembler *exg_assembler_open_input(struct exg_target *target,
+                                               struct exg_assembler_options options,
+                                               struct exg_input *input);
 void exg_assembler_close(struct exg_assembler *assembler); /* accepts NULL */
 
 /* Moves to the next snippet. A mistake in the text is that snippet's failure; the read fails
@@ -44,13 +49,13 @@ void exg_assembler_close(struct exg_assembler *assembler); /* accepts NULL */
  * the input has no snippet at all. */
 enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_error *error);
 
-/* Two views of that snippet, each valid until the next move. */
+/* Two views of that snippet, of which a tool takes one. Each is valid until the next move. */
 const struct exg_snippet *exg_assembler_snippet(struct exg_assembler *assembler);
 
 struct exg_encoded {
 	const struct exg_row *row; /* ready for exg-run, or skipped, or an error */
-	const char *failure;	   /* for an error row, "file:line: what is wrong"; else NULL */
-	bool bad_input;		   /* the file is at fault, not just this snippet */
+	const char *failure;       /* for an error row, "file:line: what is wrong"; else NULL */
+	bool bad_input;            /* the file is at fault, not just this snippet */
 };
 
 struct exg_encoded exg_assembler_encode(struct exg_assembler *assembler);

@@ -1,0 +1,84 @@
+/* exg-asm: encodes snippets, assembly or hex as a table of machine code. */
+#include "asm/assemble.h"
+#include "cli/cli.h"
+#include "table/table.h"
+
+static const char help[] =
+	"usage: exg-asm [--hex] [--syntax att|intel] [--mcpu CPU] [FILE...]\n"
+	"Encodes snippets as machine code, and writes a table for exg-run.\n"
+	"\n"
+	"The input is exg-gen's snippets, a loop's body, a compiler's -S output (each\n"
+	"innermost loop or LLVM-MCA region is a snippet), or lines from objdump -d.\n"
+	"\n"
+	"  --hex               each line is one snippet of machine code, like 480fafc0\n"
+	"  --syntax att|intel  by default, Intel's only when the text is unmistakably so\n"
+	"  --mcpu CPU          resolve scheduling classes for this CPU, not the host\n"
+	"\n"
+	"Example:\n"
+	"  echo 'imulq %rax, %rax' | exg-asm | exg-run | exg-report\n";
+
+enum { OPTION_HEX = 256, OPTION_SYNTAX, OPTION_MCPU };
+
+static const struct option long_options[] = {
+	{"hex", no_argument, NULL, OPTION_HEX},
+	{"syntax", required_argument, NULL, OPTION_SYNTAX},
+	{"mcpu", required_argument, NULL, OPTION_MCPU},
+	{0},
+};
+
+static const struct exg_tool tool = {"exg-asm", help, "", long_options};
+
+static int write_rows(struct exg_assembler *assembler)
+{
+	struct exg_table_writer *writer = exg_table_writer_new(stdout);
+	bool bad_input = false, all_failed = true;
+	struct exg_error error;
+	enum exg_read result;
+
+	while ((result = exg_assembler_next(assembler, &error)) == EXG_READ_OK) {
+		struct exg_encoded encoded = exg_assembler_encode(assembler);
+
+		if (encoded.failure)
+			exg_warn("%s", encoded.failure);
+		exg_table_write(writer, encoded.row);
+		exg_cli_check_output();
+		bad_input |= encoded.bad_input;
+		all_failed &= encoded.failure != NULL;
+	}
+	if (result == EXG_READ_FAILED)
+		exg_die("%s", error.text);
+	exg_table_writer_free(writer);
+	return bad_input || all_failed ? EXG_EXIT_FAILURE : 0;
+}
+
+int main(int argc, char *argv[])
+{
+	static const char *const syntaxes[] = {
+		[EXG_SYNTAX_ATT] = "att", [EXG_SYNTAX_INTEL] = "intel", NULL};
+	struct exg_assembler_options options = {.syntax = EXG_SYNTAX_AUTO};
+	const char *cpu = NULL;
+	struct exg_error error;
+
+	exg_cli_start(&tool);
+	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
+		if (option == OPTION_HEX)
+			options.hex = true;
+		else if (option == OPTION_SYNTAX)
+			options.syntax = exg_cli_choice("--syntax", optarg, syntaxes);
+		else
+			cpu = optarg;
+	}
+
+	struct exg_target *target = exg_target_open(cpu, NULL, &error);
+
+	if (!target)
+		exg_usage_error("--mcpu: %s", error.text);
+
+	struct exg_assembler *assembler =
+		exg_assembler_open(target, options, (size_t)(argc - optind), argv + optind);
+	int status = write_rows(assembler);
+
+	exg_assembler_close(assembler);
+	exg_target_close(target);
+	return exg_cli_finish(status);
+}

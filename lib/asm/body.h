@@ -1,0 +1,28 @@
+/* body.h: a span's bytes, made fit to run over and over, one copy after another. */
+#ifndef EXG_ASM_BODY_H
+#define EXG_ASM_BODY_H
+
+#include "asm/failure.h"
+#include "asm/spans.h"
+#include "snippet/source.h"
+
+/* One snippet's code: the pieces from span->first up to span->closing. */
+struct exg_code {
+	const struct exg_source *source;
+	const struct exg_program *program;
+	const struct exg_span *span;
+};
+
+struct exg_body {
+	struct exg_buffer bytes, note;
+	exg_uses uses;
+};
+
+/* Replaces the body with the code's bytes, as they stand. */
+bool exg_body_copy(struct exg_body *body, struct exg_code code, struct exg_failure *failure);
+/* Keeps every path within the body, or refuses the line that leaves it. */
+bool exg_body_confine(struct exg_body *body, struct exg_code code, struct exg_failure *failure);
+
+struct exg_origin exg_code_origin(struct exg_code code, const struct exg_piece *piece);
+
+#endif

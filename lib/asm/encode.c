@@ -1,0 +1,282 @@
+#include "asm/encode.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "asm/data.h"
+#include "base/text.h"
+#include "snippet/limits.h"
+
+/* Those that say which snippet this is, which an error row keeps, come first. */
+static const exg_column columns[] = {
+	EXG_COL_OPCODE,      EXG_COL_NAME,         EXG_COL_MODE,    EXG_COL_SRC,      EXG_COL_DST,
+	EXG_COL_VARIANT,     EXG_COL_CONFIG,       EXG_COL_STATUS,  EXG_COL_REASON,   EXG_COL_NOTE,
+	EXG_COL_SCHED_CLASS, EXG_COL_OPCODE_INDEX, EXG_COL_FORM,    EXG_COL_ASM,      EXG_COL_HEX,
+	EXG_COL_INSTS,       EXG_COL_SIZES,        EXG_COL_COUNT,   EXG_COL_BREAKERS, EXG_COL_BOUND,
+	EXG_COL_HELPERS,     EXG_COL_CUT,          EXG_COL_NEEDS,   EXG_COL_USES,     EXG_COL_REGS,
+	EXG_COL_MEMORY,      EXG_COL_FIXUPS,       EXG_COL_ADDRESS,
+};
+enum { NAMING_COLUMNS = 7 };
+
+static const char *const cause_words[] = {
+	[EXG_BAD_SYNTAX] = "syntax",    [EXG_BAD_ANNOTATION] = "annotation",
+	[EXG_PAST_LIMIT] = "limit",     [EXG_CONTROL_FLOW] = "control-flow",
+	[EXG_NO_ENCODING] = "encoding",
+};
+
+void exg_encoder_free(struct exg_encoder *encoder)
+{
+	for (size_t i = 0; i < EXG_COUNT(columns); i++)
+		exg_buffer_free(&encoder->cells[columns[i]]);
+	exg_program_free(&encoder->side);
+	exg_buffer_free(&encoder->body.bytes);
+	exg_buffer_free(&encoder->body.note);
+	exg_buffer_free(&encoder->scratch);
+	exg_row_free(encoder->row);
+}
+
+static void set(struct exg_encoder *encoder, exg_column column, const char *text)
+{
+	exg_buffer_clear(&encoder->cells[column]);
+	if (*text)
+		exg_buffer_puts(&encoder->cells[column], text);
+}
+
+/* Sizes are written a million times in a sweep, and printf would be most of the work. */
+static void put_number(struct exg_buffer *out, size_t number)
+{
+	char digits[24], *start = digits + sizeof digits;
+
+	do
+		*--start = (char)('0' + number % 10);
+	while (number /= 10);
+	exg_buffer_add(out, start, (size_t)(digits + sizeof digits - start));
+}
+
+void exg_encoder_start(struct exg_encoder *encoder, const struct exg_snippet_header *header,
+                       const char *name)
+{
+	for (size_t i = 0; i < EXG_COUNT(columns); i++)
+		set(encoder, columns[i], exg_snippet_header_get(header, columns[i]));
+	set(encoder, EXG_COL_NAME, name);
+	if (encoder->cells[EXG_COL_STATUS].length == 0)
+		set(encoder, EXG_COL_STATUS, "ok");
+}
+
+static void write_lump(const unsigned char *bytes, size_t size, struct exg_buffer *out)
+{
+	if (size > 2 && memcmp(bytes, bytes + 1, size - 1) == 0) {
+		exg_buffer_printf(out, ".fill %zu, 1, 0x%02x", size, bytes[0]);
+		return;
+	}
+	for (size_t i = 0; i < size; i++)
+		exg_buffer_printf(out, "%s0x%02x", i ? ", " : ".byte ", bytes[i]);
+}
+
+static void list_pieces(struct exg_buffer *cells, struct exg_code code)
+{
+	size_t size = 0;
+
+	for (size_t i = code.span->first; i < code.span->closing; i++) {
+		const struct exg_piece *piece = &code.program->items[i];
+
+		exg_buffer_separate(&cells[EXG_COL_ASM], size ? " " : "; ");
+		if (piece->text)
+			exg_buffer_puts(&cells[EXG_COL_ASM],
+			                exg_program_text(code.program, piece->text));
+		else
+			write_lump(exg_program_bytes(code.program, piece->position), piece->size,
+			           &cells[EXG_COL_ASM]);
+		size += piece->size;
+		if (piece->kind == EXG_PIECE_PREFIX && i + 1 < code.span->closing)
+			continue;
+		exg_buffer_separate(&cells[EXG_COL_SIZES], " ");
+		put_number(&cells[EXG_COL_SIZES], size);
+		size = 0;
+		if (piece->kind == EXG_PIECE_INSTRUCTION) {
+			exg_buffer_separate(&cells[EXG_COL_INSTS], "; ");
+			exg_buffer_puts(&cells[EXG_COL_INSTS],
+			                exg_program_text(code.program, piece->exact));
+		}
+	}
+}
+
+static void describe(struct exg_encoder *encoder, const struct exg_inst *inst)
+{
+	struct exg_target *target = encoder->side.target;
+	unsigned sched_class = exg_sched_class_resolve(target, inst);
+
+	set(encoder, EXG_COL_OPCODE, exg_opcode_name(inst->opcode));
+	put_number(&encoder->cells[EXG_COL_OPCODE_INDEX], inst->opcode);
+	if (sched_class)
+		exg_sched_class_name(target, sched_class, &encoder->cells[EXG_COL_SCHED_CLASS]);
+}
+
+static void describe_written(struct exg_encoder *encoder, struct exg_code code)
+{
+	bool described = false, touches_memory = false;
+
+	for (size_t i = code.span->first; i < code.span->closing; i++) {
+		const struct exg_piece *piece = &code.program->items[i];
+
+		if (!described && piece->kind == EXG_PIECE_INSTRUCTION) {
+			describe(encoder, &piece->inst);
+			described = true;
+		}
+		touches_memory |= piece->touches_memory;
+	}
+	set(encoder, EXG_COL_FORM, touches_memory ? "mem" : "reg");
+	if (encoder->cells[EXG_COL_COUNT].length == 0)
+		set(encoder, EXG_COL_COUNT, "1");
+}
+
+static bool describe_generated(struct exg_encoder *encoder, struct exg_code code,
+                               struct exg_failure *failure)
+{
+	const char *name = encoder->cells[EXG_COL_OPCODE].data;
+	const struct exg_piece *pieces = code.program->items, *tested = NULL;
+	struct exg_origin at = exg_code_origin(code, &pieces[code.span->first]);
+	size_t count = 0;
+	unsigned opcode;
+
+	if (!exg_opcode_find(name, &opcode)) {
+		exg_opcode_unknown(name, &failure->error);
+		return exg_fail_at(exg_blame(failure, EXG_NO_ENCODING), code.source->at, "%s",
+		                   failure->error.text);
+	}
+	for (size_t i = code.span->first; i < code.span->closing; i++)
+		if (pieces[i].exact && pieces[i].inst.opcode == opcode && count++ == 0)
+			tested = &pieces[i];
+	/* Else some other instruction's value would go by this opcode's name. */
+	if (!tested)
+		return exg_fail_at(exg_blame(failure, EXG_NO_ENCODING), at,
+		                   "no line of the snippet is %s, and the first is %.120s; correct "
+		                   "opcode= in its header",
+		                   exg_opcode_name(opcode),
+		                   exg_program_text(code.program, pieces[code.span->first].exact));
+	describe(encoder, &tested->inst);
+	set(encoder, EXG_COL_FORM, tested->touches_memory ? "mem" : "reg");
+	if (encoder->cells[EXG_COL_COUNT].length == 0)
+		put_number(&encoder->cells[EXG_COL_COUNT], count);
+	return true;
+}
+
+static bool assemble_side(struct exg_encoder *encoder, const struct exg_side_code *side,
+                          struct exg_failure *failure)
+{
+	char *rest;
+
+	exg_program_clear(&encoder->side);
+	exg_buffer_clear(&encoder->scratch);
+	exg_buffer_puts(&encoder->scratch, side->text);
+	for (char *text = strtok_r(encoder->scratch.data, ";", &rest); text;
+	     text = strtok_r(NULL, ";", &rest)) {
+		text = exg_trim(text);
+		if (*text && (!exg_lines_add(encoder->lines, text, 0, &encoder->side) ||
+		              encoder->side.bytes.length > EXG_MAX_CODE_BYTES))
+			return exg_fail_at(exg_blame(failure, EXG_BAD_ANNOTATION), side->at,
+			                   "cannot encode '%.120s'; give plain AT&T instructions, "
+			                   "with no labels",
+			                   text);
+	}
+	return encoder->side.count || exg_fail_at(exg_blame(failure, EXG_BAD_ANNOTATION), side->at,
+	                                          "the annotation has no instructions");
+}
+
+static bool add_side(struct exg_encoder *encoder, const struct exg_side_code *side,
+                     struct exg_failure *failure)
+{
+	struct exg_buffer *cell = &encoder->cells[side->is_cut ? EXG_COL_CUT : EXG_COL_HELPERS];
+
+	if (!assemble_side(encoder, side, failure))
+		return false;
+	if (!side->is_cut) {
+		exg_buffer_separate(cell, " ");
+		exg_buffer_printf(cell, "%s:%" PRIu64 ":%" PRIu64 ":", side->kind, side->links,
+		                  side->times);
+	}
+	for (size_t i = 0; side->is_cut && i < encoder->side.count; i++)
+		encoder->body.uses |= encoder->side.items[i].uses;
+	exg_buffer_put_hex(cell, encoder->side.bytes.data, encoder->side.bytes.length);
+	return true;
+}
+
+/* exg-gen answers for its own branches, but a label may have been edited away. */
+static bool check_labels(struct exg_code code, struct exg_failure *failure)
+{
+	for (size_t i = code.span->first; i < code.span->closing; i++) {
+		const struct exg_piece *piece = &code.program->items[i];
+
+		if (piece->symbolic && piece->target == EXG_NOWHERE && exg_is_direct(piece))
+			return exg_fail_at(
+				exg_blame(failure, EXG_CONTROL_FLOW), exg_code_origin(code, piece),
+				"'%.120s' goes to outside code; define its label in the snippet",
+				exg_source_code(code.source, piece->line));
+	}
+	return true;
+}
+
+bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_code code,
+                          const struct exg_setup *setup, struct exg_failure *failure)
+{
+	struct exg_buffer *cells = encoder->cells;
+	struct exg_body *body = &encoder->body;
+	bool generated = cells[EXG_COL_OPCODE].length;
+
+	if (!exg_body_copy(body, code, failure) ||
+	    !(generated ? check_labels(code, failure) : exg_body_confine(body, code, failure)))
+		return false;
+	if (!generated)
+		describe_written(encoder, code);
+	else if (!describe_generated(encoder, code, failure))
+		return false;
+	for (size_t i = 0; i < setup->side_codes.count; i++)
+		if (!add_side(encoder, &setup->side_codes.items[i], failure))
+			return false;
+	list_pieces(cells, code);
+	exg_buffer_put_hex(&cells[EXG_COL_HEX], body->bytes.data, body->bytes.length);
+	exg_uses_write(body->uses, &cells[EXG_COL_USES]);
+	exg_values_write(&setup->registers, &cells[EXG_COL_REGS]);
+	set(encoder, EXG_COL_MEMORY, exg_buffer_text(&setup->memory));
+	set(encoder, EXG_COL_ADDRESS, exg_buffer_text(&setup->address));
+	if (body->note.length) {
+		exg_buffer_separate(&cells[EXG_COL_NOTE], "; ");
+		exg_buffer_puts(&cells[EXG_COL_NOTE], body->note.data);
+	}
+	return exg_data_place(code, &cells[EXG_COL_FIXUPS], &cells[EXG_COL_MEMORY], failure);
+}
+
+/* A row that has no code still says which opcode it stands for, if this LLVM knows it. */
+static void name_opcode(struct exg_encoder *encoder)
+{
+	struct exg_buffer *cells = encoder->cells;
+	unsigned opcode;
+
+	if (cells[EXG_COL_OPCODE].length && cells[EXG_COL_OPCODE_INDEX].length == 0 &&
+	    exg_opcode_find(cells[EXG_COL_OPCODE].data, &opcode)) {
+		set(encoder, EXG_COL_OPCODE, exg_opcode_name(opcode));
+		put_number(&cells[EXG_COL_OPCODE_INDEX], opcode);
+	}
+}
+
+const struct exg_row *exg_encoder_finish(struct exg_encoder *encoder, struct exg_origin at,
+                                         const struct exg_failure *failure)
+{
+	if (failure->cause != EXG_NO_FAILURE) {
+		for (size_t i = NAMING_COLUMNS; i < EXG_COUNT(columns); i++)
+			set(encoder, columns[i], "");
+		set(encoder, EXG_COL_STATUS, "error");
+		exg_buffer_printf(&encoder->cells[EXG_COL_REASON], "%s: %s",
+		                  cause_words[failure->cause], failure->error.text);
+	}
+	name_opcode(encoder);
+	if (!encoder->row)
+		encoder->row = exg_row_new();
+	exg_row_reset(encoder->row, at);
+	for (size_t i = 0; i < EXG_COUNT(columns); i++) {
+		const struct exg_buffer *cell = &encoder->cells[columns[i]];
+
+		exg_row_append(encoder->row, columns[i], exg_buffer_text(cell), cell->length);
+	}
+	return encoder->row;
+}

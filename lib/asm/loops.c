@@ -1,0 +1,78 @@
+#include "asm/loops.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+struct search {
+	const struct exg_program *program;
+	size_t *reached_for; /* for each piece, the last backward branch whose top leads to it */
+	size_t first;
+};
+
+static bool jumps_within(const struct exg_piece *piece)
+{
+	return (piece->flow == EXG_BRANCH || piece->flow == EXG_JUMP) &&
+	       piece->target != EXG_NOWHERE;
+}
+
+/* Compilers also jump backward out of cold code. Only a branch that its target leads back to,
+ * without leaving the stretch between the two, closes a loop. */
+static bool closes_loop(struct search *search, size_t top, size_t closing)
+{
+	const struct exg_piece *pieces = search->program->items;
+	size_t *reached_for = search->reached_for, mark = closing + 1, furthest = top;
+
+	reached_for[top - search->first] = mark;
+	for (size_t i = top; i < closing && i <= furthest; i++) {
+		const struct exg_piece *piece = &pieces[i];
+		bool stops = piece->flow == EXG_JUMP || piece->flow == EXG_RETURN;
+		size_t next[] = {stops ? i : i + 1, i};
+
+		if (reached_for[i - search->first] != mark)
+			continue;
+		if (jumps_within(piece) && piece->target <= pieces[closing].position)
+			next[1] = exg_program_find(search->program, i, closing, piece->target);
+		for (size_t n = 0; n < EXG_COUNT(next); n++) {
+			reached_for[next[n] - search->first] = mark;
+			furthest = next[n] > furthest ? next[n] : furthest;
+		}
+	}
+	return reached_for[closing - search->first] == mark;
+}
+
+static bool returns_within(const struct exg_program *program, size_t first, size_t end)
+{
+	while (first < end && program->items[first].flow != EXG_RETURN)
+		first++;
+	return first < end;
+}
+
+void exg_loops_find(const struct exg_program *program, size_t first, size_t end,
+                    struct exg_spans *spans)
+{
+	struct search search = {program, exg_alloc(end - first, sizeof(size_t)), first};
+	size_t found_before = spans->count;
+
+	for (size_t i = first; i < end; i++) {
+		const struct exg_piece *piece = &program->items[i];
+
+		if (!jumps_within(piece) || piece->target > piece->position)
+			continue;
+
+		size_t top = exg_program_find(program, first, i, piece->target);
+		/* Loops are found in order of their tops too, so the last is the one to compare. */
+		struct exg_span *last =
+			spans->count > found_before ? &spans->items[spans->count - 1] : NULL;
+		bool overlaps = last && top < last->end;
+
+		if ((last && top < last->first) || (overlaps && returns_within(program, top, i)) ||
+		    !closes_loop(&search, top, i))
+			continue;
+		if (last && top == last->first)
+			last->end = i + 1;
+		else
+			*EXG_PUSH(spans) = (struct exg_span){.first = top, .end = i + 1};
+	}
+	free(search.reached_for);
+}

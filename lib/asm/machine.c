@@ -1,0 +1,92 @@
+#include "asm/machine.h"
+
+#include "base/alloc.h"
+#include "snippet/hex.h"
+#include "snippet/limits.h"
+#include "snippet/objdump.h"
+
+static void decode_all(struct exg_program *program, struct exg_place place)
+{
+	while (place.size && program->count <= EXG_MAX_SOURCE_INSTRUCTIONS) {
+		size_t size = exg_program_decode(program, place)->size;
+
+		place.position += size;
+		place.size -= size;
+	}
+}
+
+bool exg_hex_to_program(const struct exg_source *source, struct exg_program *program,
+                        struct exg_failure *failure)
+{
+	size_t line = source->count - 1;
+
+	if (!exg_hex_parse(exg_source_code(source, line), exg_source_origin(source, line),
+	                   &program->bytes, &failure->error))
+		return exg_failed(failure, EXG_BAD_SYNTAX);
+
+	struct exg_place place = {.size = program->bytes.length, .line = line};
+
+	/* The limit on a snippet's size will refuse it, so it is not worth decoding. */
+	if (place.size > EXG_MAX_CODE_BYTES)
+		exg_program_add(program, EXG_PIECE_UNDECODED, place);
+	else
+		decode_all(program, place);
+	for (size_t i = 0; i < program->count; i++)
+		if (program->items[i].target > program->bytes.length)
+			program->items[i].target = EXG_NOWHERE;
+	return true;
+}
+
+/* By address, since lines may have been left out between a branch and its target. */
+static void find_target(const struct exg_dump *dump, const struct exg_dump_entry *entry,
+                        struct exg_piece *piece)
+{
+	uint64_t address = entry->address + (piece->target - entry->position);
+	/* In an object file, 32 bits of zero wait for the linker. */
+	bool unlinked =
+		piece->target == piece->position + piece->size && piece->size > sizeof(int32_t);
+
+	if (unlinked || !exg_dump_find(dump, entry->section, address, &piece->target))
+		piece->target = EXG_NOWHERE;
+}
+
+static void add_entry(struct exg_program *program, const struct exg_dump *dump,
+                      const struct exg_dump_entry *entry)
+{
+	size_t first = program->count;
+
+	if (entry->function) {
+		*EXG_PUSH(&program->labels) = (struct exg_label){
+			entry->section, entry->position,
+			exg_program_store(program, dump->names.data + entry->function), true};
+		program->compiled = true;
+	}
+	decode_all(program,
+	           (struct exg_place){entry->position, entry->size, entry->section, entry->line});
+	for (size_t i = first; i < program->count; i++) {
+		struct exg_piece *piece = &program->items[i];
+
+		if (exg_is_direct(piece))
+			find_target(dump, entry, piece);
+	}
+}
+
+bool exg_dump_to_program(const struct exg_source *source, struct exg_program *program,
+                         struct exg_failure *failure)
+{
+	struct exg_dump dump = {0};
+	bool read = exg_dump_read(source, &dump, &failure->error) ||
+	            exg_failed(failure, EXG_BAD_SYNTAX);
+
+	exg_buffer_add(&program->bytes, dump.bytes.data, dump.bytes.length);
+	for (size_t i = 0; read && i < dump.count; i++) {
+		add_entry(program, &dump, &dump.items[i]);
+		if (program->count > EXG_MAX_SOURCE_INSTRUCTIONS)
+			read = exg_fail_at(exg_blame(failure, EXG_PAST_LIMIT),
+			                   exg_source_origin(source, dump.items[i].line),
+			                   "past the limit of %d instructions; split the file",
+			                   EXG_MAX_SOURCE_INSTRUCTIONS);
+	}
+	exg_dump_free(&dump);
+	return read;
+}

@@ -1,0 +1,15 @@
+/* machine.h: a program from input that shows its bytes. Each function fills an empty one. */
+#ifndef EXG_ASM_MACHINE_H
+#define EXG_ASM_MACHINE_H
+
+#include "asm/failure.h"
+#include "asm/program.h"
+#include "snippet/source.h"
+
+/* The source's last line is the hex. */
+bool exg_hex_to_program(const struct exg_source *source, struct exg_program *program,
+                        struct exg_failure *failure);
+bool exg_dump_to_program(const struct exg_source *source, struct exg_program *program,
+                         struct exg_failure *failure);
+
+#endif

@@ -1,0 +1,100 @@
+/* program.h: a source's machine code, cut into instructions, whatever form it was written in. */
+#ifndef EXG_ASM_PROGRAM_H
+#define EXG_ASM_PROGRAM_H
+
+#include "asm/object.h"
+#include "asm/uses.h"
+
+#define EXG_NOWHERE SIZE_MAX
+
+enum exg_piece_kind {
+	EXG_PIECE_INSTRUCTION,
+	EXG_PIECE_PREFIX,  /* stands by itself, as in `lock; incl (%rdi)` */
+	EXG_PIECE_PADDING, /* alignment, or data that is jumped over */
+	EXG_PIECE_UNDECODED,
+	EXG_PIECE_ERROR, /* its text is the message */
+};
+
+enum exg_flow { EXG_STRAIGHT, EXG_JUMP, EXG_BRANCH, EXG_CALL, EXG_INDIRECT, EXG_RETURN };
+
+struct exg_piece {
+	enum exg_piece_kind kind;
+	enum exg_flow flow;
+	size_t position, size; /* in the program's bytes */
+	size_t section, line;
+	size_t text, exact; /* into the program's texts: as AT&T, and as x86/exact.h writes it */
+	/* Where a branch, or a label relative to rip, leads within the section. */
+	size_t target;
+	int relative; /* the operand that is a distance from the instruction's end, or -1 */
+	exg_uses uses;
+	bool touches_memory, symbolic, written_as_data;
+	struct exg_inst inst;
+};
+
+static inline bool exg_is_direct(const struct exg_piece *piece)
+{
+	return piece->flow == EXG_JUMP || piece->flow == EXG_BRANCH || piece->flow == EXG_CALL;
+}
+
+struct exg_label {
+	size_t section, position;
+	size_t name; /* into the program's texts */
+	bool function;
+};
+
+/* A zeroed program, with its target set, is empty. */
+struct exg_program {
+	struct exg_target *target;
+	struct exg_buffer bytes, texts;
+	struct exg_piece *items; /* by section, then by position */
+	size_t count, capacity;
+	struct {
+		struct exg_label *items; /* in the same order */
+		size_t count, capacity;
+	} labels;
+	struct exg_object object; /* when the bytes are an object */
+	bool compiled;            /* something marks it as whole functions */
+};
+
+void exg_program_clear(struct exg_program *program);
+void exg_program_free(struct exg_program *program);
+
+const unsigned char *exg_program_bytes(const struct exg_program *program, size_t position);
+const char *exg_program_text(const struct exg_program *program, size_t text);
+size_t exg_program_store(struct exg_program *program, const char *text);
+/* The first of the pieces [first, end) that starts at the position or after it; else end. */
+size_t exg_program_find(const struct exg_program *program, size_t first, size_t end,
+                        size_t position);
+
+/* Where a new piece's bytes lie, and what wrote them. */
+struct exg_place {
+	size_t position, size, section, line;
+};
+
+/* Each returns the new piece, which is valid until the next is added. A direct branch's target
+ * is where its displacement leads, which may be outside the bytes. */
+struct exg_piece *exg_program_add(struct exg_program *program, enum exg_piece_kind kind,
+                                  struct exg_place place);
+/* text is NULL unless the instruction has a symbolic operand. */
+struct exg_piece *exg_program_add_inst(struct exg_program *program, const struct exg_inst *inst,
+                                       const char *text, struct exg_place place);
+/* Takes the first instruction of the place. Where there is none, the piece is all of the place:
+ * undecoded, or an error when an instruction runs past its end. */
+struct exg_piece *exg_program_decode(struct exg_program *program, struct exg_place place);
+/* Appends another program's piece, which has no target, and its bytes. */
+void exg_program_copy(struct exg_program *program, const struct exg_program *from, size_t index,
+                      size_t line);
+
+/* Decodes the one instruction that the bytes hold, past a prefix that LLVM sets apart. */
+bool exg_decode_whole(struct exg_target *target, const unsigned char *bytes, size_t size,
+                      struct exg_inst *inst);
+
+struct exg_field {
+	size_t offset, size;
+};
+
+/* The bytes of the piece that hold its relative operand; none when they cannot be found. */
+struct exg_field exg_relative_field(const struct exg_program *program,
+                                    const struct exg_piece *piece);
+
+#endif

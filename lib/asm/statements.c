@@ -1,0 +1,257 @@
+#include "asm/statements.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "snippet/dialect.h"
+#include "snippet/limits.h"
+
+/* A pass through one section's statements. */
+struct walk {
+	const struct exg_assembly *assembly;
+	const struct exg_source *source;
+	struct exg_program *program;
+	bool generated;
+	const struct exg_statement **next, **end;
+	size_t section, start, stop; /* the section, and its positions */
+	size_t position;
+	size_t label; /* none before this one is at the position or past it */
+};
+
+size_t exg_statement_line(const struct exg_source *source, unsigned long line)
+{
+	if (line > source->count)
+		line = source->count;
+	return line ? line - 1 : 0;
+}
+
+static int compare(size_t a, size_t b)
+{
+	return (a > b) - (a < b);
+}
+
+static int by_place(const void *a, const void *b)
+{
+	const struct exg_label *left = a, *right = b;
+
+	return left->section != right->section ? compare(left->section, right->section)
+	                                       : compare(left->position, right->position);
+}
+
+static void add_labels(struct exg_program *program)
+{
+	const struct exg_object *object = &program->object;
+
+	for (size_t i = 0; i < object->symbol_count; i++) {
+		const Elf64_Sym *symbol = &object->symbols[i];
+		const Elf64_Shdr *section = exg_object_section_of(object, symbol);
+		bool function = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+
+		if (!section || ELF64_ST_TYPE(symbol->st_info) == STT_SECTION)
+			continue;
+		*EXG_PUSH(&program->labels) = (struct exg_label){
+			symbol->st_shndx, section->sh_offset + symbol->st_value,
+			exg_program_store(program, object->names + symbol->st_name), function};
+		program->compiled |= function;
+	}
+	if (program->labels.count)
+		qsort(program->labels.items, program->labels.count, sizeof(struct exg_label),
+		      by_place);
+}
+
+/* The position of the section's first label that is at `from` or past it, else its end. */
+static size_t label_from(struct walk *walk, size_t from)
+{
+	const struct exg_label wanted = {.section = walk->section, .position = from};
+	const struct exg_label *labels = walk->program->labels.items;
+	size_t count = walk->program->labels.count;
+
+	while (walk->label < count && by_place(&labels[walk->label], &wanted) < 0)
+		walk->label++;
+	if (walk->label == count || labels[walk->label].section != walk->section ||
+	    labels[walk->label].position > walk->stop)
+		return walk->stop;
+	return labels[walk->label].position;
+}
+
+static size_t end_of(const struct walk *walk, const struct exg_statement **statement)
+{
+	size_t end = statement + 1 < walk->end ? walk->start + statement[1]->offset : walk->stop;
+
+	return end < walk->stop ? end : walk->stop;
+}
+
+/* Finds where a branch or a label leads, by its relocation if it has one. */
+static void resolve(const struct walk *walk, struct exg_piece *piece)
+{
+	const struct exg_object *object = &walk->program->object;
+	size_t end = piece->position + piece->size;
+	const struct exg_relocation *link = exg_object_relocation(object, piece->position, end);
+
+	if (piece->relative < 0 || (piece->target == EXG_NOWHERE && !piece->symbolic))
+		return;
+	if (!link)
+		piece->target = end + (size_t)piece->inst.operands[piece->relative].value;
+	else if (link->symbol->st_shndx == walk->section)
+		piece->target = walk->start + link->symbol->st_value + (size_t)link->addend +
+		                (end - link->position);
+	if ((link && link->symbol->st_shndx != walk->section) || piece->target < walk->start ||
+	    piece->target > walk->stop)
+		piece->target = EXG_NOWHERE;
+}
+
+static void add_error(struct walk *walk, struct exg_place place, const char *message)
+{
+	size_t text = exg_program_store(walk->program, message);
+
+	place.size = 0;
+	exg_program_add(walk->program, EXG_PIECE_ERROR, place)->text = text;
+}
+
+/* In AT&T text, `addq rax, %rbx` loads from a symbol called rax. */
+static void check_for_bare_register(struct walk *walk, struct exg_place place)
+{
+	const struct exg_object *object = &walk->program->object;
+	const struct exg_relocation *link =
+		exg_object_relocation(object, place.position, place.position + place.size);
+	const char *name = link ? object->names + link->symbol->st_name : "";
+
+	if (link && !walk->program->compiled && !exg_object_section_of(object, link->symbol) &&
+	    exg_is_register_word(name, strlen(name)))
+		add_error(walk, place, "a register needs its % in AT&T syntax");
+}
+
+static struct exg_piece *add_instruction(struct walk *walk, const struct exg_statement *statement,
+                                         struct exg_place place)
+{
+	struct exg_program *program = walk->program;
+	struct exg_inst final;
+
+	if (!statement->text)
+		return exg_program_add_inst(program, &statement->inst, NULL, place);
+	check_for_bare_register(walk, place);
+	/* Only the bytes say how wide a symbolic operand came out, and what it came to. */
+	if (exg_decode_whole(program->target, exg_program_bytes(program, place.position),
+	                     place.size, &final))
+		final.prefixes = statement->inst.prefixes;
+	else
+		final = statement->inst;
+	return exg_program_add_inst(program, &final, walk->assembly->texts.data + statement->text,
+	                            place);
+}
+
+static bool is_jumped_over(struct walk *walk, struct exg_place place)
+{
+	const struct exg_program *program = walk->program;
+	const struct exg_piece *before =
+		program->count ? &program->items[program->count - 1] : NULL;
+
+	if (!before || before->section != walk->section)
+		return false;
+	if (walk->generated)
+		return before->flow != EXG_STRAIGHT && before->flow != EXG_CALL;
+	return before->flow == EXG_JUMP && !before->written_as_data &&
+	       before->target >= place.position + place.size &&
+	       label_from(walk, place.position) >= place.position + place.size;
+}
+
+/* An instruction may begin in data and end in the next statement, as after a written prefix. */
+static struct exg_piece *add_data(struct walk *walk, struct exg_place place)
+{
+	struct exg_program *program = walk->program;
+	size_t own = place.size;
+
+	if (is_jumped_over(walk, place))
+		return exg_program_add(program, EXG_PIECE_PADDING, place);
+	if (own > EXG_MAX_CODE_BYTES)
+		return exg_program_add(program, EXG_PIECE_UNDECODED, place);
+	place.size = label_from(walk, place.position + 1) - place.position;
+
+	struct exg_piece *piece = exg_program_decode(program, place);
+
+	if (piece->kind != EXG_PIECE_UNDECODED)
+		return piece;
+	/* Nothing says where the next instruction begins, until one is written as such. */
+	for (const struct exg_statement **s = walk->next; s < walk->end; s++) {
+		size_t start = walk->start + (*s)->offset;
+
+		if (start > place.position && start < place.position + piece->size &&
+		    (*s)->kind != EXG_STATEMENT_DATA)
+			piece->size = start - place.position;
+		if (start >= place.position + piece->size)
+			break;
+	}
+	return piece;
+}
+
+static void add_next(struct walk *walk)
+{
+	const struct exg_statement *statement = *walk->next;
+	size_t end = end_of(walk, walk->next);
+	bool whole = walk->position == walk->start + statement->offset;
+	struct exg_place place = {walk->position, end - walk->position, walk->section,
+	                          exg_statement_line(walk->source, statement->line)};
+	struct exg_piece *piece;
+
+	if (statement->kind == EXG_STATEMENT_ERROR)
+		add_error(walk, place, walk->assembly->texts.data + statement->text);
+	if (statement->kind == EXG_STATEMENT_ERROR || walk->position >= end) {
+		walk->next++;
+		return;
+	}
+	if (whole && statement->kind == EXG_STATEMENT_INSTRUCTION)
+		piece = add_instruction(walk, statement, place);
+	else if (whole && statement->kind == EXG_STATEMENT_ALIGNMENT)
+		piece = exg_program_add(walk->program, EXG_PIECE_PADDING, place);
+	else
+		piece = add_data(walk, place);
+	resolve(walk, piece);
+	walk->position += piece->size;
+}
+
+/* Statements of one place keep the text's order, which is that of their addresses. */
+static int by_offset(const void *a, const void *b)
+{
+	const struct exg_statement *left = *(const struct exg_statement *const *)a;
+	const struct exg_statement *right = *(const struct exg_statement *const *)b;
+
+	if (left->section != right->section)
+		return compare(left->section, right->section);
+	return left->offset != right->offset ? compare(left->offset, right->offset)
+	                                     : (left > right) - (left < right);
+}
+
+static void enter_section(struct walk *walk, const struct exg_statement **last)
+{
+	const Elf64_Shdr *section = &walk->program->object.sections[(*walk->next)->section];
+
+	walk->section = (*walk->next)->section;
+	walk->start = section->sh_offset;
+	walk->stop = walk->start + (section->sh_type == SHT_NOBITS ? 0 : section->sh_size);
+	walk->position = walk->start + (*walk->next)->offset;
+	for (walk->end = walk->next; walk->end < last && (*walk->end)->section == walk->section;)
+		walk->end++;
+}
+
+bool exg_statements_to_program(const struct exg_assembly *assembly, const struct exg_source *source,
+                               bool generated, struct exg_program *program)
+{
+	size_t count = assembly->statements.count;
+	const struct exg_statement **sorted = exg_alloc(count, sizeof(void *));
+	struct walk walk = {assembly, source, program, generated, .next = sorted, .end = sorted};
+
+	exg_buffer_add(&program->bytes, assembly->object.data, assembly->object.length);
+	exg_object_read(&program->object, &program->bytes);
+	add_labels(program);
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = &assembly->statements.items[i];
+	qsort((void *)sorted, count, sizeof(void *), by_offset);
+	while (walk.next < sorted + count && program->count <= EXG_MAX_SOURCE_INSTRUCTIONS) {
+		if (walk.next == walk.end)
+			enter_section(&walk, sorted + count);
+		add_next(&walk);
+	}
+	free((void *)sorted);
+	return program->count <= EXG_MAX_SOURCE_INSTRUCTIONS;
+}

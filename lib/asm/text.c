@@ -1,0 +1,155 @@
+#include "asm/text.h"
+
+#include <stdlib.h>
+
+#include "asm/statements.h"
+#include "asm/trial.h"
+#include "base/alloc.h"
+#include "snippet/dialect.h"
+#include "snippet/limits.h"
+#include "snippet/objdump.h"
+
+/* LLVM gets the bytes of an EXG-INST line, and the instruction is put back afterwards. */
+struct exact_line {
+	unsigned long line; /* from 1, as LLVM counts */
+	struct exg_inst inst;
+};
+
+struct job {
+	const struct exg_source *source;
+	struct exg_text_options options;
+	struct exg_buffer text;
+	struct exg_dialect dialect;
+	struct {
+		struct exact_line *items;
+		size_t count, capacity;
+	} exact;
+	struct exg_assembly assembly;
+	struct exg_failure *failure;
+};
+
+static bool write_exact(struct job *job, struct exg_lines *lines, size_t line)
+{
+	struct exact_line *exact = EXG_PUSH(&job->exact);
+	struct exg_buffer bytes = {0};
+	bool agrees = exg_lines_exact(lines, job->source, line, &exact->inst, &bytes, job->failure);
+
+	exact->line = line + 1;
+	for (size_t i = 0; i < bytes.length; i++)
+		exg_buffer_printf(&job->text, "%s%u", i ? "," : ".byte ",
+		                  (unsigned char)bytes.data[i]);
+	exg_buffer_free(&bytes);
+	return agrees;
+}
+
+static bool write_text(struct job *job, struct exg_lines *lines)
+{
+	for (size_t line = 0; line < job->source->count; line++) {
+		const char *code = exg_source_code(job->source, line);
+
+		if (job->options.dump)
+			exg_dump_translate(code, &job->text);
+		else if (job->source->items[line].annotation != EXG_EXACT)
+			exg_dialect_translate(&job->dialect, code, &job->text);
+		else if (!write_exact(job, lines, line))
+			return false;
+		exg_buffer_putc(&job->text, '\n');
+	}
+	return true;
+}
+
+static struct exg_origin origin_of(const struct job *job, unsigned long line)
+{
+	struct exg_origin at = job->source->at;
+
+	if (line)
+		at = exg_source_origin(job->source, exg_statement_line(job->source, line));
+	return at;
+}
+
+static bool passes_trial(const struct job *job, struct exg_target *target)
+{
+	struct exg_trial trial = exg_trial_run(target, &job->text, job->options.intel);
+
+	if (trial.verdict == EXG_TRIAL_TOO_LARGE)
+		return exg_fail_at(exg_blame(job->failure, EXG_PAST_LIMIT),
+		                   origin_of(job, trial.line),
+		                   "the text expands past the limit of %d MiB or %d ms; use fewer "
+		                   "repeats, or less data",
+		                   EXG_TRIAL_MIB, EXG_TRIAL_MILLISECONDS);
+	if (trial.verdict == EXG_TRIAL_CRASHED)
+		return exg_fail_at(exg_blame(job->failure, EXG_BAD_SYNTAX),
+		                   origin_of(job, trial.line),
+		                   "LLVM's assembler crashes here; check the operands");
+	return true;
+}
+
+static bool has_object(const struct job *job)
+{
+	const struct exg_assembly *assembly = &job->assembly;
+
+	for (size_t i = 0; assembly->object.length == 0 && i < assembly->statements.count; i++) {
+		const struct exg_statement *statement = &assembly->statements.items[i];
+
+		if (statement->kind == EXG_STATEMENT_ERROR)
+			return exg_fail_at(exg_blame(job->failure, EXG_BAD_SYNTAX),
+			                   origin_of(job, statement->line), "%s",
+			                   assembly->texts.data + statement->text);
+	}
+	return assembly->object.length || exg_fail_at(exg_blame(job->failure, EXG_BAD_SYNTAX),
+	                                              job->source->at, "LLVM cannot assemble this");
+}
+
+static int by_line(const void *key, const void *item)
+{
+	unsigned long wanted = *(const unsigned long *)key;
+	const struct exact_line *exact = item;
+
+	return (wanted > exact->line) - (wanted < exact->line);
+}
+
+static void restore_exact(struct job *job)
+{
+	for (size_t i = 0; job->exact.count && i < job->assembly.statements.count; i++) {
+		struct exg_statement *statement = &job->assembly.statements.items[i];
+		const struct exact_line *exact = bsearch(&statement->line, job->exact.items,
+		                                         job->exact.count, sizeof *exact, by_line);
+
+		if (exact && statement->kind == EXG_STATEMENT_DATA) {
+			statement->kind = EXG_STATEMENT_INSTRUCTION;
+			statement->inst = exact->inst;
+		}
+	}
+}
+
+static bool assemble(struct job *job, struct exg_lines *lines, struct exg_program *program)
+{
+	if (!write_text(job, lines) || !passes_trial(job, program->target))
+		return false;
+	exg_text_assemble(program->target, &job->text, job->options.intel, &job->assembly);
+	if (!has_object(job))
+		return false;
+	restore_exact(job);
+	program->compiled = job->dialect.saw_function;
+	if (exg_statements_to_program(&job->assembly, job->source, job->options.generated, program))
+		return true;
+	return exg_fail_at(exg_blame(job->failure, EXG_PAST_LIMIT),
+	                   exg_source_origin(job->source, program->items[program->count - 1].line),
+	                   "past the limit of %d instructions; split the file",
+	                   EXG_MAX_SOURCE_INSTRUCTIONS);
+}
+
+bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *source,
+                         struct exg_text_options options, struct exg_program *program,
+                         struct exg_failure *failure)
+{
+	struct job job = {.source = source, .options = options, .failure = failure};
+	bool assembled = assemble(&job, lines, program);
+
+	exg_buffer_free(&job.text);
+	exg_buffer_free(&job.assembly.object);
+	exg_buffer_free(&job.assembly.texts);
+	free(job.assembly.statements.items);
+	free(job.exact.items);
+	return assembled;
+}

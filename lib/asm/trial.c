@@ -1,0 +1,111 @@
+#include "asm/trial.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { TICK_MICROSECONDS = 4000, HANDLER_STACK_BYTES = 1 << 16 };
+
+struct usage {
+	long kib, milliseconds;
+};
+
+/* Set in the child only. */
+static struct exg_trial *outcome;
+static struct usage allowed;
+
+static struct usage usage_now(void)
+{
+	struct rusage used;
+
+	getrusage(RUSAGE_SELF, &used);
+	timeradd(&used.ru_utime, &used.ru_stime, &used.ru_utime);
+	return (struct usage){used.ru_maxrss,
+	                      used.ru_utime.tv_sec * 1000 + used.ru_utime.tv_usec / 1000};
+}
+
+static _Noreturn void conclude(enum exg_verdict verdict)
+{
+	*outcome = (struct exg_trial){verdict, exg_text_line_reached()};
+	_exit(0);
+}
+
+static void on_exit_call(void)
+{
+	conclude(EXG_TRIAL_CRASHED);
+}
+
+static void on_signal(int number)
+{
+	if (number != SIGPROF)
+		conclude(EXG_TRIAL_CRASHED);
+
+	struct usage used = usage_now();
+
+	if (used.kib > allowed.kib || used.milliseconds > allowed.milliseconds)
+		conclude(EXG_TRIAL_TOO_LARGE);
+}
+
+static void start_watching(size_t text_length)
+{
+	static const int signals[] = {SIGPROF, SIGSEGV, SIGBUS, SIGABRT, SIGILL, SIGFPE, SIGTRAP};
+	static char stack[HANDLER_STACK_BYTES];
+	const struct sigaction action = {.sa_handler = on_signal,
+	                                 .sa_flags = SA_ONSTACK | SA_RESTART};
+	const struct timeval tick = {.tv_usec = TICK_MICROSECONDS};
+	long text_kib = (long)(text_length >> 10);
+	sigset_t none;
+
+	allowed = usage_now();
+	allowed.kib += EXG_TRIAL_MIB * 1024L + EXG_TRIAL_MIB_PER_MIB * text_kib;
+	allowed.milliseconds +=
+		EXG_TRIAL_MILLISECONDS + EXG_TRIAL_MILLISECONDS_PER_MIB * text_kib / 1024;
+	sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+	for (size_t i = 0; i < EXG_COUNT(signals); i++)
+		sigaction(signals[i], &action, NULL);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	atexit(on_exit_call);
+	setitimer(ITIMER_PROF, &(struct itimerval){tick, tick}, NULL);
+}
+
+static _Noreturn void try_text(struct exg_target *target, const struct exg_buffer *text, bool intel)
+{
+	struct exg_assembly assembly = {0};
+
+	close(STDOUT_FILENO);
+	close(STDERR_FILENO);
+	start_watching(text->length);
+	exg_text_assemble(target, text, intel, &assembly);
+	conclude(EXG_TRIAL_PASSED);
+}
+
+/* Where no process can be had, the text goes untried. */
+struct exg_trial exg_trial_run(struct exg_target *target, const struct exg_buffer *text, bool intel)
+{
+	struct exg_trial result = {EXG_TRIAL_PASSED, 0};
+	struct exg_trial *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
+	                                MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (shared == MAP_FAILED)
+		return result;
+
+	pid_t child = fork();
+
+	if (child == 0) {
+		outcome = shared;
+		try_text(target, text, intel);
+	}
+	if (child > 0) {
+		while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
+			;
+		result = *shared;
+	}
+	munmap(shared, sizeof *shared);
+	return result;
+}

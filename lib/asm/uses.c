@@ -1,0 +1,129 @@
+#include "asm/uses.h"
+
+#include "base/alloc.h"
+#include "base/layout.h"
+#include "base/text.h"
+#include "x86/registers.h"
+
+enum { GENERAL_COUNT = 16 };
+enum { FLAGS = GENERAL_COUNT, X87, MMX, XMM, YMM, ZMM, MASK, BLOCKER_VECTORS, BRANCH, ALL, KNOWN };
+
+#define BIT(number) ((exg_uses)1 << (number))
+
+static const char *const words[KNOWN] = {
+	"rax", "rcx", "rdx", "rbx", "rsp",  "rbp",    "rsi",    "rdi",   "r8",
+	"r9",  "r10", "r11", "r12", "r13",  "r14",    "r15",    "flags", "x87",
+	"mmx", "xmm", "ymm", "zmm", "mask", "v13-15", "branch", "all",
+};
+
+/* What LLVM's descriptions leave out, by the start of the opcode's name. */
+static const struct {
+	const char *start;
+	exg_uses uses;
+} omissions[] = {
+	{"LOOP", BIT(EXG_RCX)},
+	{"LOOPE", BIT(FLAGS)},
+	{"LOOPNE", BIT(FLAGS)},
+	{"CMOV", BIT(FLAGS)},
+	{"ENTER", BIT(EXG_RSP) | BIT(EXG_RBP)},
+	{"RET", BIT(EXG_RSP)},
+	{"LRET", BIT(EXG_RSP)},
+	{"IRET", BIT(EXG_RSP)},
+	{"FARCALL", BIT(EXG_RSP)},
+	{"PUSH", BIT(EXG_RSP)},
+	{"POPF", BIT(EXG_RSP)},
+	{"POPG", BIT(EXG_RSP)},
+	{"SYSCALL", BIT(EXG_RAX) | BIT(EXG_RCX) | BIT(11)},
+	{"FXRSTOR", BIT(X87) | BIT(XMM) | BIT(BLOCKER_VECTORS)},
+	{"XRSTOR", BIT(X87) | BIT(XMM) | BIT(BLOCKER_VECTORS)},
+};
+
+/* The bits of an MCInst's flags that stand for repne and rep. */
+enum { REPEAT_PREFIXES = 4 | 8 };
+
+static exg_uses look_up_register(unsigned number)
+{
+	struct exg_register reg = exg_register_describe(number);
+	const char *name = exg_register_name(number);
+
+	switch (reg.file) {
+	case EXG_FILE_GENERAL:
+		return reg.index < GENERAL_COUNT ? BIT(reg.index) : 0;
+	case EXG_FILE_VECTOR:
+		return BIT(XMM + reg.bits / 256) |
+		       (reg.index >= EXG_FIRST_BLOCKER_REGISTER && reg.index < 16
+		                ? BIT(BLOCKER_VECTORS)
+		                : 0);
+	case EXG_FILE_MMX:
+		return BIT(MMX);
+	case EXG_FILE_X87:
+		return BIT(X87);
+	default:
+		/* Pairs of masks, and the x87's status and control words, have no file. */
+		return (name[0] == 'K' ? BIT(MASK) : 0) |
+		       (exg_starts_with(name, "FP") ? BIT(X87) : 0);
+	}
+}
+
+static exg_uses of_register(unsigned number)
+{
+	static exg_uses *known;
+
+	if (!known)
+		known = exg_alloc(exg_register_count(), sizeof *known);
+	if (!known[number])
+		known[number] = look_up_register(number) | BIT(KNOWN);
+	return known[number];
+}
+
+static exg_uses look_up_opcode(const struct exg_opcode_info *info)
+{
+	exg_uses uses = info->branch || info->call || info->returns ? BIT(BRANCH) : 0;
+
+	for (unsigned i = 0; i < info->implicit_def_count; i++)
+		uses |= of_register(info->implicit_defs[i]);
+	for (unsigned i = 0; i < info->implicit_use_count; i++) {
+		uses |= of_register(info->implicit_uses[i]);
+		if (exg_register_describe(info->implicit_uses[i]).file == EXG_FILE_FLAGS)
+			uses |= BIT(FLAGS);
+	}
+	for (size_t i = 0; i < EXG_COUNT(omissions); i++)
+		if (exg_starts_with(info->name, omissions[i].start))
+			uses |= omissions[i].uses;
+	return uses;
+}
+
+exg_uses exg_uses_of(const struct exg_inst *inst, const struct exg_opcode_info *info)
+{
+	static exg_uses *known;
+
+	if (!known)
+		known = exg_alloc(exg_opcode_count(), sizeof *known);
+	if (!known[inst->opcode])
+		known[inst->opcode] = look_up_opcode(info) | BIT(KNOWN);
+
+	exg_uses uses = known[inst->opcode];
+
+	/* A string instruction counts its repeats in rcx. */
+	if (inst->prefixes & REPEAT_PREFIXES && uses & (BIT(EXG_RSI) | BIT(EXG_RDI)))
+		uses |= BIT(EXG_RCX);
+	for (unsigned i = 0; i < inst->operand_count; i++)
+		if (inst->operands[i].kind == EXG_OPERAND_REGISTER)
+			uses |= of_register((unsigned)inst->operands[i].value);
+	return uses;
+}
+
+exg_uses exg_uses_unknown(void)
+{
+	return BIT(ALL);
+}
+
+void exg_uses_write(exg_uses uses, struct exg_buffer *out)
+{
+	for (unsigned i = 0; i < KNOWN; i++) {
+		if (uses & BIT(i)) {
+			exg_buffer_separate(out, " ");
+			exg_buffer_puts(out, words[i]);
+		}
+	}
+}

@@ -1,0 +1,112 @@
+#include "snippet/annotation.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "base/text.h"
+
+enum { WORD_SIZE = 48, MOST_SLIPS = 2 };
+
+static const char *const names[EXG_ANNOTATION_COUNT] = {
+	[EXG_HEADER] = "EXG-SNIPPET",
+	[EXG_EXACT] = "EXG-INST",
+	[EXG_REGION_BEGIN] = "LLVM-MCA-BEGIN",
+	[EXG_REGION_END] = "LLVM-MCA-END",
+	[EXG_DEFREG] = "LLVM-EXEGESIS-DEFREG",
+	[EXG_FILL] = "EXG-FILL",
+	[EXG_LIVEIN] = "LLVM-EXEGESIS-LIVEIN",
+	[EXG_MEM_DEF] = "LLVM-EXEGESIS-MEM-DEF",
+	[EXG_MEM_MAP] = "LLVM-EXEGESIS-MEM-MAP",
+	[EXG_ADDRESS] = "LLVM-EXEGESIS-SNIPPET-ADDRESS",
+	[EXG_LOOP_REGISTER] = "LLVM-EXEGESIS-LOOP-REGISTER",
+	[EXG_HELPER] = "EXG-HELPER",
+	[EXG_CUT] = "EXG-CUT",
+};
+
+/* A word in capitals with one of these in it was meant as an annotation. */
+static const char *const telltales[] = {"EXG-",    "EXEGESIS", "DEFREG",   "LIVEIN",
+                                        "MCA-BEG", "MCA-END",  "MCA-START"};
+
+const char *exg_annotation_name(enum exg_annotation annotation)
+{
+	return names[annotation];
+}
+
+static size_t copy_word(const char *text, char word[WORD_SIZE])
+{
+	size_t length = 0;
+
+	for (; length < WORD_SIZE - 1; length++) {
+		char c = text[length];
+
+		if (!isalnum((unsigned char)c) && c != '-' && c != '_')
+			break;
+		word[length] = c;
+	}
+	word[length] = '\0';
+	return length;
+}
+
+static void find_nearest(struct exg_suggestions *nearest)
+{
+	for (unsigned i = EXG_HEADER; i < EXG_ANNOTATION_COUNT; i++)
+		exg_suggest(nearest, names[i]);
+}
+
+static bool is_capitals(const char *word)
+{
+	while (*word && !islower((unsigned char)*word))
+		word++;
+	return *word == '\0';
+}
+
+/* In lower case, "exg-run" and "llvm-mca-22" are commands that a comment may well quote. */
+static bool is_mistyped(char *word)
+{
+	struct exg_suggestions nearest = {.typed = word};
+	bool capitals = is_capitals(word);
+
+	for (char *underscore = word; (underscore = strchr(underscore, '_'));)
+		*underscore = '-';
+	for (size_t i = 0; capitals && i < EXG_COUNT(telltales); i++)
+		if (strstr(word, telltales[i]))
+			return true;
+	if (!strchr(word, '-'))
+		return false;
+	find_nearest(&nearest);
+	return nearest.count && nearest.distances[0] <= MOST_SLIPS &&
+	       (capitals || strlen(word) >= strlen("exg-snipet"));
+}
+
+enum exg_annotation exg_annotation_of(const char *comment, const char **rest)
+{
+	const char *text = comment + strspn(comment, " \t");
+	char word[WORD_SIZE];
+
+	text += strspn(text, *text == '#' ? "#" : "/*");
+	text += strspn(text, " \t");
+
+	size_t length = copy_word(text, word);
+
+	*rest = text + length + strspn(text + length, " \t");
+	for (unsigned i = EXG_HEADER; length && i < EXG_ANNOTATION_COUNT; i++)
+		if (strlen(names[i]) == length && exg_equal_nocase(word, names[i]))
+			return (enum exg_annotation)i;
+	*rest = text;
+	return length && is_mistyped(word) ? EXG_MISTYPED : EXG_PLAIN_COMMENT;
+}
+
+bool exg_annotation_mistyped(const char *text, struct exg_origin at, struct exg_error *error)
+{
+	char word[WORD_SIZE];
+	struct exg_suggestions nearest = {.typed = word};
+
+	copy_word(text, word);
+	find_nearest(&nearest);
+	if (nearest.count > 1 && nearest.distances[0] < nearest.distances[1])
+		nearest.count = 1;
+	return exg_fail_at(error, at, "unknown annotation %s%s", word,
+	                   nearest.count ? exg_suggestions_text(&nearest)
+	                                 : "; exg-asm(1) lists the annotations");
+}

@@ -1,0 +1,278 @@
+#include "snippet/setup.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/alloc.h"
+#include "base/layout.h"
+#include "base/text.h"
+#include "snippet/limits.h"
+
+enum { MOST_WORDS = 1 + EXG_VALUE_SLOTS, PAGE = 4096, ADDRESS_BITS = 47, MOST_LINKS = 1000000 };
+
+/* One annotation's arguments. */
+struct request {
+	char *words[MOST_WORDS + 1];
+	size_t count;
+	const char *text;
+	struct exg_origin at;
+};
+
+void exg_setup_clear(struct exg_setup *setup)
+{
+	memset(setup->registers.defined, 0, sizeof setup->registers.defined);
+	exg_buffer_clear(&setup->memory);
+	exg_buffer_clear(&setup->address);
+	exg_buffer_clear(&setup->block_text);
+	setup->side_codes.count = setup->blocks.count = 0;
+}
+
+void exg_setup_free(struct exg_setup *setup)
+{
+	exg_buffer_free(&setup->memory);
+	exg_buffer_free(&setup->address);
+	exg_buffer_free(&setup->block_text);
+	exg_buffer_free(&setup->words);
+	free(setup->side_codes.items);
+	free(setup->blocks.items);
+}
+
+static bool define_register(struct exg_setup *setup, const struct request *request,
+                            struct exg_error *error)
+{
+	return exg_values_define(&setup->registers, request->words[0], request->words[1], error);
+}
+
+static bool fill_registers(struct exg_setup *setup, const struct request *request,
+                           struct exg_error *error)
+{
+	for (size_t i = 1; i < request->count; i++)
+		if (!exg_values_fill(&setup->registers, request->words[i], request->words[0],
+		                     error))
+			return false;
+	return true;
+}
+
+/* Every register has a valid value on entry, so only rdi's promise needs keeping. */
+static bool keep_live(struct exg_setup *setup, const struct request *request,
+                      struct exg_error *error)
+{
+	const char *name = request->words[0] + (request->words[0][0] == '%');
+	char scratch[20];
+
+	if (!exg_equal_nocase(name, "rdi"))
+		return exg_values_check_name(name, error);
+	snprintf(scratch, sizeof scratch, "%x", EXG_SCRATCH_ADDRESS);
+	return exg_values_define(&setup->registers, name, scratch, error);
+}
+
+/* exg-run's loop needs no register of the snippet's. */
+static bool check_loop_register(struct exg_setup *setup, const struct request *request,
+                                struct exg_error *error)
+{
+	(void)setup;
+	return exg_values_check_name(request->words[0], error);
+}
+
+static bool parse_decimal_or_0x(const char *text, uint64_t *value)
+{
+	return exg_parse_unsigned(text, strncasecmp(text, "0x", 2) == 0 ? 16 : 10, value);
+}
+
+static const struct exg_memory_block *find_block(const struct exg_setup *setup, const char *name)
+{
+	for (size_t i = 0; i < setup->blocks.count; i++)
+		if (exg_equal(setup->block_text.data + setup->blocks.items[i].name, name))
+			return &setup->blocks.items[i];
+	return NULL;
+}
+
+static bool define_block(struct exg_setup *setup, const struct request *request,
+                         struct exg_error *error)
+{
+	const char *name = request->words[0], *digits = exg_hex_digits(request->words[2], error);
+	struct exg_buffer *text = &setup->block_text;
+	struct exg_memory_block block = {.name = text->length};
+
+	if (!digits)
+		return false;
+	if (exg_equal(digits, "0"))
+		digits = "00";
+	if (strlen(digits) % 2)
+		return exg_fail(error, "%.40s is not whole bytes; add a leading 0", digits);
+	if (!parse_decimal_or_0x(request->words[1], &block.size) || block.size == 0 ||
+	    block.size > EXG_MAX_MEMORY_BYTES)
+		return exg_fail(error, "bad size '%.40s'; give bytes, from 1 to the limit of %d",
+		                request->words[1], EXG_MAX_MEMORY_BYTES);
+	if (find_block(setup, name))
+		return exg_fail(error, "'%.40s' is defined twice; rename one", name);
+	exg_buffer_add(text, name, strlen(name) + 1);
+	block.fill = text->length;
+	for (size_t end = strlen(digits); end; end -= 2) {
+		int byte = exg_hex_digit(digits[end - 2]) << 4 | exg_hex_digit(digits[end - 1]);
+
+		exg_buffer_put_hex(text, &(unsigned char){(unsigned char)byte}, 1);
+	}
+	exg_buffer_putc(text, '\0');
+	*EXG_PUSH(&setup->blocks) = block;
+	return true;
+}
+
+static bool map_block(struct exg_setup *setup, const struct request *request,
+                      struct exg_error *error)
+{
+	const struct exg_memory_block *block = find_block(setup, request->words[0]);
+	uint64_t address;
+
+	if (!block)
+		return exg_fail(error, "no block is named '%.40s'; define it with %s",
+		                request->words[0], exg_annotation_name(EXG_MEM_DEF));
+	if (!parse_decimal_or_0x(request->words[1], &address) || address >> ADDRESS_BITS)
+		return exg_fail(error, "bad address '%.40s'; give one below 2^%d, in decimal or 0x",
+		                request->words[1], ADDRESS_BITS);
+	/* The scratch area is mapped already, so a block may lie anywhere in it. */
+	if (address % PAGE && address - EXG_SCRATCH_ADDRESS >= EXG_SCRATCH_SIZE)
+		return exg_fail(error, "address %.40s is not page-aligned; use a multiple of %d",
+		                request->words[1], PAGE);
+	if (setup->memory.length + strlen(setup->block_text.data + block->fill) >
+	    EXG_MAX_MEMORY_TEXT)
+		return exg_fail(error, "past the limit of %d MiB of values; use shorter ones",
+		                EXG_MAX_MEMORY_TEXT >> 20);
+	exg_buffer_separate(&setup->memory, " ");
+	exg_buffer_printf(&setup->memory, "%" PRIx64 ":%" PRIu64 ":%s", address, block->size,
+	                  setup->block_text.data + block->fill);
+	return true;
+}
+
+static bool place_code(struct exg_setup *setup, const struct request *request,
+                       struct exg_error *error)
+{
+	uint64_t address;
+
+	if (!exg_parse_unsigned(request->words[0], 16, &address) || address >> ADDRESS_BITS)
+		return exg_fail(error, "bad address '%.40s'; give one below 2^%d, in hex",
+		                request->words[0], ADDRESS_BITS);
+	exg_buffer_clear(&setup->address);
+	/* To llvm-exegesis, 0 means anywhere. */
+	if (address)
+		exg_buffer_printf(&setup->address, "%" PRIx64, address);
+	return true;
+}
+
+static bool parse_count(const char *word, const char *key, uint64_t *value)
+{
+	return exg_starts_with(word, key) && exg_parse_unsigned(word + strlen(key), 10, value) &&
+	       *value >= 1 && *value <= MOST_LINKS;
+}
+
+static bool add_helper(struct exg_setup *setup, const struct request *request,
+                       struct exg_error *error)
+{
+	struct exg_side_code helper = {.text = strchr(request->text, ':'), .at = request->at};
+
+	if (exg_equal(request->words[0], "chain"))
+		helper.kind = "chain";
+	else if (exg_equal(request->words[0], "unit"))
+		helper.kind = "unit";
+	if (!helper.kind || !helper.text ||
+	    !parse_count(request->words[1], "links=", &helper.links) ||
+	    !parse_count(request->words[2], "times=", &helper.times))
+		return exg_fail(error, "write chain or unit, then links=N times=N: INSTRUCTIONS");
+	helper.text++;
+	*EXG_PUSH(&setup->side_codes) = helper;
+	return true;
+}
+
+static bool add_cut(struct exg_setup *setup, const struct request *request, struct exg_error *error)
+{
+	(void)error;
+	*EXG_PUSH(&setup->side_codes) =
+		(struct exg_side_code){.is_cut = true, .text = request->text, .at = request->at};
+	return true;
+}
+
+static const struct form {
+	bool (*apply)(struct exg_setup *, const struct request *, struct exg_error *);
+	size_t fewest, most; /* words */
+	const char *words_end, *usage;
+} forms[EXG_ANNOTATION_COUNT] = {
+	[EXG_DEFREG] = {define_register, 2, 2, "#", "REGISTER HEX"},
+	[EXG_FILL] = {fill_registers, 2, MOST_WORDS, "#", "HEX REGISTER..."},
+	[EXG_LIVEIN] = {keep_live, 1, 1, "#", "REGISTER"},
+	[EXG_MEM_DEF] = {define_block, 3, 3, "#", "NAME SIZE HEX"},
+	[EXG_MEM_MAP] = {map_block, 2, 2, "#", "NAME ADDRESS"},
+	[EXG_ADDRESS] = {place_code, 1, 1, "#", "HEX"},
+	[EXG_LOOP_REGISTER] = {check_loop_register, 1, 1, "#", "REGISTER"},
+	[EXG_HELPER] = {add_helper, 3, 3, ":", "chain|unit links=N times=N: INSTRUCTIONS"},
+	[EXG_CUT] = {add_cut, 1, 1, " \t", "INSTRUCTIONS"},
+};
+
+static bool apply(struct exg_setup *setup, const struct exg_source *source, size_t line,
+                  struct exg_error *error)
+{
+	enum exg_annotation annotation = source->items[line].annotation;
+	const struct form *form = &forms[annotation];
+	struct request request;
+	char *rest;
+
+	request.count = 0;
+	request.text = exg_source_arguments(source, line);
+	request.at = exg_source_origin(source, line);
+	exg_buffer_clear(&setup->words);
+	exg_buffer_add(&setup->words, request.text, strcspn(request.text, form->words_end));
+	for (char *word = strtok_r(setup->words.data, " \t", &rest);
+	     word && request.count <= MOST_WORDS; word = strtok_r(NULL, " \t", &rest))
+		request.words[request.count++] = word;
+	if (request.count < form->fewest || request.count > form->most)
+		return exg_fail_at(error, request.at, "%s: wrong arguments; write %s",
+		                   exg_annotation_name(annotation), form->usage);
+	return form->apply(setup, &request, error) ||
+	       exg_fail_at(error, request.at, "%s: %s", exg_annotation_name(annotation),
+	                   error->text);
+}
+
+static bool holds(const struct exg_region *region, size_t line)
+{
+	return line > region->begin && line <= region->end;
+}
+
+static bool bears_on(size_t line, const struct exg_regions *regions, const struct exg_region *own)
+{
+	if (!own || holds(own, line))
+		return true;
+	for (size_t i = 0; i < regions->count && regions->items[i].begin < line; i++)
+		if (holds(&regions->items[i], line))
+			return false;
+	return true;
+}
+
+/* Blocks come first, so that they can be mapped from anywhere. Later values replace earlier. */
+enum pass { BLOCKS, BELOW, ABOVE, PASSES };
+
+static enum pass pass_of(enum exg_annotation annotation, bool below)
+{
+	if (annotation == EXG_MEM_DEF)
+		return BLOCKS;
+	return below ? BELOW : ABOVE;
+}
+
+bool exg_setup_read(struct exg_setup *setup, const struct exg_source *source,
+                    const struct exg_regions *regions, const struct exg_region *own, size_t last,
+                    struct exg_error *error)
+{
+	setup->side_codes.count = 0;
+	for (enum pass pass = BLOCKS; pass < PASSES; pass++) {
+		for (size_t i = 0; i < source->annotated_count; i++) {
+			size_t line = source->annotated[i];
+			enum exg_annotation annotation = source->items[line].annotation;
+
+			if (forms[annotation].apply && pass_of(annotation, line > last) == pass &&
+			    bears_on(line, regions, own) && !apply(setup, source, line, error))
+				return false;
+		}
+	}
+	return true;
+}

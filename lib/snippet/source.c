@@ -1,0 +1,226 @@
+#include "snippet/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "snippet/limits.h"
+
+/* Web pages and word processors leave it in pasted code. */
+static const char no_break_space[] = "\xc2\xa0";
+
+const char *exg_source_code(const struct exg_source *source, size_t line)
+{
+	return source->text.data + source->items[line].code;
+}
+
+const char *exg_source_comment(const struct exg_source *source, size_t line)
+{
+	return source->text.data + source->items[line].comment;
+}
+
+const char *exg_source_arguments(const struct exg_source *source, size_t line)
+{
+	return source->text.data + source->items[line].arguments;
+}
+
+struct exg_origin exg_source_origin(const struct exg_source *source, size_t line)
+{
+	return (struct exg_origin){source->at.file, source->at.line + line};
+}
+
+void exg_source_free(struct exg_source *source)
+{
+	free(source->items);
+	free(source->annotated);
+	exg_buffer_free(&source->text);
+}
+
+static void plain_spaces(char *text)
+{
+	for (; (text = strchr(text, no_break_space[0])); text++)
+		if (exg_starts_with(text, no_break_space))
+			memset(text, ' ', strlen(no_break_space));
+}
+
+/* Of a "string" or a 'c' at the start of text; 1 for any other character. */
+static size_t literal_length(const char *text)
+{
+	size_t length = 1;
+
+	if (*text == '\'' && text[1]) {
+		length += text[1] == '\\' && text[2] ? 2 : 1;
+		return text[length] == '\'' ? length + 1 : 1;
+	}
+	if (*text != '"')
+		return 1;
+	while (text[length] && text[length] != '"')
+		length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+	return length + (text[length] == '"');
+}
+
+/* Moves a block comment, or as much of it as this line has, and returns what follows. */
+static const char *take_block_comment(struct exg_source_reader *reader, const char *text)
+{
+	const char *end = strstr(reader->in_comment ? text : text + 2, "*/");
+	size_t length = end ? (size_t)(end + 2 - text) : strlen(text);
+
+	exg_buffer_separate(&reader->comment, " ");
+	exg_buffer_add(&reader->comment, text, length);
+	exg_buffer_putc(&reader->code, ' ');
+	reader->in_comment = !end;
+	return text + length;
+}
+
+static void split_line(struct exg_source_reader *reader, const char *text)
+{
+	exg_buffer_clear(&reader->code);
+	exg_buffer_clear(&reader->comment);
+	while (*text) {
+		if (reader->in_comment || (text[0] == '/' && text[1] == '*')) {
+			text = take_block_comment(reader, text);
+		} else if (text[0] == '#' || (text[0] == '/' && text[1] == '/')) {
+			exg_buffer_separate(&reader->comment, " ");
+			exg_buffer_puts(&reader->comment, text);
+			return;
+		} else {
+			size_t length = literal_length(text);
+
+			length += strcspn(text + length, "#/\"'");
+			exg_buffer_add(&reader->code, text, length);
+			text += length;
+		}
+	}
+}
+
+static char *trimmed(struct exg_buffer *buffer)
+{
+	exg_buffer_add(buffer, "", 0);
+	return exg_trim(buffer->data);
+}
+
+/* Offset 0 holds the empty text. */
+static uint32_t store(struct exg_source *source, const char *text, size_t length)
+{
+	size_t offset = source->text.length;
+
+	if (length == 0)
+		return 0;
+	exg_buffer_add(&source->text, text, length);
+	exg_buffer_putc(&source->text, '\0');
+	return (uint32_t)offset;
+}
+
+static uint32_t store_arguments(struct exg_source *source, const char *arguments)
+{
+	size_t length = strlen(arguments);
+
+	if (exg_ends_with(arguments, "*/"))
+		length -= 2;
+	while (length && strchr(" \t", arguments[length - 1]))
+		length--;
+	return store(source, arguments, length);
+}
+
+static bool check_size(const struct exg_source *source, struct exg_origin at,
+                       struct exg_error *error)
+{
+	static const char advice[] = "split the file";
+
+	if (source->text.length > EXG_MAX_SOURCE_BYTES)
+		return exg_fail_at(error, at, "past the limit of %d MiB of assembly; %s",
+		                   EXG_MAX_SOURCE_BYTES >> 20, advice);
+	if (source->count > EXG_MAX_SOURCE_LINES)
+		return exg_fail_at(error, at, "past the limit of %d lines of assembly; %s",
+		                   EXG_MAX_SOURCE_LINES, advice);
+	if (source->annotated_count > EXG_MAX_ANNOTATIONS)
+		return exg_fail_at(error, at, "past the limit of %d annotations; %s",
+		                   EXG_MAX_ANNOTATIONS, advice);
+	return true;
+}
+
+static void add_line(struct exg_source *source, const char *code, const char *comment,
+                     enum exg_annotation annotation, const char *arguments)
+{
+	struct exg_source_line line = {.annotation = annotation};
+
+	line.code = store(source, code, strlen(code));
+	line.comment = store(source, comment, strlen(comment));
+	if (annotation != EXG_PLAIN_COMMENT)
+		line.arguments = store_arguments(source, arguments);
+	if (annotation != EXG_PLAIN_COMMENT && annotation != EXG_EXACT) {
+		source->annotated =
+			exg_grow(source->annotated, &source->annotated_capacity,
+		                 source->annotated_count + 1, sizeof *source->annotated);
+		source->annotated[source->annotated_count++] = source->count;
+	}
+	source->has_header |= annotation == EXG_HEADER;
+	source->has_code |= *code || annotation == EXG_EXACT;
+	*EXG_PUSH(source) = line;
+}
+
+static enum exg_read next_line(struct exg_source_reader *reader, struct exg_error *error)
+{
+	struct exg_line line;
+
+	if (reader->line_waits) {
+		reader->line_waits = false;
+		return EXG_READ_OK;
+	}
+
+	enum exg_read result = exg_input_line(reader->input, &line, error);
+
+	if (result == EXG_READ_END && reader->in_comment) {
+		exg_fail_at(error, reader->at, "the file ends inside a comment; close it with */");
+		return EXG_READ_FAILED;
+	}
+	if (result == EXG_READ_OK) {
+		reader->at = line.at;
+		plain_spaces(line.text);
+		split_line(reader, line.text);
+	}
+	return result;
+}
+
+enum exg_read exg_source_read(struct exg_source_reader *reader, struct exg_source *source,
+                              struct exg_error *error)
+{
+	/* Directives and annotations above the first header belong to its snippet. */
+	bool is_snippet = false;
+	enum exg_read result;
+
+	source->count = source->annotated_count = 0;
+	source->has_header = source->has_code = false;
+	exg_buffer_clear(&source->text);
+	exg_buffer_putc(&source->text, '\0');
+	while ((result = next_line(reader, error)) == EXG_READ_OK) {
+		const char *code = trimmed(&reader->code), *comment = trimmed(&reader->comment);
+		const char *arguments;
+		enum exg_annotation annotation = exg_annotation_of(comment, &arguments);
+
+		reader->line_waits = is_snippet && annotation == EXG_HEADER;
+		if (reader->line_waits)
+			break;
+		if (source->count == 0)
+			source->at = reader->at;
+		add_line(source, code, comment, annotation, arguments);
+		if (!check_size(source, reader->at, error))
+			return EXG_READ_FAILED;
+		if (reader->line_by_line && *code)
+			break;
+		is_snippet |= source->has_header || (*code && *code != '.') ||
+		              exg_starts_with(code, ".byte");
+	}
+	if (result == EXG_READ_END && (source->has_code || source->annotated_count))
+		return EXG_READ_OK;
+	return result;
+}
+
+void exg_source_reader_close(struct exg_source_reader *reader)
+{
+	exg_input_close(reader->input);
+	exg_buffer_free(&reader->code);
+	exg_buffer_free(&reader->comment);
+	*reader = (struct exg_source_reader){0};
+}
