@@ -125,6 +125,11 @@ static void choose_carrier(struct chain *chain, unsigned slot)
 	struct exg_end end = end_at(chain, slot);
 	bool stored = chain->from == MEMORY;
 	bool vector = bytes > 8 || (end.place.file == EXG_FILE_VECTOR && (stored || bytes >= 4));
+
+	/* Stored data, moved into a write mask, could leave it empty; a comparison cannot. */
+	vector |= !stored && end.place.file == EXG_FILE_MASK &&
+	          exg_subject_uses_file(draft->subject, EXG_FILE_VECTOR);
+
 	enum exg_file file = vector ? EXG_FILE_VECTOR : EXG_FILE_GENERAL;
 
 	chain->carrier = end;
@@ -330,7 +335,8 @@ static bool ends_depend(const struct chain *chain)
 	if (exg_subject_is(subject, EXG_STRING) && is_pointer(subject, slot_at(chain, chain->to)))
 		return false;
 	/* A shift hands on the flags that it reads; they do not reach its result. */
-	if (exg_subject_is(subject, EXG_READS_FLAGS) &&
+	if (exg_subject_is(subject, EXG_COUNTS_BY_CL) &&
+	    !exg_subject_is(subject, EXG_ROTATES_CARRY) &&
 	    slot_at(chain, chain->from)->file == EXG_FILE_FLAGS)
 		return false;
 	return !slot_at(chain, chain->from)->merge_only;

@@ -28,7 +28,8 @@ static const struct {
          {.traits = EXG_READS_DESTINATION}},
 
 	/* A shift by zero keeps the flags, so a shift by cl waits for them. */
-	{"SH[LR]*CL SAR*CL RO[LR]*CL", {.traits = EXG_READS_FLAGS}},
+	{"*CL *CL_N[DF]*", {.traits = EXG_COUNTS_BY_CL}},
+	{"RC[LR][1368]*", {.traits = EXG_ROTATES_CARRY}},
 	{"CLC STC", {.traits = EXG_IGNORES_FLAGS}},
 	{"DIV[1368]* IDIV[1368]*", {.traits = EXG_UNDEFINED_FLAGS | EXG_FRAGILE}},
 	{"BT[136]* BT[CRS]* LOCK_BT* RO[LR][1368]* RC[LR][1368]* MUL[1368]* IMUL* ADC* SBB* CMC "
@@ -37,9 +38,8 @@ static const struct {
 	{"ADOX*", {.traits = EXG_WRITES_OVERFLOW}},
 	{"CWD CDQ CQO", {.traits = EXG_KEEPS_RAX}},
 
-	/* Counts, bit offsets, scanned bits and selectors decide the time or the address. */
-	{"*CL *CL_N[DF]* BT*mr LOCK_BT?_RM* BS[FR][136]* LAR* LSL* VER[RW]?",
-         {.traits = EXG_FRAGILE}},
+	/* Bit offsets, scanned bits and selectors decide the time or the address. */
+	{"BT*mr LOCK_BT?_RM* BS[FR][136]* LAR* LSL* VER[RW]?", {.traits = EXG_FRAGILE}},
 	{"LAR* LSL* VER[RW]?", {.memory = "0033"}},
 
 	{"XCHG*rr", {.independent = "src1->dst src2->dst2"}},

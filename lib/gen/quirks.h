@@ -6,7 +6,7 @@
 
 enum exg_trait {
 	EXG_READS_DESTINATION = 1 << 0,
-	EXG_READS_FLAGS = 1 << 1,
+	EXG_COUNTS_BY_CL = 1 << 1,
 	EXG_IGNORES_FLAGS = 1 << 2,
 	EXG_UNDEFINED_FLAGS = 1 << 3,
 	EXG_WRITES_CARRY = 1 << 4,    /* chain through CF, since ZF is not a result */
@@ -24,6 +24,7 @@ enum exg_trait {
 	EXG_MOVE = 1 << 16,
 	EXG_ONLY_STORES = 1 << 17,
 	EXG_WHOLE_LINES = 1 << 18, /* acts on a cache line or more */
+	EXG_ROTATES_CARRY = 1 << 19,
 };
 
 /* Sets of general registers have bit 1 << index. */

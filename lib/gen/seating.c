@@ -30,13 +30,14 @@ struct exg_end exg_seat_end(const struct exg_seating *seating, const struct exg_
 	const struct exg_subject *subject = draft->subject;
 	const struct exg_slot *seated = &subject->slots[slot];
 	bool address = seated->role != EXG_SLOT_DATA && !exg_subject_is(subject, EXG_ADDRESS_ONLY);
+	bool count = exg_subject_is(subject, EXG_COUNTS_BY_CL) && exg_slot_is_implicit(seated);
 
 	return (struct exg_end){
 		.place = {seated->file, seating->indexes[slot]},
 		.bits = seated->bits,
 		.high_byte = seated->high_byte || (draft->variant->high_byte && seated->bits == 8),
 		.keeps_value = seated->file == EXG_FILE_GENERAL &&
-	                       (address || exg_subject_is(subject, EXG_FRAGILE)),
+	                       (address || count || exg_subject_is(subject, EXG_FRAGILE)),
 	};
 }
 

@@ -112,7 +112,7 @@ static void add_implicit_slots(struct exg_subject *subject)
 		    !exg_subject_is(subject, EXG_KEEPS_RAX))
 			add_implicit(subject, info->implicit_defs[i], true);
 	}
-	if (exg_subject_is(subject, EXG_READS_FLAGS))
+	if (exg_subject_is(subject, EXG_COUNTS_BY_CL))
 		add_implicit(subject, flags, false);
 	for (unsigned index = 0; index <= EXG_RDI; index++) {
 		if (subject->quirks.changes >> index & 1) {

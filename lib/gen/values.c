@@ -88,7 +88,7 @@ static void choose_usual(const struct exg_subject *subject, struct exg_values *v
 	/* A vector that serves as a mask selects every lane. */
 	if (exg_matches("*maskmov* v*gather* kmov*", subject->mnemonic))
 		set_vectors(values, UINT64_MAX);
-	if (exg_matches("*CL *CL_N[DF]*", name))
+	if (exg_subject_is(subject, EXG_COUNTS_BY_CL))
 		values->rcx = SHIFT_COUNT;
 	if (exg_matches("LAR* LSL* VER[RW]?", name))
 		values->general = USER_CODE_SELECTOR;
