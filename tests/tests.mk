@@ -6,6 +6,8 @@ $(UNIT_TESTS) $(BENCH_PROGRAMS): $(BUILD)/%: $(BUILD)/obj/tests/%.c.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK)
 
+$(BUILD)/obj/tests/%: private EXG_CFLAGS += -Wno-conversion -Wno-error
+
 .PHONY: unit-tests bench-programs
 unit-tests: $(UNIT_TESTS)
 bench-programs: $(BENCH_PROGRAMS)

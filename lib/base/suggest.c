@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/buffer.h"
 
@@ -40,6 +41,8 @@ void exg_suggest(struct exg_suggestions *nearest, const char *name)
 
 	if (distance > 1 + strnlen(nearest->typed, LONGEST_NAME) / 3)
 		return;
+	/* Of two names equally near, one that only goes on from what was typed comes first. */
+	distance = 2 * distance + (strncasecmp(name, nearest->typed, strlen(nearest->typed)) != 0);
 	for (size_t i = 0; i < nearest->count; i++)
 		if (strcmp(nearest->names[i], name) == 0)
 			return;
