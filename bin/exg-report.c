@@ -19,7 +19,7 @@ static const struct exg_tool tool = {
 		"Puts measurements beside LLVM's scheduling model, with a verdict on each.\n\n"
 		"  --format F         csv, table, json, html or exegesis; table on a terminal\n"
 		"  --inconsistencies  the classes that disagree, worst first, and how to mend "
-                "them\n"
+		"them\n"
 		"  --unstable         the classes whose repeats contradict each other\n"
 		"  -e, --epsilon E    values match within E, instead of the relative tolerance\n"
 		"  --mcpu CPU         use this CPU's model, instead of that of each row's CPU\n"

@@ -182,6 +182,8 @@ unsigned exg_inst_shape(const struct exg_inst *inst)
 			shape |= EXG_SHAPE_SAME_SOURCES;
 		last_source = value;
 	}
+	if (sources == 1 && info.def_count && inst->operands[0].value == last_source)
+		shape |= EXG_SHAPE_SAME_SOURCES;
 	if (info.memory_operand >= 0)
 		shape |= address_shape(&inst->operands[info.memory_operand]);
 	return shape;

@@ -21,8 +21,8 @@ bool exg_tested_inst(struct exg_target *target, const struct exg_row *row, unsig
 /* Whether the insts column has an instruction with another opcode. */
 bool exg_has_other_opcodes(const struct exg_row *row, unsigned opcode);
 
-/* What sets instructions of one opcode apart in cost, as bits. Those of the first mask can
- * make another instruction of it, such as a zero idiom. */
+/* What sets instructions of one opcode apart in cost, as bits. The first is for what may be a zero
+ * idiom or a move onto itself. */
 enum { EXG_SHAPE_SAME_SOURCES = 1 };
 unsigned exg_inst_shape(const struct exg_inst *inst);
 

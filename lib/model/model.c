@@ -148,7 +148,6 @@ static struct exg_class *read_class(struct exg_model *model, unsigned id)
 		if (class->raw.writes[i].cycles > class->latency)
 			class->latency = class->raw.writes[i].cycles;
 	class->identity = identify(model, class);
-	class->identity = identify(model, class);
 	class->throughput = reciprocal_throughput(model, &class->raw);
 	find_demands(model, class);
 	return class;

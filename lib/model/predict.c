@@ -88,17 +88,24 @@ static void predict_named_pair(const struct job *job)
 	const int read =
 		exg_read_named(&job->info, sample->src, exg_has_word(sample->variant, "index"));
 	const int write = exg_write_named(&job->info, sample->dst);
+	const bool unlisted =
+		read == EXG_NO_OPERAND && *sample->src && !exg_equal_nocase(sample->src, "addr");
+	/* LLVM lists the stack registers only on the pseudo-instructions that share these classes.
+	 */
+	const bool x87 = exg_starts_with(sample->src, "st");
 
 	prediction->pair = exg_pair_latency(prediction->class, read, write);
 	if (exg_equal_nocase(sample->src, "mem") || exg_equal_nocase(sample->dst, "mem"))
 		prediction->no_verdict = "a store-to-load chain, which the model does not time";
+	else if (unlisted && !x87)
+		prediction->no_verdict =
+			"LLVM does not know that the instruction reads this source";
 	else if (job->info.may_store)
 		prediction->excuse_high = "the class's latency is that of its store";
 	else if (!prediction->pair.own_write && write > 0)
 		prediction->excuse_high =
 			"the class has no latency for this result, only for the first";
-	else if (job->info.may_load && read == EXG_NO_OPERAND &&
-	         !exg_equal_nocase(sample->src, "addr"))
+	else if (job->info.may_load && unlisted)
 		prediction->excuse_high =
 			"LLVM does not list this source, so the latency includes the load";
 	if (exg_operand_find(&job->info, sample->src) >= 0 &&

@@ -1,0 +1,198 @@
+#include "model/sweep.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "model/body.h"
+#include "llvm/host.h"
+
+struct exg_sweep {
+	struct exg_table_reader *reader;
+	struct exg_judge *judge;
+	const char *cpu;
+	struct exg_judged_list *by_opcode;
+};
+
+/* What is being looked up, and the rows of its opcode. */
+struct query {
+	const struct exg_judged_list *rows;
+	const struct exg_class *class;
+	unsigned shape;
+	enum exg_mode mode;
+	bool special; /* only the rows for idioms and moves onto themselves apply */
+};
+
+static bool is_evidence(const struct exg_judged *row)
+{
+	return !*row->sample.name && row->expected.class && !row->expected.no_verdict &&
+	       !exg_sample_flaw(&row->sample) && !isnan(row->sample.value);
+}
+
+static bool keep_one_cpu(struct exg_sweep *sweep, const struct exg_judged_list *rows,
+                         const char *cpu, const char *path, struct exg_error *error)
+{
+	const char *wanted = cpu && !exg_equal_nocase(cpu, "native") ? cpu : exg_host_cpu();
+	bool several = false;
+	unsigned opcode;
+
+	for (size_t i = 0; i < rows->count; i++)
+		several |= !exg_equal(rows->items[i].sample.cpu, rows->items[0].sample.cpu);
+	for (const struct exg_judged *row = rows->items; row < rows->items + rows->count; row++)
+		if ((!several || exg_equal_nocase(row->sample.cpu, wanted)) &&
+		    exg_opcode_find(row->sample.opcode, &opcode)) {
+			*EXG_PUSH(&sweep->by_opcode[opcode]) = *row;
+			sweep->cpu = row->expected.model->cpu;
+		}
+	if (!sweep->cpu && several)
+		return exg_fail(error, "%s: has several CPUs, and not %s; pick one with --mcpu",
+		                path, wanted);
+	return sweep->cpu ||
+	       exg_fail(error, "%s: has no settled value of an opcode that the model knows", path);
+}
+
+struct exg_sweep *exg_sweep_read(char *path, const char *cpu, struct exg_error *error)
+{
+	struct exg_sweep *sweep = exg_alloc(1, sizeof *sweep);
+	struct exg_judged_list rows = {0};
+	enum exg_read result;
+	struct exg_judged row;
+
+	sweep->by_opcode = exg_alloc(exg_opcode_count(), sizeof *sweep->by_opcode);
+	sweep->reader = exg_table_open(1, &path);
+	sweep->judge = exg_judge_open(sweep->reader, (struct exg_judge_options){.cpu = cpu});
+	while ((result = exg_judge_next(sweep->judge, &row, error)) == EXG_READ_OK)
+		if (is_evidence(&row))
+			*EXG_PUSH(&rows) = row;
+	if (result == EXG_READ_FAILED || !keep_one_cpu(sweep, &rows, cpu, path, error)) {
+		exg_sweep_free(sweep);
+		sweep = NULL;
+	}
+	free(rows.items);
+	return sweep;
+}
+
+void exg_sweep_free(struct exg_sweep *sweep)
+{
+	if (!sweep)
+		return;
+	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++)
+		free(sweep->by_opcode[opcode].items);
+	free(sweep->by_opcode);
+	exg_judge_close(sweep->judge);
+	exg_table_close(sweep->reader);
+	free(sweep);
+}
+
+const char *exg_sweep_cpu(const struct exg_sweep *sweep)
+{
+	return sweep->cpu;
+}
+
+static bool is_special(const struct exg_judged *row)
+{
+	return exg_has_word(row->sample.variant, "idiom") ||
+	       exg_has_word(row->sample.variant, "same");
+}
+
+static bool applies(const struct query *query, const struct exg_judged *row)
+{
+	return row->sample.mode == query->mode && is_special(row) == query->special &&
+	       exg_equal(row->expected.class->name, query->class->name);
+}
+
+static int distance(const struct query *query, const struct exg_judged *row)
+{
+	return __builtin_popcount((query->shape ^ row->expected.shape) &
+	                          ~(unsigned)EXG_SHAPE_SAME_SOURCES);
+}
+
+/* Whether another row for the same operands has a shape more like the instruction's. */
+static bool has_better(const struct query *query, const struct exg_judged *row)
+{
+	for (size_t i = 0; i < query->rows->count; i++) {
+		const struct exg_judged *other = &query->rows->items[i];
+
+		if (applies(query, other) && distance(query, other) < distance(query, row) &&
+		    exg_equal(other->sample.src, row->sample.src) &&
+		    exg_equal(other->sample.dst, row->sample.dst))
+			return true;
+	}
+	return false;
+}
+
+/* A disagreement is told by its first repeat, and only if no repeat contradicts it. */
+static bool tells_disagreement(const struct query *query, const struct exg_judged *row)
+{
+	for (size_t i = 0; i < query->rows->count; i++) {
+		const struct exg_judged *other = &query->rows->items[i];
+
+		if (other->sample.mode == row->sample.mode &&
+		    exg_equal(other->sample.label, row->sample.label) &&
+		    other->verdict != EXG_UNKNOWN &&
+		    (other < row || other->verdict != row->verdict))
+			return false;
+	}
+	return exg_disagrees(row->verdict);
+}
+
+static void word_disagreement(const struct exg_judged *row, struct exg_buffer *out)
+{
+	const struct exg_sample *sample = &row->sample;
+
+	exg_buffer_separate(out, "; ");
+	if (row->ports_only) {
+		exg_buffer_printf(out, "ports are %s, not ", sample->ports);
+		exg_ports_of_class(row->expected.model, row->expected.class, out);
+		return;
+	}
+	exg_buffer_printf(out, "%s%s%s is %s%.2f, not %.2f", sample->mode_name,
+	                  *sample->label ? " " : "", sample->label, sample->upper ? "at most " : "",
+	                  sample->value, row->expected.value);
+}
+
+/* The model's column shows its slowest result, so a pair with a write of its own stands beside it.
+ */
+static bool is_slower(const struct exg_judged *row, const struct exg_judged *than)
+{
+	if (!than || row->expected.pair.own_write != than->expected.pair.own_write)
+		return !than || row->expected.pair.own_write;
+	return row->sample.value > than->sample.value;
+}
+
+static void look_up_mode(struct query query, struct exg_measured *measured)
+{
+	const struct exg_judged *first = query.rows->items, *end = first + query.rows->count;
+	enum exg_verdict *verdict = &measured->verdicts[query.mode];
+	bool has_special = false;
+
+	query.special = query.shape & EXG_SHAPE_SAME_SOURCES;
+	for (const struct exg_judged *row = first; row < end; row++)
+		has_special |= applies(&query, row);
+	query.special &= has_special;
+	for (const struct exg_judged *row = first; row < end; row++) {
+		if (!applies(&query, row) || has_better(&query, row))
+			continue;
+		if (is_slower(row, measured->slowest[query.mode]))
+			measured->slowest[query.mode] = row;
+		if (tells_disagreement(&query, row)) {
+			word_disagreement(row, &measured->disagreements);
+			*verdict = row->verdict;
+		} else if (row->verdict == EXG_MATCH && *verdict == EXG_UNKNOWN) {
+			*verdict = EXG_MATCH;
+		}
+	}
+}
+
+void exg_sweep_look_up(const struct exg_sweep *sweep, const struct exg_inst *inst,
+                       const struct exg_class *class, struct exg_measured *measured)
+{
+	struct query query = {&sweep->by_opcode[inst->opcode], class, exg_inst_shape(inst), 0,
+	                      false};
+
+	*measured = (struct exg_measured){.disagreements = measured->disagreements};
+	exg_buffer_clear(&measured->disagreements);
+	for (; query.rows->count && query.mode < EXG_MODE_COUNT; query.mode++)
+		look_up_mode(query, measured);
+}

@@ -1,0 +1,27 @@
+/* sweep.h: what a table of measurements has on an instruction that someone wrote. */
+#ifndef EXG_MODEL_SWEEP_H
+#define EXG_MODEL_SWEEP_H
+
+#include "model/judge.h"
+
+struct exg_sweep;
+
+/* Takes the rows of that CPU. A file of one CPU serves any; with cpu NULL, a file of several
+ * gives those of the host. NULL on failure. */
+struct exg_sweep *exg_sweep_read(char *path, const char *cpu, struct exg_error *error);
+void exg_sweep_free(struct exg_sweep *sweep); /* accepts NULL */
+/* The CPU whose model the rows were judged by. */
+const char *exg_sweep_cpu(const struct exg_sweep *sweep);
+
+struct exg_measured {
+	const struct exg_judged *slowest[EXG_MODE_COUNT]; /* NULL where nothing was measured */
+	enum exg_verdict verdicts[EXG_MODE_COUNT];        /* any disagreement outweighs matches */
+	struct exg_buffer disagreements;                  /* in words */
+};
+
+/* From the rows of the same opcode and class whose operands are most like the instruction's.
+ * measured starts zeroed, and may be used again. */
+void exg_sweep_look_up(const struct exg_sweep *sweep, const struct exg_inst *inst,
+                       const struct exg_class *class, struct exg_measured *measured);
+
+#endif
