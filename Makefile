@@ -60,6 +60,9 @@ $(BUILD)/obj/%.S.o: %.S $(SETTINGS)
 	@mkdir -p $(@D)
 	$(CC) -iquote lib $(CPPFLAGS) -MMD -MP -c -o $@ $<
 
+# The preprocessor does not see what .incbin reads.
+$(BUILD)/obj/lib/report/page.S.o: lib/report/page.css lib/report/page.js
+
 $(BUILD)/obj/%.cpp.o: %.cpp $(SETTINGS)
 	@mkdir -p $(@D)
 	$(CXX) $(EXG_CXXFLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<

@@ -84,12 +84,28 @@ const char *exg_refusal(const struct exg_subject *subject)
 	return NULL;
 }
 
-static bool is_half_precision(const struct exg_subject *subject)
+/* Families of EVEX instructions, by mnemonic. The first match counts. */
+static const struct {
+	const char *mnemonics, *feature;
+} evex_features[] = {
+	{"vcvtph2ps vcvtps2ph", "avx512f"},
+	{"vcvtne*bf16* vdpbf16ps", "avx512bf16"},
+	{"vpdpbusd* vpdpwssd*", "avx512vnni"},
+	{"v*bf16* vcvt*[bh]f8* vcvt*ibs vcvt*iubs vcvtt*s vcvtt*s[xy] vcvt2ps2phx vminmax* v*comx* "
+         "vdpphps vpdp* vmpsadbw",
+         "avx10.2"},
+	{"v*[ps]h v*2ph[xyz]* v*2sh[lq] vfpclassph? vcvt[ps]h2* vcvtt[ps]h2* vmovw", "avx512fp16"},
+	{"vp2intersect*", "avx512vp2intersect"},
+	{"*", "avx512f"},
+};
+
+static const char *evex_feature(const char *mnemonic)
 {
-	return exg_matches(
-		       "v*[ps]h v*2ph[xyz] v*2sh[lq] vfpclassph? vcvt[ps]h2* vcvtt[ps]h2* vmovw",
-		       subject->mnemonic) &&
-	       !exg_matches("vcvtph2ps vcvtps2ph", subject->mnemonic);
+	size_t row = 0;
+
+	while (!exg_matches(evex_features[row].mnemonics, mnemonic))
+		row++;
+	return evex_features[row].feature;
 }
 
 const char *exg_needed_feature(const struct exg_subject *subject)
@@ -106,7 +122,7 @@ const char *exg_needed_feature(const struct exg_subject *subject)
 		if (exg_matches(features[i].opcodes, name))
 			return features[i].feature;
 	if (subject->encoding == EXG_EVEX || mask)
-		return is_half_precision(subject) ? "avx512fp16" : "avx512f";
+		return evex_feature(subject->mnemonic);
 	if (subject->encoding == EXG_XOP)
 		return vector ? "xop" : exg_matches("*LWP*", name) ? "lwp" : "tbm";
 	return subject->encoding == EXG_VEX && vector ? "avx" : NULL;

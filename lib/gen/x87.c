@@ -7,41 +7,70 @@
 
 enum { STACK_DEPTH = 8, COPIES = 7 };
 
-enum result { NOTHING, TO_ST0, TO_STI, TO_FLAGS };
+#define ARITHMETIC(form)                                                                           \
+	"ADD_" form " SUB_" form " SUBR_" form " MUL_" form " DIV_" form " DIVR_" form
+#define PLAIN_COMPARISONS "COM_FST0r UCOM_Fr TST_F XAM_F FCOM??m FICOM??m"
+#define UNARY "ABS_F CHS_F SQRT_F FRNDINT FSIN FCOS FSCALE FPREM FPREM1"
 
-/* What an instruction does to the register stack. The first match counts. */
+/* What an instruction does to the register stack. */
 static const struct effect {
 	const char *opcodes;
-	int spoils; /* how many values on top it changes or pops */
-	int leaves; /* how many stand in their place afterwards */
-	enum result result;
-	bool no_chain; /* repeated on its own result, it would leave its usual range */
+	int spoils;      /* how many values on top it changes or pops */
+	int leaves;      /* how many stand in their place afterwards */
+	bool writes_sti; /* it changes the register that it names */
 } effects[] = {
-	{"F2XM1 FSCALE FPREM FPREM1", 1, 1, TO_ST0, true},
-	{"ABS_F CHS_F SQRT_F FRNDINT FSIN FCOS CMOV*_F", 1, 1, TO_ST0, false},
-	{"COM_FIr UCOM_FIr", 0, 0, TO_FLAGS, false},
-	{"COM_FST0r UCOM_Fr TST_F XAM_F FCOM??m FICOM??m ST_F??m IST_F??m", 0, 0, NOTHING, false},
-	{"COMP_FST0r UCOM_FPr *COM_FIPr FCOMP??m FICOMP??m ST_FP* IST_FP* ISTT_FP* FBSTPm FFREEP",
-         1, 0, NOTHING, false},
-	{"FCOMPP UCOM_FPPr", 2, 0, NOTHING, false},
-	{"LD_F* ILD_F* FLDL* FLDPI FBLDm", 0, 1, NOTHING, false},
-	{"FPTAN FSINCOS FXTRACT", 1, 2, NOTHING, false},
-	{"FPATAN FYL2X FYL2XP1", 2, 1, NOTHING, false},
-	{"ST_Frr XCH_F", 0, 0, TO_STI, true},
-	{"FFREE", 0, 0, NOTHING, false},
-	{"*_FPrST0", 1, 0, TO_STI, false},
-	{"*_FrST0", 0, 0, TO_STI, false},
-	{"*_FST0r *_F??m *_FI??m", 1, 1, TO_ST0, false},
+	{UNARY " F2XM1 CMOV*_F " ARITHMETIC("FST0r") " " ARITHMETIC("F*m"), 1, 1, false},
+	{PLAIN_COMPARISONS " COM_FIr UCOM_FIr ST_F??m IST_F??m FFREE", 0, 0, false},
+	{"COMP_FST0r UCOM_FPr *COM_FIPr FCOMP??m FICOMP??m ST_FP* IST_FP* ISTT_FP* FBSTPm", 1, 0,
+         false},
+	{"FCOMPP UCOM_FPPr", 2, 0, false},
+	{"FFREEP", 1, 0, true},
+	{"LD_F* ILD_F* FLDL[2GN]* FLDPI FBLDm", 0, 1, false},
+	{"FPTAN FSINCOS FXTRACT", 1, 2, false},
+	{"FPATAN FYL2X FYL2XP1", 2, 1, false},
+	{"ST_Frr XCH_F " ARITHMETIC("FrST0"), 0, 0, true},
+	{ARITHMETIC("FPrST0"), 1, 0, true},
 };
 
-/* The instruction that takes a value back the other way through memory. */
-static const struct {
-	const char *opcodes, *twin;
-} round_trips[] = {
-	{"LD_F32m", "fstps"},   {"LD_F64m", "fstpl"},   {"LD_F80m", "fstpt"},
-	{"ILD_F16m", "fistps"}, {"ILD_F32m", "fistpl"}, {"ILD_F64m", "fistpll"},
-	{"ST_F*32m", "flds"},   {"ST_F*64m", "fldl"},   {"ST_FP80m", "fldt"},
-	{"IST*16m", "filds"},   {"IST*32m", "fildl"},   {"IST*64m", "fildll"},
+/* Chains, with st(1) as the named register. What closes one cannot be timed apart, so it makes
+ * the value an upper bound; a chain that closes by itself has a cut instead. */
+static const struct chain {
+	const char *opcodes, *src, *dst;
+	const char *closing, *cut;
+	bool refill; /* a breaker pushes st(1) again, after the instruction has popped */
+} chains[] = {
+	{UNARY " CMOV*_F " ARITHMETIC("FST0r") " " ARITHMETIC("F*m"), "st0", "st0",
+         .cut = "fstp %st(0); fld %st(0)"},
+	{"CMOV*_F " ARITHMETIC("FST0r"), "src1", "st0", .closing = "fxch"},
+	{"CMOV*_F", "flags", "st0", .closing = "fucomi %st(1), %st"},
+	{ARITHMETIC("FrST0"), "src1", "sti", .cut = "fst %st(1)"},
+	{"ST_Frr " ARITHMETIC("FrST0"), "st0", "sti", .closing = "fxch"},
+	{ARITHMETIC("FPrST0"), "src1", "sti", .cut = "fst %st(1)", .refill = true},
+	{"XCH_F", "src1", "st0", .closing = ""},
+	{"LD_Frr", "src1", "st0", .closing = "fstp %st(2)"},
+	{"COM_FIr UCOM_FIr", "st0", "flags", .closing = "fcmovb %st(1), %st"},
+	{"*COM_FIPr", "st0", "flags", .closing = "fld %st(0)\nfcmovb %st(1), %st"},
+	{PLAIN_COMPARISONS, "st0", "fpsw", .closing = "fnstsw %ax\nsahf\nfcmovb %st(1), %st"},
+	{ARITHMETIC("F*m"), "addr", "st0", .closing = "fucomi %st(1), %st\ncmovbq %rsi, %rsi"},
+	{"LD_F*m ILD_F* FBLDm", "addr", "st0", .closing = "fucomip %st(1), %st\ncmovbq %rsi, %rsi"},
+	{"LD_F32m", "mem", "st0", .closing = "fstps (%rsi)"},
+	{"LD_F64m", "mem", "st0", .closing = "fstpl (%rsi)"},
+	{"LD_F80m", "mem", "st0", .closing = "fstpt (%rsi)"},
+	{"ILD_F16m", "mem", "st0", .closing = "fistps (%rsi)"},
+	{"ILD_F32m", "mem", "st0", .closing = "fistpl (%rsi)"},
+	{"ILD_F64m", "mem", "st0", .closing = "fistpll (%rsi)"},
+	{"FBLDm", "mem", "st0", .closing = "fbstp (%rsi)"},
+	{"ST_F32m", "st0", "mem", .closing = "fstp %st(0)\nflds (%rsi)"},
+	{"ST_F64m", "st0", "mem", .closing = "fstp %st(0)\nfldl (%rsi)"},
+	{"IST_F16m", "st0", "mem", .closing = "fstp %st(0)\nfilds (%rsi)"},
+	{"IST_F32m", "st0", "mem", .closing = "fstp %st(0)\nfildl (%rsi)"},
+	{"ST_FP32m", "st0", "mem", .closing = "flds (%rsi)"},
+	{"ST_FP64m", "st0", "mem", .closing = "fldl (%rsi)"},
+	{"ST_FP80m", "st0", "mem", .closing = "fldt (%rsi)"},
+	{"IST*_FP16m", "st0", "mem", .closing = "filds (%rsi)"},
+	{"IST*_FP32m", "st0", "mem", .closing = "fildl (%rsi)"},
+	{"IST*_FP64m", "st0", "mem", .closing = "fildll (%rsi)"},
+	{"FBSTPm", "st0", "mem", .closing = "fbld (%rsi)"},
 };
 
 static const char zero[] = "00000000000000000000", one[] = "3fff8000000000000000",
@@ -64,6 +93,8 @@ static const char *register_value(const struct exg_draft *draft, int position)
 	const struct exg_subject *subject = draft->subject;
 	bool slow = strcmp(draft->variant->word, "slow") == 0;
 
+	if (position == 1 && is(subject, "FPREM*"))
+		return one;
 	if (is(subject, "F2XM1 FSIN* FCOS FP[AT]* FPREM* FYL2X* FSCALE FXTRACT"))
 		return ragged_quarter;
 	if (is(subject, "ADD_* SUB_* SUBR_*"))
@@ -71,7 +102,8 @@ static const char *register_value(const struct exg_draft *draft, int position)
 	if (!slow)
 		return one;
 	/* A divisor just below one lets a quotient be divided again and again. */
-	return position == 0 && is(subject, "DIV_FST0r DIV*m DIVR_FrST0") ? ragged : below_one;
+	return position == 0 && is(subject, "DIV_FST0r DIV*m DIVR_FrST0 DIVR_FPrST0") ? ragged
+	                                                                              : below_one;
 }
 
 static uint64_t memory_value(const struct exg_draft *draft)
@@ -94,10 +126,10 @@ static void start(struct x87 *x87, const struct exg_subject *subject,
 	exg_draft_start(draft, subject, variant, mode);
 	/* Room for the copies that breakers push, and for results. */
 	x87->depth = x87->effect->spoils || x87->effect->leaves ? STACK_DEPTH - 3 : STACK_DEPTH;
-	if (x87->effect->result == TO_STI && x87->effect->spoils)
+	if (x87->effect->writes_sti && x87->effect->spoils)
 		x87->depth = STACK_DEPTH - 1;
 	if (mode == EXG_LATENCY)
-		x87->depth = 2;
+		x87->depth = 3;
 	for (int position = 0; position < x87->depth; position++)
 		exg_buffer_printf(&draft->annotations, "# LLVM-EXEGESIS-DEFREG ST%d %s\n", position,
 		                  register_value(draft, position));
@@ -130,7 +162,7 @@ static void add_breaker(struct x87 *x87, const char *mnemonic, int position)
 static void build_copies(struct x87 *x87)
 {
 	const struct effect *effect = x87->effect;
-	bool rotates = effect->result == TO_STI;
+	bool rotates = effect->writes_sti;
 
 	for (int copy = 0; copy < (rotates ? x87->depth - 1 : COPIES); copy++) {
 		for (int i = 0; i < effect->spoils; i++)
@@ -145,69 +177,38 @@ static void build_copies(struct x87 *x87)
 	x87->draft.upper = x87->draft.mode != EXG_UOPS && rotates;
 }
 
-static struct x87 *start_chain(struct x87 *x87, const char *src, const char *dst, bool upper)
+static void build_chain(struct x87 *x87, const struct chain *chain)
 {
-	start(x87, x87->draft.subject, x87->draft.variant, EXG_LATENCY);
-	x87->draft.src = src;
-	x87->draft.dst = dst;
-	x87->draft.upper = upper;
-	return x87;
-}
+	struct exg_draft *draft = &x87->draft;
 
-static void build_round_trip(struct x87 *x87, struct exg_output *output)
-{
-	const struct exg_subject *subject = x87->draft.subject;
-
-	for (size_t i = 0; i < EXG_COUNT(round_trips); i++) {
-		if (!is(subject, round_trips[i].opcodes))
-			continue;
-		start_chain(x87, subject->loads ? "mem" : "st0", subject->loads ? "st0" : "mem",
-		            true);
-		add_subject(x87, 0, 0);
-		if (subject->stores && !x87->effect->spoils)
-			add_breaker(x87, "fstp", 0);
-		exg_draft_line(&x87->draft, "%s (%%rsi)", round_trips[i].twin);
-		exg_output_draft(output, &x87->draft);
-	}
-}
-
-/* The closing instruction, where there is one, cannot be timed apart. */
-static void build_chain(struct x87 *x87, const char *src, const char *dst, const char *closing,
-                        struct exg_output *output)
-{
-	start_chain(x87, src, dst, closing != NULL);
-	if (x87->effect->result == TO_STI && x87->effect->spoils)
-		add_breaker(x87, "fld", 1);
+	draft->src = chain->src;
+	draft->dst = chain->dst;
+	draft->upper = chain->closing != NULL;
 	add_subject(x87, 1, 0);
-	if (closing)
-		exg_draft_line(&x87->draft, "%s", closing);
-	else if (x87->effect->result == TO_ST0 || x87->effect->spoils)
-		exg_buffer_puts(&x87->draft.cut, "fstp %st(0); fld %st(0)");
-	else
-		exg_buffer_puts(&x87->draft.cut, "fst %st(1)");
-	exg_output_draft(output, &x87->draft);
+	if (chain->refill)
+		add_breaker(x87, "fld", 1);
+	if (chain->closing && *chain->closing)
+		exg_draft_line(draft, "%s", chain->closing);
+	if (chain->cut)
+		exg_buffer_puts(&draft->cut, chain->cut);
 }
 
-static void build_chains(struct x87 *x87, struct exg_output *output)
+static void build_variant(struct x87 *x87, const struct exg_subject *subject,
+                          const struct exg_variant *variant, enum exg_mode mode,
+                          struct exg_output *output)
 {
-	const struct exg_subject *subject = x87->draft.subject;
-	bool has_register = exg_subject_operand(subject, EXG_ROLE_REGISTER) >= 0;
-
-	build_round_trip(x87, output);
-	if (x87->effect->no_chain)
+	if (mode != EXG_LATENCY) {
+		start(x87, subject, variant, mode);
+		build_copies(x87);
+		exg_output_draft(output, &x87->draft);
 		return;
-	if (x87->effect->result == TO_ST0) {
-		build_chain(x87, "st0", "st0", NULL, output);
-		if (has_register)
-			build_chain(x87, "src1", "st0", "fxch", output);
-		if (is(subject, "CMOV*"))
-			build_chain(x87, "flags", "st0", "fucomi %st(1), %st", output);
-	} else if (x87->effect->result == TO_STI) {
-		build_chain(x87, "src1", "sti", NULL, output);
-		if (!x87->effect->spoils)
-			build_chain(x87, "st0", "sti", "fxch", output);
-	} else if (x87->effect->result == TO_FLAGS) {
-		build_chain(x87, "st0", "flags", "fcmovb %st(1), %st", output);
+	}
+	for (size_t i = 0; i < EXG_COUNT(chains); i++) {
+		if (is(subject, chains[i].opcodes)) {
+			start(x87, subject, variant, mode);
+			build_chain(x87, &chains[i]);
+			exg_output_draft(output, &x87->draft);
+		}
 	}
 }
 
@@ -229,16 +230,8 @@ bool exg_build_x87(const struct exg_subject *subject, enum exg_mode mode, struct
 
 	if (!x87.effect)
 		return false;
-	for (size_t i = 0; i < (depends_on_values ? EXG_COUNT(by_value) : 1); i++) {
-		x87.draft.subject = subject;
-		x87.draft.variant = depends_on_values ? &by_value[i] : plain;
-		if (mode == EXG_LATENCY) {
-			build_chains(&x87, output);
-			continue;
-		}
-		start(&x87, subject, x87.draft.variant, mode);
-		build_copies(&x87);
-		exg_output_draft(output, &x87.draft);
-	}
+	for (size_t i = 0; i < (depends_on_values ? EXG_COUNT(by_value) : 1); i++)
+		build_variant(&x87, subject, depends_on_values ? &by_value[i] : plain, mode,
+		              output);
 	return true;
 }
