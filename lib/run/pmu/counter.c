@@ -99,9 +99,9 @@ static bool release_pmu(void)
 	return released;
 }
 
-static const char *explain(int cause)
+static const char *explain(int cause, const struct exg_event *event)
 {
-	return exg_explain_refusal(cause == ENOSPC ? EBUSY : cause, exg_this_access());
+	return exg_explain_refusal(cause, exg_this_access(), exg_event_needs_core_pmu(event));
 }
 
 struct exg_counters *exg_counters_open(const struct exg_event *events, size_t count, bool guarded,
@@ -116,7 +116,8 @@ struct exg_counters *exg_counters_open(const struct exg_event *events, size_t co
 		int cause = fill_pass(pass, events + next, count - next, guarded, core);
 
 		if (cause != 0) {
-			exg_fail(error, "cannot count %s: %s", events[next].name, explain(cause));
+			exg_fail(error, "cannot count %s: %s", events[next].name,
+			         explain(cause, &events[next]));
 			exg_counters_close(counters);
 			return NULL;
 		}

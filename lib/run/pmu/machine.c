@@ -116,20 +116,22 @@ static const char *explain_denial(int cause, struct exg_access access)
 	return "a container or security policy forbids perf_event_open; grant CAP_PERFMON";
 }
 
-const char *exg_explain_refusal(int cause, struct exg_access access)
+const char *exg_explain_refusal(int cause, struct exg_access access, bool needs_core_pmu)
 {
+	bool lacks_pmu = needs_core_pmu && !access.has_core_pmu;
+
 	if (!access.has_paranoid)
 		return "the kernel has no perf events; use one built with CONFIG_PERF_EVENTS";
-	if (cause == EACCES || cause == EPERM || cause == ENOSYS)
-		return explain_denial(cause, access);
-	if (cause == EMFILE || cause == ENFILE)
-		return "too many files are open; raise `ulimit -n`";
-	if (cause == EBUSY)
-		return "another program holds the PMU; wait for it to end";
-	if (access.has_core_pmu)
-		return "this CPU cannot count it; see `perf list` for what it can";
-	if (access.is_guest)
+	if (lacks_pmu && access.is_guest)
 		return "this virtual machine has no PMU; turn on the hypervisor's virtual PMU, or "
 		       "use bare metal";
-	return "the kernel has no driver for this CPU's PMU; use a newer kernel";
+	if (cause == EACCES || cause == EPERM || cause == ENOSYS)
+		return explain_denial(cause, access);
+	if (lacks_pmu)
+		return "the kernel has no driver for this CPU's PMU; use a newer kernel";
+	if (cause == EMFILE || cause == ENFILE)
+		return "too many files are open; raise `ulimit -n`";
+	if (cause == EBUSY || cause == ENOSPC)
+		return "another program holds the PMU; wait for it to end";
+	return "this machine cannot count it for one thread; see `perf list` for what it can";
 }

@@ -33,6 +33,6 @@ struct exg_access {
 
 struct exg_access exg_this_access(void);
 /* Why perf_event_open failed with that errno, and what to do. */
-const char *exg_explain_refusal(int cause, struct exg_access access);
+const char *exg_explain_refusal(int cause, struct exg_access access, bool needs_core_pmu);
 
 #endif

@@ -1,0 +1,215 @@
+#include "run/ports/infer.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+
+#include "run/ports/sets.h"
+
+/* Longer microcode holds up dispatch until every stream runs dry. */
+enum { MOST_SLOTS_FOR_PORTS = 12 };
+
+#define VECTOR_FILES                                                                               \
+	(EXG_USES_X87 | EXG_USES_MMX | EXG_USES_XMM | EXG_USES_YMM | EXG_USES_ZMM | EXG_USES_MASK)
+
+struct findings {
+	struct exg_buffer ports, doubts;
+};
+
+static bool may_use(const struct exg_job *job, const struct exg_unit *unit)
+{
+	uint32_t uses = job->setup.uses;
+
+	switch (unit->kind) {
+	case EXG_UNIT_VECTOR:
+		return uses & VECTOR_FILES;
+	case EXG_UNIT_INTEGER:
+		return uses & EXG_USES_GENERAL || !(uses & VECTOR_FILES);
+	case EXG_UNIT_MEMORY:
+		return job->touches_memory;
+	case EXG_UNIT_SHARED:
+		return !(uses & EXG_USES_ZMM);
+	case EXG_UNIT_SHARED_512:
+		return uses & EXG_USES_ZMM;
+	}
+	return false;
+}
+
+/* A slot holds at most one µop for each unit. A cost above that comes from µops that the core
+ * binds to a port early, or from a clash over a result bus. */
+static int most_uops(const struct exg_family *family, const struct exg_job *job,
+                     struct exg_slots slots, const struct exg_unit *unit)
+{
+	bool split = family->splits_512 && job->setup.uses & EXG_USES_ZMM &&
+	             unit->kind == EXG_UNIT_VECTOR;
+
+	return slots.upper ? INT_MAX : (int)slots.count * (split ? 2 : 1);
+}
+
+/* No set can hold more µops than a set that contains it. */
+static int ceiling_of(const struct exg_unit *unit, const int *pressures, unsigned set, int most)
+{
+	for (size_t i = 0; i < exg_unit_size(unit); i++) {
+		unsigned outer = exg_blocker_set(&unit->blockers[i]);
+
+		if (outer != set && (set & ~outer) == 0 && pressures[i] >= 0 && pressures[i] < most)
+			most = pressures[i];
+	}
+	return most;
+}
+
+/* Widest first, since a wide set that is not needed rules out all those inside it. */
+static void press_unit(struct exg_inference *inference, size_t number, int most, int *pressures)
+{
+	const struct exg_unit *unit = inference->family->units[number];
+
+	for (size_t i = 0; i < EXG_MOST_BLOCKERS; i++)
+		pressures[i] = EXG_UNKNOWN_PRESSURE;
+	for (int ports = CHAR_BIT; ports > 0; ports--) {
+		for (size_t i = 0; i < exg_unit_size(unit); i++) {
+			unsigned set = exg_blocker_set(&unit->blockers[i]);
+
+			if (__builtin_popcount(set) != ports)
+				continue;
+			int ceiling = ceiling_of(unit, pressures, set, most);
+			int pressure =
+				ceiling == 0 ? 0
+					     : exg_pressure(&inference->bench, &inference->subject,
+			                                    inference->dispatch.width,
+			                                    &unit->blockers[i],
+			                                    inference->checks[number].rates[i]);
+
+			pressures[i] = pressure < ceiling ? pressure : ceiling;
+		}
+	}
+}
+
+static void record_unit(const struct exg_unit *unit, const int *pressures, int most,
+                        struct findings *found)
+{
+	struct exg_port_use use = exg_sets_explain(unit, pressures);
+	unsigned last_doubted = 0;
+
+	exg_sets_print(unit, &use, &found->ports);
+	for (size_t i = 0; i < exg_unit_size(unit); i++) {
+		unsigned set = exg_blocker_set(&unit->blockers[i]);
+
+		if (set != last_doubted && exg_sets_doubt(unit, pressures, &use, most, i)) {
+			exg_set_print(unit, set, &found->doubts);
+			last_doubted = set;
+		}
+	}
+}
+
+static bool check_unit(struct exg_inference *inference, size_t number)
+{
+	return exg_unit_check(&inference->bench, inference->dispatch.width,
+	                      inference->family->units[number], &inference->checks[number]);
+}
+
+/* False when some unit's check wants another round. */
+static bool find_ports(struct exg_inference *inference, const struct exg_job *job,
+                       struct exg_slots slots, struct findings *found)
+{
+	const struct exg_family *family = inference->family;
+	bool checked = true;
+
+	for (size_t i = 0; i < EXG_MOST_UNITS && family->units[i]; i++)
+		if (may_use(job, family->units[i]))
+			checked &= check_unit(inference, i);
+	for (size_t i = 0; checked && i < EXG_MOST_UNITS && family->units[i]; i++) {
+		int pressures[EXG_MOST_BLOCKERS];
+
+		if (!may_use(job, family->units[i]))
+			continue;
+		int most = most_uops(family, job, slots, family->units[i]);
+
+		press_unit(inference, i, most, pressures);
+		record_unit(family->units[i], pressures, most, found);
+	}
+	return checked;
+}
+
+static const char *why_no_ports(const struct exg_inference *inference, const struct exg_job *job,
+                                struct exg_slots slots)
+{
+	if (!slots.padded)
+		return "too slow or too long to pad; no ports, and the value counts every slot of "
+		       "its time";
+	if (!inference->family->units[0])
+		return "no port streams for this CPU";
+	if (slots.count * job->count > MOST_SLOTS_FOR_PORTS * (job->instructions - job->breakers))
+		return "ports not told apart: it holds up dispatch";
+	if (slots.upper && job->setup.uses & EXG_USES_BRANCH)
+		return "ports not told apart: branches hold up dispatch";
+	return NULL;
+}
+
+static void infer_ports(struct exg_inference *inference, const struct exg_job *job,
+                        struct exg_slots slots, struct exg_result *result)
+{
+	const char *obstacle = why_no_ports(inference, job, slots);
+	struct findings found = {0};
+
+	if (obstacle) {
+		exg_result_note(result, "%s", obstacle);
+		return;
+	}
+	inference->subject.slots = slots.count * job->count + job->breakers;
+	if (!find_ports(inference, job, slots, &found)) {
+		result->outcome = EXG_OUTCOME_UNSETTLED;
+	} else if (!inference->bench.shared) {
+		snprintf(result->ports, sizeof result->ports, "%s", exg_buffer_text(&found.ports));
+		if (found.doubts.length > 0)
+			exg_result_note(result, "ports not told apart: %s", found.doubts.data);
+	}
+	exg_buffer_free(&found.ports);
+	exg_buffer_free(&found.doubts);
+}
+
+static void prove_width(struct exg_inference *inference)
+{
+	inference->bench.shared = false;
+	if (!inference->dispatch.proven)
+		exg_dispatch_measure(&inference->bench, inference->family, &inference->dispatch);
+}
+
+void exg_infer(struct exg_inference *inference, const struct exg_job *job,
+               const struct exg_timing *alone, struct exg_result *result)
+{
+	prove_width(inference);
+	exg_subject_of_job(&inference->subject, job, alone->cycles);
+	struct exg_slots slots = exg_slots_measure(&inference->bench, inference->family,
+	                                           &inference->dispatch, &inference->subject);
+
+	result->inferred = true;
+	result->value = slots.count;
+	result->spread = slots.spread;
+	result->upper = slots.upper || job->upper;
+	result->outcome = inference->dispatch.proven ? EXG_OUTCOME_OK : EXG_OUTCOME_UNSETTLED;
+	if (inference->dispatch.proven && !inference->bench.shared)
+		infer_ports(inference, job, slots, result);
+	if (inference->bench.shared)
+		result->outcome = EXG_OUTCOME_SHARED;
+	if (result->outcome != EXG_OUTCOME_OK)
+		result->spread = fmax(result->spread, fmax(1, result->value / 2));
+}
+
+bool exg_inference_prepare(struct exg_inference *inference)
+{
+	bool ready = true;
+
+	prove_width(inference);
+	if (!inference->dispatch.proven)
+		return false;
+	for (size_t i = 0; i < EXG_MOST_UNITS && inference->family->units[i]; i++)
+		if (inference->family->units[i]->kind != EXG_UNIT_SHARED_512)
+			ready &= check_unit(inference, i);
+	return ready;
+}
+
+void exg_inference_free(struct exg_inference *inference)
+{
+	exg_code_free(&inference->bench.mix);
+	exg_subject_free(&inference->subject);
+}

@@ -1,0 +1,204 @@
+#include "run/ports/mix.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/layout.h"
+
+enum { STREAM_COPIES = 8, RATE_COPIES = 48, QUIET_TRIES = 2, POINTER_REGISTER = 14 };
+
+#define CLOCK_PRECISION 0.003
+#define WHOLE_SLACK 0.3
+#define FLOAT_ONES UINT64_C(0x3f8000003f800000)
+
+/* Adds the instruction at *at, and steps round the stream. */
+static void add_next(struct exg_code *code, const struct exg_stream *stream, const uint8_t **at)
+{
+	exg_code_add(code, *at + 1, **at);
+	*at += 1 + **at;
+	if (**at == 0)
+		*at = stream->code;
+}
+
+static size_t period_of(const struct exg_stream *stream)
+{
+	size_t period = 0;
+
+	for (const uint8_t *at = stream->code; *at; at += 1 + *at)
+		period++;
+	return period;
+}
+
+static void prepare_for(struct exg_setup *setup, const struct exg_stream *stream)
+{
+	setup->uses |= stream->uses & ~(uint32_t)EXG_USES_FLAGS;
+	if (stream->uses & 1u << POINTER_REGISTER)
+		exg_setup_give(setup, EXG_SLOT_GENERAL + POINTER_REGISTER, EXG_BLOCKER_ADDRESS);
+	if (!(stream->uses & EXG_USES_BLOCKER_VECTORS))
+		return;
+	for (unsigned number = EXG_FIRST_BLOCKER_REGISTER; number < 16; number++)
+		if (!setup->given[EXG_SLOT_VECTOR + number])
+			exg_setup_give(setup, EXG_SLOT_VECTOR + number, FLOAT_ONES);
+}
+
+static void empty(struct exg_subject *subject)
+{
+	exg_code_clear(&subject->body);
+	subject->ends.count = 0;
+}
+
+/* A branch's displacement would break if anything came between it and its target. */
+static void split_into_pieces(struct exg_subject *subject, const char *sizes)
+{
+	size_t length = subject->body.bytes.length, end = 0;
+
+	for (char *rest; end < length; sizes = rest) {
+		size_t size = strtoul(sizes, &rest, 10);
+
+		if (size == 0 || size > length)
+			break;
+		*EXG_PUSH(&subject->ends) = end += size;
+	}
+	if (end != length || subject->setup.uses & EXG_USES_BRANCH) {
+		subject->ends.count = 0;
+		*EXG_PUSH(&subject->ends) = length;
+	}
+}
+
+void exg_subject_of_job(struct exg_subject *subject, const struct exg_job *job, double cycles)
+{
+	empty(subject);
+	exg_code_append(&subject->body, &job->body);
+	subject->setup = job->setup;
+	split_into_pieces(subject, job->sizes);
+	subject->count = job->count;
+	subject->instructions = job->instructions;
+	subject->breakers = job->breakers;
+	subject->cycles = cycles;
+	subject->slots = job->instructions;
+}
+
+void exg_subject_of_stream(struct exg_subject *subject, const struct exg_stream *stream,
+                           double rate)
+{
+	const uint8_t *at = stream->code;
+
+	empty(subject);
+	do {
+		add_next(&subject->body, stream, &at);
+		*EXG_PUSH(&subject->ends) = subject->body.bytes.length;
+	} while (subject->ends.count < STREAM_COPIES || at != stream->code);
+	subject->setup = (struct exg_setup){0};
+	prepare_for(&subject->setup, stream);
+	subject->count = subject->instructions = (unsigned)subject->ends.count;
+	subject->breakers = 0;
+	subject->cycles = subject->count / rate;
+	subject->slots = subject->count;
+}
+
+void exg_subject_free(struct exg_subject *subject)
+{
+	exg_code_free(&subject->body);
+	free(subject->ends.items);
+	*subject = (struct exg_subject){0};
+}
+
+bool exg_stream_fits(const struct exg_stream *stream, const struct exg_subject *subject)
+{
+	uint32_t uses = subject->setup.uses;
+
+	if (uses & EXG_USES_BRANCH && stream->uses & EXG_USES_FLAGS)
+		return false;
+	/* A generated body leaves the streams' registers free. */
+	return !subject->setup.hand_written ||
+	       !(uses & stream->uses & (EXG_USES_GENERAL | EXG_USES_BLOCKER_VECTORS));
+}
+
+static void interleave(struct exg_code *mix, const struct exg_subject *subject,
+                       const struct exg_stream *stream, size_t length)
+{
+	const struct exg_code *body = &subject->body;
+	const uint8_t *at = stream->code;
+	size_t start = 0, added = 0;
+
+	exg_code_clear(mix);
+	for (size_t piece = 0; piece < subject->ends.count; piece++) {
+		size_t end = subject->ends.items[piece];
+
+		for (size_t i = 0; i < body->fixups.count; i++) {
+			struct exg_code_fixup fixup = body->fixups.items[i];
+
+			if (fixup.offset < start || fixup.offset >= end)
+				continue;
+			fixup.offset += mix->bytes.length - start;
+			*EXG_PUSH(&mix->fixups) = fixup;
+		}
+		exg_code_add(mix, body->bytes.data + start, end - start);
+		for (; added < length * (piece + 1) / subject->ends.count; added++)
+			add_next(mix, stream, &at);
+		start = end;
+	}
+}
+
+static bool time_mix(struct exg_bench *bench, const struct exg_setup *setup,
+                     struct exg_timing *timing)
+{
+	for (int try = 0; try < QUIET_TRIES; try++) {
+		if (!bench->time(bench->context, &bench->mix, setup, timing))
+			return false;
+		if (timing->quiet || bench->shared)
+			return true;
+	}
+	bench->shared = true;
+	return true;
+}
+
+double exg_stream_rate(struct exg_bench *bench, const struct exg_stream *stream)
+{
+	struct exg_setup setup = {0};
+	struct exg_timing timing;
+	const uint8_t *at = stream->code;
+
+	exg_code_clear(&bench->mix);
+	for (int i = 0; i < RATE_COPIES; i++)
+		add_next(&bench->mix, stream, &at);
+	prepare_for(&setup, stream);
+	return time_mix(bench, &setup, &timing) && timing.cycles > 0 ? RATE_COPIES / timing.cycles
+	                                                             : 0;
+}
+
+bool exg_mix_cost(struct exg_bench *bench, const struct exg_subject *subject,
+                  const struct exg_stream *stream, double rate, double length,
+                  struct exg_cost *cost)
+{
+	struct exg_setup setup = subject->setup;
+	struct exg_timing timing;
+	double period = (double)period_of(stream);
+
+	length = ceil(length / period) * period;
+	if (length + subject->instructions > EXG_LONGEST_MIX)
+		return false;
+	interleave(&bench->mix, subject, stream, (size_t)length);
+	prepare_for(&setup, stream);
+	if (!time_mix(bench, &setup, &timing))
+		return false;
+	cost->value = (timing.cycles * rate - length) / subject->count;
+	cost->error = timing.cycles * CLOCK_PRECISION * rate / subject->count;
+	return true;
+}
+
+unsigned exg_cost_floor(struct exg_cost cost)
+{
+	return (unsigned)fmax(0, floor(cost.value + WHOLE_SLACK));
+}
+
+bool exg_cost_is_whole(struct exg_cost cost)
+{
+	return fabs(cost.value - exg_cost_floor(cost)) <= WHOLE_SLACK;
+}
+
+bool exg_cost_is_sharp(struct exg_cost cost)
+{
+	return cost.error <= WHOLE_SLACK;
+}

@@ -1,0 +1,64 @@
+/* mix.h: timing a body with a stream's instructions spread among its own. */
+#ifndef EXG_RUN_PORTS_MIX_H
+#define EXG_RUN_PORTS_MIX_H
+
+#include "run/job.h"
+#include "run/ports/family.h"
+#include "run/timer.h"
+
+/* Two copies of a longer mix would overflow the µop cache. */
+enum { EXG_LONGEST_MIX = 1100 };
+
+/* Where mixes are timed: the worker's timer, or a simulated core. */
+struct exg_bench {
+	bool (*time)(void *context, const struct exg_code *body, const struct exg_setup *setup,
+	             struct exg_timing *timing);
+	void *context;
+	bool shared; /* set when some timing was not quiet; the caller clears it */
+	struct exg_code mix;
+};
+
+/* The code under test. Totals are for one pass. */
+struct exg_subject {
+	struct exg_code body;
+	struct exg_setup setup;
+	/* Where each piece ends. Stream instructions go only between pieces. */
+	struct {
+		size_t *items;
+		size_t count, capacity;
+	} ends;
+	unsigned count, instructions, breakers; /* as in exg_job */
+	double cycles;                          /* alone */
+	double slots;                           /* the breakers' too */
+};
+
+/* What the subject costs, per instruction under test, in instructions of a stream. Anything
+ * else that slows the mix adds to it, so the truth is at most value + error. */
+struct exg_cost {
+	double value, error;
+};
+
+/* Each starts from a zeroed subject, or one that was used before. */
+void exg_subject_of_job(struct exg_subject *subject, const struct exg_job *job, double cycles);
+void exg_subject_of_stream(struct exg_subject *subject, const struct exg_stream *stream,
+                           double rate);
+void exg_subject_free(struct exg_subject *subject);
+
+/* Whether the two can run together without changing each other's work. */
+bool exg_stream_fits(const struct exg_stream *stream, const struct exg_subject *subject);
+
+/* The instructions a cycle of a stream alone; 0 when it cannot run. */
+double exg_stream_rate(struct exg_bench *bench, const struct exg_stream *stream);
+/* Times the subject among at least `length` instructions of a stream that alone runs at `rate`.
+ * False when the mix is too long, or cannot run. */
+bool exg_mix_cost(struct exg_bench *bench, const struct exg_subject *subject,
+                  const struct exg_stream *stream, double rate, double length,
+                  struct exg_cost *cost);
+
+/* The largest whole number that a cost allows, and whether the cost is that number. */
+unsigned exg_cost_floor(struct exg_cost cost);
+bool exg_cost_is_whole(struct exg_cost cost);
+/* Whether its error is too small to reach another whole number. */
+bool exg_cost_is_sharp(struct exg_cost cost);
+
+#endif

@@ -1,0 +1,118 @@
+#include "run/ports/slots.h"
+
+#include <math.h>
+
+enum { PADDINGS = 3, WIDEST_CORE = 10 };
+
+/* The padding alone takes this much longer than the body alone. */
+#define HEADROOM 1.2
+#define WIDTH_SLACK 0.03
+
+static bool takes_one_slot(struct exg_bench *bench, const struct exg_dispatch *dispatch,
+                           const struct exg_stream *witness)
+{
+	struct exg_subject subject = {0};
+	struct exg_cost cost;
+
+	exg_subject_of_stream(&subject, witness, 1);
+	bool ran = exg_mix_cost(bench, &subject, dispatch->filler, dispatch->width,
+	                        2 * dispatch->width * subject.count, &cost);
+
+	exg_subject_free(&subject);
+	return ran && exg_cost_floor(cost) == 1 && exg_cost_is_whole(cost);
+}
+
+/* A filler that fuses, or that needs a port, runs at some other rate than the width; then an
+ * integer or a vector instruction does not cost what one filler does. */
+static struct exg_dispatch try_filler(struct exg_bench *bench, const struct exg_stream *filler)
+{
+	double rate = exg_stream_rate(bench, filler);
+	struct exg_dispatch dispatch = {.filler = filler, .width = round(rate)};
+
+	dispatch.proven = dispatch.width > 0 && dispatch.width <= WIDEST_CORE &&
+	                  fabs(rate - dispatch.width) <= WIDTH_SLACK * dispatch.width &&
+	                  takes_one_slot(bench, &dispatch, &exg_add) &&
+	                  takes_one_slot(bench, &dispatch, &exg_pshufd) && !bench->shared;
+	if (!dispatch.proven)
+		dispatch.width = rate;
+	return dispatch;
+}
+
+void exg_dispatch_measure(struct exg_bench *bench, const struct exg_family *family,
+                          struct exg_dispatch *dispatch)
+{
+	static const struct exg_stream *const fillers[] = {&exg_nop, &exg_self_move, &exg_move};
+	size_t first = family->fuses_nops ? 1 : 0;
+
+	*dispatch = try_filler(bench, fillers[first]);
+	for (size_t i = first + 1; i < EXG_COUNT(fillers) && !dispatch->proven && !bench->shared;
+	     i++) {
+		struct exg_dispatch other = try_filler(bench, fillers[i]);
+
+		if (other.proven)
+			*dispatch = other;
+	}
+}
+
+static double fewest_possible(const struct exg_subject *subject)
+{
+	return subject->setup.hand_written ? subject->instructions : 1;
+}
+
+/* An instruction of several slots wastes some when it falls badly in a dispatch group, so the
+ * padding is varied and the least cost kept. Whole groups come first: microcode takes whole
+ * groups. */
+static bool least_cost(struct exg_bench *bench, const struct exg_dispatch *dispatch,
+                       const struct exg_subject *subject, struct exg_cost *least)
+{
+	double each = dispatch->width * ceil(HEADROOM * subject->cycles / subject->count);
+
+	for (int extra = 0; extra < PADDINGS && (extra == 0 || !bench->shared); extra++) {
+		struct exg_cost cost;
+
+		if (!exg_mix_cost(bench, subject, dispatch->filler, dispatch->width,
+		                  (each + extra) * subject->count, &cost))
+			return extra > 0;
+		cost.value -= (double)subject->breakers / subject->count;
+		if (extra == 0 || cost.value < least->value)
+			*least = cost;
+		if (exg_cost_is_whole(*least) && exg_cost_floor(*least) <= fewest_possible(subject))
+			break;
+	}
+	return true;
+}
+
+/* Microcode and taken branches leave slots empty, and other instructions in the body add theirs. */
+static bool may_include_others(const struct exg_family *family, const struct exg_subject *subject,
+                               struct exg_cost cost)
+{
+	unsigned count = exg_cost_floor(cost);
+
+	if (count <= fewest_possible(subject))
+		return false;
+	return count > family->most_decoded || !exg_cost_is_whole(cost) ||
+	       subject->setup.uses & EXG_USES_BRANCH ||
+	       subject->instructions != subject->count + subject->breakers;
+}
+
+struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_family *family,
+                                   const struct exg_dispatch *dispatch,
+                                   const struct exg_subject *subject)
+{
+	struct exg_cost cost;
+
+	if (!exg_stream_fits(dispatch->filler, subject) ||
+	    !least_cost(bench, dispatch, subject, &cost)) {
+		double all = ceil(dispatch->width * subject->cycles / subject->count);
+
+		return (struct exg_slots){.count = all, .spread = all * WIDTH_SLACK, .upper = true};
+	}
+	if (!exg_cost_is_sharp(cost))
+		return (struct exg_slots){.count = fmax(1, ceil(cost.value)),
+		                          .spread = ceil(cost.error),
+		                          .upper = true,
+		                          .padded = true};
+	return (struct exg_slots){.count = exg_cost_floor(cost),
+	                          .upper = may_include_others(family, subject, cost),
+	                          .padded = true};
+}

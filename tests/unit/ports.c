@@ -1,0 +1,388 @@
+/* Inference, on simulated cores with ideal schedulers. Each core's ports are written here from
+ * the published tables, apart from family.c, so that a slip in either shows. */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "check.h"
+#include "run/ports/infer.h"
+#include "run/ports/sets.h"
+
+/* clang-format off */
+#define STREAMS(X) \
+	X(nop) X(self_move) X(move) X(add) X(andn) X(cmp) X(imul) X(lea) X(movsx) X(rorx) X(cmov) \
+	X(pshufd) X(vaddps) X(vcvtdq2ps) X(vinsertps) X(vmaxps) X(vmovd) X(vmovmskps) X(vmulps) \
+	X(vpacksswb) X(vpaddd) X(vpaddd_512) X(vpaddsw) X(vpmullw) X(vpor) X(vpsadbw) X(vpshufb) \
+	X(vpshufd) X(vpslld) X(vucomiss) X(load) X(store)
+#define DECLARE(name) extern const uint8_t exg_stream_##name[];
+#define LIST(name) {#name, exg_stream_##name},
+STREAMS(DECLARE)
+static const struct {
+	const char *name;
+	const uint8_t *code;
+} streams[] = {STREAMS(LIST)};
+
+/* A port is a character. "cmp,lea=abcd" puts one µop of each on any of four; + joins µops. */
+struct core {
+	const char *cpu;
+	double width;
+	const char *ports;
+	bool fuses_nops, shared;
+};
+
+#define ZEN_ALUS "add,andn,cmp,lea,movsx=abcd imul=b "
+#define ZEN3_REST ZEN_ALUS "rorx=bc cmov=ad load=xyz store=xyz+s vmovmskps=4 vucomiss=4+23 " \
+	"vmovd=5 vpaddd,vpor=0123 vmulps,vpaddsw=01 vaddps,vmaxps=23 vpshufb,vpacksswb=12 "
+#define ZEN5_REST "add,andn,cmp,lea,movsx=abcdef imul=abc rorx=def load=wxyz store=wxyz+st " \
+	"vmovmskps,vmovd=45 vucomiss=45+23 vpaddd,vpor,pshufd=0123 vmulps=01 vaddps,vmaxps=23 " \
+	"vpshufb,vpacksswb=12 "
+#define INTEL "vmovmskps,vucomiss=0 vinsertps,vpsadbw=5 imul=1 rorx=06 vpaddsw,vmulps=01 " \
+	"vpaddd,vpor=015 vpaddd_512=05 "
+#define SKYLAKE_ALUS "add,cmp,movsx=0156 andn=15 load=23 store=s "
+
+static const struct core
+zen2 = {"znver2", 5, .ports = ZEN_ALUS "load=xy store=s vpor=0123 vmulps,vmaxps=01 vaddps=23 "
+	"pshufd,vpshufb,vpacksswb=12 vpaddsw=03 vpaddd=013 vpmullw,vpsadbw=0 vpslld=2 vcvtdq2ps=3"},
+zen3 = {"znver3", 6, .ports = ZEN3_REST "vpmullw,vpsadbw=03 pshufd,vpshufd,vpslld,vinsertps=12"},
+zen4 = {"znver4", 6, ZEN3_REST "vpmullw,vpsadbw=01 pshufd,vpshufd=123 vpslld=23", .fuses_nops = true},
+zen5 = {"znver5", 8, .ports = ZEN5_REST "vpmullw=03"},
+zen5_like_zen4 = {"znver5", 8, .ports = ZEN5_REST "vpmullw=01"},
+skylake = {"skylake-avx512", 4, .ports = INTEL SKYLAKE_ALUS "pshufd=5"},
+ice_lake = {"icelake-server", 5, .ports = INTEL SKYLAKE_ALUS "pshufd=15 move,self_move=0156"},
+golden_cove = {"sapphirerapids", 6, .ports = INTEL "add,cmp,lea=0156b andn,movsx=15b "
+	"pshufd,vpshufd,vpshufb=15 load=23a store=s"};
+/* clang-format on */
+
+enum { TESTED = 0x06, COPIES = 8, MOST_SETS = 12 };
+
+struct simulation {
+	struct core core;
+	const char *tested_ports;
+	double tested_slots;
+	struct exg_inference inference;
+};
+
+struct demand {
+	double slots, uops[MOST_SETS];
+	uint64_t sets[MOST_SETS];
+	size_t count;
+};
+
+static void add_uops(struct demand *demand, const char *ports)
+{
+	while (*ports && *ports != ' ') {
+		uint64_t set = 0;
+		size_t at = 0;
+
+		for (; *ports && !strchr("+ ", *ports); ports++)
+			set |= UINT64_C(1) << (*ports >= 'a' ? *ports - 'a' + 10 : *ports - '0');
+		while (at < demand->count && demand->sets[at] != set)
+			at++;
+		demand->count += at == demand->count;
+		demand->sets[at] = set;
+		demand->uops[at]++;
+		ports += *ports == '+';
+	}
+}
+
+static const char *ports_of(const struct core *core, const char *name)
+{
+	size_t length = strlen(name);
+
+	for (const char *at = core->ports; (at = strstr(at, name)); at++)
+		if ((at == core->ports || strchr(", ", at[-1])) && strchr(",=", at[length]))
+			return strchr(at, '=') + 1;
+	return "";
+}
+
+static size_t decode(const struct simulation *simulation, const char *bytes, size_t left,
+                     struct demand *demand)
+{
+	if (*bytes == TESTED) {
+		demand->slots += simulation->tested_slots;
+		add_uops(demand, simulation->tested_ports);
+		return 1;
+	}
+	for (size_t i = 0; i < EXG_COUNT(streams); i++) {
+		for (const uint8_t *at = streams[i].code; *at; at += 1 + *at) {
+			if (*at > left || memcmp(bytes, at + 1, *at) != 0)
+				continue;
+			bool fused =
+				simulation->core.fuses_nops && exg_equal(streams[i].name, "nop");
+
+			demand->slots += fused ? 0.5 : 1;
+			add_uops(demand, ports_of(&simulation->core, streams[i].name));
+			return *at;
+		}
+	}
+	abort();
+}
+
+/* The busiest union of sets, or dispatch, sets the pace. */
+static bool simulate(void *context, const struct exg_code *body, const struct exg_setup *setup,
+                     struct exg_timing *timing)
+{
+	const struct simulation *simulation = context;
+	struct demand demand = {0};
+
+	(void)setup;
+	for (size_t at = 0; at < body->bytes.length;)
+		at += decode(simulation, body->bytes.data + at, body->bytes.length - at, &demand);
+	*timing = (struct exg_timing){.cycles = demand.slots / simulation->core.width,
+	                              .settled = true,
+	                              .quiet = !simulation->core.shared};
+	for (unsigned choice = 1; choice < 1u << demand.count; choice++) {
+		uint64_t ports = 0;
+		double uops = 0;
+
+		for (size_t i = 0; i < demand.count; i++) {
+			ports |= choice >> i & 1 ? demand.sets[i] : 0;
+			uops += choice >> i & 1 ? demand.uops[i] : 0;
+		}
+		timing->cycles = fmax(timing->cycles, uops / __builtin_popcountll(ports));
+	}
+	return true;
+}
+
+static void start(struct simulation *simulation, struct core core, const char *table)
+{
+	*simulation = (struct simulation){.core = core};
+	simulation->inference.bench = (struct exg_bench){.time = simulate, .context = simulation};
+	simulation->inference.family = exg_family_of(table);
+}
+
+static struct exg_result measure(struct simulation *simulation, uint32_t uses, double slots,
+                                 const char *ports)
+{
+	struct exg_job job = {.count = COPIES,
+	                      .instructions = COPIES,
+	                      .sizes = "1 1 1 1 1 1 1 1",
+	                      .setup.uses = uses,
+	                      .touches_memory = true};
+	struct exg_result result = {.outcome = EXG_OUTCOME_UNSETTLED};
+	struct exg_timing alone;
+
+	simulation->tested_ports = ports;
+	simulation->tested_slots = slots;
+	for (int i = 0; i < COPIES; i++)
+		exg_code_add(&job.body, &(char){TESTED}, 1);
+	simulate(simulation, &job.body, &job.setup, &alone);
+	for (int attempt = 0; attempt < 4 && result.outcome != EXG_OUTCOME_OK; attempt++) {
+		result = (struct exg_result){0};
+		exg_infer(&simulation->inference, &job, &alone, &result);
+	}
+	exg_code_free(&job.body);
+	return result;
+}
+
+#define GENERAL 1u
+#define VECTOR EXG_USES_XMM
+#define WIDE (EXG_USES_XMM | EXG_USES_ZMM)
+
+static void instructions_get_their_slots_and_ports(void)
+{
+	static const struct {
+		const struct core *core;
+		uint32_t uses;
+		double slots;
+		const char *truth, *ports, *note;
+	} cases[] = {
+		{&zen2, VECTOR, 1, "013", "FP0+FP1+FP3=1", ""},
+		{&zen2, VECTOR, 1, "2", "FP2=1", ""},
+		{&zen2, GENERAL, 1, "xy+abcd", "ALU0+ALU1+ALU2+ALU3=1 LD=1", ""},
+		{&zen3, VECTOR, 1, "01", "FP0+FP1=1", ""},
+		{&zen3, VECTOR, 1, "1", "FP1=1", ""},
+		{&zen3, VECTOR, 2, "01+12", "FP0+FP1=1 FP1+FP2=1", ""},
+		{&zen3, VECTOR, 2, "23+4", "FP2+FP3=1 FP4+FP5=1", ""},
+		{&zen3, GENERAL, 1, "", "", ""},
+		{&zen3, GENERAL, 1, "b+xyz", "ALU1=1 LD=1", ""},
+		{&zen3, GENERAL, 1, "xyz+s", "ST=1", ""},
+		{&zen4, VECTOR, 1, "123", "FP1+FP2+FP3=1", ""},
+		{&zen4, VECTOR, 1, "23", "FP2+FP3=1", ""},
+		{&zen4, WIDE, 1, "01+01", "FP0+FP1=2", ""},
+		{&zen4, GENERAL, 2, "bc+bc", "ALU1+ALU2=2", ""},
+		{&zen5, VECTOR, 1, "03", "FP0+FP3=1", ""},
+		{&zen5, GENERAL, 1, "abcdef", "ALU0+ALU1+ALU2+ALU3+ALU4+ALU5=1", ""},
+		{&zen5_like_zen4, VECTOR, 1, "01", "FP0+FP1=1", ""},
+		{&zen5_like_zen4, VECTOR, 1, "0123", "FP0+FP1+FP2+FP3=1", ""},
+		{&skylake, VECTOR, 3, "01+5+5", "P5=2 P0+P1=1", ""},
+		{&skylake, GENERAL, 1, "0156", "", "ports not told apart: P0+P1+P5+P6"},
+		{&skylake, WIDE, 1, "05", "P0+P5=1", ""},
+		{&ice_lake, GENERAL, 1, "0156+23", "P0+P1+P5+P6=1 P2+P3=1", ""},
+		{&golden_cove, GENERAL, 1, "15b", "P1+P5+P11=1", ""},
+		{&golden_cove, VECTOR, 2, "0+15", "P0=1 P1+P5=1", ""},
+		{&golden_cove, GENERAL, 1, "s", "P4+P9=1", ""},
+	};
+
+	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
+		struct simulation simulation;
+
+		start(&simulation, *cases[i].core, cases[i].core->cpu);
+		struct exg_result result =
+			measure(&simulation, cases[i].uses, cases[i].slots, cases[i].truth);
+
+		CHECK(result.outcome == EXG_OUTCOME_OK && result.inferred && !result.upper);
+		CHECK_NEAR(simulation.inference.dispatch.width, cases[i].core->width, 0);
+		CHECK_NEAR(result.value, cases[i].slots, 0);
+		CHECK_TEXT(result.ports, cases[i].ports);
+		CHECK_TEXT(result.note, cases[i].note);
+		exg_inference_free(&simulation.inference);
+	}
+}
+
+static void every_table_passes_on_its_own_core(void)
+{
+	const struct core *cores[] = {&zen2,    &zen3,     &zen4,       &zen5,
+	                              &skylake, &ice_lake, &golden_cove};
+
+	CHECK(EXG_COUNT(cores) == exg_family_count);
+	for (size_t i = 0; i < EXG_COUNT(cores); i++) {
+		struct simulation simulation;
+
+		start(&simulation, *cores[i], cores[i]->cpu);
+		CHECK(exg_inference_prepare(&simulation.inference));
+		exg_inference_free(&simulation.inference);
+	}
+}
+
+static void a_wrong_table_is_caught(void)
+{
+	struct simulation simulation;
+
+	/* Zen 4's multiplies are not on pipes 0 and 3. */
+	start(&simulation, zen4, "znver3");
+	CHECK_TEXT(measure(&simulation, VECTOR, 1, "01").ports, "FP0+FP1=1");
+	CHECK_TEXT(measure(&simulation, VECTOR, 1, "03").note, "ports not told apart: FP0+FP3");
+	exg_inference_free(&simulation.inference);
+
+	start(&simulation, zen3, "alderlake");
+	struct exg_result result = measure(&simulation, VECTOR, 1, "01");
+
+	CHECK(result.outcome == EXG_OUTCOME_OK && result.value == 1);
+	CHECK_TEXT(result.ports, "");
+	CHECK(exg_starts_with(result.note, "ports not told apart:") &&
+	      strstr(result.note, " P0+P1 "));
+	exg_inference_free(&simulation.inference);
+}
+
+static void an_unknown_cpu_gets_slots_even_if_it_fuses_nops(void)
+{
+	struct simulation simulation;
+
+	start(&simulation, zen4, "future");
+	struct exg_result result = measure(&simulation, VECTOR, 2, "01+23");
+
+	CHECK(result.outcome == EXG_OUTCOME_OK && result.value == 2);
+	CHECK_TEXT(result.ports, "");
+	CHECK_TEXT(result.note, "no port streams for this CPU");
+	exg_inference_free(&simulation.inference);
+}
+
+static void a_shared_core_gives_no_ports_and_teaches_nothing(void)
+{
+	struct simulation simulation;
+
+	start(&simulation, zen3, "znver3");
+	simulation.core.shared = true;
+	simulation.core.width = 3;
+	struct exg_result result = measure(&simulation, VECTOR, 1, "01");
+
+	CHECK(result.outcome == EXG_OUTCOME_SHARED);
+	CHECK_TEXT(result.ports, "");
+	simulation.core = zen3;
+	CHECK_TEXT(measure(&simulation, VECTOR, 1, "01").ports, "FP0+FP1=1");
+	exg_inference_free(&simulation.inference);
+}
+
+static void microcode_is_an_upper_bound(void)
+{
+	struct simulation simulation;
+
+	start(&simulation, zen3, "znver3");
+	struct exg_result brief = measure(&simulation, VECTOR, 6, "12+12");
+	struct exg_result lengthy = measure(&simulation, VECTOR, 600, "12");
+
+	CHECK(brief.upper && brief.value == 6);
+	CHECK_TEXT(brief.ports, "FP1+FP2=2");
+	CHECK(lengthy.upper && lengthy.value >= 600 && strstr(lengthy.note, "no ports"));
+	exg_inference_free(&simulation.inference);
+}
+
+/* Whatever µops made the pressures, the explanation must make the same ones. */
+static void explanations_reproduce_the_pressures(void)
+{
+	uint64_t seed = 6;
+
+	for (int round = 0; round < 3000; round++) {
+		const struct exg_unit *unit =
+			exg_families[random_below(&seed, exg_family_count)].units[0];
+		size_t size = exg_unit_size(unit);
+		int pressures[EXG_MOST_BLOCKERS] = {0};
+
+		for (uint64_t uops = 1 + random_below(&seed, 4); uops > 0; uops--) {
+			unsigned set = exg_blocker_set(&unit->blockers[random_below(&seed, size)]);
+
+			for (size_t i = 0; i < size; i++)
+				pressures[i] += (set & ~exg_blocker_set(&unit->blockers[i])) == 0;
+		}
+		struct exg_port_use use = exg_sets_explain(unit, pressures);
+
+		for (size_t i = 0; i < size; i++) {
+			int inside = 0;
+
+			for (size_t j = 0; j < use.count; j++)
+				if ((use.sets[j].set & ~exg_blocker_set(&unit->blockers[i])) == 0)
+					inside += use.sets[j].uops;
+			CHECK(inside == pressures[i]);
+		}
+	}
+}
+
+static bool keep_mix(void *context, const struct exg_code *body, const struct exg_setup *setup,
+                     struct exg_timing *timing)
+{
+	(void)context, (void)body, (void)setup;
+	*timing = (struct exg_timing){.quiet = true};
+	return true;
+}
+
+static void a_mix_keeps_fixups_and_branches_whole(void)
+{
+	struct exg_bench bench = {.time = keep_mix};
+	struct exg_job job = {.count = 2, .instructions = 2, .sizes = "1 5"};
+	struct exg_subject subject = {0};
+	struct exg_cost cost;
+
+	exg_code_add(&job.body, "ABcdef", 6);
+	*EXG_PUSH(&job.body.fixups) = (struct exg_code_fixup){.offset = 2, .size = 4};
+	exg_subject_of_job(&subject, &job, 1);
+	CHECK(exg_mix_cost(&bench, &subject, &exg_move, 1, 2, &cost));
+	CHECK_TEXT(bench.mix.bytes.data, "A\x4d\x89\xf5"
+	                                 "Bcdef\x4d\x89\xf5");
+	CHECK(bench.mix.fixups.count == 1 && bench.mix.fixups.items[0].offset == 5);
+
+	job.setup.uses = EXG_USES_BRANCH;
+	exg_subject_of_job(&subject, &job, 1);
+	CHECK(exg_mix_cost(&bench, &subject, &exg_move, 1, 2, &cost));
+	CHECK_TEXT(bench.mix.bytes.data, "ABcdef\x4d\x89\xf5\x4d\x89\xf5");
+	CHECK(!exg_stream_fits(&exg_add, &subject));
+
+	subject.setup = (struct exg_setup){.hand_written = true, .uses = 1u << 13};
+	CHECK(!exg_stream_fits(&exg_load, &subject) && exg_stream_fits(&exg_pshufd, &subject));
+	exg_subject_free(&subject);
+	exg_code_free(&job.body);
+	exg_code_free(&bench.mix);
+}
+
+int main(void)
+{
+	RUN(instructions_get_their_slots_and_ports);
+	RUN(every_table_passes_on_its_own_core);
+	RUN(a_wrong_table_is_caught);
+	RUN(an_unknown_cpu_gets_slots_even_if_it_fuses_nops);
+	RUN(a_shared_core_gives_no_ports_and_teaches_nothing);
+	RUN(microcode_is_an_upper_bound);
+	RUN(explanations_reproduce_the_pressures);
+	RUN(a_mix_keeps_fixups_and_branches_whole);
+	return finish();
+}
