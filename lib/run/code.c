@@ -45,6 +45,8 @@ bool exg_code_place(const struct exg_code *code, uint8_t *copy, uint64_t address
 		const struct exg_code_fixup *fixup = &code->fixups.items[i];
 		uint64_t value = fixup->target - (fixup->relative ? address + fixup->offset : 0);
 
+		if (fixup->offset + fixup->size > code->bytes.length)
+			continue;
 		if (!fits(value, fixup))
 			return false;
 		memcpy(copy + fixup->offset, &value, fixup->size);

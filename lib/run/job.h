@@ -24,7 +24,7 @@ struct exg_job {
 	unsigned count;        /* instructions under test in one pass */
 	unsigned instructions; /* all those of one pass */
 	unsigned breakers;
-	bool upper;
+	bool upper, touches_memory;
 	const char *sizes; /* the cell */
 	struct {
 		struct exg_helper *items;

@@ -17,6 +17,10 @@ enum {
 	EXG_USES_YMM = 1 << 20,
 	EXG_USES_ZMM = 1 << 21,
 	EXG_USES_MASK = 1 << 22,
+	EXG_USES_BRANCH = 1 << 23,
+	EXG_USES_BLOCKER_VECTORS = 1 << 24,
+	EXG_USES_UNKNOWN = EXG_USES_GENERAL | EXG_USES_FLAGS | EXG_USES_XMM | EXG_USES_BRANCH |
+	                   EXG_USES_BLOCKER_VECTORS,
 };
 
 /* The first register of each file: r13 is EXG_SLOT_GENERAL + 13. */
@@ -40,9 +44,10 @@ struct exg_fill {
 
 struct exg_setup {
 	uint32_t uses;
-	bool hand_written; /* its denormals are flushed, and a fault is tried again with other
-	                      defaults */
-	uint64_t address;  /* of the code, or 0 */
+	bool hand_written;  /* its denormals are flushed, and a fault is tried again with other
+	                       defaults */
+	uint64_t address;   /* of the code, or 0 */
+	bool always_unroll; /* even a large body, so that the cost of the loop cancels */
 	bool given[EXG_SLOT_COUNT];
 	uint8_t values[EXG_SLOT_COUNT][EXG_SLOT_BYTES];
 	struct {
@@ -57,6 +62,6 @@ void exg_setup_give(struct exg_setup *setup, unsigned slot, uint64_t value);
 bool exg_setup_parse_uses(struct exg_setup *setup, const char *cell, struct exg_error *error);
 bool exg_setup_parse_regs(struct exg_setup *setup, const char *cell, struct exg_error *error);
 bool exg_setup_parse_memory(struct exg_setup *setup, const char *cell, struct exg_error *error);
-void exg_setup_clear(struct exg_setup *setup); /* frees the memory list too */
+void exg_setup_reset(struct exg_setup *setup); /* frees the memory list too */
 
 #endif

@@ -1,0 +1,234 @@
+/* exg-run: measures the rows of a table of encoded snippets. */
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/mode.h"
+#include "cli/cli.h"
+#include "cli/progress.h"
+#include "run/backlog.h"
+#include "run/gauge.h"
+#include "run/pmu/counter.h"
+#include "run/record.h"
+#include "run/sweep.h"
+#include "llvm/host.h"
+
+enum { MODE = 256, METHOD, EVENT, REPETITIONS, PIN, TIMEOUT, RESUME, PROBE };
+enum { METHOD_AUTO, METHOD_PMU, METHOD_CLOCK };
+
+static const struct exg_tool tool = {
+	"exg-run",
+	"usage: exg-run [options] [file ...]\n"
+	"Measures each row of a table from exg-asm on this CPU.\n"
+	"\n"
+	"  --mode M,N           keep these modes: latency, inverse_throughput, uops\n"
+	"  --method M           count cycles by pmu or clock (default auto)\n"
+	"  --event NAME         add a counter as a column; may be repeated\n"
+	"  --num-repetitions N  put at least N instructions in a sample\n"
+	"  --pin CPU            measure on this CPU, or these: 0,2-3\n"
+	"  -j, --jobs N         measure on N physical cores at once (default 1)\n"
+	"  --timeout S          stop a snippet after S seconds (default 1)\n"
+	"  --resume FILE        measure just the rows that FILE lacks; add them with >>FILE\n"
+	"  --probe              print what this machine offers, and exit\n"
+	"\n"
+	"example: exg-gen --opcode IMUL64rr | exg-asm | exg-run --mode latency | exg-report\n",
+	"j:",
+	(const struct option[]){
+		{"mode", required_argument, NULL, MODE},
+		{"method", required_argument, NULL, METHOD},
+		{"event", required_argument, NULL, EVENT},
+		{"num-repetitions", required_argument, NULL, REPETITIONS},
+		{"pin", required_argument, NULL, PIN},
+		{"jobs", required_argument, NULL, 'j'},
+		{"timeout", required_argument, NULL, TIMEOUT},
+		{"resume", required_argument, NULL, RESUME},
+		{"probe", no_argument, NULL, PROBE},
+		{0},
+	},
+};
+
+static struct exg_settings settings = {.timeout = 1};
+static struct exg_sweep sweep;
+static struct exg_cores cores;
+static struct {
+	unsigned method;
+	size_t jobs;
+	const char *pin, *resume;
+	bool probe;
+} options = {.jobs = 1};
+
+static volatile sig_atomic_t interruption, holds_rows;
+
+static void parse_options(int argc, char *argv[])
+{
+	static const char *const methods[] = {"auto", "pmu", "clock", NULL};
+	struct exg_error error;
+
+	for (int option; (option = exg_cli_option(argc, argv)) != -1;)
+		switch (option) {
+		case MODE:
+			if (!exg_modes_parse(optarg, &sweep.modes, &error))
+				exg_usage_error("--mode: %s", error.text);
+			break;
+		case METHOD:
+			options.method = exg_cli_choice("--method", optarg, methods);
+			break;
+		case EVENT:
+			if (!exg_record_add_event(&settings, optarg, &error))
+				exg_usage_error("--event: %s", error.text);
+			break;
+		case REPETITIONS:
+			settings.least_instructions =
+				exg_cli_unsigned("--num-repetitions", optarg, 1, 1000000000);
+			break;
+		case PIN:
+			options.pin = optarg;
+			break;
+		case 'j':
+			options.jobs = exg_cli_unsigned("-j", optarg, 1, 4096);
+			break;
+		case TIMEOUT:
+			settings.timeout = exg_cli_double("--timeout", optarg, 0.001, 86400);
+			break;
+		case RESUME:
+			options.resume = optarg;
+			break;
+		default:
+			options.probe = true;
+		}
+}
+
+static void choose_method_and_cores(void)
+{
+	struct exg_error error;
+
+	if (!exg_cores_allowed(&cores, options.pin, &error))
+		exg_usage_error("--pin: %s", error.text);
+	exg_cores_drop_siblings(&cores, EXG_CPU_DIRECTORY);
+	if (options.jobs > cores.count) {
+		exg_warn("-j %zu: only %zu physical core%s can be used; going on with -j %zu",
+		         options.jobs, cores.count, cores.count == 1 ? "" : "s", cores.count);
+		options.jobs = cores.count;
+	}
+	settings.cpu = exg_host_cpu();
+	settings.use_counters = options.method != METHOD_CLOCK && exg_pmu_usable(&error);
+	if (options.method == METHOD_PMU && !settings.use_counters && !options.probe)
+		exg_die("--method pmu: %s", error.text);
+}
+
+static void resume(struct exg_table_writer *writer)
+{
+	struct exg_error error;
+
+	if (!exg_resume_load(&sweep.resume, options.resume, settings.cpu, &error))
+		exg_die("%s", error.text);
+	if (exg_is_same_file(options.resume, STDOUT_FILENO)) {
+		if (!exg_resume_append(&sweep.resume, options.resume, STDOUT_FILENO, &error))
+			exg_die("%s", error.text);
+		if (sweep.resume.last)
+			exg_table_writer_continue(writer, sweep.resume.last);
+	} else if (sweep.resume.cut_short) {
+		exg_warn("%s: the last line is cut short, and is measured again; "
+		         "remove it before joining the tables, or append with >>",
+		         options.resume);
+	}
+}
+
+/* The first signal lets the finished rows out. A second one, or one that finds no row, kills. */
+static void on_interruption(int signal)
+{
+	interruption = signal;
+	if (!holds_rows)
+		raise(signal);
+}
+
+static void catch_interruptions(void)
+{
+	static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
+	struct sigaction action = {.sa_handler = on_interruption,
+	                           .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
+			 before;
+
+	for (size_t i = 0; i < EXG_COUNT(signals); i++)
+		if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+			sigaction(signals[i], &action, NULL);
+}
+
+static void write_rows(struct exg_table_writer *writer, struct exg_progress *progress)
+{
+	static int on_terminal = -1;
+
+	if (on_terminal < 0)
+		on_terminal = isatty(STDOUT_FILENO);
+	for (struct exg_row *row; (row = exg_sweep_take(&sweep)); exg_row_free(row)) {
+		if (on_terminal)
+			exg_progress_clear(progress);
+		exg_table_write(writer, row);
+	}
+	fflush(stdout);
+	exg_cli_check_output();
+}
+
+static void measure_all(struct exg_table_writer *writer, struct exg_progress *progress)
+{
+	struct exg_error error;
+	bool working = true;
+
+	while (working && !interruption && !(sweep.input_ended && exg_sweep_is_idle(&sweep))) {
+		/* Only an idle sweep waits for input, and then everything has been written. */
+		holds_rows = !exg_sweep_is_idle(&sweep) || exg_table_ready(sweep.reader);
+		working = exg_sweep_advance(&sweep, &error);
+		holds_rows = true;
+		write_rows(writer, progress);
+		exg_progress_show(progress, exg_now(), sweep.taken,
+		                  exg_sweep_left(&sweep, exg_backlog_lines()));
+	}
+	exg_runner_abandon(sweep.runner);
+	write_rows(writer, progress);
+	exg_progress_clear(progress);
+	if (!working)
+		exg_die("%s", error.text);
+}
+
+static int conclude(double seconds)
+{
+	static struct exg_buffer summary;
+	bool has_value = sweep.by_status[EXG_ROW_OK] || sweep.by_status[EXG_ROW_NOISY];
+
+	exg_sweep_summarize(&sweep, &summary);
+	if (interruption) {
+		exg_warn("interrupted after %s; --resume measures the rest", summary.data);
+		raise(interruption);
+	}
+	if (sweep.input_failed)
+		exg_die("%s", sweep.input_error.text);
+	if (sweep.added + sweep.resumed == 0)
+		exg_die("no row has that mode; ask exg-gen for it too, or leave out --mode");
+	if (!has_value && !sweep.resumed)
+		exg_die("%s; none has a value, and the reason column says why", summary.data);
+	exg_warn("%s (%.2f s)", summary.data, seconds);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char *argv[])
+{
+	struct exg_progress progress = exg_progress_start(exg_now());
+	struct exg_error error;
+
+	exg_cli_start(&tool);
+	parse_options(argc, argv);
+	choose_method_and_cores();
+	struct exg_table_writer *writer = exg_table_writer_new(stdout);
+
+	if (!(sweep.runner = exg_runner_new(&settings, &cores, options.jobs, &error)))
+		exg_die("%s", error.text);
+	if (options.resume)
+		resume(writer);
+	if (progress.wanted)
+		exg_backlog_start((size_t)(argc - optind), argv + optind);
+	sweep.reader = exg_table_open((size_t)(argc - optind), argv + optind);
+	catch_interruptions();
+	measure_all(writer, &progress);
+	exg_table_writer_free(writer);
+	return exg_cli_finish(conclude(exg_now() - progress.started));
+}

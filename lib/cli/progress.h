@@ -1,0 +1,24 @@
+/* progress.h: one line on a terminal, rewritten as long work goes on. */
+#ifndef EXG_CLI_PROGRESS_H
+#define EXG_CLI_PROGRESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct exg_progress {
+	bool wanted, visible;
+	double started, shown_at; /* in seconds */
+};
+
+/* It is wanted when stderr is a terminal. */
+struct exg_progress exg_progress_start(double now);
+/* `left` is 0 when unknown. Shows nothing in the first moments, and little more often than a
+ * person can read. */
+void exg_progress_show(struct exg_progress *progress, double now, uint64_t done, uint64_t left);
+/* Call it before anything else is written to the terminal. */
+void exg_progress_clear(struct exg_progress *progress);
+/* "1200 of 4800 rows, 600/s, 0:06 left" */
+void exg_progress_text(char *text, size_t size, double seconds, uint64_t done, uint64_t left);
+
+#endif

@@ -1,0 +1,166 @@
+#include "run/gauge.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "run/harness.h"
+
+enum {
+	CHAIN_ITERATIONS = 90,
+	MULTIPLY_CYCLES = 3, /* no x86-64 core takes fewer */
+	READINGS_TO_RELAX = 4096,
+	READINGS_PER_REVIEW = 64,
+};
+
+#define FIRST_BIN 0.05
+#define BIN_RATIO 1.01
+#define SLACK 1.045
+#define RELAXED_SLACK 1.15
+#define STEADY 0.015
+
+/* Instructions per cycle that each stream reaches, at the least, on a core of its own. These only
+ * reject samples: a short run cannot tell a narrow core from one that is shared all along. */
+static const struct {
+	const char *cpus;
+	double widths[EXG_CANARIES];
+} known_cores[] = {
+	{"sandybridge ivybridge", {4, 3}},
+	{"haswell broadwell skylake skylake-avx512 cascadelake cooperlake cannonlake", {4, 3.85}},
+	{"icelake-client icelake-server tigerlake rocketlake", {5, 3.85}},
+	{"sapphirerapids emeraldrapids graniterapids graniterapids-d", {5.8, 4.7}},
+	{"znver1 znver2", {4, 3.85}},
+	{"znver3 znver4", {6, 4}},
+	{"znver5", {7.8, 4.3}},
+};
+
+static const struct {
+	uint64_t (*run)(uint64_t iterations);
+	uint64_t iterations;
+} streams[EXG_CANARIES] = {{exg_stream_of_nops, 60}, {exg_stream_of_adds, 36}};
+
+double exg_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void exg_canary_init(struct exg_canary *canary, double known_width)
+{
+	*canary = (struct exg_canary){.known_best = known_width > 0 ? 1 / known_width : 0};
+	canary->limit = known_width > 0 ? canary->known_best * SLACK : INFINITY;
+}
+
+/* The best rate that is more than a fluke of calibration. */
+static double best_seen(const struct exg_canary *canary)
+{
+	uint64_t total = 0;
+	unsigned bin = 0;
+
+	while (bin < EXG_CANARY_BINS - 1 &&
+	       (total += canary->bins[bin]) < 3 + canary->readings / 50)
+		bin++;
+	return FIRST_BIN * pow(BIN_RATIO, bin + 1);
+}
+
+/* A known core that never quite reaches its width is, in the end, taken as it is. */
+static void review(struct exg_canary *canary)
+{
+	double limit = best_seen(canary) * SLACK;
+
+	if (canary->known_best == 0)
+		canary->limit = limit;
+	else if (canary->readings >= READINGS_TO_RELAX)
+		canary->limit = limit < canary->known_best * RELAXED_SLACK
+		                        ? fmax(limit / BIN_RATIO, canary->known_best * SLACK)
+		                        : canary->known_best * SLACK;
+}
+
+bool exg_canary_is_quiet(struct exg_canary *canary, double cycles_per_instruction)
+{
+	double bin = log(fmax(cycles_per_instruction / FIRST_BIN, 1)) / log(BIN_RATIO);
+
+	canary->bins[(unsigned)fmin(bin, EXG_CANARY_BINS - 1)]++;
+	if (++canary->readings % READINGS_PER_REVIEW == 0)
+		review(canary);
+	return cycles_per_instruction <= canary->limit;
+}
+
+/* A mean, since the clock may tick more coarsely than the figure sought. */
+static double measure_overhead(void)
+{
+	enum { GROUPS = 5, PAIRS = 16 };
+	double once = INFINITY, twice = INFINITY;
+
+	for (int group = 0; group < GROUPS; group++) {
+		uint64_t sums[2] = {0, 0};
+
+		for (int pair = 0; pair < PAIRS; pair++) {
+			sums[0] += exg_chain_of_adds(2);
+			sums[1] += exg_chain_of_adds(4);
+		}
+		once = fmin(once, (double)sums[0] / PAIRS);
+		twice = fmin(twice, (double)sums[1] / PAIRS);
+	}
+	return fmax(2 * once - twice, 0);
+}
+
+void exg_gauge_init(struct exg_gauge *gauge, const char *cpu)
+{
+	*gauge = (struct exg_gauge){.overhead = measure_overhead()};
+	for (size_t i = 0; i < EXG_CANARIES; i++) {
+		exg_canary_init(&gauge->canaries[i], 0);
+		for (size_t k = 0; k < EXG_COUNT(known_cores); k++)
+			if (exg_has_word(known_cores[k].cpus, cpu))
+				exg_canary_init(&gauge->canaries[i], known_cores[k].widths[i]);
+	}
+	for (int i = 0; i < (gauge->canaries[0].known_best > 0 ? 2 : 4 * READINGS_PER_REVIEW); i++)
+		exg_gauge_read(gauge);
+}
+
+static double ticks_each(const struct exg_gauge *gauge, uint64_t ticks, uint64_t count)
+{
+	return fmax((double)ticks - gauge->overhead, 1) / (double)count;
+}
+
+struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
+{
+	const uint64_t links = CHAIN_ITERATIONS * EXG_CHAIN_LINKS;
+	double slots[EXG_CANARIES];
+
+	slots[0] = ticks_each(gauge, streams[0].run(streams[0].iterations),
+	                      streams[0].iterations * EXG_STREAM_SLOTS);
+	double chain = ticks_each(gauge, exg_chain_of_adds(CHAIN_ITERATIONS), links);
+
+	slots[1] = ticks_each(gauge, streams[1].run(streams[1].iterations),
+	                      streams[1].iterations * EXG_STREAM_SLOTS);
+	struct exg_conditions now = {chain, fabs(chain / gauge->last_chain - 1) <= STEADY};
+
+	gauge->last_chain = chain;
+	if (now.quiet)
+		for (size_t i = 0; i < EXG_CANARIES; i++)
+			now.quiet &= exg_canary_is_quiet(&gauge->canaries[i], slots[i] / chain);
+	/* Another thread delays a chain of multiplications less, having fewer links to delay. */
+	if (!now.quiet)
+		now.ticks_per_cycle =
+			fmin(chain,
+		             ticks_each(gauge,
+		                        exg_chain_of_multiplies(CHAIN_ITERATIONS / MULTIPLY_CYCLES),
+		                        links));
+	return now;
+}
+
+double exg_gauge_survey(const char *cpu)
+{
+	enum { READINGS = 20000 };
+	struct exg_gauge gauge;
+	unsigned quiet = 0;
+
+	exg_gauge_init(&gauge, cpu);
+	for (int i = 0; i < READINGS; i++)
+		quiet += exg_gauge_read(&gauge).quiet;
+	return (double)quiet / READINGS;
+}

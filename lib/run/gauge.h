@@ -1,0 +1,43 @@
+/* gauge.h: how long a cycle is just now, and whether another thread is using this core.
+ * A chain of additions gives the first. Streams that fill the whole core give the second. */
+#ifndef EXG_RUN_GAUGE_H
+#define EXG_RUN_GAUGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { EXG_CANARIES = 2, EXG_CANARY_BINS = 256 };
+
+/* The cycles per instruction that one stream has shown, and what counts as quiet. */
+struct exg_canary {
+	double known_best; /* 0 on an unknown CPU */
+	double limit;
+	uint64_t readings;
+	uint32_t bins[EXG_CANARY_BINS];
+};
+
+void exg_canary_init(struct exg_canary *canary, double known_width);
+/* Learns from the reading too. */
+bool exg_canary_is_quiet(struct exg_canary *canary, double cycles_per_instruction);
+
+struct exg_gauge {
+	double overhead; /* ticks of the clock's own reading */
+	double last_chain;
+	struct exg_canary canaries[EXG_CANARIES];
+};
+
+struct exg_conditions {
+	double ticks_per_cycle;
+	bool quiet;
+};
+
+void exg_gauge_init(struct exg_gauge *gauge, const char *cpu);
+/* Takes about 3 µs. */
+struct exg_conditions exg_gauge_read(struct exg_gauge *gauge);
+/* The share of quiet readings over some tens of milliseconds. */
+double exg_gauge_survey(const char *cpu);
+
+/* Seconds on a clock that only moves forward. */
+double exg_now(void);
+
+#endif

@@ -1,0 +1,32 @@
+/* loop.h: a body, unrolled inside the harness. */
+#ifndef EXG_RUN_LOOP_H
+#define EXG_RUN_LOOP_H
+
+#include "run/code.h"
+#include "run/result.h"
+#include "run/setup.h"
+#include "run/trap.h"
+
+struct exg_loop {
+	uint64_t copies, iterations; /* iterations may change between runs */
+	uint64_t top, entry;
+	size_t body_size;
+};
+
+/* Why a loop could not be written, or did not run to its end. */
+struct exg_failure {
+	bool trapped;
+	struct exg_trap trap;
+	uint64_t passes; /* completed before the trap */
+	char reason[sizeof((struct exg_result *)0)->reason];
+};
+
+/* Writes loops whose `copies` are set, in place of all earlier ones. The first begins at the
+ * setup's address. */
+bool exg_loops_write(struct exg_loop *loops, size_t count, const struct exg_code *body,
+                     const struct exg_setup *setup, struct exg_failure *failure);
+/* Runs from the frame's registers and memory as it is. */
+bool exg_loop_run(const struct exg_loop *loop, uint64_t *ticks, struct exg_failure *failure);
+uint64_t exg_loop_passes(const struct exg_loop *loop);
+
+#endif

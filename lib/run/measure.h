@@ -1,0 +1,33 @@
+/* measure.h: one attempt at a job, in the worker. */
+#ifndef EXG_RUN_MEASURE_H
+#define EXG_RUN_MEASURE_H
+
+#include "run/cores.h"
+#include "run/job.h"
+#include "run/pmu/event.h"
+#include "run/result.h"
+
+struct exg_settings {
+	const char *cpu;
+	bool use_counters;
+	double timeout;              /* seconds */
+	uint64_t least_instructions; /* in a sample */
+	struct exg_event events[EXG_MOST_EVENTS];
+	size_t event_count;
+};
+
+/* What earlier attempts at the row found. */
+struct exg_history {
+	unsigned shared; /* how many of them another thread disturbed */
+	bool exact;
+};
+
+struct exg_measurer;
+
+/* Takes over the process: pins it, catches its signals and seals it. NULL on failure. */
+struct exg_measurer *exg_measurer_new(const struct exg_settings *settings, struct exg_cores *cores,
+                                      struct exg_error *error);
+void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
+                 struct exg_history history, struct exg_result *result);
+
+#endif
