@@ -111,6 +111,7 @@ static void choose_method_and_cores(void)
 		options.jobs = cores.count;
 	}
 	settings.cpu = exg_host_cpu();
+	settings.wants_uops = !sweep.modes || sweep.modes & 1u << EXG_UOPS;
 	settings.use_counters = options.method != METHOD_CLOCK && exg_pmu_usable(&error);
 	if (options.method == METHOD_PMU && !settings.use_counters && !options.probe)
 		exg_die("--method pmu: %s", error.text);
@@ -218,6 +219,11 @@ int main(int argc, char *argv[])
 	exg_cli_start(&tool);
 	parse_options(argc, argv);
 	choose_method_and_cores();
+	if (options.probe) {
+		if (!exg_measure_probe(&settings, &cores, stdout, &error))
+			exg_die("%s", error.text);
+		return exg_cli_finish(EXIT_SUCCESS);
+	}
 	struct exg_table_writer *writer = exg_table_writer_new(stdout);
 
 	if (!(sweep.runner = exg_runner_new(&settings, &cores, options.jobs, &error)))

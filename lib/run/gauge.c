@@ -152,15 +152,3 @@ struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
 		                        links));
 	return now;
 }
-
-double exg_gauge_survey(const char *cpu)
-{
-	enum { READINGS = 20000 };
-	struct exg_gauge gauge;
-	unsigned quiet = 0;
-
-	exg_gauge_init(&gauge, cpu);
-	for (int i = 0; i < READINGS; i++)
-		quiet += exg_gauge_read(&gauge).quiet;
-	return (double)quiet / READINGS;
-}

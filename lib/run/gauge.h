@@ -34,8 +34,6 @@ struct exg_conditions {
 void exg_gauge_init(struct exg_gauge *gauge, const char *cpu);
 /* Takes about 3 µs. */
 struct exg_conditions exg_gauge_read(struct exg_gauge *gauge);
-/* The share of quiet readings over some tens of milliseconds. */
-double exg_gauge_survey(const char *cpu);
 
 /* Seconds on a clock that only moves forward. */
 double exg_now(void);

@@ -3,10 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "run/gauge.h"
 #include "run/helpers.h"
 #include "run/pmu/counter.h"
+#include "run/pmu/probe.h"
+#include "run/ports/uops.h"
 #include "run/review.h"
 #include "run/sandbox.h"
 #include "run/space.h"
@@ -28,32 +29,54 @@ struct exg_measurer {
 	const struct exg_settings *settings;
 	struct exg_timer *timer;
 	struct exg_counters *events;
+	struct exg_uops *uops;
 	struct exg_helper_memory helpers;
 	struct exg_code longer; /* a body with something appended */
 	double savings;
 };
 
+static struct exg_timer *start_timer(const struct exg_settings *settings, struct exg_cores *cores,
+                                     struct exg_error *error)
+{
+	struct exg_counters *cycles = NULL;
+
+	if (!exg_cores_settle(cores, error) || !exg_space_open(error) ||
+	    !exg_trap_init(settings->timeout, error))
+		return NULL;
+	if (settings->use_counters && !(cycles = exg_counters_open_cycles(settings->cpu, error)))
+		return NULL;
+	return exg_timer_new(settings->cpu, cycles, cores);
+}
+
 struct exg_measurer *exg_measurer_new(const struct exg_settings *settings, struct exg_cores *cores,
                                       struct exg_error *error)
 {
-	struct exg_counters *cycles = NULL, *events = NULL;
+	static struct exg_measurer measurer = {.savings = FIRST_SAVINGS};
 
-	if (!exg_cores_settle(cores, error) || !exg_space_open(error) ||
-	    !exg_trap_init(settings->timeout, error) ||
-	    (settings->use_counters &&
-	     !(cycles = exg_counters_open_cycles(settings->cpu, error))) ||
-	    (settings->event_count &&
-	     !(events = exg_counters_open(settings->events, settings->event_count,
-	                                  settings->use_counters, error))) ||
-	    !exg_sandbox_seal(error))
+	measurer.settings = settings;
+	if (!(measurer.timer = start_timer(settings, cores, error)))
 		return NULL;
-	struct exg_measurer *measurer = exg_alloc(1, sizeof *measurer);
+	if (settings->event_count &&
+	    !(measurer.events = exg_counters_open(settings->events, settings->event_count,
+	                                          settings->use_counters, error)))
+		return NULL;
+	measurer.uops = exg_uops_new(settings->cpu, settings->use_counters && settings->wants_uops);
+	return exg_sandbox_seal(error) ? &measurer : NULL;
+}
 
-	*measurer = (struct exg_measurer){.settings = settings,
-	                                  .timer = exg_timer_new(settings->cpu, cycles, cores),
-	                                  .events = events,
-	                                  .savings = FIRST_SAVINGS};
-	return measurer;
+bool exg_measure_probe(const struct exg_settings *settings, struct exg_cores *cores, FILE *out,
+                       struct exg_error *error)
+{
+	struct exg_timer *timer = start_timer(settings, cores, error);
+	struct exg_probe probe;
+
+	if (!timer)
+		return false;
+	exg_probe_gather(&probe, settings->cpu, settings->use_counters, timer);
+	exg_probe_print(&probe, out);
+	exg_probe_free(&probe);
+	exg_timer_free(timer);
+	return true;
 }
 
 static struct exg_code *copy_of(struct exg_measurer *measurer, const struct exg_code *body)
@@ -198,7 +221,7 @@ static void attempt(struct exg_measurer *measurer, const struct exg_job *job,
 		return;
 	}
 	if (job->mode == EXG_UOPS)
-		exg_result_fail(result, EXG_OUTCOME_SKIPPED, "unsupported: uops mode");
+		exg_uops_measure(measurer->uops, measurer->timer, job, &timing, result);
 	else
 		find_cycles(measurer, job, &timing, history, result);
 	if (measurer->events && result->outcome <= EXG_OUTCOME_SHARED)

@@ -2,6 +2,8 @@
 #ifndef EXG_RUN_MEASURE_H
 #define EXG_RUN_MEASURE_H
 
+#include <stdio.h>
+
 #include "run/cores.h"
 #include "run/job.h"
 #include "run/pmu/event.h"
@@ -9,7 +11,7 @@
 
 struct exg_settings {
 	const char *cpu;
-	bool use_counters;
+	bool use_counters, wants_uops;
 	double timeout;              /* seconds */
 	uint64_t least_instructions; /* in a sample */
 	struct exg_event events[EXG_MOST_EVENTS];
@@ -29,5 +31,9 @@ struct exg_measurer *exg_measurer_new(const struct exg_settings *settings, struc
                                       struct exg_error *error);
 void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
                  struct exg_history history, struct exg_result *result);
+
+/* Prints what the machine offers. It takes over the process too, but does not seal it. */
+bool exg_measure_probe(const struct exg_settings *settings, struct exg_cores *cores, FILE *out,
+                       struct exg_error *error);
 
 #endif
