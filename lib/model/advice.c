@@ -37,10 +37,15 @@ static bool is_exception(const struct exg_judged *row)
 	return false;
 }
 
+static bool is_address_chain(const struct exg_judged *row)
+{
+	return exg_equal_nocase(row->sample.src, "addr");
+}
+
 static bool is_ordinary(const struct exg_judged *row)
 {
 	return !is_exception(row) &&
-	       (row->sample.mode != EXG_LATENCY || row->expected.pair.own_write);
+	       (row->expected.pair.own_write || !exg_equal_nocase(row->sample.dst, "flags"));
 }
 
 /* The class's value that would make the row match. */
@@ -87,7 +92,7 @@ static bool may_be_outrun(const struct adviser *adviser, const struct member *me
 
 	if (leader->verdict != EXG_HIGH || leader->ports_only || leader->expected.pair.advance > 0)
 		return false;
-	if (leader->expected.loads && *sample->src && !exg_equal_nocase(sample->src, "addr"))
+	if (leader->expected.loads && *sample->src && !is_address_chain(leader))
 		return true;
 	for (size_t i = 0; i < member->count; i++) {
 		const struct exg_judged *other = member->cases[i].row;
@@ -98,6 +103,16 @@ static bool may_be_outrun(const struct adviser *adviser, const struct member *me
 			return true;
 	}
 	return false;
+}
+
+/* A chain through the address takes the class's whole latency, with no read advance to trust. */
+static bool leads(const struct exg_judged *row, const struct exg_judged *other)
+{
+	const bool direct = is_address_chain(row) && !row->sample.upper;
+
+	if (direct != (is_address_chain(other) && !other->sample.upper))
+		return direct;
+	return implied(row) > implied(other);
 }
 
 /* Where the class is one for exceptions alone, as that of a zero idiom is, they lead. */
@@ -111,7 +126,7 @@ static void choose_leader(const struct adviser *adviser, struct member *member)
 		const struct exg_judged *row = member->cases[i].row;
 
 		if (row->verdict != EXG_UNKNOWN && is_ordinary(row) == has_ordinary &&
-		    (!member->leader || implied(row) > implied(member->leader)))
+		    (!member->leader || leads(row, member->leader)))
 			member->leader = row;
 	}
 	if (member->leader && may_be_outrun(adviser, member, member->leader))
@@ -268,10 +283,12 @@ static void put_value(struct exg_buffer *out, const struct exg_change *change)
 
 static const char *remedy_for(const struct exg_judged *row)
 {
-	if (row->sample.mode != EXG_LATENCY || is_exception(row) ||
-	    exg_equal_nocase(row->sample.src, "addr"))
+	if (row->sample.mode != EXG_LATENCY || is_exception(row) || is_address_chain(row))
 		return "a variant of the class";
-	return row->expected.pair.own_write ? "a read advance of its own" : "a write of its own";
+	if (!row->expected.pair.own_write)
+		return "a write of its own";
+	return row->expected.loads ? "a read advance of its own"
+	                           : "a read advance or a write of its own";
 }
 
 static char *word_change(const struct adviser *adviser, const struct exg_change *change)

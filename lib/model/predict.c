@@ -127,7 +127,7 @@ static void predict_instruction(const struct job *job)
 			predict_named_pair(job);
 		else
 			predict_unnamed_pair(job);
-		prediction->value = prediction->pair.latency;
+		prediction->value = prediction->no_verdict ? NAN : (double)prediction->pair.latency;
 		break;
 	case EXG_INVERSE_THROUGHPUT:
 		prediction->value = class->throughput;

@@ -1,0 +1,260 @@
+#!/usr/bin/env bats
+# exg-report on tables that are typed here, against models whose numbers are well known.
+load helpers
+
+# table COLUMNS ROW...: cells are separated by |.
+table() {
+	printf '%s\n' "$@" | tr '|' '\t'
+}
+
+# cells NAME: that column of the CSV on stdin, on one line.
+cells() {
+	awk -v name="$1" '{
+		for (n = 0; match($0, /^("([^"]|"")*"|[^,"]*)/); $0 = substr($0, RLENGTH + 2)) {
+			cell[++n] = substr($0, 1, RLENGTH)
+			if (RLENGTH == length($0)) break
+		}
+		if (NR == 1) { for (i = 1; i <= n; i++) if (cell[i] == name) at = i; next }
+		printf "%s%s", (NR > 2 ? " " : ""), cell[at]
+	}'
+}
+
+# verdicts COLUMNS ROW...: on Skylake.
+verdicts() {
+	table "$@" | exg-report --mcpu skylake | cells verdict
+}
+
+findings() {
+	table "$@" | exg-report --mcpu skylake --inconsistencies --format table
+}
+
+@test "the CSV begins with the promised columns, and one record gets a verdict" {
+	run -0 exg-report < <(table 'opcode|mode|value|cpu|cluster' 'IMUL64rr|latency|3.01|skylake|noise')
+	[[ ${lines[0]} == cluster_id,opcode_name,config,sched_class,mode,value,spread,model,verdict,name,status,bound,method,cpu,reason,note,* ]]
+	[[ ${lines[1]} == noise,IMUL64rr,,*,latency,3.01,,3.00,match,* ]]
+}
+
+@test "latency is that of the operand pair" {
+	run -0 exg-report --mcpu skylake < <(table 'opcode|mode|src|dst|value' \
+		'ADD64rm|latency|src1|dst|1' 'ADD64rm|latency|addr|dst|6' 'ADD64rm|latency|src1|dst|6' \
+		'MULX64rr|latency|src1|dst|4' 'MULX64rr|latency|rdx|dst2|3' 'ADD64rm|latency|addr|dst|4')
+	[ "$(cells model <<<"$output")" = '1.00 6.00 1.00 4.00 3.00 6.00' ]
+	[ "$(cells verdict <<<"$output")" = 'match match model-low match match model-high' ]
+}
+
+@test "variant classes are resolved from the row's instructions" {
+	run -0 exg-report --mcpu haswell < <(table 'opcode|mode|insts|value' \
+		'XOR32rr|latency|XOR32rr EAX EAX EAX|0' 'XOR32rr|latency|XOR32rr EAX EAX ECX|1')
+	[ "$(cells model <<<"$output")" = '0.00 1.00' ]
+}
+
+@test "the tolerance is relative, grows with the spread, and -e makes it absolute" {
+	[ "$(verdicts 'opcode|mode|value|spread' 'ADD32rr|throughput|0.33|0.01' 'ADD32rr|throughput|0.26|0' \
+		'ADD32rr|throughput|0.33|0.1' 'FSIN|latency|102|0')" = 'model-low match match match' ]
+	run -0 exg-report --mcpu skylake -e 0.1 < <(table 'opcode|mode|value' \
+		'ADD32rr|throughput|0.33' 'FSIN|latency|102' 'ADD32rr|latency|1.1')
+	[ "$(cells verdict <<<"$output")" = 'match model-low match' ]
+}
+
+@test "rows that prove nothing are unknown" {
+	run -0 verdicts 'opcode|mode|src|dst|value|status|bound' \
+		'ADD32rr|latency|src1|dst|7|noisy|exact' \
+		'ADD32rr|latency|src1|dst|7|ok|upper' \
+		'ADD32mr|latency|mem|mem|1|ok|exact' \
+		'ADD64rm|uops|||1|ok|exact' \
+		'ADD32mr|uops|||2|ok|exact' \
+		'SQRTSSr|latency|dst|dst|1|ok|exact' \
+		'POP64r|latency|rsp|rsp|0|ok|exact' \
+		'NOSUCH|latency|||1|ok|exact' \
+		'ADD32rr|latency|||nan|ok|exact' \
+		'HLT|latency||||skipped|'
+	[ "$(tr ' ' '\n' <<<"$output" | uniq -c | xargs)" = '10 unknown' ]
+}
+
+@test "an upper bound below the model, and a gap beyond fusion, are disagreements" {
+	[ "$(verdicts 'opcode|mode|value|bound' 'IMUL64rr|latency|2|upper' 'ADD64rm|uops|3|exact' \
+		'RCL8rCL|uops|3|exact')" = 'model-high model-low model-high' ]
+}
+
+@test "fast and slow rows match when the model lies between them, in either order" {
+	local head='opcode|mode|variant|value'
+	[ "$(verdicts "$head" 'IMUL64rr|latency|slow|9' 'ADD32rr|latency||1' 'IMUL64rr|latency|fast|1')" = 'match match match' ]
+	[ "$(verdicts "$head" 'IMUL64rr|latency|fast|5' 'IMUL64rr|latency|slow|9')" = 'model-low model-low' ]
+	[ "$(verdicts "$head" 'IMUL64rr|latency|fast|1' 'IMUL64rr|latency|slow|2')" = 'model-high model-high' ]
+	[ "$(verdicts "$head" 'IMUL64rr|latency|fast|1')" = unknown ]
+}
+
+@test "a placeholder latency is named" {
+	run -0 exg-report --mcpu znver3 < <(table 'opcode|mode|value' 'CPUID|latency|30')
+	[[ $output == *placeholder* ]]
+}
+
+@test "each row is judged by the model of its own CPU" {
+	run -0 exg-report < <(table 'opcode|mode|value|cpu' 'VMULPSYrr|latency|3|znver3' \
+		'VMULPSYrr|latency|3|skylake' 'VMULPSYrr|latency|3|nocona' 'VMULPSYrr|latency|3|znver99')
+	[ "$(cells verdict <<<"$output")" = 'match model-high unknown unknown' ]
+}
+
+@test "a table of opcodes and values takes its mode from --mode" {
+	run -0 exg-report --mcpu skylake < <(table 'opcode|value' 'imul64rr|3')
+	[[ ${lines[1]} == ,IMUL64rr,*unknown*--mode* ]]
+	run -0 exg-report --mcpu skylake --mode latency < <(table 'opcode|value' 'imul64rr|3')
+	[ "$(cells verdict <<<"$output")" = match ]
+}
+
+@test "counted ports are held against idealized pressure, and a group is the sum of its members" {
+	run -0 exg-report < <(table 'opcode|mode|value|cpu|ports' \
+		'RCL8rCL|uops|9|haswell|HWPort0=2.25 HWPort1=2.25 HWPort5=2.25 HWPort6=2.25' \
+		'MOV32rm|uops|1|icelake-server|ICXPort23=1 ICXPort0=0' \
+		'ADD32rr|uops|1|alderlake|ADLPPort00=0.2 ADLPPort05_11=0.4' \
+		'MOV32rm|uops|1|alderlake|P2+P3+P10=1.00' \
+		'MOV32mr|uops|1|znver3|INT=1.00 ST=1.00 AGU=1.00' \
+		'VADDPSrr|uops|1|znver4|Zn4FPU=1 Zn4Int=0 Zn4Divider=0' \
+		'IMUL64rr|uops|1|skylake|P0=1.00 P1=0.00')
+	[ "$(cells verdict <<<"$output" | sed 's/model-[a-z]*/off/')" = 'match match match match match match off' ]
+}
+
+@test "inferred sets are held against the class's resources, and are called inferred" {
+	run -0 exg-report --mcpu znver3 < <(table 'opcode|mode|value|method|ports' \
+		'VMULPSYrr|uops|1|inferred|FP0+FP1=1' 'VMULPSYrm|uops|1|inferred|FP0+FP1=1 LD=1' \
+		'VMULPSYrr|uops|1|inferred|FP2+FP3=1' 'VMULPSYrr|uops|1|inferred|FP0+FP1+FP2+FP3=1')
+	[ "$(cells verdict <<<"$output")" = 'match match model-low model-high' ]
+	[[ $(cells why <<<"$output") == *inferred* ]]
+}
+
+@test "a hand-written snippet gets the larger bound, and which one that is" {
+	estimate() {
+		printf '%s\n' "$@" | exg-asm | awk -F'\t' -v OFS='\t' '{ print $0, NR == 1 ? "value" : 4 }' |
+			exg-report --mcpu skylake --mode throughput
+	}
+	run -0 estimate 'imulq %rax, %rax' 'addq %rbx, %rax'
+	[[ $output == *,4.00,match,*'dependency chain'* ]]
+	run -0 estimate "imulq \$3, %rbx, %rax" "imulq \$3, %rbx, %rcx"
+	[[ $output == *,2.00,model-low,*'resources (SKLPort1)'* ]]
+	run -0 estimate 'xorl %eax, %eax' 'imulq %rax, %rax'
+	[ "$(cells model <<<"$output")" = 1.00 ]
+	run -0 estimate "addl \$1, (%rdi)"
+	[[ $output == *unknown*store-to-load* ]]
+}
+
+@test "--inconsistencies tells a class that is off from one that must be split, worst first" {
+	run -0 findings 'opcode|mode|value|cluster' 'VMULPSYrr|latency|5|0' 'VMULPSYrr|latency|5.02|0' \
+		'AND32rr|latency|1|1' 'OR32rr|latency|3|2' 'AND64rr|latency|3.02|2' 'IMUL64rr|latency|3|2'
+	[[ $output == *'1. '*'must be split'*'latency 3: AND64rr, OR32rr'*'keep latency 1: AND32rr'*'2. '* ]]
+	[[ $output == *'2. '*'SKLPort01 1'*'SKLPort0 0.50'*'centroid 5.01 [5.00; 5.02]'*'whole class is off: latency should be 5'* ]]
+	[[ $output != *IMUL64rr* ]]
+}
+
+@test "one quick operand does not lower the class's latency" {
+	run -0 findings 'opcode|mode|src|dst|value' 'VFMADD231PSYr|latency|src1|dst|2' \
+		'VFMADD231PSYr|latency|src2|dst|4'
+	[[ $output == *'latency can stay'*'src1->dst has latency 2'* ]]
+}
+
+@test "repeating records changes no finding" {
+	local rows=('OR32rr|latency|3' 'AND32rr|latency|1')
+	[ "$(findings 'opcode|mode|value' "${rows[@]}" | grep -E '^ +(diagnosis|fix)')" = \
+		"$(findings 'opcode|mode|value' "${rows[@]}" "${rows[@]}" "${rows[@]}" | grep -E '^ +(diagnosis|fix)')" ]
+}
+
+@test "unstable cases are shown by --unstable, and only there" {
+	table 'opcode|mode|value|unstable' 'OR32rr|latency|3|1' 'IMUL64rr|latency|3|0' 'IMUL64rr|latency|9|0' \
+		'VMULPSYrr|latency|9|0' >"$BATS_TEST_TMPDIR/in"
+	run -0 exg-report --mcpu skylake --inconsistencies "$BATS_TEST_TMPDIR/in"
+	[ "$(cells opcode_name <<<"$output")" = VMULPSYrr ]
+	run -0 exg-report --mcpu skylake --unstable "$BATS_TEST_TMPDIR/in"
+	[ "$(cells opcode_name <<<"$output")" = 'OR32rr IMUL64rr' ]
+}
+
+@test "--check exits 3, and with a baseline only for what is new" {
+	cd "$BATS_TEST_TMPDIR"
+	table 'opcode|mode|config|value|cpu' 'OR32rr|latency|=a,"b"|3|skylake' 'IMUL64rr|latency||3|skylake' >old
+	sed 's/IMUL64rr\(.*\)3/IMUL64rr\15/' old >new
+	run -0 exg-report --check < <(sed 2d old)
+	run -3 exg-report --check old
+	for flags in '--format csv' '--format json' --inconsistencies '--inconsistencies --format json'; do
+		# shellcheck disable=SC2086
+		exg-report $flags old >baseline
+		run -0 exg-report --check --baseline baseline old
+		run -3 --separate-stderr exg-report --check --baseline baseline new
+		[[ ${stderr?} == *IMUL64rr*'1 new disagreement' && $stderr != *OR32rr* ]]
+	done
+	sed 2d old | exg-report --inconsistencies >baseline
+	run -3 exg-report --check --baseline baseline old
+	run -1 exg-report --check --baseline old old
+}
+
+@test "--against compares two runs" {
+	cd "$BATS_TEST_TMPDIR"
+	table 'opcode|mode|value|cpu|bound' 'OR32rr|latency|1|skylake|' 'IMUL64rr|latency|4|skylake|' \
+		'VMULPSYrr|latency|4|skylake|' 'ADC32rr|latency|4|skylake|upper' >other
+	table 'opcode|mode|value|cpu' 'OR32rr|latency|1.02|znver3' 'IMUL64rr|latency|6|znver3' \
+		'VMULPSYrr|latency|3|znver3' 'ADC32rr|latency|1|znver3' 'NOT32r|latency|1|znver3' >this
+	run -0 exg-report --against other this
+	[[ ${lines[0]} == *,spread,other,verdict,* ]]
+	[ "$(cells verdict <<<"$output")" = 'match higher lower unknown unknown' ]
+}
+
+@test "users' text stays text" {
+	table 'opcode|mode|config|value|@mine' 'OR32rr|latency|=1+1</noscript><img src=x>"\\|3|-x'$'\e' >"$BATS_TEST_TMPDIR/in"
+	run -0 exg-report "$BATS_TEST_TMPDIR/in"
+	[[ $output == *",'@mine"*",\"'=1+1"*",'-x"* ]]
+	run -0 exg-report --format html "$BATS_TEST_TMPDIR/in"
+	[[ $output != *'<img'* && $output == *'&lt;img src=x&gt;'* ]]
+	run -0 exg-report --format table "$BATS_TEST_TMPDIR/in"
+	[[ $output != *$'\e'* ]]
+	run -0 exg-report --format json "$BATS_TEST_TMPDIR/in"
+	[[ $output == *'<img src=x>\"\\"'*'"-x\u001b"'* ]]
+}
+
+@test "the table leaves out what is empty, and puts what is constant above" {
+	run -0 exg-report --format table < <(table 'opcode|mode|value|cpu|note' \
+		'OR32rr|latency|1|skylake|' 'AND32rr|latency|2|skylake|')
+	[[ ${lines[0]} == 'cpu: skylake  mode: latency'* ]]
+	[ "${lines[1]}" = 'opcode   value  model  verdict' ]
+	[ "${lines[3]}" = 'AND32rr   2.00   1.00  model-low' ]
+}
+
+@test "the command in the HTML makes the very snippet again" {
+	command=$(exg-gen --opcode LEA64r --mode throughput --config 'base+index\*4' | exg-asm |
+		awk -v OFS='\t' '{ print $0, NR == 1 ? "value" : 1 }' | exg-report --format html |
+		sed -n 's/.*<code>\(exg-gen [^|]*\)|.*/\1/p' | sed "s/&#39;/'/g" | tail -1)
+	[ "$(bash -c "$command" | exg-asm | column_of config | sort -u)" = 'base+index*4' ]
+}
+
+@test "the HTML can be searched and sorted, and has its rows without JavaScript" {
+	need_command chromium
+	cd "$BATS_TEST_TMPDIR"
+	table 'opcode|mode|value|cpu' 'OR32rr|latency|3|skylake' 'OR64rr|latency|10|skylake' \
+		'IMUL64rr|latency|9|skylake' 'OR16rr|latency|1|skylake' | exg-report --format html >page.html
+	[ "$(grep -c '^<tr><td>OR.*<td>skylake' page.html)" = 3 ]
+	run -1 grep -E 'src=|url\(|https?:' page.html
+	cat >>page.html <<-'END'
+		<script>
+		search.value = 'or model-low';
+		search.oninput();
+		setTimeout(() => {
+		  heads[4].click();
+		  heads[4].click();
+		  document.title = all('#table td:first-child').map(cell => cell.textContent).join() +
+		    ' ' + all('.finding:not([hidden])').length;
+		}, 500);
+		</script>
+	END
+	flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+		--disable-component-update --disable-sync --user-data-dir=profile --virtual-time-budget=2000)
+	[ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
+	run -0 --separate-stderr timeout 60 chromium "${flags[@]}" --dump-dom "file://$PWD/page.html"
+	[[ $output == *'<title>OR64rr,OR32rr '[12]'</title>'* ]]
+}
+
+@test "bad input and bad options are refused with their cause" {
+	run -1 exg-report </dev/null
+	run -1 exg-report < <(exg-gen --opcode ADD32rr | exg-asm)
+	[[ $output == *exg-run* ]]
+	run -1 exg-report < <(table 'opcode|value' 'ADD32rr|fast')
+	[[ $output == *":2: value 'fast' is not a number" ]]
+	run -2 exg-report --mcpu skylak </dev/null
+	[[ $output == *skylake* ]]
+	run -2 exg-report --format exegesis --check </dev/null
+}

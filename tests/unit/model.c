@@ -1,0 +1,184 @@
+/* The arithmetic of lib/model, and its port names on every model that exg-run knows. */
+#include <stdlib.h>
+
+#include "check.h"
+#include "model/estimate.h"
+#include "model/port_names.h"
+#include "model/tolerance.h"
+
+static struct exg_model *open_model(const char *cpu)
+{
+	struct exg_error error;
+
+	return exg_model_open(cpu, &error);
+}
+
+static void pouring_fills_the_lowest_first(void)
+{
+	const unsigned copies[EXG_MAX_UNITS] = {1, 1, 2};
+	const struct exg_demand demands[] = {{1, 2, 0}, {3, 1, 0}, {7, 4, 0}};
+	double pressure[EXG_MAX_UNITS];
+
+	exg_demands_pour(demands, EXG_COUNT(demands), copies, pressure);
+	CHECK_NEAR(pressure[0], 2, 1e-9);
+	CHECK_NEAR(pressure[1], 5.0 / 3, 1e-9);
+	CHECK_NEAR(pressure[2], 10.0 / 3, 1e-9);
+}
+
+static void pouring_loses_nothing_and_stays_inside(void)
+{
+	uint64_t seed = 1;
+
+	for (int trial = 0; trial < 2000; trial++) {
+		unsigned copies[EXG_MAX_UNITS] = {0};
+		struct exg_demand demands[6];
+		double pressure[EXG_MAX_UNITS], cycles = 0;
+		exg_units used = 0;
+
+		for (unsigned unit = 0; unit < 8; unit++)
+			copies[unit] = 1 + (unsigned)random_below(&seed, 3);
+		for (size_t i = 0; i < EXG_COUNT(demands); i++) {
+			demands[i] = (struct exg_demand){1 + random_below(&seed, 255),
+			                                 (double)random_below(&seed, 9), 0};
+			cycles += demands[i].cycles;
+			used |= demands[i].units;
+		}
+		exg_demands_pour(demands, EXG_COUNT(demands), copies, pressure);
+		CHECK_NEAR(exg_pressure_on(pressure, used), cycles, 1e-9);
+		CHECK(exg_pressure_on(pressure, ~used) == 0);
+	}
+}
+
+/* Adding each resource's own cycles to the groups around it must give LLVM's table back. */
+static void demands_explain_every_class(void)
+{
+	static const char *const cpus[] = {"haswell", "skylake", "icelake-server", "alderlake",
+	                                   "znver2"};
+
+	for (size_t i = 0; i < EXG_COUNT(cpus); i++) {
+		struct exg_model *model = open_model(cpus[i]);
+
+		for (unsigned id = 1; id < model->raw.class_count; id++) {
+			const struct exg_class *class = exg_model_class(model, id);
+
+			for (unsigned k = 0; class->modelled && k < class->raw.use_count; k++) {
+				const exg_units units =
+					model->resources[class->raw.uses[k].resource].units;
+				double inside = 0;
+
+				for (size_t d = 0; d < class->demand_count; d++)
+					inside += class->demands[d].units & ~units
+					                  ? 0
+					                  : class->demands[d].cycles;
+				CHECK_NEAR(inside, class->raw.uses[k].release, 0);
+			}
+		}
+		exg_model_close(model);
+	}
+}
+
+static void keys_name_the_right_units(void)
+{
+	static const char *const cases[][3] = {
+		{"sandybridge", "P2+P3", "P2+P3"},
+		{"haswell", "HWPort06", "P0+P6"},
+		{"haswell", "3", "P0"},
+		{"icelake-server", "P4+P9", "P4+P9"},
+		{"sapphirerapids", "SPRPort00", "P0"},
+		{"alderlake", "ADLPPort05_11", "P5+P11"},
+		{"znver1", "ZnFPU0", "FP0"},
+		{"znver2", "Zn2AGU", "AGU0+AGU1+AGU2"},
+		{"znver3", "FP4+FP5", "FP4+FP5"},
+		{"znver3", "Zn3FPU", "FP0+FP1+FP2+FP3+FP4+FP5"},
+		{"znver4", "Zn4AGU", "LD+ST"},
+		{"znver4", "Zn4Divider", ""},
+		{"znver4", "ALU3+ALU4", ""},
+	};
+
+	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
+		struct exg_model *model = open_model(cases[i][0]);
+		struct exg_buffer ports = {0};
+		enum exg_port_evidence evidence;
+
+		exg_units_describe(model, exg_units_of_key(model, cases[i][1], &evidence), &ports);
+		CHECK_TEXT(exg_buffer_text(&ports), cases[i][2]);
+		exg_buffer_free(&ports);
+		exg_model_close(model);
+	}
+}
+
+static void chains_are_followed_from_pass_to_pass(void)
+{
+	static const struct {
+		const char *insts;
+		double chain;
+	} cases[] = {
+		{"IMUL64rr RAX RAX RAX; ADD64rr RAX RAX RBX", 4},
+		{"IMUL64rr RAX RAX RAX; IMUL64rr RBX RBX RBX", 3},
+		{"MOV64rr RAX RBX; IMUL64rr RAX RAX RAX", 0},
+		{"MOV64rm RAX RAX i_0x1 %noreg i_0x0 %noreg", 5},
+		{"ADD64rm RAX RAX RDI i_0x1 %noreg i_0x0 %noreg", 1},
+		{"MOV8rr AL BL; IMUL64rr RAX RAX RAX", 4},
+		{"PUSH64r RAX; POP64r RBX", 0},
+		/* Comes back to rax only every second pass. */
+		{"IMUL64rri8 RCX RAX i_0x3; IMUL64rri8 RAX RBX i_0x3; IMUL64rri8 RBX RCX i_0x3",
+	         4.5},
+	};
+	struct exg_model *model = open_model("skylake");
+	struct exg_row *row = exg_row_new();
+	struct exg_body body = {0};
+
+	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
+		struct exg_estimate estimate = {0};
+
+		exg_row_set(row, EXG_COL_INSTS, cases[i].insts);
+		CHECK(exg_body_read(&body, model->target, row));
+		CHECK(exg_estimate_pass(model, &body, &estimate) == NULL);
+		CHECK_NEAR(estimate.chain, cases[i].chain, 1e-9);
+	}
+	free(body.items);
+	exg_row_free(row);
+	exg_model_close(model);
+}
+
+/* A table may name any opcode and give no operands. */
+static void every_opcode_can_be_made_up(void)
+{
+	struct exg_model *model = open_model("znver4");
+	struct exg_row *row = exg_row_new();
+
+	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
+		struct exg_opcode_info info;
+		struct exg_inst inst;
+
+		exg_opcode_describe(opcode, &info);
+		CHECK(!exg_tested_inst(model->target, row, opcode, &inst));
+		if (!info.pseudo && exg_model_class(model, info.sched_class)->raw.variant)
+			check_at(exg_model_class_of(model, &inst)->modelled, __FILE__, __LINE__,
+			         info.name);
+	}
+	exg_row_free(row);
+	exg_model_close(model);
+}
+
+static void tolerance_is_relative(void)
+{
+	const struct exg_tolerance usual = {0};
+
+	CHECK(!exg_values_agree(&usual, EXG_INVERSE_THROUGHPUT, 0.25, 0.33, 0.01));
+	CHECK(!exg_values_agree(&usual, EXG_INVERSE_THROUGHPUT, 0.2, 0.25, 0));
+	CHECK(!exg_values_agree(&usual, EXG_LATENCY, 11, 12, 0.1));
+	CHECK(exg_values_agree(&usual, EXG_LATENCY, 100, 102, 0));
+}
+
+int main(void)
+{
+	RUN(pouring_fills_the_lowest_first);
+	RUN(pouring_loses_nothing_and_stays_inside);
+	RUN(demands_explain_every_class);
+	RUN(keys_name_the_right_units);
+	RUN(chains_are_followed_from_pass_to_pass);
+	RUN(every_opcode_can_be_made_up);
+	RUN(tolerance_is_relative);
+	return finish();
+}
