@@ -9,6 +9,7 @@ struct confinement {
 	struct exg_code code;
 	size_t top, end; /* positions */
 	bool loop, calls_within, takes_own_address;
+	size_t furthest; /* of the targets within, so far */
 	size_t exits;
 	unsigned long first_exit_line;
 };
@@ -16,6 +17,20 @@ struct confinement {
 struct exg_origin exg_code_origin(struct exg_code code, const struct exg_piece *piece)
 {
 	return exg_source_origin(code.source, piece->line);
+}
+
+bool exg_code_holds(struct exg_code code, size_t position)
+{
+	const struct exg_piece *pieces = code.program->items,
+			       *last = &pieces[code.span->closing - 1];
+
+	if (position == last->position + last->size)
+		return code.span->end == code.program->count ||
+		       code.span->closing < code.span->end ||
+		       !pieces[code.span->end].written_as_data ||
+		       last->section != pieces[code.span->end].section;
+	return position >= pieces[code.span->first].position &&
+	       position < last->position + last->size;
 }
 
 bool exg_body_copy(struct exg_body *body, struct exg_code code, struct exg_failure *failure)
@@ -83,8 +98,14 @@ static bool confine_direct(struct confinement *job, const struct exg_piece *piec
 	if (job->loop && target == job->top && piece->flow != EXG_CALL)
 		return aim(job, piece, job->end) ||
 		       (piece->flow == EXG_BRANCH && fall_through(job, piece));
+	/* A jump out is one of the loop's exits only if some branch gets past it. */
 	if (!inside)
-		return job->loop && piece->flow == EXG_BRANCH && fall_through(job, piece);
+		return job->loop &&
+		       (piece->flow == EXG_BRANCH ||
+		        (piece->flow == EXG_JUMP && job->furthest > piece->position)) &&
+		       fall_through(job, piece);
+	if (target > job->furthest)
+		job->furthest = target;
 
 	size_t landing = exg_program_find(job->code.program, span->first, span->closing, target);
 
@@ -152,7 +173,7 @@ bool exg_body_confine(struct exg_body *body, struct exg_code code, struct exg_fa
 		return exg_fail_at(exg_blame(failure, EXG_BAD_SYNTAX), exg_code_origin(code, last),
 		                   "the snippet ends in a prefix; add its instruction");
 	for (const struct exg_piece *piece = first; piece <= last; piece++) {
-		bool inside = piece->target >= job.top && piece->target <= job.end;
+		bool inside = exg_code_holds(code, piece->target);
 
 		job.calls_within |= inside && piece->flow == EXG_CALL;
 		job.takes_own_address |=

@@ -24,5 +24,7 @@ bool exg_body_copy(struct exg_body *body, struct exg_code code, struct exg_failu
 bool exg_body_confine(struct exg_body *body, struct exg_code code, struct exg_failure *failure);
 
 struct exg_origin exg_code_origin(struct exg_code code, const struct exg_piece *piece);
+/* Whether the position is in the code, or at its end and not the start of some data. */
+bool exg_code_holds(struct exg_code code, size_t position);
 
 #endif

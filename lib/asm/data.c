@@ -185,12 +185,10 @@ static void place_link(struct placement *job, const struct exg_piece *piece,
 static bool place_distance(struct placement *job, const struct exg_piece *piece)
 {
 	const struct exg_program *program = job->code.program;
-	const struct exg_piece *last = &program->items[job->code.span->closing - 1];
 	uint64_t address;
 
 	/* A label in the body moves with each copy. */
-	if (piece->target >= program->items[job->code.span->first].position &&
-	    piece->target <= last->position + last->size)
+	if (exg_code_holds(job->code, piece->target))
 		return true;
 	if (piece->target != EXG_NOWHERE) {
 		const Elf64_Shdr *section = &job->object->sections[piece->section];

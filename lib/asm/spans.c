@@ -132,8 +132,7 @@ static void trim_constants(const struct exg_program *program, struct exg_span *s
 	for (size_t i = code, first = span->first, end = span->end; i < code_end; i++) {
 		size_t target = pieces[i].target;
 
-		if (!pieces[i].touches_memory || pieces[i].flow != EXG_STRAIGHT ||
-		    target == EXG_NOWHERE)
+		if (pieces[i].flow != EXG_STRAIGHT || target == EXG_NOWHERE)
 			continue;
 		if (target >= pieces[first].position && target < pieces[code].position)
 			span->first = code;

@@ -13,6 +13,7 @@ struct walk {
 	const struct exg_source *source;
 	struct exg_program *program;
 	bool generated;
+	size_t data_bytes; /* among the code, in this section and those before */
 	const struct exg_statement **next, **end;
 	size_t section, start, stop; /* the section, and its positions */
 	size_t position;
@@ -160,11 +161,10 @@ static bool is_jumped_over(struct walk *walk, struct exg_place place)
 static struct exg_piece *add_data(struct walk *walk, struct exg_place place)
 {
 	struct exg_program *program = walk->program;
-	size_t own = place.size;
-
 	if (is_jumped_over(walk, place))
 		return exg_program_add(program, EXG_PIECE_PADDING, place);
-	if (own > EXG_MAX_CODE_BYTES)
+	/* More than a snippet may hold is not worth decoding. */
+	if (walk->data_bytes > EXG_MAX_CODE_BYTES)
 		return exg_program_add(program, EXG_PIECE_UNDECODED, place);
 	place.size = label_from(walk, place.position + 1) - place.position;
 
@@ -232,6 +232,9 @@ static void enter_section(struct walk *walk, const struct exg_statement **last)
 	walk->position = walk->start + (*walk->next)->offset;
 	for (walk->end = walk->next; walk->end < last && (*walk->end)->section == walk->section;)
 		walk->end++;
+	for (const struct exg_statement **s = walk->next; s < walk->end; s++)
+		if ((*s)->kind == EXG_STATEMENT_DATA)
+			walk->data_bytes += end_of(walk, s) - walk->start - (*s)->offset;
 }
 
 bool exg_statements_to_program(const struct exg_assembly *assembly, const struct exg_source *source,

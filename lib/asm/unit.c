@@ -138,8 +138,8 @@ bool exg_unit_check_span(const struct exg_unit *unit, const struct exg_span *spa
 		if (piece->kind == EXG_PIECE_ERROR)
 			return exg_fail_at(exg_blame(failure, EXG_BAD_SYNTAX),
 			                   exg_source_origin(source, piece->line),
-			                   "%.300s, in '%.120s'%s",
-			                   exg_program_text(&unit->program, piece->text), code,
+			                   "'%.120s': %.300s%s", code,
+			                   exg_program_text(&unit->program, piece->text),
 			                   piece->written_as_data ? "" : advice_on(code));
 	}
 	return true;

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 #include "x86/registers.h"
@@ -14,15 +15,17 @@ static const char section_directives[] =
 
 enum { WORD_SIZE = 24 };
 
-bool exg_is_register_word(const char *word, size_t length)
+static struct exg_register register_of(const char *word, size_t length)
 {
 	char name[WORD_SIZE] = "";
 
-	if (length >= sizeof name)
-		return false;
-	memcpy(name, word, length);
+	memcpy(name, word, length < WORD_SIZE ? length : 0);
+	return exg_register_describe(exg_register_find(name));
+}
 
-	enum exg_file file = exg_register_describe(exg_register_find(name)).file;
+bool exg_is_register_word(const char *word, size_t length)
+{
+	enum exg_file file = register_of(word, length).file;
 
 	return file == EXG_FILE_GENERAL || file == EXG_FILE_VECTOR || file == EXG_FILE_MASK ||
 	       file == EXG_FILE_MMX;
@@ -77,6 +80,48 @@ bool exg_looks_intel(const struct exg_source *source)
 	return intel;
 }
 
+/* GNU's movsx also widens 32 bits, which LLVM knows only as movsxd. */
+static bool is_movsxd(const char *word, size_t length)
+{
+	const char *source = strchr(word, ',');
+
+	if (length != strlen("movsx") || strncasecmp(word, "movsx", length) != 0 || !source)
+		return false;
+	source += 1 + strspn(source + 1, " \t");
+	return strncasecmp(source, "dword ptr", strlen("dword ptr")) == 0 ||
+	       register_of(source, word_length(source)).bits == 32;
+}
+
+static bool is_suffixed_hex(const char *word, size_t length)
+{
+	return isdigit((unsigned char)*word) && tolower((unsigned char)word[length - 1]) == 'h' &&
+	       strspn(word, "0123456789abcdefABCDEF") == length - 1;
+}
+
+/* Intel syntax as gcc and others write it. None of these is valid in AT&T syntax. */
+static void respell(const char *code, struct exg_buffer *out)
+{
+	const char *end = code + strlen(code), *mnemonic = skip_labels(code);
+
+	for (size_t length; code < end; code += length) {
+		length = word_length(code);
+		if (exg_starts_with(code, "FLAT:") && code > mnemonic) {
+			length = strlen("FLAT:");
+		} else if (exg_starts_with(code, "[QWORD PTR ") && end[-1] == ']') {
+			length = 1;
+			end--;
+		} else if (code == mnemonic && is_movsxd(code, length)) {
+			exg_buffer_puts(out, "movsxd");
+		} else if (is_suffixed_hex(code, length)) {
+			exg_buffer_puts(out, "0x");
+			exg_buffer_add(out, code, length - 1);
+		} else {
+			length += length == 0;
+			exg_buffer_add(out, code, length);
+		}
+	}
+}
+
 void exg_dialect_translate(struct exg_dialect *dialect, const char *code, struct exg_buffer *out)
 {
 	char directive[WORD_SIZE] = "";
@@ -93,5 +138,8 @@ void exg_dialect_translate(struct exg_dialect *dialect, const char *code, struct
 	         (exg_starts_with(directive, ".cfi_") ||
 	          exg_has_word(describing_directives, directive)))
 		return;
-	exg_buffer_puts(out, code);
+	if (*skip_labels(code) == '.' || strchr(code, '"'))
+		exg_buffer_puts(out, code);
+	else
+		respell(code, out);
 }

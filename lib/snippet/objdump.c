@@ -187,6 +187,12 @@ void exg_dump_translate(const char *code, struct exg_buffer *out)
 {
 	struct line line = classify(code);
 
+	if (line.kind == FUNCTION) {
+		int length = (int)strcspn(line.rest, "\">\\");
+
+		exg_buffer_printf(out, ".type \"%.*s\", @function; \"%.*s\":", length, line.rest,
+		                  length, line.rest);
+	}
 	if (line.kind != INSTRUCTION)
 		return;
 	exg_buffer_printf(out, ".Lat%" PRIx64 ": ", line.address);
@@ -202,5 +208,7 @@ void exg_dump_translate(const char *code, struct exg_buffer *out)
 		return;
 	}
 	exg_buffer_add(out, line.rest, (size_t)(word - line.rest));
-	exg_buffer_printf(out, ".Lat%" PRIx64, target);
+	/* In an object file, a call shows the next address until it is linked. */
+	exg_buffer_printf(out, "%s%" PRIx64,
+	                  exg_starts_with(line.rest, "call") ? ".Loutside" : ".Lat", target);
 }
