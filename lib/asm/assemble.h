@@ -49,7 +49,7 @@ void exg_assembler_close(struct exg_assembler *assembler); /* accepts NULL */
  * the input has no snippet at all. */
 enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_error *error);
 
-/* Two views of that snippet, of which a tool takes one. Each is valid until the next move. */
+/* Two views of that snippet, each valid until the next move. Take this one first, if both. */
 const struct exg_snippet *exg_assembler_snippet(struct exg_assembler *assembler);
 
 struct exg_encoded {
