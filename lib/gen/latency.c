@@ -9,8 +9,10 @@
 
 enum {
 	MEMORY = EXG_MAX_SLOTS, /* stands for a slot at an end of a chain */
-	/* Copies of a read-modify-write, so that its chain through memory is not the longest. */
-	ADDRESSES = 8,
+	/* Copies of a read-modify-write, so that its chain through memory is not the longest:
+	 * many for a chain of a cycle a link, few for one that has a load in it. */
+	MANY_ADDRESSES = 16,
+	FEW_ADDRESSES = 4,
 };
 
 struct chain {
@@ -193,10 +195,21 @@ static void close_chain(struct chain *chain, int offset)
 	}
 }
 
+static int addresses_needed(const struct chain *chain)
+{
+	const struct exg_subject *subject = chain->draft.subject;
+
+	if (!subject->loads || !subject->stores || chain->from == MEMORY)
+		return 1;
+	return chain->to == MEMORY || slot_at(chain, chain->from)->role != EXG_SLOT_DATA
+	               ? FEW_ADDRESSES
+	               : MANY_ADDRESSES;
+}
+
 static void repeat_with_links(struct chain *chain)
 {
 	const struct exg_subject *subject = chain->draft.subject;
-	int copies = subject->loads && subject->stores && chain->from != MEMORY ? ADDRESSES : 1;
+	int copies = addresses_needed(chain);
 
 	if ((chain->from == MEMORY) != (chain->to == MEMORY)) {
 		/* The store and the load that it feeds cannot be timed apart. */
@@ -329,15 +342,18 @@ static bool ends_depend(const struct chain *chain)
 		return false;
 	if (chain->from == MEMORY || chain->from == chain->to)
 		return true;
-	/* A reload cannot wait for a store's address without waiting for the address itself. */
-	if (chain->to == MEMORY)
-		return slot_at(chain, chain->from)->role == EXG_SLOT_DATA;
-	if (exg_subject_is(subject, EXG_STRING) && is_pointer(subject, slot_at(chain, chain->to)))
-		return false;
 	/* A shift hands on the flags that it reads; they do not reach its result. */
 	if (exg_subject_is(subject, EXG_COUNTS_BY_CL) &&
 	    !exg_subject_is(subject, EXG_ROTATES_CARRY) &&
 	    slot_at(chain, chain->from)->file == EXG_FILE_FLAGS)
+		return false;
+	/* A reload cannot wait for a store's address without waiting for the address itself. */
+	if (chain->to == MEMORY)
+		return slot_at(chain, chain->from)->role == EXG_SLOT_DATA;
+	/* A string instruction steps its pointers and its count each by itself. */
+	if (exg_subject_is(subject, EXG_STRING) &&
+	    slot_at(chain, chain->to)->file == EXG_FILE_GENERAL &&
+	    slot_at(chain, chain->to)->fixed_index != EXG_RAX)
 		return false;
 	return !slot_at(chain, chain->from)->merge_only;
 }

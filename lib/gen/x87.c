@@ -1,6 +1,5 @@
-#include <string.h>
-
 #include "base/layout.h"
+#include "base/text.h"
 #include "gen/builders.h"
 #include "gen/patterns.h"
 #include "gen/seating.h"
@@ -88,10 +87,15 @@ static bool is(const struct exg_subject *subject, const char *patterns)
 	return exg_matches(patterns, subject->info.name);
 }
 
+static bool is_slow(const struct exg_variant *variant)
+{
+	return exg_equal(variant->word, "slow");
+}
+
 static const char *register_value(const struct exg_draft *draft, int position)
 {
 	const struct exg_subject *subject = draft->subject;
-	bool slow = strcmp(draft->variant->word, "slow") == 0;
+	bool slow = is_slow(draft->variant);
 
 	if (position == 1 && is(subject, "FPREM*"))
 		return one;
@@ -109,7 +113,7 @@ static const char *register_value(const struct exg_draft *draft, int position)
 static uint64_t memory_value(const struct exg_draft *draft)
 {
 	const struct exg_subject *subject = draft->subject;
-	bool slow = strcmp(draft->variant->word, "slow") == 0;
+	bool slow = is_slow(draft->variant);
 
 	if (is(subject, "*I*m FBLDm LD_F80m") && !is(subject, "DIV_F??m DIVR_F??m"))
 		return subject->memory_bytes == 10 ? 0 : 1;
@@ -204,7 +208,12 @@ static void build_variant(struct x87 *x87, const struct exg_subject *subject,
 		return;
 	}
 	for (size_t i = 0; i < EXG_COUNT(chains); i++) {
-		if (is(subject, chains[i].opcodes)) {
+		/* Quotients that divide each other leave the range of numbers, unless they are 1.
+		 */
+		bool diverges = is_slow(variant) && chains[i].closing &&
+		                exg_equal(chains[i].closing, "fxch");
+
+		if (is(subject, chains[i].opcodes) && !diverges) {
 			start(x87, subject, variant, mode);
 			build_chain(x87, &chains[i]);
 			exg_output_draft(output, &x87->draft);
