@@ -33,6 +33,7 @@ static size_t period_of(const struct exg_stream *stream)
 static void prepare_for(struct exg_setup *setup, const struct exg_stream *stream)
 {
 	setup->uses |= stream->uses & ~(uint32_t)EXG_USES_FLAGS;
+	setup->always_unroll = true; /* so that the slots of the loop cancel */
 	if (stream->uses & 1u << POINTER_REGISTER)
 		exg_setup_give(setup, EXG_SLOT_GENERAL + POINTER_REGISTER, EXG_BLOCKER_ADDRESS);
 	if (!(stream->uses & EXG_USES_BLOCKER_VECTORS))
