@@ -63,13 +63,14 @@ static bool pair_holds(struct exg_bench *bench, double width, const struct exg_u
 	const struct exg_blocker *blocker = &unit->blockers[blocking];
 	unsigned inner = exg_blocker_set(subject), outer = exg_blocker_set(blocker);
 
-	if (inner == outer || check->rates[tested].of[0] == 0 || check->rates[blocking].of[0] == 0)
+	if (inner == outer || check->rates[tested].of[0] == 0 ||
+	    !exg_can_block(check->rates[blocking].of[0], width))
 		return true;
 	int pressure =
 		pressure_of_stream(bench, width, subject->streams[0], check->rates[tested].of[0],
 	                           blocker, trusted_rates(check, blocking));
 
-	return pressure == EXG_UNKNOWN_PRESSURE || (pressure > 0) == ((inner & ~outer) == 0);
+	return (pressure != 0) == ((inner & ~outer) == 0);
 }
 
 static bool run_round(struct exg_bench *bench, double width, const struct exg_unit *unit,

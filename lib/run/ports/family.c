@@ -23,7 +23,7 @@ STREAM(, pshufd, VECTORS);
 STREAM(, load, R13 | R14);
 STREAM(static, store, R14);
 STREAM(static, andn, R13 | R14 | R15 | EXG_USES_FLAGS);
-STREAM(static, cmov, R13 | R14 | R15);
+STREAM(static, cmov, R13 | R14);
 STREAM(static, cmp, R14 | R15 | EXG_USES_FLAGS);
 STREAM(static, imul, R13 | R14 | EXG_USES_FLAGS);
 STREAM(static, lea, R13 | R14 | R15);

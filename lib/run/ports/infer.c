@@ -46,16 +46,30 @@ static int most_uops(const struct exg_family *family, const struct exg_job *job,
 	return slots.upper ? INT_MAX : (int)slots.count * (split ? 2 : 1);
 }
 
-/* No set can hold more µops than a set that contains it. */
-static int ceiling_of(const struct exg_unit *unit, const int *pressures, unsigned set, int most)
+/* The least pressure on a set that contains this one. */
+static int ceiling_of(const struct exg_unit *unit, const int *pressures, unsigned set)
 {
+	int least = INT_MAX;
+
 	for (size_t i = 0; i < exg_unit_size(unit); i++) {
 		unsigned outer = exg_blocker_set(&unit->blockers[i]);
 
-		if (outer != set && (set & ~outer) == 0 && pressures[i] >= 0 && pressures[i] < most)
-			most = pressures[i];
+		if (outer != set && (set & ~outer) == 0 && pressures[i] >= 0 && pressures[i] < least)
+			least = pressures[i];
 	}
-	return most;
+	return least;
+}
+
+/* What delays a set more than the sets around it is not the use of a port. */
+static int press_blocker(struct exg_inference *inference, size_t number, size_t blocker, int ceiling)
+{
+	if (ceiling == 0)
+		return 0;
+	int pressure = exg_pressure(&inference->bench, &inference->subject, inference->dispatch.width,
+				    &inference->family->units[number]->blockers[blocker],
+				    inference->checks[number].rates[blocker]);
+
+	return pressure <= ceiling ? pressure : EXG_UNKNOWN_PRESSURE;
 }
 
 /* Widest first, since a wide set that is not needed rules out all those inside it. */
@@ -64,24 +78,19 @@ static void press_unit(struct exg_inference *inference, size_t number, int most,
 	const struct exg_unit *unit = inference->family->units[number];
 
 	for (size_t i = 0; i < EXG_MOST_BLOCKERS; i++)
-		pressures[i] = EXG_UNKNOWN_PRESSURE;
+		pressures[i] = most == 0 ? 0 : EXG_UNKNOWN_PRESSURE;
 	for (int ports = CHAR_BIT; ports > 0; ports--) {
 		for (size_t i = 0; i < exg_unit_size(unit); i++) {
 			unsigned set = exg_blocker_set(&unit->blockers[i]);
 
-			if (__builtin_popcount(set) != ports)
-				continue;
-			int ceiling = ceiling_of(unit, pressures, set, most);
-			int pressure =
-				ceiling == 0 ? 0
-					     : exg_pressure(&inference->bench, &inference->subject,
-			                                    inference->dispatch.width,
-			                                    &unit->blockers[i],
-			                                    inference->checks[number].rates[i]);
-
-			pressures[i] = pressure < ceiling ? pressure : ceiling;
+			if (__builtin_popcount(set) == ports && most > 0)
+				pressures[i] = press_blocker(inference, number, i,
+							     ceiling_of(unit, pressures, set));
 		}
 	}
+	for (size_t i = 0; i < EXG_MOST_BLOCKERS; i++)
+		if (pressures[i] > most)
+			pressures[i] = most;
 }
 
 static void record_unit(const struct exg_unit *unit, const int *pressures, int most,

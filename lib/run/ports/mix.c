@@ -9,7 +9,6 @@
 enum { STREAM_COPIES = 8, RATE_COPIES = 48, QUIET_TRIES = 2, POINTER_REGISTER = 14 };
 
 #define CLOCK_PRECISION 0.003
-#define WHOLE_SLACK 0.3
 #define FLOAT_ONES UINT64_C(0x3f8000003f800000)
 
 /* Adds the instruction at *at, and steps round the stream. */
@@ -189,17 +188,7 @@ bool exg_mix_cost(struct exg_bench *bench, const struct exg_subject *subject,
 	return true;
 }
 
-unsigned exg_cost_floor(struct exg_cost cost)
-{
-	return (unsigned)fmax(0, floor(cost.value + WHOLE_SLACK));
-}
-
-bool exg_cost_is_whole(struct exg_cost cost)
-{
-	return fabs(cost.value - exg_cost_floor(cost)) <= WHOLE_SLACK;
-}
-
 bool exg_cost_is_sharp(struct exg_cost cost)
 {
-	return cost.error <= WHOLE_SLACK;
+	return cost.error <= EXG_WHOLE_SLACK;
 }

@@ -9,6 +9,9 @@
 /* Two copies of a longer mix would overflow the µop cache. */
 enum { EXG_LONGEST_MIX = 1100 };
 
+/* How far a cost may lie from a whole number and still be taken for it. */
+#define EXG_WHOLE_SLACK 0.3
+
 /* Where mixes are timed: the worker's timer, or a simulated core. */
 struct exg_bench {
 	bool (*time)(void *context, const struct exg_code *body, const struct exg_setup *setup,
@@ -55,10 +58,7 @@ bool exg_mix_cost(struct exg_bench *bench, const struct exg_subject *subject,
                   const struct exg_stream *stream, double rate, double length,
                   struct exg_cost *cost);
 
-/* The largest whole number that a cost allows, and whether the cost is that number. */
-unsigned exg_cost_floor(struct exg_cost cost);
-bool exg_cost_is_whole(struct exg_cost cost);
-/* Whether its error is too small to reach another whole number. */
+/* Whether a cost's error is too small to reach another whole number. */
 bool exg_cost_is_sharp(struct exg_cost cost);
 
 #endif

@@ -2,22 +2,33 @@
 
 #include <math.h>
 
-/* How far the stream outweighs the body in each trial. */
-static const double margins[] = {1.6, 2.7, 2.1, 3.3};
+#define SOLO_ERROR 0.05
 
-/* The stream must set the pace: not the body's own limit, nor the one port that may be left for
- * it, nor dispatch. */
+enum { TRIALS = 4, LONG_STREAM = 24 };
+
+/* In the first trial the stream takes as long as the body. That is the one in which a body whose
+ * µops are bound to ports in strict rotation still overlaps with a stream on some of them.
+ *
+ * In the others the stream must set the pace: not the body's own limit, nor the one port that
+ * may be left for it, nor dispatch. A long stream blurs the result and may not fit, so a slow
+ * body gets the least margin. */
 static double stream_length(const struct exg_subject *subject, double width, double rate,
-                            double margin)
+			    size_t trial)
 {
+	static const double margins[TRIALS] = {0, 1.5, 2.6, 2.0};
 	double one_port = subject->slots * (subject->setup.uses & EXG_USES_ZMM ? 2 : 1);
 	double dispatch = subject->slots / (width - rate);
-	double cycles = fmax(subject->cycles, fmax(one_port, dispatch));
-	double shortest = rate * cycles * margins[0];
+	double least = rate * fmax(subject->cycles, fmax(one_port, dispatch));
 
-	/* A long stream blurs the result, and may not fit; so a slow body gets less margin. */
-	return fmin(rate * cycles * margin,
-	            fmax(shortest, 24.0 * subject->count) + margin * subject->count);
+	if (trial == 0)
+		return fmax(1, round(rate * subject->cycles));
+	return fmin(least * margins[trial], fmax(least * margins[1], LONG_STREAM * subject->count) +
+						    (double)trial * subject->count);
+}
+
+bool exg_can_block(double rate, double width)
+{
+	return rate > 0 && rate < width - 0.5;
 }
 
 static size_t usable_streams(const struct exg_subject *subject, double width,
@@ -26,27 +37,45 @@ static size_t usable_streams(const struct exg_subject *subject, double width,
 {
 	size_t count = 0;
 
-	/* A stream as wide as dispatch is delayed by every instruction, whatever its ports. */
 	for (size_t i = 0; i < EXG_STREAMS_PER_BLOCKER; i++)
-		if (rates.of[i] > 0 && rates.of[i] < width - 0.5 &&
+		if (exg_can_block(rates.of[i], width) &&
 		    exg_stream_fits(blocker->streams[i], subject))
 			usable[count++] = i;
 	return count;
 }
 
-/* A body that outruns the ports cannot depend on them. */
-static bool is_ruled_out(const struct exg_subject *subject, const struct exg_blocker *blocker)
+/* A µop that is bound to a port before it is ready delays a stream that it could have avoided, by
+ * most of a whole instruction. So a cost may fall short of a whole number only by its error. */
+static unsigned uops_allowed(struct exg_cost cost)
+{
+	double slack = fmin(fmax(4 * cost.error, 0.1), EXG_WHOLE_SLACK);
+
+	return (unsigned)fmax(0, floor(cost.value + slack));
+}
+
+static bool both_show(struct exg_cost a, struct exg_cost b, unsigned uops)
+{
+	return fabs(a.value - uops) <= EXG_WHOLE_SLACK / 2 &&
+	       fabs(b.value - uops) <= EXG_WHOLE_SLACK / 2;
+}
+
+/* The most µops that the ports could have taken while the body ran alone. */
+static int room_on(const struct exg_blocker *blocker, const struct exg_subject *subject)
 {
 	double uops = subject->cycles * exg_blocker_capacity(blocker) / subject->count;
 
-	return exg_cost_floor((struct exg_cost){.value = uops}) == 0;
+	return (int)(uops * (1 + SOLO_ERROR) + 0.1);
 }
 
-static int judge(struct exg_cost least)
+static int judge(struct exg_cost least, int room)
 {
+	int uops = EXG_UNKNOWN_PRESSURE;
+
 	if (exg_cost_is_sharp(least))
-		return (int)exg_cost_floor(least);
-	return least.value > 5 * least.error ? (int)round(least.value) : EXG_UNKNOWN_PRESSURE;
+		uops = (int)uops_allowed(least);
+	else if (least.value > 5 * least.error)
+		uops = (int)round(least.value);
+	return uops <= room ? uops : EXG_UNKNOWN_PRESSURE;
 }
 
 /* A scheduler's imperfections can only add to a cost. So one trial can prove that the ports are
@@ -57,25 +86,25 @@ int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, dou
 	size_t usable[EXG_STREAMS_PER_BLOCKER];
 	size_t streams = usable_streams(subject, width, blocker, rates, usable);
 	struct exg_cost least = {.value = INFINITY};
+	int room = room_on(blocker, subject);
 
-	if (is_ruled_out(subject, blocker))
+	if (room == 0)
 		return 0;
-	for (size_t trial = 0; streams > 0 && trial < EXG_COUNT(margins) && !bench->shared;
+	for (size_t trial = 0; streams > 0 && trial < TRIALS && !bench->shared;
 	     trial++) {
 		size_t which = usable[trial % streams];
 		double rate = rates.of[which];
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, blocker->streams[which], rate,
-		                  stream_length(subject, width, rate, margins[trial]), &cost))
+		                  stream_length(subject, width, rate, trial), &cost))
 			return EXG_UNKNOWN_PRESSURE;
-		bool agrees = trial > 0 && exg_cost_is_whole(cost) && exg_cost_is_whole(least) &&
-		              exg_cost_floor(cost) == exg_cost_floor(least);
+		bool agrees = trial > 0 && both_show(least, cost, uops_allowed(least));
 
 		if (cost.value < least.value)
 			least = cost;
-		if (agrees || exg_cost_floor(least) == 0)
+		if (agrees || uops_allowed(least) == 0)
 			break;
 	}
-	return isinf(least.value) ? EXG_UNKNOWN_PRESSURE : judge(least);
+	return isinf(least.value) ? EXG_UNKNOWN_PRESSURE : judge(least, room);
 }

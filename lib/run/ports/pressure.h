@@ -13,6 +13,8 @@ struct exg_rates {
 	double of[EXG_STREAMS_PER_BLOCKER];
 };
 
+/* A stream as wide as dispatch is delayed by every instruction, whatever its ports. */
+bool exg_can_block(double rate, double width);
 /* Per instruction under test, or EXG_UNKNOWN_PRESSURE. */
 int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, double width,
                  const struct exg_blocker *blocker, struct exg_rates rates);

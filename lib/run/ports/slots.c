@@ -2,11 +2,21 @@
 
 #include <math.h>
 
-enum { PADDINGS = 3, WIDEST_CORE = 10 };
+enum { MOST_PADDINGS = 6, LONG_MICROCODE = 12, WIDEST_CORE = 10 };
 
 /* The padding alone takes this much longer than the body alone. */
 #define HEADROOM 1.2
 #define WIDTH_SLACK 0.03
+
+static unsigned slots_allowed(struct exg_cost cost)
+{
+	return (unsigned)fmax(0, floor(cost.value + EXG_WHOLE_SLACK));
+}
+
+static bool is_whole(struct exg_cost cost)
+{
+	return fabs(cost.value - slots_allowed(cost)) <= EXG_WHOLE_SLACK;
+}
 
 static bool takes_one_slot(struct exg_bench *bench, const struct exg_dispatch *dispatch,
                            const struct exg_stream *witness)
@@ -19,7 +29,7 @@ static bool takes_one_slot(struct exg_bench *bench, const struct exg_dispatch *d
 	                        2 * dispatch->width * subject.count, &cost);
 
 	exg_subject_free(&subject);
-	return ran && exg_cost_floor(cost) == 1 && exg_cost_is_whole(cost);
+	return ran && slots_allowed(cost) == 1 && is_whole(cost);
 }
 
 /* A filler that fuses, or that needs a port, runs at some other rate than the width; then an
@@ -59,24 +69,36 @@ static double fewest_possible(const struct exg_subject *subject)
 	return subject->setup.hand_written ? subject->instructions : 1;
 }
 
+static bool is_final(const struct exg_family *family, const struct exg_subject *subject,
+		     struct exg_cost least, int paddings)
+{
+	unsigned count = slots_allowed(least);
+
+	if (count <= fewest_possible(subject))
+		return true;
+	return paddings > 1 &&
+	       (count > LONG_MICROCODE || (count <= family->most_decoded && is_whole(least)));
+}
+
 /* An instruction of several slots wastes some when it falls badly in a dispatch group, so the
  * padding is varied and the least cost kept. Whole groups come first: microcode takes whole
  * groups. */
-static bool least_cost(struct exg_bench *bench, const struct exg_dispatch *dispatch,
-                       const struct exg_subject *subject, struct exg_cost *least)
+static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
+		       const struct exg_dispatch *dispatch, const struct exg_subject *subject,
+		       struct exg_cost *least)
 {
 	double each = dispatch->width * ceil(HEADROOM * subject->cycles / subject->count);
 
-	for (int extra = 0; extra < PADDINGS && (extra == 0 || !bench->shared); extra++) {
+	for (int extra = 0; extra < MOST_PADDINGS; extra++) {
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, dispatch->filler, dispatch->width,
-		                  (each + extra) * subject->count, &cost))
+				  (each + extra) * subject->count, &cost))
 			return extra > 0;
 		cost.value -= (double)subject->breakers / subject->count;
 		if (extra == 0 || cost.value < least->value)
 			*least = cost;
-		if (exg_cost_is_whole(*least) && exg_cost_floor(*least) <= fewest_possible(subject))
+		if (bench->shared || is_final(family, subject, *least, extra + 1))
 			break;
 	}
 	return true;
@@ -86,11 +108,11 @@ static bool least_cost(struct exg_bench *bench, const struct exg_dispatch *dispa
 static bool may_include_others(const struct exg_family *family, const struct exg_subject *subject,
                                struct exg_cost cost)
 {
-	unsigned count = exg_cost_floor(cost);
+	unsigned count = slots_allowed(cost);
 
 	if (count <= fewest_possible(subject))
 		return false;
-	return count > family->most_decoded || !exg_cost_is_whole(cost) ||
+	return count > family->most_decoded || !is_whole(cost) ||
 	       subject->setup.uses & EXG_USES_BRANCH ||
 	       subject->instructions != subject->count + subject->breakers;
 }
@@ -102,7 +124,7 @@ struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_fam
 	struct exg_cost cost;
 
 	if (!exg_stream_fits(dispatch->filler, subject) ||
-	    !least_cost(bench, dispatch, subject, &cost)) {
+	    !least_cost(bench, family, dispatch, subject, &cost)) {
 		double all = ceil(dispatch->width * subject->cycles / subject->count);
 
 		return (struct exg_slots){.count = all, .spread = all * WIDTH_SLACK, .upper = true};
@@ -112,7 +134,7 @@ struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_fam
 		                          .spread = ceil(cost.error),
 		                          .upper = true,
 		                          .padded = true};
-	return (struct exg_slots){.count = exg_cost_floor(cost),
+	return (struct exg_slots){.count = slots_allowed(cost),
 	                          .upper = may_include_others(family, subject, cost),
 	                          .padded = true};
 }

@@ -37,11 +37,12 @@ exg_stream_\name:
 	stream	movsx, movswl %r14w, %r13d
 	stream	rorx, rorxq $3, %r14, %r13
 
-/* cmov must read its destination: three chains feed two ports. */
+/* cmov reads its destination. A move, which needs no port, cuts the chain after every two. */
 	begin	cmov
-	insn	cmovbq %r14, %r13
-	insn	cmovbq %r14, %r14
-	insn	cmovbq %r15, %r15
+	.byte	2f - 1f
+1:	movq	%r14, %r13
+	cmovbq	%r14, %r13
+2:	insn	cmovbq %r14, %r13
 	.byte	0
 
 	stream	pshufd, pshufd $0, %xmm14, %xmm13
