@@ -11,6 +11,7 @@
 enum { NOISE_TIMINGS = 300, NAME_WIDTH = 21 };
 
 #define QUIET_ENOUGH 0.8
+#define SECONDS_TO_WAIT 2.0 /* for a core quiet enough to check the streams on */
 
 static bool tsc_is_invariant(void)
 {
@@ -50,6 +51,7 @@ void exg_probe_gather(struct exg_probe *probe, const char *cpu, bool use_counter
 	exg_read_setting(probe->performance_cpus, sizeof probe->performance_cpus,
 	                 EXG_EVENT_SOURCES "/cpu_core/cpus");
 	probe->quiet_share = quiet_share(timer);
+	exg_timer_begin(timer, SECONDS_TO_WAIT, 0);
 
 	struct exg_uops *uops = exg_uops_new(cpu, use_counters);
 

@@ -54,20 +54,23 @@ static int ceiling_of(const struct exg_unit *unit, const int *pressures, unsigne
 	for (size_t i = 0; i < exg_unit_size(unit); i++) {
 		unsigned outer = exg_blocker_set(&unit->blockers[i]);
 
-		if (outer != set && (set & ~outer) == 0 && pressures[i] >= 0 && pressures[i] < least)
+		if (outer != set && (set & ~outer) == 0 && pressures[i] >= 0 &&
+		    pressures[i] < least)
 			least = pressures[i];
 	}
 	return least;
 }
 
 /* What delays a set more than the sets around it is not the use of a port. */
-static int press_blocker(struct exg_inference *inference, size_t number, size_t blocker, int ceiling)
+static int press_blocker(struct exg_inference *inference, size_t number, size_t blocker,
+                         int ceiling)
 {
 	if (ceiling == 0)
 		return 0;
-	int pressure = exg_pressure(&inference->bench, &inference->subject, inference->dispatch.width,
-				    &inference->family->units[number]->blockers[blocker],
-				    inference->checks[number].rates[blocker]);
+	int pressure =
+		exg_pressure(&inference->bench, &inference->subject, inference->dispatch.width,
+	                     &inference->family->units[number]->blockers[blocker],
+	                     inference->checks[number].rates[blocker]);
 
 	return pressure <= ceiling ? pressure : EXG_UNKNOWN_PRESSURE;
 }
@@ -85,7 +88,7 @@ static void press_unit(struct exg_inference *inference, size_t number, int most,
 
 			if (__builtin_popcount(set) == ports && most > 0)
 				pressures[i] = press_blocker(inference, number, i,
-							     ceiling_of(unit, pressures, set));
+				                             ceiling_of(unit, pressures, set));
 		}
 	}
 	for (size_t i = 0; i < EXG_MOST_BLOCKERS; i++)

@@ -13,7 +13,7 @@ enum { TRIALS = 4, LONG_STREAM = 24 };
  * may be left for it, nor dispatch. A long stream blurs the result and may not fit, so a slow
  * body gets the least margin. */
 static double stream_length(const struct exg_subject *subject, double width, double rate,
-			    size_t trial)
+                            size_t trial)
 {
 	static const double margins[TRIALS] = {0, 1.5, 2.6, 2.0};
 	double one_port = subject->slots * (subject->setup.uses & EXG_USES_ZMM ? 2 : 1);
@@ -23,7 +23,7 @@ static double stream_length(const struct exg_subject *subject, double width, dou
 	if (trial == 0)
 		return fmax(1, round(rate * subject->cycles));
 	return fmin(least * margins[trial], fmax(least * margins[1], LONG_STREAM * subject->count) +
-						    (double)trial * subject->count);
+	                                            (double)trial * subject->count);
 }
 
 bool exg_can_block(double rate, double width)
@@ -90,8 +90,7 @@ int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, dou
 
 	if (room == 0)
 		return 0;
-	for (size_t trial = 0; streams > 0 && trial < TRIALS && !bench->shared;
-	     trial++) {
+	for (size_t trial = 0; streams > 0 && trial < TRIALS && !bench->shared; trial++) {
 		size_t which = usable[trial % streams];
 		double rate = rates.of[which];
 		struct exg_cost cost;

@@ -70,7 +70,7 @@ static double fewest_possible(const struct exg_subject *subject)
 }
 
 static bool is_final(const struct exg_family *family, const struct exg_subject *subject,
-		     struct exg_cost least, int paddings)
+                     struct exg_cost least, int paddings)
 {
 	unsigned count = slots_allowed(least);
 
@@ -84,8 +84,8 @@ static bool is_final(const struct exg_family *family, const struct exg_subject *
  * padding is varied and the least cost kept. Whole groups come first: microcode takes whole
  * groups. */
 static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
-		       const struct exg_dispatch *dispatch, const struct exg_subject *subject,
-		       struct exg_cost *least)
+                       const struct exg_dispatch *dispatch, const struct exg_subject *subject,
+                       struct exg_cost *least)
 {
 	double each = dispatch->width * ceil(HEADROOM * subject->cycles / subject->count);
 
@@ -93,7 +93,7 @@ static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, dispatch->filler, dispatch->width,
-				  (each + extra) * subject->count, &cost))
+		                  (each + extra) * subject->count, &cost))
 			return extra > 0;
 		cost.value -= (double)subject->breakers / subject->count;
 		if (extra == 0 || cost.value < least->value)

@@ -7,7 +7,7 @@
 #include "run/ports/infer.h"
 #include "run/ports/sets.h"
 
-enum { COUNTER_TRIALS = 3, SURVEY_TRIES = 400 };
+enum { COUNTER_TRIALS = 3, SURVEY_TRIES = 100 };
 
 struct exg_uops {
 	const struct exg_catalog *catalog;
