@@ -7,11 +7,13 @@
 enum {
 	MOST_TURNS = 24,
 	FEWEST_COPIES = 8,
+	/* With fewer, such as the four high bytes, latency may set the pace. */
+	FEWEST_ACCUMULATORS = 5,
 	/* A pass over the stack ends in one breaker, which must be a small share of it. */
 	STACK_COPIES = 32,
 	/* An address takes about ten cycles to be ready for its next read-modify-write. */
 	UPDATE_COPIES = 32,
-	GATHER_COPIES = 4,
+	GATHER_COPIES = 6,
 };
 
 struct copies {
@@ -141,6 +143,18 @@ static unsigned copy_count(const struct copies *copies)
 	return copies->turn_count;
 }
 
+/* Whether something other than the instruction's own rate may set the pace. */
+static bool may_wait(const struct copies *copies)
+{
+	const struct exg_subject *subject = copies->draft.subject;
+
+	for (unsigned i = 0; i < subject->slot_count; i++)
+		if (takes_turns(&subject->slots[i]) && subject->slots[i].src[0] &&
+		    copies->turn_count < FEWEST_ACCUMULATORS)
+			return true;
+	return exg_subject_is(subject, EXG_NON_TEMPORAL);
+}
+
 static void add_companion(struct exg_draft *draft, const char *text)
 {
 	if (text) {
@@ -161,8 +175,7 @@ void exg_build_copies(const struct exg_subject *subject, const struct exg_varian
 	while (copies.turn_count < most_turns(subject) && take_turn(&copies))
 		copies.turn_count++;
 	draft->impossible |= copies.turn_count == 0;
-	/* Four high bytes are too few to be sure that latency does not set the pace. */
-	draft->upper = variant->high_byte && mode != EXG_UOPS;
+	draft->upper = mode != EXG_UOPS && may_wait(&copies);
 
 	for (unsigned copy = 0; !draft->impossible && copy < copy_count(&copies); copy++) {
 		add_companion(draft, subject->quirks.before);

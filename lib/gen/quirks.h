@@ -25,6 +25,7 @@ enum exg_trait {
 	EXG_ONLY_STORES = 1 << 17,
 	EXG_WHOLE_LINES = 1 << 18, /* acts on a cache line or more */
 	EXG_ROTATES_CARRY = 1 << 19,
+	EXG_NON_TEMPORAL = 1 << 20,
 };
 
 /* Sets of general registers have bit 1 << index. */

@@ -122,6 +122,13 @@ static uint64_t memory_value(const struct exg_draft *draft)
 	return slow ? 0x3fefffffffffffff : 0x3ff0000000000000;
 }
 
+/* These can work on their own results, so seven registers can take turns on top. */
+static bool takes_turns_on_top(const struct exg_subject *subject)
+{
+	return is(subject,
+	          "ABS_F CHS_F SQRT_F FRNDINT CMOV*_F " ARITHMETIC("FST0r") " " ARITHMETIC("F*m"));
+}
+
 static void start(struct x87 *x87, const struct exg_subject *subject,
                   const struct exg_variant *variant, enum exg_mode mode)
 {
@@ -132,6 +139,8 @@ static void start(struct x87 *x87, const struct exg_subject *subject,
 	x87->depth = x87->effect->spoils || x87->effect->leaves ? STACK_DEPTH - 3 : STACK_DEPTH;
 	if (x87->effect->writes_sti && x87->effect->spoils)
 		x87->depth = STACK_DEPTH - 1;
+	if (takes_turns_on_top(subject))
+		x87->depth = STACK_DEPTH;
 	if (mode == EXG_LATENCY)
 		x87->depth = 3;
 	for (int position = 0; position < x87->depth; position++)
@@ -160,6 +169,15 @@ static void add_breaker(struct x87 *x87, const char *mnemonic, int position)
 {
 	exg_draft_line(&x87->draft, "%s %%st(%d)", mnemonic, position);
 	x87->draft.breakers++;
+}
+
+static void build_turns(struct x87 *x87)
+{
+	for (int position = 2; position < STACK_DEPTH; position++) {
+		add_subject(x87, 1, position * exg_address_stride(x87->draft.subject));
+		add_breaker(x87, "fxch", position);
+	}
+	x87->draft.upper = x87->draft.mode != EXG_UOPS;
 }
 
 /* Each copy works on values pushed for it, and its results are popped. */
@@ -203,7 +221,10 @@ static void build_variant(struct x87 *x87, const struct exg_subject *subject,
 {
 	if (mode != EXG_LATENCY) {
 		start(x87, subject, variant, mode);
-		build_copies(x87);
+		if (takes_turns_on_top(subject))
+			build_turns(x87);
+		else
+			build_copies(x87);
 		exg_output_draft(output, &x87->draft);
 		return;
 	}
