@@ -67,8 +67,9 @@ findings() {
 		'POP64r|latency|rsp|rsp|0|ok|exact' \
 		'NOSUCH|latency|||1|ok|exact' \
 		'ADD32rr|latency|||nan|ok|exact' \
+		'MOVNTPSmr|throughput|||40|ok|exact' \
 		'HLT|latency||||skipped|'
-	[ "$(tr ' ' '\n' <<<"$output" | uniq -c | xargs)" = '10 unknown' ]
+	[ "$(tr ' ' '\n' <<<"$output" | uniq -c | xargs)" = '11 unknown' ]
 }
 
 @test "an upper bound below the model, and a gap beyond fusion, are disagreements" {
@@ -148,7 +149,13 @@ findings() {
 @test "one quick operand does not lower the class's latency" {
 	run -0 findings 'opcode|mode|src|dst|value' 'VFMADD231PSYr|latency|src1|dst|2' \
 		'VFMADD231PSYr|latency|src2|dst|4'
-	[[ $output == *'latency can stay'*'src1->dst has latency 2'* ]]
+	[[ $output == *'some operands or variants are off'*'src1->dst has latency 2'* ]]
+}
+
+@test "a register's latency does not become the load's while the address has only a bound" {
+	run -0 findings 'opcode|mode|src|dst|value|bound' 'VMULPSYrm|latency|src1|dst|1|exact' \
+		'VMULPSYrm|latency|addr|dst|13|upper'
+	[[ $output == *'src1->dst has latency 1'* && $output != *'whole class'* ]]
 }
 
 @test "repeating records changes no finding" {

@@ -45,7 +45,7 @@ static bool is_address_chain(const struct exg_judged *row)
 static bool is_ordinary(const struct exg_judged *row)
 {
 	return !is_exception(row) &&
-	       (row->expected.pair.own_write || !exg_equal_nocase(row->sample.dst, "flags"));
+	       (row->sample.mode != EXG_LATENCY || row->expected.pair.own_write);
 }
 
 /* The class's value that would make the row match. */
@@ -84,25 +84,38 @@ static double tidy(const struct adviser *adviser, double value, bool at_most)
 	return value;
 }
 
-/* A quick case says nothing of the class's value while a slower one may exist. */
-static bool may_be_outrun(const struct adviser *adviser, const struct member *member,
-                          const struct exg_judged *leader)
+/* Whether the other case forbids taking the class's value from the leader. A quick case says
+ * nothing while a slower one shares that value, and none may break an upper bound. */
+static bool contradicts(const struct adviser *adviser, const struct exg_judged *other,
+                        const struct exg_judged *leader)
 {
-	const struct exg_sample *sample = &leader->sample;
+	const bool shares_write =
+		other->expected.pair.own_write || !exg_equal_nocase(other->sample.dst, "flags");
 
-	if (leader->verdict != EXG_HIGH || leader->ports_only || leader->expected.pair.advance > 0)
+	if (other->expected.no_verdict || is_exception(other) || !shares_write ||
+	    agree(adviser, implied(other), implied(leader), 0))
 		return false;
-	if (leader->expected.loads && *sample->src && !is_address_chain(leader))
-		return true;
-	for (size_t i = 0; i < member->count; i++) {
-		const struct exg_judged *other = member->cases[i].row;
+	if (leader->verdict == EXG_HIGH)
+		return implied(other) > implied(leader) &&
+		       (other->verdict == EXG_UNKNOWN || !is_ordinary(other));
+	return is_address_chain(other) && !is_address_chain(leader) && other->sample.upper &&
+	       implied(other) < implied(leader);
+}
 
-		if (other->verdict == EXG_UNKNOWN && !other->expected.no_verdict &&
-		    is_ordinary(other) && implied(other) > implied(leader) &&
-		    !agree(adviser, implied(other), implied(leader), 0))
-			return true;
-	}
-	return false;
+static bool can_lead(const struct adviser *adviser, const struct member *member)
+{
+	const struct exg_judged *leader = member->leader;
+
+	if (!exg_disagrees(leader->verdict) || adviser->mode != EXG_LATENCY)
+		return true;
+	/* A register that is read after the load lacks only its read advance. */
+	if (leader->verdict == EXG_HIGH && leader->expected.loads && *leader->sample.src &&
+	    !is_address_chain(leader) && leader->expected.pair.advance <= 0)
+		return false;
+	for (size_t i = 0; i < member->count; i++)
+		if (contradicts(adviser, member->cases[i].row, leader))
+			return false;
+	return true;
 }
 
 /* A chain through the address takes the class's whole latency, with no read advance to trust. */
@@ -129,7 +142,7 @@ static void choose_leader(const struct adviser *adviser, struct member *member)
 		    (!member->leader || leads(row, member->leader)))
 			member->leader = row;
 	}
-	if (member->leader && may_be_outrun(adviser, member, member->leader))
+	if (member->leader && !can_lead(adviser, member))
 		member->leader = NULL;
 	member->value = present_value(adviser);
 }
@@ -246,31 +259,45 @@ static bool stands_apart(const struct adviser *adviser, const struct member *mem
 	       !go_together(adviser, row, member->leader);
 }
 
+/* Variants of one pair of operands, such as its condition codes, may share a change. */
+static bool same_case(const struct exg_sample *a, const struct exg_sample *b)
+{
+	return a->upper == b->upper && exg_equal(a->src, b->src) && exg_equal(a->dst, b->dst) &&
+	       (exg_equal(a->label, b->label) || (*a->variant && *b->variant));
+}
+
+static void add_once(struct exg_names *names, const char *name)
+{
+	for (size_t i = names->count; i-- > 0;)
+		if (exg_equal(names->items[i], name))
+			return;
+	*EXG_PUSH(names) = name;
+}
+
 static void add_case(struct adviser *adviser, const struct exg_judged *row)
 {
-	const double value =
-		tidy(adviser, row->ports_only ? row->expected.value : row->sample.value,
-	             row->sample.upper);
+	const double value = row->ports_only ? row->expected.value : row->sample.value;
 	struct exg_finding *finding = adviser->finding;
 	struct exg_change *change = NULL;
 
 	for (size_t i = 0; i < finding->changes.count && !change; i++) {
 		struct exg_change *known = &finding->changes.items[i];
-		const struct exg_sample *example = &known->example->sample;
 
 		if (known->kind == EXG_CHANGE_CASE &&
-		    exg_equal(example->label, row->sample.label) &&
-		    known->at_most == row->sample.upper &&
+		    same_case(&known->example->sample, &row->sample) &&
 		    go_together(adviser, known->example, row))
 			change = known;
 	}
-	if (!change)
-		*(change = EXG_PUSH(&finding->changes)) =
-			(struct exg_change){.kind = EXG_CHANGE_CASE,
-		                            .value = value,
-		                            .at_most = row->sample.upper,
-		                            .example = row};
-	*EXG_PUSH(&change->opcodes) = row->sample.opcode;
+	if (!change) {
+		change = EXG_PUSH(&finding->changes);
+		*change = (struct exg_change){.kind = EXG_CHANGE_CASE,
+		                              .value = tidy(adviser, value, row->sample.upper),
+		                              .at_most = row->sample.upper,
+		                              .example = row};
+	}
+	add_once(&change->opcodes, row->sample.opcode);
+	if (*row->sample.variant)
+		add_once(&change->variants, row->sample.variant);
 }
 
 static void put_value(struct exg_buffer *out, const struct exg_change *change)
@@ -287,18 +314,24 @@ static const char *remedy_for(const struct exg_judged *row)
 		return "a variant of the class";
 	if (!row->expected.pair.own_write)
 		return "a write of its own";
-	return row->expected.loads ? "a read advance of its own"
-	                           : "a read advance or a write of its own";
+	if (row->expected.pair.advance > 0)
+		return "another read advance, unless the address's latency is off as much";
+	return row->expected.loads ? "a read advance" : "a read advance or a write of its own";
 }
 
 static char *word_change(const struct adviser *adviser, const struct exg_change *change)
 {
-	const struct exg_sample *sample = &change->example->sample;
+	const char *label = change->example->sample.label;
 	struct exg_buffer text = {0};
 
-	if (change->kind == EXG_CHANGE_CASE)
-		exg_buffer_printf(&text, "%s has ",
-		                  *sample->label ? sample->label : "the plain form");
+	if (change->kind == EXG_CHANGE_CASE) {
+		exg_buffer_puts(&text, *label ? label : "the plain form");
+		for (size_t i = 1; i < change->variants.count; i++)
+			exg_buffer_printf(&text, "%s%s",
+			                  i + 1 < change->variants.count ? ", " : " or ",
+			                  change->variants.items[i]);
+		exg_buffer_puts(&text, " has ");
+	}
 	exg_buffer_printf(&text, "%s%s ", change->kind == EXG_CHANGE_NONE ? "keep " : "",
 	                  quantities[adviser->mode]);
 	put_value(&text, change);
@@ -318,7 +351,8 @@ static void diagnose(const struct adviser *adviser)
 	if (!finding->changes.count) {
 		finding->diagnosis = EXG_DIAGNOSIS_CASES;
 		exg_buffer_printf(
-			&text, "the class's %s can stay; some operands or variants differ from it",
+			&text,
+			"some operands or variants are off; nothing shows that the class's %s is",
 			quantity);
 	} else if (finding->changes.count == 1) {
 		finding->diagnosis = EXG_DIAGNOSIS_WHOLE_CLASS;

@@ -183,6 +183,7 @@ static void free_finding(struct exg_finding *finding)
 	for (size_t i = 0; i < finding->changes.count; i++) {
 		free(finding->changes.items[i].text);
 		free(finding->changes.items[i].opcodes.items);
+		free(finding->changes.items[i].variants.items);
 	}
 	free(finding->changes.items);
 	free(finding->cases.items);

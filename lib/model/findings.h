@@ -25,16 +25,18 @@ enum exg_change_kind {
 	EXG_CHANGE_CASE,  /* one config of these opcodes has this value, apart from the class's */
 };
 
+struct exg_names {
+	const char **items;
+	size_t count, capacity;
+};
+
 struct exg_change {
 	enum exg_change_kind kind;
 	double value;
 	bool at_most;
 	const struct exg_judged *example;
 	char *text; /* a sentence, up to the list of opcodes */
-	struct {
-		const char **items;
-		size_t count, capacity;
-	} opcodes;
+	struct exg_names opcodes, variants;
 };
 
 enum exg_diagnosis {

@@ -1,9 +1,11 @@
 #include "model/predict.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "model/estimate.h"
@@ -19,6 +21,10 @@ struct job {
 	struct exg_inst inst; /* the one under test */
 	struct exg_opcode_info info;
 };
+
+/* Opcodes that write past the caches or empty them, as patterns. */
+static const char *const uncached[] = {"*MOVNT*", "*MASKMOVQ", "*MASKMOVQ64", "*MASKMOVDQU*",
+                                       "MOVDIR*", "CLFLUSH*",  "CLWB",        "CLZERO*"};
 
 static const char *say(const struct job *job, const char *format, ...) EXG_PRINTF(2, 3);
 static const char *say(const struct job *job, const char *format, ...)
@@ -115,11 +121,34 @@ static void predict_named_pair(const struct job *job)
 	}
 }
 
+static bool goes_to_memory(const struct exg_opcode_info *info)
+{
+	for (size_t i = 0; i < EXG_COUNT(uncached); i++)
+		if (fnmatch(uncached[i], info->name, 0) == 0)
+			return !strstr(info->name, "MOVNTDQA");
+	return false;
+}
+
+static void predict_throughput(const struct job *job)
+{
+	struct exg_prediction *prediction = job->prediction;
+	const double issue_cycles =
+		(double)prediction->class->raw.uops / job->model->raw.issue_width;
+
+	prediction->value = prediction->class->throughput;
+	if (issue_cycles > prediction->value && measured_as(job, issue_cycles))
+		prediction->excuse_low = "the model's issue width explains the gap";
+	else if (exg_has_word(job->sample->variant, "taken"))
+		prediction->excuse_low =
+			"the front end limits taken branches, and the model has none";
+	else if (goes_to_memory(&job->info))
+		prediction->excuse_low = "the memory system sets the pace, and the model has none";
+}
+
 static void predict_instruction(const struct job *job)
 {
 	struct exg_prediction *prediction = job->prediction;
 	const struct exg_class *class = prediction->class;
-	const double issue_cycles = (double)class->raw.uops / job->model->raw.issue_width;
 
 	switch (job->sample->mode) {
 	case EXG_LATENCY:
@@ -130,9 +159,7 @@ static void predict_instruction(const struct job *job)
 		prediction->value = prediction->no_verdict ? NAN : (double)prediction->pair.latency;
 		break;
 	case EXG_INVERSE_THROUGHPUT:
-		prediction->value = class->throughput;
-		if (issue_cycles > class->throughput && measured_as(job, issue_cycles))
-			prediction->excuse_low = "the model's issue width explains the gap";
+		predict_throughput(job);
 		break;
 	default:
 		prediction->value = class->raw.uops;
