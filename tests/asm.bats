@@ -262,8 +262,9 @@ compile() {
 	diff <(exg-asm --hex "$SHARED"/blocks/*.hex | rows_where status ok | column_of hex) <(cat "$SHARED"/blocks/*.hex)
 }
 
-@test "a file as Windows or a web page saves it reads like a clean one" {
+@test "a file as Windows, a web page or a terminal leaves it reads like a clean one" {
 	[ "$(printf '\xef\xbb\xbfIMULQ %%RAX,\xc2\xa0%%RAX\r\n\r\n' | exg-asm | column_of hex)" = 480fafc0 ]
+	[ "$(printf '10:\xc2\xa0f3\xc2\xa090\t\e[33mpause\e[0m\n\e[1m12:\e[0m 90\tnop\n' | exg-asm | column_of hex)" = f39090 ]
 	[ "$(printf '\xff\xfe9\x000\x00\r\x00\n\x00' | exg-asm --hex | column_of hex)" = 90 ]
 }
 

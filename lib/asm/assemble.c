@@ -17,14 +17,14 @@ struct exg_assembler {
 	struct exg_map names;   /* taken from regions and labels */
 
 	struct exg_lines lines;
-	struct exg_unit unit;
+	struct exg_asm_unit unit;
 	size_t next_span;
 
 	/* The present snippet. */
-	const struct exg_span *span;
+	const struct exg_asm_span *span;
 	struct exg_buffer name;
-	struct exg_setup setup;
-	struct exg_failure failure;
+	struct exg_snippet_setup setup;
+	struct exg_asm_failure failure;
 
 	struct exg_encoder encoder;
 	struct exg_snippet snippet;
@@ -56,7 +56,7 @@ static void start_file(struct exg_assembler *assembler, struct exg_input *input)
 	assembler->reader.line_by_line = assembler->options.hex;
 	assembler->file = exg_input_name(input);
 	assembler->in_file = 0;
-	exg_setup_clear(&assembler->setup);
+	exg_snippet_setup_clear(&assembler->setup);
 }
 
 struct exg_assembler *exg_assembler_open_input(struct exg_target *target,
@@ -77,9 +77,9 @@ void exg_assembler_close(struct exg_assembler *assembler)
 	exg_source_reader_close(&assembler->reader);
 	exg_map_free(&assembler->names);
 	exg_lines_free(&assembler->lines);
-	exg_unit_free(&assembler->unit);
+	exg_asm_unit_free(&assembler->unit);
 	exg_buffer_free(&assembler->name);
-	exg_setup_free(&assembler->setup);
+	exg_snippet_setup_free(&assembler->setup);
 	exg_encoder_free(&assembler->encoder);
 	free(assembler->instructions.items);
 	free(assembler);
@@ -136,7 +136,7 @@ static void name_snippet(struct exg_assembler *assembler)
 	size_t known = assembler->names.count;
 
 	exg_buffer_clear(name);
-	if (*given || exg_unit_is_generated(&assembler->unit))
+	if (*given || exg_asm_unit_is_generated(&assembler->unit))
 		exg_buffer_puts(name, given);
 	else if (!found)
 		exg_buffer_printf(name, "%s#%zu", assembler->file, assembler->in_file);
@@ -148,8 +148,8 @@ static void name_snippet(struct exg_assembler *assembler)
 
 static bool read_setup(struct exg_assembler *assembler)
 {
-	const struct exg_unit *unit = &assembler->unit;
-	const struct exg_span *span = assembler->span;
+	const struct exg_asm_unit *unit = &assembler->unit;
+	const struct exg_asm_span *span = assembler->span;
 	size_t last = unit->source.count;
 
 	if (span->region)
@@ -158,22 +158,22 @@ static bool read_setup(struct exg_assembler *assembler)
 		last = unit->program.items[span->end - 1].line;
 	/* In a file of hex, an annotation holds for all the lines below it. */
 	if (!assembler->options.hex)
-		exg_setup_clear(&assembler->setup);
-	return exg_setup_read(&assembler->setup, &unit->source, &unit->regions, span->region, last,
-	                      &assembler->failure.error) ||
+		exg_snippet_setup_clear(&assembler->setup);
+	return exg_snippet_setup_read(&assembler->setup, &unit->source, &unit->regions,
+	                              span->region, last, &assembler->failure.error) ||
 	       exg_failed(&assembler->failure, EXG_BAD_ANNOTATION);
 }
 
 enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_error *error)
 {
-	struct exg_unit *unit = &assembler->unit;
+	struct exg_asm_unit *unit = &assembler->unit;
 
 	if (assembler->next_span == unit->spans.count) {
 		enum exg_read result = read_source(assembler, error);
 
 		if (result != EXG_READ_OK)
 			return result;
-		exg_unit_build(unit, &assembler->lines, assembler->options);
+		exg_asm_unit_build(unit, &assembler->lines, assembler->options);
 		assembler->next_span = 0;
 	}
 	assembler->span = &unit->spans.items[assembler->next_span++];
@@ -183,19 +183,19 @@ enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_err
 	assembler->failure.cause = unit->failure.cause;
 	if (unit->failure.cause != EXG_NO_FAILURE)
 		assembler->failure = unit->failure;
-	else if (read_setup(assembler) && !exg_unit_is_skipped(unit))
-		exg_unit_check_span(unit, assembler->span, &assembler->failure);
+	else if (read_setup(assembler) && !exg_asm_unit_is_skipped(unit))
+		exg_asm_unit_check_span(unit, assembler->span, &assembler->failure);
 	return EXG_READ_OK;
 }
 
-static const char *failure_text(const struct exg_failure *failure)
+static const char *failure_text(const struct exg_asm_failure *failure)
 {
 	return failure->cause == EXG_NO_FAILURE ? NULL : failure->error.text;
 }
 
 const struct exg_snippet *exg_assembler_snippet(struct exg_assembler *assembler)
 {
-	const struct exg_unit *unit = &assembler->unit;
+	const struct exg_asm_unit *unit = &assembler->unit;
 	struct exg_snippet *snippet = &assembler->snippet;
 
 	*snippet = (struct exg_snippet){
@@ -207,7 +207,7 @@ const struct exg_snippet *exg_assembler_snippet(struct exg_assembler *assembler)
 	assembler->instructions.count = 0;
 	for (size_t i = assembler->span->first; !snippet->failure && i < assembler->span->end;
 	     i++) {
-		const struct exg_piece *piece = &unit->program.items[i];
+		const struct exg_asm_piece *piece = &unit->program.items[i];
 		struct exg_origin at = exg_source_origin(&unit->source, piece->line);
 
 		if (piece->kind == EXG_PIECE_UNDECODED && !snippet->undecoded_line)
@@ -229,12 +229,12 @@ const struct exg_snippet *exg_assembler_snippet(struct exg_assembler *assembler)
 
 struct exg_encoded exg_assembler_encode(struct exg_assembler *assembler)
 {
-	const struct exg_unit *unit = &assembler->unit;
-	struct exg_failure *failure = &assembler->failure;
-	struct exg_code code = {&unit->source, &unit->program, assembler->span};
+	const struct exg_asm_unit *unit = &assembler->unit;
+	struct exg_asm_failure *failure = &assembler->failure;
+	struct exg_excerpt code = {&unit->source, &unit->program, assembler->span};
 
 	exg_encoder_start(&assembler->encoder, &unit->header, exg_buffer_text(&assembler->name));
-	if (failure->cause == EXG_NO_FAILURE && !exg_unit_is_skipped(unit))
+	if (failure->cause == EXG_NO_FAILURE && !exg_asm_unit_is_skipped(unit))
 		exg_encoder_add_code(&assembler->encoder, code, &assembler->setup, failure);
 	/* In a stream of snippets with headers, one that does not assemble is only a row. */
 	return (struct exg_encoded){

@@ -5,8 +5,8 @@
 #include "snippet/limits.h"
 
 struct confinement {
-	struct exg_body *body;
-	struct exg_code code;
+	struct exg_asm_body *body;
+	struct exg_excerpt code;
 	size_t top, end; /* positions */
 	bool loop, calls_within, takes_own_address;
 	size_t furthest; /* of the targets within, so far */
@@ -14,15 +14,15 @@ struct confinement {
 	unsigned long first_exit_line;
 };
 
-struct exg_origin exg_code_origin(struct exg_code code, const struct exg_piece *piece)
+struct exg_origin exg_excerpt_origin(struct exg_excerpt code, const struct exg_asm_piece *piece)
 {
 	return exg_source_origin(code.source, piece->line);
 }
 
-bool exg_code_holds(struct exg_code code, size_t position)
+bool exg_excerpt_holds(struct exg_excerpt code, size_t position)
 {
-	const struct exg_piece *pieces = code.program->items,
-			       *last = &pieces[code.span->closing - 1];
+	const struct exg_asm_piece *pieces = code.program->items,
+				   *last = &pieces[code.span->closing - 1];
 
 	if (position == last->position + last->size)
 		return code.span->end == code.program->count ||
@@ -33,18 +33,19 @@ bool exg_code_holds(struct exg_code code, size_t position)
 	       position < last->position + last->size;
 }
 
-bool exg_body_copy(struct exg_body *body, struct exg_code code, struct exg_failure *failure)
+bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code,
+                       struct exg_asm_failure *failure)
 {
-	const struct exg_piece *first = &code.program->items[code.span->first];
-	const struct exg_piece *last = &code.program->items[code.span->closing - 1];
+	const struct exg_asm_piece *first = &code.program->items[code.span->first];
+	const struct exg_asm_piece *last = &code.program->items[code.span->closing - 1];
 
 	exg_buffer_clear(&body->bytes);
 	exg_buffer_clear(&body->note);
 	body->uses = 0;
-	for (const struct exg_piece *piece = first; piece <= last; piece++) {
+	for (const struct exg_asm_piece *piece = first; piece <= last; piece++) {
 		if (piece->position + piece->size - first->position > EXG_MAX_CODE_BYTES)
 			return exg_fail_at(exg_blame(failure, EXG_PAST_LIMIT),
-			                   exg_code_origin(code, piece),
+			                   exg_excerpt_origin(code, piece),
 			                   "the snippet is past the limit of %d KiB of code; "
 			                   "measure less of it",
 			                   EXG_MAX_CODE_BYTES >> 10);
@@ -56,10 +57,10 @@ bool exg_body_copy(struct exg_body *body, struct exg_code code, struct exg_failu
 }
 
 /* False when the displacement is too narrow to reach. */
-static bool aim(const struct confinement *job, const struct exg_piece *piece, size_t target)
+static bool aim(const struct confinement *job, const struct exg_asm_piece *piece, size_t target)
 {
 	int64_t distance = (int64_t)(target - piece->position - piece->size);
-	struct exg_field field = exg_relative_field(job->code.program, piece);
+	struct exg_asm_field field = exg_relative_field(job->code.program, piece);
 	int64_t reach = field.size ? INT64_C(1) << (8 * field.size - 1) : 0;
 
 	if (distance < -reach || distance >= reach)
@@ -69,28 +70,28 @@ static bool aim(const struct confinement *job, const struct exg_piece *piece, si
 	return true;
 }
 
-static bool refuse(const struct confinement *job, const struct exg_piece *piece, const char *why,
-                   struct exg_failure *failure)
+static bool refuse(const struct confinement *job, const struct exg_asm_piece *piece,
+                   const char *why, struct exg_asm_failure *failure)
 {
 	const char *text = piece->symbolic ? exg_source_code(job->code.source, piece->line)
 	                                   : exg_program_text(job->code.program, piece->text);
 
-	return exg_fail_at(exg_blame(failure, EXG_CONTROL_FLOW), exg_code_origin(job->code, piece),
-	                   "'%.120s' %s", text, why);
+	return exg_fail_at(exg_blame(failure, EXG_CONTROL_FLOW),
+	                   exg_excerpt_origin(job->code, piece), "'%.120s' %s", text, why);
 }
 
 /* Whatever the values make of its condition, the rest of the loop must run. */
-static bool fall_through(struct confinement *job, const struct exg_piece *piece)
+static bool fall_through(struct confinement *job, const struct exg_asm_piece *piece)
 {
 	if (job->exits++ == 0)
-		job->first_exit_line = exg_code_origin(job->code, piece).line;
+		job->first_exit_line = exg_excerpt_origin(job->code, piece).line;
 	return aim(job, piece, piece->position + piece->size);
 }
 
-static bool confine_direct(struct confinement *job, const struct exg_piece *piece)
+static bool confine_direct(struct confinement *job, const struct exg_asm_piece *piece)
 {
-	const struct exg_span *span = job->code.span;
-	const struct exg_piece *pieces = job->code.program->items;
+	const struct exg_asm_span *span = job->code.span;
+	const struct exg_asm_piece *pieces = job->code.program->items;
 	size_t target = piece->target;
 	bool inside = target >= job->top && target <= job->end;
 
@@ -115,8 +116,8 @@ static bool confine_direct(struct confinement *job, const struct exg_piece *piec
 	return aim(job, piece, target);
 }
 
-static bool confine(struct confinement *job, const struct exg_piece *piece,
-                    struct exg_failure *failure)
+static bool confine(struct confinement *job, const struct exg_asm_piece *piece,
+                    struct exg_asm_failure *failure)
 {
 	switch (piece->flow) {
 	case EXG_STRAIGHT:
@@ -160,26 +161,28 @@ static void write_notes(const struct confinement *job)
 			job->exits, job->first_exit_line);
 }
 
-bool exg_body_confine(struct exg_body *body, struct exg_code code, struct exg_failure *failure)
+bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
+                          struct exg_asm_failure *failure)
 {
-	const struct exg_piece *first = &code.program->items[code.span->first];
-	const struct exg_piece *last = &code.program->items[code.span->closing - 1];
+	const struct exg_asm_piece *first = &code.program->items[code.span->first];
+	const struct exg_asm_piece *last = &code.program->items[code.span->closing - 1];
 	struct confinement job = {body, code, first->position, last->position + last->size,
 	                          .loop = code.span->closing < code.span->end &&
 	                                  code.program->items[code.span->end - 1].flow !=
 	                                          EXG_RETURN};
 
 	if (last->kind == EXG_PIECE_PREFIX)
-		return exg_fail_at(exg_blame(failure, EXG_BAD_SYNTAX), exg_code_origin(code, last),
+		return exg_fail_at(exg_blame(failure, EXG_BAD_SYNTAX),
+		                   exg_excerpt_origin(code, last),
 		                   "the snippet ends in a prefix; add its instruction");
-	for (const struct exg_piece *piece = first; piece <= last; piece++) {
-		bool inside = exg_code_holds(code, piece->target);
+	for (const struct exg_asm_piece *piece = first; piece <= last; piece++) {
+		bool inside = exg_excerpt_holds(code, piece->target);
 
 		job.calls_within |= inside && piece->flow == EXG_CALL;
 		job.takes_own_address |=
 			inside && piece->flow == EXG_STRAIGHT && !piece->touches_memory;
 	}
-	for (const struct exg_piece *piece = first; piece <= last; piece++)
+	for (const struct exg_asm_piece *piece = first; piece <= last; piece++)
 		if (!confine(&job, piece, failure))
 			return false;
 	write_notes(&job);

@@ -42,7 +42,7 @@ static const struct link_type {
 enum thing { SECTION, SYMBOL, POINTER, DISTANCE, GIVEN_BYTES };
 
 struct placement {
-	struct exg_code code;
+	struct exg_excerpt code;
 	const struct exg_object *object;
 	struct exg_buffer *fixups, *memory;
 	struct exg_map things;
@@ -134,8 +134,8 @@ static void give_bytes(struct placement *job, const Elf64_Shdr *section, uint64_
 }
 
 /* address is what the instruction's operand must come to. */
-static void write_fixup(struct placement *job, const struct exg_piece *piece,
-                        struct exg_field field, bool relative, uint64_t address)
+static void write_fixup(struct placement *job, const struct exg_asm_piece *piece,
+                        struct exg_asm_field field, bool relative, uint64_t address)
 {
 	size_t top = job->code.program->items[job->code.span->first].position;
 
@@ -156,10 +156,10 @@ static uint64_t pointer_slot(struct placement *job, const Elf64_Sym *symbol, uin
 	return slot;
 }
 
-static void place_link(struct placement *job, const struct exg_piece *piece,
+static void place_link(struct placement *job, const struct exg_asm_piece *piece,
                        const struct exg_relocation *link, const struct link_type *type)
 {
-	struct exg_field field = {link->position - piece->position, type->size};
+	struct exg_asm_field field = {link->position - piece->position, type->size};
 	const Elf64_Sym *symbol = link->symbol;
 	const Elf64_Shdr *section = exg_object_section_of(job->object, symbol);
 	bool relative = type->meaning != ABSOLUTE;
@@ -182,13 +182,13 @@ static void place_link(struct placement *job, const struct exg_piece *piece,
 }
 
 /* An operand relative to rip that the linker would have had no say in. */
-static bool place_distance(struct placement *job, const struct exg_piece *piece)
+static bool place_distance(struct placement *job, const struct exg_asm_piece *piece)
 {
 	const struct exg_program *program = job->code.program;
 	uint64_t address;
 
 	/* A label in the body moves with each copy. */
-	if (exg_code_holds(job->code, piece->target))
+	if (exg_excerpt_holds(job->code, piece->target))
 		return true;
 	if (piece->target != EXG_NOWHERE) {
 		const Elf64_Shdr *section = &job->object->sections[piece->section];
@@ -204,7 +204,7 @@ static bool place_distance(struct placement *job, const struct exg_piece *piece)
 		                   piece->touches_memory ? LINE : ARRAY_ROOM);
 	}
 
-	struct exg_field field = exg_relative_field(program, piece);
+	struct exg_asm_field field = exg_relative_field(program, piece);
 
 	write_fixup(job, piece, field, true, address);
 	return field.size == sizeof(int32_t);
@@ -218,7 +218,7 @@ static const struct link_type *type_of(const struct exg_relocation *link)
 	return NULL;
 }
 
-static bool place_piece(struct placement *job, const struct exg_piece *piece)
+static bool place_piece(struct placement *job, const struct exg_asm_piece *piece)
 {
 	size_t end = piece->position + piece->size;
 	bool distance = piece->relative >= 0;
@@ -239,24 +239,24 @@ static bool place_piece(struct placement *job, const struct exg_piece *piece)
 	return !distance || place_distance(job, piece);
 }
 
-bool exg_data_place(struct exg_code code, struct exg_buffer *fixups, struct exg_buffer *memory,
-                    struct exg_failure *failure)
+bool exg_data_place(struct exg_excerpt code, struct exg_buffer *fixups, struct exg_buffer *memory,
+                    struct exg_asm_failure *failure)
 {
 	/* The first thing starts some way in, which leaves room for negative offsets. */
 	struct placement job = {code, &code.program->object, fixups, memory, .used = 16 * PAGE};
 	bool placed = true;
 
 	for (size_t i = code.span->first; placed && i < code.span->closing; i++) {
-		const struct exg_piece *piece = &code.program->items[i];
+		const struct exg_asm_piece *piece = &code.program->items[i];
 
 		if (!place_piece(&job, piece))
 			placed = exg_fail_at(exg_blame(failure, EXG_NO_ENCODING),
-			                     exg_code_origin(code, piece),
+			                     exg_excerpt_origin(code, piece),
 			                     "this kind of reference to a symbol is not supported; "
 			                     "use a register, or SYMBOL(%%rip)");
 		else if (memory->length > EXG_MAX_MEMORY_TEXT)
 			placed = exg_fail_at(exg_blame(failure, EXG_PAST_LIMIT),
-			                     exg_code_origin(code, piece),
+			                     exg_excerpt_origin(code, piece),
 			                     "the snippet's data is past the limit of %d MiB in "
 			                     "hex; measure less of it",
 			                     EXG_MAX_MEMORY_TEXT >> 20);

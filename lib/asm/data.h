@@ -5,7 +5,7 @@
 #include "asm/body.h"
 
 /* Appends to both. Data that the source defines comes with its bytes. */
-bool exg_data_place(struct exg_code code, struct exg_buffer *fixups, struct exg_buffer *memory,
-                    struct exg_failure *failure);
+bool exg_data_place(struct exg_excerpt code, struct exg_buffer *fixups, struct exg_buffer *memory,
+                    struct exg_asm_failure *failure);
 
 #endif

@@ -73,12 +73,12 @@ static void write_lump(const unsigned char *bytes, size_t size, struct exg_buffe
 		exg_buffer_printf(out, "%s0x%02x", i ? ", " : ".byte ", bytes[i]);
 }
 
-static void list_pieces(struct exg_buffer *cells, struct exg_code code)
+static void list_pieces(struct exg_buffer *cells, struct exg_excerpt code)
 {
 	size_t size = 0;
 
 	for (size_t i = code.span->first; i < code.span->closing; i++) {
-		const struct exg_piece *piece = &code.program->items[i];
+		const struct exg_asm_piece *piece = &code.program->items[i];
 
 		exg_buffer_separate(&cells[EXG_COL_ASM], size ? " " : "; ");
 		if (piece->text)
@@ -112,12 +112,12 @@ static void describe(struct exg_encoder *encoder, const struct exg_inst *inst)
 		exg_sched_class_name(target, sched_class, &encoder->cells[EXG_COL_SCHED_CLASS]);
 }
 
-static void describe_written(struct exg_encoder *encoder, struct exg_code code)
+static void describe_written(struct exg_encoder *encoder, struct exg_excerpt code)
 {
 	bool described = false, touches_memory = false;
 
 	for (size_t i = code.span->first; i < code.span->closing; i++) {
-		const struct exg_piece *piece = &code.program->items[i];
+		const struct exg_asm_piece *piece = &code.program->items[i];
 
 		if (!described && piece->kind == EXG_PIECE_INSTRUCTION) {
 			describe(encoder, &piece->inst);
@@ -130,12 +130,12 @@ static void describe_written(struct exg_encoder *encoder, struct exg_code code)
 		set(encoder, EXG_COL_COUNT, "1");
 }
 
-static bool describe_generated(struct exg_encoder *encoder, struct exg_code code,
-                               struct exg_failure *failure)
+static bool describe_generated(struct exg_encoder *encoder, struct exg_excerpt code,
+                               struct exg_asm_failure *failure)
 {
 	const char *name = encoder->cells[EXG_COL_OPCODE].data;
-	const struct exg_piece *pieces = code.program->items, *tested = NULL;
-	struct exg_origin at = exg_code_origin(code, &pieces[code.span->first]);
+	const struct exg_asm_piece *pieces = code.program->items, *tested = NULL;
+	struct exg_origin at = exg_excerpt_origin(code, &pieces[code.span->first]);
 	size_t count = 0;
 	unsigned opcode;
 
@@ -162,7 +162,7 @@ static bool describe_generated(struct exg_encoder *encoder, struct exg_code code
 }
 
 static bool assemble_side(struct exg_encoder *encoder, const struct exg_side_code *side,
-                          struct exg_failure *failure)
+                          struct exg_asm_failure *failure)
 {
 	char *rest;
 
@@ -184,7 +184,7 @@ static bool assemble_side(struct exg_encoder *encoder, const struct exg_side_cod
 }
 
 static bool add_side(struct exg_encoder *encoder, const struct exg_side_code *side,
-                     struct exg_failure *failure)
+                     struct exg_asm_failure *failure)
 {
 	struct exg_buffer *cell = &encoder->cells[side->is_cut ? EXG_COL_CUT : EXG_COL_HELPERS];
 
@@ -202,29 +202,30 @@ static bool add_side(struct exg_encoder *encoder, const struct exg_side_code *si
 }
 
 /* exg-gen answers for its own branches, but a label may have been edited away. */
-static bool check_labels(struct exg_code code, struct exg_failure *failure)
+static bool check_labels(struct exg_excerpt code, struct exg_asm_failure *failure)
 {
 	for (size_t i = code.span->first; i < code.span->closing; i++) {
-		const struct exg_piece *piece = &code.program->items[i];
+		const struct exg_asm_piece *piece = &code.program->items[i];
 
 		if (piece->symbolic && piece->target == EXG_NOWHERE && exg_is_direct(piece))
 			return exg_fail_at(
-				exg_blame(failure, EXG_CONTROL_FLOW), exg_code_origin(code, piece),
+				exg_blame(failure, EXG_CONTROL_FLOW),
+				exg_excerpt_origin(code, piece),
 				"'%.120s' goes to outside code; define its label in the snippet",
 				exg_source_code(code.source, piece->line));
 	}
 	return true;
 }
 
-bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_code code,
-                          const struct exg_setup *setup, struct exg_failure *failure)
+bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_excerpt code,
+                          const struct exg_snippet_setup *setup, struct exg_asm_failure *failure)
 {
 	struct exg_buffer *cells = encoder->cells;
-	struct exg_body *body = &encoder->body;
+	struct exg_asm_body *body = &encoder->body;
 	bool generated = cells[EXG_COL_OPCODE].length;
 
-	if (!exg_body_copy(body, code, failure) ||
-	    !(generated ? check_labels(code, failure) : exg_body_confine(body, code, failure)))
+	if (!exg_asm_body_copy(body, code, failure) ||
+	    !(generated ? check_labels(code, failure) : exg_asm_body_confine(body, code, failure)))
 		return false;
 	if (!generated)
 		describe_written(encoder, code);
@@ -236,7 +237,7 @@ bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_code code,
 	list_pieces(cells, code);
 	exg_buffer_put_hex(&cells[EXG_COL_HEX], body->bytes.data, body->bytes.length);
 	exg_uses_write(body->uses, &cells[EXG_COL_USES]);
-	exg_values_write(&setup->registers, &cells[EXG_COL_REGS]);
+	exg_initial_values_write(&setup->registers, &cells[EXG_COL_REGS]);
 	set(encoder, EXG_COL_MEMORY, exg_buffer_text(&setup->memory));
 	set(encoder, EXG_COL_ADDRESS, exg_buffer_text(&setup->address));
 	if (body->note.length) {
@@ -260,7 +261,7 @@ static void name_opcode(struct exg_encoder *encoder)
 }
 
 const struct exg_row *exg_encoder_finish(struct exg_encoder *encoder, struct exg_origin at,
-                                         const struct exg_failure *failure)
+                                         const struct exg_asm_failure *failure)
 {
 	if (failure->cause != EXG_NO_FAILURE) {
 		for (size_t i = NAMING_COLUMNS; i < EXG_COUNT(columns); i++)

@@ -14,20 +14,20 @@ enum exg_cause {
 	EXG_NO_ENCODING,
 };
 
-struct exg_failure {
+struct exg_asm_failure {
 	enum exg_cause cause;
 	struct exg_error error;
 };
 
 /* Sets the cause and gives the error to fill in: `return exg_fail_at(exg_blame(...), ...)`. */
-static inline struct exg_error *exg_blame(struct exg_failure *failure, enum exg_cause cause)
+static inline struct exg_error *exg_blame(struct exg_asm_failure *failure, enum exg_cause cause)
 {
 	failure->cause = cause;
 	return &failure->error;
 }
 
 /* For a step that was handed failure->error: `step(...) || exg_failed(...)`. */
-static inline bool exg_failed(struct exg_failure *failure, enum exg_cause cause)
+static inline bool exg_failed(struct exg_asm_failure *failure, enum exg_cause cause)
 {
 	failure->cause = cause;
 	return false;

@@ -27,7 +27,7 @@ static bool learn(struct exg_lines *lines, const char *text, size_t length)
 		exg_program_clear(known);
 	}
 
-	struct exg_place place = {.position = known->bytes.length};
+	struct exg_asm_place place = {.position = known->bytes.length};
 
 	if (!exg_text_parse(text, &inst) || !exg_inst_encode(known->target, &inst, &known->bytes))
 		return false;
@@ -74,7 +74,8 @@ static bool means_the_same(struct exg_target *target, const char *code, const ch
 }
 
 bool exg_lines_exact(struct exg_lines *lines, const struct exg_source *source, size_t line,
-                     struct exg_inst *inst, struct exg_buffer *bytes, struct exg_failure *failure)
+                     struct exg_inst *inst, struct exg_buffer *bytes,
+                     struct exg_asm_failure *failure)
 {
 	const char *code = exg_source_code(source, line),
 		   *exact = exg_source_arguments(source, line);
@@ -108,9 +109,9 @@ bool exg_lines_exact(struct exg_lines *lines, const struct exg_source *source, s
 }
 
 static bool add_exact(struct exg_lines *lines, const struct exg_source *source, size_t line,
-                      struct exg_program *program, struct exg_failure *failure)
+                      struct exg_program *program, struct exg_asm_failure *failure)
 {
-	struct exg_place place = {.position = program->bytes.length, .line = line};
+	struct exg_asm_place place = {.position = program->bytes.length, .line = line};
 	struct exg_inst inst;
 
 	if (!exg_lines_exact(lines, source, line, &inst, &program->bytes, failure))
@@ -121,7 +122,7 @@ static bool add_exact(struct exg_lines *lines, const struct exg_source *source, 
 }
 
 bool exg_lines_assemble(struct exg_lines *lines, const struct exg_source *source,
-                        struct exg_program *program, struct exg_failure *failure)
+                        struct exg_program *program, struct exg_asm_failure *failure)
 {
 	for (size_t line = 0; line < source->count; line++) {
 		const char *code = exg_source_code(source, line);

@@ -22,10 +22,11 @@ bool exg_lines_add(struct exg_lines *lines, const char *text, size_t line,
 
 /* The instruction of a line's EXG-INST comment, and its bytes, if the code still agrees. */
 bool exg_lines_exact(struct exg_lines *lines, const struct exg_source *source, size_t line,
-                     struct exg_inst *inst, struct exg_buffer *bytes, struct exg_failure *failure);
+                     struct exg_inst *inst, struct exg_buffer *bytes,
+                     struct exg_asm_failure *failure);
 
 /* Makes an empty program the source's. False, and no failure, when a line is not plain. */
 bool exg_lines_assemble(struct exg_lines *lines, const struct exg_source *source,
-                        struct exg_program *program, struct exg_failure *failure);
+                        struct exg_program *program, struct exg_asm_failure *failure);
 
 #endif

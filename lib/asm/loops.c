@@ -10,7 +10,7 @@ struct search {
 	size_t first;
 };
 
-static bool jumps_within(const struct exg_piece *piece)
+static bool jumps_within(const struct exg_asm_piece *piece)
 {
 	return (piece->flow == EXG_BRANCH || piece->flow == EXG_JUMP) &&
 	       piece->target != EXG_NOWHERE;
@@ -20,12 +20,12 @@ static bool jumps_within(const struct exg_piece *piece)
  * without leaving the stretch between the two, closes a loop. */
 static bool closes_loop(struct search *search, size_t top, size_t closing)
 {
-	const struct exg_piece *pieces = search->program->items;
+	const struct exg_asm_piece *pieces = search->program->items;
 	size_t *reached_for = search->reached_for, mark = closing + 1, furthest = top;
 
 	reached_for[top - search->first] = mark;
 	for (size_t i = top; i < closing && i <= furthest; i++) {
-		const struct exg_piece *piece = &pieces[i];
+		const struct exg_asm_piece *piece = &pieces[i];
 		bool stops = piece->flow == EXG_JUMP || piece->flow == EXG_RETURN;
 		size_t next[] = {stops ? i : i + 1, i};
 
@@ -49,20 +49,20 @@ static bool returns_within(const struct exg_program *program, size_t first, size
 }
 
 void exg_loops_find(const struct exg_program *program, size_t first, size_t end,
-                    struct exg_spans *spans)
+                    struct exg_asm_spans *spans)
 {
 	struct search search = {program, exg_alloc(end - first, sizeof(size_t)), first};
 	size_t found_before = spans->count;
 
 	for (size_t i = first; i < end; i++) {
-		const struct exg_piece *piece = &program->items[i];
+		const struct exg_asm_piece *piece = &program->items[i];
 
 		if (!jumps_within(piece) || piece->target > piece->position)
 			continue;
 
 		size_t top = exg_program_find(program, first, i, piece->target);
 		/* Loops are found in order of their tops too, so the last is the one to compare. */
-		struct exg_span *last =
+		struct exg_asm_span *last =
 			spans->count > found_before ? &spans->items[spans->count - 1] : NULL;
 		bool overlaps = last && top < last->end;
 
@@ -72,7 +72,7 @@ void exg_loops_find(const struct exg_program *program, size_t first, size_t end,
 		if (last && top == last->first)
 			last->end = i + 1;
 		else
-			*EXG_PUSH(spans) = (struct exg_span){.first = top, .end = i + 1};
+			*EXG_PUSH(spans) = (struct exg_asm_span){.first = top, .end = i + 1};
 	}
 	free(search.reached_for);
 }

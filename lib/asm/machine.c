@@ -5,7 +5,7 @@
 #include "snippet/limits.h"
 #include "snippet/objdump.h"
 
-static void decode_all(struct exg_program *program, struct exg_place place)
+static void decode_all(struct exg_program *program, struct exg_asm_place place)
 {
 	while (place.size && program->count <= EXG_MAX_SOURCE_INSTRUCTIONS) {
 		size_t size = exg_program_decode(program, place)->size;
@@ -16,7 +16,7 @@ static void decode_all(struct exg_program *program, struct exg_place place)
 }
 
 bool exg_hex_to_program(const struct exg_source *source, struct exg_program *program,
-                        struct exg_failure *failure)
+                        struct exg_asm_failure *failure)
 {
 	size_t line = source->count - 1;
 
@@ -24,7 +24,7 @@ bool exg_hex_to_program(const struct exg_source *source, struct exg_program *pro
 	                   &program->bytes, &failure->error))
 		return exg_failed(failure, EXG_BAD_SYNTAX);
 
-	struct exg_place place = {.size = program->bytes.length, .line = line};
+	struct exg_asm_place place = {.size = program->bytes.length, .line = line};
 
 	/* The limit on a snippet's size will refuse it, so it is not worth decoding. */
 	if (place.size > EXG_MAX_CODE_BYTES)
@@ -39,7 +39,7 @@ bool exg_hex_to_program(const struct exg_source *source, struct exg_program *pro
 
 /* By address, since lines may have been left out between a branch and its target. */
 static void find_target(const struct exg_dump *dump, const struct exg_dump_entry *entry,
-                        struct exg_piece *piece)
+                        struct exg_asm_piece *piece)
 {
 	uint64_t address = entry->address + (piece->target - entry->position);
 	/* In an object file, 32 bits of zero wait for the linker. */
@@ -56,15 +56,15 @@ static void add_entry(struct exg_program *program, const struct exg_dump *dump,
 	size_t first = program->count;
 
 	if (entry->function) {
-		*EXG_PUSH(&program->labels) = (struct exg_label){
+		*EXG_PUSH(&program->labels) = (struct exg_asm_label){
 			entry->section, entry->position,
 			exg_program_store(program, dump->names.data + entry->function), true};
 		program->compiled = true;
 	}
-	decode_all(program,
-	           (struct exg_place){entry->position, entry->size, entry->section, entry->line});
+	decode_all(program, (struct exg_asm_place){entry->position, entry->size, entry->section,
+	                                           entry->line});
 	for (size_t i = first; i < program->count; i++) {
-		struct exg_piece *piece = &program->items[i];
+		struct exg_asm_piece *piece = &program->items[i];
 
 		if (exg_is_direct(piece))
 			find_target(dump, entry, piece);
@@ -72,7 +72,7 @@ static void add_entry(struct exg_program *program, const struct exg_dump *dump,
 }
 
 bool exg_dump_to_program(const struct exg_source *source, struct exg_program *program,
-                         struct exg_failure *failure)
+                         struct exg_asm_failure *failure)
 {
 	struct exg_dump dump = {0};
 	bool read = exg_dump_read(source, &dump, &failure->error) ||

@@ -8,8 +8,8 @@
 
 /* The source's last line is the hex. */
 bool exg_hex_to_program(const struct exg_source *source, struct exg_program *program,
-                        struct exg_failure *failure);
+                        struct exg_asm_failure *failure);
 bool exg_dump_to_program(const struct exg_source *source, struct exg_program *program,
-                         struct exg_failure *failure);
+                         struct exg_asm_failure *failure);
 
 #endif

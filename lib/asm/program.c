@@ -64,12 +64,12 @@ size_t exg_program_find(const struct exg_program *program, size_t first, size_t 
 	return first;
 }
 
-struct exg_piece *exg_program_add(struct exg_program *program, enum exg_piece_kind kind,
-                                  struct exg_place place)
+struct exg_asm_piece *exg_program_add(struct exg_program *program, enum exg_piece_kind kind,
+                                      struct exg_asm_place place)
 {
-	struct exg_piece *piece = EXG_PUSH(program);
+	struct exg_asm_piece *piece = EXG_PUSH(program);
 
-	*piece = (struct exg_piece){
+	*piece = (struct exg_asm_piece){
 		.kind = kind,
 		.position = place.position,
 		.size = place.size,
@@ -94,7 +94,7 @@ static bool is_instruction_pointer(int64_t reg)
 	return exg_equal(name, "RIP") || exg_equal(name, "EIP");
 }
 
-static void find_flow(struct exg_piece *piece, const struct exg_opcode_info *info)
+static void find_flow(struct exg_asm_piece *piece, const struct exg_opcode_info *info)
 {
 	const struct exg_operand *operands = piece->inst.operands;
 
@@ -118,10 +118,10 @@ static void find_flow(struct exg_piece *piece, const struct exg_opcode_info *inf
 		piece->relative = info->memory_operand + EXG_MEM_DISP;
 }
 
-struct exg_piece *exg_program_add_inst(struct exg_program *program, const struct exg_inst *inst,
-                                       const char *text, struct exg_place place)
+struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const struct exg_inst *inst,
+                                           const char *text, struct exg_asm_place place)
 {
-	struct exg_piece *piece = exg_program_add(
+	struct exg_asm_piece *piece = exg_program_add(
 		program, is_prefix(inst->opcode) ? EXG_PIECE_PREFIX : EXG_PIECE_INSTRUCTION, place);
 	struct exg_opcode_info info;
 
@@ -155,10 +155,10 @@ static bool is_cut_short(struct exg_target *target, const unsigned char *bytes, 
 	return false;
 }
 
-struct exg_piece *exg_program_decode(struct exg_program *program, struct exg_place place)
+struct exg_asm_piece *exg_program_decode(struct exg_program *program, struct exg_asm_place place)
 {
 	const unsigned char *bytes = exg_program_bytes(program, place.position);
-	struct exg_piece *piece;
+	struct exg_asm_piece *piece;
 	struct exg_inst inst;
 	size_t size = exg_inst_decode(program->target, bytes, place.size, &inst, NULL);
 
@@ -179,8 +179,8 @@ struct exg_piece *exg_program_decode(struct exg_program *program, struct exg_pla
 void exg_program_copy(struct exg_program *program, const struct exg_program *from, size_t index,
                       size_t line)
 {
-	const struct exg_piece *original = &from->items[index];
-	struct exg_piece *piece = EXG_PUSH(program);
+	const struct exg_asm_piece *original = &from->items[index];
+	struct exg_asm_piece *piece = EXG_PUSH(program);
 	/* The two texts lie side by side. */
 	size_t gap = original->exact - original->text;
 
@@ -208,11 +208,11 @@ bool exg_decode_whole(struct exg_target *target, const unsigned char *bytes, siz
 }
 
 /* LLVM does not say where an operand lies: it is in the bytes that change it and nothing else. */
-struct exg_field exg_relative_field(const struct exg_program *program,
-                                    const struct exg_piece *piece)
+struct exg_asm_field exg_relative_field(const struct exg_program *program,
+                                        const struct exg_asm_piece *piece)
 {
 	unsigned char bytes[EXG_MAX_INST_BYTES];
-	struct exg_field field = {0, 0};
+	struct exg_asm_field field = {0, 0};
 	struct exg_inst before, after;
 
 	if (piece->size > sizeof bytes)
@@ -230,7 +230,7 @@ struct exg_field exg_relative_field(const struct exg_program *program,
 
 		bytes[at] ^= 0xff;
 		if (inside)
-			field = (struct exg_field){at, field.size + 1};
+			field = (struct exg_asm_field){at, field.size + 1};
 		else if (field.size)
 			break;
 	}

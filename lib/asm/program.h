@@ -17,7 +17,7 @@ enum exg_piece_kind {
 
 enum exg_flow { EXG_STRAIGHT, EXG_JUMP, EXG_BRANCH, EXG_CALL, EXG_INDIRECT, EXG_RETURN };
 
-struct exg_piece {
+struct exg_asm_piece {
 	enum exg_piece_kind kind;
 	enum exg_flow flow;
 	size_t position, size; /* in the program's bytes */
@@ -31,12 +31,12 @@ struct exg_piece {
 	struct exg_inst inst;
 };
 
-static inline bool exg_is_direct(const struct exg_piece *piece)
+static inline bool exg_is_direct(const struct exg_asm_piece *piece)
 {
 	return piece->flow == EXG_JUMP || piece->flow == EXG_BRANCH || piece->flow == EXG_CALL;
 }
 
-struct exg_label {
+struct exg_asm_label {
 	size_t section, position;
 	size_t name; /* into the program's texts */
 	bool function;
@@ -46,10 +46,10 @@ struct exg_label {
 struct exg_program {
 	struct exg_target *target;
 	struct exg_buffer bytes, texts;
-	struct exg_piece *items; /* by section, then by position */
+	struct exg_asm_piece *items; /* by section, then by position */
 	size_t count, capacity;
 	struct {
-		struct exg_label *items; /* in the same order */
+		struct exg_asm_label *items; /* in the same order */
 		size_t count, capacity;
 	} labels;
 	struct exg_object object; /* when the bytes are an object */
@@ -67,20 +67,20 @@ size_t exg_program_find(const struct exg_program *program, size_t first, size_t 
                         size_t position);
 
 /* Where a new piece's bytes lie, and what wrote them. */
-struct exg_place {
+struct exg_asm_place {
 	size_t position, size, section, line;
 };
 
 /* Each returns the new piece, which is valid until the next is added. A direct branch's target
  * is where its displacement leads, which may be outside the bytes. */
-struct exg_piece *exg_program_add(struct exg_program *program, enum exg_piece_kind kind,
-                                  struct exg_place place);
+struct exg_asm_piece *exg_program_add(struct exg_program *program, enum exg_piece_kind kind,
+                                      struct exg_asm_place place);
 /* text is NULL unless the instruction has a symbolic operand. */
-struct exg_piece *exg_program_add_inst(struct exg_program *program, const struct exg_inst *inst,
-                                       const char *text, struct exg_place place);
+struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const struct exg_inst *inst,
+                                           const char *text, struct exg_asm_place place);
 /* Takes the first instruction of the place. Where there is none, the piece is all of the place:
  * undecoded, or an error when an instruction runs past its end. */
-struct exg_piece *exg_program_decode(struct exg_program *program, struct exg_place place);
+struct exg_asm_piece *exg_program_decode(struct exg_program *program, struct exg_asm_place place);
 /* Appends another program's piece, which has no target, and its bytes. */
 void exg_program_copy(struct exg_program *program, const struct exg_program *from, size_t index,
                       size_t line);
@@ -89,12 +89,12 @@ void exg_program_copy(struct exg_program *program, const struct exg_program *fro
 bool exg_decode_whole(struct exg_target *target, const unsigned char *bytes, size_t size,
                       struct exg_inst *inst);
 
-struct exg_field {
+struct exg_asm_field {
 	size_t offset, size;
 };
 
 /* The bytes of the piece that hold its relative operand; none when they cannot be found. */
-struct exg_field exg_relative_field(const struct exg_program *program,
-                                    const struct exg_piece *piece);
+struct exg_asm_field exg_relative_field(const struct exg_program *program,
+                                        const struct exg_asm_piece *piece);
 
 #endif

@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-static void find_sections(const struct exg_program *program, struct exg_spans *sections)
+static void find_sections(const struct exg_program *program, struct exg_asm_spans *sections)
 {
 	for (size_t first = 0, end; first < program->count; first = end) {
 		bool has_code = false;
@@ -17,11 +17,11 @@ static void find_sections(const struct exg_program *program, struct exg_spans *s
 		     end++)
 			has_code |= program->items[end].kind != EXG_PIECE_PADDING;
 		if (has_code)
-			*EXG_PUSH(sections) = (struct exg_span){.first = first, .end = end};
+			*EXG_PUSH(sections) = (struct exg_asm_span){.first = first, .end = end};
 	}
 }
 
-static size_t first_after_line(const struct exg_program *program, struct exg_span within,
+static size_t first_after_line(const struct exg_program *program, struct exg_asm_span within,
                                size_t line)
 {
 	while (within.first < within.end) {
@@ -35,11 +35,11 @@ static size_t first_after_line(const struct exg_program *program, struct exg_spa
 	return within.first;
 }
 
-static struct exg_span span_of_region(const struct exg_program *program,
-                                      const struct exg_spans *sections,
-                                      const struct exg_region *region)
+static struct exg_asm_span span_of_region(const struct exg_program *program,
+                                          const struct exg_asm_spans *sections,
+                                          const struct exg_region *region)
 {
-	struct exg_span span = {.name = *region->name ? region->name : NULL, .region = region};
+	struct exg_asm_span span = {.name = *region->name ? region->name : NULL, .region = region};
 
 	for (size_t i = 0; i < sections->count; i++) {
 		size_t first = first_after_line(program, sections->items[i], region->begin);
@@ -60,7 +60,7 @@ static bool looks_compiled(const struct exg_program *program)
 	bool returns = false, calls = false;
 
 	for (size_t i = 0; i < program->count; i++) {
-		const struct exg_piece *piece = &program->items[i];
+		const struct exg_asm_piece *piece = &program->items[i];
 
 		returns |= piece->flow == EXG_RETURN;
 		calls |= piece->flow == EXG_CALL && piece->target != EXG_NOWHERE;
@@ -79,7 +79,7 @@ static size_t last_code(const struct exg_program *program, size_t first, size_t 
 
 /* Where the directives were filtered out, as web tools do, a function is a label that is not
  * local and that no code runs into. */
-static bool starts_function(const struct exg_program *program, const struct exg_label *label,
+static bool starts_function(const struct exg_program *program, const struct exg_asm_label *label,
                             size_t first, size_t at)
 {
 	size_t before = last_code(program, first, at);
@@ -88,19 +88,19 @@ static bool starts_function(const struct exg_program *program, const struct exg_
 	                           (before == at || program->items[before].flow == EXG_RETURN));
 }
 
-static void find_functions(const struct exg_program *program, struct exg_span section,
-                           struct exg_spans *spans)
+static void find_functions(const struct exg_program *program, struct exg_asm_span section,
+                           struct exg_asm_spans *spans)
 {
 	size_t found_before = spans->count;
 
 	for (size_t i = 0; i < program->labels.count; i++) {
-		const struct exg_label *label = &program->labels.items[i];
+		const struct exg_asm_label *label = &program->labels.items[i];
 
 		if (label->section != program->items[section.first].section)
 			continue;
 
 		size_t at = exg_program_find(program, section.first, section.end, label->position);
-		struct exg_span *last =
+		struct exg_asm_span *last =
 			spans->count > found_before ? &spans->items[spans->count - 1] : NULL;
 
 		if (at == section.end || (last && last->first == at) ||
@@ -109,8 +109,8 @@ static void find_functions(const struct exg_program *program, struct exg_span se
 		if (last)
 			last->end = at;
 		else if (last_code(program, section.first, at) != at)
-			*EXG_PUSH(spans) = (struct exg_span){.first = section.first, .end = at};
-		*EXG_PUSH(spans) = (struct exg_span){
+			*EXG_PUSH(spans) = (struct exg_asm_span){.first = section.first, .end = at};
+		*EXG_PUSH(spans) = (struct exg_asm_span){
 			at, section.end, exg_program_text(program, label->name), .function = true};
 	}
 	if (spans->count == found_before)
@@ -118,9 +118,9 @@ static void find_functions(const struct exg_program *program, struct exg_span se
 }
 
 /* Constants before or after the code, in its section, are not to be run. */
-static void trim_constants(const struct exg_program *program, struct exg_span *span)
+static void trim_constants(const struct exg_program *program, struct exg_asm_span *span)
 {
-	const struct exg_piece *pieces = program->items;
+	const struct exg_asm_piece *pieces = program->items;
 	size_t code = span->first, code_end = span->end;
 
 	while (code < span->end &&
@@ -143,7 +143,7 @@ static void trim_constants(const struct exg_program *program, struct exg_span *s
 }
 
 /* The label that a branch names, unless it is one that LLVM made for a number. */
-static const char *label_of(const struct exg_program *program, const struct exg_piece *branch)
+static const char *label_of(const struct exg_program *program, const struct exg_asm_piece *branch)
 {
 	const char *label = strrchr(exg_program_text(program, branch->text), ' ');
 
@@ -151,7 +151,7 @@ static const char *label_of(const struct exg_program *program, const struct exg_
 }
 
 /* `top` is where the span began before its alignment was trimmed. */
-static bool closes(const struct exg_span *span, const struct exg_piece *last, size_t top,
+static bool closes(const struct exg_asm_span *span, const struct exg_asm_piece *last, size_t top,
                    size_t start)
 {
 	if (last->flow == EXG_RETURN)
@@ -163,9 +163,9 @@ static bool closes(const struct exg_span *span, const struct exg_piece *last, si
 	       (last->target >= top || (span->region && last->flow == EXG_BRANCH));
 }
 
-static void find_closing(const struct exg_program *program, struct exg_span *span)
+static void find_closing(const struct exg_program *program, struct exg_asm_span *span)
 {
-	const struct exg_piece *pieces = program->items;
+	const struct exg_asm_piece *pieces = program->items;
 	size_t top = pieces[span->first].position;
 
 	trim_constants(program, span);
@@ -187,7 +187,7 @@ static void find_closing(const struct exg_program *program, struct exg_span *spa
 		span->name = label_of(program, &pieces[last]);
 }
 
-static bool is_held(const struct exg_spans *spans, size_t piece)
+static bool is_held(const struct exg_asm_spans *spans, size_t piece)
 {
 	for (size_t i = 0; i < spans->count; i++)
 		if (piece >= spans->items[i].first && piece < spans->items[i].end)
@@ -195,21 +195,21 @@ static bool is_held(const struct exg_spans *spans, size_t piece)
 	return false;
 }
 
-static void add_stray_error(const struct exg_program *program, struct exg_spans *spans)
+static void add_stray_error(const struct exg_program *program, struct exg_asm_spans *spans)
 {
 	for (size_t i = 0; i < program->count; i++) {
-		const struct exg_piece *piece = &program->items[i];
+		const struct exg_asm_piece *piece = &program->items[i];
 
 		if (piece->kind == EXG_PIECE_ERROR && !piece->written_as_data &&
 		    !is_held(spans, i)) {
-			*EXG_PUSH(spans) = (struct exg_span){.first = i, .end = i + 1};
+			*EXG_PUSH(spans) = (struct exg_asm_span){.first = i, .end = i + 1};
 			return;
 		}
 	}
 }
 
 static void divide(const struct exg_program *program, const struct exg_regions *regions,
-                   const struct exg_spans *sections, struct exg_spans *spans)
+                   const struct exg_asm_spans *sections, struct exg_asm_spans *spans)
 {
 	for (size_t i = 0; i < regions->count; i++)
 		*EXG_PUSH(spans) = span_of_region(program, sections, &regions->items[i]);
@@ -222,12 +222,12 @@ static void divide(const struct exg_program *program, const struct exg_regions *
 }
 
 void exg_spans_find(const struct exg_program *program, const struct exg_regions *regions,
-                    enum exg_division division, struct exg_spans *spans)
+                    enum exg_division division, struct exg_asm_spans *spans)
 {
 	spans->count = 0;
 	find_sections(program, spans);
 	if (division == EXG_AS_WRITTEN) {
-		struct exg_spans parts = {0};
+		struct exg_asm_spans parts = {0};
 
 		divide(program, regions, spans, &parts);
 		if (parts.count) {
@@ -237,9 +237,9 @@ void exg_spans_find(const struct exg_program *program, const struct exg_regions 
 		}
 	}
 	if (spans->count == 0)
-		*EXG_PUSH(spans) = (struct exg_span){0};
+		*EXG_PUSH(spans) = (struct exg_asm_span){0};
 	for (size_t i = 0; i < spans->count; i++) {
-		struct exg_span *span = &spans->items[i];
+		struct exg_asm_span *span = &spans->items[i];
 
 		span->closing = span->end;
 		if (division != EXG_AS_GENERATED && span->first < span->end)

@@ -5,7 +5,7 @@
 #include "asm/program.h"
 #include "snippet/regions.h"
 
-struct exg_span {
+struct exg_asm_span {
 	size_t first, end; /* pieces; none when there is no code */
 	const char *name;  /* of its region, loop or function, or NULL */
 	const struct exg_region *region;
@@ -15,8 +15,8 @@ struct exg_span {
 	size_t closing;
 };
 
-struct exg_spans {
-	struct exg_span *items;
+struct exg_asm_spans {
+	struct exg_asm_span *items;
 	size_t count, capacity;
 };
 
@@ -29,6 +29,6 @@ enum exg_division {
 /* Replaces the list, which gets at least one span. An error in a line that no snippet holds
  * is a span of its own. */
 void exg_spans_find(const struct exg_program *program, const struct exg_regions *regions,
-                    enum exg_division division, struct exg_spans *spans);
+                    enum exg_division division, struct exg_asm_spans *spans);
 
 #endif

@@ -34,7 +34,7 @@ static int compare(size_t a, size_t b)
 
 static int by_place(const void *a, const void *b)
 {
-	const struct exg_label *left = a, *right = b;
+	const struct exg_asm_label *left = a, *right = b;
 
 	return left->section != right->section ? compare(left->section, right->section)
 	                                       : compare(left->position, right->position);
@@ -51,21 +51,21 @@ static void add_labels(struct exg_program *program)
 
 		if (!section || ELF64_ST_TYPE(symbol->st_info) == STT_SECTION)
 			continue;
-		*EXG_PUSH(&program->labels) = (struct exg_label){
+		*EXG_PUSH(&program->labels) = (struct exg_asm_label){
 			symbol->st_shndx, section->sh_offset + symbol->st_value,
 			exg_program_store(program, object->names + symbol->st_name), function};
 		program->compiled |= function;
 	}
 	if (program->labels.count)
-		qsort(program->labels.items, program->labels.count, sizeof(struct exg_label),
+		qsort(program->labels.items, program->labels.count, sizeof(struct exg_asm_label),
 		      by_place);
 }
 
 /* The position of the section's first label that is at `from` or past it, else its end. */
 static size_t label_from(struct walk *walk, size_t from)
 {
-	const struct exg_label wanted = {.section = walk->section, .position = from};
-	const struct exg_label *labels = walk->program->labels.items;
+	const struct exg_asm_label wanted = {.section = walk->section, .position = from};
+	const struct exg_asm_label *labels = walk->program->labels.items;
 	size_t count = walk->program->labels.count;
 
 	while (walk->label < count && by_place(&labels[walk->label], &wanted) < 0)
@@ -84,7 +84,7 @@ static size_t end_of(const struct walk *walk, const struct exg_statement **state
 }
 
 /* Finds where a branch or a label leads, by its relocation if it has one. */
-static void resolve(const struct walk *walk, struct exg_piece *piece)
+static void resolve(const struct walk *walk, struct exg_asm_piece *piece)
 {
 	const struct exg_object *object = &walk->program->object;
 	size_t end = piece->position + piece->size;
@@ -102,7 +102,7 @@ static void resolve(const struct walk *walk, struct exg_piece *piece)
 		piece->target = EXG_NOWHERE;
 }
 
-static void add_error(struct walk *walk, struct exg_place place, const char *message)
+static void add_error(struct walk *walk, struct exg_asm_place place, const char *message)
 {
 	size_t text = exg_program_store(walk->program, message);
 
@@ -111,7 +111,7 @@ static void add_error(struct walk *walk, struct exg_place place, const char *mes
 }
 
 /* In AT&T text, `addq rax, %rbx` loads from a symbol called rax. */
-static void check_for_bare_register(struct walk *walk, struct exg_place place)
+static void check_for_bare_register(struct walk *walk, struct exg_asm_place place)
 {
 	const struct exg_object *object = &walk->program->object;
 	const struct exg_relocation *link =
@@ -123,8 +123,9 @@ static void check_for_bare_register(struct walk *walk, struct exg_place place)
 		add_error(walk, place, "a register needs its % in AT&T syntax");
 }
 
-static struct exg_piece *add_instruction(struct walk *walk, const struct exg_statement *statement,
-                                         struct exg_place place)
+static struct exg_asm_piece *add_instruction(struct walk *walk,
+                                             const struct exg_statement *statement,
+                                             struct exg_asm_place place)
 {
 	struct exg_program *program = walk->program;
 	struct exg_inst final;
@@ -142,10 +143,10 @@ static struct exg_piece *add_instruction(struct walk *walk, const struct exg_sta
 	                            place);
 }
 
-static bool is_jumped_over(struct walk *walk, struct exg_place place)
+static bool is_jumped_over(struct walk *walk, struct exg_asm_place place)
 {
 	const struct exg_program *program = walk->program;
-	const struct exg_piece *before =
+	const struct exg_asm_piece *before =
 		program->count ? &program->items[program->count - 1] : NULL;
 
 	if (!before || before->section != walk->section)
@@ -158,7 +159,7 @@ static bool is_jumped_over(struct walk *walk, struct exg_place place)
 }
 
 /* An instruction may begin in data and end in the next statement, as after a written prefix. */
-static struct exg_piece *add_data(struct walk *walk, struct exg_place place)
+static struct exg_asm_piece *add_data(struct walk *walk, struct exg_asm_place place)
 {
 	struct exg_program *program = walk->program;
 	if (is_jumped_over(walk, place))
@@ -168,7 +169,7 @@ static struct exg_piece *add_data(struct walk *walk, struct exg_place place)
 		return exg_program_add(program, EXG_PIECE_UNDECODED, place);
 	place.size = label_from(walk, place.position + 1) - place.position;
 
-	struct exg_piece *piece = exg_program_decode(program, place);
+	struct exg_asm_piece *piece = exg_program_decode(program, place);
 
 	if (piece->kind != EXG_PIECE_UNDECODED)
 		return piece;
@@ -190,9 +191,9 @@ static void add_next(struct walk *walk)
 	const struct exg_statement *statement = *walk->next;
 	size_t end = end_of(walk, walk->next);
 	bool whole = walk->position == walk->start + statement->offset;
-	struct exg_place place = {walk->position, end - walk->position, walk->section,
-	                          exg_statement_line(walk->source, statement->line)};
-	struct exg_piece *piece;
+	struct exg_asm_place place = {walk->position, end - walk->position, walk->section,
+	                              exg_statement_line(walk->source, statement->line)};
+	struct exg_asm_piece *piece;
 
 	if (statement->kind == EXG_STATEMENT_ERROR)
 		add_error(walk, place, walk->assembly->texts.data + statement->text);

@@ -25,7 +25,7 @@ struct job {
 		size_t count, capacity;
 	} exact;
 	struct exg_assembly assembly;
-	struct exg_failure *failure;
+	struct exg_asm_failure *failure;
 };
 
 static bool write_exact(struct job *job, struct exg_lines *lines, size_t line)
@@ -141,7 +141,7 @@ static bool assemble(struct job *job, struct exg_lines *lines, struct exg_progra
 
 bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *source,
                          struct exg_text_options options, struct exg_program *program,
-                         struct exg_failure *failure)
+                         struct exg_asm_failure *failure)
 {
 	struct job job = {.source = source, .options = options, .failure = failure};
 	bool assembled = assemble(&job, lines, program);

@@ -13,6 +13,6 @@ struct exg_text_options {
 /* Fills an empty program. A line that LLVM refuses and steps over becomes an error piece. */
 bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *source,
                          struct exg_text_options options, struct exg_program *program,
-                         struct exg_failure *failure);
+                         struct exg_asm_failure *failure);
 
 #endif

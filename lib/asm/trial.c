@@ -29,7 +29,7 @@ static struct usage usage_now(void)
 	                      used.ru_utime.tv_sec * 1000 + used.ru_utime.tv_usec / 1000};
 }
 
-static _Noreturn void conclude(enum exg_verdict verdict)
+static _Noreturn void conclude(enum exg_trial_verdict verdict)
 {
 	*outcome = (struct exg_trial){verdict, exg_text_line_reached()};
 	_exit(0);

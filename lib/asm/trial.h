@@ -12,10 +12,10 @@ enum {
 	EXG_TRIAL_MILLISECONDS_PER_MIB = 500,
 };
 
-enum exg_verdict { EXG_TRIAL_CRASHED, EXG_TRIAL_TOO_LARGE, EXG_TRIAL_PASSED };
+enum exg_trial_verdict { EXG_TRIAL_CRASHED, EXG_TRIAL_TOO_LARGE, EXG_TRIAL_PASSED };
 
 struct exg_trial {
-	enum exg_verdict verdict;
+	enum exg_trial_verdict verdict;
 	unsigned long line; /* of the text, where it stopped; 0 when unknown */
 };
 

@@ -10,7 +10,7 @@
 #include "snippet/hex.h"
 #include "snippet/objdump.h"
 
-void exg_unit_free(struct exg_unit *unit)
+void exg_asm_unit_free(struct exg_asm_unit *unit)
 {
 	exg_source_free(&unit->source);
 	exg_snippet_header_free(&unit->header);
@@ -19,19 +19,19 @@ void exg_unit_free(struct exg_unit *unit)
 	free(unit->spans.items);
 }
 
-bool exg_unit_is_generated(const struct exg_unit *unit)
+bool exg_asm_unit_is_generated(const struct exg_asm_unit *unit)
 {
 	return *exg_snippet_header_get(&unit->header, EXG_COL_OPCODE);
 }
 
-bool exg_unit_is_skipped(const struct exg_unit *unit)
+bool exg_asm_unit_is_skipped(const struct exg_asm_unit *unit)
 {
 	const char *status = exg_snippet_header_get(&unit->header, EXG_COL_STATUS);
 
 	return *status && !exg_equal(status, "ok");
 }
 
-static bool read_annotations(struct exg_unit *unit, struct exg_error *error)
+static bool read_annotations(struct exg_asm_unit *unit, struct exg_error *error)
 {
 	const struct exg_source *source = &unit->source;
 
@@ -50,14 +50,14 @@ static bool read_annotations(struct exg_unit *unit, struct exg_error *error)
 	return exg_regions_find(source, &unit->regions, error);
 }
 
-static bool assemble(struct exg_unit *unit, struct exg_lines *lines,
+static bool assemble(struct exg_asm_unit *unit, struct exg_lines *lines,
                      struct exg_assembler_options options)
 {
 	const struct exg_source *source = &unit->source;
 
 	if (options.hex)
 		return exg_hex_to_program(source, &unit->program, &unit->failure);
-	if (exg_unit_is_generated(unit) && options.syntax != EXG_SYNTAX_INTEL) {
+	if (exg_asm_unit_is_generated(unit) && options.syntax != EXG_SYNTAX_INTEL) {
 		if (exg_lines_assemble(lines, source, &unit->program, &unit->failure))
 			return true;
 		if (unit->failure.cause != EXG_NO_FAILURE)
@@ -74,14 +74,14 @@ static bool assemble(struct exg_unit *unit, struct exg_lines *lines,
 		.intel = options.syntax == EXG_SYNTAX_AUTO ? exg_looks_intel(source)
 	                                                   : options.syntax == EXG_SYNTAX_INTEL,
 		.dump = dump == EXG_DUMP_WITHOUT_BYTES,
-		.generated = exg_unit_is_generated(unit),
+		.generated = exg_asm_unit_is_generated(unit),
 	};
 
 	return exg_text_to_program(lines, source, text, &unit->program, &unit->failure);
 }
 
-void exg_unit_build(struct exg_unit *unit, struct exg_lines *lines,
-                    struct exg_assembler_options options)
+void exg_asm_unit_build(struct exg_asm_unit *unit, struct exg_lines *lines,
+                        struct exg_assembler_options options)
 {
 	enum exg_division division = options.hex ? EXG_AS_ONE : EXG_AS_WRITTEN;
 
@@ -90,11 +90,11 @@ void exg_unit_build(struct exg_unit *unit, struct exg_lines *lines,
 	exg_program_clear(&unit->program);
 	if (!read_annotations(unit, &unit->failure.error))
 		exg_failed(&unit->failure, EXG_BAD_ANNOTATION);
-	else if (unit->source.has_code && !exg_unit_is_skipped(unit) &&
+	else if (unit->source.has_code && !exg_asm_unit_is_skipped(unit) &&
 	         !assemble(unit, lines, options))
 		exg_program_clear(&unit->program);
 	if (unit->source.has_header || unit->failure.cause != EXG_NO_FAILURE)
-		division = exg_unit_is_generated(unit) ? EXG_AS_GENERATED : EXG_AS_ONE;
+		division = exg_asm_unit_is_generated(unit) ? EXG_AS_GENERATED : EXG_AS_ONE;
 	if (division != EXG_AS_WRITTEN)
 		unit->regions.count = 0;
 	exg_spans_find(&unit->program, &unit->regions, division, &unit->spans);
@@ -117,8 +117,8 @@ static const char *advice_on(const char *code)
 	return "";
 }
 
-bool exg_unit_check_span(const struct exg_unit *unit, const struct exg_span *span,
-                         struct exg_failure *failure)
+bool exg_asm_unit_check_span(const struct exg_asm_unit *unit, const struct exg_asm_span *span,
+                             struct exg_asm_failure *failure)
 {
 	const struct exg_source *source = &unit->source;
 	struct exg_origin at =
@@ -132,7 +132,7 @@ bool exg_unit_check_span(const struct exg_unit *unit, const struct exg_span *spa
 		return exg_fail_at(exg_blame(failure, EXG_BAD_ANNOTATION), at,
 		                   "this region has code in several sections; end it sooner");
 	for (size_t i = span->first; i < span->end; i++) {
-		const struct exg_piece *piece = &unit->program.items[i];
+		const struct exg_asm_piece *piece = &unit->program.items[i];
 		const char *code = exg_source_code(source, piece->line);
 
 		if (piece->kind == EXG_PIECE_ERROR)

@@ -122,6 +122,12 @@ static void respell(const char *code, struct exg_buffer *out)
 	}
 }
 
+static bool only_describes(const char *directive)
+{
+	return exg_starts_with(directive, ".cfi_") ||
+	       exg_has_word(describing_directives, directive);
+}
+
 void exg_dialect_translate(struct exg_dialect *dialect, const char *code, struct exg_buffer *out)
 {
 	char directive[WORD_SIZE] = "";
@@ -132,11 +138,7 @@ void exg_dialect_translate(struct exg_dialect *dialect, const char *code, struct
 	dialect->saw_function |= exg_equal(directive, ".cfi_startproc");
 	if (length && exg_has_word(section_directives, directive))
 		dialect->in_debug_section = strstr(code, ".debug_") && !strstr(code, ".text.");
-	else if (dialect->in_debug_section)
-		return;
-	else if (length && alone &&
-	         (exg_starts_with(directive, ".cfi_") ||
-	          exg_has_word(describing_directives, directive)))
+	else if (dialect->in_debug_section || (length && alone && only_describes(directive)))
 		return;
 	if (*skip_labels(code) == '.' || strchr(code, '"'))
 		exg_buffer_puts(out, code);

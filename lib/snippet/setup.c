@@ -21,7 +21,7 @@ struct request {
 	struct exg_origin at;
 };
 
-void exg_setup_clear(struct exg_setup *setup)
+void exg_snippet_setup_clear(struct exg_snippet_setup *setup)
 {
 	memset(setup->registers.defined, 0, sizeof setup->registers.defined);
 	exg_buffer_clear(&setup->memory);
@@ -30,7 +30,7 @@ void exg_setup_clear(struct exg_setup *setup)
 	setup->side_codes.count = setup->blocks.count = 0;
 }
 
-void exg_setup_free(struct exg_setup *setup)
+void exg_snippet_setup_free(struct exg_snippet_setup *setup)
 {
 	exg_buffer_free(&setup->memory);
 	exg_buffer_free(&setup->address);
@@ -40,41 +40,42 @@ void exg_setup_free(struct exg_setup *setup)
 	free(setup->blocks.items);
 }
 
-static bool define_register(struct exg_setup *setup, const struct request *request,
+static bool define_register(struct exg_snippet_setup *setup, const struct request *request,
                             struct exg_error *error)
 {
-	return exg_values_define(&setup->registers, request->words[0], request->words[1], error);
+	return exg_initial_values_define(&setup->registers, request->words[0], request->words[1],
+	                                 error);
 }
 
-static bool fill_registers(struct exg_setup *setup, const struct request *request,
+static bool fill_registers(struct exg_snippet_setup *setup, const struct request *request,
                            struct exg_error *error)
 {
 	for (size_t i = 1; i < request->count; i++)
-		if (!exg_values_fill(&setup->registers, request->words[i], request->words[0],
-		                     error))
+		if (!exg_initial_values_fill(&setup->registers, request->words[i],
+		                             request->words[0], error))
 			return false;
 	return true;
 }
 
 /* Every register has a valid value on entry, so only rdi's promise needs keeping. */
-static bool keep_live(struct exg_setup *setup, const struct request *request,
+static bool keep_live(struct exg_snippet_setup *setup, const struct request *request,
                       struct exg_error *error)
 {
 	const char *name = request->words[0] + (request->words[0][0] == '%');
 	char scratch[20];
 
 	if (!exg_equal_nocase(name, "rdi"))
-		return exg_values_check_name(name, error);
+		return exg_initial_values_check_name(name, error);
 	snprintf(scratch, sizeof scratch, "%x", EXG_SCRATCH_ADDRESS);
-	return exg_values_define(&setup->registers, name, scratch, error);
+	return exg_initial_values_define(&setup->registers, name, scratch, error);
 }
 
 /* exg-run's loop needs no register of the snippet's. */
-static bool check_loop_register(struct exg_setup *setup, const struct request *request,
+static bool check_loop_register(struct exg_snippet_setup *setup, const struct request *request,
                                 struct exg_error *error)
 {
 	(void)setup;
-	return exg_values_check_name(request->words[0], error);
+	return exg_initial_values_check_name(request->words[0], error);
 }
 
 static bool parse_decimal_or_0x(const char *text, uint64_t *value)
@@ -82,7 +83,8 @@ static bool parse_decimal_or_0x(const char *text, uint64_t *value)
 	return exg_parse_unsigned(text, strncasecmp(text, "0x", 2) == 0 ? 16 : 10, value);
 }
 
-static const struct exg_memory_block *find_block(const struct exg_setup *setup, const char *name)
+static const struct exg_memory_block *find_block(const struct exg_snippet_setup *setup,
+                                                 const char *name)
 {
 	for (size_t i = 0; i < setup->blocks.count; i++)
 		if (exg_equal(setup->block_text.data + setup->blocks.items[i].name, name))
@@ -90,7 +92,7 @@ static const struct exg_memory_block *find_block(const struct exg_setup *setup, 
 	return NULL;
 }
 
-static bool define_block(struct exg_setup *setup, const struct request *request,
+static bool define_block(struct exg_snippet_setup *setup, const struct request *request,
                          struct exg_error *error)
 {
 	const char *name = request->words[0], *digits = exg_hex_digits(request->words[2], error);
@@ -121,7 +123,7 @@ static bool define_block(struct exg_setup *setup, const struct request *request,
 	return true;
 }
 
-static bool map_block(struct exg_setup *setup, const struct request *request,
+static bool map_block(struct exg_snippet_setup *setup, const struct request *request,
                       struct exg_error *error)
 {
 	const struct exg_memory_block *block = find_block(setup, request->words[0]);
@@ -147,7 +149,7 @@ static bool map_block(struct exg_setup *setup, const struct request *request,
 	return true;
 }
 
-static bool place_code(struct exg_setup *setup, const struct request *request,
+static bool place_code(struct exg_snippet_setup *setup, const struct request *request,
                        struct exg_error *error)
 {
 	uint64_t address;
@@ -168,7 +170,7 @@ static bool parse_count(const char *word, const char *key, uint64_t *value)
 	       *value >= 1 && *value <= MOST_LINKS;
 }
 
-static bool add_helper(struct exg_setup *setup, const struct request *request,
+static bool add_helper(struct exg_snippet_setup *setup, const struct request *request,
                        struct exg_error *error)
 {
 	struct exg_side_code helper = {.text = strchr(request->text, ':'), .at = request->at};
@@ -186,7 +188,8 @@ static bool add_helper(struct exg_setup *setup, const struct request *request,
 	return true;
 }
 
-static bool add_cut(struct exg_setup *setup, const struct request *request, struct exg_error *error)
+static bool add_cut(struct exg_snippet_setup *setup, const struct request *request,
+                    struct exg_error *error)
 {
 	(void)error;
 	*EXG_PUSH(&setup->side_codes) =
@@ -195,7 +198,7 @@ static bool add_cut(struct exg_setup *setup, const struct request *request, stru
 }
 
 static const struct form {
-	bool (*apply)(struct exg_setup *, const struct request *, struct exg_error *);
+	bool (*apply)(struct exg_snippet_setup *, const struct request *, struct exg_error *);
 	size_t fewest, most; /* words */
 	const char *words_end, *usage;
 } forms[EXG_ANNOTATION_COUNT] = {
@@ -210,7 +213,7 @@ static const struct form {
 	[EXG_CUT] = {add_cut, 1, 1, " \t", "INSTRUCTIONS"},
 };
 
-static bool apply(struct exg_setup *setup, const struct exg_source *source, size_t line,
+static bool apply(struct exg_snippet_setup *setup, const struct exg_source *source, size_t line,
                   struct exg_error *error)
 {
 	enum exg_annotation annotation = source->items[line].annotation;
@@ -259,9 +262,9 @@ static enum pass pass_of(enum exg_annotation annotation, bool below)
 	return below ? BELOW : ABOVE;
 }
 
-bool exg_setup_read(struct exg_setup *setup, const struct exg_source *source,
-                    const struct exg_regions *regions, const struct exg_region *own, size_t last,
-                    struct exg_error *error)
+bool exg_snippet_setup_read(struct exg_snippet_setup *setup, const struct exg_source *source,
+                            const struct exg_regions *regions, const struct exg_region *own,
+                            size_t last, struct exg_error *error)
 {
 	setup->side_codes.count = 0;
 	for (enum pass pass = BLOCKS; pass < PASSES; pass++) {

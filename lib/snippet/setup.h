@@ -20,8 +20,8 @@ struct exg_memory_block {
 };
 
 /* A zeroed setup asks for nothing. */
-struct exg_setup {
-	struct exg_values registers;
+struct exg_snippet_setup {
+	struct exg_initial_values registers;
 	struct exg_buffer memory, address; /* as in the columns of those names */
 	struct {
 		struct exg_side_code *items;
@@ -34,14 +34,14 @@ struct exg_setup {
 	struct exg_buffer block_text, words;
 };
 
-void exg_setup_clear(struct exg_setup *setup);
-void exg_setup_free(struct exg_setup *setup);
+void exg_snippet_setup_clear(struct exg_snippet_setup *setup);
+void exg_snippet_setup_free(struct exg_snippet_setup *setup);
 
 /* Adds the annotations that bear on a snippet whose last line is `last`: those in its own
  * region, which may be NULL, and those in no region. Of two that disagree, the nearest one
  * above that line wins. */
-bool exg_setup_read(struct exg_setup *setup, const struct exg_source *source,
-                    const struct exg_regions *regions, const struct exg_region *own, size_t last,
-                    struct exg_error *error);
+bool exg_snippet_setup_read(struct exg_snippet_setup *setup, const struct exg_source *source,
+                            const struct exg_regions *regions, const struct exg_region *own,
+                            size_t last, struct exg_error *error);
 
 #endif

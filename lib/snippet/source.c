@@ -7,9 +7,6 @@
 #include "base/text.h"
 #include "snippet/limits.h"
 
-/* Web pages and word processors leave it in pasted code. */
-static const char no_break_space[] = "\xc2\xa0";
-
 const char *exg_source_code(const struct exg_source *source, size_t line)
 {
 	return source->text.data + source->items[line].code;
@@ -37,11 +34,25 @@ void exg_source_free(struct exg_source *source)
 	exg_buffer_free(&source->text);
 }
 
-static void plain_spaces(char *text)
+/* Code that was copied from a web page has no-break spaces, and from a terminal, colours. */
+static void clean_pasted(char *text)
 {
-	for (; (text = strchr(text, no_break_space[0])); text++)
-		if (exg_starts_with(text, no_break_space))
-			memset(text, ' ', strlen(no_break_space));
+	char *to = text += strcspn(text, "\xc2\x1b");
+
+	while (*text) {
+		size_t colour =
+			exg_starts_with(text, "\x1b[") ? 2 + strspn(text + 2, "0123456789;") : 0;
+
+		if (colour && text[colour] == 'm') {
+			text += colour + 1;
+		} else if (exg_starts_with(text, "\xc2\xa0")) {
+			*to++ = ' ';
+			text += 2;
+		} else {
+			*to++ = *text++;
+		}
+	}
+	*to = '\0';
 }
 
 /* Of a "string" or a 'c' at the start of text; 1 for any other character. */
@@ -177,7 +188,7 @@ static enum exg_read next_line(struct exg_source_reader *reader, struct exg_erro
 	}
 	if (result == EXG_READ_OK) {
 		reader->at = line.at;
-		plain_spaces(line.text);
+		clean_pasted(line.text);
 		split_line(reader, line.text);
 	}
 	return result;

@@ -51,7 +51,7 @@ static unsigned find_register(const char *name, struct exg_error *error)
 	return 0;
 }
 
-bool exg_values_check_name(const char *name, struct exg_error *error)
+bool exg_initial_values_check_name(const char *name, struct exg_error *error)
 {
 	return find_register(name, error) != 0;
 }
@@ -111,8 +111,8 @@ static void spell(unsigned char *bytes, size_t size, const char *digits, size_t 
 	}
 }
 
-bool exg_values_define(struct exg_values *values, const char *name, const char *hex,
-                       struct exg_error *error)
+bool exg_initial_values_define(struct exg_initial_values *values, const char *name, const char *hex,
+                               struct exg_error *error)
 {
 	struct part part = {0};
 	const char *digits = find_part(name, &part, error) ? exg_hex_digits(hex, error) : NULL;
@@ -136,8 +136,8 @@ bool exg_values_define(struct exg_values *values, const char *name, const char *
 	return values->defined[part.slot] = true;
 }
 
-bool exg_values_fill(struct exg_values *values, const char *name, const char *hex,
-                     struct exg_error *error)
+bool exg_initial_values_fill(struct exg_initial_values *values, const char *name, const char *hex,
+                             struct exg_error *error)
 {
 	struct part part = {0};
 	const char *digits = find_part(name, &part, error) ? exg_hex_digits(hex, error) : NULL;
@@ -175,7 +175,7 @@ static void write_value(const struct exg_value *value, struct exg_buffer *out)
 		exg_buffer_putc(out, '*');
 }
 
-void exg_values_write(const struct exg_values *values, struct exg_buffer *out)
+void exg_initial_values_write(const struct exg_initial_values *values, struct exg_buffer *out)
 {
 	for (unsigned slot = 0; slot < EXG_VALUE_SLOTS; slot++) {
 		if (!values->defined[slot])

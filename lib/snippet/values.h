@@ -15,20 +15,20 @@ struct exg_value {
 };
 
 /* A zeroed set defines no register. */
-struct exg_values {
+struct exg_initial_values {
 	bool defined[EXG_VALUE_SLOTS];
 	struct exg_value slots[EXG_VALUE_SLOTS];
 };
 
 /* Registers go by LLVM's names, in any letter case, with or without a %. */
-bool exg_values_check_name(const char *name, struct exg_error *error);
+bool exg_initial_values_check_name(const char *name, struct exg_error *error);
 /* As DEFREG: a vector is sign-extended from the width written, any other zero-extended. */
-bool exg_values_define(struct exg_values *values, const char *name, const char *hex,
-                       struct exg_error *error);
+bool exg_initial_values_define(struct exg_initial_values *values, const char *name, const char *hex,
+                               struct exg_error *error);
 /* As EXG-FILL: the whole register holds the value again and again. */
-bool exg_values_fill(struct exg_values *values, const char *name, const char *hex,
-                     struct exg_error *error);
-void exg_values_write(const struct exg_values *values, struct exg_buffer *out);
+bool exg_initial_values_fill(struct exg_initial_values *values, const char *name, const char *hex,
+                             struct exg_error *error);
+void exg_initial_values_write(const struct exg_initial_values *values, struct exg_buffer *out);
 
 /* The digits of a hex number, past any 0x; NULL, with the error, for anything else. */
 const char *exg_hex_digits(const char *hex, struct exg_error *error);

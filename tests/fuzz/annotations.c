@@ -11,7 +11,7 @@ static void read_lines(const struct exg_source *source, struct exg_buffer *out)
 	struct exg_lines lines = {.known.target = any_target()};
 	struct exg_snippet_header header = {0};
 	struct exg_dialect dialect = {0};
-	struct exg_failure failure;
+	struct exg_asm_failure failure;
 	struct exg_inst inst;
 
 	exg_looks_intel(source);
@@ -34,19 +34,19 @@ static void read_lines(const struct exg_source *source, struct exg_buffer *out)
 static void read_setups(const struct exg_source *source, struct exg_buffer *out)
 {
 	struct exg_regions regions = {0};
-	struct exg_setup setup = {0};
+	struct exg_snippet_setup setup = {0};
 	struct exg_error error;
 
 	exg_regions_find(source, &regions, &error);
 	for (size_t i = 0; i <= regions.count; i++) {
 		const struct exg_region *own = i < regions.count ? &regions.items[i] : NULL;
 
-		exg_setup_clear(&setup);
-		exg_setup_read(&setup, source, &regions, own, own ? own->end : source->count,
-		               &error);
-		exg_values_write(&setup.registers, out);
+		exg_snippet_setup_clear(&setup);
+		exg_snippet_setup_read(&setup, source, &regions, own,
+		                       own ? own->end : source->count, &error);
+		exg_initial_values_write(&setup.registers, out);
 	}
-	exg_setup_free(&setup);
+	exg_snippet_setup_free(&setup);
 	free(regions.items);
 }
 
