@@ -118,8 +118,9 @@ findings() {
 @test "inferred sets are held against the class's resources, and are called inferred" {
 	run -0 exg-report --mcpu znver3 < <(table 'opcode|mode|value|method|ports' \
 		'VMULPSYrr|uops|1|inferred|FP0+FP1=1' 'VMULPSYrm|uops|1|inferred|FP0+FP1=1 LD=1' \
-		'VMULPSYrr|uops|1|inferred|FP2+FP3=1' 'VMULPSYrr|uops|1|inferred|FP0+FP1+FP2+FP3=1')
-	[ "$(cells verdict <<<"$output")" = 'match match model-low model-high' ]
+		'VMULPSYrr|uops|1|inferred|FP2+FP3=1' 'VMULPSYrr|uops|1|inferred|FP0+FP1+FP2+FP3=1' \
+		'MOV16mr|uops|1|inferred|LD=1')
+	[ "$(cells verdict <<<"$output")" = 'match match model-low model-high match' ]
 	[[ $(cells why <<<"$output") == *inferred* ]]
 }
 

@@ -305,7 +305,7 @@ static void put_value(struct exg_buffer *out, const struct exg_change *change)
 	exg_buffer_printf(out, "%s%g", change->at_most && change->value > 0 ? "at most " : "",
 	                  round(change->value * 100) / 100);
 	if (change->kind != EXG_CHANGE_NONE && ports_differ(change->example))
-		exg_buffer_printf(out, " on %s", change->example->sample.ports);
+		exg_buffer_printf(out, " on ports %s", change->example->sample.ports);
 }
 
 static const char *remedy_for(const struct exg_judged *row)

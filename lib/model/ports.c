@@ -17,7 +17,8 @@ static const double slack_floor = 0.1, slack_share = 0.15;
  * list that the model has is taken. */
 static const struct {
 	const char *ports[3];
-	bool rate_in_cycles; /* models limit such a unit's rate by charging extra cycles */
+	/* Models set such a unit's rate by its cycles, so only whether it is used can be judged. */
+	bool use_only;
 } kinds[] = {
 	{{"FP0+FP1+FP2+FP3"}, false},
 	{{"ALU0+ALU1+ALU2+ALU3"}, false},
@@ -56,7 +57,8 @@ struct readings {
 	size_t count;
 };
 
-/* Returns false if it had to leave out a key that shows work. */
+/* Returns false if it had to leave out a port that is at work. A counter of operations that
+ * the model has no unit for is no loss to the other keys. */
 static bool read_ports(const struct exg_model *model, const char *text, struct readings *readings)
 {
 	bool complete = true;
@@ -77,7 +79,8 @@ static bool read_ports(const struct exg_model *model, const char *text, struct r
 			exg_units_of_key(model, pair, &readings->evidence[readings->count]);
 		if (reading->units)
 			readings->count++;
-		else if (reading->cycles > slack_floor)
+		else if (reading->cycles > slack_floor &&
+		         readings->evidence[readings->count] == EXG_COUNTS_CYCLES)
 			complete = false;
 	}
 	return complete;
@@ -188,23 +191,33 @@ static enum exg_ports_outcome compare_kind(const struct exg_model *model,
 	return blurred <= EXG_PORTS_HELD_LONGER ? blurred : plain;
 }
 
+/* Zen's stores share the pipes of its loads, so a store may show as a load. */
+static enum exg_ports_outcome compare_use(const struct exg_model *model,
+                                          const struct exg_class *class, exg_units kind)
+{
+	if (kind == exg_units_of_ports(model, "LD"))
+		kind |= exg_units_of_ports(model, "ST");
+	for (size_t i = 0; i < class->demand_count; i++)
+		if (class->demands[i].units & kind)
+			return EXG_PORTS_AGREE;
+	return EXG_PORTS_MODEL_LOW;
+}
+
 static void compare_inferred(const struct exg_model *model, const struct exg_class *class,
                              const char *cpu, const struct readings *readings,
                              struct exg_ports_comparison *comparison)
 {
 	for (size_t i = 0; i < EXG_COUNT(kinds); i++) {
 		const char *const *ports = kinds[i].ports;
-		enum exg_ports_outcome outcome;
 		exg_units kind = 0;
 
 		for (size_t k = 0; k < EXG_COUNT(kinds[i].ports) && ports[k] && !kind; k++)
 			kind = exg_units_of_ports(model, ports[k]);
 		if (!(kind & comparison->used))
 			continue;
-		outcome = compare_kind(model, class, cpu, readings, kind);
-		if (outcome == EXG_PORTS_HELD_LONGER && kinds[i].rate_in_cycles)
-			outcome = EXG_PORTS_AGREE;
-		conclude(comparison, outcome);
+		conclude(comparison, kinds[i].use_only
+		                             ? compare_use(model, class, kind)
+		                             : compare_kind(model, class, cpu, readings, kind));
 	}
 }
 
