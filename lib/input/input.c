@@ -17,6 +17,7 @@
 
 enum {
 	READ_BYTES = 1 << 16,
+	CONVINCING_LINES = 3,
 	GUESS_BYTES = 2,     /* the fewest that show UTF-16 */
 	PEEK_BYTES = 1 << 16 /* how far exg_input_kind looks for a telling line */
 };
@@ -270,45 +271,58 @@ enum exg_read exg_input_line(struct exg_input *input, struct exg_line *line,
 	return EXG_READ_OK;
 }
 
-static enum exg_input_kind read_until_kind_shows(struct exg_input *input)
+/* A title may mention a register, so a table or YAML that follows closely overrules assembly. */
+static enum exg_input_kind read_until_kind_shows(struct exg_input *input, bool patient)
 {
 	enum exg_input_kind kind = EXG_INPUT_EMPTY;
+	unsigned assembly_lines = 0;
 	struct exg_error ignored;
 	struct exg_line line;
 
-	while (input->at.start < PEEK_BYTES) {
-		/* Past a title or a comment, look only at what has already come. */
-		if (kind == EXG_INPUT_UNKNOWN && !exg_input_ready(input))
-			break;
-
+	while (input->at.start < PEEK_BYTES && assembly_lines < CONVINCING_LINES &&
+	       (kind == EXG_INPUT_EMPTY || patient || exg_input_ready(input))) {
 		enum exg_read result = exg_input_line(input, &line, &ignored);
 
 		if (result == EXG_READ_END)
 			return kind;
+		if (result == EXG_READ_FAILED && kind != EXG_INPUT_ASSEMBLY &&
+		    line_ends_with(input, '\0'))
+			return EXG_INPUT_BINARY;
 		if (result == EXG_READ_FAILED)
-			return line_ends_with(input, '\0') ? EXG_INPUT_BINARY : EXG_INPUT_UNKNOWN;
+			break;
 		if (line.length > PEEK_BYTES)
 			line.text[PEEK_BYTES] = '\0';
 
 		enum exg_input_kind shown = exg_kind_of_line(line.text);
 
-		if (shown == EXG_INPUT_UNKNOWN)
-			kind = shown;
-		else if (shown != EXG_INPUT_EMPTY)
+		if (shown == EXG_INPUT_TABLE || shown == EXG_INPUT_YAML)
 			return shown;
+		assembly_lines += shown == EXG_INPUT_ASSEMBLY;
+		if (shown != EXG_INPUT_EMPTY && kind != EXG_INPUT_ASSEMBLY)
+			kind = shown;
 	}
-	return EXG_INPUT_UNKNOWN;
+	return kind == EXG_INPUT_EMPTY ? EXG_INPUT_UNKNOWN : kind;
 }
 
-enum exg_input_kind exg_input_kind(struct exg_input *input)
+static enum exg_input_kind peek_at_kind(struct exg_input *input, bool patient)
 {
 	struct position before = input->at;
 
 	input->peeking = true;
 
-	enum exg_input_kind kind = read_until_kind_shows(input);
+	enum exg_input_kind kind = read_until_kind_shows(input, patient);
 
 	input->peeking = false;
 	input->at = before;
 	return kind;
+}
+
+enum exg_input_kind exg_input_kind(struct exg_input *input)
+{
+	return peek_at_kind(input, false);
+}
+
+enum exg_input_kind exg_input_await_kind(struct exg_input *input)
+{
+	return peek_at_kind(input, true);
 }

@@ -43,7 +43,10 @@ enum exg_input_kind {
 	EXG_INPUT_UNKNOWN,
 };
 
-/* Consumes nothing. Call it before the first line is read. */
+/* Consumes nothing. Call it before the first line is read. It waits only for the first line that
+ * is not blank, so that a pipeline streams. */
 enum exg_input_kind exg_input_kind(struct exg_input *input);
+/* The same, but it waits for the lines below a title. */
+enum exg_input_kind exg_input_await_kind(struct exg_input *input);
 
 #endif

@@ -11,6 +11,8 @@ static const char *const telling_columns[] = {
 	"status", "asm",         "hex",  "value", "cluster_id",
 };
 
+static const char *const yaml_fields[] = {"mode: ", "cpu_name: ", "llvm_triple: "};
+
 static const char *const annotations[] = {"EXG-", "LLVM-EXEGESIS-", "LLVM-MCA-"};
 
 static const char *const bare_instructions[] = {"nop", "ret", "retq", "lfence", "vzeroupper"};
@@ -61,8 +63,14 @@ static bool is_yaml(const char *line)
 {
 	if (exg_starts_with(line, "---"))
 		return line[3] == '\0' || line[3] == ' ';
-	if (strncasecmp(line, "mode: ", 6) == 0)
-		return isalpha((unsigned char)line[5 + strspn(line + 5, " '\"")]);
+	line += strspn(line, "{ ");
+	for (size_t i = 0; i < EXG_COUNT(yaml_fields); i++) {
+		size_t length = strlen(yaml_fields[i]);
+
+		/* A label has the same form, but no value after it. */
+		if (strncasecmp(line, yaml_fields[i], length) == 0)
+			return line[length + strspn(line + length, " ")] != '\0';
+	}
 	return exg_starts_with(line, "%YAML");
 }
 

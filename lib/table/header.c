@@ -75,7 +75,8 @@ static size_t header_score(const struct exg_header *header, const struct exg_cel
 		if (!find_column(&cells->items[i], &column))
 			continue;
 		has_key |= is_key(header, column);
-		named += column < EXG_KNOWN_COLUMN_COUNT || is_key(header, column);
+		named += column < EXG_KNOWN_COLUMN_COUNT || is_key(header, column) ||
+		         exg_column_list_has(&header->columns, column);
 		if (is_row_shaped && column == header->columns.items[i])
 			is_row_shaped = false;
 	}

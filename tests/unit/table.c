@@ -1,0 +1,252 @@
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "check.h"
+#include "table/store.h"
+#include "table/table.h"
+
+#define BYTES(literal) literal, sizeof(literal) - 1
+#define CLEAN "opcode\tmode\tvalue\nADD\tlatency\t1.5\nSUB\tuops\t2\n"
+
+/* The table as exg writes it, followed by the error if there is one. Valid until the next call. */
+static const char *rewritten(const char *bytes, size_t length)
+{
+	static char *text;
+	struct exg_table_reader *in =
+		exg_table_open_input(exg_input_from_memory("t", bytes, length));
+	struct exg_error error;
+	struct exg_row *row;
+	enum exg_read result;
+
+	free(text);
+
+	FILE *stream = open_memstream(&text, &length);
+	struct exg_table_writer *out = exg_table_writer_new(stream);
+
+	while ((result = exg_table_read(in, &row, &error)) == EXG_READ_OK)
+		exg_table_write(out, row);
+	if (result == EXG_READ_FAILED)
+		fputs(error.text, stream);
+	fclose(stream);
+	exg_table_writer_free(out);
+	exg_table_close(in);
+	return text;
+}
+
+static const char *rewritten_text(const char *text)
+{
+	return rewritten(text, strlen(text));
+}
+
+static void saved_tables_read_like_the_clean_one(void)
+{
+	static const char *const tables[] = {
+		CLEAN,
+		"\xef\xbb\xbfopcode\tmode\tvalue\r\nADD\tlatency\t1.5\r\nSUB\tuops\t2",
+		"opcode\tmode\tvalue\rADD\tlatency\t1.5\rSUB\tuops\t2\r",
+		"\nRun of Monday, second try\ncpu\tznver3\n\n OPCODE \tMode\tVALUE\n\n ADD\t "
+		"LATENCY \t1.5\xc2\xa0\n\t\t\n# fine\nSUB\tUops\t2\n\n",
+		"opcode\tmode\tvalue\nADD\tlatency\t1.5\n\xef\xbb\xbfSecond "
+		"file\nopcode;mode;value\nSUB;uops;2\n",
+		"opcode,mode,value\nADD,latency,1.5\nopcode\tmode\tvalue\nSUB\tuops\t2\n",
+		"Title,,,\n,,,\nopcode,mode,value,\nADD,latency,\"1,5\",\n\"SUB\" , uops,2,\n",
+		"sep=;\n\"opcode\";\"mode\";\"value\"\n\"ADD\";\"latency\";1,5\nSUB;uops;2",
+		"\"opcode\"\t\"mode\"\t\"value\"\n\"ADD\"\t\"latency\"\t1,"
+		"5\n\"SUB\"\t\"uops\"\t2\n",
+		"opcode_name,mode,value\nADD,latency,1.5\nSUB,uops,2\n",
+	};
+
+	for (size_t i = 0; i < EXG_COUNT(tables); i++)
+		CHECK_TEXT(rewritten_text(tables[i]), CLEAN);
+}
+
+static void utf16_reads_with_or_without_its_mark(void)
+{
+	for (int form = 0; form < 4; form++) {
+		bool big = form & 1, marked = form & 2;
+		struct exg_buffer file = {0};
+
+		if (marked)
+			exg_buffer_puts(&file, big ? "\xfe\xff" : "\xff\xfe");
+		for (const char *at = CLEAN; *at; at++) {
+			if (*at == '\n')
+				exg_buffer_add(&file, big ? "\0\r" : "\r\0", 2);
+			exg_buffer_add(&file, (char[]){big ? '\0' : *at, big ? *at : '\0'}, 2);
+		}
+		CHECK_TEXT(rewritten(file.data, file.length), CLEAN);
+		exg_buffer_free(&file);
+	}
+	CHECK_TEXT(rewritten(BYTES("value\n1\n\xff\xfe"
+	                           "2\0\n\0\xb5\0\x3d\xd8\x00\xde\x3d\xd8\n\0")),
+	           "value\n1\n2\n\u00b5\U0001f600\ufffd\n");
+}
+
+static void text_stays_as_it_was(void)
+{
+	static const char *const cases[][2] = {
+		{"asm\tx\na\\tb\\nc\\\\n\t\"q\"\n", "asm\tx\na\\tb\\nc\\\\n\t\"q\"\n"},
+		{"asm\tx\nC:\\dir\t1,5\n", "asm\tx\nC:\\\\dir\t1,5\n"},
+		{"asm\n\xb5op \x80 \xc2\xb5\n", "asm\n\u00b5op \u20ac \u00b5\n"},
+		{"asm,x\n\"a, \"\"b\"\"\nc\",1\n", "asm\tx\na, \"b\"\\nc\t1\n"},
+		{"cluster_id,opcode_name,config\nNoise,A,'=a\\n\n",
+	         "cluster\topcode\tconfig\nnoise\tA\t=a\\\\n\n"},
+		{"name\tstatus\tasm\nvalue\tOK\tmov opcode, value\n",
+	         "name\tstatus\tasm\nvalue\tok\tmov opcode, value\n"},
+		{",value\n0,1\n", "column1\tvalue\n0\t1\n"},
+		{"value\tWatts\n1\t2\nwatts\tvalue\n3\t4\n",
+	         "value\tWatts\n1\t2\nWatts\tvalue\n3\t4\n"},
+	};
+
+	for (size_t i = 0; i < EXG_COUNT(cases); i++)
+		CHECK_TEXT(rewritten_text(cases[i][0]), cases[i][1]);
+}
+
+static void bad_tables_name_their_line_and_cause(void)
+{
+	static const char *const cases[][2] = {
+		{"\n \n", "t: the input is empty"},
+		{"opcode\tvalue\n", "t: the table has a header but no rows"},
+		{"opcode\tvalue\nA\t1\nB\t1.", "A\t1\nt:3: the last line is cut short"},
+		{"opcode\tvalue\nA\t1\nB", "A\t1\nt:3: the last line is cut short"},
+		{"opcode\tvalue\nA\nB\t1\n", "t:2: this row has 1 cell, but the header has 2"},
+		{"opcode\tvalue\nA\t1\t2\n", "t:2: this row has 3 cells"},
+		{"opcode,value\nA,1,5\n", "decimal commas"},
+		{"opcode,value\nA,\"1,000\"\n",
+	         "t:2: '1,000' may have a decimal comma or a thousands"},
+		{"opcode,value\n\"A,1\nB,2\n", "t:2: a quote opens here"},
+		{"opcode,value\nA\"B,1\n", "t:2: a quote stands inside a cell"},
+		{"value\tVALUE\n1\t2\n", "t:1: two columns are named 'value'"},
+		{"ADD\t1\nopcode\tvalue\nsub\t2\n", "t:1: this row stands above the header"},
+		{"ADD\t1\n", "t:1: no header names the column"},
+		{"opcode value\nADD 1\n", "separated by tabs"},
+		{"f:\n\tcall\tvalue\n\taddl %eax, %eax\n",
+	         "this is assembly; pipe it through exg-asm"},
+		{"---\nmode: latency\n", "this is YAML; pipe it through exg-yaml"},
+		{"hex;sizes\n4,801E+11;3\n", "t:2: hex '4,801E+11' is not the whole machine code"},
+		{"hex,sizes\n480100000000,3\n", "spreadsheet"},
+		{"hex\n105\n", "spreadsheet"},
+	};
+
+	for (size_t i = 0; i < EXG_COUNT(cases); i++)
+		if (!strstr(rewritten_text(cases[i][0]), cases[i][1]))
+			CHECK_TEXT(rewritten_text(cases[i][0]), cases[i][1]);
+	CHECK(strstr(rewritten(BYTES("\x7f"
+	                             "ELF\2\1\1\0\0\0")),
+	             "t:1: this is binary data") != NULL);
+}
+
+static void limits_are_named(void)
+{
+	struct exg_buffer file = {0};
+
+	exg_buffer_puts(&file, "value");
+	for (unsigned i = 0; i < EXG_MAX_COLUMNS; i++)
+		exg_buffer_printf(&file, "\tc%u", i);
+	CHECK_TEXT(rewritten_text(file.data), "t:1: more columns than the limit of 1024");
+	exg_buffer_clear(&file);
+	exg_buffer_printf(&file, "value\n%*s\n", (int)EXG_MAX_LINE_BYTES + 1, "1");
+	CHECK_TEXT(rewritten_text(file.data), "t:2: this line is longer than the limit of 16 MiB");
+	exg_buffer_free(&file);
+}
+
+/* Whatever the sizes in which a pipe delivers the bytes, a row is ready just when it is whole. */
+static void rows_are_ready_as_they_arrive(void)
+{
+	static const char file[] = "\xef\xbb\xbf"
+				   "Title\r\nvalue\r\n\r\n1\r\n\xef\xbb\xbfvalue\r\n2\r\n";
+	struct exg_buffer seen = {0};
+	struct exg_error error;
+	struct exg_row *row;
+	char path[32];
+	int ends[2];
+
+	if (!CHECK(pipe(ends) == 0))
+		return;
+	snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
+
+	struct exg_table_reader *in = exg_table_open(1, (char *[]){path});
+
+	for (const char *at = file; *at; at++) {
+		CHECK(write(ends[1], at, 1) == 1);
+		if (exg_table_ready(in) && CHECK(exg_table_read(in, &row, &error) == EXG_READ_OK))
+			exg_buffer_printf(&seen, "%s after %c;", exg_row_get(row, EXG_COL_VALUE),
+			                  at[-1]);
+	}
+	CHECK_TEXT(exg_buffer_text(&seen), "1 after 1;2 after 2;");
+	close(ends[1]);
+	CHECK(exg_table_read(in, &row, &error) == EXG_READ_END);
+	close(ends[0]);
+	exg_table_close(in);
+	exg_buffer_free(&seen);
+}
+
+static void kinds_of_input_are_told_apart(void)
+{
+	static const struct {
+		const char *text;
+		enum exg_input_kind kind;
+	} cases[] = {
+		{" \n", EXG_INPUT_EMPTY},
+		{"Timings of rax\n\nOpcode;Value\n", EXG_INPUT_TABLE},
+		{"# EXG-SNIPPET opcode=HLT mode=latency\n", EXG_INPUT_ASSEMBLY},
+		{"add eax, value\n", EXG_INPUT_ASSEMBLY},
+		{"# notes\nmode: uops\n", EXG_INPUT_YAML},
+		{"4801c8\n", EXG_INPUT_UNKNOWN},
+	};
+
+	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
+		struct exg_input *input =
+			exg_input_from_memory("t", cases[i].text, strlen(cases[i].text));
+		struct exg_error error;
+		struct exg_line line;
+
+		CHECK(exg_input_kind(input) == cases[i].kind);
+		CHECK(exg_input_line(input, &line, &error) == EXG_READ_OK && line.at.line == 1 &&
+		      exg_starts_with(cases[i].text, line.text));
+		exg_input_close(input);
+	}
+}
+
+static void rows_keep_their_cells_through_changes_and_copies(void)
+{
+	struct exg_row *row = exg_row_new(), *stored = exg_row_new();
+	exg_column extra = exg_column_named("Extra");
+	struct exg_store store = {0};
+
+	exg_row_set(row, extra, "kept");
+	for (int i = 0; i < 1000; i++) {
+		exg_row_setf(row, EXG_COL_ASM, "%0*d", i, i);
+		exg_row_set(row, EXG_COL_HEX, exg_row_get(row, EXG_COL_ASM));
+		CHECK_TEXT(exg_row_get(row, EXG_COL_HEX), exg_row_get(row, EXG_COL_ASM));
+	}
+	exg_row_add_note(row, "a page");
+	exg_row_add_note(row, "page");
+	exg_row_add_note(row, "a page");
+
+	struct exg_row *copy = exg_row_copy(row);
+
+	exg_row_free(row);
+	exg_store_add(&store, copy);
+	exg_store_get(&store, 0, stored);
+	CHECK(exg_row_width(stored) == 4 && exg_row_column(stored, 0) == exg_column_named("EXTRA"));
+	CHECK_TEXT(exg_row_get(stored, extra), "kept");
+	CHECK_TEXT(exg_row_get(stored, EXG_COL_NOTE), "a page; page");
+	exg_store_free(&store);
+	exg_row_free(copy);
+	exg_row_free(stored);
+}
+
+int main(void)
+{
+	RUN(saved_tables_read_like_the_clean_one);
+	RUN(utf16_reads_with_or_without_its_mark);
+	RUN(text_stays_as_it_was);
+	RUN(bad_tables_name_their_line_and_cause);
+	RUN(limits_are_named);
+	RUN(rows_are_ready_as_they_arrive);
+	RUN(kinds_of_input_are_told_apart);
+	RUN(rows_keep_their_cells_through_changes_and_copies);
+	return finish();
+}
