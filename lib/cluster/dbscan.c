@@ -5,12 +5,16 @@
 #include "base/alloc.h"
 #include "cluster/index.h"
 
+enum { SHORT_QUEUE = 256, STEPS_PER_QUEUE = 8 };
+
 struct dbscan {
+	double reach;
 	const struct exg_points *points;
 	struct exg_index *index;
 	bool *dense;
-	bool *sociable; /* has a neighbour, and in the end a dense one */
-	uint32_t *queue;
+	bool *sociable;          /* has a neighbour, and in the end a dense one */
+	uint32_t *queue, queued; /* the cluster so far, in order of joining */
+	int32_t cluster;
 	struct exg_label *labels;
 };
 
@@ -47,34 +51,96 @@ static int compare_numbers(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-static void grow_cluster(struct dbscan *scan, uint32_t first, int32_t cluster)
+static void join(struct dbscan *scan, uint32_t point)
 {
-	uint32_t *queue = scan->queue, size = 1;
+	scan->labels[point] = (struct exg_label){scan->cluster, scan->queued};
+	scan->queue[scan->queued++] = point;
+}
 
-	queue[0] = first;
-	scan->labels[first] = (struct exg_label){cluster, 0};
-	for (uint32_t next = 0; next < size; next++) {
-		uint32_t point = queue[next], *taken = queue + size;
+static void add_neighbours(struct dbscan *scan, uint32_t point)
+{
+	uint32_t *taken = scan->queue + scan->queued;
 
-		if (!scan->dense[point] || !scan->sociable[point])
-			continue;
+	if (!scan->dense[point] || !scan->sociable[point])
+		return;
 
-		uint32_t count = exg_index_take(scan->index, exg_point(scan->points, point), taken);
+	uint32_t count = exg_index_take(scan->index, exg_point(scan->points, point), taken);
 
-		qsort(taken, count, sizeof *taken, compare_numbers);
-		for (uint32_t i = 0; i < count; i++) {
-			if (taken[i] == first)
-				continue;
-			scan->labels[taken[i]] = (struct exg_label){cluster, size};
-			queue[size++] = taken[i];
-		}
+	qsort(taken, count, sizeof *taken, compare_numbers);
+	for (uint32_t i = 0; i < count; i++)
+		if (taken[i] != scan->queue[0])
+			join(scan, taken[i]);
+}
+
+/* Leaves in candidates, in order, the waiting points that are the first to reach one of them. */
+static uint32_t find_first_to_reach(const struct dbscan *scan, const struct exg_points *waiting,
+                                    uint32_t *candidates, uint32_t count)
+{
+	struct exg_index *index = exg_index_new(waiting, scan->reach);
+	uint32_t reached = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		candidates[reached] =
+			exg_index_lowest(index, exg_point(scan->points, candidates[i]));
+		reached += candidates[reached] != EXG_NO_POINT;
 	}
+	qsort(candidates, reached, sizeof *candidates, compare_numbers);
+	exg_index_free(index);
+	return reached;
+}
+
+/* Inside a blob the queue soon outnumbers the points that it can still reach, and nearly
+ * every search from it is in vain. Searching from those points instead shows which are not.
+ * Returns false, having done nothing, if they outnumber the queue. */
+static bool drain_from_outside(struct dbscan *scan, uint32_t next)
+{
+	uint32_t *dense = exg_alloc(scan->queued - next, sizeof *dense), dense_count = 0;
+
+	for (; next < scan->queued; next++)
+		if (scan->dense[scan->queue[next]])
+			dense[dense_count++] = scan->queue[next];
+
+	struct exg_points waiting = exg_points_pick(scan->points, dense, dense_count);
+	double *box = exg_points_box(&waiting);
+	uint32_t room = dense_count + 1, *found = exg_alloc(room, sizeof *found);
+	uint32_t count = exg_index_near_box(scan->index, box, found, room);
+	bool are_few = count < room;
+
+	if (are_few && count) {
+		count = find_first_to_reach(scan, &waiting, found, count);
+		for (uint32_t i = 0; i < count; i++)
+			if (i == 0 || found[i] != found[i - 1])
+				add_neighbours(scan, dense[found[i]]);
+	}
+	free(found);
+	free(box);
+	free(waiting.coordinates);
+	free(dense);
+	return are_few;
+}
+
+static void grow_cluster(struct dbscan *scan, uint32_t first)
+{
+	scan->queued = 0;
+	join(scan, first);
+	for (uint32_t next = 0; next < scan->queued;) {
+		uint32_t end = scan->queued, waiting = end - next;
+
+		if (waiting > SHORT_QUEUE && drain_from_outside(scan, next))
+			next = end;
+		else if (waiting > SHORT_QUEUE)
+			end = next + waiting / STEPS_PER_QUEUE;
+		while (next < end)
+			add_neighbours(scan, scan->queue[next++]);
+	}
+	scan->cluster++;
 }
 
 uint32_t exg_dbscan(const struct exg_points *points, double epsilon, uint32_t min_points,
                     struct exg_label *labels)
 {
 	struct dbscan scan = {
+		.reach = exg_reach(epsilon),
 		.points = points,
 		.index = exg_index_new(points, exg_reach(epsilon)),
 		.dense = exg_alloc(points->count, sizeof *scan.dense),
@@ -82,7 +148,6 @@ uint32_t exg_dbscan(const struct exg_points *points, double epsilon, uint32_t mi
 		.queue = exg_alloc((size_t)points->count + 1, sizeof *scan.queue),
 		.labels = labels,
 	};
-	int32_t clusters = 0;
 
 	find_dense_points(&scan, min_points);
 	hold_reachable_points(&scan);
@@ -90,10 +155,10 @@ uint32_t exg_dbscan(const struct exg_points *points, double epsilon, uint32_t mi
 		labels[point] = (struct exg_label){EXG_CLUSTER_NOISE, 0};
 	for (uint32_t point = 0; point < points->count; point++)
 		if (scan.dense[point] && labels[point].cluster == EXG_CLUSTER_NOISE)
-			grow_cluster(&scan, point, clusters++);
+			grow_cluster(&scan, point);
 	exg_index_free(scan.index);
 	free(scan.dense);
 	free(scan.sociable);
 	free(scan.queue);
-	return (uint32_t)clusters;
+	return (uint32_t)scan.cluster;
 }

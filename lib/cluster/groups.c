@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "cluster/index.h"
@@ -65,19 +64,6 @@ uint32_t exg_stabilize(const uint32_t *groups, uint32_t count, uint32_t clusters
 	return clusters;
 }
 
-static void find_middle(const struct exg_points *points, double *middle)
-{
-	for (size_t axis = 0; axis < points->dimensions; axis++) {
-		double low = INFINITY, high = -INFINITY;
-
-		for (uint32_t i = 0; i < points->count; i++) {
-			low = fmin(low, exg_point(points, i)[axis]);
-			high = fmax(high, exg_point(points, i)[axis]);
-		}
-		middle[axis] = low / 2 + high / 2;
-	}
-}
-
 static double distance(const struct exg_points *points, uint32_t number, const double *to)
 {
 	return sqrt(exg_distance_squared(exg_point(points, number), to, points->dimensions));
@@ -88,10 +74,11 @@ static double distance(const struct exg_points *points, uint32_t number, const d
 static bool are_all_neighbours(const struct exg_points *points, double epsilon)
 {
 	struct exg_index *index = exg_index_new(points, exg_reach(epsilon));
-	double *middle = exg_alloc(points->dimensions, sizeof *middle), radius = 0;
+	double *middle = exg_points_box(points), radius = 0;
 	bool all = true;
 
-	find_middle(points, middle);
+	for (size_t i = 0; i < points->dimensions; i++)
+		middle[i] = middle[i] / 2 + middle[points->dimensions + i] / 2;
 	for (uint32_t i = 0; i < points->count; i++)
 		radius = fmax(radius, distance(points, i, middle));
 	for (uint32_t i = 0; i < points->count && all; i++)
@@ -105,16 +92,16 @@ static bool are_all_neighbours(const struct exg_points *points, double epsilon)
 static bool is_stable(const struct exg_points *points, const struct member *members, uint32_t size,
                       double epsilon)
 {
-	size_t point_bytes = points->dimensions * sizeof(double);
-	struct exg_points own = {exg_alloc(size, point_bytes), size, points->dimensions};
+	uint32_t *numbers = exg_alloc(size, sizeof *numbers);
 
 	for (uint32_t i = 0; i < size; i++)
-		memcpy(own.coordinates + i * own.dimensions, exg_point(points, members[i].point),
-		       point_bytes);
+		numbers[i] = members[i].point;
 
+	struct exg_points own = exg_points_pick(points, numbers, size);
 	bool stable = are_all_neighbours(&own, epsilon);
 
 	free(own.coordinates);
+	free(numbers);
 	return stable;
 }
 

@@ -11,7 +11,8 @@ enum { LEAF_POINTS = 32, PIVOT_SAMPLES = 15 };
 /* A node owns the positions from `first`; in a leaf, the held points come first. */
 struct node {
 	uint32_t first, size, held;
-	uint32_t right; /* the left child is the next node; 0 in a leaf */
+	uint32_t left, right; /* 0 in a leaf */
+	uint32_t lowest;      /* no point of it has a lower number */
 	size_t axis;
 	double pivot;
 };
@@ -67,31 +68,18 @@ static void swap_points(struct exg_index *index, uint32_t a, uint32_t b)
 static void fit_to_points(struct exg_index *index, uint32_t at)
 {
 	const struct node *node = &index->nodes.items[at];
-	size_t dimensions = index->dimensions;
-	double *low = box_of(index, at), *high = low + dimensions;
 
-	for (size_t i = 0; i < dimensions; i++) {
-		low[i] = INFINITY;
-		high[i] = -INFINITY;
-	}
-	for (uint32_t position = node->first; position < node->first + node->held; position++) {
-		const double *point = point_at(index, position);
-
-		for (size_t i = 0; i < dimensions; i++) {
-			low[i] = lesser(low[i], point[i]);
-			high[i] = greater(high[i], point[i]);
-		}
-	}
+	exg_fit_box(box_of(index, at), point_at(index, node->first), node->held, index->dimensions);
 }
 
 static void fit_to_children(struct exg_index *index, uint32_t at)
 {
 	struct node *nodes = index->nodes.items;
 	size_t dimensions = index->dimensions;
-	const double *left = box_of(index, at + 1), *right = box_of(index, nodes[at].right);
+	const double *left = box_of(index, nodes[at].left), *right = box_of(index, nodes[at].right);
 	double *box = box_of(index, at);
 
-	nodes[at].held = nodes[at + 1].held + nodes[nodes[at].right].held;
+	nodes[at].held = nodes[nodes[at].left].held + nodes[nodes[at].right].held;
 	for (size_t i = 0; i < dimensions; i++) {
 		box[i] = lesser(left[i], right[i]);
 		box[dimensions + i] = greater(left[dimensions + i], right[dimensions + i]);
@@ -140,35 +128,42 @@ static uint32_t partition(struct exg_index *index, const struct node *node)
 	}
 }
 
-/* Equal points stay in one leaf, however many they are: a query takes all or none of them. */
-static uint32_t build(struct exg_index *index, uint32_t first, uint32_t size)
+static uint32_t add_node(struct exg_index *index)
 {
-	uint32_t at = (uint32_t)index->nodes.count;
-	struct node *node = EXG_PUSH(&index->nodes);
-
-	*node = (struct node){.first = first, .size = size, .held = size};
+	*EXG_PUSH(&index->nodes) = (struct node){0};
 	index->boxes = exg_grow(index->boxes, &index->box_capacity, index->nodes.count,
 	                        2 * index->dimensions * sizeof *index->boxes);
+	return (uint32_t)index->nodes.count - 1;
+}
+
+/* Equal points stay in one leaf, however many they are: a query takes all or none of them. */
+static void build(struct exg_index *index, uint32_t at, uint32_t first, uint32_t size)
+{
+	struct node node = {.first = first, .size = size, .held = size, .lowest = UINT32_MAX};
+
+	for (uint32_t position = first; position < first + size; position++)
+		if (index->numbers[position] < node.lowest)
+			node.lowest = index->numbers[position];
+	index->nodes.items[at] = node;
 	fit_to_points(index, at);
 
 	const double *low = box_of(index, at), *high = low + index->dimensions;
 	size_t axis = longest_axis(low, high, index->dimensions);
 
 	if (size <= LEAF_POINTS || low[axis] == high[axis])
-		return at;
-	node->axis = axis;
-	node->pivot = choose_pivot(index, node, low[axis] / 2 + high[axis] / 2);
-	if (node->pivot == low[axis])
-		node->pivot = nextafter(low[axis], INFINITY);
+		return;
+	node.axis = axis;
+	node.pivot = choose_pivot(index, &node, low[axis] / 2 + high[axis] / 2);
+	if (node.pivot == low[axis])
+		node.pivot = nextafter(low[axis], INFINITY);
 
-	uint32_t left_size = partition(index, node);
+	uint32_t left_size = partition(index, &node);
 
-	build(index, first, left_size);
-
-	uint32_t right = build(index, first + left_size, size - left_size);
-
-	index->nodes.items[at].right = right;
-	return at;
+	node.left = add_node(index);
+	node.right = add_node(index);
+	index->nodes.items[at] = node;
+	build(index, node.left, first, left_size);
+	build(index, node.right, first + left_size, size - left_size);
 }
 
 struct exg_index *exg_index_new(const struct exg_points *points, double reach)
@@ -183,7 +178,7 @@ struct exg_index *exg_index_new(const struct exg_points *points, double reach)
 	index->numbers = exg_alloc(points->count, sizeof *index->numbers);
 	for (uint32_t i = 0; i < points->count; i++)
 		index->numbers[i] = i;
-	build(index, 0, points->count);
+	build(index, add_node(index), 0, points->count);
 	return index;
 }
 
@@ -273,9 +268,9 @@ static uint32_t count_in(const struct exg_index *index, uint32_t at, const doubl
 
 	bool left_is_near = centre[node->axis] < node->pivot;
 
-	found = count_in(index, left_is_near ? at + 1 : node->right, centre, enough);
+	found = count_in(index, left_is_near ? node->left : node->right, centre, enough);
 	if (found < enough)
-		found += count_in(index, left_is_near ? node->right : at + 1, centre,
+		found += count_in(index, left_is_near ? node->right : node->left, centre,
 		                  enough - found);
 	return found;
 }
@@ -285,6 +280,70 @@ uint32_t exg_index_count(const struct exg_index *index, const double *centre, ui
 	uint32_t found = count_in(index, 0, centre, enough);
 
 	return found < enough ? found : enough;
+}
+
+static uint32_t lowest_in(const struct exg_index *index, uint32_t at, const double *centre,
+                          uint32_t best)
+{
+	const struct node *nodes = index->nodes.items, *node = &nodes[at];
+
+	if (node->lowest >= best || !reaches_box(index, at, centre))
+		return best;
+	if (node->right) {
+		bool left_is_near = centre[node->axis] < node->pivot;
+
+		best = lowest_in(index, left_is_near ? node->left : node->right, centre, best);
+		return lowest_in(index, left_is_near ? node->right : node->left, centre, best);
+	}
+	for (uint32_t position = node->first; position < node->first + node->held; position++)
+		if (index->numbers[position] < best && reaches_point(index, position, centre))
+			best = index->numbers[position];
+	return best;
+}
+
+uint32_t exg_index_lowest(const struct exg_index *index, const double *centre)
+{
+	return lowest_in(index, 0, centre, EXG_NO_POINT);
+}
+
+static bool is_near_box(const struct exg_index *index, const double *low, const double *high,
+                        const double *box)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < index->dimensions; i++) {
+		double gap =
+			greater(0, greater(low[i] - box[index->dimensions + i], box[i] - high[i]));
+
+		sum += gap * gap;
+	}
+	return sum <= index->reach;
+}
+
+static uint32_t list_in(const struct exg_index *index, uint32_t at, const double *box,
+                        uint32_t *found, uint32_t room)
+{
+	const struct node *node = &index->nodes.items[at];
+	const double *low = box_of(index, at);
+	uint32_t count = 0;
+
+	if (node->held == 0 || room == 0 || !is_near_box(index, low, low + index->dimensions, box))
+		return 0;
+	if (node->right) {
+		count = list_in(index, node->left, box, found, room);
+		return count + list_in(index, node->right, box, found + count, room - count);
+	}
+	for (uint32_t position = node->first; position < node->first + node->held && count < room;
+	     position++)
+		if (is_near_box(index, point_at(index, position), point_at(index, position), box))
+			found[count++] = index->numbers[position];
+	return count;
+}
+
+uint32_t exg_index_near_box(const struct exg_index *index, const double *box, uint32_t *found,
+                            uint32_t room)
+{
+	return list_in(index, 0, box, found, room);
 }
 
 static uint32_t take_from_leaf(struct exg_index *index, struct node *leaf, const double *centre,
@@ -311,7 +370,7 @@ static uint32_t take_from(struct exg_index *index, uint32_t at, const double *ce
 	if (!reaches_box(index, at, centre))
 		return 0;
 	if (node->right) {
-		found = take_from(index, at + 1, centre, taken);
+		found = take_from(index, node->left, centre, taken);
 		found += take_from(index, node->right, centre, taken + found);
 		if (found)
 			fit_to_children(index, at);

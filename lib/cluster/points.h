@@ -32,6 +32,13 @@ static inline double exg_reach(double epsilon)
 	return epsilon * epsilon * (1 + 2e-9);
 }
 
+/* A copy of the points with those numbers. Free its coordinates. */
+struct exg_points exg_points_pick(const struct exg_points *points, const uint32_t *numbers,
+                                  uint32_t count);
+/* The lowest and then the highest corner of the points. Free it. */
+double *exg_points_box(const struct exg_points *points);
+void exg_fit_box(double *box, const double *coordinates, uint32_t count, size_t dimensions);
+
 /* Where one point ended up. */
 struct exg_label {
 	int32_t cluster; /* from 0, or EXG_CLUSTER_NOISE */
