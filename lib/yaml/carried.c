@@ -12,6 +12,13 @@ static const exg_column carried_columns[] = {
 	EXG_COL_SRC, EXG_COL_DST, EXG_COL_VARIANT, EXG_COL_SPREAD, EXG_COL_BOUND, EXG_COL_METHOD,
 };
 
+bool exg_is_machine_code(const char *hex)
+{
+	size_t digits = strspn(hex, EXG_HEX_DIGITS);
+
+	return hex[digits] == '\0' && digits % 2 == 0;
+}
+
 void exg_info_from_row(struct exg_buffer *info, const struct exg_row *row)
 {
 	exg_buffer_puts(info, INFO_MARK);

@@ -13,9 +13,13 @@
 /* KEY=PER_SNIPPET_VALUE[,COUNTER=N...] for each measurement, in the file's order. */
 #define EXG_PER_SNIPPET_COLUMN "per_snippet"
 
-/* A reason that goes on with the error field, and one for a document with no error and no value. */
-#define EXG_IMPORTED_REASON "imported: "
-#define EXG_UNMEASURED_REASON "unmeasured: "
+#define EXG_IMPORTED_REASON "imported: "     /* goes on with the error field */
+#define EXG_UNMEASURED_REASON "unmeasured: " /* no error, yet no value */
+#define EXG_UNKNOWN_NAME_REASON "unsupported: "
+
+#define EXG_HEX_DIGITS "0123456789abcdefABCDEF"
+
+bool exg_is_machine_code(const char *hex);
 
 /* An info field that says how far a value can be trusted: "exg: bound=upper status=noisy". */
 void exg_info_from_row(struct exg_buffer *info, const struct exg_row *row);

@@ -25,7 +25,8 @@ enum cell {
 };
 
 struct exg_importer {
-	struct exg_target *target; /* of the last CPU */
+	struct exg_target *target; /* of the last CPU, unless borrowed */
+	bool borrows_target;
 	const struct exg_benchmark *benchmark;
 	struct exg_error *error;
 	struct exg_buffer cells[CELL_COUNT], scratch;
@@ -36,10 +37,12 @@ struct exg_importer {
 	exg_column info, min_instructions, registers, snippet, per_snippet;
 };
 
-struct exg_importer *exg_importer_new(void)
+struct exg_importer *exg_importer_new(struct exg_target *target)
 {
 	struct exg_importer *importer = exg_alloc(1, sizeof *importer);
 
+	importer->target = target;
+	importer->borrows_target = target != NULL;
 	importer->info = exg_column_named(EXG_INFO_COLUMN);
 	importer->min_instructions = exg_column_named(EXG_MIN_INSTRUCTIONS_COLUMN);
 	importer->registers = exg_column_named(EXG_REGISTERS_COLUMN);
@@ -50,7 +53,10 @@ struct exg_importer *exg_importer_new(void)
 
 void exg_importer_free(struct exg_importer *importer)
 {
-	exg_target_close(importer->target);
+	if (!importer)
+		return;
+	if (!importer->borrows_target)
+		exg_target_close(importer->target);
 	for (size_t i = 0; i < CELL_COUNT; i++)
 		exg_buffer_free(&importer->cells[i]);
 	exg_buffer_free(&importer->scratch);
@@ -98,7 +104,8 @@ static bool read_machine(struct exg_importer *importer)
 	if (strncasecmp(triple, "x86_64", 6) != 0 && strncasecmp(triple, "amd64", 5) != 0)
 		return refuse(importer, benchmark->llvm_triple,
 		              "an x86-64 triple, the only kind that exg reads");
-	if (importer->target && exg_equal_nocase(cpu, exg_target_cpu(importer->target)))
+	if (importer->borrows_target ||
+	    (importer->target && exg_equal_nocase(cpu, exg_target_cpu(importer->target))))
 		return true;
 	exg_target_close(importer->target);
 	importer->target = exg_target_open(cpu, NULL, &cause);
@@ -162,17 +169,13 @@ static bool read_instruction(struct exg_importer *importer, struct exg_scalar sc
 	return true;
 }
 
-static bool is_hex(const char *text)
-{
-	return text[strspn(text, "0123456789abcdefABCDEF")] == '\0';
-}
-
 static bool read_register(struct exg_importer *importer, struct exg_scalar scalar)
 {
 	const char *text = text_of(importer, scalar), *sign = text + strcspn(text, "= ");
 	struct exg_error cause;
 
-	if (strncasecmp(sign, "=0x", 3) != 0 || !sign[3] || !is_hex(sign + 3))
+	if (sign[0] != '=' || sign[1] != '0' || (sign[2] | 0x20) != 'x' || !sign[3] ||
+	    sign[3 + strspn(sign + 3, EXG_HEX_DIGITS)])
 		return refuse(importer, scalar, "a register's value; write one like RAX=0x1");
 	exg_buffer_clear(&importer->scratch);
 	exg_buffer_add(&importer->scratch, text, (size_t)(sign - text));
@@ -282,7 +285,7 @@ static bool read_rest(struct exg_importer *importer)
 	for (size_t i = 0; i < benchmark->measurements.count; i++)
 		if (!read_measurement(importer, i))
 			return false;
-	if (!is_hex(snippet) || strlen(snippet) % 2)
+	if (!exg_is_machine_code(snippet))
 		return exg_fail_at(importer->error,
 		                   origin_of(importer, benchmark->assembled_snippet),
 		                   "assembled_snippet must be an even number of hex digits");
@@ -296,7 +299,7 @@ static void set_status(const struct exg_importer *importer, struct exg_row *row)
 	const char *status = "skipped", *word = EXG_UNMEASURED_REASON, *detail;
 
 	if (importer->unknown_line) {
-		word = "unsupported: ";
+		word = EXG_UNKNOWN_NAME_REASON;
 		detail = importer->unknown_name.text;
 	} else if (*error) {
 		status = "error";
@@ -335,7 +338,9 @@ static void fill_row(const struct exg_importer *importer, struct exg_row *row)
 	set_cell(importer, row, EXG_COL_PORTS, PORTS);
 	set_status(importer, row);
 	exg_info_to_row(text_of(importer, benchmark->info), row);
-	exg_row_set(row, EXG_COL_CPU, exg_target_cpu(importer->target));
+	exg_row_set(row, EXG_COL_CPU,
+	            importer->borrows_target ? text_of(importer, benchmark->cpu_name)
+	                                     : exg_target_cpu(importer->target));
 	exg_row_set(row, EXG_COL_TRIPLE, text_of(importer, benchmark->llvm_triple));
 	set_cell(importer, row, EXG_COL_SCHED_CLASS, SCHED_CLASS);
 	set_cell(importer, row, EXG_COL_OPCODE_INDEX, OPCODE_INDEX);

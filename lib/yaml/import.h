@@ -4,11 +4,14 @@
 
 #include "table/row.h"
 #include "yaml/benchmark.h"
+#include "llvm/mc.h"
 
 struct exg_importer;
 
-struct exg_importer *exg_importer_new(void);
-void exg_importer_free(struct exg_importer *importer);
+/* Classes are resolved for the target, which it borrows, or if that is NULL for each document's
+ * CPU. */
+struct exg_importer *exg_importer_new(struct exg_target *target);
+void exg_importer_free(struct exg_importer *importer); /* accepts NULL */
 
 enum exg_import {
 	EXG_IMPORTED,

@@ -1,0 +1,182 @@
+#include "base/mode.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "table/table.h"
+#include "yaml/export.h"
+#include "yaml/import.h"
+
+static const char help[] =
+	"usage: exg-yaml [options] [file ...]\n"
+	"Turn llvm-exegesis's YAML into a table, or a table into that YAML.\n"
+	"\n"
+	"      --mode M    keep only latency, inverse_throughput or uops; llvm-exegesis\n"
+	"                  reads one mode at a time, so a table of several needs this\n"
+	"      --mcpu CPU  resolve the scheduling classes of YAML for this CPU, not its own\n"
+	"  -h, --help      show this text\n"
+	"      --version   show the version\n"
+	"\n"
+	"Examples:\n"
+	"  exg-yaml --mode latency sweep.tsv >latency.yaml\n"
+	"  exg-yaml latency.yaml | exg-cluster | exg-report --inconsistencies\n";
+
+enum { MODE = 256, MCPU, MOST_WARNINGS = 10 };
+
+static const struct option long_options[] = {
+	{"mode", required_argument, NULL, MODE},
+	{"mcpu", required_argument, NULL, MCPU},
+	{0},
+};
+static const struct exg_tool tool = {"exg-yaml", help, "", long_options};
+
+struct conversion {
+	const char *mode;          /* NULL for all */
+	struct exg_target *target; /* of --mcpu, or NULL */
+	struct exg_importer *importer;
+	struct exg_table_writer *out;
+	struct exg_exporter *exporter;
+	size_t read, kept, set_aside;
+};
+
+static bool keeps(struct conversion *conversion, const struct exg_row *row)
+{
+	bool kept =
+		!conversion->mode || exg_equal(exg_row_get(row, EXG_COL_MODE), conversion->mode);
+
+	conversion->read++;
+	conversion->kept += kept;
+	return kept;
+}
+
+static void set_aside(struct conversion *conversion, const struct exg_error *why)
+{
+	if (conversion->set_aside++ < MOST_WARNINGS)
+		exg_warn("%s", why->text);
+}
+
+static void import_file(struct conversion *conversion, struct exg_input *input)
+{
+	struct exg_benchmark_reader *in = exg_benchmarks_open(input);
+	const struct exg_benchmark *benchmark;
+	struct exg_row *row = exg_row_new();
+	struct exg_error error;
+	enum exg_read result;
+
+	while ((result = exg_benchmark_read(in, &benchmark, &error)) == EXG_READ_OK) {
+		enum exg_import outcome = exg_import(conversion->importer, benchmark, row, &error);
+
+		if (outcome == EXG_IMPORT_FAILED)
+			exg_die("%s", error.text);
+		if (!keeps(conversion, row))
+			continue;
+		if (outcome == EXG_IMPORT_SKIPPED)
+			set_aside(conversion, &error);
+		exg_table_write(conversion->out, row);
+		exg_cli_check_output();
+	}
+	if (result == EXG_READ_FAILED)
+		exg_die("%s", error.text);
+	exg_row_free(row);
+	exg_benchmarks_close(in);
+}
+
+static void export_file(struct conversion *conversion, struct exg_input *input)
+{
+	struct exg_table_reader *in = exg_table_open_input(input);
+	struct exg_error error;
+	struct exg_row *row;
+	enum exg_read result;
+
+	while ((result = exg_table_read(in, &row, &error)) == EXG_READ_OK) {
+		if (!keeps(conversion, row))
+			continue;
+
+		enum exg_export outcome = exg_exporter_add(conversion->exporter, row, &error);
+
+		if (outcome == EXG_EXPORT_FAILED)
+			exg_die("%s", error.text);
+		if (outcome == EXG_EXPORT_LEFT_OUT)
+			set_aside(conversion, &error);
+	}
+	if (result == EXG_READ_FAILED && !exg_table_was_empty(in))
+		exg_die("%s", error.text);
+	exg_table_close(in);
+}
+
+static void convert(struct conversion *conversion, const char *path)
+{
+	struct exg_error error;
+	struct exg_input *input = exg_input_open(path, &error);
+
+	if (!input)
+		exg_die("%s", error.text);
+
+	enum exg_input_kind kind = exg_input_await_kind(input);
+
+	if (kind == EXG_INPUT_EMPTY) {
+		exg_input_close(input);
+		return;
+	}
+	if (kind == EXG_INPUT_YAML ? conversion->exporter != NULL : conversion->importer != NULL)
+		exg_die("%s: this is not of the same format as the files before it; convert them "
+		        "apart",
+		        exg_input_name(input));
+	if (kind == EXG_INPUT_YAML) {
+		if (!conversion->importer)
+			conversion->importer = exg_importer_new(conversion->target);
+		import_file(conversion, input);
+	} else {
+		if (conversion->target)
+			exg_usage_error("--mcpu is for reading YAML; a table's rows keep the CPU "
+			                "that ran them");
+		if (!conversion->exporter)
+			conversion->exporter = exg_exporter_new();
+		export_file(conversion, input);
+	}
+}
+
+static void parse_options(int argc, char *argv[], struct conversion *conversion)
+{
+	struct exg_error error;
+	enum exg_mode mode;
+
+	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
+		if (option == MODE) {
+			if (!exg_mode_parse(optarg, &mode, &error))
+				exg_usage_error("--mode: %s", error.text);
+			conversion->mode = exg_mode_name(mode);
+		} else {
+			exg_target_close(conversion->target);
+			if (!(conversion->target = exg_target_open(optarg, NULL, &error)))
+				exg_usage_error("--mcpu: %s", error.text);
+		}
+	}
+}
+
+int main(int argc, char *argv[])
+{
+	struct conversion conversion = {.out = exg_table_writer_new(stdout)};
+
+	exg_cli_start(&tool);
+	parse_options(argc, argv, &conversion);
+	if (optind == argc)
+		convert(&conversion, "-");
+	for (int i = optind; i < argc; i++)
+		convert(&conversion, argv[i]);
+	if (conversion.read == 0)
+		exg_die("the input is empty: it has no document and no row");
+	if (conversion.kept == 0)
+		exg_die("the input has nothing in mode %s", conversion.mode);
+	if (conversion.set_aside)
+		exg_warn("%zu of %zu %s", conversion.set_aside, conversion.kept,
+		         conversion.exporter
+		                 ? "rows have no instructions to write, and are left out"
+		                 : "documents have names that this LLVM lacks, and are skipped "
+		                   "rows");
+	if (conversion.exporter)
+		exg_exporter_write(conversion.exporter, stdout);
+	exg_exporter_free(conversion.exporter);
+	exg_importer_free(conversion.importer);
+	exg_target_close(conversion.target);
+	exg_table_writer_free(conversion.out);
+	return exg_cli_finish(0);
+}

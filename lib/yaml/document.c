@@ -1,0 +1,158 @@
+#include "yaml/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "yaml/carried.h"
+#include "yaml/scalar.h"
+
+static const char *cell(const struct exg_row *row, const char *column)
+{
+	return exg_row_get(row, exg_column_named(column));
+}
+
+static bool is_number(const char *text, size_t length)
+{
+	char *end;
+
+	strtod(text, &end);
+	return length && end == text + length;
+}
+
+bool exg_document_check(const struct exg_row *row, struct exg_error *error)
+{
+	const char *value = exg_row_get(row, EXG_COL_VALUE),
+		   *ports = exg_row_get(row, EXG_COL_PORTS);
+	struct exg_origin at = exg_row_origin(row);
+	struct exg_pair_text port;
+
+	if (*value && !is_number(value, strlen(value)))
+		return exg_fail_at(error, at,
+		                   "value is '%.80s', which is not a number; write one like 0.25",
+		                   value);
+	while (exg_pairs_next(&ports, &port))
+		if (!is_number(port.value, port.value_length))
+			return exg_fail_at(
+				error, at,
+				"ports has a word without a count, at '%.40s'; write P0+P1=1",
+				port.key);
+	return exg_is_machine_code(cell(row, EXG_SNIPPET_COLUMN)) ||
+	       exg_fail_at(error, at, "the machine code must be an even number of hex digits");
+}
+
+static void put_name(struct exg_buffer *out, const char *indent, const char *name)
+{
+	enum { VALUE_COLUMN = 16 };
+	int padding = VALUE_COLUMN - (int)strlen(name);
+
+	exg_buffer_printf(out, "%s%s:%*s", indent, name, padding > 1 ? padding : 1, "");
+}
+
+static void put_field(struct exg_buffer *out, const char *indent, const char *name,
+                      const char *text)
+{
+	put_name(out, indent, name);
+	exg_put_scalar(out, text);
+	exg_buffer_putc(out, '\n');
+}
+
+static void put_list(struct exg_buffer *out, const char *name, const char *items,
+                     const char *separator)
+{
+	char *copy = exg_strdup(items), *rest = copy;
+
+	exg_buffer_printf(out, "  %s:%s\n", name, *items ? "" : " []");
+	for (const char *item; (item = strtok_r(rest, separator, &rest));) {
+		exg_buffer_puts(out, "    - ");
+		exg_put_quoted_scalar(out, item);
+		exg_buffer_putc(out, '\n');
+	}
+	free(copy);
+}
+
+static void put_number(struct exg_buffer *out, const char *name, const char *text, size_t length)
+{
+	if (is_number(text, length))
+		exg_buffer_printf(out, ", %s: %.*s", name, (int)length, text);
+}
+
+/* extras is PER_SNIPPET_VALUE[,COUNTER=N...]. */
+static void put_extras(struct exg_buffer *out, const struct exg_pair_text *extras)
+{
+	char *copy = exg_strndup(extras->value, extras->value_length), *rest = copy;
+	const char *per_snippet = strsep(&rest, ",");
+
+	put_number(out, "per_snippet_value", per_snippet, strlen(per_snippet));
+	if (rest)
+		exg_buffer_puts(out, ", validation_counters: { ");
+	while (rest) {
+		char *count = strsep(&rest, ",");
+
+		exg_put_flow_scalar(out, strsep(&count, "="));
+		exg_buffer_printf(out, ": %lld%s", count ? strtoll(count, NULL, 0) : 0,
+		                  rest ? ", " : " }");
+	}
+	free(copy);
+}
+
+static void put_measurement(struct exg_buffer *out, const struct exg_row *row, const char *key)
+{
+	struct exg_pair_text value, extras;
+	struct exg_buffer name = {0};
+	bool is_measured = exg_measurement_find(row, key, &value);
+
+	exg_pairs_unescape(&name, key, strlen(key));
+	exg_buffer_puts(out, "  - { key: ");
+	exg_put_flow_scalar(out, exg_buffer_text(&name));
+	if (is_measured)
+		put_number(out, "value", value.value, value.value_length);
+	else
+		exg_buffer_puts(out, ", value: 0, per_snippet_value: 0");
+	if (is_measured &&
+	    exg_pairs_find(cell(row, EXG_PER_SNIPPET_COLUMN), key, strlen(key), &extras))
+		put_extras(out, &extras);
+	exg_buffer_puts(out, " }\n");
+	exg_buffer_free(&name);
+}
+
+static void put_measurements(struct exg_buffer *out, const struct exg_row *row,
+                             const struct exg_measurement_keys *keys)
+{
+	struct exg_measurement_keys own = {0};
+	struct exg_error ignored;
+
+	if (!keys) {
+		exg_measurement_keys_add(&own, row, &ignored);
+		keys = &own;
+	}
+	exg_buffer_puts(out, exg_measurement_key_count(keys) ? "measurements:\n"
+	                                                     : "measurements:    []\n");
+	for (size_t i = 0; i < exg_measurement_key_count(keys); i++)
+		put_measurement(out, row, exg_measurement_key(keys, i));
+	exg_measurement_keys_free(&own);
+}
+
+void exg_document_write(struct exg_buffer *out, const struct exg_row *row,
+                        const struct exg_measurement_keys *keys)
+{
+	const char *min_instructions = cell(row, EXG_MIN_INSTRUCTIONS_COLUMN);
+
+	exg_buffer_puts(out, "---\n");
+	put_field(out, "", "mode", exg_row_get(row, EXG_COL_MODE));
+	exg_buffer_puts(out, "key:\n");
+	put_list(out, "instructions", exg_row_get(row, EXG_COL_INSTS), ";");
+	put_field(out, "  ", "config", exg_row_get(row, EXG_COL_CONFIG));
+	put_list(out, "register_initial_values", cell(row, EXG_REGISTERS_COLUMN), " ");
+	put_field(out, "", "cpu_name", exg_row_get(row, EXG_COL_CPU));
+	put_field(out, "", "llvm_triple", exg_row_get(row, EXG_COL_TRIPLE));
+	if (*min_instructions)
+		exg_buffer_printf(out, "min_instructions: %lld\n",
+		                  strtoll(min_instructions, NULL, 0));
+	put_measurements(out, row, keys);
+	put_field(out, "", "error", exg_row_get(row, EXG_COL_REASON));
+	put_field(out, "", "info", cell(row, EXG_INFO_COLUMN));
+	put_field(out, "", "assembled_snippet", cell(row, EXG_SNIPPET_COLUMN));
+	exg_buffer_puts(out, "...\n");
+}

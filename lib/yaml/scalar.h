@@ -1,0 +1,12 @@
+/* scalar.h: text as a YAML scalar on one line, quoted as llvm-exegesis quotes it. Scripts that
+ * read its files by line depend on that layout, which libyaml's emitter cannot give. */
+#ifndef EXG_YAML_SCALAR_H
+#define EXG_YAML_SCALAR_H
+
+#include "base/buffer.h"
+
+void exg_put_scalar(struct exg_buffer *out, const char *text);
+void exg_put_flow_scalar(struct exg_buffer *out, const char *text); /* between braces */
+void exg_put_quoted_scalar(struct exg_buffer *out, const char *text);
+
+#endif

@@ -1,0 +1,231 @@
+#include "yaml/translate.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "model/body.h"
+#include "model/port_names.h"
+#include "x86/exact.h"
+#include "yaml/carried.h"
+#include "yaml/measurements.h"
+
+/* Unlike exg_body_read, this takes operands as they are: the files of other LLVMs have others. */
+static bool parse_insts(struct exg_body *body, const char *insts)
+{
+	struct exg_error ignored;
+
+	while (*(insts += strspn(insts, "; "))) {
+		size_t length = strcspn(insts, ";");
+
+		if (exg_exact_parse(insts, length, EXG_PUSH(body), &ignored) != EXG_EXACT_OK)
+			return false;
+		insts += length;
+	}
+	return true;
+}
+
+/* llvm-exegesis writes -1 as i_0xffffffffffffffff, and reads only i_0x-1. */
+static void write_inst(struct exg_inst inst, struct exg_buffer *out)
+{
+	struct exg_buffer text = {0};
+
+	exg_exact_write(&inst, &text);
+	for (char *rest = text.data; rest;) {
+		const char *word = strsep(&rest, " ");
+		uint64_t bits;
+
+		if (exg_starts_with(word, "i_") && exg_parse_unsigned(word + 2, 16, &bits) &&
+		    bits > INT64_MAX)
+			exg_buffer_printf(out, "i_0x-%" PRIx64, -bits);
+		else
+			exg_buffer_puts(out, word);
+		exg_buffer_puts(out, rest ? " " : "");
+	}
+	exg_buffer_free(&text);
+}
+
+/* Returns the position of the instruction under test, or the count when there is none. */
+static size_t find_insts(struct exg_model *model, const struct exg_row *row, struct exg_body *body)
+{
+	const char *insts = exg_row_get(row, EXG_COL_INSTS),
+		   *name = exg_row_get(row, EXG_COL_OPCODE);
+	unsigned opcode;
+
+	if (!(*insts ? parse_insts(body, insts) : exg_body_read(body, model->target, row)))
+		body->count = 0;
+	if (!*name)
+		return 0;
+	if (!exg_opcode_find(name, &opcode) || (*insts && body->count == 0))
+		return body->count;
+	for (size_t i = 0; i < body->count; i++)
+		if (body->items[i].opcode == opcode)
+			return i;
+	body->count = 0;
+	exg_tested_inst(model->target, row, opcode, EXG_PUSH(body));
+	return 0;
+}
+
+bool exg_translate_insts(struct exg_model *model, struct exg_row *row)
+{
+	struct exg_body body = {0};
+	struct exg_buffer insts = {0};
+	size_t tested = find_insts(model, row, &body);
+	bool found = tested < body.count;
+
+	/* The body is a loop, so it may begin anywhere. */
+	for (size_t i = 0; found && i < body.count; i++) {
+		exg_buffer_separate(&insts, ";");
+		write_inst(body.items[(tested + i) % body.count], &insts);
+	}
+	if (found)
+		exg_row_set(row, EXG_COL_INSTS, insts.data);
+	exg_buffer_free(&insts);
+	free(body.items);
+	return found;
+}
+
+/* Appends LLVM's name for a register of the regs column, and returns its width in hex digits. */
+static size_t put_register_name(struct exg_buffer *out, const struct exg_pair_text *pair,
+                                const char *uses)
+{
+	bool zmm = exg_has_word(uses, "zmm"), ymm = exg_has_word(uses, "ymm");
+	bool is_vector = pair->key[0] == 'v';
+
+	if (exg_starts_with(pair->key, "rflags=")) {
+		exg_buffer_puts(out, "EFLAGS");
+		return 8;
+	}
+	if (is_vector)
+		exg_buffer_puts(out, zmm ? "ZMM" : ymm ? "YMM" : "XMM");
+	for (size_t i = is_vector; i < pair->key_length; i++)
+		exg_buffer_putc(out, (char)toupper((unsigned char)pair->key[i]));
+	return !is_vector ? 16 : zmm ? 128 : ymm ? 64 : 32;
+}
+
+static void translate_registers(struct exg_row *row)
+{
+	const char *rest = exg_row_get(row, EXG_COL_REGS);
+	struct exg_buffer out = {0};
+	struct exg_pair_text pair;
+
+	while (exg_pairs_next(&rest, &pair)) {
+		bool repeats = pair.value_length > 1 && pair.value[pair.value_length - 1] == '*';
+		size_t length = pair.value_length - repeats;
+
+		exg_buffer_separate(&out, " ");
+
+		size_t width = put_register_name(&out, &pair, exg_row_get(row, EXG_COL_USES));
+
+		exg_buffer_puts(&out, "=0x");
+		for (size_t left = repeats ? width : length; left--;)
+			exg_buffer_putc(
+				&out,
+				(char)toupper(
+					(unsigned char)pair.value[length - 1 - left % length]));
+	}
+	exg_row_set(row, exg_column_named(EXG_REGISTERS_COLUMN), exg_buffer_text(&out));
+	exg_buffer_free(&out);
+}
+
+/* The resource that is exactly these ports, else the hardware's name for them. */
+static void put_port_name(struct exg_buffer *out, const struct exg_model *model,
+                          const struct exg_pair_text *port)
+{
+	char *key = exg_strndup(port->key, port->key_length);
+	enum exg_port_evidence evidence;
+	exg_units units = exg_units_of_key(model, key, &evidence);
+	const char *name = key;
+
+	for (unsigned i = model->raw.resource_count;
+	     units && evidence == EXG_COUNTS_CYCLES && i-- > 1;)
+		if (model->resources[i].units == units)
+			name = model->resources[i].raw.name;
+	exg_buffer_puts(out, name);
+	free(key);
+}
+
+/* How a row's numbers become those for one instruction and for one pass. */
+struct scale {
+	double per_instruction, per_pass;
+};
+
+static struct scale scale_of(const struct exg_row *row)
+{
+	double count = 1;
+
+	if (!*exg_row_get(row, EXG_COL_NAME))
+		return (struct scale){1, exg_row_number(row, EXG_COL_COUNT, &count) ? count : 1};
+	for (const char *at = exg_row_get(row, EXG_COL_INSTS); (at = strchr(at, ';')); at++)
+		count++;
+	return (struct scale){1 / count, 1};
+}
+
+static void translate_ports(const struct exg_model *model, struct exg_row *row, struct scale scale,
+                            struct exg_buffer *per_snippet)
+{
+	const char *rest = exg_row_get(row, EXG_COL_PORTS);
+	struct exg_buffer ports = {0};
+	struct exg_pair_text port;
+	double count;
+
+	while (exg_pairs_next(&rest, &port)) {
+		exg_buffer_separate(&ports, " ");
+		put_port_name(&ports, model, &port);
+		if (!exg_pair_number(&port, &count)) {
+			exg_buffer_printf(&ports, "=%.*s", (int)port.value_length, port.value);
+			continue;
+		}
+		exg_buffer_printf(&ports, "=%.9g", count * scale.per_instruction);
+		put_port_name(per_snippet, model, &port);
+		exg_buffer_printf(per_snippet, "=%.9g ", count * scale.per_pass);
+	}
+	exg_row_set(row, EXG_COL_PORTS, exg_buffer_text(&ports));
+	exg_buffer_free(&ports);
+}
+
+static void scale_cell(struct exg_row *row, exg_column column, double factor)
+{
+	double number;
+
+	if (factor != 1 && exg_row_number(row, column, &number))
+		exg_row_setf(row, column, "%.9g", number * factor);
+}
+
+void exg_translate_measured(const struct exg_model *model, struct exg_row *row)
+{
+	const char *mode = exg_row_get(row, EXG_COL_MODE);
+	struct scale scale = scale_of(row);
+	struct exg_buffer text = {0}, ports = {0};
+	bool is_uops = exg_equal(mode, "uops");
+	double value;
+
+	if (exg_row_number(row, EXG_COL_VALUE, &value))
+		exg_buffer_printf(&text, "%s=%.9g", is_uops ? EXG_UOPS_KEY : mode,
+		                  value * scale.per_pass);
+	translate_ports(model, row, scale, &ports);
+	if (is_uops)
+		exg_row_setf(row, exg_column_named(EXG_PER_SNIPPET_COLUMN), "%s%s",
+		             exg_buffer_text(&ports), exg_buffer_text(&text));
+	else
+		exg_row_set(row, exg_column_named(EXG_PER_SNIPPET_COLUMN), exg_buffer_text(&text));
+	scale_cell(row, EXG_COL_VALUE, scale.per_instruction);
+	scale_cell(row, EXG_COL_SPREAD, scale.per_instruction);
+	translate_registers(row);
+	if (!*exg_row_get(row, EXG_COL_CONFIG))
+		exg_row_set(row, EXG_COL_CONFIG, exg_row_get(row, EXG_COL_NAME));
+
+	exg_buffer_clear(&text);
+	exg_info_from_row(&text, row);
+	exg_row_set(row, exg_column_named(EXG_INFO_COLUMN), text.data);
+
+	exg_buffer_clear(&text);
+	for (const char *digit = exg_row_get(row, EXG_COL_HEX); *digit; digit++)
+		exg_buffer_putc(&text, (char)toupper((unsigned char)*digit));
+	exg_row_set(row, exg_column_named(EXG_SNIPPET_COLUMN), exg_buffer_text(&text));
+	exg_buffer_free(&text);
+	exg_buffer_free(&ports);
+}

@@ -1,0 +1,87 @@
+#!/usr/bin/env bats
+# exg-exegesis, and bash completion.
+
+load helpers
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+sample() {
+	printf '%s\t%s\t%s\t%s\n' opcode mode cpu value IMUL64rr latency haswell 9 ADD32rr latency haswell 1 | exg-yaml
+}
+
+@test "exg-exegesis measures an opcode, with one dash or two, = or a space" {
+	for _ in 1 2 3 4 5; do
+		exg-exegesis --mode latency -opcode-name=IMUL64rr -num-repetitions 20000 --benchmarks-file='a b.yaml' \
+			-max-configs-per-opcode=1
+		grep -q status=noisy 'a b.yaml' || break
+	done
+	grep -x 'min_instructions: 20000' 'a b.yaml'
+	exg-yaml 'a b.yaml' >table
+	[ "$(column_of opcode <table)" = IMUL64rr ]
+	[ "$(column_of status <table)" = noisy ] || between 2.9 "$(column_of value <table)" 3.1
+}
+
+@test "exg-exegesis measures by index, and from a file of snippets" {
+	index=$(exg-gen --opcode SUB64rr --mode latency | exg-asm | column_of opcode_index | tail -n 1)
+	exg-exegesis -mode=uops -opcode-index "$index" | grep -c "'SUB64rr "
+	printf '# LLVM-EXEGESIS-DEFREG RAX 2A\nimulq %%rax, %%rax\n' >loop.s
+	run -0 exg-exegesis -mode=inverse_throughput -snippets-file=loop.s
+	[[ $output == *"'IMUL64rr RAX RAX RAX'"*"'RAX=0x2A'"*'key: inverse_throughput'* ]]
+}
+
+@test "exg-exegesis analyses a file or stdin into CSV and HTML" {
+	sample | exg-exegesis -mode=analysis -benchmarks-file=- -analysis-numpoints=1 \
+		-analysis-clusters-output-file=- -analysis-inconsistencies-output-file=report.html >clusters.csv
+	[ "$(grep -c -e '^0,.*,9.00$' -e '^1,.*,1.00$' clusters.csv)" = 2 ]
+	grep -q IMUL64rr report.html
+}
+
+@test "-mcpu chooses the model only with the override flag" {
+	sample >in.yaml
+	analyse=(exg-exegesis -mode=analysis -benchmarks-file=in.yaml -analysis-inconsistencies-output-file=- -mcpu=btver2)
+	run -0 --separate-stderr "${analyse[@]}"
+	[[ $output != *btver2* && ${stderr-} == *'note: -mcpu is ignored'* ]]
+	run -0 "${analyse[@]}" -analysis-override-benchmark-triple-and-cpu
+	[[ $output == *btver2* ]]
+}
+
+@test "a flag that means nothing here gets a note" {
+	run -0 --separate-stderr exg-exegesis -mode=latency -opcode-name=ADD32rr -repetition-mode=loop \
+		-use-dummy-perf-counters -dump-object-to-disk=false -benchmark-phase=measure
+	[[ $output == ---* && ${stderr-} == *'note: -repetition-mode is ignored'* ]]
+}
+
+@test "a flag that cannot be honoured, or a wrong one, is a usage error" {
+	for flag in -benchmark-phase=prepare-snippet -validation-counter=instructions-retired -mtriple=aarch64 \
+		-x86-lbr-sample-period=521 -dump-object-to-disk -opcode-nme=X -opcode-index=5 -min-instructions=x -mcpu; do
+		run -2 exg-exegesis -mode=latency -opcode-name=ADD32rr "$flag"
+		[[ $output == *"${flag%%=*}"* ]]
+	done
+	run -2 exg-exegesis -opcode-name=ADD32rr
+	run -2 exg-exegesis -mode=analysis -benchmarks-file=x
+}
+
+@test "a failure leaves the output file as it was" {
+	echo earlier >out
+	run ! exg-exegesis -mode=latency -opcode-name=ADD32rrr -benchmarks-file=out
+	[[ $output == *'did you mean'* ]]
+	run -1 exg-exegesis -mode=analysis -benchmarks-file=missing.yaml -analysis-clusters-output-file=out
+	[ "$(<out)" = earlier ]
+}
+
+# completions WORD...: what bash offers for the last word.
+completions() {
+	bash -c '. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)); _exg "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}"' \
+		"$ROOT/.packaging/completion.bash" "$@"
+}
+
+@test "bash completes flags, choices, modes and opcodes" {
+	[ "$(completions exg-cluster --m)" = '--merge-modes --min-points' ]
+	[ "$(completions exg-cluster --algorithm '')" = 'dbscan naive' ]
+	[ "$(completions exg-run --mode latency,u)" = latency,uops ]
+	[ "$(completions exg-gen --opcode = ADD32rr_R)" = ADD32rr_REV ]
+	[ "$(completions exg-exegesis -opcode-n)" = -opcode-name ]
+	[ "$(completions exg-exegesis -mode = an)" = analysis ]
+}
