@@ -1,0 +1,45 @@
+/* Any bytes are benchmarks or an error, and the YAML that is written for them reads back. */
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "yaml/export.h"
+#include "yaml/import.h"
+
+/* Returns whether all of it was read. */
+static bool import(const void *bytes, size_t length, struct exg_exporter *exporter)
+{
+	static struct exg_importer *importer;
+	struct exg_benchmark_reader *in =
+		exg_benchmarks_open(exg_input_from_memory("fuzz", bytes, length));
+	const struct exg_benchmark *benchmark;
+	struct exg_row *row = exg_row_new();
+	struct exg_error error;
+	enum exg_read result;
+
+	if (!importer)
+		importer = exg_importer_new(NULL);
+	while ((result = exg_benchmark_read(in, &benchmark, &error)) == EXG_READ_OK &&
+	       exg_import(importer, benchmark, row, &error) != EXG_IMPORT_FAILED)
+		if (exporter && exg_exporter_add(exporter, row, &error) == EXG_EXPORT_FAILED)
+			break;
+	exg_row_free(row);
+	exg_benchmarks_close(in);
+	return result == EXG_READ_END;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
+{
+	struct exg_exporter *exporter = exg_exporter_new();
+	char *text;
+	size_t text_length;
+	FILE *stream = open_memstream(&text, &text_length);
+
+	if (import(bytes, length, exporter))
+		exg_exporter_write(exporter, stream);
+	fclose(stream);
+	if (!import(text, text_length, NULL))
+		abort();
+	exg_exporter_free(exporter);
+	free(text);
+	return 0;
+}
