@@ -9,9 +9,12 @@
 /* Relative to the value. */
 #define AGREEMENT 0.015
 #define WIDEST_AGREEMENT 0.03
-#define WIDEST_SPREAD 0.1
+#define WIDEST_SPREAD 0.25
 /* In the value's unit: what the last printed digits of a value near 0 are worth. */
 #define SMALLEST_GAP 0.004
+#define SMALLEST_DOUBT 0.1
+
+enum { FEWEST_AFTER_DISSENT = 6 };
 
 struct group {
 	size_t count;
@@ -39,31 +42,41 @@ static bool agree(const struct exg_result *a, const struct exg_result *b)
 	       (!a->inferred || exg_equal(a->ports, b->ports));
 }
 
-static struct group largest_agreement(const struct group *all)
+static struct group agreeing_with(const struct group *all, size_t member)
 {
-	struct group best = {0};
+	struct group group = {0};
 
-	for (size_t i = 0; i < all->count; i++) {
-		struct group group = {0};
+	for (size_t i = 0; i < all->count; i++)
+		if (agree(all->members[member], all->members[i]))
+			join(&group, all->members[i]);
+	return group;
+}
 
-		for (size_t k = 0; k < all->count; k++)
-			if (agree(all->members[i], all->members[k]))
-				join(&group, all->members[k]);
-		if (group.count > best.count)
-			best = group;
-	}
-	return best;
+/* Two attempts that settled, or any three. */
+static bool is_confirmed(const struct group *group)
+{
+	size_t settled = 0;
+
+	for (size_t i = 0; i < group->count; i++)
+		settled += group->members[i]->outcome == EXG_OUTCOME_OK;
+	return settled >= 2 || group->count >= 3;
+}
+
+static double median(const struct group *group)
+{
+	return (group->members[(group->count - 1) / 2]->value +
+	        group->members[group->count / 2]->value) /
+	       2;
 }
 
 /* The median, with a spread that reaches every member. */
-static struct exg_result merge(const struct group *group, enum exg_outcome outcome)
+static struct exg_result merge(const struct group *group)
 {
-	const struct exg_result *low = group->members[(group->count - 1) / 2];
 	struct exg_result merged = *group->members[group->count / 2];
 
-	merged.outcome = outcome;
-	merged.value = (low->value + merged.value) / 2;
-	merged.spread = fmax(low->spread, merged.spread);
+	merged.outcome = EXG_OUTCOME_OK;
+	merged.value = median(group);
+	merged.spread = fmax(group->members[(group->count - 1) / 2]->spread, merged.spread);
 	for (size_t i = 0; i < group->count; i++) {
 		merged.spread = fmax(merged.spread, fabs(group->members[i]->value - merged.value));
 		merged.upper &= group->members[i]->upper;
@@ -71,30 +84,67 @@ static struct exg_result merge(const struct group *group, enum exg_outcome outco
 	return merged;
 }
 
-static bool is_confirmed(const struct group *all, const struct group *agreeing)
+static void refuse_as_unsettled(struct exg_result *merged, const struct group *all)
 {
-	if (all->count == 2 && agreeing->count == 2)
-		return all->members[0]->outcome == EXG_OUTCOME_OK &&
-		       all->members[1]->outcome == EXG_OUTCOME_OK;
-	return agreeing->count >= 3 && agreeing->count + 1 >= all->count;
+	double low = all->members[0]->value, high = all->members[all->count - 1]->value;
+
+	if (high - low > SMALLEST_GAP)
+		exg_result_fail(merged, EXG_OUTCOME_UNSETTLED,
+		                "unsettled: attempts gave %.3g to %.3g", low, high);
+	else
+		exg_result_fail(merged, EXG_OUTCOME_UNSETTLED, "unsettled: attempts did not agree");
+}
+
+/* An inference is right or wrong, so nearly all attempts must give the same. */
+static bool decide_by_vote(const struct group *all, struct exg_result *decision)
+{
+	for (size_t i = 0; i < all->count; i++) {
+		struct group group = agreeing_with(all, i);
+
+		if (is_confirmed(&group) && all->count - group.count <= (group.count - 1) / 2) {
+			*decision = merge(&group);
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Some code has several speeds, by the luck of the cache ways and ports that it gets. Bad luck only
+ * adds time, so the value is the lowest one confirmed; the spread reaches the usual one. */
+static bool decide_by_lowest(const struct group *all, bool last_chance, struct exg_result *decision)
+{
+	for (size_t i = 0; i < all->count && (i == 0 || last_chance); i++) {
+		struct group group = agreeing_with(all, i);
+
+		if (!is_confirmed(&group))
+			continue;
+		if (!last_chance &&
+		    (all->count < all->members[0]->fewest_attempts ||
+		     (group.count < all->count && all->count < FEWEST_AFTER_DISSENT)))
+			return false;
+		struct exg_result merged = merge(&group);
+
+		merged.spread = fmax(merged.spread, fabs(median(all) - merged.value));
+		if (merged.spread > fmax(WIDEST_SPREAD * merged.value, SMALLEST_DOUBT)) {
+			if (!last_chance)
+				return false;
+			refuse_as_unsettled(&merged, all);
+		}
+		*decision = merged;
+		return true;
+	}
+	return false;
 }
 
 static struct exg_result give_up(const struct group *all, const struct exg_result *shared)
 {
-	struct exg_result merged;
+	struct exg_result merged = all->count ? merge(all) : *shared;
 
-	if (all->count < EXG_MOST_ATTEMPTS) {
-		merged = all->count ? merge(all, EXG_OUTCOME_SHARED) : *shared;
+	if (all->count == EXG_MOST_ATTEMPTS)
+		refuse_as_unsettled(&merged, all);
+	else
 		exg_result_fail(&merged, EXG_OUTCOME_SHARED,
 		                "shared: another thread kept using the core");
-		return merged;
-	}
-	/* Some code runs at one of several nearby speeds, by the luck of its start. */
-	merged = merge(all, EXG_OUTCOME_OK);
-	if (merged.inferred || merged.spread > WIDEST_SPREAD * merged.value)
-		exg_result_fail(&merged, EXG_OUTCOME_UNSETTLED,
-		                "unsettled: attempts gave %.3g to %.3g", all->members[0]->value,
-		                all->members[all->count - 1]->value);
 	return merged;
 }
 
@@ -129,16 +179,15 @@ bool exg_attempts_add(struct exg_attempts *attempts, struct exg_result *result)
 			shared = &attempts->items[i];
 		else
 			join(&all, &attempts->items[i]);
-	struct group agreeing = largest_agreement(&all);
+	bool last_chance = all.count == EXG_MOST_ATTEMPTS ||
+	                   attempts->history.shared == EXG_MOST_SHARED_ATTEMPTS;
 
-	if (is_confirmed(&all, &agreeing))
-		*result = merge(&agreeing, EXG_OUTCOME_OK);
-	else if (all.count == EXG_MOST_ATTEMPTS ||
-	         attempts->history.shared == EXG_MOST_SHARED_ATTEMPTS)
+	if (result->inferred ? decide_by_vote(&all, result)
+	                     : decide_by_lowest(&all, last_chance, result))
+		return true;
+	if (last_chance)
 		*result = give_up(&all, shared);
-	else
-		return false;
-	return true;
+	return last_chance;
 }
 
 void exg_attempts_free(struct exg_attempts *attempts)

@@ -5,7 +5,7 @@
 
 #include "run/measure.h"
 
-enum { EXG_MOST_ATTEMPTS = 6, EXG_MOST_SHARED_ATTEMPTS = 6 };
+enum { EXG_MOST_ATTEMPTS = 10, EXG_MOST_SHARED_ATTEMPTS = 6 };
 
 /* A zeroed one has had no attempt. */
 struct exg_attempts {

@@ -10,6 +10,7 @@
 enum {
 	CHAIN_ITERATIONS = 90,
 	MULTIPLY_CYCLES = 3, /* no x86-64 core takes fewer */
+	POWER_ITERATIONS = 50,
 	READINGS_TO_RELAX = 4096,
 	READINGS_PER_REVIEW = 64,
 };
@@ -19,6 +20,9 @@ enum {
 #define SLACK 1.045
 #define RELAXED_SLACK 1.15
 #define STEADY 0.015
+#define FULL_POWER 0.5
+#define POWER_SLACK 1.08
+#define LONGEST_WARM_UP 0.006 /* seconds */
 
 /* Instructions per cycle that each stream reaches, at the least, on a core of its own. These only
  * reject samples: a short run cannot tell a narrow core from one that is shared all along. */
@@ -110,7 +114,8 @@ static double measure_overhead(void)
 
 void exg_gauge_init(struct exg_gauge *gauge, const char *cpu)
 {
-	*gauge = (struct exg_gauge){.overhead = measure_overhead()};
+	*gauge = (struct exg_gauge){.overhead = measure_overhead(),
+	                            .full_power = __builtin_cpu_supports("avx") ? FULL_POWER : 0};
 	for (size_t i = 0; i < EXG_CANARIES; i++) {
 		exg_canary_init(&gauge->canaries[i], 0);
 		for (size_t k = 0; k < EXG_COUNT(known_cores); k++)
@@ -151,4 +156,34 @@ struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
 		                        exg_chain_of_multiplies(CHAIN_ITERATIONS / MULTIPLY_CYCLES),
 		                        links));
 	return now;
+}
+
+static double power_cycles(const struct exg_gauge *gauge, uint64_t iterations)
+{
+	return ticks_each(gauge, exg_stream_of_power(iterations), iterations * EXG_POWER_GROUPS) /
+	       gauge->last_chain;
+}
+
+bool exg_gauge_is_throttled(struct exg_gauge *gauge)
+{
+	if (gauge->full_power == 0)
+		return false;
+	double cycles = power_cycles(gauge, POWER_ITERATIONS);
+
+	if (cycles > gauge->full_power * POWER_SLACK)
+		cycles = power_cycles(gauge, POWER_ITERATIONS);
+	if (cycles * POWER_SLACK < gauge->full_power)
+		gauge->full_power = fmax(cycles, FULL_POWER);
+	return cycles > gauge->full_power * POWER_SLACK;
+}
+
+/* A core that never reaches the rate sought is from then on held to the one that it did reach. */
+void exg_gauge_warm_up(struct exg_gauge *gauge)
+{
+	double deadline = exg_now() + LONGEST_WARM_UP, best = INFINITY;
+
+	while (best > gauge->full_power * POWER_SLACK && exg_now() < deadline)
+		best = fmin(best, power_cycles(gauge, 4 * POWER_ITERATIONS));
+	if (best > gauge->full_power * POWER_SLACK && exg_gauge_read(gauge).quiet)
+		gauge->full_power = best;
 }

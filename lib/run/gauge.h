@@ -23,6 +23,7 @@ bool exg_canary_is_quiet(struct exg_canary *canary, double cycles_per_instructio
 struct exg_gauge {
 	double overhead; /* ticks of the clock's own reading */
 	double last_chain;
+	double full_power; /* cycles a group of the power stream, at best; 0 without AVX */
 	struct exg_canary canaries[EXG_CANARIES];
 };
 
@@ -34,6 +35,11 @@ struct exg_conditions {
 void exg_gauge_init(struct exg_gauge *gauge, const char *cpu);
 /* Takes about 3 µs. */
 struct exg_conditions exg_gauge_read(struct exg_gauge *gauge);
+/* A core that has been running light code holds dense code back, by as much as a half, until that
+ * has gone on for some milliseconds. Call this just after a quiet reading... */
+bool exg_gauge_is_throttled(struct exg_gauge *gauge);
+/* ...and this to run dense code until the core lets it. */
+void exg_gauge_warm_up(struct exg_gauge *gauge);
 
 /* Seconds on a clock that only moves forward. */
 double exg_now(void);

@@ -49,6 +49,13 @@ clean_vectors:
 7:	.p2align 6
 .endm
 
+.macro count counter
+	piece
+	subq $1, \counter
+	.byte 0x0f, 0x85, 0, 0, 0, 0 /* jnz */
+	end_piece
+.endm
+
 /* Only rcx can be tested without the flags. */
 .macro count_keeping_flags parking
 	piece
@@ -62,7 +69,7 @@ clean_vectors:
 	end_piece
 .endm
 
-	.globl exg_piece_start, exg_piece_count, exg_pieces_count_keeping_flags, exg_piece_stop
+	.globl exg_piece_start, exg_pieces_count, exg_pieces_count_keeping_flags, exg_piece_stop
 	.p2align 6
 exg_piece_start:
 	piece
@@ -77,11 +84,11 @@ exg_piece_start:
 	.byte 0xe9, 0, 0, 0, 0 /* jmp */
 	end_piece
 
-exg_piece_count:
-	piece
-	subq $1, FRAME(COUNTER)
-	.byte 0x0f, 0x85, 0, 0, 0, 0 /* jnz */
-	end_piece
+exg_pieces_count:
+	.irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+	count %\name
+	.endr
+	count (FRAME(COUNTER))
 
 exg_pieces_count_keeping_flags:
 	.irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
@@ -206,8 +213,9 @@ function exg_harness_serialize
 	lfence
 .endm
 
-.macro timed_loop label
+.macro timed_loop label, before
 function \label
+	\before
 	.irp name, rbx, rbp, r12, r13, r14
 	push %\name
 	.endr
@@ -217,11 +225,12 @@ function \label
 1:
 .endm
 
-.macro end_timed_loop
+.macro end_timed_loop after
 	dec %rdi
 	jnz 1b
 	read_clock
 	sub %r14, %rax
+	\after
 	.irp name, r14, r13, r12, rbp, rbx
 	pop %\name
 	.endr
@@ -259,5 +268,17 @@ timed_loop exg_stream_of_adds
 	.endr
 	.endr
 end_timed_loop
+
+/* Needs AVX. Its operands are zeros, and it reads clean_vectors for want of other data. */
+timed_loop exg_stream_of_power, vzeroall
+	lea clean_vectors(%rip), %rsi
+	.rept EXG_POWER_GROUPS / 12
+	.irp number, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
+	vmovups 32 * \number(%rsi), %ymm\number
+	vmulps %ymm0, %ymm1, %ymm14
+	vaddps %ymm0, %ymm1, %ymm15
+	.endr
+	.endr
+end_timed_loop vzeroupper
 
 	.section .note.GNU-stack, "", @progbits

@@ -29,6 +29,7 @@
 #define EXG_PIECE_BYTES 64
 #define EXG_CHAIN_LINKS 60
 #define EXG_STREAM_SLOTS 240
+#define EXG_POWER_GROUPS 96
 
 #ifndef __ASSEMBLER__
 #include <signal.h>
@@ -65,7 +66,8 @@ struct exg_piece {
 
 /* These end in a 32-bit displacement, to be aimed at the top of the loop. */
 extern const struct exg_piece exg_piece_start;
-extern const struct exg_piece exg_piece_count;
+/* They count in that general register; the last one, in memory. */
+extern const struct exg_piece exg_pieces_count[17];
 /* They keep the flags, and park rcx in that general register; the last one, in memory. */
 extern const struct exg_piece exg_pieces_count_keeping_flags[17];
 /* Follows the loop. */
@@ -88,6 +90,8 @@ uint64_t exg_chain_of_multiplies(uint64_t iterations);
 /* ...or EXG_STREAM_SLOTS independent ones. */
 uint64_t exg_stream_of_nops(uint64_t iterations);
 uint64_t exg_stream_of_adds(uint64_t iterations);
+/* ...or EXG_POWER_GROUPS times a 256-bit load, multiplication and addition. */
+uint64_t exg_stream_of_power(uint64_t iterations);
 #endif
 
 #endif

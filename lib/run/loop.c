@@ -9,16 +9,19 @@
 
 enum { LINE_BYTES = 64, RCX = 1, RSP = 4, IN_MEMORY = 16, INT3 = 0xcc };
 
-/* The count lives in memory, so the loop needs no register unless it must keep the flags. */
-static const struct exg_piece *counting_piece(uint32_t uses)
+static unsigned unused_register(uint32_t uses)
 {
 	uint32_t unused = ~(uses | 1u << RSP) & EXG_USES_GENERAL;
 
+	return unused ? (unsigned)__builtin_ctz(unused) : IN_MEMORY;
+}
+
+static const struct exg_piece *counting_piece(struct exg_loop *loop, uint32_t uses)
+{
+	loop->counter = uses & EXG_USES_FLAGS ? IN_MEMORY : unused_register(uses);
 	if (!(uses & EXG_USES_FLAGS))
-		return &exg_piece_count;
-	if (unused & 1u << RCX)
-		return &exg_pieces_count_keeping_flags[RCX];
-	return &exg_pieces_count_keeping_flags[unused ? __builtin_ctz(unused) : IN_MEMORY];
+		return &exg_pieces_count[loop->counter];
+	return &exg_pieces_count_keeping_flags[uses & 1u << RCX ? unused_register(uses) : RCX];
 }
 
 static size_t room_for(const struct exg_loop *loop, size_t body_size)
@@ -51,7 +54,7 @@ static bool write_loop(struct exg_loop *loop, uint8_t *text, const struct exg_co
 	for (uint64_t i = 0; i < loop->copies; i++, at += loop->body_size)
 		if (!exg_code_place(body, text + at, loop->top + at))
 			return false;
-	at = add_jumping_piece(text, at, counting_piece(uses));
+	at = add_jumping_piece(text, at, counting_piece(loop, uses));
 	at = add_piece(text, at, &exg_piece_stop);
 	loop->entry = loop->top + at;
 	at = add_jumping_piece(text, at, &exg_piece_start);
@@ -92,7 +95,8 @@ static void explain(const struct exg_loop *loop, struct exg_failure *failure)
 {
 	uint64_t at = failure->trap.instruction - loop->top;
 	bool inside = at < loop->copies * loop->body_size;
-	uint64_t left = EXG_FRAME->counter;
+	uint64_t left = loop->counter == IN_MEMORY ? EXG_FRAME->counter
+	                                           : failure->trap.general[loop->counter];
 
 	failure->trapped = true;
 	failure->passes = left <= loop->iterations ? (loop->iterations - left) * loop->copies : 0;
@@ -109,7 +113,8 @@ static void explain(const struct exg_loop *loop, struct exg_failure *failure)
 bool exg_loop_run(const struct exg_loop *loop, uint64_t *ticks, struct exg_failure *failure)
 {
 	EXG_FRAME->entry = loop->entry;
-	EXG_FRAME->counter = loop->iterations;
+	*(loop->counter == IN_MEMORY ? &EXG_FRAME->counter : &EXG_FRAME->general[loop->counter]) =
+		loop->iterations;
 	if (!exg_trap_run(&failure->trap)) {
 		explain(loop, failure);
 		return false;

@@ -11,6 +11,7 @@ struct exg_loop {
 	uint64_t copies, iterations; /* iterations may change between runs */
 	uint64_t top, entry;
 	size_t body_size;
+	unsigned counter; /* the number of its register */
 };
 
 /* Why a loop could not be written, or did not run to its end. */

@@ -228,6 +228,15 @@ static void attempt(struct exg_measurer *measurer, const struct exg_job *job,
 		count_events(measurer, job, result);
 }
 
+/* Loads from several lines may conflict, or not, by the cache ways that the lines happen to get.
+ * Nobody sweeps hand-written code by the ten thousand, so that can afford more draws. */
+static unsigned fewest_attempts(const struct exg_job *job)
+{
+	if (job->setup.hand_written)
+		return job->touches_memory ? 7 : 3;
+	return job->touches_memory && job->mode == EXG_INVERSE_THROUGHPUT ? 4 : 2;
+}
+
 void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
                  struct exg_history history, struct exg_result *result)
 {
@@ -238,6 +247,9 @@ void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
 	memset(result, 0, sizeof *result);
 	exg_timer_begin(measurer->timer, fmin(wait, measurer->savings),
 	                (measurer->settings->least_instructions + instructions - 1) / instructions);
+	result->fewest_attempts = fewest_attempts(job);
+	if (result->fewest_attempts > 2)
+		exg_space_stir_cache();
 	attempt(measurer, job, history, result);
 
 	double waited = exg_timer_waited(measurer->timer);

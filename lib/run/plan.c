@@ -214,6 +214,7 @@ static bool try_values(struct exg_plan *plan, unsigned value_set, uint64_t fewes
 
 		if (!pilot(plan, &per_pass))
 			continue;
+		plan->rough_cycles = per_pass;
 		choose_sizes(plan, per_pass);
 		if (write_and_warm(plan)) {
 			exg_space_allow(EXG_MOST_PAGES);

@@ -16,6 +16,7 @@ struct exg_plan {
 
 	struct exg_defaults defaults;
 	struct exg_loop loops[2];
+	double rough_cycles; /* of a pass */
 	uint64_t repeats;    /* runs of each loop that make one sample */
 	uint64_t pass_limit; /* more would leave the cache, or fault; 0 for none */
 	bool would_fault;

@@ -20,6 +20,7 @@ struct exg_result {
 	double value, spread;
 	bool upper;
 	bool inferred;                  /* the method, where it is not the cycle source's */
+	unsigned fewest_attempts;       /* that the row needs */
 	double events[EXG_MOST_EVENTS]; /* those of --event, in the value's unit; NAN if unread */
 	char ports[192], reason[192], note[256];
 };

@@ -180,6 +180,16 @@ size_t exg_space_pages_on_demand(void)
 	return count;
 }
 
+void exg_space_stir_cache(void)
+{
+	enum { LINE_BYTES = 64, LINES = 1024, LINES_PER_WAY = 64 };
+	static volatile uint8_t lines[LINES][LINE_BYTES];
+	static size_t turn;
+
+	for (size_t i = turn++ % 5 * LINES_PER_WAY; i < LINES; i++)
+		lines[i][0] = 0;
+}
+
 void exg_space_find_changes(void)
 {
 	for (size_t i = 0; i < space.count; i++)

@@ -17,6 +17,8 @@ enum { FEWEST_SAMPLES = 3, FEWEST_SHARED_SAMPLES = 9, MOST_VOID_SAMPLES = 40 };
 #define SAMPLING_TIME 0.004
 #define TIME_TO_MOVE_ON 0.001
 
+#define DENSE_BYTES_PER_CYCLE 3.5
+
 struct exg_timer {
 	struct exg_gauge gauge;
 	struct exg_conditions conditions; /* as last read */
@@ -111,6 +113,22 @@ static enum exg_sample take_difference(struct exg_timer *timer, struct sampling 
 	return EXG_SAMPLE_TAKEN;
 }
 
+static bool is_dense(const struct exg_plan *plan)
+{
+	return (double)plan->body->bytes.length >= DENSE_BYTES_PER_CYCLE * plan->rough_cycles;
+}
+
+/* Returns whether the core was fit for the body; it warms a throttled one up. */
+static bool check_power(struct exg_timer *timer)
+{
+	if (!timer->conditions.quiet || !is_dense(&timer->plan) ||
+	    !exg_gauge_is_throttled(&timer->gauge))
+		return true;
+	exg_gauge_warm_up(&timer->gauge);
+	timer->conditions = exg_gauge_read(&timer->gauge);
+	return false;
+}
+
 static bool is_patient(const struct exg_timer *timer)
 {
 	return timer->waited < timer->patience;
@@ -145,7 +163,7 @@ static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
 	if (outcome == EXG_SAMPLE_FAILED)
 		return false;
 	struct exg_conditions after = timer->conditions = exg_gauge_read(&timer->gauge);
-	bool quiet = before.quiet && after.quiet;
+	bool quiet = check_power(timer) && before.quiet && after.quiet;
 	double cycle = quiet ? (before.ticks_per_cycle + after.ticks_per_cycle) / 2
 	                     : fmin(before.ticks_per_cycle, after.ticks_per_cycle);
 

@@ -25,6 +25,10 @@ enum {
 
 static const int signals[] = {SIGILL, SIGTRAP, SIGFPE, SIGSEGV, SIGBUS, SIGSYS, SIGPROF};
 
+static const int general_registers[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                        REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                        REG_R12, REG_R13, REG_R14, REG_R15};
+
 static struct exg_trap *volatile running;
 static volatile sig_atomic_t ticks, stopped;
 static double timeout_seconds;
@@ -94,6 +98,8 @@ static void on_signal(int signal, siginfo_t *info, void *context)
 	if (!classify(info, registers, running))
 		return;
 	stopped = true;
+	for (size_t i = 0; i < EXG_COUNT(general_registers); i++)
+		running->general[i] = (uint64_t)registers[general_registers[i]];
 	registers[REG_RIP] = (greg_t)(uintptr_t)exg_harness_exit;
 	registers[REG_EFL] &= ~(greg_t)SINGLE_STEP;
 	registers[REG_CSGSFS] = (registers[REG_CSGSFS] & ~(greg_t)0xffff) | LONG_MODE_SEGMENT;

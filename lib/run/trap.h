@@ -27,6 +27,7 @@ struct exg_trap {
 	int signal;
 	uint64_t instruction; /* its address */
 	uint64_t detail;      /* the address that faulted, or the number of the system call */
+	uint64_t general[16];
 };
 
 /* timeout is in seconds of processor time, for each run. */
