@@ -1,15 +1,8 @@
 /* exg-report: measurements beside the scheduling model, with a verdict on each. */
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "cli/cli.h"
-#include "report/baseline.h"
-#include "report/exegesis.h"
-#include "report/fields.h"
-
-enum format { CSV, TABLE, JSON, HTML, EXEGESIS };
-enum { MOST_NAMED_DISAGREEMENTS = 10 };
+#include "report/write.h"
 
 static const char *const formats[] = {"csv", "table", "json", "html", "exegesis", NULL};
 
@@ -45,13 +38,6 @@ static const struct exg_tool tool = {
 		},
 };
 
-struct options {
-	enum format format;
-	bool findings, unstable, check;
-	char *against, *baseline;
-	struct exg_judge_options judge;
-};
-
 static const char *checked_mode(const char *name)
 {
 	struct exg_error error;
@@ -73,9 +59,11 @@ static const char *checked_cpu(const char *name)
 	return name;
 }
 
-static struct options read_options(int argc, char *argv[])
+static struct exg_report_options read_options(int argc, char *argv[])
 {
-	struct options options = {.format = isatty(STDOUT_FILENO) ? TABLE : CSV};
+	struct exg_report_options options = {.format = isatty(STDOUT_FILENO) ? EXG_REPORT_TABLE
+	                                                                     : EXG_REPORT_CSV,
+	                                     .colour = exg_cli_colour(stdout)};
 
 	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
 		options.findings |= option == 'i' || option == 'u';
@@ -84,137 +72,51 @@ static struct options read_options(int argc, char *argv[])
 		if (option == 'f')
 			options.format = exg_cli_choice("--format", optarg, formats);
 		else if (option == 'e')
-			options.judge.tolerance = (struct exg_tolerance){
+			options.tolerance = (struct exg_tolerance){
 				true, exg_cli_double("--epsilon", optarg, 0, 1e9)};
 		else if (option == 'p')
-			options.judge.cpu = checked_cpu(optarg);
+			options.cpu = checked_cpu(optarg);
 		else if (option == 'm')
-			options.judge.mode = checked_mode(optarg);
+			options.mode = checked_mode(optarg);
 		else if (option == 'a')
 			options.against = optarg;
 		else if (option == 'b')
 			options.baseline = optarg;
 	}
-	if (options.format == EXEGESIS &&
+	if (options.format == EXG_REPORT_EXEGESIS &&
 	    (options.findings || options.check || options.against || options.baseline))
 		exg_usage_error("--format exegesis has clusters and no verdicts; leave out "
 		                "--inconsistencies, --unstable, --check, --baseline and --against");
-	options.judge.keep_snippets = options.format == HTML;
-	options.judge.is_extra = exg_is_users_column;
 	return options;
 }
 
-/* Names the first few, so that the log of a failed check says what failed. */
-static void count_disagreement(const struct exg_report *report, const struct exg_judged *row,
-                               size_t *count)
+static int write_report(struct exg_table_reader *reader, const struct exg_report_options *options)
 {
-	const struct exg_sample *sample = &row->sample;
-
-	if (exg_disagrees(row->verdict) && !row->in_baseline &&
-	    ++*count <= MOST_NAMED_DISAGREEMENTS)
-		exg_warn("%s: %s %s%s%s: %.2f against %.2f%s",
-		         exg_verdict_name(row->verdict, report->against_run),
-		         *sample->name ? sample->name : sample->opcode, sample->mode_name,
-		         *sample->label ? " " : "", sample->label, sample->value,
-		         row->expected.value, row->ports_only ? ", on other ports" : "");
-}
-
-/* Returns the number of disagreements that fail --check. */
-static size_t read_rows(struct exg_judge *judge, const struct options *options,
-                        struct exg_report *report)
-{
-	const bool streams = options->format == CSV && !options->findings;
-	struct exg_baseline baseline = {0};
-	size_t count = 0, disagreements = 0;
+	struct exg_check check = {0};
 	struct exg_error error;
-	struct exg_judged row;
-	enum exg_read result;
 
-	if (options->baseline && !exg_baseline_read(&baseline, options->baseline, &error))
+	if (!exg_report_write(reader, options, stdout, &check, &error))
 		exg_die("%s", error.text);
-	for (; (result = exg_judge_next(judge, &row, &error)) == EXG_READ_OK; count++) {
-		row.in_baseline = exg_disagrees(row.verdict) && exg_baseline_has(&baseline, &row);
-		if (options->check && !options->findings)
-			count_disagreement(report, &row, &disagreements);
-		if (streams && !count)
-			exg_csv_header(report);
-		if (streams)
-			exg_csv_row(report, &row);
-		else
-			*EXG_PUSH(&report->rows) = row;
-		exg_cli_check_output();
-	}
-	if (result == EXG_READ_FAILED)
-		exg_die("%s", error.text);
-	exg_baseline_free(&baseline);
-	return disagreements;
-}
-
-static void write_whole(const struct exg_report *report, const struct options *options)
-{
-	if (options->format == HTML)
-		exg_html(report, options->findings);
-	else if (options->format == JSON)
-		(options->findings ? exg_json_findings : exg_json_rows)(report);
-	else if (options->format == TABLE)
-		(options->findings ? exg_terminal_findings : exg_terminal_rows)(report);
-	else if (options->findings)
-		exg_csv_findings(report);
-}
-
-static int judge_table(struct exg_table_reader *reader, const struct options *options)
-{
-	struct exg_judge *judge = exg_judge_open(reader, options->judge);
-	struct exg_report report = {
-		.out = stdout,
-		.colour = exg_cli_colour(stdout),
-		.against_run = options->against,
-		.has_baseline = options->baseline,
-		.unstable = options->unstable,
-		.tolerance = options->judge.tolerance,
-		.cpu = options->judge.cpu,
-		.extras = exg_judge_extras(judge),
-	};
-	size_t disagreements = read_rows(judge, options, &report);
-
-	if (options->findings || options->format == HTML)
-		report.findings =
-			exg_find(&report.rows,
-		                 (struct exg_findings_options){options->unstable, !options->against,
-		                                               report.tolerance});
-	write_whole(&report, options);
 	fflush(stdout);
-	for (size_t i = 0; options->check && options->findings && i < report.findings.count; i++)
-		for (size_t k = 0; k < report.findings.items[i].disagreeing; k++)
-			count_disagreement(&report, report.findings.items[i].cases.items[k].row,
-			                   &disagreements);
-	if (disagreements)
-		exg_warn("%zu %sdisagreement%s", disagreements, options->baseline ? "new " : "",
-		         disagreements == 1 ? "" : "s");
-	exg_findings_free(&report.findings);
-	free(report.rows.items);
-	exg_judge_close(judge);
-	return disagreements ? EXG_EXIT_DISAGREEMENT : 0;
+	exg_cli_check_output();
+	for (size_t i = 0; i < check.count && i < EXG_COUNT(check.first); i++)
+		exg_warn("%s", check.first[i].text);
+	if (check.count)
+		exg_warn("%zu %sdisagreement%s", check.count, options->baseline ? "new " : "",
+		         check.count == 1 ? "" : "s");
+	return check.count ? EXG_EXIT_DISAGREEMENT : 0;
 }
 
 int main(int argc, char *argv[])
 {
+	struct exg_report_options options;
 	struct exg_table_reader *reader;
-	struct options options;
-	struct exg_error error;
-	int status = 0;
+	int status;
 
 	exg_cli_start(&tool);
 	options = read_options(argc, argv);
-	if (options.against && !(options.judge.against = exg_other_run_read(
-					 options.against, options.judge.mode, &error)))
-		exg_die("%s", error.text);
 	reader = exg_table_open((size_t)(argc - optind), argv + optind);
-	if (options.format != EXEGESIS)
-		status = judge_table(reader, &options);
-	else if (!exg_report_exegesis(reader, stdout, &error))
-		exg_die("%s", error.text);
+	status = write_report(reader, &options);
 	exg_table_close(reader);
-	exg_other_run_free(options.judge.against);
 	return exg_cli_finish(status);
 }

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "model/wording.h"
 
 /* A class has one value for all of an opcode's cases. One case leads: the slowest ordinary one. */
 struct member {
@@ -24,27 +25,9 @@ struct adviser {
 	} members;
 };
 
-static const char *const quantities[EXG_MODE_COUNT] = {"latency", "inverse throughput", "uops"};
-
-/* Variants that are exceptions to an opcode's cost. */
-static const char *const exceptions[] = {"idiom", "same", "high-byte", "taken"};
-
-static bool is_exception(const struct exg_judged *row)
-{
-	for (size_t i = 0; i < EXG_COUNT(exceptions); i++)
-		if (exg_has_word(row->sample.variant, exceptions[i]))
-			return true;
-	return false;
-}
-
-static bool is_address_chain(const struct exg_judged *row)
-{
-	return exg_equal_nocase(row->sample.src, "addr");
-}
-
 static bool is_ordinary(const struct exg_judged *row)
 {
-	return !is_exception(row) &&
+	return !exg_sample_is_exception(&row->sample) &&
 	       (row->sample.mode != EXG_LATENCY || row->expected.pair.own_write);
 }
 
@@ -92,13 +75,14 @@ static bool contradicts(const struct adviser *adviser, const struct exg_judged *
 	const bool shares_write =
 		other->expected.pair.own_write || !exg_equal_nocase(other->sample.dst, "flags");
 
-	if (other->expected.no_verdict || is_exception(other) || !shares_write ||
-	    agree(adviser, implied(other), implied(leader), 0))
+	if (other->expected.no_verdict || exg_sample_is_exception(&other->sample) ||
+	    !shares_write || agree(adviser, implied(other), implied(leader), 0))
 		return false;
 	if (leader->verdict == EXG_HIGH)
 		return implied(other) > implied(leader) &&
 		       (other->verdict == EXG_UNKNOWN || !is_ordinary(other));
-	return is_address_chain(other) && !is_address_chain(leader) && other->sample.upper &&
+	return exg_sample_is_address_chain(&other->sample) &&
+	       !exg_sample_is_address_chain(&leader->sample) && other->sample.upper &&
 	       implied(other) < implied(leader);
 }
 
@@ -110,7 +94,7 @@ static bool can_lead(const struct adviser *adviser, const struct member *member)
 		return true;
 	/* A register that is read after the load lacks only its read advance. */
 	if (leader->verdict == EXG_HIGH && leader->expected.loads && *leader->sample.src &&
-	    !is_address_chain(leader) && leader->expected.pair.advance <= 0)
+	    !exg_sample_is_address_chain(&leader->sample) && leader->expected.pair.advance <= 0)
 		return false;
 	for (size_t i = 0; i < member->count; i++)
 		if (contradicts(adviser, member->cases[i].row, leader))
@@ -121,9 +105,9 @@ static bool can_lead(const struct adviser *adviser, const struct member *member)
 /* A chain through the address takes the class's whole latency, with no read advance to trust. */
 static bool leads(const struct exg_judged *row, const struct exg_judged *other)
 {
-	const bool direct = is_address_chain(row) && !row->sample.upper;
+	const bool direct = exg_sample_is_address_chain(&row->sample) && !row->sample.upper;
 
-	if (direct != (is_address_chain(other) && !other->sample.upper))
+	if (direct != (exg_sample_is_address_chain(&other->sample) && !other->sample.upper))
 		return direct;
 	return implied(row) > implied(other);
 }
@@ -165,14 +149,9 @@ static bool is_off(const struct member *member)
 	return member->leader && exg_disagrees(member->leader->verdict);
 }
 
-static bool ports_differ(const struct exg_judged *row)
-{
-	return !row->sample.upper && row->expected.ports.outcome >= EXG_PORTS_MODEL_HIGH;
-}
-
 static exg_units ports_wanted(const struct exg_judged *row)
 {
-	return ports_differ(row) ? row->expected.ports.used : 0;
+	return exg_ports_differ(row) ? row->expected.ports.used : 0;
 }
 
 /* Those that are off come first, with those that could share a class next to each other. */
@@ -231,7 +210,8 @@ static void group_members(struct adviser *adviser)
 	const size_t count = adviser->members.count;
 	size_t first = 0;
 
-	qsort(members, count, sizeof *members, by_need);
+	if (count > 1)
+		qsort(members, count, sizeof *members, by_need);
 	for (size_t end = 0; first < count && is_off(&members[first]); first = end) {
 		for (end++; end < count && is_off(&members[end]); end++)
 			if (!go_together(adviser, members[first].leader, members[end].leader))
@@ -300,90 +280,13 @@ static void add_case(struct adviser *adviser, const struct exg_judged *row)
 		add_once(&change->variants, row->sample.variant);
 }
 
-static void put_value(struct exg_buffer *out, const struct exg_change *change)
-{
-	exg_buffer_printf(out, "%s%g", change->at_most && change->value > 0 ? "at most " : "",
-	                  round(change->value * 100) / 100);
-	if (change->kind != EXG_CHANGE_NONE && ports_differ(change->example))
-		exg_buffer_printf(out, " on ports %s", change->example->sample.ports);
-}
-
-static const char *remedy_for(const struct exg_judged *row)
-{
-	if (row->sample.mode != EXG_LATENCY || is_exception(row) || is_address_chain(row))
-		return "a variant of the class";
-	if (!row->expected.pair.own_write)
-		return "a write of its own";
-	if (row->expected.pair.advance > 0)
-		return "another read advance, unless the address's latency is off as much";
-	return row->expected.loads ? "a read advance" : "a read advance or a write of its own";
-}
-
-static char *word_change(const struct adviser *adviser, const struct exg_change *change)
-{
-	const char *label = change->example->sample.label;
-	struct exg_buffer text = {0};
-
-	if (change->kind == EXG_CHANGE_CASE) {
-		exg_buffer_puts(&text, *label ? label : "the plain form");
-		for (size_t i = 1; i < change->variants.count; i++)
-			exg_buffer_printf(&text, "%s%s",
-			                  i + 1 < change->variants.count ? ", " : " or ",
-			                  change->variants.items[i]);
-		exg_buffer_puts(&text, " has ");
-	}
-	exg_buffer_printf(&text, "%s%s ", change->kind == EXG_CHANGE_NONE ? "keep " : "",
-	                  quantities[adviser->mode]);
-	put_value(&text, change);
-	if (change->kind == EXG_CHANGE_CASE)
-		exg_buffer_printf(&text, ", and needs %s", remedy_for(change->example));
-	return text.data;
-}
-
-/* The changes so far are those of the class's value. */
-static void diagnose(const struct adviser *adviser)
-{
-	struct exg_finding *finding = adviser->finding;
-	const struct exg_change *changes = finding->changes.items;
-	const char *quantity = quantities[adviser->mode];
-	struct exg_buffer text = {0};
-
-	if (!finding->changes.count) {
-		finding->diagnosis = EXG_DIAGNOSIS_CASES;
-		exg_buffer_printf(
-			&text,
-			"some operands or variants are off; nothing shows that the class's %s is",
-			quantity);
-	} else if (finding->changes.count == 1) {
-		finding->diagnosis = EXG_DIAGNOSIS_WHOLE_CLASS;
-		exg_buffer_printf(&text, "the whole class is off: %s should be ", quantity);
-		put_value(&text, changes);
-		exg_buffer_printf(&text, " (by %zu measured opcode%s", changes->opcodes.count,
-		                  changes->opcodes.count == 1 ? "" : "s");
-		if (changes->opcodes.count < adviser->members.count)
-			exg_buffer_printf(&text, "; %zu more cannot tell",
-			                  adviser->members.count - changes->opcodes.count);
-		exg_buffer_putc(&text, ')');
-	} else {
-		finding->diagnosis = EXG_DIAGNOSIS_SPLIT;
-		exg_buffer_printf(&text, "the class must be split by %s: ", quantity);
-		for (size_t i = 0; i < finding->changes.count; i++) {
-			put_value(&text, &changes[i]);
-			exg_buffer_printf(&text, " for %zu opcode%s%s", changes[i].opcodes.count,
-			                  changes[i].opcodes.count == 1 ? "" : "s",
-			                  i + 1 < finding->changes.count ? ", " : "");
-		}
-	}
-	finding->advice = text.data;
-}
-
 void exg_advise(struct exg_finding *finding, const struct exg_tolerance *tolerance)
 {
 	struct adviser adviser = {finding, tolerance, finding->first->sample.mode, {0}};
 
 	gather_members(&adviser);
 	group_members(&adviser);
-	diagnose(&adviser);
+	exg_word_diagnosis(finding, adviser.members.count);
 	for (size_t i = 0; i < adviser.members.count; i++) {
 		const struct member *member = &adviser.members.items[i];
 
@@ -395,6 +298,6 @@ void exg_advise(struct exg_finding *finding, const struct exg_tolerance *toleran
 		}
 	}
 	for (size_t i = 0; i < finding->changes.count; i++)
-		finding->changes.items[i].text = word_change(&adviser, &finding->changes.items[i]);
+		finding->changes.items[i].text = exg_word_change(&finding->changes.items[i]);
 	free(adviser.members.items);
 }

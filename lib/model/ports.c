@@ -103,14 +103,14 @@ static void compare_counted(const struct exg_model *model, const struct exg_clas
 		const double counted = readings->items[i].cycles;
 		const double expected = exg_pressure_on(pressure, readings->items[i].units);
 		const double excess = expected - counted;
+		const bool charged_more = readings->evidence[i] != EXG_COUNTS_CYCLES &&
+		                          excess > 0 && counted > slack_floor;
 
 		if (readings->evidence[i] == EXG_COUNTS_DISPATCHES && !class->demand_count)
 			continue;
 		comparison->distance_squared += excess * excess;
-		if (fabs(excess) <= slack_floor + slack_share * fmax(expected, counted))
-			conclude(comparison, EXG_PORTS_AGREE);
-		else if (readings->evidence[i] != EXG_COUNTS_CYCLES && excess > 0 &&
-		         counted > slack_floor)
+		if (charged_more ||
+		    fabs(excess) <= slack_floor + slack_share * fmax(expected, counted))
 			conclude(comparison, EXG_PORTS_AGREE);
 		else if (fabs(excess) > fabs(worst))
 			worst = excess;

@@ -95,7 +95,7 @@ static void predict_named_pair(const struct job *job)
 		exg_read_named(&job->info, sample->src, exg_has_word(sample->variant, "index"));
 	const int write = exg_write_named(&job->info, sample->dst);
 	const bool unlisted =
-		read == EXG_NO_OPERAND && *sample->src && !exg_equal_nocase(sample->src, "addr");
+		read == EXG_NO_OPERAND && *sample->src && !exg_sample_is_address_chain(sample);
 	/* LLVM lists the stack registers only on the pseudo-instructions that share these classes.
 	 */
 	const bool x87 = exg_starts_with(sample->src, "st");

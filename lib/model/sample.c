@@ -109,6 +109,21 @@ const char *exg_sample_flaw(const struct exg_sample *sample)
 	return NULL;
 }
 
+bool exg_sample_is_exception(const struct exg_sample *sample)
+{
+	static const char *const exceptions[] = {"idiom", "same", "high-byte", "taken"};
+
+	for (size_t i = 0; i < EXG_COUNT(exceptions); i++)
+		if (exg_has_word(sample->variant, exceptions[i]))
+			return true;
+	return false;
+}
+
+bool exg_sample_is_address_chain(const struct exg_sample *sample)
+{
+	return exg_equal_nocase(sample->src, "addr");
+}
+
 void exg_key_add(struct exg_buffer *key, ...)
 {
 	va_list texts;

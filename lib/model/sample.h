@@ -29,6 +29,10 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 /* Why the sample is no evidence of anything, or NULL. */
 const char *exg_sample_flaw(const struct exg_sample *sample);
 
+/* Whether its variant is an exception to the opcode's cost, as a zero idiom is. */
+bool exg_sample_is_exception(const struct exg_sample *sample);
+bool exg_sample_is_address_chain(const struct exg_sample *sample);
+
 /* Appends each text with its NUL, up to a NULL, to make a key for a map. */
 void exg_key_add(struct exg_buffer *key, ...) __attribute__((sentinel));
 /* Sets the key to what the sample measures, whatever its CPU. Repeats have the same key. */

@@ -24,6 +24,11 @@ static inline bool exg_disagrees(enum exg_verdict verdict)
 	return verdict == EXG_HIGH || verdict == EXG_LOW;
 }
 
+static inline bool exg_ports_differ(const struct exg_judged *row)
+{
+	return !row->sample.upper && row->expected.ports.outcome >= EXG_PORTS_MODEL_HIGH;
+}
+
 /* Against another run, the words describe this run's value instead. */
 const char *exg_verdict_name(enum exg_verdict verdict, bool against_run);
 

@@ -109,7 +109,7 @@ static void put_case(const struct exg_report *report, const struct exg_finding *
                      const struct exg_case *item, struct exg_buffer *scratch)
 {
 	const struct exg_prediction *expected = &item->row->expected;
-	const bool described = finding->is_class && !report->against_run;
+	const bool described = finding->is_class && !report->options.against;
 	FILE *out = report->out;
 
 	put_fields(report, item->row, scratch);

@@ -74,11 +74,11 @@ const char *exg_describe_findings(const struct exg_report *report, struct exg_bu
 	if (count)
 		exg_buffer_printf(out, "%zu finding%s", count, count == 1 ? "" : "s, worst first");
 	else
-		exg_buffer_puts(out,
-		                report->unstable ? "Nothing is unstable" : "Nothing disagrees");
+		exg_buffer_puts(out, report->options.unstable ? "Nothing is unstable"
+		                                              : "Nothing disagrees");
 	exg_buffer_printf(out, ". Of %zu row%s, %zu had no verdict.", report->rows.count,
 	                  report->rows.count == 1 ? "" : "s", count_unknown(&report->rows));
-	if (unstable && !report->unstable)
+	if (unstable && !report->options.unstable)
 		exg_buffer_printf(out, " Unstable cases left out: %zu; --unstable shows them.",
 		                  unstable);
 	return out->data;
@@ -99,17 +99,17 @@ const char *exg_describe_size(const struct exg_report *report, const struct exg_
 	const struct exg_sample *sample = &finding->first->sample;
 	const struct exg_model *model = finding->first->expected.model;
 	const char *noun = finding->is_class ? "opcode" : "row";
-	const size_t count = report->unstable ? finding->cases.count : finding->bad_opcodes;
+	const size_t count = report->options.unstable ? finding->cases.count : finding->bad_opcodes;
 
 	exg_buffer_clear(out);
 	exg_buffer_puts(out, *sample->mode_name ? sample->mode_name : "value");
 	if (*sample->cpu)
 		exg_buffer_printf(out, " on %s", sample->cpu);
-	if (model && !report->against_run && !exg_equal(model->cpu, sample->cpu))
+	if (model && !report->options.against && !exg_equal(model->cpu, sample->cpu))
 		exg_buffer_printf(out, " against the model of %s", model->cpu);
-	exg_buffer_printf(out, ": %zu %s%s", count, report->unstable ? "unstable case" : noun,
-	                  count == 1 ? "" : "s");
-	if (report->unstable)
+	exg_buffer_printf(out, ": %zu %s%s", count,
+	                  report->options.unstable ? "unstable case" : noun, count == 1 ? "" : "s");
+	if (report->options.unstable)
 		return out->data;
 	if (finding->cases.items[0].row->ports_only)
 		exg_buffer_puts(out, " off, in the ports");
@@ -212,7 +212,7 @@ const char *exg_describe_command(const struct exg_report *report, const struct e
 	if (sample->mode != EXG_MODE_COUNT)
 		exg_buffer_printf(out, " --mode %s", exg_mode_name(sample->mode));
 	exg_buffer_puts(out, " | exg-report");
-	if (report->cpu && row->expected.model)
+	if (report->options.cpu && row->expected.model)
 		exg_buffer_printf(out, " --mcpu %s", row->expected.model->cpu);
 	return out->data;
 }

@@ -42,7 +42,7 @@ const char *exg_field_name(const struct exg_report *report, size_t field)
 {
 	if (field >= EXG_FIELD_COUNT)
 		return exg_column_name(report->extras->items[field - EXG_FIELD_COUNT]);
-	return field == EXG_FIELD_EXPECTED && report->against_run ? "other" : names[field];
+	return field == EXG_FIELD_EXPECTED && report->options.against ? "other" : names[field];
 }
 
 bool exg_field_is_number(size_t field)
@@ -96,7 +96,7 @@ static const char *model_ports(const struct exg_report *report, const struct exg
 {
 	exg_buffer_clear(scratch);
 	if (row->sample.mode == EXG_UOPS && row->expected.class && !*row->sample.name &&
-	    !report->against_run)
+	    !report->options.against)
 		exg_ports_of_class(row->expected.model, row->expected.class, scratch);
 	return exg_buffer_text(scratch);
 }
@@ -121,15 +121,15 @@ const char *exg_field_text(const struct exg_report *report, const struct exg_jud
 	case EXG_FIELD_CLASS:
 		return expected->class ? expected->class->name : "";
 	case EXG_FIELD_VERDICT:
-		return exg_verdict_name(row->verdict, report->against_run);
+		return exg_verdict_name(row->verdict, report->options.against);
 	case EXG_FIELD_MODEL_PORTS:
 		return model_ports(report, row, scratch);
 	case EXG_FIELD_UNSTABLE:
 		return sample->unstable ? "1" : *sample->cluster ? "0" : "";
 	case EXG_FIELD_MODEL_CPU:
-		return expected->model && !report->against_run ? expected->model->cpu : "";
+		return expected->model && !report->options.against ? expected->model->cpu : "";
 	case EXG_FIELD_BASELINE:
-		if (!report->has_baseline || !exg_disagrees(row->verdict))
+		if (!report->options.baseline || !exg_disagrees(row->verdict))
 			return "";
 		return row->in_baseline ? "known" : "new";
 	default:

@@ -1,5 +1,6 @@
 #include "report/html.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "report/describe.h"
@@ -26,13 +27,16 @@ struct page {
 
 void exg_html_text(FILE *out, const char *text)
 {
-	for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-		if (*c == '<' || *c == '>' || *c == '&')
-			fputs_unlocked(*c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&amp;", out);
-		else if (*c == '"' || *c == '\'' || *c < ' ')
-			fprintf(out, "&#%d;", *c);
+	for (; *text; text++)
+		if (*text == '<' || *text == '>' || *text == '&')
+			fputs_unlocked(*text == '<'   ? "&lt;"
+			               : *text == '>' ? "&gt;"
+			                              : "&amp;",
+			               out);
+		else if (*text == '"' || *text == '\'' || iscntrl((unsigned char)*text))
+			fprintf(out, "&#%d;", *text);
 		else
-			putc_unlocked(*c, out);
+			putc_unlocked(*text, out);
 }
 
 const char *exg_html_verdict_class(enum exg_verdict verdict)
@@ -153,7 +157,7 @@ static void put_facts(struct page *page, const struct exg_finding *finding)
 	fputs("<dl>", page->out);
 	if (finding->is_class && strlen(finding->title) > SHORT_CLASS_NAME)
 		put_fact(page, "class", finding->title);
-	if (finding->is_class && !page->report->against_run) {
+	if (finding->is_class && !page->report->options.against) {
 		put_fact(page, "model", exg_describe_costs(expected->class, scratch));
 		put_fact(page, "resources", exg_describe_resources(expected, scratch));
 		put_fact(page, "pressure", exg_describe_pressure(expected, scratch));
@@ -169,7 +173,8 @@ static void put_facts(struct page *page, const struct exg_finding *finding)
 
 static void put_finding(struct page *page, const struct exg_finding *finding, size_t rank)
 {
-	const size_t count = page->report->unstable ? finding->cases.count : finding->disagreeing;
+	const size_t count =
+		page->report->options.unstable ? finding->cases.count : finding->disagreeing;
 	FILE *out = page->out;
 
 	fprintf(out,
@@ -244,13 +249,14 @@ static void put_head(const struct exg_report *report)
 	        "<title>exg report</title>\n<style>\n%s</style></head><body>\n<h1>Measurements "
 	        "against %s</h1>\n",
 	        exg_html_style,
-	        report->against_run ? "another run"
-	                            : "LLVM " EXG_LLVM_VERSION "&#39;s scheduling model");
-	if (report->tolerance.absolute)
-		fprintf(report->out, "<p>Values match within %g.</p>\n", report->tolerance.epsilon);
+	        report->options.against ? "another run"
+	                                : "LLVM " EXG_LLVM_VERSION "&#39;s scheduling model");
+	if (report->options.tolerance.absolute)
+		fprintf(report->out, "<p>Values match within %g.</p>\n",
+		        report->options.tolerance.epsilon);
 }
 
-void exg_html(const struct exg_report *report, bool findings_only)
+void exg_html(const struct exg_report *report)
 {
 	struct page page = {.report = report, .out = report->out};
 
@@ -268,7 +274,7 @@ void exg_html(const struct exg_report *report, bool findings_only)
 	for (size_t i = 0; i < report->findings.count; i++)
 		put_finding(&page, &report->findings.items[i], i + 1);
 	fputs("</div><button id=more-findings class=live hidden>Show more</button>\n", page.out);
-	put_rows(&page, findings_only);
+	put_rows(&page, report->options.findings);
 	fprintf(page.out, "<script>\n%s</script></body></html>\n", exg_html_script);
 	exg_buffer_free(&page.scratch);
 }

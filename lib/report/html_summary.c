@@ -80,7 +80,7 @@ static void put_axes(const struct exg_report *report, struct scale scale)
 	}
 	fprintf(out, "<path class=diagonal d='M%d %dl%d -%d'/>", MARGIN, SIDE, SIDE, SIDE);
 	fprintf(out, "<text x='%d' y='%d' text-anchor=middle>%s</text>", MARGIN + SIDE / 2,
-	        SIDE + 34, report->against_run ? "other run" : "model");
+	        SIDE + 34, report->options.against ? "other run" : "model");
 	fprintf(out,
 	        "<text transform='translate(4 %d) rotate(-90)' "
 	        "text-anchor=middle>measured</text>\n",
@@ -157,7 +157,7 @@ static void put_counts(const struct exg_report *report, const struct all_series 
 	fputs("<div class=wide><table class=summary><thead><tr><th>cpu<th>mode", out);
 	for (size_t k = 0; k < EXG_COUNT(order); k++)
 		fprintf(out, "<th class='n %s'>&#9679; %s", exg_html_verdict_class(order[k]),
-		        exg_verdict_name(order[k], report->against_run));
+		        exg_verdict_name(order[k], report->options.against));
 	fputs("<th class=n>no value<th class=n>findings<tbody>\n", out);
 	for (const struct series *series = all->items; series < all->items + all->count; series++) {
 		fputs("<tr><td>", out);

@@ -132,7 +132,7 @@ static void put_finding(struct exg_json *json, const struct exg_report *report,
 	exg_json_text(json, "cpu", finding->first->sample.cpu);
 	exg_json_text(json, "mode", finding->first->sample.mode_name);
 	put_rounded(json, "factor", finding->factor);
-	if (finding->is_class && !report->against_run)
+	if (finding->is_class && !report->options.against)
 		put_class(json, finding->first->expected.model, finding->first->expected.class);
 	exg_json_text(json, "diagnosis", exg_diagnosis_name(finding->diagnosis));
 	exg_json_text(json, "advice", finding->advice ? finding->advice : "");

@@ -6,12 +6,27 @@
 
 #include "model/findings.h"
 
+enum exg_report_format {
+	EXG_REPORT_CSV,
+	EXG_REPORT_TABLE,
+	EXG_REPORT_JSON,
+	EXG_REPORT_HTML,
+	EXG_REPORT_EXEGESIS,
+};
+
+/* Text is NULL for an option that was not given. */
+struct exg_report_options {
+	enum exg_report_format format;
+	bool findings; /* instead of rows */
+	bool unstable, check, colour;
+	struct exg_tolerance tolerance;
+	const char *cpu, *mode, *baseline;
+	char *against;
+};
+
 struct exg_report {
 	FILE *out;
-	bool colour;
-	bool against_run, has_baseline, unstable;
-	struct exg_tolerance tolerance;
-	const char *cpu; /* --mcpu, or NULL */
+	struct exg_report_options options;
 	const struct exg_extra_columns *extras;
 	struct exg_judged_list rows;
 	struct exg_findings findings;
@@ -28,7 +43,7 @@ void exg_terminal_findings(const struct exg_report *report);
 void exg_json_rows(const struct exg_report *report);
 void exg_json_findings(const struct exg_report *report);
 
-/* The findings, and every row unless findings_only. */
-void exg_html(const struct exg_report *report, bool findings_only);
+/* The findings, and then every row, or only their own cases if the options ask for findings. */
+void exg_html(const struct exg_report *report);
 
 #endif

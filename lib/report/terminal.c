@@ -121,10 +121,10 @@ void exg_terminal_rows(const struct exg_report *report)
 		exg_grid_end_row(&page.grid);
 	}
 	if (heading.length) {
-		exg_print_styled(report->out, heading.data, EXG_FAINT, report->colour);
+		exg_print_styled(report->out, heading.data, EXG_FAINT, report->options.colour);
 		putc('\n', report->out);
 	}
-	exg_grid_print(&page.grid, report->out, "", report->colour);
+	exg_grid_print(&page.grid, report->out, "", report->options.colour);
 	exg_buffer_free(&heading);
 	exg_buffer_free(&page.scratch);
 	free(columns.items);
@@ -146,7 +146,7 @@ static void print_item(const struct exg_report *report, const char *label, const
 		                         : length;
 		line = exg_strndup(text, length);
 		fprintf(report->out, "   %-*s", LABEL_WIDTH, label);
-		exg_print_styled(report->out, line, style, report->colour);
+		exg_print_styled(report->out, line, style, report->options.colour);
 		putc('\n', report->out);
 		free(line);
 		text += length + strspn(text + length, " ");
@@ -189,7 +189,7 @@ static void print_cases(struct page *page, const struct exg_case *cases, size_t 
 		}
 		exg_grid_end_row(&page->grid);
 	}
-	exg_grid_print(&page->grid, page->report->out, "     ", page->report->colour);
+	exg_grid_print(&page->grid, page->report->out, "     ", page->report->options.colour);
 }
 
 static void print_finding(struct page *page, const struct exg_finding *finding, size_t rank)
@@ -199,10 +199,10 @@ static void print_finding(struct page *page, const struct exg_finding *finding, 
 	struct exg_buffer *scratch = &page->scratch;
 
 	fprintf(report->out, "\n%zu. ", rank);
-	exg_print_styled(report->out, finding->title, EXG_BOLD, report->colour);
+	exg_print_styled(report->out, finding->title, EXG_BOLD, report->options.colour);
 	putc('\n', report->out);
 	print_item(report, "measured", exg_describe_size(report, finding, scratch), EXG_PLAIN);
-	if (finding->is_class && !report->against_run) {
+	if (finding->is_class && !report->options.against) {
 		print_item(report, "model", exg_describe_costs(expected->class, scratch),
 		           EXG_PLAIN);
 		print_item(report, "resources", exg_describe_resources(expected, scratch),
@@ -215,8 +215,8 @@ static void print_finding(struct page *page, const struct exg_finding *finding, 
 	if (finding->advice)
 		print_advice(page, finding);
 	print_cases(page, finding->cases.items,
-	            report->unstable ? finding->cases.count : finding->disagreeing);
-	if (!report->unstable)
+	            report->options.unstable ? finding->cases.count : finding->disagreeing);
+	if (!report->options.unstable)
 		print_item(report, "matching", exg_describe_matching(finding, scratch), EXG_GREEN);
 }
 

@@ -1,0 +1,103 @@
+#include "report/write.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "report/baseline.h"
+#include "report/exegesis.h"
+#include "report/fields.h"
+
+static void check_row(const struct exg_report *report, const struct exg_judged *row,
+                      struct exg_check *check)
+{
+	const struct exg_sample *sample = &row->sample;
+
+	if (!report->options.check || !exg_disagrees(row->verdict) || row->in_baseline)
+		return;
+	if (check->count++ < EXG_COUNT(check->first))
+		exg_fail(&check->first[check->count - 1], "%s: %s %s%s%s: %.2f against %.2f%s",
+		         exg_verdict_name(row->verdict, report->options.against),
+		         *sample->name ? sample->name : sample->opcode, sample->mode_name,
+		         *sample->label ? " " : "", sample->label, sample->value,
+		         row->expected.value, row->ports_only ? ", on other ports" : "");
+}
+
+static bool read_rows(struct exg_report *report, struct exg_judge *judge,
+                      struct exg_baseline *baseline, struct exg_check *check,
+                      struct exg_error *error)
+{
+	const bool streams = report->options.format == EXG_REPORT_CSV && !report->options.findings;
+	struct exg_judged row;
+
+	for (bool first = true; !ferror(report->out); first = false) {
+		const enum exg_read result = exg_judge_next(judge, &row, error);
+
+		if (result != EXG_READ_OK)
+			return result == EXG_READ_END;
+		row.in_baseline = exg_disagrees(row.verdict) && exg_baseline_has(baseline, &row);
+		if (!report->options.findings)
+			check_row(report, &row, check);
+		if (streams && first)
+			exg_csv_header(report);
+		if (streams)
+			exg_csv_row(report, &row);
+		else
+			*EXG_PUSH(&report->rows) = row;
+	}
+	return true;
+}
+
+static void write_whole(struct exg_report *report, struct exg_check *check)
+{
+	const struct exg_report_options *options = &report->options;
+	const struct exg_findings_options wanted = {options->unstable, !options->against,
+	                                            options->tolerance};
+
+	if (options->findings || options->format == EXG_REPORT_HTML)
+		report->findings = exg_find(&report->rows, wanted);
+	for (size_t i = 0; options->findings && i < report->findings.count; i++)
+		for (size_t k = 0; k < report->findings.items[i].disagreeing; k++)
+			check_row(report, report->findings.items[i].cases.items[k].row, check);
+	if (options->format == EXG_REPORT_HTML)
+		exg_html(report);
+	else if (options->format == EXG_REPORT_JSON)
+		(options->findings ? exg_json_findings : exg_json_rows)(report);
+	else if (options->format == EXG_REPORT_TABLE)
+		(options->findings ? exg_terminal_findings : exg_terminal_rows)(report);
+	else if (options->findings)
+		exg_csv_findings(report);
+	exg_findings_free(&report->findings);
+}
+
+bool exg_report_write(struct exg_table_reader *in, const struct exg_report_options *options,
+                      FILE *out, struct exg_check *check, struct exg_error *error)
+{
+	struct exg_judge_options judging = {
+		.cpu = options->cpu,
+		.mode = options->mode,
+		.tolerance = options->tolerance,
+		.keep_snippets = options->format == EXG_REPORT_HTML,
+		.is_extra = exg_is_users_column,
+	};
+	struct exg_report report = {.out = out, .options = *options};
+	struct exg_baseline baseline = {0};
+	struct exg_judge *judge;
+	bool done;
+
+	if (options->format == EXG_REPORT_EXEGESIS)
+		return exg_report_exegesis(in, out, error);
+	if (options->against &&
+	    !(judging.against = exg_other_run_read(options->against, options->mode, error)))
+		return false;
+	judge = exg_judge_open(in, judging);
+	report.extras = exg_judge_extras(judge);
+	done = (!options->baseline || exg_baseline_read(&baseline, options->baseline, error)) &&
+	       read_rows(&report, judge, &baseline, check, error);
+	if (done)
+		write_whole(&report, check);
+	free(report.rows.items);
+	exg_baseline_free(&baseline);
+	exg_judge_close(judge);
+	exg_other_run_free(judging.against);
+	return done;
+}
