@@ -56,6 +56,7 @@ if [[ $(fact 'port streams') != *=* ]]; then
 fi
 run_awk mixes seed="$seed" width="$(fact 'dispatch width')" rates="$(fact 'port streams')" \
 	predictions="$work/predicted" "$work/inferred" |
-	exg-asm | exg-run --mode throughput >"$work/mixes"
+	exg-asm >"$work/encoded"
+exg-run --mode throughput "$work/encoded"{,,} >"$work/mixes"
 run_awk predicted "$work/mixes" "$work/predicted" || failed=1
 exit "$failed"

@@ -196,7 +196,7 @@ static void instructions_get_their_slots_and_ports(void)
 		{&zen3, VECTOR, 2, "23+4", "FP2+FP3=1 FP4+FP5=1", ""},
 		{&zen3, GENERAL, 1, "", "", ""},
 		{&zen3, GENERAL, 1, "b+xyz", "ALU1=1 LD=1", ""},
-		{&zen3, GENERAL, 1, "xyz+s", "ST=1", ""},
+		{&zen3, GENERAL, 1, "xyz+s", "ST=1", "ports not told apart: LD"},
 		{&zen4, VECTOR, 1, "123", "FP1+FP2+FP3=1", ""},
 		{&zen4, VECTOR, 1, "23", "FP2+FP3=1", ""},
 		{&zen4, WIDE, 1, "01+01", "FP0+FP1=2", ""},
@@ -260,8 +260,7 @@ static void a_wrong_table_is_caught(void)
 
 	CHECK(result.outcome == EXG_OUTCOME_OK && result.value == 1);
 	CHECK_TEXT(result.ports, "");
-	CHECK(exg_starts_with(result.note, "ports not told apart:") &&
-	      strstr(result.note, " P0+P1 "));
+	CHECK(exg_starts_with(result.note, "ports not told apart: P0+P1+P5+P6+P11"));
 	exg_inference_free(&simulation.inference);
 }
 
@@ -304,6 +303,7 @@ static void microcode_is_an_upper_bound(void)
 
 	CHECK(brief.upper && brief.value == 6);
 	CHECK_TEXT(brief.ports, "FP1+FP2=2");
+	CHECK_TEXT(brief.note, "ports not told apart: LD ST");
 	CHECK(lengthy.upper && lengthy.value >= 600 && strstr(lengthy.note, "no ports"));
 	exg_inference_free(&simulation.inference);
 }

@@ -118,7 +118,7 @@ static const struct exg_unit zen5_integer = {EXG_UNIT_INTEGER, "ALU", {
 }};
 
 /* Port 0 stands for loading and port 1 for storing. From Zen 3 on, the loads fill every address
- * unit, and so hold up stores too. */
+ * unit, and so hold up stores too; an instruction that does both takes one address unit. */
 #define ZEN_STORES {ON("1", &exg_store), .slowest = 1, .fastest = 2, .label = "ST"}
 
 static const struct exg_unit zen2_memory = {EXG_UNIT_MEMORY, "", {
@@ -127,7 +127,7 @@ static const struct exg_unit zen2_memory = {EXG_UNIT_MEMORY, "", {
 }};
 
 static const struct exg_unit zen3_memory = {EXG_UNIT_MEMORY, "", {
-	{ON("01", &exg_load), .slowest = 3, .fastest = 4, .label = "LD"},
+	{ON("01", &exg_load), .slowest = 3, .fastest = 4, .label = "LD", .hidden_by_inner = true},
 	ZEN_STORES,
 }};
 

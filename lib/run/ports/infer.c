@@ -24,7 +24,9 @@ static bool may_use(const struct exg_job *job, const struct exg_unit *unit)
 	case EXG_UNIT_VECTOR:
 		return uses & VECTOR_FILES;
 	case EXG_UNIT_INTEGER:
-		return uses & EXG_USES_GENERAL || !(uses & VECTOR_FILES);
+		/* The general registers of a vector instruction in memory form are its address. */
+		return !(uses & VECTOR_FILES) ||
+		       (uses & EXG_USES_GENERAL && (job->setup.hand_written || !job->touches_memory));
 	case EXG_UNIT_MEMORY:
 		return job->touches_memory;
 	case EXG_UNIT_SHARED:
@@ -35,15 +37,37 @@ static bool may_use(const struct exg_job *job, const struct exg_unit *unit)
 	return false;
 }
 
-/* A slot holds at most one µop for each unit. A cost above that comes from µops that the core
- * binds to a port early, or from a clash over a result bus. */
-static int most_uops(const struct exg_family *family, const struct exg_job *job,
-                     struct exg_slots slots, const struct exg_unit *unit)
+static unsigned tested_instructions(const struct exg_job *job)
 {
-	bool split = family->splits_512 && job->setup.uses & EXG_USES_ZMM &&
-	             unit->kind == EXG_UNIT_VECTOR;
+	return job->instructions > job->breakers ? job->instructions - job->breakers : 1;
+}
 
-	return slots.upper ? INT_MAX : (int)slots.count * (split ? 2 : 1);
+static bool is_microcoded(const struct exg_family *family, const struct exg_job *job,
+			  struct exg_slots slots)
+{
+	return slots.count * job->count > family->most_decoded * tested_instructions(job);
+}
+
+/* A slot holds at most one µop for each unit, and without microcode an instruction loads and
+ * stores once. A cost above that comes from µops that the core binds to a port early. */
+static int most_uops(const struct exg_family *family, const struct exg_job *job,
+		     struct exg_slots slots, const struct exg_unit *unit)
+{
+	if (unit->kind == EXG_UNIT_MEMORY && !is_microcoded(family, job, slots))
+		return (int)((tested_instructions(job) + job->count - 1) / job->count);
+	bool split = family->splits_512 && job->setup.uses & EXG_USES_ZMM &&
+		     unit->kind == EXG_UNIT_VECTOR;
+
+	return (int)slots.count * (split ? 2 : 1);
+}
+
+/* While microcode is dispatched, the integer and load streams run dry as if it used all their
+ * ports. The vector unit has a queue to live on. */
+static bool can_be_pressed(const struct exg_family *family, const struct exg_job *job,
+			   struct exg_slots slots, const struct exg_unit *unit)
+{
+	return !is_microcoded(family, job, slots) ||
+	       (unit->kind != EXG_UNIT_INTEGER && unit->kind != EXG_UNIT_MEMORY);
 }
 
 /* The least pressure on a set that contains this one. */
@@ -80,13 +104,11 @@ static void press_unit(struct exg_inference *inference, size_t number, int most,
 {
 	const struct exg_unit *unit = inference->family->units[number];
 
-	for (size_t i = 0; i < EXG_MOST_BLOCKERS; i++)
-		pressures[i] = most == 0 ? 0 : EXG_UNKNOWN_PRESSURE;
 	for (int ports = CHAR_BIT; ports > 0; ports--) {
 		for (size_t i = 0; i < exg_unit_size(unit); i++) {
 			unsigned set = exg_blocker_set(&unit->blockers[i]);
 
-			if (__builtin_popcount(set) == ports && most > 0)
+			if (__builtin_popcount(set) == ports)
 				pressures[i] = press_blocker(inference, number, i,
 				                             ceiling_of(unit, pressures, set));
 		}
@@ -96,21 +118,20 @@ static void press_unit(struct exg_inference *inference, size_t number, int most,
 			pressures[i] = most;
 }
 
-static void record_unit(const struct exg_unit *unit, const int *pressures, int most,
-                        struct findings *found)
+static void study_unit(struct exg_inference *inference, const struct exg_job *job,
+		       struct exg_slots slots, size_t number, struct findings *found)
 {
+	const struct exg_unit *unit = inference->family->units[number];
+	int most = most_uops(inference->family, job, slots, unit), pressures[EXG_MOST_BLOCKERS];
+
+	for (size_t i = 0; i < EXG_MOST_BLOCKERS; i++)
+		pressures[i] = EXG_UNKNOWN_PRESSURE;
+	if (can_be_pressed(inference->family, job, slots, unit))
+		press_unit(inference, number, most, pressures);
 	struct exg_port_use use = exg_sets_explain(unit, pressures);
-	unsigned last_doubted = 0;
 
 	exg_sets_print(unit, &use, &found->ports);
-	for (size_t i = 0; i < exg_unit_size(unit); i++) {
-		unsigned set = exg_blocker_set(&unit->blockers[i]);
-
-		if (set != last_doubted && exg_sets_doubt(unit, pressures, &use, most, i)) {
-			exg_set_print(unit, set, &found->doubts);
-			last_doubted = set;
-		}
-	}
+	exg_sets_print_doubts(unit, pressures, &use, most, &found->doubts);
 }
 
 static bool check_unit(struct exg_inference *inference, size_t number)
@@ -129,16 +150,9 @@ static bool find_ports(struct exg_inference *inference, const struct exg_job *jo
 	for (size_t i = 0; i < EXG_MOST_UNITS && family->units[i]; i++)
 		if (may_use(job, family->units[i]))
 			checked &= check_unit(inference, i);
-	for (size_t i = 0; checked && i < EXG_MOST_UNITS && family->units[i]; i++) {
-		int pressures[EXG_MOST_BLOCKERS];
-
-		if (!may_use(job, family->units[i]))
-			continue;
-		int most = most_uops(family, job, slots, family->units[i]);
-
-		press_unit(inference, i, most, pressures);
-		record_unit(family->units[i], pressures, most, found);
-	}
+	for (size_t i = 0; checked && i < EXG_MOST_UNITS && family->units[i]; i++)
+		if (may_use(job, family->units[i]))
+			study_unit(inference, job, slots, i, found);
 	return checked;
 }
 
@@ -150,7 +164,7 @@ static const char *why_no_ports(const struct exg_inference *inference, const str
 		       "its time";
 	if (!inference->family->units[0])
 		return "no port streams for this CPU";
-	if (slots.count * job->count > MOST_SLOTS_FOR_PORTS * (job->instructions - job->breakers))
+	if (slots.count * job->count > MOST_SLOTS_FOR_PORTS * tested_instructions(job))
 		return "ports not told apart: it holds up dispatch";
 	if (slots.upper && job->setup.uses & EXG_USES_BRANCH)
 		return "ports not told apart: branches hold up dispatch";
@@ -172,6 +186,8 @@ static void infer_ports(struct exg_inference *inference, const struct exg_job *j
 		result->outcome = EXG_OUTCOME_UNSETTLED;
 	} else if (!inference->bench.shared) {
 		snprintf(result->ports, sizeof result->ports, "%s", exg_buffer_text(&found.ports));
+		if (job->breakers > 0 && slots.count > 1 && found.ports.length > 0)
+			exg_result_note(result, "breakers may add to the ports");
 		if (found.doubts.length > 0)
 			exg_result_note(result, "ports not told apart: %s", found.doubts.data);
 	}

@@ -2,13 +2,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/layout.h"
 
 enum { STREAM_COPIES = 8, RATE_COPIES = 48, QUIET_TRIES = 2, POINTER_REGISTER = 14 };
 
-#define CLOCK_PRECISION 0.003
+#define CLOCK_PRECISION 0.004
 #define FLOAT_ONES UINT64_C(0x3f8000003f800000)
 
 /* Adds the instruction at *at, and steps round the stream. */
@@ -48,22 +49,41 @@ static void empty(struct exg_subject *subject)
 	subject->ends.count = 0;
 }
 
-/* A branch's displacement would break if anything came between it and its target. */
+static void split_evenly(struct exg_subject *subject, size_t pieces)
+{
+	subject->ends.count = 0;
+	for (size_t i = 1; i <= pieces; i++)
+		*EXG_PUSH(&subject->ends) = subject->body.bytes.length / pieces * i;
+}
+
+static bool is_repeated(const struct exg_buffer *bytes, size_t times)
+{
+	size_t each = bytes->length / times;
+
+	return each * times == bytes->length &&
+	       memcmp(bytes->data, bytes->data + each, bytes->length - each) == 0;
+}
+
+/* Nothing may come between a branch and its target. Where a generated body is one piece of code
+ * over and over, no branch leaves that piece. */
 static void split_into_pieces(struct exg_subject *subject, const char *sizes)
 {
-	size_t length = subject->body.bytes.length, end = 0;
+	const struct exg_buffer *bytes = &subject->body.bytes;
+	size_t end = 0;
 
-	for (char *rest; end < length; sizes = rest) {
+	if (subject->setup.uses & EXG_USES_BRANCH) {
+		split_evenly(subject, is_repeated(bytes, subject->count) ? subject->count : 1);
+		return;
+	}
+	for (char *rest; end < bytes->length; sizes = rest) {
 		size_t size = strtoul(sizes, &rest, 10);
 
-		if (size == 0 || size > length)
+		if (size == 0 || size > bytes->length)
 			break;
 		*EXG_PUSH(&subject->ends) = end += size;
 	}
-	if (end != length || subject->setup.uses & EXG_USES_BRANCH) {
-		subject->ends.count = 0;
-		*EXG_PUSH(&subject->ends) = length;
-	}
+	if (end != bytes->length)
+		split_evenly(subject, 1);
 }
 
 void exg_subject_of_job(struct exg_subject *subject, const struct exg_job *job, double cycles)
@@ -71,12 +91,12 @@ void exg_subject_of_job(struct exg_subject *subject, const struct exg_job *job, 
 	empty(subject);
 	exg_code_append(&subject->body, &job->body);
 	subject->setup = job->setup;
-	split_into_pieces(subject, job->sizes);
 	subject->count = job->count;
 	subject->instructions = job->instructions;
 	subject->breakers = job->breakers;
 	subject->cycles = cycles;
 	subject->slots = job->instructions;
+	split_into_pieces(subject, job->sizes);
 }
 
 void exg_subject_of_stream(struct exg_subject *subject, const struct exg_stream *stream,

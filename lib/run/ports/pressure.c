@@ -21,7 +21,7 @@ static double stream_length(const struct exg_subject *subject, double width, dou
 	double least = rate * fmax(subject->cycles, fmax(one_port, dispatch));
 
 	if (trial == 0)
-		return fmax(1, round(rate * subject->cycles));
+		return fmax(subject->count, round(rate * subject->cycles));
 	return fmin(least * margins[trial], fmax(least * margins[1], LONG_STREAM * subject->count) +
 	                                            (double)trial * subject->count);
 }
@@ -48,7 +48,7 @@ static size_t usable_streams(const struct exg_subject *subject, double width,
  * most of a whole instruction. So a cost may fall short of a whole number only by its error. */
 static unsigned uops_allowed(struct exg_cost cost)
 {
-	double slack = fmin(fmax(4 * cost.error, 0.1), EXG_WHOLE_SLACK);
+	double slack = fmin(fmax(3 * cost.error, 0.1), EXG_WHOLE_SLACK);
 
 	return (unsigned)fmax(0, floor(cost.value + slack));
 }
@@ -60,35 +60,30 @@ static bool both_show(struct exg_cost a, struct exg_cost b, unsigned uops)
 }
 
 /* The most µops that the ports could have taken while the body ran alone. */
-static int room_on(const struct exg_blocker *blocker, const struct exg_subject *subject)
+static double room_on(const struct exg_blocker *blocker, const struct exg_subject *subject)
 {
-	double uops = subject->cycles * exg_blocker_capacity(blocker) / subject->count;
-
-	return (int)(uops * (1 + SOLO_ERROR) + 0.1);
+	return subject->cycles * exg_blocker_capacity(blocker) / subject->count * (1 + SOLO_ERROR);
 }
 
-static int judge(struct exg_cost least, int room)
+static int judge(struct exg_cost least)
 {
-	int uops = EXG_UNKNOWN_PRESSURE;
-
 	if (exg_cost_is_sharp(least))
-		uops = (int)uops_allowed(least);
-	else if (least.value > 5 * least.error)
-		uops = (int)round(least.value);
-	return uops <= room ? uops : EXG_UNKNOWN_PRESSURE;
+		return (int)uops_allowed(least);
+	return least.value > 5 * least.error ? (int)round(least.value) : EXG_UNKNOWN_PRESSURE;
 }
 
 /* A scheduler's imperfections can only add to a cost. So one trial can prove that the ports are
  * not needed, but it takes two that agree, or the least of all, to say that they are. */
 int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, double width,
-                 const struct exg_blocker *blocker, struct exg_rates rates)
+		 const struct exg_blocker *blocker, struct exg_rates rates)
 {
 	size_t usable[EXG_STREAMS_PER_BLOCKER];
 	size_t streams = usable_streams(subject, width, blocker, rates, usable);
 	struct exg_cost least = {.value = INFINITY};
-	int room = room_on(blocker, subject);
+	double room = room_on(blocker, subject);
+	bool had_room = false;
 
-	if (room == 0)
+	if (uops_allowed((struct exg_cost){.value = room}) == 0)
 		return 0;
 	for (size_t trial = 0; streams > 0 && trial < TRIALS && !bench->shared; trial++) {
 		size_t which = usable[trial % streams];
@@ -96,14 +91,16 @@ int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, dou
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, blocker->streams[which], rate,
-		                  stream_length(subject, width, rate, trial), &cost))
+				  stream_length(subject, width, rate, trial), &cost))
 			return EXG_UNKNOWN_PRESSURE;
 		bool agrees = trial > 0 && both_show(least, cost, uops_allowed(least));
 
 		if (cost.value < least.value)
 			least = cost;
+		had_room |= trial > 0 && cost.value <= room + EXG_WHOLE_SLACK;
 		if (agrees || uops_allowed(least) == 0)
-			break;
+			return judge(least);
 	}
-	return isinf(least.value) ? EXG_UNKNOWN_PRESSURE : judge(least, room);
+	/* A cost that the ports had no room for has some other cause. */
+	return had_room ? judge(least) : EXG_UNKNOWN_PRESSURE;
 }

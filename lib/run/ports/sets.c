@@ -111,8 +111,8 @@ struct exg_port_use exg_sets_explain(const struct exg_unit *unit, const int *pre
 	return use;
 }
 
-bool exg_sets_doubt(const struct exg_unit *unit, const int *pressures,
-                    const struct exg_port_use *use, int most, size_t blocker)
+static bool is_in_doubt(const struct exg_unit *unit, const int *pressures,
+			const struct exg_port_use *use, int most, size_t blocker)
 {
 	unsigned missing = exg_blocker_set(&unit->blockers[blocker]);
 	bool covered = uops_inside(use, ~0u) >= most;
@@ -128,6 +128,16 @@ bool exg_sets_doubt(const struct exg_unit *unit, const int *pressures,
 		covered |= pressures[i] >= 0 && set != missing && is_inside(missing, set);
 	}
 	return !covered;
+}
+
+static bool is_hidden(const struct exg_blocker *blocker, const struct exg_port_use *use)
+{
+	unsigned set = exg_blocker_set(blocker);
+
+	for (size_t i = 0; i < use->count; i++)
+		if (use->sets[i].set == set && use->sets[i].uops > 0)
+			return false;
+	return blocker->hidden_by_inner && uops_inside(use, set) > 0;
 }
 
 void exg_set_print(const struct exg_unit *unit, unsigned set, struct exg_buffer *text)
@@ -157,5 +167,28 @@ void exg_sets_print(const struct exg_unit *unit, const struct exg_port_use *use,
 			exg_set_print(unit, use->sets[i].set, text);
 			exg_buffer_printf(text, "=%d", use->sets[i].uops);
 		}
+	}
+}
+
+void exg_sets_print_doubts(const struct exg_unit *unit, const int *pressures,
+			   const struct exg_port_use *use, int most, struct exg_buffer *text)
+{
+	bool doubted[EXG_MOST_BLOCKERS];
+	size_t size = exg_unit_size(unit);
+
+	for (size_t i = 0; i < size; i++)
+		doubted[i] = is_in_doubt(unit, pressures, use, most, i) ||
+			     is_hidden(&unit->blockers[i], use);
+	for (size_t i = 0; i < size; i++) {
+		unsigned set = exg_blocker_set(&unit->blockers[i]);
+		bool implied = false;
+
+		for (size_t j = 0; j < size && !unit->blockers[i].label; j++) {
+			unsigned outer = exg_blocker_set(&unit->blockers[j]);
+
+			implied |= doubted[j] && is_inside(set, outer) && (set != outer || j < i);
+		}
+		if (doubted[i] && !implied)
+			exg_set_print(unit, set, text);
 	}
 }

@@ -6,6 +6,8 @@ enum { MOST_PADDINGS = 6, LONG_MICROCODE = 12, WIDEST_CORE = 10 };
 
 /* The padding alone takes this much longer than the body alone. */
 #define HEADROOM 1.2
+/* Beyond this many fillers for each instruction, a slight stall looks like one more slot. */
+#define SHORT_PADDING 30
 #define WIDTH_SLACK 0.03
 
 static unsigned slots_allowed(struct exg_cost cost)
@@ -69,6 +71,11 @@ static double fewest_possible(const struct exg_subject *subject)
 	return subject->setup.hand_written ? subject->instructions : 1;
 }
 
+static double padding_for(const struct exg_dispatch *dispatch, const struct exg_subject *subject)
+{
+	return dispatch->width * ceil(HEADROOM * subject->cycles / subject->count);
+}
+
 static bool is_final(const struct exg_family *family, const struct exg_subject *subject,
                      struct exg_cost least, int paddings)
 {
@@ -87,16 +94,17 @@ static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
                        const struct exg_dispatch *dispatch, const struct exg_subject *subject,
                        struct exg_cost *least)
 {
-	double each = dispatch->width * ceil(HEADROOM * subject->cycles / subject->count);
+	double each = padding_for(dispatch, subject);
+	double step = each > SHORT_PADDING ? dispatch->width + 1 : 1;
 
 	for (int extra = 0; extra < MOST_PADDINGS; extra++) {
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, dispatch->filler, dispatch->width,
-		                  (each + extra) * subject->count, &cost))
+		                  (each + extra * step) * subject->count, &cost))
 			return extra > 0;
 		cost.value -= (double)subject->breakers / subject->count;
-		if (extra == 0 || cost.value < least->value)
+		if (extra == 0 || (cost.value < least->value && exg_cost_is_sharp(cost)))
 			*least = cost;
 		if (bench->shared || is_final(family, subject, *least, extra + 1))
 			break;
@@ -104,17 +112,20 @@ static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
 	return true;
 }
 
-/* Microcode and taken branches leave slots empty, and other instructions in the body add theirs. */
-static bool may_include_others(const struct exg_family *family, const struct exg_subject *subject,
-                               struct exg_cost cost)
+/* Microcode, taken branches and slow units leave slots empty. Other instructions in the body add
+ * their own, and those that keep the x87 stack level are no plain moves. */
+static bool may_include_others(const struct exg_family *family, const struct exg_dispatch *dispatch,
+			       const struct exg_subject *subject, struct exg_cost cost)
 {
 	unsigned count = slots_allowed(cost);
+	uint32_t uses = subject->setup.uses;
 
 	if (count <= fewest_possible(subject))
 		return false;
-	return count > family->most_decoded || !is_whole(cost) ||
-	       subject->setup.uses & EXG_USES_BRANCH ||
-	       subject->instructions != subject->count + subject->breakers;
+	return count > family->most_decoded || !is_whole(cost) || uses & EXG_USES_BRANCH ||
+	       padding_for(dispatch, subject) > SHORT_PADDING ||
+	       subject->instructions != subject->count + subject->breakers ||
+	       (uses & EXG_USES_X87 && subject->breakers > 0);
 }
 
 struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_family *family,
@@ -135,6 +146,6 @@ struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_fam
 		                          .upper = true,
 		                          .padded = true};
 	return (struct exg_slots){.count = slots_allowed(cost),
-	                          .upper = may_include_others(family, subject, cost),
+	                          .upper = may_include_others(family, dispatch, subject, cost),
 	                          .padded = true};
 }

@@ -2,7 +2,7 @@
 # `predictions` the cycles that their inferred slots and ports give. Of the machine it knows the
 # dispatch `width`, and the `rates` of the sets that the probe lists.
 BEGIN {
-	MIXES = 300
+	MIXES = 1000
 	ROUNDS = VECTOR_TARGETS = 13
 	GENERAL_TARGETS = 11
 	name_general("rbx ebx bx bl|rbp ebp bp bpl|rsi esi si sil")
@@ -110,7 +110,8 @@ function write_mix(name,    size, picks, slots, pairs, members, round, i) {
 	print name "\t" ROUNDS * predict(slots, pairs) "\t" members >predictions
 }
 
-cell("status") == "ok" {
+# An upper bound predicts no time.
+cell("status") == "ok" && cell("bound") == "exact" {
 	text = cell("asm")
 	sub(/;.*/, "", text)
 	gsub(/\\t/, " ", text)

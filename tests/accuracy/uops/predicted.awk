@@ -1,5 +1,7 @@
-# Judges the predictions (the second table) by the measured mixes (the first).
-table == 1 && cell("status") == "ok" {
+# Judges the predictions (the second table) by the measured mixes (the first). Interference only
+# adds time, so a mix's fastest repeat stands.
+table == 1 && cell("status") == "ok" &&
+	(!(cell("name") in measured) || cell("value") < measured[cell("name")]) {
 	measured[cell("name")] = cell("value")
 }
 
