@@ -22,7 +22,7 @@ struct exg_blocker {
 	const struct exg_stream *streams[EXG_STREAMS_PER_BLOCKER];
 	double slowest, fastest; /* instructions a cycle, where not the number of ports */
 	const char *label;       /* the name, where it is not that of the ports */
-	bool hidden_by_inner; /* one µop may do both its work and that of a set inside it */
+	bool hidden_by_inner;    /* one µop may do both its work and that of a set inside it */
 };
 
 /* Which bodies may use a unit. */

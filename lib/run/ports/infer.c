@@ -26,7 +26,8 @@ static bool may_use(const struct exg_job *job, const struct exg_unit *unit)
 	case EXG_UNIT_INTEGER:
 		/* The general registers of a vector instruction in memory form are its address. */
 		return !(uses & VECTOR_FILES) ||
-		       (uses & EXG_USES_GENERAL && (job->setup.hand_written || !job->touches_memory));
+		       (uses & EXG_USES_GENERAL &&
+		        (job->setup.hand_written || !job->touches_memory));
 	case EXG_UNIT_MEMORY:
 		return job->touches_memory;
 	case EXG_UNIT_SHARED:
@@ -43,7 +44,7 @@ static unsigned tested_instructions(const struct exg_job *job)
 }
 
 static bool is_microcoded(const struct exg_family *family, const struct exg_job *job,
-			  struct exg_slots slots)
+                          struct exg_slots slots)
 {
 	return slots.count * job->count > family->most_decoded * tested_instructions(job);
 }
@@ -51,12 +52,12 @@ static bool is_microcoded(const struct exg_family *family, const struct exg_job 
 /* A slot holds at most one µop for each unit, and without microcode an instruction loads and
  * stores once. A cost above that comes from µops that the core binds to a port early. */
 static int most_uops(const struct exg_family *family, const struct exg_job *job,
-		     struct exg_slots slots, const struct exg_unit *unit)
+                     struct exg_slots slots, const struct exg_unit *unit)
 {
 	if (unit->kind == EXG_UNIT_MEMORY && !is_microcoded(family, job, slots))
 		return (int)((tested_instructions(job) + job->count - 1) / job->count);
 	bool split = family->splits_512 && job->setup.uses & EXG_USES_ZMM &&
-		     unit->kind == EXG_UNIT_VECTOR;
+	             unit->kind == EXG_UNIT_VECTOR;
 
 	return (int)slots.count * (split ? 2 : 1);
 }
@@ -64,7 +65,7 @@ static int most_uops(const struct exg_family *family, const struct exg_job *job,
 /* While microcode is dispatched, the integer and load streams run dry as if it used all their
  * ports. The vector unit has a queue to live on. */
 static bool can_be_pressed(const struct exg_family *family, const struct exg_job *job,
-			   struct exg_slots slots, const struct exg_unit *unit)
+                           struct exg_slots slots, const struct exg_unit *unit)
 {
 	return !is_microcoded(family, job, slots) ||
 	       (unit->kind != EXG_UNIT_INTEGER && unit->kind != EXG_UNIT_MEMORY);
@@ -119,7 +120,7 @@ static void press_unit(struct exg_inference *inference, size_t number, int most,
 }
 
 static void study_unit(struct exg_inference *inference, const struct exg_job *job,
-		       struct exg_slots slots, size_t number, struct findings *found)
+                       struct exg_slots slots, size_t number, struct findings *found)
 {
 	const struct exg_unit *unit = inference->family->units[number];
 	int most = most_uops(inference->family, job, slots, unit), pressures[EXG_MOST_BLOCKERS];
@@ -219,8 +220,9 @@ void exg_infer(struct exg_inference *inference, const struct exg_job *job,
 		infer_ports(inference, job, slots, result);
 	if (inference->bench.shared)
 		result->outcome = EXG_OUTCOME_SHARED;
-	if (result->outcome != EXG_OUTCOME_OK)
-		result->spread = fmax(result->spread, fmax(1, result->value / 2));
+	/* Another thread may have taken half of every cycle's slots, the padding's too. */
+	if (inference->bench.shared || !inference->dispatch.proven)
+		result->spread = fmax(result->value, 1);
 }
 
 bool exg_inference_prepare(struct exg_inference *inference)

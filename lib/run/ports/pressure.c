@@ -75,7 +75,7 @@ static int judge(struct exg_cost least)
 /* A scheduler's imperfections can only add to a cost. So one trial can prove that the ports are
  * not needed, but it takes two that agree, or the least of all, to say that they are. */
 int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, double width,
-		 const struct exg_blocker *blocker, struct exg_rates rates)
+                 const struct exg_blocker *blocker, struct exg_rates rates)
 {
 	size_t usable[EXG_STREAMS_PER_BLOCKER];
 	size_t streams = usable_streams(subject, width, blocker, rates, usable);
@@ -91,7 +91,7 @@ int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, dou
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, blocker->streams[which], rate,
-				  stream_length(subject, width, rate, trial), &cost))
+		                  stream_length(subject, width, rate, trial), &cost))
 			return EXG_UNKNOWN_PRESSURE;
 		bool agrees = trial > 0 && both_show(least, cost, uops_allowed(least));
 

@@ -112,7 +112,7 @@ struct exg_port_use exg_sets_explain(const struct exg_unit *unit, const int *pre
 }
 
 static bool is_in_doubt(const struct exg_unit *unit, const int *pressures,
-			const struct exg_port_use *use, int most, size_t blocker)
+                        const struct exg_port_use *use, int most, size_t blocker)
 {
 	unsigned missing = exg_blocker_set(&unit->blockers[blocker]);
 	bool covered = uops_inside(use, ~0u) >= most;
@@ -171,14 +171,14 @@ void exg_sets_print(const struct exg_unit *unit, const struct exg_port_use *use,
 }
 
 void exg_sets_print_doubts(const struct exg_unit *unit, const int *pressures,
-			   const struct exg_port_use *use, int most, struct exg_buffer *text)
+                           const struct exg_port_use *use, int most, struct exg_buffer *text)
 {
 	bool doubted[EXG_MOST_BLOCKERS];
 	size_t size = exg_unit_size(unit);
 
 	for (size_t i = 0; i < size; i++)
 		doubted[i] = is_in_doubt(unit, pressures, use, most, i) ||
-			     is_hidden(&unit->blockers[i], use);
+		             is_hidden(&unit->blockers[i], use);
 	for (size_t i = 0; i < size; i++) {
 		unsigned set = exg_blocker_set(&unit->blockers[i]);
 		bool implied = false;

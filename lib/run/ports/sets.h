@@ -26,6 +26,6 @@ void exg_sets_print(const struct exg_unit *unit, const struct exg_port_use *use,
 /* Names the sets of which the use may say too little: for want of their pressure, one of its sets
  * may be too wide, or it may lack some of the `most` µops that there can be. */
 void exg_sets_print_doubts(const struct exg_unit *unit, const int *pressures,
-			   const struct exg_port_use *use, int most, struct exg_buffer *text);
+                           const struct exg_port_use *use, int most, struct exg_buffer *text);
 
 #endif

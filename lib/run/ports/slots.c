@@ -115,7 +115,7 @@ static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
 /* Microcode, taken branches and slow units leave slots empty. Other instructions in the body add
  * their own, and those that keep the x87 stack level are no plain moves. */
 static bool may_include_others(const struct exg_family *family, const struct exg_dispatch *dispatch,
-			       const struct exg_subject *subject, struct exg_cost cost)
+                               const struct exg_subject *subject, struct exg_cost cost)
 {
 	unsigned count = slots_allowed(cost);
 	uint32_t uses = subject->setup.uses;
