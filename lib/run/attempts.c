@@ -92,7 +92,9 @@ static void refuse_as_unsettled(struct exg_result *merged, const struct group *a
 		exg_result_fail(merged, EXG_OUTCOME_UNSETTLED,
 		                "unsettled: attempts gave %.3g to %.3g", low, high);
 	else
-		exg_result_fail(merged, EXG_OUTCOME_UNSETTLED, "unsettled: attempts did not agree");
+		exg_result_fail(merged, EXG_OUTCOME_UNSETTLED, "unsettled: %s",
+		                merged->inferred ? "attempts gave different ports"
+		                                 : "the samples did not agree");
 }
 
 /* An inference is right or wrong, so nearly all attempts must give the same. */
@@ -148,7 +150,8 @@ static struct exg_result give_up(const struct group *all, const struct exg_resul
 	return merged;
 }
 
-/* Another thread only adds time, so the lowest disturbed attempt is the one to keep. */
+/* Another thread only adds time, so the lowest disturbed attempt is the one to keep.
+ * An inference errs both ways, and there it is the last. */
 static void keep(struct exg_attempts *attempts, const struct exg_result *result)
 {
 	bool shared = result->outcome == EXG_OUTCOME_SHARED;
@@ -157,7 +160,7 @@ static void keep(struct exg_attempts *attempts, const struct exg_result *result)
 	attempts->history.exact |= !shared && !result->upper;
 	for (size_t i = 0; shared && i < attempts->count; i++)
 		if (attempts->items[i].outcome == EXG_OUTCOME_SHARED) {
-			if (result->value < attempts->items[i].value ||
+			if (result->inferred || result->value < attempts->items[i].value ||
 			    isnan(attempts->items[i].value))
 				attempts->items[i] = *result;
 			return;

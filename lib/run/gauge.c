@@ -8,7 +8,7 @@
 #include "run/harness.h"
 
 enum {
-	CHAIN_ITERATIONS = 90,
+	CHAIN_ITERATIONS = 75,
 	MULTIPLY_CYCLES = 3, /* no x86-64 core takes fewer */
 	POWER_ITERATIONS = 50,
 	READINGS_TO_RELAX = 4096,
@@ -122,7 +122,7 @@ void exg_gauge_init(struct exg_gauge *gauge, const char *cpu)
 			if (exg_has_word(known_cores[k].cpus, cpu))
 				exg_canary_init(&gauge->canaries[i], known_cores[k].widths[i]);
 	}
-	for (int i = 0; i < (gauge->canaries[0].known_best > 0 ? 2 : 4 * READINGS_PER_REVIEW); i++)
+	for (int i = 0; i < (gauge->canaries[0].known_best > 0 ? 2 : 8 * READINGS_PER_REVIEW); i++)
 		exg_gauge_read(gauge);
 }
 
@@ -131,31 +131,25 @@ static double ticks_each(const struct exg_gauge *gauge, uint64_t ticks, uint64_t
 	return fmax((double)ticks - gauge->overhead, 1) / (double)count;
 }
 
+/* The streams take turns, so that a sample has one before it and the other after it. */
 struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
 {
 	const uint64_t links = CHAIN_ITERATIONS * EXG_CHAIN_LINKS;
-	double slots[EXG_CANARIES];
-
-	slots[0] = ticks_each(gauge, streams[0].run(streams[0].iterations),
-	                      streams[0].iterations * EXG_STREAM_SLOTS);
+	size_t turn = gauge->readings++ % EXG_CANARIES;
+	uint64_t iterations = streams[turn].iterations;
+	double slot =
+		ticks_each(gauge, streams[turn].run(iterations), iterations * EXG_STREAM_SLOTS);
 	double chain = ticks_each(gauge, exg_chain_of_adds(CHAIN_ITERATIONS), links);
-
-	slots[1] = ticks_each(gauge, streams[1].run(streams[1].iterations),
-	                      streams[1].iterations * EXG_STREAM_SLOTS);
-	struct exg_conditions now = {chain, fabs(chain / gauge->last_chain - 1) <= STEADY};
+	bool quiet = fabs(chain / gauge->last_chain - 1) <= STEADY &&
+	             exg_canary_is_quiet(&gauge->canaries[turn], slot / chain);
 
 	gauge->last_chain = chain;
-	if (now.quiet)
-		for (size_t i = 0; i < EXG_CANARIES; i++)
-			now.quiet &= exg_canary_is_quiet(&gauge->canaries[i], slots[i] / chain);
-	/* Another thread delays a chain of multiplications less, having fewer links to delay. */
-	if (!now.quiet)
-		now.ticks_per_cycle =
-			fmin(chain,
-		             ticks_each(gauge,
-		                        exg_chain_of_multiplies(CHAIN_ITERATIONS / MULTIPLY_CYCLES),
-		                        links));
-	return now;
+	if (quiet)
+		return (struct exg_conditions){chain, true};
+	/* Another thread delays a chain of multiplications less, since it has fewer links. */
+	uint64_t ticks = exg_chain_of_multiplies(CHAIN_ITERATIONS / MULTIPLY_CYCLES);
+
+	return (struct exg_conditions){fmin(chain, ticks_each(gauge, ticks, links)), false};
 }
 
 static double power_cycles(const struct exg_gauge *gauge, uint64_t iterations)

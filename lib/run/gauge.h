@@ -23,6 +23,7 @@ bool exg_canary_is_quiet(struct exg_canary *canary, double cycles_per_instructio
 struct exg_gauge {
 	double overhead; /* ticks of the clock's own reading */
 	double last_chain;
+	uint64_t readings;
 	double full_power; /* cycles a group of the power stream, at best; 0 without AVX */
 	struct exg_canary canaries[EXG_CANARIES];
 };
@@ -33,7 +34,7 @@ struct exg_conditions {
 };
 
 void exg_gauge_init(struct exg_gauge *gauge, const char *cpu);
-/* Takes about 3 µs. */
+/* Takes about 2 µs. */
 struct exg_conditions exg_gauge_read(struct exg_gauge *gauge);
 /* A core that has been running light code holds dense code back, by as much as a half, until that
  * has gone on for some milliseconds. Call this just after a quiet reading... */

@@ -22,7 +22,9 @@
 
 #define BREAKER_CYCLES (1.0 / 3)
 #define NEGLIGIBLE 0.03
+#define WHOLE_ENOUGH 0.1
 #define CLEARLY 0.08
+#define CLEAR_GAIN_CYCLES 0.7
 #define MOST_PADDED_CYCLES 500
 
 struct exg_measurer {
@@ -136,7 +138,7 @@ static bool cut_is_faster(struct exg_measurer *measurer, const struct exg_job *j
 
 	exg_code_append(cut, &job->cut);
 	return exg_timer_time(measurer->timer, cut, &job->setup, &timing) &&
-	       timing.cycles + timing.spread < (whole->cycles - whole->spread) * (1 - NEGLIGIBLE);
+	       whole->cycles - timing.cycles >= fmax(CLEAR_GAIN_CYCLES, CLEARLY * whole->cycles);
 }
 
 /* A link that is not eliminated takes a cycle, so a latency of 1 cannot be too high. */
@@ -147,6 +149,10 @@ static bool latency_is_upper(struct exg_measurer *measurer, const struct exg_job
 	if (fabs(result->value - 1) <= CLEARLY)
 		return false;
 	if (uncertain_helpers || (result->value < 1 && !job->setup.hand_written))
+		return true;
+	/* Helpers and breakers compete for ports, and that shows as a fraction of a cycle. */
+	if ((job->helpers.count || job->breakers) &&
+	    fabs(result->value - round(result->value)) > fmax(result->spread, WHOLE_ENOUGH))
 		return true;
 	if (job->cut.bytes.length == 0 || history.exact)
 		return false;
@@ -233,8 +239,8 @@ static void attempt(struct exg_measurer *measurer, const struct exg_job *job,
 static unsigned fewest_attempts(const struct exg_job *job)
 {
 	if (job->setup.hand_written)
-		return job->touches_memory ? 7 : 3;
-	return job->touches_memory && job->mode == EXG_INVERSE_THROUGHPUT ? 4 : 2;
+		return job->touches_memory ? 5 : 3;
+	return job->touches_memory && job->mode == EXG_INVERSE_THROUGHPUT ? 3 : 2;
 }
 
 void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,

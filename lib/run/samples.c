@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { FEWEST_TO_SUFFICE = 5, FEWEST_TO_SETTLE = 3 };
+enum { FEWEST = 3 };
 
 /* All relative to the value. */
 #define CLOCK_ERROR 0.005
@@ -33,7 +33,7 @@ static double middle_mean(const struct exg_samples *samples)
 
 static double middle_range(const struct exg_samples *samples)
 {
-	size_t first = samples->count / 4;
+	size_t first = (samples->count - 1) / 4;
 
 	return samples->values[samples->count - 1 - first] - samples->values[first];
 }
@@ -46,7 +46,7 @@ static bool is_within(const struct exg_samples *samples, double share)
 
 bool exg_samples_suffice(const struct exg_samples *samples)
 {
-	return samples->count >= FEWEST_TO_SUFFICE && is_within(samples, GOOD_ERROR);
+	return samples->count >= FEWEST && is_within(samples, GOOD_ERROR);
 }
 
 struct exg_estimate exg_samples_estimate(const struct exg_samples *samples)
@@ -56,7 +56,6 @@ struct exg_estimate exg_samples_estimate(const struct exg_samples *samples)
 	return (struct exg_estimate){
 		.value = value,
 		.spread = fmax(middle_range(samples) / 2, CLOCK_ERROR * value),
-		.settled =
-			samples->count >= FEWEST_TO_SETTLE && is_within(samples, TOLERABLE_ERROR),
+		.settled = samples->count >= FEWEST && is_within(samples, TOLERABLE_ERROR),
 	};
 }

@@ -187,7 +187,7 @@ void exg_space_stir_cache(void)
 	static size_t turn;
 
 	for (size_t i = turn++ % 5 * LINES_PER_WAY; i < LINES; i++)
-		lines[i][0] = 0;
+		lines[i][0]++;
 }
 
 void exg_space_find_changes(void)

@@ -11,7 +11,7 @@
 #include "run/samples.h"
 #include "run/space.h"
 
-enum { FEWEST_SAMPLES = 3, FEWEST_SHARED_SAMPLES = 9, MOST_VOID_SAMPLES = 40 };
+enum { FEWEST_SAMPLES = 3, FEWEST_SHARED_SAMPLES = 9, MOST_VOID_SAMPLES = 40, MOST_WARM_UPS = 3 };
 
 /* In seconds. */
 #define SAMPLING_TIME 0.004
@@ -118,15 +118,15 @@ static bool is_dense(const struct exg_plan *plan)
 	return (double)plan->body->bytes.length >= DENSE_BYTES_PER_CYCLE * plan->rough_cycles;
 }
 
-/* Returns whether the core was fit for the body; it warms a throttled one up. */
-static bool check_power(struct exg_timer *timer)
+/* Returns whether the core was holding the body back; if so, it should no longer be. */
+static bool lift_throttle(struct exg_timer *timer)
 {
 	if (!timer->conditions.quiet || !is_dense(&timer->plan) ||
 	    !exg_gauge_is_throttled(&timer->gauge))
-		return true;
+		return false;
 	exg_gauge_warm_up(&timer->gauge);
 	timer->conditions = exg_gauge_read(&timer->gauge);
-	return false;
+	return true;
 }
 
 static bool is_patient(const struct exg_timer *timer)
@@ -163,7 +163,7 @@ static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
 	if (outcome == EXG_SAMPLE_FAILED)
 		return false;
 	struct exg_conditions after = timer->conditions = exg_gauge_read(&timer->gauge);
-	bool quiet = check_power(timer) && before.quiet && after.quiet;
+	bool quiet = before.quiet && after.quiet;
 	double cycle = quiet ? (before.ticks_per_cycle + after.ticks_per_cycle) / 2
 	                     : fmin(before.ticks_per_cycle, after.ticks_per_cycle);
 
@@ -203,15 +203,31 @@ static void conclude(const struct sampling *sampling, struct exg_timing *timing)
 	*timing = (struct exg_timing){
 		.cycles = estimate.value,
 		.spread = estimate.spread,
-		.settled = quiet ? estimate.settled : exg_samples_suffice(samples),
+		.settled = quiet ? estimate.settled
+	                         : samples->count >= FEWEST_SHARED_SAMPLES &&
+	                                   exg_samples_suffice(samples),
 		.quiet = quiet && samples->count > 0,
 	};
+}
+
+static bool take_samples(struct exg_timer *timer, struct sampling *sampling)
+{
+	double started = exg_now() - timer->waited;
+
+	*sampling = (struct sampling){0};
+	do {
+		wait_for_quiet(timer);
+		if (!take_sample(timer, sampling))
+			return false;
+	} while (!has_enough(timer, sampling, exg_now() - timer->waited - started));
+	return true;
 }
 
 bool exg_timer_time(struct exg_timer *timer, const struct exg_code *body,
                     const struct exg_setup *setup, struct exg_timing *timing)
 {
-	struct sampling sampling = {0};
+	struct sampling sampling;
+	bool throttled = true;
 
 	wait_for_quiet(timer);
 	if (!prepare(timer, body, setup))
@@ -219,14 +235,14 @@ bool exg_timer_time(struct exg_timer *timer, const struct exg_code *body,
 	if (timer->cycles)
 		exg_counters_select(timer->cycles, 0); /* if refused, the samples are void */
 	timer->conditions = exg_gauge_read(&timer->gauge);
-	double started = exg_now() - timer->waited;
-
-	do {
-		wait_for_quiet(timer);
-		if (!take_sample(timer, &sampling))
+	for (int round = 0; throttled && round < MOST_WARM_UPS; round++) {
+		if (!take_samples(timer, &sampling))
 			return false;
-	} while (!has_enough(timer, &sampling, exg_now() - timer->waited - started));
+		throttled = lift_throttle(timer);
+	}
 	conclude(&sampling, timing);
+	timing->quiet &= !throttled;
+	timing->settled &= !throttled;
 	return true;
 }
 
