@@ -9,7 +9,7 @@
 /* Relative to the value. */
 #define AGREEMENT 0.015
 #define WIDEST_AGREEMENT 0.03
-#define WIDEST_SPREAD 0.25
+#define WIDEST_SPREAD 0.3
 /* In the value's unit: what the last printed digits of a value near 0 are worth. */
 #define SMALLEST_GAP 0.004
 #define SMALLEST_DOUBT 0.1
@@ -112,7 +112,8 @@ static bool decide_by_vote(const struct group *all, struct exg_result *decision)
 }
 
 /* Some code has several speeds, by the luck of the cache ways and ports that it gets. Bad luck only
- * adds time, so the value is the lowest one confirmed; the spread reaches the usual one. */
+ * adds time, so the value is the lowest one confirmed; the spread reaches three attempts in four.
+ */
 static bool decide_by_lowest(const struct group *all, bool last_chance, struct exg_result *decision)
 {
 	for (size_t i = 0; i < all->count && (i == 0 || last_chance); i++) {
@@ -126,7 +127,8 @@ static bool decide_by_lowest(const struct group *all, bool last_chance, struct e
 			return false;
 		struct exg_result merged = merge(&group);
 
-		merged.spread = fmax(merged.spread, fabs(median(all) - merged.value));
+		merged.spread = fmax(merged.spread,
+		                     all->members[(all->count - 1) * 3 / 4]->value - merged.value);
 		if (merged.spread > fmax(WIDEST_SPREAD * merged.value, SMALLEST_DOUBT)) {
 			if (!last_chance)
 				return false;

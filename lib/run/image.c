@@ -17,8 +17,10 @@ enum {
 	XMM_AT = 160,
 	PRESENT_AT = 512,
 
+	RAX = 0,
 	RDX = 2,
 	RSP = 4,
+	SMALL_NUMBER = 16,
 	SETTABLE_FLAGS = 0xcd5,
 	MXCSR_BITS = 0xffff,
 	FLUSH_DENORMALS = 0x8040,
@@ -31,12 +33,15 @@ static const struct {
 	uint64_t rax;
 	int64_t step;
 	uint64_t memory_word;
-	bool small_rdx; /* for a dividend's upper half */
+	uint16_t small; /* registers that hold a small number instead */
 } value_sets[EXG_VALUE_SETS] = {
-	{0x208000, 0x10100, 0x314680, false},
-	{0x2f8f00, -0x10100, 0x4000314680, false},
-	{0x12345040, 0, 0x12345040, false},
-	{0x208041, 0x10100, 0x100000314681, true},
+	{0x208000, 0x10100, 0x314680, 0},
+	{0x2f8f00, -0x10100, 0x4000314680, 0},
+	{0x12345040, 0, 0x12345040, 0},
+	{0x208041, 0x10100, 0x100000314681, 1u << RDX}, /* for dividing */
+	{0x12345040, 0x10100, 0x314680, 1u << RAX},     /* for a negated index */
+	{0x208008, 0x10100, 0x314688, 0},               /* for aligned moves at odd offsets */
+	{0x12345040, 0x10100, SMALL_NUMBER, 0},         /* for strides read from memory */
 };
 
 static const uint8_t x87_one[10] = {[7] = 0x80, 0xff, 0x3f};
@@ -82,8 +87,8 @@ static void load_general(struct exg_frame *frame, const struct exg_setup *setup,
 
 		if (i == RSP)
 			value = EXG_STACK_POINTER;
-		if (i == RDX && value_sets[set].small_rdx)
-			value = 1;
+		if (value_sets[set].small & 1u << i)
+			value = SMALL_NUMBER;
 		frame->general[i] = scalar(setup, EXG_SLOT_GENERAL + i, value);
 	}
 	frame->rflags = scalar(setup, EXG_SLOT_RFLAGS, 0) & SETTABLE_FLAGS;

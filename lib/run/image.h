@@ -6,7 +6,7 @@
 #include "run/setup.h"
 
 enum {
-	EXG_VALUE_SETS = 4,
+	EXG_VALUE_SETS = 7,
 	EXG_RFLAGS_DIRECTION = 0x400,
 	/* The sticky flags, in MXCSR and in the x87 status word alike. */
 	EXG_FP_INVALID = 1,

@@ -8,6 +8,7 @@
 #include "run/space.h"
 
 enum { LINE_BYTES = 64, RCX = 1, RSP = 4, IN_MEMORY = 16, INT3 = 0xcc };
+enum { REGISTER_COUNT_CYCLES = 2, MEMORY_COUNT_CYCLES = 10 };
 
 static unsigned unused_register(uint32_t uses)
 {
@@ -126,4 +127,9 @@ bool exg_loop_run(const struct exg_loop *loop, uint64_t *ticks, struct exg_failu
 uint64_t exg_loop_passes(const struct exg_loop *loop)
 {
 	return loop->copies * loop->iterations;
+}
+
+double exg_loop_most_cycles(const struct exg_loop *loop)
+{
+	return loop->counter == IN_MEMORY ? MEMORY_COUNT_CYCLES : REGISTER_COUNT_CYCLES;
 }

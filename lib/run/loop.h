@@ -29,5 +29,7 @@ bool exg_loops_write(struct exg_loop *loops, size_t count, const struct exg_code
 /* Runs from the frame's registers and memory as it is. */
 bool exg_loop_run(const struct exg_loop *loop, uint64_t *ticks, struct exg_failure *failure);
 uint64_t exg_loop_passes(const struct exg_loop *loop);
+/* The most that counting an iteration can add to it. */
+double exg_loop_most_cycles(const struct exg_loop *loop);
 
 #endif

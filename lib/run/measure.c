@@ -22,6 +22,8 @@
 
 #define BREAKER_CYCLES (1.0 / 3)
 #define NEGLIGIBLE 0.03
+#define STEPS_PER_CYCLE 12
+#define ROUND_ENOUGH 0.015
 #define WHOLE_ENOUGH 0.1
 #define CLEARLY 0.08
 #define CLEAR_GAIN_CYCLES 0.7
@@ -234,13 +236,22 @@ static void attempt(struct exg_measurer *measurer, const struct exg_job *job,
 		count_events(measurer, job, result);
 }
 
-/* Loads from several lines may conflict, or not, by the cache ways that the lines happen to get.
- * Nobody sweeps hand-written code by the ten thousand, so that can afford more draws. */
-static unsigned fewest_attempts(const struct exg_job *job)
+/* Code that runs unhindered takes whole cycles, or a simple fraction of one. */
+static bool is_round(const struct exg_job *job, double value)
+{
+	double steps = job->mode == EXG_LATENCY && value > 0.9 ? value : value * STEPS_PER_CYCLE;
+
+	return fabs(steps - round(steps)) <= fmin(ROUND_ENOUGH * steps, WHOLE_ENOUGH * 2);
+}
+
+/* The more that luck may have had a part in a value, the more attempts it gets. */
+static unsigned fewest_attempts(const struct exg_job *job, double value)
 {
 	if (job->setup.hand_written)
 		return job->touches_memory ? 5 : 3;
-	return job->touches_memory && job->mode == EXG_INVERSE_THROUGHPUT ? 3 : 2;
+	if (!is_round(job, value))
+		return 6;
+	return job->touches_memory && (job->mode != EXG_LATENCY || job->upper) ? 3 : 2;
 }
 
 void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
@@ -253,10 +264,10 @@ void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
 	memset(result, 0, sizeof *result);
 	exg_timer_begin(measurer->timer, fmin(wait, measurer->savings),
 	                (measurer->settings->least_instructions + instructions - 1) / instructions);
-	result->fewest_attempts = fewest_attempts(job);
-	if (result->fewest_attempts > 2)
+	if (job->touches_memory)
 		exg_space_stir_cache();
 	attempt(measurer, job, history, result);
+	result->fewest_attempts = fewest_attempts(job, result->value);
 
 	double waited = exg_timer_waited(measurer->timer);
 

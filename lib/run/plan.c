@@ -208,6 +208,7 @@ static bool try_values(struct exg_plan *plan, unsigned value_set, uint64_t fewes
 	load(plan);
 	if (!run_once(plan, &single))
 		return false;
+	plan->single_cycles = single;
 	exg_space_allow(WALKED_PAGES);
 	do {
 		double per_pass = single;
@@ -247,6 +248,21 @@ double exg_plan_passes(const struct exg_plan *plan)
 {
 	return (double)plan->repeats * (double)(exg_loop_passes(&plan->loops[EXG_LONG]) -
 	                                        exg_loop_passes(&plan->loops[EXG_SHORT]));
+}
+
+double exg_plan_short_excess(const struct exg_plan *plan, const double cycles[2])
+{
+	const struct exg_loop *loops = plan->loops;
+
+	if (plan->pass_limit || plan->repeats > 1 ||
+	    loops[EXG_LONG].copies != LONG_FACTOR * loops[EXG_SHORT].copies)
+		return 0;
+	double overhead = (LONG_FACTOR * cycles[EXG_SHORT] - cycles[EXG_LONG]) / (LONG_FACTOR - 1);
+	double explained =
+		plan->single_cycles + HARNESS_CYCLES / 2.0 +
+		(double)loops[EXG_SHORT].iterations * exg_loop_most_cycles(&loops[EXG_SHORT]);
+
+	return fmax(overhead - explained, 0) * (LONG_FACTOR - 1) / LONG_FACTOR;
 }
 
 bool exg_plan_meets_denormals(struct exg_plan *plan)

@@ -16,9 +16,10 @@ struct exg_plan {
 
 	struct exg_defaults defaults;
 	struct exg_loop loops[2];
-	double rough_cycles; /* of a pass */
-	uint64_t repeats;    /* runs of each loop that make one sample */
-	uint64_t pass_limit; /* more would leave the cache, or fault; 0 for none */
+	double rough_cycles;  /* of a pass */
+	double single_cycles; /* of a run of one pass */
+	uint64_t repeats;     /* runs of each loop that make one sample */
+	uint64_t pass_limit;  /* more would leave the cache, or fault; 0 for none */
 	bool would_fault;
 	struct exg_failure failure;
 };
@@ -27,6 +28,10 @@ struct exg_plan {
 bool exg_plan_make(struct exg_plan *plan);
 /* The passes that a sample of the long loop has more than one of the short. */
 double exg_plan_passes(const struct exg_plan *plan);
+
+/* The short loop may fall into a slower way of running than the long one, and then their difference
+ * is lower than either. From a run of each: the short one's cycles that no overhead explains. */
+double exg_plan_short_excess(const struct exg_plan *plan, const double cycles[2]);
 
 /* These two look at a body that has been planned; afterwards it must be planned again. */
 bool exg_plan_meets_denormals(struct exg_plan *plan);

@@ -9,6 +9,7 @@
 #include "run/harness.h"
 
 #define CODE_ADDRESS 0x3b7e0000u
+#define CODE_RING_BYTES 0x30000u
 #define STACK_REACH 0x800000u
 
 /* Nearly every row uses no others, so these stay mapped. */
@@ -205,6 +206,17 @@ void exg_space_restore(void)
 			memcpy(at(space.pages[i].address), space.originals[i], EXG_PAGE_BYTES);
 }
 
+/* Predictors remember code by its address. Moving on keeps one row from inheriting the last one's
+ * entries, and makes each attempt a draw of its own. */
+static size_t next_place(size_t size)
+{
+	static size_t next;
+	size_t place = next + size > CODE_RING_BYTES ? 0 : next;
+
+	next = place + size;
+	return place;
+}
+
 uint8_t *exg_space_code(uint64_t *address, size_t size)
 {
 	size_t offset = *address % EXG_PAGE_BYTES;
@@ -212,8 +224,9 @@ uint8_t *exg_space_code(uint64_t *address, size_t size)
 	if (offset + size > EXG_CODE_BYTES)
 		return NULL;
 	if (*address == 0) {
-		*address = CODE_ADDRESS;
-		return space.code;
+		offset = next_place(size);
+		*address = CODE_ADDRESS + offset;
+		return space.code + offset;
 	}
 	drop_placed_code();
 	if (*address > EXG_CODE_LIMIT - EXG_CODE_BYTES || *address < EXG_PAGE_BYTES ||

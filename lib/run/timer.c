@@ -92,11 +92,14 @@ static enum exg_sample run(struct exg_plan *plan, int loop, struct exg_counters 
 	return !finished ? EXG_SAMPLE_FAILED : valid ? EXG_SAMPLE_TAKEN : EXG_SAMPLE_VOID;
 }
 
-/* What the long loop takes more than the short one: cycles from a counter, else ticks. */
-static enum exg_sample take_difference(struct exg_timer *timer, struct sampling *sampling,
-                                       double *difference)
+/* The runs of each loop that make a sample, added up. */
+struct sample {
+	double ticks[2], counted[2];
+};
+
+static enum exg_sample run_both(struct exg_timer *timer, struct sampling *sampling,
+                                struct sample *sample)
 {
-	*difference = 0;
 	for (uint64_t i = 0; i < 2 * timer->plan.repeats; i++) {
 		int loop = i % 2 ? EXG_LONG : EXG_SHORT;
 		struct exg_counts counts = {0};
@@ -107,10 +110,21 @@ static enum exg_sample take_difference(struct exg_timer *timer, struct sampling 
 			return outcome;
 		if (!exg_misses_allow(&sampling->floors[loop], counts.misses))
 			return EXG_SAMPLE_VOID;
-		*difference += (loop == EXG_LONG ? 1 : -1) *
-		               (double)(timer->cycles ? counts.values[0] : ticks);
+		sample->ticks[loop] += (double)ticks;
+		sample->counted[loop] += (double)counts.values[0];
 	}
 	return EXG_SAMPLE_TAKEN;
+}
+
+static double cycles_per_pass(const struct exg_timer *timer, const struct sample *sample,
+                              double ticks_per_cycle)
+{
+	const struct exg_plan *plan = &timer->plan;
+	double timed[2] = {sample->ticks[0] / ticks_per_cycle, sample->ticks[1] / ticks_per_cycle};
+	const double *cycles = timer->cycles ? sample->counted : timed;
+
+	return (cycles[EXG_LONG] - cycles[EXG_SHORT] + exg_plan_short_excess(plan, timed)) /
+	       exg_plan_passes(plan);
 }
 
 static bool is_dense(const struct exg_plan *plan)
@@ -157,8 +171,9 @@ static void wait_for_quiet(struct exg_timer *timer)
 static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
 {
 	struct exg_conditions before = timer->conditions;
-	double started = exg_now(), difference;
-	enum exg_sample outcome = take_difference(timer, sampling, &difference);
+	double started = exg_now();
+	struct sample sample = {0};
+	enum exg_sample outcome = run_both(timer, sampling, &sample);
 
 	if (outcome == EXG_SAMPLE_FAILED)
 		return false;
@@ -171,8 +186,7 @@ static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
 		sampling->voided++;
 	else
 		exg_samples_add(quiet ? &sampling->quiet : &sampling->shared,
-		                difference / (timer->cycles ? 1 : cycle) /
-		                        exg_plan_passes(&timer->plan));
+		                cycles_per_pass(timer, &sample, cycle));
 	if (!quiet && is_patient(timer))
 		count_as_waiting(timer, exg_now() - started);
 	return true;
