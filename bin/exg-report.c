@@ -87,6 +87,8 @@ static struct exg_report_options read_options(int argc, char *argv[])
 	    (options.findings || options.check || options.against || options.baseline))
 		exg_usage_error("--format exegesis has clusters and no verdicts; leave out "
 		                "--inconsistencies, --unstable, --check, --baseline and --against");
+	if (options.format == EXG_REPORT_EXEGESIS && options.cpu)
+		exg_warn("--format exegesis takes its classes from the table, not from --mcpu");
 	return options;
 }
 

@@ -72,6 +72,11 @@ findings() {
 	[ "$(tr ' ' '\n' <<<"$output" | uniq -c | xargs)" = '11 unknown' ]
 }
 
+@test "a zero idiom's fraction of a cycle is no accusation, even without a bound column" {
+	[ "$(verdicts 'opcode|mode|insts|value' 'XOR32rr|latency|XOR32rr EAX EAX EAX|0.25' \
+		'XOR32rr|latency|XOR32rr EAX EAX EAX|1')" = 'unknown model-low' ]
+}
+
 @test "an upper bound below the model, and a gap beyond fusion, are disagreements" {
 	[ "$(verdicts 'opcode|mode|value|bound' 'IMUL64rr|latency|2|upper' 'ADD64rm|uops|3|exact' \
 		'RCL8rCL|uops|3|exact')" = 'model-high model-low model-high' ]

@@ -162,7 +162,10 @@ static bool take_row(struct exg_judge *judge, struct exg_row *row)
 		judged.expected = (struct exg_prediction){
 			.value = NAN, .remark = "", .no_verdict = cpu.failure};
 	if (judge->options.keep_snippets) {
-		judged.assembly = exg_pooled(&judge->pool, exg_row_get(row, EXG_COL_ASM));
+		const char *assembly = exg_row_get(row, EXG_COL_ASM);
+
+		judged.assembly = exg_pooled(
+			&judge->pool, *assembly ? assembly : exg_row_get(row, EXG_COL_INSTS));
 		if (*judged.sample.name)
 			judged.hex = exg_pooled(&judge->pool, exg_row_get(row, EXG_COL_HEX));
 	}

@@ -156,6 +156,9 @@ static void predict_instruction(const struct job *job)
 			predict_named_pair(job);
 		else
 			predict_unnamed_pair(job);
+		/* No link takes part of a cycle, whatever the row's bound says. */
+		if (job->sample->value < 1)
+			prediction->excuse_low = "a chain that runs at its throughput limit";
 		prediction->value = prediction->no_verdict ? NAN : (double)prediction->pair.latency;
 		break;
 	case EXG_INVERSE_THROUGHPUT:

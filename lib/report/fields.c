@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "yaml/carried.h"
 
 static const char *const names[EXG_FIELD_COUNT] = {
 	[EXG_FIELD_CLUSTER] = "cluster_id",
@@ -52,15 +53,24 @@ bool exg_field_is_number(size_t field)
 	       field == EXG_FIELD_UNSTABLE;
 }
 
-/* An earlier report may be the input; its own columns are made anew. */
+/* An earlier report's own columns are made anew, and exg-yaml's are for the way back to YAML. */
 bool exg_is_users_column(exg_column column)
 {
+	static const char *const others[] = {"other",
+	                                     EXG_INFO_COLUMN,
+	                                     EXG_MIN_INSTRUCTIONS_COLUMN,
+	                                     EXG_REGISTERS_COLUMN,
+	                                     EXG_SNIPPET_COLUMN,
+	                                     EXG_PER_SNIPPET_COLUMN};
 	const char *name = exg_column_name(column);
 
 	for (size_t field = 0; field < EXG_FIELD_COUNT; field++)
 		if (exg_equal_nocase(name, names[field]))
 			return false;
-	return column >= EXG_KNOWN_COLUMN_COUNT && !exg_equal_nocase(name, "other");
+	for (size_t i = 0; i < EXG_COUNT(others); i++)
+		if (exg_equal_nocase(name, others[i]))
+			return false;
+	return column >= EXG_KNOWN_COLUMN_COUNT;
 }
 
 const char *exg_number_text(double number, int decimals, struct exg_buffer *scratch)
