@@ -39,11 +39,14 @@ row() {
 	cd "$BATS_TEST_TMPDIR"
 	printf '%s\n' 'opcode|mode|src|dst|variant|value|cpu' 'IMUL64rr|latency|src1|dst||5|skylake' \
 		'IMUL64rr|throughput||||1|skylake' 'XOR32rr|latency|src1|dst||1|skylake' \
-		'XOR32rr|latency|src1|dst|idiom|0.1|skylake' | tr '|' '\t' >sweep.tsv
+		'XOR32rr|latency|src1|dst|idiom|0.1|skylake' 'INC32m|throughput||||1|skylake' \
+		'LOCK_INC32m|throughput||||18|skylake' | tr '|' '\t' >sweep.tsv
 	printf '%s\n' 'imulq %rbx, %rax' 'xorl %ecx, %edx' 'xorl %ecx, %ecx' nop >loop.s
 	run -0 exg-info --measured sweep.tsv --format tsv loop.s
 	[ "$(column_of measured_latency <<<"$output" | paste -sd,)" = '5.00,1.00,0.10,' ]
 	[ "$(column_of latency_verdict <<<"$output" | paste -sd,)" = 'model-low,match,match,' ]
+	run -0 exg-info --measured sweep.tsv --format tsv < <(printf '%s\n' 'incl (%rdi)' 'lock incl (%rdi)')
+	[ "$(column_of measured_rthroughput <<<"$output" | xargs)" = '1.00 18.00' ]
 	run -0 exg-info --measured sweep.tsv loop.s
 	[[ $output == *'for skylake'*'5.00!'*'latency src1->dst is 5.00, not 3.00'* ]]
 }

@@ -256,9 +256,7 @@ struct exg_prediction exg_predict(struct exg_model *model, const struct exg_row 
 	                  .tolerance = tolerance,
 	                  .pool = pool,
 	                  .prediction = &prediction};
-	unsigned opcode;
-	const bool known = exg_opcode_find(sample->opcode, &opcode);
-	const bool assumed = known && resolve_class(&job, opcode);
+	const bool assumed = sample->known_opcode && resolve_class(&job, sample->opcode_number);
 
 	if (!model->raw.class_count)
 		prediction.no_verdict =
@@ -267,7 +265,7 @@ struct exg_prediction exg_predict(struct exg_model *model, const struct exg_row 
 		prediction.no_verdict = "the row has no mode; give --mode";
 	else if (*sample->name)
 		predict_snippet(&job);
-	else if (!known)
+	else if (!sample->known_opcode)
 		prediction.no_verdict =
 			*sample->opcode ? "this LLVM has no such opcode" : "no opcode";
 	else

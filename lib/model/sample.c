@@ -18,13 +18,6 @@ const char *exg_pooled(struct exg_map *pool, const char *text)
 	return pool->items[number].bytes;
 }
 
-static const char *spelled_opcode(struct exg_map *pool, const char *typed)
-{
-	unsigned opcode;
-
-	return exg_opcode_find(typed, &opcode) ? exg_opcode_name(opcode) : exg_pooled(pool, typed);
-}
-
 /* An empty cell, NaN and infinity all give `otherwise`. */
 static bool read_number(const struct exg_row *row, exg_column column, double otherwise,
                         double *number, struct exg_error *error)
@@ -64,6 +57,7 @@ void exg_default_mode(struct exg_row *row, const char *mode)
 bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struct exg_map *pool,
                      struct exg_error *error)
 {
+	const char *opcode = exg_row_get(row, EXG_COL_OPCODE);
 	const char *unstable = exg_row_get(row, EXG_COL_UNSTABLE);
 	struct exg_error why;
 
@@ -71,7 +65,6 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 		return exg_fail_at(error, exg_row_origin(row),
 		                   "this table has no value column; pipe it through exg-run");
 	*sample = (struct exg_sample){
-		.opcode = spelled_opcode(pool, exg_row_get(row, EXG_COL_OPCODE)),
 		.name = exg_pooled(pool, exg_row_get(row, EXG_COL_NAME)),
 		.mode_name = exg_pooled(pool, exg_row_get(row, EXG_COL_MODE)),
 		.src = exg_pooled(pool, exg_row_get(row, EXG_COL_SRC)),
@@ -91,6 +84,9 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 		.upper = exg_equal(exg_row_get(row, EXG_COL_BOUND), "upper"),
 		.unstable = exg_equal(unstable, "1") || exg_equal_nocase(unstable, "true"),
 	};
+	sample->known_opcode = *opcode && exg_opcode_find(opcode, &sample->opcode_number);
+	sample->opcode = sample->known_opcode ? exg_opcode_name(sample->opcode_number)
+	                                      : exg_pooled(pool, opcode);
 	sample->label = *sample->config ? sample->config : make_label(sample, pool);
 	if (*sample->mode_name && !exg_mode_parse(sample->mode_name, &sample->mode, &why))
 		return exg_fail_at(error, exg_row_origin(row), "%s", why.text);

@@ -10,7 +10,9 @@
 struct exg_sample {
 	const char *opcode, *name, *mode_name, *src, *dst, *variant, *config;
 	const char *status, *bound, *method, *cpu, *reason, *note, *ports, *cluster;
-	const char *label;  /* the config, or else what src, dst and variant would make of it */
+	const char *label; /* the config, or else what src, dst and variant would make of it */
+	bool known_opcode; /* to this LLVM, by that number */
+	unsigned opcode_number;
 	enum exg_mode mode; /* EXG_MODE_COUNT when the row has none */
 	double value;       /* NAN when the row has none */
 	double spread;

@@ -35,14 +35,12 @@ static bool keep_one_cpu(struct exg_sweep *sweep, const struct exg_judged_list *
 {
 	const char *wanted = cpu && !exg_equal_nocase(cpu, "native") ? cpu : exg_host_cpu();
 	bool several = false;
-	unsigned opcode;
 
 	for (size_t i = 0; i < rows->count; i++)
 		several |= !exg_equal(rows->items[i].sample.cpu, rows->items[0].sample.cpu);
 	for (const struct exg_judged *row = rows->items; row < rows->items + rows->count; row++)
-		if ((!several || exg_equal_nocase(row->sample.cpu, wanted)) &&
-		    exg_opcode_find(row->sample.opcode, &opcode)) {
-			*EXG_PUSH(&sweep->by_opcode[opcode]) = *row;
+		if (!several || exg_equal_nocase(row->sample.cpu, wanted)) {
+			*EXG_PUSH(&sweep->by_opcode[row->sample.opcode_number]) = *row;
 			sweep->cpu = row->expected.model->cpu;
 		}
 	if (!sweep->cpu && several)
@@ -185,14 +183,18 @@ static void look_up_mode(struct query query, struct exg_measured *measured)
 	}
 }
 
+void exg_measured_clear(struct exg_measured *measured)
+{
+	*measured = (struct exg_measured){.disagreements = measured->disagreements};
+	exg_buffer_clear(&measured->disagreements);
+}
+
 void exg_sweep_look_up(const struct exg_sweep *sweep, const struct exg_inst *inst,
                        const struct exg_class *class, struct exg_measured *measured)
 {
 	struct query query = {&sweep->by_opcode[inst->opcode], class, exg_inst_shape(inst), 0,
 	                      false};
 
-	*measured = (struct exg_measured){.disagreements = measured->disagreements};
-	exg_buffer_clear(&measured->disagreements);
 	for (; query.rows->count && query.mode < EXG_MODE_COUNT; query.mode++)
 		look_up_mode(query, measured);
 }

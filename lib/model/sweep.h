@@ -19,8 +19,9 @@ struct exg_measured {
 	struct exg_buffer disagreements;                  /* in words */
 };
 
-/* From the rows of the same opcode and class whose operands are most like the instruction's.
- * measured starts zeroed, and may be used again. */
+void exg_measured_clear(struct exg_measured *measured); /* keeps the memory */
+/* Fills a cleared `measured` from the rows of the same opcode and class whose operands are most
+ * like the instruction's. */
 void exg_sweep_look_up(const struct exg_sweep *sweep, const struct exg_inst *inst,
                        const struct exg_class *class, struct exg_measured *measured);
 

@@ -31,12 +31,13 @@ static bool needs_quotes(const char *text)
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */
 static void put_text(FILE *out, const char *text, bool first)
 {
-	const char start = text[strspn(text, " ")];
 	struct exg_buffer guarded = {0};
 
 	if (!first)
 		putc_unlocked(',', out);
-	if (start && strchr("=+-@\t\r\n", start)) {
+	if (!*text)
+		return;
+	if (strspn(text + strspn(text, " "), "=+-@\t\r\n")) {
 		exg_buffer_printf(&guarded, "'%s", text);
 		text = guarded.data;
 	}

@@ -5,33 +5,39 @@
 #include "base/text.h"
 #include "yaml/carried.h"
 
-static const char *const names[EXG_FIELD_COUNT] = {
-	[EXG_FIELD_CLUSTER] = "cluster_id",
-	[EXG_FIELD_OPCODE] = "opcode_name",
-	[EXG_FIELD_CONFIG] = "config",
-	[EXG_FIELD_CLASS] = "sched_class",
-	[EXG_FIELD_MODE] = "mode",
-	[EXG_FIELD_VALUE] = "value",
-	[EXG_FIELD_SPREAD] = "spread",
-	[EXG_FIELD_EXPECTED] = "model",
-	[EXG_FIELD_VERDICT] = "verdict",
-	[EXG_FIELD_NAME] = "name",
-	[EXG_FIELD_STATUS] = "status",
-	[EXG_FIELD_BOUND] = "bound",
-	[EXG_FIELD_METHOD] = "method",
-	[EXG_FIELD_CPU] = "cpu",
-	[EXG_FIELD_REASON] = "reason",
-	[EXG_FIELD_NOTE] = "note",
-	[EXG_FIELD_DEVIATION] = "deviation",
-	[EXG_FIELD_PORTS] = "ports",
-	[EXG_FIELD_MODEL_PORTS] = "model_ports",
-	[EXG_FIELD_SRC] = "src",
-	[EXG_FIELD_DST] = "dst",
-	[EXG_FIELD_VARIANT] = "variant",
-	[EXG_FIELD_UNSTABLE] = "unstable",
-	[EXG_FIELD_MODEL_CPU] = "model_cpu",
-	[EXG_FIELD_BASELINE] = "baseline",
-	[EXG_FIELD_WHY] = "why",
+#define COPY_OF(member) true, offsetof(struct exg_judged, member)
+
+static const struct {
+	const char *name;
+	bool copied; /* from the text at that offset in the row */
+	size_t offset;
+} fields[EXG_FIELD_COUNT] = {
+	[EXG_FIELD_CLUSTER] = {"cluster_id", COPY_OF(sample.cluster)},
+	[EXG_FIELD_OPCODE] = {"opcode_name", COPY_OF(sample.opcode)},
+	[EXG_FIELD_CONFIG] = {"config", COPY_OF(sample.label)},
+	[EXG_FIELD_CLASS] = {"sched_class", false, 0},
+	[EXG_FIELD_MODE] = {"mode", COPY_OF(sample.mode_name)},
+	[EXG_FIELD_VALUE] = {"value", false, 0},
+	[EXG_FIELD_SPREAD] = {"spread", false, 0},
+	[EXG_FIELD_EXPECTED] = {"model", false, 0},
+	[EXG_FIELD_VERDICT] = {"verdict", false, 0},
+	[EXG_FIELD_NAME] = {"name", COPY_OF(sample.name)},
+	[EXG_FIELD_STATUS] = {"status", COPY_OF(sample.status)},
+	[EXG_FIELD_BOUND] = {"bound", COPY_OF(sample.bound)},
+	[EXG_FIELD_METHOD] = {"method", COPY_OF(sample.method)},
+	[EXG_FIELD_CPU] = {"cpu", COPY_OF(sample.cpu)},
+	[EXG_FIELD_REASON] = {"reason", COPY_OF(sample.reason)},
+	[EXG_FIELD_NOTE] = {"note", COPY_OF(sample.note)},
+	[EXG_FIELD_DEVIATION] = {"deviation", false, 0},
+	[EXG_FIELD_PORTS] = {"ports", COPY_OF(sample.ports)},
+	[EXG_FIELD_MODEL_PORTS] = {"model_ports", false, 0},
+	[EXG_FIELD_SRC] = {"src", COPY_OF(sample.src)},
+	[EXG_FIELD_DST] = {"dst", COPY_OF(sample.dst)},
+	[EXG_FIELD_VARIANT] = {"variant", COPY_OF(sample.variant)},
+	[EXG_FIELD_UNSTABLE] = {"unstable", false, 0},
+	[EXG_FIELD_MODEL_CPU] = {"model_cpu", false, 0},
+	[EXG_FIELD_BASELINE] = {"baseline", false, 0},
+	[EXG_FIELD_WHY] = {"why", COPY_OF(why)},
 };
 
 size_t exg_field_count(const struct exg_report *report)
@@ -43,7 +49,8 @@ const char *exg_field_name(const struct exg_report *report, size_t field)
 {
 	if (field >= EXG_FIELD_COUNT)
 		return exg_column_name(report->extras->items[field - EXG_FIELD_COUNT]);
-	return field == EXG_FIELD_EXPECTED && report->options.against ? "other" : names[field];
+	return field == EXG_FIELD_EXPECTED && report->options.against ? "other"
+	                                                              : fields[field].name;
 }
 
 bool exg_field_is_number(size_t field)
@@ -65,7 +72,7 @@ bool exg_is_users_column(exg_column column)
 	const char *name = exg_column_name(column);
 
 	for (size_t field = 0; field < EXG_FIELD_COUNT; field++)
-		if (exg_equal_nocase(name, names[field]))
+		if (exg_equal_nocase(name, fields[field].name))
 			return false;
 	for (size_t i = 0; i < EXG_COUNT(others); i++)
 		if (exg_equal_nocase(name, others[i]))
@@ -116,17 +123,11 @@ const char *exg_field_text(const struct exg_report *report, const struct exg_jud
 {
 	const struct exg_sample *sample = &row->sample;
 	const struct exg_prediction *expected = &row->expected;
-	const char *const plain[EXG_FIELD_COUNT] = {
-		[EXG_FIELD_CLUSTER] = sample->cluster, [EXG_FIELD_OPCODE] = sample->opcode,
-		[EXG_FIELD_CONFIG] = sample->label,    [EXG_FIELD_MODE] = sample->mode_name,
-		[EXG_FIELD_NAME] = sample->name,       [EXG_FIELD_STATUS] = sample->status,
-		[EXG_FIELD_BOUND] = sample->bound,     [EXG_FIELD_METHOD] = sample->method,
-		[EXG_FIELD_CPU] = sample->cpu,         [EXG_FIELD_REASON] = sample->reason,
-		[EXG_FIELD_NOTE] = sample->note,       [EXG_FIELD_PORTS] = sample->ports,
-		[EXG_FIELD_SRC] = sample->src,         [EXG_FIELD_DST] = sample->dst,
-		[EXG_FIELD_VARIANT] = sample->variant, [EXG_FIELD_WHY] = row->why,
-	};
 
+	if (field >= EXG_FIELD_COUNT)
+		return row->extras[field - EXG_FIELD_COUNT];
+	if (fields[field].copied)
+		return *(const char *const *)((const char *)row + fields[field].offset);
 	switch (field) {
 	case EXG_FIELD_CLASS:
 		return expected->class ? expected->class->name : "";
@@ -143,9 +144,6 @@ const char *exg_field_text(const struct exg_report *report, const struct exg_jud
 			return "";
 		return row->in_baseline ? "known" : "new";
 	default:
-		if (field >= EXG_FIELD_COUNT)
-			return row->extras[field - EXG_FIELD_COUNT];
-		return plain[field] ? plain[field]
-		                    : exg_number_text(number_of(row, field), decimals, scratch);
+		return exg_number_text(number_of(row, field), decimals, scratch);
 	}
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "report/fields.h"
 #include "report/grid.h"
 #include "report/info_columns.h"
@@ -243,6 +244,30 @@ static void begin_snippet(struct exg_info *info, const struct exg_snippet *snipp
 	}
 }
 
+static bool has_prefix(const struct exg_snippet *snippet, size_t index, const char *prefix)
+{
+	const struct exg_instruction *own = &snippet->instructions[index];
+
+	return exg_starts_with(own->text, prefix) ||
+	       (index && exg_ends_with(exg_opcode_name(own[-1].inst.opcode), "_PREFIX") &&
+	        exg_starts_with(own[-1].text, prefix));
+}
+
+/* The model ignores a prefix, but the cost does not. A locked form has an opcode of its own. */
+static void look_up(const struct exg_info *info, const struct exg_snippet *snippet, size_t index,
+                    struct exg_measured *measured)
+{
+	struct exg_inst inst = snippet->instructions[index].inst;
+	char locked[128];
+
+	exg_measured_clear(measured);
+	snprintf(locked, sizeof locked, "LOCK_%s", exg_opcode_name(inst.opcode));
+	if (has_prefix(snippet, index, "rep") ||
+	    (has_prefix(snippet, index, "lock") && !exg_opcode_find(locked, &inst.opcode)))
+		return;
+	exg_sweep_look_up(info->sweep, &inst, exg_model_class_of(info->model, &inst), measured);
+}
+
 void exg_info_write(struct exg_info *info, const struct exg_snippet *snippet)
 {
 	struct exg_info_line subject = {.model = info->model};
@@ -256,7 +281,7 @@ void exg_info_write(struct exg_info *info, const struct exg_snippet *snippet)
 		subject.class = exg_model_class_of(info->model, inst);
 		exg_opcode_describe(inst->opcode, &subject.opcode);
 		if (info->sweep)
-			exg_sweep_look_up(info->sweep, inst, subject.class, &subject.measured);
+			look_up(info, snippet, i, &subject.measured);
 		if (info->format == EXG_INFO_TABLE)
 			print_instruction(info, &subject, &scratch);
 		else if (info->format == EXG_INFO_TSV)
