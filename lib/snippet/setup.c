@@ -27,6 +27,7 @@ void exg_snippet_setup_clear(struct exg_snippet_setup *setup)
 	exg_buffer_clear(&setup->memory);
 	exg_buffer_clear(&setup->address);
 	exg_buffer_clear(&setup->block_text);
+	exg_map_free(&setup->block_names);
 	setup->side_codes.count = setup->blocks.count = 0;
 }
 
@@ -35,6 +36,7 @@ void exg_snippet_setup_free(struct exg_snippet_setup *setup)
 	exg_buffer_free(&setup->memory);
 	exg_buffer_free(&setup->address);
 	exg_buffer_free(&setup->block_text);
+	exg_map_free(&setup->block_names);
 	exg_buffer_free(&setup->words);
 	free(setup->side_codes.items);
 	free(setup->blocks.items);
@@ -86,10 +88,11 @@ static bool parse_decimal_or_0x(const char *text, uint64_t *value)
 static const struct exg_memory_block *find_block(const struct exg_snippet_setup *setup,
                                                  const char *name)
 {
-	for (size_t i = 0; i < setup->blocks.count; i++)
-		if (exg_equal(setup->block_text.data + setup->blocks.items[i].name, name))
-			return &setup->blocks.items[i];
-	return NULL;
+	size_t number;
+
+	return exg_map_find(&setup->block_names, name, strlen(name), &number)
+	               ? &setup->blocks.items[number]
+	               : NULL;
 }
 
 static bool define_block(struct exg_snippet_setup *setup, const struct request *request,
@@ -97,7 +100,7 @@ static bool define_block(struct exg_snippet_setup *setup, const struct request *
 {
 	const char *name = request->words[0], *digits = exg_hex_digits(request->words[2], error);
 	struct exg_buffer *text = &setup->block_text;
-	struct exg_memory_block block = {.name = text->length};
+	struct exg_memory_block block = {.fill = text->length};
 
 	if (!digits)
 		return false;
@@ -111,8 +114,7 @@ static bool define_block(struct exg_snippet_setup *setup, const struct request *
 		                request->words[1], EXG_MAX_MEMORY_BYTES);
 	if (find_block(setup, name))
 		return exg_fail(error, "'%.40s' is defined twice; rename one", name);
-	exg_buffer_add(text, name, strlen(name) + 1);
-	block.fill = text->length;
+	exg_map_add(&setup->block_names, name, strlen(name));
 	for (size_t end = strlen(digits); end; end -= 2) {
 		int byte = exg_hex_digit(digits[end - 2]) << 4 | exg_hex_digit(digits[end - 1]);
 
@@ -242,14 +244,21 @@ static bool holds(const struct exg_region *region, size_t line)
 	return line > region->begin && line <= region->end;
 }
 
-static bool bears_on(size_t line, const struct exg_regions *regions, const struct exg_region *own)
+/* A pass down the source that knows how far the regions begun so far reach. */
+struct sweep {
+	const struct exg_regions *regions;
+	size_t next, reach;
+};
+
+static bool is_in_a_region(struct sweep *sweep, size_t line)
 {
-	if (!own || holds(own, line))
-		return true;
-	for (size_t i = 0; i < regions->count && regions->items[i].begin < line; i++)
-		if (holds(&regions->items[i], line))
-			return false;
-	return true;
+	const struct exg_regions *regions = sweep->regions;
+
+	for (; sweep->next < regions->count && regions->items[sweep->next].begin < line;
+	     sweep->next++)
+		if (regions->items[sweep->next].end > sweep->reach)
+			sweep->reach = regions->items[sweep->next].end;
+	return sweep->next && line <= sweep->reach;
 }
 
 /* Blocks come first, so that they can be mapped from anywhere. Later values replace earlier. */
@@ -268,12 +277,16 @@ bool exg_snippet_setup_read(struct exg_snippet_setup *setup, const struct exg_so
 {
 	setup->side_codes.count = 0;
 	for (enum pass pass = BLOCKS; pass < PASSES; pass++) {
+		struct sweep sweep = {.regions = regions};
+
 		for (size_t i = 0; i < source->annotated_count; i++) {
 			size_t line = source->annotated[i];
 			enum exg_annotation annotation = source->items[line].annotation;
 
-			if (forms[annotation].apply && pass_of(annotation, line > last) == pass &&
-			    bears_on(line, regions, own) && !apply(setup, source, line, error))
+			if (!forms[annotation].apply || pass_of(annotation, line > last) != pass ||
+			    (own && !holds(own, line) && is_in_a_region(&sweep, line)))
+				continue;
+			if (!apply(setup, source, line, error))
 				return false;
 		}
 	}

@@ -2,6 +2,7 @@
 #ifndef EXG_SNIPPET_SETUP_H
 #define EXG_SNIPPET_SETUP_H
 
+#include "base/map.h"
 #include "snippet/regions.h"
 #include "snippet/values.h"
 
@@ -15,7 +16,7 @@ struct exg_side_code {
 };
 
 struct exg_memory_block {
-	size_t name, fill; /* into block_text; the fill is hex, in memory order */
+	size_t fill; /* into block_text: hex, in memory order */
 	uint64_t size;
 };
 
@@ -31,6 +32,7 @@ struct exg_snippet_setup {
 		struct exg_memory_block *items;
 		size_t count, capacity;
 	} blocks;
+	struct exg_map block_names;
 	struct exg_buffer block_text, words;
 };
 
