@@ -169,7 +169,8 @@ exg_units exg_units_of_key(const struct exg_model *model, const char *key,
 	if (translated.length)
 		ports = translated.data;
 	*evidence = EXG_COUNTS_CYCLES;
-	if (!find_counter(model, ports, &units, evidence) && !units)
+	/* A key like ADLPPort05_11 is numbered as its event is, even where a resource is not. */
+	if (!find_counter(model, ports, &units, evidence) && (!units || strchr(key, '_')))
 		units = exg_units_of_ports(model, ports);
 	exg_buffer_free(&translated);
 	return units;
