@@ -84,6 +84,8 @@ labels() {
 	[[ $output == "exg-cluster: stdin:3: value is '2 cycles', which is not a number"* ]]
 	run -1 exg-cluster < <(table opcode,hex A,90)
 	[[ $output == *'pipe it through exg-run' ]]
+	run -1 exg-cluster < <(table opcode,mode,value A,latncy,1)
+	[[ $output == *"stdin:2: unknown mode 'latncy'; did you mean latency"* ]]
 	run -1 exg-cluster </dev/null
 	[ "$output" = 'exg-cluster: stdin: the input is empty' ]
 	run -1 exg-cluster "$BATS_TEST_TMPDIR"

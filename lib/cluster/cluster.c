@@ -95,12 +95,27 @@ static bool add_point(struct exg_clustering *clustering, uint32_t machine, uint3
 	return exg_space_add(space, &clustering->coordinates, group);
 }
 
+/* A mistyped mode would quietly be clustered apart. In other tables it may mean anything. */
+static bool check_mode(const struct exg_cluster_options *options, const struct exg_row *row,
+                       struct exg_error *error)
+{
+	const char *name = exg_row_get(row, EXG_COL_MODE);
+	struct exg_error unknown;
+	enum exg_mode mode;
+
+	return !*name || options->column_count || !exg_row_has(row, EXG_COL_OPCODE) ||
+	       exg_mode_parse(name, &mode, &unknown) ||
+	       exg_fail_at(error, exg_row_origin(row), "%s", unknown.text);
+}
+
 static bool place_row(struct exg_clustering *clustering, const struct exg_row *row,
                       struct place *place, struct exg_error *error)
 {
 	const struct exg_cluster_options *options = clustering->options;
 	bool named = *exg_row_get(row, EXG_COL_OPCODE) || *exg_row_get(row, EXG_COL_NAME);
 
+	if (!check_mode(options, row, error))
+		return false;
 	if (!named && (options->merge_modes || options->algorithm == EXG_NAIVE))
 		return exg_fail_at(error, exg_row_origin(row),
 		                   "this row has no opcode or name, which %s goes by",

@@ -126,10 +126,13 @@ static void grow_cluster(struct dbscan *scan, uint32_t first)
 	for (uint32_t next = 0; next < scan->queued;) {
 		uint32_t end = scan->queued, waiting = end - next;
 
-		if (waiting > SHORT_QUEUE && drain_from_outside(scan, next))
-			next = end;
-		else if (waiting > SHORT_QUEUE)
-			end = next + waiting / STEPS_PER_QUEUE;
+		/* On a line, every search is short. */
+		if (waiting > SHORT_QUEUE && scan->points->dimensions > 1) {
+			if (drain_from_outside(scan, next))
+				next = end;
+			else
+				end = next + waiting / STEPS_PER_QUEUE;
+		}
 		while (next < end)
 			add_neighbours(scan, scan->queue[next++]);
 	}

@@ -130,7 +130,7 @@ static void decode_bytes(const unsigned char *bytes, size_t length, struct exg_b
 		if (valid)
 			exg_buffer_add(utf8, bytes + at, valid);
 		else
-			put_character(utf8, byte < 0xa0 ? windows_1252[byte - 0x80] : byte);
+			put_character(utf8, byte < 0xa0 ? windows_1252[byte % 32] : byte);
 		at += valid ? valid : 1;
 	}
 }

@@ -1,11 +1,11 @@
 #include "report/exegesis.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "table/store.h"
 #include "yaml/carried.h"
 #include "yaml/listing.h"
 #include "yaml/measurements.h"
@@ -13,13 +13,18 @@
 /* Every number up to the highest costs two lines, even if no row has it. */
 #define MAX_CLUSTER (1u << 24)
 
+/* A row's parts stand one after another in the arena: its code, the cells that follow the code's
+ * listing, and as doubles its count of uops and its value for each key known by then. */
 struct member {
-	uint64_t cluster, order;
-	size_t row;
+	uint64_t order;
+	size_t offset;
+	uint32_t cluster, code_length, cells_length;
+	uint16_t value_count;
+	bool has_code, is_uops;
 };
 
 struct clusters {
-	struct exg_store rows;
+	struct exg_buffer arena;
 	struct {
 		struct member *items;
 		size_t count, capacity;
@@ -28,51 +33,8 @@ struct clusters {
 	struct exg_measurement_keys error_keys; /* the header, when every row is an error */
 	exg_column snippet;
 	struct exg_lister *lister;
-	struct exg_buffer line, text, code;
+	struct exg_buffer line, text;
 };
-
-static exg_column code_column(const struct clusters *clusters, const struct exg_row *row)
-{
-	return exg_row_has(row, clusters->snippet) ? clusters->snippet : EXG_COL_HEX;
-}
-
-static bool add_row(struct clusters *clusters, const struct exg_row *row, struct exg_error *error)
-{
-	const char *cluster = exg_row_get(row, EXG_COL_CLUSTER);
-	struct member member = {.row = clusters->rows.count};
-
-	if (!exg_row_has(row, EXG_COL_CLUSTER))
-		return exg_fail_at(
-			error, exg_row_origin(row),
-			"this format lists clusters; pipe the table through exg-cluster");
-	if (exg_equal(cluster, "error"))
-		return exg_measurement_key_count(&clusters->error_keys) ||
-		       exg_measurement_keys_add(&clusters->error_keys, row, error);
-	if (!exg_measurement_keys_add(&clusters->keys, row, error))
-		return false;
-	if (exg_equal(cluster, "noise"))
-		return true;
-	if (!exg_parse_unsigned(cluster, 10, &member.cluster) || member.cluster > MAX_CLUSTER)
-		return exg_fail_at(error, exg_row_origin(row),
-		                   "cluster '%.40s' is not noise, error or a number up to %u",
-		                   cluster, MAX_CLUSTER);
-	if (!exg_parse_unsigned(exg_row_get(row, EXG_COL_CLUSTER_ORDER), 10, &member.order))
-		member.order = 0;
-	*EXG_PUSH(&clusters->members) = member;
-	exg_store_add(&clusters->rows, row);
-	return true;
-}
-
-static int compare_members(const void *a, const void *b)
-{
-	const struct member *left = a, *right = b;
-
-	if (left->cluster != right->cluster)
-		return left->cluster < right->cluster ? -1 : 1;
-	if (left->order != right->order)
-		return left->order < right->order ? -1 : 1;
-	return left->row < right->row ? -1 : 1;
-}
 
 /* llvm-exegesis quotes only for a comma. This also keeps a cell from breaking its row, and
  * from being run as a formula. */
@@ -91,43 +53,115 @@ static void put_text(struct exg_buffer *line, const char *text)
 	exg_buffer_puts(line, quoted ? "\"" : "");
 }
 
-static bool put_name(struct clusters *clusters, const struct exg_row *row, struct exg_error *error)
+static void keep_value(struct exg_buffer *arena, const struct exg_row *row, const char *key)
 {
-	exg_column column = code_column(clusters, row);
-	const char *hex = exg_row_get(row, column);
+	struct exg_pair_text found;
+	double value;
 
-	if (!exg_row_has(row, column)) {
-		put_text(&clusters->line, exg_row_get(row, EXG_COL_OPCODE));
-		return true;
-	}
-	exg_buffer_clear(&clusters->code);
-	exg_buffer_clear(&clusters->text);
-	if (!exg_buffer_add_from_hex(&clusters->code, hex, strlen(hex)))
+	if (!exg_measurement_find(row, key, &found) || !exg_pair_number(&found, &value))
+		value = NAN;
+	exg_buffer_add(arena, &value, sizeof value);
+}
+
+static bool keep_parts(struct clusters *clusters, struct member *member, const struct exg_row *row,
+                       struct exg_error *error)
+{
+	exg_column code = exg_row_has(row, clusters->snippet) ? clusters->snippet : EXG_COL_HEX;
+	const char *hex = exg_row_get(row, code);
+	struct exg_buffer *arena = &clusters->arena;
+
+	member->offset = arena->length;
+	member->has_code = exg_row_has(row, code);
+	if (!exg_buffer_add_from_hex(arena, hex, strlen(hex)))
 		return exg_fail_at(error, exg_row_origin(row),
 		                   "%s must be an even number of hex digits",
-		                   exg_column_name(column));
+		                   exg_column_name(code));
+	member->code_length = (uint32_t)(arena->length - member->offset);
 
-	bool whole = exg_list_code(clusters->lister, (const unsigned char *)clusters->code.data,
-	                           clusters->code.length, &clusters->text);
+	if (!member->has_code)
+		put_text(arena, exg_row_get(row, EXG_COL_OPCODE));
+	put_text(arena, exg_row_get(row, EXG_COL_CONFIG));
+	put_text(arena, exg_row_get(row, EXG_COL_SCHED_CLASS));
+	member->cells_length = (uint32_t)(arena->length - member->offset) - member->code_length;
+
+	member->is_uops = exg_equal(exg_row_get(row, EXG_COL_MODE), "uops");
+	member->value_count = (uint16_t)clusters->keys.keys.count;
+	keep_value(arena, row, EXG_UOPS_KEY);
+	for (size_t i = 0; i < member->value_count; i++)
+		keep_value(arena, row, exg_measurement_key(&clusters->keys, i));
+	return true;
+}
+
+static bool add_row(struct clusters *clusters, const struct exg_row *row, struct exg_error *error)
+{
+	const char *label = exg_row_get(row, EXG_COL_CLUSTER);
+	uint64_t cluster;
+
+	if (!exg_row_has(row, EXG_COL_CLUSTER))
+		return exg_fail_at(
+			error, exg_row_origin(row),
+			"this format lists clusters; pipe the table through exg-cluster");
+	if (exg_equal(label, "error"))
+		return exg_measurement_key_count(&clusters->error_keys) ||
+		       exg_measurement_keys_add(&clusters->error_keys, row, error);
+	if (!exg_measurement_keys_add(&clusters->keys, row, error))
+		return false;
+	if (exg_equal(label, "noise"))
+		return true;
+	if (!exg_parse_unsigned(label, 10, &cluster) || cluster > MAX_CLUSTER)
+		return exg_fail_at(error, exg_row_origin(row),
+		                   "cluster '%.40s' is not noise, error or a number up to %u",
+		                   label, MAX_CLUSTER);
+
+	struct member *member = EXG_PUSH(&clusters->members);
+
+	member->cluster = (uint32_t)cluster;
+	if (!exg_parse_unsigned(exg_row_get(row, EXG_COL_CLUSTER_ORDER), 10, &member->order))
+		member->order = 0;
+	return keep_parts(clusters, member, row, error);
+}
+
+static int compare_members(const void *a, const void *b)
+{
+	const struct member *left = a, *right = b;
+
+	if (left->cluster != right->cluster)
+		return left->cluster < right->cluster ? -1 : 1;
+	if (left->order != right->order)
+		return left->order < right->order ? -1 : 1;
+	return left->offset < right->offset ? -1 : 1;
+}
+
+static void put_listing(struct clusters *clusters, const char *code, size_t length)
+{
+	exg_buffer_clear(&clusters->text);
+
+	bool whole = exg_list_code(clusters->lister, (const unsigned char *)code, length,
+	                           &clusters->text);
 
 	put_text(&clusters->line, exg_buffer_text(&clusters->text));
 	if (!whole)
 		exg_buffer_puts(&clusters->line, "; [error decoding asm snippet]");
-	return true;
 }
 
-static void put_measurement(struct exg_buffer *line, const struct exg_row *row, const char *key)
+static void put_values(struct clusters *clusters, const struct member *member, const char *values)
 {
-	bool is_port = exg_equal(exg_row_get(row, EXG_COL_MODE), "uops") &&
-	               !exg_equal(key, EXG_UOPS_KEY) && !exg_equal(key, "latency") &&
-	               !exg_equal(key, "inverse_throughput");
-	struct exg_pair_text found;
-	double value;
+	for (size_t i = 0; i < exg_measurement_key_count(&clusters->keys); i++) {
+		const char *key = exg_measurement_key(&clusters->keys, i);
+		bool is_count = exg_equal(key, EXG_UOPS_KEY);
+		double value = NAN;
 
-	if (exg_measurement_find(row, key, &found) && exg_pair_number(&found, &value))
-		exg_buffer_printf(line, ",%.2f", value);
-	else
-		exg_buffer_puts(line, is_port ? ",0.00" : ",");
+		if (is_count || i < member->value_count)
+			memcpy(&value, values + (is_count ? 0 : i + 1) * sizeof value,
+			       sizeof value);
+		if (!isnan(value))
+			exg_buffer_printf(&clusters->line, ",%.2f", value);
+		else if (member->is_uops && !is_count && !exg_equal(key, "latency") &&
+		         !exg_equal(key, "inverse_throughput"))
+			exg_buffer_puts(&clusters->line, ",0.00");
+		else
+			exg_buffer_putc(&clusters->line, ',');
+	}
 }
 
 static void write_line(struct exg_buffer *line, FILE *out)
@@ -154,42 +188,36 @@ static void write_header(struct clusters *clusters, FILE *out)
 	write_line(&clusters->line, out);
 }
 
-static bool write_row(struct clusters *clusters, const struct exg_row *row, FILE *out,
-                      struct exg_error *error)
+static void write_member(struct clusters *clusters, const struct member *member, FILE *out)
 {
-	exg_buffer_puts(&clusters->line, exg_row_get(row, EXG_COL_CLUSTER));
-	if (!put_name(clusters, row, error))
-		return false;
-	put_text(&clusters->line, exg_row_get(row, EXG_COL_CONFIG));
-	put_text(&clusters->line, exg_row_get(row, EXG_COL_SCHED_CLASS));
-	for (size_t i = 0; i < exg_measurement_key_count(&clusters->keys); i++)
-		put_measurement(&clusters->line, row, exg_measurement_key(&clusters->keys, i));
+	const char *code = clusters->arena.data + member->offset,
+		   *cells = code + member->code_length;
+
+	exg_buffer_printf(&clusters->line, "%u", member->cluster);
+	if (member->has_code)
+		put_listing(clusters, code, member->code_length);
+	exg_buffer_add(&clusters->line, cells, member->cells_length);
+	put_values(clusters, member, cells + member->cells_length);
 	write_line(&clusters->line, out);
-	return true;
 }
 
 /* Two empty lines end each cluster, also one that stabilizing emptied. */
-static bool write_clusters(struct clusters *clusters, FILE *out, struct exg_error *error)
+static void write_clusters(struct clusters *clusters, FILE *out)
 {
 	struct member *members = clusters->members.items;
 	size_t count = clusters->members.count;
-	struct exg_row *row = exg_row_new();
-	uint64_t cluster = 0;
-	bool written = true;
+	uint32_t cluster = 0;
 
-	if (count)
-		qsort(members, count, sizeof *members, compare_members);
 	write_header(clusters, out);
-	for (size_t i = 0; i < count && written && !ferror(out); i++) {
+	if (count == 0)
+		return;
+	qsort(members, count, sizeof *members, compare_members);
+	for (size_t i = 0; i < count && !ferror(out); i++) {
 		for (; cluster < members[i].cluster; cluster++)
 			fputs("\n\n", out);
-		exg_store_get(&clusters->rows, members[i].row, row);
-		written = write_row(clusters, row, out, error);
+		write_member(clusters, &members[i], out);
 	}
-	if (count && written)
-		fputs("\n\n", out);
-	exg_row_free(row);
-	return written;
+	fputs("\n\n", out);
 }
 
 static bool read_rows(struct clusters *clusters, struct exg_table_reader *in,
@@ -210,16 +238,16 @@ bool exg_report_exegesis(struct exg_table_reader *in, FILE *out, struct exg_erro
 		.snippet = exg_column_named(EXG_SNIPPET_COLUMN),
 		.lister = exg_lister_new(error),
 	};
-	bool done = clusters.lister && read_rows(&clusters, in, error) &&
-	            write_clusters(&clusters, out, error);
+	bool done = clusters.lister && read_rows(&clusters, in, error);
 
-	exg_store_free(&clusters.rows);
+	if (done)
+		write_clusters(&clusters, out);
+	exg_buffer_free(&clusters.arena);
 	free(clusters.members.items);
 	exg_measurement_keys_free(&clusters.keys);
 	exg_measurement_keys_free(&clusters.error_keys);
 	exg_lister_free(clusters.lister);
 	exg_buffer_free(&clusters.line);
 	exg_buffer_free(&clusters.text);
-	exg_buffer_free(&clusters.code);
 	return done;
 }

@@ -26,8 +26,10 @@ static void cut_text_at(struct exg_cells *cells, char separator)
 	char *start = cells->text.data, *end = start + cells->text.length;
 
 	while (start <= end && cells->count <= EXG_MAX_COLUMNS) {
-		char *stop = strchrnul(start, separator);
-		struct exg_cell *cell = EXG_PUSH(cells);
+		char *stop = *start == separator ? start : strchrnul(start, separator);
+		struct exg_cell *cell = cells->count < cells->capacity
+		                                ? &cells->items[cells->count++]
+		                                : EXG_PUSH(cells);
 
 		*cell = (struct exg_cell){start, (size_t)(stop - start)};
 		trim(cell);
@@ -81,8 +83,8 @@ static bool is_quoted(const struct exg_cell *cell)
 {
 	if (cell->length < 2 || cell->text[0] != '"' || cell->text[cell->length - 1] != '"')
 		return false;
-	for (size_t i = 1; i < cell->length - 1; i++)
-		if (cell->text[i] == '"' && (++i == cell->length - 1 || cell->text[i] != '"'))
+	for (size_t i = 1; i < cell->length - 1; i += cell->text[i] == '"' ? 2 : 1)
+		if (cell->text[i] == '"' && (i + 2 == cell->length || cell->text[i + 1] != '"'))
 			return false;
 	return true;
 }

@@ -135,11 +135,28 @@ static bool take_columns(struct exg_header *header, struct exg_cells *cells, str
 	return true;
 }
 
+/* "Sched Class" is sched_class; the names of other columns stay as they are. */
+static void join_words(struct exg_cell *cell)
+{
+	char joined[32] = "";
+	exg_column column;
+
+	if (cell->length >= sizeof joined)
+		return;
+	for (size_t i = 0; i < cell->length; i++)
+		joined[i] = (char)(cell->text[i] == ' ' ? '_' : cell->text[i]);
+	if (find_report_name(joined, &column) ||
+	    (exg_column_find(joined, &column) && column < EXG_KNOWN_COLUMN_COUNT))
+		memcpy(cell->text, joined, cell->length);
+}
+
 static bool split_names(struct exg_cells *cells, const struct exg_line *line, char delimiter)
 {
 	if (exg_cells_split(cells, line->text, line->length, delimiter) != EXG_SPLIT_WHOLE)
 		return false;
 	exg_cells_unquote(cells);
+	for (size_t i = 0; i < cells->count; i++)
+		join_words(&cells->items[i]);
 	return true;
 }
 

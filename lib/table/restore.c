@@ -148,6 +148,10 @@ bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struc
 		exg_column column = header->columns.items[i];
 		struct exg_cell *cell = &cells->items[i];
 
+		if (cell->length == 0) {
+			exg_row_append(row, column, "", 0);
+			continue;
+		}
 		if (header->from_report)
 			drop_formula_guard(cell);
 		else if (has_escapes)
@@ -156,7 +160,8 @@ bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struc
 		    !restore_decimal_point(header, cell->text, exg_row_origin(row), error))
 			return false;
 
-		const char *word = cell->length ? usual_spelling(column, cell->text) : NULL;
+		const char *word =
+			column < EXG_KNOWN_COLUMN_COUNT ? usual_spelling(column, cell->text) : NULL;
 
 		exg_row_append(row, column, word ? word : cell->text,
 		               word ? strlen(word) : cell->length);

@@ -67,21 +67,68 @@ void exg_row_reset(struct exg_row *row, struct exg_origin at)
 	memset(row->known_position, 0, sizeof row->known_position);
 }
 
+/* This and add_cell run for every cell of every row, and so call nothing while there is room. */
 static uint32_t store(struct exg_buffer *cells, const char *text, size_t length)
 {
 	size_t offset = cells->length;
 
+	if (offset + length + 2 > cells->capacity)
+		cells->data = exg_grow(cells->data, &cells->capacity, offset + length + 2, 1);
 	if (length)
-		exg_buffer_add(cells, text, length);
-	exg_buffer_putc(cells, '\0');
+		memcpy(cells->data + offset, text, length);
+	memset(cells->data + offset + length, 0, 2);
+	cells->length += length + 1;
 	return (uint32_t)offset;
+}
+
+static void add_cell(struct exg_row *row, exg_column column, size_t offset)
+{
+	if (row->count == row->capacity)
+		row->items =
+			exg_grow(row->items, &row->capacity, row->count + 1, sizeof *row->items);
+	row->items[row->count++] = (struct cell){column, (uint32_t)offset};
+	if (column < EXG_KNOWN_COLUMN_COUNT)
+		row->known_position[column] = (uint16_t)row->count;
 }
 
 void exg_row_append(struct exg_row *row, exg_column column, const char *text, size_t length)
 {
-	*EXG_PUSH(row) = (struct cell){column, store(&row->text, text, length)};
-	if (column < EXG_KNOWN_COLUMN_COUNT)
-		row->known_position[column] = (uint16_t)row->count;
+	add_cell(row, column, store(&row->text, text, length));
+}
+
+void exg_row_join(const struct exg_row *row, char terminator, struct exg_buffer *out)
+{
+	size_t start = out->length;
+
+	if (row->replaced_bytes) {
+		for (size_t i = 0; i < row->count; i++) {
+			exg_buffer_puts(out, exg_row_cell(row, i));
+			exg_buffer_putc(out, terminator);
+		}
+	} else if (row->count) {
+		exg_buffer_add(out, row->text.data, row->text.length);
+		for (size_t i = 1; i < row->count; i++)
+			out->data[start + row->items[i].offset - 1] = terminator;
+		out->data[out->length - 1] = terminator;
+	}
+}
+
+void exg_row_split(struct exg_row *row, const exg_column *columns, size_t count, const char *cells,
+                   size_t length)
+{
+	exg_buffer_add(&row->text, cells, length);
+	for (size_t i = 0, offset = 0; i < count; i++) {
+		add_cell(row, columns[i], offset);
+		offset += cells[offset] ? strlen(cells + offset) + 1 : 1;
+	}
+}
+
+bool exg_row_may_hold(const struct exg_row *row, const char *characters)
+{
+	for (; *characters; characters++)
+		if (memchr(exg_buffer_text(&row->text), *characters, row->text.length))
+			return true;
+	return false;
 }
 
 static struct cell *find(const struct exg_row *row, exg_column column)

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "base/error.h"
+#include "base/buffer.h"
 #include "table/columns.h"
 
 struct exg_row;
@@ -17,6 +17,14 @@ void exg_row_free(struct exg_row *row); /* accepts NULL */
 void exg_row_reset(struct exg_row *row, struct exg_origin at);
 /* The fast way to fill a row: it must lack the column, and text must lie outside it. */
 void exg_row_append(struct exg_row *row, exg_column column, const char *text, size_t length);
+
+/* Appends all the cells, each followed by the terminator. */
+void exg_row_join(const struct exg_row *row, char terminator, struct exg_buffer *out);
+/* Fills a row that was reset from what exg_row_join gave with NULs. */
+void exg_row_split(struct exg_row *row, const exg_column *columns, size_t count, const char *cells,
+                   size_t length);
+/* False only if no cell holds any of the characters. */
+bool exg_row_may_hold(const struct exg_row *row, const char *characters);
 
 bool exg_row_has(const struct exg_row *row, exg_column column);
 /* "" for a column that the row lacks. Valid until the row is next changed. */

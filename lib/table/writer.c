@@ -6,6 +6,8 @@
 #include "base/alloc.h"
 #include "base/buffer.h"
 
+static const char special[] = "\t\n\r\\", letters[] = "tnr\\";
+
 struct exg_table_writer {
 	FILE *stream;
 	struct {
@@ -34,8 +36,6 @@ void exg_table_writer_free(struct exg_table_writer *writer)
 
 static void put_cell(struct exg_buffer *line, const char *text, bool is_last)
 {
-	static const char special[] = "\t\n\r\\", letters[] = "tnr\\";
-
 	while (*text) {
 		size_t plain = strcspn(text, special);
 
@@ -77,7 +77,12 @@ void exg_table_write(struct exg_table_writer *writer, const struct exg_row *row)
 			put_cell(&writer->line, exg_column_name(exg_row_column(row, i)),
 			         i + 1 == width);
 	}
-	for (size_t i = 0; i < width; i++)
-		put_cell(&writer->line, exg_row_cell(row, i), i + 1 == width);
+	if (exg_row_may_hold(row, special)) {
+		for (size_t i = 0; i < width; i++)
+			put_cell(&writer->line, exg_row_cell(row, i), i + 1 == width);
+	} else if (width) {
+		exg_row_join(row, '\t', &writer->line);
+		writer->line.data[writer->line.length - 1] = '\n';
+	}
 	fwrite(exg_buffer_text(&writer->line), 1, writer->line.length, writer->stream);
 }

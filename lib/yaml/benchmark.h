@@ -43,6 +43,8 @@ static inline const char *exg_scalar_text(const struct exg_benchmark *benchmark,
 	return scalar.line ? benchmark->text.data + scalar.offset : "";
 }
 
+void exg_benchmark_free(struct exg_benchmark *benchmark);
+
 struct exg_benchmark_reader;
 
 /* Takes over the input. */

@@ -1,5 +1,6 @@
 #include "yaml/carried.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -14,8 +15,10 @@ static const exg_column carried_columns[] = {
 
 bool exg_is_machine_code(const char *hex)
 {
-	size_t digits = strspn(hex, EXG_HEX_DIGITS);
+	size_t digits = 0;
 
+	while (isxdigit((unsigned char)hex[digits]))
+		digits++;
 	return hex[digits] == '\0' && digits % 2 == 0;
 }
 

@@ -17,8 +17,6 @@
 #define EXG_UNMEASURED_REASON "unmeasured: " /* no error, yet no value */
 #define EXG_UNKNOWN_NAME_REASON "unsupported: "
 
-#define EXG_HEX_DIGITS "0123456789abcdefABCDEF"
-
 bool exg_is_machine_code(const char *hex);
 
 /* An info field that says how far a value can be trusted: "exg: bound=upper status=noisy". */

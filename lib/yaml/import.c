@@ -1,5 +1,6 @@
 #include "yaml/import.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,13 +170,23 @@ static bool read_instruction(struct exg_importer *importer, struct exg_scalar sc
 	return true;
 }
 
+static bool is_hex_value(const char *text)
+{
+	size_t length = 3;
+
+	if (strncasecmp(text, "=0x", length) != 0)
+		return false;
+	while (isxdigit((unsigned char)text[length]))
+		length++;
+	return length > 3 && text[length] == '\0';
+}
+
 static bool read_register(struct exg_importer *importer, struct exg_scalar scalar)
 {
 	const char *text = text_of(importer, scalar), *sign = text + strcspn(text, "= ");
 	struct exg_error cause;
 
-	if (sign[0] != '=' || sign[1] != '0' || (sign[2] | 0x20) != 'x' || !sign[3] ||
-	    sign[3 + strspn(sign + 3, EXG_HEX_DIGITS)])
+	if (!is_hex_value(sign))
 		return refuse(importer, scalar, "a register's value; write one like RAX=0x1");
 	exg_buffer_clear(&importer->scratch);
 	exg_buffer_add(&importer->scratch, text, (size_t)(sign - text));

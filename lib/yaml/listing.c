@@ -52,9 +52,11 @@ void exg_lister_free(struct exg_lister *lister)
 /* Whether LLVM takes a prefix for an instruction by itself depends on what follows it. */
 static bool is_all_prefixes(const unsigned char *code, size_t size)
 {
+	static const unsigned char legacy[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65,
+	                                       0x66, 0x67, 0xf0, 0xf2, 0xf3};
+
 	for (size_t i = 0; i < size; i++)
-		if ((code[i] & 0xf0) != 0x40 &&
-		    !memchr("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3", code[i], 11))
+		if ((code[i] & 0xf0) != 0x40 && !memchr(legacy, code[i], sizeof legacy))
 			return false;
 	return true;
 }
@@ -97,10 +99,17 @@ bool exg_list_code(struct exg_lister *lister, const unsigned char *code, size_t 
 
 		if (size == 0)
 			return false;
-		if (at)
-			exg_buffer_add(out, "; ", 2);
-		exg_buffer_puts(out, text);
-		at += size;
+
+		size_t text_length = strlen(text);
+		bool may_repeat = !is_all_prefixes(code + at, size);
+
+		do {
+			if (at)
+				exg_buffer_add(out, "; ", 2);
+			exg_buffer_add(out, text, text_length);
+			at += size;
+		} while (may_repeat && size <= length - at &&
+		         memcmp(code + at, code + at - size, size) == 0);
 	}
 	return true;
 }

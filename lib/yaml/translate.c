@@ -20,8 +20,9 @@ static bool parse_insts(struct exg_body *body, const char *insts)
 
 	while (*(insts += strspn(insts, "; "))) {
 		size_t length = strcspn(insts, ";");
+		struct exg_inst *inst = EXG_PUSH(body);
 
-		if (exg_exact_parse(insts, length, EXG_PUSH(body), &ignored) != EXG_EXACT_OK)
+		if (exg_exact_parse(insts, length, inst, &ignored) != EXG_EXACT_OK)
 			return false;
 		insts += length;
 	}

@@ -14,11 +14,11 @@ timed() {
 	command time -f '%e %M' -o "$scratch/$1" "${@:2}"
 }
 
-best_seconds() {
+median_seconds() {
 	for _ in 1 2 3; do
 		timed run "$@" >/dev/null
 		cut -d' ' -f1 "$scratch/run"
-	done | sort -g | sed -n 1p
+	done | sort -g | sed -n 2p
 }
 
 against_peer() {
@@ -33,7 +33,7 @@ against_peer() {
 	timed yaml exg-yaml "$yaml" | timed cluster exg-cluster |
 		timed report exg-report --format exegesis | cmp - "$scratch/peer.csv"
 	# shellcheck disable=SC2016
-	seconds=$(best_seconds sh -c 'exg-yaml "$1" | exg-cluster | exg-report --format exegesis' - "$yaml")
+	seconds=$(median_seconds sh -c 'exg-yaml "$1" | exg-cluster | exg-report --format exegesis' - "$yaml")
 	awk -v seconds="$seconds" '
 		NR == 1 { peer_seconds = $1; peer_kib = $2; next }
 		{ kib += $2 }
@@ -49,8 +49,8 @@ growth() {
 	local small large
 	analysis-input table "$1" "$2" 100000 >"$scratch/small.tsv"
 	analysis-input table "$1" "$2" 1000000 >"$scratch/large.tsv"
-	small=$(best_seconds exg-cluster "$scratch/small.tsv")
-	large=$(best_seconds exg-cluster "$scratch/large.tsv")
+	small=$(median_seconds exg-cluster "$scratch/small.tsv")
+	large=$(median_seconds exg-cluster "$scratch/large.tsv")
 	awk -v what="$1 points in $2-D" -v small="$small" -v large="$large" 'BEGIN {
 		printf "exg-cluster, %s: 1,000,000 rows take %.1f times 100,000 (target 15): %.2f s against %.2f s\n",
 			what, large / small, large, small }'

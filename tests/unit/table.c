@@ -55,7 +55,7 @@ static void saved_tables_read_like_the_clean_one(void)
 		"sep=;\n\"opcode\";\"mode\";\"value\"\n\"ADD\";\"latency\";1,5\nSUB;uops;2",
 		"\"opcode\"\t\"mode\"\t\"value\"\n\"ADD\"\t\"latency\"\t1,"
 		"5\n\"SUB\"\t\"uops\"\t2\n",
-		"opcode_name,mode,value\nADD,latency,1.5\nSUB,uops,2\n",
+		"Opcode Name,mode,value\nADD,latency,1.5\nSUB,uops,2\n",
 	};
 
 	for (size_t i = 0; i < EXG_COUNT(tables); i++)
@@ -168,11 +168,11 @@ static void rows_are_ready_as_they_arrive(void)
 
 	struct exg_table_reader *in = exg_table_open(1, (char *[]){path});
 
-	for (const char *at = file; *at; at++) {
+	for (const char *at = file, *last = ""; *at; last = at++) {
 		CHECK(write(ends[1], at, 1) == 1);
 		if (exg_table_ready(in) && CHECK(exg_table_read(in, &row, &error) == EXG_READ_OK))
 			exg_buffer_printf(&seen, "%s after %c;", exg_row_get(row, EXG_COL_VALUE),
-			                  at[-1]);
+			                  *last);
 	}
 	CHECK_TEXT(exg_buffer_text(&seen), "1 after 1;2 after 2;");
 	close(ends[1]);
