@@ -14,7 +14,7 @@ void exg_lines_free(struct exg_lines *lines)
 {
 	exg_map_free(&lines->texts);
 	exg_program_free(&lines->known);
-	exg_buffer_free(&lines->scratch);
+	exg_buffer_free(&lines->printed);
 }
 
 static bool learn(struct exg_lines *lines, const char *text, size_t length)
@@ -32,7 +32,8 @@ static bool learn(struct exg_lines *lines, const char *text, size_t length)
 	if (!exg_text_parse(text, &inst) || !exg_inst_encode(known->target, &inst, &known->bytes))
 		return false;
 	place.size = known->bytes.length - place.position;
-	exg_program_add_inst(known, &inst, NULL, place);
+	/* exg-gen writes what LLVM prints, so printing it again would only cost time. */
+	exg_program_add_inst(known, &inst, text, place);
 	exg_map_add(&lines->texts, text, length);
 	return true;
 }
@@ -81,7 +82,7 @@ bool exg_lines_exact(struct exg_lines *lines, const struct exg_source *source, s
 		   *exact = exg_source_arguments(source, line);
 	struct exg_origin at = exg_source_origin(source, line);
 	struct exg_target *target = lines->known.target;
-	struct exg_buffer *printed = &lines->scratch;
+	struct exg_buffer *printed = &lines->printed;
 	size_t start = bytes->length;
 	enum exg_exact_result parsed = exg_exact_parse(exact, strlen(exact), inst, &failure->error);
 
@@ -117,7 +118,7 @@ static bool add_exact(struct exg_lines *lines, const struct exg_source *source, 
 	if (!exg_lines_exact(lines, source, line, &inst, &program->bytes, failure))
 		return false;
 	place.size = program->bytes.length - place.position;
-	exg_program_add_inst(program, &inst, NULL, place);
+	exg_program_add_inst(program, &inst, exg_buffer_text(&lines->printed), place);
 	return true;
 }
 

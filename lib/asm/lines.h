@@ -10,8 +10,8 @@
 /* Remembers the last few thousand different lines. Start with {.known.target = ...}. */
 struct exg_lines {
 	struct exg_map texts;
-	struct exg_program known; /* a piece for each text */
-	struct exg_buffer scratch;
+	struct exg_program known;  /* a piece for each text */
+	struct exg_buffer printed; /* the last EXG-INST, as text */
 };
 
 void exg_lines_free(struct exg_lines *lines);

@@ -127,7 +127,6 @@ struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const st
 
 	exg_opcode_describe(inst->opcode, &info);
 	piece->inst = *inst;
-	piece->symbolic = text;
 	piece->uses = exg_uses_of(inst, &info);
 	piece->touches_memory = info.may_load || info.may_store;
 	find_flow(piece, &info);

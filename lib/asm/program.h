@@ -75,7 +75,7 @@ struct exg_asm_place {
  * is where its displacement leads, which may be outside the bytes. */
 struct exg_asm_piece *exg_program_add(struct exg_program *program, enum exg_piece_kind kind,
                                       struct exg_asm_place place);
-/* text is NULL unless the instruction has a symbolic operand. */
+/* With no text, the instruction is printed. */
 struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const struct exg_inst *inst,
                                            const char *text, struct exg_asm_place place);
 /* Takes the first instruction of the place. Where there is none, the piece is all of the place:

@@ -139,8 +139,12 @@ static struct exg_asm_piece *add_instruction(struct walk *walk,
 		final.prefixes = statement->inst.prefixes;
 	else
 		final = statement->inst;
-	return exg_program_add_inst(program, &final, walk->assembly->texts.data + statement->text,
-	                            place);
+
+	struct exg_asm_piece *piece = exg_program_add_inst(
+		program, &final, walk->assembly->texts.data + statement->text, place);
+
+	piece->symbolic = true;
+	return piece;
 }
 
 static bool is_jumped_over(struct walk *walk, struct exg_asm_place place)
