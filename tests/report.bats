@@ -261,6 +261,17 @@ findings() {
 	[[ $output == *'<title>OR64rr,OR32rr '[12]'</title>'* ]]
 }
 
+@test "the example confirms findings with a clock of its own" {
+	need_command cc
+	for _ in 1 2 3; do
+		run -0 --separate-stderr "$ROOT/examples/confirm-findings.sh"
+		other=$(awk '/^exg against/ { on = 1 } on && $1 == "IMUL64rr" { print $6 }' <<<"$output")
+		if between 2.7 "$other" 3.3; then break; fi
+	done
+	between 2.7 "$other" 3.3
+	[[ $output == *PAUSE*diagnosis* ]]
+}
+
 @test "bad input and bad options are refused with their cause" {
 	run -1 exg-report </dev/null
 	run -1 exg-report < <(exg-gen --opcode ADD32rr | exg-asm)
