@@ -211,6 +211,7 @@ void exg_infer(struct exg_inference *inference, const struct exg_job *job,
 	struct exg_slots slots = exg_slots_measure(&inference->bench, inference->family,
 	                                           &inference->dispatch, &inference->subject);
 
+	inference->bench.shared |= !slots.padded && !alone->quiet;
 	result->inferred = true;
 	result->value = slots.count;
 	result->spread = slots.spread;

@@ -4,7 +4,7 @@
 
 #define SOLO_ERROR 0.05
 
-enum { TRIALS = 4, LONG_STREAM = 24 };
+enum { TRIALS = 4, LONG_STREAM = 24, GROSS_ERRORS = 15 };
 
 /* In the first trial the stream takes as long as the body. That is the one in which a body whose
  * µops are bound to ports in strict rotation still overlaps with a stream on some of them.
@@ -53,10 +53,13 @@ static unsigned uops_allowed(struct exg_cost cost)
 	return (unsigned)fmax(0, floor(cost.value + slack));
 }
 
-static bool both_show(struct exg_cost a, struct exg_cost b, unsigned uops)
+/* Whether the two least costs both show none, or both lie close to one whole number. */
+static bool is_settled(const struct exg_cost least[2])
 {
-	return fabs(a.value - uops) <= EXG_WHOLE_SLACK / 2 &&
-	       fabs(b.value - uops) <= EXG_WHOLE_SLACK / 2;
+	unsigned uops = uops_allowed(least[1]);
+
+	return uops == 0 || (least[0].value >= uops - EXG_WHOLE_SLACK / 2 &&
+			     least[1].value <= uops + EXG_WHOLE_SLACK / 2);
 }
 
 /* The most µops that the ports could have taken while the body ran alone. */
@@ -65,21 +68,37 @@ static double room_on(const struct exg_blocker *blocker, const struct exg_subjec
 	return subject->cycles * exg_blocker_capacity(blocker) / subject->count * (1 + SOLO_ERROR);
 }
 
-static int judge(struct exg_cost least)
+/* Whether a cost shows that the ports are not needed, even if the timing was badly off. */
+static bool proves_none(struct exg_cost cost)
 {
-	if (exg_cost_is_sharp(least))
-		return (int)uops_allowed(least);
-	return least.value > 5 * least.error ? (int)round(least.value) : EXG_UNKNOWN_PRESSURE;
+	return cost.value + GROSS_ERRORS * cost.error < 0.95;
 }
 
-/* A scheduler's imperfections can only add to a cost. So one trial can prove that the ports are
- * not needed, but it takes two that agree, or the least of all, to say that they are. */
+static int judge(struct exg_cost cost)
+{
+	if (exg_cost_is_sharp(cost))
+		return (int)uops_allowed(cost);
+	return cost.value > 5 * cost.error ? (int)round(cost.value) : EXG_UNKNOWN_PRESSURE;
+}
+
+static void keep_two_least(struct exg_cost least[2], struct exg_cost cost)
+{
+	if (cost.value < least[0].value) {
+		least[1] = least[0];
+		least[0] = cost;
+	} else if (cost.value < least[1].value) {
+		least[1] = cost;
+	}
+}
+
+/* A scheduler's imperfections can only add to a cost, but the clock errs both ways. So the least
+ * cost that a second trial bears out is the one that counts. */
 int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, double width,
-                 const struct exg_blocker *blocker, struct exg_rates rates)
+		 const struct exg_blocker *blocker, struct exg_rates rates)
 {
 	size_t usable[EXG_STREAMS_PER_BLOCKER];
 	size_t streams = usable_streams(subject, width, blocker, rates, usable);
-	struct exg_cost least = {.value = INFINITY};
+	struct exg_cost least[2] = {{.value = INFINITY}, {.value = INFINITY}};
 	double room = room_on(blocker, subject);
 	bool had_room = false;
 
@@ -91,16 +110,15 @@ int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, dou
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, blocker->streams[which], rate,
-		                  stream_length(subject, width, rate, trial), &cost))
+				  stream_length(subject, width, rate, trial), &cost))
 			return EXG_UNKNOWN_PRESSURE;
-		bool agrees = trial > 0 && both_show(least, cost, uops_allowed(least));
-
-		if (cost.value < least.value)
-			least = cost;
+		if (proves_none(cost))
+			return 0;
+		keep_two_least(least, cost);
 		had_room |= trial > 0 && cost.value <= room + EXG_WHOLE_SLACK;
-		if (agrees || uops_allowed(least) == 0)
-			return judge(least);
+		if (trial > 0 && is_settled(least))
+			return judge(least[1]);
 	}
 	/* A cost that the ports had no room for has some other cause. */
-	return had_room ? judge(least) : EXG_UNKNOWN_PRESSURE;
+	return had_room ? judge(least[1]) : EXG_UNKNOWN_PRESSURE;
 }

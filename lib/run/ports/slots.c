@@ -10,14 +10,23 @@ enum { MOST_PADDINGS = 6, LONG_MICROCODE = 12, WIDEST_CORE = 10 };
 #define SHORT_PADDING 30
 #define WIDTH_SLACK 0.03
 
+/* A cost between two whole numbers may be either, so the higher is the safe one. */
 static unsigned slots_allowed(struct exg_cost cost)
 {
-	return (unsigned)fmax(0, floor(cost.value + EXG_WHOLE_SLACK));
+	return (unsigned)fmax(0, ceil(cost.value - EXG_WHOLE_SLACK));
 }
 
 static bool is_whole(struct exg_cost cost)
 {
 	return fabs(cost.value - slots_allowed(cost)) <= EXG_WHOLE_SLACK;
+}
+
+static bool is_better(struct exg_cost cost, struct exg_cost than)
+{
+	if (!exg_cost_is_sharp(cost))
+		return false;
+	return slots_allowed(cost) < slots_allowed(than) ||
+	       (slots_allowed(cost) == slots_allowed(than) && is_whole(cost));
 }
 
 static bool takes_one_slot(struct exg_bench *bench, const struct exg_dispatch *dispatch,
@@ -104,7 +113,7 @@ static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
 		                  (each + extra * step) * subject->count, &cost))
 			return extra > 0;
 		cost.value -= (double)subject->breakers / subject->count;
-		if (extra == 0 || (cost.value < least->value && exg_cost_is_sharp(cost)))
+		if (extra == 0 || is_better(cost, *least))
 			*least = cost;
 		if (bench->shared || is_final(family, subject, *least, extra + 1))
 			break;
@@ -138,7 +147,7 @@ struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_fam
 	    !least_cost(bench, family, dispatch, subject, &cost)) {
 		double all = ceil(dispatch->width * subject->cycles / subject->count);
 
-		return (struct exg_slots){.count = all, .spread = all * WIDTH_SLACK, .upper = true};
+		return (struct exg_slots){.count = all, .spread = ceil(all * WIDTH_SLACK), .upper = true};
 	}
 	if (!exg_cost_is_sharp(cost))
 		return (struct exg_slots){.count = fmax(1, ceil(cost.value)),
