@@ -215,6 +215,8 @@ void exg_infer(struct exg_inference *inference, const struct exg_job *job,
 	result->inferred = true;
 	result->value = slots.count;
 	result->spread = slots.spread;
+	if (!slots.padded)
+		result->spread += ceil(inference->dispatch.width * alone->spread / job->count);
 	result->upper = slots.upper || job->upper;
 	result->outcome = inference->dispatch.proven ? EXG_OUTCOME_OK : EXG_OUTCOME_UNSETTLED;
 	if (inference->dispatch.proven && !inference->bench.shared)

@@ -16,7 +16,7 @@ static double stream_length(const struct exg_subject *subject, double width, dou
                             size_t trial)
 {
 	static const double margins[TRIALS] = {0, 1.5, 2.6, 2.0};
-	double one_port = subject->slots * (subject->setup.uses & EXG_USES_ZMM ? 2 : 1);
+	double one_port = (subject->slots - subject->breakers) * (subject->setup.uses & EXG_USES_ZMM ? 2 : 1);
 	double dispatch = subject->slots / (width - rate);
 	double least = rate * fmax(subject->cycles, fmax(one_port, dispatch));
 
@@ -48,7 +48,7 @@ static size_t usable_streams(const struct exg_subject *subject, double width,
  * most of a whole instruction. So a cost may fall short of a whole number only by its error. */
 static unsigned uops_allowed(struct exg_cost cost)
 {
-	double slack = fmin(fmax(3 * cost.error, 0.1), EXG_WHOLE_SLACK);
+	double slack = fmin(fmax(5 * cost.error, 0.15), 0.4);
 
 	return (unsigned)fmax(0, floor(cost.value + slack));
 }
@@ -59,7 +59,7 @@ static bool is_settled(const struct exg_cost least[2])
 	unsigned uops = uops_allowed(least[1]);
 
 	return uops == 0 || (least[0].value >= uops - EXG_WHOLE_SLACK / 2 &&
-			     least[1].value <= uops + EXG_WHOLE_SLACK / 2);
+	                     least[1].value <= uops + EXG_WHOLE_SLACK / 2);
 }
 
 /* The most µops that the ports could have taken while the body ran alone. */
@@ -94,7 +94,7 @@ static void keep_two_least(struct exg_cost least[2], struct exg_cost cost)
 /* A scheduler's imperfections can only add to a cost, but the clock errs both ways. So the least
  * cost that a second trial bears out is the one that counts. */
 int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, double width,
-		 const struct exg_blocker *blocker, struct exg_rates rates)
+                 const struct exg_blocker *blocker, struct exg_rates rates)
 {
 	size_t usable[EXG_STREAMS_PER_BLOCKER];
 	size_t streams = usable_streams(subject, width, blocker, rates, usable);
@@ -110,7 +110,7 @@ int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, dou
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, blocker->streams[which], rate,
-				  stream_length(subject, width, rate, trial), &cost))
+		                  stream_length(subject, width, rate, trial), &cost))
 			return EXG_UNKNOWN_PRESSURE;
 		if (proves_none(cost))
 			return 0;

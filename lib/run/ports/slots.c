@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_PADDINGS = 6, LONG_MICROCODE = 12, WIDEST_CORE = 10 };
+enum { LONG_MICROCODE = 12, WIDEST_CORE = 10 };
 
 /* The padding alone takes this much longer than the body alone. */
 #define HEADROOM 1.2
@@ -80,9 +80,13 @@ static double fewest_possible(const struct exg_subject *subject)
 	return subject->setup.hand_written ? subject->instructions : 1;
 }
 
+/* The slots of the whole dispatch groups that one padded instruction fills. */
 static double padding_for(const struct exg_dispatch *dispatch, const struct exg_subject *subject)
 {
-	return dispatch->width * ceil(HEADROOM * subject->cycles / subject->count);
+	double breakers = (double)subject->breakers / subject->count;
+
+	return dispatch->width *
+	       ceil(HEADROOM * subject->cycles / subject->count + (1 + breakers) / dispatch->width);
 }
 
 static bool is_final(const struct exg_family *family, const struct exg_subject *subject,
@@ -92,30 +96,33 @@ static bool is_final(const struct exg_family *family, const struct exg_subject *
 
 	if (count <= fewest_possible(subject))
 		return true;
-	return paddings > 1 &&
-	       (count > LONG_MICROCODE || (count <= family->most_decoded && is_whole(least)));
+	if (count > LONG_MICROCODE)
+		return paddings > 2;
+	return (unsigned)paddings >= count && count <= family->most_decoded && is_whole(least);
 }
 
-/* An instruction of several slots wastes some when it falls badly in a dispatch group, so the
- * padding is varied and the least cost kept. Whole groups come first: microcode takes whole
- * groups. */
+/* Slots are wasted when an instruction falls badly in a dispatch group: one of several slots, and
+ * on Zen an MMX or x87 one. So each padding fills whole groups for one guess at the count, and the
+ * least cost is kept. Microcode takes whole groups of its own, which is the guess 0. */
 static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
-                       const struct exg_dispatch *dispatch, const struct exg_subject *subject,
-                       struct exg_cost *least)
+		       const struct exg_dispatch *dispatch, const struct exg_subject *subject,
+		       struct exg_cost *least)
 {
-	double each = padding_for(dispatch, subject);
-	double step = each > SHORT_PADDING ? dispatch->width + 1 : 1;
+	static const int guesses[] = {1, 2, 0, -1, -2, -3};
+	double groups = padding_for(dispatch, subject);
+	double growth = groups > SHORT_PADDING ? dispatch->width : 0;
 
-	for (int extra = 0; extra < MOST_PADDINGS; extra++) {
+	for (int tried = 0; tried < (int)EXG_COUNT(guesses); tried++) {
+		double each = groups + tried * growth - guesses[tried];
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, dispatch->filler, dispatch->width,
-		                  (each + extra * step) * subject->count, &cost))
-			return extra > 0;
+		                  fmax(1, each * subject->count - subject->breakers), &cost))
+			return tried > 0;
 		cost.value -= (double)subject->breakers / subject->count;
-		if (extra == 0 || is_better(cost, *least))
+		if (tried == 0 || is_better(cost, *least))
 			*least = cost;
-		if (bench->shared || is_final(family, subject, *least, extra + 1))
+		if (bench->shared || is_final(family, subject, *least, tried + 1))
 			break;
 	}
 	return true;
@@ -147,14 +154,21 @@ struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_fam
 	    !least_cost(bench, family, dispatch, subject, &cost)) {
 		double all = ceil(dispatch->width * subject->cycles / subject->count);
 
-		return (struct exg_slots){.count = all, .spread = ceil(all * WIDTH_SLACK), .upper = true};
+		return (struct exg_slots){
+			.count = all, .spread = ceil(all * WIDTH_SLACK), .upper = true};
 	}
 	if (!exg_cost_is_sharp(cost))
 		return (struct exg_slots){.count = fmax(1, ceil(cost.value)),
 		                          .spread = ceil(cost.error),
 		                          .upper = true,
 		                          .padded = true};
+	/* Less than a slot: it fused with a filler or a breaker. */
+	if (slots_allowed(cost) == 0)
+		return (struct exg_slots){.count = 1, .upper = true, .padded = true};
+	bool upper = may_include_others(family, dispatch, subject, cost);
+
 	return (struct exg_slots){.count = slots_allowed(cost),
-	                          .upper = may_include_others(family, dispatch, subject, cost),
-	                          .padded = true};
+				  .spread = upper && slots_allowed(cost) > family->most_decoded,
+				  .upper = upper,
+				  .padded = true};
 }
