@@ -212,3 +212,8 @@ bool exg_cost_is_sharp(struct exg_cost cost)
 {
 	return cost.error <= EXG_WHOLE_SLACK;
 }
+
+bool exg_cost_is_possible(struct exg_cost cost)
+{
+	return cost.value >= -fmax(EXG_WHOLE_SLACK, 3 * cost.error);
+}

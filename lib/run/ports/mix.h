@@ -61,4 +61,7 @@ bool exg_mix_cost(struct exg_bench *bench, const struct exg_subject *subject,
 /* Whether a cost's error is too small to reach another whole number. */
 bool exg_cost_is_sharp(struct exg_cost cost);
 
+/* A mix cannot outrun its own stream; a timing that says so is wrong. */
+bool exg_cost_is_possible(struct exg_cost cost);
+
 #endif

@@ -4,10 +4,11 @@
 
 #define SOLO_ERROR 0.05
 
-enum { TRIALS = 4, LONG_STREAM = 24, GROSS_ERRORS = 15 };
+enum { LONG_STREAM = 24, GROSS_ERRORS = 15 };
+enum { BALANCED, BALANCED_AGAIN, FIRST_SATURATED, TRIALS = 5 };
 
-/* In the first trial the stream takes as long as the body. That is the one in which a body whose
- * µops are bound to ports in strict rotation still overlaps with a stream on some of them.
+/* In a balanced trial the stream takes about as long as the body. Then even a body whose µops are
+ * bound to ports in strict rotation overlaps with a stream on some of them.
  *
  * In the others the stream must set the pace: not the body's own limit, nor the one port that
  * may be left for it, nor dispatch. A long stream blurs the result and may not fit, so a slow
@@ -15,15 +16,17 @@ enum { TRIALS = 4, LONG_STREAM = 24, GROSS_ERRORS = 15 };
 static double stream_length(const struct exg_subject *subject, double width, double rate,
                             size_t trial)
 {
-	static const double margins[TRIALS] = {0, 1.5, 2.6, 2.0};
-	double one_port = (subject->slots - subject->breakers) * (subject->setup.uses & EXG_USES_ZMM ? 2 : 1);
+	static const double margins[TRIALS] = {1, 1.25, 1.5, 2.6, 2.0};
+
+	if (trial < FIRST_SATURATED)
+		return margins[trial] * fmax(subject->count, round(rate * subject->cycles));
+	double one_port =
+		(subject->slots - subject->breakers) * (subject->setup.uses & EXG_USES_ZMM ? 2 : 1);
 	double dispatch = subject->slots / (width - rate);
 	double least = rate * fmax(subject->cycles, fmax(one_port, dispatch));
+	double longest = fmax(least * margins[FIRST_SATURATED], LONG_STREAM * subject->count);
 
-	if (trial == 0)
-		return fmax(subject->count, round(rate * subject->cycles));
-	return fmin(least * margins[trial], fmax(least * margins[1], LONG_STREAM * subject->count) +
-	                                            (double)trial * subject->count);
+	return fmin(least * margins[trial], longest + (double)(trial - 1) * subject->count);
 }
 
 bool exg_can_block(double rate, double width)
@@ -56,6 +59,8 @@ static unsigned uops_allowed(struct exg_cost cost)
 /* Whether the two least costs both show none, or both lie close to one whole number. */
 static bool is_settled(const struct exg_cost least[2])
 {
+	if (isinf(least[1].value))
+		return false;
 	unsigned uops = uops_allowed(least[1]);
 
 	return uops == 0 || (least[0].value >= uops - EXG_WHOLE_SLACK / 2 &&
@@ -71,7 +76,7 @@ static double room_on(const struct exg_blocker *blocker, const struct exg_subjec
 /* Whether a cost shows that the ports are not needed, even if the timing was badly off. */
 static bool proves_none(struct exg_cost cost)
 {
-	return cost.value + GROSS_ERRORS * cost.error < 0.95;
+	return cost.value < EXG_WHOLE_SLACK && cost.value + GROSS_ERRORS * cost.error < 0.95;
 }
 
 static int judge(struct exg_cost cost)
@@ -101,24 +106,29 @@ int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, dou
 	struct exg_cost least[2] = {{.value = INFINITY}, {.value = INFINITY}};
 	double room = room_on(blocker, subject);
 	bool had_room = false;
+	size_t taken = 0;
 
 	if (uops_allowed((struct exg_cost){.value = room}) == 0)
 		return 0;
 	for (size_t trial = 0; streams > 0 && trial < TRIALS && !bench->shared; trial++) {
-		size_t which = usable[trial % streams];
+		if (trial == BALANCED_AGAIN && uops_allowed(least[0]) > 0)
+			continue;
+		size_t which = usable[taken++ % streams];
 		double rate = rates.of[which];
 		struct exg_cost cost;
 
 		if (!exg_mix_cost(bench, subject, blocker->streams[which], rate,
 		                  stream_length(subject, width, rate, trial), &cost))
 			return EXG_UNKNOWN_PRESSURE;
+		if (!exg_cost_is_possible(cost))
+			continue;
 		if (proves_none(cost))
 			return 0;
 		keep_two_least(least, cost);
-		had_room |= trial > 0 && cost.value <= room + EXG_WHOLE_SLACK;
-		if (trial > 0 && is_settled(least))
+		had_room |= trial >= FIRST_SATURATED && cost.value <= room + EXG_WHOLE_SLACK;
+		if (is_settled(least))
 			return judge(least[1]);
 	}
 	/* A cost that the ports had no room for has some other cause. */
-	return had_room ? judge(least[1]) : EXG_UNKNOWN_PRESSURE;
+	return had_room && !isinf(least[1].value) ? judge(least[1]) : EXG_UNKNOWN_PRESSURE;
 }

@@ -23,9 +23,9 @@ static bool is_whole(struct exg_cost cost)
 
 static bool is_better(struct exg_cost cost, struct exg_cost than)
 {
-	if (!exg_cost_is_sharp(cost))
+	if (!exg_cost_is_sharp(cost) || !exg_cost_is_possible(cost))
 		return false;
-	return slots_allowed(cost) < slots_allowed(than) ||
+	return !exg_cost_is_possible(than) || slots_allowed(cost) < slots_allowed(than) ||
 	       (slots_allowed(cost) == slots_allowed(than) && is_whole(cost));
 }
 
@@ -95,7 +95,7 @@ static bool is_final(const struct exg_family *family, const struct exg_subject *
 	unsigned count = slots_allowed(least);
 
 	if (count <= fewest_possible(subject))
-		return true;
+		return exg_cost_is_possible(least);
 	if (count > LONG_MICROCODE)
 		return paddings > 2;
 	return (unsigned)paddings >= count && count <= family->most_decoded && is_whole(least);
@@ -105,8 +105,8 @@ static bool is_final(const struct exg_family *family, const struct exg_subject *
  * on Zen an MMX or x87 one. So each padding fills whole groups for one guess at the count, and the
  * least cost is kept. Microcode takes whole groups of its own, which is the guess 0. */
 static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
-		       const struct exg_dispatch *dispatch, const struct exg_subject *subject,
-		       struct exg_cost *least)
+                       const struct exg_dispatch *dispatch, const struct exg_subject *subject,
+                       struct exg_cost *least)
 {
 	static const int guesses[] = {1, 2, 0, -1, -2, -3};
 	double groups = padding_for(dispatch, subject);
@@ -168,7 +168,7 @@ struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_fam
 	bool upper = may_include_others(family, dispatch, subject, cost);
 
 	return (struct exg_slots){.count = slots_allowed(cost),
-				  .spread = upper && slots_allowed(cost) > family->most_decoded,
-				  .upper = upper,
-				  .padded = true};
+	                          .spread = upper && slots_allowed(cost) > family->most_decoded,
+	                          .upper = upper,
+	                          .padded = true};
 }
