@@ -87,7 +87,10 @@ static void cache_misses_void_a_sample_unless_the_code_always_has_them(void)
 	struct exg_miss_floor resident = {0}, streaming = {0};
 
 	CHECK(exg_misses_allow(&resident, 2) && exg_misses_allow(&resident, 9));
-	CHECK(!exg_misses_allow(&resident, 200));
+	CHECK(!exg_misses_allow(&resident, 200) && !exg_misses_allow(&resident, 200));
+	for (int i = 0; i < 4; i++)
+		exg_misses_allow(&resident, 200);
+	CHECK(exg_misses_allow(&resident, 200));
 	CHECK(exg_misses_allow(&streaming, 5000) && exg_misses_allow(&streaming, 5400));
 	CHECK(!exg_misses_allow(&streaming, 9000));
 }

@@ -56,12 +56,16 @@ void exg_reading_from_pages(const volatile struct perf_event_mmap_page *const *p
 	reading->valid = true;
 }
 
-/* Code may miss by design, and the harness misses now and then, so zero cannot be the test. */
+/* Code may miss by design, and the harness misses now and then, so zero cannot be the test. Each
+ * refusal raises the floor, or one lucky sample would void all that follow. */
 bool exg_misses_allow(struct exg_miss_floor *floor, uint64_t misses)
 {
 	enum { STRAY_MISSES = 32 };
 
-	if (!floor->known || misses < floor->fewest)
-		*floor = (struct exg_miss_floor){.known = true, .fewest = misses};
-	return misses <= floor->fewest + floor->fewest / 4 + STRAY_MISSES;
+	if (!floor->known || misses < floor->usual)
+		*floor = (struct exg_miss_floor){.known = true, .usual = misses};
+	if (misses <= floor->usual + floor->usual / 4 + STRAY_MISSES)
+		return true;
+	floor->usual += (misses - floor->usual) / 4;
+	return false;
 }

@@ -40,10 +40,10 @@ bool exg_reading_difference(const struct exg_reading *before, const struct exg_r
 void exg_reading_from_pages(const volatile struct perf_event_mmap_page *const *pages, size_t count,
                             uint64_t (*rdpmc)(uint32_t counter), struct exg_reading *reading);
 
-/* The fewest cache misses seen in samples of one piece of code. Start with a zeroed one. */
+/* The cache misses that one piece of code seems to need. Start with a zeroed one. */
 struct exg_miss_floor {
 	bool known;
-	uint64_t fewest;
+	uint64_t usual;
 };
 
 /* False for a sample that missed the caches clearly more often than that code must. */
