@@ -11,11 +11,11 @@ static const char help[] =
 	"Group the rows of a table by their values, and label each with its cluster.\n"
 	"\n"
 	"  -e, --epsilon E      points at most E apart are neighbours (0.1)\n"
-	"  -n, --min-points N   the fewest neighbours, itself included, of a dense point (3)\n"
+	"  -n, --min-points N   a dense point has N neighbours, itself included (3)\n"
 	"      --algorithm dbscan|naive\n"
 	"                       naive makes one cluster of each opcode and class\n"
-	"      --no-stabilize   leave an opcode and config that falls in several clusters there\n"
-	"      --merge-modes    make one point of an opcode's latency, throughput and uops\n"
+	"      --no-stabilize   let an opcode and config lie in several clusters\n"
+	"      --merge-modes    one point of an opcode's latency, throughput and uops\n"
 	"      --columns A,B    cluster these columns instead of value and ports\n"
 	"      --filter reg-only|mem-only\n"
 	"                       keep only register forms, or only memory forms\n"
@@ -23,7 +23,7 @@ static const char help[] =
 	"      --version        show the version\n"
 	"\n"
 	"Example:\n"
-	"  exg-gen --opcode 'ADD*rr' | exg-asm | exg-run | exg-cluster -e 0.1 | exg-report\n";
+	"  exg-gen --opcode 'ADD*rr' | exg-asm | exg-run | exg-cluster | exg-report\n";
 
 enum { ALGORITHM = 256, NO_STABILIZE, MERGE_MODES, COLUMNS, FILTER };
 

@@ -12,21 +12,24 @@ Take llvm-exegesis's command line, and write its YAML and CSV and exg's HTML.
 A flag has one dash or two, and its value follows = or a space.
 
   --mode latency|inverse_throughput|uops|analysis
-  --benchmarks-file FILE     the YAML to write (stdout) or to analyse; - for either stream
+  --benchmarks-file FILE    the YAML to write (stdout) or to analyse
 Measuring takes one of the first three:
   --opcode-name A,B    --opcode-index N (-1 for all)    --snippets-file FILE
   --min-instructions N, --num-repetitions N    --max-configs-per-opcode N
-  --mcpu CPU    --mattr +A,-B    --benchmark-process-cpu N    --ignore-invalid-sched-class
-Analysis takes one or both of the first two:
-  --analysis-clusters-output-file FILE    --analysis-inconsistencies-output-file FILE
-  --analysis-clustering dbscan|naive      --analysis-filter all|reg-only|mem-only
-  --analysis-clustering-epsilon E         --analysis-inconsistency-epsilon E
-  --analysis-numpoints N                  --analysis-display-unstable-clusters
+  --mcpu CPU    --mattr +A,-B    --benchmark-process-cpu N
+  --ignore-invalid-sched-class
+Analysis takes one or both of the first two; - is stdout:
+  --analysis-clusters-output-file FILE
+  --analysis-inconsistencies-output-file FILE
+  --analysis-clustering dbscan|naive    --analysis-filter all|reg-only|mem-only
+  --analysis-clustering-epsilon E       --analysis-inconsistency-epsilon E
+  --analysis-numpoints N                --analysis-display-unstable-clusters
   --analysis-override-benchmark-triple-and-cpu
+Also:
   --help    --version
 
 Example:
-  exg-exegesis -mode=latency -opcode-name=ADD32rr,IMUL64rr -benchmarks-file=latency.yaml
+  exg-exegesis -mode=latency -opcode-name=ADD32rr -benchmarks-file=add.yaml
 END
 }
 

@@ -11,7 +11,7 @@ static const char help[] =
 	"\n"
 	"      --mode M    keep only latency, inverse_throughput or uops; llvm-exegesis\n"
 	"                  reads one mode at a time, so a table of several needs this\n"
-	"      --mcpu CPU  resolve the scheduling classes of YAML for this CPU, not its own\n"
+	"      --mcpu CPU  resolve scheduling classes for this CPU, not the YAML's own\n"
 	"  -h, --help      show this text\n"
 	"      --version   show the version\n"
 	"\n"

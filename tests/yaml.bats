@@ -204,3 +204,26 @@ END
 @test "a config never becomes a formula in the clusters CSV" {
 	add | sed "s/^\(  config: *\).*/\1=1+1/" | exg-yaml | exg-cluster -n 1 | exg-report --format exegesis | grep -F ",'=1+1,"
 }
+
+@test "a long file keeps its order, and an error in it names its line" {
+	add >one.yaml
+	awk '{ lines[NR] = $0 } END {
+		for (n = 1; n <= 5000; n++) for (i = 1; i <= NR; i++) { line = lines[i]; sub(/1\.01/, n, line); print line }
+	}' one.yaml >long.yaml
+	exg-yaml long.yaml | column_of value | cmp - <(seq 5000)
+	grep -vx '\.\.\.' long.yaml | exg-yaml | column_of value | cmp - <(seq 5000)
+	run -1 --separate-stderr exg-yaml < <(sed '/value: 4000,/s/key/kay/' long.yaml)
+	[[ ${#lines[@]} == 4000 && ${stderr-} == "exg-yaml: stdin:$((3999 * 17 + 13)): unknown key 'kay'"* ]]
+}
+
+@test "a document's row comes out before the next document goes in" {
+	mkfifo in out
+	exg-yaml <in >out 3>&- &
+	exec 7>in 8<out
+	add >&7
+	read -r -t 10 _ <&8
+	read -r -t 10 opcode _ <&8
+	exec 7>&- 8<&-
+	wait $!
+	[ "$opcode" = ADD32rr ]
+}
