@@ -66,7 +66,7 @@ need_children_list() {
 }
 
 is_sealed() {
-	grep -q '^NoNewPrivs:.1' "/proc/$1/status" && grep -q '^Seccomp:.2' "/proc/$1/status"
+	grep -qs '^NoNewPrivs:.1' "/proc/$1/status" && grep -qs '^Seccomp:.2' "/proc/$1/status"
 }
 
 has_gone() {

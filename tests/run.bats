@@ -174,7 +174,8 @@ teardown() {
 
 @test "a worker in an endless loop dies with exg-run" {
 	need_children_list
-	exg-run --timeout 100 <(table 'name|hex' 'loop|ebfe') >/dev/null 2>&1 3>&- &
+	table 'name|hex' 'loop|ebfe' >in.tsv
+	exg-run --timeout 100 in.tsv >/dev/null 2>&1 3>&- &
 	pid=$!
 	worker=$(eventually workers_of "$pid")
 	eventually is_sealed "$worker"

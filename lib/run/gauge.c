@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "run/harness.h"
+#include "run/pmu/machine.h"
 
 enum {
 	CHAIN_ITERATIONS = 75,
@@ -18,7 +19,7 @@ enum {
 #define FIRST_BIN 0.05
 #define BIN_RATIO 1.01
 #define SLACK 1.045
-#define RELAXED_SLACK 1.15
+#define RELAXED_SLACK 1.22
 #define STEADY 0.015
 #define FULL_POWER 0.5
 #define POWER_SLACK 1.08
@@ -34,6 +35,7 @@ static const struct {
 	{"haswell broadwell skylake skylake-avx512 cascadelake cooperlake cannonlake", {4, 3.85}},
 	{"icelake-client icelake-server tigerlake rocketlake", {5, 3.85}},
 	{"sapphirerapids emeraldrapids graniterapids graniterapids-d", {5.8, 4.7}},
+	{"alderlake raptorlake meteorlake", {5.8, 4.7}},
 	{"znver1 znver2", {4, 3.85}},
 	{"znver3 znver4", {6, 4}},
 	{"znver5", {7.8, 4.3}},
@@ -114,12 +116,14 @@ static double measure_overhead(void)
 
 void exg_gauge_init(struct exg_gauge *gauge, const char *cpu)
 {
+	bool is_small_core = exg_this_core().kind == EXG_CORE_EFFICIENCY;
+
 	*gauge = (struct exg_gauge){.overhead = measure_overhead(),
 	                            .full_power = __builtin_cpu_supports("avx") ? FULL_POWER : 0};
 	for (size_t i = 0; i < EXG_CANARIES; i++) {
 		exg_canary_init(&gauge->canaries[i], 0);
 		for (size_t k = 0; k < EXG_COUNT(known_cores); k++)
-			if (exg_has_word(known_cores[k].cpus, cpu))
+			if (!is_small_core && exg_has_word(known_cores[k].cpus, cpu))
 				exg_canary_init(&gauge->canaries[i], known_cores[k].widths[i]);
 	}
 	for (int i = 0; i < (gauge->canaries[0].known_best > 0 ? 2 : 8 * READINGS_PER_REVIEW); i++)

@@ -58,6 +58,8 @@ bool exg_helper_time(struct exg_helper_memory *memory, struct exg_timer *timer,
 	loop->settled &=
 		again.settled && fabs(loop->cycles - again.cycles) <= TOLERANCE * loop->cycles;
 	loop->cycles = (loop->cycles + again.cycles) / 2;
+	/* Another thread would hardly leave a whole number of cycles, twice. */
+	loop->quiet |= loop->settled && fabs(loop->cycles - round(loop->cycles)) <= loop->spread;
 	if (loop->quiet && loop->settled)
 		remember(memory, bytes, loop);
 	return true;

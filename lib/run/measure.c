@@ -127,7 +127,7 @@ static bool add_up_helpers(struct exg_measurer *measurer, const struct exg_job *
 			return exg_result_fail(result, EXG_OUTCOME_ERROR, "%s of a helper",
 			                       exg_timer_plan(measurer->timer)->failure.reason);
 		exg_helper_cost_add(cost, helper, &loop);
-		lower_outcome(result, loop.quiet || loop.settled, loop.settled);
+		lower_outcome(result, loop.quiet, loop.settled);
 	}
 	return true;
 }
