@@ -90,6 +90,18 @@ findings() {
 	[ "$(verdicts "$head" 'IMUL64rr|latency|fast|1')" = unknown ]
 }
 
+@test "a fast row with no slow one does not hold the CSV back for ever" {
+	cd "$BATS_TEST_TMPDIR"
+	mkfifo in
+	exg-report --mcpu skylake <in >out &
+	{
+		table 'opcode|mode|variant|value' 'DIV64r|latency|fast|1'
+		yes $'NOT32r\tlatency\t\t1' | head -10001
+		timeout 10 sh -c 'until grep -q DIV64r out; do sleep 0.05; done'
+	} >in
+	wait $!
+}
+
 @test "a placeholder latency is named" {
 	run -0 exg-report --mcpu znver3 < <(table 'opcode|mode|value' 'CPUID|latency|30')
 	[[ $output == *placeholder* ]]

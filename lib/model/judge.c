@@ -176,6 +176,14 @@ static bool take_row(struct exg_judge *judge, struct exg_row *row)
 	return true;
 }
 
+static bool can_wait(const struct exg_judge *judge)
+{
+	const size_t limit = judge->options.most_held;
+
+	return judge->last_read == EXG_READ_OK &&
+	       (!limit || judge->waiting.count - judge->first_waiting < limit);
+}
+
 static bool release_first(struct exg_judge *judge, struct exg_judged *row)
 {
 	const struct exg_sample *partner = NULL;
@@ -186,7 +194,7 @@ static bool release_first(struct exg_judge *judge, struct exg_judged *row)
 		return false;
 	*row = judge->waiting.items[judge->first_waiting];
 	if ((pair = pair_of(judge, &row->sample, &speed))) {
-		if (!pair->seen[!speed] && judge->last_read == EXG_READ_OK)
+		if (!pair->seen[!speed] && can_wait(judge))
 			return false;
 		partner = pair->evidence[!speed] ? &pair->samples[!speed] : NULL;
 	}

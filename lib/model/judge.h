@@ -11,6 +11,7 @@ struct exg_judge_options {
 	struct exg_tolerance tolerance;
 	struct exg_other_run *against; /* or NULL */
 	bool keep_snippets;
+	size_t most_held; /* rows, while one waits for its partner; 0 for no limit */
 	/* Which of the first row's columns to carry along as extras; NULL for none. */
 	bool (*is_extra)(exg_column column);
 };

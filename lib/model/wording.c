@@ -55,7 +55,7 @@ void exg_word_diagnosis(struct exg_finding *finding, size_t opcodes)
 		finding->diagnosis = EXG_DIAGNOSIS_CASES;
 		exg_buffer_printf(
 			&text,
-			"some operands or variants are off, which the class's %s cannot mend",
+			"some operands or variants are off; nothing speaks against the class's %s",
 			quantity);
 	} else if (finding->changes.count == 1) {
 		finding->diagnosis = EXG_DIAGNOSIS_WHOLE_CLASS;

@@ -115,6 +115,8 @@ const char *exg_describe_size(const struct exg_report *report, const struct exg_
 		exg_buffer_puts(out, " off, in the ports");
 	else
 		exg_buffer_printf(out, " off, by up to %.1f times", finding->factor);
+	if (finding->first->expected.placeholder)
+		exg_buffer_puts(out, ", from a placeholder");
 	return out->data;
 }
 

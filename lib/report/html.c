@@ -80,6 +80,8 @@ static void put_cell(struct page *page, const struct exg_judged *row, enum exg_f
 
 	if (field == EXG_FIELD_VERDICT)
 		fprintf(page->out, "<td class=%s>", exg_html_verdict_class(row->verdict));
+	else if (field == EXG_FIELD_CLASS)
+		fputs("<td class=c>", page->out);
 	else
 		fputs(exg_field_is_number(field) ? "<td class=n>" : "<td>", page->out);
 	if (field == EXG_FIELD_VALUE && *text && row->sample.upper)

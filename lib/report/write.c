@@ -7,6 +7,13 @@
 #include "report/exegesis.h"
 #include "report/fields.h"
 
+enum { MOST_HELD_WHILE_STREAMING = 10000 };
+
+static bool streams(const struct exg_report_options *options)
+{
+	return options->format == EXG_REPORT_CSV && !options->findings;
+}
+
 static void check_row(const struct exg_report *report, const struct exg_judged *row,
                       struct exg_check *check)
 {
@@ -26,7 +33,6 @@ static bool read_rows(struct exg_report *report, struct exg_judge *judge,
                       struct exg_baseline *baseline, struct exg_check *check,
                       struct exg_error *error)
 {
-	const bool streams = report->options.format == EXG_REPORT_CSV && !report->options.findings;
 	struct exg_judged row;
 
 	for (bool first = true; !ferror(report->out); first = false) {
@@ -37,9 +43,9 @@ static bool read_rows(struct exg_report *report, struct exg_judge *judge,
 		row.in_baseline = exg_disagrees(row.verdict) && exg_baseline_has(baseline, &row);
 		if (!report->options.findings)
 			check_row(report, &row, check);
-		if (streams && first)
+		if (streams(&report->options) && first)
 			exg_csv_header(report);
-		if (streams)
+		if (streams(&report->options))
 			exg_csv_row(report, &row);
 		else
 			*EXG_PUSH(&report->rows) = row;
@@ -77,6 +83,7 @@ bool exg_report_write(struct exg_table_reader *in, const struct exg_report_optio
 		.mode = options->mode,
 		.tolerance = options->tolerance,
 		.keep_snippets = options->format == EXG_REPORT_HTML,
+		.most_held = streams(options) ? MOST_HELD_WHILE_STREAMING : 0,
 		.is_extra = exg_is_users_column,
 	};
 	struct exg_report report = {.out = out, .options = *options};
