@@ -95,6 +95,11 @@ compile() {
 	[[ $output == *'past the limit'* ]]
 }
 
+@test "a file past the limit on instructions is refused at that line" {
+	run -1 exg-asm < <(yes 'nop; nop' | head -n 300000)
+	[[ $output == *'stdin:125001: past the limit of 250000 instructions'* ]]
+}
+
 @test "a text that would crash LLVM costs one row" {
 	refused 1 '' 'movb %ah, %sil'
 	refused 2 '' nop "addq \$$(printf '%0500000d' 0 | tr 0 '(')"

@@ -7,7 +7,12 @@
 
 static void decode_all(struct exg_program *program, struct exg_asm_place place)
 {
-	while (place.size && program->count <= EXG_MAX_SOURCE_INSTRUCTIONS) {
+	/* The limit on a snippet's size will refuse it, so it is not worth decoding. */
+	if (place.size > EXG_MAX_CODE_BYTES) {
+		exg_program_add(program, EXG_PIECE_UNDECODED, place);
+		return;
+	}
+	while (place.size) {
 		size_t size = exg_program_decode(program, place)->size;
 
 		place.position += size;
@@ -23,14 +28,7 @@ bool exg_hex_to_program(const struct exg_source *source, struct exg_program *pro
 	if (!exg_hex_parse(exg_source_code(source, line), exg_source_origin(source, line),
 	                   &program->bytes, &failure->error))
 		return exg_failed(failure, EXG_BAD_SYNTAX);
-
-	struct exg_asm_place place = {.size = program->bytes.length, .line = line};
-
-	/* The limit on a snippet's size will refuse it, so it is not worth decoding. */
-	if (place.size > EXG_MAX_CODE_BYTES)
-		exg_program_add(program, EXG_PIECE_UNDECODED, place);
-	else
-		decode_all(program, place);
+	decode_all(program, (struct exg_asm_place){.size = program->bytes.length, .line = line});
 	for (size_t i = 0; i < program->count; i++)
 		if (program->items[i].target > program->bytes.length)
 			program->items[i].target = EXG_NOWHERE;

@@ -1,10 +1,12 @@
 #include "asm/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "asm/statements.h"
 #include "asm/trial.h"
 #include "base/alloc.h"
+#include "base/text.h"
 #include "snippet/dialect.h"
 #include "snippet/limits.h"
 #include "snippet/objdump.h"
@@ -27,6 +29,31 @@ struct job {
 	struct exg_assembly assembly;
 	struct exg_asm_failure *failure;
 };
+
+static bool too_many_instructions(const struct job *job, size_t line)
+{
+	return exg_fail_at(
+		exg_blame(job->failure, EXG_PAST_LIMIT), exg_source_origin(job->source, line),
+		"past the limit of %d instructions; split the file", EXG_MAX_SOURCE_INSTRUCTIONS);
+}
+
+/* Counts what is plainly written out, so that LLVM need not read it all to find it too long. */
+static bool is_short_enough(const struct job *job)
+{
+	size_t count = 0;
+
+	for (size_t line = 0; line < job->source->count; line++) {
+		const char *code = exg_source_code(job->source, line);
+
+		if (*code == '\0' || *code == '.' || exg_ends_with(code, ":"))
+			continue;
+		for (; code; code = strchr(code + 1, ';'))
+			count++;
+		if (count > EXG_MAX_SOURCE_INSTRUCTIONS)
+			return too_many_instructions(job, line);
+	}
+	return true;
+}
 
 static bool write_exact(struct job *job, struct exg_lines *lines, size_t line)
 {
@@ -124,19 +151,16 @@ static void restore_exact(struct job *job)
 
 static bool assemble(struct job *job, struct exg_lines *lines, struct exg_program *program)
 {
-	if (!write_text(job, lines) || !passes_trial(job, program->target))
+	if (!is_short_enough(job) || !write_text(job, lines) || !passes_trial(job, program->target))
 		return false;
 	exg_text_assemble(program->target, &job->text, job->options.intel, &job->assembly);
 	if (!has_object(job))
 		return false;
 	restore_exact(job);
 	program->compiled = job->dialect.saw_function;
-	if (exg_statements_to_program(&job->assembly, job->source, job->options.generated, program))
-		return true;
-	return exg_fail_at(exg_blame(job->failure, EXG_PAST_LIMIT),
-	                   exg_source_origin(job->source, program->items[program->count - 1].line),
-	                   "past the limit of %d instructions; split the file",
-	                   EXG_MAX_SOURCE_INSTRUCTIONS);
+	return exg_statements_to_program(&job->assembly, job->source, job->options.generated,
+	                                 program) ||
+	       too_many_instructions(job, program->items[program->count - 1].line);
 }
 
 bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *source,

@@ -62,7 +62,7 @@ static void start_watching(size_t text_length)
 	sigset_t none;
 
 	allowed = usage_now();
-	allowed.kib += EXG_TRIAL_MIB * 1024L + EXG_TRIAL_MIB_PER_MIB * text_kib;
+	allowed.kib += EXG_TRIAL_MIB * 1024L;
 	allowed.milliseconds +=
 		EXG_TRIAL_MILLISECONDS + EXG_TRIAL_MILLISECONDS_PER_MIB * text_kib / 1024;
 	sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);

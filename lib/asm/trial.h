@@ -4,10 +4,9 @@
 
 #include "llvm/assembler.h"
 
-/* What any text may take, and what each MiB of it adds. */
+/* The memory that a text may take; the time that any may take, and that each MiB of it adds. */
 enum {
-	EXG_TRIAL_MIB = 128,
-	EXG_TRIAL_MIB_PER_MIB = 24,
+	EXG_TRIAL_MIB = 176,
 	EXG_TRIAL_MILLISECONDS = 500,
 	EXG_TRIAL_MILLISECONDS_PER_MIB = 500,
 };

@@ -5,8 +5,8 @@
 enum {
 	/* A hand-written file, or the text under one EXG-SNIPPET line. */
 	EXG_MAX_SOURCE_BYTES = 64 << 20,
-	EXG_MAX_SOURCE_LINES = 4000000,
-	EXG_MAX_SOURCE_INSTRUCTIONS = 400000,
+	EXG_MAX_SOURCE_LINES = 2000000,
+	EXG_MAX_SOURCE_INSTRUCTIONS = 250000,
 
 	/* One snippet. */
 	EXG_MAX_CODE_BYTES = 256 << 10,
