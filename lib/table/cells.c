@@ -108,7 +108,7 @@ void exg_cells_unquote(struct exg_cells *cells)
 
 size_t exg_cells_filled(const struct exg_cells *cells)
 {
-	size_t filled = 0;
+	size_t filled = cells->count > EXG_MAX_COLUMNS; /* the rest was not split */
 
 	for (size_t i = 0; i < cells->count; i++)
 		filled += cells->items[i].length > 0;

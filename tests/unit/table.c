@@ -146,6 +146,12 @@ static void limits_are_named(void)
 		exg_buffer_printf(&file, "\tc%u", i);
 	CHECK_TEXT(rewritten_text(file.data), "t:1: more columns than the limit of 1024");
 	exg_buffer_clear(&file);
+	exg_buffer_puts(&file, "value\n");
+	for (unsigned i = 0; i < 2 * EXG_MAX_COLUMNS; i++)
+		exg_buffer_putc(&file, '\t');
+	exg_buffer_puts(&file, "1\n");
+	CHECK(exg_starts_with(rewritten_text(file.data), "t:2: this row has 1025 or more cells"));
+	exg_buffer_clear(&file);
 	exg_buffer_printf(&file, "value\n%*s\n", (int)EXG_MAX_LINE_BYTES + 1, "1");
 	CHECK_TEXT(rewritten_text(file.data), "t:2: this line is longer than the limit of 16 MiB");
 	exg_buffer_free(&file);
