@@ -28,10 +28,10 @@ static const struct exg_tool tool = {
 	"  --pin CPU            measure on this CPU, or these: 0,2-3\n"
 	"  -j, --jobs N         measure on N physical cores at once (default 1)\n"
 	"  --timeout S          stop a snippet after S seconds (default 1)\n"
-	"  --resume FILE        measure just the rows that FILE lacks; add them with >>FILE\n"
+	"  --resume FILE        measure just what FILE lacks; add it with >>FILE\n"
 	"  --probe              print what this machine offers, and exit\n"
 	"\n"
-	"example: exg-gen --opcode IMUL64rr | exg-asm | exg-run --mode latency | exg-report\n",
+	"example: exg-gen --opcode IMUL64rr | exg-asm | exg-run --mode latency\n",
 	"j:",
 	(const struct option[]){
 		{"mode", required_argument, NULL, MODE},

@@ -159,6 +159,8 @@ static void keep(struct exg_attempts *attempts, const struct exg_result *result)
 	bool shared = result->outcome == EXG_OUTCOME_SHARED;
 
 	attempts->history.shared += shared;
+	attempts->history.undisturbed += !shared;
+	attempts->history.padded |= result->padded;
 	attempts->history.exact |= !shared && !result->upper;
 	for (size_t i = 0; shared && i < attempts->count; i++)
 		if (attempts->items[i].outcome == EXG_OUTCOME_SHARED) {

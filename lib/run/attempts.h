@@ -3,7 +3,9 @@
 #ifndef EXG_RUN_ATTEMPTS_H
 #define EXG_RUN_ATTEMPTS_H
 
-#include "run/measure.h"
+#include <stddef.h>
+
+#include "run/result.h"
 
 enum { EXG_MOST_ATTEMPTS = 10, EXG_MOST_SHARED_ATTEMPTS = 6 };
 

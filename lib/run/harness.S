@@ -57,14 +57,16 @@ clean_vectors:
 .endm
 
 /* Only rcx can be tested without the flags. */
-.macro count_keeping_flags parking
+.macro count_keeping_flags counter
 	piece
-	mov %rcx, \parking
-	mov FRAME(COUNTER), %rcx
+	.ifnc \counter, %rcx
+	xchg \counter, %rcx
+	.endif
 	lea -1(%rcx), %rcx
-	mov %rcx, FRAME(COUNTER)
 	jrcxz 7f
-	mov \parking, %rcx
+	.ifnc \counter, %rcx
+	xchg \counter, %rcx
+	.endif
 	.byte 0xe9, 0, 0, 0, 0 /* jmp */
 	end_piece
 .endm
@@ -94,7 +96,15 @@ exg_pieces_count_keeping_flags:
 	.irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
 	count_keeping_flags %\name
 	.endr
-	count_keeping_flags (FRAME(PARKED))
+	piece
+	mov %rcx, FRAME(PARKED)
+	mov FRAME(COUNTER), %rcx
+	lea -1(%rcx), %rcx
+	mov %rcx, FRAME(COUNTER)
+	jrcxz 7f
+	mov FRAME(PARKED), %rcx
+	.byte 0xe9, 0, 0, 0, 0 /* jmp */
+	end_piece
 
 exg_piece_stop:
 	piece

@@ -68,7 +68,7 @@ struct exg_piece {
 extern const struct exg_piece exg_piece_start;
 /* They count in that general register; the last one, in memory. */
 extern const struct exg_piece exg_pieces_count[17];
-/* They keep the flags, and park rcx in that general register; the last one, in memory. */
+/* The same, and they keep the flags. */
 extern const struct exg_piece exg_pieces_count_keeping_flags[17];
 /* Follows the loop. */
 extern const struct exg_piece exg_piece_stop;

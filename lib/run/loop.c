@@ -8,21 +8,20 @@
 #include "run/space.h"
 
 enum { LINE_BYTES = 64, RCX = 1, RSP = 4, IN_MEMORY = 16, INT3 = 0xcc };
-enum { REGISTER_COUNT_CYCLES = 2, MEMORY_COUNT_CYCLES = 10 };
+enum { REGISTER_COUNT_CYCLES = 2, EXCHANGING_COUNT_CYCLES = 4, MEMORY_COUNT_CYCLES = 10 };
 
-static unsigned unused_register(uint32_t uses)
+static unsigned choose_counter(uint32_t uses)
 {
 	uint32_t unused = ~(uses | 1u << RSP) & EXG_USES_GENERAL;
 
+	if (unused & 1u << RCX)
+		return RCX;
 	return unused ? (unsigned)__builtin_ctz(unused) : IN_MEMORY;
 }
 
-static const struct exg_piece *counting_piece(struct exg_loop *loop, uint32_t uses)
+static const struct exg_piece *counting_piece(const struct exg_loop *loop)
 {
-	loop->counter = uses & EXG_USES_FLAGS ? IN_MEMORY : unused_register(uses);
-	if (!(uses & EXG_USES_FLAGS))
-		return &exg_pieces_count[loop->counter];
-	return &exg_pieces_count_keeping_flags[uses & 1u << RCX ? unused_register(uses) : RCX];
+	return &(loop->keeps_flags ? exg_pieces_count_keeping_flags : exg_pieces_count)[loop->counter];
 }
 
 static size_t room_for(const struct exg_loop *loop, size_t body_size)
@@ -52,10 +51,12 @@ static bool write_loop(struct exg_loop *loop, uint8_t *text, const struct exg_co
 	size_t at = 0;
 
 	loop->body_size = body->bytes.length;
+	loop->counter = choose_counter(uses);
+	loop->keeps_flags = uses & EXG_USES_FLAGS;
 	for (uint64_t i = 0; i < loop->copies; i++, at += loop->body_size)
 		if (!exg_code_place(body, text + at, loop->top + at))
 			return false;
-	at = add_jumping_piece(text, at, counting_piece(loop, uses));
+	at = add_jumping_piece(text, at, counting_piece(loop));
 	at = add_piece(text, at, &exg_piece_stop);
 	loop->entry = loop->top + at;
 	at = add_jumping_piece(text, at, &exg_piece_start);
@@ -131,5 +132,7 @@ uint64_t exg_loop_passes(const struct exg_loop *loop)
 
 double exg_loop_most_cycles(const struct exg_loop *loop)
 {
-	return loop->counter == IN_MEMORY ? MEMORY_COUNT_CYCLES : REGISTER_COUNT_CYCLES;
+	if (loop->counter == IN_MEMORY)
+		return MEMORY_COUNT_CYCLES;
+	return loop->keeps_flags ? EXCHANGING_COUNT_CYCLES : REGISTER_COUNT_CYCLES;
 }

@@ -12,6 +12,7 @@ struct exg_loop {
 	uint64_t top, entry;
 	size_t body_size;
 	unsigned counter; /* the number of its register */
+	bool keeps_flags;
 };
 
 /* Why a loop could not be written, or did not run to its end. */

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "run/cycles.h"
 #include "run/gauge.h"
-#include "run/helpers.h"
 #include "run/pmu/counter.h"
 #include "run/pmu/probe.h"
 #include "run/ports/uops.h"
@@ -13,29 +13,21 @@
 #include "run/space.h"
 #include "run/timer.h"
 
-/* Seconds that may be spent waiting for a quiet core. Measuring earns more. */
+/* Seconds that may be spent waiting for a quiet core. Measuring earns more, but little while the
+ * core stays shared, since waiting is then in vain. */
 #define FIRST_SAVINGS 1.0
 #define MOST_SAVINGS 10.0
 #define SAVING_RATE 2.0
+#define SHARED_SAVING_RATE 0.1
 #define FIRST_WAIT 0.002
 #define WAIT_GROWTH 4.0
-
-#define BREAKER_CYCLES (1.0 / 3)
-#define NEGLIGIBLE 0.03
-#define STEPS_PER_CYCLE 12
-#define ROUND_ENOUGH 0.015
-#define WHOLE_ENOUGH 0.1
-#define CLEARLY 0.08
-#define CLEAR_GAIN_CYCLES 0.7
-#define MOST_PADDED_CYCLES 500
 
 struct exg_measurer {
 	const struct exg_settings *settings;
 	struct exg_timer *timer;
 	struct exg_counters *events;
 	struct exg_uops *uops;
-	struct exg_helper_memory helpers;
-	struct exg_code longer; /* a body with something appended */
+	struct exg_cycles cycles;
 	double savings;
 };
 
@@ -60,6 +52,7 @@ struct exg_measurer *exg_measurer_new(const struct exg_settings *settings, struc
 	measurer.settings = settings;
 	if (!(measurer.timer = start_timer(settings, cores, error)))
 		return NULL;
+	measurer.cycles.timer = measurer.timer;
 	if (settings->event_count &&
 	    !(measurer.events = exg_counters_open(settings->events, settings->event_count,
 	                                          settings->use_counters, error)))
@@ -83,108 +76,6 @@ bool exg_measure_probe(const struct exg_settings *settings, struct exg_cores *co
 	return true;
 }
 
-static struct exg_code *copy_of(struct exg_measurer *measurer, const struct exg_code *body)
-{
-	exg_code_clear(&measurer->longer);
-	exg_code_append(&measurer->longer, body);
-	return &measurer->longer;
-}
-
-/* A thread that shares the core takes turns at its front end. A body that is no slower with NOPs
- * added has turns to spare; if its samples agree as well, the other thread did not set its pace. */
-static bool is_indifferent(struct exg_measurer *measurer, const struct exg_code *body,
-                           const struct exg_setup *setup, const struct exg_timing *timing)
-{
-	struct exg_code *padded = copy_of(measurer, body);
-	struct exg_timing again;
-
-	if (!timing->settled || timing->cycles > MOST_PADDED_CYCLES)
-		return false;
-	exg_code_add_nops(padded, (size_t)ceil(timing->cycles / 2));
-	return exg_timer_time(measurer->timer, padded, setup, &again) && again.settled &&
-	       fabs(again.cycles - timing->cycles) <= timing->spread + again.spread;
-}
-
-static void lower_outcome(struct exg_result *result, bool trusted, bool settled)
-{
-	enum exg_outcome outcome = !trusted   ? EXG_OUTCOME_SHARED
-	                           : !settled ? EXG_OUTCOME_UNSETTLED
-	                                      : EXG_OUTCOME_OK;
-
-	if (outcome > result->outcome)
-		result->outcome = outcome;
-}
-
-static bool add_up_helpers(struct exg_measurer *measurer, const struct exg_job *job,
-                           struct exg_helper_cost *cost, struct exg_result *result)
-{
-	for (size_t i = 0; i < job->helpers.count; i++) {
-		const struct exg_helper *helper = &job->helpers.items[i];
-		struct exg_timing loop;
-
-		if (!exg_helper_time(&measurer->helpers, measurer->timer, helper, job->setup.uses,
-		                     &loop))
-			return exg_result_fail(result, EXG_OUTCOME_ERROR, "%s of a helper",
-			                       exg_timer_plan(measurer->timer)->failure.reason);
-		exg_helper_cost_add(cost, helper, &loop);
-		lower_outcome(result, loop.quiet, loop.settled);
-	}
-	return true;
-}
-
-static bool cut_is_faster(struct exg_measurer *measurer, const struct exg_job *job,
-                          const struct exg_timing *whole)
-{
-	struct exg_code *cut = copy_of(measurer, &job->body);
-	struct exg_timing timing;
-
-	exg_code_append(cut, &job->cut);
-	return exg_timer_time(measurer->timer, cut, &job->setup, &timing) &&
-	       whole->cycles - timing.cycles >= fmax(CLEAR_GAIN_CYCLES, CLEARLY * whole->cycles);
-}
-
-/* A link that is not eliminated takes a cycle, so a latency of 1 cannot be too high. */
-static bool latency_is_upper(struct exg_measurer *measurer, const struct exg_job *job,
-                             const struct exg_timing *timing, bool uncertain_helpers,
-                             struct exg_history history, const struct exg_result *result)
-{
-	if (fabs(result->value - 1) <= CLEARLY)
-		return false;
-	if (uncertain_helpers || (result->value < 1 && !job->setup.hand_written))
-		return true;
-	/* Helpers and breakers compete for ports, and that shows as a fraction of a cycle. */
-	if ((job->helpers.count || job->breakers) &&
-	    fabs(result->value - round(result->value)) > fmax(result->spread, WHOLE_ENOUGH))
-		return true;
-	if (job->cut.bytes.length == 0 || history.exact)
-		return false;
-	return result->outcome == EXG_OUTCOME_SHARED || !cut_is_faster(measurer, job, timing);
-}
-
-static bool find_cycles(struct exg_measurer *measurer, const struct exg_job *job,
-                        const struct exg_timing *timing, struct exg_history history,
-                        struct exg_result *result)
-{
-	struct exg_helper_cost helpers = {0};
-
-	lower_outcome(result,
-	              timing->quiet || is_indifferent(measurer, &job->body, &job->setup, timing),
-	              timing->settled);
-	if (!add_up_helpers(measurer, job, &helpers, result))
-		return false;
-	result->value = fmax(timing->cycles - helpers.cycles, 0) / job->count;
-	result->spread = (timing->spread + helpers.spread) / job->count;
-	if (job->upper)
-		result->upper = true;
-	else if (job->mode == EXG_LATENCY)
-		result->upper =
-			latency_is_upper(measurer, job, timing, helpers.uncertain, history, result);
-	else
-		result->upper = helpers.uncertain ||
-		                job->breakers * BREAKER_CYCLES >= NEGLIGIBLE * timing->cycles;
-	return true;
-}
-
 static void count_events(struct exg_measurer *measurer, const struct exg_job *job,
                          struct exg_result *result)
 {
@@ -197,7 +88,8 @@ static void count_events(struct exg_measurer *measurer, const struct exg_job *jo
 	}
 	for (size_t i = 0; i < measurer->settings->event_count; i++)
 		result->events[i] = counted.events[i] / job->count;
-	lower_outcome(result, true, counted.settled);
+	if (!counted.settled)
+		exg_result_doubt(result, EXG_OUTCOME_UNSETTLED);
 }
 
 static void explain_failure(struct exg_timer *timer, const struct exg_job *job,
@@ -231,17 +123,9 @@ static void attempt(struct exg_measurer *measurer, const struct exg_job *job,
 	if (job->mode == EXG_UOPS)
 		exg_uops_measure(measurer->uops, measurer->timer, job, &timing, result);
 	else
-		find_cycles(measurer, job, &timing, history, result);
+		exg_cycles_find(&measurer->cycles, job, timing, history, result);
 	if (measurer->events && result->outcome <= EXG_OUTCOME_SHARED)
 		count_events(measurer, job, result);
-}
-
-/* Code that runs unhindered takes whole cycles, or a simple fraction of one. */
-static bool is_round(const struct exg_job *job, double value)
-{
-	double steps = job->mode == EXG_LATENCY && value > 0.9 ? value : value * STEPS_PER_CYCLE;
-
-	return fabs(steps - round(steps)) <= fmin(ROUND_ENOUGH * steps, WHOLE_ENOUGH * 2);
 }
 
 /* The more that luck may have had a part in a value, the more attempts it gets. */
@@ -249,7 +133,7 @@ static unsigned fewest_attempts(const struct exg_job *job, double value)
 {
 	if (job->setup.hand_written)
 		return job->touches_memory ? 5 : 3;
-	if (!is_round(job, value))
+	if (!exg_is_round(job, value))
 		return 6;
 	return job->touches_memory && (job->mode != EXG_LATENCY || job->upper) ? 3 : 2;
 }
@@ -270,8 +154,9 @@ void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
 	result->fewest_attempts = fewest_attempts(job, result->value);
 
 	double waited = exg_timer_waited(measurer->timer);
+	double rate = exg_timer_found_quiet(measurer->timer) ? SAVING_RATE : SHARED_SAVING_RATE;
 
 	measurer->savings =
-		fmin(measurer->savings - waited + SAVING_RATE * (exg_now() - started - waited),
+		fmin(measurer->savings - waited + rate * (exg_now() - started - waited),
 	             MOST_SAVINGS);
 }

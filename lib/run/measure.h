@@ -18,12 +18,6 @@ struct exg_settings {
 	size_t event_count;
 };
 
-/* What earlier attempts at the row found. */
-struct exg_history {
-	unsigned shared; /* how many of them another thread disturbed */
-	bool exact;
-};
-
 struct exg_measurer;
 
 /* Takes over the process: pins it, catches its signals and seals it. NULL on failure. */

@@ -4,6 +4,12 @@
 #include <stdio.h>
 #include <string.h>
 
+void exg_result_doubt(struct exg_result *result, enum exg_outcome outcome)
+{
+	if (outcome > result->outcome)
+		result->outcome = outcome;
+}
+
 bool exg_result_fail(struct exg_result *result, enum exg_outcome outcome, const char *format, ...)
 {
 	va_list args;

@@ -19,12 +19,21 @@ struct exg_result {
 	enum exg_outcome outcome;
 	double value, spread;
 	bool upper;
+	bool padded; /* NOPs showed the chain to be shorter */
 	bool inferred;                  /* the method, where it is not the cycle source's */
 	unsigned fewest_attempts;       /* that the row needs */
 	double events[EXG_MOST_EVENTS]; /* those of --event, in the value's unit; NAN if unread */
 	char ports[192], reason[192], note[256];
 };
 
+/* What earlier attempts at the row found. */
+struct exg_history {
+	unsigned undisturbed, shared; /* how many */
+	bool exact, padded;
+};
+
+/* Worsens the outcome to that one, unless it is worse already. */
+void exg_result_doubt(struct exg_result *result, enum exg_outcome outcome);
 /* Sets the outcome and the reason, and returns false. */
 bool exg_result_fail(struct exg_result *result, enum exg_outcome outcome, const char *format, ...)
 	EXG_PRINTF(3, 4);

@@ -65,6 +65,11 @@ double exg_timer_waited(const struct exg_timer *timer)
 	return timer->waited;
 }
 
+bool exg_timer_found_quiet(const struct exg_timer *timer)
+{
+	return timer->conditions.quiet;
+}
+
 struct exg_plan *exg_timer_plan(struct exg_timer *timer)
 {
 	return &timer->plan;

@@ -30,6 +30,8 @@ void exg_timer_free(struct exg_timer *timer);
  * each sample has at least that many passes. */
 void exg_timer_begin(struct exg_timer *timer, double patience, uint64_t least_passes);
 double exg_timer_waited(const struct exg_timer *timer);
+/* Whether the last reading of the gauge found the core quiet. */
+bool exg_timer_found_quiet(const struct exg_timer *timer);
 
 /* Unrolls the body, and samples it until the value settles or the budget ends. False when the
  * code could not run; then exg_timer_explain says why. */

@@ -1,0 +1,287 @@
+/* What exg-run decides, on made-up readings: no code is run here. */
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "check.h"
+#include "cli/progress.h"
+#include "run/attempts.h"
+#include "run/cores.h"
+#include "run/gauge.h"
+#include "run/helpers.h"
+#include "run/samples.h"
+
+static struct exg_samples samples_of(const double *values, size_t count)
+{
+	struct exg_samples samples = {0};
+
+	for (size_t i = 0; i < count; i++)
+		exg_samples_add(&samples, values[i]);
+	return samples;
+}
+
+#define SAMPLES(...)                                                                               \
+	samples_of((double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double))
+
+static void sampling_stops_when_samples_agree(void)
+{
+	struct exg_samples two = SAMPLES(3, 3), three = SAMPLES(3, 3.01, 3), odd = SAMPLES(3, 9, 3);
+
+	CHECK(!exg_samples_suffice(&two) && !exg_samples_estimate(&two).settled);
+	CHECK(exg_samples_suffice(&three));
+	CHECK(!exg_samples_suffice(&odd));
+}
+
+static void scattered_samples_do_not_settle(void)
+{
+	struct exg_samples samples = SAMPLES(1.3, 2, 1.5, 1.9, 1.4, 1.8, 1.6, 1.7, 1.35);
+	struct exg_estimate estimate = exg_samples_estimate(&samples);
+
+	CHECK(!estimate.settled);
+	CHECK_NEAR(estimate.value, 1.6, 0.01);
+	CHECK_NEAR(estimate.spread, 0.2, 0.01);
+}
+
+/* An interrupt in the long loop raises a sample, and one in the short loop lowers it. */
+static void a_few_outliers_never_move_the_value(void)
+{
+	uint64_t seed = 1;
+
+	for (int trial = 0; trial < 1000; trial++) {
+		struct exg_samples samples = {0};
+		size_t count = 5 + random_below(&seed, EXG_MOST_SAMPLES - 4);
+
+		for (size_t i = 0; i < count; i++)
+			exg_samples_add(&samples,
+			                i < (count - 1) / 4
+			                        ? (double)random_below(&seed, 100) - 50
+			                        : 3.99 + (double)random_below(&seed, 21) / 1000);
+		CHECK_NEAR(exg_samples_estimate(&samples).value, 4, 0.0101);
+		CHECK(exg_samples_estimate(&samples).settled);
+	}
+}
+
+static struct exg_result attempt(double value)
+{
+	return (struct exg_result){.value = value, .spread = value / 200, .fewest_attempts = 2};
+}
+
+static struct exg_result with_outcome(struct exg_result result, enum exg_outcome outcome)
+{
+	result.outcome = outcome;
+	return result;
+}
+
+/* How many attempts it took; the last one given is repeated for as long as needed. */
+static size_t decide(const struct exg_result *results, size_t count, struct exg_result *decision)
+{
+	struct exg_attempts attempts = {0};
+	size_t used = 0;
+
+	do
+		*decision = results[used < count ? used : count - 1];
+	while (++used < 100 && !exg_attempts_add(&attempts, decision));
+	exg_attempts_free(&attempts);
+	return used;
+}
+
+#define DECIDE(decision, ...)                                                                      \
+	decide((struct exg_result[]){__VA_ARGS__},                                                 \
+	       sizeof((struct exg_result[]){__VA_ARGS__}) / sizeof(struct exg_result), decision)
+
+static void two_attempts_confirm_a_value(void)
+{
+	struct exg_result decision, wants_more = attempt(3);
+
+	CHECK(DECIDE(&decision, attempt(2.99), attempt(3.01)) == 2);
+	CHECK(decision.outcome == EXG_OUTCOME_OK);
+	CHECK_NEAR(decision.value, 3, 1e-9);
+	wants_more.fewest_attempts = 5;
+	CHECK(DECIDE(&decision, wants_more) == 5);
+	CHECK(DECIDE(&decision, with_outcome(attempt(3), EXG_OUTCOME_UNSETTLED)) == 3);
+}
+
+static void a_lone_attempt_is_outvoted_from_either_side(void)
+{
+	struct exg_result decision;
+
+	DECIDE(&decision, attempt(0.67), attempt(0.5));
+	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 0.5 &&
+	      decision.spread < 0.01);
+	DECIDE(&decision, attempt(0.4), attempt(0.5));
+	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 0.5 &&
+	      decision.spread < 0.01);
+}
+
+static void of_two_speeds_the_lower_is_the_value(void)
+{
+	struct exg_result decision;
+
+	DECIDE(&decision, attempt(6), attempt(5), attempt(6), attempt(5), attempt(6));
+	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 5);
+	CHECK_NEAR(decision.spread, 1, 1e-9);
+	DECIDE(&decision, attempt(9), attempt(5), attempt(9), attempt(5), attempt(9));
+	CHECK(decision.outcome == EXG_OUTCOME_UNSETTLED);
+	CHECK_TEXT(decision.reason, "unsettled: attempts gave 5 to 9");
+}
+
+static void a_shared_core_never_gives_ok(void)
+{
+	struct exg_result decision, low = with_outcome(attempt(0.4), EXG_OUTCOME_SHARED),
+				    high = with_outcome(attempt(0.5), EXG_OUTCOME_SHARED);
+
+	CHECK(DECIDE(&decision, high, low, high) == EXG_MOST_SHARED_ATTEMPTS);
+	CHECK(decision.outcome == EXG_OUTCOME_SHARED && decision.value == 0.4);
+	DECIDE(&decision, attempt(0.25), high);
+	CHECK(decision.outcome == EXG_OUTCOME_SHARED && decision.value == 0.25);
+	CHECK(DECIDE(&decision, high, high, attempt(0.25)) == 4);
+	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 0.25);
+}
+
+static void inferred_ports_must_agree(void)
+{
+	struct exg_result decision, one = attempt(1), other;
+
+	one.inferred = true;
+	other = one;
+	strcpy(one.ports, "FP0=1");
+	strcpy(other.ports, "FP1=1");
+	CHECK(DECIDE(&decision, other, one) == 4);
+	CHECK_TEXT(decision.ports, "FP0=1");
+	DECIDE(&decision, one, other, one, other, one, other, one, other, one, other);
+	CHECK_TEXT(decision.reason, "unsettled: attempts gave different ports");
+}
+
+static void any_attempts_end_in_a_decision_among_them(void)
+{
+	uint64_t seed = 2;
+
+	for (int trial = 0; trial < 2000; trial++) {
+		struct exg_result results[EXG_MOST_ATTEMPTS + EXG_MOST_SHARED_ATTEMPTS], decision;
+		size_t near = 0;
+
+		for (size_t i = 0; i < EXG_COUNT(results); i++)
+			results[i] = with_outcome(attempt(1 + (double)random_below(&seed, 6) / 10),
+			                          (enum exg_outcome)random_below(&seed, 3));
+		size_t used = decide(results, EXG_COUNT(results), &decision);
+
+		if (!CHECK(used < EXG_COUNT(results)))
+			return;
+		for (size_t i = 0; i < used; i++)
+			near += results[i].outcome != EXG_OUTCOME_SHARED &&
+			        fabs(results[i].value - decision.value) < 0.01;
+		CHECK(decision.outcome != EXG_OUTCOME_OK || near >= 2);
+		CHECK((decision.outcome == EXG_OUTCOME_OK) == !*decision.reason);
+	}
+}
+
+static struct exg_helper_cost cost_of(bool unit, unsigned links, double cycles)
+{
+	struct exg_helper_cost cost = {0};
+
+	exg_helper_cost_add(&cost, &(struct exg_helper){.unit = unit, .links = links, .times = 2},
+	                    &(struct exg_timing){.cycles = cycles, .spread = 0.01});
+	return cost;
+}
+
+static void helpers_cost_what_their_loops_show(void)
+{
+	CHECK(cost_of(false, 2, 6.05).cycles == 6 && cost_of(false, 2, 6.05).spread == 0);
+	CHECK(cost_of(false, 2, 3).cycles == 3 && cost_of(false, 2, 3).spread > 0);
+	CHECK(cost_of(false, 1, 0.17).cycles == 0);
+	CHECK(cost_of(true, 2, 2.01).cycles == 2 && !cost_of(true, 2, 2.01).uncertain);
+	CHECK(cost_of(true, 2, 7).cycles == 2 && cost_of(true, 2, 7).uncertain);
+}
+
+static bool is_quiet_after(struct exg_canary *canary, double cycles, int readings)
+{
+	while (--readings)
+		exg_canary_is_quiet(canary, cycles);
+	return exg_canary_is_quiet(canary, cycles);
+}
+
+static void a_known_core_shared_all_along_is_never_quiet(void)
+{
+	struct exg_canary canary;
+
+	exg_canary_init(&canary, 8);
+	CHECK(!is_quiet_after(&canary, 1.27 / 8, 100000));
+	CHECK(is_quiet_after(&canary, 1.02 / 8, 1));
+	exg_canary_init(&canary, 8);
+	CHECK(!is_quiet_after(&canary, 1.1 / 8, 100));
+	CHECK(is_quiet_after(&canary, 1.1 / 8, 10000));
+}
+
+static void an_unknown_core_is_held_to_its_best_but_for_flukes(void)
+{
+	struct exg_canary canary;
+
+	exg_canary_init(&canary, 0);
+	is_quiet_after(&canary, 0.06, 2);
+	CHECK(is_quiet_after(&canary, 0.2, 500));
+	CHECK(!is_quiet_after(&canary, 0.3, 500));
+}
+
+static void sibling_threads_are_one_core(void)
+{
+	static const char *const lists[] = {"0,2", "1,3", "0,2", "1,3", "4-5", "4-5"};
+	char root[] = "/tmp/exg-cores-XXXXXX", paths[EXG_COUNT(lists)][3][96];
+	struct exg_cores cores = {0};
+
+	CHECK(mkdtemp(root));
+	for (unsigned cpu = 0; cpu < EXG_COUNT(lists); cpu++) {
+		char (*path)[96] = paths[cpu];
+
+		snprintf(path[0], sizeof *path, "%s/cpu%u", root, cpu);
+		snprintf(path[1], sizeof *path, "%s/cpu%u/topology", root, cpu);
+		snprintf(path[2], sizeof *path, "%s/cpu%u/topology/thread_siblings_list", root,
+		         cpu);
+		FILE *file =
+			mkdir(path[0], 0700) || mkdir(path[1], 0700) ? NULL : fopen(path[2], "w");
+
+		CHECK(file && fputs(lists[cpu], file) >= 0 && fclose(file) == 0);
+	}
+	for (unsigned cpu = 1; cpu < 7; cpu++)
+		*EXG_PUSH(&cores) = cpu;
+	exg_cores_drop_siblings(&cores, root);
+	CHECK(cores.count == 4 && memcmp(cores.items, (unsigned[]){1, 2, 4, 6}, 16) == 0);
+
+	struct exg_cores share = exg_cores_share(&cores, 1, 2);
+
+	CHECK(share.count == 2 && share.items[0] == 2 && share.items[1] == 6);
+	for (size_t i = 3 * EXG_COUNT(lists); i-- > 0;)
+		remove(paths[i / 3][i % 3]);
+	remove(root);
+	exg_cores_free(&cores);
+	exg_cores_free(&share);
+}
+
+static void progress_gives_the_time_left(void)
+{
+	char text[80];
+
+	exg_progress_text(text, sizeof text, 2, 1200, 39000);
+	CHECK_TEXT(text, "1200 of 40200 rows, 600/s, 1:05 left");
+	exg_progress_text(text, sizeof text, 2, 1200, 0);
+	CHECK_TEXT(text, "1200 rows, 600/s, time left unknown");
+}
+
+int main(void)
+{
+	RUN(sampling_stops_when_samples_agree);
+	RUN(scattered_samples_do_not_settle);
+	RUN(a_few_outliers_never_move_the_value);
+	RUN(two_attempts_confirm_a_value);
+	RUN(a_lone_attempt_is_outvoted_from_either_side);
+	RUN(of_two_speeds_the_lower_is_the_value);
+	RUN(a_shared_core_never_gives_ok);
+	RUN(inferred_ports_must_agree);
+	RUN(any_attempts_end_in_a_decision_among_them);
+	RUN(helpers_cost_what_their_loops_show);
+	RUN(a_known_core_shared_all_along_is_never_quiet);
+	RUN(an_unknown_core_is_held_to_its_best_but_for_flukes);
+	RUN(sibling_threads_are_one_core);
+	RUN(progress_gives_the_time_left);
+	return finish();
+}
