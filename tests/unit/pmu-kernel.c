@@ -28,18 +28,18 @@ static unsigned members_of(int leader)
 	return leader >= 0 && read(leader, &totals, sizeof totals) > 0 ? (unsigned)totals.count : 0;
 }
 
-long syscall(long number, ...)
+long syscall(long __sysno, ...)
 {
 	long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
 	va_list args;
 
-	va_start(args, number);
+	va_start(args, __sysno);
 	struct perf_event_attr attr = *va_arg(args, struct perf_event_attr *);
 	int thread = va_arg(args, int), cpu = va_arg(args, int), leader = va_arg(args, int);
 	unsigned long flags = va_arg(args, unsigned long);
 
 	va_end(args);
-	CHECK(number == SYS_perf_event_open);
+	CHECK(__sysno == SYS_perf_event_open);
 	if (played.counters > 0 && attr.type != PERF_TYPE_SOFTWARE) {
 		if (members_of(leader) >= played.counters) {
 			errno = EINVAL;
@@ -49,7 +49,7 @@ long syscall(long number, ...)
 			attr.type == PERF_TYPE_HW_CACHE ? PERF_COUNT_SW_DUMMY : played.stand_in;
 		attr.type = PERF_TYPE_SOFTWARE;
 	}
-	return real(number, &attr, thread, cpu, leader, flags);
+	return real(__sysno, &attr, thread, cpu, leader, flags);
 }
 
 static struct exg_counters *open_named(const char *const *names, size_t count)

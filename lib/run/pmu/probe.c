@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "run/pmu/counter.h"
 #include "run/ports/mix.h"
 
@@ -137,6 +138,8 @@ static void print_advice(const struct exg_probe *probe, FILE *out)
 		line(out, "advice", "%s", probe->why_no_counters.text);
 	if (probe->has_counters && !probe->uses_counters)
 		line(out, "advice", "leave out --method clock, to count cycles and uops");
+	if (probe->uops.counted && probe->uops.has_streams && exg_starts_with(probe->cpu, "znver"))
+		line(out, "advice", "Zen counts no single pipes; --method clock infers them");
 	if (!probe->uses_counters && !probe->tsc_invariant)
 		line(out, "advice", "fix the core's frequency, or use counters");
 	if (has_sibling(probe))

@@ -11,8 +11,8 @@ enum { COUNTER_TRIALS = 3, SURVEY_TRIES = 100 };
 
 struct exg_uops {
 	const struct exg_catalog *catalog;
-	struct exg_counters *counters; /* NULL when inferring */
-	bool counters_proven;
+	struct exg_counters *counters; /* NULL when there are none to try */
+	bool counters_tried, counters_proven;
 	struct exg_error why_not_counted;
 	struct exg_inference inference;
 };
@@ -52,10 +52,11 @@ void exg_uops_free(struct exg_uops *uops)
 /* Whether to count; the first call tries the events on a body whose µops are known. */
 static bool can_count(struct exg_uops *uops, struct exg_timer *timer)
 {
-	if (!uops->counters || uops->counters_proven)
+	if (!uops->counters || uops->counters_tried)
 		return uops->counters_proven;
 	struct exg_subject loads = {0};
 
+	uops->counters_tried = true;
 	exg_subject_of_stream(&loads, &exg_load, 1);
 	for (int trial = 0; trial < COUNTER_TRIALS && !uops->counters_proven; trial++) {
 		struct exg_timing counts = {0};
@@ -65,11 +66,8 @@ static bool can_count(struct exg_uops *uops, struct exg_timer *timer)
 		                        exg_counted_plausible(uops->catalog, &counts, loads.count);
 	}
 	exg_subject_free(&loads);
-	if (!uops->counters_proven) {
-		exg_counters_close(uops->counters);
-		uops->counters = NULL;
+	if (!uops->counters_proven)
 		exg_fail(&uops->why_not_counted, "the port events open but do not count");
-	}
 	return uops->counters_proven;
 }
 
