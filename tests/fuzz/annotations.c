@@ -2,9 +2,21 @@
 #include "assembly.h"
 
 #include "asm/lines.h"
+#include "base/alloc.h"
 #include "snippet/dialect.h"
 #include "snippet/header.h"
 #include "snippet/setup.h"
+
+/* Suggesting a name in place of an unknown opcode would take nearly all the fuzzer's time. */
+static bool names_an_opcode(const char *exact)
+{
+	char *name = exg_strndup(exact, strcspn(exact, " \t"));
+	unsigned opcode;
+	bool known = exg_opcode_find(name, &opcode);
+
+	free(name);
+	return known;
+}
 
 static void read_lines(const struct exg_source *source, struct exg_buffer *out)
 {
@@ -24,7 +36,7 @@ static void read_lines(const struct exg_source *source, struct exg_buffer *out)
 			exg_snippet_header_parse(&header, arguments, source->at, &failure.error);
 		else if (annotation == EXG_MISTYPED)
 			exg_annotation_mistyped(arguments, source->at, &failure.error);
-		else if (annotation == EXG_EXACT)
+		else if (annotation == EXG_EXACT && names_an_opcode(arguments))
 			exg_lines_exact(&lines, source, line, &inst, out, &failure);
 	}
 	exg_snippet_header_free(&header);
