@@ -160,3 +160,8 @@ need_known_cpu() {
 	[ "$(grep -E ' (latency|inverse_throughput) ' <<<"$output" | cut -d' ' -f1 | sort -u | wc -l)" = 12 ]
 	[[ $output == *value*model*verdict* ]]
 }
+
+@test "a scalar conversion waits for the register that it merges into" {
+	need_known_cpu
+	measures CVTSS2SDrr_Int latency 'src1->dst' 0.97 5.15 exact
+}

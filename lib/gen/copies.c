@@ -14,6 +14,8 @@ enum {
 	/* An address takes about ten cycles to be ready for its next read-modify-write. */
 	UPDATE_COPIES = 32,
 	GATHER_COPIES = 6,
+	/* To count µops, exg-run fills every cycle of a pass, so the pass must be short. */
+	SLOW_UOPS_COPIES = 3,
 };
 
 struct copies {
@@ -122,10 +124,12 @@ static bool take_turn(struct copies *copies)
 	return true;
 }
 
-static unsigned most_turns(const struct exg_subject *subject)
+static unsigned most_turns(const struct exg_draft *draft)
 {
+	const struct exg_subject *subject = draft->subject;
+
 	if (exg_subject_is(subject, EXG_CLEARS_MASK))
-		return GATHER_COPIES;
+		return draft->mode == EXG_UOPS ? SLOW_UOPS_COPIES : GATHER_COPIES;
 	for (unsigned i = 0; i < subject->slot_count; i++)
 		if (takes_turns(&subject->slots[i]))
 			return subject->slots[i].src[0] ? MOST_TURNS : MOST_TURNS / 2;
@@ -138,6 +142,8 @@ static unsigned copy_count(const struct copies *copies)
 
 	if (exg_subject_is(subject, EXG_STACK))
 		return STACK_COPIES;
+	if (copies->draft.mode == EXG_UOPS && exg_subject_is(subject, EXG_SLOW_UPDATE))
+		return SLOW_UOPS_COPIES;
 	if (subject->loads && subject->stores && !exg_subject_is(subject, EXG_WHOLE_LINES))
 		return UPDATE_COPIES - UPDATE_COPIES % copies->turn_count;
 	return copies->turn_count;
@@ -172,7 +178,7 @@ void exg_build_copies(const struct exg_subject *subject, const struct exg_varian
 
 	exg_draft_start(draft, subject, variant, mode);
 	seat_shared(&copies);
-	while (copies.turn_count < most_turns(subject) && take_turn(&copies))
+	while (copies.turn_count < most_turns(draft) && take_turn(&copies))
 		copies.turn_count++;
 	draft->impossible |= copies.turn_count == 0;
 	draft->upper = mode != EXG_UOPS && may_wait(&copies);

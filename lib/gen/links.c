@@ -93,12 +93,16 @@ void exg_break(struct exg_draft *draft, struct exg_end end, uint64_t value)
 
 void exg_break_cheaply(struct exg_draft *draft, struct exg_end end, uint64_t value)
 {
-	if (end.place.file != EXG_FILE_GENERAL || (end.keeps_value && value != 0)) {
+	if (end.place.file != EXG_FILE_GENERAL) {
 		exg_break(draft, end, value);
 		return;
 	}
 	draft->breakers++;
-	zero_general(draft, end.place);
+	end.bits = 64;
+	if (end.keeps_value && value != 0)
+		copy_constant(draft, "", "movq", end, value);
+	else
+		zero_general(draft, end.place);
 }
 
 static void link_general(struct exg_draft *draft, struct exg_end from, struct exg_place to)

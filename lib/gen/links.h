@@ -15,7 +15,8 @@ struct exg_end {
 
 /* Gives the register its value again, with no dependency. Keeps the flags, unless it is they. */
 void exg_break(struct exg_draft *draft, struct exg_end end, uint64_t value);
-/* The same for a register whose value is of no account; it may change the flags. */
+/* The same by a zero idiom or a move, which need no port. It may change the flags, and it
+ * zeroes a general register whose value is of no account. */
 void exg_break_cheaply(struct exg_draft *draft, struct exg_end end, uint64_t value);
 
 /* Makes `to` wait for `from`. */

@@ -48,6 +48,8 @@ static const struct {
 	{"XADD*rr", {.independent = "src2->dst2"}},
 	{"XADD*rm LXADD*", {.independent = "src1->dst"}},
 
+	{"LOCK_* LXADD* *CMPXCHG*[!r] LCMPXCHG* XCHG*rm RC[LR]*m[iC]* BT[CRS]*mr SH[LR]D*mr*",
+         {.traits = EXG_SLOW_UPDATE}},
 	{"LEA[136]*", {.traits = EXG_ADDRESS_ONLY}},
 	{"NOOP*", {.traits = EXG_NO_CHAINS}},
 	{"PREFETCH* CLFLUSH* CLWB CLDEMOTE V*PF[01]*", {.traits = EXG_NO_CHAINS | EXG_WHOLE_LINES}},

@@ -26,6 +26,7 @@ enum exg_trait {
 	EXG_WHOLE_LINES = 1 << 18, /* acts on a cache line or more */
 	EXG_ROTATES_CARRY = 1 << 19,
 	EXG_NON_TEMPORAL = 1 << 20,
+	EXG_SLOW_UPDATE = 1 << 21, /* a locked or microcoded read-modify-write */
 };
 
 /* Sets of general registers have bit 1 << index. */

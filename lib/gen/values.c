@@ -30,6 +30,8 @@ static const struct {
 	enum number number;
 	bool drifts;
 } families[] = {
+	/* Zen drops the dependency on a merged register whose upper part is zero. */
+	{"*cvt*2s[sdh] *cvt*2s[sdh][lq] cvtpi2ps", ONE, false},
 	/* A result of another type, read back as a source, is valid only if it is zero. */
 	{"cvt* vcvt* cmp*[ps][sd] vcmp* *comis* v*comx* vfixupimm* vf*c[ps]h vdpbf16ps vdpphps "
          "v4f*",

@@ -1,6 +1,7 @@
 #include "llvm/context.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <strings.h>
 #include <vector>
@@ -243,6 +244,22 @@ static std::vector<unsigned> sorted_runs()
 	return starts;
 }
 
+static bool find_in_any_case(StringRef name, unsigned *opcode)
+{
+	static const StringMap<unsigned> numbers = [] {
+		StringMap<unsigned> all(exg_opcode_count());
+
+		for (unsigned each = 0; each < exg_opcode_count(); each++)
+			all.try_emplace(StringRef(exg_opcode_name(each)).lower(), each);
+		return all;
+	}();
+	const auto found = numbers.find(name.lower());
+
+	if (found != numbers.end())
+		*opcode = found->second;
+	return found != numbers.end();
+}
+
 bool exg_opcode_find(const char *name, unsigned *opcode)
 {
 	static const std::vector<unsigned> runs = sorted_runs();
@@ -259,18 +276,18 @@ bool exg_opcode_find(const char *name, unsigned *opcode)
 				low = *opcode + 1;
 		}
 	}
-	for (*opcode = 0; *opcode < exg_opcode_count(); ++*opcode)
-		if (strcasecmp(name, exg_opcode_name(*opcode)) == 0)
-			return true;
-	return false;
+	return find_in_any_case(name, opcode);
 }
 
 bool exg_opcode_unknown(const char *name, exg_error *error)
 {
+	// A search takes milliseconds, and an old file may have thousands of renamed opcodes.
+	static std::atomic<unsigned> searches;
+	const bool search = searches++ < 32;
 	exg_suggestions nearest = {};
 
 	nearest.typed = name;
-	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++)
+	for (unsigned opcode = 0; search && opcode < exg_opcode_count(); opcode++)
 		exg_suggest(&nearest, exg_opcode_name(opcode));
 	return exg_fail(error, "unknown opcode '%.80s'%s", name,
 	                nearest.count ? exg_suggestions_text(&nearest)
