@@ -24,7 +24,8 @@ static double off_whole(double value)
 
 bool exg_is_round(const struct exg_job *job, double value)
 {
-	bool is_chain = job->mode == EXG_LATENCY && !job->setup.hand_written && value > 1 - WHOLE_ENOUGH;
+	bool is_chain =
+		job->mode == EXG_LATENCY && !job->setup.hand_written && value > 1 - WHOLE_ENOUGH;
 	double steps = is_chain ? value : value * STEPS_PER_CYCLE;
 
 	return off_whole(steps) <= fmin(ROUND_ENOUGH * steps, 2 * WHOLE_ENOUGH);
@@ -39,19 +40,22 @@ static struct exg_code *copy_body(struct exg_cycles *cycles, const struct exg_jo
 
 /* False unless the timing settled. */
 static bool time_with_nops(struct exg_cycles *cycles, const struct exg_job *job,
-			   const struct exg_timing *body, double nops_per_cycle,
-			   struct exg_timing *padded)
+                           const struct exg_timing *body, double nops_per_cycle,
+                           struct exg_timing *padded)
 {
 	if (body->cycles > MOST_PADDED_CYCLES)
 		return false;
-	exg_code_add_nops(copy_body(cycles, job), (size_t)ceil(nops_per_cycle * fmax(floor(body->cycles + WHOLE_ENOUGH), 1)));
-	return exg_timer_time(cycles->timer, &cycles->longer, &job->setup, padded) && padded->settled;
+	exg_code_add_nops(
+		copy_body(cycles, job),
+		(size_t)ceil(nops_per_cycle * fmax(floor(body->cycles + WHOLE_ENOUGH), 1)));
+	return exg_timer_time(cycles->timer, &cycles->longer, &job->setup, padded) &&
+	       padded->settled;
 }
 
 /* A thread that shares the core takes turns at its front end. A body that is no slower with NOPs
  * added has turns to spare; if its samples agree as well, the other thread did not set its pace. */
 static bool is_indifferent(struct exg_cycles *cycles, const struct exg_job *job,
-			   const struct exg_timing *body)
+                           const struct exg_timing *body)
 {
 	struct exg_timing padded;
 
@@ -62,7 +66,7 @@ static bool is_indifferent(struct exg_cycles *cycles, const struct exg_job *job,
 /* A scheduler that is full of a chain's µops now and then issues one late. NOPs keep it from
  * filling, and cannot shorten the chain, so a lower time with them is the truer one. */
 static bool thin_out(struct exg_cycles *cycles, const struct exg_job *job, double helper_cycles,
-		     struct exg_timing *body)
+                     struct exg_timing *body)
 {
 	static const double nops_per_cycle[] = {3, 4, 2};
 	struct exg_timing padded;
@@ -93,15 +97,16 @@ static void doubt(struct exg_result *result, bool undisturbed, bool settled)
 }
 
 static bool add_up_helpers(struct exg_cycles *cycles, const struct exg_job *job,
-			   struct exg_helper_cost *cost, struct exg_result *result)
+                           struct exg_helper_cost *cost, struct exg_result *result)
 {
 	for (size_t i = 0; i < job->helpers.count; i++) {
 		const struct exg_helper *helper = &job->helpers.items[i];
 		struct exg_timing loop;
 
-		if (!exg_helper_time(&cycles->helpers, cycles->timer, helper, job->setup.uses, &loop))
+		if (!exg_helper_time(&cycles->helpers, cycles->timer, helper, job->setup.uses,
+		                     &loop))
 			return exg_result_fail(result, EXG_OUTCOME_ERROR, "%s of a helper",
-					       exg_timer_plan(cycles->timer)->failure.reason);
+			                       exg_timer_plan(cycles->timer)->failure.reason);
 		exg_helper_cost_add(cost, helper, &loop);
 		doubt(result, loop.quiet, loop.settled);
 	}
@@ -109,7 +114,7 @@ static bool add_up_helpers(struct exg_cycles *cycles, const struct exg_job *job,
 }
 
 static bool cut_is_faster(struct exg_cycles *cycles, const struct exg_job *job,
-			  const struct exg_timing *body)
+                          const struct exg_timing *body)
 {
 	struct exg_timing cut;
 
@@ -120,8 +125,8 @@ static bool cut_is_faster(struct exg_cycles *cycles, const struct exg_job *job,
 
 /* Whether something other than the chain may have set the pace. */
 static bool latency_is_upper(struct exg_cycles *cycles, const struct exg_job *job,
-			     const struct exg_timing *body, bool uncertain_helpers,
-			     struct exg_history history, const struct exg_result *result)
+                             const struct exg_timing *body, bool uncertain_helpers,
+                             struct exg_history history, const struct exg_result *result)
 {
 	/* A link that is not eliminated takes a cycle, so 1 cannot be too high. */
 	if (fabs(result->value - 1) <= WHOLE_ENOUGH)
@@ -138,7 +143,7 @@ static bool latency_is_upper(struct exg_cycles *cycles, const struct exg_job *jo
 }
 
 void exg_cycles_find(struct exg_cycles *cycles, const struct exg_job *job, struct exg_timing body,
-		     struct exg_history history, struct exg_result *result)
+                     struct exg_history history, struct exg_result *result)
 {
 	struct exg_helper_cost helpers = {0};
 
@@ -148,15 +153,17 @@ void exg_cycles_find(struct exg_cycles *cycles, const struct exg_job *job, struc
 
 	if (body.quiet && may_be_crowded(job, value, history))
 		result->padded = thin_out(cycles, job, helpers.cycles, &body);
-	doubt(result, body.quiet || (exg_is_round(job, value) && is_indifferent(cycles, job, &body)),
+	doubt(result,
+	      body.quiet || (exg_is_round(job, value) && is_indifferent(cycles, job, &body)),
 	      body.settled);
 	result->value = fmax(body.cycles - helpers.cycles, 0) / job->count;
 	result->spread = (body.spread + helpers.spread) / job->count;
 	if (job->upper)
 		result->upper = true;
 	else if (job->mode == EXG_LATENCY)
-		result->upper = latency_is_upper(cycles, job, &body, helpers.uncertain, history, result);
+		result->upper =
+			latency_is_upper(cycles, job, &body, helpers.uncertain, history, result);
 	else
 		result->upper = helpers.uncertain ||
-				job->breakers * BREAKER_CYCLES >= NEGLIGIBLE * body.cycles;
+		                job->breakers * BREAKER_CYCLES >= NEGLIGIBLE * body.cycles;
 }

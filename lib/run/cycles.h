@@ -13,7 +13,7 @@ struct exg_cycles {
 
 /* Times whatever else the row needs. Sets the result's outcome, value, spread and bound. */
 void exg_cycles_find(struct exg_cycles *cycles, const struct exg_job *job, struct exg_timing body,
-		     struct exg_history history, struct exg_result *result);
+                     struct exg_history history, struct exg_result *result);
 /* Code that runs unhindered takes whole cycles, or a simple fraction of one. This never changes a
  * value: it tells which ones need a second look. */
 bool exg_is_round(const struct exg_job *job, double value);

@@ -21,7 +21,8 @@ static unsigned choose_counter(uint32_t uses)
 
 static const struct exg_piece *counting_piece(const struct exg_loop *loop)
 {
-	return &(loop->keeps_flags ? exg_pieces_count_keeping_flags : exg_pieces_count)[loop->counter];
+	return &(loop->keeps_flags ? exg_pieces_count_keeping_flags
+	                           : exg_pieces_count)[loop->counter];
 }
 
 static size_t room_for(const struct exg_loop *loop, size_t body_size)

@@ -156,7 +156,6 @@ void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
 	double waited = exg_timer_waited(measurer->timer);
 	double rate = exg_timer_found_quiet(measurer->timer) ? SAVING_RATE : SHARED_SAVING_RATE;
 
-	measurer->savings =
-		fmin(measurer->savings - waited + rate * (exg_now() - started - waited),
-	             MOST_SAVINGS);
+	measurer->savings = fmin(measurer->savings - waited + rate * (exg_now() - started - waited),
+	                         MOST_SAVINGS);
 }

@@ -19,7 +19,7 @@ struct exg_result {
 	enum exg_outcome outcome;
 	double value, spread;
 	bool upper;
-	bool padded; /* NOPs showed the chain to be shorter */
+	bool padded;                    /* NOPs showed the chain to be shorter */
 	bool inferred;                  /* the method, where it is not the cycle source's */
 	unsigned fewest_attempts;       /* that the row needs */
 	double events[EXG_MOST_EVENTS]; /* those of --event, in the value's unit; NAN if unread */
