@@ -7,9 +7,11 @@
 enum { STEPS_PER_CYCLE = 12, MOST_PADDED_CYCLES = 200, ATTEMPTS_TO_TRY_PADDING = 2 };
 
 /* Relative. */
+#define CLOCK_ERROR 0.004
 #define ROUND_ENOUGH 0.015
 #define NEGLIGIBLE 0.03
 #define CLEAR_GAIN 0.08
+#define AMPLE_GAIN 0.35
 
 /* In cycles. */
 #define WHOLE_ENOUGH 0.1
@@ -28,7 +30,8 @@ bool exg_is_round(const struct exg_job *job, double value)
 		job->mode == EXG_LATENCY && !job->setup.hand_written && value > 1 - WHOLE_ENOUGH;
 	double steps = is_chain ? value : value * STEPS_PER_CYCLE;
 
-	return off_whole(steps) <= fmin(ROUND_ENOUGH * steps, 2 * WHOLE_ENOUGH);
+	return off_whole(steps) <=
+	       fmin(ROUND_ENOUGH * steps, fmax(WHOLE_ENOUGH, CLOCK_ERROR * steps));
 }
 
 static struct exg_code *copy_body(struct exg_cycles *cycles, const struct exg_job *job)
@@ -52,14 +55,14 @@ static bool time_with_nops(struct exg_cycles *cycles, const struct exg_job *job,
 	       padded->settled;
 }
 
-/* A thread that shares the core takes turns at its front end. A body that is no slower with NOPs
- * added has turns to spare; if its samples agree as well, the other thread did not set its pace. */
-static bool is_indifferent(struct exg_cycles *cycles, const struct exg_job *job,
-                           const struct exg_timing *body)
+/* A thread that shares the core takes turns at its front end, so a body that is no slower with NOPs
+ * added has turns to spare. Microcode can defeat this test, so it is the last resort. */
+static bool has_turns_to_spare(struct exg_cycles *cycles, const struct exg_job *job,
+                               const struct exg_timing *body)
 {
 	struct exg_timing padded;
 
-	return body->settled && time_with_nops(cycles, job, body, 0.5, &padded) &&
+	return time_with_nops(cycles, job, body, 0.5, &padded) &&
 	       fabs(padded.cycles - body->cycles) <= body->spread + padded.spread;
 }
 
@@ -113,14 +116,34 @@ static bool add_up_helpers(struct exg_cycles *cycles, const struct exg_job *job,
 	return true;
 }
 
-static bool cut_is_faster(struct exg_cycles *cycles, const struct exg_job *job,
+/* The cycles a pass that cutting the chain saves. */
+static double gain_of_cut(struct exg_cycles *cycles, const struct exg_job *job,
                           const struct exg_timing *body)
 {
 	struct exg_timing cut;
 
+	if (job->cut.bytes.length == 0)
+		return 0;
 	exg_code_append(copy_body(cycles, job), &job->cut);
-	return exg_timer_time(cycles->timer, &cycles->longer, &job->setup, &cut) &&
-	       body->cycles - cut.cycles >= fmax(CLEAR_GAIN_CYCLES, CLEAR_GAIN * body->cycles);
+	return exg_timer_time(cycles->timer, &cycles->longer, &job->setup, &cut)
+	               ? body->cycles - cut.cycles
+	               : 0;
+}
+
+/* Whether a value from a shared core can be believed. Another thread hardly moves a chain that is
+ * far longer than the work in it, and cannot have raised a latency to just 1. */
+static bool is_indifferent(struct exg_cycles *cycles, const struct exg_job *job,
+                           const struct exg_timing *body, double value, struct exg_history *history)
+{
+	if (!body->settled || !exg_is_round(job, value))
+		return false;
+	if (job->mode == EXG_LATENCY && !job->setup.hand_written) {
+		if (round(value) == 1 && off_whole(value) <= WHOLE_ENOUGH)
+			return true;
+		if (gain_of_cut(cycles, job, body) >= AMPLE_GAIN * body->cycles)
+			return history->exact = true;
+	}
+	return history->last_resort && has_turns_to_spare(cycles, job, body);
 }
 
 /* Whether something other than the chain may have set the pace. */
@@ -139,7 +162,9 @@ static bool latency_is_upper(struct exg_cycles *cycles, const struct exg_job *jo
 		return true;
 	if (job->cut.bytes.length == 0 || history.exact)
 		return false;
-	return result->outcome == EXG_OUTCOME_SHARED || !cut_is_faster(cycles, job, body);
+	return result->outcome == EXG_OUTCOME_SHARED ||
+	       !(gain_of_cut(cycles, job, body) >=
+	         fmax(CLEAR_GAIN_CYCLES, CLEAR_GAIN * body->cycles));
 }
 
 void exg_cycles_find(struct exg_cycles *cycles, const struct exg_job *job, struct exg_timing body,
@@ -153,8 +178,7 @@ void exg_cycles_find(struct exg_cycles *cycles, const struct exg_job *job, struc
 
 	if (body.quiet && may_be_crowded(job, value, history))
 		result->padded = thin_out(cycles, job, helpers.cycles, &body);
-	doubt(result,
-	      body.quiet || (exg_is_round(job, value) && is_indifferent(cycles, job, &body)),
+	doubt(result, body.quiet || is_indifferent(cycles, job, &body, value, &history),
 	      body.settled);
 	result->value = fmax(body.cycles - helpers.cycles, 0) / job->count;
 	result->spread = (body.spread + helpers.spread) / job->count;

@@ -12,6 +12,8 @@ enum {
 	CHAIN_ITERATIONS = 75,
 	MULTIPLY_CYCLES = 3, /* no x86-64 core takes fewer */
 	POWER_ITERATIONS = 50,
+	LULL_MEMORY = 32, /* readings */
+	LONGEST_LULL_NEEDED = 16,
 	READINGS_TO_RELAX = 4096,
 	READINGS_PER_REVIEW = 64,
 };
@@ -95,6 +97,18 @@ bool exg_canary_is_quiet(struct exg_canary *canary, double cycles_per_instructio
 	return cycles_per_instruction <= canary->limit;
 }
 
+bool exg_lull_extend(struct exg_lull *lull)
+{
+	lull->unrest *= 1 - 1.0 / LULL_MEMORY;
+	return ++lull->readings > lull->unrest * LONGEST_LULL_NEEDED;
+}
+
+void exg_lull_break(struct exg_lull *lull)
+{
+	lull->unrest += (1 - lull->unrest) / LULL_MEMORY;
+	lull->readings = 0;
+}
+
 /* A mean, since the clock may tick more coarsely than the figure sought. */
 static double measure_overhead(void)
 {
@@ -149,7 +163,8 @@ struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
 
 	gauge->last_chain = chain;
 	if (quiet)
-		return (struct exg_conditions){chain, true};
+		return (struct exg_conditions){chain, exg_lull_extend(&gauge->lull)};
+	exg_lull_break(&gauge->lull);
 	/* Another thread delays a chain of multiplications less, since it has fewer links. */
 	uint64_t ticks = exg_chain_of_multiplies(CHAIN_ITERATIONS / MULTIPLY_CYCLES);
 

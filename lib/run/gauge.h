@@ -20,11 +20,22 @@ void exg_canary_init(struct exg_canary *canary, double known_width);
 /* Learns from the reading too. */
 bool exg_canary_is_quiet(struct exg_canary *canary, double cycles_per_instruction);
 
+/* A busy thread pauses often enough for single readings to be quiet by chance. So the more
+ * unrest there has been of late, the more quiet readings in a row it takes. Start from zeros. */
+struct exg_lull {
+	double unrest; /* from 0 to 1 */
+	uint64_t readings;
+};
+
+bool exg_lull_extend(struct exg_lull *lull); /* whether it is long enough to be believed */
+void exg_lull_break(struct exg_lull *lull);
+
 struct exg_gauge {
 	double overhead; /* ticks of the clock's own reading */
 	double last_chain;
 	uint64_t readings;
 	double full_power; /* cycles a group of the power stream, at best; 0 without AVX */
+	struct exg_lull lull;
 	struct exg_canary canaries[EXG_CANARIES];
 };
 

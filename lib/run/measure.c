@@ -21,6 +21,7 @@
 #define SHARED_SAVING_RATE 0.1
 #define FIRST_WAIT 0.002
 #define WAIT_GROWTH 4.0
+#define LONG_WAIT 0.1
 
 struct exg_measurer {
 	const struct exg_settings *settings;
@@ -146,6 +147,7 @@ void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
 	uint64_t instructions = job->instructions ? job->instructions : 1;
 
 	memset(result, 0, sizeof *result);
+	history.last_resort = wait >= LONG_WAIT || measurer->savings < FIRST_WAIT;
 	exg_timer_begin(measurer->timer, fmin(wait, measurer->savings),
 	                (measurer->settings->least_instructions + instructions - 1) / instructions);
 	if (job->touches_memory)

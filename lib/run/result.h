@@ -30,6 +30,7 @@ struct exg_result {
 struct exg_history {
 	unsigned undisturbed, shared; /* how many */
 	bool exact, padded;
+	bool last_resort; /* waiting for a quiet core has been in vain */
 };
 
 /* Worsens the outcome to that one, unless it is worse already. */

@@ -215,18 +215,23 @@ static void conclude(const struct sampling *sampling, struct exg_timing *timing)
 {
 	bool quiet = sampling->quiet.count >= FEWEST_SAMPLES || sampling->shared.count == 0;
 	const struct exg_samples *samples = quiet ? &sampling->quiet : &sampling->shared;
-	struct exg_estimate estimate = {NAN, NAN, false};
 
-	if (samples->count > 0)
-		estimate = exg_samples_estimate(samples);
-	*timing = (struct exg_timing){
-		.cycles = estimate.value,
-		.spread = estimate.spread,
-		.settled = quiet ? estimate.settled
-	                         : samples->count >= FEWEST_SHARED_SAMPLES &&
-	                                   exg_samples_suffice(samples),
-		.quiet = quiet && samples->count > 0,
-	};
+	*timing = (struct exg_timing){.cycles = NAN, .spread = NAN};
+	if (samples->count == 0)
+		return;
+	struct exg_estimate estimate = exg_samples_estimate(samples);
+
+	timing->cycles = estimate.value;
+	timing->spread = estimate.spread;
+	if (quiet) {
+		/* Scatter amid that much noise is more likely the noise's than the code's. */
+		timing->quiet =
+			exg_samples_suffice(samples) || 2 * sampling->shared.count < samples->count;
+		timing->settled = timing->quiet && estimate.settled;
+	} else {
+		timing->settled =
+			samples->count >= FEWEST_SHARED_SAMPLES && exg_samples_suffice(samples);
+	}
 }
 
 static bool take_samples(struct exg_timer *timer, struct sampling *sampling)

@@ -223,6 +223,20 @@ static void an_unknown_core_is_held_to_its_best_but_for_flukes(void)
 	CHECK(!is_quiet_after(&canary, 0.3, 500));
 }
 
+static void after_unrest_a_lull_must_be_longer(void)
+{
+	struct exg_lull lull = {0};
+	int needed = 1;
+
+	exg_lull_break(&lull);
+	CHECK(exg_lull_extend(&lull));
+	for (int i = 0; i < 100; i++)
+		exg_lull_break(&lull);
+	while (!exg_lull_extend(&lull))
+		needed++;
+	CHECK(needed >= 8 && needed <= 16);
+}
+
 static void sibling_threads_are_one_core(void)
 {
 	static const char *const lists[] = {"0,2", "1,3", "0,2", "1,3", "4-5", "4-5"};
@@ -281,6 +295,7 @@ int main(void)
 	RUN(helpers_cost_what_their_loops_show);
 	RUN(a_known_core_shared_all_along_is_never_quiet);
 	RUN(an_unknown_core_is_held_to_its_best_but_for_flukes);
+	RUN(after_unrest_a_lull_must_be_longer);
 	RUN(sibling_threads_are_one_core);
 	RUN(progress_gives_the_time_left);
 	return finish();
