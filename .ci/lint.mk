@@ -18,8 +18,10 @@ lint-format:
 lint-shell:
 	@shellcheck -x $(SHELL_SOURCES)
 
+# Which other pages this machine has installed is no fault of the manual's.
 lint-manual:
-	@cd man && mandoc -Tlint *
+	@mandoc -Tlint -Wwarning man/*
+	@! mandoc -Tlint man/* 2>&1 | grep -v 'referenced manual not found\|outdated mandoc.db'
 
 $(TIDY_CHECKS): tidy/%:
 	@$(CLANG_TIDY) --quiet $* -- $(if $(filter %.cpp,$*),$(EXG_CXXFLAGS),$(EXG_CFLAGS)) \

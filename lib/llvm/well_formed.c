@@ -49,6 +49,13 @@ static bool fits(const struct exg_opcode_info *info, unsigned at, struct exg_ope
 	return is_address_register((unsigned)value, in_reference ? part : EXG_MEM_BASE);
 }
 
+static bool indexes_rip(const struct exg_operand *reference)
+{
+	const char *base = exg_register_name((unsigned)reference[EXG_MEM_BASE].value);
+
+	return reference[EXG_MEM_INDEX].value && base[0] && strcmp(base + 1, "IP") == 0;
+}
+
 bool exg_inst_is_well_formed(const struct exg_inst *inst)
 {
 	struct exg_opcode_info info;
@@ -61,5 +68,5 @@ bool exg_inst_is_well_formed(const struct exg_inst *inst)
 	for (unsigned i = 0; i < info.operand_count; i++)
 		if (!fits(&info, i, inst->operands[i]))
 			return false;
-	return true;
+	return info.memory_operand < 0 || !indexes_rip(&inst->operands[info.memory_operand]);
 }

@@ -43,6 +43,7 @@ static void what_would_stop_llvm_is_refused(void)
 	check_encoding("ADD8rr AH AH SIL", "");
 	check_encoding("MOVZX64rr8 RAX AH", "");
 	check_encoding("MOV64rm RAX RDI i_0x3 RSI i_0x0 %noreg", "");
+	check_encoding("MOV64rm RAX RIP i_0x1 RSI i_0x0 %noreg", "");
 	check_encoding("EH_RETURN64 RAX", "");
 }
 
