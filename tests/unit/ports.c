@@ -255,6 +255,11 @@ static void a_wrong_table_is_caught(void)
 	CHECK_TEXT(measure(&simulation, VECTOR, 1, "03").note, "ports not told apart: FP0+FP3");
 	exg_inference_free(&simulation.inference);
 
+	/* Zen 3's loads outrun Zen 2's two load ports, which does not mean that they need none. */
+	start(&simulation, zen3, "znver2");
+	CHECK_TEXT(measure(&simulation, GENERAL, 1, "xyz").note, "ports not told apart: LD");
+	exg_inference_free(&simulation.inference);
+
 	start(&simulation, zen3, "alderlake");
 	struct exg_result result = measure(&simulation, VECTOR, 1, "01");
 

@@ -38,12 +38,14 @@ static bool check_streams(struct exg_bench *bench, double width, const struct ex
 	for (size_t i = 0; i < EXG_STREAMS_PER_BLOCKER && blocker->streams[i]; i++)
 		if (rates->of[i] == 0 && !bench->shared)
 			rates->of[i] = checked_rate(bench, blocker, i);
+	rates->sized = rates->of[0] > 0;
 	if (rates->of[0] == 0 || !blocker->streams[1])
 		return rates->of[0] > 0;
 	if (!*paired && rates->of[1] > 0 && !bench->shared)
-		*paired = pressure_of_stream(bench, width, blocker->streams[0], rates->of[0],
-		                             blocker, (struct exg_rates){{0, rates->of[1]}}) != 0 &&
-		          !bench->shared;
+		*paired =
+			pressure_of_stream(bench, width, blocker->streams[0], rates->of[0], blocker,
+		                           (struct exg_rates){.of[1] = rates->of[1]}) != 0 &&
+			!bench->shared;
 	return *paired;
 }
 
@@ -51,7 +53,7 @@ static struct exg_rates trusted_rates(const struct exg_unit_check *check, size_t
 {
 	struct exg_rates rates = check->rates[blocker];
 
-	if (!check->paired[blocker])
+	if (!check->paired[blocker] || rates.of[0] == 0)
 		rates.of[1] = 0;
 	return rates;
 }
@@ -130,9 +132,7 @@ static void drop_failures(struct exg_unit_check *check, size_t size)
 	bool other_core = dropped > 1 && 3 * dropped > size;
 
 	for (size_t i = 0; i < size; i++)
-		check->rates[i] = other_core || check->rates[i].of[0] == 0
-		                          ? (struct exg_rates){0}
-		                          : trusted_rates(check, i);
+		check->rates[i] = other_core ? (struct exg_rates){0} : trusted_rates(check, i);
 }
 
 bool exg_unit_check(struct exg_bench *bench, double width, const struct exg_unit *unit,

@@ -4,7 +4,10 @@
 
 #define SOLO_ERROR 0.05
 
-enum { LONG_STREAM = 24, GROSS_ERRORS = 15 };
+enum {
+	LONG_STREAM = 24,  /* instructions for each one under test */
+	GROSS_ERRORS = 15, /* a timing that is badly off is off by this many of its errors */
+};
 enum { BALANCED, BALANCED_AGAIN, FIRST_SATURATED, TRIALS = 5 };
 
 /* In a balanced trial the stream takes about as long as the body. Then even a body whose µops are
@@ -108,11 +111,12 @@ int exg_pressure(struct exg_bench *bench, const struct exg_subject *subject, dou
 	bool had_room = false;
 	size_t taken = 0;
 
-	if (uops_allowed((struct exg_cost){.value = room}) == 0)
+	if (rates.sized && uops_allowed((struct exg_cost){.value = room}) == 0)
 		return 0;
 	for (size_t trial = 0; streams > 0 && trial < TRIALS && !bench->shared; trial++) {
-		if (trial == BALANCED_AGAIN && uops_allowed(least[0]) > 0)
-			continue;
+		if (trial == BALANCED_AGAIN && isfinite(least[0].value) &&
+		    uops_allowed(least[0]) > 0)
+			continue; /* only an overlap needs a second look */
 		size_t which = usable[taken++ % streams];
 		double rate = rates.of[which];
 		struct exg_cost cost;

@@ -11,6 +11,7 @@ enum { EXG_UNKNOWN_PRESSURE = -1 };
 /* The instructions a cycle of each of a blocker's streams on this host; 0 for one not to use. */
 struct exg_rates {
 	double of[EXG_STREAMS_PER_BLOCKER];
+	bool sized; /* the set has as many ports as the table says, usable or not */
 };
 
 /* A stream as wide as dispatch is delayed by every instruction, whatever its ports. */

@@ -168,7 +168,7 @@ struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_fam
 	bool upper = may_include_others(family, dispatch, subject, cost);
 
 	return (struct exg_slots){.count = slots_allowed(cost),
-	                          .spread = upper ? 1 : 0,
+	                          .spread = upper ? 0.5 : 0,
 	                          .upper = upper,
 	                          .padded = true};
 }
