@@ -343,6 +343,19 @@ static void explanations_reproduce_the_pressures(void)
 	}
 }
 
+static void contradictory_pressures_leave_the_wide_set_and_a_doubt(void)
+{
+	const struct exg_unit *unit = exg_family_of("znver3")->units[1];
+	const int pressures[EXG_MOST_BLOCKERS] = {2, 1, 1, 2}; /* all, 1, 1-2, 0-3 */
+	struct exg_port_use use = exg_sets_explain(unit, pressures);
+	struct exg_buffer text = {0};
+
+	exg_sets_print(unit, &use, &text);
+	exg_sets_print_doubts(unit, pressures, &use, 2, &text);
+	CHECK_TEXT(exg_buffer_text(&text), "ALU0+ALU1+ALU2+ALU3=2 ALU0+ALU1+ALU2+ALU3");
+	exg_buffer_free(&text);
+}
+
 static bool keep_mix(void *context, const struct exg_code *body, const struct exg_setup *setup,
                      struct exg_timing *timing)
 {
@@ -388,6 +401,7 @@ int main(void)
 	RUN(a_shared_core_gives_no_ports_and_teaches_nothing);
 	RUN(microcode_is_an_upper_bound);
 	RUN(explanations_reproduce_the_pressures);
+	RUN(contradictory_pressures_leave_the_wide_set_and_a_doubt);
 	RUN(a_mix_keeps_fixups_and_branches_whole);
 	return finish();
 }

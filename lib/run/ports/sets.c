@@ -85,9 +85,12 @@ static bool merge_two(const struct exg_unit *unit, const int *pressures, struct 
 /* When the narrow blockers claim more than a wide one allows, only the wide one is believed. */
 static void forget_inside(struct exg_port_use *use, unsigned set)
 {
-	for (size_t i = 0; i < use->count; i++)
+	add_uops(use, set, 0);
+	for (size_t i = 0; i < use->count; i++) {
 		if (is_inside(use->sets[i].set, set))
 			use->sets[i].uops = 0;
+		use->sets[i].unsplit |= use->sets[i].set == set;
+	}
 }
 
 struct exg_port_use exg_sets_explain(const struct exg_unit *unit, const int *pressures)
@@ -130,13 +133,14 @@ static bool is_in_doubt(const struct exg_unit *unit, const int *pressures,
 	return !covered;
 }
 
+/* Whether what lies inside a set keeps its own µops from being told. */
 static bool is_hidden(const struct exg_blocker *blocker, const struct exg_port_use *use)
 {
 	unsigned set = exg_blocker_set(blocker);
 
 	for (size_t i = 0; i < use->count; i++)
 		if (use->sets[i].set == set && use->sets[i].uops > 0)
-			return false;
+			return use->sets[i].unsplit;
 	return blocker->hidden_by_inner && uops_inside(use, set) > 0;
 }
 

@@ -11,6 +11,7 @@ struct exg_port_use {
 	struct exg_set_use {
 		unsigned set; /* bit n stands for port n */
 		int uops;
+		bool unsplit; /* the sets inside it contradicted it */
 	} sets[EXG_MOST_SETS];
 	size_t count;
 };
