@@ -127,7 +127,7 @@ then_imul() {
 @test "ud2, int3, hlt and a division by zero name their cause and offset" {
 	costs_one_row 'fault: illegal instruction (SIGILL) at offset 1' nop ud2
 	costs_one_row 'fault: breakpoint trap (SIGTRAP) at offset 2' nop nop int3
-	costs_one_row 'fault: general protection: a privileged instruction*at offset 0' hlt
+	costs_one_row 'fault: general protection: privileged instruction*at offset 0' hlt
 	costs_one_row 'fault: divide error (SIGFPE) at offset 2' 'xorl %ecx, %ecx' 'divl %ecx'
 }
 

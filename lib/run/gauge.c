@@ -100,7 +100,7 @@ bool exg_canary_is_quiet(struct exg_canary *canary, double cycles_per_instructio
 bool exg_lull_extend(struct exg_lull *lull)
 {
 	lull->unrest *= 1 - 1.0 / LULL_MEMORY;
-	return ++lull->readings > lull->unrest * LONGEST_LULL_NEEDED;
+	return (double)++lull->readings > lull->unrest * LONGEST_LULL_NEEDED;
 }
 
 void exg_lull_break(struct exg_lull *lull)

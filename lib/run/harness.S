@@ -32,6 +32,11 @@ host_rsp:	.quad 0
 host_fs_base:	.quad 0
 
 	.section .rodata
+	.globl exg_frame
+	.p2align 3
+exg_frame:
+	.quad EXG_FRAME_ADDRESS
+
 	.p2align 6
 clean_vectors:
 	.word EXG_DEFAULT_FPCW

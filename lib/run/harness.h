@@ -56,7 +56,7 @@ struct exg_frame {
 _Static_assert(offsetof(struct exg_frame, rflags) == EXG_FRAME_RFLAGS, "frame layout");
 _Static_assert(offsetof(struct exg_frame, after) == EXG_FRAME_AFTER, "frame layout");
 
-#define EXG_FRAME ((struct exg_frame *)EXG_FRAME_ADDRESS)
+extern struct exg_frame *const exg_frame;
 
 /* Position-independent code to be copied beside a body. */
 struct exg_piece {

@@ -98,7 +98,7 @@ static void explain(const struct exg_loop *loop, struct exg_failure *failure)
 {
 	uint64_t at = failure->trap.instruction - loop->top;
 	bool inside = at < loop->copies * loop->body_size;
-	uint64_t left = loop->counter == IN_MEMORY ? EXG_FRAME->counter
+	uint64_t left = loop->counter == IN_MEMORY ? exg_frame->counter
 	                                           : failure->trap.general[loop->counter];
 
 	failure->trapped = true;
@@ -115,14 +115,14 @@ static void explain(const struct exg_loop *loop, struct exg_failure *failure)
 
 bool exg_loop_run(const struct exg_loop *loop, uint64_t *ticks, struct exg_failure *failure)
 {
-	EXG_FRAME->entry = loop->entry;
-	*(loop->counter == IN_MEMORY ? &EXG_FRAME->counter : &EXG_FRAME->general[loop->counter]) =
+	exg_frame->entry = loop->entry;
+	*(loop->counter == IN_MEMORY ? &exg_frame->counter : &exg_frame->general[loop->counter]) =
 		loop->iterations;
 	if (!exg_trap_run(&failure->trap)) {
 		explain(loop, failure);
 		return false;
 	}
-	*ticks = EXG_FRAME->ended - EXG_FRAME->started;
+	*ticks = exg_frame->ended - exg_frame->started;
 	return true;
 }
 

@@ -49,7 +49,7 @@ static uint64_t allowed_passes(const struct exg_plan *plan)
 static void load(struct exg_plan *plan)
 {
 	exg_space_reset(plan->setup, exg_image_memory_word(plan->defaults));
-	exg_image_load(EXG_FRAME, plan->setup, plan->defaults);
+	exg_image_load(exg_frame, plan->setup, plan->defaults);
 }
 
 static bool write_loops(struct exg_plan *plan, struct exg_loop *loops, size_t count)
@@ -85,10 +85,10 @@ static bool choose_x87_depth(struct exg_plan *plan, const struct exg_loop *once)
 	double cycles;
 
 	for (unsigned depth = 1; depth <= 9; depth++) {
-		if (!(EXG_FRAME->after.x87_status & EXG_X87_STACK_FAULT))
+		if (!(exg_frame->after.x87_status & EXG_X87_STACK_FAULT))
 			break;
 		plan->defaults.x87_depth = depth % 9;
-		exg_image_load(EXG_FRAME, plan->setup, plan->defaults);
+		exg_image_load(exg_frame, plan->setup, plan->defaults);
 		if (!run(plan, once, &cycles))
 			return false;
 	}
@@ -271,9 +271,9 @@ bool exg_plan_meets_denormals(struct exg_plan *plan)
 	double cycles;
 
 	unflushed.flush_denormals = false;
-	exg_image_load(EXG_FRAME, plan->setup, unflushed);
+	exg_image_load(exg_frame, plan->setup, unflushed);
 	return run(plan, &plan->loops[EXG_LONG], &cycles) &&
-	       EXG_FRAME->after.mxcsr & (EXG_FP_DENORMAL | EXG_FP_UNDERFLOW);
+	       exg_frame->after.mxcsr & (EXG_FP_DENORMAL | EXG_FP_UNDERFLOW);
 }
 
 bool exg_plan_run_part(struct exg_plan *plan, size_t size)
@@ -283,7 +283,7 @@ bool exg_plan_run_part(struct exg_plan *plan, size_t size)
 	double cycles;
 
 	part.bytes.length = size;
-	exg_image_load(EXG_FRAME, plan->setup, plan->defaults);
+	exg_image_load(exg_frame, plan->setup, plan->defaults);
 	return exg_loops_write(&once, 1, &part, plan->setup, &plan->failure) &&
 	       run(plan, &once, &cycles);
 }

@@ -20,8 +20,8 @@ static bool check_values(struct exg_result *result)
 		{EXG_FP_ZERO_DIVIDE, "floating-point division by zero"},
 		{EXG_FP_INVALID, "invalid floating-point operation"},
 	};
-	unsigned raised = EXG_FRAME->after.x87_status |
-	                  (EXG_FRAME->after.mxcsr & ~exg_image_mxcsr(EXG_FRAME) & EXG_FP_FLAGS);
+	unsigned raised = exg_frame->after.x87_status |
+	                  (exg_frame->after.mxcsr & ~exg_image_mxcsr(exg_frame) & EXG_FP_FLAGS);
 
 	for (size_t i = 0; i < EXG_COUNT(exceptions); i++)
 		if (raised & exceptions[i].flag)
@@ -33,7 +33,7 @@ static bool check_values(struct exg_result *result)
 /* What the last run left changed that the next pass, and any caller, would rely on. */
 static const char *changed_state(void)
 {
-	const struct exg_frame *frame = EXG_FRAME;
+	const struct exg_frame *frame = exg_frame;
 
 	if ((frame->after.rflags ^ frame->rflags) & EXG_RFLAGS_DIRECTION)
 		return "the direction flag";
@@ -60,7 +60,7 @@ static uint64_t find_change(const struct exg_job *job, struct exg_plan *plan)
 
 static void note_assumptions(struct exg_plan *plan, struct exg_result *result)
 {
-	uint16_t x87_status = EXG_FRAME->after.x87_status;
+	uint16_t x87_status = exg_frame->after.x87_status;
 
 	if (x87_status & EXG_X87_STACK_FAULT)
 		exg_result_note(result, "the x87 stack overflows or runs empty");

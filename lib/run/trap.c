@@ -144,8 +144,7 @@ void exg_trap_describe(const struct exg_trap *trap, char *text, size_t size)
 		[EXG_TRAP_BREAKPOINT] = "breakpoint trap",
 		[EXG_TRAP_DIVIDE] = "divide error",
 		[EXG_TRAP_FLOATING_POINT] = "unmasked floating-point exception",
-		[EXG_TRAP_PROTECTION] = "general protection: a privileged instruction, or a wild "
-					"or misaligned address",
+		[EXG_TRAP_PROTECTION] = "general protection: privileged instruction or bad address",
 		[EXG_TRAP_MISALIGNED] = "misaligned access",
 		[EXG_TRAP_LOAD] = "load from",
 		[EXG_TRAP_STORE] = "store to",
