@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { PASSES = 200, COPIES = 64, TRIES = 60 };
+enum { PASSES = 200, COPIES = 64, TRIES = 400 };
 
 /* rsi points at it. The first two words are zero, which is also the null segment selector. */
 static _Alignas(64) uint64_t memory[8] = {0, 0, 0x0000000200000003};
@@ -66,22 +66,24 @@ static void keep_shortest(void (*run)(void), double *shortest)
 	run();
 	clock_gettime(CLOCK_MONOTONIC, &end);
 	taken = (double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec);
-	if (taken < *shortest)
+	if (*shortest == 0 || taken < *shortest)
 		*shortest = taken;
 }
 
+/* The tries of each experiment are spread over the whole run, so that some meet a quiet core. */
 int main(void)
 {
-	puts("opcode\tmode\tconfig\tvalue");
-	for (size_t i = 0; i < sizeof experiments / sizeof experiments[0]; i++) {
-		double subject = 1e18, reference = 1e18;
+	enum { COUNT = sizeof experiments / sizeof experiments[0] };
+	double subject[COUNT] = {0}, reference[COUNT] = {0};
 
-		for (int try = 0; try < TRIES; try++) {
-			keep_shortest(additions, &reference);
-			keep_shortest(experiments[i].run, &subject);
+	for (int try = 0; try < TRIES; try++)
+		for (size_t i = 0; i < COUNT; i++) {
+			keep_shortest(additions, &reference[i]);
+			keep_shortest(experiments[i].run, &subject[i]);
 		}
+	puts("opcode\tmode\tconfig\tvalue");
+	for (size_t i = 0; i < COUNT; i++)
 		printf("%s\t%s\t%.2f\n", experiments[i].opcode, experiments[i].mode_and_config,
-		       subject / reference);
-	}
+		       subject[i] / reference[i]);
 	return 0;
 }

@@ -141,6 +141,15 @@ findings() {
 	[[ $(cells why <<<"$output") == *inferred* ]]
 }
 
+@test "ports that a row's note doubts are not judged, and its others are" {
+	run -0 exg-report --mcpu znver3 < <(table 'opcode|mode|value|method|ports|note' \
+		'VMULPSYrr|uops|1|inferred|FP2+FP3=1|ports not told apart: FP0+FP1' \
+		'VMULPSYrr|uops|1|inferred|FP2+FP3=1|ports not told apart: it holds up dispatch' \
+		'VMULPSYrr|uops|1|inferred|FP2+FP3=1|breakers may add to the ports' \
+		'VMULPSYrm|uops|1|inferred|FP2+FP3=1|ports not told apart: LD; another note')
+	[ "$(cells verdict <<<"$output")" = 'match match match model-low' ]
+}
+
 @test "a hand-written snippet gets the larger bound, and which one that is" {
 	estimate() {
 		printf '%s\n' "$@" | exg-asm | awk -F'\t' -v OFS='\t' '{ print $0, NR == 1 ? "value" : 4 }' |

@@ -51,8 +51,7 @@ struct exg_sched_class {
 };
 
 /* The caller frees the three arrays. */
-void exg_sched_class_read(const struct exg_target *target, unsigned id,
-                          struct exg_sched_class *sched_class);
+void exg_sched_class_read(const struct exg_target *target, unsigned id, struct exg_sched_class *to);
 
 /* For a well-formed instruction: whether the model takes it to be independent of its explicit
  * register operands, and whether it lets the renamer eliminate it. */

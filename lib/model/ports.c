@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
 #include "model/port_names.h"
 
@@ -203,21 +204,45 @@ static enum exg_ports_outcome compare_use(const struct exg_model *model,
 	return EXG_PORTS_MODEL_LOW;
 }
 
+/* The note lists sets, or gives a cause that leaves every port in doubt. */
+static exg_units doubted_units(const struct exg_model *model, const char *note)
+{
+	static const char lead[] = "ports not told apart:";
+	const char *text = strstr(note, lead);
+	exg_units doubted = 0;
+
+	if (strstr(note, "breakers may add to the ports"))
+		return ~doubted;
+	if (!text)
+		return 0;
+	text += strlen(lead);
+	for (size_t length; (length = strcspn(text += strspn(text, " ,"), " ,;")); text += length) {
+		char *set = exg_strndup(text, length);
+		const exg_units units = exg_units_of_ports(model, set);
+
+		doubted |= units ? units : ~units;
+		free(set);
+	}
+	return doubted;
+}
+
 static void compare_inferred(const struct exg_model *model, const struct exg_class *class,
-                             const char *cpu, const struct readings *readings,
+                             const struct exg_sample *sample, const struct readings *readings,
                              struct exg_ports_comparison *comparison)
 {
+	const exg_units doubted = doubted_units(model, sample->note);
+
 	for (size_t i = 0; i < EXG_COUNT(kinds); i++) {
 		const char *const *ports = kinds[i].ports;
 		exg_units kind = 0;
 
 		for (size_t k = 0; k < EXG_COUNT(kinds[i].ports) && ports[k] && !kind; k++)
 			kind = exg_units_of_ports(model, ports[k]);
-		if (!(kind & comparison->used))
+		if (!(kind & comparison->used) || kind & doubted)
 			continue;
-		conclude(comparison, kinds[i].use_only
-		                             ? compare_use(model, class, kind)
-		                             : compare_kind(model, class, cpu, readings, kind));
+		conclude(comparison, kinds[i].use_only ? compare_use(model, class, kind)
+		                                       : compare_kind(model, class, sample->cpu,
+		                                                      readings, kind));
 	}
 }
 
@@ -234,8 +259,8 @@ struct exg_ports_comparison exg_ports_compare(const struct exg_model *model,
 			comparison.used |= readings.items[i].units;
 	if (!exg_equal(sample->method, "inferred"))
 		compare_counted(model, class, &readings, &comparison);
-	else if (!comparison.unmapped && !strstr(sample->note, "not told apart"))
-		compare_inferred(model, class, sample->cpu, &readings, &comparison);
+	else if (!comparison.unmapped)
+		compare_inferred(model, class, sample, &readings, &comparison);
 	return comparison;
 }
 
