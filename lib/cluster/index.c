@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 
-enum { LEAF_POINTS = 32, PIVOT_SAMPLES = 15 };
+enum { LEAF_POINTS = 20, PIVOT_SAMPLES = 15 };
 
 /* A node owns the positions from `first`; in a leaf, the held points come first. */
 struct node {
@@ -250,28 +250,41 @@ static bool reaches_point(const struct exg_index *index, uint32_t position, cons
 	       index->reach;
 }
 
+/* The children in the order in which to search them. far is 0 if it is out of reach, which the
+ * pivot often shows at far less cost than its box. */
+struct sides {
+	uint32_t near, far;
+};
+
+static struct sides sides_of(const struct exg_index *index, const struct node *node, const double *centre)
+{
+	double offset = centre[node->axis] - node->pivot;
+	uint32_t far = offset < 0 ? node->right : node->left;
+
+	return (struct sides){offset < 0 ? node->left : node->right, offset * offset <= index->reach ? far : 0};
+}
+
 static uint32_t count_in(const struct exg_index *index, uint32_t at, const double *centre,
                          uint32_t enough)
 {
 	const struct node *node = &index->nodes.items[at];
 	uint32_t found = 0;
 
-	if (!reaches_box(index, at, centre))
-		return 0;
-	if (covers_box(index, at, centre))
+	if (enough > LEAF_POINTS && covers_box(index, at, centre))
 		return node->held;
 	if (!node->right) {
+		if (!reaches_box(index, at, centre))
+			return 0;
 		for (uint32_t i = 0; i < node->held && found < enough; i++)
 			found += reaches_point(index, node->first + i, centre);
 		return found;
 	}
 
-	bool left_is_near = centre[node->axis] < node->pivot;
+	struct sides sides = sides_of(index, node, centre);
 
-	found = count_in(index, left_is_near ? node->left : node->right, centre, enough);
-	if (found < enough)
-		found += count_in(index, left_is_near ? node->right : node->left, centre,
-		                  enough - found);
+	found = count_in(index, sides.near, centre, enough);
+	if (found < enough && sides.far && reaches_box(index, sides.far, centre))
+		found += count_in(index, sides.far, centre, enough - found);
 	return found;
 }
 
@@ -290,10 +303,10 @@ static uint32_t lowest_in(const struct exg_index *index, uint32_t at, const doub
 	if (node->lowest >= best || !reaches_box(index, at, centre))
 		return best;
 	if (node->right) {
-		bool left_is_near = centre[node->axis] < node->pivot;
+		struct sides sides = sides_of(index, node, centre);
 
-		best = lowest_in(index, left_is_near ? node->left : node->right, centre, best);
-		return lowest_in(index, left_is_near ? node->right : node->left, centre, best);
+		best = lowest_in(index, sides.near, centre, best);
+		return sides.far ? lowest_in(index, sides.far, centre, best) : best;
 	}
 	for (uint32_t position = node->first; position < node->first + node->held; position++)
 		if (index->numbers[position] < best && reaches_point(index, position, centre))
@@ -370,8 +383,11 @@ static uint32_t take_from(struct exg_index *index, uint32_t at, const double *ce
 	if (!reaches_box(index, at, centre))
 		return 0;
 	if (node->right) {
-		found = take_from(index, node->left, centre, taken);
-		found += take_from(index, node->right, centre, taken + found);
+		struct sides sides = sides_of(index, node, centre);
+
+		found = take_from(index, sides.near, centre, taken);
+		if (sides.far)
+			found += take_from(index, sides.far, centre, taken + found);
 		if (found)
 			fit_to_children(index, at);
 	} else {
