@@ -256,12 +256,14 @@ struct sides {
 	uint32_t near, far;
 };
 
-static struct sides sides_of(const struct exg_index *index, const struct node *node, const double *centre)
+static struct sides sides_of(const struct exg_index *index, const struct node *node,
+                             const double *centre)
 {
 	double offset = centre[node->axis] - node->pivot;
 	uint32_t far = offset < 0 ? node->right : node->left;
 
-	return (struct sides){offset < 0 ? node->left : node->right, offset * offset <= index->reach ? far : 0};
+	return (struct sides){offset < 0 ? node->left : node->right,
+	                      offset * offset <= index->reach ? far : 0};
 }
 
 static uint32_t count_in(const struct exg_index *index, uint32_t at, const double *centre,

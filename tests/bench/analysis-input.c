@@ -45,10 +45,21 @@ static double scattered(unsigned blob, unsigned axis)
 	return 10 * uniform() + (axis ? 0 : 10 * blob);
 }
 
+/* The hard case: in eight dimensions, each search crosses more cells as the cube fills. */
+static double cube(unsigned blob, unsigned axis)
+{
+	(void)blob;
+	(void)axis;
+	return uniform();
+}
+
 static const struct {
 	const char *name;
 	double (*coordinate)(unsigned blob, unsigned axis);
-} shapes[] = {{"equal", equal}, {"measured", measured}, {"blobs", blobs}, {"scattered", scattered}};
+} shapes[] = {
+	{"equal", equal},         {"measured", measured}, {"blobs", blobs},
+	{"scattered", scattered}, {"cube", cube},
+};
 
 static bool write_table(const char *shape, unsigned long dimensions, unsigned long rows)
 {

@@ -56,7 +56,7 @@ growth() {
 			what, large / small, large, small }'
 }
 
-(($#)) || set -- peer equal measured blobs scattered
+(($#)) || set -- peer equal measured blobs scattered cube
 for part; do
 	if [[ $part == peer ]]; then
 		against_peer
