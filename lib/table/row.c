@@ -72,7 +72,7 @@ static uint32_t store(struct exg_buffer *cells, const char *text, size_t length)
 {
 	size_t offset = cells->length;
 
-	if (offset + length + 2 > cells->capacity)
+	if (!cells->data || offset + length + 2 > cells->capacity)
 		cells->data = exg_grow(cells->data, &cells->capacity, offset + length + 2, 1);
 	if (length)
 		memcpy(cells->data + offset, text, length);
