@@ -31,7 +31,8 @@ static const struct exg_tool tool = {
 	"  --resume FILE        measure just what FILE lacks; add it with >>FILE\n"
 	"  --probe              print what this machine offers, and exit\n"
 	"\n"
-	"example: exg-gen --opcode IMUL64rr | exg-asm | exg-run --mode latency\n",
+	"example:\n"
+	"  exg-gen --opcode IMUL64rr | exg-asm | exg-run --mode latency | exg-report\n",
 	"j:",
 	(const struct option[]){
 		{"mode", required_argument, NULL, MODE},

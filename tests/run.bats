@@ -100,6 +100,12 @@ teardown() {
 	[[ $output == *'no code in the hex column'* ]]
 }
 
+@test "a closed standard stream is a failure, not a hang" {
+	many 1 >in.tsv
+	run -1 timeout 10 sh -c 'exg-run in.tsv >&-'
+	run -1 timeout 10 sh -c 'exg-run <&-'
+}
+
 @test "bad options are usage errors that name the value" {
 	for bad in '--mode latncy' '--method tsc' '--pin 99999' '--pin x' '-j 0' '--timeout 0' \
 		'--num-repetitions 1.5' '--event no-such-event'; do

@@ -138,7 +138,8 @@ static void start_spool(void)
 	pthread_t thread;
 	int ends[2];
 
-	if (!(file = tmpfile()) || pipe(ends) != 0)
+	if (fcntl(STDIN_FILENO, F_GETFD) < 0 || fcntl(STDOUT_FILENO, F_GETFD) < 0 ||
+	    !(file = tmpfile()) || pipe(ends) != 0)
 		return;
 	spool.file = fileno(file);
 	spool.source = dup(STDIN_FILENO);

@@ -10,6 +10,7 @@
 
 enum {
 	CHAIN_ITERATIONS = 75,
+	CHAIN_LINKS = CHAIN_ITERATIONS * EXG_CHAIN_LINKS,
 	MULTIPLY_CYCLES = 3, /* no x86-64 core takes fewer */
 	POWER_ITERATIONS = 50,
 	LULL_MEMORY = 32, /* readings */
@@ -149,15 +150,19 @@ static double ticks_each(const struct exg_gauge *gauge, uint64_t ticks, uint64_t
 	return fmax((double)ticks - gauge->overhead, 1) / (double)count;
 }
 
+void exg_gauge_recalibrate(struct exg_gauge *gauge)
+{
+	gauge->last_chain = ticks_each(gauge, exg_chain_of_adds(CHAIN_ITERATIONS), CHAIN_LINKS);
+}
+
 /* The streams take turns, so that a sample has one before it and the other after it. */
 struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
 {
-	const uint64_t links = CHAIN_ITERATIONS * EXG_CHAIN_LINKS;
 	size_t turn = gauge->readings++ % EXG_CANARIES;
 	uint64_t iterations = streams[turn].iterations;
 	double slot =
 		ticks_each(gauge, streams[turn].run(iterations), iterations * EXG_STREAM_SLOTS);
-	double chain = ticks_each(gauge, exg_chain_of_adds(CHAIN_ITERATIONS), links);
+	double chain = ticks_each(gauge, exg_chain_of_adds(CHAIN_ITERATIONS), CHAIN_LINKS);
 	bool quiet = fabs(chain / gauge->last_chain - 1) <= STEADY &&
 	             exg_canary_is_quiet(&gauge->canaries[turn], slot / chain);
 
@@ -168,7 +173,7 @@ struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
 	/* Another thread delays a chain of multiplications less, since it has fewer links. */
 	uint64_t ticks = exg_chain_of_multiplies(CHAIN_ITERATIONS / MULTIPLY_CYCLES);
 
-	return (struct exg_conditions){fmin(chain, ticks_each(gauge, ticks, links)), false};
+	return (struct exg_conditions){fmin(chain, ticks_each(gauge, ticks, CHAIN_LINKS)), false};
 }
 
 static double power_cycles(const struct exg_gauge *gauge, uint64_t iterations)

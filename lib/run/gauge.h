@@ -47,6 +47,8 @@ struct exg_conditions {
 void exg_gauge_init(struct exg_gauge *gauge, const char *cpu);
 /* Takes about 2 µs. */
 struct exg_conditions exg_gauge_read(struct exg_gauge *gauge);
+/* After a long sample the frequency has surely moved, and that is no sign of another thread. */
+void exg_gauge_recalibrate(struct exg_gauge *gauge);
 /* A core that has been running light code holds dense code back, by as much as a half, until that
  * has gone on for some milliseconds. Call this just after a quiet reading... */
 bool exg_gauge_is_throttled(struct exg_gauge *gauge);

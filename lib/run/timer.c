@@ -15,6 +15,7 @@ enum { FEWEST_SAMPLES = 3, FEWEST_SHARED_SAMPLES = 9, MOST_VOID_SAMPLES = 40, MO
 
 /* In seconds. */
 #define SAMPLING_TIME 0.004
+#define LONG_SAMPLE_TIME 0.0005
 #define TIME_TO_MOVE_ON 0.001
 
 #define DENSE_BYTES_PER_CYCLE 3.5
@@ -182,6 +183,8 @@ static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
 
 	if (outcome == EXG_SAMPLE_FAILED)
 		return false;
+	if (exg_now() - started > LONG_SAMPLE_TIME)
+		exg_gauge_recalibrate(&timer->gauge);
 	struct exg_conditions after = timer->conditions = exg_gauge_read(&timer->gauge);
 	bool quiet = before.quiet && after.quiet;
 	double cycle = quiet ? (before.ticks_per_cycle + after.ticks_per_cycle) / 2

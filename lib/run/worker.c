@@ -1,6 +1,7 @@
 #include "run/worker.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -123,6 +124,15 @@ static bool await_greeting(struct exg_worker *worker, struct exg_error *error)
 	return error->text[0] == '\0';
 }
 
+/* If a standard stream is closed, the socket must not take its place. */
+static int above_standard_streams(int descriptor)
+{
+	int moved = fcntl(descriptor, F_DUPFD, STDERR_FILENO + 1);
+
+	close(descriptor);
+	return moved;
+}
+
 bool exg_worker_start(struct exg_worker *worker, struct exg_error *error)
 {
 	pid_t parent = getpid();
@@ -144,11 +154,11 @@ bool exg_worker_start(struct exg_worker *worker, struct exg_error *error)
 		close(sockets[1]);
 		return false;
 	}
-	worker->socket = sockets[process == 0];
+	close(sockets[process != 0]);
+	worker->socket = above_standard_streams(sockets[process == 0]);
 	if (process == 0)
 		become_worker(worker, parent);
 	worker->process = process;
-	close(sockets[1]);
 	return await_greeting(worker, error);
 }
 
