@@ -97,7 +97,8 @@ static void refuse_as_unsettled(struct exg_result *merged, const struct group *a
 		                                 : "the samples did not agree");
 }
 
-/* An inference is right or wrong, so nearly all attempts must give the same. */
+/* An inference is right or wrong, so most attempts must give the same. Slots are whole, so the
+ * value is one of theirs. */
 static bool decide_by_vote(const struct group *all, struct exg_result *decision)
 {
 	for (size_t i = 0; i < all->count; i++) {
@@ -105,6 +106,7 @@ static bool decide_by_vote(const struct group *all, struct exg_result *decision)
 
 		if (is_confirmed(&group) && all->count - group.count <= (group.count - 1) / 2) {
 			*decision = merge(&group);
+			decision->value = group.members[(group.count - 1) / 2]->value;
 			return true;
 		}
 	}

@@ -8,7 +8,7 @@
 #include "run/space.h"
 
 enum { LINE_BYTES = 64, RCX = 1, RSP = 4, IN_MEMORY = 16, INT3 = 0xcc };
-enum { REGISTER_COUNT_CYCLES = 2, EXCHANGING_COUNT_CYCLES = 4, MEMORY_COUNT_CYCLES = 10 };
+enum { REGISTER_COUNT_CYCLES = 1, EXCHANGING_COUNT_CYCLES = 3, MEMORY_COUNT_CYCLES = 8 };
 
 static unsigned choose_counter(uint32_t uses)
 {

@@ -13,12 +13,14 @@
 #include "run/space.h"
 #include "run/timer.h"
 
-/* Seconds that may be spent waiting for a quiet core. Measuring earns more, but little while the
- * core stays shared, since waiting is then in vain. */
-#define FIRST_SAVINGS 1.0
-#define MOST_SAVINGS 10.0
+/* Seconds that may be spent waiting for a quiet core. Each row brings some, and measuring on a
+ * quiet core earns more; so a busy spell is sat out, and a core that is always busy costs bounded
+ * time. */
+#define FIRST_SAVINGS 1.5
+#define MOST_SAVINGS 30.0
+#define SAVED_PER_ROW 0.0005
+#define SAVED_PER_HAND_WRITTEN_ROW 0.01
 #define SAVING_RATE 2.0
-#define SHARED_SAVING_RATE 0.1
 #define FIRST_WAIT 0.002
 #define WAIT_GROWTH 4.0
 #define LONG_WAIT 0.1
@@ -139,6 +141,18 @@ static unsigned fewest_attempts(const struct exg_job *job, double value)
 	return job->touches_memory && (job->mode != EXG_LATENCY || job->upper) ? 3 : 2;
 }
 
+static void save(struct exg_measurer *measurer, const struct exg_job *job,
+                 struct exg_history history, double seconds)
+{
+	double waited = exg_timer_waited(measurer->timer), earned = 0;
+
+	if (history.undisturbed + history.shared == 0)
+		earned += job->setup.hand_written ? SAVED_PER_HAND_WRITTEN_ROW : SAVED_PER_ROW;
+	if (exg_timer_found_quiet(measurer->timer))
+		earned += SAVING_RATE * (seconds - waited);
+	measurer->savings = fmin(fmax(measurer->savings - waited, 0) + earned, MOST_SAVINGS);
+}
+
 void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
                  struct exg_history history, struct exg_result *result)
 {
@@ -155,9 +169,5 @@ void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
 	attempt(measurer, job, history, result);
 	result->fewest_attempts = fewest_attempts(job, result->value);
 
-	double waited = exg_timer_waited(measurer->timer);
-	double rate = exg_timer_found_quiet(measurer->timer) ? SAVING_RATE : SHARED_SAVING_RATE;
-
-	measurer->savings = fmin(measurer->savings - waited + rate * (exg_now() - started - waited),
-	                         MOST_SAVINGS);
+	save(measurer, job, history, exg_now() - started);
 }
