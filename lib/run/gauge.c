@@ -13,7 +13,9 @@ enum {
 	CHAIN_LINKS = CHAIN_ITERATIONS * EXG_CHAIN_LINKS,
 	MULTIPLY_CYCLES = 3, /* no x86-64 core takes fewer */
 	POWER_ITERATIONS = 50,
-	LULL_MEMORY = 32, /* readings */
+	BURSTS_PER_CALIBRATION = 16,
+	MOST_FAILED_WARM_UPS = 16, /* after these, the rate sought is never raised again */
+	LULL_MEMORY = 32,          /* readings */
 	LONGEST_LULL_NEEDED = 16,
 	READINGS_TO_RELAX = 4096,
 	READINGS_PER_REVIEW = 64,
@@ -152,7 +154,10 @@ static double ticks_each(const struct exg_gauge *gauge, uint64_t ticks, uint64_t
 
 void exg_gauge_recalibrate(struct exg_gauge *gauge)
 {
-	gauge->last_chain = ticks_each(gauge, exg_chain_of_adds(CHAIN_ITERATIONS), CHAIN_LINKS);
+	uint64_t first = exg_chain_of_adds(CHAIN_ITERATIONS),
+		 second = exg_chain_of_adds(CHAIN_ITERATIONS);
+
+	gauge->last_chain = ticks_each(gauge, first < second ? first : second, CHAIN_LINKS);
 }
 
 /* The streams take turns, so that a sample has one before it and the other after it. */
@@ -190,7 +195,8 @@ bool exg_gauge_is_throttled(struct exg_gauge *gauge)
 
 	if (cycles > gauge->full_power * POWER_SLACK)
 		cycles = power_cycles(gauge, POWER_ITERATIONS);
-	if (cycles * POWER_SLACK < gauge->full_power)
+	if (cycles * POWER_SLACK < gauge->full_power &&
+	    gauge->failed_warm_ups < MOST_FAILED_WARM_UPS)
 		gauge->full_power = fmax(cycles, FULL_POWER);
 	return cycles > gauge->full_power * POWER_SLACK;
 }
@@ -200,8 +206,15 @@ void exg_gauge_warm_up(struct exg_gauge *gauge)
 {
 	double deadline = exg_now() + LONGEST_WARM_UP, best = INFINITY;
 
-	while (best > gauge->full_power * POWER_SLACK && exg_now() < deadline)
+	for (int burst = 1; best > gauge->full_power * POWER_SLACK && exg_now() < deadline;
+	     burst++) {
 		best = fmin(best, power_cycles(gauge, 4 * POWER_ITERATIONS));
-	if (best > gauge->full_power * POWER_SLACK && exg_gauge_read(gauge).quiet)
+		/* Wide vectors may change the frequency. */
+		if (burst % BURSTS_PER_CALIBRATION == 0)
+			exg_gauge_recalibrate(gauge);
+	}
+	if (best > gauge->full_power * POWER_SLACK && exg_gauge_read(gauge).quiet) {
 		gauge->full_power = best;
+		gauge->failed_warm_ups++;
+	}
 }

@@ -35,6 +35,7 @@ struct exg_gauge {
 	double last_chain;
 	uint64_t readings;
 	double full_power; /* cycles a group of the power stream, at best; 0 without AVX */
+	unsigned failed_warm_ups;
 	struct exg_lull lull;
 	struct exg_canary canaries[EXG_CANARIES];
 };
