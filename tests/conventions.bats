@@ -35,7 +35,7 @@ as_filter() {
 @test "every option in --help is in the manual" {
 	for tool in "${TOOLS[@]}"; do
 		for option in $("$tool" --help | grep -oE '^ +(-[a-z], )?--[a-z-]+' | grep -oE -- '--.*'); do
-			grep -qF -- "Fl ${option#-}" "$ROOT/man/$tool.1" || {
+			grep -qE -- "(Fl|,) ${option#-}" "$ROOT/man/$tool.1" || {
 				echo "$tool.1 lacks $option"
 				false
 			}

@@ -211,11 +211,8 @@ static void repeat_with_links(struct chain *chain)
 	const struct exg_subject *subject = chain->draft.subject;
 	int copies = addresses_needed(chain);
 
-	if ((chain->from == MEMORY) != (chain->to == MEMORY)) {
-		/* The store and the load that it feeds cannot be timed apart. */
-		chain->draft.upper = true;
+	if ((chain->from == MEMORY) != (chain->to == MEMORY))
 		choose_carrier(chain, chain->from == MEMORY ? chain->to : chain->from);
-	}
 	for (int copy = 0; copy < copies; copy++) {
 		int offset = copy * exg_address_stride(subject);
 
@@ -223,23 +220,6 @@ static void repeat_with_links(struct chain *chain)
 		close_chain(chain, offset);
 		break_others(chain, MEMORY);
 	}
-}
-
-/* What exg-run appends to see whether the chain is what sets the pace. */
-static void write_cut(struct chain *chain)
-{
-	struct exg_draft *draft = &chain->draft;
-	char address[32];
-
-	draft->cutting = true;
-	if (chain->from != MEMORY) {
-		break_slot(chain, chain->from);
-		return;
-	}
-	address_text(chain, 0, address, sizeof address);
-	exg_link_store(draft,
-	               exg_draft_constant(draft, EXG_FILE_GENERAL, draft->variant->values.last),
-	               draft->subject->memory_bytes, address);
 }
 
 static void seat_all(struct chain *chain)
@@ -282,11 +262,12 @@ static void build_chain(struct chain *chain)
 	} else {
 		repeat_with_links(chain);
 	}
-	/* A value that is only a bound needs no proof, and the widest stores have no plain twin. */
-	if (chain->from == MEMORY && draft->subject->memory_bytes > 8)
-		draft->upper = true;
+	/* A store and the load that it feeds cannot be timed apart, and a predictor sets their
+	 * pace. Any other chain gets the cut by which exg-run proves that it is the longest. */
+	draft->upper |= chain->from == MEMORY || chain->to == MEMORY;
+	draft->cutting = true;
 	if (!draft->upper)
-		write_cut(chain);
+		break_slot(chain, chain->from);
 }
 
 static bool is_pointer(const struct exg_subject *subject, const struct exg_slot *slot)

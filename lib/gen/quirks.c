@@ -60,7 +60,7 @@ static const struct {
 	{"VSCATTER[DQ]* VPSCATTER*", {.traits = EXG_CLEARS_MASK}},
 	{"MASKMOVDQU* VMASKMOVDQU* MMX_MASKMOVQ*", {.traits = EXG_NON_TEMPORAL, .pointers = RDI}},
 	{"MOVDIR64B* UMONITOR*", {.traits = EXG_POINTER_OPERAND | EXG_NO_CHAINS | EXG_WHOLE_LINES}},
-	{"CLZERO* MOVDIR64B*", {.traits = EXG_NON_TEMPORAL}},
+	{"CLZERO* MOVDIR64B* CLFLUSH* CLWB", {.traits = EXG_NON_TEMPORAL}},
 	{"CLZERO* MONITORX*", {.pointers = RAX, .zeros = RCX | RDX}},
 	{"XLAT", {.traits = EXG_FRAGILE | EXG_NO_DATA_CHAIN, .pointers = RBX}},
 
