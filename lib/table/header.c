@@ -49,6 +49,12 @@ static bool is_key(const struct exg_header *header, exg_column column)
 	       column == EXG_COL_ASM || exg_column_list_has(&header->numbers, column);
 }
 
+static bool begins_like_number(const char *text)
+{
+	text += *text == '-' || *text == '+';
+	return isdigit((unsigned char)text[*text == '.']);
+}
+
 bool exg_header_may_be_replaced(const struct exg_header *header, const struct exg_cells *cells)
 {
 	if (cells->count != header->columns.count)
@@ -56,17 +62,29 @@ bool exg_header_may_be_replaced(const struct exg_header *header, const struct ex
 	for (size_t i = 0; i < cells->count; i++) {
 		exg_column column = header->columns.items[i];
 
-		if (isdigit((unsigned char)cells->items[i].text[0]) &&
-		    !isdigit((unsigned char)exg_column_name(column)[0]))
+		if (begins_like_number(cells->items[i].text) &&
+		    !begins_like_number(exg_column_name(column)))
 			return false;
 	}
 	return true;
 }
 
+/* Whether a row could well have a word like "value" in that cell. */
+static bool is_free_text_at(const struct exg_header *header, const struct exg_cells *cells,
+                            size_t position)
+{
+	if (cells->count != header->columns.count)
+		return false;
+
+	exg_column column = header->columns.items[position];
+
+	return column == EXG_COL_NAME || column == EXG_COL_CONFIG || column == EXG_COL_NOTE;
+}
+
 /* How many columns the cells name, or 0 if they are no header. */
 static size_t header_score(const struct exg_header *header, const struct exg_cells *cells)
 {
-	bool has_key = false, is_row_shaped = cells->count == header->columns.count;
+	bool has_key = false, may_be_text = false;
 	size_t named = 0;
 
 	for (size_t i = 0; i < cells->count; i++) {
@@ -77,11 +95,10 @@ static size_t header_score(const struct exg_header *header, const struct exg_cel
 		has_key |= is_key(header, column);
 		named += column < EXG_KNOWN_COLUMN_COUNT || is_key(header, column) ||
 		         exg_column_list_has(&header->columns, column);
-		if (is_row_shaped && column == header->columns.items[i])
-			is_row_shaped = false;
+		may_be_text |= is_key(header, column) && is_free_text_at(header, cells, i);
 	}
 	/* One such word in a row could be a snippet's name. */
-	return has_key && (named >= 2 || !is_row_shaped) ? named : 0;
+	return has_key && (named >= 2 || !may_be_text) ? named : 0;
 }
 
 static bool names_column(const struct exg_cells *cells, exg_column column)
