@@ -13,7 +13,7 @@ static const struct exg_tool tool = {
 		"  --full           add resources, bypass latency, opcode names and comments\n"
 		"  --encoding       add each instruction's size and bytes\n"
 		"  --barriers       add the load and store barriers\n"
-		"  --measured FILE  add the values in a table from exg-run, and mark "
+		"  --measured FILE  add the values in a table from exg-run; mark "
 		"disagreements\n"
 		"  --format F       table (the default), tsv or json\n"
 		"  --syntax S       att or intel; recognised by default\n"

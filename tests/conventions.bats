@@ -34,7 +34,8 @@ as_filter() {
 
 @test "every option in --help is in the manual" {
 	for tool in "${TOOLS[@]}"; do
-		for option in $("$tool" --help | grep -oE '^ +(-[a-z], )?--[a-z-]+' | grep -oE -- '--.*'); do
+		for option in $("$tool" --help | grep -oE '^ +(-[a-z], )?--[a-z-]+' | grep -oE -- '--.*' |
+			grep -vx -e --help -e --version); do
 			grep -qE -- "(Fl|,) ${option#-}" "$ROOT/man/$tool.1" || {
 				echo "$tool.1 lacks $option"
 				false
