@@ -14,7 +14,8 @@ bool exg_equal(const char *a, const char *b)
 
 bool exg_equal_nocase(const char *a, const char *b)
 {
-	return strcasecmp(a, b) == 0;
+	/* Tables of words are searched for every cell, and most differ in their first letter. */
+	return (*a | 0x20) == (*b | 0x20) && strcasecmp(a, b) == 0;
 }
 
 bool exg_starts_with(const char *text, const char *prefix)

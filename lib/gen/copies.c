@@ -5,7 +5,10 @@
 #include "gen/seating.h"
 
 enum {
-	MOST_TURNS = 24,
+	/* No instruction's latency is more than about twelve times its inverse throughput. */
+	MOST_TURNS = 14,
+	/* Enough where only a false dependency could tie a copy to its last turn. */
+	PLAIN_TURNS = 10,
 	FEWEST_COPIES = 8,
 	/* With fewer, such as the four high bytes, latency may set the pace. */
 	FEWEST_ACCUMULATORS = 5,
@@ -132,7 +135,7 @@ static unsigned most_turns(const struct exg_draft *draft)
 		return draft->mode == EXG_UOPS ? SLOW_UOPS_COPIES : GATHER_COPIES;
 	for (unsigned i = 0; i < subject->slot_count; i++)
 		if (takes_turns(&subject->slots[i]))
-			return subject->slots[i].src[0] ? MOST_TURNS : MOST_TURNS / 2;
+			return subject->slots[i].src[0] ? MOST_TURNS : PLAIN_TURNS;
 	return FEWEST_COPIES;
 }
 
