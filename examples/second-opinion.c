@@ -39,6 +39,7 @@ EXPERIMENT(popf16, "", "popfw")
 EXPERIMENT(cvtpi2ps, "pcmpeqd %%xmm0, %%xmm0", "cvtpi2ps 16(%%rsi), %%xmm0")
 EXPERIMENT(xchg8, "", "xchg %%al, 8(%%rsi)")
 EXPERIMENT(xchg16, "", "xchg %%ax, 8(%%rsi)")
+EXPERIMENT(xchg32, "", "xchg %%eax, 8(%%rsi)")
 
 static const struct {
 	const char *opcode, *mode_and_config;
@@ -55,6 +56,7 @@ static const struct {
 	{"MMX_CVTPI2PSrm", "latency\tsrc1->dst", cvtpi2ps},
 	{"XCHG8rm", "inverse_throughput\t", xchg8},
 	{"XCHG16rm", "inverse_throughput\t", xchg16},
+	{"XCHG32rm", "inverse_throughput\t", xchg32},
 };
 
 static void keep_shortest(void (*run)(void), double *shortest)

@@ -44,11 +44,11 @@ struct exg_end exg_seat_end(const struct exg_seating *seating, const struct exg_
 /* Neighbours spread over the cache's banks; below 8 bytes they would share a store's slot. */
 int exg_address_stride(const struct exg_subject *subject)
 {
+	if (exg_subject_is(subject, EXG_WHOLE_LINES))
+		return subject->memory_bytes == 1 ? 64 : 0;
 	/* A line that such stores have filled is sent to memory, which would set the pace. */
 	if (exg_subject_is(subject, EXG_NON_TEMPORAL))
 		return 0;
-	if (exg_subject_is(subject, EXG_WHOLE_LINES))
-		return subject->memory_bytes == 1 ? 64 : 0;
 	if (exg_subject_is(subject, EXG_CLEARS_MASK))
 		return 128;
 	if (subject->memory_bytes == 10)
