@@ -25,7 +25,7 @@ measures() {
 		*) wrong=2 ;;
 		esac
 		between "$4" "$(column_of value <<<"$table")" "$5" &&
-			[[ $(column_of bound <<<"$table") == ${6:-*} ]] && return
+			[[ $(column_of bound <<<"$table") =~ ^${6:-.*}$ ]] && return
 		((++wrong < 2)) || {
 			echo "$table"
 			return 1

@@ -14,25 +14,31 @@ static size_t least(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
-/* Insertions, deletions and changes between two names, whatever their letter case. */
+static bool same_letter(char a, char b)
+{
+	return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Insertions, deletions, changes and swaps of neighbours, whatever the letter case. */
 static size_t edit_distance(const char *a, const char *b)
 {
-	size_t row[LONGEST_NAME + 1], length = strnlen(b, LONGEST_NAME);
+	size_t rows[3][LONGEST_NAME + 1], length = strnlen(b, LONGEST_NAME), i = 0;
 
 	for (size_t j = 0; j <= length; j++)
-		row[j] = j;
-	for (size_t i = 0; a[i] && i < LONGEST_NAME; i++) {
-		size_t diagonal = row[0]++;
+		rows[0][j] = j;
+	for (; a[i] && i < LONGEST_NAME; i++) {
+		const size_t *above = rows[i % 3], *two_above = rows[(i + 2) % 3];
+		size_t *row = rows[(i + 1) % 3];
 
+		row[0] = i + 1;
 		for (size_t j = 0; j < length; j++) {
-			size_t changed = diagonal + (tolower((unsigned char)a[i]) !=
-			                             tolower((unsigned char)b[j]));
-
-			diagonal = row[j + 1];
-			row[j + 1] = least(changed, least(row[j], row[j + 1]) + 1);
+			row[j + 1] = least(above[j] + !same_letter(a[i], b[j]),
+			                   least(row[j], above[j + 1]) + 1);
+			if (i && j && same_letter(a[i], b[j - 1]) && same_letter(a[i - 1], b[j]))
+				row[j + 1] = least(row[j + 1], two_above[j - 1] + 1);
 		}
 	}
-	return row[length];
+	return rows[i % 3][length];
 }
 
 void exg_suggest(struct exg_suggestions *nearest, const char *name)

@@ -1,11 +1,12 @@
 #include "cluster/dbscan.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
 #include "cluster/index.h"
 
-enum { SHORT_QUEUE = 256, STEPS_PER_QUEUE = 8 };
+enum { SHORT_QUEUE = 256, STEPS_PER_QUEUE = 8, SHARES = 4, WORTH_THREADS = 10000 };
 
 struct dbscan {
 	double reach;
@@ -18,16 +19,52 @@ struct dbscan {
 	struct exg_label *labels;
 };
 
-static void find_dense_points(struct dbscan *scan, uint32_t min_points)
+/* A run of the index's positions, for one thread. */
+struct share {
+	struct dbscan *scan;
+	uint32_t first, end, min_points;
+	pthread_t thread;
+	bool threaded;
+};
+
+static void *find_dense_in_share(void *argument)
 {
-	for (uint32_t position = 0; position < scan->points->count; position++) {
+	const struct share *share = argument;
+	struct dbscan *scan = share->scan;
+
+	for (uint32_t position = share->first; position < share->end; position++) {
 		uint32_t point = exg_index_point_at(scan->index, position);
 		uint32_t near = exg_index_count(scan->index, exg_point(scan->points, point),
-		                                min_points > 2 ? min_points : 2);
+		                                share->min_points > 2 ? share->min_points : 2);
 
-		scan->dense[point] = near >= min_points;
+		scan->dense[point] = near >= share->min_points;
 		scan->sociable[point] = near > 1;
 	}
+	return NULL;
+}
+
+/* In many dimensions these searches are most of the work, and none depends on another. */
+static void find_dense_points(struct dbscan *scan, uint32_t min_points)
+{
+	struct share shares[SHARES];
+	uint64_t count = scan->points->count;
+
+	for (uint32_t i = 0; i < SHARES; i++) {
+		struct share *share = &shares[i];
+
+		*share = (struct share){.scan = scan,
+		                        .first = (uint32_t)(count * i / SHARES),
+		                        .end = (uint32_t)(count * (i + 1) / SHARES),
+		                        .min_points = min_points};
+		share->threaded =
+			count >= WORTH_THREADS &&
+			pthread_create(&share->thread, NULL, find_dense_in_share, share) == 0;
+		if (!share->threaded)
+			find_dense_in_share(share);
+	}
+	for (uint32_t i = 0; i < SHARES; i++)
+		if (shares[i].threaded)
+			pthread_join(shares[i].thread, NULL);
 }
 
 /* Points that no cluster will reach would be searched again by every query near them. */

@@ -69,16 +69,35 @@ bool exg_header_may_be_replaced(const struct exg_header *header, const struct ex
 	return true;
 }
 
+static bool is_free_text(exg_column column)
+{
+	return column == EXG_COL_NAME || column == EXG_COL_CONFIG || column == EXG_COL_NOTE;
+}
+
+bool exg_header_passes_for_row(const struct exg_column_list *above, const struct exg_row *row)
+{
+	bool under_free_text = false;
+	size_t known = 0;
+
+	if (above->count != exg_row_width(row))
+		return false;
+	for (size_t i = 0; i < above->count; i++) {
+		exg_column column = exg_row_column(row, i);
+
+		if (begins_like_number(exg_column_name(column)))
+			return true;
+		known += column < EXG_KNOWN_COLUMN_COUNT;
+		under_free_text |= is_free_text(above->items[i]);
+	}
+	return under_free_text && known < 2;
+}
+
 /* Whether a row could well have a word like "value" in that cell. */
 static bool is_free_text_at(const struct exg_header *header, const struct exg_cells *cells,
                             size_t position)
 {
-	if (cells->count != header->columns.count)
-		return false;
-
-	exg_column column = header->columns.items[position];
-
-	return column == EXG_COL_NAME || column == EXG_COL_CONFIG || column == EXG_COL_NOTE;
+	return cells->count == header->columns.count &&
+	       is_free_text(header->columns.items[position]);
 }
 
 /* How many columns the cells name, or 0 if they are no header. */

@@ -4,6 +4,7 @@
 
 #include "input/input.h"
 #include "table/cells.h"
+#include "table/row.h"
 
 struct exg_column_list {
 	exg_column *items;
@@ -26,5 +27,7 @@ bool exg_header_may_be_replaced(const struct exg_header *header, const struct ex
 enum exg_read exg_header_read(struct exg_header *header, const struct exg_line *line,
                               struct exg_error *error);
 void exg_header_free(struct exg_header *header);
+/* Whether the names of the row's columns, written under that header, might be read as a row. */
+bool exg_header_passes_for_row(const struct exg_column_list *above, const struct exg_row *row);
 
 #endif

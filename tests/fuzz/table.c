@@ -5,9 +5,6 @@
 
 #include "table/table.h"
 
-/* Under one of these columns, a header that names only one known column reads as a row. */
-static bool has_free_text;
-
 /* Returns the number of rows that it copied to *text, which the caller frees. */
 static size_t copy_table(const void *bytes, size_t length, char **text, size_t *text_length)
 {
@@ -20,11 +17,8 @@ static size_t copy_table(const void *bytes, size_t length, char **text, size_t *
 	enum exg_read result;
 	size_t rows = 0;
 
-	for (; (result = exg_table_read(in, &row, &error)) == EXG_READ_OK; rows++) {
-		has_free_text |= exg_row_has(row, EXG_COL_NAME) ||
-		                 exg_row_has(row, EXG_COL_CONFIG) || exg_row_has(row, EXG_COL_NOTE);
+	for (; (result = exg_table_read(in, &row, &error)) == EXG_READ_OK; rows++)
 		exg_table_write(out, row);
-	}
 	if (result == EXG_READ_FAILED && strncmp(error.text, "fuzz:", 5) != 0)
 		abort();
 	exg_table_writer_free(out);
@@ -37,12 +31,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t length)
 {
 	char *once, *twice;
 	size_t once_length, twice_length;
-
-	has_free_text = false;
-
 	size_t rows = copy_table(bytes, length, &once, &once_length);
 
-	if (copy_table(once, once_length, &twice, &twice_length) > rows && !has_free_text)
+	if (copy_table(once, once_length, &twice, &twice_length) > rows)
 		abort();
 	free(once);
 	free(twice);

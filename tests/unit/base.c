@@ -76,6 +76,15 @@ static void the_nearest_names_come_first(void)
 	CHECK_TEXT(exg_suggestions_text(&none), "");
 }
 
+static void swapped_letters_are_one_mistake(void)
+{
+	struct exg_suggestions nearest = {.typed = "RXA"};
+
+	exg_suggest(&nearest, "BX");
+	exg_suggest(&nearest, "RAX");
+	CHECK_TEXT(nearest.names[0], "RAX");
+}
+
 static void modes_have_synonyms_and_any_case(void)
 {
 	struct exg_error error;
@@ -101,6 +110,7 @@ int main(void)
 	RUN(a_map_numbers_keys_as_a_plain_list_would);
 	RUN(numbers_must_be_whole_texts);
 	RUN(the_nearest_names_come_first);
+	RUN(swapped_letters_are_one_mistake);
 	RUN(modes_have_synonyms_and_any_case);
 	RUN(a_message_stays_on_one_line);
 	return finish();
