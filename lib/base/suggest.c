@@ -75,7 +75,7 @@ const char *exg_suggestions_text(struct exg_suggestions *nearest)
 
 	if (nearest->count == 0)
 		return "";
-	for (size_t i = 0; i < nearest->count; i++) {
+	for (size_t i = 0; i < nearest->count && i < EXG_SUGGESTIONS; i++) {
 		exg_buffer_separate(&list, i + 1 == nearest->count ? " or " : ", ");
 		exg_buffer_puts(&list, nearest->names[i]);
 	}
