@@ -1,5 +1,5 @@
 /* Copies that do not wait for each other: sources are shared and never written, destinations
- * take turns over every free register, and what cannot take turns is broken after each copy. */
+ * take turns over the free registers, and what cannot take turns is broken after each copy. */
 #include "gen/builders.h"
 #include "gen/patterns.h"
 #include "gen/seating.h"

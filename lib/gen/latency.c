@@ -254,9 +254,7 @@ static void build_chain(struct chain *chain)
 	seat_all(chain);
 	if (draft->variant->same_register) {
 		exg_draft_subject(draft, chain->seating.indexes, 0);
-		if (exg_slot_is_carried(slot_at(chain, draft->subject->slot_count - 1)) &&
-		    slot_at(chain, draft->subject->slot_count - 1)->file == EXG_FILE_FLAGS)
-			break_slot(chain, draft->subject->slot_count - 1);
+		break_others(chain, chain->to);
 	} else if (can_alternate(chain)) {
 		alternate(chain);
 	} else {

@@ -24,8 +24,6 @@ static const struct {
 	{"qword ptr", 8},    {"dword ptr", 4},    {"word ptr", 2},     {"byte ptr", 1},
 };
 
-static const char legacy_prefixes[] = "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3";
-
 static struct exg_operand integer(int64_t value)
 {
 	return (struct exg_operand){EXG_OPERAND_INTEGER, value};
@@ -212,7 +210,7 @@ bool exg_sample_take(struct exg_subject *subject)
 	bool encoded = exg_inst_encode(subject->target, &subject->sample, &bytes);
 
 	if (encoded) {
-		size_t prefixes = strspn(bytes.data, legacy_prefixes);
+		size_t prefixes = strspn(bytes.data, EXG_LEGACY_PREFIXES);
 
 		choose_immediates(subject, &bytes);
 		mnemonic_of(subject->target, &subject->sample, subject->mnemonic,

@@ -191,11 +191,6 @@ unsigned exg_register_find(const char *name)
 	return reg ? reg : numbers.lookup(StringRef(name).upper());
 }
 
-unsigned exg_register_encoding(unsigned reg)
-{
-	return registers().getEncodingValue(reg);
-}
-
 bool exg_registers_overlap(unsigned a, unsigned b)
 {
 	return a && b && registers().regsOverlap(a, b);
@@ -376,7 +371,6 @@ void exg_opcode_describe(unsigned opcode, exg_opcode_info *info)
 	info->indirect_branch = desc.isIndirectBranch();
 	info->call = desc.isCall();
 	info->returns = desc.isReturn();
-	info->commutable = desc.isCommutable();
 }
 
 MCInst exg_to_mcinst(const exg_inst &inst)
@@ -484,7 +478,7 @@ static bool high_byte_meets_prefix(exg_target *target, exg_inst inst)
 		return false;
 	target->emitter->encodeInstruction(exg_to_mcinst(inst), bytes, fixups, *target->subtarget);
 
-	const StringRef rest = bytes.str().ltrim("\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3");
+	const StringRef rest = bytes.str().ltrim(EXG_LEGACY_PREFIXES);
 
 	return rest.empty() || (rest[0] & 0xf0) == 0x40 || rest[0] == '\x62' || rest[0] == '\xd5';
 }

@@ -15,6 +15,9 @@ extern "C" {
 
 enum { EXG_MAX_OPERANDS = 12, EXG_MAX_INST_BYTES = 15 };
 
+/* The bytes that may stand before REX, VEX or an opcode. */
+#define EXG_LEGACY_PREFIXES "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3"
+
 /* The five operands of a memory reference, in LLVM's order. */
 enum {
 	EXG_MEM_BASE,
@@ -40,7 +43,6 @@ bool exg_target_has_feature(const struct exg_target *target, const char *name);
 unsigned exg_register_count(void);
 const char *exg_register_name(unsigned reg);
 unsigned exg_register_find(const char *name); /* any letter case; 0 when unknown */
-unsigned exg_register_encoding(unsigned reg);
 bool exg_registers_overlap(unsigned a, unsigned b);
 
 struct exg_register_class {
@@ -77,7 +79,7 @@ struct exg_opcode_info {
 	unsigned sched_class; /* before variants are resolved */
 	bool pseudo;          /* has no encoding */
 	bool may_load, may_store, side_effects;
-	bool branch, conditional_branch, indirect_branch, call, returns, commutable;
+	bool branch, conditional_branch, indirect_branch, call, returns;
 };
 
 unsigned exg_opcode_count(void);

@@ -112,15 +112,6 @@ bool exg_resume_claim(struct exg_resume *resume, const struct exg_row *row)
 	return true;
 }
 
-void exg_resume_free(struct exg_resume *resume)
-{
-	exg_map_free(&resume->keys);
-	free(resume->items);
-	exg_buffer_free(&resume->key);
-	exg_row_free(resume->last);
-	*resume = (struct exg_resume){0};
-}
-
 bool exg_is_same_file(const char *path, int descriptor)
 {
 	struct stat named, open;

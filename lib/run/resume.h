@@ -21,7 +21,6 @@ bool exg_resume_load(struct exg_resume *resume, const char *path, const char *cp
                      struct exg_error *error);
 /* Whether the file has this row. Each row of the file answers once. */
 bool exg_resume_claim(struct exg_resume *resume, const struct exg_row *row);
-void exg_resume_free(struct exg_resume *resume);
 
 bool exg_is_same_file(const char *path, int descriptor);
 /* Prepares a descriptor of that file for more rows: removes a last line that was cut short, and

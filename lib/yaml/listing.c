@@ -52,11 +52,9 @@ void exg_lister_free(struct exg_lister *lister)
 /* Whether LLVM takes a prefix for an instruction by itself depends on what follows it. */
 static bool is_all_prefixes(const unsigned char *code, size_t size)
 {
-	static const unsigned char legacy[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65,
-	                                       0x66, 0x67, 0xf0, 0xf2, 0xf3};
-
 	for (size_t i = 0; i < size; i++)
-		if ((code[i] & 0xf0) != 0x40 && !memchr(legacy, code[i], sizeof legacy))
+		if ((code[i] & 0xf0) != 0x40 &&
+		    !memchr(EXG_LEGACY_PREFIXES, code[i], sizeof EXG_LEGACY_PREFIXES - 1))
 			return false;
 	return true;
 }
