@@ -17,7 +17,10 @@
 	X(NEEDS, "needs") X(USES, "uses") X(REGS, "regs") X(MEMORY, "memory") X(FIXUPS, "fixups") \
 	X(ADDRESS, "address") X(VALUE, "value") X(SPREAD, "spread") X(BOUND, "bound") \
 	X(PORTS, "ports") X(METHOD, "method") X(CPU, "cpu") X(CPUID, "cpuid") X(TRIPLE, "triple") \
-	X(CLUSTER, "cluster") X(UNSTABLE, "unstable") X(CLUSTER_ORDER, "cluster_order")
+	X(CLUSTER, "cluster") X(UNSTABLE, "unstable") X(CLUSTER_ORDER, "cluster_order") \
+	X(FUNCTION, "function") X(SOURCE, "source") X(SHARE, "share") X(WEIGHT, "weight") \
+	X(STRIDE, "stride") X(REST, "rest") X(LOOP, "loop") X(FLOOR, "floor") \
+	X(PASS_CYCLES, "pass_cycles") X(RANGE, "range") X(CORE, "core")
 /* clang-format on */
 
 #define EXG_COLUMN_CONSTANT(constant, name) EXG_COL_##constant,
