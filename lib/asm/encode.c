@@ -14,7 +14,7 @@ static const exg_column columns[] = {
 	EXG_COL_SCHED_CLASS, EXG_COL_OPCODE_INDEX, EXG_COL_FORM,    EXG_COL_ASM,      EXG_COL_HEX,
 	EXG_COL_INSTS,       EXG_COL_SIZES,        EXG_COL_COUNT,   EXG_COL_BREAKERS, EXG_COL_BOUND,
 	EXG_COL_HELPERS,     EXG_COL_CUT,          EXG_COL_NEEDS,   EXG_COL_USES,     EXG_COL_REGS,
-	EXG_COL_MEMORY,      EXG_COL_FIXUPS,       EXG_COL_ADDRESS,
+	EXG_COL_MEMORY,      EXG_COL_FIXUPS,       EXG_COL_ADDRESS, EXG_COL_REST,
 };
 enum { NAMING_COLUMNS = 7 };
 
@@ -186,16 +186,19 @@ static bool assemble_side(struct exg_encoder *encoder, const struct exg_side_cod
 static bool add_side(struct exg_encoder *encoder, const struct exg_side_code *side,
                      struct exg_asm_failure *failure)
 {
-	struct exg_buffer *cell = &encoder->cells[side->is_cut ? EXG_COL_CUT : EXG_COL_HELPERS];
+	static const exg_column column_of[EXG_ANNOTATION_COUNT] = {
+		[EXG_HELPER] = EXG_COL_HELPERS, [EXG_CUT] = EXG_COL_CUT, [EXG_REST] = EXG_COL_REST};
+	struct exg_buffer *cell = &encoder->cells[column_of[side->annotation]];
+	bool is_helper = side->annotation == EXG_HELPER;
 
 	if (!assemble_side(encoder, side, failure))
 		return false;
-	if (!side->is_cut) {
+	if (is_helper) {
 		exg_buffer_separate(cell, " ");
 		exg_buffer_printf(cell, "%s:%" PRIu64 ":%" PRIu64 ":", side->kind, side->links,
 		                  side->times);
 	}
-	for (size_t i = 0; side->is_cut && i < encoder->side.count; i++)
+	for (size_t i = 0; !is_helper && i < encoder->side.count; i++)
 		encoder->body.uses |= encoder->side.items[i].uses;
 	exg_buffer_put_hex(cell, encoder->side.bytes.data, encoder->side.bytes.length);
 	return true;

@@ -22,6 +22,7 @@ static const char *const names[EXG_ANNOTATION_COUNT] = {
 	[EXG_LOOP_REGISTER] = "LLVM-EXEGESIS-LOOP-REGISTER",
 	[EXG_HELPER] = "EXG-HELPER",
 	[EXG_CUT] = "EXG-CUT",
+	[EXG_REST] = "EXG-REST",
 };
 
 /* A word in capitals with one of these in it was meant as an annotation. */

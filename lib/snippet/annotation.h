@@ -23,6 +23,7 @@ enum exg_annotation {
 	EXG_LOOP_REGISTER,
 	EXG_HELPER,
 	EXG_CUT,
+	EXG_REST,
 	EXG_ANNOTATION_COUNT,
 };
 

@@ -15,6 +15,7 @@ enum { MOST_WORDS = 1 + EXG_VALUE_SLOTS, PAGE = 4096, ADDRESS_BITS = 47, MOST_LI
 
 /* One annotation's arguments. */
 struct request {
+	enum exg_annotation annotation;
 	char *words[MOST_WORDS + 1];
 	size_t count;
 	const char *text;
@@ -175,7 +176,8 @@ static bool parse_count(const char *word, const char *key, uint64_t *value)
 static bool add_helper(struct exg_snippet_setup *setup, const struct request *request,
                        struct exg_error *error)
 {
-	struct exg_side_code helper = {.text = strchr(request->text, ':'), .at = request->at};
+	struct exg_side_code helper = {
+		.annotation = EXG_HELPER, .text = strchr(request->text, ':'), .at = request->at};
 
 	if (exg_equal(request->words[0], "chain"))
 		helper.kind = "chain";
@@ -190,12 +192,12 @@ static bool add_helper(struct exg_snippet_setup *setup, const struct request *re
 	return true;
 }
 
-static bool add_cut(struct exg_snippet_setup *setup, const struct request *request,
-                    struct exg_error *error)
+static bool add_side_code(struct exg_snippet_setup *setup, const struct request *request,
+                          struct exg_error *error)
 {
 	(void)error;
-	*EXG_PUSH(&setup->side_codes) =
-		(struct exg_side_code){.is_cut = true, .text = request->text, .at = request->at};
+	*EXG_PUSH(&setup->side_codes) = (struct exg_side_code){
+		.annotation = request->annotation, .text = request->text, .at = request->at};
 	return true;
 }
 
@@ -212,7 +214,8 @@ static const struct form {
 	[EXG_ADDRESS] = {place_code, 1, 1, "#", "HEX"},
 	[EXG_LOOP_REGISTER] = {check_loop_register, 1, 1, "#", "REGISTER"},
 	[EXG_HELPER] = {add_helper, 3, 3, ":", "chain|unit links=N times=N: INSTRUCTIONS"},
-	[EXG_CUT] = {add_cut, 1, 1, " \t", "INSTRUCTIONS"},
+	[EXG_CUT] = {add_side_code, 1, 1, " \t", "INSTRUCTIONS"},
+	[EXG_REST] = {add_side_code, 1, 1, " \t", "INSTRUCTIONS"},
 };
 
 static bool apply(struct exg_snippet_setup *setup, const struct exg_source *source, size_t line,
@@ -223,6 +226,7 @@ static bool apply(struct exg_snippet_setup *setup, const struct exg_source *sour
 	struct request request;
 	char *rest;
 
+	request.annotation = annotation;
 	request.count = 0;
 	request.text = exg_source_arguments(source, line);
 	request.at = exg_source_origin(source, line);

@@ -8,8 +8,8 @@
 
 /* Instructions that an annotation carries; they are assembled with the snippet. */
 struct exg_side_code {
-	bool is_cut;
-	const char *kind; /* a helper's: "chain" or "unit" */
+	enum exg_annotation annotation; /* EXG_HELPER, EXG_CUT or EXG_REST */
+	const char *kind;               /* a helper's: "chain" or "unit" */
 	uint64_t links, times;
 	const char *text; /* the source's own */
 	struct exg_origin at;
