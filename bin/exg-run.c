@@ -6,9 +6,8 @@
 #include "base/mode.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
-#include "run/backlog.h"
-#include "run/gauge.h"
-#include "run/pmu/counter.h"
+#include "measure/gauge.h"
+#include "pmu/counter.h"
 #include "run/record.h"
 #include "run/sweep.h"
 #include "llvm/host.h"
@@ -182,8 +181,7 @@ static void measure_all(struct exg_table_writer *writer, struct exg_progress *pr
 		working = exg_sweep_advance(&sweep, &error);
 		holds_rows = true;
 		write_rows(writer, progress);
-		exg_progress_show(progress, exg_now(), sweep.taken,
-		                  exg_sweep_left(&sweep, exg_backlog_lines()));
+		exg_progress_show(progress, exg_now(), sweep.taken, exg_sweep_left(&sweep, 0));
 	}
 	exg_runner_abandon(sweep.runner);
 	write_rows(writer, progress);
@@ -231,8 +229,6 @@ int main(int argc, char *argv[])
 		exg_die("%s", error.text);
 	if (options.resume)
 		resume(writer);
-	if (progress.wanted)
-		exg_backlog_start((size_t)(argc - optind), argv + optind);
 	sweep.reader = exg_table_open((size_t)(argc - optind), argv + optind);
 	catch_interruptions();
 	measure_all(writer, &progress);

@@ -249,7 +249,7 @@ teardown() {
 	table 'name|hex' a\|90 b\|ebfe c\|ebfe d\|90 >in.tsv
 	many 2500 >>in.tsv
 	run -0 script -qec 'cat in.tsv | exg-run --timeout 0.3 >out.tsv' /dev/null
-	[[ $output =~ [0-9]+\ of\ 250[45]\ rows,\ [0-9]+/s,\ [0-9]+:[0-9]{2}\ left ]]
+	[[ $output =~ [0-9]+\ (of\ [0-9]+\ )?rows,\ [0-9]+/s ]]
 	[ "$(grep -c IMUL64rr out.tsv)" = 2500 ]
 	run -0 --separate-stderr exg-run --timeout 0.3 <(head -n 3 in.tsv)
 	# shellcheck disable=SC2154

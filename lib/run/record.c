@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
-#include "run/cell.h"
+#include "job/cell.h"
 #include "llvm/host.h"
 
 static const char *signature(void)

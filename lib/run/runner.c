@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "run/attempts.h"
+#include "measure/attempts.h"
 #include "run/record.h"
 #include "run/worker.h"
 
@@ -135,7 +135,7 @@ bool exg_runner_add(struct exg_runner *runner, struct exg_row *row, struct exg_e
 	bool wanted = exg_record_begin(row, runner->settings);
 	struct exg_error cause;
 
-	if (wanted && !exg_job_parse(&runner->job, pack(runner, row)->data, &cause))
+	if (wanted && !exg_job_read(&runner->job, row, &cause))
 		return exg_fail_at(error, exg_row_origin(row), "%s", cause.text);
 	struct slot *slot = &runner->slots[runner->added++ % WINDOW_ROWS];
 

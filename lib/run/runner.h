@@ -3,7 +3,7 @@
 #ifndef EXG_RUN_RUNNER_H
 #define EXG_RUN_RUNNER_H
 
-#include "run/measure.h"
+#include "run/measurer.h"
 
 struct exg_runner;
 

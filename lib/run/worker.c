@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "run/gauge.h"
-#include "run/sandbox.h"
+#include "exec/sandbox.h"
+#include "measure/gauge.h"
 
 enum { RESULTS_PER_BATCH = 32, READ_BYTES = 1 << 16, SIGNAL_EXIT = 128 };
 
@@ -73,6 +73,7 @@ static ssize_t receive(struct exg_worker *worker, bool wait)
 static _Noreturn void serve(struct exg_worker *worker, struct exg_measurer *measurer)
 {
 	static struct exg_job job;
+	struct exg_row *row = exg_row_new();
 	double sent_at = exg_now();
 
 	for (;;) {
@@ -83,7 +84,8 @@ static _Noreturn void serve(struct exg_worker *worker, struct exg_measurer *meas
 
 		if (packed) {
 			++*worker->begun;
-			if (!exg_job_parse(&job, packed, &error))
+			exg_job_unpack(row, packed, request.length);
+			if (!exg_job_read(&job, row, &error))
 				_exit(EXIT_FAILURE);
 			exg_measure(measurer, &job, request.history, &result);
 			exg_buffer_add(&worker->outgoing, &result, sizeof result);

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <sys/types.h>
 
-#include "run/measure.h"
+#include "run/measurer.h"
 
 struct exg_worker {
 	/* Set before the first start. */

@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "check.h"
-#include "run/pmu/catalog.h"
+#include "pmu/catalog.h"
 
 static void with_pmu(const char *pmu, void (*body)(const struct exg_catalog *),
                      const struct exg_catalog *catalog)

@@ -10,8 +10,8 @@
 #include <x86intrin.h>
 
 #include "check.h"
-#include "run/pmu/catalog.h"
-#include "run/pmu/tally.h"
+#include "pmu/catalog.h"
+#include "pmu/tally.h"
 
 enum { PAGE = 4096, TRIES = 50 };
 

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "run/pmu/counted.h"
-#include "run/pmu/probe.h"
+#include "pmu/counted.h"
+#include "run/probe.h"
 
 static struct exg_reading reading(uint64_t enabled, uint64_t running, uint64_t event,
                                   uint64_t misses)

@@ -5,8 +5,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "check.h"
-#include "run/ports/infer.h"
-#include "run/ports/sets.h"
+#include "ports/infer.h"
+#include "ports/sets.h"
 
 /* clang-format off */
 #define STREAMS(X) \
@@ -156,7 +156,6 @@ static struct exg_result measure(struct simulation *simulation, uint32_t uses, d
 {
 	struct exg_job job = {.count = COPIES,
 	                      .instructions = COPIES,
-	                      .sizes = "1 1 1 1 1 1 1 1",
 	                      .setup.uses = uses,
 	                      .touches_memory = true};
 	struct exg_result result = {.outcome = EXG_OUTCOME_UNSETTLED};
@@ -164,14 +163,16 @@ static struct exg_result measure(struct simulation *simulation, uint32_t uses, d
 
 	simulation->tested_ports = ports;
 	simulation->tested_slots = slots;
-	for (int i = 0; i < COPIES; i++)
+	for (size_t i = 0; i < COPIES; i++) {
 		exg_code_add(&job.body, &(char){TESTED}, 1);
+		*EXG_PUSH(&job.ends) = i + 1;
+	}
 	simulate(simulation, &job.body, &job.setup, &alone);
 	for (int attempt = 0; attempt < 4 && result.outcome != EXG_OUTCOME_OK; attempt++) {
 		result = (struct exg_result){0};
 		exg_infer(&simulation->inference, &job, &alone, &result);
 	}
-	exg_code_free(&job.body);
+	exg_job_free(&job);
 	return result;
 }
 
@@ -367,27 +368,27 @@ static bool keep_mix(void *context, const struct exg_code *body, const struct ex
 static void a_mix_keeps_fixups_and_branches_whole(void)
 {
 	struct exg_bench bench = {.time = keep_mix};
-	struct exg_job job = {.count = 2, .instructions = 2, .sizes = "1 5"};
-	struct exg_subject subject = {0};
+	struct exg_job job = {.count = 2, .instructions = 2, .ends = {(size_t[]){1, 6}, 2, 2}};
+	struct exg_specimen subject = {0};
 	struct exg_cost cost;
 
 	exg_code_add(&job.body, "ABcdef", 6);
 	*EXG_PUSH(&job.body.fixups) = (struct exg_code_fixup){.offset = 2, .size = 4};
-	exg_subject_of_job(&subject, &job, 1);
+	exg_specimen_of_job(&subject, &job, 1);
 	CHECK(exg_mix_cost(&bench, &subject, &exg_move, 1, 2, &cost));
 	CHECK_TEXT(bench.mix.bytes.data, "A\x4d\x89\xf5"
 	                                 "Bcdef\x4d\x89\xf5");
 	CHECK(bench.mix.fixups.count == 1 && bench.mix.fixups.items[0].offset == 5);
 
 	job.setup.uses = EXG_USES_BRANCH;
-	exg_subject_of_job(&subject, &job, 1);
+	exg_specimen_of_job(&subject, &job, 1);
 	CHECK(exg_mix_cost(&bench, &subject, &exg_move, 1, 2, &cost));
 	CHECK_TEXT(bench.mix.bytes.data, "ABcdef\x4d\x89\xf5\x4d\x89\xf5");
 	CHECK(!exg_stream_fits(&exg_add, &subject));
 
 	subject.setup = (struct exg_setup){.hand_written = true, .uses = 1u << 13};
 	CHECK(!exg_stream_fits(&exg_load, &subject) && exg_stream_fits(&exg_pshufd, &subject));
-	exg_subject_free(&subject);
+	exg_specimen_free(&subject);
 	exg_code_free(&job.body);
 	exg_code_free(&bench.mix);
 }

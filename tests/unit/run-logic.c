@@ -6,11 +6,11 @@
 #include "base/alloc.h"
 #include "check.h"
 #include "cli/progress.h"
-#include "run/attempts.h"
-#include "run/cores.h"
-#include "run/gauge.h"
-#include "run/helpers.h"
-#include "run/samples.h"
+#include "exec/cores.h"
+#include "measure/attempts.h"
+#include "measure/gauge.h"
+#include "measure/helpers.h"
+#include "measure/samples.h"
 
 static struct exg_samples samples_of(const double *values, size_t count)
 {
@@ -28,7 +28,7 @@ static void sampling_stops_when_samples_agree(void)
 {
 	struct exg_samples two = SAMPLES(3, 3), three = SAMPLES(3, 3.01, 3), odd = SAMPLES(3, 9, 3);
 
-	CHECK(!exg_samples_suffice(&two) && !exg_samples_estimate(&two).settled);
+	CHECK(!exg_samples_suffice(&two) && !exg_samples_summarize(&two).settled);
 	CHECK(exg_samples_suffice(&three));
 	CHECK(!exg_samples_suffice(&odd));
 }
@@ -36,7 +36,7 @@ static void sampling_stops_when_samples_agree(void)
 static void scattered_samples_do_not_settle(void)
 {
 	struct exg_samples samples = SAMPLES(1.3, 2, 1.5, 1.9, 1.4, 1.8, 1.6, 1.7, 1.35);
-	struct exg_estimate estimate = exg_samples_estimate(&samples);
+	struct exg_sample_summary estimate = exg_samples_summarize(&samples);
 
 	CHECK(!estimate.settled);
 	CHECK_NEAR(estimate.value, 1.6, 0.01);
@@ -57,8 +57,8 @@ static void a_few_outliers_never_move_the_value(void)
 			                i < (count - 1) / 4
 			                        ? (double)random_below(&seed, 100) - 50
 			                        : 3.99 + (double)random_below(&seed, 21) / 1000);
-		CHECK_NEAR(exg_samples_estimate(&samples).value, 4, 0.0101);
-		CHECK(exg_samples_estimate(&samples).settled);
+		CHECK_NEAR(exg_samples_summarize(&samples).value, 4, 0.0101);
+		CHECK(exg_samples_summarize(&samples).settled);
 	}
 }
 
@@ -180,7 +180,8 @@ static struct exg_helper_cost cost_of(bool unit, unsigned links, double cycles)
 {
 	struct exg_helper_cost cost = {0};
 
-	exg_helper_cost_add(&cost, &(struct exg_helper){.unit = unit, .links = links, .times = 2},
+	exg_helper_cost_add(&cost,
+	                    &(struct exg_helper_loop){.unit = unit, .links = links, .times = 2},
 	                    &(struct exg_timing){.cycles = cycles, .spread = 0.01});
 	return cost;
 }

@@ -1,11 +1,11 @@
 /* What exg-run makes of a row's cells, and the harness, in this process. */
 #include "check.h"
-#include "run/cores.h"
-#include "run/job.h"
-#include "run/plan.h"
-#include "run/pmu/counter.h"
-#include "run/space.h"
-#include "run/timer.h"
+#include "exec/address_space.h"
+#include "exec/cores.h"
+#include "exec/plan.h"
+#include "job/job.h"
+#include "measure/timer.h"
+#include "pmu/counter.h"
 #include "llvm/host.h"
 
 static struct exg_error error;
@@ -24,8 +24,11 @@ static bool parse(const char *const *cells)
 		exg_row_set(row, exg_column_named(cells[0]), cells[1]);
 	exg_buffer_clear(&packed);
 	exg_job_pack(row, &packed);
+	exg_job_unpack(row, packed.data, packed.length);
+	bool read = exg_job_read(&job, row, &error);
+
 	exg_row_free(row);
-	return exg_job_parse(&job, packed.data, &error);
+	return read;
 }
 
 #define PARSE(...) parse((const char *const[]){__VA_ARGS__, NULL})

@@ -1,0 +1,289 @@
+#include "exec/plan.h"
+
+#include <math.h>
+
+#include "exec/address_space.h"
+
+enum {
+	/* The long loop has this many times the short one's copies, and as many iterations, so that
+	 * the cost of the loop cancels with that of the clock. */
+	LONG_FACTOR = 3,
+	/* An iteration of the short loop takes one to two times this. That hides the latency of the
+	 * count, and keeps both loops in the µop cache. No common latency lies on the boundary. */
+	ITERATION_CYCLES = 37,
+	SHORT_LOOP_BYTES = 1024,
+	/* Some time-stamp counters move in steps of 30 cycles or more: half a percent of this. */
+	SAMPLE_CYCLES = 6000,
+	/* Summed runs add up their rounding, and need more. */
+	ROUNDING_CYCLES = 1200,
+	MOST_REPEATS = 512,
+	LONGEST_RUN_CYCLES = 3000000,
+
+	PILOT_BYTES = 384,
+	PILOT_COPIES = 64,
+	PILOT_CYCLES = 1200,
+	HARNESS_CYCLES = 150,
+
+	/* A body that walks through memory gets only this far, and so stays in the first-level
+	 * cache, unless that leaves it too few passes. */
+	WALKED_PAGES = 4,
+	FEWEST_WALKING_PASSES = 48,
+	ENOUGH_PASSES = 24,
+};
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+	return a < b ? a : b;
+}
+
+static uint64_t power_of_two_up_to(uint64_t limit)
+{
+	return limit ? (uint64_t)1 << (63 - __builtin_clzll(limit)) : 1;
+}
+
+static uint64_t allowed_passes(const struct exg_plan *plan)
+{
+	return plan->pass_limit ? plan->pass_limit : UINT32_MAX;
+}
+
+static void load(struct exg_plan *plan)
+{
+	exg_space_reset(plan->setup, exg_image_memory_word(plan->defaults));
+	exg_image_load(exg_frame, plan->setup, plan->defaults);
+}
+
+static bool write_loops(struct exg_plan *plan, struct exg_loop *loops, size_t count)
+{
+	return exg_loops_write(loops, count, plan->body, plan->setup, &plan->failure);
+}
+
+static bool run(struct exg_plan *plan, const struct exg_loop *loop, double *cycles)
+{
+	uint64_t ticks = 0;
+
+	exg_space_restore();
+	bool finished = exg_loop_run(loop, &ticks, &plan->failure);
+
+	exg_space_find_changes();
+	*cycles = (double)ticks / plan->ticks_per_cycle;
+	return finished;
+}
+
+static bool best_of_two(struct exg_plan *plan, const struct exg_loop *loop, double *cycles)
+{
+	double first;
+
+	if (!run(plan, loop, &first) || !run(plan, loop, cycles))
+		return false;
+	*cycles = fmin(first, *cycles);
+	return true;
+}
+
+/* Gives x87 code the fewest values that keep its stack from running empty. */
+static bool choose_x87_depth(struct exg_plan *plan, const struct exg_loop *once)
+{
+	double cycles;
+
+	for (unsigned depth = 1; depth <= 9; depth++) {
+		if (!(exg_frame->after.x87_status & EXG_X87_STACK_FAULT))
+			break;
+		plan->defaults.x87_depth = depth % 9;
+		exg_image_load(exg_frame, plan->setup, plan->defaults);
+		if (!run(plan, once, &cycles))
+			return false;
+	}
+	return true;
+}
+
+static bool run_once(struct exg_plan *plan, double *cycles)
+{
+	struct exg_loop once = {.copies = 1, .iterations = 1};
+
+	return write_loops(plan, &once, 1) && best_of_two(plan, &once, cycles) &&
+	       (!plan->setup->hand_written || choose_x87_depth(plan, &once));
+}
+
+/* A rough figure for the cycles of a pass, from that of a single one with its harness. */
+static bool pilot(struct exg_plan *plan, double *per_pass)
+{
+	uint64_t allowed = allowed_passes(plan);
+	struct exg_loop loop = {.iterations = 1};
+	double cycles;
+
+	if (*per_pass > PILOT_CYCLES)
+		return true;
+	loop.copies = power_of_two_up_to(
+		least(least(PILOT_BYTES / plan->body->bytes.length, PILOT_COPIES), allowed));
+	if (!write_loops(plan, &loop, 1))
+		return false;
+	for (;; loop.iterations = least(4 * loop.iterations, allowed / loop.copies)) {
+		if (!best_of_two(plan, &loop, &cycles))
+			return false;
+		if (cycles > PILOT_CYCLES || loop.iterations == allowed / loop.copies)
+			break;
+	}
+	*per_pass = fmax(cycles - HARNESS_CYCLES, cycles / 4) / (double)exg_loop_passes(&loop);
+	return true;
+}
+
+static void choose_sizes(struct exg_plan *plan, double per_pass)
+{
+	size_t size = plan->body->bytes.length;
+	bool large = size > SHORT_LOOP_BYTES;
+	uint64_t factor = large ? 2 : LONG_FACTOR, allowed = allowed_passes(plan) / factor;
+	uint64_t copies = power_of_two_up_to(
+		least(least((uint64_t)(2 * ITERATION_CYCLES / per_pass), SHORT_LOOP_BYTES / size),
+	              allowed));
+	double step = (double)((factor - 1) * copies); /* passes that an iteration adds */
+	double wanted = fmax(SAMPLE_CYCLES / per_pass,
+	                     fmin((double)plan->least_passes, LONGEST_RUN_CYCLES / per_pass));
+	uint64_t iterations = least((uint64_t)ceil(wanted / step), allowed / copies);
+	double passes = step * (double)iterations, cycles = passes * per_pass;
+	double repeats = fmax(SAMPLE_CYCLES / cycles, pow(ROUNDING_CYCLES / cycles, 2));
+
+	plan->repeats = (uint64_t)ceil(
+		fmax(fmin(repeats, MOST_REPEATS), (double)plan->least_passes / passes) - 1e-6);
+	plan->loops[EXG_SHORT] = (struct exg_loop){.copies = copies, .iterations = iterations};
+	plan->loops[EXG_LONG] = plan->loops[EXG_SHORT];
+	/* More copies of a large body would overflow a cache that one copy fits. */
+	if (large && !plan->setup->always_unroll)
+		plan->loops[EXG_LONG].iterations *= factor;
+	else
+		plan->loops[EXG_LONG].copies *= factor;
+}
+
+static bool write_and_warm(struct exg_plan *plan)
+{
+	struct exg_loop *loops = plan->loops;
+	bool same_code = loops[EXG_SHORT].copies == loops[EXG_LONG].copies;
+	double cycles;
+
+	if (!write_loops(plan, loops, same_code ? 1 : 2))
+		return false;
+	if (same_code) {
+		uint64_t iterations = loops[EXG_SHORT].iterations;
+
+		loops[EXG_SHORT] = loops[EXG_LONG];
+		loops[EXG_SHORT].iterations = iterations;
+	}
+	return run(plan, &loops[EXG_SHORT], &cycles) && run(plan, &loops[EXG_LONG], &cycles);
+}
+
+/* Whether other values in the registers and memory that the author left undefined might help. */
+static bool may_be_our_values(const struct exg_plan *plan)
+{
+	enum exg_trap_kind kind = plan->failure.trap.kind;
+
+	return plan->setup->hand_written && plan->failure.trapped &&
+	       (kind == EXG_TRAP_DIVIDE || kind == EXG_TRAP_PROTECTION || kind == EXG_TRAP_LOAD ||
+	        kind == EXG_TRAP_STORE || kind == EXG_TRAP_TOO_MANY_PAGES);
+}
+
+/* Lowers the limit to the passes that ran before the failure, if that is a remedy. */
+static bool limit_passes(struct exg_plan *plan, uint64_t fewest)
+{
+	const struct exg_failure *failure = &plan->failure;
+
+	if (failure->trapped && failure->trap.kind == EXG_TRAP_TOO_MANY_PAGES &&
+	    !plan->pass_limit) {
+		plan->pass_limit = failure->passes > FEWEST_WALKING_PASSES ? failure->passes
+		                                                           : FEWEST_WALKING_PASSES;
+	} else if (may_be_our_values(plan) && failure->passes >= fewest) {
+		plan->pass_limit = least(failure->passes, allowed_passes(plan) * 3 / 4);
+		plan->would_fault = true;
+	} else {
+		return false;
+	}
+	exg_space_allow(EXG_MOST_PAGES);
+	return plan->pass_limit >= fewest;
+}
+
+static bool try_values(struct exg_plan *plan, unsigned value_set, uint64_t fewest_passes)
+{
+	double single;
+
+	plan->defaults = (struct exg_defaults){value_set, 0, plan->setup->hand_written};
+	plan->pass_limit = 0;
+	plan->would_fault = false;
+	load(plan);
+	if (!run_once(plan, &single))
+		return false;
+	plan->single_cycles = single;
+	exg_space_allow(WALKED_PAGES);
+	do {
+		double per_pass = single;
+
+		if (!pilot(plan, &per_pass))
+			continue;
+		plan->rough_cycles = per_pass;
+		choose_sizes(plan, per_pass);
+		if (write_and_warm(plan)) {
+			exg_space_allow(EXG_MOST_PAGES);
+			return true;
+		}
+	} while (limit_passes(plan, fewest_passes));
+	return false;
+}
+
+bool exg_plan_make(struct exg_plan *plan)
+{
+	if (try_values(plan, 0, ENOUGH_PASSES))
+		return true;
+	if (!may_be_our_values(plan))
+		return false;
+	struct exg_failure first = plan->failure;
+
+	for (unsigned i = 1; i < 2 * EXG_VALUE_SETS; i++) {
+		if (try_values(plan, i % EXG_VALUE_SETS,
+		               i < EXG_VALUE_SETS ? ENOUGH_PASSES : LONG_FACTOR))
+			return true;
+		if (!may_be_our_values(plan))
+			break;
+	}
+	plan->failure = first;
+	return false;
+}
+
+double exg_plan_passes(const struct exg_plan *plan)
+{
+	return (double)plan->repeats * (double)(exg_loop_passes(&plan->loops[EXG_LONG]) -
+	                                        exg_loop_passes(&plan->loops[EXG_SHORT]));
+}
+
+double exg_plan_short_excess(const struct exg_plan *plan, const double cycles[2])
+{
+	const struct exg_loop *loops = plan->loops;
+
+	if (plan->pass_limit || plan->repeats > 1 ||
+	    loops[EXG_LONG].copies != LONG_FACTOR * loops[EXG_SHORT].copies)
+		return 0;
+	double overhead = (LONG_FACTOR * cycles[EXG_SHORT] - cycles[EXG_LONG]) / (LONG_FACTOR - 1);
+	double explained =
+		plan->single_cycles + HARNESS_CYCLES / 2.0 +
+		(double)loops[EXG_SHORT].iterations * exg_loop_most_cycles(&loops[EXG_SHORT]);
+
+	return fmax(overhead - explained, 0) * (LONG_FACTOR - 1) / LONG_FACTOR;
+}
+
+bool exg_plan_meets_denormals(struct exg_plan *plan)
+{
+	struct exg_defaults unflushed = plan->defaults;
+	double cycles;
+
+	unflushed.flush_denormals = false;
+	exg_image_load(exg_frame, plan->setup, unflushed);
+	return run(plan, &plan->loops[EXG_LONG], &cycles) &&
+	       exg_frame->after.mxcsr & (EXG_FP_DENORMAL | EXG_FP_UNDERFLOW);
+}
+
+bool exg_plan_run_part(struct exg_plan *plan, size_t size)
+{
+	struct exg_code part = *plan->body;
+	struct exg_loop once = {.copies = 1, .iterations = 1};
+	double cycles;
+
+	part.bytes.length = size;
+	exg_image_load(exg_frame, plan->setup, plan->defaults);
+	return exg_loops_write(&once, 1, &part, plan->setup, &plan->failure) &&
+	       run(plan, &once, &cycles);
+}

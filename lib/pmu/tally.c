@@ -1,0 +1,89 @@
+#include "pmu/tally.h"
+
+#include <stdlib.h>
+
+enum { WARM_UP_PAIRS = 2, WANTED_PAIRS = 5, MOST_PAIRS = 40 };
+
+/* The differences between long and short runs, for each event of one pass. */
+struct differences {
+	size_t first, events, pairs;
+	double values[EXG_GROUP_LIMIT][WANTED_PAIRS];
+	struct exg_miss_floor floors[2];
+};
+
+static enum exg_sample take_pair(struct exg_counters *counters, const struct exg_workload *workload,
+                                 bool keep, struct differences *found)
+{
+	struct exg_counts runs[2];
+
+	for (int longer = 0; longer < 2; longer++) {
+		enum exg_sample outcome =
+			workload->run(workload->context, longer, counters, &runs[longer]);
+
+		if (outcome != EXG_SAMPLE_TAKEN)
+			return outcome;
+		keep &= exg_misses_allow(&found->floors[longer], runs[longer].misses);
+	}
+	if (!keep)
+		return EXG_SAMPLE_VOID;
+	found->first = runs[0].first;
+	found->events = runs[0].count;
+	for (size_t i = 0; i < found->events; i++)
+		found->values[i][found->pairs] =
+			((double)runs[1].values[i] - (double)runs[0].values[i]) /
+			workload->extra_passes;
+	found->pairs++;
+	return EXG_SAMPLE_TAKEN;
+}
+
+static int ascending(const void *a, const void *b)
+{
+	double x = *(const double *)a, y = *(const double *)b;
+
+	return (x > y) - (x < y);
+}
+
+/* The median, since µops move between ports from run to run: minima would not add up. */
+static struct exg_tally summarize(double values[WANTED_PAIRS])
+{
+	qsort(values, WANTED_PAIRS, sizeof values[0], ascending);
+	double median = values[WANTED_PAIRS / 2];
+
+	return (struct exg_tally){.value = median > 0 ? median : 0,
+	                          .spread = (values[WANTED_PAIRS - 2] - values[1]) / 2};
+}
+
+static enum exg_sample tally_pass(struct exg_counters *counters,
+                                  const struct exg_workload *workload, struct exg_tally *tallies)
+{
+	struct differences found = {0};
+
+	for (int pair = 0; found.pairs < WANTED_PAIRS; pair++) {
+		if (pair == MOST_PAIRS)
+			return EXG_SAMPLE_VOID;
+		if (take_pair(counters, workload, pair >= WARM_UP_PAIRS, &found) ==
+		    EXG_SAMPLE_FAILED)
+			return EXG_SAMPLE_FAILED;
+	}
+	for (size_t i = 0; i < found.events; i++)
+		tallies[found.first + i] = summarize(found.values[i]);
+	return EXG_SAMPLE_TAKEN;
+}
+
+enum exg_sample exg_tally(struct exg_counters *counters, const struct exg_workload *workload,
+                          struct exg_tally *tallies)
+{
+	enum exg_sample worst = EXG_SAMPLE_TAKEN;
+
+	for (size_t pass = 0; pass < exg_counters_passes(counters); pass++) {
+		enum exg_sample outcome = exg_counters_select(counters, pass)
+		                                  ? tally_pass(counters, workload, tallies)
+		                                  : EXG_SAMPLE_VOID;
+
+		if (outcome == EXG_SAMPLE_FAILED)
+			return outcome;
+		if (outcome == EXG_SAMPLE_VOID)
+			worst = outcome;
+	}
+	return worst;
+}

@@ -1,0 +1,232 @@
+#include "ports/family.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "job/setup.h"
+
+#define R13 (1u << 13)
+#define R14 (1u << 14)
+#define R15 (1u << 15)
+#define VECTORS (EXG_USES_XMM | EXG_USES_BLOCKER_VECTORS)
+
+#define STREAM(storage, name, uses)                                                                \
+	extern const uint8_t exg_stream_##name[];                                                  \
+	storage const struct exg_stream exg_##name = {exg_stream_##name, uses}
+
+STREAM(, nop, 0);
+STREAM(, self_move, 0);
+STREAM(, move, R13 | R14);
+STREAM(, add, R13 | R14 | EXG_USES_FLAGS);
+STREAM(, pshufd, VECTORS);
+STREAM(, load, R13 | R14);
+STREAM(static, store, R14);
+STREAM(static, andn, R13 | R14 | R15 | EXG_USES_FLAGS);
+STREAM(static, cmov, R13 | R14);
+STREAM(static, cmp, R14 | R15 | EXG_USES_FLAGS);
+STREAM(static, imul, R13 | R14 | EXG_USES_FLAGS);
+STREAM(static, lea, R13 | R14 | R15);
+STREAM(static, movsx, R13 | R14);
+STREAM(static, rorx, R13 | R14);
+STREAM(static, vaddps, VECTORS);
+STREAM(static, vcvtdq2ps, VECTORS);
+STREAM(static, vinsertps, VECTORS);
+STREAM(static, vmaxps, VECTORS);
+STREAM(static, vmovd, VECTORS | R13);
+STREAM(static, vmovmskps, VECTORS | R13);
+STREAM(static, vmulps, VECTORS);
+STREAM(static, vpacksswb, VECTORS);
+STREAM(static, vpaddd, VECTORS);
+STREAM(static, vpaddd_512, VECTORS | EXG_USES_YMM | EXG_USES_ZMM);
+STREAM(static, vpaddsw, VECTORS);
+STREAM(static, vpmullw, VECTORS);
+STREAM(static, vpor, VECTORS);
+STREAM(static, vpsadbw, VECTORS);
+STREAM(static, vpshufb, VECTORS);
+STREAM(static, vpshufd, VECTORS);
+STREAM(static, vpslld, VECTORS);
+STREAM(static, vucomiss, VECTORS | EXG_USES_FLAGS);
+
+/* clang-format off */
+#define ON(set, ...) .ports = set, .streams = {__VA_ARGS__}
+
+/* Pipes 4 and 5 take values out of the vector registers, on two paths that each move one a
+ * cycle before Zen 5. Timing cannot say which pipe has which path. */
+#define ZEN_VECTOR_EXITS \
+	{ON("45", &exg_vmovmskps, &exg_vucomiss), .slowest = 1}, \
+	{ON("45", &exg_vmovd), .slowest = 1}
+
+static const struct exg_unit zen2_vector = {EXG_UNIT_VECTOR, "FP", {
+	{ON("0123", &exg_vpor)},
+	{ON("01",   &exg_vmulps, &exg_vmaxps)},
+	{ON("23",   &exg_vaddps)},
+	{ON("12",   &exg_vpshufb, &exg_vpacksswb)},
+	{ON("03",   &exg_vpaddsw)},
+	{ON("013",  &exg_vpaddd)},
+	{ON("0",    &exg_vpmullw, &exg_vpsadbw)},
+	{ON("2",    &exg_vpslld)},
+	{ON("3",    &exg_vcvtdq2ps)},
+}};
+
+static const struct exg_unit zen3_vector = {EXG_UNIT_VECTOR, "FP", {
+	{ON("0123", &exg_vpaddd, &exg_vpor)},
+	{ON("01",   &exg_vmulps, &exg_vpaddsw)},
+	{ON("23",   &exg_vaddps, &exg_vmaxps)},
+	{ON("12",   &exg_vpshufb, &exg_vpacksswb)},
+	{ON("03",   &exg_vpmullw, &exg_vpsadbw)},
+	ZEN_VECTOR_EXITS,
+}};
+
+static const struct exg_unit zen4_vector = {EXG_UNIT_VECTOR, "FP", {
+	{ON("0123", &exg_vpaddd, &exg_vpor)},
+	{ON("01",   &exg_vmulps, &exg_vpaddsw)},
+	{ON("23",   &exg_vaddps, &exg_vpslld)},
+	{ON("12",   &exg_vpshufb, &exg_vpacksswb)},
+	{ON("123",  &exg_vpshufd)},
+	ZEN_VECTOR_EXITS,
+}};
+
+/* No pipes are published for Zen 5's integer multiplies. If they share the floating-point
+ * multipliers', as on Zen 4, the check drops their blocker. */
+static const struct exg_unit zen5_vector = {EXG_UNIT_VECTOR, "FP", {
+	{ON("0123", &exg_vpaddd, &exg_vpor)},
+	{ON("01",   &exg_vmulps)},
+	{ON("23",   &exg_vaddps, &exg_vmaxps)},
+	{ON("12",   &exg_vpshufb, &exg_vpacksswb)},
+	ZEN_VECTOR_EXITS,
+	{ON("03",   &exg_vpmullw)},
+}};
+
+static const struct exg_unit zen2_integer = {EXG_UNIT_INTEGER, "ALU", {
+	{ON("0123", &exg_movsx, &exg_cmp)},
+	{ON("1",    &exg_imul)},
+}};
+
+static const struct exg_unit zen3_integer = {EXG_UNIT_INTEGER, "ALU", {
+	{ON("0123", &exg_movsx, &exg_cmp)},
+	{ON("1",    &exg_imul)},
+	{ON("12",   &exg_rorx)},
+	{ON("03",   &exg_cmov)},
+}};
+
+/* One thread does not keep all six of Zen 5's ALUs busy. */
+static const struct exg_unit zen5_integer = {EXG_UNIT_INTEGER, "ALU", {
+	{ON("012",    &exg_imul)},
+	{ON("345",    &exg_rorx)},
+	{ON("012345", &exg_movsx, &exg_cmp), .slowest = 4.3},
+}};
+
+/* Port 0 stands for loading and port 1 for storing. From Zen 3 on, the loads fill every address
+ * unit, and so hold up stores too; an instruction that does both takes one address unit. */
+#define ZEN_STORES {ON("1", &exg_store), .slowest = 1, .fastest = 2, .label = "ST"}
+
+static const struct exg_unit zen2_memory = {EXG_UNIT_MEMORY, "", {
+	{ON("0", &exg_load), .slowest = 2, .fastest = 2, .label = "LD"},
+	ZEN_STORES,
+}};
+
+static const struct exg_unit zen3_memory = {EXG_UNIT_MEMORY, "", {
+	{ON("01", &exg_load), .slowest = 3, .fastest = 4, .label = "LD", .hidden_by_inner = true},
+	ZEN_STORES,
+}};
+
+#define INTEL_NARROW_SETS \
+	{ON("0",  &exg_vmovmskps, &exg_vucomiss)}, \
+	{ON("5",  &exg_vinsertps, &exg_vpsadbw)}, \
+	{ON("1",  &exg_imul)}, \
+	{ON("06", &exg_rorx)}
+#define INTEL_VECTOR \
+	{ON("01",  &exg_vpaddsw, &exg_vmulps)}, \
+	{ON("015", &exg_vpaddd, &exg_vpor)}
+#define SKYLAKE_INTEGER \
+	{ON("15",   &exg_andn)}, \
+	{ON("0156", &exg_movsx, &exg_cmp)}
+#define GOLDEN_COVE_INTEGER \
+	{ON("15b",   &exg_movsx, &exg_andn)}, \
+	{ON("0156b", &exg_cmp, &exg_lea)}
+
+static const struct exg_unit skylake = {EXG_UNIT_SHARED, "P", {
+	INTEL_NARROW_SETS, INTEL_VECTOR, SKYLAKE_INTEGER,
+}};
+
+static const struct exg_unit golden_cove = {EXG_UNIT_SHARED, "P", {
+	INTEL_NARROW_SETS, INTEL_VECTOR, {ON("15", &exg_vpshufd, &exg_vpshufb)}, GOLDEN_COVE_INTEGER,
+}};
+
+/* While a 512-bit µop is in flight, port 1 takes no vector work. */
+static const struct exg_unit skylake_512 = {EXG_UNIT_SHARED_512, "P", {
+	INTEL_NARROW_SETS, {ON("05", &exg_vpaddd_512)}, SKYLAKE_INTEGER,
+}};
+
+static const struct exg_unit golden_cove_512 = {EXG_UNIT_SHARED_512, "P", {
+	INTEL_NARROW_SETS, {ON("05", &exg_vpaddd_512)}, GOLDEN_COVE_INTEGER,
+}};
+
+static const struct exg_unit skylake_memory = {EXG_UNIT_MEMORY, "P", {
+	{ON("23", &exg_load)},
+	{ON("4",  &exg_store)},
+}};
+
+static const struct exg_unit ice_lake_memory = {EXG_UNIT_MEMORY, "P", {
+	{ON("23", &exg_load)},
+	{ON("49", &exg_store), .slowest = 1},
+}};
+
+static const struct exg_unit golden_cove_memory = {EXG_UNIT_MEMORY, "P", {
+	{ON("23a", &exg_load)},
+	{ON("49",  &exg_store), .slowest = 1},
+}};
+
+const struct exg_family exg_families[] = {
+	{"Zen 2", "znver2", 2, .units = {&zen2_vector, &zen2_integer, &zen2_memory}},
+	{"Zen 3", "znver3", 2, .units = {&zen3_vector, &zen3_integer, &zen3_memory}},
+	{"Zen 4", "znver4", 2, .fuses_nops = true, .splits_512 = true,
+	 .units = {&zen4_vector, &zen3_integer, &zen3_memory}},
+	/* The mobile parts split 512-bit µops; the others do not. */
+	{"Zen 5", "znver5", 2, .splits_512 = true,
+	 .units = {&zen5_vector, &zen5_integer, &zen3_memory}},
+	{"Skylake", "skylake skylake-avx512 cascadelake cooperlake", 4,
+	 .units = {&skylake, &skylake_512, &skylake_memory}},
+	{"Ice Lake", "icelake-client icelake-server tigerlake rocketlake", 4,
+	 .units = {&skylake, &skylake_512, &ice_lake_memory}},
+	{"Golden Cove", "alderlake raptorlake meteorlake sapphirerapids emeraldrapids "
+	 "graniterapids graniterapids-d", 4,
+	 .units = {&golden_cove, &golden_cove_512, &golden_cove_memory}},
+};
+/* clang-format on */
+
+const size_t exg_family_count = EXG_COUNT(exg_families);
+
+const struct exg_family *exg_family_of(const char *cpu)
+{
+	static const struct exg_family unknown = {.name = "unknown", .cpus = "", .most_decoded = 2};
+
+	for (size_t i = 0; i < exg_family_count; i++)
+		if (exg_has_word(exg_families[i].cpus, cpu))
+			return &exg_families[i];
+	return &unknown;
+}
+
+size_t exg_unit_size(const struct exg_unit *unit)
+{
+	size_t size = 0;
+
+	while (size < EXG_MOST_BLOCKERS && unit->blockers[size].ports)
+		size++;
+	return size;
+}
+
+unsigned exg_blocker_set(const struct exg_blocker *blocker)
+{
+	unsigned set = 0;
+
+	for (const char *digit = blocker->ports; *digit; digit++)
+		set |= 1u << exg_hex_digit(*digit);
+	return set;
+}
+
+double exg_blocker_capacity(const struct exg_blocker *blocker)
+{
+	return blocker->fastest > 0 ? blocker->fastest : (double)strlen(blocker->ports);
+}

@@ -1,0 +1,160 @@
+#include "run/probe.h"
+
+#include <cpuid.h>
+#include <sched.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "pmu/counter.h"
+#include "ports/mix.h"
+
+enum { NOISE_TIMINGS = 300, NAME_WIDTH = 21 };
+
+#define QUIET_ENOUGH 0.8
+#define SECONDS_TO_WAIT 2.0 /* for a core quiet enough to check the streams on */
+
+static bool tsc_is_invariant(void)
+{
+	unsigned eax, ebx, ecx, edx;
+
+	return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && edx >> 8 & 1;
+}
+
+static double quiet_share(struct exg_timer *timer)
+{
+	struct exg_specimen nops = {0};
+	int quiet = 0;
+
+	exg_specimen_of_stream(&nops, &exg_nop, 1);
+	for (int i = 0; i < NOISE_TIMINGS; i++) {
+		struct exg_timing timing;
+
+		quiet += exg_timer_time(timer, &nops.body, &nops.setup, &timing) && timing.quiet;
+	}
+	exg_specimen_free(&nops);
+	return (double)quiet / NOISE_TIMINGS;
+}
+
+void exg_probe_gather(struct exg_probe *probe, const char *cpu, bool use_counters,
+                      struct exg_timer *timer)
+{
+	*probe = (struct exg_probe){.cpu = cpu,
+	                            .pinned = (unsigned)sched_getcpu(),
+	                            .uses_counters = use_counters,
+	                            .access = exg_this_access(),
+	                            .tsc_invariant = tsc_is_invariant(),
+	                            .core = exg_this_core().kind};
+	probe->has_counters = exg_pmu_usable(&probe->why_no_counters);
+	exg_read_setting(probe->siblings, sizeof probe->siblings,
+	                 "/sys/devices/system/cpu/cpu%u/topology/thread_siblings_list",
+	                 probe->pinned);
+	exg_read_setting(probe->performance_cpus, sizeof probe->performance_cpus,
+	                 EXG_EVENT_SOURCES "/cpu_core/cpus");
+	probe->quiet_share = quiet_share(timer);
+	exg_timer_begin(timer, SECONDS_TO_WAIT, 0);
+
+	struct exg_uops *uops = exg_uops_new(cpu, use_counters);
+
+	probe->uops = exg_uops_survey(uops, timer);
+	exg_uops_free(uops);
+}
+
+void exg_probe_free(struct exg_probe *probe)
+{
+	exg_buffer_free(&probe->uops.rates);
+	exg_buffer_free(&probe->uops.failed);
+}
+
+static EXG_PRINTF(3, 4) void line(FILE *out, const char *name, const char *format, ...)
+{
+	va_list args;
+
+	fprintf(out, "%s:%*s", name, NAME_WIDTH - (int)strlen(name), "");
+	va_start(args, format);
+	vfprintf(out, format, args);
+	va_end(args);
+	fputc('\n', out);
+}
+
+static bool has_sibling(const struct exg_probe *probe)
+{
+	return strpbrk(probe->siblings, ",-") != NULL;
+}
+
+static void print_machine(const struct exg_probe *probe, FILE *out)
+{
+	line(out, "cpu", "%s, CPU %u%s", probe->cpu, probe->pinned,
+	     probe->access.is_guest ? " of a virtual machine" : "");
+	line(out, "counters", "%s", probe->has_counters ? "yes" : "no");
+	if (probe->access.has_paranoid)
+		line(out, "perf_event_paranoid", "%d (2 or less is enough)",
+		     probe->access.paranoid);
+	else
+		line(out, "perf_event_paranoid", "absent");
+	line(out, "time-stamp counter", "%s",
+	     probe->tsc_invariant ? "invariant" : "not known to be invariant");
+	if (has_sibling(probe))
+		line(out, "SMT", "on; CPUs %s share this core", probe->siblings);
+	else
+		line(out, "SMT", "%s",
+		     probe->access.is_guest ? "none visible, but the host may share this core"
+		     : probe->siblings[0]   ? "off"
+		                            : "unknown");
+	if (probe->core == EXG_CORE_ONLY_KIND)
+		line(out, "hybrid cores", "no");
+	else
+		line(out, "hybrid cores", "yes; this is %s core",
+		     probe->core == EXG_CORE_PERFORMANCE ? "a performance" : "an efficiency");
+	line(out, "noise", "%.0f %% of timings found the core shared",
+	     100 * (1 - probe->quiet_share));
+}
+
+static void print_methods(const struct exg_probe *probe, FILE *out)
+{
+	const struct exg_uops_survey *uops = &probe->uops;
+
+	line(out, "cycles method", "%s", probe->uses_counters ? "pmu" : "clock");
+	line(out, "uops method", "%s%s%s", uops->counted ? "pmu" : "inferred",
+	     uops->why_not_counted.text[0] ? "; " : "", uops->why_not_counted.text);
+	if (uops->width > 0)
+		line(out, "dispatch width", "%g", uops->width);
+	else
+		line(out, "dispatch width", "not measured; the core was too noisy");
+	if (!uops->has_streams)
+		line(out, "port streams", "none for this core; timing gives uops but no ports");
+	else if (!uops->settled)
+		line(out, "port streams", "not checked; the core was too noisy");
+	else
+		line(out, "port streams", "%s",
+		     uops->rates.length ? uops->rates.data : "none passed");
+	if (uops->failed.length > 0)
+		line(out, "failed streams", "%s", uops->failed.data);
+}
+
+static void print_advice(const struct exg_probe *probe, FILE *out)
+{
+	if (!probe->has_counters)
+		line(out, "advice", "%s", probe->why_no_counters.text);
+	if (probe->has_counters && !probe->uses_counters)
+		line(out, "advice", "leave out --method clock, to count cycles and uops");
+	if (probe->uops.counted && probe->uops.has_streams && exg_starts_with(probe->cpu, "znver"))
+		line(out, "advice", "Zen counts no single pipes; --method clock infers them");
+	if (!probe->uses_counters && !probe->tsc_invariant)
+		line(out, "advice", "fix the core's frequency, or use counters");
+	if (has_sibling(probe))
+		line(out, "advice", "keep the rest of CPUs %s idle, or turn SMT off",
+		     probe->siblings);
+	if (probe->core == EXG_CORE_EFFICIENCY)
+		line(out, "advice", "--pin one of CPUs %s, the cores that LLVM's model describes",
+		     probe->performance_cpus);
+	if (probe->quiet_share < QUIET_ENOUGH)
+		line(out, "advice", "stop other work, --pin another CPU, or try again later");
+}
+
+void exg_probe_print(const struct exg_probe *probe, FILE *out)
+{
+	print_machine(probe, out);
+	print_methods(probe, out);
+	print_advice(probe, out);
+}

@@ -1,0 +1,33 @@
+/* uops.h: uops mode. It counts where this CPU's events are known and work, and infers elsewhere. */
+#ifndef EXG_RUN_UOPS_H
+#define EXG_RUN_UOPS_H
+
+#include "job/job.h"
+#include "measure/timer.h"
+
+struct exg_uops;
+
+/* cpu is LLVM's name. Call it on the core that will measure, while files can still be opened.
+ * Without counters it costs nothing: inference learns the host when a row needs it. */
+struct exg_uops *exg_uops_new(const char *cpu, bool use_counters);
+void exg_uops_free(struct exg_uops *uops); /* accepts NULL */
+
+/* alone is the timing of the job's body. Sets the result's outcome, value, spread, bound, ports
+ * and method, and may add to its note. */
+void exg_uops_measure(struct exg_uops *uops, struct exg_timer *timer, const struct exg_job *job,
+                      const struct exg_timing *alone, struct exg_result *result);
+
+/* What uops mode can do on this host. Each text is empty where it does not apply. */
+struct exg_uops_survey {
+	bool counted;
+	struct exg_error why_not_counted; /* though there are counters */
+	bool has_streams, settled;
+	double width;
+	struct exg_buffer rates;  /* "FP0+FP1=2 ...": the µops a cycle of each set that passed */
+	struct exg_buffer failed; /* the sets that did not */
+};
+
+/* Runs every check now. The caller frees the buffers. */
+struct exg_uops_survey exg_uops_survey(struct exg_uops *uops, struct exg_timer *timer);
+
+#endif
