@@ -10,7 +10,9 @@ LLVM_CXXFLAGS := $(patsubst -I%,-isystem %,$(filter -I% -D% -std=% -fno-%, \
 # The scheduling tables change their layout with NDEBUG, so it must be as it was in LLVM's build.
 LLVM_CXXFLAGS += $(if $(filter ON,$(shell $(LLVM_CONFIG) --assertion-mode)),-UNDEBUG,-DNDEBUG)
 LLVM_LDFLAGS := $(shell $(LLVM_CONFIG) --ldflags)
-LLVM_COMPONENTS := x86asmparser x86desc x86disassembler x86info mcparser targetparser
+# A tool links only the archive members that it calls, so a longer list costs the others nothing.
+LLVM_COMPONENTS := x86asmparser x86desc x86disassembler x86info mcparser targetparser \
+	object debuginfodwarf symbolize demangle mca tablegen
 
 # Static components start in a tenth of the shared library's time.
 LLVM_STATIC_LIBS := $(shell $(LLVM_CONFIG) --link-static --libs $(LLVM_COMPONENTS) 2>/dev/null)
