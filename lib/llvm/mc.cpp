@@ -549,7 +549,7 @@ void exg_sched_class_name([[maybe_unused]] const exg_target *target, unsigned sc
 	const MCSchedModel &own = target->subtarget->getSchedModel();
 	const MCSchedModel &model =
 		own.hasInstrSchedModel() ? own : exg_x86_get().baseline->getSchedModel();
-#if LLVM_VERSION_MAJOR >= 22
+#if LLVM_VERSION_MAJOR >= 21
 	const StringRef name = model.getSchedClassName(sched_class);
 #else
 	const StringRef name = model.getSchedClassDesc(sched_class)->Name;
