@@ -12,7 +12,7 @@ LLVM_CXXFLAGS += $(if $(filter ON,$(shell $(LLVM_CONFIG) --assertion-mode)),-UND
 LLVM_LDFLAGS := $(shell $(LLVM_CONFIG) --ldflags)
 # A tool links only the archive members that it calls, so a longer list costs the others nothing.
 LLVM_COMPONENTS := x86asmparser x86desc x86disassembler x86info mcparser targetparser \
-	object debuginfodwarf symbolize demangle mca tablegen
+	object debuginfodwarf symbolize demangle mca x86targetmca tablegen
 
 # Static components start in a tenth of the shared library's time.
 LLVM_STATIC_LIBS := $(shell $(LLVM_CONFIG) --link-static --libs $(LLVM_COMPONENTS) 2>/dev/null)
