@@ -12,10 +12,10 @@
 
 enum { LOOP_COUNTER = 12 };
 
-void exg_draft_start(struct exg_draft *draft, const struct exg_subject *subject,
+void exg_draft_start(struct exg_draft *draft, const struct exg_tested *tested,
                      const struct exg_variant *variant, enum exg_mode mode)
 {
-	*draft = (struct exg_draft){.subject = subject, .variant = variant, .mode = mode};
+	*draft = (struct exg_draft){.tested = tested, .variant = variant, .mode = mode};
 	draft->src = draft->dst = draft->more_words = "";
 	/* One general register stays free for exg-run's loop; r16 and up need APX. */
 	draft->taken[EXG_FILE_GENERAL] = 1u << EXG_RSP | 1u << LOOP_COUNTER | 0xffff0000u;
@@ -25,9 +25,9 @@ void exg_draft_start(struct exg_draft *draft, const struct exg_subject *subject,
 		draft->taken[EXG_FILE_GENERAL] |= 7u << EXG_FIRST_BLOCKER_REGISTER;
 		draft->taken[EXG_FILE_VECTOR] |= 7u << EXG_FIRST_BLOCKER_REGISTER;
 	}
-	for (unsigned i = 0; i < subject->slot_count; i++)
-		if (exg_slot_is_implicit(&subject->slots[i]))
-			draft->taken[subject->slots[i].file] |= 1u << subject->slots[i].fixed_index;
+	for (unsigned i = 0; i < tested->slot_count; i++)
+		if (exg_slot_is_implicit(&tested->slots[i]))
+			draft->taken[tested->slots[i].file] |= 1u << tested->slots[i].fixed_index;
 }
 
 /* LLVM's register for the slot, or 0 when the slot cannot have that one. */
@@ -102,8 +102,8 @@ void exg_draft_define(struct exg_draft *draft, struct exg_place place, uint64_t 
 void exg_draft_define_memory(struct exg_draft *draft, uint64_t value)
 {
 	exg_buffer_puts(&draft->annotations, "# LLVM-EXEGESIS-MEM-DEF data 4096 ");
-	if (draft->subject->quirks.memory)
-		exg_buffer_puts(&draft->annotations, draft->subject->quirks.memory);
+	if (draft->tested->quirks.memory)
+		exg_buffer_puts(&draft->annotations, draft->tested->quirks.memory);
 	else
 		exg_buffer_printf(&draft->annotations, "%016" PRIx64, value);
 	exg_buffer_printf(&draft->annotations, "\n# LLVM-EXEGESIS-MEM-MAP data %u\n",
@@ -155,18 +155,18 @@ void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst)
 {
 	draft->count++;
 	draft->impossible =
-		draft->impossible || !exg_line_write(draft->subject->target, inst, &draft->body);
+		draft->impossible || !exg_line_write(draft->tested->target, inst, &draft->body);
 }
 
-void exg_draft_subject(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SLOTS], int offset)
+void exg_draft_tested(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SLOTS], int offset)
 {
-	const struct exg_subject *subject = draft->subject;
+	const struct exg_tested *tested = draft->tested;
 	const struct exg_shape *shape = &draft->variant->shape;
-	struct exg_inst inst = subject->sample;
-	int condition = exg_subject_operand(subject, EXG_ROLE_CONDITION);
+	struct exg_inst inst = tested->sample;
+	int condition = exg_tested_operand(tested, EXG_ROLE_CONDITION);
 
-	for (unsigned i = 0; i < subject->slot_count; i++) {
-		const struct exg_slot *slot = &subject->slots[i];
+	for (unsigned i = 0; i < tested->slot_count; i++) {
+		const struct exg_slot *slot = &tested->slots[i];
 
 		if (exg_slot_is_implicit(slot))
 			continue;
@@ -181,10 +181,10 @@ void exg_draft_subject(struct exg_draft *draft, const unsigned indexes[EXG_MAX_S
 	}
 	if (condition >= 0)
 		inst.operands[condition].value = draft->variant->condition;
-	if (subject->offset_operand >= 0)
-		inst.operands[subject->offset_operand].value += offset;
-	if (subject->info.memory_operand >= 0) {
-		struct exg_operand *reference = &inst.operands[subject->info.memory_operand];
+	if (tested->offset_operand >= 0)
+		inst.operands[tested->offset_operand].value += offset;
+	if (tested->info.memory_operand >= 0) {
+		struct exg_operand *reference = &inst.operands[tested->info.memory_operand];
 
 		reference[EXG_MEM_SCALE].value = shape->scale ? shape->scale : 1;
 		reference[EXG_MEM_DISP].value = shape->displacement + offset;
@@ -192,7 +192,7 @@ void exg_draft_subject(struct exg_draft *draft, const unsigned indexes[EXG_MAX_S
 	exg_draft_inst(draft, &inst);
 }
 
-void exg_draft_count_helper(struct exg_draft *draft, const struct exg_helper *helper,
+void exg_draft_count_helper(struct exg_draft *draft, const struct exg_helper_loop *helper,
                             unsigned times)
 {
 	size_t at = 0;

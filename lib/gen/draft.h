@@ -14,13 +14,13 @@ struct exg_place {
 };
 
 /* A loop that exg-run times by itself, to learn what the snippet's helpers cost. */
-struct exg_helper {
+struct exg_helper_loop {
 	const char *kind; /* "chain" or "unit", as exg(5) describes */
 	const char *loop; /* two links */
 };
 
 struct exg_draft {
-	const struct exg_subject *subject;
+	const struct exg_tested *tested;
 	const struct exg_variant *variant;
 	enum exg_mode mode;
 	const char *src, *dst, *more_words;
@@ -32,16 +32,16 @@ struct exg_draft {
 
 	uint32_t taken[EXG_FILE_COUNT], defined[EXG_FILE_COUNT], constant[EXG_FILE_COUNT];
 	uint64_t values[EXG_FILE_COUNT][EXG_FILE_SIZE];
-	struct exg_place flag_breaker, stepping_stone; /* spare registers, taken on first use */
-	bool has_flag_breaker, has_stepping_stone;
+	struct exg_place flag_breaker, relay; /* spare registers, taken on first use */
+	bool has_flag_breaker, has_relay;
 	struct {
-		const struct exg_helper *helper;
+		const struct exg_helper_loop *helper;
 		unsigned times;
 	} helpers[EXG_MAX_HELPERS];
 };
 
-/* Reserves the subject's implicit registers and those that the mode must leave alone. */
-void exg_draft_start(struct exg_draft *draft, const struct exg_subject *subject,
+/* Reserves the tested instruction's implicit registers and those that the mode must leave alone. */
+void exg_draft_start(struct exg_draft *draft, const struct exg_tested *tested,
                      const struct exg_variant *variant, enum exg_mode mode);
 
 /* Takes the lowest free register that suits the slot; false when there is none. */
@@ -64,8 +64,8 @@ void exg_draft_line(struct exg_draft *draft, const char *format, ...) EXG_PRINTF
 /* Adds an instance of the instruction under test. */
 void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst);
 /* The same, with a register for each slot, and the offset added to its address. */
-void exg_draft_subject(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SLOTS], int offset);
-void exg_draft_count_helper(struct exg_draft *draft, const struct exg_helper *helper,
+void exg_draft_tested(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SLOTS], int offset);
+void exg_draft_count_helper(struct exg_draft *draft, const struct exg_helper_loop *helper,
                             unsigned times);
 
 #endif

@@ -5,42 +5,42 @@
 #include "gen/builders.h"
 #include "gen/refusals.h"
 
-static void build(const struct exg_subject *subject, enum exg_mode mode, struct exg_output *output)
+static void build(const struct exg_tested *tested, enum exg_mode mode, struct exg_output *output)
 {
 	struct exg_variant variants[EXG_MAX_VARIANTS];
 
-	if (exg_build_x87(subject, mode, output) || exg_build_branch(subject, mode, output))
+	if (exg_build_x87(tested, mode, output) || exg_build_branch(tested, mode, output))
 		return;
 
-	unsigned count = exg_variants_of(subject, variants);
+	unsigned count = exg_variants_of(tested, variants);
 
 	for (unsigned i = 0; i < count; i++) {
 		if (mode == EXG_LATENCY)
-			exg_build_latency(subject, &variants[i], output);
+			exg_build_latency(tested, &variants[i], output);
 		else if (!variants[i].latency_only)
-			exg_build_copies(subject, &variants[i], mode, output);
+			exg_build_copies(tested, &variants[i], mode, output);
 	}
 }
 
-static const char *why_nothing(const struct exg_subject *subject, enum exg_mode mode)
+static const char *why_nothing(const struct exg_tested *tested, enum exg_mode mode)
 {
 	if (mode != EXG_LATENCY)
 		return "unsupported: its operands need more registers than there are";
-	if (exg_subject_is(subject, EXG_NO_CHAINS | EXG_NO_DATA_CHAIN))
+	if (exg_tested_is(tested, EXG_NO_CHAINS | EXG_NO_DATA_CHAIN))
 		return "no-chain: no result of it can be led back to a source";
 	return "no-chain: no source that a result depends on can be chained";
 }
 
 void exg_generate(const struct exg_generator *generator, unsigned opcode, struct exg_buffer *text)
 {
-	struct exg_subject subject;
+	struct exg_tested tested;
 	struct exg_output output = {.text = text, .config_pattern = generator->config_pattern};
 	const char *refusal = "pseudo: it has no encoding";
 	char lacking[96];
 
-	if (exg_subject_describe(&subject, generator->target, opcode)) {
-		refusal = exg_refusal(&subject);
-		output.needs = exg_needed_feature(&subject);
+	if (exg_tested_describe(&tested, generator->target, opcode)) {
+		refusal = exg_refusal(&tested);
+		output.needs = exg_needed_feature(&tested);
 	}
 	if (!refusal && output.needs && !exg_target_has_feature(generator->target, output.needs)) {
 		snprintf(lacking, sizeof lacking, "unsupported: needs %s", output.needs);
@@ -51,9 +51,9 @@ void exg_generate(const struct exg_generator *generator, unsigned opcode, struct
 			continue;
 		output.drafted = 0;
 		if (!refusal)
-			build(&subject, mode, &output);
+			build(&tested, mode, &output);
 		if (!output.drafted)
-			exg_output_skipped(&output, subject.info.name, mode,
-			                   refusal ? refusal : why_nothing(&subject, mode));
+			exg_output_skipped(&output, tested.info.name, mode,
+			                   refusal ? refusal : why_nothing(&tested, mode));
 	}
 }

@@ -5,7 +5,7 @@
 #include "base/layout.h"
 #include "base/text.h"
 #include "gen/builders.h"
-#include "gen/seating.h"
+#include "gen/register_allocation.h"
 
 enum {
 	MEMORY = EXG_MAX_SLOTS, /* stands for a slot at an end of a chain */
@@ -17,24 +17,24 @@ enum {
 
 struct chain {
 	struct exg_draft draft;
-	struct exg_seating seating;
+	struct exg_allocation allocation;
 	unsigned from, to;
-	struct exg_end carrier; /* holds the value on its way to or from memory */
+	struct exg_link_end carrier; /* holds the value on its way to or from memory */
 };
 
 static const struct exg_slot *slot_at(const struct chain *chain, unsigned slot)
 {
-	return &chain->draft.subject->slots[slot];
+	return &chain->draft.tested->slots[slot];
 }
 
-static struct exg_end end_at(const struct chain *chain, unsigned slot)
+static struct exg_link_end end_at(const struct chain *chain, unsigned slot)
 {
-	return exg_seat_end(&chain->seating, &chain->draft, slot);
+	return exg_slot_end(&chain->allocation, &chain->draft, slot);
 }
 
 static void break_slot(struct chain *chain, unsigned slot)
 {
-	exg_break(&chain->draft, end_at(chain, slot), chain->seating.values[slot]);
+	exg_break(&chain->draft, end_at(chain, slot), chain->allocation.values[slot]);
 }
 
 static bool links_write_flags(const struct chain *chain)
@@ -44,26 +44,26 @@ static bool links_write_flags(const struct chain *chain)
 
 static void break_others(struct chain *chain, unsigned spared)
 {
-	for (unsigned i = 0; i < chain->draft.subject->slot_count; i++) {
+	for (unsigned i = 0; i < chain->draft.tested->slot_count; i++) {
 		const struct exg_slot *slot = slot_at(chain, i);
 		bool tainted =
 			slot->file == EXG_FILE_FLAGS && slot->src[0] && links_write_flags(chain);
-		bool balanced = exg_subject_is(chain->draft.subject, EXG_STACK) &&
-		                exg_slot_is_implicit(slot);
+		bool balanced =
+			exg_tested_is(chain->draft.tested, EXG_STACK) && exg_slot_is_implicit(slot);
 
 		if (i != chain->from && i != spared && !balanced &&
-		    (exg_slot_is_carried(slot) || tainted))
+		    (exg_slot_is_updated(slot) || tainted))
 			break_slot(chain, i);
 	}
 }
 
-static unsigned carried_registers(const struct exg_subject *subject)
+static unsigned updated_registers(const struct exg_tested *tested)
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < subject->slot_count; i++)
-		count += exg_slot_is_carried(&subject->slots[i]) &&
-		         subject->slots[i].file != EXG_FILE_FLAGS;
+	for (unsigned i = 0; i < tested->slot_count; i++)
+		count += exg_slot_is_updated(&tested->slots[i]) &&
+		         tested->slots[i].file != EXG_FILE_FLAGS;
 	return count;
 }
 
@@ -83,23 +83,23 @@ static bool can_alternate(const struct chain *chain)
 static void alternate(struct chain *chain)
 {
 	struct exg_draft *draft = &chain->draft;
-	unsigned *indexes = chain->seating.indexes;
+	unsigned *indexes = chain->allocation.indexes;
 	bool spare_destination =
-		!draft->variant->values.drifts && carried_registers(draft->subject) <= 1;
+		!draft->variant->values.drifts && updated_registers(draft->tested) <= 1;
 
 	for (int turn = 0; turn < 2; turn++) {
 		unsigned written = indexes[chain->to];
 
-		exg_draft_subject(draft, indexes, 0);
+		exg_draft_tested(draft, indexes, 0);
 		indexes[chain->to] = indexes[chain->from];
 		indexes[chain->from] = written;
 		break_others(chain, spare_destination ? chain->to : MEMORY);
 	}
 }
 
-static void link_to_source(struct chain *chain, struct exg_end from)
+static void link_to_source(struct chain *chain, struct exg_link_end from)
 {
-	struct exg_end source = end_at(chain, chain->from);
+	struct exg_link_end source = end_at(chain, chain->from);
 
 	/* These links read their goal, which the instruction's other result must not delay. */
 	if (source.place.file == EXG_FILE_GENERAL && slot_at(chain, chain->from)->dst[0])
@@ -109,7 +109,7 @@ static void link_to_source(struct chain *chain, struct exg_end from)
 
 static void address_text(const struct chain *chain, int offset, char *text, size_t size)
 {
-	for (unsigned i = 0; i < chain->draft.subject->slot_count; i++) {
+	for (unsigned i = 0; i < chain->draft.tested->slot_count; i++) {
 		if (slot_at(chain, i)->role == EXG_SLOT_BASE) {
 			snprintf(text, size, "%.0d(%s)", offset,
 			         exg_place_text(end_at(chain, i).place, 64));
@@ -123,21 +123,21 @@ static void address_text(const struct chain *chain, int offset, char *text, size
 static void choose_carrier(struct chain *chain, unsigned slot)
 {
 	struct exg_draft *draft = &chain->draft;
-	unsigned bytes = draft->subject->memory_bytes;
-	struct exg_end end = end_at(chain, slot);
+	unsigned bytes = draft->tested->memory_bytes;
+	struct exg_link_end end = end_at(chain, slot);
 	bool stored = chain->from == MEMORY;
 	bool vector = bytes > 8 || (end.place.file == EXG_FILE_VECTOR && (stored || bytes >= 4));
 
 	/* Stored data, moved into a write mask, could leave it empty; a comparison cannot. */
 	vector |= !stored && end.place.file == EXG_FILE_MASK &&
-	          exg_subject_uses_file(draft->subject, EXG_FILE_VECTOR);
+	          exg_tested_uses_file(draft->tested, EXG_FILE_VECTOR);
 
 	enum exg_file file = vector ? EXG_FILE_VECTOR : EXG_FILE_GENERAL;
 
 	chain->carrier = end;
 	if (end.place.file == file && !end.keeps_value)
 		return;
-	chain->carrier = (struct exg_end){
+	chain->carrier = (struct exg_link_end){
 		.place = exg_draft_spare(draft, file, draft->variant->values.last),
 		.bits = !vector      ? 64
 	                : bytes < 16 ? 128
@@ -156,7 +156,7 @@ static bool carrier_is(const struct chain *chain, unsigned slot)
 static void close_through_stack(struct chain *chain)
 {
 	bool pushed = chain->to == MEMORY;
-	struct exg_end end = end_at(chain, pushed ? chain->from : chain->to);
+	struct exg_link_end end = end_at(chain, pushed ? chain->from : chain->to);
 
 	exg_draft_line(&chain->draft, "%s %s", pushed ? "pop" : "push",
 	               exg_place_text(end.place, end.bits));
@@ -165,7 +165,7 @@ static void close_through_stack(struct chain *chain)
 static void close_through_memory(struct chain *chain, int offset)
 {
 	struct exg_draft *draft = &chain->draft;
-	unsigned bytes = draft->subject->memory_bytes;
+	unsigned bytes = draft->tested->memory_bytes;
 	char address[32];
 
 	address_text(chain, offset, address, sizeof address);
@@ -185,10 +185,10 @@ static void close_chain(struct chain *chain, int offset)
 	if (chain->from == chain->to) {
 		if (chain->from != MEMORY && end_at(chain, chain->from).keeps_value)
 			exg_link_reset(&chain->draft, end_at(chain, chain->from).place,
-			               chain->seating.values[chain->from]);
+			               chain->allocation.values[chain->from]);
 	} else if (chain->from != MEMORY && chain->to != MEMORY) {
 		link_to_source(chain, end_at(chain, chain->to));
-	} else if (exg_subject_is(chain->draft.subject, EXG_STACK)) {
+	} else if (exg_tested_is(chain->draft.tested, EXG_STACK)) {
 		close_through_stack(chain);
 	} else {
 		close_through_memory(chain, offset);
@@ -197,9 +197,9 @@ static void close_chain(struct chain *chain, int offset)
 
 static int addresses_needed(const struct chain *chain)
 {
-	const struct exg_subject *subject = chain->draft.subject;
+	const struct exg_tested *tested = chain->draft.tested;
 
-	if (!subject->loads || !subject->stores || chain->from == MEMORY)
+	if (!tested->loads || !tested->stores || chain->from == MEMORY)
 		return 1;
 	return chain->to == MEMORY || slot_at(chain, chain->from)->role != EXG_SLOT_DATA
 	               ? FEW_ADDRESSES
@@ -208,42 +208,42 @@ static int addresses_needed(const struct chain *chain)
 
 static void repeat_with_links(struct chain *chain)
 {
-	const struct exg_subject *subject = chain->draft.subject;
+	const struct exg_tested *tested = chain->draft.tested;
 	int copies = addresses_needed(chain);
 
 	if ((chain->from == MEMORY) != (chain->to == MEMORY))
 		choose_carrier(chain, chain->from == MEMORY ? chain->to : chain->from);
 	for (int copy = 0; copy < copies; copy++) {
-		int offset = copy * exg_address_stride(subject);
+		int offset = copy * exg_address_stride(tested);
 
-		exg_draft_subject(&chain->draft, chain->seating.indexes, offset);
+		exg_draft_tested(&chain->draft, chain->allocation.indexes, offset);
 		close_chain(chain, offset);
 		break_others(chain, MEMORY);
 	}
 }
 
-static void seat_all(struct chain *chain)
+static void allocate_registers(struct chain *chain)
 {
 	struct exg_draft *draft = &chain->draft;
-	const struct exg_subject *subject = draft->subject;
+	const struct exg_tested *tested = draft->tested;
 	const struct exg_values *values = &draft->variant->values;
 	const struct exg_slot *from = chain->from == MEMORY ? NULL : slot_at(chain, chain->from);
-	bool vectors = exg_subject_uses_file(subject, EXG_FILE_VECTOR);
+	bool vectors = exg_tested_uses_file(tested, EXG_FILE_VECTOR);
 	bool gathers_indexes =
 		from && from->role == EXG_SLOT_INDEX && from->file == EXG_FILE_VECTOR;
 
-	exg_seating_start(&chain->seating, draft,
-	                  gathers_indexes    ? 0
-	                  : !from && vectors ? values->chained
-	                                     : values->last);
+	exg_allocation_start(&chain->allocation, draft,
+	                     gathers_indexes    ? 0
+	                     : !from && vectors ? values->chained
+	                                        : values->last);
 	if (from && from->file == EXG_FILE_VECTOR && !gathers_indexes)
-		chain->seating.values[chain->from] = values->chained;
-	for (unsigned i = 0; i < subject->slot_count; i++) {
+		chain->allocation.values[chain->from] = values->chained;
+	for (unsigned i = 0; i < tested->slot_count; i++) {
 		if (i > 0 && draft->variant->same_register &&
 		    !exg_slot_is_implicit(slot_at(chain, i)))
-			chain->seating.indexes[i] = chain->seating.indexes[0];
+			chain->allocation.indexes[i] = chain->allocation.indexes[0];
 		else
-			exg_seat(&chain->seating, draft, i);
+			exg_allocate_register(&chain->allocation, draft, i);
 	}
 }
 
@@ -251,9 +251,9 @@ static void build_chain(struct chain *chain)
 {
 	struct exg_draft *draft = &chain->draft;
 
-	seat_all(chain);
+	allocate_registers(chain);
 	if (draft->variant->same_register) {
-		exg_draft_subject(draft, chain->seating.indexes, 0);
+		exg_draft_tested(draft, chain->allocation.indexes, 0);
 		break_others(chain, chain->to);
 	} else if (can_alternate(chain)) {
 		alternate(chain);
@@ -268,28 +268,28 @@ static void build_chain(struct chain *chain)
 		break_slot(chain, chain->from);
 }
 
-static bool is_pointer(const struct exg_subject *subject, const struct exg_slot *slot)
+static bool is_pointer(const struct exg_tested *tested, const struct exg_slot *slot)
 {
 	return exg_slot_is_implicit(slot) && slot->file == EXG_FILE_GENERAL &&
-	       subject->quirks.pointers >> slot->fixed_index & 1;
+	       tested->quirks.pointers >> slot->fixed_index & 1;
 }
 
 static bool is_source(const struct exg_draft *draft, const struct exg_slot *slot)
 {
-	const struct exg_subject *subject = draft->subject;
+	const struct exg_tested *tested = draft->tested;
 
 	if (draft->variant->index_only && slot->role != EXG_SLOT_INDEX)
 		return false;
-	if (exg_subject_is(subject, EXG_STACK) && is_pointer(subject, slot))
+	if (exg_tested_is(tested, EXG_STACK) && is_pointer(tested, slot))
 		return false;
 	return slot->src[0] && exg_draft_has_slot(draft, slot);
 }
 
-static bool is_destination(const struct exg_subject *subject, const struct exg_slot *slot)
+static bool is_destination(const struct exg_tested *tested, const struct exg_slot *slot)
 {
-	if (slot->file == EXG_FILE_FLAGS && exg_subject_is(subject, EXG_UNDEFINED_FLAGS))
+	if (slot->file == EXG_FILE_FLAGS && exg_tested_is(tested, EXG_UNDEFINED_FLAGS))
 		return false;
-	if (exg_subject_is(subject, EXG_STACK) && is_pointer(subject, slot))
+	if (exg_tested_is(tested, EXG_STACK) && is_pointer(tested, slot))
 		return false;
 	return slot->dst[0] && !slot->consumed;
 }
@@ -297,40 +297,38 @@ static bool is_destination(const struct exg_subject *subject, const struct exg_s
 static bool has_ends(const struct chain *chain)
 {
 	const struct exg_draft *draft = &chain->draft;
-	const struct exg_subject *subject = draft->subject;
-	bool forwards = !exg_subject_is(subject, EXG_NO_DATA_CHAIN) &&
-	                !draft->variant->index_only &&
-	                (subject->memory_bytes || exg_subject_is(subject, EXG_STACK));
+	const struct exg_tested *tested = draft->tested;
+	bool forwards = !exg_tested_is(tested, EXG_NO_DATA_CHAIN) && !draft->variant->index_only &&
+	                (tested->memory_bytes || exg_tested_is(tested, EXG_STACK));
 
-	return (chain->from == MEMORY ? subject->loads && forwards
+	return (chain->from == MEMORY ? tested->loads && forwards
 	                              : is_source(draft, slot_at(chain, chain->from))) &&
-	       (chain->to == MEMORY ? subject->stores && forwards
-	                            : is_destination(subject, slot_at(chain, chain->to)));
+	       (chain->to == MEMORY ? tested->stores && forwards
+	                            : is_destination(tested, slot_at(chain, chain->to)));
 }
 
 static bool ends_depend(const struct chain *chain)
 {
 	const struct exg_draft *draft = &chain->draft;
-	const struct exg_subject *subject = draft->subject;
+	const struct exg_tested *tested = draft->tested;
 	char pair[2 * EXG_OPERAND_NAME_SIZE + 2];
 
 	snprintf(pair, sizeof pair, "%s->%s", draft->src, draft->dst);
 	if (draft->variant->same_register)
 		return exg_equal(pair, "src1->dst");
-	if (subject->quirks.independent && exg_has_word(subject->quirks.independent, pair))
+	if (tested->quirks.independent && exg_has_word(tested->quirks.independent, pair))
 		return false;
 	if (chain->from == MEMORY || chain->from == chain->to)
 		return true;
 	/* A shift hands on the flags that it reads; they do not reach its result. */
-	if (exg_subject_is(subject, EXG_COUNTS_BY_CL) &&
-	    !exg_subject_is(subject, EXG_ROTATES_CARRY) &&
+	if (exg_tested_is(tested, EXG_COUNTS_BY_CL) && !exg_tested_is(tested, EXG_ROTATES_CARRY) &&
 	    slot_at(chain, chain->from)->file == EXG_FILE_FLAGS)
 		return false;
 	/* A reload cannot wait for a store's address without waiting for the address itself. */
 	if (chain->to == MEMORY)
 		return slot_at(chain, chain->from)->role == EXG_SLOT_DATA;
 	/* A string instruction steps its pointers and its count each by itself. */
-	if (exg_subject_is(subject, EXG_STRING) &&
+	if (exg_tested_is(tested, EXG_STRING) &&
 	    slot_at(chain, chain->to)->file == EXG_FILE_GENERAL &&
 	    slot_at(chain, chain->to)->fixed_index != EXG_RAX)
 		return false;
@@ -347,18 +345,18 @@ static void name_chain(struct chain *chain)
 		draft->more_words = "index";
 }
 
-void exg_build_latency(const struct exg_subject *subject, const struct exg_variant *variant,
+void exg_build_latency(const struct exg_tested *tested, const struct exg_variant *variant,
                        struct exg_output *output)
 {
-	if (exg_subject_is(subject, EXG_NO_CHAINS))
+	if (exg_tested_is(tested, EXG_NO_CHAINS))
 		return;
-	for (unsigned to = 0; to <= subject->slot_count; to++) {
-		for (unsigned from = 0; from <= subject->slot_count; from++) {
+	for (unsigned to = 0; to <= tested->slot_count; to++) {
+		for (unsigned from = 0; from <= tested->slot_count; from++) {
 			struct chain chain;
 
-			chain.from = from == subject->slot_count ? MEMORY : from;
-			chain.to = to == subject->slot_count ? MEMORY : to;
-			exg_draft_start(&chain.draft, subject, variant, EXG_LATENCY);
+			chain.from = from == tested->slot_count ? MEMORY : from;
+			chain.to = to == tested->slot_count ? MEMORY : to;
+			exg_draft_start(&chain.draft, tested, variant, EXG_LATENCY);
 			name_chain(&chain);
 			if (has_ends(&chain) && ends_depend(&chain)) {
 				build_chain(&chain);

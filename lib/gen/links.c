@@ -3,25 +3,27 @@
 #include <inttypes.h>
 
 /* Every helper, with the loop that times it. No link of a "unit" loop can be eliminated. */
-static const struct exg_helper xor_twice = {"chain", "xorq %rcx, %rax; xorq %rdx, %rax"};
-static const struct exg_helper and_or = {"chain", "andq %rcx, %rax; orq %rcx, %rax"};
-static const struct exg_helper vector_move = {"chain", "movaps %xmm0, %xmm1; movaps %xmm1, %xmm0"};
-static const struct exg_helper via_zero = {"unit", "cmpq $0, %rax; cmoveq %rax, %rax"};
-static const struct exg_helper via_carry = {"unit", "cmpq $0, %rax; cmovbq %rax, %rax"};
-static const struct exg_helper via_overflow = {"unit", "cmpq $0, %rax; cmovoq %rax, %rax"};
-static const struct exg_helper general_vector = {"unit", "movd %eax, %xmm0; movd %xmm0, %eax"};
-static const struct exg_helper general_mmx = {"unit", "movd %eax, %mm0; movd %mm0, %eax"};
-static const struct exg_helper general_mask = {"unit", "kmovw %eax, %k1; kmovw %k1, %eax"};
-static const struct exg_helper vector_mmx = {"unit", "movdq2q %xmm0, %mm0; movq2dq %mm0, %xmm0"};
-static const struct exg_helper vector_mask = {"unit",
-                                              "vpcmpnltud %xmm1, %xmm0, %k1; vpmovm2d %k1, %xmm0"};
+static const struct exg_helper_loop xor_twice = {"chain", "xorq %rcx, %rax; xorq %rdx, %rax"};
+static const struct exg_helper_loop and_or = {"chain", "andq %rcx, %rax; orq %rcx, %rax"};
+static const struct exg_helper_loop vector_move = {"chain",
+                                                   "movaps %xmm0, %xmm1; movaps %xmm1, %xmm0"};
+static const struct exg_helper_loop via_zero = {"unit", "cmpq $0, %rax; cmoveq %rax, %rax"};
+static const struct exg_helper_loop via_carry = {"unit", "cmpq $0, %rax; cmovbq %rax, %rax"};
+static const struct exg_helper_loop via_overflow = {"unit", "cmpq $0, %rax; cmovoq %rax, %rax"};
+static const struct exg_helper_loop general_vector = {"unit", "movd %eax, %xmm0; movd %xmm0, %eax"};
+static const struct exg_helper_loop general_mmx = {"unit", "movd %eax, %mm0; movd %mm0, %eax"};
+static const struct exg_helper_loop general_mask = {"unit", "kmovw %eax, %k1; kmovw %k1, %eax"};
+static const struct exg_helper_loop vector_mmx = {"unit",
+                                                  "movdq2q %xmm0, %mm0; movq2dq %mm0, %xmm0"};
+static const struct exg_helper_loop vector_mask = {
+	"unit", "vpcmpnltud %xmm1, %xmm0, %k1; vpmovm2d %k1, %xmm0"};
 
 /* Moves from one register file to another. Width 0 is the width of the chain's own register. */
 static const struct crossing {
 	enum exg_file from, to;
 	const char *mnemonic;
 	unsigned from_bits, to_bits;
-	const struct exg_helper *helper;
+	const struct exg_helper_loop *helper;
 } crossings[] = {
 	{EXG_FILE_GENERAL, EXG_FILE_VECTOR, "movd", 32, 128, &general_vector},
 	{EXG_FILE_VECTOR, EXG_FILE_GENERAL, "movd", 128, 32, &general_vector},
@@ -37,7 +39,7 @@ static const struct crossing {
 /* Mixing SSE and AVX encodings costs time, so links follow the instruction under test. */
 static const char *vex_prefix(const struct exg_draft *draft)
 {
-	return draft->subject->encoding == EXG_LEGACY ? "" : "v";
+	return draft->tested->encoding == EXG_LEGACY ? "" : "v";
 }
 
 static void set_general(struct exg_draft *draft, struct exg_place place, uint64_t value)
@@ -56,7 +58,7 @@ static void zero_general(struct exg_draft *draft, struct exg_place place)
 }
 
 static void copy_constant(struct exg_draft *draft, const char *prefix, const char *mnemonic,
-                          struct exg_end end, uint64_t value)
+                          struct exg_link_end end, uint64_t value)
 {
 	struct exg_place constant = exg_draft_constant(draft, end.place.file, value);
 
@@ -64,9 +66,9 @@ static void copy_constant(struct exg_draft *draft, const char *prefix, const cha
 	               exg_place_text(end.place, end.bits));
 }
 
-void exg_break(struct exg_draft *draft, struct exg_end end, uint64_t value)
+void exg_break(struct exg_draft *draft, struct exg_link_end end, uint64_t value)
 {
-	bool wide_masks = exg_target_has_feature(draft->subject->target, "avx512bw");
+	bool wide_masks = exg_target_has_feature(draft->tested->target, "avx512bw");
 
 	draft->breakers += !draft->cutting;
 	switch (end.place.file) {
@@ -91,7 +93,7 @@ void exg_break(struct exg_draft *draft, struct exg_end end, uint64_t value)
 	}
 }
 
-void exg_break_cheaply(struct exg_draft *draft, struct exg_end end, uint64_t value)
+void exg_break_cheaply(struct exg_draft *draft, struct exg_link_end end, uint64_t value)
 {
 	if (end.place.file != EXG_FILE_GENERAL) {
 		exg_break(draft, end, value);
@@ -105,7 +107,7 @@ void exg_break_cheaply(struct exg_draft *draft, struct exg_end end, uint64_t val
 		zero_general(draft, end.place);
 }
 
-static void link_general(struct exg_draft *draft, struct exg_end from, struct exg_place to)
+static void link_general(struct exg_draft *draft, struct exg_link_end from, struct exg_place to)
 {
 	for (int twice = 0; twice < 2; twice++)
 		exg_draft_line(draft, "xorq %s, %s", exg_place_text(from.place, 64),
@@ -116,8 +118,8 @@ static void link_general(struct exg_draft *draft, struct exg_end from, struct ex
 /* A register moved onto itself under a condition keeps its value and waits for the flag. */
 static void link_from_flags(struct exg_draft *draft, struct exg_place to)
 {
-	bool carry = exg_subject_is(draft->subject, EXG_WRITES_CARRY);
-	bool overflow = exg_subject_is(draft->subject, EXG_WRITES_OVERFLOW);
+	bool carry = exg_tested_is(draft->tested, EXG_WRITES_CARRY);
+	bool overflow = exg_tested_is(draft->tested, EXG_WRITES_OVERFLOW);
 
 	exg_draft_line(draft, "cmov%cq %s, %s",
 	               carry      ? 'b'
@@ -127,14 +129,15 @@ static void link_from_flags(struct exg_draft *draft, struct exg_place to)
 	exg_draft_count_helper(draft, carry ? &via_carry : overflow ? &via_overflow : &via_zero, 1);
 }
 
-static void link_to_flags(struct exg_draft *draft, struct exg_end from)
+static void link_to_flags(struct exg_draft *draft, struct exg_link_end from)
 {
 	exg_draft_line(draft, "cmp $0, %s", exg_place_text(from.place, from.bits));
 	exg_draft_count_helper(draft, &via_zero, 1);
 }
 
 /* No unsigned number is below zero, so the mask is never empty. */
-static void link_vector_to_mask(struct exg_draft *draft, struct exg_end from, struct exg_place to)
+static void link_vector_to_mask(struct exg_draft *draft, struct exg_link_end from,
+                                struct exg_place to)
 {
 	exg_draft_line(draft, "vpcmpnltud %s, %s, %s",
 	               exg_place_text(exg_draft_constant(draft, EXG_FILE_VECTOR, 0), from.bits),
@@ -142,7 +145,7 @@ static void link_vector_to_mask(struct exg_draft *draft, struct exg_end from, st
 	exg_draft_count_helper(draft, &vector_mask, 1);
 }
 
-static bool cross(struct exg_draft *draft, struct exg_end from, struct exg_end to)
+static bool cross(struct exg_draft *draft, struct exg_link_end from, struct exg_link_end to)
 {
 	for (size_t i = 0; i < EXG_COUNT(crossings); i++) {
 		const struct crossing *way = &crossings[i];
@@ -166,13 +169,13 @@ static bool has_mask_helpers(const struct exg_target *target)
 }
 
 /* False when no one step leads there. */
-static bool link_directly(struct exg_draft *draft, struct exg_end from, struct exg_end to)
+static bool link_directly(struct exg_draft *draft, struct exg_link_end from, struct exg_link_end to)
 {
 	enum exg_file source = from.place.file, goal = to.place.file;
 
 	if ((source == EXG_FILE_MASK && goal == EXG_FILE_VECTOR) ||
 	    (source == EXG_FILE_VECTOR && goal == EXG_FILE_MASK))
-		draft->impossible |= !has_mask_helpers(draft->subject->target);
+		draft->impossible |= !has_mask_helpers(draft->tested->target);
 
 	if (source == EXG_FILE_GENERAL && goal == EXG_FILE_GENERAL) {
 		link_general(draft, from, to.place);
@@ -193,19 +196,19 @@ static bool link_directly(struct exg_draft *draft, struct exg_end from, struct e
 	return true;
 }
 
-void exg_link(struct exg_draft *draft, struct exg_end from, struct exg_end to)
+void exg_link(struct exg_draft *draft, struct exg_link_end from, struct exg_link_end to)
 {
 	/* Some cores spend a cycle to merge a high byte with its register, or to pick it out. */
 	draft->upper |= from.high_byte || to.high_byte;
 	if (link_directly(draft, from, to))
 		return;
-	if (!draft->has_stepping_stone)
-		draft->stepping_stone = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
-	draft->has_stepping_stone = true;
+	if (!draft->has_relay)
+		draft->relay = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
+	draft->has_relay = true;
 
-	struct exg_end stone = {draft->stepping_stone, 64, false, false};
+	struct exg_link_end relay = {draft->relay, 64, false, false};
 
-	draft->impossible |= !link_directly(draft, from, stone) || !link_directly(draft, stone, to);
+	draft->impossible |= !link_directly(draft, from, relay) || !link_directly(draft, relay, to);
 }
 
 void exg_link_reset(struct exg_draft *draft, struct exg_place place, uint64_t value)

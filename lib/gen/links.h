@@ -6,7 +6,7 @@
 #include "gen/draft.h"
 
 /* One end of a link. */
-struct exg_end {
+struct exg_link_end {
 	struct exg_place place;
 	unsigned bits;
 	bool high_byte;
@@ -14,13 +14,13 @@ struct exg_end {
 };
 
 /* Gives the register its value again, with no dependency. Keeps the flags, unless it is they. */
-void exg_break(struct exg_draft *draft, struct exg_end end, uint64_t value);
+void exg_break(struct exg_draft *draft, struct exg_link_end end, uint64_t value);
 /* The same by a zero idiom or a move, which need no port. It may change the flags, and it
  * zeroes a general register whose value is of no account. */
-void exg_break_cheaply(struct exg_draft *draft, struct exg_end end, uint64_t value);
+void exg_break_cheaply(struct exg_draft *draft, struct exg_link_end end, uint64_t value);
 
 /* Makes `to` wait for `from`. */
-void exg_link(struct exg_draft *draft, struct exg_end from, struct exg_end to);
+void exg_link(struct exg_draft *draft, struct exg_link_end from, struct exg_link_end to);
 /* Gives a general register its value again, one step of a chain later. */
 void exg_link_reset(struct exg_draft *draft, struct exg_place place, uint64_t value);
 

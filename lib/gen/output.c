@@ -57,7 +57,7 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 {
 	struct exg_buffer *text = output->text;
 
-	open_header(text, draft->subject->info.name, draft->mode);
+	open_header(text, draft->tested->info.name, draft->mode);
 	put_field(text, "config", config);
 	put_field(text, "src", draft->src);
 	put_field(text, "dst", draft->dst);
@@ -67,7 +67,7 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 		exg_buffer_printf(text, " breakers=%u", draft->breakers);
 	put_field(text, "bound", draft->upper ? "upper" : NULL);
 	put_field(text, "needs", output->needs);
-	put_field(text, "note", draft->subject->quirks.note);
+	put_field(text, "note", draft->tested->quirks.note);
 	exg_buffer_putc(text, '\n');
 
 	put_general_registers(text, draft);

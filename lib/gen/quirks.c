@@ -31,7 +31,7 @@ static const struct {
 	{"*CL *CL_N[DF]*", {.traits = EXG_COUNTS_BY_CL}},
 	{"RC[LR][1368]*", {.traits = EXG_ROTATES_CARRY}},
 	{"CLC STC", {.traits = EXG_IGNORES_FLAGS}},
-	{"DIV[1368]* IDIV[1368]*", {.traits = EXG_UNDEFINED_FLAGS | EXG_FRAGILE}},
+	{"DIV[1368]* IDIV[1368]*", {.traits = EXG_UNDEFINED_FLAGS | EXG_FIXED_VALUES}},
 	{"BT[136]* BT[CRS]* LOCK_BT* RO[LR][1368]* RC[LR][1368]* MUL[1368]* IMUL* ADC* SBB* CMC "
          "RDRAND* RDSEED*",
          {.traits = EXG_WRITES_CARRY}},
@@ -39,7 +39,7 @@ static const struct {
 	{"CWD CDQ CQO", {.traits = EXG_KEEPS_RAX}},
 
 	/* Bit offsets, scanned bits and selectors decide the time or the address. */
-	{"BT*mr LOCK_BT?_RM* BS[FR][136]* LAR* LSL* VER[RW]?", {.traits = EXG_FRAGILE}},
+	{"BT*mr LOCK_BT?_RM* BS[FR][136]* LAR* LSL* VER[RW]?", {.traits = EXG_FIXED_VALUES}},
 	{"LAR* LSL* VER[RW]?", {.memory = "0033"}},
 
 	{"XCHG*rr", {.independent = "src1->dst src2->dst2"}},
@@ -62,20 +62,20 @@ static const struct {
 	{"MOVDIR64B* UMONITOR*", {.traits = EXG_POINTER_OPERAND | EXG_NO_CHAINS | EXG_WHOLE_LINES}},
 	{"CLZERO* MOVDIR64B* CLFLUSH* CLWB", {.traits = EXG_NON_TEMPORAL}},
 	{"CLZERO* MONITORX*", {.pointers = RAX, .zeros = RCX | RDX}},
-	{"XLAT", {.traits = EXG_FRAGILE | EXG_NO_DATA_CHAIN, .pointers = RBX}},
+	{"XLAT", {.traits = EXG_FIXED_VALUES | EXG_NO_DATA_CHAIN, .pointers = RBX}},
 
 	{"MOVS[BWLQ] CMPS[BWLQ] SCAS[BWLQ] LODS[BWLQ] STOS[BWLQ] REP_*",
-         {.traits = EXG_STRING | EXG_FRAGILE | EXG_NO_DATA_CHAIN, .pointers = RSI | RDI}},
+         {.traits = EXG_STRING | EXG_FIXED_VALUES | EXG_NO_DATA_CHAIN, .pointers = RSI | RDI}},
 
 	{"PUSH* POP[126FGP]* ENTER LEAVE*", {.traits = EXG_STACK, .changes = RSP, .pointers = RSP}},
 	{"PUSH*rmm POP*rmm PUSH2* POP2* PUSHF* POPF* ENTER LEAVE*", {.traits = EXG_NO_CHAINS}},
-	{"ENTER LEAVE*", {.traits = EXG_FRAGILE, .changes = RBP, .pointers = RBP}},
+	{"ENTER LEAVE*", {.traits = EXG_FIXED_VALUES, .changes = RBP, .pointers = RBP}},
 	{"POPF64", {.memory = "0000000000000202"}},
 	{"POPF16", {.memory = "0202"}},
 
 	/* Each of these leaves the thread as it found it. */
 	{"POPGS* LGS* MOV16sm", {.traits = EXG_NO_CHAINS, .memory = "00"}},
-	{"MOV*sr WRGSBASE*", {.traits = EXG_NO_CHAINS | EXG_FRAGILE, .zeros = ~0u}},
+	{"MOV*sr WRGSBASE*", {.traits = EXG_NO_CHAINS | EXG_FIXED_VALUES, .zeros = ~0u}},
 	{"MOV*rs MOV16ms", {.traits = EXG_NO_CHAINS}},
 	{"WRFSBASE64", {.before = "rdfsbase %rax"}},
 	{"WRPKRUr", {.zeros = RCX | RDX, .before = "rdpkru"}},
@@ -90,7 +90,8 @@ static const struct {
          {.traits = EXG_NO_CHAINS | EXG_WHOLE_LINES}},
 	{"XSAVE* XRSTOR*", {.zeros = RDX, .memory = "00", .note = "the x87 state alone"}},
 
-	{"CPUID RDPKRUr XGETBV RDPRU", {.traits = EXG_NO_CHAINS | EXG_FRAGILE, .zeros = RAX | RCX}},
+	{"CPUID RDPKRUr XGETBV RDPRU",
+         {.traits = EXG_NO_CHAINS | EXG_FIXED_VALUES, .zeros = RAX | RCX}},
 	{"CPUID", {.note = "leaf 0; a hypervisor intercepts it"}},
 	{"TPAUSE UMWAIT",
          {.traits = EXG_NO_CHAINS, .zeros = RAX | RDX, .note = "with a deadline already past"}},

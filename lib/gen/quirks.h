@@ -12,7 +12,7 @@ enum exg_trait {
 	EXG_WRITES_CARRY = 1 << 4,    /* chain through CF, since ZF is not a result */
 	EXG_WRITES_OVERFLOW = 1 << 5, /* and likewise through OF */
 	EXG_KEEPS_RAX = 1 << 6,
-	EXG_FRAGILE = 1 << 7, /* its general registers must hold their first values */
+	EXG_FIXED_VALUES = 1 << 7, /* its general registers must hold their first values */
 	EXG_ADDRESS_ONLY = 1 << 8,
 	EXG_NO_DATA_CHAIN = 1 << 9, /* what it does to memory cannot be forwarded */
 	EXG_NO_CHAINS = 1 << 10,

@@ -65,21 +65,21 @@ static const struct {
 	{tile_opcodes, "amx-tile"},
 };
 
-const char *exg_refusal(const struct exg_subject *subject)
+const char *exg_refusal(const struct exg_tested *tested)
 {
-	const struct exg_opcode_info *info = &subject->info;
+	const struct exg_opcode_info *info = &tested->info;
 
 	for (size_t i = 0; i < EXG_COUNT(refusals); i++)
 		if (exg_matches(refusals[i].opcodes, info->name))
 			return refusals[i].reason;
-	if (!subject->valid_in_64_bit_mode)
+	if (!tested->valid_in_64_bit_mode)
 		return not_64_bit;
 	if (info->call || info->returns)
 		return "control-flow: a call and its return cannot be timed apart";
-	if (info->branch && exg_subject_operand(subject, EXG_ROLE_BRANCH_TARGET) < 0)
+	if (info->branch && exg_tested_operand(tested, EXG_ROLE_BRANCH_TARGET) < 0)
 		return "control-flow: an indirect or far jump";
 	if (exg_matches(tile_opcodes, info->name) &&
-	    exg_target_has_feature(subject->target, "amx-tile"))
+	    exg_target_has_feature(tested->target, "amx-tile"))
 		return "system-state: needs tile registers, which the worker does not set up";
 	return NULL;
 }
@@ -108,22 +108,22 @@ static const char *evex_feature(const char *mnemonic)
 	return evex_features[row].feature;
 }
 
-const char *exg_needed_feature(const struct exg_subject *subject)
+const char *exg_needed_feature(const struct exg_tested *tested)
 {
-	const char *name = subject->info.name;
-	bool vector = exg_subject_uses_file(subject, EXG_FILE_VECTOR);
-	bool mask = exg_subject_uses_file(subject, EXG_FILE_MASK);
+	const char *name = tested->info.name;
+	bool vector = exg_tested_uses_file(tested, EXG_FILE_VECTOR);
+	bool mask = exg_tested_uses_file(tested, EXG_FILE_MASK);
 
 	/* APX gave EVEX forms to instructions that are not vector ones. */
-	if (subject->encoding == EXG_REX2 ||
-	    (subject->encoding == EXG_EVEX && (name[0] != 'V' || exg_matches("*_EVEX", name))))
+	if (tested->encoding == EXG_REX2 ||
+	    (tested->encoding == EXG_EVEX && (name[0] != 'V' || exg_matches("*_EVEX", name))))
 		return "egpr";
 	for (size_t i = 0; i < EXG_COUNT(features); i++)
 		if (exg_matches(features[i].opcodes, name))
 			return features[i].feature;
-	if (subject->encoding == EXG_EVEX || mask)
-		return evex_feature(subject->mnemonic);
-	if (subject->encoding == EXG_XOP)
+	if (tested->encoding == EXG_EVEX || mask)
+		return evex_feature(tested->mnemonic);
+	if (tested->encoding == EXG_XOP)
 		return vector ? "xop" : exg_matches("*LWP*", name) ? "lwp" : "tbm";
-	return subject->encoding == EXG_VEX && vector ? "avx" : NULL;
+	return tested->encoding == EXG_VEX && vector ? "avx" : NULL;
 }

@@ -91,15 +91,15 @@ static void fill_operands(const struct exg_opcode_info *info, struct exg_inst *i
 }
 
 /* How many bytes change with the operand. */
-static unsigned immediate_bytes(struct exg_subject *subject, unsigned at,
+static unsigned immediate_bytes(struct exg_tested *tested, unsigned at,
                                 const struct exg_buffer *zero)
 {
-	struct exg_inst ones = subject->sample;
+	struct exg_inst ones = tested->sample;
 	struct exg_buffer bytes = {0};
 	unsigned changed = 0;
 
 	ones.operands[at].value = 0x0101010101010101;
-	exg_inst_encode(subject->target, &ones, &bytes);
+	exg_inst_encode(tested->target, &ones, &bytes);
 	for (size_t i = 0; i < bytes.length && i < zero->length; i++)
 		changed += bytes.data[i] != zero->data[i];
 	exg_buffer_free(&bytes);
@@ -107,9 +107,9 @@ static unsigned immediate_bytes(struct exg_subject *subject, unsigned at,
 }
 
 /* One that needs the field's whole width. A shift by 1 would be another instruction. */
-static int64_t immediate_for(const struct exg_subject *subject, unsigned bytes)
+static int64_t immediate_for(const struct exg_tested *tested, unsigned bytes)
 {
-	const struct exg_opcode_info *info = &subject->info;
+	const struct exg_opcode_info *info = &tested->info;
 
 	for (size_t i = 0; i < EXG_COUNT(special_immediates); i++)
 		if (exg_matches(special_immediates[i].opcodes, info->name))
@@ -123,15 +123,15 @@ static int64_t immediate_for(const struct exg_subject *subject, unsigned bytes)
 	return 2;
 }
 
-static void choose_immediates(struct exg_subject *subject, const struct exg_buffer *zero)
+static void choose_immediates(struct exg_tested *tested, const struct exg_buffer *zero)
 {
-	struct exg_inst chosen = subject->sample;
+	struct exg_inst chosen = tested->sample;
 
 	for (unsigned i = 0; i < chosen.operand_count; i++)
-		if (subject->info.operands[i].role == EXG_ROLE_IMMEDIATE)
+		if (tested->info.operands[i].role == EXG_ROLE_IMMEDIATE)
 			chosen.operands[i].value =
-				immediate_for(subject, immediate_bytes(subject, i, zero));
-	subject->sample = chosen;
+				immediate_for(tested, immediate_bytes(tested, i, zero));
+	tested->sample = chosen;
 }
 
 /* The first word that is not a prefix. */
@@ -171,29 +171,29 @@ static enum exg_encoding encoding_of(const unsigned char *bytes)
 }
 
 /* 64-bit mode gives the bytes of the instructions that it dropped to others, or to none. */
-static bool decodes_as_itself(const struct exg_subject *subject, const struct exg_buffer *bytes)
+static bool decodes_as_itself(const struct exg_tested *tested, const struct exg_buffer *bytes)
 {
 	struct exg_inst decoded = {0};
-	char mnemonic[sizeof subject->mnemonic];
+	char mnemonic[sizeof tested->mnemonic];
 	size_t at = 0, size = 1;
 
 	for (; size && at < bytes->length; at += size)
-		size = exg_inst_decode(subject->target, bytes->data + at, bytes->length - at,
+		size = exg_inst_decode(tested->target, bytes->data + at, bytes->length - at,
 		                       &decoded, NULL);
 	if (size == 0)
 		return false;
-	if (decoded.opcode == subject->sample.opcode)
+	if (decoded.opcode == tested->sample.opcode)
 		return true;
-	mnemonic_of(subject->target, &decoded, mnemonic, sizeof mnemonic);
-	return exg_equal(mnemonic, subject->mnemonic);
+	mnemonic_of(tested->target, &decoded, mnemonic, sizeof mnemonic);
+	return exg_equal(mnemonic, tested->mnemonic);
 }
 
-static unsigned memory_bytes_of(const struct exg_subject *subject)
+static unsigned memory_bytes_of(const struct exg_tested *tested)
 {
 	struct exg_buffer text = {0};
 	unsigned bytes = 0;
 
-	exg_inst_print_intel(subject->target, &subject->sample, &text);
+	exg_inst_print_intel(tested->target, &tested->sample, &text);
 	for (size_t i = 0; i < EXG_COUNT(memory_sizes) && !bytes; i++)
 		if (strstr(exg_buffer_text(&text), memory_sizes[i].word))
 			bytes = memory_sizes[i].bytes;
@@ -201,25 +201,25 @@ static unsigned memory_bytes_of(const struct exg_subject *subject)
 	return bytes;
 }
 
-bool exg_sample_take(struct exg_subject *subject)
+bool exg_sample_take(struct exg_tested *tested)
 {
 	struct exg_buffer bytes = {0};
 
-	fill_operands(&subject->info, &subject->sample);
+	fill_operands(&tested->info, &tested->sample);
 
-	bool encoded = exg_inst_encode(subject->target, &subject->sample, &bytes);
+	bool encoded = exg_inst_encode(tested->target, &tested->sample, &bytes);
 
 	if (encoded) {
 		size_t prefixes = strspn(bytes.data, EXG_LEGACY_PREFIXES);
 
-		choose_immediates(subject, &bytes);
-		mnemonic_of(subject->target, &subject->sample, subject->mnemonic,
-		            sizeof subject->mnemonic);
-		subject->encoding = encoding_of((const unsigned char *)bytes.data + prefixes);
+		choose_immediates(tested, &bytes);
+		mnemonic_of(tested->target, &tested->sample, tested->mnemonic,
+		            sizeof tested->mnemonic);
+		tested->encoding = encoding_of((const unsigned char *)bytes.data + prefixes);
 		exg_buffer_clear(&bytes);
-		exg_inst_encode(subject->target, &subject->sample, &bytes);
-		subject->valid_in_64_bit_mode = decodes_as_itself(subject, &bytes);
-		subject->memory_bytes = memory_bytes_of(subject);
+		exg_inst_encode(tested->target, &tested->sample, &bytes);
+		tested->valid_in_64_bit_mode = decodes_as_itself(tested, &bytes);
+		tested->memory_bytes = memory_bytes_of(tested);
 	}
 	exg_buffer_free(&bytes);
 	return encoded;

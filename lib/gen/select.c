@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "gen/subject.h"
+#include "gen/tested.h"
 #include "input/input.h"
 
 static void choose(struct exg_selection *selection, unsigned opcode)
@@ -70,7 +70,7 @@ static bool by_index(struct exg_selection *selection, const char *text, struct e
 }
 
 /* Adds each name that the opcode goes by, followed by a space. */
-typedef void names_of(const struct exg_subject *subject, struct exg_buffer *names);
+typedef void names_of(const struct exg_tested *tested, struct exg_buffer *names);
 
 static void add_first_word(struct exg_buffer *names, const char *text)
 {
@@ -83,13 +83,13 @@ static void add_first_word(struct exg_buffer *names, const char *text)
 }
 
 /* AT&T's and Intel's, under every condition code or comparison that is part of the name. */
-static void mnemonics_of(const struct exg_subject *subject, struct exg_buffer *names)
+static void mnemonics_of(const struct exg_tested *tested, struct exg_buffer *names)
 {
-	struct exg_inst inst = subject->sample;
+	struct exg_inst inst = tested->sample;
 	struct exg_buffer text = {0};
-	int condition = exg_subject_operand(subject, EXG_ROLE_CONDITION);
-	int predicate = strstr(subject->mnemonic, "cmp") || strstr(subject->mnemonic, "pcom")
-	                        ? exg_subject_operand(subject, EXG_ROLE_IMMEDIATE)
+	int condition = exg_tested_operand(tested, EXG_ROLE_CONDITION);
+	int predicate = strstr(tested->mnemonic, "cmp") || strstr(tested->mnemonic, "pcom")
+	                        ? exg_tested_operand(tested, EXG_ROLE_IMMEDIATE)
 	                        : -1;
 	int varied = condition >= 0 ? condition : predicate;
 	/* A predicate past the last named one is printed as a number, after the bare mnemonic. */
@@ -98,10 +98,10 @@ static void mnemonics_of(const struct exg_subject *subject, struct exg_buffer *n
 	for (int value = 0; value <= last; value++) {
 		if (varied >= 0)
 			inst.operands[varied].value = value;
-		exg_inst_print(subject->target, &inst, &text);
+		exg_inst_print(tested->target, &inst, &text);
 		add_first_word(names, exg_buffer_text(&text));
 		exg_buffer_clear(&text);
-		exg_inst_print_intel(subject->target, &inst, &text);
+		exg_inst_print_intel(tested->target, &inst, &text);
 		add_first_word(names, exg_buffer_text(&text));
 		exg_buffer_clear(&text);
 	}
@@ -109,21 +109,21 @@ static void mnemonics_of(const struct exg_subject *subject, struct exg_buffer *n
 }
 
 /* The class as declared, and as it resolves for ordinary operands and for an idiom's. */
-static void sched_classes_of(const struct exg_subject *subject, struct exg_buffer *names)
+static void sched_classes_of(const struct exg_tested *tested, struct exg_buffer *names)
 {
-	struct exg_inst same = subject->sample;
-	unsigned classes[3] = {subject->info.sched_class,
-	                       exg_sched_class_resolve(subject->target, &subject->sample)};
+	struct exg_inst same = tested->sample;
+	unsigned classes[3] = {tested->info.sched_class,
+	                       exg_sched_class_resolve(tested->target, &tested->sample)};
 
 	for (unsigned i = 1; i < same.operand_count; i++)
-		if (subject->info.operands[i].role == EXG_ROLE_REGISTER &&
-		    subject->info.operands[i].register_class ==
-		            subject->info.operands[0].register_class)
+		if (tested->info.operands[i].role == EXG_ROLE_REGISTER &&
+		    tested->info.operands[i].register_class ==
+		            tested->info.operands[0].register_class)
 			same.operands[i] = same.operands[0];
-	classes[2] = exg_sched_class_resolve(subject->target, &same);
+	classes[2] = exg_sched_class_resolve(tested->target, &same);
 	for (size_t i = 0; i < EXG_COUNT(classes); i++) {
 		if (classes[i]) {
-			exg_sched_class_name(subject->target, classes[i], names);
+			exg_sched_class_name(tested->target, classes[i], names);
 			exg_buffer_putc(names, ' ');
 		}
 	}
@@ -149,12 +149,12 @@ static bool by_property(struct exg_selection *selection, struct exg_target *targ
 	bool found = false;
 
 	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
-		struct exg_subject subject;
+		struct exg_tested tested;
 
-		if (!exg_subject_describe(&subject, target, opcode))
+		if (!exg_tested_describe(&tested, target, opcode))
 			continue;
 		exg_buffer_clear(&names);
-		property(&subject, &names);
+		property(&tested, &names);
 		for (char *rest = names.data, *name; (name = strsep(&rest, " ")) && *name;) {
 			exg_map_add(&known, name, strlen(name));
 			if (fnmatch(pattern, name, FNM_CASEFOLD) == 0) {

@@ -3,11 +3,11 @@
 #include "base/layout.h"
 #include "gen/patterns.h"
 
-enum number { ZERO, ONE, HALF, QUARTER, TINY, BELOW_ONE, RAGGED, RAGGED_ROOT, NUMBER_COUNT };
+enum number { ZERO, ONE, HALF, QUARTER, TINY, BELOW_ONE, INEXACT, INEXACT_ROOT, NUMBER_COUNT };
 
 /* TINY squared is lost when added to TINY, so it is a fixed point of every multiply-add.
  * BELOW_ONE has every fraction bit set, and is its own rounded square root.
- * RAGGED is about 1.2346, and RAGGED_ROOT about its square root. */
+ * INEXACT is about 1.2346, and INEXACT_ROOT about its square root. */
 static const struct format {
 	const char *mnemonics;
 	uint64_t repeat;
@@ -57,11 +57,11 @@ static const struct {
 
 enum { SHIFT_COUNT = 3, REPEAT_COUNT = 64, USER_CODE_SELECTOR = 0x33 };
 
-static uint64_t number_in(const struct exg_subject *subject, enum number number)
+static uint64_t number_in(const struct exg_tested *tested, enum number number)
 {
 	const struct format *format = formats;
 
-	while (!exg_matches(format->mnemonics, subject->mnemonic))
+	while (!exg_matches(format->mnemonics, tested->mnemonic))
 		format++;
 	return format->numbers[number] * format->repeat;
 }
@@ -71,26 +71,26 @@ static void set_vectors(struct exg_values *values, uint64_t value)
 	values->vector = values->last = values->chained = value;
 }
 
-static void choose_usual(const struct exg_subject *subject, struct exg_values *values)
+static void choose_usual(const struct exg_tested *tested, struct exg_values *values)
 {
-	const char *name = subject->info.name;
+	const char *name = tested->info.name;
 
 	*values = (struct exg_values){"", .general = 1, .rax = 1, .rcx = 1, .rdx = 1, .last = 1};
-	if (exg_subject_uses_file(subject, EXG_FILE_VECTOR) ||
-	    exg_subject_uses_file(subject, EXG_FILE_MMX))
-		set_vectors(values, number_in(subject, ONE));
+	if (exg_tested_uses_file(tested, EXG_FILE_VECTOR) ||
+	    exg_tested_uses_file(tested, EXG_FILE_MMX))
+		set_vectors(values, number_in(tested, ONE));
 	for (size_t i = 0; i < EXG_COUNT(families); i++) {
-		if (exg_matches(families[i].mnemonics, subject->mnemonic)) {
-			set_vectors(values, number_in(subject, families[i].number));
+		if (exg_matches(families[i].mnemonics, tested->mnemonic)) {
+			set_vectors(values, number_in(tested, families[i].number));
 			values->general = families[i].number != ZERO;
 			values->drifts = families[i].drifts;
 			break;
 		}
 	}
 	/* A vector that serves as a mask selects every lane. */
-	if (exg_matches("*maskmov* v*gather* kmov*", subject->mnemonic))
+	if (exg_matches("*maskmov* v*gather* kmov*", tested->mnemonic))
 		set_vectors(values, UINT64_MAX);
-	if (exg_subject_is(subject, EXG_COUNTS_BY_CL))
+	if (exg_tested_is(tested, EXG_COUNTS_BY_CL))
 		values->rcx = SHIFT_COUNT;
 	if (exg_matches("LAR* LSL* VER[RW]?", name))
 		values->general = USER_CODE_SELECTOR;
@@ -100,22 +100,22 @@ static void choose_usual(const struct exg_subject *subject, struct exg_values *v
 	}
 }
 
-static bool choose_slow(const struct exg_subject *subject, struct exg_values *fast,
+static bool choose_slow(const struct exg_tested *tested, struct exg_values *fast,
                         struct exg_values *slow)
 {
-	if (exg_matches("sqrt* vsqrt*", subject->mnemonic)) {
-		set_vectors(slow, number_in(subject, BELOW_ONE));
+	if (exg_matches("sqrt* vsqrt*", tested->mnemonic)) {
+		set_vectors(slow, number_in(tested, BELOW_ONE));
 		return true;
 	}
-	if (exg_matches("div[ps][sd] vdiv*", subject->mnemonic)) {
-		slow->vector = number_in(subject, RAGGED);
-		slow->last = number_in(subject, BELOW_ONE);
-		slow->chained = number_in(subject, RAGGED_ROOT);
+	if (exg_matches("div[ps][sd] vdiv*", tested->mnemonic)) {
+		slow->vector = number_in(tested, INEXACT);
+		slow->last = number_in(tested, BELOW_ONE);
+		slow->chained = number_in(tested, INEXACT_ROOT);
 		slow->drifts = true;
 		return true;
 	}
 	for (size_t i = 0; i < EXG_COUNT(slow_divisions); i++) {
-		if (exg_matches(slow_divisions[i].opcodes, subject->info.name)) {
+		if (exg_matches(slow_divisions[i].opcodes, tested->info.name)) {
 			fast->rdx = 0;
 			slow->general = slow->last = slow_divisions[i].divisor;
 			slow->rdx = slow_divisions[i].rdx;
@@ -126,35 +126,35 @@ static bool choose_slow(const struct exg_subject *subject, struct exg_values *fa
 	return false;
 }
 
-bool exg_values_of(const struct exg_subject *subject, struct exg_values *usual,
+bool exg_values_of(const struct exg_tested *tested, struct exg_values *usual,
                    struct exg_values *slow)
 {
-	choose_usual(subject, usual);
+	choose_usual(tested, usual);
 	*slow = *usual;
-	if (!choose_slow(subject, usual, slow))
+	if (!choose_slow(tested, usual, slow))
 		return false;
 	usual->word = "fast";
 	slow->word = "slow";
 	return true;
 }
 
-static uint64_t general_value(const struct exg_subject *subject, const struct exg_values *values,
+static uint64_t general_value(const struct exg_tested *tested, const struct exg_values *values,
                               const struct exg_slot *slot)
 {
 	/* Sources lie at the start of the page, other pointers above them, the stack on top. */
 	const uint64_t elsewhere = EXG_SCRATCH_ADDRESS + 0x600, stack = EXG_SCRATCH_ADDRESS + 0xa00;
 	unsigned index = slot->fixed_index;
 
-	if (slot->role != EXG_SLOT_DATA && !exg_subject_is(subject, EXG_ADDRESS_ONLY))
+	if (slot->role != EXG_SLOT_DATA && !exg_tested_is(tested, EXG_ADDRESS_ONLY))
 		return slot->role == EXG_SLOT_BASE ? EXG_SCRATCH_ADDRESS : 0;
 	if (!exg_slot_is_implicit(slot)) {
-		if (exg_subject_is(subject, EXG_POINTER_OPERAND))
+		if (exg_tested_is(tested, EXG_POINTER_OPERAND))
 			return elsewhere;
-		return subject->quirks.zeros == ~0u ? 0 : values->general;
+		return tested->quirks.zeros == ~0u ? 0 : values->general;
 	}
-	if (subject->quirks.zeros >> index & 1)
+	if (tested->quirks.zeros >> index & 1)
 		return 0;
-	if (subject->quirks.pointers >> index & 1) {
+	if (tested->quirks.pointers >> index & 1) {
 		if (index == EXG_RSP || index == EXG_RBP)
 			return stack;
 		return index == EXG_RSI ? EXG_SCRATCH_ADDRESS : elsewhere;
@@ -164,22 +164,22 @@ static uint64_t general_value(const struct exg_subject *subject, const struct ex
 	return index == EXG_RCX ? values->rcx : values->general;
 }
 
-static bool is_last_source(const struct exg_subject *subject, const struct exg_slot *slot)
+static bool is_last_source(const struct exg_tested *tested, const struct exg_slot *slot)
 {
-	for (unsigned i = 0; i < subject->slot_count; i++)
-		if (subject->slots[i].use > slot->use)
+	for (unsigned i = 0; i < tested->slot_count; i++)
+		if (tested->slots[i].use > slot->use)
 			return false;
 	return true;
 }
 
-uint64_t exg_slot_value(const struct exg_subject *subject, const struct exg_values *values,
+uint64_t exg_slot_value(const struct exg_tested *tested, const struct exg_values *values,
                         const struct exg_slot *slot)
 {
 	if (slot->file == EXG_FILE_GENERAL)
-		return general_value(subject, values, slot);
+		return general_value(tested, values, slot);
 	if (slot->file == EXG_FILE_MASK)
 		return UINT64_MAX;
 	if (slot->role == EXG_SLOT_INDEX)
 		return 0;
-	return is_last_source(subject, slot) ? values->last : values->vector;
+	return is_last_source(tested, slot) ? values->last : values->vector;
 }

@@ -2,7 +2,7 @@
 #ifndef EXG_GEN_VALUES_H
 #define EXG_GEN_VALUES_H
 
-#include "gen/subject.h"
+#include "gen/tested.h"
 
 /* A vector or a run of memory holds its 64 bits over and over. */
 struct exg_values {
@@ -15,9 +15,9 @@ struct exg_values {
 };
 
 /* Returns whether the time depends on the values; only then is slow filled in. */
-bool exg_values_of(const struct exg_subject *subject, struct exg_values *usual,
+bool exg_values_of(const struct exg_tested *tested, struct exg_values *usual,
                    struct exg_values *slow);
-uint64_t exg_slot_value(const struct exg_subject *subject, const struct exg_values *values,
+uint64_t exg_slot_value(const struct exg_tested *tested, const struct exg_values *values,
                         const struct exg_slot *slot);
 
 #endif

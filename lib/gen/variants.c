@@ -32,43 +32,43 @@ static struct exg_variant *add(struct list *list, const char *word)
 }
 
 /* How many explicit registers it has, or 0 if it also has memory or they are of two files. */
-static unsigned plain_registers(const struct exg_subject *subject, bool sources_only)
+static unsigned plain_registers(const struct exg_tested *tested, bool sources_only)
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < subject->slot_count; i++) {
-		const struct exg_slot *slot = &subject->slots[i];
+	for (unsigned i = 0; i < tested->slot_count; i++) {
+		const struct exg_slot *slot = &tested->slots[i];
 
 		if (slot->file == EXG_FILE_FLAGS)
 			continue;
 		if (exg_slot_is_implicit(slot) || slot->role != EXG_SLOT_DATA ||
-		    slot->file != subject->slots[0].file)
+		    slot->file != tested->slots[0].file)
 			return 0;
 		count += !sources_only || slot->use >= 0;
 	}
 	return count;
 }
 
-static bool has_byte_register(const struct exg_subject *subject)
+static bool has_byte_register(const struct exg_tested *tested)
 {
-	for (unsigned i = 0; i < subject->slot_count; i++)
-		if (subject->slots[i].bits == 8)
+	for (unsigned i = 0; i < tested->slot_count; i++)
+		if (tested->slots[i].bits == 8)
 			return true;
 	return false;
 }
 
-static bool loads_a_general_register(const struct exg_subject *subject)
+static bool loads_a_general_register(const struct exg_tested *tested)
 {
-	return subject->loads && !subject->stores && subject->info.memory_operand >= 0 &&
-	       subject->slots[0].def == 0 && subject->slots[0].file == EXG_FILE_GENERAL;
+	return tested->loads && !tested->stores && tested->info.memory_operand >= 0 &&
+	       tested->slots[0].def == 0 && tested->slots[0].file == EXG_FILE_GENERAL;
 }
 
-static void add_ordinary(const struct exg_subject *subject, struct list *list)
+static void add_ordinary(const struct exg_tested *tested, struct list *list)
 {
-	if (exg_subject_operand(subject, EXG_ROLE_CONDITION) >= 0) {
+	if (exg_tested_operand(tested, EXG_ROLE_CONDITION) >= 0) {
 		for (size_t i = 0; i < EXG_COUNT(conditions); i++)
 			add(list, conditions[i].word)->condition = conditions[i].code;
-	} else if (exg_subject_is(subject, EXG_ADDRESS_ONLY)) {
+	} else if (exg_tested_is(tested, EXG_ADDRESS_ONLY)) {
 		for (size_t i = 0; i < EXG_COUNT(shapes); i++)
 			add(list, shapes[i].word)->shape = shapes[i].shape;
 	} else {
@@ -76,28 +76,28 @@ static void add_ordinary(const struct exg_subject *subject, struct list *list)
 	}
 }
 
-unsigned exg_variants_of(const struct exg_subject *subject,
+unsigned exg_variants_of(const struct exg_tested *tested,
                          struct exg_variant variants[EXG_MAX_VARIANTS])
 {
 	struct list list = {.items = variants};
 	struct exg_values slow;
-	bool has_slow = exg_values_of(subject, &list.values, &slow);
+	bool has_slow = exg_values_of(tested, &list.values, &slow);
 	struct exg_variant *variant;
-	bool moves = exg_subject_is(subject, EXG_MOVE) && plain_registers(subject, false) == 2;
+	bool moves = exg_tested_is(tested, EXG_MOVE) && plain_registers(tested, false) == 2;
 
-	add_ordinary(subject, &list);
+	add_ordinary(tested, &list);
 	if (has_slow)
 		add(&list, slow.word)->values = slow;
-	if (exg_subject_is(subject, EXG_IDIOM) && plain_registers(subject, true) == 2)
+	if (exg_tested_is(tested, EXG_IDIOM) && plain_registers(tested, true) == 2)
 		add(&list, "idiom")->same_register = true;
 	if (moves) {
 		variants[0].word = "move";
 		variant = add(&list, "same");
 		variant->same_register = variant->latency_only = true;
 	}
-	if (plain_registers(subject, false) && has_byte_register(subject) && list.count <= 2)
+	if (plain_registers(tested, false) && has_byte_register(tested) && list.count <= 2)
 		add(&list, "high-byte")->high_byte = true;
-	if (loads_a_general_register(subject) && list.count == 1) {
+	if (loads_a_general_register(tested) && list.count == 1) {
 		variant = add(&list, "");
 		variant->shape.scale = 1;
 		variant->latency_only = variant->index_only = true;

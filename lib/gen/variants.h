@@ -25,7 +25,7 @@ struct exg_variant {
 };
 
 /* Returns how many there are; the most ordinary comes first. */
-unsigned exg_variants_of(const struct exg_subject *subject,
+unsigned exg_variants_of(const struct exg_tested *tested,
                          struct exg_variant variants[EXG_MAX_VARIANTS]);
 
 #endif

@@ -50,14 +50,14 @@ static void what_would_stop_llvm_is_refused(void)
 static void every_sample_survives_its_notation(void)
 {
 	struct exg_buffer first = {0}, second = {0};
-	struct exg_subject subject;
+	struct exg_tested tested;
 	unsigned described = 0;
 
 	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
-		if (!exg_subject_describe(&subject, target, opcode))
+		if (!exg_tested_describe(&tested, target, opcode))
 			continue;
 		described++;
-		exg_exact_write(&subject.sample, &first);
+		exg_exact_write(&tested.sample, &first);
 
 		struct exg_inst again = parse(first.data);
 
@@ -74,12 +74,12 @@ static void every_sample_survives_its_notation(void)
 
 static struct exg_values values_for(const char *name, bool slow)
 {
-	struct exg_subject subject;
+	struct exg_tested tested;
 	struct exg_values values[2];
 	unsigned opcode = 0;
 
-	CHECK(exg_opcode_find(name, &opcode) && exg_subject_describe(&subject, target, opcode));
-	CHECK(exg_values_of(&subject, &values[0], &values[1]) == slow);
+	CHECK(exg_opcode_find(name, &opcode) && exg_tested_describe(&tested, target, opcode));
+	CHECK(exg_values_of(&tested, &values[0], &values[1]) == slow);
 	return values[slow];
 }
 

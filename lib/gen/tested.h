@@ -1,6 +1,6 @@
-/* subject.h: an opcode under test, as the places that it reads and writes. */
-#ifndef EXG_GEN_SUBJECT_H
-#define EXG_GEN_SUBJECT_H
+/* tested.h: an opcode under test, as the places that it reads and writes. */
+#ifndef EXG_GEN_TESTED_H
+#define EXG_GEN_TESTED_H
 
 #include "gen/quirks.h"
 #include "x86/operands.h"
@@ -32,7 +32,7 @@ struct exg_slot {
 	bool consumed;   /* the mask of a gather, which leaves it empty */
 };
 
-struct exg_subject {
+struct exg_tested {
 	struct exg_target *target;
 	struct exg_opcode_info info;
 	struct exg_quirks quirks;
@@ -48,11 +48,11 @@ struct exg_subject {
 };
 
 /* False when the opcode has no encoding; then only target and info are filled in. */
-bool exg_subject_describe(struct exg_subject *subject, struct exg_target *target, unsigned opcode);
+bool exg_tested_describe(struct exg_tested *tested, struct exg_target *target, unsigned opcode);
 
-static inline bool exg_subject_is(const struct exg_subject *subject, unsigned traits)
+static inline bool exg_tested_is(const struct exg_tested *tested, unsigned traits)
 {
-	return subject->quirks.traits & traits;
+	return tested->quirks.traits & traits;
 }
 
 static inline bool exg_slot_is_implicit(const struct exg_slot *slot)
@@ -60,13 +60,13 @@ static inline bool exg_slot_is_implicit(const struct exg_slot *slot)
 	return slot->register_class < 0;
 }
 
-static inline bool exg_slot_is_carried(const struct exg_slot *slot)
+static inline bool exg_slot_is_updated(const struct exg_slot *slot)
 {
 	return slot->src[0] && slot->dst[0];
 }
 
-bool exg_subject_uses_file(const struct exg_subject *subject, enum exg_file file);
+bool exg_tested_uses_file(const struct exg_tested *tested, enum exg_file file);
 /* The first operand in that role, or -1. */
-int exg_subject_operand(const struct exg_subject *subject, enum exg_operand_role role);
+int exg_tested_operand(const struct exg_tested *tested, enum exg_operand_role role);
 
 #endif
