@@ -14,9 +14,12 @@ static const char help[] =
 	"\n"
 	"  --opcode A,B        LLVM's names or patterns; - reads names from stdin\n"
 	"  --mnemonic NAME     every opcode with that mnemonic\n"
+	"  --name WORD         an opcode or a mnemonic, whichever it is\n"
 	"  --sched-class NAME  every opcode in that scheduling class\n"
 	"  --opcode-index N    LLVM's number for an opcode\n"
 	"  --all               every opcode\n"
+	"  --runnable          leave out the opcodes that the CPU cannot run\n"
+	"  --shapes            measure every memory operand with an index too\n"
 	"  --config GLOB       only the snippets whose config matches\n"
 	"  --mode M,N          latency, inverse_throughput, uops (default: all)\n"
 	"  --mcpu CPU          generate for that CPU, not the host\n"
@@ -28,11 +31,14 @@ static const char help[] =
 	"  exg-gen --opcode ADD32rr | exg-asm | exg-run --mode latency | exg-report\n";
 
 /* The options that select opcodes have their selector as their value. */
-enum { ALL = 256, CONFIG, MODE, MCPU, MATTR, LIST };
+enum { ALL = 256, CONFIG, MODE, MCPU, MATTR, LIST, RUNNABLE, SHAPES };
 
 static const struct option options[] = {
 	{"opcode", required_argument, NULL, EXG_BY_NAME},
 	{"mnemonic", required_argument, NULL, EXG_BY_MNEMONIC},
+	{"name", required_argument, NULL, EXG_BY_ANY_NAME},
+	{"runnable", no_argument, NULL, RUNNABLE},
+	{"shapes", no_argument, NULL, SHAPES},
 	{"sched-class", required_argument, NULL, EXG_BY_SCHED_CLASS},
 	{"opcode-index", required_argument, NULL, EXG_BY_INDEX},
 	{"all", no_argument, NULL, ALL},
@@ -57,7 +63,7 @@ struct settings {
 	size_t count, capacity;
 	const char *cpu;
 	struct exg_buffer features;
-	bool list;
+	bool list, runnable;
 };
 
 static void read_options(int argc, char *argv[], struct settings *settings,
@@ -85,6 +91,12 @@ static void read_options(int argc, char *argv[], struct settings *settings,
 			break;
 		case LIST:
 			settings->list = true;
+			break;
+		case RUNNABLE:
+			settings->runnable = true;
+			break;
+		case SHAPES:
+			generator->all_indexed = true;
 			break;
 		default:
 			*EXG_PUSH(settings) = (struct request){(enum exg_selector)option, optarg};
@@ -117,6 +129,8 @@ static void select_opcodes(const struct settings *settings, struct exg_target *t
 	}
 	if (!selection->count)
 		exg_die("no opcode names in the input; give one name a line");
+	if (settings->runnable && !exg_selection_keep_runnable(selection, target, &error))
+		exg_die("%s", error.text);
 }
 
 int main(int argc, char *argv[])

@@ -83,7 +83,7 @@ bool exg_build_branch(const struct exg_tested *tested, enum exg_mode mode,
 	if (mode == EXG_LATENCY)
 		return true;
 
-	unsigned count = exg_variants_of(tested, variants);
+	unsigned count = exg_variants_of(tested, false, variants);
 
 	for (unsigned i = 0; i < count; i++) {
 		build(tested, &variants[i], mode, true, output);

@@ -188,11 +188,13 @@ void exg_draft_tested(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SL
 
 		reference[EXG_MEM_SCALE].value = shape->scale ? shape->scale : 1;
 		reference[EXG_MEM_DISP].value = shape->displacement + offset;
+		if (shape->no_base && !exg_tested_is(tested, EXG_ADDRESS_ONLY))
+			reference[EXG_MEM_DISP].value += EXG_SCRATCH_ADDRESS;
 	}
 	exg_draft_inst(draft, &inst);
 }
 
-void exg_draft_count_helper(struct exg_draft *draft, const struct exg_helper_loop *helper,
+void exg_draft_count_helper(struct exg_draft *draft, const struct exg_link_helper *helper,
                             unsigned times)
 {
 	size_t at = 0;

@@ -14,7 +14,7 @@ struct exg_place {
 };
 
 /* A loop that exg-run times by itself, to learn what the snippet's helpers cost. */
-struct exg_helper_loop {
+struct exg_link_helper {
 	const char *kind; /* "chain" or "unit", as exg(5) describes */
 	const char *loop; /* two links */
 };
@@ -35,7 +35,7 @@ struct exg_draft {
 	struct exg_place flag_breaker, relay; /* spare registers, taken on first use */
 	bool has_flag_breaker, has_relay;
 	struct {
-		const struct exg_helper_loop *helper;
+		const struct exg_link_helper *helper;
 		unsigned times;
 	} helpers[EXG_MAX_HELPERS];
 };
@@ -65,7 +65,7 @@ void exg_draft_line(struct exg_draft *draft, const char *format, ...) EXG_PRINTF
 void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst);
 /* The same, with a register for each slot, and the offset added to its address. */
 void exg_draft_tested(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SLOTS], int offset);
-void exg_draft_count_helper(struct exg_draft *draft, const struct exg_helper_loop *helper,
+void exg_draft_count_helper(struct exg_draft *draft, const struct exg_link_helper *helper,
                             unsigned times);
 
 #endif

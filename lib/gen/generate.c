@@ -5,14 +5,15 @@
 #include "gen/builders.h"
 #include "gen/refusals.h"
 
-static void build(const struct exg_tested *tested, enum exg_mode mode, struct exg_output *output)
+static void build(const struct exg_generator *generator, const struct exg_tested *tested,
+                  enum exg_mode mode, struct exg_output *output)
 {
 	struct exg_variant variants[EXG_MAX_VARIANTS];
 
 	if (exg_build_x87(tested, mode, output) || exg_build_branch(tested, mode, output))
 		return;
 
-	unsigned count = exg_variants_of(tested, variants);
+	unsigned count = exg_variants_of(tested, generator->all_indexed, variants);
 
 	for (unsigned i = 0; i < count; i++) {
 		if (mode == EXG_LATENCY)
@@ -31,27 +32,48 @@ static const char *why_nothing(const struct exg_tested *tested, enum exg_mode mo
 	return "no-chain: no source that a result depends on can be chained";
 }
 
+/* Why the CPU gets no snippet of the opcode, or NULL. The text lasts until the next call. */
+static const char *examine(struct exg_tested *tested, struct exg_target *target, unsigned opcode,
+                           struct exg_needs *needs)
+{
+	static char lacking[96];
+	const char *refusal;
+
+	if (!exg_tested_describe(tested, target, opcode))
+		return "pseudo: it has no encoding";
+	if ((refusal = exg_refusal(tested)))
+		return refusal;
+	*needs = exg_needs_of(tested);
+	for (size_t i = 0; i < needs->count; i++) {
+		if (!exg_target_has_feature(target, needs->features[i])) {
+			snprintf(lacking, sizeof lacking, "unsupported: needs %s",
+			         needs->features[i]);
+			return lacking;
+		}
+	}
+	return NULL;
+}
+
+const char *exg_why_not_runnable(struct exg_target *target, unsigned opcode)
+{
+	struct exg_tested tested;
+	struct exg_needs needs;
+
+	return examine(&tested, target, opcode, &needs);
+}
+
 void exg_generate(const struct exg_generator *generator, unsigned opcode, struct exg_buffer *text)
 {
 	struct exg_tested tested;
 	struct exg_output output = {.text = text, .config_pattern = generator->config_pattern};
-	const char *refusal = "pseudo: it has no encoding";
-	char lacking[96];
+	const char *refusal = examine(&tested, generator->target, opcode, &output.needs);
 
-	if (exg_tested_describe(&tested, generator->target, opcode)) {
-		refusal = exg_refusal(&tested);
-		output.needs = exg_needed_feature(&tested);
-	}
-	if (!refusal && output.needs && !exg_target_has_feature(generator->target, output.needs)) {
-		snprintf(lacking, sizeof lacking, "unsupported: needs %s", output.needs);
-		refusal = lacking;
-	}
 	for (enum exg_mode mode = 0; mode < EXG_MODE_COUNT; mode++) {
 		if (!(generator->modes >> mode & 1))
 			continue;
 		output.drafted = 0;
 		if (!refusal)
-			build(&tested, mode, &output);
+			build(generator, &tested, mode, &output);
 		if (!output.drafted)
 			exg_output_skipped(&output, tested.info.name, mode,
 			                   refusal ? refusal : why_nothing(&tested, mode));

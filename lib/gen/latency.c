@@ -222,28 +222,44 @@ static void repeat_with_links(struct chain *chain)
 	}
 }
 
+static bool starts_at_vector_index(const struct chain *chain)
+{
+	return chain->from != MEMORY && slot_at(chain, chain->from)->role == EXG_SLOT_INDEX &&
+	       slot_at(chain, chain->from)->file == EXG_FILE_VECTOR;
+}
+
+static uint64_t memory_value(const struct chain *chain)
+{
+	const struct exg_variant *variant = chain->draft.variant;
+
+	if (variant->chase)
+		return EXG_SCRATCH_ADDRESS;
+	/* What such a gather loads is its next index. */
+	if (starts_at_vector_index(chain))
+		return 0;
+	return chain->from == MEMORY && exg_tested_uses_file(chain->draft.tested, EXG_FILE_VECTOR)
+	               ? variant->values.chained
+	               : variant->values.last;
+}
+
 static void allocate_registers(struct chain *chain)
 {
 	struct exg_draft *draft = &chain->draft;
-	const struct exg_tested *tested = draft->tested;
-	const struct exg_values *values = &draft->variant->values;
-	const struct exg_slot *from = chain->from == MEMORY ? NULL : slot_at(chain, chain->from);
-	bool vectors = exg_tested_uses_file(tested, EXG_FILE_VECTOR);
-	bool gathers_indexes =
-		from && from->role == EXG_SLOT_INDEX && from->file == EXG_FILE_VECTOR;
+	const struct exg_variant *variant = draft->variant;
+	struct exg_allocation *allocation = &chain->allocation;
 
-	exg_allocation_start(&chain->allocation, draft,
-	                     gathers_indexes    ? 0
-	                     : !from && vectors ? values->chained
-	                                        : values->last);
-	if (from && from->file == EXG_FILE_VECTOR && !gathers_indexes)
-		chain->allocation.values[chain->from] = values->chained;
-	for (unsigned i = 0; i < tested->slot_count; i++) {
-		if (i > 0 && draft->variant->same_register &&
+	exg_allocation_start(allocation, draft, memory_value(chain));
+	if (variant->chase)
+		allocation->values[chain->to] = allocation->values[chain->from];
+	if (chain->from != MEMORY && slot_at(chain, chain->from)->file == EXG_FILE_VECTOR &&
+	    !starts_at_vector_index(chain))
+		allocation->values[chain->from] = variant->values.chained;
+	for (unsigned i = 0; i < draft->tested->slot_count; i++) {
+		if (i > 0 && (variant->same_register || variant->chase) &&
 		    !exg_slot_is_implicit(slot_at(chain, i)))
-			chain->allocation.indexes[i] = chain->allocation.indexes[0];
+			allocation->indexes[i] = allocation->indexes[0];
 		else
-			exg_allocate_register(&chain->allocation, draft, i);
+			exg_allocate_register(allocation, draft, i);
 	}
 }
 
@@ -252,7 +268,7 @@ static void build_chain(struct chain *chain)
 	struct exg_draft *draft = &chain->draft;
 
 	allocate_registers(chain);
-	if (draft->variant->same_register) {
+	if (draft->variant->same_register || draft->variant->chase) {
 		exg_draft_tested(draft, chain->allocation.indexes, 0);
 		break_others(chain, chain->to);
 	} else if (can_alternate(chain)) {
@@ -274,11 +290,17 @@ static bool is_pointer(const struct exg_tested *tested, const struct exg_slot *s
 	       tested->quirks.pointers >> slot->fixed_index & 1;
 }
 
+static bool starts_chains(enum exg_chains chains, enum exg_slot_role role)
+{
+	return chains == EXG_FROM_ANY || (role == EXG_SLOT_BASE && chains != EXG_FROM_INDEX) ||
+	       (role == EXG_SLOT_INDEX && chains != EXG_FROM_BASE);
+}
+
 static bool is_source(const struct exg_draft *draft, const struct exg_slot *slot)
 {
 	const struct exg_tested *tested = draft->tested;
 
-	if (draft->variant->index_only && slot->role != EXG_SLOT_INDEX)
+	if (!starts_chains(draft->variant->chains, slot->role))
 		return false;
 	if (exg_tested_is(tested, EXG_STACK) && is_pointer(tested, slot))
 		return false;
@@ -298,7 +320,8 @@ static bool has_ends(const struct chain *chain)
 {
 	const struct exg_draft *draft = &chain->draft;
 	const struct exg_tested *tested = draft->tested;
-	bool forwards = !exg_tested_is(tested, EXG_NO_DATA_CHAIN) && !draft->variant->index_only &&
+	bool forwards = !exg_tested_is(tested, EXG_NO_DATA_CHAIN) &&
+	                draft->variant->chains == EXG_FROM_ANY &&
 	                (tested->memory_bytes || exg_tested_is(tested, EXG_STACK));
 
 	return (chain->from == MEMORY ? tested->loads && forwards
@@ -317,6 +340,10 @@ static bool ends_depend(const struct chain *chain)
 	if (draft->variant->same_register)
 		return exg_equal(pair, "src1->dst");
 	if (tested->quirks.independent && exg_has_word(tested->quirks.independent, pair))
+		return false;
+	/* One result is enough to show what an address of another shape costs. */
+	if (draft->variant->shape.word && draft->variant->chains != EXG_FROM_ANY &&
+	    chain->to != 0 && tested->slots[0].def == 0)
 		return false;
 	if (chain->from == MEMORY || chain->from == chain->to)
 		return true;

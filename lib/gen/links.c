@@ -3,19 +3,19 @@
 #include <inttypes.h>
 
 /* Every helper, with the loop that times it. No link of a "unit" loop can be eliminated. */
-static const struct exg_helper_loop xor_twice = {"chain", "xorq %rcx, %rax; xorq %rdx, %rax"};
-static const struct exg_helper_loop and_or = {"chain", "andq %rcx, %rax; orq %rcx, %rax"};
-static const struct exg_helper_loop vector_move = {"chain",
+static const struct exg_link_helper xor_twice = {"chain", "xorq %rcx, %rax; xorq %rdx, %rax"};
+static const struct exg_link_helper and_or = {"chain", "andq %rcx, %rax; orq %rcx, %rax"};
+static const struct exg_link_helper vector_move = {"chain",
                                                    "movaps %xmm0, %xmm1; movaps %xmm1, %xmm0"};
-static const struct exg_helper_loop via_zero = {"unit", "cmpq $0, %rax; cmoveq %rax, %rax"};
-static const struct exg_helper_loop via_carry = {"unit", "cmpq $0, %rax; cmovbq %rax, %rax"};
-static const struct exg_helper_loop via_overflow = {"unit", "cmpq $0, %rax; cmovoq %rax, %rax"};
-static const struct exg_helper_loop general_vector = {"unit", "movd %eax, %xmm0; movd %xmm0, %eax"};
-static const struct exg_helper_loop general_mmx = {"unit", "movd %eax, %mm0; movd %mm0, %eax"};
-static const struct exg_helper_loop general_mask = {"unit", "kmovw %eax, %k1; kmovw %k1, %eax"};
-static const struct exg_helper_loop vector_mmx = {"unit",
+static const struct exg_link_helper via_zero = {"unit", "cmpq $0, %rax; cmoveq %rax, %rax"};
+static const struct exg_link_helper via_carry = {"unit", "cmpq $0, %rax; cmovbq %rax, %rax"};
+static const struct exg_link_helper via_overflow = {"unit", "cmpq $0, %rax; cmovoq %rax, %rax"};
+static const struct exg_link_helper general_vector = {"unit", "movd %eax, %xmm0; movd %xmm0, %eax"};
+static const struct exg_link_helper general_mmx = {"unit", "movd %eax, %mm0; movd %mm0, %eax"};
+static const struct exg_link_helper general_mask = {"unit", "kmovw %eax, %k1; kmovw %k1, %eax"};
+static const struct exg_link_helper vector_mmx = {"unit",
                                                   "movdq2q %xmm0, %mm0; movq2dq %mm0, %xmm0"};
-static const struct exg_helper_loop vector_mask = {
+static const struct exg_link_helper vector_mask = {
 	"unit", "vpcmpnltud %xmm1, %xmm0, %k1; vpmovm2d %k1, %xmm0"};
 
 /* Moves from one register file to another. Width 0 is the width of the chain's own register. */
@@ -23,7 +23,7 @@ static const struct crossing {
 	enum exg_file from, to;
 	const char *mnemonic;
 	unsigned from_bits, to_bits;
-	const struct exg_helper_loop *helper;
+	const struct exg_link_helper *helper;
 } crossings[] = {
 	{EXG_FILE_GENERAL, EXG_FILE_VECTOR, "movd", 32, 128, &general_vector},
 	{EXG_FILE_VECTOR, EXG_FILE_GENERAL, "movd", 128, 32, &general_vector},

@@ -10,6 +10,14 @@ static void put_field(struct exg_buffer *text, const char *key, const char *valu
 		exg_buffer_printf(text, strchr(value, ' ') ? " %s=\"%s\"" : " %s=%s", key, value);
 }
 
+static void put_needs(struct exg_buffer *text, const struct exg_needs *needs)
+{
+	if (needs->count == 1)
+		put_field(text, "needs", needs->features[0]);
+	else if (needs->count == 2)
+		exg_buffer_printf(text, " needs=\"%s %s\"", needs->features[0], needs->features[1]);
+}
+
 static void open_header(struct exg_buffer *text, const char *opcode, enum exg_mode mode)
 {
 	exg_buffer_printf(text, "# EXG-SNIPPET opcode=%s mode=%s", opcode, exg_mode_name(mode));
@@ -66,7 +74,7 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 	if (draft->breakers)
 		exg_buffer_printf(text, " breakers=%u", draft->breakers);
 	put_field(text, "bound", draft->upper ? "upper" : NULL);
-	put_field(text, "needs", output->needs);
+	put_needs(text, &output->needs);
 	put_field(text, "note", draft->tested->quirks.note);
 	exg_buffer_putc(text, '\n');
 
@@ -87,7 +95,7 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 
 static void add_words(struct exg_buffer *list, const char *words)
 {
-	if (*words) {
+	if (words && *words) {
 		exg_buffer_separate(list, " ");
 		exg_buffer_puts(list, words);
 	}
@@ -98,6 +106,7 @@ void exg_output_draft(struct exg_output *output, struct exg_draft *draft)
 	struct exg_buffer variant = {0}, config = {0};
 
 	add_words(&variant, draft->variant->word);
+	add_words(&variant, draft->variant->shape.word);
 	add_words(&variant, draft->more_words);
 	if (*draft->src)
 		exg_buffer_printf(&config, "%s->%s", draft->src, draft->dst);

@@ -51,6 +51,11 @@ static const struct {
 	{"LOCK_* LXADD* *CMPXCHG*[!r] LCMPXCHG* XCHG*rm RC[LR]*m[iC]* BT[CRS]*mr SH[LR]D*mr*",
          {.traits = EXG_SLOW_UPDATE}},
 	{"LEA[136]*", {.traits = EXG_ADDRESS_ONLY}},
+	{"MOV8rm MOV16rm MOV32rm MOV64rm MOV[SZ]X[136]?rm*[862] MOV[AU]P[SD]rm MOVDQ[AU]rm "
+         "MOVS[SD]rm "
+         "VMOV[AU]P[SD]rm VMOV[AU]P[SD][YZ]rm VMOVDQ[AU]rm VMOVDQ[AU]Yrm VMOVS[SD]rm",
+         {.traits = EXG_PLAIN_LOAD}},
+	{"MOV32rm MOV64rm", {.traits = EXG_LOADS_POINTER}},
 	{"NOOP*", {.traits = EXG_NO_CHAINS}},
 	{"PREFETCH* CLFLUSH* CLWB CLDEMOTE V*PF[01]*", {.traits = EXG_NO_CHAINS | EXG_WHOLE_LINES}},
 	{"MOVNTI* MOVNT*mr MOVNTS[SD] VMOVNT*mr MMX_MOVNT* MOVDIRI*",

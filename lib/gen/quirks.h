@@ -25,8 +25,10 @@ enum exg_trait {
 	EXG_ONLY_STORES = 1 << 17,
 	EXG_WHOLE_LINES = 1 << 18, /* acts on a cache line or more */
 	EXG_ROTATES_CARRY = 1 << 19,
-	EXG_NON_TEMPORAL = 1 << 20, /* it goes past the caches */
-	EXG_SLOW_UPDATE = 1 << 21,  /* a locked or microcoded read-modify-write */
+	EXG_NON_TEMPORAL = 1 << 20,  /* it goes past the caches */
+	EXG_PLAIN_LOAD = 1 << 22,    /* it only loads a register, perhaps widening the value */
+	EXG_LOADS_POINTER = 1 << 23, /* its result can be its own next address */
+	EXG_SLOW_UPDATE = 1 << 21,   /* a locked or microcoded read-modify-write */
 };
 
 /* Sets of general registers have bit 1 << index. */

@@ -6,7 +6,5 @@
 
 /* The row's reason, when the opcode cannot be measured on any CPU; else NULL. */
 const char *exg_refusal(const struct exg_tested *tested);
-/* The LLVM feature that the opcode needs, as far as that is known; else NULL. */
-const char *exg_needed_feature(const struct exg_tested *tested);
 
 #endif

@@ -73,7 +73,7 @@ static struct exg_operand some_register(int register_class, unsigned at)
 	return reg(exg_register_class_has(register_class, chosen) ? chosen : members.members[0]);
 }
 
-static void fill_operands(const struct exg_opcode_info *info, struct exg_inst *inst)
+void exg_sample_operands(const struct exg_opcode_info *info, struct exg_inst *inst)
 {
 	inst->operand_count = info->operand_count;
 	for (unsigned i = 0; i < info->operand_count; i++) {
@@ -205,7 +205,7 @@ bool exg_sample_take(struct exg_tested *tested)
 {
 	struct exg_buffer bytes = {0};
 
-	fill_operands(&tested->info, &tested->sample);
+	exg_sample_operands(&tested->info, &tested->sample);
 
 	bool encoded = exg_inst_encode(tested->target, &tested->sample, &bytes);
 

@@ -8,7 +8,8 @@
 #include "base/map.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "gen/tested.h"
+#include "gen/generate.h"
+#include "gen/sample.h"
 #include "input/input.h"
 
 static void choose(struct exg_selection *selection, unsigned opcode)
@@ -69,7 +70,8 @@ static bool by_index(struct exg_selection *selection, const char *text, struct e
 	return true;
 }
 
-/* Adds each name that the opcode goes by, followed by a space. */
+/* Adds each name that the opcode goes by, followed by a space. Only the target, info and sample
+ * are filled in, since describing every opcode in full would take a third of a second. */
 typedef void names_of(const struct exg_tested *tested, struct exg_buffer *names);
 
 static void add_first_word(struct exg_buffer *names, const char *text)
@@ -88,7 +90,7 @@ static void mnemonics_of(const struct exg_tested *tested, struct exg_buffer *nam
 	struct exg_inst inst = tested->sample;
 	struct exg_buffer text = {0};
 	int condition = exg_tested_operand(tested, EXG_ROLE_CONDITION);
-	int predicate = strstr(tested->mnemonic, "cmp") || strstr(tested->mnemonic, "pcom")
+	int predicate = strstr(tested->info.name, "CMP") || strstr(tested->info.name, "PCOM")
 	                        ? exg_tested_operand(tested, EXG_ROLE_IMMEDIATE)
 	                        : -1;
 	int varied = condition >= 0 ? condition : predicate;
@@ -129,60 +131,99 @@ static void sched_classes_of(const struct exg_tested *tested, struct exg_buffer 
 	}
 }
 
-static bool refuse(const struct exg_map *known, const char *kind, const char *typed,
-                   struct exg_error *error)
+static bool find_names(struct exg_target *target, unsigned opcode, names_of *property,
+                       struct exg_buffer *names)
 {
-	struct exg_suggestions nearest = {.typed = typed};
+	struct exg_tested tested;
 
-	for (size_t i = 0; i < known->count; i++)
-		exg_suggest(&nearest, known->items[i].bytes);
-	return exg_fail(error, "no opcode has the %s '%.80s'%s", kind, typed,
-	                exg_suggestions_text(&nearest));
+	tested.target = target;
+	tested.sample = (struct exg_inst){.opcode = opcode};
+	exg_opcode_describe(opcode, &tested.info);
+	if (tested.info.pseudo)
+		return false;
+	exg_sample_operands(&tested.info, &tested.sample);
+	if (!exg_inst_is_well_formed(&tested.sample))
+		return false;
+	exg_buffer_clear(names);
+	property(&tested, names);
+	return true;
 }
 
+/* Adds every name that it meets to known, for suggestions. */
 static bool by_property(struct exg_selection *selection, struct exg_target *target,
-                        names_of *property, const char *kind, const char *pattern,
-                        struct exg_error *error)
+                        names_of *property, const char *pattern, struct exg_map *known)
 {
 	struct exg_buffer names = {0};
-	struct exg_map known = {0};
 	bool found = false;
 
 	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
-		struct exg_tested tested;
-
-		if (!exg_tested_describe(&tested, target, opcode))
+		if (!find_names(target, opcode, property, &names))
 			continue;
-		exg_buffer_clear(&names);
-		property(&tested, &names);
 		for (char *rest = names.data, *name; (name = strsep(&rest, " ")) && *name;) {
-			exg_map_add(&known, name, strlen(name));
+			exg_map_add(known, name, strlen(name));
 			if (fnmatch(pattern, name, FNM_CASEFOLD) == 0) {
 				choose(selection, opcode);
 				found = true;
 			}
 		}
 	}
-	found = found || refuse(&known, kind, pattern, error);
-	exg_map_free(&known);
 	exg_buffer_free(&names);
 	return found;
+}
+
+static bool refuse(const struct exg_map *known, enum exg_selector selector, const char *typed,
+                   struct exg_error *error)
+{
+	struct exg_suggestions nearest = {.typed = typed};
+
+	for (size_t i = 0; i < known->count; i++)
+		exg_suggest(&nearest, known->items[i].bytes);
+	for (unsigned i = 0; selector == EXG_BY_ANY_NAME && i < exg_opcode_count(); i++)
+		exg_suggest(&nearest, exg_opcode_name(i));
+	return exg_fail(error, "no opcode has the %s '%.80s'%s",
+	                selector == EXG_BY_SCHED_CLASS ? "scheduling class"
+	                : selector == EXG_BY_MNEMONIC  ? "mnemonic"
+	                                               : "name or mnemonic",
+	                typed, exg_suggestions_text(&nearest));
+}
+
+/* The exact name of an opcode that runs means that one alone. Else a mnemonic comes first. */
+static bool by_any_name(struct exg_selection *selection, struct exg_target *target,
+                        const char *word, struct exg_map *mnemonics)
+{
+	unsigned opcode;
+
+	if (exg_opcode_find(word, &opcode) && exg_equal(word, exg_opcode_name(opcode)) &&
+	    !exg_why_not_runnable(target, opcode)) {
+		choose(selection, opcode);
+		return true;
+	}
+	return by_property(selection, target, mnemonics_of, word, mnemonics) ||
+	       by_pattern(selection, word, 0) || by_pattern(selection, word, FNM_CASEFOLD);
 }
 
 static bool select_one(struct exg_selection *selection, struct exg_target *target,
                        enum exg_selector selector, const char *item, struct exg_error *error)
 {
+	struct exg_map known = {0};
+	bool found;
+
 	switch (selector) {
-	case EXG_BY_MNEMONIC:
-		return by_property(selection, target, mnemonics_of, "mnemonic", item, error);
-	case EXG_BY_SCHED_CLASS:
-		return by_property(selection, target, sched_classes_of, "scheduling class", item,
-		                   error);
+	case EXG_BY_NAME:
+		return by_name(selection, item, error);
 	case EXG_BY_INDEX:
 		return by_index(selection, item, error);
+	case EXG_BY_ANY_NAME:
+		found = by_any_name(selection, target, item, &known);
+		break;
 	default:
-		return by_name(selection, item, error);
+		found = by_property(selection, target,
+		                    selector == EXG_BY_MNEMONIC ? mnemonics_of : sched_classes_of,
+		                    item, &known);
 	}
+	found = found || refuse(&known, selector, item, error);
+	exg_map_free(&known);
+	return found;
 }
 
 bool exg_select(struct exg_selection *selection, struct exg_target *target,
@@ -220,6 +261,25 @@ bool exg_select_from_file(struct exg_selection *selection, struct exg_target *ta
 	}
 	exg_input_close(input);
 	return read == EXG_READ_END;
+}
+
+bool exg_selection_keep_runnable(struct exg_selection *selection, struct exg_target *target,
+                                 struct exg_error *error)
+{
+	unsigned first = selection->items[0];
+	size_t kept = 0;
+
+	for (size_t i = 0; i < selection->count; i++) {
+		unsigned opcode = selection->items[i];
+
+		selection->chosen[opcode] = !exg_why_not_runnable(target, opcode);
+		if (selection->chosen[opcode])
+			selection->items[kept++] = opcode;
+	}
+	selection->count = kept;
+	return kept || exg_fail(error, "nothing chosen can be measured on %s; %s is skipped as %s",
+	                        exg_target_cpu(target), exg_opcode_name(first),
+	                        exg_why_not_runnable(target, first));
 }
 
 void exg_selection_free(struct exg_selection *selection)

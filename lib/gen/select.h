@@ -11,7 +11,13 @@ struct exg_selection {
 	bool *chosen; /* by opcode */
 };
 
-enum exg_selector { EXG_BY_NAME, EXG_BY_MNEMONIC, EXG_BY_SCHED_CLASS, EXG_BY_INDEX };
+enum exg_selector {
+	EXG_BY_NAME,
+	EXG_BY_MNEMONIC,
+	EXG_BY_SCHED_CLASS,
+	EXG_BY_INDEX,
+	EXG_BY_ANY_NAME /* an opcode or a mnemonic */
+};
 
 /* list is separated by commas; a name may be a shell pattern, in any letter case. Fails on
  * an item that selects nothing. */
@@ -21,6 +27,9 @@ bool exg_select(struct exg_selection *selection, struct exg_target *target,
 bool exg_select_from_file(struct exg_selection *selection, struct exg_target *target,
                           const char *path, struct exg_error *error);
 void exg_select_all(struct exg_selection *selection);
+/* Drops the opcodes that the CPU cannot run, from one or more. Fails when none is left. */
+bool exg_selection_keep_runnable(struct exg_selection *selection, struct exg_target *target,
+                                 struct exg_error *error);
 void exg_selection_free(struct exg_selection *selection);
 
 #endif

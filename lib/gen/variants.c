@@ -9,14 +9,16 @@ static const struct {
 	{"cc=s", 8}, {"cc=p", 10}, {"cc=l", 12}, {"cc=le", 14},
 };
 
-static const struct {
-	const char *word;
-	struct exg_shape shape;
-} shapes[] = {
-	{"base+disp", {false, 0, 8}},       {"base", {false, 0, 0}},
-	{"base+index", {false, 1, 0}},      {"base+index*4", {false, 4, 0}},
-	{"base+index+disp", {false, 1, 8}}, {"base+index*4+disp", {false, 4, 8}},
-	{"index*4+disp", {true, 4, 8}},
+enum { BASE_DISP, BASE, INDEXED, SCALED };
+
+static const struct exg_shape shapes[] = {
+	[BASE_DISP] = {"base+disp", false, 0, 8},
+	[BASE] = {"base", false, 0, 0},
+	[INDEXED] = {"base+index", false, 1, 0},
+	[SCALED] = {"base+index*4", false, 4, 0},
+	{"base+index+disp", false, 1, 8},
+	{"base+index*4+disp", false, 4, 8},
+	{"index*4+disp", true, 4, 8},
 };
 
 struct list {
@@ -70,13 +72,58 @@ static void add_ordinary(const struct exg_tested *tested, struct list *list)
 			add(list, conditions[i].word)->condition = conditions[i].code;
 	} else if (exg_tested_is(tested, EXG_ADDRESS_ONLY)) {
 		for (size_t i = 0; i < EXG_COUNT(shapes); i++)
-			add(list, shapes[i].word)->shape = shapes[i].shape;
+			add(list, "")->shape = shapes[i];
 	} else {
 		add(list, list->values.word);
 	}
 }
 
-unsigned exg_variants_of(const struct exg_tested *tested,
+/* The ordinary variant again, for the chains from an address of another shape. */
+static struct exg_variant *add_address(struct list *list, struct exg_shape shape,
+                                       enum exg_chains chains)
+{
+	struct exg_variant *variant = &list->items[list->count++];
+
+	*variant = list->items[0];
+	variant->shape = shape;
+	variant->chains = chains;
+	variant->latency_only = true;
+	return variant;
+}
+
+/* Zen takes a cycle more for a scaled index, and Intel a slot more for any index. A sweep shows
+ * every shape on the plain loads, and the scaled index on the other loads that can be exact. */
+static void add_address_shapes(const struct exg_tested *tested, bool all_indexed, struct list *list)
+{
+	bool general = loads_a_general_register(tested);
+	bool plain = exg_tested_is(tested, EXG_PLAIN_LOAD);
+
+	if (tested->info.memory_operand < 0 ||
+	    exg_tested_is(tested, EXG_ADDRESS_ONLY | EXG_CLEARS_MASK))
+		return;
+	if (general && list->count == 1)
+		add_address(list, (struct exg_shape){.scale = 1}, EXG_FROM_INDEX);
+	if (general || plain || all_indexed)
+		add_address(list, shapes[SCALED],
+		            general && plain ? EXG_FROM_ADDRESS : EXG_FROM_BASE)
+			->latency_only = !all_indexed;
+	if (!general || !plain)
+		return;
+	/* The chain from an unscaled index is above, under the name `index`. */
+	for (size_t i = 0; i < EXG_COUNT(shapes); i++)
+		if (i != BASE && i != SCALED)
+			add_address(list, shapes[i],
+			            i == INDEXED ? EXG_FROM_BASE : EXG_FROM_ADDRESS);
+	if (exg_tested_is(tested, EXG_LOADS_POINTER)) {
+		struct exg_variant *variant =
+			add_address(list, (struct exg_shape){0}, EXG_FROM_BASE);
+
+		variant->word = "chase";
+		variant->chase = true;
+	}
+}
+
+unsigned exg_variants_of(const struct exg_tested *tested, bool all_indexed,
                          struct exg_variant variants[EXG_MAX_VARIANTS])
 {
 	struct list list = {.items = variants};
@@ -97,10 +144,6 @@ unsigned exg_variants_of(const struct exg_tested *tested,
 	}
 	if (plain_registers(tested, false) && has_byte_register(tested) && list.count <= 2)
 		add(&list, "high-byte")->high_byte = true;
-	if (loads_a_general_register(tested) && list.count == 1) {
-		variant = add(&list, "");
-		variant->shape.scale = 1;
-		variant->latency_only = variant->index_only = true;
-	}
+	add_address_shapes(tested, all_indexed, &list);
 	return list.count;
 }

@@ -4,28 +4,34 @@
 
 #include "gen/values.h"
 
-enum { EXG_MAX_VARIANTS = 12 };
+enum { EXG_MAX_VARIANTS = 16 };
 
-/* Which parts of a memory reference are present. */
+/* Which parts of a memory reference are present. All zero is a base register alone. */
 struct exg_shape {
+	const char *word; /* for the variant column, or NULL */
 	bool no_base;
 	unsigned scale; /* 0 without an index */
 	int displacement;
 };
 
+/* Which sources a variant's latency chains start at. */
+enum exg_chains { EXG_FROM_ANY, EXG_FROM_ADDRESS, EXG_FROM_BASE, EXG_FROM_INDEX };
+
 struct exg_variant {
 	const char *word; /* for the variant column */
 	struct exg_values values;
 	struct exg_shape shape;
+	enum exg_chains chains;
 	unsigned condition;
 	bool high_byte;
 	bool same_register; /* every explicit register operand is one register */
+	bool chase;         /* the loaded value is the next base, with no helper between */
 	bool latency_only;
-	bool index_only; /* only the chains that start at the index register */
 };
 
-/* Returns how many there are; the most ordinary comes first. */
-unsigned exg_variants_of(const struct exg_tested *tested,
+/* Returns how many there are; the most ordinary comes first. With all_indexed, every opcode
+ * that has a memory reference also gets an indexed one, for all modes. */
+unsigned exg_variants_of(const struct exg_tested *tested, bool all_indexed,
                          struct exg_variant variants[EXG_MAX_VARIANTS]);
 
 #endif

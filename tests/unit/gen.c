@@ -1,5 +1,6 @@
 #include "check.h"
 
+#include "base/mode.h"
 #include "gen/generate.h"
 #include "gen/values.h"
 #include "x86/exact.h"
@@ -135,7 +136,7 @@ static void slow_divisions_have_wide_quotients_that_fit(void)
 /* Under the sanitizers, this walks every builder over a spread of opcodes. */
 static void every_opcode_writes_something(void)
 {
-	struct exg_generator generator = {target, 7, NULL};
+	struct exg_generator generator = {target, EXG_ALL_MODES, NULL, true};
 	struct exg_buffer text = {0};
 	uint64_t seed = 7;
 
