@@ -98,7 +98,8 @@ static unsigned simulate(const MCSubtargetInfo &subtarget, ArrayRef<exg_mca_inst
 	        .value_or(0);
 }
 
-unsigned exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count, unsigned passes)
+unsigned exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count,
+                     unsigned issue_width, unsigned passes)
 {
 	MCSchedModel model = target->subtarget->getSchedModel();
 	loop_tables tables;
@@ -109,6 +110,7 @@ unsigned exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count
 			    *model.getSchedClassDesc(exg_sched_class_resolve(target, each.inst)),
 			    *each.costs))
 			return 0;
+	model.IssueWidth = issue_width;
 	model.SchedClassTable = tables.classes.data();
 	model.NumSchedClasses = unsigned(tables.classes.size());
 	// LLVM takes the address of a class's first entry even when it has none.

@@ -17,7 +17,7 @@ struct exg_mca_inst {
 /* The cycles that the target's pipeline takes for that many passes, with llvm-mca's default
  * options. 0 when LLVM refuses an instruction, or their costs overflow its 16-bit indices. */
 unsigned exg_mca_run(struct exg_target *target, const struct exg_mca_inst *insts, size_t count,
-                     unsigned passes);
+                     unsigned issue_width, unsigned passes);
 
 #ifdef __cplusplus
 }

@@ -16,13 +16,25 @@ static const MCSchedModel &model_of(const exg_target *target)
 	return target->subtarget->getSchedModel();
 }
 
+static bool renames_whole_registers(const MCSchedModel &model)
+{
+	const MCExtraProcessorInfo *extra = model.ExtraProcessorInfo;
+
+	for (unsigned i = 0; extra && i < extra->NumRegisterCostEntries; i++)
+		if (exg_register_class_has(int(extra->RegisterCostTable[i].RegisterClassID),
+		                           exg_register_find("RAX")))
+			return true;
+	return false;
+}
+
 exg_sched_model exg_sched_model_read(const exg_target *target)
 {
 	const MCSchedModel &model = model_of(target);
 
 	if (!model.hasInstrSchedModel())
-		return {model.IssueWidth, 0, 0};
-	return {model.IssueWidth, model.getNumProcResourceKinds(), model.NumSchedClasses};
+		return {model.IssueWidth, 0, 0, false};
+	return {model.IssueWidth, model.getNumProcResourceKinds(), model.NumSchedClasses,
+	        renames_whole_registers(model)};
 }
 
 exg_sched_resource exg_sched_resource_read(const exg_target *target, unsigned resource)

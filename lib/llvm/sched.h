@@ -12,6 +12,9 @@ struct exg_sched_model {
 	unsigned issue_width;
 	unsigned resource_count; /* resource 0 stands for none */
 	unsigned class_count;    /* 0 for a CPU that has no model */
+	/* A register file covers the 64-bit registers, so that a write to al or ax waits for rax.
+	 */
+	bool renames_whole_registers;
 };
 
 struct exg_sched_model exg_sched_model_read(const struct exg_target *target);

@@ -31,7 +31,9 @@ const char *exg_simulate_pass(struct exg_model *model, const struct exg_body *bo
 	for (size_t i = 0; i < body->count && !refusal; i++)
 		refusal = add_costs(model, &body->items[i], &insts[i]);
 	if (!refusal) {
-		*cycles = (double)exg_mca_run(model->target, insts, body->count, PASSES) / PASSES;
+		*cycles = (double)exg_mca_run(model->target, insts, body->count,
+		                              model->raw.issue_width, PASSES) /
+		          PASSES;
 		if (*cycles == 0)
 			refusal = "LLVM's simulator refuses the loop: it is too long, or an "
 				  "instruction uses ports but has no uops";
