@@ -11,6 +11,7 @@
 #include "base/buffer.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "base/warning.h"
 
 enum { OPTION_VERSION = 0x7fff, MOST_OPTIONS = 62 };
 
@@ -18,12 +19,18 @@ static const struct exg_tool *this_tool;
 static struct option long_options[MOST_OPTIONS + 3];
 static char short_options[MOST_OPTIONS];
 
+static void print_warning(const char *text)
+{
+	exg_warn("%s", text);
+}
+
 void exg_cli_start(const struct exg_tool *tool)
 {
 	static char output[1 << 16];
 	size_t count = 0;
 
 	this_tool = tool;
+	exg_on_warning(print_warning);
 	for (; count < MOST_OPTIONS && tool->long_options[count].name; count++)
 		long_options[count] = tool->long_options[count];
 	long_options[count++] = (struct option){"help", no_argument, NULL, 'h'};
@@ -94,13 +101,30 @@ static _Noreturn void refuse_option(const char *word)
 	exg_usage_error("unknown option --%s; see %s --help", name, this_tool->name);
 }
 
+/* Ends the tool's own options with those that every tool has, in the same columns. */
+static void print_help(const char *help)
+{
+	const char *example = strstr(help, "\n\nexample:\n"), *first = strstr(help, "\n  -");
+	const char *gap = first ? strstr(first + 3, "  ") : NULL;
+
+	if (!example || !gap) {
+		fputs(help, stdout);
+		return;
+	}
+
+	int width = (int)(gap + strspn(gap, " ") - (first + 3));
+
+	printf("%.*s\n  %-*sshow this text\n  %-*sshow the version%s", (int)(example - help), help,
+	       width, "-h, --help", width, "--version", example);
+}
+
 int exg_cli_option(int argc, char *argv[])
 {
 	int option = getopt_long(argc, argv, short_options, long_options, NULL);
 
 	switch (option) {
 	case 'h':
-		fputs(this_tool->help, stdout);
+		print_help(this_tool->help);
 		exit(exg_cli_finish(0));
 	case OPTION_VERSION:
 		printf("%s %s (LLVM %s)\n", this_tool->name, EXG_VERSION, EXG_LLVM_VERSION);

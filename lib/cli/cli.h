@@ -12,6 +12,8 @@ enum { EXG_EXIT_FAILURE = 1, EXG_EXIT_USAGE = 2, EXG_EXIT_DISAGREEMENT = 3 };
 
 struct exg_tool {
 	const char *name;
+	/* "usage:", what the tool does, its options and "example:", laid out as in any tool of
+	 * bin/ and held by tests/conventions.bats. It leaves out --help and --version. */
 	const char *help;
 	const char *short_options;         /* as for getopt, without h */
 	const struct option *long_options; /* without --help and --version; ends with zeros */

@@ -5,8 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { LINE_WIDTH = 60 };
+enum { LINE_WIDTH = 78 };
 
+/* Seconds between two showings. */
 #define PERIOD 0.25
 
 struct exg_progress exg_progress_start(double now)
@@ -17,10 +18,10 @@ struct exg_progress exg_progress_start(double now)
 
 void exg_progress_text(char *text, size_t size, double seconds, uint64_t done, uint64_t left)
 {
-	double rate = (double)done / seconds;
+	double rate = seconds > 0 ? (double)done / seconds : 0;
 
-	if (left == 0 || done == 0) {
-		snprintf(text, size, "%" PRIu64 " rows, %.0f/s, time left unknown", done, rate);
+	if (left == 0 || rate == 0) {
+		snprintf(text, size, "%" PRIu64 " rows, %.0f/s", done, rate);
 		return;
 	}
 	uint64_t remaining = (uint64_t)ceil((double)left / rate);
@@ -30,16 +31,23 @@ void exg_progress_text(char *text, size_t size, double seconds, uint64_t done, u
 	         done + left, rate, remaining / 60, remaining % 60);
 }
 
+void exg_progress_say(struct exg_progress *progress, double now, const char *text)
+{
+	if (!progress->wanted || now - progress->shown_at < PERIOD)
+		return;
+	fprintf(stderr, "\r%-*.*s\r", LINE_WIDTH, LINE_WIDTH, text);
+	progress->shown_at = now;
+	progress->visible = true;
+}
+
 void exg_progress_show(struct exg_progress *progress, double now, uint64_t done, uint64_t left)
 {
 	char text[LINE_WIDTH + 1];
 
-	if (!progress->wanted || now - progress->shown_at < PERIOD)
+	if (!progress->wanted)
 		return;
 	exg_progress_text(text, sizeof text, now - progress->started, done, left);
-	fprintf(stderr, "\r%-*s\r", LINE_WIDTH, text);
-	progress->shown_at = now;
-	progress->visible = true;
+	exg_progress_say(progress, now, text);
 }
 
 void exg_progress_clear(struct exg_progress *progress)

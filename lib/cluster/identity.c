@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "table/identity.h"
 
 static const struct {
 	size_t count;
@@ -43,6 +44,9 @@ uint32_t exg_identity_of(struct exg_identities *identities, const struct exg_row
 		for (char *at = key->data + start; *at && !is_free_text(column); at++)
 			*at = (char)toupper((unsigned char)*at);
 	}
+	/* Other code under the same name is another thing. */
+	if (identities->kind > EXG_BY_MACHINE_AND_MODE)
+		exg_buffer_add(key, &(uint64_t){exg_row_identifying_code(row)}, sizeof(uint64_t));
 
 	size_t number = exg_map_add(&identities->keys, key->data, key->length);
 	uint64_t index;

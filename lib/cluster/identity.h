@@ -7,9 +7,9 @@
 #include "table/row.h"
 
 enum exg_identity_kind {
-	EXG_BY_MACHINE,          /* cpu and triple */
-	EXG_BY_MACHINE_AND_MODE, /* what is never mixed in a cluster */
-	EXG_BY_MACHINE_AND_OPCODE,
+	EXG_BY_MACHINE,            /* cpu and triple */
+	EXG_BY_MACHINE_AND_MODE,   /* what is never mixed in a cluster */
+	EXG_BY_MACHINE_AND_OPCODE, /* this and the rest tell hand-written code apart */
 	EXG_BY_OPCODE,
 	EXG_BY_CONFIG,
 	EXG_BY_SCHED_CLASS,

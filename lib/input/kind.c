@@ -1,109 +1,99 @@
-#include "input/kind.h"
+/* The kind of an input words a refusal, and turns exg-yaml around. It never drops a line. */
+#include "input/input.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/text.h"
 
-static const char *const telling_columns[] = {
-	"opcode", "opcode_name", "name", "mode",  "config",
-	"status", "asm",         "hex",  "value", "cluster_id",
-};
+enum { PEEK_BYTES = 1 << 16, LINE_BYTES = 1024 };
 
-static const char *const yaml_fields[] = {"mode: ", "cpu_name: ", "llvm_triple: "};
+/* Whole cells of a header, and of the rows below it. */
+static const char table_cells[] =
+	"opcode opcode_name name mode config status asm hex value "
+	"cluster_id latency inverse_throughput uops ok noisy skipped error";
+static const char assembly_words[] = "nop ret retq rax rbx rcx rdx rsi rdi eax ecx xmm0 ymm0 zmm0";
 
-static const char *const annotations[] = {"EXG-", "LLVM-EXEGESIS-", "LLVM-MCA-"};
-
-static const char *const bare_instructions[] = {"nop", "ret", "retq", "lfence", "vzeroupper"};
-
-static const char *const intel_registers[] = {
-	"rax", "rbx", "rcx", "rdx",  "rsi",  "rdi",  "eax",
-	"ebx", "ecx", "edx", "xmm0", "ymm0", "zmm0",
-};
-
-static bool is_among(const char *word, size_t length, const char *const *names, size_t count)
+/* How many of the line's parts, between any of the separators, are words of the list. */
+static size_t count_listed(const char *line, const char *separators, const char *list)
 {
-	for (size_t i = 0; i < count; i++)
-		if (strlen(names[i]) == length && strncasecmp(word, names[i], length) == 0)
-			return true;
-	return false;
-}
-
-/* How many of the line's words, split at any of the separators, are among the names. */
-static size_t count_among(const char *line, const char *separators, const char *const *names,
-                          size_t count)
-{
+	char copy[LINE_BYTES];
 	size_t found = 0;
 
-	while (*(line += strspn(line, separators))) {
-		size_t length = strcspn(line, separators);
-
-		found += is_among(line, length, names, count);
-		line += length;
-	}
+	snprintf(copy, sizeof copy, "%s", line);
+	for (char *rest = copy, *part; (part = strsep(&rest, separators));)
+		found += *(part = exg_trim(part)) && !strchr(part, ' ') && exg_has_word(list, part);
 	return found;
 }
 
-static bool is_header(const char *line)
+/* The line is trimmed, and in lower case. */
+static enum exg_input_kind kind_of_line(const char *line)
 {
-	const char *separators = "\t,;\" ";
-	size_t columns = count_among(line, separators, telling_columns, EXG_COUNT(telling_columns));
-	size_t words = 0, cells = 1;
+	const char *percent = strchr(line, '%'), *field = line + strspn(line, "{ ");
 
-	for (const char *at = line; *at; at++) {
-		words += !strchr(separators, *at) && (at == line || strchr(separators, at[-1]));
-		cells += strchr("\t,;", *at) != NULL;
-	}
-	/* A sentence may mention two columns as well, but has more words than cells. */
-	return (columns >= 2 && 2 * cells > words + 1) || exg_equal_nocase(line, "value");
-}
-
-static bool is_yaml(const char *line)
-{
-	if (exg_starts_with(line, "---"))
-		return line[3] == '\0' || line[3] == ' ';
-	line += strspn(line, "{ ");
-	for (size_t i = 0; i < EXG_COUNT(yaml_fields); i++) {
-		size_t length = strlen(yaml_fields[i]);
-
-		/* A label has the same form, but no value after it. */
-		if (strncasecmp(line, yaml_fields[i], length) == 0)
-			return line[length + strspn(line + length, " ")] != '\0';
-	}
-	return exg_starts_with(line, "%YAML");
-}
-
-static bool is_annotation(const char *comment)
-{
-	comment += strspn(comment, "# \t");
-	for (size_t i = 0; i < EXG_COUNT(annotations); i++)
-		if (exg_starts_with(comment, annotations[i]))
-			return true;
-	return false;
-}
-
-static bool is_assembly(const char *line)
-{
-	const char *percent = strchr(line, '%');
-
-	if (line[0] == '.')
-		return isalpha((unsigned char)line[1]);
-	return (percent && isalpha((unsigned char)percent[1])) ||
-	       is_among(line, strlen(line), bare_instructions, EXG_COUNT(bare_instructions)) ||
-	       count_among(line, " \t,[]+", intel_registers, EXG_COUNT(intel_registers)) > 0;
-}
-
-enum exg_input_kind exg_kind_of_line(const char *line)
-{
-	line += strspn(line, " \t");
-	if (*line == '\0')
-		return EXG_INPUT_EMPTY;
 	if (*line == '#')
-		return is_annotation(line) ? EXG_INPUT_ASSEMBLY : EXG_INPUT_UNKNOWN;
-	if (is_yaml(line))
+		return strstr(line, "exg-snippet ") || strstr(line, "llvm-exegesis-") ||
+		                       strstr(line, "llvm-mca-")
+		               ? EXG_INPUT_ASSEMBLY
+		               : EXG_INPUT_UNKNOWN;
+	if (exg_equal(line, "---") || exg_starts_with(line, "--- ") ||
+	    exg_starts_with(line, "%yaml") || exg_starts_with(field, "mode: ") ||
+	    exg_starts_with(field, "cpu_name: ") || exg_starts_with(field, "llvm_triple: "))
 		return EXG_INPUT_YAML;
-	if (is_assembly(line))
+	if (*line == '.' && isalpha((unsigned char)line[1]))
 		return EXG_INPUT_ASSEMBLY;
-	return is_header(line) ? EXG_INPUT_TABLE : EXG_INPUT_UNKNOWN;
+	if (count_listed(line, "\t,;\"", table_cells) >= 2 || exg_equal(line, "value"))
+		return EXG_INPUT_TABLE;
+	if ((percent && isalpha((unsigned char)percent[1])) ||
+	    count_listed(line, " \t,[]+", assembly_words))
+		return EXG_INPUT_ASSEMBLY;
+	return *line ? EXG_INPUT_UNKNOWN : EXG_INPUT_EMPTY;
+}
+
+/* The first line that shows a kind decides. */
+static enum exg_input_kind kind_of_text(const char *text, size_t length)
+{
+	enum exg_input_kind kind = EXG_INPUT_EMPTY;
+
+	for (size_t at = 0, size; at < length && at < PEEK_BYTES; at += size + 1) {
+		char line[LINE_BYTES] = "";
+
+		at += exg_starts_with(text + at, "\xef\xbb\xbf") ? 3 : 0;
+		size = strcspn(text + at, "\r\n");
+		if (at + size < length && !text[at + size])
+			return EXG_INPUT_BINARY;
+		for (size_t i = 0; i < size && i + 1 < sizeof line; i++)
+			line[i] = (char)tolower((unsigned char)text[at + i]);
+
+		enum exg_input_kind shown = kind_of_line(exg_trim(line));
+
+		if (shown == EXG_INPUT_UNKNOWN)
+			kind = shown;
+		else if (shown != EXG_INPUT_EMPTY)
+			return shown;
+	}
+	return kind;
+}
+
+enum exg_input_kind exg_input_kind(struct exg_input *input)
+{
+	size_t length;
+	const char *text = exg_input_peek(input, 1, &length);
+
+	return kind_of_text(text, length);
+}
+
+enum exg_input_kind exg_input_await_kind(struct exg_input *input)
+{
+	for (size_t length = 0, wanted = 1;; wanted = length + 1) {
+		const char *text = exg_input_peek(input, wanted, &length);
+		enum exg_input_kind kind = kind_of_text(text, length);
+
+		if (length >= PEEK_BYTES && kind == EXG_INPUT_EMPTY)
+			return EXG_INPUT_UNKNOWN;
+		if (length < wanted || length >= PEEK_BYTES ||
+		    (kind != EXG_INPUT_EMPTY && kind != EXG_INPUT_UNKNOWN))
+			return kind;
+	}
 }

@@ -1,24 +1,48 @@
 #include "table/cells.h"
 
 #include <csv.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
+/* The bytes of padding at the end: a space, or a no-break space in UTF-8 or Windows-1252. Its byte
+ * also ends other characters of UTF-8, but never after an ASCII one. */
+static size_t last_padding(const char *start, const char *end)
+{
+	if (start == end || end[-1] != '\xa0')
+		return start < end && end[-1] == ' ';
+	if (end - start >= 2 && end[-2] == '\xc2')
+		return 2;
+	return end - start == 1 || (unsigned char)end[-2] < 0x80;
+}
 
 static void trim(struct exg_cell *cell)
 {
 	char *start = cell->text, *end = start + cell->length;
 
-	while (start < end && (*start == ' ' || memcmp(start, NO_BREAK_SPACE, 2) == 0))
-		start += *start == ' ' ? 1 : 2;
 	while (start < end &&
-	       (end[-1] == ' ' || (end - start >= 2 && memcmp(end - 2, NO_BREAK_SPACE, 2) == 0)))
-		end -= end[-1] == ' ' ? 1 : 2;
+	       (*start == ' ' || *start == '\xa0' || (*start == '\xc2' && start[1] == '\xa0')))
+		start++;
+	for (size_t padding; (padding = last_padding(start, end));)
+		end -= padding;
 	*end = '\0';
 	*cell = (struct exg_cell){start, (size_t)(end - start)};
+}
+
+char exg_separator_of(const char *line)
+{
+	size_t commas = 0, semicolons = 0;
+
+	for (bool quoted = false; *line && *line != '\t'; line++) {
+		quoted ^= *line == '"';
+		commas += !quoted && *line == ',';
+		semicolons += !quoted && *line == ';';
+	}
+	if (*line || commas + semicolons == 0)
+		return '\t';
+	return commas > semicolons ? ',' : ';';
 }
 
 static void cut_text_at(struct exg_cells *cells, char separator)
@@ -45,13 +69,13 @@ static void add_csv_field(void *field, size_t length, void *text)
 
 /* Leaves the fields in text, with a NUL between them. */
 static enum exg_split parse_csv(struct exg_buffer *text, const char *record, size_t length,
-                                char delimiter)
+                                char separator)
 {
 	enum exg_split result = EXG_SPLIT_WHOLE;
 	struct csv_parser parser;
 
 	csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI);
-	csv_set_delim(&parser, (unsigned char)delimiter);
+	csv_set_delim(&parser, (unsigned char)separator);
 	csv_set_blk_size(&parser, length + 1);
 	exg_buffer_puts(text, "");
 	if (csv_parse(&parser, record, length, add_csv_field, NULL, text) != length)
@@ -65,17 +89,17 @@ static enum exg_split parse_csv(struct exg_buffer *text, const char *record, siz
 }
 
 enum exg_split exg_cells_split(struct exg_cells *cells, const char *record, size_t length,
-                               char delimiter)
+                               char separator)
 {
 	enum exg_split result = EXG_SPLIT_WHOLE;
 
 	cells->count = 0;
 	exg_buffer_clear(&cells->text);
-	if (delimiter == '\t')
+	if (separator == '\t')
 		exg_buffer_add(&cells->text, record, length);
 	else
-		result = parse_csv(&cells->text, record, length, delimiter);
-	cut_text_at(cells, delimiter == '\t' ? '\t' : '\0');
+		result = parse_csv(&cells->text, record, length, separator);
+	cut_text_at(cells, separator == '\t' ? '\t' : '\0');
 	return result;
 }
 
@@ -113,6 +137,14 @@ size_t exg_cells_filled(const struct exg_cells *cells)
 	for (size_t i = 0; i < cells->count; i++)
 		filled += cells->items[i].length > 0;
 	return filled;
+}
+
+bool exg_cell_is_number(const struct exg_cell *cell)
+{
+	const char *text = cell->text + (cell->text[0] == '-' || cell->text[0] == '+');
+
+	return isdigit((unsigned char)text[*text == '.']) &&
+	       !text[strspn(text, "0123456789.,eE+-")];
 }
 
 void exg_cells_free(struct exg_cells *cells)

@@ -19,12 +19,17 @@ struct exg_cells {
 
 enum exg_split { EXG_SPLIT_WHOLE, EXG_SPLIT_OPEN_QUOTE, EXG_SPLIT_STRAY_QUOTE };
 
-/* With a tab as the delimiter, quotes are ordinary text. */
+/* A tab if the line has one, else whichever of comma and semicolon it has more of outside quotes.
+ */
+char exg_separator_of(const char *line);
+/* With a tab as the separator, quotes are ordinary text. */
 enum exg_split exg_cells_split(struct exg_cells *cells, const char *record, size_t length,
-                               char delimiter);
+                               char separator);
 /* Takes off the quotes that a spreadsheet puts around cells even in tab-separated text. */
 void exg_cells_unquote(struct exg_cells *cells);
 size_t exg_cells_filled(const struct exg_cells *cells);
+/* With a decimal point or a decimal comma. */
+bool exg_cell_is_number(const struct exg_cell *cell);
 void exg_cells_free(struct exg_cells *cells);
 
 #endif

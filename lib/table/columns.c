@@ -64,3 +64,11 @@ const char *exg_column_name(exg_column column)
 {
 	return column < EXG_KNOWN_COLUMN_COUNT ? known_names[column] : spellings.items[column];
 }
+
+bool exg_column_list_has(const struct exg_column_list *list, exg_column column)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i] == column)
+			return true;
+	return false;
+}

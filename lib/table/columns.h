@@ -3,6 +3,7 @@
 #define EXG_TABLE_COLUMNS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 #define EXG_MAX_COLUMNS 1024u
 
@@ -20,7 +21,7 @@
 	X(CLUSTER, "cluster") X(UNSTABLE, "unstable") X(CLUSTER_ORDER, "cluster_order") \
 	X(FUNCTION, "function") X(SOURCE, "source") X(SHARE, "share") X(WEIGHT, "weight") \
 	X(STRIDE, "stride") X(REST, "rest") X(LOOP, "loop") X(FLOOR, "floor") \
-	X(PASS_CYCLES, "pass_cycles") X(RANGE, "range") X(CORE, "core")
+	X(PASS_CYCLES, "pass_cycles") X(RANGE, "range") X(CORE, "core") X(CODE, "code")
 /* clang-format on */
 
 #define EXG_COLUMN_CONSTANT(constant, name) EXG_COL_##constant,
@@ -34,5 +35,12 @@ exg_column exg_column_named(const char *name);
 /* Like exg_column_named, but false for a name that it has never been given. */
 bool exg_column_find(const char *name, exg_column *column);
 const char *exg_column_name(exg_column column);
+
+struct exg_column_list {
+	exg_column *items;
+	size_t count, capacity;
+};
+
+bool exg_column_list_has(const struct exg_column_list *list, exg_column column);
 
 #endif

@@ -10,137 +10,90 @@
 
 enum { MAX_NAME_BYTES = 1024, MAX_NAMES = 65536 };
 
-static const struct {
-	const char *name;
-	exg_column column;
-} report_names[] = {
-	{"opcode_name", EXG_COL_OPCODE},
-	{"cluster_id", EXG_COL_CLUSTER},
-};
-
-bool exg_column_list_has(const struct exg_column_list *list, exg_column column)
+/* One of exg(5)'s columns, also as "Sched Class" or by its name in exg-report's CSV. */
+static bool find_known(const struct exg_cell *cell, exg_column *column, bool *is_alias)
 {
-	for (size_t i = 0; i < list->count; i++)
-		if (list->items[i] == column)
-			return true;
-	return false;
-}
+	char name[32] = "";
 
-static bool find_report_name(const char *name, exg_column *column)
-{
-	for (size_t i = 0; i < EXG_COUNT(report_names); i++) {
-		if (exg_equal_nocase(name, report_names[i].name)) {
-			*column = report_names[i].column;
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool find_column(const struct exg_cell *cell, exg_column *column)
-{
-	return cell->length <= MAX_NAME_BYTES &&
-	       (find_report_name(cell->text, column) || exg_column_find(cell->text, column));
-}
-
-static bool is_key(const struct exg_header *header, exg_column column)
-{
-	return column == EXG_COL_OPCODE || column == EXG_COL_VALUE || column == EXG_COL_HEX ||
-	       column == EXG_COL_ASM || exg_column_list_has(&header->numbers, column);
-}
-
-static bool begins_like_number(const char *text)
-{
-	text += *text == '-' || *text == '+';
-	return isdigit((unsigned char)text[*text == '.']);
-}
-
-bool exg_header_may_be_replaced(const struct exg_header *header, const struct exg_cells *cells)
-{
-	if (cells->count != header->columns.count)
-		return true;
-	for (size_t i = 0; i < cells->count; i++) {
-		exg_column column = header->columns.items[i];
-
-		if (begins_like_number(cells->items[i].text) &&
-		    !begins_like_number(exg_column_name(column)))
-			return false;
-	}
-	return true;
-}
-
-static bool is_free_text(exg_column column)
-{
-	return column == EXG_COL_NAME || column == EXG_COL_CONFIG || column == EXG_COL_NOTE;
-}
-
-bool exg_header_passes_for_row(const struct exg_column_list *above, const struct exg_row *row)
-{
-	bool under_free_text = false;
-	size_t known = 0;
-
-	if (above->count != exg_row_width(row))
+	if (cell->length >= sizeof name)
 		return false;
-	for (size_t i = 0; i < above->count; i++) {
-		exg_column column = exg_row_column(row, i);
+	for (size_t i = 0; i < cell->length; i++)
+		name[i] = (char)(cell->text[i] == ' ' ? '_' : cell->text[i]);
+	*column = exg_equal_nocase(name, "cluster_id") ? EXG_COL_CLUSTER : EXG_COL_OPCODE;
+	*is_alias = *column == EXG_COL_CLUSTER || exg_equal_nocase(name, "opcode_name");
+	return *is_alias || (exg_column_find(name, column) && *column < EXG_KNOWN_COLUMN_COUNT);
+}
 
-		if (begins_like_number(exg_column_name(column)))
-			return true;
-		known += column < EXG_KNOWN_COLUMN_COUNT;
-		under_free_text |= is_free_text(above->items[i]);
+static bool names_key_column(const struct exg_header *header, const struct exg_cells *cells)
+{
+	static const char *const keys[] = {"opcode", "value",       "hex",
+	                                   "asm",    "opcode_name", "opcode name"};
+
+	for (const struct exg_cell *cell = cells->items; cell < cells->items + cells->count;
+	     cell++) {
+		bool may_be_key = cell->length && strchr("ovha", *cell->text | 0x20);
+
+		for (size_t i = 0; may_be_key && i < EXG_COUNT(keys); i++)
+			if (exg_equal_nocase(cell->text, keys[i]))
+				return true;
+		for (size_t i = 0; i < header->numbers.count; i++)
+			if (exg_equal_nocase(cell->text, exg_column_name(header->numbers.items[i])))
+				return true;
 	}
-	return under_free_text && known < 2;
-}
-
-/* Whether a row could well have a word like "value" in that cell. */
-static bool is_free_text_at(const struct exg_header *header, const struct exg_cells *cells,
-                            size_t position)
-{
-	return cells->count == header->columns.count &&
-	       is_free_text(header->columns.items[position]);
-}
-
-/* How many columns the cells name, or 0 if they are no header. */
-static size_t header_score(const struct exg_header *header, const struct exg_cells *cells)
-{
-	bool has_key = false, may_be_text = false;
-	size_t named = 0;
-
-	for (size_t i = 0; i < cells->count; i++) {
-		exg_column column;
-
-		if (!find_column(&cells->items[i], &column))
-			continue;
-		has_key |= is_key(header, column);
-		named += column < EXG_KNOWN_COLUMN_COUNT || is_key(header, column) ||
-		         exg_column_list_has(&header->columns, column);
-		may_be_text |= is_key(header, column) && is_free_text_at(header, cells, i);
-	}
-	/* One such word in a row could be a snippet's name. */
-	return has_key && (named >= 2 || !may_be_text) ? named : 0;
-}
-
-static bool names_column(const struct exg_cells *cells, exg_column column)
-{
-	for (size_t i = 0; i < cells->count; i++)
-		if (exg_equal_nocase(cells->items[i].text, exg_column_name(column)))
-			return true;
 	return false;
 }
 
-static exg_column column_at(struct exg_header *header, const struct exg_cells *cells,
-                            size_t position)
+bool exg_header_fits(const struct exg_header *header, const struct exg_cells *cells)
 {
-	const char *name = cells->items[position].text;
+	for (size_t i = header->columns.count; i < cells->count; i++)
+		if (cells->items[i].length)
+			return false;
+	return cells->count >= header->columns.count && cells->count <= EXG_MAX_COLUMNS;
+}
+
+/* A row may hold the word "value", as a snippet's name. So names of columns, outside free text,
+ * must outnumber the empty cells and the numbers that stand where a row has them. */
+bool exg_header_is_replaced(const struct exg_header *header, const struct exg_cells *cells)
+{
+	long names = 0;
+
+	if (!names_key_column(header, cells))
+		return false;
+	for (size_t i = 0; i < header->columns.count; i++) {
+		const struct exg_cell *cell = &cells->items[i];
+		exg_column above = header->columns.items[i], column;
+		bool is_text = above == EXG_COL_NAME || above == EXG_COL_CONFIG ||
+		               above == EXG_COL_NOTE || above == EXG_COL_FUNCTION;
+		bool is_alias;
+
+		if (!cell->length)
+			names--;
+		else if (exg_equal_nocase(cell->text, exg_column_name(above)))
+			names += !is_text;
+		else if (exg_cell_is_number(cell))
+			names -= above < EXG_KNOWN_COLUMN_COUNT ||
+			         exg_column_list_has(&header->numbers, above);
+		else
+			names += !is_text && (find_known(cell, &column, &is_alias) ||
+			                      (exg_column_find(cell->text, &column) &&
+			                       exg_column_list_has(&header->columns, column)));
+	}
+	/* Release 0.1 ended a header that could pass for a row with an empty cell. */
+	return names > 0 || (header->separator == '\t' && cells->count > header->columns.count);
+}
+
+static exg_column column_at(const struct exg_cells *cells, size_t position)
+{
+	const struct exg_cell *cell = &cells->items[position];
+	bool is_alias, is_known;
 	char made_up[32];
 	exg_column column;
 
-	if (find_report_name(name, &column) && !names_column(cells, column)) {
-		header->from_report = header->delimiter != '\t';
-		return column;
-	}
+	is_known = find_known(cell, &column, &is_alias);
+	for (size_t i = 0; is_known && is_alias && i < cells->count; i++)
+		is_known = !exg_equal_nocase(cells->items[i].text, exg_column_name(column));
 	snprintf(made_up, sizeof made_up, "column%zu", position + 1);
-	return exg_column_named(*name ? name : made_up);
+	return is_known ? column : exg_column_named(cell->length ? cell->text : made_up);
 }
 
 static bool take_columns(struct exg_header *header, struct exg_cells *cells, struct exg_origin at,
@@ -151,14 +104,13 @@ static bool take_columns(struct exg_header *header, struct exg_cells *cells, str
 	while (cells->items[cells->count - 1].length == 0)
 		cells->count--;
 	header->columns.count = 0;
-	header->from_report = false;
 	for (size_t i = 0; i < cells->count; i++) {
 		if (cells->items[i].length > MAX_NAME_BYTES)
 			return exg_fail_at(error, at,
 			                   "a column's name is longer than the limit of %d bytes",
 			                   MAX_NAME_BYTES);
 
-		exg_column column = column_at(header, cells, i);
+		exg_column column = column_at(cells, i);
 
 		if (column >= MAX_NAMES)
 			return exg_fail_at(error, at, "more column names than the limit of %d",
@@ -171,55 +123,18 @@ static bool take_columns(struct exg_header *header, struct exg_cells *cells, str
 	return true;
 }
 
-/* "Sched Class" is sched_class; the names of other columns stay as they are. */
-static void join_words(struct exg_cell *cell)
-{
-	char joined[32] = "";
-	exg_column column;
-
-	if (cell->length >= sizeof joined)
-		return;
-	for (size_t i = 0; i < cell->length; i++)
-		joined[i] = (char)(cell->text[i] == ' ' ? '_' : cell->text[i]);
-	if (find_report_name(joined, &column) ||
-	    (exg_column_find(joined, &column) && column < EXG_KNOWN_COLUMN_COUNT))
-		memcpy(cell->text, joined, cell->length);
-}
-
-static bool split_names(struct exg_cells *cells, const struct exg_line *line, char delimiter)
-{
-	if (exg_cells_split(cells, line->text, line->length, delimiter) != EXG_SPLIT_WHOLE)
-		return false;
-	exg_cells_unquote(cells);
-	for (size_t i = 0; i < cells->count; i++)
-		join_words(&cells->items[i]);
-	return true;
-}
-
 enum exg_read exg_header_read(struct exg_header *header, const struct exg_line *line,
                               struct exg_error *error)
 {
+	const char separator = exg_separator_of(line->text);
 	enum exg_read result = EXG_READ_END;
 	struct exg_cells cells = {0};
-	size_t best = 0;
+	bool whole =
+		exg_cells_split(&cells, line->text, line->length, separator) == EXG_SPLIT_WHOLE;
 
-	for (const char *delimiter = "\t,;"; *delimiter; delimiter++) {
-		if (*delimiter != '\t' && !strchr(line->text, *delimiter))
-			continue;
-
-		size_t score =
-			split_names(&cells, line, *delimiter) ? header_score(header, &cells) : 0;
-
-		if (score > best) {
-			best = score;
-			header->delimiter = *delimiter;
-		}
-		/* A whole row of tabs is not cut again at the commas inside its cells. */
-		if (cells.count > 1 && cells.count == header->columns.count)
-			break;
-	}
-	if (best) {
-		split_names(&cells, line, header->delimiter);
+	exg_cells_unquote(&cells);
+	if (whole && names_key_column(header, &cells)) {
+		header->separator = separator;
 		header->quoted = strchr(line->text, '"') != NULL;
 		result = take_columns(header, &cells, line->at, error) ? EXG_READ_OK
 		                                                       : EXG_READ_FAILED;

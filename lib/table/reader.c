@@ -4,18 +4,12 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "table/header.h"
+#include "base/text.h"
+#include "base/warning.h"
 #include "table/restore.h"
+#include "table/title.h"
 
-enum { MAX_TITLE_LINES = 32, MAX_LINES_IN_CELL = 10000 };
-
-/* Lines that are not rows. They are a title if a header follows, and a mistake if not. */
-struct title {
-	unsigned lines;
-	struct exg_error mistake;
-	struct exg_buffer last;
-	struct exg_origin last_at;
-};
+enum { MAX_LINES_IN_CELL = 10000 };
 
 struct exg_table_reader {
 	char *const *paths; /* those not yet opened */
@@ -23,9 +17,10 @@ struct exg_table_reader {
 	struct exg_input *input;
 	const char *name;
 	enum exg_input_kind kind;
-	bool has_kind, has_rows, had_header, cut_short, empty;
+	bool has_kind, has_rows, had_header, empty, is_utf16, distrusts_open_line;
+	size_t cut_bytes;
 	struct exg_header header;
-	struct title title;
+	struct exg_title title;
 	struct exg_buffer long_record;
 	struct exg_cells cells;
 	struct exg_row *row;
@@ -71,7 +66,7 @@ void exg_table_close(struct exg_table_reader *reader)
 		return;
 	exg_input_close(reader->input);
 	exg_header_free(&reader->header);
-	exg_buffer_free(&reader->title.last);
+	exg_title_free(&reader->title);
 	exg_buffer_free(&reader->long_record);
 	exg_cells_free(&reader->cells);
 	exg_row_free(reader->row);
@@ -84,9 +79,26 @@ void exg_table_expect_numbers(struct exg_table_reader *reader, exg_column column
 	*EXG_PUSH(&reader->header.numbers) = column;
 }
 
+void exg_table_distrust_open_line(struct exg_table_reader *reader)
+{
+	reader->distrusts_open_line = true;
+}
+
 bool exg_table_was_cut_short(const struct exg_table_reader *reader)
 {
-	return reader->cut_short;
+	return reader->cut_bytes > 0;
+}
+
+size_t exg_table_cut_bytes(const struct exg_table_reader *reader)
+{
+	return reader->cut_bytes;
+}
+
+const char *exg_table_foreign_format(const struct exg_table_reader *reader)
+{
+	if (reader->is_utf16)
+		return "UTF-16";
+	return reader->had_header && reader->header.separator != '\t' ? "CSV" : NULL;
 }
 
 bool exg_table_was_empty(const struct exg_table_reader *reader)
@@ -99,79 +111,19 @@ static enum step step_if(bool succeeded, enum step step)
 	return succeeded ? step : STEP_FAILED;
 }
 
-static enum step fail_cut_short(struct exg_table_reader *reader, struct exg_origin at)
+static enum step fail_cut_short(struct exg_table_reader *reader, const struct exg_line *line)
 {
-	reader->cut_short = true;
-	exg_fail_at(&reader->error, at,
+	reader->cut_bytes = line->length;
+	exg_fail_at(&reader->error, line->at,
 	            "the last line is cut short (it has no newline); remove it, or add the newline "
 	            "if it is whole");
 	return STEP_FAILED;
-}
-
-static void explain_missing_header(const struct exg_table_reader *reader,
-                                   const struct exg_line *line, struct exg_error *error)
-{
-	const struct exg_column_list *numbers = &reader->header.numbers;
-
-	if (reader->kind == EXG_INPUT_ASSEMBLY)
-		exg_fail_at(error, line->at, "this is assembly; pipe it through exg-asm");
-	else if (reader->kind == EXG_INPUT_YAML)
-		exg_fail_at(error, line->at, "this is YAML; pipe it through exg-yaml");
-	else
-		exg_fail_at(error, line->at,
-		            "no header names the column %s; a table begins with the names of its "
-		            "columns, separated by tabs, and this begins '%.60s'",
-		            numbers->count ? exg_column_name(numbers->items[0])
-		                           : "opcode, value or hex",
-		            line->text);
-}
-
-static void explain_misfit(const struct exg_table_reader *reader, const struct exg_line *line,
-                           struct exg_error *error)
-{
-	size_t found = reader->cells.count, wanted = reader->header.columns.count;
-	bool may_be_split_numbers = found > wanted && reader->header.delimiter == ',';
-
-	exg_fail_at(error, line->at, "this row has %zu%s cell%s, but the header has %zu; %s", found,
-	            found > EXG_MAX_COLUMNS ? " or more" : "", found == 1 ? "" : "s", wanted,
-	            may_be_split_numbers ? "quote the cells that hold a comma, decimal commas too"
-	                                 : "give each column one cell, even if it is empty");
 }
 
 static enum step fail_on_title(struct exg_table_reader *reader)
 {
 	reader->error = reader->title.mistake;
 	return STEP_FAILED;
-}
-
-static enum step hold_as_title(struct exg_table_reader *reader, const struct exg_line *line)
-{
-	struct title *title = &reader->title;
-
-	if (title->lines == 0 && reader->header.columns.count == 0)
-		explain_missing_header(reader, line, &title->mistake);
-	else if (title->lines == 0)
-		explain_misfit(reader, line, &title->mistake);
-	exg_buffer_clear(&title->last);
-	exg_buffer_add(&title->last, line->text, line->length);
-	title->last_at = line->at;
-	return ++title->lines > MAX_TITLE_LINES ? fail_on_title(reader) : STEP_NO_ROW;
-}
-
-/* sort(1) leaves rows above the header, and they must not be dropped as its title. */
-static bool drop_title(struct exg_table_reader *reader)
-{
-	struct title *title = &reader->title;
-	struct exg_cells *cells = &reader->cells;
-
-	if (title->lines == 0)
-		return true;
-	title->lines = 0;
-	exg_cells_split(cells, title->last.data, title->last.length, reader->header.delimiter);
-	if (exg_cells_filled(cells) < 2 || exg_header_may_be_replaced(&reader->header, cells))
-		return true;
-	return exg_fail_at(&reader->error, title->last_at,
-	                   "this row stands above the header; keep the header first when sorting");
 }
 
 /* STEP_END if the line is no header. */
@@ -182,9 +134,9 @@ static enum step try_header(struct exg_table_reader *reader, const struct exg_li
 	if (result != EXG_READ_OK)
 		return result == EXG_READ_END ? STEP_END : STEP_FAILED;
 	reader->had_header = true;
-	if (!line->terminated)
-		return fail_cut_short(reader, line->at);
-	return step_if(drop_title(reader), STEP_NO_ROW);
+	if (!exg_title_drop(&reader->title, &reader->header, &reader->error))
+		return STEP_FAILED;
+	return line->terminated ? STEP_NO_ROW : fail_cut_short(reader, line);
 }
 
 static bool has_odd_quotes(const char *text)
@@ -224,73 +176,108 @@ static bool read_to_closing_quote(struct exg_table_reader *reader, struct exg_li
 
 static bool is_from_another_program(const struct exg_table_reader *reader)
 {
-	return reader->header.delimiter != '\t' || reader->header.quoted ||
+	return reader->header.separator != '\t' || reader->header.quoted ||
 	       exg_input_was_resaved(reader->input);
 }
 
 static bool split_record(struct exg_table_reader *reader, struct exg_line *line, bool *is_whole)
 {
-	char delimiter = reader->header.delimiter;
-	enum exg_split split = exg_cells_split(&reader->cells, line->text, line->length, delimiter);
+	char separator = reader->header.separator;
+	enum exg_split split = exg_cells_split(&reader->cells, line->text, line->length, separator);
 
 	if (split == EXG_SPLIT_OPEN_QUOTE) {
 		if (!read_to_closing_quote(reader, line))
 			return false;
-		split = exg_cells_split(&reader->cells, line->text, line->length, delimiter);
+		split = exg_cells_split(&reader->cells, line->text, line->length, separator);
 	}
-	if (delimiter == '\t' && is_from_another_program(reader))
+	if (separator == '\t' && is_from_another_program(reader))
 		exg_cells_unquote(&reader->cells);
 	*is_whole = split == EXG_SPLIT_WHOLE;
 	return true;
 }
 
-static bool fits_header(const struct exg_table_reader *reader)
+static void explain_misfit(const struct exg_table_reader *reader, const struct exg_line *line,
+                           struct exg_error *error)
 {
-	const struct exg_cells *cells = &reader->cells;
+	size_t found = reader->cells.count, wanted = reader->header.columns.count;
+	bool may_be_split_numbers = found > wanted && reader->header.separator == ',';
 
-	for (size_t i = reader->header.columns.count; i < cells->count; i++)
-		if (cells->items[i].length)
-			return false;
-	return cells->count >= reader->header.columns.count && cells->count <= EXG_MAX_COLUMNS;
+	exg_fail_at(error, line->at, "this row has %zu%s cell%s, but the header has %zu; %s", found,
+	            found > EXG_MAX_COLUMNS ? " or more" : "", found == 1 ? "" : "s", wanted,
+	            may_be_split_numbers ? "quote the cells that hold a comma, decimal commas too"
+	                                 : "give each column one cell, even if it is empty");
+}
+
+/* Files joined by cat have a title, and then a header, below the rows of the one before. */
+static enum step take_misfit(struct exg_table_reader *reader, const struct exg_line *line,
+                             bool is_whole)
+{
+	enum step step = try_header(reader, line);
+
+	if (step != STEP_END)
+		return step;
+	if (line->text[0] == '#')
+		return STEP_NO_ROW;
+	if (!line->terminated && !reader->title.count)
+		return fail_cut_short(reader, line);
+	if (!reader->title.count && is_whole)
+		explain_misfit(reader, line, &reader->title.mistake);
+	else if (!reader->title.count)
+		exg_fail_at(&reader->title.mistake, line->at,
+		            "a quote stands inside a cell; double it, and quote the whole cell");
+	if (is_whole && exg_cells_filled(&reader->cells) == 1 &&
+	    exg_title_add(&reader->title, line))
+		return STEP_NO_ROW;
+	return fail_on_title(reader);
+}
+
+static enum step take_row(struct exg_table_reader *reader, const struct exg_line *line)
+{
+	if (reader->title.count)
+		return fail_on_title(reader);
+	if (!line->terminated && reader->distrusts_open_line)
+		return fail_cut_short(reader, line);
+	/* exg ends every line; spreadsheets often leave the last one open. */
+	if (!line->terminated && !is_from_another_program(reader))
+		exg_warn_at(line->at, "the last line has no newline; it is read as a whole row, "
+		                      "but its last cell may be cut short");
+	exg_row_reset(reader->spare_row, line->at);
+	return step_if(
+		exg_restore_row(reader->spare_row, &reader->header, &reader->cells, &reader->error),
+		STEP_ROW);
 }
 
 static enum step take_record(struct exg_table_reader *reader, struct exg_line *line)
 {
-	struct exg_cells *cells = &reader->cells;
+	const struct exg_header *header = &reader->header;
+	const struct exg_cells *cells = &reader->cells;
 	bool is_whole;
 
+	/* A quote in a comment opens no cell. */
+	if (line->text[0] == '#' && header->separator != '\t' && has_odd_quotes(line->text))
+		return STEP_NO_ROW;
 	if (!split_record(reader, line, &is_whole))
 		return STEP_FAILED;
-	if (!is_whole || exg_header_may_be_replaced(&reader->header, cells)) {
-		enum step step = try_header(reader, line);
+	if (is_whole && !cells->items[0].length && exg_cells_filled(cells) == 0)
+		return !line->terminated && reader->distrusts_open_line
+		               ? fail_cut_short(reader, line)
+		               : STEP_NO_ROW;
+	if (!is_whole || !exg_header_fits(header, cells))
+		return take_misfit(reader, line, is_whole);
 
-		if (step != STEP_END)
-			return step;
-		if (!is_whole)
-			return step_if(exg_fail_at(&reader->error, line->at,
-			                           "a quote stands inside a cell; double it, and "
-			                           "quote the whole cell"),
-			               STEP_FAILED);
-		if (exg_cells_filled(cells) == 0 || (line->text[0] == '#' && cells->count == 1))
-			return STEP_NO_ROW;
-	}
+	/* Under a single column, a header with another separator is one cell too. */
+	bool is_header = exg_header_is_replaced(header, cells) ||
+	                 (cells->count == 1 && header->columns.items[0] != EXG_COL_ASM &&
+	                  strpbrk(line->text, ",;"));
+	enum step step = is_header ? try_header(reader, line) : STEP_END;
 
-	bool fits = fits_header(reader);
-
-	/* exg ends every line; editors and spreadsheets often leave the last one open. */
-	if (!line->terminated && !(fits && is_from_another_program(reader)))
-		return reader->title.lines ? fail_on_title(reader)
-		                           : fail_cut_short(reader, line->at);
-	if (!fits) {
-		enum step step = hold_as_title(reader, line);
-
-		return exg_cells_filled(cells) > 1 ? fail_on_title(reader) : step;
-	}
-	if (reader->title.lines)
-		return fail_on_title(reader);
-	exg_row_reset(reader->spare_row, line->at);
-	return step_if(exg_restore_row(reader->spare_row, &reader->header, cells, &reader->error),
-	               STEP_ROW);
+	if (step != STEP_END)
+		return step;
+	/* A name may begin with #, but an opcode cannot. */
+	if (line->text[0] == '#' &&
+	    (exg_cells_filled(cells) == 1 || header->columns.items[0] == EXG_COL_OPCODE))
+		return STEP_NO_ROW;
+	return take_row(reader, line);
 }
 
 static enum step take_line_before_header(struct exg_table_reader *reader,
@@ -303,12 +290,22 @@ static enum step take_line_before_header(struct exg_table_reader *reader,
 	bool is_indented_assembly = reader->kind == EXG_INPUT_ASSEMBLY && line->text[0] == '\t';
 	enum step step = is_indented_assembly ? STEP_END : try_header(reader, line);
 
-	return step == STEP_END ? hold_as_title(reader, line) : step;
+	if (step != STEP_END)
+		return step;
+	if (line->text[0] == '#' && reader->kind != EXG_INPUT_ASSEMBLY)
+		return STEP_NO_ROW;
+	/* A run may be killed within the first word that it writes. */
+	if (!line->terminated && line->at.line == 1 && exg_starts_with("opcode", line->text))
+		return fail_cut_short(reader, line);
+	if (!reader->title.count)
+		exg_explain_missing_header(&reader->header, reader->kind, line,
+		                           &reader->title.mistake);
+	return exg_title_add(&reader->title, line) ? STEP_NO_ROW : fail_on_title(reader);
 }
 
 static enum step end_file(struct exg_table_reader *reader)
 {
-	if (reader->title.lines)
+	if (reader->title.count)
 		return fail_on_title(reader);
 	exg_input_close(reader->input);
 	reader->input = NULL;
@@ -345,6 +342,7 @@ static enum step take_step(struct exg_table_reader *reader)
 	if (!reader->has_kind) {
 		reader->kind = exg_input_kind(reader->input);
 		reader->name = exg_input_name(reader->input);
+		reader->is_utf16 = exg_input_is_utf16(reader->input);
 		reader->has_kind = true;
 	}
 

@@ -48,8 +48,7 @@ static void drop_formula_guard(struct exg_cell *cell)
 	}
 }
 
-/* NULL if the text is not one of the column's fixed words. */
-static const char *usual_spelling(exg_column column, const char *text)
+const char *exg_usual_spelling(exg_column column, const char *text)
 {
 	struct exg_error ignored;
 	enum exg_mode mode;
@@ -70,16 +69,17 @@ static const char *usual_spelling(exg_column column, const char *text)
 
 static bool may_have_decimal_comma(const struct exg_header *header, exg_column column)
 {
-	if (column == EXG_COL_VALUE || column == EXG_COL_SPREAD)
+	if (column == EXG_COL_VALUE || column == EXG_COL_SPREAD || column == EXG_COL_FLOOR ||
+	    column == EXG_COL_PASS_CYCLES || column == EXG_COL_SHARE || column == EXG_COL_WEIGHT)
 		return true;
-	return (column >= EXG_KNOWN_COLUMN_COUNT && header->delimiter == ';') ||
+	return (column >= EXG_KNOWN_COLUMN_COUNT && header->separator == ';') ||
 	       exg_column_list_has(&header->numbers, column);
 }
 
 /* Where commas separate cells, they also group thousands. */
 static bool could_be_thousands(const struct exg_header *header, const char *text, const char *comma)
 {
-	return header->delimiter == ',' && text[0] != '0' && comma - text <= 3 &&
+	return header->separator == ',' && text[0] != '0' && comma - text <= 3 &&
 	       strlen(comma + 1) == 3;
 }
 
@@ -152,7 +152,7 @@ bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struc
 			exg_row_append(row, column, "", 0);
 			continue;
 		}
-		if (header->from_report)
+		if (header->separator != '\t')
 			drop_formula_guard(cell);
 		else if (has_escapes)
 			unescape(cell);
@@ -160,12 +160,13 @@ bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struc
 		    !restore_decimal_point(header, cell->text, exg_row_origin(row), error))
 			return false;
 
-		const char *word =
-			column < EXG_KNOWN_COLUMN_COUNT ? usual_spelling(column, cell->text) : NULL;
+		const char *word = column < EXG_KNOWN_COLUMN_COUNT
+		                           ? exg_usual_spelling(column, cell->text)
+		                           : NULL;
 
 		exg_row_append(row, column, word ? word : cell->text,
 		               word ? strlen(word) : cell->length);
 	}
 	return check_hex(row, EXG_COL_HEX, exg_row_get(row, EXG_COL_SIZES), error) &&
-	       check_hex(row, EXG_COL_CUT, "", error);
+	       check_hex(row, EXG_COL_CUT, "", error) && check_hex(row, EXG_COL_REST, "", error);
 }

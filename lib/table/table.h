@@ -17,6 +17,9 @@ void exg_table_close(struct exg_table_reader *reader); /* accepts NULL */
 
 /* A header is known by naming opcode, value, hex or asm. This adds a column of numbers to those. */
 void exg_table_expect_numbers(struct exg_table_reader *reader, exg_column column);
+/* A last line without a newline is a row, with a warning, if it has all its cells. After this call
+ * it always counts as cut short, since its last cell may be. */
+void exg_table_distrust_open_line(struct exg_table_reader *reader);
 
 /* *row belongs to the reader, may be changed, and is valid until the next read. The cells of
  * mode, status, bound and form arrive in their usual spelling. It is a failure when the
@@ -27,6 +30,10 @@ enum exg_read exg_table_read(struct exg_table_reader *reader, struct exg_row **r
 bool exg_table_ready(struct exg_table_reader *reader);
 /* Whether the last read failed on a last line cut short; all rows before it were whole. */
 bool exg_table_was_cut_short(const struct exg_table_reader *reader);
+/* The bytes that such a line takes in a file of TSV. */
+size_t exg_table_cut_bytes(const struct exg_table_reader *reader);
+/* NULL if the rows of a writer may follow what has been read; else "CSV" or "UTF-16". */
+const char *exg_table_foreign_format(const struct exg_table_reader *reader);
 /* Whether the last read failed because the input, or all but its header, is missing. */
 bool exg_table_was_empty(const struct exg_table_reader *reader);
 

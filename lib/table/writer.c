@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/buffer.h"
-#include "table/header.h"
 
 static const char special[] = "\t\n\r\\", letters[] = "tnr\\";
 
@@ -70,15 +69,10 @@ void exg_table_write(struct exg_table_writer *writer, const struct exg_row *row)
 
 	exg_buffer_clear(&writer->line);
 	if (!header_fits(writer, row)) {
-		/* With an empty cell more, it is too wide to be taken for a row. */
-		bool widened = exg_header_passes_for_row(&writer->header, row);
-
 		exg_table_writer_continue(writer, row);
 		for (size_t i = 0; i < width; i++)
 			put_cell(&writer->line, exg_column_name(exg_row_column(row, i)),
-			         i + 1 == width && !widened);
-		if (widened)
-			put_cell(&writer->line, "", true);
+			         i + 1 == width);
 	}
 	if (exg_row_may_hold(row, special)) {
 		for (size_t i = 0; i < width; i++)

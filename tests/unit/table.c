@@ -3,7 +3,10 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
+#include "base/utf8.h"
+#include "base/warning.h"
 #include "check.h"
+#include "table/identity.h"
 #include "table/store.h"
 #include "table/table.h"
 
@@ -78,9 +81,10 @@ static void utf16_reads_with_or_without_its_mark(void)
 		CHECK_TEXT(rewritten(file.data, file.length), CLEAN);
 		exg_buffer_free(&file);
 	}
-	CHECK_TEXT(rewritten(BYTES("value\n1\n\xff\xfe"
-	                           "2\0\n\0\xb5\0\x3d\xd8\x00\xde\x3d\xd8\n\0")),
-	           "value\n1\n2\n\u00b5\U0001f600\ufffd\n");
+	CHECK_TEXT(rewritten(BYTES("\xff\xfe"
+	                           "a\0s\0m\0\n\0\xff\xfe\xb5\0\x3d\xd8\x00\xde\n\0\x3d\xd8\n\0")),
+	           "asm\n\u00b5\U0001f600\nt:3: the file begins as UTF-16, but this line is not; "
+	           "save it as UTF-8");
 }
 
 static void text_stays_as_it_was(void)
@@ -88,7 +92,20 @@ static void text_stays_as_it_was(void)
 	static const char *const cases[][2] = {
 		{"asm\tx\na\\tb\\nc\\\\n\t\"q\"\n", "asm\tx\na\\tb\\nc\\\\n\t\"q\"\n"},
 		{"asm\tx\nC:\\dir\t1,5\n", "asm\tx\nC:\\\\dir\t1,5\n"},
-		{"asm\n\xb5op \x80 \xc2\xb5\n", "asm\n\u00b5op \u20ac \u00b5\n"},
+		{"asm\n\xb5op \x80 \xc2\xb5\n", "asm\n\xb5op \x80 \xc2\xb5\n"},
+		{"name\tvalue\n\xa3\xf3"
+	         "d\xbc \u00e0\t\xa0"
+	         "1.5\xa0\n",
+	         "name\tvalue\n\xa3\xf3"
+	         "d\xbc \u00e0\t1.5\n"},
+		{"name,value\nC:\\temp\\new.s,1\n", "name\tvalue\nC:\\\\temp\\\\new.s\t1\n"},
+		{"name\tfunction\tvalue\nhex\tvalue\t1\n#1\t\t2\n",
+	         "name\tfunction\tvalue\nhex\tvalue\t1\n#1\t\t2\n"},
+		{"opcode,value\n#A,1\n# one, two, \"three\nB,2\n", "opcode\tvalue\nB\t2\n"},
+		{"Time, s;value\n1;2,5\n", "Time, s\tvalue\n1\t2.5\n"},
+		{"value\n1,5\nopcode,value\nA,2\n", "value\n1.5\nopcode\tvalue\nA\t2\n"},
+		{"value\t1\t2\n0\t0\t0\nvalue\t3\t4\n5\t5\t5\n",
+	         "value\t1\t2\n0\t0\t0\nvalue\t3\t4\n5\t5\t5\n"},
 		{"asm,x\n\"a, \"\"b\"\"\nc\",1\n", "asm\tx\na, \"b\"\\nc\t1\n"},
 		{"cluster_id,opcode_name,config\nNoise,A,'=a\\n\n",
 	         "cluster\topcode\tconfig\nnoise\tA\t=a\\\\n\n"},
@@ -96,10 +113,9 @@ static void text_stays_as_it_was(void)
 	         "name\tstatus\tasm\nvalue\tok\tmov opcode, value\n"},
 		{"id\tvalue\nA\t1\nopcode\tx\nB\tC\nopcode\tx\nD\tE\n",
 	         "id\tvalue\nA\t1\nopcode\tx\nB\tC\nD\tE\n"},
-		{"id\tvalue\nA\t1\nopcode;7\nB;8\n", "id\tvalue\nA\t1\nopcode\t7\t\nB\t8\n"},
-		{"id\tvalue\nA\t1\nopcode\t7\t\nB\t8\n", "id\tvalue\nA\t1\nopcode\t7\t\nB\t8\n"},
-		{"name\tvalue\nA\t1\nopcode\tx\t\nB\tC\n",
-	         "name\tvalue\nA\t1\nopcode\tx\t\nB\tC\n"},
+		{"id\tvalue\nA\t1\nopcode;7\nB;8\n", "id\tvalue\nA\t1\nopcode\t7\nB\t8\n"},
+		{"id\tvalue\nA\t1\nopcode\t7\t\nB\t8\n", "id\tvalue\nA\t1\nopcode\t7\nB\t8\n"},
+		{"name\tvalue\nA\t1\nopcode\tx\t\nB\tC\n", "name\tvalue\nA\t1\nopcode\tx\nB\tC\n"},
 		{"id\tvalue\nhex\t-.5\n", "id\tvalue\nhex\t-.5\n"},
 		{",value\n0,1\n", "column1\tvalue\n0\t1\n"},
 		{"value\tWatts\n1\t2\nwatts\tvalue\n3\t4\n",
@@ -115,7 +131,6 @@ static void bad_tables_name_their_line_and_cause(void)
 	static const char *const cases[][2] = {
 		{"\n \n", "t: the input is empty"},
 		{"opcode\tvalue\n", "t: the table has a header but no rows"},
-		{"opcode\tvalue\nA\t1\nB\t1.", "A\t1\nt:3: the last line is cut short"},
 		{"opcode\tvalue\nA\t1\nB", "A\t1\nt:3: the last line is cut short"},
 		{"opcode\tvalue\nA\nB\t1\n", "t:2: this row has 1 cell, but the header has 2"},
 		{"opcode\tvalue\nA\t1\t2\n", "t:2: this row has 3 cells"},
@@ -126,7 +141,17 @@ static void bad_tables_name_their_line_and_cause(void)
 		{"opcode,value\nA\"B,1\n", "t:2: a quote stands inside a cell"},
 		{"value\tVALUE\n1\t2\n", "t:1: two columns are named 'value'"},
 		{"ADD\t1\nopcode\tvalue\nsub\t2\n", "t:1: this row stands above the header"},
-		{"ADD\t1\n", "t:1: no header names the column"},
+		{"A\tlatency\t1\n# note\nopcode\tmode\tvalue\nC\tuops\t2\n",
+	         "t:1: this row stands above"},
+		{"Title\nA\tuops\t1\tx\nMore\nopcode,value\nC,2\n", "t:2: this row stands above"},
+		{"1,5\nvalue\n2\n", "t:1: this row stands above"},
+		{"c3\nhex\n90\n", "t:1: this row stands above"},
+		{"A\tx\ty\nopcode\tname\tnote\nB\tx\ty\n", "t:1: this row stands above"},
+		{"A\t\t1\nopcode\tname\tvalue\nB\tx\t2\n", "t:1: this row stands above"},
+		{"opcode\tvalue\nA\t1\n2\nvalue\n3\n", "t:3: this row stands above"},
+		{"ADD\t1\n", "t:1: the header is missing"},
+		{"ADD32rr\tlatency\tok\taddl %ecx, %eax\n", "t:1: the header is missing"},
+		{"addl %ecx, %eax\t1.00\n", "(sed -u 1q; grep WORD)"},
 		{"opcode value\nADD 1\n", "separated by tabs"},
 		{"f:\n\tcall\tvalue\n\taddl %eax, %eax\n",
 	         "this is assembly; pipe it through exg-asm"},
@@ -142,6 +167,99 @@ static void bad_tables_name_their_line_and_cause(void)
 	CHECK(strstr(rewritten(BYTES("\x7f"
 	                             "ELF\2\1\1\0\0\0")),
 	             "t:1: this is binary data") != NULL);
+}
+
+static struct exg_buffer warnings;
+
+static void keep_warning(const char *text)
+{
+	exg_buffer_printf(&warnings, "%.30s;", text);
+}
+
+static void doubtful_lines_get_a_warning(void)
+{
+	exg_on_warning(keep_warning);
+	CHECK_TEXT(rewritten_text("opcode\tvalue\nA\t1"), "opcode\tvalue\nA\t1\n");
+	CHECK_TEXT(rewritten_text("opcode,value\nA,1"), "opcode\tvalue\nA\t1\n");
+	CHECK_TEXT(rewritten_text("Runs\t5\n" CLEAN), CLEAN);
+	exg_on_warning(NULL);
+	CHECK_TEXT(exg_buffer_text(&warnings),
+	           "t:2: the last line has no newl;t:1: this line above the heade;");
+}
+
+static void a_file_to_resume_says_what_to_cut_and_whether_rows_may_follow(void)
+{
+	static const struct {
+		const char *bytes;
+		size_t length, rows, cut;
+		const char *format;
+	} cases[] = {
+		{BYTES(CLEAN), 2, 0, "TSV"},
+		{BYTES(CLEAN "MUL\tuops\t1"), 2, 10, "TSV"},
+		{BYTES(CLEAN "\t"), 2, 1, "TSV"},
+		{BYTES("opcode\tvalue\rA\t1\rB"), 1, 1, "TSV"},
+		{BYTES("opc"), 0, 3, "TSV"},
+		{BYTES("opcode\tna"), 0, 9, "TSV"},
+		{BYTES("opcode,value\nA,1\n"), 1, 0, "CSV"},
+		{BYTES("\xff\xfe"), 0, 0, "UTF-16"},
+	};
+
+	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
+		struct exg_table_reader *in = exg_table_open_input(
+			exg_input_from_memory("t", cases[i].bytes, cases[i].length));
+		struct exg_error error;
+		struct exg_row *row;
+		size_t rows = 0;
+
+		exg_table_distrust_open_line(in);
+		while (exg_table_read(in, &row, &error) == EXG_READ_OK)
+			rows++;
+		CHECK(rows == cases[i].rows && exg_table_cut_bytes(in) == cases[i].cut);
+		CHECK_TEXT(exg_table_foreign_format(in) ?: "TSV", cases[i].format);
+		exg_table_close(in);
+	}
+}
+
+/* For each row, a letter that it shares with its repeats. */
+static const char *repeats_in(const char *text)
+{
+	static char letters[16];
+	struct exg_table_reader *in =
+		exg_table_open_input(exg_input_from_memory("t", text, strlen(text)));
+	struct exg_buffer key = {0};
+	struct exg_map keys = {0};
+	struct exg_error error;
+	struct exg_row *row;
+	size_t count = 0;
+
+	for (; exg_table_read(in, &row, &error) == EXG_READ_OK; exg_buffer_clear(&key)) {
+		exg_row_identity(row, &key);
+		letters[count++] = (char)('a' + exg_map_add(&keys, key.data, key.length));
+	}
+	letters[count] = '\0';
+	exg_buffer_free(&key);
+	exg_map_free(&keys);
+	exg_table_close(in);
+	return letters;
+}
+
+static void other_code_is_another_thing_unless_it_was_generated(void)
+{
+	CHECK_TEXT(repeats_in("opcode,name,hex,regs\nADD,.L3,01c8,\nadd,.L3,01C8,\nADD,.L3,01c1,\n"
+	                      "ADD,.L3,01c8,rax=01\nADD,.L4,01c8,\n"),
+	           "aabcd");
+	CHECK_TEXT(repeats_in("opcode,config,hex\nADD,x,01c8\nADD,x,01c1\nADD,y,01c8\n"), "aab");
+	CHECK_TEXT(repeats_in("hex\nc3\n90\nc3\n"), "aba");
+	CHECK_TEXT(repeats_in("opcode,name,code\nADD,f,0x1\nADD,f,0x2\nADD,f,0x1\n"), "aba");
+}
+
+static void any_bytes_become_valid_utf8(void)
+{
+	CHECK_TEXT(exg_valid_utf8("a\u00b5\u20ac\U0001f600"), "a\u00b5\u20ac\U0001f600");
+	CHECK_TEXT(exg_valid_utf8("\xb5op\xe2\x82"), "\ufffdop\ufffd\ufffd");
+	CHECK_TEXT(exg_valid_utf8("\xc0\xaf"), "\ufffd\ufffd");
+	CHECK_TEXT(exg_valid_utf8("\xed\xa0\x80"), "\ufffd\ufffd\ufffd");
+	CHECK_TEXT(exg_valid_utf8("\xf4\x90\x80\x80"), "\ufffd\ufffd\ufffd\ufffd");
 }
 
 static void limits_are_named(void)
@@ -202,7 +320,7 @@ static void kinds_of_input_are_told_apart(void)
 		enum exg_input_kind kind;
 	} cases[] = {
 		{" \n", EXG_INPUT_EMPTY},
-		{"Timings of rax\n\nOpcode;Value\n", EXG_INPUT_TABLE},
+		{"Timings\n\nOpcode;Value\n", EXG_INPUT_TABLE},
 		{"# EXG-SNIPPET opcode=HLT mode=latency\n", EXG_INPUT_ASSEMBLY},
 		{"add eax, value\n", EXG_INPUT_ASSEMBLY},
 		{"# notes\nmode: uops\n", EXG_INPUT_YAML},
@@ -257,6 +375,10 @@ int main(void)
 	RUN(utf16_reads_with_or_without_its_mark);
 	RUN(text_stays_as_it_was);
 	RUN(bad_tables_name_their_line_and_cause);
+	RUN(doubtful_lines_get_a_warning);
+	RUN(a_file_to_resume_says_what_to_cut_and_whether_rows_may_follow);
+	RUN(other_code_is_another_thing_unless_it_was_generated);
+	RUN(any_bytes_become_valid_utf8);
 	RUN(limits_are_named);
 	RUN(rows_are_ready_as_they_arrive);
 	RUN(kinds_of_input_are_told_apart);

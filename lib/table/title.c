@@ -1,0 +1,102 @@
+#include "table/title.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/warning.h"
+#include "table/restore.h"
+
+#define KEEP_THE_HEADER "keep it first, as in (sed -u 1q; sort) or (sed -u 1q; grep WORD)"
+
+bool exg_title_add(struct exg_title *title, const struct exg_line *line)
+{
+	if (title->count == EXG_MAX_TITLE_LINES)
+		return false;
+	title->lines[title->count] = *line;
+	title->lines[title->count++].text = exg_strdup(line->text);
+	return true;
+}
+
+/* A number, machine code, a mode or a status. */
+static bool is_datum(const struct exg_cell *cell)
+{
+	return exg_cell_is_number(cell) ||
+	       (cell->length && strspn(cell->text, "0123456789abcdef") == cell->length) ||
+	       exg_usual_spelling(EXG_COL_MODE, cell->text) ||
+	       exg_usual_spelling(EXG_COL_STATUS, cell->text);
+}
+
+/* A title is prose, or a label with its value such as "Runs,5", perhaps padded with empty cells. */
+static bool check_line(const struct exg_line *line, const struct exg_header *header,
+                       struct exg_cells *cells, struct exg_error *error)
+{
+	size_t data = 0, width = header->columns.count;
+
+	exg_cells_split(cells, line->text, line->length,
+	                width == 1 ? header->separator : exg_separator_of(line->text));
+	exg_cells_unquote(cells);
+	for (size_t i = 0; i < cells->count; i++)
+		data += is_datum(&cells->items[i]);
+
+	size_t filled = exg_cells_filled(cells);
+	bool fits = exg_header_fits(header, cells);
+	bool is_label = filled == 2 && cells->items[0].length && cells->items[1].length &&
+	                !(fits && width == 2);
+
+	if (fits && filled == width && width > 2)
+		data++;
+	if (!data || (filled == 1 && !(fits && width <= 2)))
+		return true;
+	if (is_label)
+		exg_warn_at(line->at, "this line above the header is taken for a title, not a row");
+	return is_label || exg_fail_at(error, line->at,
+	                               "this row stands above the header; " KEEP_THE_HEADER
+	                               ", or begin a title with #");
+}
+
+bool exg_title_drop(struct exg_title *title, const struct exg_header *header,
+                    struct exg_error *error)
+{
+	struct exg_cells cells = {0};
+	bool dropped = true;
+
+	for (size_t i = 0; dropped && i < title->count; i++)
+		dropped = title->lines[i].text[0] == '#' ||
+		          check_line(&title->lines[i], header, &cells, error);
+	exg_cells_free(&cells);
+	exg_title_free(title);
+	return dropped;
+}
+
+void exg_title_free(struct exg_title *title)
+{
+	while (title->count)
+		free(title->lines[--title->count].text);
+}
+
+void exg_explain_missing_header(const struct exg_header *header, enum exg_input_kind kind,
+                                const struct exg_line *line, struct exg_error *error)
+{
+	const char *last_tab = strrchr(line->text, '\t');
+	const char *key = header->numbers.count ? exg_column_name(header->numbers.items[0])
+	                                        : "opcode, value or hex";
+	/* The asm column beside a value, without their header. */
+	bool ends_in_value = last_tab && line->text[0] != '\t' && line->text[0] != '.' &&
+	                     exg_cell_is_number(&(struct exg_cell){(char *)last_tab + 1, 0});
+
+	if (kind == EXG_INPUT_ASSEMBLY && !ends_in_value)
+		exg_fail_at(error, line->at, "this is assembly; pipe it through exg-asm");
+	else if (kind == EXG_INPUT_YAML)
+		exg_fail_at(error, line->at, "this is YAML; pipe it through exg-yaml");
+	else if (kind == EXG_INPUT_TABLE || last_tab)
+		exg_fail_at(error, line->at,
+		            "the header is missing or moved (no header names the column %s); %s",
+		            key, KEEP_THE_HEADER);
+	else
+		exg_fail_at(
+			error, line->at,
+			"the header is missing (no header names the column %s); a table begins "
+			"with the names of its columns, separated by tabs, and this begins '%.60s'",
+			key, line->text);
+}
