@@ -21,7 +21,8 @@
 	X(CLUSTER, "cluster") X(UNSTABLE, "unstable") X(CLUSTER_ORDER, "cluster_order") \
 	X(FUNCTION, "function") X(SOURCE, "source") X(SHARE, "share") X(WEIGHT, "weight") \
 	X(STRIDE, "stride") X(REST, "rest") X(LOOP, "loop") X(FLOOR, "floor") \
-	X(PASS_CYCLES, "pass_cycles") X(RANGE, "range") X(CORE, "core") X(CODE, "code")
+	X(PASS_CYCLES, "pass_cycles") X(RANGE, "range") X(CORE, "core") X(CODE, "code") \
+	X(COUNTER, "counter") X(NEEDED_BY, "needed_by")
 /* clang-format on */
 
 #define EXG_COLUMN_CONSTANT(constant, name) EXG_COL_##constant,
