@@ -17,6 +17,11 @@ enum {
 	/* An address takes about ten cycles to be ready for its next read-modify-write. */
 	UPDATE_COPIES = 32,
 	GATHER_COPIES = 6,
+	/* A breaker between two microcoded instructions can cost a cycle. With one for this many
+	 * copies, the core still holds enough µops to overlap one chain of them with the next. */
+	COPIES_PER_RARE_BREAKER = 16,
+	/* Lines on their way to memory: more than a core has buffers for. */
+	STREAMED_LINES = 32,
 	/* To count µops, exg-run fills every cycle of a pass, so the pass must be short. */
 	SLOW_UOPS_COPIES = 3,
 };
@@ -26,11 +31,12 @@ struct copies {
 	struct exg_allocation allocation;
 	unsigned turns[MOST_TURNS][EXG_MAX_SLOTS];
 	unsigned turn_count;
+	struct exg_place allowance; /* the register of the rest's chain, for a microcoded opcode */
 };
 
 static bool takes_turns(const struct exg_slot *slot)
 {
-	return slot->dst[0] && !exg_slot_is_implicit(slot) && !slot->consumed;
+	return slot->dst[0] && !exg_slot_is_implicit(slot);
 }
 
 static bool is_stack_pointer(const struct exg_slot *slot)
@@ -85,6 +91,22 @@ static void break_updated(struct copies *copies)
 	}
 }
 
+/* A gather or scatter empties its mask. All are refilled together, after the last copy, so that
+ * the breakers interrupt the microcode once. */
+static void refill_masks(struct copies *copies, unsigned turns)
+{
+	const struct exg_tested *tested = copies->draft.tested;
+
+	for (unsigned i = 0; i < tested->slot_count; i++) {
+		struct exg_link_end mask = exg_slot_end(&copies->allocation, &copies->draft, i);
+
+		for (unsigned turn = 0; tested->slots[i].consumed && turn < turns; turn++) {
+			mask.place.index = copies->turns[turn][i];
+			exg_break(&copies->draft, mask, copies->allocation.values[i]);
+		}
+	}
+}
+
 static void allocate_shared(struct copies *copies)
 {
 	struct exg_draft *draft = &copies->draft;
@@ -100,8 +122,11 @@ static void allocate_shared(struct copies *copies)
 		if (slot->role == EXG_SLOT_INDEX && slot->file == EXG_FILE_VECTOR)
 			spread_lanes(copies, i);
 	}
+	if (exg_tested_is(tested, EXG_MICROCODED) && draft->mode != EXG_UOPS)
+		copies->allowance = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
 	/* A dry run, so that the breakers get their spare registers before all are taken. */
 	break_updated(copies);
+	refill_masks(copies, 1);
 	exg_buffer_clear(&draft->body);
 	draft->breakers = 0;
 }
@@ -139,6 +164,14 @@ static unsigned most_turns(const struct exg_draft *draft)
 	return FEWEST_COPIES;
 }
 
+/* µops are counted on a padded pass, where a breaker is one slot wherever it stands. */
+static unsigned copies_per_breaker(const struct exg_draft *draft)
+{
+	return exg_tested_is(draft->tested, EXG_RARE_BREAKERS) && draft->mode != EXG_UOPS
+	               ? COPIES_PER_RARE_BREAKER
+	               : 1;
+}
+
 static unsigned copy_count(const struct copies *copies)
 {
 	const struct exg_tested *tested = copies->draft.tested;
@@ -147,6 +180,11 @@ static unsigned copy_count(const struct copies *copies)
 		return STACK_COPIES;
 	if (copies->draft.mode == EXG_UOPS && exg_tested_is(tested, EXG_SLOW_UPDATE))
 		return SLOW_UOPS_COPIES;
+	if (copies_per_breaker(&copies->draft) > 1)
+		return (tested->loads && tested->stores ? 2 : 1) * COPIES_PER_RARE_BREAKER;
+	if (exg_tested_is(tested, EXG_NON_TEMPORAL) && tested->memory_bytes == 64 &&
+	    copies->draft.mode != EXG_UOPS)
+		return STREAMED_LINES;
 	if (tested->loads && tested->stores && !exg_tested_is(tested, EXG_WHOLE_LINES))
 		return UPDATE_COPIES - UPDATE_COPIES % copies->turn_count;
 	return copies->turn_count;
@@ -164,13 +202,38 @@ static bool may_wait(const struct copies *copies)
 	return exg_tested_is(tested, EXG_NON_TEMPORAL);
 }
 
-static void add_companion(struct exg_draft *draft, const char *text)
+/* The rest charges a microcoded opcode's breakers a cycle each time that they interrupt it, by a
+ * chain of its own, and so costs no less than they add to the pass. */
+static void allow_for_interruption(struct copies *copies, unsigned breakers_before)
 {
-	if (text) {
-		exg_draft_line(draft, "%s", text);
+	struct exg_draft *draft = &copies->draft;
+
+	if (draft->breakers > breakers_before && exg_tested_is(draft->tested, EXG_MICROCODED)) {
+		exg_buffer_separate(&draft->rest, "; ");
+		exg_buffer_printf(&draft->rest, "notq %s", exg_place_text(copies->allowance, 64));
+	}
+}
+
+static void add_copy(struct copies *copies, unsigned copy)
+{
+	struct exg_draft *draft = &copies->draft;
+	const struct exg_tested *tested = draft->tested;
+	unsigned breakers = draft->breakers;
+
+	if (tested->quirks.before) {
+		exg_draft_line(draft, "%s", tested->quirks.before);
 		draft->breakers++;
 		draft->upper = true;
 	}
+	exg_draft_tested(draft, copies->turns[copy % copies->turn_count],
+	                 exg_tested_is(tested, EXG_ADDRESS_ONLY)
+	                         ? 0
+	                         : (int)copy * exg_address_stride(tested));
+	if ((copy + 1) % copies_per_breaker(draft) == 0)
+		break_updated(copies);
+	if (copy + 1 == copy_count(copies))
+		refill_masks(copies, copies->turn_count);
+	allow_for_interruption(copies, breakers);
 }
 
 void exg_build_copies(const struct exg_tested *tested, const struct exg_variant *variant,
@@ -184,17 +247,11 @@ void exg_build_copies(const struct exg_tested *tested, const struct exg_variant 
 	while (copies.turn_count < most_turns(draft) && take_turn(&copies))
 		copies.turn_count++;
 	draft->impossible |= copies.turn_count == 0;
-	draft->upper = mode != EXG_UOPS && may_wait(&copies);
+	draft->upper |= mode != EXG_UOPS && may_wait(&copies);
+	draft->resting = true;
 
-	for (unsigned copy = 0; !draft->impossible && copy < copy_count(&copies); copy++) {
-		add_companion(draft, tested->quirks.before);
-		exg_draft_tested(draft, copies.turns[copy % copies.turn_count],
-		                 exg_tested_is(tested, EXG_ADDRESS_ONLY)
-		                         ? 0
-		                         : (int)copy * exg_address_stride(tested));
-		add_companion(draft, tested->quirks.after);
-		break_updated(&copies);
-	}
+	for (unsigned copy = 0; !draft->impossible && copy < copy_count(&copies); copy++)
+		add_copy(&copies, copy);
 	for (unsigned i = 0; i < tested->slot_count; i++)
 		if (is_stack_pointer(&tested->slots[i]))
 			exg_break(draft, exg_slot_end(&copies.allocation, draft, i),

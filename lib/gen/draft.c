@@ -9,14 +9,28 @@
 #include "base/alloc.h"
 #include "base/layout.h"
 #include "gen/lines.h"
+#include "gen/patterns.h"
 
 enum { LOOP_COUNTER = 12 };
+
+/* Skylake's decoders take 3 cycles for such an instruction, and a run of them often stays out of
+ * the µop cache, whatever is put between them. */
+static bool may_stall_decoders(const struct exg_tested *tested)
+{
+	return exg_tested_is(tested, EXG_LENGTH_CHANGING) &&
+	       exg_matches("skylake* cascadelake cooperlake", exg_target_cpu(tested->target));
+}
 
 void exg_draft_start(struct exg_draft *draft, const struct exg_tested *tested,
                      const struct exg_variant *variant, enum exg_mode mode)
 {
 	*draft = (struct exg_draft){.tested = tested, .variant = variant, .mode = mode};
 	draft->src = draft->dst = draft->more_words = "";
+	draft->note = tested->quirks.note;
+	if (mode != EXG_UOPS && may_stall_decoders(tested)) {
+		draft->upper = true;
+		draft->note = "its 16-bit immediate can stall this core's decoders";
+	}
 	/* One general register stays free for exg-run's loop; r16 and up need APX. */
 	draft->taken[EXG_FILE_GENERAL] = 1u << EXG_RSP | 1u << LOOP_COUNTER | 0xffff0000u;
 	/* k0 cannot mask, and breakers read it. */
@@ -149,11 +163,22 @@ void exg_draft_line(struct exg_draft *draft, const char *format, ...)
 		exg_buffer_puts(&draft->body, line);
 		exg_buffer_putc(&draft->body, '\n');
 	}
+	if (draft->resting)
+		exg_draft_rest(draft, line);
+}
+
+void exg_draft_rest(struct exg_draft *draft, const char *text)
+{
+	exg_buffer_separate(&draft->rest, "; ");
+	exg_buffer_puts(&draft->rest, text);
 }
 
 void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst)
 {
 	draft->count++;
+	if (draft->mode == EXG_INVERSE_THROUGHPUT)
+		for (unsigned i = 0; i < draft->tested->quirks.padding; i++)
+			exg_buffer_puts(&draft->body, "ds\n");
 	draft->impossible =
 		draft->impossible || !exg_line_write(draft->tested->target, inst, &draft->body);
 }

@@ -15,19 +15,24 @@ struct exg_place {
 
 /* A loop that exg-run times by itself, to learn what the snippet's helpers cost. */
 struct exg_link_helper {
-	const char *kind; /* "chain" or "unit", as exg(5) describes */
-	const char *loop; /* two links */
+	const char *kind;      /* "chain" or "unit", as exg(5) describes */
+	const char *loop;      /* two links */
+	enum exg_file carrier; /* the loop begins and ends in register 0 of this file */
+	bool crosses;          /* it leaves that file, so its links cannot be timed apart */
 };
 
 struct exg_draft {
 	const struct exg_tested *tested;
 	const struct exg_variant *variant;
 	enum exg_mode mode;
-	const char *src, *dst, *more_words;
+	const char *src, *dst, *more_words, *note;
 	struct exg_buffer annotations, body, cut;
+	struct exg_buffer
+		rest; /* a loop that takes no less than all but the tested instructions do */
 	unsigned count, breakers;
 	bool upper;      /* the value can only be an upper bound */
 	bool impossible; /* out of registers, or not encodable: the snippet is dropped */
+	bool resting;    /* other instructions go to the rest as well as to the body */
 	bool cutting;    /* instructions go to the cut, not to the body */
 
 	uint32_t taken[EXG_FILE_COUNT], defined[EXG_FILE_COUNT], constant[EXG_FILE_COUNT];
@@ -60,7 +65,10 @@ const char *exg_place_text(struct exg_place place, unsigned bits);
 /* Whether this variant has the slot at all. */
 bool exg_draft_has_slot(const struct exg_draft *draft, const struct exg_slot *slot);
 
+/* Adds any instruction but the one under test. */
 void exg_draft_line(struct exg_draft *draft, const char *format, ...) EXG_PRINTF(2, 3);
+/* Adds instructions, separated by "; ", to the rest. */
+void exg_draft_rest(struct exg_draft *draft, const char *text);
 /* Adds an instance of the instruction under test. */
 void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst);
 /* The same, with a register for each slot, and the offset added to its address. */

@@ -279,6 +279,7 @@ static void build_chain(struct chain *chain)
 	/* A store and the load that it feeds cannot be timed apart, and a predictor sets their
 	 * pace. Any other chain gets the cut by which exg-run proves that it is the longest. */
 	draft->upper |= chain->from == MEMORY || chain->to == MEMORY;
+	exg_rest_of_helpers(draft);
 	draft->cutting = true;
 	if (!draft->upper)
 		break_slot(chain, chain->from);
@@ -375,15 +376,19 @@ static void name_chain(struct chain *chain)
 void exg_build_latency(const struct exg_tested *tested, const struct exg_variant *variant,
                        struct exg_output *output)
 {
+	struct exg_variant lasting = *variant;
+
 	if (exg_tested_is(tested, EXG_NO_CHAINS))
 		return;
+	if (variant->values.lasting_divisor)
+		lasting.values.last = variant->values.lasting_divisor;
 	for (unsigned to = 0; to <= tested->slot_count; to++) {
 		for (unsigned from = 0; from <= tested->slot_count; from++) {
 			struct chain chain;
 
 			chain.from = from == tested->slot_count ? MEMORY : from;
 			chain.to = to == tested->slot_count ? MEMORY : to;
-			exg_draft_start(&chain.draft, tested, variant, EXG_LATENCY);
+			exg_draft_start(&chain.draft, tested, &lasting, EXG_LATENCY);
 			name_chain(&chain);
 			if (has_ends(&chain) && ends_depend(&chain)) {
 				build_chain(&chain);

@@ -2,23 +2,35 @@
 
 #include <inttypes.h>
 
-/* Every helper, with the loop that times it. No link of a "unit" loop can be eliminated. */
-static const struct exg_link_helper xor_twice = {"chain", "xorq %rcx, %rax; xorq %rdx, %rax"};
-static const struct exg_link_helper and_or = {"chain", "andq %rcx, %rax; orq %rcx, %rax"};
-static const struct exg_link_helper vector_move = {"chain",
-                                                   "movaps %xmm0, %xmm1; movaps %xmm1, %xmm0"};
-static const struct exg_link_helper via_zero = {"unit", "cmpq $0, %rax; cmoveq %rax, %rax"};
-static const struct exg_link_helper via_carry = {"unit", "cmpq $0, %rax; cmovbq %rax, %rax"};
-static const struct exg_link_helper via_overflow = {"unit", "cmpq $0, %rax; cmovoq %rax, %rax"};
-static const struct exg_link_helper general_vector = {"unit", "movd %eax, %xmm0; movd %xmm0, %eax"};
-static const struct exg_link_helper general_mmx = {"unit", "movd %eax, %mm0; movd %mm0, %eax"};
-static const struct exg_link_helper general_mask = {"unit", "kmovw %eax, %k1; kmovw %k1, %eax"};
-static const struct exg_link_helper vector_mmx = {"unit",
-                                                  "movdq2q %xmm0, %mm0; movq2dq %mm0, %xmm0"};
-static const struct exg_link_helper vector_mask = {
-	"unit", "vpcmpnltud %xmm1, %xmm0, %k1; vpmovm2d %k1, %xmm0"};
+#define WITHIN(file, kind, loop) {kind, loop, EXG_FILE_##file, false}
+#define ROUND_TRIP(file, loop) {"unit", loop, EXG_FILE_##file, true}
 
-/* Moves from one register file to another. Width 0 is the width of the chain's own register. */
+/* Every helper, with the loop that times it. No link of a "unit" loop can be eliminated. */
+static const struct exg_link_helper
+	xor_twice = WITHIN(GENERAL, "chain", "xorq %rcx, %rax; xorq %rdx, %rax"),
+	and_or = WITHIN(GENERAL, "chain", "andq %rcx, %rax; orq %rcx, %rax"),
+	vector_move = WITHIN(VECTOR, "chain", "movaps %xmm0, %xmm1; movaps %xmm1, %xmm0"),
+	via_zero = WITHIN(GENERAL, "unit", "cmpq $0, %rax; cmoveq %rax, %rax"),
+	via_carry = WITHIN(GENERAL, "unit", "cmpq $0, %rax; cmovbq %rax, %rax"),
+	via_overflow = WITHIN(GENERAL, "unit", "cmpq $0, %rax; cmovoq %rax, %rax"),
+	general_vector = ROUND_TRIP(GENERAL, "movd %eax, %xmm0; movd %xmm0, %eax"),
+	general_mmx = ROUND_TRIP(GENERAL, "movd %eax, %mm0; movd %mm0, %eax"),
+	general_mask = ROUND_TRIP(GENERAL, "kmovw %eax, %k1; kmovw %k1, %eax"),
+	vector_mmx = ROUND_TRIP(VECTOR, "movdq2q %xmm0, %mm0; movq2dq %mm0, %xmm0");
+
+/* One for each width, since Zen compares a wider vector more slowly. */
+static const struct exg_link_helper vector_masks[] = {
+	ROUND_TRIP(VECTOR, "vpcmpnltud %xmm1, %xmm0, %k1; vpmovm2d %k1, %xmm0"),
+	ROUND_TRIP(VECTOR, "vpcmpnltud %ymm1, %ymm0, %k1; vpmovm2d %k1, %ymm0"),
+	ROUND_TRIP(VECTOR, "vpcmpnltud %zmm1, %zmm0, %k1; vpmovm2d %k1, %zmm0"),
+};
+
+static const struct exg_link_helper *vector_mask(unsigned bits)
+{
+	return &vector_masks[bits / 256];
+}
+
+/* Moves from one register file to another. */
 static const struct crossing {
 	enum exg_file from, to;
 	const char *mnemonic;
@@ -33,7 +45,6 @@ static const struct crossing {
 	{EXG_FILE_MASK, EXG_FILE_GENERAL, "kmovw", 64, 32, &general_mask},
 	{EXG_FILE_VECTOR, EXG_FILE_MMX, "movdq2q", 128, 64, &vector_mmx},
 	{EXG_FILE_MMX, EXG_FILE_VECTOR, "movq2dq", 64, 128, &vector_mmx},
-	{EXG_FILE_MASK, EXG_FILE_VECTOR, "vpmovm2d", 64, 0, &vector_mask},
 };
 
 /* Mixing SSE and AVX encodings costs time, so links follow the instruction under test. */
@@ -142,7 +153,15 @@ static void link_vector_to_mask(struct exg_draft *draft, struct exg_link_end fro
 	exg_draft_line(draft, "vpcmpnltud %s, %s, %s",
 	               exg_place_text(exg_draft_constant(draft, EXG_FILE_VECTOR, 0), from.bits),
 	               exg_place_text(from.place, from.bits), exg_place_text(to, 64));
-	exg_draft_count_helper(draft, &vector_mask, 1);
+	exg_draft_count_helper(draft, vector_mask(from.bits), 1);
+}
+
+static void link_mask_to_vector(struct exg_draft *draft, struct exg_place from,
+                                struct exg_link_end to)
+{
+	exg_draft_line(draft, "vpmovm2d %s, %s", exg_place_text(from, 64),
+	               exg_place_text(to.place, to.bits));
+	exg_draft_count_helper(draft, vector_mask(to.bits), 1);
 }
 
 static bool cross(struct exg_draft *draft, struct exg_link_end from, struct exg_link_end to)
@@ -155,7 +174,7 @@ static bool cross(struct exg_draft *draft, struct exg_link_end from, struct exg_
 		exg_draft_line(draft, "%s%s %s, %s",
 		               way->helper == &general_vector ? vex_prefix(draft) : "",
 		               way->mnemonic, exg_place_text(from.place, way->from_bits),
-		               exg_place_text(to.place, way->to_bits ? way->to_bits : to.bits));
+		               exg_place_text(to.place, way->to_bits));
 		exg_draft_count_helper(draft, way->helper, 1);
 		return true;
 	}
@@ -185,6 +204,8 @@ static bool link_directly(struct exg_draft *draft, struct exg_link_end from, str
 		link_to_flags(draft, from);
 	} else if (source == EXG_FILE_VECTOR && goal == EXG_FILE_MASK) {
 		link_vector_to_mask(draft, from, to.place);
+	} else if (source == EXG_FILE_MASK && goal == EXG_FILE_VECTOR) {
+		link_mask_to_vector(draft, from.place, to);
 	} else if (source == EXG_FILE_VECTOR && goal == EXG_FILE_VECTOR) {
 		exg_draft_line(draft, "%smovaps %s, %s", vex_prefix(draft),
 		               exg_place_text(from.place, to.bits),
@@ -209,6 +230,27 @@ void exg_link(struct exg_draft *draft, struct exg_link_end from, struct exg_link
 	struct exg_link_end relay = {draft->relay, 64, false, false};
 
 	draft->impossible |= !link_directly(draft, from, relay) || !link_directly(draft, relay, to);
+}
+
+/* The loops form one chain, in which each link of the pass has its twin. The way back of a round
+ * trip takes a cycle or more, which covers a delay between the units that the chain passes. */
+void exg_rest_of_helpers(struct exg_draft *draft)
+{
+	bool crosses = false;
+	size_t count = 0;
+
+	for (; count < EXG_MAX_HELPERS && draft->helpers[count].helper; count++) {
+		if (draft->helpers[count].helper->carrier != draft->helpers[0].helper->carrier)
+			return;
+		crosses |= draft->helpers[count].helper->crosses;
+	}
+	for (size_t i = 0; crosses && i < count; i++) {
+		const struct exg_link_helper *helper = draft->helpers[i].helper;
+
+		for (unsigned links = 0; links < draft->helpers[i].times;
+		     links += helper->crosses ? 1 : 2)
+			exg_draft_rest(draft, helper->loop);
+	}
 }
 
 void exg_link_reset(struct exg_draft *draft, struct exg_place place, uint64_t value)

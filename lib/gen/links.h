@@ -24,6 +24,9 @@ void exg_link(struct exg_draft *draft, struct exg_link_end from, struct exg_link
 /* Gives a general register its value again, one step of a chain later. */
 void exg_link_reset(struct exg_draft *draft, struct exg_place place, uint64_t value);
 
+/* Gives a chain whose helpers cannot be timed apart the loop that bounds their cost from above. */
+void exg_rest_of_helpers(struct exg_draft *draft);
+
 /* Moves `bytes` bytes between a general or vector register and the address. */
 void exg_link_load(struct exg_draft *draft, const char *address, unsigned bytes,
                    struct exg_place to);

@@ -75,7 +75,7 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 		exg_buffer_printf(text, " breakers=%u", draft->breakers);
 	put_field(text, "bound", draft->upper ? "upper" : NULL);
 	put_needs(text, &output->needs);
-	put_field(text, "note", draft->tested->quirks.note);
+	put_field(text, "note", draft->note);
 	exg_buffer_putc(text, '\n');
 
 	put_general_registers(text, draft);
@@ -89,6 +89,8 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 		                  draft->helpers[i].helper->loop);
 	if (draft->cut.length)
 		exg_buffer_printf(text, "# EXG-CUT %s\n", draft->cut.data);
+	if (draft->rest.length && !draft->upper && draft->mode != EXG_UOPS)
+		exg_buffer_printf(text, "# EXG-REST %s\n", draft->rest.data);
 	exg_buffer_puts(text, exg_buffer_text(&draft->body));
 	exg_buffer_putc(text, '\n');
 }
@@ -119,6 +121,7 @@ void exg_output_draft(struct exg_output *output, struct exg_draft *draft)
 	exg_buffer_free(&draft->annotations);
 	exg_buffer_free(&draft->body);
 	exg_buffer_free(&draft->cut);
+	exg_buffer_free(&draft->rest);
 }
 
 void exg_output_skipped(struct exg_output *output, const char *opcode, enum exg_mode mode,

@@ -30,6 +30,7 @@ static const struct {
 	/* A shift by zero keeps the flags, so a shift by cl waits for them. */
 	{"*CL *CL_N[DF]*", {.traits = EXG_COUNTS_BY_CL}},
 	{"RC[LR][1368]*", {.traits = EXG_ROTATES_CARRY}},
+	{"SAHF", {.traits = EXG_KEEPS_OVERFLOW}},
 	{"CLC STC", {.traits = EXG_IGNORES_FLAGS}},
 	{"DIV[1368]* IDIV[1368]*", {.traits = EXG_UNDEFINED_FLAGS | EXG_FIXED_VALUES}},
 	{"BT[136]* BT[CRS]* LOCK_BT* RO[LR][1368]* RC[LR][1368]* MUL[1368]* IMUL* ADC* SBB* CMC "
@@ -50,6 +51,20 @@ static const struct {
 
 	{"LOCK_* LXADD* *CMPXCHG*[!r] LCMPXCHG* XCHG*rm RC[LR]*m[iC]* BT[CRS]*mr SH[LR]D*mr*",
          {.traits = EXG_SLOW_UPDATE}},
+	{"LOCK_* LXADD* LCMPXCHG* XCHG*rm", {.traits = EXG_LOCKED}},
+	{"SH[LR]D*CL RC[LR]*[mr][iC]* RO[LR]*mCL S[AH][LR][1368]*mCL CMPXCHG* MOVS[BWLQ] "
+         "CMPS[BWLQ]",
+         {.traits = EXG_MICROCODED | EXG_RARE_BREAKERS}},
+	{"DIV[1368]* IDIV[1368]* LCMPXCHG* LOCK_* REP_* V*GATHER[DQ]* V*SCATTER[DQ]* ENTER LOOP* "
+         "ADC*m[ri]* SBB*m[ri]* LODS[BWLQ] STOS[BWLQ] SCAS[BWLQ] XLAT CPUID XGETBV RDPKRUr RDPRU",
+         {.traits = EXG_MICROCODED}},
+
+	/* Intel's µop cache holds 18 µops for 32 bytes of code. Copies of these lie closer than
+         * that, as no real code does, and would be timed at the pace of the decoders. */
+	{"CDQ CDQE CWDE CWD CQO CBW SAHF LAHF CLC STC BSWAP64r BSWAP32r", {.padding = 1}},
+	{"XCHG*rr XCHG*ar XADD*rr ADC8i8 SBB8i8", {.padding = 3}},
+	{"*16ri *16ri_alt *16mi *16i16 IMUL16r[rm]i", {.traits = EXG_LENGTH_CHANGING}},
+
 	{"LEA[136]*", {.traits = EXG_ADDRESS_ONLY}},
 	{"MOV8rm MOV16rm MOV32rm MOV64rm MOV[SZ]X[136]?rm*[862] MOV[AU]P[SD]rm MOVDQ[AU]rm "
          "MOVS[SD]rm "
@@ -84,7 +99,6 @@ static const struct {
 	{"MOV*rs MOV16ms", {.traits = EXG_NO_CHAINS}},
 	{"WRFSBASE64", {.before = "rdfsbase %rax"}},
 	{"WRPKRUr", {.zeros = RCX | RDX, .before = "rdpkru"}},
-	{"STD", {.after = "cld"}},
 	{"LDMXCSR VLDMXCSR", {.memory = "00001f80"}},
 	{"FLDCW16m", {.memory = "037f"}},
 	{"FLDENVm FRSTORm",
@@ -129,10 +143,10 @@ struct exg_quirks exg_quirks_of(const char *opcode_name)
 		all.changes |= row->changes;
 		all.pointers |= row->pointers;
 		all.zeros |= row->zeros;
+		all.padding += row->padding;
 		take(&all.independent, row->independent);
 		take(&all.memory, row->memory);
 		take(&all.before, row->before);
-		take(&all.after, row->after);
 		take(&all.note, row->note);
 	}
 	return all;

@@ -26,9 +26,14 @@ enum exg_trait {
 	EXG_WHOLE_LINES = 1 << 18, /* acts on a cache line or more */
 	EXG_ROTATES_CARRY = 1 << 19,
 	EXG_NON_TEMPORAL = 1 << 20,  /* it goes past the caches */
+	EXG_SLOW_UPDATE = 1 << 21,   /* a locked or microcoded read-modify-write */
 	EXG_PLAIN_LOAD = 1 << 22,    /* it only loads a register, perhaps widening the value */
 	EXG_LOADS_POINTER = 1 << 23, /* its result can be its own next address */
-	EXG_SLOW_UPDATE = 1 << 21,   /* a locked or microcoded read-modify-write */
+	EXG_MICROCODED = 1 << 24,    /* on some cores; a breaker beside it can cost a whole cycle */
+	EXG_RARE_BREAKERS = 1 << 25, /* its copies may feed each other for a while */
+	EXG_LENGTH_CHANGING = 1 << 26, /* a prefix shortens its immediate to 16 bits */
+	EXG_LOCKED = 1 << 27,
+	EXG_KEEPS_OVERFLOW = 1 << 28, /* it waits for the flags, to merge OF into its result */
 };
 
 /* Sets of general registers have bit 1 << index. */
@@ -37,10 +42,10 @@ struct exg_quirks {
 	unsigned changes;        /* read and written, though LLVM does not list them */
 	unsigned pointers;       /* must hold addresses */
 	unsigned zeros;          /* must hold 0 */
+	unsigned padding;        /* idle prefixes that each copy needs, to fit the µop cache */
 	const char *independent; /* "src->dst" pairs with no dependency between them */
 	const char *memory;      /* the bytes that it must load, as one repeated number */
 	const char *before;      /* an instruction that gives it a harmless operand */
-	const char *after;       /* an instruction that undoes what it did to the thread */
 	const char *note;
 };
 

@@ -45,17 +45,26 @@ struct exg_link_end exg_slot_end(const struct exg_allocation *allocation,
 	};
 }
 
-/* Neighbours spread over the cache's banks; below 8 bytes they would share a store's slot. */
 int exg_address_stride(const struct exg_tested *tested)
 {
 	if (exg_tested_is(tested, EXG_WHOLE_LINES))
 		return tested->memory_bytes == 1 ? 64 : 0;
-	/* A line that such stores have filled is sent to memory, which would set the pace. */
+	/* A line that such stores have filled is sent to memory, which would set the pace. If one
+	 * store fills it, the next must at least not wait for the same line. */
 	if (exg_tested_is(tested, EXG_NON_TEMPORAL))
-		return 0;
+		return tested->memory_bytes == 64 ? 64 : 0;
+	/* A locked instruction takes longer on the line that the last one locked. */
+	if (exg_tested_is(tested, EXG_LOCKED))
+		return 64;
 	if (exg_tested_is(tested, EXG_CLEARS_MASK))
 		return 128;
 	if (tested->memory_bytes == 10)
 		return 16;
+	/* Zen's cache keeps check bits for every 4 bytes, so it must read before it writes fewer.
+	 * Narrow stores side by side, as in an array, are combined first. */
+	if (tested->stores && !tested->loads && tested->memory_bytes && tested->memory_bytes < 4)
+		return (int)tested->memory_bytes;
+	/* Neighbours spread over the cache's banks. Less than 8 bytes apart, a load might be taken
+	 * to depend on its neighbour's store. */
 	return tested->memory_bytes < 8 ? 8 : (int)tested->memory_bytes;
 }

@@ -112,7 +112,7 @@ static void add_implicit_slots(struct exg_tested *tested)
 		    !exg_tested_is(tested, EXG_KEEPS_RAX))
 			add_implicit(tested, info->implicit_defs[i], true);
 	}
-	if (exg_tested_is(tested, EXG_COUNTS_BY_CL))
+	if (exg_tested_is(tested, EXG_COUNTS_BY_CL | EXG_KEEPS_OVERFLOW))
 		add_implicit(tested, flags, false);
 	for (unsigned index = 0; index <= EXG_RDI; index++) {
 		if (tested->quirks.changes >> index & 1) {

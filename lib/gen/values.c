@@ -30,8 +30,10 @@ static const struct {
 	enum number number;
 	bool drifts;
 } families[] = {
+	/* Few integers or doubles fit half precision, and zero is the one that a chain keeps. */
+	{"vcvt*2sh vcvt*2sh[lq]", ZERO, false},
 	/* Zen drops the dependency on a merged register whose upper part is zero. */
-	{"*cvt*2s[sdh] *cvt*2s[sdh][lq] cvtpi2ps", ONE, false},
+	{"*cvt*2s[sd] *cvt*2s[sd][lq] cvtpi2ps", ONE, false},
 	/* A result of another type, read back as a source, is valid only if it is zero. */
 	{"cvt* vcvt* cmp*[ps][sd] vcmp* *comis* v*comx* vfixupimm* vf*c[ps]h vdpbf16ps vdpphps "
          "v4f*",
@@ -112,6 +114,9 @@ static bool choose_slow(const struct exg_tested *tested, struct exg_values *fast
 		slow->last = number_in(tested, BELOW_ONE);
 		slow->chained = number_in(tested, INEXACT_ROOT);
 		slow->drifts = true;
+		/* Each division by BELOW_ONE gives the next number, and 16 bits have too few. */
+		if (exg_matches("*[ps]h *bf16", tested->mnemonic))
+			slow->lasting_divisor = number_in(tested, ONE);
 		return true;
 	}
 	for (size_t i = 0; i < EXG_COUNT(slow_divisions); i++) {

@@ -9,9 +9,10 @@ struct exg_values {
 	const char *word; /* "fast", "slow", or "" */
 	uint64_t general, rax, rcx, rdx;
 	uint64_t vector;
-	uint64_t last;    /* the last source, be it a vector or memory: the divisor */
-	uint64_t chained; /* where a chain of vectors starts */
-	bool drifts;      /* two results must not feed each other */
+	uint64_t last;            /* the last source, be it a vector or memory: the divisor */
+	uint64_t chained;         /* where a chain of vectors starts */
+	uint64_t lasting_divisor; /* unless 0, replaces last in chains, which that would overflow */
+	bool drifts;              /* two results must not feed each other */
 };
 
 /* Returns whether the time depends on the values; only then is slow filled in. */

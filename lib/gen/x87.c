@@ -194,6 +194,10 @@ static void build_copies(struct x87 *x87)
 		           copy * exg_address_stride(x87->draft.tested));
 		for (int i = 0; i < effect->leaves; i++)
 			add_breaker(x87, "fstp", 0);
+		/* The rest must keep the stack level, so each push or pop there has its opposite.
+		 */
+		for (int i = 0; i < effect->spoils || i < effect->leaves; i++)
+			exg_draft_rest(&x87->draft, "fld %st(0); fstp %st(0)");
 	}
 	/* Seven registers may be too few for the latency of an operation that reads them. */
 	x87->draft.upper = x87->draft.mode != EXG_UOPS && rotates;
