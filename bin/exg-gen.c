@@ -25,9 +25,8 @@ static const char help[] =
 	"  --mcpu CPU          generate for that CPU, not the host\n"
 	"  --mattr +A,-B       add or remove CPU features\n"
 	"  --list              print the selected names (default: all) and no snippets\n"
-	"  --help, --version\n"
 	"\n"
-	"Example:\n"
+	"example:\n"
 	"  exg-gen --opcode ADD32rr | exg-asm | exg-run --mode latency | exg-report\n";
 
 /* The options that select opcodes have their selector as their value. */

@@ -179,8 +179,7 @@ void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst)
 	if (draft->mode == EXG_INVERSE_THROUGHPUT)
 		for (unsigned i = 0; i < draft->tested->quirks.padding; i++)
 			exg_buffer_puts(&draft->body, "ds\n");
-	draft->impossible =
-		draft->impossible || !exg_line_write(draft->tested->target, inst, &draft->body);
+	draft->impossible = draft->impossible || !exg_line_write(draft->tested, inst, &draft->body);
 }
 
 void exg_draft_tested(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SLOTS], int offset)

@@ -3,19 +3,57 @@
 #include "base/alloc.h"
 #include "base/map.h"
 #include "x86/exact.h"
+#include "x86/registers.h"
 #include "llvm/assembler.h"
 
-static bool compose(struct exg_target *target, const struct exg_inst *inst, struct exg_buffer *out)
+/* What is known of the present opcode's lines. Its snippets repeat a few, and trying one on the
+ * parser takes microseconds. */
+static struct {
+	unsigned opcode;
+	struct exg_map operands; /* of each line written so far */
+	struct exg_buffer texts;
+	size_t *items, count, capacity; /* where each line starts in texts */
+	struct exg_map plain;           /* likenesses whose text alone gives the instruction */
+} known;
+
+/* An assembler chooses among encodings by general registers, immediates, and how many bits a
+ * vector register's number needs. Lines that agree in those have the same likeness. */
+static size_t find_likeness(const struct exg_tested *tested, const struct exg_inst *inst,
+                            int64_t likeness[EXG_MAX_OPERANDS])
+{
+	int memory = tested->info.memory_operand;
+
+	for (unsigned i = 0; i < inst->operand_count; i++) {
+		likeness[i] = inst->operands[i].value;
+		if (inst->operands[i].kind != EXG_OPERAND_REGISTER)
+			continue;
+
+		struct exg_register reg = exg_register_describe((unsigned)likeness[i]);
+
+		/* A gather whose registers coincide does not assemble cleanly. */
+		if (reg.file == EXG_FILE_VECTOR && !exg_tested_is(tested, EXG_CLEARS_MASK))
+			likeness[i] = reg.index / 8;
+	}
+	if (memory >= 0)
+		likeness[memory + EXG_MEM_DISP] = 0;
+	return inst->operand_count * sizeof *likeness;
+}
+
+static bool compose(const struct exg_tested *tested, const struct exg_inst *inst,
+                    struct exg_buffer *out)
 {
 	static struct exg_buffer bytes;
-	size_t start = out->length;
+	int64_t likeness[EXG_MAX_OPERANDS];
+	size_t start = out->length, length = find_likeness(tested, inst, likeness), number;
+	bool plain = exg_map_find(&known.plain, likeness, length, &number);
 	struct exg_inst parsed;
 
 	exg_buffer_clear(&bytes);
-	if (!exg_inst_encode(target, inst, &bytes))
+	if (!plain && !exg_inst_encode(tested->target, inst, &bytes))
 		return false;
-	exg_inst_print(target, inst, out);
-	if (exg_text_parses_as(target, out->data + start, inst)) {
+	exg_inst_print(tested->target, inst, out);
+	if (plain || exg_text_parses_as(tested->target, out->data + start, inst)) {
+		exg_map_add(&known.plain, likeness, length);
 		exg_buffer_putc(out, '\n');
 		return true;
 	}
@@ -32,15 +70,8 @@ static bool compose(struct exg_target *target, const struct exg_inst *inst, stru
 	return true;
 }
 
-/* An opcode's snippets repeat a few lines, and trying one on the parser takes microseconds. */
-static struct {
-	unsigned opcode;
-	struct exg_map operands;
-	struct exg_buffer texts;
-	size_t *items, count, capacity; /* where each line starts in texts */
-} known;
-
-bool exg_line_write(struct exg_target *target, const struct exg_inst *inst, struct exg_buffer *out)
+bool exg_line_write(const struct exg_tested *tested, const struct exg_inst *inst,
+                    struct exg_buffer *out)
 {
 	int64_t operands[EXG_MAX_OPERANDS];
 	size_t length = inst->operand_count * sizeof *operands, number;
@@ -49,6 +80,7 @@ bool exg_line_write(struct exg_target *target, const struct exg_inst *inst, stru
 		known.opcode = inst->opcode;
 		known.count = 0;
 		exg_map_free(&known.operands);
+		exg_map_free(&known.plain);
 		exg_buffer_clear(&known.texts);
 	}
 	for (unsigned i = 0; i < inst->operand_count; i++)
@@ -56,7 +88,7 @@ bool exg_line_write(struct exg_target *target, const struct exg_inst *inst, stru
 	if (!exg_map_find(&known.operands, operands, length, &number)) {
 		size_t start = known.texts.length;
 
-		if (!compose(target, inst, &known.texts))
+		if (!compose(tested, inst, &known.texts))
 			return false;
 		exg_buffer_putc(&known.texts, '\0');
 		*EXG_PUSH(&known) = start;

@@ -13,7 +13,11 @@ static bool matches_one(const char *pattern, size_t length, const char *name)
 		same++;
 	if (same == length)
 		return name[same] == '\0';
-	if (!strchr("*?[", pattern[same]) || length - same >= sizeof copy)
+	if (pattern[same] != '*' && pattern[same] != '?' && pattern[same] != '[')
+		return false;
+	if (pattern[same] == '*' && same + 1 == length)
+		return true;
+	if (length - same >= sizeof copy)
 		return false;
 	memcpy(copy, pattern + same, length - same);
 	copy[length - same] = '\0';

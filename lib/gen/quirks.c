@@ -30,7 +30,7 @@ static const struct {
 	/* A shift by zero keeps the flags, so a shift by cl waits for them. */
 	{"*CL *CL_N[DF]*", {.traits = EXG_COUNTS_BY_CL}},
 	{"RC[LR][1368]*", {.traits = EXG_ROTATES_CARRY}},
-	{"SAHF", {.traits = EXG_KEEPS_OVERFLOW}},
+	{"SAHF", {.traits = EXG_KEEPS_OVERFLOW | EXG_RARE_BREAKERS}},
 	{"CLC STC", {.traits = EXG_IGNORES_FLAGS}},
 	{"DIV[1368]* IDIV[1368]*", {.traits = EXG_UNDEFINED_FLAGS | EXG_FIXED_VALUES}},
 	{"BT[136]* BT[CRS]* LOCK_BT* RO[LR][1368]* RC[LR][1368]* MUL[1368]* IMUL* ADC* SBB* CMC "
