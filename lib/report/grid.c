@@ -1,6 +1,8 @@
 #include "report/grid.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
 #include "base/alloc.h"
 
@@ -10,7 +12,7 @@ enum { WIDEST_COLUMN = 40, GAP = 2 };
 struct exg_grid_cell {
 	size_t offset, width;
 	enum exg_style style;
-	bool align_right, ends_row;
+	bool align_right, ends_row, is_remark;
 };
 
 /* Returns the number of characters added. U+0080 to U+009F are controls too. */
@@ -53,12 +55,35 @@ void exg_print_styled(FILE *out, const char *text, enum exg_style style, bool co
 	exg_buffer_free(&safe);
 }
 
+void exg_print_wrapped(FILE *out, const char *lead, const char *text, size_t width,
+                       enum exg_style style, bool colour)
+{
+	const size_t indent = strlen(lead), room = width > indent ? width - indent : 1;
+	struct exg_buffer safe = {0};
+
+	add_printable(&safe, text);
+	for (char *line = safe.data; line && *line; lead = "") {
+		char *end = line + strnlen(line, room + 1), *next;
+
+		if (end > line + room && !(end = memrchr(line, ' ', room + 1)))
+			end = strchrnul(line, ' ');
+		next = end + strspn(end, " ");
+		*end = '\0';
+		fprintf(out, "%-*s", (int)indent, lead);
+		print_safe(out, line, style, colour);
+		putc('\n', out);
+		line = next;
+	}
+	exg_buffer_free(&safe);
+}
+
 void exg_grid_add(struct exg_grid *grid, const char *text, bool align_right, enum exg_style style)
 {
 	const size_t offset = grid->text.length, width = add_printable(&grid->text, text);
 
 	exg_buffer_putc(&grid->text, '\0');
-	*EXG_PUSH(&grid->cells) = (struct exg_grid_cell){offset, width, style, align_right, false};
+	*EXG_PUSH(&grid->cells) = (struct exg_grid_cell){
+		.offset = offset, .width = width, .style = style, .align_right = align_right};
 	if (grid->column == grid->widths.count)
 		*EXG_PUSH(&grid->widths) = 0;
 	if (width > grid->widths.items[grid->column])
@@ -72,6 +97,40 @@ void exg_grid_end_row(struct exg_grid *grid)
 	grid->column = 0;
 }
 
+void exg_grid_remark(struct exg_grid *grid, const char *text, enum exg_style style)
+{
+	*EXG_PUSH(&grid->cells) = (struct exg_grid_cell){
+		.offset = grid->text.length, .style = style, .is_remark = true};
+	exg_buffer_add(&grid->text, text, strlen(text) + 1);
+}
+
+size_t exg_grid_width(const struct exg_grid *grid)
+{
+	size_t column = 0, at = 0, longest = 0;
+
+	for (size_t i = 0; i < grid->cells.count; i++) {
+		const struct exg_grid_cell *cell = &grid->cells.items[i];
+
+		if (cell->is_remark)
+			continue;
+		const size_t width = MAX(grid->widths.items[column], cell->width);
+
+		if (cell->width)
+			longest = MAX(longest, at + (cell->align_right ? width : cell->width));
+		at = cell->ends_row ? 0 : at + width + GAP;
+		column = cell->ends_row ? 0 : column + 1;
+	}
+	return longest;
+}
+
+void exg_grid_free(struct exg_grid *grid)
+{
+	exg_buffer_free(&grid->text);
+	free(grid->cells.items);
+	free(grid->widths.items);
+	*grid = (struct exg_grid){0};
+}
+
 void exg_grid_print(struct exg_grid *grid, FILE *out, const char *indent, bool colour)
 {
 	size_t column = 0, owed = 0; /* spaces, which are written only if text follows */
@@ -81,6 +140,11 @@ void exg_grid_print(struct exg_grid *grid, FILE *out, const char *indent, bool c
 		const size_t width = grid->widths.items[column];
 		const size_t padding = width > cell->width ? width - cell->width : 0;
 
+		if (cell->is_remark) {
+			exg_print_wrapped(out, "    ", grid->text.data + cell->offset,
+			                  grid->wrap_at, cell->style, colour);
+			continue;
+		}
 		if (column++ == 0)
 			fputs(indent, out);
 		owed += cell->align_right ? padding : 0;
@@ -95,8 +159,5 @@ void exg_grid_print(struct exg_grid *grid, FILE *out, const char *indent, bool c
 			column = owed = 0;
 		}
 	}
-	exg_buffer_free(&grid->text);
-	free(grid->cells.items);
-	free(grid->widths.items);
-	*grid = (struct exg_grid){0};
+	exg_grid_free(grid);
 }

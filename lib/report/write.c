@@ -1,17 +1,35 @@
 #include "report/write.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "report/baseline.h"
 #include "report/exegesis.h"
 #include "report/fields.h"
+#include "report/terminal.h"
 
 enum { MOST_HELD_WHILE_STREAMING = 10000 };
 
 static bool streams(const struct exg_report_options *options)
 {
-	return options->format == EXG_REPORT_CSV && !options->findings;
+	return options->format == EXG_REPORT_CSV && !options->findings &&
+	       options->view == EXG_VIEW_ROWS;
+}
+
+static bool is_chosen(const char *patterns, const struct exg_judged *row)
+{
+	bool chosen = !patterns;
+
+	for (; !chosen && *patterns; patterns += *patterns == ',') {
+		char *pattern = exg_strndup(patterns, strcspn(patterns, ","));
+
+		chosen = fnmatch(pattern, row->sample.opcode, FNM_CASEFOLD) == 0;
+		patterns += strlen(pattern);
+		free(pattern);
+	}
+	return chosen;
 }
 
 static void check_row(const struct exg_report *report, const struct exg_judged *row,
@@ -35,15 +53,20 @@ static bool read_rows(struct exg_report *report, struct exg_judge *judge,
 {
 	struct exg_judged row;
 
-	for (bool first = true; !ferror(report->out); first = false) {
+	for (size_t count = 0; !ferror(report->out);) {
 		const enum exg_read result = exg_judge_next(judge, &row, error);
 
+		if (result == EXG_READ_END && !count && report->options.opcodes)
+			return exg_fail(error, "no row has an opcode that matches '%.200s'",
+			                report->options.opcodes);
 		if (result != EXG_READ_OK)
 			return result == EXG_READ_END;
+		if (!is_chosen(report->options.opcodes, &row))
+			continue;
 		row.in_baseline = exg_disagrees(row.verdict) && exg_baseline_has(baseline, &row);
 		if (!report->options.findings)
 			check_row(report, &row, check);
-		if (streams(&report->options) && first)
+		if (!count++ && streams(&report->options))
 			exg_csv_header(report);
 		if (streams(&report->options))
 			exg_csv_row(report, &row);
@@ -51,6 +74,30 @@ static bool read_rows(struct exg_report *report, struct exg_judge *judge,
 			*EXG_PUSH(&report->rows) = row;
 	}
 	return true;
+}
+
+static void write_findings(const struct exg_report *report)
+{
+	if (report->options.format == EXG_REPORT_JSON)
+		exg_json_findings(report);
+	else if (report->options.format == EXG_REPORT_TABLE)
+		exg_terminal_findings(report);
+	else
+		exg_csv_findings(report);
+}
+
+static void write_view(const struct exg_report *report)
+{
+	if (report->options.view == EXG_VIEW_BY_OPCODE) {
+		exg_write_by_opcode(report);
+	} else if (report->options.view == EXG_VIEW_SUMMARY) {
+		exg_write_summary(report);
+	} else if (report->options.format == EXG_REPORT_JSON) {
+		exg_json_rows(report);
+	} else if (report->options.format == EXG_REPORT_TABLE) {
+		exg_terminal_instructions(report);
+		exg_terminal_loops(report);
+	}
 }
 
 static void write_whole(struct exg_report *report, struct exg_check *check)
@@ -66,12 +113,8 @@ static void write_whole(struct exg_report *report, struct exg_check *check)
 			check_row(report, report->findings.items[i].cases.items[k].row, check);
 	if (options->format == EXG_REPORT_HTML)
 		exg_html(report);
-	else if (options->format == EXG_REPORT_JSON)
-		(options->findings ? exg_json_findings : exg_json_rows)(report);
-	else if (options->format == EXG_REPORT_TABLE)
-		(options->findings ? exg_terminal_findings : exg_terminal_rows)(report);
-	else if (options->findings)
-		exg_csv_findings(report);
+	else
+		(options->findings ? write_findings : write_view)(report);
 	exg_findings_free(&report->findings);
 }
 

@@ -1,0 +1,244 @@
+#include "report/forms.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "report/phrases.h"
+#include "report/syntax.h"
+
+/* How well a row stands for its opcode; the best first. */
+enum standing { ORDINARY, EXCEPTIONAL, NOISY, NO_VALUE };
+
+static const char *const cost_names[EXG_FORM_COST_COUNT] = {"latency", "from address", "throughput",
+                                                            "uops"};
+
+/* EXG_FORM_COST_COUNT for a row that tells none, as a load's wait for a store does. */
+static enum exg_form_cost cost_of(const struct exg_sample *sample)
+{
+	if (sample->mode == EXG_UOPS)
+		return EXG_FORM_UOPS;
+	if (sample->mode == EXG_INVERSE_THROUGHPUT)
+		return EXG_FORM_THROUGHPUT;
+	if (sample->mode != EXG_LATENCY ||
+	    (exg_equal(sample->src, "mem") && !exg_equal(sample->dst, "mem")))
+		return EXG_FORM_COST_COUNT;
+	return exg_sample_is_address_chain(sample) ? EXG_FORM_ADDRESS_LATENCY : EXG_FORM_LATENCY;
+}
+
+static enum standing standing_of(const struct exg_judged *row)
+{
+	if (!row || isnan(row->sample.value))
+		return NO_VALUE;
+	if (exg_sample_flaw(&row->sample))
+		return exg_equal(row->sample.status, "noisy") ? NOISY : NO_VALUE;
+	return exg_sample_is_exception(&row->sample) ? EXCEPTIONAL : ORDINARY;
+}
+
+static double factor_of(const struct exg_judged *row)
+{
+	return exg_values_factor(row->sample.mode, row->sample.value, row->expected.value);
+}
+
+static bool is_further_off(const struct exg_judged *row, const struct exg_judged *other)
+{
+	if (standing_of(row) != standing_of(other))
+		return standing_of(row) < standing_of(other);
+	return factor_of(row) > factor_of(other);
+}
+
+static void widen(struct exg_cost_range *range, const struct exg_judged *row)
+{
+	const enum standing standing = standing_of(row), best = standing_of(range->least);
+
+	if (standing == NO_VALUE)
+		return;
+	if (exg_disagrees(row->verdict) && !row->ports_only &&
+	    is_further_off(row, range->differing))
+		range->differing = row;
+	if (standing < best || (standing == best && row->sample.value < range->least->sample.value))
+		range->least = row;
+	if (standing < best || (standing == best && row->sample.value > range->most->sample.value))
+		range->most = row;
+}
+
+static void add_row(struct exg_forms *forms, const struct exg_judged *row, struct exg_map *keys,
+                    struct exg_buffer *key)
+{
+	const enum exg_form_cost cost = cost_of(&row->sample);
+	struct exg_form *form;
+	size_t number;
+
+	exg_buffer_clear(key);
+	exg_key_add(key, row->sample.cpu, row->sample.opcode, NULL);
+	number = exg_map_add(keys, key->data, key->length);
+	if (number == forms->count)
+		*EXG_PUSH(forms) =
+			(struct exg_form){.first = &row->sample, .syntax = "", .att_mnemonic = ""};
+	form = &forms->items[number];
+	*EXG_PUSH(&form->rows) = row;
+	form->runs |= !exg_equal(row->sample.status, "skipped");
+	forms->several_cpus |= !exg_equal(row->sample.cpu, forms->items[0].first->cpu);
+	if (cost != EXG_FORM_COST_COUNT)
+		widen(&form->costs[cost], row);
+}
+
+struct exg_forms exg_forms_gather(const struct exg_judged_list *rows)
+{
+	struct exg_error error;
+	struct exg_target *target = exg_target_open("x86-64", NULL, &error);
+	struct exg_buffer text = {0};
+	struct exg_forms forms = {0};
+	struct exg_map keys = {0};
+
+	for (size_t i = 0; i < rows->count; i++)
+		if (!*rows->items[i].sample.name)
+			add_row(&forms, &rows->items[i], &keys, &text);
+	for (size_t i = 0; i < forms.count; i++) {
+		struct exg_form *form = &forms.items[i];
+		const unsigned opcode = form->first->opcode_number;
+
+		if (!form->runs || !form->first->known_opcode)
+			continue;
+		form->syntax = exg_pooled(&forms.pool, exg_opcode_syntax(target, opcode, &text));
+		form->att_mnemonic =
+			exg_pooled(&forms.pool, exg_opcode_att_mnemonic(target, opcode, &text));
+	}
+	exg_buffer_free(&text);
+	exg_map_free(&keys);
+	exg_target_close(target);
+	return forms;
+}
+
+void exg_forms_free(struct exg_forms *forms)
+{
+	for (size_t i = 0; i < forms->count; i++)
+		free(forms->items[i].rows.items);
+	free(forms->items);
+	exg_map_free(&forms->pool);
+}
+
+/* Throughputs get two decimals, and the others one unless it is 0. */
+static void put_number(struct exg_buffer *out, enum exg_form_cost cost, double number)
+{
+	exg_buffer_printf(out, "%.*f", cost == EXG_FORM_THROUGHPUT ? 2 : 1, number);
+	if (exg_ends_with(out->data, ".0"))
+		exg_buffer_truncate(out, out->length - strlen(".0"));
+}
+
+/* Ends that agree within their noise are one value, and an exact end says more than a bound. */
+const char *exg_form_cost_text(const struct exg_form *form, enum exg_form_cost cost,
+                               const char *at_most, struct exg_buffer *out)
+{
+	const struct exg_cost_range *range = &form->costs[cost];
+	const struct exg_sample *least, *most;
+
+	exg_buffer_clear(out);
+	if (!range->least)
+		return "";
+	least = &range->least->sample;
+	most = &range->most->sample;
+	if (!exg_values_agree(&(struct exg_tolerance){0}, most->mode, least->value, most->value,
+	                      0)) {
+		exg_buffer_puts(out, least->upper ? at_most : "");
+		put_number(out, cost, least->value);
+		exg_buffer_puts(out, "..");
+	} else if (!least->upper) {
+		most = least;
+	}
+	exg_buffer_puts(out, most->upper ? at_most : "");
+	put_number(out, cost, most->value);
+	exg_buffer_puts(out, standing_of(range->least) == NOISY ? "?" : "");
+	return out->data;
+}
+
+const char *exg_form_ports(const struct exg_form *form, struct exg_buffer *out)
+{
+	const struct exg_judged *best = NULL;
+
+	for (size_t i = 0; i < form->rows.count; i++) {
+		const struct exg_judged *row = form->rows.items[i];
+
+		if (*row->sample.ports && !exg_sample_flaw(&row->sample) &&
+		    (!best || standing_of(row) < standing_of(best)))
+			best = row;
+	}
+	return best ? exg_neutral_ports(best, out) : "";
+}
+
+const struct exg_judged *exg_form_differing_ports(const struct exg_form *form)
+{
+	for (size_t i = 0; i < form->rows.count; i++)
+		if (exg_disagrees(form->rows.items[i]->verdict) &&
+		    exg_ports_differ(form->rows.items[i]))
+			return form->rows.items[i];
+	return NULL;
+}
+
+const char *exg_form_differences(const struct exg_form *form, struct exg_buffer *out)
+{
+	const struct exg_judged *ports = exg_form_differing_ports(form);
+
+	exg_buffer_clear(out);
+	for (enum exg_form_cost cost = 0; cost < EXG_FORM_COST_COUNT; cost++) {
+		const struct exg_judged *row = form->costs[cost].differing;
+
+		if (!row)
+			continue;
+		exg_buffer_separate(out, ", ");
+		exg_buffer_printf(out, "%s ", cost_names[cost]);
+		put_number(out, cost, row->expected.value);
+		if (standing_of(row) == EXCEPTIONAL)
+			exg_buffer_printf(out, " (%s)", row->sample.variant);
+	}
+	if (ports) {
+		exg_buffer_separate(out, ", ");
+		exg_buffer_puts(out, ports->expected.class->demand_count ? "ports " : "no ports");
+		exg_ports_of_class(ports->expected.model, ports->expected.class, out);
+	}
+	return exg_buffer_text(out);
+}
+
+const char *exg_form_failure(const struct exg_form *form)
+{
+	for (size_t i = 0; i < form->rows.count; i++)
+		if (exg_equal(form->rows.items[i]->sample.status, "error"))
+			return form->rows.items[i]->sample.reason;
+	return "";
+}
+
+/* A few reasons are given whole. Many are counted by their first word. */
+const char *exg_forms_not_run(const struct exg_forms *forms, struct exg_buffer *out)
+{
+	enum { MOST_WHOLE_REASONS = 3 };
+	size_t *counts = exg_alloc(forms->count, sizeof *counts), total = 0;
+	struct exg_map whole = {0}, kinds = {0};
+
+	for (size_t i = 0; i < forms->count; i++)
+		if (!forms->items[i].runs)
+			exg_map_add(&whole, forms->items[i].first->reason,
+			            strlen(forms->items[i].first->reason));
+	for (size_t i = 0; i < forms->count; i++) {
+		const char *reason = forms->items[i].first->reason;
+
+		if (forms->items[i].runs)
+			continue;
+		reason = *reason ? reason : "skipped";
+		counts[exg_map_add(&kinds, reason,
+		                   strcspn(reason, whole.count > MOST_WHOLE_REASONS ? ":" : ""))]++;
+		total++;
+	}
+	exg_buffer_clear(out);
+	if (total)
+		exg_buffer_printf(out, "%zu form%s not run: ", total,
+		                  total == 1 ? " was" : "s were");
+	for (size_t i = 0; i < kinds.count; i++)
+		exg_buffer_printf(out, "%zu %s%s", counts[i], kinds.items[i].bytes,
+		                  i + 1 < kinds.count ? "; " : ".");
+	exg_map_free(&whole);
+	exg_map_free(&kinds);
+	free(counts);
+	return exg_buffer_text(out);
+}

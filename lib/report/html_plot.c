@@ -1,0 +1,144 @@
+/* html_plot.c: measured against expected values. Rows that would overlap share one point. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "report/html.h"
+#include "report/phrases.h"
+
+enum { MARGIN = 44, SIDE = 300, PITCH = 4, PLACES = SIDE / PITCH + 1, MOST_NAMES = 3 };
+
+/* Both axes are logarithmic, from 2 to the `low` to 2 to the `high`. */
+struct plot_scale {
+	int low, high;
+};
+
+struct plot_point {
+	const struct exg_judged **items;
+	size_t count, capacity;
+};
+
+static bool is_plotted(const struct exg_judged *row)
+{
+	return !isnan(row->sample.value) && !isnan(row->expected.value) &&
+	       !exg_sample_flaw(&row->sample);
+}
+
+static struct plot_scale scale_of(const struct exg_series *series)
+{
+	static const double smallest = 0.125, largest = 1 << 20;
+	double low = 1, high = 4;
+
+	for (size_t i = 0; i < series->rows.count; i++) {
+		const struct exg_judged *row = series->rows.items[i];
+
+		if (!is_plotted(row))
+			continue;
+		low = fmin(low, fmin(row->sample.value, row->expected.value));
+		high = fmax(high, fmax(row->sample.value, row->expected.value));
+	}
+	return (struct plot_scale){(int)floor(log2(fmax(low, smallest))) - 1,
+	                           (int)ceil(log2(fmin(high, largest)))};
+}
+
+/* In pixels from the origin. What is off the scale, zero too, lies on its edge. */
+static double place(struct plot_scale scale, double value)
+{
+	const double share = (log2(fmax(value, 1e-9)) - scale.low) / (scale.high - scale.low);
+
+	return SIDE * fmin(fmax(share, 0), 1);
+}
+
+static void put_axes(struct exg_page *page, struct plot_scale scale)
+{
+	const int step = (scale.high - scale.low) / 8 + 1;
+
+	for (int power = scale.low; power <= scale.high; power += step) {
+		const double value = power == scale.low ? 0 : ldexp(1, power);
+		const double x = MARGIN + place(scale, value), y = SIDE - place(scale, value);
+
+		exg_html_markup(page, "<path class=grid d='M%.0f 0V%dM%d %.0fh%d'/>", x, SIDE,
+		                MARGIN, y, SIDE);
+		exg_html_markup(page, "<text x=%.0f y=%d text-anchor=middle>%g</text>", x,
+		                SIDE + 16, value);
+		exg_html_markup(page, "<text x=%d y=%.0f text-anchor=end>%g</text>\n", MARGIN - 6,
+		                y + 4, value);
+	}
+	exg_html_markup(page, "<path class=diagonal d='M%d %dl%d -%d'/>", MARGIN, SIDE, SIDE, SIDE);
+	exg_html_markup(page, "<text x=%d y=%d text-anchor=middle>%s</text>", MARGIN + SIDE / 2,
+	                SIDE + 34, page->report->options.against ? "other run" : "model");
+	exg_html_markup(page,
+	                "<text transform='translate(4 %d) rotate(-90)' "
+	                "text-anchor=middle>measured</text>\n",
+	                SIDE / 2);
+}
+
+static void put_names(struct exg_page *page, const struct plot_point *point)
+{
+	struct exg_map names = {0};
+
+	for (size_t i = 0; i < point->count; i++) {
+		const struct exg_sample *sample = &point->items[i]->sample;
+		const char *name = *sample->name ? sample->name : sample->opcode;
+
+		exg_map_add(&names, name, strlen(name));
+	}
+	for (size_t i = 0; i < names.count && i < MOST_NAMES; i++)
+		exg_html_after(page, i ? ", " : "", names.items[i].bytes);
+	if (names.count > MOST_NAMES)
+		exg_html_markup(page, " and %zu more", names.count - MOST_NAMES);
+	exg_map_free(&names);
+}
+
+static void put_point(struct exg_page *page, struct plot_scale scale,
+                      const struct plot_point *point)
+{
+	const struct exg_judged *row = point->items[0];
+
+	exg_html_markup(page, "<a href=#%s", exg_entry_of(page, row)->id);
+	exg_html_entries_of(page, point->items, point->count);
+	exg_html_markup(page, "><circle class=%s cx=%.0f cy=%.0f r=%.1f><title>",
+	                exg_html_verdict_class(row->verdict),
+	                MARGIN + place(scale, row->expected.value),
+	                SIDE - place(scale, row->sample.value), 2.5 + log10((double)point->count));
+	put_names(page, point);
+	exg_html_markup(page, ": %s%.2f against %.2f%s</title></circle></a>\n",
+	                row->sample.upper ? "\u2264" : "", row->sample.value, row->expected.value,
+	                row->ports_only ? ", on other ports" : "");
+}
+
+void exg_html_plot(struct exg_page *page, const struct exg_series *series)
+{
+	const size_t count = (size_t)EXG_VERDICT_COUNT * PLACES * PLACES;
+	struct plot_point *points = exg_alloc(count, sizeof *points);
+	const struct plot_scale scale = scale_of(series);
+	bool any = false;
+
+	for (size_t i = 0; i < series->rows.count; i++) {
+		const struct exg_judged *row = series->rows.items[i];
+
+		if (!is_plotted(row))
+			continue;
+		const long x = lround(place(scale, row->expected.value) / PITCH);
+		const long y = lround(place(scale, row->sample.value) / PITCH);
+
+		*EXG_PUSH(&points[((long)row->verdict * PLACES + x) * PLACES + y]) = row;
+		any = true;
+	}
+	if (any) {
+		exg_html_after(page, "<figure><figcaption>",
+		               exg_short_mode(series->rows.items[0], false));
+		exg_html_after(page, " <small>", series->cpu);
+		exg_html_markup(page, "</small></figcaption><svg viewBox='-8 -12 %d %d'>\n",
+		                MARGIN + SIDE + 28, SIDE + 54);
+		put_axes(page, scale);
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (points[i].count)
+			put_point(page, scale, &points[i]);
+		free(points[i].items);
+	}
+	exg_html_markup(page, "%s", any ? "</svg></figure>\n" : "");
+	free(points);
+}

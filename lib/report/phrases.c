@@ -1,0 +1,41 @@
+#include "report/phrases.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+enum { LONGEST_CLASS_NAME = 32 };
+
+const char *exg_expected_by(const struct exg_report *report)
+{
+	return report->options.against ? "the other run" : "LLVM";
+}
+
+const char *exg_short_mode(const struct exg_judged *row, bool name_ports)
+{
+	if (name_ports && row->ports_only)
+		return "ports";
+	return row->sample.mode == EXG_INVERSE_THROUGHPUT ? "throughput" : row->sample.mode_name;
+}
+
+const char *exg_outcome(const struct exg_report *report, const struct exg_judged *row)
+{
+	if (*row->sample.status && !exg_equal(row->sample.status, "ok"))
+		return row->sample.status;
+	return exg_verdict_name(row->verdict, report->options.against);
+}
+
+const char *exg_neutral_ports(const struct exg_judged *row, struct exg_buffer *scratch)
+{
+	(void)scratch;
+	return row->sample.ports;
+}
+
+const char *exg_short_class_name(const struct exg_class *class, struct exg_buffer *scratch)
+{
+	if (strlen(class->name) <= LONGEST_CLASS_NAME)
+		return class->name;
+	exg_buffer_clear(scratch);
+	exg_buffer_printf(scratch, "%.*s...", LONGEST_CLASS_NAME - 3, class->name);
+	return scratch->data;
+}

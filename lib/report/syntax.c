@@ -1,0 +1,193 @@
+/* LLVM prints instructions, not forms. So an opcode is printed twice, with other operands each
+ * time: a word that changes is a free operand, and one that stays (cl, 1, xmm0) is fixed. */
+#include "report/syntax.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "x86/registers.h"
+
+#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_()"
+
+/* Both immediates lie past those that get a mnemonic of their own, as in vcmpltps. Both conditions
+ * (e and s) are one letter long. */
+enum { IMMEDIATE = 100, CONDITION = 4 };
+
+static const struct {
+	const char *printed, *form;
+} memory_sizes[] = {
+	{"byte ptr ", "m8"},      {"word ptr ", "m16"},     {"dword ptr ", "m32"},
+	{"qword ptr ", "m64"},    {"tbyte ptr ", "m80"},    {"xmmword ptr ", "m128"},
+	{"ymmword ptr ", "m256"}, {"zmmword ptr ", "m512"},
+};
+
+static struct exg_operand example_operand(const struct exg_operand_info *wanted, unsigned which)
+{
+	if (wanted->register_class >= 0) {
+		const struct exg_register_class class = exg_register_class(wanted->register_class);
+
+		return (struct exg_operand){EXG_OPERAND_REGISTER,
+		                            class.members[(1 + which) % class.count]};
+	}
+	if (wanted->role == EXG_ROLE_CONDITION)
+		return (struct exg_operand){EXG_OPERAND_INTEGER, CONDITION << which};
+	if (wanted->role == EXG_ROLE_ROUNDING)
+		return (struct exg_operand){EXG_OPERAND_INTEGER, which};
+	return (struct exg_operand){EXG_OPERAND_INTEGER,
+	                            wanted->role == EXG_ROLE_MEMORY ? 1 : IMMEDIATE + which};
+}
+
+/* which is 0 or 1. False when the opcode cannot be printed. */
+static bool make_example(unsigned opcode, unsigned which, struct exg_inst *inst)
+{
+	struct exg_opcode_info info;
+
+	exg_opcode_describe(opcode, &info);
+	*inst = (struct exg_inst){.opcode = opcode, .operand_count = info.operand_count};
+	for (unsigned i = 0; i < info.operand_count; i++) {
+		const int class = info.operands[i].register_class;
+
+		inst->operands[i] = example_operand(&info.operands[i], which);
+		if (info.operands[i].role == EXG_ROLE_MEMORY && class >= 0 &&
+		    exg_register_class_has(class, exg_register_find("DS")))
+			inst->operands[i].value = 0;
+	}
+	return !info.pseudo && exg_inst_is_well_formed(inst);
+}
+
+/* Returns how much of the text is a memory operand, with its broadcast; 0 if none begins here. */
+static size_t match_memory(const char *text, const char **form, bool *broadcast)
+{
+	const char *end = text;
+
+	*form = "m";
+	for (size_t i = 0; i < EXG_COUNT(memory_sizes); i++)
+		if (exg_starts_with(text, memory_sizes[i].printed)) {
+			*form = memory_sizes[i].form;
+			end += strlen(memory_sizes[i].printed);
+		}
+	end += exg_starts_with(end, "es:") ? strlen("es:") : 0;
+	if (*end != '[')
+		return 0;
+	end += strcspn(end, "]") + 1;
+	if ((*broadcast = exg_starts_with(end, "{1to")))
+		end += strcspn(end, "}") + 1;
+	return (size_t)(end - text);
+}
+
+static void put_free_operand(const char *word, bool is_branch, struct exg_buffer *out)
+{
+	const struct exg_register reg = exg_register_describe(exg_register_find(word));
+
+	if (isdigit((unsigned char)*word))
+		exg_buffer_puts(out, is_branch ? "rel" : "imm");
+	else if (reg.file == EXG_FILE_GENERAL)
+		exg_buffer_printf(out, "r%u", reg.bits);
+	else if (reg.file == EXG_FILE_SEGMENT)
+		exg_buffer_puts(out, "sreg");
+	else if (exg_starts_with(word, "st("))
+		exg_buffer_puts(out, "st(i)");
+	else
+		exg_buffer_add(out, word, strcspn(word, "0123456789"));
+}
+
+/* The words are mnemonics that differ in their condition. */
+static void put_conditional(const char *word, const char *other, struct exg_buffer *out)
+{
+	for (; *word; word++, other++)
+		if (*word == *other)
+			exg_buffer_putc(out, *word);
+		else
+			exg_buffer_puts(out, "cc");
+}
+
+static void put_word(const char *word, const char *other, bool is_branch, struct exg_buffer *out)
+{
+	if (exg_equal(word, other))
+		exg_buffer_puts(out, word);
+	else if (!out->length && strlen(word) == strlen(other))
+		put_conditional(word, other, out);
+	else
+		put_free_operand(word, is_branch, out);
+}
+
+/* White space becomes one space, or none at the start and before a mask. */
+static void put_punctuation(const char *text, struct exg_buffer *out)
+{
+	if (!isspace((unsigned char)*text))
+		exg_buffer_putc(out, *text);
+	else if (text[1] && !isspace((unsigned char)text[1]) && !exg_starts_with(text, " {k") &&
+	         !exg_starts_with(text, " {z"))
+		exg_buffer_separate(out, " ");
+}
+
+static void merge_examples(const char *text, const char *other, bool is_branch,
+                           struct exg_buffer *out)
+{
+	struct exg_buffer word = {0}, other_word = {0};
+
+	while (*text && *other) {
+		const char *memory;
+		bool broadcast;
+		const size_t length = match_memory(text, &memory, &broadcast);
+
+		exg_buffer_clear(&word);
+		exg_buffer_clear(&other_word);
+		exg_buffer_add(&word, text, strspn(text, WORD_CHARACTERS));
+		exg_buffer_add(&other_word, other, strspn(other, WORD_CHARACTERS));
+		if (length) {
+			exg_buffer_printf(out, "%s%s", memory, broadcast ? "bcst" : "");
+			text += length;
+			other += match_memory(other, &memory, &broadcast);
+		} else if (exg_starts_with(text, "{rn-sae}")) {
+			exg_buffer_puts(out, "{er}");
+			text += strlen("{rn-sae}");
+			other += strlen("{rn-sae}");
+		} else if (word.length) {
+			put_word(word.data, exg_buffer_text(&other_word), is_branch, out);
+			text += word.length;
+			other += other_word.length;
+		} else {
+			put_punctuation(text++, out);
+			other++;
+		}
+	}
+	exg_buffer_free(&word);
+	exg_buffer_free(&other_word);
+}
+
+const char *exg_opcode_syntax(struct exg_target *target, unsigned opcode, struct exg_buffer *out)
+{
+	struct exg_buffer texts[2] = {0};
+	struct exg_opcode_info info;
+	struct exg_inst inst;
+
+	exg_opcode_describe(opcode, &info);
+	for (unsigned which = 0; which < EXG_COUNT(texts); which++)
+		if (make_example(opcode, which, &inst))
+			exg_inst_print_intel(target, &inst, &texts[which]);
+	exg_buffer_clear(out);
+	merge_examples(exg_buffer_text(&texts[0]), exg_buffer_text(&texts[1]),
+	               info.branch || info.call, out);
+	exg_buffer_free(&texts[0]);
+	exg_buffer_free(&texts[1]);
+	return exg_buffer_text(out);
+}
+
+const char *exg_opcode_att_mnemonic(struct exg_target *target, unsigned opcode,
+                                    struct exg_buffer *out)
+{
+	struct exg_inst inst;
+	size_t start;
+
+	exg_buffer_clear(out);
+	if (!make_example(opcode, 0, &inst))
+		return "";
+	exg_inst_print(target, &inst, out);
+	if (!out->length)
+		return "";
+	start = exg_starts_with(out->data, "lock ") ? strlen("lock ") : 0;
+	exg_buffer_truncate(out, start + strcspn(out->data + start, " "));
+	return out->data + start;
+}
