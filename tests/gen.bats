@@ -63,11 +63,60 @@ setup_file() {
 	[ "$(body --opcode VFMADD231PSYr --mcpu haswell --mode throughput | sort -u | wc -l)" -ge 10 ]
 }
 
-@test "a gather's mask is refilled after every gather" {
+@test "every gather has a mask of its own, and all are refilled after the last" {
 	body --opcode VPGATHERDDYrm --mcpu znver2 --mode throughput | awk '
-		/^vpgatherdd/ { if (mask) exit 1; mask = $2; sub(/,/, "", mask); gathers++; next }
-		$1 == "vmovaps" && $3 == mask { mask = "" }
-		END { exit mask != "" || !gathers }'
+		/^vpgatherdd/ { sub(/,/, "", $2); bad += refills || empty[$2]++; gathers++ }
+		$1 == "vmovaps" && empty[$3]-- == 1 { refills++ }
+		END { exit bad || !gathers || refills != gathers }'
+}
+
+@test "microcode is seldom interrupted by a breaker, and a division always is" {
+	exg-gen --opcode SHLD64rrCL --mode throughput | grep -q 'count=16 breakers=1$'
+	exg-gen --opcode DIV64r --mode throughput --config slow | grep -q 'count=8 breakers=16$'
+	[ "$(body --opcode STD --mode throughput | sort -u)" = std ]
+}
+
+@test "loads have a chain from each shape of address" {
+	[ "$(body --opcode MOV64rm --config 'addr->dst base+index[*]4 index' | head -1)" = \
+		'movq (%rcx,%rdx,4), %rax' ]
+	[ "$(body --opcode MOV64rm --config '*chase')" = 'movq (%rax), %rax' ]
+	[ "$(configs --opcode MOVZX32rm8 --mode latency | grep -c '^addr')" = 11 ]
+	configs --opcode ADD64rm --mode latency | grep -qxF 'addr->dst base+index*4'
+	[ -z "$(configs --opcode VADDPSYrm --mcpu skylake --mode uops)" ]
+	[ "$(configs --opcode VADDPSYrm --mcpu skylake --mode uops --shapes)" = 'base+index*4' ]
+}
+
+@test "narrow stores lie side by side, and locked ones a cache line apart" {
+	[ "$(body --opcode MOV16mr --mode throughput | sed -n 2p)" = 'movw %ax, 2(%rcx)' ]
+	body --opcode XCHG64rm --mode throughput | sed -n 2p | grep -q ' 64('
+}
+
+@test "copies are never too dense for a µop cache of 18 µops in 32 bytes" {
+	exg-gen --opcode CDQ,BSWAP64r,XCHG32rr --mode throughput | exg-asm >"$BATS_TEST_TMPDIR/rows"
+	# They have one, two and three µops.
+	column_of sizes <"$BATS_TEST_TMPDIR/rows" | awk '
+		{ for (i = 1; i <= NF; i++) if (NR * 32 / $i > 19.5) exit 1 } END { exit NR != 3 }'
+}
+
+rest() {
+	exg-gen --mcpu znver4 "$@" | sed -n 's/^# EXG-REST //p'
+}
+
+@test "a rest has all that could slow the pass, and exists only where a floor is sound" {
+	[ "$(rest --opcode MUL64r --mode throughput | tr ';' '\n' | xargs -n3 | uniq -c | xargs)" = \
+		'8 xorl %eax, %eax' ]
+	[ "$(rest --opcode MOVAPSrm --config 'addr->dst')" = \
+		'movd %eax, %xmm0; movd %xmm0, %eax; xorq %rcx, %rax; xorq %rdx, %rax' ]
+	[[ $(rest --opcode VADDPSZrrkz --config 'src1->dst') == *'vpmovm2d %k1, %zmm0' ]]
+	[ -z "$(rest --opcode MOVAPSrm --config 'mem->dst')" ]
+	[ -z "$(rest --opcode ADC8rr --config high-byte)" ]
+	[ -z "$(rest --opcode MUL64r --mode uops)" ]
+}
+
+@test "a 16-bit immediate gives an upper bound only where it stalls the decoders" {
+	exg-gen --opcode ADD16ri --mode throughput --mcpu skylake | grep -q bound=upper
+	run -0 exg-gen --opcode ADD16ri --mode throughput --mcpu znver3
+	[[ $output != *bound=upper* ]]
 }
 
 @test "no gather has one register twice, which would be an invalid instruction" {
@@ -133,6 +182,15 @@ setup_file() {
 	exg-gen --list --mcpu skylake --sched-class WriteIMul64Reg | grep -qx IMUL64rr
 	number=$(($(exg-gen --list | grep -nx ADD32rr | cut -d: -f1) - 1))
 	[ "$(exg-gen --list --opcode-index "$number")" = ADD32rr ]
+}
+
+@test "--name takes an opcode or a mnemonic, and --runnable keeps what the CPU runs" {
+	[ "$(exg-gen --list --name IMUL64rr,add32RR | xargs)" = 'IMUL64rr ADD32rr' ]
+	[ "$(exg-gen --list --name vpermd --runnable --mcpu znver3 | xargs)" = 'VPERMDYrm VPERMDYrr' ]
+	run -1 exg-gen --name vpermb --runnable --mcpu skylake-avx512
+	[[ $output == *'needs avx512vbmi'* ]]
+	run -1 exg-gen --name vpermdd
+	[[ $output == *'did you mean vpermd'* ]]
 }
 
 @test "a list of opcodes reads the same however it was saved" {

@@ -4,8 +4,9 @@
 # with exg. LIST has an opcode, a tab and the published AT&T example on each line. Prints the
 # opcode and its cycles, for those that could be timed on a quiet core.
 #
-# The example is timed as it stands, and as eight copies with destinations of their own. The
-# faster counts, as in the published tables.
+# The example is timed as it stands, and as eight copies with destinations of their own. Short
+# instructions are also timed with idle prefixes, lest the decoders set the pace. The fastest
+# counts, as in the published tables.
 set -euo pipefail
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -35,22 +36,22 @@ done | awk -F'\t' '
 		if (operand == "%bl") split("bpl dil r8b r9b r10b r11b r12b r13b", names, " ")
 		return i in names ? "%" names[i] : operand
 	}
-	BEGIN { print "#define EXPERIMENTS(X) \\" }
-	{
-		experiment(1, $2)
-		text = $2
-		masking = match(text, / \{%k.*/) ? substr(text, RSTART) : ""
-		text = substr(text, 1, length(text) - length(masking))
-		if (!match(text, / [^ ]+$/)) next
-		body = ""
+	function copies(prefixes,   text, masking, body, i) {
+		masking = match($2, / \{%k.*/) ? substr($2, RSTART) : ""
+		text = substr($2, 1, length($2) - length(masking))
+		match(text, /[^ ]+$/)
 		for (i = 1; i <= 8; i++)
-			body = body substr(text, 1, RSTART) other(substr(text, RSTART + 1), i) masking "; "
-		experiment(8, body)
+			body = body prefixes substr(text, 1, RSTART - 1) other(substr(text, RSTART), i) masking "; "
+		return body
 	}
+	BEGIN { print "#define EXPERIMENTS(X) \\" }
+	{ experiment(1, $2); experiment(8, copies("")) }
+	$2 !~ /%[xyz]?mm|%k/ { experiment(8, copies(".byte 0x3e, 0x3e, 0x3e; ")) }
 	END { print "" }' >"$work/list.h"
 
 grep -q '^X' "$work/list.h" || exit 0
-cc -O1 -DLIST="\"$work/list.h\"" -o "$work/timer" "$(dirname "$0")/../../examples/second-opinion.c"
+cc -O1 -Wa,--no-warn -DLIST="\"$work/list.h\"" -o "$work/timer" \
+	"$(dirname "$0")/../../examples/second-opinion.c"
 "$work/timer" | awk -F'\t' '
 	NR == 1 { next }
 	$5 != "ok" { noisy[$1] = 1 }

@@ -2,6 +2,7 @@
 
 #include "base/mode.h"
 #include "gen/generate.h"
+#include "gen/patterns.h"
 #include "gen/values.h"
 #include "x86/exact.h"
 
@@ -121,6 +122,26 @@ static void chained_values_stay_normal(void)
 	CHECK_NEAR(divisor, 1.11, 0.01);
 }
 
+/* Half precision holds no integer above 65504, and a chain reads a result back as the next source.
+ */
+static void conversions_to_half_precision_get_zeros(void)
+{
+	struct exg_tested tested;
+	struct exg_values values, slow;
+	unsigned conversions = 0;
+
+	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
+		if (!exg_matches("VCVT*2[SP]H*", exg_opcode_name(opcode)) ||
+		    !exg_tested_describe(&tested, target, opcode))
+			continue;
+		conversions++;
+		exg_values_of(&tested, &values, &slow);
+		CHECK((values.general | values.vector | values.last | values.chained) == 0);
+	}
+	CHECK(conversions > 200);
+	CHECK(values_for("VDIVPHZrr", true).lasting_divisor == 0x3c003c003c003c00);
+}
+
 static void slow_divisions_have_wide_quotients_that_fit(void)
 {
 	static const char *const names[] = {"IDIV16r", "IDIV32r", "IDIV64r"};
@@ -158,6 +179,7 @@ int main(void)
 	RUN(what_would_stop_llvm_is_refused);
 	RUN(every_sample_survives_its_notation);
 	RUN(chained_values_stay_normal);
+	RUN(conversions_to_half_precision_get_zeros);
 	RUN(slow_divisions_have_wide_quotients_that_fit);
 	RUN(every_opcode_writes_something);
 	exg_target_close(target);
