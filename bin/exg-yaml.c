@@ -1,21 +1,21 @@
+/* exg-yaml: converts between llvm-exegesis's YAML and tables. */
 #include "base/mode.h"
 #include "base/text.h"
 #include "cli/cli.h"
 #include "table/table.h"
 #include "yaml/export.h"
 #include "yaml/import.h"
+#include "yaml/reader.h"
 
 static const char help[] =
 	"usage: exg-yaml [options] [file ...]\n"
-	"Turn llvm-exegesis's YAML into a table, or a table into that YAML.\n"
+	"Turns llvm-exegesis's YAML into a table, or a table into that YAML.\n"
 	"\n"
-	"      --mode M    keep only latency, inverse_throughput or uops; llvm-exegesis\n"
-	"                  reads one mode at a time, so a table of several needs this\n"
-	"      --mcpu CPU  resolve scheduling classes for this CPU, not the YAML's own\n"
-	"  -h, --help      show this text\n"
-	"      --version   show the version\n"
+	"  --mode M    keep only latency, inverse_throughput or uops; llvm-exegesis\n"
+	"              reads one mode at a time, so a table of several needs this\n"
+	"  --mcpu CPU  resolve scheduling classes for this CPU, not the YAML's own\n"
 	"\n"
-	"Examples:\n"
+	"example:\n"
 	"  exg-yaml --mode latency sweep.tsv >latency.yaml\n"
 	"  exg-yaml latency.yaml | exg-cluster | exg-report --inconsistencies\n";
 
@@ -34,7 +34,7 @@ struct conversion {
 	struct exg_importer *importer;
 	struct exg_table_writer *out;
 	struct exg_exporter *exporter;
-	size_t read, kept, set_aside;
+	size_t read, kept, set_aside, noisy;
 };
 
 static bool keeps(struct conversion *conversion, const struct exg_row *row)
@@ -90,12 +90,15 @@ static void export_file(struct conversion *conversion, struct exg_input *input)
 		if (!keeps(conversion, row))
 			continue;
 
+		bool is_noisy = exg_equal(exg_row_get(row, EXG_COL_STATUS), "noisy");
 		enum exg_export outcome = exg_exporter_add(conversion->exporter, row, &error);
 
 		if (outcome == EXG_EXPORT_FAILED)
 			exg_die("%s", error.text);
 		if (outcome == EXG_EXPORT_LEFT_OUT)
 			set_aside(conversion, &error);
+		else
+			conversion->noisy += is_noisy;
 	}
 	if (result == EXG_READ_FAILED && !exg_table_was_empty(in))
 		exg_die("%s", error.text);
@@ -172,6 +175,11 @@ int main(int argc, char *argv[])
 		                 ? "rows have no instructions to write, and are left out"
 		                 : "documents have names that this LLVM lacks, and are skipped "
 		                   "rows");
+	if (conversion.noisy)
+		exg_warn("%zu of %zu rows %s noisy, which only the info field says; llvm-exegesis "
+		         "takes "
+		         "such values for good ones, so measure them again with exg-run --resume",
+		         conversion.noisy, conversion.kept, conversion.noisy == 1 ? "is" : "are");
 	if (conversion.exporter)
 		exg_exporter_write(conversion.exporter, stdout);
 	exg_exporter_free(conversion.exporter);

@@ -130,6 +130,32 @@ END
 	done
 }
 
+@test "noisy rows enter YAML with a warning that counts them" {
+	printf '%s\t%s\t%s\t%s\t%s\n' opcode mode cpu value status ADD32rr uops znver3 1 ok SUB32rr uops znver3 4 noisy >table
+	run -0 --separate-stderr exg-yaml table
+	[[ $output == *status=noisy* && ${stderr-} == 'exg-yaml: 1 of 2 rows is noisy'* ]]
+	run -0 --separate-stderr exg-yaml < <(head -n 2 table)
+	[ -z "${stderr-}" ]
+}
+
+@test "bytes that are not UTF-8 pass from YAML as they are, and never into it" {
+	add | sed "s/^\(  config: *\).*/\1'"$'\xa3\xf3d\xbc'"'/" | exg-yaml >table
+	[ "$(LC_ALL=C column_of config <table)" = $'\xa3\xf3d\xbc' ]
+	exg-yaml table | iconv -f UTF-8 -t UTF-16 >/dev/null
+}
+
+@test "a set of ports has the hardware's names" {
+	printf '%s\t%s\t%s\t%s\t%s\n' opcode mode cpu value ports MULPSrr uops znver3 1 FP0+FP1=1 | exg-yaml >uops.yaml
+	grep -F "key: 'FP0+FP1', value: 1," uops.yaml
+	[ "$(exg-yaml uops.yaml | column_of ports)" = FP0+FP1=1 ]
+}
+
+@test "other code under one name is still another thing after a trip through YAML" {
+	printf '%s\t%s\t%s\t%s\t%s\t%s\n' opcode name mode cpu hex value ADD32rr .L3 latency znver3 01c8 1 \
+		ADD32rr .L3 latency znver3 01c0 3 | exg-yaml | exg-yaml | exg-cluster -n 1 >clusters
+	[ "$(column_of unstable <clusters | xargs)" = '0 0' ]
+}
+
 @test "a table of several modes needs --mode, and one of several CPUs is refused" {
 	printf '%s\t%s\t%s\t%s\n' opcode mode cpu value ADD32rr latency znver3 1 ADD32rr uops znver3 1 >table
 	run -1 --separate-stderr exg-yaml table

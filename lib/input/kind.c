@@ -51,7 +51,7 @@ static enum exg_input_kind kind_of_line(const char *line)
 	return *line ? EXG_INPUT_UNKNOWN : EXG_INPUT_EMPTY;
 }
 
-/* The first line that shows a kind decides. */
+/* It takes two lines to be sure of assembly, since a title may mention a register. */
 static enum exg_input_kind kind_of_text(const char *text, size_t length)
 {
 	enum exg_input_kind kind = EXG_INPUT_EMPTY;
@@ -68,10 +68,11 @@ static enum exg_input_kind kind_of_text(const char *text, size_t length)
 
 		enum exg_input_kind shown = kind_of_line(exg_trim(line));
 
-		if (shown == EXG_INPUT_UNKNOWN)
-			kind = shown;
-		else if (shown != EXG_INPUT_EMPTY)
+		if (shown == EXG_INPUT_TABLE || shown == EXG_INPUT_YAML ||
+		    (shown == EXG_INPUT_ASSEMBLY && kind == shown))
 			return shown;
+		if (shown != EXG_INPUT_EMPTY && kind != EXG_INPUT_ASSEMBLY)
+			kind = shown;
 	}
 	return kind;
 }
@@ -92,8 +93,8 @@ enum exg_input_kind exg_input_await_kind(struct exg_input *input)
 
 		if (length >= PEEK_BYTES && kind == EXG_INPUT_EMPTY)
 			return EXG_INPUT_UNKNOWN;
-		if (length < wanted || length >= PEEK_BYTES ||
-		    (kind != EXG_INPUT_EMPTY && kind != EXG_INPUT_UNKNOWN))
+		if (length < wanted || length >= PEEK_BYTES || kind == EXG_INPUT_TABLE ||
+		    kind == EXG_INPUT_YAML)
 			return kind;
 	}
 }

@@ -25,8 +25,10 @@ uint64_t exg_row_code(const struct exg_row *row)
 	const char *body = *hex ? hex : exg_row_get(row, EXG_COL_ASM);
 	uint64_t digest;
 
+	if (!*hex && exg_parse_unsigned(exg_row_get(row, EXG_COL_CODE), 16, &digest))
+		return digest;
 	if (!*body)
-		return exg_parse_unsigned(exg_row_get(row, EXG_COL_CODE), 16, &digest) ? digest : 0;
+		return 0;
 	digest = add_to_digest(DIGEST_START, body);
 	for (size_t i = 0; i < EXG_COUNT(setup); i++)
 		digest = add_to_digest(digest, exg_row_get(row, setup[i]));
@@ -35,7 +37,8 @@ uint64_t exg_row_code(const struct exg_row *row)
 
 uint64_t exg_row_identifying_code(const struct exg_row *row)
 {
-	bool is_generated = *exg_row_get(row, EXG_COL_OPCODE) && !*exg_row_get(row, EXG_COL_NAME);
+	bool is_generated = *exg_row_get(row, EXG_COL_OPCODE) && !*exg_row_get(row, EXG_COL_NAME) &&
+	                    !*exg_row_get(row, EXG_COL_CODE);
 
 	return is_generated ? 0 : exg_row_code(row);
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/utf8.h"
+
 enum { BATCH_BYTES = 128 << 10, MAX_TITLE_LINES = 32 };
 
 static const char *const first_fields[] = {
@@ -42,9 +44,15 @@ static void end_document(struct exg_batcher *batcher)
 	batcher->whole_lines = batcher->lines;
 }
 
-static void add_line(struct exg_batcher *batcher, const char *text, size_t length)
+static void add_line(struct exg_batcher *batcher, const char *text)
 {
-	exg_buffer_add(&batcher->yaml, text, length);
+	size_t span;
+
+	for (; text[span = exg_utf8_span(text)]; text += span + 1)
+		exg_buffer_printf(&batcher->yaml, "%.*s" EXG_STRAY_BYTE "%c%c", (int)span, text,
+		                  0xbc | (unsigned char)text[span] >> 6,
+		                  0x80 | (text[span] & 0x3f));
+	exg_buffer_add(&batcher->yaml, text, span);
 	exg_buffer_putc(&batcher->yaml, '\n');
 	batcher->lines++;
 }
@@ -56,7 +64,7 @@ static bool pass_title(struct exg_batcher *batcher, const struct exg_line *line,
 {
 	bool is_blank = strchr("#", line->text[strspn(line->text, " \t")]);
 
-	add_line(batcher, "", 0);
+	add_line(batcher, "");
 	end_document(batcher);
 	return is_blank || ++batcher->title_lines <= MAX_TITLE_LINES ||
 	       exg_fail_at(error, line->at,
@@ -74,7 +82,7 @@ static bool take_line(struct exg_batcher *batcher, const struct exg_line *line,
 		return exg_fail_at(error, line->at,
 		                   "this document is larger than the limit of %u MiB",
 		                   EXG_MAX_DOCUMENT_BYTES >> 20);
-	add_line(batcher, line->text, line->length);
+	add_line(batcher, line->text);
 	batcher->title_lines = 0;
 	batcher->in_document = !is_marker(line->text, '.');
 	if (!batcher->in_document) {

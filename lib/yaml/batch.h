@@ -2,7 +2,12 @@
 #ifndef EXG_YAML_BATCH_H
 #define EXG_YAML_BATCH_H
 
+#include "input/input.h"
 #include "yaml/benchmark.h"
+
+/* libyaml reads only UTF-8, so any other byte passes through it as a private-use character: this,
+ * and then two bytes that hold its bits. */
+#define EXG_STRAY_BYTE "\xf4\x8f"
 
 struct exg_batch {
 	struct exg_buffer yaml;
@@ -20,9 +25,9 @@ struct exg_batcher {
 	struct exg_input *input;
 	struct exg_buffer yaml;
 	unsigned long lines_cut;
-	size_t whole_bytes; /* of yaml, up to the end of the last whole document */
-	unsigned long whole_lines,
-		lines; /* likewise, and in all, counted from the start of the file */
+	size_t whole_bytes;        /* of yaml, up to the end of the last whole document */
+	unsigned long whole_lines; /* of the file, up to the same place */
+	unsigned long lines;       /* of the file, in all */
 	unsigned title_lines;
 	bool in_document, ends_documents, ended;
 };
@@ -30,8 +35,6 @@ struct exg_batcher {
 /* Makes the next batch, not yet parsed. False at the end, and when it would have to wait for
  * a writer and may not. */
 bool exg_batch_cut(struct exg_batcher *batcher, struct exg_batch *batch, bool may_wait);
-/* Turns its YAML into benchmarks. Touches nothing but the batch, so any thread may call it. */
-void exg_batch_parse(struct exg_batch *batch);
 void exg_batch_free(struct exg_batch *batch);
 
 #endif

@@ -1,9 +1,8 @@
-/* benchmark.h: one document of llvm-exegesis's YAML, and the reader that gives them in turn. */
+/* benchmark.h: one document of llvm-exegesis's YAML. */
 #ifndef EXG_YAML_BENCHMARK_H
 #define EXG_YAML_BENCHMARK_H
 
 #include "base/buffer.h"
-#include "input/input.h"
 
 #define EXG_MAX_DOCUMENT_BYTES (4u << 20)
 #define EXG_MAX_MEASUREMENTS 256u
@@ -44,14 +43,5 @@ static inline const char *exg_scalar_text(const struct exg_benchmark *benchmark,
 }
 
 void exg_benchmark_free(struct exg_benchmark *benchmark);
-
-struct exg_benchmark_reader;
-
-/* Takes over the input. */
-struct exg_benchmark_reader *exg_benchmarks_open(struct exg_input *input);
-void exg_benchmarks_close(struct exg_benchmark_reader *reader);
-/* Checks which fields there are, not what they hold. *benchmark is valid until the next read. */
-enum exg_read exg_benchmark_read(struct exg_benchmark_reader *reader,
-                                 const struct exg_benchmark **benchmark, struct exg_error *error);
 
 #endif

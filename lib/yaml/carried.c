@@ -10,7 +10,8 @@
 #define NOISY "status=noisy"
 
 static const exg_column carried_columns[] = {
-	EXG_COL_SRC, EXG_COL_DST, EXG_COL_VARIANT, EXG_COL_SPREAD, EXG_COL_BOUND, EXG_COL_METHOD,
+	EXG_COL_SRC,    EXG_COL_DST,   EXG_COL_VARIANT, EXG_COL_SPREAD, EXG_COL_BOUND,
+	EXG_COL_METHOD, EXG_COL_FLOOR, EXG_COL_RANGE,   EXG_COL_CORE,   EXG_COL_CODE,
 };
 
 bool exg_is_machine_code(const char *hex)
@@ -50,7 +51,8 @@ void exg_info_to_row(const char *info, struct exg_row *row)
 		exg_buffer_clear(&text);
 		if (exg_pairs_find(info, name, strlen(name), &pair))
 			exg_pairs_unescape(&text, pair.value, pair.value_length);
-		exg_row_set(row, carried_columns[i], exg_buffer_text(&text));
+		if (text.length || !exg_row_has(row, carried_columns[i]))
+			exg_row_set(row, carried_columns[i], exg_buffer_text(&text));
 	}
 	if (exg_has_word(info, NOISY) && exg_equal(exg_row_get(row, EXG_COL_STATUS), "ok"))
 		exg_row_set(row, EXG_COL_STATUS, "noisy");

@@ -21,8 +21,8 @@ bool exg_is_machine_code(const char *hex);
 
 /* An info field that says how far a value can be trusted: "exg: bound=upper status=noisy". */
 void exg_info_from_row(struct exg_buffer *info, const struct exg_row *row);
-/* Sets each column that such a field can hold, to nothing if it does not; status is left as it
- * is unless it is ok. */
+/* Gives the row each column that such a field can hold, and what this one says of it. Only an ok
+ * status is changed. */
 void exg_info_to_row(const char *info, struct exg_row *row);
 
 #endif

@@ -10,6 +10,7 @@
 #include "yaml/carried.h"
 #include "yaml/document.h"
 #include "yaml/translate.h"
+#include "llvm/host.h"
 
 #define USUAL_TRIPLE "x86_64-unknown-linux-gnu"
 
@@ -87,6 +88,8 @@ static bool check_like_first(struct exg_exporter *exporter, struct exg_row *row,
 {
 	if (!*exg_row_get(row, EXG_COL_TRIPLE))
 		exg_row_set(row, EXG_COL_TRIPLE, USUAL_TRIPLE);
+	else if (exg_equal(exg_row_get(row, EXG_COL_TRIPLE), "native"))
+		exg_row_set(row, EXG_COL_TRIPLE, exg_host_triple());
 	if (!exporter->first)
 		exporter->first = exg_row_copy(row);
 	for (size_t i = 0; i < EXG_COUNT(constant_columns); i++) {
@@ -161,8 +164,8 @@ enum exg_export exg_exporter_add(struct exg_exporter *exporter, struct exg_row *
 		return EXG_EXPORT_FAILED;
 	if (!exg_translate_insts(exporter->model, row))
 		return leave_out(row, error);
-	if (!is_imported)
-		exg_translate_measured(exporter->model, row);
+	if (!is_imported && !exg_translate_measured(exporter->model, row, error))
+		return EXG_EXPORT_FAILED;
 	settle_error(row);
 	if (!exg_document_check(row, error) ||
 	    (has_status(row, "ok") && !exg_measurement_keys_add(&exporter->keys, row, error)))

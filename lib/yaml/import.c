@@ -12,7 +12,7 @@
 #include "yaml/carried.h"
 #include "yaml/measurements.h"
 
-enum cell {
+enum imported_cell {
 	OPCODE,
 	SCHED_CLASS,
 	OPCODE_INDEX,
@@ -329,7 +329,7 @@ static void set_status(const struct exg_importer *importer, struct exg_row *row)
 }
 
 static void set_cell(const struct exg_importer *importer, struct exg_row *row, exg_column column,
-                     enum cell cell)
+                     enum imported_cell cell)
 {
 	exg_row_append(row, column, exg_buffer_text(&importer->cells[cell]),
 	               importer->cells[cell].length);
@@ -337,6 +337,8 @@ static void set_cell(const struct exg_importer *importer, struct exg_row *row, e
 
 static void fill_row(const struct exg_importer *importer, struct exg_row *row)
 {
+	static const exg_column from_info[] = {EXG_COL_SRC,    EXG_COL_DST,   EXG_COL_VARIANT,
+	                                       EXG_COL_SPREAD, EXG_COL_BOUND, EXG_COL_METHOD};
 	const struct exg_benchmark *benchmark = importer->benchmark;
 	const char *form = importer->touches_memory ? "mem" : importer->unknown_line ? "" : "reg";
 
@@ -348,7 +350,9 @@ static void fill_row(const struct exg_importer *importer, struct exg_row *row)
 	set_cell(importer, row, EXG_COL_VALUE, VALUE);
 	set_cell(importer, row, EXG_COL_PORTS, PORTS);
 	set_status(importer, row);
-	exg_info_to_row(text_of(importer, benchmark->info), row);
+	/* Filled below. Scripts may count on these columns standing here. */
+	for (size_t i = 0; i < EXG_COUNT(from_info); i++)
+		exg_row_append(row, from_info[i], "", 0);
 	exg_row_set(row, EXG_COL_CPU,
 	            importer->borrows_target ? text_of(importer, benchmark->cpu_name)
 	                                     : exg_target_cpu(importer->target));
@@ -366,6 +370,7 @@ static void fill_row(const struct exg_importer *importer, struct exg_row *row)
 	                                      : benchmark->num_repetitions));
 	exg_row_set(row, importer->info, text_of(importer, benchmark->info));
 	exg_row_set(row, importer->snippet, text_of(importer, benchmark->assembled_snippet));
+	exg_info_to_row(text_of(importer, benchmark->info), row);
 }
 
 enum exg_import exg_import(struct exg_importer *importer, const struct exg_benchmark *benchmark,

@@ -1,4 +1,4 @@
-#include "yaml/batch.h"
+#include "yaml/parse.h"
 
 #include <string.h>
 #include <yaml.h>
@@ -9,7 +9,7 @@
 
 enum { USUAL_TEXT_BYTES = 512 };
 
-struct parser {
+struct document_parser {
 	yaml_parser_t yaml;
 	yaml_event_t event; /* the present one */
 	const char *text;
@@ -18,13 +18,13 @@ struct parser {
 	struct exg_error *error;
 };
 
-struct field;
+struct document_field;
 
 /* Reads the value that begins at the present event into the member at `target`. */
-typedef bool read_value(struct parser *parser, const char *name, void *target);
+typedef bool read_value(struct document_parser *parser, const char *name, void *target);
 static read_value read_scalar, read_list, read_key, read_measurements, read_counters, read_counter;
 
-struct field {
+struct document_field {
 	const char *name;
 	read_value *read;
 	size_t offset;
@@ -34,7 +34,7 @@ struct field {
 #define IN_BENCHMARK(member) offsetof(struct exg_benchmark, member)
 #define IN_MEASUREMENT(member) offsetof(struct exg_yaml_measurement, member)
 
-static const struct field document_fields[] = {
+static const struct document_field document_fields[] = {
 	{"mode", read_scalar, IN_BENCHMARK(mode), true},
 	{"key", read_key, 0, true},
 	{"cpu_name", read_scalar, IN_BENCHMARK(cpu_name), true},
@@ -48,14 +48,14 @@ static const struct field document_fields[] = {
 	{0},
 };
 
-static const struct field key_fields[] = {
+static const struct document_field key_fields[] = {
 	{"instructions", read_list, IN_BENCHMARK(instructions), true},
 	{"config", read_scalar, IN_BENCHMARK(config), false},
 	{"register_initial_values", read_list, IN_BENCHMARK(register_initial_values), true},
 	{0},
 };
 
-static const struct field measurement_fields[] = {
+static const struct document_field measurement_fields[] = {
 	{"key", read_scalar, IN_MEASUREMENT(key), true},
 	{"value", read_scalar, IN_MEASUREMENT(value), true},
 	{"per_snippet_value", read_scalar, IN_MEASUREMENT(per_snippet_value), false},
@@ -64,7 +64,7 @@ static const struct field measurement_fields[] = {
 	{0},
 };
 
-static const struct field counter_fields[] = {
+static const struct document_field counter_fields[] = {
 	{"instructions-retired", read_counter, 0, false},
 	{"l1d-cache-load-misses", read_counter, 0, false},
 	{"l1d-cache-store-misses", read_counter, 0, false},
@@ -76,17 +76,17 @@ static const struct field counter_fields[] = {
 	{0},
 };
 
-static struct exg_origin line_at(const struct parser *parser, size_t line)
+static struct exg_origin line_at(const struct document_parser *parser, size_t line)
 {
 	return (struct exg_origin){parser->start.file, parser->start.line + line};
 }
 
-static struct exg_origin here(const struct parser *parser)
+static struct exg_origin here(const struct document_parser *parser)
 {
 	return line_at(parser, parser->event.start_mark.line);
 }
 
-static bool advance(struct parser *parser)
+static bool advance(struct document_parser *parser)
 {
 	const yaml_parser_t *yaml = &parser->yaml;
 
@@ -104,25 +104,25 @@ static bool advance(struct parser *parser)
 	                   yaml->context ? " " : "", yaml->context ? yaml->context : "");
 }
 
-static bool is_at(const struct parser *parser, yaml_event_type_t type)
+static bool is_at(const struct document_parser *parser, yaml_event_type_t type)
 {
 	return parser->event.type == type;
 }
 
-static const char *scalar_text(const struct parser *parser)
+static const char *scalar_text(const struct document_parser *parser)
 {
 	return (const char *)parser->event.data.scalar.value;
 }
 
 /* A list or a mapping that is left blank. */
-static bool is_at_nothing(const struct parser *parser)
+static bool is_at_nothing(const struct document_parser *parser)
 {
 	return is_at(parser, YAML_SCALAR_EVENT) &&
 	       (!*scalar_text(parser) || exg_equal(scalar_text(parser), "~") ||
 	        exg_equal(scalar_text(parser), "null"));
 }
 
-static bool expect(struct parser *parser, yaml_event_type_t type, const char *name)
+static bool expect(struct document_parser *parser, yaml_event_type_t type, const char *name)
 {
 	struct exg_origin at = here(parser);
 
@@ -137,15 +137,24 @@ static bool expect(struct parser *parser, yaml_event_type_t type, const char *na
 	                                                       : "a mapping of fields");
 }
 
-static struct exg_scalar keep(struct parser *parser, const char *text)
+static struct exg_scalar keep(struct document_parser *parser, const char *text)
 {
 	struct exg_scalar scalar = {parser->benchmark.text.length, here(parser).line};
 
+	for (const char *stray; (stray = strstr(text, EXG_STRAY_BYTE)); text = stray + 4) {
+		bool is_byte = (unsigned char)stray[2] >= 0xbe;
+
+		exg_buffer_add(&parser->benchmark.text, text,
+		               (size_t)(stray - text) + (is_byte ? 0 : 4));
+		if (is_byte)
+			exg_buffer_putc(&parser->benchmark.text,
+			                (char)((stray[2] & 3) << 6 | (stray[3] & 0x3f)));
+	}
 	exg_buffer_add(&parser->benchmark.text, text, strlen(text) + 1);
 	return scalar;
 }
 
-static bool read_scalar(struct parser *parser, const char *name, void *target)
+static bool read_scalar(struct document_parser *parser, const char *name, void *target)
 {
 	if (!expect(parser, YAML_SCALAR_EVENT, name))
 		return false;
@@ -156,24 +165,25 @@ static bool read_scalar(struct parser *parser, const char *name, void *target)
 	return true;
 }
 
-static const struct field *find_field(struct parser *parser, const struct field *fields)
+static const struct document_field *find_field(struct document_parser *parser,
+                                               const struct document_field *fields)
 {
-	for (const struct field *field = fields; field->name; field++)
+	for (const struct document_field *field = fields; field->name; field++)
 		if ((*scalar_text(parser) | 0x20) == *field->name &&
 		    exg_equal_nocase(scalar_text(parser), field->name))
 			return field;
 
 	struct exg_suggestions nearest = {.typed = scalar_text(parser)};
 
-	for (const struct field *field = fields; field->name; field++)
+	for (const struct document_field *field = fields; field->name; field++)
 		exg_suggest(&nearest, field->name);
 	exg_fail_at(parser->error, here(parser), "unknown key '%.80s'%s", nearest.typed,
 	            nearest.count ? exg_suggestions_text(&nearest) : "; remove it");
 	return NULL;
 }
 
-static bool read_mapping(struct parser *parser, const char *name, const struct field *fields,
-                         void *target)
+static bool read_mapping(struct document_parser *parser, const char *name,
+                         const struct document_field *fields, void *target)
 {
 	struct exg_origin start = here(parser);
 	unsigned seen = 0;
@@ -181,9 +191,9 @@ static bool read_mapping(struct parser *parser, const char *name, const struct f
 	if (!expect(parser, YAML_MAPPING_START_EVENT, name) || !advance(parser))
 		return false;
 	while (!is_at(parser, YAML_MAPPING_END_EVENT)) {
-		const struct field *field = expect(parser, YAML_SCALAR_EVENT, "a key")
-		                                    ? find_field(parser, fields)
-		                                    : NULL;
+		const struct document_field *field = expect(parser, YAML_SCALAR_EVENT, "a key")
+		                                             ? find_field(parser, fields)
+		                                             : NULL;
 
 		if (!field)
 			return false;
@@ -197,14 +207,14 @@ static bool read_mapping(struct parser *parser, const char *name, const struct f
 		    !advance(parser))
 			return false;
 	}
-	for (const struct field *field = fields; field->name; field++)
+	for (const struct document_field *field = fields; field->name; field++)
 		if (field->required && !(seen >> (field - fields) & 1))
 			return exg_fail_at(parser->error, start, "%s lacks the key '%s'", name,
 			                   field->name);
 	return true;
 }
 
-static bool read_sequence(struct parser *parser, const char *name, read_value *read_item,
+static bool read_sequence(struct document_parser *parser, const char *name, read_value *read_item,
                           void *target)
 {
 	if (is_at_nothing(parser))
@@ -217,24 +227,24 @@ static bool read_sequence(struct parser *parser, const char *name, read_value *r
 	return true;
 }
 
-static bool append_scalar(struct parser *parser, const char *name, void *target)
+static bool append_scalar(struct document_parser *parser, const char *name, void *target)
 {
 	struct exg_scalars *list = target;
 
 	return read_scalar(parser, name, EXG_PUSH(list));
 }
 
-static bool read_list(struct parser *parser, const char *name, void *target)
+static bool read_list(struct document_parser *parser, const char *name, void *target)
 {
 	return read_sequence(parser, name, append_scalar, target);
 }
 
-static bool read_key(struct parser *parser, const char *name, void *target)
+static bool read_key(struct document_parser *parser, const char *name, void *target)
 {
 	return read_mapping(parser, name, key_fields, target);
 }
 
-static bool read_counter(struct parser *parser, const char *name, void *target)
+static bool read_counter(struct document_parser *parser, const char *name, void *target)
 {
 	struct exg_scalars *counters = target;
 
@@ -242,14 +252,14 @@ static bool read_counter(struct parser *parser, const char *name, void *target)
 	return append_scalar(parser, name, counters);
 }
 
-static bool read_counters(struct parser *parser, const char *name, void *target)
+static bool read_counters(struct document_parser *parser, const char *name, void *target)
 {
 	(void)target;
 	return is_at_nothing(parser) ||
 	       read_mapping(parser, name, counter_fields, &parser->benchmark.counters);
 }
 
-static bool append_measurement(struct parser *parser, const char *name, void *target)
+static bool append_measurement(struct document_parser *parser, const char *name, void *target)
 {
 	struct exg_benchmark *benchmark = target;
 	struct exg_yaml_measurement measurement = {0};
@@ -265,18 +275,18 @@ static bool append_measurement(struct parser *parser, const char *name, void *ta
 	return true;
 }
 
-static bool read_measurements(struct parser *parser, const char *name, void *target)
+static bool read_measurements(struct document_parser *parser, const char *name, void *target)
 {
 	return read_sequence(parser, name, append_measurement, target);
 }
 
-static bool is_between_documents(const struct parser *parser)
+static bool is_between_documents(const struct document_parser *parser)
 {
 	return is_at(parser, YAML_STREAM_START_EVENT) || is_at(parser, YAML_DOCUMENT_START_EVENT) ||
 	       is_at(parser, YAML_DOCUMENT_END_EVENT) || is_at_nothing(parser);
 }
 
-static bool read_documents(struct parser *parser, struct exg_batch *batch)
+static bool read_documents(struct document_parser *parser, struct exg_batch *batch)
 {
 	while (advance(parser)) {
 		if (is_at(parser, YAML_STREAM_END_EVENT))
@@ -297,7 +307,7 @@ static bool read_documents(struct parser *parser, struct exg_batch *batch)
 
 void exg_batch_parse(struct exg_batch *batch)
 {
-	struct parser parser = {
+	struct document_parser parser = {
 		.start = batch->at, .text = exg_buffer_text(&batch->yaml), .error = &batch->error};
 
 	yaml_parser_initialize(&parser.yaml);

@@ -4,13 +4,13 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 
 /* What a YAML reader would not take for text. */
 static const char *const reserved_words[] = {"null", "true", "false", "yes", "no",
                                              "on",   "off",  "y",     "n"};
 
-/* The length of a character that YAML allows only as an escape, and its code; or 0. */
-static size_t unprintable(const char *text, unsigned *code)
+size_t exg_yaml_unprintable(const char *text, unsigned *code)
 {
 	const unsigned char *bytes = (const unsigned char *)text;
 
@@ -30,7 +30,7 @@ static size_t unprintable(const char *text, unsigned *code)
 static bool needs_escapes(const char *text)
 {
 	for (unsigned code; *text; text++)
-		if (unprintable(text, &code))
+		if (exg_yaml_unprintable(text, &code))
 			return true;
 	return false;
 }
@@ -40,7 +40,7 @@ static void put_escaped(struct exg_buffer *out, const char *text)
 	exg_buffer_putc(out, '"');
 	while (*text) {
 		unsigned code;
-		size_t length = unprintable(text, &code);
+		size_t length = exg_yaml_unprintable(text, &code);
 
 		if (*text == '"' || *text == '\\')
 			exg_buffer_putc(out, '\\');
@@ -57,6 +57,7 @@ static void put_escaped(struct exg_buffer *out, const char *text)
 
 void exg_put_quoted_scalar(struct exg_buffer *out, const char *text)
 {
+	text = exg_valid_utf8(text);
 	if (needs_escapes(text)) {
 		put_escaped(out, text);
 		return;

@@ -8,5 +8,8 @@
 void exg_put_scalar(struct exg_buffer *out, const char *text);
 void exg_put_flow_scalar(struct exg_buffer *out, const char *text); /* between braces */
 void exg_put_quoted_scalar(struct exg_buffer *out, const char *text);
+/* If the text begins with a character that YAML allows only as an escape, its length and code;
+ * else 0. */
+size_t exg_yaml_unprintable(const char *text, unsigned *code);
 
 #endif

@@ -7,8 +7,10 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "job/registers.h"
 #include "model/body.h"
 #include "model/port_names.h"
+#include "table/identity.h"
 #include "x86/exact.h"
 #include "yaml/carried.h"
 #include "yaml/measurements.h"
@@ -89,84 +91,90 @@ bool exg_translate_insts(struct exg_model *model, struct exg_row *row)
 	return found;
 }
 
-/* Appends LLVM's name for a register of the regs column, and returns its width in hex digits. */
-static size_t put_register_name(struct exg_buffer *out, const struct exg_pair_text *pair,
-                                const char *uses)
+/* Appends LLVM's name for the register, and returns its width in bytes. */
+static size_t put_register_name(struct exg_buffer *out, unsigned slot, uint32_t uses)
 {
-	bool zmm = exg_has_word(uses, "zmm"), ymm = exg_has_word(uses, "ymm");
-	bool is_vector = pair->key[0] == 'v';
+	size_t start = out->length;
 
-	if (exg_starts_with(pair->key, "rflags=")) {
-		exg_buffer_puts(out, "EFLAGS");
-		return 8;
+	if (slot >= EXG_SLOT_VECTOR && slot < EXG_SLOT_MASK) {
+		size_t bytes = uses & EXG_USES_ZMM ? 64 : uses & EXG_USES_YMM ? 32 : 16;
+
+		exg_buffer_printf(out, "%cMM%u", "XYZ"[bytes / 32], slot - EXG_SLOT_VECTOR);
+		return bytes;
 	}
-	if (is_vector)
-		exg_buffer_puts(out, zmm ? "ZMM" : ymm ? "YMM" : "XMM");
-	for (size_t i = is_vector; i < pair->key_length; i++)
-		exg_buffer_putc(out, (char)toupper((unsigned char)pair->key[i]));
-	return !is_vector ? 16 : zmm ? 128 : ymm ? 64 : 32;
+	if (slot == EXG_SLOT_RFLAGS) {
+		exg_buffer_puts(out, "EFLAGS");
+		return sizeof(uint32_t);
+	}
+	exg_slot_name(out, slot);
+	for (char *letter = out->data + start; *letter; letter++)
+		*letter = (char)toupper((unsigned char)*letter);
+	return sizeof(uint64_t);
 }
 
-static void translate_registers(struct exg_row *row)
+static bool translate_registers(struct exg_row *row, struct exg_error *error)
 {
 	const char *rest = exg_row_get(row, EXG_COL_REGS);
+	struct exg_register_value value;
 	struct exg_buffer out = {0};
-	struct exg_pair_text pair;
+	enum exg_read result = EXG_READ_FAILED;
+	struct exg_error cause;
+	uint32_t uses = 0;
+	bool has_uses = exg_uses_read(&uses, exg_row_get(row, EXG_COL_USES), &cause);
 
-	while (exg_pairs_next(&rest, &pair)) {
-		bool repeats = pair.value_length > 1 && pair.value[pair.value_length - 1] == '*';
-		size_t length = pair.value_length - repeats;
-
+	while (has_uses && (result = exg_regs_next(&rest, &value, &cause)) == EXG_READ_OK) {
 		exg_buffer_separate(&out, " ");
 
-		size_t width = put_register_name(&out, &pair, exg_row_get(row, EXG_COL_USES));
+		size_t width = put_register_name(&out, value.slot, uses);
 
 		exg_buffer_puts(&out, "=0x");
-		for (size_t left = repeats ? width : length; left--;)
-			exg_buffer_putc(
-				&out,
-				(char)toupper(
-					(unsigned char)pair.value[length - 1 - left % length]));
+		for (size_t byte = value.repeats ? width : value.length; byte--;)
+			exg_buffer_printf(&out, "%02X", value.bytes[byte % value.length]);
 	}
 	exg_row_set(row, exg_column_named(EXG_REGISTERS_COLUMN), exg_buffer_text(&out));
 	exg_buffer_free(&out);
+	return result == EXG_READ_END || exg_fail_at(error, exg_row_origin(row), "%s", cause.text);
 }
 
-/* The resource that is exactly these ports, else the hardware's name for them. */
+/* A single unit has LLVM's name, by which llvm-exegesis can judge it. A set has the hardware's
+ * names, since LLVM's groups are named after instructions that need not be this one. */
 static void put_port_name(struct exg_buffer *out, const struct exg_model *model,
                           const struct exg_pair_text *port)
 {
 	char *key = exg_strndup(port->key, port->key_length);
 	enum exg_port_evidence evidence;
 	exg_units units = exg_units_of_key(model, key, &evidence);
-	const char *name = key;
 
-	for (unsigned i = model->raw.resource_count;
-	     units && evidence == EXG_COUNTS_CYCLES && i-- > 1;)
-		if (model->resources[i].units == units)
-			name = model->resources[i].raw.name;
-	exg_buffer_puts(out, name);
+	if (!units || evidence != EXG_COUNTS_CYCLES)
+		exg_buffer_puts(out, key);
+	else if (units & (units - 1))
+		exg_units_describe(model, units, out);
+	else
+		exg_buffer_puts(
+			out,
+			model->resources[model->unit_resource[exg_units_take(&units)]].raw.name);
 	free(key);
 }
 
 /* How a row's numbers become those for one instruction and for one pass. */
-struct scale {
+struct value_scale {
 	double per_instruction, per_pass;
 };
 
-static struct scale scale_of(const struct exg_row *row)
+static struct value_scale scale_of(const struct exg_row *row)
 {
 	double count = 1;
 
 	if (!*exg_row_get(row, EXG_COL_NAME))
-		return (struct scale){1, exg_row_number(row, EXG_COL_COUNT, &count) ? count : 1};
+		return (struct value_scale){1,
+		                            exg_row_number(row, EXG_COL_COUNT, &count) ? count : 1};
 	for (const char *at = exg_row_get(row, EXG_COL_INSTS); (at = strchr(at, ';')); at++)
 		count++;
-	return (struct scale){1 / count, 1};
+	return (struct value_scale){1 / count, 1};
 }
 
-static void translate_ports(const struct exg_model *model, struct exg_row *row, struct scale scale,
-                            struct exg_buffer *per_snippet)
+static void translate_ports(const struct exg_model *model, struct exg_row *row,
+                            struct value_scale scale, struct exg_buffer *per_snippet)
 {
 	const char *rest = exg_row_get(row, EXG_COL_PORTS);
 	struct exg_buffer ports = {0};
@@ -196,10 +204,11 @@ static void scale_cell(struct exg_row *row, exg_column column, double factor)
 		exg_row_setf(row, column, "%.9g", number * factor);
 }
 
-void exg_translate_measured(const struct exg_model *model, struct exg_row *row)
+bool exg_translate_measured(const struct exg_model *model, struct exg_row *row,
+                            struct exg_error *error)
 {
 	const char *mode = exg_row_get(row, EXG_COL_MODE);
-	struct scale scale = scale_of(row);
+	struct value_scale scale = scale_of(row);
 	struct exg_buffer text = {0}, ports = {0};
 	bool is_uops = exg_equal(mode, "uops");
 	double value;
@@ -215,10 +224,12 @@ void exg_translate_measured(const struct exg_model *model, struct exg_row *row)
 		exg_row_set(row, exg_column_named(EXG_PER_SNIPPET_COLUMN), exg_buffer_text(&text));
 	scale_cell(row, EXG_COL_VALUE, scale.per_instruction);
 	scale_cell(row, EXG_COL_SPREAD, scale.per_instruction);
-	translate_registers(row);
+	scale_cell(row, EXG_COL_FLOOR, scale.per_instruction);
 	if (!*exg_row_get(row, EXG_COL_CONFIG))
 		exg_row_set(row, EXG_COL_CONFIG, exg_row_get(row, EXG_COL_NAME));
 
+	if (exg_row_identifying_code(row))
+		exg_row_setf(row, EXG_COL_CODE, "0x%016" PRIx64, exg_row_code(row));
 	exg_buffer_clear(&text);
 	exg_info_from_row(&text, row);
 	exg_row_set(row, exg_column_named(EXG_INFO_COLUMN), text.data);
@@ -229,4 +240,5 @@ void exg_translate_measured(const struct exg_model *model, struct exg_row *row)
 	exg_row_set(row, exg_column_named(EXG_SNIPPET_COLUMN), exg_buffer_text(&text));
 	exg_buffer_free(&text);
 	exg_buffer_free(&ports);
+	return translate_registers(row, error);
 }

@@ -9,7 +9,8 @@
  * them. False, with insts as it was, when this LLVM cannot name the instructions. */
 bool exg_translate_insts(struct exg_model *model, struct exg_row *row);
 /* For a row without the columns of carried.h: adds them, and restates value and ports for each
- * instruction, under LLVM's names. Call exg_translate_insts first. */
-void exg_translate_measured(const struct exg_model *model, struct exg_row *row);
+ * instruction. Call exg_translate_insts first. Fails on a malformed regs or uses cell. */
+bool exg_translate_measured(const struct exg_model *model, struct exg_row *row,
+                            struct exg_error *error);
 
 #endif

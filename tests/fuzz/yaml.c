@@ -4,6 +4,7 @@
 
 #include "yaml/export.h"
 #include "yaml/import.h"
+#include "yaml/reader.h"
 
 /* Returns whether all of it was read. */
 static bool import(const void *bytes, size_t length, struct exg_exporter *exporter)
