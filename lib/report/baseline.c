@@ -1,18 +1,27 @@
 #include "report/baseline.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <yaml.h>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "table/table.h"
+#include "yaml/scalar.h"
 
 enum { DEEPEST_JSON = 16 };
 
+/* In valid UTF-8, since that is how a JSON report has a name. */
 static void make_key(struct exg_baseline *baseline, const struct exg_sample *sample,
                      const char *verdict)
 {
-	exg_sample_key(sample, &baseline->key);
-	exg_key_add(&baseline->key, sample->cpu, verdict, NULL);
+	const struct exg_buffer *parts = &baseline->parts;
+
+	exg_sample_key(sample, &baseline->parts);
+	exg_key_add(&baseline->parts, sample->cpu, verdict, NULL);
+	exg_buffer_clear(&baseline->key);
+	for (size_t at = 0; at < parts->length; at += strlen(parts->data + at) + 1)
+		exg_key_add(&baseline->key, exg_valid_utf8(parts->data + at), NULL);
 }
 
 static bool add_row(struct exg_baseline *baseline, const struct exg_row *row,
@@ -101,17 +110,54 @@ static bool take_event(struct exg_baseline *baseline, struct json_reader *json,
 	       exg_fail_at(error, json->at, "nested deeper than the limit of %d", DEEPEST_JSON);
 }
 
-/* JSON is a subset of YAML. */
+/* The code of an escape like \ud83d, or 0. */
+static unsigned escaped_code(const char *text)
+{
+	char digits[5] = "";
+	uint64_t code;
+
+	if (exg_starts_with(text, "\\u"))
+		snprintf(digits, sizeof digits, "%.4s", text + 2);
+	return strlen(digits) == 4 && exg_parse_unsigned(digits, 16, &code) ? (unsigned)code : 0;
+}
+
+/* JSON is YAML but for surrogate pairs, and for characters that YAML allows only as escapes. */
+static void rewrite_as_yaml(const char *json, struct exg_buffer *yaml)
+{
+	enum { ESCAPE = 6, HIGH = 0xd800, LOW = 0xdc00, HALF = 0x3ff };
+
+	for (size_t length; *json; json += length) {
+		unsigned code = escaped_code(json), half = code & ~(unsigned)HALF;
+		unsigned next = half == HIGH ? escaped_code(json + ESCAPE) : 0;
+
+		if ((next & ~(unsigned)HALF) == LOW) {
+			length = 2 * (size_t)ESCAPE;
+			exg_buffer_printf(yaml, "\\U%08x",
+			                  0x10000 + ((code & HALF) << 10) + (next & HALF));
+		} else if (half == HIGH || half == LOW) {
+			length = ESCAPE;
+			exg_buffer_puts(yaml, "\\ufffd");
+		} else if ((length = exg_yaml_unprintable(json, &code)) && code > ' ') {
+			exg_buffer_printf(yaml, "\\u%04x", code);
+		} else {
+			length = *json == '\\' && json[1] ? 2 : 1;
+			exg_buffer_add(yaml, json, length);
+		}
+	}
+}
+
 static bool read_json(struct exg_baseline *baseline, const char *name,
                       const struct exg_buffer *text, struct exg_error *error)
 {
 	struct json_reader json = {.row = exg_row_new(), .at = {name, 0}};
 	bool good = true, ended = false;
+	struct exg_buffer yaml = {0};
 	yaml_parser_t parser;
 	yaml_event_t event;
 
+	rewrite_as_yaml(exg_valid_utf8(text->data), &yaml);
 	yaml_parser_initialize(&parser);
-	yaml_parser_set_input_string(&parser, (const unsigned char *)text->data, text->length);
+	yaml_parser_set_input_string(&parser, (const unsigned char *)yaml.data, yaml.length);
 	while (good && !ended) {
 		if (!yaml_parser_parse(&parser, &event)) {
 			json.at.line = parser.problem_mark.line + 1;
@@ -125,6 +171,7 @@ static bool read_json(struct exg_baseline *baseline, const char *name,
 	yaml_parser_delete(&parser);
 	exg_row_free(json.row);
 	exg_buffer_free(&json.key);
+	exg_buffer_free(&yaml);
 	return good &&
 	       (json.is_report || exg_fail(error, "%s: this JSON is not from exg-report", name));
 }
@@ -168,5 +215,6 @@ void exg_baseline_free(struct exg_baseline *baseline)
 {
 	exg_map_free(&baseline->known);
 	exg_map_free(&baseline->pool);
+	exg_buffer_free(&baseline->parts);
 	exg_buffer_free(&baseline->key);
 }

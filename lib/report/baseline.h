@@ -7,7 +7,7 @@
 /* A zeroed baseline has none. */
 struct exg_baseline {
 	struct exg_map known, pool;
-	struct exg_buffer key;
+	struct exg_buffer parts, key;
 };
 
 /* Takes a report in CSV or JSON, of rows or of findings. */
