@@ -54,13 +54,82 @@ sample() {
 }
 
 @test "a flag that cannot be honoured, or a wrong one, is a usage error" {
-	for flag in -benchmark-phase=prepare-snippet -validation-counter=instructions-retired -mtriple=aarch64 \
+	for flag in -benchmark-phase=soon -random-generator-seed=x -validation-counter=instructions-retired -mtriple=aarch64 \
 		-x86-lbr-sample-period=521 -dump-object-to-disk -opcode-nme=X -opcode-index=5 -min-instructions=x -mcpu; do
 		run -2 exg-exegesis -mode=latency -opcode-name=ADD32rr "$flag"
 		[[ $output == *"${flag%%=*}"* ]]
 	done
 	run -2 exg-exegesis -opcode-name=ADD32rr
 	run -2 exg-exegesis -mode=analysis -benchmarks-file=x
+}
+
+# field NAME: that field of each document on stdin.
+field() {
+	sed -n "s/^ *$1: *//p"
+}
+
+@test "the phases before measuring write what llvm-exegesis writes, and run nothing" {
+	prepare=(exg-exegesis -mtriple=x86_64-unknown-unknown -mcpu=x86-64 -mode=latency -opcode-name=IMUL64rr)
+	"${prepare[@]}" -benchmark-phase=prepare-snippet -random-generator-seed=5 >bare.yaml
+	grep -v -e '^    - ' -e '^info:' bare.yaml | diff - <(
+		cat <<END
+---
+mode:            latency
+key:
+  instructions:
+  config:          ''
+  register_initial_values:
+cpu_name:        x86-64
+llvm_triple:     x86_64-unknown-unknown
+min_instructions: 10000
+measurements:    []
+error:           actual measurements skipped.
+assembled_snippet: ''
+...
+END
+	)
+	"${prepare[@]}" -benchmark-phase=prepare-snippet -random-generator-seed=5 | cmp - bare.yaml
+	for flag in -skip-measurements -benchmark-phase={prepare-and-assemble-snippet,assemble-measured-code}; do
+		[[ $("${prepare[@]}" "$flag" | field assembled_snippet) == 480FAF?? ]]
+	done
+	[ "$("${prepare[@]}" -benchmark-phase=dry-run-measurement | field error)" = "''" ]
+	[ "$("${prepare[@]}" -skip-measurements -max-configs-per-opcode=2 | field mode | wc -l)" = 2 ]
+}
+
+@test "without measuring, any feature and privileged opcodes are allowed, and a refusal is named" {
+	run -0 --separate-stderr exg-exegesis -mcpu=x86-64 -mode=uops -skip-measurements -opcode-name=HLT,SYSENTER,VFMADDSS4rm
+	[[ $output == *"- 'HLT'"*"- 'VFMADDSS4rm XMM"* && ${stderr-} == 'SYSENTER: unsupported opcode'* ]]
+	run -0 --separate-stderr exg-exegesis -mode=uops -skip-measurements -opcode-name=SYSENTER
+	[ -z "$output" ]
+	run -0 exg-exegesis -mode=uops -skip-measurements -snippets-file=- <<<$'# LLVM-EXEGESIS-DEFREG RAX 0\nud2\nincq %rax'
+	[[ $output == *'mode:            uops'*"'RAX=0x0'"* ]]
+	run -1 exg-exegesis -mode=uops -skip-measurements -snippets-file=- <<<'div8r %cl'
+	[[ $output == *"invalid instruction mnemonic 'div8r'"* ]]
+}
+
+@test "a file that cannot be written is found before any work" {
+	mkdir directory
+	for file in missing/out directory; do
+		run -1 exg-exegesis -mode=latency -opcode-name=NOSUCH -benchmarks-file=$file
+		[[ $output == "exg-exegesis: $file: cannot write: "* && ${#lines[@]} == 1 ]]
+	done
+	run -1 exg-exegesis -mode=analysis -benchmarks-file=- -analysis-clusters-output-file=new.csv \
+		-analysis-inconsistencies-output-file=missing/out < <(sample)
+	[[ $output == *'missing/out: cannot write'* && ! -e new.csv ]]
+}
+
+@test "SIGTERM ends exg-run too, and leaves no file" {
+	mkdir scratch
+	for ((i = 0; i < 60; i++)); do printf '# EXG-SNIPPET name=s%d\npause\n' $i; done >slow.s
+	TMPDIR=$PWD/scratch exg-exegesis -mode=latency -snippets-file=slow.s -min-instructions=10000000 -benchmarks-file=out 3>&- &
+	script=$!
+	until runner=$(pgrep -P $script -x exg-run); do
+		kill -0 $script
+		sleep 0.02
+	done
+	kill $script
+	wait $script || status=$?
+	[[ $status == 143 && ! -e /proc/$runner && ! -e out && -z $(ls scratch) ]]
 }
 
 @test "a failure leaves the output file as it was" {
