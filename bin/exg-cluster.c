@@ -1,3 +1,4 @@
+/* exg-cluster: labels the rows of a table with their clusters. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,21 +9,19 @@
 
 static const char help[] =
 	"usage: exg-cluster [options] [file ...]\n"
-	"Group the rows of a table by their values, and label each with its cluster.\n"
+	"Groups the rows of a table by their values, and labels each with its cluster.\n"
 	"\n"
-	"  -e, --epsilon E      points at most E apart are neighbours (0.1)\n"
-	"  -n, --min-points N   a dense point has N neighbours, itself included (3)\n"
-	"      --algorithm dbscan|naive\n"
-	"                       naive makes one cluster of each opcode and class\n"
-	"      --no-stabilize   let an opcode and config lie in several clusters\n"
-	"      --merge-modes    one point of an opcode's latency, throughput and uops\n"
-	"      --columns A,B    cluster these columns instead of value and ports\n"
-	"      --filter reg-only|mem-only\n"
-	"                       keep only register forms, or only memory forms\n"
-	"  -h, --help           show this text\n"
-	"      --version        show the version\n"
+	"  -e, --epsilon E     points at most E apart are neighbours (default 0.1)\n"
+	"  -n, --min-points N  a dense point has N neighbours, with itself (default 3)\n"
+	"  --algorithm dbscan|naive\n"
+	"                      naive makes one cluster of each opcode and class\n"
+	"  --no-stabilize      let an opcode and config lie in several clusters\n"
+	"  --merge-modes       one point of an opcode's latency, throughput and uops\n"
+	"  --columns A,B       cluster these columns instead of value and ports\n"
+	"  --filter reg-only|mem-only\n"
+	"                      keep only register forms, or only memory forms\n"
 	"\n"
-	"Example:\n"
+	"example:\n"
 	"  exg-gen --opcode 'ADD*rr' | exg-asm | exg-run | exg-cluster | exg-report\n";
 
 enum { ALGORITHM = 256, NO_STABILIZE, MERGE_MODES, COLUMNS, FILTER };

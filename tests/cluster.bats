@@ -105,3 +105,13 @@ labels() {
 	run -0 grep -q -e libLLVM -e ADD32rr_REV "$(command -v exg-yaml)"
 	run -1 grep -q -e libLLVM -e ADD32rr_REV "$(command -v exg-cluster)"
 }
+
+@test "other code under one label is no repeat, but other bytes for a generated opcode are" {
+	rows() {
+		printf '%s\t%s\t%s\t%s\n' opcode name hex value ADD32rr "$1" 01c8 1 ADD32rr "$1" 01c0 3
+	}
+	for algorithm in dbscan naive; do
+		[ "$(rows .L3 | exg-cluster -n 1 --algorithm $algorithm | column_of unstable | xargs)" = '0 0' ]
+		[ "$(rows '' | exg-cluster -n 1 --algorithm $algorithm | column_of unstable | xargs)" = '1 1' ]
+	done
+}

@@ -3,7 +3,9 @@
 
 load helpers
 
-TOOLS=(exg-gen exg-asm exg-run exg-cluster exg-report exg-info exg-yaml)
+FILTERS=(exg-gen exg-asm exg-run exg-cluster exg-report exg-info exg-yaml)
+mapfile -t PROGRAMS < <(basename -s .c "$ROOT"/bin/*.c)
+mapfile -t ALL_TOOLS < <(basename -s .sh "${PROGRAMS[@]}" "$ROOT"/bin/*.sh)
 
 # input_for TOOL: something that it accepts.
 input_for() {
@@ -23,17 +25,46 @@ as_filter() {
 	esac
 }
 
-@test "--help fits a screen and ends with an example" {
-	for tool in "${TOOLS[@]}" exg-exegesis; do
-		run -0 "$tool" --help
-		[ "$(wc -l <<<"$output")" -le 30 ]
-		[ "$(wc -L <<<"$output")" -le 80 ]
-		tail -n 3 <<<"$output" | grep -q "^  .*$tool"
-	done
+# Prints each line of the --help on stdin that is out of the common layout.
+out_of_layout() {
+	awk -v tool="$1" '
+		function wrong(why) { print tool " --help:" NR ": " why ": " $0 }
+		length > 80 { wrong("wider than 80 columns") }
+		NR == 1 { part = "usage"; if (index($0, "usage: " tool " ") != 1) wrong("no usage line"); next }
+		part == "usage" && index($0, "       " tool " ") == 1 { next }
+		part == "usage" { part = "purpose"; if (!/^[A-Z][a-z]*s[ ,]/) wrong("does not say what it does") }
+		$0 == "" { part = part == "purpose" ? "options" : part == "options" ? "heading" : "too much"; next }
+		part == "purpose" { next }
+		part == "options" {
+			if (!/^  -/ && !/^     +[^ ]/) wrong("neither an option nor its text")
+			text = match(substr($0, 3), /  +[^ ]/) ? RSTART + RLENGTH : 0
+			if (text && column && text != column) wrong("the text is out of its column")
+			if (!column) column = text
+			before_last = last; last = $0
+			next
+		}
+		part == "heading" { part = "example"; if ($0 != "example:") wrong("not example:"); next }
+		part == "example" && /^  [^ ]|^    / { shown += index($0, tool) > 0; next }
+		{ wrong("after the example") }
+		END {
+			if (before_last !~ /^  -h, --help +show this text$/ || last !~ /^  --version +show the version$/)
+				wrong("the options do not end with --help and --version")
+			if (!shown) wrong("no example")
+			if (NR > 30) wrong("longer than 30 lines")
+		}'
+}
+
+@test "every --help has the same layout, and fits a screen" {
+	run -0 out_of_layout exg-foo <<<$'usage: exg-foo [file]\nDoes it.\n\n  --a  one\n  --bb  two'
+	[[ $output == *'5: the text is out of its column'*'no example'* ]]
+	for tool in "${ALL_TOOLS[@]}"; do
+		"$tool" --help | out_of_layout "$tool"
+	done >"$BATS_TEST_TMPDIR/faults"
+	diff /dev/null "$BATS_TEST_TMPDIR/faults"
 }
 
 @test "every option in --help is in the manual" {
-	for tool in "${TOOLS[@]}"; do
+	for tool in "${PROGRAMS[@]}"; do
 		for option in $("$tool" --help | grep -oE '^ +(-[a-z], )?--[a-z-]+' | grep -oE -- '--.*' |
 			grep -vx -e --help -e --version); do
 			grep -qE -- "(Fl|,) ${option#-}" "$ROOT/man/$tool.1" || {
@@ -45,14 +76,14 @@ as_filter() {
 }
 
 @test "--version names LLVM's" {
-	for tool in "${TOOLS[@]}" exg-exegesis; do
+	for tool in "${ALL_TOOLS[@]}"; do
 		run -0 "$tool" --version
 		[[ $output =~ ^$tool\ [0-9.]+\ \(LLVM\ [0-9]+\. ]]
 	done
 }
 
 @test "an unknown option is a usage error of one line, on stderr" {
-	for tool in "${TOOLS[@]}"; do
+	for tool in "${PROGRAMS[@]}"; do
 		run -2 --separate-stderr "$tool" --halp
 		[ -z "$output" ]
 		# shellcheck disable=SC2154 # run sets it
@@ -61,14 +92,14 @@ as_filter() {
 }
 
 @test "empty input is a failure of one line" {
-	for tool in "${TOOLS[@]}"; do
+	for tool in "${FILTERS[@]}"; do
 		run -1 as_filter "$tool" </dev/null
 		[ "${#lines[@]}" = 1 ]
 	done
 }
 
 @test "a failed write is an error" {
-	for tool in "${TOOLS[@]}"; do
+	for tool in "${FILTERS[@]}"; do
 		input_for "$tool" >"$BATS_TEST_TMPDIR/input"
 		status=0
 		as_filter "$tool" <"$BATS_TEST_TMPDIR/input" >/dev/full 2>"$BATS_TEST_TMPDIR/errors" || status=$?

@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "cluster/index.h"
 
-struct member {
+struct cluster_member {
 	uint32_t group, point;
 	struct exg_label label;
 };
@@ -18,7 +18,7 @@ static int compare(int64_t a, int64_t b)
 
 static int by_group_and_label(const void *a, const void *b)
 {
-	const struct member *left = a, *right = b;
+	const struct cluster_member *left = a, *right = b;
 
 	if (left->group != right->group)
 		return compare(left->group, right->group);
@@ -27,7 +27,7 @@ static int by_group_and_label(const void *a, const void *b)
 	return compare(left->label.order, right->label.order);
 }
 
-static uint32_t group_size(const struct member *first, const struct member *end)
+static uint32_t group_size(const struct cluster_member *first, const struct cluster_member *end)
 {
 	uint32_t size = 1;
 
@@ -36,7 +36,7 @@ static uint32_t group_size(const struct member *first, const struct member *end)
 	return size;
 }
 
-static void label_members(const struct member *members, uint32_t size, uint32_t cluster,
+static void label_members(const struct cluster_member *members, uint32_t size, uint32_t cluster,
                           struct exg_label *labels)
 {
 	for (uint32_t i = 0; i < size; i++)
@@ -46,14 +46,14 @@ static void label_members(const struct member *members, uint32_t size, uint32_t 
 uint32_t exg_stabilize(const uint32_t *groups, uint32_t count, uint32_t clusters,
                        struct exg_label *labels)
 {
-	struct member *members = exg_alloc(count, sizeof *members), *end = members;
+	struct cluster_member *members = exg_alloc(count, sizeof *members), *end = members;
 
 	for (uint32_t i = 0; i < count; i++)
 		if (labels[i].cluster >= 0 && groups[i] != EXG_NO_GROUP)
-			*end++ =
-				(struct member){.group = groups[i], .point = i, .label = labels[i]};
+			*end++ = (struct cluster_member){
+				.group = groups[i], .point = i, .label = labels[i]};
 	qsort(members, (size_t)(end - members), sizeof *members, by_group_and_label);
-	for (const struct member *first = members; first < end;) {
+	for (const struct cluster_member *first = members; first < end;) {
 		uint32_t size = group_size(first, end);
 
 		if (first->label.cluster != first[size - 1].label.cluster)
@@ -89,8 +89,8 @@ static bool are_all_neighbours(const struct exg_points *points, double epsilon)
 	return all;
 }
 
-static bool is_stable(const struct exg_points *points, const struct member *members, uint32_t size,
-                      double epsilon)
+static bool is_stable(const struct exg_points *points, const struct cluster_member *members,
+                      uint32_t size, double epsilon)
 {
 	uint32_t *numbers = exg_alloc(size, sizeof *numbers);
 
@@ -108,13 +108,14 @@ static bool is_stable(const struct exg_points *points, const struct member *memb
 uint32_t exg_cluster_naively(const struct exg_points *points, const uint32_t *groups,
                              double epsilon, struct exg_label *labels, bool *unstable)
 {
-	struct member *members = exg_alloc(points->count, sizeof *members);
+	struct cluster_member *members = exg_alloc(points->count, sizeof *members);
 	uint32_t clusters = 0;
 
 	for (uint32_t i = 0; i < points->count; i++)
-		members[i] = (struct member){.group = groups[i], .point = i, .label.order = i};
+		members[i] =
+			(struct cluster_member){.group = groups[i], .point = i, .label.order = i};
 	qsort(members, points->count, sizeof *members, by_group_and_label);
-	for (struct member *first = members; first < members + points->count; clusters++) {
+	for (struct cluster_member *first = members; first < members + points->count; clusters++) {
 		uint32_t size = group_size(first, members + points->count);
 
 		label_members(first, size, clusters, labels);
