@@ -93,7 +93,7 @@ static bool can_lead(const struct adviser *adviser, const struct member *member)
 	if (!exg_disagrees(leader->verdict) || adviser->mode != EXG_LATENCY)
 		return true;
 	/* A register that is read after the load lacks only its read advance. */
-	if (leader->verdict == EXG_HIGH && leader->expected.loads && *leader->sample.src &&
+	if (leader->verdict == EXG_HIGH && leader->expected.trial.loads && *leader->sample.src &&
 	    !exg_sample_is_address_chain(&leader->sample) && leader->expected.pair.advance <= 0)
 		return false;
 	for (size_t i = 0; i < member->count; i++)

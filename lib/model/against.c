@@ -1,5 +1,6 @@
 #include "model/against.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,35 +13,99 @@ struct repeats {
 	size_t count, capacity;
 };
 
+/* The ways in which a row may find its like, the closest first. */
+enum likeness { SAME_CODE, SAME_LOOP, SAME_PLACE_IN_FUNCTION, SAME_LABEL, LIKENESS_COUNT };
+
+/* Numbers the loops of each function in the order of a run's rows. */
+struct loop_order {
+	struct exg_map loops, functions;
+	struct numbers {
+		size_t *items;
+		size_t count, capacity;
+	} places, counts; /* by loop; by function */
+};
+
 struct exg_other_run {
 	struct exg_map pool, cpus, keys;
+	struct numbers found; /* for each key, the first of `measured` that has it */
 	struct {
-		struct repeats *items; /* by the number of their key */
+		struct repeats *items;
 		size_t count, capacity;
 	} measured;
+	struct loop_order its_loops, our_loops;
 	struct exg_buffer key;
 };
 
-static void make_key(struct exg_other_run *run, const struct exg_sample *sample, const char *cpu)
+static void make_key(struct exg_other_run *run, const struct exg_sample *sample, const char *cpu,
+                     enum likeness likeness, size_t place)
 {
-	exg_sample_key(sample, &run->key);
-	exg_key_add(&run->key, cpu, NULL);
+	exg_buffer_clear(&run->key);
+	if (likeness != SAME_PLACE_IN_FUNCTION)
+		exg_sample_key(sample, &run->key);
+	exg_key_add(&run->key, cpu, sample->core, sample->mode_name,
+	            likeness == SAME_LABEL ? "" : sample->function, NULL);
+	exg_buffer_printf(&run->key, "%d %" PRIx64 " %zu", likeness,
+	                  likeness == SAME_CODE ? sample->code : 0,
+	                  likeness == SAME_PLACE_IN_FUNCTION ? place : 0);
+}
+
+static size_t place_in_function(struct exg_other_run *run, struct loop_order *order,
+                                const struct exg_sample *sample)
+{
+	size_t loop, function;
+
+	if (!*sample->function)
+		return 0;
+	make_key(run, sample, sample->cpu, SAME_PLACE_IN_FUNCTION, 0);
+	function = exg_map_add(&order->functions, run->key.data, run->key.length);
+	if (function == order->counts.count)
+		*EXG_PUSH(&order->counts) = 0;
+	make_key(run, sample, sample->cpu, SAME_CODE, 0);
+	loop = exg_map_add(&order->loops, run->key.data, run->key.length);
+	if (loop == order->places.count)
+		*EXG_PUSH(&order->places) = order->counts.items[function]++;
+	return order->places.items[loop];
+}
+
+static void free_order(struct loop_order *order)
+{
+	exg_map_free(&order->loops);
+	exg_map_free(&order->functions);
+	free(order->places.items);
+	free(order->counts.items);
+}
+
+static bool can_be_alike(const struct exg_sample *sample, enum likeness likeness)
+{
+	return likeness == SAME_CODE ||
+	       (likeness == SAME_LABEL ? *sample->name : *sample->function);
 }
 
 static bool add_row(struct exg_other_run *run, struct exg_row *row, const char *default_mode,
                     struct exg_error *error)
 {
 	struct exg_sample sample;
-	size_t number;
+	size_t place, number = run->measured.count;
 
 	exg_default_mode(row, default_mode);
 	if (!exg_sample_read(&sample, row, &run->pool, error))
 		return false;
+	place = place_in_function(run, &run->its_loops, &sample);
 	if (exg_sample_flaw(&sample) || isnan(sample.value))
 		return true;
 	exg_map_add(&run->cpus, sample.cpu, strlen(sample.cpu));
-	make_key(run, &sample, sample.cpu);
-	number = exg_map_add(&run->keys, run->key.data, run->key.length);
+	for (enum likeness likeness = SAME_CODE; likeness < LIKENESS_COUNT; likeness++) {
+		size_t key;
+
+		if (!can_be_alike(&sample, likeness))
+			continue;
+		make_key(run, &sample, sample.cpu, likeness, place);
+		key = exg_map_add(&run->keys, run->key.data, run->key.length);
+		if (key == run->found.count)
+			*EXG_PUSH(&run->found) = number;
+		else if (likeness == SAME_CODE)
+			number = run->found.items[key];
+	}
 	if (number == run->measured.count)
 		*EXG_PUSH(&run->measured) = (struct repeats){0};
 	*EXG_PUSH(&run->measured.items[number]) = sample;
@@ -83,6 +148,9 @@ void exg_other_run_free(struct exg_other_run *run)
 	for (size_t i = 0; i < run->measured.count; i++)
 		free(run->measured.items[i].items);
 	free(run->measured.items);
+	free(run->found.items);
+	free_order(&run->its_loops);
+	free_order(&run->our_loops);
 	exg_map_free(&run->pool);
 	exg_map_free(&run->cpus);
 	exg_map_free(&run->keys);
@@ -94,49 +162,64 @@ void exg_other_run_free(struct exg_other_run *run)
 static const struct exg_sample *find_median(struct exg_other_run *run,
                                             const struct exg_sample *sample)
 {
-	const struct repeats *repeats;
-	size_t number;
+	const char *cpu = run->cpus.count == 1 ? run->cpus.items[0].bytes : sample->cpu;
+	const size_t place = place_in_function(run, &run->our_loops, sample);
 
-	make_key(run, sample, run->cpus.count == 1 ? run->cpus.items[0].bytes : sample->cpu);
-	if (!exg_map_find(&run->keys, run->key.data, run->key.length, &number))
-		return NULL;
-	repeats = &run->measured.items[number];
-	return &repeats->items[(repeats->count - 1) / 2];
+	for (enum likeness likeness = SAME_CODE; likeness < LIKENESS_COUNT; likeness++) {
+		const struct repeats *repeats;
+		size_t key;
+
+		make_key(run, sample, cpu, likeness, place);
+		if (!can_be_alike(sample, likeness) ||
+		    !exg_map_find(&run->keys, run->key.data, run->key.length, &key))
+			continue;
+		repeats = &run->measured.items[run->found.items[key]];
+		return &repeats->items[(repeats->count - 1) / 2];
+	}
+	return NULL;
 }
 
-static const char *compare(const struct exg_sample *own, const struct exg_sample *other,
-                           const struct exg_tolerance *tolerance, enum exg_verdict *verdict)
+static const char *compare(struct exg_judged *row, const struct exg_tolerance *tolerance)
 {
-	const struct exg_sample *larger = own->value > other->value ? own : other;
+	const struct exg_sample *own = &row->sample, *other = row->other;
+	const double scale = row->per_byte ? own->stride / other->stride : 1;
+	const struct exg_sample *larger = own->value > other->value * scale ? own : other;
 
-	if (exg_values_agree(tolerance, own->mode, own->value, other->value,
-	                     own->spread + other->spread)) {
-		*verdict = EXG_MATCH;
+	if (exg_values_agree(tolerance, own->mode, own->value, other->value * scale,
+	                     own->spread + other->spread * scale)) {
+		row->verdict = EXG_MATCH;
 		return own->upper || other->upper ? "compared as upper bounds" : "";
 	}
 	if (larger->upper)
 		return "the larger value is only an upper bound";
-	*verdict = larger == other ? EXG_HIGH : EXG_LOW;
+	row->verdict = larger == other ? EXG_HIGH : EXG_LOW;
 	return "";
 }
 
 void exg_other_run_compare(struct exg_other_run *run, struct exg_judged *row,
                            const struct exg_tolerance *tolerance)
 {
-	const struct exg_sample *other = find_median(run, &row->sample);
+	const struct exg_sample *own = &row->sample, *other = find_median(run, own);
 
+	row->other = other;
+	row->per_byte =
+		other && own->stride > 0 && other->stride > 0 && own->stride != other->stride;
 	row->expected.value = other ? other->value : NAN;
 	row->expected.placeholder = false;
 	row->verdict = EXG_UNKNOWN;
-	if ((row->why = exg_sample_flaw(&row->sample)))
+	if ((row->why = exg_sample_flaw(own)))
 		return;
-	if (isnan(row->sample.value))
+	if (isnan(own->value))
 		row->why = "no value";
 	else if (other)
-		row->why = compare(&row->sample, other, tolerance, &row->verdict);
+		row->why = compare(row, tolerance);
 	else if (run->cpus.count > 1)
 		row->why =
 			"the other run has several CPUs, and no settled value for this on this one";
 	else
 		row->why = "the other run has no settled value for this";
+	if (row->per_byte && !*row->why)
+		row->why =
+			exg_pooled_format(&run->pool, "compared for each byte: %.3g against %.3g",
+		                          own->value / own->stride, other->value / other->stride);
 }

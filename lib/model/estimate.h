@@ -5,22 +5,23 @@
 #include "model/body.h"
 #include "model/model.h"
 
-struct exg_estimate {
+struct exg_pass_estimate {
 	double resource_bound;
-	const char *busiest; /* the resource that sets it, or "issue width" */
-	double chain;        /* the longest dependency through registers from pass to pass */
+	exg_units busiest; /* the units that set it; none when the issue width does */
+	double chain;      /* the longest dependency through registers from pass to pass */
 	double uops;
 	unsigned fusible; /* how many of the uops may share a dispatch slot with another */
 	/* An opcode whose class has only a placeholder latency, or NULL. */
 	const char *placeholder;
 	bool branches; /* before its end, so that not all of it may run */
-	/* Something that may slow the body and that the estimate cannot follow, or NULL. */
-	const char *blind_spot;
+	bool loops;    /* ends in a branch */
+	bool reloads;  /* loads what it has stored */
+	bool x87, touches_memory;
 };
 
 /* Returns NULL, or the opcode that has no model. */
 const char *exg_estimate_pass(struct exg_model *model, const struct exg_body *body,
-                              struct exg_estimate *estimate);
+                              struct exg_pass_estimate *estimate);
 
 /* A load or a store may ride with its operation, and a branch with the compare before it. */
 unsigned exg_fusible_uops(const struct exg_opcode_info *info);

@@ -46,7 +46,9 @@ static int by_case(row_pointer left, row_pointer right)
 	    (order = strcmp(a->label, b->label)) || (order = strcmp(a->src, b->src)) ||
 	    (order = strcmp(a->dst, b->dst)))
 		return order;
-	return strcmp(a->variant, b->variant);
+	if ((order = strcmp(a->variant, b->variant)) || (order = ORDER(a->code, b->code)))
+		return order;
+	return strcmp(a->core, b->core);
 }
 
 /* Within a case, the repeats that have a verdict come first, by value. */

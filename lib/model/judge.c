@@ -16,8 +16,8 @@ struct speed_pair {
 };
 
 struct cpu_model {
-	struct exg_model *model;
-	const char *failure; /* why model is NULL */
+	struct exg_predictor predictor;
+	const char *failure; /* why the predictor has no model */
 };
 
 struct exg_judge {
@@ -56,8 +56,10 @@ struct exg_judge *exg_judge_open(struct exg_table_reader *reader, struct exg_jud
 
 void exg_judge_close(struct exg_judge *judge)
 {
-	for (size_t i = 0; i < judge->models.count; i++)
-		exg_model_close(judge->models.items[i].model);
+	for (size_t i = 0; i < judge->models.count; i++) {
+		exg_ports_cache_free(&judge->models.items[i].predictor.ports);
+		exg_model_close(judge->models.items[i].predictor.model);
+	}
 	for (size_t i = 0; i < judge->extra_cells.count; i++)
 		free(judge->extra_cells.items[i]);
 	free(judge->models.items);
@@ -77,7 +79,8 @@ const struct exg_extra_columns *exg_judge_extras(const struct exg_judge *judge)
 	return &judge->extras;
 }
 
-static struct cpu_model model_for(struct exg_judge *judge, const struct exg_row *row)
+/* NULL for a row of another architecture. */
+static struct cpu_model *model_for(struct exg_judge *judge, const struct exg_row *row)
 {
 	const char *triple = exg_row_get(row, EXG_COL_TRIPLE);
 	const char *cpu = judge->options.cpu ? judge->options.cpu : exg_row_get(row, EXG_COL_CPU);
@@ -86,15 +89,21 @@ static struct cpu_model model_for(struct exg_judge *judge, const struct exg_row 
 
 	if (*triple && !exg_starts_with(triple, "x86") && !exg_starts_with(triple, "amd64") &&
 	    !(triple[0] == 'i' && strstr(triple, "86")))
-		return (struct cpu_model){NULL, "not an x86 measurement"};
+		return NULL;
 	number = exg_map_add(&judge->cpus, cpu, strlen(cpu));
 	if (number == judge->models.count) {
 		struct cpu_model *added = EXG_PUSH(&judge->models);
 
-		added->model = exg_model_open(*cpu ? cpu : NULL, &error);
-		added->failure = added->model ? NULL : exg_pooled(&judge->pool, error.text);
+		added->predictor = (struct exg_predictor){
+			.model = exg_model_open_mended(*cpu ? cpu : NULL, judge->options.mended,
+		                                       &error),
+			.tolerance = judge->options.tolerance,
+			.simulate = judge->options.simulate,
+			.pool = &judge->pool};
+		added->failure =
+			added->predictor.model ? NULL : exg_pooled(&judge->pool, error.text);
 	}
-	return judge->models.items[number];
+	return &judge->models.items[number];
 }
 
 static const char *const *keep_extras(struct exg_judge *judge, const struct exg_row *row)
@@ -119,12 +128,12 @@ static struct speed_pair *pair_of(struct exg_judge *judge, const struct exg_samp
 {
 	size_t number;
 
-	*speed = exg_has_word(sample->variant, "fast") ? FAST : SLOW;
-	if (judge->options.against || (*speed == SLOW && !exg_has_word(sample->variant, "slow")))
+	*speed = sample->speed == EXG_FAST_VALUES ? FAST : SLOW;
+	if (judge->options.against || sample->speed == EXG_ANY_VALUES)
 		return NULL;
 	exg_buffer_clear(&judge->key);
-	exg_key_add(&judge->key, sample->cpu, sample->opcode, sample->name, sample->mode_name,
-	            sample->src, sample->dst, NULL);
+	exg_key_add(&judge->key, sample->cpu, sample->core, sample->opcode, sample->name,
+	            sample->mode_name, sample->src, sample->dst, NULL);
 	exg_variant_without_speed(sample->variant, &judge->key);
 	number = exg_map_add(&judge->pair_keys, judge->key.data, judge->key.length);
 	if (number == judge->pairs.count)
@@ -149,18 +158,23 @@ static void note_speed(struct exg_judge *judge, const struct exg_sample *sample)
 static bool take_row(struct exg_judge *judge, struct exg_row *row)
 {
 	struct exg_judged judged = {.assembly = "", .hex = ""};
-	struct cpu_model cpu;
+	struct cpu_model *cpu;
 
 	exg_default_mode(row, judge->options.mode);
 	if (!exg_sample_read(&judged.sample, row, &judge->pool, &judge->failure))
 		return false;
+	if (isnan(judged.sample.floor))
+		judged.sample.floor = exg_floor_from_breakers(row, &judged.sample);
 	cpu = model_for(judge, row);
-	if (cpu.model)
-		judged.expected = exg_predict(cpu.model, row, &judged.sample,
-		                              &judge->options.tolerance, &judge->pool);
+	if (cpu && !cpu->failure)
+		judged.expected = exg_predict(&cpu->predictor, row, &judged.sample);
+	else if (cpu && judge->options.mended)
+		return exg_fail_at(&judge->failure, exg_row_origin(row), "%s", cpu->failure);
 	else
 		judged.expected = (struct exg_prediction){
-			.value = NAN, .remark = "", .no_verdict = cpu.failure};
+			.value = NAN,
+			.remark = "",
+			.no_verdict = cpu ? cpu->failure : "not an x86 measurement"};
 	if (judge->options.keep_snippets) {
 		const char *assembly = exg_row_get(row, EXG_COL_ASM);
 

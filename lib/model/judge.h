@@ -3,13 +3,16 @@
 #define EXG_MODEL_JUDGE_H
 
 #include "model/against.h"
+#include "model/mended.h"
 #include "table/table.h"
 
 struct exg_judge_options {
 	const char *cpu;  /* the model for every row; NULL for each row's own, else the host's */
 	const char *mode; /* for rows that have none, or NULL */
 	struct exg_tolerance tolerance;
-	struct exg_other_run *against; /* or NULL */
+	const struct exg_mended *mended; /* or NULL; a row of another CPU is then a failure */
+	struct exg_other_run *against;   /* or NULL */
+	bool simulate;                   /* hand-written snippets, by LLVM's MCA library */
 	bool keep_snippets;
 	size_t most_held; /* rows, while one waits for its partner; 0 for no limit */
 	/* Which of the first row's columns to carry along as extras; NULL for none. */

@@ -27,6 +27,19 @@ struct exg_pair exg_pair_latency(const struct exg_class *class, int read, int wr
 	return pair;
 }
 
+int exg_helper_latency(const struct exg_class *class, const struct exg_inst *helper)
+{
+	int slowest = 0;
+
+	for (unsigned i = 1; i < helper->operand_count; i++) {
+		const int latency = exg_pair_latency(class, (int)i - 1, 0).latency;
+
+		if (helper->operands[i].kind == EXG_OPERAND_REGISTER && latency > slowest)
+			slowest = latency;
+	}
+	return slowest;
+}
+
 /* The register of that very name, else one that overlaps it. */
 static int find_implicit(const uint16_t *registers, unsigned count, const char *name)
 {

@@ -17,6 +17,9 @@ struct exg_pair {
 
 struct exg_pair exg_pair_latency(const struct exg_class *class, int read, int write);
 
+/* From the slowest operand to the first result. */
+int exg_helper_latency(const struct exg_class *class, const struct exg_inst *helper);
+
 /* What the src and dst columns name, or EXG_NO_OPERAND for one that LLVM does not list.
  * by_index says that `addr` means the index register. */
 int exg_read_named(const struct exg_opcode_info *info, const char *name, bool by_index);

@@ -3,6 +3,8 @@
 #define EXG_MODEL_MODEL_H
 
 #include "base/map.h"
+#include "model/costs.h"
+#include "model/predicate.h"
 #include "model/pressure.h"
 #include "llvm/sched.h"
 
@@ -22,12 +24,22 @@ struct exg_class {
 	size_t identity;
 	char *name;
 	bool modelled; /* if not, nothing below means anything */
-	struct exg_sched_class raw;
-	int latency; /* of the longest write */
+	bool mended;   /* its costs replace LLVM's; id and name are those of LLVM's class */
+	struct exg_costs costs;
+	struct exg_sched_class raw; /* the same, as LLVM's generated tables have them */
+	int latency;                /* of the longest write */
 	double throughput;
 	/* Each resource's own cycles, without those of the resources inside it; narrowest first. */
 	struct exg_demand *demands;
 	size_t demand_count;
+};
+
+/* Other costs for those instructions of an opcode that resolve to a class and meet a condition. */
+struct exg_mend {
+	size_t identity; /* of LLVM's class */
+	struct exg_condition when;
+	struct exg_class *class;
+	size_t earlier; /* the opcode's mend before this one, counting from 1; or 0 */
 };
 
 struct exg_model {
@@ -41,15 +53,30 @@ struct exg_model {
 	char unit_ports[EXG_MAX_UNITS][EXG_PORT_NAME_SIZE]; /* the hardware's names, else LLVM's */
 	struct exg_class **classes;                         /* by id, read on first use */
 	struct exg_map identities;
+	bool mended; /* raw.issue_width may then differ from LLVM's too */
+	struct {
+		struct exg_mend *items;
+		size_t count, capacity;
+	} mends;
+	size_t *last_mend; /* by opcode, counting from 1 */
 };
 
 /* cpu as for exg_target_open. A CPU without a model opens, and none of its classes is modelled. */
 struct exg_model *exg_model_open(const char *cpu, struct exg_error *error);
 void exg_model_close(struct exg_model *model); /* accepts NULL */
 
-/* The class lives as long as the model. */
+/* Classes live as long as the model. The first gives LLVM's own; the second heeds the mends. */
 const struct exg_class *exg_model_class(struct exg_model *model, unsigned id);
 const struct exg_class *exg_model_class_of(struct exg_model *model, const struct exg_inst *inst);
+
+/* For the instructions that resolve to the same class as the example. A later mend wins. */
+void exg_model_mend(struct exg_model *model, const struct exg_inst *example,
+                    struct exg_condition when, const struct exg_costs *costs);
+
+/* A mended copy of the class, outside the model. */
+struct exg_class *exg_class_with_costs(const struct exg_model *model, const struct exg_class *class,
+                                       const struct exg_costs *costs);
+void exg_class_free(struct exg_class *class); /* accepts NULL */
 
 /* Cycles on each unit when the class's demands are spread as evenly as they can be. */
 void exg_class_pressure(const struct exg_model *model, const struct exg_class *class,

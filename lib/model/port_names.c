@@ -120,6 +120,14 @@ exg_units exg_units_of_ports(const struct exg_model *model, const char *ports)
 	return units;
 }
 
+unsigned exg_resource_of_units(const struct exg_model *model, exg_units units)
+{
+	for (unsigned i = 1; i < model->raw.resource_count; i++)
+		if (model->resources[i].units == units)
+			return i;
+	return 0;
+}
+
 void exg_units_describe(const struct exg_model *model, exg_units units, struct exg_buffer *out)
 {
 	while (units) {
@@ -174,4 +182,19 @@ exg_units exg_units_of_key(const struct exg_model *model, const char *key,
 		units = exg_units_of_ports(model, ports);
 	exg_buffer_free(&translated);
 	return units;
+}
+
+void exg_key_describe(const struct exg_model *model, const char *key, struct exg_buffer *out)
+{
+	enum exg_port_evidence evidence;
+	const exg_units units = exg_units_of_key(model, key, &evidence);
+	struct exg_buffer counter = {0};
+
+	if (evidence != EXG_COUNTS_CYCLES)
+		translate(key, true, &counter);
+	if (units && evidence == EXG_COUNTS_CYCLES && !exg_units_of_ports(model, key))
+		exg_units_describe(model, units, out);
+	else
+		exg_buffer_puts(out, counter.length ? counter.data : key);
+	exg_buffer_free(&counter);
 }

@@ -1,9 +1,8 @@
-/* ports.h: a row's ports column against the resources of a class. */
+/* ports.h: a row's ports against the resources of a class. */
 #ifndef EXG_MODEL_PORTS_H
 #define EXG_MODEL_PORTS_H
 
-#include "model/model.h"
-#include "model/sample.h"
+#include "model/port_readings.h"
 
 enum exg_ports_outcome {
 	EXG_PORTS_NOT_COMPARED,
@@ -16,16 +15,17 @@ enum exg_ports_outcome {
 
 struct exg_ports_comparison {
 	enum exg_ports_outcome outcome;
+	bool unmapped;           /* the row names a port that the model has no resource for */
 	double distance_squared; /* between the pressures, over all that was compared */
 	exg_units used;          /* the units that the row shows at work */
-	bool unmapped;           /* the row names a port that the model has no resource for */
+	exg_units differing;     /* those on which the model is off */
 };
 
 /* Counted ports are held against idealized pressure, key by key. Inferred sets are held against
  * the class's own sets, for each kind of unit that the row names. */
 struct exg_ports_comparison exg_ports_compare(const struct exg_model *model,
                                               const struct exg_class *class,
-                                              const struct exg_sample *sample);
+                                              const struct exg_port_readings *readings);
 /* Appends the class's demands as the ports column would have them. */
 void exg_ports_of_class(const struct exg_model *model, const struct exg_class *class,
                         struct exg_buffer *out);

@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "table/identity.h"
 #include "llvm/mc.h"
 
 const char *exg_pooled(struct exg_map *pool, const char *text)
@@ -16,6 +18,17 @@ const char *exg_pooled(struct exg_map *pool, const char *text)
 	size_t number = exg_map_add(pool, text, strlen(text));
 
 	return pool->items[number].bytes;
+}
+
+const char *exg_pooled_format(struct exg_map *pool, const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof text, format, args);
+	va_end(args);
+	return exg_pooled(pool, text);
 }
 
 /* An empty cell, NaN and infinity all give `otherwise`. */
@@ -32,6 +45,21 @@ static bool read_number(const struct exg_row *row, exg_column column, double oth
 	if (!*text || !isfinite(*number))
 		*number = otherwise;
 	return true;
+}
+
+/* For columns that the release did not have: a user's own column may have that name. */
+static double number_or_nan(const struct exg_row *row, exg_column column)
+{
+	double number;
+
+	return exg_row_number(row, column, &number) ? number : NAN;
+}
+
+static enum exg_speed speed_of(const char *variant)
+{
+	if (exg_has_word(variant, "fast"))
+		return EXG_FAST_VALUES;
+	return exg_has_word(variant, "slow") ? EXG_SLOW_VALUES : EXG_ANY_VALUES;
 }
 
 static const char *make_label(const struct exg_sample *sample, struct exg_map *pool)
@@ -79,7 +107,18 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 		.note = exg_pooled(pool, exg_row_get(row, EXG_COL_NOTE)),
 		.ports = exg_pooled(pool, exg_row_get(row, EXG_COL_PORTS)),
 		.cluster = exg_pooled(pool, exg_row_get(row, EXG_COL_CLUSTER)),
+		.function = exg_pooled(pool, exg_row_get(row, EXG_COL_FUNCTION)),
+		.source = exg_pooled(pool, exg_row_get(row, EXG_COL_SOURCE)),
+		.range = exg_pooled(pool, exg_row_get(row, EXG_COL_RANGE)),
+		.core = exg_pooled(pool, exg_row_get(row, EXG_COL_CORE)),
 		.mode = EXG_MODE_COUNT,
+		.share = number_or_nan(row, EXG_COL_SHARE),
+		.stride = fabs(number_or_nan(row, EXG_COL_STRIDE)),
+		.floor = number_or_nan(row, EXG_COL_FLOOR),
+		.code = exg_row_identifying_code(row),
+		.inferred = exg_equal(exg_row_get(row, EXG_COL_METHOD), "inferred"),
+		.captured = *exg_row_get(row, EXG_COL_LOOP),
+		.speed = speed_of(exg_row_get(row, EXG_COL_VARIANT)),
 		.has_spread = *exg_row_get(row, EXG_COL_SPREAD),
 		.upper = exg_equal(exg_row_get(row, EXG_COL_BOUND), "upper"),
 		.unstable = exg_equal(unstable, "1") || exg_equal_nocase(unstable, "true"),
@@ -107,7 +146,7 @@ const char *exg_sample_flaw(const struct exg_sample *sample)
 
 bool exg_sample_is_exception(const struct exg_sample *sample)
 {
-	static const char *const exceptions[] = {"idiom", "same", "high-byte", "taken"};
+	static const char *const exceptions[] = {"idiom", "same", "high-byte", "taken", "chase"};
 
 	for (size_t i = 0; i < EXG_COUNT(exceptions); i++)
 		if (exg_has_word(sample->variant, exceptions[i]))

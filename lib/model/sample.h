@@ -7,20 +7,29 @@
 #include "base/mode.h"
 #include "table/row.h"
 
+/* Which operand values a row has, where the cost depends on them. */
+enum exg_speed { EXG_ANY_VALUES, EXG_FAST_VALUES, EXG_SLOW_VALUES };
+
 struct exg_sample {
 	const char *opcode, *name, *mode_name, *src, *dst, *variant, *config;
 	const char *status, *bound, *method, *cpu, *reason, *note, *ports, *cluster;
+	const char *function, *source, *range, *core;
 	const char *label; /* the config, or else what src, dst and variant would make of it */
 	bool known_opcode; /* to this LLVM, by that number */
 	unsigned opcode_number;
 	enum exg_mode mode; /* EXG_MODE_COUNT when the row has none */
 	double value;       /* NAN when the row has none */
 	double spread;
-	bool has_spread, upper, unstable;
+	double share, stride; /* NAN when the row has none */
+	double floor;         /* the least that an upper bound can be, or NAN */
+	uint64_t code;        /* tells hand-written snippets of one name apart; else 0 */
+	bool has_spread, upper, unstable, inferred, captured;
+	enum exg_speed speed;
 };
 
 /* Returns the pool's one copy of the text, which lives as long as the pool. */
 const char *exg_pooled(struct exg_map *pool, const char *text);
+const char *exg_pooled_format(struct exg_map *pool, const char *format, ...) EXG_PRINTF(2, 3);
 
 /* Gives the row that mode if it has none, and mode is not NULL. */
 void exg_default_mode(struct exg_row *row, const char *mode);

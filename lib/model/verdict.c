@@ -19,31 +19,33 @@ const char *exg_verdict_name(enum exg_verdict verdict, bool against_run)
 	return names[against_run][verdict];
 }
 
-static bool agrees(const struct exg_sample *sample, double expected,
-                   const struct exg_tolerance *tolerance)
-{
-	return exg_values_agree(tolerance, sample->mode, sample->value, expected, sample->spread);
-}
-
-static struct ruling rule_on_one(const struct exg_sample *sample, double expected,
+static struct ruling rule_on_one(const struct exg_sample *sample,
+                                 const struct exg_prediction *expected,
                                  const struct exg_tolerance *tolerance)
 {
-	const bool near = agrees(sample, expected, tolerance);
+	const double model = expected->value;
+	const bool near =
+		exg_values_agree(tolerance, sample->mode, sample->value, model, sample->spread);
+	const bool bound = sample->upper && !expected->trial.helper;
 
-	if (!near && expected > sample->value)
-		return (struct ruling){EXG_HIGH, sample->upper ? "above the upper bound" : ""};
-	if (sample->upper)
-		return (struct ruling){EXG_UNKNOWN, "an upper bound, which the model satisfies"};
-	return (struct ruling){near ? EXG_MATCH : EXG_LOW, ""};
+	if (!near && model > sample->value)
+		return (struct ruling){EXG_HIGH, bound ? "above the upper bound" : ""};
+	if (!bound)
+		return (struct ruling){near ? EXG_MATCH : EXG_LOW, ""};
+	if (model < sample->floor &&
+	    !exg_values_agree(tolerance, sample->mode, sample->floor, model, sample->spread))
+		return (struct ruling){EXG_LOW, "below the floor of the upper bound"};
+	return (struct ruling){EXG_UNKNOWN, "an upper bound, which the model satisfies"};
 }
 
 /* The cost depends on the operands' values, and a model may pick any in the range. */
 static struct ruling rule_on_range(const struct exg_sample *sample,
-                                   const struct exg_sample *partner, double expected,
+                                   const struct exg_sample *partner,
+                                   const struct exg_prediction *expected,
                                    const struct exg_tolerance *tolerance)
 {
 	const struct ruling own = rule_on_one(sample, expected, tolerance);
-	const bool fast = exg_has_word(sample->variant, "fast");
+	const bool fast = sample->speed == EXG_FAST_VALUES;
 	struct ruling other;
 
 	if (!exg_disagrees(own.verdict))
@@ -59,24 +61,24 @@ static struct ruling rule_on_range(const struct exg_sample *sample,
 	other = rule_on_one(partner, expected, tolerance);
 	if (other.verdict == own.verdict)
 		return (struct ruling){own.verdict, "outside the range from fast to slow"};
-	if (other.verdict == EXG_UNKNOWN || sample->upper)
+	if (other.verdict == EXG_UNKNOWN || (sample->upper && !expected->trial.helper))
 		return (struct ruling){EXG_UNKNOWN, "may lie between the fast and slow cases"};
 	return (struct ruling){EXG_MATCH, "between the fast and slow cases"};
 }
 
-static struct ruling rule_on_value(const struct exg_judged *row, const struct exg_sample *partner,
+static struct ruling rule_on_value(const struct exg_sample *sample,
+                                   const struct exg_sample *partner,
+                                   const struct exg_prediction *expected,
                                    const struct exg_tolerance *tolerance)
 {
-	const struct exg_sample *sample = &row->sample;
-	const struct exg_prediction *expected = &row->expected;
 	struct ruling ruling;
 
 	if (isnan(sample->value))
 		return (struct ruling){EXG_UNKNOWN, ""};
-	if (exg_has_word(sample->variant, "fast") || exg_has_word(sample->variant, "slow"))
-		ruling = rule_on_range(sample, partner, expected->value, tolerance);
+	if (sample->speed != EXG_ANY_VALUES)
+		ruling = rule_on_range(sample, partner, expected, tolerance);
 	else
-		ruling = rule_on_one(sample, expected->value, tolerance);
+		ruling = rule_on_one(sample, expected, tolerance);
 	if (ruling.verdict == EXG_HIGH && expected->excuse_high)
 		return (struct ruling){EXG_UNKNOWN, expected->excuse_high};
 	if (ruling.verdict == EXG_LOW && expected->excuse_low)
@@ -85,10 +87,9 @@ static struct ruling rule_on_value(const struct exg_judged *row, const struct ex
 }
 
 /* llvm-exegesis takes one distance over all the counted ports and the uops. */
-static enum exg_ports_outcome within_epsilon(const struct exg_judged *row, double epsilon)
+static enum exg_ports_outcome within_epsilon(const struct exg_ports_comparison *ports, double gap,
+                                             double epsilon)
 {
-	const struct exg_ports_comparison *ports = &row->expected.ports;
-	const double gap = row->verdict == EXG_MATCH ? row->sample.value - row->expected.value : 0;
 	const struct exg_tolerance absolute = {true, epsilon};
 
 	if (exg_values_agree(&absolute, EXG_UOPS, sqrt(ports->distance_squared + gap * gap), 0, 0))
@@ -96,18 +97,23 @@ static enum exg_ports_outcome within_epsilon(const struct exg_judged *row, doubl
 	return ports->outcome == EXG_PORTS_MODEL_HIGH ? EXG_PORTS_MODEL_HIGH : EXG_PORTS_MODEL_LOW;
 }
 
-static struct ruling rule_on_ports(const struct exg_judged *row,
+/* on_count is the verdict on the number of uops. */
+static struct ruling rule_on_ports(const struct exg_sample *sample,
+                                   const struct exg_prediction *expected, enum exg_verdict on_count,
                                    const struct exg_tolerance *tolerance)
 {
-	enum exg_ports_outcome outcome = row->expected.ports.outcome;
+	enum exg_ports_outcome outcome = expected->ports.outcome;
 
-	if (outcome != EXG_PORTS_NOT_COMPARED && tolerance->absolute &&
-	    !exg_equal(row->sample.method, "inferred"))
-		outcome = within_epsilon(row, tolerance->epsilon);
-	switch (row->sample.upper ? EXG_PORTS_NOT_COMPARED : outcome) {
+	if (sample->upper || expected->trial.unjudged)
+		outcome = EXG_PORTS_NOT_COMPARED;
+	if (outcome != EXG_PORTS_NOT_COMPARED && tolerance->absolute && !sample->inferred)
+		outcome =
+			within_epsilon(&expected->ports,
+		                       on_count == EXG_MATCH ? sample->value - expected->value : 0,
+		                       tolerance->epsilon);
+	switch (outcome) {
 	case EXG_PORTS_AGREE:
-		return (struct ruling){isnan(row->sample.value) ? EXG_MATCH : row->verdict,
-		                       "ports agree"};
+		return (struct ruling){isnan(sample->value) ? EXG_MATCH : on_count, "ports agree"};
 	case EXG_PORTS_HELD_LONGER:
 		return (struct ruling){
 			EXG_UNKNOWN,
@@ -117,9 +123,41 @@ static struct ruling rule_on_ports(const struct exg_judged *row,
 	case EXG_PORTS_MODEL_LOW:
 		return (struct ruling){EXG_LOW, "ports differ"};
 	default:
-		return (struct ruling){row->verdict,
-		                       *row->sample.ports ? "ports not compared" : ""};
+		return (struct ruling){on_count, *sample->ports ? "ports not compared" : ""};
 	}
+}
+
+static bool has_ports_to_judge(const struct exg_sample *sample)
+{
+	return sample->mode == EXG_UOPS && !*sample->name;
+}
+
+enum exg_verdict exg_verdict_of(const struct exg_sample *sample, const struct exg_sample *partner,
+                                const struct exg_prediction *expected,
+                                const struct exg_tolerance *tolerance)
+{
+	const enum exg_verdict on_value =
+		rule_on_value(sample, partner, expected, tolerance).verdict;
+
+	if (exg_disagrees(on_value) || !has_ports_to_judge(sample))
+		return on_value;
+	return rule_on_ports(sample, expected, on_value, tolerance).verdict;
+}
+
+const char *exg_why_inexpressible(const struct exg_judged *row,
+                                  const struct exg_tolerance *tolerance)
+{
+	const struct exg_sample *sample = &row->sample;
+
+	if (row->ports_only)
+		return NULL;
+	if (sample->mode != EXG_INVERSE_THROUGHPUT && !sample->upper &&
+	    !exg_values_agree(tolerance, sample->mode, sample->value, round(sample->value),
+	                      sample->spread))
+		return "a model has only whole numbers";
+	if (row->expected.trial.independent)
+		return "the model takes this for a zero idiom, which no cost changes";
+	return NULL;
 }
 
 static void explain(struct exg_buffer *why, const char *text)
@@ -133,15 +171,34 @@ static void explain(struct exg_buffer *why, const char *text)
 static void add_port_evidence(struct exg_judged *row, const struct exg_tolerance *tolerance,
                               struct exg_buffer *why)
 {
-	const struct ruling ports = rule_on_ports(row, tolerance);
+	const struct ruling ports =
+		rule_on_ports(&row->sample, &row->expected, row->verdict, tolerance);
 
 	if (!exg_disagrees(row->verdict)) {
 		row->verdict = ports.verdict;
 		row->ports_only = exg_disagrees(ports.verdict);
 	}
 	explain(why, ports.why);
+	if (exg_disagrees(ports.verdict) && row->expected.ports.differing &&
+	    exg_ports_differ(row)) {
+		exg_buffer_puts(why, " on ");
+		exg_units_describe(row->expected.model, row->expected.ports.differing, why);
+	}
 	if (row->expected.ports.unmapped)
 		explain(why, "the model has no resource for one of the ports");
+}
+
+static const char *why_not_mended(const struct exg_judged *row,
+                                  const struct exg_tolerance *tolerance)
+{
+	const char *cause = exg_why_inexpressible(row, tolerance);
+
+	if (cause)
+		return cause;
+	return row->expected.class->mended
+	               ? "the mended costs serve the opcode's other rows; --inconsistencies says "
+	                 "more"
+	               : "the mended table leaves this as it was; --inconsistencies says more";
 }
 
 void exg_verdict_decide(struct exg_judged *row, const struct exg_sample *partner,
@@ -153,15 +210,17 @@ void exg_verdict_decide(struct exg_judged *row, const struct exg_sample *partner
 	struct exg_buffer why = {0};
 
 	if (evidence)
-		ruling = rule_on_value(row, partner, tolerance);
+		ruling = rule_on_value(&row->sample, partner, &row->expected, tolerance);
 	row->verdict = ruling.verdict;
 	explain(&why, ruling.why);
-	if (evidence && row->sample.mode == EXG_UOPS && !*row->sample.name)
+	if (evidence && has_ports_to_judge(&row->sample))
 		add_port_evidence(row, tolerance, &why);
 	if (!isnan(row->sample.value))
 		explain(&why, row->expected.remark);
-	if (evidence && exg_equal(row->sample.method, "inferred"))
+	if (evidence && row->sample.inferred)
 		explain(&why, "evidence inferred from timing");
+	if (exg_disagrees(row->verdict) && row->expected.model->mended && !*row->sample.name)
+		explain(&why, why_not_mended(row, tolerance));
 	row->why = exg_pooled(pool, exg_buffer_text(&why));
 	exg_buffer_free(&why);
 }

@@ -21,7 +21,8 @@ static const char *remedy_for(const struct exg_judged *row)
 		return "a write of its own";
 	if (row->expected.pair.advance > 0)
 		return "another read advance, unless the address's latency is off as much";
-	return row->expected.loads ? "a read advance" : "a read advance or a write of its own";
+	return row->expected.trial.loads ? "a read advance"
+	                                 : "a read advance or a write of its own";
 }
 
 char *exg_word_change(const struct exg_change *change)

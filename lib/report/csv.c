@@ -1,10 +1,9 @@
 /* csv.c: rows and findings as CSV. */
-#include <csv.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "report/describe.h"
 #include "report/fields.h"
+#include "report/sheet.h"
 
 /* What a row of a finding has after the fields of every row. */
 static const char *const finding_columns[] = {
@@ -23,31 +22,6 @@ static const char *const finding_columns[] = {
 	"class_pressure",
 };
 
-static bool needs_quotes(const char *text)
-{
-	return strpbrk(text, ",;\"\t\r\n") || *text == ' ' || exg_ends_with(text, " ");
-}
-
-/* An apostrophe keeps a spreadsheet from running the text as a formula. */
-static void put_text(FILE *out, const char *text, bool first)
-{
-	struct exg_buffer guarded = {0};
-
-	if (!first)
-		putc_unlocked(',', out);
-	if (!*text)
-		return;
-	if (strspn(text + strspn(text, " "), "=+-@\t\r\n")) {
-		exg_buffer_printf(&guarded, "'%s", text);
-		text = guarded.data;
-	}
-	if (needs_quotes(text))
-		csv_fwrite(out, text, strlen(text));
-	else
-		fputs_unlocked(text, out);
-	exg_buffer_free(&guarded);
-}
-
 static void put_number(FILE *out, const char *text)
 {
 	putc_unlocked(',', out);
@@ -57,7 +31,7 @@ static void put_number(FILE *out, const char *text)
 static void put_names(const struct exg_report *report)
 {
 	for (size_t field = 0; field < exg_field_count(report); field++)
-		put_text(report->out, exg_field_name(report, field), field == 0);
+		exg_csv_text(report->out, exg_field_name(report, field), field == 0);
 }
 
 static void put_fields(const struct exg_report *report, const struct exg_judged *row,
@@ -71,7 +45,7 @@ static void put_fields(const struct exg_report *report, const struct exg_judged 
 		    (field >= EXG_FIELD_COUNT && exg_parse_double(text, &number)))
 			put_number(report->out, text);
 		else
-			put_text(report->out, text, field == 0);
+			exg_csv_text(report->out, text, field == 0);
 	}
 }
 
@@ -115,16 +89,16 @@ static void put_case(const struct exg_report *report, const struct exg_finding *
 
 	put_fields(report, item->row, scratch);
 	fprintf(out, ",%td", finding - report->findings.items + 1);
-	put_text(out, exg_diagnosis_name(finding->diagnosis), false);
+	exg_csv_text(out, exg_diagnosis_name(finding->diagnosis), false);
 	put_number(out, exg_number_text(item->wanted, EXG_SHORT_DECIMALS, scratch));
-	put_text(out, finding->advice ? finding->advice : "", false);
+	exg_csv_text(out, finding->advice ? finding->advice : "", false);
 	fprintf(out, ",%zu", item->repeats);
 	put_number(out, exg_number_text(item->min, EXG_LONG_DECIMALS, scratch));
 	put_number(out, exg_number_text(item->max, EXG_LONG_DECIMALS, scratch));
 	put_cluster(out, finding, item->row->sample.cluster, scratch);
-	put_text(out, described ? exg_describe_costs(expected->class, scratch) : "", false);
-	put_text(out, described ? exg_describe_resources(expected, scratch) : "", false);
-	put_text(out, described ? exg_describe_pressure(expected, scratch) : "", false);
+	exg_csv_text(out, described ? exg_describe_costs(expected->class, scratch) : "", false);
+	exg_csv_text(out, described ? exg_describe_resources(expected, scratch) : "", false);
+	exg_csv_text(out, described ? exg_describe_pressure(expected, scratch) : "", false);
 	putc('\n', out);
 }
 
@@ -134,7 +108,7 @@ void exg_csv_findings(const struct exg_report *report)
 
 	put_names(report);
 	for (size_t i = 0; i < EXG_COUNT(finding_columns); i++)
-		put_text(report->out, finding_columns[i], false);
+		exg_csv_text(report->out, finding_columns[i], false);
 	putc('\n', report->out);
 	for (size_t i = 0; i < report->findings.count; i++) {
 		const struct exg_finding *finding = &report->findings.items[i];

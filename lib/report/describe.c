@@ -32,9 +32,8 @@ const char *exg_describe_resources(const struct exg_prediction *expected, struct
 		const struct exg_demand *demand = &expected->class->demands[i];
 
 		exg_buffer_separate(out, ", ");
-		exg_buffer_printf(out, "%s %g",
-		                  expected->model->resources[demand->resource].raw.name,
-		                  demand->cycles);
+		exg_units_describe(expected->model, demand->units, out);
+		exg_buffer_printf(out, " %g", demand->cycles);
 	}
 	return out->length ? out->data : "none";
 }
@@ -50,9 +49,7 @@ const char *exg_describe_pressure(const struct exg_prediction *expected, struct 
 		if (pressure[unit] <= 0)
 			continue;
 		exg_buffer_separate(out, ", ");
-		exg_buffer_printf(out, "%s %.2f",
-		                  model->resources[model->unit_resource[unit]].raw.name,
-		                  pressure[unit]);
+		exg_buffer_printf(out, "%s %.2f", model->unit_ports[unit], pressure[unit]);
 	}
 	return out->length ? out->data : "none";
 }

@@ -8,9 +8,9 @@
 
 /* "1 uop, latency 5, read 0 advanced by 4, inverse throughput 0.50" */
 const char *exg_describe_costs(const struct exg_class *class, struct exg_buffer *out);
-/* "HWPort1 1, HWPort06 4": each resource's own cycles */
+/* "P1 1, P0+P6 4": each resource's own cycles */
 const char *exg_describe_resources(const struct exg_prediction *expected, struct exg_buffer *out);
-/* "HWPort0 2.25, HWPort1 2.25" */
+/* "P0 2.25, P1 2.25" */
 const char *exg_describe_pressure(const struct exg_prediction *expected, struct exg_buffer *out);
 /* "12 findings, worst first." */
 const char *exg_describe_findings(const struct exg_report *report, struct exg_buffer *out);

@@ -1,5 +1,6 @@
 #include "report/fields.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -29,7 +30,7 @@ static const struct {
 	[EXG_FIELD_REASON] = {"reason", COPY_OF(sample.reason)},
 	[EXG_FIELD_NOTE] = {"note", COPY_OF(sample.note)},
 	[EXG_FIELD_DEVIATION] = {"deviation", false, 0},
-	[EXG_FIELD_PORTS] = {"ports", COPY_OF(sample.ports)},
+	[EXG_FIELD_PORTS] = {"ports", false, 0},
 	[EXG_FIELD_MODEL_PORTS] = {"model_ports", false, 0},
 	[EXG_FIELD_SRC] = {"src", COPY_OF(sample.src)},
 	[EXG_FIELD_DST] = {"dst", COPY_OF(sample.dst)},
@@ -38,6 +39,15 @@ static const struct {
 	[EXG_FIELD_MODEL_CPU] = {"model_cpu", false, 0},
 	[EXG_FIELD_BASELINE] = {"baseline", false, 0},
 	[EXG_FIELD_WHY] = {"why", COPY_OF(why)},
+	[EXG_FIELD_FUNCTION] = {"function", COPY_OF(sample.function)},
+	[EXG_FIELD_SOURCE] = {"source", COPY_OF(sample.source)},
+	[EXG_FIELD_SHARE] = {"share", false, 0},
+	[EXG_FIELD_STRIDE] = {"stride", false, 0},
+	[EXG_FIELD_CYCLES_PER_BYTE] = {"cycles_per_byte", false, 0},
+	[EXG_FIELD_FLOOR] = {"floor", false, 0},
+	[EXG_FIELD_RANGE] = {"range", COPY_OF(sample.range)},
+	[EXG_FIELD_CORE] = {"core", COPY_OF(sample.core)},
+	[EXG_FIELD_CODE] = {"code", false, 0},
 };
 
 size_t exg_field_count(const struct exg_report *report)
@@ -57,7 +67,8 @@ bool exg_field_is_number(size_t field)
 {
 	return field == EXG_FIELD_VALUE || field == EXG_FIELD_SPREAD ||
 	       field == EXG_FIELD_EXPECTED || field == EXG_FIELD_DEVIATION ||
-	       field == EXG_FIELD_UNSTABLE;
+	       field == EXG_FIELD_UNSTABLE ||
+	       (field >= EXG_FIELD_SHARE && field <= EXG_FIELD_FLOOR);
 }
 
 /* An earlier report's own columns are made anew, and exg-yaml's are for the way back to YAML. */
@@ -77,7 +88,7 @@ bool exg_is_users_column(exg_column column)
 	for (size_t i = 0; i < EXG_COUNT(others); i++)
 		if (exg_equal_nocase(name, others[i]))
 			return false;
-	return column >= EXG_KNOWN_COLUMN_COUNT;
+	return column >= EXG_KNOWN_COLUMN_COUNT || column == EXG_COL_WEIGHT;
 }
 
 const char *exg_number_text(double number, int decimals, struct exg_buffer *scratch)
@@ -103,8 +114,16 @@ static double number_of(const struct exg_judged *row, size_t field)
 		return row->sample.has_spread ? row->sample.spread : NAN;
 	case EXG_FIELD_EXPECTED:
 		return row->expected.value;
+	case EXG_FIELD_SHARE:
+		return row->sample.share;
+	case EXG_FIELD_STRIDE:
+		return row->sample.stride;
+	case EXG_FIELD_CYCLES_PER_BYTE:
+		return row->sample.mode == EXG_UOPS ? NAN : value / row->sample.stride;
+	case EXG_FIELD_FLOOR:
+		return row->sample.floor;
 	default:
-		return row->verdict == EXG_UNKNOWN ? NAN : value - row->expected.value;
+		return row->verdict == EXG_UNKNOWN ? NAN : value - exg_expected_to_scale(row);
 	}
 }
 
@@ -133,6 +152,17 @@ const char *exg_field_text(const struct exg_report *report, const struct exg_jud
 		return expected->class ? expected->class->name : "";
 	case EXG_FIELD_VERDICT:
 		return exg_verdict_name(row->verdict, report->options.against);
+	case EXG_FIELD_PORTS:
+		if (!expected->model || !*sample->ports)
+			return sample->ports;
+		exg_buffer_clear(scratch);
+		exg_ports_of_sample(expected->model, sample, scratch);
+		return exg_buffer_text(scratch);
+	case EXG_FIELD_CODE:
+		exg_buffer_clear(scratch);
+		if (sample->code)
+			exg_buffer_printf(scratch, "0x%016" PRIx64, sample->code);
+		return exg_buffer_text(scratch);
 	case EXG_FIELD_MODEL_PORTS:
 		return model_ports(report, row, scratch);
 	case EXG_FIELD_UNSTABLE:

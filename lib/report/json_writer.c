@@ -3,10 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/utf8.h"
+
 static void put_string(FILE *out, const char *text)
 {
 	putc_unlocked('"', out);
-	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+	for (const unsigned char *c = (const unsigned char *)exg_valid_utf8(text); *c; c++) {
 		if (*c == '"' || *c == '\\')
 			putc_unlocked('\\', out);
 		if (*c < ' ' || *c == 0x7f)

@@ -118,7 +118,7 @@ static void chains_are_followed_from_pass_to_pass(void)
 		{"MOV64rr RAX RBX; IMUL64rr RAX RAX RAX", 0},
 		{"MOV64rm RAX RAX i_0x1 %noreg i_0x0 %noreg", 5},
 		{"ADD64rm RAX RAX RDI i_0x1 %noreg i_0x0 %noreg", 1},
-		{"MOV8rr AL BL; IMUL64rr RAX RAX RAX", 4},
+		{"MOV8rr AL BL; IMUL64rr RAX RAX RAX", 3}, /* this model renames al by itself */
 		{"PUSH64r RAX; POP64r RBX", 0},
 		/* Comes back to rax only every second pass. */
 		{"IMUL64rri8 RCX RAX i_0x3; IMUL64rri8 RAX RBX i_0x3; IMUL64rri8 RBX RCX i_0x3",
@@ -129,7 +129,7 @@ static void chains_are_followed_from_pass_to_pass(void)
 	struct exg_body body = {0};
 
 	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
-		struct exg_estimate estimate = {0};
+		struct exg_pass_estimate estimate = {0};
 
 		exg_row_set(row, EXG_COL_INSTS, cases[i].insts);
 		CHECK(exg_body_read(&body, model->target, row));

@@ -1,0 +1,57 @@
+/* fit.h: the least changes to a scheduling model that make it agree with measurements. */
+#ifndef EXG_FIT_FIT_H
+#define EXG_FIT_FIT_H
+
+#include "model/cases.h"
+#include "model/weights.h"
+
+/* An opcode that a change concerns. */
+struct exg_fitted_opcode {
+	unsigned opcode;
+	const struct exg_inst
+		*example;        /* resolves to the change's class, and meets its condition */
+	struct exg_case **cases; /* all that was measured of these instructions */
+	size_t case_count;
+	double impact;
+};
+
+/* New costs for some opcodes of one class, from all three modes. An opcode is in several changes
+ * when its variants resolve to different classes, or when a predicate divides it. Any selection of
+ * the changes is a valid model: what none of them covers keeps its costs. */
+struct exg_change {
+	const struct exg_class *class; /* with variants resolved; class->costs are the old ones */
+	struct exg_condition when;     /* narrows that further, by a predicate that is new here */
+	struct exg_costs costs;
+	struct {
+		struct exg_fitted_opcode *items; /* the commonest first */
+		size_t count, capacity;
+	} opcodes;
+	char *title;   /* "MOV64mr, MOV32mr and 6 more" */
+	char *summary; /* "inverse throughput is 0.5, not 1: use ST=1 for ST=2" */
+	double impact; /* how far off, times how common; the sum over the opcodes */
+};
+
+struct exg_fit {
+	struct exg_model *model;
+	unsigned issue_width; /* what it should be; model->raw.issue_width when that is right */
+	struct {
+		struct exg_change *items; /* by impact */
+		size_t count, capacity;
+	} changes;
+};
+
+struct exg_fit_options {
+	struct exg_tolerance tolerance;
+	const struct exg_weights *weights;
+};
+
+/* Learns from the generated cases that this model judged, and sets their `fitted` members.
+ * The fit points into the cases. */
+struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t count,
+                       const struct exg_fit_options *options);
+void exg_fit_free(struct exg_fit *fit);
+
+/* Gives the model the changes' costs. The fit's classes and cases keep the old ones. */
+void exg_fit_apply(const struct exg_fit *fit, struct exg_model *model);
+
+#endif

@@ -1,0 +1,155 @@
+#include "model/costs.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "model/port_names.h"
+#include "table/pairs.h"
+
+unsigned exg_costs_differences(const struct exg_costs *a, const struct exg_costs *b)
+{
+	unsigned parts = 0;
+
+	if (a->write_count != b->write_count ||
+	    memcmp(a->latency, b->latency, sizeof a->latency) != 0)
+		parts |= EXG_COST_LATENCY;
+	if (memcmp(a->advance, b->advance, sizeof a->advance) != 0)
+		parts |= EXG_COST_ADVANCES;
+	if (a->uops != b->uops)
+		parts |= EXG_COST_UOPS;
+	if (memcmp(a->holds, b->holds, sizeof a->holds) != 0)
+		parts |= EXG_COST_RESOURCES;
+	return parts;
+}
+
+unsigned exg_costs_cycles_on(const struct exg_costs *costs, unsigned resource)
+{
+	for (unsigned i = 0; i < costs->hold_count; i++)
+		if (costs->holds[i].resource == resource)
+			return costs->holds[i].cycles;
+	return 0;
+}
+
+bool exg_costs_hold(struct exg_costs *costs, unsigned resource, unsigned cycles)
+{
+	struct exg_hold *hold = costs->holds, *end = hold + costs->hold_count;
+
+	while (hold < end && hold->resource < resource)
+		hold++;
+	if (hold < end && hold->resource == resource) {
+		memmove(hold, hold + 1, (size_t)(--end - hold) * sizeof *hold);
+		costs->holds[--costs->hold_count] = (struct exg_hold){0};
+	}
+	if (!cycles)
+		return true;
+	if (costs->hold_count == EXG_MAX_HOLDS)
+		return false;
+	memmove(hold + 1, hold, (size_t)(end - hold) * sizeof *hold);
+	*hold = (struct exg_hold){resource, cycles};
+	costs->hold_count++;
+	return true;
+}
+
+void exg_costs_write(const struct exg_model *model, const struct exg_costs *costs,
+                     enum exg_cost_part part, struct exg_buffer *out)
+{
+	const char *space = "";
+
+	if (part == EXG_COST_UOPS)
+		exg_buffer_printf(out, "%u", costs->uops);
+	for (unsigned i = 0; part == EXG_COST_LATENCY && i < costs->write_count; i++)
+		exg_buffer_printf(out, "%s%d", i ? " " : "", costs->latency[i]);
+	for (unsigned i = 0; part == EXG_COST_ADVANCES && i < EXG_MAX_READS; i++)
+		if (costs->advance[i]) {
+			exg_buffer_printf(out, "%s%u=%d", space, i, costs->advance[i]);
+			space = " ";
+		}
+	for (unsigned i = 0; part == EXG_COST_RESOURCES && i < costs->hold_count; i++) {
+		exg_buffer_puts(out, i ? " " : "");
+		exg_units_describe(model, model->resources[costs->holds[i].resource].units, out);
+		exg_buffer_printf(out, "=%u", costs->holds[i].cycles);
+	}
+}
+
+static bool whole_number(const char *text, size_t length, int least, int most, int *value)
+{
+	const struct exg_pair_text word = {.value = text, .value_length = length};
+	double number;
+
+	if (!exg_pair_number(&word, &number) || number != floor(number) || number < least ||
+	    number > most)
+		return false;
+	*value = (int)number;
+	return true;
+}
+
+static unsigned resource_named(const struct exg_model *model, const struct exg_pair_text *word)
+{
+	char *name = exg_strndup(word->key, word->key_length);
+	exg_units units = exg_units_of_ports(model, name);
+
+	for (unsigned i = 1; i < model->raw.resource_count && !units; i++)
+		if (exg_equal_nocase(model->resources[i].raw.name, name))
+			units = model->resources[i].units;
+	free(name);
+	return exg_resource_of_units(model, units);
+}
+
+static bool parse_word(const struct exg_model *model, struct exg_costs *costs,
+                       enum exg_cost_part part, const struct exg_pair_text *word)
+{
+	const int most = EXG_MOST_CYCLES;
+	int number, cycles;
+	unsigned resource;
+
+	switch (part) {
+	case EXG_COST_LATENCY:
+		return !word->value_length && costs->write_count < EXG_MAX_WRITES &&
+		       whole_number(word->key, word->key_length, 0, most,
+		                    &costs->latency[costs->write_count++]);
+	case EXG_COST_ADVANCES:
+		return whole_number(word->key, word->key_length, 0, EXG_MAX_READS - 1, &number) &&
+		       whole_number(word->value, word->value_length, -most, most,
+		                    &costs->advance[number]);
+	default:
+		resource = resource_named(model, word);
+		return resource && !exg_costs_cycles_on(costs, resource) &&
+		       whole_number(word->value, word->value_length, 0, most, &cycles) &&
+		       exg_costs_hold(costs, resource, (unsigned)cycles);
+	}
+}
+
+bool exg_costs_parse(const struct exg_model *model, struct exg_costs *costs,
+                     enum exg_cost_part part, const char *text, struct exg_error *error)
+{
+	const char *form = "a resource of this model, named once, with its cycles, as in P0+P1=2";
+	struct exg_pair_text word;
+	int uops;
+
+	if (part == EXG_COST_UOPS) {
+		if (!whole_number(text, strlen(text), 0, EXG_MOST_CYCLES, &uops))
+			return exg_fail(error, "'%.40s' is not a whole number up to %d", text,
+			                EXG_MOST_CYCLES);
+		costs->uops = (unsigned)uops;
+		return true;
+	}
+	if (part == EXG_COST_LATENCY) {
+		form = "whole cycles for each result, as in 3 4";
+		costs->write_count = 0;
+		memset(costs->latency, 0, sizeof costs->latency);
+	} else if (part == EXG_COST_ADVANCES) {
+		form = "a read's number and whole cycles, as in 0=5";
+		memset(costs->advance, 0, sizeof costs->advance);
+	} else {
+		costs->hold_count = 0;
+		memset(costs->holds, 0, sizeof costs->holds);
+	}
+	while (exg_pairs_next(&text, &word))
+		if (!parse_word(model, costs, part, &word))
+			return exg_fail(error, "bad entry '%.*s'; expected %s",
+			                (int)fmin(40, (double)(text - word.key)), word.key, form);
+	return true;
+}

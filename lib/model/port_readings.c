@@ -1,0 +1,220 @@
+#include "model/port_readings.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "table/pairs.h"
+
+/* A row that names one kind is no evidence on another. The first list that the model has is taken.
+ */
+static const struct {
+	const char *ports[3];
+	const char *any_of;
+} kinds[EXG_MAX_PORT_KINDS] = {
+	{{"FP0+FP1+FP2+FP3"}, ""},
+	{{"ALU0+ALU1+ALU2+ALU3"}, ""},
+	{{"P0+P1+P5+P6+P11", "P0+P1+P5+P6", "P0+P1+P5"}, ""},
+	{{"P2+P3+P10", "P2+P3"}, ""},
+	{{"P4+P9", "P4"}, ""},
+	{{"FP4+FP5"}, "FP4+FP5"},
+	{{"LD"}, "LD+ST"}, /* Zen's stores share the pipes of its loads, and may show as loads */
+	{{"ST"}, "ST"},
+};
+
+static const struct {
+	const char *cpu, *ports, *shown_as; /* cpu is "" for all */
+} blurred_sets[] = {
+	{"znver2", "ALU0+ALU3", "ALU0+ALU1+ALU2+ALU3"},
+	{"znver2", "ALU2", "ALU0+ALU1+ALU2+ALU3"},
+	{"znver2", "FP0+FP2", "FP0+FP1+FP2+FP3"},
+	{"znver2", "FP1+FP3", "FP0+FP1+FP3"},
+	{"znver4", "FP0+FP3", "FP0+FP1+FP2+FP3"},
+	{"znver4", "FP0", "FP0+FP1"},
+	{"znver4", "FP3", "FP2+FP3"},
+	{"", "ALU0", "ALU0+ALU3"},
+	{"", "ALU3", "ALU0+ALU3"},
+	{"", "ALU2", "ALU1+ALU2"},
+	{"", "P6", "P0+P6"},
+	{"", "P5+P11", "P1+P5+P11"},
+	{"", "P0+P5+P6", "P0+P1+P5+P6"},
+	{"", "P1+P6", "P0+P1+P5+P6"},
+	{"", "P5+P6", "P0+P1+P5+P6"},
+};
+_Static_assert(EXG_COUNT(blurred_sets) <= EXG_MAX_BLURRED_SETS, "room for the blurred sets");
+
+static bool is_intel_port(const char *name)
+{
+	return name[0] == 'P' && isdigit((unsigned char)name[1]);
+}
+
+/* Returns whether the cell may have lost its zeros: it has none, and only exg-run's own names. */
+static bool read_keys(const struct exg_model *model, const char *text,
+                      struct exg_port_readings *readings)
+{
+	bool may_lack_zeros = *text;
+
+	for (struct exg_pair_text pair; exg_pairs_next(&text, &pair);) {
+		struct exg_port_reading *reading = &readings->items[readings->count];
+		char *key;
+
+		if (readings->count == EXG_MAX_PORT_KEYS ||
+		    !exg_pair_number(&pair, &reading->cycles)) {
+			readings->unmapped = true;
+			return false;
+		}
+		key = exg_strndup(pair.key, pair.key_length);
+		reading->units = exg_units_of_key(model, key, &reading->evidence);
+		may_lack_zeros &= reading->cycles > 0 &&
+		                  !strpbrk(key, "abcdefghijklmnopqrstuvwxyz") &&
+		                  !isdigit((unsigned char)*key);
+		free(key);
+		readings->count += reading->units != 0;
+		if (reading->cycles > EXG_IDLE_PORT) {
+			readings->used |= reading->units;
+			/* A counter of operations that has no unit is no loss to the other keys. */
+			readings->unmapped |=
+				!reading->units && reading->evidence == EXG_COUNTS_CYCLES;
+		}
+	}
+	return may_lack_zeros;
+}
+
+static void add_zero(const struct exg_model *model, const char *key,
+                     struct exg_port_readings *readings)
+{
+	struct exg_port_reading zero = {0};
+
+	zero.units = exg_units_of_key(model, key, &zero.evidence);
+	for (size_t i = 0; i < readings->count; i++)
+		if (readings->items[i].units & zero.units)
+			return;
+	if (zero.units && readings->count < EXG_MAX_PORT_KEYS)
+		readings->items[readings->count++] = zero;
+}
+
+/* exg-run counts every port of a core, and its first release wrote only those that were busy. */
+static void add_idle_ports(const struct exg_model *model, struct exg_port_readings *readings)
+{
+	static const char *const zen_counters[] = {"FP", "LD", "ST"};
+
+	for (unsigned unit = 0; unit < model->unit_count; unit++)
+		if (is_intel_port(model->unit_ports[unit]))
+			add_zero(model, model->unit_ports[unit], readings);
+	for (size_t i = 0; i < EXG_COUNT(zen_counters) && exg_units_of_ports(model, "LD"); i++)
+		add_zero(model, zen_counters[i], readings);
+}
+
+/* The note lists sets, or gives a cause that leaves every port in doubt. */
+static exg_units doubted_units(const struct exg_model *model, const char *note)
+{
+	static const char lead[] = "ports not told apart:";
+	const char *text = strstr(note, lead);
+	exg_units doubted = 0;
+
+	if (strstr(note, "breakers may add to the ports"))
+		return ~doubted;
+	if (!text)
+		return 0;
+	text += strlen(lead);
+	for (size_t length; (length = strcspn(text += strspn(text, " ,"), " ,;")); text += length) {
+		char *set = exg_strndup(text, length);
+		const exg_units units = exg_units_of_ports(model, set);
+
+		doubted |= units ? units : ~units;
+		free(set);
+	}
+	return doubted;
+}
+
+static void find_kinds(const struct exg_model *model, const char *note,
+                       struct exg_port_readings *readings)
+{
+	const exg_units doubted = doubted_units(model, note);
+
+	for (size_t i = 0; i < EXG_COUNT(kinds); i++) {
+		const char *const *ports = kinds[i].ports;
+		exg_units units = 0;
+
+		for (size_t k = 0; k < EXG_COUNT(kinds[i].ports) && ports[k] && !units; k++)
+			units = exg_units_of_ports(model, ports[k]);
+		if (units & readings->used && !(units & doubted))
+			readings->kinds[readings->kind_count++] = (struct exg_port_kind){
+				units, exg_units_of_ports(model, kinds[i].any_of)};
+	}
+}
+
+static void find_blurred(const struct exg_model *model, const char *cpu,
+                         struct exg_port_readings *readings)
+{
+	for (size_t i = 0; i < EXG_COUNT(blurred_sets); i++) {
+		const exg_units units = exg_units_of_ports(model, blurred_sets[i].ports);
+
+		if (!units || !exg_starts_with(cpu, blurred_sets[i].cpu))
+			continue;
+		readings->blurred[readings->blurred_count].units = units;
+		readings->blurred[readings->blurred_count++].shown_as =
+			exg_units_of_ports(model, blurred_sets[i].shown_as);
+	}
+}
+
+static struct exg_port_readings *read_anew(const struct exg_model *model,
+                                           const struct exg_sample *sample)
+{
+	struct exg_port_readings *readings =
+		exg_alloc(1, sizeof *readings + EXG_MAX_PORT_KEYS * sizeof *readings->items);
+
+	readings->inferred = sample->inferred;
+	if (read_keys(model, sample->ports, readings) && exg_equal(sample->method, "pmu"))
+		add_idle_ports(model, readings);
+	if (sample->inferred && !readings->unmapped) {
+		find_kinds(model, sample->note, readings);
+		find_blurred(model, sample->cpu, readings);
+	}
+	return exg_realloc(readings, 1,
+	                   sizeof *readings + readings->count * sizeof *readings->items);
+}
+
+const struct exg_port_readings *exg_ports_read(struct exg_ports_cache *cache,
+                                               const struct exg_model *model,
+                                               const struct exg_sample *sample)
+{
+	struct exg_buffer key = {0};
+	size_t number;
+
+	exg_key_add(&key, sample->ports, sample->method, sample->note, sample->cpu, NULL);
+	number = exg_map_add(&cache->keys, key.data, key.length);
+	exg_buffer_free(&key);
+	if (number == cache->count) {
+		cache->items =
+			exg_grow(cache->items, &cache->capacity, ++cache->count, sizeof(void *));
+		cache->items[number] = read_anew(model, sample);
+	}
+	return cache->items[number];
+}
+
+void exg_ports_cache_free(struct exg_ports_cache *cache)
+{
+	for (size_t i = 0; i < cache->count; i++)
+		free(cache->items[i]);
+	free(cache->items);
+	exg_map_free(&cache->keys);
+}
+
+void exg_ports_of_sample(const struct exg_model *model, const struct exg_sample *sample,
+                         struct exg_buffer *out)
+{
+	const char *text = sample->ports, *space = "";
+
+	for (struct exg_pair_text pair; exg_pairs_next(&text, &pair); space = " ") {
+		char *key = exg_strndup(pair.key, pair.key_length);
+
+		exg_buffer_puts(out, space);
+		exg_key_describe(model, key, out);
+		exg_buffer_add(out, pair.key + pair.key_length,
+		               (size_t)(text - pair.key) - pair.key_length);
+		free(key);
+	}
+}

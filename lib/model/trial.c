@@ -1,0 +1,179 @@
+#include "model/trial.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "job/loops.h"
+#include "model/estimate.h"
+#include "x86/operands.h"
+
+/* Patterns of opcodes, separated by spaces. */
+static const char uncached[] = "*MOVNT[!D]* *MOVNTDQ[!A]* *MASKMOVQ *MASKMOVQ64 *MASKMOVDQU* "
+			       "MOVDIR* CLFLUSH* CLWB CLZERO*";
+static const char cheap_breakers[] = "XOR32rr MOV32r[ri] MOV64r[ri] KXNOR?kk KXNOR?rr *PCMPEQD*rr";
+
+static const char one_value[] = "the cost depends on values that were not varied";
+
+static const struct {
+	const char *opcodes, *why;
+	bool unless_typed; /* whoever typed a row without instructions may have varied the values */
+} unjudged[] = {
+	{"CPUID RDTSC RDTSCP RDPMC RDPRU RDRAND* RDSEED* MONITOR* MWAIT* UMWAIT TPAUSE VMFUNC "
+         "SGDT* SIDT* SLDT* STR[136]* STRm SMSW*",
+         "a hypervisor or the kernel may intercept this instruction", false},
+	{"VERR* VERW* LAR[136]* LSL[136]* MOV[136]?s[rm] L[FGS]S[136]* POP[FG]S* XSAVE* XRSTOR*",
+         one_value, false},
+	{"FSIN FCOS FSINCOS FPTAN FPATAN F2XM1 FYL2X* FPREM* FSCALE FBLDm FBSTPm", one_value, true},
+};
+
+static bool matches(const char *patterns, const char *name)
+{
+	for (size_t length; (length = strcspn(patterns += *patterns == ' ', " "));
+	     patterns += length) {
+		char pattern[32] = "";
+
+		if (*patterns != '*' && *patterns != *name)
+			continue;
+		memcpy(pattern, patterns, length);
+		if (fnmatch(pattern, name, 0) == 0)
+			return true;
+	}
+	return false;
+}
+
+static const struct exg_inst *pooled_inst(struct exg_map *pool, const struct exg_inst *inst)
+{
+	struct exg_inst clean; /* equal instructions need equal padding to share a copy */
+	size_t number;
+
+	memset(&clean, 0, sizeof clean);
+	clean.opcode = inst->opcode;
+	clean.prefixes = inst->prefixes;
+	clean.operand_count = inst->operand_count;
+	for (unsigned i = 0; i < inst->operand_count; i++) {
+		clean.operands[i].kind = inst->operands[i].kind;
+		clean.operands[i].value = inst->operands[i].value;
+	}
+	number = exg_map_add(pool, &clean, sizeof clean);
+	return (const struct exg_inst *)(const void *)pool->items[number].bytes;
+}
+
+/* A round trip between two register files. One through the flags has a link that writes no
+ * operand, and takes two cycles on every core. */
+static bool read_round_trip(struct exg_target *target, const struct exg_helper_loop *loop,
+                            unsigned opcodes[2])
+{
+	const struct exg_buffer *code = &loop->code.bytes;
+	size_t at = 0;
+
+	for (size_t i = 0, size; i < 2 && loop->unit && loop->times == 1; i++, at += size) {
+		struct exg_opcode_info info;
+		struct exg_inst inst;
+
+		if (!(size = exg_inst_decode(target, code->data + at, code->length - at, &inst,
+		                             NULL)))
+			return false;
+		exg_opcode_describe(opcodes[i] = inst.opcode, &info);
+		if (!info.def_count)
+			return false;
+	}
+	return at && at == code->length;
+}
+
+static bool find_helper(struct exg_target *target, const struct exg_row *row, unsigned tested,
+                        struct exg_inst *helper)
+{
+	struct exg_helper_loops loops = {0};
+	struct exg_error ignored;
+	unsigned opcodes[2];
+	bool found = false;
+
+	if (!exg_helpers_read(&loops, exg_row_get(row, EXG_COL_HELPERS), &ignored))
+		loops.count = 0;
+	for (size_t i = 0; i < loops.count && !found; i++)
+		if (read_round_trip(target, &loops.items[i], opcodes))
+			for (size_t k = 0; k < 2 && !found; k++)
+				found = opcodes[k] != tested &&
+				        exg_inst_in_row(row, opcodes[k], helper);
+	exg_helpers_free(&loops);
+	return found;
+}
+
+static void read_chain(const struct exg_model *model, const struct exg_row *row,
+                       const struct exg_sample *sample, const struct exg_opcode_info *info,
+                       struct exg_trial *trial, struct exg_map *pool)
+{
+	const bool address = exg_sample_is_address_chain(sample);
+	struct exg_inst helper;
+
+	trial->named = *sample->src || *sample->dst;
+	if (!trial->named) {
+		trial->mixed = exg_has_other_opcodes(row, trial->inst->opcode);
+		return;
+	}
+	trial->read =
+		(short)exg_read_named(info, sample->src, exg_has_word(sample->variant, "index"));
+	trial->write = (short)exg_write_named(info, sample->dst);
+	trial->unlisted = trial->read == EXG_NO_OPERAND && *sample->src && !address;
+	trial->independent = exg_operand_find(info, sample->src) >= 0 &&
+	                     exg_sched_breaks_dependency(model->target, trial->inst);
+	trial->shaped_address =
+		address && info->may_load && info->memory_operand >= 0 &&
+		exg_condition_holds((struct exg_condition){EXG_SCALED_INDEX, false}, trial->inst);
+	if (sample->upper && !exg_sample_flaw(sample) &&
+	    !strstr(sample->note, "did not set the pace") &&
+	    find_helper(model->target, row, trial->inst->opcode, &helper))
+		trial->helper = pooled_inst(pool, &helper);
+}
+
+struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_row *row,
+                                const struct exg_sample *sample, struct exg_ports_cache *ports,
+                                struct exg_map *pool)
+{
+	struct exg_trial trial = {.read = EXG_NO_OPERAND, .write = EXG_NO_OPERAND};
+	struct exg_opcode_info info;
+	struct exg_inst inst;
+
+	trial.assumed = !exg_tested_inst(model->target, row, sample->opcode_number, &inst);
+	trial.inst = pooled_inst(pool, &inst);
+	if (*sample->name || !model->raw.class_count)
+		return trial;
+	exg_opcode_describe(inst.opcode, &info);
+	trial.loads = info.may_load;
+	trial.stores = info.may_store;
+	trial.fusible = (unsigned char)exg_fusible_uops(&info);
+	trial.uncached = sample->mode == EXG_INVERSE_THROUGHPUT && matches(uncached, info.name);
+	trial.eliminated = !exg_has_word(sample->variant, "same") &&
+	                   exg_sched_eliminates_move(model->target, &inst);
+	for (size_t i = 0; i < EXG_COUNT(unjudged); i++)
+		if (!(unjudged[i].unless_typed && trial.assumed) &&
+		    matches(unjudged[i].opcodes, info.name))
+			trial.unjudged = unjudged[i].why;
+	if (sample->mode == EXG_LATENCY)
+		read_chain(model, row, sample, &info, &trial, pool);
+	else if (sample->mode == EXG_UOPS)
+		trial.ports = exg_ports_read(ports, model, sample);
+	return trial;
+}
+
+double exg_floor_from_breakers(const struct exg_row *row, const struct exg_sample *sample)
+{
+	const char *insts = exg_row_get(row, EXG_COL_INSTS);
+	double breakers, count;
+
+	if (sample->mode != EXG_INVERSE_THROUGHPUT || !sample->upper || *sample->name || !*insts ||
+	    exg_row_has(row, EXG_COL_FLOOR) || !exg_row_number(row, EXG_COL_BREAKERS, &breakers) ||
+	    !exg_row_number(row, EXG_COL_COUNT, &count) || breakers < 1 || count < 1)
+		return NAN;
+	for (; *(insts += strspn(insts, "; ")); insts += strcspn(insts, ";")) {
+		char name[64] = "";
+
+		memcpy(name, insts, (size_t)fmin(sizeof name - 1, (double)strcspn(insts, "; ")));
+		if (!exg_equal_nocase(name, sample->opcode) && !matches(cheap_breakers, name))
+			return NAN;
+	}
+	return fmax(0, sample->value - breakers / count); /* each takes a cycle at most */
+}
