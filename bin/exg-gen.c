@@ -52,20 +52,20 @@ static const struct option options[] = {
 static const struct exg_tool tool = {"exg-gen", help, "", options};
 
 /* Selecting waits for the last option, since a scheduling class depends on --mcpu. */
-struct request {
+struct opcode_request {
 	enum exg_selector selector;
 	const char *list;
 };
 
-struct settings {
-	struct request *items;
+struct gen_settings {
+	struct opcode_request *items;
 	size_t count, capacity;
 	const char *cpu;
 	struct exg_buffer features;
 	bool list, runnable;
 };
 
-static void read_options(int argc, char *argv[], struct settings *settings,
+static void read_options(int argc, char *argv[], struct gen_settings *settings,
                          struct exg_generator *generator)
 {
 	struct exg_error error;
@@ -73,7 +73,7 @@ static void read_options(int argc, char *argv[], struct settings *settings,
 	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
 		switch (option) {
 		case ALL:
-			*EXG_PUSH(settings) = (struct request){EXG_BY_INDEX, "-1"};
+			*EXG_PUSH(settings) = (struct opcode_request){EXG_BY_INDEX, "-1"};
 			break;
 		case CONFIG:
 			generator->config_pattern = optarg;
@@ -98,7 +98,8 @@ static void read_options(int argc, char *argv[], struct settings *settings,
 			generator->all_indexed = true;
 			break;
 		default:
-			*EXG_PUSH(settings) = (struct request){(enum exg_selector)option, optarg};
+			*EXG_PUSH(settings) =
+				(struct opcode_request){(enum exg_selector)option, optarg};
 		}
 	}
 	if (optind < argc)
@@ -110,14 +111,14 @@ static void read_options(int argc, char *argv[], struct settings *settings,
 		generator->modes = EXG_ALL_MODES;
 }
 
-static void select_opcodes(const struct settings *settings, struct exg_target *target,
+static void select_opcodes(const struct gen_settings *settings, struct exg_target *target,
                            struct exg_selection *selection)
 {
 	struct exg_error error;
 
 	if (!settings->count)
 		exg_select_all(selection);
-	for (const struct request *request = settings->items;
+	for (const struct opcode_request *request = settings->items;
 	     request && request < settings->items + settings->count; request++) {
 		bool from_stdin = request->selector == EXG_BY_NAME && exg_equal(request->list, "-");
 
@@ -134,7 +135,7 @@ static void select_opcodes(const struct settings *settings, struct exg_target *t
 
 int main(int argc, char *argv[])
 {
-	static struct settings settings;
+	static struct gen_settings settings;
 	struct exg_generator generator = {0};
 	struct exg_selection selection = {0};
 	struct exg_buffer text = {0};

@@ -86,9 +86,9 @@ setup_file() {
 	[ "$(configs --opcode VADDPSYrm --mcpu skylake --mode uops --shapes)" = 'base+index*4' ]
 }
 
-@test "narrow stores lie side by side, and locked ones a cache line apart" {
+@test "narrow stores lie side by side, and locked ones share an address" {
 	[ "$(body --opcode MOV16mr --mode throughput | sed -n 2p)" = 'movw %ax, 2(%rcx)' ]
-	body --opcode XCHG64rm --mode throughput | sed -n 2p | grep -q ' 64('
+	body --opcode XCHG64rm --mode throughput | sed -n 2p | grep -qF ', (%rax)'
 }
 
 @test "copies are never too dense for a µop cache of 18 µops in 32 bytes" {

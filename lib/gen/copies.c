@@ -164,6 +164,13 @@ static unsigned most_turns(const struct exg_draft *draft)
 	return FEWEST_COPIES;
 }
 
+/* A locked instruction waits for every earlier one, so other addresses would not free it. They
+ * cost Skylake 5 cycles more than the one address that a lock or counter has. */
+static bool shares_address(const struct exg_tested *tested)
+{
+	return exg_tested_is(tested, EXG_ADDRESS_ONLY | EXG_LOCKED);
+}
+
 /* µops are counted on a padded pass, where a breaker is one slot wherever it stands. */
 static unsigned copies_per_breaker(const struct exg_draft *draft)
 {
@@ -185,7 +192,7 @@ static unsigned copy_count(const struct copies *copies)
 	if (exg_tested_is(tested, EXG_NON_TEMPORAL) && tested->memory_bytes == 64 &&
 	    copies->draft.mode != EXG_UOPS)
 		return STREAMED_LINES;
-	if (tested->loads && tested->stores && !exg_tested_is(tested, EXG_WHOLE_LINES))
+	if (tested->loads && tested->stores && !exg_tested_is(tested, EXG_WHOLE_LINES | EXG_LOCKED))
 		return UPDATE_COPIES - UPDATE_COPIES % copies->turn_count;
 	return copies->turn_count;
 }
@@ -226,9 +233,7 @@ static void add_copy(struct copies *copies, unsigned copy)
 		draft->upper = true;
 	}
 	exg_draft_tested(draft, copies->turns[copy % copies->turn_count],
-	                 exg_tested_is(tested, EXG_ADDRESS_ONLY)
-	                         ? 0
-	                         : (int)copy * exg_address_stride(tested));
+	                 shares_address(tested) ? 0 : (int)copy * exg_address_stride(tested));
 	if ((copy + 1) % copies_per_breaker(draft) == 0)
 		break_updated(copies);
 	if (copy + 1 == copy_count(copies))

@@ -141,13 +141,6 @@ const char *exg_place_text(struct exg_place place, unsigned bits)
 	return texts[reg];
 }
 
-bool exg_draft_has_slot(const struct exg_draft *draft, const struct exg_slot *slot)
-{
-	if (slot->role == EXG_SLOT_INDEX)
-		return slot->file == EXG_FILE_VECTOR || draft->variant->shape.scale;
-	return slot->role != EXG_SLOT_BASE || !draft->variant->shape.no_base;
-}
-
 void exg_draft_line(struct exg_draft *draft, const char *format, ...)
 {
 	char line[128];
@@ -195,8 +188,9 @@ void exg_draft_tested(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SL
 		if (exg_slot_is_implicit(slot))
 			continue;
 
-		unsigned reg =
-			exg_draft_has_slot(draft, slot) ? register_for(draft, slot, indexes[i]) : 0;
+		unsigned reg = exg_variant_has_slot(draft->variant, slot)
+		                       ? register_for(draft, slot, indexes[i])
+		                       : 0;
 
 		if (slot->use >= 0)
 			inst.operands[slot->use].value = reg;

@@ -62,8 +62,6 @@ void exg_draft_define_memory(struct exg_draft *draft, uint64_t value);
 
 /* "%eax", "%ymm3". */
 const char *exg_place_text(struct exg_place place, unsigned bits);
-/* Whether this variant has the slot at all. */
-bool exg_draft_has_slot(const struct exg_draft *draft, const struct exg_slot *slot);
 
 /* Adds any instruction but the one under test. */
 void exg_draft_line(struct exg_draft *draft, const char *format, ...) EXG_PRINTF(2, 3);

@@ -18,7 +18,7 @@ void exg_allocate_register(struct exg_allocation *allocation, struct exg_draft *
 {
 	const struct exg_slot *described = &draft->tested->slots[slot];
 
-	if (!exg_draft_has_slot(draft, described))
+	if (!exg_variant_has_slot(draft->variant, described))
 		return;
 	allocation->indexes[slot] = exg_draft_take(draft, described);
 	if (described->src[0] || !exg_slot_is_implicit(described))
@@ -53,9 +53,6 @@ int exg_address_stride(const struct exg_tested *tested)
 	 * store fills it, the next must at least not wait for the same line. */
 	if (exg_tested_is(tested, EXG_NON_TEMPORAL))
 		return tested->memory_bytes == 64 ? 64 : 0;
-	/* A locked instruction takes longer on the line that the last one locked. */
-	if (exg_tested_is(tested, EXG_LOCKED))
-		return 64;
 	if (exg_tested_is(tested, EXG_CLEARS_MASK))
 		return 128;
 	if (tested->memory_bytes == 10)

@@ -8,7 +8,7 @@ enum number { ZERO, ONE, HALF, QUARTER, TINY, BELOW_ONE, INEXACT, INEXACT_ROOT, 
 /* TINY squared is lost when added to TINY, so it is a fixed point of every multiply-add.
  * BELOW_ONE has every fraction bit set, and is its own rounded square root.
  * INEXACT is about 1.2346, and INEXACT_ROOT about its square root. */
-static const struct format {
+static const struct number_format {
 	const char *mnemonics;
 	uint64_t repeat;
 	uint64_t numbers[NUMBER_COUNT];
@@ -61,7 +61,7 @@ enum { SHIFT_COUNT = 3, REPEAT_COUNT = 64, USER_CODE_SELECTOR = 0x33 };
 
 static uint64_t number_in(const struct exg_tested *tested, enum number number)
 {
-	const struct format *format = formats;
+	const struct number_format *format = formats;
 
 	while (!exg_matches(format->mnemonics, tested->mnemonic))
 		format++;

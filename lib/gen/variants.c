@@ -21,13 +21,13 @@ static const struct exg_shape shapes[] = {
 	{"index*4+disp", true, 4, 8},
 };
 
-struct list {
+struct variant_list {
 	struct exg_variant *items;
 	unsigned count;
 	struct exg_values values;
 };
 
-static struct exg_variant *add(struct list *list, const char *word)
+static struct exg_variant *add(struct variant_list *list, const char *word)
 {
 	list->items[list->count] = (struct exg_variant){.word = word, .values = list->values};
 	return &list->items[list->count++];
@@ -65,7 +65,7 @@ static bool loads_a_general_register(const struct exg_tested *tested)
 	       tested->slots[0].def == 0 && tested->slots[0].file == EXG_FILE_GENERAL;
 }
 
-static void add_ordinary(const struct exg_tested *tested, struct list *list)
+static void add_ordinary(const struct exg_tested *tested, struct variant_list *list)
 {
 	if (exg_tested_operand(tested, EXG_ROLE_CONDITION) >= 0) {
 		for (size_t i = 0; i < EXG_COUNT(conditions); i++)
@@ -79,7 +79,7 @@ static void add_ordinary(const struct exg_tested *tested, struct list *list)
 }
 
 /* The ordinary variant again, for the chains from an address of another shape. */
-static struct exg_variant *add_address(struct list *list, struct exg_shape shape,
+static struct exg_variant *add_address(struct variant_list *list, struct exg_shape shape,
                                        enum exg_chains chains)
 {
 	struct exg_variant *variant = &list->items[list->count++];
@@ -93,7 +93,8 @@ static struct exg_variant *add_address(struct list *list, struct exg_shape shape
 
 /* Zen takes a cycle more for a scaled index, and Intel a slot more for any index. A sweep shows
  * every shape on the plain loads, and the scaled index on the other loads that can be exact. */
-static void add_address_shapes(const struct exg_tested *tested, bool all_indexed, struct list *list)
+static void add_address_shapes(const struct exg_tested *tested, bool all_indexed,
+                               struct variant_list *list)
 {
 	bool general = loads_a_general_register(tested);
 	bool plain = exg_tested_is(tested, EXG_PLAIN_LOAD);
@@ -126,7 +127,7 @@ static void add_address_shapes(const struct exg_tested *tested, bool all_indexed
 unsigned exg_variants_of(const struct exg_tested *tested, bool all_indexed,
                          struct exg_variant variants[EXG_MAX_VARIANTS])
 {
-	struct list list = {.items = variants};
+	struct variant_list list = {.items = variants};
 	struct exg_values slow;
 	bool has_slow = exg_values_of(tested, &list.values, &slow);
 	struct exg_variant *variant;
@@ -146,4 +147,11 @@ unsigned exg_variants_of(const struct exg_tested *tested, bool all_indexed,
 		add(&list, "high-byte")->high_byte = true;
 	add_address_shapes(tested, all_indexed, &list);
 	return list.count;
+}
+
+bool exg_variant_has_slot(const struct exg_variant *variant, const struct exg_slot *slot)
+{
+	if (slot->role == EXG_SLOT_INDEX)
+		return slot->file == EXG_FILE_VECTOR || variant->shape.scale;
+	return slot->role != EXG_SLOT_BASE || !variant->shape.no_base;
 }

@@ -34,4 +34,7 @@ struct exg_variant {
 unsigned exg_variants_of(const struct exg_tested *tested, bool all_indexed,
                          struct exg_variant variants[EXG_MAX_VARIANTS]);
 
+/* A variant's address may lack the base or the index. */
+bool exg_variant_has_slot(const struct exg_variant *variant, const struct exg_slot *slot);
+
 #endif

@@ -12,7 +12,7 @@ enum { STACK_DEPTH = 8, COPIES = 7 };
 #define UNARY "ABS_F CHS_F SQRT_F FRNDINT FSIN FCOS FSCALE FPREM FPREM1"
 
 /* What an instruction does to the register stack. */
-static const struct effect {
+static const struct stack_effect {
 	const char *opcodes;
 	int spoils;      /* how many values on top it changes or pops */
 	int leaves;      /* how many stand in their place afterwards */
@@ -33,7 +33,7 @@ static const struct effect {
 
 /* Chains, with st(1) as the named register. What closes one cannot be timed apart, so it makes
  * the value an upper bound; a chain that closes by itself has a cut instead. */
-static const struct chain {
+static const struct x87_chain {
 	const char *opcodes, *src, *dst;
 	const char *closing, *cut;
 	bool refill; /* a breaker pushes st(1) again, after the instruction has popped */
@@ -78,7 +78,7 @@ static const char zero[] = "00000000000000000000", one[] = "3fff8000000000000000
 
 struct x87 {
 	struct exg_draft draft;
-	const struct effect *effect;
+	const struct stack_effect *effect;
 	int depth;
 };
 
@@ -183,7 +183,7 @@ static void build_turns(struct x87 *x87)
 /* Each copy works on values pushed for it, and its results are popped. */
 static void build_copies(struct x87 *x87)
 {
-	const struct effect *effect = x87->effect;
+	const struct stack_effect *effect = x87->effect;
 	bool rotates = effect->writes_sti;
 
 	for (int copy = 0; copy < (rotates ? x87->depth - 1 : COPIES); copy++) {
@@ -203,7 +203,7 @@ static void build_copies(struct x87 *x87)
 	x87->draft.upper = x87->draft.mode != EXG_UOPS && rotates;
 }
 
-static void build_chain(struct x87 *x87, const struct chain *chain)
+static void build_chain(struct x87 *x87, const struct x87_chain *chain)
 {
 	struct exg_draft *draft = &x87->draft;
 
@@ -246,7 +246,7 @@ static void build_variant(struct x87 *x87, const struct exg_tested *tested,
 	}
 }
 
-static const struct effect *effect_of(const struct exg_tested *tested)
+static const struct stack_effect *effect_of(const struct exg_tested *tested)
 {
 	for (size_t i = 0; i < EXG_COUNT(effects); i++)
 		if (is(tested, effects[i].opcodes))
