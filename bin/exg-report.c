@@ -8,6 +8,7 @@
 enum { FINDINGS_ON_A_TERMINAL = 20, USUAL_COLUMNS = 80 };
 
 static const char *const formats[] = {"csv", "table", "json", "html", "exegesis", NULL};
+static const char *const ranks[] = {"impact", "ratio", NULL};
 
 static const struct exg_tool tool = {
 	.name = "exg-report",
@@ -18,16 +19,20 @@ static const struct exg_tool tool = {
 		"  --summary          counts of verdicts and the mean error, instead of rows\n"
 		"  --inconsistencies  findings: where the model is wrong, and how to mend it\n"
 		"  --unstable         the classes whose repeats contradict each other\n"
+		"  --rank R           findings by impact on real code, or by ratio\n"
+		"  --weights FILE     that real code, as a table from exg-asm or exg-capture\n"
 		"  --top N            only the first N findings; 0 is all (20 on a terminal)\n"
 		"  --opcode GLOB      only the rows of these opcodes\n"
-		"  -e, --epsilon E    values match within E, instead of the relative tolerance\n"
+		"  --model FILE       judge by the mended model that exg-fit wrote\n"
 		"  --mcpu CPU         use this CPU's model, instead of that of each row's CPU\n"
-		"  --mode M           the mode of rows that have none\n"
+		"  --simulate         run loops through LLVM's simulator, as llvm-mca does\n"
 		"  --against FILE     compare with another run, instead of the model\n"
+		"  --mode M           the mode of rows that have none\n"
+		"  -e, --epsilon E    values match within E, instead of the relative tolerance\n"
 		"  --check            exit 3 if anything disagrees\n"
 		"  --baseline FILE    an earlier report; only new disagreements fail --check\n\n"
 		"example:\n"
-		"  exg-gen --opcode 'IMUL*' | exg-asm | exg-run | exg-report --inconsistencies\n",
+		"  exg-gen --opcode 'IMUL*' | exg-asm | exg-run | exg-report --by-opcode\n",
 	.short_options = "e:",
 	.long_options =
 		(const struct option[]){
@@ -36,6 +41,10 @@ static const struct exg_tool tool = {
 			{"by-opcode", no_argument, NULL, 'B'},
 			{"summary", no_argument, NULL, 's'},
 			{"top", required_argument, NULL, 't'},
+			{"rank", required_argument, NULL, 'r'},
+			{"weights", required_argument, NULL, 'w'},
+			{"model", required_argument, NULL, 'M'},
+			{"simulate", no_argument, NULL, 'S'},
 			{"opcode", required_argument, NULL, 'o'},
 			{"unstable", no_argument, NULL, 'u'},
 			{"epsilon", required_argument, NULL, 'e'},
@@ -48,7 +57,13 @@ static const struct exg_tool tool = {
 		},
 };
 
-static struct exg_buffer opcode_patterns;
+/* The options, and what they are made from. */
+struct request {
+	struct exg_report_options options;
+	bool has_top, has_rank;
+	char *model_path, *weights_path;
+	struct exg_buffer opcodes;
+};
 
 static const char *checked_mode(const char *name)
 {
@@ -88,8 +103,13 @@ static void choose_view(struct exg_report_options *options, enum exg_report_view
 	options->view = view;
 }
 
-static void take_option(struct exg_report_options *options, int option)
+static void take_option(struct request *request, int option)
 {
+	struct exg_report_options *options = &request->options;
+
+	request->has_top |= option == 't';
+	request->has_rank |= option == 'r';
+	options->simulate |= option == 'S';
 	options->findings |= option == 'i' || option == 'u';
 	options->unstable |= option == 'u';
 	options->check |= option == 'c';
@@ -104,10 +124,19 @@ static void take_option(struct exg_report_options *options, int option)
 	case 't':
 		options->top = exg_cli_unsigned("--top", optarg, 0, UINT32_MAX);
 		break;
+	case 'r':
+		options->rank = exg_cli_choice("--rank", optarg, ranks);
+		break;
+	case 'w':
+		request->weights_path = optarg;
+		break;
+	case 'M':
+		request->model_path = optarg;
+		break;
 	case 'o':
-		exg_buffer_separate(&opcode_patterns, ",");
-		exg_buffer_puts(&opcode_patterns, optarg);
-		options->opcodes = exg_buffer_text(&opcode_patterns);
+		exg_buffer_separate(&request->opcodes, ",");
+		exg_buffer_puts(&request->opcodes, optarg);
+		options->opcodes = exg_buffer_text(&request->opcodes);
 		break;
 	case 'e':
 		options->tolerance =
@@ -130,38 +159,51 @@ static void take_option(struct exg_report_options *options, int option)
 	}
 }
 
-static void refuse_conflicts(const struct exg_report_options *options)
+static bool has_findings(const struct exg_report_options *options)
 {
+	return options->findings || options->format == EXG_REPORT_HTML;
+}
+
+static void refuse_conflicts(const struct request *request)
+{
+	const struct exg_report_options *options = &request->options;
+	const bool changes_model = request->model_path || options->simulate;
+
 	if (options->findings && options->view != EXG_VIEW_ROWS)
 		exg_usage_error("--by-opcode and --summary describe rows; leave out "
 		                "--inconsistencies and --unstable");
+	if ((request->has_top || request->has_rank || request->weights_path) &&
+	    !has_findings(options))
+		exg_usage_error(
+			"--top, --rank and --weights are for findings; add --inconsistencies");
+	if (options->against && changes_model)
+		exg_usage_error("--against uses no model; leave out --model and --simulate");
 	if (options->format != EXG_REPORT_EXEGESIS)
 		return;
 	if (options->findings || options->view != EXG_VIEW_ROWS || options->opcodes ||
-	    options->check || options->against || options->baseline)
+	    options->check || options->against || options->baseline || changes_model)
 		exg_usage_error("--format exegesis has clusters and no verdicts; leave out the "
 		                "other options");
 	if (options->cpu)
 		exg_warn("--format exegesis takes its classes from the table, not from --mcpu");
 }
 
-static struct exg_report_options read_options(int argc, char *argv[])
+static struct request read_options(int argc, char *argv[])
 {
-	struct exg_report_options options = {.columns = terminal_columns(),
-	                                     .colour = exg_cli_colour(stdout)};
-	bool has_top = false;
+	struct request request = {
+		.options = {.columns = terminal_columns(), .colour = exg_cli_colour(stdout)}};
+	struct exg_report_options *options = &request.options;
 
-	options.format = options.columns ? EXG_REPORT_TABLE : EXG_REPORT_CSV;
-	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
-		take_option(&options, option);
-		has_top |= option == 't';
-	}
-	if (has_top && !options.findings && options.format != EXG_REPORT_HTML)
-		exg_usage_error("--top counts findings; add --inconsistencies");
-	if (!has_top && options.columns && options.format == EXG_REPORT_TABLE)
-		options.top = FINDINGS_ON_A_TERMINAL;
-	refuse_conflicts(&options);
-	return options;
+	options->format = options->columns ? EXG_REPORT_TABLE : EXG_REPORT_CSV;
+	for (int option; (option = exg_cli_option(argc, argv)) != -1;)
+		take_option(&request, option);
+	refuse_conflicts(&request);
+	if (!request.has_top && options->columns && options->format == EXG_REPORT_TABLE)
+		options->top = FINDINGS_ON_A_TERMINAL;
+	if (!request.has_rank &&
+	    (options->format == EXG_REPORT_CSV || options->format == EXG_REPORT_JSON))
+		options->rank = EXG_RANK_RATIO;
+	return request;
 }
 
 static int write_report(struct exg_table_reader *reader, const struct exg_report_options *options)
@@ -183,14 +225,27 @@ static int write_report(struct exg_table_reader *reader, const struct exg_report
 
 int main(int argc, char *argv[])
 {
-	struct exg_report_options options;
+	struct exg_weights *weights = NULL;
+	struct exg_mended *mended = NULL;
 	struct exg_table_reader *reader;
+	struct request request;
+	struct exg_error error;
 	int status;
 
 	exg_cli_start(&tool);
-	options = read_options(argc, argv);
+	request = read_options(argc, argv);
+	if (request.model_path && !(mended = exg_mended_read(request.model_path, &error)))
+		exg_die("%s", error.text);
+	if (has_findings(&request.options) &&
+	    !(weights = exg_weights_read(request.weights_path, &error)))
+		exg_die("%s", error.text);
+	request.options.mended = mended;
+	request.options.weights = weights;
 	reader = exg_table_open((size_t)(argc - optind), argv + optind);
-	status = write_report(reader, &options);
+	status = write_report(reader, &request.options);
 	exg_table_close(reader);
+	exg_weights_free(weights);
+	exg_mended_free(mended);
+	exg_buffer_free(&request.opcodes);
 	return exg_cli_finish(status);
 }

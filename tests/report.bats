@@ -1,31 +1,11 @@
 #!/usr/bin/env bats
-# exg-report on tables that are typed here, against models whose numbers are well known.
+# exg-report's verdicts on tables that are typed here, against models whose numbers are well known.
 load helpers
-
-# table COLUMNS ROW...: cells are separated by |.
-table() {
-	printf '%s\n' "$@" | tr '|' '\t'
-}
-
-# cells NAME: that column of the CSV on stdin, on one line.
-cells() {
-	awk -v name="$1" '{
-		for (n = 0; match($0, /^("([^"]|"")*"|[^,"]*)/); $0 = substr($0, RLENGTH + 2)) {
-			cell[++n] = substr($0, 1, RLENGTH)
-			if (RLENGTH == length($0)) break
-		}
-		if (NR == 1) { for (i = 1; i <= n; i++) if (cell[i] == name) at = i; next }
-		printf "%s%s", (NR > 2 ? " " : ""), cell[at]
-	}'
-}
+load report
 
 # verdicts COLUMNS ROW...: on Skylake.
 verdicts() {
 	table "$@" | exg-report --mcpu skylake | cells verdict
-}
-
-findings() {
-	table "$@" | exg-report --mcpu skylake --inconsistencies --format table
 }
 
 @test "the CSV begins with the promised columns, and one record gets a verdict" {
@@ -158,46 +138,11 @@ findings() {
 	run -0 estimate 'imulq %rax, %rax' 'addq %rbx, %rax'
 	[[ $output == *,4.00,match,*'dependency chain'* ]]
 	run -0 estimate "imulq \$3, %rbx, %rax" "imulq \$3, %rbx, %rcx"
-	[[ $output == *,2.00,model-low,*'resources (SKLPort1)'* ]]
+	[[ $output == *,2.00,model-low,*'resources (P1)'* ]]
 	run -0 estimate 'xorl %eax, %eax' 'imulq %rax, %rax'
 	[ "$(cells model <<<"$output")" = 1.00 ]
 	run -0 estimate "addl \$1, (%rdi)"
 	[[ $output == *unknown*store-to-load* ]]
-}
-
-@test "--inconsistencies tells a class that is off from one that must be split, worst first" {
-	run -0 findings 'opcode|mode|value|cluster' 'VMULPSYrr|latency|5|0' 'VMULPSYrr|latency|5.02|0' \
-		'AND32rr|latency|1|1' 'OR32rr|latency|3|2' 'AND64rr|latency|3.02|2' 'IMUL64rr|latency|3|2'
-	[[ $output == *'1. '*'must be split'*'latency 3: AND64rr, OR32rr'*'keep latency 1: AND32rr'*'2. '* ]]
-	[[ $output == *'2. '*'SKLPort01 1'*'SKLPort0 0.50'*'centroid 5.01 [5.00; 5.02]'*'whole class is off: latency should be 5'* ]]
-	[[ $output != *IMUL64rr* ]]
-}
-
-@test "one quick operand does not lower the class's latency" {
-	run -0 findings 'opcode|mode|src|dst|value' 'VFMADD231PSYr|latency|src1|dst|2' \
-		'VFMADD231PSYr|latency|src2|dst|4'
-	[[ $output == *'some operands or variants are off'*'src1->dst has latency 2'* ]]
-}
-
-@test "a register's latency does not become the load's while the address has only a bound" {
-	run -0 findings 'opcode|mode|src|dst|value|bound' 'VMULPSYrm|latency|src1|dst|1|exact' \
-		'VMULPSYrm|latency|addr|dst|13|upper'
-	[[ $output == *'src1->dst has latency 1'* && $output != *'whole class'* ]]
-}
-
-@test "repeating records changes no finding" {
-	local rows=('OR32rr|latency|3' 'AND32rr|latency|1')
-	[ "$(findings 'opcode|mode|value' "${rows[@]}" | grep -E '^ +(diagnosis|fix)')" = \
-		"$(findings 'opcode|mode|value' "${rows[@]}" "${rows[@]}" "${rows[@]}" | grep -E '^ +(diagnosis|fix)')" ]
-}
-
-@test "unstable cases are shown by --unstable, and only there" {
-	table 'opcode|mode|value|unstable' 'OR32rr|latency|3|1' 'IMUL64rr|latency|3|0' 'IMUL64rr|latency|9|0' \
-		'VMULPSYrr|latency|9|0' >"$BATS_TEST_TMPDIR/in"
-	run -0 exg-report --mcpu skylake --inconsistencies "$BATS_TEST_TMPDIR/in"
-	[ "$(cells opcode_name <<<"$output")" = VMULPSYrr ]
-	run -0 exg-report --mcpu skylake --unstable "$BATS_TEST_TMPDIR/in"
-	[ "$(cells opcode_name <<<"$output")" = 'OR32rr IMUL64rr' ]
 }
 
 @test "--check exits 3, and with a baseline only for what is new" {
@@ -239,58 +184,6 @@ findings() {
 	[[ $output != *$'\e'* ]]
 	run -0 exg-report --format json "$BATS_TEST_TMPDIR/in"
 	[[ $output == *'<img src=x>\"\\"'*'"-x\u001b"'* ]]
-}
-
-@test "the table leaves out what is empty, and puts what is constant above" {
-	run -0 exg-report --format table < <(table 'opcode|mode|value|cpu|note' \
-		'OR32rr|latency|1|skylake|' 'AND32rr|latency|2|skylake|')
-	[[ ${lines[0]} == 'cpu: skylake  mode: latency'* ]]
-	[ "${lines[1]}" = 'opcode   value  model  verdict' ]
-	[ "${lines[3]}" = 'AND32rr   2.00   1.00  model-low' ]
-}
-
-@test "the command in the HTML makes the very snippet again" {
-	command=$(exg-gen --opcode LEA64r --mode throughput --config 'base+index\*4' | exg-asm |
-		awk -v OFS='\t' '{ print $0, NR == 1 ? "value" : 1 }' | exg-report --format html |
-		sed -n 's/.*<code>\(exg-gen [^|]*\)|.*/\1/p' | sed "s/&#39;/'/g" | tail -1)
-	[ "$(bash -c "$command" | exg-asm | column_of config | sort -u)" = 'base+index*4' ]
-}
-
-@test "the HTML can be searched and sorted, and has its rows without JavaScript" {
-	need_command chromium
-	cd "$BATS_TEST_TMPDIR"
-	table 'opcode|mode|value|cpu' 'OR32rr|latency|3|skylake' 'OR64rr|latency|10|skylake' \
-		'IMUL64rr|latency|9|skylake' 'OR16rr|latency|1|skylake' | exg-report --format html >page.html
-	[ "$(grep -c '^<tr><td>OR.*<td>skylake' page.html)" = 3 ]
-	run -1 grep -E 'src=|url\(|https?:' page.html
-	cat >>page.html <<-'END'
-		<script>
-		search.value = 'or model-low';
-		search.oninput();
-		setTimeout(() => {
-		  heads[4].click();
-		  heads[4].click();
-		  document.title = all('#table td:first-child').map(cell => cell.textContent).join() +
-		    ' ' + all('.finding:not([hidden])').length;
-		}, 500);
-		</script>
-	END
-	flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-		--disable-component-update --disable-sync --user-data-dir=profile --virtual-time-budget=2000)
-	[ "$(id -u)" != 0 ] || flags+=(--no-sandbox)
-	run -0 --separate-stderr timeout 60 chromium "${flags[@]}" --dump-dom "file://$PWD/page.html"
-	[[ $output == *'<title>OR64rr,OR32rr '[12]'</title>'* ]]
-}
-
-@test "the example confirms findings with a clock of its own" {
-	need_command cc
-	for _ in 1 2 3; do
-		run -0 --separate-stderr "$ROOT/examples/confirm-findings.sh"
-		other=$(awk '/^exg against/ { on = 1 } on && $1 == "IMUL64rr" { print $6 }' <<<"$output")
-		if between 2.7 "$other" 3.3; then break; fi
-	done
-	between 2.7 "$other" 3.3
-	[[ $output == *PAUSE*diagnosis* ]]
 }
 
 @test "bad input and bad options are refused with their cause" {

@@ -42,7 +42,7 @@ static const char *cell_text(struct layout *layout, const struct exg_form *form,
 	case SYNTAX:
 		return form->syntax;
 	case PORTS:
-		return exg_form_ports(form, &layout->text);
+		return exg_form_ports(layout->report, form, &layout->text);
 	case DIFFERENCES:
 		return exg_form_differences(form, &layout->text);
 	default:
@@ -96,9 +96,17 @@ static void add_line(struct layout *layout, const struct exg_form *form, struct 
 static struct exg_grid lay_out(struct layout *layout)
 {
 	const char *const headings[COLUMN_COUNT] = {
-		"cpu",     "opcode", "syntax",
-		"latency", "addr",   layout->narrow ? "tput" : "throughput",
-		"uops",    "ports",  layout->report->options.against ? "other run" : "LLVM has",
+		"cpu",
+		"opcode",
+		"syntax",
+		"latency",
+		"addr",
+		layout->narrow ? "tput" : "throughput",
+		"uops",
+		"ports",
+		layout->report->options.against  ? "other run"
+		: layout->report->options.mended ? "mended model"
+						 : "LLVM has",
 	};
 	struct exg_grid grid = {.wrap_at = exg_terminal_width(layout->report)};
 
@@ -207,7 +215,7 @@ static void write_sheet(const struct exg_report *report, const struct exg_forms 
 		exg_sheet_text(&sheet, form->syntax);
 		for (size_t cost = 0; cost < EXG_FORM_COST_COUNT; cost++)
 			add_cost(&sheet, &form->costs[cost]);
-		exg_sheet_text(&sheet, exg_form_ports(form, &text));
+		exg_sheet_text(&sheet, exg_form_ports(report, form, &text));
 		exg_sheet_text(&sheet, exg_form_differences(form, &text));
 		exg_sheet_text(&sheet, form->first->cpu);
 		exg_sheet_text(&sheet, exg_form_failure(form));

@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "report/phrases.h"
+#include "report/fields.h"
 #include "report/syntax.h"
 
 /* How well a row stands for its opcode; the best first. */
@@ -55,6 +55,7 @@ static void widen(struct exg_cost_range *range, const struct exg_judged *row)
 
 	if (standing == NO_VALUE)
 		return;
+	range->some_match |= row->verdict == EXG_MATCH;
 	if (exg_disagrees(row->verdict) && !row->ports_only &&
 	    is_further_off(row, range->differing))
 		range->differing = row;
@@ -154,7 +155,8 @@ const char *exg_form_cost_text(const struct exg_form *form, enum exg_form_cost c
 	return out->data;
 }
 
-const char *exg_form_ports(const struct exg_form *form, struct exg_buffer *out)
+const char *exg_form_ports(const struct exg_report *report, const struct exg_form *form,
+                           struct exg_buffer *out)
 {
 	const struct exg_judged *best = NULL;
 
@@ -165,7 +167,7 @@ const char *exg_form_ports(const struct exg_form *form, struct exg_buffer *out)
 		    (!best || standing_of(row) < standing_of(best)))
 			best = row;
 	}
-	return best ? exg_neutral_ports(best, out) : "";
+	return best ? exg_field_text(report, best, EXG_FIELD_PORTS, 0, out) : "";
 }
 
 const struct exg_judged *exg_form_differing_ports(const struct exg_form *form)
@@ -190,8 +192,9 @@ const char *exg_form_differences(const struct exg_form *form, struct exg_buffer 
 		exg_buffer_separate(out, ", ");
 		exg_buffer_printf(out, "%s ", cost_names[cost]);
 		put_number(out, cost, row->expected.value);
-		if (standing_of(row) == EXCEPTIONAL)
-			exg_buffer_printf(out, " (%s)", row->sample.variant);
+		if (*row->sample.label &&
+		    (form->costs[cost].some_match || standing_of(row) == EXCEPTIONAL))
+			exg_buffer_printf(out, " (%s)", row->sample.label);
 	}
 	if (ports) {
 		exg_buffer_separate(out, ", ");
@@ -234,9 +237,12 @@ const char *exg_forms_not_run(const struct exg_forms *forms, struct exg_buffer *
 	if (total)
 		exg_buffer_printf(out, "%zu form%s not run: ", total,
 		                  total == 1 ? " was" : "s were");
-	for (size_t i = 0; i < kinds.count; i++)
-		exg_buffer_printf(out, "%zu %s%s", counts[i], kinds.items[i].bytes,
+	for (size_t i = 0; i < kinds.count; i++) {
+		if (kinds.count > 1)
+			exg_buffer_printf(out, "%zu ", counts[i]);
+		exg_buffer_printf(out, "%s%s", kinds.items[i].bytes,
 		                  i + 1 < kinds.count ? "; " : ".");
+	}
 	exg_map_free(&whole);
 	exg_map_free(&kinds);
 	free(counts);

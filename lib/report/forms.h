@@ -2,7 +2,7 @@
 #ifndef EXG_REPORT_FORMS_H
 #define EXG_REPORT_FORMS_H
 
-#include "model/judge.h"
+#include "report/report.h"
 
 enum exg_form_cost {
 	EXG_FORM_LATENCY, /* from a register or the flags */
@@ -16,7 +16,8 @@ enum exg_form_cost {
  * rows, and noisy rows only where there are no others. */
 struct exg_cost_range {
 	const struct exg_judged *least, *most; /* NULL when nothing has a value */
-	const struct exg_judged *differing;    /* the row that is furthest off, or NULL */
+	bool some_match;
+	const struct exg_judged *differing; /* the row that is furthest off, or NULL */
 };
 
 /* One opcode on one CPU. */
@@ -48,8 +49,9 @@ void exg_forms_free(struct exg_forms *forms);
 const char *exg_form_cost_text(const struct exg_form *form, enum exg_form_cost cost,
                                const char *at_most, struct exg_buffer *out);
 /* "P5=1 P2+P3=1" */
-const char *exg_form_ports(const struct exg_form *form, struct exg_buffer *out);
-/* What was expected instead: "latency 5, ports P1=1"; "" when nothing differs. */
+const char *exg_form_ports(const struct exg_report *report, const struct exg_form *form,
+                           struct exg_buffer *out);
+/* What was expected instead: "latency 5 (src1->dst), ports P1=1"; "" when nothing differs. */
 const char *exg_form_differences(const struct exg_form *form, struct exg_buffer *out);
 /* "54 forms were not run: 50 unsupported, 4 pseudo."; "" when all were. */
 const char *exg_forms_not_run(const struct exg_forms *forms, struct exg_buffer *out);

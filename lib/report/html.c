@@ -22,7 +22,8 @@ static void put_title(struct exg_page *page, const char *tag)
 	if (options->against)
 		exg_html_markup(page, " against another run");
 	else
-		exg_html_markup(page, " against LLVM %s&#39;s scheduling model", EXG_LLVM_VERSION);
+		exg_html_markup(page, " against LLVM %s&#39;s %s model", EXG_LLVM_VERSION,
+		                options->mended ? "mended" : "scheduling");
 	if (options->cpu && !options->against && !exg_equal(options->cpu, cpu))
 		exg_html_after(page, " of ", options->cpu);
 	exg_html_markup(page, "</%s>\n", tag);

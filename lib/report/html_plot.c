@@ -21,7 +21,7 @@ struct plot_point {
 
 static bool is_plotted(const struct exg_judged *row)
 {
-	return !isnan(row->sample.value) && !isnan(row->expected.value) &&
+	return !isnan(row->sample.value) && !isnan(exg_expected_to_scale(row)) &&
 	       !exg_sample_flaw(&row->sample);
 }
 
@@ -35,8 +35,8 @@ static struct plot_scale scale_of(const struct exg_series *series)
 
 		if (!is_plotted(row))
 			continue;
-		low = fmin(low, fmin(row->sample.value, row->expected.value));
-		high = fmax(high, fmax(row->sample.value, row->expected.value));
+		low = fmin(low, fmin(row->sample.value, exg_expected_to_scale(row)));
+		high = fmax(high, fmax(row->sample.value, exg_expected_to_scale(row)));
 	}
 	return (struct plot_scale){(int)floor(log2(fmax(low, smallest))) - 1,
 	                           (int)ceil(log2(fmin(high, largest)))};
@@ -100,12 +100,12 @@ static void put_point(struct exg_page *page, struct plot_scale scale,
 	exg_html_entries_of(page, point->items, point->count);
 	exg_html_markup(page, "><circle class=%s cx=%.0f cy=%.0f r=%.1f><title>",
 	                exg_html_verdict_class(row->verdict),
-	                MARGIN + place(scale, row->expected.value),
+	                MARGIN + place(scale, exg_expected_to_scale(row)),
 	                SIDE - place(scale, row->sample.value), 2.5 + log10((double)point->count));
 	put_names(page, point);
 	exg_html_markup(page, ": %s%.2f against %.2f%s</title></circle></a>\n",
-	                row->sample.upper ? "\u2264" : "", row->sample.value, row->expected.value,
-	                row->ports_only ? ", on other ports" : "");
+	                row->sample.upper ? "\u2264" : "", row->sample.value,
+	                exg_expected_to_scale(row), row->ports_only ? ", on other ports" : "");
 }
 
 void exg_html_plot(struct exg_page *page, const struct exg_series *series)
@@ -120,7 +120,7 @@ void exg_html_plot(struct exg_page *page, const struct exg_series *series)
 
 		if (!is_plotted(row))
 			continue;
-		const long x = lround(place(scale, row->expected.value) / PITCH);
+		const long x = lround(place(scale, exg_expected_to_scale(row)) / PITCH);
 		const long y = lround(place(scale, row->sample.value) / PITCH);
 
 		*EXG_PUSH(&points[((long)row->verdict * PLACES + x) * PLACES + y]) = row;

@@ -20,7 +20,7 @@ static void put_ports(struct exg_page *page, const struct exg_judged *row, const
 {
 	const exg_units differing = exg_disagrees(row->verdict) && exg_ports_differ(row) &&
 	                                            !page->report->options.against
-	                                    ? row->expected.ports.used
+	                                    ? row->expected.ports.differing
 	                                    : 0;
 
 	for (size_t length; (length = strcspn(list += strspn(list, " "), " ")); list += length) {
@@ -45,14 +45,14 @@ static void put_value(struct exg_page *page, const struct exg_judged *row, enum 
 
 	exg_html_markup(page, "<td>");
 	if (with_number && *text) {
-		if (measured && row->sample.upper)
+		if (measured && row->sample.upper && !isnan(row->sample.floor))
+			exg_html_markup(page, "%.2f to ", row->sample.floor);
+		else if (measured && row->sample.upper)
 			exg_html_markup(page, "\u2264");
 		exg_html_text(page, text);
 	}
-	if (measured)
-		text = exg_neutral_ports(row, &page->scratch);
-	else
-		text = exg_field_text(page->report, row, EXG_FIELD_MODEL_PORTS, 0, &page->scratch);
+	text = exg_field_text(page->report, row, measured ? EXG_FIELD_PORTS : EXG_FIELD_MODEL_PORTS,
+	                      0, &page->scratch);
 	if (!*text && !row->ports_only)
 		return;
 	exg_html_markup(page, "<div>");
@@ -75,7 +75,7 @@ void exg_html_row_cells(struct exg_page *page, const struct exg_judged *row, boo
 	exg_html_text(page, exg_outcome(page->report, row));
 	if (*exg_field_text(page->report, row, EXG_FIELD_BASELINE, 0, &page->scratch))
 		exg_html_markup(page, row->in_baseline ? ", known" : ", new");
-	exg_html_cut(page);
+	exg_html_subdivide(page);
 	exg_html_markup(page, "<td class=remarks>");
 	for (size_t i = 0; i < EXG_COUNT(remarks); i++) {
 		const char *text = exg_field_text(page->report, row, remarks[i], 0, &page->scratch);

@@ -190,8 +190,13 @@ void exg_html_cut(struct exg_page *page)
 	exg_buffer_putc(&page->html, '\n');
 }
 
+void exg_html_subdivide(struct exg_page *page)
+{
+	exg_buffer_putc(&page->html, '\r');
+}
+
 /* With <1> for the form's opcode and <2> for its mnemonic, many forms share a piece. */
-static size_t store_piece(struct exg_page *page, const struct exg_form *form, const char *piece)
+static size_t store_part(struct exg_page *page, const struct exg_form *form, const char *piece)
 {
 	const bool blanks = form && *form->att_mnemonic;
 	const size_t mnemonic = blanks ? strlen(form->att_mnemonic) : 0;
@@ -213,6 +218,20 @@ static size_t store_piece(struct exg_page *page, const struct exg_form *form, co
 	return exg_map_add(&page->pieces, stored->data, stored->length);
 }
 
+static size_t store_piece(struct exg_page *page, const struct exg_form *form, char *piece)
+{
+	struct exg_buffer parts = {0};
+
+	if (!strchr(piece, '\r'))
+		return store_part(page, form, piece);
+	for (const char *part; (part = strsep(&piece, "\r"));)
+		add_number(&parts, store_part(page, form, part));
+	exg_buffer_clear(&page->scratch);
+	exg_buffer_printf(&page->scratch, "<>%s", parts.data);
+	exg_buffer_free(&parts);
+	return exg_map_add(&page->pieces, page->scratch.data, page->scratch.length);
+}
+
 void exg_html_end_item(struct exg_page *page, const struct exg_html_item *item,
                        const char *end_tags)
 {
@@ -221,7 +240,7 @@ void exg_html_end_item(struct exg_page *page, const struct exg_html_item *item,
 	struct exg_buffer body = {0};
 	char *rest = page->html.data + item->body_start;
 
-	for (const char *piece; (piece = strsep(&rest, "\n"));)
+	for (char *piece; (piece = strsep(&rest, packed ? "\n" : "\n\r"));)
 		if (packed && *piece)
 			add_number(&body, store_piece(page, item->form, piece));
 		else

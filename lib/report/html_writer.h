@@ -3,7 +3,6 @@
 #define EXG_REPORT_HTML_WRITER_H
 
 #include "report/forms.h"
-#include "report/report.h"
 
 /* A line of the page's tables: a form that ran, or one row of a loop. The forms come first. */
 struct exg_entry {
@@ -59,6 +58,8 @@ void exg_html_end_item(struct exg_page *page, const struct exg_html_item *item,
                        const char *end_tags);
 /* Marks where a piece of a body ends. */
 void exg_html_cut(struct exg_page *page);
+/* Marks a finer cut. A piece that has some is stored as <> and the numbers of its parts. */
+void exg_html_subdivide(struct exg_page *page);
 /* Writes the pieces, after the last item. */
 void exg_html_pieces(struct exg_page *page);
 

@@ -11,9 +11,12 @@ const search = byId('search'), nav = search.parentNode;
 let pieces;
 
 function unpack(item) {
-  const opcode = item.id.split('@')[0], mnemonic = attribute(item.line, 'data-att');
+  const opcode = item.id.split('@')[0];
+  const mnemonic = attribute(item.line, 'data-att') ?? /<td>([^ <]*)/.exec(item.line)?.[1];
+  const join = list => numbers(list).map(number => pieces[number])
+    .map(piece => piece.startsWith('<>') ? join(piece.slice(2)) : piece).join('');
   pieces ??= byId('pieces').textContent.split('\n');
-  return numbers(attribute(item.line, 'data-body')).map(number => pieces[number]).join('')
+  return join(attribute(item.line, 'data-body'))
     .replaceAll('<1>', opcode).replaceAll('<2>', mnemonic);
 }
 

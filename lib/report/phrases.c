@@ -8,7 +8,9 @@ enum { LONGEST_CLASS_NAME = 32 };
 
 const char *exg_expected_by(const struct exg_report *report)
 {
-	return report->options.against ? "the other run" : "LLVM";
+	if (report->options.against)
+		return "the other run";
+	return report->options.mended ? "the mended model" : "LLVM";
 }
 
 const char *exg_short_mode(const struct exg_judged *row, bool name_ports)
@@ -23,12 +25,6 @@ const char *exg_outcome(const struct exg_report *report, const struct exg_judged
 	if (*row->sample.status && !exg_equal(row->sample.status, "ok"))
 		return row->sample.status;
 	return exg_verdict_name(row->verdict, report->options.against);
-}
-
-const char *exg_neutral_ports(const struct exg_judged *row, struct exg_buffer *scratch)
-{
-	(void)scratch;
-	return row->sample.ports;
 }
 
 const char *exg_short_class_name(const struct exg_class *class, struct exg_buffer *scratch)

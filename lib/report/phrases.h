@@ -11,8 +11,6 @@ const char *exg_expected_by(const struct exg_report *report);
 const char *exg_short_mode(const struct exg_judged *row, bool name_ports);
 /* A status other than ok, else the verdict. */
 const char *exg_outcome(const struct exg_report *report, const struct exg_judged *row);
-/* The row's ports under the names that the model's have. The text may lie in scratch. */
-const char *exg_neutral_ports(const struct exg_judged *row, struct exg_buffer *scratch);
 /* Some classes are named after all their opcodes; this cuts such a name short. */
 const char *exg_short_class_name(const struct exg_class *class, struct exg_buffer *scratch);
 

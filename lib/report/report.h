@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "model/findings.h"
+#include "model/weights.h"
 
 enum exg_report_format {
 	EXG_REPORT_CSV,
@@ -17,18 +18,23 @@ enum exg_report_format {
 /* What is written about the rows. */
 enum exg_report_view { EXG_VIEW_ROWS, EXG_VIEW_BY_OPCODE, EXG_VIEW_SUMMARY };
 
+enum exg_rank { EXG_RANK_IMPACT, EXG_RANK_RATIO };
+
 /* Text is NULL for an option that was not given. */
 struct exg_report_options {
 	enum exg_report_format format;
 	enum exg_report_view view;
 	bool findings; /* instead of the view */
-	bool unstable, check, colour;
+	bool unstable, check, colour, simulate;
+	enum exg_rank rank;
 	size_t columns; /* of the terminal; 0 when the output goes elsewhere */
 	size_t top;     /* how many findings to write; 0 for all */
 	struct exg_tolerance tolerance;
 	const char *cpu, *mode, *baseline;
 	const char *opcodes; /* shell patterns, separated by commas */
 	char *against;
+	const struct exg_mended *mended;   /* or NULL */
+	const struct exg_weights *weights; /* NULL unless findings are written */
 };
 
 struct exg_report {

@@ -40,9 +40,10 @@ static void sum_up_errors(struct exg_series *series)
 		const double value = row->sample.value;
 
 		if (exg_sample_flaw(&row->sample) || row->sample.upper || !(value > 0) ||
-		    isnan(row->expected.value))
+		    isnan(row->expected.value) ||
+		    (row->verdict == EXG_UNKNOWN && !*row->sample.name))
 			continue;
-		sum += errors[count++] = fabs(row->expected.value - value) / value;
+		sum += errors[count++] = fabs(exg_expected_to_scale(row) - value) / value;
 	}
 	qsort(errors, count, sizeof *errors, ascending);
 	series->compared = count;

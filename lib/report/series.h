@@ -14,7 +14,8 @@ struct exg_series {
 	size_t verdicts[EXG_VERDICT_COUNT], no_value; /* these add up to the rows */
 	size_t unjudged_bounds;                       /* the upper bounds among the unknown */
 	/* How far the expected value is from the measured one, as a share of the measured one, over
-	 * the rows that are ok and exact and have both. NAN when there are none. */
+	 * the rows that are ok and exact and have both. A generated row needs a verdict too; a loop
+	 * does not, so that two models are held to the same loops. NAN when there are none. */
 	size_t compared;
 	double mean_error, median_error;
 };

@@ -43,7 +43,7 @@ const char *exg_terminal_cell(const struct exg_report *report, const struct exg_
 		return row->sample.unstable ? "yes" : "";
 	if (field == EXG_FIELD_CLASS && row->expected.class)
 		return exg_short_class_name(row->expected.class, scratch);
-	return field == EXG_FIELD_PORTS ? exg_neutral_ports(row, scratch) : text;
+	return text;
 }
 
 enum exg_style exg_verdict_style(enum exg_verdict verdict)

@@ -125,6 +125,8 @@ bool exg_report_write(struct exg_table_reader *in, const struct exg_report_optio
 		.cpu = options->cpu,
 		.mode = options->mode,
 		.tolerance = options->tolerance,
+		.mended = options->mended,
+		.simulate = options->simulate,
 		.keep_snippets = options->format == EXG_REPORT_HTML,
 		.most_held = streams(options) ? MOST_HELD_WHILE_STREAMING : 0,
 		.is_extra = exg_is_users_column,
