@@ -1,6 +1,6 @@
 /* exg-info: the scheduling model's view of each instruction. */
 #include "cli/cli.h"
-#include "report/info.h"
+#include "report/info_loops.h"
 
 static const char *const formats[] = {"table", "tsv", "json", NULL};
 static const char *const syntaxes[] = {"att", "intel", NULL};
@@ -9,7 +9,10 @@ static const struct exg_tool tool = {
 	.name = "exg-info",
 	.help = "usage: exg-info [options] [file ...]\n"
 		"Shows what LLVM's scheduling model says of each instruction. Runs nothing.\n\n"
+		"  --explain        say what limits each loop, from the costs in --measured\n"
+		"  --opcodes        list the opcodes whose costs --explain needs\n"
 		"  --mcpu CPU       any x86 CPU; the host, or that of --measured, by default\n"
+		"  --model FILE     the model as mended by exg-fit\n"
 		"  --full           add resources, bypass latency, opcode names and comments\n"
 		"  --encoding       add each instruction's size and bytes\n"
 		"  --barriers       add the load and store barriers\n"
@@ -23,7 +26,10 @@ static const struct exg_tool tool = {
 	.short_options = "",
 	.long_options =
 		(const struct option[]){
+			{"explain", no_argument, NULL, 'X'},
+			{"opcodes", no_argument, NULL, 'o'},
 			{"mcpu", required_argument, NULL, 'p'},
+			{"model", required_argument, NULL, 'M'},
 			{"full", no_argument, NULL, 'u'},
 			{"encoding", no_argument, NULL, 'e'},
 			{"barriers", no_argument, NULL, 'b'},
@@ -36,17 +42,31 @@ static const struct exg_tool tool = {
 };
 
 struct options {
+	enum { INSTRUCTIONS, EXPLAIN, OPCODES } job;
 	const char *cpu;
 	char *measured;
+	struct exg_mended *mended;
 	struct exg_assembler_options assembler;
 };
 
 static struct options read_options(int argc, char *argv[], struct exg_info *info)
 {
 	struct options options = {.assembler.syntax = EXG_SYNTAX_AUTO};
+	struct exg_error error;
 
 	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
 		switch (option) {
+		case 'X':
+			options.job = EXPLAIN;
+			break;
+		case 'o':
+			options.job = OPCODES;
+			break;
+		case 'M':
+			exg_mended_free(options.mended);
+			if (!(options.mended = exg_mended_read(optarg, &error)))
+				exg_die("%s", error.text);
+			break;
 		case 'p':
 			options.cpu = optarg;
 			break;
@@ -76,14 +96,14 @@ static struct options read_options(int argc, char *argv[], struct exg_info *info
 	return options;
 }
 
-static struct exg_model *open_model(const char *cpu)
+static struct exg_model *open_model(const struct options *options, const char *cpu)
 {
 	struct exg_error error;
-	struct exg_model *model = exg_model_open(cpu, &error);
+	struct exg_model *model = exg_model_open_mended(cpu, options->mended, &error);
 
 	if (!model)
-		exg_usage_error("--mcpu: %s", error.text);
-	if (!model->raw.class_count)
+		exg_usage_error("%s: %s", options->mended ? "--model" : "--mcpu", error.text);
+	if (!model->raw.class_count && options->job == INSTRUCTIONS)
 		exg_die("LLVM has no scheduling model for %s; name another CPU with --mcpu",
 		        model->cpu);
 	return model;
@@ -111,41 +131,78 @@ static bool check_snippet(struct exg_model *model, const struct exg_snippet *sni
 	return whole;
 }
 
-int main(int argc, char *argv[])
+static int show_instructions(struct exg_info *info, const struct options *options, size_t count,
+                             char *const *paths)
 {
-	struct exg_info info = {.out = stdout};
 	struct exg_assembler *assembler;
-	struct exg_sweep *sweep = NULL;
-	struct options options;
+	struct exg_measured_table *table = NULL;
 	struct exg_error error;
 	enum exg_read result;
 	bool whole = true;
 
-	exg_cli_start(&tool);
-	options = read_options(argc, argv, &info);
-	info.colour = exg_cli_colour(stdout);
-	if (options.cpu || !options.measured)
-		info.model = open_model(options.cpu);
-	if (options.measured &&
-	    !(info.sweep = sweep = exg_sweep_read(options.measured, options.cpu, &error)))
+	if (options->cpu || !options->measured)
+		info->model = open_model(options, options->cpu);
+	if (options->measured &&
+	    !(info->measured = table = exg_measured_table_read(options->measured, options->cpu,
+	                                                       options->mended, &error)))
 		exg_die("%s", error.text);
-	if (!info.model)
-		info.model = open_model(exg_sweep_cpu(sweep));
-	assembler = exg_assembler_open(info.model->target, options.assembler,
-	                               (size_t)(argc - optind), argv + optind);
+	if (!info->model)
+		info->model = open_model(options, exg_measured_table_cpu(table));
+	assembler = exg_assembler_open(info->model->target, options->assembler, count, paths);
 	while ((result = exg_assembler_next(assembler, &error)) == EXG_READ_OK) {
 		const struct exg_snippet *snippet = exg_assembler_snippet(assembler);
 
-		whole &= check_snippet(info.model, snippet);
+		whole &= check_snippet(info->model, snippet);
 		if (snippet->count)
-			exg_info_write(&info, snippet);
+			exg_info_write(info, snippet);
 		exg_cli_check_output();
 	}
-	exg_info_finish(&info);
+	exg_info_finish(info);
 	if (result == EXG_READ_FAILED)
 		exg_die("%s", error.text);
 	exg_assembler_close(assembler);
-	exg_sweep_free(sweep);
+	exg_measured_table_free(table);
+	return whole ? 0 : EXG_EXIT_FAILURE;
+}
+
+static int show_loops(struct exg_info *info, const struct options *options, size_t count,
+                      char *const *paths)
+{
+	struct exg_loop_set set = {.assembler = options->assembler};
+	struct exg_error error;
+	bool done = true;
+
+	info->model = open_model(options, options->cpu);
+	set.target = info->model->target;
+	for (size_t i = 0; i < count || i == 0; i++)
+		if (!exg_loop_set_read(&set, count ? paths[i] : "-", &error))
+			exg_die("%s", error.text);
+	if (!set.loops.count)
+		exg_die("the input has only rows of single opcodes; name it with --measured, and "
+		        "give a loop");
+	if (options->measured && !exg_loop_set_read_measured(&set, options->measured, &error))
+		exg_die("%s", error.text);
+	if (options->job == OPCODES)
+		exg_info_list_opcodes(info, &set);
+	else if (!(done = exg_info_explain(info, &set, !options->cpu && !options->mended)))
+		exg_warn("no loop was both run and explained");
+	done &= !set.has_bad_text;
+	exg_loop_set_free(&set);
+	return done ? 0 : EXG_EXIT_FAILURE;
+}
+
+int main(int argc, char *argv[])
+{
+	struct exg_info info = {.out = stdout};
+	struct options options;
+	int status;
+
+	exg_cli_start(&tool);
+	options = read_options(argc, argv, &info);
+	info.colour = exg_cli_colour(stdout);
+	status = (options.job == INSTRUCTIONS ? show_instructions : show_loops)(
+		&info, &options, (size_t)(argc - optind), argv + optind);
 	exg_model_close(info.model);
-	return exg_cli_finish(whole ? 0 : EXG_EXIT_FAILURE);
+	exg_mended_free(options.mended);
+	return exg_cli_finish(status);
 }

@@ -265,7 +265,8 @@ static void look_up(const struct exg_info *info, const struct exg_snippet *snipp
 	if (has_prefix(snippet, index, "rep") ||
 	    (has_prefix(snippet, index, "lock") && !exg_opcode_find(locked, &inst.opcode)))
 		return;
-	exg_sweep_look_up(info->sweep, &inst, exg_model_class_of(info->model, &inst), measured);
+	exg_measured_look_up(info->measured, &inst, exg_model_class_of(info->model, &inst),
+	                     measured);
 }
 
 void exg_info_write(struct exg_info *info, const struct exg_snippet *snippet)
@@ -280,7 +281,7 @@ void exg_info_write(struct exg_info *info, const struct exg_snippet *snippet)
 		subject.instruction = &snippet->instructions[i];
 		subject.class = exg_model_class_of(info->model, inst);
 		exg_opcode_describe(inst->opcode, &subject.opcode);
-		if (info->sweep)
+		if (info->measured)
 			look_up(info, snippet, i, &subject.measured);
 		if (info->format == EXG_INFO_TABLE)
 			print_instruction(info, &subject, &scratch);

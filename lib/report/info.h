@@ -3,7 +3,7 @@
 #define EXG_REPORT_INFO_H
 
 #include "asm/assemble.h"
-#include "model/sweep.h"
+#include "report/info_measured.h"
 #include "report/json_writer.h"
 
 enum exg_info_format { EXG_INFO_TABLE, EXG_INFO_TSV, EXG_INFO_JSON };
@@ -18,7 +18,7 @@ struct exg_info {
 	unsigned groups;
 	bool colour;
 	struct exg_model *model;
-	const struct exg_sweep *sweep; /* for EXG_INFO_MEASURED */
+	const struct exg_measured_table *measured; /* for EXG_INFO_MEASURED */
 
 	size_t snippets; /* written so far */
 	struct exg_table_writer *writer;

@@ -1,4 +1,4 @@
-#include "model/sweep.h"
+#include "report/info_measured.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include "model/body.h"
 #include "llvm/host.h"
 
-struct exg_sweep {
+struct exg_measured_table {
 	struct exg_table_reader *reader;
 	struct exg_judge *judge;
 	const char *cpu;
@@ -30,7 +30,7 @@ static bool is_evidence(const struct exg_judged *row)
 	       !exg_sample_flaw(&row->sample) && !isnan(row->sample.value);
 }
 
-static bool keep_one_cpu(struct exg_sweep *sweep, const struct exg_judged_list *rows,
+static bool keep_one_cpu(struct exg_measured_table *table, const struct exg_judged_list *rows,
                          const char *cpu, const char *path, struct exg_error *error)
 {
 	const char *wanted = cpu && !exg_equal_nocase(cpu, "native") ? cpu : exg_host_cpu();
@@ -40,52 +40,55 @@ static bool keep_one_cpu(struct exg_sweep *sweep, const struct exg_judged_list *
 		several |= !exg_equal(rows->items[i].sample.cpu, rows->items[0].sample.cpu);
 	for (const struct exg_judged *row = rows->items; row < rows->items + rows->count; row++)
 		if (!several || exg_equal_nocase(row->sample.cpu, wanted)) {
-			*EXG_PUSH(&sweep->by_opcode[row->sample.opcode_number]) = *row;
-			sweep->cpu = row->expected.model->cpu;
+			*EXG_PUSH(&table->by_opcode[row->sample.opcode_number]) = *row;
+			table->cpu = row->expected.model->cpu;
 		}
-	if (!sweep->cpu && several)
+	if (!table->cpu && several)
 		return exg_fail(error, "%s: has several CPUs, and not %s; pick one with --mcpu",
 		                path, wanted);
-	return sweep->cpu ||
+	return table->cpu ||
 	       exg_fail(error, "%s: has no settled value of an opcode that the model knows", path);
 }
 
-struct exg_sweep *exg_sweep_read(char *path, const char *cpu, struct exg_error *error)
+struct exg_measured_table *exg_measured_table_read(char *path, const char *cpu,
+                                                   const struct exg_mended *mended,
+                                                   struct exg_error *error)
 {
-	struct exg_sweep *sweep = exg_alloc(1, sizeof *sweep);
+	struct exg_measured_table *table = exg_alloc(1, sizeof *table);
 	struct exg_judged_list rows = {0};
 	enum exg_read result;
 	struct exg_judged row;
 
-	sweep->by_opcode = exg_alloc(exg_opcode_count(), sizeof *sweep->by_opcode);
-	sweep->reader = exg_table_open(1, &path);
-	sweep->judge = exg_judge_open(sweep->reader, (struct exg_judge_options){.cpu = cpu});
-	while ((result = exg_judge_next(sweep->judge, &row, error)) == EXG_READ_OK)
+	table->by_opcode = exg_alloc(exg_opcode_count(), sizeof *table->by_opcode);
+	table->reader = exg_table_open(1, &path);
+	table->judge = exg_judge_open(table->reader,
+	                              (struct exg_judge_options){.cpu = cpu, .mended = mended});
+	while ((result = exg_judge_next(table->judge, &row, error)) == EXG_READ_OK)
 		if (is_evidence(&row))
 			*EXG_PUSH(&rows) = row;
-	if (result == EXG_READ_FAILED || !keep_one_cpu(sweep, &rows, cpu, path, error)) {
-		exg_sweep_free(sweep);
-		sweep = NULL;
+	if (result == EXG_READ_FAILED || !keep_one_cpu(table, &rows, cpu, path, error)) {
+		exg_measured_table_free(table);
+		table = NULL;
 	}
 	free(rows.items);
-	return sweep;
+	return table;
 }
 
-void exg_sweep_free(struct exg_sweep *sweep)
+void exg_measured_table_free(struct exg_measured_table *table)
 {
-	if (!sweep)
+	if (!table)
 		return;
 	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++)
-		free(sweep->by_opcode[opcode].items);
-	free(sweep->by_opcode);
-	exg_judge_close(sweep->judge);
-	exg_table_close(sweep->reader);
-	free(sweep);
+		free(table->by_opcode[opcode].items);
+	free(table->by_opcode);
+	exg_judge_close(table->judge);
+	exg_table_close(table->reader);
+	free(table);
 }
 
-const char *exg_sweep_cpu(const struct exg_sweep *sweep)
+const char *exg_measured_table_cpu(const struct exg_measured_table *table)
 {
-	return sweep->cpu;
+	return table->cpu;
 }
 
 static bool is_special(const struct exg_judged *row)
@@ -189,10 +192,10 @@ void exg_measured_clear(struct exg_measured *measured)
 	exg_buffer_clear(&measured->disagreements);
 }
 
-void exg_sweep_look_up(const struct exg_sweep *sweep, const struct exg_inst *inst,
-                       const struct exg_class *class, struct exg_measured *measured)
+void exg_measured_look_up(const struct exg_measured_table *table, const struct exg_inst *inst,
+                          const struct exg_class *class, struct exg_measured *measured)
 {
-	struct query query = {&sweep->by_opcode[inst->opcode], class, exg_inst_shape(inst), 0,
+	struct query query = {&table->by_opcode[inst->opcode], class, exg_inst_shape(inst), 0,
 	                      false};
 
 	for (; query.rows->count && query.mode < EXG_MODE_COUNT; query.mode++)

@@ -1,0 +1,240 @@
+#include "explain/work.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "explain/delay.h"
+#include "model/port_names.h"
+#include "table/pairs.h"
+
+/* A throughput this many times what its ports and slots allow shows another limit. Wide
+ * instructions fall short of their ports by up to 15 % through uneven scheduling alone. */
+#define UNEXPLAINED_FACTOR 1.25
+/* Settled timings lie within this factor of the truth. */
+#define TIMING_SCATTER 1.03
+/* Cycles. Below this, an upper bound on a throughput may be its snippet's overhead. */
+#define LEAST_TRUSTED_UPPER 4.0
+/* NOPs faster than this many times LLVM's width are being fused, as on Zen 4 (12 for 6). A core
+ * that borrows an older one's model is at most 8 for 6. */
+#define FUSED_NOPS_FACTOR 1.5
+/* Counted ports whose loads are within this share of each other take turns at one uop. */
+#define EVEN_SHARE 0.7
+
+#define FUSES_WITH_BRANCH "CMP[0-9]* TEST* ADD[0-9]* SUB[0-9]* AND[0-9]* INC* DEC*"
+#define MEMORY_AND_IMMEDIATE "*[0-9]mi *[0-9]mi[0-9]*"
+
+static const struct exg_cost_query throughput_query = {.mode = EXG_INVERSE_THROUGHPUT};
+static const struct exg_cost_query uops_query = {.mode = EXG_UOPS};
+
+static void add_use(struct exg_work *work, exg_units set, double cycles, enum exg_basis basis)
+{
+	if (set && cycles > 0)
+		*EXG_PUSH(&work->uses) = (struct exg_port_use){set, cycles, basis};
+}
+
+static void find_slots(struct exg_step_work *own, const struct exg_step *step,
+                       const struct exg_class *class, const struct exg_cost *uops)
+{
+	const struct exg_opcode_info *info = &step->info;
+	/* Intel's models count a memory access apart from the operation whose slot it shares. */
+	const double shared = info->may_load || info->may_store || info->call || info->returns;
+
+	own->slots = class->modelled ? fmax(1, class->raw.uops - shared) : 1;
+	own->slots_basis = EXG_NOT_MEASURED;
+	if (uops && (!uops->upper || uops->value <= own->slots)) {
+		own->slots = uops->value;
+		own->slots_basis = EXG_MEASURED;
+	}
+}
+
+static void add_inferred(struct exg_work *work, const char *cell)
+{
+	struct exg_pair_text pair;
+	double cycles;
+
+	while (exg_pairs_next(&cell, &pair))
+		if (exg_pair_number(&pair, &cycles))
+			add_use(work, exg_port_set_named(&work->ports, pair.key, pair.key_length),
+			        cycles, EXG_MEASURED);
+}
+
+/* Counters give each port's load, not which ports could have stood in for each other. Ports with
+ * even loads are taken as one set if the model has a set that holds them all. False for counters
+ * that are not those of ports. */
+static bool add_counted(struct exg_work *work, const char *cell, const struct exg_class *class)
+{
+	const size_t first = work->uses.count;
+	struct exg_pair_text pair;
+	double cycles;
+
+	while (exg_pairs_next(&cell, &pair)) {
+		if (*pair.key != 'P' || !exg_pair_number(&pair, &cycles)) {
+			work->uses.count = first;
+			return false;
+		}
+
+		exg_units set = exg_port_set_named(&work->ports, pair.key, pair.key_length);
+		const double load = cycles / fmax(1, exg_port_set_width(&work->ports, set));
+
+		for (size_t i = first; set && i < work->uses.count; i++) {
+			struct exg_port_use *use = &work->uses.items[i];
+			const double other =
+				use->cycles / exg_port_set_width(&work->ports, use->set);
+			bool together = !class->modelled;
+
+			for (size_t k = 0; k < class->demand_count; k++)
+				together |= !((use->set | set) & ~class->demands[k].units);
+			if (together && fmin(load, other) >= EVEN_SHARE * fmax(load, other)) {
+				use->set |= set;
+				use->cycles += cycles;
+				set = 0;
+			}
+		}
+		add_use(work, set, cycles, EXG_MEASURED);
+	}
+	return true;
+}
+
+/* An empty cell means no port at all, unless a note says why it is empty. */
+static bool add_measured_ports(struct exg_work *work, const struct exg_cost *uops,
+                               const struct exg_class *class)
+{
+	if (!uops || (!*uops->ports && (uops->has_note || uops->counted)))
+		return false;
+	if (uops->counted)
+		return add_counted(work, uops->ports, class);
+	add_inferred(work, uops->ports);
+	return true;
+}
+
+/* Makes the step's ports agree with its measured throughput: never slower, and where the ports
+ * leave it unexplained, the rest goes to its divider, or else to a unit of its own. */
+static void fit_to_throughput(struct exg_work *work, size_t first, const struct exg_step *step,
+                              size_t number, const struct exg_cost *throughput)
+{
+	const struct exg_port_uses own = {work->uses.items + first, work->uses.count - first, 0};
+	const double least = throughput->upper && throughput->value < LEAST_TRUSTED_UPPER
+	                             ? throughput->floor
+	                             : throughput->value;
+	struct exg_port_use busiest;
+
+	for (size_t round = 0;; round++) {
+		busiest = exg_busiest_ports(&work->ports, &own, 0);
+		if (round == own.count || busiest.cycles <= throughput->value * TIMING_SCATTER)
+			break;
+		for (size_t i = 0; i < own.count; i++)
+			if (!(own.items[i].set & ~busiest.set))
+				own.items[i].cycles *= throughput->value / busiest.cycles;
+	}
+	if (step->info.branch ||
+	    least <= UNEXPLAINED_FACTOR *
+	                     fmax(busiest.cycles, work->by_step[number].slots / work->width))
+		return;
+	for (size_t i = 0; i < own.count; i++) {
+		exg_units set = own.items[i].set;
+
+		if (exg_ends_with(work->ports.names[exg_units_take(&set)], "DIV")) {
+			own.items[i].cycles = least;
+			own.items[i].basis = EXG_MEASURED;
+			return;
+		}
+	}
+
+	const exg_units unit =
+		exg_port_set_named(&work->ports, step->info.name, strlen(step->info.name));
+
+	work->ports.of_opcodes |= unit;
+	add_use(work, unit, least, EXG_MEASURED);
+}
+
+static void add_step(struct exg_work *work, const struct exg_prices *prices,
+                     const struct exg_step *step, size_t number)
+{
+	const struct exg_class *class = exg_model_class_of(prices->model, &step->inst);
+	const struct exg_cost *uops = exg_cost_of_step(prices, step, uops_query);
+	const struct exg_cost *throughput = exg_cost_of_step(prices, step, throughput_query);
+	const size_t first = work->uses.count;
+	const bool measured = add_measured_ports(work, uops, class);
+	const bool eliminated = exg_step_is_eliminated(prices, step);
+
+	find_slots(&work->by_step[number], step, class, uops);
+	work->by_step[number].ports_basis = measured ? EXG_MEASURED : EXG_NOT_MEASURED;
+	/* The model alone knows of the units that are not ports. */
+	for (size_t i = 0; class->modelled && !eliminated && i < class->demand_count; i++)
+		if (!measured ||
+		    (throughput && !exg_are_ports(&work->ports, class->demands[i].units)))
+			add_use(work, class->demands[i].units, class->demands[i].cycles,
+			        EXG_NOT_MEASURED);
+	if (throughput)
+		fit_to_throughput(work, first, step, number, throughput);
+}
+
+static bool fuses(const struct exg_step *step, const struct exg_step *next)
+{
+	return next->info.conditional_branch && exg_step_is(step, FUSES_WITH_BRANCH) &&
+	       !step->info.may_store && !exg_step_is(step, MEMORY_AND_IMMEDIATE);
+}
+
+/* The step's arithmetic, which has the widest choice of ports, is done by the branch. */
+static void fuse(struct exg_work *work, size_t step)
+{
+	struct exg_port_use *widest = NULL;
+
+	work->by_step[step].fused = true;
+	work->by_step[step].slots = fmax(0, work->by_step[step].slots - 1);
+	for (size_t i = work->by_step[step].first_use; i < work->uses.count; i++)
+		if (!widest || exg_port_set_width(&work->ports, work->uses.items[i].set) >
+		                       exg_port_set_width(&work->ports, widest->set))
+			widest = &work->uses.items[i];
+	if (widest)
+		*widest = work->uses.items[--work->uses.count];
+}
+
+static void find_width(struct exg_work *work, const struct exg_prices *prices)
+{
+	const struct exg_cost *nop = exg_cost_of_opcode(prices, EXG_WIDTH_OPCODE, throughput_query);
+
+	work->width = fmax(1, prices->model->raw.issue_width);
+	work->width_basis = EXG_NOT_MEASURED;
+	if (nop && nop->value > 0 &&
+	    (1 / nop->value < FUSED_NOPS_FACTOR * work->width || !prices->model->raw.class_count)) {
+		work->width = 1 / nop->value;
+		work->width_basis = EXG_MEASURED;
+	}
+}
+
+static void find_branch_cycles(struct exg_work *work, const struct exg_prices *prices)
+{
+	const struct exg_cost *branch =
+		exg_cost_of_opcode(prices, EXG_BRANCH_OPCODE, throughput_query);
+
+	work->branch_cycles = branch ? branch->value : 1;
+	work->branch_basis = branch ? EXG_MEASURED : EXG_NOT_MEASURED;
+}
+
+void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
+                   const struct exg_pass *pass)
+{
+	*work = (struct exg_work){.by_step = exg_alloc(pass->count, sizeof *work->by_step)};
+	work->uses.items = exg_grow(NULL, &work->uses.capacity, 1, sizeof *work->uses.items);
+	exg_port_list_start(&work->ports, prices->model);
+	find_width(work, prices);
+	find_branch_cycles(work, prices);
+	for (size_t i = 0; i < pass->count; i++) {
+		work->by_step[i].first_use = work->uses.count;
+		add_step(work, prices, &pass->items[i], i);
+		if (i + 1 < pass->count && fuses(&pass->items[i], &pass->items[i + 1]))
+			fuse(work, i);
+		work->by_step[i].use_count = work->uses.count - work->by_step[i].first_use;
+		work->slots += work->by_step[i].slots;
+	}
+}
+
+void exg_work_free(struct exg_work *work)
+{
+	free(work->by_step);
+	free(work->uses.items);
+}

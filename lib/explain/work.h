@@ -1,0 +1,28 @@
+/* work.h: what one pass takes of the core: dispatch slots, ports, and taken branches. */
+#ifndef EXG_EXPLAIN_WORK_H
+#define EXG_EXPLAIN_WORK_H
+
+#include "explain/cost_table.h"
+#include "explain/port_sets.h"
+
+struct exg_step_work {
+	double slots;
+	bool fused; /* it shares the slot and port of the branch after it */
+	size_t first_use, use_count;
+	enum exg_basis slots_basis, ports_basis;
+};
+
+struct exg_work {
+	struct exg_step_work *by_step;
+	struct exg_port_list ports;
+	struct exg_port_uses uses; /* in the order of their steps */
+	double slots, width;       /* width is slots a cycle */
+	double branch_cycles;      /* for each that is taken */
+	enum exg_basis width_basis, branch_basis;
+};
+
+void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
+                   const struct exg_pass *pass);
+void exg_work_free(struct exg_work *work);
+
+#endif
