@@ -483,12 +483,12 @@ static bool high_byte_meets_prefix(exg_target *target, exg_inst inst)
 	return rest.empty() || (rest[0] & 0xf0) == 0x40 || rest[0] == '\x62' || rest[0] == '\xd5';
 }
 
-bool exg_inst_encode(exg_target *target, const exg_inst *inst, exg_buffer *out)
+bool exg_inst_encode_unchecked(exg_target *target, const exg_inst *inst, exg_buffer *out)
 {
 	SmallString<32> bytes;
 	SmallVector<MCFixup, 2> fixups;
 
-	if (!exg_inst_is_well_formed(inst) || high_byte_meets_prefix(target, *inst))
+	if (high_byte_meets_prefix(target, *inst))
 		return false;
 	target->encoding_failed = false;
 	target->emitter->encodeInstruction(exg_to_mcinst(*inst), bytes, fixups, *target->subtarget);
@@ -518,44 +518,4 @@ size_t exg_inst_decode(exg_target *target, const void *bytes, size_t length, exg
 		exg_buffer_add(text, raw.data(), raw.size());
 	}
 	return size;
-}
-
-unsigned exg_sched_class_resolve(exg_target *target, const exg_inst *inst)
-{
-	const MCSchedModel &model = target->subtarget->getSchedModel();
-	const MCInstrDesc &desc = instructions().get(inst->opcode);
-	unsigned id = desc.getSchedClass();
-
-	if (!model.hasInstrSchedModel())
-		return 0;
-	while (id && model.getSchedClassDesc(id)->isVariant()) {
-		// A variant's predicate reads operands without looking whether they are there.
-		if (!exg_inst_is_well_formed(inst))
-			return 0;
-
-		const MCInst resolved = exg_to_mcinst(*inst);
-
-		id = target->subtarget->resolveVariantSchedClass(id, &resolved, &instructions(),
-		                                                 model.getProcessorID());
-	}
-	return id;
-}
-
-void exg_sched_class_name([[maybe_unused]] const exg_target *target, unsigned sched_class,
-                          exg_buffer *out)
-{
-#if !defined(NDEBUG) || defined(LLVM_ENABLE_DUMP)
-	// Plain classes have the same name in every model, and the baseline always has one.
-	const MCSchedModel &own = target->subtarget->getSchedModel();
-	const MCSchedModel &model =
-		own.hasInstrSchedModel() ? own : exg_x86_get().baseline->getSchedModel();
-#if LLVM_VERSION_MAJOR >= 21
-	const StringRef name = model.getSchedClassName(sched_class);
-#else
-	const StringRef name = model.getSchedClassDesc(sched_class)->Name;
-#endif
-	exg_buffer_add(out, name.data(), name.size());
-#else
-	exg_buffer_printf(out, "%u", sched_class);
-#endif
 }

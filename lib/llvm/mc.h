@@ -116,6 +116,9 @@ void exg_inst_print_intel(struct exg_target *target, const struct exg_inst *inst
 /* Appends the bytes of this very opcode. False, with nothing added, when it has none. */
 bool exg_inst_encode(struct exg_target *target, const struct exg_inst *inst,
                      struct exg_buffer *out);
+/* The same, for an instruction that is known to be well formed. */
+bool exg_inst_encode_unchecked(struct exg_target *target, const struct exg_inst *inst,
+                               struct exg_buffer *out);
 /* Decodes the first instruction; returns its size, or 0. text, unless NULL, gets what LLVM's
  * AT&T printer writes, tabs and all. A lock prefix may come back as an instruction by itself. */
 size_t exg_inst_decode(struct exg_target *target, const void *bytes, size_t length,

@@ -76,6 +76,47 @@ void exg_sched_class_read(const exg_target *target, unsigned id, exg_sched_class
 		               uses[i].ReleaseAtCycle};
 }
 
+unsigned exg_sched_class_resolve(exg_target *target, const exg_inst *inst)
+{
+	const MCSchedModel &model = model_of(target);
+	const MCInstrInfo &instructions = *exg_x86_get().instructions;
+	const MCInstrDesc &desc = instructions.get(inst->opcode);
+	unsigned id = desc.getSchedClass();
+
+	if (!model.hasInstrSchedModel())
+		return 0;
+	while (id && model.getSchedClassDesc(id)->isVariant()) {
+		// A variant's predicate reads operands without looking whether they are there.
+		if (!exg_inst_is_well_formed(inst))
+			return 0;
+
+		const MCInst resolved = exg_to_mcinst(*inst);
+
+		id = target->subtarget->resolveVariantSchedClass(id, &resolved, &instructions,
+		                                                 model.getProcessorID());
+	}
+	return id;
+}
+
+void exg_sched_class_name([[maybe_unused]] const exg_target *target, unsigned sched_class,
+                          exg_buffer *out)
+{
+#if !defined(NDEBUG) || defined(LLVM_ENABLE_DUMP)
+	// Plain classes have the same name in every model, and the baseline always has one.
+	const MCSchedModel &own = model_of(target);
+	const MCSchedModel &model =
+		own.hasInstrSchedModel() ? own : exg_x86_get().baseline->getSchedModel();
+#if LLVM_VERSION_MAJOR >= 21
+	const StringRef name = model.getSchedClassName(sched_class);
+#else
+	const StringRef name = model.getSchedClassDesc(sched_class)->Name;
+#endif
+	exg_buffer_add(out, name.data(), name.size());
+#else
+	exg_buffer_printf(out, "%u", sched_class);
+#endif
+}
+
 static const MCInstrAnalysis &analysis()
 {
 	static const std::unique_ptr<MCInstrAnalysis> made(

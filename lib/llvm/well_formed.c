@@ -70,3 +70,8 @@ bool exg_inst_is_well_formed(const struct exg_inst *inst)
 			return false;
 	return info.memory_operand < 0 || !indexes_rip(&inst->operands[info.memory_operand]);
 }
+
+bool exg_inst_encode(struct exg_target *target, const struct exg_inst *inst, struct exg_buffer *out)
+{
+	return exg_inst_is_well_formed(inst) && exg_inst_encode_unchecked(target, inst, out);
+}
