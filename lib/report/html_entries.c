@@ -35,7 +35,9 @@ static void put_snippet(struct exg_page *page, const struct exg_judged *row)
 
 static void put_row(struct exg_page *page, const struct exg_judged *row)
 {
-	const bool has_command = *exg_describe_command(page->report, row, &page->scratch);
+	/* The command has only the bytes, and a captured loop is nothing without its data. */
+	const bool has_command =
+		!row->sample.captured && *exg_describe_command(page->report, row, &page->scratch);
 
 	exg_html_markup(page, "<tr>");
 	exg_html_row_cells(page, row, false);

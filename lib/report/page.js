@@ -134,6 +134,8 @@ class Table extends List {
   matching(words) {
     const exact = [], others = [];
     for (const item of this.items) {
+      if (!words.every(word => (item.lower ??= item.line.toLowerCase()).includes(word)))
+        continue;
       item.text ??= ` ${attribute(item.line, 'data-att') ?? ''} ${this.cellsOf(item).join(' ')} `;
       if (words.every(word => item.text.includes(word)))
         (item.text.includes(` ${words[0]} `) ? exact : others).push(item);
@@ -150,8 +152,9 @@ const points = [...document.querySelectorAll('svg a')];
 function showSearch(text) {
   const words = text.toLowerCase().replace(/[<>&"']/g, c => escapes[c]).split(/\s+/).filter(Boolean);
   tables.forEach(table => table.show(table.matching(words)));
-  const concerned = new Set(findings.concerning(new Set(tables.flatMap(table => table.found))));
-  findings.show(findings.items.filter(item => concerned.has(item) ||
+  const found = new Set(tables.flatMap(table => table.found));
+  // Words that name no instruction or loop may name a class, a mode or a verdict.
+  findings.show(found.size ? findings.concerning(found) : findings.items.filter(item =>
     words.every(word => (item.text ??= textOf(item.line + unpack(item))).includes(word))));
 }
 
@@ -178,7 +181,7 @@ function follow(hash) {
   else if (point)
     showEntries(`The point of ${point.textContent}`,
       numbers(point.dataset.entries).map(at => entries[at]));
-  else if (search.value)
+  else if (search.value.trim())
     showSearch(search.value);
   else
     [findings, ...tables].forEach(list => list.show(list.items));
