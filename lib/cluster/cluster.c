@@ -11,7 +11,7 @@
 #include "cluster/space.h"
 #include "table/store.h"
 
-/* Spaces that stand for no space. */
+/* In place of a space's number, for a row that is not a point. */
 #define ERROR_SPACE UINT32_MAX
 #define NOISE_SPACE (UINT32_MAX - 1)
 

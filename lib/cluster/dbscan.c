@@ -13,7 +13,7 @@ struct dbscan {
 	const struct exg_points *points;
 	struct exg_index *index;
 	bool *dense;
-	bool *sociable;          /* has a neighbour, and in the end a dense one */
+	bool *reachable;         /* has a neighbour, and in the end a dense one */
 	uint32_t *queue, queued; /* the cluster so far, in order of joining */
 	int32_t cluster;
 	struct exg_label *labels;
@@ -38,7 +38,7 @@ static void *find_dense_in_share(void *argument)
 		                                share->min_points > 2 ? share->min_points : 2);
 
 		scan->dense[point] = near >= share->min_points;
-		scan->sociable[point] = near > 1;
+		scan->reachable[point] = near > 1;
 	}
 	return NULL;
 }
@@ -74,11 +74,11 @@ static void hold_reachable_points(struct dbscan *scan)
 	for (uint32_t position = 0; position < scan->points->count; position++) {
 		uint32_t point = exg_index_point_at(scan->index, position);
 
-		if (scan->sociable[point] && !scan->dense[point])
-			scan->sociable[point] =
+		if (scan->reachable[point] && !scan->dense[point])
+			scan->reachable[point] =
 				exg_index_count(scan->index, exg_point(scan->points, point), 1);
 	}
-	exg_index_hold(scan->index, scan->sociable);
+	exg_index_hold(scan->index, scan->reachable);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -98,7 +98,7 @@ static void add_neighbours(struct dbscan *scan, uint32_t point)
 {
 	uint32_t *taken = scan->queue + scan->queued;
 
-	if (!scan->dense[point] || !scan->sociable[point])
+	if (!scan->dense[point] || !scan->reachable[point])
 		return;
 
 	uint32_t count = exg_index_take(scan->index, exg_point(scan->points, point), taken);
@@ -184,7 +184,7 @@ uint32_t exg_dbscan(const struct exg_points *points, double epsilon, uint32_t mi
 		.points = points,
 		.index = exg_index_new(points, exg_reach(epsilon)),
 		.dense = exg_alloc(points->count, sizeof *scan.dense),
-		.sociable = exg_alloc(points->count, sizeof *scan.sociable),
+		.reachable = exg_alloc(points->count, sizeof *scan.reachable),
 		.queue = exg_alloc((size_t)points->count + 1, sizeof *scan.queue),
 		.labels = labels,
 	};
@@ -198,7 +198,7 @@ uint32_t exg_dbscan(const struct exg_points *points, double epsilon, uint32_t mi
 			grow_cluster(&scan, point);
 	exg_index_free(scan.index);
 	free(scan.dense);
-	free(scan.sociable);
+	free(scan.reachable);
 	free(scan.queue);
 	return (uint32_t)scan.cluster;
 }

@@ -79,7 +79,7 @@ bool exg_header_is_replaced(const struct exg_header *header, const struct exg_ce
 			                       exg_column_list_has(&header->columns, column)));
 	}
 	/* Release 0.1 ended a header that could pass for a row with an empty cell. */
-	return names > 0 || (header->separator == '\t' && cells->count > header->columns.count);
+	return names + (header->separator == '\t' && cells->count > header->columns.count) > 0;
 }
 
 static exg_column column_at(const struct exg_cells *cells, size_t position)

@@ -6,6 +6,7 @@
 #include "base/utf8.h"
 #include "base/warning.h"
 #include "check.h"
+#include "cli/progress.h"
 #include "table/identity.h"
 #include "table/store.h"
 #include "table/table.h"
@@ -262,6 +263,42 @@ static void any_bytes_become_valid_utf8(void)
 	CHECK_TEXT(exg_valid_utf8("\xf4\x90\x80\x80"), "\ufffd\ufffd\ufffd\ufffd");
 }
 
+/* Names that look like columns, numbers, comments or quotes must not cost a row. */
+static void random_rows_read_back_as_written(void)
+{
+	static const char *const words[] = {"value", "hex",   "opcode", "dst",       "count", "#",
+	                                    "\"a\"", "a,b;c", "1",      "a\\tb\\\\", "\xb5",  ""};
+	static const char *const headers[] = {"name\tvalue\n", "name\tconfig\tvalue\n",
+	                                      "config\tname\tvalue\n",
+	                                      "name\tfunction\tnote\tvalue\n"};
+	struct exg_buffer table = {0};
+	unsigned seed = 1;
+
+	for (size_t part = 0; part < 400; part++) {
+		const char *header = headers[part % EXG_COUNT(headers)];
+
+		exg_buffer_puts(&table, header);
+		for (int rows = 1 + rand_r(&seed) % 5; rows--;) {
+			for (const char *tab = header; (tab = strchr(tab + 1, '\t'));)
+				exg_buffer_printf(&table, "%s\t",
+				                  words[rand_r(&seed) % EXG_COUNT(words)]);
+			exg_buffer_printf(&table, "%d\n", rand_r(&seed) % 10);
+		}
+	}
+	CHECK(exg_equal(rewritten_text(table.data), table.data));
+	exg_buffer_free(&table);
+}
+
+static void progress_has_a_time_left_only_when_the_length_is_known(void)
+{
+	char text[80];
+
+	exg_progress_text(text, sizeof text, 2, 1200, 39000);
+	CHECK_TEXT(text, "1200 of 40200 rows, 600/s, 1:05 left");
+	exg_progress_text(text, sizeof text, 2, 1200, 0);
+	CHECK_TEXT(text, "1200 rows, 600/s");
+}
+
 static void limits_are_named(void)
 {
 	struct exg_buffer file = {0};
@@ -379,6 +416,8 @@ int main(void)
 	RUN(a_file_to_resume_says_what_to_cut_and_whether_rows_may_follow);
 	RUN(other_code_is_another_thing_unless_it_was_generated);
 	RUN(any_bytes_become_valid_utf8);
+	RUN(random_rows_read_back_as_written);
+	RUN(progress_has_a_time_left_only_when_the_length_is_known);
 	RUN(limits_are_named);
 	RUN(rows_are_ready_as_they_arrive);
 	RUN(kinds_of_input_are_told_apart);
