@@ -131,3 +131,15 @@ loops() {
 	run -2 exg-report --top 3 </dev/null
 	run -2 exg-report --by-opcode --format exegesis </dev/null
 }
+
+@test "--by-opcode drops no loop in silence, and gives up the opcodes to fit a terminal" {
+	{
+		table 'opcode|mode|value|ports|cpu' 'VPERMI2DZ256rmbkz|uops|2|P0+P1+P5=1 P5=1 P2+P3=1|skylake-avx512'
+		loops value '.L4|3'
+	} >"$BATS_TEST_TMPDIR/in"
+	run -0 on_terminal exg-report --by-opcode "$BATS_TEST_TMPDIR/in"
+	fits_80_columns "$output"
+	[[ ${lines[1]} == 'vpermi2d ymm{k}{z}, ymm, m32bcst '* && $output == *$'\n.L4 '* ]]
+	run -0 --separate-stderr exg-report --by-opcode "$BATS_TEST_TMPDIR/in"
+	[[ ${stderr?} == *'leaves out the loops'* ]]
+}

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "base/warning.h"
 #include "report/fields.h"
 #include "report/forms.h"
 #include "report/sheet.h"
@@ -12,11 +13,15 @@
 enum { CPU, OPCODE, SYNTAX, FIRST_COST, PORTS = FIRST_COST + EXG_FORM_COST_COUNT, DIFFERENCES };
 enum { COLUMN_COUNT = DIFFERENCES + 1 };
 
-struct layout {
+/* The steps by which the table gives way to a narrow terminal. */
+enum tightness { ROOMY, DIFFERENCES_BENEATH, NO_OPCODES };
+
+struct form_layout {
 	const struct exg_report *report;
 	const struct exg_forms *forms;
 	bool filled[COLUMN_COUNT], has_bound, has_noisy, has_range;
-	bool narrow; /* short headings, and the differences under their line */
+	bool lacks_syntax;
+	enum tightness tightness;
 	struct exg_buffer text;
 };
 
@@ -32,7 +37,7 @@ static bool is_marked(const struct exg_form *form, size_t column)
 	return column == PORTS && exg_form_differing_ports(form);
 }
 
-static const char *cell_text(struct layout *layout, const struct exg_form *form, size_t column)
+static const char *cell_text(struct form_layout *layout, const struct exg_form *form, size_t column)
 {
 	switch (column) {
 	case CPU:
@@ -50,8 +55,9 @@ static const char *cell_text(struct layout *layout, const struct exg_form *form,
 	}
 }
 
-static void survey(struct layout *layout, const struct exg_form *form)
+static void survey(struct form_layout *layout, const struct exg_form *form)
 {
+	layout->lacks_syntax |= !*form->syntax;
 	for (size_t column = 0; column < COLUMN_COUNT; column++) {
 		const char *text = cell_text(layout, form, column);
 
@@ -62,13 +68,14 @@ static void survey(struct layout *layout, const struct exg_form *form)
 	}
 }
 
-static bool is_shown(const struct layout *layout, size_t column)
+static bool is_shown(const struct form_layout *layout, size_t column)
 {
-	return column == OPCODE ||
-	       (layout->filled[column] && (column != DIFFERENCES || !layout->narrow));
+	if (column == OPCODE)
+		return layout->tightness < NO_OPCODES;
+	return layout->filled[column] && (column != DIFFERENCES || layout->tightness == ROOMY);
 }
 
-static void add_line(struct layout *layout, const struct exg_form *form, struct exg_grid *grid)
+static void add_line(struct form_layout *layout, const struct exg_form *form, struct exg_grid *grid)
 {
 	struct exg_buffer cell = {0};
 
@@ -83,7 +90,7 @@ static void add_line(struct layout *layout, const struct exg_form *form, struct 
 		exg_grid_add(grid, cell.data, false, marked ? EXG_RED : EXG_PLAIN);
 	}
 	exg_grid_end_row(grid);
-	if (layout->narrow && *exg_form_differences(form, &layout->text)) {
+	if (layout->tightness > ROOMY && *exg_form_differences(form, &layout->text)) {
 		exg_buffer_clear(&cell);
 		exg_buffer_printf(&cell, "* %s has %s", exg_expected_by(layout->report),
 		                  layout->text.data);
@@ -93,7 +100,7 @@ static void add_line(struct layout *layout, const struct exg_form *form, struct 
 	exg_buffer_free(&cell);
 }
 
-static struct exg_grid lay_out(struct layout *layout)
+static struct exg_grid lay_out(struct form_layout *layout)
 {
 	const char *const headings[COLUMN_COUNT] = {
 		"cpu",
@@ -101,7 +108,7 @@ static struct exg_grid lay_out(struct layout *layout)
 		"syntax",
 		"latency",
 		"addr",
-		layout->narrow ? "tput" : "throughput",
+		layout->tightness > ROOMY ? "tput" : "throughput",
 		"uops",
 		"ports",
 		layout->report->options.against  ? "other run"
@@ -120,7 +127,7 @@ static struct exg_grid lay_out(struct layout *layout)
 	return grid;
 }
 
-static void print_legend(struct layout *layout)
+static void print_legend(struct form_layout *layout)
 {
 	const char *cpu = layout->forms->several_cpus ? "" : layout->forms->items[0].first->cpu;
 	struct exg_buffer *text = &layout->text;
@@ -138,12 +145,14 @@ static void print_legend(struct layout *layout)
 		exg_buffer_puts(text, " ?: noisy; measure it again.");
 	if (layout->filled[DIFFERENCES])
 		exg_buffer_printf(text, " *: %s differs.", exg_expected_by(layout->report));
+	if (layout->tightness == NO_OPCODES)
+		exg_buffer_puts(text, " A wider terminal also shows the opcodes.");
 	exg_terminal_paragraph(layout->report, "", text->data, EXG_FAINT);
 }
 
 static void print_forms(const struct exg_report *report, const struct exg_forms *forms)
 {
-	struct layout layout = {.report = report, .forms = forms};
+	struct form_layout layout = {.report = report, .forms = forms};
 	size_t running = 0;
 
 	for (size_t i = 0; i < forms->count; i++)
@@ -154,9 +163,11 @@ static void print_forms(const struct exg_report *report, const struct exg_forms 
 	if (running) {
 		struct exg_grid grid = lay_out(&layout);
 
-		if (report->options.columns && exg_grid_width(&grid) > report->options.columns) {
+		while (report->options.columns && exg_grid_width(&grid) > report->options.columns &&
+		       layout.tightness <
+		               (layout.lacks_syntax ? DIFFERENCES_BENEATH : NO_OPCODES)) {
 			exg_grid_free(&grid);
-			layout.narrow = true;
+			layout.tightness++;
 			grid = lay_out(&layout);
 		}
 		exg_grid_print(&grid, report->out, "", report->options.colour);
@@ -166,6 +177,7 @@ static void print_forms(const struct exg_report *report, const struct exg_forms 
 	exg_terminal_paragraph(report, "", exg_forms_not_run(forms, &layout.text),
 	                       running ? EXG_FAINT : EXG_PLAIN);
 	exg_buffer_free(&layout.text);
+	exg_terminal_loops(report);
 }
 
 /* clang-format off */
@@ -204,6 +216,7 @@ static void write_sheet(const struct exg_report *report, const struct exg_forms 
 	                          .columns = columns,
 	                          .column_count = EXG_COUNT(columns)};
 	struct exg_buffer text = {0};
+	size_t loops = report->rows.count;
 
 	exg_sheet_begin(&sheet);
 	for (size_t i = 0; i < forms->count; i++) {
@@ -221,6 +234,11 @@ static void write_sheet(const struct exg_report *report, const struct exg_forms 
 		exg_sheet_text(&sheet, exg_form_failure(form));
 	}
 	exg_sheet_end(&sheet);
+	for (size_t i = 0; i < forms->count; i++)
+		loops -= forms->items[i].rows.count;
+	if (loops)
+		exg_warn_at((struct exg_origin){"--by-opcode", 0},
+		            "leaves out the loops; they are among the plain rows");
 	exg_buffer_free(&text);
 }
 

@@ -75,7 +75,7 @@ static void add_row(struct exg_forms *forms, const struct exg_judged *row, struc
 	exg_buffer_clear(key);
 	exg_key_add(key, row->sample.cpu, row->sample.opcode, NULL);
 	number = exg_map_add(keys, key->data, key->length);
-	if (number == forms->count)
+	if (number >= forms->count)
 		*EXG_PUSH(forms) =
 			(struct exg_form){.first = &row->sample, .syntax = "", .att_mnemonic = ""};
 	form = &forms->items[number];

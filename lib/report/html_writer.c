@@ -236,9 +236,9 @@ void exg_html_end_item(struct exg_page *page, const struct exg_html_item *item,
                        const char *end_tags)
 {
 	const bool packed = item->place >= PLAIN_BODIES;
-	const char *html = page->html.data;
+	const char *html = exg_buffer_text(&page->html);
 	struct exg_buffer body = {0};
-	char *rest = page->html.data + item->body_start;
+	char *copy = exg_strdup(html + item->body_start), *rest = copy;
 
 	for (char *piece; (piece = strsep(&rest, packed ? "\n" : "\n\r"));)
 		if (packed && *piece)
@@ -251,6 +251,7 @@ void exg_html_end_item(struct exg_page *page, const struct exg_html_item *item,
 	        packed ? "" : exg_buffer_text(&body), end_tags);
 	exg_buffer_clear(&page->html);
 	exg_buffer_free(&body);
+	free(copy);
 }
 
 void exg_html_pieces(struct exg_page *page)

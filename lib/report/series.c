@@ -65,7 +65,7 @@ struct exg_series_list exg_series_gather(const struct exg_judged_list *rows)
 		exg_buffer_clear(&key);
 		exg_key_add(&key, sample->cpu, sample->mode_name, NULL);
 		number = exg_map_add(&keys, key.data, key.length);
-		if (number == list.count)
+		if (number >= list.count)
 			*EXG_PUSH(&list) =
 				(struct exg_series){.cpu = sample->cpu, .mode = sample->mode_name};
 		add_row(&list.items[number], &rows->items[i]);

@@ -75,7 +75,7 @@ static bool is_number(struct loop_column column)
 static const char *heading_of(const struct loop_table *table, struct loop_column column)
 {
 	if (is_fact(column, EXG_LOOP_VALUE) && table->one_mode)
-		return table->rows.items[0]->sample.mode == EXG_UOPS ? "uops" : "cycles";
+		return table->rows.items[0]->sample.mode == EXG_UOPS ? "uops/iter" : "cycles/iter";
 	return column.is_fact ? exg_loop_fact_name(table->report, column.id)
 	                      : exg_terminal_heading(table->report, column.id);
 }
