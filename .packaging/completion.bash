@@ -11,7 +11,7 @@ _exg_words() {
 	fi
 	case $2 in
 	--mode) echo latency inverse_throughput uops ;;
-	--opcode | --opcode-name) "${1%exg-*}exg-gen" --list 2>/dev/null ;;
+	--opcode | --opcode-name | --name) "${1%exg*}exg-gen" --list 2>/dev/null ;;
 	esac
 }
 
@@ -21,15 +21,23 @@ _exg() {
 	[[ $flag != = ]] || flag=${COMP_WORDS[COMP_CWORD - 2]}
 	[[ $word != = ]] || word=
 	[[ $flag != -[a-z]?* ]] || flag=-$flag
+	# What follows -- is another program's command line.
+	if [[ " ${COMP_WORDS[*]:1:COMP_CWORD-1} " == *' -- '* ]]; then
+		COMPREPLY=()
+		[[ $3 != -- ]] || mapfile -t COMPREPLY < <(compgen -c -- "$word")
+		return
+	fi
 
 	if [[ $word == -* ]]; then
-		words=$("$tool" --help 2>/dev/null | sed '/^Example/,$d' | grep -oE -e '--[a-z][a-z0-9-]*' | sort -u)
+		words=$("$tool" --help 2>/dev/null | sed '/^example:/,$d' | grep -oE -e '--[a-z][a-z0-9-]*' | sort -u)
 		[[ $word != -[a-z]?* || $tool != *exg-exegesis ]] || words=${words//--/-}
 	elif [[ $flag == --?* && $flag != *[^a-z0-9-]* ]]; then
 		words=$(_exg_words "$tool" "$flag")
 		[[ $word != *,* ]] || listed=${word%,*},
+	elif [[ ${tool##*/} == exg && $word && $word != *[./]* && -z $(compgen -f -- "$word") ]]; then
+		words="sweep $(_exg_words "$tool" --opcode)"
 	fi
 	mapfile -t COMPREPLY < <(compgen -P "$listed" -W "${words-}" -- "${word#"$listed"}")
 }
 
-complete -o default -F _exg exg-gen exg-asm exg-run exg-cluster exg-report exg-info exg-yaml exg-exegesis
+complete -o default -F _exg exg exg-{gen,asm,capture,run,cluster,report,fit,info,yaml,exegesis}

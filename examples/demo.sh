@@ -1,8 +1,13 @@
 #!/bin/sh
-# A dozen well-known instructions, measured on this machine, beside LLVM's model of them.
+# Well-known instructions, measured on this machine beside LLVM's model, and why a loop is slow.
 set -eu
 
-exg-gen --mode latency,throughput \
-	--opcode ADD32rr,IMUL64rr,SHL64ri,POPCNT64rr,CRC32r64r64,MOV64rm \
-	--opcode PADDDrr,PSHUFBrr,PMULLDrr,ADDPSrr,MULPSrr,DIVPSrr |
-	exg-asm | exg-run | exg-report --format table
+show() {
+	printf '\n$ %s\n' "$*"
+	"$@"
+}
+
+cd "$(dirname "$0")"
+show exg ADD32rr IMUL64rr SHL64ri POPCNT64rr CRC32r64r64 MOV64rm \
+	PADDDrr PSHUFBrr PMULLDrr ADDPSrr MULPSrr DIVPSrr
+show exg dot-product.s

@@ -66,3 +66,16 @@ row() {
 	run -0 "$ROOT/tests/accuracy/info.sh" 25
 	[ "$(grep -c 'equal llvm-mca' <<<"$output")" = 3 ]
 }
+
+@test "--measured takes a load's latency only from rows with its form of address" {
+	cd "$BATS_TEST_TMPDIR"
+	printf '%s\n' 'opcode|mode|src|dst|variant|value|cpu' 'MOV64rm|latency|addr|dst||4|znver3' \
+		'MOV64rm|latency|addr|dst|chase|3|znver3' | tr '|' '\t' >sweep.tsv
+	printf '%s\n' 'movq 8(%rax), %rax' 'movq (%rax,%rcx,8), %rax' >loop.s
+	run -0 exg-info --measured sweep.tsv --format tsv loop.s
+	[ "$(column_of measured_latency <<<"$output" | paste -sd,)" = '4.00,' ]
+	printf 'MOV64rm\tlatency\taddr\tdst\tbase+index*4\t5\tznver3\n' >>sweep.tsv
+	run -0 exg-info --measured sweep.tsv --format tsv loop.s
+	[ "$(column_of measured_latency <<<"$output" | paste -sd,)" = '4.00,5.00' ]
+	[ "$(column_of latency_verdict <<<"$output" | tail -1)" = match ]
+}

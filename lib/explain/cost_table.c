@@ -61,8 +61,8 @@ bool exg_cost_table_add(struct exg_cost_table *costs, struct exg_target *target,
 		.floor = fmax(0, sample.floor),
 		.upper = sample.upper,
 		.counted = exg_equal(sample.method, "pmu"),
-		.has_note = *sample.note,
-		.indexed = is_indexed(&inst),
+		.ports_in_doubt = strstr(sample.note, "not told apart") || !*sample.ports,
+		.indexed = strstr(sample.variant, "index") || is_indexed(&inst),
 		.shape = exg_inst_shape(&inst),
 	};
 	return true;

@@ -24,7 +24,8 @@ struct exg_cost {
 	const char *cpu, *src, *dst, *variant, *ports;
 	enum exg_mode mode;
 	double value, floor; /* floor is 0 when unknown */
-	bool upper, counted, has_note, indexed;
+	bool upper, counted, indexed;
+	bool ports_in_doubt; /* the list may lack some */
 	unsigned shape;
 };
 

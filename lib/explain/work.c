@@ -98,16 +98,15 @@ static bool add_counted(struct exg_work *work, const char *cell, const struct ex
 	return true;
 }
 
-/* An empty cell means no port at all, unless a note says why it is empty. */
+/* Returns whether they are all known. */
 static bool add_measured_ports(struct exg_work *work, const struct exg_cost *uops,
                                const struct exg_class *class)
 {
-	if (!uops || (!*uops->ports && (uops->has_note || uops->counted)))
+	if (!uops || (uops->counted && !add_counted(work, uops->ports, class)))
 		return false;
-	if (uops->counted)
-		return add_counted(work, uops->ports, class);
-	add_inferred(work, uops->ports);
-	return true;
+	if (!uops->counted)
+		add_inferred(work, uops->ports);
+	return !uops->ports_in_doubt;
 }
 
 /* Makes the step's ports agree with its measured throughput: never slower, and where the ports
@@ -158,16 +157,22 @@ static void add_step(struct exg_work *work, const struct exg_prices *prices,
 	const struct exg_cost *throughput = exg_cost_of_step(prices, step, throughput_query);
 	const size_t first = work->uses.count;
 	const bool measured = add_measured_ports(work, uops, class);
-	const bool eliminated = exg_step_is_eliminated(prices, step);
+	const bool uses_units = class->modelled && !exg_step_is_eliminated(prices, step);
+	exg_units named = 0;
 
 	find_slots(&work->by_step[number], step, class, uops);
-	work->by_step[number].ports_basis = measured ? EXG_MEASURED : EXG_NOT_MEASURED;
+	for (size_t i = first; i < work->uses.count; i++)
+		named |= work->uses.items[i].set;
 	/* The model alone knows of the units that are not ports. */
-	for (size_t i = 0; class->modelled && !eliminated && i < class->demand_count; i++)
-		if (!measured ||
-		    (throughput && !exg_are_ports(&work->ports, class->demands[i].units)))
-			add_use(work, class->demands[i].units, class->demands[i].cycles,
-			        EXG_NOT_MEASURED);
+	for (size_t i = 0; uses_units && i < class->demand_count; i++) {
+		const struct exg_demand *demand = &class->demands[i];
+
+		if (!(demand->units & named) &&
+		    (!measured || (throughput && !exg_are_ports(&work->ports, demand->units))))
+			add_use(work, demand->units, demand->cycles, EXG_NOT_MEASURED);
+	}
+	work->by_step[number].ports_basis =
+		measured || (uops && work->uses.count == first) ? EXG_MEASURED : EXG_NOT_MEASURED;
 	if (throughput)
 		fit_to_throughput(work, first, step, number, throughput);
 }

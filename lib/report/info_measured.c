@@ -2,11 +2,15 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "model/body.h"
 #include "llvm/host.h"
+
+/* As a distance, it outweighs all the bits of a shape. */
+enum { OTHER_ADDRESS_FORM = 32 };
 
 struct exg_measured_table {
 	struct exg_table_reader *reader;
@@ -20,6 +24,7 @@ struct query {
 	const struct exg_judged_list *rows;
 	const struct exg_class *class;
 	unsigned shape;
+	bool indexed, scaled; /* its address */
 	enum exg_mode mode;
 	bool special; /* only the rows for idioms and moves onto themselves apply */
 };
@@ -97,15 +102,30 @@ static bool is_special(const struct exg_judged *row)
 	       exg_has_word(row->sample.variant, "same");
 }
 
+static bool has_same_address_form(const struct query *query, const struct exg_judged *row)
+{
+	return query->indexed == !!strstr(row->sample.variant, "index") &&
+	       query->scaled == !!strchr(row->sample.variant, '*');
+}
+
+/* An index or a scale may add a cycle to a load, so an exact chain through another form of address
+ * says nothing of this one. A chase is an exception to its opcode's cost. */
 static bool applies(const struct query *query, const struct exg_judged *row)
 {
-	return row->sample.mode == query->mode && is_special(row) == query->special &&
+	const struct exg_sample *sample = &row->sample;
+
+	if (exg_has_word(sample->variant, "chase") ||
+	    (exg_sample_is_address_chain(sample) && !sample->upper &&
+	     !has_same_address_form(query, row)))
+		return false;
+	return sample->mode == query->mode && is_special(row) == query->special &&
 	       exg_equal(row->expected.class->name, query->class->name);
 }
 
 static int distance(const struct query *query, const struct exg_judged *row)
 {
-	return __builtin_popcount((query->shape ^ row->expected.shape) &
+	return OTHER_ADDRESS_FORM * !has_same_address_form(query, row) +
+	       __builtin_popcount((query->shape ^ row->expected.shape) &
 	                          ~(unsigned)EXG_SHAPE_SAME_SOURCES);
 }
 
@@ -195,9 +215,16 @@ void exg_measured_clear(struct exg_measured *measured)
 void exg_measured_look_up(const struct exg_measured_table *table, const struct exg_inst *inst,
                           const struct exg_class *class, struct exg_measured *measured)
 {
-	struct query query = {&table->by_opcode[inst->opcode], class, exg_inst_shape(inst), 0,
-	                      false};
+	struct query query = {.rows = &table->by_opcode[inst->opcode],
+	                      .class = class,
+	                      .shape = exg_inst_shape(inst)};
+	struct exg_opcode_info info;
 
+	exg_opcode_describe(inst->opcode, &info);
+	if (info.memory_operand >= 0) {
+		query.indexed = inst->operands[info.memory_operand + EXG_MEM_INDEX].value;
+		query.scaled = inst->operands[info.memory_operand + EXG_MEM_SCALE].value > 1;
+	}
 	for (; query.rows->count && query.mode < EXG_MODE_COUNT; query.mode++)
 		look_up_mode(query, measured);
 }

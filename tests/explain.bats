@@ -1,0 +1,175 @@
+#!/usr/bin/env bats
+# exg-info --explain, on made-up costs that no model has, so that each figure shows its source.
+# shellcheck disable=SC2016 # assembly has dollar signs
+
+load helpers
+
+# costs CPU ROW...: writes costs.tsv.
+costs() {
+	local row
+	{
+		echo 'cpu|opcode|mode|src|dst|variant|value|bound|ports|method'
+		for row in "${@:2}"; do echo "$1|$row"; done
+	} | awk -F'|' -v OFS='\t' '{ $10 = $10; print }' >costs.tsv
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	costs skylake 'NOOP|throughput||||0.25' 'JCC_1|throughput|||taken|1' \
+		'ADDSSrr_Int|latency|src1|dst||6' 'ADDSSrr_Int|latency|src2|dst||6' \
+		'ADDSSrr_Int|uops||||1||P0=1' 'MOVSSrm|latency|mem|dst||7|upper' \
+		'MOV64rm|latency|mem|dst||4|upper' 'MOV64rm|latency|addr|dst||5' \
+		'MOV64rm|latency|addr|dst|chase|3' 'MOV64rm|latency|addr|dst|base+index*4 index|8' \
+		'ADD64mi8|latency|mem|mem||9|upper' 'ADC64rr|latency|flags|flags||5' \
+		'IMUL64rr|latency|src1|dst||3' 'IMUL64rr|latency|src2|dst||3' \
+		'XOR32rr|latency|src1|dst|idiom|0.25|upper' 'MOV64rr|latency|src1|dst|move|0.5|upper' \
+		'MOVPDI2DIrr|latency|src1|dst||5|upper' 'MOVDI2PDIrr|latency|src1|dst||5|upper' \
+		'DIV32r|latency|eax|eax|fast|20' 'DIV32r|latency|eax|eax|slow|60' \
+		'DIVPSrr|throughput||||11' 'DIVPSrr|uops||||1||P0=1'
+}
+
+# bound INSTRUCTION...: the kind of limit that binds those lines, and its cycles.
+bound() {
+	printf '%s\n' "$@" | exg-info --explain --measured costs.tsv --format tsv >result
+	echo "$(column_of limit <result) $(column_of limit_cycles <result)"
+}
+
+# timed CYCLES INSTRUCTION...: a row of that code, as if it had been measured.
+timed() {
+	printf '%s\n' "${@:2}" | exg-asm |
+		awk -v cycles="$1" '{ print $0 (NR == 1 ? "\tvalue\tcpu" : "\t" cycles "\tskylake") }'
+}
+
+words() {
+	exg-info --explain --measured costs.tsv "$@" | tr -s ' \n' ' '
+}
+
+@test "a sum is bound by its chain, and the advice counts accumulators" {
+	run -0 words < <(timed 6.3 'addss %xmm1, %xmm0')
+	[[ $output == *'Bound by the chain through xmm0: 6.00 cycles; the ports allow 1.00; six accumulators'* ]]
+	[[ $output == *'Unexplained: 0.30 of 6.30 cycles (5 %)'* ]]
+	[[ $output == *'addss %xmm1, %xmm0 1 P0 6.00 xmm0 -> xmm0'* ]]
+	# Each partial sum is used, so the chain cannot be split.
+	run -0 words < <(printf '%s\n' 'addss %xmm1, %xmm0' 'movss %xmm0, (%rdi)')
+	[[ $output == *'chain through xmm0: 6.00'* && $output != *accumulators* ]]
+}
+
+@test "a chain goes through memory only where a load meets a store" {
+	local head=('movss (%rdi,%rax,4), %xmm0' 'addss %xmm1, %xmm0')
+	[ "$(bound "${head[@]}" 'movss %xmm0, 4(%rdi,%rax,4)' 'incq %rax')" = 'memory-chain 13.00' ]
+	[ "$(bound "${head[@]}" 'movss %xmm0, 8(%rdi,%rax,4)' 'incq %rax')" = 'memory-chain 6.50' ]
+	[ "$(bound "${head[@]}" 'addq $4, %rdi' 'movss %xmm0, (%rdi,%rax,4)')" = 'memory-chain 13.00' ]
+	[[ $(bound "${head[@]}" 'movss %xmm0, (%rdi,%rax,4)' 'incq %rax') == *' 1.'* ]]
+	[[ $(bound "${head[@]}" 'movss %xmm0, 4(%rsi,%rax,4)' 'incq %rax') == *' 1.'* ]]
+	[ "$(bound '# LLVM-EXEGESIS-DEFREG RDI 10000000' '# LLVM-EXEGESIS-DEFREG RSI 10000004' \
+		"${head[@]}" 'movss %xmm0, (%rsi,%rax,4)' 'incq %rax')" = 'memory-chain 13.00' ]
+	[ "$(bound 'addq $1, counter(%rip)' 'addq $1, other(%rip)')" = 'memory-chain 9.00' ]
+	[ "$(bound 'addq $1, counter(%rip)' 'addq $1, counter(%rip)')" = 'memory-chain 18.00' ]
+}
+
+@test "idioms end a chain, renamed moves are free, and the carry has a chain of its own" {
+	[ "$(bound 'imulq %rax, %rax' 'xorl %eax, %eax')" = 'ports 1.00' ]
+	[ "$(bound 'imulq %rcx, %rax' 'movq %rax, %rdx' 'movq %rdx, %rax')" = 'chain 3.00' ]
+	[ "$(bound 'adcq %rcx, %rax' 'decq %rdx')" = 'chain 5.00' ]
+	[ "$(bound 'adcq %rcx, %rax' 'subq $1, %rdx')" = 'chain 1.00' ]
+	# Each row is the round trip of 6, less one cycle.
+	[ "$(bound 'movd %xmm0, %eax' 'movd %eax, %xmm0')" = 'chain 6.00' ]
+}
+
+@test "a load's latency is that of its kind of address" {
+	[ "$(bound 'movq (%rax), %rax')" = 'chain 3.00' ]
+	[ "$(bound 'movq (%rdi,%rax,8), %rax')" = 'chain 8.00' ]
+	[ "$(bound 'movq (%rax), %rax' 'notq %rax')" = 'chain 6.00' ]
+}
+
+@test "ports bind, whether inferred, counted, or known only by a throughput" {
+	local body=('vmulps %ymm1, %ymm1, %ymm2' 'vmulps %ymm1, %ymm1, %ymm3' 'vaddps %ymm1, %ymm1, %ymm4')
+	[ "$(bound 'movaps %xmm1, %xmm0' 'divps %xmm2, %xmm0')" = 'ports 11.00' ]
+	grep -q 'the divider' result
+	costs znver3 'VMULPSYrr|uops||||1||FP0+FP1=2' 'VADDPSYrr|uops||||1||FP1+FP2=3'
+	[ "$(bound "${body[@]}")" = 'ports 2.3333' ]
+	run -0 words < <(printf '%s\n' "${body[@]}")
+	[[ $output == *'Bound by ports FP0+FP1+FP2'*'%ymm2 1 2xFP01 0.67'*'%ymm4 1 3xFP12 1.00'* ]]
+	costs skylake 'VMULPSYrr|uops||||1||P0=0.52 P1=0.48 P5=0|pmu' 'VADDPSYrr|uops||||1||P1=1|pmu'
+	[ "$(bound "${body[@]}")" = 'ports 1.50' ]
+	costs znver3 'VMULPSYrr|throughput||||3'
+	[ "$(bound "${body[@]}")" = 'ports 6.00' ]
+	# A CPU that LLVM has never heard of.
+	costs future 'VMULPSYrr|uops||||1||V7=1' 'VADDPSYrr|uops||||1||V7+V8=1'
+	[ "$(bound "${body[@]}")" = 'ports 2.00' ]
+}
+
+@test "the dispatch width is the measured one, and a compare shares its branch's slot" {
+	costs skylake 'NOOP|throughput||||0.5' 'NOOP|uops||||1' 'CMP64rr|uops||||1' 'JCC_1|uops|||taken|1'
+	run -0 exg-info --explain --measured costs.tsv --format tsv \
+		< <(printf 'name\thex\nloop\t90909090904839c675f6\n')
+	[ "$(column_of limit <<<"$output") $(column_of limit_cycles <<<"$output")" = 'dispatch 3.00' ]
+	[ "$(column_of limit_basis <<<"$output")" = measured ]
+}
+
+@test "no cause is given that the measurement contradicts, or that falls far short of it" {
+	run -0 words < <(timed 1.02 'addss %xmm1, %xmm0')
+	[[ $output == *'Bound by port P0: 1.00'*'ruled out by the measurement: the chain'* ]]
+	run -0 words < <(timed 0.1 'addss %xmm1, %xmm0')
+	[[ $output == *'No limit fits'* && $output != *'Bound by'* ]]
+	run -0 words < <(timed 20 'addss %xmm1, %xmm0')
+	[[ $output == *'No limit explains'*'Unexplained: 14.00 of 20.00'* && $output != *accumulators* ]]
+}
+
+@test "a divider's operands are those that the measurement allows" {
+	run -0 words < <(timed 21 'xorl %edx, %edx' 'divl %ecx')
+	[[ $output == *'chain through eax: 20.00'*'between 20.00 and 60.00'* ]]
+	run -0 words < <(timed 59 'xorl %edx, %edx' 'divl %ecx')
+	[[ $output == *'chain through eax: 60.00'* ]]
+}
+
+@test "what was not measured, or on another CPU, or did not settle, is marked as LLVM's" {
+	run -0 words <<<'popcntq %rax, %rax'
+	[[ $output == *'not all measured'*'3.00*'*"* Not measured"*"LLVM's model of skylake"* ]]
+	timed 9 'addss %xmm1, %xmm0' | sed 's/skylake$/haswell/' >loop.tsv
+	run -0 words loop.tsv
+	[[ $output == *'3.00*'*'No costs from haswell'* ]]
+	sed -i '1s/$/\tstatus/; 2,$s/$/\tnoisy/' costs.tsv
+	run -0 words --mcpu skylake <<<'addss %xmm1, %xmm0'
+	[[ $output == *'4.00*'*'or noisy'* ]]
+}
+
+@test "text takes its time from a row with the same code, and a stride gives cycles per byte" {
+	timed 6 'addss %xmm1, %xmm0' >>costs.tsv
+	[[ $(words <<<'addss %xmm1, %xmm0') == *'6.00 cycles per iteration'* ]]
+	[[ $(words <<<'addss %xmm2, %xmm0') == *'Not timed'* ]]
+	printf 'name\thex\tvalue\tstride\nloop\t90\t3\t-4\n' >loop.tsv
+	[[ $(words loop.tsv) == *'3.00 cycles per iteration, 0.75 per byte'* ]]
+}
+
+@test "what exg-capture saw of stores and loads makes a chain" {
+	# movss (%rdi),%xmm0; addss %xmm1,%xmm0; movss %xmm0,(%rsi)
+	printf 'name\thex\tforwards\nloop\tf30f1007f30f58c1f30f1106\t2:0:%s\n' 2:1 >loop.tsv
+	[[ $(words loop.tsv) == *'chain through memory: 6.50'* ]]
+	sed -i 's/2:0:2:1/2:7:2:1/' loop.tsv
+	run -1 exg-info --explain loop.tsv
+	[[ $output == *"forwards: bad entry '2:7:2:1'"* ]]
+}
+
+@test "JSON has every limit and every instruction" {
+	need_command jq
+	exg-info --explain --measured costs.tsv --format json <<<'addss %xmm1, %xmm0' >result
+	[ "$(jq -c '.[0] | [.limit, .value, .limits[1].limit, .instructions[0].link]' result)" = \
+		'["chain",null,"ports","xmm0 -> xmm0"]' ]
+}
+
+@test "--opcodes lists each opcode once, with those that the costs rest on" {
+	run -0 exg-info --opcodes < <(printf '%s\n' 'imulq %rax, %rax' 'imulq %rcx, %rcx' 'lock incl (%rdi)')
+	[ "${lines[*]}" = 'IMUL64rr LOCK_INC32m MOV64rm NOOP' ]
+}
+
+@test "input without a loop to explain is a failure that says why" {
+	run -1 exg-info --explain costs.tsv
+	[[ $output == *'name it with --measured'* ]]
+	run -1 exg-info --explain <<<'addl %eax, %rxa'
+	[[ $output == *:1:* ]]
+	run -1 exg-info --explain < <(printf 'name\thex\nloop\t480f\n')
+	[[ $output == *'offset 0 are no instruction'* ]]
+	run -1 exg-info --explain < <(printf '%s\n' '.rept 10001' nop .endr)
+	[[ $output == *'more than 10000 instructions'* ]]
+}
