@@ -84,9 +84,11 @@ look_up() {
 	refuse function 'an instruction'
 	refuse top 'an instruction'
 	for word in "${words[@]}"; do names+=(--name "$word"); done
-	echo "snippets=\$(exg-gen --runnable$(quote "${names[@]}")) &&"
-	echo "printf '%s\\n' \"\$snippets\" | exg-asm | exg-run$(quote "${wait[@]}") |"
-	echo '  exg-report --by-opcode --format table'
+	cat <<END
+snippets=\$(exg-gen --runnable$(quote "${names[@]}")) &&
+printf '%s\\n' "\$snippets" | exg-asm | exg-run$(quote "${wait[@]}") |
+  exg-report --by-opcode --format table
+END
 }
 
 # explain COMMAND...: the loops that the command writes go to exg-run with their own opcodes.

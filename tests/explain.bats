@@ -94,6 +94,9 @@ words() {
 	[ "$(bound "${body[@]}")" = 'ports 1.50' ]
 	costs znver3 'VMULPSYrr|throughput||||3'
 	[ "$(bound "${body[@]}")" = 'ports 6.00' ]
+	costs znver3 'MOV64rm|throughput||||0.33' 'VMOVUPSYrm|throughput||||2'
+	[ "$(bound 'vmulps (%rdi), %ymm1, %ymm2' 'vaddps (%rsi), %ymm1, %ymm3')" = 'ports 4.00' ]
+	grep -q 'the throughput of vector loads' result
 	# A CPU that LLVM has never heard of.
 	costs future 'VMULPSYrr|uops||||1||V7=1' 'VADDPSYrr|uops||||1||V7+V8=1'
 	[ "$(bound "${body[@]}")" = 'ports 2.00' ]

@@ -177,8 +177,12 @@ void exg_opcodes_to_measure(const struct exg_pass *pass, struct exg_map *names)
 	struct exg_accesses reads, writes;
 
 	for (const struct exg_step *step = pass->items; step < pass->items + pass->count; step++) {
+		const char *vector_load = exg_plain_vector_load(step);
+
 		add_name(names, step->info.name);
-		if (step->info.may_store && step->info.may_load)
+		if (vector_load)
+			add_name(names, vector_load);
+		if (vector_load || (step->info.may_store && step->info.may_load))
 			add_name(names, EXG_RELOAD_OPCODE);
 		if (step->taken)
 			add_name(names, EXG_BRANCH_OPCODE);

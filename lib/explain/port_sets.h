@@ -10,7 +10,7 @@ struct exg_port_list {
 	char names[EXG_MAX_UNITS][EXG_PORT_NAME_SIZE];
 	unsigned copies[EXG_MAX_UNITS];
 	unsigned count;
-	exg_units of_opcodes; /* each stands for whatever limits one opcode's throughput */
+	exg_units throughputs; /* each stands for whatever limits one kind of instruction */
 };
 
 /* Cycles of work that any port of the set can do. */

@@ -84,8 +84,10 @@ static void word_ports(const struct exg_port_list *ports, exg_units set, struct 
 		exg_buffer_puts(out, "the divider");
 		return;
 	}
-	if (set & ports->of_opcodes)
+	if (set & ports->throughputs)
 		exg_buffer_puts(out, "the throughput of ");
+	else if (!exg_are_ports(ports, set))
+		exg_buffer_puts(out, "LLVM's unit ");
 	else
 		exg_buffer_puts(out, exg_port_set_width(ports, set) > 1 ? "ports " : "port ");
 	exg_port_set_describe(ports, set, false, out);

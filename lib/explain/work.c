@@ -35,6 +35,14 @@ static void add_use(struct exg_work *work, exg_units set, double cycles, enum ex
 		*EXG_PUSH(&work->uses) = (struct exg_port_use){set, cycles, basis};
 }
 
+static void add_throughput(struct exg_work *work, const char *name, double cycles)
+{
+	const exg_units unit = exg_port_set_named(&work->ports, name, strlen(name));
+
+	work->ports.throughputs |= unit;
+	add_use(work, unit, cycles, EXG_MEASURED);
+}
+
 static void find_slots(struct exg_step_work *own, const struct exg_step *step,
                        const struct exg_class *class, const struct exg_cost *uops)
 {
@@ -141,12 +149,36 @@ static void fit_to_throughput(struct exg_work *work, size_t first, const struct 
 			return;
 		}
 	}
+	add_throughput(work, step->info.name, least);
+}
 
-	const exg_units unit =
-		exg_port_set_named(&work->ports, step->info.name, strlen(step->info.name));
+const char *exg_plain_vector_load(const struct exg_step *step)
+{
+	struct exg_accesses reads, writes;
+	bool vector = false;
 
-	work->ports.of_opcodes |= unit;
-	add_use(work, unit, least, EXG_MEASURED);
+	exg_find_accesses(step, &reads, &writes);
+	for (unsigned i = 0; i < writes.count; i++)
+		vector |= exg_access_is_vector(&writes.items[i]);
+	if (!vector || !step->info.may_load)
+		return NULL;
+	if (step->access_bytes == 64)
+		return "VMOVUPSZrm";
+	return step->access_bytes == 32 ? "VMOVUPSYrm" : "MOVUPSrm";
+}
+
+/* On Zen and Golden Cove only some of the load ports serve vectors, and no row says which. */
+static void add_vector_load(struct exg_work *work, const struct exg_prices *prices,
+                            const struct exg_step *step)
+{
+	const char *opcode = exg_plain_vector_load(step);
+	const struct exg_cost *vector =
+		opcode ? exg_cost_of_opcode(prices, opcode, throughput_query) : NULL;
+	const struct exg_cost *scalar =
+		exg_cost_of_opcode(prices, EXG_RELOAD_OPCODE, throughput_query);
+
+	if (vector && scalar && vector->value > UNEXPLAINED_FACTOR * scalar->value)
+		add_throughput(work, "vector loads", vector->value);
 }
 
 static void add_step(struct exg_work *work, const struct exg_prices *prices,
@@ -173,6 +205,7 @@ static void add_step(struct exg_work *work, const struct exg_prices *prices,
 	}
 	work->by_step[number].ports_basis =
 		measured || (uops && work->uses.count == first) ? EXG_MEASURED : EXG_NOT_MEASURED;
+	add_vector_load(work, prices, step);
 	if (throughput)
 		fit_to_throughput(work, first, step, number, throughput);
 }

@@ -25,4 +25,7 @@ void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
                    const struct exg_pass *pass);
 void exg_work_free(struct exg_work *work);
 
+/* The opcode that only loads what the step loads into a vector register, or NULL. */
+const char *exg_plain_vector_load(const struct exg_step *step);
+
 #endif
