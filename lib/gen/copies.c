@@ -1,8 +1,8 @@
 /* Copies that do not wait for each other: sources are shared and never written, destinations
  * take turns over the free registers, and what cannot take turns is broken after each copy. */
 #include "gen/builders.h"
-#include "gen/patterns.h"
 #include "gen/register_allocation.h"
+#include "x86/patterns.h"
 
 enum {
 	/* No instruction's latency is more than about twelve times its inverse throughput. */

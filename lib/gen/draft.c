@@ -9,7 +9,7 @@
 #include "base/alloc.h"
 #include "base/layout.h"
 #include "gen/lines.h"
-#include "gen/patterns.h"
+#include "x86/patterns.h"
 
 enum { LOOP_COUNTER = 12 };
 

@@ -1,6 +1,6 @@
 #include "gen/features.h"
 
-#include "gen/patterns.h"
+#include "x86/patterns.h"
 
 struct feature_row {
 	const char *patterns, *feature;

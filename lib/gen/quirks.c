@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 #include "base/error.h"
-#include "gen/patterns.h"
+#include "x86/patterns.h"
 #include "x86/registers.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include "gen/refusals.h"
 
 #include "gen/features.h"
-#include "gen/patterns.h"
+#include "x86/patterns.h"
 
 static const char not_64_bit[] = "unsupported: not valid in 64-bit mode";
 

@@ -1,8 +1,8 @@
 #include "base/layout.h"
 #include "base/text.h"
 #include "gen/builders.h"
-#include "gen/patterns.h"
 #include "gen/register_allocation.h"
+#include "x86/patterns.h"
 
 enum { STACK_DEPTH = 8, COPIES = 7 };
 

@@ -2,9 +2,9 @@
 
 #include "base/mode.h"
 #include "gen/generate.h"
-#include "gen/patterns.h"
 #include "gen/values.h"
 #include "x86/exact.h"
+#include "x86/patterns.h"
 
 static struct exg_target *target;
 

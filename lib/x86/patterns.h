@@ -1,6 +1,6 @@
-/* patterns.h: how the generator's tables name opcodes. */
-#ifndef EXG_GEN_PATTERNS_H
-#define EXG_GEN_PATTERNS_H
+/* patterns.h: how tables name opcodes and mnemonics. */
+#ifndef EXG_X86_PATTERNS_H
+#define EXG_X86_PATTERNS_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "gen/patterns.h"
+#include "x86/patterns.h"
 
 #include <fnmatch.h>
 #include <string.h>
