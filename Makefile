@@ -26,7 +26,8 @@ SCRIPTS := $(patsubst %.sh,$(BUILD)/%,$(wildcard bin/*.sh))
 TOOLS := $(PROGRAMS) $(SCRIPTS)
 
 # The C++ driver links, for the bridge's sake; a tool that does not use it gets none of it.
-LINK = $(CXX) $(EXG_LDFLAGS) $(LLVM_LDFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+# -pie and -fPIE come last, to overrule the user: snippets store at the low addresses of other code.
+LINK = $(CXX) $(EXG_LDFLAGS) $(LLVM_LDFLAGS) $(LDFLAGS) -pie -o $@ $^ $(LIBS)
 
 SETUP = CC='$(CC)' CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' LLVM_CONFIG='$(LLVM_CONFIG)' .ci/setup
 # A second make sees what the set-up installed. It uses every core unless -j was given.
@@ -54,7 +55,7 @@ $(SETTINGS): FORCE
 
 $(BUILD)/obj/%.c.o: %.c $(SETTINGS)
 	@mkdir -p $(@D)
-	$(CC) $(EXG_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(EXG_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIE -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/%.S.o: %.S $(SETTINGS)
 	@mkdir -p $(@D)
@@ -65,7 +66,7 @@ $(BUILD)/obj/lib/report/page.S.o: lib/report/page.css lib/report/page.js
 
 $(BUILD)/obj/%.cpp.o: %.cpp $(SETTINGS)
 	@mkdir -p $(@D)
-	$(CXX) $(EXG_CXXFLAGS) $(CPPFLAGS) $(CXXFLAGS) -MMD -MP -c -o $@ $<
+	$(CXX) $(EXG_CXXFLAGS) $(CPPFLAGS) $(CXXFLAGS) -fPIE -MMD -MP -c -o $@ $<
 
 $(LIBRARY): $(LIB_OBJECTS)
 	@rm -f $@

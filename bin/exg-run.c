@@ -1,19 +1,39 @@
 /* exg-run: measures the rows of a table of encoded snippets. */
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/mode.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
-#include "measure/gauge.h"
 #include "pmu/counter.h"
+#include "run/probe.h"
 #include "run/record.h"
 #include "run/sweep.h"
 #include "llvm/host.h"
 
-enum { MODE = 256, METHOD, EVENT, REPETITIONS, PIN, TIMEOUT, RESUME, PROBE };
+enum {
+	MODE = 256,
+	METHOD,
+	EVENT,
+	REPETITIONS,
+	PIN,
+	TIMEOUT,
+	WAIT,
+	WIDTH,
+	MCPU,
+	TRACE,
+	RESUME,
+	PROBE
+};
 enum { METHOD_AUTO, METHOD_PMU, METHOD_CLOCK };
+
+#define NOTICEABLE_WAIT 0.2 /* seconds */
 
 static const struct exg_tool tool = {
 	"exg-run",
@@ -27,6 +47,10 @@ static const struct exg_tool tool = {
 	"  --pin CPU            measure on this CPU, or these: 0,2-3\n"
 	"  -j, --jobs N         measure on N physical cores at once (default 1)\n"
 	"  --timeout S          stop a snippet after S seconds (default 1)\n"
+	"  --wait S             sit out a busy core for up to S seconds (default 10)\n"
+	"  --width N            an unshared core dispatches N instructions a cycle\n"
+	"  --mcpu CPU           take this CPU for the one that LLVM calls CPU\n"
+	"  --trace FILE         record the raw timings in FILE\n"
 	"  --resume FILE        measure just what FILE lacks; add it with >>FILE\n"
 	"  --probe              print what this machine offers, and exit\n"
 	"\n"
@@ -41,19 +65,23 @@ static const struct exg_tool tool = {
 		{"pin", required_argument, NULL, PIN},
 		{"jobs", required_argument, NULL, 'j'},
 		{"timeout", required_argument, NULL, TIMEOUT},
+		{"wait", required_argument, NULL, WAIT},
+		{"width", required_argument, NULL, WIDTH},
+		{"mcpu", required_argument, NULL, MCPU},
+		{"trace", required_argument, NULL, TRACE},
 		{"resume", required_argument, NULL, RESUME},
 		{"probe", no_argument, NULL, PROBE},
 		{0},
 	},
 };
 
-static struct exg_settings settings = {.timeout = 1};
+static struct exg_settings settings = {.timeout = 1, .wait = 10, .trace = -1};
 static struct exg_sweep sweep;
 static struct exg_cores cores;
 static struct {
 	unsigned method;
 	size_t jobs;
-	const char *pin, *resume;
+	const char *pin, *resume, *trace;
 	bool probe;
 } options = {.jobs = 1};
 
@@ -90,6 +118,18 @@ static void parse_options(int argc, char *argv[])
 		case TIMEOUT:
 			settings.timeout = exg_cli_double("--timeout", optarg, 0.001, 86400);
 			break;
+		case WAIT:
+			settings.wait = exg_cli_double("--wait", optarg, 0, 86400);
+			break;
+		case WIDTH:
+			settings.width = exg_cli_double("--width", optarg, 1, 32);
+			break;
+		case MCPU:
+			settings.cpu = optarg;
+			break;
+		case TRACE:
+			options.trace = optarg;
+			break;
 		case RESUME:
 			options.resume = optarg;
 			break;
@@ -110,11 +150,33 @@ static void choose_method_and_cores(void)
 		         options.jobs, cores.count, cores.count == 1 ? "" : "s", cores.count);
 		options.jobs = cores.count;
 	}
-	settings.cpu = exg_host_cpu();
+	if (!settings.cpu || exg_equal(settings.cpu, "native"))
+		settings.cpu = exg_host_cpu();
 	settings.wants_uops = !sweep.modes || sweep.modes & 1u << EXG_UOPS;
 	settings.use_counters = options.method != METHOD_CLOCK && exg_pmu_usable(&error);
 	if (options.method == METHOD_PMU && !settings.use_counters && !options.probe)
 		exg_die("--method pmu: %s", error.text);
+}
+
+static void open_trace(void)
+{
+	if (options.jobs > 1)
+		exg_usage_error("--trace records one core; leave out -j");
+	settings.trace = open(options.trace, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+	if (settings.trace < 0)
+		exg_die("%s: %s", options.trace, strerror(errno));
+}
+
+static int probe(void)
+{
+	struct exg_probe found;
+	struct exg_error error;
+
+	if (!exg_probe_gather(&found, &settings, &cores, &error))
+		exg_die("%s", error.text);
+	exg_probe_print(&found, stdout);
+	exg_probe_free(&found);
+	return exg_cli_finish(EXIT_SUCCESS);
 }
 
 static void resume(struct exg_table_writer *writer)
@@ -170,7 +232,22 @@ static void write_rows(struct exg_table_writer *writer, struct exg_progress *pro
 	exg_cli_check_output();
 }
 
-static void measure_all(struct exg_table_writer *writer, struct exg_progress *progress)
+static void show_progress(struct exg_progress *progress, uint64_t lines)
+{
+	double waited = exg_runner_waiting(sweep.runner);
+	char text[96];
+
+	if (waited < NOTICEABLE_WAIT) {
+		exg_progress_show(progress, exg_now(), sweep.taken, exg_sweep_left(&sweep, lines));
+		return;
+	}
+	snprintf(text, sizeof text, "waiting for a quiet core, %.0f s of at most %g (--wait)",
+	         waited, settings.wait);
+	exg_progress_say(progress, exg_now(), text);
+}
+
+static void measure_all(struct exg_table_writer *writer, struct exg_progress *progress,
+                        uint64_t lines)
 {
 	struct exg_error error;
 	bool working = true;
@@ -181,7 +258,7 @@ static void measure_all(struct exg_table_writer *writer, struct exg_progress *pr
 		working = exg_sweep_advance(&sweep, &error);
 		holds_rows = true;
 		write_rows(writer, progress);
-		exg_progress_show(progress, exg_now(), sweep.taken, exg_sweep_left(&sweep, 0));
+		show_progress(progress, lines);
 	}
 	exg_runner_abandon(sweep.runner);
 	write_rows(writer, progress);
@@ -218,11 +295,10 @@ int main(int argc, char *argv[])
 	exg_cli_start(&tool);
 	parse_options(argc, argv);
 	choose_method_and_cores();
-	if (options.probe) {
-		if (!exg_measure_probe(&settings, &cores, stdout, &error))
-			exg_die("%s", error.text);
-		return exg_cli_finish(EXIT_SUCCESS);
-	}
+	if (options.trace)
+		open_trace();
+	if (options.probe)
+		return probe();
 	struct exg_table_writer *writer = exg_table_writer_new(stdout);
 
 	if (!(sweep.runner = exg_runner_new(&settings, &cores, options.jobs, &error)))
@@ -231,7 +307,8 @@ int main(int argc, char *argv[])
 		resume(writer);
 	sweep.reader = exg_table_open((size_t)(argc - optind), argv + optind);
 	catch_interruptions();
-	measure_all(writer, &progress);
+	measure_all(writer, &progress,
+	            progress.wanted ? exg_count_lines((size_t)(argc - optind), argv + optind) : 0);
 	exg_table_writer_free(writer);
 	return exg_cli_finish(conclude(exg_now() - progress.started));
 }

@@ -116,6 +116,14 @@ void exg_buffer_truncate(struct exg_buffer *buffer, size_t length)
 	}
 }
 
+void exg_buffer_drop_front(struct exg_buffer *buffer, size_t length)
+{
+	if (length == 0)
+		return;
+	memmove(buffer->data, buffer->data + length, buffer->length - length);
+	exg_buffer_truncate(buffer, buffer->length - length);
+}
+
 void exg_buffer_clear(struct exg_buffer *buffer)
 {
 	exg_buffer_truncate(buffer, 0);

@@ -24,6 +24,7 @@ bool exg_buffer_add_from_hex(struct exg_buffer *buffer, const char *digits, size
 
 const char *exg_buffer_text(const struct exg_buffer *buffer); /* never NULL */
 void exg_buffer_truncate(struct exg_buffer *buffer, size_t length);
+void exg_buffer_drop_front(struct exg_buffer *buffer, size_t length);
 void exg_buffer_clear(struct exg_buffer *buffer); /* keeps the memory */
 void exg_buffer_free(struct exg_buffer *buffer);
 

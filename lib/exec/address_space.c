@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/layout.h"
+#include "base/scramble.h"
 #include "exec/harness.h"
 
 #define CODE_ADDRESS 0x3b7e0000u
@@ -18,7 +19,7 @@ static const uint64_t resident_pages[] = {EXG_SCRATCH_ADDRESS,
 
 static struct {
 	const struct exg_setup *setup;
-	uint64_t word;
+	struct exg_background background;
 	struct {
 		uint64_t address;
 		bool changes;
@@ -71,6 +72,9 @@ static bool open_code(void)
 
 bool exg_space_open(struct exg_error *error)
 {
+	/* A body's stray stores go to low addresses, and must not find the worker there. */
+	if ((uintptr_t)&space < EXG_CODE_LIMIT)
+		return exg_fail(error, "this program lies where snippets store; link it with -pie");
 	space.originals = mmap(NULL, (size_t)EXG_MOST_PAGES * EXG_PAGE_BYTES,
 	                       PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	bool mapped = space.originals != MAP_FAILED && open_code() && map_page(EXG_FRAME_ADDRESS);
@@ -94,16 +98,6 @@ static void repeat(uint8_t *bytes, size_t period, size_t size)
 		memcpy(bytes + done, bytes, done < size - done ? done : size - done);
 }
 
-/* Random bits that depend on the seed alone, so that memory is the same in every run. */
-static uint64_t scramble(uint64_t seed)
-{
-	for (int round = 0; round < 2; round++) {
-		seed *= UINT64_C(0x9e3779b97f4a7c15);
-		seed ^= seed >> 32;
-	}
-	return seed;
-}
-
 static void apply(const struct exg_fill *fill, uint64_t page, uint8_t *bytes)
 {
 	uint64_t first = fill->address > page ? fill->address : page;
@@ -114,7 +108,7 @@ static void apply(const struct exg_fill *fill, uint64_t page, uint8_t *bytes)
 	bytes += first - page;
 	if (period == 0) {
 		for (size_t i = 0; i < size; i++)
-			bytes[i] = (uint8_t)scramble(first + i);
+			bytes[i] = (uint8_t)exg_scramble(first + i);
 		return;
 	}
 	size_t phase = (first - fill->address) % period;
@@ -126,13 +120,26 @@ static void apply(const struct exg_fill *fill, uint64_t page, uint8_t *bytes)
 	repeat(bytes, period, size);
 }
 
+static void paint_background(uint64_t page, uint8_t *bytes)
+{
+	struct exg_background background = space.background;
+	size_t distinct = background.random_bits ? EXG_PAGE_BYTES : sizeof background.word;
+
+	for (size_t at = 0; at < distinct; at += sizeof background.word) {
+		uint64_t word =
+			background.word | (exg_scramble(page + at) & background.random_bits);
+
+		memcpy(bytes + at, &word, sizeof word);
+	}
+	repeat(bytes, distinct, EXG_PAGE_BYTES);
+}
+
 static void paint(size_t number)
 {
 	uint64_t page = space.pages[number].address;
 	uint8_t *original = space.originals[number];
 
-	memcpy(original, &space.word, sizeof space.word);
-	repeat(original, sizeof space.word, EXG_PAGE_BYTES);
+	paint_background(page, original);
 	for (size_t i = 0; i < space.setup->memory.count; i++)
 		if (touches(&space.setup->memory.items[i], page))
 			apply(&space.setup->memory.items[i], page, original);
@@ -147,13 +154,13 @@ static void drop_placed_code(void)
 	space.placed.size = 0;
 }
 
-void exg_space_reset(const struct exg_setup *setup, uint64_t word)
+void exg_space_reset(const struct exg_setup *setup, struct exg_background background)
 {
 	while (space.count > EXG_COUNT(resident_pages))
 		munmap(at(space.pages[--space.count].address), EXG_PAGE_BYTES);
 	drop_placed_code();
 	space.setup = setup;
-	space.word = word;
+	space.background = background;
 	space.limit = EXG_MOST_PAGES;
 	for (size_t i = 0; i < space.count; i++)
 		paint(i);
@@ -252,4 +259,10 @@ uint8_t *exg_space_code(uint64_t *address, size_t size)
 	space.placed.address = *address - offset;
 	space.placed.size = offset + size;
 	return space.code + offset;
+}
+
+uint8_t *exg_space_last_code(uint64_t *address, size_t size)
+{
+	*address = CODE_ADDRESS + EXG_CODE_BYTES - size;
+	return space.code + EXG_CODE_BYTES - size;
 }

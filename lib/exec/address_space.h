@@ -13,9 +13,14 @@ enum { EXG_PAGE_BYTES = 4096, EXG_MOST_PAGES = 4096, EXG_CODE_BYTES = 4 << 20 };
 
 bool exg_space_open(struct exg_error *error);
 
-/* Forgets the last body's pages. Memory that the setup does not describe repeats `word`.
- * The setup must outlive the runs. */
-void exg_space_reset(const struct exg_setup *setup, uint64_t word);
+/* What memory holds where the setup does not describe it. */
+struct exg_background {
+	uint64_t word;        /* repeated */
+	uint64_t random_bits; /* those of each word that are random instead */
+};
+
+/* Forgets the last body's pages. The setup must outlive the runs. */
+void exg_space_reset(const struct exg_setup *setup, struct exg_background background);
 
 enum exg_mapping { EXG_MAPPED, EXG_UNMAPPABLE, EXG_TOO_MANY_PAGES };
 
@@ -36,5 +41,7 @@ void exg_space_restore(void);
 /* Where to write `size` bytes of code that are to run at *address; 0 there means anywhere, and is
  * replaced. A body cannot write to its code. NULL if the address cannot be had. */
 uint8_t *exg_space_code(uint64_t *address, size_t size);
+/* The same for code that no executable byte follows. Sets *address. */
+uint8_t *exg_space_last_code(uint64_t *address, size_t size);
 
 #endif

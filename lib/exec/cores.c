@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 #include "job/cell.h"
-#include "pmu/counter.h"
+#include "pmu/event.h"
 #include "pmu/machine.h"
 
 enum { MOST_CPUS = 8192 };
@@ -20,7 +20,7 @@ struct mask {
 static bool add_listed(struct exg_cores *cores, const char *list, const struct mask *allowed,
                        struct exg_error *error)
 {
-	struct exg_span rest = {list, strlen(list)};
+	struct exg_span rest = exg_span_of(list);
 
 	do {
 		struct exg_span range = exg_span_field(&rest, ',');
@@ -109,11 +109,19 @@ static bool pin(const struct exg_cores *cores)
 bool exg_cores_settle(struct exg_cores *cores, struct exg_error *error)
 {
 	unsigned here = (unsigned)sched_getcpu();
+	enum exg_core_kind kind = exg_core_of(EXG_EVENT_SOURCES, cores->items[0]).kind;
+	size_t kept = 0;
 
 	cores->current = 0;
-	for (size_t i = 0; i < cores->count; i++)
+	for (size_t i = 0; i < cores->count; i++) {
+		if (kind != EXG_CORE_ONLY_KIND &&
+		    exg_core_of(EXG_EVENT_SOURCES, cores->items[i]).kind != kind)
+			continue;
 		if (cores->items[i] == here)
-			cores->current = i;
+			cores->current = kept;
+		cores->items[kept++] = cores->items[i];
+	}
+	cores->count = kept;
 	return pin(cores) || exg_fail(error, "cannot run on CPU %u: %s",
 	                              cores->items[cores->current], strerror(errno));
 }

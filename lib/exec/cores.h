@@ -22,7 +22,8 @@ void exg_cores_drop_siblings(struct exg_cores *cores, const char *directory);
 /* Every `workers`th core, from the one numbered `worker` on. */
 struct exg_cores exg_cores_share(const struct exg_cores *cores, size_t worker, size_t workers);
 
-/* Pins the process to the one of them that it is on, or else to the first. */
+/* Drops those of another kind than the first, and pins the process to the one that it is on, or
+ * else to the first. */
 bool exg_cores_settle(struct exg_cores *cores, struct exg_error *error);
 /* Pins it to the next one, if there is another. */
 void exg_cores_move_on(struct exg_cores *cores);

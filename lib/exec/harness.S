@@ -76,7 +76,8 @@ clean_vectors:
 	end_piece
 .endm
 
-	.globl exg_piece_start, exg_pieces_count, exg_pieces_count_keeping_flags, exg_piece_stop
+	.globl exg_piece_start, exg_pieces_count, exg_pieces_count_keeping_flags
+	.globl exg_pieces_park, exg_piece_stop
 	.p2align 6
 exg_piece_start:
 	piece
@@ -111,6 +112,13 @@ exg_pieces_count_keeping_flags:
 	.byte 0xe9, 0, 0, 0, 0 /* jmp */
 	end_piece
 
+exg_pieces_park:
+	.irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+	piece
+	mov %\name, FRAME(PARKED)
+	end_piece
+	.endr
+
 exg_piece_stop:
 	piece
 	mfence
@@ -137,10 +145,17 @@ function exg_harness_enter
 	lea exg_harness_exit(%rip), %rax
 	mov %rax, FRAME(EXIT)
 	restore_vectors EXG_FRAME_ADDRESS
-	testb $EXG_HOST_FSGSBASE, host(%rip)
+	/* On Intel cores, each read of an MMX register is slow until an MMX instruction writes it. */
+	cmpb $0, FRAME(USES_MMX)
+	je 1f
+	.irp number, 0, 1, 2, 3, 4, 5, 6, 7
+	movq FRAME(X87) + 16 * \number, %mm\number
+	.endr
+1:	testb $EXG_HOST_FSGSBASE, host(%rip)
 	jz 1f
 	mov FRAME(FS_BASE), %rax
 	wrfsbase %rax
+	mov FRAME(GS_BASE), %rax
 	wrgsbase %rax
 1:	pushq FRAME(RFLAGS)
 	popfq
@@ -231,24 +246,21 @@ function exg_harness_serialize
 .macro timed_loop label, before
 function \label
 	\before
-	.irp name, rbx, rbp, r12, r13, r14
-	push %\name
-	.endr
+	push %r14
 	read_clock
 	mov %rax, %r14
 	.p2align 6
 1:
 .endm
 
+/* Each loop has a length that keeps this pair within 32 bytes; loop.c says why. */
 .macro end_timed_loop after
 	dec %rdi
 	jnz 1b
 	read_clock
 	sub %r14, %rax
 	\after
-	.irp name, r14, r13, r12, rbp, rbx
-	pop %\name
-	.endr
+	pop %r14
 	ret
 .endm
 
@@ -272,15 +284,9 @@ timed_loop exg_stream_of_nops
 	.endr
 end_timed_loop
 
-timed_loop exg_stream_of_adds
-	.set slots, 1
-	.rept EXG_STREAM_SLOTS / 12
-	.irp name, rax, rcx, rdx, rbx, rbp, rsi, r8, r9, r10, r11, r12, r13
-	.if slots < EXG_STREAM_SLOTS
-	add %r14, %\name
-	.endif
-	.set slots, slots + 1
-	.endr
+timed_loop exg_stream_of_moves
+	.rept EXG_STREAM_SLOTS - 1
+	mov %r14, %rax
 	.endr
 end_timed_loop
 

@@ -16,6 +16,9 @@
 #define EXG_FRAME_COUNTER 0xbb0
 #define EXG_FRAME_PARKED 0xbb8
 #define EXG_FRAME_AFTER 0xbc0
+#define EXG_FRAME_GS_BASE 0xbd8
+#define EXG_FRAME_USES_MMX 0xbe0
+#define EXG_FRAME_X87 32
 
 #define EXG_HOST_XSAVE 1
 #define EXG_HOST_FSGSBASE 2
@@ -33,6 +36,7 @@
 
 #ifndef __ASSEMBLER__
 #include <signal.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -51,10 +55,13 @@ struct exg_frame {
 	uint64_t counter;        /* iterations to go */
 	uint64_t parked;
 	struct exg_after after;
+	uint64_t gs_base;
+	bool uses_mmx;
 };
 
 _Static_assert(offsetof(struct exg_frame, rflags) == EXG_FRAME_RFLAGS, "frame layout");
 _Static_assert(offsetof(struct exg_frame, after) == EXG_FRAME_AFTER, "frame layout");
+_Static_assert(offsetof(struct exg_frame, uses_mmx) == EXG_FRAME_USES_MMX, "frame layout");
 
 extern struct exg_frame *const exg_frame;
 
@@ -70,6 +77,8 @@ extern const struct exg_piece exg_piece_start;
 extern const struct exg_piece exg_pieces_count[17];
 /* The same, and they keep the flags. */
 extern const struct exg_piece exg_pieces_count_keeping_flags[17];
+/* They save that general register in the frame's `parked`. */
+extern const struct exg_piece exg_pieces_park[16];
 /* Follows the loop. */
 extern const struct exg_piece exg_piece_stop;
 
@@ -89,7 +98,7 @@ uint64_t exg_chain_of_adds(uint64_t iterations);
 uint64_t exg_chain_of_multiplies(uint64_t iterations);
 /* ...or EXG_STREAM_SLOTS independent ones. */
 uint64_t exg_stream_of_nops(uint64_t iterations);
-uint64_t exg_stream_of_adds(uint64_t iterations);
+uint64_t exg_stream_of_moves(uint64_t iterations);
 /* ...or EXG_POWER_GROUPS times a 256-bit load, multiplication and addition. */
 uint64_t exg_stream_of_power(uint64_t iterations);
 #endif

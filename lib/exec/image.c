@@ -4,7 +4,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "exec/address_space.h"
+#include "base/scramble.h"
 
 enum { X87, SSE, AVX, OPMASK = 5, ZMM_UPPER, ZMM_HIGH, COMPONENTS };
 
@@ -13,7 +13,7 @@ enum {
 	FPCW_AT = 0,
 	TAGS_AT = 4,
 	MXCSR_AT = 24,
-	X87_AT = 32,
+	X87_AT = EXG_FRAME_X87,
 	XMM_AT = 160,
 	PRESENT_AT = 512,
 
@@ -43,6 +43,22 @@ static const struct {
 	{0x208008, 0x10100, 0x314688, 0},               /* for aligned moves at odd offsets */
 	{0x12345040, 0x10100, SMALL_NUMBER, 0},         /* for strides read from memory */
 };
+
+/* In memory, the integers are 32 bits wide. In a register, a large one is no valid address. */
+static const struct {
+	struct exg_background memory, general, vector;
+} data_values[EXG_DATA_KINDS] = {
+	[EXG_DATA_RANDOM] = {.memory = {0, UINT64_MAX}},
+	[EXG_DATA_SMALL] = {.memory = {0x100000001, 0x3e0000003e}, .general = {3, 0xc}},
+	[EXG_DATA_LARGE] = {.memory = {0x4000000040000000, 0x0fffffff3fffffff},
+                            .general = {0x4000000040000000, 0x0fffffff3fffffff},
+                            .vector = {0, 0x007fffff}},
+};
+
+static uint64_t draw(struct exg_background values, unsigned seed)
+{
+	return values.word | (exg_scramble(seed) & values.random_bits);
+}
 
 static const uint8_t x87_one[10] = {[7] = 0x80, 0xff, 0x3f};
 /* A normal float, and in pairs a normal double. */
@@ -80,8 +96,11 @@ static void put(uint8_t *bytes, uint64_t value, size_t size)
 	memcpy(bytes, &value, size);
 }
 
-static void load_general(struct exg_frame *frame, const struct exg_setup *setup, unsigned set)
+static void load_general(struct exg_frame *frame, const struct exg_setup *setup,
+                         struct exg_defaults defaults)
 {
+	unsigned set = defaults.value_set;
+
 	for (unsigned i = 0; i < EXG_COUNT(frame->general); i++) {
 		uint64_t value = value_sets[set].rax + (uint64_t)(value_sets[set].step * i);
 
@@ -89,10 +108,13 @@ static void load_general(struct exg_frame *frame, const struct exg_setup *setup,
 			value = EXG_STACK_POINTER;
 		if (value_sets[set].small & 1u << i)
 			value = SMALL_NUMBER;
+		if (defaults.data_registers & 1u << i)
+			value = draw(data_values[defaults.data].general, i);
 		frame->general[i] = scalar(setup, EXG_SLOT_GENERAL + i, value);
 	}
 	frame->rflags = scalar(setup, EXG_SLOT_RFLAGS, 0) & SETTABLE_FLAGS;
-	frame->fs_base = EXG_SEGMENT_BASE;
+	frame->fs_base = scalar(setup, EXG_SLOT_FS_BASE, EXG_SEGMENT_BASE);
+	frame->gs_base = scalar(setup, EXG_SLOT_GS_BASE, EXG_SEGMENT_BASE);
 }
 
 static void load_x87(uint8_t *area, const struct exg_setup *setup, unsigned depth)
@@ -118,32 +140,35 @@ static void load_mmx(uint8_t *area, const struct exg_setup *setup)
 }
 
 /* Bytes `from` to `to` of one register. */
-static void load_vector(uint8_t *bytes, const struct exg_setup *setup, unsigned number, size_t from,
-                        size_t to)
+static void load_vector(uint8_t *bytes, const struct exg_setup *setup, enum exg_data data,
+                        unsigned number, size_t from, size_t to)
 {
+	uint32_t word = vector_word | (uint32_t)draw(data_values[data].vector, number);
+
 	if (setup->given[EXG_SLOT_VECTOR + number])
 		memcpy(bytes, setup->values[EXG_SLOT_VECTOR + number] + from, to - from);
 	else
 		for (size_t at = 0; at < to - from; at += sizeof vector_word)
-			put(bytes + at, vector_word, sizeof vector_word);
+			put(bytes + at, word, sizeof word);
 }
 
 /* Upper parts that the body does not use stay in their initial state, in which SSE code pays no
  * penalty and the core keeps its frequency. Returns the components that it filled. */
-static unsigned load_vectors(uint8_t *area, const struct exg_setup *setup)
+static unsigned load_vectors(uint8_t *area, const struct exg_setup *setup, enum exg_data data)
 {
 	size_t width = setup->uses & EXG_USES_ZMM ? 64 : setup->uses & EXG_USES_YMM ? 32 : 16;
 	bool ymm = width > 16 && offsets[AVX], zmm = width > 32 && offsets[ZMM_UPPER];
 	bool evex = offsets[OPMASK] && offsets[ZMM_HIGH];
 
 	for (unsigned i = 0; i < 16; i++) {
-		load_vector(area + XMM_AT + 16 * i, setup, i, 0, 16);
+		load_vector(area + XMM_AT + 16 * i, setup, data, i, 0, 16);
 		if (ymm)
-			load_vector(area + offsets[AVX] + 16 * i, setup, i, 16, 32);
+			load_vector(area + offsets[AVX] + 16 * i, setup, data, i, 16, 32);
 		if (zmm)
-			load_vector(area + offsets[ZMM_UPPER] + 32 * i, setup, i, 32, 64);
+			load_vector(area + offsets[ZMM_UPPER] + 32 * i, setup, data, i, 32, 64);
 		if (evex)
-			load_vector(area + offsets[ZMM_HIGH] + 64 * i, setup, 16 + i, 0, width);
+			load_vector(area + offsets[ZMM_HIGH] + 64 * i, setup, data, 16 + i, 0,
+			            width);
 		if (evex && i < 8)
 			put(area + offsets[OPMASK] + 8 * i,
 			    scalar(setup, EXG_SLOT_MASK + i, UINT64_MAX), 8);
@@ -158,16 +183,17 @@ void exg_image_load(struct exg_frame *frame, const struct exg_setup *setup,
 	uint8_t *area = frame->xsave;
 	uint64_t mxcsr = EXG_DEFAULT_MXCSR | (defaults.flush_denormals ? FLUSH_DENORMALS : 0);
 
-	load_general(frame, setup, defaults.value_set);
+	load_general(frame, setup, defaults);
 	memset(area, 0, sizeof frame->xsave);
 	put(area + FPCW_AT, scalar(setup, EXG_SLOT_FPCW, EXG_DEFAULT_FPCW), 2);
 	put(area + MXCSR_AT, scalar(setup, EXG_SLOT_MXCSR, mxcsr) & MXCSR_BITS, 4);
-	if ((setup->uses & (EXG_USES_MMX | EXG_USES_X87)) == EXG_USES_MMX ||
-	    (setup->uses & EXG_USES_MMX && !setup->given[EXG_SLOT_X87]))
+	frame->uses_mmx = setup->uses & EXG_USES_MMX &&
+	                  !(setup->uses & EXG_USES_X87 && setup->given[EXG_SLOT_X87]);
+	if (frame->uses_mmx)
 		load_mmx(area, setup);
 	else
 		load_x87(area, setup, defaults.x87_depth);
-	put(area + PRESENT_AT, 1u << X87 | load_vectors(area, setup), 8);
+	put(area + PRESENT_AT, 1u << X87 | load_vectors(area, setup, defaults.data), 8);
 }
 
 uint32_t exg_image_mxcsr(const struct exg_frame *frame)
@@ -178,7 +204,9 @@ uint32_t exg_image_mxcsr(const struct exg_frame *frame)
 	return mxcsr;
 }
 
-uint64_t exg_image_memory_word(struct exg_defaults defaults)
+struct exg_background exg_image_memory(struct exg_defaults defaults)
 {
-	return value_sets[defaults.value_set].memory_word;
+	if (defaults.data_memory)
+		return data_values[defaults.data].memory;
+	return (struct exg_background){.word = value_sets[defaults.value_set].memory_word};
 }

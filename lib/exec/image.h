@@ -2,6 +2,7 @@
 #ifndef EXG_EXEC_IMAGE_H
 #define EXG_EXEC_IMAGE_H
 
+#include "exec/address_space.h"
 #include "exec/harness.h"
 #include "job/setup.h"
 
@@ -23,6 +24,11 @@ struct exg_defaults {
 	unsigned value_set; /* the first suits most code */
 	unsigned x87_depth;
 	bool flush_denormals;
+	enum exg_data data;
+	/* Where that data goes, instead of pointers: a bit for each general register, and memory.
+	 */
+	uint32_t data_registers;
+	bool data_memory;
 };
 
 /* Call once. Returns the EXG_HOST_ bits of this machine. */
@@ -30,7 +36,6 @@ unsigned exg_image_init(void);
 void exg_image_load(struct exg_frame *frame, const struct exg_setup *setup,
                     struct exg_defaults defaults);
 uint32_t exg_image_mxcsr(const struct exg_frame *frame);
-/* What undescribed memory holds: an address that can be mapped. */
-uint64_t exg_image_memory_word(struct exg_defaults defaults);
+struct exg_background exg_image_memory(struct exg_defaults defaults);
 
 #endif

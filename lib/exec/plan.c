@@ -8,15 +8,16 @@ enum {
 	/* The long loop has this many times the short one's copies, and as many iterations, so that
 	 * the cost of the loop cancels with that of the clock. */
 	LONG_FACTOR = 3,
-	/* An iteration of the short loop takes one to two times this. That hides the latency of the
-	 * count, and keeps both loops in the µop cache. No common latency lies on the boundary. */
-	ITERATION_CYCLES = 37,
-	SHORT_LOOP_BYTES = 1024,
+	/* A larger body is written once: more copies would overflow a cache that one copy fits. */
+	LARGE_BODY_BYTES = 1024,
 	/* Some time-stamp counters move in steps of 30 cycles or more: half a percent of this. */
 	SAMPLE_CYCLES = 6000,
 	/* Summed runs add up their rounding, and need more. */
 	ROUNDING_CYCLES = 1200,
 	MOST_REPEATS = 512,
+	/* A pass this slow is run once and twice, so that a run may fit between two interruptions.
+	 */
+	SLOW_PASS_CYCLES = 100000,
 	LONGEST_RUN_CYCLES = 3000000,
 
 	PILOT_BYTES = 384,
@@ -29,7 +30,35 @@ enum {
 	WALKED_PAGES = 4,
 	FEWEST_WALKING_PASSES = 48,
 	ENOUGH_PASSES = 24,
+	/* A register that makes one pass touch more pages than this is a length, and no data. */
+	TRIAL_PAGES = 64,
+
+	RSP = 4,
 };
+
+/* An iteration of the short loop takes one to two times `cycles`, if it fits `bytes`. */
+struct unrolling {
+	double cycles;
+	size_t bytes;
+};
+
+static struct unrolling unrolling_for(const struct exg_setup *setup)
+{
+	/* This hides the latency of a count in memory, and keeps both loops in the µop cache. No
+	 * common latency lies on the boundary. */
+	static const struct unrolling usual = {37, LARGE_BODY_BYTES};
+	/* On Skylake those loops take up to a third longer than they should (make accuracy). Other
+	 * Intel cores replay loops this small from a buffer, with a rounding of its own. */
+	static const struct unrolling skylake = {6.3, 128};
+	bool counts_in_memory =
+		(setup->uses | 1u << RSP | ~(uint32_t)EXG_USES_GENERAL) == UINT32_MAX;
+
+	return !counts_in_memory &&
+	                       (__builtin_cpu_is("skylake") || __builtin_cpu_is("skylake-avx512") ||
+	                        __builtin_cpu_is("cascadelake") || __builtin_cpu_is("cooperlake"))
+	               ? skylake
+	               : usual;
+}
 
 static uint64_t least(uint64_t a, uint64_t b)
 {
@@ -48,13 +77,23 @@ static uint64_t allowed_passes(const struct exg_plan *plan)
 
 static void load(struct exg_plan *plan)
 {
-	exg_space_reset(plan->setup, exg_image_memory_word(plan->defaults));
-	exg_image_load(exg_frame, plan->setup, plan->defaults);
+	exg_space_reset(plan->request.setup, exg_image_memory(plan->defaults));
+	exg_image_load(exg_frame, plan->request.setup, plan->defaults);
 }
 
 static bool write_loops(struct exg_plan *plan, struct exg_loop *loops, size_t count)
 {
-	return exg_loops_write(loops, count, plan->body, plan->setup, &plan->failure);
+	for (size_t i = 0; i < count; i++)
+		loops[i].own = plan->request.counter;
+	return exg_loops_write(loops, count, plan->request.body, plan->request.setup,
+	                       &plan->failure);
+}
+
+static uint64_t copies_within(const struct exg_plan *plan, size_t bytes, uint64_t most)
+{
+	return plan->request.counter
+	               ? 1
+	               : power_of_two_up_to(least(bytes / plan->request.body->bytes.length, most));
 }
 
 static bool run(struct exg_plan *plan, const struct exg_loop *loop, double *cycles)
@@ -65,7 +104,7 @@ static bool run(struct exg_plan *plan, const struct exg_loop *loop, double *cycl
 	bool finished = exg_loop_run(loop, &ticks, &plan->failure);
 
 	exg_space_find_changes();
-	*cycles = (double)ticks / plan->ticks_per_cycle;
+	*cycles = (double)ticks / plan->request.ticks_per_cycle;
 	return finished;
 }
 
@@ -88,7 +127,7 @@ static bool choose_x87_depth(struct exg_plan *plan, const struct exg_loop *once)
 		if (!(exg_frame->after.x87_status & EXG_X87_STACK_FAULT))
 			break;
 		plan->defaults.x87_depth = depth % 9;
-		exg_image_load(exg_frame, plan->setup, plan->defaults);
+		exg_image_load(exg_frame, plan->request.setup, plan->defaults);
 		if (!run(plan, once, &cycles))
 			return false;
 	}
@@ -100,7 +139,7 @@ static bool run_once(struct exg_plan *plan, double *cycles)
 	struct exg_loop once = {.copies = 1, .iterations = 1};
 
 	return write_loops(plan, &once, 1) && best_of_two(plan, &once, cycles) &&
-	       (!plan->setup->hand_written || choose_x87_depth(plan, &once));
+	       (!plan->request.setup->hand_written || choose_x87_depth(plan, &once));
 }
 
 /* A rough figure for the cycles of a pass, from that of a single one with its harness. */
@@ -110,10 +149,11 @@ static bool pilot(struct exg_plan *plan, double *per_pass)
 	struct exg_loop loop = {.iterations = 1};
 	double cycles;
 
-	if (*per_pass > PILOT_CYCLES)
+	if (plan->request.expected_cycles > 0)
+		*per_pass = plan->request.expected_cycles;
+	if (plan->request.expected_cycles > 0 || *per_pass > PILOT_CYCLES)
 		return true;
-	loop.copies = power_of_two_up_to(
-		least(least(PILOT_BYTES / plan->body->bytes.length, PILOT_COPIES), allowed));
+	loop.copies = copies_within(plan, PILOT_BYTES, least(PILOT_COPIES, allowed));
 	if (!write_loops(plan, &loop, 1))
 		return false;
 	for (;; loop.iterations = least(4 * loop.iterations, allowed / loop.copies)) {
@@ -128,25 +168,25 @@ static bool pilot(struct exg_plan *plan, double *per_pass)
 
 static void choose_sizes(struct exg_plan *plan, double per_pass)
 {
-	size_t size = plan->body->bytes.length;
-	bool large = size > SHORT_LOOP_BYTES;
+	struct unrolling unrolling = unrolling_for(plan->request.setup);
+	bool large =
+		plan->request.body->bytes.length > LARGE_BODY_BYTES || per_pass > SLOW_PASS_CYCLES;
 	uint64_t factor = large ? 2 : LONG_FACTOR, allowed = allowed_passes(plan) / factor;
-	uint64_t copies = power_of_two_up_to(
-		least(least((uint64_t)(2 * ITERATION_CYCLES / per_pass), SHORT_LOOP_BYTES / size),
-	              allowed));
+	uint64_t copies = copies_within(
+		plan, unrolling.bytes, least((uint64_t)(2 * unrolling.cycles / per_pass), allowed));
 	double step = (double)((factor - 1) * copies); /* passes that an iteration adds */
-	double wanted = fmax(SAMPLE_CYCLES / per_pass,
-	                     fmin((double)plan->least_passes, LONGEST_RUN_CYCLES / per_pass));
+	double wanted = fmax(SAMPLE_CYCLES / per_pass, fmin((double)plan->request.least_passes,
+	                                                    LONGEST_RUN_CYCLES / per_pass));
 	uint64_t iterations = least((uint64_t)ceil(wanted / step), allowed / copies);
 	double passes = step * (double)iterations, cycles = passes * per_pass;
 	double repeats = fmax(SAMPLE_CYCLES / cycles, pow(ROUNDING_CYCLES / cycles, 2));
 
 	plan->repeats = (uint64_t)ceil(
-		fmax(fmin(repeats, MOST_REPEATS), (double)plan->least_passes / passes) - 1e-6);
+		fmax(fmin(repeats, MOST_REPEATS), (double)plan->request.least_passes / passes) -
+		1e-6);
 	plan->loops[EXG_SHORT] = (struct exg_loop){.copies = copies, .iterations = iterations};
 	plan->loops[EXG_LONG] = plan->loops[EXG_SHORT];
-	/* More copies of a large body would overflow a cache that one copy fits. */
-	if (large && !plan->setup->always_unroll)
+	if (plan->request.counter || (large && !plan->request.setup->always_unroll))
 		plan->loops[EXG_LONG].iterations *= factor;
 	else
 		plan->loops[EXG_LONG].copies *= factor;
@@ -174,7 +214,7 @@ static bool may_be_our_values(const struct exg_plan *plan)
 {
 	enum exg_trap_kind kind = plan->failure.trap.kind;
 
-	return plan->setup->hand_written && plan->failure.trapped &&
+	return plan->request.setup->hand_written && plan->failure.trapped &&
 	       (kind == EXG_TRAP_DIVIDE || kind == EXG_TRAP_PROTECTION || kind == EXG_TRAP_LOAD ||
 	        kind == EXG_TRAP_STORE || kind == EXG_TRAP_TOO_MANY_PAGES);
 }
@@ -198,11 +238,12 @@ static bool limit_passes(struct exg_plan *plan, uint64_t fewest)
 	return plan->pass_limit >= fewest;
 }
 
-static bool try_values(struct exg_plan *plan, unsigned value_set, uint64_t fewest_passes)
+static bool try_defaults(struct exg_plan *plan, struct exg_defaults defaults,
+                         uint64_t fewest_passes)
 {
 	double single;
 
-	plan->defaults = (struct exg_defaults){value_set, 0, plan->setup->hand_written};
+	plan->defaults = defaults;
 	plan->pass_limit = 0;
 	plan->would_fault = false;
 	load(plan);
@@ -225,17 +266,23 @@ static bool try_values(struct exg_plan *plan, unsigned value_set, uint64_t fewes
 	return false;
 }
 
-bool exg_plan_make(struct exg_plan *plan)
+static struct exg_defaults pointers(const struct exg_plan *plan, unsigned value_set)
 {
-	if (try_values(plan, 0, ENOUGH_PASSES))
+	return (struct exg_defaults){.value_set = value_set,
+	                             .flush_denormals = plan->request.setup->hand_written};
+}
+
+static bool plan_on_pointers(struct exg_plan *plan)
+{
+	if (try_defaults(plan, pointers(plan, 0), ENOUGH_PASSES))
 		return true;
 	if (!may_be_our_values(plan))
 		return false;
 	struct exg_failure first = plan->failure;
 
 	for (unsigned i = 1; i < 2 * EXG_VALUE_SETS; i++) {
-		if (try_values(plan, i % EXG_VALUE_SETS,
-		               i < EXG_VALUE_SETS ? ENOUGH_PASSES : LONG_FACTOR))
+		if (try_defaults(plan, pointers(plan, i % EXG_VALUE_SETS),
+		                 i < EXG_VALUE_SETS ? ENOUGH_PASSES : LONG_FACTOR))
 			return true;
 		if (!may_be_our_values(plan))
 			break;
@@ -244,25 +291,96 @@ bool exg_plan_make(struct exg_plan *plan)
 	return false;
 }
 
-double exg_plan_passes(const struct exg_plan *plan)
+/* The general registers that the body uses, and that neither its setup nor its loop defines. */
+static uint32_t undefined_registers(const struct exg_loop_request *request)
 {
-	return (double)plan->repeats * (double)(exg_loop_passes(&plan->loops[EXG_LONG]) -
-	                                        exg_loop_passes(&plan->loops[EXG_SHORT]));
+	const struct exg_own_counter *counter = request->counter;
+	uint32_t registers = request->setup->uses & EXG_USES_GENERAL & ~(1u << RSP);
+
+	for (unsigned i = 0; i < EXG_SLOT_VECTOR; i++)
+		if (request->setup->given[i] ||
+		    (counter && (i == counter->moving || (int)i == counter->bound)))
+			registers &= ~(1u << i);
+	return registers;
 }
 
-double exg_plan_short_excess(const struct exg_plan *plan, const double cycles[2])
+static bool survives(struct exg_plan *plan, const struct exg_loop *loop)
+{
+	double cycles;
+
+	exg_image_load(exg_frame, plan->request.setup, plan->defaults);
+	return run(plan, loop, &cycles);
+}
+
+/* Finds the first set of pointers on which two passes run, and then the registers that hold no
+ * address: those that the data can replace without a fault. */
+static bool find_data_registers(struct exg_plan *plan, uint32_t *registers)
+{
+	struct exg_loop twice = {.copies = 1, .iterations = 2};
+	uint32_t candidates = undefined_registers(&plan->request);
+	bool runs = false;
+
+	for (unsigned set = 0; set < EXG_VALUE_SETS && !runs; set++) {
+		plan->defaults = pointers(plan, set);
+		load(plan);
+		runs = write_loops(plan, &twice, 1) && survives(plan, &twice);
+	}
+	exg_space_allow(TRIAL_PAGES);
+	plan->defaults.data = plan->request.data;
+	for (*registers = 0; runs && candidates; candidates &= candidates - 1) {
+		plan->defaults.data_registers = *registers | (candidates & -candidates);
+		if (survives(plan, &twice))
+			*registers = plan->defaults.data_registers;
+	}
+	return runs;
+}
+
+/* Code that loads pointers cannot have other data in memory, but may have it in registers. */
+static bool plan_on_data(struct exg_plan *plan)
+{
+	struct exg_defaults defaults = pointers(plan, 0);
+
+	if (plan->request.data != EXG_DATA_RANDOM) {
+		if (!find_data_registers(plan, &defaults.data_registers))
+			return false;
+		defaults.value_set = plan->defaults.value_set;
+	}
+	defaults.data = plan->request.data;
+	defaults.data_memory = true;
+	if (try_defaults(plan, defaults, ENOUGH_PASSES))
+		return true;
+	defaults.data_memory = false;
+	return defaults.data_registers && try_defaults(plan, defaults, ENOUGH_PASSES);
+}
+
+bool exg_plan_make(struct exg_plan *plan, const struct exg_loop_request *request)
+{
+	plan->request = *request;
+	bool (*const try_plan)(struct exg_plan *) =
+		request->data == EXG_DATA_POINTERS ? plan_on_pointers : plan_on_data;
+
+	if (try_plan(plan))
+		return true;
+	plan->request.counter = NULL;
+	return request->counter && try_plan(plan);
+}
+
+struct exg_run_pair exg_plan_pair(const struct exg_plan *plan)
 {
 	const struct exg_loop *loops = plan->loops;
-
-	if (plan->pass_limit || plan->repeats > 1 ||
-	    loops[EXG_LONG].copies != LONG_FACTOR * loops[EXG_SHORT].copies)
-		return 0;
-	double overhead = (LONG_FACTOR * cycles[EXG_SHORT] - cycles[EXG_LONG]) / (LONG_FACTOR - 1);
-	double explained =
+	bool cancels = !plan->pass_limit && plan->repeats == 1 &&
+	               loops[EXG_LONG].iterations == loops[EXG_SHORT].iterations;
+	double overhead =
 		plan->single_cycles + HARNESS_CYCLES / 2.0 +
 		(double)loops[EXG_SHORT].iterations * exg_loop_most_cycles(&loops[EXG_SHORT]);
 
-	return fmax(overhead - explained, 0) * (LONG_FACTOR - 1) / LONG_FACTOR;
+	return (struct exg_run_pair){
+		.passes = {[EXG_LONG] = (double)exg_loop_passes(&loops[EXG_LONG]),
+	                   [EXG_SHORT] = (double)exg_loop_passes(&loops[EXG_SHORT])},
+		.repeats = plan->repeats,
+		.rough_cycles = plan->rough_cycles,
+		.most_overhead = cancels ? overhead : NAN,
+	};
 }
 
 bool exg_plan_meets_denormals(struct exg_plan *plan)
@@ -271,19 +389,19 @@ bool exg_plan_meets_denormals(struct exg_plan *plan)
 	double cycles;
 
 	unflushed.flush_denormals = false;
-	exg_image_load(exg_frame, plan->setup, unflushed);
+	exg_image_load(exg_frame, plan->request.setup, unflushed);
 	return run(plan, &plan->loops[EXG_LONG], &cycles) &&
 	       exg_frame->after.mxcsr & (EXG_FP_DENORMAL | EXG_FP_UNDERFLOW);
 }
 
 bool exg_plan_run_part(struct exg_plan *plan, size_t size)
 {
-	struct exg_code part = *plan->body;
+	struct exg_code part = *plan->request.body;
 	struct exg_loop once = {.copies = 1, .iterations = 1};
 	double cycles;
 
 	part.bytes.length = size;
-	exg_image_load(exg_frame, plan->setup, plan->defaults);
-	return exg_loops_write(&once, 1, &part, plan->setup, &plan->failure) &&
+	exg_image_load(exg_frame, plan->request.setup, plan->defaults);
+	return exg_loops_write(&once, 1, &part, plan->request.setup, &plan->failure) &&
 	       run(plan, &once, &cycles);
 }

@@ -1,6 +1,7 @@
 #include "exec/sandbox.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <seccomp.h>
@@ -27,7 +28,7 @@ static const int allowed_calls[] = {
 	SCMP_SYS(getrandom),     SCMP_SYS(restart_syscall),
 };
 
-static void close_between(unsigned first, unsigned last)
+static void close_between(int first, int last)
 {
 	if (first > last || syscall(SYS_close_range, first, last, 0) == 0)
 		return;
@@ -35,7 +36,18 @@ static void close_between(unsigned first, unsigned last)
 		close((int)file);
 }
 
-void exg_sandbox_detach(pid_t parent, int kept_descriptor)
+static void close_all_but(const int *kept, size_t count)
+{
+	for (int from = 0, next = 0; next < INT_MAX; from = next + (next < INT_MAX)) {
+		next = INT_MAX;
+		for (size_t i = 0; i < count; i++)
+			if (kept[i] >= from && kept[i] < next)
+				next = kept[i];
+		close_between(from, next - 1);
+	}
+}
+
+void exg_sandbox_detach(pid_t parent, const int *kept, size_t count)
 {
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	if (getppid() != parent)
@@ -44,9 +56,7 @@ void exg_sandbox_detach(pid_t parent, int kept_descriptor)
 	signal(SIGINT, SIG_IGN);
 	signal(SIGTERM, SIG_DFL);
 	signal(SIGHUP, SIG_IGN);
-	if (kept_descriptor > 0)
-		close_between(0, (unsigned)kept_descriptor - 1);
-	close_between((unsigned)kept_descriptor + 1, ~0u);
+	close_all_but(kept, count);
 }
 
 static void limit_memory(void)

@@ -14,7 +14,7 @@ static const exg_column columns[] = {
 	EXG_COL_MODE,  EXG_COL_NAME,   EXG_COL_OPCODE,  EXG_COL_CONFIG, EXG_COL_BOUND,
 	EXG_COL_HEX,   EXG_COL_CUT,    EXG_COL_REST,    EXG_COL_COUNT,  EXG_COL_BREAKERS,
 	EXG_COL_SIZES, EXG_COL_FIXUPS, EXG_COL_HELPERS, EXG_COL_USES,   EXG_COL_REGS,
-	EXG_COL_FORM,  EXG_COL_MEMORY, EXG_COL_ADDRESS, EXG_COL_LOOP,
+	EXG_COL_FORM,  EXG_COL_MEMORY, EXG_COL_ADDRESS, EXG_COL_LOOP,   EXG_COL_COUNTER,
 };
 
 static bool read_count(const struct exg_row *row, exg_column column, unsigned least,
@@ -56,6 +56,26 @@ static bool read_sizes(struct exg_job *job, const char *cell, struct exg_error *
 	return true;
 }
 
+/* Takes the closing branch off the body, which can then be unrolled too. A counter without such a
+ * branch is left over from an edit, and is ignored. */
+static void detach_closing_branch(struct exg_job *job)
+{
+	enum { SHORT_BRANCH = 0x70, ESCAPE = 0x0f, NEAR_BRANCH = 0x80, CONDITION = 0x0f };
+	size_t count = job->ends.count, start = count > 1 ? job->ends.items[count - 2] : 0;
+	const uint8_t *last = (const uint8_t *)job->body.bytes.data + start;
+	size_t size = job->body.bytes.length - start;
+	bool is_short = size == 2 && (last[0] & ~CONDITION) == SHORT_BRANCH;
+	bool is_near = size == 6 && last[0] == ESCAPE && (last[1] & ~CONDITION) == NEAR_BRANCH;
+
+	if (!job->counter.step || start == 0 || (!is_short && !is_near)) {
+		job->counter.step = 0;
+		return;
+	}
+	job->counter.condition = last[is_near] & CONDITION;
+	exg_buffer_truncate(&job->body.bytes, start);
+	job->instructions = (unsigned)--job->ends.count;
+}
+
 static bool read_code(struct exg_job *job, const struct exg_row *row, struct exg_error *error)
 {
 	if (!*exg_row_get(row, EXG_COL_HEX))
@@ -67,6 +87,7 @@ static bool read_code(struct exg_job *job, const struct exg_row *row, struct exg
 	       read_count(row, EXG_COL_BREAKERS, 0, &job->breakers, error) &&
 	       read_sizes(job, exg_row_get(row, EXG_COL_SIZES), error) &&
 	       exg_fixups_read(&job->body, exg_row_get(row, EXG_COL_FIXUPS), error) &&
+	       exg_counter_read(&job->counter, exg_row_get(row, EXG_COL_COUNTER), error) &&
 	       exg_helpers_read(&job->helpers, exg_row_get(row, EXG_COL_HELPERS), error);
 }
 
@@ -114,8 +135,11 @@ bool exg_job_read(struct exg_job *job, const struct exg_row *row, struct exg_err
 {
 	if (!exg_mode_parse(exg_row_get(row, EXG_COL_MODE), &job->mode, error) ||
 	    !read_bound(job, exg_row_get(row, EXG_COL_BOUND), error) ||
-	    !read_code(job, row, error) || !read_setup(&job->setup, row, error))
+	    !read_code(job, row, error) || !read_setup(&job->setup, row, error) ||
+	    !exg_recording_read(&job->recording, exg_row_get(row, EXG_COL_LOOP), &job->setup,
+	                        error))
 		return false;
+	detach_closing_branch(job);
 	job->touches_memory = !exg_equal(exg_row_get(row, EXG_COL_FORM), "reg");
 	find_lost_columns(job, row);
 	return true;
@@ -152,6 +176,7 @@ void exg_job_free(struct exg_job *job)
 	exg_code_free(&job->rest);
 	exg_helpers_free(&job->helpers);
 	exg_setup_reset(&job->setup);
+	exg_recording_free(&job->recording);
 	free(job->ends.items);
 	memset(job, 0, sizeof *job);
 }

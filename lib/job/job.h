@@ -3,19 +3,23 @@
 #define EXG_JOB_JOB_H
 
 #include "base/mode.h"
+#include "job/counter.h"
 #include "job/loops.h"
+#include "job/recording.h"
 #include "job/setup.h"
 #include "table/row.h"
 
 /* Start with a zeroed job; it may be read into again and again. */
 struct exg_job {
 	enum exg_mode mode;
-	struct exg_code body;
+	struct exg_code body; /* without its closing branch, if there is a counter */
+	struct exg_own_counter counter;
 	struct exg_code cut;  /* added to the body, it breaks the chain under test */
 	struct exg_code rest; /* the body without the instructions under test */
 	struct exg_helper_loops helpers;
 	struct exg_setup setup;
-	unsigned count;        /* instructions under test in one pass */
+	struct exg_recording recording; /* if it has iterations, this runs and the body does not */
+	unsigned count;                 /* instructions under test in one pass */
 	unsigned instructions; /* all those of one pass; `count` when the sizes are unknown */
 	unsigned breakers;
 	bool upper, touches_memory;

@@ -90,7 +90,7 @@ void exg_uses_add(struct exg_buffer *cell, uint32_t uses)
 			add_word(cell, use_names[i].name);
 }
 
-static bool find_general(struct exg_span name, unsigned *number)
+bool exg_general_find(struct exg_span name, unsigned *number)
 {
 	for (*number = 0; *number < EXG_COUNT(general_names); ++*number)
 		if (exg_span_is(name, general_names[*number]))
@@ -110,7 +110,7 @@ static bool read_use(uint32_t *uses, struct exg_span word)
 {
 	unsigned number;
 
-	if (find_general(word, &number)) {
+	if (exg_general_find(word, &number)) {
 		*uses |= 1u << number;
 		return true;
 	}
@@ -149,7 +149,7 @@ static bool find_slot(struct exg_span name, unsigned *slot)
 		*slot = file->first + (unsigned)number;
 		return true;
 	}
-	return find_general(name, slot);
+	return exg_general_find(name, slot);
 }
 
 static bool read_digits(struct exg_span digits, struct exg_register_value *value)

@@ -2,6 +2,7 @@
 #ifndef EXG_JOB_REGISTERS_H
 #define EXG_JOB_REGISTERS_H
 
+#include "job/cell.h"
 #include "job/setup.h"
 
 /* One entry of the regs column. */
@@ -17,6 +18,7 @@ void exg_regs_add(struct exg_buffer *cell, const struct exg_register_value *valu
 void exg_uses_add(struct exg_buffer *cell, uint32_t uses);
 /* "rax", "v3", "rflags" */
 void exg_slot_name(struct exg_buffer *text, unsigned slot);
+bool exg_general_find(struct exg_span name, unsigned *number);
 
 /* Takes the next entry off a regs cell. */
 enum exg_read exg_regs_next(const char **cell, struct exg_register_value *value,

@@ -40,6 +40,15 @@ enum {
 	EXG_SLOT_BYTES = 64,
 };
 
+/* What stands in for the data that hand-written code leaves undefined. */
+enum exg_data {
+	EXG_DATA_POINTERS, /* valid addresses everywhere, on which nearly all code runs */
+	EXG_DATA_RANDOM,   /* random bytes in memory */
+	EXG_DATA_SMALL,    /* small integers, in memory and in registers that hold no address */
+	EXG_DATA_LARGE,    /* large ones */
+	EXG_DATA_KINDS,
+};
+
 struct exg_fill {
 	uint64_t address, size;
 	struct exg_buffer pattern; /* repeated from the address on; empty for random bytes */

@@ -1,24 +1,23 @@
-/* attempts.h: from several attempts at a row, some milliseconds apart, to its value.
- * Samples that agree may all share one disturbance, so no single attempt is believed. */
+/* attempts.h: from several attempts at a row to its value. Samples that agree may all share one
+ * disturbance, so no single attempt is believed. */
 #ifndef EXG_MEASURE_ATTEMPTS_H
 #define EXG_MEASURE_ATTEMPTS_H
 
 #include <stddef.h>
 
 #include "measure/result.h"
-
-enum { EXG_MOST_ATTEMPTS = 10, EXG_MOST_SHARED_ATTEMPTS = 6 };
+#include "measure/thresholds.h"
 
 /* A zeroed one has had no attempt. */
 struct exg_attempts {
-	struct exg_history history;
+	struct exg_result items[EXG_MOST_ATTEMPTS]; /* those that no other thread disturbed */
 	size_t count;
-	struct exg_result *items; /* those that no other thread disturbed, and one that did */
+	unsigned spoilt; /* the others */
+	struct exg_result best_spoilt;
 };
 
-/* True when the row is decided; then *result has been replaced by the decision, whose outcome is
- * EXG_OUTCOME_OK only for a value that was confirmed. */
-bool exg_attempts_add(struct exg_attempts *attempts, struct exg_result *result);
-void exg_attempts_free(struct exg_attempts *attempts);
+/* The row needs at least `fewest` undisturbed attempts. True when it is decided; then *result has
+ * been replaced by the decision, whose outcome is EXG_OUTCOME_OK only for a confirmed value. */
+bool exg_attempts_add(struct exg_attempts *attempts, unsigned fewest, struct exg_result *result);
 
 #endif

@@ -2,192 +2,225 @@
 
 #include <math.h>
 
-#include "exec/plan.h"
-
-enum { STEPS_PER_CYCLE = 12, MOST_PADDED_CYCLES = 200, ATTEMPTS_TO_TRY_PADDING = 2 };
-
-/* Relative. */
-#define CLOCK_ERROR 0.004
-#define ROUND_ENOUGH 0.015
-#define NEGLIGIBLE 0.03
-#define CLEAR_GAIN 0.08
-#define AMPLE_GAIN 0.35
-
-/* In cycles. */
-#define WHOLE_ENOUGH 0.1
-#define CLEAR_GAIN_CYCLES 0.7
-#define BREAKER_CYCLES (1.0 / 3)
-#define SHORTEST_CROWDED_CHAIN 1.5
+#include "measure/thresholds.h"
 
 static double off_whole(double value)
 {
 	return fabs(value - round(value));
 }
 
+static bool is_generated_chain(const struct exg_job *job)
+{
+	return job->mode == EXG_LATENCY && !job->setup.hand_written;
+}
+
 bool exg_is_round(const struct exg_job *job, double value)
 {
-	bool is_chain =
-		job->mode == EXG_LATENCY && !job->setup.hand_written && value > 1 - WHOLE_ENOUGH;
-	double steps = is_chain ? value : value * STEPS_PER_CYCLE;
+	double steps = is_generated_chain(job) && value > 1 - EXG_WHOLE_ENOUGH
+	                       ? value
+	                       : value * EXG_ROUND_STEPS;
 
 	return off_whole(steps) <=
-	       fmin(ROUND_ENOUGH * steps, fmax(WHOLE_ENOUGH, CLOCK_ERROR * steps));
+	       fmin(EXG_AGREEMENT * steps, fmax(EXG_WHOLE_ENOUGH, EXG_CLOCK_ERROR * steps));
 }
 
-static struct exg_code *copy_body(struct exg_cycles *cycles, const struct exg_job *job)
+struct exg_loop_request exg_request_of(const struct exg_job *job)
 {
-	exg_code_clear(&cycles->longer);
-	exg_code_append(&cycles->longer, &job->body);
-	return &cycles->longer;
+	return (struct exg_loop_request){.body = &job->body,
+	                                 .setup = &job->setup,
+	                                 .counter = job->counter.step ? &job->counter : NULL,
+	                                 .recording = job->recording.iterations ? &job->recording
+	                                                                        : NULL};
 }
 
-/* False unless the timing settled. */
-static bool time_with_nops(struct exg_cycles *cycles, const struct exg_job *job,
-                           const struct exg_timing *body, double nops_per_cycle,
-                           struct exg_timing *padded)
+static void take_doubts(struct exg_result *result, const struct exg_timing *timing)
 {
-	if (body->cycles > MOST_PADDED_CYCLES)
-		return false;
-	exg_code_add_nops(
-		copy_body(cycles, job),
-		(size_t)ceil(nops_per_cycle * fmax(floor(body->cycles + WHOLE_ENOUGH), 1)));
-	return exg_timer_time(cycles->timer, &cycles->longer, &job->setup, padded) &&
-	       padded->settled;
+	if (isnan(timing->cycles))
+		exg_result_doubt(result, EXG_OUTCOME_VOID);
+	else if (timing->descheduled)
+		exg_result_fail(result, EXG_OUTCOME_SHARED,
+		                "shared: other programs kept interrupting the passes");
+	else if (!timing->quiet)
+		exg_result_doubt(result, EXG_OUTCOME_SHARED);
+	else if (!timing->settled)
+		exg_result_doubt(result, EXG_OUTCOME_UNSETTLED);
 }
 
-/* A thread that shares the core takes turns at its front end, so a body that is no slower with NOPs
- * added has turns to spare. Microcode can defeat this test, so it is the last resort. */
-static bool has_turns_to_spare(struct exg_cycles *cycles, const struct exg_job *job,
-                               const struct exg_timing *body)
+bool exg_time_job(struct exg_timer *timer, const struct exg_job *job, struct exg_timing *timing,
+                  struct exg_result *result)
 {
-	struct exg_timing padded;
+	if (!exg_timer_time(timer, exg_request_of(job), timing))
+		return exg_result_fail(result, EXG_OUTCOME_ERROR, "%s", timer->machine->failure);
+	take_doubts(result, timing);
+	return result->outcome != EXG_OUTCOME_VOID;
+}
 
-	return time_with_nops(cycles, job, body, 0.5, &padded) &&
-	       fabs(padded.cycles - body->cycles) <= body->spread + padded.spread;
+static struct exg_code *copy_body(struct exg_cycle_meter *meter, const struct exg_job *job)
+{
+	exg_code_clear(&meter->longer);
+	exg_code_append(&meter->longer, &job->body);
+	return &meter->longer;
+}
+
+/* Times other code on the job's setup. False unless that gave a value on a quiet core. */
+static bool time_variant(struct exg_cycle_meter *meter, const struct exg_job *job,
+                         const struct exg_code *code, double expected, struct exg_timing *timing)
+{
+	struct exg_loop_request request = {
+		.body = code, .setup = &job->setup, .expected_cycles = expected};
+
+	return exg_timer_time(meter->timer, request, timing) && timing->quiet;
 }
 
 /* A scheduler that is full of a chain's µops now and then issues one late. NOPs keep it from
- * filling, and cannot shorten the chain, so a lower time with them is the truer one. */
-static bool thin_out(struct exg_cycles *cycles, const struct exg_job *job, double helper_cycles,
-                     struct exg_timing *body)
+ * filling and cannot shorten the chain, so the lowest time with them is the truest. */
+static bool retime_with_nops(struct exg_cycle_meter *meter, const struct exg_job *job,
+                             struct exg_timing *body)
 {
-	static const double nops_per_cycle[] = {3, 4, 2};
+	const struct exg_timing alone = *body;
 	struct exg_timing padded;
 
-	for (size_t i = 0; i < EXG_COUNT(nops_per_cycle); i++)
-		if (time_with_nops(cycles, job, body, nops_per_cycle[i], &padded) && padded.quiet &&
-		    padded.cycles + padded.spread < body->cycles - body->spread &&
-		    exg_is_round(job, (padded.cycles - helper_cycles) / job->count)) {
+	for (int nops_per_cycle = 2; nops_per_cycle <= 4; nops_per_cycle++) {
+		exg_code_add_nops(copy_body(meter, job), (size_t)(nops_per_cycle * alone.cycles));
+		if (time_variant(meter, job, &meter->longer, alone.cycles, &padded) &&
+		    padded.settled && padded.cycles < body->cycles &&
+		    padded.cycles + padded.spread < alone.cycles - alone.spread)
 			*body = padded;
-			return true;
-		}
-	return false;
+	}
+	return body->cycles < alone.cycles;
 }
 
-static bool may_be_crowded(const struct exg_job *job, double value, struct exg_history history)
+static bool may_be_crowded(const struct exg_job *job, const struct exg_cycle_history *history,
+                           double pass, double value)
 {
-	return job->mode == EXG_LATENCY && !job->setup.hand_written && !job->upper &&
-	       value > SHORTEST_CROWDED_CHAIN && !exg_is_round(job, value) &&
-	       (history.padded || history.undisturbed < ATTEMPTS_TO_TRY_PADDING);
+	return is_generated_chain(job) && !job->upper && value > EXG_SHORTEST_PADDED_CHAIN &&
+	       pass <= EXG_LONGEST_PADDED_PASS && !exg_is_round(job, value) &&
+	       (history->padding_helped || history->vain_paddings < EXG_PLAIN_ATTEMPTS);
 }
 
-static void doubt(struct exg_result *result, bool undisturbed, bool settled)
-{
-	if (!settled)
-		exg_result_doubt(result, EXG_OUTCOME_UNSETTLED);
-	if (!undisturbed)
-		exg_result_doubt(result, EXG_OUTCOME_SHARED);
-}
-
-static bool add_up_helpers(struct exg_cycles *cycles, const struct exg_job *job,
+static bool add_up_helpers(struct exg_cycle_meter *meter, const struct exg_job *job,
                            struct exg_helper_cost *cost, struct exg_result *result)
 {
 	for (size_t i = 0; i < job->helpers.count; i++) {
 		const struct exg_helper_loop *helper = &job->helpers.items[i];
 		struct exg_timing loop;
 
-		if (!exg_helper_time(&cycles->helpers, cycles->timer, helper, job->setup.uses,
+		if (!exg_helper_time(&meter->helpers, meter->timer, &helper->code, job->setup.uses,
 		                     &loop))
 			return exg_result_fail(result, EXG_OUTCOME_ERROR, "%s of a helper",
-			                       exg_timer_plan(cycles->timer)->failure.reason);
+			                       meter->timer->machine->failure);
 		exg_helper_cost_add(cost, helper, &loop);
-		doubt(result, loop.quiet, loop.settled);
+		take_doubts(result, &loop);
 	}
-	return true;
+	return result->outcome != EXG_OUTCOME_VOID;
 }
 
-/* The cycles a pass that cutting the chain saves. */
-static double gain_of_cut(struct exg_cycles *cycles, const struct exg_job *job,
-                          const struct exg_timing *body)
+/* Without a cut to try, the row's author answers for the chain. */
+static bool chain_sets_pace(struct exg_cycle_meter *meter, const struct exg_job *job,
+                            struct exg_cycle_history *history, double pass)
 {
 	struct exg_timing cut;
 
-	if (job->cut.bytes.length == 0)
-		return 0;
-	exg_code_append(copy_body(cycles, job), &job->cut);
-	return exg_timer_time(cycles->timer, &cycles->longer, &job->setup, &cut)
-	               ? body->cycles - cut.cycles
-	               : 0;
-}
-
-/* Whether a value from a shared core can be believed. Another thread hardly moves a chain that is
- * far longer than the work in it, and cannot have raised a latency to just 1. */
-static bool is_indifferent(struct exg_cycles *cycles, const struct exg_job *job,
-                           const struct exg_timing *body, double value, struct exg_history *history)
-{
-	if (!body->settled || !exg_is_round(job, value))
+	if (job->cut.bytes.length == 0 || history->chain_sets_pace)
+		return true;
+	exg_code_append(copy_body(meter, job), &job->cut);
+	if (!time_variant(meter, job, &meter->longer, 0, &cut))
 		return false;
-	if (job->mode == EXG_LATENCY && !job->setup.hand_written) {
-		if (round(value) == 1 && off_whole(value) <= WHOLE_ENOUGH)
-			return true;
-		if (gain_of_cut(cycles, job, body) >= AMPLE_GAIN * body->cycles)
-			return history->exact = true;
-	}
-	return history->last_resort && has_turns_to_spare(cycles, job, body);
+	history->chain_sets_pace =
+		pass - cut.cycles >= fmax(EXG_CLEAR_GAIN_CYCLES, EXG_CLEAR_GAIN * pass);
+	history->cut_was_vain |= !history->chain_sets_pace;
+	return history->chain_sets_pace;
 }
 
 /* Whether something other than the chain may have set the pace. */
-static bool latency_is_upper(struct exg_cycles *cycles, const struct exg_job *job,
-                             const struct exg_timing *body, bool uncertain_helpers,
-                             struct exg_history history, const struct exg_result *result)
+static bool latency_is_upper(struct exg_cycle_meter *meter, const struct exg_job *job,
+                             struct exg_cycle_history *history, double pass, bool uncertain_helpers,
+                             const struct exg_result *result)
 {
 	/* A link that is not eliminated takes a cycle, so 1 cannot be too high. */
-	if (fabs(result->value - 1) <= WHOLE_ENOUGH)
+	if (fabs(result->value - 1) <= EXG_WHOLE_ENOUGH)
 		return false;
 	if (uncertain_helpers || (result->value < 1 && !job->setup.hand_written))
 		return true;
 	/* Helpers and breakers compete for ports, and that shows as a fraction of a cycle. */
 	if ((job->helpers.count || job->breakers) &&
-	    off_whole(result->value) > fmax(result->spread, WHOLE_ENOUGH))
+	    off_whole(result->value) > fmax(result->spread, EXG_WHOLE_ENOUGH))
 		return true;
-	if (job->cut.bytes.length == 0 || history.exact)
-		return false;
-	return result->outcome == EXG_OUTCOME_SHARED ||
-	       !(gain_of_cut(cycles, job, body) >=
-	         fmax(CLEAR_GAIN_CYCLES, CLEAR_GAIN * body->cycles));
+	return !chain_sets_pace(meter, job, history, pass);
 }
 
-void exg_cycles_find(struct exg_cycles *cycles, const struct exg_job *job, struct exg_timing body,
-                     struct exg_history history, struct exg_result *result)
+/* What the rest of the pass takes by itself is the most that it can have added. In a chain, that
+ * holds only if the chain set the pace. */
+static void time_rest(struct exg_cycle_meter *meter, const struct exg_job *job,
+                      struct exg_cycle_history *history, double pass)
+{
+	struct exg_timing rest;
+
+	if (job->mode != EXG_LATENCY)
+		history->has_rest = time_variant(meter, job, &job->rest, 0, &rest) && rest.settled;
+	else
+		history->has_rest = exg_helper_time(&meter->helpers, meter->timer, &job->rest,
+		                                    job->setup.uses, &rest) &&
+		                    rest.quiet && rest.settled &&
+		                    pass - rest.cycles > (1 + EXG_WHOLE_ENOUGH) * job->count &&
+		                    chain_sets_pace(meter, job, history, pass);
+	if (history->has_rest)
+		history->rest_cycles = rest.cycles + rest.spread;
+}
+
+void exg_cycles_attempt(struct exg_cycle_meter *meter, const struct exg_job *job,
+                        struct exg_cycle_history *history, struct exg_result *result)
 {
 	struct exg_helper_cost helpers = {0};
+	struct exg_timing body;
 
-	if (!add_up_helpers(cycles, job, &helpers, result))
+	if (!exg_time_job(meter->timer, job, &body, result) ||
+	    !add_up_helpers(meter, job, &helpers, result))
 		return;
 	double value = (body.cycles - helpers.cycles) / job->count;
 
-	if (body.quiet && may_be_crowded(job, value, history))
-		result->padded = thin_out(cycles, job, helpers.cycles, &body);
-	doubt(result, body.quiet || is_indifferent(cycles, job, &body, value, &history),
-	      body.settled);
+	if (body.quiet && may_be_crowded(job, history, body.cycles, value)) {
+		bool helped = retime_with_nops(meter, job, &body);
+
+		history->padding_helped |= helped;
+		history->vain_paddings += !helped;
+		result->unpadded = helped ? value : 0;
+	}
 	result->value = fmax(body.cycles - helpers.cycles, 0) / job->count;
 	result->spread = (body.spread + helpers.spread) / job->count;
+	result->subtracted = fmin(helpers.cycles, body.cycles);
 	if (job->upper)
 		result->upper = true;
 	else if (job->mode == EXG_LATENCY)
-		result->upper =
-			latency_is_upper(cycles, job, &body, helpers.uncertain, history, result);
+		result->upper = latency_is_upper(meter, job, history, body.cycles,
+		                                 helpers.uncertain, result);
 	else
 		result->upper = helpers.uncertain ||
-		                job->breakers * BREAKER_CYCLES >= NEGLIGIBLE * body.cycles;
+		                job->breakers * EXG_BREAKER_CYCLES >= EXG_NEGLIGIBLE * body.cycles;
+	if (result->upper && body.quiet && job->rest.bytes.length && !history->has_rest)
+		time_rest(meter, job, history, body.cycles);
+}
+
+void exg_cycles_conclude(const struct exg_job *job, const struct exg_cycle_history *history,
+                         struct exg_result *result)
+{
+	result->pass_cycles = result->value * job->count + result->subtracted;
+	if (result->upper && history->has_rest && result->outcome == EXG_OUTCOME_OK) {
+		double least = (result->pass_cycles - history->rest_cycles) / job->count;
+
+		result->floor = fmax(fmin(least, result->value), 0);
+	}
+	if (result->upper && history->cut_was_vain && !history->chain_sets_pace)
+		exg_result_note(result, "the chain did not set the pace");
+	if (result->unpadded > 0) {
+		result->spread = fmax(result->spread, result->unpadded - result->value);
+		exg_result_note(result, "timed with NOPs added; %.2f without them",
+		                result->unpadded);
+	}
+}
+
+void exg_cycle_meter_free(struct exg_cycle_meter *meter)
+{
+	exg_helper_memory_free(&meter->helpers);
+	exg_code_free(&meter->longer);
 }

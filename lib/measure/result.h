@@ -1,15 +1,20 @@
-/* result.h: what one attempt at a row found. It crosses from the worker as plain bytes. */
+/* result.h: what was found of a row, by one attempt or by all. It crosses from the worker as plain
+ * bytes. */
 #ifndef EXG_MEASURE_RESULT_H
 #define EXG_MEASURE_RESULT_H
+
+#include <stddef.h>
 
 #include "base/error.h"
 
 enum { EXG_MOST_EVENTS = 16 };
 
+/* From best to worst. */
 enum exg_outcome {
 	EXG_OUTCOME_OK,
 	EXG_OUTCOME_UNSETTLED, /* a value, from samples that disagreed */
-	EXG_OUTCOME_SHARED,    /* a value that another thread on the core may have changed */
+	EXG_OUTCOME_SHARED,    /* a value that another thread may have changed */
+	EXG_OUTCOME_VOID,      /* no value: the counters gave no valid sample */
 	EXG_OUTCOME_SKIPPED,
 	EXG_OUTCOME_ERROR,
 	EXG_OUTCOME_COUNT,
@@ -19,18 +24,15 @@ struct exg_result {
 	enum exg_outcome outcome;
 	double value, spread;
 	bool upper;
-	bool padded;                    /* NOPs showed the chain to be shorter */
-	bool inferred;                  /* the method, where it is not the cycle source's */
-	unsigned fewest_attempts;       /* that the row needs */
+	bool inferred; /* the method, where it is not the cycle source's */
+	bool from_efficiency_core;
+	size_t illegal_instruction; /* counted from 1, if the CPU refused one; else 0 */
+	double subtracted;          /* the helpers' cycles in a pass */
+	double unpadded;            /* for a value timed among NOPs, the one without them; else 0 */
+	/* Each of these is 0 where it does not apply. */
+	double pass_cycles, floor, range[2];
 	double events[EXG_MOST_EVENTS]; /* those of --event, in the value's unit; NAN if unread */
-	char ports[192], reason[192], note[256];
-};
-
-/* What earlier attempts at the row found. */
-struct exg_history {
-	unsigned undisturbed, shared; /* how many */
-	bool exact, padded;
-	bool last_resort; /* waiting for a quiet core has been in vain */
+	char ports[192], reason[256], note[384];
 };
 
 /* Worsens the outcome to that one, unless it is worse already. */

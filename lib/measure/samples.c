@@ -2,13 +2,6 @@
 
 #include <math.h>
 
-enum { FEWEST = 3 };
-
-/* All relative to the value. */
-#define CLOCK_ERROR 0.005
-#define GOOD_ERROR 0.005
-#define TOLERABLE_ERROR 0.015
-
 void exg_samples_add(struct exg_samples *samples, double value)
 {
 	size_t at = samples->count;
@@ -46,7 +39,7 @@ static bool is_within(const struct exg_samples *samples, double share)
 
 bool exg_samples_suffice(const struct exg_samples *samples)
 {
-	return samples->count >= FEWEST && is_within(samples, GOOD_ERROR);
+	return samples->count >= EXG_FEWEST_SAMPLES && is_within(samples, EXG_CLOCK_ERROR);
 }
 
 struct exg_sample_summary exg_samples_summarize(const struct exg_samples *samples)
@@ -55,7 +48,8 @@ struct exg_sample_summary exg_samples_summarize(const struct exg_samples *sample
 
 	return (struct exg_sample_summary){
 		.value = value,
-		.spread = fmax(middle_range(samples) / 2, CLOCK_ERROR * value),
-		.settled = samples->count >= FEWEST && is_within(samples, TOLERABLE_ERROR),
+		.spread = fmax(middle_range(samples) / 2, EXG_CLOCK_ERROR * value),
+		.settled =
+			samples->count >= EXG_FEWEST_SAMPLES && is_within(samples, EXG_AGREEMENT),
 	};
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { EXG_MOST_SAMPLES = 24 };
+#include "measure/thresholds.h"
 
 /* A zeroed set is empty. */
 struct exg_samples {

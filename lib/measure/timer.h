@@ -1,49 +1,43 @@
-/* timer.h: what one pass through a body costs. It runs the code in the calling process, so only
- * a worker has a timer. A call takes about 60 µs on a quiet core. */
+/* timer.h: what one pass through a body costs. It waits for a quiet core, and samples the body
+ * between readings of the gauge. A timing takes about 50 µs. */
 #ifndef EXG_MEASURE_TIMER_H
 #define EXG_MEASURE_TIMER_H
 
-#include "job/code.h"
-#include "job/setup.h"
-#include "measure/result.h"
-
-struct exg_timer;
-struct exg_counters;
-struct exg_cores;
-struct exg_plan;
+#include "measure/gauge.h"
+#include "measure/throttle.h"
 
 struct exg_timing {
-	double cycles, spread; /* per pass */
+	double cycles, spread; /* per pass; NAN when every sample was void */
 	bool settled;          /* the samples agreed */
 	bool quiet;            /* they were taken while no other thread used the core */
-	/* Per pass; from exg_timer_count only. NAN for an event that got no valid samples. */
-	double events[EXG_MOST_EVENTS], event_spreads[EXG_MOST_EVENTS];
+	bool descheduled;      /* it is not quiet because the thread kept losing its core */
 };
 
-/* Counts cycles with `cycles`, or with the clock if that is NULL. It keeps both pointers, and
- * moves among the cores in search of a quiet one. */
-struct exg_timer *exg_timer_new(const char *cpu, struct exg_counters *cycles,
-                                struct exg_cores *cores);
-void exg_timer_free(struct exg_timer *timer);
+struct exg_timer_settings {
+	const char *cpu; /* LLVM's name */
+	double width;    /* as the user gave it, or 0 */
+	double wait;     /* the seconds for which a busy core is sat out */
+	/* Kept at the length in seconds of the present wait, or 0. May be NULL. */
+	volatile double *waiting;
+};
 
-/* Begins an attempt at a row: its timings may wait that many seconds in all for a quiet core, and
- * each sample has at least that many passes. */
-void exg_timer_begin(struct exg_timer *timer, double patience, uint64_t least_passes);
-double exg_timer_waited(const struct exg_timer *timer);
-/* Whether the last reading of the gauge found the core quiet. */
-bool exg_timer_found_quiet(const struct exg_timer *timer);
+struct exg_timer {
+	struct exg_machine *machine;
+	struct exg_timer_settings settings;
+	struct exg_gauge gauge;
+	struct exg_throttle throttle;
+	struct exg_conditions conditions; /* as last read */
+	double patience;                  /* seconds that may still be spent waiting */
+	uint64_t least_passes;            /* in a sample; the caller may set it */
+};
 
-/* Unrolls the body, and samples it until the value settles or the budget ends. False when the
- * code could not run; then exg_timer_explain says why. */
-bool exg_timer_time(struct exg_timer *timer, const struct exg_code *body,
-                    const struct exg_setup *setup, struct exg_timing *timing);
-/* Counts events instead, and leaves cycles at 0. The loop's own events cancel. */
-bool exg_timer_count(struct exg_timer *timer, const struct exg_code *body,
-                     const struct exg_setup *setup, struct exg_counters *counters,
-                     struct exg_timing *timing);
-/* Gives the result the status and reason of the last failure. */
-void exg_timer_explain(const struct exg_timer *timer, struct exg_result *result);
-/* How the last body was run. */
-struct exg_plan *exg_timer_plan(struct exg_timer *timer);
+void exg_timer_start(struct exg_timer *timer, struct exg_machine *machine,
+                     struct exg_timer_settings settings);
+/* Samples the code until its value settles. False when it cannot run; the machine says why. */
+bool exg_timer_time(struct exg_timer *timer, struct exg_loop_request request,
+                    struct exg_timing *timing);
+/* Watches the core until that time. */
+void exg_timer_pause(struct exg_timer *timer, double until);
+double exg_timer_now(const struct exg_timer *timer);
 
 #endif

@@ -69,6 +69,10 @@ const struct exg_catalog exg_catalogs[] = {
 	  {"uops_dispatched:port_6",      0x40b2, "P6"},
 	  {"uops_dispatched:port_7_8",    0x80b2, "P7+P8"}}},
 
+	/* libpfm4 4.13 knows neither Lion Cove nor the efficiency cores: these are UOPS_ISSUED.ANY. */
+	{"arrowlake arrowlake-s lunarlake pantherlake", "", NULL, {"r01ae", 0x01ae, NULL}, {{0}}},
+	{EXG_EFFICIENCY_CPUS, "", NULL, {"r000e", 0x000e, NULL}, {{0}}},
+
 	{"znver1", "amd64_fam17h_zen1", AMD_CYCLES,
 	 {"retired_uops", 0x00c1, NULL},
 	 {{"fpu_pipe_assignment:total0", 0x0100, "FP0"},
@@ -100,7 +104,7 @@ const size_t exg_catalog_count = EXG_COUNT(exg_catalogs);
 const struct exg_catalog *exg_catalog_for(const char *cpu, enum exg_core_kind kind)
 {
 	if (kind == EXG_CORE_EFFICIENCY)
-		return NULL;
+		cpu = "gracemont"; /* later efficiency cores have the same event */
 	for (size_t i = 0; i < exg_catalog_count; i++)
 		if (exg_has_word(exg_catalogs[i].cpus, cpu))
 			return &exg_catalogs[i];
@@ -133,7 +137,7 @@ struct exg_event exg_catalog_encode(const struct exg_catalog_event *entry)
 
 struct exg_event exg_cycles_event(const struct exg_catalog *catalog)
 {
-	if (!catalog)
+	if (!catalog || !catalog->cycles)
 		return exg_event_numbered("cycles", PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
 	return encode_or(catalog->cycles, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES);
 }

@@ -16,9 +16,9 @@ struct exg_catalog_event {
 };
 
 struct exg_catalog {
-	const char *cpus; /* LLVM's names, space-separated */
-	const char *pmus; /* the PMUs of libpfm4 that have these events */
-	const char *cycles;
+	const char *cpus;   /* LLVM's names, space-separated */
+	const char *pmus;   /* the PMUs of libpfm4 that have these events */
+	const char *cycles; /* NULL for the kernel's generic event */
 	struct exg_catalog_event uops;
 	struct exg_catalog_event ports[EXG_CATALOG_PORTS]; /* up to the first without a name */
 };
@@ -26,7 +26,7 @@ struct exg_catalog {
 extern const struct exg_catalog exg_catalogs[];
 extern const size_t exg_catalog_count;
 
-/* NULL for an unknown CPU, and for the efficiency cores of a known one. */
+/* NULL for an unknown CPU. */
 const struct exg_catalog *exg_catalog_for(const char *cpu, enum exg_core_kind kind);
 size_t exg_catalog_port_count(const struct exg_catalog *catalog);
 

@@ -6,10 +6,12 @@
 
 #include "base/map.h"
 
-/* A port's count below this is the loop's, or a replay's. */
-#define SMALLEST_SHARE 0.02
+/* µops for each instruction. A port's count below this is the loop's, or a replay's. */
+#define SMALLEST_COUNT 0.02
+/* Share. Events that are silenced count nothing, so a loose test tells them from working ones. */
+#define MISCOUNT 0.2
 
-_Static_assert(1 + EXG_CATALOG_PORTS <= EXG_MOST_EVENTS, "a timing holds a catalog's events");
+_Static_assert(1 + EXG_CATALOG_PORTS <= EXG_MOST_EVENTS, "a tally holds a catalog's events");
 
 struct exg_counters *exg_counted_open(const struct exg_catalog *catalog, struct exg_error *error)
 {
@@ -21,18 +23,19 @@ struct exg_counters *exg_counted_open(const struct exg_catalog *catalog, struct 
 	return exg_counters_open(events, 1 + ports, true, error);
 }
 
-bool exg_counted_plausible(const struct exg_catalog *catalog, const struct exg_timing *counts,
+bool exg_counted_plausible(const struct exg_catalog *catalog, const struct exg_tally *counts,
                            unsigned loads)
 {
 	double on_ports = 0;
 
 	for (size_t i = 0; i < exg_catalog_port_count(catalog); i++)
-		on_ports += counts->events[1 + i];
-	return fabs(counts->events[0] / loads - 1) < 0.2 && on_ports / loads > 0.8;
+		on_ports += counts[1 + i].value;
+	return fabs(counts[0].value / loads - 1) < MISCOUNT &&
+	       (exg_catalog_port_count(catalog) == 0 || on_ports / loads > 1 - MISCOUNT);
 }
 
-static void print_ports(const struct exg_catalog *catalog, const double *events, unsigned count,
-                        struct exg_buffer *text)
+static void print_ports(const struct exg_catalog *catalog, const struct exg_tally *events,
+                        unsigned count, struct exg_buffer *text)
 {
 	enum { MOST_NAMES = 3 * EXG_CATALOG_PORTS };
 	struct exg_map names = {0};
@@ -42,30 +45,41 @@ static void print_ports(const struct exg_catalog *catalog, const double *events,
 		for (const char *name = catalog->ports[i].ports; *name;) {
 			size_t length = strcspn(name, " ");
 
-			sums[exg_map_add(&names, name, length)] += events[i] / count;
+			sums[exg_map_add(&names, name, length)] += events[i].value / count;
 			name += length + (name[length] == ' ');
 		}
 	}
 	for (size_t i = 0; i < names.count; i++) {
-		if (sums[i] >= SMALLEST_SHARE) {
-			exg_buffer_separate(text, " ");
-			exg_buffer_printf(text, "%s=%g", names.items[i].bytes,
-			                  round(sums[i] * 100) / 100);
-		}
+		exg_buffer_separate(text, " ");
+		exg_buffer_printf(text, "%s=%g", names.items[i].bytes,
+		                  sums[i] < SMALLEST_COUNT ? 0 : round(sums[i] * 100) / 100);
 	}
 	exg_map_free(&names);
 }
 
 void exg_counted_result(const struct exg_catalog *catalog, const struct exg_job *job,
-                        const struct exg_timing *counts, struct exg_result *result)
+                        const struct exg_tally *counts, struct exg_result *result)
 {
 	struct exg_buffer ports = {0};
+	size_t port_count = exg_catalog_port_count(catalog);
 
-	result->value = fmax(0, counts->events[0] - job->breakers) / job->count;
-	result->spread = counts->event_spreads[0] / job->count;
-	result->upper = job->upper;
-	result->outcome = counts->settled ? EXG_OUTCOME_OK : EXG_OUTCOME_UNSETTLED;
-	print_ports(catalog, counts->events + 1, job->count, &ports);
+	for (size_t i = 0; i <= port_count; i++)
+		if (isnan(counts[i].value)) {
+			result->outcome = EXG_OUTCOME_VOID;
+			return;
+		}
+	result->outcome = EXG_OUTCOME_OK;
+	result->value = fmax(0, counts[0].value - job->breakers) / job->count;
+	result->spread = counts[0].spread / job->count;
+	/* A counter cannot tell the µops under test from the others of the pass. */
+	result->upper =
+		job->upper || (job->breakers > 0 && port_count > 0) ||
+		(!job->setup.hand_written && job->instructions > job->count + job->breakers);
+	if (port_count == 0)
+		exg_result_note(result, "no port events are known for this core");
+	else if (job->breakers > 0)
+		exg_result_note(result, "breakers may add to the ports");
+	print_ports(catalog, counts + 1, job->count, &ports);
 	snprintf(result->ports, sizeof result->ports, "%s", exg_buffer_text(&ports));
 	exg_buffer_free(&ports);
 }

@@ -15,15 +15,15 @@ static const uint64_t guard_events[] = {READ_MISSES(PERF_COUNT_HW_CACHE_L1D),
                                         READ_MISSES(PERF_COUNT_HW_CACHE_L1I)};
 
 /* The group holds the pass's events, then its guards. */
-struct pass {
+struct counter_pass {
 	struct exg_group group;
 	size_t first, guards;
 };
 
 struct exg_counters {
-	struct pass *items;
+	struct counter_pass *items;
 	size_t count, capacity;
-	const struct pass *selected;
+	const struct counter_pass *selected;
 	struct exg_reading start;
 };
 
@@ -71,8 +71,8 @@ static int fill_group(struct exg_group *group, const struct exg_event *events, s
 }
 
 /* Gives up events, down to one, until the guards fit beside them. */
-static int fill_pass(struct pass *pass, const struct exg_event *events, size_t count, bool guarded,
-                     struct exg_core core)
+static int fill_pass(struct counter_pass *pass, const struct exg_event *events, size_t count,
+                     bool guarded, struct exg_core core)
 {
 	int cause = fill_group(&pass->group, events, count, core);
 
@@ -112,7 +112,7 @@ struct exg_counters *exg_counters_open(const struct exg_event *events, size_t co
 
 	release_pmu();
 	for (size_t next = 0; next < count;) {
-		struct pass *pass = EXG_PUSH(counters);
+		struct counter_pass *pass = EXG_PUSH(counters);
 		int cause = fill_pass(pass, events + next, count - next, guarded, core);
 
 		if (cause != 0) {
@@ -172,7 +172,7 @@ void exg_counters_start(struct exg_counters *counters)
 
 bool exg_counters_stop(struct exg_counters *counters, struct exg_counts *sample)
 {
-	const struct pass *pass = counters->selected;
+	const struct counter_pass *pass = counters->selected;
 	struct exg_reading end;
 
 	exg_group_read(&pass->group, &end);

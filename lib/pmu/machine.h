@@ -10,6 +10,9 @@
 
 enum exg_core_kind { EXG_CORE_ONLY_KIND, EXG_CORE_PERFORMANCE, EXG_CORE_EFFICIENCY };
 
+/* LLVM's names for CPUs that have efficiency cores alone. */
+#define EXG_EFFICIENCY_CPUS "gracemont sierraforest grandridge clearwaterforest"
+
 struct exg_core {
 	enum exg_core_kind kind;
 	uint32_t pmu_type; /* for the two kinds of a hybrid CPU */

@@ -204,15 +204,23 @@ static void prove_width(struct exg_inference *inference)
 }
 
 void exg_infer(struct exg_inference *inference, const struct exg_job *job,
-               const struct exg_timing *alone, struct exg_result *result)
+               struct exg_result *result)
 {
+	struct exg_loop_request request = {.body = &job->body, .setup = &job->setup};
+	struct exg_timing timing, *alone = &timing;
+
+	result->inferred = true;
+	if (!inference->bench.time(inference->bench.context, request, alone) ||
+	    isnan(alone->cycles)) {
+		result->outcome = EXG_OUTCOME_VOID;
+		return;
+	}
 	prove_width(inference);
 	exg_specimen_of_job(&inference->specimen, job, alone->cycles);
 	struct exg_slots slots = exg_slots_measure(&inference->bench, inference->family,
 	                                           &inference->dispatch, &inference->specimen);
 
-	inference->bench.shared |= !slots.padded && !alone->quiet;
-	result->inferred = true;
+	inference->bench.shared |= !alone->quiet;
 	result->value = slots.count;
 	result->spread = slots.spread;
 	if (!slots.padded)

@@ -2,6 +2,7 @@
 #ifndef EXG_PORTS_INFER_H
 #define EXG_PORTS_INFER_H
 
+#include "measure/result.h"
 #include "ports/check.h"
 #include "ports/slots.h"
 
@@ -15,9 +16,9 @@ struct exg_inference {
 	struct exg_specimen specimen;
 };
 
-/* alone is the timing of the job's body. */
+/* One attempt, into a zeroed result. */
 void exg_infer(struct exg_inference *inference, const struct exg_job *job,
-               const struct exg_timing *alone, struct exg_result *result);
+               struct exg_result *result);
 /* Measures the width and checks the units now, but for that of 512-bit operands,
  * which the host may lack. False if it should be called again. */
 bool exg_inference_prepare(struct exg_inference *inference);

@@ -153,11 +153,14 @@ static void interleave(struct exg_code *mix, const struct exg_specimen *specimen
 	}
 }
 
-static bool time_mix(struct exg_bench *bench, const struct exg_setup *setup,
+static bool time_mix(struct exg_bench *bench, const struct exg_setup *setup, double expected,
                      struct exg_timing *timing)
 {
+	struct exg_loop_request request = {
+		.body = &bench->mix, .setup = setup, .expected_cycles = expected};
+
 	for (int try = 0; try < QUIET_TRIES; try++) {
-		if (!bench->time(bench->context, &bench->mix, setup, timing))
+		if (!bench->time(bench->context, request, timing))
 			return false;
 		if (timing->quiet || bench->shared)
 			return true;
@@ -176,8 +179,9 @@ double exg_stream_rate(struct exg_bench *bench, const struct exg_stream *stream)
 	for (int i = 0; i < RATE_COPIES; i++)
 		add_next(&bench->mix, stream, &at);
 	prepare_for(&setup, stream);
-	return time_mix(bench, &setup, &timing) && timing.cycles > 0 ? RATE_COPIES / timing.cycles
-	                                                             : 0;
+	return time_mix(bench, &setup, 0, &timing) && timing.cycles > 0
+	               ? RATE_COPIES / timing.cycles
+	               : 0;
 }
 
 bool exg_mix_cost(struct exg_bench *bench, const struct exg_specimen *specimen,
@@ -193,7 +197,7 @@ bool exg_mix_cost(struct exg_bench *bench, const struct exg_specimen *specimen,
 		return false;
 	interleave(&bench->mix, specimen, stream, (size_t)length);
 	prepare_for(&setup, stream);
-	if (!time_mix(bench, &setup, &timing))
+	if (!time_mix(bench, &setup, fmax(length / rate, specimen->cycles), &timing))
 		return false;
 	cost->value = (timing.cycles * rate - length) / specimen->count;
 	cost->error = timing.cycles * CLOCK_PRECISION * rate / specimen->count;

@@ -14,8 +14,7 @@ enum { EXG_LONGEST_MIX = 1100 };
 
 /* Where mixes are timed: the worker's timer, or a simulated core. */
 struct exg_bench {
-	bool (*time)(void *context, const struct exg_code *body, const struct exg_setup *setup,
-	             struct exg_timing *timing);
+	bool (*time)(void *context, struct exg_loop_request request, struct exg_timing *timing);
 	void *context;
 	bool shared; /* set when some timing was not quiet; the caller clears it */
 	struct exg_code mix;

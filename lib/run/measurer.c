@@ -1,173 +1,123 @@
 #include "run/measurer.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#include "exec/address_space.h"
-#include "exec/sandbox.h"
-#include "measure/cycles.h"
-#include "measure/gauge.h"
-#include "measure/timer.h"
-#include "pmu/counter.h"
-#include "run/probe.h"
-#include "run/side_effects.h"
+#include "base/text.h"
+#include "pmu/machine.h"
+#include "run/inspection.h"
 #include "run/uops.h"
 
-/* Seconds that may be spent waiting for a quiet core. Each row brings some, and measuring on a
- * quiet core earns more; so a busy spell is sat out, and a core that is always busy costs bounded
- * time. */
-#define FIRST_SAVINGS 1.5
-#define MOST_SAVINGS 30.0
-#define SAVED_PER_ROW 0.0005
-#define SAVED_PER_HAND_WRITTEN_ROW 0.01
-#define SAVING_RATE 2.0
-#define FIRST_WAIT 0.002
-#define WAIT_GROWTH 4.0
-#define LONG_WAIT 0.1
-
-struct exg_measurer {
-	const struct exg_settings *settings;
-	struct exg_timer *timer;
-	struct exg_counters *events;
-	struct exg_uops *uops;
-	struct exg_cycles cycles;
-	double savings;
-};
-
-static struct exg_timer *start_timer(const struct exg_settings *settings, struct exg_cores *cores,
-                                     struct exg_error *error)
+static bool start_trace(struct exg_measurer *measurer, struct exg_machine **machine,
+                        struct exg_error *error)
 {
-	struct exg_counters *cycles = NULL;
+	static char buffer[1 << 20]; /* so that writing it seldom disturbs a timing */
+	FILE *out = fdopen(measurer->settings->trace, "w");
 
-	if (!exg_cores_settle(cores, error) || !exg_space_open(error) ||
-	    !exg_trap_init(settings->timeout, error))
-		return NULL;
-	if (settings->use_counters && !(cycles = exg_counters_open_cycles(settings->cpu, error)))
-		return NULL;
-	return exg_timer_new(settings->cpu, cycles, cores);
-}
-
-struct exg_measurer *exg_measurer_new(const struct exg_settings *settings, struct exg_cores *cores,
-                                      struct exg_error *error)
-{
-	static struct exg_measurer measurer = {.savings = FIRST_SAVINGS};
-
-	measurer.settings = settings;
-	if (!(measurer.timer = start_timer(settings, cores, error)))
-		return NULL;
-	measurer.cycles.timer = measurer.timer;
-	if (settings->event_count &&
-	    !(measurer.events = exg_counters_open(settings->events, settings->event_count,
-	                                          settings->use_counters, error)))
-		return NULL;
-	measurer.uops = exg_uops_new(settings->cpu, settings->use_counters && settings->wants_uops);
-	return exg_sandbox_seal(error) ? &measurer : NULL;
-}
-
-bool exg_measure_probe(const struct exg_settings *settings, struct exg_cores *cores, FILE *out,
-                       struct exg_error *error)
-{
-	struct exg_timer *timer = start_timer(settings, cores, error);
-	struct exg_probe probe;
-
-	if (!timer)
-		return false;
-	exg_probe_gather(&probe, settings->cpu, settings->use_counters, timer);
-	exg_probe_print(&probe, out);
-	exg_probe_free(&probe);
-	exg_timer_free(timer);
+	if (!out || setvbuf(out, buffer, _IOFBF, sizeof buffer) != 0)
+		return exg_fail(error, "--trace: %s", strerror(errno));
+	*machine = exg_trace_start(&measurer->tracer, *machine, out);
 	return true;
+}
+
+bool exg_measurer_open(struct exg_measurer *measurer, const struct exg_settings *settings,
+                       struct exg_cores *cores, volatile double *waiting, struct exg_error *error)
+{
+	struct exg_machine *machine = &measurer->host.machine;
+
+	*measurer = (struct exg_measurer){.settings = settings, .meter.timer = &measurer->timer};
+	if (!exg_host_open(&measurer->host, cores, settings->timeout, error) ||
+	    (settings->trace >= 0 && !start_trace(measurer, &machine, error)))
+		return false;
+	if (settings->use_counters &&
+	    !(measurer->host.cycles = exg_counters_open_cycles(settings->cpu, error)))
+		return false;
+	if (settings->event_count &&
+	    !(measurer->events = exg_counters_open(settings->events, settings->event_count,
+	                                           settings->use_counters, error)))
+		return false;
+	bool is_small_core = exg_this_core().kind == EXG_CORE_EFFICIENCY;
+
+	measurer->on_efficiency_core =
+		is_small_core || exg_has_word(EXG_EFFICIENCY_CPUS, settings->cpu);
+	exg_timer_start(&measurer->timer, machine,
+	                (struct exg_timer_settings){
+				.cpu = is_small_core ? "an efficiency core" : settings->cpu,
+				.width = settings->width,
+				.wait = settings->wait,
+				.waiting = waiting,
+			});
+	measurer->uops = exg_uops_new(&measurer->host, &measurer->timer, settings->cpu,
+	                              settings->use_counters && settings->wants_uops);
+	return true;
+}
+
+/* The job's own code, for the host to run without the timer. */
+static struct exg_loop_request untimed_request(const struct exg_measurer *measurer,
+                                               const struct exg_job *job)
+{
+	struct exg_loop_request request = exg_request_of(job);
+
+	request.least_passes = measurer->timer.least_passes;
+	request.ticks_per_cycle = measurer->timer.conditions.ticks_per_cycle;
+	return request;
 }
 
 static void count_events(struct exg_measurer *measurer, const struct exg_job *job,
                          struct exg_result *result)
 {
-	struct exg_timing counted;
+	struct exg_tally tallies[EXG_MOST_EVENTS];
+	enum exg_validity outcome = exg_host_count(&measurer->host, untimed_request(measurer, job),
+	                                           measurer->events, tallies);
 
-	if (!exg_timer_count(measurer->timer, &job->body, &job->setup, measurer->events,
-	                     &counted)) {
-		exg_timer_explain(measurer->timer, result);
-		return;
-	}
-	for (size_t i = 0; i < measurer->settings->event_count; i++)
-		result->events[i] = counted.events[i] / job->count;
-	if (!counted.settled)
+	if (outcome == EXG_RUN_FAILED)
+		exg_result_fail(result, EXG_OUTCOME_ERROR, "%s", measurer->host.machine.failure);
+	else if (outcome == EXG_COUNTS_VOID)
 		exg_result_doubt(result, EXG_OUTCOME_UNSETTLED);
+	for (size_t i = 0; i < measurer->settings->event_count; i++)
+		result->events[i] = tallies[i].value / job->count;
 }
 
-static void explain_failure(struct exg_timer *timer, const struct exg_job *job,
-                            struct exg_result *result)
+static bool attempt(struct exg_measurer *measurer, struct exg_task *task, struct exg_result *result)
 {
-	const struct exg_failure *failure = &exg_timer_plan(timer)->failure;
+	const struct exg_job *job = &task->job;
 
-	if (!job->setup.hand_written && failure->trapped && failure->trap.kind == EXG_TRAP_ILLEGAL)
-		exg_result_fail(result, EXG_OUTCOME_SKIPPED, "unsupported: this CPU raises an%s",
-		                strchr(failure->reason, ' '));
-	else
-		exg_timer_explain(timer, result);
-}
-
-static void attempt(struct exg_measurer *measurer, const struct exg_job *job,
-                    struct exg_history history, struct exg_result *result)
-{
-	struct exg_timing timing;
-
-	if (!exg_timer_time(measurer->timer, &job->body, &job->setup, &timing)) {
-		explain_failure(measurer->timer, job, result);
-		return;
-	}
-	if (!exg_review(job, exg_timer_plan(measurer->timer), result))
-		return;
-	if (isnan(timing.cycles)) {
-		result->value = NAN;
-		result->outcome = EXG_OUTCOME_SHARED;
-		return;
-	}
-	if (job->mode == EXG_UOPS)
-		exg_uops_measure(measurer->uops, measurer->timer, job, &timing, result);
-	else
-		exg_cycles_find(&measurer->cycles, job, timing, history, result);
-	if (measurer->events && result->outcome <= EXG_OUTCOME_SHARED)
-		count_events(measurer, job, result);
-}
-
-/* The more that luck may have had a part in a value, the more attempts it gets. */
-static unsigned fewest_attempts(const struct exg_job *job, double value)
-{
-	if (job->setup.hand_written)
-		return job->touches_memory ? 5 : 3;
-	if (!exg_is_round(job, value))
-		return 6;
-	return job->touches_memory && (job->mode != EXG_LATENCY || job->upper) ? 3 : 2;
-}
-
-static void save(struct exg_measurer *measurer, const struct exg_job *job,
-                 struct exg_history history, double seconds)
-{
-	double waited = exg_timer_waited(measurer->timer), earned = 0;
-
-	if (history.undisturbed + history.shared == 0)
-		earned += job->setup.hand_written ? SAVED_PER_HAND_WRITTEN_ROW : SAVED_PER_ROW;
-	if (exg_timer_found_quiet(measurer->timer))
-		earned += SAVING_RATE * (seconds - waited);
-	measurer->savings = fmin(fmax(measurer->savings - waited, 0) + earned, MOST_SAVINGS);
-}
-
-void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
-                 struct exg_history history, struct exg_result *result)
-{
-	double started = exg_now();
-	double wait = history.shared ? FIRST_WAIT * pow(WAIT_GROWTH, history.shared - 1) : 0;
-	uint64_t instructions = job->instructions ? job->instructions : 1;
-
-	memset(result, 0, sizeof *result);
-	history.last_resort = wait >= LONG_WAIT || measurer->savings < FIRST_WAIT;
-	exg_timer_begin(measurer->timer, fmin(wait, measurer->savings),
-	                (measurer->settings->least_instructions + instructions - 1) / instructions);
+	exg_row_begin_attempt(&measurer->timer, &task->progress, result);
+	for (size_t i = 0; i < EXG_MOST_EVENTS; i++)
+		result->events[i] = NAN;
 	if (job->touches_memory)
 		exg_space_stir_cache();
-	attempt(measurer, job, history, result);
-	result->fewest_attempts = fewest_attempts(job, result->value);
+	if (job->mode == EXG_UOPS)
+		exg_uops_attempt(measurer->uops, job, result);
+	else
+		exg_row_time(&measurer->meter, job, &task->progress, result);
+	if (measurer->events && !job->recording.iterations && result->outcome <= EXG_OUTCOME_SHARED)
+		count_events(measurer, job, result);
+	return exg_row_end_attempt(&measurer->timer, job, &task->progress, result);
+}
 
-	save(measurer, job, history, exg_now() - started);
+bool exg_measurer_attempt(struct exg_measurer *measurer, struct exg_task *task,
+                          struct exg_result *result)
+{
+	const struct exg_job *job = &task->job;
+	bool can_run = true;
+
+	measurer->timer.least_passes =
+		(measurer->settings->least_instructions + job->instructions - 1) /
+		job->instructions;
+	if (!task->inspected) {
+		struct exg_loop_request request = untimed_request(measurer, job);
+
+		task->inspected = true;
+		can_run = exg_inspect(&measurer->host, job, &request, &task->inspection);
+	}
+	if (!can_run)
+		*result = task->inspection;
+	else if (!attempt(measurer, task, result))
+		return false;
+	else if (*task->inspection.note)
+		exg_result_note(result, "%s", task->inspection.note);
+	result->from_efficiency_core = measurer->on_efficiency_core;
+	return true;
 }

@@ -1,33 +1,37 @@
-/* measurer.h: one attempt at a job, in the worker. */
+/* measurer.h: joins the host, the timer and the counters, and takes a row through its attempts. It
+ * lives in the worker. */
 #ifndef EXG_RUN_MEASURER_H
 #define EXG_RUN_MEASURER_H
 
-#include <stdio.h>
+#include "exec/host.h"
+#include "measure/row.h"
+#include "measure/trace.h"
+#include "run/settings.h"
 
-#include "exec/cores.h"
-#include "job/job.h"
-#include "measure/result.h"
-#include "pmu/event.h"
-
-struct exg_settings {
-	const char *cpu;
-	bool use_counters, wants_uops;
-	double timeout;              /* seconds */
-	uint64_t least_instructions; /* in a sample */
-	struct exg_event events[EXG_MOST_EVENTS];
-	size_t event_count;
+struct exg_measurer {
+	const struct exg_settings *settings;
+	struct exg_host host;
+	struct exg_tracer tracer;
+	struct exg_timer timer;
+	struct exg_cycle_meter meter;
+	struct exg_counters *events;
+	struct exg_uops *uops;
+	bool on_efficiency_core;
 };
 
-struct exg_measurer;
+/* A row in the worker. Set the job, and zero the rest. */
+struct exg_task {
+	struct exg_job job;
+	bool inspected;
+	struct exg_result inspection; /* its note belongs to the row */
+	struct exg_row_progress progress;
+};
 
-/* Takes over the process: pins it, catches its signals and seals it. NULL on failure. */
-struct exg_measurer *exg_measurer_new(const struct exg_settings *settings, struct exg_cores *cores,
-                                      struct exg_error *error);
-void exg_measure(struct exg_measurer *measurer, const struct exg_job *job,
-                 struct exg_history history, struct exg_result *result);
-
-/* Prints what the machine offers. It takes over the process too, but does not seal it. */
-bool exg_measure_probe(const struct exg_settings *settings, struct exg_cores *cores, FILE *out,
-                       struct exg_error *error);
+/* Takes over the process, as exg_host_open does. `waiting` is as in exg_timer_settings. */
+bool exg_measurer_open(struct exg_measurer *measurer, const struct exg_settings *settings,
+                       struct exg_cores *cores, volatile double *waiting, struct exg_error *error);
+/* Makes one attempt. True when the row is decided; then *result is the row's. */
+bool exg_measurer_attempt(struct exg_measurer *measurer, struct exg_task *task,
+                          struct exg_result *result);
 
 #endif

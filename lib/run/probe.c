@@ -6,13 +6,12 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pmu/counter.h"
-#include "ports/mix.h"
+#include "run/measurer.h"
 
-enum { NOISE_TIMINGS = 300, NAME_WIDTH = 21 };
+enum { NAME_WIDTH = 21 };
 
-#define QUIET_ENOUGH 0.8
-#define SECONDS_TO_WAIT 2.0 /* for a core quiet enough to check the streams on */
+#define WATCH_SECONDS 0.05
+#define QUIET_ENOUGH 0.8 /* share of the readings */
 
 static bool tsc_is_invariant(void)
 {
@@ -23,25 +22,25 @@ static bool tsc_is_invariant(void)
 
 static double quiet_share(struct exg_timer *timer)
 {
-	struct exg_specimen nops = {0};
-	int quiet = 0;
+	double until = exg_timer_now(timer) + WATCH_SECONDS, readings = 0, quiet = 0;
 
-	exg_specimen_of_stream(&nops, &exg_nop, 1);
-	for (int i = 0; i < NOISE_TIMINGS; i++) {
-		struct exg_timing timing;
-
-		quiet += exg_timer_time(timer, &nops.body, &nops.setup, &timing) && timing.quiet;
-	}
-	exg_specimen_free(&nops);
-	return (double)quiet / NOISE_TIMINGS;
+	do {
+		quiet += exg_gauge_read(&timer->gauge).quiet;
+		readings++;
+	} while (exg_timer_now(timer) < until);
+	return quiet / readings;
 }
 
-void exg_probe_gather(struct exg_probe *probe, const char *cpu, bool use_counters,
-                      struct exg_timer *timer)
+bool exg_probe_gather(struct exg_probe *probe, const struct exg_settings *settings,
+                      struct exg_cores *cores, struct exg_error *error)
 {
-	*probe = (struct exg_probe){.cpu = cpu,
+	static struct exg_measurer measurer;
+
+	if (!exg_measurer_open(&measurer, settings, cores, NULL, error))
+		return false;
+	*probe = (struct exg_probe){.cpu = settings->cpu,
 	                            .pinned = (unsigned)sched_getcpu(),
-	                            .uses_counters = use_counters,
+	                            .uses_counters = settings->use_counters,
 	                            .access = exg_this_access(),
 	                            .tsc_invariant = tsc_is_invariant(),
 	                            .core = exg_this_core().kind};
@@ -51,13 +50,12 @@ void exg_probe_gather(struct exg_probe *probe, const char *cpu, bool use_counter
 	                 probe->pinned);
 	exg_read_setting(probe->performance_cpus, sizeof probe->performance_cpus,
 	                 EXG_EVENT_SOURCES "/cpu_core/cpus");
-	probe->quiet_share = quiet_share(timer);
-	exg_timer_begin(timer, SECONDS_TO_WAIT, 0);
-
-	struct exg_uops *uops = exg_uops_new(cpu, use_counters);
-
-	probe->uops = exg_uops_survey(uops, timer);
-	exg_uops_free(uops);
+	probe->quiet_share = quiet_share(&measurer.timer);
+	probe->uops = exg_uops_survey(measurer.uops);
+	/* Long enough for the core to show its width, however soon the survey ended. */
+	exg_timer_pause(&measurer.timer, exg_timer_now(&measurer.timer) + WATCH_SECONDS);
+	probe->width = measurer.timer.gauge.width;
+	return true;
 }
 
 void exg_probe_free(struct exg_probe *probe)
@@ -106,8 +104,21 @@ static void print_machine(const struct exg_probe *probe, FILE *out)
 	else
 		line(out, "hybrid cores", "yes; this is %s core",
 		     probe->core == EXG_CORE_PERFORMANCE ? "a performance" : "an efficiency");
-	line(out, "noise", "%.0f %% of timings found the core shared",
+	line(out, "noise", "%.0f %% of readings found the core shared",
 	     100 * (1 - probe->quiet_share));
+}
+
+static void print_width(const struct exg_width *width, FILE *out)
+{
+	struct exg_buffer text = {0};
+
+	if (!exg_width_doubt(width, &text) && !exg_width_remark(width, &text))
+		exg_buffer_printf(&text, "%.0f instructions a cycle, as %s; %s", width->value,
+		                  width->given ? "--width says" : "listed",
+		                  width->reached ? "the core reached it"
+		                                 : "the core was never free to reach it");
+	line(out, "unshared width", "%s", text.data);
+	exg_buffer_free(&text);
 }
 
 static void print_methods(const struct exg_probe *probe, FILE *out)
@@ -155,6 +166,7 @@ static void print_advice(const struct exg_probe *probe, FILE *out)
 void exg_probe_print(const struct exg_probe *probe, FILE *out)
 {
 	print_machine(probe, out);
+	print_width(&probe->width, out);
 	print_methods(probe, out);
 	print_advice(probe, out);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "pmu/machine.h"
+#include "run/settings.h"
 #include "run/uops.h"
 
 struct exg_probe {
@@ -17,14 +18,14 @@ struct exg_probe {
 	char siblings[64]; /* the CPUs of the pinned one's core; empty if unknown */
 	enum exg_core_kind core;
 	char performance_cpus[64];
-	double quiet_share; /* of the timings just taken */
+	double quiet_share; /* of the gauge's readings just taken */
+	struct exg_width width;
 	struct exg_uops_survey uops;
 };
 
-/* Call it on the core that would measure, where files can be opened. The timer runs only exg's
- * own code. use_counters says whether the run would take its cycles from them. */
-void exg_probe_gather(struct exg_probe *probe, const char *cpu, bool use_counters,
-                      struct exg_timer *timer);
+/* Takes over the process as a worker does, though it runs only exg's own code. */
+bool exg_probe_gather(struct exg_probe *probe, const struct exg_settings *settings,
+                      struct exg_cores *cores, struct exg_error *error);
 /* One "name: text" line for each fact. */
 void exg_probe_print(const struct exg_probe *probe, FILE *out);
 void exg_probe_free(struct exg_probe *probe);

@@ -3,6 +3,7 @@
 #include <cpuid.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "job/cell.h"
@@ -37,17 +38,34 @@ static void add_missing(struct exg_row *row, exg_column column)
 		exg_row_set(row, column, "");
 }
 
+/* One of the instructions of a cell that joins them with "; ", counted from 0. */
+static struct exg_span instruction_in(const struct exg_row *row, exg_column column, size_t number)
+{
+	struct exg_span rest = exg_span_of(exg_row_get(row, column)), item;
+
+	do
+		item = exg_span_field(&rest, ';');
+	while (number-- > 0);
+	size_t blanks = item.length ? strspn(item.text, " ") : 0;
+
+	return (struct exg_span){item.text + blanks, item.length - blanks};
+}
+
 static bool host_has_needs(struct exg_row *row)
 {
 	const char *needs = exg_row_get(row, EXG_COL_NEEDS);
 	char feature[64];
+	size_t number = 0;
 
-	for (struct exg_span word; exg_cell_word(&needs, &word);) {
+	for (struct exg_span word; exg_cell_word(&needs, &word); number++) {
 		snprintf(feature, sizeof feature, "%.*s", (int)word.length, word.text);
 		if (exg_host_has_feature(feature))
 			continue;
+		struct exg_span user = instruction_in(row, EXG_COL_NEEDED_BY, number);
+
+		exg_row_setf(row, EXG_COL_REASON, "unsupported: this CPU lacks %s%s%.*s", feature,
+		             user.length ? ", needed by " : "", (int)user.length, user.text);
 		exg_row_set(row, EXG_COL_STATUS, "skipped");
-		exg_row_setf(row, EXG_COL_REASON, "unsupported: this CPU lacks %s", feature);
 		return false;
 	}
 	return true;
@@ -55,6 +73,8 @@ static bool host_has_needs(struct exg_row *row)
 
 bool exg_record_begin(struct exg_row *row, const struct exg_settings *settings)
 {
+	static const exg_column optional_results[] = {EXG_COL_PASS_CYCLES, EXG_COL_FLOOR,
+	                                              EXG_COL_RANGE, EXG_COL_CORE};
 	const char *status = exg_row_get(row, EXG_COL_STATUS);
 	bool wanted = !exg_equal(status, "skipped") && !exg_equal(status, "error");
 
@@ -65,23 +85,50 @@ bool exg_record_begin(struct exg_row *row, const struct exg_settings *settings)
 	exg_row_set(row, EXG_COL_SPREAD, "");
 	add_missing(row, EXG_COL_BOUND);
 	exg_row_set(row, EXG_COL_PORTS, "");
-	exg_row_set(row, EXG_COL_METHOD, settings->use_counters ? "pmu" : "clock");
+	exg_row_set(row, EXG_COL_METHOD,
+	            settings->use_counters && !*exg_row_get(row, EXG_COL_LOOP) ? "pmu" : "clock");
 	exg_row_set(row, EXG_COL_CPU, settings->cpu);
 	exg_row_set(row, EXG_COL_CPUID, signature());
 	exg_row_set(row, EXG_COL_TRIPLE, exg_host_triple());
+	for (size_t i = 0; i < EXG_COUNT(optional_results); i++)
+		exg_row_set(row, optional_results[i], "");
 	for (size_t i = 0; i < settings->event_count; i++)
 		exg_row_set(row, exg_column_named(settings->events[i].name), "");
 	return wanted && host_has_needs(row);
 }
 
-static void set_value(struct exg_row *row, double value, double spread)
+/* Two decimals would be 3 % of the fastest throughputs. */
+static int decimals_for(double value)
 {
-	/* Two decimals would be 3 % of the fastest throughputs. */
-	int decimals = value < 0.95 ? 3 : 2;
+	return value < 0.95 ? 3 : 2;
+}
+
+static void set_values(struct exg_row *row, const struct exg_result *result)
+{
+	int decimals = decimals_for(result->value);
 	double unit = pow(10, -decimals);
 
-	exg_row_setf(row, EXG_COL_VALUE, "%.*f", decimals, value);
-	exg_row_setf(row, EXG_COL_SPREAD, "%.*f", decimals, ceil(spread / unit) * unit);
+	exg_row_setf(row, EXG_COL_VALUE, "%.*f", decimals, result->value);
+	exg_row_setf(row, EXG_COL_SPREAD, "%.*f", decimals, ceil(result->spread / unit) * unit);
+	if (result->pass_cycles > 0)
+		exg_row_setf(row, EXG_COL_PASS_CYCLES, "%.*f", decimals_for(result->pass_cycles),
+		             result->pass_cycles);
+	if (result->floor >= unit)
+		exg_row_setf(row, EXG_COL_FLOOR, "%.*f", decimals,
+		             floor(result->floor / unit) * unit);
+	if (result->range[1] > 0)
+		exg_row_setf(row, EXG_COL_RANGE, "%.*f %.*f", decimals, result->range[0], decimals,
+		             result->range[1]);
+}
+
+/* The ud instructions are meant to be illegal, and the offset says enough of them. */
+static void name_illegal_instruction(struct exg_row *row, const struct exg_result *result)
+{
+	struct exg_span text = instruction_in(row, EXG_COL_ASM, result->illegal_instruction - 1);
+
+	if (text.length && !exg_starts_with(text.text, "ud"))
+		exg_row_setf(row, EXG_COL_REASON, "%s; this CPU does not run %.*s", result->reason,
+		             (int)text.length, text.text);
 }
 
 void exg_record_result(struct exg_row *row, const struct exg_settings *settings,
@@ -90,22 +137,20 @@ void exg_record_result(struct exg_row *row, const struct exg_settings *settings,
 	static const char *const statuses[EXG_OUTCOME_COUNT] = {
 		[EXG_OUTCOME_OK] = "ok",        [EXG_OUTCOME_UNSETTLED] = "noisy",
 		[EXG_OUTCOME_SHARED] = "noisy", [EXG_OUTCOME_SKIPPED] = "skipped",
-		[EXG_OUTCOME_ERROR] = "error",
+		[EXG_OUTCOME_VOID] = "error",   [EXG_OUTCOME_ERROR] = "error",
 	};
 
 	exg_row_set(row, EXG_COL_STATUS, statuses[result->outcome]);
 	exg_row_set(row, EXG_COL_REASON, result->reason);
 	if (result->inferred)
 		exg_row_set(row, EXG_COL_METHOD, "inferred");
+	if (result->from_efficiency_core)
+		exg_row_set(row, EXG_COL_CORE, "efficiency");
+	if (result->illegal_instruction)
+		name_illegal_instruction(row, result);
 	if (result->outcome > EXG_OUTCOME_SHARED)
 		return;
-	if (isnan(result->value)) {
-		exg_row_set(row, EXG_COL_STATUS, "error");
-		exg_row_set(row, EXG_COL_REASON,
-		            "counters: every sample was void; try --method clock");
-		return;
-	}
-	set_value(row, result->value, result->spread);
+	set_values(row, result);
 	exg_row_set(row, EXG_COL_BOUND, result->upper ? "upper" : "exact");
 	exg_row_set(row, EXG_COL_PORTS, result->ports);
 	if (*result->note)

@@ -2,7 +2,8 @@
 #ifndef EXG_RUN_RECORD_H
 #define EXG_RUN_RECORD_H
 
-#include "run/measurer.h"
+#include "run/settings.h"
+#include "table/row.h"
 
 /* Adds an event, whose name becomes a column. Keeps the name. */
 bool exg_record_add_event(struct exg_settings *settings, const char *name, struct exg_error *error);

@@ -8,19 +8,18 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "table/identity.h"
 #include "table/table.h"
 
-static const struct exg_buffer *key_of(struct exg_resume *resume, const struct exg_row *row)
+/* A generated row's identity leaves out its bytes, which an edit changes too. */
+static const struct exg_buffer *key_of(struct exg_resume *resume, const struct exg_row *row,
+                                       bool with_code)
 {
-	static const exg_column identity[] = {EXG_COL_OPCODE, EXG_COL_NAME, EXG_COL_MODE,
-	                                      EXG_COL_CONFIG};
+	uint64_t code = with_code ? exg_row_code(row) : 0;
 
 	exg_buffer_clear(&resume->key);
-	for (size_t i = 0; i < EXG_COUNT(identity); i++) {
-		const char *cell = exg_row_get(row, identity[i]);
-
-		exg_buffer_add(&resume->key, cell, strlen(cell) + 1);
-	}
+	exg_row_identity(row, &resume->key);
+	exg_buffer_add(&resume->key, &code, sizeof code);
 	return &resume->key;
 }
 
@@ -33,49 +32,17 @@ static bool add_row(struct exg_resume *resume, const struct exg_row *row, const 
 			"no cpu column; --resume takes the output of an earlier exg-run");
 	exg_row_free(resume->last);
 	resume->last = exg_row_copy(row);
-	if (!exg_equal_nocase(exg_row_get(row, EXG_COL_CPU), cpu))
+	if (!exg_equal_nocase(exg_row_get(row, EXG_COL_CPU), cpu) ||
+	    exg_equal(exg_row_get(row, EXG_COL_STATUS), "noisy"))
 		return true;
-	const struct exg_buffer *key = key_of(resume, row);
+	/* A table without this column is older, and exg-gen may since have chosen other bytes. */
+	const struct exg_buffer *key = key_of(resume, row, exg_row_has(row, EXG_COL_PASS_CYCLES));
 	size_t number = exg_map_add(&resume->keys, key->data, key->length);
 
 	if (number == resume->count)
 		*EXG_PUSH(resume) = 0;
 	resume->items[number]++;
 	return true;
-}
-
-/* The length of the file up to the end of its last whole line, and in all. */
-static bool measure_file(const char *path, off_t *whole, off_t *all)
-{
-	FILE *file = fopen(path, "rb");
-
-	*whole = *all = 0;
-	if (!file)
-		return false;
-	for (int byte; (byte = getc_unlocked(file)) != EOF;) {
-		++*all;
-		if (byte == '\n')
-			*whole = *all;
-	}
-	bool failed = ferror(file);
-
-	return fclose(file) == 0 && !failed;
-}
-
-/* A kill may also fall within the very first header. */
-static bool is_start_of_header(const char *path)
-{
-	static const char start[] = "opcode\t";
-	char bytes[sizeof start - 1];
-	off_t whole, all;
-	FILE *file = measure_file(path, &whole, &all) && all && !whole ? fopen(path, "rb") : NULL;
-
-	if (!file)
-		return false;
-	size_t length = fread(bytes, 1, sizeof bytes, file);
-
-	fclose(file);
-	return memcmp(bytes, start, length) == 0;
 }
 
 bool exg_resume_load(struct exg_resume *resume, const char *path, const char *cpu,
@@ -86,30 +53,33 @@ bool exg_resume_load(struct exg_resume *resume, const char *path, const char *cp
 	struct exg_row *row;
 	enum exg_read status;
 
+	exg_table_distrust_open_line(reader);
 	while ((status = exg_table_read(reader, &row, error)) == EXG_READ_OK)
 		if (!add_row(resume, row, cpu, error))
 			break;
-	resume->cut_short =
-		exg_table_was_cut_short(reader) ||
-		(status == EXG_READ_FAILED && !resume->last && is_start_of_header(path));
+	resume->cut_short = exg_table_was_cut_short(reader);
+	resume->cut_bytes = resume->cut_short ? exg_table_cut_bytes(reader) : 0;
+	resume->foreign_format = exg_table_foreign_format(reader);
 	bool loaded = status == EXG_READ_END || resume->cut_short || exg_table_was_empty(reader);
 
 	exg_table_close(reader);
 	return loaded;
 }
 
-bool exg_resume_claim(struct exg_resume *resume, const struct exg_row *row)
+static bool claim(struct exg_resume *resume, const struct exg_buffer *key)
 {
 	size_t number;
-
-	if (resume->count == 0)
-		return false;
-	const struct exg_buffer *key = key_of(resume, row);
 
 	if (!exg_map_find(&resume->keys, key->data, key->length, &number) || !resume->items[number])
 		return false;
 	resume->items[number]--;
 	return true;
+}
+
+bool exg_resume_claim(struct exg_resume *resume, const struct exg_row *row)
+{
+	return resume->count > 0 && (claim(resume, key_of(resume, row, true)) ||
+	                             claim(resume, key_of(resume, row, false)));
 }
 
 bool exg_is_same_file(const char *path, int descriptor)
@@ -123,15 +93,15 @@ bool exg_is_same_file(const char *path, int descriptor)
 bool exg_resume_append(const struct exg_resume *resume, const char *path, int descriptor,
                        struct exg_error *error)
 {
-	off_t whole, all;
-	bool ready = measure_file(path, &whole, &all);
-
+	if (resume->foreign_format)
+		return exg_fail(error,
+		                "%s is %s, and exg-run writes plain TSV; write to a new file", path,
+		                resume->foreign_format);
+	off_t size = lseek(descriptor, 0, SEEK_END);
 	/* Without a row, all that the file can hold is a header, which will be written again. */
-	if (ready && (!resume->last || resume->cut_short)) {
-		whole = all = resume->last ? whole : 0;
-		ready = ftruncate(descriptor, whole) == 0;
-	}
-	return (ready && lseek(descriptor, 0, SEEK_END) >= 0 &&
-	        (whole == all || write(descriptor, "\n", 1) == 1)) ||
+	off_t kept = resume->last ? size - (off_t)resume->cut_bytes : 0;
+
+	return (size >= 0 && (kept == size || ftruncate(descriptor, kept) == 0) &&
+	        lseek(descriptor, 0, SEEK_END) >= 0) ||
 	       exg_fail(error, "%s: cannot append: %s", path, strerror(errno));
 }

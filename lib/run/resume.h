@@ -14,9 +14,11 @@ struct exg_resume {
 	struct exg_buffer key;
 	struct exg_row *last; /* of the file, or NULL */
 	bool cut_short;       /* its last line is no whole row, and was left out */
+	size_t cut_bytes;
+	const char *foreign_format; /* if it is not the TSV that exg-run writes */
 };
 
-/* Rows measured on another CPU do not count. */
+/* Noisy rows, and those measured on another CPU, do not count. */
 bool exg_resume_load(struct exg_resume *resume, const char *path, const char *cpu,
                      struct exg_error *error);
 /* Whether the file has this row. Each row of the file answers once. */

@@ -1,70 +1,46 @@
 #include "run/runner.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "measure/attempts.h"
+#include "job/job.h"
 #include "run/record.h"
 #include "run/worker.h"
 
 enum {
 	WINDOW_ROWS = 2048,
 	WINDOW_BYTES = 32 << 20,
-	JOBS_PER_WORKER = 96,
+	JOBS_PER_WORKER = 192,
 	MOST_DEATHS = 2, /* the first may have been someone else's doing */
+};
+
+struct lane {
+	struct exg_worker worker;
+	size_t jobs; /* unanswered */
 };
 
 struct slot {
 	struct exg_row *row; /* NULL once abandoned */
 	size_t bytes;
-	bool finished;
+	bool finished, captured;
+	struct lane *lane; /* that has it, or NULL */
 	unsigned deaths;
-	struct exg_attempts attempts;
-	struct slot *next; /* in its queue */
 };
 
-struct queue {
-	struct slot *first, *last;
-	size_t count;
-};
-
-struct lane {
-	struct exg_worker worker;
-	struct queue sent;
-	bool shared; /* its last attempt was disturbed */
-};
-
+/* Rows are numbered as they are added. */
 struct exg_runner {
 	const struct exg_settings *settings;
 	struct slot slots[WINDOW_ROWS];
-	uint64_t added, taken;
+	uint64_t added, dealt, taken;
 	size_t bytes;
-	struct queue fresh, again, disturbed;
 	struct lane *lanes;
 	struct pollfd *polls;
 	size_t lane_count;
-	struct exg_buffer packed;
+	int silent_ms;      /* waited in vain since the workers were last checked */
 	struct exg_job job; /* only to check the cells */
 };
-
-static void push(struct queue *queue, struct slot *slot)
-{
-	slot->next = NULL;
-	*(queue->count++ ? &queue->last->next : &queue->first) = slot;
-	queue->last = slot;
-}
-
-static struct slot *pop(struct queue *queue)
-{
-	struct slot *slot = queue->first;
-
-	if (slot) {
-		queue->first = slot->next;
-		queue->count--;
-	}
-	return slot;
-}
 
 struct exg_runner *exg_runner_new(const struct exg_settings *settings,
                                   const struct exg_cores *cores, size_t workers,
@@ -98,7 +74,6 @@ void exg_runner_free(struct exg_runner *runner)
 		exg_worker_free(&runner->lanes[i].worker);
 	free(runner->lanes);
 	free(runner->polls);
-	exg_buffer_free(&runner->packed);
 	exg_job_free(&runner->job);
 	free(runner);
 }
@@ -112,13 +87,6 @@ bool exg_runner_has_room(const struct exg_runner *runner)
 bool exg_runner_is_empty(const struct exg_runner *runner)
 {
 	return runner->added == runner->taken;
-}
-
-static const struct exg_buffer *pack(struct exg_runner *runner, const struct exg_row *row)
-{
-	exg_buffer_clear(&runner->packed);
-	exg_job_pack(row, &runner->packed);
-	return &runner->packed;
 }
 
 static size_t size_of(const struct exg_row *row)
@@ -140,69 +108,81 @@ bool exg_runner_add(struct exg_runner *runner, struct exg_row *row, struct exg_e
 	struct slot *slot = &runner->slots[runner->added++ % WINDOW_ROWS];
 
 	*slot = (struct slot){.row = exg_row_copy(row), .bytes = size_of(row), .finished = !wanted};
+	slot->captured = wanted && runner->job.recording.iterations > 0;
 	runner->bytes += slot->bytes;
-	if (wanted)
-		push(&runner->fresh, slot);
 	return true;
 }
 
-/* A row that met noise waits until the core is quiet, or there is nothing else to do. */
-static struct slot *choose(struct exg_runner *runner, const struct lane *lane)
+static struct lane *least_busy(struct exg_runner *runner)
 {
-	struct slot *slot = pop(&runner->again);
+	struct lane *least = runner->lanes;
 
-	if (!slot && !lane->shared)
-		slot = pop(&runner->disturbed);
-	if (!slot)
-		slot = pop(&runner->fresh);
-	return slot ? slot : pop(&runner->disturbed);
+	for (size_t i = 1; i < runner->lane_count; i++)
+		if (runner->lanes[i].jobs < least->jobs)
+			least = &runner->lanes[i];
+	return least;
 }
 
-static void deal(struct exg_runner *runner)
+static bool deal(struct exg_runner *runner, struct exg_error *error)
 {
-	for (size_t depth = 1; depth <= JOBS_PER_WORKER; depth++)
-		for (struct lane *lane = runner->lanes; lane < runner->lanes + runner->lane_count;
-		     lane++) {
-			struct slot *slot = lane->sent.count < depth ? choose(runner, lane) : NULL;
+	if (runner->dealt < runner->taken)
+		runner->dealt = runner->taken;
+	for (; runner->dealt < runner->added; runner->dealt++) {
+		struct slot *slot = &runner->slots[runner->dealt % WINDOW_ROWS];
 
-			if (!slot)
-				continue;
-			exg_worker_queue(&lane->worker, pack(runner, slot->row),
-			                 slot->attempts.history);
-			push(&lane->sent, slot);
+		if (slot->finished || slot->lane)
+			continue;
+		struct lane *lane = slot->captured ? runner->lanes : least_busy(runner);
+
+		if (lane->jobs == JOBS_PER_WORKER)
+			return true;
+		/* The process that runs captured loops is started only for a table that has one. */
+		if (slot->captured && !lane->worker.replays) {
+			if (lane->jobs > 0)
+				return true;
+			exg_worker_stop(&lane->worker);
+			lane->worker.replays = true;
+			if (!exg_worker_start(&lane->worker, error))
+				return false;
 		}
+		exg_worker_queue(&lane->worker, runner->dealt, slot->row);
+		slot->lane = lane;
+		lane->jobs++;
+	}
+	return true;
 }
 
-static void settle(struct exg_runner *runner, struct slot *slot, struct exg_result *result)
+static void finish(struct exg_runner *runner, struct slot *slot, const struct exg_result *result)
 {
-	struct queue *retry =
-		result->outcome == EXG_OUTCOME_SHARED ? &runner->disturbed : &runner->again;
-
-	if (!exg_attempts_add(&slot->attempts, result)) {
-		push(retry, slot);
-		return;
-	}
 	exg_record_result(slot->row, runner->settings, result);
-	exg_attempts_free(&slot->attempts);
 	slot->finished = true;
 }
 
-static bool replace_worker(struct exg_runner *runner, struct lane *lane, struct exg_error *error)
+/* The rows that the worker had are dealt again, but for one that has now killed it twice. */
+static bool replace_worker(struct exg_runner *runner, struct lane *lane, bool died,
+                           struct exg_error *error)
 {
-	struct exg_death death = exg_worker_stop(&lane->worker);
+	int signal = exg_worker_stop(&lane->worker);
+	uint64_t culprit = lane->worker.state->running;
 
-	for (size_t position = 1; lane->sent.count; position++) {
-		struct slot *slot = pop(&lane->sent);
+	for (uint64_t i = runner->taken; i < runner->added; i++) {
+		struct slot *slot = &runner->slots[i % WINDOW_ROWS];
 		struct exg_result result = {0};
 
-		if (position == (death.begun ? death.begun : 1) && ++slot->deaths == MOST_DEATHS) {
+		if (slot->finished || slot->lane != lane)
+			continue;
+		slot->lane = NULL;
+		/* A worker that dies between rows must not be restarted for ever. */
+		if (culprit == EXG_NO_ORDER)
+			culprit = i;
+		if (died && i == culprit && ++slot->deaths == MOST_DEATHS) {
 			exg_result_fail(&result, EXG_OUTCOME_ERROR, "fault: the worker died: %s",
-			                strsignal(death.signal));
-			settle(runner, slot, &result);
-		} else {
-			push(&runner->again, slot);
+			                strsignal(signal));
+			finish(runner, slot, &result);
 		}
 	}
+	lane->jobs = 0;
+	runner->dealt = runner->taken;
 	return exg_worker_start(&lane->worker, error);
 }
 
@@ -210,28 +190,45 @@ static bool exchange(struct exg_runner *runner, struct lane *lane, struct exg_er
 {
 	bool alive = exg_worker_exchange(&lane->worker);
 
-	for (struct exg_result result; exg_worker_result(&lane->worker, &result);) {
-		lane->shared = result.outcome == EXG_OUTCOME_SHARED;
-		settle(runner, pop(&lane->sent), &result);
-	}
-	return alive || replace_worker(runner, lane, error);
+	for (struct exg_answer answer; exg_worker_answer(&lane->worker, &answer); lane->jobs--)
+		finish(runner, &runner->slots[answer.number % WINDOW_ROWS], &answer.result);
+	return alive || replace_worker(runner, lane, true, error);
 }
 
 bool exg_runner_work(struct exg_runner *runner, int milliseconds, struct exg_error *error)
 {
-	size_t sent = 0;
+	size_t jobs = 0;
 
-	deal(runner);
+	if (!deal(runner, error))
+		return false;
 	for (size_t i = 0; i < runner->lane_count; i++) {
 		runner->polls[i] = exg_worker_poll(&runner->lanes[i].worker);
-		sent += runner->lanes[i].sent.count;
+		jobs += runner->lanes[i].jobs;
 	}
-	if (sent == 0 || poll(runner->polls, runner->lane_count, milliseconds) <= 0)
-		return true;
-	for (size_t i = 0; i < runner->lane_count; i++)
-		if (runner->polls[i].revents && !exchange(runner, &runner->lanes[i], error))
+	int ready = jobs ? poll(runner->polls, runner->lane_count, milliseconds) : -1;
+	bool checks = ready == 0 && (runner->silent_ms += milliseconds) >= EXG_WORKER_CHECK_MS;
+
+	if (checks)
+		runner->silent_ms = 0;
+	for (size_t i = 0; ready >= 0 && i < runner->lane_count; i++) {
+		struct lane *lane = &runner->lanes[i];
+
+		if (runner->polls[i].revents && !exchange(runner, lane, error))
 			return false;
+		if (checks && lane->jobs && exg_worker_is_stuck(&lane->worker) &&
+		    !replace_worker(runner, lane, false, error))
+			return false;
+	}
 	return true;
+}
+
+double exg_runner_waiting(const struct exg_runner *runner)
+{
+	double longest = 0;
+
+	for (size_t i = 0; i < runner->lane_count; i++)
+		longest = fmax(longest, runner->lanes[i].worker.state->waiting);
+	return longest;
 }
 
 struct exg_row *exg_runner_take(struct exg_runner *runner)
@@ -259,7 +256,6 @@ void exg_runner_abandon(struct exg_runner *runner)
 		if (slot->finished)
 			continue;
 		exg_row_free(slot->row);
-		exg_attempts_free(&slot->attempts);
 		*slot = (struct slot){.bytes = slot->bytes, .finished = true};
 	}
 }

@@ -1,9 +1,11 @@
 /* runner.h: a bounded window of rows on their way through the workers. Rows leave in the order in
- * which they came, while those that met noise wait for another attempt. */
+ * which they came. */
 #ifndef EXG_RUN_RUNNER_H
 #define EXG_RUN_RUNNER_H
 
-#include "run/measurer.h"
+#include "exec/cores.h"
+#include "run/settings.h"
+#include "table/row.h"
 
 struct exg_runner;
 
@@ -20,6 +22,8 @@ bool exg_runner_is_empty(const struct exg_runner *runner);
 bool exg_runner_add(struct exg_runner *runner, struct exg_row *row, struct exg_error *error);
 /* Keeps the workers busy, and waits up to that long for results. */
 bool exg_runner_work(struct exg_runner *runner, int milliseconds, struct exg_error *error);
+/* The seconds for which some worker has now been waiting for a quiet core. */
+double exg_runner_waiting(const struct exg_runner *runner);
 /* The oldest row if it is finished, else NULL. The caller frees it. */
 struct exg_row *exg_runner_take(struct exg_runner *runner);
 /* Gives up the unfinished rows, so that those behind them can be taken. */

@@ -1,6 +1,7 @@
 #include "run/sweep.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "base/mode.h"
 #include "base/text.h"
@@ -89,6 +90,25 @@ struct exg_row *exg_sweep_take(struct exg_sweep *sweep)
 	for (size_t i = 0; i < EXG_ROW_STATUSES; i++)
 		sweep->by_status[i] += exg_equal(exg_row_get(row, EXG_COL_STATUS), status_names[i]);
 	return row;
+}
+
+uint64_t exg_count_lines(size_t count, char *const *paths)
+{
+	uint64_t lines = 0;
+
+	for (size_t i = 0; i < count || i == 0; i++) {
+		const char *path = count && !exg_equal(paths[i], "-") ? paths[i] : "/dev/stdin";
+		struct stat status;
+		FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re")
+		                                                                 : NULL;
+
+		if (!file)
+			return 0;
+		for (int byte; (byte = getc_unlocked(file)) != EOF;)
+			lines += byte == '\n';
+		fclose(file);
+	}
+	return lines;
 }
 
 uint64_t exg_sweep_left(const struct exg_sweep *sweep, uint64_t lines)

@@ -27,6 +27,8 @@ bool exg_sweep_advance(struct exg_sweep *sweep, struct exg_error *error);
 /* The next finished row, or NULL. The caller frees it. */
 struct exg_row *exg_sweep_take(struct exg_sweep *sweep);
 bool exg_sweep_is_idle(const struct exg_sweep *sweep);
+/* The lines of those files, or of stdin if there are none; 0 unless all are regular files. */
+uint64_t exg_count_lines(size_t count, char *const *paths);
 /* An estimate of the rows still to be taken from an input of that many lines; 0 if unknown. */
 uint64_t exg_sweep_left(const struct exg_sweep *sweep, uint64_t lines);
 /* "12 rows: 10 ok, 2 skipped" */

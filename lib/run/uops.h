@@ -2,20 +2,18 @@
 #ifndef EXG_RUN_UOPS_H
 #define EXG_RUN_UOPS_H
 
-#include "job/job.h"
+#include "exec/host.h"
 #include "measure/timer.h"
 
 struct exg_uops;
 
-/* cpu is LLVM's name. Call it on the core that will measure, while files can still be opened.
+/* Keeps the host and the timer; cpu is LLVM's name. Call it while files can still be opened.
  * Without counters it costs nothing: inference learns the host when a row needs it. */
-struct exg_uops *exg_uops_new(const char *cpu, bool use_counters);
-void exg_uops_free(struct exg_uops *uops); /* accepts NULL */
+struct exg_uops *exg_uops_new(struct exg_host *host, struct exg_timer *timer, const char *cpu,
+                              bool use_counters);
 
-/* alone is the timing of the job's body. Sets the result's outcome, value, spread, bound, ports
- * and method, and may add to its note. */
-void exg_uops_measure(struct exg_uops *uops, struct exg_timer *timer, const struct exg_job *job,
-                      const struct exg_timing *alone, struct exg_result *result);
+/* One attempt, into a zeroed result. */
+void exg_uops_attempt(struct exg_uops *uops, const struct exg_job *job, struct exg_result *result);
 
 /* What uops mode can do on this host. Each text is empty where it does not apply. */
 struct exg_uops_survey {
@@ -28,6 +26,6 @@ struct exg_uops_survey {
 };
 
 /* Runs every check now. The caller frees the buffers. */
-struct exg_uops_survey exg_uops_survey(struct exg_uops *uops, struct exg_timer *timer);
+struct exg_uops_survey exg_uops_survey(struct exg_uops *uops);
 
 #endif

@@ -10,119 +10,33 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "exec/bare_process.h"
 #include "exec/sandbox.h"
-#include "measure/gauge.h"
+#include "job/job.h"
 
-enum { RESULTS_PER_BATCH = 32, READ_BYTES = 1 << 16, SIGNAL_EXIT = 128 };
+enum { READ_BYTES = 1 << 16, SIGNAL_EXIT = 128, MOST_IDLE_CHECKS = 10 };
 
-#define LONGEST_SILENCE 0.05 /* seconds */
-
-struct request {
-	size_t length; /* of the packed job that follows */
-	struct exg_history history;
-};
-
-static void drop_front(struct exg_buffer *buffer, size_t length)
+bool exg_worker_is_stuck(struct exg_worker *worker)
 {
-	if (length == 0)
-		return;
-	memmove(buffer->data, buffer->data + length, buffer->length - length);
-	exg_buffer_truncate(buffer, buffer->length - length);
-}
+	clockid_t clock;
+	double seconds = clock_getcpuclockid(worker->process, &clock) == 0 ? exg_seconds(clock) : 0;
 
-static void write_all(int socket, struct exg_buffer *bytes)
-{
-	while (bytes->length) {
-		ssize_t written = write(socket, bytes->data, bytes->length);
-
-		if (written < 0 && errno != EINTR)
-			_exit(EXIT_FAILURE);
-		drop_front(bytes, written < 0 ? 0 : (size_t)written);
-	}
-}
-
-/* The next whole request, or NULL. */
-static const char *take_request(struct exg_worker *worker, struct request *request)
-{
-	size_t left = worker->incoming.length - worker->consumed;
-	const char *next = exg_buffer_text(&worker->incoming) + worker->consumed;
-
-	if (left < sizeof *request)
-		return NULL;
-	memcpy(request, next, sizeof *request);
-	if (left - sizeof *request < request->length)
-		return NULL;
-	worker->consumed += sizeof *request + request->length;
-	return next + sizeof *request;
-}
-
-/* Returns as read(2) does. */
-static ssize_t receive(struct exg_worker *worker, bool wait)
-{
-	static char bytes[READ_BYTES];
-	ssize_t got = wait ? read(worker->socket, bytes, sizeof bytes)
-	                   : recv(worker->socket, bytes, sizeof bytes, MSG_DONTWAIT);
-
-	drop_front(&worker->incoming, worker->consumed);
-	worker->consumed = 0;
-	if (got > 0)
-		exg_buffer_add(&worker->incoming, bytes, (size_t)got);
-	return got;
-}
-
-static _Noreturn void serve(struct exg_worker *worker, struct exg_measurer *measurer)
-{
-	static struct exg_job job;
-	struct exg_row *row = exg_row_new();
-	double sent_at = exg_now();
-
-	for (;;) {
-		struct request request;
-		struct exg_result result;
-		struct exg_error error;
-		const char *packed = take_request(worker, &request);
-
-		if (packed) {
-			++*worker->begun;
-			exg_job_unpack(row, packed, request.length);
-			if (!exg_job_read(&job, row, &error))
-				_exit(EXIT_FAILURE);
-			exg_measure(measurer, &job, request.history, &result);
-			exg_buffer_add(&worker->outgoing, &result, sizeof result);
-		}
-		if (!packed || worker->outgoing.length >= RESULTS_PER_BATCH * sizeof result ||
-		    exg_now() - sent_at > LONGEST_SILENCE) {
-			write_all(worker->socket, &worker->outgoing);
-			sent_at = exg_now();
-		}
-		if (!packed && receive(worker, true) <= 0)
-			_exit(EXIT_SUCCESS);
-	}
-}
-
-/* The first message is an exg_error, empty if all is well. */
-static _Noreturn void become_worker(struct exg_worker *worker, pid_t parent)
-{
-	struct exg_error greeting = {{0}};
-
-	exg_sandbox_detach(parent, worker->socket);
-	struct exg_measurer *measurer =
-		exg_measurer_new(worker->settings, &worker->cores, &greeting);
-
-	if (measurer)
-		greeting.text[0] = '\0';
-	exg_buffer_add(&worker->outgoing, &greeting, sizeof greeting);
-	write_all(worker->socket, &worker->outgoing);
-	if (!measurer)
-		_exit(EXIT_FAILURE);
-	serve(worker, measurer);
+	worker->idle_checks = seconds == worker->processor_seconds ? worker->idle_checks + 1 : 0;
+	worker->processor_seconds = seconds;
+	return worker->idle_checks >= MOST_IDLE_CHECKS;
 }
 
 static bool await_greeting(struct exg_worker *worker, struct exg_error *error)
 {
+	struct pollfd greeting = {worker->socket, POLLIN, 0};
+
+	while (poll(&greeting, 1, EXG_WORKER_CHECK_MS) <= 0)
+		if (exg_worker_is_stuck(worker))
+			kill(worker->process, SIGCONT);
 	if (recv(worker->socket, error, sizeof *error, MSG_WAITALL) != sizeof *error)
 		return exg_fail(error, "the worker process died as it started: %s",
-		                strsignal(exg_worker_stop(worker).signal));
+		                strsignal(exg_worker_stop(worker)));
 	return error->text[0] == '\0';
 }
 
@@ -140,12 +54,15 @@ bool exg_worker_start(struct exg_worker *worker, struct exg_error *error)
 	pid_t parent = getpid();
 	int sockets[2];
 
-	if (!worker->begun)
-		worker->begun = mmap(NULL, sizeof *worker->begun, PROT_READ | PROT_WRITE,
+	if (worker->replays && !exg_bare_start(error))
+		return false;
+	if (!worker->state)
+		worker->state = mmap(NULL, sizeof *worker->state, PROT_READ | PROT_WRITE,
 		                     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (worker->begun == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) != 0)
+	if (worker->state == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM, 0, sockets) != 0)
 		return exg_fail(error, "cannot start a worker process: %s", strerror(errno));
-	*worker->begun = worker->answered = worker->consumed = 0;
+	*worker->state = (struct exg_worker_state){.running = EXG_NO_ORDER};
+	worker->consumed = worker->idle_checks = 0;
 	exg_buffer_clear(&worker->outgoing);
 	exg_buffer_clear(&worker->incoming);
 	pid_t process = fork();
@@ -158,32 +75,46 @@ bool exg_worker_start(struct exg_worker *worker, struct exg_error *error)
 	}
 	close(sockets[process != 0]);
 	worker->socket = above_standard_streams(sockets[process == 0]);
-	if (process == 0)
-		become_worker(worker, parent);
+	if (process == 0) {
+		int kept[] = {worker->socket, worker->settings->trace,
+		              worker->replays ? exg_bare_descriptor() : -1};
+
+		exg_sandbox_detach(parent, kept, EXG_COUNT(kept));
+		exg_serve(worker->socket, worker->settings, &worker->cores, worker->state);
+	}
 	worker->process = process;
 	return await_greeting(worker, error);
 }
 
-void exg_worker_queue(struct exg_worker *worker, const struct exg_buffer *packed_job,
-                      struct exg_history history)
+void exg_worker_queue(struct exg_worker *worker, uint64_t number, const struct exg_row *row)
 {
-	struct request request = {packed_job->length, history};
+	struct exg_order order = {.number = number};
+	size_t start = worker->outgoing.length;
 
-	exg_buffer_add(&worker->outgoing, &request, sizeof request);
-	exg_buffer_add(&worker->outgoing, packed_job->data, packed_job->length);
+	exg_buffer_add(&worker->outgoing, &order, sizeof order);
+	exg_job_pack(row, &worker->outgoing);
+	order.length = worker->outgoing.length - start - sizeof order;
+	memcpy(worker->outgoing.data + start, &order, sizeof order);
 }
 
 bool exg_worker_exchange(struct exg_worker *worker)
 {
+	static char bytes[READ_BYTES];
+
 	if (worker->outgoing.length) {
 		ssize_t sent = send(worker->socket, worker->outgoing.data, worker->outgoing.length,
 		                    MSG_DONTWAIT | MSG_NOSIGNAL);
 
-		drop_front(&worker->outgoing, sent < 0 ? 0 : (size_t)sent);
+		exg_buffer_drop_front(&worker->outgoing, sent < 0 ? 0 : (size_t)sent);
 	}
-	ssize_t got = receive(worker, false);
+	ssize_t got = recv(worker->socket, bytes, sizeof bytes, MSG_DONTWAIT);
 
-	return got > 0 || (got < 0 && (errno == EAGAIN || errno == EINTR));
+	if (got <= 0)
+		return got < 0 && (errno == EAGAIN || errno == EINTR);
+	exg_buffer_drop_front(&worker->incoming, worker->consumed);
+	worker->consumed = 0;
+	exg_buffer_add(&worker->incoming, bytes, (size_t)got);
+	return true;
 }
 
 struct pollfd exg_worker_poll(const struct exg_worker *worker)
@@ -192,40 +123,38 @@ struct pollfd exg_worker_poll(const struct exg_worker *worker)
 	                       0};
 }
 
-bool exg_worker_result(struct exg_worker *worker, struct exg_result *result)
+bool exg_worker_answer(struct exg_worker *worker, struct exg_answer *answer)
 {
-	if (worker->incoming.length - worker->consumed < sizeof *result)
+	if (worker->incoming.length - worker->consumed < sizeof *answer)
 		return false;
-	memcpy(result, worker->incoming.data + worker->consumed, sizeof *result);
-	worker->consumed += sizeof *result;
-	worker->answered++;
+	memcpy(answer, worker->incoming.data + worker->consumed, sizeof *answer);
+	worker->consumed += sizeof *answer;
 	return true;
 }
 
-struct exg_death exg_worker_stop(struct exg_worker *worker)
+int exg_worker_stop(struct exg_worker *worker)
 {
 	int status = 0;
 
 	if (!worker->process)
-		return (struct exg_death){0};
+		return 0;
 	kill(worker->process, SIGKILL);
+	if (worker->replays)
+		exg_bare_stop();
 	while (waitpid(worker->process, &status, 0) < 0 && errno == EINTR)
 		continue;
 	close(worker->socket);
 	worker->process = 0;
-	return (struct exg_death){
-		.signal = WIFSIGNALED(status)                 ? WTERMSIG(status)
-	                  : WEXITSTATUS(status) > SIGNAL_EXIT ? WEXITSTATUS(status) - SIGNAL_EXIT
-	                                                      : SIGABRT,
-		.begun = *worker->begun - worker->answered,
-	};
+	if (WIFSIGNALED(status))
+		return WTERMSIG(status);
+	return WEXITSTATUS(status) > SIGNAL_EXIT ? WEXITSTATUS(status) - SIGNAL_EXIT : SIGABRT;
 }
 
 void exg_worker_free(struct exg_worker *worker)
 {
 	exg_worker_stop(worker);
-	if (worker->begun && worker->begun != MAP_FAILED)
-		munmap((void *)worker->begun, sizeof *worker->begun);
+	if (worker->state && worker->state != MAP_FAILED)
+		munmap(worker->state, sizeof *worker->state);
 	exg_buffer_free(&worker->outgoing);
 	exg_buffer_free(&worker->incoming);
 	exg_cores_free(&worker->cores);

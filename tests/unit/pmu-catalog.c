@@ -60,7 +60,7 @@ static void libpfm_encodes_every_name_to_its_code(void)
 		char pmus[128], *rest = pmus;
 
 		snprintf(pmus, sizeof pmus, "%s", exg_catalogs[i].pmus);
-		while (rest)
+		while (rest && *pmus)
 			with_pmu(strsep(&rest, " "), check_catalog, &exg_catalogs[i]);
 	}
 }
@@ -87,7 +87,10 @@ static void cpus_find_their_catalogs(void)
 	for (size_t i = 0; i < EXG_COUNT(golden_cove); i++)
 		CHECK_TEXT(exg_catalog_for(golden_cove[i], EXG_CORE_PERFORMANCE)->pmus, "spr");
 	CHECK_TEXT(exg_catalog_for("cooperlake", EXG_CORE_ONLY_KIND)->pmus, "skl skx clx");
-	CHECK(!exg_catalog_for("alderlake", EXG_CORE_EFFICIENCY));
+	CHECK(exg_catalog_encode(&exg_catalog_for("alderlake", EXG_CORE_EFFICIENCY)->uops)
+	              .config[0] == 0x000e);
+	CHECK(exg_catalog_encode(&exg_catalog_for("arrowlake", EXG_CORE_PERFORMANCE)->uops)
+	              .config[0] == 0x01ae);
 	CHECK(!exg_catalog_for("btver2", EXG_CORE_ONLY_KIND));
 }
 

@@ -76,8 +76,8 @@ static bool kernel_allows_events(void)
 	return counters != NULL;
 }
 
-static enum exg_sample count_faults(struct exg_counters *counters, size_t pages,
-                                    struct exg_counts *sample)
+static enum exg_validity count_faults(struct exg_counters *counters, size_t pages,
+                                      struct exg_counts *sample)
 {
 	volatile char *memory = mmap(NULL, pages * PAGE, PROT_READ | PROT_WRITE,
 	                             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -88,7 +88,7 @@ static enum exg_sample count_faults(struct exg_counters *counters, size_t pages,
 	bool valid = exg_counters_stop(counters, sample);
 
 	munmap((void *)memory, pages * PAGE);
-	return valid ? EXG_SAMPLE_TAKEN : EXG_SAMPLE_VOID;
+	return valid ? EXG_COUNTS_VALID : EXG_COUNTS_VOID;
 }
 
 static void a_group_counts_page_faults_and_time_together(void)
@@ -102,7 +102,7 @@ static void a_group_counts_page_faults_and_time_together(void)
 		return;
 	CHECK(exg_counters_passes(counters) == 1 && exg_counters_select(counters, 0));
 	for (int try = 0; try < TRIES && !exact; try++)
-		exact = count_faults(counters, 7, &sample) == EXG_SAMPLE_TAKEN &&
+		exact = count_faults(counters, 7, &sample) == EXG_COUNTS_VALID &&
 		        sample.values[1] == 7;
 	CHECK(exact && sample.count == 2 && sample.values[0] > 0);
 	exg_counters_close(counters);
@@ -143,8 +143,9 @@ static void msr_tsc_agrees_with_rdtsc(void)
 	exg_counters_close(counters);
 }
 
-static enum exg_sample fault_three_a_pass(void *context, bool longer, struct exg_counters *counters,
-                                          struct exg_counts *sample)
+static enum exg_validity fault_three_a_pass(void *context, bool longer,
+                                            struct exg_counters *counters,
+                                            struct exg_counts *sample)
 {
 	(void)context;
 	return count_faults(counters, longer ? 2 + 3 * 4 : 2, sample);
@@ -170,7 +171,7 @@ static void more_events_than_counters_take_several_passes(void)
 		if (!CHECK(counters != NULL))
 			break;
 		CHECK(exg_counters_passes(counters) == (guarded ? 4 : 2));
-		CHECK(exg_tally(counters, &workload, tallies) == EXG_SAMPLE_TAKEN);
+		CHECK(exg_tally(counters, &workload, tallies) == EXG_COUNTS_VALID);
 		for (size_t i = 0; i < EVENTS; i++)
 			CHECK_NEAR(tallies[i].value, 3, 0);
 		exg_counters_close(counters);
@@ -179,19 +180,19 @@ static void more_events_than_counters_take_several_passes(void)
 }
 
 /* Of every four pairs, one is void and one misses the cache; both count too much. */
-static enum exg_sample replay(void *context, bool longer, struct exg_counters *counters,
-                              struct exg_counts *sample)
+static enum exg_validity replay(void *context, bool longer, struct exg_counters *counters,
+                                struct exg_counts *sample)
 {
 	int *pair = context, kind = *pair % 4;
 
 	(void)counters;
 	*sample = (struct exg_counts){.count = 1, .values = {longer ? 350 : 100}};
 	if (!longer)
-		return *pair < 0 ? EXG_SAMPLE_VOID : EXG_SAMPLE_TAKEN;
+		return *pair < 0 ? EXG_COUNTS_VOID : EXG_COUNTS_VALID;
 	++*pair;
 	sample->values[0] += kind >= 2 ? 999 : 0;
 	sample->misses = kind == 2 ? 500 : 0;
-	return kind == 3 ? EXG_SAMPLE_VOID : EXG_SAMPLE_TAKEN;
+	return kind == 3 ? EXG_COUNTS_VOID : EXG_COUNTS_VALID;
 }
 
 static void a_tally_leaves_out_void_samples(void)
@@ -203,11 +204,11 @@ static void a_tally_leaves_out_void_samples(void)
 
 	if (!counters)
 		return;
-	CHECK(exg_tally(counters, &workload, &tally) == EXG_SAMPLE_TAKEN);
+	CHECK(exg_tally(counters, &workload, &tally) == EXG_COUNTS_VALID);
 	CHECK_NEAR(tally.value, 2.5, 0);
 	CHECK_NEAR(tally.spread, 0, 0);
 	pair = -1;
-	CHECK(exg_tally(counters, &workload, &tally) == EXG_SAMPLE_VOID);
+	CHECK(exg_tally(counters, &workload, &tally) == EXG_COUNTS_VOID);
 	exg_counters_close(counters);
 }
 
@@ -239,8 +240,8 @@ static void names_are_encoded_or_refused_with_a_hint(void)
 	CHECK(!exg_event_encode("", &event, &error));
 }
 
-static enum exg_sample multiply(void *context, bool longer, struct exg_counters *counters,
-                                struct exg_counts *sample)
+static enum exg_validity multiply(void *context, bool longer, struct exg_counters *counters,
+                                  struct exg_counts *sample)
 {
 	uint64_t chain = 1;
 
@@ -248,7 +249,7 @@ static enum exg_sample multiply(void *context, bool longer, struct exg_counters 
 	exg_counters_start(counters);
 	for (int i = longer ? 300 : 100; i > 0; i--)
 		__asm__ volatile(".rept 50; imul %0, %0; .endr" : "+r"(chain) : : "cc");
-	return exg_counters_stop(counters, sample) ? EXG_SAMPLE_TAKEN : EXG_SAMPLE_VOID;
+	return exg_counters_stop(counters, sample) ? EXG_COUNTS_VALID : EXG_COUNTS_VOID;
 }
 
 static void the_real_pmu_counts_three_cycles_a_multiply(void)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "check.h"
+#include "measure/attempts.h"
 #include "pmu/counted.h"
 #include "run/probe.h"
 
@@ -95,37 +96,78 @@ static void cache_misses_void_a_sample_unless_the_code_always_has_them(void)
 	CHECK(!exg_misses_allow(&streaming, 9000));
 }
 
-static struct exg_result counted(const char *cpu, struct exg_job job, struct exg_timing counts)
+#define TALLIES(...) tallies_of((double[EXG_MOST_EVENTS]){__VA_ARGS__})
+
+static const struct exg_tally *tallies_of(const double *values)
+{
+	static struct exg_tally tallies[EXG_MOST_EVENTS];
+
+	for (size_t i = 0; i < EXG_MOST_EVENTS; i++)
+		tallies[i].value = values[i];
+	return tallies;
+}
+
+static struct exg_result counted(const char *cpu, struct exg_job job,
+                                 const struct exg_tally *tallies)
 {
 	struct exg_result result = {0};
 
-	exg_counted_result(exg_catalog_for(cpu, EXG_CORE_ONLY_KIND), &job, &counts, &result);
+	exg_counted_result(exg_catalog_for(cpu, EXG_CORE_ONLY_KIND), &job, tallies, &result);
 	return result;
 }
 
-static void counts_become_a_row(void)
+static void counts_become_a_row_with_the_ports_that_counted_nothing(void)
 {
-	struct exg_result load_add = counted(
-		"ivybridge", (struct exg_job){.count = 8, .breakers = 8},
-		(struct exg_timing){.settled = true, .events = {16, 2.6, 2.7, 4, 4, 0.01, 2.7}});
-	struct exg_result add_to_memory =
-		counted("znver4", (struct exg_job){.count = 2},
-	                (struct exg_timing){.events = {4, 4, 0, 0, 0, 2, 0}});
+	struct exg_result result =
+		counted("znver4", (struct exg_job){.count = 2}, TALLIES(4, 4, 0, 0, 0, 2, 0));
 
-	CHECK(load_add.outcome == EXG_OUTCOME_OK && !load_add.inferred);
-	CHECK_NEAR(load_add.value, 1, 0);
-	CHECK_TEXT(load_add.ports, "P0=0.33 P1=0.34 P2+P3=1 P5=0.34");
-	CHECK(add_to_memory.outcome == EXG_OUTCOME_UNSETTLED);
-	CHECK_TEXT(add_to_memory.ports, "INT=2 LD=1 AGU=1 ST=1");
+	CHECK(result.outcome == EXG_OUTCOME_OK && !result.inferred && !result.upper);
+	CHECK_NEAR(result.value, 2, 0);
+	CHECK_TEXT(result.ports, "INT=2 FP=0 LD=1 AGU=1 ST=1 DIV=0");
+}
+
+static void ports_counted_with_breakers_are_upper_bounds(void)
+{
+	struct exg_result result = counted("ivybridge", (struct exg_job){.count = 8, .breakers = 8},
+	                                   TALLIES(16, 2.6, 2.7, 4, 4, 0.01, 2.7));
+
+	CHECK_NEAR(result.value, 1, 0);
+	CHECK_TEXT(result.ports, "P0=0.33 P1=0.34 P2+P3=1 P4=0 P5=0.34");
+	CHECK(result.upper && strstr(result.note, "breakers"));
+}
+
+static void void_counts_never_become_a_value(void)
+{
+	for (int event = 0; event < 3; event++) {
+		double values[EXG_MOST_EVENTS] = {8, 8};
+		struct exg_attempts attempts = {0};
+		struct exg_result result;
+
+		values[event] = NAN;
+		do
+			result = counted("skylake", (struct exg_job){.count = 8},
+			                 tallies_of(values));
+		while (!exg_attempts_add(&attempts, 2, &result));
+		CHECK(result.outcome == EXG_OUTCOME_ERROR && strstr(result.reason, "counters:"));
+	}
+}
+
+static void cores_without_port_events_still_count_uops(void)
+{
+	struct exg_result result = counted("lunarlake", (struct exg_job){.count = 8}, TALLIES(16));
+
+	CHECK(result.outcome == EXG_OUTCOME_OK && result.value == 2 && !*result.ports);
+	CHECK_TEXT(result.note, "no port events are known for this core");
+	CHECK(exg_counted_plausible(exg_catalog_for("gracemont", 0), TALLIES(8), 8));
 }
 
 static void silenced_events_are_not_believed(void)
 {
 	const struct exg_catalog *skylake = exg_catalog_for("skylake", EXG_CORE_ONLY_KIND);
 
-	CHECK(exg_counted_plausible(skylake, &(struct exg_timing){.events = {8, 0, 0, 4, 4}}, 8));
-	CHECK(!exg_counted_plausible(skylake, &(struct exg_timing){.events = {8}}, 8));
-	CHECK(!exg_counted_plausible(skylake, &(struct exg_timing){.events = {0, 0, 0, 4, 4}}, 8));
+	CHECK(exg_counted_plausible(skylake, TALLIES(8, 0, 0, 4, 4), 8));
+	CHECK(!exg_counted_plausible(skylake, TALLIES(8), 8));
+	CHECK(!exg_counted_plausible(skylake, TALLIES(0, 0, 0, 4, 4), 8));
 }
 
 static char sources[] = "/tmp/exg-sources-XXXXXX";
@@ -227,13 +269,14 @@ static void the_probe_advises_a_busy_hybrid_machine(void)
 	                          .siblings = "2-3",
 	                          .core = EXG_CORE_EFFICIENCY,
 	                          .performance_cpus = "0-7",
-	                          .quiet_share = 0.25};
+	                          .quiet_share = 0.25,
+	                          .width = exg_width_start("alderlake", 0, 0)};
 	char text[2048] = "";
 	FILE *out = fmemopen(text, sizeof text, "w");
 
 	exg_probe_print(&probe, out);
 	fclose(out);
-	CHECK(strstr(text, "CPUs 2-3 share this core") && strstr(text, "75 % of timings"));
+	CHECK(strstr(text, "CPUs 2-3 share this core") && strstr(text, "75 % of readings"));
 	CHECK(strstr(text, "--pin one of CPUs 0-7") && strstr(text, "stop other work"));
 	CHECK(!strstr(text, "--method clock"));
 }
@@ -246,7 +289,10 @@ int main(void)
 	RUN(a_disturbed_sample_is_void_and_never_scaled);
 	RUN(rdpmc_readings_survive_the_counter_wrapping);
 	RUN(cache_misses_void_a_sample_unless_the_code_always_has_them);
-	RUN(counts_become_a_row);
+	RUN(counts_become_a_row_with_the_ports_that_counted_nothing);
+	RUN(ports_counted_with_breakers_are_upper_bounds);
+	RUN(void_counts_never_become_a_value);
+	RUN(cores_without_port_events_still_count_uops);
 	RUN(silenced_events_are_not_believed);
 	RUN(events_are_read_from_sysfs);
 	RUN(a_hybrid_cpu_sends_events_to_the_pmu_of_the_core);

@@ -119,13 +119,12 @@ static size_t decode(const struct simulation *simulation, const char *bytes, siz
 }
 
 /* The busiest union of sets, or dispatch, sets the pace. */
-static bool simulate(void *context, const struct exg_code *body, const struct exg_setup *setup,
-                     struct exg_timing *timing)
+static bool simulate(void *context, struct exg_loop_request request, struct exg_timing *timing)
 {
 	const struct simulation *simulation = context;
+	const struct exg_code *body = request.body;
 	struct demand demand = {0};
 
-	(void)setup;
 	for (size_t at = 0; at < body->bytes.length;)
 		at += decode(simulation, body->bytes.data + at, body->bytes.length - at, &demand);
 	*timing = (struct exg_timing){.cycles = demand.slots / simulation->core.width,
@@ -159,7 +158,6 @@ static struct exg_result measure(struct simulation *simulation, uint32_t uses, d
 	                      .setup.uses = uses,
 	                      .touches_memory = true};
 	struct exg_result result = {.outcome = EXG_OUTCOME_UNSETTLED};
-	struct exg_timing alone;
 
 	simulation->tested_ports = ports;
 	simulation->tested_slots = slots;
@@ -167,10 +165,9 @@ static struct exg_result measure(struct simulation *simulation, uint32_t uses, d
 		exg_code_add(&job.body, &(char){TESTED}, 1);
 		*EXG_PUSH(&job.ends) = i + 1;
 	}
-	simulate(simulation, &job.body, &job.setup, &alone);
 	for (int attempt = 0; attempt < 4 && result.outcome != EXG_OUTCOME_OK; attempt++) {
 		result = (struct exg_result){0};
-		exg_infer(&simulation->inference, &job, &alone, &result);
+		exg_infer(&simulation->inference, &job, &result);
 	}
 	exg_job_free(&job);
 	return result;
@@ -357,10 +354,9 @@ static void contradictory_pressures_leave_the_wide_set_and_a_doubt(void)
 	exg_buffer_free(&text);
 }
 
-static bool keep_mix(void *context, const struct exg_code *body, const struct exg_setup *setup,
-                     struct exg_timing *timing)
+static bool keep_mix(void *context, struct exg_loop_request request, struct exg_timing *timing)
 {
-	(void)context, (void)body, (void)setup;
+	(void)context, (void)request;
 	*timing = (struct exg_timing){.quiet = true};
 	return true;
 }

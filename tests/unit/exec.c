@@ -1,16 +1,15 @@
 /* What exg-run makes of a row's cells, and the harness, in this process. */
 #include "check.h"
-#include "exec/address_space.h"
-#include "exec/cores.h"
-#include "exec/plan.h"
+#include "exec/boundary.h"
+#include "exec/host.h"
 #include "job/job.h"
 #include "measure/timer.h"
-#include "pmu/counter.h"
 #include "llvm/host.h"
 
 static struct exg_error error;
 static struct exg_cores cores;
 static struct exg_job job;
+static struct exg_host host;
 
 /* Takes pairs of a column's name and its cell, then NULL. */
 static bool parse(const char *const *cells)
@@ -51,6 +50,7 @@ static void damaged_cells_are_read_or_refused_by_name(void)
 		{"helpers", "unit:2:1:4839c8 chain:1:3:90"},
 		{"fixups", "0:1:abs:10"},
 		{"uses", "rax r15 flags ymm"},
+		{"counter", "rax:-16:r9:4"},
 	};
 	uint64_t seed = 3;
 
@@ -80,9 +80,9 @@ static void every_copy_reaches_the_same_data(void)
 
 static bool run_once(void)
 {
-	struct exg_plan plan = {.body = &job.body, .setup = &job.setup};
+	struct exg_plan plan = {.request = {.body = &job.body, .setup = &job.setup}};
 
-	exg_space_reset(&job.setup, 0);
+	exg_space_reset(&job.setup, (struct exg_background){0});
 	return exg_plan_run_part(&plan, job.body.bytes.length);
 }
 
@@ -140,47 +140,96 @@ static void mmx_and_x87_registers_are_loaded(void)
 	CHECK(run_once() && scratch_holds("\x03\0\0\0", 4));
 }
 
+static void the_processor_finds_a_cut_instruction(void)
+{
+	size_t offset;
+
+	/* nop; addq %rbx, %rax; movl $1, %eax */
+	CHECK(PARSE("hex", "904801d8b801000000"));
+	for (size_t size = 1; size <= 9; size++)
+		CHECK(exg_boundary_find(&job.body, size, &job.setup, (struct exg_defaults){0},
+		                        &offset) &&
+		      offset == (size == 9   ? 9
+		                 : size >= 4 ? 4
+		                             : 1));
+}
+
+static void the_closing_branch_stays_off_32_byte_boundaries(void)
+{
+	struct exg_failure failure;
+
+	if (!__builtin_cpu_is("intel")) {
+		skip("only Intel cores have that erratum");
+		return;
+	}
+	CHECK(PARSE("hex", "90", "uses", ""));
+	for (uint64_t copies = 1; copies <= 64; copies++) {
+		struct exg_loop loops[2] = {{.copies = 3 * copies}, {.copies = copies}};
+
+		CHECK(exg_loops_write(loops, 2, &job.body, &job.setup, &failure));
+		for (int i = 0; i < 2; i++) {
+			uint64_t first = loops[i].top + loops[i].copies;
+
+			CHECK(first / 32 == (first + exg_pieces_count[1].length) / 32);
+		}
+	}
+}
+
+static void a_counter_runs_the_body_as_its_own_loop(void)
+{
+	/* incq (%rdi); addq $4, %rax; cmpq %rsi, %rax; jne */
+	const char *hex = "48ff074883c0044839f07500";
+	struct exg_loop_request request = {.body = &job.body,
+	                                   .setup = &job.setup,
+	                                   .counter = &job.counter,
+	                                   .ticks_per_cycle = 1};
+	uint64_t count;
+
+	CHECK(PARSE("hex", hex, "sizes", "3 4 3 2", "counter", "rax:4:rsi:0", "regs",
+	            "rdi=10000000", "memory", "10000000:8:00", "uses", "rax rsi rdi flags"));
+	CHECK(exg_plan_make(&host.plan, &request) && host.plan.request.counter);
+	memcpy(&count, (const void *)0x10000000, sizeof count);
+	CHECK(count > 1 && count == exg_plan_pair(&host.plan).passes[EXG_LONG]);
+	/* A counter that miscounts is given up. */
+	job.counter.offset = -8;
+	CHECK(exg_plan_make(&host.plan, &request) && !host.plan.request.counter);
+}
+
 /* Nanoseconds of the task's clock stand in for a cycle counter. */
 static double nanoseconds_of(struct exg_timer *timer, const char *hex)
 {
+	struct exg_loop_request request = {.body = &job.body, .setup = &job.setup};
 	struct exg_timing timing;
 	double best = INFINITY;
 
 	CHECK(PARSE("hex", hex, "uses", "rax rbx"));
-	for (int i = 0; i < 20; i++) {
-		exg_timer_begin(timer, 0.01, 20000);
-		if (CHECK(exg_timer_time(timer, &job.body, &job.setup, &timing)) && timing.settled)
+	for (int i = 0; i < 20; i++)
+		if (CHECK(exg_timer_time(timer, request, &timing)) && timing.settled)
 			best = fmin(best, timing.cycles);
-	}
 	return best;
 }
 
 static void a_counter_can_be_the_source_of_cycles(void)
 {
 	struct exg_event event;
-	struct exg_counters *counters = exg_event_encode("task-clock", &event, &error)
-	                                        ? exg_counters_open(&event, 1, false, &error)
-	                                        : NULL;
+	struct exg_timer timer;
 
-	if (!counters) {
+	if (!exg_event_encode("task-clock", &event, &error) ||
+	    !(host.cycles = exg_counters_open(&event, 1, false, &error))) {
 		skip("perf events are refused here");
 		return;
 	}
-	struct exg_timer *timer = exg_timer_new(exg_host_cpu(), counters, &cores);
-	double multiply = nanoseconds_of(timer, "480fafc0"), add = nanoseconds_of(timer, "4801d8");
-
-	if (isinf(multiply) || isinf(add))
-		skip("the machine is too busy for a value to settle");
-	else
-		CHECK_NEAR(multiply / add, 3, 0.75);
-	exg_timer_free(timer);
-	exg_counters_close(counters);
+	exg_timer_start(&timer, &host.machine,
+	                (struct exg_timer_settings){.cpu = exg_host_cpu(), .wait = 30});
+	timer.least_passes = 20000;
+	CHECK_NEAR(nanoseconds_of(&timer, "480fafc0") / nanoseconds_of(&timer, "4801d8"), 3, 0.75);
+	exg_counters_close(host.cycles);
+	host.cycles = NULL;
 }
 
 int main(void)
 {
-	if (!exg_cores_allowed(&cores, NULL, &error) || !exg_cores_settle(&cores, &error) ||
-	    !exg_space_open(&error) || !exg_trap_init(10, &error)) {
+	if (!exg_cores_allowed(&cores, NULL, &error) || !exg_host_open(&host, &cores, 10, &error)) {
 		printf("Bail out! %s\n", error.text);
 		return 1;
 	}
@@ -191,6 +240,9 @@ int main(void)
 	RUN(upper_halves_are_loaded_only_for_code_that_uses_them);
 	RUN(masks_and_the_widest_vectors_are_loaded);
 	RUN(mmx_and_x87_registers_are_loaded);
+	RUN(the_processor_finds_a_cut_instruction);
+	RUN(the_closing_branch_stays_off_32_byte_boundaries);
+	RUN(a_counter_runs_the_body_as_its_own_loop);
 	RUN(a_counter_can_be_the_source_of_cycles);
 	return finish();
 }

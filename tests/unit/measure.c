@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "check.h"
-#include "cli/progress.h"
 #include "exec/cores.h"
 #include "measure/attempts.h"
 #include "measure/gauge.h"
@@ -64,7 +63,7 @@ static void a_few_outliers_never_move_the_value(void)
 
 static struct exg_result attempt(double value)
 {
-	return (struct exg_result){.value = value, .spread = value / 200, .fewest_attempts = 2};
+	return (struct exg_result){.value = value, .spread = value / 200};
 }
 
 static struct exg_result with_outcome(struct exg_result result, enum exg_outcome outcome)
@@ -72,6 +71,8 @@ static struct exg_result with_outcome(struct exg_result result, enum exg_outcome
 	result.outcome = outcome;
 	return result;
 }
+
+static unsigned fewest = 2;
 
 /* How many attempts it took; the last one given is repeated for as long as needed. */
 static size_t decide(const struct exg_result *results, size_t count, struct exg_result *decision)
@@ -81,8 +82,7 @@ static size_t decide(const struct exg_result *results, size_t count, struct exg_
 
 	do
 		*decision = results[used < count ? used : count - 1];
-	while (++used < 100 && !exg_attempts_add(&attempts, decision));
-	exg_attempts_free(&attempts);
+	while (++used < 100 && !exg_attempts_add(&attempts, fewest, decision));
 	return used;
 }
 
@@ -92,13 +92,14 @@ static size_t decide(const struct exg_result *results, size_t count, struct exg_
 
 static void two_attempts_confirm_a_value(void)
 {
-	struct exg_result decision, wants_more = attempt(3);
+	struct exg_result decision;
 
 	CHECK(DECIDE(&decision, attempt(2.99), attempt(3.01)) == 2);
 	CHECK(decision.outcome == EXG_OUTCOME_OK);
 	CHECK_NEAR(decision.value, 3, 1e-9);
-	wants_more.fewest_attempts = 5;
-	CHECK(DECIDE(&decision, wants_more) == 5);
+	fewest = 5;
+	CHECK(DECIDE(&decision, attempt(3)) == 5);
+	fewest = 2;
 	CHECK(DECIDE(&decision, with_outcome(attempt(3), EXG_OUTCOME_UNSETTLED)) == 3);
 }
 
@@ -121,6 +122,9 @@ static void of_two_speeds_the_lower_is_the_value(void)
 	DECIDE(&decision, attempt(6), attempt(5), attempt(6), attempt(5), attempt(6));
 	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 5);
 	CHECK_NEAR(decision.spread, 1, 1e-9);
+	DECIDE(&decision, attempt(31), attempt(27), attempt(27), attempt(27), attempt(31),
+	       attempt(27));
+	CHECK(decision.value == 27 && decision.spread == 4);
 	DECIDE(&decision, attempt(9), attempt(5), attempt(9), attempt(5), attempt(9));
 	CHECK(decision.outcome == EXG_OUTCOME_UNSETTLED);
 	CHECK_TEXT(decision.reason, "unsettled: attempts gave 5 to 9");
@@ -188,54 +192,71 @@ static struct exg_helper_cost cost_of(bool unit, unsigned links, double cycles)
 
 static void helpers_cost_what_their_loops_show(void)
 {
-	CHECK(cost_of(false, 2, 6.05).cycles == 6 && cost_of(false, 2, 6.05).spread == 0);
+	CHECK(cost_of(false, 2, 6.05).cycles == 6.05 && cost_of(false, 2, 6.05).spread > 0);
 	CHECK(cost_of(false, 2, 3).cycles == 3 && cost_of(false, 2, 3).spread > 0);
 	CHECK(cost_of(false, 1, 0.17).cycles == 0);
 	CHECK(cost_of(true, 2, 2.01).cycles == 2 && !cost_of(true, 2, 2.01).uncertain);
 	CHECK(cost_of(true, 2, 7).cycles == 2 && cost_of(true, 2, 7).uncertain);
 }
 
-static bool is_quiet_after(struct exg_canary *canary, double cycles, int readings)
+/* Shows a core that rate for so many seconds. Returns the verdict on the last reading. */
+static bool holds_rate(struct exg_width *width, double rate, double from, double seconds)
 {
-	while (--readings)
-		exg_canary_is_quiet(canary, cycles);
-	return exg_canary_is_quiet(canary, cycles);
-}
-
-static void a_known_core_shared_all_along_is_never_quiet(void)
-{
-	struct exg_canary canary;
-
-	exg_canary_init(&canary, 8);
-	CHECK(!is_quiet_after(&canary, 1.27 / 8, 100000));
-	CHECK(is_quiet_after(&canary, 1.02 / 8, 1));
-	exg_canary_init(&canary, 8);
-	CHECK(!is_quiet_after(&canary, 1.1 / 8, 100));
-	CHECK(is_quiet_after(&canary, 1.1 / 8, 10000));
-}
-
-static void an_unknown_core_is_held_to_its_best_but_for_flukes(void)
-{
-	struct exg_canary canary;
-
-	exg_canary_init(&canary, 0);
-	is_quiet_after(&canary, 0.06, 2);
-	CHECK(is_quiet_after(&canary, 0.2, 500));
-	CHECK(!is_quiet_after(&canary, 0.3, 500));
-}
-
-static void after_unrest_a_lull_must_be_longer(void)
-{
-	struct exg_lull lull = {0};
-	int needed = 1;
-
-	exg_lull_break(&lull);
-	CHECK(exg_lull_extend(&lull));
 	for (int i = 0; i < 100; i++)
-		exg_lull_break(&lull);
-	while (!exg_lull_extend(&lull))
-		needed++;
-	CHECK(needed >= 8 && needed <= 16);
+		exg_width_observe(width, rate, from + seconds * i / 100);
+	return exg_width_observe(width, rate, from + seconds);
+}
+
+static const char *said(bool (*say)(const struct exg_width *, struct exg_buffer *),
+                        const struct exg_width *width)
+{
+	static struct exg_buffer text;
+
+	exg_buffer_clear(&text);
+	CHECK(say(width, &text) == (text.length > 0));
+	return exg_buffer_text(&text);
+}
+
+static void a_confirmed_core_shared_all_along_is_never_quiet(void)
+{
+	struct exg_width width = exg_width_start("znver3", 0, 0);
+
+	CHECK(!holds_rate(&width, 5.4, 0, 100));
+	CHECK(holds_rate(&width, 5.95, 100, 1));
+	CHECK_TEXT(said(exg_width_remark, &width), "");
+}
+
+static void a_width_listed_too_high_is_noticed_and_can_be_overruled(void)
+{
+	struct exg_width half = exg_width_start("znver5", 0, 0), near = half;
+	struct exg_width given = exg_width_start("znver5", 4, 0);
+
+	CHECK(!holds_rate(&half, 3.99, 0, 100));
+	CHECK(strstr(said(exg_width_doubt, &half), "znver5 is listed at 8") &&
+	      strstr(said(exg_width_doubt, &half), "--width 4"));
+	CHECK(!holds_rate(&near, 6, 0, 0.5) && holds_rate(&near, 6, 0.5, 1));
+	CHECK(strstr(said(exg_width_remark, &near), "znver5 is listed at 8"));
+	CHECK(holds_rate(&given, 3.99, 0, 0.001) && !*said(exg_width_remark, &given));
+}
+
+static void a_width_listed_too_low_is_raised(void)
+{
+	struct exg_width width = exg_width_start("skylake", 0, 0);
+
+	CHECK(holds_rate(&width, 6, 0, 0.001) && !holds_rate(&width, 4, 1, 1));
+	CHECK(strstr(said(exg_width_remark, &width), "skylake is listed at 4"));
+}
+
+static void an_unlisted_core_is_held_to_its_best_steady_rate_and_says_so(void)
+{
+	struct exg_width width = exg_width_start("future", 0, 0);
+
+	CHECK(!holds_rate(&width, 2.5, 0, 1));
+	CHECK(strstr(said(exg_width_doubt, &width), "future is not listed"));
+	exg_width_observe(&width, 20, 1); /* a fluke of calibration */
+	CHECK(holds_rate(&width, 5, 1, 1) && holds_rate(&width, 10, 2, 1));
+	CHECK(!holds_rate(&width, 5, 3, 1));
+	CHECK(strstr(said(exg_width_remark, &width), "future is not listed"));
 }
 
 static void sibling_threads_are_one_core(void)
@@ -272,16 +293,6 @@ static void sibling_threads_are_one_core(void)
 	exg_cores_free(&share);
 }
 
-static void progress_gives_the_time_left(void)
-{
-	char text[80];
-
-	exg_progress_text(text, sizeof text, 2, 1200, 39000);
-	CHECK_TEXT(text, "1200 of 40200 rows, 600/s, 1:05 left");
-	exg_progress_text(text, sizeof text, 2, 1200, 0);
-	CHECK_TEXT(text, "1200 rows, 600/s, time left unknown");
-}
-
 int main(void)
 {
 	RUN(sampling_stops_when_samples_agree);
@@ -294,10 +305,10 @@ int main(void)
 	RUN(inferred_ports_must_agree);
 	RUN(any_attempts_end_in_a_decision_among_them);
 	RUN(helpers_cost_what_their_loops_show);
-	RUN(a_known_core_shared_all_along_is_never_quiet);
-	RUN(an_unknown_core_is_held_to_its_best_but_for_flukes);
-	RUN(after_unrest_a_lull_must_be_longer);
+	RUN(a_confirmed_core_shared_all_along_is_never_quiet);
+	RUN(a_width_listed_too_high_is_noticed_and_can_be_overruled);
+	RUN(a_width_listed_too_low_is_raised);
+	RUN(an_unlisted_core_is_held_to_its_best_steady_rate_and_says_so);
 	RUN(sibling_threads_are_one_core);
-	RUN(progress_gives_the_time_left);
 	return finish();
 }

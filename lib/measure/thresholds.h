@@ -1,0 +1,113 @@
+/* thresholds.h: every figure that decides a measured value or its status, with its unit and what it
+ * rests on. A "share" is a fraction of the value concerned. Traces are those of tests/traces. */
+#ifndef EXG_MEASURE_THRESHOLDS_H
+#define EXG_MEASURE_THRESHOLDS_H
+
+/* The clock */
+
+/* Share. Zen's time-stamp counter moves in steps of about 30 cycles, and a sample takes 6,000. No
+ * spread is smaller, and sampling stops when the standard error is this small. */
+#define EXG_CLOCK_ERROR 0.005
+/* Share. Two timings of one thing agree within this: three clock errors. */
+#define EXG_AGREEMENT (3 * EXG_CLOCK_ERROR)
+/* Cycles of the chain that calibrates the clock, and of the stream that watches for another thread.
+ * Each keeps a step of the clock near 1 % of a reading. */
+#define EXG_CHAIN_CYCLES 4500
+#define EXG_STREAM_CYCLES 2400
+
+/* Another thread on the core */
+
+/* Share. The stream may fall this far short of the core's width: its own and the chain's steps of
+ * the clock. A busy sibling takes 15 to 50 % (trace busy-sibling). */
+#define EXG_WIDTH_SLACK 0.045
+/* Readings. A busy sibling pauses for a few readings at a time (trace busy-sibling). So after
+ * nothing but noise, this many quiet ones in a row are needed; and after no noise, one. */
+#define EXG_LONGEST_STREAK 16
+/* Readings over which past noise fades from that rule. */
+#define EXG_NOISE_MEMORY 32
+/* Instructions a cycle. No core that has a sibling thread is narrower. */
+#define EXG_NARROWEST_SHARED_CORE 4
+/* Share of a listed width. A core that holds a steady rate above this, and never more, may simply
+ * be listed wrongly; one that yields half its cycles to a sibling stays below it. */
+#define EXG_PLAUSIBLE_WIDTH 0.7
+/* Seconds for which a core must stay below its listed width before the list is doubted. */
+#define EXG_WIDTH_DOUBT_SECONDS 1.0
+/* Seconds spent watching an unlisted core before its best rate is used. */
+#define EXG_WIDTH_STUDY_SECONDS 0.02
+/* Seconds of waiting before trying another core: ten times what moving costs. */
+#define EXG_MOVE_ON_SECONDS 0.001
+/* Seconds of waiting that a second of undisturbed measuring earns back. A core that is quiet for a
+ * twentieth of the time is thus waited for, however long the run. */
+#define EXG_PATIENCE_EARNED 20
+
+/* Zen holds dense code back, by up to a half, until such code has run for some milliseconds.
+ * These are Zen 3's figures. */
+#define EXG_DENSE_BYTES_PER_CYCLE 3.5 /* slower code was never held back */
+#define EXG_VECTOR_PROBE_CYCLES 0.5   /* for each unit, when nothing holds it back */
+#define EXG_THROTTLE_SLACK 0.08       /* share */
+#define EXG_WARM_UP_SECONDS 0.006
+#define EXG_MOST_WARM_UPS 3         /* for one timing */
+#define EXG_MOST_FAILED_WARM_UPS 16 /* then the best rate seen is taken for the core's */
+
+/* Samples */
+
+#define EXG_FEWEST_SAMPLES 3 /* the fewest among which one can be outvoted */
+#define EXG_MOST_SAMPLES 24
+/* Samples that were void, or that ended on a shared core. Then the timing is given up. */
+#define EXG_MOST_SPOILT_SAMPLES 40
+/* Seconds after which a slow body gets no more than the fewest samples. */
+#define EXG_SAMPLING_SECONDS 0.004
+/* Cycles. After a sample this long, the clock's rate has moved and the probes are out of the µop
+ * cache, which is no sign of another thread. */
+#define EXG_LONG_SAMPLE_CYCLES 100000
+/* Share of a run. A thread that was off its core for longer gave a void sample (trace descheduled).
+ * Reading the two clocks that show it takes a microsecond or two. */
+#define EXG_MOST_ABSENCE 0.02
+
+/* Attempts */
+
+/* Seconds between two attempts at a row, so that one disturbance does not cover both. */
+#define EXG_ATTEMPT_GAP_SECONDS 0.0005
+/* Attempts: for a round value; for code that touches memory or was written by hand; for a value
+ * that is not round, after a disagreement, or for code that is both; and at the most. With these,
+ * two sweeps agree on more than 99 % of their rows (make accuracy). */
+#define EXG_PLAIN_ATTEMPTS 2
+#define EXG_MEMORY_ATTEMPTS 3
+#define EXG_DOUBTFUL_ATTEMPTS 6
+#define EXG_MOST_ATTEMPTS 10
+/* Attempts that met another thread, before the row is noisy. */
+#define EXG_MOST_SHARED_ATTEMPTS 4
+/* Cycles. A memory form slower than this is microcode, such as a gather, and has several speeds. */
+#define EXG_MICROCODE_CYCLES 16
+/* Share. Attempts whose samples did not agree must be this close to confirm each other. */
+#define EXG_LOOSE_AGREEMENT (2 * EXG_AGREEMENT)
+/* Share. A wider spread makes a row noisy: the value would say too little. */
+#define EXG_WIDEST_SPREAD 0.3
+/* The value's unit: what the last printed digit of a value near 0 is worth. */
+#define EXG_SMALLEST_GAP 0.004
+/* A throughput is round when it is a multiple of one over this: of 1/2, 1/3, 1/4 or 1/6. */
+#define EXG_ROUND_STEPS 12
+
+/* Bounds */
+
+/* Cycles by which a latency may miss a whole number, and still have had its ports to itself. */
+#define EXG_WHOLE_ENOUGH 0.1
+/* What cutting a chain must save for the chain to have set the pace: most of a cycle, and a share
+ * of the pass well above EXG_LOOSE_AGREEMENT. */
+#define EXG_CLEAR_GAIN_CYCLES 0.7
+#define EXG_CLEAR_GAIN 0.08
+/* Cycles a link. Only a chain of eliminated moves, which adds no latency, is faster. */
+#define EXG_ELIMINATED_CYCLES 0.75
+/* Cycles that a breaker takes at the most, as one of three a cycle; and the share of a pass below
+ * which breakers do not make a throughput an upper bound. */
+#define EXG_BREAKER_CYCLES (1.0 / 3)
+#define EXG_NEGLIGIBLE 0.03
+/* Cycles. Between these, a latency that is not whole is also timed among NOPs: a shorter chain has
+ * no room for them, and a longer one would overflow the µop cache. */
+#define EXG_SHORTEST_PADDED_CHAIN 1.5
+#define EXG_LONGEST_PADDED_PASS 200
+
+/* Share by which other data must move a hand-written snippet's value to give the row a range. */
+#define EXG_DATA_EFFECT 0.10
+
+#endif
