@@ -51,14 +51,14 @@ bool exg_are_ports(const struct exg_port_list *ports, exg_units set)
 {
 	static const char *const stems[] = {"P", "FP", "ALU", "LD", "ST"};
 
-	for (set &= ~ports->throughputs; /* each stands for whatever limits one kind of instruction */
+	for (set &= ~ports->throughputs; set;) {
 		const char *name = ports->names[exg_units_take(&set)];
 
 		for (size_t i = 0; i < EXG_COUNT(stems); i++)
 			if (exg_starts_with(name, stems[i]))
 				return true;
-}
-return false;
+	}
+	return false;
 }
 
 unsigned exg_port_set_width(const struct exg_port_list *ports, exg_units set)
