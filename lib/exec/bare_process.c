@@ -13,6 +13,7 @@
 #include <ucontext.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "exec/bare_child.h"
 #include "exec/xsave_area.h"
 
@@ -27,6 +28,7 @@ static const int general_registers[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_
 static struct {
 	pid_t process; /* 0 when there is none */
 	int socket, cpu;
+	clockid_t clock;
 	uint8_t *file; /* all the memory that the child has */
 	size_t allocated;
 	struct exg_bare_control *control;
@@ -106,6 +108,7 @@ static bool fork_child(int file)
 	bare.process = process;
 	bare.socket = sockets[0];
 	bare.cpu = -1;
+	clock_getcpuclockid(process, &bare.clock);
 	bare.fs_base = bare.gs_base = UINT64_MAX;
 	if (await_answer())
 		return true;
@@ -142,6 +145,11 @@ bool exg_bare_start(struct exg_error *error)
 int exg_bare_descriptor(void)
 {
 	return bare.process ? bare.socket : -1;
+}
+
+double exg_bare_seconds(void)
+{
+	return bare.process ? exg_seconds(bare.clock) : 0;
 }
 
 void exg_bare_stop(void)
@@ -245,6 +253,8 @@ void exg_bare_resume(struct exg_halt *halt)
 	/* The last tick came as the child was reporting, and the next must stop it again. */
 	if (bare.patience < 1)
 		bare.patience = 1;
+	for (size_t i = 0; i < EXG_COUNT(general_registers); i++)
+		saved_registers()->gregs[general_registers[i]] = (greg_t)halt->general[i];
 	saved_registers()->gregs[REG_RIP] = (greg_t)halt->rip;
 	run(EXG_COMMAND_RESUME, halt);
 }

@@ -16,7 +16,8 @@ bool exg_bare_start(struct exg_error *error);
 /* The socket that commands go through, or -1 when there is no child. Commands need no system calls
  * but read, write, getcpu and sched_setaffinity. */
 int exg_bare_descriptor(void);
-void exg_bare_stop(void); /* may be called at any time by the process that started it */
+double exg_bare_seconds(void); /* of the child's processor time; 0 when there is no child */
+void exg_bare_stop(void);      /* may be called at any time by the process that started it */
 
 /* Memory that the child can map, holding anything; whole pages. NULL after 64 MiB. */
 uint8_t *exg_bare_allocate(size_t size);
@@ -52,7 +53,7 @@ struct exg_halt {
 
 void exg_bare_enter(const struct exg_thread_state *state, struct exg_bare_runs runs,
                     struct exg_halt *halt);
-/* After a signal: goes on at halt->rip, with what is left of the timeout. */
+/* After a signal: goes on with the halt's registers, and what is left of the timeout. */
 void exg_bare_resume(struct exg_halt *halt);
 /* After a signal: makes the child halt with SIGTRAP after each instruction from now on. */
 void exg_bare_single_step(void);
