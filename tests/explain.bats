@@ -173,6 +173,8 @@ words() {
 	[[ $output == *:1:* ]]
 	run -1 exg-info --explain < <(printf 'name\thex\nloop\t480f\n')
 	[[ $output == *'offset 0 are no instruction'* ]]
+	run -1 exg-info --explain < <(printf 'name\thex\tvalue\nloop\t90\tfast\n')
+	[[ $output == *":2: value 'fast' is not a number"* ]]
 	run -1 exg-info --explain < <(printf '%s\n' '.rept 10001' nop .endr)
 	[[ $output == *'more than 10000 instructions'* ]]
 }

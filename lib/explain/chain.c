@@ -56,18 +56,18 @@ static size_t find_circle(const struct search *search)
 static void take_circle(const struct search *search, size_t start, struct exg_chain *chain)
 {
 	struct exg_links *links = &chain->links;
-	size_t at = start;
 	double cycles = 0;
 
 	links->count = chain->passes = 0;
-	do {
-		*EXG_PUSH(links) = *search->awaited[at];
-		cycles += search->awaited[at]->delay.cycles;
-		chain->passes += search->awaited[at]->passes;
-		at = search->awaited[at]->from;
-	} while (at != start);
+	for (const struct exg_link *link = search->awaited[start]; link;
+	     link = link->from == start ? NULL : search->awaited[link->from]) {
+		*EXG_PUSH(links) = *link;
+		cycles += link->delay.cycles;
+		chain->passes += link->passes;
+	}
 	chain->cycles = cycles / chain->passes;
-	for (size_t i = 0, k = links->count - 1; i < k; i++, k--) {
+	for (size_t i = 0; i < links->count / 2; i++) {
+		const size_t k = links->count - 1 - i;
 		const struct exg_link first = links->items[i];
 
 		links->items[i] = links->items[k];

@@ -60,19 +60,27 @@ static void add_loop(struct exg_loop_set *set, const struct exg_row *row, bool f
 	exg_buffer_free(&key);
 }
 
+static bool add_row(struct exg_loop_set *set, const struct exg_row *row, bool measured,
+                    struct exg_error *error)
+{
+	const bool has_results = measured || exg_row_has(row, EXG_COL_VALUE);
+	struct exg_sample checked;
+
+	if (!*exg_row_get(row, EXG_COL_NAME) && *exg_row_get(row, EXG_COL_OPCODE))
+		return !has_results || exg_cost_table_add(&set->costs, set->target, row, error);
+	add_loop(set, row, measured);
+	return !has_results || exg_sample_read(&checked, row, &set->costs.pool, error);
+}
+
 static bool read_table(struct exg_loop_set *set, struct exg_table_reader *reader, bool measured,
                        struct exg_error *error)
 {
 	enum exg_read result;
 	struct exg_row *row;
 
-	while ((result = exg_table_read(reader, &row, error)) == EXG_READ_OK) {
-		if (*exg_row_get(row, EXG_COL_NAME) || !*exg_row_get(row, EXG_COL_OPCODE))
-			add_loop(set, row, measured);
-		else if ((measured || exg_row_has(row, EXG_COL_VALUE)) &&
-		         !exg_cost_table_add(&set->costs, set->target, row, error))
-			break;
-	}
+	while ((result = exg_table_read(reader, &row, error)) == EXG_READ_OK &&
+	       add_row(set, row, measured, error))
+		continue;
 	exg_table_close(reader);
 	return result == EXG_READ_END;
 }

@@ -74,6 +74,13 @@ static void finds_the_slowest_chain(void)
 	}
 }
 
+static exg_units sparse_set(uint64_t *seed)
+{
+	const exg_units dense = random_below(seed, 1 << PORTS);
+
+	return dense & random_below(seed, 1 << PORTS);
+}
+
 static void finds_the_busiest_ports(void)
 {
 	struct exg_port_list ports = {.count = PORTS};
@@ -88,10 +95,8 @@ static void finds_the_busiest_ports(void)
 		for (size_t k = 0; k < PORTS; k++)
 			ports.copies[k] = 1 + (unsigned)random_below(&seed, 2);
 		for (size_t k = 0; k < uses.count; k++)
-			items[k] =
-				(struct exg_port_use){.set = random_below(&seed, 1 << PORTS) &
-			                                     random_below(&seed, 1 << PORTS),
-			                              .cycles = 1 + (double)random_below(&seed, 4)};
+			items[k] = (struct exg_port_use){.set = sparse_set(&seed),
+			                                 .cycles = (double)k + 1};
 		for (exg_units set = 1; set < 1 << PORTS; set++) {
 			double cycles = 0;
 
