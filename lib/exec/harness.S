@@ -277,9 +277,15 @@ timed_loop exg_chain_of_multiplies
 	.endr
 end_timed_loop
 
-/* In both streams the loop's branch takes the last slot. */
+/* In these streams the loop's branch takes the last slot. */
 timed_loop exg_stream_of_nops
 	.rept EXG_STREAM_SLOTS - 1
+	nopl (%rax)
+	.endr
+end_timed_loop
+
+timed_loop exg_short_stream_of_nops
+	.rept EXG_SHORT_STREAM_SLOTS - 1
 	nopl (%rax)
 	.endr
 end_timed_loop

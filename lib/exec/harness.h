@@ -32,6 +32,7 @@
 #define EXG_PIECE_BYTES 64
 #define EXG_CHAIN_LINKS 60
 #define EXG_STREAM_SLOTS 240
+#define EXG_SHORT_STREAM_SLOTS 24
 #define EXG_POWER_GROUPS 96
 
 #ifndef __ASSEMBLER__
@@ -99,6 +100,8 @@ uint64_t exg_chain_of_multiplies(uint64_t iterations);
 /* ...or EXG_STREAM_SLOTS independent ones. */
 uint64_t exg_stream_of_nops(uint64_t iterations);
 uint64_t exg_stream_of_moves(uint64_t iterations);
+/* ...or EXG_SHORT_STREAM_SLOTS. */
+uint64_t exg_short_stream_of_nops(uint64_t iterations);
 /* ...or EXG_POWER_GROUPS times a 256-bit load, multiplication and addition. */
 uint64_t exg_stream_of_power(uint64_t iterations);
 #endif

@@ -8,8 +8,6 @@
 /* Cycles. A shorter run that loses its core is far off, and rare, so its fellows outvote it. */
 enum { SHORTEST_WATCHED_RUN = 400000 };
 
-enum { WARM_UP_ITERATIONS = 3 };
-
 static struct exg_host *host_of(struct exg_machine *machine)
 {
 	return (struct exg_host *)machine;
@@ -123,8 +121,8 @@ static double probe(struct exg_machine *machine, enum exg_probe_code code, unsig
 	/* A hypervisor may hide AVX; nothing is then held back. */
 	if (code == EXG_PROBE_VECTORS && !__builtin_cpu_supports("avx"))
 		return 0;
-	/* The body may have driven the probe out of the µop cache. */
-	probes[code].run(WARM_UP_ITERATIONS);
+	if (code == EXG_PROBE_NOPS && exg_is_skylake())
+		return (double)exg_short_stream_of_nops(units / EXG_SHORT_STREAM_SLOTS);
 	return (double)probes[code].run(units / probes[code].units);
 }
 

@@ -12,6 +12,12 @@ enum { SHORT_BRANCH = 0x70, ESCAPE = 0x0f, NEAR_BRANCH = 0x80 };
 enum { BRANCH_WINDOW = 32, LONGEST_FUSED_CLOSE = 12, LONGEST_FLAGLESS_CLOSE = 15 }; /* bytes */
 enum { REGISTER_COUNT_CYCLES = 1, EXCHANGING_COUNT_CYCLES = 3, MEMORY_COUNT_CYCLES = 8 };
 
+bool exg_is_skylake(void)
+{
+	return __builtin_cpu_is("skylake") || __builtin_cpu_is("skylake-avx512") ||
+	       __builtin_cpu_is("cascadelake") || __builtin_cpu_is("cooperlake");
+}
+
 static unsigned choose_counter(uint32_t uses)
 {
 	uint32_t unused = ~(uses | 1u << RSP) & EXG_USES_GENERAL;

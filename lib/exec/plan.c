@@ -53,11 +53,7 @@ static struct unrolling unrolling_for(const struct exg_setup *setup)
 	bool counts_in_memory =
 		(setup->uses | 1u << RSP | ~(uint32_t)EXG_USES_GENERAL) == UINT32_MAX;
 
-	return !counts_in_memory &&
-	                       (__builtin_cpu_is("skylake") || __builtin_cpu_is("skylake-avx512") ||
-	                        __builtin_cpu_is("cascadelake") || __builtin_cpu_is("cooperlake"))
-	               ? skylake
-	               : usual;
+	return !counts_in_memory && exg_is_skylake() ? skylake : usual;
 }
 
 static uint64_t least(uint64_t a, uint64_t b)
