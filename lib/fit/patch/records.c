@@ -1,0 +1,307 @@
+#include "fit/patch/records.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+/* What is known of one SchedWrite or SchedRead record. */
+struct meaning {
+	const struct exg_td_value *alias, *costs; /* what this model says of it */
+	struct exg_rw *rw;
+};
+
+struct reader {
+	struct exg_records *records;
+	struct exg_map numbers;
+	struct {
+		struct meaning *items;
+		size_t count, capacity;
+	} meanings;
+};
+
+/* Valid until the next call. */
+static struct meaning *meaning_of(struct reader *reader, const struct exg_td_value *record)
+{
+	size_t number = exg_map_add(&reader->numbers, &record, sizeof(void *));
+
+	return number < reader->meanings.count ? &reader->meanings.items[number]
+	                                       : EXG_PUSH(&reader->meanings);
+}
+
+static int number_in(const struct exg_td_value *record, const char *field)
+{
+	return (int)exg_td_number(exg_td_field(record, field));
+}
+
+static bool is_ours(const struct exg_records *records, const struct exg_td_value *record)
+{
+	return exg_td_field(record, "SchedModel") == records->model;
+}
+
+unsigned exg_records_first_alike(const struct exg_records *records, unsigned resource)
+{
+	const struct exg_resource *all = records->built_in->resources;
+
+	for (unsigned i = 1; i < resource && all[resource].raw.members; i++)
+		if (all[i].raw.members && all[i].units == all[resource].units)
+			return i;
+	return resource;
+}
+
+static unsigned resource_named(const struct exg_model *model, const char *name)
+{
+	for (unsigned i = 1; i < model->raw.resource_count; i++)
+		if (exg_equal(model->resources[i].raw.name, name))
+			return i;
+	return 0;
+}
+
+static bool read_write_costs(const struct exg_records *records, struct exg_rw *rw)
+{
+	static const char *const flags[] = {"Unsupported", "BeginGroup", "EndGroup", "SingleIssue",
+	                                    "RetireOOO"};
+	const struct exg_td_value *names = exg_td_field(rw->record, "ProcResources");
+	const struct exg_td_value *cycles = exg_td_field(rw->record, "ReleaseAtCycles");
+
+	rw->costs.write_count = 1;
+	rw->costs.latency[0] = number_in(rw->record, "Latency");
+	rw->costs.uops = (unsigned)number_in(rw->record, "NumMicroOps");
+	for (size_t i = 0; i < exg_td_count(names); i++) {
+		unsigned listed =
+			resource_named(records->built_in, exg_td_text(exg_td_item(names, i)));
+		unsigned resource = exg_records_first_alike(records, listed);
+		int64_t held = exg_td_count(cycles) ? exg_td_number(exg_td_item(cycles, i)) : 1;
+
+		if (!listed || i == EXG_MAX_HOLDS)
+			return false;
+		rw->listed[rw->listed_count++] = listed;
+		exg_costs_hold(&rw->costs, resource,
+		               exg_costs_cycles_on(&rw->costs, resource) + (unsigned)held);
+	}
+	for (size_t i = 0; i < EXG_COUNT(flags); i++)
+		if (number_in(rw->record, flags[i]))
+			return false;
+	return !exg_td_count(exg_td_field(rw->record, "AcquireAtCycles")) &&
+	       (!exg_td_count(cycles) || exg_td_count(cycles) == exg_td_count(names));
+}
+
+static bool read_advance(struct exg_rw *rw)
+{
+	rw->costs.advance[0] = number_in(rw->record, "Cycles");
+	return !number_in(rw->record, "Unsupported") &&
+	       !exg_td_count(exg_td_field(rw->record, "ValidWrites"));
+}
+
+static struct exg_rw *new_rw(struct exg_records *records, enum exg_rw_kind kind)
+{
+	struct exg_rw *rw = exg_alloc(1, sizeof *rw);
+
+	rw->kind = kind;
+	rw->number = records->all.count;
+	return *EXG_PUSH(&records->all) = rw;
+}
+
+static struct exg_rw *resolve(struct reader *reader, const struct exg_td_value *record);
+
+static void resolve_list(struct reader *reader, const struct exg_td_value *list, struct exg_rws *to)
+{
+	for (size_t i = 0; i < exg_td_count(list); i++)
+		*EXG_PUSH(to) = resolve(reader, exg_td_item(list, i));
+}
+
+static void read_variant(struct reader *reader, struct exg_rw *rw)
+{
+	const struct exg_td_value *choices = exg_td_field(rw->record, "Variants");
+
+	rw->kind = number_in(rw->record, "Variadic") ? EXG_RW_OPAQUE : EXG_RW_VARIANT;
+	for (size_t i = 0; i < exg_td_count(choices); i++) {
+		const struct exg_td_value *list = exg_td_field(exg_td_item(choices, i), "Selected");
+		struct exg_rw *part;
+
+		if (exg_td_count(list) == 1) {
+			part = resolve(reader, exg_td_item(list, 0));
+		} else {
+			part = new_rw(reader->records, EXG_RW_SEQUENCE);
+			resolve_list(reader, list, &part->parts);
+		}
+		*EXG_PUSH(&rw->parts) = part;
+	}
+}
+
+static struct exg_rw *resolve(struct reader *reader, const struct exg_td_value *record)
+{
+	struct meaning known = *meaning_of(reader, record);
+	struct exg_rw *rw;
+
+	/* llvm-tblgen refuses an alias of an alias, so there is no circle to follow. */
+	if (known.alias)
+		known = *meaning_of(reader, record = known.alias);
+	if (known.rw)
+		return known.rw;
+	rw = meaning_of(reader, record)->rw = new_rw(reader->records, EXG_RW_COSTS);
+	rw->name = exg_td_text(record);
+	rw->is_read = exg_td_is(record, "SchedRead");
+	rw->record = known.costs ? known.costs : record;
+	if (exg_td_is(record, "SchedVariant")) {
+		read_variant(reader, rw);
+	} else if (exg_td_is(record, "WriteSequence")) {
+		rw->kind = EXG_RW_SEQUENCE;
+		for (int i = 0; i < number_in(record, "Repeat"); i++)
+			resolve_list(reader, exg_td_field(record, "Writes"), &rw->parts);
+	} else if (rw->is_read ? !read_advance(rw)
+	                       : !exg_td_is(rw->record, "ProcWriteResources") ||
+	                                 !read_write_costs(reader->records, rw)) {
+		rw->kind = EXG_RW_OPAQUE;
+	}
+	return rw;
+}
+
+/* For the model's records of a class that give costs to the write or read in a field. */
+static void read_costs_of(struct reader *reader, const char *class_name, const char *field)
+{
+	const struct exg_td_value *all = exg_td_records(reader->records->td, class_name), *record;
+
+	for (size_t i = 0; (record = exg_td_item(all, i)); i++)
+		if (is_ours(reader->records, record))
+			meaning_of(reader, exg_td_field(record, field))->costs = record;
+	/* Even one that no opcode uses may share its defm with one that is edited. */
+	for (size_t i = 0; (record = exg_td_item(all, i)); i++)
+		if (is_ours(reader->records, record))
+			resolve(reader, exg_td_field(record, field));
+}
+
+static void read_aliases(struct reader *reader)
+{
+	const struct exg_td_value *all = exg_td_records(reader->records->td, "SchedAlias"), *record;
+
+	for (size_t i = 0; (record = exg_td_item(all, i)); i++)
+		if (is_ours(reader->records, record))
+			meaning_of(reader, exg_td_field(record, "MatchRW"))->alias =
+				exg_td_field(record, "AliasRW");
+}
+
+static bool read_instrw(struct exg_records *records, struct exg_instrw *instrw,
+                        struct exg_error *error)
+{
+	struct exg_td_location at = exg_td_locate(records->td, instrw->record);
+	struct exg_origin origin = {at.path, 1};
+	const char *fault = NULL;
+
+	if (!exg_opcode_set_add(&instrw->opcodes, &records->opcodes,
+	                        exg_td_field(instrw->record, "Instrs")) ||
+	    !instrw->opcodes.count)
+		fault = "has a pattern that matches nothing, or an operator that exg does not know";
+	for (size_t i = 0; i < instrw->opcodes.count; i++) {
+		if (records->operands[instrw->opcodes.items[i]].from)
+			fault = "names an opcode that another InstRW of the model has too";
+		records->operands[instrw->opcodes.items[i]].from = instrw;
+	}
+	for (size_t i = 0; fault && i < at.offset; i++)
+		origin.line += at.text[i] == '\n';
+	return !fault || exg_fail_at(error, origin, "this InstRW %s", fault);
+}
+
+static bool read_operands(struct reader *reader, struct exg_error *error)
+{
+	struct exg_records *records = reader->records;
+	const struct exg_td_value *all = exg_td_records(records->td, "InstRW"), *record;
+
+	records->instrws = exg_alloc(exg_td_count(all) + 1, sizeof *records->instrws);
+	for (size_t i = 0; (record = exg_td_item(all, i)); i++) {
+		if (!is_ours(records, record))
+			continue;
+		records->instrws[records->instrw_count].record = record;
+		if (!read_instrw(records, &records->instrws[records->instrw_count++], error))
+			return false;
+	}
+	for (size_t i = 0; i < records->opcodes.count; i++) {
+		struct exg_operand_rws *own = &records->operands[i];
+
+		resolve_list(reader,
+		             own->from ? exg_td_field(own->from->record, "OperandReadWrites")
+		                       : exg_td_field(records->opcodes.items[i].record, "SchedRW"),
+		             &own->list);
+	}
+	return true;
+}
+
+/* Marks all that a record of another model leads to, through these fields. */
+static void mark_shared(struct reader *reader, const struct exg_td_value *value)
+{
+	static const char *const links[] = {"OperandReadWrites", "AliasRW", "Variants", "Selected",
+	                                    "Writes"};
+	struct exg_rw *rw = value ? meaning_of(reader, value)->rw : NULL;
+
+	if (rw && rw->record == value)
+		rw->shared = true;
+	for (size_t i = 0; i < exg_td_count(value); i++)
+		mark_shared(reader, exg_td_item(value, i));
+	for (size_t i = 0; value && i < EXG_COUNT(links); i++)
+		mark_shared(reader, exg_td_field(value, links[i]));
+}
+
+static void find_shared(struct reader *reader, const char *class_name)
+{
+	const struct exg_td_value *all = exg_td_records(reader->records->td, class_name), *record;
+
+	for (size_t i = 0; (record = exg_td_item(all, i)); i++)
+		if (!is_ours(reader->records, record))
+			mark_shared(reader, record);
+}
+
+static const struct exg_td_value *model_of(struct exg_td *td, const char *cpu)
+{
+	const struct exg_td_value *all = exg_td_records(td, "Processor"), *record;
+
+	for (size_t i = 0; (record = exg_td_item(all, i)); i++)
+		if (exg_equal(exg_td_text(exg_td_field(record, "Name")), cpu))
+			return exg_td_field(record, "SchedModel");
+	return NULL;
+}
+
+bool exg_records_read(struct exg_records *records, struct exg_td *td,
+                      const struct exg_model *built_in, struct exg_error *error)
+{
+	struct reader reader = {.records = records};
+	bool whole;
+
+	*records = (struct exg_records){.td = td, .built_in = built_in};
+	if (!td)
+		return false;
+	records->model = model_of(td, built_in->cpu);
+	if (!records->model || number_in(records->model, "NoModel"))
+		return exg_fail(error,
+		                "the checkout has no scheduling model for %s; "
+		                "name with --mcpu the CPU whose model is to be patched",
+		                built_in->cpu);
+	records->opcodes = exg_td_opcodes_read(td);
+	records->operands = exg_alloc(records->opcodes.count + 1, sizeof *records->operands);
+	read_aliases(&reader);
+	read_costs_of(&reader, "WriteRes", "WriteType");
+	read_costs_of(&reader, "ReadAdvance", "ReadType");
+	whole = read_operands(&reader, error);
+	find_shared(&reader, "InstRW");
+	find_shared(&reader, "SchedAlias");
+	exg_map_free(&reader.numbers);
+	free(reader.meanings.items);
+	return whole;
+}
+
+void exg_records_free(struct exg_records *records)
+{
+	for (size_t i = 0; i < records->all.count; i++) {
+		free(records->all.items[i]->parts.items);
+		free(records->all.items[i]);
+	}
+	for (size_t i = 0; i < records->opcodes.count; i++)
+		free(records->operands[i].list.items);
+	for (size_t i = 0; i < records->instrw_count; i++)
+		free(records->instrws[i].opcodes.items);
+	free(records->all.items);
+	free(records->operands);
+	free(records->instrws);
+	free(records->opcodes.items);
+	exg_td_free(records->td);
+	*records = (struct exg_records){0};
+}
