@@ -117,6 +117,8 @@ rest() {
 	exg-gen --opcode ADD16ri --mode throughput --mcpu skylake | grep -q bound=upper
 	run -0 exg-gen --opcode ADD16ri --mode throughput --mcpu znver3
 	[[ $output != *bound=upper* ]]
+	run -0 exg-gen --opcode SHL16ri --mode throughput --mcpu skylake
+	[[ $output != *bound=upper* ]]
 }
 
 @test "no gather has one register twice, which would be an invalid instruction" {

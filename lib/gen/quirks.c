@@ -56,14 +56,17 @@ static const struct {
          "CMPS[BWLQ]",
          {.traits = EXG_MICROCODED | EXG_RARE_BREAKERS}},
 	{"DIV[1368]* IDIV[1368]* LCMPXCHG* LOCK_* REP_* V*GATHER[DQ]* V*SCATTER[DQ]* ENTER LOOP* "
-         "ADC*m[ri]* SBB*m[ri]* LODS[BWLQ] STOS[BWLQ] SCAS[BWLQ] XLAT CPUID XGETBV RDPKRUr RDPRU",
+         "ADC*m[ri]* SBB*m[ri]* LODS[BWLQ] STOS[BWLQ] SCAS[BWLQ] XLAT CPUID XGETBV RDPKRUr RDPRU "
+         "MUL16? IMUL16?",
          {.traits = EXG_MICROCODED}},
 
 	/* Intel's µop cache holds 18 µops for 32 bytes of code. Copies of these lie closer than
          * that, as no real code does, and would be timed at the pace of the decoders. */
 	{"CDQ CDQE CWDE CWD CQO CBW SAHF LAHF CLC STC BSWAP64r BSWAP32r", {.padding = 1}},
-	{"XCHG*rr XCHG*ar XADD*rr ADC8i8 SBB8i8", {.padding = 3}},
-	{"*16ri *16ri_alt *16mi *16i16 IMUL16r[rm]i", {.traits = EXG_LENGTH_CHANGING}},
+	{"XCHG*rr XCHG*ar XADD*rr ADC8i8 SBB8i8 MUL16m IMUL16m", {.padding = 3}},
+	{"AD[CD]16[mr]i AND16[mr]i CMP16[mr]i MOV16[mr]i MOV16ri_alt OR16[mr]i S[BU]B16[mr]i "
+         "TEST16[mr]i XOR16[mr]i *16i16 IMUL16r[rm]i",
+         {.traits = EXG_LENGTH_CHANGING}},
 
 	{"LEA[136]*", {.traits = EXG_ADDRESS_ONLY}},
 	{"MOV8rm MOV16rm MOV32rm MOV64rm MOV[SZ]X[136]?rm*[862] MOV[AU]P[SD]rm MOVDQ[AU]rm "
