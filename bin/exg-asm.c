@@ -1,25 +1,32 @@
-/* exg-asm: encodes snippets, assembly or hex as a table of machine code. */
+/* exg-asm: encodes snippets, assembly, hex or ELF files as a table of machine code. */
+#include <stdlib.h>
+
 #include "asm/assemble.h"
+#include "base/alloc.h"
 #include "cli/cli.h"
 #include "table/table.h"
 
 static const char help[] =
-	"usage: exg-asm [--hex] [--syntax att|intel] [--mcpu CPU] [FILE...]\n"
+	"usage: exg-asm [options] [file ...]\n"
 	"Encodes snippets as machine code, and writes a table for exg-run.\n"
+	"Reads exg-gen's snippets, a loop, a compiler's -S output, objdump's or gdb's\n"
+	"lines, or an ELF object, program or library. Each innermost loop is a snippet.\n"
 	"\n"
-	"The input is exg-gen's snippets, a loop's body, a compiler's -S output (each\n"
-	"innermost loop or LLVM-MCA region is a snippet), or lines from objdump -d.\n"
-	"\n"
-	"  --hex               each line is one snippet of machine code, like 480fafc0\n"
+	"  --function NAME     take only this function; may be repeated\n"
+	"  --blocks            take every basic block, instead of the loops\n"
+	"  --hex               read one snippet a line, like 480fafc0 or 480fafc0,WEIGHT\n"
 	"  --syntax att|intel  by default, Intel's only when the text is unmistakably so\n"
 	"  --mcpu CPU          resolve scheduling classes for this CPU, not the host\n"
 	"\n"
-	"Example:\n"
-	"  echo 'imulq %rax, %rax' | exg-asm | exg-run | exg-report\n";
+	"example:\n"
+	"  echo 'imulq %rax, %rax' | exg-asm | exg-run | exg-report\n"
+	"  exg-asm --function saxpy kernel.o | exg-run | exg-report\n";
 
-enum { OPTION_HEX = 256, OPTION_SYNTAX, OPTION_MCPU };
+enum { OPTION_FUNCTION = 256, OPTION_BLOCKS, OPTION_HEX, OPTION_SYNTAX, OPTION_MCPU };
 
 static const struct option long_options[] = {
+	{"function", required_argument, NULL, OPTION_FUNCTION},
+	{"blocks", no_argument, NULL, OPTION_BLOCKS},
 	{"hex", no_argument, NULL, OPTION_HEX},
 	{"syntax", required_argument, NULL, OPTION_SYNTAX},
 	{"mcpu", required_argument, NULL, OPTION_MCPU},
@@ -55,19 +62,27 @@ int main(int argc, char *argv[])
 {
 	static const char *const syntaxes[] = {
 		[EXG_SYNTAX_ATT] = "att", [EXG_SYNTAX_INTEL] = "intel", NULL};
-	struct exg_assembler_options options = {.syntax = EXG_SYNTAX_AUTO};
+	char **functions = exg_alloc((size_t)argc, sizeof *functions);
+	struct exg_assembler_options options = {.syntax = EXG_SYNTAX_AUTO, .functions = functions};
 	const char *cpu = NULL;
 	struct exg_error error;
 
 	exg_cli_start(&tool);
 	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
-		if (option == OPTION_HEX)
+		if (option == OPTION_FUNCTION)
+			functions[options.function_count++] = optarg;
+		else if (option == OPTION_BLOCKS)
+			options.blocks = true;
+		else if (option == OPTION_HEX)
 			options.hex = true;
 		else if (option == OPTION_SYNTAX)
 			options.syntax = exg_cli_choice("--syntax", optarg, syntaxes);
 		else
 			cpu = optarg;
 	}
+	if (options.hex && (options.blocks || options.function_count))
+		exg_usage_error("--hex lines have no functions to pick or divide; leave out --%s",
+		                options.blocks ? "blocks" : "function");
 
 	struct exg_target *target = exg_target_open(cpu, NULL, &error);
 
@@ -80,5 +95,6 @@ int main(int argc, char *argv[])
 
 	exg_assembler_close(assembler);
 	exg_target_close(target);
+	free((void *)functions);
 	return exg_cli_finish(status);
 }

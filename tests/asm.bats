@@ -113,9 +113,9 @@ compile() {
 	refused 2 '64-bit' .code32 'incl %eax'
 }
 
-@test "a closing branch is dropped, and the row says so" {
-	run -0 exg-asm < <(lines_of '.p2align 4' '.L3:' 'imulq %rax, %rax' 'decq %rcx' 'jne .L3' '.p2align 4')
-	[ "$(column_of hex <<<"$output")" = 480fafc048ffc9 ]
+@test "a closing branch whose count cannot be set is dropped, and the row says so" {
+	run -0 exg-asm < <(lines_of '.p2align 4' '.L3:' 'movq (%rax), %rax' 'testq %rax, %rax' 'jne .L3' '.p2align 4')
+	[ "$(column_of hex <<<"$output")" = 488b004885c0 ]
 	[ "$(column_of name <<<"$output")" = .L3 ]
 	[ "$(column_of note <<<"$output")" = 'closing branch dropped' ]
 }
@@ -257,7 +257,7 @@ compile() {
 }
 
 @test "a bad line of hex is an error row among the others" {
-	run -1 --separate-stderr exg-asm --hex < <(lines_of 90 909 nop 480faf 4883c610,25 90)
+	run -1 --separate-stderr exg-asm --hex < <(lines_of 90 909 nop 480faf 4883c610,25,1 90)
 	[ "$(column_of status <<<"$output" | paste -sd' ')" = 'ok error error error error ok' ]
 	[[ $stderr == *:2:*'odd number'*:3:*'not hex'*:4:*'cut short'*:5:*comma* ]]
 }

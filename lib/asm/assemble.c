@@ -4,17 +4,22 @@
 #include <string.h>
 
 #include "asm/encode.h"
+#include "asm/listing.h"
 #include "asm/unit.h"
 #include "base/alloc.h"
+#include "base/suggest.h"
+#include "snippet/limits.h"
+#include "llvm/object_names.h"
 
 struct exg_assembler {
-	struct exg_assembler_options options;
 	char *const *paths;
 	size_t path_count, next_path;
 	struct exg_source_reader reader;
+	bool file_is_new; /* nothing has been read of it */
 	const char *file;
-	size_t in_file, in_all; /* snippets so far */
-	struct exg_map names;   /* taken from regions and labels */
+	size_t in_file, in_all;        /* snippets so far */
+	struct exg_map names;          /* taken from regions and labels */
+	struct exg_buffer near_misses; /* for a function that no file has had so far */
 
 	struct exg_lines lines;
 	struct exg_asm_unit unit;
@@ -22,16 +27,13 @@ struct exg_assembler {
 
 	/* The present snippet. */
 	const struct exg_asm_span *span;
-	struct exg_buffer name;
+	struct exg_buffer name, function;
 	struct exg_snippet_setup setup;
 	struct exg_asm_failure failure;
+	struct exg_callees callees;
 
 	struct exg_encoder encoder;
-	struct exg_snippet snippet;
-	struct {
-		struct exg_instruction *items;
-		size_t count, capacity;
-	} instructions;
+	struct exg_asm_listing listing;
 };
 
 struct exg_assembler *exg_assembler_open(struct exg_target *target,
@@ -41,11 +43,14 @@ struct exg_assembler *exg_assembler_open(struct exg_target *target,
 	static char *const standard_input[] = {"-"};
 	struct exg_assembler *assembler = exg_alloc(1, sizeof *assembler);
 
-	assembler->options = options;
 	assembler->paths = count ? paths : standard_input;
 	assembler->path_count = count ? count : 1;
 	assembler->lines.known.target = assembler->unit.program.target = target;
-	assembler->encoder.side.target = target;
+	assembler->unit.options = options;
+	assembler->unit.filter = (struct exg_function_filter){
+		options.functions, exg_alloc(options.function_count, sizeof(bool)),
+		options.function_count};
+	assembler->encoder.side.target = assembler->encoder.body.added.target = target;
 	assembler->encoder.lines = &assembler->lines;
 	return assembler;
 }
@@ -53,7 +58,8 @@ struct exg_assembler *exg_assembler_open(struct exg_target *target,
 static void start_file(struct exg_assembler *assembler, struct exg_input *input)
 {
 	assembler->reader.input = input;
-	assembler->reader.line_by_line = assembler->options.hex;
+	assembler->reader.line_by_line = assembler->unit.options.hex;
+	assembler->file_is_new = true;
 	assembler->file = exg_input_name(input);
 	assembler->in_file = 0;
 	exg_snippet_setup_clear(&assembler->setup);
@@ -76,74 +82,175 @@ void exg_assembler_close(struct exg_assembler *assembler)
 		return;
 	exg_source_reader_close(&assembler->reader);
 	exg_map_free(&assembler->names);
+	exg_buffer_free(&assembler->near_misses);
 	exg_lines_free(&assembler->lines);
 	exg_asm_unit_free(&assembler->unit);
 	exg_buffer_free(&assembler->name);
+	exg_buffer_free(&assembler->function);
 	exg_snippet_setup_free(&assembler->setup);
+	free(assembler->callees.items);
 	exg_encoder_free(&assembler->encoder);
-	free(assembler->instructions.items);
+	exg_asm_listing_free(&assembler->listing);
 	free(assembler);
 }
 
-static bool open_next_file(struct exg_assembler *assembler, struct exg_error *error)
+static const char *first_missing_function(const struct exg_function_filter *filter)
+{
+	for (size_t i = 0; i < filter->count; i++)
+		if (!filter->found[i])
+			return filter->names[i];
+	return NULL;
+}
+
+static void look_for_near_misses(struct exg_assembler *assembler)
+{
+	const struct exg_program *program = &assembler->unit.program;
+	struct exg_suggestions nearest = {.typed = first_missing_function(&assembler->unit.filter)};
+	struct exg_buffer names = {0};
+
+	for (size_t i = 0; nearest.typed && i < program->functions.count; i++) {
+		exg_function_name(exg_program_name(program, program->functions.items[i].symbol),
+		                  &names);
+		exg_buffer_putc(&names, '\0');
+	}
+	for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1)
+		if (names.data[at])
+			exg_suggest(&nearest, names.data + at);
+	if (nearest.count || !nearest.typed)
+		exg_buffer_clear(&assembler->near_misses);
+	if (nearest.count)
+		exg_buffer_puts(&assembler->near_misses, exg_suggestions_text(&nearest));
+	exg_buffer_free(&names);
+}
+
+static bool open_binary(struct exg_assembler *assembler, struct exg_error *error)
+{
+	size_t size;
+	const char *bytes =
+		exg_input_peek(assembler->reader.input, EXG_MAX_BINARY_BYTES + 1u, &size);
+
+	if (size > EXG_MAX_BINARY_BYTES)
+		return exg_fail(error,
+		                "%s: past the limit of %d MiB for a binary file; try strip -g",
+		                assembler->file, EXG_MAX_BINARY_BYTES >> 20);
+	if (!exg_asm_unit_open_binary(&assembler->unit, assembler->file, bytes, size, error))
+		return false;
+	look_for_near_misses(assembler);
+	exg_source_reader_close(&assembler->reader);
+	return true;
+}
+
+static bool begin_file(struct exg_assembler *assembler, struct exg_error *error)
 {
 	static const char *const refusals[EXG_INPUT_UNKNOWN + 1] = {
 		[EXG_INPUT_TABLE] =
 			"this is a table, not assembly; pipe it to exg-run or exg-report",
 		[EXG_INPUT_YAML] = "this is YAML, not assembly; pipe it through exg-yaml",
-		[EXG_INPUT_BINARY] =
-			"this is a binary file, not assembly; pipe it through objdump -d",
 	};
-	struct exg_input *input = exg_input_open(assembler->paths[assembler->next_path++], error);
+	enum exg_input_kind kind = exg_input_kind(assembler->reader.input);
+	size_t size;
+	const char *start = exg_input_peek(assembler->reader.input, 1, &size);
 
-	if (!input)
-		return false;
-	start_file(assembler, input);
-
-	const char *refusal = refusals[exg_input_kind(input)];
-
-	return !refusal || exg_fail(error, "%s: %s", assembler->file, refusal);
+	assembler->file_is_new = false;
+	if (refusals[kind])
+		return exg_fail(error, "%s: %s", assembler->file, refusals[kind]);
+	/* An archive begins with a line of text, and so does a piece of ELF's header. */
+	if (kind != EXG_INPUT_BINARY && strncmp(start, "\177ELF", 4) != 0 &&
+	    strncmp(start, "!<arch>\n", 8) != 0)
+		return true;
+	return open_binary(assembler, error);
 }
 
-static enum exg_read read_source(struct exg_assembler *assembler, struct exg_error *error)
+static enum exg_read end_of_input(const struct exg_assembler *assembler, struct exg_error *error)
 {
-	for (;;) {
-		if (assembler->reader.input) {
-			enum exg_read result =
-				exg_source_read(&assembler->reader, &assembler->unit.source, error);
+	const char *missing = first_missing_function(&assembler->unit.filter);
 
-			if (result != EXG_READ_END)
-				return result;
-			exg_source_reader_close(&assembler->reader);
-		}
-		if (assembler->next_path == assembler->path_count)
-			break;
-		if (!open_next_file(assembler, error))
-			return EXG_READ_FAILED;
-	}
-	if (assembler->in_all)
+	if (missing)
+		exg_fail(error, "%s: no function is named '%.200s'%s", assembler->file, missing,
+		         exg_buffer_text(&assembler->near_misses));
+	else if (assembler->in_all)
 		return EXG_READ_END;
-	exg_fail(error, "%s: no snippets; the input is empty", assembler->file);
+	else if (assembler->unit.program.bytes.length)
+		exg_fail(error, "%s: no snippets; the code has only branches and padding",
+		         assembler->file);
+	else
+		exg_fail(error, "%s: no snippets; the input is empty", assembler->file);
 	return EXG_READ_FAILED;
+}
+
+/* Gives the unit new spans, of which there may be none. */
+static enum exg_read read_spans(struct exg_assembler *assembler, struct exg_error *error)
+{
+	if (exg_asm_unit_advance(&assembler->unit))
+		return EXG_READ_OK;
+	if (!assembler->reader.input) {
+		if (assembler->next_path == assembler->path_count)
+			return end_of_input(assembler, error);
+
+		struct exg_input *input =
+			exg_input_open(assembler->paths[assembler->next_path++], error);
+
+		if (!input)
+			return EXG_READ_FAILED;
+		start_file(assembler, input);
+	}
+	if (assembler->file_is_new)
+		return begin_file(assembler, error) ? EXG_READ_OK : EXG_READ_FAILED;
+
+	enum exg_read result = exg_source_read(&assembler->reader, &assembler->unit.source, error);
+
+	if (result == EXG_READ_END) {
+		exg_source_reader_close(&assembler->reader);
+	} else if (result == EXG_READ_OK) {
+		exg_asm_unit_build(&assembler->unit, &assembler->lines);
+		look_for_near_misses(assembler);
+	}
+	return result == EXG_READ_FAILED ? result : EXG_READ_OK;
+}
+
+static struct exg_excerpt present_code(const struct exg_assembler *assembler)
+{
+	return (struct exg_excerpt){&assembler->unit.source, &assembler->unit.program,
+	                            assembler->span};
+}
+
+/* A region's or a loop's label, a function, or a place in a binary; else nothing. */
+static void find_name(struct exg_assembler *assembler)
+{
+	const struct exg_program *program = &assembler->unit.program;
+	const struct exg_asm_span *span = assembler->span;
+	const char *symbol = exg_program_name(program, span->function ? span->function->symbol : 0);
+	bool binary = program->form == EXG_FROM_BINARY;
+
+	if (program->compiled || assembler->unit.filter.count)
+		exg_function_name(symbol, &assembler->function);
+	if (span->kind == EXG_SPAN_FUNCTION && *symbol)
+		exg_buffer_puts(&assembler->name, binary ? assembler->function.data : symbol);
+	else if (span->name)
+		exg_buffer_puts(&assembler->name, span->name);
+	else if (binary && span->first < span->end)
+		exg_excerpt_place(present_code(assembler), &program->items[span->first],
+		                  &assembler->name);
 }
 
 /* A name identifies what is measured, so a label that comes again gets the ordinal too. */
 static void name_snippet(struct exg_assembler *assembler)
 {
 	const char *given = exg_snippet_header_get(&assembler->unit.header, EXG_COL_NAME);
-	const char *found = assembler->span->name;
 	struct exg_buffer *name = &assembler->name;
 	size_t known = assembler->names.count;
 
 	exg_buffer_clear(name);
-	if (*given || exg_asm_unit_is_generated(&assembler->unit))
+	exg_buffer_clear(&assembler->function);
+	if (*given || exg_asm_unit_is_generated(&assembler->unit)) {
 		exg_buffer_puts(name, given);
-	else if (!found)
+		return;
+	}
+	find_name(assembler);
+	if (name->length == 0)
 		exg_buffer_printf(name, "%s#%zu", assembler->file, assembler->in_file);
-	else if (exg_map_add(&assembler->names, found, strlen(found)) == known)
-		exg_buffer_puts(name, found);
-	else
-		exg_buffer_printf(name, "%s (%s#%zu)", found, assembler->file, assembler->in_file);
+	else if (exg_map_add(&assembler->names, name->data, name->length) != known)
+		exg_buffer_printf(name, " (%s#%zu)", assembler->file, assembler->in_file);
 }
 
 static bool read_setup(struct exg_assembler *assembler)
@@ -154,10 +261,10 @@ static bool read_setup(struct exg_assembler *assembler)
 
 	if (span->region)
 		last = span->region->end;
-	else if (unit->spans.count > 1)
+	else if (unit->spans.count > 1 && span->first < span->end)
 		last = unit->program.items[span->end - 1].line;
 	/* In a file of hex, an annotation holds for all the lines below it. */
-	if (!assembler->options.hex)
+	if (!unit->options.hex)
 		exg_snippet_setup_clear(&assembler->setup);
 	return exg_snippet_setup_read(&assembler->setup, &unit->source, &unit->regions,
 	                              span->region, last, &assembler->failure.error) ||
@@ -168,13 +275,13 @@ enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_err
 {
 	struct exg_asm_unit *unit = &assembler->unit;
 
-	if (assembler->next_span == unit->spans.count) {
-		enum exg_read result = read_source(assembler, error);
+	while (assembler->next_span == unit->spans.count) {
+		assembler->next_span = unit->spans.count = 0;
+
+		enum exg_read result = read_spans(assembler, error);
 
 		if (result != EXG_READ_OK)
 			return result;
-		exg_asm_unit_build(unit, &assembler->lines, assembler->options);
-		assembler->next_span = 0;
 	}
 	assembler->span = &unit->spans.items[assembler->next_span++];
 	assembler->in_file++;
@@ -188,6 +295,11 @@ enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_err
 	return EXG_READ_OK;
 }
 
+size_t exg_assembler_left_out(const struct exg_assembler *assembler)
+{
+	return assembler->unit.left_out;
+}
+
 static const char *failure_text(const struct exg_asm_failure *failure)
 {
 	return failure->cause == EXG_NO_FAILURE ? NULL : failure->error.text;
@@ -196,52 +308,43 @@ static const char *failure_text(const struct exg_asm_failure *failure)
 const struct exg_snippet *exg_assembler_snippet(struct exg_assembler *assembler)
 {
 	const struct exg_asm_unit *unit = &assembler->unit;
-	struct exg_snippet *snippet = &assembler->snippet;
+	struct exg_snippet *snippet = &assembler->listing.snippet;
 
 	*snippet = (struct exg_snippet){
 		.name = assembler->name.length
 	                        ? assembler->name.data
 	                        : exg_snippet_header_get(&unit->header, EXG_COL_OPCODE),
+		.function = exg_buffer_text(&assembler->function),
 		.failure = failure_text(&assembler->failure),
 	};
-	assembler->instructions.count = 0;
-	for (size_t i = assembler->span->first; !snippet->failure && i < assembler->span->end;
-	     i++) {
-		const struct exg_asm_piece *piece = &unit->program.items[i];
-		struct exg_origin at = exg_source_origin(&unit->source, piece->line);
-
-		if (piece->kind == EXG_PIECE_UNDECODED && !snippet->undecoded_line)
-			snippet->undecoded_line = at.line;
-		if (piece->kind == EXG_PIECE_INSTRUCTION || piece->kind == EXG_PIECE_PREFIX)
-			*EXG_PUSH(&assembler->instructions) = (struct exg_instruction){
-				.inst = piece->inst,
-				.bytes = exg_program_bytes(&unit->program, piece->position),
-				.size = piece->size,
-				.text = exg_program_text(&unit->program, piece->text),
-				.comment = exg_source_comment(&unit->source, piece->line),
-				.at = at,
-			};
-	}
-	snippet->instructions = assembler->instructions.items;
-	snippet->count = assembler->instructions.count;
+	if (!snippet->failure)
+		exg_asm_listing_fill(&assembler->listing, present_code(assembler),
+		                     unit->options.intel_text);
 	return snippet;
 }
 
 struct exg_encoded exg_assembler_encode(struct exg_assembler *assembler)
 {
-	const struct exg_asm_unit *unit = &assembler->unit;
+	struct exg_asm_unit *unit = &assembler->unit;
 	struct exg_asm_failure *failure = &assembler->failure;
-	struct exg_excerpt code = {&unit->source, &unit->program, assembler->span};
 
-	exg_encoder_start(&assembler->encoder, &unit->header, exg_buffer_text(&assembler->name));
-	if (failure->cause == EXG_NO_FAILURE && !exg_asm_unit_is_skipped(unit))
-		exg_encoder_add_code(&assembler->encoder, code, &assembler->setup, failure);
+	exg_encoder_start(&assembler->encoder, &unit->header, exg_buffer_text(&assembler->name),
+	                  exg_buffer_text(&assembler->function));
+	if (failure->cause == EXG_NO_FAILURE && !exg_asm_unit_is_skipped(unit)) {
+		exg_callees_find(&unit->program, assembler->span, &assembler->callees);
+		exg_encoder_add_code(&assembler->encoder, present_code(assembler),
+		                     &assembler->callees, &assembler->setup, failure);
+	}
+
+	bool binary = unit->program.form == EXG_FROM_BINARY;
+
 	/* In a stream of snippets with headers, one that does not assemble is only a row. */
 	return (struct exg_encoded){
 		.row = exg_encoder_finish(&assembler->encoder, unit->source.at, failure),
 		.failure = failure_text(failure),
-		.bad_input = failure->cause == EXG_BAD_ANNOTATION ||
-	                     failure->cause == EXG_PAST_LIMIT ||
-	                     (failure->cause == EXG_BAD_SYNTAX && !unit->source.has_header),
+		.bad_input =
+			failure->cause == EXG_BAD_ANNOTATION ||
+			(failure->cause == EXG_PAST_LIMIT && !binary) ||
+			(failure->cause == EXG_BAD_SYNTAX && !unit->source.has_header && !binary),
 	};
 }

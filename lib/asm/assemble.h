@@ -1,4 +1,4 @@
-/* assemble.h: the snippets in assembly, objdump or hex files, one at a time. */
+/* assemble.h: the snippets in assembly, objdump, hex or ELF files, one at a time. */
 #ifndef EXG_ASM_ASSEMBLE_H
 #define EXG_ASM_ASSEMBLE_H
 
@@ -10,7 +10,15 @@ enum exg_syntax { EXG_SYNTAX_ATT, EXG_SYNTAX_INTEL, EXG_SYNTAX_AUTO };
 
 struct exg_assembler_options {
 	enum exg_syntax syntax;
-	bool hex; /* one snippet of machine code on each line */
+	bool hex;    /* one snippet of machine code on each line */
+	bool blocks; /* every basic block is a snippet */
+	bool whole;  /* unless regions are marked, all the code is one snippet */
+	/* Read as llvm-mca does: a loop keeps the lines around it, an end marker needs no
+	 * beginning, and an empty region is passed over. */
+	bool as_mca;
+	bool intel_text;        /* for an exg_instruction's text */
+	char *const *functions; /* only these, if there are any; each must be in some file */
+	size_t function_count;
 };
 
 /* A prefix that stands by itself, as in `lock; incl (%rdi)`, is listed by itself. */
@@ -18,15 +26,16 @@ struct exg_instruction {
 	struct exg_inst inst; /* a symbolic operand is an integer here */
 	const unsigned char *bytes;
 	size_t size;
-	const char *text;    /* AT&T, symbols by name, one space after the mnemonic */
-	const char *comment; /* of its source line, with the comment's marker; "" for none */
-	struct exg_origin at;
+	const char *text;     /* AT&T, symbols by name, one space after the mnemonic */
+	const char *comment;  /* of its source line, with the comment's marker; "" for none */
+	struct exg_origin at; /* in a binary, the line is 0 */
 };
 
 /* A snippet as written: with its closing branch and its calls, without padding. */
 struct exg_snippet {
-	const char *name;    /* the name column; for a generated snippet, its opcode */
-	const char *failure; /* "file:line: why it has no instructions", or NULL */
+	const char *name;     /* the name column; for a generated snippet, its opcode */
+	const char *function; /* or "" */
+	const char *failure;  /* "file:line: why it has no instructions", or NULL */
 	const struct exg_instruction *instructions; /* none in a skipped snippet */
 	size_t count;
 	unsigned long undecoded_line; /* the first line with bytes that LLVM cannot decode, or 0 */
@@ -45,9 +54,12 @@ struct exg_assembler *exg_assembler_open_input(struct exg_target *target,
 void exg_assembler_close(struct exg_assembler *assembler); /* accepts NULL */
 
 /* Moves to the next snippet. A mistake in the text is that snippet's failure; the read fails
- * only when a file cannot be read, is past a limit or is meant for another stage, and when
- * the input has no snippet at all. */
+ * only when a file cannot be read, is damaged, past a limit or meant for another stage, and when
+ * the input has no snippet at all, or lacks a function that was asked for. */
 enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_error *error);
+
+/* The instructions so far that lie outside the loops that were picked. */
+size_t exg_assembler_left_out(const struct exg_assembler *assembler);
 
 /* Two views of that snippet, each valid until the next move. Take this one first, if both. */
 const struct exg_snippet *exg_assembler_snippet(struct exg_assembler *assembler);

@@ -1,110 +1,174 @@
 #include "asm/body.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "snippet/limits.h"
+#include "asm/targets.h"
+#include "base/alloc.h"
+#include "job/limits.h"
+
+enum { JUMP, TRAP }; /* the pieces of body->added */
 
 struct confinement {
 	struct exg_asm_body *body;
 	struct exg_excerpt code;
-	size_t top, end; /* positions */
+	size_t top, end;     /* positions */
+	size_t first_callee; /* in the body's pieces; 0 without callees */
 	bool loop, calls_within, takes_own_address;
 	size_t furthest; /* of the targets within, so far */
 	size_t exits;
-	unsigned long first_exit_line;
+	const struct exg_asm_piece *first_exit, *first_call;
 };
 
-struct exg_origin exg_excerpt_origin(struct exg_excerpt code, const struct exg_asm_piece *piece)
+void exg_asm_body_free(struct exg_asm_body *body)
 {
-	return exg_source_origin(code.source, piece->line);
+	exg_buffer_free(&body->bytes);
+	exg_buffer_free(&body->note);
+	exg_program_free(&body->added);
+	free(body->items);
 }
 
-bool exg_excerpt_holds(struct exg_excerpt code, size_t position)
+static void append(struct exg_asm_body *body, const struct exg_program *program, size_t index)
 {
-	const struct exg_asm_piece *pieces = code.program->items,
-				   *last = &pieces[code.span->closing - 1];
+	const struct exg_asm_piece *piece = &program->items[index];
 
-	if (position == last->position + last->size)
-		return code.span->end == code.program->count ||
-		       code.span->closing < code.span->end ||
-		       !pieces[code.span->end].written_as_data ||
-		       last->section != pieces[code.span->end].section;
-	return position >= pieces[code.span->first].position &&
-	       position < last->position + last->size;
+	*EXG_PUSH(body) = (struct exg_placed_piece){program, piece, body->bytes.length};
+	exg_buffer_add(&body->bytes, exg_program_bytes(program, piece->position), piece->size);
+	body->uses |= piece->uses;
+}
+
+static bool too_long(struct exg_excerpt code, size_t piece, struct exg_asm_failure *failure)
+{
+	return exg_excerpt_fail(
+		code, &code.program->items[piece], failure, EXG_PAST_LIMIT,
+		"the snippet is past the limit of %d KiB of code; measure less of it",
+		EXG_JOB_CODE_BYTES >> 10);
 }
 
 bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code,
                        struct exg_asm_failure *failure)
 {
-	const struct exg_asm_piece *first = &code.program->items[code.span->first];
-	const struct exg_asm_piece *last = &code.program->items[code.span->closing - 1];
-
 	exg_buffer_clear(&body->bytes);
 	exg_buffer_clear(&body->note);
 	body->uses = 0;
-	for (const struct exg_asm_piece *piece = first; piece <= last; piece++) {
-		if (piece->position + piece->size - first->position > EXG_MAX_CODE_BYTES)
-			return exg_fail_at(exg_blame(failure, EXG_PAST_LIMIT),
-			                   exg_excerpt_origin(code, piece),
-			                   "the snippet is past the limit of %d KiB of code; "
-			                   "measure less of it",
-			                   EXG_MAX_CODE_BYTES >> 10);
-		body->uses |= piece->uses;
+	body->count = 0;
+	for (size_t i = code.span->first; i < code.span->closing; i++) {
+		if (body->bytes.length + code.program->items[i].size > EXG_JOB_CODE_BYTES)
+			return too_long(code, i, failure);
+		append(body, code.program, i);
 	}
-	exg_buffer_add(&body->bytes, exg_program_bytes(code.program, first->position),
-	               last->position + last->size - first->position);
 	return true;
 }
 
-/* False when the displacement is too narrow to reach. */
-static bool aim(const struct confinement *job, const struct exg_asm_piece *piece, size_t target)
+/* Points a branch at an offset into the body. False when its displacement is too narrow. */
+static bool aim(struct exg_asm_body *body, const struct exg_placed_piece *placed, size_t offset)
 {
-	int64_t distance = (int64_t)(target - piece->position - piece->size);
-	struct exg_asm_field field = exg_relative_field(job->code.program, piece);
+	int64_t distance = (int64_t)(offset - placed->offset - placed->piece->size);
+	struct exg_asm_field field = exg_relative_field(placed->program, placed->piece);
 	int64_t reach = field.size ? INT64_C(1) << (8 * field.size - 1) : 0;
 
 	if (distance < -reach || distance >= reach)
 		return false;
-	memcpy(job->body->bytes.data + (piece->position - job->top) + field.offset, &distance,
-	       field.size);
+	memcpy(body->bytes.data + placed->offset + field.offset, &distance, field.size);
 	return true;
+}
+
+static void make_added_pieces(struct exg_program *added)
+{
+	static const unsigned char bytes[] = {0xe9, 0, 0, 0, 0, 0xcc};
+	const size_t jump_size = sizeof bytes - 1;
+
+	exg_buffer_add(&added->bytes, bytes, sizeof bytes);
+	exg_program_decode(added, (struct exg_asm_place){.size = jump_size})->text =
+		exg_program_store(added, "jmp .Lnext_pass");
+	exg_program_add(added, EXG_PIECE_PADDING, (struct exg_asm_place){jump_size, .size = 1});
+}
+
+/* Where code that cannot return was left out, a trap stands in its place. Since pieces keep their
+ * order, no branch among them has further to go than before. */
+static void append_callees(struct confinement *job, const struct exg_callees *callees)
+{
+	struct exg_asm_body *body = job->body;
+	const struct exg_program *program = job->code.program;
+	size_t jump = body->count, reached = EXG_NOWHERE;
+
+	if (body->added.count == 0)
+		make_added_pieces(&body->added);
+	append(body, &body->added, JUMP);
+	job->first_callee = body->count;
+	for (size_t i = 0; i < callees->count; i++) {
+		const struct exg_asm_piece *piece = &program->items[callees->items[i]];
+
+		if (callees->may_not_return && piece->position != reached)
+			append(body, &body->added, TRAP);
+		append(body, program, callees->items[i]);
+		reached = piece->position + piece->size;
+	}
+	if (callees->may_not_return)
+		append(body, &body->added, TRAP);
+	aim(body, &body->items[jump], body->bytes.length);
+}
+
+/* The callee's piece at that position, else the trap that stands for it, else NULL. */
+static const struct exg_placed_piece *find_callee(const struct confinement *job, size_t position)
+{
+	const struct exg_asm_body *body = job->body;
+	const struct exg_placed_piece *trap = NULL;
+
+	for (size_t i = job->first_callee; i && i < body->count; i++) {
+		const struct exg_placed_piece *placed = &body->items[i];
+
+		if (placed->program == &body->added)
+			trap = placed;
+		else if (placed->piece->position >= position)
+			return placed->piece->position == position ? placed : trap;
+	}
+	return trap;
 }
 
 static bool refuse(const struct confinement *job, const struct exg_asm_piece *piece,
                    const char *why, struct exg_asm_failure *failure)
 {
-	const char *text = piece->symbolic ? exg_source_code(job->code.source, piece->line)
-	                                   : exg_program_text(job->code.program, piece->text);
-
-	return exg_fail_at(exg_blame(failure, EXG_CONTROL_FLOW),
-	                   exg_excerpt_origin(job->code, piece), "'%.120s' %s", text, why);
+	return exg_excerpt_fail(job->code, piece, failure, EXG_CONTROL_FLOW, "'%.120s' %s",
+	                        exg_excerpt_quote(job->code, piece), why);
 }
 
 /* Whatever the values make of its condition, the rest of the loop must run. */
-static bool fall_through(struct confinement *job, const struct exg_asm_piece *piece)
+static bool fall_through(struct confinement *job, const struct exg_placed_piece *placed)
 {
 	if (job->exits++ == 0)
-		job->first_exit_line = exg_excerpt_origin(job->code, piece).line;
-	return aim(job, piece, piece->position + piece->size);
+		job->first_exit = placed->piece;
+	return aim(job->body, placed, placed->offset + placed->piece->size);
 }
 
-static bool confine_direct(struct confinement *job, const struct exg_asm_piece *piece)
+static bool confine_call(struct confinement *job, const struct exg_placed_piece *placed)
+{
+	const struct exg_placed_piece *callee = find_callee(job, placed->piece->destination);
+
+	if (!job->first_call)
+		job->first_call = placed->piece;
+	return callee && callee->program == placed->program &&
+	       aim(job->body, placed, callee->offset);
+}
+
+static bool confine_direct(struct confinement *job, const struct exg_placed_piece *placed)
 {
 	const struct exg_asm_span *span = job->code.span;
-	const struct exg_asm_piece *pieces = job->code.program->items;
+	const struct exg_asm_piece *pieces = job->code.program->items, *piece = placed->piece;
 	size_t target = piece->target;
 	bool inside = target >= job->top && target <= job->end;
 
 	/* The next pass begins where this one ends. */
 	if (job->loop && target == job->top && piece->flow != EXG_CALL)
-		return aim(job, piece, job->end) ||
-		       (piece->flow == EXG_BRANCH && fall_through(job, piece));
+		return aim(job->body, placed, job->end - job->top) ||
+		       (piece->flow == EXG_BRANCH && fall_through(job, placed));
+	if (!inside && piece->flow == EXG_CALL)
+		return confine_call(job, placed);
 	/* A jump out is one of the loop's exits only if some branch gets past it. */
 	if (!inside)
 		return job->loop &&
-		       (piece->flow == EXG_BRANCH ||
-		        (piece->flow == EXG_JUMP && job->furthest > piece->position)) &&
-		       fall_through(job, piece);
+		       (piece->flow == EXG_BRANCH || job->furthest > piece->position) &&
+		       fall_through(job, placed);
 	if (target > job->furthest)
 		job->furthest = target;
 
@@ -112,13 +176,15 @@ static bool confine_direct(struct confinement *job, const struct exg_asm_piece *
 
 	/* Into the middle of an instruction, where other instructions hide. */
 	if (target != job->end && (landing == span->closing || pieces[landing].position != target))
-		job->body->uses |= exg_uses_unknown();
-	return aim(job, piece, target);
+		job->body->uses |= EXG_USES_ALL;
+	return aim(job->body, placed, target - job->top);
 }
 
-static bool confine(struct confinement *job, const struct exg_asm_piece *piece,
+static bool confine(struct confinement *job, const struct exg_placed_piece *placed,
                     struct exg_asm_failure *failure)
 {
+	const struct exg_asm_piece *piece = placed->piece;
+
 	switch (piece->flow) {
 	case EXG_STRAIGHT:
 		return true;
@@ -128,15 +194,18 @@ static bool confine(struct confinement *job, const struct exg_asm_piece *piece,
 	case EXG_INDIRECT:
 		return job->takes_own_address ||
 		       refuse(job, piece,
-		              "goes to outside code, which cannot be measured; remove it", failure);
+		              "goes to outside code, which cannot be measured; remove it, or use "
+		              "exg-capture on the program",
+		              failure);
 	case EXG_CALL:
-		return confine_direct(job, piece) ||
+		return confine_direct(job, placed) ||
 		       refuse(job, piece,
-		              "calls outside code, which cannot be measured; remove it, or paste "
-		              "that code in its place",
+		              "calls outside code, or code that needs it; add that code to the "
+		              "input, "
+		              "or use exg-capture on the program",
 		              failure);
 	default:
-		return confine_direct(job, piece) ||
+		return confine_direct(job, placed) ||
 		       refuse(job, piece,
 		              "jumps to outside code; remove it, or, if it closes the loop, put "
 		              "its label at the top",
@@ -144,37 +213,80 @@ static bool confine(struct confinement *job, const struct exg_asm_piece *piece,
 	}
 }
 
-static void write_notes(const struct confinement *job)
+static bool confine_callees(struct confinement *job, struct exg_asm_failure *failure)
+{
+	struct exg_asm_body *body = job->body;
+
+	for (size_t i = job->first_callee; i && i < body->count; i++) {
+		const struct exg_placed_piece *placed = &body->items[i];
+
+		if (!exg_is_direct(placed->piece))
+			continue;
+
+		const struct exg_placed_piece *target =
+			find_callee(job, placed->piece->destination);
+
+		if (!target || !aim(body, placed, target->offset))
+			return refuse(job, placed->piece,
+			              "jumps to outside code; add that code to the input", failure);
+	}
+	return body->bytes.length <= EXG_JOB_CODE_BYTES ||
+	       too_long(job->code, job->code.span->closing - 1, failure);
+}
+
+static void note_calls(const struct confinement *job, const struct exg_callees *callees)
 {
 	struct exg_buffer *note = &job->body->note;
 
-	if (job->code.span->closing < job->code.span->end)
-		exg_buffer_puts(note, job->loop ? "closing branch dropped" : "closing ret dropped");
-	if (job->exits == 1)
-		exg_buffer_printf(
-			note, "; the branch out of the loop on line %lu goes on even when taken",
-			job->first_exit_line);
-	else if (job->exits)
-		exg_buffer_printf(
-			note,
-			"; %zu branches out of the loop, from line %lu, go on even when taken",
-			job->exits, job->first_exit_line);
+	exg_buffer_separate(note, "; ");
+	exg_buffer_puts(note, "the code called from ");
+	exg_excerpt_place(job->code, job->first_call, note);
+	exg_buffer_puts(note, job->loop ? " runs" : " runs, and a jump over it");
+	if (callees->loops)
+		exg_buffer_puts(note, "; the initial values decide how long its loop takes");
+}
+
+static void note_exits(const struct confinement *job)
+{
+	struct exg_buffer *note = &job->body->note;
+	bool one = job->exits == 1;
+
+	exg_buffer_separate(note, "; ");
+	if (one)
+		exg_buffer_printf(note, "the branch out of the loop %s ",
+		                  job->code.program->form == EXG_FROM_BINARY ? "at" : "on");
+	else
+		exg_buffer_printf(note, "%zu branches out of the loop, from ", job->exits);
+	exg_excerpt_place(job->code, job->first_exit, note);
+	exg_buffer_puts(note, one ? " goes on even when taken" : ", go on even when taken");
+}
+
+static const char *closing_note(const struct confinement *job)
+{
+	if (!job->loop)
+		return "closing ret dropped";
+	return job->first_callee ? "closing branch made a jump" : "closing branch dropped";
 }
 
 bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
+                          const struct exg_callees *callees, bool keep_closing,
                           struct exg_asm_failure *failure)
 {
 	const struct exg_asm_piece *first = &code.program->items[code.span->first];
 	const struct exg_asm_piece *last = &code.program->items[code.span->closing - 1];
 	struct confinement job = {body, code, first->position, last->position + last->size,
-	                          .loop = code.span->closing < code.span->end &&
-	                                  code.program->items[code.span->end - 1].flow !=
-	                                          EXG_RETURN};
+	                          .loop = exg_span_is_loop(code.program, code.span)};
+	size_t own_pieces = body->count;
 
 	if (last->kind == EXG_PIECE_PREFIX)
-		return exg_fail_at(exg_blame(failure, EXG_BAD_SYNTAX),
-		                   exg_excerpt_origin(code, last),
-		                   "the snippet ends in a prefix; add its instruction");
+		return exg_excerpt_fail(code, last, failure, EXG_BAD_SYNTAX,
+		                        "the snippet ends in a prefix; add its instruction");
+	if (callees->too_large)
+		return exg_excerpt_fail(
+			code, first, failure, EXG_CONTROL_FLOW,
+			"this code calls more than %d instructions; use exg-capture "
+			"on the program",
+			EXG_MOST_CALLEE_PIECES);
 	for (const struct exg_asm_piece *piece = first; piece <= last; piece++) {
 		bool inside = exg_excerpt_holds(code, piece->target);
 
@@ -182,9 +294,20 @@ bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
 		job.takes_own_address |=
 			inside && piece->flow == EXG_STRAIGHT && !piece->touches_memory;
 	}
-	for (const struct exg_asm_piece *piece = first; piece <= last; piece++)
-		if (!confine(&job, piece, failure))
+	if (callees->count)
+		append_callees(&job, callees);
+	for (size_t i = 0; i < own_pieces; i++)
+		if (!confine(&job, &body->items[i], failure))
 			return false;
-	write_notes(&job);
-	return true;
+	if (keep_closing) {
+		append(body, code.program, code.span->closing);
+		aim(body, &body->items[own_pieces], body->bytes.length);
+	} else if (code.span->closing < code.span->end) {
+		exg_buffer_puts(&body->note, closing_note(&job));
+	}
+	if (job.first_call)
+		note_calls(&job, callees);
+	if (job.exits)
+		note_exits(&job);
+	return confine_callees(&job, failure);
 }

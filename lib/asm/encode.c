@@ -1,22 +1,26 @@
 #include "asm/encode.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "asm/data.h"
+#include "asm/constants.h"
+#include "asm/written.h"
 #include "base/text.h"
-#include "snippet/limits.h"
+#include "job/limits.h"
+#include "job/loops.h"
 
-/* Those that say which snippet this is, which an error row keeps, come first. */
 static const exg_column columns[] = {
-	EXG_COL_OPCODE,      EXG_COL_NAME,         EXG_COL_MODE,    EXG_COL_SRC,      EXG_COL_DST,
-	EXG_COL_VARIANT,     EXG_COL_CONFIG,       EXG_COL_STATUS,  EXG_COL_REASON,   EXG_COL_NOTE,
-	EXG_COL_SCHED_CLASS, EXG_COL_OPCODE_INDEX, EXG_COL_FORM,    EXG_COL_ASM,      EXG_COL_HEX,
-	EXG_COL_INSTS,       EXG_COL_SIZES,        EXG_COL_COUNT,   EXG_COL_BREAKERS, EXG_COL_BOUND,
-	EXG_COL_HELPERS,     EXG_COL_CUT,          EXG_COL_NEEDS,   EXG_COL_USES,     EXG_COL_REGS,
-	EXG_COL_MEMORY,      EXG_COL_FIXUPS,       EXG_COL_ADDRESS, EXG_COL_REST,
+	EXG_COL_OPCODE,   EXG_COL_NAME,      EXG_COL_MODE,        EXG_COL_SRC,
+	EXG_COL_DST,      EXG_COL_VARIANT,   EXG_COL_CONFIG,      EXG_COL_STATUS,
+	EXG_COL_REASON,   EXG_COL_NOTE,      EXG_COL_SCHED_CLASS, EXG_COL_OPCODE_INDEX,
+	EXG_COL_FORM,     EXG_COL_ASM,       EXG_COL_HEX,         EXG_COL_INSTS,
+	EXG_COL_SIZES,    EXG_COL_COUNT,     EXG_COL_BREAKERS,    EXG_COL_BOUND,
+	EXG_COL_HELPERS,  EXG_COL_CUT,       EXG_COL_NEEDS,       EXG_COL_USES,
+	EXG_COL_REGS,     EXG_COL_MEMORY,    EXG_COL_FIXUPS,      EXG_COL_ADDRESS,
+	EXG_COL_REST,     EXG_COL_NEEDED_BY, EXG_COL_COUNTER,     EXG_COL_STRIDE,
+	EXG_COL_FUNCTION, EXG_COL_WEIGHT,
 };
-enum { NAMING_COLUMNS = 7 };
+/* An error row keeps so many at each end, which say which snippet it is. */
+enum { FIRST_KEPT = 7, LAST_KEPT = 2 };
 
 static const char *const cause_words[] = {
 	[EXG_BAD_SYNTAX] = "syntax",    [EXG_BAD_ANNOTATION] = "annotation",
@@ -29,8 +33,7 @@ void exg_encoder_free(struct exg_encoder *encoder)
 	for (size_t i = 0; i < EXG_COUNT(columns); i++)
 		exg_buffer_free(&encoder->cells[columns[i]]);
 	exg_program_free(&encoder->side);
-	exg_buffer_free(&encoder->body.bytes);
-	exg_buffer_free(&encoder->body.note);
+	exg_asm_body_free(&encoder->body);
 	exg_buffer_free(&encoder->scratch);
 	exg_row_free(encoder->row);
 }
@@ -54,11 +57,12 @@ static void put_number(struct exg_buffer *out, size_t number)
 }
 
 void exg_encoder_start(struct exg_encoder *encoder, const struct exg_snippet_header *header,
-                       const char *name)
+                       const char *name, const char *function)
 {
 	for (size_t i = 0; i < EXG_COUNT(columns); i++)
 		set(encoder, columns[i], exg_snippet_header_get(header, columns[i]));
 	set(encoder, EXG_COL_NAME, name);
+	set(encoder, EXG_COL_FUNCTION, function);
 	if (encoder->cells[EXG_COL_STATUS].length == 0)
 		set(encoder, EXG_COL_STATUS, "ok");
 }
@@ -73,22 +77,23 @@ static void write_lump(const unsigned char *bytes, size_t size, struct exg_buffe
 		exg_buffer_printf(out, "%s0x%02x", i ? ", " : ".byte ", bytes[i]);
 }
 
-static void list_pieces(struct exg_buffer *cells, struct exg_excerpt code)
+static void list_pieces(struct exg_buffer *cells, const struct exg_asm_body *body)
 {
 	size_t size = 0;
 
-	for (size_t i = code.span->first; i < code.span->closing; i++) {
-		const struct exg_asm_piece *piece = &code.program->items[i];
+	for (size_t i = 0; i < body->count; i++) {
+		const struct exg_program *program = body->items[i].program;
+		const struct exg_asm_piece *piece = body->items[i].piece;
 
 		exg_buffer_separate(&cells[EXG_COL_ASM], size ? " " : "; ");
 		if (piece->text)
 			exg_buffer_puts(&cells[EXG_COL_ASM],
-			                exg_program_text(code.program, piece->text));
+			                exg_program_text(program, piece->text));
 		else
-			write_lump(exg_program_bytes(code.program, piece->position), piece->size,
+			write_lump(exg_program_bytes(program, piece->position), piece->size,
 			           &cells[EXG_COL_ASM]);
 		size += piece->size;
-		if (piece->kind == EXG_PIECE_PREFIX && i + 1 < code.span->closing)
+		if (piece->kind == EXG_PIECE_PREFIX && i + 1 < body->count)
 			continue;
 		exg_buffer_separate(&cells[EXG_COL_SIZES], " ");
 		put_number(&cells[EXG_COL_SIZES], size);
@@ -96,7 +101,7 @@ static void list_pieces(struct exg_buffer *cells, struct exg_excerpt code)
 		if (piece->kind == EXG_PIECE_INSTRUCTION) {
 			exg_buffer_separate(&cells[EXG_COL_INSTS], "; ");
 			exg_buffer_puts(&cells[EXG_COL_INSTS],
-			                exg_program_text(code.program, piece->exact));
+			                exg_program_text(program, piece->exact));
 		}
 	}
 }
@@ -112,12 +117,12 @@ static void describe(struct exg_encoder *encoder, const struct exg_inst *inst)
 		exg_sched_class_name(target, sched_class, &encoder->cells[EXG_COL_SCHED_CLASS]);
 }
 
-static void describe_written(struct exg_encoder *encoder, struct exg_excerpt code)
+static void describe_written(struct exg_encoder *encoder)
 {
 	bool described = false, touches_memory = false;
 
-	for (size_t i = code.span->first; i < code.span->closing; i++) {
-		const struct exg_asm_piece *piece = &code.program->items[i];
+	for (size_t i = 0; i < encoder->body.count; i++) {
+		const struct exg_asm_piece *piece = encoder->body.items[i].piece;
 
 		if (!described && piece->kind == EXG_PIECE_INSTRUCTION) {
 			describe(encoder, &piece->inst);
@@ -135,7 +140,6 @@ static bool describe_generated(struct exg_encoder *encoder, struct exg_excerpt c
 {
 	const char *name = encoder->cells[EXG_COL_OPCODE].data;
 	const struct exg_asm_piece *pieces = code.program->items, *tested = NULL;
-	struct exg_origin at = exg_excerpt_origin(code, &pieces[code.span->first]);
 	size_t count = 0;
 	unsigned opcode;
 
@@ -149,11 +153,12 @@ static bool describe_generated(struct exg_encoder *encoder, struct exg_excerpt c
 			tested = &pieces[i];
 	/* Else some other instruction's value would go by this opcode's name. */
 	if (!tested)
-		return exg_fail_at(exg_blame(failure, EXG_NO_ENCODING), at,
-		                   "no line of the snippet is %s, and the first is %.120s; correct "
-		                   "opcode= in its header",
-		                   exg_opcode_name(opcode),
-		                   exg_program_text(code.program, pieces[code.span->first].exact));
+		return exg_excerpt_fail(
+			code, &pieces[code.span->first], failure, EXG_NO_ENCODING,
+			"no line of the snippet is %s, and the first is %.120s; correct "
+			"opcode= in its header",
+			exg_opcode_name(opcode),
+			exg_program_text(code.program, pieces[code.span->first].exact));
 	describe(encoder, &tested->inst);
 	set(encoder, EXG_COL_FORM, tested->touches_memory ? "mem" : "reg");
 	if (encoder->cells[EXG_COL_COUNT].length == 0)
@@ -173,7 +178,7 @@ static bool assemble_side(struct exg_encoder *encoder, const struct exg_side_cod
 	     text = strtok_r(NULL, ";", &rest)) {
 		text = exg_trim(text);
 		if (*text && (!exg_lines_add(encoder->lines, text, 0, &encoder->side) ||
-		              encoder->side.bytes.length > EXG_MAX_CODE_BYTES))
+		              encoder->side.bytes.length > EXG_JOB_CODE_BYTES))
 			return exg_fail_at(exg_blame(failure, EXG_BAD_ANNOTATION), side->at,
 			                   "cannot encode '%.120s'; give plain AT&T instructions, "
 			                   "with no labels",
@@ -186,21 +191,19 @@ static bool assemble_side(struct exg_encoder *encoder, const struct exg_side_cod
 static bool add_side(struct exg_encoder *encoder, const struct exg_side_code *side,
                      struct exg_asm_failure *failure)
 {
-	static const exg_column column_of[EXG_ANNOTATION_COUNT] = {
-		[EXG_HELPER] = EXG_COL_HELPERS, [EXG_CUT] = EXG_COL_CUT, [EXG_REST] = EXG_COL_REST};
-	struct exg_buffer *cell = &encoder->cells[column_of[side->annotation]];
-	bool is_helper = side->annotation == EXG_HELPER;
+	const struct exg_buffer *bytes = &encoder->side.bytes;
 
 	if (!assemble_side(encoder, side, failure))
 		return false;
-	if (is_helper) {
-		exg_buffer_separate(cell, " ");
-		exg_buffer_printf(cell, "%s:%" PRIu64 ":%" PRIu64 ":", side->kind, side->links,
-		                  side->times);
+	if (side->annotation == EXG_HELPER) {
+		exg_helpers_add(&encoder->cells[EXG_COL_HELPERS], side->unit, side->links,
+		                side->times, bytes->data, bytes->length);
+		return true;
 	}
-	for (size_t i = 0; !is_helper && i < encoder->side.count; i++)
+	for (size_t i = 0; i < encoder->side.count; i++)
 		encoder->body.uses |= encoder->side.items[i].uses;
-	exg_buffer_put_hex(cell, encoder->side.bytes.data, encoder->side.bytes.length);
+	exg_hex_add(&encoder->cells[side->annotation == EXG_CUT ? EXG_COL_CUT : EXG_COL_REST],
+	            bytes->data, bytes->length);
 	return true;
 }
 
@@ -211,43 +214,67 @@ static bool check_labels(struct exg_excerpt code, struct exg_asm_failure *failur
 		const struct exg_asm_piece *piece = &code.program->items[i];
 
 		if (piece->symbolic && piece->target == EXG_NOWHERE && exg_is_direct(piece))
-			return exg_fail_at(
-				exg_blame(failure, EXG_CONTROL_FLOW),
-				exg_excerpt_origin(code, piece),
+			return exg_excerpt_fail(
+				code, piece, failure, EXG_CONTROL_FLOW,
 				"'%.120s' goes to outside code; define its label in the snippet",
 				exg_source_code(code.source, piece->line));
 	}
 	return true;
 }
 
+static bool add_values(struct exg_encoder *encoder, struct exg_excerpt code,
+                       const struct exg_snippet_setup *setup, struct exg_asm_failure *failure)
+{
+	struct exg_buffer *cells = encoder->cells;
+	struct exg_named_data data =
+		exg_data_start(code, &cells[EXG_COL_FIXUPS], &cells[EXG_COL_MEMORY]);
+
+	set(encoder, EXG_COL_MEMORY, exg_buffer_text(&setup->memory));
+	set(encoder, EXG_COL_ADDRESS, exg_buffer_text(&setup->address));
+	if (exg_span_is_loop(code.program, code.span) && code.span->lead_in < code.span->first) {
+		struct exg_initial_values registers = setup->registers;
+
+		exg_constants_find(&data, &registers);
+		exg_initial_values_write(&registers, &cells[EXG_COL_REGS]);
+	} else {
+		exg_initial_values_write(&setup->registers, &cells[EXG_COL_REGS]);
+	}
+
+	bool placed = exg_data_place(&data, &encoder->body, failure);
+
+	exg_data_free(&data);
+	return placed;
+}
+
 bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_excerpt code,
-                          const struct exg_snippet_setup *setup, struct exg_asm_failure *failure)
+                          const struct exg_callees *callees, const struct exg_snippet_setup *setup,
+                          struct exg_asm_failure *failure)
 {
 	struct exg_buffer *cells = encoder->cells;
 	struct exg_asm_body *body = &encoder->body;
-	bool generated = cells[EXG_COL_OPCODE].length;
 
-	if (!exg_asm_body_copy(body, code, failure) ||
-	    !(generated ? check_labels(code, failure) : exg_asm_body_confine(body, code, failure)))
+	if (!exg_asm_body_copy(body, code, failure))
 		return false;
-	if (!generated)
-		describe_written(encoder, code);
-	else if (!describe_generated(encoder, code, failure))
-		return false;
+	if (cells[EXG_COL_OPCODE].length) {
+		if (!check_labels(code, failure) || !describe_generated(encoder, code, failure))
+			return false;
+	} else {
+		if (!exg_written_confine(cells, body, code, callees, setup, failure))
+			return false;
+		describe_written(encoder);
+		exg_written_needs(cells, body);
+	}
 	for (size_t i = 0; i < setup->side_codes.count; i++)
 		if (!add_side(encoder, &setup->side_codes.items[i], failure))
 			return false;
-	list_pieces(cells, code);
-	exg_buffer_put_hex(&cells[EXG_COL_HEX], body->bytes.data, body->bytes.length);
-	exg_uses_write(body->uses, &cells[EXG_COL_USES]);
-	exg_initial_values_write(&setup->registers, &cells[EXG_COL_REGS]);
-	set(encoder, EXG_COL_MEMORY, exg_buffer_text(&setup->memory));
-	set(encoder, EXG_COL_ADDRESS, exg_buffer_text(&setup->address));
+	list_pieces(cells, body);
+	exg_hex_add(&cells[EXG_COL_HEX], body->bytes.data, body->bytes.length);
+	exg_uses_add(&cells[EXG_COL_USES], body->uses);
 	if (body->note.length) {
 		exg_buffer_separate(&cells[EXG_COL_NOTE], "; ");
 		exg_buffer_puts(&cells[EXG_COL_NOTE], body->note.data);
 	}
-	return exg_data_place(code, &cells[EXG_COL_FIXUPS], &cells[EXG_COL_MEMORY], failure);
+	return add_values(encoder, code, setup, failure);
 }
 
 /* A row that has no code still says which opcode it stands for, if this LLVM knows it. */
@@ -267,7 +294,7 @@ const struct exg_row *exg_encoder_finish(struct exg_encoder *encoder, struct exg
                                          const struct exg_asm_failure *failure)
 {
 	if (failure->cause != EXG_NO_FAILURE) {
-		for (size_t i = NAMING_COLUMNS; i < EXG_COUNT(columns); i++)
+		for (size_t i = FIRST_KEPT; i < EXG_COUNT(columns) - LAST_KEPT; i++)
 			set(encoder, columns[i], "");
 		set(encoder, EXG_COL_STATUS, "error");
 		exg_buffer_printf(&encoder->cells[EXG_COL_REASON], "%s: %s",

@@ -11,7 +11,7 @@
 /* Keeps its memory from row to row. Start with {.lines = ..., .side.target = ...}. */
 struct exg_encoder {
 	struct exg_lines *lines;
-	struct exg_program side; /* a helper or a cut */
+	struct exg_program side; /* the instructions of an annotation */
 	struct exg_asm_body body;
 	struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], scratch;
 	struct exg_row *row;
@@ -19,11 +19,13 @@ struct exg_encoder {
 
 void exg_encoder_free(struct exg_encoder *encoder);
 
-/* Starts a row with what the header says, and with the name, which is "" when generated. */
+/* Starts a row with what the header says, the name, which is "" when generated, and the function.
+ */
 void exg_encoder_start(struct exg_encoder *encoder, const struct exg_snippet_header *header,
-                       const char *name);
+                       const char *name, const char *function);
 bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_excerpt code,
-                          const struct exg_snippet_setup *setup, struct exg_asm_failure *failure);
+                          const struct exg_callees *callees, const struct exg_snippet_setup *setup,
+                          struct exg_asm_failure *failure);
 /* The row belongs to the encoder. After a failure, it is an error row. */
 const struct exg_row *exg_encoder_finish(struct exg_encoder *encoder, struct exg_origin at,
                                          const struct exg_asm_failure *failure);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "snippet/limits.h"
+#include "job/limits.h"
 #include "x86/exact.h"
 #include "llvm/assembler.h"
 
@@ -135,7 +135,7 @@ bool exg_lines_assemble(struct exg_lines *lines, const struct exg_source *source
 			return false;
 		}
 		/* The rest cannot make it fit. */
-		if (program->bytes.length > EXG_MAX_CODE_BYTES)
+		if (program->bytes.length > EXG_JOB_CODE_BYTES)
 			break;
 	}
 	return true;

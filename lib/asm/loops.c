@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 
-struct search {
+struct loop_search {
 	const struct exg_program *program;
 	size_t *reached_for; /* for each piece, the last backward branch whose top leads to it */
 	size_t first;
@@ -18,7 +18,7 @@ static bool jumps_within(const struct exg_asm_piece *piece)
 
 /* Compilers also jump backward out of cold code. Only a branch that its target leads back to,
  * without leaving the stretch between the two, closes a loop. */
-static bool closes_loop(struct search *search, size_t top, size_t closing)
+static bool closes_loop(struct loop_search *search, size_t top, size_t closing)
 {
 	const struct exg_asm_piece *pieces = search->program->items;
 	size_t *reached_for = search->reached_for, mark = closing + 1, furthest = top;
@@ -51,13 +51,14 @@ static bool returns_within(const struct exg_program *program, size_t first, size
 void exg_loops_find(const struct exg_program *program, size_t first, size_t end,
                     struct exg_asm_spans *spans)
 {
-	struct search search = {program, exg_alloc(end - first, sizeof(size_t)), first};
+	struct loop_search search = {program, exg_alloc(end - first, sizeof(size_t)), first};
 	size_t found_before = spans->count;
 
 	for (size_t i = first; i < end; i++) {
 		const struct exg_asm_piece *piece = &program->items[i];
 
-		if (!jumps_within(piece) || piece->target > piece->position)
+		if (!jumps_within(piece) || piece->target > piece->position ||
+		    piece->target < program->items[first].position)
 			continue;
 
 		size_t top = exg_program_find(program, first, i, piece->target);

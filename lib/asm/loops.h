@@ -2,7 +2,7 @@
 #ifndef EXG_ASM_LOOPS_H
 #define EXG_ASM_LOOPS_H
 
-#include "asm/spans.h"
+#include "asm/span.h"
 
 /* Appends a span, from the top to the closing branch, for each loop among one section's pieces.
  * A loop whose paths close at different tops gives a span for each. */

@@ -1,6 +1,7 @@
 #include "asm/machine.h"
 
 #include "base/alloc.h"
+#include "job/limits.h"
 #include "snippet/hex.h"
 #include "snippet/limits.h"
 #include "snippet/objdump.h"
@@ -8,7 +9,7 @@
 static void decode_all(struct exg_program *program, struct exg_asm_place place)
 {
 	/* The limit on a snippet's size will refuse it, so it is not worth decoding. */
-	if (place.size > EXG_MAX_CODE_BYTES) {
+	if (place.size > EXG_JOB_CODE_BYTES) {
 		exg_program_add(program, EXG_PIECE_UNDECODED, place);
 		return;
 	}
@@ -21,13 +22,14 @@ static void decode_all(struct exg_program *program, struct exg_asm_place place)
 }
 
 bool exg_hex_to_program(const struct exg_source *source, struct exg_program *program,
-                        struct exg_asm_failure *failure)
+                        struct exg_buffer *weight, struct exg_asm_failure *failure)
 {
 	size_t line = source->count - 1;
 
-	if (!exg_hex_parse(exg_source_code(source, line), exg_source_origin(source, line),
-	                   &program->bytes, &failure->error))
+	if (!exg_hex_parse_weighted(exg_source_code(source, line), exg_source_origin(source, line),
+	                            &program->bytes, weight, &failure->error))
 		return exg_failed(failure, EXG_BAD_SYNTAX);
+	program->form = EXG_FROM_HEX;
 	decode_all(program, (struct exg_asm_place){.size = program->bytes.length, .line = line});
 	for (size_t i = 0; i < program->count; i++)
 		if (program->items[i].target > program->bytes.length)
@@ -46,6 +48,7 @@ static void find_target(const struct exg_dump *dump, const struct exg_dump_entry
 
 	if (unlinked || !exg_dump_find(dump, entry->section, address, &piece->target))
 		piece->target = EXG_NOWHERE;
+	piece->destination = piece->target;
 }
 
 static void add_entry(struct exg_program *program, const struct exg_dump *dump,
@@ -54,9 +57,11 @@ static void add_entry(struct exg_program *program, const struct exg_dump *dump,
 	size_t first = program->count;
 
 	if (entry->function) {
+		if (program->labels.count)
+			exg_program_mark_padding(program, 0);
 		*EXG_PUSH(&program->labels) = (struct exg_asm_label){
 			entry->section, entry->position,
-			exg_program_store(program, dump->names.data + entry->function), true};
+			exg_program_store_name(program, dump->names.data + entry->function), true};
 		program->compiled = true;
 	}
 	decode_all(program, (struct exg_asm_place){entry->position, entry->size, entry->section,
@@ -85,6 +90,9 @@ bool exg_dump_to_program(const struct exg_source *source, struct exg_program *pr
 			                   "past the limit of %d instructions; split the file",
 			                   EXG_MAX_SOURCE_INSTRUCTIONS);
 	}
+	if (program->labels.count)
+		exg_program_mark_padding(program, 0);
+	program->form = EXG_FROM_DUMP;
 	exg_dump_free(&dump);
 	return read;
 }

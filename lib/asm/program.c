@@ -7,12 +7,29 @@
 #include "base/text.h"
 #include "x86/exact.h"
 
+bool exg_is_filler(const struct exg_asm_piece *piece)
+{
+	const char *name = exg_opcode_name(piece->inst.opcode);
+
+	return piece->kind == EXG_PIECE_PADDING ||
+	       (piece->kind == EXG_PIECE_INSTRUCTION &&
+	        (exg_starts_with(name, "NOOP") || exg_equal(name, "INT3")));
+}
+
+bool exg_is_trap(const struct exg_asm_piece *piece)
+{
+	return piece->kind == EXG_PIECE_INSTRUCTION &&
+	       exg_has_word("TRAP INT3 HLT UD1Lm UD1Lr", exg_opcode_name(piece->inst.opcode));
+}
+
 void exg_program_clear(struct exg_program *program)
 {
 	exg_buffer_clear(&program->bytes);
 	exg_buffer_clear(&program->texts);
+	exg_buffer_clear(&program->names);
 	exg_object_clear(&program->object);
-	program->count = program->labels.count = 0;
+	program->count = program->labels.count = program->functions.count = 0;
+	program->form = EXG_FROM_TEXT;
 	program->compiled = false;
 }
 
@@ -22,7 +39,9 @@ void exg_program_free(struct exg_program *program)
 	exg_buffer_free(&program->texts);
 	free(program->items);
 	free(program->labels.items);
-	free(program->object.relocations.items);
+	free(program->functions.items);
+	exg_buffer_free(&program->names);
+	exg_object_free(&program->object);
 }
 
 const unsigned char *exg_program_bytes(const struct exg_program *program, size_t position)
@@ -48,6 +67,68 @@ size_t exg_program_store(struct exg_program *program, const char *text)
 
 	exg_buffer_puts(&program->texts, text);
 	return offset;
+}
+
+const char *exg_program_name(const struct exg_program *program, size_t name)
+{
+	return exg_buffer_text(&program->names) + name;
+}
+
+size_t exg_program_store_name(struct exg_program *program, const char *name)
+{
+	exg_buffer_putc(&program->names, '\0');
+	exg_buffer_puts(&program->names, name);
+	return program->names.length - strlen(name);
+}
+
+size_t exg_program_last_code(const struct exg_program *program, size_t first, size_t end)
+{
+	for (size_t i = end; i > first; i--)
+		if (program->items[i - 1].kind != EXG_PIECE_PADDING)
+			return i - 1;
+	return end;
+}
+
+size_t exg_program_section_end(const struct exg_program *program, size_t piece)
+{
+	size_t end = piece;
+
+	while (end < program->count && program->items[end].section == program->items[piece].section)
+		end++;
+	return end;
+}
+
+static int by_position(const void *key, const void *item)
+{
+	const struct exg_asm_function *function = item;
+	size_t position = *(const size_t *)key;
+
+	return position < function->position ? -1 : position - function->position >= function->size;
+}
+
+struct exg_asm_function *exg_program_function_at(const struct exg_program *program, size_t position)
+{
+	if (program->functions.count == 0)
+		return NULL;
+	return bsearch(&position, program->functions.items, program->functions.count,
+	               sizeof *program->functions.items, by_position);
+}
+
+static int by_piece(const void *key, const void *item)
+{
+	const struct exg_asm_function *function = item;
+	size_t piece = *(const size_t *)key;
+
+	return piece < function->first ? -1 : piece >= function->end;
+}
+
+const struct exg_asm_function *exg_program_function_of(const struct exg_program *program,
+                                                       size_t piece)
+{
+	if (program->functions.count == 0)
+		return NULL;
+	return bsearch(&piece, program->functions.items, program->functions.count,
+	               sizeof *program->functions.items, by_piece);
 }
 
 size_t exg_program_find(const struct exg_program *program, size_t first, size_t end,
@@ -76,13 +157,14 @@ struct exg_asm_piece *exg_program_add(struct exg_program *program, enum exg_piec
 		.section = place.section,
 		.line = place.line,
 		.target = EXG_NOWHERE,
+		.destination = EXG_NOWHERE,
 		.relative = -1,
-		.uses = kind == EXG_PIECE_UNDECODED ? exg_uses_unknown() : 0,
+		.uses = kind == EXG_PIECE_UNDECODED ? EXG_USES_ALL : 0,
 	};
 	return piece;
 }
 
-static bool is_prefix(unsigned opcode)
+bool exg_is_prefix(unsigned opcode)
 {
 	return exg_ends_with(exg_opcode_name(opcode), "_PREFIX");
 }
@@ -122,7 +204,8 @@ struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const st
                                            const char *text, struct exg_asm_place place)
 {
 	struct exg_asm_piece *piece = exg_program_add(
-		program, is_prefix(inst->opcode) ? EXG_PIECE_PREFIX : EXG_PIECE_INSTRUCTION, place);
+		program, exg_is_prefix(inst->opcode) ? EXG_PIECE_PREFIX : EXG_PIECE_INSTRUCTION,
+		place);
 	struct exg_opcode_info info;
 
 	exg_opcode_describe(inst->opcode, &info);
@@ -175,6 +258,20 @@ struct exg_asm_piece *exg_program_decode(struct exg_program *program, struct exg
 	return piece;
 }
 
+void exg_program_mark_padding(struct exg_program *program, size_t first)
+{
+	size_t end = program->count;
+
+	while (end > first &&
+	       (exg_is_filler(&program->items[end - 1]) ||
+	        (end < program->count && program->items[end - 1].kind == EXG_PIECE_PREFIX)))
+		end--;
+	if (end > first && program->items[end - 1].flow == EXG_STRAIGHT)
+		return;
+	for (; end < program->count; end++)
+		program->items[end].kind = EXG_PIECE_PADDING;
+}
+
 void exg_program_copy(struct exg_program *program, const struct exg_program *from, size_t index,
                       size_t line)
 {
@@ -191,47 +288,4 @@ void exg_program_copy(struct exg_program *program, const struct exg_program *fro
 	exg_buffer_add(&program->texts, exg_program_text(from, original->text),
 	               gap + strlen(exg_program_text(from, original->exact)));
 	exg_buffer_add(&program->bytes, exg_program_bytes(from, original->position), piece->size);
-}
-
-bool exg_decode_whole(struct exg_target *target, const unsigned char *bytes, size_t size,
-                      struct exg_inst *inst)
-{
-	for (;;) {
-		size_t taken = exg_inst_decode(target, bytes, size, inst, NULL);
-
-		if (taken == 0 || taken == size || !is_prefix(inst->opcode))
-			return taken && taken == size;
-		bytes += taken;
-		size -= taken;
-	}
-}
-
-/* LLVM does not say where an operand lies: it is in the bytes that change it and nothing else. */
-struct exg_asm_field exg_relative_field(const struct exg_program *program,
-                                        const struct exg_asm_piece *piece)
-{
-	unsigned char bytes[EXG_MAX_INST_BYTES];
-	struct exg_asm_field field = {0, 0};
-	struct exg_inst before, after;
-
-	if (piece->size > sizeof bytes)
-		return field;
-	memcpy(bytes, exg_program_bytes(program, piece->position), piece->size);
-	if (!exg_decode_whole(program->target, bytes, piece->size, &before))
-		return field;
-	for (size_t at = piece->size; at-- > 0 && field.size < sizeof(int32_t);) {
-		bytes[at] ^= 0xff;
-
-		bool inside = exg_decode_whole(program->target, bytes, piece->size, &after) &&
-		              after.opcode == before.opcode &&
-		              after.operands[piece->relative].value !=
-		                      before.operands[piece->relative].value;
-
-		bytes[at] ^= 0xff;
-		if (inside)
-			field = (struct exg_asm_field){at, field.size + 1};
-		else if (field.size)
-			break;
-	}
-	return field;
 }

@@ -1,23 +1,42 @@
 #include "asm/spans.h"
 
 #include <stdlib.h>
-#include <string.h>
 
+#include "asm/blocks.h"
+#include "asm/closing.h"
 #include "asm/loops.h"
 #include "base/alloc.h"
-#include "base/text.h"
 
-static void find_sections(const struct exg_program *program, struct exg_asm_spans *sections)
+static void add_if_code(const struct exg_program *program, struct exg_asm_span span,
+                        struct exg_asm_spans *spans)
+{
+	if (exg_program_last_code(program, span.first, span.end) < span.end)
+		*EXG_PUSH(spans) = span;
+}
+
+static void find_sections(const struct exg_program *program, struct exg_asm_spans *spans)
 {
 	for (size_t first = 0, end; first < program->count; first = end) {
-		bool has_code = false;
+		end = exg_program_section_end(program, first);
+		add_if_code(program, (struct exg_asm_span){first, .end = end}, spans);
+	}
+}
 
-		for (end = first; end < program->count &&
-		                  program->items[end].section == program->items[first].section;
-		     end++)
-			has_code |= program->items[end].kind != EXG_PIECE_PADDING;
-		if (has_code)
-			*EXG_PUSH(sections) = (struct exg_asm_span){.first = first, .end = end};
+static void find_functions(const struct exg_divider *divider, struct exg_asm_spans *spans)
+{
+	const struct exg_program *program = divider->program;
+
+	for (size_t i = 0; i < (divider->only ? 1 : program->functions.count); i++) {
+		const struct exg_asm_function *function =
+			divider->only ? divider->only : &program->functions.items[i];
+
+		if (function->selected)
+			add_if_code(program,
+			            (struct exg_asm_span){function->first, function->end,
+			                                  .kind = function->symbol || divider->only
+			                                                  ? EXG_SPAN_FUNCTION
+			                                                  : EXG_SPAN_OTHER},
+			            spans);
 	}
 }
 
@@ -39,10 +58,14 @@ static struct exg_asm_span span_of_region(const struct exg_program *program,
                                           const struct exg_asm_spans *sections,
                                           const struct exg_region *region)
 {
-	struct exg_asm_span span = {.name = *region->name ? region->name : NULL, .region = region};
+	struct exg_asm_span span = {.name = *region->name ? region->name : NULL,
+	                            .region = region,
+	                            .kind = EXG_SPAN_MARKED};
 
 	for (size_t i = 0; i < sections->count; i++) {
-		size_t first = first_after_line(program, sections->items[i], region->begin);
+		size_t first = region->from_top ? sections->items[i].first
+		                                : first_after_line(program, sections->items[i],
+		                                                   region->begin);
 		size_t end = first_after_line(program, sections->items[i], region->end);
 
 		if (first >= end)
@@ -54,137 +77,144 @@ static struct exg_asm_span span_of_region(const struct exg_program *program,
 	return span;
 }
 
-/* A return that no call within explains is a function's. */
-static bool looks_compiled(const struct exg_program *program)
+static void find_regions(const struct exg_divider *divider, const struct exg_asm_spans *ranges,
+                         struct exg_asm_spans *spans)
 {
-	bool returns = false, calls = false;
+	for (size_t i = 0; i < divider->regions->count; i++) {
+		struct exg_asm_span span =
+			span_of_region(divider->program, ranges, &divider->regions->items[i]);
 
-	for (size_t i = 0; i < program->count; i++) {
-		const struct exg_asm_piece *piece = &program->items[i];
-
-		returns |= piece->flow == EXG_RETURN;
-		calls |= piece->flow == EXG_CALL && piece->target != EXG_NOWHERE;
-	}
-	return program->compiled || (returns && !calls);
-}
-
-/* The last piece of [first, end) that is not padding, or end. */
-static size_t last_code(const struct exg_program *program, size_t first, size_t end)
-{
-	for (size_t i = end; i > first; i--)
-		if (program->items[i - 1].kind != EXG_PIECE_PADDING)
-			return i - 1;
-	return end;
-}
-
-/* Where the directives were filtered out, as web tools do, a function is a label that is not
- * local and that no code runs into. */
-static bool starts_function(const struct exg_program *program, const struct exg_asm_label *label,
-                            size_t first, size_t at)
-{
-	size_t before = last_code(program, first, at);
-
-	return label->function || (!exg_starts_with(exg_program_text(program, label->name), ".L") &&
-	                           (before == at || program->items[before].flow == EXG_RETURN));
-}
-
-static void find_functions(const struct exg_program *program, struct exg_asm_span section,
-                           struct exg_asm_spans *spans)
-{
-	size_t found_before = spans->count;
-
-	for (size_t i = 0; i < program->labels.count; i++) {
-		const struct exg_asm_label *label = &program->labels.items[i];
-
-		if (label->section != program->items[section.first].section)
-			continue;
-
-		size_t at = exg_program_find(program, section.first, section.end, label->position);
-		struct exg_asm_span *last =
-			spans->count > found_before ? &spans->items[spans->count - 1] : NULL;
-
-		if (at == section.end || (last && last->first == at) ||
-		    !starts_function(program, label, section.first, at))
-			continue;
-		if (last)
-			last->end = at;
-		else if (last_code(program, section.first, at) != at)
-			*EXG_PUSH(spans) = (struct exg_asm_span){.first = section.first, .end = at};
-		*EXG_PUSH(spans) = (struct exg_asm_span){
-			at, section.end, exg_program_text(program, label->name), .function = true};
-	}
-	if (spans->count == found_before)
-		*EXG_PUSH(spans) = section;
-}
-
-/* Constants before or after the code, in its section, are not to be run. */
-static void trim_constants(const struct exg_program *program, struct exg_asm_span *span)
-{
-	const struct exg_asm_piece *pieces = program->items;
-	size_t code = span->first, code_end = span->end;
-
-	while (code < span->end &&
-	       (pieces[code].written_as_data || pieces[code].kind == EXG_PIECE_PADDING))
-		code++;
-	while (code_end > code && (pieces[code_end - 1].written_as_data ||
-	                           pieces[code_end - 1].kind == EXG_PIECE_PADDING))
-		code_end--;
-	for (size_t i = code, first = span->first, end = span->end; i < code_end; i++) {
-		size_t target = pieces[i].target;
-
-		if (pieces[i].flow != EXG_STRAIGHT || target == EXG_NOWHERE)
-			continue;
-		if (target >= pieces[first].position && target < pieces[code].position)
-			span->first = code;
-		if (code_end < end && target >= pieces[code_end].position &&
-		    target < pieces[end - 1].position + pieces[end - 1].size)
-			span->end = code_end;
+		if (span.first < span.end || !divider->filtered)
+			*EXG_PUSH(spans) = span;
 	}
 }
 
-/* The label that a branch names, unless it is one that LLVM made for a number. */
-static const char *label_of(const struct exg_program *program, const struct exg_asm_piece *branch)
+static size_t count_instructions(const struct exg_program *program,
+                                 const struct exg_asm_spans *spans)
 {
-	const char *label = strrchr(exg_program_text(program, branch->text), ' ');
+	size_t count = 0, reach = 0;
 
-	return branch->symbolic && label && !exg_starts_with(label + 1, ".Ltmp") ? label + 1 : NULL;
+	/* Spans that overlap come in order. */
+	for (size_t i = 0; i < spans->count; i++)
+		for (reach = reach > spans->items[i].first ? reach : spans->items[i].first;
+		     reach < spans->items[i].end; reach++)
+			count += program->items[reach].kind == EXG_PIECE_INSTRUCTION;
+	return count;
 }
 
-/* `top` is where the span began before its alignment was trimmed. */
-static bool closes(const struct exg_asm_span *span, const struct exg_asm_piece *last, size_t top,
-                   size_t start)
+static void divide(struct exg_divider *divider, enum exg_division division,
+                   const struct exg_asm_spans *ranges, struct exg_asm_spans *spans)
 {
-	if (last->flow == EXG_RETURN)
-		return span->function;
-	if (last->flow != EXG_BRANCH && last->flow != EXG_JUMP)
-		return false;
-	/* A compiler may move a few of the loop's instructions above the region's marker. */
-	return last->target <= start &&
-	       (last->target >= top || (span->region && last->flow == EXG_BRANCH));
+	const struct exg_program *program = divider->program;
+
+	if (division == EXG_AS_MARKED)
+		find_regions(divider, ranges, spans);
+
+	bool has_regions = spans->count;
+
+	for (size_t i = 0; !has_regions && i < ranges->count; i++) {
+		struct exg_asm_span range = ranges->items[i];
+
+		if (division == EXG_AS_MARKED)
+			exg_marked_find(program, range.first, range.end, spans);
+		else if (division == EXG_AS_BLOCKS)
+			exg_blocks_find(program, range.first, range.end, spans);
+		else if (division == EXG_AS_LOOPS)
+			exg_loops_find(program, range.first, range.end, spans);
+		else
+			*EXG_PUSH(spans) = range;
+	}
+	if (division == EXG_AS_LOOPS)
+		divider->left_out +=
+			count_instructions(program, ranges) - count_instructions(program, spans);
 }
 
-static void find_closing(const struct exg_program *program, struct exg_asm_span *span)
+/* A loop whose count comes from elsewhere cannot be run to its end, so it becomes the snippet. */
+static void narrow(const struct exg_divider *divider, struct exg_asm_span span,
+                   struct exg_asm_spans *spans)
 {
-	const struct exg_asm_piece *pieces = program->items;
-	size_t top = pieces[span->first].position;
+	const struct exg_program *program = divider->program;
+	struct exg_asm_spans loops = {0};
+	bool keep_whole = true;
 
-	trim_constants(program, span);
-	while (span->first < span->end && pieces[span->first].kind == EXG_PIECE_PADDING)
-		span->first++;
-	span->closing = span->end;
+	if (span.first < span.end && !span.split)
+		exg_loops_find(program, span.first, span.end, &loops);
+	for (size_t i = 0; i < loops.count; i++) {
+		struct exg_asm_span *loop = &loops.items[i];
 
-	size_t last = last_code(program, span->first, span->end), closing = last;
+		if (loop->first == span.first && loop->end == span.end)
+			continue;
+		span.inner_loop = loop->end - 1;
+		keep_whole = keep_whole && exg_sets_own_count(program, &span, loop, divider->given);
+	}
+	if (keep_whole)
+		*EXG_PUSH(spans) = span;
+	for (size_t i = 0; !keep_whole && i < loops.count; i++) {
+		struct exg_asm_span *loop = EXG_PUSH(spans);
 
-	while (closing > span->first && pieces[closing - 1].kind == EXG_PIECE_PREFIX)
-		closing--;
-	/* A branch that is the whole loop is all there is to measure. */
-	if (last == span->end || closing == span->first ||
-	    !closes(span, &pieces[last], top, pieces[span->first].position))
-		return;
-	span->closing = closing;
-	span->end = last + 1;
-	if (!span->name)
-		span->name = label_of(program, &pieces[last]);
+		*loop = loops.items[i];
+		loop->region = span.region;
+		loop->name = span.region && *span.region->name ? span.region->name : NULL;
+		loop->narrowed = true;
+		exg_span_close(program, loop);
+	}
+	free(loops.items);
+}
+
+/* Another region's code never runs with this one's. */
+static void place_in_functions(const struct exg_divider *divider, struct exg_asm_spans *spans)
+{
+	size_t marked_end = 0;
+
+	for (size_t i = 0; i < spans->count; i++) {
+		struct exg_asm_span *span = &spans->items[i];
+
+		if (span->first == span->end)
+			continue;
+		span->function = divider->only
+		                         ? divider->only
+		                         : exg_program_function_of(divider->program, span->first);
+		span->lead_in = span->function ? span->function->first : span->first;
+		if (span->lead_in < marked_end && marked_end <= span->first)
+			span->lead_in = marked_end;
+		if (span->region && (i + 1 == spans->count || span[1].region != span->region))
+			marked_end = span->end;
+	}
+}
+
+void exg_spans_find(struct exg_divider *divider, enum exg_division division,
+                    struct exg_asm_spans *spans)
+{
+	const struct exg_program *program = divider->program;
+	bool one = division == EXG_AS_GENERATED || division == EXG_AS_ONE;
+	bool closes = division != EXG_AS_GENERATED && division != EXG_AS_BLOCKS;
+	bool narrows = !divider->keeps_surroundings &&
+	               (division == EXG_AS_MARKED || division == EXG_AS_WHOLE);
+	struct exg_asm_spans ranges = {0}, found = {0};
+
+	if (divider->only || divider->filtered || division == EXG_AS_FUNCTIONS ||
+	    division == EXG_AS_BLOCKS)
+		find_functions(divider, &ranges);
+	else
+		find_sections(program, &ranges);
+	divide(divider, division, &ranges, &found);
+	if (one && found.count == 0)
+		*EXG_PUSH(&found) = (struct exg_asm_span){0};
+	spans->count = 0;
+	for (size_t i = 0; i < found.count; i++) {
+		struct exg_asm_span span = found.items[i];
+
+		span.closing = span.end;
+		if (closes && span.first < span.end)
+			exg_span_close(program, &span);
+		if (narrows)
+			narrow(divider, span, spans);
+		else
+			*EXG_PUSH(spans) = span;
+	}
+	place_in_functions(divider, spans);
+	free(ranges.items);
+	free(found.items);
 }
 
 static bool is_held(const struct exg_asm_spans *spans, size_t piece)
@@ -195,54 +225,16 @@ static bool is_held(const struct exg_asm_spans *spans, size_t piece)
 	return false;
 }
 
-static void add_stray_error(const struct exg_program *program, struct exg_asm_spans *spans)
+void exg_spans_add_stray_error(const struct exg_program *program, struct exg_asm_spans *spans)
 {
 	for (size_t i = 0; i < program->count; i++) {
 		const struct exg_asm_piece *piece = &program->items[i];
 
 		if (piece->kind == EXG_PIECE_ERROR && !piece->written_as_data &&
 		    !is_held(spans, i)) {
-			*EXG_PUSH(spans) = (struct exg_asm_span){.first = i, .end = i + 1};
+			*EXG_PUSH(spans) =
+				(struct exg_asm_span){.first = i, .end = i + 1, .closing = i + 1};
 			return;
 		}
-	}
-}
-
-static void divide(const struct exg_program *program, const struct exg_regions *regions,
-                   const struct exg_asm_spans *sections, struct exg_asm_spans *spans)
-{
-	for (size_t i = 0; i < regions->count; i++)
-		*EXG_PUSH(spans) = span_of_region(program, sections, &regions->items[i]);
-	if (spans->count || !looks_compiled(program))
-		return;
-	for (size_t i = 0; i < sections->count; i++)
-		exg_loops_find(program, sections->items[i].first, sections->items[i].end, spans);
-	for (size_t i = 0, loops = spans->count; loops == 0 && i < sections->count; i++)
-		find_functions(program, sections->items[i], spans);
-}
-
-void exg_spans_find(const struct exg_program *program, const struct exg_regions *regions,
-                    enum exg_division division, struct exg_asm_spans *spans)
-{
-	spans->count = 0;
-	find_sections(program, spans);
-	if (division == EXG_AS_WRITTEN) {
-		struct exg_asm_spans parts = {0};
-
-		divide(program, regions, spans, &parts);
-		if (parts.count) {
-			free(spans->items);
-			*spans = parts;
-			add_stray_error(program, spans);
-		}
-	}
-	if (spans->count == 0)
-		*EXG_PUSH(spans) = (struct exg_asm_span){0};
-	for (size_t i = 0; i < spans->count; i++) {
-		struct exg_asm_span *span = &spans->items[i];
-
-		span->closing = span->end;
-		if (division != EXG_AS_GENERATED && span->first < span->end)
-			find_closing(program, span);
 	}
 }

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/targets.h"
 #include "base/alloc.h"
+#include "job/limits.h"
 #include "snippet/dialect.h"
 #include "snippet/limits.h"
 
@@ -44,16 +46,16 @@ static void add_labels(struct exg_program *program)
 {
 	const struct exg_object *object = &program->object;
 
-	for (size_t i = 0; i < object->symbol_count; i++) {
-		const Elf64_Sym *symbol = &object->symbols[i];
-		const Elf64_Shdr *section = exg_object_section_of(object, symbol);
-		bool function = ELF64_ST_TYPE(symbol->st_info) == STT_FUNC;
+	for (size_t i = 0; i < object->symbols.count; i++) {
+		const struct exg_object_symbol *symbol = &object->symbols.items[i];
+		bool function = symbol->kind == EXG_SYMBOL_FUNCTION;
 
-		if (!section || ELF64_ST_TYPE(symbol->st_info) == STT_SECTION)
+		if (!symbol->section || symbol->kind == EXG_SYMBOL_SECTION)
 			continue;
 		*EXG_PUSH(&program->labels) = (struct exg_asm_label){
-			symbol->st_shndx, section->sh_offset + symbol->st_value,
-			exg_program_store(program, object->names + symbol->st_name), function};
+			symbol->section,
+			object->sections.items[symbol->section].position + symbol->offset,
+			exg_program_store_name(program, symbol->name), function};
 		program->compiled |= function;
 	}
 	if (program->labels.count)
@@ -83,25 +85,6 @@ static size_t end_of(const struct walk *walk, const struct exg_statement **state
 	return end < walk->stop ? end : walk->stop;
 }
 
-/* Finds where a branch or a label leads, by its relocation if it has one. */
-static void resolve(const struct walk *walk, struct exg_asm_piece *piece)
-{
-	const struct exg_object *object = &walk->program->object;
-	size_t end = piece->position + piece->size;
-	const struct exg_relocation *link = exg_object_relocation(object, piece->position, end);
-
-	if (piece->relative < 0 || (piece->target == EXG_NOWHERE && !piece->symbolic))
-		return;
-	if (!link)
-		piece->target = end + (size_t)piece->inst.operands[piece->relative].value;
-	else if (link->symbol->st_shndx == walk->section)
-		piece->target = walk->start + link->symbol->st_value + (size_t)link->addend +
-		                (end - link->position);
-	if ((link && link->symbol->st_shndx != walk->section) || piece->target < walk->start ||
-	    piece->target > walk->stop)
-		piece->target = EXG_NOWHERE;
-}
-
 static void add_error(struct walk *walk, struct exg_asm_place place, const char *message)
 {
 	size_t text = exg_program_store(walk->program, message);
@@ -116,10 +99,10 @@ static void check_for_bare_register(struct walk *walk, struct exg_asm_place plac
 	const struct exg_object *object = &walk->program->object;
 	const struct exg_relocation *link =
 		exg_object_relocation(object, place.position, place.position + place.size);
-	const char *name = link ? object->names + link->symbol->st_name : "";
+	const struct exg_object_symbol *symbol = &object->symbols.items[link ? link->symbol : 0];
 
-	if (link && !walk->program->compiled && !exg_object_section_of(object, link->symbol) &&
-	    exg_is_register_word(name, strlen(name)))
+	if (link && !walk->program->compiled && !symbol->section &&
+	    exg_is_register_word(symbol->name, strlen(symbol->name)))
 		add_error(walk, place, "a register needs its % in AT&T syntax");
 }
 
@@ -143,6 +126,7 @@ static struct exg_asm_piece *add_instruction(struct walk *walk,
 	struct exg_asm_piece *piece = exg_program_add_inst(
 		program, &final, walk->assembly->texts.data + statement->text, place);
 
+	piece->intel = exg_program_store(program, walk->assembly->texts.data + statement->intel);
 	piece->symbolic = true;
 	return piece;
 }
@@ -169,7 +153,7 @@ static struct exg_asm_piece *add_data(struct walk *walk, struct exg_asm_place pl
 	if (is_jumped_over(walk, place))
 		return exg_program_add(program, EXG_PIECE_PADDING, place);
 	/* More than a snippet may hold is not worth decoding. */
-	if (walk->data_bytes > EXG_MAX_CODE_BYTES)
+	if (walk->data_bytes > EXG_JOB_CODE_BYTES)
 		return exg_program_add(program, EXG_PIECE_UNDECODED, place);
 	place.size = label_from(walk, place.position + 1) - place.position;
 
@@ -211,7 +195,9 @@ static void add_next(struct walk *walk)
 		piece = exg_program_add(walk->program, EXG_PIECE_PADDING, place);
 	else
 		piece = add_data(walk, place);
-	resolve(walk, piece);
+	/* A displacement from rip that was written as a number leads to nothing in this text. */
+	if (piece->relative >= 0 && (exg_is_direct(piece) || piece->symbolic))
+		exg_program_resolve(walk->program, piece);
 	walk->position += piece->size;
 }
 
@@ -229,11 +215,12 @@ static int by_offset(const void *a, const void *b)
 
 static void enter_section(struct walk *walk, const struct exg_statement **last)
 {
-	const Elf64_Shdr *section = &walk->program->object.sections[(*walk->next)->section];
+	const struct exg_object_section *section =
+		&walk->program->object.sections.items[(*walk->next)->section];
 
 	walk->section = (*walk->next)->section;
-	walk->start = section->sh_offset;
-	walk->stop = walk->start + (section->sh_type == SHT_NOBITS ? 0 : section->sh_size);
+	walk->start = section->position;
+	walk->stop = walk->start + (section->has_bytes ? section->size : 0);
 	walk->position = walk->start + (*walk->next)->offset;
 	for (walk->end = walk->next; walk->end < last && (*walk->end)->section == walk->section;)
 		walk->end++;
@@ -249,8 +236,6 @@ bool exg_statements_to_program(const struct exg_assembly *assembly, const struct
 	const struct exg_statement **sorted = exg_alloc(count, sizeof(void *));
 	struct walk walk = {assembly, source, program, generated, .next = sorted, .end = sorted};
 
-	exg_buffer_add(&program->bytes, assembly->object.data, assembly->object.length);
-	exg_object_read(&program->object, &program->bytes);
 	add_labels(program);
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &assembly->statements.items[i];

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/crash_guard.h"
 #include "asm/statements.h"
-#include "asm/trial.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "snippet/dialect.h"
@@ -17,7 +17,7 @@ struct exact_line {
 	struct exg_inst inst;
 };
 
-struct job {
+struct text_job {
 	const struct exg_source *source;
 	struct exg_text_options options;
 	struct exg_buffer text;
@@ -30,7 +30,7 @@ struct job {
 	struct exg_asm_failure *failure;
 };
 
-static bool too_many_instructions(const struct job *job, size_t line)
+static bool too_many_instructions(const struct text_job *job, size_t line)
 {
 	return exg_fail_at(
 		exg_blame(job->failure, EXG_PAST_LIMIT), exg_source_origin(job->source, line),
@@ -38,7 +38,7 @@ static bool too_many_instructions(const struct job *job, size_t line)
 }
 
 /* Counts what is plainly written out, so that LLVM need not read it all to find it too long. */
-static bool is_short_enough(const struct job *job)
+static bool is_short_enough(const struct text_job *job)
 {
 	size_t count = 0;
 
@@ -55,7 +55,7 @@ static bool is_short_enough(const struct job *job)
 	return true;
 }
 
-static bool write_exact(struct job *job, struct exg_lines *lines, size_t line)
+static bool write_exact(struct text_job *job, struct exg_lines *lines, size_t line)
 {
 	struct exact_line *exact = EXG_PUSH(&job->exact);
 	struct exg_buffer bytes = {0};
@@ -69,7 +69,7 @@ static bool write_exact(struct job *job, struct exg_lines *lines, size_t line)
 	return agrees;
 }
 
-static bool write_text(struct job *job, struct exg_lines *lines)
+static bool write_text(struct text_job *job, struct exg_lines *lines)
 {
 	for (size_t line = 0; line < job->source->count; line++) {
 		const char *code = exg_source_code(job->source, line);
@@ -85,7 +85,7 @@ static bool write_text(struct job *job, struct exg_lines *lines)
 	return true;
 }
 
-static struct exg_origin origin_of(const struct job *job, unsigned long line)
+static struct exg_origin origin_of(const struct text_job *job, unsigned long line)
 {
 	struct exg_origin at = job->source->at;
 
@@ -94,24 +94,24 @@ static struct exg_origin origin_of(const struct job *job, unsigned long line)
 	return at;
 }
 
-static bool passes_trial(const struct job *job, struct exg_target *target)
+static bool passes_guard(const struct text_job *job, struct exg_target *target)
 {
-	struct exg_trial trial = exg_trial_run(target, &job->text, job->options.intel);
+	struct exg_guard_outcome tried = exg_guard_try(target, &job->text, job->options.intel);
 
-	if (trial.verdict == EXG_TRIAL_TOO_LARGE)
+	if (tried.verdict == EXG_GUARD_TOO_LARGE)
 		return exg_fail_at(exg_blame(job->failure, EXG_PAST_LIMIT),
-		                   origin_of(job, trial.line),
+		                   origin_of(job, tried.line),
 		                   "the text expands past the limit of %d MiB or %d ms; use fewer "
 		                   "repeats, or less data",
-		                   EXG_TRIAL_MIB, EXG_TRIAL_MILLISECONDS);
-	if (trial.verdict == EXG_TRIAL_CRASHED)
+		                   EXG_GUARD_MIB, EXG_GUARD_MILLISECONDS);
+	if (tried.verdict == EXG_GUARD_CRASHED)
 		return exg_fail_at(exg_blame(job->failure, EXG_BAD_SYNTAX),
-		                   origin_of(job, trial.line),
+		                   origin_of(job, tried.line),
 		                   "LLVM's assembler crashes here; check the operands");
 	return true;
 }
 
-static bool has_object(const struct job *job)
+static bool has_object(const struct text_job *job)
 {
 	const struct exg_assembly *assembly = &job->assembly;
 
@@ -135,7 +135,7 @@ static int by_line(const void *key, const void *item)
 	return (wanted > exact->line) - (wanted < exact->line);
 }
 
-static void restore_exact(struct job *job)
+static void restore_exact(struct text_job *job)
 {
 	for (size_t i = 0; job->exact.count && i < job->assembly.statements.count; i++) {
 		struct exg_statement *statement = &job->assembly.statements.items[i];
@@ -149,14 +149,20 @@ static void restore_exact(struct job *job)
 	}
 }
 
-static bool assemble(struct job *job, struct exg_lines *lines, struct exg_program *program)
+static bool assemble(struct text_job *job, struct exg_lines *lines, struct exg_program *program)
 {
-	if (!is_short_enough(job) || !write_text(job, lines) || !passes_trial(job, program->target))
+	if (!is_short_enough(job) || !write_text(job, lines) || !passes_guard(job, program->target))
 		return false;
 	exg_text_assemble(program->target, &job->text, job->options.intel, &job->assembly);
 	if (!has_object(job))
 		return false;
+	exg_buffer_add(&program->bytes, job->assembly.object.data, job->assembly.object.length);
+	if (!exg_object_read(&program->object, program->bytes.data, program->bytes.length,
+	                     &job->failure->error))
+		return exg_fail_at(exg_blame(job->failure, EXG_BAD_SYNTAX), job->source->at,
+		                   "the directives make an object that LLVM cannot read back");
 	restore_exact(job);
+	program->form = job->options.dump ? EXG_FROM_DUMP : EXG_FROM_TEXT;
 	program->compiled = job->dialect.saw_function;
 	return exg_statements_to_program(&job->assembly, job->source, job->options.generated,
 	                                 program) ||
@@ -167,7 +173,7 @@ bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *sourc
                          struct exg_text_options options, struct exg_program *program,
                          struct exg_asm_failure *failure)
 {
-	struct job job = {.source = source, .options = options, .failure = failure};
+	struct text_job job = {.source = source, .options = options, .failure = failure};
 	bool assembled = assemble(&job, lines, program);
 
 	exg_buffer_free(&job.text);

@@ -3,12 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "asm/binary.h"
+#include "asm/blocks.h"
+#include "asm/excerpt.h"
 #include "asm/machine.h"
 #include "asm/text.h"
 #include "base/text.h"
 #include "snippet/dialect.h"
 #include "snippet/hex.h"
 #include "snippet/objdump.h"
+#include "snippet/setup.h"
 
 void exg_asm_unit_free(struct exg_asm_unit *unit)
 {
@@ -17,6 +21,7 @@ void exg_asm_unit_free(struct exg_asm_unit *unit)
 	exg_program_free(&unit->program);
 	free(unit->regions.items);
 	free(unit->spans.items);
+	free(unit->filter.found);
 }
 
 bool exg_asm_unit_is_generated(const struct exg_asm_unit *unit)
@@ -47,16 +52,17 @@ static bool read_annotations(struct exg_asm_unit *unit, struct exg_error *error)
 		    !exg_snippet_header_parse(&unit->header, arguments, at, error))
 			return false;
 	}
-	return exg_regions_find(source, &unit->regions, error);
+	return exg_regions_find(source, unit->options.as_mca, &unit->regions, error);
 }
 
-static bool assemble(struct exg_asm_unit *unit, struct exg_lines *lines,
-                     struct exg_assembler_options options)
+static bool assemble(struct exg_asm_unit *unit, struct exg_lines *lines)
 {
 	const struct exg_source *source = &unit->source;
+	struct exg_assembler_options options = unit->options;
 
 	if (options.hex)
-		return exg_hex_to_program(source, &unit->program, &unit->failure);
+		return exg_hex_to_program(source, &unit->program,
+		                          &unit->header.values[EXG_COL_WEIGHT], &unit->failure);
 	if (exg_asm_unit_is_generated(unit) && options.syntax != EXG_SYNTAX_INTEL) {
 		if (exg_lines_assemble(lines, source, &unit->program, &unit->failure))
 			return true;
@@ -80,24 +86,158 @@ static bool assemble(struct exg_asm_unit *unit, struct exg_lines *lines,
 	return exg_text_to_program(lines, source, text, &unit->program, &unit->failure);
 }
 
-void exg_asm_unit_build(struct exg_asm_unit *unit, struct exg_lines *lines,
-                        struct exg_assembler_options options)
+/* Any mistake among the annotations is reported with the snippet that they bear on. */
+static struct exg_given given_anywhere(const struct exg_asm_unit *unit)
 {
-	enum exg_division division = options.hex ? EXG_AS_ONE : EXG_AS_WRITTEN;
+	struct exg_snippet_setup setup = {0};
+	struct exg_error ignored;
 
+	exg_snippet_setup_read(&setup, &unit->source, &unit->regions, NULL, unit->source.count,
+	                       &ignored);
+
+	struct exg_given given = {exg_initial_values_defined(&setup.registers),
+	                          setup.memory.length};
+
+	exg_snippet_setup_free(&setup);
+	return given;
+}
+
+static enum exg_division first_division(const struct exg_asm_unit *unit)
+{
+	return unit->options.blocks ? EXG_AS_BLOCKS : EXG_AS_MARKED;
+}
+
+/* The way to try when this one has found no snippet; the same one when none is left. */
+static enum exg_division next_division(const struct exg_asm_unit *unit, enum exg_division division)
+{
+	bool has_functions = unit->program.compiled || unit->filter.count;
+
+	if (division == EXG_AS_MARKED)
+		return has_functions && !unit->options.whole ? EXG_AS_LOOPS : EXG_AS_WHOLE;
+	return division == EXG_AS_LOOPS ? EXG_AS_FUNCTIONS : division;
+}
+
+static void start_dividing(struct exg_asm_unit *unit)
+{
+	exg_functions_select(&unit->program, &unit->filter);
+	unit->division = first_division(unit);
+	unit->divider = (struct exg_divider){
+		.program = &unit->program,
+		.regions = &unit->regions,
+		.filtered = unit->filter.count,
+		.keeps_surroundings = unit->options.as_mca || unit->options.whole,
+		.given = given_anywhere(unit),
+	};
+}
+
+static void drop_empty_regions(struct exg_asm_spans *spans)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < spans->count; i++)
+		if (spans->items[i].first < spans->items[i].end)
+			spans->items[kept++] = spans->items[i];
+	spans->count = kept ? kept : spans->count;
+}
+
+static void divide_text(struct exg_asm_unit *unit)
+{
+	exg_functions_find(&unit->program);
+	start_dividing(unit);
+	for (;;) {
+		exg_spans_find(&unit->divider, unit->division, &unit->spans);
+		if (unit->spans.count || next_division(unit, unit->division) == unit->division)
+			break;
+		unit->division = next_division(unit, unit->division);
+	}
+	if (unit->division == EXG_AS_LOOPS)
+		unit->left_out += unit->divider.left_out;
+	if (unit->options.as_mca)
+		drop_empty_regions(&unit->spans);
+	if (unit->filter.count)
+		return;
+	exg_spans_add_stray_error(&unit->program, &unit->spans);
+	if (unit->spans.count == 0 && !unit->options.blocks)
+		exg_spans_find(&unit->divider, EXG_AS_ONE, &unit->spans);
+}
+
+static void start_source(struct exg_asm_unit *unit)
+{
 	unit->failure.cause = EXG_NO_FAILURE;
+	unit->regions.count = unit->spans.count = 0;
 	exg_snippet_header_clear(&unit->header);
 	exg_program_clear(&unit->program);
+}
+
+void exg_asm_unit_build(struct exg_asm_unit *unit, struct exg_lines *lines)
+{
+	struct exg_divider as_one = {.program = &unit->program};
+
+	start_source(unit);
 	if (!read_annotations(unit, &unit->failure.error))
 		exg_failed(&unit->failure, EXG_BAD_ANNOTATION);
-	else if (unit->source.has_code && !exg_asm_unit_is_skipped(unit) &&
-	         !assemble(unit, lines, options))
+	else if (unit->source.has_code && !exg_asm_unit_is_skipped(unit) && !assemble(unit, lines))
 		exg_program_clear(&unit->program);
-	if (unit->source.has_header || unit->failure.cause != EXG_NO_FAILURE)
-		division = exg_asm_unit_is_generated(unit) ? EXG_AS_GENERATED : EXG_AS_ONE;
-	if (division != EXG_AS_WRITTEN)
+	if (unit->failure.cause == EXG_NO_FAILURE && !unit->source.has_header &&
+	    !unit->options.hex) {
+		divide_text(unit);
+	} else if (unit->failure.cause != EXG_NO_FAILURE || unit->filter.count == 0) {
 		unit->regions.count = 0;
-	exg_spans_find(&unit->program, &unit->regions, division, &unit->spans);
+		exg_spans_find(&as_one,
+		               exg_asm_unit_is_generated(unit) ? EXG_AS_GENERATED : EXG_AS_ONE,
+		               &unit->spans);
+	}
+}
+
+bool exg_asm_unit_open_binary(struct exg_asm_unit *unit, const char *file, const void *bytes,
+                              size_t size, struct exg_error *error)
+{
+	start_source(unit);
+	exg_source_make_empty(&unit->source, file);
+	if (unit->options.hex)
+		return exg_fail(error, "%s: this is a binary file, not hex; leave --hex out", file);
+	if (!exg_binary_to_program(bytes, size, &unit->program, error))
+		return exg_fail_at(error, unit->source.at, "%s", error->text);
+	start_dividing(unit);
+	unit->next_function = 0;
+	unit->has_snippets = false;
+	return true;
+}
+
+static void divide_function(struct exg_asm_unit *unit, struct exg_asm_function *function)
+{
+	struct exg_program *program = &unit->program;
+
+	if (!function->selected ||
+	    (unit->division == EXG_AS_MARKED &&
+	     !exg_may_hold_marker(exg_program_bytes(program, function->position), function->size)))
+		return;
+	program->count = 0;
+	exg_buffer_clear(&program->texts);
+	exg_binary_decode(program, function);
+	unit->divider.only = function;
+	exg_spans_find(&unit->divider, unit->division, &unit->spans);
+}
+
+bool exg_asm_unit_advance(struct exg_asm_unit *unit)
+{
+	struct exg_program *program = &unit->program;
+
+	while (program->form == EXG_FROM_BINARY && unit->spans.count == 0) {
+		if (unit->next_function < program->functions.count) {
+			divide_function(unit, &program->functions.items[unit->next_function++]);
+		} else if (!unit->has_snippets &&
+		           next_division(unit, unit->division) != unit->division) {
+			unit->division = next_division(unit, unit->division);
+			unit->next_function = unit->divider.left_out = 0;
+		} else {
+			unit->left_out += unit->divider.left_out;
+			unit->divider.left_out = 0;
+			break;
+		}
+	}
+	unit->has_snippets |= unit->spans.count;
+	return unit->spans.count;
 }
 
 /* For a line that was meant for another stage or option. */
@@ -135,6 +275,10 @@ bool exg_asm_unit_check_span(const struct exg_asm_unit *unit, const struct exg_a
 		const struct exg_asm_piece *piece = &unit->program.items[i];
 		const char *code = exg_source_code(source, piece->line);
 
+		if (piece->kind == EXG_PIECE_ERROR && unit->program.form == EXG_FROM_BINARY)
+			return exg_excerpt_fail((struct exg_excerpt){source, &unit->program, span},
+			                        piece, failure, EXG_BAD_SYNTAX, "%s",
+			                        exg_program_text(&unit->program, piece->text));
 		if (piece->kind == EXG_PIECE_ERROR)
 			return exg_fail_at(exg_blame(failure, EXG_BAD_SYNTAX),
 			                   exg_source_origin(source, piece->line),

@@ -6,15 +6,10 @@
 #include "x86/registers.h"
 
 enum { GENERAL_COUNT = 16 };
-enum { FLAGS = GENERAL_COUNT, X87, MMX, XMM, YMM, ZMM, MASK, BLOCKER_VECTORS, BRANCH, ALL, KNOWN };
 
 #define BIT(number) ((exg_uses)1 << (number))
-
-static const char *const words[KNOWN] = {
-	"rax", "rcx", "rdx", "rbx", "rsp",  "rbp",    "rsi",    "rdi",   "r8",
-	"r9",  "r10", "r11", "r12", "r13",  "r14",    "r15",    "flags", "x87",
-	"mmx", "xmm", "ymm", "zmm", "mask", "v13-15", "branch", "all",
-};
+/* Marks an entry of a cache as filled in; no word of the column has this bit. */
+#define KNOWN BIT(31)
 
 /* What LLVM's descriptions leave out, by the start of the opcode's name. */
 static const struct {
@@ -22,9 +17,9 @@ static const struct {
 	exg_uses uses;
 } omissions[] = {
 	{"LOOP", BIT(EXG_RCX)},
-	{"LOOPE", BIT(FLAGS)},
-	{"LOOPNE", BIT(FLAGS)},
-	{"CMOV", BIT(FLAGS)},
+	{"LOOPE", EXG_USES_FLAGS},
+	{"LOOPNE", EXG_USES_FLAGS},
+	{"CMOV", EXG_USES_FLAGS},
 	{"ENTER", BIT(EXG_RSP) | BIT(EXG_RBP)},
 	{"RET", BIT(EXG_RSP)},
 	{"LRET", BIT(EXG_RSP)},
@@ -34,8 +29,8 @@ static const struct {
 	{"POPF", BIT(EXG_RSP)},
 	{"POPG", BIT(EXG_RSP)},
 	{"SYSCALL", BIT(EXG_RAX) | BIT(EXG_RCX) | BIT(11)},
-	{"FXRSTOR", BIT(X87) | BIT(XMM) | BIT(BLOCKER_VECTORS)},
-	{"XRSTOR", BIT(X87) | BIT(XMM) | BIT(BLOCKER_VECTORS)},
+	{"FXRSTOR", EXG_USES_X87 | EXG_USES_XMM | EXG_USES_BLOCKER_VECTORS},
+	{"XRSTOR", EXG_USES_X87 | EXG_USES_XMM | EXG_USES_BLOCKER_VECTORS},
 };
 
 /* The bits of an MCInst's flags that stand for repne and rep. */
@@ -50,18 +45,18 @@ static exg_uses look_up_register(unsigned number)
 	case EXG_FILE_GENERAL:
 		return reg.index < GENERAL_COUNT ? BIT(reg.index) : 0;
 	case EXG_FILE_VECTOR:
-		return BIT(XMM + reg.bits / 256) |
+		return (exg_uses)EXG_USES_XMM << reg.bits / 256 |
 		       (reg.index >= EXG_FIRST_BLOCKER_REGISTER && reg.index < 16
-		                ? BIT(BLOCKER_VECTORS)
+		                ? EXG_USES_BLOCKER_VECTORS
 		                : 0);
 	case EXG_FILE_MMX:
-		return BIT(MMX);
+		return EXG_USES_MMX;
 	case EXG_FILE_X87:
-		return BIT(X87);
+		return EXG_USES_X87;
 	default:
 		/* Pairs of masks, and the x87's status and control words, have no file. */
-		return (name[0] == 'K' ? BIT(MASK) : 0) |
-		       (exg_starts_with(name, "FP") ? BIT(X87) : 0);
+		return (name[0] == 'K' ? EXG_USES_MASK : 0) |
+		       (exg_starts_with(name, "FP") ? EXG_USES_X87 : 0);
 	}
 }
 
@@ -72,20 +67,20 @@ static exg_uses of_register(unsigned number)
 	if (!known)
 		known = exg_alloc(exg_register_count(), sizeof *known);
 	if (!known[number])
-		known[number] = look_up_register(number) | BIT(KNOWN);
+		known[number] = look_up_register(number) | KNOWN;
 	return known[number];
 }
 
 static exg_uses look_up_opcode(const struct exg_opcode_info *info)
 {
-	exg_uses uses = info->branch || info->call || info->returns ? BIT(BRANCH) : 0;
+	exg_uses uses = info->branch || info->call || info->returns ? EXG_USES_BRANCH : 0;
 
 	for (unsigned i = 0; i < info->implicit_def_count; i++)
 		uses |= of_register(info->implicit_defs[i]);
 	for (unsigned i = 0; i < info->implicit_use_count; i++) {
 		uses |= of_register(info->implicit_uses[i]);
 		if (exg_register_describe(info->implicit_uses[i]).file == EXG_FILE_FLAGS)
-			uses |= BIT(FLAGS);
+			uses |= EXG_USES_FLAGS;
 	}
 	for (size_t i = 0; i < EXG_COUNT(omissions); i++)
 		if (exg_starts_with(info->name, omissions[i].start))
@@ -100,7 +95,7 @@ exg_uses exg_uses_of(const struct exg_inst *inst, const struct exg_opcode_info *
 	if (!known)
 		known = exg_alloc(exg_opcode_count(), sizeof *known);
 	if (!known[inst->opcode])
-		known[inst->opcode] = look_up_opcode(info) | BIT(KNOWN);
+		known[inst->opcode] = look_up_opcode(info) | KNOWN;
 
 	exg_uses uses = known[inst->opcode];
 
@@ -111,19 +106,4 @@ exg_uses exg_uses_of(const struct exg_inst *inst, const struct exg_opcode_info *
 		if (inst->operands[i].kind == EXG_OPERAND_REGISTER)
 			uses |= of_register((unsigned)inst->operands[i].value);
 	return uses;
-}
-
-exg_uses exg_uses_unknown(void)
-{
-	return BIT(ALL);
-}
-
-void exg_uses_write(exg_uses uses, struct exg_buffer *out)
-{
-	for (unsigned i = 0; i < KNOWN; i++) {
-		if (uses & BIT(i)) {
-			exg_buffer_separate(out, " ");
-			exg_buffer_puts(out, words[i]);
-		}
-	}
 }

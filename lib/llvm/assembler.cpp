@@ -43,6 +43,15 @@ const MCSubtargetInfo &generic_cpu()
 	return *cpu;
 }
 
+MCInstPrinter &intel_printer()
+{
+	const exg_x86 &x86 = exg_x86_get();
+	static MCInstPrinter *const printer = x86.target->createMCInstPrinter(
+		x86.triple, 1, *x86.syntax, *x86.instructions, *x86.registers);
+
+	return *printer;
+}
+
 // A text, and what LLVM needs to read it.
 struct Source {
 	const exg_x86 &x86 = exg_x86_get();
@@ -233,8 +242,14 @@ public:
 			return note(EXG_STATEMENT_ERROR, "only 64-bit code can be measured");
 		if (!exg_from_mcinst(inst, copy))
 			return note(EXG_STATEMENT_ERROR, "too many operands");
-		note(EXG_STATEMENT_INSTRUCTION, has_symbol(inst) ? print(inst) : "");
-		assembly.statements.items[assembly.statements.count - 1].inst = copy;
+		note(EXG_STATEMENT_INSTRUCTION,
+		     has_symbol(inst) ? print(*target->printer, inst) : "");
+
+		exg_statement &statement = assembly.statements.items[assembly.statements.count - 1];
+
+		statement.inst = copy;
+		if (statement.text)
+			statement.intel = store(print(intel_printer(), inst));
 		MCELFStreamer::emitInstruction(inst, subtarget);
 	}
 
@@ -339,18 +354,22 @@ private:
 		}
 	}
 
+	size_t store(StringRef words)
+	{
+		if (words.empty())
+			return 0;
+		exg_buffer_putc(&assembly.texts, '\0');
+		exg_buffer_add(&assembly.texts, words.data(), words.size());
+		return assembly.texts.length - words.size();
+	}
+
 	void add(exg_statement_kind kind, StringRef words)
 	{
 		auto &list = assembly.statements;
 
 		list.items = static_cast<exg_statement *>(
 			exg_grow(list.items, &list.capacity, list.count + 1, sizeof *list.items));
-		list.items[list.count++] = {kind, 0, 0, last_line, 0, {}};
-		if (!words.empty()) {
-			exg_buffer_putc(&assembly.texts, '\0');
-			list.items[list.count - 1].text = assembly.texts.length;
-			exg_buffer_add(&assembly.texts, words.data(), words.size());
-		}
+		list.items[list.count++] = {kind, 0, 0, last_line, store(words), 0, {}};
 		if (parser) {
 			labels.push_back(getContext().createTempSymbol());
 			emitLabel(labels.back());
@@ -374,13 +393,13 @@ private:
 			note(kind, "");
 	}
 
-	std::string print(const MCInst &inst) const
+	std::string print(MCInstPrinter &printer, const MCInst &inst) const
 	{
 		SmallString<128> raw;
 		raw_svector_ostream stream(raw);
 		SmallVector<StringRef> words;
 
-		target->printer->printInst(&inst, 0, "", *target->subtarget, stream);
+		printer.printInst(&inst, 0, "", *target->subtarget, stream);
 		SplitString(raw, words);
 		return join(words, " ");
 	}

@@ -29,6 +29,7 @@ struct exg_statement {
 	unsigned long line; /* inside a macro or .rept, the line that called for it */
 	/* Into texts, or 0: an error's message, or an instruction that has a symbolic operand. */
 	size_t text;
+	size_t intel;         /* that instruction in Intel syntax */
 	struct exg_inst inst; /* as parsed, before a branch or an immediate is widened */
 };
 

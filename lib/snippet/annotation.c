@@ -15,6 +15,7 @@ static const char *const names[EXG_ANNOTATION_COUNT] = {
 	[EXG_REGION_END] = "LLVM-MCA-END",
 	[EXG_DEFREG] = "LLVM-EXEGESIS-DEFREG",
 	[EXG_FILL] = "EXG-FILL",
+	[EXG_RANDOM] = "EXG-RANDOM",
 	[EXG_LIVEIN] = "LLVM-EXEGESIS-LIVEIN",
 	[EXG_MEM_DEF] = "LLVM-EXEGESIS-MEM-DEF",
 	[EXG_MEM_MAP] = "LLVM-EXEGESIS-MEM-MAP",
@@ -26,8 +27,9 @@ static const char *const names[EXG_ANNOTATION_COUNT] = {
 };
 
 /* A word in capitals with one of these in it was meant as an annotation. */
-static const char *const telltales[] = {"EXG-",    "EXEGESIS", "DEFREG",   "LIVEIN",
-                                        "MCA-BEG", "MCA-END",  "MCA-START"};
+static const char *const telltales[] = {"EXG-",      "EXEGESIS", "DEFREG",    "LIVEIN",
+                                        "MCA-BEG",   "MCA-END",  "MCA-START", "OSACA-ST",
+                                        "OSACA-BEG", "OSACA-END"};
 
 const char *exg_annotation_name(enum exg_annotation annotation)
 {
@@ -85,7 +87,7 @@ enum exg_annotation exg_annotation_of(const char *comment, const char **rest)
 	const char *text = comment + strspn(comment, " \t");
 	char word[WORD_SIZE];
 
-	text += strspn(text, *text == '#' ? "#" : "/*");
+	text += strspn(text, *text == '/' || *text == '*' ? "/*" : "#;");
 	text += strspn(text, " \t");
 
 	size_t length = copy_word(text, word);
@@ -94,6 +96,10 @@ enum exg_annotation exg_annotation_of(const char *comment, const char **rest)
 	for (unsigned i = EXG_HEADER; length && i < EXG_ANNOTATION_COUNT; i++)
 		if (strlen(names[i]) == length && exg_equal_nocase(word, names[i]))
 			return (enum exg_annotation)i;
+	if (length && exg_equal_nocase(word, "OSACA-BEGIN"))
+		return EXG_REGION_BEGIN;
+	if (length && exg_equal_nocase(word, "OSACA-END"))
+		return EXG_REGION_END;
 	*rest = text;
 	return length && is_mistyped(word) ? EXG_MISTYPED : EXG_PLAIN_COMMENT;
 }

@@ -16,6 +16,7 @@ enum exg_annotation {
 	/* From here on, those that set a snippet up. */
 	EXG_DEFREG,
 	EXG_FILL,
+	EXG_RANDOM,
 	EXG_LIVEIN,
 	EXG_MEM_DEF,
 	EXG_MEM_MAP,

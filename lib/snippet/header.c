@@ -40,12 +40,13 @@ void exg_snippet_header_clear(struct exg_snippet_header *header)
 {
 	for (size_t i = 0; i < EXG_COUNT(keys); i++)
 		exg_buffer_clear(&header->values[keys[i].column]);
+	exg_buffer_clear(&header->values[EXG_COL_WEIGHT]);
 }
 
 void exg_snippet_header_free(struct exg_snippet_header *header)
 {
-	for (size_t i = 0; i < EXG_COUNT(keys); i++)
-		exg_buffer_free(&header->values[keys[i].column]);
+	for (size_t i = 0; i < EXG_COUNT(header->values); i++)
+		exg_buffer_free(&header->values[i]);
 }
 
 static const struct key *find_key(const char *text, size_t length, struct exg_error *error)

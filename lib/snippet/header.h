@@ -5,7 +5,8 @@
 #include "base/buffer.h"
 #include "table/columns.h"
 
-/* Each value stands under the column that its key names. A zeroed header is empty. */
+/* Each value stands under the column that its key names, and a line of hex may add a weight.
+ * A zeroed header is empty. */
 struct exg_snippet_header {
 	struct exg_buffer values[EXG_KNOWN_COLUMN_COUNT];
 };

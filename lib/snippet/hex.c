@@ -1,8 +1,10 @@
 #include "snippet/hex.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
 
 enum { QUOTED = 40 };
@@ -27,9 +29,10 @@ bool exg_hex_parse(const char *line, struct exg_origin at, struct exg_buffer *by
 			                   QUOTED, line);
 		/* Else the figure in a table's second column would be taken for code. */
 		if (has_commas && length > 2)
-			return exg_fail_at(error, at,
-			                   "a comma may stand only between single bytes; give one "
-			                   "column of hex");
+			return exg_fail_at(
+				error, at,
+				"a comma may stand only between single bytes, or before a "
+				"weight, as in 480fafc0,0.25");
 		if (marked && length == 1)
 			exg_buffer_putc(bytes, (char)exg_hex_digit(*digits));
 		else if (!exg_buffer_add_from_hex(bytes, digits, length))
@@ -40,4 +43,52 @@ bool exg_hex_parse(const char *line, struct exg_origin at, struct exg_buffer *by
 		line = digits + length;
 	}
 	return true;
+}
+
+/* A spreadsheet may have quoted it, or given it a decimal comma. */
+static bool read_weight(const char *text, struct exg_buffer *weight)
+{
+	char *copy = exg_strdup(text), *comma = strchr(copy, ',');
+	double number;
+
+	for (char *quote = copy; (quote = strchr(quote, '"'));)
+		*quote = ' ';
+	if (comma && text[-1] != ',')
+		*comma = '.';
+
+	const char *digits = exg_trim(copy);
+	bool valid = !strpbrk(digits, "xX") && exg_parse_double(digits, &number) && number >= 0;
+
+	if (valid)
+		exg_buffer_puts(weight, digits);
+	free(copy);
+	return valid;
+}
+
+bool exg_hex_parse_weighted(const char *line, struct exg_origin at, struct exg_buffer *bytes,
+                            struct exg_buffer *weight, struct exg_error *error)
+{
+	size_t length = strcspn(line, ",;\t"), start = bytes->length;
+
+	if (exg_hex_parse(line, at, bytes, error))
+		return true;
+	if (!line[length] || !read_weight(line + length + 1, weight))
+		return false;
+
+	char *code = exg_strndup(line, length);
+
+	exg_buffer_truncate(bytes, start);
+
+	bool parsed = exg_hex_parse(code, at, bytes, error);
+
+	free(code);
+	return parsed;
+}
+
+bool exg_hex_is_blank(const char *line)
+{
+	double weight;
+
+	return exg_equal_nocase(line, "hex,weight") ||
+	       (*line == ',' && strchr(line, '.') && exg_parse_double(line + 1, &weight));
 }

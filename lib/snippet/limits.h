@@ -1,4 +1,4 @@
-/* limits.h: the limits on assembly input; exg(5) states them. */
+/* limits.h: the limits on a file; job/limits.h has those on a snippet. exg(5) states both. */
 #ifndef EXG_SNIPPET_LIMITS_H
 #define EXG_SNIPPET_LIMITS_H
 
@@ -7,12 +7,9 @@ enum {
 	EXG_MAX_SOURCE_BYTES = 64 << 20,
 	EXG_MAX_SOURCE_LINES = 2000000,
 	EXG_MAX_SOURCE_INSTRUCTIONS = 250000,
-
-	/* One snippet. */
-	EXG_MAX_CODE_BYTES = 256 << 10,
-	EXG_MAX_MEMORY_BYTES = 1 << 30, /* one MEM-DEF block */
-	EXG_MAX_MEMORY_TEXT = 4 << 20,  /* the memory column */
 	EXG_MAX_ANNOTATIONS = 10000,
+
+	EXG_MAX_BINARY_BYTES = 1 << 30,
 };
 
 #endif

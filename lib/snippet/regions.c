@@ -37,17 +37,17 @@ static bool mark(const struct exg_source *source, size_t line, struct exg_region
 		                   exg_source_origin(source, open->begin).line);
 	if (!begins && !open)
 		return exg_fail_at(error, at,
-		                   "LLVM-MCA-END%s%.80s matches no open region; "
-		                   "give it the name of an LLVM-MCA-BEGIN above",
-		                   *name ? " " : "", name);
+		                   "this end%s%.80s matches no open region; "
+		                   "begin one above, or give it that region's name",
+		                   *name ? " of " : "", name);
 	if (begins)
-		*EXG_PUSH(regions) = (struct exg_region){name, line, STILL_OPEN};
+		*EXG_PUSH(regions) = (struct exg_region){name, line, STILL_OPEN, false};
 	else
 		open->end = line;
 	return true;
 }
 
-bool exg_regions_find(const struct exg_source *source, struct exg_regions *regions,
+bool exg_regions_find(const struct exg_source *source, bool lenient, struct exg_regions *regions,
                       struct exg_error *error)
 {
 	regions->count = 0;
@@ -55,8 +55,10 @@ bool exg_regions_find(const struct exg_source *source, struct exg_regions *regio
 		size_t line = source->annotated[i];
 		enum exg_annotation annotation = source->items[line].annotation;
 
-		if ((annotation == EXG_REGION_BEGIN || annotation == EXG_REGION_END) &&
-		    !mark(source, line, regions, error))
+		if (lenient && annotation == EXG_REGION_END && regions->count == 0)
+			*EXG_PUSH(regions) = (struct exg_region){"", 0, line, true};
+		else if ((annotation == EXG_REGION_BEGIN || annotation == EXG_REGION_END) &&
+		         !mark(source, line, regions, error))
 			return false;
 	}
 	return true;

@@ -1,4 +1,4 @@
-/* regions.h: the stretches of a source between LLVM-MCA-BEGIN and LLVM-MCA-END. */
+/* regions.h: the stretches of a source between llvm-mca's or OSACA's comments. */
 #ifndef EXG_SNIPPET_REGIONS_H
 #define EXG_SNIPPET_REGIONS_H
 
@@ -8,6 +8,7 @@
 struct exg_region {
 	const char *name; /* the source's own text; may be "" */
 	size_t begin, end;
+	bool from_top; /* it has no beginning of its own, and holds line 0 too */
 };
 
 struct exg_regions {
@@ -15,8 +16,9 @@ struct exg_regions {
 	size_t count, capacity;
 };
 
-/* Replaces the list. Named regions may overlap; one left open runs to the end. */
-bool exg_regions_find(const struct exg_source *source, struct exg_regions *regions,
+/* Replaces the list. Named regions may overlap; one left open runs to the end. If
+ * `lenient`, an end with no region above it closes one that begins at the top. */
+bool exg_regions_find(const struct exg_source *source, bool lenient, struct exg_regions *regions,
                       struct exg_error *error);
 
 #endif

@@ -9,12 +9,18 @@
 #include "base/alloc.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "snippet/limits.h"
+#include "job/limits.h"
+#include "job/memory.h"
+#include "x86/registers.h"
+#include "llvm/mc.h"
 
-enum { MOST_WORDS = 1 + EXG_VALUE_SLOTS, PAGE = 4096, ADDRESS_BITS = 47, MOST_LINKS = 1000000 };
+enum { MOST_WORDS = 1 + EXG_SLOT_COUNT, PAGE = 4096, ADDRESS_BITS = 47, MOST_LINKS = 1000000 };
+
+/* EXG-RANDOM's blocks are so large that any index register's default stays inside. */
+enum { RANDOM_ADDRESS = 0x60000000, RANDOM_BYTES = 64 << 20 };
 
 /* One annotation's arguments. */
-struct request {
+struct annotation_words {
 	enum exg_annotation annotation;
 	char *words[MOST_WORDS + 1];
 	size_t count;
@@ -27,7 +33,7 @@ void exg_snippet_setup_clear(struct exg_snippet_setup *setup)
 	memset(setup->registers.defined, 0, sizeof setup->registers.defined);
 	exg_buffer_clear(&setup->memory);
 	exg_buffer_clear(&setup->address);
-	exg_buffer_clear(&setup->block_text);
+	exg_buffer_clear(&setup->patterns);
 	exg_map_free(&setup->block_names);
 	setup->side_codes.count = setup->blocks.count = 0;
 }
@@ -36,21 +42,38 @@ void exg_snippet_setup_free(struct exg_snippet_setup *setup)
 {
 	exg_buffer_free(&setup->memory);
 	exg_buffer_free(&setup->address);
-	exg_buffer_free(&setup->block_text);
+	exg_buffer_free(&setup->patterns);
 	exg_map_free(&setup->block_names);
 	exg_buffer_free(&setup->words);
 	free(setup->side_codes.items);
 	free(setup->blocks.items);
 }
 
-static bool define_register(struct exg_snippet_setup *setup, const struct request *request,
-                            struct exg_error *error)
+static bool place_code_at(struct exg_snippet_setup *setup, const char *hex, struct exg_error *error)
 {
-	return exg_initial_values_define(&setup->registers, request->words[0], request->words[1],
-	                                 error);
+	uint64_t address;
+
+	if (!exg_parse_unsigned(hex, 16, &address) || address >> ADDRESS_BITS)
+		return exg_fail(error, "bad address '%.40s'; give one below 2^%d, in hex", hex,
+		                ADDRESS_BITS);
+	exg_buffer_clear(&setup->address);
+	/* To llvm-exegesis, 0 means anywhere. */
+	if (address)
+		exg_address_set(&setup->address, address);
+	return true;
 }
 
-static bool fill_registers(struct exg_snippet_setup *setup, const struct request *request,
+static bool define_register(struct exg_snippet_setup *setup, const struct annotation_words *request,
+                            struct exg_error *error)
+{
+	const char *name = request->words[0];
+
+	if (exg_equal_nocase(name + (*name == '%'), "rip"))
+		return place_code_at(setup, request->words[1], error);
+	return exg_initial_values_define(&setup->registers, name, request->words[1], error);
+}
+
+static bool fill_registers(struct exg_snippet_setup *setup, const struct annotation_words *request,
                            struct exg_error *error)
 {
 	for (size_t i = 1; i < request->count; i++)
@@ -61,7 +84,7 @@ static bool fill_registers(struct exg_snippet_setup *setup, const struct request
 }
 
 /* Every register has a valid value on entry, so only rdi's promise needs keeping. */
-static bool keep_live(struct exg_snippet_setup *setup, const struct request *request,
+static bool keep_live(struct exg_snippet_setup *setup, const struct annotation_words *request,
                       struct exg_error *error)
 {
 	const char *name = request->words[0] + (request->words[0][0] == '%');
@@ -74,8 +97,8 @@ static bool keep_live(struct exg_snippet_setup *setup, const struct request *req
 }
 
 /* exg-run's loop needs no register of the snippet's. */
-static bool check_loop_register(struct exg_snippet_setup *setup, const struct request *request,
-                                struct exg_error *error)
+static bool check_loop_register(struct exg_snippet_setup *setup,
+                                const struct annotation_words *request, struct exg_error *error)
 {
 	(void)setup;
 	return exg_initial_values_check_name(request->words[0], error);
@@ -96,12 +119,9 @@ static const struct exg_memory_block *find_block(const struct exg_snippet_setup 
 	               : NULL;
 }
 
-static bool define_block(struct exg_snippet_setup *setup, const struct request *request,
-                         struct exg_error *error)
+static bool read_pattern(const char *hex, struct exg_buffer *pattern, struct exg_error *error)
 {
-	const char *name = request->words[0], *digits = exg_hex_digits(request->words[2], error);
-	struct exg_buffer *text = &setup->block_text;
-	struct exg_memory_block block = {.fill = text->length};
+	const char *digits = exg_hex_digits(hex, error);
 
 	if (!digits)
 		return false;
@@ -109,24 +129,33 @@ static bool define_block(struct exg_snippet_setup *setup, const struct request *
 		digits = "00";
 	if (strlen(digits) % 2)
 		return exg_fail(error, "%.40s is not whole bytes; add a leading 0", digits);
+	for (size_t end = strlen(digits); end; end -= 2)
+		exg_buffer_add_from_hex(pattern, digits + end - 2, 2);
+	return true;
+}
+
+static bool define_block(struct exg_snippet_setup *setup, const struct annotation_words *request,
+                         struct exg_error *error)
+{
+	const char *name = request->words[0];
+	struct exg_memory_block block = {.pattern = setup->patterns.length};
+
+	if (!exg_equal_nocase(request->words[2], "random") &&
+	    !read_pattern(request->words[2], &setup->patterns, error))
+		return false;
+	block.pattern_length = setup->patterns.length - block.pattern;
 	if (!parse_decimal_or_0x(request->words[1], &block.size) || block.size == 0 ||
-	    block.size > EXG_MAX_MEMORY_BYTES)
+	    block.size > EXG_JOB_FILL_BYTES)
 		return exg_fail(error, "bad size '%.40s'; give bytes, from 1 to the limit of %d",
-		                request->words[1], EXG_MAX_MEMORY_BYTES);
+		                request->words[1], EXG_JOB_FILL_BYTES);
 	if (find_block(setup, name))
 		return exg_fail(error, "'%.40s' is defined twice; rename one", name);
 	exg_map_add(&setup->block_names, name, strlen(name));
-	for (size_t end = strlen(digits); end; end -= 2) {
-		int byte = exg_hex_digit(digits[end - 2]) << 4 | exg_hex_digit(digits[end - 1]);
-
-		exg_buffer_put_hex(text, &(unsigned char){(unsigned char)byte}, 1);
-	}
-	exg_buffer_putc(text, '\0');
 	*EXG_PUSH(&setup->blocks) = block;
 	return true;
 }
 
-static bool map_block(struct exg_snippet_setup *setup, const struct request *request,
+static bool map_block(struct exg_snippet_setup *setup, const struct annotation_words *request,
                       struct exg_error *error)
 {
 	const struct exg_memory_block *block = find_block(setup, request->words[0]);
@@ -142,29 +171,41 @@ static bool map_block(struct exg_snippet_setup *setup, const struct request *req
 	if (address % PAGE && address - EXG_SCRATCH_ADDRESS >= EXG_SCRATCH_SIZE)
 		return exg_fail(error, "address %.40s is not page-aligned; use a multiple of %d",
 		                request->words[1], PAGE);
-	if (setup->memory.length + strlen(setup->block_text.data + block->fill) >
-	    EXG_MAX_MEMORY_TEXT)
-		return exg_fail(error, "past the limit of %d MiB of values; use shorter ones",
-		                EXG_MAX_MEMORY_TEXT >> 20);
-	exg_buffer_separate(&setup->memory, " ");
-	exg_buffer_printf(&setup->memory, "%" PRIx64 ":%" PRIu64 ":%s", address, block->size,
-	                  setup->block_text.data + block->fill);
+	exg_memory_add(&setup->memory, address, block->size,
+	               exg_buffer_text(&setup->patterns) + block->pattern, block->pattern_length);
+	return setup->memory.length <= EXG_JOB_MEMORY_TEXT ||
+	       exg_fail(error, "past the limit of %d MiB of values; use shorter ones",
+	                EXG_JOB_MEMORY_TEXT >> 20);
+}
+
+static bool point_at_random_bytes(struct exg_snippet_setup *setup,
+                                  const struct annotation_words *request, struct exg_error *error)
+{
+	for (size_t i = 0; i < request->count; i++) {
+		const char *name = request->words[i] + (request->words[i][0] == '%');
+		struct exg_register reg = exg_register_describe(exg_register_find(name));
+		uint64_t block = RANDOM_ADDRESS + (uint64_t)reg.index * RANDOM_BYTES;
+		char address[20];
+
+		if (!exg_initial_values_check_name(name, error))
+			return false;
+		if (reg.file != EXG_FILE_GENERAL || reg.bits < 32)
+			return exg_fail(error, "%.40s cannot point at memory; name one such as RSI",
+			                name);
+		/* Each has its own place in a page, so that no two alias in the cache. */
+		snprintf(address, sizeof address, "%" PRIx64,
+		         block + RANDOM_BYTES / 4 + reg.index * (PAGE / 16));
+		if (!exg_initial_values_define(&setup->registers, name, address, error))
+			return false;
+		exg_memory_add(&setup->memory, block, RANDOM_BYTES, NULL, 0);
+	}
 	return true;
 }
 
-static bool place_code(struct exg_snippet_setup *setup, const struct request *request,
+static bool place_code(struct exg_snippet_setup *setup, const struct annotation_words *request,
                        struct exg_error *error)
 {
-	uint64_t address;
-
-	if (!exg_parse_unsigned(request->words[0], 16, &address) || address >> ADDRESS_BITS)
-		return exg_fail(error, "bad address '%.40s'; give one below 2^%d, in hex",
-		                request->words[0], ADDRESS_BITS);
-	exg_buffer_clear(&setup->address);
-	/* To llvm-exegesis, 0 means anywhere. */
-	if (address)
-		exg_buffer_printf(&setup->address, "%" PRIx64, address);
-	return true;
+	return place_code_at(setup, request->words[0], error);
 }
 
 static bool parse_count(const char *word, const char *key, uint64_t *value)
@@ -173,17 +214,14 @@ static bool parse_count(const char *word, const char *key, uint64_t *value)
 	       *value >= 1 && *value <= MOST_LINKS;
 }
 
-static bool add_helper(struct exg_snippet_setup *setup, const struct request *request,
+static bool add_helper(struct exg_snippet_setup *setup, const struct annotation_words *request,
                        struct exg_error *error)
 {
 	struct exg_side_code helper = {
 		.annotation = EXG_HELPER, .text = strchr(request->text, ':'), .at = request->at};
 
-	if (exg_equal(request->words[0], "chain"))
-		helper.kind = "chain";
-	else if (exg_equal(request->words[0], "unit"))
-		helper.kind = "unit";
-	if (!helper.kind || !helper.text ||
+	helper.unit = exg_equal(request->words[0], "unit");
+	if ((!helper.unit && !exg_equal(request->words[0], "chain")) || !helper.text ||
 	    !parse_count(request->words[1], "links=", &helper.links) ||
 	    !parse_count(request->words[2], "times=", &helper.times))
 		return exg_fail(error, "write chain or unit, then links=N times=N: INSTRUCTIONS");
@@ -192,7 +230,7 @@ static bool add_helper(struct exg_snippet_setup *setup, const struct request *re
 	return true;
 }
 
-static bool add_side_code(struct exg_snippet_setup *setup, const struct request *request,
+static bool add_side_code(struct exg_snippet_setup *setup, const struct annotation_words *request,
                           struct exg_error *error)
 {
 	(void)error;
@@ -201,15 +239,17 @@ static bool add_side_code(struct exg_snippet_setup *setup, const struct request 
 	return true;
 }
 
-static const struct form {
-	bool (*apply)(struct exg_snippet_setup *, const struct request *, struct exg_error *);
+static const struct annotation_form {
+	bool (*apply)(struct exg_snippet_setup *, const struct annotation_words *,
+	              struct exg_error *);
 	size_t fewest, most; /* words */
 	const char *words_end, *usage;
 } forms[EXG_ANNOTATION_COUNT] = {
 	[EXG_DEFREG] = {define_register, 2, 2, "#", "REGISTER HEX"},
 	[EXG_FILL] = {fill_registers, 2, MOST_WORDS, "#", "HEX REGISTER..."},
+	[EXG_RANDOM] = {point_at_random_bytes, 1, MOST_WORDS, "#", "REGISTER..."},
 	[EXG_LIVEIN] = {keep_live, 1, 1, "#", "REGISTER"},
-	[EXG_MEM_DEF] = {define_block, 3, 3, "#", "NAME SIZE HEX"},
+	[EXG_MEM_DEF] = {define_block, 3, 3, "#", "NAME SIZE HEX|random"},
 	[EXG_MEM_MAP] = {map_block, 2, 2, "#", "NAME ADDRESS"},
 	[EXG_ADDRESS] = {place_code, 1, 1, "#", "HEX"},
 	[EXG_LOOP_REGISTER] = {check_loop_register, 1, 1, "#", "REGISTER"},
@@ -222,8 +262,8 @@ static bool apply(struct exg_snippet_setup *setup, const struct exg_source *sour
                   struct exg_error *error)
 {
 	enum exg_annotation annotation = source->items[line].annotation;
-	const struct form *form = &forms[annotation];
-	struct request request;
+	const struct annotation_form *form = &forms[annotation];
+	struct annotation_words request;
 	char *rest;
 
 	request.annotation = annotation;
@@ -249,26 +289,26 @@ static bool holds(const struct exg_region *region, size_t line)
 }
 
 /* A pass down the source that knows how far the regions begun so far reach. */
-struct sweep {
+struct region_cursor {
 	const struct exg_regions *regions;
 	size_t next, reach;
 };
 
-static bool is_in_a_region(struct sweep *sweep, size_t line)
+static bool is_in_a_region(struct region_cursor *cursor, size_t line)
 {
-	const struct exg_regions *regions = sweep->regions;
+	const struct exg_regions *regions = cursor->regions;
 
-	for (; sweep->next < regions->count && regions->items[sweep->next].begin < line;
-	     sweep->next++)
-		if (regions->items[sweep->next].end > sweep->reach)
-			sweep->reach = regions->items[sweep->next].end;
-	return sweep->next && line <= sweep->reach;
+	for (; cursor->next < regions->count && regions->items[cursor->next].begin < line;
+	     cursor->next++)
+		if (regions->items[cursor->next].end > cursor->reach)
+			cursor->reach = regions->items[cursor->next].end;
+	return cursor->next && line <= cursor->reach;
 }
 
 /* Blocks come first, so that they can be mapped from anywhere. Later values replace earlier. */
-enum pass { BLOCKS, BELOW, ABOVE, PASSES };
+enum reading_order { BLOCKS, BELOW, ABOVE, PASSES };
 
-static enum pass pass_of(enum exg_annotation annotation, bool below)
+static enum reading_order pass_of(enum exg_annotation annotation, bool below)
 {
 	if (annotation == EXG_MEM_DEF)
 		return BLOCKS;
@@ -280,15 +320,15 @@ bool exg_snippet_setup_read(struct exg_snippet_setup *setup, const struct exg_so
                             size_t last, struct exg_error *error)
 {
 	setup->side_codes.count = 0;
-	for (enum pass pass = BLOCKS; pass < PASSES; pass++) {
-		struct sweep sweep = {.regions = regions};
+	for (enum reading_order pass = BLOCKS; pass < PASSES; pass++) {
+		struct region_cursor cursor = {.regions = regions};
 
 		for (size_t i = 0; i < source->annotated_count; i++) {
 			size_t line = source->annotated[i];
 			enum exg_annotation annotation = source->items[line].annotation;
 
 			if (!forms[annotation].apply || pass_of(annotation, line > last) != pass ||
-			    (own && !holds(own, line) && is_in_a_region(&sweep, line)))
+			    (own && !holds(own, line) && is_in_a_region(&cursor, line)))
 				continue;
 			if (!apply(setup, source, line, error))
 				return false;

@@ -9,14 +9,14 @@
 /* Instructions that an annotation carries; they are assembled with the snippet. */
 struct exg_side_code {
 	enum exg_annotation annotation; /* EXG_HELPER, EXG_CUT or EXG_REST */
-	const char *kind;               /* a helper's: "chain" or "unit" */
+	bool unit;                      /* this and the next two are a helper's */
 	uint64_t links, times;
 	const char *text; /* the source's own */
 	struct exg_origin at;
 };
 
 struct exg_memory_block {
-	size_t fill; /* into block_text: hex, in memory order */
+	size_t pattern, pattern_length; /* in the setup's patterns; none for random bytes */
 	uint64_t size;
 };
 
@@ -33,7 +33,7 @@ struct exg_snippet_setup {
 		size_t count, capacity;
 	} blocks;
 	struct exg_map block_names;
-	struct exg_buffer block_text, words;
+	struct exg_buffer patterns, words;
 };
 
 void exg_snippet_setup_clear(struct exg_snippet_setup *setup);

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "snippet/hex.h"
 #include "snippet/limits.h"
 
 const char *exg_source_code(const struct exg_source *source, size_t line)
@@ -25,6 +26,21 @@ const char *exg_source_arguments(const struct exg_source *source, size_t line)
 struct exg_origin exg_source_origin(const struct exg_source *source, size_t line)
 {
 	return (struct exg_origin){source->at.file, source->at.line + line};
+}
+
+static void clear(struct exg_source *source)
+{
+	source->count = source->annotated_count = 0;
+	source->has_header = source->has_code = false;
+	exg_buffer_clear(&source->text);
+	exg_buffer_putc(&source->text, '\0');
+}
+
+void exg_source_make_empty(struct exg_source *source, const char *file)
+{
+	clear(source);
+	source->at = (struct exg_origin){file, 0};
+	*EXG_PUSH(source) = (struct exg_source_line){0};
 }
 
 void exg_source_free(struct exg_source *source)
@@ -201,15 +217,14 @@ enum exg_read exg_source_read(struct exg_source_reader *reader, struct exg_sourc
 	bool is_snippet = false;
 	enum exg_read result;
 
-	source->count = source->annotated_count = 0;
-	source->has_header = source->has_code = false;
-	exg_buffer_clear(&source->text);
-	exg_buffer_putc(&source->text, '\0');
+	clear(source);
 	while ((result = next_line(reader, error)) == EXG_READ_OK) {
 		const char *code = trimmed(&reader->code), *comment = trimmed(&reader->comment);
 		const char *arguments;
 		enum exg_annotation annotation = exg_annotation_of(comment, &arguments);
 
+		if (reader->line_by_line && exg_hex_is_blank(code))
+			code = "";
 		reader->line_waits = is_snippet && annotation == EXG_HEADER;
 		if (reader->line_waits)
 			break;

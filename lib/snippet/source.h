@@ -28,6 +28,8 @@ const char *exg_source_code(const struct exg_source *source, size_t line);
 const char *exg_source_comment(const struct exg_source *source, size_t line);
 const char *exg_source_arguments(const struct exg_source *source, size_t line);
 struct exg_origin exg_source_origin(const struct exg_source *source, size_t line);
+/* Leaves one empty line, whose number is 0. */
+void exg_source_make_empty(struct exg_source *source, const char *file);
 void exg_source_free(struct exg_source *source);
 
 /* Cuts one file into sources. Start with {.input = ..., .line_by_line = ...}. */

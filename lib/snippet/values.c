@@ -8,29 +8,31 @@
 #include "x86/registers.h"
 #include "llvm/mc.h"
 
-enum { VECTORS = 16, MASKS = 48, MMX = 56, X87 = 64, RFLAGS = 72, MXCSR, FPCW };
-
-static const struct file {
+static const struct slot_range {
 	unsigned first_slot, count;
 	bool sign_extends;
 } files[EXG_FILE_COUNT] = {
-	[EXG_FILE_GENERAL] = {0, 16, false}, [EXG_FILE_VECTOR] = {VECTORS, 32, true},
-	[EXG_FILE_MASK] = {MASKS, 8, false}, [EXG_FILE_MMX] = {MMX, 8, true},
-	[EXG_FILE_X87] = {X87, 8, false},    [EXG_FILE_FLAGS] = {RFLAGS, 1, false},
+	[EXG_FILE_GENERAL] = {EXG_SLOT_GENERAL, 16, false},
+	[EXG_FILE_VECTOR] = {EXG_SLOT_VECTOR, 32, true},
+	[EXG_FILE_MASK] = {EXG_SLOT_MASK, 8, false},
+	[EXG_FILE_MMX] = {EXG_SLOT_MMX, 8, true},
+	[EXG_FILE_X87] = {EXG_SLOT_X87, 8, false},
+	[EXG_FILE_FLAGS] = {EXG_SLOT_RFLAGS, 1, false},
 };
 
-static const char *const slot_names[EXG_VALUE_SLOTS] = {
-	"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi",    "rdi",   "r8",   "r9",  "r10",
-	"r11", "r12", "r13", "r14", "r15", "v0",  "v1",     "v2",    "v3",   "v4",  "v5",
-	"v6",  "v7",  "v8",  "v9",  "v10", "v11", "v12",    "v13",   "v14",  "v15", "v16",
-	"v17", "v18", "v19", "v20", "v21", "v22", "v23",    "v24",   "v25",  "v26", "v27",
-	"v28", "v29", "v30", "v31", "k0",  "k1",  "k2",     "k3",    "k4",   "k5",  "k6",
-	"k7",  "mm0", "mm1", "mm2", "mm3", "mm4", "mm5",    "mm6",   "mm7",  "st0", "st1",
-	"st2", "st3", "st4", "st5", "st6", "st7", "rflags", "mxcsr", "fpcw",
+/* To llvm-exegesis, the value of a segment register is its base. */
+static const struct {
+	const char *names;
+	unsigned slot, size;
+} others[] = {
+	{"MXCSR", EXG_SLOT_MXCSR, 4},
+	{"FPCW", EXG_SLOT_FPCW, 2},
+	{"FS FS_BASE", EXG_SLOT_FS_BASE, 8},
+	{"GS GS_BASE", EXG_SLOT_GS_BASE, 8},
 };
 
 /* The bytes of a slot that a register's name stands for. */
-struct part {
+struct register_part {
 	unsigned slot, first, size;
 	bool sign_extends;
 };
@@ -56,7 +58,7 @@ bool exg_initial_values_check_name(const char *name, struct exg_error *error)
 	return find_register(name, error) != 0;
 }
 
-static bool find_part(const char *name, struct part *part, struct exg_error *error)
+static bool find_part(const char *name, struct register_part *part, struct exg_error *error)
 {
 	unsigned number = find_register(name, error);
 
@@ -64,18 +66,21 @@ static bool find_part(const char *name, struct part *part, struct exg_error *err
 		return false;
 
 	struct exg_register reg = exg_register_describe(number);
-	const struct file *file = &files[reg.file];
+	const struct slot_range *file = &files[reg.file];
 
 	name = exg_register_name(number);
+	for (size_t i = 0; i < EXG_COUNT(others); i++) {
+		if (exg_has_word(others[i].names, name)) {
+			*part = (struct register_part){others[i].slot, 0, others[i].size, false};
+			return true;
+		}
+	}
 	if (reg.index < file->count)
-		*part = (struct part){file->first_slot + reg.index, reg.high_byte, reg.bits / 8,
-		                      file->sign_extends};
-	else if (exg_equal(name, "MXCSR"))
-		*part = (struct part){MXCSR, 0, 4, false};
-	else if (exg_equal(name, "FPCW"))
-		*part = (struct part){FPCW, 0, 2, false};
+		*part = (struct register_part){file->first_slot + reg.index, reg.high_byte,
+		                               reg.bits / 8, file->sign_extends};
 	else if (exg_starts_with(name, "FP") && name[2] >= '0' && name[2] <= '7')
-		*part = (struct part){X87 + (unsigned)(name[2] - '0'), 0, 10, false};
+		*part = (struct register_part){EXG_SLOT_X87 + (unsigned)(name[2] - '0'), 0, 10,
+		                               false};
 	else
 		return exg_fail(
 			error, "%s cannot be given a value; exg-asm(1) lists those that can", name);
@@ -114,14 +119,14 @@ static void spell(unsigned char *bytes, size_t size, const char *digits, size_t 
 bool exg_initial_values_define(struct exg_initial_values *values, const char *name, const char *hex,
                                struct exg_error *error)
 {
-	struct part part = {0};
+	struct register_part part = {0};
 	const char *digits = find_part(name, &part, error) ? exg_hex_digits(hex, error) : NULL;
 
 	if (!digits)
 		return false;
 
 	size_t count = strlen(digits);
-	struct exg_value *value = &values->slots[part.slot];
+	struct exg_register_value *value = &values->slots[part.slot];
 	bool negative = part.sign_extends && exg_hex_digit(*digits) >= 8;
 	/* As in the hardware, al, ah and ax leave the rest of their register alone. */
 	bool merges = values->defined[part.slot] && !value->repeats && part.size <= 2;
@@ -129,7 +134,7 @@ bool exg_initial_values_define(struct exg_initial_values *values, const char *na
 	if (count - strspn(digits, "0") > 2 * part.size)
 		return too_wide(digits, name, part.size, error);
 	if (!merges)
-		*value = (struct exg_value){0};
+		*value = (struct exg_register_value){.slot = part.slot};
 	spell(value->bytes + part.first, part.size, digits, count, negative ? 15 : 0);
 	if (value->length < part.first + part.size)
 		value->length = part.first + part.size;
@@ -139,50 +144,47 @@ bool exg_initial_values_define(struct exg_initial_values *values, const char *na
 bool exg_initial_values_fill(struct exg_initial_values *values, const char *name, const char *hex,
                              struct exg_error *error)
 {
-	struct part part = {0};
+	struct register_part part = {0};
 	const char *digits = find_part(name, &part, error) ? exg_hex_digits(hex, error) : NULL;
 
 	if (!digits)
 		return false;
 
 	size_t count = strlen(digits);
-	struct exg_value *value = &values->slots[part.slot];
-	size_t whole = part.slot < VECTORS ? 8 : part.size;
+	struct exg_register_value *value = &values->slots[part.slot];
+	size_t whole = part.slot < EXG_SLOT_VECTOR ? 8 : part.size;
 
-	if (part.slot >= VECTORS && part.slot < MASKS)
-		whole = EXG_WIDEST_VALUE;
+	if (part.slot >= EXG_SLOT_VECTOR && part.slot < EXG_SLOT_MASK)
+		whole = EXG_SLOT_BYTES;
 	if (count % 2)
 		return exg_fail(error, "%.140s is not whole bytes; add a leading 0", digits);
 	if (count > 2 * whole)
 		return too_wide(digits, name, whole, error);
-	value->length = (unsigned)count / 2;
-	value->repeats = true;
+	*value = (struct exg_register_value){part.slot, .length = count / 2, .repeats = true};
 	spell(value->bytes, value->length, digits, count, 0);
 	return values->defined[part.slot] = true;
 }
 
-static void write_value(const struct exg_value *value, struct exg_buffer *out)
+void exg_initial_values_set(struct exg_initial_values *values, unsigned slot,
+                            const uint8_t bytes[EXG_SLOT_BYTES])
 {
-	unsigned char reversed[EXG_WIDEST_VALUE];
-	unsigned length = value->length;
+	values->defined[slot] = true;
+	values->slots[slot] = (struct exg_register_value){slot, .length = EXG_SLOT_BYTES};
+	memcpy(values->slots[slot].bytes, bytes, EXG_SLOT_BYTES);
+}
 
-	while (!value->repeats && length > 1 && value->bytes[length - 1] == 0)
-		length--;
-	for (unsigned i = 0; i < length; i++)
-		reversed[i] = value->bytes[length - 1 - i];
-	exg_buffer_put_hex(out, reversed, length);
-	if (value->repeats)
-		exg_buffer_putc(out, '*');
+uint64_t exg_initial_values_defined(const struct exg_initial_values *values)
+{
+	uint64_t defined = 0;
+
+	for (unsigned slot = 0; slot < EXG_SLOT_MMX; slot++)
+		defined |= (uint64_t)values->defined[slot] << slot;
+	return defined;
 }
 
 void exg_initial_values_write(const struct exg_initial_values *values, struct exg_buffer *out)
 {
-	for (unsigned slot = 0; slot < EXG_VALUE_SLOTS; slot++) {
-		if (!values->defined[slot])
-			continue;
-		exg_buffer_separate(out, " ");
-		exg_buffer_puts(out, slot_names[slot]);
-		exg_buffer_putc(out, '=');
-		write_value(&values->slots[slot], out);
-	}
+	for (unsigned slot = 0; slot < EXG_SLOT_COUNT; slot++)
+		if (values->defined[slot])
+			exg_regs_add(out, &values->slots[slot]);
 }

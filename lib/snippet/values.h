@@ -2,22 +2,12 @@
 #ifndef EXG_SNIPPET_VALUES_H
 #define EXG_SNIPPET_VALUES_H
 
-#include <stdint.h>
-
-#include "base/buffer.h"
-
-enum { EXG_WIDEST_VALUE = 64, EXG_VALUE_SLOTS = 16 + 32 + 8 + 8 + 8 + 3 };
-
-struct exg_value {
-	unsigned char bytes[EXG_WIDEST_VALUE]; /* least significant first */
-	unsigned length;
-	bool repeats;
-};
+#include "job/registers.h"
 
 /* A zeroed set defines no register. */
 struct exg_initial_values {
-	bool defined[EXG_VALUE_SLOTS];
-	struct exg_value slots[EXG_VALUE_SLOTS];
+	bool defined[EXG_SLOT_COUNT];
+	struct exg_register_value slots[EXG_SLOT_COUNT];
 };
 
 /* Registers go by LLVM's names, in any letter case, with or without a %. */
@@ -28,6 +18,10 @@ bool exg_initial_values_define(struct exg_initial_values *values, const char *na
 /* As EXG-FILL: the whole register holds the value again and again. */
 bool exg_initial_values_fill(struct exg_initial_values *values, const char *name, const char *hex,
                              struct exg_error *error);
+void exg_initial_values_set(struct exg_initial_values *values, unsigned slot,
+                            const uint8_t bytes[EXG_SLOT_BYTES]);
+/* One bit for each general, vector and mask register that is defined. */
+uint64_t exg_initial_values_defined(const struct exg_initial_values *values);
 void exg_initial_values_write(const struct exg_initial_values *values, struct exg_buffer *out);
 
 /* The digits of a hex number, past any 0x; NULL, with the error, for anything else. */

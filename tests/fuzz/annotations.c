@@ -49,7 +49,7 @@ static void read_setups(const struct exg_source *source, struct exg_buffer *out)
 	struct exg_snippet_setup setup = {0};
 	struct exg_error error;
 
-	exg_regions_find(source, &regions, &error);
+	exg_regions_find(source, false, &regions, &error);
 	for (size_t i = 0; i <= regions.count; i++) {
 		const struct exg_region *own = i < regions.count ? &regions.items[i] : NULL;
 

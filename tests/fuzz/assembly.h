@@ -41,7 +41,7 @@ static inline void check_sizes_and_fixups(const struct exg_row *row)
 static inline void encode_all(const uint8_t *data, size_t size, bool hex)
 {
 	struct exg_assembler *assembler = exg_assembler_open_input(
-		any_target(), (struct exg_assembler_options){EXG_SYNTAX_AUTO, hex},
+		any_target(), (struct exg_assembler_options){EXG_SYNTAX_AUTO, .hex = hex},
 		exg_input_from_memory("fuzz", data, size));
 	struct exg_error error;
 

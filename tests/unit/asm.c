@@ -13,7 +13,7 @@ static struct exg_target *target;
 static struct exg_assembler *open_text(const struct exg_buffer *text, bool hex)
 {
 	return exg_assembler_open_input(target,
-	                                (struct exg_assembler_options){EXG_SYNTAX_AUTO, hex},
+	                                (struct exg_assembler_options){EXG_SYNTAX_AUTO, .hex = hex},
 	                                exg_input_from_memory("test", text->data, text->length));
 }
 

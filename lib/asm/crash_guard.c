@@ -1,4 +1,4 @@
-#include "asm/trial.h"
+#include "asm/crash_guard.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -16,7 +16,7 @@ struct usage {
 };
 
 /* Set in the child only. */
-static struct exg_trial *outcome;
+static struct exg_guard_outcome *outcome;
 static struct usage allowed;
 
 static struct usage usage_now(void)
@@ -29,26 +29,26 @@ static struct usage usage_now(void)
 	                      used.ru_utime.tv_sec * 1000 + used.ru_utime.tv_usec / 1000};
 }
 
-static _Noreturn void conclude(enum exg_trial_verdict verdict)
+static _Noreturn void conclude(enum exg_guard_verdict verdict)
 {
-	*outcome = (struct exg_trial){verdict, exg_text_line_reached()};
+	*outcome = (struct exg_guard_outcome){verdict, exg_text_line_reached()};
 	_exit(0);
 }
 
 static void on_exit_call(void)
 {
-	conclude(EXG_TRIAL_CRASHED);
+	conclude(EXG_GUARD_CRASHED);
 }
 
 static void on_signal(int number)
 {
 	if (number != SIGPROF)
-		conclude(EXG_TRIAL_CRASHED);
+		conclude(EXG_GUARD_CRASHED);
 
 	struct usage used = usage_now();
 
 	if (used.kib > allowed.kib || used.milliseconds > allowed.milliseconds)
-		conclude(EXG_TRIAL_TOO_LARGE);
+		conclude(EXG_GUARD_TOO_LARGE);
 }
 
 static void start_watching(size_t text_length)
@@ -62,9 +62,9 @@ static void start_watching(size_t text_length)
 	sigset_t none;
 
 	allowed = usage_now();
-	allowed.kib += EXG_TRIAL_MIB * 1024L;
+	allowed.kib += EXG_GUARD_MIB * 1024L;
 	allowed.milliseconds +=
-		EXG_TRIAL_MILLISECONDS + EXG_TRIAL_MILLISECONDS_PER_MIB * text_kib / 1024;
+		EXG_GUARD_MILLISECONDS + EXG_GUARD_MILLISECONDS_PER_MIB * text_kib / 1024;
 	sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
 	for (size_t i = 0; i < EXG_COUNT(signals); i++)
 		sigaction(signals[i], &action, NULL);
@@ -82,15 +82,16 @@ static _Noreturn void try_text(struct exg_target *target, const struct exg_buffe
 	close(STDERR_FILENO);
 	start_watching(text->length);
 	exg_text_assemble(target, text, intel, &assembly);
-	conclude(EXG_TRIAL_PASSED);
+	conclude(EXG_GUARD_PASSED);
 }
 
 /* Where no process can be had, the text goes untried. */
-struct exg_trial exg_trial_run(struct exg_target *target, const struct exg_buffer *text, bool intel)
+struct exg_guard_outcome exg_guard_try(struct exg_target *target, const struct exg_buffer *text,
+                                       bool intel)
 {
-	struct exg_trial result = {EXG_TRIAL_PASSED, 0};
-	struct exg_trial *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
-	                                MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct exg_guard_outcome result = {EXG_GUARD_PASSED, 0};
+	struct exg_guard_outcome *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE,
+	                                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
 	if (shared == MAP_FAILED)
 		return result;

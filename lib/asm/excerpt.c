@@ -1,0 +1,73 @@
+#include "asm/excerpt.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "llvm/object_names.h"
+
+bool exg_excerpt_holds(struct exg_excerpt code, size_t position)
+{
+	const struct exg_asm_piece *pieces = code.program->items,
+				   *last = &pieces[code.span->closing - 1];
+
+	if (position == last->position + last->size)
+		return code.span->end == code.program->count ||
+		       code.span->closing < code.span->end ||
+		       !pieces[code.span->end].written_as_data ||
+		       last->section != pieces[code.span->end].section;
+	return position >= pieces[code.span->first].position &&
+	       position < last->position + last->size;
+}
+
+void exg_excerpt_place(struct exg_excerpt code, const struct exg_asm_piece *piece,
+                       struct exg_buffer *out)
+{
+	const struct exg_program *program = code.program;
+
+	if (program->form != EXG_FROM_BINARY) {
+		exg_buffer_printf(out, "line %lu",
+		                  exg_source_origin(code.source, piece->line).line);
+		return;
+	}
+
+	const struct exg_asm_function *function = exg_program_function_at(program, piece->position);
+	const struct exg_object_section *section = &program->object.sections.items[piece->section];
+
+	if (function && function->symbol) {
+		const char *symbol = exg_program_name(program, function->symbol);
+
+		exg_function_name(symbol, out);
+		exg_buffer_printf(out, "%s+0x%zx", strstr(symbol, ".cold") ? ".cold" : "",
+		                  piece->position - function->position);
+	} else {
+		exg_buffer_printf(out, "%s+0x%" PRIx64, basename(code.source->at.file),
+		                  section->address + (piece->position - section->position));
+	}
+}
+
+const char *exg_excerpt_quote(struct exg_excerpt code, const struct exg_asm_piece *piece)
+{
+	return piece->symbolic ? exg_source_code(code.source, piece->line)
+	                       : exg_program_text(code.program, piece->text);
+}
+
+bool exg_excerpt_fail(struct exg_excerpt code, const struct exg_asm_piece *piece,
+                      struct exg_asm_failure *failure, enum exg_cause cause, const char *format,
+                      ...)
+{
+	char what[sizeof failure->error.text];
+	struct exg_buffer place = {0};
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(what, sizeof what, format, args);
+	va_end(args);
+	if (code.program->form == EXG_FROM_BINARY)
+		exg_excerpt_place(code, piece, &place);
+	exg_fail_at(exg_blame(failure, cause), exg_source_origin(code.source, piece->line),
+	            "%.200s%s%s", exg_buffer_text(&place), place.length ? ": " : "", what);
+	exg_buffer_free(&place);
+	return false;
+}

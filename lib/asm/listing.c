@@ -1,0 +1,64 @@
+#include "asm/listing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+
+void exg_asm_listing_free(struct exg_asm_listing *listing)
+{
+	free(listing->items);
+	exg_buffer_free(&listing->texts);
+}
+
+static void put_intel(const struct exg_program *program, const struct exg_asm_piece *piece,
+                      struct exg_buffer *out)
+{
+	struct exg_buffer raw = {0};
+	size_t start = out->length;
+	char *rest;
+
+	exg_buffer_puts(&raw, exg_program_text(program, piece->intel));
+	if (!piece->intel)
+		exg_inst_print_intel(program->target, &piece->inst, &raw);
+	for (char *word = strtok_r(raw.data, " \t\n", &rest); word;
+	     word = strtok_r(NULL, " \t\n", &rest))
+		exg_buffer_printf(out, "%s%s", out->length > start ? " " : "", word);
+	exg_buffer_free(&raw);
+}
+
+void exg_asm_listing_fill(struct exg_asm_listing *listing, struct exg_excerpt code, bool intel)
+{
+	struct exg_snippet *snippet = &listing->snippet;
+
+	listing->count = 0;
+	exg_buffer_clear(&listing->texts);
+	for (size_t i = code.span->first; i < code.span->end; i++) {
+		const struct exg_asm_piece *piece = &code.program->items[i];
+		struct exg_origin at = exg_source_origin(code.source, piece->line);
+
+		if (piece->kind == EXG_PIECE_UNDECODED && !snippet->undecoded_line)
+			snippet->undecoded_line = at.line ? at.line : 1;
+		if (piece->kind != EXG_PIECE_INSTRUCTION && piece->kind != EXG_PIECE_PREFIX)
+			continue;
+		*EXG_PUSH(listing) = (struct exg_instruction){
+			.inst = piece->inst,
+			.bytes = exg_program_bytes(code.program, piece->position),
+			.size = piece->size,
+			.comment = exg_source_comment(code.source, piece->line),
+			.at = at,
+		};
+		if (intel)
+			put_intel(code.program, piece, &listing->texts);
+		else
+			exg_buffer_puts(&listing->texts,
+			                exg_program_text(code.program, piece->text));
+		exg_buffer_putc(&listing->texts, '\0');
+	}
+	for (size_t i = 0, at = 0; i < listing->count; i++) {
+		listing->items[i].text = listing->texts.data + at;
+		at += strlen(listing->items[i].text) + 1;
+	}
+	snippet->instructions = listing->items;
+	snippet->count = listing->count;
+}

@@ -1,0 +1,275 @@
+#include "asm/stepping.h"
+
+#include <stdlib.h>
+
+#include "asm/sums.h"
+#include "base/alloc.h"
+#include "x86/registers.h"
+
+/* A longer body is no inner loop, and comparing its accesses would take long. */
+enum { MOST_PIECES = 2048 };
+
+struct followed_access {
+	struct exg_sum address;
+	bool loads, stores, has_base;
+};
+
+struct followed_pass {
+	const struct exg_program *program;
+	const struct exg_asm_span *span;
+	struct exg_sums sums;
+	struct {
+		struct followed_access *items;
+		size_t count, capacity;
+	} accesses;
+	/* The last instruction that set the flags, if they are those of comparing left and right.
+	 */
+	const struct exg_asm_piece *test;
+	struct exg_sum difference; /* left - right */
+	bool test_sets_carry;      /* as cmp does */
+	bool has_one_way_back;     /* no other branch leads to the top, or back at all */
+};
+
+/* Which pieces some branch within the body can skip or repeat. */
+static bool *find_uncertain(struct followed_pass *pass)
+{
+	const struct exg_asm_span *span = pass->span;
+	const struct exg_asm_piece *pieces = pass->program->items;
+	bool *uncertain = exg_alloc(span->closing - span->first, sizeof *uncertain);
+	size_t top = pieces[span->first].position;
+	size_t end = pieces[span->closing - 1].position + pieces[span->closing - 1].size;
+
+	pass->has_one_way_back = true;
+	for (size_t i = span->first; i < span->closing; i++) {
+		if (pieces[i].flow == EXG_INDIRECT || pieces[i].flow == EXG_CALL)
+			pass->has_one_way_back = false;
+		if (!exg_is_direct(&pieces[i]) || pieces[i].target < top || pieces[i].target > end)
+			continue;
+
+		size_t target = exg_program_find(pass->program, span->first, span->closing,
+		                                 pieces[i].target);
+		size_t from = i + 1, to = target;
+
+		pass->has_one_way_back &= target > i && target < span->closing;
+		if (target == span->first && exg_span_is_loop(pass->program, span)) {
+			to = span->closing;
+		} else if (target <= i) {
+			from = target;
+			to = i;
+		}
+		while (from < to)
+			uncertain[from++ - span->first] = true;
+	}
+	return uncertain;
+}
+
+static void note_test(struct followed_pass *pass, const struct exg_asm_piece *piece, bool uncertain)
+{
+	const struct exg_operand *operands = piece->inst.operands;
+	bool adds = exg_piece_is(piece, "ADD32* ADD64* INC32r INC64r");
+	bool subtracts = exg_piece_is(piece, "CMP32* CMP64* SUB32* SUB64* DEC32r DEC64r");
+	bool tests =
+		exg_piece_is(piece, "TEST32rr TEST64rr") && operands[0].value == operands[1].value;
+	struct exg_sum sides[2];
+
+	pass->test = NULL;
+	if (uncertain || !(adds || subtracts || tests) || exg_piece_is(piece, "*_NF*") ||
+	    !exg_sums_operands(&pass->sums, piece, sides))
+		return;
+	pass->test = piece;
+	pass->difference = exg_sum_add(sides[0], adds - subtracts, sides[1]);
+	pass->test_sets_carry = subtracts && !exg_piece_is(piece, "DEC*");
+}
+
+static void follow(struct followed_pass *pass, exg_slots clobbered)
+{
+	bool *uncertain = find_uncertain(pass);
+
+	exg_sums_start(&pass->sums);
+	for (size_t i = pass->span->first; i < pass->span->closing; i++) {
+		const struct exg_asm_piece *piece = &pass->program->items[i];
+		struct exg_effects effects = exg_effects_of(piece);
+
+		if (effects.memory && piece->relative < 0 && (effects.loads || effects.stores) &&
+		    !exg_piece_is(piece, "PREFETCH*"))
+			*EXG_PUSH(&pass->accesses) = (struct followed_access){
+				exg_sum_address(&pass->sums, effects.memory), effects.loads,
+				effects.stores, effects.memory[EXG_MEM_BASE].value != 0};
+		if (effects.writes & EXG_FLAGS_BIT)
+			note_test(pass, piece, uncertain[i - pass->span->first]);
+		if (piece->flow == EXG_CALL)
+			exg_sums_forget(&pass->sums, clobbered, piece->position);
+		else
+			exg_sums_step(&pass->sums, piece, uncertain[i - pass->span->first]);
+	}
+	free(uncertain);
+}
+
+/* How much a pass changes the sum by; false unless that is a constant. */
+static bool step_of(const struct followed_pass *pass, const struct exg_sum *sum, int64_t *step)
+{
+	uint64_t total = 0;
+
+	for (unsigned i = 0; i < EXG_SUM_REGISTERS; i++) {
+		struct exg_sum first = {0};
+
+		first.times[i] = 1;
+		if (sum->times[i] && !exg_sums_are_parallel(&pass->sums.of[i], &first))
+			return false;
+		total += sum->times[i] * pass->sums.of[i].constant;
+	}
+	*step = (int64_t)total;
+	return total + INT32_MAX <= 2u * INT32_MAX;
+}
+
+static uint64_t find_stride(const struct followed_pass *pass)
+{
+	uint64_t stride = 0;
+
+	for (size_t i = 0; i < pass->accesses.count; i++) {
+		struct exg_sum address = pass->accesses.items[i].address;
+		int64_t step;
+
+		/* A term that cannot be followed is mostly a base that is loaded again. */
+		if (!address.times[EXG_RSP] && step_of(pass, &address, &step) &&
+		    (uint64_t)llabs(step) > stride)
+			stride = (uint64_t)llabs(step);
+	}
+	return stride;
+}
+
+/* The stack and named arrays overlap nothing; nor is anything assumed of given addresses. */
+static bool may_overlap(const struct followed_access *store, const struct followed_access *load,
+                        exg_slots given)
+{
+	struct exg_sum apart = exg_sum_add(store->address, -1, load->address);
+	bool invented = apart.unknown;
+
+	for (unsigned i = 0; i < EXG_SUM_REGISTERS; i++)
+		invented |= apart.times[i] && !(given & EXG_SLOT_BIT(i));
+	return invented && store->stores && load->loads && store->has_base && load->has_base &&
+	       !store->address.times[EXG_RSP] && !load->address.times[EXG_RSP];
+}
+
+static bool find_overlap(const struct followed_pass *pass, exg_slots given)
+{
+	const struct followed_access *accesses = pass->accesses.items;
+
+	for (size_t i = 0; i < pass->accesses.count; i++)
+		for (size_t j = 0; accesses[i].stores && j < pass->accesses.count; j++)
+			if (may_overlap(&accesses[i], &accesses[j], given))
+				return true;
+	return false;
+}
+
+/* The conditions of a closing branch that can be solved, by their encoding. */
+static const struct condition {
+	bool solvable;
+	int direction;   /* the way that left - right must move to end the loop; 0 for either */
+	bool when_equal; /* it still goes on when the two are equal */
+	bool unsigned_order;
+} conditions[16] = {
+	[0x2] = {true, 1, false, true},   /* jb */
+	[0x3] = {true, -1, true, true},   /* jae */
+	[0x5] = {true, 0, false, false},  /* jne */
+	[0x6] = {true, 1, true, true},    /* jbe */
+	[0x7] = {true, -1, false, true},  /* ja */
+	[0x8] = {true, 1, false, false},  /* js */
+	[0x9] = {true, -1, true, false},  /* jns */
+	[0xc] = {true, 1, false, false},  /* jl */
+	[0xd] = {true, -1, true, false},  /* jge */
+	[0xe] = {true, 1, true, false},   /* jle */
+	[0xf] = {true, -1, false, false}, /* jg */
+};
+
+/* The difference must be one register that steps, less at most one that does not, or the negative
+ * of that. Returns the sign of the one that steps, or 0. */
+static int find_registers(const struct followed_pass *pass, struct exg_own_counter *found)
+{
+	const struct exg_sum *difference = &pass->difference;
+	int moving = EXG_NO_BOUND;
+
+	found->bound = EXG_NO_BOUND;
+	for (int i = 0; i < EXG_SUM_REGISTERS; i++) {
+		struct exg_sum alone = {0};
+		int64_t step;
+
+		alone.times[i] = 1;
+		if (!difference->times[i])
+			continue;
+		if (i == EXG_RSP || !step_of(pass, &alone, &step))
+			return 0;
+
+		int *role = step ? &moving : &found->bound;
+
+		if (*role != EXG_NO_BOUND)
+			return 0;
+		*role = i;
+		found->step += step;
+	}
+
+	uint64_t sign = moving == EXG_NO_BOUND ? 0 : difference->times[moving];
+
+	if (difference->unknown || (sign != 1 && sign != UINT64_MAX) ||
+	    (found->bound != EXG_NO_BOUND && difference->times[found->bound] != -sign))
+		return 0;
+	found->moving = (unsigned)moving;
+	return sign == 1 ? 1 : -1;
+}
+
+static bool serves_only_the_test(const struct followed_pass *pass, int slot)
+{
+	for (size_t i = pass->span->first; i < pass->span->closing; i++)
+		if (&pass->program->items[i] != pass->test &&
+		    exg_effects_of(&pass->program->items[i]).reads & EXG_SLOT_BIT(slot))
+			return false;
+	return true;
+}
+
+static bool find_counter(const struct followed_pass *pass, exg_slots given,
+                         struct exg_own_counter *found)
+{
+	const struct exg_asm_piece *branch = &pass->program->items[pass->span->closing];
+
+	if (!pass->test || !pass->has_one_way_back || pass->span->closing + 1 != pass->span->end ||
+	    !exg_piece_is(branch, "JCC_[14]") || (branch->size != 2 && branch->size != 6))
+		return false;
+
+	const struct condition *condition = &conditions[branch->inst.operands[1].value & 15];
+	int sign = find_registers(pass, found);
+	int64_t change = sign * found->step;
+	bool bounded = found->bound != EXG_NO_BOUND;
+
+	/* Without a bound to move, a rising counter starts below zero, which is not below anything
+	 * in unsigned order. */
+	if (!sign || !condition->solvable || change * condition->direction < 0 ||
+	    (condition->unsigned_order &&
+	     (!pass->test_sets_carry || (!bounded && found->step > 0))))
+		return false;
+	found->offset = (int64_t)((uint64_t)found->step +
+	                          (uint64_t)sign * ((uint64_t)(condition->when_equal ? change : 0) -
+	                                            pass->difference.constant));
+	if (found->offset < INT32_MIN || found->offset > INT32_MAX)
+		return false;
+	return bounded ? serves_only_the_test(pass, found->bound)
+	               : !(given & EXG_SLOT_BIT(found->moving));
+}
+
+struct exg_stepping exg_stepping_of(const struct exg_program *program,
+                                    const struct exg_asm_span *span, exg_slots clobbered,
+                                    exg_slots given)
+{
+	struct followed_pass pass = {.program = program, .span = span};
+	struct exg_stepping found = {0};
+
+	if (span->closing - span->first > MOST_PIECES)
+		return found;
+	follow(&pass, clobbered);
+	found.stride = find_stride(&pass);
+	found.may_overlap =
+		(found.stride || exg_span_is_loop(program, span)) && find_overlap(&pass, given);
+	if (!find_counter(&pass, given, &found.counter))
+		found.counter.step = 0;
+	free(pass.accesses.items);
+	return found;
+}

@@ -1,0 +1,91 @@
+#include "asm/targets.h"
+
+#include <string.h>
+
+size_t exg_program_position_in(const struct exg_program *program, size_t section, uint64_t offset)
+{
+	const struct exg_object_section *holder = &program->object.sections.items[section];
+
+	return section && holder->has_bytes && offset < holder->size ? holder->position + offset
+	                                                             : EXG_NOWHERE;
+}
+
+size_t exg_program_position_of(const struct exg_program *program, uint64_t linked_address)
+{
+	size_t section = exg_object_section_at(&program->object, linked_address);
+
+	return exg_program_position_in(
+		program, section, linked_address - program->object.sections.items[section].address);
+}
+
+uint64_t exg_program_linked_target(const struct exg_program *program,
+                                   const struct exg_asm_piece *piece)
+{
+	const struct exg_object_section *own = &program->object.sections.items[piece->section];
+
+	return own->address + (piece->position + piece->size - own->position) +
+	       (uint64_t)piece->inst.operands[piece->relative].value;
+}
+
+void exg_program_resolve(const struct exg_program *program, struct exg_asm_piece *piece)
+{
+	const struct exg_object *object = &program->object;
+	const struct exg_object_section *own = &object->sections.items[piece->section];
+	size_t end = piece->position + piece->size, section = piece->section;
+	const struct exg_relocation *link = exg_object_relocation(object, piece->position, end);
+	uint64_t offset = exg_program_linked_target(program, piece) - own->address;
+
+	if (link) {
+		section = object->symbols.items[link->symbol].section;
+		offset = object->symbols.items[link->symbol].offset + (uint64_t)link->addend +
+		         (end - link->position);
+	}
+	piece->target = section == piece->section && offset <= own->size ? own->position + offset
+	                                                                 : EXG_NOWHERE;
+	piece->destination = object->linked && !link
+	                             ? exg_program_position_of(program, own->address + offset)
+	                             : exg_program_position_in(program, section, offset);
+}
+
+bool exg_decode_whole(struct exg_target *target, const unsigned char *bytes, size_t size,
+                      struct exg_inst *inst)
+{
+	for (;;) {
+		size_t taken = exg_inst_decode(target, bytes, size, inst, NULL);
+
+		if (taken == 0 || taken == size || !exg_is_prefix(inst->opcode))
+			return taken && taken == size;
+		bytes += taken;
+		size -= taken;
+	}
+}
+
+/* LLVM does not say where an operand lies: it is in the bytes that change it and nothing else. */
+struct exg_asm_field exg_relative_field(const struct exg_program *program,
+                                        const struct exg_asm_piece *piece)
+{
+	unsigned char bytes[EXG_MAX_INST_BYTES];
+	struct exg_asm_field field = {0, 0};
+	struct exg_inst before, after;
+
+	if (piece->size > sizeof bytes)
+		return field;
+	memcpy(bytes, exg_program_bytes(program, piece->position), piece->size);
+	if (!exg_decode_whole(program->target, bytes, piece->size, &before))
+		return field;
+	for (size_t at = piece->size; at-- > 0 && field.size < sizeof(int32_t);) {
+		bytes[at] ^= 0xff;
+
+		bool inside = exg_decode_whole(program->target, bytes, piece->size, &after) &&
+		              after.opcode == before.opcode &&
+		              after.operands[piece->relative].value !=
+		                      before.operands[piece->relative].value;
+
+		bytes[at] ^= 0xff;
+		if (inside)
+			field = (struct exg_asm_field){at, field.size + 1};
+		else if (field.size)
+			break;
+	}
+	return field;
+}

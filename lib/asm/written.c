@@ -1,0 +1,89 @@
+#include "asm/written.h"
+
+#include <inttypes.h>
+
+#include "asm/stepping.h"
+#include "base/text.h"
+#include "x86/features.h"
+#include "x86/registers.h"
+
+/* What a function must leave as it found it. */
+static const exg_slots preserved = EXG_SLOT_BIT(EXG_RBX) | EXG_SLOT_BIT(EXG_RSP) |
+                                   EXG_SLOT_BIT(EXG_RBP) | (exg_slots)0xf << 12;
+
+static exg_slots clobbered_by(const struct exg_program *program, const struct exg_callees *callees)
+{
+	exg_slots written = callees->count ? 0 : ~(exg_slots)0;
+
+	for (size_t i = 0; i < callees->count; i++)
+		written |= exg_effects_of(&program->items[callees->items[i]]).writes;
+	return written & ~preserved;
+}
+
+static void add_note(struct exg_asm_body *body, const char *note)
+{
+	exg_buffer_separate(&body->note, "; ");
+	exg_buffer_puts(&body->note, note);
+}
+
+bool exg_written_confine(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], struct exg_asm_body *body,
+                         struct exg_excerpt code, const struct exg_callees *callees,
+                         const struct exg_snippet_setup *setup, struct exg_asm_failure *failure)
+{
+	const struct exg_asm_span *span = code.span;
+	bool in_corpus = span->kind == EXG_SPAN_BLOCK || code.program->form == EXG_FROM_HEX;
+	struct exg_stepping stepping = {0};
+
+	/* A block of a corpus is repeated only to time it, and steps through nothing. */
+	if (exg_span_is_loop(code.program, span) || !in_corpus)
+		stepping = exg_stepping_of(code.program, span, clobbered_by(code.program, callees),
+		                           exg_initial_values_defined(&setup->registers));
+	if (!exg_asm_body_confine(body, code, callees, stepping.counter.step, failure))
+		return false;
+	if (stepping.counter.step)
+		exg_counter_add(&cells[EXG_COL_COUNTER], &stepping.counter);
+	if (stepping.stride)
+		exg_buffer_printf(&cells[EXG_COL_STRIDE], "%" PRIu64, stepping.stride);
+	if (span->narrowed)
+		add_note(body, "only the loop is timed, not the lines around it");
+	if (span->inner_loop) {
+		add_note(body, "timed whole, with every pass of the loop that ends on ");
+		exg_excerpt_place(code, &code.program->items[span->inner_loop], &body->note);
+		exg_buffer_puts(&body->note, ", whose count it sets");
+	}
+	if (stepping.may_overlap)
+		add_note(body, "stores and loads assumed not to overlap");
+	return true;
+}
+
+void exg_written_needs(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT],
+                       const struct exg_asm_body *body)
+{
+	struct exg_buffer *needs = &cells[EXG_COL_NEEDS], *needed_by = &cells[EXG_COL_NEEDED_BY];
+
+	/* A header's own list has no instructions to name. */
+	if (needs->length)
+		return;
+	for (size_t i = 0; i < body->count; i++) {
+		const struct exg_program *program = body->items[i].program;
+		const struct exg_asm_piece *piece = body->items[i].piece;
+
+		/* A hint that the CPU lacks is a NOP there, in the user's program too. */
+		if (piece->kind != EXG_PIECE_INSTRUCTION ||
+		    exg_piece_is(piece, "PREFETCH* CLDEMOTE"))
+			continue;
+
+		struct exg_features found =
+			exg_features_of(program->target, &piece->inst,
+		                        exg_program_bytes(program, piece->position), piece->size);
+
+		for (size_t n = 0; n < found.count; n++) {
+			if (exg_has_word(exg_buffer_text(needs), found.names[n]))
+				continue;
+			exg_buffer_separate(needs, " ");
+			exg_buffer_puts(needs, found.names[n]);
+			exg_buffer_separate(needed_by, "; ");
+			exg_buffer_puts(needed_by, exg_program_text(program, piece->text));
+		}
+	}
+}

@@ -1,0 +1,260 @@
+// LLVM-C opens the file and names its format. Its iterators give no addend, symbol type, section
+// flag or dynamic symbol, and end the process on a damaged table, so the tables come through C++.
+#include "llvm/object.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Object.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/Object/ELFObjectFile.h>
+
+extern "C" {
+#include "base/alloc.h"
+}
+
+using namespace llvm;
+using namespace llvm::object;
+
+namespace
+{
+
+template <class List, class Item> void push(List &list, const Item &item)
+{
+	list.items = static_cast<Item *>(
+		exg_grow(list.items, &list.capacity, list.count + 1, sizeof item));
+	list.items[list.count++] = item;
+}
+
+struct Reader {
+	using Section = ELF64LE::Shdr;
+	struct Symbols {
+		size_t first, count;
+	};
+
+	const ELF64LEFile &file;
+	exg_object &object;
+	exg_error *error;
+	ArrayRef<Section> sections = {};
+	std::map<size_t, Symbols> tables = {}; // by section number
+
+	bool damaged(const std::string &how) const
+	{
+		return exg_fail(error, "this ELF file is truncated or damaged (%.200s)",
+		                how.c_str());
+	}
+
+	template <class Value, class Into> bool take(Expected<Value> result, Into &into) const
+	{
+		if (!result)
+			return damaged(toString(result.takeError()));
+		into = *result;
+		return true;
+	}
+
+	bool read_section(const Section &section) const
+	{
+		const bool has_bytes = section.sh_type != ELF::SHT_NOBITS && section.sh_type;
+		// Thread-local zeros share their addresses with the next section.
+		const bool loaded = section.sh_flags & ELF::SHF_ALLOC &&
+		                    (has_bytes || !(section.sh_flags & ELF::SHF_TLS));
+		ArrayRef<uint8_t> contents;
+		StringRef name;
+
+		if (!take(file.getSectionName(section), name) ||
+		    (has_bytes && !take(file.getSectionContents(section), contents)))
+			return false;
+		push(object.sections,
+		     exg_object_section{name.empty() ? "" : name.data(), section.sh_addr,
+		                        section.sh_offset, section.sh_size, has_bytes, loaded,
+		                        (section.sh_flags & ELF::SHF_EXECINSTR) != 0,
+		                        (section.sh_flags & ELF::SHF_WRITE) != 0});
+		return true;
+	}
+
+	static exg_symbol_kind kind_of(const ELF64LE::Sym &symbol)
+	{
+		if (symbol.getType() == ELF::STT_FUNC)
+			return EXG_SYMBOL_FUNCTION;
+		return symbol.getType() == ELF::STT_SECTION ? EXG_SYMBOL_SECTION : EXG_SYMBOL_OTHER;
+	}
+
+	bool read_symbols(const Section &table, size_t number)
+	{
+		ArrayRef<ELF64LE::Sym> symbols;
+		ArrayRef<ELF64LE::Word> large_numbers;
+		StringRef names, name;
+
+		if (!take(file.symbols(&table), symbols) ||
+		    !take(file.getStringTableForSymtab(table), names))
+			return false;
+		for (const Section &other : sections)
+			if (other.sh_type == ELF::SHT_SYMTAB_SHNDX && other.sh_link == number &&
+			    !take(file.getSHNDXTable(other), large_numbers))
+				return false;
+		tables[number] = {object.symbols.count, symbols.size()};
+		for (const auto &symbol : symbols) {
+			uint32_t section = 0;
+
+			if (!take(symbol.getName(names), name) ||
+			    !take(file.getSectionIndex(symbol, symbols, large_numbers), section))
+				return false;
+			if (section >= sections.size())
+				return damaged("a symbol lies in no section");
+			push(object.symbols,
+			     exg_object_symbol{name.data(), kind_of(symbol), section,
+			                       symbol.st_value - sections[section].sh_addr,
+			                       symbol.st_size, symbol.isExternal()});
+		}
+		return true;
+	}
+
+	bool read_relocations(const Section &table)
+	{
+		const Symbols symbols = tables[table.sh_link];
+		ArrayRef<ELF64LE::Rela> entries;
+
+		// A linked file's code is final, even where it keeps the linker's own relocations.
+		if (object.linked && !(table.sh_flags & ELF::SHF_ALLOC))
+			return true;
+		if (!take(file.relas(table), entries))
+			return false;
+		for (const auto &entry : entries) {
+			const size_t symbol = entry.getSymbol(false);
+			const size_t number =
+				object.linked ? exg_object_section_at(&object, entry.r_offset)
+					      : size_t{table.sh_info};
+
+			if (number >= sections.size() || (symbol && symbol >= symbols.count))
+				return damaged("a relocation has no section or no symbol");
+
+			const exg_object_section &section = object.sections.items[number];
+			const uint64_t offset = entry.r_offset - section.address;
+
+			if (section.has_bytes && (section.loaded || section.code) &&
+			    offset < section.size)
+				push(object.relocations,
+				     exg_relocation{section.position + offset, entry.getType(false),
+				                    symbol ? symbols.first + symbol : 0,
+				                    entry.r_addend});
+		}
+		return true;
+	}
+
+	bool read()
+	{
+		if (file.getHeader().e_machine != ELF::EM_X86_64)
+			return exg_fail(error, "this ELF file is for another machine than x86-64");
+		object.linked = file.getHeader().e_type != ELF::ET_REL;
+		object.fixed_addresses = file.getHeader().e_type == ELF::ET_EXEC;
+		if (!take(file.sections(), sections) ||
+		    !all_of(sections, [this](const Section &one) { return read_section(one); }))
+			return false;
+		push(object.symbols, exg_object_symbol{"", EXG_SYMBOL_OTHER, 0, 0, 0, false});
+		for (size_t i = 0; i < sections.size(); i++)
+			if ((sections[i].sh_type == ELF::SHT_SYMTAB ||
+			     sections[i].sh_type == ELF::SHT_DYNSYM) &&
+			    !read_symbols(sections[i], i))
+				return false;
+		for (const Section &section : sections)
+			if (section.sh_type == ELF::SHT_RELA && !read_relocations(section))
+				return false;
+		std::sort(object.relocations.items,
+		          object.relocations.items + object.relocations.count,
+		          [](const auto &a, const auto &b) { return a.position < b.position; });
+		return true;
+	}
+};
+
+const char *refusal_of(LLVMBinaryType type)
+{
+	switch (type) {
+	case LLVMBinaryTypeELF64L:
+		return nullptr;
+	case LLVMBinaryTypeArchive:
+		return "this is an archive; take its objects out with ar x";
+	case LLVMBinaryTypeELF32L:
+	case LLVMBinaryTypeELF32B:
+	case LLVMBinaryTypeELF64B:
+		return "this ELF file is for another machine than x86-64";
+	default:
+		return "this object is not ELF; if it is for x86-64, pipe it through llvm-objdump "
+		       "-d";
+	}
+}
+
+// LLVM-C has no name for the other formats that it can open, and must not be asked their type.
+bool has_type(LLVMBinaryRef handle)
+{
+	const Binary &binary = *unwrap(handle);
+
+	return binary.isELF() || binary.isArchive() || binary.isCOFF() || binary.isMachO() ||
+	       binary.isMachOUniversalBinary() || binary.isWasm();
+}
+
+} // namespace
+
+bool exg_object_read(exg_object *object, const void *bytes, size_t size, exg_error *error)
+{
+	const StringRef contents(static_cast<const char *>(bytes), size);
+	LLVMMemoryBufferRef buffer =
+		LLVMCreateMemoryBufferWithMemoryRange(contents.data(), size, "", false);
+	char *message = nullptr;
+	LLVMBinaryRef binary = LLVMCreateBinary(buffer, nullptr, &message);
+	bool read = false;
+
+	exg_object_clear(object);
+	if (!binary && contents.starts_with(ELF::ElfMagic))
+		exg_fail(error, "this ELF file is truncated or damaged (%.200s)", message);
+	else if (!binary || !has_type(binary))
+		exg_fail(error, "this is a binary file, and neither assembly nor an ELF object");
+	else if (const char *refusal = refusal_of(LLVMBinaryGetType(binary)))
+		exg_fail(error, "%s", refusal);
+	else
+		read = Reader{cast<ELF64LEObjectFile>(unwrap(binary))->getELFFile(), *object, error}
+		               .read();
+	LLVMDisposeMessage(message);
+	LLVMDisposeBinary(binary);
+	LLVMDisposeMemoryBuffer(buffer);
+	return read;
+}
+
+void exg_object_clear(exg_object *object)
+{
+	object->sections.count = object->symbols.count = object->relocations.count = 0;
+	object->linked = object->fixed_addresses = false;
+}
+
+void exg_object_free(exg_object *object)
+{
+	free(object->sections.items);
+	free(object->symbols.items);
+	free(object->relocations.items);
+}
+
+const exg_relocation *exg_object_relocation(const exg_object *object, size_t from, size_t to)
+{
+	const ArrayRef all(object->relocations.items, object->relocations.count);
+	const auto *found =
+		partition_point(all, [=](const auto &one) { return one.position < from; });
+
+	return found != all.end() && found->position < to ? found : nullptr;
+}
+
+size_t exg_object_section_at(const exg_object *object, uint64_t address)
+{
+	for (size_t i = 1; object->linked && i < object->sections.count; i++) {
+		const exg_object_section &section = object->sections.items[i];
+
+		if (section.loaded && address - section.address < section.size)
+			return i;
+	}
+	return 0;
+}
+
+void exg_demangle(const char *symbol, exg_buffer *out)
+{
+	exg_buffer_puts(out, demangle(symbol).c_str());
+}

@@ -1,0 +1,77 @@
+/* object.h: the tables of an x86-64 ELF file. A position is an offset into the file's bytes. */
+#ifndef EXG_LLVM_OBJECT_H
+#define EXG_LLVM_OBJECT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "base/buffer.h"
+
+struct exg_object_section {
+	const char *name;
+	uint64_t address; /* 0 until the file is linked */
+	size_t position, size;
+	bool has_bytes; /* else it is zeros that the file does not hold */
+	bool loaded, code, writable;
+};
+
+enum exg_symbol_kind { EXG_SYMBOL_OTHER, EXG_SYMBOL_FUNCTION, EXG_SYMBOL_SECTION };
+
+struct exg_object_symbol {
+	const char *name;
+	enum exg_symbol_kind kind;
+	size_t section;        /* 0 for one that is defined elsewhere */
+	uint64_t offset, size; /* in that section; neither is checked against its size */
+	bool global;
+};
+
+struct exg_relocation {
+	size_t position;
+	unsigned type; /* an R_X86_64_ constant */
+	size_t symbol; /* 0, which is a symbol without a name, for none */
+	int64_t addend;
+};
+
+/* A zeroed object has no sections, symbols or relocations. */
+struct exg_object {
+	bool linked;          /* an executable or a shared library */
+	bool fixed_addresses; /* and not position-independent */
+	struct {
+		struct exg_object_section *items;
+		size_t count, capacity;
+	} sections;
+	struct {
+		struct exg_object_symbol *items; /* dynamic ones too */
+		size_t count, capacity;
+	} symbols;
+	struct {
+		struct exg_relocation *items; /* of loaded sections, by position */
+		size_t count, capacity;
+	} relocations;
+};
+
+/* Replaces the tables. Names point into the bytes, which must stay in place. For a damaged file,
+ * or one of another format or machine, the error says what it is, without the file's name. */
+bool exg_object_read(struct exg_object *object, const void *bytes, size_t size,
+                     struct exg_error *error);
+void exg_object_clear(struct exg_object *object); /* keeps the memory */
+void exg_object_free(struct exg_object *object);
+
+/* The first relocation at positions [from, to), or NULL. */
+const struct exg_relocation *exg_object_relocation(const struct exg_object *object, size_t from,
+                                                   size_t to);
+/* The number of a linked file's loaded section that holds the address, or 0. */
+size_t exg_object_section_at(const struct exg_object *object, uint64_t address);
+
+/* Appends a C++, Rust or D symbol as its source spells it, and any other as it is. */
+void exg_demangle(const char *symbol, struct exg_buffer *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,197 @@
+#include "x86/features.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "x86/patterns.h"
+
+enum scheme { LEGACY, REX2, VEX, XOP, EVEX };
+
+struct feature_rule {
+	const char *patterns, *feature;
+};
+
+static const char tile_opcodes[] = "LDTILECFG STTILECFG TILE* TDP* TCMM* TCVT* TMMULT* TCONJ* "
+				   "TTRANSPOSE* TT[CDM]* T2RPN*";
+
+/* Opcodes whose encoding does not tell their feature. The first match counts. */
+static const struct feature_rule features[] = {
+	{"LZCNT*", "lzcnt"},
+	{"TZCNT*", "bmi"},
+	{"PREFETCH PREFETCHW", "prfchw"},
+	{"PREFETCHWT1", "prefetchwt1"},
+	{"PREFETCHIT?", "prefetchi"},
+	{"PREFETCHRST2 MOVRS* VMOVRS*", "movrs"},
+	{"CLDEMOTE", "cldemote"},
+	{"CLFLUSHOPT", "clflushopt"},
+	{"CLWB", "clwb"},
+	{"CLZERO*", "clzero"},
+	{"MONITORX*", "mwaitx"},
+	{"TPAUSE UMWAIT UMONITOR*", "waitpkg"},
+	{"RDPID*", "rdpid"},
+	{"PTWRITE*", "ptwrite"},
+	{"CLUI STUI TESTUI", "uintr"},
+	{"XSUSLDTRK XRESLDTRK", "tsxldtrk"},
+	{"SERIALIZE", "serialize"},
+	{"AES*KL ENCODEKEY*", "kl"},
+	{"MOVNTS[SD] EXTRQ* INSERTQ*", "sse4a"},
+	{"VF*[PS][SD]4*", "fma4"},
+	{"VPERMIL2P*", "xop"},
+	{"V4F* VP4DP* VEXP2* VRCP28* VRSQRT28* V*PF[01]*", "avx512er"},
+	{tile_opcodes, "amx-tile"},
+	{"ANDN[36]* BEXTR[36]* BLSI[36]* BLSMSK[36]* BLSR[36]*", "bmi"},
+	{"BZHI* MULX* PDEP* PEXT[36]* RORX* SARX* SH[LR]X*", "bmi2"},
+	{"ADCX* ADOX*", "adx"},
+	{"MOVBE*", "movbe"},
+	{"RDRAND*", "rdrnd"},
+	{"RDSEED*", "rdseed"},
+	{"RDPRU", "rdpru"},
+	{"RDPKRU* WRPKRU*", "pku"},
+	{"AES*", "aes"},
+	{"PCLMULQDQ*", "pclmul"},
+};
+
+/* Families of EVEX instructions, by mnemonic. The first match counts. */
+static const struct feature_rule evex_features[] = {
+	{"vcvtph2ps vcvtps2ph", "avx512f"},
+	{"vcvtne*bf16* vdpbf16ps", "avx512bf16"},
+	{"vpdpbusd* vpdpwssd*", "avx512vnni"},
+	{"v*bf16* vcvt*[bh]f8* vcvt*ibs vcvt*iubs vcvtt*s vcvtt*s[xy] vcvt2ps2phx vminmax* v*comx* "
+         "vdpphps vpdp* vmpsadbw",
+         "avx10.2"},
+	{"v*[ps]h v*2ph[xyz]* v*2sh[lq] vfpclassph? vcvt[ps]h2* vcvtt[ps]h2* vmovw", "avx512fp16"},
+	{"vp2intersect*", "avx512vp2intersect"},
+	{"*", "avx512f"},
+};
+
+/* The same for vector instructions in VEX. */
+static const struct feature_rule vex_features[] = {
+	{"VFM* VFNM*", "fma"},
+	{"VCVTPH2PS* VCVTPS2PH*", "f16c"},
+	{"VPERMIL* VPERM2F128* VPTEST* VPCLMUL*", "avx"},
+	{"VP*Y* VMPSADBWY* VMOVNTDQAY* VPBROADCAST* VBROADCASTS[SD]*rr VBROADCASTI* VINSERTI* "
+         "VEXTRACTI* VPERM2I* VPBLENDD* VPMASKMOV* VPS[LR][LA]V* V*GATHER*",
+         "avx2"},
+	{"*", "avx"},
+};
+
+/* What an opcode needs besides the feature of its encoding. The first match counts. */
+static const struct feature_rule extensions[] = {
+	{"GF2P8* VGF2P8*", "gfni"},
+	{"SHA1* SHA256*", "sha"},
+	{"VSHA512*", "sha512"},
+	{"VSM3*", "sm3"},
+	{"VSM4*", "sm4"},
+	{"VAES*[YZ]*r[rm]", "vaes"},
+	{"VPCLMULQDQ[YZ]*", "vpclmulqdq"},
+	{"VPMADD52*Z*", "avx512ifma"},
+	{"VPMADD52*", "avxifma"},
+	{"VPERMBZ* VPERM[IT]2BZ* VPMULTISHIFTQB*", "avx512vbmi"},
+	{"VPCOMPRESS[BW]* VPEXPAND[BW]* VPSH[LR]D*Z*", "avx512vbmi2"},
+	{"VPOPCNT[BW]* VPSHUFBITQMB*", "avx512bitalg"},
+	{"VPOPCNT[DQ]*", "avx512vpopcntdq"},
+	{"VMOVZP[DW]ILo2P[DW]IZ*", "avx10.2"},
+	{"VPDP*Z* VCVTNE*Z*", NULL}, /* evex_features has these */
+	{"VPDPBUSD* VPDPWSSD*", "avxvnni"},
+	{"VPDPB*", "avxvnniint8"},
+	{"VPDPW*", "avxvnniint16"},
+	{"VBCSTNE* VCVTNE*", "avxneconvert"},
+	{"CMPCCXADD*", "cmpccxadd"},
+	{"AADD[36]* AAND[36]* AOR[36]* AXOR[36]*", "raoint"},
+	{"MOVDIRI*", "movdiri"},
+	{"MOVDIR64B*", "movdir64b"},
+};
+
+static const char *look_up(const struct feature_rule *rows, size_t count, const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (exg_matches(rows[i].patterns, name))
+			return rows[i].feature;
+	return NULL;
+}
+
+static enum scheme scheme_of(const unsigned char *bytes, size_t size)
+{
+	const unsigned char *end = bytes + size;
+
+	while (bytes < end && *bytes && strchr(EXG_LEGACY_PREFIXES, *bytes))
+		bytes++;
+	if (end - bytes < 2)
+		return LEGACY;
+	if (*bytes == 0x8f)
+		return (bytes[1] & 0x1f) >= 8 ? XOP : LEGACY; /* else it is pop */
+	if (*bytes == 0xc4 || *bytes == 0xc5)
+		return VEX;
+	return *bytes == 0x62 ? EVEX : *bytes == 0xd5 ? REX2 : LEGACY;
+}
+
+static const char *evex_feature(struct exg_target *target, const struct exg_inst *inst)
+{
+	struct exg_inst plain = *inst;
+	struct exg_buffer text = {0};
+
+	plain.prefixes = 0;
+	exg_inst_print(target, &plain, &text);
+
+	char *mnemonic = text.data + (text.data[0] == '{' ? strcspn(text.data, " ") + 1 : 0);
+
+	mnemonic[strcspn(mnemonic, " ")] = '\0';
+
+	const char *feature = look_up(evex_features, EXG_COUNT(evex_features), mnemonic);
+
+	exg_buffer_free(&text);
+	return feature;
+}
+
+static const char *main_feature(struct exg_target *target, const struct exg_inst *inst,
+                                enum scheme scheme)
+{
+	const char *name = exg_opcode_name(inst->opcode);
+	const char *listed = look_up(features, EXG_COUNT(features), name);
+	bool vector = name[0] == 'V', mask = name[0] == 'K' && scheme == VEX;
+
+	/* APX gave EVEX forms to instructions that are not vector ones. */
+	if (scheme == REX2 || (scheme == EVEX && (!vector || exg_matches("*_EVEX", name))))
+		return "egpr";
+	if (listed)
+		return listed;
+	if (scheme == EVEX || mask)
+		return evex_feature(target, inst);
+	if (scheme == XOP)
+		return vector ? "xop" : exg_matches("*LWP*", name) ? "lwp" : "tbm";
+	return scheme == VEX && vector ? look_up(vex_features, EXG_COUNT(vex_features), name)
+	                               : NULL;
+}
+
+struct exg_features exg_features_of(struct exg_target *target, const struct exg_inst *inst,
+                                    const void *bytes, size_t size)
+{
+	static struct known_features {
+		struct exg_features features;
+		unsigned schemes; /* a bit for the one that they hold for */
+	} *known;
+	enum scheme scheme = scheme_of(bytes, size);
+
+	if (!known)
+		known = exg_alloc(exg_opcode_count(), sizeof *known);
+
+	struct known_features *entry = &known[inst->opcode];
+
+	if (entry->schemes == 1u << scheme)
+		return entry->features;
+
+	const char *found[] = {
+		main_feature(target, inst, scheme),
+		look_up(extensions, EXG_COUNT(extensions), exg_opcode_name(inst->opcode))};
+
+	*entry = (struct known_features){.schemes = 1u << scheme};
+	for (size_t i = 0; i < EXG_COUNT(found); i++)
+		if (found[i])
+			entry->features.names[entry->features.count++] = found[i];
+	return entry->features;
+}
+
+bool exg_opcode_uses_tiles(const char *name)
+{
+	return exg_matches(tile_opcodes, name);
+}
