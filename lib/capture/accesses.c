@@ -1,0 +1,223 @@
+#include "capture/accesses.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "x86/registers.h"
+
+/* A step takes some 10 µs. */
+enum { USUAL_STEPS = 1500, MOST_STEPS = 12000, FEWEST_ITERATIONS = 3, MOST_ITERATIONS = 64 };
+
+/* Shares of the iterations watched. An inner loop's steps are broken where it starts again. */
+#define STEADY 0.7
+#define OFTEN 0.25
+
+/* As Intel syntax gives them; a longer word comes before one that ends it. */
+static const struct {
+	const char *words;
+	size_t bytes;
+} operand_sizes[] = {
+	{"zmmword ptr", 64}, {"ymmword ptr", 32}, {"xmmword ptr", 16}, {"tbyte ptr", 10},
+	{"qword ptr", 8},    {"dword ptr", 4},    {"word ptr", 2},     {"byte ptr", 1},
+};
+
+/* How an instruction of the path touches memory. */
+struct manner {
+	size_t bytes;
+	bool loads, stores;
+	int stack_step; /* -1 for a push or a call, 1 for a pop or a return */
+};
+
+struct access {
+	size_t number, iteration;
+	uint64_t address;
+};
+
+struct watch {
+	const struct exg_iteration *iteration;
+	struct manner *manners;
+	size_t iterations;
+	struct {
+		struct access *items;
+		size_t count, capacity;
+	} accesses;
+};
+
+static struct manner manner_of(struct exg_target *target, const struct exg_located *located)
+{
+	struct exg_opcode_info info;
+	struct exg_buffer text = {0};
+	size_t bytes = 0;
+
+	exg_opcode_describe(located->inst.opcode, &info);
+	if (located->control == EXG_CALLS || exg_starts_with(info.name, "PUSH"))
+		return (struct manner){sizeof(uint64_t), .stores = true, .stack_step = -1};
+	if (located->control == EXG_RETURNS || exg_starts_with(info.name, "POP64"))
+		return (struct manner){sizeof(uint64_t), .loads = true, .stack_step = 1};
+	if (located->memory_operand < 0 || exg_starts_with(info.name, "NOOP") ||
+	    exg_starts_with(info.name, "PREFETCH") || !(info.may_load || info.may_store))
+		return (struct manner){0};
+	exg_inst_print_intel(target, &located->inst, &text);
+	for (size_t i = 0; i < EXG_COUNT(operand_sizes) && !bytes; i++)
+		if (strstr(exg_buffer_text(&text), operand_sizes[i].words))
+			bytes = operand_sizes[i].bytes;
+	exg_buffer_free(&text);
+	return (struct manner){bytes, info.may_load, info.may_store, 0};
+}
+
+static void note_access(struct watch *watch, size_t number, const struct exg_thread_state *state)
+{
+	const struct manner *manner = &watch->manners[number];
+	uint64_t address = state->general[EXG_RSP] - (manner->stack_step < 0 ? manner->bytes : 0);
+
+	if (manner->bytes &&
+	    (manner->stack_step ||
+	     exg_operand_address(&watch->iteration->path.items[number], state, &address)))
+		*EXG_PUSH(&watch->accesses) = (struct access){number, watch->iterations, address};
+}
+
+static void step_through(struct watch *watch, struct exg_block_trace *trace, size_t first,
+                         uint64_t most_iterations)
+{
+	const struct exg_located *path = watch->iteration->path.items;
+	const size_t count = watch->iteration->path.count;
+	struct exg_thread_state state;
+	size_t next = 0;
+
+	if (FEWEST_ITERATIONS * count > MOST_STEPS || !exg_trace_seek(trace, first, &state))
+		return;
+	for (size_t steps = 1; steps <= MOST_STEPS; steps++) {
+		size_t number = next;
+
+		while (number < count && path[number].address != state.rip)
+			number++;
+		if (number < count) {
+			note_access(watch, number, &state);
+			next = number + 1;
+		}
+		if (!exg_trace_step(trace, &state))
+			return;
+		if (state.rip != path[0].address)
+			continue;
+		next = 0;
+		if (++watch->iterations >= most_iterations ||
+		    (watch->iterations >= FEWEST_ITERATIONS && steps >= USUAL_STEPS))
+			return;
+	}
+}
+
+/* The value that more than `share` of them have, else 0. */
+static uint64_t prevailing(const uint64_t *values, size_t count, double share)
+{
+	for (size_t i = 0; i < count; i++) {
+		size_t same = 0;
+
+		for (size_t j = 0; j < count; j++)
+			same += values[j] == values[i];
+		if (same > 1 && (double)same > share * (double)count)
+			return values[i];
+	}
+	return 0;
+}
+
+static uint64_t stride_of(const struct watch *watch, size_t number)
+{
+	const struct exg_located *located = &watch->iteration->path.items[number];
+	const struct access *last = NULL;
+	uint64_t steps[MOST_ITERATIONS];
+	size_t count = 0;
+
+	if (!watch->manners[number].bytes || watch->manners[number].stack_step ||
+	    (exg_general_number(located->inst.operands[located->memory_operand].value) == EXG_RSP &&
+	     !located->inst.operands[located->memory_operand + EXG_MEM_INDEX].value))
+		return 0;
+	for (size_t i = 0; i < watch->accesses.count; i++) {
+		const struct access *access = &watch->accesses.items[i];
+
+		if (access->number != number)
+			continue;
+		/* An access that only some iterations make may still step with all of them. */
+		if (last) {
+			uint64_t step =
+				(uint64_t)llabs((long long)(access->address - last->address));
+			size_t apart = access->iteration - last->iteration;
+
+			steps[count++] = step % apart ? 0 : step / apart;
+		}
+		last = access;
+	}
+	return prevailing(steps, count, STEADY);
+}
+
+static const struct access *last_store_to(const struct watch *watch, const struct access *load)
+{
+	for (size_t i = (size_t)(load - watch->accesses.items); i-- > 0;) {
+		const struct access *store = &watch->accesses.items[i];
+
+		if (watch->manners[store->number].stores &&
+		    store->address < load->address + watch->manners[load->number].bytes &&
+		    load->address < store->address + watch->manners[store->number].bytes)
+			return store;
+	}
+	return NULL;
+}
+
+static void find_forwards(const struct watch *watch, struct exg_access_pattern *pattern)
+{
+	struct exg_map numbers = {0};
+	size_t kept = 0;
+
+	for (size_t i = 0; i < watch->accesses.count; i++) {
+		const struct access *load = &watch->accesses.items[i];
+		const struct access *store =
+			watch->manners[load->number].loads ? last_store_to(watch, load) : NULL;
+
+		if (!store || load->iteration == watch->iterations)
+			continue;
+
+		const size_t key[] = {store->number, load->number,
+		                      load->iteration - store->iteration};
+		const size_t number = exg_map_add(&numbers, key, sizeof key);
+
+		if (number == pattern->forwards.count)
+			*EXG_PUSH(&pattern->forwards) =
+				(struct exg_forward){key[0], key[1], key[2], 0};
+		pattern->forwards.items[number].share += 1 / (double)(watch->iterations - key[2]);
+	}
+	for (size_t i = 0; i < pattern->forwards.count; i++) {
+		const struct exg_forward *forward = &pattern->forwards.items[i];
+
+		/* One that is nearly as far as the watch was long may have happened once, by
+		 * chance. */
+		if (forward->share >= OFTEN && 2 * forward->distance <= watch->iterations)
+			pattern->forwards.items[kept++] = *forward;
+	}
+	pattern->forwards.count = kept;
+	exg_map_free(&numbers);
+}
+
+void exg_accesses_watch(struct exg_access_pattern *pattern, struct exg_block_trace *trace,
+                        const struct exg_stretch *stretch, const struct exg_iteration *iteration,
+                        uint64_t iterations)
+{
+	const size_t count = iteration->path.count;
+	struct watch watch = {.iteration = iteration,
+	                      .manners = exg_alloc(count, sizeof *watch.manners)};
+
+	for (size_t i = 0; i < count; i++)
+		watch.manners[i] =
+			manner_of(trace->translator.emitter.target, &iteration->path.items[i]);
+	/* The last iteration may never come back to the head. */
+	step_through(&watch, trace, stretch->first,
+	             iterations <= MOST_ITERATIONS ? iterations - 1 : MOST_ITERATIONS);
+	for (size_t i = 0; i < count; i++) {
+		uint64_t stride = stride_of(&watch, i);
+
+		pattern->stride = stride > pattern->stride ? stride : pattern->stride;
+	}
+	find_forwards(&watch, pattern);
+	free(watch.manners);
+	free(watch.accesses.items);
+}

@@ -1,0 +1,132 @@
+#include "capture/emit.h"
+
+#include <string.h>
+
+#include "x86/registers.h"
+
+enum { MODE_AND_BASE = 0xc7, RIP_RELATIVE = 0x05, BASE_WITH_DISPLACEMENT = 0x80 };
+
+uint64_t exg_emit_here(const struct exg_emitter *emitter)
+{
+	return emitter->address + emitter->bytes.length;
+}
+
+void exg_emit_number(struct exg_emitter *emitter, uint64_t number, size_t size)
+{
+	exg_buffer_add(&emitter->bytes, &number, size);
+}
+
+void exg_emit_distance(struct exg_emitter *emitter, uint64_t to)
+{
+	exg_emit_number(emitter, to - exg_emit_here(emitter) - sizeof(int32_t), sizeof(int32_t));
+}
+
+void exg_emit_jump(struct exg_emitter *emitter, uint64_t to)
+{
+	EXG_EMIT(emitter, "\xe9");
+	exg_emit_distance(emitter, to);
+}
+
+static void emit_move(struct exg_emitter *emitter, unsigned opcode, unsigned reg, uint64_t address)
+{
+	exg_emit_number(emitter, reg < 8 ? 0x48 : 0x4c, 1);
+	exg_emit_number(emitter, opcode, 1);
+	exg_emit_number(emitter, reg % 8 << 3 | RIP_RELATIVE, 1);
+	exg_emit_distance(emitter, address);
+}
+
+void exg_emit_store(struct exg_emitter *emitter, unsigned reg, uint64_t address)
+{
+	emit_move(emitter, 0x89, reg, address);
+}
+
+void exg_emit_load(struct exg_emitter *emitter, unsigned reg, uint64_t address)
+{
+	emit_move(emitter, 0x8b, reg, address);
+}
+
+void exg_emit_constant(struct exg_emitter *emitter, unsigned reg, uint64_t value)
+{
+	exg_emit_number(emitter, reg < 8 ? 0x48 : 0x49, 1);
+	exg_emit_number(emitter, 0xb8 + reg % 8, 1);
+	exg_emit_number(emitter, value, sizeof value);
+}
+
+static bool touches(const struct exg_inst *inst, int reg)
+{
+	struct exg_opcode_info info;
+	bool found = false;
+
+	exg_opcode_describe(inst->opcode, &info);
+	for (unsigned i = 0; i < inst->operand_count; i++)
+		found |= inst->operands[i].kind == EXG_OPERAND_REGISTER &&
+		         exg_general_number(inst->operands[i].value) == reg;
+	for (unsigned i = 0; i < info.implicit_use_count; i++)
+		found |= exg_general_number(info.implicit_uses[i]) == reg;
+	for (unsigned i = 0; i < info.implicit_def_count; i++)
+		found |= exg_general_number(info.implicit_defs[i]) == reg;
+	return found;
+}
+
+/* Puts a spare register in rip's place, if the byte at `at` is the ModRM. The length stays. */
+static bool emit_rebased(struct exg_emitter *emitter, const struct exg_located *located, size_t at,
+                         unsigned base_bits)
+{
+	uint8_t bytes[EXG_MAX_INST_BYTES];
+	struct exg_located rebased;
+
+	memcpy(bytes, located->bytes, sizeof bytes);
+	bytes[at] = (uint8_t)((bytes[at] & ~(unsigned)MODE_AND_BASE) | BASE_WITH_DISPLACEMENT |
+	                      base_bits);
+	exg_locate(&rebased, emitter->target, bytes, located->size, located->address);
+	if (rebased.size != located->size || rebased.inst.opcode != located->inst.opcode)
+		return false;
+	int base = exg_general_number(rebased.inst.operands[rebased.memory_operand].value);
+
+	if (base < 0 || touches(&located->inst, base))
+		return false;
+	exg_emit_store(emitter, (unsigned)base, emitter->spill);
+	exg_emit_constant(emitter, (unsigned)base, located->end);
+	exg_buffer_add(&emitter->bytes, bytes, located->size);
+	exg_emit_load(emitter, (unsigned)base, emitter->spill);
+	return true;
+}
+
+bool exg_emit_moved(struct exg_emitter *emitter, const struct exg_located *located)
+{
+	static const unsigned spare_bases[] = {EXG_RSI, EXG_RDI, EXG_RBX};
+	static unsigned rip;
+
+	if (!rip)
+		rip = exg_register_find("RIP");
+	if (located->memory_operand < 0 ||
+	    located->inst.operands[located->memory_operand].value != rip) {
+		exg_buffer_add(&emitter->bytes, located->bytes, located->size);
+		return true;
+	}
+	for (size_t at = located->opcode_at + 1u; at + sizeof(int32_t) < located->size; at++) {
+		if ((located->bytes[at] & MODE_AND_BASE) != RIP_RELATIVE)
+			continue;
+		for (size_t i = 0; i < EXG_COUNT(spare_bases); i++)
+			if (emit_rebased(emitter, located, at, spare_bases[i]))
+				return true;
+	}
+	return false;
+}
+
+bool exg_emit_destination(struct exg_emitter *emitter, const struct exg_located *located)
+{
+	struct exg_inst load = {.operand_count = located->inst.operand_count + 1};
+	struct exg_buffer bytes = {0};
+	struct exg_located move;
+
+	load.operands[0].value = exg_register_part(EXG_FILE_GENERAL, EXG_RAX, 64);
+	memcpy(load.operands + 1, located->inst.operands, EXG_MEM_OPERANDS * sizeof *load.operands);
+	if (!exg_opcode_find(located->memory_operand < 0 ? "MOV64rr" : "MOV64rm", &load.opcode) ||
+	    !exg_inst_is_well_formed(&load) || !exg_inst_encode(emitter->target, &load, &bytes))
+		return false;
+	exg_locate(&move, emitter->target, (const uint8_t *)bytes.data, bytes.length,
+	           located->end - bytes.length);
+	exg_buffer_free(&bytes);
+	return exg_emit_moved(emitter, &move);
+}

@@ -1,0 +1,288 @@
+#include "capture/profile.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "capture/sampler.h"
+
+/* Samples outside the known loops are counted for each region of this many bytes of code. */
+enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 4 };
+
+/* Shares of the samples. */
+#define HOT_REGION 0.01
+#define WORTH_A_ROW 0.01
+#define WORTH_A_MISSED_ROW 0.05
+
+/* A loop is captured again when its time has grown by this factor, since a program's first
+ * moments, with tables still empty, are not typical. */
+#define GROWTH 12.0
+#define GROWTH_AFTER_POOR_CAPTURE 2.0
+/* Seconds for capturing: this many, and a share of the time that the program has had. */
+#define FIRST_BUDGET 0.6
+#define BUDGET_SHARE 0.7
+/* Instructions in a recording that there is no need to better. */
+#define AMPLE_WORK 20000
+
+struct region {
+	double seconds;
+	unsigned samples, samples_needed;
+};
+
+struct visit {
+	unsigned image;
+	uint64_t address;
+	double seconds;
+};
+
+struct session {
+	struct exg_profile *profile;
+	struct exg_sampler *sampler;
+	struct exg_map region_numbers;
+	struct {
+		struct region *items;
+		size_t count, capacity;
+	} regions;
+	struct {
+		struct visit *items;
+		size_t count, capacity;
+	} visits;
+	size_t last_loop; /* plus 1: the one whose own code was last sampled */
+	double started, spent;
+};
+
+static bool is_closer(const struct session *session, size_t loop, size_t than,
+                      enum exg_closeness closeness)
+{
+	const struct exg_hot_loop *loops = session->profile->loops.items;
+
+	/* Of two loops that call one function, the one last seen is the likelier caller. */
+	if (closeness != EXG_OWN &&
+	    (session->last_loop == loop + 1 || session->last_loop == than + 1))
+		return session->last_loop == loop + 1;
+	return closeness == EXG_OWN
+	               ? loops[loop].snapshot.own_bytes < loops[than].snapshot.own_bytes
+	               : loops[loop].seconds > loops[than].seconds;
+}
+
+/* Adds the visit's time to the innermost loop that it belongs to, if there is one. */
+static struct exg_hot_loop *credit(struct session *session, struct visit visit,
+                                   enum exg_closeness *closest)
+{
+	struct exg_hot_loop *loops = session->profile->loops.items;
+	size_t best = 0;
+
+	*closest = EXG_UNRELATED;
+	for (size_t i = 0; i < session->profile->loops.count; i++) {
+		enum exg_closeness closeness =
+			exg_snapshot_closeness(&loops[i].snapshot, visit.address);
+
+		if (loops[i].image == visit.image && closeness &&
+		    (closeness > *closest ||
+		     (closeness == *closest && is_closer(session, i, best, closeness)))) {
+			*closest = closeness;
+			best = i;
+		}
+	}
+	if (!*closest)
+		return NULL;
+	if (*closest == EXG_OWN)
+		session->last_loop = best + 1;
+	loops[best].seconds += visit.seconds;
+	return &loops[best];
+}
+
+static bool is_poor(const struct exg_snapshot *snapshot)
+{
+	return snapshot->quality == EXG_SNAPSHOT_MISSED ||
+	       (snapshot->quality > EXG_SNAPSHOT_REFUSED && snapshot->work < AMPLE_WORK);
+}
+
+/* The later one is the more typical, unless it came at an unlucky moment. */
+static bool should_replace(const struct exg_snapshot *old, const struct exg_snapshot *new)
+{
+	if (new->quality != old->quality)
+		return new->quality > old->quality;
+	return new->work >= old->work || new->work >= AMPLE_WORK;
+}
+
+static void keep(struct session *session, struct exg_snapshot *snapshot,
+                 const struct exg_thread_sample *sample, double seconds)
+{
+	struct exg_profile *profile = session->profile;
+	struct exg_hot_loop *loop = NULL;
+
+	for (size_t i = 0; i < profile->loops.count; i++)
+		if (profile->loops.items[i].image == sample->image &&
+		    profile->loops.items[i].snapshot.head == snapshot->head)
+			loop = &profile->loops.items[i];
+	if (!loop) {
+		loop = EXG_PUSH(&profile->loops);
+		*loop = (struct exg_hot_loop){.image = sample->image, .seconds = seconds};
+	}
+	loop->captured_at = loop->seconds;
+	if (!should_replace(&loop->snapshot, snapshot)) {
+		exg_snapshot_free(snapshot);
+		return;
+	}
+	exg_snapshot_free(&loop->snapshot);
+	exg_place_free(&loop->place);
+	loop->snapshot = *snapshot;
+	exg_place_find(&loop->place, sample->thread, snapshot->head, snapshot->closing,
+	               profile->function);
+}
+
+/* `seconds` is the time that the sampled code has had so far. */
+static bool capture(struct session *session, const struct exg_thread_sample *sample, double seconds,
+                    bool whatever_the_cost)
+{
+	const double started = exg_now();
+	const double had = started - session->started - session->spent;
+	struct exg_thread_state state;
+	struct exg_snapshot snapshot;
+
+	if (sample->in_system_call ||
+	    (!whatever_the_cost && session->spent > FIRST_BUDGET + BUDGET_SHARE * had) ||
+	    !exg_sampler_hold(session->sampler, &state))
+		return false;
+	exg_snapshot_take(&snapshot, session->profile->target, sample->thread, &state);
+	keep(session, &snapshot, sample, seconds);
+	session->spent += exg_now() - started;
+	return true;
+}
+
+static bool is_in_wanted_function(const struct session *session,
+                                  const struct exg_thread_sample *sample)
+{
+	struct exg_code_place place = {0};
+
+	exg_place_find(&place, sample->thread, sample->address, sample->address,
+	               session->profile->function);
+	exg_place_free(&place);
+	return place.is_wanted;
+}
+
+static void visit_unknown_code(struct session *session, const struct exg_thread_sample *sample)
+{
+	const bool wanted = session->profile->function && is_in_wanted_function(session, sample);
+	const uint64_t key[] = {sample->image, sample->address / REGION_BYTES, wanted};
+	const size_t number = exg_map_add(&session->region_numbers, key, sizeof key);
+
+	if (number == session->regions.count)
+		*EXG_PUSH(&session->regions) =
+			(struct region){.samples_needed = wanted ? 1 : FEWEST_SAMPLES};
+
+	struct region *region = &session->regions.items[number];
+
+	region->seconds += sample->seconds;
+	if (++region->samples < region->samples_needed ||
+	    (!wanted && region->seconds < HOT_REGION * session->profile->seconds) ||
+	    !capture(session, sample, region->seconds, wanted))
+		return;
+	/* Each try in a region takes more samples than the last, in case it finds nothing. */
+	*region = (struct region){.samples_needed = region->samples_needed * 3 / 2 + 1};
+}
+
+static void take_sample(struct session *session, const struct exg_thread_sample *sample)
+{
+	const struct visit visit = {sample->image, sample->address, sample->seconds};
+	enum exg_closeness closeness;
+
+	session->profile->seconds += sample->seconds;
+	*EXG_PUSH(&session->visits) = visit;
+
+	struct exg_hot_loop *loop = credit(session, visit, &closeness);
+
+	if (closeness <= EXG_NEARBY) {
+		visit_unknown_code(session, sample);
+		return;
+	}
+	const double growth = is_poor(&loop->snapshot) ? GROWTH_AFTER_POOR_CAPTURE : GROWTH;
+	const size_t number = (size_t)(loop - session->profile->loops.items);
+
+	if (closeness >= EXG_CALLED && loop->seconds > growth * loop->captured_at &&
+	    (loop->place.is_wanted || closeness == EXG_CALLED) &&
+	    capture(session, sample, sample->seconds, false)) {
+		loop = &session->profile->loops.items[number];
+		loop->captured_at = loop->seconds;
+	}
+}
+
+static int by_falling_share(const void *a, const void *b)
+{
+	double first = ((const struct exg_hot_loop *)a)->share;
+	double second = ((const struct exg_hot_loop *)b)->share;
+
+	return (first < second) - (first > second);
+}
+
+static void free_loop(struct exg_hot_loop *loop)
+{
+	exg_snapshot_free(&loop->snapshot);
+	exg_place_free(&loop->place);
+}
+
+/* Goes through the samples again, now that all the loops are known. */
+static void rank(struct session *session)
+{
+	struct exg_profile *profile = session->profile;
+	struct exg_hot_loop *loops = profile->loops.items;
+	enum exg_closeness closeness;
+	size_t kept = 0;
+
+	if (!profile->loops.count)
+		return;
+	for (size_t i = 0; i < profile->loops.count; i++)
+		loops[i].seconds = 0;
+	for (size_t i = 0; i < session->visits.count; i++)
+		credit(session, session->visits.items[i], &closeness);
+	for (size_t i = 0; i < profile->loops.count; i++)
+		loops[i].share = loops[i].seconds / profile->seconds;
+	qsort(loops, profile->loops.count, sizeof *loops, by_falling_share);
+	for (size_t i = 0; i < profile->loops.count; i++) {
+		const bool missed = loops[i].snapshot.quality == EXG_SNAPSHOT_MISSED;
+		const double least = missed              ? WORTH_A_MISSED_ROW
+		                     : profile->function ? 0
+		                                         : WORTH_A_ROW;
+
+		if (!loops[i].place.is_wanted && !profile->hottest_unwanted.length)
+			exg_buffer_puts(&profile->hottest_unwanted, loops[i].place.name.data);
+		if (loops[i].place.is_wanted && loops[i].share >= least)
+			loops[kept++] = loops[i];
+		else
+			free_loop(&loops[i]);
+	}
+	profile->loops.count = kept;
+}
+
+bool exg_profile_run(struct exg_profile *profile, char *const *command, struct exg_error *error)
+{
+	struct session session = {.profile = profile};
+	struct exg_thread_sample sample;
+
+	if (!exg_bare_start(error) || !(session.sampler = exg_sampler_start(command, error))) {
+		exg_bare_stop();
+		return false;
+	}
+	session.started = exg_now();
+	while (exg_sampler_next(session.sampler, &sample)) {
+		profile->saw_32_bit_code |= sample.is_32_bit;
+		if (!sample.is_32_bit)
+			take_sample(&session, &sample);
+	}
+	profile->status = exg_sampler_finish(session.sampler);
+	exg_bare_stop();
+	rank(&session);
+	exg_map_free(&session.region_numbers);
+	free(session.regions.items);
+	free(session.visits.items);
+	return true;
+}
+
+void exg_profile_free(struct exg_profile *profile)
+{
+	for (size_t i = 0; i < profile->loops.count; i++)
+		free_loop(&profile->loops.items[i]);
+	free(profile->loops.items);
+	exg_buffer_free(&profile->hottest_unwanted);
+}

@@ -1,0 +1,196 @@
+#include "capture/recorder.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "capture/cutoff.h"
+
+/* In seconds. The usual length holds some 200,000 unpredictable branches, several times what any
+ * predictor can learn. A recording is longer while it keeps touching new pages, so that its data
+ * stays as far from the core as the program's. */
+#define USUAL_LENGTH 0.0015
+#define GREATEST_LENGTH 0.005
+
+enum {
+	WORK_TO_HIDE_COUNTER =
+		1000, /* in instructions; a pass through the counter takes 4 cycles */
+	PASSES_TO_HIDE_FRACTION = 200, /* with fewer, a recording ends between two iterations */
+	MOST_TRIALS = 6,
+};
+
+/* What one block does between the first position and a limit. */
+struct use {
+	uint64_t runs;
+	size_t first, last;
+	uint32_t successor;
+	bool varies; /* it has several successors */
+};
+
+struct attempt {
+	struct exg_block_trace *trace;
+	const struct exg_stretch *stretch;
+	struct exg_recording *recording;
+	struct use *uses;
+	size_t limit, end;
+	uint64_t work;
+	unsigned trials;
+};
+
+static void survey(struct attempt *attempt, size_t limit)
+{
+	const struct exg_block_trace *trace = attempt->trace;
+
+	free(attempt->uses);
+	attempt->uses = exg_alloc(trace->translator.blocks.count, sizeof *attempt->uses);
+	attempt->limit = limit;
+	attempt->work = attempt->trials = 0;
+	for (size_t position = attempt->stretch->first; position < limit; position++) {
+		struct use *use = &attempt->uses[trace->numbers[position]];
+
+		if (use->runs++ == 0) {
+			use->first = position;
+			use->successor = trace->numbers[position + 1];
+		}
+		use->varies |= use->successor != trace->numbers[position + 1];
+		use->last = position;
+		attempt->work += trace->work[trace->numbers[position]];
+	}
+}
+
+/* Whether a jump there would overwrite no code that runs. */
+static bool has_room(const struct attempt *attempt, uint64_t address)
+{
+	const struct exg_translator *translator = &attempt->trace->translator;
+
+	for (size_t i = 0; i < translator->blocks.count; i++)
+		if (attempt->uses[i].runs && translator->blocks.items[i].end > address &&
+		    translator->blocks.items[i].address < address + EXG_JUMP_BYTES)
+			return false;
+	return true;
+}
+
+static bool is_fair_end(const struct attempt *attempt, size_t end)
+{
+	const struct exg_stretch *stretch = attempt->stretch;
+
+	return end - stretch->first > (attempt->limit - stretch->first) / 3 &&
+	       (attempt->uses[stretch->head].runs >= PASSES_TO_HIDE_FRACTION ||
+	        !stretch->inside[end] || attempt->trace->numbers[end] == stretch->head);
+}
+
+static bool try_cutoff(struct attempt *attempt, struct exg_cutoff cutoff)
+{
+	cutoff.first = attempt->stretch->first;
+	attempt->end = cutoff.end;
+	return attempt->trials++ < MOST_TRIALS &&
+	       exg_cutoff_record(attempt->trace, &cutoff, attempt->recording);
+}
+
+/* The limit may be a place that has not been reached before, like the loop's exit. */
+static bool end_at_new_code(struct attempt *attempt)
+{
+	const uint64_t address = exg_trace_block(attempt->trace, attempt->limit)->address;
+
+	return has_room(attempt, address) && is_fair_end(attempt, attempt->limit) &&
+	       try_cutoff(attempt, (struct exg_cutoff){.end = attempt->limit, .address = address});
+}
+
+/* Counts the passes through the rarest block that will do, if it has at most `most_runs`. */
+static bool end_by_counter(struct attempt *attempt, uint64_t most_runs)
+{
+	const struct exg_block_trace *trace = attempt->trace;
+	const struct use *rarest = NULL;
+
+	for (size_t i = 0; i < trace->translator.blocks.count; i++) {
+		const struct use *use = &attempt->uses[i];
+
+		if (use->runs && use->runs <= most_runs && (!rarest || use->runs < rarest->runs) &&
+		    is_fair_end(attempt, use->last) &&
+		    exg_can_displace(trace, &trace->translator.blocks.items[i]))
+			rarest = use;
+	}
+	if (!rarest)
+		return false;
+
+	const struct exg_basic_block *block = exg_trace_block(trace, rarest->last);
+
+	return try_cutoff(attempt,
+	                  (struct exg_cutoff){.end = rarest->last,
+	                                      .address = block->address,
+	                                      .displaced = exg_trace_instructions(trace, block),
+	                                      .arrivals = rarest->runs});
+}
+
+/* Makes a branch that has always gone one way go the other. */
+static bool end_by_bound(struct attempt *attempt)
+{
+	struct exg_block_trace *trace = attempt->trace;
+
+	for (size_t i = 0; i < trace->translator.blocks.count && attempt->trials < MOST_TRIALS;
+	     i++) {
+		const struct exg_basic_block *block = &trace->translator.blocks.items[i];
+		const struct use *use = &attempt->uses[i];
+
+		if (block->control != EXG_MAY_BRANCH || use->runs < 2 || use->varies ||
+		    !is_fair_end(attempt, use->last + 1))
+			continue;
+
+		const uint64_t target =
+			exg_trace_instructions(trace, block)[block->count - 1].target;
+		const bool taken = trace->translator.blocks.items[use->successor].address == target;
+		struct exg_cutoff cutoff = {.end = use->last + 1,
+		                            .address = taken ? block->end : target};
+
+		if (has_room(attempt, cutoff.address) &&
+		    exg_bound_find(trace, use->first, use->last, use->runs - 2, &cutoff.change) &&
+		    try_cutoff(attempt, cutoff))
+			return true;
+	}
+	return false;
+}
+
+static bool end_unnoticed(struct attempt *attempt, size_t limit)
+{
+	survey(attempt, limit);
+	return end_at_new_code(attempt) ||
+	       end_by_counter(attempt, 1 + attempt->work / WORK_TO_HIDE_COUNTER) ||
+	       end_by_bound(attempt);
+}
+
+static size_t wanted_end(const struct exg_block_trace *trace, const struct exg_stretch *stretch)
+{
+	const double per_second = (double)trace->length / trace->seconds;
+	const double length = fmin(fmax(USUAL_LENGTH * per_second, (double)trace->last_new_page),
+	                           GREATEST_LENGTH * per_second);
+	size_t end = stretch->first + (size_t)length;
+
+	/* A whole entry is worth a little more time, and a slow loop still needs a whole pass. */
+	if ((double)stretch->last < (double)end + length / 2)
+		return stretch->last;
+	while (end < stretch->last && trace->numbers[end - 1] != stretch->head)
+		end++;
+	return end;
+}
+
+enum exg_recorded exg_record_stretch(struct exg_block_trace *trace,
+                                     const struct exg_stretch *stretch,
+                                     struct exg_recording *recording, size_t *end)
+{
+	struct attempt attempt = {.trace = trace, .stretch = stretch, .recording = recording};
+	const size_t wanted = wanted_end(trace, stretch);
+	enum exg_recorded recorded = EXG_RECORDED;
+
+	if (!end_unnoticed(&attempt, wanted) &&
+	    (wanted == stretch->last || !end_unnoticed(&attempt, stretch->last))) {
+		survey(&attempt, wanted);
+		recorded = end_by_counter(&attempt, UINT64_MAX) ? EXG_RECORDED_WITH_COUNTER
+		                                                : EXG_NOT_RECORDED;
+	}
+	free(attempt.uses);
+	*end = attempt.end;
+	recording->iterations = 0;
+	for (size_t position = stretch->first; recorded && position < *end; position++)
+		recording->iterations += trace->numbers[position] == stretch->head;
+	return recorded;
+}

@@ -1,0 +1,232 @@
+#include "capture/snapshot.h"
+
+#include <inttypes.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "capture/mappings.h"
+#include "capture/recorder.h"
+
+/* Between these many flips, a predictor would learn by heart what the program does only once. */
+enum { FEWEST_FLIPS_TO_MATTER = 50, MOST_LEARNABLE_FLIPS = 100000 };
+
+#define GAPS_WORTH_A_NOTE 0.02 /* as a share of the instructions */
+
+static int by_address(const void *a, const void *b)
+{
+	uint64_t first = ((const struct exg_code_range *)a)->address;
+	uint64_t second = ((const struct exg_code_range *)b)->address;
+
+	return (first > second) - (first < second);
+}
+
+static void list_ranges(struct exg_snapshot *snapshot, const struct exg_block_trace *trace,
+                        const struct exg_stretch *stretch)
+{
+	const struct exg_basic_block *blocks = trace->translator.blocks.items;
+	enum exg_closeness *closeness =
+		exg_alloc(trace->translator.blocks.count, sizeof *closeness);
+	const bool missed = snapshot->quality == EXG_SNAPSHOT_MISSED || !stretch->members;
+
+	for (size_t at = 0; at < trace->length; at++) {
+		const uint32_t block = trace->numbers[at];
+		const bool in_gap = snapshot->quality == EXG_SNAPSHOT_EXACT &&
+		                    at >= stretch->first && at < stretch->last;
+		enum exg_closeness here = missed                    ? EXG_NEARBY
+		                          : stretch->members[block] ? EXG_OWN
+		                          : stretch->inside[at]     ? EXG_CALLED
+		                          : in_gap                  ? EXG_IN_GAP
+		                                                    : EXG_UNRELATED;
+
+		closeness[block] = here > closeness[block] ? here : closeness[block];
+	}
+	for (size_t i = 0; i < trace->translator.blocks.count; i++) {
+		if (closeness[i])
+			*EXG_PUSH(&snapshot->ranges) = (struct exg_code_range){
+				blocks[i].address, blocks[i].end, closeness[i]};
+		snapshot->own_bytes +=
+			closeness[i] == EXG_OWN ? blocks[i].end - blocks[i].address : 0;
+	}
+	if (snapshot->ranges.count)
+		qsort(snapshot->ranges.items, snapshot->ranges.count,
+		      sizeof *snapshot->ranges.items, by_address);
+	free(closeness);
+}
+
+enum exg_closeness exg_snapshot_closeness(const struct exg_snapshot *snapshot, uint64_t address)
+{
+	const struct exg_code_range *ranges = snapshot->ranges.items;
+	size_t low = 0, high = snapshot->ranges.count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (ranges[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && address < ranges[low - 1].end ? ranges[low - 1].closeness : EXG_UNRELATED;
+}
+
+/* Says what the trace ended at; false if it was merely long enough. */
+static bool explain_ending(const struct exg_block_trace *trace, struct exg_error *reason)
+{
+	const struct exg_basic_block *block = exg_trace_block(trace, trace->length - 1);
+	const struct exg_located *last = exg_trace_instructions(trace, block) + block->count - 1;
+
+	if (trace->ending == EXG_MET_SYSTEM)
+		exg_fail(reason, "system-state: the loop makes system calls (number %" PRIu64 ")",
+		         trace->system_call);
+	else if (trace->ending == EXG_MET_ODD_CODE)
+		exg_fail(reason, "system-state: the loop runs %s, which cannot be replayed",
+		         last->size ? exg_opcode_name(last->inst.opcode)
+		                    : "an unknown instruction");
+	else if (trace->ending == EXG_OUT_OF_PAGES)
+		exg_fail(reason,
+		         "memory: the loop touches more than %d MiB within a few milliseconds; "
+		         "give the "
+		         "program less data",
+		         EXG_RECORDED_MIB);
+	else if (trace->ending == EXG_FAULTED)
+		exg_fail(reason,
+		         "fault: the code raises a signal, or uses memory that cannot be read");
+	else
+		return false;
+	return true;
+}
+
+static void write_note(struct exg_snapshot *snapshot, const struct exg_stretch *stretch,
+                       enum exg_recorded recorded)
+{
+	const double in_gaps = (double)stretch->gap_work / (double)stretch->work;
+
+	exg_buffer_puts(&snapshot->note,
+	                snapshot->recording.forget
+	                        ? "caches are warm, and predictors too, but not on this very data"
+	                        : "caches and predictors are warm");
+	if (in_gaps >= GAPS_WORTH_A_NOTE)
+		exg_buffer_printf(&snapshot->note,
+		                  "; includes the code from leaving the loop to entering it again, "
+		                  "%.0f %% of the instructions",
+		                  100 * in_gaps);
+	if (recorded == EXG_RECORDED_WITH_COUNTER)
+		exg_buffer_puts(&snapshot->note,
+		                "; includes a counter that was added to end the loop");
+}
+
+static void record(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
+                   const struct exg_stretch *stretch)
+{
+	struct exg_iteration *iteration = &snapshot->iteration;
+	size_t end;
+	const enum exg_recorded recorded =
+		exg_record_stretch(trace, stretch, &snapshot->recording, &end);
+
+	if (!recorded) {
+		exg_recording_free(&snapshot->recording);
+		exg_fail(&snapshot->reason,
+		         "control-flow: found no way to end the loop's replay in "
+		         "the state that the program reaches");
+		return;
+	}
+	snapshot->quality = recorded == EXG_RECORDED && stretch->suitability == EXG_SUITABLE
+	                            ? EXG_SNAPSHOT_EXACT
+	                            : EXG_SNAPSHOT_UPPER;
+	for (size_t at = stretch->first; at < end; at++)
+		snapshot->work += trace->work[trace->numbers[at]];
+	exg_iteration_find(iteration, trace, stretch, end);
+	exg_accesses_watch(&snapshot->accesses, trace, stretch, iteration,
+	                   snapshot->recording.iterations);
+	snapshot->recording.forget = !iteration->repeats &&
+	                             iteration->flips >= FEWEST_FLIPS_TO_MATTER &&
+	                             iteration->flips <= MOST_LEARNABLE_FLIPS;
+	write_note(snapshot, stretch, recorded);
+}
+
+static void conclude(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
+                     const struct exg_stretch *stretch)
+{
+	switch (stretch->suitability) {
+	case EXG_NO_LOOP:
+		if (!explain_ending(trace, &snapshot->reason))
+			exg_fail(&snapshot->reason,
+			         "control-flow: this code is busy, but in no loop "
+			         "that comes round within milliseconds");
+		break;
+	case EXG_TOO_BRIEF:
+		if (!explain_ending(trace, &snapshot->reason))
+			exg_fail(&snapshot->reason,
+			         "control-flow: the loop runs too briefly at a time to be timed");
+		break;
+	case EXG_LOOP_READS_CLOCK:
+		snapshot->quality = EXG_SNAPSHOT_REFUSED;
+		exg_fail(&snapshot->reason, "system-state: the loop reads the clock");
+		break;
+	case EXG_LOOP_USES_SYSTEM:
+	case EXG_LOOP_TOO_LARGE:
+		snapshot->quality = EXG_SNAPSHOT_REFUSED;
+		explain_ending(trace, &snapshot->reason);
+		break;
+	default:
+		record(snapshot, trace, stretch);
+	}
+}
+
+static void take(struct exg_snapshot *snapshot, struct exg_block_trace *trace)
+{
+	struct exg_stretch stretch;
+
+	if (!exg_trace_take(trace)) {
+		exg_fail(&snapshot->reason, "fault: the program's code cannot be read");
+		return;
+	}
+	exg_stretch_choose(&stretch, trace);
+	snapshot->head = snapshot->closing = trace->translator.blocks.items[stretch.head].address;
+	conclude(snapshot, trace, &stretch);
+	list_ranges(snapshot, trace, &stretch);
+	for (size_t i = 0; i < snapshot->iteration.path.count; i++) {
+		const struct exg_located *located = &snapshot->iteration.path.items[i];
+
+		if (located->control == EXG_MAY_BRANCH &&
+		    exg_snapshot_closeness(snapshot, located->address) == EXG_OWN)
+			snapshot->closing = located->address;
+	}
+	exg_stretch_free(&stretch);
+}
+
+void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_target *target, pid_t thread,
+                       const struct exg_thread_state *state)
+{
+	struct exg_block_trace trace = {
+		.start = *state, .mirror.thread = thread, .translator.emitter.target = target};
+	struct exg_mapped_file vdso;
+	cpu_set_t allowed, here;
+
+	*snapshot = (struct exg_snapshot){.head = state->rip, .closing = state->rip};
+	if (exg_mapping_named(thread, "[vdso]", &vdso)) {
+		trace.translator.vdso = vdso.address;
+		trace.translator.vdso_end = vdso.end;
+	}
+	/* Thousands of exchanges with the bare process follow, and waking another core is slow. */
+	CPU_ZERO(&here);
+	CPU_SET((size_t)sched_getcpu(), &here);
+	const bool pinned = sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+	                    sched_setaffinity(0, sizeof here, &here) == 0;
+
+	take(snapshot, &trace);
+	exg_trace_free(&trace);
+	if (pinned)
+		sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+void exg_snapshot_free(struct exg_snapshot *snapshot)
+{
+	exg_buffer_free(&snapshot->note);
+	free(snapshot->ranges.items);
+	exg_recording_free(&snapshot->recording);
+	free(snapshot->iteration.path.items);
+	free(snapshot->accesses.forwards.items);
+}
