@@ -47,22 +47,6 @@ static struct path commonest_path(const struct exg_block_trace *trace,
 	return best;
 }
 
-static uint64_t count_flips(const struct exg_block_trace *trace, size_t first, size_t end)
-{
-	uint32_t *went_to = exg_alloc(trace->translator.blocks.count, sizeof *went_to); /* plus 1 */
-	uint64_t flips = 0;
-
-	for (size_t at = first; at < end; at++) {
-		uint32_t *last = &went_to[trace->numbers[at]];
-
-		if (exg_trace_block(trace, at)->control != EXG_RETURNS)
-			flips += *last && *last != trace->numbers[at + 1] + 1;
-		*last = trace->numbers[at + 1] + 1;
-	}
-	free(went_to);
-	return flips;
-}
-
 static bool series_recurs(const struct exg_block_trace *trace, size_t first, size_t end)
 {
 	const size_t length = end - first < LONG_SERIES ? end - first : LONG_SERIES;
@@ -91,6 +75,6 @@ void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_
 		                            ? exg_trace_block(trace, at + 1)->address != block->end
 		                            : block->control != EXG_GOES_ON;
 	}
-	iteration->flips = count_flips(trace, stretch->first, end);
+	iteration->flips = exg_trace_flips(trace, stretch->first, end);
 	iteration->repeats = series_recurs(trace, stretch->first, end);
 }

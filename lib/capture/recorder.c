@@ -6,11 +6,11 @@
 #include "base/alloc.h"
 #include "capture/cutoff.h"
 
-/* In seconds. The usual length holds some 200,000 unpredictable branches, several times what any
- * predictor can learn. A recording is longer while it keeps touching new pages, so that its data
- * stays as far from the core as the program's. */
-#define USUAL_LENGTH 0.0015
-#define GREATEST_LENGTH 0.005
+/* In seconds; a short recording is less often interrupted. It is made longer while it keeps
+ * touching new pages, so that its data stays as far from the core as the program's, and while a
+ * predictor could learn its branches. */
+#define USUAL_LENGTH 0.0005
+#define GREATEST_LENGTH 0.008
 
 enum {
 	WORK_TO_HIDE_COUNTER =
@@ -161,15 +161,25 @@ static bool end_unnoticed(struct attempt *attempt, size_t limit)
 static size_t wanted_end(const struct exg_block_trace *trace, const struct exg_stretch *stretch)
 {
 	const double per_second = (double)trace->length / trace->seconds;
-	const double length = fmin(fmax(USUAL_LENGTH * per_second, (double)trace->last_new_page),
-	                           GREATEST_LENGTH * per_second);
-	size_t end = stretch->first + (size_t)length;
+	const size_t longest = (size_t)(GREATEST_LENGTH * per_second);
+	size_t end = stretch->first + (size_t)(USUAL_LENGTH * per_second);
 
-	/* A whole entry is worth a little more time, and a slow loop still needs a whole pass. */
-	if ((double)stretch->last < (double)end + length / 2)
+	if (end < trace->last_new_page)
+		end = trace->last_new_page;
+	while (end < stretch->last && end < stretch->first + longest) {
+		const uint64_t flips = exg_trace_flips(trace, stretch->first, end);
+
+		if (flips < EXG_FEWEST_FLIPS_TO_MATTER || flips > EXG_MOST_LEARNABLE_FLIPS)
+			break;
+		end += end - stretch->first;
+	}
+	if (end > stretch->first + longest)
+		end = stretch->first + longest;
+	/* A whole entry is worth a little more time, and a slow loop still needs whole passes. */
+	if (stretch->last < end + (end - stretch->first) / 2)
 		return stretch->last;
-	while (end < stretch->last && trace->numbers[end - 1] != stretch->head)
-		end++;
+	for (unsigned passes = 0; end < stretch->last && passes < 2; end++)
+		passes += trace->numbers[end] == stretch->head;
 	return end;
 }
 

@@ -9,9 +9,6 @@
 #include "capture/mappings.h"
 #include "capture/recorder.h"
 
-/* Between these many flips, a predictor would learn by heart what the program does only once. */
-enum { FEWEST_FLIPS_TO_MATTER = 50, MOST_LEARNABLE_FLIPS = 100000 };
-
 #define GAPS_WORTH_A_NOTE 0.02 /* as a share of the instructions */
 
 static int by_address(const void *a, const void *b)
@@ -141,8 +138,8 @@ static void record(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
 	exg_accesses_watch(&snapshot->accesses, trace, stretch, iteration,
 	                   snapshot->recording.iterations);
 	snapshot->recording.forget = !iteration->repeats &&
-	                             iteration->flips >= FEWEST_FLIPS_TO_MATTER &&
-	                             iteration->flips <= MOST_LEARNABLE_FLIPS;
+	                             iteration->flips >= EXG_FEWEST_FLIPS_TO_MATTER &&
+	                             iteration->flips <= EXG_MOST_LEARNABLE_FLIPS;
 	write_note(snapshot, stretch, recorded);
 }
 

@@ -8,7 +8,8 @@
 #include "base/clock.h"
 
 /* A trace ends after any of these; each is some milliseconds of a typical loop. */
-enum { MOST_POSITIONS = 2 << 20, MOST_WORK = 12 << 20, FIRST_SLICE = 256 };
+enum { MOST_POSITIONS = 1600000, MOST_WORK = 10000000 };
+enum { FEWEST_POSITIONS = 40000, FIRST_SLICE = 256 };
 /* What an instruction with a rep prefix counts as; it may move a byte or a page. */
 enum { REPEATED_WORK = 200 };
 
@@ -22,6 +23,16 @@ static void append(struct exg_block_trace *trace, const uint32_t *log, size_t co
 	trace->length += count;
 }
 
+/* Whether the second half of the trace has only done again what was done before. */
+static bool goes_round(const struct exg_block_trace *trace)
+{
+	const size_t half = trace->length / 2;
+
+	return trace->length >= FEWEST_POSITIONS && trace->last_new_page < half &&
+	       memmem(trace->numbers, (trace->length - half / 2) * sizeof *trace->numbers,
+	              trace->numbers + trace->length - half, half * sizeof *trace->numbers);
+}
+
 /* Runs in growing slices, since only the log tells how much work a slice was. */
 static void explore(struct exg_block_trace *trace)
 {
@@ -29,7 +40,7 @@ static void explore(struct exg_block_trace *trace)
 	uint64_t work = 0;
 
 	do {
-		size_t slice = FIRST_SLICE + trace->length / 4, pages = trace->mirror.pages.count;
+		size_t slice = FIRST_SLICE + trace->length / 2, pages = trace->mirror.pages.count;
 		const uint32_t *log;
 		size_t logged;
 
@@ -41,7 +52,8 @@ static void explore(struct exg_block_trace *trace)
 		if (trace->mirror.pages.count > pages)
 			trace->last_new_page = trace->length;
 		from = NULL;
-	} while (trace->ending == EXG_PAUSED && trace->length < MOST_POSITIONS && work < MOST_WORK);
+	} while (trace->ending == EXG_PAUSED && trace->length < MOST_POSITIONS &&
+	         work < MOST_WORK && !goes_round(trace));
 	trace->system_call = trace->translator.halt.general[0];
 }
 
@@ -125,6 +137,22 @@ void exg_trace_free(struct exg_block_trace *trace)
 	exg_mirror_free(&trace->mirror);
 	free(trace->numbers);
 	free(trace->work);
+}
+
+uint64_t exg_trace_flips(const struct exg_block_trace *trace, size_t first, size_t end)
+{
+	uint32_t *went_to = exg_alloc(trace->translator.blocks.count, sizeof *went_to); /* plus 1 */
+	uint64_t flips = 0;
+
+	for (size_t at = first; at < end; at++) {
+		uint32_t *last = &went_to[trace->numbers[at]];
+
+		if (exg_trace_block(trace, at)->control != EXG_RETURNS)
+			flips += *last && *last != trace->numbers[at + 1] + 1;
+		*last = trace->numbers[at + 1] + 1;
+	}
+	free(went_to);
+	return flips;
 }
 
 void exg_trace_lose_place(struct exg_block_trace *trace)
