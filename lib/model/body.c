@@ -74,10 +74,8 @@ bool exg_body_read(struct exg_body *body, struct exg_target *target, const struc
 	       decode_all(body, target, exg_row_get(row, EXG_COL_HEX));
 }
 
-bool exg_inst_in_row(const struct exg_row *row, unsigned opcode, struct exg_inst *inst)
+static bool find_in_insts(const char *insts, unsigned opcode, struct exg_inst *inst)
 {
-	const char *insts = exg_row_get(row, EXG_COL_INSTS);
-
 	for (size_t length = 0; (length = next_item(&insts, length));)
 		if (names_opcode(insts, opcode))
 			return parse(insts, length, inst);
@@ -137,7 +135,7 @@ bool exg_tested_inst(struct exg_target *target, const struct exg_row *row, unsig
 {
 	const char *variant = exg_row_get(row, EXG_COL_VARIANT);
 
-	if (exg_inst_in_row(row, opcode, inst) ||
+	if (find_in_insts(exg_row_get(row, EXG_COL_INSTS), opcode, inst) ||
 	    find_in_hex(target, exg_row_get(row, EXG_COL_HEX), opcode, inst))
 		return true;
 	make_up(opcode, exg_has_word(variant, "idiom") || exg_has_word(variant, "same"), inst);

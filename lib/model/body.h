@@ -18,8 +18,6 @@ bool exg_body_read(struct exg_body *body, struct exg_target *target, const struc
  * up, with distinct registers unless the row's variant says otherwise, and returns false. */
 bool exg_tested_inst(struct exg_target *target, const struct exg_row *row, unsigned opcode,
                      struct exg_inst *inst);
-/* The first instruction with that opcode in the insts column. */
-bool exg_inst_in_row(const struct exg_row *row, unsigned opcode, struct exg_inst *inst);
 /* Whether the insts column has an instruction with another opcode. */
 bool exg_has_other_opcodes(const struct exg_row *row, unsigned opcode);
 

@@ -9,6 +9,7 @@
 #include "job/loops.h"
 #include "model/estimate.h"
 #include "x86/operands.h"
+#include "x86/registers.h"
 
 /* Patterns of opcodes, separated by spaces. */
 static const char uncached[] = "*MOVNT[!D]* *MOVNTDQ[!A]* *MASKMOVQ *MASKMOVQ64 *MASKMOVDQU* "
@@ -61,45 +62,63 @@ static const struct exg_inst *pooled_inst(struct exg_map *pool, const struct exg
 	return (const struct exg_inst *)(const void *)pool->items[number].bytes;
 }
 
-/* A round trip between two register files. One through the flags has a link that writes no
- * operand, and takes two cycles on every core. */
-static bool read_round_trip(struct exg_target *target, const struct exg_helper_loop *loop,
-                            unsigned opcodes[2])
+/* The register files of the result and of a source, as bits, if they differ; else 0. */
+static unsigned files_crossed(const struct exg_inst *inst)
 {
-	const struct exg_buffer *code = &loop->code.bytes;
-	size_t at = 0;
+	struct exg_opcode_info info;
+	unsigned files = 0;
 
-	for (size_t i = 0, size; i < 2 && loop->unit && loop->times == 1; i++, at += size) {
-		struct exg_opcode_info info;
-		struct exg_inst inst;
-
-		if (!(size = exg_inst_decode(target, code->data + at, code->length - at, &inst,
-		                             NULL)))
-			return false;
-		exg_opcode_describe(opcodes[i] = inst.opcode, &info);
-		if (!info.def_count)
-			return false;
-	}
-	return at && at == code->length;
+	exg_opcode_describe(inst->opcode, &info);
+	if (!info.def_count || info.memory_operand >= 0)
+		return 0;
+	for (unsigned i = 0; i < inst->operand_count; i++)
+		if (inst->operands[i].kind == EXG_OPERAND_REGISTER)
+			files |= 1u
+			         << exg_register_describe((unsigned)inst->operands[i].value).file;
+	return __builtin_popcount(files) == 2 ? files : 0;
 }
 
-static bool find_helper(struct exg_target *target, const struct exg_row *row, unsigned tested,
-                        struct exg_inst *helper)
+/* The files between which one of the row's helper loops makes a round trip, or 0. */
+static unsigned files_of_round_trip(struct exg_target *target, const struct exg_row *row)
 {
 	struct exg_helper_loops loops = {0};
 	struct exg_error ignored;
-	unsigned opcodes[2];
-	bool found = false;
+	unsigned files = 0;
 
 	if (!exg_helpers_read(&loops, exg_row_get(row, EXG_COL_HELPERS), &ignored))
 		loops.count = 0;
-	for (size_t i = 0; i < loops.count && !found; i++)
-		if (read_round_trip(target, &loops.items[i], opcodes))
-			for (size_t k = 0; k < 2 && !found; k++)
-				found = opcodes[k] != tested &&
-				        exg_inst_in_row(row, opcodes[k], helper);
+	for (size_t i = 0; i < loops.count && !files; i++) {
+		const struct exg_helper_loop *loop = &loops.items[i];
+		struct exg_inst first;
+
+		if (loop->unit && loop->times == 1 &&
+		    exg_inst_decode(target, loop->code.bytes.data, loop->code.bytes.length, &first,
+		                    NULL))
+			files = files_crossed(&first);
+	}
 	exg_helpers_free(&loops);
-	return found;
+	return files;
+}
+
+/* The one instruction of the body, besides that under test, that crosses between those files. */
+static bool find_helper(struct exg_target *target, const struct exg_row *row, unsigned tested,
+                        struct exg_inst *helper)
+{
+	const unsigned files = files_of_round_trip(target, row);
+	struct exg_body body = {0};
+	unsigned found = 0;
+	bool past_tested = false;
+
+	if (files && exg_body_read(&body, target, row))
+		for (const struct exg_inst *inst = body.items; inst < body.items + body.count;
+		     inst++) {
+			if (!past_tested && inst->opcode == tested)
+				past_tested = true;
+			else if (files_crossed(inst) == files && !found++)
+				*helper = *inst;
+		}
+	free(body.items);
+	return found == 1;
 }
 
 static void read_chain(const struct exg_model *model, const struct exg_row *row,

@@ -15,7 +15,7 @@
 
 /* A row's parts stand one after another in the arena: its code, the cells that follow the code's
  * listing, and as doubles its count of uops and its value for each key known by then. */
-struct member {
+struct clustered_row {
 	uint64_t order;
 	size_t offset;
 	uint32_t cluster, code_length, cells_length;
@@ -26,7 +26,7 @@ struct member {
 struct clusters {
 	struct exg_buffer arena;
 	struct {
-		struct member *items;
+		struct clustered_row *items;
 		size_t count, capacity;
 	} members;
 	struct exg_measurement_keys keys;
@@ -63,8 +63,8 @@ static void keep_value(struct exg_buffer *arena, const struct exg_row *row, cons
 	exg_buffer_add(arena, &value, sizeof value);
 }
 
-static bool keep_parts(struct clusters *clusters, struct member *member, const struct exg_row *row,
-                       struct exg_error *error)
+static bool keep_parts(struct clusters *clusters, struct clustered_row *member,
+                       const struct exg_row *row, struct exg_error *error)
 {
 	exg_column code = exg_row_has(row, clusters->snippet) ? clusters->snippet : EXG_COL_HEX;
 	const char *hex = exg_row_get(row, code);
@@ -113,7 +113,7 @@ static bool add_row(struct clusters *clusters, const struct exg_row *row, struct
 		                   "cluster '%.40s' is not noise, error or a number up to %u",
 		                   label, MAX_CLUSTER);
 
-	struct member *member = EXG_PUSH(&clusters->members);
+	struct clustered_row *member = EXG_PUSH(&clusters->members);
 
 	member->cluster = (uint32_t)cluster;
 	if (!exg_parse_unsigned(exg_row_get(row, EXG_COL_CLUSTER_ORDER), 10, &member->order))
@@ -123,7 +123,7 @@ static bool add_row(struct clusters *clusters, const struct exg_row *row, struct
 
 static int compare_members(const void *a, const void *b)
 {
-	const struct member *left = a, *right = b;
+	const struct clustered_row *left = a, *right = b;
 
 	if (left->cluster != right->cluster)
 		return left->cluster < right->cluster ? -1 : 1;
@@ -144,7 +144,8 @@ static void put_listing(struct clusters *clusters, const char *code, size_t leng
 		exg_buffer_puts(&clusters->line, "; [error decoding asm snippet]");
 }
 
-static void put_values(struct clusters *clusters, const struct member *member, const char *values)
+static void put_values(struct clusters *clusters, const struct clustered_row *member,
+                       const char *values)
 {
 	for (size_t i = 0; i < exg_measurement_key_count(&clusters->keys); i++) {
 		const char *key = exg_measurement_key(&clusters->keys, i);
@@ -188,7 +189,7 @@ static void write_header(struct clusters *clusters, FILE *out)
 	write_line(&clusters->line, out);
 }
 
-static void write_member(struct clusters *clusters, const struct member *member, FILE *out)
+static void write_member(struct clusters *clusters, const struct clustered_row *member, FILE *out)
 {
 	const char *code = clusters->arena.data + member->offset,
 		   *cells = code + member->code_length;
@@ -204,7 +205,7 @@ static void write_member(struct clusters *clusters, const struct member *member,
 /* Two empty lines end each cluster, also one that stabilizing emptied. */
 static void write_clusters(struct clusters *clusters, FILE *out)
 {
-	struct member *members = clusters->members.items;
+	struct clustered_row *members = clusters->members.items;
 	size_t count = clusters->members.count;
 	uint32_t cluster = 0;
 
