@@ -26,9 +26,10 @@ struct exg_change {
 		struct exg_fitted_opcode *items; /* the commonest first */
 		size_t count, capacity;
 	} opcodes;
-	char *title;   /* "MOV64mr, MOV32mr and 6 more" */
-	char *summary; /* "inverse throughput is 0.5, not 1: use ST=1 for ST=2" */
-	double impact; /* how far off, times how common; the sum over the opcodes */
+	bool whole_class; /* no measured opcode of the class is left out of it */
+	char *title;      /* "MOV64mr, MOV32mr and 6 more" */
+	char *summary;    /* what is wrong, and what it should be */
+	double impact;    /* how far off, times how common; the sum over the opcodes */
 };
 
 struct exg_fit {
@@ -43,7 +44,20 @@ struct exg_fit {
 struct exg_fit_options {
 	struct exg_tolerance tolerance;
 	const struct exg_weights *weights;
+	/* These keep only some changes, and so leave the issue width alone. Patterns are the
+	 * shell's, in any letter case, separated by commas; NULL or 0 for all. */
+	const char *opcodes, *classes;
+	size_t top;
 };
+
+static inline bool exg_fit_is_whole(const struct exg_fit_options *options)
+{
+	return !options->opcodes && !options->classes && !options->top;
+}
+
+/* Fails if the patterns choose none of the cases. */
+bool exg_fit_check_choice(const struct exg_cases *cases, const struct exg_fit_options *options,
+                          struct exg_error *error);
 
 /* Learns from the generated cases that this model judged, and sets their `fitted` members.
  * The fit points into the cases. */

@@ -214,10 +214,9 @@ void exg_other_run_compare(struct exg_other_run *run, struct exg_judged *row,
 	else if (other)
 		row->why = compare(row, tolerance);
 	else if (run->cpus.count > 1)
-		row->why =
-			"the other run has several CPUs, and no settled value for this on this one";
+		row->why = "the other run has several CPUs, and no such `ok` row of this one";
 	else
-		row->why = "the other run has no settled value for this";
+		row->why = "the other run has no such row, or only a noisy one";
 	if (row->per_byte && !*row->why)
 		row->why =
 			exg_pooled_format(&run->pool, "compared for each byte: %.3g against %.3g",

@@ -6,8 +6,7 @@
 
 #include "base/alloc.h"
 
-/* Whether TableGen charges `outer` for every cycle on `inner`. */
-static bool encloses(const struct exg_model *model, unsigned outer, unsigned inner)
+bool exg_resource_encloses(const struct exg_model *model, unsigned outer, unsigned inner)
 {
 	const struct exg_resource *resources = model->resources;
 
@@ -48,7 +47,8 @@ static void find_holds(const struct exg_model *model, struct exg_class *class)
 			if (own_depth != depth)
 				continue;
 			for (unsigned i = 0; i < costs->hold_count; i++)
-				if (encloses(model, use->resource, costs->holds[i].resource))
+				if (exg_resource_encloses(model, use->resource,
+				                          costs->holds[i].resource))
 					cycles -= costs->holds[i].cycles;
 			if (cycles > 0)
 				exg_costs_hold(costs, use->resource, (unsigned)cycles);
@@ -93,7 +93,7 @@ static void expand_costs(const struct exg_model *model, struct exg_class *class)
 		unsigned cycles = 0;
 
 		for (unsigned i = 0; i < costs->hold_count; i++)
-			if (encloses(model, resource, costs->holds[i].resource))
+			if (exg_resource_encloses(model, resource, costs->holds[i].resource))
 				cycles += costs->holds[i].cycles;
 		if (cycles)
 			raw->uses[raw->use_count++] = (struct exg_sched_use){resource, 0, cycles};
@@ -177,6 +177,9 @@ struct exg_class *exg_class_with_costs(const struct exg_model *model, const stru
 	                           .name = exg_strdup(class->name),
 	                           .modelled = true,
 	                           .mended = true,
+	                           .rerouted = class->rerouted ||
+	                                       exg_costs_differences(&class->costs, costs) &
+	                                               EXG_COST_RESOURCES,
 	                           .costs = *costs};
 	expand_costs(model, copy);
 	summarize(model, copy);
@@ -204,4 +207,14 @@ void exg_class_pressure(const struct exg_model *model, const struct exg_class *c
 bool exg_class_is_placeholder(const struct exg_class *class)
 {
 	return class->latency == EXG_PLACEHOLDER_LATENCY;
+}
+
+double exg_costs_throughput(const struct exg_model *model, const struct exg_costs *costs)
+{
+	const struct exg_class nameless = {.name = ""};
+	struct exg_class *class = exg_class_with_costs(model, &nameless, costs);
+	const double throughput = class->throughput;
+
+	exg_class_free(class);
+	return throughput;
 }

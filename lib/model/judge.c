@@ -11,8 +11,8 @@ enum speed { FAST, SLOW, SPEED_COUNT };
 
 /* The two rows of one chain whose cost depends on its operands' values. */
 struct speed_pair {
-	bool seen[SPEED_COUNT], evidence[SPEED_COUNT];
-	struct exg_sample samples[SPEED_COUNT];
+	bool seen[SPEED_COUNT];
+	struct exg_sample *evidence[SPEED_COUNT]; /* or NULL */
 };
 
 struct cpu_model {
@@ -62,6 +62,10 @@ void exg_judge_close(struct exg_judge *judge)
 	}
 	for (size_t i = 0; i < judge->extra_cells.count; i++)
 		free(judge->extra_cells.items[i]);
+	for (size_t i = 0; i < judge->pairs.count; i++) {
+		free(judge->pairs.items[i].evidence[FAST]);
+		free(judge->pairs.items[i].evidence[SLOW]);
+	}
 	free(judge->models.items);
 	free(judge->pairs.items);
 	free(judge->extra_cells.items);
@@ -150,8 +154,8 @@ static void note_speed(struct exg_judge *judge, const struct exg_sample *sample)
 		return;
 	pair->seen[speed] = true;
 	if (!pair->evidence[speed] && !exg_sample_flaw(sample) && !isnan(sample->value)) {
-		pair->evidence[speed] = true;
-		pair->samples[speed] = *sample;
+		pair->evidence[speed] = exg_alloc(1, sizeof *sample);
+		*pair->evidence[speed] = *sample;
 	}
 }
 
@@ -200,7 +204,6 @@ static bool can_wait(const struct exg_judge *judge)
 
 static bool release_first(struct exg_judge *judge, struct exg_judged *row)
 {
-	const struct exg_sample *partner = NULL;
 	const struct speed_pair *pair;
 	enum speed speed;
 
@@ -210,14 +213,14 @@ static bool release_first(struct exg_judge *judge, struct exg_judged *row)
 	if ((pair = pair_of(judge, &row->sample, &speed))) {
 		if (!pair->seen[!speed] && can_wait(judge))
 			return false;
-		partner = pair->evidence[!speed] ? &pair->samples[!speed] : NULL;
+		row->partner = pair->evidence[!speed];
 	}
 	if (++judge->first_waiting == judge->waiting.count)
 		judge->first_waiting = judge->waiting.count = 0;
 	if (judge->options.against)
 		exg_other_run_compare(judge->options.against, row, &judge->options.tolerance);
 	else
-		exg_verdict_decide(row, partner, &judge->options.tolerance, &judge->pool);
+		exg_verdict_decide(row, &judge->options.tolerance, &judge->pool);
 	return true;
 }
 

@@ -25,7 +25,8 @@ struct exg_class {
 	char *name;
 	bool modelled; /* if not, nothing below means anything */
 	bool mended;   /* its costs replace LLVM's; id and name are those of LLVM's class */
-	struct exg_costs costs;
+	bool rerouted; /* and its resources are among what differs */
+struct exg_costs costs;
 	struct exg_sched_class raw; /* the same, as LLVM's generated tables have them */
 	int latency;                /* of the longest write */
 	double throughput;
@@ -77,6 +78,10 @@ void exg_model_mend(struct exg_model *model, const struct exg_inst *example,
 struct exg_class *exg_class_with_costs(const struct exg_model *model, const struct exg_class *class,
                                        const struct exg_costs *costs);
 void exg_class_free(struct exg_class *class); /* accepts NULL */
+
+/* Whether TableGen charges the resource `outer` for every cycle on `inner`. */
+bool exg_resource_encloses(const struct exg_model *model, unsigned outer, unsigned inner);
+double exg_costs_throughput(const struct exg_model *model, const struct exg_costs *costs);
 
 /* Cycles on each unit when the class's demands are spread as evenly as they can be. */
 void exg_class_pressure(const struct exg_model *model, const struct exg_class *class,

@@ -86,6 +86,9 @@ void exg_name_ports(struct exg_model *model)
 		name = ports.length ? ports.data : llvm_name;
 		if (swapped && (exg_equal(name, "P10") || exg_equal(name, "P11")))
 			name = exg_equal(name, "P10") ? "P11" : "P10";
+		for (unsigned earlier = 0; earlier < unit; earlier++)
+			if (exg_equal(name, model->unit_ports[earlier]))
+				name = llvm_name;
 		snprintf(model->unit_ports[unit], sizeof model->unit_ports[unit], "%s", name);
 	}
 	exg_buffer_free(&ports);

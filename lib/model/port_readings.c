@@ -169,10 +169,10 @@ static struct exg_port_readings *read_anew(const struct exg_model *model,
 	readings->inferred = sample->inferred;
 	if (read_keys(model, sample->ports, readings) && exg_equal(sample->method, "pmu"))
 		add_idle_ports(model, readings);
-	if (sample->inferred && !readings->unmapped) {
+	if (!sample->inferred || !readings->unmapped)
 		find_kinds(model, sample->note, readings);
+	if (sample->inferred)
 		find_blurred(model, sample->cpu, readings);
-	}
 	return exg_realloc(readings, 1,
 	                   sizeof *readings + readings->count * sizeof *readings->items);
 }

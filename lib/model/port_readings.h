@@ -28,7 +28,7 @@ struct exg_port_readings {
 	bool inferred;
 	bool unmapped;  /* the row names a busy port that the model has no resource for */
 	exg_units used; /* the units that the row shows at work */
-	/* For inferred ports: the kinds that the row names and its note does not doubt. */
+	/* The kinds that the row names and its note does not doubt. */
 	struct exg_port_kind kinds[EXG_MAX_PORT_KINDS];
 	/* Sets that no stream of exg-run blocks by themselves, and the set that each shows as. */
 	struct {

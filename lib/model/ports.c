@@ -139,7 +139,7 @@ struct exg_ports_comparison exg_ports_compare(const struct exg_model *model,
 
 	if (!readings->inferred)
 		compare_counted(model, class, readings, &comparison);
-	for (size_t i = 0; i < readings->kind_count; i++) {
+	for (size_t i = 0; readings->inferred && i < readings->kind_count; i++) {
 		const struct exg_port_kind *kind = &readings->kinds[i];
 		exg_units differing = kind->units;
 		const enum exg_ports_outcome outcome =

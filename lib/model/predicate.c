@@ -4,16 +4,20 @@
 
 static const char *const names[EXG_PREDICATE_COUNT][2] = {
 	[EXG_ALWAYS] = {"", ""},
-	[EXG_THREE_OPERAND_LEA] = {"three-part address", "no three-part address"},
+	[EXG_THREE_PART_ADDRESS] = {"three-part address", "no three-part address"},
 	[EXG_SCALED_INDEX] = {"scaled index", "no scaled index"},
+	[EXG_COMPLEX_ADDRESS] = {"complex address", "simple address"},
 	[EXG_SAME_REGISTER] = {"same register", "different registers"},
+	[EXG_SAME_SOURCES] = {"same sources", "different sources"},
 };
 
-static bool is_register_to_register(const struct exg_opcode_info *info)
+/* Whether it has one result, this many sources, and no other operands. */
+static bool has_only_registers(const struct exg_opcode_info *info, unsigned sources)
 {
-	return info->operand_count == 2 && info->def_count == 1 &&
-	       info->operands[0].role == EXG_ROLE_REGISTER &&
-	       info->operands[1].role == EXG_ROLE_REGISTER && info->operands[1].tied_to < 0;
+	for (unsigned i = 0; i < info->operand_count; i++)
+		if (info->operands[i].role != EXG_ROLE_REGISTER)
+			return false;
+	return info->def_count == 1 && info->operand_count == 1 + sources;
 }
 
 bool exg_predicate_applies(enum exg_predicate predicate, unsigned opcode)
@@ -22,12 +26,15 @@ bool exg_predicate_applies(enum exg_predicate predicate, unsigned opcode)
 
 	exg_opcode_describe(opcode, &info);
 	switch (predicate) {
-	case EXG_THREE_OPERAND_LEA:
+	case EXG_THREE_PART_ADDRESS:
 		return exg_starts_with(info.name, "LEA") && info.memory_operand >= 0;
 	case EXG_SCALED_INDEX:
+	case EXG_COMPLEX_ADDRESS:
 		return info.memory_operand >= 0;
 	case EXG_SAME_REGISTER:
-		return is_register_to_register(&info);
+		return has_only_registers(&info, 1) && info.operands[1].tied_to < 0;
+	case EXG_SAME_SOURCES:
+		return has_only_registers(&info, 2);
 	default:
 		return true;
 	}
@@ -41,30 +48,60 @@ static int address_of(unsigned opcode)
 	return info.memory_operand;
 }
 
+static void write_three_parts(int address, struct exg_buffer *out)
+{
+	const int base = address + EXG_MEM_BASE, index = address + EXG_MEM_INDEX,
+		  disp = address + EXG_MEM_DISP;
+
+	exg_buffer_printf(out,
+	                  "CheckAll<[CheckIsRegOperand<%d>, CheckValidRegOperand<%d>, "
+	                  "CheckValidRegOperand<%d>, CheckNot<CheckAll<[CheckIsImmOperand<%d>, "
+	                  "CheckZeroOperand<%d>]>>]>",
+	                  base, base, index, disp, disp);
+}
+
+static void write_scaled(int address, struct exg_buffer *out)
+{
+	exg_buffer_printf(out, "CheckNot<CheckImmOperand<%d, 1>>", address + EXG_MEM_SCALE);
+}
+
 void exg_predicate_tablegen(enum exg_predicate predicate, unsigned opcode, struct exg_buffer *out)
 {
-	if (predicate == EXG_SCALED_INDEX)
-		exg_buffer_printf(out, "CheckNot<CheckImmOperand<%d, 1>>",
-		                  address_of(opcode) + EXG_MEM_SCALE);
-	else if (predicate == EXG_THREE_OPERAND_LEA)
-		exg_buffer_puts(out, "IsThreeOperandsLEAPredicate");
-	else if (predicate == EXG_SAME_REGISTER)
-		exg_buffer_puts(out, "CheckSameRegOperand<0, 1>");
-	else
-		exg_buffer_puts(out, "TruePred");
+	static const char *const fixed[EXG_PREDICATE_COUNT] = {
+		[EXG_ALWAYS] = "TruePred",
+		[EXG_THREE_PART_ADDRESS] = "IsThreeOperandsLEAFn",
+		[EXG_SAME_REGISTER] = "CheckSameRegOperand<0, 1>",
+		[EXG_SAME_SOURCES] = "CheckSameRegOperand<1, 2>",
+	};
+
+	if (fixed[predicate]) {
+		exg_buffer_puts(out, fixed[predicate]);
+	} else if (predicate == EXG_SCALED_INDEX) {
+		write_scaled(address_of(opcode), out);
+	} else {
+		exg_buffer_puts(out, "CheckAny<[");
+		write_scaled(address_of(opcode), out);
+		exg_buffer_puts(out, ", ");
+		write_three_parts(address_of(opcode), out);
+		exg_buffer_puts(out, "]>");
+	}
 }
 
 static bool predicate_holds(enum exg_predicate predicate, const struct exg_inst *inst)
 {
 	const struct exg_operand *address;
+	bool scaled, three_parts;
 
 	if (predicate == EXG_SAME_REGISTER)
 		return inst->operands[0].value == inst->operands[1].value;
+	if (predicate == EXG_SAME_SOURCES)
+		return inst->operands[1].value == inst->operands[2].value;
 	address = &inst->operands[address_of(inst->opcode)];
-	if (predicate == EXG_SCALED_INDEX)
-		return address[EXG_MEM_SCALE].value != 1;
-	return address[EXG_MEM_BASE].value && address[EXG_MEM_INDEX].value &&
-	       address[EXG_MEM_DISP].value;
+	scaled = address[EXG_MEM_SCALE].value != 1;
+	three_parts = address[EXG_MEM_BASE].value && address[EXG_MEM_INDEX].value &&
+	              address[EXG_MEM_DISP].value;
+	return (scaled && predicate != EXG_THREE_PART_ADDRESS) ||
+	       (three_parts && predicate != EXG_SCALED_INDEX);
 }
 
 bool exg_condition_holds(struct exg_condition condition, const struct exg_inst *inst)

@@ -6,9 +6,11 @@
 
 enum exg_predicate {
 	EXG_ALWAYS,
-	EXG_THREE_OPERAND_LEA, /* base, index and displacement */
+	EXG_THREE_PART_ADDRESS, /* base, index and displacement */
 	EXG_SCALED_INDEX,
-	EXG_SAME_REGISTER, /* the first two operands of a move */
+	EXG_COMPLEX_ADDRESS, /* either of those two */
+	EXG_SAME_REGISTER,   /* a move onto itself */
+	EXG_SAME_SOURCES,    /* as in a zero idiom */
 	EXG_PREDICATE_COUNT,
 };
 

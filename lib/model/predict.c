@@ -85,8 +85,8 @@ static void predict_latency(const struct query *query)
 		prediction->excuse_low = "a chain that runs at its throughput limit";
 	else if (trial->shaped_address && at_most(query, prediction->value + 1))
 		prediction->excuse_low =
-			"a scaled index may add a cycle to the model's load latency";
-	else if (trial->helper && trial->inst->operand_count > 2 &&
+			"a complex address may add a cycle to the model's load latency";
+	else if (trial->helper && !trial->plain_crossing &&
 	         at_most(query, prediction->value + bypass_delay))
 		prediction->excuse_low =
 			"a bypass delay on the way to the helper may explain the gap";

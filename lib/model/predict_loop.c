@@ -19,8 +19,8 @@ static void describe_bound(const struct exg_model *model, const struct exg_pass_
 {
 	const bool chain = estimate->chain >= estimate->resource_bound;
 
-	exg_buffer_puts(out, chain ? "bound by the loop-carried dependency chain; "
-	                           : "bound by resources (");
+	exg_buffer_puts(out, chain ? "in the model, bound by the loop-carried dependency chain; "
+	                           : "in the model, bound by resources (");
 	if (estimate->busiest)
 		exg_units_describe(model, estimate->busiest, out);
 	else

@@ -136,7 +136,7 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 const char *exg_sample_flaw(const struct exg_sample *sample)
 {
 	if (exg_equal(sample->status, "noisy"))
-		return "the value did not settle";
+		return *sample->reason ? "" : "the value did not settle";
 	if (*sample->status && !exg_equal(sample->status, "ok"))
 		return *sample->reason ? "" : "not measured";
 	if (isnan(sample->value) && !(sample->mode == EXG_UOPS && *sample->ports))

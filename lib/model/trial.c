@@ -141,11 +141,14 @@ static void read_chain(const struct exg_model *model, const struct exg_row *row,
 	                     exg_sched_breaks_dependency(model->target, trial->inst);
 	trial->shaped_address =
 		address && info->may_load && info->memory_operand >= 0 &&
-		exg_condition_holds((struct exg_condition){EXG_SCALED_INDEX, false}, trial->inst);
+		exg_condition_holds((struct exg_condition){EXG_COMPLEX_ADDRESS, false},
+	                            trial->inst);
 	if (sample->upper && !exg_sample_flaw(sample) &&
 	    !strstr(sample->note, "did not set the pace") &&
 	    find_helper(model->target, row, trial->inst->opcode, &helper))
 		trial->helper = pooled_inst(pool, &helper);
+	trial->plain_crossing =
+		trial->helper && trial->inst->operand_count == 2 && files_crossed(trial->inst);
 }
 
 struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_row *row,

@@ -21,7 +21,9 @@ struct exg_trial {
 	bool mixed;          /* an unnamed chain with other opcodes in it */
 	bool independent;    /* the model breaks the dependency on the source */
 	bool eliminated;     /* the model lets the renamer do this move */
-	bool shaped_address; /* a chain through the address of a load that has an index */
+	bool plain_crossing; /* it only moves a value to another register file, as its helper does
+	                      */
+	bool shaped_address; /* a chain through the address of a load with a scale or three parts */
 };
 
 /* For a row whose opcode LLVM knows. Instructions are kept in the pool. */

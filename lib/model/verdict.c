@@ -29,12 +29,13 @@ static struct ruling rule_on_one(const struct exg_sample *sample,
 	const bool bound = sample->upper && !expected->trial.helper;
 
 	if (!near && model > sample->value)
-		return (struct ruling){EXG_HIGH, bound ? "above the upper bound" : ""};
+		return (struct ruling){EXG_HIGH, bound ? "the model is above the upper bound" : ""};
 	if (!bound)
 		return (struct ruling){near ? EXG_MATCH : EXG_LOW, ""};
 	if (model < sample->floor &&
 	    !exg_values_agree(tolerance, sample->mode, sample->floor, model, sample->spread))
-		return (struct ruling){EXG_LOW, "below the floor of the upper bound"};
+		return (struct ruling){
+			EXG_LOW, "the model is below the floor, the least that the value can be"};
 	return (struct ruling){EXG_UNKNOWN, "an upper bound, which the model satisfies"};
 }
 
@@ -115,6 +116,10 @@ static struct ruling rule_on_ports(const struct exg_sample *sample,
 	case EXG_PORTS_AGREE:
 		return (struct ruling){isnan(sample->value) ? EXG_MATCH : on_count, "ports agree"};
 	case EXG_PORTS_HELD_LONGER:
+		if (expected->class->rerouted)
+			return (struct ruling){
+				on_count,
+				"ports agree, and are held longer to give the measured throughput"};
 		return (struct ruling){
 			EXG_UNKNOWN,
 			"the model holds these ports longer, as it would for a unit behind them"};
@@ -132,12 +137,12 @@ static bool has_ports_to_judge(const struct exg_sample *sample)
 	return sample->mode == EXG_UOPS && !*sample->name;
 }
 
-enum exg_verdict exg_verdict_of(const struct exg_sample *sample, const struct exg_sample *partner,
-                                const struct exg_prediction *expected,
+enum exg_verdict exg_verdict_of(const struct exg_judged *row, const struct exg_prediction *expected,
                                 const struct exg_tolerance *tolerance)
 {
+	const struct exg_sample *sample = &row->sample;
 	const enum exg_verdict on_value =
-		rule_on_value(sample, partner, expected, tolerance).verdict;
+		rule_on_value(sample, row->partner, expected, tolerance).verdict;
 
 	if (exg_disagrees(on_value) || !has_ports_to_judge(sample))
 		return on_value;
@@ -201,8 +206,8 @@ static const char *why_not_mended(const struct exg_judged *row,
 	               : "the mended table leaves this as it was; --inconsistencies says more";
 }
 
-void exg_verdict_decide(struct exg_judged *row, const struct exg_sample *partner,
-                        const struct exg_tolerance *tolerance, struct exg_map *pool)
+void exg_verdict_decide(struct exg_judged *row, const struct exg_tolerance *tolerance,
+                        struct exg_map *pool)
 {
 	const char *flaw = exg_sample_flaw(&row->sample);
 	struct ruling ruling = {EXG_UNKNOWN, flaw ? flaw : row->expected.no_verdict};
@@ -210,7 +215,7 @@ void exg_verdict_decide(struct exg_judged *row, const struct exg_sample *partner
 	struct exg_buffer why = {0};
 
 	if (evidence)
-		ruling = rule_on_value(&row->sample, partner, &row->expected, tolerance);
+		ruling = rule_on_value(&row->sample, row->partner, &row->expected, tolerance);
 	row->verdict = ruling.verdict;
 	explain(&why, ruling.why);
 	if (evidence && has_ports_to_judge(&row->sample))
@@ -218,7 +223,7 @@ void exg_verdict_decide(struct exg_judged *row, const struct exg_sample *partner
 	if (!isnan(row->sample.value))
 		explain(&why, row->expected.remark);
 	if (evidence && row->sample.inferred)
-		explain(&why, "evidence inferred from timing");
+		explain(&why, "inferred from timing, not counted");
 	if (exg_disagrees(row->verdict) && row->expected.model->mended && !*row->sample.name)
 		explain(&why, why_not_mended(row, tolerance));
 	row->why = exg_pooled(pool, exg_buffer_text(&why));

@@ -15,6 +15,8 @@ struct exg_judged {
 	const char *why;
 	bool ports_only; /* the count of uops is right, and the ports are not */
 	bool in_baseline;
+	/* For a `fast` row its `slow` one, and the other way round; NULL when none is evidence. */
+	const struct exg_sample *partner;
 	/* Against another run: the row that it met, or NULL, and whether they were compared by
 	 * their cycles for each byte. */
 	const struct exg_sample *other;
@@ -47,13 +49,11 @@ const char *exg_why_inexpressible(const struct exg_judged *row,
 /* Against another run, the words describe this run's value instead. */
 const char *exg_verdict_name(enum exg_verdict verdict, bool against_run);
 
-/* For a `fast` row, partner is its `slow` one, and the other way round; NULL when there is none
- * that is evidence. */
-enum exg_verdict exg_verdict_of(const struct exg_sample *sample, const struct exg_sample *partner,
-                                const struct exg_prediction *expected,
+/* What the verdict on a row that is evidence would be, if this were expected of it. */
+enum exg_verdict exg_verdict_of(const struct exg_judged *row, const struct exg_prediction *expected,
                                 const struct exg_tolerance *tolerance);
 /* Sets verdict, why and ports_only. */
-void exg_verdict_decide(struct exg_judged *row, const struct exg_sample *partner,
-                        const struct exg_tolerance *tolerance, struct exg_map *pool);
+void exg_verdict_decide(struct exg_judged *row, const struct exg_tolerance *tolerance,
+                        struct exg_map *pool);
 
 #endif

@@ -28,13 +28,7 @@ const char *exg_describe_costs(const struct exg_class *class, struct exg_buffer 
 const char *exg_describe_resources(const struct exg_prediction *expected, struct exg_buffer *out)
 {
 	exg_buffer_clear(out);
-	for (size_t i = 0; i < expected->class->demand_count; i++) {
-		const struct exg_demand *demand = &expected->class->demands[i];
-
-		exg_buffer_separate(out, ", ");
-		exg_units_describe(expected->model, demand->units, out);
-		exg_buffer_printf(out, " %g", demand->cycles);
-	}
+	exg_ports_of_class(expected->model, expected->class, out);
 	return out->length ? out->data : "none";
 }
 
@@ -54,27 +48,29 @@ const char *exg_describe_pressure(const struct exg_prediction *expected, struct 
 	return out->length ? out->data : "none";
 }
 
-static size_t count_unknown(const struct exg_judged_list *rows)
-{
-	size_t count = 0;
-
-	for (size_t i = 0; i < rows->count; i++)
-		count += rows->items[i].verdict == EXG_UNKNOWN;
-	return count;
-}
-
 const char *exg_describe_findings(const struct exg_report *report, struct exg_buffer *out)
 {
 	const size_t count = report->findings.count, unstable = report->findings.unstable_cases;
+	size_t rows = 0, unknown = 0;
 
+	for (size_t i = 0; i < report->rows.count; i++)
+		if (!exg_equal(report->rows.items[i].sample.status, "skipped")) {
+			rows++;
+			unknown += report->rows.items[i].verdict == EXG_UNKNOWN;
+		}
 	exg_buffer_clear(out);
-	if (count)
-		exg_buffer_printf(out, "%zu finding%s", count, count == 1 ? "" : "s, worst first");
+	if (count > 1)
+		exg_buffer_printf(out, "%zu findings, %s", count,
+		                  report->findings.by_impact && !report->options.unstable
+		                          ? "by their impact on real code"
+		                          : "worst first");
+	else if (count)
+		exg_buffer_puts(out, "1 finding");
 	else
 		exg_buffer_puts(out, report->options.unstable ? "Nothing is unstable"
 		                                              : "Nothing disagrees");
-	exg_buffer_printf(out, ". Of %zu row%s, %zu had no verdict.", report->rows.count,
-	                  report->rows.count == 1 ? "" : "s", count_unknown(&report->rows));
+	exg_buffer_printf(out, ". Of %zu row%s, %zu had no verdict.", rows, rows == 1 ? "" : "s",
+	                  unknown);
 	if (unstable && !report->options.unstable)
 		exg_buffer_printf(out, " Unstable cases left out: %zu; --unstable shows them.",
 		                  unstable);
@@ -90,6 +86,22 @@ const char *exg_describe_repeats(const struct exg_case *item, struct exg_buffer 
 	return exg_buffer_text(out);
 }
 
+/* Those of the finding's first cases. */
+static void name_modes(const struct exg_finding *finding, size_t cases, struct exg_buffer *out)
+{
+	static const char *const names[EXG_MODE_COUNT + 1] = {"latency", "throughput", "uops",
+	                                                      "value"};
+	unsigned modes = 0;
+
+	for (size_t i = 0; i < cases; i++)
+		modes |= 1u << finding->cases.items[i].row->sample.mode;
+	for (enum exg_mode mode = 0; mode <= EXG_MODE_COUNT; mode++)
+		if (modes & 1u << mode) {
+			exg_buffer_separate(out, modes >> mode == 1 ? " and " : ", ");
+			exg_buffer_puts(out, names[mode]);
+		}
+}
+
 const char *exg_describe_size(const struct exg_report *report, const struct exg_finding *finding,
                               struct exg_buffer *out)
 {
@@ -99,7 +111,8 @@ const char *exg_describe_size(const struct exg_report *report, const struct exg_
 	const size_t count = report->options.unstable ? finding->cases.count : finding->bad_opcodes;
 
 	exg_buffer_clear(out);
-	exg_buffer_puts(out, *sample->mode_name ? sample->mode_name : "value");
+	name_modes(finding, report->options.unstable ? finding->cases.count : finding->disagreeing,
+	           out);
 	if (*sample->cpu)
 		exg_buffer_printf(out, " on %s", sample->cpu);
 	if (model && !report->options.against && !exg_equal(model->cpu, sample->cpu))
@@ -108,22 +121,40 @@ const char *exg_describe_size(const struct exg_report *report, const struct exg_
 	                  report->options.unstable ? "unstable case" : noun, count == 1 ? "" : "s");
 	if (report->options.unstable)
 		return out->data;
-	if (finding->cases.items[0].row->ports_only)
-		exg_buffer_puts(out, " off, in the ports");
-	else
+	if (finding->cases.items[0].row->ports_only) {
+		exg_buffer_puts(out, " off, in the ports ");
+		exg_units_describe(model, finding->cases.items[0].row->expected.ports.differing,
+		                   out);
+	} else {
 		exg_buffer_printf(out, " off, by up to %.1f times", finding->factor);
+	}
 	if (finding->first->expected.placeholder)
 		exg_buffer_puts(out, ", from a placeholder");
 	return out->data;
 }
 
-const char *exg_describe_change(const struct exg_change *change, struct exg_buffer *out)
+const char *exg_describe_mended_costs(const struct exg_finding *finding, struct exg_buffer *out)
+{
+	struct exg_class *mended;
+
+	exg_buffer_clear(out);
+	if (!finding->change)
+		return "";
+	mended = exg_class_with_costs(finding->first->expected.model, finding->change->class,
+	                              &finding->change->costs);
+	exg_describe_costs(mended, out);
+	exg_class_free(mended);
+	return out->data;
+}
+
+const char *exg_describe_opcodes(const struct exg_finding *finding, struct exg_buffer *out)
 {
 	exg_buffer_clear(out);
-	exg_buffer_puts(out, change->text);
-	for (size_t i = 0; i < change->opcodes.count; i++)
-		exg_buffer_printf(out, "%s %s", i ? "," : ":", change->opcodes.items[i]);
-	return out->data;
+	for (size_t i = 0; finding->change && i < finding->change->opcodes.count; i++) {
+		exg_buffer_separate(out, ", ");
+		exg_buffer_puts(out, exg_opcode_name(finding->change->opcodes.items[i].opcode));
+	}
+	return exg_buffer_text(out);
 }
 
 const char *exg_describe_cluster(const struct exg_cluster_summary *cluster, struct exg_buffer *out)

@@ -76,7 +76,7 @@ static void put_finding(struct exg_page *page, const struct exg_finding *finding
 	exg_html_after(page, "<b>", finding->title);
 	exg_html_after(page, "</b> <small>",
 	               exg_describe_size(page->report, finding, &page->scratch));
-	exg_html_after(page, "</small> <em>", finding->advice ? finding->advice : "");
+	exg_html_after(page, "</small> <em>", finding->summary ? finding->summary : "");
 	exg_html_markup(page, "</em></summary>");
 	exg_html_begin_body(page, &item);
 	put_facts(page, finding);

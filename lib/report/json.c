@@ -1,6 +1,7 @@
 /* json.c: rows and findings as JSON. */
 #include <math.h>
 
+#include "fit/advice.h"
 #include "report/fields.h"
 #include "report/json_writer.h"
 
@@ -51,6 +52,7 @@ static void put_class(struct exg_json *json, const struct exg_model *model,
                       const struct exg_class *class)
 {
 	double pressure[EXG_MAX_UNITS];
+	struct exg_buffer ports = {0};
 
 	exg_json_open(json, "model", '{', false);
 	exg_json_text(json, "cpu", model->cpu);
@@ -62,16 +64,18 @@ static void put_class(struct exg_json *json, const struct exg_model *model,
 	exg_json_bool(json, "placeholder", exg_class_is_placeholder(class));
 	put_rounded(json, "inverse_throughput", class->throughput);
 	exg_json_open(json, "resources", '{', true);
-	for (size_t i = 0; i < class->demand_count; i++)
-		exg_json_number(json, model->resources[class->demands[i].resource].raw.name,
-		                class->demands[i].cycles);
+	for (size_t i = 0; i < class->demand_count; i++) {
+		exg_buffer_clear(&ports);
+		exg_units_describe(model, class->demands[i].units, &ports);
+		exg_json_number(json, ports.data, class->demands[i].cycles);
+	}
+	exg_buffer_free(&ports);
 	exg_json_close(json, '}');
 	exg_class_pressure(model, class, pressure);
 	exg_json_open(json, "pressure", '{', true);
 	for (unsigned unit = 0; unit < model->unit_count; unit++)
 		if (pressure[unit] > 0)
-			put_rounded(json, model->resources[model->unit_resource[unit]].raw.name,
-			            pressure[unit]);
+			put_rounded(json, model->unit_ports[unit], pressure[unit]);
 	exg_json_close(json, '}');
 	exg_json_close(json, '}');
 }
@@ -88,11 +92,11 @@ static void put_cluster(struct exg_json *json, const struct exg_cluster_summary 
 	exg_json_close(json, '}');
 }
 
-static void put_change(struct exg_json *json, const struct exg_change *change)
+static void put_change(struct exg_json *json, const struct exg_advice_item *change)
 {
-	static const char *const kinds[] = {[EXG_CHANGE_CLASS] = "class",
-	                                    [EXG_CHANGE_NONE] = "keep",
-	                                    [EXG_CHANGE_CASE] = "case"};
+	static const char *const kinds[] = {[EXG_ADVICE_CLASS] = "class",
+	                                    [EXG_ADVICE_KEEP] = "keep",
+	                                    [EXG_ADVICE_CASE] = "case"};
 
 	exg_json_open(json, NULL, '{', true);
 	exg_json_text(json, "kind", kinds[change->kind]);
@@ -116,6 +120,7 @@ static void put_cases(struct exg_json *json, const struct exg_report *report, co
 		exg_json_number(json, "repeats", (double)item->repeats);
 		put_rounded(json, "min", item->min);
 		put_rounded(json, "max", item->max);
+		exg_json_text(json, "not_mended", item->fitted.left ? item->fitted.left : "");
 		exg_json_close(json, '}');
 	}
 	exg_json_close(json, ']');
@@ -128,17 +133,23 @@ static void put_finding(struct exg_json *json, const struct exg_report *report,
 			      *matching = cases + finding->disagreeing;
 
 	exg_json_open(json, NULL, '{', false);
-	exg_json_text(json, finding->is_class ? "sched_class" : "name", finding->title);
+	if (finding->is_class)
+		exg_json_text(json, "sched_class", finding->first->expected.class->name);
+	else
+		exg_json_text(json, "name", finding->title);
 	exg_json_text(json, "cpu", finding->first->sample.cpu);
-	exg_json_text(json, "mode", finding->first->sample.mode_name);
+	exg_json_text(json, "mode", finding->several_modes ? "" : finding->first->sample.mode_name);
 	put_rounded(json, "factor", finding->factor);
+	exg_json_number(json, "impact", round(finding->impact * 1e9) / 1e9);
+	exg_json_text(json, "title", finding->title);
+	exg_json_text(json, "summary", finding->summary ? finding->summary : "");
 	if (finding->is_class && !report->options.against)
 		put_class(json, finding->first->expected.model, finding->first->expected.class);
 	exg_json_text(json, "diagnosis", exg_diagnosis_name(finding->diagnosis));
 	exg_json_text(json, "advice", finding->advice ? finding->advice : "");
 	exg_json_open(json, "changes", '[', false);
-	for (size_t i = 0; i < finding->changes.count; i++)
-		put_change(json, &finding->changes.items[i]);
+	for (size_t i = 0; i < finding->advice_items.count; i++)
+		put_change(json, &finding->advice_items.items[i]);
 	exg_json_close(json, ']');
 	exg_json_open(json, "clusters", '[', false);
 	for (size_t i = 0; i < finding->clusters.count; i++)
@@ -156,7 +167,8 @@ void exg_json_findings(const struct exg_report *report)
 	struct exg_json json = {.out = report->out};
 
 	begin_report(&json, "findings");
-	for (size_t i = 0; i < report->findings.count; i++)
+	for (size_t i = 0;
+	     i < report->findings.count && (!report->options.top || i < report->options.top); i++)
 		put_finding(&json, report, &report->findings.items[i]);
 	exg_json_close(&json, ']');
 	exg_json_close(&json, '}');

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "model/findings.h"
+#include "fit/findings.h"
 #include "model/weights.h"
 
 enum exg_report_format {

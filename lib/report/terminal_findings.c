@@ -4,9 +4,9 @@
 #include "report/terminal.h"
 
 static const enum exg_field case_fields[] = {
-	EXG_FIELD_OPCODE,   EXG_FIELD_CONFIG,    EXG_FIELD_VALUE,
-	EXG_FIELD_EXPECTED, EXG_FIELD_DEVIATION, EXG_FIELD_VERDICT,
-	EXG_FIELD_BASELINE, EXG_FIELD_PORTS,     EXG_FIELD_WHY,
+	EXG_FIELD_OPCODE,   EXG_FIELD_MODE,      EXG_FIELD_CONFIG,  EXG_FIELD_VALUE,
+	EXG_FIELD_EXPECTED, EXG_FIELD_DEVIATION, EXG_FIELD_VERDICT, EXG_FIELD_BASELINE,
+	EXG_FIELD_PORTS,    EXG_FIELD_WHY,
 };
 
 struct page {
@@ -39,15 +39,6 @@ static void print_item(const struct exg_report *report, const char *label, const
 
 	snprintf(lead, sizeof lead, "   %-11s", label);
 	exg_terminal_paragraph(report, lead, text, style);
-}
-
-static void print_advice(struct page *page, const struct exg_finding *finding)
-{
-	print_item(page->report, "diagnosis", finding->advice, EXG_BOLD);
-	for (size_t i = 0; i < finding->changes.count; i++)
-		print_item(page->report, "fix",
-		           exg_describe_change(&finding->changes.items[i], &page->scratch),
-		           EXG_PLAIN);
 }
 
 static void print_cases(struct page *page, const struct exg_case *cases, size_t count)
@@ -89,6 +80,8 @@ static void print_finding(struct page *page, const struct exg_finding *finding, 
 	fprintf(report->out, "\n%zu. ", rank);
 	exg_print_styled(report->out, finding->title, EXG_BOLD, report->options.colour);
 	putc('\n', report->out);
+	if (finding->summary)
+		print_item(report, "summary", finding->summary, EXG_BOLD);
 	print_item(report, "measured", exg_describe_size(report, finding, scratch), EXG_PLAIN);
 	if (finding->is_class && !report->options.against) {
 		print_item(report, "model", exg_describe_costs(expected->class, scratch),
@@ -100,8 +93,7 @@ static void print_finding(struct page *page, const struct exg_finding *finding, 
 	for (size_t i = 0; i < finding->clusters.count; i++)
 		print_item(report, "cluster",
 		           exg_describe_cluster(&finding->clusters.items[i], scratch), EXG_PLAIN);
-	if (finding->advice)
-		print_advice(page, finding);
+
 	print_cases(page, finding->cases.items,
 	            report->options.unstable ? finding->cases.count : finding->disagreeing);
 	if (!report->options.unstable)

@@ -103,8 +103,15 @@ static void write_view(const struct exg_report *report)
 static void write_whole(struct exg_report *report, struct exg_check *check)
 {
 	const struct exg_report_options *options = &report->options;
-	const struct exg_findings_options wanted = {options->unstable, !options->against,
-	                                            options->tolerance};
+	const bool for_people =
+		options->format == EXG_REPORT_TABLE || options->format == EXG_REPORT_HTML;
+	const struct exg_findings_options wanted = {.unstable = options->unstable,
+	                                            .advise = !options->against,
+	                                            .by_change = for_people ||
+	                                                         options->rank == EXG_RANK_IMPACT,
+	                                            .by_impact = options->rank == EXG_RANK_IMPACT,
+	                                            .tolerance = options->tolerance,
+	                                            .weights = options->weights};
 
 	if (options->findings || options->format == EXG_REPORT_HTML)
 		report->findings = exg_find(&report->rows, wanted);

@@ -1,0 +1,152 @@
+/* exg-fit: the changes that make LLVM's scheduling model agree with a sweep. */
+#include "base/buffer.h"
+#include "cli/cli.h"
+#include "fit/lessons.h"
+#include "fit/mended_table.h"
+#include "fit/patch/patch.h"
+
+static const struct exg_tool tool = {
+	.name = "exg-fit",
+	.help = "usage: exg-fit [options] [file ...]\n"
+		"Mends LLVM's scheduling model to agree with measured sweeps. Writes a table of\n"
+		"old and new costs, which exg-report and exg-info take as --model.\n\n"
+		"  --patch DIR         write a diff for the LLVM checkout in DIR instead\n"
+		"  --left              write what still disagrees, with the reason, instead\n"
+		"  --top N             only the N changes of most impact on real code\n"
+		"  --opcode GLOB       only these opcodes; a list, or given again, for more\n"
+		"  --sched-class NAME  only the opcodes of these scheduling classes\n"
+		"  --weights FILE      the real code that decides the impact: a table from\n"
+		"                      exg-asm --blocks or exg-capture\n"
+		"  --mcpu CPU          mend this CPU's model, instead of that of the rows' CPU\n\n"
+		"example:\n"
+		"  exg-gen --all | exg-asm | exg-run >sweep.tsv\n"
+		"  exg-fit --patch ~/llvm-project --top 20 sweep.tsv >fix.diff\n",
+	.short_options = "",
+	.long_options =
+		(const struct option[]){
+			{"patch", required_argument, NULL, 'P'},
+			{"left", no_argument, NULL, 'l'},
+			{"top", required_argument, NULL, 't'},
+			{"opcode", required_argument, NULL, 'o'},
+			{"sched-class", required_argument, NULL, 's'},
+			{"weights", required_argument, NULL, 'w'},
+			{"mcpu", required_argument, NULL, 'p'},
+			{0},
+		},
+};
+
+struct fit_request {
+	const char *checkout, *weights, *cpu;
+	struct exg_buffer opcodes, classes;
+	size_t top;
+	bool left;
+};
+
+static void add_patterns(struct exg_buffer *list, const char *option, const char *patterns)
+{
+	if (!*patterns)
+		exg_usage_error("%s: the pattern is empty", option);
+	exg_buffer_separate(list, ",");
+	exg_buffer_puts(list, patterns);
+}
+
+static const char *checked_cpu(const char *name)
+{
+	struct exg_error error;
+	struct exg_target *target = exg_target_open(name, NULL, &error);
+
+	if (!target)
+		exg_usage_error("--mcpu: %s", error.text);
+	exg_target_close(target);
+	return name;
+}
+
+static struct fit_request read_options(int argc, char *argv[])
+{
+	struct fit_request request = {0};
+
+	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
+		request.left |= option == 'l';
+		if (option == 'P')
+			request.checkout = optarg;
+		else if (option == 't')
+			request.top = exg_cli_unsigned("--top", optarg, 0, UINT32_MAX);
+		else if (option == 'o')
+			add_patterns(&request.opcodes, "--opcode", optarg);
+		else if (option == 's')
+			add_patterns(&request.classes, "--sched-class", optarg);
+		else if (option == 'w')
+			request.weights = optarg;
+		else if (option == 'p')
+			request.cpu = checked_cpu(optarg);
+	}
+	if (request.left &&
+	    (request.checkout || request.top || request.opcodes.data || request.classes.data))
+		exg_usage_error("--left is about the whole fit; leave out --patch, --top, --opcode "
+		                "and --sched-class");
+	return request;
+}
+
+static void tell_outcome(const struct exg_fit *fit, const struct exg_lessons *lessons, bool whole)
+{
+	size_t opcodes = 0, disagreed = 0, left = 0;
+
+	for (size_t i = 0; i < fit->changes.count; i++)
+		opcodes += fit->changes.items[i].opcodes.count;
+	for (size_t i = 0; i < lessons->cases.count; i++) {
+		disagreed += exg_disagrees(lessons->cases.items[i].row->verdict);
+		left += lessons->cases.items[i].fitted.left != NULL;
+	}
+	if (lessons->noisy)
+		exg_warn("noisy rows left out: %zu; exg-run --resume measures them again",
+		         lessons->noisy);
+	if (whole)
+		exg_warn("%s: changes: %zu, to %zu opcodes and variants; disagreements: %zu "
+		         "before, %zu after%s",
+		         fit->model->cpu, fit->changes.count, opcodes, disagreed, left,
+		         left ? " (--left says why)" : "");
+	else if (!fit->changes.count)
+		exg_warn("none of the chosen opcodes needs a change");
+}
+
+int main(int argc, char *argv[])
+{
+	struct exg_table_reader *reader;
+	struct exg_fit_options options;
+	struct exg_weights *weights;
+	struct exg_lessons lessons;
+	struct fit_request request;
+	struct exg_error error;
+	struct exg_fit fit;
+
+	exg_cli_start(&tool);
+	request = read_options(argc, argv);
+	reader = exg_table_open((size_t)(argc - optind), argv + optind);
+	if (!(weights = exg_weights_read(request.weights, &error)) ||
+	    !exg_lessons_read(&lessons, reader, request.cpu, &error))
+		exg_die("%s", error.text);
+	options = (struct exg_fit_options){.weights = weights,
+	                                   .top = request.top,
+	                                   .opcodes = request.opcodes.data,
+	                                   .classes = request.classes.data};
+	if (!exg_fit_check_choice(&lessons.cases, &options, &error))
+		exg_die("%s", error.text);
+	fit = exg_fit(lessons.model, lessons.cases.items, lessons.cases.count, &options);
+	if (request.left)
+		exg_write_left(&fit, &lessons.cases, stdout);
+	else if (!request.checkout)
+		exg_write_mended(&fit, stdout);
+	else if (!exg_patch_write(&fit, request.checkout, weights, stdout, &error))
+		exg_die("%s", error.text);
+	fflush(stdout);
+	exg_cli_check_output();
+	if (!request.left)
+		tell_outcome(&fit, &lessons, exg_fit_is_whole(&options));
+	exg_fit_free(&fit);
+	exg_lessons_free(&lessons);
+	exg_weights_free(weights);
+	exg_table_close(reader);
+	exg_buffer_free(&request.opcodes);
+	exg_buffer_free(&request.classes);
+	return exg_cli_finish(0);
+}

@@ -1,0 +1,332 @@
+#include "fit/findings.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "fit/advice.h"
+#include "fit/wording.h"
+
+struct gathering {
+	struct exg_findings *findings;
+	const struct exg_findings_options *options;
+	const struct exg_fit *fit; /* of the CPU at hand, or NULL */
+	struct exg_map keys;
+	struct exg_buffer key;
+	size_t first; /* the CPU's first finding */
+};
+
+/* The change that does something for the case, or NULL. */
+static const struct exg_change *helping_change(const struct exg_case *item)
+{
+	const bool untouched =
+		item->fitted.left && item->fitted.expected == item->row->expected.value;
+
+	return untouched || item->fitted.blame == EXG_ISSUE_WIDTH ? NULL : item->fitted.change;
+}
+
+/* False for a case that belongs to no finding. */
+static bool write_key(struct gathering *gathering, const struct exg_case *item)
+{
+	const struct exg_judged *row = item->row;
+	struct exg_buffer *key = &gathering->key;
+
+	exg_buffer_clear(key);
+	if (!exg_has_class(row))
+		exg_buffer_printf(key, "code %d %jx %s", row->sample.mode,
+		                  (uintmax_t)row->sample.code,
+		                  *row->sample.name ? row->sample.name : row->sample.opcode);
+	else if (!gathering->fit || !gathering->options->by_change)
+		exg_buffer_printf(key, "class %d %zu", row->sample.mode,
+		                  row->expected.class->identity);
+	else if (item->fitted.blame == EXG_ISSUE_WIDTH)
+		exg_buffer_puts(key, "width");
+	else if (helping_change(item) && item->fitted.blame == EXG_OWN_COSTS)
+		exg_buffer_printf(key, "change %td",
+		                  item->fitted.change - gathering->fit->changes.items);
+	else if (item->fitted.left && exg_disagrees(row->verdict))
+		exg_buffer_printf(key, "left %zu %s", row->expected.class->identity,
+		                  item->fitted.left);
+	return key->length;
+}
+
+static void place_case(struct gathering *gathering, const struct exg_case *item)
+{
+	struct exg_findings *findings = gathering->findings;
+	struct exg_finding *finding;
+	size_t number;
+
+	if (!write_key(gathering, item))
+		return;
+	number = gathering->first +
+	         exg_map_add(&gathering->keys, gathering->key.data, gathering->key.length);
+	if (number == findings->count)
+		*EXG_PUSH(findings) = (struct exg_finding){
+			.first = item->row,
+			.is_class = exg_has_class(item->row),
+			.factor = 1,
+			.change =
+				gathering->options->by_change && item->fitted.blame == EXG_OWN_COSTS
+					? helping_change(item)
+					: NULL};
+	finding = &findings->items[number];
+	finding->several_modes |= item->row->sample.mode != finding->first->sample.mode;
+	*EXG_PUSH(&finding->cases) = *item;
+}
+
+static int by_centroid(const void *left, const void *right)
+{
+	const struct exg_cluster_summary *a = left, *b = right;
+	const int order = EXG_ORDER(a->centroid, b->centroid);
+
+	return order ? order : strcmp(a->id, b->id);
+}
+
+static void add_to_cluster(struct exg_finding *finding, struct exg_map *ids,
+                           const struct exg_judged *row)
+{
+	const double value = row->sample.value;
+	struct exg_cluster_summary *cluster;
+	struct exg_buffer key = {0};
+	size_t number;
+
+	if (!*row->sample.cluster || isnan(value))
+		return;
+	exg_key_add(&key, row->sample.cluster, row->sample.mode_name, NULL);
+	number = exg_map_add(ids, key.data, key.length);
+	exg_buffer_free(&key);
+	if (number == finding->clusters.count)
+		*EXG_PUSH(&finding->clusters) =
+			(struct exg_cluster_summary){.id = row->sample.cluster,
+		                                     .mode = row->sample.mode,
+		                                     .min = value,
+		                                     .max = value};
+	cluster = &finding->clusters.items[number];
+	cluster->centroid += (value - cluster->centroid) / (double)++cluster->rows;
+	cluster->disagreeing += exg_disagrees(row->verdict);
+	cluster->min = fmin(cluster->min, value);
+	cluster->max = fmax(cluster->max, value);
+}
+
+static void summarize_clusters(struct exg_finding *finding)
+{
+	struct exg_map ids = {0};
+
+	for (size_t i = 0; i < finding->cases.count; i++) {
+		const struct exg_case *item = &finding->cases.items[i];
+
+		for (size_t k = 0;
+		     k < item->repeats && (item->unstable || item->row->verdict != EXG_UNKNOWN);
+		     k++)
+			add_to_cluster(finding, &ids, item->rows[k]);
+	}
+	exg_map_free(&ids);
+	if (finding->clusters.count)
+		qsort(finding->clusters.items, finding->clusters.count,
+		      sizeof *finding->clusters.items, by_centroid);
+}
+
+/* A loop counts by its share of the program's time, and in full if that is not known. */
+static double impact_of(const struct exg_weights *weights, const struct exg_judged *row,
+                        double error)
+{
+	if (*row->sample.name)
+		return 100 * error * (isnan(row->sample.share) ? 1 : row->sample.share);
+	return row->sample.known_opcode ? exg_impact(weights, row->sample.opcode_number, error) : 0;
+}
+
+/* The cases of an opcode must stand together. Returns a title that names the weightiest opcodes. */
+static char *count_cases(struct exg_finding *finding, const struct exg_findings_options *options)
+{
+	const struct exg_case *item = finding->cases.items, *end = item + finding->cases.count;
+	const char *names[2] = {finding->first->sample.opcode, ""};
+	double impacts[2] = {-1, -1};
+	struct exg_buffer title = {0};
+	size_t named = 0;
+
+	while (item < end) {
+		const struct exg_judged *row = item->row;
+		const size_t before = finding->disagreeing;
+		double error = 0, impact;
+
+		for (; item < end && exg_equal(item->row->sample.opcode, row->sample.opcode);
+		     item++) {
+			finding->factor = fmax(finding->factor, item->factor);
+			finding->matching += item->row->verdict == EXG_MATCH;
+			finding->disagreeing += exg_disagrees(item->row->verdict);
+			error = fmax(error, exg_case_error(item));
+		}
+		finding->bad_opcodes += finding->disagreeing > before;
+		finding->impact += impact = impact_of(options->weights, row, error);
+		if (finding->disagreeing == before && !options->unstable)
+			continue;
+		named++;
+		for (size_t place = 2; place-- > 0 && impact > impacts[place];) {
+			names[1] = names[place];
+			impacts[1] = impacts[place];
+			names[place] = row->sample.opcode;
+			impacts[place] = impact;
+		}
+	}
+	exg_word_names(names[0], names[1], named, &title);
+	return title.data;
+}
+
+static int standing(const struct exg_case *item)
+{
+	return exg_disagrees(item->row->verdict) ? 0 : item->row->verdict == EXG_MATCH ? 1 : 2;
+}
+
+/* Factors that differ by noise alone would scatter an opcode's rows. */
+static double coarse(double factor)
+{
+	return round(20 * log(factor));
+}
+
+static int worst_case_first(const void *left, const void *right)
+{
+	const struct exg_case *a = left, *b = right;
+	int order = EXG_ORDER(standing(a), standing(b));
+
+	if (order || (order = EXG_ORDER(coarse(b->factor), coarse(a->factor))))
+		return order;
+	return exg_order_by_case(a->row, b->row);
+}
+
+static void free_finding(struct exg_finding *finding)
+{
+	exg_advice_free(finding);
+	free(finding->cases.items);
+	free(finding->clusters.items);
+	free(finding->title);
+}
+
+static const char *other_title(const struct exg_finding *finding,
+                               const struct exg_findings_options *options)
+{
+	const struct exg_sample *sample = &finding->first->sample;
+
+	if (!finding->is_class)
+		return *sample->name ? sample->name : sample->opcode;
+	if (!options->by_change)
+		return finding->first->expected.class->name;
+	if (finding->cases.items[0].fitted.blame == EXG_ISSUE_WIDTH)
+		return "the issue width";
+	return finding->change ? finding->change->title : NULL;
+}
+
+/* False for one that has nothing to report. */
+static bool complete(const struct gathering *gathering, struct exg_finding *finding)
+{
+	const struct exg_findings_options *options = gathering->options;
+	const char *title = other_title(finding, options);
+
+	finding->title = count_cases(finding, options);
+	if (!options->unstable && !finding->disagreeing)
+		return false;
+	if (title) {
+		free(finding->title);
+		finding->title = exg_strdup(title);
+	}
+	summarize_clusters(finding);
+	if (gathering->fit && finding->is_class && !options->by_change)
+		exg_advise_on_class(finding, gathering->fit);
+	qsort(finding->cases.items, finding->cases.count, sizeof *finding->cases.items,
+	      worst_case_first);
+	if (options->advise && !options->unstable)
+		exg_advise_in_a_line(finding, gathering->fit);
+	return true;
+}
+
+static struct exg_model *model_of(const struct exg_case *cases, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (exg_has_class(cases[i].row))
+			return cases[i].row->expected.model;
+	return NULL;
+}
+
+static void examine_cpu(struct exg_findings *findings, struct exg_case *cases, size_t count,
+                        const struct exg_findings_options *options)
+{
+	const struct exg_fit_options fitting = {.tolerance = options->tolerance,
+	                                        .weights = options->weights};
+	struct gathering gathering = {
+		.findings = findings, .options = options, .first = findings->count};
+	struct exg_model *model = model_of(cases, count);
+	size_t kept = findings->count;
+
+	if (model && options->advise && !options->unstable) {
+		*EXG_PUSH(&findings->fits) = exg_fit(model, cases, count, &fitting);
+		gathering.fit = &findings->fits.items[findings->fits.count - 1];
+	}
+	for (size_t i = 0; i < count; i++) {
+		findings->unstable_cases += cases[i].unstable;
+		if (cases[i].unstable == options->unstable)
+			place_case(&gathering, &cases[i]);
+	}
+	for (size_t i = gathering.first; i < findings->count; i++)
+		if (complete(&gathering, &findings->items[i]))
+			findings->items[kept++] = findings->items[i];
+		else
+			free_finding(&findings->items[i]);
+	findings->count = kept;
+	exg_map_free(&gathering.keys);
+	exg_buffer_free(&gathering.key);
+}
+
+static int worst_ratio_first(const void *left, const void *right)
+{
+	const struct exg_finding *a = left, *b = right;
+	int order = strcmp(a->first->sample.cpu, b->first->sample.cpu);
+
+	if (order ||
+	    (order = EXG_ORDER(a->first->expected.placeholder, b->first->expected.placeholder)) ||
+	    (order = EXG_ORDER(coarse(b->factor), coarse(a->factor))) ||
+	    (order = EXG_ORDER(b->bad_opcodes, a->bad_opcodes)) ||
+	    (order = EXG_ORDER(b->factor, a->factor)) || (order = strcmp(a->title, b->title)) ||
+	    (order = EXG_ORDER(a->first->sample.mode, b->first->sample.mode)))
+		return order;
+	return exg_order_by_case(a->first, b->first);
+}
+
+static int most_impact_first(const void *left, const void *right)
+{
+	const struct exg_finding *a = left, *b = right;
+
+	if (a->impact == b->impact || !exg_equal(a->first->sample.cpu, b->first->sample.cpu))
+		return worst_ratio_first(a, b);
+	return EXG_ORDER(b->impact, a->impact);
+}
+
+struct exg_findings exg_find(const struct exg_judged_list *rows,
+                             struct exg_findings_options options)
+{
+	struct exg_findings findings = {.cases = exg_cases_fold(rows, &options.tolerance),
+	                                .by_impact = options.by_impact};
+	struct exg_case *cases = findings.cases.items;
+
+	for (size_t first = 0, end = 0; first < findings.cases.count; first = end) {
+		while (++end < findings.cases.count &&
+		       exg_equal(cases[end].row->sample.cpu, cases[first].row->sample.cpu))
+			continue;
+		examine_cpu(&findings, cases + first, end - first, &options);
+	}
+	if (findings.count)
+		qsort(findings.items, findings.count, sizeof *findings.items,
+		      options.by_impact ? most_impact_first : worst_ratio_first);
+	return findings;
+}
+
+void exg_findings_free(struct exg_findings *findings)
+{
+	for (size_t i = 0; i < findings->count; i++)
+		free_finding(&findings->items[i]);
+	for (size_t i = 0; i < findings->fits.count; i++)
+		exg_fit_free(&findings->fits.items[i]);
+	free(findings->items);
+	free(findings->fits.items);
+	exg_cases_free(&findings->cases);
+}

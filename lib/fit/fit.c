@@ -1,0 +1,207 @@
+#include "fit/fit.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "fit/classmates.h"
+#include "fit/crossings.h"
+#include "fit/outcome.h"
+#include "fit/variants.h"
+#include "fit/width.h"
+#include "fit/wording.h"
+
+static bool is_chosen(const char *patterns, const char *name)
+{
+	bool chosen = !patterns;
+
+	for (; !chosen && *patterns; patterns += *patterns == ',') {
+		char *pattern = exg_strndup(patterns, strcspn(patterns, ","));
+
+		chosen = fnmatch(pattern, name, FNM_CASEFOLD) == 0;
+		patterns += strlen(pattern);
+		free(pattern);
+	}
+	return chosen;
+}
+
+bool exg_fit_check_choice(const struct exg_cases *cases, const struct exg_fit_options *options,
+                          struct exg_error *error)
+{
+	bool has_opcode = false;
+
+	for (size_t i = 0; i < cases->count; i++) {
+		const struct exg_judged *row = cases->items[i].row;
+
+		if (!is_chosen(options->opcodes, row->sample.opcode))
+			continue;
+		if (is_chosen(options->classes, row->expected.class->name))
+			return true;
+		has_opcode = true;
+	}
+	if (!has_opcode && options->opcodes)
+		return exg_fail(error, "no `ok` row has an opcode that matches '%.200s'",
+		                options->opcodes);
+	return !options->classes ||
+	       exg_fail(error,
+	                "no `ok` row%s has a scheduling class that matches '%.200s'; exg-report "
+	                "shows each row's",
+	                options->opcodes ? " of those opcodes" : "", options->classes);
+}
+
+static struct exg_fitted_opcode describe_form(const struct exg_fit_form *form,
+                                              const struct exg_weights *weights)
+{
+	struct exg_fitted_opcode fitted = {
+		.opcode = form->opcode,
+		.example = form->evidence.items[0].row->expected.trial.inst,
+		.cases = exg_alloc(form->evidence.count, sizeof(struct exg_case *))};
+	double error = 0;
+
+	for (size_t i = 0; i < form->evidence.count; i++) {
+		struct exg_case *item = form->evidence.items[i].item;
+
+		if (!item)
+			continue;
+		fitted.cases[fitted.case_count++] = item;
+		if (exg_evidence_leads(form, &form->evidence.items[i]))
+			error = fmax(error, exg_case_error(item));
+	}
+	fitted.impact = exg_impact(weights, form->opcode, error);
+	return fitted;
+}
+
+static void gather_changes(struct exg_fit *fit, const struct exg_fit_forms *forms,
+                           const struct exg_fit_options *options)
+{
+	size_t *members = exg_alloc(fit->model->identities.count, sizeof *members);
+	struct exg_buffer key = {0};
+	struct exg_map keys = {0};
+
+	for (const struct exg_fit_form *form = forms->items; form < forms->items + forms->count;
+	     form++) {
+		struct exg_change *change;
+		size_t number;
+
+		members[form->class->identity]++;
+		if (!exg_costs_differences(&form->costs, &form->class->costs) ||
+		    !is_chosen(options->opcodes, exg_opcode_name(form->opcode)) ||
+		    !is_chosen(options->classes, form->class->name))
+			continue;
+		exg_buffer_clear(&key);
+		exg_buffer_printf(&key, "%zu %s", form->class->identity,
+		                  exg_condition_name(form->when));
+		exg_buffer_add(&key, &form->costs, sizeof form->costs);
+		number = exg_map_add(&keys, key.data, key.length);
+		if (number == fit->changes.count)
+			*EXG_PUSH(&fit->changes) = (struct exg_change){
+				.class = form->class, .when = form->when, .costs = form->costs};
+		change = &fit->changes.items[number];
+		*EXG_PUSH(&change->opcodes) = describe_form(form, options->weights);
+		change->impact += change->opcodes.items[change->opcodes.count - 1].impact;
+	}
+	for (size_t i = 0; i < fit->changes.count; i++)
+		fit->changes.items[i].whole_class = fit->changes.items[i].opcodes.count ==
+		                                    members[fit->changes.items[i].class->identity];
+	exg_buffer_free(&key);
+	exg_map_free(&keys);
+	free(members);
+}
+
+static int weightiest_opcode_first(const void *left, const void *right)
+{
+	const struct exg_fitted_opcode *a = left, *b = right;
+
+	return a->impact != b->impact ? EXG_ORDER(b->impact, a->impact)
+	                              : EXG_ORDER(a->opcode, b->opcode);
+}
+
+static int weightiest_change_first(const void *left, const void *right)
+{
+	const struct exg_change *a = left, *b = right;
+
+	if (a->impact != b->impact)
+		return EXG_ORDER(b->impact, a->impact);
+	return EXG_ORDER(a->opcodes.items[0].cases[0], b->opcodes.items[0].cases[0]);
+}
+
+static void free_change(struct exg_change *change)
+{
+	for (size_t i = 0; i < change->opcodes.count; i++)
+		free(change->opcodes.items[i].cases);
+	free(change->opcodes.items);
+	free(change->title);
+	free(change->summary);
+}
+
+static void rank_changes(struct exg_fit *fit, size_t top)
+{
+	for (size_t i = 0; i < fit->changes.count; i++) {
+		struct exg_change *change = &fit->changes.items[i];
+
+		qsort(change->opcodes.items, change->opcodes.count, sizeof *change->opcodes.items,
+		      weightiest_opcode_first);
+	}
+	if (fit->changes.count)
+		qsort(fit->changes.items, fit->changes.count, sizeof *fit->changes.items,
+		      weightiest_change_first);
+	while (top && fit->changes.count > top)
+		free_change(&fit->changes.items[--fit->changes.count]);
+}
+
+static void finish_change(const struct exg_model *model, struct exg_change *change)
+{
+	for (size_t i = 0; i < change->opcodes.count; i++)
+		for (size_t k = 0; k < change->opcodes.items[i].case_count; k++)
+			change->opcodes.items[i].cases[k]->fitted.change = change;
+	change->title = exg_word_title(change);
+	change->summary = exg_word_summary(model, change);
+}
+
+struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t count,
+                       const struct exg_fit_options *options)
+{
+	struct exg_model widened = *model;
+	struct exg_fitter fitter = {.model = &widened, .tolerance = options->tolerance};
+	struct exg_fit_forms forms = exg_forms_gather(model, cases, count, &options->tolerance),
+			     fitted = {0};
+	struct exg_fit fit = {.model = model};
+
+	if (exg_fit_is_whole(options))
+		exg_fit_width(&fitter, &forms);
+	fit.issue_width = fitter.model->raw.issue_width;
+	exg_fit_crossings(&fitter, &forms);
+	for (size_t i = 0; i < forms.count; i++)
+		exg_fit_variants(&fitter, forms.items[i], &fitted);
+	free(forms.items);
+	exg_fit_classmates(&fitter, &fitted);
+	for (size_t i = 0; i < fitted.count; i++)
+		exg_record_outcomes(&fitter, &fitted.items[i]);
+	gather_changes(&fit, &fitted, options);
+	exg_forms_free(&fitted);
+	rank_changes(&fit, options->top);
+	for (size_t i = 0; i < fit.changes.count; i++)
+		finish_change(fitter.model, &fit.changes.items[i]);
+	return fit;
+}
+
+void exg_fit_free(struct exg_fit *fit)
+{
+	for (size_t i = 0; i < fit->changes.count; i++)
+		free_change(&fit->changes.items[i]);
+	free(fit->changes.items);
+}
+
+void exg_fit_apply(const struct exg_fit *fit, struct exg_model *model)
+{
+	model->raw.issue_width = fit->issue_width;
+	for (size_t i = 0; i < fit->changes.count; i++) {
+		const struct exg_change *change = &fit->changes.items[i];
+
+		for (size_t k = 0; k < change->opcodes.count; k++)
+			exg_model_mend(model, change->opcodes.items[k].example, change->when,
+			               &change->costs);
+	}
+}

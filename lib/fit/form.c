@@ -1,0 +1,210 @@
+#include "fit/form.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+
+/* The penalty for each doubling between value and model: much for a row that disagrees, and for
+ * any other only enough to break a tie. */
+static const double wrong_by_doubling = 0.5, near_by_doubling = 0.004;
+
+static bool is_evidence(const struct exg_model *model, const struct exg_judged *row)
+{
+	return row->expected.model == model && exg_has_class(row) && !row->expected.no_verdict &&
+	       !exg_sample_flaw(&row->sample);
+}
+
+static bool same_ports(const struct exg_judged *a, const struct exg_judged *b)
+{
+	if (a->sample.inferred && b->sample.inferred)
+		return exg_equal(a->sample.ports, b->sample.ports);
+	return a->expected.ports.used == b->expected.ports.used;
+}
+
+static bool repeats_agree(const struct exg_case *item, const struct exg_tolerance *tolerance)
+{
+	const struct exg_sample *low = &item->rows[0]->sample,
+				*high = &item->rows[item->repeats - 1]->sample;
+
+	for (size_t i = 0; i < item->repeats; i++)
+		if (!same_ports(item->rows[i], item->row))
+			return false;
+	return !item->unstable && (!(high->value > low->value) ||
+	                           exg_values_agree(tolerance, low->mode, low->value, high->value,
+	                                            low->spread + high->spread));
+}
+
+static struct exg_evidence guard_for(const struct exg_judged *row)
+{
+	return (struct exg_evidence){NULL, row, row->expected.helper_excess, EXG_GUARD,
+	                             exg_sample_is_exception(&row->sample)};
+}
+
+/* The median leads. The lowest and the highest repeats that match guard those between them. */
+static void add_case(struct exg_fit_form *form, struct exg_case *item,
+                     const struct exg_tolerance *tolerance)
+{
+	struct exg_evidence *median = EXG_PUSH(&form->evidence);
+	const struct exg_judged *lowest = NULL, *highest = NULL;
+
+	*median = guard_for(item->row);
+	median->item = item;
+	if (repeats_agree(item, tolerance))
+		median->role = EXG_TARGET;
+	for (size_t i = 0; i < item->repeats; i++)
+		if (item->rows[i]->verdict == EXG_MATCH) {
+			highest = item->rows[i];
+			lowest = lowest ? lowest : highest;
+		}
+	if (lowest && lowest != item->row)
+		*EXG_PUSH(&form->evidence) = guard_for(lowest);
+	if (highest != lowest && highest != item->row)
+		*EXG_PUSH(&form->evidence) = guard_for(highest);
+}
+
+static bool is_variant_for_exceptions(const struct exg_fit_form *form)
+{
+	struct exg_opcode_info info;
+
+	for (size_t i = 0; i < form->evidence.count; i++)
+		if (!form->evidence.items[i].exception)
+			return false;
+	exg_opcode_describe(form->opcode, &info);
+	return form->class->id != info.sched_class;
+}
+
+struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_case *cases,
+                                      size_t count, const struct exg_tolerance *tolerance)
+{
+	struct exg_fit_forms forms = {0};
+	struct exg_fit_form *form = NULL;
+
+	for (struct exg_case *item = cases; item < cases + count; item++) {
+		const struct exg_class *class = item->row->expected.class;
+		const unsigned opcode = item->row->sample.opcode_number;
+
+		if (!is_evidence(model, item->row))
+			continue;
+		if (!form || form->opcode != opcode || form->class->identity != class->identity) {
+			form = EXG_PUSH(&forms);
+			*form = (struct exg_fit_form){
+				.opcode = opcode, .class = class, .costs = class->costs};
+		}
+		add_case(form, item, tolerance);
+	}
+	for (size_t i = 0; i < forms.count; i++)
+		forms.items[i].exceptional = is_variant_for_exceptions(&forms.items[i]);
+	return forms;
+}
+
+void exg_forms_free(struct exg_fit_forms *forms)
+{
+	for (size_t i = 0; i < forms->count; i++)
+		free(forms->items[i].evidence.items);
+	free(forms->items);
+}
+
+bool exg_evidence_leads(const struct exg_fit_form *form, const struct exg_evidence *evidence)
+{
+	return evidence->role != EXG_GUARD && (form->exceptional || !evidence->exception) &&
+	       !evidence->row->expected.trial.unjudged;
+}
+
+double exg_evidence_value(const struct exg_evidence *evidence)
+{
+	return evidence->row->sample.value -
+	       (evidence->role == EXG_BOUND ? 0 : evidence->helper_excess);
+}
+
+enum exg_verdict exg_evidence_verdict(const struct exg_fitter *fitter,
+                                      const struct exg_evidence *evidence,
+                                      const struct exg_class *class,
+                                      struct exg_prediction *expected)
+{
+	*expected = evidence->row->expected;
+	expected->model = fitter->model;
+	expected->class = class;
+	expected->helper_excess = evidence->helper_excess;
+	exg_predict_again(expected, &evidence->row->sample, &fitter->tolerance);
+	return exg_verdict_of(evidence->row, expected, &fitter->tolerance);
+}
+
+static double doublings(const struct exg_sample *sample, double expected)
+{
+	return isnan(sample->value)
+	               ? 0
+	               : log2(exg_values_factor(sample->mode, sample->value, expected));
+}
+
+static bool should_be_fused(const struct exg_fitter *fitter, const struct exg_sample *sample,
+                            double uops)
+{
+	return fitter->counts_slots && sample->mode == EXG_UOPS && uops > round(sample->value);
+}
+
+double exg_evidence_penalty(const struct exg_fitter *fitter, const struct exg_fit_form *form,
+                            const struct exg_evidence *evidence, const struct exg_class *class)
+{
+	const struct exg_sample *sample = &evidence->row->sample;
+	struct exg_prediction expected;
+	enum exg_verdict verdict = exg_evidence_verdict(fitter, evidence, class, &expected);
+	double penalty;
+
+	if (evidence->row->verdict == EXG_MATCH && verdict != EXG_MATCH)
+		return EXG_FORBIDDEN;
+	if (!exg_evidence_leads(form, evidence))
+		return 0;
+	if (evidence->role == EXG_BOUND) {
+		expected.trial.helper = NULL;
+		expected.value -= expected.helper_excess;
+		verdict = exg_verdict_of(evidence->row, &expected, &fitter->tolerance);
+	}
+	penalty = should_be_fused(fitter, sample, expected.value) ? 2 * EXG_WORTH_A_CHANGE : 0;
+	if (!exg_disagrees(verdict))
+		return penalty + near_by_doubling * doublings(sample, expected.value);
+	if (expected.ports.outcome >= EXG_PORTS_MODEL_HIGH && !sample->upper)
+		penalty +=
+			2 * EXG_WORTH_A_CHANGE; /* wrong ports count even beside a wrong number */
+	return penalty + 1 + wrong_by_doubling * doublings(sample, expected.value);
+}
+
+double exg_form_penalty(const struct exg_fitter *fitter, const struct exg_fit_form *form,
+                        enum exg_aspect aspect, const struct exg_costs *costs)
+{
+	struct exg_class *mended = exg_costs_differ_in(costs, &form->class->costs, aspect)
+	                                   ? exg_class_with_costs(fitter->model, form->class, costs)
+	                                   : NULL;
+	double penalty = 0;
+
+	for (size_t i = 0; i < form->evidence.count; i++)
+		if (exg_aspect_of(&form->evidence.items[i]) == aspect)
+			penalty += exg_evidence_penalty(fitter, form, &form->evidence.items[i],
+			                                mended ? mended : form->class);
+	exg_class_free(mended);
+	return penalty;
+}
+
+void exg_costs_copy_aspect(struct exg_costs *to, const struct exg_costs *from,
+                           enum exg_aspect aspect)
+{
+	if (aspect == EXG_TIMING) {
+		to->write_count = from->write_count;
+		memcpy(to->latency, from->latency, sizeof to->latency);
+		memcpy(to->advance, from->advance, sizeof to->advance);
+	} else {
+		to->uops = from->uops;
+		to->hold_count = from->hold_count;
+		memcpy(to->holds, from->holds, sizeof to->holds);
+	}
+}
+
+bool exg_costs_differ_in(const struct exg_costs *a, const struct exg_costs *b,
+                         enum exg_aspect aspect)
+{
+	return exg_costs_differences(a, b) &
+	       (aspect == EXG_TIMING ? EXG_COST_LATENCY | EXG_COST_ADVANCES
+	                             : EXG_COST_UOPS | EXG_COST_RESOURCES);
+}

@@ -1,0 +1,306 @@
+/* occupancy.c: the ports say which resources, and the throughput for how long. The search tries
+ * each measured route with each way of reaching each measured throughput. */
+#include "fit/occupancy.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "fit/routes.h"
+
+/* Of each: counts of uops, sets of ports, throughputs. */
+enum { MOST_TRIED = 4 };
+
+/* The price of each edit, where a disagreement costs 1. They only rank equally good fits. */
+static const double edit_price = 0.02, cycle_price = 0.01;
+/* A floor this near its bound shows that the breakers hardly matter. */
+static const double tight_floor = 0.7;
+
+struct numbers_tried {
+	double items[MOST_TRIED];
+	size_t count;
+};
+
+struct occupancy_search {
+	const struct exg_fitter *fitter;
+	const struct exg_model *model;
+	const struct exg_fit_form *form;
+	struct numbers_tried uops, throughputs;
+	const struct exg_judged *routes[MOST_TRIED];
+	size_t route_count;
+	bool ports_known, portless;
+	struct exg_costs best;
+	double best_penalty;
+};
+
+static void add_number(struct numbers_tried *numbers, double value)
+{
+	for (size_t i = 0; i < numbers->count; i++)
+		if (fabs(numbers->items[i] - value) <= 0.03 * value)
+			return;
+	if (numbers->count < MOST_TRIED && value >= 0 && value <= EXG_MOST_CYCLES)
+		numbers->items[numbers->count++] = value;
+}
+
+static void add_route(struct occupancy_search *search, const struct exg_judged *row)
+{
+	for (size_t i = 0; i < search->route_count; i++)
+		if (search->routes[i]->expected.trial.ports == row->expected.trial.ports)
+			return;
+	if (search->route_count < MOST_TRIED)
+		search->routes[search->route_count++] = row;
+}
+
+static void take_evidence(struct occupancy_search *search, const struct exg_judged *row)
+{
+	const struct exg_sample *sample = &row->sample;
+
+	if (sample->mode == EXG_INVERSE_THROUGHPUT) {
+		const bool loose = sample->upper && row->verdict == EXG_LOW &&
+		                   sample->floor < tight_floor * sample->value;
+
+		add_number(&search->throughputs, loose ? sample->floor : sample->value);
+	} else if (sample->mode == EXG_UOPS) {
+		add_number(&search->uops, fmax(1, round(sample->value)));
+		if (sample->upper)
+			return;
+		add_route(search, row);
+		search->ports_known |= row->expected.trial.ports->kind_count > 0;
+		search->portless |= !row->expected.trial.ports->used &&
+		                    !row->expected.trial.ports->unmapped &&
+		                    (sample->inferred ? !*sample->note : *sample->ports);
+	}
+}
+
+static unsigned copies_of(const struct exg_model *model, unsigned resource)
+{
+	return model->resources[resource].raw.copies;
+}
+
+static bool is_divider(const struct exg_model *model, unsigned resource)
+{
+	return strstr(model->resources[resource].raw.name, "Divider");
+}
+
+static double price_of(const struct occupancy_search *search, const struct exg_costs *costs)
+{
+	const struct exg_costs *old = &search->form->class->costs;
+	double price = costs->uops != old->uops ? edit_price : 0;
+
+	for (unsigned i = 0; i < old->hold_count; i++)
+		price += exg_costs_cycles_on(costs, old->holds[i].resource) ? 0 : edit_price;
+	for (unsigned i = 0; i < costs->hold_count; i++) {
+		const struct exg_hold *hold = &costs->holds[i];
+		const double before = exg_costs_cycles_on(old, hold->resource);
+
+		if (hold->cycles != before && !is_divider(search->model, hold->resource))
+			price += edit_price +
+			         cycle_price * fabs(log2(hold->cycles / fmax(before, 1)));
+	}
+	return price;
+}
+
+static void consider(struct occupancy_search *search, struct exg_costs costs)
+{
+	for (size_t i = 0; i < search->uops.count; i++) {
+		double penalty;
+
+		costs.uops = (unsigned)search->uops.items[i];
+		penalty = price_of(search, &costs);
+		if (penalty >= search->best_penalty || (!costs.uops && costs.hold_count))
+			continue;
+		penalty += exg_form_penalty(search->fitter, search->form, EXG_OCCUPANCY, &costs);
+		if (penalty < search->best_penalty - 1e-9) {
+			search->best = costs;
+			search->best_penalty = penalty;
+		}
+	}
+}
+
+/* The longest of the holds that LLVM charges to the resource, and in *cycles their sum. */
+static struct exg_hold *longest_hold_on(const struct exg_model *model, struct exg_costs *costs,
+                                        unsigned resource, unsigned *cycles)
+{
+	struct exg_hold *longest = NULL;
+
+	*cycles = 0;
+	for (struct exg_hold *hold = costs->holds; hold < costs->holds + costs->hold_count; hold++)
+		if (exg_resource_encloses(model, resource, hold->resource)) {
+			*cycles += hold->cycles;
+			longest = longest && longest->cycles >= hold->cycles ? longest : hold;
+		}
+	return longest;
+}
+
+/* Shortens holds until no resource is busier than the throughput allows, or all are one cycle. */
+static struct exg_costs shortened(const struct exg_model *model, struct exg_costs costs,
+                                  double throughput, double rounding)
+{
+	for (unsigned resource = 1; resource < model->raw.resource_count; resource++) {
+		const unsigned allowed = (unsigned)fmax(
+			1, floor(throughput * copies_of(model, resource) + rounding));
+		struct exg_hold *hold;
+		unsigned cycles;
+
+		while ((hold = longest_hold_on(model, &costs, resource, &cycles)) &&
+		       cycles > allowed && hold->cycles > 1)
+			hold->cycles -= (unsigned)fmin(cycles - allowed, ceil(hold->cycles / 4.0));
+	}
+	return costs;
+}
+
+/* Where no ports were measured, one cycle that is still too slow must belong to a wider set. */
+static void try_wider(struct occupancy_search *search, const struct exg_costs *from,
+                      double throughput)
+{
+	const struct exg_model *model = search->model;
+
+	for (unsigned i = 0; i < from->hold_count; i++) {
+		const struct exg_hold hold = from->holds[i];
+		const exg_units units = model->resources[hold.resource].units;
+
+		for (unsigned wider = 1; wider < model->raw.resource_count; wider++) {
+			const exg_units more = model->resources[wider].units;
+			struct exg_costs costs = *from;
+
+			if (units & ~more || units == more ||
+			    wider != exg_resource_of_units(model, more) ||
+			    copies_of(model, wider) != (unsigned)round(hold.cycles / throughput))
+				continue;
+			exg_costs_hold(&costs, hold.resource, 0);
+			exg_costs_hold(&costs, wider,
+			               exg_costs_cycles_on(&costs, wider) + hold.cycles);
+			consider(search, costs);
+		}
+	}
+}
+
+/* An instruction that outruns one cycle on a resource does not use it. */
+static void try_without_outrun(struct occupancy_search *search, struct exg_costs costs,
+                               double throughput)
+{
+	const unsigned before = costs.hold_count;
+
+	for (unsigned i = costs.hold_count; i-- > 0;) {
+		const double cycles = 1.0 / copies_of(search->model, costs.holds[i].resource);
+
+		if (cycles > throughput &&
+		    !exg_values_agree(&search->fitter->tolerance, EXG_INVERSE_THROUGHPUT, cycles,
+		                      throughput, 0))
+			exg_costs_hold(&costs, costs.holds[i].resource, 0);
+	}
+	if (costs.hold_count && costs.hold_count < before)
+		consider(search, costs);
+}
+
+static void try_longer(struct occupancy_search *search, const struct exg_costs *from,
+                       double throughput)
+{
+	for (unsigned i = 0; i < from->hold_count; i++) {
+		const unsigned resource = from->holds[i].resource;
+		const double wanted = round(throughput * copies_of(search->model, resource));
+		struct exg_costs costs = *from;
+		unsigned cycles;
+
+		longest_hold_on(search->model, &costs, resource, &cycles);
+		if (wanted <= cycles || wanted > EXG_MOST_CYCLES)
+			continue;
+		costs.holds[i].cycles += (unsigned)wanted - cycles;
+		consider(search, costs);
+	}
+}
+
+static void try_throughputs(struct occupancy_search *search, const struct exg_costs *route)
+{
+	consider(search, *route);
+	for (size_t i = 0; i < search->throughputs.count; i++) {
+		const double throughput = search->throughputs.items[i];
+		const struct exg_costs nearest = shortened(search->model, *route, throughput, 0.5);
+		const struct exg_costs below = shortened(search->model, *route, throughput, 0.1);
+
+		if (exg_costs_differences(&nearest, route))
+			consider(search, nearest);
+		if (exg_costs_differences(&below, &nearest))
+			consider(search, below);
+		try_longer(search, &nearest, throughput);
+		if (search->ports_known)
+			try_without_outrun(search, nearest, throughput);
+		else if (throughput > 0)
+			try_wider(search, &nearest, throughput);
+	}
+}
+
+/* Whether a hold is longer than the uops can account for, and so stands for a unit behind a port.
+ */
+static bool has_hidden_unit(const struct exg_costs *costs)
+{
+	for (unsigned i = 0; i < costs->hold_count; i++)
+		if (costs->holds[i].cycles > costs->uops + 1)
+			return true;
+	return false;
+}
+
+static void try_route(struct occupancy_search *search, const struct exg_judged *row,
+                      exg_units units)
+{
+	const struct exg_class *class = search->form->class;
+	struct exg_costs route = search->form->costs;
+
+	exg_reroute(search->model, row->expected.trial.ports, units, &route);
+	if (!exg_costs_differences(&route, &search->form->costs))
+		return;
+	if (!search->throughputs.count && has_hidden_unit(&class->costs) &&
+	    !exg_class_is_placeholder(class) &&
+	    exg_costs_throughput(search->model, &route) < class->throughput)
+		try_longer(search, &route, class->throughput);
+	else
+		try_throughputs(search, &route);
+}
+
+static struct exg_costs without_holds(struct exg_costs costs)
+{
+	while (costs.hold_count)
+		exg_costs_hold(&costs, costs.holds[0].resource, 0);
+	return costs;
+}
+
+/* What the renamer does by itself takes no time and no port. */
+static bool became_eliminated(const struct exg_fit_form *form)
+{
+	return form->class->latency > 0 && form->costs.write_count && form->costs.latency[0] == 0 &&
+	       !form->evidence.items[0].row->expected.trial.loads;
+}
+
+void exg_fit_occupancy(const struct exg_fitter *fitter, struct exg_fit_form *form)
+{
+	const double before = exg_form_penalty(fitter, form, EXG_OCCUPANCY, &form->costs);
+	struct occupancy_search search;
+
+	if (before < EXG_WORTH_A_CHANGE && !became_eliminated(form))
+		return;
+	search = (struct occupancy_search){.fitter = fitter,
+	                                   .model = fitter->model,
+	                                   .form = form,
+	                                   .best = form->costs,
+	                                   .best_penalty = before};
+	add_number(&search.uops, form->costs.uops);
+	for (size_t i = 0; i < form->evidence.count; i++)
+		if (exg_evidence_leads(form, &form->evidence.items[i]))
+			take_evidence(&search, form->evidence.items[i].row);
+	if (search.portless) {
+		if (became_eliminated(form))
+			search.best_penalty += EXG_WORTH_A_CHANGE;
+		consider(&search, without_holds(form->costs));
+		if (became_eliminated(form) && !search.best.hold_count) {
+			form->costs = search.best;
+			return;
+		}
+	}
+	try_throughputs(&search, &form->costs);
+	for (size_t i = 0; i < search.route_count; i++) {
+		try_route(&search, search.routes[i], search.routes[i]->expected.ports.differing);
+		try_route(&search, search.routes[i], ~(exg_units)0);
+	}
+	if (exg_form_penalty(fitter, form, EXG_OCCUPANCY, &search.best) <=
+	    before - EXG_WORTH_A_CHANGE)
+		form->costs = search.best;
+}
