@@ -33,8 +33,7 @@ static const char *why_nothing(const struct exg_tested *tested, enum exg_mode mo
 }
 
 /* Why the CPU gets no snippet of the opcode, or NULL. The text lasts until the next call. */
-static const char *examine(struct exg_tested *tested, struct exg_target *target, unsigned opcode,
-                           struct exg_needs *needs)
+static const char *examine(struct exg_tested *tested, struct exg_target *target, unsigned opcode)
 {
 	static char lacking[96];
 	const char *refusal;
@@ -43,11 +42,10 @@ static const char *examine(struct exg_tested *tested, struct exg_target *target,
 		return "pseudo: it has no encoding";
 	if ((refusal = exg_refusal(tested)))
 		return refusal;
-	*needs = exg_needs_of(tested);
-	for (size_t i = 0; i < needs->count; i++) {
-		if (!exg_target_has_feature(target, needs->features[i])) {
+	for (size_t i = 0; i < tested->needs.count; i++) {
+		if (!exg_target_has_feature(target, tested->needs.names[i])) {
 			snprintf(lacking, sizeof lacking, "unsupported: needs %s",
-			         needs->features[i]);
+			         tested->needs.names[i]);
 			return lacking;
 		}
 	}
@@ -57,16 +55,15 @@ static const char *examine(struct exg_tested *tested, struct exg_target *target,
 const char *exg_why_not_runnable(struct exg_target *target, unsigned opcode)
 {
 	struct exg_tested tested;
-	struct exg_needs needs;
 
-	return examine(&tested, target, opcode, &needs);
+	return examine(&tested, target, opcode);
 }
 
 void exg_generate(const struct exg_generator *generator, unsigned opcode, struct exg_buffer *text)
 {
 	struct exg_tested tested;
 	struct exg_output output = {.text = text, .config_pattern = generator->config_pattern};
-	const char *refusal = examine(&tested, generator->target, opcode, &output.needs);
+	const char *refusal = examine(&tested, generator->target, opcode);
 
 	for (enum exg_mode mode = 0; mode < EXG_MODE_COUNT; mode++) {
 		if (!(generator->modes >> mode & 1))

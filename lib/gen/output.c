@@ -10,12 +10,12 @@ static void put_field(struct exg_buffer *text, const char *key, const char *valu
 		exg_buffer_printf(text, strchr(value, ' ') ? " %s=\"%s\"" : " %s=%s", key, value);
 }
 
-static void put_needs(struct exg_buffer *text, const struct exg_needs *needs)
+static void put_needs(struct exg_buffer *text, const struct exg_features *needs)
 {
 	if (needs->count == 1)
-		put_field(text, "needs", needs->features[0]);
+		put_field(text, "needs", needs->names[0]);
 	else if (needs->count == 2)
-		exg_buffer_printf(text, " needs=\"%s %s\"", needs->features[0], needs->features[1]);
+		exg_buffer_printf(text, " needs=\"%s %s\"", needs->names[0], needs->names[1]);
 }
 
 static void open_header(struct exg_buffer *text, const char *opcode, enum exg_mode mode)
@@ -74,7 +74,7 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 	if (draft->breakers)
 		exg_buffer_printf(text, " breakers=%u", draft->breakers);
 	put_field(text, "bound", draft->upper ? "upper" : NULL);
-	put_needs(text, &output->needs);
+	put_needs(text, &draft->tested->needs);
 	put_field(text, "note", draft->note);
 	exg_buffer_putc(text, '\n');
 

@@ -3,12 +3,10 @@
 #define EXG_GEN_OUTPUT_H
 
 #include "gen/draft.h"
-#include "gen/features.h"
 
 struct exg_output {
 	struct exg_buffer *text;
 	const char *config_pattern; /* only configs that match are written; NULL for all */
-	struct exg_needs needs;     /* of the present opcode */
 	unsigned drafted;           /* snippets that were possible, whether written or not */
 };
 

@@ -1,6 +1,5 @@
 #include "gen/refusals.h"
 
-#include "gen/features.h"
 #include "x86/patterns.h"
 
 static const char not_64_bit[] = "unsupported: not valid in 64-bit mode";
@@ -46,7 +45,7 @@ const char *exg_refusal(const struct exg_tested *tested)
 		return "control-flow: a call and its return cannot be timed apart";
 	if (info->branch && exg_tested_operand(tested, EXG_ROLE_BRANCH_TARGET) < 0)
 		return "control-flow: an indirect or far jump";
-	if (exg_uses_tiles(tested) && exg_target_has_feature(tested->target, "amx-tile"))
+	if (exg_opcode_uses_tiles(info->name) && exg_target_has_feature(tested->target, "amx-tile"))
 		return "system-state: needs tile registers, which the worker does not set up";
 	return NULL;
 }

@@ -153,23 +153,6 @@ static void mnemonic_of(struct exg_target *target, const struct exg_inst *inst, 
 	exg_buffer_free(&text);
 }
 
-static enum exg_encoding encoding_of(const unsigned char *bytes)
-{
-	switch (bytes[0]) {
-	case 0x62:
-		return EXG_EVEX;
-	case 0xc4:
-	case 0xc5:
-		return EXG_VEX;
-	case 0xd5:
-		return EXG_REX2;
-	case 0x8f: /* pop, unless the next byte names an opcode map */
-		return (bytes[1] & 0x1f) >= 8 ? EXG_XOP : EXG_LEGACY;
-	default:
-		return EXG_LEGACY;
-	}
-}
-
 /* 64-bit mode gives the bytes of the instructions that it dropped to others, or to none. */
 static bool decodes_as_itself(const struct exg_tested *tested, const struct exg_buffer *bytes)
 {
@@ -210,12 +193,12 @@ bool exg_sample_take(struct exg_tested *tested)
 	bool encoded = exg_inst_encode(tested->target, &tested->sample, &bytes);
 
 	if (encoded) {
-		size_t prefixes = strspn(bytes.data, EXG_LEGACY_PREFIXES);
-
 		choose_immediates(tested, &bytes);
 		mnemonic_of(tested->target, &tested->sample, tested->mnemonic,
 		            sizeof tested->mnemonic);
-		tested->encoding = encoding_of((const unsigned char *)bytes.data + prefixes);
+		tested->encoding = exg_encoding_of(bytes.data, bytes.length);
+		tested->needs =
+			exg_features_of(tested->target, &tested->sample, bytes.data, bytes.length);
 		exg_buffer_clear(&bytes);
 		exg_inst_encode(tested->target, &tested->sample, &bytes);
 		tested->valid_in_64_bit_mode = decodes_as_itself(tested, &bytes);

@@ -6,7 +6,7 @@
 
 /* Gives the instruction operands that suit its opcode; all immediates are 0. */
 void exg_sample_operands(const struct exg_opcode_info *info, struct exg_inst *inst);
-/* From target and info, fills in sample, mnemonic, encoding, valid_in_64_bit_mode and
+/* From target and info, fills in sample, mnemonic, encoding, needs, valid_in_64_bit_mode and
  * memory_bytes. False when the opcode has no encoding. */
 bool exg_sample_take(struct exg_tested *tested);
 

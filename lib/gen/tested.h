@@ -3,13 +3,12 @@
 #define EXG_GEN_TESTED_H
 
 #include "gen/quirks.h"
+#include "x86/features.h"
 #include "x86/operands.h"
 #include "x86/registers.h"
 #include "llvm/mc.h"
 
 enum { EXG_MAX_SLOTS = 24 };
-
-enum exg_encoding { EXG_LEGACY, EXG_REX2, EXG_VEX, EXG_XOP, EXG_EVEX };
 
 enum exg_slot_role {
 	EXG_SLOT_DATA,
@@ -39,6 +38,7 @@ struct exg_tested {
 	struct exg_inst sample; /* a valid instance, with the immediates that snippets use */
 	char mnemonic[32];
 	enum exg_encoding encoding;
+	struct exg_features needs;
 	bool valid_in_64_bit_mode;
 	struct exg_slot slots[EXG_MAX_SLOTS];
 	unsigned slot_count;

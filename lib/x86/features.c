@@ -5,8 +5,6 @@
 #include "base/alloc.h"
 #include "x86/patterns.h"
 
-enum scheme { LEGACY, REX2, VEX, XOP, EVEX };
-
 struct feature_rule {
 	const char *patterns, *feature;
 };
@@ -110,19 +108,19 @@ static const char *look_up(const struct feature_rule *rows, size_t count, const 
 	return NULL;
 }
 
-static enum scheme scheme_of(const unsigned char *bytes, size_t size)
+enum exg_encoding exg_encoding_of(const void *code, size_t size)
 {
-	const unsigned char *end = bytes + size;
+	const unsigned char *bytes = code, *end = bytes + size;
 
 	while (bytes < end && *bytes && strchr(EXG_LEGACY_PREFIXES, *bytes))
 		bytes++;
 	if (end - bytes < 2)
-		return LEGACY;
+		return EXG_LEGACY;
 	if (*bytes == 0x8f)
-		return (bytes[1] & 0x1f) >= 8 ? XOP : LEGACY; /* else it is pop */
+		return (bytes[1] & 0x1f) >= 8 ? EXG_XOP : EXG_LEGACY; /* else it is pop */
 	if (*bytes == 0xc4 || *bytes == 0xc5)
-		return VEX;
-	return *bytes == 0x62 ? EVEX : *bytes == 0xd5 ? REX2 : LEGACY;
+		return EXG_VEX;
+	return *bytes == 0x62 ? EXG_EVEX : *bytes == 0xd5 ? EXG_REX2 : EXG_LEGACY;
 }
 
 static const char *evex_feature(struct exg_target *target, const struct exg_inst *inst)
@@ -144,23 +142,24 @@ static const char *evex_feature(struct exg_target *target, const struct exg_inst
 }
 
 static const char *main_feature(struct exg_target *target, const struct exg_inst *inst,
-                                enum scheme scheme)
+                                enum exg_encoding encoding)
 {
 	const char *name = exg_opcode_name(inst->opcode);
 	const char *listed = look_up(features, EXG_COUNT(features), name);
-	bool vector = name[0] == 'V', mask = name[0] == 'K' && scheme == VEX;
+	bool vector = name[0] == 'V', mask = name[0] == 'K' && encoding == EXG_VEX;
 
 	/* APX gave EVEX forms to instructions that are not vector ones. */
-	if (scheme == REX2 || (scheme == EVEX && (!vector || exg_matches("*_EVEX", name))))
+	if (encoding == EXG_REX2 ||
+	    (encoding == EXG_EVEX && (!vector || exg_matches("*_EVEX", name))))
 		return "egpr";
 	if (listed)
 		return listed;
-	if (scheme == EVEX || mask)
+	if (encoding == EXG_EVEX || mask)
 		return evex_feature(target, inst);
-	if (scheme == XOP)
+	if (encoding == EXG_XOP)
 		return vector ? "xop" : exg_matches("*LWP*", name) ? "lwp" : "tbm";
-	return scheme == VEX && vector ? look_up(vex_features, EXG_COUNT(vex_features), name)
-	                               : NULL;
+	return encoding == EXG_VEX && vector ? look_up(vex_features, EXG_COUNT(vex_features), name)
+	                                     : NULL;
 }
 
 struct exg_features exg_features_of(struct exg_target *target, const struct exg_inst *inst,
@@ -168,23 +167,23 @@ struct exg_features exg_features_of(struct exg_target *target, const struct exg_
 {
 	static struct known_features {
 		struct exg_features features;
-		unsigned schemes; /* a bit for the one that they hold for */
+		unsigned encodings; /* a bit for the one that they hold for */
 	} *known;
-	enum scheme scheme = scheme_of(bytes, size);
+	enum exg_encoding encoding = exg_encoding_of(bytes, size);
 
 	if (!known)
 		known = exg_alloc(exg_opcode_count(), sizeof *known);
 
 	struct known_features *entry = &known[inst->opcode];
 
-	if (entry->schemes == 1u << scheme)
+	if (entry->encodings == 1u << encoding)
 		return entry->features;
 
 	const char *found[] = {
-		main_feature(target, inst, scheme),
+		main_feature(target, inst, encoding),
 		look_up(extensions, EXG_COUNT(extensions), exg_opcode_name(inst->opcode))};
 
-	*entry = (struct known_features){.schemes = 1u << scheme};
+	*entry = (struct known_features){.encodings = 1u << encoding};
 	for (size_t i = 0; i < EXG_COUNT(found); i++)
 		if (found[i])
 			entry->features.names[entry->features.count++] = found[i];

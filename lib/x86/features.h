@@ -4,6 +4,10 @@
 
 #include "llvm/mc.h"
 
+enum exg_encoding { EXG_LEGACY, EXG_REX2, EXG_VEX, EXG_XOP, EXG_EVEX };
+
+enum exg_encoding exg_encoding_of(const void *code, size_t size);
+
 /* By LLVM's names. Nothing up to SSE4.2 is listed, nor AVX-512's BW, DQ, CD and VL. */
 struct exg_features {
 	const char *names[2];
