@@ -22,3 +22,44 @@ load report
 	between 2.7 "$other" 3.3
 	[[ $output == *PAUSE*diagnosis* ]]
 }
+
+# Enough wrong throughputs, each of another size, for more findings than a terminal shows.
+many_findings() {
+	exg-gen --list --opcode 'VP[A-M]*Yrr' | awk -v OFS='\t' '
+		NR == 1 { print "opcode", "mode", "value", "cpu" } { print $1, "throughput", 20 + 5 * NR, "skylake" }'
+}
+
+@test "a terminal shows the first 20 findings in 80 columns, and says how to get the rest" {
+	many_findings >"$BATS_TEST_TMPDIR/in"
+	run -0 on_terminal exg-report --inconsistencies "$BATS_TEST_TMPDIR/in"
+	fits_80_columns "$output"
+	[ "$(grep -c '^[0-9]*\. ' <<<"$output")" = 20 ]
+	[[ ${lines[-1]} == "These are the first 20 of ${lines[0]%% *}."*'--top 0'* ]]
+	local all=${lines[0]%% *}
+	[ "$(on_terminal exg-report --inconsistencies --top 0 "$BATS_TEST_TMPDIR/in" | grep -c '^[0-9]*\. ')" = "$all" ]
+	[ "$(exg-report --inconsistencies --format table "$BATS_TEST_TMPDIR/in" | grep -c '^[0-9]*\. ')" = "$all" ]
+}
+
+@test "people get findings by impact, scripts by ratio, and --rank and --weights decide otherwise" {
+	cd "$BATS_TEST_TMPDIR"
+	table 'opcode|mode|value|cpu' 'PDEP64rr|latency|30|skylake' 'ADD64rr|latency|2|skylake' >in
+	first() {
+		exg-report --inconsistencies "$@" in | grep -m1 -oE 'PDEP64rr|ADD64rr' | head -1
+	}
+	[ "$(first --format table)" = ADD64rr ]
+	exg-report --format html in | grep -q 'id=finding-1 .*<b>ADD64rr'
+	[ "$(first --format csv)" = PDEP64rr ]
+	[ "$(first --format csv --rank impact)" = ADD64rr ]
+	[ "$(first --format table --rank ratio)" = PDEP64rr ]
+	exg-asm <<<'pdepq %rax, %rbx, %rcx' >weights
+	[ "$(first --format table --weights weights)" = PDEP64rr ]
+	run -1 exg-report --inconsistencies --weights nosuch in
+}
+
+@test "a finding that is only about ports shows the ports, not two equal counts" {
+	run -0 exg-report --inconsistencies --format table < <(table 'cpu|opcode|mode|value|ports' \
+		'haswell|POPCNT64rr|uops|1|HWPort0=0 HWPort1=0 HWPort5=1')
+	[[ $output == *'measured on P0=0 P1=0 P5=1, but the model has P1=1'* ]]
+	[[ $output != *HWPort* ]]
+	run -1 grep -E '1\.00 +1\.00' <<<"$output"
+}

@@ -196,3 +196,17 @@ verdicts() {
 	[[ $output == *skylake* ]]
 	run -2 exg-report --format exegesis --check </dev/null
 }
+
+@test "--model judges by what exg-fit mended, and --simulate runs loops on it" {
+	cd "$BATS_TEST_TMPDIR"
+	table 'opcode|mode|src|dst|value|cpu' 'IMUL64rr|latency|src1|dst|7|skylake' \
+		'IMUL64rr|latency|src2|dst|7|skylake' >sweep
+	table 'name|hex|mode|value|cpu' 'chain|480fafc0|throughput|7|skylake' >loop
+	exg-fit sweep >mended
+	[ "$(exg-report sweep loop | cells verdict)" = 'model-low model-low model-low' ]
+	[ "$(exg-report --model mended sweep loop | cells verdict)" = 'match match match' ]
+	between 3.01 "$(exg-report --simulate loop | cells model)" 3.1
+	between 0.1 "$(exg-report --summary --simulate --model mended loop | cells mean_error_percent)" 2
+	run -1 exg-report --model nosuch sweep
+	run -2 exg-report --against sweep --simulate sweep
+}

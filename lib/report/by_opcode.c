@@ -18,7 +18,7 @@ enum tightness { ROOMY, DIFFERENCES_BENEATH, NO_OPCODES };
 
 struct form_layout {
 	const struct exg_report *report;
-	const struct exg_forms *forms;
+	const struct exg_form_table *forms;
 	bool filled[COLUMN_COUNT], has_bound, has_noisy, has_range;
 	bool lacks_syntax;
 	enum tightness tightness;
@@ -30,14 +30,15 @@ static bool is_cost(size_t column)
 	return column >= FIRST_COST && column < PORTS;
 }
 
-static bool is_marked(const struct exg_form *form, size_t column)
+static bool is_marked(const struct exg_form_summary *form, size_t column)
 {
 	if (is_cost(column))
 		return form->costs[column - FIRST_COST].differing;
 	return column == PORTS && exg_form_differing_ports(form);
 }
 
-static const char *cell_text(struct form_layout *layout, const struct exg_form *form, size_t column)
+static const char *cell_text(struct form_layout *layout, const struct exg_form_summary *form,
+                             size_t column)
 {
 	switch (column) {
 	case CPU:
@@ -55,7 +56,7 @@ static const char *cell_text(struct form_layout *layout, const struct exg_form *
 	}
 }
 
-static void survey(struct form_layout *layout, const struct exg_form *form)
+static void survey(struct form_layout *layout, const struct exg_form_summary *form)
 {
 	layout->lacks_syntax |= !*form->syntax;
 	for (size_t column = 0; column < COLUMN_COUNT; column++) {
@@ -75,7 +76,8 @@ static bool is_shown(const struct form_layout *layout, size_t column)
 	return layout->filled[column] && (column != DIFFERENCES || layout->tightness == ROOMY);
 }
 
-static void add_line(struct form_layout *layout, const struct exg_form *form, struct exg_grid *grid)
+static void add_line(struct form_layout *layout, const struct exg_form_summary *form,
+                     struct exg_grid *grid)
 {
 	struct exg_buffer cell = {0};
 
@@ -150,7 +152,7 @@ static void print_legend(struct form_layout *layout)
 	exg_terminal_paragraph(layout->report, "", text->data, EXG_FAINT);
 }
 
-static void print_forms(const struct exg_report *report, const struct exg_forms *forms)
+static void print_forms(const struct exg_report *report, const struct exg_form_table *forms)
 {
 	struct form_layout layout = {.report = report, .forms = forms};
 	size_t running = 0;
@@ -197,7 +199,7 @@ static void add_cost(struct exg_sheet *sheet, const struct exg_cost_range *range
 		               most->upper || range->least->sample.upper ? "upper" : "exact");
 }
 
-static void write_sheet(const struct exg_report *report, const struct exg_forms *forms)
+static void write_sheet(const struct exg_report *report, const struct exg_form_table *forms)
 {
 	static const struct exg_sheet_column columns[] = {
 		{"opcode_name", false},
@@ -220,7 +222,7 @@ static void write_sheet(const struct exg_report *report, const struct exg_forms 
 
 	exg_sheet_begin(&sheet);
 	for (size_t i = 0; i < forms->count; i++) {
-		const struct exg_form *form = &forms->items[i];
+		const struct exg_form_summary *form = &forms->items[i];
 
 		if (!form->runs)
 			continue;
@@ -244,8 +246,8 @@ static void write_sheet(const struct exg_report *report, const struct exg_forms 
 
 void exg_write_by_opcode(const struct exg_report *report)
 {
-	struct exg_forms forms = exg_forms_gather(&report->rows);
+	struct exg_form_table forms = exg_form_table_gather(&report->rows);
 
 	(report->options.format == EXG_REPORT_TABLE ? print_forms : write_sheet)(report, &forms);
-	exg_forms_free(&forms);
+	exg_form_table_free(&forms);
 }

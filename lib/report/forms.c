@@ -65,19 +65,19 @@ static void widen(struct exg_cost_range *range, const struct exg_judged *row)
 		range->most = row;
 }
 
-static void add_row(struct exg_forms *forms, const struct exg_judged *row, struct exg_map *keys,
-                    struct exg_buffer *key)
+static void add_row(struct exg_form_table *forms, const struct exg_judged *row,
+                    struct exg_map *keys, struct exg_buffer *key)
 {
 	const enum exg_form_cost cost = cost_of(&row->sample);
-	struct exg_form *form;
+	struct exg_form_summary *form;
 	size_t number;
 
 	exg_buffer_clear(key);
 	exg_key_add(key, row->sample.cpu, row->sample.opcode, NULL);
 	number = exg_map_add(keys, key->data, key->length);
 	if (number >= forms->count)
-		*EXG_PUSH(forms) =
-			(struct exg_form){.first = &row->sample, .syntax = "", .att_mnemonic = ""};
+		*EXG_PUSH(forms) = (struct exg_form_summary){
+			.first = &row->sample, .syntax = "", .att_mnemonic = ""};
 	form = &forms->items[number];
 	*EXG_PUSH(&form->rows) = row;
 	form->runs |= !exg_equal(row->sample.status, "skipped");
@@ -86,19 +86,19 @@ static void add_row(struct exg_forms *forms, const struct exg_judged *row, struc
 		widen(&form->costs[cost], row);
 }
 
-struct exg_forms exg_forms_gather(const struct exg_judged_list *rows)
+struct exg_form_table exg_form_table_gather(const struct exg_judged_list *rows)
 {
 	struct exg_error error;
 	struct exg_target *target = exg_target_open("x86-64", NULL, &error);
 	struct exg_buffer text = {0};
-	struct exg_forms forms = {0};
+	struct exg_form_table forms = {0};
 	struct exg_map keys = {0};
 
 	for (size_t i = 0; i < rows->count; i++)
 		if (!*rows->items[i].sample.name)
 			add_row(&forms, &rows->items[i], &keys, &text);
 	for (size_t i = 0; i < forms.count; i++) {
-		struct exg_form *form = &forms.items[i];
+		struct exg_form_summary *form = &forms.items[i];
 		const unsigned opcode = form->first->opcode_number;
 
 		if (!form->runs || !form->first->known_opcode)
@@ -113,7 +113,7 @@ struct exg_forms exg_forms_gather(const struct exg_judged_list *rows)
 	return forms;
 }
 
-void exg_forms_free(struct exg_forms *forms)
+void exg_form_table_free(struct exg_form_table *forms)
 {
 	for (size_t i = 0; i < forms->count; i++)
 		free(forms->items[i].rows.items);
@@ -130,7 +130,7 @@ static void put_number(struct exg_buffer *out, enum exg_form_cost cost, double n
 }
 
 /* Ends that agree within their noise are one value, and an exact end says more than a bound. */
-const char *exg_form_cost_text(const struct exg_form *form, enum exg_form_cost cost,
+const char *exg_form_cost_text(const struct exg_form_summary *form, enum exg_form_cost cost,
                                const char *at_most, struct exg_buffer *out)
 {
 	const struct exg_cost_range *range = &form->costs[cost];
@@ -155,7 +155,7 @@ const char *exg_form_cost_text(const struct exg_form *form, enum exg_form_cost c
 	return out->data;
 }
 
-const char *exg_form_ports(const struct exg_report *report, const struct exg_form *form,
+const char *exg_form_ports(const struct exg_report *report, const struct exg_form_summary *form,
                            struct exg_buffer *out)
 {
 	const struct exg_judged *best = NULL;
@@ -170,7 +170,7 @@ const char *exg_form_ports(const struct exg_report *report, const struct exg_for
 	return best ? exg_field_text(report, best, EXG_FIELD_PORTS, 0, out) : "";
 }
 
-const struct exg_judged *exg_form_differing_ports(const struct exg_form *form)
+const struct exg_judged *exg_form_differing_ports(const struct exg_form_summary *form)
 {
 	for (size_t i = 0; i < form->rows.count; i++)
 		if (exg_disagrees(form->rows.items[i]->verdict) &&
@@ -179,7 +179,7 @@ const struct exg_judged *exg_form_differing_ports(const struct exg_form *form)
 	return NULL;
 }
 
-const char *exg_form_differences(const struct exg_form *form, struct exg_buffer *out)
+const char *exg_form_differences(const struct exg_form_summary *form, struct exg_buffer *out)
 {
 	const struct exg_judged *ports = exg_form_differing_ports(form);
 
@@ -204,7 +204,7 @@ const char *exg_form_differences(const struct exg_form *form, struct exg_buffer 
 	return exg_buffer_text(out);
 }
 
-const char *exg_form_failure(const struct exg_form *form)
+const char *exg_form_failure(const struct exg_form_summary *form)
 {
 	for (size_t i = 0; i < form->rows.count; i++)
 		if (exg_equal(form->rows.items[i]->sample.status, "error"))
@@ -213,7 +213,7 @@ const char *exg_form_failure(const struct exg_form *form)
 }
 
 /* A few reasons are given whole. Many are counted by their first word. */
-const char *exg_forms_not_run(const struct exg_forms *forms, struct exg_buffer *out)
+const char *exg_forms_not_run(const struct exg_form_table *forms, struct exg_buffer *out)
 {
 	enum { MOST_WHOLE_REASONS = 3 };
 	size_t *counts = exg_alloc(forms->count, sizeof *counts), total = 0;

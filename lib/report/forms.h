@@ -21,7 +21,7 @@ struct exg_cost_range {
 };
 
 /* One opcode on one CPU. */
-struct exg_form {
+struct exg_form_summary {
 	struct {
 		const struct exg_judged **items; /* in input order */
 		size_t count, capacity;
@@ -32,33 +32,33 @@ struct exg_form {
 	bool runs; /* false when all its rows were skipped */
 };
 
-struct exg_forms {
-	struct exg_form *items; /* in order of first appearance */
+struct exg_form_table {
+	struct exg_form_summary *items; /* in order of first appearance */
 	size_t count, capacity;
 	bool several_cpus;
 	struct exg_map pool;
 };
 
 /* The forms point into the rows. Hand-written snippets belong to none. */
-struct exg_forms exg_forms_gather(const struct exg_judged_list *rows);
-void exg_forms_free(struct exg_forms *forms);
+struct exg_form_table exg_form_table_gather(const struct exg_judged_list *rows);
+void exg_form_table_free(struct exg_form_table *forms);
 
 /* Each of these overwrites the buffer and returns its text. */
 
 /* "3", "1..<=4", and "3?" for a noisy one. at_most stands before an upper bound. */
-const char *exg_form_cost_text(const struct exg_form *form, enum exg_form_cost cost,
+const char *exg_form_cost_text(const struct exg_form_summary *form, enum exg_form_cost cost,
                                const char *at_most, struct exg_buffer *out);
 /* "P5=1 P2+P3=1" */
-const char *exg_form_ports(const struct exg_report *report, const struct exg_form *form,
+const char *exg_form_ports(const struct exg_report *report, const struct exg_form_summary *form,
                            struct exg_buffer *out);
 /* What was expected instead: "latency 5 (src1->dst), ports P1=1"; "" when nothing differs. */
-const char *exg_form_differences(const struct exg_form *form, struct exg_buffer *out);
+const char *exg_form_differences(const struct exg_form_summary *form, struct exg_buffer *out);
 /* "54 forms were not run: 50 unsupported, 4 pseudo."; "" when all were. */
-const char *exg_forms_not_run(const struct exg_forms *forms, struct exg_buffer *out);
+const char *exg_forms_not_run(const struct exg_form_table *forms, struct exg_buffer *out);
 
 /* The first row whose ports differ from the model's, or NULL. */
-const struct exg_judged *exg_form_differing_ports(const struct exg_form *form);
+const struct exg_judged *exg_form_differing_ports(const struct exg_form_summary *form);
 /* The reason of its first row that is an error, or "". */
-const char *exg_form_failure(const struct exg_form *form);
+const char *exg_form_failure(const struct exg_form_summary *form);
 
 #endif

@@ -141,8 +141,11 @@ void exg_grid_print(struct exg_grid *grid, FILE *out, const char *indent, bool c
 		const size_t padding = width > cell->width ? width - cell->width : 0;
 
 		if (cell->is_remark) {
-			exg_print_wrapped(out, "    ", grid->text.data + cell->offset,
-			                  grid->wrap_at, cell->style, colour);
+			char lead[32];
+
+			snprintf(lead, sizeof lead, "%s    ", indent);
+			exg_print_wrapped(out, lead, grid->text.data + cell->offset, grid->wrap_at,
+			                  cell->style, colour);
 			continue;
 		}
 		if (column++ == 0)

@@ -58,7 +58,7 @@ static void put_row(struct exg_page *page, const struct exg_judged *row)
 	exg_html_subdivide(page);
 }
 
-static void put_class(struct exg_page *page, const struct exg_form *form)
+static void put_class(struct exg_page *page, const struct exg_form_summary *form)
 {
 	for (size_t i = 0; i < form->rows.count && !page->report->options.against; i++) {
 		const struct exg_judged *row = form->rows.items[i];
@@ -111,7 +111,7 @@ static bool begins_with_word(const char *text, const char *word)
 static void put_form(struct exg_page *page, size_t place)
 {
 	const struct exg_entry *entry = &page->entries.items[place];
-	const struct exg_form *form = entry->form;
+	const struct exg_form_summary *form = entry->form;
 	struct exg_html_item item = {.place = place, .form = form};
 
 	exg_html_markup(page, "<tbody id=%s", entry->id);

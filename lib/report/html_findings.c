@@ -3,10 +3,11 @@
 
 #include "base/alloc.h"
 #include "report/describe.h"
+#include "report/evidence.h"
 #include "report/html.h"
 #include "report/phrases.h"
 
-enum { MOST_CASES_SHOWN = 12 };
+enum { CASES_PER_MODE = 5 };
 
 static void put_fact(struct exg_page *page, const char *term, const char *text)
 {
@@ -27,6 +28,7 @@ static void put_facts(struct exg_page *page, const struct exg_finding *finding)
 		put_fact(page, "class", exg_short_class_name(expected->class, scratch));
 		put_fact(page, "model", exg_describe_costs(expected->class, scratch));
 		put_fact(page, "resources", exg_describe_resources(expected, scratch));
+		put_fact(page, "fix", exg_fix_text(finding, scratch));
 	}
 	for (size_t i = 0; i < finding->clusters.count; i++)
 		put_fact(page, "cluster",
@@ -45,19 +47,26 @@ static void put_case(struct exg_page *page, const struct exg_case *item)
 	exg_html_row_cells(page, row, true);
 	if (*exg_describe_repeats(item, &page->scratch))
 		exg_html_markup(page, "<div>repeats: %s</div>", page->scratch.data);
+	if (item->fitted.change && item->fitted.left) {
+		exg_html_after(page, "<div>not mended: ", item->fitted.left);
+		exg_html_markup(page, "</div>");
+	}
 	exg_html_cut(page);
 }
 
-static void put_cases(struct exg_page *page, const struct exg_finding *finding, size_t count)
+static void put_cases(struct exg_page *page, const struct exg_finding *finding)
 {
+	struct exg_evidence cases = exg_evidence_of(page->report, finding, CASES_PER_MODE);
+
 	exg_html_markup(page, "<table><tr><th>%s", finding->is_class ? "opcode" : "name");
 	exg_html_row_headings(page);
 	exg_html_cut(page);
-	for (size_t i = 0; i < count && i < MOST_CASES_SHOWN; i++)
-		put_case(page, &finding->cases.items[i]);
+	for (size_t i = 0; i < cases.count; i++)
+		put_case(page, cases.items[i]);
 	exg_html_markup(page, "</table>");
-	if (count > MOST_CASES_SHOWN)
-		exg_html_markup(page, "<p>And %zu more cases.</p>", count - MOST_CASES_SHOWN);
+	if (cases.left_out)
+		exg_html_markup(page, "<p>And %zu more.</p>", cases.left_out);
+	free(cases.items);
 }
 
 static void put_finding(struct exg_page *page, const struct exg_finding *finding, size_t place)
@@ -80,7 +89,7 @@ static void put_finding(struct exg_page *page, const struct exg_finding *finding
 	exg_html_markup(page, "</em></summary>");
 	exg_html_begin_body(page, &item);
 	put_facts(page, finding);
-	put_cases(page, finding, count);
+	put_cases(page, finding);
 	exg_html_end_item(page, &item, "</details>");
 	free(rows);
 }

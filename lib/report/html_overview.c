@@ -18,7 +18,7 @@ void exg_html_overview(struct exg_page *page)
 	const bool against = page->report->options.against;
 	struct exg_series_list list = exg_series_gather(&page->report->rows);
 
-	exg_html_markup(page, "<section id=overview><div class=plots>\n");
+	exg_html_markup(page, "<div id=overview><div class=plots>\n");
 	for (size_t i = 0; i < list.count; i++)
 		exg_html_plot(page, &list.items[i]);
 	exg_html_markup(page, "</div><div class=wide><table><tr><th>cpu<th>mode");
@@ -32,6 +32,6 @@ void exg_html_overview(struct exg_page *page)
 			put_counts(page, &list.items[i]);
 	exg_html_after(page, "</table></div>\n<p class=legend>",
 	               exg_forms_not_run(&page->forms, &page->scratch));
-	exg_html_markup(page, "</p></section>\n");
+	exg_html_markup(page, "</p></div>\n");
 	exg_series_free(&list);
 }

@@ -1,5 +1,4 @@
 /* html_rows.c: one measurement beside what was expected of it. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -40,17 +39,11 @@ static void put_value(struct exg_page *page, const struct exg_judged *row, enum 
                       bool with_number)
 {
 	const bool measured = field == EXG_FIELD_VALUE;
-	const char *text =
-		exg_field_text(page->report, row, field, EXG_SHORT_DECIMALS, &page->scratch);
+	const char *text = measured ? exg_value_text(&row->sample, "\u2264", &page->scratch)
+	                            : exg_field_text(page->report, row, field, EXG_SHORT_DECIMALS,
+	                                             &page->scratch);
 
-	exg_html_markup(page, "<td>");
-	if (with_number && *text) {
-		if (measured && row->sample.upper && !isnan(row->sample.floor))
-			exg_html_markup(page, "%.2f to ", row->sample.floor);
-		else if (measured && row->sample.upper)
-			exg_html_markup(page, "\u2264");
-		exg_html_text(page, text);
-	}
+	exg_html_after(page, "<td>", with_number ? text : "");
 	text = exg_field_text(page->report, row, measured ? EXG_FIELD_PORTS : EXG_FIELD_MODEL_PORTS,
 	                      0, &page->scratch);
 	if (!*text && !row->ports_only)

@@ -13,7 +13,7 @@ enum { PLAIN_BODIES = 100, NUMBER_BASE = 36 };
 #define ID_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_."
 
 /* An opcode is its own link, so that the link also works in the page of another sweep. */
-static char *id_of(const struct exg_page *page, const struct exg_form *form)
+static char *id_of(const struct exg_page *page, const struct exg_form_summary *form)
 {
 	const char *cpu = form ? form->first->cpu : "";
 	struct exg_buffer id = {0};
@@ -29,7 +29,7 @@ static char *id_of(const struct exg_page *page, const struct exg_form *form)
 	return id.data;
 }
 
-static void add_entry(struct exg_page *page, const struct exg_form *form,
+static void add_entry(struct exg_page *page, const struct exg_form_summary *form,
                       const struct exg_judged *const *rows, size_t count)
 {
 	const struct exg_entry entry = {form, rows[0], id_of(page, form)};
@@ -42,11 +42,11 @@ static void add_entry(struct exg_page *page, const struct exg_form *form,
 struct exg_page exg_page_open(const struct exg_report *report)
 {
 	struct exg_page page = {.report = report,
-	                        .forms = exg_forms_gather(&report->rows),
+	                        .forms = exg_form_table_gather(&report->rows),
 	                        .entry_of_row = exg_alloc(report->rows.count, sizeof(size_t))};
 
 	for (size_t i = 0; i < page.forms.count; i++) {
-		const struct exg_form *form = &page.forms.items[i];
+		const struct exg_form_summary *form = &page.forms.items[i];
 
 		if (form->runs)
 			add_entry(&page, form, form->rows.items, form->rows.count);
@@ -67,7 +67,7 @@ void exg_page_close(struct exg_page *page)
 		free(page->entries.items[i].id);
 	free(page->entries.items);
 	free(page->entry_of_row);
-	exg_forms_free(&page->forms);
+	exg_form_table_free(&page->forms);
 	exg_map_free(&page->pieces);
 	exg_buffer_free(&page->html);
 	exg_buffer_free(&page->scratch);
@@ -196,7 +196,8 @@ void exg_html_subdivide(struct exg_page *page)
 }
 
 /* With <1> for the form's opcode and <2> for its mnemonic, many forms share a piece. */
-static size_t store_part(struct exg_page *page, const struct exg_form *form, const char *piece)
+static size_t store_part(struct exg_page *page, const struct exg_form_summary *form,
+                         const char *piece)
 {
 	const bool blanks = form && *form->att_mnemonic;
 	const size_t mnemonic = blanks ? strlen(form->att_mnemonic) : 0;
@@ -218,7 +219,7 @@ static size_t store_part(struct exg_page *page, const struct exg_form *form, con
 	return exg_map_add(&page->pieces, stored->data, stored->length);
 }
 
-static size_t store_piece(struct exg_page *page, const struct exg_form *form, char *piece)
+static size_t store_piece(struct exg_page *page, const struct exg_form_summary *form, char *piece)
 {
 	struct exg_buffer parts = {0};
 

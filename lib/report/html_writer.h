@@ -6,7 +6,7 @@
 
 /* A line of the page's tables: a form that ran, or one row of a loop. The forms come first. */
 struct exg_entry {
-	const struct exg_form *form; /* NULL for a loop */
+	const struct exg_form_summary *form; /* NULL for a loop */
 	const struct exg_judged *row;
 	char *id; /* what a link to it has after the #; it needs no escaping */
 };
@@ -15,7 +15,7 @@ struct exg_page {
 	const struct exg_report *report;
 	struct exg_buffer html; /* not yet written */
 	struct exg_buffer scratch;
-	struct exg_forms forms;
+	struct exg_form_table forms;
 	struct {
 		struct exg_entry *items;
 		size_t count, capacity;
@@ -46,7 +46,7 @@ void exg_html_flush(struct exg_page *page);
  * rest are packed: cut into pieces that are stored once, which the script joins again. */
 struct exg_html_item {
 	size_t place; /* in its list */
-	const struct exg_form
+	const struct exg_form_summary
 		*form; /* whose opcode and mnemonic the pieces may leave blank, or NULL */
 	size_t tag_end, body_start; /* offsets in the page's html */
 };

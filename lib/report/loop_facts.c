@@ -93,10 +93,7 @@ const char *exg_loop_fact(const struct exg_report *report, const struct exg_judg
 			exg_buffer_printf(scratch, "%.0f%%", 100 * sample->share);
 		break;
 	case EXG_LOOP_VALUE:
-		if (!isnan(sample->value))
-			exg_buffer_printf(scratch, "%s%.2f", sample->upper ? "<=" : "",
-			                  sample->value);
-		break;
+		return exg_value_text(sample, "<=", scratch);
 	case EXG_LOOP_EXPECTED:
 		return exg_number_text(row->expected.value, EXG_SHORT_DECIMALS, scratch);
 	case EXG_LOOP_RANGE:

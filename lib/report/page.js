@@ -68,7 +68,7 @@ class Findings extends List {
       this.fill(item, node);
       if (!node.querySelector('.own'))
         node.append(make('a', { className: 'own', href: `#${item.id}`,
-          textContent: 'Link to this finding, with all that it concerns' }));
+          textContent: 'Show it with all its instructions, at an address to share' }));
     };
     node.ontoggle = () => (item.open = node.open) && open();
     if ((node.open = item.open))

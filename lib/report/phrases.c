@@ -1,5 +1,6 @@
 #include "report/phrases.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -18,6 +19,20 @@ const char *exg_short_mode(const struct exg_judged *row, bool name_ports)
 	if (name_ports && row->ports_only)
 		return "ports";
 	return row->sample.mode == EXG_INVERSE_THROUGHPUT ? "throughput" : row->sample.mode_name;
+}
+
+const char *exg_value_text(const struct exg_sample *sample, const char *at_most,
+                           struct exg_buffer *out)
+{
+	exg_buffer_clear(out);
+	if (isnan(sample->value))
+		return "";
+	if (sample->upper && sample->floor > 0)
+		exg_buffer_printf(out, "%.2f..", sample->floor);
+	else if (sample->upper)
+		exg_buffer_puts(out, at_most);
+	exg_buffer_printf(out, "%.2f", sample->value);
+	return out->data;
 }
 
 const char *exg_outcome(const struct exg_report *report, const struct exg_judged *row)
