@@ -9,6 +9,8 @@
 
 /* A step takes some 10 µs. */
 enum { USUAL_STEPS = 1500, MOST_STEPS = 12000, FEWEST_ITERATIONS = 3, MOST_ITERATIONS = 64 };
+/* With fewer, only a loop that always takes one path is believed to have a stride. */
+enum { CONVINCING_ITERATIONS = 6 };
 
 /* Shares of the iterations watched. An inner loop's steps are broken where it starts again. */
 #define STEADY 0.7
@@ -148,6 +150,9 @@ static uint64_t stride_of(const struct watch *watch, size_t number)
 		}
 		last = access;
 	}
+	if (count < CONVINCING_ITERATIONS &&
+	    (watch->iteration->typical < 1 || count + 1 < watch->iterations))
+		return 0;
 	return prevailing(steps, count, STEADY);
 }
 

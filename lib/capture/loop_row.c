@@ -7,10 +7,10 @@
 
 /* The long ones come last, so that a person can cut them off. */
 static const char *const columns[] = {
-	"opcode",   "name",        "function",     "source", "share",   "mode",  "status",
-	"reason",   "note",        "bound",        "stride", "typical", "taken", "flips",
-	"forwards", "sched_class", "opcode_index", "form",   "count",   "asm",   "hex",
-	"insts",    "sizes",       "regs",         "loop",
+	"opcode",   "name",        "function",     "source",    "share",   "mode",  "status",
+	"reason",   "note",        "bound",        "stride",    "typical", "taken", "flips",
+	"forwards", "sched_class", "opcode_index", "form",      "count",   "asm",   "hex",
+	"insts",    "sizes",       "needs",        "needed_by", "regs",    "loop",
 };
 
 static void set_and_clear(struct exg_row *row, exg_column column, struct exg_buffer *text)
@@ -112,6 +112,8 @@ void exg_loop_row_fill(struct exg_row *row, struct exg_target *target,
 	exg_row_set(row, EXG_COL_STATUS, "ok");
 	exg_row_set(row, EXG_COL_NOTE, exg_buffer_text(&snapshot->note));
 	exg_row_set(row, EXG_COL_BOUND, snapshot->quality == EXG_SNAPSHOT_UPPER ? "upper" : "");
+	exg_row_set(row, EXG_COL_NEEDS, exg_buffer_text(&snapshot->needs));
+	exg_row_set(row, EXG_COL_NEEDED_BY, exg_buffer_text(&snapshot->needed_by));
 	describe_path(row, target, snapshot);
 	describe_behaviour(row, snapshot);
 	exg_recording_write(&snapshot->recording, &recording, &regs);

@@ -19,8 +19,8 @@ enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 4 };
 #define GROWTH 12.0
 #define GROWTH_AFTER_POOR_CAPTURE 2.0
 /* Seconds for capturing: this many, and a share of the time that the program has had. */
-#define FIRST_BUDGET 0.6
-#define BUDGET_SHARE 0.7
+#define FIRST_BUDGET 0.5
+#define BUDGET_SHARE 0.5
 /* Instructions in a recording that there is no need to better. */
 #define AMPLE_WORK 20000
 

@@ -13,8 +13,7 @@
 #define GREATEST_LENGTH 0.008
 
 enum {
-	WORK_TO_HIDE_COUNTER =
-		1000, /* in instructions; a pass through the counter takes 4 cycles */
+	WORK_TO_HIDE_COUNTER = 500, /* in instructions; a pass through the counter takes 3 cycles */
 	PASSES_TO_HIDE_FRACTION = 200, /* with fewer, a recording ends between two iterations */
 	MOST_TRIALS = 6,
 };

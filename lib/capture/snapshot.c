@@ -6,10 +6,14 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "capture/mappings.h"
 #include "capture/recorder.h"
+#include "x86/features.h"
 
 #define GAPS_WORTH_A_NOTE 0.02 /* as a share of the instructions */
+#define MOSTLY 0.9             /* of the iterations */
+#define MANY_ITERATIONS 500
 
 static int by_address(const void *a, const void *b)
 {
@@ -95,15 +99,56 @@ static bool explain_ending(const struct exg_block_trace *trace, struct exg_error
 	return true;
 }
 
-static void write_note(struct exg_snapshot *snapshot, const struct exg_stretch *stretch,
-                       enum exg_recorded recorded)
+/* A feature that this CPU lacks is not needed: the instruction ran here as a hint, or as an older
+ * one. */
+static void add_needs(struct exg_snapshot *snapshot, struct exg_target *target,
+                      const struct exg_located *located)
+{
+	const struct exg_features features =
+		exg_features_of(target, &located->inst, located->bytes, located->size);
+
+	for (size_t i = 0; i < features.count; i++) {
+		if (!exg_target_has_feature(target, features.names[i]) ||
+		    exg_has_word(exg_buffer_text(&snapshot->needs), features.names[i]))
+			continue;
+		exg_buffer_separate(&snapshot->needs, " ");
+		exg_buffer_puts(&snapshot->needs, features.names[i]);
+		exg_buffer_separate(&snapshot->needed_by, "; ");
+		exg_inst_print(target, &located->inst, &snapshot->needed_by);
+	}
+}
+
+static void add_up_blocks(struct exg_snapshot *snapshot, const struct exg_block_trace *trace,
+                          size_t first, size_t end)
+{
+	bool *seen = exg_alloc(trace->translator.blocks.count, sizeof *seen);
+
+	for (size_t at = first; at < end; at++) {
+		const struct exg_basic_block *block = exg_trace_block(trace, at);
+
+		snapshot->work += trace->work[trace->numbers[at]];
+		for (size_t i = 0; !seen[trace->numbers[at]] && i < block->count; i++)
+			add_needs(snapshot, trace->translator.emitter.target,
+			          exg_trace_instructions(trace, block) + i);
+		seen[trace->numbers[at]] = true;
+	}
+	free(seen);
+}
+
+static void write_note(struct exg_snapshot *snapshot, const struct exg_block_trace *trace,
+                       const struct exg_stretch *stretch, enum exg_recorded recorded)
 {
 	const double in_gaps = (double)stretch->gap_work / (double)stretch->work;
 
-	exg_buffer_puts(&snapshot->note,
-	                snapshot->recording.forget
-	                        ? "caches are warm, and predictors too, but not on this very data"
-	                        : "caches and predictors are warm");
+	exg_buffer_puts(&snapshot->note, "caches and predictors are warm");
+	if (trace->ending == EXG_OUT_OF_PAGES)
+		exg_buffer_puts(&snapshot->note,
+		                "; the program has much more data, and may miss the caches");
+	if (snapshot->iteration.typical < MOSTLY &&
+	    snapshot->recording.iterations < MANY_ITERATIONS)
+		exg_buffer_printf(&snapshot->note,
+		                  "; the mean of only %" PRIu64 " iterations, which differ",
+		                  snapshot->recording.iterations);
 	if (in_gaps >= GAPS_WORTH_A_NOTE)
 		exg_buffer_printf(&snapshot->note,
 		                  "; includes the code from leaving the loop to entering it again, "
@@ -132,15 +177,14 @@ static void record(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
 	snapshot->quality = recorded == EXG_RECORDED && stretch->suitability == EXG_SUITABLE
 	                            ? EXG_SNAPSHOT_EXACT
 	                            : EXG_SNAPSHOT_UPPER;
-	for (size_t at = stretch->first; at < end; at++)
-		snapshot->work += trace->work[trace->numbers[at]];
+	add_up_blocks(snapshot, trace, stretch->first, end);
 	exg_iteration_find(iteration, trace, stretch, end);
 	exg_accesses_watch(&snapshot->accesses, trace, stretch, iteration,
 	                   snapshot->recording.iterations);
 	snapshot->recording.forget = !iteration->repeats &&
 	                             iteration->flips >= EXG_FEWEST_FLIPS_TO_MATTER &&
 	                             iteration->flips <= EXG_MOST_LEARNABLE_FLIPS;
-	write_note(snapshot, stretch, recorded);
+	write_note(snapshot, trace, stretch, recorded);
 }
 
 static void conclude(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
@@ -222,6 +266,8 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_target *target,
 void exg_snapshot_free(struct exg_snapshot *snapshot)
 {
 	exg_buffer_free(&snapshot->note);
+	exg_buffer_free(&snapshot->needs);
+	exg_buffer_free(&snapshot->needed_by);
 	free(snapshot->ranges.items);
 	exg_recording_free(&snapshot->recording);
 	free(snapshot->iteration.path.items);

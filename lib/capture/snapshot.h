@@ -23,7 +23,7 @@ struct exg_code_range {
 struct exg_snapshot {
 	enum exg_snapshot_quality quality;
 	struct exg_error reason; /* in the words of exg(5), unless it has a recording */
-	struct exg_buffer note;
+	struct exg_buffer note, needs, needed_by; /* as in those columns */
 	uint64_t head;            /* without a loop, a place in the outermost function seen */
 	uint64_t closing;         /* the last of an iteration's own instructions, or the head */
 	uint64_t own_bytes, work; /* of the loop's code, and instructions in the recording */

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/clock.h"
 
 /* A trace ends after any of these; each is some milliseconds of a typical loop. */
 enum { MOST_POSITIONS = 1600000, MOST_WORK = 10000000 };
@@ -120,10 +119,10 @@ bool exg_trace_take(struct exg_block_trace *trace)
 		length = EXG_LOG_ENTRIES;
 		trace->ending = EXG_PAUSED;
 	}
-	double started = exg_now();
+	const double started = exg_bare_seconds();
 
 	exg_translator_run(&trace->translator, &trace->start, length, RERUN_TIMEOUT, &log, &logged);
-	trace->seconds = exg_now() - started;
+	trace->seconds = exg_bare_seconds() - started;
 	trace->last_new_page = trace->last_new_page * logged / trace->length;
 	trace->length = 0;
 	append(trace, log, logged);

@@ -1,0 +1,220 @@
+/* usage: subject NAME [ARGUMENT]
+ * Programs for capture.bats. Each works for a few hundredths of a second. */
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define APART __attribute__((noinline))
+/* Each takes three cycles on every current CPU. */
+#define MULTIPLY(value, times)                                                                     \
+	__asm__ volatile(".rept " #times "; imul %0, %0; .endr" : "+r"(value))
+
+static volatile uint64_t sink;
+static volatile size_t sixteen = 16;
+static _Thread_local uint64_t own_word = 5;
+static const char *argument;
+
+/* One loop that outlasts any sample: 6 cycles. */
+APART static void endless(void)
+{
+	uint64_t value = 3;
+
+	for (size_t i = 0, count = sixteen << 20; i < count; i++)
+		MULTIPLY(value, 2);
+	sink = value;
+}
+
+/* Its counter cannot be changed, since it is an operand: 13 cycles. */
+APART static void countdown(void)
+{
+	uint64_t value = 3, left = 1 << 23;
+
+	__asm__ volatile("1: .rept 4; imul %0, %0; .endr; add %1, %0; dec %1; jnz 1b"
+	                 : "+r"(value), "+r"(left));
+	sink = value;
+}
+
+/* Sixteen iterations at a time: 9 cycles. */
+APART static void nest(void)
+{
+	uint64_t value = 3;
+
+	for (size_t outer = 0; outer < 600000; outer++)
+		for (size_t i = 0, count = sixteen; i < count; i++)
+			MULTIPLY(value, 3);
+	sink = value;
+}
+
+APART static uint64_t callee(uint64_t value)
+{
+	value += own_word;
+	MULTIPLY(value, 4);
+	return value;
+}
+
+/* 13 cycles, through a pointer and thread-local memory. */
+APART static void calling(void)
+{
+	static uint64_t (*volatile pointer)(uint64_t) = callee;
+	uint64_t value = own_word++;
+
+	for (size_t i = 0; i < 8000000; i++)
+		value = pointer(value);
+	sink = value;
+}
+
+static void *in_thread(void *unused)
+{
+	calling();
+	return unused;
+}
+
+static void threaded(void)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, in_thread, NULL) == 0)
+		pthread_join(thread, NULL);
+}
+
+APART static void copy(uint8_t *to, const uint8_t *from, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		to[i] = from[i] + 1;
+}
+
+static void overlapping(void)
+{
+	static uint8_t bytes[4096];
+
+	for (size_t i = 0; i < 6000; i++)
+		copy(bytes + sixteen / 8, bytes, sizeof bytes - sixteen);
+}
+
+static void two_loops(void)
+{
+	endless();
+	endless();
+	endless();
+	nest();
+}
+
+static void in_library(void)
+{
+	static char text[1 << 16];
+	const char *volatile start = memset(text, 'a', sizeof text - 1);
+
+	for (size_t i = 0; i < 1000; i++)
+		sink = strcspn(start, "bcdefghijklmnopqrstuvwxyz");
+}
+
+APART static void system_calls(void)
+{
+	for (size_t i = 0; i < 150000; i++)
+		sink = (uint64_t)syscall(SYS_getppid);
+}
+
+APART static void clock_watching(void)
+{
+	struct timespec now;
+
+	for (size_t i = 0; i < 1500000; i++)
+		clock_gettime(CLOCK_MONOTONIC, &now);
+}
+
+APART static void large(void)
+{
+	enum { BYTES = 32 << 20 };
+	volatile uint8_t *bytes =
+		mmap(NULL, BYTES, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+	for (size_t i = 0; i < 8000000; i++)
+		(void)bytes[i * 4160 % BYTES];
+}
+
+/* Counts in a shared file, which a capture must not add to. */
+APART static void shared_count(void)
+{
+	const int file = open(argument, O_RDWR);
+	volatile uint64_t *count =
+		mmap(NULL, sizeof *count, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+
+	for (size_t i = 0; i < 20000000; i++)
+		++*count;
+	printf("%lu\n", (unsigned long)*count);
+}
+
+/* Takes for granted, as programs do, that these calls are not cut short. */
+static void trusting(void)
+{
+	static char bytes[1 << 20];
+	const int zeros = open("/dev/zero", O_RDONLY), nothing = epoll_create1(0);
+	const int out = open(argument, O_WRONLY);
+	struct epoll_event event;
+
+	for (size_t i = 0; i < 100; i++)
+		if (read(zeros, bytes, sizeof bytes) != sizeof bytes ||
+		    write(out, bytes, sizeof bytes) != sizeof bytes ||
+		    epoll_wait(nothing, &event, 1, 1) != 0)
+			exit(9);
+	endless();
+}
+
+static void crashing(void)
+{
+	endless();
+	raise(SIGSEGV);
+}
+
+static void on_term(int signal)
+{
+	_exit(write(STDOUT_FILENO, "tidied up\n", 10) > 0 ? 0 : signal);
+}
+
+/* Writes its process ID to a file, and works until it is ended. */
+static void forever(void)
+{
+	FILE *file = fopen(argument, "w");
+
+	signal(SIGTERM, on_term);
+	endless();
+	if (!file || fprintf(file, "%d\n", (int)getpid()) < 0 || fclose(file) != 0)
+		exit(9);
+	for (;;)
+		endless();
+}
+
+int main(int argc, char *argv[])
+{
+#define ENTRY(name)                                                                                \
+	{                                                                                          \
+		#name, name                                                                        \
+	}
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} programs[] = {
+		ENTRY(endless),        ENTRY(countdown), ENTRY(nest),         ENTRY(threaded),
+		ENTRY(overlapping),    ENTRY(two_loops), ENTRY(in_library),   ENTRY(system_calls),
+		ENTRY(clock_watching), ENTRY(large),     ENTRY(shared_count), ENTRY(trusting),
+		ENTRY(crashing),       ENTRY(forever),
+	};
+
+	argument = argc > 2 ? argv[2] : "";
+	for (size_t i = 0; argc > 1 && i < sizeof programs / sizeof *programs; i++)
+		if (strcmp(argv[1], programs[i].name) == 0) {
+			programs[i].run();
+			return 0;
+		}
+	return 2;
+}
