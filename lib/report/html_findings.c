@@ -3,9 +3,9 @@
 
 #include "base/alloc.h"
 #include "report/describe.h"
-#include "report/evidence.h"
 #include "report/html.h"
 #include "report/phrases.h"
+#include "report/shown_cases.h"
 
 enum { CASES_PER_MODE = 5 };
 
@@ -56,7 +56,7 @@ static void put_case(struct exg_page *page, const struct exg_case *item)
 
 static void put_cases(struct exg_page *page, const struct exg_finding *finding)
 {
-	struct exg_evidence cases = exg_evidence_of(page->report, finding, CASES_PER_MODE);
+	struct exg_shown_cases cases = exg_cases_to_show(page->report, finding, CASES_PER_MODE);
 
 	exg_html_markup(page, "<table><tr><th>%s", finding->is_class ? "opcode" : "name");
 	exg_html_row_headings(page);

@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "report/describe.h"
-#include "report/evidence.h"
 #include "report/fields.h"
+#include "report/shown_cases.h"
 #include "report/terminal.h"
 
 /* On a terminal, and with --top, a finding is kept short. */
@@ -94,7 +94,7 @@ static void describe_case(struct finding_printer *printer, const struct exg_case
 }
 
 /* A remark that several cases in a row share stands once, under the last of them. */
-static struct exg_grid lay_out(struct finding_printer *printer, const struct exg_evidence *cases,
+static struct exg_grid lay_out(struct finding_printer *printer, const struct exg_shown_cases *cases,
                                const bool shown[COLUMNS])
 {
 	const char *const headings[COLUMNS] = {*cases->items[0]->row->sample.name ? "name"
@@ -133,7 +133,7 @@ static struct exg_grid lay_out(struct finding_printer *printer, const struct exg
 }
 
 /* The diagnosis tells the mended values too, so their column gives way to a narrow terminal. */
-static void print_cases(struct finding_printer *printer, const struct exg_evidence *cases)
+static void print_cases(struct finding_printer *printer, const struct exg_shown_cases *cases)
 {
 	static const char indent[] = "     ";
 	const struct exg_report *report = printer->report;
@@ -205,8 +205,8 @@ static void print_finding(struct finding_printer *printer, const struct exg_find
                           size_t rank)
 {
 	const struct exg_report *report = printer->report;
-	struct exg_evidence cases =
-		exg_evidence_of(report, finding, printer->brief ? CASES_PER_MODE : SIZE_MAX);
+	struct exg_shown_cases cases =
+		exg_cases_to_show(report, finding, printer->brief ? CASES_PER_MODE : SIZE_MAX);
 	struct exg_buffer *scratch = &printer->scratch;
 	char number[32];
 

@@ -8,7 +8,8 @@
 #include "report/loop_facts.h"
 #include "report/terminal.h"
 
-enum { LONGEST_NAME = 30 };
+/* The most that a title takes of its line, and the most once the line is too wide. */
+enum { ROOMY_TITLE = 40, TIGHT_TITLE = 26 };
 
 /* A field of every row, or a fact of loops. When the line is too wide, the column with the lowest
  * need moves into the remark beneath. */
@@ -25,7 +26,7 @@ struct loop_column {
 static const struct loop_column for_terminals[] = {
 	FIELD(CPU, HIGH), FIELD(MODEL_CPU, LEAST), FACT(TITLE, ALWAYS), FACT(SOURCE, LOW),
 	FACT(SHARE, HIGH), FACT(MODE, ALWAYS), FACT(VALUE, ALWAYS), FACT(RANGE, LOW),
-	FACT(PER_BYTE, HIGH), FIELD(EXPECTED, ALWAYS), FACT(OTHER_PER_BYTE, MIDDLE),
+	FACT(PER_BYTE, HIGH), FIELD(EXPECTED, MIDDLE), FACT(OTHER_PER_BYTE, HIGH),
 	FACT(OUTCOME, ALWAYS), FIELD(BASELINE, MIDDLE), FIELD(CLUSTER, LEAST), FIELD(UNSTABLE, LEAST),
 };
 
@@ -44,6 +45,7 @@ struct loop_table {
 	const struct exg_report *report;
 	struct exg_row_selection rows;
 	bool one_mode;
+	size_t longest_title;
 	struct exg_buffer line_above, scratch;
 	struct {
 		struct placed_column {
@@ -94,12 +96,13 @@ static void place_column(struct loop_table *table, struct loop_column column)
 }
 
 /* A title that is too long is cut between characters, and given whole beneath. */
-static void add_title(struct exg_grid *grid, const char *title, struct exg_buffer *beneath)
+static void add_title(struct exg_grid *grid, const char *title, size_t longest,
+                      struct exg_buffer *beneath)
 {
 	struct exg_buffer cut = {0};
-	size_t length = LONGEST_NAME - strlen("...");
+	size_t length = longest - strlen("...");
 
-	if (strlen(title) <= LONGEST_NAME) {
+	if (strlen(title) <= longest) {
 		exg_grid_add(grid, title, false, EXG_PLAIN);
 		return;
 	}
@@ -123,7 +126,7 @@ static void add_loop(struct loop_table *table, const struct exg_judged *row, str
 		                                   : column.id == EXG_FIELD_VERDICT;
 
 		if (is_fact(column, EXG_LOOP_TITLE)) {
-			add_title(grid, text, &beneath);
+			add_title(grid, text, table->longest_title, &beneath);
 		} else if (!table->columns.items[k].beneath) {
 			exg_grid_add(grid, text, is_number(column),
 			             judges ? exg_verdict_style(row->verdict) : EXG_PLAIN);
@@ -159,10 +162,14 @@ static struct exg_grid lay_out(struct loop_table *table)
 }
 
 /* False when every column that is left must stay. */
-static bool move_one_beneath(struct loop_table *table)
+static bool make_narrower(struct loop_table *table)
 {
 	struct placed_column *least = NULL;
 
+	if (table->longest_title > TIGHT_TITLE) {
+		table->longest_title = TIGHT_TITLE;
+		return true;
+	}
 	for (size_t k = 0; k < table->columns.count; k++) {
 		struct placed_column *placed = &table->columns.items[k];
 
@@ -188,7 +195,7 @@ static void print_table(struct loop_table *table)
 		place_column(table, for_pipes[i]);
 	for (size_t field = EXG_FIELD_COUNT; field < exg_field_count(report); field++)
 		place_column(table, (struct loop_column){false, field, columns ? MIDDLE : ALWAYS});
-	for (grid = lay_out(table); exg_grid_width(&grid) > width && move_one_beneath(table);
+	for (grid = lay_out(table); exg_grid_width(&grid) > width && make_narrower(table);
 	     grid = lay_out(table))
 		exg_grid_free(&grid);
 	if (table->rows.count < report->rows.count)
@@ -199,7 +206,8 @@ static void print_table(struct loop_table *table)
 
 void exg_terminal_loops(const struct exg_report *report)
 {
-	struct loop_table table = {.report = report, .one_mode = true};
+	struct loop_table table = {
+		.report = report, .one_mode = true, .longest_title = ROOMY_TITLE};
 
 	for (size_t i = 0; i < report->rows.count; i++) {
 		const struct exg_judged *row = &report->rows.items[i];
