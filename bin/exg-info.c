@@ -1,4 +1,7 @@
-/* exg-info: the scheduling model's view of each instruction. */
+/* exg-info: the scheduling model's view of each instruction, and why a loop is slow. */
+#include <stdlib.h>
+
+#include "base/alloc.h"
 #include "cli/cli.h"
 #include "report/info_loops.h"
 
@@ -8,21 +11,26 @@ static const char *const syntaxes[] = {"att", "intel", NULL};
 static const struct exg_tool tool = {
 	.name = "exg-info",
 	.help = "usage: exg-info [options] [file ...]\n"
-		"Shows what LLVM's scheduling model says of each instruction. Runs nothing.\n\n"
-		"  --explain        say what limits each loop, from the costs in --measured\n"
-		"  --opcodes        list the opcodes whose costs --explain needs\n"
-		"  --mcpu CPU       any x86 CPU; the host, or that of --measured, by default\n"
-		"  --model FILE     the model as mended by exg-fit\n"
-		"  --full           add resources, bypass latency, opcode names and comments\n"
-		"  --encoding       add each instruction's size and bytes\n"
-		"  --barriers       add the load and store barriers\n"
-		"  --measured FILE  add the values in a table from exg-run; mark "
-		"disagreements\n"
-		"  --format F       table (the default), tsv or json\n"
-		"  --syntax S       att or intel; recognised by default\n"
-		"  --hex            read machine code in hex, one snippet on each line\n\n"
+		"Shows what LLVM's scheduling model says of each instruction, or explains from\n"
+		"measured costs what limits each loop. Runs nothing.\n\n"
+		"  --explain          say what binds each loop, and what there is to gain\n"
+		"  --opcodes          list the opcodes whose costs --explain needs\n"
+		"  --measured FILE    a table from exg-run: the costs to explain by, or to\n"
+		"                     show beside the model's\n"
+		"  --mcpu CPU         any x86 CPU (default: the one measured, else the host)\n"
+		"  --model FILE       the model as mended by exg-fit\n"
+		"  --function NAME    only that function; may be repeated\n"
+		"  --all              every instruction, not only those of inner loops\n"
+		"  --full             add resources, bypass latency, opcode names and comments\n"
+		"  --encoding         add each instruction's size and bytes\n"
+		"  --barriers         add the load and store barriers\n"
+		"  --format F         table (the default), tsv or json\n"
+		"  --syntax S         read att or intel; recognised by default\n"
+		"  --output-syntax S  write att (the default) or intel\n"
+		"  --hex              read machine code in hex, one snippet on each line\n\n"
 		"example:\n"
-		"  echo 'vmulps (%rdi), %ymm1, %ymm2' | exg-info --mcpu skylake --full\n",
+		"  echo 'vmulps (%rdi), %ymm1, %ymm2' | exg-info --mcpu skylake --full\n"
+		"  exg-asm loop.s | exg-run | exg-info --explain --measured sweep.tsv\n",
 	.short_options = "",
 	.long_options =
 		(const struct option[]){
@@ -30,6 +38,9 @@ static const struct exg_tool tool = {
 			{"opcodes", no_argument, NULL, 'o'},
 			{"mcpu", required_argument, NULL, 'p'},
 			{"model", required_argument, NULL, 'M'},
+			{"function", required_argument, NULL, 'F'},
+			{"all", no_argument, NULL, 'a'},
+			{"output-syntax", required_argument, NULL, 'S'},
 			{"full", no_argument, NULL, 'u'},
 			{"encoding", no_argument, NULL, 'e'},
 			{"barriers", no_argument, NULL, 'b'},
@@ -46,6 +57,10 @@ struct options {
 	const char *cpu;
 	char *measured;
 	struct exg_mended *mended;
+	struct {
+		char **items;
+		size_t count, capacity;
+	} functions;
 	struct exg_assembler_options assembler;
 };
 
@@ -66,6 +81,16 @@ static struct options read_options(int argc, char *argv[], struct exg_info *info
 			exg_mended_free(options.mended);
 			if (!(options.mended = exg_mended_read(optarg, &error)))
 				exg_die("%s", error.text);
+			break;
+		case 'F':
+			*EXG_PUSH(&options.functions) = optarg;
+			break;
+		case 'a':
+			options.assembler.whole = true;
+			break;
+		case 'S':
+			options.assembler.intel_text = exg_cli_choice("--output-syntax", optarg,
+			                                              syntaxes) == EXG_SYNTAX_INTEL;
 			break;
 		case 'p':
 			options.cpu = optarg;
@@ -93,6 +118,12 @@ static struct options read_options(int argc, char *argv[], struct exg_info *info
 			options.assembler.hex = true;
 		}
 	}
+	options.assembler.functions = options.functions.items;
+	options.assembler.function_count = options.functions.count;
+	options.assembler.as_mca = options.job == INSTRUCTIONS;
+	if (options.job != INSTRUCTIONS && (info->groups & ~(unsigned)EXG_INFO_MEASURED))
+		exg_usage_error(
+			"--full, --encoding and --barriers do not go with --explain or --opcodes");
 	return options;
 }
 
@@ -160,6 +191,11 @@ static int show_instructions(struct exg_info *info, const struct options *option
 	exg_info_finish(info);
 	if (result == EXG_READ_FAILED)
 		exg_die("%s", error.text);
+	if (exg_assembler_left_out(assembler))
+		exg_warn("left out %zu instruction%s outside the inner loops; --all shows "
+		         "everything",
+		         exg_assembler_left_out(assembler),
+		         exg_assembler_left_out(assembler) == 1 ? "" : "s");
 	exg_assembler_close(assembler);
 	exg_measured_table_free(table);
 	return whole ? 0 : EXG_EXIT_FAILURE;
@@ -177,6 +213,8 @@ static int show_loops(struct exg_info *info, const struct options *options, size
 	for (size_t i = 0; i < count || i == 0; i++)
 		if (!exg_loop_set_read(&set, count ? paths[i] : "-", &error))
 			exg_die("%s", error.text);
+	if (!set.loops.count && options->functions.count)
+		exg_die("no loop of the input is in function %s", options->functions.items[0]);
 	if (!set.loops.count)
 		exg_die("the input has only rows of single opcodes; name it with --measured, and "
 		        "give a loop");
@@ -204,5 +242,6 @@ int main(int argc, char *argv[])
 		&info, &options, (size_t)(argc - optind), argv + optind);
 	exg_model_close(info.model);
 	exg_mended_free(options.mended);
+	free(options.functions.items);
 	return exg_cli_finish(status);
 }

@@ -76,6 +76,11 @@ words() {
 	[ "$(bound 'movd %xmm0, %eax' 'movd %eax, %xmm0')" = 'chain 6.00' ]
 }
 
+@test "a pass follows calls and jumps" {
+	[ "$(bound 'square: imulq %rax, %rax' ret 'f: 1: call square' 'call square' 'decq %rcx' 'jnz 1b' ret)" = 'chain 6.00' ]
+	[ "$(bound 'imulq %rax, %rax' 'jmp 1f' 'imulq %rax, %rax' '1: nop')" = 'chain 3.00' ]
+}
+
 @test "a load's latency is that of its kind of address" {
 	[ "$(bound 'movq (%rax), %rax')" = 'chain 3.00' ]
 	[ "$(bound 'movq (%rdi,%rax,8), %rax')" = 'chain 8.00' ]

@@ -79,3 +79,30 @@ row() {
 	[ "$(column_of measured_latency <<<"$output" | paste -sd,)" = '4.00,5.00' ]
 	[ "$(column_of latency_verdict <<<"$output" | tail -1)" = match ]
 }
+
+@test "a function gives its loop and says what is left out; --all and --function choose" {
+	cd "$BATS_TEST_TMPDIR"
+	printf '%s\n' 'f: notq %rsi' '.L1: decq %rdx' 'jnz .L1' ret 'g: negq %rax' ret >two.s
+	run -0 exg-info two.s
+	[[ $output == *decq* && $output != *notq* && $output == *'left out 4 instructions'*--all* ]]
+	run -0 exg-info --all --format tsv two.s
+	[ "${#lines[@]}" = 7 ]
+	[ "$(exg-info --all --function g --format tsv two.s | column_of instruction | xargs)" = 'negq %rax retq' ]
+}
+
+@test "regions and binary literals are read as llvm-mca reads them, and Intel syntax can be had back" {
+	[[ $(printf '%s\n' 'notl %eax' '# LLVM-MCA-END' 'negl %eax' | row) == *'notl %eax' ]]
+	run -0 exg-info < <(printf '# LLVM-MCA-%s\n' 'BEGIN none' END 'BEGIN one' && echo nop)
+	[[ $output == *one:* && $output != *none:* ]]
+	[[ $(row <<<"orl \$101b, %eax") == *"orl \$5, %eax" ]]
+	[[ $(row --output-syntax intel <<<'addq 8(%rdi), %rax') == *'add rax, qword ptr [rdi + 8]' ]]
+}
+
+@test "--model shows the mended costs" {
+	cd "$BATS_TEST_TMPDIR"
+	exg-gen --opcode IMUL64rr --mode latency --mcpu skylake | exg-asm --mcpu skylake |
+		awk '{ print $0 (NR == 1 ? "\tvalue\tcpu" : "\t7\tskylake") }' | exg-fit >mended.tsv
+	[ "$(row --model mended.tsv <<<'imulq %rbx, %rax')" = '1 7 1.00 imulq %rbx, %rax' ]
+	[[ $(exg-info --explain --model mended.tsv <<<'imulq %rbx, %rax') == *'7.00*'* ]]
+	run -2 exg-info --model mended.tsv --mcpu znver3 <<<nop
+}

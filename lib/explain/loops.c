@@ -60,6 +60,14 @@ static void add_loop(struct exg_loop_set *set, const struct exg_row *row, bool f
 	exg_buffer_free(&key);
 }
 
+static bool is_wanted(const struct exg_loop_set *set, const struct exg_row *row)
+{
+	for (size_t i = 0; i < set->assembler.function_count; i++)
+		if (exg_equal(set->assembler.functions[i], exg_row_get(row, EXG_COL_FUNCTION)))
+			return true;
+	return !set->assembler.function_count;
+}
+
 static bool add_row(struct exg_loop_set *set, const struct exg_row *row, bool measured,
                     struct exg_error *error)
 {
@@ -68,7 +76,8 @@ static bool add_row(struct exg_loop_set *set, const struct exg_row *row, bool me
 
 	if (!*exg_row_get(row, EXG_COL_NAME) && *exg_row_get(row, EXG_COL_OPCODE))
 		return !has_results || exg_cost_table_add(&set->costs, set->target, row, error);
-	add_loop(set, row, measured);
+	if (is_wanted(set, row))
+		add_loop(set, row, measured);
 	return !has_results || exg_sample_read(&checked, row, &set->costs.pool, error);
 }
 

@@ -13,7 +13,7 @@ static bool has_failed(const struct exg_row *row)
 }
 
 /* False when the loop failed to run, or has no code to explain. */
-static bool explain_loop(struct exg_info *info, struct exg_prices prices,
+static bool explain_loop(struct exg_info *info, struct exg_prices prices, bool intel,
                          struct exg_explained_loop loop)
 {
 	struct exg_explanation explanation;
@@ -26,6 +26,8 @@ static bool explain_loop(struct exg_info *info, struct exg_prices prices,
 	else
 		loop.problem = read ? "" : error.text;
 	if (read) {
+		if (intel)
+			exg_pass_use_intel_syntax(&pass, prices.model->target);
 		exg_explain(&explanation, prices, &pass, exg_row_cycles(loop.timing));
 		loop.explanation = &explanation;
 	}
@@ -67,7 +69,7 @@ size_t exg_info_explain(struct exg_info *info, const struct exg_loop_set *set, b
 			prices.model = own ? own : info->model;
 		}
 		explained +=
-			explain_loop(info, prices,
+			explain_loop(info, prices, set->assembler.intel_text,
 		                     (struct exg_explained_loop){
 					     .row = row,
 					     .timing = timing,
