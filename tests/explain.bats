@@ -147,7 +147,7 @@ words() {
 	[[ $(words <<<'addss %xmm1, %xmm0') == *'6.00 cycles per iteration'* ]]
 	[[ $(words <<<'addss %xmm2, %xmm0') == *'Not timed'* ]]
 	printf 'name\thex\tvalue\tstride\nloop\t90\t3\t-4\n' >loop.tsv
-	[[ $(words loop.tsv) == *'3.00 cycles per iteration, 0.75 per byte'* ]]
+	[[ $(words loop.tsv) == *'3.00 cycles per iteration, 0.750 per byte'* ]]
 }
 
 @test "what exg-capture saw of stores and loads makes a chain" {

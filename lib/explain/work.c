@@ -203,8 +203,6 @@ static void add_step(struct exg_work *work, const struct exg_prices *prices,
 		    (!measured || (throughput && !exg_are_ports(&work->ports, demand->units))))
 			add_use(work, demand->units, demand->cycles, EXG_NOT_MEASURED);
 	}
-	work->by_step[number].ports_basis =
-		measured || (uops && work->uses.count == first) ? EXG_MEASURED : EXG_NOT_MEASURED;
 	add_vector_load(work, prices, step);
 	if (throughput)
 		fit_to_throughput(work, first, step, number, throughput);

@@ -9,7 +9,7 @@ struct exg_step_work {
 	double slots;
 	bool fused; /* it shares the slot and port of the branch after it */
 	size_t first_use, use_count;
-	enum exg_basis slots_basis, ports_basis;
+	enum exg_basis slots_basis;
 };
 
 struct exg_work {

@@ -83,14 +83,14 @@ static void print_time(struct page *page)
 		exg_buffer_printf(text, "Not timed%s%s.", *loop->problem ? ": " : "",
 		                  loop->problem);
 		if (bound && stride != 0)
-			exg_buffer_printf(text, " The bound below is %.3g cycles per byte.",
+			exg_buffer_printf(text, " The bound below is %#.3g cycles per byte.",
 			                  bound->cycles / fabs(stride));
 		end_paragraph(page, *loop->problem ? EXG_RED : EXG_PLAIN);
 		return;
 	}
 	exg_buffer_printf(text, "Measured on %s: %.2f cycles per iteration", loop->cpu, cycles);
 	if (stride != 0)
-		exg_buffer_printf(text, ", %.3g per byte", cycles / fabs(stride));
+		exg_buffer_printf(text, ", %#.3g per byte", cycles / fabs(stride));
 	exg_buffer_putc(text, '.');
 	if (exg_equal(exg_row_get(loop->timing, EXG_COL_STATUS), "noisy"))
 		exg_buffer_printf(text, " The value is noisy (%s).",
@@ -112,10 +112,11 @@ static void add_ports(struct page *page, size_t step)
 		if (fabs(use->cycles - 1) > 0.05)
 			exg_buffer_printf(&page->text, "%.2gx", use->cycles);
 		exg_port_set_describe(&work->ports, use->set, true, &page->text);
+		if (use->basis != EXG_MEASURED)
+			add_mark(page, use->basis);
 	}
 	if (!page->text.length)
 		exg_buffer_puts(&page->text, work->by_step[step].fused ? "fused" : "-");
-	add_mark(page, work->by_step[step].ports_basis);
 	end_cell(page, false, EXG_PLAIN);
 }
 
