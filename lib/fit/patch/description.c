@@ -123,7 +123,7 @@ static void add_row(const struct exg_case *measured, struct exg_buffer *out)
 	const struct exg_sample *sample = &row->sample;
 	struct exg_buffer text = {0};
 
-	exg_buffer_printf(&text, "%s %s%s%s: measured %s%.2f%s%s, model %.2f, now %.2f",
+	exg_buffer_printf(&text, "%s %s%s%s: measured %s%.2f%s%s, old model %.2f, new %.2f",
 	                  sample->opcode, exg_mode_name(sample->mode), *sample->label ? " " : "",
 	                  sample->label, sample->upper ? "at most " : "", sample->value,
 	                  *sample->ports ? " on " : "", sample->ports, row->expected.value,

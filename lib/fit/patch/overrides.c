@@ -57,10 +57,22 @@ static const char *name_for(struct builder *builder, const void *content, size_t
 	return builder->names.items[number].bytes;
 }
 
+/* The write or read at that position in the opcode's list as it stands, or NULL. */
+static const struct exg_rw *listed_at(const struct builder *builder, bool read, unsigned position)
+{
+	const struct exg_rws *list = &builder->plan->records.operands[builder->opcode].list;
+
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i]->is_read == read && !position--)
+			return list->items[i];
+	return NULL;
+}
+
 static const char *write_for(struct builder *builder, const struct exg_branch *branch,
                              unsigned position)
 {
-	const struct exg_rw *old = branch->writes[position];
+	const struct exg_rw *old = branch->writes[position],
+			    *listed = listed_at(builder, false, position);
 	const struct exg_costs wanted = exg_branch_wanted_write(branch, position);
 	const struct exg_costs now = exg_rw_costs(old);
 	struct exg_write_text text;
@@ -76,8 +88,8 @@ static const char *write_for(struct builder *builder, const struct exg_branch *b
 		exg_buffer_printf(&stem, "Latency%d", wanted.latency[0]);
 	/* A write that is named after an opcode serves only those that had the same write before.
 	 */
-	else if (!builder->style.last_group && old && old->name)
-		exg_buffer_puts(&content, old->name);
+	else if (!builder->style.last_group && listed)
+		exg_buffer_puts(&content, listed->name);
 	name = name_for(builder, content.data, content.length, "Write", stem.data, &fresh);
 	if (fresh)
 		exg_td_style_write(&builder->style, name, &text, &builder->defs);
@@ -125,17 +137,6 @@ static const char *read_for(struct builder *builder, const struct exg_branch *br
 		exg_buffer_printf(&builder->defs, "def %s : SchedReadAdvance<%d>;\n", name, cycles);
 	exg_buffer_free(&stem);
 	return name;
-}
-
-/* The write or read at that position in the opcode's list as it stands, or NULL. */
-static const struct exg_rw *listed_at(const struct builder *builder, bool read, unsigned position)
-{
-	const struct exg_rws *list = &builder->plan->records.operands[builder->opcode].list;
-
-	for (size_t i = 0; i < list->count; i++)
-		if (list->items[i]->is_read == read && !position--)
-			return list->items[i];
-	return NULL;
 }
 
 static const char *variant_for(struct builder *builder, bool read, const char *const *choices)

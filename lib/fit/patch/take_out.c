@@ -6,9 +6,10 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-/* A pattern that matches opcodes that leave and opcodes that stay gives way to the names of those
- * that stay, when they are this few or fewer than those that leave. Else they are subtracted. */
-enum { FEW_NAMES = 12 };
+/* A pattern that matches both opcodes that leave and opcodes that stay gives way to the names of
+ * those that stay. Subtracting the others instead rewrites every line of the InstRW, and is rare
+ * in LLVM's models, so it is done only where it saves this many lines. */
+enum { LINES_SAVED = 4, NAMES_A_LINE = 3 };
 
 /* An InstRW that loses some of its opcodes. */
 struct shrinking {
@@ -111,8 +112,14 @@ static bool drop_matches(struct shrinking *instrw, const struct exg_instrw *reco
 	bool *drop = exg_alloc(items.count + 1, sizeof *drop);
 	bool fits = exg_has_word("instrs instregex", exg_td_text(dag)) &&
 	            items.count == exg_td_count(dag);
+	/* What little is left of a list of names reads better written afresh, unless it has
+	 * comments. */
+	const bool afresh = exg_equal(exg_td_text(dag), "instrs") &&
+	                    2 * instrw->leaving.count > items.count &&
+	                    !memchr(instrw->file->text + instrw->dag.start, '/',
+	                            instrw->dag.end - instrw->dag.start);
 
-	for (size_t i = 0; fits && i < items.count; i++) {
+	for (size_t i = 0; fits && !afresh && i < items.count; i++) {
 		struct exg_opcode_set matches = {0};
 
 		exg_opcode_set_add(&matches, opcodes, exg_td_item(dag, i));
@@ -126,7 +133,8 @@ static bool drop_matches(struct shrinking *instrw, const struct exg_instrw *reco
 		if (!leaving[record->opcodes.items[i]] &&
 		    !exg_opcode_set_has(&kept, record->opcodes.items[i]))
 			*EXG_PUSH(&stranded) = record->opcodes.items[i];
-	fits = fits && (stranded.count <= FEW_NAMES || stranded.count < instrw->leaving.count);
+	fits = fits &&
+	       stranded.count < instrw->leaving.count + NAMES_A_LINE * (items.count + LINES_SAVED);
 	if (fits && kept.count)
 		drop_items(instrw->file, &items, drop);
 	if (fits && stranded.count)
