@@ -1,0 +1,146 @@
+/* The text side of exg-fit --patch: finding things in TableGen, editing it, and the diff. */
+#include <stdlib.h>
+
+#include "check.h"
+#include "fit/patch/diff.h"
+
+static const char *text_of(const char *text, struct exg_extent extent)
+{
+	static char copy[256];
+
+	snprintf(copy, sizeof copy, "%.*s", (int)(extent.end - extent.start), text + extent.start);
+	return copy;
+}
+
+static void comments_and_strings_hide_their_brackets(void)
+{
+	const char *text =
+		"def A; // ; {\n"
+		"def : RW<[W], (instregex \"a,\\\"(\", /* , > */ \"b\")> { let N = 1; }\n"
+		"let N = 2 in def B;";
+	char *code = exg_syntax_code(text);
+	struct exg_extent def = exg_syntax_statement(code, strstr(text, "RW") - text);
+	struct exg_extents items = exg_syntax_items(code, exg_syntax_brackets(code, def, '('));
+
+	CHECK(text + def.start == strstr(text, "def :") && text[def.end] == '\n');
+	if (CHECK(items.count == 2)) {
+		CHECK_TEXT(text_of(text, items.items[0]), "\"a,\\\"(\"");
+		CHECK_TEXT(text_of(text, items.items[1]), "\"b\"");
+	}
+	CHECK_TEXT(text_of(text, exg_syntax_find(code, def, "let N = ")), "let N = ");
+	CHECK(!exg_syntax_find(code, def, "regex").end && !exg_syntax_find(code, def, "inst").end);
+	CHECK(!exg_syntax_statement(code, strlen(text) - 2).end);
+	free(items.items);
+	free(code);
+}
+
+static void unfinished_text_is_not_read_past_its_end(void)
+{
+	static const char *const texts[] = {"def A<[", "def A /* ", "def A \"\\", "def A [{",
+	                                    "def A {"};
+
+	for (size_t i = 0; i < EXG_COUNT(texts); i++) {
+		char *code = exg_syntax_code(texts[i]);
+
+		CHECK(exg_syntax_statement(code, 4).end == strlen(texts[i]));
+		free(code);
+	}
+}
+
+static void a_removed_paragraph_takes_its_comment_and_one_blank_line(void)
+{
+	struct exg_td_file file =
+		exg_td_file_of("def A;\n\n// About B.\ndef B;\ndef C; // C.\n\ndef D;\n");
+	struct exg_buffer out = {0};
+
+	exg_td_file_remove(&file,
+	                   exg_syntax_statement(file.code, strstr(file.code, "C;") - file.code));
+	exg_td_file_remove(&file,
+	                   exg_syntax_statement(file.code, strstr(file.code, "B;") - file.code));
+	exg_td_file_sort_edits(&file);
+	exg_td_file_edited(&file, file.whole, &out);
+	CHECK_TEXT(out.data, "def A;\n\ndef D;\n");
+	exg_buffer_free(&out);
+	exg_td_file_free(&file);
+}
+
+static const char *copy_line(const char *line, struct exg_buffer *out)
+{
+	size_t length = strcspn(line, "\n") + 1;
+
+	if (out)
+		exg_buffer_add(out, line, length);
+	return line + length;
+}
+
+/* As strict as git: each hunk's position, counts and old lines must be right. */
+static void apply(const char *diff, const char *old, struct exg_buffer *out)
+{
+	int old_line = 1, new_line = 1, old_start, old_count, new_start, new_count;
+
+	diff = copy_line(copy_line(diff, NULL), NULL);
+	while (sscanf(diff, "@@ -%d,%d +%d,%d @@", &old_start, &old_count, &new_start,
+	              &new_count) == 4) {
+		for (; old_line < old_start; old_line++, new_line++)
+			old = copy_line(old, out);
+		CHECK(old_line == old_start && new_line == new_start);
+		for (diff = copy_line(diff, NULL); *diff && *diff != '@';
+		     diff = copy_line(diff, NULL)) {
+			if (*diff != '+') {
+				CHECK(strncmp(old, diff + 1, strcspn(old, "\n") + 1) == 0);
+				old = copy_line(old, NULL);
+			}
+			if (*diff != '-')
+				copy_line(diff + 1, out);
+			old_line += *diff != '+';
+			new_line += *diff != '-';
+		}
+		CHECK(old_line == old_start + old_count && new_line == new_start + new_count);
+	}
+	CHECK(!*diff);
+	exg_buffer_puts(out, old);
+}
+
+static void the_diff_of_any_edits_gives_the_edited_text(void)
+{
+	static const char *const pieces[] = {"", "x", "y\n", "\nz", "a\n\nb\n"};
+	uint64_t seed = 1;
+
+	for (int trial = 0; trial < 500; trial++) {
+		struct exg_buffer text = {0}, edited = {0}, applied = {0};
+		struct exg_td_file file;
+		size_t length;
+		char *diff;
+		FILE *out = open_memstream(&diff, &length);
+
+		for (int line = 0; line < 40; line++)
+			exg_buffer_printf(&text, line % 7 == 3 ? "\n" : "l%d\n", line % 5);
+		file = exg_td_file_of(text.data);
+		for (size_t at = 0, end; (at += random_below(&seed, 30)) + 12 < text.length;
+		     at = end) {
+			end = at + random_below(&seed, 8);
+			exg_td_file_replace(&file, (struct exg_extent){at, end},
+			                    pieces[random_below(&seed, EXG_COUNT(pieces))]);
+		}
+		exg_td_file_sort_edits(&file);
+		exg_td_file_edited(&file, file.whole, &edited);
+		exg_diff_write(&file, "dir", "file", out);
+		fclose(out);
+		apply(diff, text.data, &applied);
+		CHECK_TEXT(applied.data, edited.data);
+		free(diff);
+		exg_buffer_free(&text);
+		exg_buffer_free(&edited);
+		exg_buffer_free(&applied);
+		exg_td_file_free(&file);
+	}
+}
+
+int main(void)
+{
+	RUN(comments_and_strings_hide_their_brackets);
+	RUN(unfinished_text_is_not_read_past_its_end);
+	RUN(a_removed_paragraph_takes_its_comment_and_one_blank_line);
+	RUN(the_diff_of_any_edits_gives_the_edited_text);
+	return finish();
+}
