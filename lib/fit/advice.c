@@ -23,13 +23,9 @@ struct adviser {
 static double value_of(const struct exg_model *model, const struct exg_costs *costs,
                        enum exg_mode mode)
 {
-	double longest = 0;
-
-	if (mode != EXG_LATENCY)
-		return mode == EXG_UOPS ? costs->uops : exg_costs_throughput(model, costs);
-	for (unsigned i = 0; i < costs->write_count; i++)
-		longest = fmax(longest, costs->latency[i]);
-	return longest;
+	if (mode == EXG_LATENCY)
+		return exg_costs_latency(costs, EXG_NO_OPERAND);
+	return mode == EXG_UOPS ? costs->uops : exg_costs_throughput(model, costs);
 }
 
 double exg_class_should_be(const struct exg_case *item)
@@ -113,8 +109,8 @@ static void word_remedy(const struct exg_case *item, const struct exg_fit *fit,
 	if (item->fitted.left) {
 		exg_buffer_printf(out, "not mended, as %s", item->fitted.left);
 	} else if (item->fitted.blame == EXG_ISSUE_WIDTH) {
-		exg_buffer_printf(out, "the issue width should be %u (now %u)", fit->issue_width,
-		                  fit->model->raw.issue_width);
+		exg_buffer_printf(out, "the issue width should be %u instead of %u",
+		                  fit->issue_width, fit->model->raw.issue_width);
 	} else if (item->fitted.blame == EXG_HELPER_COSTS) {
 		exg_buffer_printf(out, "the fault is in the latency of %s",
 		                  exg_opcode_name(item->row->expected.trial.helper->opcode));

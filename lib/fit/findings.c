@@ -128,12 +128,14 @@ static void summarize_clusters(struct exg_finding *finding)
 		      sizeof *finding->clusters.items, by_centroid);
 }
 
-/* A loop counts by its share of the program's time, and in full if that is not known. */
+/* A loop counts by its share of the program's time, or else as much as a common opcode. */
 static double impact_of(const struct exg_weights *weights, const struct exg_judged *row,
                         double error)
 {
+	const double common = 0.01;
+
 	if (*row->sample.name)
-		return 100 * error * (isnan(row->sample.share) ? 1 : row->sample.share);
+		return 100 * error * (isnan(row->sample.share) ? common : row->sample.share);
 	return row->sample.known_opcode ? exg_impact(weights, row->sample.opcode_number, error) : 0;
 }
 

@@ -56,6 +56,7 @@ static struct exg_fitted_opcode describe_form(const struct exg_fit_form *form,
 {
 	struct exg_fitted_opcode fitted = {
 		.opcode = form->opcode,
+		.class = form->class,
 		.example = form->evidence.items[0].row->expected.trial.inst,
 		.cases = exg_alloc(form->evidence.count, sizeof(struct exg_case *))};
 	double error = 0;
@@ -73,41 +74,62 @@ static struct exg_fitted_opcode describe_form(const struct exg_fit_form *form,
 	return fitted;
 }
 
+static void write_change_key(const struct exg_fit_form *form, struct exg_buffer *key)
+{
+	struct exg_opcode_info info;
+
+	exg_opcode_describe(form->opcode, &info);
+	exg_buffer_clear(key);
+	if (form->class->id != info.sched_class)
+		exg_buffer_printf(key, "%zu ", form->class->identity);
+	exg_buffer_puts(key, exg_condition_name(form->when));
+	exg_buffer_add(key, &form->class->costs, sizeof form->costs);
+	exg_buffer_add(key, &form->costs, sizeof form->costs);
+}
+
+/* The forms of a class stand together, so a class is whole if each went where the one before did.
+ */
+static void mark_whole_classes(struct exg_fit *fit, const struct exg_fit_forms *forms,
+                               const size_t *numbers)
+{
+	for (size_t i = 1; i < forms->count; i++) {
+		if (forms->items[i].class->identity != forms->items[i - 1].class->identity ||
+		    numbers[i] == numbers[i - 1])
+			continue;
+		for (size_t k = i - 1; k <= i; k++)
+			if (numbers[k])
+				fit->changes.items[numbers[k] - 1].whole_class = false;
+	}
+}
+
 static void gather_changes(struct exg_fit *fit, const struct exg_fit_forms *forms,
                            const struct exg_fit_options *options)
 {
-	size_t *members = exg_alloc(fit->model->identities.count, sizeof *members);
+	size_t *numbers = exg_alloc(forms->count, sizeof *numbers); /* of their changes, from 1 */
 	struct exg_buffer key = {0};
 	struct exg_map keys = {0};
 
-	for (const struct exg_fit_form *form = forms->items; form < forms->items + forms->count;
-	     form++) {
+	for (size_t i = 0; i < forms->count; i++) {
+		const struct exg_fit_form *form = &forms->items[i];
 		struct exg_change *change;
-		size_t number;
 
-		members[form->class->identity]++;
 		if (!exg_costs_differences(&form->costs, &form->class->costs) ||
 		    !is_chosen(options->opcodes, exg_opcode_name(form->opcode)) ||
 		    !is_chosen(options->classes, form->class->name))
 			continue;
-		exg_buffer_clear(&key);
-		exg_buffer_printf(&key, "%zu %s", form->class->identity,
-		                  exg_condition_name(form->when));
-		exg_buffer_add(&key, &form->costs, sizeof form->costs);
-		number = exg_map_add(&keys, key.data, key.length);
-		if (number == fit->changes.count)
+		write_change_key(form, &key);
+		numbers[i] = 1 + exg_map_add(&keys, key.data, key.length);
+		if (numbers[i] > fit->changes.count)
 			*EXG_PUSH(&fit->changes) = (struct exg_change){
-				.class = form->class, .when = form->when, .costs = form->costs};
-		change = &fit->changes.items[number];
+				.when = form->when, .costs = form->costs, .whole_class = true};
+		change = &fit->changes.items[numbers[i] - 1];
 		*EXG_PUSH(&change->opcodes) = describe_form(form, options->weights);
 		change->impact += change->opcodes.items[change->opcodes.count - 1].impact;
 	}
-	for (size_t i = 0; i < fit->changes.count; i++)
-		fit->changes.items[i].whole_class = fit->changes.items[i].opcodes.count ==
-		                                    members[fit->changes.items[i].class->identity];
+	mark_whole_classes(fit, forms, numbers);
 	exg_buffer_free(&key);
 	exg_map_free(&keys);
-	free(members);
+	free(numbers);
 }
 
 static int weightiest_opcode_first(const void *left, const void *right)
@@ -143,6 +165,7 @@ static void rank_changes(struct exg_fit *fit, size_t top)
 
 		qsort(change->opcodes.items, change->opcodes.count, sizeof *change->opcodes.items,
 		      weightiest_opcode_first);
+		change->class = change->opcodes.items[0].class;
 	}
 	if (fit->changes.count)
 		qsort(fit->changes.items, fit->changes.count, sizeof *fit->changes.items,

@@ -8,25 +8,27 @@
 /* An opcode that a change concerns. */
 struct exg_fitted_opcode {
 	unsigned opcode;
-	const struct exg_inst
-		*example;        /* resolves to the change's class, and meets its condition */
-	struct exg_case **cases; /* all that was measured of these instructions */
+	const struct exg_class *class;
+	const struct exg_inst *example; /* resolves to that class, and meets the condition */
+	struct exg_case **cases;        /* all that was measured of these instructions */
 	size_t case_count;
 	double impact;
 };
 
-/* New costs for some opcodes of one class, from all three modes. An opcode is in several changes
- * when its variants resolve to different classes, or when a predicate divides it. Any selection of
- * the changes is a valid model: what none of them covers keeps its costs. */
+/* New costs for some opcodes that had equal ones, from all three modes. An opcode is in several
+ * changes when its variants resolve to different classes, or when a predicate divides it. Any
+ * selection of the changes is a valid model: what none of them covers keeps its costs. */
 struct exg_change {
-	const struct exg_class *class; /* with variants resolved; class->costs are the old ones */
-	struct exg_condition when;     /* narrows that further, by a predicate that is new here */
+	/* Of the first opcode, with variants resolved; class->costs are the old ones. Opcodes of
+	 * several classes share a change only if none of them has variants. */
+	const struct exg_class *class;
+	struct exg_condition when; /* narrows that further, by a predicate that is new here */
 	struct exg_costs costs;
 	struct {
 		struct exg_fitted_opcode *items; /* the commonest first */
 		size_t count, capacity;
 	} opcodes;
-	bool whole_class; /* no measured opcode of the class is left out of it */
+	bool whole_class; /* no measured opcode of its classes is left out of it */
 	char *title;      /* "MOV64mr, MOV32mr and 6 more" */
 	char *summary;    /* what is wrong, and what it should be */
 	double impact;    /* how far off, times how common; the sum over the opcodes */

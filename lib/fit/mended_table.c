@@ -60,7 +60,7 @@ static void set_variants(struct exg_row *row, const struct exg_change *change,
 	exg_opcode_describe(fitted->opcode, &info);
 	for (size_t i = 0, named = 0;
 	     i < fitted->case_count && named < MOST_NAMED &&
-	     (change->when.predicate || change->class->id != info.sched_class);
+	     (change->when.predicate || fitted->class->id != info.sched_class);
 	     i++) {
 		const char *variant = fitted->cases[i]->row->sample.variant;
 
@@ -103,7 +103,6 @@ void exg_write_mended(const struct exg_fit *fit, FILE *out)
 		set_named(row, EXG_WHEN_COLUMN, exg_condition_name(change->when));
 		exg_row_setf(row, exg_column_named("change"), "%zu", i + 1);
 		set_named(row, "summary", change->summary);
-		exg_row_set(row, EXG_COL_SCHED_CLASS, change->class->name);
 		for (size_t k = 0; k < change->opcodes.count; k++) {
 			const struct exg_fitted_opcode *fitted = &change->opcodes.items[k];
 
@@ -111,6 +110,7 @@ void exg_write_mended(const struct exg_fit *fit, FILE *out)
 			exg_exact_write(fitted->example, &text);
 			exg_row_set(row, EXG_COL_INSTS, text.data);
 			exg_row_set(row, EXG_COL_OPCODE, exg_opcode_name(fitted->opcode));
+			exg_row_set(row, EXG_COL_SCHED_CLASS, fitted->class->name);
 			set_variants(row, change, fitted);
 			set_number(row, "impact", fitted->impact);
 			exg_table_write(writer, row);

@@ -192,6 +192,24 @@ static void try_without_outrun(struct occupancy_search *search, struct exg_costs
 		consider(search, costs);
 }
 
+/* Two holds that together are too slow may be one operation, as Zen's load and store of one address
+ * are. */
+static void try_without_one(struct occupancy_search *search, const struct exg_costs *from,
+                            double throughput)
+{
+	const double present = exg_costs_throughput(search->model, from);
+
+	for (unsigned i = 0; i < from->hold_count && from->hold_count > 1 && present > throughput;
+	     i++) {
+		struct exg_costs costs = *from;
+
+		exg_costs_hold(&costs, from->holds[i].resource, 0);
+		if (search->model->resources[from->holds[i].resource].raw.super &&
+		    exg_costs_throughput(search->model, &costs) < present)
+			consider(search, costs);
+	}
+}
+
 static void try_longer(struct occupancy_search *search, const struct exg_costs *from,
                        double throughput)
 {
@@ -222,9 +240,10 @@ static void try_throughputs(struct occupancy_search *search, const struct exg_co
 		if (exg_costs_differences(&below, &nearest))
 			consider(search, below);
 		try_longer(search, &nearest, throughput);
+		try_without_one(search, &nearest, throughput);
 		if (search->ports_known)
 			try_without_outrun(search, nearest, throughput);
-		else if (throughput > 0)
+		else if (throughput > 0 && search->form->costs.uops <= 2)
 			try_wider(search, &nearest, throughput);
 	}
 }
@@ -286,7 +305,7 @@ void exg_fit_occupancy(const struct exg_fitter *fitter, struct exg_fit_form *for
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (exg_evidence_leads(form, &form->evidence.items[i]))
 			take_evidence(&search, form->evidence.items[i].row);
-	if (search.portless) {
+	if (search.portless || (became_eliminated(form) && !search.route_count)) {
 		if (became_eliminated(form))
 			search.best_penalty += EXG_WORTH_A_CHANGE;
 		consider(&search, without_holds(form->costs));

@@ -25,7 +25,7 @@ struct timing_search {
 	const struct exg_fit_form *form;
 	const struct exg_evidence **chains; /* by read */
 	size_t chain_count;
-	bool fixed[EXG_MAX_READS + 1]; /* reads whose advance stays */
+	bool address[EXG_MAX_READS]; /* reads that may lose an advance, and never gain one */
 	bool load_unmeasured;
 	/* The costs being tried, as the class that a verdict needs. */
 	struct exg_class class;
@@ -59,21 +59,6 @@ static int wanted_cycles(const struct exg_evidence *chain)
 	                 fmax(0, floor(exg_evidence_value(chain) + (bound ? 0.15 : 0.5))));
 }
 
-static int longest(const struct exg_costs *costs)
-{
-	int latency = 0;
-
-	for (unsigned i = 0; i < costs->write_count; i++)
-		latency = costs->latency[i] > latency ? costs->latency[i] : latency;
-	return latency;
-}
-
-static int latency_of(const struct exg_costs *costs, int write)
-{
-	return write >= 0 && write < (int)costs->write_count ? costs->latency[write]
-	                                                     : longest(costs);
-}
-
 static double try_advance(struct timing_search *search, size_t first, size_t end, int cycles)
 {
 	const unsigned read = read_of(search->chains[first]);
@@ -82,6 +67,8 @@ static double try_advance(struct timing_search *search, size_t first, size_t end
 	search->advance = (struct exg_sched_advance){read, 0, cycles};
 	if (read != NO_READ && cycles != search->form->class->costs.advance[read])
 		penalty = advance_price + (cycles < 0 ? late_read_price : 0);
+	if (read != NO_READ && search->address[read])
+		penalty = cycles ? advance_price : 0; /* one that the model has there is a slip */
 	for (size_t i = first; i < end; i++)
 		penalty += exg_evidence_penalty(search->fitter, search->form, search->chains[i],
 		                                &search->class);
@@ -97,16 +84,18 @@ static double choose_advance(struct timing_search *search, size_t first, size_t 
 	                          1};
 	double best = try_advance(search, first, end, choices.items[0]);
 
-	if (search->fixed[read])
+	if (read == NO_READ)
 		return best;
 	costs->advance[read] = choices.items[0];
-	if (best < advance_price)
+	if (best < advance_price / 2)
 		return best;
-	for (size_t i = first; i < end; i++) {
+	if (search->address[read])
+		offer(&choices, 0);
+	for (size_t i = first; i < end && !search->address[read]; i++) {
 		const struct exg_evidence *chain = search->chains[i];
 
 		if (exg_evidence_leads(search->form, chain) || chain->row->verdict == EXG_MATCH)
-			offer(&choices, latency_of(costs, chain->row->expected.trial.write) -
+			offer(&choices, exg_costs_latency(costs, chain->row->expected.trial.write) -
 			                        wanted_cycles(chain));
 	}
 	for (size_t i = 1; i < choices.count; i++) {
@@ -128,7 +117,8 @@ static double price_of_latencies(const struct timing_search *search, const struc
 	for (unsigned i = 0; i < costs->write_count; i++)
 		if (i >= old->write_count || costs->latency[i] != old->latency[i])
 			price += latency_price;
-	return price + (search->load_unmeasured && longest(costs) != longest(old)
+	return price + (search->load_unmeasured && exg_costs_latency(costs, EXG_NO_OPERAND) !=
+	                                                   exg_costs_latency(old, EXG_NO_OPERAND)
 	                        ? unmeasured_load_price
 	                        : 0);
 }
@@ -141,7 +131,7 @@ static double complete(struct timing_search *search, struct exg_costs *costs, do
 	for (unsigned i = 0; i < costs->write_count; i++)
 		search->writes[i].cycles = costs->latency[i];
 	search->class.raw.write_count = costs->write_count;
-	search->class.latency = longest(costs);
+	search->class.latency = exg_costs_latency(costs, EXG_NO_OPERAND);
 	for (size_t first = 0, end = 0; first < search->chain_count && penalty < to_beat;
 	     first = end) {
 		while (++end < search->chain_count &&
@@ -168,7 +158,8 @@ static void consider(struct timing_search *search, struct exg_costs costs, struc
 /* A result without a write of its own takes the longest latency. */
 static struct exg_costs with_own_writes(struct exg_costs costs, int last)
 {
-	for (const int latency = longest(&costs); (int)costs.write_count <= last;)
+	for (const int latency = exg_costs_latency(&costs, EXG_NO_OPERAND);
+	     (int)costs.write_count <= last;)
 		costs.latency[costs.write_count++] = latency;
 	return costs;
 }
@@ -187,7 +178,7 @@ static int last_write(const struct timing_search *search)
 static void try_latency(struct timing_search *search, const struct exg_costs *from, int write,
                         int cycles, struct best_timing *best)
 {
-	const int present = latency_of(from, write), last = last_write(search);
+	const int present = exg_costs_latency(from, write), last = last_write(search);
 	struct exg_costs costs = with_own_writes(*from, 0);
 
 	if (cycles == present || cycles < 0)
@@ -217,10 +208,12 @@ static void try_write(struct timing_search *search, const struct exg_costs *from
 		const struct exg_evidence *chain = search->chains[i];
 		const unsigned read = read_of(chain);
 
-		if (chain->row->expected.trial.write == write &&
-		    (exg_evidence_leads(search->form, chain) || chain->row->verdict == EXG_MATCH))
-			offer(&choices,
-			      wanted_cycles(chain) + (read == NO_READ ? 0 : old->advance[read]));
+		if (chain->row->expected.trial.write != write ||
+		    !(exg_evidence_leads(search->form, chain) || chain->row->verdict == EXG_MATCH))
+			continue;
+		offer(&choices, wanted_cycles(chain) + (read == NO_READ ? 0 : old->advance[read]));
+		if (read != NO_READ && search->address[read])
+			offer(&choices, wanted_cycles(chain));
 	}
 	for (size_t i = 0; i < choices.count; i++)
 		try_latency(search, from, write, choices.items[i], best);
@@ -236,8 +229,8 @@ static void study_load(struct timing_search *search)
 	exg_opcode_describe(search->form->opcode, &info);
 	if (!info.may_load || info.memory_operand < 0)
 		return;
-	search->fixed[(unsigned)info.memory_operand - info.def_count + EXG_MEM_BASE] = true;
-	search->fixed[(unsigned)info.memory_operand - info.def_count + EXG_MEM_INDEX] =
+	search->address[(unsigned)info.memory_operand - info.def_count + EXG_MEM_BASE] = true;
+	search->address[(unsigned)info.memory_operand - info.def_count + EXG_MEM_INDEX] =
 		exg_register_describe(
 			(unsigned)inst->operands[info.memory_operand + EXG_MEM_INDEX].value)
 			.file != EXG_FILE_VECTOR;
@@ -292,7 +285,7 @@ void exg_fit_timing(const struct exg_fitter *fitter, struct exg_fit_form *form)
 	search.class.raw.writes = search.writes;
 	search.class.raw.advances = &search.advance;
 	search.class.raw.advance_count = 1;
-	search.fixed[NO_READ] = true;
+
 	search.chains = exg_alloc(form->evidence.count, sizeof(struct exg_evidence *));
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (exg_aspect_of(&form->evidence.items[i]) == EXG_TIMING)

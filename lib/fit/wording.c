@@ -1,6 +1,11 @@
 #include "fit/wording.h"
 
+#include <ctype.h>
 #include <math.h>
+
+#include "base/text.h"
+#include "table/pairs.h"
+#include "x86/operands.h"
 
 void exg_word_names(const char *first, const char *second, size_t count, struct exg_buffer *out)
 {
@@ -49,6 +54,20 @@ double exg_value_to_show(enum exg_mode mode, double value)
 	return round(100 * value) / 100;
 }
 
+static void word_busy_ports(const struct exg_judged *row, struct exg_buffer *out)
+{
+	struct exg_buffer ports = {0};
+	struct exg_pair_text port;
+	double cycles;
+
+	exg_ports_of_sample(row->expected.model, &row->sample, &ports);
+	exg_buffer_puts(out, row->expected.ports.used ? "the ports are" : "it uses no port");
+	for (const char *rest = exg_buffer_text(&ports); exg_pairs_next(&rest, &port);)
+		if (exg_pair_number(&port, &cycles) && cycles > EXG_IDLE_PORT)
+			exg_buffer_printf(out, " %.*s", (int)(rest - port.key), port.key);
+	exg_buffer_free(&ports);
+}
+
 void exg_word_disagreement(const struct exg_judged *row, struct exg_buffer *out)
 {
 	const struct exg_sample *sample = &row->sample;
@@ -59,8 +78,7 @@ void exg_word_disagreement(const struct exg_judged *row, struct exg_buffer *out)
 		sample->mode, (by_floor ? sample->floor : sample->value) + !!helper);
 
 	if (row->ports_only) {
-		exg_buffer_puts(out, "the ports are ");
-		exg_ports_of_sample(row->expected.model, sample, out);
+		word_busy_ports(row, out);
 		return;
 	}
 	if (*sample->name && sample->mode != EXG_UOPS)
@@ -80,33 +98,118 @@ void exg_word_disagreement(const struct exg_judged *row, struct exg_buffer *out)
 	exg_buffer_printf(out, ", not %g", round(100 * (row->expected.value + !!helper)) / 100);
 }
 
-static void word_part(const struct exg_model *model, const struct exg_costs *costs,
-                      enum exg_cost_part part, struct exg_buffer *out)
+static void name_register(unsigned reg, struct exg_buffer *out)
 {
-	const size_t start = out->length;
+	const char *name = exg_register_name(reg);
 
-	exg_costs_write(model, costs, part, out);
-	if (out->length == start)
-		exg_buffer_puts(out, "none");
+	for (const char *c = exg_equal(name, "EFLAGS") ? "flags" : name; *c; c++)
+		exg_buffer_putc(out, (char)tolower((unsigned char)*c));
+}
+
+/* As the src and dst columns would, where they have a name for it. */
+static void name_access(const struct exg_opcode_info *info, bool write, unsigned number,
+                        struct exg_buffer *out)
+{
+	const unsigned operand = write ? number : info->def_count + number;
+	const unsigned explicit = write ? info->def_count : info->operand_count;
+	char name[EXG_OPERAND_NAME_SIZE] = "";
+
+	if (operand < explicit)
+		exg_operand_name(info, operand, name);
+	if (*name)
+		exg_buffer_puts(out, name);
+	else if (operand >= explicit &&
+	         operand - explicit < (write ? info->implicit_def_count : info->implicit_use_count))
+		name_register(
+			(write ? info->implicit_defs : info->implicit_uses)[operand - explicit],
+			out);
+	else if (!write && (int)operand == info->memory_operand + EXG_MEM_BASE)
+		exg_buffer_puts(out, "the base register");
+	else if (!write && info->memory_operand >= 0 &&
+	         (int)operand == info->memory_operand + EXG_MEM_INDEX)
+		exg_buffer_puts(out, "the index register");
+	else
+		exg_buffer_printf(out, "%s %u", write ? "write" : "read", number);
+}
+
+static void word_latencies(const struct exg_opcode_info *info, const struct exg_costs *old,
+                           const struct exg_costs *new, struct exg_buffer *edits)
+{
+	for (unsigned i = 0; i < new->write_count; i++) {
+		const int before = exg_costs_latency(old, (int)i);
+
+		if (new->latency[i] == before)
+			continue;
+		exg_buffer_separate(edits, ", ");
+		exg_buffer_printf(edits, "latency %d", new->latency[i]);
+		if (new->write_count > 1) {
+			exg_buffer_puts(edits, " for ");
+			name_access(info, true, i, edits);
+		}
+		exg_buffer_printf(edits, " instead of %d", before);
+	}
+}
+
+static void word_advances(const struct exg_opcode_info *info, const struct exg_costs *old,
+                          const struct exg_costs *new, struct exg_buffer *edits)
+{
+	for (unsigned i = 0; i < EXG_MAX_READS; i++) {
+		if (new->advance[i] == old->advance[i])
+			continue;
+		exg_buffer_separate(edits, ", ");
+		exg_buffer_printf(edits, "read advance %d for ", new->advance[i]);
+		name_access(info, false, i, edits);
+		exg_buffer_printf(edits, " instead of %d", old->advance[i]);
+	}
+}
+
+/* Those on which the other costs differ. */
+static void word_holds(const struct exg_model *model, struct exg_costs costs,
+                       const struct exg_costs *other, struct exg_buffer *out)
+{
+	for (unsigned i = 0; i < other->hold_count; i++)
+		if (exg_costs_cycles_on(&costs, other->holds[i].resource) == other->holds[i].cycles)
+			exg_costs_hold(&costs, other->holds[i].resource, 0);
+	exg_costs_write(model, &costs, EXG_COST_RESOURCES, out);
+}
+
+static void word_resources(const struct exg_model *model, const struct exg_costs *old,
+                           const struct exg_costs *new, struct exg_buffer *edits)
+{
+	struct exg_buffer gained = {0}, lost = {0};
+
+	word_holds(model, *new, old, &gained);
+	word_holds(model, *old, new, &lost);
+	exg_buffer_separate(edits, ", ");
+	if (gained.length && lost.length)
+		exg_buffer_printf(edits, "resources %s instead of %s", gained.data, lost.data);
+	else if (gained.length)
+		exg_buffer_printf(edits, "resources %s as well", gained.data);
+	else
+		exg_buffer_printf(edits, "no %s", lost.data);
+	exg_buffer_free(&gained);
+	exg_buffer_free(&lost);
 }
 
 void exg_word_edits(const struct exg_model *model, const struct exg_change *change,
                     struct exg_buffer *out)
 {
-	static const char *const names[] = {"latency", "read advances", "uops", "resources"};
-	const unsigned parts = exg_costs_differences(&change->costs, &change->class->costs);
-	const char *separator = "";
+	const struct exg_costs *old = &change->class->costs, *new = &change->costs;
+	struct exg_buffer edits = {0};
+	struct exg_opcode_info info;
 
-	for (unsigned i = 0; i < EXG_COUNT(names); i++) {
-		if (!(parts & 1u << i))
-			continue;
-		exg_buffer_printf(out, "%s%s ", separator, names[i]);
-		word_part(model, &change->costs, 1u << i, out);
-		exg_buffer_puts(out, " (now ");
-		word_part(model, &change->class->costs, 1u << i, out);
-		exg_buffer_putc(out, ')');
-		separator = ", ";
+	exg_opcode_describe(change->opcodes.items[0].opcode, &info);
+	word_latencies(&info, old, new, &edits);
+	word_advances(&info, old, new, &edits);
+	if (new->uops != old->uops) {
+		exg_buffer_separate(&edits, ", ");
+		exg_buffer_printf(&edits, "%u uop%s instead of %u", new->uops,
+		                  new->uops == 1 ? "" : "s", old->uops);
 	}
+	if (exg_costs_differences(old, new) & EXG_COST_RESOURCES)
+		word_resources(model, old, new, &edits);
+	exg_buffer_puts(out, edits.length ? edits.data : "a write for each result");
+	exg_buffer_free(&edits);
 }
 
 /* The worst case that the change helps, of the commonest opcode that has one. */

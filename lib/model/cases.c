@@ -10,6 +10,8 @@
 static const double wrong_ports = 1.5, wrong_ports_in_impact = 1.25;
 /* The part of an opcode's uses that are guessed to have one given variant, such as an idiom. */
 static const double variant_share = 0.1;
+/* What is left of an error that nobody can act on. */
+static const double unmendable_share = 0.1;
 /* The share of an opcode that the weights have never seen, so that its errors still rank. */
 static const double unseen_share = 1e-8;
 
@@ -87,7 +89,10 @@ double exg_case_error(const struct exg_case *item)
 	const double factor = item->row->ports_only ? fmin(item->own_factor, wrong_ports_in_impact)
 	                                            : item->own_factor;
 
-	return log2(factor) * (exg_sample_is_exception(sample) ? variant_share : 1);
+	return log2(factor) * (exg_sample_is_exception(sample) ? variant_share : 1) *
+	       (item->fitted.left && item->fitted.expected == item->row->expected.value
+	                ? unmendable_share
+	                : 1);
 }
 
 double exg_impact(const struct exg_weights *weights, unsigned opcode, double error)

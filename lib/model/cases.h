@@ -41,7 +41,8 @@ void exg_cases_free(struct exg_cases *cases);
 
 /* How many times the model is off for a row that disagrees, were that its value. */
 double exg_factor_off(const struct exg_judged *row, double expected);
-/* How many doublings the case is off by, cut down if real code seldom has its variant. */
+/* How many doublings the case is off by, cut down if real code seldom has its variant or
+ * no change helps it. */
 double exg_case_error(const struct exg_case *item);
 /* That error of an opcode, times its percentage of the instructions of real code. */
 double exg_impact(const struct exg_weights *weights, unsigned opcode, double error);

@@ -25,6 +25,18 @@ unsigned exg_costs_differences(const struct exg_costs *a, const struct exg_costs
 	return parts;
 }
 
+int exg_costs_latency(const struct exg_costs *costs, int write)
+{
+	int longest = 0;
+
+	if (write >= 0 && write < (int)costs->write_count)
+		return costs->latency[write];
+	for (unsigned i = 0; i < costs->write_count; i++)
+		if (costs->latency[i] > longest)
+			longest = costs->latency[i];
+	return longest;
+}
+
 unsigned exg_costs_cycles_on(const struct exg_costs *costs, unsigned resource)
 {
 	for (unsigned i = 0; i < costs->hold_count; i++)
@@ -68,8 +80,13 @@ void exg_costs_write(const struct exg_model *model, const struct exg_costs *cost
 			space = " ";
 		}
 	for (unsigned i = 0; part == EXG_COST_RESOURCES && i < costs->hold_count; i++) {
+		const struct exg_resource *resource = &model->resources[costs->holds[i].resource];
+
 		exg_buffer_puts(out, i ? " " : "");
-		exg_units_describe(model, model->resources[costs->holds[i].resource].units, out);
+		if (exg_resource_of_units(model, resource->units) == costs->holds[i].resource)
+			exg_units_describe(model, resource->units, out);
+		else /* a group of one unit, whose ports are that unit's */
+			exg_buffer_puts(out, resource->raw.name);
 		exg_buffer_printf(out, "=%u", costs->holds[i].cycles);
 	}
 }
@@ -89,13 +106,15 @@ static bool whole_number(const char *text, size_t length, int least, int most, i
 static unsigned resource_named(const struct exg_model *model, const struct exg_pair_text *word)
 {
 	char *name = exg_strndup(word->key, word->key_length);
-	exg_units units = exg_units_of_ports(model, name);
+	unsigned resource = exg_resource_of_units(model, exg_units_of_ports(model, name));
 
-	for (unsigned i = 1; i < model->raw.resource_count && !units; i++)
-		if (exg_equal_nocase(model->resources[i].raw.name, name))
-			units = model->resources[i].units;
+	for (unsigned i = 1; i < model->raw.resource_count && !resource; i++)
+		if (exg_equal_nocase(model->resources[i].raw.name, name)) {
+			resource = exg_resource_of_units(model, model->resources[i].units);
+			resource = model->resources[resource].raw.members ? resource : i;
+		}
 	free(name);
-	return exg_resource_of_units(model, units);
+	return resource;
 }
 
 static bool parse_word(const struct exg_model *model, struct exg_costs *costs,

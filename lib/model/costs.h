@@ -35,6 +35,8 @@ enum exg_cost_part {
 };
 
 unsigned exg_costs_differences(const struct exg_costs *a, const struct exg_costs *b);
+/* The longest, for a write that the costs do not have. */
+int exg_costs_latency(const struct exg_costs *costs, int write);
 unsigned exg_costs_cycles_on(const struct exg_costs *costs, unsigned resource);
 /* 0 cycles drops the resource. False when there is no room for another. */
 bool exg_costs_hold(struct exg_costs *costs, unsigned resource, unsigned cycles);

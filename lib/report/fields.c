@@ -71,10 +71,15 @@ bool exg_field_is_number(size_t field)
 	       (field >= EXG_FIELD_SHARE && field <= EXG_FIELD_FLOOR);
 }
 
-/* An earlier report's own columns are made anew, and exg-yaml's are for the way back to YAML. */
+/* An earlier report's own columns are made anew, exg-capture's are for explaining a loop, and
+ * exg-yaml's are for the way back to YAML. */
 bool exg_is_users_column(exg_column column)
 {
 	static const char *const others[] = {"other",
+	                                     "typical",
+	                                     "taken",
+	                                     "flips",
+	                                     "forwards",
 	                                     EXG_INFO_COLUMN,
 	                                     EXG_MIN_INSTRUCTIONS_COLUMN,
 	                                     EXG_REGISTERS_COLUMN,

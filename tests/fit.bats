@@ -1,0 +1,212 @@
+#!/usr/bin/env bats
+# exg-fit and the findings, on typed rows and models whose numbers are well known.
+load helpers
+load typed
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# fit CPU: fits the rows on stdin, which stay in `sweep`, into `mended`.
+fit() {
+	cat >sweep
+	exg-fit --mcpu "$1" sweep >mended 2>told
+}
+
+# mended COLUMN: its cells, joined by |.
+mended() {
+	column_of "$1" <mended | paste -sd'|'
+}
+
+verdicts_now() {
+	exg-report --mcpu "$1" --model mended sweep | cells verdict
+}
+
+@test "one change serves all three modes, and the mended model agrees" {
+	table 'opcode|mode|value|method|ports' 'VMULPSYrr|latency|5.02||' 'VMULPSYrr|throughput|1.01||' \
+		'VMULPSYrr|uops|2|inferred|FP2+FP3=2' 'ADD32rr|latency|1||' | fit znver3
+	[ "$(mended opcode)" = VMULPSYrr ]
+	[ "$(mended old_latency) $(mended old_uops) $(mended old_resources)" = '3 1 FP0+FP1=1' ]
+	[ "$(mended latency) $(mended uops) $(mended resources)" = '5 2 FP2+FP3=2' ]
+	[ "$(verdicts_now znver3)" = 'match match match match' ]
+	grep -q 'disagreements: 3 before, 0 after' told
+}
+
+@test "only the opcodes that are off change, and those alike form one change" {
+	table 'opcode|mode|value' 'AND32rr|latency|1' 'OR32rr|latency|3' 'AND64rr|latency|3.02' | fit skylake
+	[ "$(column_of opcode <mended | sort | xargs)" = 'AND64rr OR32rr' ]
+	[ "$(mended change)" = '1|1' ]
+	[ "$(table 'opcode|mode|value' 'OR64rr|latency|1' | exg-report --model mended | cells verdict)" = match ]
+}
+
+@test "one quick source gets a read advance, and one quick result a latency of its own" {
+	table 'opcode|mode|src|dst|value' 'VFMADD231PSYr|latency|src1|dst|2' 'VFMADD231PSYr|latency|src2|dst|4' | fit skylake
+	[ "$(mended latency) $(mended advances)" = '4 0=2' ]
+	table 'opcode|mode|src|dst|value' 'IMUL64rr|latency|src1|dst|3' 'IMUL64rr|latency|src1|flags|5' | fit skylake
+	[ "$(mended latency) $(mended advances)" = '3 5 ' ]
+}
+
+@test "a register's latency does not become the load's while the address has only a bound" {
+	table 'opcode|mode|src|dst|value|bound' 'VMULPSYrm|latency|src1|dst|1|exact' \
+		'VMULPSYrm|latency|addr|dst|13|upper' | fit skylake
+	[ "$(mended latency) $(mended advances)" = '11 0=10' ]
+}
+
+@test "new ports do not spoil a throughput that is right, nor a divider's occupancy" {
+	table 'opcode|mode|value|method|ports' 'VDIVPSrr|uops|1|inferred|P5=1' 'VDIVPSrr|throughput|3||' | fit skylake
+	[ "$(mended resources)" = 'FDIV=3 P5=1' ]
+	table 'opcode|mode|value|method|ports' 'VDIVPSrr|uops|1|inferred|FP0=1' | fit znver3
+	[ "$(mended throughput)" = "$(mended old_throughput)" ]
+	table 'opcode|mode|value|method|ports' 'IMUL64rr|uops|1|inferred|P0+P6=1' 'IMUL64rr|throughput|1||' | fit skylake
+	[ "$(mended resources)" = 'P0+P6=2' ]
+	[ "$(verdicts_now skylake)" = 'match match' ]
+}
+
+@test "counted ports become resources, and one that counted zero is dropped" {
+	table 'opcode|mode|value|method|ports' 'POP64r|uops|1|pmu|P2+P3=1' \
+		'ADD32rr|uops|2|pmu|P0=0.33 P1=1 P5=0.33 P6=0.34' | fit icelake-server
+	[ "$(mended resources)" = 'P2+P3=1|P1=1 P0+P1+P5+P6=1' ]
+	[ "$(verdicts_now icelake-server)" = 'unknown match' ]
+}
+
+@test "a round trip is halved, unless other chains show how to divide it" {
+	round_trips 6 | fit znver3
+	[ "$(mended latency)" = '3|3' ]
+	{
+		round_trips 6
+		for opcode in ADDPSrm MULPSrm SUBPSrm; do
+			table "$opcode|latency|addr|dst|11|upper|$ROUND_TRIP|$opcode XMM0 XMM0 RAX i_0x1 %noreg i_0x0 %noreg; MOVPDI2DIrr EAX XMM0"
+		done
+	} | fit znver3
+	[ "$(rows_where opcode MOVPDI2DIrr <mended | column_of latency) $(wc -l <mended)" = '2 3' ]
+	[ "$(verdicts_now znver3)" = 'match match match match match' ]
+}
+
+@test "an opcode is not blamed for a helper that was not measured" {
+	table 'opcode|mode|src|dst|value|bound|helpers|insts' \
+		"ADDPSrm|latency|addr|dst|14|upper|$ROUND_TRIP|ADDPSrm XMM0 XMM0 RAX i_0x1 %noreg i_0x0 %noreg; MOVPDI2DIrr EAX XMM0" | fit znver3
+	[ "$(wc -l <mended)" = 1 ]
+	[[ $(exg-fit --mcpu znver3 --left sweep | column_of why) == *helper* ]]
+}
+
+@test "a predicate divides an opcode where one cost would break a match" {
+	local load='MOV64rm|latency|addr|dst'
+	table 'opcode|mode|src|dst|variant|value|bound|insts' "$load||4||$(load_from 1 %noreg)" \
+		"$load|base+index*4|5||$(load_from 4 RCX)" | fit znver3
+	[ "$(mended when) $(mended latency)" = 'no scaled index 4' ]
+	[ "$(verdicts_now znver3)" = 'match match' ]
+	table 'opcode|mode|src|dst|variant|value|bound|insts' 'MOV64rr|latency|src1|dst|move|0.25|upper|MOV64rr RAX RCX' \
+		'MOV64rr|latency|src1|dst|same|1||MOV64rr RAX RAX' | fit skylake
+	[ "$(mended when) $(mended latency)" = 'different registers 0' ]
+	[ "$(verdicts_now skylake)" = 'unknown match' ]
+}
+
+@test "the issue width follows what needs no port, and the uops then count slots" {
+	local rows=('opcode|mode|variant|value|method' 'ADD64rm|uops||1|inferred')
+	for opcode in XOR32rr XOR64rr SUB32rr; do
+		rows+=("$opcode|throughput|idiom|0.25|")
+	done
+	table "${rows[@]}" | fit skylake
+	[ "$(mended old_issue_width) $(mended issue_width) $(mended opcode) $(mended uops)" = '6 4 ADD64rm 1' ]
+	[ "$(verdicts_now skylake)" = 'match match match match' ]
+	[ "$(exg-fit --mcpu skylake --top 20 sweep | wc -l)" = 1 ]
+}
+
+@test "it learns only from generated rows that are ok, and that repeats agree on" {
+	table 'opcode|name|mode|value|status|hex|core' 'ADD32rr||latency|1|ok||' 'AND32rr||latency|3|noisy||' \
+		'IMUL64rr|loop|latency|9|ok|480fafc0|' 'OR32rr||latency|3|ok||' 'OR32rr||latency|5|ok||' \
+		'NOT32r||latency|4|ok||efficiency' 'NEG32r||latency|3|ok||' 'NEG32r||latency|3.02|ok||' \
+		'NEG32r||latency|7|noisy||' | fit skylake
+	[ "$(mended opcode) $(mended latency)" = 'NEG32r 3' ]
+	[ "$(exg-fit --mcpu skylake --left sweep | column_of why)" = 'its repeats do not agree' ]
+}
+
+@test "an opcode without evidence follows only its own mnemonic" {
+	table 'opcode|mode|value' 'ADD32mr|uops|1' 'ADD64mr|throughput|3' 'LOCK_ADD32mr|uops|1' | fit znver3
+	[ "$(column_of opcode <mended | sort | xargs)" = 'ADD32mr ADD64mr' ]
+}
+
+@test "what no model can express is left, with its reason" {
+	table 'opcode|mode|value' 'IMUL64rr|latency|3.5' 'IMUL32rr|throughput|1.4' | fit skylake
+	[ "$(wc -l <mended)" = 1 ]
+	run -0 exg-fit --mcpu skylake --left sweep
+	[[ $output == *'only whole numbers'* && $output == *'no whole number of cycles'* ]]
+	[[ $(exg-report --mcpu skylake --model mended sweep) == *model-low*'only whole numbers'* ]]
+}
+
+@test "the stored Zen 3 sample loses no match, and its stores are mended" {
+	need_shared released/1/measured.tsv
+	need_llvm_22
+	fit znver3 <"$SHARED/released/1/measured.tsv"
+	[ "$(rows_where opcode MOV64mr <mended | column_of throughput)" = 0.5 ]
+	paste -d' ' <(exg-report sweep | cells verdict | tr ' ' '\n') <(verdicts_now znver3 | tr ' ' '\n') >pairs
+	grep -q '^match match$' pairs
+	run ! grep -E '^match (model|unknown)' pairs
+}
+
+@test "--top, --opcode, --sched-class and --weights choose among the changes" {
+	table 'opcode|mode|value' 'AESENCrr|latency|40' 'ADD64rr|latency|2' 'IMUL64rr|latency|4' | fit skylake
+	chosen() { exg-fit --mcpu skylake "$@" sweep | column_of opcode | xargs; }
+	[ "$(chosen --top 1)" = ADD64rr ]
+	[ "$(chosen --opcode 'aes*' --opcode 'IMUL*,NOT*' | tr ' ' '\n' | sort | xargs)" = 'AESENCrr IMUL64rr' ]
+	[ "$(chosen --sched-class "$(mended sched_class | cut -d'|' -f1)")" = ADD64rr ]
+	exg-asm <<<'aesenc %xmm1, %xmm0' >weights
+	[ "$(chosen --top 1 --weights weights)" = AESENCrr ]
+	run -1 exg-fit --mcpu skylake --opcode 'VADD*' sweep
+	[[ $output == *"matches 'VADD*'"* ]]
+}
+
+@test "rows that cannot be fitted are refused with what to do" {
+	table 'opcode|mode|value|cpu' 'ADD32rr|latency|2|skylake' 'ADD32rr|latency|3|znver3' >two
+	run -1 exg-fit two
+	[[ $output == *'several CPUs'*--mcpu* ]]
+	[ "$(exg-fit --mcpu znver3 two | column_of latency)" = 3 ]
+	run -1 exg-fit < <(table 'opcode|mode|value|cpu' 'ADD32rr|latency|2|nocona')
+	[[ $output == *'no scheduling model for nocona'*--mcpu* ]]
+	run -1 exg-fit < <(loop value 3 'imulq %rax, %rax')
+	[[ $output == *'exg-gen --all'* ]]
+	run -2 exg-fit --mcpu skylak two
+}
+
+@test "a mended table may be typed, and a bad one is refused with its line" {
+	table 'opcode|mode|value|cpu' 'IMUL64rr|latency|5|skylake' >sweep
+	judge() { table "$@" >mended && exg-report --model mended sweep; }
+	[ "$(judge 'opcode|cpu|latency' 'imul64rr|skylake|5' | cells verdict)" = match ]
+	run -1 judge 'opcode|cpu|latency' 'IMUL64rr|skylake|5.5'
+	[[ $output == *"mended:2: latency: bad entry '5.5'"* ]]
+	run -1 judge 'opcode|cpu|resources' 'IMUL64rr|skylake|FP0=1'
+	[[ $output == *"mended:2: resources: bad entry 'FP0=1'"* ]]
+	run -1 judge 'opcode|cpu|latency' 'IMUL64rr|znver3|5'
+	[[ $output == *'mends the model of znver3, not that of skylake'* ]]
+	run -1 exg-report --model sweep sweep
+	[[ $output == *'make one with exg-fit'* ]]
+}
+
+@test "a finding is one change across modes, ranked by impact, and says what should be" {
+	table 'opcode|mode|value' 'PAUSE|throughput|900' 'MOV64mr|throughput|0.5' 'MOV32mr|throughput|0.5' \
+		'IMUL64rr|latency|5' 'IMUL64rr|throughput|2' >sweep
+	run -0 exg-report --mcpu znver3 --inconsistencies --rank impact sweep
+	[ "$(cells rank <<<"$output")" = '1 1 2 2 3' ]
+	[ "$(cells opcode_name <<<"$output")" = 'MOV32mr MOV64mr IMUL64rr IMUL64rr PAUSE' ]
+	[[ ${lines[1]} == *'inverse throughput is 0.5, not 1: should have '*ST=1*'MOV64mr and MOV32mr'* ]]
+	[[ ${lines[3]} == *'latency is 5, not 3; inverse throughput is 2, not 1'* ]]
+}
+
+@test "CSV and JSON go by class and mode, worst first, with advice from the fit" {
+	table 'opcode|mode|value|cluster' 'VMULPSYrr|latency|5|0' 'VMULPSYrr|latency|5.02|0' 'VMULPSYrr|throughput|1|3' \
+		'AND32rr|latency|1|1' 'OR32rr|latency|3|2' 'AND64rr|latency|3.02|2' 'IMUL64rr|latency|3|2' >sweep
+	run -0 exg-report --mcpu skylake --inconsistencies sweep
+	[ "$(cells rank <<<"$output")" = '1 1 1 2 3' ]
+	[ "$(cells diagnosis <<<"$output")" = 'split split split whole-class whole-class' ]
+	[ "$(cells class_should_be <<<"$output")" = '3.00 3.00 1.00 1.00 5.00' ]
+	[ "$(cells cluster_centroid <<<"$output")" = '3.01 3.01 1.00 1.00 5.01' ]
+	run -0 exg-report --mcpu skylake --inconsistencies --format json sweep
+	[[ $output == *'"latency 3", "opcodes": ["AND64rr", "OR32rr"]'*'"keep latency 1", "opcodes": ["AND32rr"]'* ]]
+}
+
+@test "repeating records changes no finding" {
+	local rows=('OR32rr|latency|3' 'AND32rr|latency|1')
+	advice() { table 'opcode|mode|value' "$@" | exg-report --mcpu skylake --inconsistencies | cells advice; }
+	[[ $(advice "${rows[@]}") == *split* ]]
+	[ "$(advice "${rows[@]}")" = "$(advice "${rows[@]}" "${rows[@]}" "${rows[@]}")" ]
+}

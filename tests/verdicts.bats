@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# What may be held against a model, on typed rows and models whose numbers are well known.
+load helpers
+load typed
+
+@test "a round trip is judged whole, against the model's sum for both moves" {
+	run -0 exg-report --mcpu skylake < <(round_trips 6 && round_trips 3 | sed 1d)
+	[ "$(cells verdict <<<"$output")" = 'model-low model-low match match' ]
+	[[ ${lines[1]} == *'takes 6 cycles, and 3 in the model'* ]]
+}
+
+@test "a round trip that did not set the pace stays an upper bound" {
+	run -0 exg-report --mcpu skylake < <(round_trips 6 |
+		sed '1s/$/\tnote/; 2,$s/$/\tthe chain did not set the pace/')
+	[ "$(cells verdict <<<"$output")" = 'unknown unknown' ]
+}
+
+@test "an upper bound accuses the model only by its floor" {
+	[ "$(verdicts skylake 'opcode|mode|value|bound|floor' 'IMUL64rr|throughput|8|upper|7.5' \
+		'IMUL64rr|throughput|8|upper|0.9' 'IMUL64rr|throughput|8|upper|')" = 'model-low unknown unknown' ]
+}
+
+@test "a stored row without a floor gets one from breakers that are known to be cheap" {
+	[ "$(verdicts skylake 'opcode|mode|value|bound|count|breakers|insts' \
+		'MUL64r|throughput|8|upper|1|1|MUL64r RCX; MOV64rr RAX RBX' \
+		'MUL64r|throughput|2|upper|1|1|MUL64r RCX; MOV64rr RAX RBX' \
+		'STD|throughput|119|upper|1|1|STD; CLD')" = 'model-low unknown unknown' ]
+}
+
+@test "dispatch slots are not held against the uops of a memory form" {
+	[ "$(verdicts znver3 'opcode|mode|value|method' 'ADD8mi|uops|2|inferred' 'ADD8mi|uops|2|pmu' \
+		'ADD8mi|uops|6|inferred' 'ADD8ri|uops|2|inferred')" = 'unknown model-low model-low model-low' ]
+}
+
+@test "what a hypervisor intercepts, or what had one value, accuses nothing" {
+	run -0 exg-report --mcpu znver3 < <(table 'opcode|mode|value' 'CPUID|throughput|3000' 'VERRr|throughput|200')
+	[ "$(cells verdict <<<"$output")" = 'unknown unknown' ]
+	[[ ${lines[1]} == *hypervisor* && ${lines[2]} == *'not varied'* ]]
+}
+
+@test "a complex address may take a cycle more than the model's one load latency" {
+	local load='MOV64rm|latency|addr|dst'
+	[ "$(verdicts skylake 'opcode|mode|src|dst|value|insts' "$load|6|$(load_from 8 RCX)" \
+		"$load|7|$(load_from 8 RCX)" "$load|6|$(load_from 1 %noreg)")" = 'unknown model-low model-low' ]
+}
+
+@test "a port that counted zero is evidence, written or not" {
+	run -0 exg-report --mcpu icelake-server < <(table 'opcode|mode|value|method|ports' \
+		'POP64r|uops|1|pmu|P2+P3=1' 'POP64r|uops|1|pmu|P0=0 P1=0 P2+P3=1 P5=0 P6=0' \
+		'MOV64rm|uops|1|pmu|P2+P3=1')
+	[ "$(cells verdict <<<"$output")" = 'model-high model-high match' ]
+	[[ ${lines[1]} == *'ports differ on P0+P1+P5+P6'* ]]
+}
+
+@test "ports have the hardware's names, and those that differ are named" {
+	run -0 exg-report < <(table 'cpu|opcode|mode|value|ports' 'haswell|POPCNT64rr|uops|1|HWPort0=0 HWPort1=0 HWPort5=1')
+	[[ $output == *'P0=0 P1=0 P5=1,P1=1,'*'ports differ on P1+P5'* && $output != *HWPort* ]]
+	for format in csv json table html; do
+		run -0 exg-report --inconsistencies --format "$format" < <(table 'cpu|opcode|mode|value' 'znver3|VMULPSYrr|latency|9')
+		[[ $output == *FP0+FP1* && $output != *Zn3FP* ]]
+	done
+}
+
+@test "a row from an efficiency core is not judged, nor pooled with the others" {
+	local rows=('opcode|mode|value|core' 'IMUL64rr|latency|5|efficiency' 'IMUL64rr|latency|3|')
+	[ "$(verdicts alderlake "${rows[@]}")" = 'unknown match' ]
+	run -0 exg-report --mcpu alderlake --unstable --format table < <(table "${rows[@]}")
+	[[ $output == 'Nothing is unstable'* ]]
+}
+
+@test "a loop whose value depends on invented data has no verdict" {
+	[ "$(loop 'value|range' '9|' 'imulq %rax, %rax' | exg-report --mcpu skylake | cells verdict)" = model-low ]
+	[ "$(loop 'value|range' '9|3 9' 'imulq %rax, %rax' | exg-report --mcpu skylake | cells verdict)" = unknown ]
+}
+
+@test "a captured loop accuses the model only of what a model can express" {
+	captured() { loop 'value|loop|typical' "$@" | exg-report --mcpu skylake | cells verdict; }
+	[ "$(captured '9|x|1' 'imulq %rax, %rax')" = model-low ]
+	[ "$(captured '9|x|0.6' 'imulq %rax, %rax')" = unknown ]
+	[ "$(captured '9|x|1' 'imulq (%rdi), %rax')" = unknown ]
+	[ "$(captured '1|x|1' 'imulq (%rdi), %rax')" = model-high ]
+}
+
+@test "a store that a later pass loads is a chain through memory" {
+	stepping() {
+		loop value 10 "vmovss $1(%rdi,%rax,4), %xmm0" 'vmovss %xmm0, 4(%rdi,%rax,4)' 'incq %rax' |
+			exg-report --mcpu znver3
+	}
+	[[ $(stepping 0) == *,unknown,*'chain through memory'* ]]
+	[[ $(stepping 8) == *,model-low,* ]]
+}
+
+@test "the estimate follows llvm-mca through a write to part of a register" {
+	local body=('imull %ebx, %eax' 'popcntw (%rsi), %ax')
+	[ "$(loop value 5 "${body[@]}" | exg-report --mcpu znver3 | cells model)" = 5.00 ]
+	[ "$(loop value 5 "${body[@]}" | exg-report --mcpu skylake | cells model)" = 3.00 ]
+}
+
+@test "different code under one label is not pooled as repeats" {
+	run -0 exg-report --mcpu skylake --inconsistencies < <(table 'name|opcode|mode|hex|value' \
+		'.L3|ADD64rr|throughput|4801c0|5' '.L3|ADD64rr|throughput|4801c0480fafc0|9')
+	[ "$(cells repeats <<<"$output")" = '1 1' ]
+	[ "$(cells rank <<<"$output")" = '1 2' ]
+}
+
+@test "--against pairs loops by function, and compares them for each byte" {
+	local head='function|name|opcode|mode|hex|stride|value'
+	cd "$BATS_TEST_TMPDIR"
+	table "$head" 'dot|.L3|ADD64rr|throughput|4801c0|4|3' 'sum|.L7|ADD64rr|throughput|4801c0|4|1' \
+		'sum|.L8|ADD64rr|throughput|4801c1||7' >gcc
+	table "$head" 'sum|.L3|ADD64rr|throughput|4801c3|32|2' 'sum|.LBB1_4|INC64r|throughput|48ffc1||7' \
+		'dot|.LBB0_2|INC64r|throughput|48ffc0|16|12' 'new|.LBB2_1|INC64r|throughput|48ffc0|16|12' >clang
+	run -0 exg-report --against gcc clang
+	[ "$(cells verdict <<<"$output")" = 'lower match match unknown' ]
+	[ "$(cells other <<<"$output")" = '1.00 7.00 3.00 ' ]
+	[ "$(cells cycles_per_byte <<<"$output")" = '0.0625  0.75 0.75' ]
+}
+
+@test "JSON is UTF-8 whatever bytes a cell holds" {
+	run -0 exg-report --mcpu skylake --format json < <(table 'opcode|mode|value|note' $'ADD32rr|latency|1|caf\xe9')
+	iconv -f UTF-8 -t UTF-16 <<<"$output" >/dev/null
+	[[ $output == *'"note": "caf'* ]]
+}
