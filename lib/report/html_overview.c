@@ -30,8 +30,11 @@ void exg_html_overview(struct exg_page *page)
 	for (size_t i = 0; i < list.count; i++)
 		if (list.items[i].rows.count)
 			put_counts(page, &list.items[i]);
-	exg_html_after(page, "</table></div>\n<p class=legend>",
-	               exg_forms_not_run(&page->forms, &page->scratch));
+	exg_html_markup(
+		page,
+		"</table></div>\n<p class=legend>A point leads to its instructions or loops. %s",
+		against ? "" : "model-high: the model&#39;s value is above the measured one. ");
+	exg_html_text(page, exg_forms_not_run(&page->forms, &page->scratch));
 	exg_html_markup(page, "</p></div>\n");
 	exg_series_free(&list);
 }
