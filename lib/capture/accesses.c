@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "x86/registers.h"
 
-/* A step takes some 10 µs. */
-enum { USUAL_STEPS = 1500, MOST_STEPS = 12000, FEWEST_ITERATIONS = 3, MOST_ITERATIONS = 64 };
+/* A step takes some 20 µs in a virtual machine. */
+enum { USUAL_STEPS = 800, MOST_STEPS = 12000, FEWEST_ITERATIONS = 3, MOST_ITERATIONS = 64 };
 /* With fewer, only a loop that always takes one path is believed to have a stride. */
 enum { CONVINCING_ITERATIONS = 6 };
 

@@ -47,14 +47,20 @@ static struct path commonest_path(const struct exg_block_trace *trace,
 	return best;
 }
 
-static bool series_recurs(const struct exg_block_trace *trace, size_t first, size_t end)
+/* Whether the recording's last blocks come again, after no more flips than a predictor would have
+ * to hold for the recording alone, or nearly. */
+static bool series_recurs(const struct exg_block_trace *trace, size_t first, size_t end,
+                          uint64_t flips)
 {
 	const size_t length = end - first < LONG_SERIES ? end - first : LONG_SERIES;
-	const uint32_t *series = trace->numbers + end - length, *all = trace->numbers;
+	const uint32_t *all = trace->numbers, *series = all + end - length;
 	const size_t bytes = length * sizeof *all;
+	const uint32_t *later =
+		memmem(all + end, (trace->length - end) * sizeof *all, series, bytes);
 
-	return memmem(all, (end - 1) * sizeof *all, series, bytes) ||
-	       memmem(all + end, (trace->length - end) * sizeof *all, series, bytes);
+	if (later)
+		return exg_trace_flips(trace, end - length, (size_t)(later - all)) <= 2 * flips;
+	return memmem(all + first, (end - first - 1) * sizeof *all, series, bytes);
 }
 
 void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_trace *trace,
@@ -76,5 +82,5 @@ void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_
 		                            : block->control != EXG_GOES_ON;
 	}
 	iteration->flips = exg_trace_flips(trace, stretch->first, end);
-	iteration->repeats = series_recurs(trace, stretch->first, end);
+	iteration->repeats = series_recurs(trace, stretch->first, end, iteration->flips);
 }

@@ -10,17 +10,24 @@
 enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 4 };
 
 /* Shares of the samples. */
-#define HOT_REGION 0.01
+#define WARM_REGION 0.01
+#define HOT_REGION 0.04
 #define WORTH_A_ROW 0.01
 #define WORTH_A_MISSED_ROW 0.05
 
-/* A loop is captured again when its time has grown by this factor, since a program's first
- * moments, with tables still empty, are not typical. */
+/* A loop is captured again when its time has grown by a factor, and to at least some seconds, since
+ * a program's first moments, with tables still empty, are not typical. */
 #define GROWTH 12.0
+#define SECONDS_TO_BE_TYPICAL 0.15
 #define GROWTH_AFTER_POOR_CAPTURE 2.0
-/* Seconds for capturing: this many, and a share of the time that the program has had. */
-#define FIRST_BUDGET 0.5
-#define BUDGET_SHARE 0.5
+
+/* What a capture is for decides how much time all of them may have taken before it: so many
+ * seconds, and a share of the time that the program has had. One takes 0.02 to 0.3 s. */
+enum urgency { TO_REFINE, FOR_HOT_CODE, FOR_WANTED_CODE };
+static const struct {
+	double seconds, share;
+} budgets[] = {[TO_REFINE] = {0.4, 0.3}, [FOR_HOT_CODE] = {1, 0.4}, [FOR_WANTED_CODE] = {2, 1}};
+
 /* Instructions in a recording that there is no need to better. */
 #define AMPLE_WORK 20000
 
@@ -92,10 +99,11 @@ static struct exg_hot_loop *credit(struct session *session, struct visit visit,
 	return &loops[best];
 }
 
-static bool is_poor(const struct exg_snapshot *snapshot)
+static bool is_due_again(const struct exg_hot_loop *loop)
 {
-	return snapshot->quality == EXG_SNAPSHOT_MISSED ||
-	       (snapshot->quality > EXG_SNAPSHOT_REFUSED && snapshot->work < AMPLE_WORK);
+	if (loop->snapshot.quality > EXG_SNAPSHOT_REFUSED && loop->snapshot.work < AMPLE_WORK)
+		return loop->seconds > GROWTH_AFTER_POOR_CAPTURE * loop->captured_at;
+	return loop->seconds > GROWTH * loop->captured_at && loop->seconds > SECONDS_TO_BE_TYPICAL;
 }
 
 /* The later one is the more typical, unless it came at an unlucky moment. */
@@ -134,7 +142,7 @@ static void keep(struct session *session, struct exg_snapshot *snapshot,
 
 /* `seconds` is the time that the sampled code has had so far. */
 static bool capture(struct session *session, const struct exg_thread_sample *sample, double seconds,
-                    bool whatever_the_cost)
+                    enum urgency urgency)
 {
 	const double started = exg_now();
 	const double had = started - session->started - session->spent;
@@ -142,7 +150,7 @@ static bool capture(struct session *session, const struct exg_thread_sample *sam
 	struct exg_snapshot snapshot;
 
 	if (sample->in_system_call ||
-	    (!whatever_the_cost && session->spent > FIRST_BUDGET + BUDGET_SHARE * had) ||
+	    session->spent > budgets[urgency].seconds + budgets[urgency].share * had ||
 	    !exg_sampler_hold(session->sampler, &state))
 		return false;
 	exg_snapshot_take(&snapshot, session->profile->target, sample->thread, &state);
@@ -175,9 +183,14 @@ static void visit_unknown_code(struct session *session, const struct exg_thread_
 	struct region *region = &session->regions.items[number];
 
 	region->seconds += sample->seconds;
-	if (++region->samples < region->samples_needed ||
-	    (!wanted && region->seconds < HOT_REGION * session->profile->seconds) ||
-	    !capture(session, sample, region->seconds, wanted))
+
+	const double share = region->seconds / session->profile->seconds;
+	const enum urgency urgency = wanted               ? FOR_WANTED_CODE
+	                             : share < HOT_REGION ? TO_REFINE
+	                                                  : FOR_HOT_CODE;
+
+	if (++region->samples < region->samples_needed || (!wanted && share < WARM_REGION) ||
+	    !capture(session, sample, region->seconds, urgency))
 		return;
 	/* Each try in a region takes more samples than the last, in case it finds nothing. */
 	*region = (struct region){.samples_needed = region->samples_needed * 3 / 2 + 1};
@@ -197,12 +210,11 @@ static void take_sample(struct session *session, const struct exg_thread_sample 
 		visit_unknown_code(session, sample);
 		return;
 	}
-	const double growth = is_poor(&loop->snapshot) ? GROWTH_AFTER_POOR_CAPTURE : GROWTH;
 	const size_t number = (size_t)(loop - session->profile->loops.items);
 
-	if (closeness >= EXG_CALLED && loop->seconds > growth * loop->captured_at &&
-	    (loop->place.is_wanted || closeness == EXG_CALLED) &&
-	    capture(session, sample, sample->seconds, false)) {
+	/* A sample in a function that it calls may show another caller to be the hot one. */
+	if ((closeness == EXG_CALLED || (closeness == EXG_OWN && loop->place.is_wanted)) &&
+	    is_due_again(loop) && capture(session, sample, sample->seconds, TO_REFINE)) {
 		loop = &session->profile->loops.items[number];
 		loop->captured_at = loop->seconds;
 	}

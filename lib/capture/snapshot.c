@@ -44,9 +44,14 @@ static void list_ranges(struct exg_snapshot *snapshot, const struct exg_block_tr
 		closeness[block] = here > closeness[block] ? here : closeness[block];
 	}
 	for (size_t i = 0; i < trace->translator.blocks.count; i++) {
+		struct exg_code_range range = {blocks[i].address, blocks[i].end, closeness[i]};
+
+		if (blocks[i].count == 0) { /* it stands for all of the kernel's library */
+			range.address = trace->translator.vdso;
+			range.end = trace->translator.vdso_end;
+		}
 		if (closeness[i])
-			*EXG_PUSH(&snapshot->ranges) = (struct exg_code_range){
-				blocks[i].address, blocks[i].end, closeness[i]};
+			*EXG_PUSH(&snapshot->ranges) = range;
 		snapshot->own_bytes +=
 			closeness[i] == EXG_OWN ? blocks[i].end - blocks[i].address : 0;
 	}
@@ -141,6 +146,8 @@ static void write_note(struct exg_snapshot *snapshot, const struct exg_block_tra
 	const double in_gaps = (double)stretch->gap_work / (double)stretch->work;
 
 	exg_buffer_puts(&snapshot->note, "caches and predictors are warm");
+	if (snapshot->recording.forget)
+		exg_buffer_puts(&snapshot->note, ", but not trained on this very data");
 	if (trace->ending == EXG_OUT_OF_PAGES)
 		exg_buffer_puts(&snapshot->note,
 		                "; the program has much more data, and may miss the caches");

@@ -27,9 +27,16 @@ static bool goes_round(const struct exg_block_trace *trace)
 {
 	const size_t half = trace->length / 2;
 
-	return trace->length >= FEWEST_POSITIONS && trace->last_new_page < half &&
+	return trace->length >= FEWEST_POSITIONS && trace->length < MOST_POSITIONS / 4 &&
+	       trace->last_new_page < half &&
 	       memmem(trace->numbers, (trace->length - half / 2) * sizeof *trace->numbers,
 	              trace->numbers + trace->length - half, half * sizeof *trace->numbers);
+}
+
+static bool is_long_enough(const struct exg_block_trace *trace, uint64_t work)
+{
+	return trace->length >= MOST_POSITIONS || work >= MOST_WORK || goes_round(trace) ||
+	       exg_trace_flips(trace, 0, trace->length - 1) > EXG_MOST_LEARNABLE_FLIPS;
 }
 
 /* Runs in growing slices, since only the log tells how much work a slice was. */
@@ -51,8 +58,7 @@ static void explore(struct exg_block_trace *trace)
 		if (trace->mirror.pages.count > pages)
 			trace->last_new_page = trace->length;
 		from = NULL;
-	} while (trace->ending == EXG_PAUSED && trace->length < MOST_POSITIONS &&
-	         work < MOST_WORK && !goes_round(trace));
+	} while (trace->ending == EXG_PAUSED && !is_long_enough(trace, work));
 	trace->system_call = trace->translator.halt.general[0];
 }
 
