@@ -76,11 +76,15 @@ static const char *copy_line(const char *line, struct exg_buffer *out)
 /* As strict as git: each hunk's position, counts and old lines must be right. */
 static void apply(const char *diff, const char *old, struct exg_buffer *out)
 {
-	int old_line = 1, new_line = 1, old_start, old_count, new_start, new_count;
+	long old_line = 1, new_line = 1;
 
 	diff = copy_line(copy_line(diff, NULL), NULL);
-	while (sscanf(diff, "@@ -%d,%d +%d,%d @@", &old_start, &old_count, &new_start,
-	              &new_count) == 4) {
+	while (strncmp(diff, "@@ -", 4) == 0) {
+		char *at;
+		const long old_start = strtol(diff + 4, &at, 10),
+			   old_count = strtol(at + 1, &at, 10);
+		const long new_start = strtol(at, &at, 10), new_count = strtol(at + 1, &at, 10);
+
 		for (; old_line < old_start; old_line++, new_line++)
 			old = copy_line(old, out);
 		CHECK(old_line == old_start && new_line == new_start);

@@ -12,6 +12,8 @@ static struct exg_weights *read_text(const char *text)
 	struct exg_weights *weights;
 	char path[32];
 
+	if (!file)
+		abort();
 	fputs(text, file);
 	fflush(file);
 	snprintf(path, sizeof path, "/dev/fd/%d", fileno(file));

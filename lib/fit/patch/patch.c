@@ -46,9 +46,9 @@ static struct expected_costs expected_costs_of(const struct exg_patch_plan *plan
  * cost the same is written as a plain write. */
 static size_t next_distinct(const struct exg_costs *run, size_t count, size_t at)
 {
-	while (++at < count && !exg_costs_differences(&run[at], &run[at - 1]))
-		;
-	return at;
+	while (at + 1 < count && !exg_costs_differences(&run[at], &run[at + 1]))
+		at++;
+	return at + 1;
 }
 
 static bool has_costs(const struct exg_records *records, size_t opcode,

@@ -1,6 +1,5 @@
 #include "fit/patch/source.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,16 +22,17 @@ void exg_td_file_free(struct exg_td_file *file)
 	free(file->code);
 }
 
+#define SPACE " \t\r\n"
+
 static bool differs_beyond_space(const char *old, const char *old_end, const char *text)
 {
-	for (;; old++, text++) {
-		while (old < old_end && isspace((unsigned char)*old))
-			old++;
-		while (isspace((unsigned char)*text))
-			text++;
-		if (old == old_end || *old != *text)
-			return old != old_end || *text;
+	for (old += strspn(old, SPACE); old < old_end; old += 1 + strspn(old + 1, SPACE)) {
+		text += strspn(text, SPACE);
+		if (!*text || *old != *text)
+			return true;
+		text++;
 	}
+	return text[strspn(text, SPACE)];
 }
 
 void exg_td_file_replace(struct exg_td_file *file, struct exg_extent old, const char *text)
@@ -65,7 +65,7 @@ size_t exg_td_file_next_line(const struct exg_td_file *file, size_t offset)
 
 static bool is_blank(const char *text, size_t start, size_t end)
 {
-	return !differs_beyond_space(text + start, text + end, "");
+	return start + strspn(text + start, SPACE) >= end;
 }
 
 void exg_td_file_remove(struct exg_td_file *file, struct exg_extent statement)

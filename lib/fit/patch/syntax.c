@@ -51,11 +51,14 @@ static size_t match(const char *code, size_t at, const char *tokens)
 	if (at && exg_syntax_is_word(code[at - 1]) && exg_syntax_is_word(*tokens))
 		return 0;
 	for (; *tokens; tokens++) {
+		const bool ends_word =
+			exg_syntax_is_word(*tokens) && !exg_syntax_is_word(tokens[1]);
+
 		if (*tokens == ' ')
 			at = skip_space(code, at);
-		else if (code[at++] != *tokens ||
-		         (exg_syntax_is_word(*tokens) && !exg_syntax_is_word(tokens[1]) &&
-		          exg_syntax_is_word(code[at])))
+		else if (code[at] == *tokens && !(ends_word && exg_syntax_is_word(code[at + 1])))
+			at++;
+		else
 			return 0;
 	}
 	return at;
