@@ -24,22 +24,31 @@ void exg_td_file_free(struct exg_td_file *file)
 
 #define SPACE " \t\r\n"
 
-static bool differs_beyond_space(const char *old, const char *old_end, const char *text)
+static void add_without_space(const char *text, size_t length, struct exg_buffer *out)
 {
-	for (old += strspn(old, SPACE); old < old_end; old += 1 + strspn(old + 1, SPACE)) {
-		text += strspn(text, SPACE);
-		if (!*text || *old != *text)
-			return true;
-		text++;
-	}
-	return text[strspn(text, SPACE)];
+	for (size_t i = 0; i < length; i++)
+		if (!strchr(SPACE, text[i]))
+			exg_buffer_putc(out, text[i]);
+}
+
+static bool differs_beyond_space(const char *old, size_t old_length, const char *text)
+{
+	struct exg_buffer before = {0}, after = {0};
+	bool differs;
+
+	add_without_space(old, old_length, &before);
+	add_without_space(text, strlen(text), &after);
+	differs = !exg_equal(exg_buffer_text(&before), exg_buffer_text(&after));
+	exg_buffer_free(&before);
+	exg_buffer_free(&after);
+	return differs;
 }
 
 void exg_td_file_replace(struct exg_td_file *file, struct exg_extent old, const char *text)
 {
 	struct exg_edit edit = {old, NULL, file->edits.count};
 
-	if (!differs_beyond_space(file->text + old.start, file->text + old.end, text))
+	if (!differs_beyond_space(file->text + old.start, old.end - old.start, text))
 		return;
 	edit.text = exg_strdup(text);
 	*EXG_PUSH(&file->edits) = edit;
