@@ -36,6 +36,20 @@ annotated() {
 	[ "$(annotated address 'SNIPPET-ADDRESS 0x400000')" = 400000 ]
 }
 
+@test "DEFREG gives the fs and gs bases, and rip places the code" {
+	[ "$(annotated regs 'DEFREG FS 30000' 'DEFREG GS 0x40000')" = 'fs=030000 gs=040000' ]
+	[ "$(annotated address 'DEFREG RIP 40000')" = 40000 ]
+}
+
+@test "memory can be filled with random bytes" {
+	[ "$(annotated memory 'MEM-DEF a 4096 random' 'MEM-MAP a 65536')" = 10000:4096:random ]
+	run -0 exg-asm < <(lines_of '# EXG-RANDOM %rsi' nop)
+	IFS=: read -r address size pattern < <(column_of memory <<<"$output")
+	offset=$((0x$(column_of regs <<<"$output" | sed s/rsi=//) - 0x$address))
+	[[ $pattern == random && $offset -gt 0 && $offset -lt $((size / 2)) ]]
+	refused 1 'cannot point at memory' '# EXG-RANDOM XMM0' nop
+}
+
 @test "an annotation may stand in any comment, in any letter case" {
 	[ "$(cells regs '/* LLVM-EXEGESIS-DEFREG RAX 1 */' 'nop // llvm-exegesis-defreg rcx 2' '#LLVM-EXEGESIS-DEFREG RDX 3')" = \
 		'rax=01 rcx=02 rdx=03' ]
@@ -89,6 +103,7 @@ annotated() {
 		# EXG-SNIPPET opcode=add32rr mode=Throughput variant="a \"b\" \\c" breakers=2 bound=upper needs="avx2 fma"
 		# EXG-HELPER unit links=2 times=3: cmpq %rcx, %rax; setb %al
 		# EXG-CUT movq %r15, %rax
+		# EXG-REST xorl %edx, %edx
 		xorl %edx, %edx
 		addl %ecx, %eax
 		addl %eax, %ecx
@@ -106,6 +121,7 @@ annotated() {
 		needs|avx2 fma
 		helpers|unit:2:3:4839c80f92c0
 		cut|4c89f8
+		rest|31d2
 		uses|rax rcx rdx r15
 	END
 }

@@ -226,6 +226,8 @@ static void find_name(struct exg_assembler *assembler)
 		exg_function_name(symbol, &assembler->function);
 	if (span->kind == EXG_SPAN_FUNCTION && *symbol)
 		exg_buffer_puts(&assembler->name, binary ? assembler->function.data : symbol);
+	else if (span->name && !span->region && *span->name == '"')
+		exg_buffer_add(&assembler->name, span->name + 1, strcspn(span->name + 1, "\""));
 	else if (span->name)
 		exg_buffer_puts(&assembler->name, span->name);
 	else if (binary && span->first < span->end)

@@ -271,9 +271,12 @@ void exg_binary_decode(struct exg_program *program, struct exg_asm_function *fun
 		struct exg_asm_piece *piece = exg_program_decode(program, place);
 
 		/* Data among the code must not hide the instructions after it. */
-		if (piece->kind == EXG_PIECE_UNDECODED)
+		if (piece->kind == EXG_PIECE_UNDECODED || piece->kind == EXG_PIECE_ERROR) {
+			program->count--;
+			piece = exg_program_add(program, EXG_PIECE_UNDECODED, place);
 			piece->size = 1;
-		piece->written_as_data = piece->kind == EXG_PIECE_ERROR;
+		}
+		piece->written_as_data = false;
 		if (piece->relative >= 0)
 			exg_program_resolve(program, piece);
 		if (exg_is_direct(piece))

@@ -81,7 +81,8 @@ static void make_added_pieces(struct exg_program *added)
 	exg_buffer_add(&added->bytes, bytes, sizeof bytes);
 	exg_program_decode(added, (struct exg_asm_place){.size = jump_size})->text =
 		exg_program_store(added, "jmp .Lnext_pass");
-	exg_program_add(added, EXG_PIECE_PADDING, (struct exg_asm_place){jump_size, .size = 1});
+	exg_program_add(added, EXG_PIECE_PADDING, (struct exg_asm_place){jump_size, .size = 1})
+		->text = exg_program_store(added, "int3 /* code outside the input */");
 }
 
 /* Where code that cannot return was left out, a trap stands in its place. Since pieces keep their
@@ -200,9 +201,8 @@ static bool confine(struct confinement *job, const struct exg_placed_piece *plac
 	case EXG_CALL:
 		return confine_direct(job, placed) ||
 		       refuse(job, piece,
-		              "calls outside code, or code that needs it; add that code to the "
-		              "input, "
-		              "or use exg-capture on the program",
+		              "calls outside code, or code that needs it or is very long; add "
+		              "that code to the input, or use exg-capture",
 		              failure);
 	default:
 		return confine_direct(job, placed) ||
@@ -281,12 +281,6 @@ bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
 	if (last->kind == EXG_PIECE_PREFIX)
 		return exg_excerpt_fail(code, last, failure, EXG_BAD_SYNTAX,
 		                        "the snippet ends in a prefix; add its instruction");
-	if (callees->too_large)
-		return exg_excerpt_fail(
-			code, first, failure, EXG_CONTROL_FLOW,
-			"this code calls more than %d instructions; use exg-capture "
-			"on the program",
-			EXG_MOST_CALLEE_PIECES);
 	for (const struct exg_asm_piece *piece = first; piece <= last; piece++) {
 		bool inside = exg_excerpt_holds(code, piece->target);
 

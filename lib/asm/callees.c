@@ -6,6 +6,9 @@
 #include "base/alloc.h"
 #include "base/map.h"
 
+/* The search goes by breadth, so what it misses lies deep, as the reporting of errors does. */
+enum { MOST_PIECES = 1024 };
+
 #define NO_NODE SIZE_MAX
 
 struct callee_node {
@@ -29,7 +32,7 @@ static size_t node_at(struct callee_graph *graph, size_t position)
 
 	if (exg_map_find(&graph->numbers, &position, sizeof position, &number))
 		return number;
-	if (!function || graph->count > EXG_MOST_CALLEE_PIECES)
+	if (!function || graph->count == MOST_PIECES)
 		return NO_NODE;
 	exg_binary_decode(program, function);
 
@@ -109,8 +112,7 @@ void exg_callees_find(struct exg_program *program, const struct exg_asm_span *sp
 	}
 	explore(&graph);
 	find_returns(&graph);
-	callees->too_large = graph.count > EXG_MOST_CALLEE_PIECES;
-	for (size_t i = 0; !callees->too_large && i < graph.count; i++) {
+	for (size_t i = 0; i < graph.count; i++) {
 		const struct exg_asm_piece *piece = &program->items[graph.items[i].piece];
 
 		if (!graph.items[i].returns)

@@ -4,20 +4,17 @@
 
 #include "asm/span.h"
 
-/* About 16 KiB. A loop that calls more than this is no inner loop. */
-enum { EXG_MOST_CALLEE_PIECES = 4096 };
-
 /* Pieces by number, in order of position. A zeroed list is empty. */
 struct exg_callees {
 	size_t *items;
 	size_t count, capacity;
-	bool too_large;      /* the list is not whole */
 	bool may_not_return; /* some path leads to code that was left out */
 	bool loops;          /* some branch among them goes back */
 };
 
 /* Replaces the list with all that can run between a call out of the span and its return. Code
- * from which no return can be reached within the input is left out. May add pieces to the program.
+ * from which no return can be reached, within the input and a limit on size, is left out. May add
+ * pieces to the program.
  */
 void exg_callees_find(struct exg_program *program, const struct exg_asm_span *span,
                       struct exg_callees *callees);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "asm/effects.h"
 #include "base/alloc.h"
 
 struct loop_search {
@@ -16,6 +17,12 @@ static bool jumps_within(const struct exg_asm_piece *piece)
 	       piece->target != EXG_NOWHERE;
 }
 
+/* Any other indirect jump may be a switch, whose cases follow it. */
+static bool is_tail_call(const struct exg_asm_piece *piece)
+{
+	return piece->flow == EXG_INDIRECT && piece->relative >= 0 && exg_piece_is(piece, "JMP*");
+}
+
 /* Compilers also jump backward out of cold code. Only a branch that its target leads back to,
  * without leaving the stretch between the two, closes a loop. */
 static bool closes_loop(struct loop_search *search, size_t top, size_t closing)
@@ -26,7 +33,8 @@ static bool closes_loop(struct loop_search *search, size_t top, size_t closing)
 	reached_for[top - search->first] = mark;
 	for (size_t i = top; i < closing && i <= furthest; i++) {
 		const struct exg_asm_piece *piece = &pieces[i];
-		bool stops = piece->flow == EXG_JUMP || piece->flow == EXG_RETURN;
+		bool stops =
+			piece->flow == EXG_JUMP || piece->flow == EXG_RETURN || is_tail_call(piece);
 		size_t next[] = {stops ? i : i + 1, i};
 
 		if (reached_for[i - search->first] != mark)

@@ -4,7 +4,8 @@
 #include "job/limits.h"
 #include "snippet/hex.h"
 #include "snippet/limits.h"
-#include "snippet/objdump.h"
+
+enum { MOST_SECTIONS_SEARCHED = 16 };
 
 static void decode_all(struct exg_program *program, struct exg_asm_place place)
 {
@@ -49,6 +50,12 @@ static void find_target(const struct exg_dump *dump, const struct exg_dump_entry
 	if (unlinked || !exg_dump_find(dump, entry->section, address, &piece->target))
 		piece->target = EXG_NOWHERE;
 	piece->destination = piece->target;
+	/* Only a linked file, whose code is never at 0, has addresses that hold across sections. */
+	for (size_t section = 0;
+	     !unlinked && dump->items[0].address && section < MOST_SECTIONS_SEARCHED &&
+	     piece->destination == EXG_NOWHERE;
+	     section++)
+		exg_dump_find(dump, section, address, &piece->destination);
 }
 
 static void add_entry(struct exg_program *program, const struct exg_dump *dump,
@@ -74,11 +81,11 @@ static void add_entry(struct exg_program *program, const struct exg_dump *dump,
 	}
 }
 
-bool exg_dump_to_program(const struct exg_source *source, struct exg_program *program,
-                         struct exg_asm_failure *failure)
+bool exg_dump_to_program(const struct exg_source *source, struct exg_dump_form form,
+                         struct exg_program *program, struct exg_asm_failure *failure)
 {
 	struct exg_dump dump = {0};
-	bool read = exg_dump_read(source, &dump, &failure->error) ||
+	bool read = exg_dump_read(source, form, &dump, &failure->error) ||
 	            exg_failed(failure, EXG_BAD_SYNTAX);
 
 	exg_buffer_add(&program->bytes, dump.bytes.data, dump.bytes.length);

@@ -221,13 +221,27 @@ struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const st
 	return piece;
 }
 
+static size_t skip_prefixes(const unsigned char *bytes, size_t size)
+{
+	size_t start = 0;
+
+	while (start < size && bytes[start] && strchr(EXG_LEGACY_PREFIXES, bytes[start]))
+		start++;
+	return start;
+}
+
 /* Such bytes would swallow the start of whatever runs after them. */
 static bool is_cut_short(struct exg_target *target, const unsigned char *bytes, size_t size)
 {
-	static const unsigned char guesses[] = {0x00, 0x58, 0xc1, 0xf1};
+	/* EVEX, VEX and XOP have too many fields to guess. With an opcode, they take this much. */
+	static const unsigned char shortest[256] = {[0x62] = 6, [0xc4] = 4, [0xc5] = 3, [0x8f] = 5};
+	static const unsigned char guesses[] = {0x00, 0x24, 0x58, 0x9e, 0xc1, 0xc8, 0xf1, 0xfa};
 	unsigned char longer[EXG_MAX_INST_BYTES];
+	size_t start = skip_prefixes(bytes, size);
 	struct exg_inst inst;
 
+	if (start < size && size - start < shortest[bytes[start]])
+		return true;
 	for (size_t i = 0; size < sizeof longer && i < sizeof guesses; i++) {
 		memset(longer, guesses[i], sizeof longer);
 		memcpy(longer, bytes, size);
@@ -244,6 +258,11 @@ struct exg_asm_piece *exg_program_decode(struct exg_program *program, struct exg
 	struct exg_inst inst;
 	size_t size = exg_inst_decode(program->target, bytes, place.size, &inst, NULL);
 
+	/* LLVM decodes some of APX's EVEX forms even when their displacement is cut short. */
+	if (size && skip_prefixes(bytes, size) < size &&
+	    bytes[skip_prefixes(bytes, size)] == 0x62 &&
+	    is_cut_short(program->target, bytes, place.size))
+		size = 0;
 	if (size) {
 		place.size = size;
 		piece = exg_program_add_inst(program, &inst, NULL, place);

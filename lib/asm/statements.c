@@ -6,8 +6,8 @@
 #include "asm/targets.h"
 #include "base/alloc.h"
 #include "job/limits.h"
-#include "snippet/dialect.h"
 #include "snippet/limits.h"
+#include "snippet/words.h"
 
 /* A pass through one section's statements. */
 struct walk {

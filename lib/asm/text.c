@@ -4,12 +4,12 @@
 #include <string.h>
 
 #include "asm/crash_guard.h"
+#include "asm/semicolons.h"
 #include "asm/statements.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "snippet/dialect.h"
 #include "snippet/limits.h"
-#include "snippet/objdump.h"
 
 /* LLVM gets the bytes of an EXG-INST line, and the instruction is put back afterwards. */
 struct exact_line {
@@ -71,18 +71,36 @@ static bool write_exact(struct text_job *job, struct exg_lines *lines, size_t li
 
 static bool write_text(struct text_job *job, struct exg_lines *lines)
 {
-	for (size_t line = 0; line < job->source->count; line++) {
-		const char *code = exg_source_code(job->source, line);
+	size_t *lengths = exg_code_lengths(lines->known.target, job->source, job->options.intel);
+	bool written = true;
 
-		if (job->options.dump)
-			exg_dump_translate(code, &job->text);
-		else if (job->source->items[line].annotation != EXG_EXACT)
-			exg_dialect_translate(&job->dialect, code, &job->text);
-		else if (!write_exact(job, lines, line))
-			return false;
+	for (size_t line = 0; written && line < job->source->count; line++) {
+		if (job->source->items[line].annotation == EXG_EXACT)
+			written = write_exact(job, lines, line);
+		else
+			exg_dialect_translate(&job->dialect, exg_source_code(job->source, line),
+			                      lengths[line], &job->text);
 		exg_buffer_putc(&job->text, '\n');
 	}
-	return true;
+	free(lengths);
+	return written;
+}
+
+static bool translate(struct text_job *job, struct exg_lines *lines)
+{
+	size_t line;
+
+	if (job->options.dump)
+		return exg_dump_translate(job->source, *job->options.dump, &job->text,
+		                          &job->failure->error) ||
+		       exg_failed(job->failure, EXG_BAD_SYNTAX);
+	if (exg_looks_nasm(job->source, &line))
+		return exg_fail_at(
+			exg_blame(job->failure, EXG_BAD_SYNTAX),
+			exg_source_origin(job->source, line),
+			"this is NASM source; assemble it with nasm -f elf64, and give the "
+			"object");
+	return write_text(job, lines);
 }
 
 static struct exg_origin origin_of(const struct text_job *job, unsigned long line)
@@ -151,7 +169,7 @@ static void restore_exact(struct text_job *job)
 
 static bool assemble(struct text_job *job, struct exg_lines *lines, struct exg_program *program)
 {
-	if (!is_short_enough(job) || !write_text(job, lines) || !passes_guard(job, program->target))
+	if (!is_short_enough(job) || !translate(job, lines) || !passes_guard(job, program->target))
 		return false;
 	exg_text_assemble(program->target, &job->text, job->options.intel, &job->assembly);
 	if (!has_object(job))
@@ -173,13 +191,14 @@ bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *sourc
                          struct exg_text_options options, struct exg_program *program,
                          struct exg_asm_failure *failure)
 {
-	struct text_job job = {.source = source, .options = options, .failure = failure};
+	struct text_job job = {.source = source,
+	                       .options = options,
+	                       .dialect.intel = options.intel,
+	                       .failure = failure};
 	bool assembled = assemble(&job, lines, program);
 
 	exg_buffer_free(&job.text);
-	exg_buffer_free(&job.assembly.object);
-	exg_buffer_free(&job.assembly.texts);
-	free(job.assembly.statements.items);
+	exg_assembly_free(&job.assembly);
 	free(job.exact.items);
 	return assembled;
 }

@@ -3,11 +3,12 @@
 #define EXG_ASM_TEXT_H
 
 #include "asm/lines.h"
+#include "snippet/objdump.h"
 
 struct exg_text_options {
 	bool intel;
-	bool dump;      /* objdump's lines without their bytes */
-	bool generated; /* data that follows a branch is padding */
+	const struct exg_dump_form *dump; /* for objdump's lines without their bytes, else NULL */
+	bool generated;                   /* data that follows a branch is padding */
 };
 
 /* Fills an empty program. A line that LLVM refuses and steps over becomes an error piece. */

@@ -5,7 +5,6 @@
 
 #include "asm/binary.h"
 #include "asm/blocks.h"
-#include "asm/excerpt.h"
 #include "asm/machine.h"
 #include "asm/text.h"
 #include "base/text.h"
@@ -71,18 +70,17 @@ static bool assemble(struct exg_asm_unit *unit, struct exg_lines *lines)
 		exg_program_clear(&unit->program);
 	}
 
-	enum exg_dump_style dump = exg_dump_style(source);
-
-	if (dump == EXG_DUMP_WITH_BYTES)
-		return exg_dump_to_program(source, &unit->program, &unit->failure);
-
+	struct exg_dump_form dump = exg_dump_form_of(source);
 	struct exg_text_options text = {
-		.intel = options.syntax == EXG_SYNTAX_AUTO ? exg_looks_intel(source)
-	                                                   : options.syntax == EXG_SYNTAX_INTEL,
-		.dump = dump == EXG_DUMP_WITHOUT_BYTES,
+		.intel = options.syntax == EXG_SYNTAX_INTEL,
+		.dump = dump.is_dump ? &dump : NULL,
 		.generated = exg_asm_unit_is_generated(unit),
 	};
 
+	if (dump.has_bytes)
+		return exg_dump_to_program(source, dump, &unit->program, &unit->failure);
+	if (options.syntax == EXG_SYNTAX_AUTO)
+		text.intel = dump.is_dump ? dump.intel : exg_looks_intel(source);
 	return exg_text_to_program(lines, source, text, &unit->program, &unit->failure);
 }
 
@@ -275,10 +273,6 @@ bool exg_asm_unit_check_span(const struct exg_asm_unit *unit, const struct exg_a
 		const struct exg_asm_piece *piece = &unit->program.items[i];
 		const char *code = exg_source_code(source, piece->line);
 
-		if (piece->kind == EXG_PIECE_ERROR && unit->program.form == EXG_FROM_BINARY)
-			return exg_excerpt_fail((struct exg_excerpt){source, &unit->program, span},
-			                        piece, failure, EXG_BAD_SYNTAX, "%s",
-			                        exg_program_text(&unit->program, piece->text));
 		if (piece->kind == EXG_PIECE_ERROR)
 			return exg_fail_at(exg_blame(failure, EXG_BAD_SYNTAX),
 			                   exg_source_origin(source, piece->line),

@@ -493,6 +493,13 @@ void exg_text_assemble(exg_target *target, const exg_buffer *text, bool intel,
 	running = nullptr;
 }
 
+void exg_assembly_free(exg_assembly *assembly)
+{
+	exg_buffer_free(&assembly->object);
+	exg_buffer_free(&assembly->texts);
+	free(assembly->statements.items);
+}
+
 unsigned long exg_text_line_reached(void)
 {
 	return running ? running->line_reached() : 0;

@@ -24,7 +24,7 @@ static void demangle_without_suffix(const char *symbol, struct exg_buffer *out)
 {
 	char *bare = exg_strdup(symbol);
 
-	for (size_t i = 0; i < EXG_COUNT(clone_suffixes); i++) {
+	for (size_t i = 0; *symbol != '?' && i < EXG_COUNT(clone_suffixes); i++) {
 		char *suffix = strstr(bare, clone_suffixes[i]);
 
 		if (suffix && suffix > bare)
@@ -70,7 +70,7 @@ static size_t opening(const char *text, size_t end, const char brackets[2])
 	return end;
 }
 
-/* Only a template's name has a return type before it. */
+/* A template's name, and any of MSVC's, has a return type before it. */
 static size_t after_return_type(const char *text, size_t end)
 {
 	const char *keyword = memmem(text, end, "operator", strlen("operator"));
@@ -82,7 +82,7 @@ static size_t after_return_type(const char *text, size_t end)
 		if (text[at] == ' ' && depth == 0)
 			start = at + 1;
 	}
-	return end && text[end - 1] == '>' ? start : 0;
+	return start < end ? start : 0;
 }
 
 void exg_function_name(const char *symbol, struct exg_buffer *out)

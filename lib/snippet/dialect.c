@@ -1,147 +1,230 @@
 #include "snippet/dialect.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
-#include "x86/registers.h"
-#include "llvm/mc.h"
+#include "snippet/demangled.h"
+#include "snippet/masm.h"
+#include "snippet/words.h"
 
 static const char describing_directives[] =
 	".loc .loc_mark_labels .file .size .ident .addrsig .addrsig_sym .symver";
 static const char section_directives[] =
 	".section .text .data .bss .previous .pushsection .popsection";
+/* LLVM knows these, and the mnemonic after one, in lower case only. */
+static const char prefixes[] = "lock rep repe repz repne repnz xacquire xrelease notrack";
 
-enum { WORD_SIZE = 24 };
+enum { MOST_PREFIXES = 3 };
 
-static struct exg_register register_of(const char *word, size_t length)
+enum exg_syntax_sign exg_syntax_sign_of(const char *statement, size_t length)
 {
-	char name[WORD_SIZE] = "";
+	const char *end = statement + length, *at = exg_skip_labels(exg_skip_blanks(statement));
+	enum exg_syntax_sign sign = EXG_NO_SIGN;
 
-	memcpy(name, word, length < WORD_SIZE ? length : 0);
-	return exg_register_describe(exg_register_find(name));
+	if (*at == '.')
+		return EXG_NO_SIGN;
+	for (at += exg_word_length(at); at < end;) {
+		size_t word = exg_word_length(at);
+
+		if (*at == '%' && isalpha((unsigned char)at[1]))
+			return EXG_SIGN_OF_ATT;
+		if (*at == '[' || exg_is_register_word(at, word) ||
+		    strncasecmp(at, "ptr ", 4) == 0 || strncasecmp(at, "st(", 3) == 0)
+			sign = EXG_SIGN_OF_INTEL;
+		at += word ? word : exg_literal_length(at);
+	}
+	return sign;
 }
 
-bool exg_is_register_word(const char *word, size_t length)
+/* What follows a semicolon may be prose, so it counts only when nothing else tells. */
+bool exg_looks_intel(const struct exg_source *source)
 {
-	enum exg_file file = register_of(word, length).file;
+	enum exg_syntax_sign signs[2] = {EXG_NO_SIGN, EXG_NO_SIGN};
 
-	return file == EXG_FILE_GENERAL || file == EXG_FILE_VECTOR || file == EXG_FILE_MASK ||
-	       file == EXG_FILE_MMX;
+	for (size_t line = 0; line < source->count && signs[0] != EXG_SIGN_OF_ATT; line++) {
+		const char *code = exg_source_code(source, line);
+
+		if (exg_first_word_in(exg_skip_labels(code), ".intel_syntax .att_syntax"))
+			break;
+		for (bool later = false; *code && !exg_is_demangled_label(code); later = true) {
+			size_t length = exg_statement_length(code);
+			enum exg_syntax_sign sign = exg_syntax_sign_of(code, length);
+
+			signs[later] = sign > signs[later] ? sign : signs[later];
+			code += length + (code[length] == ';');
+		}
+	}
+	return signs[signs[0] == EXG_NO_SIGN] == EXG_SIGN_OF_INTEL;
 }
 
-static size_t word_length(const char *text)
+bool exg_looks_nasm(const struct exg_source *source, size_t *line)
 {
-	size_t length = 0;
+	for (*line = 0; *line < source->count; ++*line) {
+		const char *code = exg_source_code(source, *line);
+		const char *word = code + (*code == '[' || *code == '%');
+		const char *rest = word + exg_word_length(word);
 
-	while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '.')
-		length++;
-	return length;
-}
-
-static const char *skip_labels(const char *code)
-{
-	for (size_t length; (length = word_length(code)) && code[length] == ':';)
-		code += length + 1 + strspn(code + length + 1, " \t");
-	return code;
-}
-
-static bool has_intel_operand(const char *operands)
-{
-	if (strchr(operands, '[') || strcasestr(operands, " ptr ") || strcasestr(operands, "st("))
-		return true;
-	while (*operands) {
-		size_t length = word_length(operands);
-
-		if (exg_is_register_word(operands, length))
+		/* From here on, any word may be a macro's name. */
+		if (exg_first_word_in(code, ".macro"))
+			return false;
+		if (isblank((unsigned char)*rest) && !strpbrk(rest, ":=") &&
+		    exg_first_word_in(word, *code == '%' ? "define macro include assign ifdef if"
+		                                         : "bits default section global extern"))
 			return true;
-		operands += length ? length : 1;
 	}
 	return false;
 }
 
-bool exg_looks_intel(const struct exg_source *source)
-{
-	bool intel = false;
-
-	for (size_t line = 0; line < source->count; line++) {
-		const char *code = skip_labels(exg_source_code(source, line));
-		const char *percent = strchr(code, '%');
-
-		if (exg_starts_with(code, ".intel_syntax") || exg_starts_with(code, ".att_syntax"))
-			break;
-		if (*code == '.')
-			continue;
-		if (percent && isalpha((unsigned char)percent[1]))
-			return false;
-		intel = intel || has_intel_operand(code + word_length(code));
-	}
-	return intel;
-}
-
 /* GNU's movsx also widens 32 bits, which LLVM knows only as movsxd. */
-static bool is_movsxd(const char *word, size_t length)
+static bool is_movsxd(const char *word)
 {
-	const char *source = strchr(word, ',');
+	const char *source = exg_first_word_in(word, "movsx") ? strchr(word, ',') : NULL;
 
-	if (length != strlen("movsx") || strncasecmp(word, "movsx", length) != 0 || !source)
+	if (!source)
 		return false;
-	source += 1 + strspn(source + 1, " \t");
+	source = exg_skip_blanks(source + 1);
 	return strncasecmp(source, "dword ptr", strlen("dword ptr")) == 0 ||
-	       register_of(source, word_length(source)).bits == 32;
+	       exg_register_of_word(source, exg_word_length(source)).bits == 32;
 }
 
-static bool is_suffixed_hex(const char *word, size_t length)
+static bool has_suffix(const char *word, size_t length, const char *digits, char suffix)
 {
-	return isdigit((unsigned char)*word) && tolower((unsigned char)word[length - 1]) == 'h' &&
-	       strspn(word, "0123456789abcdefABCDEF") == length - 1;
+	return isdigit((unsigned char)*word) &&
+	       tolower((unsigned char)word[length - 1]) == suffix &&
+	       strspn(word, digits) == length - 1;
 }
 
-/* Intel syntax as gcc and others write it. None of these is valid in AT&T syntax. */
-static void respell(const char *code, struct exg_buffer *out)
+static uint64_t bit_of_label(const char *digits)
 {
-	const char *end = code + strlen(code), *mnemonic = skip_labels(code);
+	unsigned long number = strtoul(digits, NULL, 2);
+
+	return number < 64 ? UINT64_C(1) << number : 0;
+}
+
+/* 110b is a number, unless it can be the nearest label 110 above. */
+static bool is_binary(const struct exg_dialect *dialect, const char *mnemonic, const char *word,
+                      size_t length)
+{
+	return word > mnemonic && has_suffix(word, length, "01", 'b') &&
+	       !(dialect->binary_labels & bit_of_label(word)) &&
+	       tolower((unsigned char)*mnemonic) != 'j' && strncasecmp(mnemonic, "loop", 4) != 0 &&
+	       strncasecmp(mnemonic, "call", 4) != 0 &&
+	       (dialect->intel ? !strchr(word, ']') : word[-1] == '$');
+}
+
+static bool is_prefix_or_its_mnemonic(const char *first, const char *word)
+{
+	const char *at = first;
+
+	for (int n = 0; n < MOST_PREFIXES && at < word && exg_first_word_in(at, prefixes); n++)
+		at = exg_skip_blanks(at + exg_word_length(at));
+	return at == word && exg_first_word_in(first, prefixes);
+}
+
+static void put_lower_case(const char *word, size_t length, struct exg_buffer *out)
+{
+	for (size_t i = 0; i < length; i++)
+		exg_buffer_putc(out, (char)tolower((unsigned char)word[i]));
+}
+
+static void put_word(struct exg_dialect *dialect, const char *mnemonic, const char *word,
+                     size_t length, struct exg_buffer *out)
+{
+	bool hex = has_suffix(word, length, "0123456789abcdefABCDEF", 'h');
+
+	if (word < mnemonic && strspn(word, "01") == length)
+		dialect->binary_labels |= bit_of_label(word);
+	if (word == mnemonic && is_movsxd(word))
+		exg_buffer_puts(out, "movsxd");
+	else if (is_prefix_or_its_mnemonic(mnemonic, word))
+		put_lower_case(word, length, out);
+	else if (hex || is_binary(dialect, mnemonic, word, length))
+		exg_buffer_printf(out, "0%c%.*s", hex ? 'x' : 'b', (int)length - 1, word);
+	else if (dialect->intel && (*word == '$' || *word == '?' || memchr(word, '@', length)))
+		exg_buffer_printf(out, "\"%.*s\"", (int)length, word);
+	else
+		exg_buffer_add(out, word, length);
+}
+
+/* An instruction as gcc, icc, MSVC and web tools write it. */
+static void respell(struct exg_dialect *dialect, const char *code, struct exg_buffer *out)
+{
+	const char *end = code + strlen(code), *mnemonic = exg_skip_labels(code);
+	bool has_scope = strstr(code, "::");
 
 	for (size_t length; code < end; code += length) {
-		length = word_length(code);
-		if (exg_starts_with(code, "FLAT:") && code > mnemonic) {
-			length = strlen("FLAT:");
+		size_t scoped = has_scope && code > mnemonic ? exg_scoped_name_length(code) : 0;
+
+		length = exg_word_length(code);
+		if (code == mnemonic && *code == '.') {
+			length = (size_t)(end - code);
+			exg_buffer_puts(out, code);
+		} else if (code == mnemonic && exg_translate_demangled_call(code, out)) {
+			return;
+		} else if (scoped) {
+			length = scoped;
+			exg_buffer_printf(out, "\"%.*s\"", (int)length, code);
+		} else if (code > mnemonic && strncasecmp(code, "flat:", strlen("flat:")) == 0) {
+			length = strlen("flat:");
+		} else if (dialect->intel && code > mnemonic &&
+		           strncasecmp(code, "short ", strlen("short ")) == 0) {
+			length = strlen("short ");
 		} else if (exg_starts_with(code, "[QWORD PTR ") && end[-1] == ']') {
 			length = 1;
 			end--;
-		} else if (code == mnemonic && is_movsxd(code, length)) {
-			exg_buffer_puts(out, "movsxd");
-		} else if (is_suffixed_hex(code, length)) {
-			exg_buffer_puts(out, "0x");
-			exg_buffer_add(out, code, length - 1);
+		} else if (length) {
+			put_word(dialect, mnemonic, code, length, out);
 		} else {
-			length += length == 0;
+			length = exg_literal_length(code);
 			exg_buffer_add(out, code, length);
 		}
 	}
 }
 
-static bool only_describes(const char *directive)
+void exg_dialect_follow(struct exg_dialect *dialect, const char *statement)
 {
-	return exg_starts_with(directive, ".cfi_") ||
-	       exg_has_word(describing_directives, directive);
+	statement = exg_skip_labels(exg_skip_blanks(statement));
+	if (*statement == '.' && exg_first_word_in(statement, ".intel_syntax .att_syntax"))
+		dialect->intel = tolower((unsigned char)statement[1]) == 'i';
 }
 
-void exg_dialect_translate(struct exg_dialect *dialect, const char *code, struct exg_buffer *out)
+static void translate_statement(struct exg_dialect *dialect, const char *code,
+                                struct exg_buffer *out)
 {
-	char directive[WORD_SIZE] = "";
-	size_t length = *code == '.' ? word_length(code) : 0;
-	bool alone = !strchr(code, ';');
+	bool directive = *code == '.' && code[exg_word_length(code)] != ':';
 
-	memcpy(directive, code, length < WORD_SIZE ? length : WORD_SIZE - 1);
-	dialect->saw_function |= exg_equal(directive, ".cfi_startproc");
-	if (length && exg_has_word(section_directives, directive))
+	exg_dialect_follow(dialect, code);
+	dialect->saw_function |= directive && exg_first_word_in(code, ".cfi_startproc");
+	if (directive && exg_first_word_in(code, section_directives))
 		dialect->in_debug_section = strstr(code, ".debug_") && !strstr(code, ".text.");
-	else if (dialect->in_debug_section || (length && alone && only_describes(directive)))
+	else if (dialect->in_debug_section ||
+	         (directive && (exg_starts_with(code, ".cfi_") ||
+	                        exg_first_word_in(code, describing_directives))))
 		return;
-	if (*skip_labels(code) == '.' || strchr(code, '"'))
-		exg_buffer_puts(out, code);
-	else
-		respell(code, out);
+	if (!dialect->intel || !exg_masm_translate(code, out))
+		respell(dialect, code, out);
+}
+
+void exg_dialect_translate(struct exg_dialect *dialect, const char *code, size_t length,
+                           struct exg_buffer *out)
+{
+	char *line = exg_strndup(code, length);
+
+	if (exg_is_demangled_label(line)) {
+		exg_translate_demangled_label(line, out);
+		*line = '\0';
+	}
+	for (char *statement = line, *end; *statement; statement = end) {
+		end = statement + exg_statement_length(statement);
+		if (*end)
+			*end++ = '\0';
+		if (statement > line)
+			exg_buffer_putc(out, ';');
+		translate_statement(dialect, exg_trim(statement), out);
+	}
+	free(line);
 }

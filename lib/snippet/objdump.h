@@ -4,9 +4,13 @@
 
 #include "snippet/source.h"
 
-enum exg_dump_style { EXG_NOT_A_DUMP, EXG_DUMP_WITH_BYTES, EXG_DUMP_WITHOUT_BYTES };
+struct exg_dump_form {
+	bool is_dump, has_bytes, has_addresses;
+	bool has_source; /* lines of the program's source, or their places, stand in between */
+	bool intel;
+};
 
-enum exg_dump_style exg_dump_style(const struct exg_source *source);
+struct exg_dump_form exg_dump_form_of(const struct exg_source *source);
 
 /* One instruction, with the lines that its bytes spilled onto. */
 struct exg_dump_entry {
@@ -25,12 +29,14 @@ struct exg_dump {
 
 /* Reads a dump with bytes into a zeroed struct, which needs freeing after a failure too.
  * It stops one entry past EXG_MAX_SOURCE_INSTRUCTIONS. */
-bool exg_dump_read(const struct exg_source *source, struct exg_dump *dump, struct exg_error *error);
+bool exg_dump_read(const struct exg_source *source, struct exg_dump_form form,
+                   struct exg_dump *dump, struct exg_error *error);
 /* Where the instruction at that address of a section is in the bytes, or just ends. */
 bool exg_dump_find(const struct exg_dump *dump, size_t section, uint64_t address, size_t *position);
 void exg_dump_free(struct exg_dump *dump);
 
-/* Appends a line of a dump without bytes as assembly, with its addresses made labels. */
-void exg_dump_translate(const char *code, struct exg_buffer *out);
+/* Appends a dump without bytes as assembly, line for line, with its addresses made labels. */
+bool exg_dump_translate(const struct exg_source *source, struct exg_dump_form form,
+                        struct exg_buffer *out, struct exg_error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "snippet/source.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,7 @@
 #include "base/text.h"
 #include "snippet/hex.h"
 #include "snippet/limits.h"
+#include "snippet/words.h"
 
 const char *exg_source_code(const struct exg_source *source, size_t line)
 {
@@ -53,7 +55,8 @@ void exg_source_free(struct exg_source *source)
 /* Code that was copied from a web page has no-break spaces, and from a terminal, colours. */
 static void clean_pasted(char *text)
 {
-	char *to = text += strcspn(text, "\xc2\x1b");
+	const char *start = text;
+	char *to = text += strcspn(text, "\xc2\xa0\x1b");
 
 	while (*text) {
 		size_t colour =
@@ -64,27 +67,14 @@ static void clean_pasted(char *text)
 		} else if (exg_starts_with(text, "\xc2\xa0")) {
 			*to++ = ' ';
 			text += 2;
+		} else if (*text == '\xa0' && (to == start || isascii(to[-1]))) {
+			*to++ = ' '; /* as Windows-1252 has it */
+			text++;
 		} else {
 			*to++ = *text++;
 		}
 	}
 	*to = '\0';
-}
-
-/* Of a "string" or a 'c' at the start of text; 1 for any other character. */
-static size_t literal_length(const char *text)
-{
-	size_t length = 1;
-
-	if (*text == '\'' && text[1]) {
-		length += text[1] == '\\' && text[2] ? 2 : 1;
-		return text[length] == '\'' ? length + 1 : 1;
-	}
-	if (*text != '"')
-		return 1;
-	while (text[length] && text[length] != '"')
-		length += text[length] == '\\' && text[length + 1] ? 2 : 1;
-	return length + (text[length] == '"');
 }
 
 /* Moves a block comment, or as much of it as this line has, and returns what follows. */
@@ -96,8 +86,22 @@ static const char *take_block_comment(struct exg_source_reader *reader, const ch
 	exg_buffer_separate(&reader->comment, " ");
 	exg_buffer_add(&reader->comment, text, length);
 	exg_buffer_putc(&reader->code, ' ');
-	reader->in_comment = !end;
+	reader->in_comment = !end && !reader->in_dump;
 	return text + length;
+}
+
+/* Whether any other semicolon does is for the assembler to find. */
+static bool begins_comment(const char *text)
+{
+	const char *arguments;
+
+	if (*text == ';')
+		return text[1] != ';' && exg_annotation_of(text, &arguments) > EXG_MISTYPED;
+	/* gcc's lambdas demangle as {lambda(int)#1}. */
+	if (*text == '#')
+		return !isdigit((unsigned char)text[1]) ||
+		       text[1 + strspn(text + 1, "0123456789")] != '}';
+	return exg_starts_with(text, "//");
 }
 
 static void split_line(struct exg_source_reader *reader, const char *text)
@@ -107,14 +111,14 @@ static void split_line(struct exg_source_reader *reader, const char *text)
 	while (*text) {
 		if (reader->in_comment || (text[0] == '/' && text[1] == '*')) {
 			text = take_block_comment(reader, text);
-		} else if (text[0] == '#' || (text[0] == '/' && text[1] == '/')) {
+		} else if (begins_comment(text)) {
 			exg_buffer_separate(&reader->comment, " ");
 			exg_buffer_puts(&reader->comment, text);
 			return;
 		} else {
-			size_t length = literal_length(text);
+			size_t length = exg_literal_length(text);
 
-			length += strcspn(text + length, "#/\"'");
+			length += strcspn(text + length, "#/;\"'");
 			exg_buffer_add(&reader->code, text, length);
 			text += length;
 		}
@@ -223,6 +227,8 @@ enum exg_read exg_source_read(struct exg_source_reader *reader, struct exg_sourc
 		const char *arguments;
 		enum exg_annotation annotation = exg_annotation_of(comment, &arguments);
 
+		reader->in_dump |=
+			exg_ends_with(code, ">:") || exg_starts_with(code, "Dump of assembler");
 		if (reader->line_by_line && exg_hex_is_blank(code))
 			code = "";
 		reader->line_waits = is_snippet && annotation == EXG_HEADER;

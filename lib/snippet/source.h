@@ -39,6 +39,7 @@ struct exg_source_reader {
 	struct exg_buffer code, comment; /* of the last line read */
 	struct exg_origin at;
 	bool in_comment, line_waits;
+	bool in_dump; /* whose source lines may begin a comment and lack its end */
 };
 
 /* Replaces the source's lines. A source with neither code nor annotation is never returned. */

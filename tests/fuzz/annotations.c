@@ -22,16 +22,16 @@ static void read_lines(const struct exg_source *source, struct exg_buffer *out)
 {
 	struct exg_lines lines = {.known.target = any_target()};
 	struct exg_snippet_header header = {0};
-	struct exg_dialect dialect = {0};
+	struct exg_dialect dialect = {.intel = exg_looks_intel(source)};
 	struct exg_asm_failure failure;
 	struct exg_inst inst;
 
-	exg_looks_intel(source);
 	for (size_t line = 0; line < source->count; line++) {
 		const char *arguments = exg_source_arguments(source, line);
 		enum exg_annotation annotation = source->items[line].annotation;
 
-		exg_dialect_translate(&dialect, exg_source_code(source, line), out);
+		exg_dialect_translate(&dialect, exg_source_code(source, line),
+		                      strlen(exg_source_code(source, line)), out);
 		if (annotation == EXG_HEADER)
 			exg_snippet_header_parse(&header, arguments, source->at, &failure.error);
 		else if (annotation == EXG_MISTYPED)

@@ -12,9 +12,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	bool all_show_bytes = true;
 
 	while (exg_source_read(&reader, &source, &error) == EXG_READ_OK) {
-		all_show_bytes &= exg_dump_style(&source) == EXG_DUMP_WITH_BYTES;
-		for (size_t line = 0; line < source.count; line++)
-			exg_dump_translate(exg_source_code(&source, line), &text);
+		struct exg_dump_form form = exg_dump_form_of(&source);
+
+		all_show_bytes &= form.has_bytes;
+		exg_dump_translate(&source, form, &text, &error);
 	}
 	if (all_show_bytes)
 		encode_all(data, size, false);

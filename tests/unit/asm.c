@@ -214,6 +214,40 @@ static void every_rip_relative_operand_lands_in_the_data_area(void)
 	CHECK(checked > 500);
 }
 
+/* Whatever follows such bytes would be swallowed, so none may get through. */
+static void hex_that_ends_inside_an_instruction_is_an_error(void)
+{
+	struct exg_buffer text = {0}, ignored = {0}, cuts = {0};
+	uint64_t seed = 4;
+
+	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode += 3) {
+		exg_buffer_clear(&ignored);
+		exg_buffer_clear(&text);
+		write_random_exact(&seed, opcode, &ignored, &text);
+
+		size_t size = strlen(text.data) / 2;
+		struct exg_buffer bytes = {0};
+		struct exg_inst inst;
+
+		exg_buffer_add_from_hex(&bytes, text.data, 2 * size);
+		if (size > 1 && exg_inst_decode(target, bytes.data, size, &inst, NULL) == size)
+			exg_buffer_printf(&cuts, "%.*s\n",
+			                  2 * (1 + (int)random_below(&seed, size - 1)), text.data);
+		exg_buffer_free(&bytes);
+	}
+
+	struct exg_assembler *assembler = open_text(&cuts, true);
+	unsigned count = 0;
+
+	for (const struct exg_row *row; (row = next_row(assembler)); count++)
+		CHECK_TEXT(exg_row_get(row, EXG_COL_HEX), "");
+	CHECK(count > 1000);
+	exg_assembler_close(assembler);
+	exg_buffer_free(&text);
+	exg_buffer_free(&ignored);
+	exg_buffer_free(&cuts);
+}
+
 static void a_snippet_is_listed_as_written(void)
 {
 	struct exg_buffer text = {0};
@@ -249,6 +283,7 @@ int main(void)
 	RUN(odd_lines_leave_the_line_parser_as_it_was);
 	RUN(any_exact_instruction_is_encoded_or_refused);
 	RUN(every_rip_relative_operand_lands_in_the_data_area);
+	RUN(hex_that_ends_inside_an_instruction_is_an_error);
 	RUN(a_snippet_is_listed_as_written);
 	exg_target_close(target);
 	return finish();

@@ -1,0 +1,88 @@
+#include "snippet/words.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "llvm/mc.h"
+
+enum { WORD_SIZE = 24 };
+
+const char *exg_skip_blanks(const char *text)
+{
+	return text + strspn(text, " \t");
+}
+
+size_t exg_word_length(const char *text)
+{
+	/* MSVC's names have an @, which elsewhere begins a suffix such as @PLT. */
+	bool from_msvc = (*text == '$' && isalpha((unsigned char)text[1])) || *text == '?' ||
+	                 exg_starts_with(text, "__real@") || exg_starts_with(text, "__xmm@") ||
+	                 exg_starts_with(text, "__ymm@");
+	size_t length = 0;
+
+	while (isalnum((unsigned char)text[length]) || (text[length] && strchr(from_msvc ? "_.$?@"
+	                                                                       : length  ? "_.$"
+	                                                                                 : "_.",
+	                                                                       text[length])))
+		length++;
+	return length;
+}
+
+const char *exg_skip_labels(const char *code)
+{
+	for (size_t length;
+	     (length = exg_word_length(code)) && code[length] == ':' && code[length + 1] != ':';)
+		code = exg_skip_blanks(code + length + 1);
+	return code;
+}
+
+size_t exg_literal_length(const char *text)
+{
+	size_t length = 1;
+
+	if (*text == '\'' && text[1]) {
+		length += text[1] == '\\' && text[2] ? 2 : 1;
+		return text[length] == '\'' ? length + 1 : 1;
+	}
+	if (*text != '"')
+		return 1;
+	while (text[length] && text[length] != '"')
+		length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+	return length + (text[length] == '"');
+}
+
+size_t exg_statement_length(const char *code)
+{
+	size_t length = 0;
+
+	while (code[length] && code[length] != ';')
+		length += exg_literal_length(code + length);
+	return length;
+}
+
+bool exg_first_word_in(const char *text, const char *lower_case_list)
+{
+	size_t length = exg_word_length(text);
+	char word[WORD_SIZE] = "";
+
+	for (size_t i = 0; length < WORD_SIZE && i < length; i++)
+		word[i] = (char)tolower((unsigned char)text[i]);
+	return *word && exg_has_word(lower_case_list, word);
+}
+
+struct exg_register exg_register_of_word(const char *word, size_t length)
+{
+	char name[WORD_SIZE] = "";
+
+	memcpy(name, word, length < WORD_SIZE ? length : 0);
+	return exg_register_describe(exg_register_find(name));
+}
+
+bool exg_is_register_word(const char *word, size_t length)
+{
+	enum exg_file file = exg_register_of_word(word, length).file;
+
+	return file == EXG_FILE_GENERAL || file == EXG_FILE_VECTOR || file == EXG_FILE_MASK ||
+	       file == EXG_FILE_MMX;
+}

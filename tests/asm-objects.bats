@@ -1,0 +1,150 @@
+#!/usr/bin/env bats
+# exg-asm on ELF files, and on what objdump and gdb show of them.
+# shellcheck disable=SC2016,SC2154
+
+load helpers
+load asm
+
+setup_file() {
+	command -v gcc >/dev/null || return 0
+	cd "$BATS_FILE_TMPDIR" || return
+	cat >k.c <<-'END'
+		void abort(void); double sin(double);
+		static const unsigned table[256] = {0x11111111, 0x22222222};
+		void scale(long n, float *a) { /* a comment that
+			goes on */ for (long i = 0; i < n; i++) a[i] = a[i] * 2.5f; }
+		unsigned crc(const unsigned char *p, long n, unsigned c) {
+			while (n--) c = table[(c ^ *p++) & 255] ^ c >> 8;
+			return c;
+		}
+		__attribute__((noinline)) long square(long x) { if (x == 12345) abort(); return x * x; }
+		long calls(long n, long s) { while (n--) s = square(s); return s; }
+		void sines(long n, double *a) { while (n--) a[n] = sin(a[n]); }
+		int main(void) { return 0; }
+	END
+	gcc -O1 -g -fPIC -c k.c
+	gcc -shared k.o -o k.so
+	gcc -O1 -fno-pie -no-pie k.c -o fixed -lm
+}
+
+setup() {
+	need_command gcc
+	cd "$BATS_FILE_TMPDIR" || return
+}
+
+# of COLUMN ARGUMENT...: that column of exg-asm's rows, joined by spaces.
+of() {
+	exg-asm "${@:2}" 2>/dev/null | column_of "$1" | paste -sd' '
+}
+
+@test "an object, a library and a program give their loops, each with its function" {
+	for file in k.o k.so fixed; do
+		[ "$(of function $file)" = 'scale crc calls sines' ]
+		[ "$(of status $file)" = 'ok ok ok error' ]
+	done
+	[[ $(of name k.o) == scale+0x*' 'crc+0x* ]]
+	[ "$(of hex <k.o)" = "$(of hex k.o)" ]
+	[ "$(gcc -O1 -fPIC -S -o - k.c | of function)" = 'scale crc calls sines' ]
+	[ "$(gcc -O1 -fPIC -S -o - k.c | of hex --function scale)" = "$(of hex --function scale k.o)" ]
+}
+
+@test "constants and tables come from the file, however it is linked" {
+	for file in k.o k.so fixed; do
+		[[ $(of regs --function scale $file) == *=40200000* ]]
+		[[ $(of memory --function crc $file) == *:111111112222222200* ]]
+	done
+	address=$(of memory --function crc k.so | cut -d: -f1)
+	[[ $(of regs --function crc k.so) == *=$address* ]]
+}
+
+@test "a call runs the function of the same file, through the PLT too; another is named" {
+	for file in k.o k.so fixed; do
+		[[ $(of asm --function calls $file) == *'callq square'*imulq*retq* ]]
+		[[ $(of reason --function sines $file) == "control-flow: $file: sines+0x"*"'callq sin'"* ]]
+	done
+}
+
+@test "a stripped file's loops go by their addresses" {
+	need_command strip
+	strip fixed -o "$BATS_TEST_TMPDIR/bare"
+	[ "$(of hex "$BATS_TEST_TMPDIR/bare")" = "$(of hex fixed)" ]
+	[[ $(of name "$BATS_TEST_TMPDIR/bare") == bare+0x40* ]]
+}
+
+@test "--function picks functions, with a loop or without, and names a mistyped one" {
+	[ "$(of function --function crc --function scale k.o)" = 'scale crc' ]
+	[ "$(of name --function main k.o)" = main ]
+	run -1 exg-asm --function scael k.o
+	[ "$output" = "exg-asm: k.o: no function is named 'scael'; did you mean scale?" ]
+	run -2 exg-asm --function f --hex
+}
+
+@test "a mangled function is known by the name in its source" {
+	while read -r symbol name wanted; do
+		[ "$(lines_of "\"$symbol\": nop" ret | of function --function "$wanted")" = "$name" ]
+	done <<-'END'
+		_Z3dotPKfS0_m dot _Z3dotPKfS0_m
+		_Z3dotPKfS0_m.constprop.0 dot dot
+		_ZN2ns3sumIfEET_PKS1_ ns::sum<float> sum
+		_ZNK3VecclEi Vec::operator() Vec::operator()
+		_ZN4demo3fir17h0123456789abcdefE demo::fir fir
+		_RNvCs1234_4demo3fir demo::fir demo::fir
+	END
+}
+
+@test "--blocks gives every basic block, without its branch or padding" {
+	text=('f: testl %edi, %edi' 'je .L2' 'incl %eax' '.L2: addl %eax, %eax' 'call g' 'negl %eax' ret '.p2align 4'
+		'g: notl %eax' ret)
+	[ "$(lines_of "${text[@]}" | of hex --blocks)" = '85ff ffc0 01c0 f7d8 f7d0' ]
+	lines_of '.globl f, g' "${text[@]}" | gcc -c -x assembler - -o "$BATS_TEST_TMPDIR/b.o"
+	[ "$(of name --blocks "$BATS_TEST_TMPDIR/b.o")" = 'f+0x0 f+0x4 f+0x6 f+0xd g+0x0' ]
+	[ "$(exg-asm --blocks fixed | column_of status | sort -u)" = ok ]
+}
+
+@test "IACA's markers pick the code in an object too" {
+	lines_of 'f: 1: decl %eax' 'jnz 1b' 'movl $111, %ebx' '.byte 100, 103, 144' 'imull %eax, %eax' \
+		'movl $222, %ebx' '.byte 100, 103, 144' ret | gcc -c -x assembler - -o "$BATS_TEST_TMPDIR/m.o"
+	[ "$(of hex "$BATS_TEST_TMPDIR/m.o")" = 0fafc0 ]
+}
+
+@test "a truncated, foreign or empty file gets a message" {
+	cd "$BATS_TEST_TMPDIR"
+	object=$BATS_FILE_TMPDIR/k.o
+	for size in 4 40 1000; do
+		head -c $size "$object" >cut.o
+		run -1 exg-asm cut.o
+		[[ $output == 'exg-asm: cut.o: this ELF file is truncated or damaged'* ]]
+	done
+	{ head -c 18 "$object" && printf '\267' && tail -c +20 "$object"; } >arm.o
+	run -1 exg-asm arm.o
+	[[ $output == *'another machine than x86-64' ]]
+	run -1 exg-asm < <(printf '!<arch>\n')
+	[[ $output == *archive*'ar x' ]]
+	run -1 exg-asm < <(printf '\211PNG\0\0\0')
+	[[ $output == *'neither assembly nor an ELF object' ]]
+	gcc -c -x assembler /dev/null -o none.o
+	run -1 exg-asm none.o
+	[[ $output == *'no section of machine code'* ]]
+}
+
+@test "objdump's lines give the same loops with source, line numbers or no addresses" {
+	need_command objdump
+	wanted=$(objdump -d k.so | of sizes)
+	[ "$(objdump -d k.so | of function)" = 'scale crc calls sines' ]
+	for flags in -dS -dl '-d --no-addresses' '-dSl --no-addresses'; do
+		# shellcheck disable=SC2086
+		[ "$(objdump $flags k.so | of sizes)" = "$wanted" ]
+	done
+	[ "$(objdump -dS -M intel --no-show-raw-insn k.o | of hex --function crc)" = "$(of hex --function crc k.o)" ]
+	run -1 exg-asm < <(objdump -d --no-addresses --no-show-raw-insn k.o)
+	[[ $output == *'neither addresses nor bytes'* ]]
+}
+
+@test "gdb's disassemble /s is read, and /m is refused where it reorders" {
+	text=('Dump of assembler code for function sum(int*):' k.c: $'3\t  /* the sum,' $'12\t  for (;;) s += *p;'
+		$'   0x0000000000001129 <+0>:\tadd    (%rdi),%eax' $'13\t}'
+		$'=> 0x000000000000112b <+2>:\tjne    0x1129 <_Z3sumPi>' $'   0x000000000000112d <+4>:\tret')
+	[ "$(cells hex "${text[@]}" 'End of assembler dump.')" = 0307 ]
+	[ "$(cells function "${text[@]}")" = sum ]
+	refused 9 'not /m' "${text[@]}" $'   0x0000000000001125 <+0>:\tnop'
+}
