@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "exec/address_space.h"
+#include "exec/bare_process.h"
 
 /* Cycles. A shorter run that loses its core is far off, and rare, so its fellows outvote it. */
 enum { SHORTEST_WATCHED_RUN = 400000 };
@@ -56,6 +57,8 @@ static enum exg_validity run_counted(struct exg_plan *plan, enum exg_length leng
                                      struct exg_counters *counters, struct exg_counts *counts,
                                      uint64_t *ticks)
 {
+	if (!exg_plan_prime(plan, length))
+		return EXG_RUN_FAILED;
 	exg_space_restore();
 	if (counters)
 		exg_counters_start(counters);
@@ -84,19 +87,26 @@ static bool run_loaded(struct exg_host *host, enum exg_length length, struct exg
 	return outcome != EXG_RUN_FAILED;
 }
 
+static double processor_seconds(void)
+{
+	return exg_seconds(CLOCK_THREAD_CPUTIME_ID) + exg_bare_seconds();
+}
+
 static bool run(struct exg_machine *machine, enum exg_length length, struct exg_run_time *time)
 {
 	struct exg_host *host = host_of(machine);
 	const struct exg_plan *plan = &host->plan;
 
-	if (host->replays || plan->rough_cycles * (double)exg_loop_passes(&plan->loops[length]) <
-	                             SHORTEST_WATCHED_RUN)
+	if (!host->replays && plan->rough_cycles * (double)exg_loop_passes(&plan->loops[length]) <
+	                              SHORTEST_WATCHED_RUN)
 		return run_loaded(host, length, time);
-	double ran = exg_seconds(CLOCK_THREAD_CPUTIME_ID), started = exg_now();
+	double ran = processor_seconds(), started = exg_now();
 	bool finished = run_loaded(host, length, time);
 	double passed = exg_now() - started;
 
-	time->absent = fmax(1 - (exg_seconds(CLOCK_THREAD_CPUTIME_ID) - ran) / passed, 0);
+	/* The empty run of a captured loop is little but the switch to another process. */
+	if (!host->replays || length == EXG_LONG)
+		time->absent = fmax(1 - (processor_seconds() - ran) / passed, 0);
 	return finished;
 }
 

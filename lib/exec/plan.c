@@ -8,11 +8,7 @@ enum {
 	/* The long loop has this many times the short one's copies, and as many iterations, so that
 	 * the cost of the loop cancels with that of the clock. */
 	LONG_FACTOR = 3,
-	/* A larger body is written once: more copies would overflow a cache that one copy fits. */
-	LARGE_BODY_BYTES = 1024,
-	/* Some time-stamp counters move in steps of 30 cycles or more: half a percent of this. */
-	SAMPLE_CYCLES = 6000,
-	/* Summed runs add up their rounding, and need more. */
+	/* Runs shorter than this add up the clock's steps when summed, and need more repeats. */
 	ROUNDING_CYCLES = 1200,
 	MOST_REPEATS = 512,
 	/* A pass this slow is run once and twice, so that a run may fit between two interruptions.
@@ -20,6 +16,9 @@ enum {
 	SLOW_PASS_CYCLES = 100000,
 	LONGEST_RUN_CYCLES = 3000000,
 
+	PRIMING_ITERATIONS = 4,
+
+	MOST_SIZINGS = 3,
 	PILOT_BYTES = 384,
 	PILOT_COPIES = 64,
 	PILOT_CYCLES = 1200,
@@ -40,16 +39,17 @@ enum {
 struct unrolling {
 	double cycles;
 	size_t bytes;
+	size_t large_bytes; /* a larger body is written once: more would overflow a cache */
 };
 
 static struct unrolling unrolling_for(const struct exg_setup *setup)
 {
 	/* This hides the latency of a count in memory, and keeps both loops in the µop cache. No
 	 * common latency lies on the boundary. */
-	static const struct unrolling usual = {37, LARGE_BODY_BYTES};
+	static const struct unrolling usual = {37, 1024, 1024};
 	/* On Skylake those loops take up to a third longer than they should (make accuracy). Other
 	 * Intel cores replay loops this small from a buffer, with a rounding of its own. */
-	static const struct unrolling skylake = {6.3, 128};
+	static const struct unrolling skylake = {6.3, 128, 192};
 	bool counts_in_memory =
 		(setup->uses | 1u << RSP | ~(uint32_t)EXG_USES_GENERAL) == UINT32_MAX;
 
@@ -165,17 +165,18 @@ static bool pilot(struct exg_plan *plan, double *per_pass)
 static void choose_sizes(struct exg_plan *plan, double per_pass)
 {
 	struct unrolling unrolling = unrolling_for(plan->request.setup);
-	bool large =
-		plan->request.body->bytes.length > LARGE_BODY_BYTES || per_pass > SLOW_PASS_CYCLES;
+	double sample_cycles = (double)plan->request.least_cycles;
+	bool large = plan->request.body->bytes.length > unrolling.large_bytes ||
+	             per_pass > SLOW_PASS_CYCLES;
 	uint64_t factor = large ? 2 : LONG_FACTOR, allowed = allowed_passes(plan) / factor;
 	uint64_t copies = copies_within(
 		plan, unrolling.bytes, least((uint64_t)(2 * unrolling.cycles / per_pass), allowed));
 	double step = (double)((factor - 1) * copies); /* passes that an iteration adds */
-	double wanted = fmax(SAMPLE_CYCLES / per_pass, fmin((double)plan->request.least_passes,
+	double wanted = fmax(sample_cycles / per_pass, fmin((double)plan->request.least_passes,
 	                                                    LONGEST_RUN_CYCLES / per_pass));
 	uint64_t iterations = least((uint64_t)ceil(wanted / step), allowed / copies);
 	double passes = step * (double)iterations, cycles = passes * per_pass;
-	double repeats = fmax(SAMPLE_CYCLES / cycles, pow(ROUNDING_CYCLES / cycles, 2));
+	double repeats = fmax(sample_cycles / cycles, pow(ROUNDING_CYCLES / cycles, 2));
 
 	plan->repeats = (uint64_t)ceil(
 		fmax(fmin(repeats, MOST_REPEATS), (double)plan->request.least_passes / passes) -
@@ -188,7 +189,8 @@ static void choose_sizes(struct exg_plan *plan, double per_pass)
 		plan->loops[EXG_LONG].copies *= factor;
 }
 
-static bool write_and_warm(struct exg_plan *plan)
+/* Sets *per_pass from the long run. */
+static bool write_and_warm(struct exg_plan *plan, double *per_pass)
 {
 	struct exg_loop *loops = plan->loops;
 	bool same_code = loops[EXG_SHORT].copies == loops[EXG_LONG].copies;
@@ -202,7 +204,25 @@ static bool write_and_warm(struct exg_plan *plan)
 		loops[EXG_SHORT] = loops[EXG_LONG];
 		loops[EXG_SHORT].iterations = iterations;
 	}
-	return run(plan, &loops[EXG_SHORT], &cycles) && run(plan, &loops[EXG_LONG], &cycles);
+	if (!run(plan, &loops[EXG_SHORT], &cycles) || !run(plan, &loops[EXG_LONG], &cycles))
+		return false;
+	*per_pass = cycles / (double)exg_loop_passes(&loops[EXG_LONG]);
+	return true;
+}
+
+/* Wide vector units run at a quarter of their speed for their first microseconds, so the pilot may
+ * have been far too slow, and the samples would be too short. */
+static bool size_loops(struct exg_plan *plan, double per_pass)
+{
+	for (int round = 0; round < MOST_SIZINGS; round++) {
+		plan->rough_cycles = per_pass;
+		choose_sizes(plan, per_pass);
+		if (!write_and_warm(plan, &per_pass))
+			return false;
+		if (2 * per_pass > plan->rough_cycles)
+			break;
+	}
+	return true;
 }
 
 /* Whether other values in the registers and memory that the author left undefined might help. */
@@ -250,11 +270,7 @@ static bool try_defaults(struct exg_plan *plan, struct exg_defaults defaults,
 	do {
 		double per_pass = single;
 
-		if (!pilot(plan, &per_pass))
-			continue;
-		plan->rough_cycles = per_pass;
-		choose_sizes(plan, per_pass);
-		if (write_and_warm(plan)) {
+		if (pilot(plan, &per_pass) && size_loops(plan, per_pass)) {
 			exg_space_allow(EXG_MOST_PAGES);
 			return true;
 		}
@@ -375,8 +391,23 @@ struct exg_run_pair exg_plan_pair(const struct exg_plan *plan)
 	                   [EXG_SHORT] = (double)exg_loop_passes(&loops[EXG_SHORT])},
 		.repeats = plan->repeats,
 		.rough_cycles = plan->rough_cycles,
+		.includes_loop = loops[EXG_LONG].copies == loops[EXG_SHORT].copies,
 		.most_overhead = cancels ? overhead : NAN,
 	};
+}
+
+/* What ran since the last run has pushed the loop out of Skylake's µop cache. Refilling it costs
+ * the two runs unlike amounts, which would not cancel. */
+bool exg_plan_prime(struct exg_plan *plan, enum exg_length length)
+{
+	struct exg_loop brief = plan->loops[length];
+	uint64_t ticks;
+
+	if (!exg_is_skylake() || plan->loops[EXG_SHORT].iterations <= PRIMING_ITERATIONS)
+		return true;
+	brief.iterations = PRIMING_ITERATIONS;
+	exg_space_restore();
+	return exg_loop_run(&brief, &ticks, &plan->failure);
 }
 
 bool exg_plan_meets_denormals(struct exg_plan *plan)

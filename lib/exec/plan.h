@@ -21,6 +21,8 @@ struct exg_plan {
 /* Keeps the request's pointers. Leaves the loops warm, and the frame as the long one left it. */
 bool exg_plan_make(struct exg_plan *plan, const struct exg_loop_request *request);
 struct exg_run_pair exg_plan_pair(const struct exg_plan *plan);
+/* Call it just before timing one of the loops. False if the loop failed. */
+bool exg_plan_prime(struct exg_plan *plan, enum exg_length length);
 
 /* These two look at a body that has been planned; afterwards it must be planned again. */
 bool exg_plan_meets_denormals(struct exg_plan *plan);

@@ -26,8 +26,10 @@ static bool agree(const struct exg_result *a, const struct exg_result *b)
 	double allowed = settled ? fmax(a->spread + b->spread, EXG_AGREEMENT * larger)
 	                         : EXG_LOOSE_AGREEMENT * larger;
 
-	return fabs(a->value - b->value) <= fmax(allowed, EXG_SMALLEST_GAP) &&
-	       (!a->inferred || exg_equal(a->ports, b->ports));
+	/* An inference that did not settle is incomplete. */
+	if (a->inferred)
+		return settled && a->value == b->value && exg_equal(a->ports, b->ports);
+	return fabs(a->value - b->value) <= fmax(allowed, EXG_SMALLEST_GAP);
 }
 
 static struct group agreeing_with(const struct group *all, size_t member)
@@ -40,15 +42,14 @@ static struct group agreeing_with(const struct group *all, size_t member)
 	return group;
 }
 
-/* Two attempts that settled, or any three timings. An inference that did not settle is incomplete.
- */
+/* Two attempts that settled, or any three. */
 static bool is_confirmed(const struct group *group)
 {
 	size_t settled = 0;
 
 	for (size_t i = 0; i < group->count; i++)
 		settled += group->members[i]->outcome == EXG_OUTCOME_OK;
-	return settled >= 2 || (group->count >= 3 && !group->members[0]->inferred);
+	return settled >= 2 || group->count >= 3;
 }
 
 /* The median, with a spread that reaches every member. */
@@ -81,13 +82,24 @@ static void refuse_as_unsettled(struct exg_result *merged, const struct group *a
 		                                 : "the samples did not agree");
 }
 
-/* An inference is right or wrong, so two attempts in three must give the same. */
-static bool decide_by_vote(const struct group *all, struct exg_result *decision)
+/* An inference is right or wrong, so one answer must lead clearly; in the end, two to one will do.
+ */
+static bool decide_by_vote(const struct group *all, bool last_chance, struct exg_result *decision)
 {
+	size_t votes = 0;
+	bool borderline = false;
+
+	for (size_t i = 0; i < all->count; i++) {
+		votes += all->members[i]->outcome == EXG_OUTCOME_OK;
+		borderline |= all->members[i]->borderline;
+	}
 	for (size_t i = 0; i < all->count; i++) {
 		struct group group = agreeing_with(all, i);
+		size_t against = votes - group.count;
+		size_t lead = borderline || against ? EXG_DOUBTFUL_LEAD : EXG_PLAIN_LEAD;
 
-		if (is_confirmed(&group) && all->count - group.count <= (group.count - 1) / 2) {
+		if (is_confirmed(&group) && (group.count >= against + lead ||
+		                             (last_chance && group.count >= 2 * against))) {
 			*decision = merge(&group);
 			return true;
 		}
@@ -159,7 +171,8 @@ static void keep_spoilt(struct exg_attempts *attempts, const struct exg_result *
 		attempts->best_spoilt = *result;
 }
 
-bool exg_attempts_add(struct exg_attempts *attempts, unsigned fewest, struct exg_result *result)
+bool exg_attempts_add(struct exg_attempts *attempts, struct exg_attempt_rules rules,
+                      struct exg_result *result)
 {
 	struct group all = {0};
 
@@ -173,11 +186,12 @@ bool exg_attempts_add(struct exg_attempts *attempts, unsigned fewest, struct exg
 		attempts->items[attempts->count++] = *result;
 	for (size_t i = 0; i < attempts->count; i++)
 		join(&all, &attempts->items[i]);
-	bool last_chance =
-		all.count == EXG_MOST_ATTEMPTS || attempts->spoilt == EXG_MOST_SHARED_ATTEMPTS;
+	bool last_chance = all.count == EXG_MOST_ATTEMPTS ||
+	                   attempts->spoilt == EXG_MOST_SPOILT_ATTEMPTS ||
+	                   (result->outcome == EXG_OUTCOME_SHARED && rules.out_of_patience);
 
-	if (result->inferred ? decide_by_vote(&all, result)
-	                     : decide_by_lowest(&all, fewest, last_chance, result))
+	if (result->inferred ? decide_by_vote(&all, last_chance, result)
+	                     : decide_by_lowest(&all, rules.fewest, last_chance, result))
 		return true;
 	if (last_chance)
 		*result = give_up(&all, &attempts->best_spoilt);

@@ -16,8 +16,15 @@ struct exg_attempts {
 	struct exg_result best_spoilt;
 };
 
-/* The row needs at least `fewest` undisturbed attempts. True when it is decided; then *result has
- * been replaced by the decision, whose outcome is EXG_OUTCOME_OK only for a confirmed value. */
-bool exg_attempts_add(struct exg_attempts *attempts, unsigned fewest, struct exg_result *result);
+/* What the row is owed. */
+struct exg_attempt_rules {
+	unsigned fewest;      /* undisturbed attempts */
+	bool out_of_patience; /* so a disturbed attempt is not made again */
+};
+
+/* True when the row is decided; then *result has been replaced by the decision, whose outcome is
+ * EXG_OUTCOME_OK only for a confirmed value. */
+bool exg_attempts_add(struct exg_attempts *attempts, struct exg_attempt_rules rules,
+                      struct exg_result *result);
 
 #endif

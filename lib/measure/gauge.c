@@ -6,76 +6,118 @@
 
 enum { MULTIPLY_CYCLES = 3 }; /* no x86-64 core takes fewer */
 
-/* What a chain takes beyond its links. Each figure is a mean, since the clock may move in steps
- * that are larger than it. */
-static double measure_overhead(struct exg_machine *machine)
+static double probe(struct exg_gauge *gauge, enum exg_probe_code code, unsigned units)
 {
-	enum { GROUPS = 3, PAIRS = 16, LINKS = 2 * EXG_CHAIN_UNITS };
-	double once = INFINITY, twice = INFINITY;
-
-	for (int group = 0; group < GROUPS; group++) {
-		double sums[2] = {0, 0};
-
-		for (int pair = 0; pair < PAIRS; pair++) {
-			sums[0] += machine->probe(machine, EXG_PROBE_ADDS, LINKS);
-			sums[1] += machine->probe(machine, EXG_PROBE_ADDS, 2 * LINKS);
-		}
-		once = fmin(once, sums[0] / PAIRS);
-		twice = fmin(twice, sums[1] / PAIRS);
-	}
-	return fmax(2 * once - twice, 0);
+	return fmax(gauge->machine->probe(gauge->machine, code, units), 1);
 }
 
-static double ticks_each(struct exg_gauge *gauge, enum exg_probe_code code, unsigned units)
+unsigned exg_gauge_length(const struct exg_gauge *gauge, unsigned cycles)
 {
-	return fmax(gauge->machine->probe(gauge->machine, code, units) - gauge->overhead, 1) /
-	       units;
+	return gauge->width.facts->fine_clock ? cycles / EXG_FINE_CLOCK_GAIN : cycles;
 }
 
-static double ticks_per_slot(struct exg_gauge *gauge)
+static unsigned chain_links(const struct exg_gauge *gauge)
+{
+	return exg_gauge_length(gauge, EXG_CHAIN_CYCLES);
+}
+
+static double ticks_per_add(struct exg_gauge *gauge)
+{
+	return probe(gauge, EXG_PROBE_ADDS, chain_links(gauge)) /
+	       (chain_links(gauge) + gauge->overhead);
+}
+
+static double ticks_of_stream(struct exg_gauge *gauge, unsigned *slots)
 {
 	double width = fmax(ceil(gauge->width.facts->width), EXG_NARROWEST_SHARED_CORE);
 
-	return ticks_each(gauge, gauge->width.facts->fuses_nops ? EXG_PROBE_MOVES : EXG_PROBE_NOPS,
-	                  (unsigned)width * EXG_STREAM_CYCLES);
+	*slots = (unsigned)width * exg_gauge_length(gauge, EXG_STREAM_CYCLES);
+	return probe(gauge, gauge->width.facts->fuses_nops ? EXG_PROBE_MOVES : EXG_PROBE_NOPS,
+	             *slots);
+}
+
+/* From a short chain and a long one. The short one's time is a mean, since the clock may move in
+ * steps that are a fifth of it; what is slower than that was disturbed. */
+static void measure_overhead(struct exg_gauge *gauge)
+{
+	enum { READINGS = 24, LINKS = 2 * EXG_CHAIN_UNITS };
+	double ticks[READINGS], least = INFINITY, sum = 0, count = 0, links = chain_links(gauge);
+
+	for (int i = 0; i < READINGS; i++)
+		least = fmin(least, ticks[i] = probe(gauge, EXG_PROBE_ADDS, LINKS));
+	for (int i = 0; i < READINGS; i++)
+		if (ticks[i] <= 1.25 * least) {
+			sum += ticks[i];
+			count++;
+		}
+	double brief = sum / count, whole = probe(gauge, EXG_PROBE_ADDS, chain_links(gauge));
+
+	whole = fmin(whole, probe(gauge, EXG_PROBE_ADDS, chain_links(gauge)));
+	if (whole > brief)
+		gauge->overhead = fmax((brief * links - whole * LINKS) / (whole - brief), 0);
+	gauge->last_chain = whole / (links + gauge->overhead);
 }
 
 void exg_gauge_start(struct exg_gauge *gauge, struct exg_machine *machine, const char *cpu,
                      double width)
 {
-	*gauge = (struct exg_gauge){.machine = machine, .overhead = measure_overhead(machine)};
-	gauge->width = exg_width_start(cpu, width, machine->now(machine));
+	*gauge = (struct exg_gauge){.machine = machine,
+	                            .width = exg_width_start(cpu, width, machine->now(machine))};
+	measure_overhead(gauge);
 	exg_gauge_recalibrate(gauge);
 }
 
 void exg_gauge_recalibrate(struct exg_gauge *gauge)
 {
-	ticks_per_slot(gauge);
-	gauge->last_chain = ticks_each(gauge, EXG_PROBE_ADDS, EXG_CHAIN_CYCLES);
+	unsigned slots;
+
+	ticks_of_stream(gauge, &slots);
+	gauge->last_chain = ticks_per_add(gauge);
+}
+
+static bool read_once(struct exg_gauge *gauge)
+{
+	unsigned slots;
+	double stream = ticks_of_stream(gauge, &slots), chain = ticks_per_add(gauge);
+
+	/* A passing stall lengthens one chain; a change of frequency, both (trace frequency-step).
+	 */
+	if (chain > gauge->last_chain * (1 + EXG_AGREEMENT))
+		chain = fmin(chain, ticks_per_add(gauge));
+	bool steady = fabs(chain / gauge->last_chain - 1) <= EXG_AGREEMENT;
+
+	gauge->last_chain = chain;
+	return steady &&
+	       exg_width_observe(&gauge->width, slots / fmax(stream / chain - gauge->overhead, 1),
+	                         gauge->machine->now(gauge->machine));
 }
 
 struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
 {
-	double slot = ticks_per_slot(gauge);
-	double chain = ticks_each(gauge, EXG_PROBE_ADDS, EXG_CHAIN_CYCLES);
-	bool quiet =
-		fabs(chain / gauge->last_chain - 1) <= EXG_AGREEMENT &&
-		exg_width_observe(&gauge->width, chain / slot, gauge->machine->now(gauge->machine));
+	bool quiet = read_once(gauge);
 
-	gauge->last_chain = chain;
 	gauge->noise += (!quiet - gauge->noise) / EXG_NOISE_MEMORY;
 	gauge->quiet_streak = quiet ? gauge->quiet_streak + 1 : 0;
-	if (quiet)
-		return (struct exg_conditions){chain, gauge->quiet_streak >
-		                                              gauge->noise * EXG_LONGEST_STREAK};
-	/* Another thread delays a chain of multiplications less, since it has fewer links. */
-	double multiply =
-		ticks_each(gauge, EXG_PROBE_MULTIPLIES, EXG_CHAIN_CYCLES / MULTIPLY_CYCLES);
+	if (!quiet) {
+		/* Another thread delays a chain of multiplications less: it has fewer links. */
+		double multiplies =
+			probe(gauge, EXG_PROBE_MULTIPLIES, chain_links(gauge) / MULTIPLY_CYCLES);
 
-	return (struct exg_conditions){fmin(chain, multiply / MULTIPLY_CYCLES), false};
+		return (struct exg_conditions){
+			fmin(gauge->last_chain,
+		             multiplies / (chain_links(gauge) + gauge->overhead)),
+			false};
+	}
+	quiet = gauge->quiet_streak > gauge->noise * EXG_LONGEST_STREAK;
+	/* An error in the overhead would be in every value, so it is measured on a quiet core. */
+	if (quiet && !gauge->overhead_is_sure) {
+		measure_overhead(gauge);
+		quiet = gauge->overhead_is_sure = read_once(gauge);
+	}
+	return (struct exg_conditions){gauge->last_chain, quiet};
 }
 
 double exg_gauge_cycles(struct exg_gauge *gauge, enum exg_probe_code code, unsigned units)
 {
-	return ticks_each(gauge, code, units) / gauge->last_chain;
+	return (probe(gauge, code, units) / gauge->last_chain - gauge->overhead) / units;
 }

@@ -15,7 +15,8 @@ struct exg_conditions {
 struct exg_gauge {
 	struct exg_machine *machine;
 	struct exg_width width;
-	double overhead;       /* ticks of the clock's own reading */
+	double overhead; /* cycles that a probe takes to read the clock */
+	bool overhead_is_sure;
 	double last_chain;     /* ticks a cycle */
 	double noise;          /* the share of recent readings that were not quiet */
 	unsigned quiet_streak; /* readings */
@@ -28,6 +29,8 @@ void exg_gauge_start(struct exg_gauge *gauge, struct exg_machine *machine, const
 struct exg_conditions exg_gauge_read(struct exg_gauge *gauge);
 /* Accepts the clock's present rate, and brings the probes back into the caches. */
 void exg_gauge_recalibrate(struct exg_gauge *gauge);
+/* How long a timing must be on this core to be as precise as one of `cycles` on a coarse clock. */
+unsigned exg_gauge_length(const struct exg_gauge *gauge, unsigned cycles);
 /* The cycles that each unit of a probe takes, at the clock's last rate. */
 double exg_gauge_cycles(struct exg_gauge *gauge, enum exg_probe_code code, unsigned units);
 

@@ -13,8 +13,8 @@ struct exg_loop_request {
 	const struct exg_recording *recording; /* to run in place of the body, or NULL */
 	enum exg_data data;                    /* for what the setup leaves undefined */
 	double expected_cycles;                /* of a pass; 0 when unknown */
-	/* The timer fills these in. */
-	uint64_t least_passes; /* that the long run has more than the short one */
+	/* The timer fills these in, or raises them. */
+	uint64_t least_passes, least_cycles; /* that the long run has more than the short one */
 	double ticks_per_cycle;
 };
 
@@ -24,9 +24,10 @@ enum exg_length { EXG_LONG, EXG_SHORT };
  * own cost. */
 struct exg_run_pair {
 	double passes[2];
-	uint64_t repeats;     /* pairs of runs that add up to one sample */
-	double rough_cycles;  /* of a pass */
-	bool counted;         /* a hardware counter gives their cycles */
+	uint64_t repeats;    /* pairs of runs that add up to one sample */
+	double rough_cycles; /* of a pass */
+	bool includes_loop; /* they differ in iterations, so each pass has the loop's count in it */
+	bool counted;       /* a hardware counter gives their cycles */
 	double most_overhead; /* cycles that a run spends outside its passes; NAN if unknown */
 };
 

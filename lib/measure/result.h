@@ -24,7 +24,8 @@ struct exg_result {
 	enum exg_outcome outcome;
 	double value, spread;
 	bool upper;
-	bool inferred; /* the method, where it is not the cycle source's */
+	bool inferred;   /* the method, where it is not the cycle source's */
+	bool borderline; /* an inference that a little noise could have changed */
 	bool from_efficiency_core;
 	size_t illegal_instruction; /* counted from 1, if the CPU refused one; else 0 */
 	double subtracted;          /* the helpers' cycles in a pass */

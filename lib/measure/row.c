@@ -50,7 +50,10 @@ bool exg_row_end_attempt(struct exg_timer *timer, const struct exg_job *job,
 	progress->next_attempt_at = exg_timer_now(timer) + EXG_ATTEMPT_GAP_SECONDS;
 	if (result->outcome < EXG_OUTCOME_SHARED && needed > progress->fewest_attempts)
 		progress->fewest_attempts = needed;
-	if (!exg_attempts_add(&progress->attempts, progress->fewest_attempts, result))
+	if (!exg_attempts_add(
+		    &progress->attempts,
+		    (struct exg_attempt_rules){progress->fewest_attempts, timer->patience <= 0},
+		    result))
 		return false;
 	if (result->outcome > EXG_OUTCOME_SHARED)
 		return true;

@@ -7,10 +7,16 @@
 
 #include "measure/thresholds.h"
 
-/* A zeroed set is empty. */
+struct exg_timed_sample {
+	double value;   /* cycles a pass */
+	double runs[2]; /* cycles of the long and of the short run that gave it */
+};
+
+/* Start with a zeroed set, and give it its step. */
 struct exg_samples {
+	double clock_step; /* cycles by which the clock alone may put a run off */
 	size_t count;
-	double values[EXG_MOST_SAMPLES]; /* in ascending order */
+	struct exg_timed_sample items[EXG_MOST_SAMPLES]; /* by ascending value */
 };
 
 struct exg_sample_summary {
@@ -19,11 +25,10 @@ struct exg_sample_summary {
 };
 
 /* Ignored once the set is full. */
-void exg_samples_add(struct exg_samples *samples, double value);
+void exg_samples_add(struct exg_samples *samples, struct exg_timed_sample sample);
 /* Whether they agree so well that more would change nothing. */
 bool exg_samples_suffice(const struct exg_samples *samples);
-/* The mean of the middle half, which neither an interrupt nor a coarse clock biases.
- * Needs one sample. */
+/* Needs one sample. */
 struct exg_sample_summary exg_samples_summarize(const struct exg_samples *samples);
 
 #endif

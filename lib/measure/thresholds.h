@@ -5,15 +5,20 @@
 
 /* The clock */
 
-/* Share. Zen's time-stamp counter moves in steps of about 30 cycles, and a sample takes 6,000. No
- * spread is smaller, and sampling stops when the standard error is this small. */
+/* Cycles by which a sample's long run exceeds its short one. Zen's time-stamp counter moves in
+ * steps of about 30 cycles. */
+#define EXG_SAMPLE_CYCLES 6000
+/* Share. One such step. No spread is smaller, and sampling stops when the standard error is. */
 #define EXG_CLOCK_ERROR 0.005
 /* Share. Two timings of one thing agree within this: three clock errors. */
 #define EXG_AGREEMENT (3 * EXG_CLOCK_ERROR)
 /* Cycles of the chain that calibrates the clock, and of the stream that watches for another thread.
  * Each keeps a step of the clock near 1 % of a reading. */
-#define EXG_CHAIN_CYCLES 4500
+#define EXG_CHAIN_CYCLES 4320
 #define EXG_STREAM_CYCLES 2400
+/* Those three lengths are divided by this where the counter moves by a tick or two. The harness's
+ * own jitter, some 5 cycles, then sets the limit (trace quiet). */
+#define EXG_FINE_CLOCK_GAIN 2
 
 /* Another thread on the core */
 
@@ -51,7 +56,8 @@
 
 /* Samples */
 
-#define EXG_FEWEST_SAMPLES 3 /* the fewest among which one can be outvoted */
+#define EXG_FEWEST_SAMPLES 3     /* the fewest among which one can be outvoted */
+#define EXG_SAMPLES_FOR_A_MEAN 8 /* when no three of them are free of stalls */
 #define EXG_MOST_SAMPLES 24
 /* Samples that were void, or that ended on a shared core. Then the timing is given up. */
 #define EXG_MOST_SPOILT_SAMPLES 40
@@ -75,8 +81,13 @@
 #define EXG_MEMORY_ATTEMPTS 3
 #define EXG_DOUBTFUL_ATTEMPTS 6
 #define EXG_MOST_ATTEMPTS 10
-/* Attempts that met another thread, before the row is noisy. */
-#define EXG_MOST_SHARED_ATTEMPTS 4
+/* Attempts that were void or met another thread, before the row is given up. With no waiting left,
+ * the first that meets one is the last. */
+#define EXG_MOST_SPOILT_ATTEMPTS 12
+/* Attempts by which one inference must lead all others: if none was borderline, and otherwise. An
+ * answer that three attempts in ten give then wins 3 times in 100. */
+#define EXG_PLAIN_LEAD 2
+#define EXG_DOUBTFUL_LEAD 4
 /* Cycles. A memory form slower than this is microcode, such as a gather, and has several speeds. */
 #define EXG_MICROCODE_CYCLES 16
 /* Share. Attempts whose samples did not agree must be this close to confirm each other. */

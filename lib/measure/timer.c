@@ -103,16 +103,19 @@ static double impossible_overhead(const struct exg_run_pair *pair, const double 
 	return overhead - fmin(fmax(overhead, 0), pair->most_overhead);
 }
 
-static double cycles_per_pass(const struct exg_run_pair *pair, const struct sample *sample,
-                              double ticks_per_cycle)
+static struct exg_timed_sample in_cycles(const struct exg_run_pair *pair,
+                                         const struct sample *sample, double ticks_per_cycle)
 {
 	double timed[2] = {sample->ticks[0] / ticks_per_cycle, sample->ticks[1] / ticks_per_cycle};
 	const double *cycles = pair->counted ? sample->counted : timed;
 	double extra_passes =
 		(pair->passes[EXG_LONG] - pair->passes[EXG_SHORT]) * (double)pair->repeats;
 
-	return (cycles[EXG_LONG] - cycles[EXG_SHORT]) / extra_passes +
-	       impossible_overhead(pair, timed) / pair->passes[EXG_LONG];
+	return (struct exg_timed_sample){
+		(cycles[EXG_LONG] - cycles[EXG_SHORT]) / extra_passes +
+			impossible_overhead(pair, timed) / pair->passes[EXG_LONG],
+		{cycles[0], cycles[1]},
+	};
 }
 
 static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
@@ -129,14 +132,14 @@ static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
 
 	struct exg_conditions after = timer->conditions;
 	bool quiet = before.quiet && after.quiet && !sample.descheduled;
-	double cycles =
-		cycles_per_pass(&sampling->pair, &sample,
-	                        quiet ? (before.ticks_per_cycle + after.ticks_per_cycle) / 2
-	                              : fmin(before.ticks_per_cycle, after.ticks_per_cycle));
+	struct exg_timed_sample cycles =
+		in_cycles(&sampling->pair, &sample,
+	                  quiet ? (before.ticks_per_cycle + after.ticks_per_cycle) / 2
+	                        : fmin(before.ticks_per_cycle, after.ticks_per_cycle));
 
-	if (!isnan(cycles))
+	if (!isnan(cycles.value))
 		exg_samples_add(quiet ? &sampling->quiet : &sampling->shared, cycles);
-	sampling->spoilt += !quiet || isnan(cycles);
+	sampling->spoilt += !quiet || isnan(cycles.value);
 	sampling->descheduled += sample.descheduled;
 	*(quiet ? &sampling->quiet_seconds : &sampling->shared_seconds) +=
 		exg_timer_now(timer) - started;
@@ -161,6 +164,8 @@ static bool take_samples(struct exg_timer *timer, struct sampling *sampling)
 	struct sample unused;
 
 	*sampling = (struct sampling){.pair = sampling->pair};
+	sampling->quiet.clock_step = sampling->shared.clock_step =
+		EXG_CLOCK_ERROR * exg_gauge_length(&timer->gauge, EXG_SAMPLE_CYCLES);
 	do {
 		/* Another core has none of the code and data in its caches. */
 		if (wait_for_quiet(timer) && !run_pairs(timer->machine, 1, &unused))
@@ -190,6 +195,7 @@ static struct exg_timing conclude(const struct sampling *sampling)
 		.spread = summary.spread,
 		.settled = summary.settled,
 		.quiet = quiet,
+		.includes_loop = sampling->pair.includes_loop,
 		.descheduled = !quiet && 2 * sampling->descheduled > sampling->spoilt,
 	};
 }
@@ -206,6 +212,16 @@ static bool lift_throttle(struct exg_timer *timer, const struct exg_code *body,
 	return true;
 }
 
+struct exg_loop_request exg_timer_complete(const struct exg_timer *timer,
+                                           struct exg_loop_request request)
+{
+	request.least_passes = timer->least_passes;
+	request.least_cycles = (uint64_t)fmax((double)request.least_cycles,
+	                                      exg_gauge_length(&timer->gauge, EXG_SAMPLE_CYCLES));
+	request.ticks_per_cycle = timer->conditions.ticks_per_cycle;
+	return request;
+}
+
 bool exg_timer_time(struct exg_timer *timer, struct exg_loop_request request,
                     struct exg_timing *timing)
 {
@@ -213,8 +229,7 @@ bool exg_timer_time(struct exg_timer *timer, struct exg_loop_request request,
 	bool throttled = true;
 
 	wait_for_quiet(timer);
-	request.least_passes = timer->least_passes;
-	request.ticks_per_cycle = timer->conditions.ticks_per_cycle;
+	request = exg_timer_complete(timer, request);
 	if (!timer->machine->load(timer->machine, &request, &sampling.pair))
 		return false;
 	read_gauge(timer);
@@ -225,5 +240,6 @@ bool exg_timer_time(struct exg_timer *timer, struct exg_loop_request request,
 	}
 	*timing = conclude(&sampling);
 	timing->quiet &= !throttled;
+	timing->waited_in_vain = !timing->quiet && timer->patience <= 0;
 	return true;
 }

@@ -10,6 +10,8 @@ struct exg_timing {
 	double cycles, spread; /* per pass; NAN when every sample was void */
 	bool settled;          /* the samples agreed */
 	bool quiet;            /* they were taken while no other thread used the core */
+	bool includes_loop;    /* as in exg_run_pair */
+	bool waited_in_vain;   /* it is not quiet, and no more waiting is allowed */
 	bool descheduled;      /* it is not quiet because the thread kept losing its core */
 };
 
@@ -33,6 +35,9 @@ struct exg_timer {
 
 void exg_timer_start(struct exg_timer *timer, struct exg_machine *machine,
                      struct exg_timer_settings settings);
+/* The request, with the fields that are the timer's to fill. */
+struct exg_loop_request exg_timer_complete(const struct exg_timer *timer,
+                                           struct exg_loop_request request);
 /* Samples the code until its value settles. False when it cannot run; the machine says why. */
 bool exg_timer_time(struct exg_timer *timer, struct exg_loop_request request,
                     struct exg_timing *timing);

@@ -52,9 +52,9 @@ static bool load(struct exg_machine *machine, const struct exg_loop_request *req
 {
 	if (!traced(machine)->load(traced(machine), request, pair))
 		return record_failure(machine);
-	record(machine, "load %" PRIu32 " %.0f %.0f %" PRIu64 " %.4g %.0f %s",
+	record(machine, "load %" PRIu32 " %.0f %.0f %" PRIu64 " %.4g %.0f %d %s",
 	       exg_trace_key(request), pair->passes[EXG_LONG], pair->passes[EXG_SHORT],
-	       pair->repeats, pair->rough_cycles, pair->most_overhead,
+	       pair->repeats, pair->rough_cycles, pair->most_overhead, pair->includes_loop,
 	       pair->counted ? "pmu" : "clock");
 	return true;
 }

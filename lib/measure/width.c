@@ -8,7 +8,7 @@
 /* A short run cannot tell a narrow core from one that is shared throughout, hence this list. Where
  * the branch that ends the stream's loop may cost a slot, a width is a little low. */
 static const struct exg_core_facts listed_cores[] = {
-	{"skylake skylake-avx512 cascadelake cooperlake", 4, .confirmed = true},
+	{"skylake skylake-avx512 cascadelake cooperlake", 4, .confirmed = true, .fine_clock = true},
 	{"sandybridge ivybridge haswell broadwell cannonlake", .width = 4},
 	{"icelake-client icelake-server tigerlake rocketlake", .width = 5},
 	{"alderlake raptorlake meteorlake", .width = 5.8},

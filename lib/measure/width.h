@@ -10,6 +10,7 @@ struct exg_core_facts {
 	const char *cpus; /* LLVM's names, separated by spaces */
 	double width;     /* 0 when unknown */
 	bool confirmed;   /* exg has seen such a core reach that width */
+	bool fine_clock;  /* its time-stamp counter moves by a tick or two */
 	bool fuses_nops;  /* two NOPs take one slot */
 	bool throttles;   /* it holds dense code back after light code */
 };

@@ -2,11 +2,6 @@
 
 #include <math.h>
 
-enum { ROUNDS = 3 };
-
-#define RATE_SLACK 0.04
-#define SLOW_SLACK 0.1
-
 /* 0 unless the stream runs as fast as the blocker says. */
 static double checked_rate(struct exg_bench *bench, const struct exg_blocker *blocker, size_t which)
 {
@@ -14,9 +9,10 @@ static double checked_rate(struct exg_bench *bench, const struct exg_blocker *bl
 	double slowest = blocker->slowest > 0 ? blocker->slowest : fastest;
 	double rate = exg_stream_rate(bench, blocker->streams[which]);
 
-	if (bench->shared || rate < slowest * (1 - SLOW_SLACK) || rate > fastest * (1 + RATE_SLACK))
+	if (bench->shared || rate < slowest * (1 - EXG_SLOW_STREAM_SLACK) ||
+	    rate > fastest * (1 + EXG_RATE_SLACK))
 		return 0;
-	return fabs(rate - round(rate)) <= RATE_SLACK * rate ? round(rate) : rate;
+	return fabs(rate - round(rate)) <= EXG_RATE_SLACK * rate ? round(rate) : rate;
 }
 
 static int pressure_of_stream(struct exg_bench *bench, double width,
@@ -142,7 +138,7 @@ bool exg_unit_check(struct exg_bench *bench, double width, const struct exg_unit
 		return true;
 	bool passed = run_round(bench, width, unit, check);
 
-	if (bench->shared || (!passed && ++check->failed_rounds < ROUNDS))
+	if (bench->shared || (!passed && ++check->failed_rounds < EXG_CHECK_ROUNDS))
 		return false;
 	drop_failures(check, exg_unit_size(unit));
 	return check->done = true;

@@ -11,42 +11,42 @@
 #define R15 (1u << 15)
 #define VECTORS (EXG_USES_XMM | EXG_USES_BLOCKER_VECTORS)
 
-#define STREAM(storage, name, uses)                                                                \
+#define STREAM(storage, name, ...)                                                                 \
 	extern const uint8_t exg_stream_##name[];                                                  \
-	storage const struct exg_stream exg_##name = {exg_stream_##name, uses}
+	storage const struct exg_stream exg_##name = {exg_stream_##name, __VA_ARGS__}
 
-STREAM(, nop, 0);
-STREAM(, self_move, 0);
-STREAM(, move, R13 | R14);
-STREAM(, add, R13 | R14 | EXG_USES_FLAGS);
-STREAM(, pshufd, VECTORS);
-STREAM(, load, R13 | R14);
-STREAM(static, store, R14);
-STREAM(static, andn, R13 | R14 | R15 | EXG_USES_FLAGS);
-STREAM(static, cmov, R13 | R14);
-STREAM(static, cmp, R14 | R15 | EXG_USES_FLAGS);
-STREAM(static, imul, R13 | R14 | EXG_USES_FLAGS);
-STREAM(static, lea, R13 | R14 | R15);
-STREAM(static, movsx, R13 | R14);
-STREAM(static, rorx, R13 | R14);
-STREAM(static, vaddps, VECTORS);
-STREAM(static, vcvtdq2ps, VECTORS);
-STREAM(static, vinsertps, VECTORS);
-STREAM(static, vmaxps, VECTORS);
-STREAM(static, vmovd, VECTORS | R13);
-STREAM(static, vmovmskps, VECTORS | R13);
-STREAM(static, vmulps, VECTORS);
-STREAM(static, vpacksswb, VECTORS);
-STREAM(static, vpaddd, VECTORS);
-STREAM(static, vpaddd_512, VECTORS | EXG_USES_YMM | EXG_USES_ZMM);
-STREAM(static, vpaddsw, VECTORS);
-STREAM(static, vpmullw, VECTORS);
-STREAM(static, vpor, VECTORS);
-STREAM(static, vpsadbw, VECTORS);
-STREAM(static, vpshufb, VECTORS);
-STREAM(static, vpshufd, VECTORS);
-STREAM(static, vpslld, VECTORS);
-STREAM(static, vucomiss, VECTORS | EXG_USES_FLAGS);
+STREAM(, nop, .uses = 0, .is_filler = true);
+STREAM(, self_move, .uses = 0, .is_filler = true);
+STREAM(, move, .uses = R13 | R14, .is_filler = true);
+STREAM(, add, .uses = R13 | R14 | EXG_USES_FLAGS);
+STREAM(, pshufd, .uses = VECTORS);
+STREAM(, load, .uses = R13 | R14);
+STREAM(static, store, .uses = R14);
+STREAM(static, andn, .uses = R13 | R14 | R15 | EXG_USES_FLAGS);
+STREAM(static, cmov, .uses = R13 | R14);
+STREAM(static, cmp, .uses = R14 | R15 | EXG_USES_FLAGS);
+STREAM(static, imul, .uses = R13 | R14 | EXG_USES_FLAGS);
+STREAM(static, lea, .uses = R13 | R14 | R15);
+STREAM(static, movsx, .uses = R13 | R14);
+STREAM(static, rorx, .uses = R13 | R14);
+STREAM(static, vaddps, .uses = VECTORS);
+STREAM(static, vcvtdq2ps, .uses = VECTORS);
+STREAM(static, vinsertps, .uses = VECTORS);
+STREAM(static, vmaxps, .uses = VECTORS);
+STREAM(static, vmovd, .uses = VECTORS | R13);
+STREAM(static, vmovmskps, .uses = VECTORS | R13);
+STREAM(static, vmulps, .uses = VECTORS);
+STREAM(static, vpacksswb, .uses = VECTORS);
+STREAM(static, vpaddd, .uses = VECTORS);
+STREAM(static, vpaddd_512, .uses = VECTORS | EXG_USES_YMM | EXG_USES_ZMM);
+STREAM(static, vpaddsw, .uses = VECTORS);
+STREAM(static, vpmullw, .uses = VECTORS);
+STREAM(static, vpor, .uses = VECTORS);
+STREAM(static, vpsadbw, .uses = VECTORS);
+STREAM(static, vpshufb, .uses = VECTORS);
+STREAM(static, vpshufd, .uses = VECTORS);
+STREAM(static, vpslld, .uses = VECTORS);
+STREAM(static, vucomiss, .uses = VECTORS | EXG_USES_FLAGS);
 
 /* clang-format off */
 #define ON(set, ...) .ports = set, .streams = {__VA_ARGS__}
@@ -186,7 +186,7 @@ const struct exg_family exg_families[] = {
 	/* The mobile parts split 512-bit µops; the others do not. */
 	{"Zen 5", "znver5", 2, .splits_512 = true,
 	 .units = {&zen5_vector, &zen5_integer, &zen3_memory}},
-	{"Skylake", "skylake skylake-avx512 cascadelake cooperlake", 4,
+	{"Skylake", "skylake skylake-avx512 cascadelake cooperlake", 4, .small_uop_cache = true,
 	 .units = {&skylake, &skylake_512, &skylake_memory}},
 	{"Ice Lake", "icelake-client icelake-server tigerlake rocketlake", 4,
 	 .units = {&skylake, &skylake_512, &ice_lake_memory}},

@@ -12,6 +12,7 @@ enum { EXG_MOST_BLOCKERS = 10, EXG_MOST_UNITS = 3, EXG_STREAMS_PER_BLOCKER = 2 }
 struct exg_stream {
 	const uint8_t *code; /* as streams.S lays it out */
 	uint32_t uses;       /* EXG_USES_ bits; EXG_USES_FLAGS here means that it writes them */
+	bool is_filler; /* it takes a slot and no port, so the loop's count costs what it does */
 };
 
 /* A set of ports, and instructions that run on all of them and on no other. */
@@ -47,6 +48,7 @@ struct exg_family {
 	const char *name;
 	const char *cpus;      /* LLVM's names, space-separated */
 	unsigned most_decoded; /* the slots of the longest instruction that needs no microcode */
+	bool small_uop_cache;  /* a mix runs from it only if it is written once */
 	bool fuses_nops;
 	bool splits_512; /* a 512-bit µop holds its pipe for two cycles */
 	const struct exg_unit *units[EXG_MOST_UNITS]; /* up to the first NULL */

@@ -6,9 +6,6 @@
 
 #include "ports/sets.h"
 
-/* Longer microcode holds up dispatch until every stream runs dry. */
-enum { MOST_SLOTS_FOR_PORTS = 12 };
-
 #define VECTOR_FILES                                                                               \
 	(EXG_USES_X87 | EXG_USES_MMX | EXG_USES_XMM | EXG_USES_YMM | EXG_USES_ZMM | EXG_USES_MASK)
 
@@ -137,8 +134,12 @@ static void study_unit(struct exg_inference *inference, const struct exg_job *jo
 
 static bool check_unit(struct exg_inference *inference, size_t number)
 {
-	return exg_unit_check(&inference->bench, inference->dispatch.width,
-	                      inference->family->units[number], &inference->checks[number]);
+	bool borderline = inference->bench.borderline;
+	bool done = exg_unit_check(&inference->bench, inference->dispatch.width,
+	                           inference->family->units[number], &inference->checks[number]);
+
+	inference->bench.borderline = borderline; /* the check's doubts are not the row's */
+	return done;
 }
 
 /* False when some unit's check wants another round. */
@@ -165,7 +166,7 @@ static const char *why_no_ports(const struct exg_inference *inference, const str
 		       "its time";
 	if (!inference->family->units[0])
 		return "no port streams for this CPU";
-	if (slots.count * job->count > MOST_SLOTS_FOR_PORTS * tested_instructions(job))
+	if (slots.count * job->count > EXG_LONG_MICROCODE * tested_instructions(job))
 		return "ports not told apart: it holds up dispatch";
 	if (slots.upper && job->setup.uses & EXG_USES_BRANCH)
 		return "ports not told apart: branches hold up dispatch";
@@ -182,7 +183,7 @@ static void infer_ports(struct exg_inference *inference, const struct exg_job *j
 		exg_result_note(result, "%s", obstacle);
 		return;
 	}
-	inference->specimen.slots = slots.count * job->count + job->breakers;
+	inference->specimen.slots = slots.count * inference->specimen.count + job->breakers;
 	if (!find_ports(inference, job, slots, &found)) {
 		result->outcome = EXG_OUTCOME_UNSETTLED;
 	} else if (!inference->bench.shared) {
@@ -207,30 +208,30 @@ void exg_infer(struct exg_inference *inference, const struct exg_job *job,
                struct exg_result *result)
 {
 	struct exg_loop_request request = {.body = &job->body, .setup = &job->setup};
-	struct exg_timing timing, *alone = &timing;
+	struct exg_bench *bench = &inference->bench;
+	struct exg_timing alone;
 
 	result->inferred = true;
-	if (!inference->bench.time(inference->bench.context, request, alone) ||
-	    isnan(alone->cycles)) {
+	prove_width(inference);
+	if (!exg_bench_time(bench, request, &alone)) {
 		result->outcome = EXG_OUTCOME_VOID;
 		return;
 	}
-	prove_width(inference);
-	exg_specimen_of_job(&inference->specimen, job, alone->cycles);
-	struct exg_slots slots = exg_slots_measure(&inference->bench, inference->family,
-	                                           &inference->dispatch, &inference->specimen);
+	exg_specimen_of_job(&inference->specimen, job, alone.cycles);
+	exg_specimen_shorten(&inference->specimen, bench);
+	bench->borderline = false;
+	struct exg_slots slots = exg_slots_measure(bench, inference->family, &inference->dispatch,
+	                                           &inference->specimen);
 
-	inference->bench.shared |= !alone->quiet;
 	result->value = slots.count;
 	result->spread = slots.spread;
-	if (!slots.padded)
-		result->spread += ceil(inference->dispatch.width * alone->spread / job->count);
 	result->upper = slots.upper || job->upper;
 	result->outcome = inference->dispatch.proven ? EXG_OUTCOME_OK : EXG_OUTCOME_UNSETTLED;
 	if (inference->dispatch.proven && !inference->bench.shared)
 		infer_ports(inference, job, slots, result);
 	if (inference->bench.shared)
 		result->outcome = EXG_OUTCOME_SHARED;
+	result->borderline = bench->borderline;
 	/* Another thread may have taken half of every cycle's slots, the padding's too. */
 	if (inference->bench.shared || !inference->dispatch.proven)
 		result->spread = fmax(result->value, 1);

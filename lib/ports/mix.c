@@ -7,9 +7,8 @@
 #include "base/alloc.h"
 #include "base/layout.h"
 
-enum { STREAM_COPIES = 8, RATE_COPIES = 48, QUIET_TRIES = 2, POINTER_REGISTER = 14 };
+enum { STREAM_COPIES = 8, RATE_COPIES = 48, POINTER_REGISTER = 14 };
 
-#define CLOCK_PRECISION 0.004
 #define FLOAT_ONES UINT64_C(0x3f8000003f800000)
 
 /* Adds the instruction at *at, and steps round the stream. */
@@ -153,20 +152,45 @@ static void interleave(struct exg_code *mix, const struct exg_specimen *specimen
 	}
 }
 
-static bool time_mix(struct exg_bench *bench, const struct exg_setup *setup, double expected,
-                     struct exg_timing *timing)
+bool exg_bench_time(struct exg_bench *bench, struct exg_loop_request request,
+                    struct exg_timing *timing)
 {
-	struct exg_loop_request request = {
-		.body = &bench->mix, .setup = setup, .expected_cycles = expected};
-
-	for (int try = 0; try < QUIET_TRIES; try++) {
-		if (!bench->time(bench->context, request, timing))
+	for (int try = 1;; try++) {
+		if (!bench->time(bench->context, request, timing) || isnan(timing->cycles))
 			return false;
+		bench->shared |= !timing->quiet && (try == EXG_MIX_TRIES || timing->waited_in_vain);
 		if (timing->quiet || bench->shared)
 			return true;
 	}
-	bench->shared = true;
-	return true;
+}
+
+/* Whether any leading part of the body is a body too. */
+static bool is_plain_copies(const struct exg_specimen *specimen)
+{
+	return !specimen->setup.hand_written && specimen->ends.count == specimen->count &&
+	       specimen->instructions == specimen->count && specimen->body.fixups.count == 0 &&
+	       !(specimen->setup.uses & (EXG_USES_BRANCH | EXG_USES_X87));
+}
+
+void exg_specimen_shorten(struct exg_specimen *specimen, struct exg_bench *bench)
+{
+	double each = specimen->cycles / specimen->count;
+	struct exg_code part = specimen->body;
+	struct exg_timing timing;
+
+	if (each < EXG_SLOW_BODY_CYCLES || specimen->count <= EXG_FEWEST_TESTED ||
+	    !is_plain_copies(specimen))
+		return;
+	part.bytes.length = specimen->ends.items[EXG_FEWEST_TESTED - 1];
+	if (!exg_bench_time(bench,
+	                    (struct exg_loop_request){.body = &part, .setup = &specimen->setup},
+	                    &timing) ||
+	    timing.cycles > EXG_FEWEST_TESTED * each * EXG_PADDING_HEADROOM)
+		return;
+	exg_buffer_truncate(&specimen->body.bytes, part.bytes.length);
+	specimen->slots = specimen->count = specimen->instructions = EXG_FEWEST_TESTED;
+	specimen->ends.count = EXG_FEWEST_TESTED;
+	specimen->cycles = timing.cycles;
 }
 
 double exg_stream_rate(struct exg_bench *bench, const struct exg_stream *stream)
@@ -179,7 +203,10 @@ double exg_stream_rate(struct exg_bench *bench, const struct exg_stream *stream)
 	for (int i = 0; i < RATE_COPIES; i++)
 		add_next(&bench->mix, stream, &at);
 	prepare_for(&setup, stream);
-	return time_mix(bench, &setup, 0, &timing) && timing.cycles > 0
+	return exg_bench_time(bench,
+	                      (struct exg_loop_request){.body = &bench->mix, .setup = &setup},
+	                      &timing) &&
+	                       timing.cycles > 0
 	               ? RATE_COPIES / timing.cycles
 	               : 0;
 }
@@ -197,10 +224,23 @@ bool exg_mix_cost(struct exg_bench *bench, const struct exg_specimen *specimen,
 		return false;
 	interleave(&bench->mix, specimen, stream, (size_t)length);
 	prepare_for(&setup, stream);
-	if (!time_mix(bench, &setup, fmax(length / rate, specimen->cycles), &timing))
+	/* The loop's count is then part of the pass, and must be a small share of the cost. */
+	if (bench->small_uop_cache && specimen->count >= EXG_FEWEST_TESTED &&
+	    !(setup.uses & EXG_USES_FLAGS))
+		setup.always_unroll = false;
+	struct exg_loop_request request = {
+		.body = &bench->mix,
+		.setup = &setup,
+		.expected_cycles = fmax(length / rate, specimen->cycles),
+		.least_cycles = (uint64_t)(EXG_CYCLES_PER_STREAM_INSTRUCTION *
+	                                   fmin(length / specimen->count, 2 * EXG_SHORT_PADDING)),
+	};
+
+	if (!exg_bench_time(bench, request, &timing))
 		return false;
+	length += timing.includes_loop && stream->is_filler;
 	cost->value = (timing.cycles * rate - length) / specimen->count;
-	cost->error = timing.cycles * CLOCK_PRECISION * rate / specimen->count;
+	cost->error = timing.cycles * EXG_MIX_ERROR * rate / specimen->count;
 	return true;
 }
 

@@ -5,18 +5,15 @@
 #include "job/job.h"
 #include "measure/timer.h"
 #include "ports/family.h"
-
-/* Two copies of a longer mix would overflow the µop cache. */
-enum { EXG_LONGEST_MIX = 1100 };
-
-/* How far a cost may lie from a whole number and still be taken for it. */
-#define EXG_WHOLE_SLACK 0.3
+#include "ports/thresholds.h"
 
 /* Where mixes are timed: the worker's timer, or a simulated core. */
 struct exg_bench {
 	bool (*time)(void *context, struct exg_loop_request request, struct exg_timing *timing);
 	void *context;
-	bool shared; /* set when some timing was not quiet; the caller clears it */
+	bool small_uop_cache;
+	bool shared;     /* set when some timing was not quiet; the caller clears it */
+	bool borderline; /* likewise, when a cost lay between two answers */
 	struct exg_code mix;
 };
 
@@ -44,11 +41,16 @@ struct exg_cost {
 void exg_specimen_of_job(struct exg_specimen *specimen, const struct exg_job *job, double cycles);
 void exg_specimen_of_stream(struct exg_specimen *specimen, const struct exg_stream *stream,
                             double rate);
+/* Cuts a slow specimen down to its first few instructions, if those alone are as fast. */
+void exg_specimen_shorten(struct exg_specimen *specimen, struct exg_bench *bench);
 void exg_specimen_free(struct exg_specimen *specimen);
 
 /* Whether the two can run together without changing each other's work. */
 bool exg_stream_fits(const struct exg_stream *stream, const struct exg_specimen *specimen);
 
+/* Times any code, again if another thread disturbed it. */
+bool exg_bench_time(struct exg_bench *bench, struct exg_loop_request request,
+                    struct exg_timing *timing);
 /* The instructions a cycle of a stream alone; 0 when it cannot run. */
 double exg_stream_rate(struct exg_bench *bench, const struct exg_stream *stream);
 /* Times the specimen among at least `length` instructions of a stream that alone runs at `rate`.

@@ -2,12 +2,6 @@
 
 #include <math.h>
 
-#define SOLO_ERROR 0.05
-
-enum {
-	LONG_STREAM = 24,  /* instructions for each one under test */
-	GROSS_ERRORS = 15, /* a timing that is badly off is off by this many of its errors */
-};
 enum { BALANCED, BALANCED_AGAIN, FIRST_SATURATED, TRIALS = 5 };
 
 /* In a balanced trial the stream takes about as long as the body. Then even a body whose µops are
@@ -27,7 +21,7 @@ static double stream_length(const struct exg_specimen *specimen, double width, d
 	                  (specimen->setup.uses & EXG_USES_ZMM ? 2 : 1);
 	double dispatch = specimen->slots / (width - rate);
 	double least = rate * fmax(specimen->cycles, fmax(one_port, dispatch));
-	double longest = fmax(least * margins[FIRST_SATURATED], LONG_STREAM * specimen->count);
+	double longest = fmax(least * margins[FIRST_SATURATED], EXG_LONG_STREAM * specimen->count);
 
 	return fmin(least * margins[trial], longest + (double)(trial - 1) * specimen->count);
 }
@@ -54,7 +48,8 @@ static size_t usable_streams(const struct exg_specimen *specimen, double width,
  * most of a whole instruction. So a cost may fall short of a whole number only by its error. */
 static unsigned uops_allowed(struct exg_cost cost)
 {
-	double slack = fmin(fmax(5 * cost.error, 0.15), 0.4);
+	double slack =
+		fmin(fmax(EXG_SURE_ERRORS * cost.error, EXG_LEAST_SHORTFALL), EXG_MOST_SHORTFALL);
 
 	return (unsigned)fmax(0, floor(cost.value + slack));
 }
@@ -74,20 +69,22 @@ static bool is_settled(const struct exg_cost least[2])
 static double room_on(const struct exg_blocker *blocker, const struct exg_specimen *specimen)
 {
 	return specimen->cycles * exg_blocker_capacity(blocker) / specimen->count *
-	       (1 + SOLO_ERROR);
+	       (1 + EXG_SOLO_ERROR);
 }
 
 /* Whether a cost shows that the ports are not needed, even if the timing was badly off. */
 static bool proves_none(struct exg_cost cost)
 {
-	return cost.value < EXG_WHOLE_SLACK && cost.value + GROSS_ERRORS * cost.error < 0.95;
+	return cost.value < EXG_WHOLE_SLACK &&
+	       cost.value + 3 * EXG_SURE_ERRORS * cost.error < 1 - EXG_SOLO_ERROR;
 }
 
 static int judge(struct exg_cost cost)
 {
 	if (exg_cost_is_sharp(cost))
 		return (int)uops_allowed(cost);
-	return cost.value > 5 * cost.error ? (int)round(cost.value) : EXG_UNKNOWN_PRESSURE;
+	return cost.value > EXG_SURE_ERRORS * cost.error ? (int)round(cost.value)
+	                                                 : EXG_UNKNOWN_PRESSURE;
 }
 
 static void keep_two_least(struct exg_cost least[2], struct exg_cost cost)
@@ -134,6 +131,7 @@ int exg_pressure(struct exg_bench *bench, const struct exg_specimen *specimen, d
 		if (is_settled(least))
 			return judge(least[1]);
 	}
+	bench->borderline |= streams > 0;
 	/* A cost that the ports had no room for has some other cause. */
 	return had_room && !isinf(least[1].value) ? judge(least[1]) : EXG_UNKNOWN_PRESSURE;
 }

@@ -2,18 +2,10 @@
 
 #include <math.h>
 
-enum { LONG_MICROCODE = 12, WIDEST_CORE = 10 };
-
-/* The padding alone takes this much longer than the body alone. */
-#define HEADROOM 1.2
-/* Beyond this many fillers for each instruction, a slight stall looks like one more slot. */
-#define SHORT_PADDING 30
-#define WIDTH_SLACK 0.03
-
-/* A cost between two whole numbers may be either, so the higher is the safe one. */
+/* A stall can add any amount to a cost, but the clock cannot take half a slot off a sharp one. */
 static unsigned slots_allowed(struct exg_cost cost)
 {
-	return (unsigned)fmax(0, ceil(cost.value - EXG_WHOLE_SLACK));
+	return (unsigned)fmax(0, round(cost.value));
 }
 
 static bool is_whole(struct exg_cost cost)
@@ -50,8 +42,8 @@ static struct exg_dispatch try_filler(struct exg_bench *bench, const struct exg_
 	double rate = exg_stream_rate(bench, filler);
 	struct exg_dispatch dispatch = {.filler = filler, .width = round(rate)};
 
-	dispatch.proven = dispatch.width > 0 && dispatch.width <= WIDEST_CORE &&
-	                  fabs(rate - dispatch.width) <= WIDTH_SLACK * dispatch.width &&
+	dispatch.proven = dispatch.width > 0 && dispatch.width <= EXG_WIDEST_CORE &&
+	                  fabs(rate - dispatch.width) <= EXG_RATE_SLACK * dispatch.width &&
 	                  takes_one_slot(bench, &dispatch, &exg_add) &&
 	                  takes_one_slot(bench, &dispatch, &exg_pshufd) && !bench->shared;
 	if (!dispatch.proven)
@@ -85,7 +77,7 @@ static double padding_for(const struct exg_dispatch *dispatch, const struct exg_
 {
 	double breakers = (double)specimen->breakers / specimen->count;
 
-	return dispatch->width * ceil(HEADROOM * specimen->cycles / specimen->count +
+	return dispatch->width * ceil(EXG_PADDING_HEADROOM * specimen->cycles / specimen->count +
 	                              (1 + breakers) / dispatch->width);
 }
 
@@ -96,35 +88,67 @@ static bool is_final(const struct exg_family *family, const struct exg_specimen 
 
 	if (count <= fewest_possible(specimen))
 		return exg_cost_is_possible(least);
-	if (count > LONG_MICROCODE)
+	if (count > EXG_LONG_MICROCODE)
 		return paddings > 2;
 	return (unsigned)paddings >= count && count <= family->most_decoded && is_whole(least);
 }
 
+/* The least cost of the paddings tried so far. */
+struct best_padding {
+	struct exg_cost cost;
+	double slots; /* that it added for each instruction under test */
+	bool confirmed;
+};
+
+static bool try_padding(struct exg_bench *bench, const struct exg_dispatch *dispatch,
+                        const struct exg_specimen *specimen, double slots,
+                        struct best_padding *best)
+{
+	struct exg_cost cost;
+
+	if (!exg_mix_cost(bench, specimen, dispatch->filler, dispatch->width,
+	                  fmax(1, slots * specimen->count - specimen->breakers), &cost))
+		return false;
+	cost.value -= (double)specimen->breakers / specimen->count;
+	bool same = best->slots > 0 && slots_allowed(cost) == slots_allowed(best->cost);
+
+	if (best->slots == 0 || is_better(cost, best->cost))
+		*best = (struct best_padding){cost, slots, false};
+	best->confirmed |= same;
+	return true;
+}
+
 /* Slots are wasted when an instruction falls badly in a dispatch group: one of several slots, and
  * on Zen an MMX or x87 one. So each padding fills whole groups for one guess at the count, and the
- * least cost is kept. Microcode takes whole groups of its own, which is the guess 0. */
+ * least cost is kept. Microcode takes whole groups of its own, which is the guess 0.
+ *
+ * If something other than dispatch sets the pace, the cost falls as the padding grows. So a count
+ * must come out of two paddings, and a further group of fillers is added until it does. */
 static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
                        const struct exg_dispatch *dispatch, const struct exg_specimen *specimen,
-                       struct exg_cost *least)
+                       struct best_padding *best)
 {
+	enum { MOST_FURTHER_GROUPS = 3 };
 	static const int guesses[] = {1, 2, 0, -1, -2, -3};
 	double groups = padding_for(dispatch, specimen);
-	double growth = groups > SHORT_PADDING ? dispatch->width : 0;
+	double growth = groups > EXG_SHORT_PADDING ? dispatch->width : 0;
 
+	*best = (struct best_padding){0};
 	for (int tried = 0; tried < (int)EXG_COUNT(guesses); tried++) {
-		double each = groups + tried * growth - guesses[tried];
-		struct exg_cost cost;
-
-		if (!exg_mix_cost(bench, specimen, dispatch->filler, dispatch->width,
-		                  fmax(1, each * specimen->count - specimen->breakers), &cost))
+		if (!try_padding(bench, dispatch, specimen,
+		                 groups + tried * growth - guesses[tried], best))
 			return tried > 0;
-		cost.value -= (double)specimen->breakers / specimen->count;
-		if (tried == 0 || is_better(cost, *least))
-			*least = cost;
-		if (bench->shared || is_final(family, specimen, *least, tried + 1))
+		if (bench->shared || is_final(family, specimen, best->cost, tried + 1))
 			break;
 	}
+	best->confirmed |= slots_allowed(best->cost) <= fewest_possible(specimen);
+	double slots = best->slots;
+
+	for (int i = 0; i < MOST_FURTHER_GROUPS && !best->confirmed && !bench->shared &&
+	                slots_allowed(best->cost) <= EXG_LONG_MICROCODE;
+	     i++)
+		if (!try_padding(bench, dispatch, specimen, slots += dispatch->width, best))
+			break;
 	return true;
 }
 
@@ -139,36 +163,48 @@ static bool may_include_others(const struct exg_family *family, const struct exg
 	if (count <= fewest_possible(specimen))
 		return false;
 	return count > family->most_decoded || !is_whole(cost) || uses & EXG_USES_BRANCH ||
-	       padding_for(dispatch, specimen) > SHORT_PADDING ||
+	       padding_for(dispatch, specimen) > EXG_SHORT_PADDING ||
 	       specimen->instructions != specimen->count + specimen->breakers ||
 	       (uses & EXG_USES_X87 && specimen->breakers > 0);
+}
+
+/* The steps are odd numbers, since the slots that a body holds up tend to fill whole groups. */
+static struct exg_slots loose_bound(double slots, bool padded)
+{
+	double step = EXG_LONG_MICROCODE, before = 0;
+
+	if (slots <= step)
+		return (struct exg_slots){
+			.count = fmax(1, slots), .spread = 1, .upper = true, .padded = padded};
+	while (step < slots) {
+		before = step;
+		step = 2 * floor(step * EXG_BOUND_STEP / 2) + 1;
+	}
+	return (struct exg_slots){
+		.count = step, .spread = step - before, .upper = true, .padded = padded};
 }
 
 struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_family *family,
                                    const struct exg_dispatch *dispatch,
                                    const struct exg_specimen *specimen)
 {
-	struct exg_cost cost;
+	struct best_padding best;
 
 	if (!exg_stream_fits(dispatch->filler, specimen) ||
-	    !least_cost(bench, family, dispatch, specimen, &cost)) {
-		double all = ceil(dispatch->width * specimen->cycles / specimen->count);
+	    !least_cost(bench, family, dispatch, specimen, &best))
+		return loose_bound(ceil(dispatch->width * specimen->cycles / specimen->count),
+		                   false);
+	unsigned count = slots_allowed(best.cost);
+	bool is_long = count > EXG_LONG_MICROCODE * fewest_possible(specimen);
 
-		return (struct exg_slots){
-			.count = all, .spread = ceil(all * WIDTH_SLACK), .upper = true};
-	}
-	if (!exg_cost_is_sharp(cost))
-		return (struct exg_slots){.count = fmax(1, ceil(cost.value)),
-		                          .spread = ceil(cost.error),
-		                          .upper = true,
-		                          .padded = true};
+	bench->borderline |= !is_long && (!is_whole(best.cost) || !best.confirmed);
+	if (is_long || !exg_cost_is_sharp(best.cost))
+		return loose_bound(ceil(best.cost.value), true);
 	/* Less than a slot: it fused with a filler or a breaker. */
-	if (slots_allowed(cost) == 0)
+	if (count == 0)
 		return (struct exg_slots){.count = 1, .upper = true, .padded = true};
-	bool upper = may_include_others(family, dispatch, specimen, cost);
+	bool upper = !best.confirmed || may_include_others(family, dispatch, specimen, best.cost);
 
-	return (struct exg_slots){.count = slots_allowed(cost),
-	                          .spread = upper ? 0.5 : 0,
-	                          .upper = upper,
-	                          .padded = true};
+	return (struct exg_slots){
+		.count = count, .spread = upper ? 0.5 : 0, .upper = upper, .padded = true};
 }

@@ -53,23 +53,13 @@ bool exg_measurer_open(struct exg_measurer *measurer, const struct exg_settings 
 	return true;
 }
 
-/* The job's own code, for the host to run without the timer. */
-static struct exg_loop_request untimed_request(const struct exg_measurer *measurer,
-                                               const struct exg_job *job)
-{
-	struct exg_loop_request request = exg_request_of(job);
-
-	request.least_passes = measurer->timer.least_passes;
-	request.ticks_per_cycle = measurer->timer.conditions.ticks_per_cycle;
-	return request;
-}
-
 static void count_events(struct exg_measurer *measurer, const struct exg_job *job,
                          struct exg_result *result)
 {
 	struct exg_tally tallies[EXG_MOST_EVENTS];
-	enum exg_validity outcome = exg_host_count(&measurer->host, untimed_request(measurer, job),
-	                                           measurer->events, tallies);
+	enum exg_validity outcome = exg_host_count(
+		&measurer->host, exg_timer_complete(&measurer->timer, exg_request_of(job)),
+		measurer->events, tallies);
 
 	if (outcome == EXG_RUN_FAILED)
 		exg_result_fail(result, EXG_OUTCOME_ERROR, "%s", measurer->host.machine.failure);
@@ -107,7 +97,8 @@ bool exg_measurer_attempt(struct exg_measurer *measurer, struct exg_task *task,
 		(measurer->settings->least_instructions + job->instructions - 1) /
 		job->instructions;
 	if (!task->inspected) {
-		struct exg_loop_request request = untimed_request(measurer, job);
+		struct exg_loop_request request =
+			exg_timer_complete(&measurer->timer, exg_request_of(job));
 
 		task->inspected = true;
 		can_run = exg_inspect(&measurer->host, job, &request, &task->inspection);

@@ -33,6 +33,7 @@ struct exg_uops *exg_uops_new(struct exg_host *host, struct exg_timer *timer, co
 	uops->timer = timer;
 	uops->inference.bench = (struct exg_bench){.time = time_with_timer, .context = timer};
 	uops->inference.family = exg_family_of(kind == EXG_CORE_EFFICIENCY ? "" : cpu);
+	uops->inference.bench.small_uop_cache = uops->inference.family->small_uop_cache;
 	if (!use_counters)
 		return uops;
 	uops->catalog = exg_catalog_for(cpu, kind);
@@ -46,12 +47,8 @@ struct exg_uops *exg_uops_new(struct exg_host *host, struct exg_timer *timer, co
 static enum exg_validity count(struct exg_uops *uops, const struct exg_code *body,
                                const struct exg_setup *setup, struct exg_tally *tallies)
 {
-	struct exg_loop_request request = {
-		.body = body,
-		.setup = setup,
-		.least_passes = uops->timer->least_passes,
-		.ticks_per_cycle = uops->timer->conditions.ticks_per_cycle,
-	};
+	struct exg_loop_request request = exg_timer_complete(
+		uops->timer, (struct exg_loop_request){.body = body, .setup = setup});
 
 	return exg_host_count(uops->host, request, uops->counters, tallies);
 }

@@ -182,6 +182,7 @@ static void a_counter_runs_the_body_as_its_own_loop(void)
 	struct exg_loop_request request = {.body = &job.body,
 	                                   .setup = &job.setup,
 	                                   .counter = &job.counter,
+	                                   .least_cycles = 3000,
 	                                   .ticks_per_cycle = 1};
 	uint64_t count;
 

@@ -11,12 +11,18 @@
 #include "measure/helpers.h"
 #include "measure/samples.h"
 
+/* A sample of 1,500 passes more in the long run, with all of its error in that run. */
+static struct exg_timed_sample sample_of(double value)
+{
+	return (struct exg_timed_sample){value, {3000 + 1500 * value, 3000}};
+}
+
 static struct exg_samples samples_of(const double *values, size_t count)
 {
-	struct exg_samples samples = {0};
+	struct exg_samples samples = {.clock_step = 15};
 
 	for (size_t i = 0; i < count; i++)
-		exg_samples_add(&samples, values[i]);
+		exg_samples_add(&samples, sample_of(values[i]));
 	return samples;
 }
 
@@ -30,6 +36,14 @@ static void sampling_stops_when_samples_agree(void)
 	CHECK(!exg_samples_suffice(&two) && !exg_samples_summarize(&two).settled);
 	CHECK(exg_samples_suffice(&three));
 	CHECK(!exg_samples_suffice(&odd));
+}
+
+static void stalls_in_most_samples_widen_the_spread_and_leave_the_value(void)
+{
+	struct exg_samples samples = SAMPLES(3.1, 3, 3.1, 3.2, 3, 3.1, 3);
+
+	CHECK_NEAR(exg_samples_summarize(&samples).value, 3, 1e-9);
+	CHECK_NEAR(exg_samples_summarize(&samples).spread, 0.1, 1e-9);
 }
 
 static void scattered_samples_do_not_settle(void)
@@ -48,14 +62,15 @@ static void a_few_outliers_never_move_the_value(void)
 	uint64_t seed = 1;
 
 	for (int trial = 0; trial < 1000; trial++) {
-		struct exg_samples samples = {0};
+		struct exg_samples samples = {.clock_step = 15};
 		size_t count = 5 + random_below(&seed, EXG_MOST_SAMPLES - 4);
 
 		for (size_t i = 0; i < count; i++)
-			exg_samples_add(&samples,
-			                i < (count - 1) / 4
-			                        ? (double)random_below(&seed, 100) - 50
-			                        : 3.99 + (double)random_below(&seed, 21) / 1000);
+			exg_samples_add(
+				&samples,
+				sample_of(i < (count - 1) / 4
+			                          ? (double)random_below(&seed, 100) - 50
+			                          : 3.99 + (double)random_below(&seed, 21) / 1000));
 		CHECK_NEAR(exg_samples_summarize(&samples).value, 4, 0.0101);
 		CHECK(exg_samples_summarize(&samples).settled);
 	}
@@ -82,7 +97,9 @@ static size_t decide(const struct exg_result *results, size_t count, struct exg_
 
 	do
 		*decision = results[used < count ? used : count - 1];
-	while (++used < 100 && !exg_attempts_add(&attempts, fewest, decision));
+	while (++used < 100 &&
+	       !exg_attempts_add(&attempts, (struct exg_attempt_rules){.fewest = fewest},
+	                         decision));
 	return used;
 }
 
@@ -135,7 +152,7 @@ static void a_shared_core_never_gives_ok(void)
 	struct exg_result decision, low = with_outcome(attempt(0.4), EXG_OUTCOME_SHARED),
 				    high = with_outcome(attempt(0.5), EXG_OUTCOME_SHARED);
 
-	CHECK(DECIDE(&decision, high, low, high) == EXG_MOST_SHARED_ATTEMPTS);
+	CHECK(DECIDE(&decision, high, low, high) == EXG_MOST_SPOILT_ATTEMPTS);
 	CHECK(decision.outcome == EXG_OUTCOME_SHARED && decision.value == 0.4);
 	DECIDE(&decision, attempt(0.25), high);
 	CHECK(decision.outcome == EXG_OUTCOME_SHARED && decision.value == 0.25);
@@ -151,7 +168,8 @@ static void inferred_ports_must_agree(void)
 	other = one;
 	strcpy(one.ports, "FP0=1");
 	strcpy(other.ports, "FP1=1");
-	CHECK(DECIDE(&decision, other, one) == 4);
+	CHECK(DECIDE(&decision, one) == 2);
+	CHECK(DECIDE(&decision, other, one) == 6);
 	CHECK_TEXT(decision.ports, "FP0=1");
 	DECIDE(&decision, one, other, one, other, one, other, one, other, one, other);
 	CHECK_TEXT(decision.reason, "unsettled: attempts gave different ports");
@@ -162,7 +180,7 @@ static void any_attempts_end_in_a_decision_among_them(void)
 	uint64_t seed = 2;
 
 	for (int trial = 0; trial < 2000; trial++) {
-		struct exg_result results[EXG_MOST_ATTEMPTS + EXG_MOST_SHARED_ATTEMPTS], decision;
+		struct exg_result results[EXG_MOST_ATTEMPTS + EXG_MOST_SPOILT_ATTEMPTS], decision;
 		size_t near = 0;
 
 		for (size_t i = 0; i < EXG_COUNT(results); i++)
@@ -296,6 +314,7 @@ static void sibling_threads_are_one_core(void)
 int main(void)
 {
 	RUN(sampling_stops_when_samples_agree);
+	RUN(stalls_in_most_samples_widen_the_spread_and_leave_the_value);
 	RUN(scattered_samples_do_not_settle);
 	RUN(a_few_outliers_never_move_the_value);
 	RUN(two_attempts_confirm_a_value);
