@@ -30,7 +30,7 @@ int exg_stack_change(const struct exg_step *step)
 	return step->info.returns || exg_step_is(step, "POP64* POPF*") ? 8 : 0;
 }
 
-static void add(struct exg_accesses *list, struct exg_access access, const char *name)
+static void add(struct exg_accesses *list, struct exg_place_access access, const char *name)
 {
 	if (!access.place || list->count == EXG_MAX_ACCESSES)
 		return;
@@ -38,13 +38,14 @@ static void add(struct exg_accesses *list, struct exg_access access, const char 
 	list->items[list->count++] = access;
 }
 
-static struct exg_access register_access(int64_t reg, unsigned number)
+static struct exg_place_access register_access(int64_t reg, unsigned number)
 {
-	return (struct exg_access){
+	return (struct exg_place_access){
 		.place = exg_place_of(reg), .reg = (unsigned)reg, .number = (int)number};
 }
 
-static void add_flags(struct exg_accesses *list, struct exg_access access, bool carry, bool others)
+static void add_flags(struct exg_accesses *list, struct exg_place_access access, bool carry,
+                      bool others)
 {
 	if (others)
 		add(list, access, "flags");
@@ -54,7 +55,7 @@ static void add_flags(struct exg_accesses *list, struct exg_access access, bool 
 }
 
 static void add_flags_read(struct exg_accesses *reads, const struct exg_step *step,
-                           struct exg_access access)
+                           struct exg_place_access access)
 {
 	int64_t test = exg_step_is(step, READS_ONLY_CARRY) ? CONDITION_BELOW : 0;
 
@@ -72,7 +73,7 @@ static void add_implicit(const struct exg_step *step, struct exg_accesses *reads
 	const unsigned stack = EXG_PLACE_GENERAL + EXG_RSP;
 
 	for (unsigned i = 0; i < info->implicit_use_count; i++) {
-		const struct exg_access access = register_access(
+		const struct exg_place_access access = register_access(
 			info->implicit_uses[i], info->operand_count - info->def_count + i);
 
 		if (access.place == EXG_PLACE_FLAGS)
@@ -81,7 +82,7 @@ static void add_implicit(const struct exg_step *step, struct exg_accesses *reads
 			add(reads, access, exg_register_name(access.reg));
 	}
 	for (unsigned i = 0; i < info->implicit_def_count; i++) {
-		const struct exg_access access =
+		const struct exg_place_access access =
 			register_access(info->implicit_defs[i], info->def_count + i);
 
 		if (access.place == EXG_PLACE_FLAGS)
@@ -97,8 +98,8 @@ static void add_explicit(const struct exg_step *step, unsigned operand, struct e
 {
 	const struct exg_opcode_info *info = &step->info;
 	const bool written = operand < info->def_count;
-	struct exg_access access = register_access(step->inst.operands[operand].value,
-	                                           written ? operand : operand - info->def_count);
+	struct exg_place_access access = register_access(
+		step->inst.operands[operand].value, written ? operand : operand - info->def_count);
 	char name[EXG_OPERAND_NAME_SIZE];
 
 	exg_operand_name(info, operand, name);
@@ -107,10 +108,10 @@ static void add_explicit(const struct exg_step *step, unsigned operand, struct e
 	add(written ? writes : reads, access, access.is_address ? "addr" : name);
 }
 
-static void add_unlisted_read(struct exg_accesses *reads, struct exg_access written)
+static void add_unlisted_read(struct exg_accesses *reads, struct exg_place_access written)
 {
 	const struct exg_register part = exg_register_describe(written.reg);
-	struct exg_access access = written;
+	struct exg_place_access access = written;
 
 	for (unsigned i = 0; i < reads->count; i++)
 		if (reads->items[i].place == written.place && !reads->items[i].is_address)
@@ -125,7 +126,8 @@ void exg_find_accesses(const struct exg_step *step, struct exg_accesses *reads,
                        struct exg_accesses *writes)
 {
 	const struct exg_opcode_info *info = &step->info;
-	const struct exg_access memory = {.place = EXG_PLACE_MEMORY, .number = EXG_NO_OPERAND};
+	const struct exg_place_access memory = {.place = EXG_PLACE_MEMORY,
+	                                        .number = EXG_NO_OPERAND};
 	const int stack_change = exg_stack_change(step);
 
 	reads->count = writes->count = 0;

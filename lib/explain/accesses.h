@@ -18,7 +18,7 @@ enum {
 
 enum { EXG_MAX_ACCESSES = 24 };
 
-struct exg_access {
+struct exg_place_access {
 	unsigned place;
 	unsigned reg;                     /* LLVM's number; 0 for memory */
 	char name[EXG_OPERAND_NAME_SIZE]; /* as in the src and dst columns */
@@ -30,7 +30,7 @@ struct exg_access {
 };
 
 struct exg_accesses {
-	struct exg_access items[EXG_MAX_ACCESSES];
+	struct exg_place_access items[EXG_MAX_ACCESSES];
 	unsigned count;
 };
 
@@ -42,13 +42,13 @@ unsigned exg_place_of(int64_t reg);
 /* 8 for a pop or return, -8 for a push or call, else 0. */
 int exg_stack_change(const struct exg_step *step);
 
-static inline bool exg_access_is_vector(const struct exg_access *access)
+static inline bool exg_access_is_vector(const struct exg_place_access *access)
 {
 	return access->place / EXG_PLACES_PER_FILE == EXG_FILE_VECTOR;
 }
 
 /* A general register, or flags. */
-static inline bool exg_access_is_scalar(const struct exg_access *access)
+static inline bool exg_access_is_scalar(const struct exg_place_access *access)
 {
 	const unsigned file = access->place / EXG_PLACES_PER_FILE;
 

@@ -28,7 +28,7 @@ static const struct {
 	{"XOR* *PXOR* VXOR*", NULL, "xor"},
 };
 
-struct search {
+struct circle_search {
 	const struct exg_graph *graph;
 	bool *excluded;                  /* by result */
 	double *ready;                   /* by result */
@@ -37,7 +37,7 @@ struct search {
 };
 
 /* A result on a circle of awaited links, or result_count. */
-static size_t find_circle(const struct search *search)
+static size_t find_circle(const struct circle_search *search)
 {
 	const size_t count = search->graph->result_count;
 
@@ -53,7 +53,7 @@ static size_t find_circle(const struct search *search)
 	return count;
 }
 
-static void take_circle(const struct search *search, size_t start, struct exg_chain *chain)
+static void take_circle(const struct circle_search *search, size_t start, struct exg_chain *chain)
 {
 	struct exg_links *links = &chain->links;
 	double cycles = 0;
@@ -77,7 +77,7 @@ static void take_circle(const struct search *search, size_t start, struct exg_ch
 
 /* Starts a pass as often as the chain allows. If results then fall ever further behind, the links
  * that they wait for close a slower circle, which replaces the chain. */
-static bool find_slower(const struct search *search, struct exg_chain *chain)
+static bool find_slower(const struct circle_search *search, struct exg_chain *chain)
 {
 	const struct exg_graph *graph = search->graph;
 	const double pace = chain->cycles + LEAST_GAIN;
@@ -113,7 +113,7 @@ static bool find_slower(const struct search *search, struct exg_chain *chain)
 }
 
 /* The slowest chain that is left, whose steps are then excluded. */
-static void take_slowest(const struct search *search, struct exg_chain *chain)
+static void take_slowest(const struct circle_search *search, struct exg_chain *chain)
 {
 	const struct exg_links *all = &search->graph->links;
 
@@ -178,7 +178,7 @@ void exg_find_chains(const struct exg_pass *pass, const struct exg_graph *graph,
                      struct exg_chain *slowest, struct exg_chain *next)
 {
 	const size_t room = graph->result_count + 1;
-	const struct search search = {
+	const struct circle_search search = {
 		graph, exg_alloc(room, sizeof(bool)), exg_alloc(room, sizeof(double)),
 		exg_alloc(room, sizeof(struct exg_link *)), exg_alloc(room, sizeof(size_t))};
 

@@ -14,7 +14,7 @@ enum { FOR_UPPER = 1, FOR_SHAPE_BIT = 2, FOR_INDEX = 8, FOR_ENTRY = 32, FOR_ORDI
 enum { NO_FIT = INT_MAX };
 
 struct exg_cost_list {
-	struct exg_cost *items;
+	struct exg_cost_row *items;
 	size_t count, capacity;
 };
 
@@ -50,7 +50,7 @@ bool exg_cost_table_add(struct exg_cost_table *costs, struct exg_target *target,
 	if (*sample.cpu)
 		exg_map_add(&costs->cpus, sample.cpu, strlen(sample.cpu));
 	exg_tested_inst(target, row, sample.opcode_number, &inst);
-	*EXG_PUSH(&costs->by_opcode[sample.opcode_number]) = (struct exg_cost){
+	*EXG_PUSH(&costs->by_opcode[sample.opcode_number]) = (struct exg_cost_row){
 		.cpu = sample.cpu,
 		.src = sample.src,
 		.dst = sample.dst,
@@ -77,7 +77,7 @@ void exg_cost_table_free(struct exg_cost_table *costs)
 	exg_map_free(&costs->cpus);
 }
 
-static bool is_about(const struct exg_prices *prices, const struct exg_cost *cost,
+static bool is_about(const struct exg_prices *prices, const struct exg_cost_row *cost,
                      const struct wanted *wanted)
 {
 	const struct exg_cost_query *query = &wanted->query;
@@ -90,7 +90,7 @@ static bool is_about(const struct exg_prices *prices, const struct exg_cost *cos
 	       !exg_has_word(cost->variant, wanted->taken ? "not-taken" : "taken");
 }
 
-static int distance(const struct exg_cost *cost, const struct wanted *wanted)
+static int distance(const struct exg_cost_row *cost, const struct wanted *wanted)
 {
 	const bool one_register =
 		exg_has_word(cost->variant, "idiom") || exg_has_word(cost->variant, "same");
@@ -107,15 +107,15 @@ static int distance(const struct exg_cost *cost, const struct wanted *wanted)
 }
 
 /* Of repeats the lowest wins, since interference only adds time. */
-static const struct exg_cost *find(const struct exg_prices *prices, unsigned opcode,
-                                   const struct wanted *wanted)
+static const struct exg_cost_row *find(const struct exg_prices *prices, unsigned opcode,
+                                       const struct wanted *wanted)
 {
 	const struct exg_cost_list *lists = prices->costs->by_opcode;
-	const struct exg_cost *best = NULL;
+	const struct exg_cost_row *best = NULL;
 	int least = NO_FIT;
 
 	for (size_t i = 0; lists && i < lists[opcode].count; i++) {
-		const struct exg_cost *cost = &lists[opcode].items[i];
+		const struct exg_cost_row *cost = &lists[opcode].items[i];
 		const int own = is_about(prices, cost, wanted) ? distance(cost, wanted) : NO_FIT;
 
 		if (own < least || (best && own == least && cost->value < best->value)) {
@@ -126,8 +126,9 @@ static const struct exg_cost *find(const struct exg_prices *prices, unsigned opc
 	return best;
 }
 
-const struct exg_cost *exg_cost_of_step(const struct exg_prices *prices,
-                                        const struct exg_step *step, struct exg_cost_query query)
+const struct exg_cost_row *exg_cost_of_step(const struct exg_prices *prices,
+                                            const struct exg_step *step,
+                                            struct exg_cost_query query)
 {
 	const struct wanted wanted = {query, exg_inst_shape(&step->inst), is_indexed(&step->inst),
 	                              exg_step_repeats_register(step), step->taken};
@@ -135,8 +136,8 @@ const struct exg_cost *exg_cost_of_step(const struct exg_prices *prices,
 	return step->prefixed ? NULL : find(prices, step->inst.opcode, &wanted);
 }
 
-const struct exg_cost *exg_cost_of_opcode(const struct exg_prices *prices, const char *opcode,
-                                          struct exg_cost_query query)
+const struct exg_cost_row *exg_cost_of_opcode(const struct exg_prices *prices, const char *opcode,
+                                              struct exg_cost_query query)
 {
 	const struct wanted wanted = {.query = query, .taken = true};
 	unsigned number;

@@ -20,7 +20,7 @@ enum exg_basis {
 	EXG_NOT_MEASURED,      /* LLVM's figure, or 1 where it has none */
 };
 
-struct exg_cost {
+struct exg_cost_row {
 	const char *cpu, *src, *dst, *variant, *ports;
 	enum exg_mode mode;
 	double value, floor; /* floor is 0 when unknown */
@@ -57,10 +57,11 @@ struct exg_cost_query {
 };
 
 /* The row whose operands are most like the step's, or NULL. */
-const struct exg_cost *exg_cost_of_step(const struct exg_prices *prices,
-                                        const struct exg_step *step, struct exg_cost_query query);
+const struct exg_cost_row *exg_cost_of_step(const struct exg_prices *prices,
+                                            const struct exg_step *step,
+                                            struct exg_cost_query query);
 /* The same for the plainest form of an opcode. */
-const struct exg_cost *exg_cost_of_opcode(const struct exg_prices *prices, const char *opcode,
-                                          struct exg_cost_query query);
+const struct exg_cost_row *exg_cost_of_opcode(const struct exg_prices *prices, const char *opcode,
+                                              struct exg_cost_query query);
 
 #endif

@@ -15,7 +15,7 @@ static const struct exg_cost_query reload = {EXG_LATENCY, "mem", "dst", false, f
 
 bool exg_step_is_eliminated(const struct exg_prices *prices, const struct exg_step *step)
 {
-	const struct exg_cost *cost = exg_cost_of_step(prices, step, first_source);
+	const struct exg_cost_row *cost = exg_cost_of_step(prices, step, first_source);
 
 	if (cost)
 		return exg_has_word(cost->variant, "move") && cost->value < LEAST_REAL_LATENCY;
@@ -26,7 +26,7 @@ bool exg_step_is_eliminated(const struct exg_prices *prices, const struct exg_st
 /* Like xor of a register with itself, whose result is known without reading it. */
 static bool ignores_its_sources(const struct exg_prices *prices, const struct exg_step *step)
 {
-	const struct exg_cost *cost;
+	const struct exg_cost_row *cost;
 
 	if (!exg_step_repeats_register(step))
 		return false;
@@ -37,7 +37,8 @@ static bool ignores_its_sources(const struct exg_prices *prices, const struct ex
 }
 
 static double modelled_cycles(const struct exg_prices *prices, const struct exg_step *step,
-                              const struct exg_access *read, const struct exg_access *write)
+                              const struct exg_place_access *read,
+                              const struct exg_place_access *write)
 {
 	const struct exg_class *class = exg_model_class_of(prices->model, &step->inst);
 
@@ -52,23 +53,26 @@ static double modelled_cycles(const struct exg_prices *prices, const struct exg_
  * off each crossing instead makes the chain's sum right. */
 static double excess_of_crossing(const struct exg_prices *prices)
 {
-	const struct exg_cost *move = exg_cost_of_opcode(prices, EXG_CROSSING_OPCODE, first_source);
+	const struct exg_cost_row *move =
+		exg_cost_of_opcode(prices, EXG_CROSSING_OPCODE, first_source);
 
 	return move && move->upper ? fmax(0, (move->value + 1) / 2 - 1) : 0;
 }
 
 /* A store's row includes the load that closes its chain, which the real load's row has too. */
-static struct exg_delay into_memory(const struct exg_prices *prices, const struct exg_cost *cost)
+static struct exg_delay into_memory(const struct exg_prices *prices,
+                                    const struct exg_cost_row *cost)
 {
-	const struct exg_cost *plain = exg_cost_of_opcode(prices, EXG_RELOAD_OPCODE, reload);
+	const struct exg_cost_row *plain = exg_cost_of_opcode(prices, EXG_RELOAD_OPCODE, reload);
 
 	if (!plain)
 		return (struct exg_delay){true, 1, EXG_NOT_MEASURED};
 	return (struct exg_delay){true, fmax(0, cost->value - plain->value), EXG_MEASURED_TOGETHER};
 }
 
-static struct exg_delay from_row(const struct exg_prices *prices, const struct exg_cost *cost,
-                                 const struct exg_access *read, const struct exg_access *write)
+static struct exg_delay from_row(const struct exg_prices *prices, const struct exg_cost_row *cost,
+                                 const struct exg_place_access *read,
+                                 const struct exg_place_access *write)
 {
 	struct exg_delay delay = {true, cost->value, EXG_MEASURED};
 
@@ -86,10 +90,10 @@ static struct exg_delay from_row(const struct exg_prices *prices, const struct e
 }
 
 struct exg_delay exg_delay_between(const struct exg_prices *prices, const struct exg_step *step,
-                                   const struct exg_access *read, const struct exg_access *write,
-                                   bool chased)
+                                   const struct exg_place_access *read,
+                                   const struct exg_place_access *write, bool chased)
 {
-	const struct exg_cost *cost =
+	const struct exg_cost_row *cost =
 		exg_cost_of_step(prices, step,
 	                         (struct exg_cost_query){EXG_LATENCY, read->name, write->name,
 	                                                 read->is_index, chased});

@@ -13,8 +13,8 @@ struct exg_delay {
 
 /* The time from a store to a load is all counted at the load. `chased` is as in exg_cost_query. */
 struct exg_delay exg_delay_between(const struct exg_prices *prices, const struct exg_step *step,
-                                   const struct exg_access *read, const struct exg_access *write,
-                                   bool chased);
+                                   const struct exg_place_access *read,
+                                   const struct exg_place_access *write, bool chased);
 /* Whether it is a move that the core does by renaming, in no time and on no port. */
 bool exg_step_is_eliminated(const struct exg_prices *prices, const struct exg_step *step);
 

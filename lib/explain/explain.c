@@ -37,7 +37,7 @@ struct exg_part exg_part_in_limit(const struct exg_explanation *explanation,
 			add_to_part(&part, part.link->delay.cycles, part.link->delay.basis);
 		}
 	for (size_t i = own->first_use; i < own->first_use + own->use_count; i++) {
-		const struct exg_port_use *use = &work->uses.items[i];
+		const struct exg_port_work *use = &work->uses.items[i];
 
 		if (!(use->set & ~limit->ports))
 			add_to_part(&part,
@@ -73,8 +73,8 @@ static void add_limits(struct exg_explanation *explanation, struct exg_chain slo
                        struct exg_chain next)
 {
 	const struct exg_work *work = &explanation->work;
-	const struct exg_port_use busiest = exg_busiest_ports(&work->ports, &work->uses, 0);
-	const struct exg_port_use others =
+	const struct exg_port_work busiest = exg_busiest_ports(&work->ports, &work->uses, 0);
+	const struct exg_port_work others =
 		exg_busiest_ports(&work->ports, &work->uses, busiest.set);
 	const struct exg_limit limits[EXG_MAX_LIMITS] = {
 		{EXG_LIMIT_CHAIN, .cycles = slowest.cycles, .chain = slowest},

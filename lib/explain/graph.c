@@ -13,14 +13,14 @@ struct origin {
 	unsigned passes;
 };
 
-struct builder {
+struct graph_builder {
 	const struct exg_prices *prices;
 	struct exg_graph graph;
 	struct origin latest[EXG_PLACE_COUNT];
 	struct origin *stored; /* by step: its result in memory */
 };
 
-static void note_writes(struct builder *builder, const struct exg_step *step, size_t number,
+static void note_writes(struct graph_builder *builder, const struct exg_step *step, size_t number,
                         const struct exg_accesses *writes, unsigned passes)
 {
 	for (unsigned i = 0; i < writes->count; i++) {
@@ -33,8 +33,8 @@ static void note_writes(struct builder *builder, const struct exg_step *step, si
 	}
 }
 
-static void add_links(struct builder *builder, const struct exg_step *step, size_t number,
-                      const struct exg_access *read, struct origin origin,
+static void add_links(struct graph_builder *builder, const struct exg_step *step, size_t number,
+                      const struct exg_place_access *read, struct origin origin,
                       const struct exg_accesses *writes)
 {
 	const bool chased = origin.is_pointer_load && read->is_address &&
@@ -42,7 +42,7 @@ static void add_links(struct builder *builder, const struct exg_step *step, size
 	                    !step->inst.operands[step->info.memory_operand + EXG_MEM_INDEX].value;
 
 	for (unsigned i = 0; origin.exists && i < writes->count; i++) {
-		const struct exg_access *write = &writes->items[i];
+		const struct exg_place_access *write = &writes->items[i];
 		const struct exg_delay delay =
 			exg_delay_between(builder->prices, step, read, write, chased);
 
@@ -62,7 +62,8 @@ static void add_links(struct builder *builder, const struct exg_step *step, size
 struct exg_graph exg_graph_build(const struct exg_prices *prices, const struct exg_pass *pass,
                                  const struct exg_reloads *reloads)
 {
-	struct builder builder = {prices, .stored = exg_alloc(pass->count, sizeof(struct origin))};
+	struct graph_builder builder = {prices,
+	                                .stored = exg_alloc(pass->count, sizeof(struct origin))};
 	struct exg_accesses reads, writes;
 
 	/* What the pass before has left. */

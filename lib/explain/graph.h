@@ -10,7 +10,7 @@ struct exg_link {
 	size_t from, to; /* results */
 	size_t step;     /* that makes `to` */
 	unsigned passes; /* how many passes earlier `from` was made */
-	struct exg_access read, write;
+	struct exg_place_access read, write;
 	struct exg_delay delay;
 };
 

@@ -95,7 +95,7 @@ void exg_port_set_describe(const struct exg_port_list *ports, exg_units set, boo
 	}
 }
 
-static void add_work(struct exg_port_uses *totals, exg_units set, double cycles)
+static void add_work(struct exg_port_work_list *totals, exg_units set, double cycles)
 {
 	for (size_t i = 0; i < totals->count; i++)
 		if (totals->items[i].set == set) {
@@ -103,16 +103,16 @@ static void add_work(struct exg_port_uses *totals, exg_units set, double cycles)
 			return;
 		}
 	if (totals->count < MOST_SETS)
-		*EXG_PUSH(totals) = (struct exg_port_use){.set = set, .cycles = cycles};
+		*EXG_PUSH(totals) = (struct exg_port_work){.set = set, .cycles = cycles};
 }
 
 /* However the core shares the work out, what fits only a set's ports takes them that long. The
  * sets worth trying are the unions of those in use that overlap. */
-struct exg_port_use exg_busiest_ports(const struct exg_port_list *ports,
-                                      const struct exg_port_uses *uses, exg_units without)
+struct exg_port_work exg_busiest_ports(const struct exg_port_list *ports,
+                                       const struct exg_port_work_list *uses, exg_units without)
 {
-	struct exg_port_uses sets = {0};
-	struct exg_port_use busiest = {0};
+	struct exg_port_work_list sets = {0};
+	struct exg_port_work busiest = {0};
 
 	for (size_t i = 0; i < uses->count; i++)
 		if (uses->items[i].set && !(uses->items[i].set & without))
@@ -129,7 +129,7 @@ struct exg_port_use exg_busiest_ports(const struct exg_port_list *ports,
 		cycles /= exg_port_set_width(ports, set);
 		if (cycles > busiest.cycles * CLEARLY_BUSIER ||
 		    (cycles * CLEARLY_BUSIER >= busiest.cycles && !(set & ~busiest.set)))
-			busiest = (struct exg_port_use){.set = set, .cycles = cycles};
+			busiest = (struct exg_port_work){.set = set, .cycles = cycles};
 	}
 	free(sets.items);
 	return busiest;

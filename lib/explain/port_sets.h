@@ -14,14 +14,14 @@ struct exg_port_list {
 };
 
 /* Cycles of work that any port of the set can do. */
-struct exg_port_use {
+struct exg_port_work {
 	exg_units set;
 	double cycles;
 	enum exg_basis basis;
 };
 
-struct exg_port_uses {
-	struct exg_port_use *items;
+struct exg_port_work_list {
+	struct exg_port_work *items;
 	size_t count, capacity;
 };
 
@@ -37,7 +37,7 @@ void exg_port_set_describe(const struct exg_port_list *ports, exg_units set, boo
 
 /* The set, apart from `without`, that has the most work for each port which no other port can do.
  * Its cycles are the time that this work takes; 0 when there is none. */
-struct exg_port_use exg_busiest_ports(const struct exg_port_list *ports,
-                                      const struct exg_port_uses *uses, exg_units without);
+struct exg_port_work exg_busiest_ports(const struct exg_port_list *ports,
+                                       const struct exg_port_work_list *uses, exg_units without);
 
 #endif

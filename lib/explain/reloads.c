@@ -13,12 +13,12 @@ enum {
 	STACK_ITEM_BYTES = 8, /* also for an access whose size LLVM does not name */
 };
 
-enum operation { OPAQUE, COPY, ADD, SUBTRACT, MULTIPLY, SHIFT, EXCLUSIVE_OR, NEGATE };
+enum arithmetic { OPAQUE, COPY, ADD, SUBTRACT, MULTIPLY, SHIFT, EXCLUSIVE_OR, NEGATE };
 
 /* `second` is the other input of a form that has only one. */
 static const struct {
 	const char *opcodes;
-	enum operation operation;
+	enum arithmetic operation;
 	uint64_t second;
 } arithmetic[] = {
 	{"MOV32* MOV64* MOVSX64r?32 CDQE PUSH64r POP64r LEA64* LEA32*", COPY, 0},
@@ -42,7 +42,7 @@ struct store {
 	struct value value;
 };
 
-struct machine {
+struct pretend_core {
 	struct value places[EXG_PLACE_COUNT];
 	struct store stores[RECENT_STORES];
 	size_t store_count;
@@ -53,7 +53,7 @@ struct machine {
 /* What is the same for a step in every pass. */
 struct plan {
 	struct exg_accesses reads, writes;
-	enum operation operation;
+	enum arithmetic operation;
 	uint64_t second;
 	int stack_change;
 };
@@ -64,7 +64,7 @@ static uint64_t mix(uint64_t hash, uint64_t value)
 	return (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9u;
 }
 
-static struct value operand_address(const struct machine *machine, const struct exg_step *step)
+static struct value operand_address(const struct pretend_core *machine, const struct exg_step *step)
 {
 	const struct exg_operand *parts = &step->inst.operands[step->info.memory_operand];
 	const struct value base = machine->places[exg_place_of(parts[EXG_MEM_BASE].value)];
@@ -77,7 +77,7 @@ static struct value operand_address(const struct machine *machine, const struct 
 	                      base.loaded || index.loaded};
 }
 
-static struct value load(struct machine *machine, const struct store *wanted)
+static struct value load(struct pretend_core *machine, const struct store *wanted)
 {
 	const size_t oldest =
 		machine->store_count > RECENT_STORES ? machine->store_count - RECENT_STORES : 0;
@@ -100,7 +100,7 @@ static struct value load(struct machine *machine, const struct store *wanted)
 	return unknown;
 }
 
-static uint64_t compute(enum operation operation, uint64_t a, uint64_t b, uint64_t hash)
+static uint64_t compute(enum arithmetic operation, uint64_t a, uint64_t b, uint64_t hash)
 {
 	switch (operation) {
 	case COPY:
@@ -123,7 +123,7 @@ static uint64_t compute(enum operation operation, uint64_t a, uint64_t b, uint64
 }
 
 /* `memory` is the loaded value, or the address of an instruction that only computes it. */
-static struct value result_of(const struct machine *machine, const struct exg_step *step,
+static struct value result_of(const struct pretend_core *machine, const struct exg_step *step,
                               const struct plan *plan, struct value memory)
 {
 	const struct exg_opcode_info *info = &step->info;
@@ -134,7 +134,7 @@ static struct value result_of(const struct machine *machine, const struct exg_st
 
 	if (info->memory_operand >= 0 && !info->may_load && !info->may_store)
 		inputs[count++] = memory.bits;
-	for (const struct exg_access *read = plan->reads.items;
+	for (const struct exg_place_access *read = plan->reads.items;
 	     read < plan->reads.items + plan->reads.count; read++) {
 		const struct value *value =
 			read->place == EXG_PLACE_MEMORY ? &memory : &machine->places[read->place];
@@ -152,8 +152,8 @@ static struct value result_of(const struct machine *machine, const struct exg_st
 	return (struct value){compute(plan->operation, inputs[0], inputs[1], hash), loaded};
 }
 
-static void run_step(struct machine *machine, const struct exg_step *step, const struct plan *plan,
-                     struct store access)
+static void run_step(struct pretend_core *machine, const struct exg_step *step,
+                     const struct plan *plan, struct store access)
 {
 	uint64_t *stack = &machine->places[EXG_PLACE_GENERAL + EXG_RSP].bits;
 	const bool has_operand = step->info.memory_operand >= 0;
@@ -198,8 +198,8 @@ static void make_plan(const struct exg_step *step, struct plan *plan)
 struct exg_reloads exg_find_reloads(const struct exg_pass *pass)
 {
 	struct plan *plans = exg_alloc(pass->count, sizeof *plans);
-	struct machine machine = {.result.by_step =
-	                                  exg_alloc(pass->count, sizeof(struct exg_reload))};
+	struct pretend_core machine = {.result.by_step =
+	                                       exg_alloc(pass->count, sizeof(struct exg_reload))};
 
 	for (unsigned place = 1; place < EXG_PLACE_COUNT; place++)
 		machine.places[place].bits = mix(1, place);

@@ -23,7 +23,7 @@ const char *exg_limit_word(const struct exg_limit *limit)
 	return limit->chain.through_memory ? "memory-chain" : words[limit->kind];
 }
 
-static void word_access(const struct exg_access *access, struct exg_buffer *out)
+static void word_access(const struct exg_place_access *access, struct exg_buffer *out)
 {
 	if (access->place == EXG_PLACE_MEMORY)
 		exg_buffer_puts(out, "memory");

@@ -32,7 +32,7 @@ static const struct exg_cost_query uops_query = {.mode = EXG_UOPS};
 static void add_use(struct exg_work *work, exg_units set, double cycles, enum exg_basis basis)
 {
 	if (set && cycles > 0)
-		*EXG_PUSH(&work->uses) = (struct exg_port_use){set, cycles, basis};
+		*EXG_PUSH(&work->uses) = (struct exg_port_work){set, cycles, basis};
 }
 
 static void add_throughput(struct exg_work *work, const char *name, double cycles)
@@ -44,7 +44,7 @@ static void add_throughput(struct exg_work *work, const char *name, double cycle
 }
 
 static void find_slots(struct exg_step_work *own, const struct exg_step *step,
-                       const struct exg_class *class, const struct exg_cost *uops)
+                       const struct exg_class *class, const struct exg_cost_row *uops)
 {
 	const struct exg_opcode_info *info = &step->info;
 	/* Intel's models count a memory access apart from the operation whose slot it shares. */
@@ -88,7 +88,7 @@ static bool add_counted(struct exg_work *work, const char *cell, const struct ex
 		const double load = cycles / fmax(1, exg_port_set_width(&work->ports, set));
 
 		for (size_t i = first; set && i < work->uses.count; i++) {
-			struct exg_port_use *use = &work->uses.items[i];
+			struct exg_port_work *use = &work->uses.items[i];
 			const double other =
 				use->cycles / exg_port_set_width(&work->ports, use->set);
 			bool together = !class->modelled;
@@ -107,7 +107,7 @@ static bool add_counted(struct exg_work *work, const char *cell, const struct ex
 }
 
 /* Returns whether they are all known. */
-static bool add_measured_ports(struct exg_work *work, const struct exg_cost *uops,
+static bool add_measured_ports(struct exg_work *work, const struct exg_cost_row *uops,
                                const struct exg_class *class)
 {
 	if (!uops || (uops->counted && !add_counted(work, uops->ports, class)))
@@ -120,13 +120,14 @@ static bool add_measured_ports(struct exg_work *work, const struct exg_cost *uop
 /* Makes the step's ports agree with its measured throughput: never slower, and where the ports
  * leave it unexplained, the rest goes to its divider, or else to a unit of its own. */
 static void fit_to_throughput(struct exg_work *work, size_t first, const struct exg_step *step,
-                              size_t number, const struct exg_cost *throughput)
+                              size_t number, const struct exg_cost_row *throughput)
 {
-	const struct exg_port_uses own = {work->uses.items + first, work->uses.count - first, 0};
+	const struct exg_port_work_list own = {work->uses.items + first, work->uses.count - first,
+	                                       0};
 	const double least = throughput->upper && throughput->value < LEAST_TRUSTED_UPPER
 	                             ? throughput->floor
 	                             : throughput->value;
-	struct exg_port_use busiest;
+	struct exg_port_work busiest;
 
 	for (size_t round = 0;; round++) {
 		busiest = exg_busiest_ports(&work->ports, &own, 0);
@@ -172,9 +173,9 @@ static void add_vector_load(struct exg_work *work, const struct exg_prices *pric
                             const struct exg_step *step)
 {
 	const char *opcode = exg_plain_vector_load(step);
-	const struct exg_cost *vector =
+	const struct exg_cost_row *vector =
 		opcode ? exg_cost_of_opcode(prices, opcode, throughput_query) : NULL;
-	const struct exg_cost *scalar =
+	const struct exg_cost_row *scalar =
 		exg_cost_of_opcode(prices, EXG_RELOAD_OPCODE, throughput_query);
 
 	if (vector && scalar && vector->value > UNEXPLAINED_FACTOR * scalar->value)
@@ -185,8 +186,8 @@ static void add_step(struct exg_work *work, const struct exg_prices *prices,
                      const struct exg_step *step, size_t number)
 {
 	const struct exg_class *class = exg_model_class_of(prices->model, &step->inst);
-	const struct exg_cost *uops = exg_cost_of_step(prices, step, uops_query);
-	const struct exg_cost *throughput = exg_cost_of_step(prices, step, throughput_query);
+	const struct exg_cost_row *uops = exg_cost_of_step(prices, step, uops_query);
+	const struct exg_cost_row *throughput = exg_cost_of_step(prices, step, throughput_query);
 	const size_t first = work->uses.count;
 	const bool measured = add_measured_ports(work, uops, class);
 	const bool uses_units = class->modelled && !exg_step_is_eliminated(prices, step);
@@ -217,7 +218,7 @@ static bool fuses(const struct exg_step *step, const struct exg_step *next)
 /* The step's arithmetic, which has the widest choice of ports, is done by the branch. */
 static void fuse(struct exg_work *work, size_t step)
 {
-	struct exg_port_use *widest = NULL;
+	struct exg_port_work *widest = NULL;
 
 	work->by_step[step].fused = true;
 	work->by_step[step].slots = fmax(0, work->by_step[step].slots - 1);
@@ -231,7 +232,8 @@ static void fuse(struct exg_work *work, size_t step)
 
 static void find_width(struct exg_work *work, const struct exg_prices *prices)
 {
-	const struct exg_cost *nop = exg_cost_of_opcode(prices, EXG_WIDTH_OPCODE, throughput_query);
+	const struct exg_cost_row *nop =
+		exg_cost_of_opcode(prices, EXG_WIDTH_OPCODE, throughput_query);
 
 	work->width = fmax(1, prices->model->raw.issue_width);
 	work->width_basis = EXG_NOT_MEASURED;
@@ -244,7 +246,7 @@ static void find_width(struct exg_work *work, const struct exg_prices *prices)
 
 static void find_branch_cycles(struct exg_work *work, const struct exg_prices *prices)
 {
-	const struct exg_cost *branch =
+	const struct exg_cost_row *branch =
 		exg_cost_of_opcode(prices, EXG_BRANCH_OPCODE, throughput_query);
 
 	work->branch_cycles = branch ? branch->value : 1;

@@ -15,9 +15,9 @@ struct exg_step_work {
 struct exg_work {
 	struct exg_step_work *by_step;
 	struct exg_port_list ports;
-	struct exg_port_uses uses; /* in the order of their steps */
-	double slots, width;       /* width is slots a cycle */
-	double branch_cycles;      /* for each that is taken */
+	struct exg_port_work_list uses; /* in the order of their steps */
+	double slots, width;            /* width is slots a cycle */
+	double branch_cycles;           /* for each that is taken */
 	enum exg_basis width_basis, branch_basis;
 };
 

@@ -103,7 +103,7 @@ static void print_time(struct page *page)
 static void add_ports(struct page *page, size_t step)
 {
 	const struct exg_work *work = &page->loop->explanation->work;
-	const struct exg_port_use *use = work->uses.items + work->by_step[step].first_use;
+	const struct exg_port_work *use = work->uses.items + work->by_step[step].first_use;
 
 	for (size_t left = work->by_step[step].use_count; left--; use++) {
 		if (!exg_are_ports(&work->ports, use->set))

@@ -20,7 +20,7 @@ struct exg_measured_table {
 };
 
 /* What is being looked up, and the rows of its opcode. */
-struct query {
+struct measured_query {
 	const struct exg_judged_list *rows;
 	const struct exg_class *class;
 	unsigned shape;
@@ -102,7 +102,7 @@ static bool is_special(const struct exg_judged *row)
 	       exg_has_word(row->sample.variant, "same");
 }
 
-static bool has_same_address_form(const struct query *query, const struct exg_judged *row)
+static bool has_same_address_form(const struct measured_query *query, const struct exg_judged *row)
 {
 	return query->indexed == !!strstr(row->sample.variant, "index") &&
 	       query->scaled == !!strchr(row->sample.variant, '*');
@@ -110,7 +110,7 @@ static bool has_same_address_form(const struct query *query, const struct exg_ju
 
 /* An index or a scale may add a cycle to a load, so an exact chain through another form of address
  * says nothing of this one. A chase is an exception to its opcode's cost. */
-static bool applies(const struct query *query, const struct exg_judged *row)
+static bool applies(const struct measured_query *query, const struct exg_judged *row)
 {
 	const struct exg_sample *sample = &row->sample;
 
@@ -122,7 +122,7 @@ static bool applies(const struct query *query, const struct exg_judged *row)
 	       exg_equal(row->expected.class->name, query->class->name);
 }
 
-static int distance(const struct query *query, const struct exg_judged *row)
+static int distance(const struct measured_query *query, const struct exg_judged *row)
 {
 	return OTHER_ADDRESS_FORM * !has_same_address_form(query, row) +
 	       __builtin_popcount((query->shape ^ row->expected.shape) &
@@ -130,7 +130,7 @@ static int distance(const struct query *query, const struct exg_judged *row)
 }
 
 /* Whether another row for the same operands has a shape more like the instruction's. */
-static bool has_better(const struct query *query, const struct exg_judged *row)
+static bool has_better(const struct measured_query *query, const struct exg_judged *row)
 {
 	for (size_t i = 0; i < query->rows->count; i++) {
 		const struct exg_judged *other = &query->rows->items[i];
@@ -144,7 +144,7 @@ static bool has_better(const struct query *query, const struct exg_judged *row)
 }
 
 /* A disagreement is told by its first repeat, and only if no repeat contradicts it. */
-static bool tells_disagreement(const struct query *query, const struct exg_judged *row)
+static bool tells_disagreement(const struct measured_query *query, const struct exg_judged *row)
 {
 	for (size_t i = 0; i < query->rows->count; i++) {
 		const struct exg_judged *other = &query->rows->items[i];
@@ -182,7 +182,7 @@ static bool is_slower(const struct exg_judged *row, const struct exg_judged *tha
 	return row->sample.value > than->sample.value;
 }
 
-static void look_up_mode(struct query query, struct exg_measured *measured)
+static void look_up_mode(struct measured_query query, struct exg_measured *measured)
 {
 	const struct exg_judged *first = query.rows->items, *end = first + query.rows->count;
 	enum exg_verdict *verdict = &measured->verdicts[query.mode];
@@ -215,9 +215,9 @@ void exg_measured_clear(struct exg_measured *measured)
 void exg_measured_look_up(const struct exg_measured_table *table, const struct exg_inst *inst,
                           const struct exg_class *class, struct exg_measured *measured)
 {
-	struct query query = {.rows = &table->by_opcode[inst->opcode],
-	                      .class = class,
-	                      .shape = exg_inst_shape(inst)};
+	struct measured_query query = {.rows = &table->by_opcode[inst->opcode],
+	                               .class = class,
+	                               .shape = exg_inst_shape(inst)};
 	struct exg_opcode_info info;
 
 	exg_opcode_describe(inst->opcode, &info);

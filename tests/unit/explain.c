@@ -87,16 +87,16 @@ static void finds_the_busiest_ports(void)
 	uint64_t seed = 2;
 
 	for (int i = 0; i < CASES; i++) {
-		struct exg_port_use items[6];
-		const struct exg_port_uses uses = {items, 1 + random_below(&seed, EXG_COUNT(items)),
-		                                   0};
+		struct exg_port_work items[6];
+		const struct exg_port_work_list uses = {
+			items, 1 + random_below(&seed, EXG_COUNT(items)), 0};
 		double expected = 0;
 
 		for (size_t k = 0; k < PORTS; k++)
 			ports.copies[k] = 1 + (unsigned)random_below(&seed, 2);
 		for (size_t k = 0; k < uses.count; k++)
-			items[k] = (struct exg_port_use){.set = sparse_set(&seed),
-			                                 .cycles = (double)k + 1};
+			items[k] = (struct exg_port_work){.set = sparse_set(&seed),
+			                                  .cycles = (double)k + 1};
 		for (exg_units set = 1; set < 1 << PORTS; set++) {
 			double cycles = 0;
 
