@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # exg-report's findings, on tables that are typed here.
 load helpers
+load typed
 load report
 
 @test "unstable cases are shown by --unstable, and only there" {

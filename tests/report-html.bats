@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # exg-report's page, as text and in a browser.
 load helpers
+load typed
 load report
 
 @test "the command in the HTML makes the very snippet again" {

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # exg-report's aligned text, --by-opcode and --summary.
 load helpers
+load typed
 load report
 
 @test "the table leaves out what is empty, and puts what is constant above" {

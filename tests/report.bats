@@ -1,12 +1,7 @@
 #!/usr/bin/env bats
 # exg-report's verdicts on tables that are typed here, against models whose numbers are well known.
 load helpers
-load report
-
-# verdicts COLUMNS ROW...: on Skylake.
-verdicts() {
-	table "$@" | exg-report --mcpu skylake | cells verdict
-}
+load typed
 
 @test "the CSV begins with the promised columns, and one record gets a verdict" {
 	run -0 exg-report < <(table 'opcode|mode|value|cpu|cluster' 'IMUL64rr|latency|3.01|skylake|noise')
@@ -29,7 +24,7 @@ verdicts() {
 }
 
 @test "the tolerance is relative, grows with the spread, and -e makes it absolute" {
-	[ "$(verdicts 'opcode|mode|value|spread' 'ADD32rr|throughput|0.33|0.01' 'ADD32rr|throughput|0.26|0' \
+	[ "$(verdicts skylake 'opcode|mode|value|spread' 'ADD32rr|throughput|0.33|0.01' 'ADD32rr|throughput|0.26|0' \
 		'ADD32rr|throughput|0.33|0.1' 'FSIN|latency|102|0')" = 'model-low match match match' ]
 	run -0 exg-report --mcpu skylake -e 0.1 < <(table 'opcode|mode|value' \
 		'ADD32rr|throughput|0.33' 'FSIN|latency|102' 'ADD32rr|latency|1.1')
@@ -37,7 +32,7 @@ verdicts() {
 }
 
 @test "rows that prove nothing are unknown" {
-	run -0 verdicts 'opcode|mode|src|dst|value|status|bound' \
+	run -0 verdicts skylake 'opcode|mode|src|dst|value|status|bound' \
 		'ADD32rr|latency|src1|dst|7|noisy|exact' \
 		'ADD32rr|latency|src1|dst|7|ok|upper' \
 		'ADD32mr|latency|mem|mem|1|ok|exact' \
@@ -53,21 +48,21 @@ verdicts() {
 }
 
 @test "a zero idiom's fraction of a cycle is no accusation, even without a bound column" {
-	[ "$(verdicts 'opcode|mode|insts|value' 'XOR32rr|latency|XOR32rr EAX EAX EAX|0.25' \
+	[ "$(verdicts skylake 'opcode|mode|insts|value' 'XOR32rr|latency|XOR32rr EAX EAX EAX|0.25' \
 		'XOR32rr|latency|XOR32rr EAX EAX EAX|1')" = 'unknown model-low' ]
 }
 
 @test "an upper bound below the model, and a gap beyond fusion, are disagreements" {
-	[ "$(verdicts 'opcode|mode|value|bound' 'IMUL64rr|latency|2|upper' 'ADD64rm|uops|3|exact' \
+	[ "$(verdicts skylake 'opcode|mode|value|bound' 'IMUL64rr|latency|2|upper' 'ADD64rm|uops|3|exact' \
 		'RCL8rCL|uops|3|exact')" = 'model-high model-low model-high' ]
 }
 
 @test "fast and slow rows match when the model lies between them, in either order" {
 	local head='opcode|mode|variant|value'
-	[ "$(verdicts "$head" 'IMUL64rr|latency|slow|9' 'ADD32rr|latency||1' 'IMUL64rr|latency|fast|1')" = 'match match match' ]
-	[ "$(verdicts "$head" 'IMUL64rr|latency|fast|5' 'IMUL64rr|latency|slow|9')" = 'model-low model-low' ]
-	[ "$(verdicts "$head" 'IMUL64rr|latency|fast|1' 'IMUL64rr|latency|slow|2')" = 'model-high model-high' ]
-	[ "$(verdicts "$head" 'IMUL64rr|latency|fast|1')" = unknown ]
+	[ "$(verdicts skylake "$head" 'IMUL64rr|latency|slow|9' 'ADD32rr|latency||1' 'IMUL64rr|latency|fast|1')" = 'match match match' ]
+	[ "$(verdicts skylake "$head" 'IMUL64rr|latency|fast|5' 'IMUL64rr|latency|slow|9')" = 'model-low model-low' ]
+	[ "$(verdicts skylake "$head" 'IMUL64rr|latency|fast|1' 'IMUL64rr|latency|slow|2')" = 'model-high model-high' ]
+	[ "$(verdicts skylake "$head" 'IMUL64rr|latency|fast|1')" = unknown ]
 }
 
 @test "a fast row with no slow one does not hold the CSV back for ever" {
