@@ -11,7 +11,7 @@
 /* Fewer chains than this do not decide, and the sum is halved. */
 enum { FEWEST_VOTES = 3, WIDEST_GAP = 16 };
 
-struct crossing {
+struct helper_move {
 	struct exg_fit_form *form;             /* NULL when it was not measured */
 	const struct exg_evidence *round_trip; /* one of the form's own chains */
 	unsigned uses;
@@ -21,19 +21,19 @@ struct crossing {
 };
 
 struct crossings {
-	struct crossing *items;
+	struct helper_move *items;
 	size_t count, capacity;
 	size_t *by_opcode; /* counting from 1 */
 };
 
-static struct crossing *crossing_of(const struct crossings *crossings, unsigned opcode)
+static struct helper_move *crossing_of(const struct crossings *crossings, unsigned opcode)
 {
 	return crossings->by_opcode[opcode] ? &crossings->items[crossings->by_opcode[opcode] - 1]
 	                                    : NULL;
 }
 
-static struct crossing *helper_of(const struct crossings *crossings,
-                                  const struct exg_evidence *chain)
+static struct helper_move *helper_of(const struct crossings *crossings,
+                                     const struct exg_evidence *chain)
 {
 	const struct exg_inst *helper = chain->row->expected.trial.helper;
 
@@ -48,7 +48,7 @@ static void find_crossings(struct crossings *crossings, const struct exg_fit_for
 		if (!helper)
 			continue;
 		if (!crossings->by_opcode[helper->opcode]) {
-			*EXG_PUSH(crossings) = (struct crossing){0};
+			*EXG_PUSH(crossings) = (struct helper_move){0};
 			crossings->by_opcode[helper->opcode] = crossings->count;
 		}
 		crossing_of(crossings, helper->opcode)->uses++;
@@ -62,11 +62,11 @@ static double gap_of(const struct exg_evidence *chain)
 
 static void take_votes(struct crossings *crossings, struct exg_fit_form *form)
 {
-	struct crossing *own = crossing_of(crossings, form->opcode);
+	struct helper_move *own = crossing_of(crossings, form->opcode);
 
 	for (size_t i = 0; i < form->evidence.count; i++) {
 		const struct exg_evidence *chain = &form->evidence.items[i];
-		struct crossing *helper = helper_of(crossings, chain);
+		struct helper_move *helper = helper_of(crossings, chain);
 
 		if (!helper || !exg_evidence_leads(form, chain))
 			continue;
@@ -80,7 +80,7 @@ static void take_votes(struct crossings *crossings, struct exg_fit_form *form)
 }
 
 /* Each direction keeps at least a cycle. */
-static int elected_change(const struct crossing *crossing)
+static int elected_change(const struct helper_move *crossing)
 {
 	const int latency = crossing->round_trip->row->expected.pair.latency;
 	const int sum =
@@ -103,7 +103,7 @@ static void tell_chains(const struct crossings *crossings, struct exg_fit_form *
 {
 	for (size_t i = 0; i < form->evidence.count; i++) {
 		struct exg_evidence *chain = &form->evidence.items[i];
-		const struct crossing *helper = helper_of(crossings, chain);
+		const struct helper_move *helper = helper_of(crossings, chain);
 
 		if (!helper)
 			continue;
@@ -114,7 +114,7 @@ static void tell_chains(const struct crossings *crossings, struct exg_fit_form *
 	}
 }
 
-static int latency_now(const struct exg_fitter *fitter, const struct crossing *crossing)
+static int latency_now(const struct exg_fitter *fitter, const struct helper_move *crossing)
 {
 	struct exg_class *class =
 		exg_class_with_costs(fitter->model, crossing->form->class, &crossing->form->costs);
@@ -126,9 +126,9 @@ static int latency_now(const struct exg_fitter *fitter, const struct crossing *c
 }
 
 static void settle(const struct exg_fitter *fitter, const struct crossings *crossings,
-                   struct crossing *crossing)
+                   struct helper_move *crossing)
 {
-	const struct crossing *back = helper_of(crossings, crossing->round_trip);
+	const struct helper_move *back = helper_of(crossings, crossing->round_trip);
 	const int before = latency_now(fitter, crossing);
 
 	tell_chains(crossings, crossing->form);
@@ -140,12 +140,12 @@ static void settle(const struct exg_fitter *fitter, const struct crossings *cros
 	crossing->settled = crossing->form->is_helper = true;
 }
 
-static struct crossing *most_used_unsettled(const struct crossings *crossings)
+static struct helper_move *most_used_unsettled(const struct crossings *crossings)
 {
-	struct crossing *best = NULL;
+	struct helper_move *best = NULL;
 
 	for (size_t i = 0; i < crossings->count; i++) {
-		struct crossing *crossing = &crossings->items[i];
+		struct helper_move *crossing = &crossings->items[i];
 
 		if (crossing->form && !crossing->settled && (!best || crossing->uses > best->uses))
 			best = crossing;
@@ -161,7 +161,7 @@ void exg_fit_crossings(const struct exg_fitter *fitter, struct exg_fit_forms *fo
 		find_crossings(&crossings, &forms->items[i]);
 	for (size_t i = 0; i < forms->count; i++)
 		take_votes(&crossings, &forms->items[i]);
-	for (struct crossing *next; (next = most_used_unsettled(&crossings));)
+	for (struct helper_move *next; (next = most_used_unsettled(&crossings));)
 		settle(fitter, &crossings, next);
 	for (size_t i = 0; i < forms->count; i++)
 		tell_chains(&crossings, &forms->items[i]);

@@ -27,7 +27,8 @@ struct occupancy_search {
 	struct numbers_tried uops, throughputs;
 	const struct exg_judged *routes[MOST_TRIED];
 	size_t route_count;
-	bool ports_known, portless;
+	bool ports_seen, ports_known; /* some are at work; and not in doubt */
+	bool portless;
 	struct exg_costs best;
 	double best_penalty;
 };
@@ -60,10 +61,12 @@ static void take_evidence(struct occupancy_search *search, const struct exg_judg
 
 		add_number(&search->throughputs, loose ? sample->floor : sample->value);
 	} else if (sample->mode == EXG_UOPS) {
-		add_number(&search->uops, fmax(1, round(sample->value)));
+		if (!sample->upper || sample->value < search->form->costs.uops)
+			add_number(&search->uops, fmax(1, round(sample->value)));
 		if (sample->upper)
 			return;
 		add_route(search, row);
+		search->ports_seen |= row->expected.trial.ports->used != 0;
 		search->ports_known |= row->expected.trial.ports->kind_count > 0;
 		search->portless |= !row->expected.trial.ports->used &&
 		                    !row->expected.trial.ports->unmapped &&
@@ -305,15 +308,16 @@ void exg_fit_occupancy(const struct exg_fitter *fitter, struct exg_fit_form *for
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (exg_evidence_leads(form, &form->evidence.items[i]))
 			take_evidence(&search, form->evidence.items[i].row);
-	if (search.portless || (became_eliminated(form) && !search.route_count)) {
-		if (became_eliminated(form))
-			search.best_penalty += EXG_WORTH_A_CHANGE;
-		consider(&search, without_holds(form->costs));
-		if (became_eliminated(form) && !search.best.hold_count) {
-			form->costs = search.best;
+	if (became_eliminated(form) && !search.ports_seen) {
+		const struct exg_costs portless = without_holds(form->costs);
+
+		if (exg_form_penalty(fitter, form, EXG_OCCUPANCY, &portless) < EXG_WORTH_A_CHANGE) {
+			form->costs = portless;
 			return;
 		}
 	}
+	if (search.portless)
+		consider(&search, without_holds(form->costs));
 	try_throughputs(&search, &form->costs);
 	for (size_t i = 0; i < search.route_count; i++) {
 		try_route(&search, search.routes[i], search.routes[i]->expected.ports.differing);

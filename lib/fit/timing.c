@@ -191,11 +191,11 @@ static void try_latency(struct timing_search *search, const struct exg_costs *fr
 	costs = with_own_writes(*from, write);
 	costs.latency[write] = cycles;
 	consider(search, costs, best);
-	if (last < (int)costs.write_count)
-		return;
-	costs = with_own_writes(*from, last);
-	costs.latency[write] = cycles;
-	consider(search, costs, best);
+	for (int held = (int)costs.write_count; held <= last; held++) {
+		costs = with_own_writes(*from, held);
+		costs.latency[write] = cycles;
+		consider(search, costs, best);
+	}
 }
 
 static void try_write(struct timing_search *search, const struct exg_costs *from, int write,

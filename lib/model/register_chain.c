@@ -20,23 +20,23 @@ enum {
 };
 
 /* A read or write of the slots from first to end. An instruction's reads come before its writes. */
-struct access {
+struct register_access {
 	unsigned first, end;
 	int cycles; /* a read's advance, or a write's latency */
 	enum { READ, MERGE, WRITE } kind;
 	bool begins_instruction;
 };
 
-struct accesses {
-	struct access *items;
+struct register_accesses {
+	struct register_access *items;
 	size_t count, capacity;
 };
 
-struct slot {
+struct slot_times {
 	double issued, ready;
 };
 
-static struct access access_to(int64_t reg)
+static struct register_access access_to(int64_t reg)
 {
 	const struct exg_register part = exg_register_describe((unsigned)reg);
 	const unsigned whole = (part.file * FILE_SIZE + part.index) * PARTS;
@@ -46,14 +46,14 @@ static struct access access_to(int64_t reg)
 		count = 0;
 	else if (part.file == EXG_FILE_GENERAL && part.bits > 8)
 		count = part.bits == 16 ? UPPER_BYTES : PARTS;
-	return (struct access){.first = whole + part.high_byte,
-	                       .end = whole + part.high_byte + count};
+	return (struct register_access){.first = whole + part.high_byte,
+	                                .end = whole + part.high_byte + count};
 }
 
-static void add_read(struct accesses *list, const struct exg_class *class, int64_t reg,
+static void add_read(struct register_accesses *list, const struct exg_class *class, int64_t reg,
                      unsigned number)
 {
-	struct access read = access_to(reg);
+	struct register_access read = access_to(reg);
 
 	read.cycles = exg_pair_latency(class, (int)number, 0).advance;
 	if (read.first < read.end)
@@ -84,7 +84,7 @@ static int64_t written_register(const struct exg_opcode_info *info, const struct
 	               : info->implicit_defs[number - info->def_count];
 }
 
-static void add_writes(struct accesses *list, const struct exg_model *model,
+static void add_writes(struct register_accesses *list, const struct exg_model *model,
                        const struct exg_inst *inst, const struct exg_opcode_info *info,
                        const struct exg_class *class)
 {
@@ -95,7 +95,7 @@ static void add_writes(struct accesses *list, const struct exg_model *model,
 	/* Twice round: first what the writes wait for, then the writes. */
 	for (unsigned i = 0; i < 2 * count; i++) {
 		const int64_t reg = written_register(info, inst, i % count);
-		struct access write = access_to(reg);
+		struct register_access write = access_to(reg);
 
 		write.kind = WRITE;
 		write.cycles =
@@ -112,7 +112,7 @@ static void add_writes(struct accesses *list, const struct exg_model *model,
 	}
 }
 
-static void add_instruction(struct accesses *list, struct exg_model *model,
+static void add_instruction(struct register_accesses *list, struct exg_model *model,
                             const struct exg_inst *inst)
 {
 	const struct exg_class *class = exg_model_class_of(model, inst);
@@ -132,15 +132,16 @@ static void add_instruction(struct accesses *list, struct exg_model *model,
 		list->items[first].begins_instruction = true;
 }
 
-static void run_pass(const struct accesses *list, struct slot slots[SLOTS])
+static void run_pass(const struct register_accesses *list, struct slot_times slots[SLOTS])
 {
 	double issue = 0;
 
-	for (const struct access *access = list->items; access < list->items + list->count;
+	for (const struct register_access *access = list->items; access < list->items + list->count;
 	     access++) {
 		if (access->begins_instruction)
 			issue = 0;
-		for (struct slot *slot = &slots[access->first]; slot < &slots[access->end]; slot++)
+		for (struct slot_times *slot = &slots[access->first]; slot < &slots[access->end];
+		     slot++)
 			if (access->kind == READ) /* no advance gets ahead of the writer's issue */
 				issue = fmax(issue,
 				             fmax(slot->issued, slot->ready - access->cycles));
@@ -148,14 +149,14 @@ static void run_pass(const struct accesses *list, struct slot slots[SLOTS])
 				issue = fmax(issue,
 				             fmax(slot->issued, slot->ready + 1 - access->cycles));
 			else
-				*slot = (struct slot){issue, issue + access->cycles};
+				*slot = (struct slot_times){issue, issue + access->cycles};
 	}
 }
 
 double exg_longest_register_chain(struct exg_model *model, const struct exg_body *body)
 {
-	struct slot slots[SLOTS] = {0}, settled[SLOTS];
-	struct accesses list = {0};
+	struct slot_times slots[SLOTS] = {0}, settled[SLOTS];
+	struct register_accesses list = {0};
 	double longest = 0;
 
 	for (size_t i = 0; i < body->count; i++)
