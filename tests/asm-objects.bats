@@ -42,7 +42,7 @@ of() {
 		[ "$(of function $file)" = 'scale crc calls sines' ]
 		[ "$(of status $file)" = 'ok ok ok error' ]
 	done
-	[[ $(of name k.o) == scale+0x*' 'crc+0x* ]]
+	[[ $(of name k.o) == 'scale+0x'*' crc+0x'* ]]
 	[ "$(of hex <k.o)" = "$(of hex k.o)" ]
 	[ "$(gcc -O1 -fPIC -S -o - k.c | of function)" = 'scale crc calls sines' ]
 	[ "$(gcc -O1 -fPIC -S -o - k.c | of hex --function scale)" = "$(of hex --function scale k.o)" ]
