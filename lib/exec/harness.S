@@ -308,4 +308,11 @@ timed_loop exg_stream_of_power, vzeroall
 	.endr
 end_timed_loop vzeroupper
 
+/* Needs AVX-512. */
+timed_loop exg_stream_of_widest, vzeroall
+	.rept EXG_POWER_GROUPS
+	vmulps %zmm0, %zmm1, %zmm2
+	.endr
+end_timed_loop vzeroupper
+
 	.section .note.GNU-stack, "", @progbits

@@ -104,6 +104,8 @@ uint64_t exg_stream_of_moves(uint64_t iterations);
 uint64_t exg_short_stream_of_nops(uint64_t iterations);
 /* ...or EXG_POWER_GROUPS times a 256-bit load, multiplication and addition. */
 uint64_t exg_stream_of_power(uint64_t iterations);
+/* ...or as many 512-bit multiplications. */
+uint64_t exg_stream_of_widest(uint64_t iterations);
 #endif
 
 #endif

@@ -125,11 +125,13 @@ static double probe(struct exg_machine *machine, enum exg_probe_code code, unsig
 		[EXG_PROBE_NOPS] = {exg_stream_of_nops, EXG_SLOT_UNITS},
 		[EXG_PROBE_MOVES] = {exg_stream_of_moves, EXG_SLOT_UNITS},
 		[EXG_PROBE_VECTORS] = {exg_stream_of_power, EXG_VECTOR_UNITS},
+		[EXG_PROBE_WIDEST_VECTORS] = {exg_stream_of_widest, EXG_VECTOR_UNITS},
 	};
 
 	(void)machine;
 	/* A hypervisor may hide AVX; nothing is then held back. */
-	if (code == EXG_PROBE_VECTORS && !__builtin_cpu_supports("avx"))
+	if ((code == EXG_PROBE_VECTORS && !__builtin_cpu_supports("avx")) ||
+	    (code == EXG_PROBE_WIDEST_VECTORS && !__builtin_cpu_supports("avx512f")))
 		return 0;
 	if (code == EXG_PROBE_NOPS && exg_is_skylake())
 		return (double)exg_short_stream_of_nops(units / EXG_SHORT_STREAM_SLOTS);

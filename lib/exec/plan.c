@@ -324,45 +324,43 @@ static bool survives(struct exg_plan *plan, const struct exg_loop *loop)
 	return run(plan, loop, &cycles);
 }
 
-/* Finds the first set of pointers on which two passes run, and then the registers that hold no
- * address: those that the data can replace without a fault. */
-static bool find_data_registers(struct exg_plan *plan, uint32_t *registers)
+/* Finds the first set of pointers on which two passes run. Then it finds where the body has data
+ * and no addresses: there a large integer, which is no valid address, causes no fault. */
+static bool find_data(struct exg_plan *plan)
 {
 	struct exg_loop twice = {.copies = 1, .iterations = 2};
-	uint32_t candidates = undefined_registers(&plan->request);
+	struct exg_defaults *defaults = &plan->defaults;
+	uint32_t candidates =
+		plan->request.data == EXG_DATA_RANDOM ? 0 : undefined_registers(&plan->request);
 	bool runs = false;
 
 	for (unsigned set = 0; set < EXG_VALUE_SETS && !runs; set++) {
-		plan->defaults = pointers(plan, set);
+		*defaults = pointers(plan, set);
 		load(plan);
 		runs = write_loops(plan, &twice, 1) && survives(plan, &twice);
 	}
+	if (!runs)
+		return false;
 	exg_space_allow(TRIAL_PAGES);
-	plan->defaults.data = plan->request.data;
-	for (*registers = 0; runs && candidates; candidates &= candidates - 1) {
-		plan->defaults.data_registers = *registers | (candidates & -candidates);
-		if (survives(plan, &twice))
-			*registers = plan->defaults.data_registers;
+	defaults->data = EXG_DATA_LARGE;
+	for (; candidates; candidates &= candidates - 1) {
+		uint32_t known = defaults->data_registers;
+
+		defaults->data_registers |= candidates & -candidates;
+		if (!survives(plan, &twice))
+			defaults->data_registers = known;
 	}
-	return runs;
+	defaults->data_memory = true;
+	load(plan);
+	exg_space_allow(TRIAL_PAGES);
+	defaults->data_memory = write_loops(plan, &twice, 1) && survives(plan, &twice);
+	defaults->data = plan->request.data;
+	return defaults->data_memory || defaults->data_registers;
 }
 
-/* Code that loads pointers cannot have other data in memory, but may have it in registers. */
 static bool plan_on_data(struct exg_plan *plan)
 {
-	struct exg_defaults defaults = pointers(plan, 0);
-
-	if (plan->request.data != EXG_DATA_RANDOM) {
-		if (!find_data_registers(plan, &defaults.data_registers))
-			return false;
-		defaults.value_set = plan->defaults.value_set;
-	}
-	defaults.data = plan->request.data;
-	defaults.data_memory = true;
-	if (try_defaults(plan, defaults, ENOUGH_PASSES))
-		return true;
-	defaults.data_memory = false;
-	return defaults.data_registers && try_defaults(plan, defaults, ENOUGH_PASSES);
+	return find_data(plan) && try_defaults(plan, plan->defaults, ENOUGH_PASSES);
 }
 
 bool exg_plan_make(struct exg_plan *plan, const struct exg_loop_request *request)

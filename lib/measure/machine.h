@@ -39,11 +39,12 @@ struct exg_run_time {
 
 /* Code of a known speed. */
 enum exg_probe_code {
-	EXG_PROBE_ADDS,       /* a chain: one cycle for each unit */
-	EXG_PROBE_MULTIPLIES, /* a chain: three cycles or more for each unit */
-	EXG_PROBE_NOPS,       /* one dispatch slot for each unit */
-	EXG_PROBE_MOVES,      /* the same, on cores that fuse NOPs */
-	EXG_PROBE_VECTORS,    /* a 256-bit load, multiplication and addition for each unit */
+	EXG_PROBE_ADDS,           /* a chain: one cycle for each unit */
+	EXG_PROBE_MULTIPLIES,     /* a chain: three cycles or more for each unit */
+	EXG_PROBE_NOPS,           /* one dispatch slot for each unit */
+	EXG_PROBE_MOVES,          /* the same, on cores that fuse NOPs */
+	EXG_PROBE_VECTORS,        /* a 256-bit load, multiplication and addition for each unit */
+	EXG_PROBE_WIDEST_VECTORS, /* a 512-bit multiplication for each unit */
 	EXG_PROBE_COUNT,
 };
 

@@ -45,11 +45,18 @@
  * twentieth of the time is thus waited for, however long the run. */
 #define EXG_PATIENCE_EARNED 20
 
-/* Zen holds dense code back, by up to a half, until such code has run for some milliseconds.
- * These are Zen 3's figures. */
-#define EXG_DENSE_BYTES_PER_CYCLE 3.5 /* slower code was never held back */
-#define EXG_VECTOR_PROBE_CYCLES 0.5   /* for each unit, when nothing holds it back */
-#define EXG_THROTTLE_SLACK 0.08       /* share */
+/* Code that the core holds back */
+
+/* Zen 3 slows dense code by up to a half, until such code has run for some milliseconds. Code of
+ * fewer bytes a cycle never was slowed, and the probe takes this many cycles a unit when it is not.
+ */
+#define EXG_DENSE_BYTES_PER_CYCLE 3.5
+#define EXG_DENSE_PROBE_CYCLES 0.5
+/* Skylake runs wide arithmetic at a quarter of its speed for some 100 µs, until it has lowered its
+ * frequency (trace frequency-step). The probes then take over 2 cycles a unit, and else 1 at most.
+ */
+#define EXG_WIDE_PROBE_CYCLES 1.3
+#define EXG_THROTTLE_SLACK 0.08 /* share */
 #define EXG_WARM_UP_SECONDS 0.006
 #define EXG_MOST_WARM_UPS 3         /* for one timing */
 #define EXG_MOST_FAILED_WARM_UPS 16 /* then the best rate seen is taken for the core's */

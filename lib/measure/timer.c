@@ -201,12 +201,11 @@ static struct exg_timing conclude(const struct sampling *sampling)
 }
 
 /* Returns whether the core was holding the body back; if so, it should no longer be. */
-static bool lift_throttle(struct exg_timer *timer, const struct exg_code *body,
+static bool lift_throttle(struct exg_timer *timer, const struct exg_loop_request *request,
                           const struct exg_run_pair *pair)
 {
 	if (!timer->conditions.quiet ||
-	    (double)body->bytes.length < EXG_DENSE_BYTES_PER_CYCLE * pair->rough_cycles ||
-	    !exg_throttle_lift(&timer->throttle, &timer->gauge))
+	    !exg_throttle_lift(&timer->throttle, &timer->gauge, request, pair->rough_cycles))
 		return false;
 	read_gauge(timer);
 	return true;
@@ -233,10 +232,15 @@ bool exg_timer_time(struct exg_timer *timer, struct exg_loop_request request,
 	if (!timer->machine->load(timer->machine, &request, &sampling.pair))
 		return false;
 	read_gauge(timer);
+	/* That throttle is so brief that it could end between the samples and the probe. */
+	if (timer->gauge.width.facts->throttling == EXG_THROTTLES_WIDE_VECTORS) {
+		wait_for_quiet(timer);
+		lift_throttle(timer, &request, &sampling.pair);
+	}
 	for (int round = 0; throttled && round < EXG_MOST_WARM_UPS; round++) {
 		if (!take_samples(timer, &sampling))
 			return false;
-		throttled = lift_throttle(timer, request.body, &sampling.pair);
+		throttled = lift_throttle(timer, &request, &sampling.pair);
 	}
 	*timing = conclude(&sampling);
 	timing->quiet &= !throttled;

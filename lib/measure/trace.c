@@ -6,7 +6,7 @@
 const char *const exg_probe_names[EXG_PROBE_COUNT] = {
 	[EXG_PROBE_ADDS] = "adds",       [EXG_PROBE_MULTIPLIES] = "multiplies",
 	[EXG_PROBE_NOPS] = "nops",       [EXG_PROBE_MOVES] = "moves",
-	[EXG_PROBE_VECTORS] = "vectors",
+	[EXG_PROBE_VECTORS] = "vectors", [EXG_PROBE_WIDEST_VECTORS] = "widest",
 };
 
 uint32_t exg_trace_key(const struct exg_loop_request *request)

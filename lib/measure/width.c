@@ -8,18 +8,21 @@
 /* A short run cannot tell a narrow core from one that is shared throughout, hence this list. Where
  * the branch that ends the stream's loop may cost a slot, a width is a little low. */
 static const struct exg_core_facts listed_cores[] = {
-	{"skylake skylake-avx512 cascadelake cooperlake", 4, .confirmed = true, .fine_clock = true},
+	{"skylake skylake-avx512 cascadelake cooperlake", 4, .confirmed = true, .fine_clock = true,
+         .throttling = EXG_THROTTLES_WIDE_VECTORS},
 	{"sandybridge ivybridge haswell broadwell cannonlake", .width = 4},
-	{"icelake-client icelake-server tigerlake rocketlake", .width = 5},
+	{"icelake-client icelake-server tigerlake rocketlake", .width = 5,
+         .throttling = EXG_THROTTLES_WIDE_VECTORS},
 	{"alderlake raptorlake meteorlake", .width = 5.8},
-	{"sapphirerapids emeraldrapids graniterapids graniterapids-d", .width = 5.8},
+	{"sapphirerapids emeraldrapids graniterapids graniterapids-d", .width = 5.8,
+         .throttling = EXG_THROTTLES_WIDE_VECTORS},
 	{"arrowlake arrowlake-s lunarlake pantherlake", .width = 7.8},
 	{"silvermont btver1 btver2", .width = 2},
 	{"goldmont goldmont-plus", .width = 3},
 	{"znver1 znver2", .width = 5},
-	{"znver3", 6, .confirmed = true, .throttles = true},
-	{"znver4", 6, .fuses_nops = true, .throttles = true},
-	{"znver5", 7.8, .throttles = true},
+	{"znver3", 6, .confirmed = true, .throttling = EXG_THROTTLES_DENSE_CODE},
+	{"znver4", 6, .fuses_nops = true, .throttling = EXG_THROTTLES_DENSE_CODE},
+	{"znver5", 7.8, .throttling = EXG_THROTTLES_DENSE_CODE},
 };
 
 const struct exg_core_facts *exg_core_facts_of(const char *cpu)

@@ -5,6 +5,9 @@
 
 #include "base/buffer.h"
 
+/* What a core holds back for a while after light code. */
+enum exg_throttling { EXG_THROTTLES_NOTHING, EXG_THROTTLES_DENSE_CODE, EXG_THROTTLES_WIDE_VECTORS };
+
 /* What is known of a kind of core. */
 struct exg_core_facts {
 	const char *cpus; /* LLVM's names, separated by spaces */
@@ -12,7 +15,7 @@ struct exg_core_facts {
 	bool confirmed;   /* exg has seen such a core reach that width */
 	bool fine_clock;  /* its time-stamp counter moves by a tick or two */
 	bool fuses_nops;  /* two NOPs take one slot */
-	bool throttles;   /* it holds dense code back after light code */
+	enum exg_throttling throttling;
 };
 
 const struct exg_core_facts *exg_core_facts_of(const char *cpu);
