@@ -82,15 +82,26 @@ static struct exg_model *patched_model(const struct exg_patch_plan *plan, const 
 	return model;
 }
 
+/* Every this many blocks are simulated. An instruction takes the two models about 0.5 ms. */
+static size_t sampling_step(const struct exg_weights *weights)
+{
+	const size_t most_instructions = 20000;
+	size_t instructions = 0;
+
+	for (size_t i = 0; i < weights->timed.count; i++)
+		instructions += weights->timed.items[i].body.count;
+	return 1 + instructions / most_instructions;
+}
+
 static void add_error_on_real_code(const struct exg_patch_plan *plan, const struct exg_fit *fit,
                                    const struct exg_weights *weights, struct exg_buffer *out)
 {
 	struct exg_model *patched = patched_model(plan, fit);
 	struct exg_buffer text = {0};
 	double before = 0, after = 0, old, new;
-	size_t count = 0;
+	size_t count = 0, step = sampling_step(weights);
 
-	for (size_t i = 0; i < weights->timed.count; i++) {
+	for (size_t i = 0; i < weights->timed.count; i += step) {
 		const struct exg_timed_block *block = &weights->timed.items[i];
 
 		if ((*block->cpu && !exg_equal(block->cpu, fit->model->cpu)) ||
@@ -113,6 +124,11 @@ static void add_error_on_real_code(const struct exg_patch_plan *plan, const stru
 		                  "The error on real code is not known: none of the blocks "
 		                  "was measured on %s.",
 		                  fit->model->cpu);
+	if (count && step > 1)
+		exg_buffer_printf(&text,
+		                  " They are one in %zu of all; exg-report --summary --simulate "
+		                  "takes the rest too.",
+		                  step);
 	add_paragraph(&text, "\n", "", out);
 	exg_model_close(patched);
 }
