@@ -13,6 +13,7 @@ enum { USUAL_STEPS = 800, MOST_STEPS = 12000, FEWEST_ITERATIONS = 3, MOST_ITERAT
 enum { CONVINCING_ITERATIONS = 6 };
 
 /* Shares of the iterations watched. An inner loop's steps are broken where it starts again. */
+#define NEARLY_ALL 0.95
 #define STEADY 0.7
 #define OFTEN 0.25
 
@@ -151,7 +152,7 @@ static uint64_t stride_of(const struct watch *watch, size_t number)
 		last = access;
 	}
 	if (count < CONVINCING_ITERATIONS &&
-	    (watch->iteration->typical < 1 || count + 1 < watch->iterations))
+	    (watch->iteration->typical < NEARLY_ALL || count + 1 < watch->iterations))
 		return 0;
 	return prevailing(steps, count, STEADY);
 }
