@@ -1,11 +1,11 @@
 #include "capture/iteration.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
+#include "capture/branches.h"
 
-enum { COMPARED_ITERATIONS = 8192, LONGEST_PATH = 8192, LONG_SERIES = 1024 };
+enum { COMPARED_ITERATIONS = 8192, LONGEST_PATH = 8192 };
 
 struct path {
 	size_t first, end; /* the positions of one iteration that took it */
@@ -47,22 +47,6 @@ static struct path commonest_path(const struct exg_block_trace *trace,
 	return best;
 }
 
-/* Whether the recording's last blocks come again, after no more flips than a predictor would have
- * to hold for the recording alone, or nearly. */
-static bool series_recurs(const struct exg_block_trace *trace, size_t first, size_t end,
-                          uint64_t flips)
-{
-	const size_t length = end - first < LONG_SERIES ? end - first : LONG_SERIES;
-	const uint32_t *all = trace->numbers, *series = all + end - length;
-	const size_t bytes = length * sizeof *all;
-	const uint32_t *later =
-		memmem(all + end, (trace->length - end) * sizeof *all, series, bytes);
-
-	if (later)
-		return exg_trace_flips(trace, end - length, (size_t)(later - all)) <= 2 * flips;
-	return memmem(all + first, (end - first - 1) * sizeof *all, series, bytes);
-}
-
 void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_trace *trace,
                         const struct exg_stretch *stretch, size_t end)
 {
@@ -81,6 +65,6 @@ void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_
 		                            ? exg_trace_block(trace, at + 1)->address != block->end
 		                            : block->control != EXG_GOES_ON;
 	}
-	iteration->flips = exg_trace_flips(trace, stretch->first, end);
-	iteration->repeats = series_recurs(trace, stretch->first, end, iteration->flips);
+	iteration->flips = exg_count_flips(&trace->translator, trace->numbers + stretch->first,
+	                                   end - stretch->first);
 }

@@ -13,7 +13,6 @@ struct exg_iteration {
 	unsigned taken; /* its branches, calls and returns that are taken */
 	double typical; /* the share of iterations that take it; 0 if it was too long to keep */
 	uint64_t flips; /* times in the recording that a branch went another way than last time */
-	bool repeats;   /* the program takes the same long series of ways more than once */
 };
 
 /* The recording ends at position `end`. */

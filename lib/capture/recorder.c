@@ -1,15 +1,15 @@
 #include "capture/recorder.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "capture/branches.h"
 #include "capture/cutoff.h"
 
 /* In seconds; a short recording is less often interrupted. It is made longer while it keeps
  * touching new pages, so that its data stays as far from the core as the program's, and while a
  * predictor could learn its branches. */
-#define USUAL_LENGTH 0.0005
+#define USUAL_LENGTH 0.0002
 #define GREATEST_LENGTH 0.008
 
 enum {
@@ -157,6 +157,12 @@ static bool end_unnoticed(struct attempt *attempt, size_t limit)
 	       end_by_bound(attempt);
 }
 
+static bool would_teach(const struct exg_block_trace *trace, size_t first, size_t end)
+{
+	return exg_replay_would_teach(&trace->translator, trace->numbers + first, end - first,
+	                              trace->length - first);
+}
+
 static size_t wanted_end(const struct exg_block_trace *trace, const struct exg_stretch *stretch)
 {
 	const double per_second = (double)trace->length / trace->seconds;
@@ -165,13 +171,9 @@ static size_t wanted_end(const struct exg_block_trace *trace, const struct exg_s
 
 	if (end < trace->last_new_page)
 		end = trace->last_new_page;
-	while (end < stretch->last && end < stretch->first + longest) {
-		const uint64_t flips = exg_trace_flips(trace, stretch->first, end);
-
-		if (flips < EXG_FEWEST_FLIPS_TO_MATTER || flips > EXG_MOST_LEARNABLE_FLIPS)
-			break;
+	while (end < stretch->last && end < stretch->first + longest &&
+	       would_teach(trace, stretch->first, end))
 		end += end - stretch->first;
-	}
 	if (end > stretch->first + longest)
 		end = stretch->first + longest;
 	/* A whole entry is worth a little more time, and a slow loop still needs whole passes. */
@@ -198,6 +200,7 @@ enum exg_recorded exg_record_stretch(struct exg_block_trace *trace,
 	}
 	free(attempt.uses);
 	*end = attempt.end;
+	recording->forget = recorded && would_teach(trace, stretch->first, *end);
 	recording->iterations = 0;
 	for (size_t position = stretch->first; recorded && position < *end; position++)
 		recording->iterations += trace->numbers[position] == stretch->head;

@@ -188,9 +188,6 @@ static void record(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
 	exg_iteration_find(iteration, trace, stretch, end);
 	exg_accesses_watch(&snapshot->accesses, trace, stretch, iteration,
 	                   snapshot->recording.iterations);
-	snapshot->recording.forget = !iteration->repeats &&
-	                             iteration->flips >= EXG_FEWEST_FLIPS_TO_MATTER &&
-	                             iteration->flips <= EXG_MOST_LEARNABLE_FLIPS;
 	write_note(snapshot, trace, stretch, recorded);
 }
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "capture/branches.h"
 
 /* A trace ends after any of these; each is some milliseconds of a typical loop. */
 enum { MOST_POSITIONS = 1600000, MOST_WORK = 10000000 };
@@ -36,7 +37,8 @@ static bool goes_round(const struct exg_block_trace *trace)
 static bool is_long_enough(const struct exg_block_trace *trace, uint64_t work)
 {
 	return trace->length >= MOST_POSITIONS || work >= MOST_WORK || goes_round(trace) ||
-	       exg_trace_flips(trace, 0, trace->length - 1) > EXG_MOST_LEARNABLE_FLIPS;
+	       exg_count_flips(&trace->translator, trace->numbers, trace->length - 1) >
+	               EXG_MOST_LEARNABLE_FLIPS;
 }
 
 /* Runs in growing slices, since only the log tells how much work a slice was. */
@@ -142,22 +144,6 @@ void exg_trace_free(struct exg_block_trace *trace)
 	exg_mirror_free(&trace->mirror);
 	free(trace->numbers);
 	free(trace->work);
-}
-
-uint64_t exg_trace_flips(const struct exg_block_trace *trace, size_t first, size_t end)
-{
-	uint32_t *went_to = exg_alloc(trace->translator.blocks.count, sizeof *went_to); /* plus 1 */
-	uint64_t flips = 0;
-
-	for (size_t at = first; at < end; at++) {
-		uint32_t *last = &went_to[trace->numbers[at]];
-
-		if (exg_trace_block(trace, at)->control != EXG_RETURNS)
-			flips += *last && *last != trace->numbers[at + 1] + 1;
-		*last = trace->numbers[at + 1] + 1;
-	}
-	free(went_to);
-	return flips;
 }
 
 void exg_trace_lose_place(struct exg_block_trace *trace)

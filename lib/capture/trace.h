@@ -37,13 +37,6 @@ static inline const struct exg_located *exg_trace_instructions(const struct exg_
 	return trace->translator.instructions.items + block->first;
 }
 
-/* How often, between two positions, a branch goes another way than the last time. */
-uint64_t exg_trace_flips(const struct exg_block_trace *trace, size_t first, size_t end);
-
-/* Replayed again and again, a number of flips between these would be learnt by a predictor, and
- * that would show. The best of today's hold a few tens of thousands. */
-enum { EXG_FEWEST_FLIPS_TO_MATTER = 50, EXG_MOST_LEARNABLE_FLIPS = 100000 };
-
 /* Gives the registers before that position's block, and leaves the mirror as it is then. */
 bool exg_trace_seek(struct exg_block_trace *trace, size_t position, struct exg_thread_state *state);
 /* After a seek or a step: runs the program's own instruction at state->rip, and updates state. */

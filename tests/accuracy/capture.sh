@@ -11,13 +11,13 @@ mkdir -p "$work"
 
 # measure BUILD KERNEL. The truth is taken before and after, in case one falls in a busy spell.
 measure() {
-	local program=$work/$1 before after
+	local program=$work/$1 before after first=1
+	[ ! -s "$work/measured.tsv" ] || first=0
 	exg-capture --function "$2" --top 1 -- "$program" "$2" 0.05 >"$work/captured.tsv" || return 0
 	before=$("$program" "$2" 0.1 time)
 	exg-run "$work/captured.tsv" >"$work/row.tsv" 2>/dev/null
 	after=$("$program" "$2" 0.1 time)
-	awk -F'\t' -v OFS='\t' -v build="$1" -v truths="$before $after" \
-		-v first="$([ -s "$work/measured.tsv" ] || echo 1)" '
+	awk -F'\t' -v OFS='\t' -v build="$1" -v truths="$before $after" -v first="$first" '
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; if (first) print $0, "build", "truth"; next }
 		{
 			split(truths, timed, " ")

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -101,6 +102,23 @@ static void overlapping(void)
 		copy(bytes + sixteen / 8, bytes, sizeof bytes - sixteen);
 }
 
+APART static void sift(const uint8_t *bytes, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (bytes[i] < 128)
+			sink = i;
+}
+
+/* Each call of sift gets data that it has never seen, and is a short stretch between system calls.
+ */
+static void fresh_data(void)
+{
+	static uint8_t bytes[2048];
+
+	for (size_t i = 0; i < 2500 && getrandom(bytes, sizeof bytes, 0) > 0; i++)
+		sift(bytes, sizeof bytes);
+}
+
 static void two_loops(void)
 {
 	endless();
@@ -162,7 +180,7 @@ static void trusting(void)
 	const int out = open(argument, O_WRONLY);
 	struct epoll_event event;
 
-	for (size_t i = 0; i < 100; i++)
+	for (size_t i = 0; i < 60; i++)
 		if (read(zeros, bytes, sizeof bytes) != sizeof bytes ||
 		    write(out, bytes, sizeof bytes) != sizeof bytes ||
 		    epoll_wait(nothing, &event, 1, 1) != 0)
@@ -207,7 +225,7 @@ int main(int argc, char *argv[])
 		ENTRY(endless),        ENTRY(countdown), ENTRY(nest),         ENTRY(threaded),
 		ENTRY(overlapping),    ENTRY(two_loops), ENTRY(in_library),   ENTRY(system_calls),
 		ENTRY(clock_watching), ENTRY(large),     ENTRY(shared_count), ENTRY(trusting),
-		ENTRY(crashing),       ENTRY(forever),
+		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),
 	};
 
 	argument = argc > 2 ? argv[2] : "";
