@@ -76,15 +76,16 @@ static bool may_have_decimal_comma(const struct exg_header *header, exg_column c
 	       exg_column_list_has(&header->numbers, column);
 }
 
-/* Where commas separate cells, they also group thousands. */
-static bool could_be_thousands(const struct exg_header *header, const char *text, const char *comma)
+/* Where commas separate cells they also group thousands, and so they may in any count. */
+static bool could_be_thousands(const struct exg_header *header, exg_column column, const char *text,
+                               const char *comma)
 {
-	return header->separator == ',' && text[0] != '0' && comma - text <= 3 &&
-	       strlen(comma + 1) == 3;
+	return (header->separator == ',' || column == EXG_COL_WEIGHT) && text[0] != '0' &&
+	       comma - text <= 3 && strlen(comma + 1) == 3;
 }
 
-static bool restore_decimal_point(const struct exg_header *header, char *text, struct exg_origin at,
-                                  struct exg_error *error)
+static bool restore_decimal_point(const struct exg_header *header, exg_column column, char *text,
+                                  struct exg_origin at, struct exg_error *error)
 {
 	char *comma = strchr(text, ',');
 	double number;
@@ -94,12 +95,13 @@ static bool restore_decimal_point(const struct exg_header *header, char *text, s
 	*comma = '.';
 	if (!exg_parse_double(text, &number)) {
 		*comma = ',';
-	} else if (could_be_thousands(header, text, comma)) {
+	} else if (could_be_thousands(header, column, text, comma)) {
 		*comma = ',';
-		return exg_fail_at(error, at,
-		                   "'%s' may have a decimal comma or a thousands separator; save "
-		                   "the table with semicolons, or with decimal points",
-		                   text);
+		return exg_fail_at(
+			error, at,
+			"'%s' may have a decimal comma or a thousands separator; write it "
+			"with a decimal point, or without the comma",
+			text);
 	}
 	return true;
 }
@@ -157,7 +159,7 @@ bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struc
 		else if (has_escapes)
 			unescape(cell);
 		if (may_have_decimal_comma(header, column) &&
-		    !restore_decimal_point(header, cell->text, exg_row_origin(row), error))
+		    !restore_decimal_point(header, column, cell->text, exg_row_origin(row), error))
 			return false;
 
 		const char *word = column < EXG_KNOWN_COLUMN_COUNT

@@ -138,6 +138,7 @@ static void bad_tables_name_their_line_and_cause(void)
 		{"opcode,value\nA,1,5\n", "decimal commas"},
 		{"opcode,value\nA,\"1,000\"\n",
 	         "t:2: '1,000' may have a decimal comma or a thousands"},
+		{"hex\tweight\n90\t1,200\n", "t:2: '1,200' may have a decimal comma"},
 		{"opcode,value\n\"A,1\nB,2\n", "t:2: a quote opens here"},
 		{"opcode,value\nA\"B,1\n", "t:2: a quote stands inside a cell"},
 		{"value\tVALUE\n1\t2\n", "t:1: two columns are named 'value'"},
