@@ -40,6 +40,7 @@ edited() {
 	between 0.7 "$(cell share)" 1
 	[ "$(cell insts | grep -o IMUL64rr | wc -l)" = 3 ]
 	[[ $(cell asm) == *'; j'*' head' ]]
+	[[ $(cell loop) == "start=$(cell addresses | cut -d' ' -f1) "* ]]
 	[ "$(cell typical)" = 0.94 ] # 15 of 16 stay in the loop
 	[[ $(cell note) == 'caches and predictors are warm'* ]]
 }

@@ -7,10 +7,10 @@
 
 /* The long ones come last, so that a person can cut them off. */
 static const char *const columns[] = {
-	"opcode",   "name",        "function",     "source",    "share",   "mode",  "status",
-	"reason",   "note",        "bound",        "stride",    "typical", "taken", "flips",
-	"forwards", "sched_class", "opcode_index", "form",      "count",   "asm",   "hex",
-	"insts",    "sizes",       "needs",        "needed_by", "regs",    "loop",
+	"opcode",   "name",        "function",     "source", "share",     "mode",  "status",
+	"reason",   "note",        "bound",        "stride", "typical",   "taken", "flips",
+	"forwards", "sched_class", "opcode_index", "form",   "count",     "asm",   "hex",
+	"insts",    "sizes",       "addresses",    "needs",  "needed_by", "regs",  "loop",
 };
 
 static void set_and_clear(struct exg_row *row, exg_column column, struct exg_buffer *text)
@@ -19,10 +19,12 @@ static void set_and_clear(struct exg_row *row, exg_column column, struct exg_buf
 	exg_buffer_free(text);
 }
 
-/* A branch's target is given as the distance from the head, which the name has the address of. */
+/* A near branch's target is given as the distance from the head, which the name has the address of.
+ */
 static void print(struct exg_target *target, const struct exg_located *located, uint64_t head,
                   struct exg_buffer *text)
 {
+	enum { NEAR = 1 << 20 };
 	const size_t start = text->length;
 	const int64_t distance = (int64_t)(located->target - head);
 
@@ -32,9 +34,12 @@ static void print(struct exg_target *target, const struct exg_located *located, 
 	if (!located->target)
 		return;
 	exg_buffer_truncate(text, (size_t)(strrchr(text->data + start, ' ') - text->data));
-	exg_buffer_puts(text, " head");
-	if (distance)
-		exg_buffer_printf(text, "%+" PRId64, distance);
+	if (distance < -NEAR || distance > NEAR)
+		exg_buffer_printf(text, " 0x%" PRIx64, located->target);
+	else if (distance)
+		exg_buffer_printf(text, " head%+" PRId64, distance);
+	else
+		exg_buffer_puts(text, " head");
 }
 
 static void describe_path(struct exg_row *row, struct exg_target *target,
@@ -42,7 +47,7 @@ static void describe_path(struct exg_row *row, struct exg_target *target,
 {
 	const struct exg_located *path = snapshot->iteration.path.items;
 	const unsigned sched_class = exg_sched_class_resolve(target, &path[0].inst);
-	struct exg_buffer text = {0}, hex = {0}, insts = {0}, sizes = {0};
+	struct exg_buffer text = {0}, hex = {0}, insts = {0}, sizes = {0}, addresses = {0};
 	bool touches_memory = false;
 
 	for (size_t i = 0; i < snapshot->iteration.path.count; i++) {
@@ -56,11 +61,13 @@ static void describe_path(struct exg_row *row, struct exg_target *target,
 		exg_buffer_separate(&insts, "; ");
 		exg_exact_write(&path[i].inst, &insts);
 		exg_buffer_printf(&sizes, i ? " %u" : "%u", path[i].size);
+		exg_buffer_printf(&addresses, i ? " %" PRIx64 : "%" PRIx64, path[i].address);
 	}
 	set_and_clear(row, EXG_COL_ASM, &text);
 	set_and_clear(row, EXG_COL_HEX, &hex);
 	set_and_clear(row, EXG_COL_INSTS, &insts);
 	set_and_clear(row, EXG_COL_SIZES, &sizes);
+	set_and_clear(row, exg_column_named("addresses"), &addresses);
 	if (sched_class)
 		exg_sched_class_name(target, sched_class, &text);
 	set_and_clear(row, EXG_COL_SCHED_CLASS, &text);
