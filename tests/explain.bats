@@ -183,3 +183,25 @@ words() {
 	run -1 exg-info --explain < <(printf '%s\n' '.rept 10001' nop .endr)
 	[[ $output == *'more than 10000 instructions'* ]]
 }
+
+@test "a captured loop that crosses a fetch block is bound by that" {
+	# addq $1,%rax; cmpq %rax,%rsi; jne
+	fetch() {
+		printf 'name\thex\ttypical\taddresses\nloop\t4883c0014839c675f7\t1\t%s\n' "$2" |
+			exg-info --explain --mcpu "$1" | tr '\n' ' '
+	}
+	[[ $(fetch znver3 '101c 1020 1023') == *'1.00*  one taken branch'* ]]
+	[[ $(fetch znver3 '103c 1040 1043') == *'Bound by instruction fetch (2 blocks of 64 bytes): 2.00'* ]]
+	[[ $(fetch skylake '101c 1020 1023') == *'(2 blocks of 32 bytes)'*Aligning* ]]
+	[[ $(fetch skylake '101a 101e 1021') == *'(2 blocks of 16 bytes)'*-mbranches-within* ]]
+}
+
+@test "known addresses name the suspects for what is unexplained" {
+	copy() {
+		timed 9 '# LLVM-EXEGESIS-DEFREG RDI 10000000' "# LLVM-EXEGESIS-DEFREG RSI $1" \
+			'movq (%rdi), %rax' 'movq %rax, (%rsi)' 'addq $8, %rdi' 'addq $8, %rsi' | words
+	}
+	[[ $(copy 10001008) == *'multiple of 4 KiB'* ]]
+	[[ $(copy 10001804) == *'spans two cache lines'* ]]
+	[[ $(copy 10001800) != *@(KiB|spans)* ]]
+}

@@ -2,8 +2,8 @@
 #ifndef EXG_EXPLAIN_DELAY_H
 #define EXG_EXPLAIN_DELAY_H
 
-#include "explain/accesses.h"
 #include "explain/cost_table.h"
+#include "model/accesses.h"
 
 struct exg_delay {
 	bool exists; /* false when the result does not wait for that operand */

@@ -29,6 +29,7 @@ struct exg_part exg_part_in_limit(const struct exg_explanation *explanation,
 {
 	const struct exg_work *work = &explanation->work;
 	const struct exg_step_work *own = &work->by_step[step];
+	const unsigned pieces = exg_fetch_pieces(work->fetch, &explanation->pass->items[step]);
 	struct exg_part part = {0};
 
 	for (size_t i = 0; i < limit->chain.links.count; i++)
@@ -47,8 +48,8 @@ struct exg_part exg_part_in_limit(const struct exg_explanation *explanation,
 	if (limit->kind == EXG_LIMIT_DISPATCH && own->slots > 0)
 		add_to_part(&part, own->slots / work->width,
 		            worse(own->slots_basis, work->width_basis));
-	if (limit->kind == EXG_LIMIT_BRANCHES && explanation->pass->items[step].taken)
-		add_to_part(&part, work->branch_cycles, work->branch_basis);
+	if (limit->kind == EXG_LIMIT_FETCH && pieces)
+		add_to_part(&part, pieces * work->branch_cycles, work->branch_basis);
 	return part;
 }
 
@@ -81,13 +82,24 @@ static void add_limits(struct exg_explanation *explanation, struct exg_chain slo
 		{EXG_LIMIT_PORTS, .cycles = busiest.cycles, .ports = busiest.set},
 		{EXG_LIMIT_PORTS, .cycles = others.cycles, .ports = others.set},
 		{EXG_LIMIT_DISPATCH, .cycles = work->slots / work->width},
-		{EXG_LIMIT_BRANCHES,
-	         .cycles = explanation->pass->taken_branches * work->branch_cycles},
+		{EXG_LIMIT_FETCH, .cycles = work->fetch_pieces * work->branch_cycles},
 		{EXG_LIMIT_CHAIN, .cycles = next.cycles, .chain = next},
 	};
 
 	for (size_t i = 0; i < EXG_MAX_LIMITS; i++)
 		add_limit(explanation, limits[i]);
+}
+
+/* What exg-capture saw outweighs what the code shows. */
+static struct exg_reloads find_reloads(const struct exg_pass *pass)
+{
+	struct exg_reloads reloads = exg_find_reloads(pass->items, pass->count, &pass->registers);
+
+	for (size_t i = 0; i < pass->count; i++)
+		if (pass->items[i].seen.found)
+			reloads.by_step[i] = pass->items[i].seen;
+	reloads.data_decides |= pass->sometimes_reloads;
+	return reloads;
 }
 
 static void find_limits(struct exg_explanation *explanation, const struct exg_prices *prices,
@@ -97,7 +109,7 @@ static void find_limits(struct exg_explanation *explanation, const struct exg_pr
 	struct exg_graph graph;
 
 	*explanation = (struct exg_explanation){.pass = pass,
-	                                        .reloads = exg_find_reloads(pass),
+	                                        .reloads = find_reloads(pass),
 	                                        .measured = measured,
 	                                        .slow_values = prices->slow_values};
 	exg_work_find(&explanation->work, prices, pass);

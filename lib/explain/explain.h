@@ -5,7 +5,10 @@
 #include "explain/chain.h"
 #include "explain/work.h"
 
-enum exg_limit_kind { EXG_LIMIT_CHAIN, EXG_LIMIT_PORTS, EXG_LIMIT_DISPATCH, EXG_LIMIT_BRANCHES };
+/* Less than this share of a time is within the error of the costs. */
+#define EXG_NEGLIGIBLE 0.10
+
+enum exg_limit_kind { EXG_LIMIT_CHAIN, EXG_LIMIT_PORTS, EXG_LIMIT_DISPATCH, EXG_LIMIT_FETCH };
 
 /* Something that a pass cannot be faster than. */
 struct exg_limit {
@@ -16,7 +19,7 @@ struct exg_limit {
 	exg_units ports;        /* for EXG_LIMIT_PORTS */
 };
 
-/* Two chains, two sets of ports, the dispatch width and the branches. */
+/* Two chains, two sets of ports, the dispatch width and fetch. */
 enum { EXG_MAX_LIMITS = 6 };
 
 struct exg_explanation {

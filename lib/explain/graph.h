@@ -3,7 +3,7 @@
 #define EXG_EXPLAIN_GRAPH_H
 
 #include "explain/delay.h"
-#include "explain/reloads.h"
+#include "explain/pass.h"
 
 /* One step's wait for one of its operands. A result is a number below the graph's result_count. */
 struct exg_link {

@@ -41,8 +41,8 @@ static bool read_registers(struct exg_pass *pass, const char *cell, struct exg_e
 
 		if (number >= EXG_GENERAL_REGISTERS)
 			continue;
-		memcpy(&pass->registers[number], value.bytes, sizeof *pass->registers);
-		pass->known_registers |= 1u << number;
+		memcpy(&pass->registers.values[number], value.bytes, sizeof(uint64_t));
+		pass->registers.known |= 1u << number;
 	}
 	return result == EXG_READ_END;
 }
@@ -131,16 +131,32 @@ static bool read_forwards(struct exg_pass *pass, const char *cell, struct exg_er
 	return true;
 }
 
+static bool read_addresses(struct exg_pass *pass, const char *cell, struct exg_error *error)
+{
+	struct exg_span word;
+
+	pass->has_addresses = *cell;
+	for (size_t i = 0; pass->has_addresses && i < pass->count; i++)
+		if (!exg_cell_word(&cell, &word) ||
+		    !exg_span_number(word, 16, UINT64_MAX, &pass->items[i].address))
+			return exg_fail(error,
+			                "addresses: expected one in hex for each instruction");
+	for (size_t i = 0; pass->has_addresses && i < pass->count; i++) {
+		struct exg_step *step = &pass->items[i];
+
+		step->taken = pass->items[(i + 1) % pass->count].address !=
+		              step->address + step->end - step->start;
+	}
+	return true;
+}
+
 static bool read_observations(struct exg_pass *pass, const struct exg_row *row,
                               struct exg_error *error)
 {
-	double taken;
-
+	if (!read_addresses(pass, exg_row_get(row, exg_column_named("addresses")), error))
+		return false;
 	for (size_t i = 0; i < pass->count; i++)
 		pass->taken_branches += pass->items[i].taken;
-	if (exg_row_number(row, exg_column_named("taken"), &taken) && taken >= 0 &&
-	    taken <= (double)pass->count)
-		pass->taken_branches = (unsigned)taken;
 	if (!exg_row_number(row, exg_column_named("typical"), &pass->typical))
 		pass->typical = NAN;
 	if (!exg_row_number(row, exg_column_named("flips"), &pass->flips))

@@ -2,17 +2,18 @@
 #ifndef EXG_EXPLAIN_PASS_H
 #define EXG_EXPLAIN_PASS_H
 
-#include "explain/step.h"
+#include "model/reloads.h"
 #include "table/row.h"
+#include "llvm/mc.h"
 
-enum { EXG_MAX_PASS_STEPS = 10000, EXG_GENERAL_REGISTERS = 16 };
+enum { EXG_MAX_PASS_STEPS = 10000 };
 
 struct exg_pass {
 	struct exg_step *items;
 	size_t count, capacity;
-	uint64_t registers[EXG_GENERAL_REGISTERS]; /* at the loop's head */
-	unsigned known_registers;                  /* a bit for each that the row defines */
+	struct exg_known_registers registers;
 	/* What exg-capture saw; for other rows, what the code alone shows. */
+	bool has_addresses;
 	unsigned taken_branches;
 	double typical;         /* the share of passes that take this path */
 	double flips;           /* branches in a pass that go another way than the last time */

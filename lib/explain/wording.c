@@ -6,11 +6,6 @@
 
 #include "base/text.h"
 
-/* Less than this share of the time is within the error of the costs, and needs no cause. */
-#define NEGLIGIBLE 0.10
-/* Roughly, on any current core. It only decides whether mispredictions are worth a mention. */
-#define MISPREDICTION_CYCLES 20
-
 enum { MOST_NAMED_REGISTERS = 3 };
 
 const char *exg_limit_word(const struct exg_limit *limit)
@@ -18,7 +13,7 @@ const char *exg_limit_word(const struct exg_limit *limit)
 	static const char *const words[] = {[EXG_LIMIT_CHAIN] = "chain",
 	                                    [EXG_LIMIT_PORTS] = "ports",
 	                                    [EXG_LIMIT_DISPATCH] = "dispatch",
-	                                    [EXG_LIMIT_BRANCHES] = "branches"};
+	                                    [EXG_LIMIT_FETCH] = "fetch"};
 
 	return limit->chain.through_memory ? "memory-chain" : words[limit->kind];
 }
@@ -105,6 +100,9 @@ void exg_word_limit(const struct exg_explanation *explanation, const struct exg_
 	} else if (limit->kind == EXG_LIMIT_DISPATCH) {
 		exg_buffer_printf(out, "the dispatch width (%.4g slot%s, %.2g a cycle)",
 		                  work->slots, work->slots == 1 ? "" : "s", work->width);
+	} else if (work->fetch_pieces > explanation->pass->taken_branches) {
+		exg_buffer_printf(out, "instruction fetch (%u blocks of %u bytes)",
+		                  work->fetch_pieces, work->fetch.block_bytes);
 	} else {
 		word_count(explanation->pass->taken_branches, out);
 		exg_buffer_printf(out, " taken branch%s",
@@ -124,11 +122,12 @@ static void word_gain(const struct exg_explanation *explanation, const struct ex
 		exg_word_limit(explanation, next, out);
 		exg_buffer_printf(out, ", at %.2f", next->cycles);
 	}
-	if (factor < 1 + NEGLIGIBLE) {
+	if (factor < 1 + EXG_NEGLIGIBLE) {
 		exg_buffer_puts(out, ", so a gain needs both to change");
 	} else if (bound->chain.is_reduction) {
 		exg_buffer_puts(out, "; ");
-		word_count((unsigned)ceil(factor * (bound->chain.twins + 1) / (1 + NEGLIGIBLE / 2)),
+		word_count((unsigned)ceil(factor * (bound->chain.twins + 1) /
+		                          (1 + EXG_NEGLIGIBLE / 2)),
 		           out);
 		exg_buffer_puts(out, " accumulators would reach that");
 	} else {
@@ -155,6 +154,13 @@ void exg_word_bound(const struct exg_explanation *explanation, struct exg_buffer
 	if (explains && next)
 		word_gain(explanation, bound, next, out);
 	exg_buffer_putc(out, '.');
+	if (explains && bound->kind == EXG_LIMIT_FETCH && explanation->work.fetch.jump_erratum)
+		exg_buffer_puts(
+			out, " A jump that touches a 32-byte boundary keeps the loop out of this "
+		             "CPU's uop cache; assemble with -mbranches-within-32B-boundaries.");
+	else if (explains && bound->kind == EXG_LIMIT_FETCH &&
+	         explanation->work.fetch_pieces > explanation->pass->taken_branches)
+		exg_buffer_puts(out, " Aligning the code may save a block.");
 	if (explanation->depends_on_values)
 		exg_buffer_printf(
 			out,
@@ -162,93 +168,4 @@ void exg_word_bound(const struct exg_explanation *explanation, struct exg_buffer
 			"bound between %.2f and %.2f; the %s ones are shown.",
 			explanation->with_fast_values, explanation->with_slow_values,
 			explanation->slow_values ? "slowest" : "fastest");
-}
-
-static bool branches_inside(const struct exg_pass *pass)
-{
-	for (size_t i = 0; i + 1 < pass->count; i++)
-		if (pass->items[i].info.conditional_branch || pass->items[i].info.indirect_branch)
-			return true;
-	return false;
-}
-
-static bool has_step(const struct exg_pass *pass, bool (*fits)(const struct exg_step *step))
-{
-	for (size_t i = 0; i < pass->count; i++)
-		if (fits(&pass->items[i]))
-			return true;
-	return false;
-}
-
-static bool accesses_memory(const struct exg_step *step)
-{
-	return step->info.may_load || step->info.may_store;
-}
-
-static bool is_x87(const struct exg_step *step)
-{
-	for (unsigned i = 0; i < step->info.implicit_def_count; i++)
-		if (exg_equal(exg_register_name(step->info.implicit_defs[i]), "FPSW"))
-			return true;
-	return false;
-}
-
-static bool is_prefixed(const struct exg_step *step)
-{
-	return step->prefixed;
-}
-
-static void word_suspects(const struct exg_explanation *explanation, const struct exg_row *timing,
-                          struct exg_buffer *out)
-{
-	const struct exg_pass *pass = explanation->pass;
-	const struct exg_limit *bound = exg_bound(explanation), *next = exg_next_limit(explanation);
-	const struct {
-		bool applies;
-		const char *text;
-	} suspects[] = {
-		{exg_equal(exg_row_get(timing, EXG_COL_STATUS), "noisy"), "a busy core"},
-		{explanation->depends_on_values && !explanation->slow_values, "slower operands"},
-		{explanation->ruled_out, "a faster form of the limit that was ruled out"},
-		{explanation->reloads.partial, "a load that waits for a narrower store to finish"},
-		{explanation->reloads.data_decides, "data that makes a load meet a recent store"},
-		{isnan(pass->flips) && branches_inside(pass),
-	         "branches that go another way or are mispredicted"},
-		{pass->flips > NEGLIGIBLE * explanation->unexplained / MISPREDICTION_CYCLES,
-	         "mispredicted branches"},
-		{pass->typical < 1 - NEGLIGIBLE, "the other paths"},
-		{has_step(pass, is_x87), "chains through the x87 stack"},
-		{has_step(pass, is_prefixed), "a rep or lock prefix"},
-		{bound && next && next->cycles > bound->cycles * (1 - 2 * NEGLIGIBLE),
-	         "close limits that get in each other's way"},
-		{has_step(pass, accesses_memory), "cache misses or split cache lines"},
-		{true, "instruction fetch and decoding"},
-	};
-	const char *separator = " Possible causes, none of them measured: ";
-
-	for (size_t i = 0; i < EXG_COUNT(suspects); i++)
-		if (suspects[i].applies) {
-			exg_buffer_printf(out, "%s%s", separator, suspects[i].text);
-			separator = "; ";
-		}
-	exg_buffer_putc(out, '.');
-}
-
-void exg_word_remainder(const struct exg_explanation *explanation, const struct exg_row *timing,
-                        struct exg_buffer *out)
-{
-	const double share = explanation->unexplained / explanation->measured;
-
-	if (isnan(share))
-		return;
-	exg_buffer_printf(out, "Unexplained: %.2f of %.2f cycles (%.0f %%).",
-	                  explanation->unexplained, explanation->measured, 100 * share);
-	if (share <= NEGLIGIBLE)
-		return;
-	if (explanation->pass->typical < 1 - NEGLIGIBLE)
-		exg_buffer_printf(out,
-		                  " %.0f %% of the iterations take the path shown, and branches "
-		                  "change direction %.2g times per iteration.",
-		                  100 * explanation->pass->typical, explanation->pass->flips);
-	word_suspects(explanation, timing, out);
 }

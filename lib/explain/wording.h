@@ -4,7 +4,7 @@
 
 #include "explain/explain.h"
 
-/* One word for programs: chain, memory-chain, ports, dispatch or branches. */
+/* One word for programs: chain, memory-chain, ports, dispatch or fetch. */
 const char *exg_limit_word(const struct exg_limit *limit);
 /* "the chain through xmm0", "ports P0+P1" */
 void exg_word_limit(const struct exg_explanation *explanation, const struct exg_limit *limit,
@@ -13,8 +13,5 @@ void exg_word_limit(const struct exg_explanation *explanation, const struct exg_
 void exg_word_link(const struct exg_link *link, struct exg_buffer *out);
 /* What binds the loop, what the next limit is, and what there is to gain. */
 void exg_word_bound(const struct exg_explanation *explanation, struct exg_buffer *out);
-/* What is left of the measured time, and where to look for it. Nothing without a timing. */
-void exg_word_remainder(const struct exg_explanation *explanation, const struct exg_row *timing,
-                        struct exg_buffer *out);
 
 #endif

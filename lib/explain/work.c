@@ -23,9 +23,6 @@
 /* Counted ports whose loads are within this share of each other take turns at one uop. */
 #define EVEN_SHARE 0.7
 
-#define FUSES_WITH_BRANCH "CMP[0-9]* TEST* ADD[0-9]* SUB[0-9]* AND[0-9]* INC* DEC*"
-#define MEMORY_AND_IMMEDIATE "*[0-9]mi *[0-9]mi[0-9]*"
-
 static const struct exg_cost_query throughput_query = {.mode = EXG_INVERSE_THROUGHPUT};
 static const struct exg_cost_query uops_query = {.mode = EXG_UOPS};
 
@@ -209,12 +206,6 @@ static void add_step(struct exg_work *work, const struct exg_prices *prices,
 		fit_to_throughput(work, first, step, number, throughput);
 }
 
-static bool fuses(const struct exg_step *step, const struct exg_step *next)
-{
-	return next->info.conditional_branch && exg_step_is(step, FUSES_WITH_BRANCH) &&
-	       !step->info.may_store && !exg_step_is(step, MEMORY_AND_IMMEDIATE);
-}
-
 /* The step's arithmetic, which has the widest choice of ports, is done by the branch. */
 static void fuse(struct exg_work *work, size_t step)
 {
@@ -260,13 +251,15 @@ void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
 	work->uses.items = exg_grow(NULL, &work->uses.capacity, 1, sizeof *work->uses.items);
 	exg_port_list_start(&work->ports, prices->model);
 	find_width(work, prices);
+	work->fetch = exg_fetch_of(pass, prices->cpu);
 	find_branch_cycles(work, prices);
 	for (size_t i = 0; i < pass->count; i++) {
 		work->by_step[i].first_use = work->uses.count;
 		add_step(work, prices, &pass->items[i], i);
-		if (i + 1 < pass->count && fuses(&pass->items[i], &pass->items[i + 1]))
+		if (i + 1 < pass->count && exg_steps_fuse(&pass->items[i], &pass->items[i + 1]))
 			fuse(work, i);
 		work->by_step[i].use_count = work->uses.count - work->by_step[i].first_use;
+		work->fetch_pieces += exg_fetch_pieces(work->fetch, &pass->items[i]);
 		work->slots += work->by_step[i].slots;
 	}
 }

@@ -1,8 +1,9 @@
-/* work.h: what one pass takes of the core: dispatch slots, ports, and taken branches. */
+/* work.h: what one pass takes of the core: dispatch slots, ports, and fetches. */
 #ifndef EXG_EXPLAIN_WORK_H
 #define EXG_EXPLAIN_WORK_H
 
 #include "explain/cost_table.h"
+#include "explain/fetch.h"
 #include "explain/port_sets.h"
 
 struct exg_step_work {
@@ -17,7 +18,9 @@ struct exg_work {
 	struct exg_port_list ports;
 	struct exg_port_work_list uses; /* in the order of their steps */
 	double slots, width;            /* width is slots a cycle */
-	double branch_cycles;           /* for each that is taken */
+	struct exg_fetch fetch;
+	unsigned fetch_pieces;
+	double branch_cycles; /* for one that is taken, and so for any piece of code */
 	enum exg_basis width_basis, branch_basis;
 };
 

@@ -1,151 +1,264 @@
+/* The loop is run on made-up numbers. Address arithmetic is done exactly, and any other result is a
+ * hash of its inputs, so two addresses meet only where the code makes them meet. */
 #include "model/reloads.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-#include "base/map.h"
-#include "base/text.h"
-#include "x86/registers.h"
+#include "base/alloc.h"
+#include "model/accesses.h"
 
-/* A chain that spans more passes than these is too slack to set the pace. */
-enum { PASSES = 9, GENERAL_REGISTERS = 32, STACK_STEP = 8 };
-
-/* Some unknown value plus a constant. Unknown number 0 is zero itself. */
-struct symbolic {
-	uint64_t unknown, offset;
+enum {
+	PASSES = 32,         /* a store from further back is too old to hold a load up */
+	RECENT_STORES = 128, /* no core's store buffer holds more */
+	STACK_ITEM_BYTES = 8,
+	LINE_BYTES = 64,
+	PAGE_BYTES = 4096,
+	ALIASING_STORES = 16, /* older ones have probably left the store buffer */
+	NEAR_PASSES = 8,      /* a chain that spans more is too slack to set the pace */
 };
 
-struct machine {
-	struct symbolic registers[GENERAL_REGISTERS];
-	uint64_t unknowns;
-	struct exg_map stored; /* addresses */
+enum arithmetic { OPAQUE, COPY, ADD, SUBTRACT, MULTIPLY, SHIFT, EXCLUSIVE_OR, NEGATE };
+
+/* `second` is the other input of a form that has only one. */
+static const struct {
+	const char *opcodes;
+	enum arithmetic operation;
+	uint64_t second;
+} arithmetic[] = {
+	{"MOV32* MOV64* MOVSX64r?32 CDQE PUSH64r POP64r LEA64* LEA32*", COPY, 0},
+	{"ADD32* ADD64* INC32* INC64*", ADD, 1},
+	{"SUB32[rm]* SUB64[rm]* DEC32* DEC64*", SUBTRACT, 1},
+	{"IMUL32r[rm]* IMUL64r[rm]*", MULTIPLY, 0},
+	{"SHL32?[i1] SHL64?[i1]", SHIFT, 1},
+	{"XOR32rr* XOR64rr*", EXCLUSIVE_OR, 0},
+	{"NEG32* NEG64*", NEGATE, 0},
 };
 
-static struct symbolic *general(struct machine *machine, int64_t reg)
-{
-	const struct exg_register part = exg_register_describe((unsigned)reg);
+struct value {
+	uint64_t bits;
+	bool loaded;  /* it depends on the data in memory */
+	bool made_up; /* not what the real loop would have */
+};
 
-	return part.file == EXG_FILE_GENERAL ? &machine->registers[part.index] : NULL;
+struct store {
+	uint64_t address;
+	unsigned bytes, pass;
+	size_t step;
+	bool made_up; /* its address */
+	struct value value;
+};
+
+struct pretend_core {
+	struct value places[EXG_PLACE_COUNT];
+	struct store stores[RECENT_STORES];
+	size_t store_count;
+	bool loads_by_data, stores_by_data;
+	struct exg_reloads result;
+};
+
+/* What is the same for a step in every pass. */
+struct plan {
+	struct exg_accesses reads, writes;
+	enum arithmetic operation;
+	uint64_t second;
+	int stack_change;
+};
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+	hash = (hash ^ value) * 0x9e3779b97f4a7c15u + 1;
+	return (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9u;
 }
 
-static struct symbolic fresh(struct machine *machine)
+static struct value operand_address(const struct pretend_core *machine, const struct exg_step *step)
 {
-	return (struct symbolic){++machine->unknowns, 0};
+	const struct exg_operand *parts = &step->inst.operands[step->info.memory_operand];
+	const struct value base = machine->places[exg_place_of(parts[EXG_MEM_BASE].value)];
+	const struct value index = machine->places[exg_place_of(parts[EXG_MEM_INDEX].value)];
+	const uint64_t offset =
+		step->named_data ? step->named_data : (uint64_t)parts[EXG_MEM_DISP].value;
+
+	return (struct value){
+		base.bits + index.bits * (uint64_t)parts[EXG_MEM_SCALE].value + offset,
+		base.loaded || index.loaded, base.made_up || index.made_up || step->named_data};
 }
 
-/* No register and rip count as zero; a vector of indices is never the same twice. */
-static struct symbolic value_of(struct machine *machine, int64_t reg)
+/* In the address bits of the mask. */
+static bool overlap(const struct store *a, const struct store *b, uint64_t mask)
 {
-	const struct symbolic *known = general(machine, reg);
-
-	if (known)
-		return *known;
-	return exg_register_describe((unsigned)reg).file == EXG_FILE_NONE ? (struct symbolic){0}
-	                                                                  : fresh(machine);
+	return ((a->address - b->address) & mask) < b->bytes ||
+	       ((b->address - a->address) & mask) < a->bytes;
 }
 
-/* Returns whether it loads from where an earlier instruction stored. */
-static bool access_memory(struct machine *machine, struct symbolic base, struct symbolic index,
-                          uint64_t scale, bool loads, bool stores)
+static struct value load(struct pretend_core *machine, const struct store *wanted)
 {
-	const uint64_t address[] = {base.unknown, index.unknown, index.unknown ? scale : 0,
-	                            base.offset + index.offset * scale};
-	size_t number;
-	const bool reloads =
-		loads && exg_map_find(&machine->stored, address, sizeof address, &number);
+	const size_t oldest =
+		machine->store_count > RECENT_STORES ? machine->store_count - RECENT_STORES : 0;
+	const struct value unknown = {mix(0, wanted->address), true, true};
 
-	if (stores)
-		exg_map_add(&machine->stored, address, sizeof address);
-	return reloads;
+	for (size_t i = machine->store_count; i-- > oldest;) {
+		const struct store *store = &machine->stores[i % RECENT_STORES];
+		const uint64_t offset = wanted->address - store->address;
+
+		if (!overlap(wanted, store, UINT64_MAX)) {
+			machine->result.aliases_page |=
+				machine->store_count - i <= ALIASING_STORES && !wanted->made_up &&
+				!store->made_up && overlap(wanted, store, PAGE_BYTES - 1);
+			continue;
+		}
+		if (wanted->pass == PASSES) {
+			machine->result.by_step[wanted->step] =
+				(struct exg_reload){true, store->step, wanted->pass - store->pass};
+			machine->result.partial |=
+				offset >= store->bytes || offset + wanted->bytes > store->bytes;
+		}
+		return offset ? unknown : store->value;
+	}
+	return unknown;
 }
 
-static bool access_operand(struct machine *machine, const struct exg_inst *inst,
-                           const struct exg_opcode_info *info)
+static uint64_t compute(enum arithmetic operation, uint64_t a, uint64_t b, uint64_t hash)
 {
-	const struct exg_operand *address = &inst->operands[info->memory_operand];
-	struct symbolic base = value_of(machine, address[EXG_MEM_BASE].value);
-
-	base.offset += (uint64_t)address[EXG_MEM_DISP].value;
-	return access_memory(machine, base, value_of(machine, address[EXG_MEM_INDEX].value),
-	                     (uint64_t)address[EXG_MEM_SCALE].value, info->may_load,
-	                     info->may_store);
+	switch (operation) {
+	case COPY:
+		return a;
+	case ADD:
+		return a + b;
+	case SUBTRACT:
+		return a - b;
+	case MULTIPLY:
+		return a * b;
+	case SHIFT:
+		return a << (b & 63);
+	case EXCLUSIVE_OR:
+		return a ^ b;
+	case NEGATE:
+		return -a;
+	default:
+		return hash;
+	}
 }
 
-static bool access_stack(struct machine *machine, bool push)
+/* `memory` is the loaded value, or the address of an instruction that only computes it. */
+static struct value result_of(const struct pretend_core *machine, const struct exg_step *step,
+                              const struct plan *plan, struct value memory)
 {
-	struct symbolic *rsp = &machine->registers[EXG_RSP];
-	bool reloads;
+	const struct exg_opcode_info *info = &step->info;
+	uint64_t inputs[EXG_MAX_ACCESSES + EXG_MAX_OPERANDS + 1] = {0, plan->second};
+	uint64_t hash = step->inst.opcode;
+	unsigned count = 0;
+	bool loaded = memory.loaded, made_up = memory.made_up || plan->operation == OPAQUE;
 
-	rsp->offset -= push ? STACK_STEP : 0;
-	reloads = access_memory(machine, *rsp, (struct symbolic){0}, 1, !push, push);
-	rsp->offset += push ? 0 : STACK_STEP;
-	return reloads;
+	if (info->memory_operand >= 0 && !info->may_load && !info->may_store)
+		inputs[count++] = memory.bits;
+	for (const struct exg_place_access *read = plan->reads.items;
+	     read < plan->reads.items + plan->reads.count; read++) {
+		const struct value *value =
+			read->place == EXG_PLACE_MEMORY ? &memory : &machine->places[read->place];
+
+		if (read->is_address || read->suspected)
+			continue;
+		inputs[count++] = value->bits;
+		loaded |= value->loaded;
+		made_up |= value->made_up;
+	}
+	for (unsigned i = 0; i < info->operand_count; i++)
+		if (info->operands[i].role == EXG_ROLE_IMMEDIATE)
+			inputs[count++] = (uint64_t)step->inst.operands[i].value;
+	for (unsigned i = 0; i < count; i++)
+		hash = mix(hash, inputs[i]);
+	return (struct value){compute(plan->operation, inputs[0], inputs[1], hash), loaded,
+	                      made_up};
 }
 
-/* Whether the name is the stem, a width of 32 or 64, and then begins with the form. */
-static bool is_form(const char *name, const char *stem, const char *form)
+static void run_step(struct pretend_core *machine, const struct exg_step *step,
+                     const struct plan *plan, struct store access)
 {
-	if (!exg_starts_with(name, stem))
-		return false;
-	name += strlen(stem);
-	return (exg_starts_with(name, "32") || exg_starts_with(name, "64")) &&
-	       exg_starts_with(name + 2, form);
+	uint64_t *stack = &machine->places[EXG_PLACE_GENERAL + EXG_RSP].bits;
+	const bool has_operand = step->info.memory_operand >= 0;
+	const struct value address = has_operand ? operand_address(machine, step)
+	                                         : machine->places[EXG_PLACE_GENERAL + EXG_RSP];
+	struct value memory = has_operand && !step->info.may_store ? address : (struct value){0};
+
+	access.address = address.bits;
+	access.made_up = address.made_up;
+	access.bytes = has_operand ? step->access_bytes : STACK_ITEM_BYTES;
+	access.bytes += !access.bytes;
+	machine->result.splits_line |=
+		has_operand && (step->info.may_load || step->info.may_store) && !address.made_up &&
+		address.bits % LINE_BYTES + access.bytes > LINE_BYTES;
+	if (has_operand ? step->info.may_load : plan->stack_change > 0) {
+		memory = load(machine, &access);
+		machine->loads_by_data |= address.loaded;
+	}
+	access.value = result_of(machine, step, plan, memory);
+	*stack += (uint64_t)plan->stack_change;
+	if (plan->stack_change < 0)
+		access.address = *stack;
+	for (unsigned i = 0; i < plan->writes.count; i++) {
+		const unsigned place = plan->writes.items[i].place;
+
+		machine->places[place] = access.value;
+		if (plan->operation == OPAQUE)
+			machine->places[place].bits = mix(access.value.bits, i);
+		if (place == EXG_PLACE_MEMORY) {
+			machine->stores[machine->store_count++ % RECENT_STORES] = access;
+			machine->stores_by_data |= address.loaded;
+		}
+	}
 }
 
-static struct symbolic first_result(struct machine *machine, const struct exg_inst *inst,
-                                    const char *name)
+static void make_plan(const struct exg_step *step, struct plan *plan)
 {
-	const struct exg_operand *sources = &inst->operands[1];
-	uint64_t step;
-	struct symbolic result;
-
-	if (is_form(name, "ADD", "ri"))
-		step = (uint64_t)sources[1].value;
-	else if (is_form(name, "SUB", "ri"))
-		step = -(uint64_t)sources[1].value;
-	else if (is_form(name, "INC", "r") || is_form(name, "DEC", "r"))
-		step = *name == 'I' ? 1 : UINT64_MAX;
-	else if (is_form(name, "MOV", "rr"))
-		step = 0;
-	else if (is_form(name, "LEA", "") && !sources[EXG_MEM_INDEX].value)
-		step = (uint64_t)sources[EXG_MEM_DISP].value;
-	else
-		return fresh(machine);
-	result = value_of(machine, sources[0].value);
-	result.offset += step;
-	return result;
+	exg_find_accesses(step, &plan->reads, &plan->writes);
+	plan->stack_change = exg_stack_change(step);
+	for (size_t i = 0; i < EXG_COUNT(arithmetic); i++)
+		if (exg_step_is(step, arithmetic[i].opcodes)) {
+			plan->operation = arithmetic[i].operation;
+			plan->second = arithmetic[i].second;
+		}
 }
 
-static bool execute(struct machine *machine, const struct exg_inst *inst)
+struct exg_reloads exg_find_reloads(const struct exg_step *steps, size_t count,
+                                    const struct exg_known_registers *registers)
 {
-	struct exg_opcode_info info;
-	struct symbolic *written;
-	bool reloads = false, push, stack;
+	struct plan *plans = exg_alloc(count, sizeof *plans);
+	struct pretend_core machine = {.result.by_step =
+	                                       exg_alloc(count, sizeof(struct exg_reload))};
 
-	exg_opcode_describe(inst->opcode, &info);
-	push = exg_starts_with(info.name, "PUSH64");
-	stack = push || exg_starts_with(info.name, "POP64");
-	if (stack)
-		reloads = access_stack(machine, push);
-	else if (info.memory_operand >= 0)
-		reloads = access_operand(machine, inst, &info);
-	for (unsigned i = 0; i < info.def_count; i++)
-		if ((written = general(machine, inst->operands[i].value)))
-			*written = i ? fresh(machine) : first_result(machine, inst, info.name);
-	for (unsigned i = 0; i < info.implicit_def_count && !stack; i++)
-		if ((written = general(machine, info.implicit_defs[i])))
-			*written = fresh(machine);
-	return reloads;
+	for (unsigned place = 1; place < EXG_PLACE_COUNT; place++)
+		machine.places[place] = (struct value){mix(1, place), false, true};
+	for (unsigned i = 0; i < EXG_GENERAL_REGISTERS; i++)
+		if (registers->known >> i & 1)
+			machine.places[EXG_PLACE_GENERAL + i] =
+				(struct value){.bits = registers->values[i]};
+	for (size_t i = 0; i < count; i++)
+		make_plan(&steps[i], &plans[i]);
+	for (unsigned number = 0; number <= PASSES; number++)
+		for (size_t i = 0; i < count; i++)
+			run_step(&machine, &steps[i], &plans[i],
+			         (struct store){.pass = number, .step = i});
+	free(plans);
+	machine.result.data_decides = machine.loads_by_data && machine.stores_by_data;
+	return machine.result;
 }
 
 bool exg_reloads_a_store(const struct exg_body *body)
 {
-	struct machine machine = {0};
-	bool found = false;
+	struct exg_step *steps = exg_alloc(body->count, sizeof *steps);
+	struct exg_reloads reloads = {0};
+	bool stores = false, found = false;
 
-	for (size_t i = 0; i < GENERAL_REGISTERS; i++)
-		machine.registers[i] = fresh(&machine);
-	for (size_t i = 0; i < PASSES * body->count && !found; i++)
-		found = execute(&machine, &body->items[i % body->count]);
-	exg_map_free(&machine.stored);
+	for (size_t i = 0; i < body->count; i++) {
+		steps[i].inst = body->items[i];
+		exg_opcode_describe(steps[i].inst.opcode, &steps[i].info);
+		stores |= steps[i].info.may_store;
+	}
+	if (stores)
+		reloads = exg_find_reloads(steps, body->count, &(struct exg_known_registers){0});
+	for (size_t i = 0; stores && i < body->count; i++)
+		found |= reloads.by_step[i].found && reloads.by_step[i].passes <= NEAR_PASSES;
+	free(reloads.by_step);
+	free(steps);
 	return found;
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "explain/remainder.h"
 #include "report/grid.h"
 
 #define INDENT "  "

@@ -1,4 +1,4 @@
-#include "explain/accesses.h"
+#include "model/accesses.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 /* accesses.h: the registers and memory that an instruction reads and writes. */
-#ifndef EXG_EXPLAIN_ACCESSES_H
-#define EXG_EXPLAIN_ACCESSES_H
+#ifndef EXG_MODEL_ACCESSES_H
+#define EXG_MODEL_ACCESSES_H
 
-#include "explain/pass.h"
+#include "model/step.h"
 #include "x86/operands.h"
 #include "x86/registers.h"
 

@@ -1,4 +1,4 @@
-#include "explain/step.h"
+#include "model/step.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -14,6 +14,8 @@ bool exg_step_is(const struct exg_step *step, const char *patterns)
 
 	for (size_t length; (length = strcspn(patterns += strspn(patterns, " "), " "));
 	     patterns += length) {
+		if (*patterns != '*' && *patterns != *step->info.name)
+			continue;
 		snprintf(pattern, sizeof pattern, "%.*s", (int)length, patterns);
 		if (fnmatch(pattern, step->info.name, 0) == 0)
 			return true;
