@@ -119,6 +119,7 @@ END
 }
 
 @test "SIGTERM ends exg-run too, and leaves no file" {
+	need_command pgrep
 	mkdir scratch
 	for ((i = 0; i < 60; i++)); do printf '# EXG-SNIPPET name=s%d\npause\n' $i; done >slow.s
 	TMPDIR=$PWD/scratch exg-exegesis -mode=latency -snippets-file=slow.s -min-instructions=10000000 -benchmarks-file=out 3>&- &
