@@ -82,6 +82,16 @@ verdicts_now() {
 	[ "$(verdicts_now znver3)" = 'match match match match match' ]
 }
 
+@test "a round trip that matches keeps its halves, whatever other chains say" {
+	{
+		round_trips 3
+		for opcode in ADDPSrm MULPSrm SUBPSrm; do
+			table "$opcode|latency|addr|dst|10|upper|$ROUND_TRIP|$opcode XMM0 XMM0 RAX i_0x1 %noreg i_0x0 %noreg; MOVPDI2DIrr EAX XMM0"
+		done
+	} | fit skylake
+	[ "$(column_of opcode <mended | sort | xargs)" = 'ADDPSrm MULPSrm SUBPSrm' ]
+}
+
 @test "an opcode is not blamed for a helper that was not measured" {
 	table 'opcode|mode|src|dst|value|bound|helpers|insts' \
 		"ADDPSrm|latency|addr|dst|14|upper|$ROUND_TRIP|ADDPSrm XMM0 XMM0 RAX i_0x1 %noreg i_0x0 %noreg; MOVPDI2DIrr EAX XMM0" | fit znver3
@@ -178,6 +188,7 @@ verdicts_now() {
 	[[ $output == *"mended:2: resources: bad entry 'FP0=1'"* ]]
 	run -1 judge 'opcode|cpu|latency' 'IMUL64rr|znver3|5'
 	[[ $output == *'mends the model of znver3, not that of skylake'* ]]
+	run -1 exg-report --model /dev/null sweep
 	run -1 exg-report --model sweep sweep
 	[[ $output == *'make one with exg-fit'* ]]
 }

@@ -38,6 +38,12 @@ load typed
 	[[ ${lines[1]} == *hypervisor* && ${lines[2]} == *'not varied'* ]]
 }
 
+@test "what the front end limits is not held against a model" {
+	local rows=('opcode|mode|value' 'ADD16ri|throughput|3.3' 'MOV64ri|throughput|1' 'JCC_1|throughput|1.3' 'MOV64ri|throughput|3')
+	[ "$(verdicts skylake "${rows[@]}")" = 'unknown unknown unknown model-low' ]
+	[ "$(verdicts znver3 "${rows[@]::2}")" = model-low ]
+}
+
 @test "a complex address may take a cycle more than the model's one load latency" {
 	local load='MOV64rm|latency|addr|dst'
 	[ "$(verdicts skylake 'opcode|mode|src|dst|value|insts' "$load|6|$(load_from 8 RCX)" \

@@ -79,22 +79,25 @@ static void take_votes(struct crossings *crossings, struct exg_fit_form *form)
 	}
 }
 
-/* Each direction keeps at least a cycle. */
+/* The change lies between none and the whole gap, and each direction keeps at least a cycle. */
 static int elected_change(const struct helper_move *crossing)
 {
-	const int latency = crossing->round_trip->row->expected.pair.latency;
-	const int sum =
-		(int)fmin(EXG_MOST_CYCLES, round(crossing->round_trip->row->sample.value) + 1);
-	int best = crossing->round_trip->row->verdict == EXG_MATCH ? 0 : (sum + 1) / 2 - latency;
-	unsigned most = FEWEST_VOTES - 1;
+	const struct exg_judged *row = crossing->round_trip->row;
+	const int latency = row->expected.pair.latency;
+	const int sum = (int)fmin(EXG_MOST_CYCLES, fmax(2, round(row->sample.value) + 1));
+	const double gap = row->verdict == EXG_MATCH ? 0 : gap_of(crossing->round_trip);
+	const int least = (int)fmax(fmin(gap, 0), 1 - latency),
+		  most = (int)fmin(fmax(gap, 0), sum - 1 - latency);
+	int best = (int)fmax(least, fmin(most, ceil(sum / 2.0) - latency));
+	unsigned most_votes = FEWEST_VOTES - 1;
 
 	for (int change = -WIDEST_GAP; change <= WIDEST_GAP; change++)
-		if (latency + change >= 1 && latency + change < sum &&
-		    crossing->votes[change + WIDEST_GAP] > most) {
-			most = crossing->votes[change + WIDEST_GAP];
+		if (change >= least && change <= most &&
+		    crossing->votes[change + WIDEST_GAP] > most_votes) {
+			most_votes = crossing->votes[change + WIDEST_GAP];
 			best = change;
 		}
-	return latency + best > 0 ? best : 0;
+	return best;
 }
 
 /* A chain says little of its own opcode while its helper has not been measured. A plain move is

@@ -1,13 +1,12 @@
 #include "fit/findings.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "fit/advice.h"
-#include "fit/wording.h"
+#include "fit/tally.h"
 
 struct gathering {
 	struct exg_findings *findings;
@@ -76,127 +75,6 @@ static void place_case(struct gathering *gathering, const struct exg_case *item)
 	*EXG_PUSH(&finding->cases) = *item;
 }
 
-static int by_centroid(const void *left, const void *right)
-{
-	const struct exg_cluster_summary *a = left, *b = right;
-	const int order = EXG_ORDER(a->centroid, b->centroid);
-
-	return order ? order : strcmp(a->id, b->id);
-}
-
-static void add_to_cluster(struct exg_finding *finding, struct exg_map *ids,
-                           const struct exg_judged *row)
-{
-	const double value = row->sample.value;
-	struct exg_cluster_summary *cluster;
-	struct exg_buffer key = {0};
-	size_t number;
-
-	if (!*row->sample.cluster || isnan(value))
-		return;
-	exg_key_add(&key, row->sample.cluster, row->sample.mode_name, NULL);
-	number = exg_map_add(ids, key.data, key.length);
-	exg_buffer_free(&key);
-	if (number == finding->clusters.count)
-		*EXG_PUSH(&finding->clusters) =
-			(struct exg_cluster_summary){.id = row->sample.cluster,
-		                                     .mode = row->sample.mode,
-		                                     .min = value,
-		                                     .max = value};
-	cluster = &finding->clusters.items[number];
-	cluster->centroid += (value - cluster->centroid) / (double)++cluster->rows;
-	cluster->disagreeing += exg_disagrees(row->verdict);
-	cluster->min = fmin(cluster->min, value);
-	cluster->max = fmax(cluster->max, value);
-}
-
-static void summarize_clusters(struct exg_finding *finding)
-{
-	struct exg_map ids = {0};
-
-	for (size_t i = 0; i < finding->cases.count; i++) {
-		const struct exg_case *item = &finding->cases.items[i];
-
-		for (size_t k = 0;
-		     k < item->repeats && (item->unstable || item->row->verdict != EXG_UNKNOWN);
-		     k++)
-			add_to_cluster(finding, &ids, item->rows[k]);
-	}
-	exg_map_free(&ids);
-	if (finding->clusters.count)
-		qsort(finding->clusters.items, finding->clusters.count,
-		      sizeof *finding->clusters.items, by_centroid);
-}
-
-/* A loop counts by its share of the program's time, or else as much as a common opcode. */
-static double impact_of(const struct exg_weights *weights, const struct exg_judged *row,
-                        double error)
-{
-	const double common = 0.01;
-
-	if (*row->sample.name)
-		return 100 * error * (isnan(row->sample.share) ? common : row->sample.share);
-	return row->sample.known_opcode ? exg_impact(weights, row->sample.opcode_number, error) : 0;
-}
-
-/* The cases of an opcode must stand together. Returns a title that names the weightiest opcodes. */
-static char *count_cases(struct exg_finding *finding, const struct exg_findings_options *options)
-{
-	const struct exg_case *item = finding->cases.items, *end = item + finding->cases.count;
-	const char *names[2] = {finding->first->sample.opcode, ""};
-	double impacts[2] = {-1, -1};
-	struct exg_buffer title = {0};
-	size_t named = 0;
-
-	while (item < end) {
-		const struct exg_judged *row = item->row;
-		const size_t before = finding->disagreeing;
-		double error = 0, impact;
-
-		for (; item < end && exg_equal(item->row->sample.opcode, row->sample.opcode);
-		     item++) {
-			finding->factor = fmax(finding->factor, item->factor);
-			finding->matching += item->row->verdict == EXG_MATCH;
-			finding->disagreeing += exg_disagrees(item->row->verdict);
-			error = fmax(error, exg_case_error(item));
-		}
-		finding->bad_opcodes += finding->disagreeing > before;
-		finding->impact += impact = impact_of(options->weights, row, error);
-		if (finding->disagreeing == before && !options->unstable)
-			continue;
-		named++;
-		for (size_t place = 2; place-- > 0 && impact > impacts[place];) {
-			names[1] = names[place];
-			impacts[1] = impacts[place];
-			names[place] = row->sample.opcode;
-			impacts[place] = impact;
-		}
-	}
-	exg_word_names(names[0], names[1], named, &title);
-	return title.data;
-}
-
-static int standing(const struct exg_case *item)
-{
-	return exg_disagrees(item->row->verdict) ? 0 : item->row->verdict == EXG_MATCH ? 1 : 2;
-}
-
-/* Factors that differ by noise alone would scatter an opcode's rows. */
-static double coarse(double factor)
-{
-	return round(20 * log(factor));
-}
-
-static int worst_case_first(const void *left, const void *right)
-{
-	const struct exg_case *a = left, *b = right;
-	int order = EXG_ORDER(standing(a), standing(b));
-
-	if (order || (order = EXG_ORDER(coarse(b->factor), coarse(a->factor))))
-		return order;
-	return exg_order_by_case(a->row, b->row);
-}
-
 static void free_finding(struct exg_finding *finding)
 {
 	exg_advice_free(finding);
@@ -225,18 +103,17 @@ static bool complete(const struct gathering *gathering, struct exg_finding *find
 	const struct exg_findings_options *options = gathering->options;
 	const char *title = other_title(finding, options);
 
-	finding->title = count_cases(finding, options);
+	finding->title = exg_tally_cases(finding, options->weights, options->unstable);
 	if (!options->unstable && !finding->disagreeing)
 		return false;
 	if (title) {
 		free(finding->title);
 		finding->title = exg_strdup(title);
 	}
-	summarize_clusters(finding);
+	exg_tally_clusters(finding);
 	if (gathering->fit && finding->is_class && !options->by_change)
 		exg_advise_on_class(finding, gathering->fit);
-	qsort(finding->cases.items, finding->cases.count, sizeof *finding->cases.items,
-	      worst_case_first);
+	exg_sort_cases(finding);
 	if (options->advise && !options->unstable)
 		exg_advise_in_a_line(finding, gathering->fit);
 	return true;
@@ -286,7 +163,7 @@ static int worst_ratio_first(const void *left, const void *right)
 
 	if (order ||
 	    (order = EXG_ORDER(a->first->expected.placeholder, b->first->expected.placeholder)) ||
-	    (order = EXG_ORDER(coarse(b->factor), coarse(a->factor))) ||
+	    (order = EXG_ORDER(exg_coarse_factor(b->factor), exg_coarse_factor(a->factor))) ||
 	    (order = EXG_ORDER(b->bad_opcodes, a->bad_opcodes)) ||
 	    (order = EXG_ORDER(b->factor, a->factor)) || (order = strcmp(a->title, b->title)) ||
 	    (order = EXG_ORDER(a->first->sample.mode, b->first->sample.mode)))
@@ -311,9 +188,9 @@ struct exg_findings exg_find(const struct exg_judged_list *rows,
 	struct exg_case *cases = findings.cases.items;
 
 	for (size_t first = 0, end = 0; first < findings.cases.count; first = end) {
-		while (++end < findings.cases.count &&
+		while (end < findings.cases.count &&
 		       exg_equal(cases[end].row->sample.cpu, cases[first].row->sample.cpu))
-			continue;
+			end++;
 		examine_cpu(&findings, cases + first, end - first, &options);
 	}
 	if (findings.count)

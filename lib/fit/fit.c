@@ -112,21 +112,24 @@ static void gather_changes(struct exg_fit *fit, const struct exg_fit_forms *form
 	for (size_t i = 0; i < forms->count; i++) {
 		const struct exg_fit_form *form = &forms->items[i];
 		struct exg_change *change;
+		size_t number;
 
 		if (!exg_costs_differences(&form->costs, &form->class->costs) ||
 		    !is_chosen(options->opcodes, exg_opcode_name(form->opcode)) ||
 		    !is_chosen(options->classes, form->class->name))
 			continue;
 		write_change_key(form, &key);
-		numbers[i] = 1 + exg_map_add(&keys, key.data, key.length);
-		if (numbers[i] > fit->changes.count)
+		number = exg_map_add(&keys, key.data, key.length);
+		numbers[i] = number + 1;
+		if (number >= fit->changes.count)
 			*EXG_PUSH(&fit->changes) = (struct exg_change){
 				.when = form->when, .costs = form->costs, .whole_class = true};
-		change = &fit->changes.items[numbers[i] - 1];
+		change = &fit->changes.items[number];
 		*EXG_PUSH(&change->opcodes) = describe_form(form, options->weights);
 		change->impact += change->opcodes.items[change->opcodes.count - 1].impact;
 	}
-	mark_whole_classes(fit, forms, numbers);
+	if (fit->changes.count)
+		mark_whole_classes(fit, forms, numbers);
 	exg_buffer_free(&key);
 	exg_map_free(&keys);
 	free(numbers);

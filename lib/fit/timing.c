@@ -134,9 +134,9 @@ static double complete(struct timing_search *search, struct exg_costs *costs, do
 	search->class.latency = exg_costs_latency(costs, EXG_NO_OPERAND);
 	for (size_t first = 0, end = 0; first < search->chain_count && penalty < to_beat;
 	     first = end) {
-		while (++end < search->chain_count &&
+		while (end < search->chain_count &&
 		       read_of(search->chains[end]) == read_of(search->chains[first]))
-			continue;
+			end++;
 		penalty += choose_advance(search, first, end, costs);
 	}
 	return penalty;

@@ -186,7 +186,7 @@ static void word_resources(const struct exg_model *model, const struct exg_costs
 	else if (gained.length)
 		exg_buffer_printf(edits, "resources %s as well", gained.data);
 	else
-		exg_buffer_printf(edits, "no %s", lost.data);
+		exg_buffer_printf(edits, "no use of %s", lost.data);
 	exg_buffer_free(&gained);
 	exg_buffer_free(&lost);
 }

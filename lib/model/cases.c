@@ -143,8 +143,8 @@ struct exg_cases exg_cases_fold(const struct exg_judged_list *rows,
 			cases.rows[count++] = &rows->items[i];
 	qsort(cases.rows, count, sizeof(row_pointer), by_repeat);
 	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (++end < count && exg_order_by_case(cases.rows[first], cases.rows[end]) == 0)
-			continue;
+		while (end < count && exg_order_by_case(cases.rows[first], cases.rows[end]) == 0)
+			end++;
 		*EXG_PUSH(&cases) = fold_repeats(cases.rows + first, end - first, tolerance);
 	}
 	return cases;

@@ -126,8 +126,9 @@ static bool parse_word(const struct exg_model *model, struct exg_costs *costs,
 
 	switch (part) {
 	case EXG_COST_LATENCY:
-		return !word->value_length && costs->write_count < EXG_MAX_WRITES &&
-		       whole_number(word->key, word->key_length, 0, most,
+		if (word->value_length || costs->write_count == EXG_MAX_WRITES)
+			return false;
+		return whole_number(word->key, word->key_length, 0, most,
 		                    &costs->latency[costs->write_count++]);
 	case EXG_COST_ADVANCES:
 		return whole_number(word->key, word->key_length, 0, EXG_MAX_READS - 1, &number) &&

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -65,7 +66,9 @@ struct exg_mended *exg_mended_read(char *path, struct exg_error *error)
 	do
 		result = exg_table_read(reader, &row, error);
 	while (result == EXG_READ_OK && take_row(mended, row, error));
-	if (result == EXG_READ_FAILED && exg_table_was_empty(reader))
+	/* An exg-fit that failed leaves not even a header. */
+	if (result == EXG_READ_FAILED && exg_table_was_empty(reader) &&
+	    strstr(error->text, "has a header"))
 		result = EXG_READ_END;
 	exg_table_close(reader);
 	if (result == EXG_READ_END)

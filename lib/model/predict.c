@@ -9,6 +9,10 @@
 /* What a result loses on its way to a unit of another kind, at most, in cycles. */
 static const double bypass_delay = 1;
 
+/* In cycles: what decoding may add to a 16-bit immediate, and hold a branch that is not taken to.
+ */
+static const double decoder_stall = 4, slowest_branch = 2;
+
 struct query {
 	struct exg_prediction *prediction;
 	const struct exg_trial *trial;
@@ -105,6 +109,12 @@ static void predict_throughput(const struct query *query)
 	else if (exg_has_word(query->sample->variant, "taken"))
 		prediction->excuse_low =
 			"the front end limits taken branches, and the model has none";
+	else if (query->trial->branches && at_most(query, slowest_branch))
+		prediction->excuse_low =
+			"the front end limits a run of branches, and the model has none";
+	else if (query->trial->bulky && at_most(query, 1))
+		prediction->excuse_low =
+			"the front end limits a run of wide immediates, and the model has none";
 	else if (query->trial->uncached)
 		prediction->excuse_low = "the memory system sets the pace, and the model has none";
 }
@@ -140,6 +150,9 @@ void exg_predict_again(struct exg_prediction *prediction, const struct exg_sampl
 		predict_uops(&query);
 	if (sample->mode != EXG_UOPS && prediction->trial.eliminated)
 		prediction->excuse_high = "the model eliminates this move too";
+	if (prediction->trial.stalls_decoder && at_most(&query, prediction->value + decoder_stall))
+		prediction->excuse_low =
+			"a 16-bit immediate stalls the decoders, and the model has none";
 	if (prediction->trial.unjudged)
 		prediction->excuse_high = prediction->excuse_low = prediction->trial.unjudged;
 }

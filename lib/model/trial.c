@@ -1,5 +1,6 @@
 #include "model/trial.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +17,9 @@ static const char uncached[] = "*MOVNT[!D]* *MOVNTDQ[!A]* *MASKMOVQ *MASKMOVQ64 
 			       "MOVDIR* CLFLUSH* CLWB CLZERO*";
 static const char cheap_breakers[] = "XOR32rr MOV32r[ri] MOV64r[ri] KXNOR?kk KXNOR?rr *PCMPEQD*rr";
 
+static const char wide_immediates[] = "MOV64ri *32mi *64mi32";
+/* A prefix changes the length of their immediate. */
+static const char word_immediates[] = "[!M]*16ri *16mi *16i16 IMUL16r?i";
 static const char one_value[] = "the cost depends on values that were not varied";
 
 static const struct {
@@ -36,7 +40,7 @@ static bool matches(const char *patterns, const char *name)
 	     patterns += length) {
 		char pattern[32] = "";
 
-		if (*patterns != '*' && *patterns != *name)
+		if (isupper((unsigned char)*patterns) && *patterns != *name)
 			continue;
 		memcpy(pattern, patterns, length);
 		if (fnmatch(pattern, name, 0) == 0)
@@ -59,7 +63,7 @@ static const struct exg_inst *pooled_inst(struct exg_map *pool, const struct exg
 		clean.operands[i].value = inst->operands[i].value;
 	}
 	number = exg_map_add(pool, &clean, sizeof clean);
-	return (const struct exg_inst *)(const void *)pool->items[number].bytes;
+	return (const struct exg_inst *)pool->items[number].bytes;
 }
 
 /* The register files of the result and of a source, as bits, if they differ; else 0. */
@@ -168,6 +172,10 @@ struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_
 	trial.stores = info.may_store;
 	trial.fusible = (unsigned char)exg_fusible_uops(&info);
 	trial.uncached = sample->mode == EXG_INVERSE_THROUGHPUT && matches(uncached, info.name);
+	trial.bulky = sample->mode == EXG_INVERSE_THROUGHPUT && matches(wide_immediates, info.name);
+	trial.stalls_decoder = strstr(info.name, "16") && matches(word_immediates, info.name) &&
+	                       exg_units_of_ports(model, "P0");
+	trial.branches = info.branch || info.call || info.returns;
 	trial.eliminated = !exg_has_word(sample->variant, "same") &&
 	                   exg_sched_eliminates_move(model->target, &inst);
 	for (size_t i = 0; i < EXG_COUNT(unjudged); i++)

@@ -15,7 +15,9 @@ struct exg_trial {
 	short read, write;    /* the ends of a latency chain, or EXG_NO_OPERAND */
 	unsigned char fusible;
 	bool assumed; /* the row does not give the operands */
-	bool loads, stores, uncached;
+	bool loads, stores, uncached, branches;
+	bool bulky;          /* its immediate may take a second place in the uop cache */
+	bool stalls_decoder; /* as a 16-bit immediate does on Intel's cores */
 	bool named;          /* the row says which operands the chain runs through */
 	bool unlisted;       /* LLVM does not list the source */
 	bool mixed;          /* an unnamed chain with other opcodes in it */

@@ -60,6 +60,15 @@ static void costs_give_every_class_back(void)
 	}
 }
 
+static FILE *create(const char *path)
+{
+	FILE *file = fopen(path, "w");
+
+	if (!file)
+		abort();
+	return file;
+}
+
 /* Near what real cores do, so that some rows match, with bounds and fractions among them. */
 static void write_random_rows(FILE *out, const char *cpu, uint64_t *seed)
 {
@@ -123,7 +132,7 @@ static enum exg_verdict *judge_file(char *path, const struct exg_mended *mended,
 static void fit_file(char *sweep, const char *table, const struct exg_weights *weights)
 {
 	struct exg_table_reader *reader = exg_table_open(1, &sweep);
-	FILE *out = fopen(table, "w");
+	FILE *out = create(table);
 	struct exg_lessons lessons;
 	struct exg_error error;
 	struct exg_fit fit;
@@ -150,7 +159,7 @@ static void no_match_is_lost(void)
 	close(mkstemp(sweep));
 	close(mkstemp(table));
 	for (size_t trial = 0; trial < 12 * EXG_COUNT(cpus); trial++) {
-		FILE *out = fopen(sweep, "w");
+		FILE *out = create(sweep);
 		enum exg_verdict *old, *new;
 		struct exg_mended *mended;
 		size_t count, count_again;
