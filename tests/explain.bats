@@ -83,6 +83,7 @@ words() {
 
 @test "a load's latency is that of its kind of address" {
 	[ "$(bound 'movq (%rax), %rax')" = 'chain 3.00' ]
+	[ "$(bound 'movq %rax, %rdx' 'movslq 8(%rdx), %rax')" = 'chain 3.00' ]
 	[ "$(bound 'movq (%rdi,%rax,8), %rax')" = 'chain 8.00' ]
 	[ "$(bound 'movq (%rax), %rax' 'notq %rax')" = 'chain 6.00' ]
 }

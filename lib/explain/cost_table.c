@@ -8,6 +8,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "model/body.h"
+#include "x86/registers.h"
 
 /* How much each difference between a row and an instruction counts against the row. */
 enum { FOR_UPPER = 1, FOR_SHAPE_BIT = 2, FOR_INDEX = 8, FOR_ENTRY = 32, FOR_ORDINARY = 64 };
@@ -126,11 +127,27 @@ static const struct exg_cost_row *find(const struct exg_prices *prices, unsigned
 	return best;
 }
 
+/* With rbp or r13 as the base, the encoding has a displacement even if it is 0. */
+static unsigned encoded_shape(const struct exg_step *step)
+{
+	struct exg_inst inst = step->inst;
+
+	if (step->info.memory_operand >= 0) {
+		struct exg_operand *address = &inst.operands[step->info.memory_operand];
+		const struct exg_register base =
+			exg_register_describe((unsigned)address[EXG_MEM_BASE].value);
+
+		address[EXG_MEM_DISP].value |=
+			base.file == EXG_FILE_GENERAL && base.index % 8 == EXG_RBP;
+	}
+	return exg_inst_shape(&inst);
+}
+
 const struct exg_cost_row *exg_cost_of_step(const struct exg_prices *prices,
                                             const struct exg_step *step,
                                             struct exg_cost_query query)
 {
-	const struct wanted wanted = {query, exg_inst_shape(&step->inst), is_indexed(&step->inst),
+	const struct wanted wanted = {query, encoded_shape(step), is_indexed(&step->inst),
 	                              exg_step_repeats_register(step), step->taken};
 
 	return step->prefixed ? NULL : find(prices, step->inst.opcode, &wanted);

@@ -89,14 +89,28 @@ static struct exg_delay from_row(const struct exg_prices *prices, const struct e
 	return delay;
 }
 
+/* Only the plainest loads have a row for a pointer that was itself just loaded. */
+static const struct exg_cost_row *find_row(const struct exg_prices *prices,
+                                           const struct exg_step *step, struct exg_cost_query query)
+{
+	const struct exg_cost_row *plain =
+		query.chased && exg_step_is(step, EXG_PLAIN_LOADS)
+			? exg_cost_of_opcode(prices, EXG_RELOAD_OPCODE, query)
+			: NULL;
+
+	return plain && exg_has_word(plain->variant, "chase")
+	               ? plain
+	               : exg_cost_of_step(prices, step, query);
+}
+
 struct exg_delay exg_delay_between(const struct exg_prices *prices, const struct exg_step *step,
                                    const struct exg_place_access *read,
                                    const struct exg_place_access *write, bool chased)
 {
 	const struct exg_cost_row *cost =
-		exg_cost_of_step(prices, step,
-	                         (struct exg_cost_query){EXG_LATENCY, read->name, write->name,
-	                                                 read->is_index, chased});
+		find_row(prices, step,
+	                 (struct exg_cost_query){EXG_LATENCY, read->name, write->name,
+	                                         read->is_index, chased});
 	const bool is_source = exg_starts_with(read->name, "src");
 	const bool stores = write->place == EXG_PLACE_MEMORY;
 

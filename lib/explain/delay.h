@@ -5,6 +5,8 @@
 #include "explain/cost_table.h"
 #include "model/accesses.h"
 
+#define EXG_PLAIN_LOADS "MOV64rm MOV32rm MOV[SZ]X32rm* MOVSX64rm*"
+
 struct exg_delay {
 	bool exists; /* false when the result does not wait for that operand */
 	double cycles;

@@ -4,8 +4,6 @@
 
 #include "base/alloc.h"
 
-#define POINTER_LOADS "MOV64rm MOV32rm"
-
 /* The latest result in a place. */
 struct origin {
 	bool exists, is_pointer_load;
@@ -23,11 +21,16 @@ struct graph_builder {
 static void note_writes(struct graph_builder *builder, const struct exg_step *step, size_t number,
                         const struct exg_accesses *writes, unsigned passes)
 {
+	const bool is_loaded =
+		exg_step_is(step, EXG_PLAIN_LOADS) ||
+		(exg_step_is_eliminated(builder->prices, step) &&
+	         builder->latest[exg_place_of(step->inst.operands[1].value)].is_pointer_load);
+
 	for (unsigned i = 0; i < writes->count; i++) {
 		const size_t result = builder->graph.result_count++;
 
 		builder->latest[writes->items[i].place] =
-			(struct origin){true, exg_step_is(step, POINTER_LOADS), result, passes};
+			(struct origin){true, is_loaded, result, passes};
 		if (writes->items[i].place == EXG_PLACE_MEMORY)
 			builder->stored[number] = builder->latest[EXG_PLACE_MEMORY];
 	}

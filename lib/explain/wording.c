@@ -157,7 +157,7 @@ void exg_word_bound(const struct exg_explanation *explanation, struct exg_buffer
 	if (explains && bound->kind == EXG_LIMIT_FETCH && explanation->work.fetch.jump_erratum)
 		exg_buffer_puts(
 			out, " A jump that touches a 32-byte boundary keeps the loop out of this "
-		             "CPU's uop cache; assemble with -mbranches-within-32B-boundaries.");
+			     "CPU's uop cache; assemble with -mbranches-within-32B-boundaries.");
 	else if (explains && bound->kind == EXG_LIMIT_FETCH &&
 	         explanation->work.fetch_pieces > explanation->pass->taken_branches)
 		exg_buffer_puts(out, " Aligning the code may save a block.");

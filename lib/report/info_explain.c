@@ -110,7 +110,7 @@ static void add_ports(struct page *page, size_t step)
 		if (!exg_are_ports(&work->ports, use->set))
 			continue;
 		exg_buffer_separate(&page->text, " ");
-		if (fabs(use->cycles - 1) > 0.05)
+		if (fabs(use->cycles - 1) > EXG_NEGLIGIBLE)
 			exg_buffer_printf(&page->text, "%.2gx", use->cycles);
 		exg_port_set_describe(&work->ports, use->set, true, &page->text);
 		if (use->basis != EXG_MEASURED)
