@@ -110,7 +110,7 @@ setup() {
 	[[ $text == *'CDQ latency eax->edx: measured 2.00, old model 1.00, new 2.00'* ]]
 	[[ $text == *'exg-gen --opcode CDQ | exg-asm | exg-run | exg-report'* ]]
 	[[ $text == *'were not measured: skylake-twin.'* ]]
-	[[ $text =~ 'mean error goes from 49.'[0-9]'% to 0.'[0-9]% ]]
+	[[ $text == *'mean error goes from 50.0% to 0.0%'* ]]
 	[[ $text == *'Left out: BSWAP64r: the checkout has no such opcode'* ]]
 	grep -F 'left out BSWAP64r' messages
 }

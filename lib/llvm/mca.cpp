@@ -55,10 +55,31 @@ struct class_chooser : mca::InstrumentManager {
 	}
 };
 
+// Notes the cycle in which each pass's last instruction retires.
+struct pass_clock : mca::HWEventListener {
+	size_t loop_size;
+	unsigned *finished, cycle = 0;
+
+	pass_clock(size_t size, unsigned *to) : loop_size(size), finished(to)
+	{
+	}
+
+	void onCycleBegin() override
+	{
+		cycle++;
+	}
+
+	void onEvent(const mca::HWInstructionEvent &event) override
+	{
+		if (event.Type == mca::HWInstructionEvent::Retired)
+			finished[event.IR.getSourceIndex() / loop_size] = cycle;
+	}
+};
+
 } // namespace
 
-static unsigned simulate(const MCSubtargetInfo &subtarget, ArrayRef<exg_mca_inst> insts,
-                         unsigned passes)
+static bool simulate(const MCSubtargetInfo &subtarget, ArrayRef<exg_mca_inst> insts,
+                     MutableArrayRef<unsigned> finished)
 {
 	const unsigned call_latency = 100;
 	const exg_x86 &x86 = exg_x86_get();
@@ -79,7 +100,7 @@ static unsigned simulate(const MCSubtargetInfo &subtarget, ArrayRef<exg_mca_inst
 		auto built = expectedToOptional(builder.createInstruction(inst, {}));
 
 		if (!built)
-			return 0;
+			return false;
 #if LLVM_VERSION_MAJOR >= 22
 		x86_rules->postProcessInstruction(**built, inst);
 #else
@@ -89,17 +110,18 @@ static unsigned simulate(const MCSubtargetInfo &subtarget, ArrayRef<exg_mca_inst
 	}
 
 	const mca::PipelineOptions defaults(0, 0, 0, 0, 0, 0, /*NoAlias=*/true);
-	mca::CircularSourceMgr source(loop, passes);
+	mca::CircularSourceMgr source(loop, unsigned(finished.size()));
 	mca::CustomBehaviour no_hazards(subtarget, source, *x86.instructions);
 	mca::Context hardware(*x86.registers, subtarget);
+	const auto pipeline = hardware.createDefaultPipeline(defaults, source, no_hazards);
+	pass_clock clock(insts.size(), finished.data());
 
-	return expectedToOptional(
-		       hardware.createDefaultPipeline(defaults, source, no_hazards)->run())
-	        .value_or(0);
+	pipeline->addEventListener(&clock);
+	return expectedToOptional(pipeline->run()).has_value();
 }
 
-unsigned exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count,
-                     unsigned issue_width, unsigned passes)
+bool exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count, unsigned issue_width,
+                 unsigned *finished, size_t passes)
 {
 	MCSchedModel model = target->subtarget->getSchedModel();
 	loop_tables tables;
@@ -109,7 +131,7 @@ unsigned exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count
 		if (!tables.add(
 			    *model.getSchedClassDesc(exg_sched_class_resolve(target, each.inst)),
 			    *each.costs))
-			return 0;
+			return false;
 	model.IssueWidth = issue_width;
 	model.SchedClassTable = tables.classes.data();
 	model.NumSchedClasses = unsigned(tables.classes.size());
@@ -128,5 +150,5 @@ unsigned exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count
 	                                {}, cpu, tables.uses.data(), tables.writes.data(),
 	                                tables.advances.data(), nullptr, nullptr, nullptr);
 
-	return simulate(subtarget, ArrayRef(insts, count), passes);
+	return simulate(subtarget, ArrayRef(insts, count), {finished, passes});
 }

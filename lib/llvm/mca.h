@@ -14,10 +14,11 @@ struct exg_mca_inst {
 	const struct exg_sched_class *costs;
 };
 
-/* The cycles that the target's pipeline takes for that many passes, with llvm-mca's default
- * options. 0 when LLVM refuses an instruction, or their costs overflow its 16-bit indices. */
-unsigned exg_mca_run(struct exg_target *target, const struct exg_mca_inst *insts, size_t count,
-                     unsigned issue_width, unsigned passes);
+/* Runs that many passes through the target's pipeline, with llvm-mca's default options, and sets
+ * finished[i] to the cycle in which pass i retired. False when LLVM refuses an instruction, or
+ * their costs overflow its 16-bit indices. */
+bool exg_mca_run(struct exg_target *target, const struct exg_mca_inst *insts, size_t count,
+                 unsigned issue_width, unsigned *finished, size_t passes);
 
 #ifdef __cplusplus
 }

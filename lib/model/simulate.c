@@ -5,8 +5,10 @@
 #include "base/alloc.h"
 #include "llvm/mca.h"
 
-/* llvm-mca's default. The cycles that fill the pipeline are spread over this many passes. */
-enum { PASSES = 100 };
+/* The first passes fill the pipeline, which no measurement of a loop includes: with them, real
+ * blocks come out 7 % too slow. The 60 that count are whole periods of a pattern of 1 to 6 passes,
+ * and give within 0.1 % in the mean what 1,000 would. */
+enum { WARM_UP_PASSES = 40, COUNTED_PASSES = 60, PASSES = WARM_UP_PASSES + COUNTED_PASSES };
 
 static const char *add_costs(struct exg_model *model, const struct exg_inst *inst,
                              struct exg_mca_inst *to)
@@ -27,17 +29,17 @@ const char *exg_simulate_pass(struct exg_model *model, const struct exg_body *bo
 {
 	struct exg_mca_inst *insts = exg_alloc(body->count + 1, sizeof *insts);
 	const char *refusal = body->count ? NULL : "there are no instructions to simulate";
+	unsigned finished[PASSES];
 
 	for (size_t i = 0; i < body->count && !refusal; i++)
 		refusal = add_costs(model, &body->items[i], &insts[i]);
-	if (!refusal) {
-		*cycles = (double)exg_mca_run(model->target, insts, body->count,
-		                              model->raw.issue_width, PASSES) /
-		          PASSES;
-		if (*cycles == 0)
-			refusal = "LLVM's simulator refuses the loop: it is too long, or an "
-				  "instruction uses ports but has no uops";
-	}
+	if (!refusal && !exg_mca_run(model->target, insts, body->count, model->raw.issue_width,
+	                             finished, PASSES))
+		refusal = "LLVM's simulator refuses the loop: it is too long, or an instruction "
+		          "uses ports but has no uops";
+	if (!refusal)
+		*cycles = (double)(finished[PASSES - 1] - finished[WARM_UP_PASSES - 1]) /
+		          COUNTED_PASSES;
 	free(insts);
 	return refusal;
 }

@@ -18,7 +18,6 @@ static const char *simulate(struct exg_model *model, const char *hex, double *cy
 	return refusal;
 }
 
-/* Beside the 100 passes, a few cycles go to dispatching the first and retiring the last. */
 static void check_pass(const char *cpu, const char *hex, double want)
 {
 	struct exg_error error;
@@ -26,7 +25,7 @@ static void check_pass(const char *cpu, const char *hex, double want)
 	double cycles = 0;
 
 	CHECK(!simulate(model, hex, &cycles));
-	CHECK_NEAR(cycles, want + 0.05, 0.05);
+	CHECK_NEAR(cycles, want, 1e-9);
 	exg_model_close(model);
 }
 
@@ -52,7 +51,7 @@ static void changed_costs_are_what_runs(void)
 	exg_opcode_describe(opcode, &imul);
 	exg_model_class(model, imul.sched_class)->raw.writes[0].cycles = 7;
 	CHECK(!simulate(model, "480fafc0", &cycles));
-	CHECK_NEAR(cycles, 7.05, 0.05);
+	CHECK_NEAR(cycles, 7, 1e-9);
 	exg_model_close(model);
 }
 
