@@ -67,7 +67,7 @@ load asm
 }
 
 @test "BHive's lines carry their weights" {
-	run -0 exg-asm --hex < <(lines_of hex,weight 4801d8,100.0 ,0.5 90,1e-05 '"4801d8";"0,25"' 48,01,d8 90)
+	run -0 exg-asm --hex < <(lines_of hex,weight 4801d8,100.0, ,, ,0.5 90,1e-05 '"4801d8";"0,25"' 48,01,d8 90)
 	[ "$(column_of hex <<<"$output" | paste -sd' ')" = '4801d8 90 4801d8 4801d8 90' ]
 	[ "$(column_of weight <<<"$output" | paste -sd,)" = 100.0,1e-05,0.25,, ]
 }

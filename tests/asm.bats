@@ -178,6 +178,9 @@ compile() {
 	[ "$(cells uses 'vaddps %zmm14, %zmm1, %zmm1 {%k1}')" = 'zmm mask v13-15' ]
 	[ "$(cells uses 'loop 1f' '1:')" = 'rcx branch' ]
 	[ "$(cells uses '.byte 0x06')" = all ]
+	[ "$(cells uses 'vfpclasspsz $1, (%rax), %k1')" = 'rax zmm mask' ]
+	[ "$(cells uses 'vcvtpd2dqy (%rax), %xmm1')" = 'rax xmm ymm' ]
+	[ "$(cells form stosb)" = mem ]
 }
 
 @test "each LLVM-MCA region is a snippet, and regions may overlap" {

@@ -211,7 +211,10 @@ struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const st
 	exg_opcode_describe(inst->opcode, &info);
 	piece->inst = *inst;
 	piece->uses = exg_uses_of(inst, &info);
-	piece->touches_memory = info.may_load || info.may_store;
+	piece->touches_memory = exg_touches_memory(&info);
+	if (piece->touches_memory && *info.name == 'V')
+		piece->uses |=
+			exg_uses_of_width(exg_program_bytes(program, place.position), place.size);
 	find_flow(piece, &info);
 	piece->text = exg_program_store(program, text ? text : "");
 	if (!text)
@@ -221,15 +224,6 @@ struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const st
 	return piece;
 }
 
-static size_t skip_prefixes(const unsigned char *bytes, size_t size)
-{
-	size_t start = 0;
-
-	while (start < size && bytes[start] && strchr(EXG_LEGACY_PREFIXES, bytes[start]))
-		start++;
-	return start;
-}
-
 /* Such bytes would swallow the start of whatever runs after them. */
 static bool is_cut_short(struct exg_target *target, const unsigned char *bytes, size_t size)
 {
@@ -237,7 +231,7 @@ static bool is_cut_short(struct exg_target *target, const unsigned char *bytes, 
 	static const unsigned char shortest[256] = {[0x62] = 6, [0xc4] = 4, [0xc5] = 3, [0x8f] = 5};
 	static const unsigned char guesses[] = {0x00, 0x24, 0x58, 0x9e, 0xc1, 0xc8, 0xf1, 0xfa};
 	unsigned char longer[EXG_MAX_INST_BYTES];
-	size_t start = skip_prefixes(bytes, size);
+	size_t start = exg_prefix_count(bytes, size);
 	struct exg_inst inst;
 
 	if (start < size && size - start < shortest[bytes[start]])
@@ -259,8 +253,8 @@ struct exg_asm_piece *exg_program_decode(struct exg_program *program, struct exg
 	size_t size = exg_inst_decode(program->target, bytes, place.size, &inst, NULL);
 
 	/* LLVM decodes some of APX's EVEX forms even when their displacement is cut short. */
-	if (size && skip_prefixes(bytes, size) < size &&
-	    bytes[skip_prefixes(bytes, size)] == 0x62 &&
+	if (size && exg_prefix_count(bytes, size) < size &&
+	    bytes[exg_prefix_count(bytes, size)] == 0x62 &&
 	    is_cut_short(program->target, bytes, place.size))
 		size = 0;
 	if (size) {

@@ -1,8 +1,11 @@
 #include "asm/uses.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/layout.h"
 #include "base/text.h"
+#include "x86/patterns.h"
 #include "x86/registers.h"
 
 enum { GENERAL_COUNT = 16 };
@@ -106,4 +109,35 @@ exg_uses exg_uses_of(const struct exg_inst *inst, const struct exg_opcode_info *
 		if (inst->operands[i].kind == EXG_OPERAND_REGISTER)
 			uses |= of_register((unsigned)inst->operands[i].value);
 	return uses;
+}
+
+size_t exg_prefix_count(const unsigned char *bytes, size_t size)
+{
+	size_t count = 0;
+
+	while (count < size && bytes[count] && strchr(EXG_LEGACY_PREFIXES, bytes[count]))
+		count++;
+	return count;
+}
+
+exg_uses exg_uses_of_width(const unsigned char *bytes, size_t size)
+{
+	size_t start = exg_prefix_count(bytes, size);
+	const unsigned char *prefix = bytes + start;
+	unsigned doublings = 0; /* of 128 bits */
+
+	if (size - start < 4)
+		return 0;
+	if (*prefix == 0x62)
+		doublings = prefix[3] >> 5 & 3;
+	else if (*prefix == 0xc4 || *prefix == 0xc5)
+		doublings = prefix[*prefix == 0xc4 ? 2 : 1] >> 2 & 1;
+	return doublings == 2 ? EXG_USES_ZMM : doublings == 1 ? EXG_USES_YMM : 0;
+}
+
+/* LLVM's descriptions of the string instructions say neither that they load nor that they store. */
+bool exg_touches_memory(const struct exg_opcode_info *info)
+{
+	return info->may_load || info->may_store ||
+	       exg_matches("STOS? LODS? SCAS? MOVS[BWLQ] CMPS[BWLQ] XLAT", info->name);
 }

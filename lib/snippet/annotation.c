@@ -90,6 +90,10 @@ enum exg_annotation exg_annotation_of(const char *comment, const char **rest)
 	text += strspn(text, *text == '/' || *text == '*' ? "/*" : "#;");
 	text += strspn(text, " \t");
 
+	*rest = text;
+	if (*text == '\0')
+		return EXG_PLAIN_COMMENT;
+
 	size_t length = copy_word(text, word);
 
 	*rest = text + length + strspn(text + length, " \t");

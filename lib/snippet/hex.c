@@ -53,11 +53,14 @@ static bool read_weight(const char *text, struct exg_buffer *weight)
 
 	for (char *quote = copy; (quote = strchr(quote, '"'));)
 		*quote = ' ';
-	if (comma && text[-1] != ',')
+	for (size_t end = strlen(copy); end && strchr(",; \t", copy[end - 1]); end--)
+		copy[end - 1] = '\0';
+	if (comma && *comma && text[-1] != ',')
 		*comma = '.';
 
 	const char *digits = exg_trim(copy);
-	bool valid = !strpbrk(digits, "xX") && exg_parse_double(digits, &number) && number >= 0;
+	bool valid = !*digits ||
+	             (!strpbrk(digits, "xX") && exg_parse_double(digits, &number) && number >= 0);
 
 	if (valid)
 		exg_buffer_puts(weight, digits);
@@ -89,6 +92,6 @@ bool exg_hex_is_blank(const char *line)
 {
 	double weight;
 
-	return exg_equal_nocase(line, "hex,weight") ||
+	return !line[strspn(line, ",; \t")] || exg_equal_nocase(line, "hex,weight") ||
 	       (*line == ',' && strchr(line, '.') && exg_parse_double(line + 1, &weight));
 }
