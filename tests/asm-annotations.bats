@@ -126,6 +126,10 @@ annotated() {
 	END
 }
 
+@test "a chain from the flags keeps them, though LLVM lists no read" {
+	[ "$(cells uses '# EXG-SNIPPET opcode=SAHF src=flags' sahf)" = 'rax flags' ]
+}
+
 @test "a bad header is an error with its line" {
 	refused 1 'did you mean mode' '# EXG-SNIPPET opcode=NOOP moed=uops' nop
 	refused 1 latency '# EXG-SNIPPET opcode=NOOP mode=latncy' nop

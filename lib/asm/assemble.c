@@ -7,7 +7,6 @@
 #include "asm/listing.h"
 #include "asm/unit.h"
 #include "base/alloc.h"
-#include "base/suggest.h"
 #include "snippet/limits.h"
 #include "llvm/object_names.h"
 
@@ -17,9 +16,8 @@ struct exg_assembler {
 	struct exg_source_reader reader;
 	bool file_is_new; /* nothing has been read of it */
 	const char *file;
-	size_t in_file, in_all;        /* snippets so far */
-	struct exg_map names;          /* taken from regions and labels */
-	struct exg_buffer near_misses; /* for a function that no file has had so far */
+	size_t in_file, in_all; /* snippets so far */
+	struct exg_map names;   /* taken from regions and labels */
 
 	struct exg_lines lines;
 	struct exg_asm_unit unit;
@@ -49,7 +47,7 @@ struct exg_assembler *exg_assembler_open(struct exg_target *target,
 	assembler->unit.options = options;
 	assembler->unit.filter = (struct exg_function_filter){
 		options.functions, exg_alloc(options.function_count, sizeof(bool)),
-		options.function_count};
+		.count = options.function_count};
 	assembler->encoder.side.target = assembler->encoder.body.added.target = target;
 	assembler->encoder.lines = &assembler->lines;
 	return assembler;
@@ -82,7 +80,6 @@ void exg_assembler_close(struct exg_assembler *assembler)
 		return;
 	exg_source_reader_close(&assembler->reader);
 	exg_map_free(&assembler->names);
-	exg_buffer_free(&assembler->near_misses);
 	exg_lines_free(&assembler->lines);
 	exg_asm_unit_free(&assembler->unit);
 	exg_buffer_free(&assembler->name);
@@ -92,35 +89,6 @@ void exg_assembler_close(struct exg_assembler *assembler)
 	exg_encoder_free(&assembler->encoder);
 	exg_asm_listing_free(&assembler->listing);
 	free(assembler);
-}
-
-static const char *first_missing_function(const struct exg_function_filter *filter)
-{
-	for (size_t i = 0; i < filter->count; i++)
-		if (!filter->found[i])
-			return filter->names[i];
-	return NULL;
-}
-
-static void look_for_near_misses(struct exg_assembler *assembler)
-{
-	const struct exg_program *program = &assembler->unit.program;
-	struct exg_suggestions nearest = {.typed = first_missing_function(&assembler->unit.filter)};
-	struct exg_buffer names = {0};
-
-	for (size_t i = 0; nearest.typed && i < program->functions.count; i++) {
-		exg_function_name(exg_program_name(program, program->functions.items[i].symbol),
-		                  &names);
-		exg_buffer_putc(&names, '\0');
-	}
-	for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1)
-		if (names.data[at])
-			exg_suggest(&nearest, names.data + at);
-	if (nearest.count || !nearest.typed)
-		exg_buffer_clear(&assembler->near_misses);
-	if (nearest.count)
-		exg_buffer_puts(&assembler->near_misses, exg_suggestions_text(&nearest));
-	exg_buffer_free(&names);
 }
 
 static bool open_binary(struct exg_assembler *assembler, struct exg_error *error)
@@ -135,7 +103,6 @@ static bool open_binary(struct exg_assembler *assembler, struct exg_error *error
 		                assembler->file, EXG_MAX_BINARY_BYTES >> 20);
 	if (!exg_asm_unit_open_binary(&assembler->unit, assembler->file, bytes, size, error))
 		return false;
-	look_for_near_misses(assembler);
 	exg_source_reader_close(&assembler->reader);
 	return true;
 }
@@ -163,11 +130,11 @@ static bool begin_file(struct exg_assembler *assembler, struct exg_error *error)
 
 static enum exg_read end_of_input(const struct exg_assembler *assembler, struct exg_error *error)
 {
-	const char *missing = first_missing_function(&assembler->unit.filter);
+	const char *missing = exg_functions_missing(&assembler->unit.filter);
 
 	if (missing)
 		exg_fail(error, "%s: no function is named '%.200s'%s", assembler->file, missing,
-		         exg_buffer_text(&assembler->near_misses));
+		         exg_buffer_text(&assembler->unit.filter.near_misses));
 	else if (assembler->in_all)
 		return EXG_READ_END;
 	else if (assembler->unit.program.bytes.length)
@@ -199,12 +166,10 @@ static enum exg_read read_spans(struct exg_assembler *assembler, struct exg_erro
 
 	enum exg_read result = exg_source_read(&assembler->reader, &assembler->unit.source, error);
 
-	if (result == EXG_READ_END) {
+	if (result == EXG_READ_END)
 		exg_source_reader_close(&assembler->reader);
-	} else if (result == EXG_READ_OK) {
+	else if (result == EXG_READ_OK)
 		exg_asm_unit_build(&assembler->unit, &assembler->lines);
-		look_for_near_misses(assembler);
-	}
 	return result == EXG_READ_FAILED ? result : EXG_READ_OK;
 }
 

@@ -189,9 +189,8 @@ bool exg_binary_to_program(const void *bytes, size_t size, struct exg_program *p
 	return true;
 }
 
-/* The symbol that an entry of the PLT jumps to, or NULL. */
-static const struct exg_object_symbol *symbol_of_stub(const struct exg_program *program,
-                                                      uint64_t address)
+/* The number of the symbol that an entry of the PLT jumps to, or 0. */
+static size_t symbol_of_stub(const struct exg_program *program, uint64_t address)
 {
 	enum { ENTRY_START = 7, JUMP_BYTES = 6 }; /* endbr64 and bnd may precede the jump */
 	const struct exg_object *object = &program->object;
@@ -200,7 +199,7 @@ static const struct exg_object_symbol *symbol_of_stub(const struct exg_program *
 	size_t offset = address - stubs->address;
 
 	if (!stubs->has_bytes || !exg_starts_with(stubs->name, ".plt"))
-		return NULL;
+		return 0;
 	for (size_t at = offset; at < offset + ENTRY_START && at + JUMP_BYTES <= stubs->size;
 	     at++) {
 		const unsigned char *jump = exg_program_bytes(program, stubs->position + at);
@@ -214,9 +213,9 @@ static const struct exg_object_symbol *symbol_of_stub(const struct exg_program *
 		                                                       (uint64_t)(int64_t)distance);
 		const struct exg_relocation *link = exg_object_relocation(object, slot, slot + 1);
 
-		return link ? &object->symbols.items[link->symbol] : NULL;
+		return link ? link->symbol : 0;
 	}
-	return NULL;
+	return 0;
 }
 
 /* The symbol that a branch or call names, or NULL; one in the PLT gets its real destination. */
@@ -225,11 +224,13 @@ static const char *follow(const struct exg_program *program, struct exg_asm_piec
 	const struct exg_object *object = &program->object;
 	const struct exg_relocation *link =
 		exg_object_relocation(object, piece->position, piece->position + piece->size);
-	const struct exg_object_symbol *symbol =
-		object->linked ? symbol_of_stub(program, exg_program_linked_target(program, piece))
-			       : NULL;
+	size_t number = object->linked
+	                        ? symbol_of_stub(program, exg_program_linked_target(program, piece))
+	                        : 0;
 
-	if (symbol) {
+	if (number) {
+		const struct exg_object_symbol *symbol = &object->symbols.items[number];
+
 		piece->destination =
 			symbol->kind == EXG_SYMBOL_FUNCTION
 				? exg_program_position_in(program, symbol->section, symbol->offset)

@@ -160,6 +160,9 @@ static bool describe_generated(struct exg_encoder *encoder, struct exg_excerpt c
 			exg_opcode_name(opcode),
 			exg_program_text(code.program, pieces[code.span->first].exact));
 	describe(encoder, &tested->inst);
+	/* LLVM lists no such read for an instruction that only leaves some flags alone. */
+	if (exg_equal(exg_buffer_text(&encoder->cells[EXG_COL_SRC]), "flags"))
+		encoder->body.uses |= EXG_USES_FLAGS;
 	set(encoder, EXG_COL_FORM, tested->touches_memory ? "mem" : "reg");
 	if (encoder->cells[EXG_COL_COUNT].length == 0)
 		put_number(&encoder->cells[EXG_COL_COUNT], count);

@@ -7,7 +7,7 @@
 
 enum { LANE = 16, WHOLE = 0 };
 
-enum operation {
+enum folding_operation {
 	ZEROS, /* this and the next, when the sources are one register */
 	ONES,
 	COPY,
@@ -26,7 +26,7 @@ enum operation {
 /* No pattern fits a form with a mask, whose name ends in k or kz. */
 static const struct folding_rule {
 	const char *opcodes;
-	enum operation operation;
+	enum folding_operation operation;
 	unsigned size; /* of what is copied, or of an element; WHOLE is the destination's */
 	unsigned to;
 } rules[] = {
@@ -142,9 +142,9 @@ static bool fold_address(const struct folding *job, struct exg_constant *result)
 
 /* One element of the result, which begins at byte `at`. */
 static uint64_t element_of(const struct folding_rule *rule, const struct exg_constant sources[2],
-                           unsigned immediate, unsigned at)
+                           unsigned size, unsigned immediate, unsigned at)
 {
-	unsigned size = rule->size, lane = at - at % LANE, number = at % LANE / size;
+	unsigned lane = at - at % LANE, number = at % LANE / size;
 	const uint8_t *from = sources[0].bytes + at;
 	uint64_t element = 0, sign = UINT64_C(1) << (8 * size - 1);
 
@@ -181,7 +181,7 @@ static void combine(const struct folding *job, const struct folding_rule *rule,
 			memcpy(result->bytes + at, sources[0].bytes, size);
 	} else {
 		for (unsigned at = 0; at < job->width; at += step) {
-			uint64_t element = element_of(rule, sources, immediate, at);
+			uint64_t element = element_of(rule, sources, size, immediate, at);
 
 			memcpy(result->bytes + at, &element, step);
 		}
@@ -203,7 +203,7 @@ static bool apply(const struct folding *job, const struct folding_rule *rule,
 		               : two && job->sources[0].value == job->sources[1].value;
 	}
 	if (rule->operation == ADDRESS)
-		return fold_address(job, result);
+		return job->memory && fold_address(job, result);
 	if ((rule->operation == ADD && exg_data_is_named(job->data, job->piece)) ||
 	    !fetch(job, &job->sources[0], rule->to ? job->width / rule->to * size : size,
 	           &sources[0]))

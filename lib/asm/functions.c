@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/suggest.h"
 #include "llvm/object_names.h"
 
 /* gcc's and clang's .L3, icc's ..B1.2 and MSVC's $LL4@sum. */
@@ -127,10 +128,40 @@ static void select_by(struct exg_program *program, struct exg_function_filter *f
 	}
 }
 
+const char *exg_functions_missing(const struct exg_function_filter *filter)
+{
+	for (size_t i = 0; i < filter->count; i++)
+		if (!filter->found[i])
+			return filter->names[i];
+	return NULL;
+}
+
+static void look_for_near_misses(const struct exg_program *program,
+                                 struct exg_function_filter *filter)
+{
+	struct exg_suggestions nearest = {.typed = exg_functions_missing(filter)};
+	struct exg_buffer names = {0};
+
+	for (size_t i = 0; nearest.typed && i < program->functions.count; i++) {
+		exg_function_name(exg_program_name(program, program->functions.items[i].symbol),
+		                  &names);
+		exg_buffer_putc(&names, '\0');
+	}
+	for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1)
+		if (names.data[at])
+			exg_suggest(&nearest, names.data + at);
+	if (nearest.count || !nearest.typed)
+		exg_buffer_clear(&filter->near_misses);
+	if (nearest.count)
+		exg_buffer_puts(&filter->near_misses, exg_suggestions_text(&nearest));
+	exg_buffer_free(&names);
+}
+
 void exg_functions_select(struct exg_program *program, struct exg_function_filter *filter)
 {
 	for (size_t i = 0; i < program->functions.count; i++)
 		program->functions.items[i].selected = filter->count == 0;
 	for (size_t i = 0; filter->count && i < program->labels.count; i++)
 		select_by(program, filter, &program->labels.items[i]);
+	look_for_near_misses(program, filter);
 }

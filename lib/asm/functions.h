@@ -12,10 +12,13 @@ void exg_functions_find(struct exg_program *program);
 struct exg_function_filter {
 	char *const *names;
 	bool *found;
-	size_t count; /* 0 selects all */
+	size_t count;                  /* 0 selects all */
+	struct exg_buffer near_misses; /* "; did you mean ...?" for the first that is missing */
 };
 
 /* Sets each function's `selected`. One that is asked for by an alias takes that name. */
 void exg_functions_select(struct exg_program *program, struct exg_function_filter *filter);
+/* The first name that no input has had so far, or NULL. */
+const char *exg_functions_missing(const struct exg_function_filter *filter);
 
 #endif

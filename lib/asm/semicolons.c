@@ -14,7 +14,7 @@
 
 enum { MOST_WARNINGS = 5 };
 
-enum reading {
+enum clause_reading {
 	UNTRIED,
 	INSTRUCTION,
 	OTHER_CODE,
@@ -26,7 +26,7 @@ enum reading {
 struct clause {
 	size_t line, offset, length;
 	unsigned long probe_line; /* where LLVM gets to try it, from 1; else 0 */
-	enum reading reading;
+	enum clause_reading reading;
 };
 
 struct clauses {
@@ -78,8 +78,8 @@ static void note_definitions(struct clauses *clauses, const char *statement, siz
 		add_to_probe(clauses, statement, length);
 }
 
-static enum reading read_at_a_glance(const struct clauses *clauses, const char *text, size_t length,
-                                     const char *line)
+static enum clause_reading read_at_a_glance(const struct clauses *clauses, const char *text,
+                                            size_t length, const char *line)
 {
 	const char *code = exg_skip_labels(text);
 
@@ -101,9 +101,10 @@ static void find_clauses(struct clauses *clauses, size_t line, struct exg_dialec
 
 	for (const char *text = code; *text;) {
 		size_t length = exg_statement_length(text);
-		enum reading reading = text == code || !dialect->intel
-		                               ? OTHER_CODE
-		                               : read_at_a_glance(clauses, text, length, code);
+		enum clause_reading reading =
+			text == code || !dialect->intel
+				? OTHER_CODE
+				: read_at_a_glance(clauses, text, length, code);
 
 		if (reading != OTHER_CODE)
 			*EXG_PUSH(clauses) = (struct clause){
@@ -142,7 +143,7 @@ static bool loops_to_nowhere(const struct clauses *clauses, const char *text)
 
 static void try_clauses(struct clauses *clauses, struct exg_target *target)
 {
-	enum reading *readings = exg_alloc(clauses->probe_lines + 2, sizeof *readings);
+	enum clause_reading *readings = exg_alloc(clauses->probe_lines + 2, sizeof *readings);
 	struct exg_assembly assembly = {0};
 
 	if (exg_guard_try(target, &clauses->probe, true).verdict == EXG_GUARD_PASSED)

@@ -4,7 +4,7 @@
 
 #include "x86/registers.h"
 
-enum operation { COPY, ADDRESS, ADD, SUBTRACT, MULTIPLY, SHIFT, NEGATE, LOAD, OTHER };
+enum sum_operation { COPY, ADDRESS, ADD, SUBTRACT, MULTIPLY, SHIFT, NEGATE, LOAD, OTHER };
 
 static const char *const patterns[OTHER] = {
 	[COPY] = "MOV32r[ri] MOV64r[ri] MOV32rr_REV MOV64rr_REV MOV64ri32 MOVSX64rr32 CDQE",
@@ -100,7 +100,7 @@ static bool result_of(const struct exg_sums *sums, const struct exg_asm_piece *p
                       const struct exg_operand *memory, struct exg_sum *result)
 {
 	const struct exg_sum zero = {0};
-	enum operation operation = COPY;
+	enum sum_operation operation = COPY;
 	struct exg_sum operands[2];
 
 	while (operation < OTHER && !exg_piece_is(piece, patterns[operation]))

@@ -21,6 +21,7 @@ void exg_asm_unit_free(struct exg_asm_unit *unit)
 	free(unit->regions.items);
 	free(unit->spans.items);
 	free(unit->filter.found);
+	exg_buffer_free(&unit->filter.near_misses);
 }
 
 bool exg_asm_unit_is_generated(const struct exg_asm_unit *unit)

@@ -28,6 +28,12 @@ template <class List, class Item> void push(List &list, const Item &item)
 	list.items[list.count++] = item;
 }
 
+// LLVM has checked that the table which holds the name ends in a NUL.
+const char *terminated(StringRef name)
+{
+	return name.empty() ? "" : name.begin();
+}
+
 struct Reader {
 	using Section = ELF64LE::Shdr;
 	struct Symbols {
@@ -67,8 +73,8 @@ struct Reader {
 		    (has_bytes && !take(file.getSectionContents(section), contents)))
 			return false;
 		push(object.sections,
-		     exg_object_section{name.empty() ? "" : name.data(), section.sh_addr,
-		                        section.sh_offset, section.sh_size, has_bytes, loaded,
+		     exg_object_section{terminated(name), section.sh_addr, section.sh_offset,
+		                        section.sh_size, has_bytes, loaded,
 		                        (section.sh_flags & ELF::SHF_EXECINSTR) != 0,
 		                        (section.sh_flags & ELF::SHF_WRITE) != 0});
 		return true;
@@ -104,7 +110,7 @@ struct Reader {
 			if (section >= sections.size())
 				return damaged("a symbol lies in no section");
 			push(object.symbols,
-			     exg_object_symbol{name.data(), kind_of(symbol), section,
+			     exg_object_symbol{terminated(name), kind_of(symbol), section,
 			                       symbol.st_value - sections[section].sh_addr,
 			                       symbol.st_size, symbol.isExternal()});
 		}
@@ -200,7 +206,7 @@ bool exg_object_read(exg_object *object, const void *bytes, size_t size, exg_err
 {
 	const StringRef contents(static_cast<const char *>(bytes), size);
 	LLVMMemoryBufferRef buffer =
-		LLVMCreateMemoryBufferWithMemoryRange(contents.data(), size, "", false);
+		LLVMCreateMemoryBufferWithMemoryRange(contents.begin(), size, "", false);
 	char *message = nullptr;
 	LLVMBinaryRef binary = LLVMCreateBinary(buffer, nullptr, &message);
 	bool read = false;

@@ -2,15 +2,7 @@
 #ifndef EXG_SNIPPET_OBJDUMP_H
 #define EXG_SNIPPET_OBJDUMP_H
 
-#include "snippet/source.h"
-
-struct exg_dump_form {
-	bool is_dump, has_bytes, has_addresses;
-	bool has_source; /* lines of the program's source, or their places, stand in between */
-	bool intel;
-};
-
-struct exg_dump_form exg_dump_form_of(const struct exg_source *source);
+#include "snippet/dump_lines.h"
 
 /* One instruction, with the lines that its bytes spilled onto. */
 struct exg_dump_entry {
