@@ -206,3 +206,11 @@ words() {
 	[[ $(copy 10001804) == *'spans two cache lines'* ]]
 	[[ $(copy 10001800) != *@(KiB|spans)* ]]
 }
+
+@test "a remainder of some 20 cycles for each change of a branch is put down to mispredictions" {
+	branchy() {
+		printf 'name\thex\ttypical\tflips\tvalue\nloop\t75fe\t0.5\t0.5\t%s\n' "$1" | words
+	}
+	[[ $(branchy 11) == *'Only 50 % of the iterations'*'fits mispredicted branches, at 20 cycles'* ]]
+	[[ $(branchy 200) != *fits* ]]
+}

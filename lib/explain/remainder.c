@@ -90,6 +90,7 @@ void exg_word_remainder(const struct exg_explanation *explanation, const struct 
 {
 	const struct exg_pass *pass = explanation->pass;
 	const double share = explanation->unexplained / explanation->measured;
+	const double each_flip = explanation->unexplained / pass->flips;
 
 	if (isnan(share))
 		return;
@@ -103,5 +104,12 @@ void exg_word_remainder(const struct exg_explanation *explanation, const struct 
 			" Only %.0f %% of the iterations take the path shown; a branch changes "
 			"direction %.2g times per iteration.",
 			100 * pass->typical, pass->flips);
-	word_causes(explanation, timing, out);
+	if (each_flip > MISPREDICTION_CYCLES / 2.0 && each_flip < MISPREDICTION_CYCLES * 2.0 &&
+	    !explanation->ruled_out)
+		exg_buffer_printf(out,
+		                  " That fits mispredicted branches, at %.0f cycles for each "
+		                  "change of direction; code without the branch would avoid them.",
+		                  each_flip);
+	else
+		word_causes(explanation, timing, out);
 }

@@ -114,8 +114,8 @@ static bool add_measured_ports(struct exg_work *work, const struct exg_cost_row 
 	return !uops->ports_in_doubt;
 }
 
-/* Makes the step's ports agree with its measured throughput: never slower, and where the ports
- * leave it unexplained, the rest goes to its divider, or else to a unit of its own. */
+/* Makes the step's ports agree with its measured throughput: never slower, and if they would be
+ * faster, its divider or else a unit of its own is busy for that long. */
 static void fit_to_throughput(struct exg_work *work, size_t first, const struct exg_step *step,
                               size_t number, const struct exg_cost_row *throughput)
 {
@@ -134,19 +134,19 @@ static void fit_to_throughput(struct exg_work *work, size_t first, const struct 
 			if (!(own.items[i].set & ~busiest.set))
 				own.items[i].cycles *= throughput->value / busiest.cycles;
 	}
-	if (step->info.branch ||
-	    least <= UNEXPLAINED_FACTOR *
-	                     fmax(busiest.cycles, work->by_step[number].slots / work->width))
-		return;
 	for (size_t i = 0; i < own.count; i++) {
 		exg_units set = own.items[i].set;
 
-		if (exg_ends_with(work->ports.names[exg_units_take(&set)], "DIV")) {
+		if (least > 0 && exg_ends_with(work->ports.names[exg_units_take(&set)], "DIV")) {
 			own.items[i].cycles = least;
 			own.items[i].basis = EXG_MEASURED;
 			return;
 		}
 	}
+	if (step->info.branch ||
+	    least <= UNEXPLAINED_FACTOR *
+	                     fmax(busiest.cycles, work->by_step[number].slots / work->width))
+		return;
 	add_throughput(work, step->info.name, least);
 }
 
