@@ -38,7 +38,7 @@ struct access {
 	uint64_t address;
 };
 
-struct watch {
+struct access_log {
 	const struct exg_iteration *iteration;
 	struct manner *manners;
 	size_t iterations;
@@ -70,22 +70,22 @@ static struct manner manner_of(struct exg_target *target, const struct exg_locat
 	return (struct manner){bytes, info.may_load, info.may_store, 0};
 }
 
-static void note_access(struct watch *watch, size_t number, const struct exg_thread_state *state)
+static void note_access(struct access_log *log, size_t number, const struct exg_thread_state *state)
 {
-	const struct manner *manner = &watch->manners[number];
+	const struct manner *manner = &log->manners[number];
 	uint64_t address = state->general[EXG_RSP] - (manner->stack_step < 0 ? manner->bytes : 0);
 
 	if (manner->bytes &&
 	    (manner->stack_step ||
-	     exg_operand_address(&watch->iteration->path.items[number], state, &address)))
-		*EXG_PUSH(&watch->accesses) = (struct access){number, watch->iterations, address};
+	     exg_operand_address(&log->iteration->path.items[number], state, &address)))
+		*EXG_PUSH(&log->accesses) = (struct access){number, log->iterations, address};
 }
 
-static void step_through(struct watch *watch, struct exg_block_trace *trace, size_t first,
+static void step_through(struct access_log *log, struct exg_block_trace *trace, size_t first,
                          uint64_t most_iterations)
 {
-	const struct exg_located *path = watch->iteration->path.items;
-	const size_t count = watch->iteration->path.count;
+	const struct exg_located *path = log->iteration->path.items;
+	const size_t count = log->iteration->path.count;
 	struct exg_thread_state state;
 	size_t next = 0;
 
@@ -97,7 +97,7 @@ static void step_through(struct watch *watch, struct exg_block_trace *trace, siz
 		while (number < count && path[number].address != state.rip)
 			number++;
 		if (number < count) {
-			note_access(watch, number, &state);
+			note_access(log, number, &state);
 			next = number + 1;
 		}
 		if (!exg_trace_step(trace, &state))
@@ -105,8 +105,8 @@ static void step_through(struct watch *watch, struct exg_block_trace *trace, siz
 		if (state.rip != path[0].address)
 			continue;
 		next = 0;
-		if (++watch->iterations >= most_iterations ||
-		    (watch->iterations >= FEWEST_ITERATIONS && steps >= USUAL_STEPS))
+		if (++log->iterations >= most_iterations ||
+		    (log->iterations >= FEWEST_ITERATIONS && steps >= USUAL_STEPS))
 			return;
 	}
 }
@@ -125,19 +125,19 @@ static uint64_t prevailing(const uint64_t *values, size_t count, double share)
 	return 0;
 }
 
-static uint64_t stride_of(const struct watch *watch, size_t number)
+static uint64_t stride_of(const struct access_log *log, size_t number)
 {
-	const struct exg_located *located = &watch->iteration->path.items[number];
+	const struct exg_located *located = &log->iteration->path.items[number];
 	const struct access *last = NULL;
 	uint64_t steps[MOST_ITERATIONS];
 	size_t count = 0;
 
-	if (!watch->manners[number].bytes || watch->manners[number].stack_step ||
+	if (!log->manners[number].bytes || log->manners[number].stack_step ||
 	    (exg_general_number(located->inst.operands[located->memory_operand].value) == EXG_RSP &&
 	     !located->inst.operands[located->memory_operand + EXG_MEM_INDEX].value))
 		return 0;
-	for (size_t i = 0; i < watch->accesses.count; i++) {
-		const struct access *access = &watch->accesses.items[i];
+	for (size_t i = 0; i < log->accesses.count; i++) {
+		const struct access *access = &log->accesses.items[i];
 
 		if (access->number != number)
 			continue;
@@ -152,35 +152,35 @@ static uint64_t stride_of(const struct watch *watch, size_t number)
 		last = access;
 	}
 	if (count < CONVINCING_ITERATIONS &&
-	    (watch->iteration->typical < NEARLY_ALL || count + 1 < watch->iterations))
+	    (log->iteration->typical < NEARLY_ALL || count + 1 < log->iterations))
 		return 0;
 	return prevailing(steps, count, STEADY);
 }
 
-static const struct access *last_store_to(const struct watch *watch, const struct access *load)
+static const struct access *last_store_to(const struct access_log *log, const struct access *load)
 {
-	for (size_t i = (size_t)(load - watch->accesses.items); i-- > 0;) {
-		const struct access *store = &watch->accesses.items[i];
+	for (size_t i = (size_t)(load - log->accesses.items); i-- > 0;) {
+		const struct access *store = &log->accesses.items[i];
 
-		if (watch->manners[store->number].stores &&
-		    store->address < load->address + watch->manners[load->number].bytes &&
-		    load->address < store->address + watch->manners[store->number].bytes)
+		if (log->manners[store->number].stores &&
+		    store->address < load->address + log->manners[load->number].bytes &&
+		    load->address < store->address + log->manners[store->number].bytes)
 			return store;
 	}
 	return NULL;
 }
 
-static void find_forwards(const struct watch *watch, struct exg_access_pattern *pattern)
+static void find_forwards(const struct access_log *log, struct exg_access_pattern *pattern)
 {
 	struct exg_map numbers = {0};
 	size_t kept = 0;
 
-	for (size_t i = 0; i < watch->accesses.count; i++) {
-		const struct access *load = &watch->accesses.items[i];
+	for (size_t i = 0; i < log->accesses.count; i++) {
+		const struct access *load = &log->accesses.items[i];
 		const struct access *store =
-			watch->manners[load->number].loads ? last_store_to(watch, load) : NULL;
+			log->manners[load->number].loads ? last_store_to(log, load) : NULL;
 
-		if (!store || load->iteration == watch->iterations)
+		if (!store || load->iteration == log->iterations)
 			continue;
 
 		const size_t key[] = {store->number, load->number,
@@ -190,14 +190,14 @@ static void find_forwards(const struct watch *watch, struct exg_access_pattern *
 		if (number == pattern->forwards.count)
 			*EXG_PUSH(&pattern->forwards) =
 				(struct exg_forward){key[0], key[1], key[2], 0};
-		pattern->forwards.items[number].share += 1 / (double)(watch->iterations - key[2]);
+		pattern->forwards.items[number].share += 1 / (double)(log->iterations - key[2]);
 	}
 	for (size_t i = 0; i < pattern->forwards.count; i++) {
 		const struct exg_forward *forward = &pattern->forwards.items[i];
 
 		/* One that is nearly as far as the watch was long may have happened once, by
 		 * chance. */
-		if (forward->share >= OFTEN && 2 * forward->distance <= watch->iterations)
+		if (forward->share >= OFTEN && 2 * forward->distance <= log->iterations)
 			pattern->forwards.items[kept++] = *forward;
 	}
 	pattern->forwards.count = kept;
@@ -209,21 +209,21 @@ void exg_accesses_watch(struct exg_access_pattern *pattern, struct exg_block_tra
                         uint64_t iterations)
 {
 	const size_t count = iteration->path.count;
-	struct watch watch = {.iteration = iteration,
-	                      .manners = exg_alloc(count, sizeof *watch.manners)};
+	struct access_log log = {.iteration = iteration,
+	                         .manners = exg_alloc(count, sizeof *log.manners)};
 
 	for (size_t i = 0; i < count; i++)
-		watch.manners[i] =
+		log.manners[i] =
 			manner_of(trace->translator.emitter.target, &iteration->path.items[i]);
 	/* The last iteration may never come back to the head. */
-	step_through(&watch, trace, stretch->first,
+	step_through(&log, trace, stretch->first,
 	             iterations <= MOST_ITERATIONS ? iterations - 1 : MOST_ITERATIONS);
 	for (size_t i = 0; i < count; i++) {
-		uint64_t stride = stride_of(&watch, i);
+		uint64_t stride = stride_of(&log, i);
 
 		pattern->stride = stride > pattern->stride ? stride : pattern->stride;
 	}
-	find_forwards(&watch, pattern);
-	free(watch.manners);
-	free(watch.accesses.items);
+	find_forwards(&log, pattern);
+	free(log.manners);
+	free(log.accesses.items);
 }

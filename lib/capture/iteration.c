@@ -61,9 +61,6 @@ void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_
 		}
 		for (size_t i = 0; i < block->count; i++)
 			*EXG_PUSH(&iteration->path) = exg_trace_instructions(trace, block)[i];
-		iteration->taken += block->control == EXG_MAY_BRANCH
-		                            ? exg_trace_block(trace, at + 1)->address != block->end
-		                            : block->control != EXG_GOES_ON;
 	}
 	iteration->flips = exg_count_flips(&trace->translator, trace->numbers + stretch->first,
 	                                   end - stretch->first);

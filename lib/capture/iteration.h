@@ -10,7 +10,6 @@ struct exg_iteration {
 		struct exg_located *items; /* as they ran, from the head on, callees included */
 		size_t count, capacity;
 	} path;
-	unsigned taken; /* its branches, calls and returns that are taken */
 	double typical; /* the share of iterations that take it; 0 if it was too long to keep */
 	uint64_t flips; /* times in the recording that a branch went another way than last time */
 };

@@ -7,10 +7,10 @@
 
 /* The long ones come last, so that a person can cut them off. */
 static const char *const columns[] = {
-	"opcode",   "name",        "function",     "source", "share",     "mode",  "status",
-	"reason",   "note",        "bound",        "stride", "typical",   "taken", "flips",
-	"forwards", "sched_class", "opcode_index", "form",   "count",     "asm",   "hex",
-	"insts",    "sizes",       "addresses",    "needs",  "needed_by", "regs",  "loop",
+	"opcode",      "name",         "function", "source",    "share",   "mode",  "status",
+	"reason",      "note",         "bound",    "stride",    "typical", "flips", "forwards",
+	"sched_class", "opcode_index", "form",     "count",     "asm",     "hex",   "insts",
+	"sizes",       "addresses",    "needs",    "needed_by", "regs",    "loop",
 };
 
 static void set_and_clear(struct exg_row *row, exg_column column, struct exg_buffer *text)
@@ -83,7 +83,7 @@ static void describe_behaviour(struct exg_row *row, const struct exg_snapshot *s
 	struct exg_buffer forwards = {0};
 
 	exg_row_setf(row, exg_column_named("typical"), "%.2f", snapshot->iteration.typical);
-	exg_row_setf(row, exg_column_named("taken"), "%u", snapshot->iteration.taken);
+
 	exg_row_setf(row, exg_column_named("flips"), "%.3f",
 	             (double)snapshot->iteration.flips / (double)snapshot->recording.iterations);
 	if (accesses->stride)

@@ -35,11 +35,22 @@ static uint8_t *page_at(size_t number)
 	return replay.pages + number * EXG_RECORDED_PAGE;
 }
 
+/* Some pairs of physical pages slow each other down, so each opening gets other pages. */
+static void pass_over_used_pages(size_t count)
+{
+	enum { ROTATED_PAGES = 8192 };
+	static size_t used;
+
+	exg_bare_allocate(used * EXG_RECORDED_PAGE);
+	used = (used + count) % ROTATED_PAGES;
+}
+
 static bool map_pages(struct exg_replay_failure *failure)
 {
 	const struct exg_recorded_page *pages = replay.recording->pages.items;
 	size_t count = replay.recording->pages.count;
 
+	pass_over_used_pages(count);
 	replay.pages = exg_bare_allocate(count * EXG_RECORDED_PAGE);
 	for (size_t i = 0, first = 0; i < count; i++) {
 		memcpy(page_at(i), pages[i].bytes, EXG_RECORDED_PAGE);

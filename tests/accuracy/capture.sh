@@ -9,12 +9,12 @@ work=$1
 mkdir -p "$work"
 : >"$work/measured.tsv"
 
-# measure BUILD KERNEL. The truth is taken before and after, in case one falls in a busy spell.
+# measure BUILD KERNEL BEFORE. The truth is the lower of two timings that lie many seconds apart,
+# since one may fall in a busy spell.
 measure() {
-	local program=$work/$1 before after first=1
+	local program=$work/$1 before=$3 after first=1
 	[ ! -s "$work/measured.tsv" ] || first=0
 	exg-capture --function "$2" --top 1 -- "$program" "$2" 0.05 >"$work/captured.tsv" || return 0
-	before=$("$program" "$2" 0.1 time)
 	exg-run "$work/captured.tsv" >"$work/row.tsv" 2>/dev/null
 	after=$("$program" "$2" 0.1 time)
 	awk -F'\t' -v OFS='\t' -v build="$1" -v truths="$before $after" -v first="$first" '
@@ -36,9 +36,12 @@ for build in ${BUILDS:-gcc-O2 gcc-O3 clang-O2 clang-O3}; do
 	program=$work/$build
 	"${build%-*}" "-${build##*-}" -g -fno-math-errno -o "$program" "$sources"/*.c -lm
 	for kernel in ${KERNELS:-$("$program")}; do
-		measure "$build" "$kernel"
+		echo "$kernel $("$program" "$kernel" 0.1 time)"
+	done >"$work/timings"
+	while read -r kernel timing; do
+		measure "$build" "$kernel" "$timing" </dev/null
 		tried=$((tried + 1))
-	done
+	done <"$work/timings"
 done
 [ "$tried" -gt 0 ] || exit 0
 
