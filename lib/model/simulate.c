@@ -36,7 +36,7 @@ const char *exg_simulate_pass(struct exg_model *model, const struct exg_body *bo
 	if (!refusal && !exg_mca_run(model->target, insts, body->count, model->raw.issue_width,
 	                             finished, PASSES))
 		refusal = "LLVM's simulator refuses the loop: it is too long, or an instruction "
-		          "uses ports but has no uops";
+			  "uses ports but has no uops";
 	if (!refusal)
 		*cycles = (double)(finished[PASSES - 1] - finished[WARM_UP_PASSES - 1]) /
 		          COUNTED_PASSES;
