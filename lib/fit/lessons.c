@@ -64,7 +64,7 @@ static bool nothing_to_learn(const struct exg_lessons *lessons, const char *obst
 bool exg_lessons_read(struct exg_lessons *lessons, struct exg_table_reader *reader, const char *cpu,
                       struct exg_error *error)
 {
-	const struct exg_judge_options options = {.cpu = cpu};
+	const struct exg_judge_options options = {.cpu = cpu, .opcodes_only = true};
 	const char *obstacle = NULL;
 	struct exg_judged row;
 	enum exg_read result;

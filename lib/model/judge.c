@@ -170,7 +170,10 @@ static bool take_row(struct exg_judge *judge, struct exg_row *row)
 	if (isnan(judged.sample.floor))
 		judged.sample.floor = exg_floor_from_breakers(row, &judged.sample);
 	cpu = model_for(judge, row);
-	if (cpu && !cpu->failure)
+	if (judge->options.opcodes_only && (*judged.sample.name || exg_sample_flaw(&judged.sample)))
+		judged.expected =
+			(struct exg_prediction){.value = NAN, .remark = "", .no_verdict = ""};
+	else if (cpu && !cpu->failure)
 		judged.expected = exg_predict(&cpu->predictor, row, &judged.sample);
 	else if (cpu && judge->options.mended)
 		return exg_fail_at(&judge->failure, exg_row_origin(row), "%s", cpu->failure);

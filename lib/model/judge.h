@@ -14,7 +14,9 @@ struct exg_judge_options {
 	struct exg_other_run *against;   /* or NULL */
 	bool simulate;                   /* hand-written snippets, by LLVM's MCA library */
 	bool keep_snippets;
-	size_t most_held; /* rows, while one waits for its partner; 0 for no limit */
+	bool opcodes_only; /* asks the model nothing about loops, nor about rows without a sound
+	                      value */
+	size_t most_held;  /* rows, while one waits for its partner; 0 for no limit */
 	/* Which of the first row's columns to carry along as extras; NULL for none. */
 	bool (*is_extra)(exg_column column);
 };
