@@ -13,7 +13,7 @@
 #include "fit/width.h"
 #include "fit/wording.h"
 
-static bool is_chosen(const char *patterns, const char *name)
+bool exg_is_chosen(const char *patterns, const char *name)
 {
 	bool chosen = !patterns;
 
@@ -35,9 +35,9 @@ bool exg_fit_check_choice(const struct exg_cases *cases, const struct exg_fit_op
 	for (size_t i = 0; i < cases->count; i++) {
 		const struct exg_judged *row = cases->items[i].row;
 
-		if (!is_chosen(options->opcodes, row->sample.opcode))
+		if (!exg_is_chosen(options->opcodes, row->sample.opcode))
 			continue;
-		if (is_chosen(options->classes, row->expected.class->name))
+		if (exg_is_chosen(options->classes, row->expected.class->name))
 			return true;
 		has_opcode = true;
 	}
@@ -115,8 +115,8 @@ static void gather_changes(struct exg_fit *fit, const struct exg_fit_forms *form
 		size_t number;
 
 		if (!exg_costs_differences(&form->costs, &form->class->costs) ||
-		    !is_chosen(options->opcodes, exg_opcode_name(form->opcode)) ||
-		    !is_chosen(options->classes, form->class->name))
+		    !exg_is_chosen(options->opcodes, exg_opcode_name(form->opcode)) ||
+		    !exg_is_chosen(options->classes, form->class->name))
 			continue;
 		write_change_key(form, &key);
 		number = exg_map_add(&keys, key.data, key.length);

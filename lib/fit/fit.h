@@ -57,6 +57,8 @@ static inline bool exg_fit_is_whole(const struct exg_fit_options *options)
 	return !options->opcodes && !options->classes && !options->top;
 }
 
+/* Whether one of such patterns matches the name. */
+bool exg_is_chosen(const char *patterns, const char *name);
 /* Fails if the patterns choose none of the cases. */
 bool exg_fit_check_choice(const struct exg_cases *cases, const struct exg_fit_options *options,
                           struct exg_error *error);
