@@ -59,6 +59,12 @@ edited() {
 	[ "$(cell bound)" = exact ]
 }
 
+@test "a search through a long text is ended unchanged" {
+	capture --top 1 --function searching -- "$SUBJECT" searching
+	settles 5.8 6.4 replay rows.tsv
+	[ "$(cell bound) $(cell stride)" = 'exact 1' ]
+}
+
 @test "a loop that can only be ended by an added counter gives an upper bound" {
 	capture --top 1 -- "$SUBJECT" countdown
 	settles 12.6 13.6 replay rows.tsv

@@ -58,7 +58,9 @@ static const struct exg_located *find_setter(const struct exg_block_trace *trace
 
 static int64_t sign_extended(uint64_t value, size_t size)
 {
-	return size == sizeof(int32_t) ? (int32_t)value : (int64_t)value;
+	const size_t unused_bits = 64 - 8 * size;
+
+	return (int64_t)(value << unused_bits) >> unused_bits;
 }
 
 /* `loaded_from` has, for each register, the address that its value has just come from, or 0. */
@@ -90,7 +92,9 @@ static bool read_sides(struct reading *reading, const struct exg_located *setter
 			*side = (struct side){{size, -1, address, 0}, sign_extended(value, size)};
 			i += EXG_MEM_OPERANDS - 1;
 		} else if (info.operands[i].role == EXG_ROLE_IMMEDIATE) {
-			size_t width = exg_ends_with(info.name, "i8") ? 0 : sizeof(int32_t);
+			size_t width = size < sizeof(int32_t) || exg_ends_with(info.name, "i8")
+			                       ? 0
+			                       : sizeof(int32_t);
 
 			*side = (struct side){{width, -1, setter->end - width, 0},
 			                      sign_extended((uint64_t)operand, size)};
@@ -109,7 +113,7 @@ static void note_load(const struct exg_located *located, const struct exg_thread
 {
 	const char *name = exg_opcode_name(located->inst.opcode);
 
-	if (exg_equal(name, "MOV32rm") || exg_equal(name, "MOV64rm")) {
+	if (exg_starts_with(name, "MOV") && strstr(name, "rm")) {
 		int reg = exg_general_number(located->inst.operands[0].value);
 
 		if (reg >= 0)
@@ -133,7 +137,7 @@ static bool read_comparison(struct exg_block_trace *trace, size_t position, stru
 		if (exg_starts_with(name, comparisons[i].mnemonic))
 			size = strtoul(name + strlen(comparisons[i].mnemonic), NULL, 10) / 8;
 	}
-	if (size < sizeof(int32_t))
+	if (!size)
 		return false;
 
 	const struct exg_located *next =
@@ -179,6 +183,13 @@ bool exg_bound_find(struct exg_block_trace *trace, size_t first, size_t last, ui
 	const bool compares = late.comparison == &comparisons[0];
 	uint64_t amount = (uint64_t)distance(&late);
 
+	/* A search ends where it finds what it looks for, as a string does at its zero. */
+	if (late.sides[0].place.address != early.sides[0].place.address &&
+	    !goes_on_when_equal(trace, last)) {
+		*change = late.sides[0].place;
+		change->amount = -amount;
+		return true;
+	}
 	if (covered == 0 || covered % (int64_t)(between + 1) != 0)
 		return false;
 	if (goes_on_when_equal(trace, last))

@@ -1,4 +1,5 @@
-/* bound.h: makes a counted loop end early by changing one number, which adds nothing to its code.
+/* bound.h: makes a loop end early by changing one number, which adds nothing to its code: its
+ * bound, its counter, or the datum at which a search will stop.
  */
 #ifndef EXG_CAPTURE_BOUND_H
 #define EXG_CAPTURE_BOUND_H

@@ -173,3 +173,15 @@ bool exg_cutoff_record(struct exg_block_trace *trace, const struct exg_cutoff *c
 	keep_touched_pages(mirror, &halt, recording);
 	return true;
 }
+
+uint64_t exg_cutoff_ticks(struct exg_block_trace *trace, const struct exg_recording *recording)
+{
+	struct exg_halt halt;
+
+	for (size_t i = 0; i < recording->pages.count; i++)
+		exg_mirror_write(&trace->mirror, recording->pages.items[i].address,
+		                 recording->pages.items[i].bytes, EXG_RECORDED_PAGE);
+	exg_bare_enter(&recording->state,
+	               (struct exg_bare_runs){.count = 1, .timeout = TRIAL_TIMEOUT}, &halt);
+	return halt.ticks[0];
+}

@@ -20,5 +20,7 @@ bool exg_can_displace(const struct exg_block_trace *trace, const struct exg_basi
  * memory that the trace has at the end. Fills in the recording's state, pages and checksum. */
 bool exg_cutoff_record(struct exg_block_trace *trace, const struct exg_cutoff *cutoff,
                        struct exg_recording *recording);
+/* Right after that has succeeded: roughly the time-stamp ticks that the recording takes. */
+uint64_t exg_cutoff_ticks(struct exg_block_trace *trace, const struct exg_recording *recording);
 
 #endif

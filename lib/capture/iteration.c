@@ -48,8 +48,9 @@ static struct path commonest_path(const struct exg_block_trace *trace,
 }
 
 void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_trace *trace,
-                        const struct exg_stretch *stretch, size_t end)
+                        const struct exg_stretch *stretch)
 {
+	const size_t end = stretch->last;
 	const struct path path = commonest_path(trace, stretch, end, &iteration->typical);
 
 	for (size_t at = path.first; at < path.end; at++) {

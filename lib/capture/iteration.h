@@ -14,8 +14,8 @@ struct exg_iteration {
 	uint64_t flips; /* times in the recording that a branch went another way than last time */
 };
 
-/* The recording ends at position `end`. */
+/* For a stretch that has been recorded. */
 void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_trace *trace,
-                        const struct exg_stretch *stretch, size_t end);
+                        const struct exg_stretch *stretch);
 
 #endif

@@ -13,7 +13,10 @@
 #define GREATEST_LENGTH 0.008
 
 enum {
-	WORK_TO_HIDE_COUNTER = 500, /* in instructions; a pass through the counter takes 3 cycles */
+	/* A pass through the counter adds up to 6 cycles: a few per cent of so many instructions,
+	 * or of so many ticks. */
+	WORK_TO_HIDE_COUNTER = 500,
+	TICKS_TO_HIDE_COUNTER = 200,
 	PASSES_TO_HIDE_FRACTION = 200, /* with fewer, a recording ends between two iterations */
 	MOST_TRIALS = 6,
 };
@@ -31,20 +34,21 @@ struct attempt {
 	const struct exg_stretch *stretch;
 	struct exg_recording *recording;
 	struct use *uses;
-	size_t limit, end;
-	uint64_t work;
+	size_t first, limit, end;
+	uint64_t work, arrivals;
 	unsigned trials;
 };
 
-static void survey(struct attempt *attempt, size_t limit)
+static void survey(struct attempt *attempt, size_t first, size_t limit)
 {
 	const struct exg_block_trace *trace = attempt->trace;
 
 	free(attempt->uses);
 	attempt->uses = exg_alloc(trace->translator.blocks.count, sizeof *attempt->uses);
+	attempt->first = first;
 	attempt->limit = limit;
 	attempt->work = attempt->trials = 0;
-	for (size_t position = attempt->stretch->first; position < limit; position++) {
+	for (size_t position = attempt->first; position < limit; position++) {
 		struct use *use = &attempt->uses[trace->numbers[position]];
 
 		if (use->runs++ == 0) {
@@ -73,15 +77,16 @@ static bool is_fair_end(const struct attempt *attempt, size_t end)
 {
 	const struct exg_stretch *stretch = attempt->stretch;
 
-	return end - stretch->first > (attempt->limit - stretch->first) / 3 &&
+	return end - attempt->first > (attempt->limit - attempt->first) / 3 &&
 	       (attempt->uses[stretch->head].runs >= PASSES_TO_HIDE_FRACTION ||
 	        !stretch->inside[end] || attempt->trace->numbers[end] == stretch->head);
 }
 
 static bool try_cutoff(struct attempt *attempt, struct exg_cutoff cutoff)
 {
-	cutoff.first = attempt->stretch->first;
+	cutoff.first = attempt->first;
 	attempt->end = cutoff.end;
+	attempt->arrivals = cutoff.arrivals;
 	return attempt->trials++ < MOST_TRIALS &&
 	       exg_cutoff_record(attempt->trace, &cutoff, attempt->recording);
 }
@@ -149,9 +154,9 @@ static bool end_by_bound(struct attempt *attempt)
 	return false;
 }
 
-static bool end_unnoticed(struct attempt *attempt, size_t limit)
+static bool end_unnoticed(struct attempt *attempt, size_t first, size_t limit)
 {
-	survey(attempt, limit);
+	survey(attempt, first, limit);
 	return end_at_new_code(attempt) ||
 	       end_by_counter(attempt, 1 + attempt->work / WORK_TO_HIDE_COUNTER) ||
 	       end_by_bound(attempt);
@@ -184,25 +189,43 @@ static size_t wanted_end(const struct exg_block_trace *trace, const struct exg_s
 	return end;
 }
 
-enum exg_recorded exg_record_stretch(struct exg_block_trace *trace,
-                                     const struct exg_stretch *stretch,
-                                     struct exg_recording *recording, size_t *end)
+static enum exg_recorded record(struct attempt *attempt)
+{
+	const struct exg_stretch *stretch = attempt->stretch;
+	const size_t first = stretch->first, wanted = wanted_end(attempt->trace, stretch);
+	size_t middle = first + (wanted - first) / 2;
+
+	if (end_unnoticed(attempt, first, wanted))
+		return EXG_RECORDED;
+	/* An outer loop that comes round just once, early on, is too early to end at, and yet keeps
+	 * the bound of the loop inside it from being changed. */
+	while (middle < wanted && attempt->trace->numbers[middle] != stretch->head)
+		middle++;
+	if ((middle + 1 < wanted && end_unnoticed(attempt, middle, wanted)) ||
+	    (wanted < stretch->last && end_unnoticed(attempt, first, stretch->last)))
+		return EXG_RECORDED;
+	survey(attempt, first, wanted);
+	if (!end_by_counter(attempt, UINT64_MAX))
+		return EXG_NOT_RECORDED;
+	return exg_cutoff_ticks(attempt->trace, attempt->recording) >=
+	                       TICKS_TO_HIDE_COUNTER * attempt->arrivals
+	               ? EXG_RECORDED
+	               : EXG_RECORDED_WITH_COUNTER;
+}
+
+enum exg_recorded exg_record_stretch(struct exg_block_trace *trace, struct exg_stretch *stretch,
+                                     struct exg_recording *recording)
 {
 	struct attempt attempt = {.trace = trace, .stretch = stretch, .recording = recording};
-	const size_t wanted = wanted_end(trace, stretch);
-	enum exg_recorded recorded = EXG_RECORDED;
+	const enum exg_recorded recorded = record(&attempt);
 
-	if (!end_unnoticed(&attempt, wanted) &&
-	    (wanted == stretch->last || !end_unnoticed(&attempt, stretch->last))) {
-		survey(&attempt, wanted);
-		recorded = end_by_counter(&attempt, UINT64_MAX) ? EXG_RECORDED_WITH_COUNTER
-		                                                : EXG_NOT_RECORDED;
-	}
 	free(attempt.uses);
-	*end = attempt.end;
-	recording->forget = recorded && would_teach(trace, stretch->first, *end);
-	recording->iterations = 0;
-	for (size_t position = stretch->first; recorded && position < *end; position++)
+	if (!recorded)
+		return recorded;
+	stretch->first = attempt.first;
+	stretch->last = attempt.end;
+	recording->forget = would_teach(trace, stretch->first, stretch->last);
+	for (size_t position = stretch->first; position < stretch->last; position++)
 		recording->iterations += trace->numbers[position] == stretch->head;
 	return recorded;
 }

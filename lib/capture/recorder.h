@@ -10,9 +10,8 @@ enum exg_recorded {
 	EXG_RECORDED,
 };
 
-/* *end becomes the position at which the recording stops. */
-enum exg_recorded exg_record_stretch(struct exg_block_trace *trace,
-                                     const struct exg_stretch *stretch,
-                                     struct exg_recording *recording, size_t *end);
+/* Narrows the stretch's first and last position to those of the recording, which starts empty. */
+enum exg_recorded exg_record_stretch(struct exg_block_trace *trace, struct exg_stretch *stretch,
+                                     struct exg_recording *recording);
 
 #endif

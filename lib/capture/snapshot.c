@@ -167,12 +167,10 @@ static void write_note(struct exg_snapshot *snapshot, const struct exg_block_tra
 }
 
 static void record(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
-                   const struct exg_stretch *stretch)
+                   struct exg_stretch *stretch)
 {
 	struct exg_iteration *iteration = &snapshot->iteration;
-	size_t end;
-	const enum exg_recorded recorded =
-		exg_record_stretch(trace, stretch, &snapshot->recording, &end);
+	const enum exg_recorded recorded = exg_record_stretch(trace, stretch, &snapshot->recording);
 
 	if (!recorded) {
 		exg_recording_free(&snapshot->recording);
@@ -184,15 +182,15 @@ static void record(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
 	snapshot->quality = recorded == EXG_RECORDED && stretch->suitability == EXG_SUITABLE
 	                            ? EXG_SNAPSHOT_EXACT
 	                            : EXG_SNAPSHOT_UPPER;
-	add_up_blocks(snapshot, trace, stretch->first, end);
-	exg_iteration_find(iteration, trace, stretch, end);
+	add_up_blocks(snapshot, trace, stretch->first, stretch->last);
+	exg_iteration_find(iteration, trace, stretch);
 	exg_accesses_watch(&snapshot->accesses, trace, stretch, iteration,
 	                   snapshot->recording.iterations);
 	write_note(snapshot, trace, stretch, recorded);
 }
 
 static void conclude(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
-                     const struct exg_stretch *stretch)
+                     struct exg_stretch *stretch)
 {
 	switch (stretch->suitability) {
 	case EXG_NO_LOOP:

@@ -56,6 +56,19 @@ APART static void nest(void)
 	sink = value;
 }
 
+/* Ends at a zero, long after any sample: 6 cycles. */
+APART static void searching(void)
+{
+	static char text[3 << 20];
+	uint64_t value = 3;
+
+	memset(text, 'a', sizeof text - 1);
+	for (size_t round = 0; round < sixteen / 4; round++)
+		for (const char *next = text; *next; next++)
+			MULTIPLY(value, 2);
+	sink = value;
+}
+
 APART static uint64_t callee(uint64_t value)
 {
 	value += own_word;
@@ -225,7 +238,7 @@ int main(int argc, char *argv[])
 		ENTRY(endless),        ENTRY(countdown), ENTRY(nest),         ENTRY(threaded),
 		ENTRY(overlapping),    ENTRY(two_loops), ENTRY(in_library),   ENTRY(system_calls),
 		ENTRY(clock_watching), ENTRY(large),     ENTRY(shared_count), ENTRY(trusting),
-		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),
+		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),   ENTRY(searching),
 	};
 
 	argument = argc > 2 ? argv[2] : "";
