@@ -31,17 +31,15 @@ bool exg_replay_would_teach(const struct exg_translator *translator, const uint3
 {
 	const uint64_t flips = exg_count_flips(translator, numbers, count);
 	const size_t series_length = count < LONG_SERIES ? count : LONG_SERIES;
-	const uint32_t *series = numbers + count - series_length;
+	const uint32_t *series = numbers + (count - series_length) / 2;
 	const size_t bytes = series_length * sizeof *series;
 
-	if (flips < FEWEST_FLIPS_TO_MATTER || flips > EXG_MOST_LEARNABLE_FLIPS ||
-	    memmem(numbers, (count - 1) * sizeof *numbers, series, bytes))
+	if (flips < FEWEST_FLIPS_TO_MATTER || flips > EXG_MOST_LEARNABLE_FLIPS)
 		return false;
 
 	/* The program teaches as much if it does the same again after not many more flips. */
-	const uint32_t *again =
-		memmem(numbers + count, (length - count) * sizeof *numbers, series, bytes);
+	const size_t after = length - (size_t)(series - numbers) - 1;
+	const uint32_t *again = memmem(series + 1, after * sizeof *series, series, bytes);
 
-	return !again ||
-	       exg_count_flips(translator, series, (size_t)(again - series) - 1) > 2 * flips;
+	return !again || exg_count_flips(translator, series, (size_t)(again - series)) > 2 * flips;
 }
