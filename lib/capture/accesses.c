@@ -105,7 +105,8 @@ static void step_through(struct access_log *log, struct exg_block_trace *trace, 
 		if (state.rip != path[0].address)
 			continue;
 		next = 0;
-		if (++log->iterations >= most_iterations ||
+		log->iterations++;
+		if (log->iterations >= most_iterations ||
 		    (log->iterations >= FEWEST_ITERATIONS && steps >= USUAL_STEPS))
 			return;
 	}

@@ -27,7 +27,7 @@ static bool is_prefix(uint8_t byte)
 
 static enum exg_control direct(struct exg_located *located, enum exg_control control, bool is_short)
 {
-	int32_t distance = (int8_t)located->bytes[located->size - 1];
+	int32_t distance = (located->bytes[located->size - 1] ^ 0x80) - 0x80; /* sign-extended */
 
 	if (!is_short)
 		memcpy(&distance, located->bytes + located->size - sizeof distance,

@@ -13,13 +13,11 @@ struct path {
 	bool leaves; /* the loop */
 };
 
+/* One that stays in the loop, if there is any. */
 static struct path commonest_path(const struct exg_block_trace *trace,
                                   const struct exg_stretch *stretch, size_t end, double *share)
 {
-	struct {
-		struct path *items;
-		size_t count, capacity;
-	} paths = {0};
+	size_t *times = exg_alloc(COMPARED_ITERATIONS, sizeof *times); /* of each path */
 	struct exg_map numbers = {0};
 	struct path path = {.first = stretch->first}, best = {stretch->first, end, 0, true};
 	size_t iterations = 0;
@@ -33,17 +31,16 @@ static struct path commonest_path(const struct exg_block_trace *trace,
 		size_t number = exg_map_add(&numbers, trace->numbers + path.first,
 		                            (at - path.first) * sizeof *trace->numbers);
 
-		if (number == paths.count)
-			*EXG_PUSH(&paths) = path;
-		if (++paths.items[number].times > (best.leaves ? 0 : best.times) &&
-		    (best.leaves || !path.leaves))
-			best = paths.items[number];
+		times[number]++;
+		path.times = times[number];
+		if (path.leaves == best.leaves ? path.times > best.times : best.leaves)
+			best = path;
 		iterations++;
 		path = (struct path){.first = at};
 	}
 	*share = iterations ? (double)best.times / (double)iterations : 0;
 	exg_map_free(&numbers);
-	free(paths.items);
+	free(times);
 	return best;
 }
 

@@ -126,7 +126,7 @@ bool exg_replay_open(const struct exg_recording *recording, double timeout,
                      struct exg_replay_failure *failure)
 {
 	struct exg_halt halt;
-	uint64_t ticks;
+	uint64_t ticks = 0;
 
 	failure->unsupported = false;
 	replay.recording = recording;
