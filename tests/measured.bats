@@ -4,7 +4,7 @@
 load helpers
 
 setup_file() {
-	CPU=$(exg-asm <<<nop | exg-run 2>/dev/null | column_of cpu)
+	CPU=$(exg-asm <<<nop | exg-run --wait 0 2>/dev/null | column_of cpu)
 	export CPU
 }
 
@@ -14,7 +14,7 @@ row() {
 }
 
 # measures OPCODE MODE CONFIG LOW HIGH [BOUND]
-# A busy machine may give noisy rows, which are tried again. Two wrong values marked ok fail.
+# exg-run sits out a busy machine, and a noisy row is tried again. No ok row fails, as do two wrong.
 measures() {
 	local table wrong=0
 	for _ in 1 2 3 4 5 6 7 8; do
@@ -26,12 +26,10 @@ measures() {
 		esac
 		between "$4" "$(column_of value <<<"$table")" "$5" &&
 			[[ $(column_of bound <<<"$table") =~ ^${6:-.*}$ ]] && return
-		((++wrong < 2)) || {
-			echo "$table"
-			return 1
-		}
+		((++wrong < 2)) || break
 	done
-	skip 'the machine is too busy for a value to settle'
+	echo "$table"
+	return 1
 }
 
 # near VALUE PERCENT: the two ends of that range.
@@ -141,18 +139,21 @@ need_known_cpu() {
 	measures POP64r throughput '' 0.2 0.7
 }
 
+@test "MMX registers are not slowed by having been loaded" {
+	measures MMX_PADDDrr latency 'src1->dst' 0.97 2.06 exact
+}
+
 @test "a gather really loads its eight lanes" {
 	need_cpu_flag avx2
 	measures VPGATHERDDYrm throughput '' 2.5 60
 }
 
-@test "every opcode that is not a vector one runs without a fault" {
-	exg-gen --opcode '[A-U]*,[W-Z]*' --mode latency,throughput --config '' >"$BATS_TEST_TMPDIR/snippets"
-	exg-gen --opcode '*DIV*,*SQRT*,*_F*,F*,*GATHER*,*SCATTER*' --mode latency >>"$BATS_TEST_TMPDIR/snippets"
-	exg-asm "$BATS_TEST_TMPDIR/snippets" | exg-run >"$BATS_TEST_TMPDIR/rows"
+@test "every opcode of this CPU runs without a fault" {
+	exg-gen --all --runnable --mode latency,throughput | exg-asm |
+		exg-run --wait 0 -j 2 >"$BATS_TEST_TMPDIR/rows"
 	run -0 rows_where status error <"$BATS_TEST_TMPDIR/rows"
 	[ "${#lines[@]}" = 1 ]
-	[ "$(column_of value <"$BATS_TEST_TMPDIR/rows" | grep -c .)" -gt 1500 ]
+	[ "$(column_of value <"$BATS_TEST_TMPDIR/rows" | grep -c .)" -gt 5000 ]
 }
 
 @test "the demo shows a dozen instructions beside the model" {

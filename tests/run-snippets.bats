@@ -114,6 +114,32 @@ then_imul() {
 	[ -n "$(cell value)" ]
 }
 
+@test "a value that depends on invented data has a range" {
+	# A zero byte takes the path of four multiplications, and invented pointers are mostly zeros.
+	settles 6 40 measure 'cmpb $0, 7(%rsi)' 'jne 1f' '.rept 4' 'imulq %rax, %rax' '.endr' '1: nop'
+	read -r low high <<<"$(cell range)"
+	between 0.5 "$low" 4
+	between "$(cell value)" "$high" 40
+	[[ $(cell note) == 'depends on the data: '*' on random bytes'* ]]
+	settles 2.91 3.09 measure 'imulq (%rsi), %rax'
+	[ -z "$(cell range)" ]
+}
+
+@test "the fs and gs bases can be given" {
+	need_cpu_flag fsgsbase
+	run_table 'name|hex|regs|memory' 'a|6448833c25000000000774020f0b||10000000:8:0700000000000000' \
+		'b|6548833c25000000000774020f0b|gs=10000000|10000000:8:0700000000000000' \
+		'c|6448833c25000000000774020f0b|fs=10000000|10000000:8:0700000000000000'
+	[ "$(column_of value <<<"$output" | grep -c .)" = 2 ]
+}
+
+@test "an instruction that the CPU lacks is named, with its feature" {
+	# No CPU has both.
+	measure 'vpperm %xmm0, %xmm1, %xmm2, %xmm3' 'vpermb %zmm0, %zmm1, %zmm2'
+	[ "$(cell status)" = skipped ]
+	[[ $(cell reason) =~ ^unsupported:\ this\ CPU\ lacks\ (xop|avx512[a-z]+),\ needed\ by\ vp ]]
+}
+
 @test "an endless loop is a timeout" {
 	costs_one_row 'timeout: still running after 0.1 s at offset 1' nop '1: jmp 1b' nop
 }

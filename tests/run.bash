@@ -17,7 +17,7 @@ measure() {
 }
 
 # settles LOW HIGH COMMAND...: the last row of the table that the command leaves in $output.
-# A busy machine may give noisy rows, which are tried again. Two wrong values marked ok fail.
+# exg-run sits out a busy machine, and a noisy row is tried again. No ok row fails, as do two wrong.
 settles() {
 	local wrong=0
 	for _ in 1 2 3 4 5 6; do
@@ -26,12 +26,10 @@ settles() {
 		noisy) continue ;;
 		ok) between "$1" "$(cell value '$')" "$2" && return ;;
 		esac
-		((++wrong < 2)) || {
-			echo "$output"
-			return 1
-		}
+		((++wrong < 2)) || break
 	done
-	skip 'the machine is too busy for a value to settle'
+	echo "$output"
+	return 1
 }
 
 # run_table COLUMNS ROW...: measures that table, and leaves the result in $output.

@@ -81,7 +81,7 @@ teardown() {
 
 @test "a malformed cell names its line and column, after the rows before it" {
 	for bad in 'hex|0f0' 'count|0' 'regs|rax=xyz' 'regs|r99=1' 'regs|fpcw=12345' 'memory|10:4' \
-		'fixups|3:4:rel:20000000' 'helpers|odd:1:1:90' 'uses|rzx' 'address|here'; do
+		'fixups|3:4:rel:20000000' 'helpers|odd:1:1:90' 'uses|rzx' 'address|here' 'counter|rax:0::0'; do
 		if [[ $bad == hex* ]]; then
 			table 'opcode|hex' "A|$IMUL" "B|${bad#*|}" >in.tsv
 		else
@@ -91,6 +91,41 @@ teardown() {
 		[[ $stderr == "exg-run: in.tsv:3: ${bad%|*}: bad entry "* ]]
 		[ "$(column_of opcode <<<"$output")" = A ]
 	done
+}
+
+@test "code or memory past the stated limits is refused" {
+	printf 'name\thex\na\t%0524290d\n' 0 >in.tsv
+	run -1 exg-run in.tsv
+	[[ $output == *'in.tsv:2: hex: 262145 bytes of code; the limit is 256 KiB' ]]
+	run -1 exg-run <(table 'name|hex|memory' 'a|90|1000:1073741825:00')
+	[[ $output == *'the limit is 1 GiB' ]]
+	printf 'name\thex\tmemory\na\t90\t1000:8:%04194304d\n' 0 >in.tsv
+	run -1 exg-run in.tsv
+	[[ $output == *'the limit is 4 MiB' ]]
+}
+
+@test "a generated row that lost a column gets no value" {
+	exg-gen --opcode CMP64rr --mode latency --config 'src1->flags' | exg-asm >latency.tsv
+	exg-gen --opcode ADC64rr --mode throughput | exg-asm >throughput.tsv
+	for lost in latency:helpers latency:cut latency:regs throughput:count throughput:breakers; do
+		at=$(head -n 1 "${lost%:*}.tsv" | tr '\t' '\n' | grep -nx "${lost#*:}")
+		run -1 --separate-stderr exg-run <(cut --complement -f "${at%:*}" "${lost%:*}.tsv")
+		[[ $(cell reason) == "incomplete: "*" ${lost#*:} column"* && -z $(cell value) ]]
+	done
+	run_table 'opcode|mode|config|hex' "ADD64rr|throughput||$ADD$ADD"
+	[[ $(cell reason) == 'incomplete: '*' count column'* ]]
+}
+
+@test "hex that ends inside an instruction is an error" {
+	run_table 'name|hex|sizes' 'a|b8|' "b|${IMUL}4801|4 3" 'c|c5f858|' 'd|48f7f1b801|'
+	[ "$(column_of reason <<<"$output" | sed 's/^encoding: the bytes end inside.* //' | xargs)" = '0 4 0 3' ]
+}
+
+@test "the rest of a pass gives an upper bound its floor" {
+	settles 5.8 6.2 run_table 'opcode|mode|hex|breakers|rest' "A|throughput|$IMUL$IMUL|1|$IMUL"
+	[ "$(cell bound)" = upper ]
+	between 2.8 "$(cell floor)" 3.1
+	between 5.8 "$(cell pass_cycles)" 6.2
 }
 
 @test "input for another stage is named" {
@@ -108,7 +143,7 @@ teardown() {
 
 @test "bad options are usage errors that name the value" {
 	for bad in '--mode latncy' '--method tsc' '--pin 99999' '--pin x' '-j 0' '--timeout 0' \
-		'--num-repetitions 1.5' '--event no-such-event'; do
+		'--wait -1' '--width 0' '--num-repetitions 1.5' '--event no-such-event'; do
 		# shellcheck disable=SC2086
 		run -2 exg-run $bad </dev/null
 		[[ $output == *"${bad#* }"* ]]
@@ -128,7 +163,8 @@ teardown() {
 
 @test "--event adds a column" {
 	run --separate-stderr exg-run --event page-faults --event task-clock <(many 1)
-	((status == 0)) || skip "perf events are refused here: $stderr"
+	[[ $status != 1 || $stderr != *'cannot count'* ]] || skip "perf events are refused here: $stderr"
+	[ "$status" = 0 ]
 	between 0 "$(cell page-faults)" 0
 	between 0.2 "$(cell task-clock)" 20
 }
@@ -151,7 +187,7 @@ teardown() {
 
 @test "-j keeps the order of more rows than the window holds" {
 	many 3000 >in.tsv
-	exg-run -j 2 in.tsv 2>/dev/null | column_of config | cmp - <(seq 3000)
+	exg-run --wait 0 -j 2 in.tsv 2>/dev/null | column_of config | cmp - <(seq 3000)
 }
 
 @test "workers are pinned apart, sealed, hold none of our files, and die with exg-run" {
@@ -192,7 +228,7 @@ teardown() {
 @test "a worker that is killed costs no row" {
 	need_children_list
 	many 3000 >in.tsv
-	exg-run in.tsv >out.tsv 2>/dev/null 3>&- &
+	exg-run --wait 0 in.tsv >out.tsv 2>/dev/null 3>&- &
 	pid=$!
 	eventually test -s out.tsv
 	kill -KILL "$(workers_of "$pid")"
@@ -200,56 +236,30 @@ teardown() {
 	[ "$(column_of value <out.tsv | grep -c .)" = 3000 ]
 }
 
-@test "an interrupt leaves whole rows, and --resume adds the rest" {
-	many 4000 >in.tsv
-	env --default-signal=INT exg-run in.tsv >out.tsv 2>messages 3>&- &
+@test "a worker that is stopped costs no row" {
+	need_children_list
+	many 3000 >in.tsv
+	timeout 60 exg-run --wait 0 in.tsv >out.tsv 2>/dev/null 3>&- &
 	pid=$!
 	eventually test -s out.tsv
-	kill -INT "$pid"
-	wait "$pid" || status=$?
-	[ "$status" = 130 ]
-	grep -q '^exg-run: interrupted after' messages
-	[ -z "$(tail -c 1 out.tsv)" ]
-	# shellcheck disable=SC2094
-	exg-run --resume out.tsv in.tsv >>out.tsv
-	column_of config <out.tsv | sort -n | cmp - <(seq 4000)
+	kill -STOP "$(workers_of "$(workers_of "$pid")")"
+	wait "$pid"
+	[ "$(column_of value <out.tsv | grep -c .)" = 3000 ]
 }
 
-@test "--resume mends a file cut anywhere, and keeps the values in it" {
-	many 3 >in.tsv
-	exg-run in.tsv >whole.tsv
-	header=$(head -n 1 whole.tsv | wc -c) size=$(wc -c <whole.tsv)
-	for length in 0 3 20 $((header - 1)) "$header" $((header + 9)) $((size - 5)) $((size - 1)) "$size"; do
-		head -c "$length" whole.tsv >out.tsv
-		kept=$(wc -l <out.tsv)
-		# shellcheck disable=SC2094
-		exg-run --resume out.tsv in.tsv >>out.tsv
-		[ "$(column_of config <out.tsv | xargs)" = '1 2 3' ]
-		cmp <(head -n "$kept" out.tsv) <(head -n "$kept" whole.tsv)
-	done
+@test "the worker's own data lies out of reach of a snippet's stores" {
+	# The type in the ELF header: 3 is position-independent.
+	[ "$(od -An -tu2 -j16 -N2 "$(command -v exg-run)" | xargs)" = 3 ]
 }
 
-@test "--resume writes just what is lacking, and does not count another CPU's rows" {
-	many 3 >in.tsv
-	exg-run in.tsv | awk -F'\t' -v OFS='\t' '
-		NR == 1 { for (i = 1; i <= NF; i++) if ($i == "cpu") at = i }
-		NR == 2 { $at = "i386" }
-		NR != 4' >part.tsv
-	cp part.tsv before.tsv
-	run -0 --separate-stderr exg-run --resume part.tsv in.tsv
-	[ "$(column_of config <<<"$output" | xargs)" = '1 3' ]
-	cmp part.tsv before.tsv
-	run -1 exg-run --resume in.tsv in.tsv
-	[[ $output == *'in.tsv:2: no cpu column'* ]]
-	run -1 exg-run --resume absent.tsv in.tsv
-}
-
-@test "a terminal shows count, rate and time left, also for a pipe" {
+@test "a terminal shows count and rate, and the time left for a file" {
 	need_command script
 	table 'name|hex' a\|90 b\|ebfe c\|ebfe d\|90 >in.tsv
 	many 2500 >>in.tsv
-	run -0 script -qec 'cat in.tsv | exg-run --timeout 0.3 >out.tsv' /dev/null
-	[[ $output =~ [0-9]+\ (of\ [0-9]+\ )?rows,\ [0-9]+/s ]]
+	run -0 script -qec 'exg-run --wait 0 --timeout 0.3 in.tsv >out.tsv' /dev/null
+	[[ $output =~ [0-9]+\ of\ 250[45]\ rows,\ [0-9]+/s,\ [0-9]+:[0-9]{2}\ left ]]
+	run -0 script -qec 'cat in.tsv | exg-run --wait 0 --timeout 0.3 >out.tsv' /dev/null
+	[[ $output =~ [0-9]+\ rows,\ [0-9]+/s ]]
 	[ "$(grep -c IMUL64rr out.tsv)" = 2500 ]
 	run -0 --separate-stderr exg-run --timeout 0.3 <(head -n 3 in.tsv)
 	# shellcheck disable=SC2154

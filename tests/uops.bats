@@ -15,9 +15,13 @@ need_counters() {
 	[ "$(fact counters)" = yes ] || skip "this machine has no counters"
 }
 
+# Only the kernel's refusal is a reason to skip.
 need_events() {
-	exg-asm <<<nop | exg-run --event "$1" >/dev/null 2>"$BATS_TEST_TMPDIR/why" ||
-		skip "$(head -n 1 "$BATS_TEST_TMPDIR/why")"
+	local why=$BATS_TEST_TMPDIR/why
+	exg-asm <<<nop | exg-run --wait 0 --event "$1" >/dev/null 2>"$why" && return
+	cat "$why"
+	grep -qE "cannot count|no PMU|no event '$1'" "$why"
+	skip "$(head -n 1 "$why")"
 }
 
 # settle FLAG...: measures the snippet on stdin until it is ok, and leaves its table in $row.
@@ -29,7 +33,8 @@ settle() {
 		[ "$(cell status)" != ok ] || return 0
 		[ "$(cell status)" = noisy ]
 	done
-	skip "the core stayed noisy"
+	cell reason
+	false
 }
 
 cell() {
@@ -40,9 +45,13 @@ infer() {
 	settle --mode uops --method clock < <(exg-gen --mode uops --opcode "$1")
 }
 
+need_streams() {
+	[[ $(fact 'port streams') != 'none for'* ]] || skip "no port streams are known for this core"
+}
+
 # expect_ports OPCODE ZEN INTEL: each a pattern for the whole ports cell.
 expect_ports() {
-	[[ $(fact 'port streams') == *=* ]] || skip "port streams: $(fact 'port streams')"
+	need_streams
 	infer "$1"
 	local want=$3
 	[[ $(fact cpu) != znver* ]] || want=$2
@@ -86,7 +95,7 @@ expect_ports() {
 }
 
 @test "a snippet that uses the streams' registers keeps them, and says what it lacks" {
-	[[ $(fact 'port streams') == *=* ]] || skip "port streams: $(fact 'port streams')"
+	need_streams
 	settle --mode uops --method clock <<<'movq (%r13), %r14'
 	[ "$(cell ports)" = "" ]
 	[[ $(cell note) == *'ports not told apart'* ]]
@@ -106,7 +115,8 @@ expect_ports() {
 }
 
 @test "--probe names the machine's facts and the methods that rows then carry" {
-	for name in cpu counters perf_event_paranoid 'time-stamp counter' SMT 'hybrid cores' noise; do
+	for name in cpu counters perf_event_paranoid 'time-stamp counter' SMT 'hybrid cores' noise \
+		'unshared width'; do
 		[ -n "$(fact "$name")" ]
 	done
 	[ "$(fact counters)" = yes ] || [[ $(fact advice) == *'cannot count cycles: '*'; '* ]]

@@ -207,8 +207,6 @@ uint64_t exg_loop_passes(const struct exg_loop *loop)
 
 double exg_loop_most_cycles(const struct exg_loop *loop)
 {
-	if (loop->own)
-		return 0;
 	if (loop->counter == IN_MEMORY)
 		return MEMORY_COUNT_CYCLES;
 	return loop->keeps_flags ? EXCHANGING_COUNT_CYCLES : REGISTER_COUNT_CYCLES;

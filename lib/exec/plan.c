@@ -378,18 +378,18 @@ bool exg_plan_make(struct exg_plan *plan, const struct exg_loop_request *request
 struct exg_run_pair exg_plan_pair(const struct exg_plan *plan)
 {
 	const struct exg_loop *loops = plan->loops;
-	bool cancels = !plan->pass_limit && plan->repeats == 1 &&
-	               loops[EXG_LONG].iterations == loops[EXG_SHORT].iterations;
-	double overhead =
-		plan->single_cycles + HARNESS_CYCLES / 2.0 +
-		(double)loops[EXG_SHORT].iterations * exg_loop_most_cycles(&loops[EXG_SHORT]);
+	bool cancels = !plan->pass_limit && plan->repeats == 1;
+	bool same_code = loops[EXG_LONG].copies == loops[EXG_SHORT].copies;
+	double counts = same_code ? 0 : (double)loops[EXG_SHORT].iterations;
+	double overhead = plan->single_cycles + HARNESS_CYCLES / 2.0 +
+	                  counts * exg_loop_most_cycles(&loops[EXG_SHORT]);
 
 	return (struct exg_run_pair){
 		.passes = {[EXG_LONG] = (double)exg_loop_passes(&loops[EXG_LONG]),
 	                   [EXG_SHORT] = (double)exg_loop_passes(&loops[EXG_SHORT])},
 		.repeats = plan->repeats,
 		.rough_cycles = plan->rough_cycles,
-		.includes_loop = loops[EXG_LONG].copies == loops[EXG_SHORT].copies,
+		.includes_loop = same_code,
 		.most_overhead = cancels ? overhead : NAN,
 	};
 }

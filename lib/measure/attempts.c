@@ -98,8 +98,8 @@ static bool decide_by_vote(const struct group *all, bool last_chance, struct exg
 		size_t against = votes - group.count;
 		size_t lead = borderline || against ? EXG_DOUBTFUL_LEAD : EXG_PLAIN_LEAD;
 
-		if (is_confirmed(&group) && (group.count >= against + lead ||
-		                             (last_chance && group.count >= 2 * against))) {
+		if (group.count >= against + lead ||
+		    (last_chance && is_confirmed(&group) && group.count >= 2 * against)) {
 			*decision = merge(&group);
 			return true;
 		}

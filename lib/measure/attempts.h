@@ -1,5 +1,5 @@
 /* attempts.h: from several attempts at a row to its value. Samples that agree may all share one
- * disturbance, so no single attempt is believed. */
+ * disturbance, so no single timing is believed. */
 #ifndef EXG_MEASURE_ATTEMPTS_H
 #define EXG_MEASURE_ATTEMPTS_H
 

@@ -5,6 +5,7 @@
 #include "measure/thresholds.h"
 
 enum { MULTIPLY_CYCLES = 3 }; /* no x86-64 core takes fewer */
+enum { BRIEF_CYCLES = MULTIPLY_CYCLES * EXG_CHAIN_UNITS };
 
 static double probe(struct exg_gauge *gauge, enum exg_probe_code code, unsigned units)
 {
@@ -16,15 +17,16 @@ unsigned exg_gauge_length(const struct exg_gauge *gauge, unsigned cycles)
 	return gauge->width.facts->fine_clock ? cycles / EXG_FINE_CLOCK_GAIN : cycles;
 }
 
-static unsigned chain_links(const struct exg_gauge *gauge)
+static double ticks_of_chain(struct exg_gauge *gauge, bool multiplies, unsigned cycles)
 {
-	return exg_gauge_length(gauge, EXG_CHAIN_CYCLES);
+	return multiplies ? probe(gauge, EXG_PROBE_MULTIPLIES, cycles / MULTIPLY_CYCLES)
+	                  : probe(gauge, EXG_PROBE_ADDS, cycles);
 }
 
-static double ticks_per_add(struct exg_gauge *gauge)
+static double ticks_per_cycle(struct exg_gauge *gauge)
 {
-	return probe(gauge, EXG_PROBE_ADDS, chain_links(gauge)) /
-	       (chain_links(gauge) + gauge->overhead);
+	return ticks_of_chain(gauge, gauge->multiplies, EXG_CHAIN_CYCLES) /
+	       (EXG_CHAIN_CYCLES + gauge->overhead);
 }
 
 static double ticks_of_stream(struct exg_gauge *gauge, unsigned *slots)
@@ -36,26 +38,46 @@ static double ticks_of_stream(struct exg_gauge *gauge, unsigned *slots)
 	             *slots);
 }
 
-/* From a short chain and a long one. The short one's time is a mean, since the clock may move in
- * steps that are a fifth of it; what is slower than that was disturbed. */
-static void measure_overhead(struct exg_gauge *gauge)
+static double fastest_chain(struct exg_gauge *gauge, bool multiplies)
 {
-	enum { READINGS = 24, LINKS = 2 * EXG_CHAIN_UNITS };
-	double ticks[READINGS], least = INFINITY, sum = 0, count = 0, links = chain_links(gauge);
+	double first = ticks_of_chain(gauge, multiplies, EXG_CHAIN_CYCLES);
+
+	return fmin(first, ticks_of_chain(gauge, multiplies, EXG_CHAIN_CYCLES));
+}
+
+/* A mean, since the clock may move in steps that are a seventh of it; a reading that is slower than
+ * the others by more than that was disturbed. */
+static double ticks_of_brief_chain(struct exg_gauge *gauge)
+{
+	enum { READINGS = 24 };
+	double ticks[READINGS], least = INFINITY, sum = 0, count = 0;
 
 	for (int i = 0; i < READINGS; i++)
-		least = fmin(least, ticks[i] = probe(gauge, EXG_PROBE_ADDS, LINKS));
+		least = fmin(least,
+		             ticks[i] = ticks_of_chain(gauge, gauge->multiplies, BRIEF_CYCLES));
 	for (int i = 0; i < READINGS; i++)
-		if (ticks[i] <= 1.25 * least) {
+		if (ticks[i] <=
+		    least + 1.5 * exg_gauge_length(gauge, EXG_SAMPLE_CYCLES) * EXG_CLOCK_ERROR) {
 			sum += ticks[i];
 			count++;
 		}
-	double brief = sum / count, whole = probe(gauge, EXG_PROBE_ADDS, chain_links(gauge));
+	return sum / count;
+}
 
-	whole = fmin(whole, probe(gauge, EXG_PROBE_ADDS, chain_links(gauge)));
+/* An addition takes one cycle on every core, but now and then waits for its port, behind the loop's
+ * branch or another thread. Multiplications seldom do, so they serve where they take three cycles.
+ * The overhead is what a brief chain and a whole one have in common. */
+static void calibrate(struct exg_gauge *gauge)
+{
+	double adds = fastest_chain(gauge, false), multiplies = fastest_chain(gauge, true);
+
+	gauge->multiplies = multiplies <= adds * (1 + EXG_AGREEMENT);
+	double whole = gauge->multiplies ? multiplies : adds, brief = ticks_of_brief_chain(gauge);
+
 	if (whole > brief)
-		gauge->overhead = fmax((brief * links - whole * LINKS) / (whole - brief), 0);
-	gauge->last_chain = whole / (links + gauge->overhead);
+		gauge->overhead = fmax(
+			(brief * EXG_CHAIN_CYCLES - whole * BRIEF_CYCLES) / (whole - brief), 0);
+	gauge->last_chain = whole / (EXG_CHAIN_CYCLES + gauge->overhead);
 }
 
 void exg_gauge_start(struct exg_gauge *gauge, struct exg_machine *machine, const char *cpu,
@@ -63,7 +85,7 @@ void exg_gauge_start(struct exg_gauge *gauge, struct exg_machine *machine, const
 {
 	*gauge = (struct exg_gauge){.machine = machine,
 	                            .width = exg_width_start(cpu, width, machine->now(machine))};
-	measure_overhead(gauge);
+	calibrate(gauge);
 	exg_gauge_recalibrate(gauge);
 }
 
@@ -72,18 +94,18 @@ void exg_gauge_recalibrate(struct exg_gauge *gauge)
 	unsigned slots;
 
 	ticks_of_stream(gauge, &slots);
-	gauge->last_chain = ticks_per_add(gauge);
+	gauge->last_chain = ticks_per_cycle(gauge);
 }
 
 static bool read_once(struct exg_gauge *gauge)
 {
 	unsigned slots;
-	double stream = ticks_of_stream(gauge, &slots), chain = ticks_per_add(gauge);
+	double stream = ticks_of_stream(gauge, &slots), chain = ticks_per_cycle(gauge);
 
 	/* A passing stall lengthens one chain; a change of frequency, both (trace frequency-step).
 	 */
 	if (chain > gauge->last_chain * (1 + EXG_AGREEMENT))
-		chain = fmin(chain, ticks_per_add(gauge));
+		chain = fmin(chain, ticks_per_cycle(gauge));
 	bool steady = fabs(chain / gauge->last_chain - 1) <= EXG_AGREEMENT;
 
 	gauge->last_chain = chain;
@@ -98,21 +120,11 @@ struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
 
 	gauge->noise += (!quiet - gauge->noise) / EXG_NOISE_MEMORY;
 	gauge->quiet_streak = quiet ? gauge->quiet_streak + 1 : 0;
-	if (!quiet) {
-		/* Another thread delays a chain of multiplications less: it has fewer links. */
-		double multiplies =
-			probe(gauge, EXG_PROBE_MULTIPLIES, chain_links(gauge) / MULTIPLY_CYCLES);
-
-		return (struct exg_conditions){
-			fmin(gauge->last_chain,
-		             multiplies / (chain_links(gauge) + gauge->overhead)),
-			false};
-	}
 	quiet = gauge->quiet_streak > gauge->noise * EXG_LONGEST_STREAK;
 	/* An error in the overhead would be in every value, so it is measured on a quiet core. */
-	if (quiet && !gauge->overhead_is_sure) {
-		measure_overhead(gauge);
-		quiet = gauge->overhead_is_sure = read_once(gauge);
+	if (quiet && !gauge->calibrated_in_quiet) {
+		calibrate(gauge);
+		quiet = gauge->calibrated_in_quiet = read_once(gauge);
 	}
 	return (struct exg_conditions){gauge->last_chain, quiet};
 }

@@ -1,5 +1,6 @@
 /* gauge.h: how long a cycle is just now, and whether another thread is using this core.
- * A chain of additions gives the first. A stream that fills every dispatch slot gives the second.
+ * A chain of dependent instructions gives the first. A stream that fills every dispatch slot gives
+ * the second.
  */
 #ifndef EXG_MEASURE_GAUGE_H
 #define EXG_MEASURE_GAUGE_H
@@ -16,7 +17,8 @@ struct exg_gauge {
 	struct exg_machine *machine;
 	struct exg_width width;
 	double overhead; /* cycles that a probe takes to read the clock */
-	bool overhead_is_sure;
+	bool multiplies; /* the chain is of multiplications */
+	bool calibrated_in_quiet;
 	double last_chain;     /* ticks a cycle */
 	double noise;          /* the share of recent readings that were not quiet */
 	unsigned quiet_streak; /* readings */

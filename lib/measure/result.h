@@ -27,9 +27,9 @@ struct exg_result {
 	bool inferred;   /* the method, where it is not the cycle source's */
 	bool borderline; /* an inference that a little noise could have changed */
 	bool from_efficiency_core;
-	size_t illegal_instruction; /* counted from 1, if the CPU refused one; else 0 */
-	double subtracted;          /* the helpers' cycles in a pass */
-	double unpadded;            /* for a value timed among NOPs, the one without them; else 0 */
+	size_t trapping_instruction; /* counted from 1, if one is illegal or a breakpoint; else 0 */
+	double subtracted;           /* the helpers' cycles in a pass */
+	double unpadded; /* for a value timed among NOPs, the one without them; else 0 */
 	/* Each of these is 0 where it does not apply. */
 	double pass_cycles, floor, range[2];
 	double events[EXG_MOST_EVENTS]; /* those of --event, in the value's unit; NAN if unread */

@@ -23,7 +23,8 @@ void exg_row_time(struct exg_cycle_meter *meter, const struct exg_job *job,
 static unsigned attempts_needed(const struct exg_job *job, double value)
 {
 	if (job->setup.hand_written)
-		return job->touches_memory ? EXG_DOUBTFUL_ATTEMPTS : EXG_MEMORY_ATTEMPTS;
+		return job->touches_memory ? EXG_MEMORY_ATTEMPTS + EXG_PLAIN_ATTEMPTS
+		                           : EXG_MEMORY_ATTEMPTS;
 	if (!exg_is_round(job, value) || (job->touches_memory && value > EXG_MICROCODE_CYCLES))
 		return EXG_DOUBTFUL_ATTEMPTS;
 	return job->touches_memory && (job->mode != EXG_LATENCY || job->upper) ? EXG_MEMORY_ATTEMPTS

@@ -10,14 +10,18 @@
 #define EXG_SAMPLE_CYCLES 6000
 /* Share. One such step. No spread is smaller, and sampling stops when the standard error is. */
 #define EXG_CLOCK_ERROR 0.005
+/* Cycles by which the two runs' own costs may differ: one mispredicted exit from the loop. It
+ * matters where a body walks through memory, and so gets few passes. */
+#define EXG_UNCANCELLED_CYCLES 15
 /* Share. Two timings of one thing agree within this: three clock errors. */
 #define EXG_AGREEMENT (3 * EXG_CLOCK_ERROR)
 /* Cycles of the chain that calibrates the clock, and of the stream that watches for another thread.
  * Each keeps a step of the clock near 1 % of a reading. */
 #define EXG_CHAIN_CYCLES 4320
 #define EXG_STREAM_CYCLES 2400
-/* Those three lengths are divided by this where the counter moves by a tick or two. The harness's
- * own jitter, some 5 cycles, then sets the limit (trace quiet). */
+/* Samples and streams are shorter by this factor where the counter moves by a tick or two. The
+ * chain is not: on Skylake a probe takes 35 cycles more for spells at a time, and the chain's error
+ * is in every value. */
 #define EXG_FINE_CLOCK_GAIN 2
 
 /* Another thread on the core */
@@ -70,9 +74,9 @@
 #define EXG_MOST_SPOILT_SAMPLES 40
 /* Seconds after which a slow body gets no more than the fewest samples. */
 #define EXG_SAMPLING_SECONDS 0.004
-/* Cycles. After a sample this long, the clock's rate has moved and the probes are out of the µop
+/* Seconds. After a sample this long, the clock's rate has moved and the probes are out of the µop
  * cache, which is no sign of another thread. */
-#define EXG_LONG_SAMPLE_CYCLES 100000
+#define EXG_LONG_SAMPLE_SECONDS 0.00005
 /* Share of a run. A thread that was off its core for longer gave a void sample (trace descheduled).
  * Reading the two clocks that show it takes a microsecond or two. */
 #define EXG_MOST_ABSENCE 0.02
@@ -82,7 +86,8 @@
 /* Seconds between two attempts at a row, so that one disturbance does not cover both. */
 #define EXG_ATTEMPT_GAP_SECONDS 0.0005
 /* Attempts: for a round value; for code that touches memory or was written by hand; for a value
- * that is not round, after a disagreement, or for code that is both; and at the most. With these,
+ * that is not round, or after a disagreement; and at the most. Hand-written code that touches
+ * memory gets the first two together. With these,
  * two sweeps agree on more than 99 % of their rows (make accuracy). */
 #define EXG_PLAIN_ATTEMPTS 2
 #define EXG_MEMORY_ATTEMPTS 3
@@ -91,9 +96,10 @@
 /* Attempts that were void or met another thread, before the row is given up. With no waiting left,
  * the first that meets one is the last. */
 #define EXG_MOST_SPOILT_ATTEMPTS 12
-/* Attempts by which one inference must lead all others: if none was borderline, and otherwise. An
- * answer that three attempts in ten give then wins 3 times in 100. */
-#define EXG_PLAIN_LEAD 2
+/* Attempts by which one inference must lead all others. One that is nowhere borderline rests on
+ * timings that already confirm each other; with these leads, two sweeps differ in under 0.3 % of
+ * their counts and ports (make accuracy). */
+#define EXG_PLAIN_LEAD 1
 #define EXG_DOUBTFUL_LEAD 4
 /* Cycles. A memory form slower than this is microcode, such as a gather, and has several speeds. */
 #define EXG_MICROCODE_CYCLES 16

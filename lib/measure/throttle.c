@@ -6,14 +6,14 @@
 
 enum { BURSTS_PER_CALIBRATION = 16 };
 
-static const struct watch {
+static const struct throttle_test {
 	enum exg_throttling kind;
 	uint32_t uses; /* the code must use one of these, unless it is 0 */
 	double least_bytes_per_cycle;
 	enum exg_probe_code probe;
 	unsigned units;
 	double cycles; /* that a unit may take when nothing holds it back */
-} watches[] = {
+} throttle_tests[] = {
 	{EXG_THROTTLES_DENSE_CODE, 0, EXG_DENSE_BYTES_PER_CYCLE, EXG_PROBE_VECTORS,
          2 * EXG_STREAM_CYCLES, EXG_DENSE_PROBE_CYCLES},
 	{EXG_THROTTLES_WIDE_VECTORS, EXG_USES_ZMM, 0, EXG_PROBE_WIDEST_VECTORS,
@@ -22,27 +22,28 @@ static const struct watch {
          EXG_WIDE_PROBE_CYCLES},
 };
 
-static bool is_slow(const struct exg_throttle *throttle, const struct watch *watch, double cycles)
+static bool is_slow(const struct exg_throttle *throttle, const struct throttle_test *test,
+                    double cycles)
 {
 	return cycles >
-	       fmax(throttle->reachable[watch->probe], watch->cycles) * (1 + EXG_THROTTLE_SLACK);
+	       fmax(throttle->reachable[test->probe], test->cycles) * (1 + EXG_THROTTLE_SLACK);
 }
 
-static bool is_throttled(struct exg_throttle *throttle, const struct watch *watch,
+static bool is_throttled(struct exg_throttle *throttle, const struct throttle_test *test,
                          struct exg_gauge *gauge)
 {
-	double cycles = exg_gauge_cycles(gauge, watch->probe, watch->units);
+	double cycles = exg_gauge_cycles(gauge, test->probe, test->units);
 
-	if (is_slow(throttle, watch, cycles))
-		cycles = exg_gauge_cycles(gauge, watch->probe, watch->units);
-	if (cycles * (1 + EXG_THROTTLE_SLACK) < throttle->reachable[watch->probe] &&
+	if (is_slow(throttle, test, cycles))
+		cycles = exg_gauge_cycles(gauge, test->probe, test->units);
+	if (cycles * (1 + EXG_THROTTLE_SLACK) < throttle->reachable[test->probe] &&
 	    throttle->failed_warm_ups < EXG_MOST_FAILED_WARM_UPS)
-		throttle->reachable[watch->probe] = cycles;
-	return is_slow(throttle, watch, cycles);
+		throttle->reachable[test->probe] = cycles;
+	return is_slow(throttle, test, cycles);
 }
 
 /* A core that never reaches the rate sought is from then on held to the one that it did reach. */
-static void warm_up(struct exg_throttle *throttle, const struct watch *watch,
+static void warm_up(struct exg_throttle *throttle, const struct throttle_test *test,
                     struct exg_gauge *gauge)
 {
 	struct exg_machine *machine = gauge->machine;
@@ -50,14 +51,14 @@ static void warm_up(struct exg_throttle *throttle, const struct watch *watch,
 	int bursts = 0;
 
 	do {
-		best = fmin(best, exg_gauge_cycles(gauge, watch->probe, 4 * watch->units));
+		best = fmin(best, exg_gauge_cycles(gauge, test->probe, 4 * test->units));
 		if (++bursts % BURSTS_PER_CALIBRATION == 0)
 			exg_gauge_recalibrate(gauge);
-	} while (is_slow(throttle, watch, best) && machine->now(machine) < deadline);
+	} while (is_slow(throttle, test, best) && machine->now(machine) < deadline);
 	exg_gauge_recalibrate(gauge);
-	if (is_slow(throttle, watch, best) && bursts > BURSTS_PER_CALIBRATION &&
+	if (is_slow(throttle, test, best) && bursts > BURSTS_PER_CALIBRATION &&
 	    exg_gauge_read(gauge).quiet) {
-		throttle->reachable[watch->probe] = best;
+		throttle->reachable[test->probe] = best;
 		throttle->failed_warm_ups++;
 	}
 }
@@ -65,15 +66,16 @@ static void warm_up(struct exg_throttle *throttle, const struct watch *watch,
 bool exg_throttle_lift(struct exg_throttle *throttle, struct exg_gauge *gauge,
                        const struct exg_loop_request *code, double cycles_per_pass)
 {
-	for (const struct watch *watch = watches; watch < watches + EXG_COUNT(watches); watch++) {
-		if (watch->kind != gauge->width.facts->throttling ||
-		    (watch->uses && !(watch->uses & code->setup->uses)) ||
+	for (const struct throttle_test *test = throttle_tests;
+	     test < throttle_tests + EXG_COUNT(throttle_tests); test++) {
+		if (test->kind != gauge->width.facts->throttling ||
+		    (test->uses && !(test->uses & code->setup->uses)) ||
 		    (double)code->body->bytes.length <
-		            watch->least_bytes_per_cycle * cycles_per_pass)
+		            test->least_bytes_per_cycle * cycles_per_pass)
 			continue;
-		if (!is_throttled(throttle, watch, gauge))
+		if (!is_throttled(throttle, test, gauge))
 			return false;
-		warm_up(throttle, watch, gauge);
+		warm_up(throttle, test, gauge);
 		return true;
 	}
 	return false;

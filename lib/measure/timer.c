@@ -126,7 +126,7 @@ static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
 
 	if (!run_pairs(timer->machine, sampling->pair.repeats, &sample))
 		return false;
-	if (sample.ticks[EXG_LONG] > EXG_LONG_SAMPLE_CYCLES * before.ticks_per_cycle)
+	if (exg_timer_now(timer) - started > EXG_LONG_SAMPLE_SECONDS)
 		exg_gauge_recalibrate(&timer->gauge);
 	read_gauge(timer);
 
@@ -192,7 +192,9 @@ static struct exg_timing conclude(const struct sampling *sampling)
 	quiet &= exg_samples_suffice(samples) || 2 * sampling->shared.count < samples->count;
 	return (struct exg_timing){
 		.cycles = summary.value,
-		.spread = summary.spread,
+		.spread = fmax(summary.spread,
+	                       EXG_UNCANCELLED_CYCLES / (sampling->pair.passes[EXG_LONG] -
+	                                                 sampling->pair.passes[EXG_SHORT])),
 		.settled = summary.settled,
 		.quiet = quiet,
 		.includes_loop = sampling->pair.includes_loop,

@@ -121,8 +121,13 @@ bool exg_width_remark(const struct exg_width *width, struct exg_buffer *text)
 
 bool exg_width_doubt(const struct exg_width *width, struct exg_buffer *text)
 {
-	if (width->reached || width->steady == 0 || (width->facts->confirmed && !width->given))
+	if (width->reached || (width->facts->confirmed && !width->given))
 		return false;
+	if (width->steady == 0) {
+		exg_buffer_puts(text, "the core never held a steady width, and ");
+		put_listing(width, text);
+		return true;
+	}
 	exg_buffer_printf(text, "the core never passed %.1f instructions a cycle, and ",
 	                  width->steady);
 	put_listing(width, text);

@@ -161,13 +161,15 @@ static bool find_ports(struct exg_inference *inference, const struct exg_job *jo
 static const char *why_no_ports(const struct exg_inference *inference, const struct exg_job *job,
                                 struct exg_slots slots)
 {
-	if (!slots.padded)
+	if (slots.kind == EXG_SLOTS_UNPADDED)
 		return "too slow or too long to pad; no ports, and the value counts every slot of "
 		       "its time";
 	if (!inference->family->units[0])
 		return "no port streams for this CPU";
 	if (slots.count * job->count > EXG_LONG_MICROCODE * tested_instructions(job))
 		return "ports not told apart: it holds up dispatch";
+	if (slots.kind == EXG_SLOTS_LOOSE)
+		return "ports not told apart: it is too slow";
 	if (slots.upper && job->setup.uses & EXG_USES_BRANCH)
 		return "ports not told apart: branches hold up dispatch";
 	return NULL;

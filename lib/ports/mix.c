@@ -238,6 +238,10 @@ bool exg_mix_cost(struct exg_bench *bench, const struct exg_specimen *specimen,
 
 	if (!exg_bench_time(bench, request, &timing))
 		return false;
+	/* The least cost is the one kept, so one from scattered samples must not be low by luck. */
+	if (!timing.settled)
+		timing.cycles += timing.spread;
+	bench->borderline |= !timing.settled;
 	length += timing.includes_loop && stream->is_filler;
 	cost->value = (timing.cycles * rate - length) / specimen->count;
 	cost->error = timing.cycles * EXG_MIX_ERROR * rate / specimen->count;

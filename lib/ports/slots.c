@@ -88,7 +88,7 @@ static bool is_final(const struct exg_family *family, const struct exg_specimen 
 
 	if (count <= fewest_possible(specimen))
 		return exg_cost_is_possible(least);
-	if (count > EXG_LONG_MICROCODE)
+	if (count > EXG_LONG_MICROCODE || !exg_cost_is_sharp(least))
 		return paddings > 2;
 	return (unsigned)paddings >= count && count <= family->most_decoded && is_whole(least);
 }
@@ -144,8 +144,9 @@ static bool least_cost(struct exg_bench *bench, const struct exg_family *family,
 	best->confirmed |= slots_allowed(best->cost) <= fewest_possible(specimen);
 	double slots = best->slots;
 
-	for (int i = 0; i < MOST_FURTHER_GROUPS && !best->confirmed && !bench->shared &&
-	                slots_allowed(best->cost) <= EXG_LONG_MICROCODE;
+	for (int i = 0;
+	     i < MOST_FURTHER_GROUPS && !best->confirmed && !bench->shared &&
+	     exg_cost_is_sharp(best->cost) && slots_allowed(best->cost) <= EXG_LONG_MICROCODE;
 	     i++)
 		if (!try_padding(bench, dispatch, specimen, slots += dispatch->width, best))
 			break;
@@ -168,20 +169,18 @@ static bool may_include_others(const struct exg_family *family, const struct exg
 	       (uses & EXG_USES_X87 && specimen->breakers > 0);
 }
 
-/* The steps are odd numbers, since the slots that a body holds up tend to fill whole groups. */
-static struct exg_slots loose_bound(double slots, bool padded)
+/* Each step is one short of a multiple of four, since the slots that a body holds up tend to fill
+ * whole groups. */
+static struct exg_slots loose_bound(double slots, enum exg_slots_kind kind)
 {
-	double step = EXG_LONG_MICROCODE, before = 0;
+	double step = 7, before = 1;
 
-	if (slots <= step)
-		return (struct exg_slots){
-			.count = fmax(1, slots), .spread = 1, .upper = true, .padded = padded};
 	while (step < slots) {
 		before = step;
-		step = 2 * floor(step * EXG_BOUND_STEP / 2) + 1;
+		step = 4 * floor(fmax(step + 4, step * EXG_BOUND_STEP) / 4) + 3;
 	}
 	return (struct exg_slots){
-		.count = step, .spread = step - before, .upper = true, .padded = padded};
+		.count = step, .spread = step - before, .upper = true, .kind = kind};
 }
 
 struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_family *family,
@@ -193,18 +192,23 @@ struct exg_slots exg_slots_measure(struct exg_bench *bench, const struct exg_fam
 	if (!exg_stream_fits(dispatch->filler, specimen) ||
 	    !least_cost(bench, family, dispatch, specimen, &best))
 		return loose_bound(ceil(dispatch->width * specimen->cycles / specimen->count),
-		                   false);
+		                   EXG_SLOTS_UNPADDED);
 	unsigned count = slots_allowed(best.cost);
 	bool is_long = count > EXG_LONG_MICROCODE * fewest_possible(specimen);
 
-	bench->borderline |= !is_long && (!is_whole(best.cost) || !best.confirmed);
-	if (is_long || !exg_cost_is_sharp(best.cost))
-		return loose_bound(ceil(best.cost.value), true);
+	if (is_long || !exg_cost_is_sharp(best.cost)) {
+		double slots = best.cost.value + best.cost.error;
+		struct exg_slots bound = loose_bound(slots, EXG_SLOTS_LOOSE);
+
+		/* A stall may have pushed it past the step below. */
+		bench->borderline |= slots < bound.count - bound.spread * (1 - EXG_WHOLE_SLACK);
+		return bound;
+	}
+	bench->borderline |= !is_whole(best.cost) || !best.confirmed;
 	/* Less than a slot: it fused with a filler or a breaker. */
 	if (count == 0)
-		return (struct exg_slots){.count = 1, .upper = true, .padded = true};
+		return (struct exg_slots){.count = 1, .upper = true};
 	bool upper = !best.confirmed || may_include_others(family, dispatch, specimen, best.cost);
 
-	return (struct exg_slots){
-		.count = count, .spread = upper ? 0.5 : 0, .upper = upper, .padded = true};
+	return (struct exg_slots){.count = count, .spread = upper ? 0.5 : 0, .upper = upper};
 }

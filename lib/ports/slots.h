@@ -11,10 +11,17 @@ struct exg_dispatch {
 	bool proven;  /* on a quiet core, known instructions took one slot each */
 };
 
+enum exg_slots_kind {
+	EXG_SLOTS_COUNTED,
+	EXG_SLOTS_LOOSE, /* the body is too slow, or holds up dispatch too long, for a close count
+	                  */
+	EXG_SLOTS_UNPADDED, /* the count is only all the slots of the body's time */
+};
+
 struct exg_slots {
 	double count, spread; /* per instruction under test, breakers subtracted */
 	bool upper;           /* the count may include slots that were lost, not used */
-	bool padded;          /* false when the count is only all the slots of the body's time */
+	enum exg_slots_kind kind;
 };
 
 void exg_dispatch_measure(struct exg_bench *bench, const struct exg_family *family,

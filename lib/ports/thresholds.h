@@ -38,7 +38,7 @@
  * bound, and its ports cannot be seen. */
 #define EXG_LONG_MICROCODE 12
 /* Such a bound varies by a few percent from run to run, so it is raised to a step of this ratio. */
-#define EXG_BOUND_STEP 1.25
+#define EXG_BOUND_STEP 1.4
 /* Instructions a cycle. A filler that is faster is being fused. */
 #define EXG_WIDEST_CORE 10
 

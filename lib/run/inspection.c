@@ -125,14 +125,15 @@ static bool check_boundaries(const struct exg_job *job, struct exg_defaults defa
 static bool explain_failure(const struct exg_job *job, const struct exg_failure *failure,
                             struct exg_result *result)
 {
-	if (!failure->trapped || failure->trap.kind != EXG_TRAP_ILLEGAL)
-		return exg_result_fail(result, EXG_OUTCOME_ERROR, "%s", failure->reason);
-	if (!job->setup.hand_written)
+	if (failure->trapped && failure->trap.kind == EXG_TRAP_ILLEGAL && !job->setup.hand_written)
 		return exg_result_fail(result, EXG_OUTCOME_SKIPPED,
 		                       "unsupported: this CPU raises an%s",
 		                       strchr(failure->reason, ' '));
+	if (!failure->trapped ||
+	    (failure->trap.kind != EXG_TRAP_ILLEGAL && failure->trap.kind != EXG_TRAP_BREAKPOINT))
+		return exg_result_fail(result, EXG_OUTCOME_ERROR, "%s", failure->reason);
 	for (size_t i = job->ends.count; i > 0 && job->ends.items[i - 1] > failure->offset; i--)
-		result->illegal_instruction = i;
+		result->trapping_instruction = i;
 	return exg_result_fail(result, EXG_OUTCOME_ERROR, "%s", failure->reason);
 }
 

@@ -121,14 +121,14 @@ static void set_values(struct exg_row *row, const struct exg_result *result)
 		             result->range[1]);
 }
 
-/* The ud instructions are meant to be illegal, and the offset says enough of them. */
-static void name_illegal_instruction(struct exg_row *row, const struct exg_result *result)
+/* A bare ud2 or int3 is meant to trap, and the offset says enough of it. */
+static void name_trapping_instruction(struct exg_row *row, const struct exg_result *result)
 {
-	struct exg_span text = instruction_in(row, EXG_COL_ASM, result->illegal_instruction - 1);
+	struct exg_span text = instruction_in(row, EXG_COL_ASM, result->trapping_instruction - 1);
 
-	if (text.length && !exg_starts_with(text.text, "ud"))
-		exg_row_setf(row, EXG_COL_REASON, "%s; this CPU does not run %.*s", result->reason,
-		             (int)text.length, text.text);
+	if (text.length && !exg_span_is(text, "ud2") && !exg_span_is(text, "int3"))
+		exg_row_setf(row, EXG_COL_REASON, "%s: %.*s", result->reason, (int)text.length,
+		             text.text);
 }
 
 void exg_record_result(struct exg_row *row, const struct exg_settings *settings,
@@ -146,8 +146,8 @@ void exg_record_result(struct exg_row *row, const struct exg_settings *settings,
 		exg_row_set(row, EXG_COL_METHOD, "inferred");
 	if (result->from_efficiency_core)
 		exg_row_set(row, EXG_COL_CORE, "efficiency");
-	if (result->illegal_instruction)
-		name_illegal_instruction(row, result);
+	if (result->trapping_instruction)
+		name_trapping_instruction(row, result);
 	if (result->outcome > EXG_OUTCOME_SHARED)
 		return;
 	set_values(row, result);

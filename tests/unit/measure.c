@@ -168,7 +168,10 @@ static void inferred_ports_must_agree(void)
 	other = one;
 	strcpy(one.ports, "FP0=1");
 	strcpy(other.ports, "FP1=1");
-	CHECK(DECIDE(&decision, one) == 2);
+	CHECK(DECIDE(&decision, one) == 1);
+	CHECK(DECIDE(&decision, with_outcome(one, EXG_OUTCOME_UNSETTLED)) == EXG_MOST_ATTEMPTS);
+	CHECK(decision.outcome == EXG_OUTCOME_UNSETTLED);
+	one.borderline = other.borderline = true;
 	CHECK(DECIDE(&decision, other, one) == 6);
 	CHECK_TEXT(decision.ports, "FP0=1");
 	DECIDE(&decision, one, other, one, other, one, other, one, other, one, other);

@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# exg-run on a busy core, and on one that is not what its name says.
+# shellcheck disable=SC2016
+
+load helpers
+load run
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+teardown() {
+	[ -z "${pid:-}" ] || kill -KILL "$pid" 2>/dev/null || :
+}
+
+# with FLAG...: one multiplication, measured with those flags, in $output.
+with() {
+	output=$(many 1 | exg-run "$@" 2>/dev/null)
+}
+
+@test "a width that the core never reaches makes rows noisy, and a terminal shows the wait" {
+	need_command script
+	many 2 >in.tsv
+	run -0 script -qec 'exg-run --width 30 --wait 1 in.tsv >out.tsv' /dev/null
+	[[ $output == *'waiting for a quiet core'*'(--wait)'* ]]
+	[ "$(column_of status <out.tsv | xargs)" = 'noisy noisy' ]
+	[[ $(column_of reason <out.tsv) == 'shared: the core never '*'--width says 30'* ]]
+	exg-run --width 30 --wait 0 --probe | grep '^unshared width: .*--width says 30'
+}
+
+@test "an unlisted CPU is measured, and its rows say what was assumed" {
+	settles 2.91 3.09 with --mcpu future
+	[[ $(cell cpu) == future && $(cell note) == *'future is not listed'*'--width'* ]]
+	exg-run --mcpu future --wait 1 --probe | grep '^unshared width: .*future is not listed'
+}
+
+@test "--width overrules the list" {
+	width=$(exg-run --probe | sed -n 's/^dispatch width: *//p')
+	settles 2.91 3.09 with --mcpu znver5 --width "$width"
+	[ -z "$(cell note)" ]
+}
+
+@test "a pass that keeps losing its core is never ok at a wrong value" {
+	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
+	printf '%s\n' 'movl $3000000, %ecx' '1: imulq %rax, %rax' 'decl %ecx' 'jnz 1b' | exg-asm >in.tsv
+	taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
+	pid=$!
+	output=$(exg-run --pin "$cpu" --wait 0.5 in.tsv)
+	[ "$(cell status)" = noisy ] || between 8700000 "$(cell value)" 9400000
+}
+
+@test "--trace records the loops, the gauge and the time" {
+	with --wait 0 --trace trace
+	for kind in load long short multiplies; do
+		grep -qE "^[0-9]+ $kind [0-9]" trace
+	done
+	cut -d' ' -f1 trace | sort -nc
+	run -1 exg-run --trace no/such/file </dev/null
+	[ "$output" = 'exg-run: no/such/file: No such file or directory' ]
+}
