@@ -158,8 +158,8 @@ need_known_cpu() {
 
 @test "the demo shows a dozen instructions beside the model" {
 	run -0 --separate-stderr "$ROOT/examples/demo.sh"
-	[ "$(grep -E ' (latency|inverse_throughput) ' <<<"$output" | cut -d' ' -f1 | sort -u | wc -l)" = 12 ]
-	[[ $output == *value*model*verdict* ]]
+	[ "$(grep -cE '^[A-Z0-9]+[rmi0-9]+ .* [0-9]\.[0-9]{2} ' <<<"$output")" = 12 ]
+	[[ $output == *latency*throughput*uops*'Bound by '* ]]
 }
 
 @test "a scalar conversion waits for the register that it merges into" {

@@ -1,10 +1,12 @@
 #include "exec/host.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "exec/address_space.h"
 #include "exec/bare_process.h"
+#include "exec/indirect_jumps.h"
 
 /* Cycles. A shorter run that loses its core is far off, and rare, so its fellows outvote it. */
 enum { SHORTEST_WATCHED_RUN = 400000 };
@@ -92,9 +94,8 @@ static double processor_seconds(void)
 	return exg_seconds(CLOCK_THREAD_CPUTIME_ID) + exg_bare_seconds();
 }
 
-static bool run(struct exg_machine *machine, enum exg_length length, struct exg_run_time *time)
+static bool run_watched(struct exg_host *host, enum exg_length length, struct exg_run_time *time)
 {
-	struct exg_host *host = host_of(machine);
 	const struct exg_plan *plan = &host->plan;
 
 	if (!host->replays && plan->rough_cycles * (double)exg_loop_passes(&plan->loops[length]) <
@@ -108,6 +109,28 @@ static bool run(struct exg_machine *machine, enum exg_length length, struct exg_
 	if (!host->replays || length == EXG_LONG)
 		time->absent = fmax(1 - (processor_seconds() - ran) / passed, 0);
 	return finished;
+}
+
+/* Whether the code may return, or jump through a register: it branches, and has such an opcode. */
+static bool may_jump_indirectly(const struct exg_host *host)
+{
+	enum { RETURN = 0xc3, INDIRECT = 0xff };
+	const struct exg_loop_request *request = &host->plan.request;
+
+	return host->replays ||
+	       (request->setup->uses & EXG_USES_BRANCH &&
+	        (memchr(request->body->bytes.data, RETURN, request->body->bytes.length) ||
+	         memchr(request->body->bytes.data, INDIRECT, request->body->bytes.length)));
+}
+
+static bool run(struct exg_machine *machine, enum exg_length length, struct exg_run_time *time)
+{
+	if (!run_watched(host_of(machine), length, time))
+		return false;
+	if (length == EXG_LONG && may_jump_indirectly(host_of(machine)) &&
+	    exg_indirect_jumps_are_slowed())
+		time->absent = 1;
+	return true;
 }
 
 _Static_assert(EXG_CHAIN_LINKS == EXG_CHAIN_UNITS && EXG_STREAM_SLOTS == EXG_SLOT_UNITS &&

@@ -186,9 +186,9 @@ bool exg_attempts_add(struct exg_attempts *attempts, struct exg_attempt_rules ru
 		attempts->items[attempts->count++] = *result;
 	for (size_t i = 0; i < attempts->count; i++)
 		join(&all, &attempts->items[i]);
-	bool last_chance = all.count == EXG_MOST_ATTEMPTS ||
-	                   attempts->spoilt == EXG_MOST_SPOILT_ATTEMPTS ||
-	                   (result->outcome == EXG_OUTCOME_SHARED && rules.out_of_patience);
+	bool last_chance =
+		all.count == EXG_MOST_ATTEMPTS ||
+		(result->outcome >= EXG_OUTCOME_SHARED && attempts->spoilt >= rules.most_spoilt);
 
 	if (result->inferred ? decide_by_vote(&all, last_chance, result)
 	                     : decide_by_lowest(&all, rules.fewest, last_chance, result))

@@ -19,7 +19,7 @@ struct exg_attempts {
 /* What the row is owed. */
 struct exg_attempt_rules {
 	unsigned fewest;      /* undisturbed attempts */
-	bool out_of_patience; /* so a disturbed attempt is not made again */
+	unsigned most_spoilt; /* attempts that are void or disturbed, before it is given up */
 };
 
 /* True when the row is decided; then *result has been replaced by the decision, whose outcome is

@@ -39,7 +39,7 @@ static void take_doubts(struct exg_result *result, const struct exg_timing *timi
 		exg_result_doubt(result, EXG_OUTCOME_VOID);
 	else if (timing->descheduled)
 		exg_result_fail(result, EXG_OUTCOME_SHARED,
-		                "shared: other programs kept interrupting the passes");
+		                "shared: other programs kept interrupting or slowing the passes");
 	else if (!timing->quiet)
 		exg_result_doubt(result, EXG_OUTCOME_SHARED);
 	else if (!timing->settled)

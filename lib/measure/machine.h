@@ -34,7 +34,9 @@ struct exg_run_pair {
 struct exg_run_time {
 	double ticks;
 	double counted; /* cycles by the hardware's counter: NAN if void */
-	double absent;  /* the share of the run for which the thread was not running */
+	/* The share of the run for which the thread was off its core; 1 if a sibling had turned off
+	 * the prediction of its jumps. */
+	double absent;
 };
 
 /* Code of a known speed. */

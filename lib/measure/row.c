@@ -1,6 +1,6 @@
 #include "measure/row.h"
 
-#include <math.h>
+#include <limits.h>
 #include <string.h>
 
 void exg_row_begin_attempt(struct exg_timer *timer, const struct exg_row_progress *progress,
@@ -31,6 +31,20 @@ static unsigned attempts_needed(const struct exg_job *job, double value)
 	                                                                       : EXG_PLAIN_ATTEMPTS;
 }
 
+/* A row that another thread keeps spoiling gets half of the wait, so that code which upsets the
+ * gauge by itself leaves some for the other rows. */
+static unsigned most_spoilt(const struct exg_timer *timer, const struct exg_row_progress *progress,
+                            const struct exg_result *result)
+{
+	if (result->outcome != EXG_OUTCOME_SHARED)
+		return EXG_MOST_SPOILT_ATTEMPTS;
+	if (timer->patience <= 0)
+		return 1;
+	return exg_timer_now(timer) - progress->clean_until < timer->settings.wait / 2
+	               ? UINT_MAX
+	               : EXG_MOST_SPOILT_ATTEMPTS;
+}
+
 /* What the row's status rests on, where that is not the listed width of the core. */
 static void explain_width(const struct exg_width *width, struct exg_result *result)
 {
@@ -51,10 +65,12 @@ bool exg_row_end_attempt(struct exg_timer *timer, const struct exg_job *job,
 	progress->next_attempt_at = exg_timer_now(timer) + EXG_ATTEMPT_GAP_SECONDS;
 	if (result->outcome < EXG_OUTCOME_SHARED && needed > progress->fewest_attempts)
 		progress->fewest_attempts = needed;
-	if (!exg_attempts_add(
-		    &progress->attempts,
-		    (struct exg_attempt_rules){progress->fewest_attempts, timer->patience <= 0},
-		    result))
+	if (progress->attempts.spoilt == 0)
+		progress->clean_until = exg_timer_now(timer);
+	struct exg_attempt_rules rules = {progress->fewest_attempts,
+	                                  most_spoilt(timer, progress, result)};
+
+	if (!exg_attempts_add(&progress->attempts, rules, result))
 		return false;
 	if (result->outcome > EXG_OUTCOME_SHARED)
 		return true;

@@ -13,7 +13,8 @@ struct exg_row_progress {
 	struct exg_cycle_history history;
 	struct exg_other_data other_data;
 	unsigned fewest_attempts;
-	double next_attempt_at; /* seconds */
+	double next_attempt_at,
+		clean_until; /* seconds; the latter, when an attempt was first spoilt */
 };
 
 /* Waits until the row may have another attempt, and clears the result for it. */

@@ -93,8 +93,7 @@
 #define EXG_MEMORY_ATTEMPTS 3
 #define EXG_DOUBTFUL_ATTEMPTS 6
 #define EXG_MOST_ATTEMPTS 10
-/* Attempts that were void or met another thread, before the row is given up. With no waiting left,
- * the first that meets one is the last. */
+/* Attempts that were void or met another thread, before the row may be given up. */
 #define EXG_MOST_SPOILT_ATTEMPTS 12
 /* Attempts by which one inference must lead all others. One that is nowhere borderline rests on
  * timings that already confirm each other; with these leads, two sweeps differ in under 0.3 % of

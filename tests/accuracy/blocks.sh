@@ -1,6 +1,7 @@
 #!/bin/bash
-# usage: [EVERY=N] tests/accuracy/blocks.sh [DIRECTORY]
+# usage: [EVERY=N] [BLOCKS_TO=FILE] tests/accuracy/blocks.sh [DIRECTORY]
 # Measures basic blocks of real programs twice: all those in DIRECTORY/*.hex, or every Nth.
+# The first measurement is kept in BLOCKS_TO.
 set -euo pipefail
 PATH=${EXG_BIN:-build/bin}:$PATH
 blocks=${1:-${EXG_SHARED:-$(dirname "$0")/../../../shared}/blocks}
@@ -14,6 +15,7 @@ trap 'rm -rf "$scratch"' EXIT
 exg-asm --hex "$blocks"/*.hex | awk -v every="${EVERY:-1}" '(NR - 1) % every == 0' >"$scratch/encoded"
 exg-run "$scratch/encoded" >"$scratch/first"
 exg-run "$scratch/encoded" >"$scratch/second"
+[ -z "${BLOCKS_TO:-}" ] || cp "$scratch/first" "$BLOCKS_TO"
 
 awk -F'\t' '
 	FNR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }

@@ -30,7 +30,7 @@ theirs_one() {
 }
 
 ours_sweep() {
-	stage exg-gen "${ours[@]}" --mode latency,throughput | stage exg-asm | stage exg-run
+	stage exg-gen "${ours[@]}" | stage exg-asm | stage exg-run
 }
 
 theirs_sweep() {
@@ -102,7 +102,7 @@ peaks() {
 	for ((sweep = 0; sweep < $1; sweep++)); do
 		exg-gen "${ours[@]}" --mode latency,throughput
 	done | command time -f %M -o "$scratch/exg-asm.$1" exg-asm |
-		command time -f %M -o "$scratch/exg-run.$1" exg-run >/dev/null 2>&1
+		command time -f %M -o "$scratch/exg-run.$1" exg-run --wait 0 >/dev/null 2>&1
 }
 
 memory() {
@@ -122,7 +122,7 @@ memory() {
 for part; do
 	case $part in
 	one) against_peer one 21 'one opcode through five filters' 1 ;;
-	sweep) against_peer sweep 1 'latency and throughput of every opcode' 3 ;;
+	sweep) against_peer sweep 1 "all three modes of every opcode, against the peer's two" 5 ;;
 	encode) against_peer encode 1 'generating and encoding every opcode' 10 ;;
 	memory) memory ;;
 	*)

@@ -229,6 +229,7 @@ static void descheduled_passes_never_count(void)
 	struct exg_result result =
 		measure(read_trace("descheduled"), SLOW_PASS, 1, 0, WAITING(10)).result;
 
+	CHECK_TEXT(result.reason, "");
 	CHECK(result.outcome == EXG_OUTCOME_OK);
 	CHECK_NEAR(result.value, 1.2e6, 0.03 * 1.2e6);
 	/* Had every run lost its core for as long, the samples would have agreed. */

@@ -98,7 +98,8 @@ static size_t decide(const struct exg_result *results, size_t count, struct exg_
 	do
 		*decision = results[used < count ? used : count - 1];
 	while (++used < 100 &&
-	       !exg_attempts_add(&attempts, (struct exg_attempt_rules){.fewest = fewest},
+	       !exg_attempts_add(&attempts,
+	                         (struct exg_attempt_rules){fewest, EXG_MOST_SPOILT_ATTEMPTS},
 	                         decision));
 	return used;
 }

@@ -147,7 +147,8 @@ static void void_counts_never_become_a_value(void)
 		do
 			result = counted("skylake", (struct exg_job){.count = 8},
 			                 tallies_of(values));
-		while (!exg_attempts_add(&attempts, (struct exg_attempt_rules){.fewest = 2},
+		while (!exg_attempts_add(&attempts,
+		                         (struct exg_attempt_rules){2, EXG_MOST_SPOILT_ATTEMPTS},
 		                         &result));
 		CHECK(result.outcome == EXG_OUTCOME_ERROR && strstr(result.reason, "counters:"));
 	}
