@@ -5,10 +5,15 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "exec/bare_process.h"
 #include "x86/registers.h"
 
 /* A step takes some 20 µs in a virtual machine. */
-enum { USUAL_STEPS = 800, MOST_STEPS = 12000, FEWEST_ITERATIONS = 3, MOST_ITERATIONS = 64 };
+enum { USUAL_STEPS = 800, MOST_STEPS = 12000, FEWEST_ITERATIONS = 3, USUAL_ITERATIONS = 64 };
+/* For a loop whose data decides which loads meet stores. */
+enum { IRREGULAR_STEPS = 2400, MOST_ITERATIONS = 400 };
+/* In MXCSR. */
+enum { DENORMAL_OPERAND = 0x2, UNDERFLOW = 0x10, FLUSH_TO_ZERO = 0x8000 };
 /* With fewer, only a loop that always takes one path is believed to have a stride. */
 enum { CONVINCING_ITERATIONS = 6 };
 
@@ -16,6 +21,7 @@ enum { CONVINCING_ITERATIONS = 6 };
 #define NEARLY_ALL 0.95
 #define STEADY 0.7
 #define OFTEN 0.25
+#define ALL 0.999
 
 /* As Intel syntax gives them; a longer word comes before one that ends it. */
 static const struct {
@@ -42,6 +48,7 @@ struct access_log {
 	const struct exg_iteration *iteration;
 	struct manner *manners;
 	size_t iterations;
+	unsigned *denormals; /* by instruction: the times that it met or made one */
 	struct {
 		struct access *items;
 		size_t count, capacity;
@@ -81,16 +88,30 @@ static void note_access(struct access_log *log, size_t number, const struct exg_
 		*EXG_PUSH(&log->accesses) = (struct access){number, log->iterations, address};
 }
 
+/* Since the last call. A result that is flushed to zero is none. */
+static bool met_denormal(void)
+{
+	const uint32_t mxcsr = exg_bare_take_mxcsr();
+
+	return mxcsr & DENORMAL_OPERAND || (mxcsr & (UNDERFLOW | FLUSH_TO_ZERO)) == UNDERFLOW;
+}
+
 static void step_through(struct access_log *log, struct exg_block_trace *trace, size_t first,
-                         uint64_t most_iterations)
+                         uint64_t most_iterations, size_t enough_steps)
 {
 	const struct exg_located *path = log->iteration->path.items;
 	const size_t count = log->iteration->path.count;
+	const size_t fewest = (CONVINCING_ITERATIONS + 1) * count <= MOST_STEPS
+	                              ? CONVINCING_ITERATIONS + 1
+	                              : FEWEST_ITERATIONS;
 	struct exg_thread_state state;
 	size_t next = 0;
 
+	log->iterations = log->accesses.count = 0;
+	memset(log->denormals, 0, count * sizeof *log->denormals);
 	if (FEWEST_ITERATIONS * count > MOST_STEPS || !exg_trace_seek(trace, first, &state))
 		return;
+	met_denormal();
 	for (size_t steps = 1; steps <= MOST_STEPS; steps++) {
 		size_t number = next;
 
@@ -102,12 +123,14 @@ static void step_through(struct access_log *log, struct exg_block_trace *trace, 
 		}
 		if (!exg_trace_step(trace, &state))
 			return;
+		if (met_denormal() && number < count)
+			log->denormals[number]++;
 		if (state.rip != path[0].address)
 			continue;
 		next = 0;
 		log->iterations++;
 		if (log->iterations >= most_iterations ||
-		    (log->iterations >= FEWEST_ITERATIONS && steps >= USUAL_STEPS))
+		    (log->iterations >= fewest && steps >= enough_steps))
 			return;
 	}
 }
@@ -130,7 +153,7 @@ static uint64_t stride_of(const struct access_log *log, size_t number)
 {
 	const struct exg_located *located = &log->iteration->path.items[number];
 	const struct access *last = NULL;
-	uint64_t steps[MOST_ITERATIONS];
+	uint64_t steps[USUAL_ITERATIONS];
 	size_t count = 0;
 
 	if (!log->manners[number].bytes || log->manners[number].stack_step ||
@@ -176,6 +199,7 @@ static void find_forwards(const struct access_log *log, struct exg_access_patter
 	struct exg_map numbers = {0};
 	size_t kept = 0;
 
+	pattern->forwards.count = 0;
 	for (size_t i = 0; i < log->accesses.count; i++) {
 		const struct access *load = &log->accesses.items[i];
 		const struct access *store =
@@ -205,26 +229,77 @@ static void find_forwards(const struct access_log *log, struct exg_access_patter
 	exg_map_free(&numbers);
 }
 
+static bool is_irregular(const struct exg_access_pattern *pattern)
+{
+	for (size_t i = 0; i < pattern->forwards.count; i++)
+		if (pattern->forwards.items[i].share < ALL)
+			return true;
+	return false;
+}
+
+static void write_meetings(const struct access_log *log, struct exg_buffer *cell)
+{
+	for (size_t i = 0; i < log->accesses.count; i++) {
+		const struct access *load = &log->accesses.items[i];
+		const struct access *store =
+			log->manners[load->number].loads ? last_store_to(log, load) : NULL;
+
+		if (!store)
+			continue;
+		exg_buffer_separate(cell, " ");
+		exg_buffer_printf(cell, "%zu:%zu:%zu:%zu", store->number, load->number,
+		                  load->iteration - store->iteration, load->iteration);
+	}
+}
+
+static void write_denormals(const struct access_log *log, struct exg_buffer *cell)
+{
+	for (size_t i = 0; log->iterations && i < log->iteration->path.count; i++) {
+		if (!log->denormals[i])
+			continue;
+		exg_buffer_separate(cell, " ");
+		exg_buffer_printf(cell, "%zu:%.2f", i, log->denormals[i] / (double)log->iterations);
+	}
+}
+
 void exg_accesses_watch(struct exg_access_pattern *pattern, struct exg_block_trace *trace,
                         const struct exg_stretch *stretch, const struct exg_iteration *iteration,
                         uint64_t iterations)
 {
 	const size_t count = iteration->path.count;
 	struct access_log log = {.iteration = iteration,
-	                         .manners = exg_alloc(count, sizeof *log.manners)};
+	                         .manners = exg_alloc(count, sizeof *log.manners),
+	                         .denormals = exg_alloc(count, sizeof *log.denormals)};
 
 	for (size_t i = 0; i < count; i++)
 		log.manners[i] =
 			manner_of(trace->translator.emitter.target, &iteration->path.items[i]);
 	/* The last iteration may never come back to the head. */
 	step_through(&log, trace, stretch->first,
-	             iterations <= MOST_ITERATIONS ? iterations - 1 : MOST_ITERATIONS);
+	             iterations <= USUAL_ITERATIONS ? iterations - 1 : USUAL_ITERATIONS,
+	             USUAL_STEPS);
 	for (size_t i = 0; i < count; i++) {
 		uint64_t stride = stride_of(&log, i);
 
 		pattern->stride = stride > pattern->stride ? stride : pattern->stride;
 	}
 	find_forwards(&log, pattern);
+	write_denormals(&log, &pattern->denormals);
+	if (is_irregular(pattern) && iteration->typical >= STEADY) {
+		step_through(&log, trace, stretch->first,
+		             iterations <= MOST_ITERATIONS ? iterations - 1 : MOST_ITERATIONS,
+		             IRREGULAR_STEPS);
+		find_forwards(&log, pattern);
+		write_meetings(&log, &pattern->meetings);
+	}
 	free(log.manners);
+	free(log.denormals);
 	free(log.accesses.items);
+}
+
+void exg_access_pattern_free(struct exg_access_pattern *pattern)
+{
+	free(pattern->forwards.items);
+	exg_buffer_free(&pattern->meetings);
+	exg_buffer_free(&pattern->denormals);
 }

@@ -1,4 +1,5 @@
-/* accesses.h: what single steps through a loop's first iterations show of its use of memory. */
+/* accesses.h: what single steps through a loop's first iterations show of its use of memory, and
+ * of the denormal numbers that it meets. */
 #ifndef EXG_CAPTURE_ACCESSES_H
 #define EXG_CAPTURE_ACCESSES_H
 
@@ -18,10 +19,12 @@ struct exg_access_pattern {
 		struct exg_forward *items;
 		size_t count, capacity;
 	} forwards;
+	struct exg_buffer meetings, denormals; /* as in those columns */
 };
 
 void exg_accesses_watch(struct exg_access_pattern *pattern, struct exg_block_trace *trace,
                         const struct exg_stretch *stretch, const struct exg_iteration *iteration,
                         uint64_t iterations);
+void exg_access_pattern_free(struct exg_access_pattern *pattern);
 
 #endif

@@ -6,6 +6,7 @@
 #include "capture/branches.h"
 
 enum { COMPARED_ITERATIONS = 8192, LONGEST_PATH = 8192 };
+enum { LONGEST_DETOUR = 64 }; /* basic blocks */
 
 struct path {
 	size_t first, end; /* the positions of one iteration that took it */
@@ -13,16 +14,21 @@ struct path {
 	bool leaves; /* the loop */
 };
 
-/* One that stays in the loop, if there is any. */
-static struct path commonest_path(const struct exg_block_trace *trace,
-                                  const struct exg_stretch *stretch, size_t end, double *share)
-{
-	size_t *times = exg_alloc(COMPARED_ITERATIONS, sizeof *times); /* of each path */
-	struct exg_map numbers = {0};
-	struct path path = {.first = stretch->first}, best = {stretch->first, end, 0, true};
-	size_t iterations = 0;
+struct paths {
+	struct path *items; /* each once */
+	size_t count, capacity;
+	size_t iterations;
+};
 
-	for (size_t at = path.first + 1; at <= end && iterations < COMPARED_ITERATIONS; at++) {
+static struct paths collect_paths(const struct exg_block_trace *trace,
+                                  const struct exg_stretch *stretch)
+{
+	struct paths paths = {0};
+	struct exg_map numbers = {0};
+	struct path path = {.first = stretch->first};
+
+	for (size_t at = path.first + 1;
+	     at <= stretch->last && paths.iterations < COMPARED_ITERATIONS; at++) {
 		path.leaves |= !stretch->inside[at];
 		if (trace->numbers[at] != stretch->head)
 			continue;
@@ -31,25 +37,61 @@ static struct path commonest_path(const struct exg_block_trace *trace,
 		size_t number = exg_map_add(&numbers, trace->numbers + path.first,
 		                            (at - path.first) * sizeof *trace->numbers);
 
-		times[number]++;
-		path.times = times[number];
-		if (path.leaves == best.leaves ? path.times > best.times : best.leaves)
-			best = path;
-		iterations++;
+		if (number == paths.count)
+			*EXG_PUSH(&paths) = path;
+		paths.items[number].times++;
+		paths.iterations++;
 		path = (struct path){.first = at};
 	}
-	*share = iterations ? (double)best.times / (double)iterations : 0;
 	exg_map_free(&numbers);
-	free(times);
+	return paths;
+}
+
+/* One that stays in the loop, if there is any. */
+static struct path commonest_path(const struct paths *paths, const struct exg_stretch *stretch)
+{
+	struct path best = {stretch->first, stretch->last, 0, true};
+
+	for (size_t i = 0; i < paths->count; i++) {
+		const struct path path = paths->items[i];
+
+		if (path.leaves == best.leaves ? path.times > best.times : best.leaves)
+			best = path;
+	}
 	return best;
+}
+
+static void find_detour(struct exg_iteration *iteration, const struct exg_block_trace *trace,
+                        const struct paths *paths, struct path commonest)
+{
+	struct path best = {0};
+
+	for (size_t i = 0; i < paths->count; i++)
+		if (paths->items[i].first != commonest.first && paths->items[i].times > best.times)
+			best = paths->items[i];
+	if (!best.times || best.end - best.first > LONGEST_DETOUR)
+		return;
+	iteration->detour_share = (double)best.times / (double)paths->iterations;
+	for (size_t at = best.first; at < best.end; at++) {
+		const struct exg_basic_block *block = exg_trace_block(trace, at);
+		const struct exg_located *instructions = exg_trace_instructions(trace, block);
+
+		for (size_t i = 0; i < block->count; i++)
+			exg_buffer_put_hex(&iteration->detour, instructions[i].bytes,
+			                   instructions[i].size);
+	}
 }
 
 void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_trace *trace,
                         const struct exg_stretch *stretch)
 {
 	const size_t end = stretch->last;
-	const struct path path = commonest_path(trace, stretch, end, &iteration->typical);
+	const struct paths paths = collect_paths(trace, stretch);
+	const struct path path = commonest_path(&paths, stretch);
 
+	iteration->typical = path.times ? (double)path.times / (double)paths.iterations : 0;
+	find_detour(iteration, trace, &paths, path);
+	free(paths.items);
 	for (size_t at = path.first; at < path.end; at++) {
 		const struct exg_basic_block *block = exg_trace_block(trace, at);
 

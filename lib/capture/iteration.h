@@ -12,6 +12,10 @@ struct exg_iteration {
 	} path;
 	double typical; /* the share of iterations that take it; 0 if it was too long to keep */
 	uint64_t flips; /* times in the recording that a branch went another way than last time */
+	/* The next commonest path in hex, and its share. In a nest it leads to the loop's next run.
+	 */
+	struct exg_buffer detour;
+	double detour_share;
 };
 
 /* For a stretch that has been recorded. */

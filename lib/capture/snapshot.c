@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "capture/mappings.h"
 #include "capture/recorder.h"
+#include "capture/visits.h"
 #include "x86/features.h"
 
 #define GAPS_WORTH_A_NOTE 0.02 /* as a share of the instructions */
@@ -184,6 +185,7 @@ static void record(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
 	                            : EXG_SNAPSHOT_UPPER;
 	add_up_blocks(snapshot, trace, stretch->first, stretch->last);
 	exg_iteration_find(iteration, trace, stretch);
+	exg_visits_write(trace, stretch, &snapshot->blocks);
 	exg_accesses_watch(&snapshot->accesses, trace, stretch, iteration,
 	                   snapshot->recording.iterations);
 	write_note(snapshot, trace, stretch, recorded);
@@ -273,5 +275,7 @@ void exg_snapshot_free(struct exg_snapshot *snapshot)
 	free(snapshot->ranges.items);
 	exg_recording_free(&snapshot->recording);
 	free(snapshot->iteration.path.items);
-	free(snapshot->accesses.forwards.items);
+	exg_buffer_free(&snapshot->iteration.detour);
+	exg_access_pattern_free(&snapshot->accesses);
+	exg_buffer_free(&snapshot->blocks);
 }

@@ -34,6 +34,7 @@ struct exg_snapshot {
 	struct exg_recording recording;
 	struct exg_iteration iteration;
 	struct exg_access_pattern accesses;
+	struct exg_buffer blocks; /* as in that column */
 };
 
 /* The bare process must have been started. The thread is only read. */

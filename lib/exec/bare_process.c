@@ -276,3 +276,13 @@ void exg_bare_state(struct exg_thread_state *state)
 	state->gs_base = bare.gs_base;
 	exg_xsave_area_read(state, on_signal_stack((uintptr_t)saved->fpregs));
 }
+
+uint32_t exg_bare_take_mxcsr(void)
+{
+	enum { EXCEPTION_FLAGS = 0x3f };
+	fpregset_t saved = on_signal_stack((uintptr_t)saved_registers()->fpregs);
+	const uint32_t mxcsr = saved->mxcsr;
+
+	saved->mxcsr &= ~(uint32_t)EXCEPTION_FLAGS;
+	return mxcsr;
+}

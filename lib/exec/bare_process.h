@@ -59,5 +59,7 @@ void exg_bare_resume(struct exg_halt *halt);
 void exg_bare_single_step(void);
 /* After a signal: all the registers. */
 void exg_bare_state(struct exg_thread_state *state);
+/* After a signal: MXCSR, whose exception flags are then cleared. */
+uint32_t exg_bare_take_mxcsr(void);
 
 #endif
