@@ -9,10 +9,6 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-teardown() {
-	[ -z "${pid:-}" ] || kill -KILL "$pid" 2>/dev/null || :
-}
-
 # with FLAG...: one multiplication, measured with those flags, in $output.
 with() {
 	output=$(many 1 | exg-run "$@" 2>/dev/null)

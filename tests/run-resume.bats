@@ -9,10 +9,6 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-teardown() {
-	[ -z "${pid:-}" ] || kill -KILL "$pid" 2>/dev/null || :
-}
-
 # measured FILE: that table after a run, with no row noisy.
 measured() {
 	exg-run --wait 0 "$1" | sed 's/\tnoisy\t/\tok\t/'

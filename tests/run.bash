@@ -70,3 +70,8 @@ is_sealed() {
 has_gone() {
 	[ ! -e "/proc/$1" ] || grep -qs '^State:.Z' "/proc/$1/status"
 }
+
+# A test that starts a process leaves its id in $pid.
+teardown() {
+	[ -z "${pid:-}" ] || kill -KILL "$pid" 2>/dev/null || :
+}

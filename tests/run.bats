@@ -10,10 +10,6 @@ setup() {
 	cd "$BATS_TEST_TMPDIR" || return
 }
 
-teardown() {
-	[ -z "${pid:-}" ] || kill -KILL "$pid" 2>/dev/null || :
-}
-
 @test "a row gains the measured columns and keeps its own" {
 	settles 2.91 3.09 run_table 'opcode|mode|hex|mine' "IMUL64rr|latency|$IMUL|kept"
 	[ "$(cell mine)" = kept ]

@@ -140,7 +140,7 @@ static uint64_t iterations_done(const struct exg_loop *loop, uint64_t counter)
 
 	/* The body may count in the low half of the register. */
 	if (loop->own)
-		done = (uint64_t)((int32_t)(counter - exg_frame->general[loop->counter]) /
+		done = (uint64_t)((int32_t)(counter - exg_frame->general[loop->own->moving]) /
 		                  loop->own->step);
 	return done <= loop->iterations ? done : 0;
 }

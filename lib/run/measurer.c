@@ -15,8 +15,9 @@ static bool start_trace(struct exg_measurer *measurer, struct exg_machine **mach
 	static char buffer[1 << 20]; /* so that writing it seldom disturbs a timing */
 	FILE *out = fdopen(measurer->settings->trace, "w");
 
-	if (!out || setvbuf(out, buffer, _IOFBF, sizeof buffer) != 0)
+	if (!out)
 		return exg_fail(error, "--trace: %s", strerror(errno));
+	setbuffer(out, buffer, sizeof buffer);
 	*machine = exg_trace_start(&measurer->tracer, *machine, out);
 	return true;
 }

@@ -147,7 +147,9 @@ _Noreturn void exg_serve(int socket, const struct exg_settings *settings, struct
 	service.row = exg_row_new();
 	exg_buffer_add(&service.outgoing, &greeting, sizeof greeting);
 	send_all();
-	while (ready) {
+	if (!ready)
+		_exit(EXIT_FAILURE);
+	for (;;) {
 		double now = exg_now();
 
 		if (service.outgoing.length >= ANSWERS_PER_BATCH * sizeof(struct exg_answer) ||
@@ -158,5 +160,4 @@ _Noreturn void exg_serve(int socket, const struct exg_settings *settings, struct
 			open_task();
 		attempt_first(state);
 	}
-	_exit(EXIT_FAILURE);
 }

@@ -13,20 +13,23 @@
 #define WIDE_MULTIPLIES "62f17c4859c862f17c4859d062f17c4859d862f17c4859e0"
 #define SLOW_PASS "b9801a0600480fafc0ffc975f8"
 
+enum { NEARBY_EVENTS = 32 };
+
 struct event {
-	double at;
+	double seconds; /* that it took */
 	char kind[16];
 	double fields[7];
 	uint32_t key; /* of the code that was loaded then */
 };
 
-/* Answers each request with the next recorded event of its kind, and moves the time there. So a
- * policy that asks in another order than the recorded one still meets the same spells of noise.
+/* Answers each request with the next recorded event of its kind, which takes as long as it did. So
+ * a policy that asks in another order than the recorded one still meets the same spells of noise.
  * After its end the trace begins again. */
 struct replay {
 	struct exg_machine machine;
 	struct event *items;
 	size_t count, capacity, next;
+	double now;
 	uint32_t key;
 	unsigned void_runs; /* of a made-up cycle counter: so many, from the first on */
 	bool counts;
@@ -42,7 +45,10 @@ static const struct event *next_event(struct exg_machine *machine, const char *k
 
 		if (exg_equal(event->kind, kind) && (units == 0 || event->fields[0] == units) &&
 		    (!of_loaded_code || event->key == replay->key)) {
-			replay->next += i + 1;
+			/* A rare probe is borrowed from afar, without leaving the present spell. */
+			if (of_loaded_code || i < NEARBY_EVENTS)
+				replay->next += i + 1;
+			replay->now += event->seconds;
 			return event;
 		}
 	}
@@ -97,11 +103,7 @@ static void move(struct exg_machine *machine)
 
 static double now(struct exg_machine *machine)
 {
-	const struct replay *replay = (struct replay *)machine;
-	size_t rounds = replay->next / replay->count;
-
-	return (double)rounds * replay->items[replay->count - 1].at +
-	       replay->items[replay->next % replay->count].at;
+	return ((struct replay *)machine)->now;
 }
 
 static struct replay read_trace(const char *name)
@@ -109,6 +111,7 @@ static struct replay read_trace(const char *name)
 	struct replay replay = {.machine = {load, run, probe, move, now, "not in the trace"}};
 	char line[256];
 	uint32_t key = 0;
+	double before = 0;
 
 	snprintf(line, sizeof line, "tests/traces/%s", name);
 	FILE *file = fopen(line, "r");
@@ -120,14 +123,17 @@ static struct replay read_trace(const char *name)
 	while (fgets(line, sizeof line, file)) {
 		struct event *event = EXG_PUSH(&replay);
 		char *rest = line;
+		double at = strtod(strsep(&rest, " "), NULL) / 1e6;
 
-		event->at = strtod(strsep(&rest, " "), NULL) / 1e6;
 		snprintf(event->kind, sizeof event->kind, "%s", strsep(&rest, " \n"));
 		for (size_t i = 0; rest && i < EXG_COUNT(event->fields); i++)
 			event->fields[i] = strtod(strsep(&rest, " "), NULL);
 		if (exg_equal(event->kind, "load"))
 			key = (uint32_t)event->fields[0];
 		event->key = key;
+		/* A gap before a probe is where waiting was cut from the trace. */
+		event->seconds = strchr("ls", *event->kind) ? at - before : fmin(at - before, 1e-5);
+		before = at;
 	}
 	fclose(file);
 	return replay;
