@@ -2,6 +2,9 @@
 CLANG_FORMAT ?= clang-format-22
 CLANG_TIDY ?= clang-tidy-22
 
+# The states that the analyzer explores in a function; this is its own default.
+ANALYZER_NODES ?= 225000
+
 C_SOURCES := $(shell find bin lib tests -name '*.c')
 CXX_SOURCES := $(shell find lib -name '*.cpp')
 HEADERS := $(shell find bin lib tests -name '*.h' -o -name '*.hpp')
@@ -25,4 +28,4 @@ lint-manual:
 
 $(TIDY_CHECKS): tidy/%:
 	@$(CLANG_TIDY) --quiet $* -- $(if $(filter %.cpp,$*),$(EXG_CXXFLAGS),$(EXG_CFLAGS)) \
-		-w -fno-caret-diagnostics
+		-w -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)

@@ -16,6 +16,7 @@ bench-programs: $(BENCH_PROGRAMS)
 SANITIZED ?= $(BUILD)/sanitized
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
 
+# LEAVE_OUT names bats files that `make test` is not to run, without their ending.
 .PHONY: test bench accuracy
 test:
 	@$(SETUP) test
@@ -24,7 +25,8 @@ ifneq ($(SANITIZED),)
 	+@$(MAKE_AGAIN) -s BUILD='$(SANITIZED)' SANITIZE='$(SANITIZERS)' CFLAGS='-O1 -g' CXXFLAGS=-O0 \
 		unit-tests
 endif
-	@$(WITH_TOOLS) tests/run $(UNIT_TESTS) $(if $(SANITIZED),$(UNIT_TESTS:$(BUILD)/%=$(SANITIZED)/%))
+	@$(WITH_TOOLS) tests/run $(UNIT_TESTS) $(if $(SANITIZED),$(UNIT_TESTS:$(BUILD)/%=$(SANITIZED)/%)) \
+		$(filter-out $(LEAVE_OUT:%=tests/%.bats),$(sort $(wildcard tests/*.bats)))
 
 bench: all bench-programs
 	@for script in tests/bench/*.sh; do $(WITH_TOOLS) "$$script" || exit; done
