@@ -36,7 +36,7 @@ struct region {
 	unsigned samples, samples_needed;
 };
 
-struct visit {
+struct sampled_place {
 	unsigned image;
 	uint64_t address;
 	double seconds;
@@ -51,7 +51,7 @@ struct session {
 		size_t count, capacity;
 	} regions;
 	struct {
-		struct visit *items;
+		struct sampled_place *items;
 		size_t count, capacity;
 	} visits;
 	size_t last_loop; /* plus 1: the one whose own code was last sampled */
@@ -73,7 +73,7 @@ static bool is_closer(const struct session *session, size_t loop, size_t than,
 }
 
 /* Adds the visit's time to the innermost loop that it belongs to, if there is one. */
-static struct exg_hot_loop *credit(struct session *session, struct visit visit,
+static struct exg_hot_loop *credit(struct session *session, struct sampled_place visit,
                                    enum exg_closeness *closest)
 {
 	struct exg_hot_loop *loops = session->profile->loops.items;
@@ -198,7 +198,7 @@ static void visit_unknown_code(struct session *session, const struct exg_thread_
 
 static void take_sample(struct session *session, const struct exg_thread_sample *sample)
 {
-	const struct visit visit = {sample->image, sample->address, sample->seconds};
+	const struct sampled_place visit = {sample->image, sample->address, sample->seconds};
 	enum exg_closeness closeness;
 
 	session->profile->seconds += sample->seconds;
