@@ -64,6 +64,24 @@ of() {
 	done
 }
 
+@test "a call through the GOT runs the function of the same file too" {
+	gcc -O1 -fPIC -fno-plt -S k.c -o "$BATS_TEST_TMPDIR/got.s"
+	cd "$BATS_TEST_TMPDIR"
+	gcc -c got.s
+	gcc -shared got.o -o got.so
+	gcc -pie -Wl,--no-relax got.o -o got -lm
+	for file in got.s got.o got.so got; do
+		[[ $(of insts --function calls $file) == *CALL64pcrel32*IMUL64rr*RET64* ]]
+		[ "$(of status --function sines $file)" = error ]
+	done
+}
+
+@test "objdump's arrows for jumps change nothing, and a refused call is quoted with its callee" {
+	need_command objdump
+	[ "$(objdump -d --visualize-jumps fixed | of hex)" = "$(objdump -d fixed | of hex)" ]
+	[[ $(objdump -d fixed | of reason) == *"<sin@plt>' calls outside code"* ]]
+}
+
 @test "a stripped file's loops go by their addresses" {
 	need_command strip
 	strip fixed -o "$BATS_TEST_TMPDIR/bare"

@@ -269,6 +269,8 @@ void exg_binary_decode(struct exg_program *program, struct exg_asm_function *fun
 		return;
 	function->first = program->count;
 	while (place.size) {
+		exg_program_relax_call(program, place);
+
 		struct exg_asm_piece *piece = exg_program_decode(program, place);
 
 		/* Data among the code must not hide the instructions after it. */

@@ -195,14 +195,14 @@ static bool confine(struct confinement *job, const struct exg_placed_piece *plac
 	case EXG_INDIRECT:
 		return job->takes_own_address ||
 		       refuse(job, piece,
-		              "goes to outside code, which cannot be measured; remove it, or use "
-		              "exg-capture on the program",
+		              "may go to outside code, since its target is not known; remove it, "
+		              "or use exg-capture on the program",
 		              failure);
 	case EXG_CALL:
 		return confine_direct(job, placed) ||
 		       refuse(job, piece,
-		              "calls outside code, or code that needs it or is very long; add "
-		              "that code to the input, or use exg-capture",
+		              "calls outside code, itself or through its callee (or else over "
+		              "1,024 instructions); add that code to the input, or use exg-capture",
 		              failure);
 	default:
 		return confine_direct(job, placed) ||

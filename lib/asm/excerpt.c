@@ -49,6 +49,14 @@ void exg_excerpt_place(struct exg_excerpt code, const struct exg_asm_piece *piec
 
 const char *exg_excerpt_quote(struct exg_excerpt code, const struct exg_asm_piece *piece)
 {
+	/* A listing names the callee, where the bytes give only a distance. */
+	if (code.program->form == EXG_FROM_DUMP && piece->flow == EXG_CALL) {
+		const char *line = exg_source_code(code.source, piece->line),
+			   *call = strstr(line, "call");
+
+		if (call)
+			return call;
+	}
 	return piece->symbolic ? exg_source_code(code.source, piece->line)
 	                       : exg_program_text(code.program, piece->text);
 }

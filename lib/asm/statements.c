@@ -116,6 +116,7 @@ static struct exg_asm_piece *add_instruction(struct walk *walk,
 	if (!statement->text)
 		return exg_program_add_inst(program, &statement->inst, NULL, place);
 	check_for_bare_register(walk, place);
+	exg_program_relax_call(program, place);
 	/* Only the bytes say how wide a symbolic operand came out, and what it came to. */
 	if (exg_decode_whole(program->target, exg_program_bytes(program, place.position),
 	                     place.size, &final))

@@ -1,6 +1,11 @@
 #include "asm/targets.h"
 
+#include <elf.h>
 #include <string.h>
+
+#include "base/text.h"
+
+enum { GOT_CALL_BYTES = 6 };
 
 size_t exg_program_position_in(const struct exg_program *program, size_t section, uint64_t offset)
 {
@@ -88,4 +93,62 @@ struct exg_asm_field exg_relative_field(const struct exg_program *program,
 			break;
 	}
 	return field;
+}
+
+/* The function that a slot of the GOT will hold, or EXG_NOWHERE. */
+static size_t function_in_slot(const struct exg_program *program, struct exg_asm_place call)
+{
+	const struct exg_object *object = &program->object;
+	const struct exg_object_section *own = &object->sections.items[call.section];
+	const size_t end = call.position + GOT_CALL_BYTES;
+	const struct exg_relocation *link = exg_object_relocation(object, call.position, end);
+
+	if (object->linked) {
+		int32_t distance;
+
+		memcpy(&distance, exg_program_bytes(program, end - sizeof distance),
+		       sizeof distance);
+
+		const uint64_t address =
+			own->address + (end - own->position) + (uint64_t)(int64_t)distance;
+		const size_t slot = exg_program_position_of(program, address);
+
+		if (!exg_starts_with(
+			    object->sections.items[exg_object_section_at(object, address)].name,
+			    ".got"))
+			return EXG_NOWHERE;
+		link = exg_object_relocation(object, slot, slot + 1);
+		if (link && link->type == R_X86_64_RELATIVE)
+			return exg_program_position_of(program, (uint64_t)link->addend);
+	} else if (link && link->type != R_X86_64_GOTPCREL && link->type != R_X86_64_GOTPCRELX) {
+		return EXG_NOWHERE;
+	}
+	if (!link)
+		return EXG_NOWHERE;
+
+	const struct exg_object_symbol *symbol = &object->symbols.items[link->symbol];
+
+	if (!object->sections.items[symbol->section].code ||
+	    (object->linked && symbol->kind != EXG_SYMBOL_FUNCTION))
+		return EXG_NOWHERE;
+	return exg_program_position_in(program, symbol->section, symbol->offset);
+}
+
+void exg_program_relax_call(struct exg_program *program, struct exg_asm_place place)
+{
+	static const unsigned char through_got[] = {0xff, 0x15}, direct[] = {0x67, 0xe8};
+	const struct exg_object *object = &program->object;
+	char *bytes = program->bytes.data + place.position;
+	size_t callee;
+
+	if (place.size < GOT_CALL_BYTES || memcmp(bytes, through_got, sizeof through_got) != 0 ||
+	    (callee = function_in_slot(program, place)) == EXG_NOWHERE)
+		return;
+	memcpy(bytes, direct, sizeof direct);
+	if (object->linked) {
+		/* Code lies in memory as it does in the file. */
+		const int32_t distance = (int32_t)(callee - (place.position + GOT_CALL_BYTES));
+
+		memcpy(bytes + sizeof direct, &distance, sizeof distance);
+	}
 }

@@ -14,6 +14,10 @@ uint64_t exg_program_linked_target(const struct exg_program *program,
 /* Sets the target and the destination of a piece of an object that has a relative operand. */
 void exg_program_resolve(const struct exg_program *program, struct exg_asm_piece *piece);
 
+/* If the place begins with a call through the GOT to a function of the same object, as Rust and
+ * -fno-plt have, makes a direct call of it, as a linker would. Call it before decoding. */
+void exg_program_relax_call(struct exg_program *program, struct exg_asm_place place);
+
 /* Decodes the one instruction that the bytes hold, past a prefix that LLVM sets apart. */
 bool exg_decode_whole(struct exg_target *target, const unsigned char *bytes, size_t size,
                       struct exg_inst *inst);

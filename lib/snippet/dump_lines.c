@@ -11,6 +11,9 @@ enum { LONGEST_ADDRESS = 16 };
 
 static const char gdb_heading[] = "Dump of assembler code for function ";
 
+/* What objdump --visualize-jumps draws after the address. */
+static const char jump_arrows[] = " \t|/\\-+>X,'";
+
 /* What the tools print around the instructions. */
 static const char *const ignored_starts[] = {"Dump of assembler code", "End of assembler",
                                              "In archive", "$ ", "(gdb)"};
@@ -90,7 +93,7 @@ static struct exg_dump_line classify(const char *code)
 		rest = strstr(rest, ">:") + 1;
 	/* A label in C source may read as hex. */
 	if (*rest == ':' && rest[1] && rest[1] != ':' && !strchr(rest, ';')) {
-		line.rest = exg_skip_blanks(rest + 1);
+		line.rest = rest + 1 + strspn(rest + 1, jump_arrows);
 		line.kind = EXG_DUMP_INSTRUCTION;
 		line.has_address = true;
 	}
