@@ -198,8 +198,8 @@ verdicts_now() {
 		'IMUL64rr|latency|5' 'IMUL64rr|throughput|2' >sweep
 	run -0 exg-report --mcpu znver3 --inconsistencies --rank impact sweep
 	[ "$(cells rank <<<"$output")" = '1 1 2 2 3' ]
-	[ "$(cells opcode_name <<<"$output")" = 'MOV32mr MOV64mr IMUL64rr IMUL64rr PAUSE' ]
-	[[ ${lines[1]} == *'inverse throughput is 0.5, not 1: should have '*ST=1*'MOV64mr and MOV32mr'* ]]
+	[ "$(cells opcode_name <<<"$output")" = 'MOV64mr MOV32mr IMUL64rr IMUL64rr PAUSE' ]
+	[[ ${lines[1]} == *'inverse throughput is 0.5, not 1; the model should have '*ST=1*'MOV64mr and MOV32mr'* ]]
 	[[ ${lines[3]} == *'latency is 5, not 3; inverse throughput is 2, not 1'* ]]
 }
 
@@ -220,4 +220,14 @@ verdicts_now() {
 	advice() { table 'opcode|mode|value' "$@" | exg-report --mcpu skylake --inconsistencies | cells advice; }
 	[[ $(advice "${rows[@]}") == *split* ]]
 	[ "$(advice "${rows[@]}")" = "$(advice "${rows[@]}" "${rows[@]}" "${rows[@]}")" ]
+}
+
+@test "an instruction that the model takes for microcode keeps only its widest resource" {
+	table 'opcode|mode|value' 'XCH_F|throughput|0.5' 'XCH_F|uops|2' | fit skylake
+	[ "$(mended uops) $(mended resources)" = '2 P0+P1+P5+P6=2' ]
+}
+
+@test "x87, which only long double gets, ranks below scalar SSE that is as far off" {
+	table 'opcode|mode|value' 'XCH_F|latency|34' 'DIVSSrr_Int|latency|22' | fit skylake
+	[[ $(mended opcode) == DIVSSrr_Int* ]]
 }

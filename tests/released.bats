@@ -94,3 +94,15 @@ leading_cells() {
 		}
 	done < <(tail -n +2 "$OLD/flags.tsv")
 }
+
+@test "a report's columns keep their released places" {
+	need_shared released/1/findings.csv
+	local report findings
+	report=$(head -n 1 "$SHARED/released/1/report.csv")
+	findings=$(head -n 1 "$SHARED/released/1/findings.csv")
+	printf 'opcode\tmode\tvalue\tweight\nIMUL64rr\tlatency\t9\t2\n' >"$BATS_TEST_TMPDIR/in"
+	[[ $(exg-report --mcpu znver3 "$BATS_TEST_TMPDIR/in") == "$report",* ]]
+	[[ $(exg-report --mcpu znver3 --inconsistencies "$BATS_TEST_TMPDIR/in") == "$findings",* ]]
+	sed -i s/weight/mine/ "$BATS_TEST_TMPDIR/in"
+	[[ $(exg-report --mcpu znver3 "$BATS_TEST_TMPDIR/in") == "$report",mine,* ]]
+}

@@ -34,6 +34,18 @@ permutes() {
 	[[ $output != *VPERMDZrr* && $output == *'1 form was not run: unsupported: needs avx512f.' ]]
 }
 
+@test "--by-opcode gives the value of a variant that differs, where the cell shows the others'" {
+	run -0 exg-report --mcpu skylake --by-opcode --format table < <(table 'opcode|mode|src|dst|variant|value' \
+		'MOV64rm|latency|addr|dst||5' 'MOV64rm|latency|addr|dst|chase|4')
+	[[ ${lines[1]} == *' 5* '*'from address 5 (addr->dst chase, measured 4)' ]]
+}
+
+@test "a loop's long path loses its directories, not its file's name" {
+	loops value '/home/someone/projects/codec/kernels/avx2/filter.s#1|3' >"$BATS_TEST_TMPDIR/in"
+	run -0 on_terminal exg-report "$BATS_TEST_TMPDIR/in"
+	[[ $output == *$'\n.../filter.s#1 '* && $output != */home* ]]
+}
+
 @test "--by-opcode narrows itself to a terminal, and is CSV or JSON for a script" {
 	permutes >"$BATS_TEST_TMPDIR/in"
 	run -0 on_terminal exg-report --by-opcode "$BATS_TEST_TMPDIR/in"

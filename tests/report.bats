@@ -200,8 +200,10 @@ load typed
 	exg-fit sweep >mended
 	[ "$(exg-report sweep loop | cells verdict)" = 'model-low model-low model-low' ]
 	[ "$(exg-report --model mended sweep loop | cells verdict)" = 'match match match' ]
-	between 3.01 "$(exg-report --simulate loop | cells model)" 3.1
-	between 0.1 "$(exg-report --summary --simulate --model mended loop | cells mean_error_percent)" 2
+	[ "$(exg-report --simulate loop | cells model)" = 3.00 ]
+	[ "$(exg-report --simulate --model mended loop | cells model)" = 7.00 ]
+	between 57 "$(exg-report --summary --simulate loop | cells mean_error_percent)" 57.2
+	between 0 "$(exg-report --summary --simulate --model mended loop | cells mean_error_percent)" 0
 	run -1 exg-report --model nosuch sweep
 	run -2 exg-report --against sweep --simulate sweep
 }

@@ -122,6 +122,28 @@ load typed
 	[ "$(cells cycles_per_byte <<<"$output")" = '0.0625  0.75 0.75' ]
 }
 
+@test "--against holds a main loop against the other's, never against one for the left-over bytes" {
+	local head='function|name|opcode|mode|hex|stride|value'
+	cd "$BATS_TEST_TMPDIR"
+	table "$head" 'sum|.L3|ADD64rr|throughput|4801c0|8|2' >gcc
+	table "$head" 'sum|.L3|ADD64rr|throughput|4801c1|8|2' 'sum|.L4|ADD64rr|throughput|4801c2|32|8' \
+		'sum|.L5|ADD64rr|throughput|4801c3|32|2' >clang
+	[ "$(exg-report --against clang gcc | cells verdict)" = higher ]
+	run -0 exg-report --against gcc clang
+	[ "$(cells verdict <<<"$output")" = 'unknown unknown lower' ]
+	[[ ${lines[2]} == *'only their main loops are compared'* ]]
+}
+
+@test "--against names no winner when one loop may be unrolled by an unknown factor" {
+	local head='function|name|opcode|mode|hex|stride|counter|value'
+	cd "$BATS_TEST_TMPDIR"
+	table "$head" 'f|.L3|ADD64rr|throughput|4801c0||rcx:1::0|4' 'g|.L4|ADD64rr|throughput|4801c0|||4' \
+		'h|.L5|ADD64rr|throughput|4801c0||rcx:1::0|4' >gcc
+	table "$head" 'f|.L3|ADD64rr|throughput|4801c1||rcx:-8::0|32' 'g|.L4|ADD64rr|throughput|4801c1|32||2' \
+		'h|.L5|ADD64rr|throughput|4801c1||rcx:-1::0|2' >clang
+	[ "$(exg-report --against gcc clang | cells verdict)" = 'unknown unknown lower' ]
+}
+
 @test "JSON is UTF-8 whatever bytes a cell holds" {
 	run -0 exg-report --mcpu skylake --format json < <(table 'opcode|mode|value|note' $'ADD32rr|latency|1|caf\xe9')
 	iconv -f UTF-8 -t UTF-16 <<<"$output" >/dev/null

@@ -44,7 +44,9 @@ struct exg_finding {
 	double impact;
 	size_t disagreeing, matching, bad_opcodes;
 	struct {
-		struct exg_case *items; /* worst first, then those that match, then the unknown */
+		/* Those that disagree, by impact and then the worst first; those that match;
+		 * the unknown. */
+		struct exg_case *items;
 		size_t count, capacity;
 	} cases;
 	struct {

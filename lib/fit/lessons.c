@@ -53,12 +53,12 @@ static bool nothing_to_learn(const struct exg_lessons *lessons, const char *obst
 	if (obstacle)
 		return exg_fail(error, "no row can be held against a model: %s%s", obstacle,
 		                strstr(obstacle, "scheduling model")
-		                        ? "; name a like CPU that has one with --mcpu"
+		                        ? "; name a similar CPU that has one with --mcpu"
 		                        : "");
 	return exg_fail(error,
 	                "no row is both generated and `ok`%s; measure some with: exg-gen --all | "
 	                "exg-asm | exg-run",
-	                lessons->loops ? ", and loops and blocks teach nothing" : "");
+	                lessons->loops ? ", and the fit does not use loops or blocks" : "");
 }
 
 bool exg_lessons_read(struct exg_lessons *lessons, struct exg_table_reader *reader, const char *cpu,

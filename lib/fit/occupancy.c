@@ -79,6 +79,13 @@ static unsigned copies_of(const struct exg_model *model, unsigned resource)
 	return model->resources[resource].raw.copies;
 }
 
+static struct exg_costs without_holds(struct exg_costs costs)
+{
+	while (costs.hold_count)
+		exg_costs_hold(&costs, costs.holds[0].resource, 0);
+	return costs;
+}
+
 static bool is_divider(const struct exg_model *model, unsigned resource)
 {
 	return strstr(model->resources[resource].raw.name, "Divider");
@@ -213,6 +220,26 @@ static void try_without_one(struct occupancy_search *search, const struct exg_co
 	}
 }
 
+/* The model took it for microcode, and one cycle on each of its many resources is still too slow.
+ */
+static void try_widest_alone(struct occupancy_search *search, const struct exg_costs *from,
+                             double throughput)
+{
+	struct exg_costs costs = without_holds(*from);
+	unsigned widest;
+
+	if (from->hold_count < 3 || exg_costs_throughput(search->model, from) <= throughput)
+		return;
+	widest = from->holds[0].resource;
+	for (unsigned i = 1; i < from->hold_count; i++)
+		if (copies_of(search->model, from->holds[i].resource) >
+		    copies_of(search->model, widest))
+			widest = from->holds[i].resource;
+	exg_costs_hold(&costs, widest,
+	               (unsigned)fmax(1, round(throughput * copies_of(search->model, widest))));
+	consider(search, costs);
+}
+
 static void try_longer(struct occupancy_search *search, const struct exg_costs *from,
                        double throughput)
 {
@@ -248,6 +275,9 @@ static void try_throughputs(struct occupancy_search *search, const struct exg_co
 			try_without_outrun(search, nearest, throughput);
 		else if (throughput > 0 && search->form->costs.uops <= 2)
 			try_wider(search, &nearest, throughput);
+		if (!search->ports_known &&
+		    !search->form->evidence.items[0].row->expected.trial.fusible)
+			try_widest_alone(search, &nearest, throughput);
 	}
 }
 
@@ -276,13 +306,6 @@ static void try_route(struct occupancy_search *search, const struct exg_judged *
 		try_longer(search, &route, class->throughput);
 	else
 		try_throughputs(search, &route);
-}
-
-static struct exg_costs without_holds(struct exg_costs costs)
-{
-	while (costs.hold_count)
-		exg_costs_hold(&costs, costs.holds[0].resource, 0);
-	return costs;
 }
 
 /* What the renamer does by itself takes no time and no port. */

@@ -73,13 +73,14 @@ static double impact_of(const struct exg_weights *weights, const struct exg_judg
 
 char *exg_tally_cases(struct exg_finding *finding, const struct exg_weights *weights, bool name_all)
 {
-	const struct exg_case *item = finding->cases.items, *end = item + finding->cases.count;
+	struct exg_case *item = finding->cases.items, *end = item + finding->cases.count;
 	const char *names[2] = {finding->first->sample.opcode, ""};
 	double impacts[2] = {-1, -1};
 	struct exg_buffer title = {0};
 	size_t named = 0;
 
 	while (item < end) {
+		struct exg_case *first = item;
 		const struct exg_judged *row = item->row;
 		const size_t before = finding->disagreeing;
 		double error = 0, impact;
@@ -93,6 +94,8 @@ char *exg_tally_cases(struct exg_finding *finding, const struct exg_weights *wei
 		}
 		finding->bad_opcodes += finding->disagreeing > before;
 		finding->impact += impact = impact_of(weights, row, error);
+		for (; finding->change && first < item; first++)
+			first->impact = impact;
 		if (finding->disagreeing == before && !name_all)
 			continue;
 		named++;
@@ -122,7 +125,7 @@ static int worst_case_first(const void *left, const void *right)
 	const struct exg_case *a = left, *b = right;
 	int order = EXG_ORDER(standing(a), standing(b));
 
-	if (order ||
+	if (order || (order = EXG_ORDER(b->impact, a->impact)) ||
 	    (order = EXG_ORDER(exg_coarse_factor(b->factor), exg_coarse_factor(a->factor))))
 		return order;
 	return exg_order_by_case(a->row, b->row);

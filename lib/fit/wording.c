@@ -68,6 +68,18 @@ static void word_busy_ports(const struct exg_judged *row, struct exg_buffer *out
 	exg_buffer_free(&ports);
 }
 
+static void word_chain(const struct exg_sample *sample, const struct exg_inst *helper,
+                       const char *bound, double value, struct exg_buffer *out)
+{
+	exg_buffer_printf(out, "%s->%s", sample->src, sample->dst);
+	if (*sample->variant)
+		exg_buffer_printf(out, " (%s)", sample->variant);
+	if (helper)
+		exg_buffer_printf(out, ", with %s for the way back,",
+		                  exg_opcode_name(helper->opcode));
+	exg_buffer_printf(out, " takes %s%g cycle%s", bound, value, value == 1 ? "" : "s");
+}
+
 void exg_word_disagreement(const struct exg_judged *row, struct exg_buffer *out)
 {
 	const struct exg_sample *sample = &row->sample;
@@ -85,10 +97,7 @@ void exg_word_disagreement(const struct exg_judged *row, struct exg_buffer *out)
 		exg_buffer_printf(out, "a pass takes %s%g cycle%s", bound, value,
 		                  value == 1 ? "" : "s");
 	else if (sample->mode == EXG_LATENCY && *sample->src)
-		exg_buffer_printf(out, "%s%s%s takes %s%g cycle%s", sample->label,
-		                  helper ? " and back by " : "",
-		                  helper ? exg_opcode_name(helper->opcode) : "", bound, value,
-		                  value == 1 ? "" : "s");
+		word_chain(sample, helper, bound, value, out);
 	else if (sample->mode == EXG_UOPS)
 		exg_buffer_printf(out, "it has %s%g uop%s", bound, value, value == 1 ? "" : "s");
 	else
@@ -186,7 +195,7 @@ static void word_resources(const struct exg_model *model, const struct exg_costs
 	else if (gained.length)
 		exg_buffer_printf(edits, "resources %s as well", gained.data);
 	else
-		exg_buffer_printf(edits, "no use of %s", lost.data);
+		exg_buffer_printf(edits, "no use of the resources %s", lost.data);
 	exg_buffer_free(&gained);
 	exg_buffer_free(&lost);
 }
@@ -245,12 +254,12 @@ char *exg_word_summary(const struct exg_model *model, const struct exg_change *c
 		exg_word_disagreement(worst, &text);
 	}
 	if (!text.length)
-		exg_buffer_puts(
-			&text,
-			parts == EXG_COST_UOPS
-				? "the mended issue width counts fused uops"
-				: "follows from the changes to its helper or its other forms");
-	exg_buffer_puts(&text, ": should have ");
+		exg_buffer_puts(&text,
+		                parts == EXG_COST_UOPS
+		                        ? "with the mended issue width, uops that fuse count as one"
+		                        : "no row of its own disagrees, but its helper or its "
+		                          "other forms change");
+	exg_buffer_puts(&text, "; the model should have ");
 	exg_word_edits(model, change, &text);
 	return text.data;
 }

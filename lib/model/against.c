@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "model/versions.h"
 #include "table/table.h"
 
 struct repeats {
@@ -14,25 +15,19 @@ struct repeats {
 };
 
 /* The ways in which a row may find its like, the closest first. */
-enum likeness { SAME_CODE, SAME_LOOP, SAME_PLACE_IN_FUNCTION, SAME_LABEL, LIKENESS_COUNT };
-
-/* Numbers the loops of each function in the order of a run's rows. */
-struct loop_order {
-	struct exg_map loops, functions;
-	struct numbers {
-		size_t *items;
-		size_t count, capacity;
-	} places, counts; /* by loop; by function */
-};
+enum likeness { SAME_CODE, SAME_CAPTURED_LOOP, SAME_PLACE_IN_FUNCTION, SAME_LABEL, LIKENESS_COUNT };
 
 struct exg_other_run {
 	struct exg_map pool, cpus, keys;
-	struct numbers found; /* for each key, the first of `measured` that has it */
+	struct {
+		size_t *items; /* for each key, the first of `measured` that has it */
+		size_t count, capacity;
+	} found;
 	struct {
 		struct repeats *items;
 		size_t count, capacity;
 	} measured;
-	struct loop_order its_loops, our_loops;
+	struct exg_loop_order its_loops, our_loops;
 	struct exg_buffer key;
 };
 
@@ -49,34 +44,10 @@ static void make_key(struct exg_other_run *run, const struct exg_sample *sample,
 	                  likeness == SAME_PLACE_IN_FUNCTION ? place : 0);
 }
 
-static size_t place_in_function(struct exg_other_run *run, struct loop_order *order,
-                                const struct exg_sample *sample)
-{
-	size_t loop, function;
-
-	if (!*sample->function)
-		return 0;
-	make_key(run, sample, sample->cpu, SAME_PLACE_IN_FUNCTION, 0);
-	function = exg_map_add(&order->functions, run->key.data, run->key.length);
-	if (function == order->counts.count)
-		*EXG_PUSH(&order->counts) = 0;
-	make_key(run, sample, sample->cpu, SAME_CODE, 0);
-	loop = exg_map_add(&order->loops, run->key.data, run->key.length);
-	if (loop == order->places.count)
-		*EXG_PUSH(&order->places) = order->counts.items[function]++;
-	return order->places.items[loop];
-}
-
-static void free_order(struct loop_order *order)
-{
-	exg_map_free(&order->loops);
-	exg_map_free(&order->functions);
-	free(order->places.items);
-	free(order->counts.items);
-}
-
 static bool can_be_alike(const struct exg_sample *sample, enum likeness likeness)
 {
+	if (likeness == SAME_CAPTURED_LOOP) /* its data differs from one capture to the next */
+		return sample->captured;
 	return likeness == SAME_CODE ||
 	       (likeness == SAME_LABEL ? *sample->name : *sample->function);
 }
@@ -90,7 +61,7 @@ static bool add_row(struct exg_other_run *run, struct exg_row *row, const char *
 	exg_default_mode(row, default_mode);
 	if (!exg_sample_read(&sample, row, &run->pool, error))
 		return false;
-	place = place_in_function(run, &run->its_loops, &sample);
+	place = *sample.function ? exg_loop_order_add(&run->its_loops, &sample) : 0;
 	if (exg_sample_flaw(&sample) || isnan(sample.value))
 		return true;
 	exg_map_add(&run->cpus, sample.cpu, strlen(sample.cpu));
@@ -149,8 +120,8 @@ void exg_other_run_free(struct exg_other_run *run)
 		free(run->measured.items[i].items);
 	free(run->measured.items);
 	free(run->found.items);
-	free_order(&run->its_loops);
-	free_order(&run->our_loops);
+	exg_loop_order_free(&run->its_loops);
+	exg_loop_order_free(&run->our_loops);
 	exg_map_free(&run->pool);
 	exg_map_free(&run->cpus);
 	exg_map_free(&run->keys);
@@ -159,18 +130,42 @@ void exg_other_run_free(struct exg_other_run *run)
 }
 
 /* A run of one CPU serves every row. In a run of several, a row meets only its own CPU. */
-static const struct exg_sample *find_median(struct exg_other_run *run,
-                                            const struct exg_sample *sample)
+static const char *cpu_to_meet(const struct exg_other_run *run, const struct exg_sample *sample)
 {
-	const char *cpu = run->cpus.count == 1 ? run->cpus.items[0].bytes : sample->cpu;
-	const size_t place = place_in_function(run, &run->our_loops, sample);
+	return run->cpus.count == 1 ? run->cpus.items[0].bytes : sample->cpu;
+}
 
+void exg_other_run_foresee(struct exg_other_run *run, const struct exg_sample *sample)
+{
+	if (*sample->function)
+		exg_loop_order_add(&run->our_loops, sample);
+}
+
+/* EXG_NO_LOOP when the other run has the function, but no loop that stands for this one. */
+static size_t place_to_meet(struct exg_other_run *run, const struct exg_sample *sample)
+{
+	const struct exg_function_loops *theirs =
+		exg_loop_order_find(&run->its_loops, sample, cpu_to_meet(run, sample));
+
+	if (!theirs)
+		return 0;
+
+	const size_t place = exg_loop_order_add(&run->our_loops, sample);
+
+	return exg_counterpart(exg_loop_order_find(&run->our_loops, sample, sample->cpu), place,
+	                       theirs);
+}
+
+static const struct exg_sample *find_median(struct exg_other_run *run,
+                                            const struct exg_sample *sample, size_t place)
+{
 	for (enum likeness likeness = SAME_CODE; likeness < LIKENESS_COUNT; likeness++) {
 		const struct repeats *repeats;
 		size_t key;
 
-		make_key(run, sample, cpu, likeness, place);
+		make_key(run, sample, cpu_to_meet(run, sample), likeness, place);
 		if (!can_be_alike(sample, likeness) ||
+		    (place == EXG_NO_LOOP && likeness == SAME_LABEL) ||
 		    !exg_map_find(&run->keys, run->key.data, run->key.length, &key))
 			continue;
 		repeats = &run->measured.items[run->found.items[key]];
@@ -184,7 +179,10 @@ static const char *compare(struct exg_judged *row, const struct exg_tolerance *t
 	const struct exg_sample *own = &row->sample, *other = row->other;
 	const double scale = row->per_byte ? own->stride / other->stride : 1;
 	const struct exg_sample *larger = own->value > other->value * scale ? own : other;
+	const char *obstacle = exg_why_passes_differ(own, other);
 
+	if (obstacle)
+		return obstacle;
 	if (exg_values_agree(tolerance, own->mode, own->value, other->value * scale,
 	                     own->spread + other->spread * scale)) {
 		row->verdict = EXG_MATCH;
@@ -199,7 +197,8 @@ static const char *compare(struct exg_judged *row, const struct exg_tolerance *t
 void exg_other_run_compare(struct exg_other_run *run, struct exg_judged *row,
                            const struct exg_tolerance *tolerance)
 {
-	const struct exg_sample *own = &row->sample, *other = find_median(run, own);
+	const size_t place = place_to_meet(run, &row->sample);
+	const struct exg_sample *own = &row->sample, *other = find_median(run, own, place);
 
 	row->other = other;
 	row->per_byte =
@@ -213,6 +212,10 @@ void exg_other_run_compare(struct exg_other_run *run, struct exg_judged *row,
 		row->why = "no value";
 	else if (other)
 		row->why = compare(row, tolerance);
+	else if (place == EXG_NO_LOOP)
+		row->why =
+			"the two versions of the function have different numbers of loops, so only "
+			"their main loops are compared";
 	else if (run->cpus.count > 1)
 		row->why = "the other run has several CPUs, and no such `ok` row of this one";
 	else

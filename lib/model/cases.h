@@ -17,6 +17,7 @@ struct exg_case {
 	double min, max;
 	double factor;     /* how far off it is; 1 unless it disagrees */
 	double own_factor; /* the same, apart from any error in its helper's costs */
+	double impact;     /* its opcode's, in a finding that is one change; else 0 */
 	/* exg-cluster marked it so, or its repeats contradict each other. */
 	bool unstable;
 	struct {

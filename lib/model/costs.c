@@ -169,7 +169,9 @@ bool exg_costs_parse(const struct exg_model *model, struct exg_costs *costs,
 	}
 	while (exg_pairs_next(&text, &word))
 		if (!parse_word(model, costs, part, &word))
-			return exg_fail(error, "bad entry '%.*s'; expected %s",
-			                (int)fmin(40, (double)(text - word.key)), word.key, form);
+			return exg_fail(error,
+			                "bad entry '%.*s'; expected %s, with at most %d cycles",
+			                (int)fmin(40, (double)(text - word.key)), word.key, form,
+			                EXG_MOST_CYCLES);
 	return true;
 }

@@ -176,7 +176,7 @@ static bool take_row(struct exg_judge *judge, struct exg_row *row)
 	else if (cpu && !cpu->failure)
 		judged.expected = exg_predict(&cpu->predictor, row, &judged.sample);
 	else if (cpu && judge->options.mended)
-		return exg_fail_at(&judge->failure, exg_row_origin(row), "%s", cpu->failure);
+		return exg_fail(&judge->failure, "%s", cpu->failure);
 	else
 		judged.expected = (struct exg_prediction){
 			.value = NAN,
@@ -192,6 +192,8 @@ static bool take_row(struct exg_judge *judge, struct exg_row *row)
 	}
 	judged.extras = keep_extras(judge, row);
 	note_speed(judge, &judged.sample);
+	if (judge->options.against)
+		exg_other_run_foresee(judge->options.against, &judged.sample);
 	*EXG_PUSH(&judge->waiting) = judged;
 	judge->rows_read++;
 	return true;
@@ -205,6 +207,14 @@ static bool can_wait(const struct exg_judge *judge)
 	       (!limit || judge->waiting.count - judge->first_waiting < limit);
 }
 
+/* More loops of the row's function may follow. */
+static bool is_in_open_function(const struct exg_judge *judge, const struct exg_judged *row)
+{
+	return judge->options.against && *row->sample.function &&
+	       exg_equal(row->sample.function,
+	                 judge->waiting.items[judge->waiting.count - 1].sample.function);
+}
+
 static bool release_first(struct exg_judge *judge, struct exg_judged *row)
 {
 	const struct speed_pair *pair;
@@ -213,6 +223,8 @@ static bool release_first(struct exg_judge *judge, struct exg_judged *row)
 	if (!judge->waiting.count)
 		return false;
 	*row = judge->waiting.items[judge->first_waiting];
+	if (is_in_open_function(judge, row) && can_wait(judge))
+		return false;
 	if ((pair = pair_of(judge, &row->sample, &speed))) {
 		if (!pair->seen[!speed] && can_wait(judge))
 			return false;

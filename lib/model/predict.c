@@ -108,15 +108,16 @@ static void predict_throughput(const struct query *query)
 		prediction->excuse_low = "the model's issue width explains the gap";
 	else if (exg_has_word(query->sample->variant, "taken"))
 		prediction->excuse_low =
-			"the front end limits taken branches, and the model has none";
+			"fetching sets the pace of taken branches, and the model leaves it out";
 	else if (query->trial->branches && at_most(query, slowest_branch))
 		prediction->excuse_low =
-			"the front end limits a run of branches, and the model has none";
+			"fetching sets the pace of a run of branches, and the model leaves it out";
 	else if (query->trial->bulky && at_most(query, 1))
-		prediction->excuse_low =
-			"the front end limits a run of wide immediates, and the model has none";
+		prediction->excuse_low = "fetching sets the pace of such long instructions, and "
+					 "the model leaves it out";
 	else if (query->trial->uncached)
-		prediction->excuse_low = "the memory system sets the pace, and the model has none";
+		prediction->excuse_low =
+			"the memory bus sets the pace, and the model leaves it out";
 }
 
 /* A load or store may share a dispatch slot with its operation, or take a slot without being a uop
@@ -152,7 +153,7 @@ void exg_predict_again(struct exg_prediction *prediction, const struct exg_sampl
 		prediction->excuse_high = "the model eliminates this move too";
 	if (prediction->trial.stalls_decoder && at_most(&query, prediction->value + decoder_stall))
 		prediction->excuse_low =
-			"a 16-bit immediate stalls the decoders, and the model has none";
+			"a 16-bit immediate stalls the decoders, which the model leaves out";
 	if (prediction->trial.unjudged)
 		prediction->excuse_high = prediction->excuse_low = prediction->trial.unjudged;
 }

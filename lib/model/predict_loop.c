@@ -36,17 +36,17 @@ static const char *unmodelled_delay(const struct exg_pass_estimate *estimate,
                                     const struct exg_sample *sample)
 {
 	if (estimate->reloads)
-		return "the estimate cannot see a store-to-load chain, and this code has a chain "
-		       "through memory";
+		return "a load reads what was just stored, and the model leaves out such a "
+		       "store-to-load chain through memory";
 	if (estimate->branches)
-		return "the estimate cannot see which way the body's branches go";
+		return "the estimate does not follow branches or calls";
 	if (estimate->x87)
 		return "the estimate cannot see chains through the x87 stack";
 	if (sample->captured && estimate->touches_memory)
 		return "the model has no caches, and does not know which addresses overlap";
 	if ((sample->captured || estimate->loops) &&
 	    sample->value <= front_end_cycles + sample->spread + 0.1)
-		return "the front end limits so short a loop, and the model has none";
+		return "fetching may set the pace of so short a loop, and the model leaves it out";
 	return NULL;
 }
 
@@ -90,7 +90,7 @@ static void predict_body(const struct exg_predictor *predictor, const struct exg
 	if (sample->mode != EXG_UOPS)
 		prediction->excuse_low = unmodelled_delay(estimate, sample);
 	if (estimate->branches)
-		prediction->excuse_high = "a branch may skip some of the body";
+		prediction->excuse_high = "the estimate does not follow branches or calls";
 	if ((prediction->placeholder = estimate->placeholder)) {
 		exg_buffer_separate(&remark, "; ");
 		exg_buffer_printf(&remark, "%s has only the placeholder latency",

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "job/counter.h"
 #include "table/identity.h"
 #include "llvm/mc.h"
 
@@ -76,6 +77,17 @@ static const char *make_label(const struct exg_sample *sample, struct exg_map *p
 	return label;
 }
 
+static uint64_t counter_step_of(const struct exg_row *row)
+{
+	const char *cell = exg_row_get(row, EXG_COL_COUNTER);
+	struct exg_own_counter counter;
+	struct exg_error ignored;
+
+	if (!*cell || !exg_counter_read(&counter, cell, &ignored))
+		return 0;
+	return counter.step < 0 ? -(uint64_t)counter.step : (uint64_t)counter.step;
+}
+
 void exg_default_mode(struct exg_row *row, const char *mode)
 {
 	if (mode && !*exg_row_get(row, EXG_COL_MODE))
@@ -113,7 +125,9 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 		.core = exg_pooled(pool, exg_row_get(row, EXG_COL_CORE)),
 		.mode = EXG_MODE_COUNT,
 		.share = number_or_nan(row, EXG_COL_SHARE),
+		.weight = number_or_nan(row, EXG_COL_WEIGHT),
 		.stride = fabs(number_or_nan(row, EXG_COL_STRIDE)),
+		.counter_step = counter_step_of(row),
 		.floor = number_or_nan(row, EXG_COL_FLOOR),
 		.code = exg_row_identifying_code(row),
 		.inferred = exg_equal(exg_row_get(row, EXG_COL_METHOD), "inferred"),

@@ -20,9 +20,10 @@ struct exg_sample {
 	enum exg_mode mode; /* EXG_MODE_COUNT when the row has none */
 	double value;       /* NAN when the row has none */
 	double spread;
-	double share, stride; /* NAN when the row has none */
-	double floor;         /* the least that an upper bound can be, or NAN */
-	uint64_t code;        /* tells hand-written snippets of one name apart; else 0 */
+	double share, weight, stride; /* NAN when the row has none */
+	uint64_t counter_step; /* how far a loop's counter moves in a pass, up or down; or 0 */
+	double floor;          /* the least that an upper bound can be, or NAN */
+	uint64_t code;         /* tells hand-written snippets of one name apart; else 0 */
 	bool has_spread, upper, unstable, inferred, captured;
 	enum exg_speed speed;
 };

@@ -1,7 +1,5 @@
 #include "model/trial.h"
 
-#include <ctype.h>
-#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +8,7 @@
 #include "job/loops.h"
 #include "model/estimate.h"
 #include "x86/operands.h"
+#include "x86/patterns.h"
 #include "x86/registers.h"
 
 /* Patterns of opcodes, separated by spaces. */
@@ -33,21 +32,6 @@ static const struct {
          one_value, false},
 	{"FSIN FCOS FSINCOS FPTAN FPATAN F2XM1 FYL2X* FPREM* FSCALE FBLDm FBSTPm", one_value, true},
 };
-
-static bool matches(const char *patterns, const char *name)
-{
-	for (size_t length; (length = strcspn(patterns += *patterns == ' ', " "));
-	     patterns += length) {
-		char pattern[32] = "";
-
-		if (isupper((unsigned char)*patterns) && *patterns != *name)
-			continue;
-		memcpy(pattern, patterns, length);
-		if (fnmatch(pattern, name, 0) == 0)
-			return true;
-	}
-	return false;
-}
 
 static const struct exg_inst *pooled_inst(struct exg_map *pool, const struct exg_inst *inst)
 {
@@ -171,16 +155,17 @@ struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_
 	trial.loads = info.may_load;
 	trial.stores = info.may_store;
 	trial.fusible = (unsigned char)exg_fusible_uops(&info);
-	trial.uncached = sample->mode == EXG_INVERSE_THROUGHPUT && matches(uncached, info.name);
-	trial.bulky = sample->mode == EXG_INVERSE_THROUGHPUT && matches(wide_immediates, info.name);
-	trial.stalls_decoder = strstr(info.name, "16") && matches(word_immediates, info.name) &&
+	trial.uncached = sample->mode == EXG_INVERSE_THROUGHPUT && exg_matches(uncached, info.name);
+	trial.bulky =
+		sample->mode == EXG_INVERSE_THROUGHPUT && exg_matches(wide_immediates, info.name);
+	trial.stalls_decoder = strstr(info.name, "16") && exg_matches(word_immediates, info.name) &&
 	                       exg_units_of_ports(model, "P0");
 	trial.branches = info.branch || info.call || info.returns;
 	trial.eliminated = !exg_has_word(sample->variant, "same") &&
 	                   exg_sched_eliminates_move(model->target, &inst);
 	for (size_t i = 0; i < EXG_COUNT(unjudged); i++)
 		if (!(unjudged[i].unless_typed && trial.assumed) &&
-		    matches(unjudged[i].opcodes, info.name))
+		    exg_matches(unjudged[i].opcodes, info.name))
 			trial.unjudged = unjudged[i].why;
 	if (sample->mode == EXG_LATENCY)
 		read_chain(model, row, sample, &info, &trial, pool);
@@ -202,7 +187,7 @@ double exg_floor_from_breakers(const struct exg_row *row, const struct exg_sampl
 		char name[64] = "";
 
 		memcpy(name, insts, (size_t)fmin(sizeof name - 1, (double)strcspn(insts, "; ")));
-		if (!exg_equal_nocase(name, sample->opcode) && !matches(cheap_breakers, name))
+		if (!exg_equal_nocase(name, sample->opcode) && !exg_matches(cheap_breakers, name))
 			return NAN;
 	}
 	return fmax(0, sample->value - breakers / count); /* each takes a cycle at most */

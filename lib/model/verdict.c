@@ -35,7 +35,8 @@ static struct ruling rule_on_one(const struct exg_sample *sample,
 	if (model < sample->floor &&
 	    !exg_values_agree(tolerance, sample->mode, sample->floor, model, sample->spread))
 		return (struct ruling){
-			EXG_LOW, "the model is below the floor, the least that the value can be"};
+			EXG_LOW,
+			"the model is below the measured floor, the least that the value can be"};
 	return (struct ruling){EXG_UNKNOWN, "an upper bound, which the model satisfies"};
 }
 
@@ -120,9 +121,8 @@ static struct ruling rule_on_ports(const struct exg_sample *sample,
 			return (struct ruling){
 				on_count,
 				"ports agree, and are held longer to give the measured throughput"};
-		return (struct ruling){
-			EXG_UNKNOWN,
-			"the model holds these ports longer, as it would for a unit behind them"};
+		return (struct ruling){EXG_UNKNOWN, "the model holds these ports longer, which may "
+		                                    "stand for a unit such as a divider"};
 	case EXG_PORTS_MODEL_HIGH:
 		return (struct ruling){EXG_HIGH, "ports differ"};
 	case EXG_PORTS_MODEL_LOW:
@@ -201,9 +201,9 @@ static const char *why_not_mended(const struct exg_judged *row,
 	if (cause)
 		return cause;
 	return row->expected.class->mended
-	               ? "the mended costs serve the opcode's other rows; --inconsistencies says "
-	                 "more"
-	               : "the mended table leaves this as it was; --inconsistencies says more";
+	               ? "the mended table changes this opcode, but not so as to fit this row; "
+	                 "exg-fit --left says why"
+	               : "the mended table leaves this opcode as it was; exg-fit --left says why";
 }
 
 void exg_verdict_decide(struct exg_judged *row, const struct exg_tolerance *tolerance,

@@ -8,7 +8,7 @@
 #include "report/fields.h"
 #include "report/sheet.h"
 
-/* What a row of a finding has after the fields of every row. */
+/* What a row of a finding has besides the fields of every row. */
 static const char *const finding_columns[] = {
 	"rank",
 	"diagnosis",
@@ -34,16 +34,31 @@ static void put_number(FILE *out, const char *text)
 	fputs_unlocked(text, out);
 }
 
-static void put_names(const struct exg_report *report)
+/* Scripts count on the places of the columns, so the fields that release 0.1 lacked come last:
+ * after the user's own columns, and after a finding's. */
+enum part { LEADING, TRAILING };
+
+static bool is_in(enum part part, size_t field)
+{
+	return (field >= EXG_FIELD_FUNCTION && field < EXG_FIELD_COUNT) == (part == TRAILING);
+}
+
+static void put_names(const struct exg_report *report, enum part part)
 {
 	for (size_t field = 0; field < exg_field_count(report); field++)
-		exg_csv_text(report->out, exg_field_name(report, field), field == 0);
+		if (is_in(part, field))
+			exg_csv_text(report->out, exg_field_name(report, field), field == 0);
+	if (part == TRAILING)
+		putc('\n', report->out);
 }
 
 static void put_fields(const struct exg_report *report, const struct exg_judged *row,
-                       struct exg_buffer *scratch)
+                       enum part part, struct exg_buffer *scratch)
 {
 	for (size_t field = 0; field < exg_field_count(report); field++) {
+		if (!is_in(part, field))
+			continue;
+
 		const char *text = exg_field_text(report, row, field, EXG_LONG_DECIMALS, scratch);
 		double number;
 
@@ -53,20 +68,22 @@ static void put_fields(const struct exg_report *report, const struct exg_judged 
 		else
 			exg_csv_text(report->out, text, field == 0);
 	}
+	if (part == TRAILING)
+		putc('\n', report->out);
 }
 
 void exg_csv_header(const struct exg_report *report)
 {
-	put_names(report);
-	putc('\n', report->out);
+	put_names(report, LEADING);
+	put_names(report, TRAILING);
 }
 
 void exg_csv_row(const struct exg_report *report, const struct exg_judged *row)
 {
 	struct exg_buffer scratch = {0};
 
-	put_fields(report, row, &scratch);
-	putc('\n', report->out);
+	put_fields(report, row, LEADING, &scratch);
+	put_fields(report, row, TRAILING, &scratch);
 	exg_buffer_free(&scratch);
 }
 
@@ -102,7 +119,7 @@ static void put_case(const struct exg_report *report, const struct exg_finding *
 	const bool described = finding->is_class && !report->options.against;
 	FILE *out = report->out;
 
-	put_fields(report, item->row, scratch);
+	put_fields(report, item->row, LEADING, scratch);
 	fprintf(out, ",%td", finding - report->findings.items + 1);
 	exg_csv_text(out, exg_diagnosis_name(finding->diagnosis), false);
 	put_number(out, exg_number_text(finding->diagnosis ? exg_class_should_be(item) : NAN,
@@ -118,7 +135,7 @@ static void put_case(const struct exg_report *report, const struct exg_finding *
 	fprintf(out, ",%.4g", finding->impact);
 	exg_csv_text(out, finding->title, false);
 	exg_csv_text(out, item->fitted.left ? item->fitted.left : "", false);
-	putc('\n', out);
+	put_fields(report, item->row, TRAILING, scratch);
 }
 
 static void put_finding(const struct exg_report *report, const struct exg_finding *finding,
@@ -141,10 +158,10 @@ void exg_csv_findings(const struct exg_report *report)
 	const size_t top = report->options.top;
 	struct exg_buffer scratch = {0};
 
-	put_names(report);
+	put_names(report, LEADING);
 	for (size_t i = 0; i < EXG_COUNT(finding_columns); i++)
 		exg_csv_text(report->out, finding_columns[i], false);
-	putc('\n', report->out);
+	put_names(report, TRAILING);
 	for (size_t i = 0; i < report->findings.count && (!top || i < top); i++)
 		put_finding(report, &report->findings.items[i], &scratch);
 	exg_buffer_free(&scratch);

@@ -42,6 +42,7 @@ static const struct {
 	[EXG_FIELD_FUNCTION] = {"function", COPY_OF(sample.function)},
 	[EXG_FIELD_SOURCE] = {"source", COPY_OF(sample.source)},
 	[EXG_FIELD_SHARE] = {"share", false, 0},
+	[EXG_FIELD_WEIGHT] = {"weight", false, 0},
 	[EXG_FIELD_STRIDE] = {"stride", false, 0},
 	[EXG_FIELD_CYCLES_PER_BYTE] = {"cycles_per_byte", false, 0},
 	[EXG_FIELD_FLOOR] = {"floor", false, 0},
@@ -93,7 +94,7 @@ bool exg_is_users_column(exg_column column)
 	for (size_t i = 0; i < EXG_COUNT(others); i++)
 		if (exg_equal_nocase(name, others[i]))
 			return false;
-	return column >= EXG_KNOWN_COLUMN_COUNT || column == EXG_COL_WEIGHT;
+	return column >= EXG_KNOWN_COLUMN_COUNT;
 }
 
 const char *exg_number_text(double number, int decimals, struct exg_buffer *scratch)
@@ -121,6 +122,8 @@ static double number_of(const struct exg_judged *row, size_t field)
 		return row->expected.value;
 	case EXG_FIELD_SHARE:
 		return row->sample.share;
+	case EXG_FIELD_WEIGHT:
+		return row->sample.weight;
 	case EXG_FIELD_STRIDE:
 		return row->sample.stride;
 	case EXG_FIELD_CYCLES_PER_BYTE:

@@ -155,8 +155,8 @@ const char *exg_form_cost_text(const struct exg_form_summary *form, enum exg_for
 	return out->data;
 }
 
-const char *exg_form_ports(const struct exg_report *report, const struct exg_form_summary *form,
-                           struct exg_buffer *out)
+/* The row whose ports stand for the form's, or NULL. */
+static const struct exg_judged *row_with_ports(const struct exg_form_summary *form)
 {
 	const struct exg_judged *best = NULL;
 
@@ -167,7 +167,15 @@ const char *exg_form_ports(const struct exg_report *report, const struct exg_for
 		    (!best || standing_of(row) < standing_of(best)))
 			best = row;
 	}
-	return best ? exg_field_text(report, best, EXG_FIELD_PORTS, 0, out) : "";
+	return best;
+}
+
+const char *exg_form_ports(const struct exg_report *report, const struct exg_form_summary *form,
+                           struct exg_buffer *out)
+{
+	const struct exg_judged *row = row_with_ports(form);
+
+	return row ? exg_field_text(report, row, EXG_FIELD_PORTS, 0, out) : "";
 }
 
 const struct exg_judged *exg_form_differing_ports(const struct exg_form_summary *form)
@@ -179,27 +187,54 @@ const struct exg_judged *exg_form_differing_ports(const struct exg_form_summary 
 	return NULL;
 }
 
+/* A cell shows only the ordinary rows. Where another row differs, its value is told too, or the
+ * cell and the model would look equal. */
+static void put_difference(const struct exg_cost_range *range, enum exg_form_cost cost,
+                           struct exg_buffer *out)
+{
+	const struct exg_judged *row = range->differing;
+	const bool hidden = standing_of(row) != standing_of(range->least);
+
+	exg_buffer_printf(out, "%s ", cost_names[cost]);
+	put_number(out, cost, row->expected.value);
+	if (!*row->sample.label || !(range->some_match || standing_of(row) == EXCEPTIONAL))
+		return;
+	exg_buffer_printf(out, " (%s", row->sample.label);
+	if (hidden) {
+		exg_buffer_printf(out, ", measured %s", row->sample.upper ? "at most " : "");
+		put_number(out, cost, row->sample.value);
+	}
+	exg_buffer_putc(out, ')');
+}
+
+static void put_port_difference(const struct exg_form_summary *form, const struct exg_judged *row,
+                                struct exg_buffer *out)
+{
+	const struct exg_judged *shown = row_with_ports(form);
+
+	exg_buffer_puts(out, row->expected.class->demand_count ? "ports " : "no ports");
+	exg_ports_of_class(row->expected.model, row->expected.class, out);
+	if (!shown || exg_equal(row->sample.ports, shown->sample.ports))
+		return;
+	exg_buffer_printf(out, " (%s%smeasured ", row->sample.label,
+	                  *row->sample.label ? ", " : "");
+	exg_ports_of_sample(row->expected.model, &row->sample, out);
+	exg_buffer_puts(out, *row->sample.ports ? ")" : "none)");
+}
+
 const char *exg_form_differences(const struct exg_form_summary *form, struct exg_buffer *out)
 {
 	const struct exg_judged *ports = exg_form_differing_ports(form);
 
 	exg_buffer_clear(out);
-	for (enum exg_form_cost cost = 0; cost < EXG_FORM_COST_COUNT; cost++) {
-		const struct exg_judged *row = form->costs[cost].differing;
-
-		if (!row)
-			continue;
-		exg_buffer_separate(out, ", ");
-		exg_buffer_printf(out, "%s ", cost_names[cost]);
-		put_number(out, cost, row->expected.value);
-		if (*row->sample.label &&
-		    (form->costs[cost].some_match || standing_of(row) == EXCEPTIONAL))
-			exg_buffer_printf(out, " (%s)", row->sample.label);
-	}
+	for (enum exg_form_cost cost = 0; cost < EXG_FORM_COST_COUNT; cost++)
+		if (form->costs[cost].differing) {
+			exg_buffer_separate(out, ", ");
+			put_difference(&form->costs[cost], cost, out);
+		}
 	if (ports) {
 		exg_buffer_separate(out, ", ");
-		exg_buffer_puts(out, ports->expected.class->demand_count ? "ports " : "no ports");
-		exg_ports_of_class(ports->expected.model, ports->expected.class, out);
+		put_port_difference(form, ports, out);
 	}
 	return exg_buffer_text(out);
 }

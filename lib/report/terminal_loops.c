@@ -95,15 +95,23 @@ static void place_column(struct loop_table *table, struct loop_column column)
 		*EXG_PUSH(&table->columns) = (struct placed_column){column, false};
 }
 
-/* A title that is too long is cut between characters, and given whole beneath. */
+/* A title that is too long loses its directories, or else is cut between characters and given whole
+ * beneath. */
 static void add_title(struct exg_grid *grid, const char *title, size_t longest,
                       struct exg_buffer *beneath)
 {
 	struct exg_buffer cut = {0};
 	size_t length = longest - strlen("...");
+	const char *file = strrchr(title, '/');
 
 	if (strlen(title) <= longest) {
 		exg_grid_add(grid, title, false, EXG_PLAIN);
+		return;
+	}
+	if (file && strlen(file) <= length) {
+		exg_buffer_printf(&cut, "...%s", file);
+		exg_grid_add(grid, cut.data, false, EXG_PLAIN);
+		exg_buffer_free(&cut);
 		return;
 	}
 	while (length && (title[length] & 0xc0) == 0x80)

@@ -1,5 +1,6 @@
 #include "x86/operands.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "base/text.h"
@@ -25,6 +26,8 @@ int exg_operand_find(const struct exg_opcode_info *info, const char *name)
 	char candidate[EXG_OPERAND_NAME_SIZE];
 
 	for (unsigned i = 0; *name && i < info->operand_count; i++) {
+		if (tolower((unsigned char)*name) != (i < info->def_count ? 'd' : 's'))
+			continue;
 		exg_operand_name(info, i, candidate);
 		if (exg_equal_nocase(candidate, name))
 			return (int)i;
