@@ -8,8 +8,9 @@ enum {
 	/* The long loop has this many times the short one's copies, and as many iterations, so that
 	 * the cost of the loop cancels with that of the clock. */
 	LONG_FACTOR = 3,
-	/* Runs shorter than this add up the clock's steps when summed, and need more repeats. */
-	ROUNDING_CYCLES = 1200,
+	/* A run shorter than this part of a sample adds up the clock's steps, and needs more
+	   repeats. */
+	ROUNDING_PART = 5,
 	MOST_REPEATS = 512,
 	/* A pass this slow is run once and twice, so that a run may fit between two interruptions.
 	 */
@@ -87,7 +88,7 @@ static bool write_loops(struct exg_plan *plan, struct exg_loop *loops, size_t co
 
 static uint64_t copies_within(const struct exg_plan *plan, size_t bytes, uint64_t most)
 {
-	return plan->request.counter
+	return plan->request.counter || plan->request.written_once
 	               ? 1
 	               : power_of_two_up_to(least(bytes / plan->request.body->bytes.length, most));
 }
@@ -176,14 +177,16 @@ static void choose_sizes(struct exg_plan *plan, double per_pass)
 	                                                    LONGEST_RUN_CYCLES / per_pass));
 	uint64_t iterations = least((uint64_t)ceil(wanted / step), allowed / copies);
 	double passes = step * (double)iterations, cycles = passes * per_pass;
-	double repeats = fmax(sample_cycles / cycles, pow(ROUNDING_CYCLES / cycles, 2));
+	double repeats =
+		fmax(sample_cycles / cycles, pow(sample_cycles / ROUNDING_PART / cycles, 2));
 
 	plan->repeats = (uint64_t)ceil(
 		fmax(fmin(repeats, MOST_REPEATS), (double)plan->request.least_passes / passes) -
 		1e-6);
 	plan->loops[EXG_SHORT] = (struct exg_loop){.copies = copies, .iterations = iterations};
 	plan->loops[EXG_LONG] = plan->loops[EXG_SHORT];
-	if (plan->request.counter || (large && !plan->request.setup->always_unroll))
+	if (plan->request.counter || plan->request.written_once ||
+	    (large && !plan->request.setup->always_unroll))
 		plan->loops[EXG_LONG].iterations *= factor;
 	else
 		plan->loops[EXG_LONG].copies *= factor;
@@ -401,7 +404,8 @@ bool exg_plan_prime(struct exg_plan *plan, enum exg_length length)
 	struct exg_loop brief = plan->loops[length];
 	uint64_t ticks;
 
-	if (!exg_is_skylake() || plan->loops[EXG_SHORT].iterations <= PRIMING_ITERATIONS)
+	if (!exg_is_skylake() || plan->repeats > 1 ||
+	    plan->loops[EXG_SHORT].iterations <= PRIMING_ITERATIONS)
 		return true;
 	brief.iterations = PRIMING_ITERATIONS;
 	exg_space_restore();

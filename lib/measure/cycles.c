@@ -90,6 +90,21 @@ static bool retime_with_nops(struct exg_cycle_meter *meter, const struct exg_job
 	return body->cycles < alone.cycles;
 }
 
+/* Long instructions can outrun the front end when they are unrolled. Written once they have the
+ * loop's count among them, which cannot make them faster. */
+static void retime_written_once(struct exg_cycle_meter *meter, const struct exg_job *job,
+                                struct exg_timing *body)
+{
+	struct exg_loop_request request = exg_request_of(job);
+	struct exg_timing once;
+
+	request.written_once = true;
+	request.expected_cycles = body->cycles;
+	if (exg_timer_time(meter->timer, request, &once) && once.quiet && once.settled &&
+	    once.cycles + once.spread < body->cycles - body->spread)
+		*body = once;
+}
+
 static bool may_be_crowded(const struct exg_job *job, const struct exg_cycle_history *history,
                            double pass, double value)
 {
@@ -186,6 +201,9 @@ void exg_cycles_attempt(struct exg_cycle_meter *meter, const struct exg_job *job
 		history->vain_paddings += !helped;
 		result->unpadded = helped ? value : 0;
 	}
+	if (body.quiet && job->mode == EXG_INVERSE_THROUGHPUT && !job->setup.hand_written &&
+	    !body.includes_loop && value < EXG_SLOWEST_FETCH_CYCLES && !exg_is_round(job, value))
+		retime_written_once(meter, job, &body);
 	result->value = fmax(body.cycles - helpers.cycles, 0) / job->count;
 	result->spread = (body.spread + helpers.spread) / job->count;
 	result->subtracted = fmin(helpers.cycles, body.cycles);

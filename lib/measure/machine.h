@@ -11,6 +11,7 @@ struct exg_loop_request {
 	const struct exg_setup *setup;
 	const struct exg_own_counter *counter; /* of a body that closes its own loop, or NULL */
 	const struct exg_recording *recording; /* to run in place of the body, or NULL */
+	bool written_once;                     /* not unrolled */
 	enum exg_data data;                    /* for what the setup leaves undefined */
 	double expected_cycles;                /* of a pass; 0 when unknown */
 	/* The timer fills these in, or raises them. */

@@ -44,6 +44,7 @@ void exg_other_data_try(struct exg_other_data *other, struct exg_timer *timer,
 		if (kind->timings++ == 0 || fabs(cycles - value) < fabs(kind->nearest - value))
 			kind->nearest = cycles;
 		kind->ruled_out = !differs(cycles, value);
+		other->agreeing += fabs(cycles - value) <= EXG_AGREEMENT * value;
 	}
 }
 

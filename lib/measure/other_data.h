@@ -13,6 +13,7 @@ struct exg_other_data {
 		unsigned timings;
 		double nearest; /* of those timings, the one that differs least from the row's */
 	} kinds[EXG_DATA_KINDS];
+	unsigned agreeing; /* kinds that gave the row's own value, and so confirm it */
 };
 
 /* Call it after an attempt on a quiet core that found `value`. */

@@ -20,11 +20,12 @@ void exg_row_time(struct exg_cycle_meter *meter, const struct exg_job *job,
 }
 
 /* The more that luck may have had a part in a value, the more attempts it gets. */
-static unsigned attempts_needed(const struct exg_job *job, double value)
+static unsigned attempts_needed(const struct exg_job *job, const struct exg_other_data *other_data,
+                                double value)
 {
 	if (job->setup.hand_written)
-		return job->touches_memory ? EXG_MEMORY_ATTEMPTS + EXG_PLAIN_ATTEMPTS
-		                           : EXG_MEMORY_ATTEMPTS;
+		return (job->touches_memory ? EXG_MEMORY_ATTEMPTS : 1u) +
+		       (other_data->agreeing ? 1u : 2u);
 	if (!exg_is_round(job, value) || (job->touches_memory && value > EXG_MICROCODE_CYCLES))
 		return EXG_DOUBTFUL_ATTEMPTS;
 	return job->touches_memory && (job->mode != EXG_LATENCY || job->upper) ? EXG_MEMORY_ATTEMPTS
@@ -60,7 +61,7 @@ static void explain_width(const struct exg_width *width, struct exg_result *resu
 bool exg_row_end_attempt(struct exg_timer *timer, const struct exg_job *job,
                          struct exg_row_progress *progress, struct exg_result *result)
 {
-	unsigned needed = attempts_needed(job, result->value);
+	unsigned needed = attempts_needed(job, &progress->other_data, result->value);
 
 	progress->next_attempt_at = exg_timer_now(timer) + EXG_ATTEMPT_GAP_SECONDS;
 	if (result->outcome < EXG_OUTCOME_SHARED && needed > progress->fewest_attempts)

@@ -85,10 +85,9 @@
 
 /* Seconds between two attempts at a row, so that one disturbance does not cover both. */
 #define EXG_ATTEMPT_GAP_SECONDS 0.0005
-/* Attempts: for a round value; for code that touches memory or was written by hand; for a value
- * that is not round, or after a disagreement; and at the most. Hand-written code that touches
- * memory gets the first two together. With these,
- * two sweeps agree on more than 99 % of their rows (make accuracy). */
+/* Attempts: for a round value; for code that touches memory; for a value that is not round, or
+ * after a disagreement; and at the most. Hand-written code gets up to two more. With these, two
+ * sweeps agree on more than 99 % of their rows (make accuracy). */
 #define EXG_PLAIN_ATTEMPTS 2
 #define EXG_MEMORY_ATTEMPTS 3
 #define EXG_DOUBTFUL_ATTEMPTS 6
@@ -129,6 +128,8 @@
  * no room for them, and a longer one would overflow the µop cache. */
 #define EXG_SHORTEST_PADDED_CHAIN 1.5
 #define EXG_LONGEST_PADDED_PASS 200
+/* Cycles. No core takes longer to fetch and decode an instruction that needs no microcode. */
+#define EXG_SLOWEST_FETCH_CYCLES 4
 
 /* Share by which other data must move a hand-written snippet's value to give the row a range. */
 #define EXG_DATA_EFFECT 0.10

@@ -11,7 +11,7 @@ const char *const exg_probe_names[EXG_PROBE_COUNT] = {
 
 uint32_t exg_trace_key(const struct exg_loop_request *request)
 {
-	uint32_t key = request->data;
+	uint32_t key = request->data + (request->written_once ? EXG_DATA_KINDS : 0u);
 
 	for (size_t i = 0; i < request->body->bytes.length; i++)
 		key = key * 1000003 + (uint8_t)request->body->bytes.data[i] + 1;
