@@ -15,6 +15,7 @@ static const struct exg_tool tool = {
 		"measured costs what limits each loop. Runs nothing.\n\n"
 		"  --explain          say what binds each loop, and what there is to gain\n"
 		"  --opcodes          list the opcodes whose costs --explain needs\n"
+		"  --probes           write snippets that time mispredictions and denormals\n"
 		"  --measured FILE    a table from exg-run: the costs to explain by, or to\n"
 		"                     show beside the model's\n"
 		"  --mcpu CPU         any x86 CPU (default: the one measured, else the host)\n"
@@ -36,6 +37,7 @@ static const struct exg_tool tool = {
 		(const struct option[]){
 			{"explain", no_argument, NULL, 'X'},
 			{"opcodes", no_argument, NULL, 'o'},
+			{"probes", no_argument, NULL, 'P'},
 			{"mcpu", required_argument, NULL, 'p'},
 			{"model", required_argument, NULL, 'M'},
 			{"function", required_argument, NULL, 'F'},
@@ -53,7 +55,7 @@ static const struct exg_tool tool = {
 };
 
 struct options {
-	enum { INSTRUCTIONS, EXPLAIN, OPCODES } job;
+	enum { INSTRUCTIONS, EXPLAIN, OPCODES, PROBES } job;
 	const char *cpu;
 	char *measured;
 	struct exg_mended *mended;
@@ -76,6 +78,9 @@ static struct options read_options(int argc, char *argv[], struct exg_info *info
 			break;
 		case 'o':
 			options.job = OPCODES;
+			break;
+		case 'P':
+			options.job = PROBES;
 			break;
 		case 'M':
 			exg_mended_free(options.mended);
@@ -233,13 +238,18 @@ int main(int argc, char *argv[])
 {
 	struct exg_info info = {.out = stdout};
 	struct options options;
-	int status;
+	int status = 0;
 
 	exg_cli_start(&tool);
 	options = read_options(argc, argv, &info);
+	if (options.job == PROBES && optind < argc)
+		exg_usage_error("--probes reads no file");
 	info.colour = exg_cli_colour(stdout);
-	status = (options.job == INSTRUCTIONS ? show_instructions : show_loops)(
-		&info, &options, (size_t)(argc - optind), argv + optind);
+	if (options.job == PROBES)
+		exg_probes_write(stdout);
+	else
+		status = (options.job == INSTRUCTIONS ? show_instructions : show_loops)(
+			&info, &options, (size_t)(argc - optind), argv + optind);
 	exg_model_close(info.model);
 	exg_mended_free(options.mended);
 	free(options.functions.items);

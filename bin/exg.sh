@@ -92,14 +92,16 @@ END
 }
 
 # explain COMMAND...: the loops that the command writes go to exg-run with their own opcodes.
+# Only a captured loop shows how often it meets what the probes time.
 explain() {
-	local command
+	local command probes=''
+	[[ $1 != exg-capture ]] || probes=$'\n  exg-info --probes | exg-asm'
 	command=$(quote "$@")
 	cat <<END
 loops=\$(${command# }) &&
 { printf '%s\\n' "\$loops"
   printf '%s\\n' "\$loops" | exg-info --opcodes |
-    exg-gen --shapes --opcode - | exg-asm
+    exg-gen --shapes --opcode - | exg-asm$probes
 } | exg-run$(quote "${wait[@]}") | exg-info --explain
 END
 }

@@ -8,7 +8,9 @@ struct exg_chain {
 	struct exg_links links; /* in order; none when there is no chain. The caller frees them. */
 	unsigned passes;        /* that it takes to come round */
 	double cycles;          /* for each pass */
-	unsigned twins;         /* other chains beside it that are as slow */
+	/* If it breaks now and then, what it would take unbroken; else 0. */
+	double unbroken_cycles;
+	unsigned twins; /* other chains beside it that are as slow */
 	bool through_memory;
 	/* It only gathers a sum or the like, which several accumulators could share. */
 	bool is_reduction;

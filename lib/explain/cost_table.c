@@ -34,6 +34,15 @@ static bool is_indexed(const struct exg_inst *inst)
 	       inst->operands[info.memory_operand + EXG_MEM_INDEX].value;
 }
 
+static void add_probe(struct exg_cost_table *costs, enum exg_probe probe,
+                      const struct exg_sample *sample)
+{
+	if (!costs->by_probe)
+		costs->by_probe = exg_alloc(EXG_PROBE_COUNT, sizeof *costs->by_probe);
+	*EXG_PUSH(&costs->by_probe[probe]) =
+		(struct exg_cost_row){.cpu = sample->cpu, .value = sample->value};
+}
+
 bool exg_cost_table_add(struct exg_cost_table *costs, struct exg_target *target,
                         const struct exg_row *row, struct exg_error *error)
 {
@@ -43,8 +52,11 @@ bool exg_cost_table_add(struct exg_cost_table *costs, struct exg_target *target,
 	if (!exg_sample_read(&sample, row, &costs->pool, error))
 		return false;
 	costs->noisy_rows += exg_equal(sample.status, "noisy");
-	if (!sample.known_opcode || exg_sample_flaw(&sample) || !(sample.value >= 0) ||
-	    *sample.core)
+	if (exg_sample_flaw(&sample) || !(sample.value >= 0) || *sample.core)
+		return true;
+	if (exg_probe_named(sample.name) != EXG_PROBE_COUNT)
+		add_probe(costs, exg_probe_named(sample.name), &sample);
+	if (!sample.known_opcode || *sample.name)
 		return true;
 	if (!costs->by_opcode)
 		costs->by_opcode = exg_alloc(exg_opcode_count(), sizeof *costs->by_opcode);
@@ -63,6 +75,7 @@ bool exg_cost_table_add(struct exg_cost_table *costs, struct exg_target *target,
 		.upper = sample.upper,
 		.counted = exg_equal(sample.method, "pmu"),
 		.ports_in_doubt = strstr(sample.note, "not told apart") || !*sample.ports,
+		.microcoded = strstr(sample.note, "it holds up dispatch"),
 		.indexed = strstr(sample.variant, "index") || is_indexed(&inst),
 		.shape = exg_inst_shape(&inst),
 	};
@@ -73,9 +86,17 @@ void exg_cost_table_free(struct exg_cost_table *costs)
 {
 	for (unsigned opcode = 0; costs->by_opcode && opcode < exg_opcode_count(); opcode++)
 		free(costs->by_opcode[opcode].items);
+	for (size_t probe = 0; costs->by_probe && probe < EXG_PROBE_COUNT; probe++)
+		free(costs->by_probe[probe].items);
 	free(costs->by_opcode);
+	free(costs->by_probe);
 	exg_map_free(&costs->pool);
 	exg_map_free(&costs->cpus);
+}
+
+static bool is_from(const struct exg_prices *prices, const struct exg_cost_row *cost)
+{
+	return !*cost->cpu || exg_equal_nocase(cost->cpu, prices->cpu);
 }
 
 static bool is_about(const struct exg_prices *prices, const struct exg_cost_row *cost,
@@ -83,8 +104,7 @@ static bool is_about(const struct exg_prices *prices, const struct exg_cost_row 
 {
 	const struct exg_cost_query *query = &wanted->query;
 
-	return cost->mode == query->mode &&
-	       (!*cost->cpu || exg_equal_nocase(cost->cpu, prices->cpu)) &&
+	return cost->mode == query->mode && is_from(prices, cost) &&
 	       (!query->src || (exg_equal_nocase(cost->src, query->src) &&
 	                        exg_equal_nocase(cost->dst, query->dst))) &&
 	       !exg_has_word(cost->variant, prices->slow_values ? "fast" : "slow") &&
@@ -160,4 +180,15 @@ const struct exg_cost_row *exg_cost_of_opcode(const struct exg_prices *prices, c
 	unsigned number;
 
 	return exg_opcode_find(opcode, &number) ? find(prices, number, &wanted) : NULL;
+}
+
+double exg_cost_of_probe(const struct exg_prices *prices, enum exg_probe probe)
+{
+	const struct exg_cost_list *lists = prices->costs->by_probe;
+	double least = NAN;
+
+	for (size_t i = 0; lists && i < lists[probe].count; i++)
+		if (is_from(prices, &lists[probe].items[i]))
+			least = fmin(least, lists[probe].items[i].value);
+	return least;
 }

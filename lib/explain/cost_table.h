@@ -3,6 +3,7 @@
 #define EXG_EXPLAIN_COST_TABLE_H
 
 #include "explain/pass.h"
+#include "explain/probes.h"
 #include "model/model.h"
 #include "model/sample.h"
 
@@ -26,17 +27,20 @@ struct exg_cost_row {
 	double value, floor; /* floor is 0 when unknown */
 	bool upper, counted, indexed;
 	bool ports_in_doubt; /* the list may lack some */
+	bool microcoded;     /* nothing else is dispatched beside it */
 	unsigned shape;
 };
 
 /* Zeroed, it is empty. */
 struct exg_cost_table {
 	struct exg_cost_list *by_opcode;
+	struct exg_cost_list *by_probe;
 	struct exg_map pool, cpus;
 	size_t noisy_rows;
 };
 
-/* Keeps the row if it is a settled measurement of an opcode. Fails on cells that cannot be read. */
+/* Keeps the row if it is a settled measurement of an opcode or a probe. Fails on cells that cannot
+ * be read. */
 bool exg_cost_table_add(struct exg_cost_table *costs, struct exg_target *target,
                         const struct exg_row *row, struct exg_error *error);
 void exg_cost_table_free(struct exg_cost_table *costs);
@@ -63,5 +67,7 @@ const struct exg_cost_row *exg_cost_of_step(const struct exg_prices *prices,
 /* The same for the plainest form of an opcode. */
 const struct exg_cost_row *exg_cost_of_opcode(const struct exg_prices *prices, const char *opcode,
                                               struct exg_cost_query query);
+/* NAN when it was not measured. */
+double exg_cost_of_probe(const struct exg_prices *prices, enum exg_probe probe);
 
 #endif

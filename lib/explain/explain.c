@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+#include "explain/overlap.h"
+
 /* A limit is a sum of timings that are each good to a few percent. One that is slower than the
  * measured time by more than this factor is wrong. */
 #define CONTRADICTION 1.10
@@ -29,7 +32,9 @@ struct exg_part exg_part_in_limit(const struct exg_explanation *explanation,
 {
 	const struct exg_work *work = &explanation->work;
 	const struct exg_step_work *own = &work->by_step[step];
-	const unsigned pieces = exg_fetch_pieces(work->fetch, &explanation->pass->items[step]);
+	const struct exg_stall *stall = &explanation->stalls.by_step[step];
+	const double pieces = exg_fetch_pieces(work->fetch, explanation->pass, step);
+	const double runs = explanation->pass->habits.items[step].runs;
 	struct exg_part part = {0};
 
 	for (size_t i = 0; i < limit->chain.links.count; i++)
@@ -46,11 +51,29 @@ struct exg_part exg_part_in_limit(const struct exg_explanation *explanation,
 			            use->basis);
 	}
 	if (limit->kind == EXG_LIMIT_DISPATCH && own->slots > 0)
-		add_to_part(&part, own->slots / work->width,
+		add_to_part(&part, runs * own->slots / work->width,
 		            worse(own->slots_basis, work->width_basis));
-	if (limit->kind == EXG_LIMIT_FETCH && pieces)
+	if (limit->kind == EXG_LIMIT_FETCH && pieces > 0)
 		add_to_part(&part, pieces * work->branch_cycles, work->branch_basis);
+	if (limit->kind >= EXG_LIMIT_MISPREDICTIONS && stall->cycles > 0)
+		add_to_part(&part, stall->cycles, stall->basis);
 	return part;
+}
+
+struct exg_part exg_part_of_other_paths(const struct exg_explanation *explanation,
+                                        const struct exg_limit *limit)
+{
+	const struct exg_pass *pass = explanation->pass;
+	struct exg_part sum = {0};
+
+	for (size_t i = pass->count; i < pass->habits.count; i++) {
+		const struct exg_part part = exg_part_in_limit(explanation, limit, i);
+		const bool rare = pass->habits.items[i].runs < EXG_RARE_RUNS;
+
+		if (part.takes_part)
+			add_to_part(&sum, part.cycles, rare ? EXG_MEASURED : part.basis);
+	}
+	return sum;
 }
 
 /* Keeps the slowest first. Of equals, the one that was added first stays first. */
@@ -64,30 +87,72 @@ static void add_limit(struct exg_explanation *explanation, struct exg_limit limi
 	}
 	for (size_t i = 0; i < explanation->pass->count; i++)
 		limit.basis = worse(limit.basis, exg_part_in_limit(explanation, &limit, i).basis);
+	limit.basis = worse(limit.basis, exg_part_of_other_paths(explanation, &limit).basis);
 	for (; at && limit.cycles > explanation->limits[at - 1].cycles * TIE; at--)
 		explanation->limits[at] = explanation->limits[at - 1];
 	explanation->limits[at] = limit;
 	explanation->limit_count++;
 }
 
-static void add_limits(struct exg_explanation *explanation, struct exg_chain slowest,
-                       struct exg_chain next)
+static void add_stalls(struct exg_explanation *explanation, double working)
+{
+	const double branches = explanation->stalls.mispredictions.cycles;
+	const double denormals = explanation->stalls.denormals.cycles;
+
+	if (branches + denormals > EXG_NEGLIGIBLE * working)
+		add_limit(explanation,
+		          (struct exg_limit){branches > denormals ? EXG_LIMIT_MISPREDICTIONS
+		                                                  : EXG_LIMIT_DENORMALS,
+		                             .cycles = working + branches + denormals});
+}
+
+static void add_chain(struct exg_explanation *explanation, struct exg_chain chain,
+                      double overlapped)
+{
+	if (overlapped * TIE < chain.cycles) {
+		chain.unbroken_cycles = chain.cycles;
+		chain.cycles = overlapped;
+	}
+	add_limit(explanation,
+	          (struct exg_limit){EXG_LIMIT_CHAIN, .cycles = chain.cycles, .chain = chain});
+}
+
+static void add_limits(struct exg_explanation *explanation, const struct exg_prices *prices,
+                       struct exg_chain slowest, struct exg_chain next)
 {
 	const struct exg_work *work = &explanation->work;
 	const struct exg_port_work busiest = exg_busiest_ports(&work->ports, &work->uses, 0);
 	const struct exg_port_work others =
 		exg_busiest_ports(&work->ports, &work->uses, busiest.set);
-	const struct exg_limit limits[EXG_MAX_LIMITS] = {
-		{EXG_LIMIT_CHAIN, .cycles = slowest.cycles, .chain = slowest},
+	const struct exg_limit rates[] = {
 		{EXG_LIMIT_PORTS, .cycles = busiest.cycles, .ports = busiest.set},
 		{EXG_LIMIT_PORTS, .cycles = others.cycles, .ports = others.set},
 		{EXG_LIMIT_DISPATCH, .cycles = work->slots / work->width},
 		{EXG_LIMIT_FETCH, .cycles = work->fetch_pieces * work->branch_cycles},
-		{EXG_LIMIT_CHAIN, .cycles = next.cycles, .chain = next},
 	};
+	double working = 0, overlapped = NAN;
 
-	for (size_t i = 0; i < EXG_MAX_LIMITS; i++)
-		add_limit(explanation, limits[i]);
+	for (size_t i = 0; i < EXG_COUNT(rates); i++)
+		working = fmax(working, rates[i].cycles);
+	if (slowest.cycles > working * TIE)
+		overlapped =
+			exg_overlapped_cycles(prices, explanation->pass, &explanation->reloads);
+
+	/* A chain whose pieces overlap wholly goes at the pace of dispatch, and is not its cause.
+	 */
+	const bool hidden = overlapped <= working * TIE;
+
+	if (!hidden)
+		add_chain(explanation, slowest, overlapped);
+	for (size_t i = 0; i < EXG_COUNT(rates); i++)
+		add_limit(explanation, rates[i]);
+	if (hidden)
+		add_chain(explanation, slowest, overlapped);
+	if (next.cycles > overlapped)
+		free(next.links.items);
+	else
+		add_chain(explanation, next, NAN);
+	add_stalls(explanation, working);
 }
 
 /* What exg-capture saw outweighs what the code shows. */
@@ -115,8 +180,9 @@ static void find_limits(struct exg_explanation *explanation, const struct exg_pr
 	exg_work_find(&explanation->work, prices, pass);
 	graph = exg_graph_build(prices, pass, &explanation->reloads);
 	exg_find_chains(pass, &graph, &slowest, &next);
+	explanation->stalls = exg_find_stalls(prices, pass, &graph, &explanation->work);
 	free(graph.links.items);
-	add_limits(explanation, slowest, next);
+	add_limits(explanation, prices, slowest, next);
 	for (size_t i = 0; i < explanation->limit_count; i++)
 		if (explanation->limits[i].cycles > measured * CONTRADICTION)
 			explanation->ruled_out = i + 1;
@@ -176,6 +242,7 @@ void exg_explanation_free(struct exg_explanation *explanation)
 	for (size_t i = 0; i < explanation->limit_count; i++)
 		free(explanation->limits[i].chain.links.items);
 	free(explanation->reloads.by_step);
+	free(explanation->stalls.by_step);
 	exg_work_free(&explanation->work);
 }
 
@@ -188,9 +255,12 @@ void exg_opcodes_to_measure(const struct exg_pass *pass, struct exg_map *names)
 {
 	struct exg_accesses reads, writes;
 
-	for (const struct exg_step *step = pass->items; step < pass->items + pass->count; step++) {
+	for (size_t i = 0; i < pass->habits.count; i++) {
+		const struct exg_step *step = &pass->items[i];
 		const char *vector_load = exg_plain_vector_load(step);
 
+		if (i >= pass->count && pass->habits.items[i].runs < EXG_RARE_RUNS)
+			continue;
 		add_name(names, step->info.name);
 		if (vector_load)
 			add_name(names, vector_load);

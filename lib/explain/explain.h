@@ -3,12 +3,20 @@
 #define EXG_EXPLAIN_EXPLAIN_H
 
 #include "explain/chain.h"
-#include "explain/work.h"
+#include "explain/stalls.h"
 
 /* Less than this share of a time is within the error of the costs. */
 #define EXG_NEGLIGIBLE 0.10
 
-enum exg_limit_kind { EXG_LIMIT_CHAIN, EXG_LIMIT_PORTS, EXG_LIMIT_DISPATCH, EXG_LIMIT_FETCH };
+enum exg_limit_kind {
+	EXG_LIMIT_CHAIN,
+	EXG_LIMIT_PORTS,
+	EXG_LIMIT_DISPATCH,
+	EXG_LIMIT_FETCH,
+	/* These two are stalls on top of the slowest of the three before. */
+	EXG_LIMIT_MISPREDICTIONS,
+	EXG_LIMIT_DENORMALS,
+};
 
 /* Something that a pass cannot be faster than. */
 struct exg_limit {
@@ -19,13 +27,14 @@ struct exg_limit {
 	exg_units ports;        /* for EXG_LIMIT_PORTS */
 };
 
-/* Two chains, two sets of ports, the dispatch width and fetch. */
-enum { EXG_MAX_LIMITS = 6 };
+/* Two chains, two sets of ports, the dispatch width, fetch and stalls. */
+enum { EXG_MAX_LIMITS = 7 };
 
 struct exg_explanation {
 	const struct exg_pass *pass;
 	struct exg_work work;
 	struct exg_reloads reloads;
+	struct exg_stalls stalls;
 	struct exg_limit limits[EXG_MAX_LIMITS]; /* the slowest first */
 	size_t limit_count;
 	size_t ruled_out; /* so many of the first limits are slower than the loop really is */
@@ -58,6 +67,9 @@ struct exg_part {
 
 struct exg_part exg_part_in_limit(const struct exg_explanation *explanation,
                                   const struct exg_limit *limit, size_t step);
+/* That of all the steps that are not on the pass's path. */
+struct exg_part exg_part_of_other_paths(const struct exg_explanation *explanation,
+                                        const struct exg_limit *limit);
 
 /* Adds the names of the opcodes whose costs explain the pass. */
 void exg_opcodes_to_measure(const struct exg_pass *pass, struct exg_map *names);

@@ -57,12 +57,17 @@ struct exg_fetch exg_fetch_of(const struct exg_pass *pass, const char *cpu)
 	return (struct exg_fetch){CACHE_LINE_BYTES, false};
 }
 
-unsigned exg_fetch_pieces(struct exg_fetch fetch, const struct exg_step *step)
+double exg_fetch_pieces(struct exg_fetch fetch, const struct exg_pass *pass, size_t number)
 {
-	const uint64_t next_byte = end_address(step) - step->taken;
+	const struct exg_step *step = &pass->items[number];
+	const struct exg_habit *habit = &pass->habits.items[number];
 
 	if (!fetch.block_bytes)
-		return step->taken;
-	return step->taken +
-	       (unsigned)(next_byte / fetch.block_bytes - step->address / fetch.block_bytes);
+		return habit->taken;
+
+	const uint64_t first = step->address / fetch.block_bytes;
+	const uint64_t if_taken = 1 + (end_address(step) - 1) / fetch.block_bytes - first;
+	const uint64_t if_not = end_address(step) / fetch.block_bytes - first;
+
+	return habit->taken * (double)if_taken + (habit->runs - habit->taken) * (double)if_not;
 }

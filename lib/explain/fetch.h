@@ -11,8 +11,8 @@ struct exg_fetch {
 };
 
 struct exg_fetch exg_fetch_of(const struct exg_pass *pass, const char *cpu);
-/* The pieces that end in that step. */
-unsigned exg_fetch_pieces(struct exg_fetch fetch, const struct exg_step *step);
+/* The pieces that end in that step, for each pass. */
+double exg_fetch_pieces(struct exg_fetch fetch, const struct exg_pass *pass, size_t number);
 /* Whether the two are dispatched as one. */
 bool exg_steps_fuse(const struct exg_step *step, const struct exg_step *next);
 

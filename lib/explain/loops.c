@@ -72,9 +72,11 @@ static bool add_row(struct exg_loop_set *set, const struct exg_row *row, bool me
                     struct exg_error *error)
 {
 	const bool has_results = measured || exg_row_has(row, EXG_COL_VALUE);
+	const char *name = exg_row_get(row, EXG_COL_NAME);
 	struct exg_sample checked;
 
-	if (!*exg_row_get(row, EXG_COL_NAME) && *exg_row_get(row, EXG_COL_OPCODE))
+	if (*name ? exg_probe_named(name) != EXG_PROBE_COUNT
+	          : *exg_row_get(row, EXG_COL_OPCODE) != '\0')
 		return !has_results || exg_cost_table_add(&set->costs, set->target, row, error);
 	if (is_wanted(set, row))
 		add_loop(set, row, measured);

@@ -1,17 +1,12 @@
 #include "explain/pass.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "job/cell.h"
 #include "job/loops.h"
 #include "job/registers.h"
-
-/* A load that meets a store in this share of the passes is taken to meet it in all. */
-#define MOST_PASSES 0.75
 
 enum { DEEPEST_CALLS = 8 };
 
@@ -54,7 +49,7 @@ static bool refuse_length(struct exg_error *error)
 }
 
 static bool decode(struct exg_pass *pass, struct exg_target *target, const struct exg_code *code,
-                   struct exg_error *error)
+                   const char *column, struct exg_error *error)
 {
 	for (size_t at = 0; at < code->bytes.length; at = pass->items[pass->count - 1].end) {
 		if (pass->count == EXG_MAX_PASS_STEPS)
@@ -62,7 +57,7 @@ static bool decode(struct exg_pass *pass, struct exg_target *target, const struc
 		if (!exg_step_decode(EXG_PUSH(pass), target, code, at))
 			return exg_fail(error, "the bytes at offset %zu are no instruction", at);
 	}
-	return pass->count || exg_fail(error, "the row has no code in its hex column");
+	return pass->count || exg_fail(error, "the row has no code in its %s column", column);
 }
 
 /* The step that a direct branch leads to; past the last if it leaves the code. */
@@ -110,75 +105,44 @@ static bool follow_path(struct exg_pass *pass, struct exg_error *error)
 	return whole || refuse_length(error);
 }
 
-/* Each word is STORE:LOAD:PASSES:SHARE. */
-static bool read_forwards(struct exg_pass *pass, const char *cell, struct exg_error *error)
+bool exg_pass_add_hex(struct exg_pass *pass, struct exg_target *target, const char *column,
+                      const char *hex, const char *fixups, struct exg_error *error)
 {
-	for (struct exg_span word; exg_cell_word(&cell, &word);) {
-		struct exg_span rest = word;
-		uint64_t store, load, passes;
+	struct exg_code code = {0};
+	const bool read = exg_hex_read(&code, column, hex, error) &&
+	                  exg_fixups_read(&code, fixups, error) &&
+	                  decode(pass, target, &code, column, error);
 
-		if (!exg_span_number(exg_span_field(&rest, ':'), 10, pass->count - 1, &store) ||
-		    !exg_span_number(exg_span_field(&rest, ':'), 10, pass->count - 1, &load) ||
-		    !exg_span_number(exg_span_field(&rest, ':'), 10, UINT16_MAX, &passes) ||
-		    (!passes && store >= load) || !rest.length)
-			return exg_cell_refuse(error, "forwards", word,
-			                       "STORE:LOAD:DISTANCE:SHARE");
-		if (strtod(rest.text, NULL) >= MOST_PASSES)
-			pass->items[load].seen = (struct exg_reload){true, store, (unsigned)passes};
-		else
-			pass->sometimes_reloads = true;
-	}
-	return true;
-}
-
-static bool read_addresses(struct exg_pass *pass, const char *cell, struct exg_error *error)
-{
-	struct exg_span word;
-
-	pass->has_addresses = *cell;
-	for (size_t i = 0; pass->has_addresses && i < pass->count; i++)
-		if (!exg_cell_word(&cell, &word) ||
-		    !exg_span_number(word, 16, UINT64_MAX, &pass->items[i].address))
-			return exg_fail(error,
-			                "addresses: expected one in hex for each instruction");
-	for (size_t i = 0; pass->has_addresses && i < pass->count; i++) {
-		struct exg_step *step = &pass->items[i];
-
-		step->taken = pass->items[(i + 1) % pass->count].address !=
-		              step->address + step->end - step->start;
-	}
-	return true;
-}
-
-static bool read_observations(struct exg_pass *pass, const struct exg_row *row,
-                              struct exg_error *error)
-{
-	if (!read_addresses(pass, exg_row_get(row, exg_column_named("addresses")), error))
-		return false;
-	for (size_t i = 0; i < pass->count; i++)
-		pass->taken_branches += pass->items[i].taken;
-	if (!exg_row_number(row, exg_column_named("typical"), &pass->typical))
-		pass->typical = NAN;
-	if (!exg_row_number(row, exg_column_named("flips"), &pass->flips))
-		pass->flips = NAN;
-	return read_forwards(pass, exg_row_get(row, exg_column_named("forwards")), error);
+	exg_code_free(&code);
+	return read;
 }
 
 bool exg_pass_read(struct exg_pass *pass, struct exg_target *target, const struct exg_row *row,
                    struct exg_error *error)
 {
-	struct exg_code code = {0};
-	const bool read = exg_hex_read(&code, "hex", exg_row_get(row, EXG_COL_HEX), error) &&
-	                  exg_fixups_read(&code, exg_row_get(row, EXG_COL_FIXUPS), error) &&
-	                  read_registers(pass, exg_row_get(row, EXG_COL_REGS), error) &&
-	                  decode(pass, target, &code, error);
 	const bool captured = *exg_row_get(row, exg_column_named("typical"));
 
-	exg_code_free(&code);
-	if (!read)
+	if (!exg_pass_add_hex(pass, target, "hex", exg_row_get(row, EXG_COL_HEX),
+	                      exg_row_get(row, EXG_COL_FIXUPS), error) ||
+	    !read_registers(pass, exg_row_get(row, EXG_COL_REGS), error))
 		return false;
 	take_texts(pass, exg_row_get(row, EXG_COL_ASM));
-	return (captured || follow_path(pass, error)) && read_observations(pass, row, error);
+	if (!captured && !follow_path(pass, error))
+		return false;
+	for (size_t i = 0; i < pass->count; i++)
+		*EXG_PUSH(&pass->habits) =
+			(struct exg_habit){.runs = 1, .taken = pass->items[i].taken};
+	return true;
+}
+
+void exg_pass_add_other(struct exg_pass *pass, const struct exg_step *step, struct exg_habit habit)
+{
+	const size_t at = pass->habits.count;
+
+	pass->items = exg_grow(pass->items, &pass->capacity, at + 1, sizeof *pass->items);
+	pass->items[at] = *step;
+	pass->items[at].text = NULL;
+	*EXG_PUSH(&pass->habits) = habit;
 }
 
 void exg_pass_use_intel_syntax(struct exg_pass *pass, struct exg_target *target)
@@ -196,6 +160,11 @@ void exg_pass_free(struct exg_pass *pass)
 {
 	for (size_t i = 0; i < pass->count; i++)
 		free(pass->items[i].text);
+	if (pass->detour)
+		exg_pass_free(pass->detour);
+	free(pass->detour);
 	free(pass->items);
+	free(pass->habits.items);
+	free(pass->meetings.items);
 	*pass = (struct exg_pass){0};
 }

@@ -4,14 +4,13 @@
 
 #include "base/text.h"
 
-/* Cycles, roughly, on any current core. They only decide whether a cause is worth a mention. */
+/* Cycles, roughly, on any current core. It only decides whether they are worth a mention. */
 #define MISPREDICTION_CYCLES 20
-#define DENORMAL_CYCLES 30
 
 enum { MOST_CAUSES = 3 };
 
 struct traits {
-	bool memory, x87, floats, prefixed, branches_inside, calls;
+	bool memory, x87, denormals, prefixed, branches_inside, calls;
 };
 
 static bool lists(const uint16_t *registers, unsigned count, const char *name)
@@ -31,7 +30,7 @@ static struct traits traits_of(const struct exg_pass *pass)
 
 		has.memory |= info->may_load || info->may_store;
 		has.x87 |= lists(info->implicit_defs, info->implicit_def_count, "FPSW");
-		has.floats |= lists(info->implicit_uses, info->implicit_use_count, "MXCSR");
+		has.denormals |= pass->habits.items[i].denormals > 0;
 		has.prefixed |= pass->items[i].prefixed;
 		has.branches_inside |=
 			i + 1 < pass->count && (info->conditional_branch || info->indirect_branch);
@@ -59,8 +58,10 @@ static void word_causes(const struct exg_explanation *explanation, const struct 
 	         "a chain that holds in only some iterations, or overlaps with the loop's next "
 	         "run"},
 		{pass->flips * MISPREDICTION_CYCLES > EXG_NEGLIGIBLE * explanation->unexplained,
-	         "mispredicted branches"},
-		{has.floats && explanation->unexplained > DENORMAL_CYCLES, "denormal numbers"},
+	         explanation->stalls.mispredictions.times > 0
+	                 ? "more mispredictions than were simulated"
+	                 : "mispredicted branches"},
+		{has.denormals, "denormal numbers"},
 		{reloads->partial, "a load that waits for a narrower store to finish"},
 		{reloads->data_decides, "data that makes a load meet a recent store"},
 		{reloads->aliases_page, "a load that lies a multiple of 4 KiB from a recent store"},
@@ -90,7 +91,6 @@ void exg_word_remainder(const struct exg_explanation *explanation, const struct 
 {
 	const struct exg_pass *pass = explanation->pass;
 	const double share = explanation->unexplained / explanation->measured;
-	const double each_flip = explanation->unexplained / pass->flips;
 
 	if (isnan(share))
 		return;
@@ -104,12 +104,5 @@ void exg_word_remainder(const struct exg_explanation *explanation, const struct 
 			" Only %.0f %% of the iterations take the path shown; a branch changes "
 			"direction %.2g times per iteration.",
 			100 * pass->typical, pass->flips);
-	if (each_flip > MISPREDICTION_CYCLES / 2.0 && each_flip < MISPREDICTION_CYCLES * 2.0 &&
-	    !explanation->ruled_out)
-		exg_buffer_printf(out,
-		                  " That fits mispredicted branches, at %.0f cycles for each "
-		                  "change of direction; code without the branch would avoid them.",
-		                  each_flip);
-	else
-		word_causes(explanation, timing, out);
+	word_causes(explanation, timing, out);
 }

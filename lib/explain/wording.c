@@ -13,7 +13,9 @@ const char *exg_limit_word(const struct exg_limit *limit)
 	static const char *const words[] = {[EXG_LIMIT_CHAIN] = "chain",
 	                                    [EXG_LIMIT_PORTS] = "ports",
 	                                    [EXG_LIMIT_DISPATCH] = "dispatch",
-	                                    [EXG_LIMIT_FETCH] = "fetch"};
+	                                    [EXG_LIMIT_FETCH] = "fetch",
+	                                    [EXG_LIMIT_MISPREDICTIONS] = "mispredictions",
+	                                    [EXG_LIMIT_DENORMALS] = "denormals"};
 
 	return limit->chain.through_memory ? "memory-chain" : words[limit->kind];
 }
@@ -88,6 +90,23 @@ static void word_ports(const struct exg_port_list *ports, exg_units set, struct 
 	exg_port_set_describe(ports, set, false, out);
 }
 
+static void word_stall(const char *what, struct exg_stall stall, struct exg_buffer *out)
+{
+	exg_buffer_printf(out, "%s (%.2g per iteration, %.0f cycles each) on top of the other work",
+	                  what, stall.times, stall.cycles / stall.times);
+}
+
+static bool crosses_blocks(const struct exg_work *work)
+{
+	return work->fetch_pieces > work->taken_branches * (1 + EXG_NEGLIGIBLE);
+}
+
+/* A mean over all paths, without the last digits that a loop's rare exit gives it. */
+static double rounded(double count)
+{
+	return round(10 * count) / 10;
+}
+
 void exg_word_limit(const struct exg_explanation *explanation, const struct exg_limit *limit,
                     struct exg_buffer *out)
 {
@@ -98,15 +117,20 @@ void exg_word_limit(const struct exg_explanation *explanation, const struct exg_
 	} else if (limit->kind == EXG_LIMIT_PORTS) {
 		word_ports(&work->ports, limit->ports, out);
 	} else if (limit->kind == EXG_LIMIT_DISPATCH) {
-		exg_buffer_printf(out, "the dispatch width (%.4g slot%s, %.2g a cycle)",
-		                  work->slots, work->slots == 1 ? "" : "s", work->width);
-	} else if (work->fetch_pieces > explanation->pass->taken_branches) {
-		exg_buffer_printf(out, "instruction fetch (%u blocks of %u bytes)",
-		                  work->fetch_pieces, work->fetch.block_bytes);
+		exg_buffer_printf(out, "the dispatch width (%g slot%s, %.2g a cycle)",
+		                  rounded(work->slots), rounded(work->slots) == 1 ? "" : "s",
+		                  work->width);
+	} else if (limit->kind == EXG_LIMIT_MISPREDICTIONS) {
+		word_stall("mispredicted branches", explanation->stalls.mispredictions, out);
+	} else if (limit->kind == EXG_LIMIT_DENORMALS) {
+		word_stall("denormal numbers", explanation->stalls.denormals, out);
+	} else if (crosses_blocks(work)) {
+		exg_buffer_printf(out, "instruction fetch (%g blocks of %u bytes)",
+		                  rounded(work->fetch_pieces), work->fetch.block_bytes);
+	} else if (rounded(work->taken_branches) == 1) {
+		exg_buffer_puts(out, "one taken branch");
 	} else {
-		word_count(explanation->pass->taken_branches, out);
-		exg_buffer_printf(out, " taken branch%s",
-		                  explanation->pass->taken_branches == 1 ? "" : "es");
+		exg_buffer_printf(out, "%g taken branches", rounded(work->taken_branches));
 	}
 }
 
@@ -124,7 +148,7 @@ static void word_gain(const struct exg_explanation *explanation, const struct ex
 	}
 	if (factor < 1 + EXG_NEGLIGIBLE) {
 		exg_buffer_puts(out, ", so a gain needs both to change");
-	} else if (bound->chain.is_reduction) {
+	} else if (bound->chain.is_reduction && bound->chain.unbroken_cycles == 0) {
 		exg_buffer_puts(out, "; ");
 		word_count((unsigned)ceil(factor * (bound->chain.twins + 1) /
 		                          (1 + EXG_NEGLIGIBLE / 2)),
@@ -134,6 +158,31 @@ static void word_gain(const struct exg_explanation *explanation, const struct ex
 		exg_buffer_printf(out, ", so there is up to %.0f %% of the time to gain",
 		                  100 * (1 - 1 / factor));
 	}
+}
+
+static void word_advice(const struct exg_explanation *explanation, const struct exg_limit *bound,
+                        struct exg_buffer *out)
+{
+	if (bound->chain.unbroken_cycles > 0)
+		exg_buffer_printf(out,
+		                  " Unbroken, the chain would take %.2f; but it starts afresh %s, "
+		                  "and its pieces overlap.",
+		                  bound->chain.unbroken_cycles,
+		                  explanation->pass->meetings.count
+		                          ? "where the data changes the address"
+		                          : "on another path, as where an inner loop starts again");
+	else if (bound->kind == EXG_LIMIT_MISPREDICTIONS)
+		exg_buffer_puts(out, " Their number comes from a simulated predictor. Code without "
+		                     "the branch, or sorted data, would avoid them.");
+	else if (bound->kind == EXG_LIMIT_DENORMALS)
+		exg_buffer_puts(out, " Setting MXCSR's FTZ and DAZ bits, as -ffast-math does, "
+		                     "would avoid them.");
+	else if (bound->kind == EXG_LIMIT_FETCH && explanation->work.fetch.jump_erratum)
+		exg_buffer_puts(
+			out, " A jump that touches a 32-byte boundary keeps the loop out of this "
+			     "CPU's uop cache; assemble with -mbranches-within-32B-boundaries.");
+	else if (bound->kind == EXG_LIMIT_FETCH && crosses_blocks(&explanation->work))
+		exg_buffer_puts(out, " Aligning the code may save a block.");
 }
 
 void exg_word_bound(const struct exg_explanation *explanation, struct exg_buffer *out)
@@ -154,13 +203,8 @@ void exg_word_bound(const struct exg_explanation *explanation, struct exg_buffer
 	if (explains && next)
 		word_gain(explanation, bound, next, out);
 	exg_buffer_putc(out, '.');
-	if (explains && bound->kind == EXG_LIMIT_FETCH && explanation->work.fetch.jump_erratum)
-		exg_buffer_puts(
-			out, " A jump that touches a 32-byte boundary keeps the loop out of this "
-			     "CPU's uop cache; assemble with -mbranches-within-32B-boundaries.");
-	else if (explains && bound->kind == EXG_LIMIT_FETCH &&
-	         explanation->work.fetch_pieces > explanation->pass->taken_branches)
-		exg_buffer_puts(out, " Aligning the code may save a block.");
+	if (explains)
+		word_advice(explanation, bound, out);
 	if (explanation->depends_on_values)
 		exg_buffer_printf(
 			out,

@@ -4,7 +4,8 @@
 
 #include "explain/explain.h"
 
-/* One word for programs: chain, memory-chain, ports, dispatch or fetch. */
+/* One word for programs: chain, memory-chain, ports, dispatch, fetch, mispredictions or denormals.
+ */
 const char *exg_limit_word(const struct exg_limit *limit);
 /* "the chain through xmm0", "ports P0+P1" */
 void exg_word_limit(const struct exg_explanation *explanation, const struct exg_limit *limit,

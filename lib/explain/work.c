@@ -55,6 +55,17 @@ static void find_slots(struct exg_step_work *own, const struct exg_step *step,
 	}
 }
 
+/* Microcode keeps dispatch to itself, though for no longer than the instruction's throughput. */
+static void count_microcode(struct exg_step_work *own, double width,
+                            const struct exg_cost_row *uops, const struct exg_cost_row *throughput)
+{
+	if (!uops || !uops->microcoded || !throughput)
+		return;
+	own->microcoded = true;
+	own->slots = fmin(uops->value, round(throughput->value * width));
+	own->slots_basis = EXG_MEASURED_TOGETHER;
+}
+
 static void add_inferred(struct exg_work *work, const char *cell)
 {
 	struct exg_pair_text pair;
@@ -204,6 +215,7 @@ static void add_step(struct exg_work *work, const struct exg_prices *prices,
 	add_vector_load(work, prices, step);
 	if (throughput)
 		fit_to_throughput(work, first, step, number, throughput);
+	count_microcode(&work->by_step[number], work->width, uops, throughput);
 }
 
 /* The step's arithmetic, which has the widest choice of ports, is done by the branch. */
@@ -244,23 +256,53 @@ static void find_branch_cycles(struct exg_work *work, const struct exg_prices *p
 	work->branch_basis = branch ? EXG_MEASURED : EXG_NOT_MEASURED;
 }
 
+/* Microcode begins and ends with a cycle, so it also takes the slots that are left in those. */
+static void round_to_microcode(struct exg_work *work, size_t count)
+{
+	const double width = fmax(1, round(work->width));
+	size_t last = count;
+	double before = 0;
+
+	while (last && !work->by_step[last - 1].microcoded)
+		last--;
+	for (size_t i = 0; last && i < count; i++) {
+		struct exg_step_work *own = &work->by_step[(last + i) % count];
+
+		if (!own->microcoded) {
+			before += own->slots;
+			continue;
+		}
+		own->slots = width * (ceil(own->slots / width) + ceil(before / width)) - before;
+		before = 0;
+	}
+}
+
 void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
                    const struct exg_pass *pass)
 {
-	*work = (struct exg_work){.by_step = exg_alloc(pass->count, sizeof *work->by_step)};
+	*work = (struct exg_work){.by_step = exg_alloc(pass->habits.count, sizeof *work->by_step),
+	                          .window = fmax(1, prices->model->raw.window)};
 	work->uses.items = exg_grow(NULL, &work->uses.capacity, 1, sizeof *work->uses.items);
 	exg_port_list_start(&work->ports, prices->model);
 	find_width(work, prices);
 	work->fetch = exg_fetch_of(pass, prices->cpu);
 	find_branch_cycles(work, prices);
-	for (size_t i = 0; i < pass->count; i++) {
-		work->by_step[i].first_use = work->uses.count;
+	for (size_t i = 0; i < pass->habits.count; i++) {
+		const size_t first = work->by_step[i].first_use = work->uses.count;
+
 		add_step(work, prices, &pass->items[i], i);
-		if (i + 1 < pass->count && exg_steps_fuse(&pass->items[i], &pass->items[i + 1]))
+		if (i + 1 != pass->count && i + 1 < pass->habits.count &&
+		    exg_steps_fuse(&pass->items[i], &pass->items[i + 1]))
 			fuse(work, i);
-		work->by_step[i].use_count = work->uses.count - work->by_step[i].first_use;
-		work->fetch_pieces += exg_fetch_pieces(work->fetch, &pass->items[i]);
-		work->slots += work->by_step[i].slots;
+		work->by_step[i].use_count = work->uses.count - first;
+		for (size_t use = first; use < work->uses.count; use++)
+			work->uses.items[use].cycles *= pass->habits.items[i].runs;
+	}
+	round_to_microcode(work, pass->count);
+	for (size_t i = 0; i < pass->habits.count; i++) {
+		work->slots += work->by_step[i].slots * pass->habits.items[i].runs;
+		work->fetch_pieces += exg_fetch_pieces(work->fetch, pass, i);
+		work->taken_branches += pass->habits.items[i].taken;
 	}
 }
 

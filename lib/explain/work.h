@@ -7,19 +7,21 @@
 #include "explain/port_sets.h"
 
 struct exg_step_work {
-	double slots;
+	double slots; /* each time that it runs */
+	bool microcoded;
 	bool fused; /* it shares the slot and port of the branch after it */
 	size_t first_use, use_count;
 	enum exg_basis slots_basis;
 };
 
 struct exg_work {
-	struct exg_step_work *by_step;
+	struct exg_step_work *by_step; /* for the steps of all paths */
 	struct exg_port_list ports;
-	struct exg_port_work_list uses; /* in the order of their steps */
+	struct exg_port_work_list uses; /* in the order of their steps; for each pass */
 	double slots, width;            /* width is slots a cycle */
+	double window;                  /* the slots that the core holds, by LLVM's model */
 	struct exg_fetch fetch;
-	unsigned fetch_pieces;
+	double fetch_pieces, taken_branches;
 	double branch_cycles; /* for one that is taken, and so for any piece of code */
 	enum exg_basis width_basis, branch_basis;
 };

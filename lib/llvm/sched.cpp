@@ -32,9 +32,11 @@ exg_sched_model exg_sched_model_read(const exg_target *target)
 	const MCSchedModel &model = model_of(target);
 
 	if (!model.hasInstrSchedModel())
-		return {model.IssueWidth, 0, 0, false};
-	return {model.IssueWidth, model.getNumProcResourceKinds(), model.NumSchedClasses,
-	        renames_whole_registers(model)};
+		return {model.IssueWidth,       0, 0, false, model.MicroOpBufferSize,
+		        model.MispredictPenalty};
+	return {model.IssueWidth,        model.getNumProcResourceKinds(),
+	        model.NumSchedClasses,   renames_whole_registers(model),
+	        model.MicroOpBufferSize, model.MispredictPenalty};
 }
 
 exg_sched_resource exg_sched_resource_read(const exg_target *target, unsigned resource)

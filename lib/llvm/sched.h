@@ -15,6 +15,8 @@ struct exg_sched_model {
 	/* A register file covers the 64-bit registers, so that a write to al or ax waits for rax.
 	 */
 	bool renames_whole_registers;
+	unsigned window;             /* uops in flight; 0 for a core that runs in order */
+	unsigned mispredict_penalty; /* in cycles */
 };
 
 struct exg_sched_model exg_sched_model_read(const struct exg_target *target);

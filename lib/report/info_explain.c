@@ -105,13 +105,14 @@ static void add_ports(struct page *page, size_t step)
 {
 	const struct exg_work *work = &page->loop->explanation->work;
 	const struct exg_port_work *use = work->uses.items + work->by_step[step].first_use;
+	const double runs = page->loop->explanation->pass->habits.items[step].runs;
 
 	for (size_t left = work->by_step[step].use_count; left--; use++) {
 		if (!exg_are_ports(&work->ports, use->set))
 			continue;
 		exg_buffer_separate(&page->text, " ");
-		if (fabs(use->cycles - 1) > EXG_NEGLIGIBLE)
-			exg_buffer_printf(&page->text, "%.2gx", use->cycles);
+		if (fabs(use->cycles / runs - 1) > EXG_NEGLIGIBLE)
+			exg_buffer_printf(&page->text, "%.2gx", use->cycles / runs);
 		exg_port_set_describe(&work->ports, use->set, true, &page->text);
 		if (use->basis != EXG_MEASURED)
 			add_mark(page, use->basis);
@@ -121,10 +122,8 @@ static void add_ports(struct page *page, size_t step)
 	end_cell(page, false, EXG_PLAIN);
 }
 
-static void add_part(struct page *page, const struct exg_limit *bound, size_t step)
+static void add_part(struct page *page, struct exg_part part)
 {
-	const struct exg_part part = exg_part_in_limit(page->loop->explanation, bound, step);
-
 	if (part.takes_part) {
 		exg_buffer_printf(&page->text, "%.2f", part.cycles);
 		add_mark(page, part.basis);
@@ -133,6 +132,25 @@ static void add_part(struct page *page, const struct exg_limit *bound, size_t st
 	if (part.link)
 		exg_word_link(part.link, &page->text);
 	end_cell(page, false, EXG_BOLD);
+}
+
+static void add_other_paths(struct page *page, const struct exg_limit *bound)
+{
+	const struct exg_explanation *explanation = page->loop->explanation;
+	const struct exg_pass *pass = explanation->pass;
+	double slots = 0;
+
+	for (size_t i = pass->count; i < pass->habits.count; i++)
+		slots += explanation->work.by_step[i].slots * pass->habits.items[i].runs;
+	if (slots < EXG_NEGLIGIBLE)
+		return;
+	exg_grid_add(&page->grid, "(other paths, in the mean)", false, EXG_FAINT);
+	exg_buffer_printf(&page->text, "%.1f ", slots);
+	end_cell(page, true, EXG_PLAIN);
+	end_cell(page, false, EXG_PLAIN);
+	if (bound)
+		add_part(page, exg_part_of_other_paths(explanation, bound));
+	exg_grid_end_row(&page->grid);
 }
 
 static void print_steps(struct page *page)
@@ -156,9 +174,10 @@ static void print_steps(struct page *page)
 		end_cell(page, true, EXG_PLAIN);
 		add_ports(page, i);
 		if (bound)
-			add_part(page, bound, i);
+			add_part(page, exg_part_in_limit(explanation, bound, i));
 		exg_grid_end_row(&page->grid);
 	}
+	add_other_paths(page, bound);
 	end_grid(page);
 }
 
@@ -179,7 +198,9 @@ static void print_limits(struct page *page)
 		if (i < explanation->ruled_out)
 			exg_buffer_puts(&page->text, "ruled out by the measurement: ");
 		exg_word_limit(explanation, limit, &page->text);
-		if (limit->chain.passes > 1)
+		if (limit->chain.unbroken_cycles > 0)
+			exg_buffer_puts(&page->text, ", in pieces that overlap");
+		else if (limit->chain.passes > 1)
 			exg_buffer_printf(&page->text, ", which takes %u iterations to come round",
 			                  limit->chain.passes);
 		end_cell(page, false, style);

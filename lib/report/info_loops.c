@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "explain/observations.h"
 #include "report/info_explain.h"
 
 static bool has_failed(const struct exg_row *row)
@@ -12,6 +13,13 @@ static bool has_failed(const struct exg_row *row)
 	return exg_equal(status, "error") || exg_equal(status, "skipped");
 }
 
+static bool read_pass(struct exg_pass *pass, struct exg_target *target, const struct exg_row *row,
+                      struct exg_error *error)
+{
+	return exg_pass_read(pass, target, row, error) &&
+	       exg_observations_read(pass, target, row, error);
+}
+
 /* False when the loop failed to run, or has no code to explain. */
 static bool explain_loop(struct exg_info *info, struct exg_prices prices, bool intel,
                          struct exg_explained_loop loop)
@@ -19,7 +27,7 @@ static bool explain_loop(struct exg_info *info, struct exg_prices prices, bool i
 	struct exg_explanation explanation;
 	struct exg_pass pass = {0};
 	struct exg_error error;
-	const bool read = exg_pass_read(&pass, prices.model->target, loop.row, &error);
+	const bool read = read_pass(&pass, prices.model->target, loop.row, &error);
 
 	if (has_failed(loop.row))
 		loop.problem = exg_row_get(loop.row, EXG_COL_REASON);
@@ -93,7 +101,7 @@ void exg_info_list_opcodes(const struct exg_info *info, const struct exg_loop_se
 	for (size_t i = 0; i < set->loops.count; i++) {
 		struct exg_pass pass = {0};
 
-		if (!exg_pass_read(&pass, set->target, set->loops.items[i], &ignored))
+		if (!read_pass(&pass, set->target, set->loops.items[i], &ignored))
 			exg_pass_free(&pass);
 		exg_opcodes_to_measure(&pass, &names);
 		exg_pass_free(&pass);

@@ -17,7 +17,10 @@ trap 'rm -rf "$work"' EXIT
 awk -F'\t' -v OFS='\t' '
 	$1 == "opcode" || NR == 1 { delete at; for (i = 1; i <= NF; i++) at[$i] = i; print; next }
 	{ $at["name"] = $at["function"] " " $at["build"] " " $at["truth"]; print }' "$1" >"$work/loops.tsv"
-exg-info --opcodes "$work/loops.tsv" | exg-gen --shapes --opcode - | exg-asm | exg-run >"$work/costs.tsv"
+{
+	exg-info --opcodes "$work/loops.tsv" | exg-gen --shapes --opcode -
+	exg-info --probes
+} | exg-asm | exg-run >"$work/costs.tsv"
 
 exg-info --explain --format tsv --measured "$work/costs.tsv" "$work/loops.tsv" | awk -F'\t' '
 	NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
