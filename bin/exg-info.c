@@ -15,7 +15,7 @@ static const struct exg_tool tool = {
 		"measured costs what limits each loop. Runs nothing.\n\n"
 		"  --explain          say what binds each loop, and what there is to gain\n"
 		"  --opcodes          list the opcodes whose costs --explain needs\n"
-		"  --probes           write snippets that time mispredictions and denormals\n"
+		"  --probes           write snippets for its other costs, as of a misprediction\n"
 		"  --measured FILE    a table from exg-run: the costs to explain by, or to\n"
 		"                     show beside the model's\n"
 		"  --mcpu CPU         any x86 CPU (default: the one measured, else the host)\n"

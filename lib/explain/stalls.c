@@ -11,11 +11,11 @@
 /* Cycles. A probe that is faster than this shows no stall, only its instructions' own cost. */
 #define LEAST_STALL 2.0
 
-static struct exg_stall one_misprediction(const struct exg_prices *prices)
+static struct exg_stall one_misprediction(const struct exg_prices *prices,
+                                          const struct exg_work *work)
 {
-	const double cycles =
-		exg_misprediction_cycles(exg_cost_of_probe(prices, EXG_RANDOM_BRANCH),
-	                                 exg_cost_of_probe(prices, EXG_REGULAR_BRANCH));
+	const double cycles = exg_misprediction_cycles(exg_cost_of_probe(prices, EXG_RANDOM_BRANCH),
+	                                               work->branch_cycles);
 
 	if (cycles > LEAST_STALL)
 		return (struct exg_stall){1, cycles, EXG_MEASURED};
@@ -43,7 +43,7 @@ struct exg_stalls exg_find_stalls(const struct exg_prices *prices, const struct 
 	struct exg_stalls stalls = {
 		.by_step = exg_alloc(pass->habits.count, sizeof(struct exg_stall))};
 	struct exg_moments *moments = exg_timeline(pass, graph, work, 1);
-	const struct exg_stall penalty = one_misprediction(prices);
+	const struct exg_stall penalty = one_misprediction(prices, work);
 
 	for (size_t i = 0; i < pass->habits.count; i++) {
 		const struct exg_habit *habit = &pass->habits.items[i];

@@ -54,7 +54,7 @@ struct exg_moments *exg_timeline(const struct exg_pass *pass, const struct exg_g
 		now.started += slots / work->width;
 		for (held += slots; held > work->window && oldest < at; oldest++) {
 			held -= work->by_step[oldest % pass->count].slots;
-			now.started = fmax(now.started, moments[oldest].retired);
+			now.started = fmax(now.started, moments[oldest].retired + work->turnaround);
 		}
 		execute(&progress, step, &now);
 		now.retired = fmax(now.retired + slots / work->width, now.done);

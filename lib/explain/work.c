@@ -22,6 +22,8 @@
 #define FUSED_NOPS_FACTOR 1.5
 /* Counted ports whose loads are within this share of each other take turns at one uop. */
 #define EVEN_SHARE 0.7
+/* In cycles. */
+#define DEEPEST_PIPELINE 30
 
 static const struct exg_cost_query throughput_query = {.mode = EXG_INVERSE_THROUGHPUT};
 static const struct exg_cost_query uops_query = {.mode = EXG_UOPS};
@@ -247,6 +249,16 @@ static void find_width(struct exg_work *work, const struct exg_prices *prices)
 	}
 }
 
+/* A figure that no pipeline could have shows that LLVM's window is not this core's. */
+static void find_window(struct exg_work *work, const struct exg_prices *prices)
+{
+	work->window = fmax(1, prices->model->raw.window);
+	work->turnaround =
+		exg_turnaround_cycles(exg_cost_of_probe(prices, EXG_BROKEN_CHAIN), work->window);
+	if (!(work->turnaround > 0 && work->turnaround < DEEPEST_PIPELINE))
+		work->turnaround = 0;
+}
+
 static void find_branch_cycles(struct exg_work *work, const struct exg_prices *prices)
 {
 	const struct exg_cost_row *branch =
@@ -280,11 +292,11 @@ static void round_to_microcode(struct exg_work *work, size_t count)
 void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
                    const struct exg_pass *pass)
 {
-	*work = (struct exg_work){.by_step = exg_alloc(pass->habits.count, sizeof *work->by_step),
-	                          .window = fmax(1, prices->model->raw.window)};
+	*work = (struct exg_work){.by_step = exg_alloc(pass->habits.count, sizeof *work->by_step)};
 	work->uses.items = exg_grow(NULL, &work->uses.capacity, 1, sizeof *work->uses.items);
 	exg_port_list_start(&work->ports, prices->model);
 	find_width(work, prices);
+	find_window(work, prices);
 	work->fetch = exg_fetch_of(pass, prices->cpu);
 	find_branch_cycles(work, prices);
 	for (size_t i = 0; i < pass->habits.count; i++) {

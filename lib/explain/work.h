@@ -20,6 +20,7 @@ struct exg_work {
 	struct exg_port_work_list uses; /* in the order of their steps; for each pass */
 	double slots, width;            /* width is slots a cycle */
 	double window;                  /* the slots that the core holds, by LLVM's model */
+	double turnaround; /* cycles from a result until its slots serve again; 0 if not measured */
 	struct exg_fetch fetch;
 	double fetch_pieces, taken_branches;
 	double branch_cycles; /* for one that is taken, and so for any piece of code */
