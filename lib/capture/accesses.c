@@ -252,14 +252,32 @@ static void write_meetings(const struct access_log *log, struct exg_buffer *cell
 	}
 }
 
-static void write_denormals(const struct access_log *log, struct exg_buffer *cell)
+/* Of the instructions that it happened to at all, as a share of the iterations. */
+static void write_shares(const struct access_log *log, const unsigned *times,
+                         struct exg_buffer *cell)
 {
 	for (size_t i = 0; log->iterations && i < log->iteration->path.count; i++) {
-		if (!log->denormals[i])
+		if (!times[i])
 			continue;
 		exg_buffer_separate(cell, " ");
-		exg_buffer_printf(cell, "%zu:%.2f", i, log->denormals[i] / (double)log->iterations);
+		exg_buffer_printf(cell, "%zu:%.2f", i, times[i] / (double)log->iterations);
 	}
+}
+
+static void write_splits(const struct access_log *log, struct exg_buffer *cell)
+{
+	enum { LINE_BYTES = 64 };
+	unsigned *times = exg_alloc(log->iteration->path.count, sizeof *times);
+
+	for (size_t i = 0; i < log->accesses.count; i++) {
+		const struct access *access = &log->accesses.items[i];
+
+		times[access->number] +=
+			access->address % LINE_BYTES + log->manners[access->number].bytes >
+			LINE_BYTES;
+	}
+	write_shares(log, times, cell);
+	free(times);
 }
 
 void exg_accesses_watch(struct exg_access_pattern *pattern, struct exg_block_trace *trace,
@@ -284,7 +302,8 @@ void exg_accesses_watch(struct exg_access_pattern *pattern, struct exg_block_tra
 		pattern->stride = stride > pattern->stride ? stride : pattern->stride;
 	}
 	find_forwards(&log, pattern);
-	write_denormals(&log, &pattern->denormals);
+	write_shares(&log, log.denormals, &pattern->denormals);
+	write_splits(&log, &pattern->splits);
 	if (is_irregular(pattern) && iteration->typical >= STEADY) {
 		step_through(&log, trace, stretch->first,
 		             iterations <= MOST_ITERATIONS ? iterations - 1 : MOST_ITERATIONS,
@@ -302,4 +321,5 @@ void exg_access_pattern_free(struct exg_access_pattern *pattern)
 	free(pattern->forwards.items);
 	exg_buffer_free(&pattern->meetings);
 	exg_buffer_free(&pattern->denormals);
+	exg_buffer_free(&pattern->splits);
 }

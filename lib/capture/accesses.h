@@ -19,7 +19,7 @@ struct exg_access_pattern {
 		struct exg_forward *items;
 		size_t count, capacity;
 	} forwards;
-	struct exg_buffer meetings, denormals; /* as in those columns */
+	struct exg_buffer meetings, denormals, splits; /* as in those columns */
 };
 
 void exg_accesses_watch(struct exg_access_pattern *pattern, struct exg_block_trace *trace,

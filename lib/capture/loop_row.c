@@ -7,11 +7,11 @@
 
 /* The long ones come last, so that a person can cut them off. */
 static const char *const columns[] = {
-	"opcode",    "name",        "function",     "source", "share",   "mode",     "status",
-	"reason",    "note",        "bound",        "stride", "typical", "flips",    "forwards",
-	"denormals", "sched_class", "opcode_index", "form",   "count",   "asm",      "hex",
-	"insts",     "sizes",       "addresses",    "detour", "blocks",  "meetings", "needs",
-	"needed_by", "regs",        "loop",
+	"opcode",    "name",      "function",    "source",       "share",   "mode",   "status",
+	"reason",    "note",      "bound",       "stride",       "typical", "flips",  "forwards",
+	"denormals", "splits",    "sched_class", "opcode_index", "form",    "count",  "asm",
+	"hex",       "insts",     "sizes",       "addresses",    "detour",  "blocks", "meetings",
+	"needs",     "needed_by", "regs",        "loop",
 };
 
 static void set_and_clear(struct exg_row *row, exg_column column, struct exg_buffer *text)
@@ -93,6 +93,7 @@ static void describe_behaviour(struct exg_row *row, const struct exg_snapshot *s
 	exg_row_set(row, exg_column_named("blocks"), exg_buffer_text(&snapshot->blocks));
 	exg_row_set(row, exg_column_named("meetings"), exg_buffer_text(&accesses->meetings));
 	exg_row_set(row, exg_column_named("denormals"), exg_buffer_text(&accesses->denormals));
+	exg_row_set(row, exg_column_named("splits"), exg_buffer_text(&accesses->splits));
 	if (accesses->stride)
 		exg_row_setf(row, EXG_COL_STRIDE, "%" PRIu64, accesses->stride);
 	for (size_t i = 0; i < accesses->forwards.count; i++) {

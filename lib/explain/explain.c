@@ -264,7 +264,8 @@ void exg_opcodes_to_measure(const struct exg_pass *pass, struct exg_map *names)
 		add_name(names, step->info.name);
 		if (vector_load)
 			add_name(names, vector_load);
-		if (vector_load || (step->info.may_store && step->info.may_load))
+		if (vector_load || pass->habits.items[i].splits > 0 ||
+		    (step->info.may_store && step->info.may_load))
 			add_name(names, EXG_RELOAD_OPCODE);
 		if (step->taken)
 			add_name(names, EXG_BRANCH_OPCODE);

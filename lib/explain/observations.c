@@ -1,7 +1,9 @@
 #include "explain/observations.h"
 
 #include <math.h>
+#include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -114,15 +116,20 @@ static bool read_addresses(struct exg_pass *pass, const char *cell, struct exg_e
 	return true;
 }
 
-static bool read_denormals(struct exg_pass *pass, const char *cell, struct exg_error *error)
+/* `member` is the offset in a habit that the column's shares go to. */
+static bool read_shares(struct exg_pass *pass, const struct exg_row *row, const char *column,
+                        size_t member, struct exg_error *error)
 {
+	const char *cell = cell_of(row, column);
+
 	for (struct exg_span word; exg_cell_word(&cell, &word);) {
 		struct exg_span rest = word;
 		size_t step;
+		double share;
 
-		if (!take_count(&rest, pass->count - 1, &step) ||
-		    !take_rate(&rest, &pass->habits.items[step].denormals))
-			return exg_cell_refuse(error, "denormals", word, "INSTRUCTION:SHARE");
+		if (!take_count(&rest, pass->count - 1, &step) || !take_rate(&rest, &share))
+			return exg_cell_refuse(error, column, word, "INSTRUCTION:SHARE");
+		memcpy((char *)&pass->habits.items[step] + member, &share, sizeof share);
 	}
 	return true;
 }
@@ -205,7 +212,8 @@ bool exg_observations_read(struct exg_pass *pass, struct exg_target *target,
 	return read_addresses(pass, cell_of(row, "addresses"), error) &&
 	       read_meetings(pass, cell_of(row, "meetings"), error) &&
 	       read_forwards(pass, cell_of(row, "forwards"), error) &&
-	       read_denormals(pass, cell_of(row, "denormals"), error) &&
+	       read_shares(pass, row, "denormals", offsetof(struct exg_habit, denormals), error) &&
+	       read_shares(pass, row, "splits", offsetof(struct exg_habit, splits), error) &&
 	       read_detour(pass, target, cell_of(row, "detour"), error) &&
 	       (!pass->has_addresses || read_blocks(pass, target, cell_of(row, "blocks"), error));
 }

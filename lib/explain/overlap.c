@@ -16,6 +16,7 @@ struct unrolled {
 	struct exg_pass pass;
 	struct exg_reloads reloads;
 	size_t copies, passes; /* of the typical path, and with the detour */
+	bool repeats;          /* else it is one stretch of passes that were watched */
 };
 
 static void append(struct exg_pass *unrolled, const struct exg_pass *pass)
@@ -82,27 +83,35 @@ static double steady_cycles(const struct exg_prices *prices, const struct unroll
 
 	exg_work_find(&work, prices, pass);
 
-	const size_t rounds = (size_t)ceil(WINDOWS * work.window / fmax(1, work.slots));
-	struct exg_moments *moments = exg_timeline(pass, &graph, &work, 2 * rounds);
-	const double cycles = moments[2 * rounds * pass->count - 1].retired -
-	                      moments[rounds * pass->count - 1].retired;
+	/* The first windowful starts with nothing to wait for, and so is not timed. */
+	const double windowful = ceil(work.window * (double)unrolled->passes / fmax(1, work.slots));
+	const size_t rounds =
+		unrolled->repeats ? 2 * (size_t)ceil(WINDOWS * windowful / (double)unrolled->passes)
+				  : 1;
+	const size_t skipped =
+		unrolled->repeats ? rounds / 2 * unrolled->passes
+				  : (size_t)fmin(windowful, floor((double)unrolled->passes / 2));
+	struct exg_moments *moments = exg_timeline(pass, &graph, &work, rounds);
+	const size_t first = skipped * pass->count / unrolled->passes;
+	const double cycles = moments[rounds * pass->count - 1].retired -
+	                      (first ? moments[first - 1].retired : 0);
 
 	free(moments);
 	free(graph.links.items);
 	exg_work_free(&work);
-	return cycles / (double)(rounds * unrolled->passes);
+	return cycles / (double)(rounds * unrolled->passes - skipped);
 }
 
 double exg_overlapped_cycles(const struct exg_prices *prices, const struct exg_pass *pass,
                              const struct exg_reloads *reloads)
 {
-	struct unrolled unrolled = {.copies = copies_of(pass)};
+	struct unrolled unrolled = {.copies = copies_of(pass), .repeats = !pass->meetings.count};
 
 	if (!unrolled.copies)
 		return NAN;
 	for (; unrolled.passes < unrolled.copies; unrolled.passes++)
 		append(&unrolled.pass, pass);
-	if (!pass->meetings.count) {
+	if (unrolled.repeats) {
 		append(&unrolled.pass, pass->detour);
 		unrolled.passes++;
 	}

@@ -11,9 +11,10 @@ enum { EXG_MAX_PASS_STEPS = 10000 };
 /* An instruction that runs less often for each pass is not worth measuring. */
 #define EXG_RARE_RUNS 0.02
 
-/* How often, for each pass, a step runs, is taken, is mispredicted and meets a denormal. */
+/* How often, for each pass, a step runs, is taken, is mispredicted, meets a denormal, and
+ * touches two cache lines. */
 struct exg_habit {
-	double runs, taken, misses, denormals;
+	double runs, taken, misses, denormals, splits;
 };
 
 /* In that pass, the load read what the store wrote `distance` passes earlier. */

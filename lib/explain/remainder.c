@@ -58,7 +58,7 @@ static void word_causes(const struct exg_explanation *explanation, const struct 
 	         "a chain that holds in only some iterations, or overlaps with the loop's next "
 	         "run"},
 		{pass->flips * MISPREDICTION_CYCLES > EXG_NEGLIGIBLE * explanation->unexplained,
-	         explanation->stalls.mispredictions.times > 0
+	         bound && bound->kind == EXG_LIMIT_MISPREDICTIONS
 	                 ? "more mispredictions than were simulated"
 	                 : "mispredicted branches"},
 		{has.denormals, "denormal numbers"},

@@ -160,6 +160,18 @@ static void word_gain(const struct exg_explanation *explanation, const struct ex
 	}
 }
 
+static double split_accesses(const struct exg_explanation *explanation,
+                             const struct exg_limit *limit)
+{
+	double splits = 0;
+
+	for (size_t i = 0; i < explanation->pass->count; i++)
+		if (exg_step_is(&explanation->pass->items[i], "*MOV*") &&
+		    exg_part_in_limit(explanation, limit, i).takes_part)
+			splits += explanation->pass->habits.items[i].splits;
+	return splits;
+}
+
 static void word_advice(const struct exg_explanation *explanation, const struct exg_limit *bound,
                         struct exg_buffer *out)
 {
@@ -177,6 +189,12 @@ static void word_advice(const struct exg_explanation *explanation, const struct 
 	else if (bound->kind == EXG_LIMIT_DENORMALS)
 		exg_buffer_puts(out, " Setting MXCSR's FTZ and DAZ bits, as -ffast-math does, "
 		                     "would avoid them.");
+	else if (bound->kind == EXG_LIMIT_PORTS &&
+	         split_accesses(explanation, bound) > EXG_NEGLIGIBLE)
+		exg_buffer_printf(out,
+		                  " Accesses that span two cache lines (%g per iteration) count "
+		                  "twice; aligned data would avoid that.",
+		                  rounded(split_accesses(explanation, bound)));
 	else if (bound->kind == EXG_LIMIT_FETCH && explanation->work.fetch.jump_erratum)
 		exg_buffer_puts(
 			out, " A jump that touches a 32-byte boundary keeps the loop out of this "

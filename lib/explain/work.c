@@ -220,6 +220,23 @@ static void add_step(struct exg_work *work, const struct exg_prices *prices,
 	count_microcode(&work->by_step[number], work->width, uops, throughput);
 }
 
+/* An access that spans two cache lines is made twice. */
+static void add_second_access(struct exg_work *work, const struct exg_prices *prices,
+                              const struct exg_step *step, size_t first, double share)
+{
+	const struct exg_cost_row *load = exg_cost_of_opcode(prices, EXG_RELOAD_OPCODE, uops_query);
+	const size_t end = work->uses.count;
+
+	if (!step->info.may_load || exg_step_is(step, "*MOV[AU]P* *MOVDQ* MOV[136]?rm")) {
+		for (size_t i = first; i < end; i++)
+			work->uses.items[i].cycles *= 1 + share;
+	} else if (load && !load->counted) {
+		add_inferred(work, load->ports);
+		for (size_t i = end; i < work->uses.count; i++)
+			work->uses.items[i].cycles *= share;
+	}
+}
+
 /* The step's arithmetic, which has the widest choice of ports, is done by the branch. */
 static void fuse(struct exg_work *work, size_t step)
 {
@@ -306,6 +323,9 @@ void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
 		if (i + 1 != pass->count && i + 1 < pass->habits.count &&
 		    exg_steps_fuse(&pass->items[i], &pass->items[i + 1]))
 			fuse(work, i);
+		if (pass->habits.items[i].splits > 0)
+			add_second_access(work, prices, &pass->items[i], first,
+			                  pass->habits.items[i].splits);
 		work->by_step[i].use_count = work->uses.count - first;
 		for (size_t use = first; use < work->uses.count; use++)
 			work->uses.items[use].cycles *= pass->habits.items[i].runs;
