@@ -207,10 +207,67 @@ words() {
 	[[ $(copy 10001800) != *@(KiB|spans)* ]]
 }
 
-@test "a remainder of some 20 cycles for each change of a branch is put down to mispredictions" {
-	branchy() {
-		printf 'name\thex\ttypical\tflips\tvalue\nloop\t75fe\t0.5\t0.5\t%s\n' "$1" | words
-	}
-	[[ $(branchy 11) == *'Only 50 % of the iterations'*'fits mispredicted branches, at 20 cycles'* ]]
-	[[ $(branchy 200) != *fits* ]]
+# probe NAME VALUE: adds its row to costs.tsv.
+probe() {
+	printf 'opcode\tname\tmode\tvalue\tcpu\nNOOP\tprobe:%s\tthroughput\t%s\tskylake\n' "$@" >>costs.tsv
+}
+
+# captured COLUMN=CELL...: the kind of limit that binds such a row, and its cycles.
+captured() {
+	local IFS=$'\t'
+	printf 'name\t%s\nloop\t%s\n' "${*%%=*}" "${*#*=}" >loop.tsv
+	exg-info --explain --measured costs.tsv --format tsv loop.tsv >result || return
+	printf '%s %.1f\n' "$(column_of limit <result)" "$(column_of limit_cycles <result)"
+}
+
+@test "mispredictions cost the probe's penalty and the wait for the condition, on top of all paths" {
+	# imulq %rdx,%rax; js over a nop, half of the time; jmp back
+	local loop=(hex=480fafc27801ebf7 typical=0.5 'addresses=1000 1004 1007')
+	costs skylake 'NOOP|throughput||||0.25' 'JCC_1|throughput|||taken|1' 'IMUL64rr|latency|src1|flags||3'
+	# 2048 * (1.5 + (30 + 4) / 2)
+	probe random-branch 37888
+	[ "$(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0.5 1006:90:0.5:0:0 1007:ebf7:1:1:0')" = 'mispredictions 17.9' ]
+	[[ $(words loop.tsv) == *'(0.5 per iteration, 33 cycles each)'*'(other paths, in the mean) 0.5'*'1.5 taken branches'* ]]
+	[[ $(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0') == chain* ]]
+	run ! captured "${loop[@]}" 'blocks=1000:480fafc27801:1:2:0'
+}
+
+@test "a denormal costs what its kind of operation was measured to" {
+	probe denormal-product 200
+	probe denormal-sum 0.5
+	# movaps %xmm0,%xmm2, then mulps or addps %xmm1,%xmm2, which take under a cycle themselves
+	[[ $(captured hex=0f28d00f59d1 typical=1 denormals=1:0.5) == 'denormals 100.'[1-9] ]]
+	[[ $(captured hex=0f28d00f58d1 typical=1 denormals=1:0.5) != denormals* ]]
+}
+
+@test "a chain that a detour breaks overlaps with its next piece, and one that it carries on does not" {
+	# addss %xmm1,%xmm0 and seven nops; the detour has xorps %xmm0,%xmm0 or %xmm2,%xmm2
+	local loop=(hex=f30f58c190909090909090 typical=0.99)
+	# Of 99 links at 6 cycles, those in Skylake's window of 224 slots overlap: (99 - 28) * 6 / 100.
+	[ "$(captured "${loop[@]}" detour=0f57c0:0.01)" = 'chain 4.3' ]
+	[[ $(words loop.tsv) == *'Unbroken, the chain would take 6.00'* ]]
+	[ "$(captured "${loop[@]}" detour=0f57d2:0.01)" = 'chain 6.0' ]
+}
+
+@test "a chain through memory goes at the pace of the meetings that were seen" {
+	# addq $1,(%rdi,%rax,8), whose address comes back every iteration, or every third
+	meetings() { for pass in $(seq "$1" 399); do printf '0:0:%s:%s ' "$1" "$pass"; done; }
+	[ "$(captured hex=488304c701 typical=1 forwards=0:0:1:0.5 "meetings=$(meetings 1)")" = 'memory-chain 9.0' ]
+	[ "$(captured hex=488304c701 typical=1 forwards=0:0:1:0.5 "meetings=$(meetings 3)")" = 'memory-chain 3.0' ]
+	run ! captured hex=488304c701 typical=1 meetings=0:0:2:1
+}
+
+@test "a split access counts twice, and microcode takes whole cycles of dispatch" {
+	costs skylake 'NOOP|throughput||||0.25' 'MOVUPSmr|uops||||1||P4=1' 'DIV32r|throughput||||6'
+	[ "$(captured hex=0f1107 typical=1 splits=0:0.5)" = 'ports 1.5' ]
+	printf 'opcode\tmode\tvalue\tbound\tnote\nDIV32r\tuops\t23\tupper\tit holds up dispatch\n' >>costs.tsv
+	# 6 cycles of microcode, and 2 for the five other slots.
+	[ "$(bound 'movl $9, %eax' 'movl $0, %edx' 'divl %ecx' nop nop nop)" = 'dispatch 8.00' ]
+}
+
+@test "the probes assemble, and are costs rather than loops" {
+	exg-info --probes | exg-asm >probes.tsv
+	[ "$(column_of status <probes.tsv | xargs)" = 'ok ok ok ok' ]
+	run -1 exg-info --explain probes.tsv
+	[[ $output == *'give a loop'* ]]
 }

@@ -34,7 +34,7 @@ static bool is_indexed(const struct exg_inst *inst)
 	       inst->operands[info.memory_operand + EXG_MEM_INDEX].value;
 }
 
-static void add_probe(struct exg_cost_table *costs, enum exg_probe probe,
+static void add_probe(struct exg_cost_table *costs, enum exg_cost_probe probe,
                       const struct exg_sample *sample)
 {
 	if (!costs->by_probe)
@@ -182,7 +182,7 @@ const struct exg_cost_row *exg_cost_of_opcode(const struct exg_prices *prices, c
 	return exg_opcode_find(opcode, &number) ? find(prices, number, &wanted) : NULL;
 }
 
-double exg_cost_of_probe(const struct exg_prices *prices, enum exg_probe probe)
+double exg_cost_of_probe(const struct exg_prices *prices, enum exg_cost_probe probe)
 {
 	const struct exg_cost_list *lists = prices->costs->by_probe;
 	double least = NAN;

@@ -68,6 +68,6 @@ const struct exg_cost_row *exg_cost_of_step(const struct exg_prices *prices,
 const struct exg_cost_row *exg_cost_of_opcode(const struct exg_prices *prices, const char *opcode,
                                               struct exg_cost_query query);
 /* NAN when it was not measured. */
-double exg_cost_of_probe(const struct exg_prices *prices, enum exg_probe probe);
+double exg_cost_of_probe(const struct exg_prices *prices, enum exg_cost_probe probe);
 
 #endif

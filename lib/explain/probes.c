@@ -45,9 +45,9 @@ void exg_probes_write(FILE *out)
 		        probes[i].text);
 }
 
-enum exg_probe exg_probe_named(const char *name)
+enum exg_cost_probe exg_probe_named(const char *name)
 {
-	enum exg_probe probe = 0;
+	enum exg_cost_probe probe = 0;
 
 	while (probe < EXG_PROBE_COUNT && !exg_equal(probes[probe].name, name))
 		probe++;

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum exg_probe {
+enum exg_cost_probe {
 	EXG_RANDOM_BRANCH,
 	EXG_DENORMAL_PRODUCT,
 	EXG_DENORMAL_SUM,
@@ -16,7 +16,7 @@ enum exg_probe {
 /* As text for exg-asm. */
 void exg_probes_write(FILE *out);
 /* EXG_PROBE_COUNT for any other snippet's name. */
-enum exg_probe exg_probe_named(const char *name);
+enum exg_cost_probe exg_probe_named(const char *name);
 
 /* Both take a probe's value, and give NAN for NAN. */
 

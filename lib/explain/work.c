@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "explain/delay.h"
+#include "explain/dispatch.h"
 #include "model/port_names.h"
 #include "table/pairs.h"
 
@@ -17,13 +18,8 @@
 #define TIMING_SCATTER 1.03
 /* Cycles. Below this, an upper bound on a throughput may be its snippet's overhead. */
 #define LEAST_TRUSTED_UPPER 4.0
-/* NOPs faster than this many times LLVM's width are being fused, as on Zen 4 (12 for 6). A core
- * that borrows an older one's model is at most 8 for 6. */
-#define FUSED_NOPS_FACTOR 1.5
 /* Counted ports whose loads are within this share of each other take turns at one uop. */
 #define EVEN_SHARE 0.7
-/* In cycles. */
-#define DEEPEST_PIPELINE 30
 
 static const struct exg_cost_query throughput_query = {.mode = EXG_INVERSE_THROUGHPUT};
 static const struct exg_cost_query uops_query = {.mode = EXG_UOPS};
@@ -40,32 +36,6 @@ static void add_throughput(struct exg_work *work, const char *name, double cycle
 
 	work->ports.throughputs |= unit;
 	add_use(work, unit, cycles, EXG_MEASURED);
-}
-
-static void find_slots(struct exg_step_work *own, const struct exg_step *step,
-                       const struct exg_class *class, const struct exg_cost_row *uops)
-{
-	const struct exg_opcode_info *info = &step->info;
-	/* Intel's models count a memory access apart from the operation whose slot it shares. */
-	const double shared = info->may_load || info->may_store || info->call || info->returns;
-
-	own->slots = class->modelled ? fmax(1, class->raw.uops - shared) : 1;
-	own->slots_basis = EXG_NOT_MEASURED;
-	if (uops && (!uops->upper || uops->value <= own->slots)) {
-		own->slots = uops->value;
-		own->slots_basis = EXG_MEASURED;
-	}
-}
-
-/* Microcode keeps dispatch to itself, though for no longer than the instruction's throughput. */
-static void count_microcode(struct exg_step_work *own, double width,
-                            const struct exg_cost_row *uops, const struct exg_cost_row *throughput)
-{
-	if (!uops || !uops->microcoded || !throughput)
-		return;
-	own->microcoded = true;
-	own->slots = fmin(uops->value, round(throughput->value * width));
-	own->slots_basis = EXG_MEASURED_TOGETHER;
 }
 
 static void add_inferred(struct exg_work *work, const char *cell)
@@ -203,7 +173,7 @@ static void add_step(struct exg_work *work, const struct exg_prices *prices,
 	const bool uses_units = class->modelled && !exg_step_is_eliminated(prices, step);
 	exg_units named = 0;
 
-	find_slots(&work->by_step[number], step, class, uops);
+	exg_find_slots(&work->by_step[number], work->width, prices, step);
 	for (size_t i = first; i < work->uses.count; i++)
 		named |= work->uses.items[i].set;
 	/* The model alone knows of the units that are not ports. */
@@ -217,7 +187,6 @@ static void add_step(struct exg_work *work, const struct exg_prices *prices,
 	add_vector_load(work, prices, step);
 	if (throughput)
 		fit_to_throughput(work, first, step, number, throughput);
-	count_microcode(&work->by_step[number], work->width, uops, throughput);
 }
 
 /* An access that spans two cache lines is made twice. */
@@ -252,70 +221,14 @@ static void fuse(struct exg_work *work, size_t step)
 		*widest = work->uses.items[--work->uses.count];
 }
 
-static void find_width(struct exg_work *work, const struct exg_prices *prices)
-{
-	const struct exg_cost_row *nop =
-		exg_cost_of_opcode(prices, EXG_WIDTH_OPCODE, throughput_query);
-
-	work->width = fmax(1, prices->model->raw.issue_width);
-	work->width_basis = EXG_NOT_MEASURED;
-	if (nop && nop->value > 0 &&
-	    (1 / nop->value < FUSED_NOPS_FACTOR * work->width || !prices->model->raw.class_count)) {
-		work->width = 1 / nop->value;
-		work->width_basis = EXG_MEASURED;
-	}
-}
-
-/* A figure that no pipeline could have shows that LLVM's window is not this core's. */
-static void find_window(struct exg_work *work, const struct exg_prices *prices)
-{
-	work->window = fmax(1, prices->model->raw.window);
-	work->turnaround =
-		exg_turnaround_cycles(exg_cost_of_probe(prices, EXG_BROKEN_CHAIN), work->window);
-	if (!(work->turnaround > 0 && work->turnaround < DEEPEST_PIPELINE))
-		work->turnaround = 0;
-}
-
-static void find_branch_cycles(struct exg_work *work, const struct exg_prices *prices)
-{
-	const struct exg_cost_row *branch =
-		exg_cost_of_opcode(prices, EXG_BRANCH_OPCODE, throughput_query);
-
-	work->branch_cycles = branch ? branch->value : 1;
-	work->branch_basis = branch ? EXG_MEASURED : EXG_NOT_MEASURED;
-}
-
-/* Microcode begins and ends with a cycle, so it also takes the slots that are left in those. */
-static void round_to_microcode(struct exg_work *work, size_t count)
-{
-	const double width = fmax(1, round(work->width));
-	size_t last = count;
-	double before = 0;
-
-	while (last && !work->by_step[last - 1].microcoded)
-		last--;
-	for (size_t i = 0; last && i < count; i++) {
-		struct exg_step_work *own = &work->by_step[(last + i) % count];
-
-		if (!own->microcoded) {
-			before += own->slots;
-			continue;
-		}
-		own->slots = width * (ceil(own->slots / width) + ceil(before / width)) - before;
-		before = 0;
-	}
-}
-
 void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
                    const struct exg_pass *pass)
 {
 	*work = (struct exg_work){.by_step = exg_alloc(pass->habits.count, sizeof *work->by_step)};
 	work->uses.items = exg_grow(NULL, &work->uses.capacity, 1, sizeof *work->uses.items);
 	exg_port_list_start(&work->ports, prices->model);
-	find_width(work, prices);
-	find_window(work, prices);
+	exg_find_front_end(work, prices);
 	work->fetch = exg_fetch_of(pass, prices->cpu);
-	find_branch_cycles(work, prices);
 	for (size_t i = 0; i < pass->habits.count; i++) {
 		const size_t first = work->by_step[i].first_use = work->uses.count;
 
@@ -330,7 +243,7 @@ void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
 		for (size_t use = first; use < work->uses.count; use++)
 			work->uses.items[use].cycles *= pass->habits.items[i].runs;
 	}
-	round_to_microcode(work, pass->count);
+	exg_round_to_microcode(work, pass->count);
 	for (size_t i = 0; i < pass->habits.count; i++) {
 		work->slots += work->by_step[i].slots * pass->habits.items[i].runs;
 		work->fetch_pieces += exg_fetch_pieces(work->fetch, pass, i);
