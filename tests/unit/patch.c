@@ -1,8 +1,10 @@
 /* The text side of exg-fit --patch: finding things in TableGen, editing it, and the diff. */
+#include <regex.h>
 #include <stdlib.h>
 
 #include "check.h"
 #include "fit/patch/diff.h"
+#include "fit/patch/instregex.h"
 
 static const char *text_of(const char *text, struct exg_extent extent)
 {
@@ -140,11 +142,59 @@ static void the_diff_of_any_edits_gives_the_edited_text(void)
 	}
 }
 
+static void names_that_differ_in_one_part_share_a_pattern(void)
+{
+	static const char *const names[] = {"VPCMPBZ256rmi", "VPCMPBZ256rmik", "VPCMPBZrmi",
+	                                    "VPCMPBZrmik",   "VPCMPWZ256rmi",  "VPCMPWZ256rmik",
+	                                    "VPCMPWZrmi",    "VPCMPWZrmik",    "XCH_F"};
+	struct exg_buffer patterns = {0};
+
+	CHECK(exg_instregex_write(names, EXG_COUNT(names), &patterns) == 2);
+	CHECK_TEXT(patterns.data, "VPCMP(B|W)Z(256)?rmi(k)?$\nXCH_F$\n");
+	exg_buffer_free(&patterns);
+}
+
+static void patterns_match_the_given_names_and_no_others(void)
+{
+	static const char *const mnemonics[] = {"VMOV", "VMOVD", "VMOVDQA32", "VZ", "ADD8"};
+	static const char *const sizes[] = {"", "Y", "Z", "Z128", "Z256"};
+	static const char *const forms[] = {"", "rm", "rmk", "rr_REV"};
+	enum { NAMES = 5 * 5 * 4 };
+	char all[NAMES][32];
+	uint64_t seed = 1;
+
+	for (size_t i = 0; i < NAMES; i++)
+		snprintf(all[i], sizeof all[i], "%s%s%s", mnemonics[i / 20], sizes[i / 4 % 5],
+		         forms[i % 4]);
+	for (unsigned round = 1; round < 40; round++) {
+		struct exg_buffer patterns = {0}, any = {0};
+		const char *names[NAMES];
+		bool given[NAMES];
+		size_t count = 0;
+		regex_t regex;
+
+		for (size_t i = 0; i < NAMES; i++)
+			if ((given[i] = i == round || random_below(&seed, 40) < round))
+				names[count++] = all[i];
+		exg_instregex_write(names, count, &patterns);
+		for (char *rest = patterns.data, *pattern; *(pattern = strsep(&rest, "\n"));)
+			exg_buffer_printf(&any, "%s^%s", any.length ? "|" : "", pattern);
+		CHECK(regcomp(&regex, any.data, REG_EXTENDED | REG_NOSUB) == 0);
+		for (size_t i = 0; i < NAMES; i++)
+			CHECK(given[i] == (regexec(&regex, all[i], 0, NULL, 0) == 0));
+		regfree(&regex);
+		exg_buffer_free(&patterns);
+		exg_buffer_free(&any);
+	}
+}
+
 int main(void)
 {
 	RUN(comments_and_strings_hide_their_brackets);
 	RUN(unfinished_text_is_not_read_past_its_end);
 	RUN(a_removed_paragraph_takes_its_comment_and_one_blank_line);
 	RUN(the_diff_of_any_edits_gives_the_edited_text);
+	RUN(names_that_differ_in_one_part_share_a_pattern);
+	RUN(patterns_match_the_given_names_and_no_others);
 	return finish();
 }

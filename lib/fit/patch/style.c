@@ -5,6 +5,10 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "fit/patch/instregex.h"
+
+/* A longer list of opcodes is written as patterns, if each stands for this many on average. */
+enum { MOST_NAMES = 12, NAMES_A_PATTERN = 3 };
 
 enum { LINE_WIDTH = 100, DEEPEST_INDENT = 64 };
 
@@ -153,33 +157,57 @@ static size_t column_of(const struct exg_buffer *out)
 	return newline ? strlen(newline + 1) : out->length;
 }
 
-static int ascending(const void *left, const void *right)
+static int by_text(const void *left, const void *right)
 {
-	size_t a = *(const size_t *)left, b = *(const size_t *)right;
+	return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
 
-	return (a > b) - (a < b);
+static void write_names(const char *const *names, size_t count, struct exg_buffer *out)
+{
+	exg_buffer_puts(out, "(instrs ");
+
+	const int indent = (int)column_of(out);
+
+	for (size_t i = 0; i < count; i++) {
+		if (i && column_of(out) + strlen(", )>;") + strlen(names[i]) > LINE_WIDTH)
+			exg_buffer_printf(out, ",\n%*s", indent, "");
+		else if (i)
+			exg_buffer_puts(out, ", ");
+		exg_buffer_puts(out, names[i]);
+	}
+}
+
+static void write_patterns(const char *patterns, struct exg_buffer *out)
+{
+	exg_buffer_puts(out, "(instregex ");
+
+	const int indent = (int)column_of(out);
+
+	for (const char *end; (end = strchr(patterns, '\n')); patterns = end + 1) {
+		exg_buffer_printf(out, "\"%.*s\"", (int)(end - patterns), patterns);
+		if (end[1])
+			exg_buffer_printf(out, ",\n%*s", indent, "");
+	}
 }
 
 void exg_td_style_instrs(const struct exg_td_style *style, const struct exg_opcode_set *opcodes,
                          struct exg_buffer *out)
 {
-	size_t *sorted = exg_alloc(opcodes->count, sizeof *sorted), indent;
+	const char **names = exg_alloc(opcodes->count, sizeof *names);
+	struct exg_buffer patterns = {0};
 
-	memcpy(sorted, opcodes->items, opcodes->count * sizeof *sorted);
-	qsort(sorted, opcodes->count, sizeof *sorted, ascending);
-	exg_buffer_puts(out, "(instrs ");
-	indent = column_of(out);
-	for (size_t i = 0; i < opcodes->count; i++) {
-		const char *name = style->records->opcodes.items[sorted[i]].name;
-
-		if (i && column_of(out) + strlen(", )>;") + strlen(name) > LINE_WIDTH)
-			exg_buffer_printf(out, ",\n%*s", (int)indent, "");
-		else if (i)
-			exg_buffer_puts(out, ", ");
-		exg_buffer_puts(out, name);
-	}
+	for (size_t i = 0; i < opcodes->count; i++)
+		names[i] = style->records->opcodes.items[opcodes->items[i]].name;
+	qsort((void *)names, opcodes->count, sizeof *names, by_text);
+	if (opcodes->count > MOST_NAMES &&
+	    NAMES_A_PATTERN * exg_instregex_write(names, opcodes->count, &patterns) <=
+	            opcodes->count)
+		write_patterns(patterns.data, out);
+	else
+		write_names(names, opcodes->count, out);
 	exg_buffer_putc(out, ')');
-	free(sorted);
+	exg_buffer_free(&patterns);
+	free((void *)names);
 }
 
 void exg_td_style_instrw(const struct exg_td_style *style, const char *list,

@@ -31,7 +31,7 @@ void exg_td_style_write(const struct exg_td_style *style, const char *name,
 /* list is what stands between the brackets. */
 void exg_td_style_instrw(const struct exg_td_style *style, const char *list,
                          const struct exg_opcode_set *opcodes, struct exg_buffer *out);
-/* Appends "(instrs A, B)", wrapped under its first name. */
+/* Appends "(instrs A, B)", or for many opcodes an instregex, wrapped under its first item. */
 void exg_td_style_instrs(const struct exg_td_style *style, const struct exg_opcode_set *opcodes,
                          struct exg_buffer *out);
 
