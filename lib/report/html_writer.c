@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 
-enum { PLAIN_BODIES = 100, NUMBER_BASE = 36 };
+enum { PLAIN_BODIES = 100, NUMBER_BASE = 36, LAST_BASE = 26 };
 
 #define ID_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789-_."
 
@@ -132,15 +132,15 @@ void exg_html_after(struct exg_page *page, const char *markup, const char *text)
 	exg_html_text(page, text);
 }
 
-/* Lists of numbers are much of a sweep's page, so they are in base 36, between dots. */
+/* Lists of numbers are much of a sweep's page, so they have no separators: a number ends in a
+ * capital, which is a digit in base 26, and the digits before it are in base 36. */
 static void add_number(struct exg_buffer *list, size_t number)
 {
 	char digits[16], *first = digits + sizeof digits;
 
-	do
+	*--first = (char)('A' + number % LAST_BASE);
+	for (number /= LAST_BASE; number; number /= NUMBER_BASE)
 		*--first = "0123456789abcdefghijklmnopqrstuvwxyz"[number % NUMBER_BASE];
-	while (number /= NUMBER_BASE);
-	exg_buffer_separate(list, ".");
 	exg_buffer_add(list, first, (size_t)(digits + sizeof digits - first));
 }
 

@@ -3,7 +3,8 @@
 // follows from the address alone, so every view can be shared: #q=words, or #the-id-of-an-item.
 const byId = id => document.getElementById(id);
 const make = (tag, members) => Object.assign(document.createElement(tag), members);
-const numbers = list => list ? list.split('.').map(digits => parseInt(digits, 36)) : [];
+const numbers = list => Array.from((list ?? '').matchAll(/([0-9a-z]*)([A-Z])/g),
+  ([, high, low]) => parseInt(high || '0', 36) * 26 + parseInt(low, 36) - 10);
 const attribute = (line, name) => new RegExp(`^<[^>]* ${name}=([^ >]*)`).exec(line)?.[1];
 const escapes = { '<': '&lt;', '>': '&gt;', '&': '&amp;', '"': '&#34;', "'": '&#39;' };
 const textOf = html => html.replace(/<[^>]*>/g, ' ').toLowerCase();
@@ -199,7 +200,7 @@ search.oninput = () => {
   follow(hash);
 };
 points.forEach((point, number) => {
-  if (point.dataset.entries.includes('.'))
+  if (numbers(point.dataset.entries).length > 1)
     point.setAttribute('href', `#point-${number}`);
 });
 onhashchange = followAddress;
