@@ -231,3 +231,8 @@ verdicts_now() {
 	table 'opcode|mode|value' 'XCH_F|latency|34' 'DIVSSrr_Int|latency|22' | fit skylake
 	[[ $(mended opcode) == DIVSSrr_Int* ]]
 }
+
+@test "a change's summary names the case that its new cost comes from" {
+	table 'opcode|mode|variant|value' 'DIV64r|throughput|fast|21' 'DIV64r|throughput|slow|82' | fit skylake
+	[[ $(mended summary) == 'inverse throughput is 21, '* ]]
+}

@@ -45,7 +45,8 @@ bool exg_sums_are_parallel(const struct exg_sum *a, const struct exg_sum *b)
 	return a->unknown == b->unknown && memcmp(a->times, b->times, sizeof a->times) == 0;
 }
 
-struct exg_sum exg_sum_of(const struct exg_sums *sums, const struct exg_operand *operand)
+/* The value of a register or an immediate. */
+static struct exg_sum value_of(const struct exg_sums *sums, const struct exg_operand *operand)
 {
 	int slot = exg_slot_of(operand);
 
@@ -59,8 +60,8 @@ struct exg_sum exg_sum_of(const struct exg_sums *sums, const struct exg_operand 
 struct exg_sum exg_sum_address(const struct exg_sums *sums, const struct exg_operand *memory)
 {
 	struct exg_sum sum =
-		exg_sum_add(exg_sum_of(sums, &memory[EXG_MEM_BASE]), memory[EXG_MEM_SCALE].value,
-	                    exg_sum_of(sums, &memory[EXG_MEM_INDEX]));
+		exg_sum_add(value_of(sums, &memory[EXG_MEM_BASE]), memory[EXG_MEM_SCALE].value,
+	                    value_of(sums, &memory[EXG_MEM_INDEX]));
 
 	sum.constant += (uint64_t)memory[EXG_MEM_DISP].value;
 	return sum;
@@ -76,8 +77,8 @@ bool exg_sums_operands(const struct exg_sums *sums, const struct exg_asm_piece *
 
 	if (effects.memory || piece->symbolic)
 		return false;
-	operands[0] = on_rax ? sums->of[EXG_RAX] : exg_sum_of(sums, &sources[0]);
-	operands[1] = count + on_rax == 2 ? exg_sum_of(sums, &sources[count - 1])
+	operands[0] = on_rax ? sums->of[EXG_RAX] : value_of(sums, &sources[0]);
+	operands[1] = count + on_rax == 2 ? value_of(sums, &sources[count - 1])
 	                                  : (struct exg_sum){.constant = 1};
 	/* LLVM gives a 32-bit immediate with its sign, or without. */
 	if (count && sources[count - 1].kind == EXG_OPERAND_INTEGER &&

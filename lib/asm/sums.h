@@ -23,8 +23,7 @@ void exg_sums_step(struct exg_sums *sums, const struct exg_asm_piece *piece, boo
 /* Makes the registers unknown; `position` tells this occasion from others. */
 void exg_sums_forget(struct exg_sums *sums, exg_slots registers, size_t position);
 
-/* The value of a register or an immediate, and the address in five operands. */
-struct exg_sum exg_sum_of(const struct exg_sums *sums, const struct exg_operand *operand);
+/* The address in five operands. */
 struct exg_sum exg_sum_address(const struct exg_sums *sums, const struct exg_operand *memory);
 /* a + times * b */
 struct exg_sum exg_sum_add(struct exg_sum a, int64_t times, struct exg_sum b);

@@ -219,15 +219,3 @@ void exg_fit_free(struct exg_fit *fit)
 		free_change(&fit->changes.items[i]);
 	free(fit->changes.items);
 }
-
-void exg_fit_apply(const struct exg_fit *fit, struct exg_model *model)
-{
-	model->raw.issue_width = fit->issue_width;
-	for (size_t i = 0; i < fit->changes.count; i++) {
-		const struct exg_change *change = &fit->changes.items[i];
-
-		for (size_t k = 0; k < change->opcodes.count; k++)
-			exg_model_mend(model, change->opcodes.items[k].example, change->when,
-			               &change->costs);
-	}
-}

@@ -69,7 +69,4 @@ struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t c
                        const struct exg_fit_options *options);
 void exg_fit_free(struct exg_fit *fit);
 
-/* Gives the model the changes' costs. The fit's classes and cases keep the old ones. */
-void exg_fit_apply(const struct exg_fit *fit, struct exg_model *model);
-
 #endif

@@ -221,6 +221,14 @@ void exg_word_edits(const struct exg_model *model, const struct exg_change *chan
 	exg_buffer_free(&edits);
 }
 
+/* Where the cost depends on the values, a change moves the model only to the nearer of the fast and
+ * the slow case. */
+static bool is_far_end(const struct exg_judged *row)
+{
+	return row->partner &&
+	       row->sample.speed == (row->verdict == EXG_LOW ? EXG_SLOW_VALUES : EXG_FAST_VALUES);
+}
+
 /* The worst case that the change helps, of the commonest opcode that has one. */
 static const struct exg_judged *worst_in_mode(const struct exg_change *change, enum exg_mode mode)
 {
@@ -231,7 +239,7 @@ static const struct exg_judged *worst_in_mode(const struct exg_change *change, e
 			const struct exg_case *item = change->opcodes.items[i].cases[k];
 
 			if (item->row->sample.mode == mode && exg_disagrees(item->row->verdict) &&
-			    item->own_factor > 1 &&
+			    item->own_factor > 1 && !is_far_end(item->row) &&
 			    (!item->fitted.left ||
 			     item->fitted.expected != item->row->expected.value) &&
 			    (!worst || exg_case_error(item) > 1.05 * exg_case_error(worst)))

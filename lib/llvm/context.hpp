@@ -43,6 +43,8 @@ struct exg_target {
 	bool encoding_failed = false;
 };
 
+int exg_register_class_named(const char *name);
+
 llvm::MCInst exg_to_mcinst(const exg_inst &inst);
 // A symbolic operand becomes its value, or 0. False when there are too many operands.
 bool exg_from_mcinst(const llvm::MCInst &from, exg_inst &to);

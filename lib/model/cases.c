@@ -33,7 +33,7 @@ static const char *name_or_opcode(row_pointer row)
 }
 
 /* Different classes may have the same name. */
-int exg_order_by_class(row_pointer a, row_pointer b)
+static int order_by_class(row_pointer a, row_pointer b)
 {
 	int order = order_texts(a->sample.cpu, b->sample.cpu);
 
@@ -48,7 +48,7 @@ int exg_order_by_class(row_pointer a, row_pointer b)
 int exg_order_by_case(row_pointer a, row_pointer b)
 {
 	const struct exg_sample *x = &a->sample, *y = &b->sample;
-	int order = exg_order_by_class(a, b);
+	int order = order_by_class(a, b);
 
 	if (order || (order = order_texts(x->opcode, y->opcode)) ||
 	    (order = EXG_ORDER(x->mode, y->mode)) || (order = order_texts(x->label, y->label)) ||

@@ -49,7 +49,6 @@ double exg_case_error(const struct exg_case *item);
 double exg_impact(const struct exg_weights *weights, unsigned opcode, double error);
 
 /* The order of the cases: by CPU, then by class or snippet, then the rest. */
-int exg_order_by_class(const struct exg_judged *a, const struct exg_judged *b);
 int exg_order_by_case(const struct exg_judged *a, const struct exg_judged *b);
 /* Whether it is a generated row that has a class with a model. */
 bool exg_has_class(const struct exg_judged *row);

@@ -86,11 +86,6 @@ void exg_mended_free(struct exg_mended *mended)
 	free(mended);
 }
 
-const char *exg_mended_cpu(const struct exg_mended *mended)
-{
-	return mended->cpu;
-}
-
 static bool mend_width(struct exg_model *model, const struct exg_row *row, struct exg_error *error)
 {
 	const exg_column column = exg_column_named(EXG_ISSUE_WIDTH_COLUMN);

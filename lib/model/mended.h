@@ -20,8 +20,6 @@ struct exg_mended;
 /* A header without rows mends nothing. NULL on failure. */
 struct exg_mended *exg_mended_read(char *path, struct exg_error *error);
 void exg_mended_free(struct exg_mended *mended); /* accepts NULL */
-/* NULL for a table without rows. */
-const char *exg_mended_cpu(const struct exg_mended *mended);
 
 /* As exg_model_open, with the table's costs. mended may be NULL, and may be freed afterwards.
  * With cpu NULL the table's CPU is taken; any other CPU than the table's is a failure. */

@@ -83,6 +83,10 @@ static bool add_table(struct exg_weights *weights, const char *path, struct exg_
 		;
 	exg_table_close(reader);
 	exg_target_close(target);
+	if (read == EXG_READ_FAILED && strstr(error->text, "binary data"))
+		exg_fail(error,
+		         "%s: weights are a table, not a program; make it with exg-asm --blocks",
+		         path);
 	return read == EXG_READ_END;
 }
 

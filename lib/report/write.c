@@ -1,6 +1,5 @@
 #include "report/write.h"
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,20 +15,6 @@ static bool streams(const struct exg_report_options *options)
 {
 	return options->format == EXG_REPORT_CSV && !options->findings &&
 	       options->view == EXG_VIEW_ROWS;
-}
-
-static bool is_chosen(const char *patterns, const struct exg_judged *row)
-{
-	bool chosen = !patterns;
-
-	for (; !chosen && *patterns; patterns += *patterns == ',') {
-		char *pattern = exg_strndup(patterns, strcspn(patterns, ","));
-
-		chosen = fnmatch(pattern, row->sample.opcode, FNM_CASEFOLD) == 0;
-		patterns += strlen(pattern);
-		free(pattern);
-	}
-	return chosen;
 }
 
 static void check_row(const struct exg_report *report, const struct exg_judged *row,
@@ -61,7 +46,7 @@ static bool read_rows(struct exg_report *report, struct exg_judge *judge,
 			                report->options.opcodes);
 		if (result != EXG_READ_OK)
 			return result == EXG_READ_END;
-		if (!is_chosen(report->options.opcodes, &row))
+		if (!exg_is_chosen(report->options.opcodes, row.sample.opcode))
 			continue;
 		row.in_baseline = exg_disagrees(row.verdict) && exg_baseline_has(baseline, &row);
 		if (!report->options.findings)
