@@ -36,27 +36,27 @@ static void put_number(FILE *out, const char *text)
 
 /* Scripts count on the places of the columns, so the fields that release 0.1 lacked come last:
  * after the user's own columns, and after a finding's. */
-enum part { LEADING, TRAILING };
+enum column_group { LEADING, TRAILING };
 
-static bool is_in(enum part part, size_t field)
+static bool is_in(enum column_group group, size_t field)
 {
-	return (field >= EXG_FIELD_FUNCTION && field < EXG_FIELD_COUNT) == (part == TRAILING);
+	return (field >= EXG_FIELD_FUNCTION && field < EXG_FIELD_COUNT) == (group == TRAILING);
 }
 
-static void put_names(const struct exg_report *report, enum part part)
+static void put_names(const struct exg_report *report, enum column_group group)
 {
 	for (size_t field = 0; field < exg_field_count(report); field++)
-		if (is_in(part, field))
+		if (is_in(group, field))
 			exg_csv_text(report->out, exg_field_name(report, field), field == 0);
-	if (part == TRAILING)
+	if (group == TRAILING)
 		putc('\n', report->out);
 }
 
 static void put_fields(const struct exg_report *report, const struct exg_judged *row,
-                       enum part part, struct exg_buffer *scratch)
+                       enum column_group group, struct exg_buffer *scratch)
 {
 	for (size_t field = 0; field < exg_field_count(report); field++) {
-		if (!is_in(part, field))
+		if (!is_in(group, field))
 			continue;
 
 		const char *text = exg_field_text(report, row, field, EXG_LONG_DECIMALS, scratch);
@@ -68,7 +68,7 @@ static void put_fields(const struct exg_report *report, const struct exg_judged 
 		else
 			exg_csv_text(report->out, text, field == 0);
 	}
-	if (part == TRAILING)
+	if (group == TRAILING)
 		putc('\n', report->out);
 }
 

@@ -10,7 +10,7 @@
 #include "base/map.h"
 #include "base/text.h"
 
-enum part { MNEMONIC, SIZE, FORM, PART_COUNT };
+enum name_part { MNEMONIC, SIZE, FORM, PART_COUNT };
 
 /* Mnemonics share a pattern only if they begin alike, and while its line stays short. */
 enum { SHARED_LETTERS = 4, LONGEST_MNEMONICS = 60 };
@@ -42,11 +42,11 @@ static void add_name(struct name_patterns *patterns, const char *name)
 
 static void free_pattern(struct name_pattern *pattern)
 {
-	for (enum part part = MNEMONIC; part < PART_COUNT; part++)
+	for (enum name_part part = MNEMONIC; part < PART_COUNT; part++)
 		exg_buffer_free(&pattern->parts[part]);
 }
 
-static void merge(struct name_patterns *patterns, enum part differing)
+static void merge(struct name_patterns *patterns, enum name_part differing)
 {
 	size_t *open = exg_alloc(patterns->count, sizeof *open),
 	       kept = 0; /* by key: where to merge */
@@ -60,7 +60,7 @@ static void merge(struct name_patterns *patterns, enum part differing)
 
 		exg_buffer_clear(&key);
 		exg_buffer_printf(&key, "%.*s", SHARED_LETTERS, pattern->parts[MNEMONIC].data);
-		for (enum part part = MNEMONIC; part < PART_COUNT; part++)
+		for (enum name_part part = MNEMONIC; part < PART_COUNT; part++)
 			exg_buffer_printf(&key, " %s",
 			                  part == differing ? "" : pattern->parts[part].data);
 		number = exg_map_add(&keys, key.data, key.length);
@@ -115,7 +115,7 @@ size_t exg_instregex_write(const char *const *names, size_t count, struct exg_bu
 	merge(&patterns, SIZE);
 	merge(&patterns, MNEMONIC);
 	for (size_t i = 0; i < patterns.count; i++) {
-		for (enum part part = MNEMONIC; part < PART_COUNT; part++)
+		for (enum name_part part = MNEMONIC; part < PART_COUNT; part++)
 			write_alternatives(patterns.items[i].parts[part].data, out);
 		exg_buffer_puts(out, "$\n");
 		free_pattern(&patterns.items[i]);
