@@ -4,7 +4,7 @@
 #define EXG_EXEC_HOST_H
 
 #include "exec/cores.h"
-#include "exec/plan.h"
+#include "exec/planner.h"
 #include "exec/replay.h"
 #include "measure/machine.h"
 #include "pmu/tally.h"

@@ -1,4 +1,4 @@
-/* plan.h: finds out how a body can be run, and writes the two loops whose difference is timed. */
+/* plan.h: the two loops whose difference is timed, and the trial runs that size them. */
 #ifndef EXG_EXEC_PLAN_H
 #define EXG_EXEC_PLAN_H
 
@@ -18,8 +18,17 @@ struct exg_plan {
 	struct exg_failure failure;
 };
 
-/* Keeps the request's pointers. Leaves the loops warm, and the frame as the long one left it. */
-bool exg_plan_make(struct exg_plan *plan, const struct exg_loop_request *request);
+/* Plans the request on those defaults, for at least so many passes in a run. Leaves the loops warm,
+ * and the frame as the long one left it. */
+bool exg_plan_try(struct exg_plan *plan, struct exg_defaults defaults, uint64_t fewest_passes);
+/* After a failure: whether other values for what the author left undefined might help. */
+bool exg_plan_may_blame_defaults(const struct exg_plan *plan);
+
+/* The steps of a trial: fresh memory and registers, the code, and one run of it. */
+void exg_plan_load(struct exg_plan *plan);
+bool exg_plan_write(struct exg_plan *plan, struct exg_loop *loops, size_t count);
+bool exg_plan_run(struct exg_plan *plan, const struct exg_loop *loop, double *cycles);
+
 struct exg_run_pair exg_plan_pair(const struct exg_plan *plan);
 /* Call it just before timing one of the loops. False if the loop failed. */
 bool exg_plan_prime(struct exg_plan *plan, enum exg_length length);

@@ -57,7 +57,7 @@ STREAM(static, vucomiss, .uses = VECTORS | EXG_USES_FLAGS);
 	{ON("45", &exg_vmovmskps, &exg_vucomiss), .slowest = 1}, \
 	{ON("45", &exg_vmovd), .slowest = 1}
 
-static const struct exg_unit zen2_vector = {EXG_UNIT_VECTOR, "FP", {
+static const struct exg_unit zen2_vector = {EXG_UNIT_VECTOR, "FP", .blockers = {
 	{ON("0123", &exg_vpor)},
 	{ON("01",   &exg_vmulps, &exg_vmaxps)},
 	{ON("23",   &exg_vaddps)},
@@ -69,7 +69,7 @@ static const struct exg_unit zen2_vector = {EXG_UNIT_VECTOR, "FP", {
 	{ON("3",    &exg_vcvtdq2ps)},
 }};
 
-static const struct exg_unit zen3_vector = {EXG_UNIT_VECTOR, "FP", {
+static const struct exg_unit zen3_vector = {EXG_UNIT_VECTOR, "FP", .blockers = {
 	{ON("0123", &exg_vpaddd, &exg_vpor)},
 	{ON("01",   &exg_vmulps, &exg_vpaddsw)},
 	{ON("23",   &exg_vaddps, &exg_vmaxps)},
@@ -78,7 +78,7 @@ static const struct exg_unit zen3_vector = {EXG_UNIT_VECTOR, "FP", {
 	ZEN_VECTOR_EXITS,
 }};
 
-static const struct exg_unit zen4_vector = {EXG_UNIT_VECTOR, "FP", {
+static const struct exg_unit zen4_vector = {EXG_UNIT_VECTOR, "FP", .blockers = {
 	{ON("0123", &exg_vpaddd, &exg_vpor)},
 	{ON("01",   &exg_vmulps, &exg_vpaddsw)},
 	{ON("23",   &exg_vaddps, &exg_vpslld)},
@@ -89,7 +89,7 @@ static const struct exg_unit zen4_vector = {EXG_UNIT_VECTOR, "FP", {
 
 /* No pipes are published for Zen 5's integer multiplies. If they share the floating-point
  * multipliers', as on Zen 4, the check drops their blocker. */
-static const struct exg_unit zen5_vector = {EXG_UNIT_VECTOR, "FP", {
+static const struct exg_unit zen5_vector = {EXG_UNIT_VECTOR, "FP", .blockers = {
 	{ON("0123", &exg_vpaddd, &exg_vpor)},
 	{ON("01",   &exg_vmulps)},
 	{ON("23",   &exg_vaddps, &exg_vmaxps)},
@@ -98,12 +98,12 @@ static const struct exg_unit zen5_vector = {EXG_UNIT_VECTOR, "FP", {
 	{ON("03",   &exg_vpmullw)},
 }};
 
-static const struct exg_unit zen2_integer = {EXG_UNIT_INTEGER, "ALU", {
+static const struct exg_unit zen2_integer = {EXG_UNIT_INTEGER, "ALU", .blockers = {
 	{ON("0123", &exg_movsx, &exg_cmp)},
 	{ON("1",    &exg_imul)},
 }};
 
-static const struct exg_unit zen3_integer = {EXG_UNIT_INTEGER, "ALU", {
+static const struct exg_unit zen3_integer = {EXG_UNIT_INTEGER, "ALU", .blockers = {
 	{ON("0123", &exg_movsx, &exg_cmp)},
 	{ON("1",    &exg_imul)},
 	{ON("12",   &exg_rorx)},
@@ -111,7 +111,7 @@ static const struct exg_unit zen3_integer = {EXG_UNIT_INTEGER, "ALU", {
 }};
 
 /* One thread does not keep all six of Zen 5's ALUs busy. */
-static const struct exg_unit zen5_integer = {EXG_UNIT_INTEGER, "ALU", {
+static const struct exg_unit zen5_integer = {EXG_UNIT_INTEGER, "ALU", .blockers = {
 	{ON("012",    &exg_imul)},
 	{ON("345",    &exg_rorx)},
 	{ON("012345", &exg_movsx, &exg_cmp), .slowest = 4.3},
@@ -121,12 +121,12 @@ static const struct exg_unit zen5_integer = {EXG_UNIT_INTEGER, "ALU", {
  * unit, and so hold up stores too; an instruction that does both takes one address unit. */
 #define ZEN_STORES {ON("1", &exg_store), .slowest = 1, .fastest = 2, .label = "ST"}
 
-static const struct exg_unit zen2_memory = {EXG_UNIT_MEMORY, "", {
+static const struct exg_unit zen2_memory = {EXG_UNIT_MEMORY, "", .blockers = {
 	{ON("0", &exg_load), .slowest = 2, .fastest = 2, .label = "LD"},
 	ZEN_STORES,
 }};
 
-static const struct exg_unit zen3_memory = {EXG_UNIT_MEMORY, "", {
+static const struct exg_unit zen3_memory = {EXG_UNIT_MEMORY, "", .blockers = {
 	{ON("01", &exg_load), .slowest = 3, .fastest = 4, .label = "LD", .hidden_by_inner = true},
 	ZEN_STORES,
 }};
@@ -146,34 +146,34 @@ static const struct exg_unit zen3_memory = {EXG_UNIT_MEMORY, "", {
 	{ON("15b",   &exg_movsx, &exg_andn)}, \
 	{ON("0156b", &exg_cmp, &exg_lea)}
 
-static const struct exg_unit skylake = {EXG_UNIT_SHARED, "P", {
+static const struct exg_unit skylake = {EXG_UNIT_SHARED, "P", .blockers = {
 	INTEL_NARROW_SETS, INTEL_VECTOR, SKYLAKE_INTEGER,
 }};
 
-static const struct exg_unit golden_cove = {EXG_UNIT_SHARED, "P", {
+static const struct exg_unit golden_cove = {EXG_UNIT_SHARED, "P", .blockers = {
 	INTEL_NARROW_SETS, INTEL_VECTOR, {ON("15", &exg_vpshufd, &exg_vpshufb)}, GOLDEN_COVE_INTEGER,
 }};
 
 /* While a 512-bit µop is in flight, port 1 takes no vector work. */
-static const struct exg_unit skylake_512 = {EXG_UNIT_SHARED_512, "P", {
+static const struct exg_unit skylake_512 = {EXG_UNIT_SHARED_512, "P", .blockers = {
 	INTEL_NARROW_SETS, {ON("05", &exg_vpaddd_512)}, SKYLAKE_INTEGER,
 }};
 
-static const struct exg_unit golden_cove_512 = {EXG_UNIT_SHARED_512, "P", {
+static const struct exg_unit golden_cove_512 = {EXG_UNIT_SHARED_512, "P", .blockers = {
 	INTEL_NARROW_SETS, {ON("05", &exg_vpaddd_512)}, GOLDEN_COVE_INTEGER,
 }};
 
-static const struct exg_unit skylake_memory = {EXG_UNIT_MEMORY, "P", {
+static const struct exg_unit skylake_memory = {EXG_UNIT_MEMORY, "P", .blockers = {
 	{ON("23", &exg_load)},
 	{ON("4",  &exg_store)},
-}};
+}, .addresses_stores = true};
 
-static const struct exg_unit ice_lake_memory = {EXG_UNIT_MEMORY, "P", {
+static const struct exg_unit ice_lake_memory = {EXG_UNIT_MEMORY, "P", .blockers = {
 	{ON("23", &exg_load)},
 	{ON("49", &exg_store), .slowest = 1},
 }};
 
-static const struct exg_unit golden_cove_memory = {EXG_UNIT_MEMORY, "P", {
+static const struct exg_unit golden_cove_memory = {EXG_UNIT_MEMORY, "P", .blockers = {
 	{ON("23a", &exg_load)},
 	{ON("49",  &exg_store), .slowest = 1},
 }};

@@ -42,6 +42,7 @@ struct exg_unit {
 	/* Surest first, up to the first without ports: of two that contradict each other on the
 	 * host, the later is dropped. */
 	struct exg_blocker blockers[EXG_MOST_BLOCKERS];
+	bool addresses_stores; /* the load ports may also take a store's address */
 };
 
 struct exg_family {

@@ -52,7 +52,8 @@ static int most_uops(const struct exg_family *family, const struct exg_job *job,
                      struct exg_slots slots, const struct exg_unit *unit)
 {
 	if (unit->kind == EXG_UNIT_MEMORY && !is_microcoded(family, job, slots))
-		return (int)((tested_instructions(job) + job->count - 1) / job->count);
+		return (int)((tested_instructions(job) + job->count - 1) / job->count) *
+		       (unit->addresses_stores && slots.count > 1 && !slots.upper ? 2 : 1);
 	bool split = family->splits_512 && job->setup.uses & EXG_USES_ZMM &&
 	             unit->kind == EXG_UNIT_VECTOR;
 
