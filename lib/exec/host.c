@@ -127,7 +127,7 @@ static bool run(struct exg_machine *machine, enum exg_length length, struct exg_
 {
 	if (!run_watched(host_of(machine), length, time))
 		return false;
-	if (length == EXG_LONG && may_jump_indirectly(host_of(machine)) &&
+	if (length == EXG_LONG && exg_is_skylake() && may_jump_indirectly(host_of(machine)) &&
 	    exg_indirect_jumps_are_slowed())
 		time->absent = 1;
 	return true;
