@@ -227,7 +227,7 @@ captured() {
 	# 2048 * (1.5 + (30 + 4) / 2)
 	probe random-branch 37888
 	[ "$(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0.5 1006:90:0.5:0:0 1007:ebf7:1:1:0')" = 'mispredictions 17.9' ]
-	[[ $(words loop.tsv) == *'(0.5 per iteration, 33 cycles each)'*'(other paths, in the mean) 0.5'*'1.5 taken branches'* ]]
+	[[ $(words loop.tsv) == *'(0.5 times 33 cycles)'*'(other paths, in the mean) 0.5'*'1.5 taken branches'* ]]
 	[[ $(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0') == chain* ]]
 	run ! captured "${loop[@]}" 'blocks=1000:480fafc27801:1:2:0'
 }
@@ -263,6 +263,11 @@ captured() {
 	printf 'opcode\tmode\tvalue\tbound\tnote\nDIV32r\tuops\t23\tupper\tit holds up dispatch\n' >>costs.tsv
 	# 6 cycles of microcode, and 2 for the five other slots.
 	[ "$(bound 'movl $9, %eax' 'movl $0, %edx' 'divl %ecx' nop nop nop)" = 'dispatch 8.00' ]
+}
+
+@test "an inner loop, of which one iteration is shown, is the first suspect" {
+	run -0 words < <(timed 900 'movl $99, %ecx' '1: decl %ecx' 'jnz 1b' 'addq %rdx, %rax')
+	[[ $output == *'not measured: an inner loop'* ]]
 }
 
 @test "the probes assemble, and are costs rather than loops" {

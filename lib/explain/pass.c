@@ -1,5 +1,6 @@
 #include "explain/pass.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +10,11 @@
 #include "job/registers.h"
 
 enum { DEEPEST_CALLS = 8 };
+
+static bool is_direct(const struct exg_step *step)
+{
+	return step->info.operand_count && step->info.operands[0].role == EXG_ROLE_BRANCH_TARGET;
+}
 
 /* The asm column has the labels and symbols that the bytes have lost. */
 static void take_texts(struct exg_pass *pass, const char *cell)
@@ -24,6 +30,20 @@ static void take_texts(struct exg_pass *pass, const char *cell)
 		pass->items[i].text = exg_strndup(cell, (size_t)(end - cell));
 		cell = *end ? end + strlen("; ") : end;
 	}
+}
+
+/* An object's branches have no labels, and a bare number would read as an address. */
+static void show_distance(struct exg_step *step)
+{
+	const char *last_word = strrchr(step->text, ' ');
+	struct exg_buffer text = {0};
+
+	if (!is_direct(step) || !last_word || last_word[1 + strspn(last_word + 1, "-0123456789")])
+		return;
+	exg_buffer_printf(&text, "%.*s .%+" PRId64, (int)(last_word - step->text), step->text,
+	                  step->inst.operands[0].value + (int64_t)(step->end - step->start));
+	free(step->text);
+	step->text = text.data;
 }
 
 static bool read_registers(struct exg_pass *pass, const char *cell, struct exg_error *error)
@@ -82,18 +102,16 @@ static bool follow_path(struct exg_pass *pass, struct exg_error *error)
 	pass->count = pass->capacity = 0;
 	while (at < code.count && pass->count < EXG_MAX_PASS_STEPS) {
 		const struct exg_step *step = &code.items[at++];
-		const bool is_direct = step->info.operand_count &&
-		                       step->info.operands[0].role == EXG_ROLE_BRANCH_TARGET;
 
 		*EXG_PUSH(pass) = *step;
 		pass->items[pass->count - 1].text = exg_strdup(step->text);
 		if (step->info.returns && depth) {
 			at = returns[--depth];
-		} else if (is_direct && step->info.call && depth < DEEPEST_CALLS &&
+		} else if (is_direct(step) && step->info.call && depth < DEEPEST_CALLS &&
 		           target_of(&code, step) < code.count) {
 			returns[depth++] = at;
 			at = target_of(&code, step);
-		} else if (is_direct && step->taken && step->info.branch &&
+		} else if (is_direct(step) && step->taken && step->info.branch &&
 		           target_of(&code, step) >= at) {
 			at = target_of(&code, step);
 		}
@@ -127,6 +145,8 @@ bool exg_pass_read(struct exg_pass *pass, struct exg_target *target, const struc
 	    !read_registers(pass, exg_row_get(row, EXG_COL_REGS), error))
 		return false;
 	take_texts(pass, exg_row_get(row, EXG_COL_ASM));
+	for (size_t i = 0; i < pass->count; i++)
+		show_distance(&pass->items[i]);
 	if (!captured && !follow_path(pass, error))
 		return false;
 	for (size_t i = 0; i < pass->count; i++)

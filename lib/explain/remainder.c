@@ -10,7 +10,7 @@
 enum { MOST_CAUSES = 3 };
 
 struct traits {
-	bool memory, x87, denormals, prefixed, branches_inside, calls;
+	bool memory, x87, denormals, prefixed, branches_inside, inner_loop, calls;
 };
 
 static bool lists(const uint16_t *registers, unsigned count, const char *name)
@@ -34,6 +34,9 @@ static struct traits traits_of(const struct exg_pass *pass)
 		has.prefixed |= pass->items[i].prefixed;
 		has.branches_inside |=
 			i + 1 < pass->count && (info->conditional_branch || info->indirect_branch);
+		has.inner_loop |= !pass->has_addresses && i + 1 < pass->count &&
+		                  info->conditional_branch &&
+		                  pass->items[i].inst.operands[0].value < 0;
 		has.calls |= info->call;
 	}
 	return has;
@@ -52,6 +55,7 @@ static void word_causes(const struct exg_explanation *explanation, const struct 
 		bool applies;
 		const char *text;
 	} causes[] = {
+		{has.inner_loop, "an inner loop, of which one iteration is shown"},
 		{exg_equal(exg_row_get(timing, EXG_COL_STATUS), "noisy"), "a busy core"},
 		{explanation->depends_on_values && !explanation->slow_values, "slower operands"},
 		{ruled_out && ruled_out->kind == EXG_LIMIT_CHAIN,

@@ -92,8 +92,8 @@ static void word_ports(const struct exg_port_list *ports, exg_units set, struct 
 
 static void word_stall(const char *what, struct exg_stall stall, struct exg_buffer *out)
 {
-	exg_buffer_printf(out, "%s (%.2g per iteration, %.0f cycles each) on top of the other work",
-	                  what, stall.times, stall.cycles / stall.times);
+	exg_buffer_printf(out, "%s (%.2g times %.0f cycles) plus the other work", what, stall.times,
+	                  stall.cycles / stall.times);
 }
 
 static bool crosses_blocks(const struct exg_work *work)
@@ -172,6 +172,17 @@ static double split_accesses(const struct exg_explanation *explanation,
 	return splits;
 }
 
+static double microcode_slots(const struct exg_explanation *explanation)
+{
+	const struct exg_step_work *steps = explanation->work.by_step;
+	double slots = 0;
+
+	for (size_t i = 0; i < explanation->pass->count; i++)
+		if (steps[i].microcoded)
+			slots += steps[i].slots * explanation->pass->habits.items[i].runs;
+	return slots;
+}
+
 static void word_advice(const struct exg_explanation *explanation, const struct exg_limit *bound,
                         struct exg_buffer *out)
 {
@@ -184,8 +195,9 @@ static void word_advice(const struct exg_explanation *explanation, const struct 
 		                          ? "where the data changes the address"
 		                          : "on another path, as where an inner loop starts again");
 	else if (bound->kind == EXG_LIMIT_MISPREDICTIONS)
-		exg_buffer_puts(out, " Their number comes from a simulated predictor. Code without "
-		                     "the branch, or sorted data, would avoid them.");
+		exg_buffer_puts(
+			out, " How many there are comes from a simulated predictor. Code without "
+			     "the branch, or sorted data, would avoid them.");
 	else if (bound->kind == EXG_LIMIT_DENORMALS)
 		exg_buffer_puts(out, " Setting MXCSR's FTZ and DAZ bits, as -ffast-math does, "
 		                     "would avoid them.");
@@ -195,6 +207,10 @@ static void word_advice(const struct exg_explanation *explanation, const struct 
 		                  " Accesses that span two cache lines (%g per iteration) count "
 		                  "twice; aligned data would avoid that.",
 		                  rounded(split_accesses(explanation, bound)));
+	else if (bound->kind == EXG_LIMIT_DISPATCH && microcode_slots(explanation) > 0)
+		exg_buffer_printf(
+			out, " Microcode, which keeps dispatch to itself, takes %g of the slots.",
+			rounded(microcode_slots(explanation)));
 	else if (bound->kind == EXG_LIMIT_FETCH && explanation->work.fetch.jump_erratum)
 		exg_buffer_puts(
 			out, " A jump that touches a 32-byte boundary keeps the loop out of this "
