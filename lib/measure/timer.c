@@ -188,9 +188,6 @@ static struct exg_timing conclude(const struct sampling *sampling)
 		return (struct exg_timing){.cycles = NAN, .spread = NAN};
 	struct exg_sample_summary summary = exg_samples_summarize(samples);
 
-	/* Scatter is more likely a sibling's than the code's, if that spoilt many other samples. */
-	quiet &= exg_samples_suffice(samples) ||
-	         2 * sampling->shared.count < samples->count + 2 * (size_t)sampling->descheduled;
 	return (struct exg_timing){
 		.cycles = summary.value,
 		.spread = fmax(summary.spread,
