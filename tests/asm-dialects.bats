@@ -36,6 +36,11 @@ load asm
 	[ "$stderr" = '' ]
 }
 
+@test "MSVC's lea of an OFFSET is relative to rip" {
+	[[ $(cells hex 'lea rcx, OFFSET FLAT:?table@@3PAHA ; table') == 488d0d* ]]
+	[[ $(cells fixups 'lea r8, OFFSET FLAT:__ImageBase+16') == 3:4:rel:* ]]
+}
+
 @test "icc's spellings, capitals and binary numbers are read" {
 	[ "$(cells hex '..B1.2: mov edi, offset flat: .Lname' 'jb ..B1.2')" = bf00000000 ]
 	[ "$(cells hex 'LOCK INC DWORD PTR [RSI]' 'REP STOSB')" = f0ff06f3aa ]

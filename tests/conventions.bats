@@ -13,7 +13,7 @@ input_for() {
 	exg-gen) echo ADD32rr ;;
 	exg-asm | exg-info) echo 'addl %ecx, %eax' ;;
 	exg-run) exg-asm <<<'addl %ecx, %eax' ;;
-	*) exg-asm <<<'addl %ecx, %eax' | exg-run ;;
+	*) exg-asm <<<'addl %ecx, %eax' | exg-run --wait 0 ;;
 	esac
 }
 
@@ -21,6 +21,7 @@ as_filter() {
 	case $1 in
 	exg-gen) exg-gen --opcode - ;;
 	exg-info) exg-info --mcpu skylake ;;
+	exg-run) exg-run --wait 0 ;;
 	*) "$1" ;;
 	esac
 }
@@ -109,7 +110,7 @@ out_of_layout() {
 }
 
 @test "a closed pipe ends the pipeline quietly" {
-	run -0 bash -c 'exg-gen --all --mode latency | exg-asm | exg-run | head -n 1 >/dev/null'
+	run -0 bash -c 'exg-gen --all --mode latency | exg-asm | exg-run --wait 0 | head -n 1 >/dev/null'
 	[ -z "$output" ]
 }
 

@@ -51,12 +51,12 @@ leading_cells() {
 @test "a stored sweep resumes with nothing left to measure" {
 	cpu=$(printf 'hex\tstatus\n90\tskipped\n' | exg-run 2>/dev/null | column_of cpu)
 	sed "s/\tznver3\t/\t$cpu\t/; s/\tnoisy\t/\tok\t/" "$OLD/measured.tsv" >sweep.tsv
-	run -0 --separate-stderr exg-run --resume sweep.tsv "$OLD/encoded.tsv"
+	run -0 --separate-stderr exg-run --wait 0 --resume sweep.tsv "$OLD/encoded.tsv"
 	[ -z "$output" ]
 }
 
 @test "stored loops run" {
-	exg-run --mode latency "$OLD/loops.tsv" >now
+	exg-run --wait 0 --mode latency "$OLD/loops.tsv" >now
 	same_columns "$OLD/loops.tsv" now opcode name hex regs memory
 	[ "$(column_of value <now | grep -c '^[0-9]')" = 4 ]
 }

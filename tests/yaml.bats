@@ -182,7 +182,7 @@ END
 
 @test "llvm-exegesis accepts the YAML of measured rows" {
 	need_peer
-	exg-gen --opcode ADD32ri,CMP64rr,MOV64rm,MULPSrr,ADD_FST0r,HLT | exg-asm | exg-run --mode latency,throughput >table
+	exg-gen --opcode ADD32ri,CMP64rr,MOV64rm,MULPSrr,ADD_FST0r,HLT | exg-asm | exg-run --wait 0 --mode latency,throughput >table
 	for mode in latency inverse_throughput; do
 		exg-yaml --mode $mode table >$mode.yaml
 		peer $mode.yaml -analysis-numpoints=1 -analysis-inconsistencies-output-file=peer.html

@@ -91,6 +91,13 @@ static bool is_movsxd(const char *word)
 	       exg_register_of_word(source, exg_word_length(source)).bits == 32;
 }
 
+/* MSVC writes the address of a variable, relative to rip, as lea rcx, OFFSET FLAT:name. */
+static bool is_lea_of_offset(const char *mnemonic, const char *word)
+{
+	return strncasecmp(word, "offset flat:", strlen("offset flat:")) == 0 &&
+	       exg_first_word_in(mnemonic, "lea");
+}
+
 static bool has_suffix(const char *word, size_t length, const char *digits, char suffix)
 {
 	return isdigit((unsigned char)*word) &&
@@ -154,7 +161,7 @@ static void put_word(struct exg_dialect *dialect, const char *mnemonic, const ch
 static void respell(struct exg_dialect *dialect, const char *code, struct exg_buffer *out)
 {
 	const char *end = code + strlen(code), *mnemonic = exg_skip_labels(code);
-	bool has_scope = strstr(code, "::");
+	bool has_scope = strstr(code, "::"), open_address = false;
 
 	for (size_t length; code < end; code += length) {
 		size_t scoped = has_scope && code > mnemonic ? exg_scoped_name_length(code) : 0;
@@ -168,6 +175,10 @@ static void respell(struct exg_dialect *dialect, const char *code, struct exg_bu
 		} else if (scoped) {
 			length = scoped;
 			exg_buffer_printf(out, "\"%.*s\"", (int)length, code);
+		} else if (code > mnemonic && is_lea_of_offset(mnemonic, code)) {
+			length = strlen("offset ");
+			exg_buffer_puts(out, "[rip + ");
+			open_address = true;
 		} else if (code > mnemonic && strncasecmp(code, "flat:", strlen("flat:")) == 0) {
 			length = strlen("flat:");
 		} else if (dialect->intel && code > mnemonic &&
@@ -183,6 +194,8 @@ static void respell(struct exg_dialect *dialect, const char *code, struct exg_bu
 			exg_buffer_add(out, code, length);
 		}
 	}
+	if (open_address)
+		exg_buffer_putc(out, ']');
 }
 
 void exg_dialect_follow(struct exg_dialect *dialect, const char *statement)
