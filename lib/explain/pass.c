@@ -32,16 +32,22 @@ static void take_texts(struct exg_pass *pass, const char *cell)
 	}
 }
 
-/* An object's branches have no labels, and a bare number would read as an address. */
-static void show_distance(struct exg_step *step)
+/* An object's branches have no labels, and a bare number would read as an address. The
+ * one that closes the loop has been aimed at the next pass. */
+static void show_distance(struct exg_step *step, bool closes)
 {
 	const char *last_word = strrchr(step->text, ' ');
 	struct exg_buffer text = {0};
 
 	if (!is_direct(step) || !last_word || last_word[1 + strspn(last_word + 1, "-0123456789")])
 		return;
-	exg_buffer_printf(&text, "%.*s .%+" PRId64, (int)(last_word - step->text), step->text,
-	                  step->inst.operands[0].value + (int64_t)(step->end - step->start));
+	exg_buffer_add(&text, step->text, (size_t)(last_word - step->text));
+	if (closes && step->inst.operands[0].value == 0)
+		exg_buffer_puts(&text, " head");
+	else
+		exg_buffer_printf(&text, " .%+" PRId64,
+		                  step->inst.operands[0].value +
+		                          (int64_t)(step->end - step->start));
 	free(step->text);
 	step->text = text.data;
 }
@@ -146,7 +152,7 @@ bool exg_pass_read(struct exg_pass *pass, struct exg_target *target, const struc
 		return false;
 	take_texts(pass, exg_row_get(row, EXG_COL_ASM));
 	for (size_t i = 0; i < pass->count; i++)
-		show_distance(&pass->items[i]);
+		show_distance(&pass->items[i], i + 1 == pass->count);
 	if (!captured && !follow_path(pass, error))
 		return false;
 	for (size_t i = 0; i < pass->count; i++)
