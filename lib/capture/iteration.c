@@ -37,7 +37,7 @@ static struct paths collect_paths(const struct exg_block_trace *trace,
 		size_t number = exg_map_add(&numbers, trace->numbers + path.first,
 		                            (at - path.first) * sizeof *trace->numbers);
 
-		if (number == paths.count)
+		if (number >= paths.count)
 			*EXG_PUSH(&paths) = path;
 		paths.items[number].times++;
 		paths.iterations++;
