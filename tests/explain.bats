@@ -255,6 +255,7 @@ captured() {
 	[ "$(captured hex=488304c701 typical=1 forwards=0:0:1:0.5 "meetings=$(meetings 1)")" = 'memory-chain 9.0' ]
 	[ "$(captured hex=488304c701 typical=1 forwards=0:0:1:0.5 "meetings=$(meetings 3)")" = 'memory-chain 3.0' ]
 	run ! captured hex=488304c701 typical=1 meetings=0:0:2:1
+	run ! captured hex=488304c701 typical=0,9
 }
 
 @test "a split access counts twice, and microcode takes whole cycles of dispatch" {

@@ -202,14 +202,21 @@ static bool read_blocks(struct exg_pass *pass, struct exg_target *target, const 
 	return read;
 }
 
+/* An empty cell gives NAN. */
+static bool read_number(const struct exg_row *row, const char *column, double *number,
+                        struct exg_error *error)
+{
+	*number = NAN;
+	return !*cell_of(row, column) || exg_row_number(row, exg_column_named(column), number) ||
+	       exg_fail(error, "%s '%s' is not a number", column, cell_of(row, column));
+}
+
 bool exg_observations_read(struct exg_pass *pass, struct exg_target *target,
                            const struct exg_row *row, struct exg_error *error)
 {
-	if (!exg_row_number(row, exg_column_named("typical"), &pass->typical))
-		pass->typical = NAN;
-	if (!exg_row_number(row, exg_column_named("flips"), &pass->flips))
-		pass->flips = NAN;
-	return read_addresses(pass, cell_of(row, "addresses"), error) &&
+	return read_number(row, "typical", &pass->typical, error) &&
+	       read_number(row, "flips", &pass->flips, error) &&
+	       read_addresses(pass, cell_of(row, "addresses"), error) &&
 	       read_meetings(pass, cell_of(row, "meetings"), error) &&
 	       read_forwards(pass, cell_of(row, "forwards"), error) &&
 	       read_shares(pass, row, "denormals", offsetof(struct exg_habit, denormals), error) &&
