@@ -265,6 +265,11 @@ compile() {
 	[[ $stderr == *:2:*'odd number'*:3:*'not hex'*:4:*'cut short'*:5:*comma* ]]
 }
 
+@test "hex that ends before the opcode of a three-byte map is cut short" {
+	run -1 --separate-stderr exg-asm --hex < <(lines_of 660f3a 660f38 0f3a)
+	[ "$(column_of status <<<"$output" | paste -sd' ')" = 'error error error' ]
+}
+
 @test "every real block gets through --hex unchanged" {
 	need_shared blocks/gzip.hex
 	diff <(exg-asm --hex "$SHARED"/blocks/*.hex | rows_where status ok | column_of hex) <(cat "$SHARED"/blocks/*.hex)

@@ -179,6 +179,16 @@ static struct exg_excerpt present_code(const struct exg_assembler *assembler)
 	                            assembler->span};
 }
 
+/* LLVM quotes an unusual label, and release 19 puts one that begins with $ in brackets too. */
+static void put_bare_label(const char *printed, struct exg_buffer *out)
+{
+	const bool bracketed = *printed == '(';
+	const bool quoted = printed[bracketed] == '"';
+	const char *label = printed + bracketed + quoted;
+
+	exg_buffer_add(out, label, strcspn(label, quoted ? "\"" : bracketed ? ")" : ""));
+}
+
 /* A region's or a loop's label, a function, or a place in a binary; else nothing. */
 static void find_name(struct exg_assembler *assembler)
 {
@@ -191,8 +201,8 @@ static void find_name(struct exg_assembler *assembler)
 		exg_function_name(symbol, &assembler->function);
 	if (span->kind == EXG_SPAN_FUNCTION && *symbol)
 		exg_buffer_puts(&assembler->name, binary ? assembler->function.data : symbol);
-	else if (span->name && !span->region && *span->name == '"')
-		exg_buffer_add(&assembler->name, span->name + 1, strcspn(span->name + 1, "\""));
+	else if (span->name && !span->region)
+		put_bare_label(span->name, &assembler->name);
 	else if (span->name)
 		exg_buffer_puts(&assembler->name, span->name);
 	else if (binary && span->first < span->end)

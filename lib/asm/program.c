@@ -229,7 +229,8 @@ static bool is_cut_short(struct exg_target *target, const unsigned char *bytes, 
 {
 	/* EVEX, VEX and XOP have too many fields to guess. With an opcode, they take this much. */
 	static const unsigned char shortest[256] = {[0x62] = 6, [0xc4] = 4, [0xc5] = 3, [0x8f] = 5};
-	static const unsigned char guesses[] = {0x00, 0x24, 0x58, 0x9e, 0xc1, 0xc8, 0xf1, 0xfa};
+	static const unsigned char guesses[] = {0x00, 0x0f, 0x24, 0x58, 0x9e,
+	                                        0xc1, 0xc8, 0xf1, 0xfa};
 	unsigned char longer[EXG_MAX_INST_BYTES];
 	size_t start = exg_prefix_count(bytes, size);
 	struct exg_inst inst;
