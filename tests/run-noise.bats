@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # exg-run on a busy core, and on one that is not what its name says.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034
 
 load helpers
 load run

@@ -42,7 +42,7 @@ struct sampled_place {
 	double seconds;
 };
 
-struct session {
+struct profiler {
 	struct exg_profile *profile;
 	struct exg_sampler *sampler;
 	struct exg_map region_numbers;
@@ -58,35 +58,35 @@ struct session {
 	double started, spent;
 };
 
-static bool is_closer(const struct session *session, size_t loop, size_t than,
+static bool is_closer(const struct profiler *profiler, size_t loop, size_t than,
                       enum exg_closeness closeness)
 {
-	const struct exg_hot_loop *loops = session->profile->loops.items;
+	const struct exg_hot_loop *loops = profiler->profile->loops.items;
 
 	/* Of two loops that call one function, the one last seen is the likelier caller. */
 	if (closeness != EXG_OWN &&
-	    (session->last_loop == loop + 1 || session->last_loop == than + 1))
-		return session->last_loop == loop + 1;
+	    (profiler->last_loop == loop + 1 || profiler->last_loop == than + 1))
+		return profiler->last_loop == loop + 1;
 	return closeness == EXG_OWN
 	               ? loops[loop].snapshot.own_bytes < loops[than].snapshot.own_bytes
 	               : loops[loop].seconds > loops[than].seconds;
 }
 
 /* Adds the visit's time to the innermost loop that it belongs to, if there is one. */
-static struct exg_hot_loop *credit(struct session *session, struct sampled_place visit,
+static struct exg_hot_loop *credit(struct profiler *profiler, struct sampled_place visit,
                                    enum exg_closeness *closest)
 {
-	struct exg_hot_loop *loops = session->profile->loops.items;
+	struct exg_hot_loop *loops = profiler->profile->loops.items;
 	size_t best = 0;
 
 	*closest = EXG_UNRELATED;
-	for (size_t i = 0; i < session->profile->loops.count; i++) {
+	for (size_t i = 0; i < profiler->profile->loops.count; i++) {
 		enum exg_closeness closeness =
 			exg_snapshot_closeness(&loops[i].snapshot, visit.address);
 
 		if (loops[i].image == visit.image && closeness &&
 		    (closeness > *closest ||
-		     (closeness == *closest && is_closer(session, i, best, closeness)))) {
+		     (closeness == *closest && is_closer(profiler, i, best, closeness)))) {
 			*closest = closeness;
 			best = i;
 		}
@@ -94,7 +94,7 @@ static struct exg_hot_loop *credit(struct session *session, struct sampled_place
 	if (!*closest)
 		return NULL;
 	if (*closest == EXG_OWN)
-		session->last_loop = best + 1;
+		profiler->last_loop = best + 1;
 	loops[best].seconds += visit.seconds;
 	return &loops[best];
 }
@@ -114,10 +114,10 @@ static bool should_replace(const struct exg_snapshot *old, const struct exg_snap
 	return new->work >= old->work || new->work >= AMPLE_WORK;
 }
 
-static void keep(struct session *session, struct exg_snapshot *snapshot,
+static void keep(struct profiler *profiler, struct exg_snapshot *snapshot,
                  const struct exg_thread_sample *sample, double seconds)
 {
-	struct exg_profile *profile = session->profile;
+	struct exg_profile *profile = profiler->profile;
 	struct exg_hot_loop *loop = NULL;
 
 	for (size_t i = 0; i < profile->loops.count; i++)
@@ -141,81 +141,81 @@ static void keep(struct session *session, struct exg_snapshot *snapshot,
 }
 
 /* `seconds` is the time that the sampled code has had so far. */
-static bool capture(struct session *session, const struct exg_thread_sample *sample, double seconds,
-                    enum urgency urgency)
+static bool capture(struct profiler *profiler, const struct exg_thread_sample *sample,
+                    double seconds, enum urgency urgency)
 {
 	const double started = exg_now();
-	const double had = started - session->started - session->spent;
+	const double had = started - profiler->started - profiler->spent;
 	struct exg_thread_state state;
 	struct exg_snapshot snapshot;
 
 	if (sample->in_system_call ||
-	    session->spent > budgets[urgency].seconds + budgets[urgency].share * had ||
-	    !exg_sampler_hold(session->sampler, &state))
+	    profiler->spent > budgets[urgency].seconds + budgets[urgency].share * had ||
+	    !exg_sampler_hold(profiler->sampler, &state))
 		return false;
-	exg_snapshot_take(&snapshot, session->profile->target, sample->thread, &state);
-	keep(session, &snapshot, sample, seconds);
-	session->spent += exg_now() - started;
+	exg_snapshot_take(&snapshot, profiler->profile->target, sample->thread, &state);
+	keep(profiler, &snapshot, sample, seconds);
+	profiler->spent += exg_now() - started;
 	return true;
 }
 
-static bool is_in_wanted_function(const struct session *session,
+static bool is_in_wanted_function(const struct profiler *profiler,
                                   const struct exg_thread_sample *sample)
 {
 	struct exg_code_place place = {0};
 
 	exg_place_find(&place, sample->thread, sample->address, sample->address,
-	               session->profile->function);
+	               profiler->profile->function);
 	exg_place_free(&place);
 	return place.is_wanted;
 }
 
-static void visit_unknown_code(struct session *session, const struct exg_thread_sample *sample)
+static void visit_unknown_code(struct profiler *profiler, const struct exg_thread_sample *sample)
 {
-	const bool wanted = session->profile->function && is_in_wanted_function(session, sample);
+	const bool wanted = profiler->profile->function && is_in_wanted_function(profiler, sample);
 	const uint64_t key[] = {sample->image, sample->address / REGION_BYTES, wanted};
-	const size_t number = exg_map_add(&session->region_numbers, key, sizeof key);
+	const size_t number = exg_map_add(&profiler->region_numbers, key, sizeof key);
 
-	if (number == session->regions.count)
-		*EXG_PUSH(&session->regions) =
+	if (number == profiler->regions.count)
+		*EXG_PUSH(&profiler->regions) =
 			(struct region){.samples_needed = wanted ? 1 : FEWEST_SAMPLES};
 
-	struct region *region = &session->regions.items[number];
+	struct region *region = &profiler->regions.items[number];
 
 	region->seconds += sample->seconds;
 
-	const double share = region->seconds / session->profile->seconds;
+	const double share = region->seconds / profiler->profile->seconds;
 	const enum urgency urgency = wanted               ? FOR_WANTED_CODE
 	                             : share < HOT_REGION ? TO_REFINE
 	                                                  : FOR_HOT_CODE;
 
 	if (++region->samples < region->samples_needed || (!wanted && share < WARM_REGION) ||
-	    !capture(session, sample, region->seconds, urgency))
+	    !capture(profiler, sample, region->seconds, urgency))
 		return;
 	/* Each try in a region takes more samples than the last, in case it finds nothing. */
 	*region = (struct region){.samples_needed = region->samples_needed * 3 / 2 + 1};
 }
 
-static void take_sample(struct session *session, const struct exg_thread_sample *sample)
+static void take_sample(struct profiler *profiler, const struct exg_thread_sample *sample)
 {
 	const struct sampled_place visit = {sample->image, sample->address, sample->seconds};
 	enum exg_closeness closeness;
 
-	session->profile->seconds += sample->seconds;
-	*EXG_PUSH(&session->visits) = visit;
+	profiler->profile->seconds += sample->seconds;
+	*EXG_PUSH(&profiler->visits) = visit;
 
-	struct exg_hot_loop *loop = credit(session, visit, &closeness);
+	struct exg_hot_loop *loop = credit(profiler, visit, &closeness);
 
 	if (closeness <= EXG_NEARBY) {
-		visit_unknown_code(session, sample);
+		visit_unknown_code(profiler, sample);
 		return;
 	}
-	const size_t number = (size_t)(loop - session->profile->loops.items);
+	const size_t number = (size_t)(loop - profiler->profile->loops.items);
 
 	/* A sample in a function that it calls may show another caller to be the hot one. */
 	if ((closeness == EXG_CALLED || (closeness == EXG_OWN && loop->place.is_wanted)) &&
-	    is_due_again(loop) && capture(session, sample, sample->seconds, TO_REFINE)) {
-		loop = &session->profile->loops.items[number];
+	    is_due_again(loop) && capture(profiler, sample, sample->seconds, TO_REFINE)) {
+		loop = &profiler->profile->loops.items[number];
 		loop->captured_at = loop->seconds;
 	}
 }
@@ -235,9 +235,9 @@ static void free_loop(struct exg_hot_loop *loop)
 }
 
 /* Goes through the samples again, now that all the loops are known. */
-static void rank(struct session *session)
+static void rank(struct profiler *profiler)
 {
-	struct exg_profile *profile = session->profile;
+	struct exg_profile *profile = profiler->profile;
 	struct exg_hot_loop *loops = profile->loops.items;
 	enum exg_closeness closeness;
 	size_t kept = 0;
@@ -246,8 +246,8 @@ static void rank(struct session *session)
 		return;
 	for (size_t i = 0; i < profile->loops.count; i++)
 		loops[i].seconds = 0;
-	for (size_t i = 0; i < session->visits.count; i++)
-		credit(session, session->visits.items[i], &closeness);
+	for (size_t i = 0; i < profiler->visits.count; i++)
+		credit(profiler, profiler->visits.items[i], &closeness);
 	for (size_t i = 0; i < profile->loops.count; i++)
 		loops[i].share = loops[i].seconds / profile->seconds;
 	qsort(loops, profile->loops.count, sizeof *loops, by_falling_share);
@@ -269,25 +269,25 @@ static void rank(struct session *session)
 
 bool exg_profile_run(struct exg_profile *profile, char *const *command, struct exg_error *error)
 {
-	struct session session = {.profile = profile};
+	struct profiler profiler = {.profile = profile};
 	struct exg_thread_sample sample;
 
-	if (!exg_bare_start(error) || !(session.sampler = exg_sampler_start(command, error))) {
+	if (!exg_bare_start(error) || !(profiler.sampler = exg_sampler_start(command, error))) {
 		exg_bare_stop();
 		return false;
 	}
-	session.started = exg_now();
-	while (exg_sampler_next(session.sampler, &sample)) {
+	profiler.started = exg_now();
+	while (exg_sampler_next(profiler.sampler, &sample)) {
 		profile->saw_32_bit_code |= sample.is_32_bit;
 		if (!sample.is_32_bit)
-			take_sample(&session, &sample);
+			take_sample(&profiler, &sample);
 	}
-	profile->status = exg_sampler_finish(session.sampler);
+	profile->status = exg_sampler_finish(profiler.sampler);
 	exg_bare_stop();
-	rank(&session);
-	exg_map_free(&session.region_numbers);
-	free(session.regions.items);
-	free(session.visits.items);
+	rank(&profiler);
+	exg_map_free(&profiler.region_numbers);
+	free(profiler.regions.items);
+	free(profiler.visits.items);
 	return true;
 }
 
