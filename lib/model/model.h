@@ -26,7 +26,7 @@ struct exg_class {
 	bool modelled; /* if not, nothing below means anything */
 	bool mended;   /* its costs replace LLVM's; id and name are those of LLVM's class */
 	bool rerouted; /* and its resources are among what differs */
-struct exg_costs costs;
+	struct exg_costs costs;
 	struct exg_sched_class raw; /* the same, as LLVM's generated tables have them */
 	int latency;                /* of the longest write */
 	double throughput;

@@ -7,7 +7,7 @@
 #include "model/trial.h"
 
 struct exg_prediction {
-	struct exg_model *model; /* NULL when there is none for the row's CPU */
+	struct exg_model *model;       /* NULL when there is none for the row's CPU */
 	const struct exg_class *class; /* NULL without a model or a known opcode */
 	double value;                  /* NAN when nothing is expected */
 	const char *remark;            /* what a reader should know of the value, or "" */
