@@ -27,6 +27,7 @@ measures() {
 		between "$4" "$(column_of value <<<"$table")" "$5" &&
 			[[ $(column_of bound <<<"$table") =~ ^${6:-.*}$ ]] && return
 		((++wrong < 2)) || break
+		sleep 1 # or the same disturbance would cover the next run
 	done
 	echo "$table"
 	return 1

@@ -27,6 +27,7 @@ settles() {
 		ok) between "$1" "$(cell value '$')" "$2" && return ;;
 		esac
 		((++wrong < 2)) || break
+		sleep 1 # or the same disturbance would cover the next run
 	done
 	echo "$output"
 	return 1

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "exec/address_space.h"
 #include "exec/bare_process.h"
-#include "exec/indirect_jumps.h"
+#include "exec/hidden_sibling.h"
 
 /* Cycles. A shorter run that loses its core is far off, and rare, so its fellows outvote it. */
 enum { SHORTEST_WATCHED_RUN = 400000 };
@@ -123,12 +123,21 @@ static bool may_jump_indirectly(const struct exg_host *host)
 	         memchr(request->body->bytes.data, INDIRECT, request->body->bytes.length)));
 }
 
+/* A sample of many short runs outlasts most such spells, and would seldom get through unspoilt. */
+static bool has_hidden_sibling(const struct exg_host *host)
+{
+	bool may_store =
+		host->replays || (host->plan.request.touches_memory && host->plan.repeats == 1);
+
+	return (may_jump_indirectly(host) && exg_indirect_jumps_are_slowed()) ||
+	       (may_store && exg_stores_are_slowed());
+}
+
 static bool run(struct exg_machine *machine, enum exg_length length, struct exg_run_time *time)
 {
 	if (!run_watched(host_of(machine), length, time))
 		return false;
-	if (length == EXG_LONG && exg_is_skylake() && may_jump_indirectly(host_of(machine)) &&
-	    exg_indirect_jumps_are_slowed())
+	if (length == EXG_LONG && exg_is_skylake() && has_hidden_sibling(host_of(machine)))
 		time->absent = 1;
 	return true;
 }

@@ -28,6 +28,7 @@ struct exg_loop_request exg_request_of(const struct exg_job *job)
 {
 	return (struct exg_loop_request){.body = &job->body,
 	                                 .setup = &job->setup,
+	                                 .touches_memory = job->touches_memory,
 	                                 .counter = job->counter.step ? &job->counter : NULL,
 	                                 .recording = job->recording.iterations ? &job->recording
 	                                                                        : NULL};

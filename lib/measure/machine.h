@@ -11,9 +11,10 @@ struct exg_loop_request {
 	const struct exg_setup *setup;
 	const struct exg_own_counter *counter; /* of a body that closes its own loop, or NULL */
 	const struct exg_recording *recording; /* to run in place of the body, or NULL */
-	bool written_once;                     /* not unrolled */
-	enum exg_data data;                    /* for what the setup leaves undefined */
-	double expected_cycles;                /* of a pass; 0 when unknown */
+	bool touches_memory;
+	bool written_once;      /* not unrolled */
+	enum exg_data data;     /* for what the setup leaves undefined */
+	double expected_cycles; /* of a pass; 0 when unknown */
 	/* The timer fills these in, or raises them. */
 	uint64_t least_passes, least_cycles; /* that the long run has more than the short one */
 	double ticks_per_cycle;
@@ -35,8 +36,8 @@ struct exg_run_pair {
 struct exg_run_time {
 	double ticks;
 	double counted; /* cycles by the hardware's counter: NAN if void */
-	/* The share of the run for which the thread was off its core; 1 if a sibling had turned off
-	 * the prediction of its jumps. */
+	/* The share of the run for which the thread was off its core; 1 if a sibling was slowing
+	 * its jumps or its stores. */
 	double absent;
 };
 

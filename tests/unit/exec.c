@@ -200,20 +200,17 @@ static void a_counter_runs_the_body_as_its_own_loop(void)
 static double nanoseconds_of(struct exg_timer *timer, const char *hex)
 {
 	struct exg_loop_request request = {.body = &job.body, .setup = &job.setup};
-	struct exg_timing timing;
-	double best = INFINITY;
+	struct exg_timing timing = {.cycles = NAN};
 
-	CHECK(PARSE("hex", hex, "uses", "rax rbx"));
-	for (int i = 0; i < 20; i++)
-		if (CHECK(exg_timer_time(timer, request, &timing)) && timing.settled)
-			best = fmin(best, timing.cycles);
-	return best;
+	CHECK(PARSE("hex", hex, "uses", "rax rbx") && exg_timer_time(timer, request, &timing));
+	return timing.cycles;
 }
 
 static void a_counter_can_be_the_source_of_cycles(void)
 {
 	struct exg_event event;
 	struct exg_timer timer;
+	int right = 0;
 
 	if (!exg_event_encode("task-clock", &event, &error) ||
 	    !(host.cycles = exg_counters_open(&event, 1, false, &error))) {
@@ -223,7 +220,12 @@ static void a_counter_can_be_the_source_of_cycles(void)
 	exg_timer_start(&timer, &host.machine,
 	                (struct exg_timer_settings){.cpu = exg_host_cpu(), .wait = 30});
 	timer.least_passes = 20000;
-	CHECK_NEAR(nanoseconds_of(&timer, "480fafc0") / nanoseconds_of(&timer, "4801d8"), 3, 0.75);
+	/* The frequency may change between any two timings, so most pairs must show it, not all. */
+	for (int pair = 0; pair < 21; pair++)
+		right +=
+			fabs(nanoseconds_of(&timer, "480fafc0") / nanoseconds_of(&timer, "4801d8") -
+		             3) < 0.75;
+	CHECK(right > 10);
 	exg_counters_close(host.cycles);
 	host.cycles = NULL;
 }
