@@ -17,6 +17,11 @@ unsigned exg_gauge_length(const struct exg_gauge *gauge, unsigned cycles)
 	return gauge->width.facts->fine_clock ? cycles / EXG_FINE_CLOCK_GAIN : cycles;
 }
 
+double exg_gauge_clock_step(const struct exg_gauge *gauge)
+{
+	return EXG_CLOCK_ERROR * exg_gauge_length(gauge, EXG_SAMPLE_CYCLES);
+}
+
 static double ticks_of_chain(struct exg_gauge *gauge, bool multiplies, unsigned cycles)
 {
 	return multiplies ? probe(gauge, EXG_PROBE_MULTIPLIES, cycles / MULTIPLY_CYCLES)
@@ -56,17 +61,16 @@ static double ticks_of_brief_chain(struct exg_gauge *gauge)
 		least = fmin(least,
 		             ticks[i] = ticks_of_chain(gauge, gauge->multiplies, BRIEF_CYCLES));
 	for (int i = 0; i < READINGS; i++)
-		if (ticks[i] <=
-		    least + 1.5 * exg_gauge_length(gauge, EXG_SAMPLE_CYCLES) * EXG_CLOCK_ERROR) {
+		if (ticks[i] <= least + 1.5 * exg_gauge_clock_step(gauge)) {
 			sum += ticks[i];
 			count++;
 		}
 	return sum / count;
 }
 
-/* An addition takes one cycle on every core, but now and then waits for its port, behind the loop's
- * branch or another thread. Multiplications seldom do, so they serve where they take three cycles.
- * The overhead is what a brief chain and a whole one have in common. */
+/* An addition takes one cycle on every core. Another thread delays multiplications less, since
+ * their chain has fewer links, so they serve where they take three cycles. The overhead is what a
+ * brief chain and a whole one have in common. */
 static void calibrate(struct exg_gauge *gauge)
 {
 	double adds = fastest_chain(gauge, false), multiplies = fastest_chain(gauge, true);

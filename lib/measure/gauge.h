@@ -33,6 +33,8 @@ struct exg_conditions exg_gauge_read(struct exg_gauge *gauge);
 void exg_gauge_recalibrate(struct exg_gauge *gauge);
 /* How long a timing must be on this core to be as precise as one of `cycles` on a coarse clock. */
 unsigned exg_gauge_length(const struct exg_gauge *gauge, unsigned cycles);
+/* Cycles by which the clock alone may put a timing off. */
+double exg_gauge_clock_step(const struct exg_gauge *gauge);
 /* The cycles that each unit of a probe takes, at the clock's last rate. */
 double exg_gauge_cycles(struct exg_gauge *gauge, enum exg_probe_code code, unsigned units);
 

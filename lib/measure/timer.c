@@ -165,7 +165,7 @@ static bool take_samples(struct exg_timer *timer, struct sampling *sampling)
 
 	*sampling = (struct sampling){.pair = sampling->pair};
 	sampling->quiet.clock_step = sampling->shared.clock_step =
-		EXG_CLOCK_ERROR * exg_gauge_length(&timer->gauge, EXG_SAMPLE_CYCLES);
+		exg_gauge_clock_step(&timer->gauge);
 	do {
 		/* Another core has none of the code and data in its caches. */
 		if (wait_for_quiet(timer) && !run_pairs(timer->machine, 1, &unused))
