@@ -7,7 +7,7 @@
 #include "asm/effects.h"
 #include "asm/folding.h"
 #include "base/alloc.h"
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 /* Compilers build a constant in a few steps. The budget, of pieces visited for one register,
  * keeps the time for a function of any size small. */

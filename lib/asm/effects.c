@@ -1,7 +1,7 @@
 #include "asm/effects.h"
 
-#include "x86/patterns.h"
-#include "x86/registers.h"
+#include "isa/patterns.h"
+#include "isa/registers.h"
 
 /* With one register for both sources, the result does not depend on it. */
 static const char idioms[] = "XOR32rr* XOR64rr* SUB32rr* SUB64rr* XORP?rr VXORP*rr PXORrr VPXOR*rr "

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "asm/effects.h"
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 enum { LANE = 16, WHOLE = 0 };
 

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "isa/exact.h"
 #include "job/limits.h"
-#include "x86/exact.h"
 #include "llvm/assembler.h"
 
 enum { MOST_KNOWN = 4096 };

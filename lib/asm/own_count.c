@@ -1,6 +1,6 @@
 #include "asm/own_count.h"
 
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 /* Stands for all of memory among the things that a value depends on. */
 #define MEMORY_BIT (EXG_FLAGS_BIT << 1)

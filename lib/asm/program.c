@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "x86/exact.h"
+#include "isa/exact.h"
 
 bool exg_is_filler(const struct exg_asm_piece *piece)
 {

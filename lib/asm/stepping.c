@@ -4,7 +4,7 @@
 
 #include "asm/sums.h"
 #include "base/alloc.h"
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 /* A longer body is no inner loop, and comparing its accesses would take long. */
 enum { MOST_PIECES = 2048 };

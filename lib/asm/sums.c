@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 enum sum_operation { COPY, ADDRESS, ADD, SUBTRACT, MULTIPLY, SHIFT, NEGATE, LOAD, OTHER };
 

@@ -5,8 +5,8 @@
 #include "base/alloc.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "x86/patterns.h"
-#include "x86/registers.h"
+#include "isa/patterns.h"
+#include "isa/registers.h"
 
 enum { GENERAL_COUNT = 16 };
 

@@ -4,8 +4,8 @@
 
 #include "asm/stepping.h"
 #include "base/text.h"
-#include "x86/features.h"
-#include "x86/registers.h"
+#include "isa/features.h"
+#include "isa/registers.h"
 
 /* What a function must leave as it found it. */
 static const exg_slots preserved = EXG_SLOT_BIT(EXG_RBX) | EXG_SLOT_BIT(EXG_RSP) |

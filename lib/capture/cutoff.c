@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "exec/replay.h"
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 #define TRIAL_TIMEOUT 0.1 /* seconds */
 

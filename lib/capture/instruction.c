@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 /* By the start of the opcode's name. */
 static const struct {

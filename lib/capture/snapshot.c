@@ -10,7 +10,7 @@
 #include "capture/mappings.h"
 #include "capture/recorder.h"
 #include "capture/visits.h"
-#include "x86/features.h"
+#include "isa/features.h"
 
 #define GAPS_WORTH_A_NOTE 0.02 /* as a share of the instructions */
 #define MOSTLY 0.9             /* of the iterations */

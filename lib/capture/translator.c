@@ -6,7 +6,7 @@
 #include <x86intrin.h>
 
 #include "base/alloc.h"
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 /* A new block costs some 30 µs, and no hot loop has so many. */
 enum { MOST_BLOCKS = 4000, MOST_INSTRUCTIONS = 60000 };

@@ -7,8 +7,8 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "isa/registers.h"
 #include "model/body.h"
-#include "x86/registers.h"
 
 /* How much each difference between a row and an instruction counts against the row. */
 enum { FOR_UPPER = 1, FOR_SHAPE_BIT = 2, FOR_INDEX = 8, FOR_ENTRY = 32, FOR_ORDINARY = 64 };

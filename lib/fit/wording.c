@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "isa/operands.h"
 #include "table/pairs.h"
-#include "x86/operands.h"
 
 void exg_word_names(const char *first, const char *second, size_t count, struct exg_buffer *out)
 {

@@ -1,6 +1,6 @@
 #include "gen/builders.h"
 #include "gen/links.h"
-#include "x86/patterns.h"
+#include "isa/patterns.h"
 
 enum {
 	COPIES = 4,

@@ -2,7 +2,7 @@
  * take turns over the free registers, and what cannot take turns is broken after each copy. */
 #include "gen/builders.h"
 #include "gen/register_allocation.h"
-#include "x86/patterns.h"
+#include "isa/patterns.h"
 
 enum {
 	/* No instruction's latency is more than about twelve times its inverse throughput. */

@@ -9,7 +9,7 @@
 #include "base/alloc.h"
 #include "base/layout.h"
 #include "gen/lines.h"
-#include "x86/patterns.h"
+#include "isa/patterns.h"
 
 enum { LOOP_COUNTER = 12 };
 

@@ -3,8 +3,8 @@
 #include <stddef.h>
 
 #include "base/error.h"
-#include "x86/patterns.h"
-#include "x86/registers.h"
+#include "isa/patterns.h"
+#include "isa/registers.h"
 
 enum {
 	RAX = 1 << EXG_RAX,

@@ -1,6 +1,6 @@
 #include "gen/refusals.h"
 
-#include "x86/patterns.h"
+#include "isa/patterns.h"
 
 static const char not_64_bit[] = "unsupported: not valid in 64-bit mode";
 

@@ -5,7 +5,7 @@
 
 #include "base/layout.h"
 #include "base/text.h"
-#include "x86/patterns.h"
+#include "isa/patterns.h"
 
 /* Immediates for which the usual choice would ignore a source or spoil the values. */
 static const struct {

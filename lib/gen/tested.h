@@ -3,9 +3,9 @@
 #define EXG_GEN_TESTED_H
 
 #include "gen/quirks.h"
-#include "x86/features.h"
-#include "x86/operands.h"
-#include "x86/registers.h"
+#include "isa/features.h"
+#include "isa/operands.h"
+#include "isa/registers.h"
 #include "llvm/mc.h"
 
 enum { EXG_MAX_SLOTS = 24 };

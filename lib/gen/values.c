@@ -1,7 +1,7 @@
 #include "gen/values.h"
 
 #include "base/layout.h"
-#include "x86/patterns.h"
+#include "isa/patterns.h"
 
 enum number { ZERO, ONE, HALF, QUARTER, TINY, BELOW_ONE, INEXACT, INEXACT_ROOT, NUMBER_COUNT };
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "gen/builders.h"
 #include "gen/register_allocation.h"
-#include "x86/patterns.h"
+#include "isa/patterns.h"
 
 enum { STACK_DEPTH = 8, COPIES = 7 };
 

@@ -2,9 +2,9 @@
 #ifndef EXG_MODEL_ACCESSES_H
 #define EXG_MODEL_ACCESSES_H
 
+#include "isa/operands.h"
+#include "isa/registers.h"
 #include "model/step.h"
-#include "x86/operands.h"
-#include "x86/registers.h"
 
 /* A place holds one value: a whole register, the carry flag, or the other flags. 0 is none. */
 enum {

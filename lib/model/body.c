@@ -5,8 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "x86/exact.h"
-#include "x86/registers.h"
+#include "isa/exact.h"
+#include "isa/registers.h"
 
 enum {
 	SHAPE_HIGH_BYTE = EXG_SHAPE_SAME_SOURCES << 1,

@@ -1,7 +1,7 @@
 #include "model/latency.h"
 
 #include "base/text.h"
-#include "x86/operands.h"
+#include "isa/operands.h"
 
 static int advance_of(const struct exg_sched_class *class, int read, unsigned write_id)
 {

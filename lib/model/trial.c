@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "isa/operands.h"
+#include "isa/patterns.h"
+#include "isa/registers.h"
 #include "job/loops.h"
 #include "model/estimate.h"
-#include "x86/operands.h"
-#include "x86/patterns.h"
-#include "x86/registers.h"
 
 /* Patterns of opcodes, separated by spaces. */
 static const char uncached[] = "*MOVNT[!D]* *MOVNTDQ[!A]* *MASKMOVQ *MASKMOVQ64 *MASKMOVDQU* "

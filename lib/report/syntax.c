@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_()"
 

@@ -9,9 +9,9 @@
 #include "base/alloc.h"
 #include "base/layout.h"
 #include "base/text.h"
+#include "isa/registers.h"
 #include "job/limits.h"
 #include "job/memory.h"
-#include "x86/registers.h"
 #include "llvm/mc.h"
 
 enum { MOST_WORDS = 1 + EXG_SLOT_COUNT, PAGE = 4096, ADDRESS_BITS = 47, MOST_LINKS = 1000000 };

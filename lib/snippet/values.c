@@ -5,7 +5,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "x86/registers.h"
+#include "isa/registers.h"
 #include "llvm/mc.h"
 
 static const struct slot_range {

@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "base/mode.h"
 #include "base/text.h"
-#include "x86/exact.h"
+#include "isa/exact.h"
 #include "yaml/carried.h"
 #include "yaml/measurements.h"
 

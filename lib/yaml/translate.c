@@ -7,11 +7,11 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "isa/exact.h"
 #include "job/registers.h"
 #include "model/body.h"
 #include "model/port_names.h"
 #include "table/identity.h"
-#include "x86/exact.h"
 #include "yaml/carried.h"
 #include "yaml/measurements.h"
 

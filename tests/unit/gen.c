@@ -3,8 +3,8 @@
 #include "base/mode.h"
 #include "gen/generate.h"
 #include "gen/values.h"
-#include "x86/exact.h"
-#include "x86/patterns.h"
+#include "isa/exact.h"
+#include "isa/patterns.h"
 
 static struct exg_target *target;
 

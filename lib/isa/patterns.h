@@ -1,6 +1,6 @@
 /* patterns.h: how tables name opcodes and mnemonics. */
-#ifndef EXG_X86_PATTERNS_H
-#define EXG_X86_PATTERNS_H
+#ifndef EXG_ISA_PATTERNS_H
+#define EXG_ISA_PATTERNS_H
 
 #include <stdbool.h>
 

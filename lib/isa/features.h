@@ -1,6 +1,6 @@
 /* features.h: the CPU features that an instruction needs, which LLVM's descriptions do not say. */
-#ifndef EXG_X86_FEATURES_H
-#define EXG_X86_FEATURES_H
+#ifndef EXG_ISA_FEATURES_H
+#define EXG_ISA_FEATURES_H
 
 #include "llvm/mc.h"
 

@@ -1,4 +1,4 @@
-#include "x86/patterns.h"
+#include "isa/patterns.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* operands.h: the names that the src and dst columns give an opcode's explicit operands. */
-#ifndef EXG_X86_OPERANDS_H
-#define EXG_X86_OPERANDS_H
+#ifndef EXG_ISA_OPERANDS_H
+#define EXG_ISA_OPERANDS_H
 
 #include "llvm/mc.h"
 

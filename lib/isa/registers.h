@@ -1,6 +1,6 @@
 /* registers.h: which hardware register one of LLVM's register names is part of. */
-#ifndef EXG_X86_REGISTERS_H
-#define EXG_X86_REGISTERS_H
+#ifndef EXG_ISA_REGISTERS_H
+#define EXG_ISA_REGISTERS_H
 
 #include <stdbool.h>
 

@@ -1,9 +1,9 @@
-#include "x86/features.h"
+#include "isa/features.h"
 
 #include <string.h>
 
 #include "base/alloc.h"
-#include "x86/patterns.h"
+#include "isa/patterns.h"
 
 struct feature_rule {
 	const char *patterns, *feature;

@@ -1,4 +1,4 @@
-#include "x86/exact.h"
+#include "isa/exact.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "x86/operands.h"
+#include "isa/operands.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* exact.h: an instruction as text that names its opcode, like "ADD32ri EAX EAX i_0x1".
  * It is llvm-exegesis's notation, and that of the insts column and of EXG-INST comments. */
-#ifndef EXG_X86_EXACT_H
-#define EXG_X86_EXACT_H
+#ifndef EXG_ISA_EXACT_H
+#define EXG_ISA_EXACT_H
 
 #include "llvm/mc.h"
 

@@ -1,4 +1,4 @@
-#include "x86/registers.h"
+#include "isa/registers.h"
 
 #include <stdio.h>
 
