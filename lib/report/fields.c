@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "yaml/carried.h"
 
 #define COPY_OF(member) true, offsetof(struct exg_judged, member)
 
@@ -72,29 +71,15 @@ bool exg_field_is_number(size_t field)
 	       (field >= EXG_FIELD_SHARE && field <= EXG_FIELD_FLOOR);
 }
 
-/* An earlier report's own columns are made anew, exg-capture's are for explaining a loop, and
- * exg-yaml's are for the way back to YAML. */
+/* An earlier report's own columns are made anew. */
 bool exg_is_users_column(exg_column column)
 {
-	static const char *const others[] = {"other",
-	                                     "typical",
-	                                     "taken",
-	                                     "flips",
-	                                     "forwards",
-	                                     EXG_INFO_COLUMN,
-	                                     EXG_MIN_INSTRUCTIONS_COLUMN,
-	                                     EXG_REGISTERS_COLUMN,
-	                                     EXG_SNIPPET_COLUMN,
-	                                     EXG_PER_SNIPPET_COLUMN};
 	const char *name = exg_column_name(column);
 
 	for (size_t field = 0; field < EXG_FIELD_COUNT; field++)
 		if (exg_equal_nocase(name, fields[field].name))
 			return false;
-	for (size_t i = 0; i < EXG_COUNT(others); i++)
-		if (exg_equal_nocase(name, others[i]))
-			return false;
-	return column >= EXG_KNOWN_COLUMN_COUNT;
+	return column >= EXG_KNOWN_COLUMN_COUNT && !exg_equal_nocase(name, "other");
 }
 
 const char *exg_number_text(double number, int decimals, struct exg_buffer *scratch)

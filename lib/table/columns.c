@@ -6,8 +6,12 @@
 #include "base/buffer.h"
 #include "base/map.h"
 
-#define COLUMN_NAME(constant, name) name,
-static const char *const known_names[] = {EXG_KNOWN_COLUMNS(COLUMN_NAME)};
+#define TEXT(constant, name) {name, false},
+#define NUMBER(constant, name) {name, true},
+static const struct {
+	const char *name;
+	bool is_number;
+} declared[] = {EXG_STREAM_COLUMNS(TEXT, NUMBER) EXG_ANSWER_COLUMNS(TEXT, NUMBER)};
 
 static struct exg_map numbers; /* of the names in lower case */
 static struct {
@@ -35,21 +39,21 @@ static exg_column add(const char *name)
 	return (exg_column)number;
 }
 
-static void add_known_names(void)
+static void add_declared_names(void)
 {
-	for (size_t i = spellings.count; i < EXG_KNOWN_COLUMN_COUNT; i++)
-		add(known_names[i]);
+	for (size_t i = spellings.count; i < EXG_DECLARED_COLUMN_COUNT; i++)
+		add(declared[i].name);
 }
 
 exg_column exg_column_named(const char *name)
 {
-	add_known_names();
+	add_declared_names();
 	return add(name);
 }
 
 bool exg_column_find(const char *name, exg_column *column)
 {
-	add_known_names();
+	add_declared_names();
 
 	const struct exg_buffer *key = lower_case(name);
 	size_t number;
@@ -62,7 +66,12 @@ bool exg_column_find(const char *name, exg_column *column)
 
 const char *exg_column_name(exg_column column)
 {
-	return column < EXG_KNOWN_COLUMN_COUNT ? known_names[column] : spellings.items[column];
+	return column < EXG_DECLARED_COLUMN_COUNT ? declared[column].name : spellings.items[column];
+}
+
+bool exg_column_is_number(exg_column column)
+{
+	return column < EXG_DECLARED_COLUMN_COUNT && declared[column].is_number;
 }
 
 bool exg_column_list_has(const struct exg_column_list *list, exg_column column)

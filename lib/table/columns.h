@@ -7,26 +7,68 @@
 
 #define EXG_MAX_COLUMNS 1024u
 
-/* The columns of exg(5). */
+/* T declares a column of text, and N one of numbers. */
 /* clang-format off */
-#define EXG_KNOWN_COLUMNS(X)                                                                       \
-	X(OPCODE, "opcode") X(NAME, "name") X(MODE, "mode") X(SRC, "src") X(DST, "dst") \
-	X(VARIANT, "variant") X(CONFIG, "config") X(STATUS, "status") X(REASON, "reason") \
-	X(NOTE, "note") X(SCHED_CLASS, "sched_class") X(OPCODE_INDEX, "opcode_index") \
-	X(FORM, "form") X(ASM, "asm") X(HEX, "hex") X(INSTS, "insts") X(SIZES, "sizes") \
-	X(COUNT, "count") X(BREAKERS, "breakers") X(HELPERS, "helpers") X(CUT, "cut") \
-	X(NEEDS, "needs") X(USES, "uses") X(REGS, "regs") X(MEMORY, "memory") X(FIXUPS, "fixups") \
-	X(ADDRESS, "address") X(VALUE, "value") X(SPREAD, "spread") X(BOUND, "bound") \
-	X(PORTS, "ports") X(METHOD, "method") X(CPU, "cpu") X(CPUID, "cpuid") X(TRIPLE, "triple") \
-	X(CLUSTER, "cluster") X(UNSTABLE, "unstable") X(CLUSTER_ORDER, "cluster_order") \
-	X(FUNCTION, "function") X(SOURCE, "source") X(SHARE, "share") X(WEIGHT, "weight") \
-	X(STRIDE, "stride") X(REST, "rest") X(LOOP, "loop") X(FLOOR, "floor") \
-	X(PASS_CYCLES, "pass_cycles") X(RANGE, "range") X(CORE, "core") X(CODE, "code") \
-	X(COUNTER, "counter") X(NEEDED_BY, "needed_by")
-/* clang-format on */
+
+/* The columns of exg(5), which pass from tool to tool. */
+#define EXG_STREAM_COLUMNS(T, N) \
+	/* what is measured */ \
+	T(OPCODE, "opcode") T(NAME, "name") T(MODE, "mode") T(SRC, "src") T(DST, "dst") \
+	T(VARIANT, "variant") T(CONFIG, "config") T(SCHED_CLASS, "sched_class") \
+	N(OPCODE_INDEX, "opcode_index") T(FORM, "form") T(ASM, "asm") T(HEX, "hex") \
+	T(FUNCTION, "function") N(STRIDE, "stride") N(WEIGHT, "weight") T(CODE, "code") \
+	T(LLVM, "llvm") \
+	/* how it is run */ \
+	T(INSTS, "insts") T(SIZES, "sizes") N(COUNT, "count") N(BREAKERS, "breakers") \
+	T(HELPERS, "helpers") T(CUT, "cut") T(REST, "rest") T(COUNTER, "counter") \
+	T(NEEDS, "needs") T(NEEDED_BY, "needed_by") T(USES, "uses") T(REGS, "regs") \
+	T(MEMORY, "memory") T(FIXUPS, "fixups") T(ADDRESS, "address") \
+	/* captured loops */ \
+	T(SOURCE, "source") N(SHARE, "share") N(OBSERVED, "observed") \
+	N(OBSERVED_SPREAD, "observed_spread") N(NANOSECONDS, "nanoseconds") N(SECONDS, "seconds") \
+	T(ADDRESSES, "addresses") N(TYPICAL, "typical") T(DETOUR, "detour") T(BLOCKS, "blocks") \
+	N(FLIPS, "flips") T(FORWARDS, "forwards") T(MEETINGS, "meetings") \
+	T(DENORMALS, "denormals") T(SPLITS, "splits") T(LOOP, "loop") \
+	/* results */ \
+	N(VALUE, "value") N(SPREAD, "spread") T(BOUND, "bound") N(FLOOR, "floor") \
+	N(PASS_CYCLES, "pass_cycles") T(RANGE, "range") T(PORTS, "ports") T(METHOD, "method") \
+	T(STATUS, "status") T(REASON, "reason") T(NOTE, "note") T(CPU, "cpu") T(CPUID, "cpuid") \
+	T(TRIPLE, "triple") T(CORE, "core") T(CLUSTER, "cluster") N(UNSTABLE, "unstable") \
+	N(CLUSTER_ORDER, "cluster_order") \
+	/* fields of llvm-exegesis's YAML */ \
+	T(REGISTER_INITIAL_VALUES, "register_initial_values") \
+	N(MIN_INSTRUCTIONS, "min_instructions") T(INFO, "info") \
+	T(ASSEMBLED_SNIPPET, "assembled_snippet") T(PER_SNIPPET, "per_snippet")
+
+/* Columns that only a tool's answer has. In a table of measurements these names are the user's. */
+#define EXG_ANSWER_COLUMNS(T, N) \
+	/* exg-run --structure */ \
+	T(UNIT, "unit") \
+	/* exg-info */ \
+	N(LINE, "line") T(INSTRUCTION, "instruction") N(CYCLES_PER_BYTE, "cycles_per_byte") \
+	T(LIMIT, "limit") N(LIMIT_CYCLES, "limit_cycles") T(LIMIT_BASIS, "limit_basis") \
+	T(NEXT_LIMIT, "next_limit") N(NEXT_CYCLES, "next_cycles") N(UNEXPLAINED, "unexplained") \
+	T(EXPLANATION, "explanation") N(PREDICTED, "predicted") T(CAUSE, "cause") \
+	N(SPEEDUP, "speedup") \
+	/* exg-fit */ \
+	T(WHEN, "when") T(LATENCY, "latency") T(ADVANCES, "advances") N(UOPS, "uops") \
+	T(RESOURCES, "resources") N(THROUGHPUT, "throughput") N(ISSUE_WIDTH, "issue_width") \
+	T(OLD_LATENCY, "old_latency") T(OLD_ADVANCES, "old_advances") N(OLD_UOPS, "old_uops") \
+	T(OLD_RESOURCES, "old_resources") N(OLD_THROUGHPUT, "old_throughput") \
+	N(OLD_ISSUE_WIDTH, "old_issue_width") N(CHANGE, "change") N(IMPACT, "impact") \
+	T(SUMMARY, "summary") \
+	/* exg-report */ \
+	T(VERDICT, "verdict")
 
 #define EXG_COLUMN_CONSTANT(constant, name) EXG_COL_##constant,
-enum { EXG_KNOWN_COLUMNS(EXG_COLUMN_CONSTANT) EXG_KNOWN_COLUMN_COUNT };
+enum {
+	EXG_STREAM_COLUMNS(EXG_COLUMN_CONSTANT, EXG_COLUMN_CONSTANT)
+	EXG_KNOWN_COLUMN_COUNT, /* of the stream's columns */
+	EXG_LAST_STREAM_COLUMN = EXG_KNOWN_COLUMN_COUNT - 1,
+	EXG_ANSWER_COLUMNS(EXG_COLUMN_CONSTANT, EXG_COLUMN_CONSTANT)
+	EXG_DECLARED_COLUMN_COUNT
+};
+/* clang-format on */
 
 /* An EXG_COL_ constant, or what exg_column_named gave for another name. */
 typedef unsigned exg_column;
@@ -36,6 +78,8 @@ exg_column exg_column_named(const char *name);
 /* Like exg_column_named, but false for a name that it has never been given. */
 bool exg_column_find(const char *name, exg_column *column);
 const char *exg_column_name(exg_column column);
+/* Whether it is declared above as a column of numbers. */
+bool exg_column_is_number(exg_column column);
 
 struct exg_column_list {
 	exg_column *items;

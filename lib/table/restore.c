@@ -69,8 +69,7 @@ const char *exg_usual_spelling(exg_column column, const char *text)
 
 static bool may_have_decimal_comma(const struct exg_header *header, exg_column column)
 {
-	if (column == EXG_COL_VALUE || column == EXG_COL_SPREAD || column == EXG_COL_FLOOR ||
-	    column == EXG_COL_PASS_CYCLES || column == EXG_COL_SHARE || column == EXG_COL_WEIGHT)
+	if (column < EXG_KNOWN_COLUMN_COUNT && exg_column_is_number(column))
 		return true;
 	return (column >= EXG_KNOWN_COLUMN_COUNT && header->separator == ';') ||
 	       exg_column_list_has(&header->numbers, column);
