@@ -5,6 +5,8 @@
 #include <llvm/ADT/StringMap.h>
 #include <llvm/TargetParser/Host.h>
 
+#include "cpu/cpu.h"
+
 // CPUID traps on a virtual machine, so each answer is asked for once.
 static const llvm::StringMap<bool> &features()
 {
@@ -15,7 +17,8 @@ static const llvm::StringMap<bool> &features()
 
 const char *exg_host_cpu(void)
 {
-	static const std::string name = llvm::sys::getHostCPUName().str();
+	static const std::string name =
+		exg_cpu_true_name(exg_host_signature(), llvm::sys::getHostCPUName().str().c_str());
 
 	return name.c_str();
 }

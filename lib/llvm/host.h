@@ -8,6 +8,7 @@
 extern "C" {
 #endif
 
+/* LLVM's name for this CPU, corrected where it stands for another type of core. */
 const char *exg_host_cpu(void);
 const char *exg_host_triple(void);
 /* "+avx2,-avx512f,...", as CPUID and the kernel allow. */
