@@ -82,18 +82,6 @@ bool exg_is_users_column(exg_column column)
 	return column >= EXG_KNOWN_COLUMN_COUNT && !exg_equal_nocase(name, "other");
 }
 
-const char *exg_number_text(double number, int decimals, struct exg_buffer *scratch)
-{
-	if (!isfinite(number))
-		return "";
-	exg_buffer_clear(scratch);
-	exg_buffer_printf(scratch, "%.*f", decimals, number);
-	for (; decimals > EXG_SHORT_DECIMALS && scratch->data[scratch->length - 1] == '0';
-	     decimals--)
-		exg_buffer_truncate(scratch, scratch->length - 1);
-	return exg_equal(scratch->data, "-0.00") ? "0.00" : scratch->data;
-}
-
 static double number_of(const struct exg_judged *row, size_t field)
 {
 	const double value = row->sample.value;

@@ -3,6 +3,7 @@
 #define EXG_REPORT_FIELDS_H
 
 #include "report/report.h"
+#include "view/view.h"
 
 /* The user's own columns follow these. */
 enum exg_field {
@@ -45,9 +46,6 @@ enum exg_field {
 	EXG_FIELD_COUNT,
 };
 
-/* Decimals for a person and for a program. Zeros after the second are left off. */
-enum { EXG_SHORT_DECIMALS = 2, EXG_LONG_DECIMALS = 4 };
-
 size_t exg_field_count(const struct exg_report *report);
 const char *exg_field_name(const struct exg_report *report, size_t field);
 bool exg_field_is_number(size_t field);
@@ -56,8 +54,5 @@ const char *exg_field_text(const struct exg_report *report, const struct exg_jud
                            size_t field, int decimals, struct exg_buffer *scratch);
 /* Whether a column of the input is the user's own, such as an event's count. */
 bool exg_is_users_column(exg_column column);
-
-/* "" for NAN. The text lies in scratch, which is overwritten. */
-const char *exg_number_text(double number, int decimals, struct exg_buffer *scratch);
 
 #endif

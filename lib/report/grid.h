@@ -4,9 +4,7 @@
 
 #include <stdio.h>
 
-#include "base/buffer.h"
-
-enum exg_style { EXG_PLAIN, EXG_BOLD, EXG_FAINT, EXG_GREEN, EXG_RED };
+#include "view/view.h"
 
 struct exg_grid {
 	struct exg_buffer text;

@@ -46,5 +46,7 @@ void exg_table_writer_continue(struct exg_table_writer *writer, const struct exg
  * A row reaches the stream in one fwrite; a failure shows in ferror. */
 void exg_table_write(struct exg_table_writer *writer, const struct exg_row *row);
 void exg_table_writer_free(struct exg_table_writer *writer); /* accepts NULL */
+/* Appends the text as a cell of TSV. */
+void exg_table_escape(struct exg_buffer *line, const char *text);
 
 #endif

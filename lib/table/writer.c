@@ -31,7 +31,7 @@ void exg_table_writer_free(struct exg_table_writer *writer)
 	free(writer);
 }
 
-static void put_cell(struct exg_buffer *line, const char *text, bool is_last)
+void exg_table_escape(struct exg_buffer *line, const char *text)
 {
 	while (*text) {
 		size_t plain = strcspn(text, special);
@@ -43,6 +43,11 @@ static void put_cell(struct exg_buffer *line, const char *text, bool is_last)
 			exg_buffer_putc(line, letters[strchr(special, *text++) - special]);
 		}
 	}
+}
+
+static void put_cell(struct exg_buffer *line, const char *text, bool is_last)
+{
+	exg_table_escape(line, text);
 	exg_buffer_putc(line, is_last ? '\n' : '\t');
 }
 

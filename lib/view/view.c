@@ -1,0 +1,209 @@
+/* view.c: filling a table, and the two formats that are only cells between separators. */
+#include <csv.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "table/table.h"
+#include "view/writers.h"
+
+bool exg_is_for_people(const struct exg_sink *sink)
+{
+	return sink->format == EXG_FORMAT_TEXT || sink->format == EXG_FORMAT_HTML;
+}
+
+const char *exg_number_text(double number, int decimals, struct exg_buffer *scratch)
+{
+	exg_buffer_clear(scratch);
+	if (!isfinite(number))
+		return "";
+	exg_buffer_printf(scratch, "%.*f", decimals, number);
+	for (; decimals > EXG_SHORT_DECIMALS && scratch->data[scratch->length - 1] == '0';
+	     decimals--)
+		exg_buffer_truncate(scratch, scratch->length - 1);
+	if (exg_equal(scratch->data, "-0.00"))
+		exg_buffer_drop_front(scratch, 1);
+	return scratch->data;
+}
+
+void exg_view_column(struct exg_view *view, struct exg_view_column column)
+{
+	*EXG_PUSH(&view->columns) = column;
+}
+
+/* All empty cells share the empty string at the start of the text. */
+static struct exg_view_cell store(struct exg_view *view, const char *text, enum exg_style style)
+{
+	if (!view->text.length)
+		exg_buffer_putc(&view->text, '\0');
+
+	const size_t offset = *text ? view->text.length : 0;
+
+	if (*text)
+		exg_buffer_add(&view->text, text, strlen(text) + 1);
+	return (struct exg_view_cell){.offset = offset, .row = view->rows, .style = style};
+}
+
+void exg_view_text(struct exg_view *view, const char *text, enum exg_style style)
+{
+	*EXG_PUSH(&view->cells) = store(view, text, style);
+}
+
+void exg_view_textf(struct exg_view *view, enum exg_style style, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		abort();
+	va_end(args);
+	exg_view_text(view, text, style);
+	free(text);
+}
+
+void exg_view_number(struct exg_view *view, double number, int decimals)
+{
+	exg_view_text(view, exg_number_text(number, decimals, &view->line), EXG_PLAIN);
+	view->cells.items[view->cells.count - 1].is_number = true;
+}
+
+void exg_view_remark(struct exg_view *view, const char *text, enum exg_style style)
+{
+	if (!*text || !exg_is_for_people(view->sink))
+		return;
+	*EXG_PUSH(&view->remarks) = store(view, text, style);
+	view->remarks.items[view->remarks.count - 1].row--;
+}
+
+/* An apostrophe keeps a spreadsheet from running the text as a formula. */
+static void add_csv(struct exg_buffer *line, const char *text, bool may_be_number)
+{
+	const size_t start = line->length;
+	double number;
+
+	if (strspn(text + strspn(text, " "), "=+-@\t\r\n") &&
+	    !(may_be_number && exg_parse_double(text, &number)))
+		exg_buffer_putc(line, '\'');
+	exg_buffer_puts(line, text);
+	if (strpbrk(text, ",;\"\t\r\n") || line->data[start] == ' ' || exg_ends_with(text, " ")) {
+		const size_t length = line->length - start, room = 2 * length + 2;
+		char *quoted = exg_alloc(room, 1);
+		const size_t used = csv_write(quoted, room, line->data + start, length);
+
+		exg_buffer_truncate(line, start);
+		exg_buffer_add(line, quoted, used);
+		free(quoted);
+	}
+}
+
+static void add_separated(struct exg_view *view, bool is_header)
+{
+	const bool is_csv = view->sink->format == EXG_FORMAT_CSV;
+
+	for (size_t i = 0; i < view->columns.count; i++) {
+		const struct exg_view_column *column = &view->columns.items[i];
+		const char *text =
+			is_header ? column->name : exg_cell_text(view, exg_cell_at(view, 0, i));
+
+		if (i)
+			exg_buffer_putc(&view->line, is_csv ? ',' : '\t');
+		if (*text && is_csv)
+			add_csv(&view->line, text, column->is_number);
+		else if (*text)
+			exg_table_escape(&view->line, text);
+	}
+	exg_buffer_putc(&view->line, '\n');
+}
+
+static void write_line(struct exg_view *view)
+{
+	fwrite(exg_buffer_text(&view->line), 1, view->line.length, view->sink->stream);
+}
+
+void exg_view_end_row(struct exg_view *view)
+{
+	const bool is_held = exg_is_for_people(view->sink);
+
+	while (view->cells.count < (is_held ? view->rows + 1 : 1) * view->columns.count)
+		exg_view_text(view, "", EXG_PLAIN);
+	if (!is_held) {
+		exg_buffer_clear(&view->line);
+		if (view->sink->format == EXG_FORMAT_JSON) {
+			exg_add_json_row(view);
+		} else {
+			if (!view->rows)
+				add_separated(view, true);
+			add_separated(view, false);
+		}
+		write_line(view);
+		view->cells.count = 0;
+		exg_buffer_clear(&view->text);
+	}
+	view->rows++;
+}
+
+void exg_hide_idle_columns(struct exg_view *view, struct exg_buffer *constants)
+{
+	for (size_t i = 0; i < view->columns.count && view->rows; i++) {
+		struct exg_view_column *column = &view->columns.items[i];
+		const char *first = exg_cell_text(view, exg_cell_at(view, 0, i));
+		bool needed = column->shown == EXG_EVEN_IF_EMPTY ||
+		              (column->shown == EXG_IF_FILLED && *first);
+
+		for (size_t row = 1; row < view->rows && !needed; row++)
+			needed = !exg_equal(first, exg_cell_text(view, exg_cell_at(view, row, i)));
+		if (needed)
+			continue;
+		column->place = EXG_HIDDEN;
+		if (*first && constants) {
+			exg_buffer_separate(constants, "  ");
+			exg_buffer_printf(constants, "%s: %s", column->name, first);
+		}
+	}
+}
+
+void exg_add_cells_beneath(const struct exg_view *view, size_t row, struct exg_buffer *out)
+{
+	for (size_t i = 0; i < view->columns.count; i++) {
+		const struct exg_view_column *column = &view->columns.items[i];
+		const char *text = exg_cell_text(view, exg_cell_at(view, row, i));
+
+		if (column->place != EXG_BENEATH || !*text)
+			continue;
+		exg_buffer_separate(out, "; ");
+		if (column->label)
+			exg_buffer_printf(out, "%s%s", column->label, text);
+		else
+			exg_buffer_printf(out, "%s: %s", exg_heading_of(column), text);
+	}
+}
+
+void exg_view_end(struct exg_view *view)
+{
+	exg_buffer_clear(&view->line);
+	if (view->sink->format == EXG_FORMAT_TEXT)
+		exg_write_aligned(view);
+	else if (view->sink->format == EXG_FORMAT_HTML)
+		exg_write_html_page(view);
+	else if (view->sink->format == EXG_FORMAT_JSON)
+		exg_add_json_end(view);
+	else if (!view->rows)
+		add_separated(view, true);
+	if (!exg_is_for_people(view->sink))
+		write_line(view);
+	exg_view_free(view);
+}
+
+void exg_view_free(struct exg_view *view)
+{
+	free(view->columns.items);
+	free(view->cells.items);
+	free(view->remarks.items);
+	exg_buffer_free(&view->text);
+	exg_buffer_free(&view->line);
+	*view = (struct exg_view){.sink = view->sink, .indent = view->indent};
+}
