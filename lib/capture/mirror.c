@@ -118,14 +118,19 @@ void exg_mirror_unmap(struct exg_mirror *mirror)
 		mirror->pages.items[i].mapped = false;
 }
 
+static bool map_page(struct exg_mirror *mirror, uint64_t address)
+{
+	struct exg_mirrored_page *page = find(mirror, address);
+
+	if (!page || page->mapped || !exg_bare_map(page->copy, PAGE, page->address))
+		return false;
+	page->mapped = true;
+	return true;
+}
+
 void exg_mirror_serve(struct exg_mirror *mirror, struct exg_halt *halt)
 {
-	while (halt->unmapped) {
-		struct exg_mirrored_page *page = find(mirror, halt->address);
-
-		if (!page || page->mapped || !exg_bare_map(page->copy, PAGE, page->address))
-			return;
-		page->mapped = true;
+	while (halt->unmapped && (mirror->supply ? mirror->supply(mirror->supplier, halt->address)
+	                                         : map_page(mirror, halt->address)))
 		exg_bare_resume(halt);
-	}
 }

@@ -21,6 +21,9 @@ struct exg_mirror {
 	pid_t thread;
 	bool closed; /* it takes no more of the program's pages */
 	bool full;   /* it refused one, since a row could not hold it */
+	/* If set, it maps what the bare process lacks, and the copies only serve for reading. */
+	bool (*supply)(void *supplier, uint64_t address);
+	void *supplier;
 	struct exg_map numbers;
 	struct {
 		struct exg_mirrored_page *items;

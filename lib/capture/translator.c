@@ -200,6 +200,8 @@ static void emit_body(struct exg_translator *translator, struct exg_basic_block 
 		block->count++;
 		block->end = located->end;
 		block->control = located->control;
+		if (translator->watch)
+			translator->watch(translator->watcher, &translator->emitter, located);
 		if (!emit_instruction(translator, located)) {
 			if (block->control != EXG_CALLS_SYSTEM)
 				block->control = EXG_UNREPEATABLE;

@@ -25,7 +25,11 @@ struct exg_block_exit {
 struct exg_translator {
 	struct exg_mirror *mirror;
 	uint64_t vdso, vdso_end; /* a call into the kernel's library counts as reading the clock */
-	struct exg_map numbers;  /* of blocks, by address */
+	/* If set, it may emit code before each instruction that keeps all registers and flags. */
+	void (*watch)(void *watcher, struct exg_emitter *emitter,
+	              const struct exg_located *located);
+	void *watcher;
+	struct exg_map numbers; /* of blocks, by address */
 	struct {
 		struct exg_basic_block *items;
 		size_t count, capacity;

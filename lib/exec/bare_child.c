@@ -101,6 +101,8 @@ static bool allow_only_the_stubs_calls(void)
 		ALLOW(SYS_write),
 		ALLOW(SYS_mmap),
 		ALLOW(SYS_munmap),
+		ALLOW(SYS_mprotect),
+		ALLOW(SYS_madvise),
 		ALLOW(SYS_rt_sigreturn),
 		ALLOW(SYS_arch_prctl),
 		ALLOW(SYS_exit_group),

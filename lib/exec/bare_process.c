@@ -68,8 +68,7 @@ static bool command(uint64_t what, int64_t patience)
 	return write(bare.socket, "", 1) == 1 && await_answer();
 }
 
-/* The system call's result; a negative errno on failure. */
-static int64_t call(const uint64_t number_and_arguments[7])
+int64_t exg_bare_call(const uint64_t number_and_arguments[7])
 {
 	memcpy(bare.control->call, number_and_arguments, sizeof bare.control->call);
 	return command(EXG_COMMAND_CALL, 0) ? (int64_t)bare.control->call[0] : -ESRCH;
@@ -79,8 +78,8 @@ void exg_bare_unmap(void)
 {
 	const uint64_t above = EXG_RECORDING_EXIT + EXG_RECORDING_RESERVED, end = 0x7ffffffff000;
 
-	call((uint64_t[7]){SYS_munmap, 0, EXG_RECORDING_EXIT});
-	call((uint64_t[7]){SYS_munmap, above, end - above});
+	exg_bare_call((uint64_t[7]){SYS_munmap, 0, EXG_RECORDING_EXIT});
+	exg_bare_call((uint64_t[7]){SYS_munmap, above, end - above});
 }
 
 void exg_bare_reset(void)
@@ -147,6 +146,11 @@ int exg_bare_descriptor(void)
 	return bare.process ? bare.socket : -1;
 }
 
+pid_t exg_bare_pid(void)
+{
+	return bare.process;
+}
+
 double exg_bare_seconds(void)
 {
 	return bare.process ? exg_seconds(bare.clock) : 0;
@@ -177,9 +181,10 @@ uint8_t *exg_bare_allocate(size_t size)
 
 bool exg_bare_map(const uint8_t *memory, size_t size, uint64_t address)
 {
-	return call((uint64_t[7]){SYS_mmap, address, size, PROT_READ | PROT_WRITE | PROT_EXEC,
-	                          MAP_SHARED | MAP_FIXED | MAP_POPULATE, EXG_BARE_FILE,
-	                          (uint64_t)(memory - bare.file)}) == (int64_t)address;
+	return exg_bare_call((uint64_t[7]){SYS_mmap, address, size,
+	                                   PROT_READ | PROT_WRITE | PROT_EXEC,
+	                                   MAP_SHARED | MAP_FIXED | MAP_POPULATE, EXG_BARE_FILE,
+	                                   (uint64_t)(memory - bare.file)}) == (int64_t)address;
 }
 
 /* Our view of what the kernel put on the child's signal stack. The child can write any pointer. */
@@ -223,7 +228,7 @@ static void run(uint64_t how, struct exg_halt *halt)
 static void set_base(uint64_t which, uint64_t *now, uint64_t wanted)
 {
 	if (*now != wanted)
-		call((uint64_t[7]){SYS_arch_prctl, which, wanted});
+		exg_bare_call((uint64_t[7]){SYS_arch_prctl, which, wanted});
 	*now = wanted;
 }
 

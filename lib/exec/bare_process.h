@@ -4,6 +4,8 @@
 #ifndef EXG_EXEC_BARE_PROCESS_H
 #define EXG_EXEC_BARE_PROCESS_H
 
+#include <sys/types.h>
+
 #include "exec/bare_stub.h"
 #include "job/recording.h"
 
@@ -16,6 +18,7 @@ bool exg_bare_start(struct exg_error *error);
 /* The socket that commands go through, or -1 when there is no child. Commands need no system calls
  * but read, write, getcpu and sched_setaffinity. */
 int exg_bare_descriptor(void);
+pid_t exg_bare_pid(void);
 double exg_bare_seconds(void); /* of the child's processor time; 0 when there is no child */
 void exg_bare_stop(void);      /* may be called at any time by the process that started it */
 
@@ -23,14 +26,16 @@ void exg_bare_stop(void);      /* may be called at any time by the process that 
 uint8_t *exg_bare_allocate(size_t size);
 /* Maps allocated memory in the child, for reading, writing and running. */
 bool exg_bare_map(const uint8_t *memory, size_t size, uint64_t address);
+/* Has the child call mmap, munmap, mprotect or madvise. A negative errno on failure. */
+int64_t exg_bare_call(const uint64_t number_and_arguments[7]);
 /* Unmaps all that lies outside the reserved addresses. */
 void exg_bare_unmap(void);
 /* Unmaps, and frees all that was allocated. */
 void exg_bare_reset(void);
 
-/* Both are addresses in the child. */
+/* The addresses are in the child. */
 struct exg_page_copy {
-	uint64_t to, from;
+	uint64_t to, from, size;
 };
 
 struct exg_bare_runs {

@@ -94,9 +94,9 @@ exg_stub_on_signal:
 	jmp 2f
 1:	mov (%rbx), %rdi
 	mov 8(%rbx), %rsi
-	mov $4096, %ecx
+	mov 16(%rbx), %rcx
 	rep movsb
-	add $16, %rbx
+	add $24, %rbx
 2:	sub $1, %rbp
 	jnc 1b
 

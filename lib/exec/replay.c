@@ -110,8 +110,9 @@ static bool plan_restoring(struct exg_replay_failure *failure)
 	for (size_t i = 0; i < replay.recording->pages.count; i++) {
 		if (memcmp(page_at(i), pages[i].bytes, EXG_RECORDED_PAGE) == 0)
 			continue;
-		struct exg_page_copy copy = {pages[i].address, EXG_BARE_SPARE + list_bytes +
-		                                                       count * EXG_RECORDED_PAGE};
+		struct exg_page_copy copy = {
+			pages[i].address, EXG_BARE_SPARE + list_bytes + count * EXG_RECORDED_PAGE,
+			EXG_RECORDED_PAGE};
 
 		memcpy(list + count++ * sizeof copy, &copy, sizeof copy);
 		memcpy(exg_bare_allocate(EXG_RECORDED_PAGE), pages[i].bytes, EXG_RECORDED_PAGE);
