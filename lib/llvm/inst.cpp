@@ -79,7 +79,7 @@ void exg_inst_print_intel(exg_target *target, const exg_inst *inst, exg_buffer *
 	SmallString<128> text;
 	raw_svector_ostream stream(text);
 
-	printer->printInst(&printed, 0, "", *target->subtarget, stream);
+	printer->printInst(&printed, 0, "", target ? *target->subtarget : *x86.baseline, stream);
 	exg_buffer_add(out, text.data(), text.size());
 }
 

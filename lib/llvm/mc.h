@@ -110,7 +110,7 @@ struct exg_inst {
 bool exg_inst_is_well_formed(const struct exg_inst *inst);
 /* Appends AT&T text on one line, with one space after the mnemonic. */
 void exg_inst_print(struct exg_target *target, const struct exg_inst *inst, struct exg_buffer *out);
-/* Appends Intel text, which names the size of a memory operand. */
+/* Appends Intel text, which names the size of a memory operand. target may be NULL. */
 void exg_inst_print_intel(struct exg_target *target, const struct exg_inst *inst,
                           struct exg_buffer *out);
 /* Appends the bytes of this very opcode. False, with nothing added, when it has none. */
