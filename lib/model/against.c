@@ -1,4 +1,4 @@
-#include "model/against.h"
+#include "model/private.h"
 
 #include <inttypes.h>
 #include <math.h>

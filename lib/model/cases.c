@@ -1,4 +1,4 @@
-#include "model/cases.h"
+#include "model/judge.h"
 
 #include <math.h>
 #include <stdlib.h>

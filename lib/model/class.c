@@ -1,5 +1,5 @@
 /* class.c: between a class's costs as its source has them and as TableGen expands them. */
-#include "model/class.h"
+#include "model/private.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "model/judge.h"
+#include "model/private.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "model/latency.h"
+#include "model/model.h"
 
 #include "base/text.h"
 #include "isa/operands.h"
@@ -25,6 +25,23 @@ struct exg_pair exg_pair_latency(const struct exg_class *class, int read, int wr
 	pair.advance = advance_of(&class->raw, read, result.id);
 	pair.latency = result.cycles > pair.advance ? result.cycles - pair.advance : 0;
 	return pair;
+}
+
+int exg_fastest_pair(const struct exg_class *class)
+{
+	int fastest = class->latency;
+
+	for (unsigned w = 0; w < class->raw.write_count; w++)
+		for (unsigned r = 0; r <= class->raw.advance_count; r++) {
+			const int read = r < class->raw.advance_count
+			                         ? (int)class->raw.advances[r].use
+			                         : EXG_NO_OPERAND;
+			const int latency = exg_pair_latency(class, read, (int)w).latency;
+
+			if (latency < fastest)
+				fastest = latency;
+		}
+	return fastest;
 }
 
 int exg_helper_latency(const struct exg_class *class, const struct exg_inst *helper)
@@ -75,6 +92,17 @@ int exg_write_named(const struct exg_opcode_info *info, const char *name)
 		return found;
 	found = find_implicit(info->implicit_defs, info->implicit_def_count, name);
 	return found < 0 ? EXG_NO_OPERAND : (int)info->def_count + found;
+}
+
+bool exg_read_is_portable(unsigned opcode, unsigned read)
+{
+	struct exg_opcode_info info;
+
+	exg_opcode_describe(opcode, &info);
+	for (unsigned i = info.def_count; i < info.operand_count && i <= info.def_count + read; i++)
+		if (info.operands[i].register_class < 0)
+			return false;
+	return true;
 }
 
 int exg_info_latency(const struct exg_class *class)

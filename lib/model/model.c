@@ -1,10 +1,8 @@
-#include "model/model.h"
+#include "model/private.h"
 
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "model/class.h"
-#include "model/port_names.h"
 
 static bool read_resources(struct exg_model *model, struct exg_error *error)
 {

@@ -1,12 +1,48 @@
-/* model.h: what LLVM's scheduling model of one CPU says about a scheduling class. */
+/* model.h: what LLVM's scheduling model of one CPU says about an instruction.
+ *
+ *     struct exg_model *model = exg_model_open("skylake", &error);
+ *     const struct exg_class *class = exg_model_class_of(model, &imul64rm);
+ *
+ * The class is WriteIMul64RegLd_ReadAfterLd: 2 uops, latency 8, one cycle on P1 and one on P2+P3.
+ * exg_pair_latency(class, 0, 0) gives 3, since the register source is read 5 cycles late. */
 #ifndef EXG_MODEL_MODEL_H
 #define EXG_MODEL_MODEL_H
 
 #include "base/map.h"
 #include "model/costs.h"
-#include "model/predicate.h"
 #include "model/pressure.h"
 #include "llvm/sched.h"
+
+/* ---- Tests on operands, by which a model can give one opcode two costs ---- */
+
+enum exg_predicate {
+	EXG_ALWAYS,
+	EXG_THREE_PART_ADDRESS, /* base, index and displacement */
+	EXG_SCALED_INDEX,
+	EXG_COMPLEX_ADDRESS, /* either of those two */
+	EXG_SAME_REGISTER,   /* a move onto itself */
+	EXG_SAME_SOURCES,    /* as in a zero idiom */
+	EXG_PREDICATE_COUNT,
+};
+
+/* The instructions for which a predicate holds, or for which it does not. Zeroed, it takes all. */
+struct exg_condition {
+	enum exg_predicate predicate;
+	bool negated;
+};
+
+/* Whether the predicate can be asked of the opcode. */
+bool exg_predicate_applies(enum exg_predicate predicate, unsigned opcode);
+/* Appends the MCInstPredicate, as TableGen: "CheckNot<CheckImmOperand<2, 1>>". */
+void exg_predicate_tablegen(enum exg_predicate predicate, unsigned opcode, struct exg_buffer *out);
+
+/* For a well-formed instruction to whose opcode the predicate applies. */
+bool exg_condition_holds(struct exg_condition condition, const struct exg_inst *inst);
+/* "scaled index", "no scaled index"; "" for the condition that takes all. */
+const char *exg_condition_name(struct exg_condition condition);
+bool exg_condition_parse(const char *name, struct exg_condition *condition);
+
+/* ---- Models and their classes ---- */
 
 /* The latency that models give to what nobody has timed. */
 enum { EXG_PLACEHOLDER_LATENCY = 100 };
@@ -87,5 +123,38 @@ double exg_costs_throughput(const struct exg_model *model, const struct exg_cost
 void exg_class_pressure(const struct exg_model *model, const struct exg_class *class,
                         double pressure[EXG_MAX_UNITS]);
 bool exg_class_is_placeholder(const struct exg_class *class);
+
+/* ---- Latency from one operand to another ---- */
+
+/* Reads and writes are numbered as llvm-mca numbers them: the explicit operands of their kind,
+ * then the implicit ones. */
+enum { EXG_NO_OPERAND = -1 };
+
+struct exg_pair {
+	int latency;    /* the write's latency less the read's advance; never negative */
+	int advance;    /* how much later than the others the model reads the source */
+	bool own_write; /* false when the class has no write for the destination: its longest stands
+	                   in */
+};
+
+struct exg_pair exg_pair_latency(const struct exg_class *class, int read, int write);
+
+/* From the operand that is read last to the result that is ready first. */
+int exg_fastest_pair(const struct exg_class *class);
+/* From the slowest operand to the first result. */
+int exg_helper_latency(const struct exg_class *class, const struct exg_inst *helper);
+
+/* What the src and dst columns name, or EXG_NO_OPERAND for one that LLVM does not list.
+ * by_index says that `addr` means the index register. */
+int exg_read_named(const struct exg_opcode_info *info, const char *name, bool by_index);
+int exg_write_named(const struct exg_opcode_info *info, const char *name);
+
+/* Whether a read advance with this number reaches the same operand in the compiler, which counts
+ * only the register operands. */
+bool exg_read_is_portable(unsigned opcode, unsigned read);
+
+/* llvm-mca's Latency and Bypass Latency columns. */
+int exg_info_latency(const struct exg_class *class);
+int exg_bypass_latency(const struct exg_class *class);
 
 #endif

@@ -1,4 +1,4 @@
-#include "model/port_readings.h"
+#include "model/private.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "model/ports.h"
+#include "model/verdict.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "model/predicate.h"
+#include "model/model.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "model/sample.h"
+#include "model/verdict.h"
 
 #include <math.h>
 #include <stdarg.h>

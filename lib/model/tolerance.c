@@ -1,4 +1,4 @@
-#include "model/tolerance.h"
+#include "model/verdict.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "model/trial.h"
+#include "model/private.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,19 +19,18 @@ static const char cheap_breakers[] = "XOR32rr MOV32r[ri] MOV64r[ri] KXNOR?kk KXN
 static const char wide_immediates[] = "MOV64ri *32mi *64mi32";
 /* A prefix changes the length of their immediate. */
 static const char word_immediates[] = "[!M]*16ri *16mi *16i16 IMUL16r?i";
-static const char one_value[] = "the cost depends on values that were not varied";
 
-static const struct {
-	const char *opcodes, *why;
-	bool unless_typed; /* whoever typed a row without instructions may have varied the values */
-} unjudged[] = {
-	{"CPUID RDTSC RDTSCP RDPMC RDPRU RDRAND* RDSEED* MONITOR* MWAIT* UMWAIT TPAUSE VMFUNC "
-         "SGDT* SIDT* SLDT* STR[136]* STRm SMSW*",
-         "a hypervisor or the kernel may intercept this instruction", false},
-	{"VERR* VERW* LAR[136]* LSL[136]* MOV[136]?s[rm] L[FGS]S[136]* POP[FG]S* XSAVE* XRSTOR*",
-         one_value, false},
-	{"FSIN FCOS FSINCOS FPTAN FPATAN F2XM1 FYL2X* FPREM* FSCALE FBLDm FBSTPm", one_value, true},
-};
+static const char intercepted[] = "CPUID RDTSC RDTSCP RDPMC RDPRU RDRAND* RDSEED* MONITOR* MWAIT* "
+				  "UMWAIT TPAUSE VMFUNC SGDT* SIDT* SLDT* STR[136]* STRm SMSW*";
+/* Their cost depends on values that exg-gen does not vary. */
+static const char system_state[] =
+	"VERR* VERW* LAR[136]* LSL[136]* MOV[136]?s[rm] L[FGS]S[136]* POP[FG]S* XSAVE* XRSTOR*";
+static const char x87_microcode[] =
+	"FSIN FCOS FSINCOS FPTAN FPATAN F2XM1 FYL2X* FPREM* FSCALE FBLDm FBSTPm";
+
+/* The cycles to which fetching may hold a branch that is not taken, and an instruction whose
+ * immediate takes a second place in the uop cache. */
+static const double slowest_branch = 2, slowest_immediate = 1;
 
 static const struct exg_inst *pooled_inst(struct exg_map *pool, const struct exg_inst *inst)
 {
@@ -139,6 +138,25 @@ static void read_chain(const struct exg_model *model, const struct exg_row *row,
 		trial->helper && trial->inst->operand_count == 2 && files_crossed(trial->inst);
 }
 
+/* Whoever typed a row without instructions may have varied an x87 function's argument. */
+static enum exg_unjudged why_unjudged(const char *opcode, bool typed)
+{
+	if (exg_matches(intercepted, opcode))
+		return EXG_INTERCEPTED;
+	if (exg_matches(system_state, opcode) || (!typed && exg_matches(x87_microcode, opcode)))
+		return EXG_ONE_VALUE;
+	return EXG_JUDGED;
+}
+
+static double fetch_cycles(const struct exg_opcode_info *info, const struct exg_sample *sample)
+{
+	if (exg_has_word(sample->variant, "taken"))
+		return INFINITY;
+	if (info->branch || info->call || info->returns)
+		return slowest_branch;
+	return exg_matches(wide_immediates, info->name) ? slowest_immediate : 0;
+}
+
 struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_row *row,
                                 const struct exg_sample *sample, struct exg_ports_cache *ports,
                                 struct exg_map *pool)
@@ -154,19 +172,17 @@ struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_
 	exg_opcode_describe(inst.opcode, &info);
 	trial.loads = info.may_load;
 	trial.stores = info.may_store;
-	trial.fusible = (unsigned char)exg_fusible_uops(&info);
-	trial.uncached = sample->mode == EXG_INVERSE_THROUGHPUT && exg_matches(uncached, info.name);
-	trial.bulky =
-		sample->mode == EXG_INVERSE_THROUGHPUT && exg_matches(wide_immediates, info.name);
+	trial.fusible = exg_fusible_uops(&info);
+	trial.accesses = (unsigned)info.may_load + info.may_store;
+	trial.unjudged = why_unjudged(info.name, trial.assumed);
 	trial.stalls_decoder = strstr(info.name, "16") && exg_matches(word_immediates, info.name) &&
 	                       exg_units_of_ports(model, "P0");
-	trial.branches = info.branch || info.call || info.returns;
 	trial.eliminated = !exg_has_word(sample->variant, "same") &&
 	                   exg_sched_eliminates_move(model->target, &inst);
-	for (size_t i = 0; i < EXG_COUNT(unjudged); i++)
-		if (!(unjudged[i].unless_typed && trial.assumed) &&
-		    exg_matches(unjudged[i].opcodes, info.name))
-			trial.unjudged = unjudged[i].why;
+	if (sample->mode == EXG_INVERSE_THROUGHPUT) {
+		trial.uncached = exg_matches(uncached, info.name);
+		trial.fetch_cycles = fetch_cycles(&info, sample);
+	}
 	if (sample->mode == EXG_LATENCY)
 		read_chain(model, row, sample, &info, &trial, pool);
 	else if (sample->mode == EXG_UOPS)

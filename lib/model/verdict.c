@@ -1,4 +1,4 @@
-#include "model/verdict.h"
+#include "model/private.h"
 
 #include <math.h>
 
@@ -74,6 +74,7 @@ static struct ruling rule_on_value(const struct exg_sample *sample,
                                    const struct exg_tolerance *tolerance)
 {
 	struct ruling ruling;
+	const char *excuse;
 
 	if (isnan(sample->value))
 		return (struct ruling){EXG_UNKNOWN, ""};
@@ -81,10 +82,9 @@ static struct ruling rule_on_value(const struct exg_sample *sample,
 		ruling = rule_on_range(sample, partner, expected, tolerance);
 	else
 		ruling = rule_on_one(sample, expected, tolerance);
-	if (ruling.verdict == EXG_HIGH && expected->excuse_high)
-		return (struct ruling){EXG_UNKNOWN, expected->excuse_high};
-	if (ruling.verdict == EXG_LOW && expected->excuse_low)
-		return (struct ruling){EXG_UNKNOWN, expected->excuse_low};
+	if (exg_disagrees(ruling.verdict) &&
+	    (excuse = exg_excuse(sample, expected, ruling.verdict, tolerance)))
+		return (struct ruling){EXG_UNKNOWN, excuse};
 	return ruling;
 }
 

@@ -1,4 +1,4 @@
-#include "model/weights.h"
+#include "model/judge.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,155 @@
+/* excuses.c: the disagreements that are no fault of a class's costs, and so become `unknown`. */
+#include "model/private.h"
+
+/* In cycles: what a complex address, or a result's way to another kind of unit, adds at most; and
+ * what the decoders may add for a 16-bit immediate. */
+static const double bypass_delay = 1, decoder_stall = 4;
+
+struct dispute {
+	const struct exg_sample *sample;
+	const struct exg_prediction *expected;
+	const struct exg_trial *trial;
+	const struct exg_tolerance *tolerance;
+};
+
+static bool measured_as(const struct dispute *row, double value)
+{
+	return exg_values_agree(row->tolerance, row->sample->mode, row->sample->value, value,
+	                        row->sample->spread);
+}
+
+static bool at_least(const struct dispute *row, double value)
+{
+	return row->sample->value > value || measured_as(row, value);
+}
+
+static bool at_most(const struct dispute *row, double value)
+{
+	return row->sample->value < value || measured_as(row, value);
+}
+
+static bool is_intercepted(const struct dispute *row)
+{
+	return row->trial->unjudged == EXG_INTERCEPTED;
+}
+
+static bool had_one_value(const struct dispute *row)
+{
+	return row->trial->unjudged == EXG_ONE_VALUE;
+}
+
+static bool skips_code(const struct dispute *row)
+{
+	return row->trial->inner_branches;
+}
+
+static bool chain_is_unknown(const struct dispute *row)
+{
+	const struct exg_class *class = row->expected->class;
+
+	return !*row->sample->name && !row->trial->named &&
+	       (row->trial->mixed ||
+	        (at_least(row, exg_fastest_pair(class)) && at_most(row, class->latency)));
+}
+
+static bool class_lacks_pair(const struct dispute *row)
+{
+	const struct exg_trial *trial = row->trial;
+
+	return trial->named && (trial->stores || (trial->loads && trial->unlisted) ||
+	                        (!row->expected->pair.own_write && trial->write > 0));
+}
+
+/* No link of a chain takes part of a cycle. */
+static bool is_below_a_cycle(const struct dispute *row)
+{
+	return !*row->sample->name && row->sample->value < 1;
+}
+
+static bool is_bypass_delay(const struct dispute *row)
+{
+	const struct exg_trial *trial = row->trial;
+
+	return (trial->shaped_address || (trial->helper && !trial->plain_crossing)) &&
+	       at_most(row, row->expected->value + bypass_delay);
+}
+
+static bool is_eliminated(const struct dispute *row)
+{
+	return row->trial->eliminated;
+}
+
+/* A load or store may share a dispatch slot with its operation, or take a slot without being a uop
+ * that retires. Timing counts the slots, and models count neither way consistently. */
+static bool is_fusion(const struct dispute *row)
+{
+	const double uops = row->expected->value;
+
+	return at_least(row, uops - row->trial->fusible) &&
+	       at_most(row, uops + (row->sample->inferred ? row->trial->accesses : 0));
+}
+
+static bool is_front_end(const struct dispute *row)
+{
+	const struct exg_prediction *expected = row->expected;
+
+	if (row->trial->stalls_decoder && at_most(row, expected->value + decoder_stall))
+		return true;
+	if (row->trial->fetch_cycles > 0 && at_most(row, row->trial->fetch_cycles))
+		return true;
+	return row->sample->mode == EXG_INVERSE_THROUGHPUT && !*row->sample->name &&
+	       measured_as(row,
+	                   (double)expected->class->raw.uops / expected->model->raw.issue_width);
+}
+
+static bool has_hidden_chain(const struct dispute *row)
+{
+	return row->trial->hidden_chain;
+}
+
+static bool may_miss_cache(const struct dispute *row)
+{
+	return row->trial->uncached;
+}
+
+enum { LATENCY = 1 << EXG_LATENCY, UOPS = 1 << EXG_UOPS };
+enum { TIMES = LATENCY | 1 << EXG_INVERSE_THROUGHPUT };
+enum { HIGH = 1 << EXG_HIGH, LOW = 1 << EXG_LOW };
+
+/* The first row that applies is taken. HIGH and LOW say where the model's value lies. */
+static const struct {
+	unsigned modes, verdicts;
+	bool (*applies)(const struct dispute *);
+	const char *why;
+} excuses[] = {
+	{TIMES | UOPS, HIGH | LOW, is_intercepted,
+         "a hypervisor or the kernel may intercept this instruction"},
+	{TIMES | UOPS, HIGH | LOW, had_one_value,
+         "the cost depends on values that were not varied"},
+	{TIMES | UOPS, HIGH | LOW, skips_code, "the estimate does not follow branches or calls"},
+	{LATENCY, HIGH | LOW, chain_is_unknown,
+         "the row does not say which operands of which opcode its chain ran through"},
+	{LATENCY, HIGH, class_lacks_pair, "the class has no latency for this pair of operands"},
+	{LATENCY, LOW, is_below_a_cycle, "a chain that runs at its throughput limit"},
+	{LATENCY, LOW, is_bypass_delay, "a complex address or a bypass delay may add a cycle"},
+	{TIMES, HIGH, is_eliminated, "the model eliminates this move too"},
+	{UOPS, HIGH | LOW, is_fusion, "fusion explains the gap: slots and uops differ by it"},
+	{TIMES, LOW, has_hidden_chain,
+         "the model does not see a store-to-load chain through memory, nor one through the x87 "
+         "stack"},
+	{TIMES, LOW, may_miss_cache, "the model has no caches, and no memory bus"},
+	{TIMES | UOPS, LOW, is_front_end,
+         "fetching, decoding or the issue width sets the pace, which no class states"},
+};
+
+const char *exg_excuse(const struct exg_sample *sample, const struct exg_prediction *expected,
+                       enum exg_verdict verdict, const struct exg_tolerance *tolerance)
+{
+	const struct dispute row = {sample, expected, &expected->trial, tolerance};
+
+	for (size_t i = 0; i < EXG_COUNT(excuses); i++)
+		if (excuses[i].modes & 1u << sample->mode && excuses[i].verdicts & 1u << verdict &&
+		    excuses[i].applies(&row))
+			return excuses[i].why;
+	return verdict == EXG_HIGH ? expected->excuse_high : expected->excuse_low;
+}
