@@ -149,3 +149,46 @@ load typed
 	iconv -f UTF-8 -t UTF-16 <<<"$output" >/dev/null
 	[[ $output == *'"note": "caf'* ]]
 }
+
+@test "a row that names no operands never matches by whichever pair happens to fit" {
+	# From its register IMUL64rm takes 3 cycles, and from its address 8.
+	[ "$(verdicts skylake 'opcode|mode|value' 'IMUL64rm|latency|'{8,3,2,12})" = \
+		'match unknown model-high model-low' ]
+}
+
+@test "code with two speeds does not accuse a model that has one of them" {
+	[ "$(verdicts skylake 'opcode|mode|value|range' 'IMUL64rr|throughput|1.34|'{'1.00 1.34','1.34 2',''})" = \
+		'match model-low model-low' ]
+}
+
+@test "a row of another LLVM is matched by its bytes, stamped or not" {
+	local head='opcode|mode|src|dst|value|hex|sizes|insts|llvm'
+	for stamp in '' 99.1.0; do
+		run -0 exg-report --mcpu skylake < <(table "$head" \
+			"MULTIPLY|latency|src2|dst|3|904801c8480fafc1|1 3 4|NOOP; PLUS RAX RCX; MULTIPLY RAX RAX RCX|$stamp" \
+			"ADD64rr|latency|src2|dst|3|480fafc1|4|ADD64rr RAX RAX RCX|$stamp")
+		[ "$(cells opcode_name <<<"$output")" = 'IMUL64rr IMUL64rr' ]
+		[ "$(cells verdict <<<"$output")" = 'match match' ]
+	done
+}
+
+# shellcheck disable=SC2154
+@test "sources are renumbered where another LLVM has a tied one more or less" {
+	local head='opcode|mode|src|dst|value|hex|sizes|insts' more='f3480fb8c1|5|POPCNT64rr RAX RAX RCX'
+	run -0 --separate-stderr exg-report --mcpu skylake < <(table "$head" \
+		"POPCNT64rr|latency|src2|dst|3|$more" "POPCNT64rr|latency|src1|dst|1|$more" \
+		'IMUL64rr|latency|src1|dst|3|480fafc1|4|IMUL64rr RAX RCX')
+	[ "$(cells src <<<"$output")" = 'src1 src1 src2' ]
+	[ "$(cells verdict <<<"$output")" = 'match unknown match' ]
+	[[ $stderr == *':3: 1 row cannot be matched'*POPCNT64rr ]]
+}
+
+@test "rows that cannot be matched are named, by exg-fit too" {
+	local rows=('opcode|mode|src|dst|value|hex|sizes|insts|asm|llvm' 'IMUL64rr|throughput|||1|||||'
+		'FUTURE|throughput|||1|0f1f00|3|FUTURE RAX|future (%rax)|' 'GONE|throughput|||1|||||99.1.0'
+		'ADD64rr|latency|src1|dst|9|||||99.1.0')
+	for tool in exg-report exg-fit; do
+		run -0 --separate-stderr "$tool" --mcpu skylake < <(table "${rows[@]}")
+		[[ $stderr == *'3 rows cannot be matched'*'FUTURE GONE ADD64rr'* && $output != *model-low* ]]
+	done
+}

@@ -18,6 +18,7 @@ struct repeats {
 enum likeness { SAME_CODE, SAME_CAPTURED_LOOP, SAME_PLACE_IN_FUNCTION, SAME_LABEL, LIKENESS_COUNT };
 
 struct exg_other_run {
+	struct exg_matcher matcher;
 	struct exg_map pool, cpus, keys;
 	struct {
 		size_t *items; /* for each key, the first of `measured` that has it */
@@ -59,6 +60,7 @@ static bool add_row(struct exg_other_run *run, struct exg_row *row, const char *
 	size_t place, number = run->measured.count;
 
 	exg_default_mode(row, default_mode);
+	exg_matcher_restate(&run->matcher, row);
 	if (!exg_sample_read(&sample, row, &run->pool, error))
 		return false;
 	place = *sample.function ? exg_loop_order_add(&run->its_loops, &sample) : 0;
@@ -122,6 +124,7 @@ void exg_other_run_free(struct exg_other_run *run)
 	free(run->found.items);
 	exg_loop_order_free(&run->its_loops);
 	exg_loop_order_free(&run->our_loops);
+	exg_matcher_finish(&run->matcher);
 	exg_map_free(&run->pool);
 	exg_map_free(&run->cpus);
 	exg_map_free(&run->keys);

@@ -7,6 +7,8 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
+enum { REFUSED = 1, RAN = 2 };
+
 enum speed { FAST, SLOW, SPEED_COUNT };
 
 /* The two rows of one chain whose cost depends on its operands' values. */
@@ -40,6 +42,8 @@ struct exg_judge {
 	struct exg_judged_list waiting;
 	size_t first_waiting, rows_read;
 	struct exg_buffer key;
+	struct exg_matcher matcher;
+	unsigned char *tried;    /* by opcode: REFUSED and RAN */
 	enum exg_read last_read; /* a failure is told only after the rows before it */
 	struct exg_error failure;
 };
@@ -51,6 +55,8 @@ struct exg_judge *exg_judge_open(struct exg_table_reader *reader, struct exg_jud
 	judge->reader = reader;
 	judge->options = options;
 	judge->last_read = EXG_READ_OK;
+	judge->matcher.names_typed_rows = options.opcodes_only; /* no `why` will show them */
+	judge->tried = exg_alloc(exg_opcode_count(), 1);
 	return judge;
 }
 
@@ -66,6 +72,8 @@ void exg_judge_close(struct exg_judge *judge)
 		free(judge->pairs.items[i].evidence[FAST]);
 		free(judge->pairs.items[i].evidence[SLOW]);
 	}
+	exg_matcher_finish(&judge->matcher);
+	free(judge->tried);
 	free(judge->models.items);
 	free(judge->pairs.items);
 	free(judge->extra_cells.items);
@@ -81,6 +89,11 @@ void exg_judge_close(struct exg_judge *judge)
 const struct exg_extra_columns *exg_judge_extras(const struct exg_judge *judge)
 {
 	return &judge->extras;
+}
+
+bool exg_judge_never_ran(const struct exg_judge *judge, unsigned opcode)
+{
+	return judge->tried[opcode] == REFUSED;
 }
 
 /* NULL for a row of another architecture. */
@@ -159,29 +172,38 @@ static void note_speed(struct exg_judge *judge, const struct exg_sample *sample)
 	}
 }
 
+static struct exg_prediction no_verdict(const char *why)
+{
+	return (struct exg_prediction){.value = NAN, .remark = "", .no_verdict = why};
+}
+
 static bool take_row(struct exg_judge *judge, struct exg_row *row)
 {
 	struct exg_judged judged = {.assembly = "", .hex = ""};
-	struct cpu_model *cpu;
+	struct exg_sample *sample = &judged.sample;
+	struct cpu_model *cpu = model_for(judge, row);
+	const char *unmatched = cpu ? exg_matcher_restate(&judge->matcher, row) : NULL;
 
 	exg_default_mode(row, judge->options.mode);
-	if (!exg_sample_read(&judged.sample, row, &judge->pool, &judge->failure))
+	if (!exg_sample_read(sample, row, &judge->pool, &judge->failure))
 		return false;
-	if (isnan(judged.sample.floor))
-		judged.sample.floor = exg_floor_from_breakers(row, &judged.sample);
-	cpu = model_for(judge, row);
-	if (judge->options.opcodes_only && (*judged.sample.name || exg_sample_flaw(&judged.sample)))
-		judged.expected =
-			(struct exg_prediction){.value = NAN, .remark = "", .no_verdict = ""};
-	else if (cpu && !cpu->failure)
-		judged.expected = exg_predict(&cpu->predictor, row, &judged.sample);
-	else if (cpu && judge->options.mended)
+	if (isnan(sample->floor))
+		sample->floor = exg_floor_from_breakers(row, sample);
+	if (sample->known_opcode && !*sample->name)
+		judge->tried[sample->opcode_number] |=
+			isnan(sample->value) && !exg_equal(sample->status, "noisy") ? REFUSED : RAN;
+	if (judge->options.opcodes_only && (*sample->name || exg_sample_flaw(sample)))
+		judged.expected = no_verdict("");
+	else if (!cpu || unmatched)
+		judged.expected = no_verdict(cpu ? unmatched : "not an x86 measurement");
+	else if (!cpu->failure)
+		judged.expected = exg_predict(&cpu->predictor, row, sample);
+	else if (judge->options.mended)
 		return exg_fail(&judge->failure, "%s", cpu->failure);
 	else
-		judged.expected = (struct exg_prediction){
-			.value = NAN,
-			.remark = "",
-			.no_verdict = cpu ? cpu->failure : "not an x86 measurement"};
+		judged.expected = no_verdict(cpu->failure);
+	if (cpu)
+		judged.expected.model = cpu->predictor.model;
 	if (judge->options.keep_snippets) {
 		const char *assembly = exg_row_get(row, EXG_COL_ASM);
 
@@ -246,6 +268,7 @@ enum exg_read exg_judge_next(struct exg_judge *judge, struct exg_judged *row,
 		struct exg_row *read;
 
 		if (judge->last_read != EXG_READ_OK) {
+			exg_matcher_finish(&judge->matcher);
 			*error = judge->failure;
 			return judge->last_read;
 		}

@@ -60,6 +60,8 @@ void exg_judge_close(struct exg_judge *judge);
  * What the row points at lives as long as the judge. */
 enum exg_read exg_judge_next(struct exg_judge *judge, struct exg_judged *row,
                              struct exg_error *error);
+/* Whether the rows so far have this opcode, and all say that it could not be run. */
+bool exg_judge_never_ran(const struct exg_judge *judge, unsigned opcode);
 /* Known once a row has been read. */
 const struct exg_extra_columns *exg_judge_extras(const struct exg_judge *judge);
 

@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "cpu/cpu.h"
 #include "table/pairs.h"
 
 /* A row that names one kind is no evidence on another. The first list that the model has is taken.
@@ -24,24 +25,26 @@ static const struct {
 	{{"ST"}, "ST"},
 };
 
+/* Sets of ports that no stream blocks by themselves, and the set that each then shows as. */
 static const struct {
-	const char *cpu, *ports, *shown_as; /* cpu is "" for all */
+	enum exg_port_layout layout; /* EXG_PORTS_UNNAMED for all */
+	const char *ports, *shown_as;
 } blurred_sets[] = {
-	{"znver2", "ALU0+ALU3", "ALU0+ALU1+ALU2+ALU3"},
-	{"znver2", "ALU2", "ALU0+ALU1+ALU2+ALU3"},
-	{"znver2", "FP0+FP2", "FP0+FP1+FP2+FP3"},
-	{"znver2", "FP1+FP3", "FP0+FP1+FP3"},
-	{"znver4", "FP0+FP3", "FP0+FP1+FP2+FP3"},
-	{"znver4", "FP0", "FP0+FP1"},
-	{"znver4", "FP3", "FP2+FP3"},
-	{"", "ALU0", "ALU0+ALU3"},
-	{"", "ALU3", "ALU0+ALU3"},
-	{"", "ALU2", "ALU1+ALU2"},
-	{"", "P6", "P0+P6"},
-	{"", "P5+P11", "P1+P5+P11"},
-	{"", "P0+P5+P6", "P0+P1+P5+P6"},
-	{"", "P1+P6", "P0+P1+P5+P6"},
-	{"", "P5+P6", "P0+P1+P5+P6"},
+	{EXG_PORTS_ZEN2, "ALU0+ALU3", "ALU0+ALU1+ALU2+ALU3"},
+	{EXG_PORTS_ZEN2, "ALU2", "ALU0+ALU1+ALU2+ALU3"},
+	{EXG_PORTS_ZEN2, "FP0+FP2", "FP0+FP1+FP2+FP3"},
+	{EXG_PORTS_ZEN2, "FP1+FP3", "FP0+FP1+FP3"},
+	{EXG_PORTS_ZEN4, "FP0+FP3", "FP0+FP1+FP2+FP3"},
+	{EXG_PORTS_ZEN4, "FP0", "FP0+FP1"},
+	{EXG_PORTS_ZEN4, "FP3", "FP2+FP3"},
+	{EXG_PORTS_UNNAMED, "ALU0", "ALU0+ALU3"},
+	{EXG_PORTS_UNNAMED, "ALU3", "ALU0+ALU3"},
+	{EXG_PORTS_UNNAMED, "ALU2", "ALU1+ALU2"},
+	{EXG_PORTS_UNNAMED, "P6", "P0+P6"},
+	{EXG_PORTS_UNNAMED, "P5+P11", "P1+P5+P11"},
+	{EXG_PORTS_UNNAMED, "P0+P5+P6", "P0+P1+P5+P6"},
+	{EXG_PORTS_UNNAMED, "P1+P6", "P0+P1+P5+P6"},
+	{EXG_PORTS_UNNAMED, "P5+P6", "P0+P1+P5+P6"},
 };
 _Static_assert(EXG_COUNT(blurred_sets) <= EXG_MAX_BLURRED_SETS, "room for the blurred sets");
 
@@ -152,7 +155,8 @@ static void find_blurred(const struct exg_model *model, const char *cpu,
 	for (size_t i = 0; i < EXG_COUNT(blurred_sets); i++) {
 		const exg_units units = exg_units_of_ports(model, blurred_sets[i].ports);
 
-		if (!units || !exg_starts_with(cpu, blurred_sets[i].cpu))
+		if (!units ||
+		    (blurred_sets[i].layout && blurred_sets[i].layout != exg_cpu_named(cpu)->ports))
 			continue;
 		readings->blurred[readings->blurred_count].units = units;
 		readings->blurred[readings->blurred_count++].shown_as =

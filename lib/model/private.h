@@ -4,6 +4,20 @@
 
 #include "model/judge.h"
 
+/* Matches rows that another release of LLVM may have named. Zeroed, it is ready. */
+struct exg_matcher {
+	bool names_typed_rows; /* warns also of unknown opcodes in rows without bytes or a stamp */
+	struct exg_target *target;
+	struct exg_map unmatched; /* opcodes */
+	size_t rows;
+	struct exg_origin first;
+};
+
+/* Gives the row this LLVM's names for its opcode and source. Returns NULL, or why it has none. */
+const char *exg_matcher_restate(struct exg_matcher *matcher, struct exg_row *row);
+/* Warns of the rows that were not matched, and leaves the matcher zeroed. */
+void exg_matcher_finish(struct exg_matcher *matcher);
+
 /* A class from LLVM's tables. The caller sets its identity. */
 struct exg_class *exg_class_read(const struct exg_model *model, unsigned id);
 

@@ -123,6 +123,8 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 		.source = exg_pooled(pool, exg_row_get(row, EXG_COL_SOURCE)),
 		.range = exg_pooled(pool, exg_row_get(row, EXG_COL_RANGE)),
 		.core = exg_pooled(pool, exg_row_get(row, EXG_COL_CORE)),
+		.cpuid = exg_pooled(pool, exg_row_get(row, EXG_COL_CPUID)),
+		.holds = exg_pooled(pool, exg_row_get(row, exg_column_named("holds"))),
 		.mode = EXG_MODE_COUNT,
 		.share = number_or_nan(row, EXG_COL_SHARE),
 		.weight = number_or_nan(row, EXG_COL_WEIGHT),

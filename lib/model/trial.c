@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "cpu/cpu.h"
 #include "isa/operands.h"
 #include "isa/patterns.h"
 #include "isa/registers.h"
@@ -176,7 +177,7 @@ struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_
 	trial.accesses = (unsigned)info.may_load + info.may_store;
 	trial.unjudged = why_unjudged(info.name, trial.assumed);
 	trial.stalls_decoder = strstr(info.name, "16") && exg_matches(word_immediates, info.name) &&
-	                       exg_units_of_ports(model, "P0");
+	                       exg_cpu_named(model->cpu)->vendor == EXG_VENDOR_INTEL;
 	trial.eliminated = !exg_has_word(sample->variant, "same") &&
 	                   exg_sched_eliminates_move(model->target, &inst);
 	if (sample->mode == EXG_INVERSE_THROUGHPUT) {

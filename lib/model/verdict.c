@@ -1,6 +1,7 @@
 #include "model/private.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 
@@ -68,6 +69,23 @@ static struct ruling rule_on_range(const struct exg_sample *sample,
 	return (struct ruling){EXG_MATCH, "between the fast and slow cases"};
 }
 
+/* The range of a generated row lists the speeds at which its code ran. */
+static bool is_one_of_its_speeds(const struct exg_sample *sample, double model,
+                                 const struct exg_tolerance *tolerance)
+{
+	char *rest;
+
+	for (const char *text = sample->range; !*sample->name; text = rest) {
+		const double speed = strtod(text, &rest);
+
+		if (rest == text)
+			break;
+		if (exg_values_agree(tolerance, sample->mode, speed, model, 0))
+			return true;
+	}
+	return false;
+}
+
 static struct ruling rule_on_value(const struct exg_sample *sample,
                                    const struct exg_sample *partner,
                                    const struct exg_prediction *expected,
@@ -82,6 +100,10 @@ static struct ruling rule_on_value(const struct exg_sample *sample,
 		ruling = rule_on_range(sample, partner, expected, tolerance);
 	else
 		ruling = rule_on_one(sample, expected, tolerance);
+	if (exg_disagrees(ruling.verdict) &&
+	    is_one_of_its_speeds(sample, expected->value, tolerance))
+		return (struct ruling){sample->upper ? EXG_UNKNOWN : EXG_MATCH,
+		                       "the code has two speeds, and the model has one of them"};
 	if (exg_disagrees(ruling.verdict) &&
 	    (excuse = exg_excuse(sample, expected, ruling.verdict, tolerance)))
 		return (struct ruling){EXG_UNKNOWN, excuse};

@@ -21,7 +21,7 @@ enum exg_speed { EXG_ANY_VALUES, EXG_FAST_VALUES, EXG_SLOW_VALUES };
 struct exg_sample {
 	const char *opcode, *name, *mode_name, *src, *dst, *variant, *config;
 	const char *status, *bound, *method, *cpu, *reason, *note, *ports, *cluster;
-	const char *function, *source, *range, *core;
+	const char *function, *source, *range, *core, *cpuid, *holds;
 	const char *label; /* the config, or else what src, dst and variant would make of it */
 	bool known_opcode; /* to this LLVM, by that number */
 	unsigned opcode_number;

@@ -141,6 +141,17 @@ static void chains_are_followed_from_pass_to_pass(void)
 	exg_model_close(model);
 }
 
+static void a_read_after_an_immediate_is_not_portable(void)
+{
+	unsigned load, store;
+
+	CHECK(exg_opcode_find("ADD64rm", &load) && exg_opcode_find("ADD64mr", &store));
+	CHECK(exg_read_is_portable(load, 0) && exg_read_is_portable(load, 1));
+	CHECK(!exg_read_is_portable(load, 1 + EXG_MEM_INDEX));
+	CHECK(exg_read_is_portable(store, EXG_MEM_BASE));
+	CHECK(!exg_read_is_portable(store, EXG_MEM_OPERANDS));
+}
+
 /* A table may name any opcode and give no operands. */
 static void every_opcode_can_be_made_up(void)
 {
@@ -178,6 +189,7 @@ int main(void)
 	RUN(demands_explain_every_class);
 	RUN(keys_name_the_right_units);
 	RUN(chains_are_followed_from_pass_to_pass);
+	RUN(a_read_after_an_immediate_is_not_portable);
 	RUN(every_opcode_can_be_made_up);
 	RUN(tolerance_is_relative);
 	return finish();

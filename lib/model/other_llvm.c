@@ -1,0 +1,198 @@
+/* other_llvm.c: rows that another release of LLVM named, put in this one's terms by their bytes.
+ *
+ *     LLVM 22:  BSF64rr RAX RAX RCX   src2->dst        LLVM 19:  BSF64rr RAX RCX   src1->dst
+ */
+#include "model/private.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/warning.h"
+#include "isa/exact.h"
+#include "isa/operands.h"
+
+enum { MOST_NAMED = 24 }; /* opcodes in the warning */
+
+/* The instruction under test, as the row has it. */
+struct stored {
+	const char *text; /* its item of the insts column; NULL when there is none */
+	size_t length;
+	struct exg_buffer bytes; /* empty when the row does not give them */
+};
+
+static struct stored find_stored(const struct exg_row *row)
+{
+	const char *opcode = exg_row_get(row, EXG_COL_OPCODE), *hex = exg_row_get(row, EXG_COL_HEX);
+	const char *item = exg_row_get(row, EXG_COL_INSTS);
+	char *sizes = (char *)exg_row_get(row, EXG_COL_SIZES);
+	struct stored stored = {0};
+
+	for (; *(item += strspn(item, "; ")); item += stored.length) {
+		const size_t digits = strnlen(hex, 2 * strtoul(sizes, &sizes, 10));
+
+		stored.length = strcspn(item, ";");
+		if (strcspn(item, "; ") == strlen(opcode) &&
+		    !strncasecmp(item, opcode, strlen(opcode))) {
+			stored.text = item;
+			exg_buffer_add_from_hex(&stored.bytes, hex, digits);
+			break;
+		}
+		hex += digits;
+	}
+	return stored;
+}
+
+/* Whether this LLVM reads the stored text as the instruction that ran. A branch's bytes depend on
+ * its place, and prefixes may have been added to any instruction. */
+static bool means_the_same(struct exg_target *target, const struct stored *stored)
+{
+	struct exg_buffer bytes = {0};
+	struct exg_opcode_info info;
+	struct exg_error ignored;
+	struct exg_inst inst;
+	bool same;
+
+	if (exg_exact_parse(stored->text, stored->length, &inst, &ignored) != EXG_EXACT_OK ||
+	    !exg_inst_is_well_formed(&inst))
+		return false;
+	exg_opcode_describe(inst.opcode, &info);
+	same = !stored->bytes.length || info.branch || info.call ||
+	       (exg_inst_encode(target, &inst, &bytes) &&
+	        memmem(stored->bytes.data, stored->bytes.length, bytes.data, bytes.length));
+	exg_buffer_free(&bytes);
+	return same;
+}
+
+/* An older LLVM decodes some newer instructions as a NOP, so the mnemonic must be the row's too. */
+static bool decode(struct exg_target *target, const struct exg_row *row,
+                   const struct exg_buffer *bytes, struct exg_inst *inst)
+{
+	struct exg_buffer text = {0};
+	bool known;
+
+	if (!bytes->length ||
+	    exg_inst_decode(target, bytes->data, bytes->length, inst, NULL) != bytes->length ||
+	    !exg_inst_is_well_formed(inst))
+		return false;
+	exg_inst_print(target, inst, &text);
+	exg_buffer_truncate(&text, strcspn(text.data, " "));
+	known = !*exg_row_get(row, EXG_COL_ASM) || strstr(exg_row_get(row, EXG_COL_ASM), text.data);
+	exg_buffer_free(&text);
+	return known;
+}
+
+static int count_words(const char *text, size_t length)
+{
+	int words = 1;
+
+	while (length--)
+		words += text[length] == ' ';
+	return words;
+}
+
+/* Releases differ in whether a result is a source too. Such a tied source is the first, so the
+ * numbers of the others move. False for a source that this LLVM does not have. */
+static bool renumber_source(struct exg_row *row, const struct stored *stored,
+                            const struct exg_inst *inst)
+{
+	const char *src = exg_row_get(row, EXG_COL_SRC), *config = exg_row_get(row, EXG_COL_CONFIG);
+	const int gained = (int)inst->operand_count + 1 - count_words(stored->text, stored->length);
+	struct exg_opcode_info info;
+	char name[EXG_OPERAND_NAME_SIZE];
+	uint64_t number;
+
+	if (!exg_starts_with(src, "src") || !exg_parse_unsigned(src + strlen("src"), 10, &number))
+		return true;
+	exg_opcode_describe(inst->opcode, &info);
+	snprintf(name, sizeof name, "src%d", (int)number + gained);
+	if (exg_operand_find(&info, name) < 0 || abs(gained) > 1 ||
+	    (gained > 0 && info.operands[info.def_count].tied_to < 0))
+		return false;
+	if (exg_starts_with(config, src))
+		exg_row_setf(row, EXG_COL_CONFIG, "%s%s", name, config + strlen(src));
+	exg_row_set(row, EXG_COL_SRC, name);
+	return true;
+}
+
+static const char *restate(struct exg_target *target, struct exg_row *row,
+                           const struct stored *stored)
+{
+	struct exg_buffer note = {0};
+	struct exg_inst inst;
+
+	if (!decode(target, row, &stored->bytes, &inst))
+		return "this LLVM has no such instruction";
+	exg_buffer_printf(&note, "another LLVM named it %s %s", exg_row_get(row, EXG_COL_OPCODE),
+	                  exg_row_get(row, EXG_COL_CONFIG));
+	if (!renumber_source(row, stored, &inst)) {
+		exg_buffer_free(&note);
+		return "the LLVM that named the row gave the opcode a source that this one does "
+		       "not";
+	}
+	exg_row_add_note(row, exg_trim(note.data));
+	exg_row_set(row, EXG_COL_OPCODE, exg_opcode_name(inst.opcode));
+	exg_row_set(row, EXG_COL_INSTS, ""); /* so that the bytes are decoded instead */
+	exg_buffer_free(&note);
+	return NULL;
+}
+
+static const char *why_unmatched(struct exg_target *target, struct exg_row *row, bool stamped)
+{
+	struct stored stored = find_stored(row);
+	const char *why = NULL;
+	unsigned opcode;
+
+	if (stored.bytes.length && !means_the_same(target, &stored))
+		why = restate(target, row, &stored);
+	else if (!exg_opcode_find(exg_row_get(row, EXG_COL_OPCODE), &opcode))
+		why = "this LLVM has no such opcode";
+	else if (stamped && exg_starts_with(exg_row_get(row, EXG_COL_SRC), "src") &&
+	         !(stored.text && means_the_same(target, &stored)))
+		why = "another LLVM numbered its sources, and the row does not say what was run";
+	exg_buffer_free(&stored.bytes);
+	return why;
+}
+
+const char *exg_matcher_restate(struct exg_matcher *matcher, struct exg_row *row)
+{
+	const long release = strtol(exg_row_get(row, EXG_COL_LLVM), NULL, 10);
+	const char *why, *opcode;
+	struct exg_error ignored;
+
+	if (release == strtol(EXG_LLVM_VERSION, NULL, 10) || *exg_row_get(row, EXG_COL_NAME) ||
+	    !*exg_row_get(row, EXG_COL_OPCODE) || !*exg_row_get(row, EXG_COL_VALUE))
+		return NULL;
+	if (!matcher->target)
+		matcher->target = exg_target_open("generic", NULL, &ignored);
+	if (!(why = why_unmatched(matcher->target, row, release)))
+		return NULL;
+	if (!release && !*exg_row_get(row, EXG_COL_HEX) && !matcher->names_typed_rows)
+		return why;
+	opcode = exg_row_get(row, EXG_COL_OPCODE);
+	exg_map_add(&matcher->unmatched, opcode, strlen(opcode));
+	if (!matcher->rows++)
+		matcher->first = exg_row_origin(row);
+	return why;
+}
+
+void exg_matcher_finish(struct exg_matcher *matcher)
+{
+	struct exg_buffer text = {0};
+
+	exg_buffer_printf(&text, "%zu row%s cannot be matched with LLVM %s, and %s not judged:",
+	                  matcher->rows, matcher->rows == 1 ? "" : "s", EXG_LLVM_VERSION,
+	                  matcher->rows == 1 ? "is" : "are");
+	for (size_t i = 0; i < matcher->unmatched.count && i < MOST_NAMED; i++)
+		exg_buffer_printf(&text, " %.24s", matcher->unmatched.items[i].bytes);
+	if (matcher->unmatched.count > MOST_NAMED)
+		exg_buffer_printf(&text, " and %zu more; exg-report's why column marks each",
+		                  matcher->unmatched.count - MOST_NAMED);
+	if (matcher->rows)
+		exg_warn_at(matcher->first, text.data);
+	exg_buffer_free(&text);
+	exg_map_free(&matcher->unmatched);
+	exg_target_close(matcher->target);
+	*matcher = (struct exg_matcher){0};
+}
