@@ -16,7 +16,7 @@ DEFINES := -D_GNU_SOURCE -DEXG_VERSION='"$(VERSION)"' -DEXG_LLVM_VERSION='"$(LLV
 EXG_CFLAGS := -std=c11 -iquote lib $(DEFINES) $(WARNINGS) -ffunction-sections $(SANITIZE)
 EXG_CXXFLAGS := -iquote lib $(LLVM_CXXFLAGS) $(WARNINGS) -ffunction-sections $(SANITIZE)
 EXG_LDFLAGS := -Wl,--gc-sections -Wl,--as-needed $(SANITIZE)
-LIBS := $(LLVM_LIBS) -lpfm -lseccomp -lcsv -lyaml -ljansson -lsmartcols -lm -pthread
+LIBS := $(LLVM_LIBS) -lpfm -lseccomp -lcsv -lyaml -ljansson -lm -pthread
 
 LIB_SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c lib/*/*.cpp lib/*/*.S lib/*/*/*.S)
 LIB_OBJECTS := $(LIB_SOURCES:%=$(BUILD)/obj/%.o)

@@ -20,6 +20,7 @@ struct exact_line {
 struct text_job {
 	const struct exg_source *source;
 	struct exg_text_options options;
+	struct exg_dump_form dump;
 	struct exg_buffer text;
 	struct exg_dialect dialect;
 	struct {
@@ -91,7 +92,7 @@ static bool translate(struct text_job *job, struct exg_lines *lines)
 	size_t line;
 
 	if (job->options.dump)
-		return exg_dump_translate(job->source, *job->options.dump, &job->text,
+		return exg_dump_translate(job->source, job->dump, &job->text,
 		                          &job->failure->error) ||
 		       exg_failed(job->failure, EXG_BAD_SYNTAX);
 	if (exg_looks_nasm(job->source, &line))
@@ -167,12 +168,39 @@ static void restore_exact(struct text_job *job)
 	}
 }
 
+static bool make_object(struct text_job *job, struct exg_lines *lines, struct exg_target *target)
+{
+	if (!translate(job, lines) || !passes_guard(job, target))
+		return false;
+	exg_text_assemble(target, &job->text, job->options.intel, &job->assembly);
+	return has_object(job);
+}
+
+/* Learns a listing's offsets from a first assembly, and clears that away. */
+static bool count_offsets(struct text_job *job)
+{
+	const struct exg_statement *statements = job->assembly.statements.items;
+	size_t *sizes = exg_alloc(job->source->count, sizeof *sizes);
+
+	for (size_t i = 0; i + 1 < job->assembly.statements.count; i++)
+		sizes[exg_statement_line(job->source, statements[i].line)] +=
+			statements[i + 1].offset - statements[i].offset;
+
+	bool counted = exg_dump_count_offsets(job->source, sizes, &job->dump, &job->failure->error);
+
+	free(sizes);
+	exg_buffer_clear(&job->text);
+	exg_assembly_free(&job->assembly);
+	job->assembly = (struct exg_assembly){0};
+	return counted || exg_failed(job->failure, EXG_BAD_SYNTAX);
+}
+
 static bool assemble(struct text_job *job, struct exg_lines *lines, struct exg_program *program)
 {
-	if (!is_short_enough(job) || !translate(job, lines) || !passes_guard(job, program->target))
+	if (!is_short_enough(job) || !make_object(job, lines, program->target))
 		return false;
-	exg_text_assemble(program->target, &job->text, job->options.intel, &job->assembly);
-	if (!has_object(job))
+	if (job->dump.is_dump && !job->dump.has_addresses &&
+	    (!count_offsets(job) || !make_object(job, lines, program->target)))
 		return false;
 	exg_buffer_add(&program->bytes, job->assembly.object.data, job->assembly.object.length);
 	if (!exg_object_read(&program->object, program->bytes.data, program->bytes.length,
@@ -193,6 +221,7 @@ bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *sourc
 {
 	struct text_job job = {.source = source,
 	                       .options = options,
+	                       .dump = options.dump ? *options.dump : (struct exg_dump_form){0},
 	                       .dialect.intel = options.intel,
 	                       .failure = failure};
 	bool assembled = assemble(&job, lines, program);
@@ -200,5 +229,6 @@ bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *sourc
 	exg_buffer_free(&job.text);
 	exg_assembly_free(&job.assembly);
 	free(job.exact.items);
+	free(job.dump.offsets);
 	return assembled;
 }

@@ -138,6 +138,27 @@ static void put_lower_case(const char *word, size_t length, struct exg_buffer *o
 		exg_buffer_putc(out, (char)tolower((unsigned char)word[i]));
 }
 
+/* LLVM takes MSVC's names, and those in UTF-8, only in quotes. */
+static bool needs_quotes(const struct exg_dialect *dialect, const char *word, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if (!isascii(word[i]) || (dialect->intel && word[i] == '@'))
+			return true;
+	return dialect->intel && (*word == '$' || *word == '?');
+}
+
+static void put_directive(const char *code, struct exg_buffer *out)
+{
+	for (size_t length; *code; code += length) {
+		length = exg_word_length(code);
+		if (length && needs_quotes(&(struct exg_dialect){0}, code, length))
+			exg_buffer_printf(out, "\"%.*s\"", (int)length, code);
+		else
+			exg_buffer_add(out, code,
+			               length = length ? length : exg_literal_length(code));
+	}
+}
+
 static void put_word(struct exg_dialect *dialect, const char *mnemonic, const char *word,
                      size_t length, struct exg_buffer *out)
 {
@@ -151,7 +172,7 @@ static void put_word(struct exg_dialect *dialect, const char *mnemonic, const ch
 		put_lower_case(word, length, out);
 	else if (hex || is_binary(dialect, mnemonic, word, length))
 		exg_buffer_printf(out, "0%c%.*s", hex ? 'x' : 'b', (int)length - 1, word);
-	else if (dialect->intel && (*word == '$' || *word == '?' || memchr(word, '@', length)))
+	else if (needs_quotes(dialect, word, length))
 		exg_buffer_printf(out, "\"%.*s\"", (int)length, word);
 	else
 		exg_buffer_add(out, word, length);
@@ -169,7 +190,7 @@ static void respell(struct exg_dialect *dialect, const char *code, struct exg_bu
 		length = exg_word_length(code);
 		if (code == mnemonic && *code == '.') {
 			length = (size_t)(end - code);
-			exg_buffer_puts(out, code);
+			put_directive(code, out);
 		} else if (code == mnemonic && exg_translate_demangled_call(code, out)) {
 			return;
 		} else if (scoped) {

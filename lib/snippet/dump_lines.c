@@ -7,25 +7,115 @@
 #include "snippet/dialect.h"
 #include "snippet/words.h"
 
-enum { LONGEST_ADDRESS = 16 };
+enum {
+	LONGEST_ADDRESS = 16,
+	SHORTEST_BARE_ADDRESS = 4, /* one with neither 0x nor a colon */
+	MOST_WORDS_BEFORE_ADDRESS = 6,
+	PERF_SOURCE_OUTDENT = 2, /* perf prints source this far left of the instructions */
+	PERF_MARGIN = 8,         /* instructions further left show that blanks were lost */
+};
 
 static const char gdb_heading[] = "Dump of assembler code for function ";
+static const char go_heading[] = "TEXT ";
 
 /* What objdump --visualize-jumps draws after the address. */
 static const char jump_arrows[] = " \t|/\\-+>X,'";
 
 /* What the tools print around the instructions. */
-static const char *const ignored_starts[] = {"Dump of assembler code", "End of assembler",
-                                             "In archive", "$ ", "(gdb)"};
+static const char *const ignored_starts[] = {
+	"Dump of assembler code", "End of assembler", "In archive", "$ ", "(gdb)", ";"};
 
 const char *exg_dump_address(const char *text, uint64_t *address)
 {
-	size_t length = 0;
+	size_t digits = 0;
 
 	text += exg_starts_with(text, "0x") ? 2 : 0;
-	for (*address = 0; exg_hex_digit(text[length]) >= 0; length++)
-		*address = *address << 4 | (unsigned)exg_hex_digit(text[length]);
-	return length && length <= LONGEST_ADDRESS ? text + length : NULL;
+	/* WinDbg puts a backquote between the halves. */
+	for (*address = 0; exg_hex_digit(*text) >= 0; text += text[1] == '`' ? 2 : 1, digits++)
+		*address = *address << 4 | (unsigned)exg_hex_digit(*text);
+	return digits && digits <= LONGEST_ADDRESS ? text : NULL;
+}
+
+/* Of a word of whole bytes, else 0. The one mnemonic that spells bytes is fadd. */
+static size_t bytes_length(const char *text)
+{
+	size_t length = strspn(text, "0123456789abcdefABCDEF");
+
+	return length % 2 == 0 && (!text[length] || isblank((unsigned char)text[length])) &&
+	                       !exg_first_word_in(text, "fadd")
+	               ? length
+	               : 0;
+}
+
+const char *exg_dump_bytes(const char *text, struct exg_buffer *bytes)
+{
+	for (size_t length; (length = bytes_length(text));) {
+		if (bytes)
+			exg_buffer_add_from_hex(bytes, text, length);
+		text += length;
+		if (length > 2 || *text != ' ' || bytes_length(text + 1) != 2)
+			return exg_skip_blanks(text);
+		text++;
+	}
+	return text;
+}
+
+static bool starts_with_bytes(const char *text)
+{
+	return bytes_length(text);
+}
+
+const char *exg_dump_branch_target(const char *text)
+{
+	while (exg_first_word_in(text, "bnd notrack cs ds"))
+		text = exg_skip_blanks(text + exg_word_length(text));
+
+	const char *operand = exg_skip_blanks(text + strcspn(text, " \t"));
+
+	if ((*text != 'j' && !exg_first_word_in(text, "call callq loop loope loopne")) ||
+	    !*operand || *operand == '*' ||
+	    exg_syntax_sign_of(text, strcspn(text, "<(;")) != EXG_NO_SIGN)
+		return NULL;
+	return operand;
+}
+
+bool exg_dump_is_padding(const char *text)
+{
+	const char *nop = strstr(text, "nop");
+
+	return exg_first_word_in(text, "nop nopl nopw cs data16") && nop && strpbrk(nop, "([");
+}
+
+bool exg_dump_is_relocated(const struct exg_source *source, size_t line)
+{
+	return line + 1 < source->count && strstr(exg_source_code(source, line + 1), "R_X86_64_");
+}
+
+/* Errs toward yes, since a line of source that is taken for an instruction is refused aloud. */
+static bool reads_as_instruction(const char *text)
+{
+	const char *end = text + exg_word_length(text), *operands = exg_skip_blanks(end);
+
+	if (!isalpha((unsigned char)*text) || strpbrk(text, ";=") || exg_ends_with(text, ":") ||
+	    exg_ends_with(text, "{") || exg_ends_with(text, ","))
+		return false;
+	if (!*operands)
+		return !exg_first_word_in(text, "do else");
+	return operands > end && (*operands == '$' || exg_starts_with(operands, "0x") ||
+	                          exg_dump_branch_target(text) ||
+	                          exg_syntax_sign_of(text, strlen(text)) != EXG_NO_SIGN);
+}
+
+/* Bytes alone, or well apart from a mnemonic; "fd = open(path);" is neither. */
+static bool is_bytes_without_address(const char *code, bool needs_text)
+{
+	const char *text = exg_dump_bytes(code, NULL);
+
+	if (bytes_length(code) != 2 || strchr(code, ';'))
+		return false;
+	return *text ? (text[-1] == '\t' || isblank((unsigned char)text[-2])) &&
+	                       (islower((unsigned char)*text) || strchr("({<", *text))
+	             : !needs_text;
 }
 
 static enum exg_dump_kind kind_without_address(const char *code)
@@ -43,135 +133,234 @@ static enum exg_dump_kind kind_without_address(const char *code)
 	               : EXG_DUMP_OTHER;
 }
 
-bool exg_dump_starts_with_byte(const char *text)
-{
-	return exg_hex_digit(text[0]) >= 0 && exg_hex_digit(text[1]) >= 0 &&
-	       (text[2] == '\0' || isblank((unsigned char)text[2]));
-}
-
-/* Bytes alone, or well apart from a mnemonic; "fd = open(path);" is neither. */
-static bool is_bytes_without_address(const char *code, bool needs_text)
-{
-	const char *end = code;
-
-	while (exg_dump_starts_with_byte(end) && end[2] == ' ' &&
-	       exg_dump_starts_with_byte(end + 3))
-		end += 3;
-	if (!exg_dump_starts_with_byte(end) || strchr(code, ';'))
-		return false;
-	end += 2;
-
-	const char *text = exg_skip_blanks(end);
-
-	return *text ? (*end == '\t' || text > end + 1) &&
-	                       (islower((unsigned char)*text) || strchr("({<", *text))
-	             : !needs_text;
-}
-
-static struct exg_dump_line heading(const char *name, const char *suffix, bool has_address)
+static struct exg_dump_line heading(const char *name, const char *end, bool has_address)
 {
 	return (struct exg_dump_line){EXG_DUMP_FUNCTION, has_address, .rest = name,
-	                              .name_length = strlen(name) - strlen(suffix)};
+	                              .name_length = (size_t)(end - name)};
 }
 
 /* "401126: ...", gdb's "=> 0x401126 <+4>: ..." and the headings "401126 <main>:" and "<main>:". */
 static struct exg_dump_line classify(const char *code)
 {
-	struct exg_dump_line line = {.kind = kind_without_address(code)};
-	const char *rest = exg_dump_address(
-		exg_starts_with(code, "=>") ? exg_skip_blanks(code + 2) : code, &line.address);
+	struct exg_dump_line line = {.kind = kind_without_address(code), .rest = code};
+	bool marked = exg_starts_with(code, "=>") || exg_starts_with(code, "->");
+	const char *start = marked ? exg_skip_blanks(code + 2) : code, *end = strchr(code, '\0');
+	const char *rest = exg_dump_address(start, &line.address);
 
 	if (exg_starts_with(code, gdb_heading) && exg_ends_with(code, ":"))
-		return heading(code + strlen(gdb_heading), ":", true);
+		return heading(code + strlen(gdb_heading), end - 1, true);
+	if (exg_starts_with(code, go_heading) && strstr(code, "(SB)"))
+		return heading(code + strlen(go_heading), strstr(code, "(SB)"), true);
 	if (*code == '<' && exg_ends_with(code, ">:"))
-		return heading(code + 1, ">:", false);
+		return heading(code + 1, end - 2, false);
 	if (line.kind != EXG_DUMP_OTHER || !rest)
 		return line;
 	if (exg_starts_with(rest, " <") && exg_ends_with(rest, ">:"))
-		return heading(rest + 2, ">:", true);
+		return heading(rest + 2, end - 2, true);
 	if (exg_starts_with(rest, " <") && strstr(rest, ">:"))
 		rest = strstr(rest, ">:") + 1;
-	/* A label in C source may read as hex. */
-	if (*rest == ':' && rest[1] && rest[1] != ':' && !strchr(rest, ';')) {
+	/* A label in C source may read as hex, but does not begin with 0x. */
+	if (*rest == ':' && rest[1] && rest[1] != ':' &&
+	    (!strchr(rest, ';') || exg_starts_with(start, "0x"))) {
 		line.rest = rest + 1 + strspn(rest + 1, jump_arrows);
-		line.kind = EXG_DUMP_INSTRUCTION;
+		line.kind = *line.rest == ';' ? EXG_DUMP_IGNORED : EXG_DUMP_INSTRUCTION;
 		line.has_address = true;
 	}
 	return line;
 }
 
-struct exg_dump_line exg_dump_line_of(const char *code, struct exg_dump_form form)
+/* Any tool's "... ADDRESS BYTES ...", whatever stands before it. A line that has an address and no
+ * bytes keeps its kind, and gets the address. */
+static void find_address_and_bytes(const char *code, struct exg_dump_line *line)
 {
+	for (int words = 0; *code && words <= MOST_WORDS_BEFORE_ADDRESS; words++) {
+		const char *end = code + strcspn(code, " \t"), *next = exg_skip_blanks(end);
+		const char *section_end = memchr(code, ':', (size_t)(end - 1 - code));
+		const char *start = section_end && *code == '.' ? section_end + 1 : code;
+		uint64_t address;
+		const char *after = exg_dump_address(start, &address);
+
+		code = next;
+		if (!after || after + (*after == ':') != end ||
+		    (*after != ':' && after - start < SHORTEST_BARE_ADDRESS))
+			continue;
+		/* Of three numbers in a row, the first is a line's. */
+		if (bytes_length(next) > 2 && starts_with_bytes(exg_dump_bytes(next, NULL)))
+			continue;
+		if (starts_with_bytes(next)) {
+			*line = (struct exg_dump_line){EXG_DUMP_INSTRUCTION, true, address,
+			                               .rest = next};
+			return;
+		}
+		if (!line->has_address)
+			*line = (struct exg_dump_line){line->kind, true, address,
+			                               .rest = line->rest};
+	}
+}
+
+static struct exg_perf_margin margin_of(const struct exg_source *source, size_t line,
+                                        bool has_bytes)
+{
+	return exg_perf_margin_of(exg_source_code(source, line), source->items[line].indent,
+	                          has_bytes);
+}
+
+/* The source of a program in assembly reads as instructions too; only its column tells. */
+static bool is_perf_instruction(struct exg_perf_margin margin, struct exg_dump_form form)
+{
+	if (margin.has_colon_bar)
+		return margin.is_counted && margin.has_label;
+	/* The title has "[Percent: local period]", and the summary of -l "99.74 p.c:7". */
+	if (strcasestr(margin.rest, "[percent: ") ||
+	    (strchr(margin.rest, ':') && !strpbrk(margin.rest, " \t")))
+		return false;
+	if (margin.has_arrow || margin.has_percent)
+		return true;
+	if (form.has_bytes)
+		return bytes_length(margin.rest) == 2 && !strpbrk(margin.rest, ";=");
+	if (form.perf_column >= PERF_MARGIN && !margin.has_label &&
+	    margin.column + PERF_SOURCE_OUTDENT == form.perf_column)
+		return false;
+	return reads_as_instruction(margin.rest);
+}
+
+static struct exg_dump_line perf_line(struct exg_perf_margin margin, struct exg_dump_form form)
+{
+	struct exg_dump_line line = classify(margin.rest);
+
+	if (line.kind == EXG_DUMP_FUNCTION || line.kind == EXG_DUMP_SECTION)
+		return line;
+	if (!*margin.rest || !is_perf_instruction(margin, form))
+		return (struct exg_dump_line){EXG_DUMP_IGNORED, .rest = margin.rest};
+	return (struct exg_dump_line){EXG_DUMP_INSTRUCTION, margin.has_label, margin.label,
+	                              margin.rest, .names_target = margin.leaves_function};
+}
+
+struct exg_dump_line exg_dump_line_of(const struct exg_source *source, size_t at,
+                                      struct exg_dump_form form)
+{
+	if (form.from_perf)
+		return perf_line(margin_of(source, at, form.has_bytes), form);
+
+	const char *code = exg_source_code(source, at);
 	struct exg_dump_line line = classify(code);
 
 	if (line.kind == EXG_DUMP_INSTRUCTION &&
-	    (!form.has_addresses || (form.has_bytes && !exg_dump_starts_with_byte(line.rest))))
+	    (!form.has_addresses || (form.has_bytes && !starts_with_bytes(line.rest))))
 		line.kind = EXG_DUMP_OTHER;
-	if (line.kind == EXG_DUMP_OTHER && !form.has_addresses &&
-	    (!form.has_bytes || is_bytes_without_address(code, false)))
+	if (line.kind != EXG_DUMP_OTHER)
+		return line;
+	if (form.has_loose_columns)
+		find_address_and_bytes(code, &line);
+	else if (!form.has_addresses && !form.has_bytes && exg_ends_with(code, ":"))
+		line = heading(code, strchr(code, '\0') - 1, false);
+	else if (!form.has_addresses && (!form.has_bytes || is_bytes_without_address(code, false)))
 		line = (struct exg_dump_line){EXG_DUMP_INSTRUCTION, .rest = code};
 	return line;
 }
 
-/* Else it was added by hand, and must not be passed over. */
-static bool is_source(const char *code)
+static struct exg_dump_form perf_form(const struct exg_source *source)
 {
-	const char *operands = exg_skip_blanks(code + exg_word_length(code));
+	struct exg_dump_form form = {0};
 
-	if (strchr(code, ';') || !isalpha((unsigned char)*code) || exg_ends_with(code, ":"))
-		return true;
-	if (*operands == '\0')
-		return exg_first_word_in(code, "do else");
-	return operands == code + exg_word_length(code) || strpbrk(code, "={}") ||
-	       exg_syntax_sign_of(code, strlen(code)) == EXG_NO_SIGN;
+	for (size_t i = 0; i < source->count; i++) {
+		struct exg_perf_margin margin = margin_of(source, i, true);
+
+		form.from_perf |= margin.has_percent || margin.has_arrow ||
+		                  (margin.has_colon_bar && margin.is_counted && margin.has_label);
+		form.has_bytes |= bytes_length(margin.rest) == 2 &&
+		                  bytes_length(exg_skip_blanks(margin.rest + 2)) == 2;
+		if (margin.has_arrow)
+			form.perf_column = margin.column;
+	}
+	form.is_dump = form.has_addresses = form.has_source = form.from_perf;
+	return form;
+}
+
+/* Words that only happen to read as addresses and bytes do not add up from line to line. */
+static bool has_loose_columns(const struct exg_source *source)
+{
+	struct exg_buffer bytes = {0};
+	uint64_t last = 0;
+	bool adds_up = false;
+
+	for (size_t i = 0; i < source->count && !adds_up; i++) {
+		struct exg_dump_line line = {0};
+
+		find_address_and_bytes(exg_source_code(source, i), &line);
+		if (line.kind != EXG_DUMP_INSTRUCTION)
+			continue;
+		adds_up = bytes.length && line.address == last + bytes.length;
+		last = line.address;
+		exg_buffer_clear(&bytes);
+		exg_dump_bytes(line.rest, &bytes);
+	}
+	exg_buffer_free(&bytes);
+	return adds_up;
+}
+
+/* As in "jne 7 <f+0x7>", which no assembler takes. */
+static bool branches_to_offset(const char *code)
+{
+	const char *target = exg_ends_with(code, ">") ? exg_dump_branch_target(code) : NULL;
+	uint64_t address;
+
+	target = target ? exg_dump_address(target, &address) : NULL;
+	return target && exg_starts_with(target, " <");
 }
 
 /* "1: addl %eax, %ebx" is plain assembly too, so a dump without bytes must show more. */
 static struct exg_dump_form find_columns(const struct exg_source *source)
 {
 	bool only_dump_lines = true, telling = false, certain = false;
-	bool bare_heading = false, bare_bytes = false, only_bytes = true;
+	bool bare_text = false, bare_bytes = false, only_bytes = true;
 
 	for (size_t i = 0; i < source->count; i++) {
 		const char *code = exg_source_code(source, i);
 		struct exg_dump_line line = classify(code);
+		bool instruction = line.kind == EXG_DUMP_INSTRUCTION;
 
-		if (line.kind == EXG_DUMP_INSTRUCTION && exg_dump_starts_with_byte(line.rest))
+		if (instruction && bytes_length(line.rest) == 2)
 			return (struct exg_dump_form){true, .has_bytes = true,
 			                              .has_addresses = true};
 		only_dump_lines &= line.kind != EXG_DUMP_OTHER;
 		certain |= (line.kind == EXG_DUMP_FUNCTION && line.has_address) ||
-		           (line.kind == EXG_DUMP_INSTRUCTION && strstr(code, ">:"));
-		telling |= line.kind == EXG_DUMP_INSTRUCTION &&
+		           (instruction && (strstr(code, ">:") || line.address > UINT32_MAX));
+		telling |= instruction &&
 		           (exg_ends_with(code, ">") || (isdigit((unsigned char)*code) &&
 		                                         code[strspn(code, "0123456789")] != ':'));
-		bare_heading |= line.kind == EXG_DUMP_FUNCTION && !line.has_address;
+		bare_text |= (line.kind == EXG_DUMP_FUNCTION && !line.has_address) ||
+		             branches_to_offset(code);
 		bare_bytes |= is_bytes_without_address(code, true);
 		only_bytes &= line.kind == EXG_DUMP_OTHER ? is_bytes_without_address(code, false)
-		                                          : line.kind != EXG_DUMP_INSTRUCTION;
+		                                          : !instruction;
 	}
+	if (has_loose_columns(source))
+		return (struct exg_dump_form){true, .has_bytes = true, .has_addresses = true,
+		                              .has_loose_columns = true, .has_source = true};
 	if (certain || (only_dump_lines && telling))
 		return (struct exg_dump_form){true, .has_addresses = true};
-	if (bare_heading || (bare_bytes && only_bytes))
+	if (bare_text || (bare_bytes && only_bytes))
 		return (struct exg_dump_form){true, .has_bytes = bare_bytes};
 	return (struct exg_dump_form){0};
 }
 
 struct exg_dump_form exg_dump_form_of(const struct exg_source *source)
 {
-	struct exg_dump_form form = find_columns(source);
+	struct exg_dump_form form = perf_form(source);
 	enum exg_syntax_sign highest = EXG_NO_SIGN;
 
+	if (!form.from_perf)
+		form = find_columns(source);
 	for (size_t i = 0; form.is_dump && i < source->count; i++) {
-		const char *code = exg_source_code(source, i);
-		struct exg_dump_line line = exg_dump_line_of(code, form);
+		struct exg_dump_line line = exg_dump_line_of(source, i, form);
 		enum exg_syntax_sign sign =
 			line.kind == EXG_DUMP_INSTRUCTION && !form.has_bytes
-				? exg_syntax_sign_of(line.rest, strcspn(line.rest, "<"))
+				? exg_syntax_sign_of(line.rest, strcspn(line.rest, "<;"))
 				: EXG_NO_SIGN;
 
-		form.has_source =
-			form.has_source || (line.kind == EXG_DUMP_OTHER && is_source(code));
+		form.has_source |= line.kind == EXG_DUMP_OTHER &&
+		                   !reads_as_instruction(exg_source_code(source, i));
 		highest = sign > highest ? sign : highest;
 	}
 	form.intel = highest == EXG_SIGN_OF_INTEL;

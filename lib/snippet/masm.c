@@ -55,7 +55,7 @@ static void put_values(const char *text, struct exg_buffer *out)
 bool exg_masm_translate(const char *statement, struct exg_buffer *out)
 {
 	static const char data[] = "DB DW DD DQ";
-	int length = (int)exg_word_length(statement);
+	int length = (int)strcspn(statement, " \t");
 	const char *second = exg_skip_blanks(statement + length);
 	/* A demangled function's name has blanks. */
 	const char *last = statement + strlen(statement);

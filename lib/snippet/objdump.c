@@ -1,25 +1,11 @@
-#include "snippet/objdump.h"
+#include "snippet/dump_lines.h"
 
-#include <ctype.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
-#include "snippet/dialect.h"
 #include "snippet/limits.h"
 #include "snippet/words.h"
-
-/* Returns the text after the bytes. */
-static const char *read_bytes(const char *text, struct exg_buffer *bytes)
-{
-	while (exg_dump_starts_with_byte(text)) {
-		exg_buffer_add_from_hex(bytes, text, 2);
-		text += text[2] == ' ' ? 3 : 2;
-	}
-	return exg_skip_blanks(text);
-}
 
 /* next holds what the headings above this line have said. */
 static void add_instruction(struct exg_dump *dump, struct exg_dump_line line,
@@ -33,7 +19,7 @@ static void add_instruction(struct exg_dump *dump, struct exg_dump_line line,
 	next->address = line.address;
 	next->position = dump->bytes.length;
 
-	bool has_text = *read_bytes(line.rest, &dump->bytes);
+	bool has_text = *exg_dump_bytes(line.rest, &dump->bytes);
 
 	next->size = dump->bytes.length - next->position;
 	if (same_section && !has_text && line.address == last->address + last->size) {
@@ -45,20 +31,64 @@ static void add_instruction(struct exg_dump *dump, struct exg_dump_line line,
 	next->function = 0;
 }
 
+/* Some tools spill a long instruction's bytes onto lines without an address, behind a dash or the
+ * number of its line. */
+static bool add_spilled_bytes(struct exg_dump *dump, const char *code, size_t line, size_t *last)
+{
+	const char *numbered = code + strspn(code, "0123456789");
+	const char *after_number = exg_skip_blanks(numbered);
+	size_t before = dump->bytes.length;
+
+	if (!dump->count || line != *last + 1)
+		return false;
+	if (after_number > numbered + 1 && exg_dump_bytes(after_number, NULL) > after_number)
+		code = after_number;
+	exg_dump_bytes(code + (*code == '-'), &dump->bytes);
+	dump->items[dump->count - 1].size += dump->bytes.length - before;
+	*last += dump->bytes.length > before;
+	return dump->bytes.length > before;
+}
+
+/* The addresses prove that the bytes were read rightly. `unread` is a line, if not 0, that had the
+ * next address and no bytes. */
+static bool check_last_entry(const struct exg_source *source, const struct exg_dump *dump,
+                             size_t unread, struct exg_error *error)
+{
+	const struct exg_dump_entry *last = &dump->items[dump->count - 1], *before = last - 1;
+
+	if (dump->count < 2 || before->section != last->section)
+		return true;
+	if (last->address < before->address + before->size)
+		return exg_fail_at(
+			error, exg_source_origin(source, before->line),
+			"these bytes reach past the next line's address; give objdump -d's "
+			"listing, or the binary file");
+	if (unread && last->address > before->address + before->size)
+		return exg_fail_at(
+			error, exg_source_origin(source, unread),
+			"this line does not show all its bytes; give objdump -d's listing, "
+			"or the binary file");
+	return true;
+}
+
 bool exg_dump_read(const struct exg_source *source, struct exg_dump_form form,
                    struct exg_dump *dump, struct exg_error *error)
 {
 	struct exg_dump_entry next = {0};
+	size_t last_with_bytes = 0, unread = 0;
 
 	for (; next.line < source->count && dump->count <= EXG_MAX_SOURCE_INSTRUCTIONS;
 	     next.line++) {
-		struct exg_dump_line line =
-			exg_dump_line_of(exg_source_code(source, next.line), form);
+		struct exg_dump_line line = exg_dump_line_of(source, next.line, form);
 
 		if (line.kind == EXG_DUMP_OTHER && !form.has_source)
 			return exg_fail_at(error, exg_source_origin(source, next.line),
 			                   "this line shows no address and bytes, as the objdump "
 			                   "lines around it do; remove it or make it a comment");
+		if (form.has_loose_columns && line.kind == EXG_DUMP_OTHER &&
+		    add_spilled_bytes(dump, exg_source_code(source, next.line), next.line,
+		                      &last_with_bytes))
+			continue;
 		/* Without addresses, no distance across a gap is known. */
 		next.section += line.kind == EXG_DUMP_SECTION ||
 		                (line.kind == EXG_DUMP_GAP && !form.has_addresses);
@@ -68,6 +98,14 @@ bool exg_dump_read(const struct exg_source *source, struct exg_dump_form form,
 			exg_buffer_add(&dump->names, line.rest, line.name_length);
 		} else if (line.kind == EXG_DUMP_INSTRUCTION) {
 			add_instruction(dump, line, &next);
+			if (!check_last_entry(source, dump, unread, error))
+				return false;
+			last_with_bytes = next.line;
+			unread = 0;
+		} else if (line.has_address && dump->count &&
+		           line.address - dump->items[dump->count - 1].address ==
+		                   dump->items[dump->count - 1].size) {
+			unread = next.line;
 		}
 	}
 	return true;
@@ -101,82 +139,4 @@ void exg_dump_free(struct exg_dump *dump)
 	free(dump->items);
 	exg_buffer_free(&dump->bytes);
 	exg_buffer_free(&dump->names);
-}
-
-static void translate_heading(struct exg_dump_line line, struct exg_buffer *out)
-{
-	size_t quotable = strcspn(line.rest, "\"\\");
-	int length = (int)(quotable < line.name_length ? quotable : line.name_length);
-
-	exg_buffer_printf(out, ".type \"%.*s\", @function; \"%.*s\":", length, line.rest, length,
-	                  line.rest);
-}
-
-/* In an object file, every section's addresses begin at 0. */
-static void put_label(uint64_t address, size_t restarts, struct exg_buffer *out)
-{
-	exg_buffer_printf(out, ".Lat%" PRIx64, address);
-	if (restarts)
-		exg_buffer_printf(out, "_%zu", restarts);
-}
-
-/* A branch ends in "401126 <main+0x10>". */
-static void translate_instruction(struct exg_dump_line line, size_t restarts,
-                                  struct exg_buffer *out)
-{
-	const char *symbol = strstr(line.rest, " <"), *word = symbol;
-	uint64_t target;
-
-	if (line.has_address) {
-		put_label(line.address, restarts, out);
-		exg_buffer_puts(out, ": ");
-	}
-	while (word && word > line.rest && !isblank((unsigned char)word[-1]))
-		word--;
-	if (!symbol || exg_dump_address(word, &target) != symbol) {
-		exg_dialect_translate(&(struct exg_dialect){0}, line.rest, strlen(line.rest), out);
-		return;
-	}
-	exg_buffer_add(out, line.rest, (size_t)(word - line.rest));
-	/* In an object file, a call shows the next address, not a function's, until it is linked.
-	 */
-	if (exg_starts_with(line.rest, "call") && strchr(symbol, '+'))
-		exg_buffer_puts(out, ".Loutside");
-	else
-		put_label(target, restarts, out);
-}
-
-bool exg_dump_translate(const struct exg_source *source, struct exg_dump_form form,
-                        struct exg_buffer *out, struct exg_error *error)
-{
-	uint64_t reached = 0;
-	size_t at_zero = 0; /* instructions so far that have the address 0 */
-
-	for (size_t i = 0; i < source->count; i++) {
-		const char *code = exg_source_code(source, i);
-		struct exg_dump_line line = exg_dump_line_of(code, form);
-
-		if (line.kind == EXG_DUMP_INSTRUCTION && !form.has_addresses &&
-		    exg_ends_with(code, ">"))
-			return exg_fail_at(
-				error, exg_source_origin(source, i),
-				"with neither addresses nor bytes, where this branch leads is "
-				"not known; let objdump show one of them");
-		if (line.kind == EXG_DUMP_INSTRUCTION && line.address < reached && form.has_source)
-			return exg_fail_at(
-				error, exg_source_origin(source, i),
-				"the addresses go back here; in gdb, use disassemble /s, not /m");
-		if (line.kind == EXG_DUMP_INSTRUCTION || line.kind == EXG_DUMP_FUNCTION ||
-		    line.kind == EXG_DUMP_SECTION)
-			reached = line.address;
-		at_zero += line.kind == EXG_DUMP_INSTRUCTION && line.address == 0;
-		if (line.kind == EXG_DUMP_INSTRUCTION)
-			translate_instruction(line, at_zero ? at_zero - 1 : 0, out);
-		else if (line.kind == EXG_DUMP_FUNCTION)
-			translate_heading(line, out);
-		else if (line.kind == EXG_DUMP_OTHER && !form.has_source)
-			exg_buffer_puts(out, code);
-		exg_buffer_putc(out, '\n');
-	}
-	return true;
 }

@@ -1,8 +1,27 @@
-/* objdump.h: disassembly pasted from objdump -d, llvm-objdump -d or gdb. */
+/* objdump.h: a disassembly, pasted from any tool. Where it shows bytes, they are all that is read:
+ *
+ *     401126:  48 0f af c0   imul %rax,%rax       exg_dump_read gives 480fafc0, at 0x401126
+ *
+ * Where it shows none, its addresses become labels for the assembler:
+ *
+ *     27.53 │    ↑ jne 20                         exg_dump_translate gives "jne .Lat20"
+ */
 #ifndef EXG_SNIPPET_OBJDUMP_H
 #define EXG_SNIPPET_OBJDUMP_H
 
-#include "snippet/dump_lines.h"
+#include "snippet/source.h"
+
+struct exg_dump_form {
+	bool is_dump, has_bytes, has_addresses;
+	bool has_loose_columns; /* the address and the bytes are not laid out as objdump's are */
+	bool has_source; /* lines of the program's source, or their places, stand in between */
+	bool intel;
+	bool from_perf;
+	size_t perf_column; /* at which its instructions begin, or 0 */
+	uint64_t *offsets;  /* of each line in its function, if they were counted; else NULL */
+};
+
+struct exg_dump_form exg_dump_form_of(const struct exg_source *source);
 
 /* One instruction, with the lines that its bytes spilled onto. */
 struct exg_dump_entry {
@@ -30,5 +49,9 @@ void exg_dump_free(struct exg_dump *dump);
 /* Appends a dump without bytes as assembly, line for line, with its addresses made labels. */
 bool exg_dump_translate(const struct exg_source *source, struct exg_dump_form form,
                         struct exg_buffer *out, struct exg_error *error);
+/* For a dump with neither bytes nor addresses, whose branches a first translation leaves without
+ * targets. `sizes` has the bytes that each line then took. The caller frees form->offsets. */
+bool exg_dump_count_offsets(const struct exg_source *source, const size_t *sizes,
+                            struct exg_dump_form *form, struct exg_error *error);
 
 #endif

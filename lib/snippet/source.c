@@ -6,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "snippet/dump_lines.h"
 #include "snippet/hex.h"
 #include "snippet/limits.h"
 #include "snippet/words.h"
@@ -75,6 +76,13 @@ static void clean_pasted(char *text)
 		}
 	}
 	*to = '\0';
+}
+
+/* A screen of perf's browser has a scroll bar at the end of each line. */
+static void cut_scroll_bar(char *text)
+{
+	if (exg_ends_with(text, " ▒") || exg_ends_with(text, " ◆"))
+		text[strlen(text) - strlen(" ▒")] = '\0';
 }
 
 /* Moves a block comment, or as much of it as this line has, and returns what follows. */
@@ -191,6 +199,15 @@ static void add_line(struct exg_source *source, const char *code, const char *co
 	*EXG_PUSH(source) = line;
 }
 
+static bool is_from_perf_or_gdb(const char *text)
+{
+	struct exg_perf_margin margin = exg_perf_margin_of(exg_skip_blanks(text), 0, true);
+
+	return margin.has_percent || margin.has_arrow || exg_starts_with(text, "Percent") ||
+	       exg_starts_with(exg_skip_blanks(text), "│") ||
+	       exg_starts_with(text, "Dump of assembler");
+}
+
 static enum exg_read next_line(struct exg_source_reader *reader, struct exg_error *error)
 {
 	struct exg_line line;
@@ -209,6 +226,8 @@ static enum exg_read next_line(struct exg_source_reader *reader, struct exg_erro
 	if (result == EXG_READ_OK) {
 		reader->at = line.at;
 		clean_pasted(line.text);
+		cut_scroll_bar(line.text);
+		reader->in_dump |= !reader->in_comment && is_from_perf_or_gdb(line.text);
 		split_line(reader, line.text);
 	}
 	return result;
@@ -227,8 +246,7 @@ enum exg_read exg_source_read(struct exg_source_reader *reader, struct exg_sourc
 		const char *arguments;
 		enum exg_annotation annotation = exg_annotation_of(comment, &arguments);
 
-		reader->in_dump |=
-			exg_ends_with(code, ">:") || exg_starts_with(code, "Dump of assembler");
+		reader->in_dump |= exg_ends_with(code, ">:");
 		if (reader->line_by_line && exg_hex_is_blank(code))
 			code = "";
 		reader->line_waits = is_snippet && annotation == EXG_HEADER;
@@ -237,6 +255,7 @@ enum exg_read exg_source_read(struct exg_source_reader *reader, struct exg_sourc
 		if (source->count == 0)
 			source->at = reader->at;
 		add_line(source, code, comment, annotation, arguments);
+		source->items[source->count - 1].indent = (uint32_t)strspn(reader->code.data, " ");
 		if (!check_size(source, reader->at, error))
 			return EXG_READ_FAILED;
 		if (reader->line_by_line && *code)

@@ -10,6 +10,7 @@
 
 struct exg_source_line {
 	uint32_t code, comment, arguments; /* into the source's text */
+	uint32_t indent;                   /* the blanks before the code */
 	enum exg_annotation annotation;
 };
 

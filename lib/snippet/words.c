@@ -13,6 +13,12 @@ const char *exg_skip_blanks(const char *text)
 	return text + strspn(text, " \t");
 }
 
+/* Compilers write a name's other letters as UTF-8. */
+static bool is_in_word(char c, const char *marks)
+{
+	return !isascii(c) || isalnum((unsigned char)c) || (c && strchr(marks, c));
+}
+
 size_t exg_word_length(const char *text)
 {
 	/* MSVC's names have an @, which elsewhere begins a suffix such as @PLT. */
@@ -21,10 +27,7 @@ size_t exg_word_length(const char *text)
 	                 exg_starts_with(text, "__ymm@");
 	size_t length = 0;
 
-	while (isalnum((unsigned char)text[length]) || (text[length] && strchr(from_msvc ? "_.$?@"
-	                                                                       : length  ? "_.$"
-	                                                                                 : "_.",
-	                                                                       text[length])))
+	while (is_in_word(text[length], from_msvc ? "_.$?@" : length ? "_.$" : "_."))
 		length++;
 	return length;
 }
