@@ -156,7 +156,7 @@ static bool check_snippet(struct exg_model *model, const struct exg_snippet *sni
 		exg_warn("%s: line %lu has bytes that are no instruction; they are left out",
 		         snippet->name, snippet->undecoded_line);
 	for (size_t i = 0; i < snippet->count; i++) {
-		const struct exg_instruction *instruction = &snippet->instructions[i];
+		const struct exg_source_instruction *instruction = &snippet->instructions[i];
 
 		if (exg_model_class_of(model, &instruction->inst)->modelled)
 			continue;

@@ -16,13 +16,13 @@ struct exg_assembler_options {
 	/* Read as llvm-mca does: a loop keeps the lines around it, an end marker needs no
 	 * beginning, and an empty region is passed over. */
 	bool as_mca;
-	bool intel_text;        /* for an exg_instruction's text */
+	bool intel_text;        /* for an instruction's text */
 	char *const *functions; /* only these, if there are any; each must be in some file */
 	size_t function_count;
 };
 
 /* A prefix that stands by itself, as in `lock; incl (%rdi)`, is listed by itself. */
-struct exg_instruction {
+struct exg_source_instruction {
 	struct exg_inst inst; /* a symbolic operand is an integer here */
 	const unsigned char *bytes;
 	size_t size;
@@ -36,7 +36,7 @@ struct exg_snippet {
 	const char *name;     /* the name column; for a generated snippet, its opcode */
 	const char *function; /* or "" */
 	const char *failure;  /* "file:line: why it has no instructions", or NULL */
-	const struct exg_instruction *instructions; /* none in a skipped snippet */
+	const struct exg_source_instruction *instructions; /* none in a skipped snippet */
 	size_t count;
 	unsigned long undecoded_line; /* the first line with bytes that LLVM cannot decode, or 0 */
 };

@@ -41,7 +41,7 @@ void exg_asm_listing_fill(struct exg_asm_listing *listing, struct exg_excerpt co
 			snippet->undecoded_line = at.line ? at.line : 1;
 		if (piece->kind != EXG_PIECE_INSTRUCTION && piece->kind != EXG_PIECE_PREFIX)
 			continue;
-		*EXG_PUSH(listing) = (struct exg_instruction){
+		*EXG_PUSH(listing) = (struct exg_source_instruction){
 			.inst = piece->inst,
 			.bytes = exg_program_bytes(code.program, piece->position),
 			.size = piece->size,

@@ -8,7 +8,7 @@
 /* Keeps its memory from snippet to snippet. A zeroed one is empty. */
 struct exg_asm_listing {
 	struct exg_snippet snippet;
-	struct exg_instruction *items;
+	struct exg_source_instruction *items;
 	size_t count, capacity;
 	struct exg_buffer texts;
 };

@@ -116,7 +116,7 @@ static void add_table_cell(struct table_line *line, const struct exg_info_column
 static void print_instruction(const struct exg_info *info, const struct exg_info_line *subject,
                               struct exg_buffer *scratch)
 {
-	const struct exg_instruction *instruction = subject->instruction;
+	const struct exg_source_instruction *instruction = subject->instruction;
 	const struct exg_buffer *disagreements = &subject->measured.disagreements;
 	struct table_line line = {0};
 
@@ -246,7 +246,7 @@ static void begin_snippet(struct exg_info *info, const struct exg_snippet *snipp
 
 static bool has_prefix(const struct exg_snippet *snippet, size_t index, const char *prefix)
 {
-	const struct exg_instruction *own = &snippet->instructions[index];
+	const struct exg_source_instruction *own = &snippet->instructions[index];
 
 	return exg_starts_with(own->text, prefix) ||
 	       (index && exg_ends_with(exg_opcode_name(own[-1].inst.opcode), "_PREFIX") &&

@@ -7,7 +7,7 @@
 /* One instruction, with all that is known of it. */
 struct exg_info_line {
 	const struct exg_model *model;
-	const struct exg_instruction *instruction;
+	const struct exg_source_instruction *instruction;
 	const struct exg_class *class;
 	struct exg_opcode_info opcode;
 	struct exg_measured measured;
