@@ -5,8 +5,7 @@
 #include "base/mode.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "gen/generate.h"
-#include "gen/select.h"
+#include "gen/gen.h"
 
 static const char help[] =
 	"usage: exg-gen [options]\n"

@@ -1,5 +1,4 @@
-#include "gen/builders.h"
-#include "gen/links.h"
+#include "gen/draft.h"
 #include "isa/patterns.h"
 
 enum {
@@ -29,17 +28,18 @@ static const struct {
 
 static void add_branch(struct exg_draft *draft, bool taken)
 {
-	const struct exg_tested *tested = draft->tested;
-	int condition = exg_tested_operand(tested, EXG_ROLE_CONDITION);
-	struct exg_inst inst = tested->sample;
+	const struct exg_subject *subject = draft->subject;
+	int condition = exg_operand_with_role(&subject->opcode->info, EXG_ROLE_CONDITION);
+	struct exg_inst inst = subject->sample;
 	struct exg_buffer bytes = {0};
 
-	exg_inst_encode(tested->target, &inst, &bytes);
+	exg_inst_encode(subject->target, &inst, &bytes);
 
 	unsigned padding = taken ? TAKEN_SPACING - (unsigned)bytes.length : 0;
 
 	exg_buffer_free(&bytes);
-	inst.operands[exg_tested_operand(tested, EXG_ROLE_BRANCH_TARGET)].value = padding;
+	inst.operands[exg_operand_with_role(&subject->opcode->info, EXG_ROLE_BRANCH_TARGET)].value =
+		padding;
 	if (condition >= 0)
 		inst.operands[condition].value = draft->variant->condition;
 	exg_draft_inst(draft, &inst);
@@ -47,17 +47,17 @@ static void add_branch(struct exg_draft *draft, bool taken)
 		exg_draft_line(draft, ".fill %u, 1, 0xcc", padding);
 }
 
-static void build(const struct exg_tested *tested, const struct exg_variant *variant,
+static void build(const struct exg_subject *subject, const struct exg_variant *variant,
                   enum exg_mode mode, bool taken, struct exg_output *output)
 {
 	const struct exg_link_end rcx = {.place = {EXG_FILE_GENERAL, EXG_RCX}};
 	unsigned flags = taken ? deciding_flags[variant->condition / 2] : 0;
 	struct exg_draft draft;
 
-	exg_draft_start(&draft, tested, variant, mode);
+	exg_draft_start(&draft, subject, variant, mode);
 	draft.more_words = taken ? "taken" : "not-taken";
 	for (size_t i = 0; i < EXG_COUNT(counted); i++) {
-		if (exg_matches(counted[i].opcodes, tested->info.name)) {
+		if (exg_subject_is(subject, counted[i].opcodes)) {
 			exg_draft_define(&draft, rcx.place,
 			                 taken ? counted[i].rcx_taken : counted[i].rcx_not_taken);
 			flags = counted[i].flags;
@@ -67,28 +67,28 @@ static void build(const struct exg_tested *tested, const struct exg_variant *var
 	exg_buffer_printf(&draft.annotations, "# LLVM-EXEGESIS-DEFREG EFLAGS %x\n", flags | 2);
 	for (int copy = 0; copy < COPIES; copy++) {
 		add_branch(&draft, taken);
-		if (!taken && exg_matches("LOOP*", tested->info.name))
+		if (!taken && exg_subject_is(subject, "LOOP*"))
 			exg_break(&draft, rcx, 1);
 	}
 	exg_output_draft(output, &draft);
 }
 
-bool exg_build_branch(const struct exg_tested *tested, enum exg_mode mode,
+bool exg_build_branch(const struct exg_subject *subject, enum exg_mode mode,
                       struct exg_output *output)
 {
 	struct exg_variant variants[EXG_MAX_VARIANTS];
 
-	if (!tested->info.branch)
+	if (!subject->opcode->info.branch)
 		return false;
 	if (mode == EXG_LATENCY)
 		return true;
 
-	unsigned count = exg_variants_of(tested, false, variants);
+	unsigned count = exg_variants_of(subject, false, variants);
 
 	for (unsigned i = 0; i < count; i++) {
-		build(tested, &variants[i], mode, true, output);
-		if (tested->info.conditional_branch)
-			build(tested, &variants[i], mode, false, output);
+		build(subject, &variants[i], mode, true, output);
+		if (subject->opcode->info.conditional_branch)
+			build(subject, &variants[i], mode, false, output);
 	}
 	return true;
 }

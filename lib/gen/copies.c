@@ -1,7 +1,6 @@
 /* Copies that do not wait for each other: sources are shared and never written, destinations
  * take turns over the free registers, and what cannot take turns is broken after each copy. */
-#include "gen/builders.h"
-#include "gen/register_allocation.h"
+#include "gen/draft.h"
 #include "isa/patterns.h"
 
 enum {
@@ -29,42 +28,43 @@ enum {
 struct copies {
 	struct exg_draft draft;
 	struct exg_allocation allocation;
-	unsigned turns[MOST_TURNS][EXG_MAX_SLOTS];
+	unsigned turns[MOST_TURNS][EXG_MAX_REGISTER_OPERANDS];
 	unsigned turn_count;
 	struct exg_place allowance; /* the register of the rest's chain, for a microcoded opcode */
 };
 
-static bool takes_turns(const struct exg_slot *slot)
+static bool takes_turns(const struct exg_register_operand *operand)
 {
-	return slot->dst[0] && !exg_slot_is_implicit(slot);
+	return operand->dst[0] && !exg_is_implicit(operand);
 }
 
-static bool is_stack_pointer(const struct exg_slot *slot)
+static bool is_stack_pointer(const struct exg_register_operand *operand)
 {
-	return exg_slot_is_implicit(slot) && slot->file == EXG_FILE_GENERAL &&
-	       slot->fixed_index == EXG_RSP;
+	return exg_is_implicit(operand) && operand->file == EXG_FILE_GENERAL &&
+	       operand->fixed_index == EXG_RSP;
 }
 
 /* MMX has eight registers, and a two-cycle operation on four pipes needs them all. */
-static bool reads_its_own_register(const struct exg_draft *draft, const struct exg_slot *slot)
+static bool reads_its_own_register(const struct exg_draft *draft,
+                                   const struct exg_register_operand *operand)
 {
-	const struct exg_slot *first = &draft->tested->slots[0];
+	const struct exg_register_operand *first = &draft->subject->opcode->registers[0];
 
-	if (slot == first || exg_slot_is_implicit(slot))
+	if (operand == first || exg_is_implicit(operand))
 		return false;
 	return draft->variant->same_register ||
-	       (slot->file == EXG_FILE_MMX && first->file == EXG_FILE_MMX &&
-	        exg_slot_is_updated(first) && !exg_tested_is(draft->tested, EXG_IDIOM));
+	       (operand->file == EXG_FILE_MMX && first->file == EXG_FILE_MMX &&
+	        exg_is_updated(first) && !exg_has_trait(draft->subject, EXG_IDIOM));
 }
 
 /* Each lane of a gather or scatter has an address of its own. */
-static void spread_lanes(struct copies *copies, unsigned slot)
+static void spread_lanes(struct copies *copies, unsigned operand)
 {
 	struct exg_draft *draft = &copies->draft;
-	const char *mnemonic = draft->tested->mnemonic;
+	const char *mnemonic = draft->subject->mnemonic;
 	/* The letter after "gather" or "scatter", and "pf0" if that follows, sizes the index. */
 	bool quadwords = exg_matches("*erq* *pf?q*", mnemonic);
-	unsigned index = copies->allocation.indexes[slot];
+	unsigned index = copies->allocation.indexes[operand];
 
 	draft->defined[EXG_FILE_VECTOR] &= ~(1u << index);
 	exg_buffer_puts(&draft->annotations, "# EXG-FILL ");
@@ -75,19 +75,19 @@ static void spread_lanes(struct copies *copies, unsigned slot)
 
 static void break_updated(struct copies *copies)
 {
-	const struct exg_tested *tested = copies->draft.tested;
+	const struct exg_subject *subject = copies->draft.subject;
 	bool flags_written = false;
 
-	for (unsigned i = 0; i < tested->slot_count; i++) {
-		const struct exg_slot *slot = &tested->slots[i];
-		struct exg_link_end end = exg_slot_end(&copies->allocation, &copies->draft, i);
+	for (unsigned i = 0; i < subject->opcode->register_count; i++) {
+		const struct exg_register_operand *operand = &subject->opcode->registers[i];
+		struct exg_link_end end = exg_operand_end(&copies->allocation, &copies->draft, i);
 
-		if (!exg_slot_is_updated(slot) || takes_turns(slot) || is_stack_pointer(slot))
+		if (!exg_is_updated(operand) || takes_turns(operand) || is_stack_pointer(operand))
 			continue;
-		if (slot->file != EXG_FILE_FLAGS || !flags_written)
+		if (operand->file != EXG_FILE_FLAGS || !flags_written)
 			exg_break_cheaply(&copies->draft, end, copies->allocation.values[i]);
 		/* The zero idiom that clears a register also writes the flags. */
-		flags_written |= slot->file == EXG_FILE_GENERAL && !end.keeps_value;
+		flags_written |= operand->file == EXG_FILE_GENERAL && !end.keeps_value;
 	}
 }
 
@@ -95,12 +95,13 @@ static void break_updated(struct copies *copies)
  * the breakers interrupt the microcode once. */
 static void refill_masks(struct copies *copies, unsigned turns)
 {
-	const struct exg_tested *tested = copies->draft.tested;
+	const struct exg_subject *subject = copies->draft.subject;
 
-	for (unsigned i = 0; i < tested->slot_count; i++) {
-		struct exg_link_end mask = exg_slot_end(&copies->allocation, &copies->draft, i);
+	for (unsigned i = 0; i < subject->opcode->register_count; i++) {
+		struct exg_link_end mask = exg_operand_end(&copies->allocation, &copies->draft, i);
 
-		for (unsigned turn = 0; tested->slots[i].consumed && turn < turns; turn++) {
+		for (unsigned turn = 0; subject->opcode->registers[i].consumed && turn < turns;
+		     turn++) {
 			mask.place.index = copies->turns[turn][i];
 			exg_break(&copies->draft, mask, copies->allocation.values[i]);
 		}
@@ -110,19 +111,19 @@ static void refill_masks(struct copies *copies, unsigned turns)
 static void allocate_shared(struct copies *copies)
 {
 	struct exg_draft *draft = &copies->draft;
-	const struct exg_tested *tested = draft->tested;
+	const struct exg_subject *subject = draft->subject;
 
 	exg_allocation_start(&copies->allocation, draft, draft->variant->values.last);
-	for (unsigned i = 0; i < tested->slot_count; i++) {
-		const struct exg_slot *slot = &tested->slots[i];
+	for (unsigned i = 0; i < subject->opcode->register_count; i++) {
+		const struct exg_register_operand *operand = &subject->opcode->registers[i];
 
-		if (takes_turns(slot) || reads_its_own_register(draft, slot))
+		if (takes_turns(operand) || reads_its_own_register(draft, operand))
 			continue;
 		exg_allocate_register(&copies->allocation, draft, i);
-		if (slot->role == EXG_SLOT_INDEX && slot->file == EXG_FILE_VECTOR)
+		if (operand->role == EXG_USE_INDEX && operand->file == EXG_FILE_VECTOR)
 			spread_lanes(copies, i);
 	}
-	if (exg_tested_is(tested, EXG_MICROCODED) && draft->mode != EXG_UOPS)
+	if (exg_has_quirk(subject, EXG_MICROCODED) && draft->mode != EXG_UOPS)
 		copies->allowance = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
 	/* A dry run, so that the breakers get their spare registers before all are taken. */
 	break_updated(copies);
@@ -136,17 +137,17 @@ static bool take_turn(struct copies *copies)
 	struct exg_draft *draft = &copies->draft;
 	unsigned *indexes = copies->turns[copies->turn_count];
 
-	for (unsigned i = 0; i < draft->tested->slot_count; i++) {
-		const struct exg_slot *slot = &draft->tested->slots[i];
+	for (unsigned i = 0; i < draft->subject->opcode->register_count; i++) {
+		const struct exg_register_operand *operand = &draft->subject->opcode->registers[i];
 
-		indexes[i] = reads_its_own_register(draft, slot) ? indexes[0]
-		                                                 : copies->allocation.indexes[i];
-		if (!takes_turns(slot))
+		indexes[i] = reads_its_own_register(draft, operand) ? indexes[0]
+		                                                    : copies->allocation.indexes[i];
+		if (!takes_turns(operand))
 			continue;
-		if (!exg_draft_try_take(draft, slot, &indexes[i]))
+		if (!exg_draft_try_take(draft, operand, &indexes[i]))
 			return false;
-		if (slot->src[0] || draft->variant->same_register)
-			exg_draft_define(draft, (struct exg_place){slot->file, indexes[i]},
+		if (operand->src[0] || draft->variant->same_register)
+			exg_draft_define(draft, (struct exg_place){operand->file, indexes[i]},
 			                 copies->allocation.values[i]);
 	}
 	return true;
@@ -154,45 +155,46 @@ static bool take_turn(struct copies *copies)
 
 static unsigned most_turns(const struct exg_draft *draft)
 {
-	const struct exg_tested *tested = draft->tested;
+	const struct exg_subject *subject = draft->subject;
 
-	if (exg_tested_is(tested, EXG_CLEARS_MASK))
+	if (exg_has_trait(subject, EXG_CLEARS_MASK))
 		return draft->mode == EXG_UOPS ? SLOW_UOPS_COPIES : GATHER_COPIES;
-	for (unsigned i = 0; i < tested->slot_count; i++)
-		if (takes_turns(&tested->slots[i]))
-			return tested->slots[i].src[0] ? MOST_TURNS : PLAIN_TURNS;
+	for (unsigned i = 0; i < subject->opcode->register_count; i++)
+		if (takes_turns(&subject->opcode->registers[i]))
+			return subject->opcode->registers[i].src[0] ? MOST_TURNS : PLAIN_TURNS;
 	return FEWEST_COPIES;
 }
 
 /* A locked instruction waits for every earlier one, so other addresses would not free it. They
  * cost Skylake 5 cycles more than the one address that a lock or counter has. */
-static bool shares_address(const struct exg_tested *tested)
+static bool shares_address(const struct exg_subject *subject)
 {
-	return exg_tested_is(tested, EXG_ADDRESS_ONLY | EXG_LOCKED);
+	return exg_has_trait(subject, EXG_ADDRESS_ONLY | EXG_LOCKED);
 }
 
 /* µops are counted on a padded pass, where a breaker is one slot wherever it stands. */
 static unsigned copies_per_breaker(const struct exg_draft *draft)
 {
-	return exg_tested_is(draft->tested, EXG_RARE_BREAKERS) && draft->mode != EXG_UOPS
+	return exg_has_quirk(draft->subject, EXG_RARE_BREAKERS) && draft->mode != EXG_UOPS
 	               ? COPIES_PER_RARE_BREAKER
 	               : 1;
 }
 
 static unsigned copy_count(const struct copies *copies)
 {
-	const struct exg_tested *tested = copies->draft.tested;
+	const struct exg_subject *subject = copies->draft.subject;
 
-	if (exg_tested_is(tested, EXG_STACK))
+	if (exg_has_trait(subject, EXG_STACK))
 		return STACK_COPIES;
-	if (copies->draft.mode == EXG_UOPS && exg_tested_is(tested, EXG_SLOW_UPDATE))
+	if (copies->draft.mode == EXG_UOPS && exg_has_quirk(subject, EXG_SLOW_UPDATE))
 		return SLOW_UOPS_COPIES;
 	if (copies_per_breaker(&copies->draft) > 1)
-		return (tested->loads && tested->stores ? 2 : 1) * COPIES_PER_RARE_BREAKER;
-	if (exg_tested_is(tested, EXG_NON_TEMPORAL) && tested->memory_bytes == 64 &&
+		return (subject->loads && subject->stores ? 2 : 1) * COPIES_PER_RARE_BREAKER;
+	if (exg_has_quirk(subject, EXG_NON_TEMPORAL) && subject->opcode->memory_bytes == 64 &&
 	    copies->draft.mode != EXG_UOPS)
 		return STREAMED_LINES;
-	if (tested->loads && tested->stores && !exg_tested_is(tested, EXG_WHOLE_LINES | EXG_LOCKED))
+	if (subject->loads && subject->stores &&
+	    !(exg_has_trait(subject, EXG_LOCKED) || exg_has_quirk(subject, EXG_WHOLE_LINES)))
 		return UPDATE_COPIES - UPDATE_COPIES % copies->turn_count;
 	return copies->turn_count;
 }
@@ -200,13 +202,14 @@ static unsigned copy_count(const struct copies *copies)
 /* Whether something other than the instruction's own rate may set the pace. */
 static bool may_wait(const struct copies *copies)
 {
-	const struct exg_tested *tested = copies->draft.tested;
+	const struct exg_subject *subject = copies->draft.subject;
 
-	for (unsigned i = 0; i < tested->slot_count; i++)
-		if (takes_turns(&tested->slots[i]) && tested->slots[i].src[0] &&
+	for (unsigned i = 0; i < subject->opcode->register_count; i++)
+		if (takes_turns(&subject->opcode->registers[i]) &&
+		    subject->opcode->registers[i].src[0] &&
 		    copies->turn_count < FEWEST_ACCUMULATORS)
 			return true;
-	return exg_tested_is(tested, EXG_NON_TEMPORAL);
+	return exg_has_quirk(subject, EXG_NON_TEMPORAL);
 }
 
 /* The rest charges a microcoded opcode's breakers a cycle each time that they interrupt it, by a
@@ -215,7 +218,7 @@ static void allow_for_interruption(struct copies *copies, unsigned breakers_befo
 {
 	struct exg_draft *draft = &copies->draft;
 
-	if (draft->breakers > breakers_before && exg_tested_is(draft->tested, EXG_MICROCODED)) {
+	if (draft->breakers > breakers_before && exg_has_quirk(draft->subject, EXG_MICROCODED)) {
 		exg_buffer_separate(&draft->rest, "; ");
 		exg_buffer_printf(&draft->rest, "notq %s", exg_place_text(copies->allowance, 64));
 	}
@@ -224,16 +227,16 @@ static void allow_for_interruption(struct copies *copies, unsigned breakers_befo
 static void add_copy(struct copies *copies, unsigned copy)
 {
 	struct exg_draft *draft = &copies->draft;
-	const struct exg_tested *tested = draft->tested;
+	const struct exg_subject *subject = draft->subject;
 	unsigned breakers = draft->breakers;
 
-	if (tested->quirks.before) {
-		exg_draft_line(draft, "%s", tested->quirks.before);
+	if (subject->quirks.before) {
+		exg_draft_line(draft, "%s", subject->quirks.before);
 		draft->breakers++;
 		draft->upper = true;
 	}
-	exg_draft_tested(draft, copies->turns[copy % copies->turn_count],
-	                 shares_address(tested) ? 0 : (int)copy * exg_address_stride(tested));
+	exg_draft_instance(draft, copies->turns[copy % copies->turn_count],
+	                   shares_address(subject) ? 0 : (int)copy * exg_address_stride(subject));
 	if ((copy + 1) % copies_per_breaker(draft) == 0)
 		break_updated(copies);
 	if (copy + 1 == copy_count(copies))
@@ -241,13 +244,13 @@ static void add_copy(struct copies *copies, unsigned copy)
 	allow_for_interruption(copies, breakers);
 }
 
-void exg_build_copies(const struct exg_tested *tested, const struct exg_variant *variant,
+void exg_build_copies(const struct exg_subject *subject, const struct exg_variant *variant,
                       enum exg_mode mode, struct exg_output *output)
 {
 	struct copies copies = {.turn_count = 0};
 	struct exg_draft *draft = &copies.draft;
 
-	exg_draft_start(draft, tested, variant, mode);
+	exg_draft_start(draft, subject, variant, mode);
 	allocate_shared(&copies);
 	while (copies.turn_count < most_turns(draft) && take_turn(&copies))
 		copies.turn_count++;
@@ -257,9 +260,9 @@ void exg_build_copies(const struct exg_tested *tested, const struct exg_variant 
 
 	for (unsigned copy = 0; !draft->impossible && copy < copy_count(&copies); copy++)
 		add_copy(&copies, copy);
-	for (unsigned i = 0; i < tested->slot_count; i++)
-		if (is_stack_pointer(&tested->slots[i]))
-			exg_break(draft, exg_slot_end(&copies.allocation, draft, i),
+	for (unsigned i = 0; i < subject->opcode->register_count; i++)
+		if (is_stack_pointer(&subject->opcode->registers[i]))
+			exg_break(draft, exg_operand_end(&copies.allocation, draft, i),
 			          copies.allocation.values[i]);
 	exg_output_draft(output, draft);
 }

@@ -8,26 +8,25 @@
 
 #include "base/alloc.h"
 #include "base/layout.h"
-#include "gen/lines.h"
 #include "isa/patterns.h"
 
 enum { LOOP_COUNTER = 12 };
 
 /* Skylake's decoders take 3 cycles for such an instruction, and a run of them often stays out of
  * the µop cache, whatever is put between them. */
-static bool may_stall_decoders(const struct exg_tested *tested)
+static bool may_stall_decoders(const struct exg_subject *subject)
 {
-	return exg_tested_is(tested, EXG_LENGTH_CHANGING) &&
-	       exg_matches("skylake* cascadelake cooperlake", exg_target_cpu(tested->target));
+	return exg_has_quirk(subject, EXG_LENGTH_CHANGING) &&
+	       exg_cpu_named(exg_target_cpu(subject->target))->stalls_on_length_prefix;
 }
 
-void exg_draft_start(struct exg_draft *draft, const struct exg_tested *tested,
+void exg_draft_start(struct exg_draft *draft, const struct exg_subject *subject,
                      const struct exg_variant *variant, enum exg_mode mode)
 {
-	*draft = (struct exg_draft){.tested = tested, .variant = variant, .mode = mode};
+	*draft = (struct exg_draft){.subject = subject, .variant = variant, .mode = mode};
 	draft->src = draft->dst = draft->more_words = "";
-	draft->note = tested->quirks.note;
-	if (mode != EXG_UOPS && may_stall_decoders(tested)) {
+	draft->note = subject->quirks.note;
+	if (mode != EXG_UOPS && may_stall_decoders(subject)) {
 		draft->upper = true;
 		draft->note = "its 16-bit immediate can stall this core's decoders";
 	}
@@ -39,32 +38,34 @@ void exg_draft_start(struct exg_draft *draft, const struct exg_tested *tested,
 		draft->taken[EXG_FILE_GENERAL] |= 7u << EXG_FIRST_BLOCKER_REGISTER;
 		draft->taken[EXG_FILE_VECTOR] |= 7u << EXG_FIRST_BLOCKER_REGISTER;
 	}
-	for (unsigned i = 0; i < tested->slot_count; i++)
-		if (exg_slot_is_implicit(&tested->slots[i]))
-			draft->taken[tested->slots[i].file] |= 1u << tested->slots[i].fixed_index;
+	for (unsigned i = 0; i < subject->opcode->register_count; i++)
+		if (exg_is_implicit(&subject->opcode->registers[i]))
+			draft->taken[subject->opcode->registers[i].file] |=
+				1u << subject->opcode->registers[i].fixed_index;
 }
 
-/* LLVM's register for the slot, or 0 when the slot cannot have that one. */
-static unsigned register_for(const struct exg_draft *draft, const struct exg_slot *slot,
-                             unsigned index)
+/* LLVM's register for the operand, or 0 when the operand cannot have that one. */
+static unsigned register_for(const struct exg_draft *draft,
+                             const struct exg_register_operand *operand, unsigned index)
 {
 	static const char *const high_bytes[] = {"AH", "CH", "DH", "BH"};
-	unsigned reg = exg_register_part(slot->file, index, slot->bits);
+	unsigned reg = exg_register_part(operand->file, index, operand->bits);
 
-	if (draft->variant->high_byte && slot->bits == 8)
+	if (draft->variant->high_byte && operand->bits == 8)
 		return index < EXG_COUNT(high_bytes) ? exg_register_find(high_bytes[index]) : 0;
 	/* Nothing beside a high byte may need a REX prefix. */
 	if (draft->variant->high_byte && index > EXG_RDI)
 		return 0;
-	return reg && exg_register_class_has(slot->register_class, reg) ? reg : 0;
+	return reg && exg_register_class_has(operand->register_class, reg) ? reg : 0;
 }
 
-bool exg_draft_try_take(struct exg_draft *draft, const struct exg_slot *slot, unsigned *index)
+bool exg_draft_try_take(struct exg_draft *draft, const struct exg_register_operand *operand,
+                        unsigned *index)
 {
 	for (*index = 0; *index < EXG_FILE_SIZE; ++*index) {
-		if (!(draft->taken[slot->file] >> *index & 1) &&
-		    register_for(draft, slot, *index)) {
-			draft->taken[slot->file] |= 1u << *index;
+		if (!(draft->taken[operand->file] >> *index & 1) &&
+		    register_for(draft, operand, *index)) {
+			draft->taken[operand->file] |= 1u << *index;
 			return true;
 		}
 	}
@@ -72,11 +73,11 @@ bool exg_draft_try_take(struct exg_draft *draft, const struct exg_slot *slot, un
 	return false;
 }
 
-unsigned exg_draft_take(struct exg_draft *draft, const struct exg_slot *slot)
+unsigned exg_draft_take(struct exg_draft *draft, const struct exg_register_operand *operand)
 {
-	unsigned index = slot->fixed_index;
+	unsigned index = operand->fixed_index;
 
-	if (!exg_slot_is_implicit(slot) && !exg_draft_try_take(draft, slot, &index))
+	if (!exg_is_implicit(operand) && !exg_draft_try_take(draft, operand, &index))
 		draft->impossible = true;
 	return index;
 }
@@ -116,8 +117,8 @@ void exg_draft_define(struct exg_draft *draft, struct exg_place place, uint64_t 
 void exg_draft_define_memory(struct exg_draft *draft, uint64_t value)
 {
 	exg_buffer_puts(&draft->annotations, "# LLVM-EXEGESIS-MEM-DEF data 4096 ");
-	if (draft->tested->quirks.memory)
-		exg_buffer_puts(&draft->annotations, draft->tested->quirks.memory);
+	if (draft->subject->quirks.memory)
+		exg_buffer_puts(&draft->annotations, draft->subject->quirks.memory);
 	else
 		exg_buffer_printf(&draft->annotations, "%016" PRIx64, value);
 	exg_buffer_printf(&draft->annotations, "\n# LLVM-EXEGESIS-MEM-MAP data %u\n",
@@ -170,43 +171,46 @@ void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst)
 {
 	draft->count++;
 	if (draft->mode == EXG_INVERSE_THROUGHPUT)
-		for (unsigned i = 0; i < draft->tested->quirks.padding; i++)
+		for (unsigned i = 0; i < draft->subject->quirks.padding; i++)
 			exg_buffer_puts(&draft->body, "ds\n");
-	draft->impossible = draft->impossible || !exg_line_write(draft->tested, inst, &draft->body);
+	draft->impossible =
+		draft->impossible || !exg_line_write(draft->subject, inst, &draft->body);
 }
 
-void exg_draft_tested(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SLOTS], int offset)
+void exg_draft_instance(struct exg_draft *draft, const unsigned indexes[EXG_MAX_REGISTER_OPERANDS],
+                        int offset)
 {
-	const struct exg_tested *tested = draft->tested;
+	const struct exg_subject *subject = draft->subject;
 	const struct exg_shape *shape = &draft->variant->shape;
-	struct exg_inst inst = tested->sample;
-	int condition = exg_tested_operand(tested, EXG_ROLE_CONDITION);
+	struct exg_inst inst = subject->sample;
+	int condition = exg_operand_with_role(&subject->opcode->info, EXG_ROLE_CONDITION);
 
-	for (unsigned i = 0; i < tested->slot_count; i++) {
-		const struct exg_slot *slot = &tested->slots[i];
+	for (unsigned i = 0; i < subject->opcode->register_count; i++) {
+		const struct exg_register_operand *operand = &subject->opcode->registers[i];
 
-		if (exg_slot_is_implicit(slot))
+		if (exg_is_implicit(operand))
 			continue;
 
-		unsigned reg = exg_variant_has_slot(draft->variant, slot)
-		                       ? register_for(draft, slot, indexes[i])
+		unsigned reg = exg_variant_has_operand(draft->variant, operand)
+		                       ? register_for(draft, operand, indexes[i])
 		                       : 0;
 
-		if (slot->use >= 0)
-			inst.operands[slot->use].value = reg;
-		if (slot->def >= 0)
-			inst.operands[slot->def].value = reg;
+		if (operand->use >= 0)
+			inst.operands[operand->use].value = reg;
+		if (operand->def >= 0)
+			inst.operands[operand->def].value = reg;
 	}
 	if (condition >= 0)
 		inst.operands[condition].value = draft->variant->condition;
-	if (tested->offset_operand >= 0)
-		inst.operands[tested->offset_operand].value += offset;
-	if (tested->info.memory_operand >= 0) {
-		struct exg_operand *reference = &inst.operands[tested->info.memory_operand];
+	if (subject->opcode->offset_operand >= 0)
+		inst.operands[subject->opcode->offset_operand].value += offset;
+	if (subject->opcode->info.memory_operand >= 0) {
+		struct exg_operand *reference =
+			&inst.operands[subject->opcode->info.memory_operand];
 
 		reference[EXG_MEM_SCALE].value = shape->scale ? shape->scale : 1;
 		reference[EXG_MEM_DISP].value = shape->displacement + offset;
-		if (shape->no_base && !exg_tested_is(tested, EXG_ADDRESS_ONLY))
+		if (shape->no_base && !exg_has_trait(subject, EXG_ADDRESS_ONLY))
 			reference[EXG_MEM_DISP].value += EXG_SCRATCH_ADDRESS;
 	}
 	exg_draft_inst(draft, &inst);

@@ -1,9 +1,9 @@
-/* draft.h: one snippet while it is being put together. */
+/* draft.h: one snippet while it is being put together. Private to gen. */
 #ifndef EXG_GEN_DRAFT_H
 #define EXG_GEN_DRAFT_H
 
 #include "base/mode.h"
-#include "gen/variants.h"
+#include "gen/subject.h"
 
 enum { EXG_FILE_SIZE = 32, EXG_MAX_HELPERS = 4 };
 
@@ -22,7 +22,7 @@ struct exg_link_helper {
 };
 
 struct exg_draft {
-	const struct exg_tested *tested;
+	const struct exg_subject *subject;
 	const struct exg_variant *variant;
 	enum exg_mode mode;
 	const char *src, *dst, *more_words, *note;
@@ -46,13 +46,14 @@ struct exg_draft {
 };
 
 /* Reserves the tested instruction's implicit registers and those that the mode must leave alone. */
-void exg_draft_start(struct exg_draft *draft, const struct exg_tested *tested,
+void exg_draft_start(struct exg_draft *draft, const struct exg_subject *subject,
                      const struct exg_variant *variant, enum exg_mode mode);
 
-/* Takes the lowest free register that suits the slot; false when there is none. */
-bool exg_draft_try_take(struct exg_draft *draft, const struct exg_slot *slot, unsigned *index);
+/* Takes the lowest free register that suits the operand; false when there is none. */
+bool exg_draft_try_take(struct exg_draft *draft, const struct exg_register_operand *operand,
+                        unsigned *index);
 /* These make the draft impossible when there is none. */
-unsigned exg_draft_take(struct exg_draft *draft, const struct exg_slot *slot);
+unsigned exg_draft_take(struct exg_draft *draft, const struct exg_register_operand *operand);
 struct exg_place exg_draft_spare(struct exg_draft *draft, enum exg_file file, uint64_t value);
 /* A register that holds the value and is never written. */
 struct exg_place exg_draft_constant(struct exg_draft *draft, enum exg_file file, uint64_t value);
@@ -69,9 +70,90 @@ void exg_draft_line(struct exg_draft *draft, const char *format, ...) EXG_PRINTF
 void exg_draft_rest(struct exg_draft *draft, const char *text);
 /* Adds an instance of the instruction under test. */
 void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst);
-/* The same, with a register for each slot, and the offset added to its address. */
-void exg_draft_tested(struct exg_draft *draft, const unsigned indexes[EXG_MAX_SLOTS], int offset);
+/* The same, with a register for each operand, and the offset added to its address. */
+void exg_draft_instance(struct exg_draft *draft, const unsigned indexes[EXG_MAX_REGISTER_OPERANDS],
+                        int offset);
 void exg_draft_count_helper(struct exg_draft *draft, const struct exg_link_helper *helper,
                             unsigned times);
+
+/* links.c: the instructions that stand beside the one under test. Helpers carry a dependency
+ * from one register to another; breakers end one. */
+
+/* One end of a link. */
+struct exg_link_end {
+	struct exg_place place;
+	unsigned bits;
+	bool high_byte;
+	bool keeps_value; /* a general register that must leave the link as it entered it */
+};
+
+/* Gives the register its value again, with no dependency. Keeps the flags, unless it is they. */
+void exg_break(struct exg_draft *draft, struct exg_link_end end, uint64_t value);
+/* The same by a zero idiom or a move, which need no port. It may change the flags, and it
+ * zeroes a general register whose value is of no account. */
+void exg_break_cheaply(struct exg_draft *draft, struct exg_link_end end, uint64_t value);
+
+/* Makes `to` wait for `from`. */
+void exg_link(struct exg_draft *draft, struct exg_link_end from, struct exg_link_end to);
+/* Gives a general register its value again, one step of a chain later. */
+void exg_link_reset(struct exg_draft *draft, struct exg_place place, uint64_t value);
+
+/* Gives a chain whose helpers cannot be timed apart the loop that bounds their cost from above. */
+void exg_rest_of_helpers(struct exg_draft *draft);
+
+/* Moves `bytes` bytes between a general or vector register and the address. */
+void exg_link_load(struct exg_draft *draft, const char *address, unsigned bytes,
+                   struct exg_place to);
+void exg_link_store(struct exg_draft *draft, struct exg_place from, unsigned bytes,
+                    const char *address);
+
+/* register_allocation.c */
+
+struct exg_allocation {
+	unsigned indexes[EXG_MAX_REGISTER_OPERANDS];
+	uint64_t values[EXG_MAX_REGISTER_OPERANDS];
+};
+
+/* Fills in every operand's value, and defines the memory that the instruction touches. */
+void exg_allocation_start(struct exg_allocation *allocation, struct exg_draft *draft,
+                          uint64_t memory);
+/* Gives the operand a register of its own, holding the operand's value. */
+void exg_allocate_register(struct exg_allocation *allocation, struct exg_draft *draft,
+                           unsigned operand);
+struct exg_link_end exg_operand_end(const struct exg_allocation *allocation,
+                                    const struct exg_draft *draft, unsigned operand);
+
+/* The distance between the addresses of two copies that must not meet. */
+int exg_address_stride(const struct exg_subject *subject);
+
+/* output.c: finished snippets, as text. */
+
+struct exg_output {
+	struct exg_buffer *text;
+	const char *config_pattern; /* only configs that match are written; NULL for all */
+	unsigned drafted;           /* snippets that were possible, whether written or not */
+};
+
+/* Appends the snippet, unless it is impossible, and frees the draft. */
+void exg_output_draft(struct exg_output *output, struct exg_draft *draft);
+/* Appends a snippet that is only a header, and becomes a skipped row. */
+void exg_output_skipped(struct exg_output *output, const char *opcode, enum exg_mode mode,
+                        const char *reason);
+
+/* Each of these writes an opcode's snippets for one mode. */
+
+/* One chain for each source and destination. */
+void exg_build_latency(const struct exg_subject *subject, const struct exg_variant *variant,
+                       struct exg_output *output);
+/* Independent copies, for inverse throughput and µops. */
+void exg_build_copies(const struct exg_subject *subject, const struct exg_variant *variant,
+                      enum exg_mode mode, struct exg_output *output);
+
+/* LLVM's descriptions do not show the x87 stack or where a branch goes, so these opcodes have
+ * builders of their own. Each returns false for an opcode that is not its kind. */
+bool exg_build_x87(const struct exg_subject *subject, enum exg_mode mode,
+                   struct exg_output *output);
+bool exg_build_branch(const struct exg_subject *subject, enum exg_mode mode,
+                      struct exg_output *output);
 
 #endif

@@ -3,9 +3,7 @@
 #include <stdio.h>
 
 #include "base/layout.h"
-#include "gen/builders.h"
-#include "gen/chain_ends.h"
-#include "gen/register_allocation.h"
+#include "gen/draft.h"
 
 enum {
 	/* Copies of a read-modify-write, so that its chain through memory is not the longest:
@@ -21,19 +19,20 @@ struct latency_chain {
 	struct exg_link_end carrier; /* holds the value on its way to or from memory */
 };
 
-static const struct exg_slot *slot_at(const struct latency_chain *chain, unsigned slot)
+static const struct exg_register_operand *operand_at(const struct latency_chain *chain,
+                                                     unsigned operand)
 {
-	return &chain->draft.tested->slots[slot];
+	return &chain->draft.subject->opcode->registers[operand];
 }
 
-static struct exg_link_end end_at(const struct latency_chain *chain, unsigned slot)
+static struct exg_link_end end_at(const struct latency_chain *chain, unsigned operand)
 {
-	return exg_slot_end(&chain->allocation, &chain->draft, slot);
+	return exg_operand_end(&chain->allocation, &chain->draft, operand);
 }
 
-static void break_slot(struct latency_chain *chain, unsigned slot)
+static void break_operand(struct latency_chain *chain, unsigned operand)
 {
-	exg_break(&chain->draft, end_at(chain, slot), chain->allocation.values[slot]);
+	exg_break(&chain->draft, end_at(chain, operand), chain->allocation.values[operand]);
 }
 
 static bool links_write_flags(const struct latency_chain *chain)
@@ -43,26 +42,26 @@ static bool links_write_flags(const struct latency_chain *chain)
 
 static void break_others(struct latency_chain *chain, unsigned spared)
 {
-	for (unsigned i = 0; i < chain->draft.tested->slot_count; i++) {
-		const struct exg_slot *slot = slot_at(chain, i);
-		bool tainted =
-			slot->file == EXG_FILE_FLAGS && slot->src[0] && links_write_flags(chain);
+	for (unsigned i = 0; i < chain->draft.subject->opcode->register_count; i++) {
+		const struct exg_register_operand *operand = operand_at(chain, i);
+		bool tainted = operand->file == EXG_FILE_FLAGS && operand->src[0] &&
+		               links_write_flags(chain);
 		bool balanced =
-			exg_tested_is(chain->draft.tested, EXG_STACK) && exg_slot_is_implicit(slot);
+			exg_has_trait(chain->draft.subject, EXG_STACK) && exg_is_implicit(operand);
 
 		if (i != chain->from && i != spared && !balanced &&
-		    (exg_slot_is_updated(slot) || tainted))
-			break_slot(chain, i);
+		    (exg_is_updated(operand) || tainted))
+			break_operand(chain, i);
 	}
 }
 
-static unsigned updated_registers(const struct exg_tested *tested)
+static unsigned updated_registers(const struct exg_subject *subject)
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < tested->slot_count; i++)
-		count += exg_slot_is_updated(&tested->slots[i]) &&
-		         tested->slots[i].file != EXG_FILE_FLAGS;
+	for (unsigned i = 0; i < subject->opcode->register_count; i++)
+		count += exg_is_updated(&subject->opcode->registers[i]) &&
+		         subject->opcode->registers[i].file != EXG_FILE_FLAGS;
 	return count;
 }
 
@@ -71,9 +70,10 @@ static bool can_alternate(const struct latency_chain *chain)
 	if (chain->from == EXG_IN_MEMORY || chain->to == EXG_IN_MEMORY || chain->from == chain->to)
 		return false;
 
-	const struct exg_slot *from = slot_at(chain, chain->from), *to = slot_at(chain, chain->to);
+	const struct exg_register_operand *from = operand_at(chain, chain->from),
+					  *to = operand_at(chain, chain->to);
 
-	return from->file == to->file && !exg_slot_is_implicit(from) && !exg_slot_is_implicit(to) &&
+	return from->file == to->file && !exg_is_implicit(from) && !exg_is_implicit(to) &&
 	       !end_at(chain, chain->from).keeps_value;
 }
 
@@ -84,12 +84,12 @@ static void alternate(struct latency_chain *chain)
 	struct exg_draft *draft = &chain->draft;
 	unsigned *indexes = chain->allocation.indexes;
 	bool spare_destination =
-		!draft->variant->values.drifts && updated_registers(draft->tested) <= 1;
+		!draft->variant->values.drifts && updated_registers(draft->subject) <= 1;
 
 	for (int turn = 0; turn < 2; turn++) {
 		unsigned written = indexes[chain->to];
 
-		exg_draft_tested(draft, indexes, 0);
+		exg_draft_instance(draft, indexes, 0);
 		indexes[chain->to] = indexes[chain->from];
 		indexes[chain->from] = written;
 		break_others(chain, spare_destination ? chain->to : EXG_IN_MEMORY);
@@ -101,15 +101,15 @@ static void link_to_source(struct latency_chain *chain, struct exg_link_end from
 	struct exg_link_end source = end_at(chain, chain->from);
 
 	/* These links read their goal, which the instruction's other result must not delay. */
-	if (source.place.file == EXG_FILE_GENERAL && slot_at(chain, chain->from)->dst[0])
-		break_slot(chain, chain->from);
+	if (source.place.file == EXG_FILE_GENERAL && operand_at(chain, chain->from)->dst[0])
+		break_operand(chain, chain->from);
 	exg_link(&chain->draft, from, source);
 }
 
 static void address_text(const struct latency_chain *chain, int offset, char *text, size_t size)
 {
-	for (unsigned i = 0; i < chain->draft.tested->slot_count; i++) {
-		if (slot_at(chain, i)->role == EXG_SLOT_BASE) {
+	for (unsigned i = 0; i < chain->draft.subject->opcode->register_count; i++) {
+		if (operand_at(chain, i)->role == EXG_USE_BASE) {
 			snprintf(text, size, "%.0d(%s)", offset,
 			         exg_place_text(end_at(chain, i).place, 64));
 			return;
@@ -118,18 +118,18 @@ static void address_text(const struct latency_chain *chain, int offset, char *te
 	snprintf(text, size, "%u", EXG_SCRATCH_ADDRESS + (unsigned)offset);
 }
 
-/* The register of the slot itself, if plain moves can take it to and from memory. */
-static void choose_carrier(struct latency_chain *chain, unsigned slot)
+/* The register of the operand itself, if plain moves can take it to and from memory. */
+static void choose_carrier(struct latency_chain *chain, unsigned operand)
 {
 	struct exg_draft *draft = &chain->draft;
-	unsigned bytes = draft->tested->memory_bytes;
-	struct exg_link_end end = end_at(chain, slot);
+	unsigned bytes = draft->subject->opcode->memory_bytes;
+	struct exg_link_end end = end_at(chain, operand);
 	bool stored = chain->from == EXG_IN_MEMORY;
 	bool vector = bytes > 8 || (end.place.file == EXG_FILE_VECTOR && (stored || bytes >= 4));
 
 	/* Stored data, moved into a write mask, could leave it empty; a comparison cannot. */
 	vector |= !stored && end.place.file == EXG_FILE_MASK &&
-	          exg_tested_uses_file(draft->tested, EXG_FILE_VECTOR);
+	          exg_subject_uses_file(draft->subject, EXG_FILE_VECTOR);
 
 	enum exg_file file = vector ? EXG_FILE_VECTOR : EXG_FILE_GENERAL;
 
@@ -145,9 +145,9 @@ static void choose_carrier(struct latency_chain *chain, unsigned slot)
 	};
 }
 
-static bool carrier_is(const struct latency_chain *chain, unsigned slot)
+static bool carrier_is(const struct latency_chain *chain, unsigned operand)
 {
-	struct exg_place place = end_at(chain, slot).place;
+	struct exg_place place = end_at(chain, operand).place;
 
 	return chain->carrier.place.file == place.file && chain->carrier.place.index == place.index;
 }
@@ -164,7 +164,7 @@ static void close_through_stack(struct latency_chain *chain)
 static void close_through_memory(struct latency_chain *chain, int offset)
 {
 	struct exg_draft *draft = &chain->draft;
-	unsigned bytes = draft->tested->memory_bytes;
+	unsigned bytes = draft->subject->opcode->memory_bytes;
 	char address[32];
 
 	address_text(chain, offset, address, sizeof address);
@@ -187,7 +187,7 @@ static void close_chain(struct latency_chain *chain, int offset)
 			               chain->allocation.values[chain->from]);
 	} else if (chain->from != EXG_IN_MEMORY && chain->to != EXG_IN_MEMORY) {
 		link_to_source(chain, end_at(chain, chain->to));
-	} else if (exg_tested_is(chain->draft.tested, EXG_STACK)) {
+	} else if (exg_has_trait(chain->draft.subject, EXG_STACK)) {
 		close_through_stack(chain);
 	} else {
 		close_through_memory(chain, offset);
@@ -196,26 +196,26 @@ static void close_chain(struct latency_chain *chain, int offset)
 
 static int addresses_needed(const struct latency_chain *chain)
 {
-	const struct exg_tested *tested = chain->draft.tested;
+	const struct exg_subject *subject = chain->draft.subject;
 
-	if (!tested->loads || !tested->stores || chain->from == EXG_IN_MEMORY)
+	if (!subject->loads || !subject->stores || chain->from == EXG_IN_MEMORY)
 		return 1;
-	return chain->to == EXG_IN_MEMORY || slot_at(chain, chain->from)->role != EXG_SLOT_DATA
+	return chain->to == EXG_IN_MEMORY || exg_is_address(operand_at(chain, chain->from))
 	               ? FEW_ADDRESSES
 	               : MANY_ADDRESSES;
 }
 
 static void repeat_with_links(struct latency_chain *chain)
 {
-	const struct exg_tested *tested = chain->draft.tested;
+	const struct exg_subject *subject = chain->draft.subject;
 	int copies = addresses_needed(chain);
 
 	if ((chain->from == EXG_IN_MEMORY) != (chain->to == EXG_IN_MEMORY))
 		choose_carrier(chain, chain->from == EXG_IN_MEMORY ? chain->to : chain->from);
 	for (int copy = 0; copy < copies; copy++) {
-		int offset = copy * exg_address_stride(tested);
+		int offset = copy * exg_address_stride(subject);
 
-		exg_draft_tested(&chain->draft, chain->allocation.indexes, offset);
+		exg_draft_instance(&chain->draft, chain->allocation.indexes, offset);
 		close_chain(chain, offset);
 		break_others(chain, EXG_IN_MEMORY);
 	}
@@ -224,8 +224,8 @@ static void repeat_with_links(struct latency_chain *chain)
 static bool starts_at_vector_index(const struct latency_chain *chain)
 {
 	return chain->from != EXG_IN_MEMORY &&
-	       slot_at(chain, chain->from)->role == EXG_SLOT_INDEX &&
-	       slot_at(chain, chain->from)->file == EXG_FILE_VECTOR;
+	       operand_at(chain, chain->from)->role == EXG_USE_INDEX &&
+	       operand_at(chain, chain->from)->file == EXG_FILE_VECTOR;
 }
 
 static uint64_t memory_value(const struct latency_chain *chain)
@@ -238,7 +238,7 @@ static uint64_t memory_value(const struct latency_chain *chain)
 	if (starts_at_vector_index(chain))
 		return 0;
 	return chain->from == EXG_IN_MEMORY &&
-	                       exg_tested_uses_file(chain->draft.tested, EXG_FILE_VECTOR)
+	                       exg_subject_uses_file(chain->draft.subject, EXG_FILE_VECTOR)
 	               ? variant->values.chained
 	               : variant->values.last;
 }
@@ -252,12 +252,13 @@ static void allocate_registers(struct latency_chain *chain)
 	exg_allocation_start(allocation, draft, memory_value(chain));
 	if (variant->chase)
 		allocation->values[chain->to] = allocation->values[chain->from];
-	if (chain->from != EXG_IN_MEMORY && slot_at(chain, chain->from)->file == EXG_FILE_VECTOR &&
+	if (chain->from != EXG_IN_MEMORY &&
+	    operand_at(chain, chain->from)->file == EXG_FILE_VECTOR &&
 	    !starts_at_vector_index(chain))
 		allocation->values[chain->from] = variant->values.chained;
-	for (unsigned i = 0; i < draft->tested->slot_count; i++) {
+	for (unsigned i = 0; i < draft->subject->opcode->register_count; i++) {
 		if (i > 0 && (variant->same_register || variant->chase) &&
-		    !exg_slot_is_implicit(slot_at(chain, i)))
+		    !exg_is_implicit(operand_at(chain, i)))
 			allocation->indexes[i] = allocation->indexes[0];
 		else
 			exg_allocate_register(allocation, draft, i);
@@ -270,7 +271,7 @@ static void build_chain(struct latency_chain *chain)
 
 	allocate_registers(chain);
 	if (draft->variant->same_register || draft->variant->chase) {
-		exg_draft_tested(draft, chain->allocation.indexes, 0);
+		exg_draft_instance(draft, chain->allocation.indexes, 0);
 		break_others(chain, chain->to);
 	} else if (can_alternate(chain)) {
 		alternate(chain);
@@ -283,31 +284,31 @@ static void build_chain(struct latency_chain *chain)
 	exg_rest_of_helpers(draft);
 	draft->cutting = true;
 	if (!draft->upper)
-		break_slot(chain, chain->from);
+		break_operand(chain, chain->from);
 }
 
-void exg_build_latency(const struct exg_tested *tested, const struct exg_variant *variant,
+void exg_build_latency(const struct exg_subject *subject, const struct exg_variant *variant,
                        struct exg_output *output)
 {
 	struct exg_variant lasting = *variant;
 
-	if (exg_tested_is(tested, EXG_NO_CHAINS))
+	if (exg_has_quirk(subject, EXG_NO_CHAINS))
 		return;
 	if (variant->values.lasting_divisor)
 		lasting.values.last = variant->values.lasting_divisor;
-	for (unsigned to = 0; to <= tested->slot_count; to++) {
-		for (unsigned from = 0; from <= tested->slot_count; from++) {
+	for (unsigned to = 0; to <= subject->opcode->register_count; to++) {
+		for (unsigned from = 0; from <= subject->opcode->register_count; from++) {
 			struct latency_chain chain;
 
-			chain.from = from == tested->slot_count ? EXG_IN_MEMORY : from;
-			chain.to = to == tested->slot_count ? EXG_IN_MEMORY : to;
-			if (!exg_chain_exists(tested, variant, chain.from, chain.to))
+			chain.from = from == subject->opcode->register_count ? EXG_IN_MEMORY : from;
+			chain.to = to == subject->opcode->register_count ? EXG_IN_MEMORY : to;
+			if (!exg_chain_exists(subject, variant, chain.from, chain.to))
 				continue;
-			exg_draft_start(&chain.draft, tested, &lasting, EXG_LATENCY);
-			chain.draft.src = exg_source_name(tested, chain.from);
-			chain.draft.dst = exg_destination_name(tested, chain.to);
+			exg_draft_start(&chain.draft, subject, &lasting, EXG_LATENCY);
+			chain.draft.src = exg_source_name(subject, chain.from);
+			chain.draft.dst = exg_destination_name(subject, chain.to);
 			if (chain.from != EXG_IN_MEMORY &&
-			    slot_at(&chain, chain.from)->role == EXG_SLOT_INDEX)
+			    operand_at(&chain, chain.from)->role == EXG_USE_INDEX)
 				chain.draft.more_words = "index";
 			build_chain(&chain);
 			exg_output_draft(output, &chain.draft);

@@ -1,4 +1,4 @@
-#include "gen/lines.h"
+#include "gen/subject.h"
 
 #include "base/alloc.h"
 #include "base/map.h"
@@ -18,10 +18,10 @@ static struct {
 
 /* An assembler chooses among encodings by general registers, immediates, and how many bits a
  * vector register's number needs. Lines that agree in those have the same likeness. */
-static size_t find_likeness(const struct exg_tested *tested, const struct exg_inst *inst,
+static size_t find_likeness(const struct exg_subject *subject, const struct exg_inst *inst,
                             int64_t likeness[EXG_MAX_OPERANDS])
 {
-	int memory = tested->info.memory_operand;
+	int memory = subject->opcode->info.memory_operand;
 
 	for (unsigned i = 0; i < inst->operand_count; i++) {
 		likeness[i] = inst->operands[i].value;
@@ -31,7 +31,7 @@ static size_t find_likeness(const struct exg_tested *tested, const struct exg_in
 		struct exg_register reg = exg_register_describe((unsigned)likeness[i]);
 
 		/* A gather whose registers coincide does not assemble cleanly. */
-		if (reg.file == EXG_FILE_VECTOR && !exg_tested_is(tested, EXG_CLEARS_MASK))
+		if (reg.file == EXG_FILE_VECTOR && !exg_has_trait(subject, EXG_CLEARS_MASK))
 			likeness[i] = reg.index / 8;
 	}
 	if (memory >= 0)
@@ -39,20 +39,20 @@ static size_t find_likeness(const struct exg_tested *tested, const struct exg_in
 	return inst->operand_count * sizeof *likeness;
 }
 
-static bool compose(const struct exg_tested *tested, const struct exg_inst *inst,
+static bool compose(const struct exg_subject *subject, const struct exg_inst *inst,
                     struct exg_buffer *out)
 {
 	static struct exg_buffer bytes;
 	int64_t likeness[EXG_MAX_OPERANDS];
-	size_t start = out->length, length = find_likeness(tested, inst, likeness), number;
+	size_t start = out->length, length = find_likeness(subject, inst, likeness), number;
 	bool plain = exg_map_find(&known.plain, likeness, length, &number);
 	struct exg_inst parsed;
 
 	exg_buffer_clear(&bytes);
-	if (!plain && !exg_inst_encode(tested->target, inst, &bytes))
+	if (!plain && !exg_inst_encode(subject->target, inst, &bytes))
 		return false;
-	exg_inst_print(tested->target, inst, out);
-	if (plain || exg_text_parses_as(tested->target, out->data + start, inst)) {
+	exg_inst_print(subject->target, inst, out);
+	if (plain || exg_text_parses_as(subject->target, out->data + start, inst)) {
 		exg_map_add(&known.plain, likeness, length);
 		exg_buffer_putc(out, '\n');
 		return true;
@@ -70,7 +70,7 @@ static bool compose(const struct exg_tested *tested, const struct exg_inst *inst
 	return true;
 }
 
-bool exg_line_write(const struct exg_tested *tested, const struct exg_inst *inst,
+bool exg_line_write(const struct exg_subject *subject, const struct exg_inst *inst,
                     struct exg_buffer *out)
 {
 	int64_t operands[EXG_MAX_OPERANDS];
@@ -88,7 +88,7 @@ bool exg_line_write(const struct exg_tested *tested, const struct exg_inst *inst
 	if (!exg_map_find(&known.operands, operands, length, &number)) {
 		size_t start = known.texts.length;
 
-		if (!compose(tested, inst, &known.texts))
+		if (!compose(subject, inst, &known.texts))
 			return false;
 		exg_buffer_putc(&known.texts, '\0');
 		*EXG_PUSH(&known) = start;

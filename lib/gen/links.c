@@ -1,4 +1,4 @@
-#include "gen/links.h"
+#include "gen/draft.h"
 
 #include <inttypes.h>
 
@@ -50,7 +50,7 @@ static const struct crossing {
 /* Mixing SSE and AVX encodings costs time, so links follow the instruction under test. */
 static const char *vex_prefix(const struct exg_draft *draft)
 {
-	return draft->tested->encoding == EXG_LEGACY ? "" : "v";
+	return draft->subject->encoding == EXG_LEGACY ? "" : "v";
 }
 
 static void set_general(struct exg_draft *draft, struct exg_place place, uint64_t value)
@@ -79,7 +79,7 @@ static void copy_constant(struct exg_draft *draft, const char *prefix, const cha
 
 void exg_break(struct exg_draft *draft, struct exg_link_end end, uint64_t value)
 {
-	bool wide_masks = exg_target_has_feature(draft->tested->target, "avx512bw");
+	bool wide_masks = exg_target_has_feature(draft->subject->target, "avx512bw");
 
 	draft->breakers += !draft->cutting;
 	switch (end.place.file) {
@@ -129,8 +129,8 @@ static void link_general(struct exg_draft *draft, struct exg_link_end from, stru
 /* A register moved onto itself under a condition keeps its value and waits for the flag. */
 static void link_from_flags(struct exg_draft *draft, struct exg_place to)
 {
-	bool carry = exg_tested_is(draft->tested, EXG_WRITES_CARRY);
-	bool overflow = exg_tested_is(draft->tested, EXG_WRITES_OVERFLOW);
+	bool carry = exg_has_quirk(draft->subject, EXG_WRITES_CARRY);
+	bool overflow = exg_has_quirk(draft->subject, EXG_WRITES_OVERFLOW);
 
 	exg_draft_line(draft, "cmov%cq %s, %s",
 	               carry      ? 'b'
@@ -194,7 +194,7 @@ static bool link_directly(struct exg_draft *draft, struct exg_link_end from, str
 
 	if ((source == EXG_FILE_MASK && goal == EXG_FILE_VECTOR) ||
 	    (source == EXG_FILE_VECTOR && goal == EXG_FILE_MASK))
-		draft->impossible |= !has_mask_helpers(draft->tested->target);
+		draft->impossible |= !has_mask_helpers(draft->subject->target);
 
 	if (source == EXG_FILE_GENERAL && goal == EXG_FILE_GENERAL) {
 		link_general(draft, from, to.place);

@@ -1,4 +1,4 @@
-#include "gen/output.h"
+#include "gen/draft.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -65,7 +65,7 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 {
 	struct exg_buffer *text = output->text;
 
-	open_header(text, draft->tested->info.name, draft->mode);
+	open_header(text, draft->subject->opcode->info.name, draft->mode);
 	put_field(text, "config", config);
 	put_field(text, "src", draft->src);
 	put_field(text, "dst", draft->dst);
@@ -74,7 +74,7 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 	if (draft->breakers)
 		exg_buffer_printf(text, " breakers=%u", draft->breakers);
 	put_field(text, "bound", draft->upper ? "upper" : NULL);
-	put_needs(text, &draft->tested->needs);
+	put_needs(text, &draft->subject->needs);
 	put_field(text, "note", draft->note);
 	exg_buffer_putc(text, '\n');
 

@@ -1,4 +1,4 @@
-#include "gen/quirks.h"
+#include "gen/subject.h"
 
 #include <stddef.h>
 
@@ -22,25 +22,17 @@ static const struct {
 	const char *opcodes;
 	struct exg_quirks quirks;
 } rows[] = {
-	/* Scalar SSE forms keep the rest of their destination; a bit scan of zero keeps it all. */
-	{"SQRTS[SD][rm] RCPSS[rm] RSQRTSS[rm] ROUNDS[SD][rm]i CVTSI*2S[SD]r[rm] CVTSD2SSr[rm] "
-         "CVTSS2SDr[rm] BS[FR][136]* CMPXCHG*rr",
-         {.traits = EXG_READS_DESTINATION}},
-
-	/* A shift by zero keeps the flags, so a shift by cl waits for them. */
-	{"*CL *CL_N[DF]*", {.traits = EXG_COUNTS_BY_CL}},
-	{"RC[LR][1368]*", {.traits = EXG_ROTATES_CARRY}},
-	{"SAHF", {.traits = EXG_KEEPS_OVERFLOW | EXG_RARE_BREAKERS}},
-	{"CLC STC", {.traits = EXG_IGNORES_FLAGS}},
-	{"DIV[1368]* IDIV[1368]*", {.traits = EXG_UNDEFINED_FLAGS | EXG_FIXED_VALUES}},
+	{"*CL *CL_N[DF]*", {.flags = EXG_COUNTS_BY_CL}},
+	{"RC[LR][1368]*", {.flags = EXG_ROTATES_CARRY}},
+	{"SAHF", {.flags = EXG_RARE_BREAKERS}},
+	{"DIV[1368]* IDIV[1368]*", {.flags = EXG_UNDEFINED_FLAGS | EXG_FIXED_VALUES}},
 	{"BT[136]* BT[CRS]* LOCK_BT* RO[LR][1368]* RC[LR][1368]* MUL[1368]* IMUL* ADC* SBB* CMC "
          "RDRAND* RDSEED*",
-         {.traits = EXG_WRITES_CARRY}},
-	{"ADOX*", {.traits = EXG_WRITES_OVERFLOW}},
-	{"CWD CDQ CQO", {.traits = EXG_KEEPS_RAX}},
+         {.flags = EXG_WRITES_CARRY}},
+	{"ADOX*", {.flags = EXG_WRITES_OVERFLOW}},
 
 	/* Bit offsets, scanned bits and selectors decide the time or the address. */
-	{"BT*mr LOCK_BT?_RM* BS[FR][136]* LAR* LSL* VER[RW]?", {.traits = EXG_FIXED_VALUES}},
+	{"BT*mr LOCK_BT?_RM* BS[FR][136]* LAR* LSL* VER[RW]?", {.flags = EXG_FIXED_VALUES}},
 	{"LAR* LSL* VER[RW]?", {.memory = "0033"}},
 
 	{"XCHG*rr", {.independent = "src1->dst src2->dst2"}},
@@ -50,15 +42,14 @@ static const struct {
 	{"XADD*rm LXADD*", {.independent = "src1->dst"}},
 
 	{"LOCK_* LXADD* *CMPXCHG*[!r] LCMPXCHG* XCHG*rm RC[LR]*m[iC]* BT[CRS]*mr SH[LR]D*mr*",
-         {.traits = EXG_SLOW_UPDATE}},
-	{"LOCK_* LXADD* LCMPXCHG* XCHG*rm", {.traits = EXG_LOCKED}},
+         {.flags = EXG_SLOW_UPDATE}},
 	{"SH[LR]D*CL RC[LR]*[mr][iC]* RO[LR]*mCL S[AH][LR][1368]*mCL CMPXCHG* MOVS[BWLQ] "
          "CMPS[BWLQ]",
-         {.traits = EXG_MICROCODED | EXG_RARE_BREAKERS}},
+         {.flags = EXG_MICROCODED | EXG_RARE_BREAKERS}},
 	{"DIV[1368]* IDIV[1368]* LCMPXCHG* LOCK_* REP_* V*GATHER[DQ]* V*SCATTER[DQ]* ENTER LOOP* "
          "ADC*m[ri]* SBB*m[ri]* LODS[BWLQ] STOS[BWLQ] SCAS[BWLQ] XLAT CPUID XGETBV RDPKRUr RDPRU "
          "MUL16? IMUL16?",
-         {.traits = EXG_MICROCODED}},
+         {.flags = EXG_MICROCODED}},
 
 	/* Intel's µop cache holds 18 µops for 32 bytes of code. Copies of these lie closer than
          * that, as no real code does, and would be timed at the pace of the decoders. */
@@ -66,40 +57,37 @@ static const struct {
 	{"XCHG*rr XCHG*ar XADD*rr ADC8i8 SBB8i8 MUL16m IMUL16m", {.padding = 3}},
 	{"AD[CD]16[mr]i AND16[mr]i CMP16[mr]i MOV16[mr]i MOV16ri_alt OR16[mr]i S[BU]B16[mr]i "
          "TEST16[mr]i XOR16[mr]i *16i16 IMUL16r[rm]i",
-         {.traits = EXG_LENGTH_CHANGING}},
+         {.flags = EXG_LENGTH_CHANGING}},
 
-	{"LEA[136]*", {.traits = EXG_ADDRESS_ONLY}},
 	{"MOV8rm MOV16rm MOV32rm MOV64rm MOV[SZ]X[136]?rm*[862] MOV[AU]P[SD]rm MOVDQ[AU]rm "
          "MOVS[SD]rm "
          "VMOV[AU]P[SD]rm VMOV[AU]P[SD][YZ]rm VMOVDQ[AU]rm VMOVDQ[AU]Yrm VMOVS[SD]rm",
-         {.traits = EXG_PLAIN_LOAD}},
-	{"MOV32rm MOV64rm", {.traits = EXG_LOADS_POINTER}},
-	{"NOOP*", {.traits = EXG_NO_CHAINS}},
-	{"PREFETCH* CLFLUSH* CLWB CLDEMOTE V*PF[01]*", {.traits = EXG_NO_CHAINS | EXG_WHOLE_LINES}},
+         {.flags = EXG_PLAIN_LOAD}},
+	{"MOV32rm MOV64rm", {.flags = EXG_LOADS_POINTER}},
+	{"NOOP*", {.flags = EXG_NO_CHAINS}},
+	{"PREFETCH* CLFLUSH* CLWB CLDEMOTE V*PF[01]*", {.flags = EXG_NO_CHAINS | EXG_WHOLE_LINES}},
 	{"MOVNTI* MOVNT*mr MOVNTS[SD] VMOVNT*mr MMX_MOVNT* MOVDIRI*",
-         {.traits = EXG_NO_DATA_CHAIN | EXG_NON_TEMPORAL}},
-	{"VMASKMOV*mr VPMASKMOV*mr VEXTRACT*mr*", {.traits = EXG_ONLY_STORES}},
-	{"VGATHER[DQ]* VPGATHER*", {.traits = EXG_CLEARS_MASK | EXG_NO_DATA_CHAIN}},
-	{"VSCATTER[DQ]* VPSCATTER*", {.traits = EXG_CLEARS_MASK}},
-	{"MASKMOVDQU* VMASKMOVDQU* MMX_MASKMOVQ*", {.traits = EXG_NON_TEMPORAL, .pointers = RDI}},
-	{"MOVDIR64B* UMONITOR*", {.traits = EXG_POINTER_OPERAND | EXG_NO_CHAINS | EXG_WHOLE_LINES}},
-	{"CLZERO* MOVDIR64B* CLFLUSH* CLWB", {.traits = EXG_NON_TEMPORAL}},
+         {.flags = EXG_NO_DATA_CHAIN | EXG_NON_TEMPORAL}},
+	{"VGATHER[DQ]* VPGATHER*", {.flags = EXG_NO_DATA_CHAIN}},
+	{"MASKMOVDQU* VMASKMOVDQU* MMX_MASKMOVQ*", {.flags = EXG_NON_TEMPORAL, .pointers = RDI}},
+	{"MOVDIR64B* UMONITOR*", {.flags = EXG_POINTER_OPERAND | EXG_NO_CHAINS | EXG_WHOLE_LINES}},
+	{"CLZERO* MOVDIR64B* CLFLUSH* CLWB", {.flags = EXG_NON_TEMPORAL}},
 	{"CLZERO* MONITORX*", {.pointers = RAX, .zeros = RCX | RDX}},
-	{"XLAT", {.traits = EXG_FIXED_VALUES | EXG_NO_DATA_CHAIN, .pointers = RBX}},
+	{"XLAT", {.flags = EXG_FIXED_VALUES | EXG_NO_DATA_CHAIN, .pointers = RBX}},
 
 	{"MOVS[BWLQ] CMPS[BWLQ] SCAS[BWLQ] LODS[BWLQ] STOS[BWLQ] REP_*",
-         {.traits = EXG_STRING | EXG_FIXED_VALUES | EXG_NO_DATA_CHAIN, .pointers = RSI | RDI}},
+         {.flags = EXG_FIXED_VALUES | EXG_NO_DATA_CHAIN, .pointers = RSI | RDI}},
 
-	{"PUSH* POP[126FGP]* ENTER LEAVE*", {.traits = EXG_STACK, .changes = RSP, .pointers = RSP}},
-	{"PUSH*rmm POP*rmm PUSH2* POP2* PUSHF* POPF* ENTER LEAVE*", {.traits = EXG_NO_CHAINS}},
-	{"ENTER LEAVE*", {.traits = EXG_FIXED_VALUES, .changes = RBP, .pointers = RBP}},
+	{"PUSH* POP[126FGP]* ENTER LEAVE*", {.pointers = RSP}},
+	{"PUSH*rmm POP*rmm PUSH2* POP2* PUSHF* POPF* ENTER LEAVE*", {.flags = EXG_NO_CHAINS}},
+	{"ENTER LEAVE*", {.flags = EXG_FIXED_VALUES, .pointers = RBP}},
 	{"POPF64", {.memory = "0000000000000202"}},
 	{"POPF16", {.memory = "0202"}},
 
 	/* Each of these leaves the thread as it found it. */
-	{"POPGS* LGS* MOV16sm", {.traits = EXG_NO_CHAINS, .memory = "00"}},
-	{"MOV*sr WRGSBASE*", {.traits = EXG_NO_CHAINS | EXG_FIXED_VALUES, .zeros = ~0u}},
-	{"MOV*rs MOV16ms", {.traits = EXG_NO_CHAINS}},
+	{"POPGS* LGS* MOV16sm", {.flags = EXG_NO_CHAINS, .memory = "00"}},
+	{"MOV*sr WRGSBASE*", {.flags = EXG_NO_CHAINS | EXG_FIXED_VALUES, .zeros = ~0u}},
+	{"MOV*rs MOV16ms", {.flags = EXG_NO_CHAINS}},
 	{"WRFSBASE64", {.before = "rdfsbase %rax"}},
 	{"WRPKRUr", {.zeros = RCX | RDX, .before = "rdpkru"}},
 	{"LDMXCSR VLDMXCSR", {.memory = "00001f80"}},
@@ -109,22 +97,14 @@ static const struct {
 	{"FXRSTOR*",
          {.memory = "0000000000001f8000000000000000000000000000000000000000000000037f"}},
 	{"FLDENVm FRSTORm FSTENVm FSAVEm FXSAVE* FXRSTOR* XSAVE* XRSTOR*",
-         {.traits = EXG_NO_CHAINS | EXG_WHOLE_LINES}},
+         {.flags = EXG_NO_CHAINS | EXG_WHOLE_LINES}},
 	{"XSAVE* XRSTOR*", {.zeros = RDX, .memory = "00", .note = "the x87 state alone"}},
 
 	{"CPUID RDPKRUr XGETBV RDPRU",
-         {.traits = EXG_NO_CHAINS | EXG_FIXED_VALUES, .zeros = RAX | RCX}},
+         {.flags = EXG_NO_CHAINS | EXG_FIXED_VALUES, .zeros = RAX | RCX}},
 	{"CPUID", {.note = "leaf 0; a hypervisor intercepts it"}},
 	{"TPAUSE UMWAIT",
-         {.traits = EXG_NO_CHAINS, .zeros = RAX | RDX, .note = "with a deadline already past"}},
-
-	{"XOR[1368]* SUB[1368]* SBB[1368]* XORP* ANDNP* PXOR* PANDN* PSUB* PCMPGT* PCMPEQ* VXORP* "
-         "VANDNP* VPXOR* VPANDN* VPSUB* VPCMPGT* VPCMPEQ* MMX_PXOR* MMX_PANDN* MMX_PSUB* "
-         "MMX_PCMP* KXOR* KXNOR*",
-         {.traits = EXG_IDIOM}},
-	{"MOV32rr* MOV64rr* MOVZX32rr8 MOVZX64rr8 MOV[AU]P[SD]rr* MOVDQ[AU]rr* VMOV[AU]P[SD]*rr* "
-         "VMOVDQ[AU]*rr* MMX_MOVQ64rr*",
-         {.traits = EXG_MOVE}},
+         {.flags = EXG_NO_CHAINS, .zeros = RAX | RDX, .note = "with a deadline already past"}},
 };
 
 static void take(const char **field, const char *value)
@@ -142,8 +122,7 @@ struct exg_quirks exg_quirks_of(const char *opcode_name)
 
 		if (!exg_matches(rows[i].opcodes, opcode_name))
 			continue;
-		all.traits |= row->traits;
-		all.changes |= row->changes;
+		all.flags |= row->flags;
 		all.pointers |= row->pointers;
 		all.zeros |= row->zeros;
 		all.padding += row->padding;

@@ -1,4 +1,4 @@
-#include "gen/values.h"
+#include "gen/subject.h"
 
 #include "base/layout.h"
 #include "isa/patterns.h"
@@ -59,11 +59,11 @@ static const struct {
 
 enum { SHIFT_COUNT = 3, REPEAT_COUNT = 64, USER_CODE_SELECTOR = 0x33 };
 
-static uint64_t number_in(const struct exg_tested *tested, enum number number)
+static uint64_t number_in(const struct exg_subject *subject, enum number number)
 {
 	const struct number_format *format = formats;
 
-	while (!exg_matches(format->mnemonics, tested->mnemonic))
+	while (!exg_matches(format->mnemonics, subject->mnemonic))
 		format++;
 	return format->numbers[number] * format->repeat;
 }
@@ -73,26 +73,26 @@ static void set_vectors(struct exg_values *values, uint64_t value)
 	values->vector = values->last = values->chained = value;
 }
 
-static void choose_usual(const struct exg_tested *tested, struct exg_values *values)
+static void choose_usual(const struct exg_subject *subject, struct exg_values *values)
 {
-	const char *name = tested->info.name;
+	const char *name = subject->opcode->info.name;
 
 	*values = (struct exg_values){"", .general = 1, .rax = 1, .rcx = 1, .rdx = 1, .last = 1};
-	if (exg_tested_uses_file(tested, EXG_FILE_VECTOR) ||
-	    exg_tested_uses_file(tested, EXG_FILE_MMX))
-		set_vectors(values, number_in(tested, ONE));
+	if (exg_subject_uses_file(subject, EXG_FILE_VECTOR) ||
+	    exg_subject_uses_file(subject, EXG_FILE_MMX))
+		set_vectors(values, number_in(subject, ONE));
 	for (size_t i = 0; i < EXG_COUNT(families); i++) {
-		if (exg_matches(families[i].mnemonics, tested->mnemonic)) {
-			set_vectors(values, number_in(tested, families[i].number));
+		if (exg_matches(families[i].mnemonics, subject->mnemonic)) {
+			set_vectors(values, number_in(subject, families[i].number));
 			values->general = families[i].number != ZERO;
 			values->drifts = families[i].drifts;
 			break;
 		}
 	}
 	/* A vector that serves as a mask selects every lane. */
-	if (exg_matches("*maskmov* v*gather* kmov*", tested->mnemonic))
+	if (exg_matches("*maskmov* v*gather* kmov*", subject->mnemonic))
 		set_vectors(values, UINT64_MAX);
-	if (exg_tested_is(tested, EXG_COUNTS_BY_CL))
+	if (exg_has_quirk(subject, EXG_COUNTS_BY_CL))
 		values->rcx = SHIFT_COUNT;
 	if (exg_matches("LAR* LSL* VER[RW]?", name))
 		values->general = USER_CODE_SELECTOR;
@@ -102,25 +102,25 @@ static void choose_usual(const struct exg_tested *tested, struct exg_values *val
 	}
 }
 
-static bool choose_slow(const struct exg_tested *tested, struct exg_values *fast,
+static bool choose_slow(const struct exg_subject *subject, struct exg_values *fast,
                         struct exg_values *slow)
 {
-	if (exg_matches("sqrt* vsqrt*", tested->mnemonic)) {
-		set_vectors(slow, number_in(tested, BELOW_ONE));
+	if (exg_matches("sqrt* vsqrt*", subject->mnemonic)) {
+		set_vectors(slow, number_in(subject, BELOW_ONE));
 		return true;
 	}
-	if (exg_matches("div[ps][sd] vdiv*", tested->mnemonic)) {
-		slow->vector = number_in(tested, INEXACT);
-		slow->last = number_in(tested, BELOW_ONE);
-		slow->chained = number_in(tested, INEXACT_ROOT);
+	if (exg_matches("div[ps][sd] vdiv*", subject->mnemonic)) {
+		slow->vector = number_in(subject, INEXACT);
+		slow->last = number_in(subject, BELOW_ONE);
+		slow->chained = number_in(subject, INEXACT_ROOT);
 		slow->drifts = true;
 		/* Each division by BELOW_ONE gives the next number, and 16 bits have too few. */
-		if (exg_matches("*[ps]h *bf16", tested->mnemonic))
-			slow->lasting_divisor = number_in(tested, ONE);
+		if (exg_matches("*[ps]h *bf16", subject->mnemonic))
+			slow->lasting_divisor = number_in(subject, ONE);
 		return true;
 	}
 	for (size_t i = 0; i < EXG_COUNT(slow_divisions); i++) {
-		if (exg_matches(slow_divisions[i].opcodes, tested->info.name)) {
+		if (exg_subject_is(subject, slow_divisions[i].opcodes)) {
 			fast->rdx = 0;
 			slow->general = slow->last = slow_divisions[i].divisor;
 			slow->rdx = slow_divisions[i].rdx;
@@ -131,35 +131,35 @@ static bool choose_slow(const struct exg_tested *tested, struct exg_values *fast
 	return false;
 }
 
-bool exg_values_of(const struct exg_tested *tested, struct exg_values *usual,
+bool exg_values_of(const struct exg_subject *subject, struct exg_values *usual,
                    struct exg_values *slow)
 {
-	choose_usual(tested, usual);
+	choose_usual(subject, usual);
 	*slow = *usual;
-	if (!choose_slow(tested, usual, slow))
+	if (!choose_slow(subject, usual, slow))
 		return false;
 	usual->word = "fast";
 	slow->word = "slow";
 	return true;
 }
 
-static uint64_t general_value(const struct exg_tested *tested, const struct exg_values *values,
-                              const struct exg_slot *slot)
+static uint64_t general_value(const struct exg_subject *subject, const struct exg_values *values,
+                              const struct exg_register_operand *operand)
 {
 	/* Sources lie at the start of the page, other pointers above them, the stack on top. */
 	const uint64_t elsewhere = EXG_SCRATCH_ADDRESS + 0x600, stack = EXG_SCRATCH_ADDRESS + 0xa00;
-	unsigned index = slot->fixed_index;
+	unsigned index = operand->fixed_index;
 
-	if (slot->role != EXG_SLOT_DATA && !exg_tested_is(tested, EXG_ADDRESS_ONLY))
-		return slot->role == EXG_SLOT_BASE ? EXG_SCRATCH_ADDRESS : 0;
-	if (!exg_slot_is_implicit(slot)) {
-		if (exg_tested_is(tested, EXG_POINTER_OPERAND))
+	if (exg_is_address(operand) && !exg_has_trait(subject, EXG_ADDRESS_ONLY))
+		return operand->role == EXG_USE_BASE ? EXG_SCRATCH_ADDRESS : 0;
+	if (!exg_is_implicit(operand)) {
+		if (exg_has_quirk(subject, EXG_POINTER_OPERAND))
 			return elsewhere;
-		return tested->quirks.zeros == ~0u ? 0 : values->general;
+		return subject->quirks.zeros == ~0u ? 0 : values->general;
 	}
-	if (tested->quirks.zeros >> index & 1)
+	if (subject->quirks.zeros >> index & 1)
 		return 0;
-	if (tested->quirks.pointers >> index & 1) {
+	if (subject->quirks.pointers >> index & 1) {
 		if (index == EXG_RSP || index == EXG_RBP)
 			return stack;
 		return index == EXG_RSI ? EXG_SCRATCH_ADDRESS : elsewhere;
@@ -169,22 +169,23 @@ static uint64_t general_value(const struct exg_tested *tested, const struct exg_
 	return index == EXG_RCX ? values->rcx : values->general;
 }
 
-static bool is_last_source(const struct exg_tested *tested, const struct exg_slot *slot)
+static bool is_last_source(const struct exg_subject *subject,
+                           const struct exg_register_operand *operand)
 {
-	for (unsigned i = 0; i < tested->slot_count; i++)
-		if (tested->slots[i].use > slot->use)
+	for (unsigned i = 0; i < subject->opcode->register_count; i++)
+		if (subject->opcode->registers[i].use > operand->use)
 			return false;
 	return true;
 }
 
-uint64_t exg_slot_value(const struct exg_tested *tested, const struct exg_values *values,
-                        const struct exg_slot *slot)
+uint64_t exg_operand_value(const struct exg_subject *subject, const struct exg_values *values,
+                           const struct exg_register_operand *operand)
 {
-	if (slot->file == EXG_FILE_GENERAL)
-		return general_value(tested, values, slot);
-	if (slot->file == EXG_FILE_MASK)
+	if (operand->file == EXG_FILE_GENERAL)
+		return general_value(subject, values, operand);
+	if (operand->file == EXG_FILE_MASK)
 		return UINT64_MAX;
-	if (slot->role == EXG_SLOT_INDEX)
+	if (operand->role == EXG_USE_INDEX)
 		return 0;
-	return is_last_source(tested, slot) ? values->last : values->vector;
+	return is_last_source(subject, operand) ? values->last : values->vector;
 }

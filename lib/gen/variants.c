@@ -1,4 +1,4 @@
-#include "gen/variants.h"
+#include "gen/subject.h"
 
 /* One of each family: a condition and its opposite read the same flags. */
 static const struct {
@@ -34,43 +34,44 @@ static struct exg_variant *add(struct variant_list *list, const char *word)
 }
 
 /* How many explicit registers it has, or 0 if it also has memory or they are of two files. */
-static unsigned plain_registers(const struct exg_tested *tested, bool sources_only)
+static unsigned plain_registers(const struct exg_subject *subject, bool sources_only)
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < tested->slot_count; i++) {
-		const struct exg_slot *slot = &tested->slots[i];
+	for (unsigned i = 0; i < subject->opcode->register_count; i++) {
+		const struct exg_register_operand *operand = &subject->opcode->registers[i];
 
-		if (slot->file == EXG_FILE_FLAGS)
+		if (operand->file == EXG_FILE_FLAGS)
 			continue;
-		if (exg_slot_is_implicit(slot) || slot->role != EXG_SLOT_DATA ||
-		    slot->file != tested->slots[0].file)
+		if (exg_is_implicit(operand) || exg_is_address(operand) ||
+		    operand->file != subject->opcode->registers[0].file)
 			return 0;
-		count += !sources_only || slot->use >= 0;
+		count += !sources_only || operand->use >= 0;
 	}
 	return count;
 }
 
-static bool has_byte_register(const struct exg_tested *tested)
+static bool has_byte_register(const struct exg_subject *subject)
 {
-	for (unsigned i = 0; i < tested->slot_count; i++)
-		if (tested->slots[i].bits == 8)
+	for (unsigned i = 0; i < subject->opcode->register_count; i++)
+		if (subject->opcode->registers[i].bits == 8)
 			return true;
 	return false;
 }
 
-static bool loads_a_general_register(const struct exg_tested *tested)
+static bool loads_a_general_register(const struct exg_subject *subject)
 {
-	return tested->loads && !tested->stores && tested->info.memory_operand >= 0 &&
-	       tested->slots[0].def == 0 && tested->slots[0].file == EXG_FILE_GENERAL;
+	return subject->loads && !subject->stores && subject->opcode->info.memory_operand >= 0 &&
+	       subject->opcode->registers[0].def == 0 &&
+	       subject->opcode->registers[0].file == EXG_FILE_GENERAL;
 }
 
-static void add_ordinary(const struct exg_tested *tested, struct variant_list *list)
+static void add_ordinary(const struct exg_subject *subject, struct variant_list *list)
 {
-	if (exg_tested_operand(tested, EXG_ROLE_CONDITION) >= 0) {
+	if (exg_operand_with_role(&subject->opcode->info, EXG_ROLE_CONDITION) >= 0) {
 		for (size_t i = 0; i < EXG_COUNT(conditions); i++)
 			add(list, conditions[i].word)->condition = conditions[i].code;
-	} else if (exg_tested_is(tested, EXG_ADDRESS_ONLY)) {
+	} else if (exg_has_trait(subject, EXG_ADDRESS_ONLY)) {
 		for (size_t i = 0; i < EXG_COUNT(shapes); i++)
 			add(list, "")->shape = shapes[i];
 	} else {
@@ -93,14 +94,14 @@ static struct exg_variant *add_address(struct variant_list *list, struct exg_sha
 
 /* Zen takes a cycle more for a scaled index, and Intel a slot more for any index. A sweep shows
  * every shape on the plain loads, and the scaled index on the other loads that can be exact. */
-static void add_address_shapes(const struct exg_tested *tested, bool all_indexed,
+static void add_address_shapes(const struct exg_subject *subject, bool all_indexed,
                                struct variant_list *list)
 {
-	bool general = loads_a_general_register(tested);
-	bool plain = exg_tested_is(tested, EXG_PLAIN_LOAD);
+	bool general = loads_a_general_register(subject);
+	bool plain = exg_has_quirk(subject, EXG_PLAIN_LOAD);
 
-	if (tested->info.memory_operand < 0 ||
-	    exg_tested_is(tested, EXG_ADDRESS_ONLY | EXG_CLEARS_MASK))
+	if (subject->opcode->info.memory_operand < 0 ||
+	    exg_has_trait(subject, EXG_ADDRESS_ONLY | EXG_CLEARS_MASK))
 		return;
 	if (general && list->count == 1)
 		add_address(list, (struct exg_shape){.scale = 1}, EXG_FROM_INDEX);
@@ -115,7 +116,7 @@ static void add_address_shapes(const struct exg_tested *tested, bool all_indexed
 		if (i != BASE && i != SCALED)
 			add_address(list, shapes[i],
 			            i == INDEXED ? EXG_FROM_BASE : EXG_FROM_ADDRESS);
-	if (exg_tested_is(tested, EXG_LOADS_POINTER)) {
+	if (exg_has_quirk(subject, EXG_LOADS_POINTER)) {
 		struct exg_variant *variant =
 			add_address(list, (struct exg_shape){0}, EXG_FROM_BASE);
 
@@ -124,34 +125,35 @@ static void add_address_shapes(const struct exg_tested *tested, bool all_indexed
 	}
 }
 
-unsigned exg_variants_of(const struct exg_tested *tested, bool all_indexed,
+unsigned exg_variants_of(const struct exg_subject *subject, bool all_indexed,
                          struct exg_variant variants[EXG_MAX_VARIANTS])
 {
 	struct variant_list list = {.items = variants};
 	struct exg_values slow;
-	bool has_slow = exg_values_of(tested, &list.values, &slow);
+	bool has_slow = exg_values_of(subject, &list.values, &slow);
 	struct exg_variant *variant;
-	bool moves = exg_tested_is(tested, EXG_MOVE) && plain_registers(tested, false) == 2;
+	bool moves = exg_has_trait(subject, EXG_MOVE) && plain_registers(subject, false) == 2;
 
-	add_ordinary(tested, &list);
+	add_ordinary(subject, &list);
 	if (has_slow)
 		add(&list, slow.word)->values = slow;
-	if (exg_tested_is(tested, EXG_IDIOM) && plain_registers(tested, true) == 2)
+	if (exg_has_trait(subject, EXG_IDIOM) && plain_registers(subject, true) == 2)
 		add(&list, "idiom")->same_register = true;
 	if (moves) {
 		variants[0].word = "move";
 		variant = add(&list, "same");
 		variant->same_register = variant->latency_only = true;
 	}
-	if (plain_registers(tested, false) && has_byte_register(tested) && list.count <= 2)
+	if (plain_registers(subject, false) && has_byte_register(subject) && list.count <= 2)
 		add(&list, "high-byte")->high_byte = true;
-	add_address_shapes(tested, all_indexed, &list);
+	add_address_shapes(subject, all_indexed, &list);
 	return list.count;
 }
 
-bool exg_variant_has_slot(const struct exg_variant *variant, const struct exg_slot *slot)
+bool exg_variant_has_operand(const struct exg_variant *variant,
+                             const struct exg_register_operand *operand)
 {
-	if (slot->role == EXG_SLOT_INDEX)
-		return slot->file == EXG_FILE_VECTOR || variant->shape.scale;
-	return slot->role != EXG_SLOT_BASE || !variant->shape.no_base;
+	if (operand->role == EXG_USE_INDEX)
+		return operand->file == EXG_FILE_VECTOR || variant->shape.scale;
+	return operand->role != EXG_USE_BASE || !variant->shape.no_base;
 }

@@ -1,7 +1,6 @@
 #include "base/layout.h"
 #include "base/text.h"
-#include "gen/builders.h"
-#include "gen/register_allocation.h"
+#include "gen/draft.h"
 #include "isa/patterns.h"
 
 enum { STACK_DEPTH = 8, COPIES = 7 };
@@ -82,11 +81,6 @@ struct x87 {
 	int depth;
 };
 
-static bool is(const struct exg_tested *tested, const char *patterns)
-{
-	return exg_matches(patterns, tested->info.name);
-}
-
 static bool is_slow(const struct exg_variant *variant)
 {
 	return exg_equal(variant->word, "slow");
@@ -94,72 +88,74 @@ static bool is_slow(const struct exg_variant *variant)
 
 static const char *register_value(const struct exg_draft *draft, int position)
 {
-	const struct exg_tested *tested = draft->tested;
+	const struct exg_subject *subject = draft->subject;
 	bool slow = is_slow(draft->variant);
 
-	if (position == 1 && is(tested, "FPREM*"))
+	if (position == 1 && exg_subject_is(subject, "FPREM*"))
 		return one;
-	if (is(tested, "F2XM1 FSIN* FCOS FP[AT]* FPREM* FYL2X* FSCALE FXTRACT"))
+	if (exg_subject_is(subject, "F2XM1 FSIN* FCOS FP[AT]* FPREM* FYL2X* FSCALE FXTRACT"))
 		return inexact_quarter;
-	if (is(tested, "ADD_* SUB_* SUBR_*"))
+	if (exg_subject_is(subject, "ADD_* SUB_* SUBR_*"))
 		return zero;
 	if (!slow)
 		return one;
 	/* A divisor just below one lets a quotient be divided again and again. */
-	return position == 0 && is(tested, "DIV_FST0r DIV*m DIVR_FrST0 DIVR_FPrST0") ? inexact
-	                                                                             : below_one;
+	return position == 0 && exg_subject_is(subject, "DIV_FST0r DIV*m DIVR_FrST0 DIVR_FPrST0")
+	               ? inexact
+	               : below_one;
 }
 
 static uint64_t memory_value(const struct exg_draft *draft)
 {
-	const struct exg_tested *tested = draft->tested;
+	const struct exg_subject *subject = draft->subject;
 	bool slow = is_slow(draft->variant);
 
-	if (is(tested, "*I*m FBLDm LD_F80m") && !is(tested, "DIV_F??m DIVR_F??m"))
-		return tested->memory_bytes == 10 ? 0 : 1;
-	if (tested->memory_bytes == 4)
+	if (exg_subject_is(subject, "*I*m FBLDm LD_F80m") &&
+	    !exg_subject_is(subject, "DIV_F??m DIVR_F??m"))
+		return subject->opcode->memory_bytes == 10 ? 0 : 1;
+	if (subject->opcode->memory_bytes == 4)
 		return slow ? 0x3f7fffff : 0x3f800000;
 	return slow ? 0x3fefffffffffffff : 0x3ff0000000000000;
 }
 
 /* These can work on their own results, so seven registers can take turns on top. */
-static bool takes_turns_on_top(const struct exg_tested *tested)
+static bool takes_turns_on_top(const struct exg_subject *subject)
 {
-	return is(tested,
-	          "ABS_F CHS_F SQRT_F FRNDINT CMOV*_F " ARITHMETIC("FST0r") " " ARITHMETIC("F*m"));
+	return exg_subject_is(subject, "ABS_F CHS_F SQRT_F FRNDINT CMOV*_F " ARITHMETIC(
+					       "FST0r") " " ARITHMETIC("F*m"));
 }
 
-static void start(struct x87 *x87, const struct exg_tested *tested,
+static void start(struct x87 *x87, const struct exg_subject *subject,
                   const struct exg_variant *variant, enum exg_mode mode)
 {
 	struct exg_draft *draft = &x87->draft;
 
-	exg_draft_start(draft, tested, variant, mode);
+	exg_draft_start(draft, subject, variant, mode);
 	/* Room for the copies that breakers push, and for results. */
 	x87->depth = x87->effect->spoils || x87->effect->leaves ? STACK_DEPTH - 3 : STACK_DEPTH;
 	if (x87->effect->writes_sti && x87->effect->spoils)
 		x87->depth = STACK_DEPTH - 1;
-	if (takes_turns_on_top(tested))
+	if (takes_turns_on_top(subject))
 		x87->depth = STACK_DEPTH;
 	if (mode == EXG_LATENCY)
 		x87->depth = 3;
 	for (int position = 0; position < x87->depth; position++)
 		exg_buffer_printf(&draft->annotations, "# LLVM-EXEGESIS-DEFREG ST%d %s\n", position,
 		                  register_value(draft, position));
-	if (tested->info.memory_operand >= 0) {
+	if (subject->opcode->info.memory_operand >= 0) {
 		exg_draft_define(draft, (struct exg_place){EXG_FILE_GENERAL, EXG_RSI},
 		                 EXG_SCRATCH_ADDRESS);
 		exg_draft_define_memory(draft, memory_value(draft));
 	}
 }
 
-static void add_tested(struct x87 *x87, unsigned position, int offset)
+static void add_instance(struct x87 *x87, unsigned position, int offset)
 {
-	const struct exg_tested *tested = x87->draft.tested;
-	struct exg_inst inst = tested->sample;
+	const struct exg_subject *subject = x87->draft.subject;
+	struct exg_inst inst = subject->sample;
 
-	if (tested->info.memory_operand >= 0)
-		inst.operands[tested->info.memory_operand + EXG_MEM_DISP].value = offset;
+	if (subject->opcode->info.memory_operand >= 0)
+		inst.operands[subject->opcode->info.memory_operand + EXG_MEM_DISP].value = offset;
 	else if (inst.operand_count)
 		inst.operands[0].value = exg_register_part(EXG_FILE_X87, position, 80);
 	exg_draft_inst(&x87->draft, &inst);
@@ -174,7 +170,7 @@ static void add_breaker(struct x87 *x87, const char *mnemonic, int position)
 static void build_turns(struct x87 *x87)
 {
 	for (int position = 2; position < STACK_DEPTH; position++) {
-		add_tested(x87, 1, position * exg_address_stride(x87->draft.tested));
+		add_instance(x87, 1, position * exg_address_stride(x87->draft.subject));
 		add_breaker(x87, "fxch", position);
 	}
 	x87->draft.upper = x87->draft.mode != EXG_UOPS;
@@ -189,9 +185,9 @@ static void build_copies(struct x87 *x87)
 	for (int copy = 0; copy < (rotates ? x87->depth - 1 : COPIES); copy++) {
 		for (int i = 0; i < effect->spoils; i++)
 			add_breaker(x87, "fld", 0);
-		add_tested(x87,
-		           (unsigned)(rotates ? 1 + effect->spoils + copy : 1 + effect->spoils),
-		           copy * exg_address_stride(x87->draft.tested));
+		add_instance(x87,
+		             (unsigned)(rotates ? 1 + effect->spoils + copy : 1 + effect->spoils),
+		             copy * exg_address_stride(x87->draft.subject));
 		for (int i = 0; i < effect->leaves; i++)
 			add_breaker(x87, "fstp", 0);
 		/* The rest must keep the stack level, so each push or pop there has its opposite.
@@ -210,7 +206,7 @@ static void build_chain(struct x87 *x87, const struct x87_chain *chain)
 	draft->src = chain->src;
 	draft->dst = chain->dst;
 	draft->upper = chain->closing != NULL;
-	add_tested(x87, 1, 0);
+	add_instance(x87, 1, 0);
 	if (chain->refill)
 		add_breaker(x87, "fld", 1);
 	if (chain->closing && *chain->closing)
@@ -219,13 +215,13 @@ static void build_chain(struct x87 *x87, const struct x87_chain *chain)
 		exg_buffer_puts(&draft->cut, chain->cut);
 }
 
-static void build_variant(struct x87 *x87, const struct exg_tested *tested,
+static void build_variant(struct x87 *x87, const struct exg_subject *subject,
                           const struct exg_variant *variant, enum exg_mode mode,
                           struct exg_output *output)
 {
 	if (mode != EXG_LATENCY) {
-		start(x87, tested, variant, mode);
-		if (takes_turns_on_top(tested))
+		start(x87, subject, variant, mode);
+		if (takes_turns_on_top(subject))
 			build_turns(x87);
 		else
 			build_copies(x87);
@@ -238,33 +234,34 @@ static void build_variant(struct x87 *x87, const struct exg_tested *tested,
 		bool diverges = is_slow(variant) && chains[i].closing &&
 		                exg_equal(chains[i].closing, "fxch");
 
-		if (is(tested, chains[i].opcodes) && !diverges) {
-			start(x87, tested, variant, mode);
+		if (exg_subject_is(subject, chains[i].opcodes) && !diverges) {
+			start(x87, subject, variant, mode);
 			build_chain(x87, &chains[i]);
 			exg_output_draft(output, &x87->draft);
 		}
 	}
 }
 
-static const struct stack_effect *effect_of(const struct exg_tested *tested)
+static const struct stack_effect *effect_of(const struct exg_subject *subject)
 {
 	for (size_t i = 0; i < EXG_COUNT(effects); i++)
-		if (is(tested, effects[i].opcodes))
+		if (exg_subject_is(subject, effects[i].opcodes))
 			return &effects[i];
 	return NULL;
 }
 
-bool exg_build_x87(const struct exg_tested *tested, enum exg_mode mode, struct exg_output *output)
+bool exg_build_x87(const struct exg_subject *subject, enum exg_mode mode, struct exg_output *output)
 {
 	static const struct exg_variant plain[] = {{.word = ""}},
 					by_value[] = {{.word = "fast"}, {.word = "slow"}};
-	struct x87 x87 = {.effect = tested->mnemonic[0] == 'f' ? effect_of(tested) : NULL};
+	struct x87 x87 = {.effect = subject->mnemonic[0] == 'f' ? effect_of(subject) : NULL};
 	/* An integer divisor other than one would soon take a chain out of range. */
-	bool depends_on_values = is(tested, "SQRT_F DIV_F[!I]* DIVR_F[!I]*");
+	bool depends_on_values = exg_subject_is(subject, "SQRT_F DIV_F[!I]* DIVR_F[!I]*");
 
 	if (!x87.effect)
 		return false;
 	for (size_t i = 0; i < (depends_on_values ? EXG_COUNT(by_value) : 1); i++)
-		build_variant(&x87, tested, depends_on_values ? &by_value[i] : plain, mode, output);
+		build_variant(&x87, subject, depends_on_values ? &by_value[i] : plain, mode,
+		              output);
 	return true;
 }

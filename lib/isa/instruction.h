@@ -83,6 +83,21 @@ struct exg_register_operand {
 	int read_number, write_number;
 };
 
+static inline bool exg_is_implicit(const struct exg_register_operand *operand)
+{
+	return operand->register_class < 0;
+}
+
+static inline bool exg_is_updated(const struct exg_register_operand *operand)
+{
+	return operand->src[0] && operand->dst[0];
+}
+
+static inline bool exg_is_address(const struct exg_register_operand *operand)
+{
+	return operand->role == EXG_USE_BASE || operand->role == EXG_USE_INDEX;
+}
+
 struct exg_opcode {
 	struct exg_opcode_info info; /* LLVM's own description */
 	unsigned traits;

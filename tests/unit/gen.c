@@ -1,8 +1,8 @@
 #include "check.h"
 
 #include "base/mode.h"
-#include "gen/generate.h"
-#include "gen/values.h"
+#include "gen/gen.h"
+#include "gen/subject.h"
 #include "isa/exact.h"
 #include "isa/patterns.h"
 
@@ -49,17 +49,23 @@ static void what_would_stop_llvm_is_refused(void)
 	check_encoding("EH_RETURN64 RAX", "");
 }
 
+static bool has_encoding(struct exg_subject *subject, unsigned opcode)
+{
+	exg_subject_describe(subject, target, opcode);
+	return subject->mnemonic[0];
+}
+
 static void every_sample_survives_its_notation(void)
 {
 	struct exg_buffer first = {0}, second = {0};
-	struct exg_tested tested;
+	struct exg_subject subject;
 	unsigned described = 0;
 
 	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
-		if (!exg_tested_describe(&tested, target, opcode))
+		if (!has_encoding(&subject, opcode))
 			continue;
 		described++;
-		exg_exact_write(&tested.sample, &first);
+		exg_exact_write(&subject.sample, &first);
 
 		struct exg_inst again = parse(first.data);
 
@@ -76,12 +82,12 @@ static void every_sample_survives_its_notation(void)
 
 static struct exg_values values_for(const char *name, bool slow)
 {
-	struct exg_tested tested;
+	struct exg_subject subject;
 	struct exg_values values[2];
 	unsigned opcode = 0;
 
-	CHECK(exg_opcode_find(name, &opcode) && exg_tested_describe(&tested, target, opcode));
-	CHECK(exg_values_of(&tested, &values[0], &values[1]) == slow);
+	CHECK(exg_opcode_find(name, &opcode) && has_encoding(&subject, opcode));
+	CHECK(exg_values_of(&subject, &values[0], &values[1]) == slow);
 	return values[slow];
 }
 
@@ -126,16 +132,16 @@ static void chained_values_stay_normal(void)
  */
 static void conversions_to_half_precision_get_zeros(void)
 {
-	struct exg_tested tested;
+	struct exg_subject subject;
 	struct exg_values values, slow;
 	unsigned conversions = 0;
 
 	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
 		if (!exg_matches("VCVT*2[SP]H*", exg_opcode_name(opcode)) ||
-		    !exg_tested_describe(&tested, target, opcode))
+		    !has_encoding(&subject, opcode))
 			continue;
 		conversions++;
-		exg_values_of(&tested, &values, &slow);
+		exg_values_of(&subject, &values, &slow);
 		CHECK((values.general | values.vector | values.last | values.chained) == 0);
 	}
 	CHECK(conversions > 200);

@@ -1,10 +1,17 @@
-/* select.h: the opcodes that a user asks for. Each comes once, in the order of asking. */
-#ifndef EXG_GEN_SELECT_H
-#define EXG_GEN_SELECT_H
+/* gen.h: chooses opcodes, and writes the snippets that measure them. For IMUL64rr's latency:
+ *
+ *	# EXG-SNIPPET opcode=IMUL64rr mode=latency config=src1->dst src=src1 dst=dst count=1
+ *	# LLVM-EXEGESIS-DEFREG RAX 1
+ *	# LLVM-EXEGESIS-DEFREG RCX 1
+ *	# EXG-CUT movl $0x1, %eax
+ *	imulq %rcx, %rax
+ */
+#ifndef EXG_GEN_GEN_H
+#define EXG_GEN_GEN_H
 
 #include "llvm/mc.h"
 
-/* A zeroed selection is empty. */
+/* Each opcode comes once, in the order of asking. A zeroed selection is empty. */
 struct exg_selection {
 	unsigned *items;
 	size_t count, capacity;
@@ -31,5 +38,19 @@ void exg_select_all(struct exg_selection *selection);
 bool exg_selection_keep_runnable(struct exg_selection *selection, struct exg_target *target,
                                  struct exg_error *error);
 void exg_selection_free(struct exg_selection *selection);
+
+struct exg_generator {
+	struct exg_target *target;
+	unsigned modes;             /* as exg_modes_parse gives them */
+	const char *config_pattern; /* NULL for every config */
+	bool all_indexed;           /* every memory operand is also measured with an index */
+};
+
+/* The reason for which the opcode is skipped in every mode, or NULL; it lasts until the next call.
+ */
+const char *exg_why_not_runnable(struct exg_target *target, unsigned opcode);
+
+/* Appends the snippets' text. A mode that cannot be measured gets a skipped snippet. */
+void exg_generate(const struct exg_generator *generator, unsigned opcode, struct exg_buffer *text);
 
 #endif
