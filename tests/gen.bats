@@ -174,6 +174,17 @@ rest() {
 		'addl %ecx, %eax # EXG-INST ADD32rr_REV EAX EAX ECX' ]
 }
 
+@test "a mnemonic's other spellings choose the same opcodes" {
+	for pair in jz=je JNZ=jne jc=jb jpe=jp setz=sete cmovnz=cmovne sall=shll loopz=loope \
+		fcmovna=fcmovbe ud2a=ud2; do
+		exg-gen --list --name "${pair%=*}" | sort >alias
+		[ -s alias ]
+		exg-gen --list --mnemonic "${pair#*=}" | sort | cmp - alias
+	done
+	exg-gen --list --mnemonic sal | grep -qx SHL64rCL
+	run -1 exg-gen --list --name lock
+}
+
 @test "opcodes are chosen by name, pattern, mnemonic, class and number" {
 	[ "$(exg-gen --list --opcode imul64RR,ADD32rr --opcode IMUL64rr | xargs)" = 'IMUL64rr ADD32rr' ]
 	[ "$(exg-gen --list --opcode 'POPCNT??rr' | xargs)" = 'POPCNT16rr POPCNT32rr POPCNT64rr' ]

@@ -1,4 +1,4 @@
-#include "gen/select.h"
+#include "gen/gen.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -8,9 +8,9 @@
 #include "base/map.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "gen/generate.h"
-#include "gen/sample.h"
 #include "input/input.h"
+#include "isa/instruction.h"
+#include "llvm/assembler.h"
 
 static void choose(struct exg_selection *selection, unsigned opcode)
 {
@@ -70,9 +70,10 @@ static bool by_index(struct exg_selection *selection, const char *text, struct e
 	return true;
 }
 
-/* Adds each name that the opcode goes by, followed by a space. Only the target, info and sample
- * are filled in, since describing every opcode in full would take a third of a second. */
-typedef void names_of(const struct exg_tested *tested, struct exg_buffer *names);
+/* Adds each name that the opcode goes by, followed by a space. It is given LLVM's bare
+ * description, since making every opcode's record would take ten times as long. */
+typedef void names_of(struct exg_target *target, const struct exg_opcode_info *info,
+                      const struct exg_inst *sample, struct exg_buffer *names);
 
 static void add_first_word(struct exg_buffer *names, const char *text)
 {
@@ -85,13 +86,14 @@ static void add_first_word(struct exg_buffer *names, const char *text)
 }
 
 /* AT&T's and Intel's, under every condition code or comparison that is part of the name. */
-static void mnemonics_of(const struct exg_tested *tested, struct exg_buffer *names)
+static void mnemonics_of(struct exg_target *target, const struct exg_opcode_info *info,
+                         const struct exg_inst *sample, struct exg_buffer *names)
 {
-	struct exg_inst inst = tested->sample;
+	struct exg_inst inst = *sample;
 	struct exg_buffer text = {0};
-	int condition = exg_tested_operand(tested, EXG_ROLE_CONDITION);
-	int predicate = strstr(tested->info.name, "CMP") || strstr(tested->info.name, "PCOM")
-	                        ? exg_tested_operand(tested, EXG_ROLE_IMMEDIATE)
+	int condition = exg_operand_with_role(info, EXG_ROLE_CONDITION);
+	int predicate = strstr(info->name, "CMP") || strstr(info->name, "PCOM")
+	                        ? exg_operand_with_role(info, EXG_ROLE_IMMEDIATE)
 	                        : -1;
 	int varied = condition >= 0 ? condition : predicate;
 	/* A predicate past the last named one is printed as a number, after the bare mnemonic. */
@@ -100,10 +102,10 @@ static void mnemonics_of(const struct exg_tested *tested, struct exg_buffer *nam
 	for (int value = 0; value <= last; value++) {
 		if (varied >= 0)
 			inst.operands[varied].value = value;
-		exg_inst_print(tested->target, &inst, &text);
+		exg_inst_print(target, &inst, &text);
 		add_first_word(names, exg_buffer_text(&text));
 		exg_buffer_clear(&text);
-		exg_inst_print_intel(tested->target, &inst, &text);
+		exg_inst_print_intel(target, &inst, &text);
 		add_first_word(names, exg_buffer_text(&text));
 		exg_buffer_clear(&text);
 	}
@@ -111,21 +113,20 @@ static void mnemonics_of(const struct exg_tested *tested, struct exg_buffer *nam
 }
 
 /* The class as declared, and as it resolves for ordinary operands and for an idiom's. */
-static void sched_classes_of(const struct exg_tested *tested, struct exg_buffer *names)
+static void sched_classes_of(struct exg_target *target, const struct exg_opcode_info *info,
+                             const struct exg_inst *sample, struct exg_buffer *names)
 {
-	struct exg_inst same = tested->sample;
-	unsigned classes[3] = {tested->info.sched_class,
-	                       exg_sched_class_resolve(tested->target, &tested->sample)};
+	struct exg_inst same = *sample;
+	unsigned classes[3] = {info->sched_class, exg_sched_class_resolve(target, sample)};
 
 	for (unsigned i = 1; i < same.operand_count; i++)
-		if (tested->info.operands[i].role == EXG_ROLE_REGISTER &&
-		    tested->info.operands[i].register_class ==
-		            tested->info.operands[0].register_class)
+		if (info->operands[i].role == EXG_ROLE_REGISTER &&
+		    info->operands[i].register_class == info->operands[0].register_class)
 			same.operands[i] = same.operands[0];
-	classes[2] = exg_sched_class_resolve(tested->target, &same);
+	classes[2] = exg_sched_class_resolve(target, &same);
 	for (size_t i = 0; i < EXG_COUNT(classes); i++) {
 		if (classes[i]) {
-			exg_sched_class_name(tested->target, classes[i], names);
+			exg_sched_class_name(target, classes[i], names);
 			exg_buffer_putc(names, ' ');
 		}
 	}
@@ -134,22 +135,22 @@ static void sched_classes_of(const struct exg_tested *tested, struct exg_buffer 
 static bool find_names(struct exg_target *target, unsigned opcode, names_of *property,
                        struct exg_buffer *names)
 {
-	struct exg_tested tested;
+	struct exg_inst sample = {.opcode = opcode};
+	struct exg_opcode_info info;
 
-	tested.target = target;
-	tested.sample = (struct exg_inst){.opcode = opcode};
-	exg_opcode_describe(opcode, &tested.info);
-	if (tested.info.pseudo)
+	exg_opcode_describe(opcode, &info);
+	if (info.pseudo)
 		return false;
-	exg_sample_operands(&tested.info, &tested.sample);
-	if (!exg_inst_is_well_formed(&tested.sample))
+	exg_example_operands(&info, &sample);
+	if (!exg_inst_is_well_formed(&sample))
 		return false;
 	exg_buffer_clear(names);
-	property(&tested, names);
+	property(target, &info, &sample, names);
 	return true;
 }
 
-/* Adds every name that it meets to known, for suggestions. */
+/* The pattern may also be a list of words. Adds every name that it meets to known, for suggestions.
+ */
 static bool by_property(struct exg_selection *selection, struct exg_target *target,
                         names_of *property, const char *pattern, struct exg_map *known)
 {
@@ -161,13 +162,51 @@ static bool by_property(struct exg_selection *selection, struct exg_target *targ
 			continue;
 		for (char *rest = names.data, *name; (name = strsep(&rest, " ")) && *name;) {
 			exg_map_add(known, name, strlen(name));
-			if (fnmatch(pattern, name, FNM_CASEFOLD) == 0) {
+			if (fnmatch(pattern, name, FNM_CASEFOLD) == 0 ||
+			    exg_has_word(pattern, name)) {
 				choose(selection, opcode);
 				found = true;
 			}
 		}
 	}
 	exg_buffer_free(&names);
+	return found;
+}
+
+/* An assembler also takes other spellings, such as jz for je and sal for shl. It needs operands to
+ * tell which instruction is meant, so the word is tried with each of these. */
+static const char trial_operands[] =
+	";label;%al;%ax;%eax;%rax;(%rax);%cx,%ax;%ecx,%eax;%rcx,%rax;%ecx,%rax;%st(1),%st;"
+	"%xmm1,%xmm0;%xmm2,%xmm1,%xmm0;%xmm2,%xmm1,%k1;%edx,%ecx,(%rax);%rdx,%rcx,(%rax);";
+
+static bool by_alias(struct exg_selection *selection, struct exg_target *target, const char *word)
+{
+	struct exg_buffer text = {0}, names = {0};
+	struct exg_assembly assembly = {0};
+	struct exg_map unused = {0};
+	bool found = false;
+
+	if (fnmatch("+([[:alnum:]_])", word, FNM_EXTMATCH) != 0)
+		return false;
+	for (const char *operands = trial_operands; *operands; operands = strchr(operands, ';') + 1)
+		exg_buffer_printf(&text, "%s %.*s\n", word, (int)strcspn(operands, ";"), operands);
+	exg_text_assemble(target, &text, false, &assembly);
+	for (size_t i = 0; i < assembly.statements.count; i++) {
+		const struct exg_statement *statement = &assembly.statements.items[i];
+
+		if (statement->kind != EXG_STATEMENT_INSTRUCTION ||
+		    exg_opcode_get(statement->inst.opcode)->traits & EXG_PREFIX)
+			continue;
+		exg_buffer_clear(&text);
+		exg_inst_print(target, &statement->inst, &text);
+		add_first_word(&names, text.data);
+	}
+	exg_assembly_free(&assembly);
+	if (names.length)
+		found = by_property(selection, target, mnemonics_of, names.data, &unused);
+	exg_buffer_free(&text);
+	exg_buffer_free(&names);
+	exg_map_free(&unused);
 	return found;
 }
 
@@ -221,6 +260,8 @@ static bool select_one(struct exg_selection *selection, struct exg_target *targe
 		                    selector == EXG_BY_MNEMONIC ? mnemonics_of : sched_classes_of,
 		                    item, &known);
 	}
+	if (!found && selector != EXG_BY_SCHED_CLASS)
+		found = by_alias(selection, target, item);
 	found = found || refuse(&known, selector, item, error);
 	exg_map_free(&known);
 	return found;
