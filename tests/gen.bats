@@ -177,9 +177,9 @@ rest() {
 @test "a mnemonic's other spellings choose the same opcodes" {
 	for pair in jz=je JNZ=jne jc=jb jpe=jp setz=sete cmovnz=cmovne sall=shll loopz=loope \
 		fcmovna=fcmovbe ud2a=ud2; do
-		exg-gen --list --name "${pair%=*}" | sort >alias
-		[ -s alias ]
-		exg-gen --list --mnemonic "${pair#*=}" | sort | cmp - alias
+		exg-gen --list --name "${pair%=*}" | sort >"$BATS_TEST_TMPDIR/alias"
+		[ -s "$BATS_TEST_TMPDIR/alias" ]
+		exg-gen --list --mnemonic "${pair#*=}" | sort | cmp - "$BATS_TEST_TMPDIR/alias"
 	done
 	exg-gen --list --mnemonic sal | grep -qx SHL64rCL
 	run -1 exg-gen --list --name lock

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "asm/encode.h"
-#include "asm/listing.h"
-#include "asm/unit.h"
+#include "asm/spans.h"
 #include "base/alloc.h"
 #include "snippet/limits.h"
 #include "llvm/object_names.h"
@@ -254,6 +253,8 @@ enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_err
 
 	while (assembler->next_span == unit->spans.count) {
 		assembler->next_span = unit->spans.count = 0;
+		if (assembler->encoder.flow.count)
+			exg_flow_index_clear(&assembler->encoder.flow);
 
 		enum exg_read result = read_spans(assembler, error);
 

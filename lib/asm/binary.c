@@ -1,9 +1,8 @@
-#include "asm/binary.h"
+#include "asm/program.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/targets.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "llvm/object_names.h"
@@ -251,7 +250,7 @@ static void name_callee(struct exg_program *program, struct exg_asm_piece *piece
 	const char *symbol = follow(program, piece);
 	struct exg_buffer text = {0};
 
-	if (!symbol || !*symbol || piece->flow != EXG_CALL)
+	if (!symbol || !*symbol || exg_flow_of(piece) != EXG_CALL)
 		return;
 	exg_buffer_puts(&text, "callq ");
 	exg_function_name(symbol, &text);

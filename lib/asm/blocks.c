@@ -1,4 +1,4 @@
-#include "asm/blocks.h"
+#include "asm/spans.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 
 static bool ends_block(const struct exg_asm_piece *piece)
 {
-	return piece->flow != EXG_STRAIGHT || piece->kind == EXG_PIECE_UNDECODED ||
+	return exg_flow_of(piece) != EXG_STRAIGHT || piece->kind == EXG_PIECE_UNDECODED ||
 	       exg_is_trap(piece);
 }
 

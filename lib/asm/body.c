@@ -1,9 +1,8 @@
-#include "asm/body.h"
+#include "asm/encode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/targets.h"
 #include "base/alloc.h"
 #include "job/limits.h"
 
@@ -160,15 +159,15 @@ static bool confine_direct(struct confinement *job, const struct exg_placed_piec
 	bool inside = target >= job->top && target <= job->end;
 
 	/* The next pass begins where this one ends. */
-	if (job->loop && target == job->top && piece->flow != EXG_CALL)
+	if (job->loop && target == job->top && exg_flow_of(piece) != EXG_CALL)
 		return aim(job->body, placed, job->end - job->top) ||
-		       (piece->flow == EXG_BRANCH && fall_through(job, placed));
-	if (!inside && piece->flow == EXG_CALL)
+		       (exg_flow_of(piece) == EXG_BRANCH && fall_through(job, placed));
+	if (!inside && exg_flow_of(piece) == EXG_CALL)
 		return confine_call(job, placed);
 	/* A jump out is one of the loop's exits only if some branch gets past it. */
 	if (!inside)
 		return job->loop &&
-		       (piece->flow == EXG_BRANCH || job->furthest > piece->position) &&
+		       (exg_flow_of(piece) == EXG_BRANCH || job->furthest > piece->position) &&
 		       fall_through(job, placed);
 	if (target > job->furthest)
 		job->furthest = target;
@@ -186,13 +185,14 @@ static bool confine(struct confinement *job, const struct exg_placed_piece *plac
 {
 	const struct exg_asm_piece *piece = placed->piece;
 
-	switch (piece->flow) {
+	switch (exg_flow_of(piece)) {
 	case EXG_STRAIGHT:
 		return true;
 	case EXG_RETURN:
 		return job->calls_within ||
 		       refuse(job, piece, "returns to outside code; remove it", failure);
-	case EXG_INDIRECT:
+	case EXG_INDIRECT_JUMP:
+	case EXG_INDIRECT_CALL:
 		return job->takes_own_address ||
 		       refuse(job, piece,
 		              "may go to outside code, since its target is not known; remove it, "
@@ -284,9 +284,9 @@ bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
 	for (const struct exg_asm_piece *piece = first; piece <= last; piece++) {
 		bool inside = exg_excerpt_holds(code, piece->target);
 
-		job.calls_within |= inside && piece->flow == EXG_CALL;
+		job.calls_within |= inside && exg_flow_of(piece) == EXG_CALL;
 		job.takes_own_address |=
-			inside && piece->flow == EXG_STRAIGHT && !piece->touches_memory;
+			inside && exg_flow_of(piece) == EXG_STRAIGHT && !exg_touches_memory(piece);
 	}
 	if (callees->count)
 		append_callees(&job, callees);

@@ -1,8 +1,7 @@
-#include "asm/callees.h"
+#include "asm/spans.h"
 
 #include <stdlib.h>
 
-#include "asm/binary.h"
 #include "base/alloc.h"
 #include "base/map.h"
 
@@ -52,9 +51,9 @@ static void explore(struct callee_graph *graph)
 		/* A copy, since decoding may move the pieces. */
 		struct exg_asm_piece piece = graph->program->items[graph->items[i].piece];
 		size_t taken = exg_is_direct(&piece) ? node_at(graph, piece.destination) : NO_NODE;
-		bool goes_on = piece.flow == EXG_BRANCH ||
-		               (piece.flow == EXG_CALL && taken != NO_NODE) ||
-		               (piece.flow == EXG_STRAIGHT && !exg_is_trap(&piece));
+		bool goes_on = exg_flow_of(&piece) == EXG_BRANCH ||
+		               (exg_flow_of(&piece) == EXG_CALL && taken != NO_NODE) ||
+		               (exg_flow_of(&piece) == EXG_STRAIGHT && !exg_is_trap(&piece));
 		size_t next = goes_on ? node_at(graph, piece.position + piece.size) : NO_NODE;
 
 		graph->items[i].taken = taken;
@@ -73,7 +72,7 @@ static void find_returns(struct callee_graph *graph)
 		changed = false;
 		for (size_t i = graph->count; i-- > 0;) {
 			struct callee_node *node = &graph->items[i];
-			enum exg_flow flow = graph->program->items[node->piece].flow;
+			enum exg_flow flow = exg_flow_of(&graph->program->items[node->piece]);
 			bool next = returns_from(graph, node->next);
 			bool taken = returns_from(graph, node->taken);
 			bool returns = flow == EXG_CALL ? next && taken
@@ -107,7 +106,7 @@ void exg_callees_find(struct exg_program *program, const struct exg_asm_span *sp
 	for (size_t i = span->first; i < span->closing; i++) {
 		const struct exg_asm_piece *piece = &program->items[i];
 
-		if (piece->flow == EXG_CALL && (piece->target < top || piece->target > end))
+		if (exg_flow_of(piece) == EXG_CALL && (piece->target < top || piece->target > end))
 			node_at(&graph, piece->destination);
 	}
 	explore(&graph);
@@ -118,7 +117,7 @@ void exg_callees_find(struct exg_program *program, const struct exg_asm_span *sp
 		if (!graph.items[i].returns)
 			continue;
 		*EXG_PUSH(callees) = graph.items[i].piece;
-		if (piece->flow != EXG_BRANCH)
+		if (exg_flow_of(piece) != EXG_BRANCH)
 			continue;
 		callees->loops |= piece->target <= piece->position &&
 		                  returns_from(&graph, graph.items[i].taken);

@@ -1,4 +1,4 @@
-#include "asm/closing.h"
+#include "asm/spans.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ static void trim_constants(const struct exg_program *program, struct exg_asm_spa
 	for (size_t i = code, first = span->first, end = span->end; i < code_end; i++) {
 		size_t target = pieces[i].target;
 
-		if (pieces[i].flow != EXG_STRAIGHT || target == EXG_NOWHERE)
+		if (exg_flow_of(&pieces[i]) != EXG_STRAIGHT || target == EXG_NOWHERE)
 			continue;
 		if (target >= pieces[first].position && target < pieces[code].position)
 			span->first = code;
@@ -41,13 +41,13 @@ static const char *label_of(const struct exg_program *program, const struct exg_
 static bool closes(const struct exg_asm_span *span, const struct exg_asm_piece *last, size_t top,
                    size_t start)
 {
-	if (last->flow == EXG_RETURN)
+	if (exg_flow_of(last) == EXG_RETURN)
 		return span->kind == EXG_SPAN_FUNCTION;
-	if (last->flow != EXG_BRANCH && last->flow != EXG_JUMP)
+	if (exg_flow_of(last) != EXG_BRANCH && exg_flow_of(last) != EXG_JUMP)
 		return false;
 	/* A compiler may move a few of the loop's instructions above the region's marker. */
-	return last->target <= start &&
-	       (last->target >= top || (span->kind == EXG_SPAN_MARKED && last->flow == EXG_BRANCH));
+	return last->target <= start && (last->target >= top || (span->kind == EXG_SPAN_MARKED &&
+	                                                         exg_flow_of(last) == EXG_BRANCH));
 }
 
 void exg_span_close(const struct exg_program *program, struct exg_asm_span *span)

@@ -1,197 +1,254 @@
-#include "asm/constants.h"
+#include "asm/encode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/blocks.h"
-#include "asm/effects.h"
-#include "asm/folding.h"
 #include "base/alloc.h"
-#include "isa/registers.h"
+#include "isa/interpreter.h"
 
-/* Compilers build a constant in a few steps. The budget, of pieces visited for one register,
- * keeps the time for a function of any size small. */
+/* Compilers build a constant in a few steps. The budget is of pieces visited for one register. */
 enum { MOST_STEPS = 6, BUDGET = 20000 };
 
-/* A piece's number, counted from the first that may run before the loop, plus one; 0 for none. */
-typedef uint32_t piece_link;
+/* What a walk back through the code found, if not the number of the one piece that writes. */
+#define FROM_OUTSIDE SIZE_MAX
+#define SEVERAL_WRITERS (SIZE_MAX - 1)
 
 struct constant_search {
 	struct exg_named_data *data;
-	const struct exg_asm_piece *pieces;
-	size_t count;
-	piece_link *first_jump, *next_jump; /* the jumps to each piece, as lists */
-	unsigned *visited, visit;           /* each walk has a number of its own */
+	struct exg_flow_index *index;
+	const struct exg_asm_piece *pieces; /* from the index's first */
 	size_t budget;
 	unsigned depth;
-	size_t asked_at; /* the instruction whose sources are wanted */
 };
 
-struct ways {
-	size_t *items;
-	size_t count, capacity;
-};
-
-static void list_jumps(struct constant_search *search, const struct exg_program *program,
-                       size_t first)
+void exg_flow_index_clear(struct exg_flow_index *index)
 {
-	for (size_t i = 0; i < search->count; i++) {
-		const struct exg_asm_piece *piece = &search->pieces[i];
-		size_t target =
-			exg_program_find(program, first, first + search->count, piece->target) -
-			first;
+	for (size_t place = 0; place < EXG_COUNT(index->last_walk); place++)
+		free(index->last_walk[place]);
+	free(index->nodes);
+	free(index->findings.items);
+	*index = (struct exg_flow_index){0};
+}
 
-		if ((piece->flow != EXG_JUMP && piece->flow != EXG_BRANCH) ||
-		    target == search->count || piece->target < search->pieces[0].position)
+/* Compiled code reads no other register that a call may have changed. */
+static exg_places written_by(const struct exg_program *program, const struct exg_asm_piece *piece)
+{
+	const exg_places results = EXG_PLACE_BIT(EXG_RAX) | EXG_PLACE_BIT(EXG_RDX) |
+	                           EXG_PLACE_BIT(EXG_PLACE_VECTOR) |
+	                           EXG_PLACE_BIT(EXG_PLACE_VECTOR + 1);
+
+	if (piece->instruction.opcode->info.call)
+		return results;
+	return exg_starts_marker(program, piece) ? 0 : exg_piece_data_flow(piece).writes;
+}
+
+static void build_index(struct exg_flow_index *index, const struct exg_program *program,
+                        size_t first, size_t end)
+{
+	const struct exg_asm_piece *pieces = program->items + first;
+
+	exg_flow_index_clear(index);
+	index->first = first;
+	index->count = end - first;
+	index->nodes = exg_alloc(index->count, sizeof *index->nodes);
+	for (size_t i = 0; i < index->count; i++) {
+		const enum exg_flow flow = exg_flow_of(&pieces[i]);
+
+		index->nodes[i].writes = written_by(program, &pieces[i]);
+		index->nodes[i].falls_through = flow != EXG_JUMP && flow != EXG_INDIRECT_JUMP &&
+		                                flow != EXG_RETURN && !exg_is_trap(&pieces[i]);
+		if ((flow != EXG_JUMP && flow != EXG_BRANCH) ||
+		    pieces[i].target < pieces[0].position)
 			continue;
-		search->next_jump[i] = search->first_jump[target];
-		search->first_jump[target] = (piece_link)i + 1;
+
+		const size_t target =
+			exg_program_find(program, first, end, pieces[i].target) - first;
+
+		if (target < index->count) {
+			index->nodes[i].next_jump = index->nodes[target].first_jump;
+			index->nodes[target].first_jump = (uint32_t)i + 1;
+		}
 	}
 }
 
 /* Adds the pieces that can run just before this one, apart from those in [first, end). */
-static void add_ways_to(const struct constant_search *search, size_t piece, size_t first,
-                        size_t end, struct ways *ways)
+static void add_ways_to(const struct exg_flow_node *nodes, size_t piece, size_t first, size_t end,
+                        struct exg_piece_list *ways)
 {
-	const struct exg_asm_piece *above = &search->pieces[piece - 1];
-
-	if (above->flow != EXG_JUMP && above->flow != EXG_RETURN && !exg_is_trap(above) &&
-	    !exg_piece_is(above, "JMP*") && (piece - 1 < first || piece - 1 >= end))
+	if (nodes[piece - 1].falls_through && (piece - 1 < first || piece - 1 >= end))
 		*EXG_PUSH(ways) = piece - 1;
-	for (piece_link jump = search->first_jump[piece]; jump; jump = search->next_jump[jump - 1])
+	for (uint32_t jump = nodes[piece].first_jump; jump; jump = nodes[jump - 1].next_jump)
 		if (jump - 1 < first || jump - 1 >= end)
 			*EXG_PUSH(ways) = jump - 1;
 }
 
-/* Compiled code reads no other register that a call may have changed. */
-static bool writes(const struct exg_asm_piece *piece, unsigned slot)
+static void add_once(struct exg_piece_list *list, size_t piece)
 {
-	const exg_slots results = EXG_SLOT_BIT(EXG_RAX) | EXG_SLOT_BIT(EXG_RDX) |
-	                          EXG_SLOT_BIT(EXG_SLOT_VECTOR) | EXG_SLOT_BIT(EXG_SLOT_VECTOR + 1);
-	bool calls = piece->flow == EXG_CALL || piece->flow == EXG_INDIRECT;
-
-	return (calls ? results : exg_effects_of(piece).writes) & EXG_SLOT_BIT(slot);
+	for (size_t i = 0; i < list->count; i++)
+		if (list->items[i] == piece)
+			return;
+	*EXG_PUSH(list) = piece;
 }
 
 /* Replaces the ways with the last writers of the register on each; false if on some way it comes
- * from outside. */
-static bool find_writers(struct constant_search *search, unsigned slot, struct ways *ways)
+ * from outside. What a walk finds holds for every piece that it passed, unless it finds several
+ * things, so later walks stop there and a function's loops take linear time together. */
+static bool find_writers(struct constant_search *search, int place, struct exg_piece_list *ways)
 {
-	struct ways writers = {0};
+	struct exg_flow_index *index = search->index;
+	struct exg_piece_list writers = {0};
 	bool inside = true;
 
-	search->visit++;
-	while (inside && ways->count) {
-		size_t piece = ways->items[--ways->count];
+	if (!index->last_walk[place])
+		index->last_walk[place] = exg_alloc(index->count, sizeof(uint32_t));
+	*EXG_PUSH(&index->findings) = SEVERAL_WRITERS;
 
-		if (search->visited[piece] == search->visit)
+	uint32_t *last_walk = index->last_walk[place];
+	const uint32_t walk = (uint32_t)index->findings.count;
+
+	while (inside && ways->count) {
+		const size_t piece = ways->items[--ways->count];
+		const size_t known = last_walk[piece] ? index->findings.items[last_walk[piece] - 1]
+		                                      : SEVERAL_WRITERS;
+
+		if (last_walk[piece] == walk)
 			continue;
-		search->visited[piece] = search->visit;
-		if (writes(&search->pieces[piece], slot) &&
-		    !exg_starts_marker(search->data->code.program, &search->pieces[piece]))
-			*EXG_PUSH(&writers) = piece;
-		else if ((inside = piece > 0 && search->budget > 0))
-			add_ways_to(search, piece, 0, 0, ways);
+		if (index->nodes[piece].writes & EXG_PLACE_BIT(place)) {
+			add_once(&writers, piece);
+		} else if (known < SEVERAL_WRITERS) {
+			add_once(&writers, known);
+		} else if ((inside = known != FROM_OUTSIDE && piece > 0 && search->budget > 0)) {
+			last_walk[piece] = walk;
+			add_ways_to(index->nodes, piece, 0, 0, ways);
+		}
 		search->budget -= search->budget > 0;
 	}
+	if (writers.count == (inside ? 1 : 0))
+		index->findings.items[walk - 1] = inside ? writers.items[0] : FROM_OUTSIDE;
 	free(ways->items);
 	*ways = writers;
 	return inside && writers.count;
 }
 
-static bool value_before(struct constant_search *search, unsigned slot, size_t first, size_t end,
-                         struct exg_constant *value);
+static bool value_before(struct constant_search *search, int place, size_t first, size_t end,
+                         struct exg_symbolic *value);
 
-static bool read_source(void *context, unsigned slot, struct exg_constant *value)
+/* Gives the instruction the address of what it names, and fetches what it loads. */
+static bool bind_data(struct exg_named_data *data, const struct exg_asm_piece *piece,
+                      struct exg_instruction *instruction, struct exg_symbolic *loaded)
 {
-	struct constant_search *search = context;
+	const struct exg_operand *reference = exg_memory_reference(instruction);
 
-	return value_before(search, slot, search->asked_at, search->asked_at + 1, value);
+	if (instruction->opcode->loads)
+		return reference && exg_data_load(data, piece, reference,
+		                                  instruction->opcode->memory_bytes, loaded->bytes);
+	if (!exg_data_is_named(data, piece))
+		return true;
+	if (!exg_data_address(data, piece, &instruction->symbol))
+		return false;
+	if (!reference)
+		instruction->mc.operands[instruction->mc.operand_count - 1].value =
+			(int64_t)instruction->symbol;
+	return true;
+}
+
+/* What the piece leaves in its destination, if that is a constant. */
+static bool fold(struct constant_search *search, size_t at, struct exg_symbolic *result)
+{
+	struct exg_instruction instruction = search->pieces[at].instruction;
+	struct exg_dependencies reads, writes;
+	struct exg_symbolic loaded = {0};
+	struct exg_registers registers;
+
+	if (!exg_can_fold(&instruction) || instruction.opcode->stack_step ||
+	    !bind_data(search->data, &search->pieces[at], &instruction, &loaded))
+		return false;
+	exg_registers_start(&registers);
+	exg_accesses_of(&instruction, &reads, &writes);
+	/* An idiom needs no sources. */
+	if (!exg_is_idiom(&instruction) && !exg_instruction_is(&instruction, "VPTERNLOG*"))
+		for (const struct exg_dependency *read = reads.items;
+		     read < reads.items + reads.count; read++)
+			if (read->place != EXG_PLACE_MEMORY &&
+			    (read->place >= EXG_PLACE_FLAGS ||
+			     !value_before(search, read->place, at, at + 1,
+			                   &registers.places[read->place])))
+				return false;
+	*result = exg_interpret(&registers, &instruction, &loaded);
+	return exg_is_constant(result);
 }
 
 /* The register's value on entering the pieces [first, end) from elsewhere. */
-static bool value_before(struct constant_search *search, unsigned slot, size_t first, size_t end,
-                         struct exg_constant *value)
+static bool value_before(struct constant_search *search, int place, size_t first, size_t end,
+                         struct exg_symbolic *value)
 {
-	size_t asked_at = search->asked_at;
-	struct ways ways = {0};
+	struct exg_piece_list ways = {0};
 
 	if (first == 0 || search->depth == MOST_STEPS)
 		return false;
 	for (size_t piece = first; piece < end; piece++)
-		add_ways_to(search, piece, first, end, &ways);
+		add_ways_to(search->index->nodes, piece, first, end, &ways);
 
-	bool known = find_writers(search, slot, &ways);
+	bool known = find_writers(search, place, &ways);
 
 	search->depth++;
 	for (size_t i = 0; known && i < ways.count; i++) {
-		struct exg_constant written;
+		struct exg_symbolic written = {0};
 
-		search->asked_at = ways.items[i];
-		known = exg_fold(&search->pieces[ways.items[i]], search->data, read_source, search,
-		                 &written) &&
-		        (i == 0 || memcmp(&written, value, sizeof written) == 0);
+		known = fold(search, ways.items[i], &written) &&
+		        (i == 0 || memcmp(written.bytes, value->bytes, sizeof written.bytes) == 0);
 		*value = written;
 	}
 	search->depth--;
-	search->asked_at = asked_at;
 	free(ways.items);
 	return known;
 }
 
-static exg_slots read_before_written(const struct exg_program *program,
-                                     const struct exg_asm_span *span)
+static exg_places read_before_written(const struct exg_program *program,
+                                      const struct exg_asm_span *span)
 {
-	exg_slots read = 0, written = 0;
+	exg_places read = 0, written = 0;
 	bool certain = true; /* that all pieces so far run */
 
 	for (size_t i = span->first; i < span->end; i++) {
-		struct exg_effects effects = exg_effects_of(&program->items[i]);
+		const struct exg_data_flow effects = exg_piece_data_flow(&program->items[i]);
 
 		read |= effects.reads & ~written;
-		certain &= !exg_is_direct(&program->items[i]) || program->items[i].flow == EXG_CALL;
+		certain &= !exg_is_direct(&program->items[i]) ||
+		           exg_flow_of(&program->items[i]) == EXG_CALL;
 		written |= certain ? effects.writes : 0;
 	}
 	return read;
 }
 
-/* Before linking, a dump shows 0 for every symbol: such a register may be a pointer, or the only
- * other term of an address. */
-static bool is_trusted(const struct exg_program *program, unsigned slot,
-                       const struct exg_constant *value)
-{
-	return program->form != EXG_FROM_DUMP || slot >= EXG_SLOT_VECTOR ||
-	       exg_constant_number(value) != 0;
-}
-
-void exg_constants_find(struct exg_named_data *data, struct exg_initial_values *values)
+void exg_constants_find(struct exg_named_data *data, struct exg_flow_index *index,
+                        struct exg_initial_values *values)
 {
 	const struct exg_program *program = data->code.program;
 	const struct exg_asm_span *span = data->code.span;
-	size_t first = span->lead_in;
-	size_t end = span->function && span->function->end > span->end && !span->region
-	                     ? span->function->end
-	                     : span->end;
-	struct constant_search search = {data, program->items + first, .count = end - first};
-	exg_slots wanted = read_before_written(program, span) & ~EXG_SLOT_BIT(EXG_RSP);
+	const size_t first = span->lead_in;
+	const size_t end = span->function && span->function->end > span->end && !span->region
+	                           ? span->function->end
+	                           : span->end;
+	const exg_places wanted = read_before_written(program, span) & ~EXG_PLACE_BIT(EXG_RSP);
 
-	search.first_jump = exg_alloc(search.count, sizeof(piece_link));
-	search.next_jump = exg_alloc(search.count, sizeof(piece_link));
-	search.visited = exg_alloc(search.count, sizeof *search.visited);
-	list_jumps(&search, program, first);
-	for (unsigned slot = 0; slot < EXG_SLOT_MMX; slot++) {
-		struct exg_constant value;
+	if (index->first != first || index->count != end - first)
+		build_index(index, program, first, end);
+	for (int place = 0; place < EXG_PLACE_FLAGS; place++) {
+		struct constant_search search = {data, index, program->items + first,
+		                                 .budget = BUDGET};
+		const bool general = place < EXG_PLACE_VECTOR;
+		struct exg_symbolic value;
 
-		search.budget = BUDGET;
-		if (!(wanted & EXG_SLOT_BIT(slot)) || values->defined[slot] ||
-		    !value_before(&search, slot, span->first - first, span->end - first, &value) ||
-		    !is_trusted(program, slot, &value))
+		if (!(wanted & EXG_PLACE_BIT(place)) || values->defined[place] ||
+		    !value_before(&search, place, span->first - first, span->end - first, &value))
 			continue;
-		exg_initial_values_set(values, slot, value.bytes);
-		if (slot < EXG_SLOT_VECTOR)
-			exg_data_give_at(data, exg_constant_number(&value));
+		/* Before linking, a dump shows 0 for every symbol: such a register may be a
+		 * pointer, or the only other term of an address. */
+		if (general && value.constant == 0 && program->form == EXG_FROM_DUMP)
+			continue;
+		exg_initial_values_set(values, (unsigned)place, value.bytes);
+		if (general)
+			exg_data_give_at(data, value.constant);
 	}
-	free(search.first_jump);
-	free(search.next_jump);
-	free(search.visited);
 }

@@ -1,4 +1,4 @@
-#include "asm/crash_guard.h"
+#include "asm/text.h"
 
 #include <errno.h>
 #include <signal.h>

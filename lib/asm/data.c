@@ -1,9 +1,8 @@
-#include "asm/data.h"
+#include "asm/encode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/references.h"
 #include "base/alloc.h"
 #include "base/layout.h"
 #include "job/limits.h"
@@ -161,13 +160,13 @@ static uint64_t pointer_slot(struct exg_named_data *data, size_t symbol, uint64_
 static uint64_t place_referent(struct exg_named_data *data, const struct exg_asm_piece *piece,
                                const struct exg_reference *reference)
 {
-	bool one_operand = reference->meaning == EXG_RELATIVE && piece->touches_memory;
+	bool one_operand = reference->meaning == EXG_RELATIVE && exg_touches_memory(piece);
 	struct exg_referent pointee;
 
 	/* Its alignment is unknown, so it gets the best; equal targets stay equal. */
 	if (reference->meaning == EXG_DISTANCE)
 		return room_for(data, DISTANCE, reference->to.offset,
-		                piece->touches_memory ? LINE : ARRAY_ROOM);
+		                exg_touches_memory(piece) ? LINE : ARRAY_ROOM);
 
 	uint64_t address = address_of(data, reference->to);
 
@@ -212,10 +211,10 @@ static bool place_piece(struct exg_named_data *data, const struct exg_placed_pie
 		    !exg_excerpt_holds(data->code, piece->position) ||
 		    !exg_excerpt_holds(data->code, piece->target))
 			place_reference(data, placed, &references.items[i]);
-	for (unsigned i = 0; data->in_place && piece->relative < 0 && i < piece->inst.operand_count;
-	     i++)
-		if (piece->inst.operands[i].kind == EXG_OPERAND_INTEGER)
-			exg_data_give_at(data, (uint64_t)piece->inst.operands[i].value);
+	for (unsigned i = 0;
+	     data->in_place && piece->relative < 0 && i < piece->instruction.mc.operand_count; i++)
+		if (piece->instruction.mc.operands[i].kind == EXG_OPERAND_INTEGER)
+			exg_data_give_at(data, (uint64_t)piece->instruction.mc.operands[i].value);
 	return true;
 }
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "asm/constants.h"
-#include "asm/written.h"
 #include "base/text.h"
 #include "job/limits.h"
 #include "job/loops.h"
@@ -34,6 +32,7 @@ void exg_encoder_free(struct exg_encoder *encoder)
 		exg_buffer_free(&encoder->cells[columns[i]]);
 	exg_program_free(&encoder->side);
 	exg_asm_body_free(&encoder->body);
+	exg_flow_index_clear(&encoder->flow);
 	exg_buffer_free(&encoder->scratch);
 	exg_row_free(encoder->row);
 }
@@ -125,10 +124,10 @@ static void describe_written(struct exg_encoder *encoder)
 		const struct exg_asm_piece *piece = encoder->body.items[i].piece;
 
 		if (!described && piece->kind == EXG_PIECE_INSTRUCTION) {
-			describe(encoder, &piece->inst);
+			describe(encoder, &piece->instruction.mc);
 			described = true;
 		}
-		touches_memory |= piece->touches_memory;
+		touches_memory |= exg_touches_memory(piece);
 	}
 	set(encoder, EXG_COL_FORM, touches_memory ? "mem" : "reg");
 	if (encoder->cells[EXG_COL_COUNT].length == 0)
@@ -149,7 +148,7 @@ static bool describe_generated(struct exg_encoder *encoder, struct exg_excerpt c
 		                   failure->error.text);
 	}
 	for (size_t i = code.span->first; i < code.span->closing; i++)
-		if (pieces[i].exact && pieces[i].inst.opcode == opcode && count++ == 0)
+		if (pieces[i].exact && pieces[i].instruction.mc.opcode == opcode && count++ == 0)
 			tested = &pieces[i];
 	/* Else some other instruction's value would go by this opcode's name. */
 	if (!tested)
@@ -159,11 +158,11 @@ static bool describe_generated(struct exg_encoder *encoder, struct exg_excerpt c
 			"opcode= in its header",
 			exg_opcode_name(opcode),
 			exg_program_text(code.program, pieces[code.span->first].exact));
-	describe(encoder, &tested->inst);
+	describe(encoder, &tested->instruction.mc);
 	/* LLVM lists no such read for an instruction that only leaves some flags alone. */
 	if (exg_equal(exg_buffer_text(&encoder->cells[EXG_COL_SRC]), "flags"))
 		encoder->body.uses |= EXG_USES_FLAGS;
-	set(encoder, EXG_COL_FORM, tested->touches_memory ? "mem" : "reg");
+	set(encoder, EXG_COL_FORM, exg_touches_memory(tested) ? "mem" : "reg");
 	if (encoder->cells[EXG_COL_COUNT].length == 0)
 		put_number(&encoder->cells[EXG_COL_COUNT], count);
 	return true;
@@ -237,7 +236,7 @@ static bool add_values(struct exg_encoder *encoder, struct exg_excerpt code,
 	if (exg_span_is_loop(code.program, code.span) && code.span->lead_in < code.span->first) {
 		struct exg_initial_values registers = setup->registers;
 
-		exg_constants_find(&data, &registers);
+		exg_constants_find(&data, &encoder->flow, &registers);
 		exg_initial_values_write(&registers, &cells[EXG_COL_REGS]);
 	} else {
 		exg_initial_values_write(&setup->registers, &cells[EXG_COL_REGS]);

@@ -1,4 +1,4 @@
-#include "asm/excerpt.h"
+#include "asm/spans.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -50,7 +50,7 @@ void exg_excerpt_place(struct exg_excerpt code, const struct exg_asm_piece *piec
 const char *exg_excerpt_quote(struct exg_excerpt code, const struct exg_asm_piece *piece)
 {
 	/* A listing names the callee, where the bytes give only a distance. */
-	if (code.program->form == EXG_FROM_DUMP && piece->flow == EXG_CALL) {
+	if (code.program->form == EXG_FROM_DUMP && exg_flow_of(piece) == EXG_CALL) {
 		const char *line = exg_source_code(code.source, piece->line),
 			   *call = strstr(line, "call");
 
@@ -62,8 +62,8 @@ const char *exg_excerpt_quote(struct exg_excerpt code, const struct exg_asm_piec
 }
 
 bool exg_excerpt_fail(struct exg_excerpt code, const struct exg_asm_piece *piece,
-                      struct exg_asm_failure *failure, enum exg_cause cause, const char *format,
-                      ...)
+                      struct exg_asm_failure *failure, enum exg_failure_cause cause,
+                      const char *format, ...)
 {
 	char what[sizeof failure->error.text];
 	struct exg_buffer place = {0};

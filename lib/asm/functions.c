@@ -1,4 +1,4 @@
-#include "asm/functions.h"
+#include "asm/program.h"
 
 #include <string.h>
 
@@ -33,8 +33,8 @@ static bool starts_function(const struct exg_program *program, const struct exg_
 
 	if (label->function || is_local(program, label))
 		return label->function;
-	return last == at || before->flow == EXG_RETURN ||
-	       (compilers_labels && (before->flow == EXG_JUMP || before->written_as_data));
+	return last == at || exg_flow_of(before) == EXG_RETURN ||
+	       (compilers_labels && (exg_flow_of(before) == EXG_JUMP || before->written_as_data));
 }
 
 static void end_function(struct exg_program *program, size_t symbol, size_t first, size_t end)
@@ -58,10 +58,11 @@ static bool returns_to_outside(const struct exg_program *program,
 {
 	size_t last = exg_program_last_code(program, function->first, function->end);
 
-	if (!function->symbol || last == function->end || program->items[last].flow != EXG_RETURN)
+	if (!function->symbol || last == function->end ||
+	    exg_flow_of(&program->items[last]) != EXG_RETURN)
 		return false;
 	for (size_t i = 0; i < program->count; i++)
-		if (program->items[i].flow == EXG_CALL &&
+		if (exg_flow_of(&program->items[i]) == EXG_CALL &&
 		    program->items[i].destination - function->position < function->size)
 			return false;
 	return true;
@@ -76,8 +77,8 @@ static bool looks_compiled(const struct exg_program *program)
 	for (size_t i = 0; i < program->count; i++) {
 		const struct exg_asm_piece *piece = &program->items[i];
 
-		returns |= piece->flow == EXG_RETURN;
-		calls |= piece->flow == EXG_CALL && piece->destination != EXG_NOWHERE;
+		returns |= exg_flow_of(piece) == EXG_RETURN;
+		calls |= exg_flow_of(piece) == EXG_CALL && piece->destination != EXG_NOWHERE;
 	}
 	for (size_t i = 0; calls && i < program->functions.count; i++)
 		if (i == MOST_FUNCTIONS_TRIED ||

@@ -2,7 +2,6 @@
 #ifndef EXG_ASM_LINES_H
 #define EXG_ASM_LINES_H
 
-#include "asm/failure.h"
 #include "asm/program.h"
 #include "base/map.h"
 #include "snippet/source.h"

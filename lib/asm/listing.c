@@ -1,4 +1,4 @@
-#include "asm/listing.h"
+#include "asm/spans.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static void put_intel(const struct exg_program *program, const struct exg_asm_pi
 
 	exg_buffer_puts(&raw, exg_program_text(program, piece->intel));
 	if (!piece->intel)
-		exg_inst_print_intel(program->target, &piece->inst, &raw);
+		exg_inst_print_intel(program->target, &piece->instruction.mc, &raw);
 	for (char *word = strtok_r(raw.data, " \t\n", &rest); word;
 	     word = strtok_r(NULL, " \t\n", &rest))
 		exg_buffer_printf(out, "%s%s", out->length > start ? " " : "", word);
@@ -42,7 +42,7 @@ void exg_asm_listing_fill(struct exg_asm_listing *listing, struct exg_excerpt co
 		if (piece->kind != EXG_PIECE_INSTRUCTION && piece->kind != EXG_PIECE_PREFIX)
 			continue;
 		*EXG_PUSH(listing) = (struct exg_source_instruction){
-			.inst = piece->inst,
+			.inst = piece->instruction.mc,
 			.bytes = exg_program_bytes(code.program, piece->position),
 			.size = piece->size,
 			.comment = exg_source_comment(code.source, piece->line),

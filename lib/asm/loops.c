@@ -1,8 +1,7 @@
-#include "asm/loops.h"
+#include "asm/spans.h"
 
 #include <stdlib.h>
 
-#include "asm/effects.h"
 #include "base/alloc.h"
 
 struct loop_search {
@@ -13,14 +12,14 @@ struct loop_search {
 
 static bool jumps_within(const struct exg_asm_piece *piece)
 {
-	return (piece->flow == EXG_BRANCH || piece->flow == EXG_JUMP) &&
+	return (exg_flow_of(piece) == EXG_BRANCH || exg_flow_of(piece) == EXG_JUMP) &&
 	       piece->target != EXG_NOWHERE;
 }
 
 /* Any other indirect jump may be a switch, whose cases follow it. */
 static bool is_tail_call(const struct exg_asm_piece *piece)
 {
-	return piece->flow == EXG_INDIRECT && piece->relative >= 0 && exg_piece_is(piece, "JMP*");
+	return exg_flow_of(piece) == EXG_INDIRECT_JUMP && piece->relative >= 0;
 }
 
 /* Compilers also jump backward out of cold code. Only a branch that its target leads back to,
@@ -33,8 +32,8 @@ static bool closes_loop(struct loop_search *search, size_t top, size_t closing)
 	reached_for[top - search->first] = mark;
 	for (size_t i = top; i < closing && i <= furthest; i++) {
 		const struct exg_asm_piece *piece = &pieces[i];
-		bool stops =
-			piece->flow == EXG_JUMP || piece->flow == EXG_RETURN || is_tail_call(piece);
+		bool stops = exg_flow_of(piece) == EXG_JUMP || exg_flow_of(piece) == EXG_RETURN ||
+		             is_tail_call(piece);
 		size_t next[] = {stops ? i : i + 1, i};
 
 		if (reached_for[i - search->first] != mark)
@@ -51,7 +50,7 @@ static bool closes_loop(struct loop_search *search, size_t top, size_t closing)
 
 static bool returns_within(const struct exg_program *program, size_t first, size_t end)
 {
-	while (first < end && program->items[first].flow != EXG_RETURN)
+	while (first < end && exg_flow_of(&program->items[first]) != EXG_RETURN)
 		first++;
 	return first < end;
 }

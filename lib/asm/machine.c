@@ -1,4 +1,4 @@
-#include "asm/machine.h"
+#include "asm/text.h"
 
 #include "base/alloc.h"
 #include "job/limits.h"

@@ -4,22 +4,38 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "base/text.h"
+#include "base/layout.h"
 #include "isa/exact.h"
+#include "job/setup.h"
+
+_Static_assert((int)EXG_PLACE_VECTOR == EXG_SLOT_VECTOR && (int)EXG_PLACE_MASK == EXG_SLOT_MASK &&
+                       (int)EXG_PLACE_FLAGS == EXG_SLOT_MMX,
+               "a register's place is its slot in a setup");
 
 bool exg_is_filler(const struct exg_asm_piece *piece)
 {
-	const char *name = exg_opcode_name(piece->inst.opcode);
-
-	return piece->kind == EXG_PIECE_PADDING ||
-	       (piece->kind == EXG_PIECE_INSTRUCTION &&
-	        (exg_starts_with(name, "NOOP") || exg_equal(name, "INT3")));
+	return piece->kind == EXG_PIECE_PADDING || exg_piece_is(piece, "NOOP* INT3");
 }
 
 bool exg_is_trap(const struct exg_asm_piece *piece)
 {
 	return piece->kind == EXG_PIECE_INSTRUCTION &&
-	       exg_has_word("TRAP INT3 HLT UD1Lm UD1Lr", exg_opcode_name(piece->inst.opcode));
+	       exg_piece_is(piece, "TRAP INT3 HLT UD1Lm UD1Lr");
+}
+
+struct exg_data_flow exg_piece_data_flow(const struct exg_asm_piece *piece)
+{
+	if (piece->kind == EXG_PIECE_UNDECODED)
+		return (struct exg_data_flow){~(exg_places)0, ~(exg_places)0};
+	return exg_data_flow_of(&piece->instruction);
+}
+
+bool exg_touches_memory(const struct exg_asm_piece *piece)
+{
+	const struct exg_opcode *opcode = piece->instruction.opcode;
+
+	return opcode->info.may_load || opcode->info.may_store || opcode->traits & EXG_STRING ||
+	       exg_piece_is(piece, "XLAT");
 }
 
 void exg_program_clear(struct exg_program *program)
@@ -160,62 +176,86 @@ struct exg_asm_piece *exg_program_add(struct exg_program *program, enum exg_piec
 		.destination = EXG_NOWHERE,
 		.relative = -1,
 		.uses = kind == EXG_PIECE_UNDECODED ? EXG_USES_ALL : 0,
+		.instruction.opcode = &exg_no_opcode,
 	};
 	return piece;
 }
 
-bool exg_is_prefix(unsigned opcode)
+/* EVEX and VEX give a width to an instruction that may have no register of that width. */
+static uint32_t uses_of_width(const unsigned char *bytes, size_t size)
 {
-	return exg_ends_with(exg_opcode_name(opcode), "_PREFIX");
+	size_t start = exg_legacy_prefix_count(bytes, size);
+	const unsigned char *prefix = bytes + start;
+	unsigned doublings = 0; /* of 128 bits */
+
+	if (size - start < 4)
+		return 0;
+	if (*prefix == 0x62)
+		doublings = prefix[3] >> 5 & 3;
+	else if (*prefix == 0xc4 || *prefix == 0xc5)
+		doublings = prefix[*prefix == 0xc4 ? 2 : 1] >> 2 & 1;
+	return doublings == 2 ? EXG_USES_ZMM : doublings == 1 ? EXG_USES_YMM : 0;
 }
 
-static bool is_instruction_pointer(int64_t reg)
+static uint32_t uses_of_register(unsigned number)
 {
-	const char *name = exg_register_name((unsigned)reg);
+	const struct exg_register reg = exg_register_describe(number);
+	const bool blocks = reg.index >= EXG_FIRST_BLOCKER_REGISTER && reg.index < 16;
 
-	return exg_equal(name, "RIP") || exg_equal(name, "EIP");
-}
-
-static void find_flow(struct exg_asm_piece *piece, const struct exg_opcode_info *info)
-{
-	const struct exg_operand *operands = piece->inst.operands;
-
-	for (unsigned i = 0; i < info->operand_count; i++) {
-		if (info->operands[i].role != EXG_ROLE_BRANCH_TARGET)
-			continue;
-		piece->relative = (int)i;
-		piece->target = piece->position + piece->size + (size_t)operands[i].value;
-		if (info->call)
-			piece->flow = EXG_CALL;
-		else
-			piece->flow = info->conditional_branch ? EXG_BRANCH : EXG_JUMP;
-		return;
+	switch (reg.file) {
+	case EXG_FILE_GENERAL:
+		return reg.index < EXG_PLACE_VECTOR ? 1u << reg.index : 0;
+	case EXG_FILE_VECTOR:
+		return (uint32_t)EXG_USES_XMM << reg.bits / 256 |
+		       (blocks ? EXG_USES_BLOCKER_VECTORS : 0);
+	case EXG_FILE_MASK:
+		return EXG_USES_MASK;
+	case EXG_FILE_MMX:
+		return EXG_USES_MMX;
+	default:
+		return 0;
 	}
-	if (info->call || info->indirect_branch)
-		piece->flow = EXG_INDIRECT;
-	else if (info->returns)
-		piece->flow = EXG_RETURN;
-	if (info->memory_operand >= 0 &&
-	    is_instruction_pointer(operands[info->memory_operand + EXG_MEM_BASE].value))
-		piece->relative = info->memory_operand + EXG_MEM_DISP;
+}
+
+static uint32_t uses_of(const struct exg_instruction *instruction)
+{
+	const struct exg_opcode *opcode = instruction->opcode;
+	uint32_t uses = instruction->repeated ? 1u << EXG_RCX : 0;
+
+	uses |= opcode->flow != EXG_STRAIGHT || opcode->info.branch ? EXG_USES_BRANCH : 0;
+	uses |= opcode->traits & EXG_X87 ? EXG_USES_X87 : 0;
+	uses |= opcode->traits & EXG_TESTS_FLAGS ? EXG_USES_FLAGS : 0;
+	if (exg_instruction_is(instruction, "FXRSTOR* XRSTOR*"))
+		uses |= EXG_USES_X87 | EXG_USES_XMM | EXG_USES_BLOCKER_VECTORS;
+	for (unsigned i = 0; i < opcode->register_count; i++)
+		uses |= uses_of_register(opcode->registers[i].fixed_source) |
+		        uses_of_register(opcode->registers[i].fixed_destination);
+	for (unsigned i = 0; i < instruction->mc.operand_count; i++)
+		if (instruction->mc.operands[i].kind == EXG_OPERAND_REGISTER)
+			uses |= uses_of_register((unsigned)instruction->mc.operands[i].value);
+	return uses;
 }
 
 struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const struct exg_inst *inst,
                                            const char *text, struct exg_asm_place place)
 {
-	struct exg_asm_piece *piece = exg_program_add(
-		program, exg_is_prefix(inst->opcode) ? EXG_PIECE_PREFIX : EXG_PIECE_INSTRUCTION,
-		place);
-	struct exg_opcode_info info;
+	struct exg_asm_piece *piece = exg_program_add(program, EXG_PIECE_INSTRUCTION, place);
+	struct exg_instruction *instruction = &piece->instruction;
 
-	exg_opcode_describe(inst->opcode, &info);
-	piece->inst = *inst;
-	piece->uses = exg_uses_of(inst, &info);
-	piece->touches_memory = exg_touches_memory(&info);
-	if (piece->touches_memory && *info.name == 'V')
+	*instruction = exg_instruction_of(inst);
+	if (exg_instruction_has(instruction, EXG_PREFIX))
+		piece->kind = EXG_PIECE_PREFIX;
+	piece->uses = uses_of(instruction);
+	if (*instruction->opcode->info.name == 'V' && exg_touches_memory(piece))
 		piece->uses |=
-			exg_uses_of_width(exg_program_bytes(program, place.position), place.size);
-	find_flow(piece, &info);
+			uses_of_width(exg_program_bytes(program, place.position), place.size);
+	if (exg_is_direct(piece)) {
+		piece->relative = instruction->opcode->target_operand;
+		piece->target =
+			place.position + place.size + (size_t)inst->operands[piece->relative].value;
+	} else if (exg_is_rip_relative(instruction)) {
+		piece->relative = instruction->opcode->info.memory_operand + EXG_MEM_DISP;
+	}
 	piece->text = exg_program_store(program, text ? text : "");
 	if (!text)
 		exg_inst_print(program->target, inst, &program->texts);
@@ -232,7 +272,7 @@ static bool is_cut_short(struct exg_target *target, const unsigned char *bytes, 
 	static const unsigned char guesses[] = {0x00, 0x0f, 0x24, 0x58, 0x9e,
 	                                        0xc1, 0xc8, 0xf1, 0xfa};
 	unsigned char longer[EXG_MAX_INST_BYTES];
-	size_t start = exg_prefix_count(bytes, size);
+	size_t start = exg_legacy_prefix_count(bytes, size);
 	struct exg_inst inst;
 
 	if (start < size && size - start < shortest[bytes[start]])
@@ -254,8 +294,8 @@ struct exg_asm_piece *exg_program_decode(struct exg_program *program, struct exg
 	size_t size = exg_inst_decode(program->target, bytes, place.size, &inst, NULL);
 
 	/* LLVM decodes some of APX's EVEX forms even when their displacement is cut short. */
-	if (size && exg_prefix_count(bytes, size) < size &&
-	    bytes[exg_prefix_count(bytes, size)] == 0x62 &&
+	if (size && exg_legacy_prefix_count(bytes, size) < size &&
+	    bytes[exg_legacy_prefix_count(bytes, size)] == 0x62 &&
 	    is_cut_short(program->target, bytes, place.size))
 		size = 0;
 	if (size) {
@@ -280,7 +320,7 @@ void exg_program_mark_padding(struct exg_program *program, size_t first)
 	       (exg_is_filler(&program->items[end - 1]) ||
 	        (end < program->count && program->items[end - 1].kind == EXG_PIECE_PREFIX)))
 		end--;
-	if (end > first && program->items[end - 1].flow == EXG_STRAIGHT)
+	if (end > first && exg_flow_of(&program->items[end - 1]) == EXG_STRAIGHT)
 		return;
 	for (; end < program->count; end++)
 		program->items[end].kind = EXG_PIECE_PADDING;

@@ -1,4 +1,4 @@
-#include "asm/references.h"
+#include "asm/program.h"
 
 #include <elf.h>
 
@@ -82,8 +82,9 @@ static struct exg_reference plain_distance(const struct exg_program *program,
 			piece->target - object->sections.items[piece->section].position};
 	if (!reference.to.section) {
 		reference.meaning = EXG_DISTANCE;
-		reference.to.offset = piece->position + piece->size +
-		                      (uint64_t)piece->inst.operands[piece->relative].value;
+		reference.to.offset =
+			piece->position + piece->size +
+			(uint64_t)piece->instruction.mc.operands[piece->relative].value;
 	}
 	return reference;
 }

@@ -1,10 +1,9 @@
-#include "asm/semicolons.h"
+#include "asm/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/crash_guard.h"
 #include "base/alloc.h"
 #include "base/map.h"
 #include "base/text.h"

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-#include "asm/blocks.h"
-#include "asm/closing.h"
-#include "asm/loops.h"
 #include "base/alloc.h"
 
 static void add_if_code(const struct exg_program *program, struct exg_asm_span span,

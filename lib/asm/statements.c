@@ -1,9 +1,8 @@
-#include "asm/statements.h"
+#include "asm/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/targets.h"
 #include "base/alloc.h"
 #include "job/limits.h"
 #include "snippet/limits.h"
@@ -141,8 +140,8 @@ static bool is_jumped_over(struct walk *walk, struct exg_asm_place place)
 	if (!before || before->section != walk->section)
 		return false;
 	if (walk->generated)
-		return before->flow != EXG_STRAIGHT && before->flow != EXG_CALL;
-	return before->flow == EXG_JUMP && !before->written_as_data &&
+		return exg_flow_of(before) != EXG_STRAIGHT && exg_flow_of(before) != EXG_CALL;
+	return exg_flow_of(before) == EXG_JUMP && !before->written_as_data &&
 	       before->target >= place.position + place.size &&
 	       label_from(walk, place.position) >= place.position + place.size;
 }

@@ -1,23 +1,24 @@
-#include "asm/stepping.h"
+#include "asm/encode.h"
 
 #include <stdlib.h>
 
-#include "asm/sums.h"
 #include "base/alloc.h"
-#include "isa/registers.h"
+#include "isa/interpreter.h"
 
 /* A longer body is no inner loop, and comparing its accesses would take long. */
 enum { MOST_PIECES = 2048 };
 
+#define FLAGS (EXG_PLACE_BIT(EXG_PLACE_FLAGS) | EXG_PLACE_BIT(EXG_PLACE_CARRY))
+
 struct followed_access {
-	struct exg_sum address;
+	struct exg_symbolic address;
 	bool loads, stores, has_base;
 };
 
 struct followed_pass {
 	const struct exg_program *program;
 	const struct exg_asm_span *span;
-	struct exg_sums sums;
+	struct exg_registers registers;
 	struct {
 		struct followed_access *items;
 		size_t count, capacity;
@@ -25,9 +26,9 @@ struct followed_pass {
 	/* The last instruction that set the flags, if they are those of comparing left and right.
 	 */
 	const struct exg_asm_piece *test;
-	struct exg_sum difference; /* left - right */
-	bool test_sets_carry;      /* as cmp does */
-	bool has_one_way_back;     /* no other branch leads to the top, or back at all */
+	struct exg_symbolic difference; /* left - right */
+	bool test_sets_carry;           /* as cmp does */
+	bool has_one_way_back;          /* no other branch leads to the top, or back at all */
 };
 
 /* Which pieces some branch within the body can skip or repeat. */
@@ -41,7 +42,8 @@ static bool *find_uncertain(struct followed_pass *pass)
 
 	pass->has_one_way_back = true;
 	for (size_t i = span->first; i < span->closing; i++) {
-		if (pieces[i].flow == EXG_INDIRECT || pieces[i].flow == EXG_CALL)
+		if (exg_piece_is(&pieces[i], "*CALL*") ||
+		    exg_flow_of(&pieces[i]) == EXG_INDIRECT_JUMP)
 			pass->has_one_way_back = false;
 		if (!exg_is_direct(&pieces[i]) || pieces[i].target < top || pieces[i].target > end)
 			continue;
@@ -63,60 +65,64 @@ static bool *find_uncertain(struct followed_pass *pass)
 	return uncertain;
 }
 
-static void note_test(struct followed_pass *pass, const struct exg_asm_piece *piece, bool uncertain)
+/* `followed` says that the interpreter has just put the piece's result in the flags. */
+static void note_test(struct followed_pass *pass, const struct exg_asm_piece *piece, bool followed)
 {
-	const struct exg_operand *operands = piece->inst.operands;
-	bool adds = exg_piece_is(piece, "ADD32* ADD64* INC32r INC64r");
-	bool subtracts = exg_piece_is(piece, "CMP32* CMP64* SUB32* SUB64* DEC32r DEC64r");
-	bool tests =
-		exg_piece_is(piece, "TEST32rr TEST64rr") && operands[0].value == operands[1].value;
-	struct exg_sum sides[2];
+	const bool subtracts = exg_piece_is(piece, "CMP32* CMP64* SUB32* SUB64*");
+	const bool compares =
+		subtracts ||
+		exg_piece_is(piece, "ADD32* ADD64* INC32r INC64r DEC32r DEC64r TEST32rr TEST64rr");
 
-	pass->test = NULL;
-	if (uncertain || !(adds || subtracts || tests) || exg_piece_is(piece, "*_NF*") ||
-	    !exg_sums_operands(&pass->sums, piece, sides))
-		return;
-	pass->test = piece;
-	pass->difference = exg_sum_add(sides[0], adds - subtracts, sides[1]);
-	pass->test_sets_carry = subtracts && !exg_piece_is(piece, "DEC*");
+	pass->test = followed && compares ? piece : NULL;
+	pass->difference = pass->registers.places[EXG_PLACE_FLAGS];
+	pass->test_sets_carry = subtracts;
 }
 
-static void follow(struct followed_pass *pass, exg_slots clobbered)
+static void follow(struct followed_pass *pass, exg_places clobbered)
 {
 	bool *uncertain = find_uncertain(pass);
 
-	exg_sums_start(&pass->sums);
+	exg_registers_start(&pass->registers);
 	for (size_t i = pass->span->first; i < pass->span->closing; i++) {
 		const struct exg_asm_piece *piece = &pass->program->items[i];
-		struct exg_effects effects = exg_effects_of(piece);
+		const struct exg_instruction *instruction = &piece->instruction;
+		const struct exg_opcode *opcode = instruction->opcode;
+		const struct exg_operand *reference = exg_memory_reference(instruction);
+		const exg_places written = exg_flow_of(piece) == EXG_CALL
+		                                   ? clobbered | FLAGS
+		                                   : exg_piece_data_flow(piece).writes;
+		/* A symbol's value is not the number that the instruction shows. */
+		const bool followed = !uncertain[i - pass->span->first] &&
+		                      piece->kind == EXG_PIECE_INSTRUCTION && piece->relative < 0 &&
+		                      (!piece->symbolic || reference);
 
-		if (effects.memory && piece->relative < 0 && (effects.loads || effects.stores) &&
-		    !exg_piece_is(piece, "PREFETCH*"))
+		if (reference && piece->relative < 0 && (opcode->loads || opcode->stores) &&
+		    !opcode->stack_step)
 			*EXG_PUSH(&pass->accesses) = (struct followed_access){
-				exg_sum_address(&pass->sums, effects.memory), effects.loads,
-				effects.stores, effects.memory[EXG_MEM_BASE].value != 0};
-		if (effects.writes & EXG_FLAGS_BIT)
-			note_test(pass, piece, uncertain[i - pass->span->first]);
-		if (piece->flow == EXG_CALL)
-			exg_sums_forget(&pass->sums, clobbered, piece->position);
+				exg_load_address(&pass->registers, instruction), opcode->loads,
+				opcode->stores, reference[EXG_MEM_BASE].value != 0};
+		if (followed)
+			exg_interpret(&pass->registers, instruction, NULL);
 		else
-			exg_sums_step(&pass->sums, piece, uncertain[i - pass->span->first]);
+			exg_registers_forget(&pass->registers, written, piece->position);
+		if (written & FLAGS)
+			note_test(pass, piece, followed && !piece->symbolic);
 	}
 	free(uncertain);
 }
 
 /* How much a pass changes the sum by; false unless that is a constant. */
-static bool step_of(const struct followed_pass *pass, const struct exg_sum *sum, int64_t *step)
+static bool step_of(const struct followed_pass *pass, const struct exg_symbolic *sum, int64_t *step)
 {
 	uint64_t total = 0;
 
-	for (unsigned i = 0; i < EXG_SUM_REGISTERS; i++) {
-		struct exg_sum first = {0};
+	for (unsigned i = 0; i < EXG_SUM_TERMS; i++) {
+		struct exg_symbolic first = {0};
 
 		first.times[i] = 1;
-		if (sum->times[i] && !exg_sums_are_parallel(&pass->sums.of[i], &first))
+		if (sum->times[i] && !exg_are_parallel(&pass->registers.places[i], &first))
 			return false;
-		total += sum->times[i] * pass->sums.of[i].constant;
+		total += sum->times[i] * pass->registers.places[i].constant;
 	}
 	*step = (int64_t)total;
 	return total + INT32_MAX <= 2u * INT32_MAX;
@@ -127,7 +133,7 @@ static uint64_t find_stride(const struct followed_pass *pass)
 	uint64_t stride = 0;
 
 	for (size_t i = 0; i < pass->accesses.count; i++) {
-		struct exg_sum address = pass->accesses.items[i].address;
+		struct exg_symbolic address = pass->accesses.items[i].address;
 		int64_t step;
 
 		/* A term that cannot be followed is mostly a base that is loaded again. */
@@ -140,18 +146,18 @@ static uint64_t find_stride(const struct followed_pass *pass)
 
 /* The stack and named arrays overlap nothing; nor is anything assumed of given addresses. */
 static bool may_overlap(const struct followed_access *store, const struct followed_access *load,
-                        exg_slots given)
+                        exg_places given)
 {
-	struct exg_sum apart = exg_sum_add(store->address, -1, load->address);
+	struct exg_symbolic apart = exg_symbolic_add(store->address, -1, &load->address);
 	bool invented = apart.unknown;
 
-	for (unsigned i = 0; i < EXG_SUM_REGISTERS; i++)
-		invented |= apart.times[i] && !(given & EXG_SLOT_BIT(i));
+	for (unsigned i = 0; i < EXG_SUM_TERMS; i++)
+		invented |= apart.times[i] && !(given & EXG_PLACE_BIT(i));
 	return invented && store->stores && load->loads && store->has_base && load->has_base &&
 	       !store->address.times[EXG_RSP] && !load->address.times[EXG_RSP];
 }
 
-static bool find_overlap(const struct followed_pass *pass, exg_slots given)
+static bool find_overlap(const struct followed_pass *pass, exg_places given)
 {
 	const struct followed_access *accesses = pass->accesses.items;
 
@@ -186,12 +192,12 @@ static const struct condition {
  * of that. Returns the sign of the one that steps, or 0. */
 static int find_registers(const struct followed_pass *pass, struct exg_own_counter *found)
 {
-	const struct exg_sum *difference = &pass->difference;
+	const struct exg_symbolic *difference = &pass->difference;
 	int moving = EXG_NO_BOUND;
 
 	found->bound = EXG_NO_BOUND;
-	for (int i = 0; i < EXG_SUM_REGISTERS; i++) {
-		struct exg_sum alone = {0};
+	for (int i = 0; i < EXG_SUM_TERMS; i++) {
+		struct exg_symbolic alone = {0};
 		int64_t step;
 
 		alone.times[i] = 1;
@@ -221,12 +227,12 @@ static bool serves_only_the_test(const struct followed_pass *pass, int slot)
 {
 	for (size_t i = pass->span->first; i < pass->span->closing; i++)
 		if (&pass->program->items[i] != pass->test &&
-		    exg_effects_of(&pass->program->items[i]).reads & EXG_SLOT_BIT(slot))
+		    exg_piece_data_flow(&pass->program->items[i]).reads & EXG_PLACE_BIT(slot))
 			return false;
 	return true;
 }
 
-static bool find_counter(const struct followed_pass *pass, exg_slots given,
+static bool find_counter(const struct followed_pass *pass, exg_places given,
                          struct exg_own_counter *found)
 {
 	const struct exg_asm_piece *branch = &pass->program->items[pass->span->closing];
@@ -235,7 +241,8 @@ static bool find_counter(const struct followed_pass *pass, exg_slots given,
 	    !exg_piece_is(branch, "JCC_[14]") || (branch->size != 2 && branch->size != 6))
 		return false;
 
-	const struct condition *condition = &conditions[branch->inst.operands[1].value & 15];
+	const struct condition *condition =
+		&conditions[branch->instruction.mc.operands[1].value & 15];
 	int sign = find_registers(pass, found);
 	int64_t change = sign * found->step;
 	bool bounded = found->bound != EXG_NO_BOUND;
@@ -252,12 +259,12 @@ static bool find_counter(const struct followed_pass *pass, exg_slots given,
 	if (found->offset < INT32_MIN || found->offset > INT32_MAX)
 		return false;
 	return bounded ? serves_only_the_test(pass, found->bound)
-	               : !(given & EXG_SLOT_BIT(found->moving));
+	               : !(given & EXG_PLACE_BIT(found->moving));
 }
 
 struct exg_stepping exg_stepping_of(const struct exg_program *program,
-                                    const struct exg_asm_span *span, exg_slots clobbered,
-                                    exg_slots given)
+                                    const struct exg_asm_span *span, exg_places clobbered,
+                                    exg_places given)
 {
 	struct followed_pass pass = {.program = program, .span = span};
 	struct exg_stepping found = {0};

@@ -1,4 +1,4 @@
-#include "asm/targets.h"
+#include "asm/program.h"
 
 #include <elf.h>
 #include <string.h>
@@ -29,7 +29,7 @@ uint64_t exg_program_linked_target(const struct exg_program *program,
 	const struct exg_object_section *own = &program->object.sections.items[piece->section];
 
 	return own->address + (piece->position + piece->size - own->position) +
-	       (uint64_t)piece->inst.operands[piece->relative].value;
+	       (uint64_t)piece->instruction.mc.operands[piece->relative].value;
 }
 
 void exg_program_resolve(const struct exg_program *program, struct exg_asm_piece *piece)
@@ -58,7 +58,8 @@ bool exg_decode_whole(struct exg_target *target, const unsigned char *bytes, siz
 	for (;;) {
 		size_t taken = exg_inst_decode(target, bytes, size, inst, NULL);
 
-		if (taken == 0 || taken == size || !exg_is_prefix(inst->opcode))
+		if (taken == 0 || taken == size ||
+		    !(exg_opcode_get(inst->opcode)->traits & EXG_PREFIX))
 			return taken && taken == size;
 		bytes += taken;
 		size -= taken;

@@ -3,9 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/crash_guard.h"
-#include "asm/semicolons.h"
-#include "asm/statements.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "snippet/dialect.h"

@@ -1,9 +1,14 @@
-/* text.h: a program from assembly text of any kind, through LLVM's whole assembler. */
+/* text.h: reading text into a program. */
 #ifndef EXG_ASM_TEXT_H
 #define EXG_ASM_TEXT_H
 
 #include "asm/lines.h"
 #include "snippet/objdump.h"
+#include "snippet/source.h"
+#include "llvm/assembler.h"
+#include "llvm/mc.h"
+
+/* text.c: a program from assembly text of any kind, through LLVM's whole assembler. */
 
 struct exg_text_options {
 	bool intel;
@@ -15,5 +20,50 @@ struct exg_text_options {
 bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *source,
                          struct exg_text_options options, struct exg_program *program,
                          struct exg_asm_failure *failure);
+
+/* statements.c: a program from what LLVM's assembler recorded. */
+
+/* The source's line for one of LLVM's, which count from 1 and may be 0 or past the end. */
+size_t exg_statement_line(const struct exg_source *source, unsigned long line);
+
+/* Fills a program that has only its object. False past the limit on instructions. In generated
+ * text, data that follows any branch is padding; elsewhere, only data that no path leads to. */
+bool exg_statements_to_program(const struct exg_assembly *assembly, const struct exg_source *source,
+                               bool generated, struct exg_program *program);
+
+/* semicolons.c: in Intel syntax, a semicolon may begin a comment or part two instructions. */
+
+/* Returns the length of each line's code without such a comment; the caller frees it. `intel` is
+ * the syntax at the top. Warns of a text that uses semicolons in both ways. */
+size_t *exg_code_lengths(struct exg_target *target, const struct exg_source *source, bool intel);
+
+/* crash_guard.c: a guard around LLVM's assembler, which expands macros without limit and may crash.
+ */
+
+/* The memory that a text may take; the time that any may take, and that each MiB of it adds. */
+enum {
+	EXG_GUARD_MIB = 176,
+	EXG_GUARD_MILLISECONDS = 500,
+	EXG_GUARD_MILLISECONDS_PER_MIB = 500,
+};
+
+enum exg_guard_verdict { EXG_GUARD_CRASHED, EXG_GUARD_TOO_LARGE, EXG_GUARD_PASSED };
+
+struct exg_guard_outcome {
+	enum exg_guard_verdict verdict;
+	unsigned long line; /* of the text, where it stopped; 0 when unknown */
+};
+
+/* Assembles the text in a child process, and throws the result away. */
+struct exg_guard_outcome exg_guard_try(struct exg_target *target, const struct exg_buffer *text,
+                                       bool intel);
+
+/* machine.c: a program from input that shows its bytes. Each function fills an empty one. */
+
+/* The source's last line is the hex; a weight that follows it is appended to `weight`. */
+bool exg_hex_to_program(const struct exg_source *source, struct exg_program *program,
+                        struct exg_buffer *weight, struct exg_asm_failure *failure);
+bool exg_dump_to_program(const struct exg_source *source, struct exg_dump_form form,
+                         struct exg_program *program, struct exg_asm_failure *failure);
 
 #endif

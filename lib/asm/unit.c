@@ -1,11 +1,8 @@
-#include "asm/unit.h"
+#include "asm/spans.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "asm/binary.h"
-#include "asm/blocks.h"
-#include "asm/machine.h"
 #include "asm/text.h"
 #include "base/text.h"
 #include "snippet/dialect.h"

@@ -1,22 +1,20 @@
-#include "asm/written.h"
+#include "asm/encode.h"
 
 #include <inttypes.h>
 
-#include "asm/stepping.h"
 #include "base/text.h"
 #include "isa/features.h"
-#include "isa/registers.h"
 
 /* What a function must leave as it found it. */
-static const exg_slots preserved = EXG_SLOT_BIT(EXG_RBX) | EXG_SLOT_BIT(EXG_RSP) |
-                                   EXG_SLOT_BIT(EXG_RBP) | (exg_slots)0xf << 12;
+static const exg_places preserved = EXG_PLACE_BIT(EXG_RBX) | EXG_PLACE_BIT(EXG_RSP) |
+                                    EXG_PLACE_BIT(EXG_RBP) | (exg_places)0xf << 12;
 
-static exg_slots clobbered_by(const struct exg_program *program, const struct exg_callees *callees)
+static exg_places clobbered_by(const struct exg_program *program, const struct exg_callees *callees)
 {
-	exg_slots written = callees->count ? 0 : ~(exg_slots)0;
+	exg_places written = callees->count ? 0 : ~(exg_places)0;
 
 	for (size_t i = 0; i < callees->count; i++)
-		written |= exg_effects_of(&program->items[callees->items[i]]).writes;
+		written |= exg_piece_data_flow(&program->items[callees->items[i]]).writes;
 	return written & ~preserved;
 }
 
@@ -74,7 +72,7 @@ void exg_written_needs(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT],
 			continue;
 
 		struct exg_features found =
-			exg_features_of(program->target, &piece->inst,
+			exg_features_of(program->target, &piece->instruction.mc,
 		                        exg_program_bytes(program, piece->position), piece->size);
 
 		for (size_t n = 0; n < found.count; n++) {

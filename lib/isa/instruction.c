@@ -274,8 +274,10 @@ static exg_places places_in(const struct exg_dependencies *list)
 	exg_places places = 0;
 
 	for (unsigned i = 0; i < list->count; i++)
-		places |= list->items[i].place < EXG_PLACE_MMX ? EXG_PLACE_BIT(list->items[i].place)
-		                                               : 0;
+		places |=
+			list->items[i].place < EXG_PLACE_MMX && list->items[i].use != EXG_USE_MERGE
+				? EXG_PLACE_BIT(list->items[i].place)
+				: 0;
 	return places;
 }
 

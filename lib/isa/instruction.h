@@ -35,7 +35,7 @@ enum exg_trait {
 	EXG_ONLY_STORES = 1 << 12, /* LLVM says that it loads too, or neither */
 	EXG_READS_DESTINATION = 1 << 13,
 	EXG_KEEPS_RAX = 1 << 14,   /* LLVM lists it as written */
-	EXG_TESTS_FLAGS = 1 << 15, /* whether or not LLVM lists them as read */
+	EXG_TESTS_FLAGS = 1 << 15, /* LLVM lists them as read, or should */
 	EXG_IGNORES_FLAGS = 1 << 16,
 	EXG_MERGES_FLAGS =
 		1 << 17, /* it waits for the flags, since it may leave some as they are */
@@ -217,7 +217,8 @@ struct exg_data_flow {
 	exg_places reads, writes;
 };
 
-/* What its results depend on, and where they go: with rsp, and without an idiom's sources. */
+/* What its results depend on, and where they go: with rsp, and without an idiom's sources or
+ * what it only merges. */
 struct exg_data_flow exg_data_flow_of(const struct exg_instruction *instruction);
 
 #endif

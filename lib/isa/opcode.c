@@ -47,7 +47,7 @@ static const struct correction {
 	{"SYSCALL", 0, BIT(EXG_RAX) | BIT(EXG_RCX) | BIT(11)},
 
 	{"CMOV* LOOPE LOOPNE", EXG_TESTS_FLAGS, 0},
-	{"CLC STC", EXG_IGNORES_FLAGS, 0},
+	{"CLC STC", EXG_IGNORES_FLAGS | EXG_TESTS_FLAGS, 0},
 	/* A shift by zero keeps the flags, and sahf keeps OF. */
 	{"*CL *CL_N[DF]* SAHF", EXG_MERGES_FLAGS, 0},
 	/* The carry is renamed apart from the other flags, so dec does not cut a chain of adc. */
@@ -193,6 +193,10 @@ static void add_implicit(struct exg_opcode *opcode, unsigned number, bool writte
 	struct exg_register_operand *operand = opcode->registers,
 				    *end = operand + opcode->register_count;
 
+	if (part.file == EXG_FILE_X87 || exg_matches("FPSW FPCW", exg_register_name(number)))
+		opcode->traits |= EXG_X87;
+	if (part.file == EXG_FILE_FLAGS && !written && listed_as != EXG_UNLISTED)
+		opcode->traits |= EXG_TESTS_FLAGS;
 	if (part.file == EXG_FILE_NONE || part.file == EXG_FILE_X87)
 		return;
 	while (operand < end && !(operand->register_class < 0 && operand->file == part.file &&
@@ -233,7 +237,8 @@ static void add_implicit_registers(struct exg_opcode *opcode, unsigned updates)
 		    !(opcode->traits & EXG_KEEPS_RAX))
 			add_implicit(opcode, info->implicit_defs[i], true,
 			             (int)(info->def_count + i));
-	if (opcode->traits & (EXG_TESTS_FLAGS | EXG_MERGES_FLAGS))
+	if (opcode->traits & (EXG_TESTS_FLAGS | EXG_MERGES_FLAGS) &&
+	    !(opcode->traits & EXG_IGNORES_FLAGS))
 		add_implicit(opcode, flags, false, EXG_UNLISTED);
 	for (; updates; updates &= updates - 1) {
 		const unsigned whole =
@@ -271,8 +276,6 @@ static void describe_registers(struct exg_opcode *opcode, unsigned updates)
 		                    operand->def + 1 == (int)info->def_count;
 		opcode->traits |= operand->file == EXG_FILE_X87 ? EXG_X87 : 0;
 	}
-	for (unsigned i = 0; i < info->implicit_def_count; i++)
-		opcode->traits |= info->implicit_defs[i] == exg_register_find("FPSW") ? EXG_X87 : 0;
 }
 
 /* LLVM has an operand's size only in its Intel syntax. */
