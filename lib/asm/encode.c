@@ -15,10 +15,10 @@ static const exg_column columns[] = {
 	EXG_COL_HELPERS,  EXG_COL_CUT,       EXG_COL_NEEDS,       EXG_COL_USES,
 	EXG_COL_REGS,     EXG_COL_MEMORY,    EXG_COL_FIXUPS,      EXG_COL_ADDRESS,
 	EXG_COL_REST,     EXG_COL_NEEDED_BY, EXG_COL_COUNTER,     EXG_COL_STRIDE,
-	EXG_COL_FUNCTION, EXG_COL_WEIGHT,
+	EXG_COL_FUNCTION, EXG_COL_WEIGHT,    EXG_COL_LLVM,
 };
 /* An error row keeps so many at each end, which say which snippet it is. */
-enum { FIRST_KEPT = 7, LAST_KEPT = 2 };
+enum { FIRST_KEPT = 7, LAST_KEPT = 3 };
 
 static const char *const cause_words[] = {
 	[EXG_BAD_SYNTAX] = "syntax",    [EXG_BAD_ANNOTATION] = "annotation",
@@ -62,6 +62,7 @@ void exg_encoder_start(struct exg_encoder *encoder, const struct exg_snippet_hea
 		set(encoder, columns[i], exg_snippet_header_get(header, columns[i]));
 	set(encoder, EXG_COL_NAME, name);
 	set(encoder, EXG_COL_FUNCTION, function);
+	set(encoder, EXG_COL_LLVM, EXG_LLVM_VERSION);
 	if (encoder->cells[EXG_COL_STATUS].length == 0)
 		set(encoder, EXG_COL_STATUS, "ok");
 }
