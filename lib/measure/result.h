@@ -33,7 +33,7 @@ struct exg_result {
 	/* Each of these is 0 where it does not apply. */
 	double pass_cycles, floor, range[2];
 	double events[EXG_MOST_EVENTS]; /* those of --event, in the value's unit; NAN if unread */
-	char ports[192], reason[256], note[384];
+	char ports[192], holds[192], reason[256], note[384];
 };
 
 /* Worsens the outcome to that one, unless it is worse already. */
