@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "capture/capture.h"
 #include "capture/loop_row.h"
 #include "cli/cli.h"
 #include "table/table.h"
@@ -49,17 +50,19 @@ static void explain_failure(const struct exg_profile *profile, const char *progr
 {
 	const char *rows = profile->loops.count ? "; the rows are its loops until then" : "";
 
-	if (WIFSIGNALED(profile->status))
-		exg_warn("%s was ended by signal %d (%s)%s", program, WTERMSIG(profile->status),
-		         strsignal(WTERMSIG(profile->status)), rows);
+	if (WIFSIGNALED(profile->ending.status))
+		exg_warn("%s was ended by signal %d (%s)%s", program, WTERMSIG(profile->ending.status),
+		         strsignal(WTERMSIG(profile->ending.status)), rows);
 	else
-		exg_warn("%s failed with exit status %d%s", program, WEXITSTATUS(profile->status),
+		exg_warn("%s failed with exit status %d%s", program, WEXITSTATUS(profile->ending.status),
 		         rows);
 }
 
 static void explain_no_loop(const struct exg_profile *profile, const char *program)
 {
-	if (profile->saw_32_bit_code)
+	if (profile->ending.refusal.text[0] && !profile->seconds)
+		exg_warn("%s", profile->ending.refusal.text);
+	else if (profile->ending.saw_32_bit_code)
 		exg_warn("%s runs 32-bit code; only x86-64 can be captured", program);
 	else if (profile->seconds < BRIEF_RUN)
 		exg_warn("%s ended too soon to find a hot loop, after about %.0f ms of work; give "
@@ -77,10 +80,32 @@ static void explain_no_loop(const struct exg_profile *profile, const char *progr
 		         program, profile->seconds);
 }
 
+static struct exg_profile profile;
+static uint64_t top = DEFAULT_TOP;
+
+static int capture(void *context)
+{
+	char *const *command = context;
+	struct exg_error error;
+
+	if (!(profile.target = exg_target_open(NULL, NULL, &error)) ||
+	    !exg_profile_run(&profile, command, &error))
+		exg_die("%s", error.text);
+
+	const bool succeeded = profile.ending.status == 0 && profile.loops.count;
+
+	if (profile.ending.status != 0)
+		explain_failure(&profile, command[0]);
+	else if (!profile.loops.count)
+		explain_no_loop(&profile, command[0]);
+	write_rows(&profile, top);
+	exg_profile_free(&profile);
+	exg_target_close(profile.target);
+	return exg_cli_finish(succeeded ? 0 : EXG_EXIT_FAILURE);
+}
+
 int main(int argc, char *argv[])
 {
-	struct exg_profile profile = {0};
-	uint64_t top = DEFAULT_TOP;
 	struct exg_error error;
 
 	exg_cli_start(&tool);
@@ -94,18 +119,10 @@ int main(int argc, char *argv[])
 	}
 	if (optind == argc)
 		exg_usage_error("no program to run; give one, as in exg-capture -- ./program");
-	if (!(profile.target = exg_target_open(NULL, NULL, &error)) ||
-	    !exg_profile_run(&profile, argv + optind, &error))
+
+	const int status = exg_supervise(capture, argv + optind, true, &error);
+
+	if (status < 0)
 		exg_die("%s", error.text);
-
-	const bool succeeded = profile.status == 0 && profile.loops.count;
-
-	if (profile.status != 0)
-		explain_failure(&profile, argv[optind]);
-	else if (!profile.loops.count)
-		explain_no_loop(&profile, argv[optind]);
-	write_rows(&profile, top);
-	exg_profile_free(&profile);
-	exg_target_close(profile.target);
-	return exg_cli_finish(succeeded ? 0 : EXG_EXIT_FAILURE);
+	return status;
 }

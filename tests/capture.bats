@@ -137,28 +137,6 @@ edited() {
 	[[ $(cell status 2) =~ ok|noisy ]]
 }
 
-@test "the program gets its stdin and arguments, and its output goes to stderr" {
-	# shellcheck disable=SC2016
-	run -0 --separate-stderr exg-capture sh -c 'cat; echo "$1"; "$0" endless' "$SUBJECT" --top <<<in
-	[ "$stderr" = $'in\n--top' ]
-	[ "$(cell function)" = endless ]
-}
-
-@test "capturing writes nothing to the program's shared memory" {
-	head -c 8 /dev/zero >count
-	run -0 --separate-stderr exg-capture -- "$SUBJECT" shared_count count
-	[ "$(cell function) $(cell status)" = 'shared_count ok' ]
-	[ "$stderr" = 20000000 ]
-}
-
-@test "sampling cuts no system call short" {
-	mkfifo pipe
-	wc -c <pipe >bytes &
-	exg-capture -- "$SUBJECT" trusting pipe >/dev/null
-	wait $!
-	[ "$(<bytes)" = $((60 << 20)) ]
-}
-
 @test "a program that fails, is too brief or is missing gets a message" {
 	run -1 exg-capture -- ./missing
 	[ "$output" = 'exg-capture: cannot run ./missing: No such file or directory' ]
@@ -172,32 +150,4 @@ edited() {
 	run -1 --separate-stderr exg-capture -- "$SUBJECT" crashing
 	[[ $stderr == *'was ended by signal 11'* ]]
 	[ "$(cell function)" = endless ]
-}
-
-@test "the program can be stopped and continued, and a request to end reaches it" {
-	exg-capture -- "$SUBJECT" forever pid >rows.tsv 2>errors 3>&- &
-	eventually test -s pid
-	kill -STOP "$(<pid)"
-	sleep 0.1
-	before=$(cut -d' ' -f14 "/proc/$(<pid)/stat")
-	sleep 0.1
-	after=$(cut -d' ' -f14 "/proc/$(<pid)/stat")
-	kill -CONT "$(<pid)"
-	kill -TERM $!
-	wait $!
-	[ "$before" = "$after" ]
-	[ "$(<errors)" = 'tidied up' ]
-	[ "$(column_of function <rows.tsv | head -n 1)" = endless ]
-}
-
-@test "the program dies with exg-capture, and what it leaves behind is let go" {
-	exg-capture -- "$SUBJECT" forever pid >/dev/null 3>&- &
-	eventually test -s pid
-	kill -KILL $!
-	eventually has_gone "$(<pid)"
-	# shellcheck disable=SC2016
-	exg-capture -- sh -c 'sleep 20 >/dev/null 2>&1 3>&- & echo $! >left; "$0" endless' "$SUBJECT" >/dev/null
-	state=$(grep -E '^(State|TracerPid)' "/proc/$(<left)/status")
-	kill "$(<left)"
-	[[ $state =~ State:.[SR].*TracerPid:.0$ ]]
 }

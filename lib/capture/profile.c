@@ -4,7 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "capture/sampler.h"
+#include "capture/process.h"
 
 /* Samples outside the known loops are counted for each region of this many bytes of code. */
 enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 4 };
@@ -37,14 +37,13 @@ struct region {
 };
 
 struct sampled_place {
-	unsigned image;
+	uint64_t image;
 	uint64_t address;
 	double seconds;
 };
 
 struct profiler {
 	struct exg_profile *profile;
-	struct exg_sampler *sampler;
 	struct exg_map region_numbers;
 	struct {
 		struct region *items;
@@ -115,7 +114,7 @@ static bool should_replace(const struct exg_snapshot *old, const struct exg_snap
 }
 
 static void keep(struct profiler *profiler, struct exg_snapshot *snapshot,
-                 const struct exg_thread_sample *sample, double seconds)
+                 const struct exg_sample *sample, double seconds)
 {
 	struct exg_profile *profile = profiler->profile;
 	struct exg_hot_loop *loop = NULL;
@@ -141,39 +140,40 @@ static void keep(struct profiler *profiler, struct exg_snapshot *snapshot,
 }
 
 /* `seconds` is the time that the sampled code has had so far. */
-static bool capture(struct profiler *profiler, const struct exg_thread_sample *sample,
-                    double seconds, enum urgency urgency)
+static bool capture(struct profiler *profiler, const struct exg_sample *sample, double seconds,
+                    enum urgency urgency)
 {
 	const double started = exg_now();
 	const double had = started - profiler->started - profiler->spent;
-	struct exg_thread_state state;
+	struct exg_sample held = *sample;
+	struct exg_samples others = {0};
 	struct exg_snapshot snapshot;
 
-	if (sample->in_system_call ||
+	if ((sample->system_call != EXG_NO_SYSTEM_CALL && (int64_t)sample->state.general[0] < 0) ||
 	    profiler->spent > budgets[urgency].seconds + budgets[urgency].share * had ||
-	    !exg_sampler_hold(profiler->sampler, &state))
+	    !exg_sampler_hold(&held, &others))
 		return false;
-	exg_snapshot_take(&snapshot, profiler->profile->target, sample->thread, &state);
+	free(others.items);
+	exg_snapshot_take(&snapshot, profiler->profile->target, sample->thread, &held.state);
 	keep(profiler, &snapshot, sample, seconds);
 	profiler->spent += exg_now() - started;
 	return true;
 }
 
-static bool is_in_wanted_function(const struct profiler *profiler,
-                                  const struct exg_thread_sample *sample)
+static bool is_in_wanted_function(const struct profiler *profiler, const struct exg_sample *sample)
 {
 	struct exg_code_place place = {0};
 
-	exg_place_find(&place, sample->thread, sample->address, sample->address,
+	exg_place_find(&place, sample->thread, sample->state.rip, sample->state.rip,
 	               profiler->profile->function);
 	exg_place_free(&place);
 	return place.is_wanted;
 }
 
-static void visit_unknown_code(struct profiler *profiler, const struct exg_thread_sample *sample)
+static void visit_unknown_code(struct profiler *profiler, const struct exg_sample *sample)
 {
 	const bool wanted = profiler->profile->function && is_in_wanted_function(profiler, sample);
-	const uint64_t key[] = {sample->image, sample->address / REGION_BYTES, wanted};
+	const uint64_t key[] = {sample->image, sample->state.rip / REGION_BYTES, wanted};
 	const size_t number = exg_map_add(&profiler->region_numbers, key, sizeof key);
 
 	if (number == profiler->regions.count)
@@ -196,9 +196,9 @@ static void visit_unknown_code(struct profiler *profiler, const struct exg_threa
 	*region = (struct region){.samples_needed = region->samples_needed * 3 / 2 + 1};
 }
 
-static void take_sample(struct profiler *profiler, const struct exg_thread_sample *sample)
+static void take_sample(struct profiler *profiler, const struct exg_sample *sample)
 {
-	const struct sampled_place visit = {sample->image, sample->address, sample->seconds};
+	const struct sampled_place visit = {sample->image, sample->state.rip, sample->seconds};
 	enum exg_closeness closeness;
 
 	profiler->profile->seconds += sample->seconds;
@@ -270,19 +270,16 @@ static void rank(struct profiler *profiler)
 bool exg_profile_run(struct exg_profile *profile, char *const *command, struct exg_error *error)
 {
 	struct profiler profiler = {.profile = profile};
-	struct exg_thread_sample sample;
+	struct exg_sample sample;
 
-	if (!exg_bare_start(error) || !(profiler.sampler = exg_sampler_start(command, error))) {
+	if (!exg_bare_start(error) || !exg_sampler_launch(command, error)) {
 		exg_bare_stop();
 		return false;
 	}
 	profiler.started = exg_now();
-	while (exg_sampler_next(profiler.sampler, &sample)) {
-		profile->saw_32_bit_code |= sample.is_32_bit;
-		if (!sample.is_32_bit)
-			take_sample(&profiler, &sample);
-	}
-	profile->status = exg_sampler_finish(profiler.sampler);
+	while (exg_sampler_next(0.0002 + 0.002 * (exg_now() - profiler.started), &sample))
+		take_sample(&profiler, &sample);
+	exg_sampler_end(&profile->ending);
 	exg_bare_stop();
 	rank(&profiler);
 	exg_map_free(&profiler.region_numbers);

@@ -3,10 +3,11 @@
 #define EXG_CAPTURE_PROFILE_H
 
 #include "capture/place.h"
+#include "capture/process.h"
 #include "capture/snapshot.h"
 
 struct exg_hot_loop {
-	unsigned image;
+	uint64_t image;
 	struct exg_snapshot snapshot;
 	struct exg_code_place place;
 	double seconds, captured_at; /* of its samples: now, and when it was last captured */
@@ -23,9 +24,8 @@ struct exg_profile {
 		struct exg_hot_loop *items;
 		size_t count, capacity;
 	} loops;
-	int status;     /* the program's, as from wait(2) */
-	double seconds; /* that its threads were running */
-	bool saw_32_bit_code;
+	struct exg_ending ending;
+	double seconds;                     /* that its threads were running */
 	struct exg_buffer hottest_unwanted; /* the name of a loop of another function, if any */
 };
 

@@ -1,247 +1,288 @@
-#include "capture/sampler.h"
-
+#include <dirent.h>
 #include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "capture/cut_call.h"
-#include "capture/launch.h"
+#include "base/scramble.h"
+#include "capture/process.h"
 #include "exec/xsave_area.h"
 
-/* In seconds. Samples start close together, for the sake of short programs, and grow apart. */
-#define SHORTEST_INTERVAL 0.0002
-#define LONGEST_INTERVAL 0.01
-#define INTERVAL_GROWTH 1.002
-#define TIME_TO_LET_GO 1.0
+/* In seconds. A thread usually stops sooner than a sleeping core would wake to see it. One that
+ * takes longer than STOP_PATIENCE is in a long system call, or waits for a core. */
+#define STOP_POLLING 0.0001
+#define STOP_PATIENCE 0.005
 
-enum { LONG_MODE_SEGMENT = 0x33, AT_SYSTEM_CALL = SIGTRAP | 0x80 };
+enum { LONG_MODE_SEGMENT = 0x33 };
+/* The CPU sets it in the flags that it saves for a fault, but not in those for an interrupt. */
+enum { RESUME_FLAG = 0x10000 };
+/* Fields of /proc/PID/stat. */
+enum {
+	STATE = 3,
+	MINOR_FAULTS = 10,
+	MAJOR_FAULTS = 12,
+	CODE_START = 26,
+	STACK_START = 28,
+	CPU = 39
+};
+
+enum tracing { UNTRACED, STOPPING, STOPPED, FINISHING_CALL, GONE };
 
 struct task {
 	pid_t thread;
-	unsigned image;
-	bool interrupted;
-	double seconds; /* that its coming stop stands for */
+	bool is_process;
+	enum tracing tracing;
+	bool awaited; /* else its coming stop is too late to be used at once */
+	int status;   /* of its stop */
+	struct user_regs_struct registers;
 	struct exg_cut_call call;
+	double counted; /* of its CPU seconds, that samples stand for */
+	uint64_t faults;
 };
 
-struct exg_sampler {
-	pid_t program; /* 0 once it has ended */
-	int status;
-	pid_t stopped; /* the last sample's thread, or 0 */
-	struct user_regs_struct registers;
+static struct {
+	pid_t root; /* 0 once it has ended */
+	double deadline;
 	struct {
 		struct task *items;
 		size_t count, capacity;
 	} tasks;
-	unsigned images;
-	sigset_t awaited;
-	bool asked_to_end;
-	double interval, due;
-	unsigned short seed[3];
-};
+	size_t turn; /* the task to try next */
+	struct exg_ending ending;
+	struct exg_buffer text;
+} sampler;
 
-static struct task *task_of(struct exg_sampler *sampler, pid_t thread)
+static struct task *task_of(pid_t thread)
 {
-	for (size_t i = 0; i < sampler->tasks.count; i++)
-		if (sampler->tasks.items[i].thread == thread)
-			return &sampler->tasks.items[i];
-
-	struct task *task = EXG_PUSH(&sampler->tasks);
-
-	*task = (struct task){.thread = thread};
-	return task;
+	for (size_t i = 0; i < sampler.tasks.count; i++)
+		if (sampler.tasks.items[i].thread == thread)
+			return &sampler.tasks.items[i];
+	return NULL;
 }
 
-static void drop(struct exg_sampler *sampler, pid_t thread)
+static void add_task(pid_t thread, bool is_process)
 {
-	struct task *task = task_of(sampler, thread);
-
-	*task = sampler->tasks.items[--sampler->tasks.count];
+	if (thread > 0 && !task_of(thread) && thread != getpid())
+		*EXG_PUSH(&sampler.tasks) = (struct task){thread, is_process, .tracing = UNTRACED};
 }
 
-struct exg_sampler *exg_sampler_start(char *const *command, struct exg_error *error)
+/* Fills in what /proc/PID/stat says, and returns its letter for the state; 0 if it has gone. */
+static char read_state(pid_t thread, struct exg_sample *sample)
 {
-	struct exg_sampler *sampler = exg_alloc(1, sizeof *sampler);
+	char *field = exg_proc_read(thread, "stat", &sampler.text) ? strrchr(sampler.text.data, ')')
+	                                                           : NULL;
+	uint64_t fields[CPU + 1] = {0};
 
-	if (!(sampler->program = exg_launch(command, &sampler->awaited, error))) {
-		free(sampler);
-		return NULL;
-	}
-	task_of(sampler, sampler->program);
-	sampler->interval = SHORTEST_INTERVAL;
-	sampler->due = exg_now() + sampler->interval;
-	return sampler;
+	if (!field)
+		return 0;
+
+	const char state = field[2];
+
+	field += strlen(") R");
+	for (size_t i = STATE + 1; i <= CPU; i++)
+		fields[i] = strtoull(field, &field, 10);
+	*sample = (struct exg_sample){.thread = thread,
+	                              .cpu = (int)fields[CPU],
+	                              .faults = fields[MINOR_FAULTS] + fields[MAJOR_FAULTS]};
+	for (size_t i = CODE_START; i <= STACK_START; i++)
+		sample->image = exg_scramble(sample->image ^ fields[i]);
+	return state;
 }
 
-static bool is_running(pid_t thread)
+static double cpu_seconds(pid_t thread)
 {
-	char text[128];
-
-	snprintf(text, sizeof text, "/proc/%d/task/%d/stat", (int)thread, (int)thread);
-	const int file = open(text, O_RDONLY | O_CLOEXEC);
-
-	if (file < 0)
-		return false;
-	const ssize_t length = read(file, text, sizeof text - 1);
-	const char *name_end = length > 0 ? memrchr(text, ')', (size_t)length) : NULL;
-
-	close(file);
-	return name_end && name_end + 2 < text + length && name_end[2] == 'R';
+	return (double)exg_proc_number(thread, "schedstat", "", 10) / 1e9;
 }
 
-static void interrupt_running(struct exg_sampler *sampler, double seconds)
+static void list_tasks(void)
 {
-	for (size_t i = 0; i < sampler->tasks.count; i++) {
-		struct task *task = &sampler->tasks.items[i];
+	size_t kept = 0;
 
-		if (task->call.stops_left || !is_running(task->thread))
-			continue;
-		task->seconds = seconds + (task->interrupted ? task->seconds : 0);
-		task->interrupted = ptrace(PTRACE_INTERRUPT, task->thread, NULL, NULL) == 0;
-	}
-}
+	for (size_t i = 0; i < sampler.tasks.count; i++)
+		if (sampler.tasks.items[i].tracing != GONE)
+			sampler.tasks.items[kept++] = sampler.tasks.items[i];
+	sampler.tasks.count = kept;
+	for (size_t i = 0; i < sampler.tasks.count; i++) {
+		const pid_t thread = sampler.tasks.items[i].thread;
+		char path[32];
 
-/* The interval varies, so that it cannot fall into step with the program. */
-static void schedule(struct exg_sampler *sampler)
-{
-	sampler->due = exg_now() + sampler->interval * (0.5 + erand48(sampler->seed));
-}
+		snprintf(path, sizeof path, "/proc/%d/task", (int)thread);
 
-static void resume(struct task *task, int signal)
-{
-	ptrace(task->call.stops_left ? PTRACE_SYSCALL : PTRACE_CONT, task->thread, NULL,
-	       (long)signal);
-}
+		DIR *threads = sampler.tasks.items[i].is_process ? opendir(path) : NULL;
 
-/* A new thread or process runs its parent's image, and an exec begins another. */
-static void follow_event(struct exg_sampler *sampler, pid_t thread, int event)
-{
-	const unsigned image = task_of(sampler, thread)->image;
-	unsigned long other;
-
-	if (!event || event == PTRACE_EVENT_STOP ||
-	    ptrace(PTRACE_GETEVENTMSG, thread, NULL, &other))
-		return;
-	if (event == PTRACE_EVENT_EXEC) {
-		drop(sampler, (pid_t)other); /* the thread that called it has become the first */
-		*task_of(sampler, thread) =
-			(struct task){.thread = thread, .image = ++sampler->images};
-	} else if (!task_of(sampler, (pid_t)other)->image) {
-		task_of(sampler, (pid_t)other)->image = image;
+		for (const struct dirent *entry; threads && (entry = readdir(threads));)
+			add_task((pid_t)strtol(entry->d_name, NULL, 10), false);
+		if (threads)
+			closedir(threads);
+		if (exg_proc_read(thread, "children", &sampler.text))
+			for (char *next = sampler.text.data; *next && next[1];)
+				add_task((pid_t)strtol(next, &next, 10), true);
 	}
 }
 
-/* True if the stop is a sample; then the thread stays stopped. */
-static bool handle_stop(struct exg_sampler *sampler, pid_t thread, int status,
-                        struct exg_thread_sample *sample)
+static void let_go(struct task *task)
 {
-	const int event = status >> 16, signal = WSTOPSIG(status);
+	const bool stays = exg_cut_call_continue(&task->call, task->thread, task->status);
 
-	follow_event(sampler, thread, event);
+	ptrace(stays ? PTRACE_SYSCALL : PTRACE_DETACH, task->thread, NULL,
+	       (long)exg_stop_signal(task->status));
+	task->tracing = stays ? FINISHING_CALL : UNTRACED;
+}
 
-	struct task *task = task_of(sampler, thread);
-	struct user_regs_struct *registers = &sampler->registers;
-
-	if (task->call.stops_left)
-		exg_cut_call_follow(&task->call, thread, signal == AT_SYSTEM_CALL);
-	if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) { /* job control has stopped it */
-		task->interrupted = false;
-		ptrace(PTRACE_LISTEN, thread, NULL, NULL);
-		return false;
+static void let_all_go(void)
+{
+	for (size_t i = 0; i < sampler.tasks.count; i++) {
+		sampler.tasks.items[i].awaited = false;
+		if (sampler.tasks.items[i].tracing == STOPPED)
+			let_go(&sampler.tasks.items[i]);
 	}
-	if (event != PTRACE_EVENT_STOP || !task->interrupted ||
-	    ptrace(PTRACE_GETREGS, thread, NULL, registers) != 0) {
-		resume(task, event || signal == AT_SYSTEM_CALL ? 0 : signal);
-		return false;
+}
+
+/* Deals with one thread that has stopped or ended, if there is one. */
+static bool reap(void)
+{
+	struct rusage usage;
+	int status;
+	const pid_t thread = wait4(-1, &status, WNOHANG | __WALL, &usage);
+	struct task *task = thread > 0 ? task_of(thread) : NULL;
+
+	if (!task)
+		return thread > 0;
+	if (WIFSTOPPED(status)) {
+		const bool is_new = task->tracing != FINISHING_CALL;
+
+		task->status = status;
+		task->tracing = STOPPED;
+		if (is_new && ptrace(PTRACE_GETREGS, thread, NULL, &task->registers) == 0 &&
+		    task->registers.cs == LONG_MODE_SEGMENT)
+			exg_cut_call_retry(thread, task->registers);
+		if (!is_new)
+			let_go(task);
+		return true;
 	}
-	task->interrupted = false;
-	*sample = (struct exg_thread_sample){thread, task->image, registers->rip, task->seconds,
-	                                     .is_32_bit = registers->cs != LONG_MODE_SEGMENT};
-	sample->in_system_call =
-		!sample->is_32_bit && exg_cut_call_mend(&task->call, thread, *registers);
+	task->tracing = GONE;
+	if (thread == sampler.root && isinf(sampler.deadline)) {
+		exg_forget_program();
+		timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
+		sampler.ending.seconds =
+			(double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec / 1e6;
+		sampler.ending.status = status;
+		sampler.root = 0;
+	}
 	return true;
 }
 
-static void pass_on(struct exg_sampler *sampler, const siginfo_t *info)
+/* A thread that stops late is a sample all the same, or long system calls would go unseen. */
+static struct task *late_stop(void)
 {
-	if (sampler->asked_to_end) {
-		sigprocmask(SIG_UNBLOCK, &sampler->awaited, NULL);
-		raise(info->si_signo);
-	}
-	sampler->asked_to_end = true;
-	/* What the terminal sends has reached the program already. */
-	if (sampler->program && info->si_code != SI_KERNEL)
-		kill(sampler->program, info->si_signo);
+	for (size_t i = 0; i < sampler.tasks.count; i++)
+		if (sampler.tasks.items[i].tracing == STOPPED && !sampler.tasks.items[i].awaited)
+			return &sampler.tasks.items[i];
+	return NULL;
 }
 
-/* Returns a thread that has stopped, or 0 when the time has come or one has ended. */
-static pid_t await_stop(struct exg_sampler *sampler, int *status)
+static void sleep_until_event(double until)
 {
-	for (;;) {
-		const pid_t thread = waitpid(-1, status, WNOHANG | __WALL);
-		const double left = sampler->due - exg_now();
-		siginfo_t info;
+	const double left = fmax(until - exg_now(), 0);
+	sigset_t child;
 
-		if (thread > 0 && WIFSTOPPED(*status))
-			return thread;
-		if (thread > 0)
-			drop(sampler, thread);
-		if (thread == sampler->program && thread > 0) {
-			sampler->status = *status;
-			sampler->program = 0;
-		}
-		if (thread > 0 || left <= 0)
-			return 0;
-		if (sigtimedwait(&sampler->awaited, &info,
-		                 &(struct timespec){(time_t)left, (long)(fmod(left, 1) * 1e9)}) >
-		            0 &&
-		    info.si_signo != SIGCHLD)
-			pass_on(sampler, &info);
-	}
+	sigemptyset(&child);
+	sigaddset(&child, SIGCHLD);
+	sigtimedwait(&child, NULL, &(struct timespec){(time_t)left, (long)(fmod(left, 1) * 1e9)});
 }
 
-bool exg_sampler_next(struct exg_sampler *sampler, struct exg_thread_sample *sample)
+/* Returns early for a late stop, and at the program's end. */
+static void pass_time(double seconds)
 {
-	if (sampler->stopped) {
-		resume(task_of(sampler, sampler->stopped), 0);
-		sampler->stopped = 0;
-		schedule(sampler);
-	}
-	while (sampler->program) {
-		int status;
-		const pid_t thread = await_stop(sampler, &status);
+	const double until = exg_now() + seconds;
 
-		if (thread && handle_stop(sampler, thread, status, sample)) {
-			sampler->stopped = thread;
-			return true;
-		}
-		if (exg_now() >= sampler->due) {
-			interrupt_running(sampler, sampler->interval);
-			sampler->interval =
-				fmin(sampler->interval * INTERVAL_GROWTH, LONGEST_INTERVAL);
-			schedule(sampler);
-		}
-	}
+	let_all_go();
+	while (sampler.root && !late_stop() && exg_now() < until)
+		if (!reap())
+			sleep_until_event(until);
+}
+
+static bool explain_refusal(pid_t thread, struct exg_error *error)
+{
+	const int cause = errno;
+	const uint64_t tracer = exg_proc_number(thread, "status", "TracerPid:", 10);
+	struct exg_buffer name = {0};
+	const char *why =
+		"ptrace must be allowed by kernel.yama.ptrace_scope, and by any container";
+
+	if (tracer)
+		why = "a debugger or another tracer is attached to it";
+	else if (exg_proc_number(thread, "status", "Uid:", 10) != getuid())
+		why = "it belongs to another user";
+	else if (!exg_proc_read(thread, "auxv", &name) && errno == EACCES)
+		why = "its memory is closed to you, as that of an execute-only or set-user-ID "
+		      "program is; use a readable copy";
+	exg_proc_read(thread, "comm", &name);
+	exg_fail(error, "cannot trace %.*s (%d): %s; %s",
+	         (int)strcspn(exg_buffer_text(&name), "\n"), exg_buffer_text(&name), (int)thread,
+	         strerror(cause), why);
+	exg_buffer_free(&name);
 	return false;
 }
 
-bool exg_sampler_hold(struct exg_sampler *sampler, struct exg_thread_state *state)
+/* `image` is 0 for any. */
+static bool interrupt_if_running(struct task *task, uint64_t image)
 {
-	const struct user_regs_struct *r = &sampler->registers;
-	uint8_t area[EXG_XSAVE_AREA_BYTES] = {0};
+	struct exg_sample seen;
 
-	interrupt_running(sampler, 0);
-	*state = (struct exg_thread_state){
+	if (task->tracing != UNTRACED)
+		return false;
+
+	const char state = read_state(task->thread, &seen);
+
+	if (!state)
+		task->tracing = GONE;
+	if (state != 'R' || (image && seen.image != image))
+		return false;
+	if (ptrace(PTRACE_SEIZE, task->thread, NULL, (long)PTRACE_O_TRACESYSGOOD) != 0)
+		return errno == EPERM && !sampler.ending.refusal.text[0] &&
+		       explain_refusal(task->thread, &sampler.ending.refusal);
+	ptrace(PTRACE_INTERRUPT, task->thread, NULL, NULL);
+	task->tracing = STOPPING;
+	task->awaited = true;
+	return true;
+}
+
+static bool await_stop(const struct task *task)
+{
+	const double started = exg_now();
+
+	while (task->tracing == STOPPING && exg_now() < started + STOP_PATIENCE) {
+		if (reap())
+			continue;
+		if (exg_now() < started + STOP_POLLING)
+			sched_yield();
+		else
+			sleep_until_event(started + STOP_PATIENCE);
+	}
+	return task->tracing == STOPPED;
+}
+
+static bool describe(const struct task *task, struct exg_sample *sample)
+{
+	const struct user_regs_struct *r = &task->registers;
+
+	sampler.ending.saw_32_bit_code |= r->cs != LONG_MODE_SEGMENT;
+	if (r->cs != LONG_MODE_SEGMENT || !read_state(task->thread, sample))
+		return false;
+	sample->state = (struct exg_thread_state){
 		.general = {r->rax, r->rcx, r->rdx, r->rbx, r->rsp, r->rbp, r->rsi, r->rdi, r->r8,
 	                    r->r9, r->r10, r->r11, r->r12, r->r13, r->r14, r->r15},
 		.rip = r->rip,
@@ -249,53 +290,193 @@ bool exg_sampler_hold(struct exg_sampler *sampler, struct exg_thread_state *stat
 		.fs_base = r->fs_base,
 		.gs_base = r->gs_base,
 	};
-	if (ptrace(PTRACE_GETREGSET, sampler->stopped, (long)NT_X86_XSTATE,
-	           &(struct iovec){area, sizeof area}) != 0)
-		return false;
-	exg_xsave_area_read(state, area);
+	sample->system_call = (long)r->orig_rax < 0 ? EXG_NO_SYSTEM_CALL : (long)r->orig_rax;
 	return true;
 }
 
-/* A thread can be let go only while it is stopped. */
-static void let_go(struct exg_sampler *sampler, pid_t thread, int status)
+/* The sample stands for that share of the thread's time that no other has stood for. */
+static bool take_sample(struct task *task, double share, struct exg_sample *sample)
 {
-	const int event = status >> 16, signal = WSTOPSIG(status);
-	struct user_regs_struct registers;
-
-	follow_event(sampler, thread, event);
-
-	struct task *task = task_of(sampler, thread);
-
-	if (task->call.stops_left)
-		exg_cut_call_follow(&task->call, thread, signal == AT_SYSTEM_CALL);
-	else if (event == PTRACE_EVENT_STOP &&
-	         ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0)
-		exg_cut_call_mend(&task->call, thread, registers);
-	if (task->call.stops_left) {
-		resume(task, 0);
-		return;
-	}
-	ptrace(PTRACE_DETACH, thread, NULL, (long)(event || signal == AT_SYSTEM_CALL ? 0 : signal));
-	drop(sampler, thread);
+	if (!describe(task, sample))
+		return false;
+	sample->clock = cpu_seconds(task->thread);
+	sample->seconds = share * fmax(sample->clock - task->counted, 0);
+	task->counted += sample->seconds;
+	sample->faults -= sample->faults < task->faults ? sample->faults : task->faults;
+	task->faults += sample->faults;
+	sample->in_fault = sample->faults && sample->state.rflags & RESUME_FLAG;
+	return true;
 }
 
-int exg_sampler_finish(struct exg_sampler *sampler)
+static struct task *stop_next_running(void)
 {
-	const int program_status = sampler->status;
+	for (size_t tried = 0; tried <= sampler.tasks.count; tried++) {
+		if (sampler.turn >= sampler.tasks.count) {
+			list_tasks();
+			sampler.turn = 0;
+		}
+		if (!sampler.tasks.count)
+			break;
 
-	for (size_t i = sampler->tasks.count; i-- > 0;)
-		if (ptrace(PTRACE_INTERRUPT, sampler->tasks.items[i].thread, NULL, NULL) != 0)
-			drop(sampler, sampler->tasks.items[i].thread);
-	sampler->due = exg_now() + TIME_TO_LET_GO;
-	while (sampler->tasks.count && exg_now() < sampler->due) {
-		int status;
-		const pid_t thread = await_stop(sampler, &status);
+		struct task *task = &sampler.tasks.items[sampler.turn++];
 
-		if (thread)
-			let_go(sampler, thread, status);
+		if (interrupt_if_running(task, 0))
+			return await_stop(task) ? task : NULL;
 	}
-	sigprocmask(SIG_UNBLOCK, &sampler->awaited, NULL);
-	free(sampler->tasks.items);
-	free(sampler);
-	return program_status;
+	return NULL;
+}
+
+static bool is_over(void)
+{
+	struct exg_sample unused;
+
+	if (isinf(sampler.deadline))
+		return !sampler.root;
+	return exg_is_asked_to_stop() || exg_now() >= sampler.deadline ||
+	       !read_state(sampler.root, &unused) ||
+	       (sampler.tasks.count == 1 && read_state(sampler.root, &unused) == 'Z');
+}
+
+bool exg_sampler_next(double seconds, struct exg_sample *sample)
+{
+	while (!is_over()) {
+		pass_time(seconds);
+
+		struct task *late = late_stop(), *task = late ? late : stop_next_running();
+
+		/* Half is left for the sample that usually follows at once. */
+		if (task && take_sample(task, late ? 1 : 0.5, sample))
+			return true;
+	}
+	return false;
+}
+
+bool exg_sampler_again(double seconds, struct exg_sample *sample)
+{
+	struct task *task = task_of(sample->thread);
+
+	pass_time(seconds);
+	return task && interrupt_if_running(task, sample->image) && await_stop(task) &&
+	       take_sample(task, 1, sample);
+}
+
+static bool read_vector_registers(struct exg_sample *sample)
+{
+	uint8_t area[EXG_XSAVE_AREA_BYTES] = {0};
+
+	if (ptrace(PTRACE_GETREGSET, sample->thread, (long)NT_X86_XSTATE,
+	           &(struct iovec){area, sizeof area}) != 0)
+		return false;
+	exg_xsave_area_read(&sample->state, area);
+	return true;
+}
+
+bool exg_sampler_hold(struct exg_sample *sample, struct exg_samples *others)
+{
+	others->count = 0;
+	for (size_t i = 0; i < sampler.tasks.count; i++)
+		interrupt_if_running(&sampler.tasks.items[i], sample->image);
+	for (size_t i = 0; i < sampler.tasks.count; i++) {
+		struct task *task = &sampler.tasks.items[i];
+		struct exg_sample other;
+
+		if (task->awaited && task->thread != sample->thread && await_stop(task) &&
+		    describe(task, &other) && read_vector_registers(&other))
+			*EXG_PUSH(others) = other;
+	}
+	return read_vector_registers(sample);
+}
+
+static void start(pid_t root, double deadline)
+{
+	sampler.root = root;
+	sampler.deadline = deadline;
+	add_task(root, true);
+	prctl(PR_SET_TIMERSLACK, 1);
+}
+
+/* Found out on a child of our own, so that a program is not run for nothing. */
+static bool may_trace(struct exg_error *error)
+{
+	const pid_t child = fork();
+
+	if (child == 0) {
+		prctl(PR_SET_PDEATHSIG, SIGKILL);
+		for (;;)
+			pause();
+	}
+	if (child < 0)
+		return exg_fail(error, "cannot start a process: %s", strerror(errno));
+
+	const bool allowed =
+		ptrace(PTRACE_SEIZE, child, NULL, NULL) == 0 || explain_refusal(child, error);
+
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+	return allowed;
+}
+
+bool exg_sampler_launch(char *const *command, struct exg_error *error)
+{
+	const pid_t program = may_trace(error) ? exg_launch(command, error) : 0;
+
+	if (program)
+		start(program, INFINITY);
+	return program;
+}
+
+bool exg_sampler_attach(pid_t process, double seconds, struct exg_error *error)
+{
+	struct exg_sample seen;
+	char byte;
+
+	if (!read_state(process, &seen))
+		return exg_fail(error, "there is no process %d", (int)process);
+	/* Reading memory takes the same permission as tracing, and disturbs nothing. */
+	if (!exg_peek(process, 0, &byte, 1) && errno == EPERM)
+		return explain_refusal(process, error);
+	start(process, exg_now() + seconds);
+	list_tasks();
+	for (size_t i = 0; i < sampler.tasks.count; i++) {
+		struct task *task = &sampler.tasks.items[i];
+
+		task->counted = cpu_seconds(task->thread);
+		task->faults = read_state(task->thread, &seen) ? seen.faults : 0;
+	}
+	return true;
+}
+
+/* Lets threads go as they stop. False if some are still traced after that many seconds. */
+static bool let_go_within(double seconds)
+{
+	for (const double until = exg_now() + seconds;;) {
+		bool traced = false;
+
+		let_all_go();
+		for (size_t i = 0; i < sampler.tasks.count; i++)
+			traced |= sampler.tasks.items[i].tracing == STOPPING ||
+			          sampler.tasks.items[i].tracing == FINISHING_CALL;
+		if (!traced || exg_now() >= until)
+			return !traced;
+		if (!reap())
+			sleep_until_event(until);
+	}
+}
+
+void exg_sampler_end(struct exg_ending *ending)
+{
+	let_go_within(10 * STOP_PATIENCE);
+	*ending = sampler.ending;
+}
+
+void exg_sampler_drain(void)
+{
+	/* A thread that calls exec takes another's number, and its own is never heard of again. */
+	while (!let_go_within(1))
+		for (size_t i = 0; i < sampler.tasks.count; i++)
+			if (exg_proc_number(sampler.tasks.items[i].thread, "status",
+			                    "TracerPid:", 10) == 0)
+				sampler.tasks.items[i].tracing = GONE;
+	free(sampler.tasks.items);
+	exg_buffer_free(&sampler.text);
 }

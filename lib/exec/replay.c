@@ -103,7 +103,7 @@ static bool refuse_other_ending(struct exg_replay_failure *failure)
 static bool plan_restoring(struct exg_replay_failure *failure)
 {
 	const struct exg_recorded_page *pages = replay.recording->pages.items;
-	const size_t list_bytes = EXG_MOST_RECORDED_PAGES * sizeof(struct exg_page_copy);
+	const size_t list_bytes = (size_t)16 * EXG_RECORDED_PAGE; /* ample for the most pages */
 	uint8_t *list = exg_bare_allocate(list_bytes);
 	size_t count = 0;
 

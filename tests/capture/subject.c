@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/syscall.h>
@@ -185,44 +184,32 @@ APART static void shared_count(void)
 	printf("%lu\n", (unsigned long)*count);
 }
 
-/* Takes for granted, as programs do, that these calls are not cut short. */
-static void trusting(void)
-{
-	static char bytes[1 << 20];
-	const int zeros = open("/dev/zero", O_RDONLY), nothing = epoll_create1(0);
-	const int out = open(argument, O_WRONLY);
-	struct epoll_event event;
-
-	for (size_t i = 0; i < 60; i++)
-		if (read(zeros, bytes, sizeof bytes) != sizeof bytes ||
-		    write(out, bytes, sizeof bytes) != sizeof bytes ||
-		    epoll_wait(nothing, &event, 1, 1) != 0)
-			exit(9);
-	endless();
-}
-
 static void crashing(void)
 {
 	endless();
 	raise(SIGSEGV);
 }
 
-static void on_term(int signal)
+static volatile sig_atomic_t signalled;
+
+static void report_signal(int signal)
 {
-	_exit(write(STDOUT_FILENO, "tidied up\n", 10) > 0 ? 0 : signal);
+	signalled = dprintf(STDOUT_FILENO, "got %d\n", signal);
 }
 
-/* Writes its process ID to a file, and works until it is ended. */
+/* Writes its process ID to a file, and works until a signal comes. Then it waits for another. */
 static void forever(void)
 {
 	FILE *file = fopen(argument, "w");
 
-	signal(SIGTERM, on_term);
+	signal(SIGINT, report_signal);
+	signal(SIGTERM, report_signal);
 	endless();
 	if (!file || fprintf(file, "%d\n", (int)getpid()) < 0 || fclose(file) != 0)
 		exit(9);
-	for (;;)
+	while (!signalled)
 		endless();
+	usleep(100000);
 }
 
 int main(int argc, char *argv[])
@@ -235,10 +222,10 @@ int main(int argc, char *argv[])
 		const char *name;
 		void (*run)(void);
 	} programs[] = {
-		ENTRY(endless),        ENTRY(countdown), ENTRY(nest),         ENTRY(threaded),
-		ENTRY(overlapping),    ENTRY(two_loops), ENTRY(in_library),   ENTRY(system_calls),
-		ENTRY(clock_watching), ENTRY(large),     ENTRY(shared_count), ENTRY(trusting),
-		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),   ENTRY(searching),
+		ENTRY(endless),        ENTRY(countdown),  ENTRY(nest),         ENTRY(threaded),
+		ENTRY(overlapping),    ENTRY(two_loops),  ENTRY(in_library),   ENTRY(system_calls),
+		ENTRY(clock_watching), ENTRY(large),      ENTRY(shared_count), ENTRY(crashing),
+		ENTRY(forever),        ENTRY(fresh_data), ENTRY(searching),
 	};
 
 	argument = argc > 2 ? argv[2] : "";

@@ -1,0 +1,94 @@
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "capture/process.h"
+
+bool exg_proc_read(pid_t thread, const char *name, struct exg_buffer *text)
+{
+	char bytes[4096];
+
+	snprintf(bytes, sizeof bytes, "/proc/%d/task/%d/%s", (int)thread, (int)thread, name);
+
+	const int file = open(bytes, O_RDONLY | O_CLOEXEC);
+
+	exg_buffer_clear(text);
+	if (file < 0)
+		return false;
+	for (ssize_t length; (length = read(file, bytes, sizeof bytes)) > 0;)
+		exg_buffer_add(text, bytes, (size_t)length);
+	close(file);
+	return text->length > 0;
+}
+
+uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int base)
+{
+	struct exg_buffer text = {0};
+	const char *found = exg_proc_read(thread, name, &text) ? strstr(text.data, key) : NULL;
+	const uint64_t number = found ? strtoull(found + strlen(key), NULL, base) : 0;
+
+	exg_buffer_free(&text);
+	return number;
+}
+
+bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size)
+{
+	return process_vm_readv(thread, &(struct iovec){bytes, size}, 1,
+	                        &(struct iovec){(void *)(uintptr_t)address, size}, 1,
+	                        0) == (ssize_t)size;
+}
+
+static char *after_word(char *text)
+{
+	text += strspn(text, " ");
+	return text + strcspn(text, " ");
+}
+
+/* "START-END PERMISSIONS OFFSET DEVICE INODE PATH". In smaps, lines of "Key: value" follow. */
+static void parse(char *line, struct exg_mappings *mappings)
+{
+	struct exg_mapping mapping = {0};
+
+	if (exg_starts_with(line, "VmFlags:") && mappings->count)
+		mappings->items[mappings->count - 1].secret = exg_has_word(line, "dd");
+	mapping.address = strtoull(line, &line, 16);
+	if (*line != '-')
+		return;
+	mapping.end = strtoull(line + 1, &line, 16);
+	mapping.executable = memchr(line, 'x', strlen(" rwx"));
+	mapping.offset = strtoull(after_word(line), &line, 16);
+	mapping.path = exg_strdup(exg_trim(after_word(after_word(line))));
+	*EXG_PUSH(mappings) = mapping;
+}
+
+void exg_mappings_read(struct exg_mappings *mappings, pid_t thread, const char *name)
+{
+	struct exg_buffer text = {0};
+
+	exg_mappings_free(mappings);
+	exg_proc_read(thread, name, &text);
+	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
+		parse(line, mappings);
+	exg_buffer_free(&text);
+}
+
+const struct exg_mapping *exg_mapping_at(const struct exg_mappings *mappings, uint64_t address)
+{
+	for (size_t i = 0; i < mappings->count; i++)
+		if (address >= mappings->items[i].address && address < mappings->items[i].end)
+			return &mappings->items[i];
+	return NULL;
+}
+
+void exg_mappings_free(struct exg_mappings *mappings)
+{
+	for (size_t i = 0; i < mappings->count; i++)
+		free(mappings->items[i].path);
+	free(mappings->items);
+	*mappings = (struct exg_mappings){0};
+}

@@ -1,0 +1,108 @@
+/* process.h: the live program: starting it, reading about it in /proc, and stopping its threads.
+ *
+ * A thread is traced only for the microseconds of a sample, and only if it is running. One that
+ * sleeps in a system call is left alone, and so are the program's signals and children. */
+#ifndef EXG_CAPTURE_PROCESS_H
+#define EXG_CAPTURE_PROCESS_H
+
+#include <signal.h>
+#include <sys/types.h>
+#include <sys/user.h>
+
+#include "base/buffer.h"
+#include "job/recording.h"
+
+/* launch.c */
+
+/* The program gets our stdin, and our stderr for its stdout too. Returns the process, or 0. */
+pid_t exg_launch(char *const *command, struct exg_error *error);
+/* Call it once the program has ended, so that no more signals are passed on to its number. */
+void exg_forget_program(void);
+/* Whether the supervisor has died, or has been asked to stop watching another's process. */
+bool exg_is_asked_to_stop(void);
+
+/* proc.c */
+
+/* Replaces the text with that of /proc/THREAD/task/THREAD/NAME; false if it is empty. */
+bool exg_proc_read(pid_t thread, const char *name, struct exg_buffer *text);
+/* The number after the key in such a file, or 0. */
+uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int base);
+bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size);
+
+struct exg_mapping {
+	uint64_t address, end, offset;
+	bool executable;
+	bool secret; /* marked MADV_DONTDUMP; only known from "smaps" */
+	char *path;  /* empty for plain memory */
+};
+
+struct exg_mappings {
+	struct exg_mapping *items;
+	size_t count, capacity;
+};
+
+/* `name` is "maps", or the far slower "smaps". Replaces the list. */
+void exg_mappings_read(struct exg_mappings *mappings, pid_t thread, const char *name);
+const struct exg_mapping *exg_mapping_at(const struct exg_mappings *mappings, uint64_t address);
+void exg_mappings_free(struct exg_mappings *mappings);
+
+/* cut_call.c: a running thread may be inside a system call, and a stop cuts some of those short. */
+
+struct exg_cut_call {
+	const struct exg_transfer *transfer; /* NULL unless the rest of one is under way */
+	struct user_regs_struct registers;   /* as the program is to get them in the end */
+	bool entered;
+};
+
+/* For a thread that has just stopped: a call that failed only for that is tried again. */
+void exg_cut_call_retry(pid_t thread, struct user_regs_struct registers);
+/* Before it goes on from a stop with that wait status: true if it is to go on with PTRACE_SYSCALL,
+ * to move the rest of its data. Then call this at each of its stops, until it gives false. */
+bool exg_cut_call_continue(struct exg_cut_call *call, pid_t thread, int status);
+/* The signal that a thread must be given when it goes on from that stop, or 0. */
+int exg_stop_signal(int status);
+
+/* sampler.c */
+
+enum { EXG_NO_SYSTEM_CALL = -1 };
+
+struct exg_sample {
+	pid_t thread;
+	uint64_t image; /* the same for threads and forks of one executed program */
+	int cpu;
+	struct exg_thread_state state; /* the general registers; exg_sampler_hold adds the rest */
+	double clock;                  /* the thread's CPU seconds so far */
+	double seconds;                /* of those, that this sample stands for */
+	uint64_t faults;               /* page faults since the thread's last sample */
+	long system_call;              /* the one that it is returning from */
+	bool in_fault;                 /* it is returning from a page fault */
+};
+
+struct exg_samples {
+	struct exg_sample *items;
+	size_t count, capacity;
+};
+
+/* What is known once the program has ended. */
+struct exg_ending {
+	int status;     /* as from wait(2) */
+	double seconds; /* of CPU; 0 for another's process */
+	bool saw_32_bit_code;
+	struct exg_error refusal; /* why a thread could not be traced, if one could not */
+};
+
+/* Each samples the process and all that descends from it. False if it cannot be traced. */
+bool exg_sampler_launch(char *const *command, struct exg_error *error);
+bool exg_sampler_attach(pid_t process, double seconds, struct exg_error *error);
+/* Lets the threads go on, and after that many seconds stops the next running one. False when the
+ * program or the time has ended. */
+bool exg_sampler_next(double seconds, struct exg_sample *sample);
+/* The same for the sample's own thread. False if it is not running by then. */
+bool exg_sampler_again(double seconds, struct exg_sample *sample);
+/* Completes the sample's registers, and stops the image's other running threads too. */
+bool exg_sampler_hold(struct exg_sample *sample, struct exg_samples *others);
+void exg_sampler_end(struct exg_ending *ending);
+/* Returns once no thread is traced: one that was left behind may still be in a cut call. */
+void exg_sampler_drain(void);
+
+#endif
