@@ -51,11 +51,12 @@ static void explain_failure(const struct exg_profile *profile, const char *progr
 	const char *rows = profile->loops.count ? "; the rows are its loops until then" : "";
 
 	if (WIFSIGNALED(profile->ending.status))
-		exg_warn("%s was ended by signal %d (%s)%s", program, WTERMSIG(profile->ending.status),
+		exg_warn("%s was ended by signal %d (%s)%s", program,
+		         WTERMSIG(profile->ending.status),
 		         strsignal(WTERMSIG(profile->ending.status)), rows);
 	else
-		exg_warn("%s failed with exit status %d%s", program, WEXITSTATUS(profile->ending.status),
-		         rows);
+		exg_warn("%s failed with exit status %d%s", program,
+		         WEXITSTATUS(profile->ending.status), rows);
 }
 
 static void explain_no_loop(const struct exg_profile *profile, const char *program)

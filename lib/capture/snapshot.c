@@ -7,7 +7,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "capture/process.h"
 #include "capture/recorder.h"
 #include "capture/visits.h"
 #include "isa/features.h"
@@ -247,17 +246,9 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_target *target,
 {
 	struct exg_block_trace trace = {
 		.start = *state, .mirror.thread = thread, .translator.emitter.target = target};
-	struct exg_mappings mappings = {0};
 	cpu_set_t allowed, here;
 
 	*snapshot = (struct exg_snapshot){.head = state->rip, .closing = state->rip};
-	exg_mappings_read(&mappings, thread, "maps");
-	for (size_t i = 0; i < mappings.count; i++)
-		if (exg_equal(mappings.items[i].path, "[vdso]")) {
-			trace.translator.vdso = mappings.items[i].address;
-			trace.translator.vdso_end = mappings.items[i].end;
-		}
-	exg_mappings_free(&mappings);
 	/* Thousands of exchanges with the bare process follow, and waking another core is slow. */
 	CPU_ZERO(&here);
 	CPU_SET((size_t)sched_getcpu(), &here);

@@ -6,6 +6,8 @@
 #include <x86intrin.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
+#include "capture/process.h"
 #include "isa/registers.h"
 
 /* A new block costs some 30 µs, and no hot loop has so many. */
@@ -67,6 +69,15 @@ static void forget_code(struct exg_translator *translator)
 
 bool exg_translator_open(struct exg_translator *translator)
 {
+	struct exg_mappings mappings = {0};
+
+	exg_mappings_read(&mappings, translator->mirror->thread, "maps");
+	for (size_t i = 0; i < mappings.count; i++)
+		if (exg_equal(mappings.items[i].path, "[vdso]")) {
+			translator->vdso = mappings.items[i].address;
+			translator->vdso_end = mappings.items[i].end;
+		}
+	exg_mappings_free(&mappings);
 	translator->emitter.address = CODE;
 	translator->emitter.spill = SPILL;
 	translator->memory = exg_bare_allocate(LOG_END - EXG_BARE_SPARE);
@@ -200,8 +211,13 @@ static void emit_body(struct exg_translator *translator, struct exg_basic_block 
 		block->count++;
 		block->end = located->end;
 		block->control = located->control;
-		if (translator->watch)
-			translator->watch(translator->watcher, &translator->emitter, located);
+		if (translator->watch) {
+			struct exg_instruction instruction;
+
+			exg_instruction_decode(&instruction, translator->emitter.target, bytes,
+			                       length, located->address);
+			translator->watch(translator->watcher, &translator->emitter, &instruction);
+		}
 		if (!emit_instruction(translator, located)) {
 			if (block->control != EXG_CALLS_SYSTEM)
 				block->control = EXG_UNREPEATABLE;

@@ -5,6 +5,7 @@
 
 #include "capture/emit.h"
 #include "capture/mirror.h"
+#include "isa/instruction.h"
 
 enum { EXG_LOG_ENTRIES = 4 << 20 };
 
@@ -27,7 +28,7 @@ struct exg_translator {
 	uint64_t vdso, vdso_end; /* a call into the kernel's library counts as reading the clock */
 	/* If set, it may emit code before each instruction that keeps all registers and flags. */
 	void (*watch)(void *watcher, struct exg_emitter *emitter,
-	              const struct exg_located *located);
+	              const struct exg_instruction *instruction);
 	void *watcher;
 	struct exg_map numbers; /* of blocks, by address */
 	struct {
@@ -57,7 +58,7 @@ enum exg_pause {
 	EXG_FAULTED,
 };
 
-/* Set mirror, vdso and emitter.target first. */
+/* Set mirror and emitter.target first. */
 bool exg_translator_open(struct exg_translator *translator);
 void exg_translator_close(struct exg_translator *translator);
 /* Translates all anew, so that no block runs into another. Their numbers stay. */
