@@ -142,7 +142,7 @@ of() {
 	[[ $output == *'neither assembly nor an ELF object' ]]
 	gcc -c -x assembler /dev/null -o none.o
 	run -1 exg-asm none.o
-	[[ $output == *'no section of machine code'* ]]
+	[[ $output == *'no machine code'* ]]
 }
 
 @test "objdump's lines give the same loops with source, line numbers or no addresses" {
@@ -165,4 +165,88 @@ of() {
 	[ "$(cells hex "${text[@]}" 'End of assembler dump.')" = 0307 ]
 	[ "$(cells function "${text[@]}")" = sum ]
 	refused 9 'not /m' "${text[@]}" $'   0x0000000000001125 <+0>:\tnop'
+}
+
+pointer_table() {
+	cat >names.c <<-'END'
+		static const char *const names[] = {"alpha", "beta", "gamma", "delta"};
+		long walk(long n, long s) { while (n--) s = s * 3 + names[s & 3][0]; return s; }
+		int main(void) { return 0; }
+	END
+}
+
+@test "pointers that RELR packs are made valid, as those of RELA are" {
+	pointer_table
+	gcc -O1 -pie -fPIE names.c -Wl,-z,pack-relative-relocs -o packed
+	readelf -S packed | grep -q RELR || skip "this linker has no RELR"
+	# Four pointers into exg's data area, which lies at 0x20000000.
+	[[ $(of memory --function walk packed) =~ :(......2000000000){4} ]]
+}
+
+@test "an object with CREL gives the rows of one with RELA" {
+	need_command llvm-mc-22
+	pointer_table
+	gcc -O1 -S names.c
+	llvm-mc-22 -filetype=obj names.s -o plain.o
+	llvm-mc-22 -filetype=obj --crel names.s -o compact.o
+	[ -n "$(of memory plain.o)" ]
+	[ "$(exg-asm compact.o)" = "$(exg-asm plain.o)" ]
+}
+
+@test "a stripped file takes its names from its own debug file, and else says that it is stripped" {
+	mkdir -p apart/.debug
+	objcopy --only-keep-debug fixed apart/.debug/fixed.debug
+	objcopy --strip-all --add-gnu-debuglink=apart/.debug/fixed.debug fixed apart/fixed
+	[ "$(of name --function crc apart/fixed)" = "$(of name --function crc fixed)" ]
+	[[ $(of name --function crc apart/fixed) == crc+0x* ]]
+
+	run -1 exg-asm apart/.debug/fixed.debug
+	[[ $output == *"a separate debug file"* ]]
+	objcopy --only-keep-debug k.so apart/.debug/fixed.debug
+	run -1 exg-asm --function crc apart/fixed
+	[[ $output == *"the file is stripped"* ]]
+}
+
+@test "the C library's debug file is found by its build id" {
+	libc=$(gcc -print-file-name=libc.so.6)
+	id=$(readelf -n "$libc" | awk '/Build ID/ { print $3 }')
+	[ -e "/usr/lib/debug/.build-id/${id:0:2}/${id:2}.debug" ] || skip "libc has no debug file"
+	[[ $(of function --function _int_malloc "$libc") == _int_malloc* ]]
+}
+
+@test "what is not machine code is named for what it is, in one message" {
+	refused() {
+		run -1 --separate-stderr exg-asm "$1"
+		[[ $stderr == "exg-asm: $1: "*"$2"* && ${#stderr_lines[@]} -eq 1 ]]
+	}
+	refused k.c "source code"
+	printf '#!/bin/sh\nls /*\n' >script
+	refused script "a script"
+	printf '%s\n' '00401000 | imul | rax,rax' '00401004 | dec | rcx' >unknown.txt
+	refused unknown.txt "objdump -d"
+	gcc -O1 -flto -c k.c -o lto.o
+	refused lto.o -flto
+	need_command clang
+	clang -O1 -flto -c k.c -o bitcode.o
+	refused bitcode.o -flto
+	clang -O1 -S -emit-llvm k.c
+	refused k.ll "LLVM IR"
+}
+
+@test "a file past the size limit is refused without being read" {
+	cp fixed huge
+	truncate -s 2G huge
+	run -1 bash -c 'ulimit -v 500000; exg-asm huge'
+	[[ $output == *"past the limit of 1024 MiB"* ]]
+	rm huge
+}
+
+@test "a bad line in one function hides no other function's loop, and each is reported" {
+	gcc -O1 -S k.c
+	for bad in frobnicate 'scale:' '.long here-there' '.org 1' 'jrcxz 9f; .fill 300; 9:'; do
+		sed "/^\(square\|main\):/a $bad" k.s >bad.s
+		run -1 --separate-stderr exg-asm bad.s
+		[ "$(rows_where status ok <<<"$output" | column_of function | head -2 | xargs)" = "scale crc" ]
+		[ "$(grep -cF "'$bad'" <<<"$stderr")" -eq 2 ]
+	done
 }

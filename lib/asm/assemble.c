@@ -2,10 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "asm/encode.h"
 #include "asm/spans.h"
 #include "base/alloc.h"
+#include "base/text.h"
 #include "snippet/limits.h"
 #include "llvm/object_names.h"
 
@@ -90,11 +93,23 @@ void exg_assembler_close(struct exg_assembler *assembler)
 	free(assembler);
 }
 
+/* 0 for a pipe. */
+static size_t size_on_disk(const char *file)
+{
+	struct stat status;
+	const int failed =
+		exg_equal(file, "stdin") ? fstat(STDIN_FILENO, &status) : stat(file, &status);
+
+	return failed ? 0 : (size_t)status.st_size;
+}
+
 static bool open_binary(struct exg_assembler *assembler, struct exg_error *error)
 {
-	size_t size;
+	size_t size = size_on_disk(assembler->file);
 	const char *bytes =
-		exg_input_peek(assembler->reader.input, EXG_MAX_BINARY_BYTES + 1u, &size);
+		size > EXG_MAX_BINARY_BYTES
+			? NULL
+			: exg_input_peek(assembler->reader.input, EXG_MAX_BINARY_BYTES + 1u, &size);
 
 	if (size > EXG_MAX_BINARY_BYTES)
 		return exg_fail(error,
@@ -120,6 +135,9 @@ static bool begin_file(struct exg_assembler *assembler, struct exg_error *error)
 	assembler->file_is_new = false;
 	if (refusals[kind])
 		return exg_fail(error, "%s: %s", assembler->file, refusals[kind]);
+	if (exg_starts_with(start, "#!/"))
+		return exg_fail(error, "%s: this is a script, not assembly or machine code",
+		                assembler->file);
 	/* An archive begins with a line of text, and so does a piece of ELF's header. */
 	if (kind != EXG_INPUT_BINARY && strncmp(start, "\177ELF", 4) != 0 &&
 	    strncmp(start, "!<arch>\n", 8) != 0)
@@ -133,7 +151,7 @@ static enum exg_read end_of_input(const struct exg_assembler *assembler, struct 
 
 	if (missing)
 		exg_fail(error, "%s: no function is named '%.200s'%s", assembler->file, missing,
-		         exg_buffer_text(&assembler->unit.filter.near_misses));
+		         exg_buffer_text(&assembler->unit.filter.advice));
 	else if (assembler->in_all)
 		return EXG_READ_END;
 	else if (assembler->unit.program.bytes.length)

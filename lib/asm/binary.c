@@ -162,8 +162,26 @@ static void add_functions(struct exg_program *program, const struct function_sta
 	}
 }
 
-bool exg_binary_to_program(const void *bytes, size_t size, struct exg_program *program,
-                           struct exg_error *error)
+static const char *why_no_code(const struct exg_object *object)
+{
+	for (size_t i = 0; i < object->sections.count; i++) {
+		const struct exg_object_section *section = &object->sections.items[i];
+
+		if (exg_starts_with(section->name, ".gnu.lto_"))
+			return "this object was built with -flto, and holds no machine code; "
+			       "compile it without -flto, or give the linked program";
+		if (section->code && !section->has_bytes && section->size)
+			return "this is a separate debug file, and holds no machine code; give the "
+			       "program or library that it belongs to";
+	}
+	if (object->sections.count == 0)
+		return "this ELF file has no table of sections, as after sstrip or in a core dump; "
+		       "give the file that the linker wrote";
+	return "this ELF file has no machine code";
+}
+
+bool exg_binary_to_program(const char *path, const void *bytes, size_t size,
+                           struct exg_program *program, struct exg_error *error)
 {
 	const struct exg_object *object = &program->object;
 	struct function_starts starts = {0};
@@ -178,8 +196,9 @@ bool exg_binary_to_program(const void *bytes, size_t size, struct exg_program *p
 			*EXG_PUSH(&starts) = (struct function_start){
 				i, object->sections.items[i].position, .rank = SIZE_MAX};
 	if (starts.count == 0)
-		return exg_fail(error, "this ELF file has no section of machine code; if it was "
-		                       "built with -flto, build it without");
+		return exg_fail(error, "%s", why_no_code(object));
+	if (object->stripped && object->linked)
+		exg_object_add_debug_symbols(&program->object, program->bytes.data, size, path);
 	add_symbols(program, &starts);
 	add_unwinders_index(program, &starts);
 	qsort(starts.items, starts.count, sizeof *starts.items, by_position);

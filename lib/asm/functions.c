@@ -151,10 +151,16 @@ static void look_for_near_misses(const struct exg_program *program,
 	for (size_t at = 0; at < names.length; at += strlen(names.data + at) + 1)
 		if (names.data[at])
 			exg_suggest(&nearest, names.data + at);
-	if (nearest.count || !nearest.typed)
-		exg_buffer_clear(&filter->near_misses);
+	const bool stripped = program->form == EXG_FROM_BINARY && program->object.stripped;
+
+	if (nearest.count || stripped || !nearest.typed)
+		exg_buffer_clear(&filter->advice);
 	if (nearest.count)
-		exg_buffer_puts(&filter->near_misses, exg_suggestions_text(&nearest));
+		exg_buffer_puts(&filter->advice, exg_suggestions_text(&nearest));
+	if (stripped && nearest.typed)
+		exg_buffer_printf(&filter->advice,
+		                  "%s the file is stripped, and no debug file was found for it",
+		                  nearest.count ? " Also," : ";");
 	exg_buffer_free(&names);
 }
 

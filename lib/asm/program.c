@@ -25,7 +25,7 @@ bool exg_is_trap(const struct exg_asm_piece *piece)
 
 struct exg_data_flow exg_piece_data_flow(const struct exg_asm_piece *piece)
 {
-	if (piece->kind == EXG_PIECE_UNDECODED)
+	if (piece->kind == EXG_PIECE_UNDECODED || piece->kind == EXG_PIECE_ERROR)
 		return (struct exg_data_flow){~(exg_places)0, ~(exg_places)0};
 	return exg_data_flow_of(&piece->instruction);
 }

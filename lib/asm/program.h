@@ -78,7 +78,7 @@ static inline bool exg_piece_is(const struct exg_asm_piece *piece, const char *p
 	return exg_instruction_is(&piece->instruction, patterns);
 }
 
-/* Undecoded bytes may read and write anything. */
+/* Undecoded bytes and lines in error may read and write anything. */
 struct exg_data_flow exg_piece_data_flow(const struct exg_asm_piece *piece);
 /* What makes the form column "mem". By LLVM's account, fences and prefetches do too. */
 bool exg_touches_memory(const struct exg_asm_piece *piece);
@@ -240,8 +240,8 @@ bool exg_pointer_at(const struct exg_program *program, struct exg_referent place
 /* binary.c: a program from an ELF file, which is decoded a function at a time. */
 
 /* Gives an empty program the file's bytes, labels and functions, but no pieces yet. */
-bool exg_binary_to_program(const void *bytes, size_t size, struct exg_program *program,
-                           struct exg_error *error);
+bool exg_binary_to_program(const char *path, const void *bytes, size_t size,
+                           struct exg_program *program, struct exg_error *error);
 /* Appends the function's pieces, unless the program has them. */
 void exg_binary_decode(struct exg_program *program, struct exg_asm_function *function);
 
@@ -255,8 +255,8 @@ void exg_functions_find(struct exg_program *program);
 struct exg_function_filter {
 	char *const *names;
 	bool *found;
-	size_t count;                  /* 0 selects all */
-	struct exg_buffer near_misses; /* "; did you mean ...?" for the first that is missing */
+	size_t count;             /* 0 selects all */
+	struct exg_buffer advice; /* for the first that is missing, such as "; did you mean ...?" */
 };
 
 /* Sets each function's `selected`. One that is asked for by an alias takes that name. */

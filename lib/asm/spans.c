@@ -1,6 +1,7 @@
 #include "asm/spans.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 
@@ -214,24 +215,24 @@ void exg_spans_find(struct exg_divider *divider, enum exg_division division,
 	free(found.items);
 }
 
-static bool is_held(const struct exg_asm_spans *spans, size_t piece)
+void exg_spans_add_stray_errors(const struct exg_program *program, struct exg_asm_spans *spans)
 {
+	bool *held = exg_alloc(program->count, sizeof *held);
+
 	for (size_t i = 0; i < spans->count; i++)
-		if (piece >= spans->items[i].first && piece < spans->items[i].end)
-			return true;
-	return false;
-}
+		memset(held + spans->items[i].first, true,
+		       spans->items[i].end - spans->items[i].first);
+	for (size_t i = 0; i < program->functions.count; i++) {
+		const struct exg_asm_function *function = &program->functions.items[i];
+		size_t at = function->first;
 
-void exg_spans_add_stray_error(const struct exg_program *program, struct exg_asm_spans *spans)
-{
-	for (size_t i = 0; i < program->count; i++) {
-		const struct exg_asm_piece *piece = &program->items[i];
-
-		if (piece->kind == EXG_PIECE_ERROR && !piece->written_as_data &&
-		    !is_held(spans, i)) {
-			*EXG_PUSH(spans) =
-				(struct exg_asm_span){.first = i, .end = i + 1, .closing = i + 1};
-			return;
-		}
+		while (at < function->end &&
+		       (held[at] || program->items[at].kind != EXG_PIECE_ERROR ||
+		        program->items[at].written_as_data))
+			at++;
+		if (at < function->end && function->selected)
+			*EXG_PUSH(spans) = (struct exg_asm_span){at, at + 1, .closing = at + 1,
+			                                         .function = function};
 	}
+	free(held);
 }

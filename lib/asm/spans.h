@@ -75,8 +75,8 @@ struct exg_divider {
  * division it may get none. */
 void exg_spans_find(struct exg_divider *divider, enum exg_division division,
                     struct exg_asm_spans *spans);
-/* Appends a span for the first line in error that no span holds, if there is one. */
-void exg_spans_add_stray_error(const struct exg_program *program, struct exg_asm_spans *spans);
+/* Appends a span for each function's first line in error that no span holds. */
+void exg_spans_add_stray_errors(const struct exg_program *program, struct exg_asm_spans *spans);
 
 /* loops.c: the innermost loops of compiled code. */
 

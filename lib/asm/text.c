@@ -165,15 +165,54 @@ static void restore_exact(struct text_job *job)
 	}
 }
 
-static bool make_object(struct text_job *job, struct exg_lines *lines, struct exg_target *target)
+/* Turns each line in error into an .error directive, which LLVM steps over. */
+static void disarm_errors(struct text_job *job)
 {
-	if (!translate(job, lines) || !passes_guard(job, target))
-		return false;
-	exg_text_assemble(target, &job->text, job->options.intel, &job->assembly);
-	return has_object(job);
+	const struct exg_assembly *assembly = &job->assembly;
+	const char **messages = exg_alloc(job->source->count + 1, sizeof(char *));
+	struct exg_buffer old = job->text;
+	char *rest = old.data;
+
+	for (size_t i = assembly->statements.count; i-- > 0;) {
+		const struct exg_statement *statement = &assembly->statements.items[i];
+
+		if (statement->kind == EXG_STATEMENT_ERROR && statement->line <= job->source->count)
+			messages[statement->line] = assembly->texts.data + statement->text;
+	}
+	job->text = (struct exg_buffer){0};
+	for (size_t line = 1; rest && *rest; line++) {
+		const char *code = strsep(&rest, "\n");
+		const char *message = line <= job->source->count ? messages[line] : NULL;
+
+		if (message)
+			exg_buffer_printf(&job->text, ".error \"%.*s\"\n",
+			                  (int)strcspn(message, "\"\\\n"), message);
+		else
+			exg_buffer_printf(&job->text, "%s\n", code);
+	}
+	exg_buffer_free(&old);
+	free((void *)messages);
 }
 
-/* Learns a listing's offsets from a first assembly, and clears that away. */
+/* Some errors, such as a label defined twice, leave LLVM without an object. One in a compiled
+ * function must not hide the others, and they show one stage of the assembler at a time. */
+static bool make_object(struct text_job *job, struct exg_lines *lines, struct exg_target *target)
+{
+	enum { MOST_TRIES = 4 };
+
+	if (!translate(job, lines))
+		return false;
+	for (int tries = 1; passes_guard(job, target); tries++) {
+		exg_assembly_free(&job->assembly);
+		exg_text_assemble(target, &job->text, job->options.intel, &job->assembly);
+		if (job->assembly.object.length || tries == MOST_TRIES)
+			return has_object(job);
+		disarm_errors(job);
+	}
+	return false;
+}
+
+/* Learns a listing's offsets from a first assembly. */
 static bool count_offsets(struct text_job *job)
 {
 	const struct exg_statement *statements = job->assembly.statements.items;
@@ -187,8 +226,6 @@ static bool count_offsets(struct text_job *job)
 
 	free(sizes);
 	exg_buffer_clear(&job->text);
-	exg_assembly_free(&job->assembly);
-	job->assembly = (struct exg_assembly){0};
 	return counted || exg_failed(job->failure, EXG_BAD_SYNTAX);
 }
 

@@ -5,6 +5,7 @@
 
 #include "asm/text.h"
 #include "base/text.h"
+#include "isa/patterns.h"
 #include "snippet/dialect.h"
 #include "snippet/hex.h"
 #include "snippet/objdump.h"
@@ -18,7 +19,7 @@ void exg_asm_unit_free(struct exg_asm_unit *unit)
 	free(unit->regions.items);
 	free(unit->spans.items);
 	free(unit->filter.found);
-	exg_buffer_free(&unit->filter.near_misses);
+	exg_buffer_free(&unit->filter.advice);
 }
 
 bool exg_asm_unit_is_generated(const struct exg_asm_unit *unit)
@@ -150,10 +151,8 @@ static void divide_text(struct exg_asm_unit *unit)
 		unit->left_out += unit->divider.left_out;
 	if (unit->options.as_mca)
 		drop_empty_regions(&unit->spans);
-	if (unit->filter.count)
-		return;
-	exg_spans_add_stray_error(&unit->program, &unit->spans);
-	if (unit->spans.count == 0 && !unit->options.blocks)
+	exg_spans_add_stray_errors(&unit->program, &unit->spans);
+	if (unit->spans.count == 0 && !unit->filter.count && !unit->options.blocks)
 		exg_spans_find(&unit->divider, EXG_AS_ONE, &unit->spans);
 }
 
@@ -165,6 +164,52 @@ static void start_source(struct exg_asm_unit *unit)
 	exg_program_clear(&unit->program);
 }
 
+/* Texts that people give in place of assembly, by the lines that they have. */
+static const struct {
+	const char *patterns;
+	bool on_most_lines;
+	const char *message;
+} foreign_texts[] = {
+	{"target?datalayout* define?*@*", false,
+         "this is LLVM IR, not assembly; compile it with clang -S"},
+	{"*{ } *(*)*{*;*}", false,
+         "this is source code, such as C, not assembly; compile it, and give the object or the -S "
+         "output"},
+	{"[0-9][0-9a-f][0-9a-f][0-9a-f]*[g-w]* 0x????*[g-w]*", true,
+         "this looks like a listing, in a form that is not known; give the program itself, or "
+         "objdump -d of it"},
+};
+
+/* A text that does not assemble may not be meant to. Then one message serves for all its lines. */
+static void refuse_foreign_text(struct exg_asm_unit *unit)
+{
+	enum { MOST_LINES = 1000, LONGEST_LINE = 200 };
+	const struct exg_program *program = &unit->program;
+	size_t errors = 0;
+
+	for (size_t i = 0; i < program->count; i++)
+		errors += program->items[i].kind == EXG_PIECE_ERROR;
+	if (unit->failure.cause != EXG_BAD_SYNTAX && 2 * errors <= program->count)
+		return;
+	for (size_t i = 0; i < EXG_COUNT(foreign_texts); i++) {
+		size_t lines = 0, matches = 0;
+
+		for (size_t line = 0; line < unit->source.count && lines < MOST_LINES; line++) {
+			const char *code = exg_source_code(&unit->source, line);
+
+			lines += *code != '\0';
+			matches += strlen(code) < LONGEST_LINE &&
+			           exg_matches(foreign_texts[i].patterns, code);
+		}
+		if (matches > (foreign_texts[i].on_most_lines ? lines / 2 : 0)) {
+			exg_fail(exg_blame(&unit->failure, EXG_BAD_SYNTAX), "%s: %s",
+			         unit->source.at.file, foreign_texts[i].message);
+			exg_program_clear(&unit->program);
+			return;
+		}
+	}
+}
+
 void exg_asm_unit_build(struct exg_asm_unit *unit, struct exg_lines *lines)
 {
 	struct exg_divider as_one = {.program = &unit->program};
@@ -174,6 +219,8 @@ void exg_asm_unit_build(struct exg_asm_unit *unit, struct exg_lines *lines)
 		exg_failed(&unit->failure, EXG_BAD_ANNOTATION);
 	else if (unit->source.has_code && !exg_asm_unit_is_skipped(unit) && !assemble(unit, lines))
 		exg_program_clear(&unit->program);
+	if (!unit->source.has_header && !unit->options.hex && unit->program.form == EXG_FROM_TEXT)
+		refuse_foreign_text(unit);
 	if (unit->failure.cause == EXG_NO_FAILURE && !unit->source.has_header &&
 	    !unit->options.hex) {
 		divide_text(unit);
@@ -192,7 +239,7 @@ bool exg_asm_unit_open_binary(struct exg_asm_unit *unit, const char *file, const
 	exg_source_make_empty(&unit->source, file);
 	if (unit->options.hex)
 		return exg_fail(error, "%s: this is a binary file, not hex; leave --hex out", file);
-	if (!exg_binary_to_program(bytes, size, &unit->program, error))
+	if (!exg_binary_to_program(file, bytes, size, &unit->program, error))
 		return exg_fail_at(error, unit->source.at, "%s", error->text);
 	start_dividing(unit);
 	unit->next_function = 0;

@@ -498,6 +498,7 @@ void exg_assembly_free(exg_assembly *assembly)
 	exg_buffer_free(&assembly->object);
 	exg_buffer_free(&assembly->texts);
 	free(assembly->statements.items);
+	*assembly = {};
 }
 
 unsigned long exg_text_line_reached(void)

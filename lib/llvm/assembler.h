@@ -46,7 +46,7 @@ struct exg_assembly {
  * they may be left undefined. LLVM sets no limit on expansion, and some texts crash it. */
 void exg_text_assemble(struct exg_target *target, const struct exg_buffer *text, bool intel,
                        struct exg_assembly *assembly);
-void exg_assembly_free(struct exg_assembly *assembly);
+void exg_assembly_free(struct exg_assembly *assembly); /* leaves it empty */
 /* The line that exg_text_assemble has reached, or 0. Safe in a signal handler. */
 unsigned long exg_text_line_reached(void);
 

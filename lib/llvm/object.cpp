@@ -4,12 +4,18 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Object.h>
+#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/Object/BuildID.h>
 #include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/CRC.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 extern "C" {
 #include "base/alloc.h"
@@ -117,15 +123,59 @@ struct Reader {
 		return true;
 	}
 
+	using Rela = ELF64LE::Rela;
+
+	// The dynamic relocations of a linked file may leave their addends in the words they mend.
+	void add_stored_addends(ArrayRef<ELF64LE::Rel> from, std::vector<Rela> &entries) const
+	{
+		for (const auto &entry : from) {
+			const exg_object_section &section =
+				object.sections
+					.items[exg_object_section_at(&object, entry.r_offset)];
+			const uint64_t offset = entry.r_offset - section.address;
+			const unsigned type = entry.getType(false);
+			Rela &added = entries.emplace_back();
+
+			added.r_offset = entry.r_offset;
+			added.r_info = entry.r_info;
+			added.r_addend = 0;
+			if ((type == ELF::R_X86_64_RELATIVE || type == ELF::R_X86_64_64) &&
+			    section.has_bytes && offset + sizeof(int64_t) <= section.size)
+				memcpy(&added.r_addend, file.base() + section.position + offset,
+				       sizeof(int64_t));
+		}
+	}
+
+	// A section of any other type has no entries.
+	bool unpack(const Section &table, std::vector<Rela> &entries) const
+	{
+		ELF64LEFile::RelsOrRelas compact;
+		ArrayRef<ELF64LE::Relr> bitmaps;
+		ArrayRef<ELF64LE::Rel> bare;
+
+		if ((table.sh_type == ELF::SHT_RELA && !take(file.relas(table), entries)) ||
+		    (table.sh_type == ELF::SHT_REL && !take(file.rels(table), bare)) ||
+		    (table.sh_type == ELF::SHT_RELR && !take(file.relrs(table), bitmaps)) ||
+		    (table.sh_type == ELF::SHT_CREL && !take(file.crels(table), compact)))
+			return false;
+		if (!object.linked && !(bare.empty() && compact.first.empty()))
+			return damaged("relocations without addends");
+		append_range(entries, compact.second);
+		add_stored_addends(compact.first, entries);
+		add_stored_addends(bare, entries);
+		add_stored_addends(file.decode_relrs(bitmaps), entries);
+		return true;
+	}
+
 	bool read_relocations(const Section &table)
 	{
 		const Symbols symbols = tables[table.sh_link];
-		ArrayRef<ELF64LE::Rela> entries;
+		std::vector<Rela> entries;
 
 		// A linked file's code is final, even where it keeps the linker's own relocations.
 		if (object.linked && !(table.sh_flags & ELF::SHF_ALLOC))
 			return true;
-		if (!take(file.relas(table), entries))
+		if (!unpack(table, entries))
 			return false;
 		for (const auto &entry : entries) {
 			const size_t symbol = entry.getSymbol(false);
@@ -158,6 +208,9 @@ struct Reader {
 		if (!take(file.sections(), sections) ||
 		    !all_of(sections, [this](const Section &one) { return read_section(one); }))
 			return false;
+		object.stripped = none_of(sections, [](const Section &one) {
+			return one.sh_type == ELF::SHT_SYMTAB;
+		});
 		push(object.symbols, exg_object_symbol{"", EXG_SYMBOL_OTHER, 0, 0, 0, false});
 		for (size_t i = 0; i < sections.size(); i++)
 			if ((sections[i].sh_type == ELF::SHT_SYMTAB ||
@@ -165,7 +218,7 @@ struct Reader {
 			    !read_symbols(sections[i], i))
 				return false;
 		for (const Section &section : sections)
-			if (section.sh_type == ELF::SHT_RELA && !read_relocations(section))
+			if (!read_relocations(section))
 				return false;
 		std::sort(object.relocations.items,
 		          object.relocations.items + object.relocations.count,
@@ -200,7 +253,79 @@ bool has_type(LLVMBinaryRef handle)
 	       binary.isMachOUniversalBinary() || binary.isWasm();
 }
 
+std::unique_ptr<MemoryBuffer> map_file(const Twine &path)
+{
+	if (!sys::fs::is_regular_file(path))
+		return nullptr;
+
+	auto mapped = MemoryBuffer::getFile(path, false, false);
+
+	return mapped ? std::move(*mapped) : nullptr;
+}
+
+// .gnu_debuglink holds a file's name, and in its last four bytes that file's checksum.
+std::unique_ptr<MemoryBuffer> follow_debuglink(StringRef link, StringRef path)
+{
+	const StringRef name = sys::path::filename(link.split('\0').first);
+	SmallString<256> directory;
+	uint32_t checksum;
+
+	if (link.size() <= sizeof checksum || sys::fs::real_path(path, directory))
+		return nullptr;
+	memcpy(&checksum, link.end() - sizeof checksum, sizeof checksum);
+	sys::path::remove_filename(directory);
+
+	const std::string own = directory.str().str();
+
+	for (const std::string &place : {own, own + "/.debug", "/usr/lib/debug" + own})
+		if (auto found = map_file(place + "/" + name);
+		    found && crc32(arrayRefFromStringRef(found->getBuffer())) == checksum)
+			return found;
+	return nullptr;
+}
+
+std::unique_ptr<MemoryBuffer> find_debug_file(const exg_object &object, StringRef bytes,
+                                              StringRef path)
+{
+	if (auto file = expectedToOptional(ELF64LEObjectFile::create({bytes, path})))
+		if (const BuildIDRef id = getBuildID(&*file); id.size() > 1)
+			if (const auto found = BuildIDFetcher({}).fetch(id))
+				return map_file(*found);
+	for (const auto &section : ArrayRef(object.sections.items, object.sections.count))
+		if (section.has_bytes && StringRef(section.name) == ".gnu_debuglink")
+			return follow_debuglink(bytes.substr(section.position, section.size), path);
+	return nullptr;
+}
+
 } // namespace
+
+void exg_object_add_debug_symbols(exg_object *object, const void *bytes, size_t size,
+                                  const char *path)
+{
+	auto file =
+		find_debug_file(*object, StringRef(static_cast<const char *>(bytes), size), path);
+	exg_object debug = {};
+	exg_error ignored;
+
+	if (file &&
+	    exg_object_read(&debug, file->getBufferStart(), file->getBufferSize(), &ignored)) {
+		for (exg_object_symbol symbol :
+		     ArrayRef(debug.symbols.items, debug.symbols.count)) {
+			if (symbol.kind != EXG_SYMBOL_FUNCTION || !symbol.section)
+				continue;
+
+			const uint64_t address =
+				debug.sections.items[symbol.section].address + symbol.offset;
+
+			symbol.section = exg_object_section_at(object, address);
+			symbol.offset = address - object->sections.items[symbol.section].address;
+			push(object->symbols, symbol);
+		}
+		object->stripped = debug.stripped;
+		object->debug_file = file.release();
+	}
+	exg_object_free(&debug);
+}
 
 bool exg_object_read(exg_object *object, const void *bytes, size_t size, exg_error *error)
 {
@@ -214,6 +339,10 @@ bool exg_object_read(exg_object *object, const void *bytes, size_t size, exg_err
 	exg_object_clear(object);
 	if (!binary && contents.starts_with(ELF::ElfMagic))
 		exg_fail(error, "this ELF file is truncated or damaged (%.200s)", message);
+	else if (identify_magic(contents) == file_magic::bitcode)
+		exg_fail(error,
+		         "this is LLVM bitcode, as clang writes under -flto, and holds no machine "
+		         "code; compile it without -flto, or give the linked program");
 	else if (!binary || !has_type(binary))
 		exg_fail(error, "this is a binary file, and neither assembly nor an ELF object");
 	else if (const char *refusal = refusal_of(LLVMBinaryGetType(binary)))
@@ -231,10 +360,13 @@ void exg_object_clear(exg_object *object)
 {
 	object->sections.count = object->symbols.count = object->relocations.count = 0;
 	object->linked = object->fixed_addresses = false;
+	delete static_cast<MemoryBuffer *>(object->debug_file);
+	object->debug_file = nullptr;
 }
 
 void exg_object_free(exg_object *object)
 {
+	exg_object_clear(object);
 	free(object->sections.items);
 	free(object->symbols.items);
 	free(object->relocations.items);

@@ -40,6 +40,8 @@ struct exg_relocation {
 struct exg_object {
 	bool linked;          /* an executable or a shared library */
 	bool fixed_addresses; /* and not position-independent */
+	bool stripped;        /* it has only the symbols that it exports */
+	void *debug_file;     /* holds the names of the symbols that came from one */
 	struct {
 		struct exg_object_section *items;
 		size_t count, capacity;
@@ -58,6 +60,10 @@ struct exg_object {
  * or one of another format or machine, the error says what it is, without the file's name. */
 bool exg_object_read(struct exg_object *object, const void *bytes, size_t size,
                      struct exg_error *error);
+/* Adds the functions that a linked file's separate debug file names, if its build id or debuglink
+ * leads to one on this machine. */
+void exg_object_add_debug_symbols(struct exg_object *object, const void *bytes, size_t size,
+                                  const char *path);
 void exg_object_clear(struct exg_object *object); /* keeps the memory */
 void exg_object_free(struct exg_object *object);
 
