@@ -41,23 +41,22 @@ cell() {
 	column_of "$1" <<<"$row"
 }
 
+# infer OPCODE [FLAG...]
 infer() {
-	settle --mode uops --method clock < <(exg-gen --mode uops --opcode "$1")
+	settle --mode uops --method clock "${@:2}" < <(exg-gen --mode uops --opcode "$1")
 }
 
-need_streams() {
-	[[ $(fact 'port streams') != 'none for'* ]] || skip "no port streams are known for this core"
-}
-
-# expect_ports OPCODE ZEN INTEL: each a pattern for the whole ports cell.
+# expect_ports OPCODE ZEN INTEL UNNAMED: each a pattern for the whole ports cell.
 expect_ports() {
-	need_streams
 	infer "$1"
 	local want=$3
-	[[ $(fact cpu) != znver* ]] || want=$2
+	[[ $(fact 'port streams') != *FP0* ]] || want=$2
+	[[ $(fact 'port streams') != U* ]] || want=$4
 	echo "$1: $(cell ports); $(cell note)"
 	[[ $(cell ports) =~ ^($want)$ ]]
 }
+
+ONE_SET='U[0-9]+(\+U[0-9]+)*=1'
 
 @test "an addition takes one slot, and says that this was inferred" {
 	infer ADD32rr
@@ -73,20 +72,44 @@ expect_ports() {
 
 @test "vector multiplications are on the first two pipes" {
 	need_cpu_flag avx
-	expect_ports VMULPSYrr 'FP0\+FP1=1' 'P0\+P1=1'
+	expect_ports VMULPSYrr 'FP0\+FP1=1' 'P0\+P1=1' "$ONE_SET"
 }
 
 @test "legacy SSE additions get their pipes too" {
-	expect_ports ADDPSrr 'FP2\+FP3=1' 'P0\+P1=1|P1\+P5=1'
+	expect_ports ADDPSrr 'FP2\+FP3=1' 'P0\+P1=1|P1\+P5=1' "$ONE_SET"
 }
 
 @test "the integer multiplier is told from the other ALUs" {
-	expect_ports IMUL64rri8 'ALU1=1|ALU0\+ALU1\+ALU2=1' 'P1=1'
+	expect_ports IMUL64rri8 'ALU1=1|ALU0\+ALU1\+ALU2=1' 'P1=1' "$ONE_SET"
 }
 
 @test "loads are told from stores" {
-	expect_ports MOV64rm 'LD=1' 'P2\+P3(\+P10)?=1'
-	expect_ports MOV64mr 'ST=1' '(P2\+P3=1 )?P4(\+P9)?=1( P2\+P3=1)?'
+	expect_ports MOV64rm 'LD=1' 'P2\+P3(\+P10)?=1' 'LD=1'
+	expect_ports MOV64mr 'ST=1' '(P2\+P3=1 )?P4(\+P9)?=1( P2\+P3=1)?' 'ST=1'
+}
+
+@test "an unlisted CPU gets sets of the same sizes, under neutral names" {
+	need_cpu_flag avx
+	local opcode named
+	for opcode in VMULPSYrr VPADDDrr IMUL64rri8; do
+		infer $opcode
+		named=$(cell ports)
+		infer $opcode --mcpu x86-64-v3
+		echo "$opcode: $named; $(cell ports)"
+		[[ $(cell ports) =~ ^$ONE_SET$ ]]
+		[ "${named//[^+]/}" = "$(cell ports | tr -cd +)" ]
+	done
+}
+
+@test "a division leaves its port free for most of its time" {
+	need_cpu_flag avx
+	settle --mode throughput < <(exg-gen --mode throughput --opcode VDIVPDYrr)
+	local cycles longest
+	cycles=$(cell value)
+	infer VDIVPDYrr
+	longest=$(cell holds | tr ' ' '\n' | cut -d= -f2 | sort -g | tail -n 1)
+	echo "$cycles cycles; holds $(cell holds)"
+	between 0.3 "$longest" "$(awk -v cycles="$cycles" 'BEGIN { print 0.6 * cycles }')"
 }
 
 @test "a hand-written snippet gets the slots of a pass" {
@@ -95,7 +118,6 @@ expect_ports() {
 }
 
 @test "a snippet that uses the streams' registers keeps them, and says what it lacks" {
-	need_streams
 	settle --mode uops --method clock <<<'movq (%r13), %r14'
 	[ "$(cell ports)" = "" ]
 	[[ $(cell note) == *'ports not told apart'* ]]
@@ -109,9 +131,9 @@ expect_ports() {
 
 @test "the third mode runs through the whole pipeline" {
 	need_cpu_flag avx
-	exg-gen --opcode VMULPSYrr | exg-asm | exg-run --mode uops | exg-cluster | exg-report \
-		>"$BATS_TEST_TMPDIR/report"
-	[ "$(grep -c ',VMULPSYrr,.*,uops,' "$BATS_TEST_TMPDIR/report")" = 1 ]
+	settle --mode uops < <(exg-gen --mode uops --opcode VMULPSYrr)
+	exg-cluster "$BATS_TEST_TMPDIR/rows" | exg-report >"$BATS_TEST_TMPDIR/report"
+	[ "$(grep -c ',VMULPSYrr,.*,uops,.*,match,' "$BATS_TEST_TMPDIR/report")" = 1 ]
 }
 
 @test "--probe names the machine's facts and the methods that rows then carry" {
@@ -120,9 +142,10 @@ expect_ports() {
 		[ -n "$(fact "$name")" ]
 	done
 	[ "$(fact counters)" = yes ] || [[ $(fact advice) == *'cannot count cycles: '*'; '* ]]
-	[ "$(exg-asm <<<nop | exg-run | column_of method)" = "$(fact 'cycles method')" ]
-	[ "$(exg-asm <<<nop | exg-run --mode uops | column_of method)" = \
-		"$(fact 'uops method' | cut -d';' -f1)" ]
+	settle <<<nop
+	[ "$(cell method)" = "$(fact 'cycles method')" ]
+	settle --mode uops <<<nop
+	[ "$(cell method)" = "$(fact 'uops method' | cut -d';' -f1)" ]
 }
 
 @test "--probe finds counters exactly when perf does" {

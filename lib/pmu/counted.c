@@ -1,4 +1,5 @@
-#include "pmu/counted.h"
+/* counted.c: a row's µops and ports, from counters. */
+#include "pmu/private.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -11,41 +12,50 @@
 /* Share. Events that are silenced count nothing, so a loose test tells them from working ones. */
 #define MISCOUNT 0.2
 
-_Static_assert(1 + EXG_CATALOG_PORTS <= EXG_MOST_EVENTS, "a tally holds a catalog's events");
+_Static_assert(1 + EXG_MOST_PORT_EVENTS <= EXG_MOST_EVENTS, "a tally holds a CPU's events");
 
-struct exg_counters *exg_counted_open(const struct exg_catalog *catalog, struct exg_error *error)
+static size_t port_events(const struct exg_cpu_events *events)
 {
-	struct exg_event events[1 + EXG_CATALOG_PORTS] = {exg_catalog_encode(&catalog->uops)};
-	size_t ports = exg_catalog_port_count(catalog);
+	size_t count = 0;
 
-	for (size_t i = 0; i < ports; i++)
-		events[1 + i] = exg_catalog_encode(&catalog->ports[i]);
-	return exg_counters_open(events, 1 + ports, true, error);
+	while (count < EXG_MOST_PORT_EVENTS && events->ports[count].name)
+		count++;
+	return count;
 }
 
-bool exg_counted_plausible(const struct exg_catalog *catalog, const struct exg_tally *counts,
+struct exg_counters *exg_counted_open(const struct exg_cpu_events *events, struct exg_error *error)
+{
+	struct exg_event encoded[1 + EXG_MOST_PORT_EVENTS] = {exg_listed_event(&events->uops)};
+	size_t ports = port_events(events);
+
+	for (size_t i = 0; i < ports; i++)
+		encoded[1 + i] = exg_listed_event(&events->ports[i]);
+	return exg_counters_open(encoded, 1 + ports, true, error);
+}
+
+bool exg_counted_plausible(const struct exg_cpu_events *events, const struct exg_tally *counts,
                            unsigned loads)
 {
 	double on_ports = 0;
 
-	for (size_t i = 0; i < exg_catalog_port_count(catalog); i++)
+	for (size_t i = 0; i < port_events(events); i++)
 		on_ports += counts[1 + i].value;
 	return fabs(counts[0].value / loads - 1) < MISCOUNT &&
-	       (exg_catalog_port_count(catalog) == 0 || on_ports / loads > 1 - MISCOUNT);
+	       (port_events(events) == 0 || on_ports / loads > 1 - MISCOUNT);
 }
 
-static void print_ports(const struct exg_catalog *catalog, const struct exg_tally *events,
+static void print_ports(const struct exg_cpu_events *events, const struct exg_tally *counts,
                         unsigned count, struct exg_buffer *text)
 {
-	enum { MOST_NAMES = 3 * EXG_CATALOG_PORTS };
+	enum { MOST_NAMES = 3 * EXG_MOST_PORT_EVENTS };
 	struct exg_map names = {0};
 	double sums[MOST_NAMES] = {0};
 
-	for (size_t i = 0; i < exg_catalog_port_count(catalog); i++) {
-		for (const char *name = catalog->ports[i].ports; *name;) {
+	for (size_t i = 0; i < port_events(events); i++) {
+		for (const char *name = events->ports[i].ports; *name;) {
 			size_t length = strcspn(name, " ");
 
-			sums[exg_map_add(&names, name, length)] += events[i].value / count;
+			sums[exg_map_add(&names, name, length)] += counts[i].value / count;
 			name += length + (name[length] == ' ');
 		}
 	}
@@ -57,11 +67,11 @@ static void print_ports(const struct exg_catalog *catalog, const struct exg_tall
 	exg_map_free(&names);
 }
 
-void exg_counted_result(const struct exg_catalog *catalog, const struct exg_job *job,
+void exg_counted_result(const struct exg_cpu_events *events, const struct exg_job *job,
                         const struct exg_tally *counts, struct exg_result *result)
 {
 	struct exg_buffer ports = {0};
-	size_t port_count = exg_catalog_port_count(catalog);
+	size_t port_count = port_events(events);
 
 	for (size_t i = 0; i <= port_count; i++)
 		if (isnan(counts[i].value)) {
@@ -79,7 +89,7 @@ void exg_counted_result(const struct exg_catalog *catalog, const struct exg_job 
 		exg_result_note(result, "no port events are known for this core");
 	else if (job->breakers > 0)
 		exg_result_note(result, "breakers may add to the ports");
-	print_ports(catalog, counts + 1, job->count, &ports);
+	print_ports(events, counts + 1, job->count, &ports);
 	snprintf(result->ports, sizeof result->ports, "%s", exg_buffer_text(&ports));
 	exg_buffer_free(&ports);
 }

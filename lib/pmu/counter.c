@@ -1,12 +1,10 @@
-#include "pmu/counter.h"
+/* counter.c: divides events into passes that fit the PMU, and samples one pass. */
+#include "pmu/private.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "pmu/catalog.h"
-#include "pmu/group.h"
-#include "pmu/machine.h"
 
 #define READ_MISSES(cache)                                                                         \
 	((cache) | PERF_COUNT_HW_CACHE_OP_READ << 8 | PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
@@ -129,7 +127,8 @@ struct exg_counters *exg_counters_open(const struct exg_event *events, size_t co
 
 struct exg_counters *exg_counters_open_cycles(const char *cpu, struct exg_error *error)
 {
-	struct exg_event cycles = exg_cycles_event(exg_catalog_for(cpu, exg_this_core().kind));
+	const bool small = exg_this_core().kind == EXG_CORE_EFFICIENCY;
+	struct exg_event cycles = exg_cycles_event(exg_cpu_of_core(cpu, small)->events);
 
 	return exg_counters_open(&cycles, 1, true, error);
 }

@@ -1,4 +1,5 @@
-#include "pmu/event.h"
+/* event.c: from an event's name to what perf_event_open takes. */
+#include "pmu/private.h"
 
 #include <perfmon/pfmlib_perf_event.h>
 #include <stdio.h>
@@ -6,7 +7,6 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "pmu/machine.h"
 
 enum { LONGEST_NAME = 255, PMU_TYPE_SHIFT = 32 };
 
@@ -163,4 +163,25 @@ bool exg_event_encode(const char *name, struct exg_event *event, struct exg_erro
 	if (strchr(name, ','))
 		return exg_fail(error, "'%s' is a list; give --event once for each event", name);
 	return encode_with_libpfm(name, event, error);
+}
+
+static struct exg_event encode_or(const char *name, uint32_t type, uint64_t config)
+{
+	struct exg_event event;
+	struct exg_error unknown;
+
+	if (name && exg_event_encode(name, &event, &unknown))
+		return event;
+	return exg_event_numbered(name ? name : "cycles", type, config);
+}
+
+struct exg_event exg_listed_event(const struct exg_cpu_event *listed)
+{
+	return encode_or(listed->name, PERF_TYPE_RAW, listed->code);
+}
+
+struct exg_event exg_cycles_event(const struct exg_cpu_events *events)
+{
+	return encode_or(events ? events->cycles : NULL, PERF_TYPE_HARDWARE,
+	                 PERF_COUNT_HW_CPU_CYCLES);
 }

@@ -1,4 +1,5 @@
-#include "pmu/group.h"
+/* group.c: the system calls on a group of events. */
+#include "pmu/private.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>

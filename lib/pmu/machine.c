@@ -1,6 +1,6 @@
-#include "pmu/machine.h"
+/* machine.c: what the kernel says of this machine's PMUs. */
+#include "pmu/private.h"
 
-#include <cpuid.h>
 #include <errno.h>
 #include <limits.h>
 #include <sched.h>
@@ -10,7 +10,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "pmu/event.h"
 
 bool exg_read_setting(char *text, size_t size, const char *path_format, ...)
 {
@@ -92,7 +91,6 @@ struct exg_core exg_this_core(void)
 struct exg_access exg_this_access(void)
 {
 	struct exg_access access = {0};
-	unsigned eax, ebx, ecx, edx;
 	uint32_t type;
 	char level[32];
 
@@ -101,7 +99,7 @@ struct exg_access exg_this_access(void)
 	access.paranoid = access.has_paranoid ? (int)strtol(level, NULL, 10) : 0;
 	access.has_core_pmu = exg_pmu_type(EXG_EVENT_SOURCES, "cpu", &type) ||
 	                      exg_pmu_type(EXG_EVENT_SOURCES, "cpu_core", &type);
-	access.is_guest = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && ecx >> 31;
+	access.is_guest = exg_host_signature().is_guest;
 	return access;
 }
 

@@ -1,4 +1,5 @@
-#include "pmu/reading.h"
+/* reading.c: the arithmetic between what the kernel reports and a sample. No system calls. */
+#include "pmu/private.h"
 
 bool exg_reading_difference(const struct exg_reading *before, const struct exg_reading *after,
                             size_t guards, struct exg_counts *sample)

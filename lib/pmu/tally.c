@@ -1,4 +1,5 @@
-#include "pmu/tally.h"
+/* tally.c: how many of each event one pass through a body causes. */
+#include "pmu/private.h"
 
 #include <stdlib.h>
 

@@ -1,47 +1,35 @@
-#include "ports/check.h"
+/* check.c: whether a unit's blockers behave on this host as their table says. */
+#include "ports/mix.h"
 
 #include <math.h>
 
 /* 0 unless the stream runs as fast as the blocker says. */
-static double checked_rate(struct exg_bench *bench, const struct exg_blocker *blocker, size_t which)
+static double checked_rate(struct exg_mixer *mixer, const struct exg_blocker *blocker, size_t which)
 {
 	double fastest = exg_blocker_capacity(blocker);
 	double slowest = blocker->slowest > 0 ? blocker->slowest : fastest;
-	double rate = exg_stream_rate(bench, blocker->streams[which]);
+	double rate = exg_stream_rate(mixer, blocker->streams[which]);
 
-	if (bench->shared || rate < slowest * (1 - EXG_SLOW_STREAM_SLACK) ||
+	if (mixer->shared || rate < slowest * (1 - EXG_SLOW_STREAM_SLACK) ||
 	    rate > fastest * (1 + EXG_RATE_SLACK))
 		return 0;
 	return fabs(rate - round(rate)) <= EXG_RATE_SLACK * rate ? round(rate) : rate;
 }
 
-static int pressure_of_stream(struct exg_bench *bench, double width,
-                              const struct exg_stream *stream, double rate,
-                              const struct exg_blocker *blocker, struct exg_rates rates)
-{
-	struct exg_specimen specimen = {0};
-
-	exg_specimen_of_stream(&specimen, stream, rate);
-	int pressure = exg_pressure(bench, &specimen, width, blocker, rates);
-
-	exg_specimen_free(&specimen);
-	return pressure;
-}
-
-static bool check_streams(struct exg_bench *bench, double width, const struct exg_blocker *blocker,
+static bool check_streams(struct exg_mixer *mixer, double width, const struct exg_blocker *blocker,
                           struct exg_rates *rates, bool *paired)
 {
 	for (size_t i = 0; i < EXG_STREAMS_PER_BLOCKER && blocker->streams[i]; i++)
-		if (rates->of[i] == 0 && !bench->shared)
-			rates->of[i] = checked_rate(bench, blocker, i);
+		if (rates->of[i] == 0 && !mixer->shared)
+			rates->of[i] = checked_rate(mixer, blocker, i);
 	rates->sized = rates->of[0] > 0;
 	if (rates->of[0] == 0 || !blocker->streams[1])
 		return rates->of[0] > 0;
-	if (!*paired && rates->of[1] > 0 && !bench->shared)
-		*paired =
-			pressure_of_stream(bench, width, blocker->streams[0], rates->of[0], blocker,
-		                           (struct exg_rates){.of[1] = rates->of[1]}) != 0 &&
-			!bench->shared;
+	if (!*paired && rates->of[1] > 0 && !mixer->shared)
+		*paired = exg_stream_pressure(mixer, blocker->streams[0], rates->of[0], width,
+		                              blocker,
+		                              (struct exg_rates){.of[1] = rates->of[1]}) != 0 &&
+		          !mixer->shared;
 	return *paired;
 }
 
@@ -54,39 +42,38 @@ static struct exg_rates trusted_rates(const struct exg_unit_check *check, size_t
 	return rates;
 }
 
-static bool pair_holds(struct exg_bench *bench, double width, const struct exg_unit *unit,
+static bool pair_holds(struct exg_mixer *mixer, double width, const struct exg_unit *unit,
                        const struct exg_unit_check *check, size_t tested, size_t blocking)
 {
-	const struct exg_blocker *specimen = &unit->blockers[tested];
+	const struct exg_blocker *narrow = &unit->blockers[tested];
 	const struct exg_blocker *blocker = &unit->blockers[blocking];
-	unsigned inner = exg_blocker_set(specimen), outer = exg_blocker_set(blocker);
+	unsigned inner = exg_blocker_set(narrow), outer = exg_blocker_set(blocker);
 
 	if (inner == outer || check->rates[tested].of[0] == 0 ||
 	    !exg_can_block(check->rates[blocking].of[0], width))
 		return true;
-	int pressure =
-		pressure_of_stream(bench, width, specimen->streams[0], check->rates[tested].of[0],
-	                           blocker, trusted_rates(check, blocking));
+	int pressure = exg_stream_pressure(mixer, narrow->streams[0], check->rates[tested].of[0],
+	                                   width, blocker, trusted_rates(check, blocking));
 
-	return (pressure != 0) == ((inner & ~outer) == 0);
+	return (pressure != 0) == exg_set_is_inside(inner, outer);
 }
 
-static bool run_round(struct exg_bench *bench, double width, const struct exg_unit *unit,
+static bool run_round(struct exg_mixer *mixer, double width, const struct exg_unit *unit,
                       struct exg_unit_check *check)
 {
 	size_t size = exg_unit_size(unit);
 	bool passed = true;
 
 	for (size_t i = 0; i < size; i++)
-		passed &= check_streams(bench, width, &unit->blockers[i], &check->rates[i],
+		passed &= check_streams(mixer, width, &unit->blockers[i], &check->rates[i],
 		                        &check->paired[i]);
 	for (size_t i = 0; i < size; i++) {
-		for (size_t j = 0; j < size && !bench->shared; j++) {
+		for (size_t j = 0; j < size && !mixer->shared; j++) {
 			bool holds =
-				check->holds[i][j] || pair_holds(bench, width, unit, check, i, j);
+				check->holds[i][j] || pair_holds(mixer, width, unit, check, i, j);
 
 			passed &= holds;
-			check->holds[i][j] = holds && !bench->shared && check->rates[i].of[0] > 0 &&
+			check->holds[i][j] = holds && !mixer->shared && check->rates[i].of[0] > 0 &&
 			                     check->rates[j].of[0] > 0;
 		}
 	}
@@ -131,14 +118,14 @@ static void drop_failures(struct exg_unit_check *check, size_t size)
 		check->rates[i] = other_core ? (struct exg_rates){0} : trusted_rates(check, i);
 }
 
-bool exg_unit_check(struct exg_bench *bench, double width, const struct exg_unit *unit,
+bool exg_unit_check(struct exg_mixer *mixer, double width, const struct exg_unit *unit,
                     struct exg_unit_check *check)
 {
 	if (check->done)
 		return true;
-	bool passed = run_round(bench, width, unit, check);
+	bool passed = run_round(mixer, width, unit, check);
 
-	if (bench->shared || (!passed && ++check->failed_rounds < EXG_CHECK_ROUNDS))
+	if (mixer->shared || (!passed && ++check->failed_rounds < EXG_CHECK_ROUNDS))
 		return false;
 	drop_failures(check, exg_unit_size(unit));
 	return check->done = true;

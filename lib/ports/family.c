@@ -1,8 +1,8 @@
-#include "ports/family.h"
+/* family.c: which streams saturate which ports, for each family of cores. */
+#include "ports/blockers.h"
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/text.h"
 #include "job/setup.h"
 
@@ -21,11 +21,11 @@ STREAM(, move, .uses = R13 | R14, .is_filler = true);
 STREAM(, add, .uses = R13 | R14 | EXG_USES_FLAGS);
 STREAM(, pshufd, .uses = VECTORS);
 STREAM(, load, .uses = R13 | R14);
-STREAM(static, store, .uses = R14);
+STREAM(, store, .uses = R14);
 STREAM(static, andn, .uses = R13 | R14 | R15 | EXG_USES_FLAGS);
 STREAM(static, cmov, .uses = R13 | R14);
 STREAM(static, cmp, .uses = R14 | R15 | EXG_USES_FLAGS);
-STREAM(static, imul, .uses = R13 | R14 | EXG_USES_FLAGS);
+STREAM(, imul, .uses = R13 | R14 | EXG_USES_FLAGS);
 STREAM(static, lea, .uses = R13 | R14 | R15);
 STREAM(static, movsx, .uses = R13 | R14);
 STREAM(static, rorx, .uses = R13 | R14);
@@ -37,8 +37,8 @@ STREAM(static, vmovd, .uses = VECTORS | R13);
 STREAM(static, vmovmskps, .uses = VECTORS | R13);
 STREAM(static, vmulps, .uses = VECTORS);
 STREAM(static, vpacksswb, .uses = VECTORS);
-STREAM(static, vpaddd, .uses = VECTORS);
-STREAM(static, vpaddd_512, .uses = VECTORS | EXG_USES_YMM | EXG_USES_ZMM);
+STREAM(, vpaddd, .uses = VECTORS);
+STREAM(, vpaddd_512, .uses = VECTORS | EXG_USES_YMM | EXG_USES_ZMM);
 STREAM(static, vpaddsw, .uses = VECTORS);
 STREAM(static, vpmullw, .uses = VECTORS);
 STREAM(static, vpor, .uses = VECTORS);
@@ -178,41 +178,24 @@ static const struct exg_unit golden_cove_memory = {EXG_UNIT_MEMORY, "P", .blocke
 	{ON("49",  &exg_store), .slowest = 1},
 }};
 
-const struct exg_family exg_families[] = {
-	{"Zen 2", "znver2", 2, .units = {&zen2_vector, &zen2_integer, &zen2_memory}},
-	{"Zen 3", "znver3", 2, .units = {&zen3_vector, &zen3_integer, &zen3_memory}},
-	{"Zen 4", "znver4", 2, .fuses_nops = true, .splits_512 = true,
-	 .units = {&zen4_vector, &zen3_integer, &zen3_memory}},
+const struct exg_family exg_families[EXG_PORT_LAYOUTS] = {
+	[EXG_PORTS_UNNAMED] = {2, .splits_512 = true},
+	[EXG_PORTS_ZEN2] = {2, .units = {&zen2_vector, &zen2_integer, &zen2_memory}},
+	[EXG_PORTS_ZEN3] = {2, .units = {&zen3_vector, &zen3_integer, &zen3_memory}},
+	[EXG_PORTS_ZEN4] = {2, .splits_512 = true, {&zen4_vector, &zen3_integer, &zen3_memory}},
 	/* The mobile parts split 512-bit µops; the others do not. */
-	{"Zen 5", "znver5", 2, .splits_512 = true,
-	 .units = {&zen5_vector, &zen5_integer, &zen3_memory}},
-	{"Skylake", "skylake skylake-avx512 cascadelake cooperlake", 4, .small_uop_cache = true,
-	 .units = {&skylake, &skylake_512, &skylake_memory}},
-	{"Ice Lake", "icelake-client icelake-server tigerlake rocketlake", 4,
-	 .units = {&skylake, &skylake_512, &ice_lake_memory}},
-	{"Golden Cove", "alderlake raptorlake meteorlake sapphirerapids emeraldrapids "
-	 "graniterapids graniterapids-d", 4,
-	 .units = {&golden_cove, &golden_cove_512, &golden_cove_memory}},
+	[EXG_PORTS_ZEN5] = {2, .splits_512 = true, {&zen5_vector, &zen5_integer, &zen3_memory}},
+	[EXG_PORTS_SKYLAKE] = {4, .units = {&skylake, &skylake_512, &skylake_memory}},
+	[EXG_PORTS_ICE_LAKE] = {4, .units = {&skylake, &skylake_512, &ice_lake_memory}},
+	[EXG_PORTS_GOLDEN_COVE] = {4, .units = {&golden_cove, &golden_cove_512, &golden_cove_memory}},
 };
 /* clang-format on */
-
-const size_t exg_family_count = EXG_COUNT(exg_families);
-
-const struct exg_family *exg_family_of(const char *cpu)
-{
-	static const struct exg_family unknown = {.name = "unknown", .cpus = "", .most_decoded = 2};
-
-	for (size_t i = 0; i < exg_family_count; i++)
-		if (exg_has_word(exg_families[i].cpus, cpu))
-			return &exg_families[i];
-	return &unknown;
-}
 
 size_t exg_unit_size(const struct exg_unit *unit)
 {
 	size_t size = 0;
 
-	while (size < EXG_MOST_BLOCKERS && unit->blockers[size].ports)
+	while (size < EXG_MOST_BLOCKERS && unit->blockers[size].ports[0])
 		size++;
 	return size;
 }

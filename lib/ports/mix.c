@@ -1,3 +1,4 @@
+/* mix.c: times a body with a stream's instructions spread among its own. */
 #include "ports/mix.h"
 
 #include <math.h>
@@ -42,17 +43,17 @@ static void prepare_for(struct exg_setup *setup, const struct exg_stream *stream
 			exg_setup_give(setup, EXG_SLOT_VECTOR + number, FLOAT_ONES);
 }
 
-static void empty(struct exg_specimen *specimen)
+static void empty(struct exg_tested_body *tested)
 {
-	exg_code_clear(&specimen->body);
-	specimen->ends.count = 0;
+	exg_code_clear(&tested->body);
+	tested->ends.count = 0;
 }
 
-static void split_evenly(struct exg_specimen *specimen, size_t pieces)
+static void split_evenly(struct exg_tested_body *tested, size_t pieces)
 {
-	specimen->ends.count = 0;
+	tested->ends.count = 0;
 	for (size_t i = 1; i <= pieces; i++)
-		*EXG_PUSH(&specimen->ends) = specimen->body.bytes.length / pieces * i;
+		*EXG_PUSH(&tested->ends) = tested->body.bytes.length / pieces * i;
 }
 
 static bool is_repeated(const struct exg_buffer *bytes, size_t times)
@@ -65,77 +66,78 @@ static bool is_repeated(const struct exg_buffer *bytes, size_t times)
 
 /* Nothing may come between a branch and its target. Where a generated body is one piece of code
  * over and over, no branch leaves that piece. */
-static void split_into_pieces(struct exg_specimen *specimen, const struct exg_job *job)
+static void split_into_pieces(struct exg_tested_body *tested, const struct exg_job *job)
 {
-	if (specimen->setup.uses & EXG_USES_BRANCH)
-		split_evenly(specimen,
-		             is_repeated(&job->body.bytes, specimen->count) ? specimen->count : 1);
+	if (tested->setup.uses & EXG_USES_BRANCH)
+		split_evenly(tested,
+		             is_repeated(&job->body.bytes, tested->count) ? tested->count : 1);
 	else if (job->ends.count == 0)
-		split_evenly(specimen, 1);
+		split_evenly(tested, 1);
 	else
 		for (size_t i = 0; i < job->ends.count; i++)
-			*EXG_PUSH(&specimen->ends) = job->ends.items[i];
+			*EXG_PUSH(&tested->ends) = job->ends.items[i];
 }
 
-void exg_specimen_of_job(struct exg_specimen *specimen, const struct exg_job *job, double cycles)
+void exg_tested_body_of_job(struct exg_tested_body *tested, const struct exg_job *job,
+                            double cycles)
 {
-	empty(specimen);
-	exg_code_append(&specimen->body, &job->body);
-	specimen->setup = job->setup;
-	specimen->count = job->count;
-	specimen->instructions = job->instructions;
-	specimen->breakers = job->breakers;
-	specimen->cycles = cycles;
-	specimen->slots = job->instructions;
-	split_into_pieces(specimen, job);
+	empty(tested);
+	exg_code_append(&tested->body, &job->body);
+	tested->setup = job->setup;
+	tested->count = job->count;
+	tested->instructions = job->instructions;
+	tested->breakers = job->breakers;
+	tested->cycles = cycles;
+	tested->slots = job->instructions;
+	split_into_pieces(tested, job);
 }
 
-void exg_specimen_of_stream(struct exg_specimen *specimen, const struct exg_stream *stream,
-                            double rate)
+void exg_tested_body_of_stream(struct exg_tested_body *tested, const struct exg_stream *stream,
+                               double rate)
 {
 	const uint8_t *at = stream->code;
 
-	empty(specimen);
+	empty(tested);
 	do {
-		add_next(&specimen->body, stream, &at);
-		*EXG_PUSH(&specimen->ends) = specimen->body.bytes.length;
-	} while (specimen->ends.count < STREAM_COPIES || at != stream->code);
-	specimen->setup = (struct exg_setup){0};
-	prepare_for(&specimen->setup, stream);
-	specimen->count = specimen->instructions = (unsigned)specimen->ends.count;
-	specimen->breakers = 0;
-	specimen->cycles = specimen->count / rate;
-	specimen->slots = specimen->count;
+		add_next(&tested->body, stream, &at);
+		*EXG_PUSH(&tested->ends) = tested->body.bytes.length;
+	} while (tested->ends.count < STREAM_COPIES || at != stream->code);
+	tested->setup = (struct exg_setup){0};
+	prepare_for(&tested->setup, stream);
+	tested->count = tested->instructions = (unsigned)tested->ends.count;
+	tested->breakers = 0;
+	tested->cycles = tested->count / rate;
+	tested->slots = tested->count;
 }
 
-void exg_specimen_free(struct exg_specimen *specimen)
+void exg_tested_body_free(struct exg_tested_body *tested)
 {
-	exg_code_free(&specimen->body);
-	free(specimen->ends.items);
-	*specimen = (struct exg_specimen){0};
+	exg_code_free(&tested->body);
+	free(tested->ends.items);
+	*tested = (struct exg_tested_body){0};
 }
 
-bool exg_stream_fits(const struct exg_stream *stream, const struct exg_specimen *specimen)
+bool exg_stream_fits(const struct exg_stream *stream, const struct exg_tested_body *tested)
 {
-	uint32_t uses = specimen->setup.uses;
+	uint32_t uses = tested->setup.uses;
 
 	if (uses & EXG_USES_BRANCH && stream->uses & EXG_USES_FLAGS)
 		return false;
 	/* A generated body leaves the streams' registers free. */
-	return !specimen->setup.hand_written ||
+	return !tested->setup.hand_written ||
 	       !(uses & stream->uses & (EXG_USES_GENERAL | EXG_USES_BLOCKER_VECTORS));
 }
 
-static void interleave(struct exg_code *mix, const struct exg_specimen *specimen,
+static void interleave(struct exg_code *mix, const struct exg_tested_body *tested,
                        const struct exg_stream *stream, size_t length)
 {
-	const struct exg_code *body = &specimen->body;
+	const struct exg_code *body = &tested->body;
 	const uint8_t *at = stream->code;
 	size_t start = 0, added = 0;
 
 	exg_code_clear(mix);
-	for (size_t piece = 0; piece < specimen->ends.count; piece++) {
-		size_t end = specimen->ends.items[piece];
+	for (size_t piece = 0; piece < tested->ends.count; piece++) {
+		size_t end = tested->ends.items[piece];
 
 		for (size_t i = 0; i < body->fixups.count; i++) {
 			struct exg_code_fixup fixup = body->fixups.items[i];
@@ -146,105 +148,105 @@ static void interleave(struct exg_code *mix, const struct exg_specimen *specimen
 			*EXG_PUSH(&mix->fixups) = fixup;
 		}
 		exg_code_add(mix, body->bytes.data + start, end - start);
-		for (; added < length * (piece + 1) / specimen->ends.count; added++)
+		for (; added < length * (piece + 1) / tested->ends.count; added++)
 			add_next(mix, stream, &at);
 		start = end;
 	}
 }
 
-bool exg_bench_time(struct exg_bench *bench, struct exg_loop_request request,
+bool exg_mixer_time(struct exg_mixer *mixer, struct exg_loop_request request,
                     struct exg_timing *timing)
 {
 	for (int try = 1;; try++) {
-		if (!bench->time(bench->context, request, timing) || isnan(timing->cycles))
+		if (!mixer->time(mixer->context, request, timing) || isnan(timing->cycles))
 			return false;
-		bench->shared |= !timing->quiet && (try == EXG_MIX_TRIES || timing->waited_in_vain);
-		if (timing->quiet || bench->shared)
+		mixer->shared |= !timing->quiet && (try == EXG_MIX_TRIES || timing->waited_in_vain);
+		if (timing->quiet || mixer->shared)
 			return true;
 	}
 }
 
 /* Whether any leading part of the body is a body too. */
-static bool is_plain_copies(const struct exg_specimen *specimen)
+static bool is_plain_copies(const struct exg_tested_body *tested)
 {
-	return !specimen->setup.hand_written && specimen->ends.count == specimen->count &&
-	       specimen->instructions == specimen->count && specimen->body.fixups.count == 0 &&
-	       !(specimen->setup.uses & (EXG_USES_BRANCH | EXG_USES_X87));
+	return !tested->setup.hand_written && tested->ends.count == tested->count &&
+	       tested->instructions == tested->count && tested->body.fixups.count == 0 &&
+	       !(tested->setup.uses & (EXG_USES_BRANCH | EXG_USES_X87));
 }
 
-void exg_specimen_shorten(struct exg_specimen *specimen, struct exg_bench *bench)
+void exg_tested_body_shorten(struct exg_tested_body *tested, struct exg_mixer *mixer)
 {
-	double each = specimen->cycles / specimen->count;
-	struct exg_code part = specimen->body;
+	double each = tested->cycles / tested->count;
+	struct exg_code part = tested->body;
 	struct exg_timing timing;
 
-	if (each < EXG_SLOW_BODY_CYCLES || specimen->count <= EXG_FEWEST_TESTED ||
-	    !is_plain_copies(specimen))
+	if (each < EXG_SLOW_BODY_CYCLES || tested->count <= EXG_FEWEST_TESTED ||
+	    !is_plain_copies(tested))
 		return;
-	part.bytes.length = specimen->ends.items[EXG_FEWEST_TESTED - 1];
-	if (!exg_bench_time(bench,
-	                    (struct exg_loop_request){.body = &part, .setup = &specimen->setup},
+	part.bytes.length = tested->ends.items[EXG_FEWEST_TESTED - 1];
+	if (!exg_mixer_time(mixer,
+	                    (struct exg_loop_request){.body = &part, .setup = &tested->setup},
 	                    &timing) ||
 	    timing.cycles > EXG_FEWEST_TESTED * each * EXG_PADDING_HEADROOM)
 		return;
-	exg_buffer_truncate(&specimen->body.bytes, part.bytes.length);
-	specimen->slots = specimen->count = specimen->instructions = EXG_FEWEST_TESTED;
-	specimen->ends.count = EXG_FEWEST_TESTED;
-	specimen->cycles = timing.cycles;
+	exg_buffer_truncate(&tested->body.bytes, part.bytes.length);
+	tested->slots = tested->count = tested->instructions = EXG_FEWEST_TESTED;
+	tested->ends.count = EXG_FEWEST_TESTED;
+	tested->cycles = timing.cycles;
 }
 
-double exg_stream_rate(struct exg_bench *bench, const struct exg_stream *stream)
+double exg_stream_rate(struct exg_mixer *mixer, const struct exg_stream *stream)
 {
 	struct exg_setup setup = {0};
 	struct exg_timing timing;
 	const uint8_t *at = stream->code;
 
-	exg_code_clear(&bench->mix);
+	exg_code_clear(&mixer->mix);
 	for (int i = 0; i < RATE_COPIES; i++)
-		add_next(&bench->mix, stream, &at);
+		add_next(&mixer->mix, stream, &at);
 	prepare_for(&setup, stream);
-	return exg_bench_time(bench,
-	                      (struct exg_loop_request){.body = &bench->mix, .setup = &setup},
+	return exg_mixer_time(mixer,
+	                      (struct exg_loop_request){.body = &mixer->mix, .setup = &setup},
 	                      &timing) &&
 	                       timing.cycles > 0
 	               ? RATE_COPIES / timing.cycles
 	               : 0;
 }
 
-bool exg_mix_cost(struct exg_bench *bench, const struct exg_specimen *specimen,
+bool exg_mix_cost(struct exg_mixer *mixer, const struct exg_tested_body *tested,
                   const struct exg_stream *stream, double rate, double length,
                   struct exg_cost *cost)
 {
-	struct exg_setup setup = specimen->setup;
+	struct exg_setup setup = tested->setup;
 	struct exg_timing timing;
 	double period = (double)period_of(stream);
 
 	length = ceil(length / period) * period;
-	if (length + specimen->instructions > EXG_LONGEST_MIX)
+	if (length + tested->instructions > EXG_LONGEST_MIX)
 		return false;
-	interleave(&bench->mix, specimen, stream, (size_t)length);
+	interleave(&mixer->mix, tested, stream, (size_t)length);
 	prepare_for(&setup, stream);
 	/* The loop's count is then part of the pass, and must be a small share of the cost. */
-	if (bench->small_uop_cache && specimen->count >= EXG_FEWEST_TESTED &&
+	if (mixer->small_uop_cache && tested->count >= EXG_FEWEST_TESTED &&
 	    !(setup.uses & EXG_USES_FLAGS))
 		setup.always_unroll = false;
 	struct exg_loop_request request = {
-		.body = &bench->mix,
+		.body = &mixer->mix,
 		.setup = &setup,
-		.expected_cycles = fmax(length / rate, specimen->cycles),
+		.expected_cycles = fmax(length / rate, tested->cycles),
 		.least_cycles = (uint64_t)(EXG_CYCLES_PER_STREAM_INSTRUCTION *
-	                                   fmin(length / specimen->count, 2 * EXG_SHORT_PADDING)),
+	                                   fmin(length / tested->count, 2 * EXG_SHORT_PADDING)),
 	};
 
-	if (!exg_bench_time(bench, request, &timing))
+	if (!exg_mixer_time(mixer, request, &timing))
 		return false;
 	/* The least cost is the one kept, so one from scattered samples must not be low by luck. */
 	if (!timing.settled)
 		timing.cycles += timing.spread;
-	bench->borderline |= !timing.settled;
+	mixer->borderline |= !timing.settled;
 	length += timing.includes_loop && stream->is_filler;
-	cost->value = (timing.cycles * rate - length) / specimen->count;
-	cost->error = timing.cycles * EXG_MIX_ERROR * rate / specimen->count;
+	cost->value = (timing.cycles * rate - length) / tested->count;
+	cost->error = timing.cycles * EXG_MIX_ERROR * rate / tested->count;
 	return true;
 }
 
@@ -256,4 +258,13 @@ bool exg_cost_is_sharp(struct exg_cost cost)
 bool exg_cost_is_possible(struct exg_cost cost)
 {
 	return cost.value >= -fmax(EXG_WHOLE_SLACK, 3 * cost.error);
+}
+
+void exg_job_of_loads(struct exg_job *job)
+{
+	struct exg_tested_body loads = {0};
+
+	exg_tested_body_of_stream(&loads, &exg_load, 1);
+	*job = (struct exg_job){.body = loads.body, .setup = loads.setup, .count = loads.count};
+	free(loads.ends.items);
 }

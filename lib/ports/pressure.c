@@ -1,4 +1,5 @@
-#include "ports/pressure.h"
+/* pressure.c: how many of a body's µops need a blocker's ports, and how long it holds them. */
+#include "ports/mix.h"
 
 #include <math.h>
 
@@ -10,20 +11,20 @@ enum { BALANCED, BALANCED_AGAIN, FIRST_SATURATED, TRIALS = 5 };
  * In the others the stream must set the pace: not the body's own limit, nor the one port that
  * may be left for it, nor dispatch. A long stream blurs the result and may not fit, so a slow
  * body gets the least margin. */
-static double stream_length(const struct exg_specimen *specimen, double width, double rate,
+static double stream_length(const struct exg_tested_body *tested, double width, double rate,
                             size_t trial)
 {
 	static const double margins[TRIALS] = {1, 1.25, 1.5, 2.6, 2.0};
 
 	if (trial < FIRST_SATURATED)
-		return margins[trial] * fmax(specimen->count, round(rate * specimen->cycles));
-	double one_port = (specimen->slots - specimen->breakers) *
-	                  (specimen->setup.uses & EXG_USES_ZMM ? 2 : 1);
-	double dispatch = specimen->slots / (width - rate);
-	double least = rate * fmax(specimen->cycles, fmax(one_port, dispatch));
-	double longest = fmax(least * margins[FIRST_SATURATED], EXG_LONG_STREAM * specimen->count);
+		return margins[trial] * fmax(tested->count, round(rate * tested->cycles));
+	double one_port =
+		(tested->slots - tested->breakers) * (tested->setup.uses & EXG_USES_ZMM ? 2 : 1);
+	double dispatch = tested->slots / (width - rate);
+	double least = rate * fmax(tested->cycles, fmax(one_port, dispatch));
+	double longest = fmax(least * margins[FIRST_SATURATED], EXG_LONG_STREAM * tested->count);
 
-	return fmin(least * margins[trial], longest + (double)(trial - 1) * specimen->count);
+	return fmin(least * margins[trial], longest + (double)(trial - 1) * tested->count);
 }
 
 bool exg_can_block(double rate, double width)
@@ -31,7 +32,7 @@ bool exg_can_block(double rate, double width)
 	return rate > 0 && rate < width - 0.5;
 }
 
-static size_t usable_streams(const struct exg_specimen *specimen, double width,
+static size_t usable_streams(const struct exg_tested_body *tested, double width,
                              const struct exg_blocker *blocker, struct exg_rates rates,
                              size_t usable[EXG_STREAMS_PER_BLOCKER])
 {
@@ -39,7 +40,7 @@ static size_t usable_streams(const struct exg_specimen *specimen, double width,
 
 	for (size_t i = 0; i < EXG_STREAMS_PER_BLOCKER; i++)
 		if (exg_can_block(rates.of[i], width) &&
-		    exg_stream_fits(blocker->streams[i], specimen))
+		    exg_stream_fits(blocker->streams[i], tested))
 			usable[count++] = i;
 	return count;
 }
@@ -66,9 +67,9 @@ static bool is_settled(const struct exg_cost least[2])
 }
 
 /* The most µops that the ports could have taken while the body ran alone. */
-static double room_on(const struct exg_blocker *blocker, const struct exg_specimen *specimen)
+static double room_on(const struct exg_blocker *blocker, const struct exg_tested_body *tested)
 {
-	return specimen->cycles * exg_blocker_capacity(blocker) / specimen->count *
+	return tested->cycles * exg_blocker_capacity(blocker) / tested->count *
 	       (1 + EXG_SOLO_ERROR);
 }
 
@@ -99,19 +100,19 @@ static void keep_two_least(struct exg_cost least[2], struct exg_cost cost)
 
 /* A scheduler's imperfections can only add to a cost, but the clock errs both ways. So the least
  * cost that a second trial bears out is the one that counts. */
-int exg_pressure(struct exg_bench *bench, const struct exg_specimen *specimen, double width,
+int exg_pressure(struct exg_mixer *mixer, const struct exg_tested_body *tested, double width,
                  const struct exg_blocker *blocker, struct exg_rates rates)
 {
 	size_t usable[EXG_STREAMS_PER_BLOCKER];
-	size_t streams = usable_streams(specimen, width, blocker, rates, usable);
+	size_t streams = usable_streams(tested, width, blocker, rates, usable);
 	struct exg_cost least[2] = {{.value = INFINITY}, {.value = INFINITY}};
-	double room = room_on(blocker, specimen);
+	double room = room_on(blocker, tested);
 	bool had_room = false;
 	size_t taken = 0;
 
 	if (rates.sized && uops_allowed((struct exg_cost){.value = room}) == 0)
 		return 0;
-	for (size_t trial = 0; streams > 0 && trial < TRIALS && !bench->shared; trial++) {
+	for (size_t trial = 0; streams > 0 && trial < TRIALS && !mixer->shared; trial++) {
 		if (trial == BALANCED_AGAIN && isfinite(least[0].value) &&
 		    uops_allowed(least[0]) > 0)
 			continue; /* only an overlap needs a second look */
@@ -119,8 +120,8 @@ int exg_pressure(struct exg_bench *bench, const struct exg_specimen *specimen, d
 		double rate = rates.of[which];
 		struct exg_cost cost;
 
-		if (!exg_mix_cost(bench, specimen, blocker->streams[which], rate,
-		                  stream_length(specimen, width, rate, trial), &cost))
+		if (!exg_mix_cost(mixer, tested, blocker->streams[which], rate,
+		                  stream_length(tested, width, rate, trial), &cost))
 			return EXG_UNKNOWN_PRESSURE;
 		if (!exg_cost_is_possible(cost))
 			continue;
@@ -131,7 +132,44 @@ int exg_pressure(struct exg_bench *bench, const struct exg_specimen *specimen, d
 		if (is_settled(least))
 			return judge(least[1]);
 	}
-	bench->borderline |= streams > 0;
+	mixer->borderline |= streams > 0;
 	/* A cost that the ports had no room for has some other cause. */
 	return had_room && !isinf(least[1].value) ? judge(least[1]) : EXG_UNKNOWN_PRESSURE;
+}
+
+int exg_stream_pressure(struct exg_mixer *mixer, const struct exg_stream *stream, double rate,
+                        double width, const struct exg_blocker *blocker, struct exg_rates rates)
+{
+	struct exg_tested_body tested = {0};
+
+	exg_tested_body_of_stream(&tested, stream, rate);
+	int pressure = exg_pressure(mixer, &tested, width, blocker, rates);
+
+	exg_tested_body_free(&tested);
+	return pressure;
+}
+
+/* The stream alone takes a little longer than the body alone, so the mix takes the stream's time if
+ * the two overlap wholly. Anything that goes wrong adds time, so the lesser of two trials counts.
+ */
+double exg_hold_time(struct exg_mixer *mixer, const struct exg_tested_body *tested, double width,
+                     const struct exg_blocker *blocker, struct exg_rates rates)
+{
+	size_t usable[EXG_STREAMS_PER_BLOCKER];
+	const size_t streams = usable_streams(tested, width, blocker, rates, usable);
+	double least = NAN;
+
+	for (size_t trial = 0; streams > 0 && trial < 2 && !mixer->shared; trial++) {
+		const size_t which = usable[trial % streams];
+		const double rate = rates.of[which];
+		struct exg_cost cost;
+
+		if (exg_mix_cost(mixer, tested, blocker->streams[which], rate,
+		                 stream_length(tested, width, rate, BALANCED_AGAIN), &cost) &&
+		    exg_cost_is_possible(cost))
+			least = fmin(least, fmax(0, cost.value) / rate);
+		if (least * rate < 1 + EXG_WHOLE_SLACK)
+			break;
+	}
+	return least;
 }

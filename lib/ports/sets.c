@@ -1,18 +1,12 @@
-#include "ports/sets.h"
-
-enum { MOST_PORTS = 16 };
-
-static bool is_inside(unsigned inner, unsigned outer)
-{
-	return (inner & ~outer) == 0;
-}
+/* sets.c: from the pressure on each blocker to the µops of each set of ports. */
+#include "ports/blockers.h"
 
 static int uops_inside(const struct exg_port_use *use, unsigned set)
 {
 	int uops = 0;
 
 	for (size_t i = 0; i < use->count; i++)
-		if (is_inside(use->sets[i].set, set))
+		if (exg_set_is_inside(use->sets[i].set, set))
 			uops += use->sets[i].uops;
 	return uops;
 }
@@ -65,8 +59,9 @@ static bool merge_two(const struct exg_unit *unit, const int *pressures, struct 
 			struct exg_set_use a = use->sets[i], b = use->sets[j];
 			unsigned common = a.set & b.set;
 
-			if (a.uops == 0 || b.uops == 0 || !is_inside(a.set | b.set, outer) ||
-			    common == 0 || common == a.set || common == b.set)
+			if (a.uops == 0 || b.uops == 0 ||
+			    !exg_set_is_inside(a.set | b.set, outer) || common == 0 ||
+			    common == a.set || common == b.set)
 				continue;
 			struct exg_port_use merged = *use;
 
@@ -87,7 +82,7 @@ static void forget_inside(struct exg_port_use *use, unsigned set)
 {
 	add_uops(use, set, 0);
 	for (size_t i = 0; i < use->count; i++) {
-		if (is_inside(use->sets[i].set, set))
+		if (exg_set_is_inside(use->sets[i].set, set))
 			use->sets[i].uops = 0;
 		use->sets[i].unsplit |= use->sets[i].set == set;
 	}
@@ -97,7 +92,7 @@ struct exg_port_use exg_sets_explain(const struct exg_unit *unit, const int *pre
 {
 	struct exg_port_use use = {0};
 
-	for (int ports = 1; ports <= MOST_PORTS; ports++) {
+	for (int ports = 1; ports <= EXG_MOST_PORTS; ports++) {
 		for (size_t i = 0; i < exg_unit_size(unit); i++) {
 			unsigned set = exg_blocker_set(&unit->blockers[i]);
 
@@ -123,12 +118,12 @@ static bool is_in_doubt(const struct exg_unit *unit, const int *pressures,
 	if (pressures[blocker] >= 0)
 		return false;
 	for (size_t i = 0; i < use->count; i++)
-		if (use->sets[i].uops > 0 && is_inside(missing, use->sets[i].set))
+		if (use->sets[i].uops > 0 && exg_set_is_inside(missing, use->sets[i].set))
 			return true;
 	for (size_t i = 0; i < exg_unit_size(unit); i++) {
 		unsigned set = exg_blocker_set(&unit->blockers[i]);
 
-		covered |= pressures[i] >= 0 && set != missing && is_inside(missing, set);
+		covered |= pressures[i] >= 0 && set != missing && exg_set_is_inside(missing, set);
 	}
 	return !covered;
 }
@@ -155,7 +150,7 @@ void exg_set_print(const struct exg_unit *unit, unsigned set, struct exg_buffer 
 			return;
 		}
 	}
-	for (unsigned port = 0; port < MOST_PORTS; port++) {
+	for (unsigned port = 0; port < EXG_MOST_PORTS; port++) {
 		if (set >> port & 1) {
 			exg_buffer_printf(text, "%s%s%u", joint, unit->prefix, port);
 			joint = "+";
@@ -190,7 +185,8 @@ void exg_sets_print_doubts(const struct exg_unit *unit, const int *pressures,
 		for (size_t j = 0; j < size && !unit->blockers[i].label; j++) {
 			unsigned outer = exg_blocker_set(&unit->blockers[j]);
 
-			implied |= doubted[j] && is_inside(set, outer) && (set != outer || j < i);
+			implied |= doubted[j] && exg_set_is_inside(set, outer) &&
+			           (set != outer || j < i);
 		}
 		if (doubted[i] && !implied)
 			exg_set_print(unit, set, text);

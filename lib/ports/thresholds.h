@@ -37,8 +37,8 @@
 /* Slots. Longer microcode holds up dispatch until every stream runs dry; its count is a loose
  * bound, and its ports cannot be seen. */
 #define EXG_LONG_MICROCODE 12
-/* Such a bound varies by a few percent from run to run, so it is raised to a step of this ratio. */
-#define EXG_BOUND_STEP 1.4
+/* Share by which such a bound varies from run to run. */
+#define EXG_BOUND_SPREAD 0.05
 /* Instructions a cycle. A filler that is faster is being fused. */
 #define EXG_WIDEST_CORE 10
 
@@ -55,5 +55,11 @@
  * is bound to a port early costs a stream that it could have avoided up to 0.75. */
 #define EXG_LEAST_SHORTFALL 0.15
 #define EXG_MOST_SHORTFALL 0.4
+
+/* Holds */
+
+/* A body's ports and slots explain its time if neither is this many times the other. The holds of
+ * other bodies are measured: a third of Zen 3's rows. */
+#define EXG_UNEXPLAINED_TIME 1.25
 
 #endif

@@ -3,7 +3,7 @@
 #define EXG_RUN_UOPS_H
 
 #include "exec/host.h"
-#include "measure/timer.h"
+#include "ports/ports.h"
 
 struct exg_uops;
 
@@ -20,6 +20,7 @@ struct exg_uops_survey {
 	bool counted;
 	struct exg_error why_not_counted; /* though there are counters */
 	bool has_streams, settled;
+	struct exg_error why; /* the width is 0, or the streams were not checked */
 	double width;
 	struct exg_buffer rates;  /* "FP0+FP1=2 ...": the µops a cycle of each set that passed */
 	struct exg_buffer failed; /* the sets that did not */

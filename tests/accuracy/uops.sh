@@ -15,7 +15,7 @@ exg-run --probe >"$work/probe"
 fact() {
 	sed -n "s/^$1: *//p" "$work/probe"
 }
-cpu=$(fact cpu | cut -d, -f1)
+cpu=$(exg-asm <<<nop | exg-run --wait 0 | awk -F'\t' 'NR == 1 { while ($++i != "cpu"); } NR == 2 { print $i }')
 
 # run_awk SCRIPT ARGUMENT...: every script reads its tables through columns.awk.
 run_awk() {
@@ -44,6 +44,9 @@ if [ -r "$reference" ]; then
 	fi
 fi
 
+exg-run --mode uops --method clock --mcpu x86-64-v3 "$work/snippets" >"$work/unlisted"
+run_awk unlisted "$work/inferred" "$work/unlisted" || failed=1
+
 # The probe gives up on a core that stays shared.
 for _ in 1 2 3 4 5; do
 	[[ $(fact 'port streams') == not* ]] || break
@@ -51,8 +54,7 @@ for _ in 1 2 3 4 5; do
 done
 if [[ $(fact 'port streams') != *=* ]]; then
 	echo "uops: no mixes; port streams: $(fact 'port streams')"
-	[[ $(fact 'port streams') == 'none for'* ]] || failed=1
-	exit "$failed"
+	exit 1
 fi
 run_awk mixes seed="$seed" width="$(fact 'dispatch width')" rates="$(fact 'port streams')" \
 	predictions="$work/predicted" "$work/inferred" |

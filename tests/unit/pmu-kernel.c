@@ -10,8 +10,7 @@
 #include <x86intrin.h>
 
 #include "check.h"
-#include "pmu/catalog.h"
-#include "pmu/tally.h"
+#include "pmu/private.h"
 
 enum { PAGE = 4096, TRIES = 50 };
 

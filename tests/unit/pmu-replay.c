@@ -6,9 +6,8 @@
 #include <unistd.h>
 
 #include "check.h"
-#include "measure/attempts.h"
-#include "pmu/counted.h"
-#include "run/probe.h"
+#include "measure/row.h"
+#include "pmu/private.h"
 
 static struct exg_reading reading(uint64_t enabled, uint64_t running, uint64_t event,
                                   uint64_t misses)
@@ -112,7 +111,7 @@ static struct exg_result counted(const char *cpu, struct exg_job job,
 {
 	struct exg_result result = {0};
 
-	exg_counted_result(exg_catalog_for(cpu, EXG_CORE_ONLY_KIND), &job, tallies, &result);
+	exg_counted_result(exg_cpu_named(cpu)->events, &job, tallies, &result);
 	return result;
 }
 
@@ -160,12 +159,12 @@ static void cores_without_port_events_still_count_uops(void)
 
 	CHECK(result.outcome == EXG_OUTCOME_OK && result.value == 2 && !*result.ports);
 	CHECK_TEXT(result.note, "no port events are known for this core");
-	CHECK(exg_counted_plausible(exg_catalog_for("gracemont", 0), TALLIES(8), 8));
+	CHECK(exg_counted_plausible(exg_cpu_named("gracemont")->events, TALLIES(8), 8));
 }
 
 static void silenced_events_are_not_believed(void)
 {
-	const struct exg_catalog *skylake = exg_catalog_for("skylake", EXG_CORE_ONLY_KIND);
+	const struct exg_cpu_events *skylake = exg_cpu_named("skylake")->events;
 
 	CHECK(exg_counted_plausible(skylake, TALLIES(8, 0, 0, 4, 4), 8));
 	CHECK(!exg_counted_plausible(skylake, TALLIES(8), 8));
@@ -263,26 +262,6 @@ static void a_refusal_says_what_to_do(void)
 		             cases[i].advice));
 }
 
-static void the_probe_advises_a_busy_hybrid_machine(void)
-{
-	struct exg_probe probe = {.cpu = "alderlake",
-	                          .has_counters = true,
-	                          .uses_counters = true,
-	                          .siblings = "2-3",
-	                          .core = EXG_CORE_EFFICIENCY,
-	                          .performance_cpus = "0-7",
-	                          .quiet_share = 0.25,
-	                          .width = exg_width_start("alderlake", 0, 0)};
-	char text[2048] = "";
-	FILE *out = fmemopen(text, sizeof text, "w");
-
-	exg_probe_print(&probe, out);
-	fclose(out);
-	CHECK(strstr(text, "CPUs 2-3 share this core") && strstr(text, "75 % of readings"));
-	CHECK(strstr(text, "--pin one of CPUs 0-7") && strstr(text, "stop other work"));
-	CHECK(!strstr(text, "--method clock"));
-}
-
 int main(void)
 {
 	if (!mkdtemp(sources))
@@ -299,7 +278,6 @@ int main(void)
 	RUN(events_are_read_from_sysfs);
 	RUN(a_hybrid_cpu_sends_events_to_the_pmu_of_the_core);
 	RUN(a_refusal_says_what_to_do);
-	RUN(the_probe_advises_a_busy_hybrid_machine);
 	nftw(sources, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
 	return finish();
 }
