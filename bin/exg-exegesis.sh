@@ -174,7 +174,7 @@ stop() {
 	local job
 	for job in $(jobs -p); do kill "$job" 2>/dev/null || :; done
 	wait
-	rm -rf "$scratch"
+	rm -rf "$scratch" ${draft:+"$draft"}
 	trap - "$1" EXIT
 	kill -s "$1" $$
 }
@@ -194,9 +194,24 @@ check_target() {
 	exit 1
 }
 
-# deliver FILE TARGET: a target is not touched until its contents are whole.
+# deliver FILE TARGET: a file is replaced only by a whole one, which is written beside it first.
 deliver() {
-	if [[ ${2:--} == - ]]; then stage cat -- "$1"; else stage cat -- "$1" >"$2"; fi
+	local target
+	if [[ ${2:--} == - ]]; then
+		stage cat -- "$1"
+	elif [[ -e $2 && ! -f $2 || $2 == /dev/std* || $2 == /dev/fd/* ]]; then
+		stage cat -- "$1" >"$2"
+	else
+		target=$(readlink -f -- "$2")
+		draft=$(mktemp -- "$target.XXXXXX")
+		stage cat -- "$1" >"$draft" || {
+			say "$2: cannot write it whole; it is left as it was"
+			exit 1
+		}
+		[[ -e $target ]] || : >"$target"
+		chmod --reference="$target" -- "$draft"
+		mv -f -- "$draft" "$target"
+	fi
 }
 
 # encode MODE [FEATURES]: writes encoded.tsv.
@@ -346,8 +361,8 @@ report() {
 parse_flags "$@"
 choose_phase
 screen_flags
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+scratch=$(mktemp -d) draft=''
+trap 'rm -rf "$scratch" ${draft:+"$draft"}' EXIT
 trap 'stop HUP' HUP
 trap 'stop INT' INT
 trap 'stop TERM' TERM

@@ -20,7 +20,8 @@ sample() {
 	grep -x 'min_instructions: 20000' 'a b.yaml'
 	exg-yaml 'a b.yaml' >table
 	[ "$(column_of opcode <table)" = IMUL64rr ]
-	[ "$(column_of status <table)" = noisy ] || between 2.9 "$(column_of value <table)" 3.1
+	[ "$(column_of status <table)" = ok ]
+	between 2.9 "$(column_of value <table)" 3.1
 }
 
 @test "exg-exegesis measures by index, and from a file of snippets" {
@@ -139,6 +140,22 @@ END
 	[[ $output == *'did you mean'* ]]
 	run -1 exg-exegesis -mode=analysis -benchmarks-file=missing.yaml -analysis-clusters-output-file=out
 	[ "$(<out)" = earlier ]
+}
+
+@test "on a full disk the old file stays whole, and otherwise it keeps its mode and its link" {
+	mkdir small
+	sample >in.yaml
+	analyse=(exg-exegesis -mode=analysis -benchmarks-file=in.yaml)
+	echo earlier >small/out
+	chmod 640 small/out
+	ln -s small/out link
+	"${analyse[@]}" -analysis-inconsistencies-output-file=link
+	[[ -L link && $(stat -c %a small/out) == 640 && $(<small/out) == *IMUL64rr* ]]
+	unshare -rm true || skip 'a file system cannot be mounted here'
+	# shellcheck disable=SC2016 # for the inner shell
+	run -0 unshare -rm sh -c 'mount -t tmpfs -o size=8k none small && echo earlier >small/out &&
+		! "$@" -analysis-inconsistencies-output-file=small/out && cat small/*' sh "${analyse[@]}"
+	[[ $output == *'left as it was'$'\n'earlier ]]
 }
 
 # completions WORD...: what bash offers for the last word.
