@@ -35,7 +35,7 @@ _exg() {
 		words=$(_exg_words "$tool" "$flag")
 		[[ $word != *,* ]] || listed=${word%,*},
 	elif [[ ${tool##*/} == exg && $word && $word != *[./]* && -z $(compgen -f -- "$word") ]]; then
-		words="sweep $(_exg_words "$tool" --opcode)"
+		words="sweep cpu $(_exg_words "$tool" --opcode)"
 	fi
 	mapfile -t COMPREPLY < <(compgen -P "$listed" -W "${words-}" -- "${word#"$listed"}")
 }

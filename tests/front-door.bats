@@ -78,6 +78,71 @@ stand_in() {
 	rmdir temporary
 }
 
+@test "no stage outlives exg, even after SIGKILL" {
+	stand_in exg-run 'trap "" TERM; echo $$ >started; exec sleep 60'
+	bin/exg add 2>/dev/null 3>&- &
+	until [ -s started ]; do sleep 0.02; done
+	kill -s KILL $!
+	timeout 10 sh -c 'while grep -qs "^State:.[RS]" "/proc/$0/status"; do sleep 0.02; done' "$(<started)"
+}
+
+@test "a program inherits the environment, the ignored signals and the open files unchanged" {
+	local show='env | grep -v ^_=; grep -E "^Sig(Ign|Blk)" /proc/$$/status; ls /proc/$$/fd'
+	local caller=(env --ignore-signal=PIPE,INT,HUP 'odd-name=1' 'BASH_FUNC_f%%=() { :; }')
+	"${caller[@]}" sh -c "exec >alone; $show"
+	run "${caller[@]}" exg -- sh -c "exec >under; $show"
+	diff alone under
+}
+
+# A loop of a fifth of a second or so, in a program that then runs the given statement.
+build_spinner() {
+	need_command cc
+	cc -O1 -g -x c -o spinner - <<-END
+		#include <signal.h>
+		#include <stdio.h>
+		#include <unistd.h>
+		static volatile int caught;
+		static void count(int number) { caught = caught * 100 + number; }
+		__attribute__((noinline)) static long spin(long x) { for (int i = 0; i < 1 << 27; i++) x *= x + 1; return x; }
+		int main(int argc, char **argv) { signal(SIGINT, count); signal(SIGTERM, count); long x = spin(argc); $1; return x == 7; }
+	END
+}
+
+@test "the loops are shown when the program fails" {
+	build_spinner 'return 3 + (x == 7)'
+	run -1 --separate-stderr exg -- ./spinner
+	[[ $output == *spin* ]]
+}
+
+@test "a signal reaches the program once, as itself; it cleans up, and its loops are shown" {
+	build_spinner 'fclose(fopen("ready", "w")); while (!caught) usleep(1000); for (int i = 0; i < 40; i++) usleep(10000);
+		fprintf(fopen("caught", "w"), "%d", caught)'
+	for target in '' -; do
+		rm -f ready
+		env --default-signal=INT setsid exg -- ./spinner >answer 2>/dev/null 3>&- &
+		until [ -e ready ]; do sleep 0.02; done
+		kill -s INT -- "$target$!"
+		wait $!
+		[[ $(<caught) == 2 && $(<answer) == *spin* ]]
+	done
+}
+
+@test "options and files are checked before the program runs" {
+	echo 'int main;' >precious.c
+	for options in '--wait soon' '--format xml' '--top 0' '--seconds 1' '--against missing.tsv' \
+		'--against precious.c' '--save precious.c' '--save missing/run.tsv'; do
+		# shellcheck disable=SC2086 # several words
+		run ! exg $options -- touch ran
+		[[ ${#lines[@]} == 1 && ! -e ran ]]
+	done
+	[ "$(<precious.c)" = 'int main;' ]
+}
+
+@test "a line that does not assemble hides no other function's loop" {
+	run -1 --separate-stderr exg --wait 0 - <<<$'.type f, @function\nf: bogus\nret\n.type g, @function\ng: imul %rax, %rax\njne g\nret'
+	[[ $output == *'the chain through rax'* && ${stderr-} == *bogus* ]]
+}
+
 @test "bash completes exg's words, and leaves a program's alone" {
 	complete_last() {
 		bash -c '. "$0"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
@@ -85,7 +150,7 @@ stand_in() {
 	}
 	[ "$(complete_last exg swe)" = sweep ]
 	[ "$(complete_last exg ADD32rr_R)" = ADD32rr_REV ]
-	[ "$(complete_last exg --fu)" = --function ]
+	[ "$(complete_last exg --fun)" = --function ]
 	[[ $(complete_last exg -- exg-cl) == exg-cluster* ]]
 	[ -z "$(complete_last exg -- ./program --fu)" ]
 	for tool in "$(dirname "$(command -v exg)")"/*; do

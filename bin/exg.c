@@ -1,0 +1,338 @@
+/* exg: the front door. It picks a pipeline of the filters, and runs it. */
+#include <errno.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "cli/cli.h"
+#include "pipeline/pipeline.h"
+#include "table/table.h"
+
+static const char help[] =
+	"usage: exg [option ...] instruction ...\n"
+	"       exg [option ...] file ...\n"
+	"       exg [option ...] -- program [argument ...] | --pid N\n"
+	"       exg [option ...] sweep [file] | cpu\n"
+	"Measures instructions, named by mnemonic or LLVM opcode; or says why the loops\n"
+	"of a file or a running program are slow; or sweeps the CPU into a file and\n"
+	"shows where LLVM's model is wrong; or shows the CPU's caches and penalties.\n"
+	"\n"
+	"  --format table|tsv|json|html\n"
+	"                   how the answer is written (table)\n"
+	"  --full           every loop and instruction of a program\n"
+	"  --function NAME  only the loops of that function\n"
+	"  --top N          the program's N hottest loops, or the sweep's first findings\n"
+	"  --save FILE      keep the program's run\n"
+	"  --against FILE   compare it with a run that was kept\n"
+	"  --pid N          look at a running process, and leave it running\n"
+	"  --seconds S      for that long (5)\n"
+	"  --wait S         sit out a busy core for at most S seconds\n"
+	"  -n, --dry-run    print the pipeline instead of running it\n"
+	"\n"
+	"example:\n"
+	"  exg vpermd\n"
+	"  exg -- gzip -k big.txt\n";
+
+enum { FORMAT = 1, FULL, FUNCTION, TOP, SAVE, AGAINST, PID, SECONDS, WAIT, OPTION_COUNT };
+
+static const struct option options[] = {
+	{"format", required_argument, NULL, FORMAT},
+	{"full", no_argument, NULL, FULL},
+	{"function", required_argument, NULL, FUNCTION},
+	{"top", required_argument, NULL, TOP},
+	{"save", required_argument, NULL, SAVE},
+	{"against", required_argument, NULL, AGAINST},
+	{"pid", required_argument, NULL, PID},
+	{"seconds", required_argument, NULL, SECONDS},
+	{"wait", required_argument, NULL, WAIT},
+	{"dry-run", no_argument, NULL, 'n'},
+	{0},
+};
+
+/* Enough rows to cover most of a real program's run; the answer shows those that matter. */
+static const char default_loops[] = "20", every_loop[] = "1000", default_findings[] = "10";
+
+static const char *given[OPTION_COUNT] = {[FORMAT] = "table"};
+static struct exg_command words, functions, program;
+static bool dry_run;
+static struct exg_script script;
+
+static void read_arguments(int argc, char *argv[])
+{
+	static const char *const formats[] = {"table", "tsv", "json", "html", NULL};
+	int own = 1;
+
+	while (own < argc && !exg_equal(argv[own], "--"))
+		own++;
+	for (int option; (option = exg_cli_option(own, argv)) != -1;) {
+		if (option == 'n')
+			dry_run = true;
+		else
+			given[option] = option == FULL ? "" : optarg;
+		if (option == FUNCTION)
+			*EXG_PUSH(&functions) = optarg;
+	}
+	for (int i = optind; i < argc; i++)
+		if (i != own)
+			*EXG_PUSH(i < own ? &words : &program) = argv[i];
+	if (own + 1 == argc)
+		exg_usage_error("name a program after --");
+	/* A stage would refuse these too, but only after the program has run. */
+	given[FORMAT] = formats[exg_cli_choice("--format", given[FORMAT], formats)];
+	if (given[WAIT])
+		exg_cli_double("--wait", given[WAIT], 0, 86400);
+}
+
+/* `allowed` has a bit for each option that this job takes, besides --format and --wait. */
+static void refuse_options(unsigned allowed, const char *job)
+{
+	for (int option = FULL; option < WAIT; option++)
+		if (given[option] && !(allowed & 1u << option))
+			exg_usage_error("--%s does not apply to %s", options[option - 1].name, job);
+}
+
+static bool is_saved_run(const char *path)
+{
+	struct stat file;
+	struct exg_error ignored;
+	struct exg_row *row;
+
+	if (stat(path, &file) || !S_ISREG(file.st_mode))
+		return false;
+
+	struct exg_table_reader *reader = exg_table_open(1, (char *const *)&path);
+	bool is_run = exg_table_read(reader, &row, &ignored) == EXG_READ_OK &&
+	              exg_row_has(row, EXG_COL_SHARE) && exg_row_has(row, EXG_COL_VALUE);
+
+	exg_table_close(reader);
+	return is_run;
+}
+
+static void check_files(void)
+{
+	struct stat file;
+
+	if (given[AGAINST] && access(given[AGAINST], R_OK))
+		exg_die("%s: %s", given[AGAINST], strerror(errno));
+	if (given[AGAINST] && !is_saved_run(given[AGAINST]))
+		exg_die("%s: this is not a program's run; make one with exg --save",
+		        given[AGAINST]);
+	if (!given[SAVE])
+		return;
+	if (stat(given[SAVE], &file) == 0 && (file.st_size || !S_ISREG(file.st_mode)) &&
+	    !is_saved_run(given[SAVE]))
+		exg_die("%s: this is not a saved run, and is left as it is; name another file",
+		        given[SAVE]);
+	if (access(dirname(exg_strdup(given[SAVE])), W_OK | X_OK))
+		exg_die("%s: cannot write: %s", given[SAVE], strerror(errno));
+}
+
+static void add_each(const char *option, const struct exg_command *values)
+{
+	for (size_t i = 0; i < values->count; i++) {
+		if (option)
+			exg_script_words(&script, option, NULL);
+		exg_script_words(&script, values->items[i], NULL);
+	}
+}
+
+static void add_run(void)
+{
+	exg_script_command(&script, "exg-run", NULL);
+	exg_script_option(&script, "--wait", given[WAIT]);
+}
+
+static void add_explanation(void)
+{
+	exg_script_command(&script, "exg-info", "--explain", given[FULL] ? "--full" : NULL, NULL);
+	exg_script_option(&script, "--against", given[AGAINST]);
+	if (!exg_equal(given[FORMAT], "table"))
+		exg_script_option(&script, "--format", given[FORMAT]);
+}
+
+/* Measures the loops that the first pipeline has kept, with their opcodes and the core's probes. */
+static void explain_loops(void)
+{
+	exg_script_add(&script, (struct exg_pipeline){.inputs = "loops", .kept_as = "opcodes"});
+	exg_script_command(&script, "exg-info", "--opcodes", NULL);
+	exg_script_command(&script, "exg-gen", "--shapes", "--opcode", "-", NULL);
+	exg_script_command(&script, "exg-asm", NULL);
+	exg_script_add(&script, (struct exg_pipeline){.kept_as = "probes"});
+	exg_script_command(&script, "exg-info", "--probes", NULL);
+	exg_script_command(&script, "exg-asm", NULL);
+	exg_script_add(&script,
+	               (struct exg_pipeline){.inputs = "loops opcodes probes", .kept_as = "run"});
+	add_run();
+	exg_script_add(&script, (struct exg_pipeline){.inputs = "run"});
+	add_explanation();
+}
+
+static void study_program(void)
+{
+	if (words.count || (program.count && given[PID]))
+		exg_usage_error("give one of: instructions, files, a program after --, or --pid");
+	refuse_options(given[PID] ? ~0u : ~(1u << SECONDS), "a program that exg starts");
+	if (!given[TOP])
+		given[TOP] = given[FULL] ? every_loop : default_loops;
+	exg_script_add(&script, (struct exg_pipeline){.kept_as = "loops",
+	                                              .may_fail = true,
+	                                              .hands_on_signals = true});
+	exg_script_command(&script, "exg-capture", NULL);
+	add_each("--function", &functions);
+	exg_script_option(&script, "--top", given[TOP]);
+	exg_script_option(&script, "--pid", given[PID]);
+	exg_script_option(&script, "--seconds", given[SECONDS]);
+	exg_script_words(&script, program.count ? "--" : NULL, NULL);
+	add_each(NULL, &program);
+	explain_loops();
+	script.saved_output = "run";
+	script.saved_file = given[SAVE];
+}
+
+static void study_files(void)
+{
+	if (words.count == 1 && is_saved_run(words.items[0])) {
+		refuse_options(1u << FULL | 1u << AGAINST, "a saved run");
+		exg_script_add(&script, (struct exg_pipeline){0});
+		add_explanation();
+		add_each(NULL, &words);
+		return;
+	}
+	refuse_options(1u << FULL | 1u << FUNCTION, "a file");
+	exg_script_add(&script, (struct exg_pipeline){.kept_as = "loops", .may_fail = true});
+	exg_script_command(&script, "exg-asm", NULL);
+	add_each("--function", &functions);
+	add_each(NULL, &words);
+	explain_loops();
+}
+
+static void look_up(void)
+{
+	refuse_options(0, "an instruction");
+	exg_script_add(&script, (struct exg_pipeline){.kept_as = "snippets"});
+	exg_script_command(&script, "exg-gen", "--runnable", NULL);
+	add_each("--name", &words);
+	exg_script_add(&script, (struct exg_pipeline){.inputs = "snippets"});
+	exg_script_command(&script, "exg-asm", NULL);
+	add_run();
+	exg_script_command(&script, "exg-report", "--by-opcode", "--format", given[FORMAT], NULL);
+}
+
+static void show_cpu(void)
+{
+	refuse_options(0, "exg cpu");
+	if (words.count > 1)
+		exg_usage_error("exg cpu takes no argument");
+	exg_script_add(&script, (struct exg_pipeline){0});
+	add_run();
+	exg_script_words(&script, "--structure", NULL);
+	exg_script_command(&script, "exg-report", "--format", given[FORMAT], NULL);
+}
+
+static void suggest_next_steps(const char *table)
+{
+	static const char *const steps[][2] = {
+		{"exg-report --format html", ">report.html   # every instruction and finding"},
+		{"exg-fit", ">mended.tsv   # the costs that LLVM should have"},
+		{"exg-fit --patch LLVM_DIR --top 20", "  # the same, as a patch"},
+		{"exg-info --explain --measured", "loop.s   # why a loop is slow"},
+	};
+
+	*EXG_PUSH(&script.epilogue) = "";
+	*EXG_PUSH(&script.epilogue) = "To go on with:";
+	for (size_t i = 0; i < EXG_COUNT(steps); i++) {
+		struct exg_buffer line = {0};
+
+		exg_buffer_printf(&line, "  %s ", steps[i][0]);
+		exg_shell_quote(table, &line);
+		exg_buffer_printf(&line, " %s", steps[i][1]);
+		*EXG_PUSH(&script.epilogue) = line.data;
+	}
+}
+
+static void sweep(void)
+{
+	const char *table = words.count > 1 ? words.items[1] : "sweep.tsv";
+	const bool as_text = exg_equal(given[FORMAT], "table");
+
+	refuse_options(1u << TOP, "a sweep");
+	if (words.count > 2 || exg_equal(table, "-"))
+		exg_usage_error("a sweep keeps its table in one file; name that");
+	if (given[TOP])
+		exg_cli_unsigned("--top", given[TOP], 1, UINT32_MAX);
+	exg_script_add(&script, (struct exg_pipeline){.appends = table});
+	exg_script_command(&script, "exg-gen", "--all", NULL);
+	exg_script_command(&script, "exg-asm", NULL);
+	add_run();
+	exg_script_words(&script, "--resume", table, NULL);
+	exg_script_add(&script, (struct exg_pipeline){0});
+	exg_script_command(&script, "exg-report", "--format", given[FORMAT], NULL);
+	if (!exg_equal(given[FORMAT], "html")) {
+		exg_script_words(&script, "--inconsistencies", "--rank", "impact", NULL);
+		exg_script_option(&script, "--top",
+		                  given[TOP] || !as_text ? given[TOP] : default_findings);
+	}
+	exg_script_words(&script, table, NULL);
+	if (as_text)
+		suggest_next_steps(table);
+}
+
+/* No mnemonic or opcode has a dot or a slash, so a missing file is still reported as one. */
+static bool is_file(const char *word)
+{
+	struct stat file;
+
+	return exg_equal(word, "-") || strpbrk(word, "./") ||
+	       (stat(word, &file) == 0 && !S_ISDIR(file.st_mode));
+}
+
+static void pick_pipeline(void)
+{
+	size_t files = 0;
+
+	for (size_t i = 0; i < words.count; i++)
+		files += is_file(words.items[i]);
+	if (program.count || given[PID])
+		study_program();
+	else if (words.count == 0)
+		exg_usage_error("name an instruction, a file, -- and a program, sweep or cpu; "
+		                "see exg --help");
+	else if (exg_equal(words.items[0], "sweep"))
+		sweep();
+	else if (exg_equal(words.items[0], "cpu"))
+		show_cpu();
+	else if (files == 0)
+		look_up();
+	else if (files == words.count)
+		study_files();
+	else
+		exg_usage_error("some of those are files and some are not; give one kind");
+}
+
+int main(int argc, char *argv[])
+{
+	static const struct exg_tool tool = {"exg", help, "n", options};
+	const sigset_t ignored = exg_ignored_signals();
+	struct exg_buffer text = {0};
+	struct exg_error error;
+
+	exg_cli_start(&tool);
+	read_arguments(argc, argv);
+	pick_pipeline();
+	if (dry_run) {
+		exg_script_write(&script, &text);
+		fputs(text.data, stdout);
+		return exg_cli_finish(0);
+	}
+	check_files();
+
+	const int status = exg_script_run(&script, &ignored, &error);
+
+	if (status < 0)
+		exg_die("%s", error.text);
+	return exg_cli_finish(status);
+}
