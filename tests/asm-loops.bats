@@ -119,3 +119,16 @@ load asm
 	[[ $(cells needed_by "${text[@]}") == 'vaddps '*'; vpermb '*'; vpermb '*'; vpaddd '*'; pdepl '* ]]
 	[ "$(cells needs 'prefetchw (%rax)' 'popq (%rax)' 'paddd %xmm0, %xmm1')" = '' ]
 }
+
+@test "a register that is only merged into holds a scalar, as a compiler leaves it" {
+	regs_of() {
+		exg-asm <<<"1: $1; dec %rcx; jnz 1b" | column_of regs
+	}
+	[ "$(regs_of 'cvtsi2sd %rcx, %xmm2; mulsd %xmm3, %xmm2')" = v2=3ff0000000000000 ]
+	[ "$(regs_of 'sqrtss (%rdi), %xmm1')" = v1=3f800000 ]
+	# Here the lanes that xmm2 brings to the next pass are those of xmm3.
+	[ "$(regs_of 'vcvtsi2ss %ecx, %xmm2, %xmm2; vmulss %xmm2, %xmm3, %xmm2')" = "v2=3f800000 v3=3f800000" ]
+	[ "$(regs_of 'pxor %xmm2, %xmm2; cvtsi2sd %rcx, %xmm2')" = "" ]
+	[ "$(regs_of 'sqrtsd %xmm0, %xmm0')" = "" ]
+	[ "$(regs_of $'cvtsi2sd %rcx, %xmm2\n# EXG-FILL 40000000 XMM2\nnop')" = "v2=40000000*" ]
+}

@@ -225,7 +225,7 @@ static bool check_labels(struct exg_excerpt code, struct exg_asm_failure *failur
 	return true;
 }
 
-static bool add_values(struct exg_encoder *encoder, struct exg_excerpt code,
+static bool add_values(struct exg_encoder *encoder, struct exg_excerpt code, bool generated,
                        const struct exg_snippet_setup *setup, struct exg_asm_failure *failure)
 {
 	struct exg_buffer *cells = encoder->cells;
@@ -234,13 +234,20 @@ static bool add_values(struct exg_encoder *encoder, struct exg_excerpt code,
 
 	set(encoder, EXG_COL_MEMORY, exg_buffer_text(&setup->memory));
 	set(encoder, EXG_COL_ADDRESS, exg_buffer_text(&setup->address));
-	if (exg_span_is_loop(code.program, code.span) && code.span->lead_in < code.span->first) {
+	if (generated) {
+		exg_initial_values_write(&setup->registers, &cells[EXG_COL_REGS]);
+	} else {
 		struct exg_initial_values registers = setup->registers;
 
-		exg_constants_find(&data, &encoder->flow, &registers);
+		if (exg_span_is_loop(code.program, code.span) &&
+		    code.span->lead_in < code.span->first)
+			exg_constants_find(&data, &encoder->flow, &registers);
+		if (exg_scalars_define(&encoder->body, &registers)) {
+			exg_buffer_separate(&cells[EXG_COL_NOTE], "; ");
+			exg_buffer_puts(&cells[EXG_COL_NOTE],
+			                "upper lanes of scalars assumed to be zero");
+		}
 		exg_initial_values_write(&registers, &cells[EXG_COL_REGS]);
-	} else {
-		exg_initial_values_write(&setup->registers, &cells[EXG_COL_REGS]);
 	}
 
 	bool placed = exg_data_place(&data, &encoder->body, failure);
@@ -255,10 +262,11 @@ bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_excerpt code,
 {
 	struct exg_buffer *cells = encoder->cells;
 	struct exg_asm_body *body = &encoder->body;
+	const bool generated = cells[EXG_COL_OPCODE].length;
 
 	if (!exg_asm_body_copy(body, code, failure))
 		return false;
-	if (cells[EXG_COL_OPCODE].length) {
+	if (generated) {
 		if (!check_labels(code, failure) || !describe_generated(encoder, code, failure))
 			return false;
 	} else {
@@ -277,7 +285,7 @@ bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_excerpt code,
 		exg_buffer_separate(&cells[EXG_COL_NOTE], "; ");
 		exg_buffer_puts(&cells[EXG_COL_NOTE], body->note.data);
 	}
-	return add_values(encoder, code, setup, failure);
+	return add_values(encoder, code, generated, setup, failure);
 }
 
 /* A row that has no code still says which opcode it stands for, if this LLVM knows it. */

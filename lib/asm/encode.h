@@ -103,6 +103,12 @@ void exg_flow_index_clear(struct exg_flow_index *index);
 void exg_constants_find(struct exg_named_data *data, struct exg_flow_index *index,
                         struct exg_initial_values *values);
 
+/* scalars.c */
+
+/* Defines as a scalar 1.0 each undefined vector register whose upper lanes the body only carries
+ * into an instruction that merges them. Returns whether there was one. */
+bool exg_scalars_define(const struct exg_asm_body *body, struct exg_initial_values *values);
+
 /* stepping.c: what changes from one pass of a loop to the next: its counter and its pointers. */
 
 struct exg_stepping {
