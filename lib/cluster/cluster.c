@@ -9,7 +9,7 @@
 #include "cluster/identity.h"
 #include "cluster/merge.h"
 #include "cluster/space.h"
-#include "table/store.h"
+#include "table/row.h"
 
 /* In place of a space's number, for a row that is not a point. */
 #define ERROR_SPACE UINT32_MAX

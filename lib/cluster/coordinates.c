@@ -6,7 +6,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "table/pairs.h"
+#include "table/row.h"
 
 /* How other programs write a number that they do not have. */
 static const char *const missing_numbers[] = {"", "-", "na", "n/a", "#n/a", "null", "none"};

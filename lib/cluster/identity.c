@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "table/identity.h"
+#include "table/row.h"
 
 static const struct {
 	size_t count;

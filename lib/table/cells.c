@@ -1,11 +1,11 @@
-#include "table/cells.h"
-
+/* cells.c: one record's text, split at tabs or as CSV. */
 #include <csv.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "table/private.h"
 
 /* The bytes of padding at the end: a space, or a no-break space in UTF-8 or Windows-1252. Its byte
  * also ends other characters of UTF-8, but never after an ASCII one. */
@@ -16,6 +16,11 @@ static size_t last_padding(const char *start, const char *end)
 	if (end - start >= 2 && end[-2] == '\xc2')
 		return 2;
 	return end - start == 1 || (unsigned char)end[-2] < 0x80;
+}
+
+static bool may_be_padding(char c)
+{
+	return c == ' ' || c & 0x80;
 }
 
 static void trim(struct exg_cell *cell)
@@ -56,7 +61,10 @@ static void cut_text_at(struct exg_cells *cells, char separator)
 		                                : EXG_PUSH(cells);
 
 		*cell = (struct exg_cell){start, (size_t)(stop - start)};
-		trim(cell);
+		if (cell->length && (may_be_padding(*start) || may_be_padding(stop[-1])))
+			trim(cell);
+		else
+			*stop = '\0';
 		start = stop + 1;
 	}
 }

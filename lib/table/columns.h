@@ -23,15 +23,21 @@
 	T(HELPERS, "helpers") T(CUT, "cut") T(REST, "rest") T(COUNTER, "counter") \
 	T(NEEDS, "needs") T(NEEDED_BY, "needed_by") T(USES, "uses") T(REGS, "regs") \
 	T(MEMORY, "memory") T(FIXUPS, "fixups") T(ADDRESS, "address") \
-	/* captured loops */ \
-	T(SOURCE, "source") N(SHARE, "share") N(OBSERVED, "observed") \
-	N(OBSERVED_SPREAD, "observed_spread") N(NANOSECONDS, "nanoseconds") N(SECONDS, "seconds") \
-	T(ADDRESSES, "addresses") N(TYPICAL, "typical") T(DETOUR, "detour") T(BLOCKS, "blocks") \
-	N(FLIPS, "flips") T(FORWARDS, "forwards") T(MEETINGS, "meetings") \
-	T(DENORMALS, "denormals") T(SPLITS, "splits") T(LOOP, "loop") \
+	T(SOURCE, "source") N(SHARE, "share") \
+	/* captured loops, from OBSERVED to LOOP */ \
+	N(OBSERVED, "observed") N(OBSERVED_SPREAD, "observed_spread") \
+	N(NANOSECONDS, "nanoseconds") N(SECONDS, "seconds") N(OBSERVED_ERROR, "observed_error") \
+	T(KIND, "kind") T(PHASES, "phases") T(TIMELINE, "timeline") T(KERNEL, "kernel") \
+	N(FAULTS, "faults") N(THREADS, "threads") T(CALLEES, "callees") T(CALLER, "caller") \
+	T(SAMPLES, "samples") N(RUN_SECONDS, "run_seconds") N(RUN_KERNEL, "run_kernel") \
+	T(RUN_EXIT, "run_exit") T(EXPERIMENTS, "experiments") T(SUSPECTS, "suspects") \
+	T(SHARED, "shared") N(BYTES, "bytes") T(ADDRESSES, "addresses") N(TYPICAL, "typical") \
+	T(DETOUR, "detour") T(BLOCKS, "blocks") N(FLIPS, "flips") T(FORWARDS, "forwards") \
+	T(MEETINGS, "meetings") T(DENORMALS, "denormals") T(SPLITS, "splits") T(LOOP, "loop") \
 	/* results */ \
 	N(VALUE, "value") N(SPREAD, "spread") T(BOUND, "bound") N(FLOOR, "floor") \
-	N(PASS_CYCLES, "pass_cycles") T(RANGE, "range") T(PORTS, "ports") T(METHOD, "method") \
+	N(PASS_CYCLES, "pass_cycles") T(RANGE, "range") T(PORTS, "ports") T(HOLDS, "holds") \
+	T(METHOD, "method") \
 	T(STATUS, "status") T(REASON, "reason") T(NOTE, "note") T(CPU, "cpu") T(CPUID, "cpuid") \
 	T(TRIPLE, "triple") T(CORE, "core") T(CLUSTER, "cluster") N(UNSTABLE, "unstable") \
 	N(CLUSTER_ORDER, "cluster_order") \
@@ -58,7 +64,7 @@
 	N(OLD_ISSUE_WIDTH, "old_issue_width") N(CHANGE, "change") N(IMPACT, "impact") \
 	T(SUMMARY, "summary") \
 	/* exg-report */ \
-	T(VERDICT, "verdict")
+	N(MODEL, "model") T(VERDICT, "verdict") T(MODEL_PORTS, "model_ports")
 
 #define EXG_COLUMN_CONSTANT(constant, name) EXG_COL_##constant,
 enum {
@@ -80,6 +86,11 @@ bool exg_column_find(const char *name, exg_column *column);
 const char *exg_column_name(exg_column column);
 /* Whether it is declared above as a column of numbers. */
 bool exg_column_is_number(exg_column column);
+
+static inline bool exg_column_is_captured(exg_column column)
+{
+	return column >= EXG_COL_OBSERVED && column <= EXG_COL_LOOP;
+}
 
 struct exg_column_list {
 	exg_column *items;

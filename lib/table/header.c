@@ -1,5 +1,4 @@
-#include "table/header.h"
-
+/* header.c: telling a header from a row, and what it says of the rows below it. */
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "table/private.h"
 
 enum { MAX_NAME_BYTES = 1024, MAX_NAMES = 65536 };
 
@@ -31,7 +31,9 @@ static bool names_key_column(const struct exg_header *header, const struct exg_c
 
 	for (const struct exg_cell *cell = cells->items; cell < cells->items + cells->count;
 	     cell++) {
-		bool may_be_key = cell->length && strchr("ovha", *cell->text | 0x20);
+		const int first = *cell->text | 0x20;
+		const bool may_be_key =
+			first == 'o' || first == 'v' || first == 'h' || first == 'a';
 
 		for (size_t i = 0; may_be_key && i < EXG_COUNT(keys); i++)
 			if (exg_equal_nocase(cell->text, keys[i]))
@@ -78,8 +80,7 @@ bool exg_header_is_replaced(const struct exg_header *header, const struct exg_ce
 			                      (exg_column_find(cell->text, &column) &&
 			                       exg_column_list_has(&header->columns, column)));
 	}
-	/* Release 0.1 ended a header that could pass for a row with an empty cell. */
-	return names + (header->separator == '\t' && cells->count > header->columns.count) > 0;
+	return names + exg_is_marked_header(header, cells) > 0;
 }
 
 static exg_column column_at(const struct exg_cells *cells, size_t position)

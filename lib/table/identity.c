@@ -1,9 +1,9 @@
-#include "table/identity.h"
-
+/* identity.c: what a row is a measurement of. */
 #include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "table/row.h"
 
 /* FNV-1a over the text and its NUL, in any letter case. Reports store it, so it cannot change. */
 #define DIGEST_START 0xcbf29ce484222325u

@@ -1,8 +1,9 @@
-#include "table/pairs.h"
-
+/* pairs.c: cells that list key=value words, such as ports and regs. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "table/row.h"
 
 bool exg_pairs_next(const char **rest, struct exg_pair_text *pair)
 {

@@ -6,8 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/warning.h"
-#include "table/restore.h"
-#include "table/title.h"
+#include "table/private.h"
 
 enum { MAX_LINES_IN_CELL = 10000 };
 
@@ -242,9 +241,10 @@ static enum step take_row(struct exg_table_reader *reader, const struct exg_line
 		exg_warn_at(line->at, "the last line has no newline; it is read as a whole row, "
 		                      "but its last cell may be cut short");
 	exg_row_reset(reader->spare_row, line->at);
-	return step_if(
-		exg_restore_row(reader->spare_row, &reader->header, &reader->cells, &reader->error),
-		STEP_ROW);
+	if (!exg_restore_row(reader->spare_row, &reader->header, &reader->cells, &reader->error))
+		return STEP_FAILED;
+	exg_upgrade_row(reader->spare_row);
+	return STEP_ROW;
 }
 
 static enum step take_record(struct exg_table_reader *reader, struct exg_line *line)
@@ -373,6 +373,12 @@ static bool read_ahead(struct exg_table_reader *reader, bool may_wait)
 bool exg_table_ready(struct exg_table_reader *reader)
 {
 	return read_ahead(reader, false);
+}
+
+const struct exg_row *exg_table_peek(struct exg_table_reader *reader)
+{
+	read_ahead(reader, true);
+	return reader->result == EXG_READ_OK ? reader->spare_row : NULL;
 }
 
 enum exg_read exg_table_read(struct exg_table_reader *reader, struct exg_row **row,

@@ -1,23 +1,20 @@
-#include "table/restore.h"
-
+/* restore.c: from the cells of a file to a row, undoing escapes and what spreadsheets do. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/mode.h"
 #include "base/text.h"
+#include "table/private.h"
 
 #define DIGITS "0123456789"
 
-static const struct {
-	exg_column column;
-	const char *words[4];
-} fixed_words[] = {
-	{EXG_COL_STATUS, {"ok", "noisy", "skipped", "error"}},
-	{EXG_COL_BOUND, {"exact", "upper"}},
-	{EXG_COL_FORM, {"reg", "mem"}},
-	{EXG_COL_METHOD, {"clock", "pmu", "inferred"}},
-	{EXG_COL_CLUSTER, {"noise", "error"}},
+static const char *const fixed_words[EXG_KNOWN_COLUMN_COUNT][5] = {
+	[EXG_COL_STATUS] = {"ok", "skipped", "noisy", "error"},
+	[EXG_COL_BOUND] = {"exact", "upper"},
+	[EXG_COL_FORM] = {"reg", "mem"},
+	[EXG_COL_METHOD] = {"clock", "pmu", "inferred"},
+	[EXG_COL_CLUSTER] = {"noise", "error"},
 };
 
 static void unescape(struct exg_cell *cell)
@@ -55,15 +52,9 @@ const char *exg_usual_spelling(exg_column column, const char *text)
 
 	if (column == EXG_COL_MODE)
 		return exg_mode_parse(text, &mode, &ignored) ? exg_mode_name(mode) : NULL;
-	for (size_t i = 0; i < EXG_COUNT(fixed_words); i++) {
-		const char *const *words = fixed_words[i].words;
-
-		if (fixed_words[i].column != column)
-			continue;
-		for (size_t j = 0; j < EXG_COUNT(fixed_words[i].words) && words[j]; j++)
-			if (exg_equal_nocase(text, words[j]))
-				return words[j];
-	}
+	for (size_t i = 0; column < EXG_KNOWN_COLUMN_COUNT && fixed_words[column][i]; i++)
+		if (exg_equal_nocase(text, fixed_words[column][i]))
+			return fixed_words[column][i];
 	return NULL;
 }
 
@@ -75,10 +66,13 @@ static bool may_have_decimal_comma(const struct exg_header *header, exg_column c
 	       exg_column_list_has(&header->numbers, column);
 }
 
-/* Where commas separate cells they also group thousands, and so they may in any count. */
+/* Where commas separate cells they also group thousands, and so they may in any count. A share is
+ * at most 1, and an iteration has no thousand branches that flip. */
 static bool could_be_thousands(const struct exg_header *header, exg_column column, const char *text,
                                const char *comma)
 {
+	if (column == EXG_COL_SHARE || column == EXG_COL_TYPICAL || column == EXG_COL_FLIPS)
+		return false;
 	return (header->separator == ',' || column == EXG_COL_WEIGHT) && text[0] != '0' &&
 	       comma - text <= 3 && strlen(comma + 1) == 3;
 }
@@ -157,13 +151,11 @@ bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struc
 			drop_formula_guard(cell);
 		else if (has_escapes)
 			unescape(cell);
-		if (may_have_decimal_comma(header, column) &&
+		if (cell->text[0] <= '9' && may_have_decimal_comma(header, column) &&
 		    !restore_decimal_point(header, column, cell->text, exg_row_origin(row), error))
 			return false;
 
-		const char *word = column < EXG_KNOWN_COLUMN_COUNT
-		                           ? exg_usual_spelling(column, cell->text)
-		                           : NULL;
+		const char *word = exg_usual_spelling(column, cell->text);
 
 		exg_row_append(row, column, word ? word : cell->text,
 		               word ? strlen(word) : cell->length);

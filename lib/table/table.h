@@ -1,4 +1,11 @@
-/* table.h: the stream of rows between the tools. */
+/* table.h: the stream of rows between the tools, which exg(5) describes.
+ *
+ *	while (exg_table_read(reader, &row, &error) == EXG_READ_OK) {
+ *		exg_row_set(row, EXG_COL_CLUSTER, "noise");
+ *		exg_table_write(writer, row);
+ *	}
+ *
+ * The reader also takes a table as a spreadsheet saved it, and upgrades an older release's. */
 #ifndef EXG_TABLE_TABLE_H
 #define EXG_TABLE_TABLE_H
 
@@ -26,6 +33,8 @@ void exg_table_distrust_open_line(struct exg_table_reader *reader);
  * input has no row at all, is meant for another stage, or ends in a line cut short. */
 enum exg_read exg_table_read(struct exg_table_reader *reader, struct exg_row **row,
                              struct exg_error *error);
+/* The row that the next read will give, or NULL if it will give none. */
+const struct exg_row *exg_table_peek(struct exg_table_reader *reader);
 /* Whether the next read will return without waiting for a writer. */
 bool exg_table_ready(struct exg_table_reader *reader);
 /* Whether the last read failed on a last line cut short; all rows before it were whole. */

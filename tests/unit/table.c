@@ -7,8 +7,7 @@
 #include "base/warning.h"
 #include "check.h"
 #include "cli/progress.h"
-#include "table/identity.h"
-#include "table/store.h"
+#include "table/row.h"
 #include "table/table.h"
 
 #define BYTES(literal) literal, sizeof(literal) - 1
