@@ -1,20 +1,19 @@
 /* exg-report: measurements beside the scheduling model, with a verdict on each. */
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include "cli/cli.h"
-#include "report/write.h"
+#include "report/report.h"
+#include "yaml/yaml.h"
 
-enum { FINDINGS_ON_A_TERMINAL = 20, USUAL_COLUMNS = 80 };
+enum { FINDINGS_ON_A_TERMINAL = 20 };
 
-static const char *const formats[] = {"csv", "table", "json", "html", "exegesis", NULL};
+/* In the order of enum exg_format, and then llvm-exegesis's clusters. */
+static const char *const formats[] = {"table", "tsv", "csv", "json", "html", "exegesis", NULL};
 static const char *const ranks[] = {"impact", "ratio", NULL};
 
 static const struct exg_tool tool = {
 	.name = "exg-report",
 	.help = "usage: exg-report [options] [file ...]\n"
 		"Puts measurements beside LLVM's scheduling model, with a verdict on each.\n\n"
-		"  --format F         csv, table, json, html or exegesis; table on a terminal\n"
+		"  --format F         table (on a terminal), csv, tsv, json, html or exegesis\n"
 		"  --by-opcode        a line for each form of an instruction, instead of rows\n"
 		"  --summary          counts of verdicts and the mean error, instead of rows\n"
 		"  --inconsistencies  findings: where the model is wrong, and how to mend it\n"
@@ -60,7 +59,7 @@ static const struct exg_tool tool = {
 /* The options, and what they are made from. */
 struct request {
 	struct exg_report_options options;
-	bool has_top, has_rank;
+	bool has_top, has_rank, as_exegesis;
 	char *model_path, *weights_path;
 	struct exg_buffer opcodes;
 };
@@ -86,21 +85,20 @@ static const char *checked_cpu(const char *name)
 	return name;
 }
 
-/* 0 when the output is not a terminal. */
-static size_t terminal_columns(void)
+static void choose_subject(struct exg_report_options *options, enum exg_report_subject subject)
 {
-	struct winsize size;
-
-	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
-		return 0;
-	return size.ws_col ? size.ws_col : USUAL_COLUMNS;
+	if (options->subject != EXG_OF_ROWS && options->subject != subject)
+		exg_usage_error("give only one of --by-opcode, --summary, and --inconsistencies or "
+		                "--unstable");
+	options->subject = subject;
 }
 
-static void choose_view(struct exg_report_options *options, enum exg_report_view view)
+static void choose_format(struct request *request, const char *name)
 {
-	if (options->view != EXG_VIEW_ROWS && options->view != view)
-		exg_usage_error("give only one of --by-opcode and --summary");
-	options->view = view;
+	const unsigned format = (unsigned)exg_cli_choice("--format", name, formats);
+
+	request->as_exegesis = format > EXG_FORMAT_HTML;
+	request->options.sink.format = request->as_exegesis ? EXG_FORMAT_CSV : format;
 }
 
 static void take_option(struct request *request, int option)
@@ -110,16 +108,19 @@ static void take_option(struct request *request, int option)
 	request->has_top |= option == 't';
 	request->has_rank |= option == 'r';
 	options->simulate |= option == 'S';
-	options->findings |= option == 'i' || option == 'u';
 	options->unstable |= option == 'u';
 	options->check |= option == 'c';
 	switch (option) {
 	case 'f':
-		options->format = exg_cli_choice("--format", optarg, formats);
+		choose_format(request, optarg);
 		break;
 	case 'B':
 	case 's':
-		choose_view(options, option == 's' ? EXG_VIEW_SUMMARY : EXG_VIEW_BY_OPCODE);
+		choose_subject(options, option == 's' ? EXG_OF_SUMMARY : EXG_OF_OPCODES);
+		break;
+	case 'i':
+	case 'u':
+		choose_subject(options, EXG_OF_FINDINGS);
 		break;
 	case 't':
 		options->top = exg_cli_unsigned("--top", optarg, 0, UINT32_MAX);
@@ -161,7 +162,7 @@ static void take_option(struct request *request, int option)
 
 static bool has_findings(const struct exg_report_options *options)
 {
-	return options->findings || options->format == EXG_REPORT_HTML;
+	return options->subject == EXG_OF_FINDINGS || options->sink.format == EXG_FORMAT_HTML;
 }
 
 static void refuse_conflicts(const struct request *request)
@@ -169,19 +170,16 @@ static void refuse_conflicts(const struct request *request)
 	const struct exg_report_options *options = &request->options;
 	const bool changes_model = request->model_path || options->simulate;
 
-	if (options->findings && options->view != EXG_VIEW_ROWS)
-		exg_usage_error("--by-opcode and --summary describe rows; leave out "
-		                "--inconsistencies and --unstable");
 	if ((request->has_top || request->has_rank || request->weights_path) &&
 	    !has_findings(options))
 		exg_usage_error(
 			"--top, --rank and --weights are for findings; add --inconsistencies");
 	if (options->against && changes_model)
 		exg_usage_error("--against uses no model; leave out --model and --simulate");
-	if (options->format != EXG_REPORT_EXEGESIS)
+	if (!request->as_exegesis)
 		return;
-	if (options->findings || options->view != EXG_VIEW_ROWS || options->opcodes ||
-	    options->check || options->against || options->baseline || changes_model)
+	if (options->subject != EXG_OF_ROWS || options->opcodes || options->check ||
+	    options->against || options->baseline || changes_model)
 		exg_usage_error("--format exegesis has clusters and no verdicts; leave out the "
 		                "other options");
 	if (options->cpu)
@@ -190,33 +188,37 @@ static void refuse_conflicts(const struct request *request)
 
 static struct request read_options(int argc, char *argv[])
 {
-	struct request request = {
-		.options = {.columns = terminal_columns(), .colour = exg_cli_colour(stdout)}};
+	struct request request = {.options.sink = exg_sink_to(stdout, exg_cli_colour(stdout))};
 	struct exg_report_options *options = &request.options;
 
-	options->format = options->columns ? EXG_REPORT_TABLE : EXG_REPORT_CSV;
+	options->sink.format = options->sink.columns ? EXG_FORMAT_TEXT : EXG_FORMAT_CSV;
 	for (int option; (option = exg_cli_option(argc, argv)) != -1;)
 		take_option(&request, option);
 	refuse_conflicts(&request);
-	if (!request.has_top && options->columns && options->format == EXG_REPORT_TABLE)
+	if (!request.has_top && options->sink.columns && options->sink.format == EXG_FORMAT_TEXT)
 		options->top = FINDINGS_ON_A_TERMINAL;
-	if (!request.has_rank &&
-	    (options->format == EXG_REPORT_CSV || options->format == EXG_REPORT_JSON))
+	if (!request.has_rank && !exg_is_for_people(&options->sink))
 		options->rank = EXG_RANK_RATIO;
 	return request;
 }
 
-static int write_report(struct exg_table_reader *reader, const struct exg_report_options *options)
+static int write_report(struct exg_table_reader *reader, const struct request *request)
 {
+	const struct exg_report_options *options = &request->options;
 	struct exg_check check = {0};
 	struct exg_error error;
 
-	if (!exg_report_write(reader, options, stdout, &check, &error))
+	if (request->as_exegesis ? !exg_write_clusters_csv(reader, stdout, &error)
+	                         : !exg_report_write(reader, options, &check, &error))
 		exg_die("%s", error.text);
 	fflush(stdout);
 	exg_cli_check_output();
 	for (size_t i = 0; i < check.count && i < EXG_COUNT(check.first); i++)
 		exg_warn("%s", check.first[i].text);
+	if (check.newly_judged)
+		exg_warn("%zu disagreement%s as known: the baseline has the same measured and "
+		         "model's values, but the release that wrote it gave no verdict",
+		         check.newly_judged, check.newly_judged == 1 ? " counts" : "s count");
 	if (check.count)
 		exg_warn("%zu %sdisagreement%s", check.count, options->baseline ? "new " : "",
 		         check.count == 1 ? "" : "s");
@@ -242,7 +244,7 @@ int main(int argc, char *argv[])
 	request.options.mended = mended;
 	request.options.weights = weights;
 	reader = exg_table_open((size_t)(argc - optind), argv + optind);
-	status = write_report(reader, &request.options);
+	status = write_report(reader, &request);
 	exg_table_close(reader);
 	exg_weights_free(weights);
 	exg_mended_free(mended);

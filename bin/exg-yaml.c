@@ -3,9 +3,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "table/table.h"
-#include "yaml/export.h"
-#include "yaml/import.h"
-#include "yaml/reader.h"
+#include "yaml/yaml.h"
 
 static const char help[] =
 	"usage: exg-yaml [options] [file ...]\n"

@@ -178,7 +178,7 @@ load typed
 	run -0 exg-report --format table "$BATS_TEST_TMPDIR/in"
 	[[ $output != *$'\e'* ]]
 	run -0 exg-report --format json "$BATS_TEST_TMPDIR/in"
-	[[ $output == *'<img src=x>\"\\"'*'"-x\u001b"'* ]]
+	[[ $output == *'<img src=x>\"\\"'*'"-x\u001B"'* ]]
 }
 
 @test "bad input and bad options are refused with their cause" {

@@ -1,46 +1,77 @@
-#include "report/baseline.h"
-
-#include <stdio.h>
+/* baseline.c: an earlier report, whose disagreements are known. */
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
-#include <yaml.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "table/table.h"
-#include "yaml/scalar.h"
+#include "report/parts.h"
 
-enum { DEEPEST_JSON = 16 };
+/* What the baseline says of one case on one CPU. */
+struct entry {
+	bool has_verdict[EXG_VERDICT_COUNT];
+	/* Of its last row. */
+	enum exg_verdict verdict;
+	double value, expected;
+	bool upper, flawed;
+	const char *model_ports;
+};
+
+struct exg_baseline {
+	struct entry *items; /* by the number of the case's key */
+	size_t count, capacity;
+	struct exg_map keys, pool;
+	struct exg_buffer parts, key;
+};
 
 /* In valid UTF-8, since that is how a JSON report has a name. */
-static void make_key(struct exg_baseline *baseline, const struct exg_sample *sample,
-                     const char *verdict)
+static void make_key(struct exg_baseline *baseline, const struct exg_sample *sample)
 {
 	const struct exg_buffer *parts = &baseline->parts;
 
 	exg_sample_key(sample, &baseline->parts);
-	exg_key_add(&baseline->parts, sample->cpu, verdict, NULL);
+	exg_key_add(&baseline->parts, sample->cpu, NULL);
 	exg_buffer_clear(&baseline->key);
 	for (size_t at = 0; at < parts->length; at += strlen(parts->data + at) + 1)
 		exg_key_add(&baseline->key, exg_valid_utf8(parts->data + at), NULL);
 }
 
+static enum exg_verdict verdict_named(const char *name)
+{
+	for (enum exg_verdict verdict = 0; verdict < EXG_VERDICT_COUNT; verdict++)
+		if (exg_equal_nocase(name, exg_verdict_name(verdict, false)) ||
+		    exg_equal_nocase(name, exg_verdict_name(verdict, true)))
+			return verdict;
+	return EXG_UNKNOWN;
+}
+
 static bool add_row(struct exg_baseline *baseline, const struct exg_row *row,
                     struct exg_error *error)
 {
-	const exg_column verdict = exg_column_named("verdict");
 	struct exg_sample sample;
+	struct entry *entry;
 
-	if (!exg_row_has(row, verdict))
+	if (!exg_row_has(row, EXG_COL_VERDICT))
 		return exg_fail_at(error, exg_row_origin(row),
 		                   "a baseline needs a verdict column; make one with exg-report");
 	if (!exg_sample_read(&sample, row, &baseline->pool, error))
 		return false;
-	for (enum exg_verdict known = EXG_HIGH; known <= EXG_LOW; known++)
-		if (exg_equal_nocase(exg_row_get(row, verdict), exg_verdict_name(known, false)) ||
-		    exg_equal_nocase(exg_row_get(row, verdict), exg_verdict_name(known, true))) {
-			make_key(baseline, &sample, exg_verdict_name(known, false));
-			exg_map_add(&baseline->known, baseline->key.data, baseline->key.length);
-		}
+	make_key(baseline, &sample);
+
+	const size_t number =
+		exg_map_add(&baseline->keys, baseline->key.data, baseline->key.length);
+
+	entry = number < baseline->count ? &baseline->items[number] : EXG_PUSH(baseline);
+	entry->verdict = verdict_named(exg_row_get(row, EXG_COL_VERDICT));
+	entry->has_verdict[entry->verdict] = true;
+	entry->value = sample.value;
+	entry->upper = sample.upper;
+	entry->flawed = exg_sample_flaw(&sample);
+	entry->model_ports = exg_pooled(&baseline->pool, exg_row_get(row, EXG_COL_MODEL_PORTS));
+	if (!exg_row_number(row, EXG_COL_MODEL, &entry->expected))
+		entry->expected = NAN;
 	return true;
 }
 
@@ -62,122 +93,64 @@ static bool read_table(struct exg_baseline *baseline, const char *name,
 	return result == EXG_READ_END;
 }
 
-struct json_reader {
-	struct exg_row *row; /* the members of the object opened last */
-	struct exg_origin at;
-	struct exg_buffer key;
-	bool has_key, is_report;
-	int depth;
-};
-
-static void take_scalar(struct json_reader *json, const char *text)
+static bool add_json_rows(struct exg_baseline *baseline, const char *name, json_t *list,
+                          struct exg_error *error)
 {
-	exg_column column = EXG_COL_OPCODE;
+	struct exg_row *row = exg_row_new();
+	bool good = true;
 
-	json->has_key = !json->has_key;
-	if (json->has_key) {
-		exg_buffer_clear(&json->key);
-		exg_buffer_puts(&json->key, text);
-		json->is_report |= json->depth == 1 &&
-		                   (exg_equal(text, "rows") || exg_equal(text, "findings"));
-	} else if (exg_equal(exg_buffer_text(&json->key), "opcode_name") ||
-	           exg_column_find(exg_buffer_text(&json->key), &column)) {
-		exg_row_set(json->row, column,
-		            column == EXG_COL_VALUE || column == EXG_COL_SPREAD ? "" : text);
-	}
-}
+	for (size_t i = 0; good && i < json_array_size(list); i++) {
+		const char *key;
+		json_t *cell;
 
-static bool take_event(struct exg_baseline *baseline, struct json_reader *json,
-                       const yaml_event_t *event, struct exg_error *error)
-{
-	const exg_column verdict = exg_column_named("verdict");
+		exg_row_reset(row, (struct exg_origin){name, 0});
+		json_object_foreach(json_array_get(list, i), key, cell)
+		{
+			exg_column column = EXG_COL_OPCODE;
 
-	json->at.line = event->start_mark.line + 1;
-	if (event->type == YAML_SCALAR_EVENT) {
-		take_scalar(json, (const char *)event->data.scalar.value);
-		return true;
-	}
-	if (event->type == YAML_MAPPING_END_EVENT && exg_row_has(json->row, verdict) &&
-	    !add_row(baseline, json->row, error))
-		return false;
-	exg_row_reset(json->row, json->at);
-	json->has_key = false;
-	json->depth +=
-		event->type == YAML_MAPPING_START_EVENT || event->type == YAML_SEQUENCE_START_EVENT;
-	json->depth -=
-		event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT;
-	return json->depth <= DEEPEST_JSON ||
-	       exg_fail_at(error, json->at, "nested deeper than the limit of %d", DEEPEST_JSON);
-}
-
-/* The code of an escape like \ud83d, or 0. */
-static unsigned escaped_code(const char *text)
-{
-	char digits[5] = "";
-	uint64_t code;
-
-	if (exg_starts_with(text, "\\u"))
-		snprintf(digits, sizeof digits, "%.4s", text + 2);
-	return strlen(digits) == 4 && exg_parse_unsigned(digits, 16, &code) ? (unsigned)code : 0;
-}
-
-/* JSON is YAML but for surrogate pairs, and for characters that YAML allows only as escapes. */
-static void rewrite_as_yaml(const char *json, struct exg_buffer *yaml)
-{
-	enum { ESCAPE = 6, HIGH = 0xd800, LOW = 0xdc00, HALF = 0x3ff };
-
-	for (size_t length; *json; json += length) {
-		unsigned code = escaped_code(json), half = code & ~(unsigned)HALF;
-		unsigned next = half == HIGH ? escaped_code(json + ESCAPE) : 0;
-
-		if ((next & ~(unsigned)HALF) == LOW) {
-			length = 2 * (size_t)ESCAPE;
-			exg_buffer_printf(yaml, "\\U%08x",
-			                  0x10000 + ((code & HALF) << 10) + (next & HALF));
-		} else if (half == HIGH || half == LOW) {
-			length = ESCAPE;
-			exg_buffer_puts(yaml, "\\ufffd");
-		} else if ((length = exg_yaml_unprintable(json, &code)) && code > ' ') {
-			exg_buffer_printf(yaml, "\\u%04x", code);
-		} else {
-			length = *json == '\\' && json[1] ? 2 : 1;
-			exg_buffer_add(yaml, json, length);
+			if (!exg_equal(key, "opcode_name") && !exg_column_find(key, &column))
+				continue;
+			if (json_is_number(cell))
+				exg_row_setf(row, column, "%.17g", json_number_value(cell));
+			else
+				exg_row_set(row, column,
+				            json_is_string(cell) ? json_string_value(cell) : "");
 		}
+		good = add_row(baseline, row, error);
 	}
+	exg_row_free(row);
+	return good;
 }
 
-static bool read_json(struct exg_baseline *baseline, const char *name,
-                      const struct exg_buffer *text, struct exg_error *error)
+static bool read_json(struct exg_baseline *baseline, const char *name, const char *text,
+                      struct exg_error *error)
 {
-	struct json_reader json = {.row = exg_row_new(), .at = {name, 0}};
-	bool good = true, ended = false;
-	struct exg_buffer yaml = {0};
-	yaml_parser_t parser;
-	yaml_event_t event;
+	static const char *const lists[] = {"disagreeing", "matching", "unknown"};
+	json_error_t mistake;
+	json_t *report = json_loads(exg_valid_utf8(text), JSON_DECODE_INT_AS_REAL, &mistake);
+	json_t *rows = json_object_get(report, "rows"),
+	       *findings = json_object_get(report, "findings");
+	bool good;
 
-	rewrite_as_yaml(exg_valid_utf8(text->data), &yaml);
-	yaml_parser_initialize(&parser);
-	yaml_parser_set_input_string(&parser, (const unsigned char *)yaml.data, yaml.length);
-	while (good && !ended) {
-		if (!yaml_parser_parse(&parser, &event)) {
-			json.at.line = parser.problem_mark.line + 1;
-			good = exg_fail_at(error, json.at, "not JSON: %s", parser.problem);
-			break;
-		}
-		ended = event.type == YAML_STREAM_END_EVENT;
-		good = take_event(baseline, &json, &event, error);
-		yaml_event_delete(&event);
-	}
-	yaml_parser_delete(&parser);
-	exg_row_free(json.row);
-	exg_buffer_free(&json.key);
-	exg_buffer_free(&yaml);
-	return good &&
-	       (json.is_report || exg_fail(error, "%s: this JSON is not from exg-report", name));
+	if (!report)
+		return exg_fail_at(error, (struct exg_origin){name, (unsigned long)mistake.line},
+		                   "not JSON: %s", mistake.text);
+	good = json_is_array(rows) || json_is_array(findings)
+	               ? add_json_rows(baseline, name, rows, error)
+	               : exg_fail(error, "%s: this JSON has no rows or findings from exg-report",
+	                          name);
+	for (size_t i = 0; i < json_array_size(findings); i++)
+		for (size_t k = 0; good && k < EXG_COUNT(lists); k++)
+			good = add_json_rows(baseline, name,
+			                     json_object_get(json_array_get(findings, i), lists[k]),
+			                     error);
+	json_decref(report);
+	return good;
 }
 
-bool exg_baseline_read(struct exg_baseline *baseline, const char *path, struct exg_error *error)
+struct exg_baseline *exg_baseline_read(const char *path, struct exg_error *error)
 {
+	struct exg_baseline *baseline = exg_alloc(1, sizeof *baseline);
 	struct exg_input *input = exg_input_open(path, error);
 	enum exg_read result = EXG_READ_FAILED;
 	struct exg_buffer text = {0};
@@ -186,35 +159,69 @@ bool exg_baseline_read(struct exg_baseline *baseline, const char *path, struct e
 
 	while (input && (result = exg_input_line(input, &line, error)) == EXG_READ_OK)
 		exg_buffer_printf(&text, "%s%s", line.text, line.terminated ? "\n" : "");
-	if (result == EXG_READ_END) {
-		const char *start = exg_buffer_text(&text);
 
-		start += strspn(start, " \t\n");
-		if (*start == '<')
-			exg_fail(error,
-			         "%s: HTML cannot be a baseline; use a report in CSV or JSON",
-			         path);
-		else
-			good = (*start == '{' ? read_json : read_table)(baseline, path, &text,
-			                                                error);
-	}
+	const char first = exg_buffer_text(&text)[strspn(exg_buffer_text(&text), " \t\n")];
+
+	if (result == EXG_READ_END && first == '<')
+		exg_fail(error, "%s: HTML cannot be a baseline; use a report in CSV or JSON", path);
+	else if (result == EXG_READ_END)
+		good = first == '{' ? read_json(baseline, path, text.data, error)
+		                    : read_table(baseline, path, &text, error);
 	exg_input_close(input);
 	exg_buffer_free(&text);
-	return good;
+	if (!good)
+		exg_baseline_free(baseline);
+	return good ? baseline : NULL;
 }
 
-bool exg_baseline_has(struct exg_baseline *baseline, const struct exg_judged *row)
+/* Neither the model nor the measurement has changed, so only exg's way to judge them can have. */
+static bool is_newly_judged(const struct entry *entry, const struct exg_report *report,
+                            const struct exg_judged *row, struct exg_buffer *scratch)
+{
+	static const double rounding = 0.005;
+	const struct exg_sample *sample = &row->sample;
+
+	return entry->verdict == EXG_UNKNOWN && !entry->flawed && entry->upper == sample->upper &&
+	       fabs(entry->expected - row->expected.value) <= rounding &&
+	       exg_values_agree(&report->options.tolerance, sample->mode, entry->value,
+	                        sample->value, 0) &&
+	       exg_equal(entry->model_ports,
+	                 exg_field_text(report, row, EXG_FIELD_MODEL_PORTS, scratch));
+}
+
+enum exg_novelty exg_baseline_look_up(struct exg_baseline *baseline,
+                                      const struct exg_report *report, const struct exg_judged *row,
+                                      struct exg_buffer *before)
 {
 	size_t number;
 
-	make_key(baseline, &row->sample, exg_verdict_name(row->verdict, false));
-	return exg_map_find(&baseline->known, baseline->key.data, baseline->key.length, &number);
+	exg_buffer_clear(before);
+	make_key(baseline, &row->sample);
+	if (!exg_map_find(&baseline->keys, baseline->key.data, baseline->key.length, &number)) {
+		exg_buffer_puts(before, "the baseline lacks it");
+		return EXG_NEW;
+	}
+
+	const struct entry *entry = &baseline->items[number];
+
+	exg_buffer_printf(before, "the baseline has %s",
+	                  exg_verdict_name(entry->verdict, report->options.against));
+	if (!isnan(entry->value) && !isnan(entry->expected))
+		exg_buffer_printf(before, ", %s%.2f against %.2f", entry->upper ? "<=" : "",
+		                  entry->value, entry->expected);
+	if (entry->has_verdict[row->verdict])
+		return EXG_KNOWN;
+	return is_newly_judged(entry, report, row, &baseline->key) ? EXG_NEWLY_JUDGED : EXG_NEW;
 }
 
 void exg_baseline_free(struct exg_baseline *baseline)
 {
-	exg_map_free(&baseline->known);
+	if (!baseline)
+		return;
+	free(baseline->items);
+	exg_map_free(&baseline->keys);
 	exg_map_free(&baseline->pool);
 	exg_buffer_free(&baseline->parts);
 	exg_buffer_free(&baseline->key);
+	free(baseline);
 }

@@ -4,250 +4,179 @@
 
 #include "base/text.h"
 #include "base/warning.h"
-#include "report/fields.h"
-#include "report/forms.h"
-#include "report/sheet.h"
-#include "report/terminal.h"
+#include "report/parts.h"
 
-/* The columns of aligned text. The costs are in the order of enum exg_form_cost. */
+/* The columns of text. The costs are in the order of enum exg_form_cost. */
 enum { CPU, OPCODE, SYNTAX, FIRST_COST, PORTS = FIRST_COST + EXG_FORM_COST_COUNT, DIFFERENCES };
-enum { COLUMN_COUNT = DIFFERENCES + 1 };
 
-/* The steps by which the table gives way to a narrow terminal. */
-enum tightness { ROOMY, DIFFERENCES_BENEATH, NO_OPCODES };
-
-struct form_layout {
-	const struct exg_report *report;
-	const struct exg_form_table *forms;
-	bool filled[COLUMN_COUNT], has_bound, has_noisy, has_range;
-	bool lacks_syntax;
-	enum tightness tightness;
-	struct exg_buffer text;
+/* What the legend must explain. */
+struct marks {
+	bool address, range, bound, noisy, doubt, difference;
 };
 
-static bool is_cost(size_t column)
+/* The reason of the form's first row that is an error, or "". */
+static const char *failure_of(const struct exg_form_summary *form)
 {
-	return column >= FIRST_COST && column < PORTS;
+	for (size_t i = 0; i < form->rows.count; i++)
+		if (exg_equal(form->rows.items[i]->sample.status, "error"))
+			return form->rows.items[i]->sample.reason;
+	return "";
 }
 
-static bool is_marked(const struct exg_form_summary *form, size_t column)
+static void add_marked(struct exg_view *view, const char *text, bool differs)
 {
-	if (is_cost(column))
-		return form->costs[column - FIRST_COST].differing;
-	return column == PORTS && exg_form_differing_ports(form);
+	exg_view_textf(view, differs ? EXG_RED : EXG_PLAIN, "%s%s", text, differs ? "*" : "");
 }
 
-static const char *cell_text(struct form_layout *layout, const struct exg_form_summary *form,
-                             size_t column)
+static void add_line(struct exg_report *report, struct exg_view *view,
+                     const struct exg_form_summary *form, bool with_cpu, struct marks *marks)
 {
-	switch (column) {
-	case CPU:
-		return layout->forms->several_cpus ? form->first->cpu : "";
-	case OPCODE:
-		return form->first->opcode;
-	case SYNTAX:
-		return form->syntax;
-	case PORTS:
-		return exg_form_ports(layout->report, form, &layout->text);
-	case DIFFERENCES:
-		return exg_form_differences(form, &layout->text);
-	default:
-		return exg_form_cost_text(form, column - FIRST_COST, "<=", &layout->text);
+	const char *text;
+
+	exg_view_text(view, with_cpu ? form->first->cpu : "", EXG_PLAIN);
+	exg_view_text(view, form->first->opcode, EXG_PLAIN);
+	exg_view_text(view, form->syntax, EXG_PLAIN);
+	for (enum exg_form_cost cost = 0; cost < EXG_FORM_COST_COUNT; cost++) {
+		text = exg_form_cost_text(report, form, cost, &report->scratch);
+		add_marked(view, text, form->costs[cost].differing);
+		marks->address |= cost == EXG_FORM_ADDRESS_LATENCY && *text;
+		marks->range |= strstr(text, "..") != NULL;
+		marks->bound |= strstr(text, "<=") != NULL;
+		marks->noisy |= exg_ends_with(text, "?");
 	}
+	text = exg_form_ports(report, form, &report->scratch);
+	add_marked(view, text, exg_form_differing_ports(form));
+	marks->doubt |= strchr(text, '?') != NULL;
+	text = exg_form_differences(form, &report->scratch);
+	exg_view_text(view, text, EXG_PLAIN);
+	marks->difference |= *text != '\0';
+	exg_view_end_row(view);
+	exg_view_remark(view, failure_of(form), EXG_FAINT);
 }
 
-static void survey(struct form_layout *layout, const struct exg_form_summary *form)
+static void write_legend(const struct exg_report *report, struct marks marks,
+                         struct exg_buffer *out)
 {
-	layout->lacks_syntax |= !*form->syntax;
-	for (size_t column = 0; column < COLUMN_COUNT; column++) {
-		const char *text = cell_text(layout, form, column);
-
-		layout->filled[column] |= *text != '\0';
-		layout->has_bound |= is_cost(column) && strstr(text, "<=");
-		layout->has_range |= is_cost(column) && strstr(text, "..");
-		layout->has_noisy |= is_cost(column) && exg_ends_with(text, "?");
-	}
+	exg_buffer_printf(out, "Latency and throughput are cycles per instruction%s",
+	                  *exg_only_cpu(report) ? " on " : "");
+	exg_add_cpu(out, exg_only_cpu(report));
+	exg_buffer_printf(out, ".%s%s%s%s%s",
+	                  marks.address ? " addr: latency from the address." : "",
+	                  marks.range ? " A..B: depends on the operands." : "",
+	                  marks.bound ? " <=: an upper bound." : "",
+	                  marks.noisy ? " ?: noisy; measure it again." : "",
+	                  marks.doubt ? " ? among the ports: those could not be told apart." : "");
+	if (marks.difference)
+		exg_buffer_printf(out, " *: %s differs.", exg_expected_by(report));
 }
 
-static bool is_shown(const struct form_layout *layout, size_t column)
+/* On a narrow terminal the differences go beneath, and then the syntax stands for the opcode. */
+static void print_forms(struct exg_report *report, const struct exg_form_table *forms)
 {
-	if (column == OPCODE)
-		return layout->tightness < NO_OPCODES;
-	return layout->filled[column] && (column != DIFFERENCES || layout->tightness == ROOMY);
-}
+	const char *const headings[] = {"cpu",
+	                                "opcode",
+	                                "syntax",
+	                                "latency",
+	                                "addr",
+	                                "throughput",
+	                                "uops",
+	                                "ports",
+	                                report->options.against  ? "other run"
+	                                : report->options.mended ? "mended model"
+	                                                         : "LLVM has"};
+	struct exg_view view = {.sink = report->sink};
+	struct exg_buffer legend = {0};
+	struct marks marks = {0};
+	bool all_have_syntax = true;
+	char label[64];
 
-static void add_line(struct form_layout *layout, const struct exg_form_summary *form,
-                     struct exg_grid *grid)
-{
-	struct exg_buffer cell = {0};
-
-	for (size_t column = 0; column < COLUMN_COUNT; column++) {
-		const bool marked = is_marked(form, column);
-
-		if (!is_shown(layout, column))
-			continue;
-		exg_buffer_clear(&cell);
-		exg_buffer_printf(&cell, "%s%s", cell_text(layout, form, column),
-		                  marked ? "*" : "");
-		exg_grid_add(grid, cell.data, false, marked ? EXG_RED : EXG_PLAIN);
-	}
-	exg_grid_end_row(grid);
-	if (layout->tightness > ROOMY && *exg_form_differences(form, &layout->text)) {
-		exg_buffer_clear(&cell);
-		exg_buffer_printf(&cell, "* %s has %s", exg_expected_by(layout->report),
-		                  layout->text.data);
-		exg_grid_remark(grid, cell.data, EXG_FAINT);
-	}
-	exg_grid_remark(grid, exg_form_failure(form), EXG_FAINT);
-	exg_buffer_free(&cell);
-}
-
-static struct exg_grid lay_out(struct form_layout *layout)
-{
-	const char *const headings[COLUMN_COUNT] = {
-		"cpu",
-		"opcode",
-		"syntax",
-		"latency",
-		"addr",
-		layout->tightness > ROOMY ? "tput" : "throughput",
-		"uops",
-		"ports",
-		layout->report->options.against  ? "other run"
-		: layout->report->options.mended ? "mended model"
-						 : "LLVM has",
-	};
-	struct exg_grid grid = {.wrap_at = exg_terminal_width(layout->report)};
-
-	for (size_t column = 0; column < COLUMN_COUNT; column++)
-		if (is_shown(layout, column))
-			exg_grid_add(&grid, headings[column], false, EXG_BOLD);
-	exg_grid_end_row(&grid);
-	for (size_t i = 0; i < layout->forms->count; i++)
-		if (layout->forms->items[i].runs)
-			add_line(layout, &layout->forms->items[i], &grid);
-	return grid;
-}
-
-static void print_legend(struct form_layout *layout)
-{
-	const char *cpu = layout->forms->several_cpus ? "" : layout->forms->items[0].first->cpu;
-	struct exg_buffer *text = &layout->text;
-
-	exg_buffer_clear(text);
-	exg_buffer_printf(text, "Latency and throughput are cycles per instruction%s%s.",
-	                  *cpu ? " on " : "", cpu);
-	if (layout->filled[FIRST_COST + EXG_FORM_ADDRESS_LATENCY])
-		exg_buffer_puts(text, " addr: latency from the address.");
-	if (layout->has_range)
-		exg_buffer_puts(text, " A..B: depends on the operands.");
-	if (layout->has_bound)
-		exg_buffer_puts(text, " <=: an upper bound.");
-	if (layout->has_noisy)
-		exg_buffer_puts(text, " ?: noisy; measure it again.");
-	if (layout->filled[DIFFERENCES])
-		exg_buffer_printf(text, " *: %s differs.", exg_expected_by(layout->report));
-	if (layout->tightness == NO_OPCODES)
-		exg_buffer_puts(text, " A wider terminal also shows the opcodes.");
-	exg_terminal_paragraph(layout->report, "", text->data, EXG_FAINT);
-}
-
-static void print_forms(const struct exg_report *report, const struct exg_form_table *forms)
-{
-	struct form_layout layout = {.report = report, .forms = forms};
-	size_t running = 0;
-
+	for (size_t i = 0; i < EXG_COUNT(headings); i++)
+		exg_view_column(&view,
+		                (struct exg_view_column){headings[i], .shown = EXG_IF_FILLED});
 	for (size_t i = 0; i < forms->count; i++)
 		if (forms->items[i].runs) {
-			survey(&layout, &forms->items[i]);
-			running++;
+			add_line(report, &view, &forms->items[i], forms->several_cpus, &marks);
+			all_have_syntax &= *forms->items[i].syntax != '\0';
 		}
-	if (running) {
-		struct exg_grid grid = lay_out(&layout);
-
-		while (report->options.columns && exg_grid_width(&grid) > report->options.columns &&
-		       layout.tightness <
-		               (layout.lacks_syntax ? DIFFERENCES_BENEATH : NO_OPCODES)) {
-			exg_grid_free(&grid);
-			layout.tightness++;
-			grid = lay_out(&layout);
-		}
-		exg_grid_print(&grid, report->out, "", report->options.colour);
-		putc('\n', report->out);
-		print_legend(&layout);
+	write_legend(report, marks, &legend);
+	if (report->sink->columns && exg_view_is_too_wide(&view)) {
+		snprintf(label, sizeof label, "* %s has ", exg_expected_by(report));
+		view.columns.items[DIFFERENCES].place = EXG_BENEATH;
+		view.columns.items[DIFFERENCES].label = label;
+		view.columns.items[FIRST_COST + EXG_FORM_THROUGHPUT].heading = "tput";
 	}
-	exg_terminal_paragraph(report, "", exg_forms_not_run(forms, &layout.text),
-	                       running ? EXG_FAINT : EXG_PLAIN);
-	exg_buffer_free(&layout.text);
-	exg_terminal_loops(report);
+	if (report->sink->columns && all_have_syntax && exg_view_is_too_wide(&view)) {
+		view.columns.items[OPCODE].place = EXG_HIDDEN;
+		exg_buffer_puts(&legend, " A wider terminal also shows the opcodes.");
+	}
+
+	const bool some_ran = view.rows;
+
+	view.legend = legend.data;
+	(some_ran ? exg_view_end : exg_view_free)(&view);
+	exg_print_paragraph(report->sink, "", exg_forms_not_run(forms, &legend),
+	                    some_ran ? EXG_FAINT : EXG_PLAIN);
+	exg_buffer_free(&legend);
+	exg_print_loops(report);
 }
 
-/* clang-format off */
-#define COST_COLUMNS(name) {name "_min", true}, {name "_max", true}, {name "_bound", false}
-/* clang-format on */
-
-static void add_cost(struct exg_sheet *sheet, const struct exg_cost_range *range)
+static void add_cost(struct exg_view *view, const struct exg_cost_range *range)
 {
 	const struct exg_sample *most = range->most ? &range->most->sample : NULL;
 
-	exg_sheet_number(sheet, most ? range->least->sample.value : NAN, EXG_LONG_DECIMALS);
-	exg_sheet_number(sheet, most ? most->value : NAN, EXG_LONG_DECIMALS);
+	exg_view_number(view, most ? range->least->sample.value : NAN, EXG_LONG_DECIMALS);
+	exg_view_number(view, most ? most->value : NAN, EXG_LONG_DECIMALS);
 	if (!most || exg_sample_flaw(most))
-		exg_sheet_text(sheet, most ? "noisy" : "");
+		exg_view_text(view, most ? "noisy" : "", EXG_PLAIN);
 	else
-		exg_sheet_text(sheet,
-		               most->upper || range->least->sample.upper ? "upper" : "exact");
+		exg_view_text(view, most->upper || range->least->sample.upper ? "upper" : "exact",
+		              EXG_PLAIN);
 }
 
-static void write_sheet(const struct exg_report *report, const struct exg_form_table *forms)
+static void write_forms(struct exg_report *report, const struct exg_form_table *forms)
 {
-	static const struct exg_sheet_column columns[] = {
-		{"opcode_name", false},
-		{"syntax", false},
-		COST_COLUMNS("latency"),
-		COST_COLUMNS("address_latency"),
-		COST_COLUMNS("inverse_throughput"),
-		COST_COLUMNS("uops"),
-		{"ports", false},
-		{"differs", false},
-		{"cpu", false},
-		{"reason", false},
+	/* clang-format off */
+#define COST(prefix) {.name = prefix "_min", true}, {.name = prefix "_max", true}, {.name = prefix "_bound"}
+	static const struct exg_view_column columns[] = {
+		{.name = "opcode_name"}, {.name = "syntax"},
+		COST("latency"), COST("address_latency"), COST("inverse_throughput"), COST("uops"),
+		{.name = "ports"}, {.name = "differs"}, {.name = "cpu"}, {.name = "reason"},
+		{.name = "ports_note"},
 	};
-	struct exg_sheet sheet = {.report = report,
-	                          .name = "opcodes",
-	                          .columns = columns,
-	                          .column_count = EXG_COUNT(columns)};
-	struct exg_buffer text = {0};
+	/* clang-format on */
+	struct exg_view view = {.sink = report->sink, .name = "opcodes"};
 	size_t loops = report->rows.count;
 
-	exg_sheet_begin(&sheet);
+	for (size_t i = 0; i < EXG_COUNT(columns); i++)
+		exg_view_column(&view, columns[i]);
 	for (size_t i = 0; i < forms->count; i++) {
 		const struct exg_form_summary *form = &forms->items[i];
+		const struct exg_judged *ports = exg_form_port_row(form);
 
+		loops -= form->rows.count;
 		if (!form->runs)
 			continue;
-		exg_sheet_text(&sheet, form->first->opcode);
-		exg_sheet_text(&sheet, form->syntax);
+		exg_view_text(&view, form->first->opcode, EXG_PLAIN);
+		exg_view_text(&view, form->syntax, EXG_PLAIN);
 		for (size_t cost = 0; cost < EXG_FORM_COST_COUNT; cost++)
-			add_cost(&sheet, &form->costs[cost]);
-		exg_sheet_text(&sheet, exg_form_ports(report, form, &text));
-		exg_sheet_text(&sheet, exg_form_differences(form, &text));
-		exg_sheet_text(&sheet, form->first->cpu);
-		exg_sheet_text(&sheet, exg_form_failure(form));
+			add_cost(&view, &form->costs[cost]);
+		exg_view_text(&view, exg_form_ports(report, form, &report->scratch), EXG_PLAIN);
+		exg_view_text(&view, exg_form_differences(form, &report->scratch), EXG_PLAIN);
+		exg_view_text(&view, form->first->cpu, EXG_PLAIN);
+		exg_view_text(&view, failure_of(form), EXG_PLAIN);
+		exg_view_text(&view, ports ? ports->sample.note : "", EXG_PLAIN);
+		exg_view_end_row(&view);
 	}
-	exg_sheet_end(&sheet);
-	for (size_t i = 0; i < forms->count; i++)
-		loops -= forms->items[i].rows.count;
+	exg_view_end(&view);
 	if (loops)
 		exg_warn_at((struct exg_origin){"--by-opcode", 0},
 		            "leaves out the loops; they are among the plain rows");
-	exg_buffer_free(&text);
 }
 
-void exg_write_by_opcode(const struct exg_report *report)
+void exg_write_by_opcode(struct exg_report *report)
 {
 	struct exg_form_table forms = exg_form_table_gather(&report->rows);
 
-	(report->options.format == EXG_REPORT_TABLE ? print_forms : write_sheet)(report, &forms);
+	(exg_is_for_people(report->sink) ? print_forms : write_forms)(report, &forms);
 	exg_form_table_free(&forms);
 }

@@ -1,9 +1,46 @@
-#include "report/describe.h"
-
-#include <ctype.h>
+/* describe.c: CPUs, classes and findings in words. */
 #include <string.h>
 
 #include "base/text.h"
+#include "cpu/cpu.h"
+#include "report/parts.h"
+
+enum { LONGEST_CLASS_NAME = 32 };
+
+const char *exg_expected_by(const struct exg_report *report)
+{
+	if (report->options.against)
+		return "the other run";
+	return report->options.mended ? "the mended model" : "LLVM";
+}
+
+const char *exg_only_cpu(const struct exg_report *report)
+{
+	const struct exg_judged *rows = report->rows.items;
+
+	for (size_t i = 1; i < report->rows.count; i++)
+		if (!exg_equal(rows[i].sample.cpu, rows[0].sample.cpu))
+			return "";
+	return report->rows.count ? rows[0].sample.cpu : "";
+}
+
+void exg_add_cpu(struct exg_buffer *out, const char *name)
+{
+	const char *title = exg_cpu_named(name)->title;
+
+	exg_buffer_puts(out, name);
+	if (*title)
+		exg_buffer_printf(out, " (%s)", title);
+}
+
+const char *exg_short_class_name(const struct exg_class *class, struct exg_buffer *out)
+{
+	if (strlen(class->name) <= LONGEST_CLASS_NAME)
+		return class->name;
+	exg_buffer_clear(out);
+	exg_buffer_printf(out, "%.*s...", LONGEST_CLASS_NAME - 3, class->name);
+	return out->data;
+}
 
 const char *exg_describe_costs(const struct exg_class *class, struct exg_buffer *out)
 {
@@ -69,8 +106,10 @@ const char *exg_describe_findings(const struct exg_report *report, struct exg_bu
 	else
 		exg_buffer_puts(out, report->options.unstable ? "Nothing is unstable"
 		                                              : "Nothing disagrees");
-	exg_buffer_printf(out, ". Of %zu row%s, %zu had no verdict.", rows, rows == 1 ? "" : "s",
-	                  unknown);
+	exg_buffer_printf(out, ". Of %zu row%s%s", rows, rows == 1 ? "" : "s",
+	                  *exg_only_cpu(report) ? " from " : "");
+	exg_add_cpu(out, exg_only_cpu(report));
+	exg_buffer_printf(out, ", %zu had no verdict.", unknown);
 	if (unstable && !report->options.unstable)
 		exg_buffer_printf(out, " Unstable cases left out: %zu; --unstable shows them.",
 		                  unstable);
@@ -81,8 +120,8 @@ const char *exg_describe_repeats(const struct exg_case *item, struct exg_buffer 
 {
 	exg_buffer_clear(out);
 	if (item->repeats > 1)
-		exg_buffer_printf(out, "%zu from %.2f to %.2f", item->repeats, item->min,
-		                  item->max);
+		exg_buffer_printf(out, "%zu from %.2f to %.2f%s", item->repeats, item->min,
+		                  item->max, item->row->sample.upper ? " at most" : "");
 	return exg_buffer_text(out);
 }
 
@@ -111,8 +150,7 @@ const char *exg_describe_size(const struct exg_report *report, const struct exg_
 	const size_t count = report->options.unstable ? finding->cases.count : finding->bad_opcodes;
 
 	exg_buffer_clear(out);
-	name_modes(finding, report->options.unstable ? finding->cases.count : finding->disagreeing,
-	           out);
+	name_modes(finding, exg_listed_cases(report, finding), out);
 	if (*sample->cpu)
 		exg_buffer_printf(out, " on %s", sample->cpu);
 	if (model && !report->options.against && !exg_equal(model->cpu, sample->cpu))
@@ -133,28 +171,49 @@ const char *exg_describe_size(const struct exg_report *report, const struct exg_
 	return out->data;
 }
 
-const char *exg_describe_mended_costs(const struct exg_finding *finding, struct exg_buffer *out)
+static void add_class(struct exg_map *seen, const struct exg_class *class, bool cut_short,
+                      struct exg_buffer *out)
 {
-	struct exg_class *mended;
+	const size_t known = seen->count;
+	struct exg_buffer name = {0};
 
-	exg_buffer_clear(out);
-	if (!finding->change)
-		return "";
-	mended = exg_class_with_costs(finding->first->expected.model, finding->change->class,
-	                              &finding->change->costs);
-	exg_describe_costs(mended, out);
-	exg_class_free(mended);
-	return out->data;
+	if (!class || exg_map_add(seen, class->name, strlen(class->name)) < known)
+		return;
+	exg_buffer_separate(out, ", ");
+	exg_buffer_puts(out, cut_short ? exg_short_class_name(class, &name) : class->name);
+	exg_buffer_free(&name);
 }
 
-const char *exg_describe_opcodes(const struct exg_finding *finding, struct exg_buffer *out)
+const char *exg_describe_classes(const struct exg_finding *finding, bool cut_short,
+                                 struct exg_buffer *out)
 {
+	struct exg_map seen = {0};
+
 	exg_buffer_clear(out);
-	for (size_t i = 0; finding->change && i < finding->change->opcodes.count; i++) {
-		exg_buffer_separate(out, ", ");
-		exg_buffer_puts(out, exg_opcode_name(finding->change->opcodes.items[i].opcode));
-	}
+	for (size_t i = 0; finding->change && i < finding->change->opcodes.count; i++)
+		add_class(&seen, finding->change->opcodes.items[i].class, cut_short, out);
+	for (size_t i = 0; i < finding->cases.count; i++)
+		add_class(&seen, finding->cases.items[i].row->expected.class, cut_short, out);
+	exg_map_free(&seen);
 	return exg_buffer_text(out);
+}
+
+const char *exg_describe_fix(const struct exg_finding *finding, struct exg_buffer *out)
+{
+	const struct exg_change *change = finding->change;
+	struct exg_model *model = finding->first->expected.model;
+	struct exg_class *mended;
+
+	if (!change)
+		return "";
+	mended = exg_class_with_costs(model, change->class, &change->costs);
+	exg_describe_costs(mended, out);
+	exg_class_free(mended);
+	if (change->costs.hold_count) {
+		exg_buffer_puts(out, ", resources ");
+		exg_costs_write(model, &change->costs, EXG_COST_RESOURCES, out);
+	}
+	return out->data;
 }
 
 const char *exg_describe_cluster(const struct exg_cluster_summary *cluster, struct exg_buffer *out)
@@ -163,86 +222,5 @@ const char *exg_describe_cluster(const struct exg_cluster_summary *cluster, stru
 	exg_buffer_printf(out, "%s: centroid %.2f [%.2f; %.2f], %zu of %zu rows disagree",
 	                  cluster->id, cluster->centroid, cluster->min, cluster->max,
 	                  cluster->disagreeing, cluster->rows);
-	return out->data;
-}
-
-const char *exg_describe_snippet(const struct exg_judged *row, struct exg_buffer *out)
-{
-	const char *text = row->assembly;
-
-	exg_buffer_clear(out);
-	for (const char *end; (end = strstr(text, "; ")); text = end + strlen("; ")) {
-		exg_buffer_add(out, text, (size_t)(end - text));
-		exg_buffer_putc(out, '\n');
-	}
-	exg_buffer_puts(out, text);
-	return exg_buffer_text(out);
-}
-
-const char *exg_describe_matching(const struct exg_finding *finding, struct exg_buffer *out)
-{
-	struct exg_map seen = {0};
-
-	exg_buffer_clear(out);
-	for (size_t i = 0; i < finding->disagreeing + finding->matching; i++) {
-		const char *opcode = finding->cases.items[i].row->sample.opcode;
-		const size_t known = seen.count;
-
-		if (exg_map_add(&seen, opcode, strlen(opcode)) < known || i < finding->disagreeing)
-			continue;
-		exg_buffer_separate(out, ", ");
-		exg_buffer_puts(out, opcode);
-	}
-	exg_map_free(&seen);
-	return exg_buffer_text(out);
-}
-
-static bool is_plain_word(const char *text)
-{
-	for (const char *c = text; *c; c++)
-		if (!isalnum((unsigned char)*c) && *c != '_' && *c != '-')
-			return false;
-	return *text;
-}
-
-/* As one word for the shell. exg-gen takes it as a pattern, so a pattern's marks are escaped. */
-static void put_pattern(struct exg_buffer *out, const char *text)
-{
-	if (is_plain_word(text)) {
-		exg_buffer_puts(out, text);
-		return;
-	}
-	exg_buffer_putc(out, '\'');
-	for (; *text; text++) {
-		if (strchr("*?[\\", *text))
-			exg_buffer_putc(out, '\\');
-		if (*text == '\'')
-			exg_buffer_puts(out, "'\\'");
-		exg_buffer_putc(out, *text);
-	}
-	exg_buffer_putc(out, '\'');
-}
-
-const char *exg_describe_command(const struct exg_report *report, const struct exg_judged *row,
-                                 struct exg_buffer *out)
-{
-	const struct exg_sample *sample = &row->sample;
-
-	exg_buffer_clear(out);
-	if (!*(*sample->name ? row->hex : sample->opcode))
-		return "";
-	exg_buffer_puts(out, *sample->name ? "echo " : "exg-gen --opcode ");
-	put_pattern(out, *sample->name ? row->hex : sample->opcode);
-	/* An imported row's config is free text, and names nothing that exg-gen makes. */
-	if (!*sample->name && *sample->config && (*sample->src || *sample->variant)) {
-		exg_buffer_puts(out, " --config ");
-		put_pattern(out, sample->config);
-	}
-	exg_buffer_printf(out, " | exg-asm%s | exg-run", *sample->name ? " --hex" : "");
-	if (sample->mode != EXG_MODE_COUNT)
-		exg_buffer_printf(out, " --mode %s", exg_mode_name(sample->mode));
-	exg_buffer_puts(out, " | exg-report");
-	if (report->options.cpu && row->expected.model)
-		exg_buffer_printf(out, " --mcpu %s", row->expected.model->cpu);
 	return out->data;
 }

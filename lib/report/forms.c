@@ -1,13 +1,12 @@
-#include "report/forms.h"
-
+/* forms.c: the generated rows of each opcode, summed up as a table of instructions has them. */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "report/fields.h"
-#include "report/syntax.h"
+#include "report/parts.h"
 
 /* How well a row stands for its opcode; the best first. */
 enum standing { ORDINARY, EXCEPTIONAL, NOISY, NO_VALUE };
@@ -130,9 +129,10 @@ static void put_number(struct exg_buffer *out, enum exg_form_cost cost, double n
 }
 
 /* Ends that agree within their noise are one value, and an exact end says more than a bound. */
-const char *exg_form_cost_text(const struct exg_form_summary *form, enum exg_form_cost cost,
-                               const char *at_most, struct exg_buffer *out)
+const char *exg_form_cost_text(const struct exg_report *report, const struct exg_form_summary *form,
+                               enum exg_form_cost cost, struct exg_buffer *out)
 {
+	const char *at_most = exg_at_most(report);
 	const struct exg_cost_range *range = &form->costs[cost];
 	const struct exg_sample *least, *most;
 
@@ -155,27 +155,77 @@ const char *exg_form_cost_text(const struct exg_form_summary *form, enum exg_for
 	return out->data;
 }
 
-/* The row whose ports stand for the form's, or NULL. */
-static const struct exg_judged *row_with_ports(const struct exg_form_summary *form)
+/* What follows "ports not told apart:" in the row's note: sets of ports, or else a reason in lower
+ * case. NULL if the note leaves no doubt about the ports. */
+static const char *doubted_ports(const struct exg_sample *sample)
 {
-	const struct exg_judged *best = NULL;
+	static const char lead[] = "ports not told apart: ";
+	const char *doubt = strstr(sample->note, lead);
+
+	if (doubt)
+		return doubt + strlen(lead);
+	return strstr(sample->note, "may add to the ports") ? "" : NULL;
+}
+
+const struct exg_judged *exg_form_port_row(const struct exg_form_summary *form)
+{
+	const struct exg_judged *best = NULL, *in_doubt = NULL;
 
 	for (size_t i = 0; i < form->rows.count; i++) {
 		const struct exg_judged *row = form->rows.items[i];
 
-		if (*row->sample.ports && !exg_sample_flaw(&row->sample) &&
-		    (!best || standing_of(row) < standing_of(best)))
+		if (exg_sample_flaw(&row->sample))
+			continue;
+		if (*row->sample.ports && (!best || standing_of(row) < standing_of(best)))
 			best = row;
+		if (!in_doubt && doubted_ports(&row->sample))
+			in_doubt = row;
 	}
-	return best;
+	return best ? best : in_doubt;
+}
+
+static bool lists_port(const char *doubt, const char *port)
+{
+	const char *at = strstr(doubt, port);
+
+	return at && at < doubt + strcspn(doubt, ";");
+}
+
+/* Loads and stores share their queue, so where one is in doubt, what was put down to the other may
+ * be its work. */
+static bool may_be_mistaken(const struct exg_pair_text *port, const char *doubt)
+{
+	return (exg_starts_with(port->key, "LD=") && lists_port(doubt, "ST")) ||
+	       (exg_starts_with(port->key, "ST=") && lists_port(doubt, "LD"));
 }
 
 const char *exg_form_ports(const struct exg_report *report, const struct exg_form_summary *form,
                            struct exg_buffer *out)
 {
-	const struct exg_judged *row = row_with_ports(form);
+	const struct exg_judged *row = exg_form_port_row(form);
+	const char *ports = row ? exg_field_text(report, row, EXG_FIELD_PORTS, out) : "";
+	const char *doubt = row ? doubted_ports(&row->sample) : NULL;
+	struct exg_pair_text port;
 
-	return row ? exg_field_text(report, row, EXG_FIELD_PORTS, 0, out) : "";
+	if (!doubt || !exg_is_for_people(report->sink))
+		return ports;
+
+	char *copy = exg_strdup(ports);
+
+	exg_buffer_clear(out);
+	for (ports = copy; exg_pairs_next(&ports, &port);)
+		exg_buffer_printf(out, "%.*s%s ", (int)(ports - port.key), port.key,
+		                  may_be_mistaken(&port, doubt) ? "?" : "");
+	free(copy);
+	if (!isupper((unsigned char)*doubt))
+		exg_buffer_puts(out, "? ");
+	for (size_t length; isupper((unsigned char)*doubt);
+	     doubt += length + (doubt[length] == ' ')) {
+		length = strcspn(doubt, " ;");
+		exg_buffer_printf(out, "%.*s? ", (int)length, doubt);
+	}
+	exg_buffer_truncate(out, out->length - 1);
+	return out->data;
 }
 
 const struct exg_judged *exg_form_differing_ports(const struct exg_form_summary *form)
@@ -210,7 +260,7 @@ static void put_difference(const struct exg_cost_range *range, enum exg_form_cos
 static void put_port_difference(const struct exg_form_summary *form, const struct exg_judged *row,
                                 struct exg_buffer *out)
 {
-	const struct exg_judged *shown = row_with_ports(form);
+	const struct exg_judged *shown = exg_form_port_row(form);
 
 	exg_buffer_puts(out, row->expected.class->demand_count ? "ports " : "no ports");
 	exg_ports_of_class(row->expected.model, row->expected.class, out);
@@ -237,14 +287,6 @@ const char *exg_form_differences(const struct exg_form_summary *form, struct exg
 		put_port_difference(form, ports, out);
 	}
 	return exg_buffer_text(out);
-}
-
-const char *exg_form_failure(const struct exg_form_summary *form)
-{
-	for (size_t i = 0; i < form->rows.count; i++)
-		if (exg_equal(form->rows.items[i]->sample.status, "error"))
-			return form->rows.items[i]->sample.reason;
-	return "";
 }
 
 /* A few reasons are given whole. Many are counted by their first word. */

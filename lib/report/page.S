@@ -6,7 +6,7 @@
 .endm
 
 	.section .rodata
-	text_file exg_html_style, lib/report/page.css
-	text_file exg_html_script, lib/report/page.js
+	text_file exg_page_style, lib/report/page.css
+	text_file exg_page_script, lib/report/page.js
 
 	.section .note.GNU-stack, "", @progbits

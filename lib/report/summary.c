@@ -1,8 +1,88 @@
-/* summary.c: counts and mean error instead of rows. */
-#include "report/fields.h"
-#include "report/series.h"
-#include "report/sheet.h"
-#include "report/terminal.h"
+/* summary.c: counts and mean error for each CPU and mode. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "report/parts.h"
+
+const enum exg_verdict exg_verdict_order[] = {EXG_MATCH, EXG_HIGH, EXG_LOW, EXG_UNKNOWN};
+
+static void add_row(struct exg_series *series, const struct exg_judged *row)
+{
+	if (exg_equal(row->sample.status, "skipped")) {
+		series->skipped++;
+		return;
+	}
+	*EXG_PUSH(&series->rows) = row;
+	if (row->verdict == EXG_UNKNOWN && isnan(row->sample.value)) {
+		series->no_value++;
+		return;
+	}
+	series->verdicts[row->verdict]++;
+	series->unjudged_bounds += row->verdict == EXG_UNKNOWN && row->sample.upper;
+}
+
+static int ascending(const void *left, const void *right)
+{
+	const double a = *(const double *)left, b = *(const double *)right;
+
+	return (a > b) - (a < b);
+}
+
+static void sum_up_errors(struct exg_series *series)
+{
+	double *errors = exg_alloc(series->rows.count, sizeof *errors), sum = 0;
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->rows.count; i++) {
+		const struct exg_judged *row = series->rows.items[i];
+		const double value = row->sample.value;
+
+		if (exg_sample_flaw(&row->sample) || row->sample.upper || !(value > 0) ||
+		    isnan(row->expected.value) ||
+		    (row->verdict == EXG_UNKNOWN && !*row->sample.name))
+			continue;
+		sum += errors[count++] = fabs(exg_expected_to_scale(row) - value) / value;
+	}
+	qsort(errors, count, sizeof *errors, ascending);
+	series->compared = count;
+	series->mean_error = count ? sum / (double)count : NAN;
+	series->median_error = count ? (errors[(count - 1) / 2] + errors[count / 2]) / 2 : NAN;
+	free(errors);
+}
+
+struct exg_series_list exg_series_gather(const struct exg_judged_list *rows)
+{
+	struct exg_series_list list = {0};
+	struct exg_buffer key = {0};
+	struct exg_map keys = {0};
+
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct exg_sample *sample = &rows->items[i].sample;
+		size_t number;
+
+		exg_buffer_clear(&key);
+		exg_key_add(&key, sample->cpu, sample->mode_name, NULL);
+		number = exg_map_add(&keys, key.data, key.length);
+		if (number >= list.count)
+			*EXG_PUSH(&list) =
+				(struct exg_series){.cpu = sample->cpu, .mode = sample->mode_name};
+		add_row(&list.items[number], &rows->items[i]);
+	}
+	for (size_t i = 0; i < list.count; i++)
+		sum_up_errors(&list.items[i]);
+	exg_map_free(&keys);
+	exg_buffer_free(&key);
+	return list;
+}
+
+void exg_series_free(struct exg_series_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		free(list->items[i].rows.items);
+	free(list->items);
+}
 
 static void add_count(struct exg_buffer *text, size_t count, const char *what)
 {
@@ -16,12 +96,14 @@ static void print_series(const struct exg_report *report, const struct exg_serie
 {
 	struct exg_buffer text = {0};
 
-	exg_buffer_printf(&text, "%s%s%s: %zu row%s", *series->mode ? series->mode : "no mode",
-	                  *series->cpu ? " on " : "", series->cpu, series->rows.count,
+	exg_buffer_printf(&text, "%s%s", *series->mode ? series->mode : "no mode",
+	                  *series->cpu ? " on " : "");
+	(report->sink->columns ? exg_add_cpu : exg_buffer_puts)(&text, series->cpu);
+	exg_buffer_printf(&text, ": %zu row%s", series->rows.count,
 	                  series->rows.count == 1 ? "" : "s");
 	if (series->skipped)
 		exg_buffer_printf(&text, ", not counting %zu skipped", series->skipped);
-	exg_terminal_paragraph(report, "", text.data, EXG_BOLD);
+	exg_print_paragraph(report->sink, "", text.data, EXG_BOLD);
 	exg_buffer_clear(&text);
 	add_count(&text, series->no_value, "without a value");
 	for (size_t i = 0; i < EXG_VERDICT_COUNT; i++)
@@ -29,64 +111,58 @@ static void print_series(const struct exg_report *report, const struct exg_serie
 		          exg_verdict_name(exg_verdict_order[i], report->options.against));
 	if (series->unjudged_bounds)
 		exg_buffer_printf(&text, " (upper bounds: %zu)", series->unjudged_bounds);
-	exg_terminal_paragraph(report, "  ", exg_buffer_text(&text), EXG_PLAIN);
+	exg_print_paragraph(report->sink, "  ", exg_buffer_text(&text), EXG_PLAIN);
 	if (series->compared)
-		fprintf(report->out, "  mean %s %.1f %%, median %.1f %%, over %zu exact value%s\n",
+		fprintf(report->sink->stream,
+		        "  mean %s %.1f %%, median %.1f %%, over %zu exact value%s\n",
 		        report->options.against ? "difference" : "error", 100 * series->mean_error,
 		        100 * series->median_error, series->compared,
 		        series->compared == 1 ? "" : "s");
 	exg_buffer_free(&text);
 }
 
-static void write_sheet(const struct exg_report *report, const struct exg_series_list *list)
+static void write_series(const struct exg_report *report, const struct exg_series_list *list)
 {
-	const struct exg_sheet_column columns[] = {
-		{"cpu", false},
-		{"mode", false},
-		{"rows", true},
-		{"match", true},
-		{report->options.against ? "lower" : "model_high", true},
-		{report->options.against ? "higher" : "model_low", true},
-		{"unknown", true},
-		{"no_value", true},
-		{"skipped", true},
-		{"compared", true},
-		{"mean_error_percent", true},
-		{"median_error_percent", true},
-		{"unjudged_bounds", true},
+	const bool against = report->options.against;
+	/* clang-format off */
+	const char *const names[] = {
+		"cpu", "mode", "rows", "match", against ? "lower" : "model_high",
+		against ? "higher" : "model_low", "unknown", "no_value", "skipped", "compared",
+		"mean_error_percent", "median_error_percent", "unjudged_bounds",
 	};
-	struct exg_sheet sheet = {.report = report,
-	                          .name = "summary",
-	                          .columns = columns,
-	                          .column_count = EXG_COUNT(columns)};
+	/* clang-format on */
+	struct exg_view view = {.sink = report->sink, .name = "summary"};
 
-	exg_sheet_begin(&sheet);
+	for (size_t i = 0; i < EXG_COUNT(names); i++)
+		exg_view_column(&view,
+		                (struct exg_view_column){.name = names[i], .is_number = i >= 2});
 	for (size_t i = 0; i < list->count; i++) {
 		const struct exg_series *series = &list->items[i];
 
-		exg_sheet_text(&sheet, series->cpu);
-		exg_sheet_text(&sheet, series->mode);
-		exg_sheet_number(&sheet, (double)series->rows.count, 0);
+		exg_view_text(&view, series->cpu, EXG_PLAIN);
+		exg_view_text(&view, series->mode, EXG_PLAIN);
+		exg_view_number(&view, (double)series->rows.count, 0);
 		for (size_t k = 0; k < EXG_VERDICT_COUNT; k++)
-			exg_sheet_number(&sheet, (double)series->verdicts[exg_verdict_order[k]], 0);
-		exg_sheet_number(&sheet, (double)series->no_value, 0);
-		exg_sheet_number(&sheet, (double)series->skipped, 0);
-		exg_sheet_number(&sheet, (double)series->compared, 0);
-		exg_sheet_number(&sheet, 100 * series->mean_error, EXG_SHORT_DECIMALS);
-		exg_sheet_number(&sheet, 100 * series->median_error, EXG_SHORT_DECIMALS);
-		exg_sheet_number(&sheet, (double)series->unjudged_bounds, 0);
+			exg_view_number(&view, (double)series->verdicts[exg_verdict_order[k]], 0);
+		exg_view_number(&view, (double)series->no_value, 0);
+		exg_view_number(&view, (double)series->skipped, 0);
+		exg_view_number(&view, (double)series->compared, 0);
+		exg_view_number(&view, 100 * series->mean_error, EXG_SHORT_DECIMALS);
+		exg_view_number(&view, 100 * series->median_error, EXG_SHORT_DECIMALS);
+		exg_view_number(&view, (double)series->unjudged_bounds, 0);
+		exg_view_end_row(&view);
 	}
-	exg_sheet_end(&sheet);
+	exg_view_end(&view);
 }
 
-void exg_write_summary(const struct exg_report *report)
+void exg_write_summary(struct exg_report *report)
 {
 	struct exg_series_list list = exg_series_gather(&report->rows);
 
-	if (report->options.format == EXG_REPORT_TABLE)
+	if (exg_is_for_people(report->sink))
 		for (size_t i = 0; i < list.count; i++)
 			print_series(report, &list.items[i]);
 	else
-		write_sheet(report, &list);
+		write_series(report, &list);
 	exg_series_free(&list);
 }

@@ -1,26 +1,17 @@
-/* LLVM prints instructions, not forms. So an opcode is printed twice, with other operands each
- * time: a word that changes is a free operand, and one that stays (cl, 1, xmm0) is fixed. */
-#include "report/syntax.h"
-
+/* syntax.c: LLVM prints instructions, not forms. So an opcode is printed twice, with other operands
+ * each time: a word that changes is a free operand, and one that stays (cl, 1, xmm0) is fixed. */
 #include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "isa/registers.h"
+#include "isa/instruction.h"
+#include "report/parts.h"
 
 #define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_()"
 
 /* Both immediates lie past those that get a mnemonic of their own, as in vcmpltps. Both conditions
  * (e and s) are one letter long. */
 enum { IMMEDIATE = 100, CONDITION = 4 };
-
-static const struct {
-	const char *printed, *form;
-} memory_sizes[] = {
-	{"byte ptr ", "m8"},      {"word ptr ", "m16"},     {"dword ptr ", "m32"},
-	{"qword ptr ", "m64"},    {"tbyte ptr ", "m80"},    {"xmmword ptr ", "m128"},
-	{"ymmword ptr ", "m256"}, {"zmmword ptr ", "m512"},
-};
 
 static struct exg_operand example_operand(const struct exg_operand_info *wanted, unsigned which)
 {
@@ -56,17 +47,14 @@ static bool make_example(unsigned opcode, unsigned which, struct exg_inst *inst)
 	return !info.pseudo && exg_inst_is_well_formed(inst);
 }
 
-/* Returns how much of the text is a memory operand, with its broadcast; 0 if none begins here. */
-static size_t match_memory(const char *text, const char **form, bool *broadcast)
+/* Returns how much of the text is a memory operand, with its size and its broadcast; 0 if none
+ * begins here. */
+static size_t match_memory(const char *text, bool *is_sized, bool *broadcast)
 {
-	const char *end = text;
+	const char *end = text + strspn(text, WORD_CHARACTERS);
 
-	*form = "m";
-	for (size_t i = 0; i < EXG_COUNT(memory_sizes); i++)
-		if (exg_starts_with(text, memory_sizes[i].printed)) {
-			*form = memory_sizes[i].form;
-			end += strlen(memory_sizes[i].printed);
-		}
+	*is_sized = exg_starts_with(end, " ptr ");
+	end = *is_sized ? end + strlen(" ptr ") : text;
 	end += exg_starts_with(end, "es:") ? strlen("es:") : 0;
 	if (*end != '[')
 		return 0;
@@ -122,24 +110,25 @@ static void put_punctuation(const char *text, struct exg_buffer *out)
 		exg_buffer_separate(out, " ");
 }
 
-static void merge_examples(const char *text, const char *other, bool is_branch,
+static void merge_examples(const char *text, const char *other, const struct exg_opcode *opcode,
                            struct exg_buffer *out)
 {
+	const bool is_branch = opcode->info.branch || opcode->info.call;
 	struct exg_buffer word = {0}, other_word = {0};
 
 	while (*text && *other) {
-		const char *memory;
-		bool broadcast;
-		const size_t length = match_memory(text, &memory, &broadcast);
+		bool is_sized, broadcast;
+		const size_t length = match_memory(text, &is_sized, &broadcast);
 
 		exg_buffer_clear(&word);
 		exg_buffer_clear(&other_word);
 		exg_buffer_add(&word, text, strspn(text, WORD_CHARACTERS));
 		exg_buffer_add(&other_word, other, strspn(other, WORD_CHARACTERS));
 		if (length) {
-			exg_buffer_printf(out, "%s%s", memory, broadcast ? "bcst" : "");
+			exg_buffer_printf(out, "m%.0u%s", is_sized ? 8 * opcode->memory_bytes : 0,
+			                  broadcast ? "bcst" : "");
 			text += length;
-			other += match_memory(other, &memory, &broadcast);
+			other += match_memory(other, &is_sized, &broadcast);
 		} else if (exg_starts_with(text, "{rn-sae}")) {
 			exg_buffer_puts(out, "{er}");
 			text += strlen("{rn-sae}");
@@ -160,16 +149,14 @@ static void merge_examples(const char *text, const char *other, bool is_branch,
 const char *exg_opcode_syntax(struct exg_target *target, unsigned opcode, struct exg_buffer *out)
 {
 	struct exg_buffer texts[2] = {0};
-	struct exg_opcode_info info;
 	struct exg_inst inst;
 
-	exg_opcode_describe(opcode, &info);
 	for (unsigned which = 0; which < EXG_COUNT(texts); which++)
 		if (make_example(opcode, which, &inst))
 			exg_inst_print_intel(target, &inst, &texts[which]);
 	exg_buffer_clear(out);
 	merge_examples(exg_buffer_text(&texts[0]), exg_buffer_text(&texts[1]),
-	               info.branch || info.call, out);
+	               exg_opcode_get(opcode), out);
 	exg_buffer_free(&texts[0]);
 	exg_buffer_free(&texts[1]);
 	return exg_buffer_text(out);

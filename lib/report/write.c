@@ -1,147 +1,174 @@
-#include "report/write.h"
-
+/* write.c: reads and judges the rows, checks them, and picks what to write. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
-#include "report/baseline.h"
-#include "report/exegesis.h"
-#include "report/fields.h"
-#include "report/terminal.h"
+#include "report/parts.h"
 
 enum { MOST_HELD_WHILE_STREAMING = 10000 };
 
+struct reading {
+	struct exg_report report;
+	struct exg_judge *judge;
+	struct exg_baseline *baseline; /* or NULL */
+	struct exg_check *check;
+	struct exg_view rows; /* for programs */
+};
+
+/* JSON waits for the last row, since a part of it would be no JSON. */
 static bool streams(const struct exg_report_options *options)
 {
-	return options->format == EXG_REPORT_CSV && !options->findings &&
-	       options->view == EXG_VIEW_ROWS;
+	return options->subject == EXG_OF_ROWS &&
+	       (options->sink.format == EXG_FORMAT_CSV || options->sink.format == EXG_FORMAT_TSV);
 }
 
-static void check_row(const struct exg_report *report, const struct exg_judged *row,
-                      struct exg_check *check)
+static void check_row(struct reading *reading, const struct exg_judged *row)
 {
+	struct exg_report *report = &reading->report;
 	const struct exg_sample *sample = &row->sample;
+	struct exg_check *check = reading->check;
+	enum exg_novelty novelty = EXG_NEW;
 
-	if (!report->options.check || !exg_disagrees(row->verdict) || row->in_baseline)
+	if (!report->options.check || !exg_disagrees(row->verdict))
 		return;
-	if (check->count++ < EXG_COUNT(check->first))
-		exg_fail(&check->first[check->count - 1], "%s: %s %s%s%s: %.2f against %.2f%s",
-		         exg_verdict_name(row->verdict, report->options.against),
-		         *sample->name ? sample->name : sample->opcode, sample->mode_name,
-		         *sample->label ? " " : "", sample->label, sample->value,
-		         row->expected.value, row->ports_only ? ", on other ports" : "");
+	exg_buffer_clear(&report->scratch);
+	if (reading->baseline)
+		novelty = exg_baseline_look_up(reading->baseline, report, row, &report->scratch);
+	check->newly_judged += novelty == EXG_NEWLY_JUDGED;
+	if (novelty != EXG_NEW || check->count++ >= EXG_COUNT(check->first))
+		return;
+	exg_fail(&check->first[check->count - 1], "%s: %s %s%s%s: %s%.2f against %.2f%s%s%s",
+	         exg_verdict_name(row->verdict, report->options.against),
+	         *sample->name ? sample->name : sample->opcode, sample->mode_name,
+	         *sample->label ? " " : "", sample->label, sample->upper ? "<=" : "", sample->value,
+	         row->expected.value, row->ports_only ? ", on other ports" : "",
+	         reading->baseline ? "; " : "", exg_buffer_text(&report->scratch));
 }
 
-static bool read_rows(struct exg_report *report, struct exg_judge *judge,
-                      struct exg_baseline *baseline, struct exg_check *check,
-                      struct exg_error *error)
+static void write_row(struct reading *reading, const struct exg_judged *row)
 {
+	if (!reading->rows.rows) {
+		exg_row_columns(&reading->report, &reading->rows, EXG_LEADING_FIELDS);
+		exg_row_columns(&reading->report, &reading->rows, EXG_TRAILING_FIELDS);
+	}
+	exg_row_cells(&reading->report, &reading->rows, row, EXG_LEADING_FIELDS);
+	exg_row_cells(&reading->report, &reading->rows, row, EXG_TRAILING_FIELDS);
+	exg_view_end_row(&reading->rows);
+}
+
+static bool read_rows(struct reading *reading, struct exg_error *error)
+{
+	struct exg_report *report = &reading->report;
+	const struct exg_report_options *options = &report->options;
 	struct exg_judged row;
 
-	for (size_t count = 0; !ferror(report->out);) {
-		const enum exg_read result = exg_judge_next(judge, &row, error);
+	for (size_t count = 0; !ferror(report->sink->stream);) {
+		const enum exg_read result = exg_judge_next(reading->judge, &row, error);
 
-		if (result == EXG_READ_END && !count && report->options.opcodes)
+		if (result == EXG_READ_END && !count && options->opcodes)
 			return exg_fail(error, "no row has an opcode that matches '%.200s'",
-			                report->options.opcodes);
+			                options->opcodes);
 		if (result != EXG_READ_OK)
 			return result == EXG_READ_END;
-		if (!exg_is_chosen(report->options.opcodes, row.sample.opcode))
+		if (!exg_is_chosen(options->opcodes, row.sample.opcode))
 			continue;
-		row.in_baseline = exg_disagrees(row.verdict) && exg_baseline_has(baseline, &row);
-		if (!report->options.findings)
-			check_row(report, &row, check);
-		if (!count++ && streams(&report->options))
-			exg_csv_header(report);
-		if (streams(&report->options))
-			exg_csv_row(report, &row);
+		count++;
+		row.in_baseline = reading->baseline && exg_disagrees(row.verdict) &&
+		                  exg_baseline_look_up(reading->baseline, report, &row,
+		                                       &report->scratch) != EXG_NEW;
+		if (options->subject != EXG_OF_FINDINGS)
+			check_row(reading, &row);
+		if (streams(options))
+			write_row(reading, &row);
 		else
 			*EXG_PUSH(&report->rows) = row;
 	}
 	return true;
 }
 
-static void write_findings(const struct exg_report *report)
+static void find(struct reading *reading)
 {
-	if (report->options.format == EXG_REPORT_JSON)
-		exg_json_findings(report);
-	else if (report->options.format == EXG_REPORT_TABLE)
-		exg_terminal_findings(report);
-	else
-		exg_csv_findings(report);
-}
-
-static void write_view(const struct exg_report *report)
-{
-	if (report->options.view == EXG_VIEW_BY_OPCODE) {
-		exg_write_by_opcode(report);
-	} else if (report->options.view == EXG_VIEW_SUMMARY) {
-		exg_write_summary(report);
-	} else if (report->options.format == EXG_REPORT_JSON) {
-		exg_json_rows(report);
-	} else if (report->options.format == EXG_REPORT_TABLE) {
-		exg_terminal_instructions(report);
-		exg_terminal_loops(report);
-	}
-}
-
-static void write_whole(struct exg_report *report, struct exg_check *check)
-{
+	struct exg_report *report = &reading->report;
 	const struct exg_report_options *options = &report->options;
-	const bool for_people =
-		options->format == EXG_REPORT_TABLE || options->format == EXG_REPORT_HTML;
+	const bool by_impact = options->rank == EXG_RANK_IMPACT;
 	const struct exg_findings_options wanted = {.unstable = options->unstable,
 	                                            .advise = !options->against,
-	                                            .by_change = for_people ||
-	                                                         options->rank == EXG_RANK_IMPACT,
-	                                            .by_impact = options->rank == EXG_RANK_IMPACT,
+	                                            .by_change = by_impact ||
+	                                                         exg_is_for_people(report->sink),
+	                                            .by_impact = by_impact,
 	                                            .tolerance = options->tolerance,
 	                                            .weights = options->weights};
 
-	if (options->findings || options->format == EXG_REPORT_HTML)
-		report->findings = exg_find(&report->rows, wanted);
-	for (size_t i = 0; options->findings && i < report->findings.count; i++)
+	report->findings = exg_find(&report->rows, wanted);
+	for (size_t i = 0; options->subject == EXG_OF_FINDINGS && i < report->findings.count; i++)
 		for (size_t k = 0; k < report->findings.items[i].disagreeing; k++)
-			check_row(report, report->findings.items[i].cases.items[k].row, check);
-	if (options->format == EXG_REPORT_HTML)
-		exg_html(report);
-	else
-		(options->findings ? write_findings : write_view)(report);
-	exg_findings_free(&report->findings);
+			check_row(reading, report->findings.items[i].cases.items[k].row);
+}
+
+static void write_the_rest(struct reading *reading)
+{
+	struct exg_report *report = &reading->report;
+	const enum exg_report_subject subject = report->options.subject;
+	const enum exg_format format = report->sink->format;
+
+	if (subject == EXG_OF_FINDINGS || format == EXG_FORMAT_HTML)
+		find(reading);
+	if (format == EXG_FORMAT_HTML) {
+		exg_write_page(report);
+	} else if (subject == EXG_OF_FINDINGS) {
+		(format == EXG_FORMAT_TEXT ? exg_print_findings : exg_write_findings)(report);
+	} else if (subject == EXG_OF_OPCODES) {
+		exg_write_by_opcode(report);
+	} else if (subject == EXG_OF_SUMMARY) {
+		exg_write_summary(report);
+	} else if (format == EXG_FORMAT_TEXT) {
+		exg_print_instructions(report);
+		exg_print_loops(report);
+	} else {
+		for (size_t i = 0; i < report->rows.count; i++)
+			write_row(reading, &report->rows.items[i]);
+		exg_view_end(&reading->rows);
+	}
 }
 
 bool exg_report_write(struct exg_table_reader *in, const struct exg_report_options *options,
-                      FILE *out, struct exg_check *check, struct exg_error *error)
+                      struct exg_check *check, struct exg_error *error)
 {
+	const struct exg_row *first = exg_table_peek(in);
+	const bool is_captured = first && exg_row_has(first, EXG_COL_LOOP);
 	struct exg_judge_options judging = {
 		.cpu = options->cpu,
 		.mode = options->mode,
 		.tolerance = options->tolerance,
 		.mended = options->mended,
 		.simulate = options->simulate,
-		.keep_snippets = options->format == EXG_REPORT_HTML,
+		.keep_snippets = options->sink.format == EXG_FORMAT_HTML,
 		.most_held = streams(options) ? MOST_HELD_WHILE_STREAMING : 0,
-		.is_extra = exg_is_users_column,
+		.is_extra = is_captured ? exg_is_extra_of_capture : exg_is_users_column,
 	};
-	struct exg_report report = {.out = out, .options = *options};
-	struct exg_baseline baseline = {0};
-	struct exg_judge *judge;
+	struct reading reading = {
+		.report = {.options = *options, .sink = &options->sink, .is_captured = is_captured},
+		.check = check,
+		.rows = {.sink = &options->sink, .name = "rows"}};
 	bool done;
 
-	if (options->format == EXG_REPORT_EXEGESIS)
-		return exg_report_exegesis(in, out, error);
+	if (first && exg_is_structure(first))
+		return exg_write_structure(in, &options->sink, error);
 	if (options->against &&
 	    !(judging.against = exg_other_run_read(options->against, options->mode, error)))
 		return false;
-	judge = exg_judge_open(in, judging);
-	report.extras = exg_judge_extras(judge);
-	done = (!options->baseline || exg_baseline_read(&baseline, options->baseline, error)) &&
-	       read_rows(&report, judge, &baseline, check, error);
+	reading.judge = exg_judge_open(in, judging);
+	reading.report.extras = exg_judge_extras(reading.judge);
+	done = (!options->baseline ||
+	        (reading.baseline = exg_baseline_read(options->baseline, error))) &&
+	       read_rows(&reading, error);
 	if (done)
-		write_whole(&report, check);
-	free(report.rows.items);
-	exg_baseline_free(&baseline);
-	exg_judge_close(judge);
+		write_the_rest(&reading);
+	exg_view_free(&reading.rows);
+	exg_findings_free(&reading.report.findings);
+	free(reading.report.rows.items);
+	exg_buffer_free(&reading.report.scratch);
+	exg_baseline_free(reading.baseline);
+	exg_judge_close(reading.judge);
 	exg_other_run_free(judging.against);
 	return done;
 }

@@ -2,6 +2,7 @@
 #include "view/json.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -183,6 +184,26 @@ void exg_add_json_row(struct exg_view *view)
 			add_cell(out, text);
 	}
 	exg_buffer_putc(out, '}');
+}
+
+json_t *exg_json_take_row(struct exg_view *view)
+{
+	json_t *row = json_object();
+
+	for (size_t i = 0; i < view->cells.count; i++) {
+		const struct exg_view_cell *cell = exg_cell_at(view, 0, i);
+		const char *text = exg_cell_text(view, cell);
+		json_t *value = !*text && view->columns.items[i].is_number ? json_null()
+		                : !cell->is_number                         ? exg_json_string(text)
+		                : strchr(text, '.') ? json_real(strtod(text, NULL))
+		                                    : json_integer(strtoll(text, NULL, 10));
+
+		json_object_set_new_nocheck(row, exg_valid_utf8(view->columns.items[i].name),
+		                            value);
+	}
+	view->cells.count = 0;
+	exg_buffer_clear(&view->text);
+	return row;
 }
 
 void exg_add_json_end(struct exg_view *view)

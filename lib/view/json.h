@@ -15,12 +15,16 @@
 #define EXG_VIEW_JSON_H
 
 #include <jansson.h>
-#include <stdio.h>
+
+#include "view/view.h"
 
 /* Any bytes: those that are not UTF-8 become U+FFFD. NULL gives "". */
 json_t *exg_json_string(const char *text);
 /* Rounded to that many decimals, and an integer with none; null for NAN. */
 json_t *exg_json_real(double number, int decimals);
+
+/* Ends the row of a view for JSON without writing it, and gives it as an item for a list. */
+json_t *exg_json_take_row(struct exg_view *view);
 
 /* Writes a whole document, and releases it. What holds only scalars and lists of them takes one
  * line. */

@@ -161,6 +161,9 @@ static struct layout lay_out(struct exg_view *view, struct exg_buffer *constants
 	exg_hide_idle_columns(view, constants);
 	for (size_t line = 0; line <= view->rows; line++)
 		for (size_t i = 0; i < view->columns.count; i++) {
+			if (view->columns.items[i].place != EXG_IN_LINE)
+				continue;
+
 			const size_t width = add_printable(NULL, text_at(&layout, line, i));
 
 			layout.widths[i] = MAX(layout.widths[i], MIN(width, WIDEST_COLUMN));
@@ -194,8 +197,7 @@ static size_t add_line(struct layout *layout, size_t line, struct exg_buffer *ou
 
 		owed += column->is_number ? padding : 0;
 		if (width && out) {
-			for (size_t k = 0; k < owed; k++)
-				exg_buffer_putc(out, ' ');
+			exg_add_run(out, ' ', owed);
 			add_styled(out, view->sink, text,
 			           line ? exg_cell_at(view, line - 1, i)->style : heading_style);
 		}

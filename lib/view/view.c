@@ -1,5 +1,6 @@
 /* view.c: filling a table, and the two formats that are only cells between separators. */
 #include <csv.h>
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -15,12 +16,36 @@ bool exg_is_for_people(const struct exg_sink *sink)
 	return sink->format == EXG_FORMAT_TEXT || sink->format == EXG_FORMAT_HTML;
 }
 
+/* printf takes a tenth of a report's time, and most numbers were read with few decimals. Appends a
+ * positive number that needs no rounding, or gives false. */
+static bool add_exact(struct exg_buffer *out, double number, int decimals)
+{
+	static const double scales[] = {1, 1e1, 1e2, 1e3, 1e4};
+	char digits[24], *first = digits + sizeof digits;
+
+	if (decimals >= (int)EXG_COUNT(scales) || !(number > 0 && number < 1e9))
+		return false;
+
+	uint64_t units = (uint64_t)(number * scales[decimals] + 0.25);
+
+	if ((double)units / scales[decimals] != number)
+		return false;
+	for (int place = 0; units || place <= decimals; place++, units /= 10) {
+		if (place && place == decimals)
+			*--first = '.';
+		*--first = (char)('0' + units % 10);
+	}
+	exg_buffer_add(out, first, (size_t)(digits + sizeof digits - first));
+	return true;
+}
+
 const char *exg_number_text(double number, int decimals, struct exg_buffer *scratch)
 {
 	exg_buffer_clear(scratch);
 	if (!isfinite(number))
 		return "";
-	exg_buffer_printf(scratch, "%.*f", decimals, number);
+	if (!add_exact(scratch, number, decimals))
+		exg_buffer_printf(scratch, "%.*f", decimals, number);
 	for (; decimals > EXG_SHORT_DECIMALS && scratch->data[scratch->length - 1] == '0';
 	     decimals--)
 		exg_buffer_truncate(scratch, scratch->length - 1);
@@ -35,21 +60,21 @@ void exg_view_column(struct exg_view *view, struct exg_view_column column)
 }
 
 /* All empty cells share the empty string at the start of the text. */
-static struct exg_view_cell store(struct exg_view *view, const char *text, enum exg_style style)
+static void fill(struct exg_view *view, struct exg_view_cell *cell, const char *text,
+                 enum exg_style style)
 {
 	if (!view->text.length)
 		exg_buffer_putc(&view->text, '\0');
-
-	const size_t offset = *text ? view->text.length : 0;
-
+	cell->offset = *text ? view->text.length : 0;
+	cell->style = (uint8_t)style;
+	cell->is_number = false;
 	if (*text)
 		exg_buffer_add(&view->text, text, strlen(text) + 1);
-	return (struct exg_view_cell){.offset = offset, .row = view->rows, .style = style};
 }
 
 void exg_view_text(struct exg_view *view, const char *text, enum exg_style style)
 {
-	*EXG_PUSH(&view->cells) = store(view, text, style);
+	fill(view, EXG_PUSH(&view->cells), text, style);
 }
 
 void exg_view_textf(struct exg_view *view, enum exg_style style, const char *format, ...)
@@ -75,8 +100,15 @@ void exg_view_remark(struct exg_view *view, const char *text, enum exg_style sty
 {
 	if (!*text || !exg_is_for_people(view->sink))
 		return;
-	*EXG_PUSH(&view->remarks) = store(view, text, style);
-	view->remarks.items[view->remarks.count - 1].row--;
+	fill(view, EXG_PUSH(&view->remarks), text, style);
+	view->remarks.items[view->remarks.count - 1].row = (uint32_t)view->rows - 1;
+}
+
+void exg_add_run(struct exg_buffer *out, char c, size_t count)
+{
+	out->data = exg_grow(out->data, &out->capacity, out->length + count + 1, 1);
+	memset(out->data + out->length, c, count);
+	out->data[out->length += count] = '\0';
 }
 
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */
@@ -85,11 +117,12 @@ static void add_csv(struct exg_buffer *line, const char *text, bool may_be_numbe
 	const size_t start = line->length;
 	double number;
 
-	if (strspn(text + strspn(text, " "), "=+-@\t\r\n") &&
+	if (!isalnum((unsigned char)*text) && strspn(text + strspn(text, " "), "=+-@\t\r\n") &&
 	    !(may_be_number && exg_parse_double(text, &number)))
 		exg_buffer_putc(line, '\'');
 	exg_buffer_puts(line, text);
-	if (strpbrk(text, ",;\"\t\r\n") || line->data[start] == ' ' || exg_ends_with(text, " ")) {
+	if (strpbrk(text, ",;\"\t\r\n") || line->data[start] == ' ' ||
+	    (*text && line->data[line->length - 1] == ' ')) {
 		const size_t length = line->length - start, room = 2 * length + 2;
 		char *quoted = exg_alloc(room, 1);
 		const size_t used = csv_write(quoted, room, line->data + start, length);
@@ -103,17 +136,20 @@ static void add_csv(struct exg_buffer *line, const char *text, bool may_be_numbe
 static void add_separated(struct exg_view *view, bool is_header)
 {
 	const bool is_csv = view->sink->format == EXG_FORMAT_CSV;
+	size_t owed = 0; /* separators; most cells of a sweep are empty */
 
-	for (size_t i = 0; i < view->columns.count; i++) {
+	for (size_t i = 0; i < view->columns.count; i++, owed++) {
 		const struct exg_view_column *column = &view->columns.items[i];
 		const char *text =
 			is_header ? column->name : exg_cell_text(view, exg_cell_at(view, 0, i));
 
-		if (i)
-			exg_buffer_putc(&view->line, is_csv ? ',' : '\t');
-		if (*text && is_csv)
+		if (!*text && i + 1 < view->columns.count)
+			continue;
+		exg_add_run(&view->line, is_csv ? ',' : '\t', owed);
+		owed = 0;
+		if (is_csv)
 			add_csv(&view->line, text, column->is_number);
-		else if (*text)
+		else
 			exg_table_escape(&view->line, text);
 	}
 	exg_buffer_putc(&view->line, '\n');

@@ -44,17 +44,19 @@ struct exg_sink {
 struct exg_sink exg_sink_to(FILE *stream, bool colour);
 bool exg_is_for_people(const struct exg_sink *sink);
 
+enum exg_shown {
+	EXG_EVEN_IF_EMPTY,
+	EXG_IF_FILLED, /* an empty column is left out */
+	EXG_IF_VARIED, /* so is a constant one, whose value stands above the table */
+};
+
 struct exg_view_column {
 	const char *name;
 	bool is_number; /* aligned right; an empty cell is null in JSON */
 
 	/* The rest is for people. */
 	const char *heading; /* NULL for the name; a table whose headings are all "" has none */
-	enum {
-		EXG_EVEN_IF_EMPTY,
-		EXG_IF_FILLED, /* an empty column is left out */
-		EXG_IF_VARIED, /* so is a constant one, whose value stands above the table */
-	} shown;
+	enum exg_shown shown;
 	enum { EXG_IN_LINE, EXG_BENEATH, EXG_HIDDEN } place; /* beneath: as a remark */
 	unsigned yields;   /* while text is too wide, the highest but 0 moves beneath */
 	const char *label; /* what a cell follows when it is beneath; NULL for "heading: " */

@@ -2,13 +2,15 @@
 #ifndef EXG_VIEW_WRITERS_H
 #define EXG_VIEW_WRITERS_H
 
+#include <stdint.h>
+
 #include "view/view.h"
 
 /* A cell, or a remark. */
 struct exg_view_cell {
-	size_t offset; /* in the view's text */
-	size_t row;
-	enum exg_style style;
+	size_t offset;  /* in the view's text */
+	uint32_t row;   /* of a remark: the one that it follows */
+	uint8_t style;  /* an enum exg_style */
 	bool is_number; /* exg_view_number wrote it */
 };
 
@@ -29,6 +31,8 @@ static inline const char *exg_heading_of(const struct exg_view_column *column)
 	return column->heading ? column->heading : column->name;
 }
 
+/* Appends the character that many times. */
+void exg_add_run(struct exg_buffer *out, char c, size_t count);
 /* Hides the columns that are empty or constant, as each asks, and lists the constant ones. */
 void exg_hide_idle_columns(struct exg_view *view, struct exg_buffer *constants);
 /* Appends the row's cells whose columns are placed beneath it. */

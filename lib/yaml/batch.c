@@ -1,9 +1,9 @@
-#include "yaml/batch.h"
-
+/* batch.c: the input cut into runs of whole documents, which can be parsed side by side. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/utf8.h"
+#include "yaml/private.h"
 
 enum { BATCH_BYTES = 128 << 10, MAX_TITLE_LINES = 32 };
 
@@ -129,6 +129,15 @@ bool exg_batch_cut(struct exg_batcher *batcher, struct exg_batch *batch, bool ma
 	batcher->whole_bytes = 0;
 	batcher->lines_cut = batcher->whole_lines;
 	return true;
+}
+
+void exg_benchmark_free(struct exg_benchmark *benchmark)
+{
+	exg_buffer_free(&benchmark->text);
+	free(benchmark->instructions.items);
+	free(benchmark->register_initial_values.items);
+	free(benchmark->counters.items);
+	free(benchmark->measurements.items);
 }
 
 void exg_batch_free(struct exg_batch *batch)

@@ -1,10 +1,10 @@
-#include "yaml/carried.h"
-
+/* carried.c: what one format has no place for, and where it travels in the other. */
 #include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "table/pairs.h"
+#include "table/row.h"
+#include "yaml/private.h"
 
 #define INFO_MARK "exg:"
 #define NOISY "status=noisy"

@@ -1,17 +1,10 @@
-#include "yaml/document.h"
-
+/* document.c: an imported or translated row as one document, laid out as llvm-exegesis's. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "yaml/carried.h"
-#include "yaml/scalar.h"
-
-static const char *cell(const struct exg_row *row, const char *column)
-{
-	return exg_row_get(row, exg_column_named(column));
-}
+#include "yaml/private.h"
 
 static bool is_number(const char *text, size_t length)
 {
@@ -38,7 +31,7 @@ bool exg_document_check(const struct exg_row *row, struct exg_error *error)
 				error, at,
 				"ports has a word without a count, at '%.40s'; write P0+P1=1",
 				port.key);
-	return exg_is_machine_code(cell(row, EXG_SNIPPET_COLUMN)) ||
+	return exg_is_machine_code(exg_row_get(row, EXG_COL_ASSEMBLED_SNIPPET)) ||
 	       exg_fail_at(error, at, "the machine code must be an even number of hex digits");
 }
 
@@ -111,7 +104,7 @@ static void put_measurement(struct exg_buffer *out, const struct exg_row *row, c
 	else
 		exg_buffer_puts(out, ", value: 0, per_snippet_value: 0");
 	if (is_measured &&
-	    exg_pairs_find(cell(row, EXG_PER_SNIPPET_COLUMN), key, strlen(key), &extras))
+	    exg_pairs_find(exg_row_get(row, EXG_COL_PER_SNIPPET), key, strlen(key), &extras))
 		put_extras(out, &extras);
 	exg_buffer_puts(out, " }\n");
 	exg_buffer_free(&name);
@@ -137,14 +130,15 @@ static void put_measurements(struct exg_buffer *out, const struct exg_row *row,
 void exg_document_write(struct exg_buffer *out, const struct exg_row *row,
                         const struct exg_measurement_keys *keys)
 {
-	const char *min_instructions = cell(row, EXG_MIN_INSTRUCTIONS_COLUMN);
+	const char *min_instructions = exg_row_get(row, EXG_COL_MIN_INSTRUCTIONS);
 
 	exg_buffer_puts(out, "---\n");
 	put_field(out, "", "mode", exg_row_get(row, EXG_COL_MODE));
 	exg_buffer_puts(out, "key:\n");
 	put_list(out, "instructions", exg_row_get(row, EXG_COL_INSTS), ";");
 	put_field(out, "  ", "config", exg_row_get(row, EXG_COL_CONFIG));
-	put_list(out, "register_initial_values", cell(row, EXG_REGISTERS_COLUMN), " ");
+	put_list(out, "register_initial_values", exg_row_get(row, EXG_COL_REGISTER_INITIAL_VALUES),
+	         " ");
 	put_field(out, "", "cpu_name", exg_row_get(row, EXG_COL_CPU));
 	put_field(out, "", "llvm_triple", exg_row_get(row, EXG_COL_TRIPLE));
 	if (*min_instructions)
@@ -152,7 +146,7 @@ void exg_document_write(struct exg_buffer *out, const struct exg_row *row,
 		                  strtoll(min_instructions, NULL, 0));
 	put_measurements(out, row, keys);
 	put_field(out, "", "error", exg_row_get(row, EXG_COL_REASON));
-	put_field(out, "", "info", cell(row, EXG_INFO_COLUMN));
-	put_field(out, "", "assembled_snippet", cell(row, EXG_SNIPPET_COLUMN));
+	put_field(out, "", "info", exg_row_get(row, EXG_COL_INFO));
+	put_field(out, "", "assembled_snippet", exg_row_get(row, EXG_COL_ASSEMBLED_SNIPPET));
 	exg_buffer_puts(out, "...\n");
 }

@@ -1,15 +1,12 @@
-#include "yaml/export.h"
-
+/* export.c: rows as a file that llvm-exegesis's analysis reads. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/mode.h"
 #include "base/text.h"
-#include "table/store.h"
-#include "yaml/carried.h"
-#include "yaml/document.h"
-#include "yaml/translate.h"
+#include "table/row.h"
+#include "yaml/private.h"
 #include "llvm/host.h"
 
 #define USUAL_TRIPLE "x86_64-unknown-linux-gnu"
@@ -150,7 +147,7 @@ static enum exg_export leave_out(const struct exg_row *row, struct exg_error *er
 enum exg_export exg_exporter_add(struct exg_exporter *exporter, struct exg_row *row,
                                  struct exg_error *error)
 {
-	bool is_imported = exg_row_has(row, exg_column_named(EXG_PER_SNIPPET_COLUMN));
+	bool is_imported = exg_row_has(row, EXG_COL_PER_SNIPPET);
 	bool has_failed = has_status(row, "skipped") || has_status(row, "error");
 	/* A name that this LLVM lacks would make llvm-exegesis refuse the whole file. */
 	bool has_unknown_name = is_imported && exg_starts_with(exg_row_get(row, EXG_COL_REASON),

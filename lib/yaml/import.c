@@ -1,5 +1,4 @@
-#include "yaml/import.h"
-
+/* import.c: llvm-exegesis's benchmarks as rows. */
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
@@ -9,8 +8,7 @@
 #include "base/mode.h"
 #include "base/text.h"
 #include "isa/exact.h"
-#include "yaml/carried.h"
-#include "yaml/measurements.h"
+#include "yaml/private.h"
 
 enum imported_cell {
 	OPCODE,
@@ -35,7 +33,6 @@ struct exg_importer {
 	bool touches_memory, all_finite;
 	struct exg_error unknown_name; /* the first in this benchmark, if unknown_line is not 0 */
 	unsigned long unknown_line;
-	exg_column info, min_instructions, registers, snippet, per_snippet;
 };
 
 struct exg_importer *exg_importer_new(struct exg_target *target)
@@ -44,11 +41,6 @@ struct exg_importer *exg_importer_new(struct exg_target *target)
 
 	importer->target = target;
 	importer->borrows_target = target != NULL;
-	importer->info = exg_column_named(EXG_INFO_COLUMN);
-	importer->min_instructions = exg_column_named(EXG_MIN_INSTRUCTIONS_COLUMN);
-	importer->registers = exg_column_named(EXG_REGISTERS_COLUMN);
-	importer->snippet = exg_column_named(EXG_SNIPPET_COLUMN);
-	importer->per_snippet = exg_column_named(EXG_PER_SNIPPET_COLUMN);
 	return importer;
 }
 
@@ -362,14 +354,15 @@ static void fill_row(const struct exg_importer *importer, struct exg_row *row)
 	exg_row_set(row, EXG_COL_FORM, form);
 	set_cell(importer, row, EXG_COL_ASM, ASM);
 	set_cell(importer, row, EXG_COL_INSTS, INSTS);
-	set_cell(importer, row, importer->registers, REGISTERS);
-	set_cell(importer, row, importer->per_snippet, PER_SNIPPET);
-	exg_row_set(row, importer->min_instructions,
+	set_cell(importer, row, EXG_COL_REGISTER_INITIAL_VALUES, REGISTERS);
+	set_cell(importer, row, EXG_COL_PER_SNIPPET, PER_SNIPPET);
+	exg_row_set(row, EXG_COL_MIN_INSTRUCTIONS,
 	            text_of(importer, benchmark->min_instructions.line
 	                                      ? benchmark->min_instructions
 	                                      : benchmark->num_repetitions));
-	exg_row_set(row, importer->info, text_of(importer, benchmark->info));
-	exg_row_set(row, importer->snippet, text_of(importer, benchmark->assembled_snippet));
+	exg_row_set(row, EXG_COL_INFO, text_of(importer, benchmark->info));
+	exg_row_set(row, EXG_COL_ASSEMBLED_SNIPPET,
+	            text_of(importer, benchmark->assembled_snippet));
 	exg_info_to_row(text_of(importer, benchmark->info), row);
 }
 

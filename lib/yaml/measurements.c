@@ -1,24 +1,14 @@
-#include "yaml/measurements.h"
-
+/* measurements.c: a row's value and ports as llvm-exegesis's list of measurements. */
 #include <string.h>
 
 #include "base/text.h"
-#include "yaml/benchmark.h"
-#include "yaml/carried.h"
-
-static const char *listed_keys(const struct exg_row *row)
-{
-	static exg_column per_snippet;
-
-	if (!per_snippet)
-		per_snippet = exg_column_named(EXG_PER_SNIPPET_COLUMN);
-	return exg_row_get(row, per_snippet);
-}
+#include "yaml/private.h"
 
 /* The value column, under the key that it has in YAML. */
 static struct exg_pair_text value_of(const struct exg_row *row)
 {
-	const char *mode = exg_row_get(row, EXG_COL_MODE), *listed = listed_keys(row);
+	const char *mode = exg_row_get(row, EXG_COL_MODE),
+		   *listed = exg_row_get(row, EXG_COL_PER_SNIPPET);
 	bool is_uops = exg_equal(mode, "uops");
 	struct exg_pair_text pair;
 
@@ -51,7 +41,8 @@ static void add_key(struct exg_measurement_keys *keys, const struct exg_pair_tex
 bool exg_measurement_keys_add(struct exg_measurement_keys *keys, const struct exg_row *row,
                               struct exg_error *error)
 {
-	const char *cells[] = {listed_keys(row), exg_row_get(row, EXG_COL_PORTS)};
+	const char *cells[] = {exg_row_get(row, EXG_COL_PER_SNIPPET),
+	                       exg_row_get(row, EXG_COL_PORTS)};
 	struct exg_pair_text pair;
 
 	for (size_t i = 0; i < EXG_COUNT(cells); i++)

@@ -1,11 +1,11 @@
-#include "yaml/parse.h"
-
+/* parse.c: a batch's YAML to benchmarks, by libyaml. */
 #include <string.h>
 #include <yaml.h>
 
 #include "base/alloc.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "yaml/private.h"
 
 enum { USUAL_TEXT_BYTES = 512 };
 

@@ -1,16 +1,18 @@
-#include "yaml/scalar.h"
-
+/* scalar.c: text as a YAML scalar on one line, quoted as llvm-exegesis quotes it. */
 #include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "base/utf8.h"
+#include "yaml/private.h"
 
 /* What a YAML reader would not take for text. */
 static const char *const reserved_words[] = {"null", "true", "false", "yes", "no",
                                              "on",   "off",  "y",     "n"};
 
-size_t exg_yaml_unprintable(const char *text, unsigned *code)
+/* If the text begins with a character that YAML allows only as an escape, its length and code;
+ * else 0. */
+static size_t unprintable(const char *text, unsigned *code)
 {
 	const unsigned char *bytes = (const unsigned char *)text;
 
@@ -30,7 +32,7 @@ size_t exg_yaml_unprintable(const char *text, unsigned *code)
 static bool needs_escapes(const char *text)
 {
 	for (unsigned code; *text; text++)
-		if (exg_yaml_unprintable(text, &code))
+		if (unprintable(text, &code))
 			return true;
 	return false;
 }
@@ -40,7 +42,7 @@ static void put_escaped(struct exg_buffer *out, const char *text)
 	exg_buffer_putc(out, '"');
 	while (*text) {
 		unsigned code;
-		size_t length = exg_yaml_unprintable(text, &code);
+		size_t length = unprintable(text, &code);
 
 		if (*text == '"' || *text == '\\')
 			exg_buffer_putc(out, '\\');

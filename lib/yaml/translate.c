@@ -1,5 +1,4 @@
-#include "yaml/translate.h"
-
+/* translate.c: makes a row that exg measured look like one that came from YAML. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -11,9 +10,8 @@
 #include "job/registers.h"
 #include "model/body.h"
 #include "model/port_names.h"
-#include "table/identity.h"
-#include "yaml/carried.h"
-#include "yaml/measurements.h"
+#include "table/row.h"
+#include "yaml/private.h"
 
 /* Unlike exg_body_read, this takes operands as they are: the files of other LLVMs have others. */
 static bool parse_insts(struct exg_body *body, const char *insts)
@@ -131,7 +129,7 @@ static bool translate_registers(struct exg_row *row, struct exg_error *error)
 		for (size_t byte = value.repeats ? width : value.length; byte--;)
 			exg_buffer_printf(&out, "%02X", value.bytes[byte % value.length]);
 	}
-	exg_row_set(row, exg_column_named(EXG_REGISTERS_COLUMN), exg_buffer_text(&out));
+	exg_row_set(row, EXG_COL_REGISTER_INITIAL_VALUES, exg_buffer_text(&out));
 	exg_buffer_free(&out);
 	return result == EXG_READ_END || exg_fail_at(error, exg_row_origin(row), "%s", cause.text);
 }
@@ -218,10 +216,10 @@ bool exg_translate_measured(const struct exg_model *model, struct exg_row *row,
 		                  value * scale.per_pass);
 	translate_ports(model, row, scale, &ports);
 	if (is_uops)
-		exg_row_setf(row, exg_column_named(EXG_PER_SNIPPET_COLUMN), "%s%s",
-		             exg_buffer_text(&ports), exg_buffer_text(&text));
+		exg_row_setf(row, EXG_COL_PER_SNIPPET, "%s%s", exg_buffer_text(&ports),
+		             exg_buffer_text(&text));
 	else
-		exg_row_set(row, exg_column_named(EXG_PER_SNIPPET_COLUMN), exg_buffer_text(&text));
+		exg_row_set(row, EXG_COL_PER_SNIPPET, exg_buffer_text(&text));
 	scale_cell(row, EXG_COL_VALUE, scale.per_instruction);
 	scale_cell(row, EXG_COL_SPREAD, scale.per_instruction);
 	scale_cell(row, EXG_COL_FLOOR, scale.per_instruction);
@@ -232,12 +230,12 @@ bool exg_translate_measured(const struct exg_model *model, struct exg_row *row,
 		exg_row_setf(row, EXG_COL_CODE, "0x%016" PRIx64, exg_row_code(row));
 	exg_buffer_clear(&text);
 	exg_info_from_row(&text, row);
-	exg_row_set(row, exg_column_named(EXG_INFO_COLUMN), text.data);
+	exg_row_set(row, EXG_COL_INFO, text.data);
 
 	exg_buffer_clear(&text);
 	for (const char *digit = exg_row_get(row, EXG_COL_HEX); *digit; digit++)
 		exg_buffer_putc(&text, (char)toupper((unsigned char)*digit));
-	exg_row_set(row, exg_column_named(EXG_SNIPPET_COLUMN), exg_buffer_text(&text));
+	exg_row_set(row, EXG_COL_ASSEMBLED_SNIPPET, exg_buffer_text(&text));
 	exg_buffer_free(&text);
 	exg_buffer_free(&ports);
 	return translate_registers(row, error);

@@ -101,6 +101,24 @@ static void json_has_a_line_for_each_flat_object(void)
 	                          "      {\"a\": 0.1, \"b\": null}\n    ]\n  }\n]\n");
 }
 
+static void numbers_are_those_of_printf(void)
+{
+	struct exg_buffer text = {0};
+	uint64_t seed = 1;
+	char want[64];
+
+	for (int i = 0; i < 20000; i++) {
+		const double number = (double)random_below(&seed, 1u << i % 32) / pow(10, i % 7);
+
+		snprintf(want, sizeof want, "%.*f", i % 3, number);
+		CHECK_TEXT(exg_number_text(number, i % 3, &text), want);
+	}
+	CHECK_TEXT(exg_number_text(100, 4, &text), "100.00");
+	CHECK_TEXT(exg_number_text(2.5e-7, 9, &text), "0.00000025");
+	CHECK_TEXT(exg_number_text(-1e-9, 4, &text), "0.00");
+	exg_buffer_free(&text);
+}
+
 int main(void)
 {
 	RUN(text_is_aligned_and_leaves_out_idle_columns);
@@ -108,6 +126,7 @@ int main(void)
 	RUN(programs_get_every_column_and_text_stays_text);
 	RUN(html_escapes_every_string);
 	RUN(json_has_a_line_for_each_flat_object);
+	RUN(numbers_are_those_of_printf);
 	free(written);
 	return finish();
 }

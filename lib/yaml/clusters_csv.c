@@ -1,14 +1,11 @@
-#include "report/exegesis.h"
-
+/* clusters_csv.c: clustered rows as llvm-exegesis's --analysis-clusters-output-file has them. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "yaml/carried.h"
-#include "yaml/listing.h"
-#include "yaml/measurements.h"
+#include "yaml/private.h"
 
 /* Every number up to the highest costs two lines, even if no row has it. */
 #define MAX_CLUSTER (1u << 24)
@@ -31,7 +28,6 @@ struct clusters {
 	} members;
 	struct exg_measurement_keys keys;
 	struct exg_measurement_keys error_keys; /* the header, when every row is an error */
-	exg_column snippet;
 	struct exg_lister *lister;
 	struct exg_buffer line, text;
 };
@@ -66,7 +62,8 @@ static void keep_value(struct exg_buffer *arena, const struct exg_row *row, cons
 static bool keep_parts(struct clusters *clusters, struct clustered_row *member,
                        const struct exg_row *row, struct exg_error *error)
 {
-	exg_column code = exg_row_has(row, clusters->snippet) ? clusters->snippet : EXG_COL_HEX;
+	exg_column code = exg_row_has(row, EXG_COL_ASSEMBLED_SNIPPET) ? EXG_COL_ASSEMBLED_SNIPPET
+	                                                              : EXG_COL_HEX;
 	const char *hex = exg_row_get(row, code);
 	struct exg_buffer *arena = &clusters->arena;
 
@@ -233,12 +230,9 @@ static bool read_rows(struct clusters *clusters, struct exg_table_reader *in,
 	return result == EXG_READ_END;
 }
 
-bool exg_report_exegesis(struct exg_table_reader *in, FILE *out, struct exg_error *error)
+bool exg_write_clusters_csv(struct exg_table_reader *in, FILE *out, struct exg_error *error)
 {
-	struct clusters clusters = {
-		.snippet = exg_column_named(EXG_SNIPPET_COLUMN),
-		.lister = exg_lister_new(error),
-	};
+	struct clusters clusters = {.lister = exg_lister_new(error)};
 	bool done = clusters.lister && read_rows(&clusters, in, error);
 
 	if (done)
