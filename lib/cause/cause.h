@@ -49,13 +49,14 @@ const char *exg_cause_title(enum exg_cause cause); /* "cache misses", for people
 /* What the simulator says of an iteration in which nothing stalls. */
 struct exg_core_time {
 	double cycles;        /* blind to any measurement; NAN if the loop was not simulated */
-	enum exg_cause cause; /* the limit that binds, up to EXG_CAUSE_CALLS */
+	enum exg_cause cause; /* the limit that binds */
 	const char *text;     /* that limit in a few words: "the chain through rax" */
 	double worth;         /* the cycles that are gained when it is relaxed */
 	int step;             /* the instruction of `asm` that does most to it, from 0; or -1 */
 	/* Whether iterations depend on each other only through counters and reductions. */
 	bool independent_iterations;
 	double misprediction; /* the cycles that one costs, for rows without experiments */
+	double denormals;     /* what they cost in an iteration, likewise */
 };
 
 struct exg_cause_part {

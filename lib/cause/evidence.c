@@ -1,0 +1,178 @@
+#include "cause/evidence.h"
+
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "job/cell.h"
+
+/* No iteration takes so many cycles, or does anything so often. */
+#define LARGEST_NUMBER 1e12
+
+static const char *const experiment_names[EXG_EXPERIMENT_COUNT] = {
+	[EXG_RUN_STRAIGHT] = "straight",     [EXG_RUN_FLUSHED] = "flushed",
+	[EXG_RUN_FORWARDED] = "forwarded",   [EXG_RUN_ALIGNED] = "aligned",
+	[EXG_RUN_UNALIASED] = "unaliased",   [EXG_RUN_FRESH] = "fresh",
+	[EXG_RUN_LEARNT] = "learnt",         [EXG_RUN_ADDRESSES] = "addresses",
+	[EXG_RUN_HUGE_PAGES] = "huge-pages", [EXG_RUN_SPREAD] = "spread",
+	[EXG_RUN_PACKED] = "packed",         [EXG_RUN_CACHED] = "cached",
+};
+
+#define AT(member) offsetof(struct exg_suspect, member)
+
+static const struct field {
+	const char *key;
+	size_t offset;
+	int base;
+} fields[] = {
+	{"at", AT(at), 16},
+	{"with", AT(with), 16},
+	{"stores", AT(stores), 10},
+	{"level", AT(level), 10},
+	{"bytes", AT(bytes), 10},
+	{"stride", AT(stride), 10},
+	{"dependent", AT(dependent), 10},
+	{"thread", AT(thread), 10},
+	{"other-thread", AT(other_thread), 10},
+	{"same-bytes", AT(same_bytes), 10},
+};
+
+static void write_suspect(enum exg_cause cause, const struct exg_suspect *suspect,
+                          struct exg_buffer *cell)
+{
+	exg_buffer_separate(cell, " ");
+	exg_buffer_printf(cell, "%s,rate=%.4g,weight=%.4g", exg_cause_word(cause), suspect->rate,
+	                  suspect->weight);
+	for (const struct field *field = fields; field < fields + EXG_COUNT(fields); field++) {
+		uint64_t value;
+
+		memcpy(&value, (const char *)suspect + field->offset, sizeof value);
+		if (value)
+			exg_buffer_printf(cell, field->base == 16 ? ",%s=%" PRIx64 : ",%s=%" PRIu64,
+			                  field->key, value);
+	}
+}
+
+void exg_evidence_write(const struct exg_evidence *evidence, struct exg_row *row)
+{
+	struct exg_buffer cell = {0};
+
+	for (size_t i = 0; i < EXG_EXPERIMENT_COUNT; i++)
+		if (evidence->cycles[i] > 0)
+			exg_buffer_printf(&cell, "%s%s:%.4g", cell.length ? " " : "",
+			                  experiment_names[i], evidence->cycles[i]);
+	exg_row_set(row, EXG_COL_EXPERIMENTS, exg_buffer_text(&cell));
+	exg_buffer_clear(&cell);
+	for (enum exg_cause cause = 0; cause < EXG_CAUSE_UNEXPLAINED; cause++)
+		if (evidence->suspects[cause].rate > 0)
+			write_suspect(cause, &evidence->suspects[cause], &cell);
+	exg_row_set(row, EXG_COL_SUSPECTS, exg_buffer_text(&cell));
+	exg_buffer_free(&cell);
+}
+
+static bool read_amount(struct exg_span span, double *amount)
+{
+	char *text = exg_strndup(span.text, span.length);
+	const bool read =
+		exg_parse_double(text, amount) && *amount >= 0 && *amount <= LARGEST_NUMBER;
+
+	free(text);
+	return read;
+}
+
+static bool read_field(struct exg_suspect *suspect, struct exg_span value)
+{
+	const struct exg_span key = exg_span_field(&value, '=');
+
+	if (exg_span_is(key, "rate") || exg_span_is(key, "weight"))
+		return read_amount(value,
+		                   exg_span_is(key, "rate") ? &suspect->rate : &suspect->weight);
+	for (const struct field *field = fields; field < fields + EXG_COUNT(fields); field++) {
+		uint64_t number;
+
+		if (!exg_span_is(key, field->key))
+			continue;
+		if (!exg_span_number(value, field->base, UINT64_MAX, &number))
+			return false;
+		memcpy((char *)suspect + field->offset, &number, sizeof number);
+	}
+	return true;
+}
+
+static bool read_suspect(struct exg_evidence *evidence, struct exg_span word)
+{
+	const struct exg_span name = exg_span_field(&word, ',');
+
+	for (enum exg_cause cause = 0; cause < EXG_CAUSE_UNEXPLAINED; cause++)
+		while (word.length && exg_span_is(name, exg_cause_word(cause)))
+			if (!read_field(&evidence->suspects[cause], exg_span_field(&word, ',')))
+				return false;
+	return true;
+}
+
+static bool read_experiment(struct exg_evidence *evidence, struct exg_span word)
+{
+	const struct exg_span name = exg_span_field(&word, ':');
+
+	for (size_t i = 0; i < EXG_EXPERIMENT_COUNT; i++)
+		if (exg_span_is(name, experiment_names[i]))
+			return read_amount(word, &evidence->cycles[i]);
+	return true;
+}
+
+static bool read_kernel_share(struct exg_evidence *evidence, struct exg_span word)
+{
+	const struct exg_span name = exg_span_field(&word, ':');
+	const bool is_fault = exg_span_is(name, exg_cause_word(EXG_CAUSE_PAGE_FAULTS));
+	double share;
+
+	if (!read_amount(word, &share) || share > 1)
+		return false;
+	*(is_fault ? &evidence->fault_share : &evidence->call_share) += share;
+	if (!is_fault && share > evidence->top_call_share) {
+		evidence->top_call_share = share;
+		evidence->top_call = name;
+	}
+	return true;
+}
+
+/* Rows of release 0.2.0 have no suspects, but their blocks have simulated mispredictions. */
+static bool read_block(struct exg_evidence *evidence, struct exg_span word)
+{
+	double misses;
+
+	for (int skipped = 0; skipped < 4; skipped++)
+		exg_span_field(&word, ':');
+	if (!read_amount(word, &misses))
+		return false;
+	evidence->block_misses += misses;
+	return true;
+}
+
+bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,
+                       struct exg_error *error)
+{
+	static const struct {
+		exg_column column;
+		bool (*read)(struct exg_evidence *evidence, struct exg_span word);
+		const char *form;
+	} readers[] = {
+		{EXG_COL_EXPERIMENTS, read_experiment, "NAME:CYCLES"},
+		{EXG_COL_SUSPECTS, read_suspect, "CAUSE,KEY=NUMBER,..."},
+		{EXG_COL_KERNEL, read_kernel_share, "NAME:SHARE"},
+		{EXG_COL_BLOCKS, read_block, "ADDRESS:HEX:RUNS:TAKEN:MISSES"},
+	};
+
+	for (size_t i = 0; i < EXG_COUNT(readers); i++) {
+		const char *cell = exg_row_get(row, readers[i].column);
+
+		for (struct exg_span word; exg_cell_word(&cell, &word);)
+			if (!readers[i].read(evidence, word))
+				return exg_cell_refuse(error, exg_column_name(readers[i].column),
+				                       word, readers[i].form);
+	}
+	return true;
+}

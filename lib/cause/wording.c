@@ -1,0 +1,433 @@
+/* Puts a part in the source's terms: where it is, what shows it, and what to do about it. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cause/evidence.h"
+
+#define SAY(text, ...) write_at(text, sizeof text, 0, __VA_ARGS__)
+#define ADD(text, ...) write_at(text, sizeof text, strlen(text), __VA_ARGS__)
+
+enum { VECTOR_BYTES = 16, PAGE_BYTES = 4096 }; /* what every x86-64 CPU has */
+
+static const struct {
+	const char *word, *title, *advice;
+} causes[EXG_CAUSE_COUNT] = {
+	[EXG_CAUSE_CHAIN] = {"chain", "a chain", "shorten the chain, or run several side by side"},
+	[EXG_CAUSE_MEMORY_CHAIN] =
+		{"memory-chain", "a chain through memory",
+                 "keep that value in a local variable, or spread it over several places"},
+	[EXG_CAUSE_PORTS] = {"ports", "busy ports", "use fewer instructions of that kind"},
+	[EXG_CAUSE_DIVIDER] = {"divider", "the divider",
+                               "multiply by a reciprocal, or use a shift, a mask or a table"},
+	[EXG_CAUSE_DISPATCH] = {"dispatch", "the core's width",
+                                "do the work in fewer instructions"},
+	[EXG_CAUSE_FETCH] = {"fetch", "instruction fetch",
+                             "make the hot path short, straight and aligned"},
+	[EXG_CAUSE_CALLS] = {"calls", "calls", "let the compiler inline what the loop calls"},
+	[EXG_CAUSE_MISPREDICTIONS] = {"mispredictions", "mispredictions",
+                                      "choose without a branch, or put the data in order"},
+	[EXG_CAUSE_DENORMALS] = {"denormals", "denormals",
+                                 "flush them to zero, with MXCSR's FTZ and DAZ"},
+	[EXG_CAUSE_STORE_FORWARDING] =
+		{"store-forwarding", "failed forwarding",
+                 "combine the pieces in a register, or load them as they were stored"},
+	[EXG_CAUSE_SPLIT_ACCESSES] = {"split-accesses", "split accesses", "align that data"},
+	[EXG_CAUSE_ALIASING] = {"aliasing", "4 KiB aliasing",
+                                "shift one of the two by a few hundred bytes"},
+	[EXG_CAUSE_CACHE_MISSES] =
+		{"cache-misses", "cache misses",
+                 "keep the data in the first cache: make it smaller, or visit it in order"},
+	[EXG_CAUSE_CACHE_CONFLICTS] = {"cache-conflicts", "cache conflicts",
+                                       "pad each row or object by a cache line"},
+	[EXG_CAUSE_TLB_MISSES] = {"tlb-misses", "TLB misses",
+                                  "pack the data that it uses into fewer pages"},
+	[EXG_CAUSE_BANDWIDTH] = {"bandwidth", "bandwidth",
+                                 "move fewer bytes, or work in blocks that stay in the cache"},
+	[EXG_CAUSE_SHARING] = {"sharing", "sharing",
+                               "give each thread's data a cache line of its own"},
+	[EXG_CAUSE_PAGE_FAULTS] = {"page-faults", "page faults",
+                                   "reuse memory, instead of getting fresh pages"},
+	[EXG_CAUSE_SYSTEM_CALLS] = {"system-calls", "system calls",
+                                    "make fewer calls, with more work in each"},
+	[EXG_CAUSE_UNEXPLAINED] = {"", "unexplained", ""},
+};
+
+const char *exg_cause_word(enum exg_cause cause)
+{
+	return causes[cause].word;
+}
+
+const char *exg_cause_title(enum exg_cause cause)
+{
+	return causes[cause].title;
+}
+
+/* A text that is too long for its array is cut. */
+EXG_PRINTF(4, 5) static void write_at(char *text, size_t size, size_t at, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text + at, size - at, format, arguments);
+	va_end(arguments);
+}
+
+struct phrase {
+	char text[96];
+};
+
+struct context {
+	struct exg_cause_part *part;
+	const struct exg_row *row;
+	const struct exg_evidence *evidence;
+	const struct exg_suspect *suspect;
+	const double *runs, *cycles;
+	struct phrase at; /* "at table.c:48" */
+	double saved;     /* the cycles that the advice would save */
+};
+
+/* The file and line that the samples column has for that address, or else for the one before it. */
+static struct phrase line_of(const struct exg_row *row, uint64_t address)
+{
+	enum { NEAR = 32 };
+	const char *cell = exg_row_get(row, EXG_COL_SAMPLES);
+	struct phrase place = {""};
+	uint64_t here;
+
+	for (struct exg_span word;
+	     exg_cell_word(&cell, &word) &&
+	     exg_span_number(exg_span_field(&word, ','), 16, address, &here);) {
+		exg_span_field(&word, ',');
+		exg_span_field(&word, ',');
+
+		const struct exg_span file = exg_span_field(&word, ','),
+				      line = exg_span_field(&word, ',');
+		const char *slash = memrchr(file.text, '/', file.length);
+
+		place.text[0] = '\0';
+		if (!file.length || address - here > NEAR)
+			continue;
+		for (const char *c = slash ? slash + 1 : file.text, *end = file.text + file.length;
+		     c < end; c++) {
+			const bool escaped = *c == '%' && c + 2 < end && exg_hex_digit(c[1]) >= 2 &&
+			                     exg_hex_digit(c[2]) >= 0;
+
+			ADD(place.text, "%c",
+			    escaped ? exg_hex_digit(c[1]) * 16 + exg_hex_digit(c[2]) : *c);
+			c += escaped ? 2 : 0;
+		}
+		ADD(place.text, ":%.*s", (int)line.length, line.text);
+	}
+	return place;
+}
+
+/* Without a line, it gives the address in the file, which the loop's name has that of its head in.
+ */
+static struct phrase place_of(const struct exg_row *row, uint64_t address)
+{
+	const struct phrase line = line_of(row, address);
+	const char *addresses = exg_row_get(row, EXG_COL_ADDRESSES),
+		   *name = strrchr(exg_row_get(row, EXG_COL_NAME), '@');
+	struct phrase place = {"in the loop"};
+	struct exg_span first;
+	uint64_t head, linked;
+
+	if (*line.text)
+		SAY(place.text, "at %s", line.text);
+	else if (address && name && exg_parse_unsigned(name + 1, 16, &linked) &&
+	         exg_cell_word(&addresses, &first) && exg_span_number(first, 16, UINT64_MAX, &head))
+		SAY(place.text,
+		    address - head + linked <= UINT32_MAX ? "at 0x%" PRIx64 : "in a library",
+		    address - head + linked);
+	return place;
+}
+
+static uint64_t address_of_step(const struct exg_row *row, int step)
+{
+	const char *cell = exg_row_get(row, EXG_COL_ADDRESSES);
+	uint64_t address = 0;
+
+	for (struct exg_span word; step >= 0 && exg_cell_word(&cell, &word); step--)
+		if (step == 0)
+			exg_span_number(word, 16, UINT64_MAX, &address);
+	return address;
+}
+
+static struct phrase size_of(uint64_t bytes)
+{
+	static const char *const units[] = {"bytes", "KiB", "MiB", "GiB"};
+	struct phrase size;
+	double amount = (double)bytes;
+	size_t unit = 0;
+
+	for (; amount >= 1000 && unit + 1 < EXG_COUNT(units); unit++)
+		amount /= 1024;
+	SAY(size.text, "%.3g %s", amount, units[unit]);
+	return size;
+}
+
+static const char *level_of(const struct exg_suspect *suspect)
+{
+	return suspect->level == 2 ? "the L2 cache" : suspect->level == 3 ? "the L3 cache" : "DRAM";
+}
+
+static const char *access_of(const struct exg_suspect *suspect)
+{
+	return suspect->stores ? "store" : "load";
+}
+
+/* "in 45 % of the iterations", or "2.5 times an iteration" */
+static struct phrase rate_of(double rate)
+{
+	struct phrase phrase = {"in every iteration"};
+
+	if (rate > 1.05)
+		SAY(phrase.text, "%.*f times an iteration", rate < 10, rate);
+	else if (rate < 0.95)
+		SAY(phrase.text, "in %.2g %% of the iterations", 100 * rate);
+	return phrase;
+}
+
+static void add_run(struct context *c, const char *how, enum exg_experiment without,
+                    enum exg_experiment with)
+{
+	if (c->runs[without] > 0 && c->runs[with] > 0)
+		ADD(c->part->text, "; %s ran in %.3g cycles, not %.3g", how, c->runs[without],
+		    c->runs[with]);
+}
+
+static void word_core(struct context *c, const struct exg_core_time *core)
+{
+	struct exg_cause_part *part = c->part;
+	const bool is_simulated = part->cause == core->cause && !isnan(core->cycles);
+	const bool is_chain =
+		part->cause == EXG_CAUSE_CHAIN || part->cause == EXG_CAUSE_MEMORY_CHAIN;
+	double bytes = 0;
+
+	if (is_simulated) {
+		SAY(part->headline, "%s", core->text ? core->text : "");
+		SAY(part->text, "%s", part->headline);
+		if (*part->where)
+			ADD(part->headline, ", %s", c->at.text);
+		c->saved = part->cycles * core->worth / core->cycles;
+	} else if (part->cause == EXG_CAUSE_CALLS) {
+		SAY(part->headline, "the call %s costs more than the work", c->at.text);
+		SAY(part->text, "a call is made %s", rate_of(c->suspect->rate).text);
+	} else {
+		SAY(part->headline,
+		    "the code jumps too often, or is too large, to be fetched in time");
+		SAY(part->text, "its jumps, or its size, slow it down");
+	}
+	if ((part->cause == EXG_CAUSE_CALLS || part->cause == EXG_CAUSE_FETCH) &&
+	    c->runs[EXG_RUN_STRAIGHT] > 0) {
+		ADD(part->text, "; as straight code it ran in %.3g cycles",
+		    c->runs[EXG_RUN_STRAIGHT]);
+		c->saved = -c->runs[EXG_RUN_STRAIGHT];
+		for (enum exg_cause cause = 0; cause <= EXG_CAUSE_CALLS; cause++)
+			c->saved += c->cycles[cause];
+	}
+	/* Its elements must lie side by side. */
+	if (!core->independent_iterations || part->cause == EXG_CAUSE_MEMORY_CHAIN ||
+	    !exg_row_number(c->row, EXG_COL_STRIDE, &bytes) || bytes < 1 ||
+	    2 * bytes > VECTOR_BYTES)
+		return;
+	ADD(part->text, "; the loop is scalar, and could be vectorized");
+	if (is_chain || part->cause == EXG_CAUSE_DIVIDER)
+		return;
+	SAY(part->advice,
+	    "vectorize it, %.0f elements at a time: try -O3, restrict pointers and a bound in a "
+	    "local variable",
+	    floor(VECTOR_BYTES / bytes));
+	c->saved = part->cycles * (1 - bytes / VECTOR_BYTES);
+}
+
+static void word_mispredictions(struct context *c)
+{
+	const double rate = c->suspect->rate > 0 ? c->suspect->rate : c->evidence->block_misses;
+
+	SAY(c->part->headline, "the branch %s is hard to predict", c->at.text);
+	SAY(c->part->text, "a wrong guess %s", rate_of(rate).text);
+	add_run(c, "with the branches learnt by heart, it", EXG_RUN_LEARNT, EXG_RUN_FRESH);
+}
+
+static void word_denormals(struct context *c)
+{
+	SAY(c->part->headline, "the arithmetic %s meets denormal numbers", c->at.text);
+	SAY(c->part->text, "numbers are too close to 0 for the fast path");
+	add_run(c, "flushed to zero, it", EXG_RUN_FLUSHED, EXG_RUN_STRAIGHT);
+}
+
+static void word_forwarding(struct context *c)
+{
+	SAY(c->part->headline, "the load %s waits for a store that holds only part of it",
+	    c->at.text);
+	SAY(c->part->text, "that store is %s", place_of(c->row, c->suspect->with).text);
+	add_run(c, "without that wait it", EXG_RUN_FORWARDED, EXG_RUN_STRAIGHT);
+}
+
+static void word_splits(struct context *c)
+{
+	SAY(c->part->headline, "the access %s spans two cache lines", c->at.text);
+	SAY(c->part->text, "a split access %s", rate_of(c->suspect->rate).text);
+	add_run(c, "aligned, it", EXG_RUN_ALIGNED, EXG_RUN_STRAIGHT);
+}
+
+static void word_aliasing(struct context *c)
+{
+	SAY(c->part->headline, "the load %s lies a multiple of 4 KiB from a recent store",
+	    c->at.text);
+	SAY(c->part->text, "that store is %s", place_of(c->row, c->suspect->with).text);
+	add_run(c, "moved apart, it", EXG_RUN_UNALIASED, EXG_RUN_STRAIGHT);
+}
+
+static void word_misses(struct context *c)
+{
+	const struct exg_suspect *suspect = c->suspect;
+
+	SAY(c->part->headline, "the %s %s waits on %s", access_of(suspect), c->at.text,
+	    level_of(suspect));
+	SAY(c->part->text, "a set of %s, ", size_of(suspect->bytes).text);
+	if (suspect->stride)
+		ADD(c->part->text, "in steps of %s, ", size_of(suspect->stride).text);
+	ADD(c->part->text, "%s; a miss %s",
+	    suspect->dependent ? "each load waiting for the last" : "with the misses overlapping",
+	    rate_of(suspect->rate).text);
+	c->saved += c->cycles[EXG_CAUSE_TLB_MISSES] + c->cycles[EXG_CAUSE_CACHE_CONFLICTS];
+}
+
+static void word_conflicts(struct context *c)
+{
+	const struct exg_suspect *suspect = c->suspect;
+
+	SAY(c->part->headline, "the %s %s crowds a few sets of the cache", access_of(suspect),
+	    c->at.text);
+	if (suspect->stride)
+		SAY(c->part->text, "its stride of %s", size_of(suspect->stride).text);
+	else
+		SAY(c->part->text, "the spacing of its data");
+	ADD(c->part->text, " makes lines that would fit come from %s",
+	    suspect->level == 2 ? level_of(suspect) : "beyond the L2 cache");
+	add_run(c, "spread over the sets, its accesses alone", EXG_RUN_SPREAD, EXG_RUN_ADDRESSES);
+}
+
+/* Under a hypervisor that has small pages itself, huge ones may gain little. */
+static void word_pages(struct context *c)
+{
+	const double *runs = c->runs,
+		     with_huge = runs[EXG_RUN_ADDRESSES] - runs[EXG_RUN_HUGE_PAGES];
+
+	SAY(c->part->headline, "the %s %s ranges over too many pages", access_of(c->suspect),
+	    c->at.text);
+	SAY(c->part->text, "%" PRIu64 " pages", c->suspect->bytes / PAGE_BYTES);
+	add_run(c, "on huge pages its accesses alone", EXG_RUN_HUGE_PAGES, EXG_RUN_ADDRESSES);
+	add_run(c, "packed together, the accesses", EXG_RUN_PACKED, EXG_RUN_ADDRESSES);
+	if (runs[EXG_RUN_HUGE_PAGES] > 0 &&
+	    (runs[EXG_RUN_PACKED] == 0 ||
+	     with_huge > 0.8 * (runs[EXG_RUN_ADDRESSES] - runs[EXG_RUN_PACKED])))
+		SAY(c->part->advice, "put that data on huge pages, with madvise(MADV_HUGEPAGE)");
+}
+
+static void word_bandwidth(struct context *c)
+{
+	const struct exg_suspect *suspect = c->suspect;
+
+	SAY(c->part->headline, "the %s %s streams %s %s", access_of(suspect), c->at.text,
+	    suspect->stores ? "to" : "from", level_of(suspect));
+	SAY(c->part->text, "%.3g bytes of cache lines an iteration, in order, through %s",
+	    64 * suspect->rate, size_of(suspect->bytes).text);
+}
+
+static void word_sharing(struct context *c)
+{
+	const struct exg_suspect *suspect = c->suspect;
+	const char *symbol = exg_row_get(c->row, EXG_COL_SHARED);
+
+	SAY(c->part->headline, "the access %s fights another thread for %s", c->at.text,
+	    suspect->same_bytes ? "the same data" : "a cache line");
+	SAY(c->part->text,
+	    "threads %" PRIu64 " and %" PRIu64 " use %s bytes of the line at 0x%" PRIx64,
+	    suspect->thread, suspect->other_thread, suspect->same_bytes ? "the same" : "different",
+	    suspect->with);
+	if (*symbol)
+		ADD(c->part->text, " (%s)", symbol);
+	if (suspect->same_bytes)
+		SAY(c->part->advice,
+		    "let each thread work on a copy of its own, and combine them afterwards");
+}
+
+static void word_faults(struct context *c)
+{
+	double faults;
+
+	if (exg_row_number(c->row, EXG_COL_FAULTS, &faults) && faults > 0)
+		SAY(c->part->headline, "it touches %.0f fresh pages", faults);
+	else
+		SAY(c->part->headline, "it touches fresh pages");
+	SAY(c->part->text, "the kernel maps each page when it is first touched");
+	/* Memory that is reused need not be given back either. */
+	if (exg_span_is(c->evidence->top_call, "munmap") ||
+	    exg_span_is(c->evidence->top_call, "madvise") ||
+	    exg_span_is(c->evidence->top_call, "brk"))
+		c->saved += c->cycles[EXG_CAUSE_SYSTEM_CALLS];
+}
+
+static void word_system_calls(struct context *c)
+{
+	const struct exg_span call = c->evidence->top_call;
+
+	SAY(c->part->headline, "the kernel works in %.*s", (int)call.length, call.text);
+	SAY(c->part->text, "%.*s takes %.0f %% of the time", (int)call.length, call.text,
+	    100 * c->evidence->top_call_share);
+}
+
+static void word_unexplained(struct context *c)
+{
+	SAY(c->part->headline, "no cause was found");
+	SAY(c->part->text, c->runs[EXG_RUN_STRAIGHT] > 0
+	                           ? "the program is this much slower than its copy, and nothing "
+	                             "seen accounts for it"
+	                           : "the simulator does not account for it");
+	c->saved = NAN;
+}
+
+void exg_part_word(struct exg_cause_part *part, const struct exg_row *row,
+                   const struct exg_evidence *evidence, const struct exg_core_time *core,
+                   const double cycles[EXG_CAUSE_COUNT])
+{
+	static void (*const stall_words[EXG_CAUSE_COUNT])(struct context *) = {
+		[EXG_CAUSE_MISPREDICTIONS] = word_mispredictions,
+		[EXG_CAUSE_DENORMALS] = word_denormals,
+		[EXG_CAUSE_STORE_FORWARDING] = word_forwarding,
+		[EXG_CAUSE_SPLIT_ACCESSES] = word_splits,
+		[EXG_CAUSE_ALIASING] = word_aliasing,
+		[EXG_CAUSE_CACHE_MISSES] = word_misses,
+		[EXG_CAUSE_CACHE_CONFLICTS] = word_conflicts,
+		[EXG_CAUSE_TLB_MISSES] = word_pages,
+		[EXG_CAUSE_BANDWIDTH] = word_bandwidth,
+		[EXG_CAUSE_SHARING] = word_sharing,
+		[EXG_CAUSE_PAGE_FAULTS] = word_faults,
+		[EXG_CAUSE_SYSTEM_CALLS] = word_system_calls,
+		[EXG_CAUSE_UNEXPLAINED] = word_unexplained,
+	};
+	const struct exg_suspect *suspect = &evidence->suspects[part->cause];
+	const bool is_limit = part->cause == core->cause && !isnan(core->cycles);
+	struct context context = {
+		part, row, evidence, suspect, evidence->cycles, cycles, .saved = part->cycles};
+	double total = 0;
+
+	part->address = is_limit && !suspect->at ? address_of_step(row, core->step) : suspect->at;
+	SAY(part->where, "%s", line_of(row, part->address).text);
+	SAY(part->advice, "%s", causes[part->cause].advice);
+	context.at = place_of(row, part->address);
+	if (is_limit || !stall_words[part->cause])
+		word_core(&context, core);
+	else
+		stall_words[part->cause](&context);
+	for (size_t i = 0; i < EXG_CAUSE_COUNT; i++)
+		total += cycles[i];
+	part->gain = context.saved < 0 ? 0 : context.saved / total;
+}
