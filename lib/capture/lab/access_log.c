@@ -1,0 +1,132 @@
+#include "capture/lab/access_log.h"
+
+#include <string.h>
+
+/* The log's first words; the entries follow. */
+enum { SAVED_RAX, SAVED_RCX, CURSOR, FS_BASE, GS_BASE, FIRST_ENTRY = 8 };
+#define WORD(number) (EXG_ACCESS_LOG + (number) * sizeof(uint64_t))
+
+enum { LONGEST_STRING = 1 << 26 };
+
+/* The ways in which an instruction touches memory, in the order that they are logged. */
+enum { BY_REFERENCE = 1, BY_STACK = 2, FROM_RSI = 4, AT_RDI = 8, COUNTED = 16 };
+
+unsigned exg_access_ways(const struct exg_instruction *instruction)
+{
+	const struct exg_opcode *opcode = instruction->opcode;
+	const struct exg_operand *reference = exg_memory_reference(instruction);
+
+	if (exg_instruction_has(instruction, EXG_STRING))
+		return (exg_instruction_is(instruction, "MOVS* CMPS* LODS*") ? FROM_RSI : 0) |
+		       (exg_instruction_is(instruction, "LODS*") ? 0 : AT_RDI) |
+		       (instruction->repeated ? COUNTED : 0);
+	if (exg_instruction_has(instruction, EXG_NO_OPERATION | EXG_ADDRESS_ONLY | EXG_PREFETCH |
+	                                             EXG_CLEARS_MASK))
+		return 0;
+	return (reference && (opcode->loads || opcode->stores) ? BY_REFERENCE : 0) |
+	       (opcode->stack_step ? BY_STACK : 0);
+}
+
+/* Loads rax with the address, and may change rcx. */
+static void emit_address(struct exg_emitter *emitter, const struct exg_instruction *instruction)
+{
+	const struct exg_operand *reference = exg_memory_reference(instruction);
+	const char *segment = exg_register_name((unsigned)reference[EXG_MEM_SEGMENT].value);
+	struct exg_inst lea = {.operand_count = 1 + EXG_MEM_OPERANDS};
+
+	if (exg_is_rip_relative(instruction)) {
+		exg_emit_constant(emitter, EXG_RAX,
+		                  exg_instruction_end(instruction) +
+		                          (uint64_t)reference[EXG_MEM_DISP].value);
+		return;
+	}
+	exg_opcode_find("LEA64r", &lea.opcode);
+	lea.operands[0].value = exg_register_part(EXG_FILE_GENERAL, EXG_RAX, 64);
+	memcpy(lea.operands + 1, reference, EXG_MEM_OPERANDS * sizeof *reference);
+	lea.operands[1 + EXG_MEM_SEGMENT].value = 0;
+	exg_inst_encode(emitter->target, &lea, &emitter->bytes);
+	if (strcmp(segment, "FS") == 0 || strcmp(segment, "GS") == 0) {
+		exg_emit_load(emitter, EXG_RCX, WORD(*segment == 'F' ? FS_BASE : GS_BASE));
+		EXG_EMIT(emitter, "\x48\x8d\x04\x08"); /* lea (%rax,%rcx), %rax */
+	}
+}
+
+void exg_access_log_emit(struct exg_emitter *emitter, const struct exg_instruction *instruction,
+                         unsigned ways)
+{
+	/* Each is a move to 0(%rcx). */
+	static const struct {
+		unsigned way;
+		char code[4];
+	} stores[] = {{BY_REFERENCE, "\x48\x89\x01"},
+	              {BY_STACK, "\x48\x89\x21"},
+	              {FROM_RSI, "\x48\x89\x31"},
+	              {AT_RDI, "\x48\x89\x39"},
+	              {COUNTED, "\x48\x89\x01"}};
+
+	exg_emit_store(emitter, EXG_RAX, WORD(SAVED_RAX));
+	exg_emit_store(emitter, EXG_RCX, WORD(SAVED_RCX));
+	if (ways & BY_REFERENCE)
+		emit_address(emitter, instruction);
+	else
+		EXG_EMIT(emitter, "\x48\x89\xc8"); /* mov %rcx, %rax */
+	exg_emit_load(emitter, EXG_RCX, WORD(CURSOR));
+	for (size_t i = 0; i < EXG_COUNT(stores); i++) {
+		if (!(ways & stores[i].way))
+			continue;
+		exg_buffer_puts(&emitter->bytes, stores[i].code);
+		EXG_EMIT(emitter, "\x48\x8d\x49\x08"); /* lea 8(%rcx), %rcx */
+	}
+	exg_emit_store(emitter, EXG_RCX, WORD(CURSOR));
+	exg_emit_load(emitter, EXG_RAX, WORD(SAVED_RAX));
+	exg_emit_load(emitter, EXG_RCX, WORD(SAVED_RCX));
+}
+
+uint64_t *exg_access_log_open(void)
+{
+	const size_t size = EXG_ACCESS_LOG_WORDS * sizeof(uint64_t);
+	uint8_t *log = exg_bare_allocate(size);
+
+	return log && exg_bare_map(log, size, EXG_ACCESS_LOG) ? (uint64_t *)log : NULL;
+}
+
+const uint64_t *exg_access_log_rewind(uint64_t *log, const struct exg_thread_state *state)
+{
+	log[CURSOR] = WORD(FIRST_ENTRY);
+	log[FS_BASE] = state->fs_base;
+	log[GS_BASE] = state->gs_base;
+	return log + FIRST_ENTRY;
+}
+
+size_t exg_access_log_read(const uint64_t **entry, const struct exg_instruction *instruction,
+                           unsigned ways, struct exg_memory_access accesses[EXG_MOST_ACCESSES])
+{
+	const struct exg_opcode *opcode = instruction->opcode;
+	const uint64_t *word = *entry;
+	size_t count = 0;
+
+	*entry += __builtin_popcount(ways);
+
+	const uint64_t times = ways & COUNTED ? (*entry)[-1] : 1;
+	const uint64_t size = times < LONGEST_STRING
+	                              ? times * (opcode->memory_bytes ? opcode->memory_bytes : 1)
+	                              : LONGEST_STRING;
+
+	for (unsigned way = BY_REFERENCE; size && way < COUNTED; way *= 2) {
+		if (!(ways & way))
+			continue;
+
+		struct exg_memory_access *access = &accesses[count++];
+
+		*access = (struct exg_memory_access){*word++, (uint32_t)size,
+		                                     .stores = way != FROM_RSI && opcode->stores};
+		access->loads = way == BY_REFERENCE ? opcode->loads : !access->stores;
+		if (ways & BY_STACK) { /* a push or a call stores below the stack pointer */
+			access->stores = (way == BY_STACK) == (opcode->stack_step < 0);
+			access->loads = !access->stores;
+			access->size = sizeof(uint64_t);
+			access->address -= way == BY_STACK && access->stores ? access->size : 0;
+		}
+	}
+	return count;
+}

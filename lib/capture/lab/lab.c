@@ -1,0 +1,86 @@
+#include <math.h>
+#include <stdlib.h>
+#include <x86intrin.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "capture/lab/study.h"
+
+/* The first log serves for all but the caches, which need one that comes back to its data. */
+static const struct exg_log_limits brief_log = {40000, 10000, 0.01},
+				   first_log = {500000, 60000, 0.3},
+				   long_log = {3000000, 500000, 0.03};
+#define LEAST_SECONDS 0.03
+
+/* Something that happens less often for each instruction cannot matter. */
+#define RAREST_SUSPECT 1e-4
+
+void exg_tally_add(struct exg_tally *tally, const struct exg_site *site, double times)
+{
+	tally->sum += times;
+	if (times > tally->most) {
+		tally->most = times;
+		tally->site = site;
+	}
+}
+
+struct exg_suspect *exg_suspect(struct exg_study *study, enum exg_cause cause,
+                                const struct exg_tally *tally, double weight)
+{
+	struct exg_suspect *suspect = &study->evidence.suspects[cause];
+	const double rate = tally->sum / study->log.iterations;
+
+	if (tally->sum <= RAREST_SUSPECT * study->log.steps_inside)
+		return NULL;
+	*suspect = (struct exg_suspect){
+		.rate = rate, .weight = rate * weight, .at = tally->site->instruction.address};
+	return suspect;
+}
+
+static void experiment(struct exg_study *study)
+{
+	/* The native run must be the first time that the predictor meets those branches. */
+	exg_time_branches(study);
+	exg_time_straight_code(study);
+	exg_copy_drop_rooms(study);
+	exg_mark_new_lines(&study->log);
+	if (!study->log.is_closed && !study->log.ended &&
+	    exg_watch_seek(study, study->log.positions.count))
+		exg_watch_extend(study, &study->log, long_log);
+}
+
+static void investigate(struct exg_study *study, struct exg_row *row)
+{
+	const bool thorough = study->subject->seconds > 0;
+
+	*exg_mxcsr(&study->state) &= ~(uint32_t)EXG_EXCEPTION_FLAGS;
+	exg_watch_extend(study, &study->log, thorough ? first_log : brief_log);
+	if (study->log.iterations < 2 || !study->log.steps_inside)
+		return;
+	exg_watch_denormals(study);
+	exg_suspect_branches(study, row);
+	exg_suspect_hazards(study, row);
+	if (thorough)
+		experiment(study);
+	exg_suspect_misses(study);
+	exg_suspect_sharing(study);
+	if (thorough)
+		exg_time_addresses(study);
+	exg_evidence_write(&study->evidence, row);
+}
+
+struct exg_row *exg_lab_study(const struct exg_lab_subject *subject)
+{
+	struct exg_study *study = exg_alloc(1, sizeof *study);
+	struct exg_row *row = exg_row_new();
+
+	study->subject = subject;
+	study->started = exg_now();
+	study->first_tick = __rdtsc();
+	study->deadline = study->started + fmax(subject->seconds, LEAST_SECONDS);
+	if (exg_watch_open(study))
+		investigate(study, row);
+	exg_watch_close(study);
+	free(study);
+	return row;
+}

@@ -1,0 +1,246 @@
+/* Times the program's own code, in laps whose data has been fetched beforehand: once as the branch
+ * predictor meets it in the program, and again when it has learnt those laps by heart. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "capture/lab/study.h"
+
+extern const uint8_t exg_laps[], exg_laps_entry[], exg_laps_end[];
+
+/* The parts of a room. laps.S keeps its variables in the page before its code. */
+enum { VARIABLES = 256 << 10, LAPS = VARIABLES + EXG_PAGE, SCRIPT = 512 << 10 };
+
+enum {
+	LAP_STEPS = 4000,
+	FEWEST_LAP_STEPS = 300, /* with fewer, the clock's own time would be most of a lap */
+	MOST_LAPS = 16,
+	LEARNABLE_MISPREDICTIONS = 600,
+	LEARNING_RUNS = 12,
+};
+
+/* Cycles for each pass through the counter: what its jumps add, and the least that it takes. */
+enum { COUNTER_COST = 2, COUNTER_CHAIN = 12 };
+
+struct race {
+	struct exg_study *study;
+	const struct exg_basic_block *block; /* that begins with a jump to the counter */
+	uint64_t room;
+	size_t first, end; /* the positions of the laps; both are at that block */
+	size_t warming, passes, laps;
+	EXG_LIST(uint64_t) script;
+	size_t began_at[MOST_LAPS]; /* the places of the laps' times in the script */
+};
+
+static bool has_room_for_jump(const struct exg_study *study, const struct exg_basic_block *block)
+{
+	for (size_t i = 0; i < block->count; i++) {
+		const struct exg_site *site = exg_site_in(study, block, i);
+
+		if (site->instruction.opcode->flow != EXG_STRAIGHT || (i && site->begins_block) ||
+		    (i + 1 == block->count && block->control != EXG_GOES_ON))
+			return false;
+		if (exg_instruction_end(&site->instruction) >= block->address + EXG_JUMP_BYTES)
+			return true;
+	}
+	return false;
+}
+
+/* The rarest block that comes round several times in a lap, else the commonest. */
+static const struct exg_basic_block *choose_block(const struct exg_study *study)
+{
+	const double enough = 8.0 * study->log.steps_inside / LAP_STEPS;
+	const struct exg_basic_block *best = NULL;
+	double best_runs = 0;
+
+	for (size_t i = 0; i < study->translator.blocks.count; i++) {
+		const struct exg_basic_block *block = &study->translator.blocks.items[i];
+		const double runs =
+			has_room_for_jump(study, block) ? exg_site_in(study, block, 0)->runs : 0;
+
+		if (best_runs < enough ? runs > best_runs : runs >= enough && runs < best_runs) {
+			best = block;
+			best_runs = runs;
+		}
+	}
+	return best;
+}
+
+/* A block may also be run as the rest of one that begins before it. */
+static bool passes_counter(const struct race *race, size_t at)
+{
+	const struct exg_basic_block *block = exg_block_at(race->study, at);
+
+	return block->address <= race->block->address && race->block->address < block->end;
+}
+
+/* Adds a lap from race->end on. It is over when a set of the first-level cache is full. */
+static bool add_lap(struct race *race, size_t *mispredictions)
+{
+	const struct exg_log *log = &race->study->log;
+	const struct exg_position *positions = log->positions.items;
+	const struct exg_cache_shape shape = exg_cache_shape(1);
+	size_t *in_set = exg_alloc(shape.sets, sizeof *in_set), passes = 0, at = race->end;
+	struct exg_map lines = {0};
+	bool over = false;
+
+	*EXG_PUSH(&race->script) = 0;
+	for (; at + 1 < log->positions.count && !(over && passes_counter(race, at)); at++) {
+		passes += passes_counter(race, at);
+		*mispredictions += positions[at].mispredicted;
+		over |= positions[at + 1].step - positions[race->end].step >= LAP_STEPS;
+		for (size_t i = positions[at].access; i < positions[at + 1].access; i++) {
+			const uint64_t line = log->accesses.items[i].address / EXG_LINE;
+			const size_t known = lines.count;
+
+			if (known < shape.sets * shape.ways &&
+			    exg_map_add(&lines, &line, sizeof line) == known) {
+				*EXG_PUSH(&race->script) = line * EXG_LINE;
+				over |= ++in_set[line % shape.sets] >= shape.ways - 1;
+			}
+		}
+	}
+	free(in_set);
+	exg_map_free(&lines);
+	*EXG_PUSH(&race->script) = 0;
+	if (at + 1 >= log->positions.count)
+		return false;
+	*EXG_PUSH(&race->script) = passes;
+	race->began_at[race->laps++] = race->script.count;
+	*EXG_PUSH(&race->script) = 0;
+	race->passes += passes;
+	race->end = at;
+	return true;
+}
+
+/* The first half of the log warms the predictor up, as the program's past has. */
+static bool plan(struct race *race)
+{
+	const struct exg_log *log = &race->study->log;
+	size_t mispredictions = 0, inside = 0;
+
+	for (; race->first < log->positions.count / 2 ||
+	       exg_block_at(race->study, race->first) != race->block;
+	     race->first++) {
+		if (race->first + 1 >= log->positions.count)
+			return false;
+		race->warming += passes_counter(race, race->first);
+	}
+	race->end = race->first;
+	while (race->laps < MOST_LAPS && mispredictions < LEARNABLE_MISPREDICTIONS &&
+	       add_lap(race, &mispredictions))
+		continue;
+	for (size_t i = 0; i < 3; i++) /* an empty lap of no passes */
+		*EXG_PUSH(&race->script) = 0;
+	for (size_t at = race->first; at < race->end; at++)
+		inside += log->positions.items[at].inside;
+	return race->laps && 2 * inside > race->end - race->first &&
+	       log->positions.items[race->end].step - log->positions.items[race->first].step >=
+	               FEWEST_LAP_STEPS * race->laps;
+}
+
+static bool install_counter(const struct race *race)
+{
+	struct exg_emitter laps = {.target = race->study->subject->target,
+	                           .address = race->room + LAPS,
+	                           .spill = race->room + VARIABLES + EXG_LINE};
+	struct exg_emitter jump = {.address = race->block->address};
+	uint64_t next = race->block->address;
+	bool emitted = true;
+
+	exg_buffer_add(&laps.bytes, exg_laps, (uintptr_t)exg_laps_end - (uintptr_t)exg_laps);
+	for (size_t i = 0; next < race->block->address + EXG_JUMP_BYTES; i++) {
+		const struct exg_instruction *displaced =
+			&exg_site_in(race->study, race->block, i)->instruction;
+
+		emitted &= exg_emit_instruction(&laps, displaced);
+		next = exg_instruction_end(displaced);
+	}
+	exg_emit_jump(&laps, next);
+	exg_emit_jump(&jump, laps.address + ((uintptr_t)exg_laps_entry - (uintptr_t)exg_laps));
+	emitted = emitted && exg_copy_write(laps.address, laps.bytes.data, laps.bytes.length) &&
+	          exg_copy_write(jump.address, jump.bytes.data, jump.bytes.length);
+	exg_buffer_free(&laps.bytes);
+	exg_buffer_free(&jump.bytes);
+	return emitted;
+}
+
+/* The ticks of all laps in the last of some runs from study->state, or NAN. */
+static double run_laps(struct race *race, size_t warming, unsigned times)
+{
+	const uint64_t variables[] = {warming + 1, race->room + SCRIPT, EXG_RECORDING_EXIT};
+	const size_t bytes = race->script.count * sizeof(uint64_t);
+	const uint64_t *script = race->script.items;
+	uint8_t code[EXG_JUMP_BYTES];
+	struct exg_halt halt;
+	double ticks = 0;
+
+	if (!exg_peek(exg_bare_pid(), race->block->address, code, sizeof code))
+		return NAN;
+	exg_copy_write(race->room + VARIABLES, variables, sizeof variables);
+	exg_undo_save(race->study, race->room + VARIABLES, sizeof variables);
+
+	const bool ran = exg_copy_write(race->room + SCRIPT, script, bytes) &&
+	                 install_counter(race) &&
+	                 exg_lab_run(race->study, &race->study->state, times, &halt) &&
+	                 exg_peek(exg_bare_pid(), race->room + SCRIPT, race->script.items, bytes);
+
+	exg_undo_forget(race->study);
+	exg_copy_write(race->block->address, code, sizeof code);
+	for (size_t i = 0; i < race->laps; i++)
+		ticks += (double)(script[race->began_at[i] + 1] - script[race->began_at[i]]);
+	return ran ? ticks : NAN;
+}
+
+static double time_fresh(struct race *race)
+{
+	if (!exg_watch_seek(race->study, 0))
+		return NAN;
+
+	const double ticks = run_laps(race, race->warming, 1);
+
+	race->study->at = isnan(ticks) ? SIZE_MAX : race->end + 1;
+	return ticks;
+}
+
+static double time_learnt(struct race *race)
+{
+	const struct exg_log *log = &race->study->log;
+
+	if (!exg_watch_seek(race->study, race->first))
+		return NAN;
+	for (size_t i = log->positions.items[race->first].access;
+	     i < log->positions.items[race->end + 1].access; i++)
+		if (log->accesses.items[i].stores)
+			exg_undo_save(race->study, log->accesses.items[i].address,
+			              log->accesses.items[i].size);
+	return run_laps(race, 0, LEARNING_RUNS);
+}
+
+void exg_time_branches(struct exg_study *study)
+{
+	const struct exg_log *log = &study->log;
+	struct race race = {.study = study, .block = choose_block(study)};
+	struct exg_thread_state idle = study->state;
+	struct exg_halt halt;
+
+	idle.rip = EXG_RECORDING_EXIT;
+	if (race.block && plan(&race) && (race.room = exg_copy_room(study, race.block->address))) {
+		const double clocks = (double)race.laps * exg_lab_ticks(study, &idle, &halt);
+		const double counting = COUNTER_COST * (double)race.passes;
+		const double fresh = exg_lab_cycles(study, time_fresh(&race) - clocks) - counting;
+		const double learnt = exg_lab_cycles(study, time_learnt(&race) - clocks) - counting;
+		const double iterations = (double)log->iterations / log->steps_inside *
+		                          (log->positions.items[race.end].step -
+		                           log->positions.items[race.first].step);
+		const double least = (COUNTER_CHAIN - COUNTER_COST) * (double)race.passes;
+
+		/* A time that may be the counter's own is left out. */
+		if (fresh > least || fresh > learnt + least / 4)
+			study->evidence.cycles[EXG_RUN_FRESH] = fresh / iterations;
+		if (learnt > least)
+			study->evidence.cycles[EXG_RUN_LEARNT] = learnt / iterations;
+	}
+	free(race.script.items);
+}
