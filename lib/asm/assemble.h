@@ -1,4 +1,11 @@
-/* assemble.h: the snippets in assembly, objdump, hex or ELF files, one at a time. */
+/* assemble.h: the snippets in assembly, listings, hex or ELF files, one at a time.
+ *
+ *	assembler = exg_assembler_open(target, options, 1, (char *[]){"dot.o"});
+ *	while (exg_assembler_next(assembler, &error) == EXG_READ_OK)
+ *		exg_table_write(writer, exg_assembler_encode(assembler).row);
+ *
+ * gives a row for each innermost loop: its name, such as dot+0x20, its bytes, its counter and
+ * stride, and the constants and data that it starts from. */
 #ifndef EXG_ASM_ASSEMBLE_H
 #define EXG_ASM_ASSEMBLE_H
 

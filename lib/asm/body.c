@@ -27,6 +27,12 @@ void exg_asm_body_free(struct exg_asm_body *body)
 	free(body->items);
 }
 
+void exg_asm_body_note(struct exg_asm_body *body, const char *note)
+{
+	exg_buffer_separate(&body->note, "; ");
+	exg_buffer_puts(&body->note, note);
+}
+
 static void append(struct exg_asm_body *body, const struct exg_program *program, size_t index)
 {
 	const struct exg_asm_piece *piece = &program->items[index];
@@ -238,8 +244,7 @@ static void note_calls(const struct confinement *job, const struct exg_callees *
 {
 	struct exg_buffer *note = &job->body->note;
 
-	exg_buffer_separate(note, "; ");
-	exg_buffer_puts(note, "the code called from ");
+	exg_asm_body_note(job->body, "the code called from ");
 	exg_excerpt_place(job->code, job->first_call, note);
 	exg_buffer_puts(note, job->loop ? " runs" : " runs, and a jump over it");
 	if (callees->loops)

@@ -242,11 +242,9 @@ static bool add_values(struct exg_encoder *encoder, struct exg_excerpt code, boo
 		if (exg_span_is_loop(code.program, code.span) &&
 		    code.span->lead_in < code.span->first)
 			exg_constants_find(&data, &encoder->flow, &registers);
-		if (exg_scalars_define(&encoder->body, &registers)) {
-			exg_buffer_separate(&cells[EXG_COL_NOTE], "; ");
-			exg_buffer_puts(&cells[EXG_COL_NOTE],
-			                "upper lanes of scalars assumed to be zero");
-		}
+		if (exg_scalars_define(&encoder->body, &registers))
+			exg_asm_body_note(&encoder->body,
+			                  "upper lanes of scalars assumed to be zero");
 		exg_initial_values_write(&registers, &cells[EXG_COL_REGS]);
 	}
 
@@ -281,11 +279,13 @@ bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_excerpt code,
 	list_pieces(cells, body);
 	exg_hex_add(&cells[EXG_COL_HEX], body->bytes.data, body->bytes.length);
 	exg_uses_add(&cells[EXG_COL_USES], body->uses);
+	if (!add_values(encoder, code, generated, setup, failure))
+		return false;
 	if (body->note.length) {
 		exg_buffer_separate(&cells[EXG_COL_NOTE], "; ");
 		exg_buffer_puts(&cells[EXG_COL_NOTE], body->note.data);
 	}
-	return add_values(encoder, code, generated, setup, failure);
+	return true;
 }
 
 /* A row that has no code still says which opcode it stands for, if this LLVM knows it. */

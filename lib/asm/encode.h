@@ -29,6 +29,7 @@ struct exg_asm_body {
 };
 
 void exg_asm_body_free(struct exg_asm_body *body);
+void exg_asm_body_note(struct exg_asm_body *body, const char *note);
 /* Replaces the body with the code's bytes, as they stand. */
 bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code,
                        struct exg_asm_failure *failure);
@@ -82,8 +83,7 @@ struct exg_piece_list {
 
 struct exg_flow_node {
 	exg_places writes;
-	uint32_t first_jump,
-		next_jump; /* the jumps to a piece, as a list of their numbers plus one */
+	uint32_t first_jump, next_jump; /* a list of the jumps to it; pieces count from 1 */
 	bool falls_through;
 };
 
@@ -91,9 +91,8 @@ struct exg_flow_node {
 struct exg_flow_index {
 	size_t first, count; /* pieces */
 	struct exg_flow_node *nodes;
-	uint32_t
-		*last_walk[EXG_PLACE_FLAGS]; /* by register and piece: the last search to pass it */
-	struct exg_piece_list findings;      /* of each search */
+	uint32_t *last_walk[EXG_PLACE_FLAGS]; /* that passed each piece, by register */
+	struct exg_piece_list findings;       /* of each walk */
 };
 
 /* Call it whenever the program's pieces are replaced. */

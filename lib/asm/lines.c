@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "isa/exact.h"
 #include "job/limits.h"
 #include "llvm/assembler.h"
 

@@ -5,7 +5,6 @@
 
 #include "base/alloc.h"
 #include "base/layout.h"
-#include "isa/exact.h"
 #include "job/setup.h"
 
 _Static_assert((int)EXG_PLACE_VECTOR == EXG_SLOT_VECTOR && (int)EXG_PLACE_MASK == EXG_SLOT_MASK &&

@@ -52,7 +52,7 @@ struct exg_asm_piece {
 	enum exg_piece_kind kind;
 	size_t position, size; /* in the program's bytes */
 	size_t section, line;
-	size_t text, exact; /* into the program's texts: as AT&T, and as isa/exact.h writes it */
+	size_t text, exact; /* into the program's texts: as AT&T, and as isa/names.h writes it */
 	size_t intel;       /* likewise, for one that names a symbol; else 0 */
 	/* Where a branch, or a label relative to rip, leads within the section. */
 	size_t target;

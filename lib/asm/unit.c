@@ -5,7 +5,6 @@
 
 #include "asm/text.h"
 #include "base/text.h"
-#include "isa/patterns.h"
 #include "snippet/dialect.h"
 #include "snippet/hex.h"
 #include "snippet/objdump.h"

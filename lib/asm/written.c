@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/text.h"
-#include "isa/features.h"
 
 /* What a function must leave as it found it. */
 static const exg_places preserved = EXG_PLACE_BIT(EXG_RBX) | EXG_PLACE_BIT(EXG_RSP) |
@@ -16,12 +15,6 @@ static exg_places clobbered_by(const struct exg_program *program, const struct e
 	for (size_t i = 0; i < callees->count; i++)
 		written |= exg_piece_data_flow(&program->items[callees->items[i]]).writes;
 	return written & ~preserved;
-}
-
-static void add_note(struct exg_asm_body *body, const char *note)
-{
-	exg_buffer_separate(&body->note, "; ");
-	exg_buffer_puts(&body->note, note);
 }
 
 bool exg_written_confine(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], struct exg_asm_body *body,
@@ -43,14 +36,14 @@ bool exg_written_confine(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], struct
 	if (stepping.stride)
 		exg_buffer_printf(&cells[EXG_COL_STRIDE], "%" PRIu64, stepping.stride);
 	if (span->narrowed)
-		add_note(body, "only the loop is timed, not the lines around it");
+		exg_asm_body_note(body, "only the loop is timed, not the lines around it");
 	if (span->inner_loop) {
-		add_note(body, "timed whole, with every pass of the loop that ends on ");
+		exg_asm_body_note(body, "timed whole, with every pass of the loop that ends on ");
 		exg_excerpt_place(code, &code.program->items[span->inner_loop], &body->note);
 		exg_buffer_puts(&body->note, ", whose count it sets");
 	}
 	if (stepping.may_overlap)
-		add_note(body, "stores and loads assumed not to overlap");
+		exg_asm_body_note(body, "stores and loads assumed not to overlap");
 	return true;
 }
 

@@ -1,5 +1,4 @@
 #include "gen/draft.h"
-#include "isa/patterns.h"
 
 enum {
 	COPIES = 4,

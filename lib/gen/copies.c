@@ -1,7 +1,6 @@
 /* Copies that do not wait for each other: sources are shared and never written, destinations
  * take turns over the free registers, and what cannot take turns is broken after each copy. */
 #include "gen/draft.h"
-#include "isa/patterns.h"
 
 enum {
 	/* No instruction's latency is more than about twelve times its inverse throughput. */

@@ -8,7 +8,6 @@
 
 #include "base/alloc.h"
 #include "base/layout.h"
-#include "isa/patterns.h"
 
 enum { LOOP_COUNTER = 12 };
 

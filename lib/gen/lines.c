@@ -2,8 +2,6 @@
 
 #include "base/alloc.h"
 #include "base/map.h"
-#include "isa/exact.h"
-#include "isa/registers.h"
 #include "llvm/assembler.h"
 
 /* What is known of the present opcode's lines. Its snippets repeat a few, and trying one on the

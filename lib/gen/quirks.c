@@ -3,8 +3,6 @@
 #include <stddef.h>
 
 #include "base/error.h"
-#include "isa/patterns.h"
-#include "isa/registers.h"
 
 enum {
 	RAX = 1 << EXG_RAX,

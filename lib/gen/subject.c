@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "isa/patterns.h"
 
 /* Immediates for which the usual choice would ignore a source or spoil the values. */
 static const struct {

@@ -2,7 +2,6 @@
 #ifndef EXG_GEN_SUBJECT_H
 #define EXG_GEN_SUBJECT_H
 
-#include "isa/features.h"
 #include "isa/instruction.h"
 
 /* quirks.c: what a snippet must heed to repeat an opcode safely and time it truly. */

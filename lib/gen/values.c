@@ -1,7 +1,6 @@
 #include "gen/subject.h"
 
 #include "base/layout.h"
-#include "isa/patterns.h"
 
 enum number { ZERO, ONE, HALF, QUARTER, TINY, BELOW_ONE, INEXACT, INEXACT_ROOT, NUMBER_COUNT };
 

@@ -1,7 +1,6 @@
 #include "base/layout.h"
 #include "base/text.h"
 #include "gen/draft.h"
-#include "isa/patterns.h"
 
 enum { STACK_DEPTH = 8, COPIES = 7 };
 

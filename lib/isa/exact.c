@@ -1,4 +1,4 @@
-#include "isa/exact.h"
+#include "isa/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,9 +1,8 @@
-#include "isa/features.h"
+#include "isa/names.h"
 
 #include <string.h>
 
 #include "base/alloc.h"
-#include "isa/patterns.h"
 
 struct feature_rule {
 	const char *patterns, *feature;
@@ -108,13 +107,21 @@ static const char *look_up(const struct feature_rule *rows, size_t count, const 
 	return NULL;
 }
 
+size_t exg_legacy_prefix_count(const uint8_t *bytes, size_t size)
+{
+	size_t count = 0;
+
+	while (count < size && bytes[count] && strchr(EXG_LEGACY_PREFIXES, bytes[count]))
+		count++;
+	return count;
+}
+
 enum exg_encoding exg_encoding_of(const void *code, size_t size)
 {
-	const unsigned char *bytes = code, *end = bytes + size;
+	const size_t start = exg_legacy_prefix_count(code, size);
+	const uint8_t *bytes = (const uint8_t *)code + start;
 
-	while (bytes < end && *bytes && strchr(EXG_LEGACY_PREFIXES, *bytes))
-		bytes++;
-	if (end - bytes < 2)
+	if (size - start < 2)
 		return EXG_LEGACY;
 	if (*bytes == 0x8f)
 		return (bytes[1] & 0x1f) >= 8 ? EXG_XOP : EXG_LEGACY; /* else it is pop */

@@ -3,22 +3,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "isa/patterns.h"
-
 enum { LOCK = 0xf0, REPNE = 0xf2, REP = 0xf3 };
 /* The bits of an MCInst's flags that stand for repne and rep, and for lock. */
 enum { MC_REPEAT = 4 | 8, MC_LOCK = 16 };
 /* Condition codes come in pairs, a test and its opposite. */
 enum { BELOW = 2, BELOW_OR_EQUAL = 6 };
-
-size_t exg_legacy_prefix_count(const uint8_t *bytes, size_t size)
-{
-	size_t count = 0;
-
-	while (count < size && bytes[count] && strchr(EXG_LEGACY_PREFIXES, bytes[count]))
-		count++;
-	return count;
-}
 
 struct exg_instruction exg_instruction_of(const struct exg_inst *mc)
 {
@@ -254,7 +243,7 @@ void exg_accesses_of(const struct exg_instruction *instruction, struct exg_depen
 	for (unsigned i = 0; i < opcode->register_count; i++) {
 		const struct exg_register_operand *operand = &opcode->registers[i];
 
-		if (opcode->stack_step && operand->register_class < 0 &&
+		if (opcode->stack_step && exg_is_implicit(operand) &&
 		    operand->file == EXG_FILE_GENERAL && operand->fixed_index == EXG_RSP)
 			continue;
 		if (operand->src[0])

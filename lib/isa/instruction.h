@@ -12,9 +12,7 @@
 #define EXG_ISA_INSTRUCTION_H
 
 #include "cpu/cpu.h"
-#include "isa/operands.h"
-#include "isa/registers.h"
-#include "llvm/mc.h"
+#include "isa/names.h"
 
 /* Opcodes */
 
@@ -170,8 +168,6 @@ bool exg_is_idiom(const struct exg_instruction *instruction);
 /* Whether the two share a dispatch slot on that CPU. */
 bool exg_instructions_fuse(const struct exg_cpu *cpu, const struct exg_instruction *first,
                            const struct exg_instruction *branch);
-/* How many legacy prefixes the bytes begin with. */
-size_t exg_legacy_prefix_count(const uint8_t *bytes, size_t size);
 
 /* Reads and writes */
 

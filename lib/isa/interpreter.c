@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "isa/patterns.h"
-
 enum { LANE = 16, WHOLE = 0, PAGE_BITS = 12 };
 
 enum operation {

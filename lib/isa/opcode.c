@@ -7,7 +7,6 @@
 
 #include "base/alloc.h"
 #include "base/layout.h"
-#include "isa/patterns.h"
 
 #define BIT(index) (1u << (index))
 
@@ -199,7 +198,7 @@ static void add_implicit(struct exg_opcode *opcode, unsigned number, bool writte
 		opcode->traits |= EXG_TESTS_FLAGS;
 	if (part.file == EXG_FILE_NONE || part.file == EXG_FILE_X87)
 		return;
-	while (operand < end && !(operand->register_class < 0 && operand->file == part.file &&
+	while (operand < end && !(exg_is_implicit(operand) && operand->file == part.file &&
 	                          operand->fixed_index == part.index))
 		operand++;
 	if (operand == end)

@@ -1,4 +1,4 @@
-#include "isa/operands.h"
+#include "isa/names.h"
 
 #include <ctype.h>
 #include <stdio.h>

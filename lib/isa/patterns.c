@@ -1,4 +1,4 @@
-#include "isa/patterns.h"
+#include "isa/names.h"
 
 #include <fnmatch.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "isa/registers.h"
+#include "isa/names.h"
 
 #include <stdio.h>
 

@@ -3,8 +3,6 @@
 #include "base/mode.h"
 #include "gen/gen.h"
 #include "gen/subject.h"
-#include "isa/exact.h"
-#include "isa/patterns.h"
 
 static struct exg_target *target;
 

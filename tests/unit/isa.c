@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "base/text.h"
-#include "isa/features.h"
 #include "isa/interpreter.h"
 
 static struct exg_target *target;
