@@ -2,8 +2,8 @@
 #ifndef EXG_MODEL_BODY_H
 #define EXG_MODEL_BODY_H
 
+#include "model/model.h"
 #include "table/row.h"
-#include "llvm/mc.h"
 
 struct exg_body {
 	struct exg_inst *items;
@@ -25,5 +25,13 @@ bool exg_has_other_opcodes(const struct exg_row *row, unsigned opcode);
  * idiom or a move onto itself. */
 enum { EXG_SHAPE_SAME_SOURCES = 1 };
 unsigned exg_inst_shape(const struct exg_inst *inst);
+
+/* A load or a store may ride with its operation, and a branch with the compare before it. */
+unsigned exg_fusible_uops(const struct exg_opcode_info *info);
+
+/* Sets *cycles to llvm-mca's cycles for an iteration once its pipeline is full. Each instruction's
+ * costs come from exg_model_class_of, so that a mended model is simulated as its patch would be.
+ * Returns NULL, or why the body cannot be simulated, as a static sentence. */
+const char *exg_simulate_pass(struct exg_model *model, const struct exg_body *body, double *cycles);
 
 #endif

@@ -23,7 +23,4 @@ struct exg_pass_estimate {
 const char *exg_estimate_pass(struct exg_model *model, const struct exg_body *body,
                               struct exg_pass_estimate *estimate);
 
-/* A load or a store may ride with its operation, and a branch with the compare before it. */
-unsigned exg_fusible_uops(const struct exg_opcode_info *info);
-
 #endif
