@@ -337,7 +337,7 @@ static void word_bandwidth(struct context *c)
 
 	SAY(c->part->headline, "the %s %s streams %s %s", access_of(suspect), c->at.text,
 	    suspect->stores ? "to" : "from", level_of(suspect));
-	SAY(c->part->text, "%.3g bytes of cache lines an iteration, in order, through %s",
+	SAY(c->part->text, "%.3g bytes of cache lines an iteration, in order, within %s",
 	    64 * suspect->rate, size_of(suspect->bytes).text);
 }
 

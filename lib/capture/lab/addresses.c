@@ -1,5 +1,5 @@
-/* Tells the stalls of memory apart. A bare loop loads from the logged addresses in their order, and
- * is timed again with the same lines placed in other ways. */
+/* Tells the stalls of memory apart. A bare loop loads from the addresses that miss, in their order,
+ * and is timed again with the same lines placed in other ways. */
 #include <math.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -10,7 +10,7 @@
 #include "capture/lab/study.h"
 
 /* The log's last accesses are timed, after those before them have filled the caches. */
-enum { TIMED = 16000, FEWEST_ACCESSES = 2000, MOST_ACCESSES = 400000, MOST_PACKED = 32 << 20 };
+enum { TIMED = 8000, FEWEST_ACCESSES = 2000, MOST_ACCESSES = 400000, MOST_PACKED = 32 << 20 };
 enum { LINES_PER_PAGE = EXG_PAGE / EXG_LINE };
 
 /* Each goes through the addresses from (%rsi) up to (%rdi), with rcx and rdx 0. */
@@ -27,10 +27,9 @@ static const struct {
 
 struct replay {
 	struct exg_study *study;
-	const struct exg_logged_access *accesses;
+	const struct exg_logged_access **accesses; /* that miss the first cache or TLB */
 	size_t count, timed;
-	const struct exg_suspect *suspect; /* the heaviest */
-	bool from_dram;
+	bool dependent, from_dram;
 	struct exg_map page_numbers;
 	EXG_LIST(struct packed_page) pages;
 };
@@ -90,8 +89,8 @@ static bool pack(struct replay *replay)
 	uint64_t lines = 0;
 
 	for (size_t i = 0; i < replay->count; i++)
-		page_of(replay, replay->accesses[i].address)->lines |=
-			line_bit(replay->accesses[i].address);
+		page_of(replay, replay->accesses[i]->address)->lines |=
+			line_bit(replay->accesses[i]->address);
 
 	size_t *order = exg_alloc(replay->pages.count, sizeof *order);
 
@@ -140,12 +139,11 @@ static double time_once(struct replay *replay)
 	size_t end = replay->count;
 
 	for (size_t i = first; replay->from_dram && i < replay->count; i++)
-		if (replay->accesses[i].is_new)
+		if (replay->accesses[i]->is_new)
 			list[end++] = list[i];
 	walk(replay, FLUSHING, replay->count, end);
 	walk(replay, OVERLAPPED, 0, first);
-	return walk(replay, replay->suspect->dependent ? DEPENDENT : OVERLAPPED, first,
-	            replay->count);
+	return walk(replay, replay->dependent ? DEPENDENT : OVERLAPPED, first, replay->count);
 }
 
 static void time_placement(struct replay *replay, enum exg_experiment experiment)
@@ -153,14 +151,17 @@ static void time_placement(struct replay *replay, enum exg_experiment experiment
 	const struct exg_log *log = &replay->study->log;
 
 	for (size_t i = 0; i < replay->count; i++)
-		replay->study->raw_log[i] = placed(replay, replay->accesses[i].address, experiment);
+		replay->study->raw_log[i] =
+			placed(replay, replay->accesses[i]->address, experiment);
 
-	const double ticks = fmin(time_once(replay), time_once(replay)) / (double)replay->timed;
+	const double ticks = fmin(time_once(replay), fmin(time_once(replay), time_once(replay))) /
+	                     (double)replay->timed;
 
 	if (!isnan(ticks))
 		replay->study->evidence.cycles[experiment] =
-			exg_lab_cycles(replay->study, ticks) * (double)log->accesses.count /
-			log->steps * log->steps_inside / log->iterations;
+			exg_lab_cycles(replay->study, ticks) * (double)replay->count /
+			(log->steps - replay->accesses[0]->step) * log->steps_inside /
+			log->iterations;
 }
 
 static bool map_packing_space(void)
@@ -173,35 +174,46 @@ static bool map_packing_space(void)
 	return true;
 }
 
-void exg_time_addresses(struct exg_study *study)
+static void time_placements(struct replay *replay)
 {
-	const struct exg_log *log = &study->log;
-	const struct exg_suspect *suspects = study->evidence.suspects,
-				 *pages = &suspects[EXG_CAUSE_TLB_MISSES];
-	const struct exg_suspect *misses = &suspects[EXG_CAUSE_CACHE_MISSES],
-				 *conflicts = &suspects[EXG_CAUSE_CACHE_CONFLICTS];
-	struct replay replay = {.study = study,
-	                        .suspect = pages->weight > conflicts->weight ? pages : conflicts};
+	const struct exg_study *study = replay->study;
+	const struct exg_suspect *pages = &study->evidence.suspects[EXG_CAUSE_TLB_MISSES];
 
-	replay.count = log->accesses.count < MOST_ACCESSES ? log->accesses.count : MOST_ACCESSES;
-	replay.accesses = log->accesses.items + log->accesses.count - replay.count;
-	replay.timed = replay.count / 2 < TIMED ? replay.count / 2 : TIMED;
-	replay.from_dram = misses->level == EXG_LEVEL_DRAM;
-	if (replay.count < FEWEST_ACCESSES || replay.suspect->weight <= 0 ||
-	    pages->weight + conflicts->weight < suspects[EXG_CAUSE_BANDWIDTH].weight / 2 ||
-	    !map_packing_space())
-		return;
 	if (pages->rate > 0 && exg_copy_has_huge_pages(study, pages->with)) {
-		time_placement(&replay, EXG_RUN_HUGE_PAGES);
+		time_placement(replay, EXG_RUN_HUGE_PAGES);
 		exg_copy_split_pages(study);
 	}
-	time_placement(&replay, EXG_RUN_ADDRESSES);
-	time_placement(&replay, EXG_RUN_CACHED);
-	if (conflicts->rate > 0)
-		time_placement(&replay, EXG_RUN_SPREAD);
+	time_placement(replay, EXG_RUN_ADDRESSES);
+	time_placement(replay, EXG_RUN_CACHED);
+	if (study->evidence.suspects[EXG_CAUSE_CACHE_CONFLICTS].rate > 0)
+		time_placement(replay, EXG_RUN_SPREAD);
 	/* Lines that the log has not seen would have to be packed too. */
-	if (pages->rate > 0 && log->is_closed && pack(&replay))
-		time_placement(&replay, EXG_RUN_PACKED);
+	if (pages->rate > 0 && study->log.is_closed && pack(replay))
+		time_placement(replay, EXG_RUN_PACKED);
+}
+
+void exg_time_addresses(struct exg_study *study)
+{
+	const struct exg_suspect *suspects = study->evidence.suspects;
+	const struct exg_suspect *pages = &suspects[EXG_CAUSE_TLB_MISSES];
+	const struct exg_suspect *conflicts = &suspects[EXG_CAUSE_CACHE_CONFLICTS];
+	const struct exg_logged_access **room = exg_alloc(MOST_ACCESSES, sizeof *room);
+	struct replay replay = {
+		.study = study,
+		.accesses = room + MOST_ACCESSES,
+		.dependent = (pages->weight > conflicts->weight ? pages : conflicts)->dependent,
+		.from_dram = suspects[EXG_CAUSE_CACHE_MISSES].level == EXG_LEVEL_DRAM};
+
+	for (size_t i = study->log.accesses.count; i > 0 && replay.accesses > room; i--)
+		if (study->log.accesses.items[i - 1].hazards & EXG_MISSED)
+			*--replay.accesses = &study->log.accesses.items[i - 1];
+	replay.count = (size_t)(room + MOST_ACCESSES - replay.accesses);
+	replay.timed = replay.count / 2 < TIMED ? replay.count / 2 : TIMED;
+	if (replay.count >= FEWEST_ACCESSES &&
+	    2 * (pages->weight + conflicts->weight) > suspects[EXG_CAUSE_BANDWIDTH].weight &&
+	    map_packing_space())
+		time_placements(&replay);
 	exg_map_free(&replay.page_numbers);
 	free(replay.pages.items);
+	free(room);
 }

@@ -12,8 +12,8 @@ static const struct exg_log_limits brief_log = {40000, 10000, 0.01},
 				   long_log = {3000000, 500000, 0.03};
 #define LEAST_SECONDS 0.03
 
-/* Something that happens less often for each instruction cannot matter. */
-#define RAREST_SUSPECT 1e-4
+/* Cycles for each instruction. A lighter suspect is under 1 % of the fastest code. */
+#define LIGHTEST_SUSPECT 0.002
 
 void exg_tally_add(struct exg_tally *tally, const struct exg_site *site, double times)
 {
@@ -30,7 +30,7 @@ struct exg_suspect *exg_suspect(struct exg_study *study, enum exg_cause cause,
 	struct exg_suspect *suspect = &study->evidence.suspects[cause];
 	const double rate = tally->sum / study->log.iterations;
 
-	if (tally->sum <= RAREST_SUSPECT * study->log.steps_inside)
+	if (tally->sum * weight <= LIGHTEST_SUSPECT * study->log.steps_inside)
 		return NULL;
 	*suspect = (struct exg_suspect){
 		.rate = rate, .weight = rate * weight, .at = tally->site->instruction.address};

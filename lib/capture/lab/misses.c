@@ -84,7 +84,8 @@ static bool continues_stream(struct memory *memory, uint64_t line)
 	return near;
 }
 
-static void touch(struct memory *memory, uint64_t line, bool is_new, struct site_misses *site)
+/* Returns whether the first cache or the first TLB lacked it. */
+static bool touch(struct memory *memory, uint64_t line, bool is_new, struct site_misses *site)
 {
 	const uint64_t page = line / LINES_PER_PAGE, hash = exg_scramble(page);
 	/* A page lies anywhere in physical memory, but keeps its lines in order. */
@@ -94,18 +95,20 @@ static void touch(struct memory *memory, uint64_t line, bool is_new, struct site
 	const bool real_far = real && misses(&memory->real[1], indexes[0], line);
 	const bool even_far = even && misses(&memory->even[1], indexes[1], line);
 	const bool streams = real && continues_stream(memory, line);
+	const bool unmapped = misses(&memory->tlbs[0], 0, page);
 
-	if (misses(&memory->tlbs[0], 0, page) && !streams)
+	if (unmapped && !streams)
 		++*(misses(&memory->tlbs[1], hash, page) ? &site->second_tlb : &site->first_tlb);
 	if (real && even)
 		site->from[is_new ? 2 : real_far && even_far]++;
 	site->conflicts[0] += real && !even;
 	site->conflicts[1] += real_far && !even_far;
 	site->streamed += streams && even;
+	return real || unmapped;
 }
 
 /* The first half of the loop's accesses only fills the caches, so the others count twice. */
-static void simulate(struct memory *memory, const struct exg_log *log)
+static void simulate(struct memory *memory, struct exg_log *log)
 {
 	struct site_misses uncounted = {0};
 	size_t filling = 0, seen = 0;
@@ -113,7 +116,7 @@ static void simulate(struct memory *memory, const struct exg_log *log)
 	for (size_t i = 0; i < log->accesses.count; i++)
 		filling += log->accesses.items[i].inside;
 	for (size_t i = 0; i < log->accesses.count; i++) {
-		const struct exg_logged_access *access = &log->accesses.items[i];
+		struct exg_logged_access *access = &log->accesses.items[i];
 		struct site_misses *site = &memory->sites[access->site];
 		const uint64_t size = access->size < LONGEST_ACCESS ? access->size : LONGEST_ACCESS;
 
@@ -125,8 +128,9 @@ static void simulate(struct memory *memory, const struct exg_log *log)
 			site->highest = access->address + access->size;
 		for (uint64_t line = access->address / EXG_LINE;
 		     line * EXG_LINE < access->address + size; line++)
-			touch(memory, line, access->is_new || size == LONGEST_ACCESS,
-			      access->inside && 2 * seen > filling ? site : &uncounted);
+			if (touch(memory, line, access->is_new || size == LONGEST_ACCESS,
+			          access->inside && 2 * seen > filling ? site : &uncounted))
+				access->hazards |= EXG_MISSED;
 	}
 }
 
@@ -159,10 +163,13 @@ void exg_mark_new_lines(struct exg_log *log)
  */
 static bool is_dependent(const struct exg_study *study, const struct exg_site *wanted)
 {
-	enum { ENOUGH = 200 };
+	enum { ENOUGH_TIMES = 100, MOST_STEPS = 8000 };
+	const struct exg_log *log = &study->log;
 	unsigned depths[EXG_PLACE_COUNT] = {0}, last = 0, deeper = 0, times = 0;
 
-	for (size_t at = 0; at < study->log.positions.count && times < ENOUGH; at++) {
+	for (size_t at = 0; at < log->positions.count && times < ENOUGH_TIMES &&
+	                    log->positions.items[at].step < MOST_STEPS;
+	     at++) {
 		for (size_t i = 0; i < exg_block_at(study, at)->count; i++) {
 			const struct exg_site *site =
 				exg_site_in(study, exg_block_at(study, at), i);
@@ -251,11 +258,13 @@ static uint64_t level_of_site(const struct exg_study *study, const struct site_m
 	return level_of(site->from[2] > 0 ? working_set(study, site) : study->log.lines * EXG_LINE);
 }
 
-static void weigh(struct findings *findings, const struct exg_site *site,
-                  const struct site_misses *counts, uint64_t level)
+static void weigh(const struct exg_study *study, struct findings *findings,
+                  const struct exg_site *site, const struct site_misses *counts)
 {
+	const uint64_t level = level_of_site(study, counts);
 	const double all = counts->from[0] + counts->from[1] + counts->from[2];
-	const size_t kind = 2 * counts->streamed > all ? STREAMS_IN : MISSES;
+	const size_t kind =
+		2 * counts->streamed > all && !is_dependent(study, site) ? STREAMS_IN : MISSES;
 	const double *each = kind == MISSES ? latency : streaming;
 
 	exg_tally_add(&findings->cycles[kind], site,
@@ -307,8 +316,7 @@ void exg_suspect_misses(struct exg_study *study)
 	exg_mark_new_lines(&study->log);
 	simulate(&memory, &study->log);
 	for (size_t i = 0; i < study->sites.count; i++)
-		weigh(&findings, &study->sites.items[i], &memory.sites[i],
-		      level_of_site(study, &memory.sites[i]));
+		weigh(study, &findings, &study->sites.items[i], &memory.sites[i]);
 	for (size_t kind = 0; kind < KINDS; kind++) {
 		const struct exg_site *site = findings.cycles[kind].site;
 		struct exg_suspect *suspect =

@@ -13,11 +13,13 @@ extern const uint8_t exg_laps[], exg_laps_entry[], exg_laps_end[];
 enum { VARIABLES = 256 << 10, LAPS = VARIABLES + EXG_PAGE, SCRIPT = 512 << 10 };
 
 enum {
-	LAP_STEPS = 4000,
+	LAP_STEPS = 3000,
+	LAP_PAGES = 56,         /* which any first-level TLB holds */
 	FEWEST_LAP_STEPS = 300, /* with fewer, the clock's own time would be most of a lap */
 	MOST_LAPS = 16,
-	LEARNABLE_MISPREDICTIONS = 600,
+	LEARNABLE_MISPREDICTIONS = 1000,
 	LEARNING_RUNS = 12,
+	INTERRUPTED = 3, /* times the pace of the other laps */
 };
 
 /* Cycles for each pass through the counter: what its jumps add, and the least that it takes. */
@@ -30,6 +32,7 @@ struct race {
 	size_t first, end; /* the positions of the laps; both are at that block */
 	size_t warming, passes, laps;
 	EXG_LIST(uint64_t) script;
+	uint32_t steps[MOST_LAPS];
 	size_t began_at[MOST_LAPS]; /* the places of the laps' times in the script */
 };
 
@@ -75,14 +78,14 @@ static bool passes_counter(const struct race *race, size_t at)
 	return block->address <= race->block->address && race->block->address < block->end;
 }
 
-/* Adds a lap from race->end on. It is over when a set of the first-level cache is full. */
+/* Adds a lap from race->end on. It is over when the first cache or TLB is full. */
 static bool add_lap(struct race *race, size_t *mispredictions)
 {
 	const struct exg_log *log = &race->study->log;
 	const struct exg_position *positions = log->positions.items;
 	const struct exg_cache_shape shape = exg_cache_shape(1);
 	size_t *in_set = exg_alloc(shape.sets, sizeof *in_set), passes = 0, at = race->end;
-	struct exg_map lines = {0};
+	struct exg_map lines = {0}, pages = {0};
 	bool over = false;
 
 	*EXG_PUSH(&race->script) = 0;
@@ -92,21 +95,25 @@ static bool add_lap(struct race *race, size_t *mispredictions)
 		over |= positions[at + 1].step - positions[race->end].step >= LAP_STEPS;
 		for (size_t i = positions[at].access; i < positions[at + 1].access; i++) {
 			const uint64_t line = log->accesses.items[i].address / EXG_LINE;
+			const uint64_t page = line * EXG_LINE / EXG_PAGE;
 			const size_t known = lines.count;
 
 			if (known < shape.sets * shape.ways &&
 			    exg_map_add(&lines, &line, sizeof line) == known) {
 				*EXG_PUSH(&race->script) = line * EXG_LINE;
-				over |= ++in_set[line % shape.sets] >= shape.ways - 1;
+				over |= ++in_set[line % shape.sets] >= shape.ways - 1 ||
+				        exg_map_add(&pages, &page, sizeof page) >= LAP_PAGES;
 			}
 		}
 	}
 	free(in_set);
 	exg_map_free(&lines);
+	exg_map_free(&pages);
 	*EXG_PUSH(&race->script) = 0;
 	if (at + 1 >= log->positions.count)
 		return false;
 	*EXG_PUSH(&race->script) = passes;
+	race->steps[race->laps] = positions[at].step - positions[race->end].step;
 	race->began_at[race->laps++] = race->script.count;
 	*EXG_PUSH(&race->script) = 0;
 	race->passes += passes;
@@ -166,31 +173,49 @@ static bool install_counter(const struct race *race)
 	return emitted;
 }
 
+/* A lap that was interrupted, and so is far slower than the others, counts at their pace. */
+static double sum_of_laps(const struct race *race)
+{
+	double sum = 0, steps = 0, slowest = 0, its_steps = 1;
+
+	for (size_t i = 0; i < race->laps; i++) {
+		const uint64_t *times = race->script.items + race->began_at[i];
+		const double ticks = (double)(times[1] - times[0]);
+
+		sum += ticks;
+		steps += race->steps[i];
+		if (ticks / race->steps[i] > slowest / its_steps) {
+			slowest = ticks;
+			its_steps = race->steps[i];
+		}
+	}
+
+	const double others = (sum - slowest) / (steps - its_steps);
+
+	return slowest > INTERRUPTED * others * its_steps ? others * steps : sum;
+}
+
 /* The ticks of all laps in the last of some runs from study->state, or NAN. */
 static double run_laps(struct race *race, size_t warming, unsigned times)
 {
 	const uint64_t variables[] = {warming + 1, race->room + SCRIPT, EXG_RECORDING_EXIT};
 	const size_t bytes = race->script.count * sizeof(uint64_t);
-	const uint64_t *script = race->script.items;
 	uint8_t code[EXG_JUMP_BYTES];
 	struct exg_halt halt;
-	double ticks = 0;
 
 	if (!exg_peek(exg_bare_pid(), race->block->address, code, sizeof code))
 		return NAN;
 	exg_copy_write(race->room + VARIABLES, variables, sizeof variables);
 	exg_undo_save(race->study, race->room + VARIABLES, sizeof variables);
 
-	const bool ran = exg_copy_write(race->room + SCRIPT, script, bytes) &&
+	const bool ran = exg_copy_write(race->room + SCRIPT, race->script.items, bytes) &&
 	                 install_counter(race) &&
 	                 exg_lab_run(race->study, &race->study->state, times, &halt) &&
 	                 exg_peek(exg_bare_pid(), race->room + SCRIPT, race->script.items, bytes);
 
 	exg_undo_forget(race->study);
 	exg_copy_write(race->block->address, code, sizeof code);
-	for (size_t i = 0; i < race->laps; i++)
-		ticks += (double)(script[race->began_at[i] + 1] - script[race->began_at[i]]);
-	return ran ? ticks : NAN;
+	return ran ? sum_of_laps(race) : NAN;
 }
 
 static double time_fresh(struct race *race)

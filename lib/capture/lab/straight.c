@@ -9,7 +9,7 @@
 #include "capture/lab/study.h"
 
 /* A window's instructions fit in any µop cache. Its first quarter is timed too, and subtracted. */
-enum { WINDOW_STEPS = 1000, FEWEST_STEPS = 120, WINDOWS = 4, CANDIDATES = 32 };
+enum { WINDOW_STEPS = 1000, FEWEST_STEPS = 120, WINDOWS = 6, CANDIDATES = 32 };
 #define MOSTLY_INSIDE 0.6
 
 /* The parts of a room. */
@@ -367,7 +367,8 @@ void exg_time_straight_code(struct exg_study *study)
 		const bool worked = lay_out(window, at) && time_window(window, sums);
 
 		timed += worked;
-		at = 1 + (worked ? window->end + log->positions.count / CANDIDATES : window->end);
+		at = 1 +
+		     (worked ? window->end + log->positions.count / (WINDOWS + 2) : window->end);
 	}
 	for (size_t i = 0; timed && i < EXG_COUNT(variants); i++)
 		if (i == 0 || study->evidence.suspects[variants[i].cause].rate > 0)

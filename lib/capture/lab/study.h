@@ -28,7 +28,7 @@ struct exg_site {
 	double runs, taken, mispredictions, denormals;
 };
 
-enum exg_hazard { EXG_NO_FORWARDING = 1, EXG_SPLIT = 2, EXG_ALIASED = 4 };
+enum exg_hazard { EXG_NO_FORWARDING = 1, EXG_SPLIT = 2, EXG_ALIASED = 4, EXG_MISSED = 8 };
 
 struct exg_logged_access {
 	uint64_t address;
