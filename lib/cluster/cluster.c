@@ -5,11 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "cluster/groups.h"
-#include "cluster/identity.h"
-#include "cluster/merge.h"
-#include "cluster/space.h"
-#include "table/row.h"
+#include "cluster/private.h"
 
 /* In place of a space's number, for a row that is not a point. */
 #define ERROR_SPACE UINT32_MAX

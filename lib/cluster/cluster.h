@@ -1,4 +1,11 @@
-/* cluster.h: gives the rows of a table their cluster, unstable and cluster_order columns. */
+/* cluster.h: gives the rows of a table their cluster, unstable and cluster_order columns.
+ *
+ *	opcode    value          cluster      Each row is a point. Rows of one CPU and mode form a
+ *	ADD32rr   1.00           0            space, which DBSCAN divides with the help of a k-d
+ *	SUB32rr   1.01     ->    0            tree. An opcode whose repeats fall into several
+ *	XOR32rr   0.99           0            clusters then gets an unstable one of its own.
+ *	DIV32r    9.00           noise
+ */
 #ifndef EXG_CLUSTER_CLUSTER_H
 #define EXG_CLUSTER_CLUSTER_H
 

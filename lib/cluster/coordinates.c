@@ -1,12 +1,11 @@
-#include "cluster/coordinates.h"
-
+/* coordinates.c: the numbers in a row that place it in space. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "table/row.h"
+#include "cluster/private.h"
 
 /* How other programs write a number that they do not have. */
 static const char *const missing_numbers[] = {"", "-", "na", "n/a", "#n/a", "null", "none"};

@@ -1,10 +1,9 @@
-#include "cluster/groups.h"
-
+/* groups.c: clustering by what the points are measurements of. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "cluster/index.h"
+#include "cluster/points.h"
 
 struct cluster_member {
 	uint32_t group, point;

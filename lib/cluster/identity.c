@@ -1,12 +1,11 @@
-#include "cluster/identity.h"
-
+/* identity.c: numbers the things that rows are measurements of. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "table/row.h"
+#include "cluster/private.h"
 
 static const struct {
 	size_t count;

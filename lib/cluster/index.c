@@ -1,10 +1,10 @@
-#include "cluster/index.h"
-
+/* index.c: a k-d tree that finds neighbours, and from which points can be taken. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "cluster/points.h"
 
 enum { LEAF_POINTS = 20, PIVOT_SAMPLES = 15 };
 

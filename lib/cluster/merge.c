@@ -1,8 +1,8 @@
-#include "cluster/merge.h"
-
+/* merge.c: one point from all the rows of an opcode, with an axis for each mode. */
 #include <string.h>
 
 #include "base/text.h"
+#include "cluster/private.h"
 
 /* Among an opcode's rows of one mode, only those of the highest merit count. */
 static unsigned merit_of(const struct exg_row *row, enum exg_mode mode)

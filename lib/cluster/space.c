@@ -1,12 +1,10 @@
-#include "cluster/space.h"
-
+/* space.c: points that may share a cluster, collected before their axes are all known. */
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "cluster/dbscan.h"
-#include "cluster/groups.h"
+#include "cluster/private.h"
 
 struct exg_space_entry {
 	uint32_t point, axis;

@@ -103,11 +103,12 @@ void exg_page_instructions(struct exg_page *page)
 
 	if (!page->form_entries)
 		return;
-	exg_html_add(&page->html,
-	             "<section id=instructions><h2>Instructions</h2>\n<details class=legend>"
-	             "<summary>Times are in cycles. <b class=off>Red</b>: %s differs. \u2264: an upper "
-	             "bound. ?: not sure. <u>Columns and ports</u></summary><dl>",
-	             other);
+	exg_html_add(
+		&page->html,
+		"<section id=instructions><h2>Instructions</h2>\n<details class=legend>"
+		"<summary>Times are in cycles. <b class=off>Red</b>: %s differs. \u2264: an upper "
+		"bound. ?: not sure. <u>Columns and ports</u></summary><dl>",
+		other);
 	for (size_t i = 0; i < EXG_COUNT(legend); i++)
 		exg_html_add(&page->html, "<dt>%s<dd>%s", legend[i][0], legend[i][1]);
 	exg_page_ports(page);

@@ -2,8 +2,7 @@
 
 #include "base/alloc.h"
 #include "check.h"
-#include "cluster/dbscan.h"
-#include "cluster/groups.h"
+#include "cluster/points.h"
 
 static bool are_neighbours(const struct exg_points *points, uint32_t a, uint32_t b, double epsilon)
 {
