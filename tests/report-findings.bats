@@ -64,3 +64,13 @@ many_findings() {
 	[[ $output != *HWPort* ]]
 	run -1 grep -E '1\.00 +1\.00' <<<"$output"
 }
+
+@test "a finding names every class of its opcodes" {
+	need_llvm_22
+	run -0 exg-report --inconsistencies --format table < <(table 'cpu|opcode|mode|value' \
+		'znver3|MOV64mr|throughput|0.5' 'znver3|MOV32mr|throughput|0.5' 'znver3|MOV8mr|throughput|0.5' \
+		'znver3|PUSH64r|throughput|0.5')
+	for class in WriteStore PUSH64r MOV8mi_MOV8mr; do
+		grep -E '^   class' <<<"$output" | grep -qw "$class"
+	done
+}

@@ -156,3 +156,48 @@ loops() {
 	run -0 --separate-stderr exg-report --by-opcode "$BATS_TEST_TMPDIR/in"
 	[[ ${stderr?} == *'leaves out the loops'* ]]
 }
+
+@test "every view can be had as TSV, with the cells of its CSV" {
+	permutes >"$BATS_TEST_TMPDIR/in"
+	for view in --mode=latency --by-opcode --summary --inconsistencies; do
+		set -- "$view" "$BATS_TEST_TMPDIR/in"
+		run -0 exg-report --format tsv "$@"
+		((${#lines[@]} > 1))
+		diff <(tr '\t' , <<<"$output") <(exg-report --format csv "$@" | tr -d '"')
+	done
+}
+
+@test "an upper bound is shown as one, in every view for people" {
+	cd "$BATS_TEST_TMPDIR"
+	table 'opcode|mode|value|bound|cpu' 'IMUL64rr|latency|2|upper|skylake' >opcode
+	loops 'value|bound|stride' '.L4|2|upper|4' >loop
+	for view in --mode=latency --by-opcode --inconsistencies; do
+		[[ $(on_terminal exg-report "$view" opcode) == *' <=2'* ]]
+	done
+	[[ $(on_terminal exg-report loop) == *' <=2.00 '*' <=0.500 '* ]]
+	[[ $(exg-report --format table opcode | grep ^IMUL) == *' upper'* ]]
+	[[ $(exg-report --format table loop | grep ^.L4) == *' upper'* ]]
+	[[ $(exg-report --format html loop) == *'<td>≤2.00<td>≤0.500'* ]]
+	run -3 --separate-stderr exg-report --check opcode
+	[[ $stderr == *': <=2.00 against 3.00'* ]]
+}
+
+@test "people see the CPU's own name beside LLVM's" {
+	table 'opcode|mode|value|cpu' 'IMUL64rr|latency|7|znver3' >"$BATS_TEST_TMPDIR/in"
+	for view in --mode=latency --by-opcode --summary --inconsistencies; do
+		[[ $(on_terminal exg-report "$view" "$BATS_TEST_TMPDIR/in" | xargs -d'\n') == *'znver3 (AMD Zen 3)'* ]]
+	done
+}
+
+@test "a core's structure is shown in every format" {
+	cd "$BATS_TEST_TMPDIR"
+	table 'name|value|spread|unit|status|note' 'L1 size|32|0|KiB|ok|<sysfs> agrees' \
+		'L1 latency|4.013|0.02|cycles|ok|' 'memory|1234.5|20.25|cycles|noisy|' 'L4 size|||KiB|skipped|none' >in
+	run -0 exg-report --format table in
+	[ "$(xargs -d'\n' <<<"$output" | xargs)" = 'name value +/- unit status note L1 size 32 0 KiB <sysfs> agrees L1 latency 4.01 0.02 cycles memory 1234 20 cycles noisy L4 size KiB skipped none' ]
+	[ "$(exg-report --format tsv in | column_of value | xargs)" = '32 4.013 1234.50' ]
+	[[ $(exg-report --format json in) == *'"structure": ['*'"value": 4.013, "spread": 0.02, "unit": "cycles"'*'"value": null'* ]]
+	[[ $(exg-report --format html in) == '<!DOCTYPE'*'&lt;sysfs&gt; agrees'* ]]
+	run -1 exg-report < <(sed s/4.013/fast/ in)
+	[[ $output == *":3: value 'fast' is not a number" ]]
+}

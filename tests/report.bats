@@ -207,3 +207,20 @@ load typed
 	run -1 exg-report --model nosuch sweep
 	run -2 exg-report --against sweep --simulate sweep
 }
+
+@test "a check says what the baseline had, and numbers that it left without a verdict are not new" {
+	cd "$BATS_TEST_TMPDIR"
+	table 'opcode|mode|value|cpu' 'IMUL64rr|latency|7|skylake' 'OR32rr|latency|3|skylake' >in
+	table 'opcode|mode|value|cpu|model|verdict' 'IMUL64rr|latency|7.02|skylake|3|unknown' >baseline
+	run -3 --separate-stderr exg-report --check --baseline baseline in
+	[[ $stderr == *'OR32rr latency: 3.00 against 1.00; the baseline lacks it'*'1 disagreement counts as known'* ]]
+	[ "$(cells baseline <<<"$output")" = 'known new' ]
+	for before in '7|skylake|6|unknown' '5|skylake|3|unknown' '7|skylake|3|match'; do
+		table 'opcode|mode|value|cpu|model|verdict' "IMUL64rr|latency|$before" >baseline
+		run -3 --separate-stderr exg-report --check --baseline baseline in
+		[[ $stderr == *"7.00 against 3.00; the baseline has ${before##*|}, ${before%%|*}.00 against "*'2 new disagreements' ]]
+	done
+	echo '{"rows": [{"verdict": ' >baseline
+	run -1 exg-report --baseline baseline in
+	[[ $output == *'baseline:2: not JSON'* ]]
+}
