@@ -224,3 +224,11 @@ load typed
 	run -1 exg-report --baseline baseline in
 	[[ $output == *'baseline:2: not JSON'* ]]
 }
+
+@test "every column that passes between the tools is in the manual" {
+	columns=$(sed -n '/define EXG_STREAM_COLUMNS/,/^$/p' "$ROOT/lib/table/columns.h" | grep -o '"[a-z_]*"' | tr -d '"')
+	[[ $columns == opcode*per_snippet ]]
+	for column in $columns; do
+		grep -E '^\.It Li' "$ROOT/man/exg.5" | grep -qw "$column" || grep -qw "$column" "$ROOT/man/exg-yaml.1"
+	done
+}

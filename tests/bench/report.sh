@@ -28,7 +28,11 @@ time_browser() {
 		  };
 		  document.body.offsetHeight;
 		  const opened = Math.round(performance.now());
-		  const sorted = timed(() => instructions.sort(2)), searched = timed(() => follow('q=vaddps'));
+		  const show = hash => timed(() => {
+		    history.replaceState(null, '', hash);
+		    followAddress();
+		  });
+		  const sorted = show('#sort=latency'), searched = show('#q=vaddps');
 		  document.body.textContent =
 		    `opens in ${opened} ms; a sort takes ${sorted} ms and the first search ${searched} ms`;
 		}</script>
