@@ -56,7 +56,7 @@ struct exg_subject {
 /* Returns the reason for which the target gets no snippet of the opcode, or NULL. The text lasts
  * until the next call. Of a pseudo-opcode, only target and opcode are filled in. */
 const char *exg_subject_describe(struct exg_subject *subject, struct exg_target *target,
-                                 unsigned opcode);
+                                 unsigned number);
 
 static inline bool exg_has_trait(const struct exg_subject *subject, enum exg_trait traits)
 {

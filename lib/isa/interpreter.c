@@ -347,9 +347,10 @@ static bool compute_integer(enum operation operation, struct operands *in,
 }
 
 /* One element of a vector result, which begins at byte `at`. */
-static uint64_t element_of(const struct rule *rule, const struct operands *in, unsigned at)
+static uint64_t element_of(const struct rule *rule, const struct operands *in, unsigned size,
+                           unsigned at)
 {
-	const unsigned size = rule->size, lane = at - at % LANE, number = at % LANE / size;
+	const unsigned lane = at - at % LANE, number = at % LANE / size;
 	const uint8_t *sources[2] = {in->values[0].bytes, in->values[in->bytes[1] != 0].bytes};
 	const uint8_t *from = sources[0] + at;
 	uint64_t element = 0;
@@ -390,7 +391,7 @@ static bool compute_vector(const struct rule *rule, const struct operands *in,
 			memcpy(result->bytes + at, in->values[0].bytes, size);
 	} else {
 		for (unsigned at = 0; at < in->width; at += step) {
-			const uint64_t element = element_of(rule, in, at);
+			const uint64_t element = element_of(rule, in, size, at);
 
 			memcpy(result->bytes + at, &element, step);
 		}

@@ -175,6 +175,9 @@ struct Reader {
 		// A linked file's code is final, even where it keeps the linker's own relocations.
 		if (object.linked && !(table.sh_flags & ELF::SHF_ALLOC))
 			return true;
+		if (!object.linked && table.sh_info < sections.size() &&
+		    !(sections[table.sh_info].sh_flags & (ELF::SHF_ALLOC | ELF::SHF_EXECINSTR)))
+			return true;
 		if (!unpack(table, entries))
 			return false;
 		for (const auto &entry : entries) {

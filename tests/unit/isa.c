@@ -169,7 +169,9 @@ static void run_on_host(void *page, const struct exg_buffer *instruction, struct
 	exg_buffer_add(&code, instruction->data, instruction->length);
 	add_moves(&code, true);
 	exg_buffer_puts(&code, "\x5b\xc5\xf8\x77\xc3"); /* pop %rbx; vzeroupper; ret */
+	mprotect(page, 4096, PROT_READ | PROT_WRITE);
 	memcpy(page, code.data, code.length);
+	mprotect(page, 4096, PROT_READ | PROT_EXEC);
 	((void (*)(int, struct host_state *))page)(0, state);
 	exg_buffer_free(&code);
 }
@@ -183,7 +185,7 @@ static bool make_runnable(unsigned opcode, uint64_t *seed, struct exg_instructio
 	const bool same = random_below(seed, 4) == 0;
 
 	if (record->info.pseudo || !record->info.def_count || record->stack_step ||
-	    record->registers[0].file > EXG_FILE_VECTOR)
+	    !record->register_count || record->registers[0].file > EXG_FILE_VECTOR)
 		return false;
 	exg_example_operands(&record->info, &mc);
 	for (unsigned i = 0; i < mc.operand_count; i++) {
@@ -192,7 +194,7 @@ static bool make_runnable(unsigned opcode, uint64_t *seed, struct exg_instructio
 									   : 0);
 
 		if (record->info.operands[i].role == EXG_ROLE_IMMEDIATE)
-			mc.operands[i].value = (int8_t)random_below(seed, 256);
+			mc.operands[i].value = (int64_t)random_below(seed, 256) - 128;
 		else if (same && part.file)
 			mc.operands[i].value = exg_register_part(part.file, 1, part.bits);
 	}
@@ -213,14 +215,13 @@ static bool make_runnable(unsigned opcode, uint64_t *seed, struct exg_instructio
 
 static void constants_fold_as_the_host_computes_them(void)
 {
-	void *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE | PROT_EXEC,
-	                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void *page = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	struct exg_buffer bytes = {0};
 	uint64_t seed = 1;
 	unsigned compared = 0;
 
-	if (!exg_target_has_feature(target, "avx2") || page == MAP_FAILED) {
-		skip("needs AVX2, and memory that can be run");
+	if (!exg_target_has_feature(target, "avx2")) {
+		skip("needs AVX2");
 		return;
 	}
 	for (unsigned turn = 0; turn < 8 * exg_opcode_count(); turn++) {
