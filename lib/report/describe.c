@@ -125,7 +125,12 @@ const char *exg_describe_repeats(const struct exg_case *item, struct exg_buffer 
 	return exg_buffer_text(out);
 }
 
-/* Those of the finding's first cases. */
+size_t exg_listed_cases(const struct exg_report *report, const struct exg_finding *finding)
+{
+	return report->options.unstable ? finding->cases.count : finding->disagreeing;
+}
+
+/* Names the modes of the finding's first cases. */
 static void name_modes(const struct exg_finding *finding, size_t cases, struct exg_buffer *out)
 {
 	static const char *const names[EXG_MODE_COUNT + 1] = {"latency", "throughput", "uops",

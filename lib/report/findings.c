@@ -22,11 +22,6 @@ size_t exg_findings_to_show(const struct exg_report *report)
 	return top && top < report->findings.count ? top : report->findings.count;
 }
 
-size_t exg_listed_cases(const struct exg_report *report, const struct exg_finding *finding)
-{
-	return report->options.unstable ? finding->cases.count : finding->disagreeing;
-}
-
 struct exg_shown_cases exg_cases_to_show(const struct exg_report *report,
                                          const struct exg_finding *finding, size_t most_per_mode)
 {

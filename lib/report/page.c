@@ -71,23 +71,6 @@ static void gather_entries(struct exg_page *page)
 			add_entry(page, NULL, &row, 1);
 }
 
-const struct exg_entry *exg_entry_of(const struct exg_page *page, const struct exg_judged *row)
-{
-	return &page->entries.items[page->entry_of_row[row - page->report->rows.items]];
-}
-
-const char *exg_page_field(struct exg_page *page, const struct exg_judged *row, size_t field)
-{
-	return exg_field_text(page->report, row, field, &page->scratch);
-}
-
-const char *exg_verdict_class(enum exg_verdict verdict)
-{
-	static const char *const classes[EXG_VERDICT_COUNT] = {"unknown", "match", "high", "low"};
-
-	return classes[verdict];
-}
-
 static void add_head(struct exg_page *page)
 {
 	const struct exg_report_options *options = &page->report->options;

@@ -27,11 +27,26 @@ struct exg_page {
 };
 
 /* The row must not be a skipped one. */
-const struct exg_entry *exg_entry_of(const struct exg_page *page, const struct exg_judged *row);
+static inline const struct exg_entry *exg_entry_of(const struct exg_page *page,
+                                                   const struct exg_judged *row)
+{
+	return &page->entries.items[page->entry_of_row[row - page->report->rows.items]];
+}
+
 /* The row's field, in the page's scratch. */
-const char *exg_page_field(struct exg_page *page, const struct exg_judged *row, size_t field);
+static inline const char *exg_page_field(struct exg_page *page, const struct exg_judged *row,
+                                         size_t field)
+{
+	return exg_field_text(page->report, row, field, &page->scratch);
+}
+
 /* The name of the verdict's class in the style sheet. */
-const char *exg_verdict_class(enum exg_verdict verdict);
+static inline const char *exg_verdict_class(enum exg_verdict verdict)
+{
+	static const char *const classes[EXG_VERDICT_COUNT] = {"unknown", "match", "high", "low"};
+
+	return classes[verdict];
+}
 
 /* The parts. Each writes nothing if it would be empty, but for the findings. */
 void exg_page_plot(struct exg_page *page, const struct exg_series *series);

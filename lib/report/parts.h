@@ -180,6 +180,8 @@ const char *exg_describe_resources(const struct exg_prediction *expected, struct
 const char *exg_describe_pressure(const struct exg_prediction *expected, struct exg_buffer *out);
 /* "12 findings, worst first. Of 900 rows, 40 had no verdict." */
 const char *exg_describe_findings(const struct exg_report *report, struct exg_buffer *out);
+/* How many of the finding's first cases it is about: those that disagree, or all if unstable. */
+size_t exg_listed_cases(const struct exg_report *report, const struct exg_finding *finding);
 /* "latency on znver3: 3 opcodes off, by up to 2.0 times" */
 const char *exg_describe_size(const struct exg_report *report, const struct exg_finding *finding,
                               struct exg_buffer *out);
@@ -201,9 +203,7 @@ struct exg_shown_cases {
 	size_t left_out;
 };
 
-/* How many of the finding's first cases it is about: those that disagree, or all if unstable. */
-size_t exg_listed_cases(const struct exg_report *report, const struct exg_finding *finding);
-/* The worst few of those in each mode. */
+/* The worst few of the listed cases in each mode. */
 struct exg_shown_cases exg_cases_to_show(const struct exg_report *report,
                                          const struct exg_finding *finding, size_t most_per_mode);
 size_t exg_findings_to_show(const struct exg_report *report);
