@@ -145,7 +145,7 @@ static void add_overview(struct exg_page *page)
 static void add_classes(struct exg_page *page)
 {
 	const struct exg_judged_list *rows = &page->report->rows;
-	struct exg_row_list *members = exg_alloc(rows->count, sizeof *members);
+	struct exg_judged_rows *members = exg_alloc(rows->count, sizeof *members);
 	struct exg_map names = {0};
 
 	for (const struct exg_judged *row = rows->items; row < rows->items + rows->count; row++) {
@@ -154,7 +154,7 @@ static void add_classes(struct exg_page *page)
 		if (!class || *row->sample.name || exg_equal(row->sample.status, "skipped"))
 			continue;
 
-		struct exg_row_list *list =
+		struct exg_judged_rows *list =
 			&members[exg_map_add(&names, class->name, strlen(class->name))];
 
 		*EXG_PUSH(list) = row;

@@ -85,7 +85,7 @@ void exg_page_begin_body(struct exg_page *page, struct exg_page_item *item);
 void exg_page_end_item(struct exg_page *page, const struct exg_page_item *item,
                        const char *end_tags);
 /* Adds the numbers of the rows' entries, each once, as one word. */
-void exg_page_entries_of(struct exg_page *page, const struct exg_row_list *rows);
+void exg_page_entries_of(struct exg_page *page, const struct exg_judged_rows *rows);
 /* Writes the html so far; an item must begin with it empty. */
 void exg_page_flush(struct exg_page *page);
 

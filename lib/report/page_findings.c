@@ -67,7 +67,7 @@ static void add_cases(struct exg_page *page, const struct exg_finding *finding)
 static void add_finding(struct exg_page *page, const struct exg_finding *finding, size_t place)
 {
 	struct exg_page_item item = {.place = place};
-	struct exg_row_list rows = {0};
+	struct exg_judged_rows rows = {0};
 
 	for (size_t i = 0; i < exg_listed_cases(page->report, finding); i++)
 		*EXG_PUSH(&rows) = finding->cases.items[i].row;

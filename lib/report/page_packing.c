@@ -20,7 +20,7 @@ static void add_number(struct exg_buffer *list, size_t number)
 	exg_buffer_add(list, first, (size_t)(digits + sizeof digits - first));
 }
 
-void exg_page_entries_of(struct exg_page *page, const struct exg_row_list *rows)
+void exg_page_entries_of(struct exg_page *page, const struct exg_judged_rows *rows)
 {
 	struct exg_map seen = {0};
 

@@ -69,7 +69,7 @@ static void add_axes(struct exg_page *page, struct plot_scale scale)
 	             SIDE / 2);
 }
 
-static void add_names(struct exg_page *page, const struct exg_row_list *point)
+static void add_names(struct exg_page *page, const struct exg_judged_rows *point)
 {
 	struct exg_map names = {0};
 
@@ -87,7 +87,7 @@ static void add_names(struct exg_page *page, const struct exg_row_list *point)
 }
 
 static void add_point(struct exg_page *page, struct plot_scale scale,
-                      const struct exg_row_list *point)
+                      const struct exg_judged_rows *point)
 {
 	const struct exg_judged *row = point->items[0];
 	bool all_upper = true;
@@ -111,7 +111,7 @@ static void add_point(struct exg_page *page, struct plot_scale scale,
 void exg_page_plot(struct exg_page *page, const struct exg_series *series)
 {
 	const size_t count = (size_t)EXG_VERDICT_COUNT * PLACES * PLACES;
-	struct exg_row_list *points = exg_alloc(count, sizeof *points);
+	struct exg_judged_rows *points = exg_alloc(count, sizeof *points);
 	const struct plot_scale scale = scale_of(series);
 	bool any = false;
 

@@ -15,7 +15,7 @@ struct exg_report {
 	struct exg_buffer scratch;
 };
 
-struct exg_row_list {
+struct exg_judged_rows {
 	const struct exg_judged **items;
 	size_t count, capacity;
 };
@@ -94,7 +94,7 @@ struct exg_cost_range {
 
 /* One opcode on one CPU. */
 struct exg_form_summary {
-	struct exg_row_list rows; /* in input order */
+	struct exg_judged_rows rows; /* in input order */
 	const struct exg_sample *first;
 	const char *syntax, *att_mnemonic; /* "" for an opcode that LLVM does not know */
 	struct exg_cost_range costs[EXG_FORM_COST_COUNT];
@@ -139,7 +139,7 @@ const char *exg_opcode_att_mnemonic(struct exg_target *target, unsigned opcode,
 
 struct exg_series {
 	const char *cpu, *mode;
-	struct exg_row_list rows; /* all but the skipped */
+	struct exg_judged_rows rows; /* all but the skipped */
 	size_t skipped;
 	size_t verdicts[EXG_VERDICT_COUNT], no_value; /* these add up to the rows */
 	size_t unjudged_bounds;                       /* the upper bounds among the unknown */

@@ -82,7 +82,7 @@ void exg_row_cells(struct exg_report *report, struct exg_view *view, const struc
 /* Rows as text, and the field of each of the view's columns. */
 struct text_table {
 	struct exg_report *report;
-	struct exg_row_list rows;
+	struct exg_judged_rows rows;
 	struct exg_view view;
 	struct {
 		size_t *items;

@@ -6,7 +6,7 @@
 
 enum { MOST_HELD_WHILE_STREAMING = 10000 };
 
-struct reading {
+struct report_run {
 	struct exg_report report;
 	struct exg_judge *judge;
 	struct exg_baseline *baseline; /* or NULL */
@@ -21,18 +21,18 @@ static bool streams(const struct exg_report_options *options)
 	       (options->sink.format == EXG_FORMAT_CSV || options->sink.format == EXG_FORMAT_TSV);
 }
 
-static void check_row(struct reading *reading, const struct exg_judged *row)
+static void check_row(struct report_run *run, const struct exg_judged *row)
 {
-	struct exg_report *report = &reading->report;
+	struct exg_report *report = &run->report;
 	const struct exg_sample *sample = &row->sample;
-	struct exg_check *check = reading->check;
+	struct exg_check *check = run->check;
 	enum exg_novelty novelty = EXG_NEW;
 
 	if (!report->options.check || !exg_disagrees(row->verdict))
 		return;
 	exg_buffer_clear(&report->scratch);
-	if (reading->baseline)
-		novelty = exg_baseline_look_up(reading->baseline, report, row, &report->scratch);
+	if (run->baseline)
+		novelty = exg_baseline_look_up(run->baseline, report, row, &report->scratch);
 	check->newly_judged += novelty == EXG_NEWLY_JUDGED;
 	if (novelty != EXG_NEW || check->count++ >= EXG_COUNT(check->first))
 		return;
@@ -41,28 +41,28 @@ static void check_row(struct reading *reading, const struct exg_judged *row)
 	         *sample->name ? sample->name : sample->opcode, sample->mode_name,
 	         *sample->label ? " " : "", sample->label, sample->upper ? "<=" : "", sample->value,
 	         row->expected.value, row->ports_only ? ", on other ports" : "",
-	         reading->baseline ? "; " : "", exg_buffer_text(&report->scratch));
+	         run->baseline ? "; " : "", exg_buffer_text(&report->scratch));
 }
 
-static void write_row(struct reading *reading, const struct exg_judged *row)
+static void write_row(struct report_run *run, const struct exg_judged *row)
 {
-	if (!reading->rows.rows) {
-		exg_row_columns(&reading->report, &reading->rows, EXG_LEADING_FIELDS);
-		exg_row_columns(&reading->report, &reading->rows, EXG_TRAILING_FIELDS);
+	if (!run->rows.rows) {
+		exg_row_columns(&run->report, &run->rows, EXG_LEADING_FIELDS);
+		exg_row_columns(&run->report, &run->rows, EXG_TRAILING_FIELDS);
 	}
-	exg_row_cells(&reading->report, &reading->rows, row, EXG_LEADING_FIELDS);
-	exg_row_cells(&reading->report, &reading->rows, row, EXG_TRAILING_FIELDS);
-	exg_view_end_row(&reading->rows);
+	exg_row_cells(&run->report, &run->rows, row, EXG_LEADING_FIELDS);
+	exg_row_cells(&run->report, &run->rows, row, EXG_TRAILING_FIELDS);
+	exg_view_end_row(&run->rows);
 }
 
-static bool read_rows(struct reading *reading, struct exg_error *error)
+static bool read_rows(struct report_run *run, struct exg_error *error)
 {
-	struct exg_report *report = &reading->report;
+	struct exg_report *report = &run->report;
 	const struct exg_report_options *options = &report->options;
 	struct exg_judged row;
 
 	for (size_t count = 0; !ferror(report->sink->stream);) {
-		const enum exg_read result = exg_judge_next(reading->judge, &row, error);
+		const enum exg_read result = exg_judge_next(run->judge, &row, error);
 
 		if (result == EXG_READ_END && !count && options->opcodes)
 			return exg_fail(error, "no row has an opcode that matches '%.200s'",
@@ -72,22 +72,22 @@ static bool read_rows(struct reading *reading, struct exg_error *error)
 		if (!exg_is_chosen(options->opcodes, row.sample.opcode))
 			continue;
 		count++;
-		row.in_baseline = reading->baseline && exg_disagrees(row.verdict) &&
-		                  exg_baseline_look_up(reading->baseline, report, &row,
+		row.in_baseline = run->baseline && exg_disagrees(row.verdict) &&
+		                  exg_baseline_look_up(run->baseline, report, &row,
 		                                       &report->scratch) != EXG_NEW;
 		if (options->subject != EXG_OF_FINDINGS)
-			check_row(reading, &row);
+			check_row(run, &row);
 		if (streams(options))
-			write_row(reading, &row);
+			write_row(run, &row);
 		else
 			*EXG_PUSH(&report->rows) = row;
 	}
 	return true;
 }
 
-static void find(struct reading *reading)
+static void find(struct report_run *run)
 {
-	struct exg_report *report = &reading->report;
+	struct exg_report *report = &run->report;
 	const struct exg_report_options *options = &report->options;
 	const bool by_impact = options->rank == EXG_RANK_IMPACT;
 	const struct exg_findings_options wanted = {.unstable = options->unstable,
@@ -101,17 +101,17 @@ static void find(struct reading *reading)
 	report->findings = exg_find(&report->rows, wanted);
 	for (size_t i = 0; options->subject == EXG_OF_FINDINGS && i < report->findings.count; i++)
 		for (size_t k = 0; k < report->findings.items[i].disagreeing; k++)
-			check_row(reading, report->findings.items[i].cases.items[k].row);
+			check_row(run, report->findings.items[i].cases.items[k].row);
 }
 
-static void write_the_rest(struct reading *reading)
+static void write_the_rest(struct report_run *run)
 {
-	struct exg_report *report = &reading->report;
+	struct exg_report *report = &run->report;
 	const enum exg_report_subject subject = report->options.subject;
 	const enum exg_format format = report->sink->format;
 
 	if (subject == EXG_OF_FINDINGS || format == EXG_FORMAT_HTML)
-		find(reading);
+		find(run);
 	if (format == EXG_FORMAT_HTML) {
 		exg_write_page(report);
 	} else if (subject == EXG_OF_FINDINGS) {
@@ -125,8 +125,8 @@ static void write_the_rest(struct reading *reading)
 		exg_print_loops(report);
 	} else {
 		for (size_t i = 0; i < report->rows.count; i++)
-			write_row(reading, &report->rows.items[i]);
-		exg_view_end(&reading->rows);
+			write_row(run, &report->rows.items[i]);
+		exg_view_end(&run->rows);
 	}
 }
 
@@ -145,7 +145,7 @@ bool exg_report_write(struct exg_table_reader *in, const struct exg_report_optio
 		.most_held = streams(options) ? MOST_HELD_WHILE_STREAMING : 0,
 		.is_extra = is_captured ? exg_is_extra_of_capture : exg_is_users_column,
 	};
-	struct reading reading = {
+	struct report_run run = {
 		.report = {.options = *options, .sink = &options->sink, .is_captured = is_captured},
 		.check = check,
 		.rows = {.sink = &options->sink, .name = "rows"}};
@@ -156,19 +156,19 @@ bool exg_report_write(struct exg_table_reader *in, const struct exg_report_optio
 	if (options->against &&
 	    !(judging.against = exg_other_run_read(options->against, options->mode, error)))
 		return false;
-	reading.judge = exg_judge_open(in, judging);
-	reading.report.extras = exg_judge_extras(reading.judge);
+	run.judge = exg_judge_open(in, judging);
+	run.report.extras = exg_judge_extras(run.judge);
 	done = (!options->baseline ||
-	        (reading.baseline = exg_baseline_read(options->baseline, error))) &&
-	       read_rows(&reading, error);
+	        (run.baseline = exg_baseline_read(options->baseline, error))) &&
+	       read_rows(&run, error);
 	if (done)
-		write_the_rest(&reading);
-	exg_view_free(&reading.rows);
-	exg_findings_free(&reading.report.findings);
-	free(reading.report.rows.items);
-	exg_buffer_free(&reading.report.scratch);
-	exg_baseline_free(reading.baseline);
-	exg_judge_close(reading.judge);
+		write_the_rest(&run);
+	exg_view_free(&run.rows);
+	exg_findings_free(&run.report.findings);
+	free(run.report.rows.items);
+	exg_buffer_free(&run.report.scratch);
+	exg_baseline_free(run.baseline);
+	exg_judge_close(run.judge);
 	exg_other_run_free(judging.against);
 	return done;
 }

@@ -30,7 +30,7 @@ struct exg_table_reader {
 };
 
 /* What one line came to. */
-enum step { STEP_FAILED, STEP_END, STEP_ROW, STEP_NO_ROW };
+enum line_step { STEP_FAILED, STEP_END, STEP_ROW, STEP_NO_ROW };
 
 static struct exg_table_reader *new_reader(void)
 {
@@ -105,12 +105,12 @@ bool exg_table_was_empty(const struct exg_table_reader *reader)
 	return reader->empty;
 }
 
-static enum step step_if(bool succeeded, enum step step)
+static enum line_step step_if(bool succeeded, enum line_step step)
 {
 	return succeeded ? step : STEP_FAILED;
 }
 
-static enum step fail_cut_short(struct exg_table_reader *reader, const struct exg_line *line)
+static enum line_step fail_cut_short(struct exg_table_reader *reader, const struct exg_line *line)
 {
 	reader->cut_bytes = line->length;
 	exg_fail_at(&reader->error, line->at,
@@ -119,14 +119,14 @@ static enum step fail_cut_short(struct exg_table_reader *reader, const struct ex
 	return STEP_FAILED;
 }
 
-static enum step fail_on_title(struct exg_table_reader *reader)
+static enum line_step fail_on_title(struct exg_table_reader *reader)
 {
 	reader->error = reader->title.mistake;
 	return STEP_FAILED;
 }
 
 /* STEP_END if the line is no header. */
-static enum step try_header(struct exg_table_reader *reader, const struct exg_line *line)
+static enum line_step try_header(struct exg_table_reader *reader, const struct exg_line *line)
 {
 	enum exg_read result = exg_header_read(&reader->header, line, &reader->error);
 
@@ -208,10 +208,10 @@ static void explain_misfit(const struct exg_table_reader *reader, const struct e
 }
 
 /* Files joined by cat have a title, and then a header, below the rows of the one before. */
-static enum step take_misfit(struct exg_table_reader *reader, const struct exg_line *line,
-                             bool is_whole)
+static enum line_step take_misfit(struct exg_table_reader *reader, const struct exg_line *line,
+                                  bool is_whole)
 {
-	enum step step = try_header(reader, line);
+	enum line_step step = try_header(reader, line);
 
 	if (step != STEP_END)
 		return step;
@@ -230,7 +230,7 @@ static enum step take_misfit(struct exg_table_reader *reader, const struct exg_l
 	return fail_on_title(reader);
 }
 
-static enum step take_row(struct exg_table_reader *reader, const struct exg_line *line)
+static enum line_step take_row(struct exg_table_reader *reader, const struct exg_line *line)
 {
 	if (reader->title.count)
 		return fail_on_title(reader);
@@ -247,7 +247,7 @@ static enum step take_row(struct exg_table_reader *reader, const struct exg_line
 	return STEP_ROW;
 }
 
-static enum step take_record(struct exg_table_reader *reader, struct exg_line *line)
+static enum line_step take_record(struct exg_table_reader *reader, struct exg_line *line)
 {
 	const struct exg_header *header = &reader->header;
 	const struct exg_cells *cells = &reader->cells;
@@ -269,7 +269,7 @@ static enum step take_record(struct exg_table_reader *reader, struct exg_line *l
 	bool is_header = exg_header_is_replaced(header, cells) ||
 	                 (cells->count == 1 && header->columns.items[0] != EXG_COL_ASM &&
 	                  strpbrk(line->text, ",;"));
-	enum step step = is_header ? try_header(reader, line) : STEP_END;
+	enum line_step step = is_header ? try_header(reader, line) : STEP_END;
 
 	if (step != STEP_END)
 		return step;
@@ -280,15 +280,15 @@ static enum step take_record(struct exg_table_reader *reader, struct exg_line *l
 	return take_row(reader, line);
 }
 
-static enum step take_line_before_header(struct exg_table_reader *reader,
-                                         const struct exg_line *line)
+static enum line_step take_line_before_header(struct exg_table_reader *reader,
+                                              const struct exg_line *line)
 {
 	if (line->text[strspn(line->text, " \t,;\"")] == '\0')
 		return STEP_NO_ROW;
 
 	/* An operand may be called value. */
 	bool is_indented_assembly = reader->kind == EXG_INPUT_ASSEMBLY && line->text[0] == '\t';
-	enum step step = is_indented_assembly ? STEP_END : try_header(reader, line);
+	enum line_step step = is_indented_assembly ? STEP_END : try_header(reader, line);
 
 	if (step != STEP_END)
 		return step;
@@ -303,7 +303,7 @@ static enum step take_line_before_header(struct exg_table_reader *reader,
 	return exg_title_add(&reader->title, line) ? STEP_NO_ROW : fail_on_title(reader);
 }
 
-static enum step end_file(struct exg_table_reader *reader)
+static enum line_step end_file(struct exg_table_reader *reader)
 {
 	if (reader->title.count)
 		return fail_on_title(reader);
@@ -314,7 +314,7 @@ static enum step end_file(struct exg_table_reader *reader)
 	return STEP_NO_ROW;
 }
 
-static enum step end_input(struct exg_table_reader *reader)
+static enum line_step end_input(struct exg_table_reader *reader)
 {
 	if (reader->has_rows)
 		return STEP_END;
@@ -324,7 +324,7 @@ static enum step end_input(struct exg_table_reader *reader)
 	return STEP_FAILED;
 }
 
-static enum step open_next_file(struct exg_table_reader *reader)
+static enum line_step open_next_file(struct exg_table_reader *reader)
 {
 	if (reader->path_count == 0)
 		return end_input(reader);
@@ -333,7 +333,7 @@ static enum step open_next_file(struct exg_table_reader *reader)
 	return step_if(reader->input != NULL, STEP_NO_ROW);
 }
 
-static enum step take_step(struct exg_table_reader *reader)
+static enum line_step take_step(struct exg_table_reader *reader)
 {
 	struct exg_line line;
 
@@ -360,7 +360,7 @@ static bool read_ahead(struct exg_table_reader *reader, bool may_wait)
 		if (!may_wait && reader->input && !exg_input_ready(reader->input))
 			return false;
 
-		enum step step = take_step(reader);
+		enum line_step step = take_step(reader);
 
 		reader->holds_result = step != STEP_NO_ROW;
 		reader->result = step == STEP_ROW   ? EXG_READ_OK

@@ -112,7 +112,7 @@ static void print_remark(const struct exg_view *view, const char *text, enum exg
 }
 
 /* A table while it is laid out. Its line 0 is the headings, and line n is row n - 1. */
-struct layout {
+struct text_layout {
 	struct exg_view *view;
 	size_t *widths; /* of each column */
 	struct exg_buffer cut, beneath;
@@ -120,7 +120,7 @@ struct layout {
 
 /* A cell that is too long loses its directories, or else is cut between characters and given whole
  * beneath. */
-static const char *shorten(struct layout *layout, const char *text, size_t longest)
+static const char *shorten(struct text_layout *layout, const char *text, size_t longest)
 {
 	const char *file = strrchr(text, '/');
 	size_t length = longest - strlen("...");
@@ -138,7 +138,7 @@ static const char *shorten(struct layout *layout, const char *text, size_t longe
 	return layout->cut.data;
 }
 
-static const char *text_at(struct layout *layout, size_t line, size_t i)
+static const char *text_at(struct text_layout *layout, size_t line, size_t i)
 {
 	const struct exg_view *view = layout->view;
 	const struct exg_view_column *column = &view->columns.items[i];
@@ -153,10 +153,10 @@ static const char *text_at(struct layout *layout, size_t line, size_t i)
 	               : text;
 }
 
-static struct layout lay_out(struct exg_view *view, struct exg_buffer *constants)
+static struct text_layout lay_out(struct exg_view *view, struct exg_buffer *constants)
 {
-	struct layout layout = {.view = view,
-	                        .widths = exg_alloc(view->columns.count, sizeof(size_t))};
+	struct text_layout layout = {.view = view,
+	                             .widths = exg_alloc(view->columns.count, sizeof(size_t))};
 
 	exg_hide_idle_columns(view, constants);
 	for (size_t line = 0; line <= view->rows; line++)
@@ -171,7 +171,7 @@ static struct layout lay_out(struct exg_view *view, struct exg_buffer *constants
 	return layout;
 }
 
-static void free_layout(struct layout *layout)
+static void free_layout(struct text_layout *layout)
 {
 	free(layout->widths);
 	exg_buffer_free(&layout->cut);
@@ -179,7 +179,7 @@ static void free_layout(struct layout *layout)
 }
 
 /* Returns the line's width, and appends it unless out is NULL. No line ends in spaces. */
-static size_t add_line(struct layout *layout, size_t line, struct exg_buffer *out)
+static size_t add_line(struct text_layout *layout, size_t line, struct exg_buffer *out)
 {
 	const struct exg_view *view = layout->view;
 	const enum exg_style heading_style = view->indent ? EXG_FAINT : EXG_BOLD;
@@ -207,7 +207,7 @@ static size_t add_line(struct layout *layout, size_t line, struct exg_buffer *ou
 	return used;
 }
 
-static bool is_too_wide(struct layout *layout)
+static bool is_too_wide(struct text_layout *layout)
 {
 	for (size_t line = 0; line <= layout->view->rows; line++)
 		if (add_line(layout, line, NULL) > width_of(layout->view->sink))
@@ -217,7 +217,7 @@ static bool is_too_wide(struct layout *layout)
 
 bool exg_view_is_too_wide(struct exg_view *view)
 {
-	struct layout layout = lay_out(view, NULL);
+	struct text_layout layout = lay_out(view, NULL);
 	const bool too_wide = is_too_wide(&layout);
 
 	free_layout(&layout);
@@ -242,7 +242,7 @@ void exg_write_aligned(struct exg_view *view)
 {
 	const struct exg_sink *sink = view->sink;
 	struct exg_buffer constants = {0};
-	struct layout layout = lay_out(view, &constants);
+	struct text_layout layout = lay_out(view, &constants);
 	struct exg_view_column *next;
 
 	while ((next = next_to_yield(view)) && is_too_wide(&layout))
