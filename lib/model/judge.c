@@ -187,8 +187,6 @@ static bool take_row(struct exg_judge *judge, struct exg_row *row)
 	exg_default_mode(row, judge->options.mode);
 	if (!exg_sample_read(sample, row, &judge->pool, &judge->failure))
 		return false;
-	if (isnan(sample->floor))
-		sample->floor = exg_floor_from_breakers(row, sample);
 	if (sample->known_opcode && !*sample->name)
 		judge->tried[sample->opcode_number] |=
 			isnan(sample->value) && !exg_equal(sample->status, "noisy") ? REFUSED : RAN;

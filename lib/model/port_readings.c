@@ -1,13 +1,11 @@
 #include "model/private.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "cpu/cpu.h"
-#include "table/pairs.h"
 
 /* A row that names one kind is no evidence on another. The first list that the model has is taken.
  */
@@ -48,17 +46,9 @@ static const struct {
 };
 _Static_assert(EXG_COUNT(blurred_sets) <= EXG_MAX_BLURRED_SETS, "room for the blurred sets");
 
-static bool is_intel_port(const char *name)
-{
-	return name[0] == 'P' && isdigit((unsigned char)name[1]);
-}
-
-/* Returns whether the cell may have lost its zeros: it has none, and only exg-run's own names. */
-static bool read_keys(const struct exg_model *model, const char *text,
+static void read_keys(const struct exg_model *model, const char *text,
                       struct exg_port_readings *readings)
 {
-	bool may_lack_zeros = *text;
-
 	for (struct exg_pair_text pair; exg_pairs_next(&text, &pair);) {
 		struct exg_port_reading *reading = &readings->items[readings->count];
 		char *key;
@@ -66,13 +56,10 @@ static bool read_keys(const struct exg_model *model, const char *text,
 		if (readings->count == EXG_MAX_PORT_KEYS ||
 		    !exg_pair_number(&pair, &reading->cycles)) {
 			readings->unmapped = true;
-			return false;
+			return;
 		}
 		key = exg_strndup(pair.key, pair.key_length);
 		reading->units = exg_units_of_key(model, key, &reading->evidence);
-		may_lack_zeros &= reading->cycles > 0 &&
-		                  !strpbrk(key, "abcdefghijklmnopqrstuvwxyz") &&
-		                  !isdigit((unsigned char)*key);
 		free(key);
 		readings->count += reading->units != 0;
 		if (reading->cycles > EXG_IDLE_PORT) {
@@ -82,32 +69,6 @@ static bool read_keys(const struct exg_model *model, const char *text,
 				!reading->units && reading->evidence == EXG_COUNTS_CYCLES;
 		}
 	}
-	return may_lack_zeros;
-}
-
-static void add_zero(const struct exg_model *model, const char *key,
-                     struct exg_port_readings *readings)
-{
-	struct exg_port_reading zero = {0};
-
-	zero.units = exg_units_of_key(model, key, &zero.evidence);
-	for (size_t i = 0; i < readings->count; i++)
-		if (readings->items[i].units & zero.units)
-			return;
-	if (zero.units && readings->count < EXG_MAX_PORT_KEYS)
-		readings->items[readings->count++] = zero;
-}
-
-/* exg-run counts every port of a core, and its first release wrote only those that were busy. */
-static void add_idle_ports(const struct exg_model *model, struct exg_port_readings *readings)
-{
-	static const char *const zen_counters[] = {"FP", "LD", "ST"};
-
-	for (unsigned unit = 0; unit < model->unit_count; unit++)
-		if (is_intel_port(model->unit_ports[unit]))
-			add_zero(model, model->unit_ports[unit], readings);
-	for (size_t i = 0; i < EXG_COUNT(zen_counters) && exg_units_of_ports(model, "LD"); i++)
-		add_zero(model, zen_counters[i], readings);
 }
 
 /* The note lists sets, or gives a cause that leaves every port in doubt. */
@@ -171,8 +132,7 @@ static struct exg_port_readings *read_anew(const struct exg_model *model,
 		exg_alloc(1, sizeof *readings + EXG_MAX_PORT_KEYS * sizeof *readings->items);
 
 	readings->inferred = sample->inferred;
-	if (read_keys(model, sample->ports, readings) && exg_equal(sample->method, "pmu"))
-		add_idle_ports(model, readings);
+	read_keys(model, sample->ports, readings);
 	if (!sample->inferred || !readings->unmapped)
 		find_kinds(model, sample->note, readings);
 	if (sample->inferred)

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "model/predict_loop.h"
 
 static double expected_value(struct exg_prediction *prediction, enum exg_mode mode)
 {

@@ -31,12 +31,12 @@ void exg_ports_cache_free(struct exg_ports_cache *cache);
 struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_row *row,
                                 const struct exg_sample *sample, struct exg_ports_cache *ports,
                                 struct exg_map *pool);
-/* The least that the throughput of an upper bound can be, for a row of the first release, which
- * has no floor column; NAN when its breakers may have set the pace. */
-double exg_floor_from_breakers(const struct exg_row *row, const struct exg_sample *sample);
 
 struct exg_prediction exg_predict(struct exg_predictor *predictor, const struct exg_row *row,
                                   const struct exg_sample *sample);
+/* The same for a loop or a hand-written snippet. */
+void exg_predict_loop(const struct exg_predictor *predictor, const struct exg_row *row,
+                      const struct exg_sample *sample, struct exg_prediction *prediction);
 /* For a row that lies on that side of what was expected: why the class is not to blame, or NULL. */
 const char *exg_excuse(const struct exg_sample *sample, const struct exg_prediction *expected,
                        enum exg_verdict verdict, const struct exg_tolerance *tolerance);

@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "job/counter.h"
-#include "table/identity.h"
 #include "llvm/mc.h"
 
 const char *exg_pooled(struct exg_map *pool, const char *text)
@@ -124,7 +123,7 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 		.range = exg_pooled(pool, exg_row_get(row, EXG_COL_RANGE)),
 		.core = exg_pooled(pool, exg_row_get(row, EXG_COL_CORE)),
 		.cpuid = exg_pooled(pool, exg_row_get(row, EXG_COL_CPUID)),
-		.holds = exg_pooled(pool, exg_row_get(row, exg_column_named("holds"))),
+		.holds = exg_pooled(pool, exg_row_get(row, EXG_COL_HOLDS)),
 		.mode = EXG_MODE_COUNT,
 		.share = number_or_nan(row, EXG_COL_SHARE),
 		.weight = number_or_nan(row, EXG_COL_WEIGHT),
@@ -139,6 +138,8 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 		.upper = exg_equal(exg_row_get(row, EXG_COL_BOUND), "upper"),
 		.unstable = exg_equal(unstable, "1") || exg_equal_nocase(unstable, "true"),
 	};
+	if (!exg_row_number(row, EXG_COL_BYTES, &sample->bytes))
+		sample->bytes = sample->stride;
 	sample->known_opcode = *opcode && exg_opcode_find(opcode, &sample->opcode_number);
 	sample->opcode = sample->known_opcode ? exg_opcode_name(sample->opcode_number)
 	                                      : exg_pooled(pool, opcode);

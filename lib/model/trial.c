@@ -10,12 +10,10 @@
 #include "isa/patterns.h"
 #include "isa/registers.h"
 #include "job/loops.h"
-#include "model/estimate.h"
 
 /* Patterns of opcodes, separated by spaces. */
 static const char uncached[] = "*MOVNT[!D]* *MOVNTDQ[!A]* *MASKMOVQ *MASKMOVQ64 *MASKMOVDQU* "
 			       "MOVDIR* CLFLUSH* CLWB CLZERO*";
-static const char cheap_breakers[] = "XOR32rr MOV32r[ri] MOV64r[ri] KXNOR?kk KXNOR?rr *PCMPEQD*rr";
 
 static const char wide_immediates[] = "MOV64ri *32mi *64mi32";
 /* A prefix changes the length of their immediate. */
@@ -189,23 +187,4 @@ struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_
 	else if (sample->mode == EXG_UOPS)
 		trial.ports = exg_ports_read(ports, model, sample);
 	return trial;
-}
-
-double exg_floor_from_breakers(const struct exg_row *row, const struct exg_sample *sample)
-{
-	const char *insts = exg_row_get(row, EXG_COL_INSTS);
-	double breakers, count;
-
-	if (sample->mode != EXG_INVERSE_THROUGHPUT || !sample->upper || *sample->name || !*insts ||
-	    exg_row_has(row, EXG_COL_FLOOR) || !exg_row_number(row, EXG_COL_BREAKERS, &breakers) ||
-	    !exg_row_number(row, EXG_COL_COUNT, &count) || breakers < 1 || count < 1)
-		return NAN;
-	for (; *(insts += strspn(insts, "; ")); insts += strcspn(insts, ";")) {
-		char name[64] = "";
-
-		memcpy(name, insts, (size_t)fmin(sizeof name - 1, (double)strcspn(insts, "; ")));
-		if (!exg_equal_nocase(name, sample->opcode) && !exg_matches(cheap_breakers, name))
-			return NAN;
-	}
-	return fmax(0, sample->value - breakers / count); /* each takes a cycle at most */
 }

@@ -29,6 +29,7 @@ struct exg_sample {
 	double value;       /* NAN when the row has none */
 	double spread;
 	double share, weight, stride; /* NAN when the row has none */
+	double bytes;                 /* of the stride, those that an iteration loads or stores */
 	uint64_t counter_step; /* how far a loop's counter moves in a pass, up or down; or 0 */
 	double floor;          /* the least that an upper bound can be, or NAN */
 	uint64_t code;         /* tells hand-written snippets of one name apart; else 0 */

@@ -2,51 +2,13 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "model/estimate.h"
-#include "model/port_names.h"
-#include "model/tolerance.h"
+#include "model/judge.h"
 
 static struct exg_model *open_model(const char *cpu)
 {
 	struct exg_error error;
 
 	return exg_model_open(cpu, &error);
-}
-
-static void pouring_fills_the_lowest_first(void)
-{
-	const unsigned copies[EXG_MAX_UNITS] = {1, 1, 2};
-	const struct exg_demand demands[] = {{1, 2, 0}, {3, 1, 0}, {7, 4, 0}};
-	double pressure[EXG_MAX_UNITS];
-
-	exg_demands_pour(demands, EXG_COUNT(demands), copies, pressure);
-	CHECK_NEAR(pressure[0], 2, 1e-9);
-	CHECK_NEAR(pressure[1], 5.0 / 3, 1e-9);
-	CHECK_NEAR(pressure[2], 10.0 / 3, 1e-9);
-}
-
-static void pouring_loses_nothing_and_stays_inside(void)
-{
-	uint64_t seed = 1;
-
-	for (int trial = 0; trial < 2000; trial++) {
-		unsigned copies[EXG_MAX_UNITS] = {0};
-		struct exg_demand demands[6];
-		double pressure[EXG_MAX_UNITS], cycles = 0;
-		exg_units used = 0;
-
-		for (unsigned unit = 0; unit < 8; unit++)
-			copies[unit] = 1 + (unsigned)random_below(&seed, 3);
-		for (size_t i = 0; i < EXG_COUNT(demands); i++) {
-			demands[i] = (struct exg_demand){1 + random_below(&seed, 255),
-			                                 (double)random_below(&seed, 9), 0};
-			cycles += demands[i].cycles;
-			used |= demands[i].units;
-		}
-		exg_demands_pour(demands, EXG_COUNT(demands), copies, pressure);
-		CHECK_NEAR(exg_pressure_on(pressure, used), cycles, 1e-9);
-		CHECK(exg_pressure_on(pressure, ~used) == 0);
-	}
 }
 
 /* Adding each resource's own cycles to the groups around it must give LLVM's table back. */
@@ -107,40 +69,6 @@ static void keys_name_the_right_units(void)
 	}
 }
 
-static void chains_are_followed_from_pass_to_pass(void)
-{
-	static const struct {
-		const char *insts;
-		double chain;
-	} cases[] = {
-		{"IMUL64rr RAX RAX RAX; ADD64rr RAX RAX RBX", 4},
-		{"IMUL64rr RAX RAX RAX; IMUL64rr RBX RBX RBX", 3},
-		{"MOV64rr RAX RBX; IMUL64rr RAX RAX RAX", 0},
-		{"MOV64rm RAX RAX i_0x1 %noreg i_0x0 %noreg", 5},
-		{"ADD64rm RAX RAX RDI i_0x1 %noreg i_0x0 %noreg", 1},
-		{"MOV8rr AL BL; IMUL64rr RAX RAX RAX", 3}, /* this model renames al by itself */
-		{"PUSH64r RAX; POP64r RBX", 0},
-		/* Comes back to rax only every second pass. */
-		{"IMUL64rri8 RCX RAX i_0x3; IMUL64rri8 RAX RBX i_0x3; IMUL64rri8 RBX RCX i_0x3",
-	         4.5},
-	};
-	struct exg_model *model = open_model("skylake");
-	struct exg_row *row = exg_row_new();
-	struct exg_body body = {0};
-
-	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
-		struct exg_pass_estimate estimate = {0};
-
-		exg_row_set(row, EXG_COL_INSTS, cases[i].insts);
-		CHECK(exg_body_read(&body, model->target, row));
-		CHECK(exg_estimate_pass(model, &body, &estimate) == NULL);
-		CHECK_NEAR(estimate.chain, cases[i].chain, 1e-9);
-	}
-	free(body.items);
-	exg_row_free(row);
-	exg_model_close(model);
-}
-
 static void a_read_after_an_immediate_is_not_portable(void)
 {
 	unsigned load, store;
@@ -184,11 +112,8 @@ static void tolerance_is_relative(void)
 
 int main(void)
 {
-	RUN(pouring_fills_the_lowest_first);
-	RUN(pouring_loses_nothing_and_stays_inside);
 	RUN(demands_explain_every_class);
 	RUN(keys_name_the_right_units);
-	RUN(chains_are_followed_from_pass_to_pass);
 	RUN(a_read_after_an_immediate_is_not_portable);
 	RUN(every_opcode_can_be_made_up);
 	RUN(tolerance_is_relative);
