@@ -1,4 +1,7 @@
 /* exg-fit: the changes that make LLVM's scheduling model agree with a sweep. */
+#include <fnmatch.h>
+#include <string.h>
+
 #include "base/buffer.h"
 #include "cli/cli.h"
 #include "fit/lessons.h"
@@ -11,6 +14,9 @@ static const struct exg_tool tool = {
 		"Mends LLVM's scheduling model to agree with measured sweeps. Writes a table of\n"
 		"old and new costs, which exg-report and exg-info take as --model.\n\n"
 		"  --patch DIR         write a diff for the LLVM checkout in DIR instead\n"
+		"  --series DIR        with --patch: write a commit for each change, for git am\n"
+		"  --fork NAME         with --patch: copy the model that the CPU borrows, as\n"
+		"                      NAMEModel, and mend the copy\n"
 		"  --left              write what still disagrees, with the reason, instead\n"
 		"  --top N             only the N changes of most impact on real code\n"
 		"  --opcode GLOB       only these opcodes; a list, or given again, for more\n"
@@ -25,6 +31,8 @@ static const struct exg_tool tool = {
 	.long_options =
 		(const struct option[]){
 			{"patch", required_argument, NULL, 'P'},
+			{"series", required_argument, NULL, 'S'},
+			{"fork", required_argument, NULL, 'F'},
 			{"left", no_argument, NULL, 'l'},
 			{"top", required_argument, NULL, 't'},
 			{"opcode", required_argument, NULL, 'o'},
@@ -35,8 +43,10 @@ static const struct exg_tool tool = {
 		},
 };
 
+enum { LONGEST_FORK_NAME = 24 };
+
 struct fit_request {
-	const char *checkout, *weights, *cpu;
+	const char *checkout, *series, *fork, *weights, *cpu;
 	struct exg_buffer opcodes, classes;
 	size_t top;
 	bool left;
@@ -61,6 +71,16 @@ static const char *checked_cpu(const char *name)
 	return name;
 }
 
+static const char *checked_name(const char *name)
+{
+	if (fnmatch("[A-Za-z]*", name, 0) != 0 || fnmatch("*[!A-Za-z0-9]*", name, 0) == 0 ||
+	    strlen(name) > LONGEST_FORK_NAME)
+		exg_usage_error("--fork: '%.60s' is no name for a model; give up to %d letters and "
+		                "digits, as in LionCove",
+		                name, LONGEST_FORK_NAME);
+	return name;
+}
+
 static struct fit_request read_options(int argc, char *argv[])
 {
 	struct fit_request request = {0};
@@ -69,6 +89,10 @@ static struct fit_request read_options(int argc, char *argv[])
 		request.left |= option == 'l';
 		if (option == 'P')
 			request.checkout = optarg;
+		else if (option == 'S')
+			request.series = optarg;
+		else if (option == 'F')
+			request.fork = checked_name(optarg);
 		else if (option == 't')
 			request.top = exg_cli_unsigned("--top", optarg, 0, UINT32_MAX);
 		else if (option == 'o')
@@ -84,7 +108,37 @@ static struct fit_request read_options(int argc, char *argv[])
 	    (request.checkout || request.top || request.opcodes.data || request.classes.data))
 		exg_usage_error("--left is about the whole fit; leave out --patch, --top, --opcode "
 		                "and --sched-class");
+	if ((request.series || request.fork) && !request.checkout)
+		exg_usage_error("%s needs --patch, with the checkout of llvm-project",
+		                request.series ? "--series" : "--fork");
 	return request;
+}
+
+/* A patch is fitted with the changes past --top too, and leaves those out by itself. A fork always
+ * gets the measured width, which only a whole fit finds. */
+static size_t changes_to_fit(const struct fit_request *request)
+{
+	if (!request->checkout || !request->top)
+		return request->top;
+	return request->fork ? 0 : SIZE_MAX;
+}
+
+static void write_patch(const struct fit_request *request, const struct exg_fit *fit,
+                        const struct exg_lessons *lessons, const struct exg_weights *weights)
+{
+	const struct exg_patch_request patch = {.checkout = request->checkout,
+	                                        .series = request->series,
+	                                        .fork = request->fork,
+	                                        .top = request->top,
+	                                        .opcodes = request->opcodes.data,
+	                                        .fit = fit,
+	                                        .cases = &lessons->cases,
+	                                        .judge = lessons->judge,
+	                                        .weights = weights};
+	struct exg_error error;
+
+	if (!exg_patch_write(&patch, stdout, &error))
+		exg_die("%s", error.text);
 }
 
 static void tell_outcome(const struct exg_fit *fit, const struct exg_lessons *lessons, bool whole)
@@ -126,7 +180,7 @@ int main(int argc, char *argv[])
 	    !exg_lessons_read(&lessons, reader, request.cpu, &error))
 		exg_die("%s", error.text);
 	options = (struct exg_fit_options){.weights = weights,
-	                                   .top = request.top,
+	                                   .top = changes_to_fit(&request),
 	                                   .opcodes = request.opcodes.data,
 	                                   .classes = request.classes.data};
 	if (!exg_fit_check_choice(&lessons.cases, &options, &error))
@@ -136,12 +190,12 @@ int main(int argc, char *argv[])
 		exg_write_left(&fit, &lessons.cases, stdout);
 	else if (!request.checkout)
 		exg_write_mended(&fit, stdout);
-	else if (!exg_patch_write(&fit, request.checkout, weights, stdout, &error))
-		exg_die("%s", error.text);
+	else
+		write_patch(&request, &fit, &lessons, weights);
 	fflush(stdout);
 	exg_cli_check_output();
 	if (!request.left)
-		tell_outcome(&fit, &lessons, exg_fit_is_whole(&options));
+		tell_outcome(&fit, &lessons, exg_fit_is_whole(&options) && !request.top);
 	exg_fit_free(&fit);
 	exg_lessons_free(&lessons);
 	exg_weights_free(weights);

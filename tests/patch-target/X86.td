@@ -13,6 +13,7 @@ foreach name = ["WriteALU", "WriteIMul", "WritePOPCNT"] in {
 }
 def WriteBSWAP32 : SchedWrite;
 def WriteLEA : SchedWrite;
+def WriteLoad : SchedWrite;
 
 multiclass X86WriteRes<SchedWrite write, list<ProcResourceKind> ports, int latency,
                        list<int> cycles, int uops> {
@@ -25,7 +26,7 @@ def OtherModel : SchedMachineModel { let CompleteModel = 0; }
 let SchedModel = OtherModel in {
   def OtherPort : ProcResource<1>;
   foreach write = [WriteALU, WriteALULd, WriteIMul, WriteIMulLd, WritePOPCNT, WritePOPCNTLd,
-                   WriteBSWAP32, WriteLEA] in
+                   WriteBSWAP32, WriteLEA, WriteLoad] in
     def : WriteRes<write, [OtherPort]> { let Latency = 9; }
   def : ReadAdvance<ReadAfterLd, 0>;
 }
@@ -46,21 +47,24 @@ multiclass Opcodes<list<SchedReadWrite> rw, list<string> names> {
 
 defm "" : Opcodes<[WriteALU], ["ADD64rr", "AND64rr", "XOR32rr", "XOR64rr", "CDQ", "CQO", "CLAC",
                                "ANDN32rr", "ANDN64rr", "PDEP32rr", "PDEP64rr", "PEXT32rr",
-                               "PEXT64rr", "BLSI32rr", "BLSI64rr"]>;
+                               "PEXT64rr", "BLSI32rr", "BLSI64rr", "LZCNT64rr"]>;
 defm "" : Opcodes<[WriteIMul], ["IMUL64rr"]>;
 defm "" : Opcodes<[WriteIMulLd, ReadAfterLd], ["IMUL64rm"]>;
 defm "" : Opcodes<[WritePOPCNT], ["POPCNT64rr"]>;
 defm "" : Opcodes<[WritePOPCNTLd], ["POPCNT64rm"]>;
 defm "" : Opcodes<[WriteBSWAP32], ["BSWAP32r"]>;
 defm "" : Opcodes<[WriteLEA], ["LEA64r"]>;
+defm "" : Opcodes<[WriteLoad], ["MOV32rm", "MOV64rm", "MOVZX32rm8"]>;
 
 def ZeroIdiomPredicate : CheckSameRegOperand<1, 2>;
 def IsThreeOperandsLEAFn : CheckNot<CheckZeroOperand<4>>;
 
 include "X86SchedSmall.td"
 
-def : ProcessorModel<"skylake", SmallModel, []>;
-def : ProcessorModel<"skylake-twin", SmallModel, []>;
+foreach P = ["skylake", "skylake-twin"] in {
+  def : ProcessorModel<P, SmallModel, []>;
+}
+def : ProcessorModel<"generic", OtherModel, []>;
 def : ProcessorModel<"other", OtherModel, []>;
 
 def X86InstrInfo : InstrInfo;

@@ -1,6 +1,8 @@
 // The model that tests/patch.bats patches. It has each way in which LLVM's models state a cost.
 def SmallModel : SchedMachineModel {
+  // Up to 6 uops are renamed in a cycle.
   let IssueWidth = 6;
+  let LoadLatency = 4;
   let CompleteModel = 0;
 }
 
@@ -27,17 +29,24 @@ defm : SKLPair<WriteIMul,   [SKLPort1], 3>; // A comment; with a "quote" and a b
 defm : SKLPair<WritePOPCNT, [SKLPort1], 3>;
 defm : X86WriteRes<WriteBSWAP32, [SKLPort15], 1, [1], 1>;
 def : WriteRes<WriteLEA, [SKLPort15]>;
+defm : X86WriteRes<WriteLoad, [SKLPort23], !add(SmallModel.LoadLatency, 1), [1], 1>; // FIXME: a guess
 
 def SKLWriteSignExtend : SchedWriteRes<[SKLPort06]>;
 def : InstRW<[SKLWriteSignExtend], (instrs CDQ,
                                            CQO, // Stays.
                                            CLAC)>;
 
-def SKLWriteDeposit : SchedWriteRes<[SKLPort1]> {
+defvar SKLSlowInt = SKLPort1;
+def SKLWriteDeposit : SchedWriteRes<[SKLSlowInt]> {
   let Latency = 3;
 }
 def : InstRW<[SKLWriteDeposit], (instregex "PDEP(32|64)rr",
                                            "PEXT(32|64)rr")>;
+
+def SKLWriteCount : SchedWriteRes<[SKLPort1]> {
+  let Latency = SKLWriteDeposit.Latency;
+}
+def : InstRW<[SKLWriteCount], (instrs LZCNT64rr)>;
 
 def SKLWriteAndNot : SchedWriteRes<[SKLPort15]>;
 def : InstRW<[SKLWriteAndNot], (instregex "^ANDN")>;

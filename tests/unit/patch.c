@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "fit/patch/diff.h"
-#include "fit/patch/instregex.h"
+#include "fit/patch/text.h"
 
 static const char *text_of(const char *text, struct exg_extent extent)
 {
@@ -53,16 +52,14 @@ static void a_removed_paragraph_takes_its_comment_and_one_blank_line(void)
 {
 	struct exg_td_file file =
 		exg_td_file_of("def A;\n\n// About B.\ndef B;\ndef C; // C.\n\ndef D;\n");
-	struct exg_buffer out = {0};
+	char *edited;
 
 	exg_td_file_remove(&file,
 	                   exg_syntax_statement(file.code, strstr(file.code, "C;") - file.code));
 	exg_td_file_remove(&file,
 	                   exg_syntax_statement(file.code, strstr(file.code, "B;") - file.code));
-	exg_td_file_sort_edits(&file);
-	exg_td_file_edited(&file, file.whole, &out);
-	CHECK_TEXT(out.data, "def A;\n\ndef D;\n");
-	exg_buffer_free(&out);
+	CHECK_TEXT(edited = exg_td_file_edited(&file), "def A;\n\ndef D;\n");
+	free(edited);
 	exg_td_file_free(&file);
 }
 
@@ -80,7 +77,8 @@ static void apply(const char *diff, const char *old, struct exg_buffer *out)
 {
 	long old_line = 1, new_line = 1;
 
-	diff = copy_line(copy_line(diff, NULL), NULL);
+	if (*diff)
+		diff = copy_line(copy_line(diff, NULL), NULL);
 	while (strncmp(diff, "@@ -", 4) == 0) {
 		char *at;
 		const long old_start = strtol(diff + 4, &at, 10),
@@ -113,14 +111,13 @@ static void the_diff_of_any_edits_gives_the_edited_text(void)
 	uint64_t seed = 1;
 
 	for (int trial = 0; trial < 500; trial++) {
-		struct exg_buffer text = {0}, edited = {0}, applied = {0};
+		struct exg_buffer text = {0}, diff = {0}, applied = {0};
 		struct exg_td_file file;
-		size_t length;
-		char *diff;
-		FILE *out = open_memstream(&diff, &length);
+		char *edited;
 
 		for (int line = 0; line < 40; line++)
-			exg_buffer_printf(&text, line % 7 == 3 ? "\n" : "l%d\n", line % 5);
+			exg_buffer_printf(&text, line % 7 == 3 ? "\n" : "l%d\n",
+			                  line % (trial % 2 ? 5 : 31));
 		file = exg_td_file_of(text.data);
 		for (size_t at = 0, end; (at += random_below(&seed, 30)) + 12 < text.length;
 		     at = end) {
@@ -128,18 +125,67 @@ static void the_diff_of_any_edits_gives_the_edited_text(void)
 			exg_td_file_replace(&file, (struct exg_extent){at, end},
 			                    pieces[random_below(&seed, EXG_COUNT(pieces))]);
 		}
-		exg_td_file_sort_edits(&file);
-		exg_td_file_edited(&file, file.whole, &edited);
-		exg_diff_write(&file, "dir", "file", out);
-		fclose(out);
-		apply(diff, text.data, &applied);
-		CHECK_TEXT(applied.data, edited.data);
-		free(diff);
+		edited = exg_td_file_edited(&file);
+		exg_diff_write("file", text.data, edited, &diff);
+		apply(exg_buffer_text(&diff), text.data, &applied);
+		CHECK_TEXT(applied.data, edited);
+		free(edited);
 		exg_buffer_free(&text);
-		exg_buffer_free(&edited);
+		exg_buffer_free(&diff);
 		exg_buffer_free(&applied);
 		exg_td_file_free(&file);
 	}
+}
+
+static void check_wrapped(const char *text, const char *expected)
+{
+	char *wrapped = exg_wrap_new_lines("", text), *kept = exg_wrap_new_lines(text, text);
+
+	CHECK_TEXT(wrapped, expected);
+	CHECK_TEXT(kept, text);
+	free(wrapped);
+	free(kept);
+}
+
+#define FORTY "Name456789012345678901234567890123456789"
+
+static void only_new_lines_are_wrapped_and_at_their_outermost_comma(void)
+{
+	check_wrapped("def : A<" FORTY ", [" FORTY ", " FORTY "]>;\n",
+	              "def : A<" FORTY ",\n        [" FORTY ", " FORTY "]>;\n");
+	check_wrapped("  def " FORTY "; // " FORTY ", " FORTY " " FORTY "\n",
+	              "  // " FORTY ", " FORTY "\n  // " FORTY "\n  def " FORTY ";\n");
+}
+
+/* The text after its latency, which is 5, has changed. */
+static void check_comments(const char *text, const char *expected)
+{
+	struct exg_td_file file = exg_td_file_of(text);
+	const size_t place = (size_t)(strchr(file.code, '5') - file.code);
+	const struct exg_changed_value latency = {"latenc", 5};
+	char *edited;
+
+	exg_drop_stale_comments(&file, exg_syntax_statement(file.code, place), place, latency);
+	exg_drop_comparisons(&file, "W", latency);
+	CHECK_TEXT(edited = exg_td_file_edited(&file), expected ? expected : text);
+	free(edited);
+	exg_td_file_free(&file);
+}
+
+static void comments_go_only_if_the_edit_makes_them_false(void)
+{
+	check_comments("defm : M<W, 5>; // FIXME: not measured // Moves.\n",
+	               "defm : M<W, 5>; // Moves.\n");
+	check_comments(
+		"// Loads.\n// FIXME: the latency is\n// a guess.\n// FIXME: so are the uops.\n"
+		"defm : M<V, 1>;\ndefm : M<W, 5>;\n",
+		"// Loads.\n// FIXME: so are the uops.\ndefm : M<V, 1>;\ndefm : M<W, 5>;\n");
+	check_comments("def A;\n// A 5-cycle\n// latency.\ndefm : M<W, 5>;\n// Has W's latency.\n",
+	               "def A;\ndefm : M<W, 5>;\n");
+	check_comments("defm : M<W, 5>; // FIXME: uops not measured\n", NULL);
+	check_comments(
+		"// Section 2.5, on the latency of P15 and WW.\ndefm : M<W, 5>; // 5 ports.\n",
+		NULL);
 }
 
 static void names_that_differ_in_one_part_share_a_pattern(void)
@@ -194,6 +240,8 @@ int main(void)
 	RUN(unfinished_text_is_not_read_past_its_end);
 	RUN(a_removed_paragraph_takes_its_comment_and_one_blank_line);
 	RUN(the_diff_of_any_edits_gives_the_edited_text);
+	RUN(only_new_lines_are_wrapped_and_at_their_outermost_comma);
+	RUN(comments_go_only_if_the_edit_makes_them_false);
 	RUN(names_that_differ_in_one_part_share_a_pattern);
 	RUN(patterns_match_the_given_names_and_no_others);
 	return finish();

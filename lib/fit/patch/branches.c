@@ -1,4 +1,4 @@
-#include "fit/patch/branches.h"
+#include "fit/patch/plan.h"
 
 #include <stdlib.h>
 
@@ -56,38 +56,42 @@ static bool have_same_predicates(const struct exg_rw *a, const struct exg_rw *b)
 	return a->parts.count == b->parts.count;
 }
 
+struct exg_costs exg_branch_costs(const struct exg_branch *branch)
+{
+	struct exg_costs sum = {0};
+
+	for (unsigned i = 0; i < EXG_MAX_READS && branch->reads[i]; i++)
+		sum.advance[i] = branch->reads[i]->costs.advance[0];
+	while (sum.write_count < EXG_MAX_WRITES && branch->writes[sum.write_count]) {
+		const struct exg_costs write = exg_rw_costs(branch->writes[sum.write_count]);
+
+		sum.latency[sum.write_count++] = write.latency[0];
+		exg_costs_add_work(&sum, &write, 1);
+	}
+	return sum;
+}
+
 static bool follow(const struct exg_rws *list, const struct exg_rw *variant, size_t choice,
                    struct exg_branch *branch)
 {
-	struct exg_costs *sum = &branch->old;
-	unsigned read_count = 0;
+	unsigned reads = 0, writes = 0;
 
 	for (size_t i = 0; i < list->count; i++) {
 		struct exg_rw *rw = list->items[i];
-		struct exg_costs costs;
 
 		if (variant && rw->kind == EXG_RW_VARIANT && have_same_predicates(rw, variant))
 			rw = rw->parts.items[choice];
-		if (!has_plain_costs(rw) || read_count == EXG_MAX_READS ||
-		    sum->write_count == EXG_MAX_WRITES)
+		if (!has_plain_costs(rw) || reads == EXG_MAX_READS || writes == EXG_MAX_WRITES)
 			return false;
-		costs = exg_rw_costs(rw);
-		if (rw->is_read) {
-			branch->reads[read_count] = rw;
-			sum->advance[read_count++] = costs.advance[0];
-		} else {
-			branch->writes[sum->write_count] = rw;
-			sum->latency[sum->write_count++] = costs.latency[0];
-			exg_costs_add_work(sum, &costs, 1);
-		}
+		*(rw->is_read ? &branch->reads[reads++] : &branch->writes[writes++]) = rw;
 	}
-	branch->wanted = *sum;
-	return sum->write_count > 0;
+	branch->old = branch->fitted = branch->wanted = branch->before = exg_branch_costs(branch);
+	branch->change = EXG_NO_CHANGE;
+	return writes;
 }
 
-struct exg_branches exg_branches_of(const struct exg_records *records, size_t opcode)
+struct exg_branches exg_branches_of(const struct exg_rws *list)
 {
-	const struct exg_rws *list = &records->operands[opcode].list;
 	struct exg_branches branches = {0};
 
 	for (size_t i = 0; i < list->count && !branches.variant; i++)
@@ -104,8 +108,10 @@ struct exg_branches exg_branches_of(const struct exg_records *records, size_t op
 
 void exg_branches_free(struct exg_branches *branches)
 {
-	for (size_t i = 0; i < branches->count; i++)
+	for (size_t i = 0; i < branches->count; i++) {
 		free(branches->items[i].predicate);
+		free(branches->items[i].cases.items);
+	}
 	free(branches->items);
 	*branches = (struct exg_branches){0};
 }
@@ -115,7 +121,7 @@ static unsigned main_write(const struct exg_branch *branch)
 {
 	unsigned best = 0;
 
-	for (unsigned i = 1; i < branch->wanted.write_count; i++)
+	for (unsigned i = 1; i < branch->old.write_count; i++)
 		if (exg_rw_costs(branch->writes[i]).hold_count >
 		    exg_rw_costs(branch->writes[best]).hold_count)
 			best = i;
@@ -124,15 +130,16 @@ static unsigned main_write(const struct exg_branch *branch)
 
 /* The main write takes the whole change in uops and resources. If that would leave it with less
  * than nothing, it takes over those of the other writes too. */
-struct exg_costs exg_branch_wanted_write(const struct exg_branch *branch, unsigned position)
+struct exg_costs exg_branch_write_for(const struct exg_branch *branch,
+                                      const struct exg_costs *costs, unsigned position)
 {
 	const unsigned main = main_write(branch);
 	struct exg_costs all = {0}, rest, own;
 	bool others_stay = true;
 
-	exg_costs_add_work(&all, &branch->wanted, 1);
+	exg_costs_add_work(&all, costs, 1);
 	rest = all;
-	for (unsigned i = 0; i < branch->wanted.write_count && others_stay; i++) {
+	for (unsigned i = 0; i < costs->write_count && others_stay; i++) {
 		own = exg_rw_costs(branch->writes[i]);
 		others_stay = i == main || exg_costs_add_work(&rest, &own, -1);
 	}
@@ -141,6 +148,6 @@ struct exg_costs exg_branch_wanted_write(const struct exg_branch *branch, unsign
 	else
 		own = exg_rw_costs(others_stay ? branch->writes[position] : NULL);
 	own.write_count = 1;
-	own.latency[0] = branch->wanted.latency[position];
+	own.latency[0] = costs->latency[position];
 	return own;
 }

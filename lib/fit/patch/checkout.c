@@ -1,4 +1,4 @@
-#include "fit/patch/checkout.h"
+#include "fit/patch/plan.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -7,8 +7,9 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "base/warning.h"
 
-static bool read_file(const char *path, struct exg_buffer *text)
+bool exg_checkout_read(const char *path, struct exg_buffer *text)
 {
 	FILE *file = fopen(path, "r");
 	char chunk[BUFSIZ];
@@ -32,18 +33,21 @@ static long setting(const struct exg_buffer *cmake, const char *start)
 }
 
 /* Opcodes and costs stay the same through the bug-fix releases of one X.Y. */
-static bool check_release(const char *dir, const char *llvm, struct exg_error *error)
+static bool check_release(struct exg_checkout *checkout, struct exg_error *error)
 {
 	/* Before LLVM 19 the version stood in the second. */
 	static const char *const files[] = {"../cmake/Modules/LLVMVersion.cmake", "CMakeLists.txt"};
 	struct exg_buffer path = {0}, cmake = {0};
-	char release[48];
+	const struct exg_origin at = {checkout->dir, 0};
+	char text[256], *dot;
+	const long own_major = strtol(EXG_LLVM_VERSION, &dot, 10),
+		   own_minor = strtol(dot + 1, NULL, 10);
 	long major, minor;
 
 	for (size_t i = 0; i < EXG_COUNT(files); i++) {
 		exg_buffer_clear(&path);
-		exg_buffer_printf(&path, "%s/%s", llvm, files[i]);
-		read_file(path.data, &cmake);
+		exg_buffer_printf(&path, "%s/%s", checkout->llvm_path.data, files[i]);
+		exg_checkout_read(path.data, &cmake);
 	}
 	major = setting(&cmake, "set(LLVM_VERSION_MAJOR ");
 	minor = setting(&cmake, "set(LLVM_VERSION_MINOR ");
@@ -53,46 +57,48 @@ static bool check_release(const char *dir, const char *llvm, struct exg_error *e
 		return exg_fail(error,
 		                "%s: cannot tell which release of LLVM this is; the checkout needs "
 		                "llvm-project's cmake/Modules/LLVMVersion.cmake",
-		                dir);
-	snprintf(release, sizeof release, "%ld.%ld.", major, minor);
-	return exg_starts_with(EXG_LLVM_VERSION, release) ||
-	       exg_fail(error,
-	                "%s holds LLVM %ld.%ld, but exg was built with LLVM %s; check out "
-	                "llvmorg-%s, or build exg with that tree's LLVM "
-	                "(make LLVM_CONFIG=path/to/llvm-config) and measure again",
-	                dir, major, minor, EXG_LLVM_VERSION, EXG_LLVM_VERSION);
+		                checkout->dir);
+	if (major == own_major && minor == own_minor)
+		return true;
+	checkout->is_newer = major > own_major || (major == own_major && minor > own_minor);
+	snprintf(text, sizeof text,
+	         "it holds LLVM %ld.%ld, but exg was built with LLVM %s%s; build exg with that "
+	         "tree's LLVM: make LLVM_CONFIG=path/to/llvm-config",
+	         major, minor, EXG_LLVM_VERSION,
+	         checkout->is_newer ? ", so opcodes that may differ between them are left out"
+	                            : "");
+	if (checkout->is_newer)
+		exg_warn_at(at, text);
+	return checkout->is_newer || exg_fail_at(error, at, "%s", text);
 }
 
 bool exg_checkout_open(struct exg_checkout *checkout, const char *dir, struct exg_error *error)
 {
-	struct exg_buffer llvm = {0};
-	bool usable;
+	struct exg_buffer *llvm = &checkout->llvm_path;
 
 	*checkout = (struct exg_checkout){.dir = dir, .target = "llvm/lib/Target/X86"};
 	if (access(dir, R_OK) != 0)
 		return exg_fail(error, "%s: %s; --patch takes a checkout of llvm-project", dir,
 		                strerror(errno));
-	exg_buffer_printf(&llvm, "%s/llvm", dir);
-	if (access(llvm.data, F_OK) != 0) {
-		exg_buffer_truncate(&llvm, strlen(dir));
+	exg_buffer_printf(llvm, "%s/llvm", dir);
+	if (access(llvm->data, F_OK) != 0) {
+		exg_buffer_truncate(llvm, strlen(dir));
 		checkout->target += strlen("llvm/");
 	}
-	exg_buffer_printf(&checkout->include_path, "%s/include", llvm.data);
+	exg_buffer_printf(&checkout->include_path, "%s/include", llvm->data);
 	exg_buffer_printf(&checkout->target_path, "%s/%s", dir, checkout->target);
 	exg_buffer_printf(&checkout->main_path, "%s/X86.td", checkout->target_path.data);
-	if (read_file(checkout->main_path.data, &checkout->main_text))
-		usable = check_release(dir, llvm.data, error);
-	else
-		usable = exg_fail(error,
-		                  "%s: cannot read llvm/lib/Target/X86/X86.td there: %s; "
-		                  "--patch takes a checkout of llvm-project",
-		                  dir, strerror(errno));
-	exg_buffer_free(&llvm);
-	return usable;
+	if (!exg_checkout_read(checkout->main_path.data, &checkout->main_text))
+		return exg_fail(error,
+		                "%s: cannot read llvm/lib/Target/X86/X86.td there: %s; "
+		                "--patch takes a checkout of llvm-project",
+		                dir, strerror(errno));
+	return check_release(checkout, error);
 }
 
 void exg_checkout_close(struct exg_checkout *checkout)
 {
+	exg_buffer_free(&checkout->llvm_path);
 	exg_buffer_free(&checkout->target_path);
 	exg_buffer_free(&checkout->include_path);
 	exg_buffer_free(&checkout->main_path);
@@ -116,26 +122,27 @@ static void substitute(const char *main_text, const char *name, const char *text
 	exg_buffer_free(&line);
 }
 
-struct exg_td *exg_checkout_parse(const struct exg_checkout *checkout, const char *name,
-                                  const char *text, struct exg_error *error)
+struct exg_td *exg_checkout_parse(const struct exg_checkout *checkout,
+                                  const struct exg_patched_files *patched, struct exg_error *error)
 {
 	const char *dirs[] = {checkout->target_path.data, checkout->include_path.data};
 	const char *path = checkout->main_path.data;
-	struct exg_buffer patched = {0};
+	struct exg_buffer text = {0};
 	struct exg_td *td = NULL;
 
-	if (name)
-		substitute(exg_buffer_text(&checkout->main_text), name, text, &patched);
-	if (name && !patched.length)
-		exg_fail(error, "%s does not itself include the model's file, %s", path, name);
-	else if (!(td = exg_td_parse(name ? "patched X86.td" : path,
-	                             exg_buffer_text(name ? &patched : &checkout->main_text), dirs,
+	if (patched)
+		substitute(patched->main_text, patched->name, patched->text, &text);
+	if (patched && !text.length)
+		exg_fail(error, "%s does not itself include the model's file, %s", path,
+		         patched->name);
+	else if (!(td = exg_td_parse(patched ? "patched X86.td" : path,
+	                             exg_buffer_text(patched ? &text : &checkout->main_text), dirs,
 	                             EXG_COUNT(dirs))))
 		exg_fail(error, "%s: TableGen refuses it%s", path,
-		         name ? " once patched, which is a fault in exg; leave the change out "
-		                "with --opcode or --top"
-		              : ", as it says above; the checkout needs the whole of "
-		                "llvm/lib/Target/X86 and llvm/include");
-	exg_buffer_free(&patched);
+		         patched ? " once patched, which is a fault in exg; leave the change out "
+		                   "with --opcode or --top"
+		                 : ", as it says above; the checkout needs the whole of "
+		                   "llvm/lib/Target/X86 and llvm/include");
+	exg_buffer_free(&text);
 	return td;
 }

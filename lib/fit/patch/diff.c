@@ -1,135 +1,167 @@
-#include "fit/patch/diff.h"
+/* diff.c: a unified diff. Texts are aligned at lines that each has only once, as in patience diff,
+ * so that a closing brace never pairs two unrelated records. */
+#include "fit/patch/text.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/map.h"
 
 enum { CONTEXT_LINES = 3 };
+enum side { OLD, NEW, SIDES };
 
-/* Whole lines of the file, and the lines that take their place. */
-struct replacement {
-	struct exg_extent old;
-	struct exg_buffer lines;
+/* Lines from start up to end, of each text. */
+struct region {
+	size_t start[SIDES], end[SIDES];
 };
 
-struct replacements {
-	struct replacement *items;
-	size_t count, capacity;
+struct differ {
+	struct exg_map distinct; /* each line, with its newline */
+	struct {
+		size_t *items;
+		size_t count, capacity;
+	} lines[SIDES];
+	struct occurrences {
+		size_t count[SIDES], in_new;
+	} *seen; /* by distinct line; zero between uses */
+	struct {
+		struct region *items;
+		size_t count, capacity;
+	} changes;
 };
 
-/* An edit that ends where a line starts drags that line along, though it may stay as it is. */
-static void drop_common_end(const struct exg_td_file *file, struct replacement *change)
+static void read_lines(struct differ *differ, enum side side, const char *text)
 {
-	while (change->old.start < change->old.end) {
-		size_t line = exg_td_file_line_start(file, change->old.end - 1);
-		size_t length = change->old.end - line, rest = change->lines.length - length;
-
-		if (length > change->lines.length ||
-		    (rest && change->lines.data[rest - 1] != '\n') ||
-		    memcmp(file->text + line, change->lines.data + rest, length) != 0)
-			return;
-		change->old.end = line;
-		exg_buffer_truncate(&change->lines, rest);
+	for (size_t length; *text; text += length) {
+		length = strcspn(text, "\n");
+		length += text[length] == '\n';
+		*EXG_PUSH(&differ->lines[side]) = exg_map_add(&differ->distinct, text, length);
 	}
 }
 
-static struct replacements find_replacements(const struct exg_td_file *file)
+/* The start of the longest common run that begins with a line that each side has once. */
+static bool find_anchor(struct differ *differ, struct region part, size_t anchor[SIDES])
 {
-	struct replacements all = {0};
+	const size_t *old = differ->lines[OLD].items, *new = differ->lines[NEW].items;
+	size_t longest = 0;
 
-	for (size_t i = 0; i < file->edits.count; i++) {
-		struct exg_extent old = file->edits.items[i].old;
+	for (size_t i = part.start[OLD]; i < part.end[OLD]; i++)
+		differ->seen[old[i]].count[OLD]++;
+	for (size_t i = part.start[NEW]; i < part.end[NEW]; i++) {
+		differ->seen[new[i]].count[NEW]++;
+		differ->seen[new[i]].in_new = i;
+	}
+	for (size_t i = part.start[OLD], run; i < part.end[OLD]; i += run ? run : 1) {
+		const struct occurrences *seen = &differ->seen[old[i]];
 
-		if (!all.count || all.items[all.count - 1].old.end <= old.start)
-			EXG_PUSH(&all)->old.start = exg_td_file_line_start(file, old.start);
-		all.items[all.count - 1].old.end = exg_td_file_next_line(file, old.end);
+		for (run = 0; seen->count[OLD] == 1 && seen->count[NEW] == 1 &&
+		              i + run < part.end[OLD] && seen->in_new + run < part.end[NEW] &&
+		              old[i + run] == new[seen->in_new + run];)
+			run++;
+		if (run > longest) {
+			longest = run;
+			anchor[OLD] = i;
+			anchor[NEW] = seen->in_new;
+		}
 	}
-	for (size_t i = 0; i < all.count; i++) {
-		exg_td_file_edited(file, all.items[i].old, &all.items[i].lines);
-		drop_common_end(file, &all.items[i]);
-	}
-	return all;
+	for (enum side side = OLD; side < SIDES; side++)
+		for (size_t i = part.start[side]; i < part.end[side]; i++)
+			differ->seen[differ->lines[side].items[i]] = (struct occurrences){0};
+	return longest;
 }
 
-/* Appends each line behind the mark, and returns their number. */
-static size_t add_lines(char mark, const char *text, size_t length, struct exg_buffer *out)
+static bool has_both_sides(struct region part)
 {
-	size_t count = 0;
-
-	for (size_t at = 0; at < length; count++) {
-		size_t line = strcspn(text + at, "\n");
-
-		exg_buffer_putc(out, mark);
-		exg_buffer_add(out, text + at, line);
-		exg_buffer_puts(out, text[at + line] ? "\n" : "\n\\ No newline at end of file\n");
-		at += line + 1;
-	}
-	return count;
+	return part.start[OLD] < part.end[OLD] && part.start[NEW] < part.end[NEW];
 }
 
-static struct exg_extent with_context(const struct exg_td_file *file, struct exg_extent lines)
+static void find_changes(struct differ *differ, struct region part)
 {
-	for (int i = 0; i < CONTEXT_LINES; i++) {
-		lines.start = lines.start ? exg_td_file_line_start(file, lines.start - 1) : 0;
-		lines.end = exg_td_file_next_line(file, lines.end);
+	const size_t *old = differ->lines[OLD].items, *new = differ->lines[NEW].items;
+	size_t anchor[SIDES];
+
+	for (; has_both_sides(part) && old[part.start[OLD]] == new[part.start[NEW]];
+	     part.start[OLD]++)
+		part.start[NEW]++;
+	for (; has_both_sides(part) && old[part.end[OLD] - 1] == new[part.end[NEW] - 1];
+	     part.end[OLD]--)
+		part.end[NEW]--;
+	if (find_anchor(differ, part, anchor)) {
+		find_changes(differ, (struct region){{part.start[OLD], part.start[NEW]},
+		                                     {anchor[OLD], anchor[NEW]}});
+		find_changes(differ, (struct region){{anchor[OLD], anchor[NEW]},
+		                                     {part.end[OLD], part.end[NEW]}});
+	} else if (part.start[OLD] < part.end[OLD] || part.start[NEW] < part.end[NEW]) {
+		*EXG_PUSH(&differ->changes) = part;
 	}
-	return lines;
 }
 
-/* How far the diff has come: an offset in the old text, and its line before and after. */
-struct position {
-	size_t offset, old_line, new_line;
-};
-
-static void write_hunk(const struct exg_td_file *file, const struct replacement *changes,
-                       size_t count, struct position *at, FILE *out)
+static void add_lines(const struct differ *differ, char mark, enum side side, size_t start,
+                      size_t end, struct exg_buffer *out)
 {
-	struct exg_extent hunk = with_context(
-		file, (struct exg_extent){changes[0].old.start, changes[count - 1].old.end});
-	struct exg_buffer body = {0};
-	size_t kept = 0, removed = 0, added = 0;
+	for (size_t i = start; i < end; i++) {
+		const char *line = differ->distinct.items[differ->lines[side].items[i]].bytes;
 
-	for (; at->offset < hunk.start; at->offset = exg_td_file_next_line(file, at->offset)) {
-		at->old_line++;
-		at->new_line++;
+		exg_buffer_printf(out, "%c%s%s", mark, line,
+		                  strchr(line, '\n') ? "" : "\n\\ No newline at end of file\n");
 	}
-	for (size_t i = 0, unwritten = 0; i < count; i++) {
-		struct exg_extent old = changes[i].old;
-
-		kept += add_lines(' ', file->text + at->offset, old.start - at->offset, &body);
-		removed += add_lines('-', file->text + old.start, old.end - old.start, &body);
-		at->offset = old.end;
-		if (i + 1 < count && changes[i + 1].old.start == old.end)
-			continue;
-		for (; unwritten <= i; unwritten++)
-			added += add_lines('+', changes[unwritten].lines.data,
-			                   changes[unwritten].lines.length, &body);
-	}
-	kept += add_lines(' ', file->text + at->offset, hunk.end - at->offset, &body);
-	fprintf(out, "@@ -%zu,%zu +%zu,%zu @@\n%s", at->old_line, kept + removed, at->new_line,
-	        kept + added, exg_buffer_text(&body));
-	*at = (struct position){hunk.end, at->old_line + kept + removed,
-	                        at->new_line + kept + added};
-	exg_buffer_free(&body);
 }
 
-void exg_diff_write(const struct exg_td_file *file, const char *directory, const char *name,
-                    FILE *out)
+static size_t context_of(size_t lines_there)
 {
-	struct replacements all = find_replacements(file);
-	struct position at = {0, 1, 1};
+	return lines_there < CONTEXT_LINES ? lines_there : CONTEXT_LINES;
+}
 
+static void write_hunk(const struct differ *differ, const struct region *first,
+                       const struct region *last, struct exg_buffer *out)
+{
+	const size_t before = context_of(first->start[OLD]);
+	const size_t after = context_of(differ->lines[OLD].count - last->end[OLD]);
+	size_t at = first->start[OLD] - before;
+
+	exg_buffer_puts(out, "@@");
+	for (enum side side = OLD; side < SIDES; side++) {
+		const size_t start = first->start[side] - before,
+			     count = last->end[side] + after - start;
+
+		exg_buffer_printf(out, " %c%zu,%zu", "-+"[side], start + (count > 0), count);
+	}
+	exg_buffer_puts(out, " @@\n");
+	for (const struct region *change = first; change <= last; at = change++->end[OLD]) {
+		add_lines(differ, ' ', OLD, at, change->start[OLD], out);
+		add_lines(differ, '-', OLD, change->start[OLD], change->end[OLD], out);
+		add_lines(differ, '+', NEW, change->start[NEW], change->end[NEW], out);
+	}
+	add_lines(differ, ' ', OLD, at, at + after, out);
+}
+
+void exg_diff_write(const char *path, const char *old, const char *new, struct exg_buffer *out)
+{
+	struct differ differ = {0};
+	const struct region *changes;
+
+	read_lines(&differ, OLD, old ? old : "");
+	read_lines(&differ, NEW, new);
+	differ.seen = exg_alloc(differ.distinct.count + 1, sizeof *differ.seen);
+	find_changes(&differ,
+	             (struct region){{0, 0}, {differ.lines[OLD].count, differ.lines[NEW].count}});
+	changes = differ.changes.items;
 	/* Under a "diff --git" line, git would read the path from the repository's top, and so skip
 	 * the file in silence when it runs in llvm/. */
-	fprintf(out, "--- a/%s/%s\n+++ b/%s/%s\n", directory, name, directory, name);
-	for (size_t first = 0, next = 1; first < all.count; first = next++) {
-		while (next < all.count && with_context(file, all.items[next].old).start <=
-		                                   with_context(file, all.items[next - 1].old).end)
+	if (differ.changes.count)
+		exg_buffer_printf(out, "--- %s%s\n+++ b/%s\n", old ? "a/" : "",
+		                  old ? path : "/dev/null", path);
+	for (size_t first = 0, next = 1; first < differ.changes.count; first = next++) {
+		while (next < differ.changes.count &&
+		       changes[next].start[OLD] <= changes[next - 1].end[OLD] + 2 * CONTEXT_LINES)
 			next++;
-		write_hunk(file, &all.items[first], next - first, &at, out);
+		write_hunk(&differ, &changes[first], &changes[next - 1], out);
 	}
-	for (size_t i = 0; i < all.count; i++)
-		exg_buffer_free(&all.items[i].lines);
-	free(all.items);
+	free(differ.lines[OLD].items);
+	free(differ.lines[NEW].items);
+	free(differ.seen);
+	free(differ.changes.items);
+	exg_map_free(&differ.distinct);
 }

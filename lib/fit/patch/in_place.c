@@ -1,4 +1,6 @@
-#include "fit/patch/in_place.h"
+/* in_place.c: edits to the statements that the model has already. A number that is derived from
+ * others stays so, and a Pair multiclass stays one statement. */
+#include "fit/patch/plan.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -6,50 +8,259 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "fit/patch/agreement.h"
+
+/* The values of a write. The multiclasses of nearly all models take the first four in this order,
+ * after the write's name; a Pair may take the others, for what its folded form adds. */
+enum field { PORTS, LATENCY, CYCLES, UOPS, LOAD_LATENCY, LOAD_UOPS, LOAD_CYCLES, FIELDS };
+
+#define ON_LATENCY "latenc"
+#define ON_UOPS "uop microop micro-op"
+#define ON_RESOURCES "throughput port pipe resource"
+
+static const struct {
+	const char *parameter, *let, *words;
+} fields[FIELDS] = {
+	[PORTS] = {"ExePorts", NULL, ON_RESOURCES},
+	[LATENCY] = {"Lat", "Latency", ON_LATENCY},
+	[CYCLES] = {"Res", "ReleaseAtCycles", ON_RESOURCES},
+	[UOPS] = {"UOps", "NumMicroOps", ON_UOPS},
+	[LOAD_LATENCY] = {"LoadLat", NULL, ON_LATENCY},
+	[LOAD_UOPS] = {"LoadUOps", NULL, ON_UOPS},
+	[LOAD_CYCLES] = {"LoadRes", NULL, ON_RESOURCES},
+};
 
 /* The multiclass for one write that all x86 models share. */
-#define PLAIN_MULTICLASS "X86WriteRes"
+#define PLAIN_MULTICLASS "defm : X86WriteRes <"
 
-/* The first arguments of that multiclass, and of nearly all that the models have for themselves. */
-enum {
-	WRITE_ARGUMENT,
-	PORTS_ARGUMENT,
-	LATENCY_ARGUMENT,
-	CYCLES_ARGUMENT,
-	UOPS_ARGUMENT,
-	ARGUMENTS
-};
-
-struct editor {
-	struct exg_patch_plan *plan;
-	const struct exg_td_style *style;
-	const char *code;
-	struct exg_agreement *agreements;
-	struct exg_extent *statements; /* by write */
-};
-
-/* Replaces the value of the def's `let FIELD`; without one, appends such a line to missing. */
-static void set_field(struct exg_td_file *file, struct exg_extent def, const char *field,
-                      const char *value, struct exg_buffer *missing)
+struct exg_extent exg_multiclass_of(const struct exg_td_file *file, struct exg_extent statement)
 {
-	char let[64];
+	const struct exg_extent colon = exg_syntax_find(file->code, statement, "defm : ");
+	const char *name = file->code + colon.end;
 	struct exg_extent found;
+	char header[160];
 
-	snprintf(let, sizeof let, "let %s = ", field);
-	found = exg_syntax_find(file->code, def, let);
+	snprintf(header, sizeof header, "multiclass %.*s <", (int)exg_syntax_word_length(name),
+	         name);
+	found = colon.end ? exg_syntax_find(file->code, file->whole, header) : colon;
 	if (found.end)
-		exg_td_file_replace(
-			file,
-			(struct exg_extent){found.end,
-		                            found.end + strcspn(file->code + found.end, ";")},
-			value);
+		found.end =
+			exg_syntax_brackets(file->code,
+		                            (struct exg_extent){found.end, file->whole.end}, '{')
+				.end;
+	return found;
+}
+
+/* How a defm takes each field. */
+struct parameters {
+	size_t position[FIELDS]; /* among the arguments; 0 for a field that it does not take */
+	int otherwise[FIELDS];   /* the default of a number */
+	bool usual;              /* they are the first four, and perhaps some of the others */
+};
+
+static struct parameters parameters_of(const struct exg_td_file *file, struct exg_extent defm)
+{
+	struct exg_extents list = exg_syntax_items(
+		file->code, exg_syntax_brackets(file->code, exg_multiclass_of(file, defm), '<'));
+	const bool plain = exg_syntax_find(file->code, defm, PLAIN_MULTICLASS).end;
+	struct parameters found = {.usual = true};
+
+	for (enum field field = PORTS; field < FIELDS; field++) {
+		for (size_t i = 0; i < list.count; i++) {
+			const struct exg_extent equals =
+				exg_syntax_find(file->code, list.items[i], "=");
+
+			if (!exg_syntax_find(file->code, list.items[i], fields[field].parameter)
+			             .end)
+				continue;
+			found.position[field] = i;
+			found.otherwise[field] =
+				equals.end ? (int)strtol(file->code + equals.end, NULL, 10) : 0;
+		}
+		if (field <= UOPS && plain)
+			found.position[field] = field + 1;
+		found.usual &= field > UOPS || found.position[field] == field + 1;
+	}
+	free(list.items);
+	return found;
+}
+
+/* By how much each number of the statement moves. False when the folded write of a Pair has other
+ * costs than any numbers would give it. */
+static bool find_moves(const struct exg_patch_plan *plan, const struct exg_rw *write,
+                       int moves[FIELDS])
+{
+	const struct exg_rw *folded = write->folded;
+	struct exg_costs carried;
+	unsigned load;
+
+	memset(moves, 0, FIELDS * sizeof *moves);
+	moves[LATENCY] = write->costs.latency[0] - write->stock.latency[0];
+	moves[UOPS] = (int)write->costs.uops - (int)write->stock.uops;
+	if (!folded)
+		return true;
+	carried = folded->stock;
+	if (!exg_costs_add_work(&carried, &write->costs, 1) ||
+	    !exg_costs_add_work(&carried, &write->stock, -1))
+		return false;
+	moves[LOAD_LATENCY] = folded->costs.latency[0] - carried.latency[0] - moves[LATENCY];
+	moves[LOAD_UOPS] = (int)folded->costs.uops - (int)carried.uops;
+	/* The load's resource is the last of those that the multiclass puts in front. */
+	if (folded->listed_count > write->listed_count) {
+		load = exg_records_first_alike(
+			&plan->records,
+			folded->listed[folded->listed_count - write->listed_count - 1]);
+		moves[LOAD_CYCLES] = (int)exg_costs_cycles_on(&folded->costs, load) -
+		                     (int)exg_costs_cycles_on(&carried, load);
+		if (exg_costs_cycles_on(&folded->costs, load))
+			exg_costs_hold(&carried, load, exg_costs_cycles_on(&folded->costs, load));
+	}
+	return folded->costs.uops >= write->costs.uops &&
+	       folded->costs.latency[0] >= write->costs.latency[0] &&
+	       !(exg_costs_differences(&carried, &folded->costs) & EXG_COST_RESOURCES);
+}
+
+static bool is_defm(const struct exg_td_file *file, struct exg_extent statement)
+{
+	return exg_starts_with(file->code + statement.start, "defm");
+}
+
+bool exg_can_edit(const struct exg_patch_plan *plan, const struct exg_rw *write)
+{
+	const struct exg_td_file *file = &plan->file;
+	struct parameters parameters;
+	int moves[FIELDS];
+
+	for (const struct exg_rw *rw = write; rw; rw = rw->folded)
+		if (!rw->statement.end || rw->kind != EXG_RW_COSTS || rw->is_read || rw->shared)
+			return false;
+	if (!is_defm(file, write->statement))
+		return exg_syntax_find(file->code, write->statement, ": SchedWriteRes < [").end ||
+		       exg_syntax_find(file->code, write->statement, ": WriteRes <").end;
+	parameters = parameters_of(file, write->statement);
+	if (!parameters.usual || !find_moves(plan, write, moves))
+		return false;
+	for (enum field field = LOAD_LATENCY; field < FIELDS; field++)
+		if (moves[field] && !parameters.position[field])
+			return false;
+	return true;
+}
+
+/* How far an expression moves by itself, as !add(Other.Latency, 4) does when Other is edited. */
+static int carried_move(const struct exg_patch_plan *plan, struct exg_extent expression)
+{
+	const char *code = plan->file.code;
+	int move = 0;
+
+	for (size_t at = expression.start, length; at < expression.end; at += length + 1) {
+		length = exg_syntax_word_length(code + at);
+		for (size_t i = 0; code[at + length] == '.' && i < plan->records.all.count; i++) {
+			const struct exg_rw *rw = plan->records.all.items[i];
+			const char *name = exg_td_text(rw->record), *field = code + at + length + 1;
+
+			if (strlen(name) != length || !exg_starts_with(code + at, name))
+				continue;
+			if (exg_starts_with(field, fields[LATENCY].let))
+				move += rw->costs.latency[0] - rw->stock.latency[0];
+			if (exg_starts_with(field, fields[UOPS].let))
+				move += (int)rw->costs.uops - (int)rw->stock.uops;
+		}
+	}
+	return move;
+}
+
+static bool read_number(const char *code, struct exg_extent part, int *number)
+{
+	char *end;
+
+	*number = (int)strtol(code + part.start, &end, 10);
+	return end == code + part.end;
+}
+
+/* Appends the expression plus the amount: !add(A, 1) less one is A. */
+static void add_to(const struct exg_td_file *file, struct exg_extent expression, int amount,
+                   struct exg_buffer *out)
+{
+	struct exg_extents terms = {0};
+	struct exg_buffer named = {0};
+	size_t named_count = 0;
+	int number;
+
+	if (exg_starts_with(file->code + expression.start, "!add("))
+		terms = exg_syntax_items(file->code,
+		                         exg_syntax_brackets(file->code, expression, '('));
 	else
-		exg_buffer_printf(missing, "  %s%s;\n", let, value);
+		*EXG_PUSH(&terms) = expression;
+	for (const struct exg_extent *term = terms.items; term < terms.items + terms.count;
+	     term++) {
+		if (read_number(file->code, *term, &number)) {
+			amount += number;
+			continue;
+		}
+		exg_buffer_printf(&named, "%s%.*s", named_count++ ? ", " : "",
+		                  (int)(term->end - term->start), file->text + term->start);
+	}
+	if (!named_count)
+		exg_buffer_printf(out, "%d", amount);
+	else if (!amount)
+		exg_buffer_printf(out, named_count > 1 ? "!add(%s)" : "%s", named.data);
+	else if (amount < 0 && named_count == 1)
+		exg_buffer_printf(out, "!sub(%s, %d)", named.data, -amount);
+	else
+		exg_buffer_printf(out, "!add(%s, %d)", named.data, amount);
+	exg_buffer_free(&named);
+	free(terms.items);
+}
+
+/* One field of a statement that is being edited. */
+struct slot {
+	struct exg_extent given; /* its text; none when it is left to its default */
+	bool changes;
+	const char *list; /* the new value of a list, else NULL */
+	int old, move;    /* of a number */
+};
+
+/* Replaces the slot's text. Appends the new value to `missing` if it has none. */
+static void fill(struct exg_patch_plan *plan, struct exg_extent statement, const struct slot *slot,
+                 const char *words, struct exg_buffer *missing)
+{
+	const int amount = slot->move - carried_move(plan, slot->given);
+	struct exg_buffer text = {0}, *value = slot->given.end ? &text : missing;
+
+	if (slot->list)
+		exg_buffer_puts(value, slot->list);
+	else if (slot->given.end)
+		add_to(&plan->file, slot->given, amount, value);
+	else
+		exg_buffer_printf(value, "%d", slot->old + slot->move);
+	if (slot->given.end && (slot->list ? slot->changes : amount))
+		exg_td_file_replace(&plan->file, slot->given, text.data);
+	if (slot->changes)
+		exg_drop_stale_comments(
+			&plan->file, statement, slot->given.end ? slot->given.end : statement.end,
+			(struct exg_changed_value){words, slot->list ? -1 : slot->old});
+	exg_buffer_free(&text);
+}
+
+/* Sets the def's `let NAME`; without one, appends such a line to `lines`. */
+static void set_let(struct exg_patch_plan *plan, struct exg_extent def, const char *name,
+                    struct slot slot, const char *words, struct exg_buffer *lines)
+{
+	struct exg_buffer value = {0};
+	char let[64];
+
+	snprintf(let, sizeof let, "let %s = ", name);
+	slot.given.start = exg_syntax_find(plan->file.code, def, let).end;
+	if (slot.given.start)
+		slot.given.end =
+			slot.given.start + strcspn(plan->file.code + slot.given.start, ";");
+	fill(plan, def, &slot, words, &value);
+	if (value.length && slot.changes)
+		exg_buffer_printf(lines, "  %s%s;\n", let, value.data);
+	exg_buffer_free(&value);
 }
 
 /* Adds the lines to the def's body, which may be missing or on one line, and frees them. */
-static void add_fields(struct exg_td_file *file, struct exg_extent def, struct exg_buffer *lines)
+static void add_lets(struct exg_td_file *file, struct exg_extent def, struct exg_buffer *lines)
 {
 	const size_t last = def.end - 1;
 	const bool has_body = file->text[last] == '}';
@@ -68,196 +279,103 @@ static void add_fields(struct exg_td_file *file, struct exg_extent def, struct e
 	exg_buffer_free(lines);
 }
 
-static bool edit_def(struct editor *editor, struct exg_extent def, const struct exg_rw *rw)
+static void edit_def(struct exg_patch_plan *plan, struct exg_extent def, struct slot slots[FIELDS],
+                     bool needs_cycles)
 {
-	const struct exg_costs *costs = &editor->agreements[rw->number].costs;
-	const struct exg_write_text text = exg_write_text_of(editor->style, costs, rw);
-	const unsigned parts = exg_costs_differences(&rw->costs, costs);
-	struct exg_td_file *file = &editor->plan->file;
-	struct exg_buffer missing = {0};
+	struct exg_buffer lines = {0};
 
-	if (!exg_syntax_find(file->code, def, ": SchedWriteRes < [").end &&
-	    !exg_syntax_find(file->code, def, ": WriteRes <").end)
-		return false;
-	if (parts & EXG_COST_LATENCY)
-		set_field(file, def, "Latency", text.latency, &missing);
-	if (parts & EXG_COST_RESOURCES) {
-		if (!text.same_resources)
-			exg_td_file_replace(file, exg_syntax_brackets(file->code, def, '['),
-			                    text.resources);
-		if (!text.one_cycle_each || exg_syntax_find(file->code, def, "ReleaseAtCycles").end)
-			set_field(file, def, "ReleaseAtCycles", text.cycles, &missing);
-	}
-	if (parts & EXG_COST_UOPS)
-		set_field(file, def, "NumMicroOps", text.uops, &missing);
-	add_fields(file, def, &missing);
-	return true;
+	slots[PORTS].given = exg_syntax_brackets(plan->file.code, def, '[');
+	fill(plan, def, &slots[PORTS], fields[PORTS].words, &lines);
+	slots[CYCLES].changes &=
+		needs_cycles || exg_syntax_find(plan->file.code, def, fields[CYCLES].let).end;
+	for (enum field field = LATENCY; field <= UOPS; field++)
+		set_let(plan, def, fields[field].let, slots[field], fields[field].words, &lines);
+	add_lets(&plan->file, def, &lines);
 }
 
-static bool takes_usual_arguments(const struct exg_td_file *file, const char *multiclass)
+static void edit_defm(struct exg_patch_plan *plan, struct exg_extent defm,
+                      struct slot slots[FIELDS])
 {
-	static const char *const names[ARGUMENTS] = {"SchedRW", "ExePorts", "Lat", "Res", "UOps"};
-	struct exg_extents parameters;
-	struct exg_extent found;
-	char header[160];
-	bool usual;
-
-	snprintf(header, sizeof header, "multiclass %s <", multiclass);
-	found = exg_syntax_find(file->code, file->whole, header);
-	parameters = exg_syntax_items(file->code, exg_syntax_brackets(file->code, found, '<'));
-	usual = parameters.count >= ARGUMENTS;
-	for (size_t i = 0; usual && i < ARGUMENTS; i++)
-		usual = exg_syntax_find(file->code, parameters.items[i], names[i]).end;
-	free(parameters.items);
-	return usual || exg_equal(multiclass, PLAIN_MULTICLASS);
-}
-
-static void edit_arguments(struct editor *editor, struct exg_extent defm, const struct exg_rw *rw)
-{
-	const struct exg_costs *costs = &editor->agreements[rw->number].costs;
-	const struct exg_write_text text = exg_write_text_of(editor->style, costs, rw);
-	const char *const values[ARGUMENTS] = {"", text.resources, text.latency, text.cycles,
-	                                       text.uops};
-	const unsigned parts[ARGUMENTS] = {0, text.same_resources ? 0 : EXG_COST_RESOURCES,
-	                                   EXG_COST_LATENCY, EXG_COST_RESOURCES, EXG_COST_UOPS};
-	const unsigned changed = exg_costs_differences(&rw->costs, costs);
-	struct exg_extent brackets = exg_syntax_brackets(editor->code, defm, '<');
-	struct exg_extents given = exg_syntax_items(editor->code, brackets);
+	const struct exg_extent brackets = exg_syntax_brackets(plan->file.code, defm, '<');
+	const struct parameters parameters = parameters_of(&plan->file, defm);
+	struct exg_extents given = exg_syntax_items(plan->file.code, brackets);
 	struct exg_buffer more = {0};
 	size_t needed = 0;
 
-	for (size_t i = PORTS_ARGUMENT; i < ARGUMENTS; i++) {
-		if (i >= given.count)
-			exg_buffer_printf(&more, ", %s", values[i]);
-		else if (parts[i] & changed)
-			exg_td_file_replace(&editor->plan->file, given.items[i], values[i]);
-		if (parts[i] & changed)
-			needed = more.length;
-	}
+	for (size_t position = 1; position <= FIELDS; position++)
+		for (enum field field = PORTS; field < FIELDS; field++) {
+			if (parameters.position[field] != position)
+				continue;
+			if (field > UOPS)
+				slots[field].old = parameters.otherwise[field];
+			if (position < given.count)
+				slots[field].given = given.items[position];
+			else if (field > UOPS)
+				exg_buffer_printf(&more, ", /*%s=*/", fields[field].parameter);
+			else
+				exg_buffer_puts(&more, ", ");
+			fill(plan, defm, &slots[field], fields[field].words, &more);
+			if (slots[field].changes)
+				needed = more.length;
+		}
 	exg_buffer_truncate(&more, needed);
-	exg_td_file_insert(&editor->plan->file, brackets.end - 1, exg_buffer_text(&more));
+	exg_td_file_insert(&plan->file, brackets.end - 1, exg_buffer_text(&more));
 	exg_buffer_free(&more);
 	free(given.items);
 }
 
-static bool is_agreed(const struct editor *editor, const struct exg_rw *rw)
+static void edit_write(struct exg_patch_plan *plan, const struct exg_rw *write)
 {
-	return editor->agreements[rw->number].wanted && !editor->agreements[rw->number].vetoed;
-}
+	const bool rerouted =
+		exg_costs_differences(&write->stock, &write->costs) & EXG_COST_RESOURCES;
+	const struct exg_rw *used = write->users.count || !write->folded ? write : write->folded;
+	const struct exg_write_text text = exg_write_text_of(
+		plan, &write->costs, write, used->users.count ? used->users.items[0] : 0);
+	struct slot slots[FIELDS] = {
+		[PORTS] = {.list = text.resources, .changes = rerouted && !text.same_resources},
+		[LATENCY] = {.old = write->stock.latency[0]},
+		[CYCLES] = {.list = text.cycles, .changes = rerouted},
+		[UOPS] = {.old = (int)write->stock.uops},
+	};
+	int moves[FIELDS];
 
-static const struct exg_costs *costs_after(const struct editor *editor, const struct exg_rw *rw)
-{
-	return is_agreed(editor, rw) ? &editor->agreements[rw->number].costs : &rw->costs;
-}
-
-/* Whether the folded form is to cost the same more than the register form as it does now. */
-static bool move_together(const struct editor *editor, struct exg_rw *const pair[2])
-{
-	struct exg_costs folded = pair[1]->costs;
-	const struct exg_costs *plain = costs_after(editor, pair[0]);
-
-	folded.latency[0] += plain->latency[0] - pair[0]->costs.latency[0];
-	return exg_costs_add_work(&folded, plain, 1) &&
-	       exg_costs_add_work(&folded, &pair[0]->costs, -1) &&
-	       !exg_costs_differences(&folded, costs_after(editor, pair[1]));
-}
-
-/* One defm for each write. Where FooPair makes two writes, a model's Foo makes one. */
-static void spell_out(struct editor *editor, struct exg_extent defm, char *multiclass,
-                      const struct exg_rws *made)
-{
-	struct exg_buffer lines = {0};
-	bool own = exg_ends_with(multiclass, "Pair");
-
-	if (own)
-		multiclass[strlen(multiclass) - strlen("Pair")] = '\0';
-	own = own && takes_usual_arguments(&editor->plan->file, multiclass);
-	for (size_t i = 0; i < made->count; i++) {
-		const struct exg_rw *rw = made->items[i];
-		struct exg_write_text text =
-			exg_write_text_of(editor->style, costs_after(editor, rw), rw);
-
-		exg_buffer_separate(&lines, "\n");
-		exg_buffer_printf(&lines, "defm : %s<%s, %s, %s, %s, %s>;",
-		                  own ? multiclass : PLAIN_MULTICLASS, rw->name, text.resources,
-		                  text.latency, text.cycles, text.uops);
+	find_moves(plan, write, moves);
+	for (enum field field = PORTS; field < FIELDS; field++) {
+		slots[field].move = moves[field];
+		if ((slots[field].changes |= moves[field] != 0))
+			exg_drop_comparisons(&plan->file, write->name,
+			                     (struct exg_changed_value){fields[field].words, -1});
 	}
-	exg_td_file_replace(&editor->plan->file, defm, exg_buffer_text(&lines));
-	exg_buffer_free(&lines);
-}
-
-static bool edit_defm(struct editor *editor, struct exg_extent defm, const struct exg_rws *made)
-{
-	struct exg_extent colon = exg_syntax_find(editor->code, defm, "defm : ");
-	char multiclass[128];
-
-	if (!colon.end || sscanf(editor->code + colon.end, "%127[A-Za-z0-9_]", multiclass) != 1)
-		return false;
-	if (takes_usual_arguments(&editor->plan->file, multiclass) &&
-	    (made->count == 1 || (made->count == 2 && move_together(editor, made->items))))
-		edit_arguments(editor, defm, made->items[0]);
+	if (is_defm(&plan->file, write->statement))
+		edit_defm(plan, write->statement, slots);
 	else
-		spell_out(editor, defm, multiclass, made);
-	return true;
+		edit_def(plan, write->statement, slots, !text.one_cycle_each);
 }
 
-/* Edits the statement that makes the write, and with it any other write that it makes. */
-static void edit_statement(struct editor *editor, struct exg_extent statement)
+void exg_edit_writes(struct exg_patch_plan *plan)
 {
-	const struct exg_rws *all = &editor->plan->records.all;
-	struct exg_rws made = {0};
-	bool edited = true;
+	for (size_t i = 0; i < plan->records.all.count; i++) {
+		const struct exg_rw *rw = plan->records.all.items[i];
+		const struct exg_extent statement = rw->statement;
+		const bool is_derived = memchr(plan->file.code + statement.start, '.',
+		                               statement.end - statement.start);
 
-	for (size_t i = 0; i < all->count; i++) {
-		if (editor->statements[i].end != statement.end)
-			continue;
-		*EXG_PUSH(&made) = all->items[i];
-		edited = edited && all->items[i]->kind == EXG_RW_COSTS && !all->items[i]->is_read;
+		if (!rw->plain && (rw->change != EXG_NO_CHANGE || is_derived) &&
+		    exg_can_edit(plan, rw))
+			edit_write(plan, rw);
 	}
-	/* The name of a folded form is the longer. */
-	if (edited && made.count == 2 &&
-	    strlen(made.items[0]->name) > strlen(made.items[1]->name)) {
-		struct exg_rw *folded = made.items[0];
-
-		made.items[0] = made.items[1];
-		made.items[1] = folded;
-	}
-	if (exg_starts_with(editor->code + statement.start, "defm"))
-		edited = edited && edit_defm(editor, statement, &made);
-	else
-		edited = edited && made.count == 1 && edit_def(editor, statement, made.items[0]);
-	for (size_t i = 0; i < made.count; i++) {
-		if (edited)
-			made.items[i]->costs = *costs_after(editor, made.items[i]);
-		editor->agreements[made.items[i]->number].wanted = false;
-	}
-	free(made.items);
-}
-
-void exg_edit_agreed_writes(struct exg_patch_plan *plan, const struct exg_td_style *style)
-{
-	const struct exg_rws *all = &plan->records.all;
-	struct editor editor = {plan, style, plan->file.code, exg_agreements_find(plan),
-	                        exg_alloc(all->count + 1, sizeof *editor.statements)};
-
-	for (size_t i = 0; i < all->count; i++)
-		editor.statements[i] = exg_patch_plan_statement(plan, all->items[i]->record);
-	for (size_t i = 0; i < all->count; i++)
-		if (is_agreed(&editor, all->items[i]) && editor.statements[i].end)
-			edit_statement(&editor, editor.statements[i]);
-	free(editor.agreements);
-	free(editor.statements);
 }
 
 void exg_edit_issue_width(struct exg_patch_plan *plan, unsigned width)
 {
-	struct exg_extent def = exg_patch_plan_statement(plan, plan->records.model);
-	struct exg_buffer missing = {0};
-	char value[12];
+	const struct exg_extent def = exg_patch_plan_statement(plan, plan->records.model);
+	const int old = (int)exg_td_number(exg_td_field(plan->records.model, "IssueWidth"));
+	const struct slot slot = {
+		.changes = (int)width != old, .old = old, .move = (int)width - old};
+	struct exg_buffer lines = {0};
 
-	snprintf(value, sizeof value, "%u", width);
 	if (!def.end)
 		return;
-	set_field(&plan->file, def, "IssueWidth", value, &missing);
-	add_fields(&plan->file, def, &missing);
+	set_let(plan, def, "IssueWidth", slot, "cycle dispatch issue decode alloc rename", &lines);
+	add_lets(&plan->file, def, &lines);
 }

@@ -1,7 +1,7 @@
 /* A name is cut into mnemonic, vector size and form: VPCMPB Z256 rmik. Names that differ in one
  * part alone are merged, for each part in turn, so a pattern is every combination of its three
  * lists. */
-#include "fit/patch/instregex.h"
+#include "fit/patch/text.h"
 
 #include <stdlib.h>
 #include <string.h>

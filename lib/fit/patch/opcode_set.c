@@ -1,4 +1,4 @@
-#include "fit/patch/opcode_set.h"
+#include "fit/patch/plan.h"
 
 #include <regex.h>
 #include <stdlib.h>

@@ -1,114 +1,197 @@
-#include "fit/patch/overrides.h"
+/* overrides.c: an InstRW for the opcodes that their writes and reads no longer serve. It uses the
+ * model's records where those fit, and stands beside the ones to which it is an exception. */
+#include "fit/patch/plan.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "fit/patch/take_out.h"
 
-/* The opcodes that get the same writes and reads, and the records that they need first. */
+/* A predicate with a longer text gets a name. */
+enum { LONGEST_PREDICATE = 56 };
+
+struct records {
+	struct record **items;
+	size_t count, capacity;
+};
+
+/* Something that an InstRW or a variant names. Records with the same key are one. */
+struct record {
+	const char *key;
+	const char *name;    /* NULL until a new record is written */
+	size_t after;        /* the offset by which all that it needs of the file is defined */
+	char *body;          /* a new record's text after "def NAME : ", unless it has arms */
+	struct records arms; /* a new variant's predicates and choices, in turn */
+	struct exg_name_parts naming;
+	struct exg_opcode_set users;
+	char stem[32];
+};
+
 struct override {
-	struct exg_buffer defs;
+	struct records list;
 	struct exg_opcode_set opcodes;
-	bool has_new_names;
+	const struct exg_instrw *replaces; /* one that has just these opcodes, and takes the list */
+	size_t place, number;
 };
 
 struct builder {
 	struct exg_patch_plan *plan;
-	struct exg_td_style style;
-	size_t opcode;          /* the one at hand */
-	struct exg_buffer defs; /* new for it */
-	bool has_new_names;     /* in its list */
-	struct exg_map made;    /* what each new record says, numbered as its name is */
-	struct exg_map names;
-	struct exg_map lists; /* numbered as the overrides are */
+	size_t opcode; /* the one at hand */
+	struct exg_map keys, lists;
+	struct records all; /* numbered as the keys are */
 	struct {
-		struct override *items;
+		struct override *items; /* numbered as the lists are */
 		size_t count, capacity;
 	} overrides;
 };
 
-/* Finds the name of a new record that says the same. If there is none, makes a free name from the
- * model's prefix and the stem, and sets *fresh. */
-static const char *name_for(struct builder *builder, const void *content, size_t length,
-                            const char *kind, const char *stem, bool *fresh)
+static const char *name_of(const struct builder *builder, size_t opcode)
 {
-	size_t number = exg_map_add(&builder->made, content, length), base;
-	struct exg_buffer name = {0};
-
-	*fresh = number == builder->names.count;
-	builder->has_new_names = true;
-	if (!stem && *fresh && builder->style.last_group)
-		exg_buffer_printf(&name, "%sWriteResGroup%u", builder->style.prefix,
-		                  ++builder->style.last_group);
-	else
-		exg_buffer_printf(
-			&name, "%s%s%s", builder->style.prefix, kind,
-			stem ? stem : builder->plan->records.opcodes.items[builder->opcode].name);
-	base = name.length;
-	for (unsigned n = 2; number == builder->names.count; n++) {
-		if (!exg_td_defines(builder->plan->records.td, name.data))
-			exg_map_add(&builder->names, name.data, name.length);
-		exg_buffer_truncate(&name, base);
-		exg_buffer_printf(&name, "_%u", n);
-	}
-	exg_buffer_free(&name);
-	return builder->names.items[number].bytes;
+	return builder->plan->records.opcodes.items[opcode].name;
 }
 
-/* The write or read at that position in the opcode's list as it stands, or NULL. */
-static const struct exg_rw *listed_at(const struct builder *builder, bool read, unsigned position)
+static struct record *record_for(struct builder *builder, const char *key)
 {
-	const struct exg_rws *list = &builder->plan->records.operands[builder->opcode].list;
+	const size_t number = exg_map_add(&builder->keys, key, strlen(key));
+	struct record *record;
 
+	if (number == builder->all.count)
+		*EXG_PUSH(&builder->all) = exg_alloc(1, sizeof *record);
+	record = builder->all.items[number];
+	record->key = builder->keys.items[number].bytes;
+	if (!exg_opcode_set_has(&record->users, builder->opcode))
+		*EXG_PUSH(&record->users) = builder->opcode;
+	return record;
+}
+
+static struct record *existing(struct builder *builder, const char *name, size_t after)
+{
+	struct record *record = record_for(builder, name);
+
+	record->name = record->key;
+	record->after = after;
+	return record;
+}
+
+/* Only opcodes of one kin share the record. stem is NULL to name it after them. */
+static struct record *new_record(struct builder *builder, const char *body, const char *kin,
+                                 const char *kind, const char *stem, const char *suffix)
+{
+	struct exg_buffer key = {0};
+	struct record *record;
+
+	exg_buffer_printf(&key, "%s %s", kin, body);
+	record = record_for(builder, key.data);
+	if (!record->body)
+		record->body = exg_strdup(body);
+	snprintf(record->stem, sizeof record->stem, "%s", stem ? stem : "");
+	record->naming = (struct exg_name_parts){kind, stem ? record->stem : NULL, NULL, suffix,
+	                                         &record->users};
+	exg_buffer_free(&key);
+	return record;
+}
+
+/* The write or read at that position in a list, or NULL. */
+static const struct exg_rw *listed_at(const struct exg_rws *list, bool read, unsigned position)
+{
 	for (size_t i = 0; i < list->count; i++)
 		if (list->items[i]->is_read == read && !position--)
 			return list->items[i];
 	return NULL;
 }
 
-static const char *write_for(struct builder *builder, const struct exg_branch *branch,
-                             unsigned position)
+/* Opcodes are of one kin if LLVM gives them one class. Where that class is a placeholder, they must
+ * do the same operation too. */
+static struct exg_mnemonic kin_of(const struct builder *builder)
 {
-	const struct exg_rw *old = branch->writes[position],
-			    *listed = listed_at(builder, false, position);
-	const struct exg_costs wanted = exg_branch_wanted_write(branch, position);
-	const struct exg_costs now = exg_rw_costs(old);
-	struct exg_write_text text;
-	struct exg_buffer content = {0}, stem = {0};
-	const char *name;
-	bool fresh;
+	const struct exg_rw *class =
+		listed_at(&builder->plan->records.operands[builder->opcode].own, false, 0);
+	struct exg_mnemonic kin = exg_operation_of(name_of(builder, builder->opcode));
 
-	if (old && old->name && !exg_costs_differences(&now, &wanted))
-		return old->name;
-	text = exg_write_text_of(&builder->style, &wanted, old);
-	exg_td_style_write(&builder->style, "", &text, &content);
-	if (!wanted.uops && !wanted.hold_count)
-		exg_buffer_printf(&stem, "Latency%d", wanted.latency[0]);
-	/* A write that is named after an opcode serves only those that had the same write before.
-	 */
-	else if (!builder->style.last_group && listed)
-		exg_buffer_puts(&content, listed->name);
-	name = name_for(builder, content.data, content.length, "Write", stem.data, &fresh);
-	if (fresh)
-		exg_td_style_write(&builder->style, name, &text, &builder->defs);
-	exg_buffer_free(&content);
-	exg_buffer_free(&stem);
-	return name;
+	if (class && class->stock.latency[0] != EXG_PLACEHOLDER_LATENCY &&
+	    class->kind != EXG_RW_OPAQUE)
+		snprintf(kin.text, sizeof kin.text, "%s", class->name);
+	return kin;
+}
+
+static const char *contrast(const struct builder *builder, const struct exg_costs *costs,
+                            const struct exg_rw *class)
+{
+	const struct exg_model *model = builder->plan->records.built_in;
+	const struct exg_costs usual = exg_rw_costs(class);
+	const double slower =
+		costs->latency[0] != usual.latency[0]
+			? costs->latency[0] - usual.latency[0]
+			: exg_costs_throughput(model, costs) - exg_costs_throughput(model, &usual);
+
+	return slower > 0 ? "Slow" : slower < 0 ? "Fast" : NULL;
+}
+
+static bool gives(const struct exg_rw *rw, const struct exg_costs *costs)
+{
+	const struct exg_costs own = exg_rw_costs(rw);
+
+	return rw && rw->name && rw->kind <= EXG_RW_SEQUENCE && !exg_costs_differences(&own, costs);
+}
+
+/* A write of the model's own that has the costs, and serves the same operation already; or NULL. */
+static const struct exg_rw *related_write(const struct builder *builder,
+                                          const struct exg_costs *costs)
+{
+	const struct exg_rws *all = &builder->plan->records.all;
+
+	for (size_t i = 0; i < all->count; i++) {
+		const struct exg_rw *rw = all->items[i];
+
+		if (rw->shared || !exg_td_is(rw->record, "SchedWriteRes") || !gives(rw, costs))
+			continue;
+		for (size_t k = 0; k < rw->users.count; k++)
+			if (exg_same_operation(name_of(builder, rw->users.items[k]),
+			                       name_of(builder, builder->opcode)))
+				return rw;
+	}
+	return NULL;
+}
+
+static struct record *write_for(struct builder *builder, const struct exg_branch *branch,
+                                unsigned position)
+{
+	const struct exg_costs wanted = exg_branch_write_for(branch, &branch->wanted, position);
+	const struct exg_rw *class =
+		listed_at(&builder->plan->records.operands[builder->opcode].own, false, position);
+	const struct exg_rw *old = branch->writes[position],
+			    *reused = gives(old, &wanted) ? old : class;
+	const bool only_latency = !wanted.uops && !wanted.hold_count;
+	struct exg_buffer body = {0};
+	struct exg_write_text text;
+	struct record *record;
+	char stem[32];
+
+	if (gives(reused, &wanted) || (reused = related_write(builder, &wanted)))
+		return existing(builder, reused->name, reused->statement.end);
+	text = exg_write_text_of(builder->plan, &wanted, only_latency ? NULL : old,
+	                         builder->opcode);
+	exg_td_style_write(&builder->plan->style, &text, &body);
+	snprintf(stem, sizeof stem, "Latency%d", wanted.latency[0]);
+	record = new_record(builder, body.data, only_latency ? "" : kin_of(builder).text, "Write",
+	                    only_latency ? stem : NULL, "");
+	record->naming.contrast = contrast(builder, &wanted, class);
+	exg_buffer_free(&body);
+	return record;
 }
 
 /* The model's own read for a register beside a folded load, if it has that many cycles. */
 static const char *read_after_load(const struct builder *builder, int cycles)
 {
-	const struct exg_records *records = &builder->plan->records;
+	const struct exg_rws *all = &builder->plan->records.all;
 	struct exg_opcode_info info;
-	unsigned opcode;
 
-	exg_opcode_find(records->opcodes.items[builder->opcode].name, &opcode);
-	exg_opcode_describe(opcode, &info);
-	for (size_t i = 0; info.may_load && i < records->all.count; i++) {
-		const struct exg_rw *rw = records->all.items[i];
+	exg_opcode_describe(builder->plan->opcodes[builder->opcode].built_in, &info);
+	for (size_t i = 0; info.may_load && i < all->count; i++) {
+		const struct exg_rw *rw = all->items[i];
 
 		if (rw->is_read && rw->kind == EXG_RW_COSTS && rw->costs.advance[0] == cycles &&
 		    exg_starts_with(rw->name, "ReadAfter"))
@@ -117,201 +200,330 @@ static const char *read_after_load(const struct builder *builder, int cycles)
 	return NULL;
 }
 
-static const char *read_for(struct builder *builder, const struct exg_branch *branch,
-                            unsigned position)
+static struct record *read_for(struct builder *builder, const struct exg_branch *branch,
+                               unsigned position)
 {
+	const struct exg_rw *old = branch->reads[position];
 	const int cycles = branch->wanted.advance[position];
-	struct exg_buffer stem = {0};
-	const char *name;
-	bool fresh;
+	const char *name = cycles ? read_after_load(builder, cycles) : "ReadDefault";
+	char body[64], stem[32];
 
-	if (branch->reads[position] && branch->old.advance[position] == cycles)
-		return branch->reads[position]->name;
-	if (!cycles)
-		return "ReadDefault";
-	if ((name = read_after_load(builder, cycles)))
-		return name;
-	exg_buffer_printf(&stem, "%s%d", cycles > 0 ? "Advance" : "Delay", abs(cycles));
-	name = name_for(builder, stem.data, stem.length, "Read", stem.data, &fresh);
-	if (fresh)
-		exg_buffer_printf(&builder->defs, "def %s : SchedReadAdvance<%d>;\n", name, cycles);
-	exg_buffer_free(&stem);
-	return name;
+	if (old && old->costs.advance[0] == cycles)
+		return existing(builder, old->name, old->statement.end);
+	if (name)
+		return existing(builder, name, 0);
+	snprintf(body, sizeof body, "SchedReadAdvance<%d>;", cycles);
+	snprintf(stem, sizeof stem, "%s%d", cycles > 0 ? "Advance" : "Delay", abs(cycles));
+	return new_record(builder, body, "", "Read", stem, "");
 }
 
-static const char *variant_for(struct builder *builder, bool read, const char *const *choices)
+static struct record *predicate_for(struct builder *builder, const struct exg_branch *branch)
 {
-	const struct exg_branches *branches = &builder->plan->changed[builder->opcode];
+	const struct exg_rw *variant = builder->plan->opcodes[builder->opcode].branches.variant;
+	const size_t after = variant ? variant->statement.end : 0,
+		     name = strcspn(branch->predicate, "<");
 	struct exg_buffer body = {0}, stem = {0};
-	const char *name;
-	size_t widest = 0;
-	bool fresh;
+	struct record *record;
 
-	for (size_t i = 0; i < branches->count; i++)
-		if (strlen(branches->items[i].predicate) > widest)
-			widest = strlen(branches->items[i].predicate);
-	exg_buffer_printf(&body, "Sched%sVariant<[", read ? "Read" : "Write");
-	for (size_t i = 0; i < branches->count; i++) {
-		const char *predicate = branches->items[i].predicate;
-
-		exg_buffer_printf(&body, "%s\n  SchedVar<%s,%*s [%s]>", i ? "," : "", predicate,
-		                  (int)(widest - strlen(predicate)), "", choices[i]);
-	}
-	exg_buffer_printf(&stem, "%sVariant",
-	                  builder->plan->records.opcodes.items[builder->opcode].name);
-	name = name_for(builder, body.data, body.length, read ? "Read" : "Write", stem.data,
-	                &fresh);
-	if (fresh)
-		exg_buffer_printf(&builder->defs, "def %s : %s\n]>;\n", name, body.data);
-	exg_buffer_free(&body);
+	if (strlen(branch->predicate) <= LONGEST_PREDICATE || !branch->predicate[name])
+		return existing(builder, branch->predicate, after);
+	exg_buffer_printf(&body, "%.*s<\n  %s;", (int)name, branch->predicate,
+	                  branch->predicate + name + 1);
+	for (const char *at = exg_condition_name(branch->when), *first = at; *at; at++)
+		if (isalpha((unsigned char)*at))
+			exg_buffer_putc(&stem, at == first || !isalpha((unsigned char)at[-1])
+			                               ? (char)toupper((unsigned char)*at)
+			                               : *at);
+	record = new_record(builder, body.data, "", "", stem.data, "Predicate");
 	exg_buffer_free(&stem);
-	return name;
+	record->after = after;
+	exg_buffer_free(&body);
+	return record;
 }
 
-/* Appends what is to stand at one position of the list. Returns whether that is a change. */
-static bool add_position(struct builder *builder, bool read, unsigned position,
-                         struct exg_buffer *list)
+/* choices has a record for each branch. An arm is left out when the next would choose the same for
+ * all its instructions, as the last arm and a twin do. */
+static struct record *variant_for(struct builder *builder, bool read, struct record *const *choices)
 {
-	const struct exg_branches *branches = &builder->plan->changed[builder->opcode];
-	const struct exg_rw *old = listed_at(builder, read, position);
-	const char **choices = exg_alloc(branches->count, sizeof *choices), *name;
-	bool stays = old, alike = true;
+	const struct exg_branches *branches = &builder->plan->opcodes[builder->opcode].branches;
+	size_t end = branches->count - 1;
+	struct exg_buffer key = {0};
+	struct records arms = {0};
+	struct record *variant;
 
+	while (end && choices[end - 1] == choices[end])
+		end--;
+	if (!end)
+		return choices[0];
 	for (size_t i = 0; i < branches->count; i++) {
+		const struct exg_branch *branch = &branches->items[i];
+		const bool has_twin = branch->when.predicate && !branch->when.negated;
+
+		if (i + 1 < branches->count &&
+		    (i >= end || (has_twin && choices[i] == choices[i + 1])))
+			continue;
+		*EXG_PUSH(&arms) = predicate_for(builder, branch);
+		*EXG_PUSH(&arms) = choices[i];
+		exg_buffer_printf(&key, "%s [%s]", branch->predicate, choices[i]->key);
+	}
+	variant = new_record(builder, key.data, kin_of(builder).text, read ? "Read" : "Write", NULL,
+	                     "Variant");
+	free(variant->arms.items);
+	variant->arms = arms;
+	for (size_t i = 0; i < arms.count; i++)
+		if (arms.items[i]->after > variant->after)
+			variant->after = arms.items[i]->after;
+	exg_buffer_free(&key);
+	return variant;
+}
+
+/* Whether all arms cost the same, though they did not in the checkout. */
+static bool has_come_to_equal_arms(const struct exg_branches *branches)
+{
+	bool differed = false;
+
+	for (size_t i = 1; i < branches->count; i++) {
+		if (exg_costs_differences(&branches->items[i].wanted, &branches->items[0].wanted))
+			return false;
+		differed |= exg_costs_differences(&branches->items[i].old, &branches->items[0].old);
+	}
+	return differed;
+}
+
+/* What is to stand at one position of the opcode's list. */
+static struct record *record_at(struct builder *builder, bool read, unsigned position)
+{
+	const struct exg_branches *branches = &builder->plan->opcodes[builder->opcode].branches;
+	const struct exg_rw *old =
+		listed_at(&builder->plan->records.operands[builder->opcode].list, read, position);
+	struct record **choices = exg_alloc(branches->count, sizeof(struct record *)), *record;
+	bool stays = old && !has_come_to_equal_arms(branches);
+
+	for (size_t i = branches->count; i-- > 0;) {
 		const struct exg_branch *branch = &branches->items[i];
 		const struct exg_rw *had = (read ? branch->reads : branch->writes)[position];
 
-		choices[i] = (read ? read_for : write_for)(builder, branch, position);
-		stays = stays && choices[i] == had->name;
-		alike = alike && exg_equal(choices[i], choices[0]);
+		if (i + 1 < branches->count &&
+		    !exg_costs_differences(&branch->wanted, &branch[1].wanted))
+			choices[i] = choices[i + 1];
+		else
+			choices[i] = (read ? read_for : write_for)(builder, branch, position);
+		stays = stays && had->name && choices[i]->name &&
+		        exg_equal(choices[i]->name, had->name);
 	}
-	name = stays ? old->name : alike ? choices[0] : variant_for(builder, read, choices);
-	exg_buffer_separate(list, ", ");
-	exg_buffer_puts(list, name);
+	record = stays ? existing(builder, old->name, old->statement.end)
+	               : variant_for(builder, read, choices);
 	free(choices);
-	return !stays;
+	return record;
 }
 
-/* Returns whether the opcode needs an override, and then adds it to one. */
-static bool add_opcode(struct builder *builder)
+static void add_to_override(struct builder *builder)
 {
-	const struct exg_branches *branches = &builder->plan->changed[builder->opcode];
-	const unsigned write_count = branches->items[0].wanted.write_count;
-	bool changes = listed_at(builder, false, write_count);
-	struct exg_buffer list = {0};
-	unsigned read_count = 0;
+	const struct exg_branches *branches = &builder->plan->opcodes[builder->opcode].branches;
+	struct records list = {0};
+	unsigned reads = 0;
+	size_t number;
 
-	builder->has_new_names = false;
 	for (size_t i = 0; i < branches->count; i++)
-		for (unsigned k = read_count; k < EXG_MAX_READS; k++)
-			if (branches->items[i].wanted.advance[k] ||
-			    branches->items[i].old.advance[k])
-				read_count = k + 1;
-	for (unsigned i = 0; i < write_count; i++)
-		changes |= add_position(builder, false, i, &list);
-	for (unsigned i = 0; i < read_count; i++)
-		changes |= add_position(builder, true, i, &list);
-	while (exg_ends_with(exg_buffer_text(&list), ", ReadDefault"))
-		exg_buffer_truncate(&list, list.length - strlen(", ReadDefault"));
-	if (changes) {
-		size_t number = exg_map_add(&builder->lists, list.data, list.length);
-
-		if (number == builder->overrides.count) {
-			*EXG_PUSH(&builder->overrides) =
-				(struct override){builder->defs, {0}, builder->has_new_names};
-			builder->defs = (struct exg_buffer){0};
-		}
-		*EXG_PUSH(&builder->overrides.items[number].opcodes) = builder->opcode;
-	}
-	exg_buffer_free(&list);
-	return changes;
+		for (unsigned k = reads; k < EXG_MAX_READS; k++)
+			if (branches->items[i].wanted.advance[k])
+				reads = k + 1;
+	for (unsigned i = 0; i < branches->items[0].wanted.write_count; i++)
+		*EXG_PUSH(&list) = record_at(builder, false, i);
+	for (unsigned i = 0; i < reads; i++)
+		*EXG_PUSH(&list) = record_at(builder, true, i);
+	number = exg_map_add(&builder->lists, list.items, list.count * sizeof(struct record *));
+	if (number == builder->overrides.count)
+		*EXG_PUSH(&builder->overrides) = (struct override){.list = list, .number = number};
+	else
+		free(list.items);
+	*EXG_PUSH(&builder->overrides.items[number].opcodes) = builder->opcode;
 }
 
-/* When all of an InstRW's opcodes get one list, of records that exist, the InstRW takes the list.
- */
-static void relist(struct builder *builder, size_t number, const struct exg_instrw *instrw,
-                   bool *leaving)
+/* Whether the opcode has moved, and its own class now gives what it is to cost. */
+static bool needs_no_instrw(const struct exg_patch_plan *plan, size_t opcode)
 {
-	struct exg_opcode_set *opcodes = &builder->overrides.items[number].opcodes;
-	struct exg_patch_plan *plan = builder->plan;
-	struct exg_extent list = exg_syntax_brackets(
-		plan->file.code, exg_patch_plan_statement(plan, instrw->record), '[');
+	const struct exg_branches *branches = &plan->opcodes[opcode].branches;
+	struct exg_branches own = exg_branches_of(&plan->records.operands[opcode].own);
+	bool fits = own.count == 1 && plan->opcodes[opcode].can_override, moved = false;
 
+	for (size_t i = 0; fits && i < branches->count; i++) {
+		fits = !exg_costs_differences(&branches->items[i].wanted, &own.items[0].old);
+		moved |= exg_costs_differences(&branches->items[i].wanted, &branches->items[i].old);
+	}
+	exg_branches_free(&own);
+	return fits && moved;
+}
+
+static bool is_served(const struct exg_planned_opcode *opcode)
+{
+	for (size_t i = 0; i < opcode->branches.count; i++) {
+		const struct exg_costs costs = exg_branch_costs(&opcode->branches.items[i]);
+
+		if (exg_costs_differences(&costs, &opcode->branches.items[i].wanted))
+			return false;
+	}
+	return !opcode->can_override || !has_come_to_equal_arms(&opcode->branches);
+}
+
+/* An InstRW that has come to say the same as its opcodes' classes goes. */
+static void drop_if_redundant(const struct exg_patch_plan *plan, const struct exg_instrw *instrw,
+                              bool *leaving)
+{
 	for (size_t i = 0; i < instrw->opcodes.count; i++)
-		if (!exg_opcode_set_has(opcodes, instrw->opcodes.items[i]))
+		if (!leaving[instrw->opcodes.items[i]] &&
+		    !needs_no_instrw(plan, instrw->opcodes.items[i]))
 			return;
-	exg_td_file_replace(&plan->file, (struct exg_extent){list.start + 1, list.end - 1},
-	                    builder->lists.items[number].bytes);
 	for (size_t i = 0; i < instrw->opcodes.count; i++)
-		leaving[instrw->opcodes.items[i]] = false;
+		leaving[instrw->opcodes.items[i]] = true;
 }
 
-static void keep_instrws_that_fit(struct builder *builder, bool *leaving)
+/* Where the first paragraph at the top level of the model's block begins, after the offset. */
+static size_t next_paragraph(const struct exg_patch_plan *plan, size_t offset)
 {
-	for (size_t number = 0; number < builder->overrides.count; number++) {
-		struct override *override = &builder->overrides.items[number];
-		struct exg_opcode_set *opcodes = &override->opcodes;
-		size_t kept = 0;
+	const char *code = plan->file.code;
+	char last = '{';
+	int depth = 0;
 
-		for (size_t i = 0; i < opcodes->count && !override->has_new_names; i++) {
-			const struct exg_instrw *from =
-				builder->plan->records.operands[opcodes->items[i]].from;
-
-			if (from && from->opcodes.items[0] == opcodes->items[i])
-				relist(builder, number, from, leaving);
-		}
-		for (size_t i = 0; i < opcodes->count; i++)
-			if (leaving[opcodes->items[i]])
-				opcodes->items[kept++] = opcodes->items[i];
-		opcodes->count = kept;
+	for (size_t at = plan->block.start + 1; at < plan->block.end - 1; at++) {
+		if (at >= offset && !depth && (last == ';' || last == '}') &&
+		    exg_starts_with(plan->file.text + at, "\n\n"))
+			return at + 2;
+		depth += (code[at] == '{') - (code[at] == '}');
+		if (code[at] > ' ')
+			last = code[at];
 	}
+	return plan->block.end - 1;
 }
 
-static void insert_overrides(struct builder *builder)
+static void find_place(const struct exg_patch_plan *plan, struct override *override, bool *leaving)
 {
-	struct exg_td_file *file = &builder->plan->file;
-	const size_t brace = builder->plan->block.end - 1;
-	struct exg_buffer text = {0};
-	size_t heading;
+	const struct exg_operand_rws *first = &plan->records.operands[override->opcodes.items[0]];
+	const struct exg_instrw *from = first->from;
+	size_t after = 0, beside = from ? from->statement.end : 0;
+	bool same_opcodes = from && from->opcodes.count == override->opcodes.count;
 
-	if (exg_td_file_line_start(file, brace) != brace)
+	for (size_t i = 0; i < override->list.count; i++)
+		if (override->list.items[i]->after > after)
+			after = override->list.items[i]->after;
+	for (size_t i = 0; same_opcodes && i < from->opcodes.count; i++)
+		same_opcodes = exg_opcode_set_has(&override->opcodes, from->opcodes.items[i]);
+	if (same_opcodes && after <= from->statement.start) {
+		override->replaces = from;
+		override->place = exg_td_file_line_start(&plan->file, from->statement.start);
+		for (size_t i = 0; i < from->opcodes.count; i++)
+			leaving[from->opcodes.items[i]] = false;
+		return;
+	}
+	for (const struct exg_rw *rw = listed_at(&first->list, false, 0); rw && !beside;
+	     rw = rw->parts.count ? rw->parts.items[0] : NULL)
+		beside = rw->statement.end;
+	override->place = next_paragraph(plan, !beside          ? plan->block.end
+	                                       : after > beside ? after
+	                                                        : beside);
+}
+
+static int by_place(const void *left, const void *right)
+{
+	const struct override *a = left, *b = right;
+
+	return a->place != b->place ? EXG_ORDER(a->place, b->place)
+	                            : EXG_ORDER(a->number, b->number);
+}
+
+/* Names the record, and appends its definition after those of its parts, unless that is done. */
+static void define(struct exg_patch_plan *plan, struct record *record, struct exg_buffer *out)
+{
+	struct record **arms = record->arms.items;
+	size_t widest = 0;
+
+	if (record->name)
+		return;
+	for (size_t i = 0; i < record->arms.count; i++) {
+		define(plan, arms[i], out);
+		if (i % 2 == 0 && strlen(arms[i]->name) > widest)
+			widest = strlen(arms[i]->name);
+	}
+	record->name = exg_name_record(plan, record->key, record->naming);
+	if (!arms) {
+		exg_buffer_printf(out, "def %s : %s\n", record->name, record->body);
+		return;
+	}
+	exg_buffer_printf(out, "def %s : Sched%sVariant<[", record->name, record->naming.kind);
+	for (size_t i = 0; i < record->arms.count; i += 2)
+		exg_buffer_printf(out, "%s\n  SchedVar<%s,%*s [%s]>", i ? "," : "", arms[i]->name,
+		                  (int)(widest - strlen(arms[i]->name)), "", arms[i + 1]->name);
+	exg_buffer_puts(out, "\n]>;\n");
+}
+
+static void write_override(struct exg_patch_plan *plan, const struct override *override)
+{
+	struct exg_td_file *file = &plan->file;
+	struct exg_buffer text = {0}, list = {0};
+
+	if (exg_td_file_line_start(file, override->place) != override->place)
 		exg_buffer_putc(&text, '\n');
-	exg_buffer_printf(&text, "// Costs measured on %s.\n\n",
-	                  builder->plan->records.built_in->cpu);
-	heading = text.length;
-	for (size_t i = 0; i < builder->overrides.count; i++) {
-		struct override *override = &builder->overrides.items[i];
-
-		if (override->opcodes.count) {
-			exg_buffer_puts(&text, exg_buffer_text(&override->defs));
-			exg_td_style_instrw(&builder->style, builder->lists.items[i].bytes,
-			                    &override->opcodes, &text);
-			exg_buffer_putc(&text, '\n');
-		}
-		exg_buffer_free(&override->defs);
-		free(override->opcodes.items);
+	if (!override->replaces && *plan->measured_cpu)
+		exg_buffer_printf(&text, "// Differs from its class, as measured on %s.\n",
+		                  plan->measured_cpu);
+	for (size_t i = 0; i < override->list.count; i++) {
+		define(plan, override->list.items[i], &text);
+		exg_buffer_separate(&list, ", ");
+		exg_buffer_puts(&list, override->list.items[i]->name);
 	}
-	if (text.length > heading)
-		exg_td_file_insert(file, brace, text.data);
+	if (override->replaces) {
+		const struct exg_extent old =
+			exg_syntax_brackets(file->code, override->replaces->statement, '[');
+
+		exg_td_file_replace(file, (struct exg_extent){old.start + 1, old.end - 1},
+		                    exg_buffer_text(&list));
+	} else {
+		exg_td_style_instrw(plan, exg_buffer_text(&list), &override->opcodes, &text);
+		exg_buffer_putc(&text, '\n');
+	}
+	exg_td_file_insert(file, override->place, exg_buffer_text(&text));
 	exg_buffer_free(&text);
+	exg_buffer_free(&list);
 }
 
-void exg_add_overrides(struct exg_patch_plan *plan, const struct exg_td_style *style)
+static void free_builder(struct builder *builder)
 {
-	struct builder builder = {.plan = plan, .style = *style};
+	for (size_t i = 0; i < builder->all.count; i++) {
+		free(builder->all.items[i]->body);
+		free(builder->all.items[i]->arms.items);
+		free(builder->all.items[i]->users.items);
+		free(builder->all.items[i]);
+	}
+	for (size_t i = 0; i < builder->overrides.count; i++) {
+		free(builder->overrides.items[i].list.items);
+		free(builder->overrides.items[i].opcodes.items);
+	}
+	free(builder->all.items);
+	free(builder->overrides.items);
+	exg_map_free(&builder->keys);
+	exg_map_free(&builder->lists);
+}
+
+void exg_add_overrides(struct exg_patch_plan *plan)
+{
+	struct builder builder = {.plan = plan};
 	bool *leaving = exg_alloc(plan->records.opcodes.count + 1, sizeof *leaving);
 
-	for (size_t i = 0; i < plan->order.count; i++) {
-		builder.opcode = plan->order.items[i];
-		leaving[builder.opcode] = add_opcode(&builder);
-	}
-	keep_instrws_that_fit(&builder, leaving);
-	insert_overrides(&builder);
-	exg_take_out_of_instrws(plan, style, leaving);
+	for (; builder.opcode < plan->records.opcodes.count; builder.opcode++)
+		if ((leaving[builder.opcode] = !is_served(&plan->opcodes[builder.opcode])) &&
+		    !needs_no_instrw(plan, builder.opcode))
+			add_to_override(&builder);
+	for (size_t i = 0; i < plan->records.instrw_count; i++)
+		drop_if_redundant(plan, &plan->records.instrws[i], leaving);
+	for (size_t i = 0; i < builder.overrides.count; i++)
+		find_place(plan, &builder.overrides.items[i], leaving);
+	if (builder.overrides.count)
+		qsort(builder.overrides.items, builder.overrides.count,
+		      sizeof *builder.overrides.items, by_place);
+	for (size_t i = 0; i < builder.overrides.count; i++)
+		write_override(plan, &builder.overrides.items[i]);
+	exg_take_out_of_instrws(plan, leaving);
 	exg_take_out_unused(plan);
 	free(leaving);
-	free(builder.overrides.items);
-	exg_map_free(&builder.made);
-	exg_map_free(&builder.names);
-	exg_map_free(&builder.lists);
+	free_builder(&builder);
 }

@@ -1,164 +1,260 @@
-#include "fit/patch/patch.h"
+/* patch.c: each commit is the difference between two texts of the model's file. Every text is made
+ * afresh from the checkout's, with the fit's first so many changes. */
+#include "fit/patch/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "base/warning.h"
-#include "fit/patch/checkout.h"
-#include "fit/patch/description.h"
-#include "fit/patch/diff.h"
-#include "fit/patch/in_place.h"
-#include "fit/patch/overrides.h"
+#include "cpu/cpu.h"
 
-/* What every opcode is to cost, branch by branch. It outlives the records that it came from, since
- * two sets of them at once would double the memory. */
-struct expected_costs {
-	struct exg_buffer *by_opcode; /* runs of struct exg_costs */
-	size_t count;
-	unsigned issue_width;
+struct patcher {
+	struct exg_patch_plan plan;
+	struct exg_fork own_fork, *fork;
+	struct exg_messenger messenger;
+	struct exg_series commits;
+	/* After the commits so far. */
+	char *text; /* NULL before a fork's file is there */
+	struct exg_model *model;
+	size_t changes;
 };
 
-static unsigned issue_width_of(const struct exg_records *records)
+/* LLVM's name for a CPU is not always that of its core, and older rows have it uncorrected. */
+static const char *measured_cpu(const struct exg_sample *sample)
 {
-	return (unsigned)exg_td_number(exg_td_field(records->model, "IssueWidth"));
+	const struct exg_signature signature = {.vendor = exg_cpu_named(sample->cpu)->vendor,
+	                                        .eax = (uint32_t)strtoul(sample->cpuid, NULL, 16)};
+	const char *name = signature.eax ? exg_cpu_true_name(signature, sample->cpu) : sample->cpu;
+
+	return name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")] ? "" : name;
 }
 
-static struct expected_costs expected_costs_of(const struct exg_patch_plan *plan)
+static char *text_after(struct patcher *patcher, size_t changes, unsigned width)
 {
-	struct expected_costs all = {.count = plan->records.opcodes.count,
-	                             .issue_width = issue_width_of(&plan->records)};
+	struct exg_patch_plan *plan = &patcher->plan;
+	char *edited, *text;
 
-	all.by_opcode = exg_alloc(all.count + 1, sizeof *all.by_opcode);
-	for (size_t opcode = 0; opcode < all.count; opcode++) {
-		struct exg_branches old = exg_branches_of(&plan->records, opcode);
-		const struct exg_branches *branches =
-			plan->changed[opcode].count ? &plan->changed[opcode] : &old;
+	exg_td_file_drop_edits(&plan->file);
+	exg_take_changes(plan, changes);
+	if (width != plan->request->fit->model->raw.issue_width)
+		exg_edit_issue_width(plan, width);
+	exg_edit_writes(plan);
+	exg_add_overrides(plan);
+	edited = exg_td_file_edited(&plan->file);
+	text = patcher->fork ? exg_fork_text(patcher->fork, plan, edited)
+	                     : exg_wrap_new_lines(plan->file.text, edited);
+	free(edited);
+	return text;
+}
 
-		for (size_t i = 0; i < branches->count; i++)
-			exg_buffer_add(&all.by_opcode[opcode], &branches->items[i].wanted,
-			               sizeof(struct exg_costs));
-		exg_branches_free(&old);
+static const char *file_name(const struct patcher *patcher)
+{
+	return patcher->fork ? patcher->fork->file_name : patcher->plan.file_name;
+}
+
+/* git apply takes paths from where it runs, and git am from the top of the repository. */
+static void add_diff(const struct exg_patch_plan *plan, const char *name, const char *old,
+                     const char *new, struct exg_buffer *out)
+{
+	struct exg_buffer path = {0};
+	bool below_top;
+
+	exg_buffer_printf(&path, "%s/.git", plan->checkout.dir);
+	below_top = plan->request->series && !exg_starts_with(plan->checkout.target, "llvm/") &&
+	            access(path.data, F_OK) != 0;
+	exg_buffer_clear(&path);
+	exg_buffer_printf(&path, "%s%s/%s", below_top ? "llvm/" : "", plan->checkout.target, name);
+	exg_diff_write(path.data, old, new, out);
+	exg_buffer_free(&path);
+}
+
+/* Goes on to that many changes. There is no commit if the text stays as it is. */
+static void add_commit(struct patcher *patcher, size_t changes, unsigned width)
+{
+	const struct exg_patch_plan *plan = &patcher->plan;
+	char *text = text_after(patcher, changes, width);
+	const struct exg_commit commit = {patcher->changes, changes, !patcher->text, patcher->model,
+	                                  exg_patched_model(plan, width)};
+
+	if (commit.forks || !exg_equal(text, patcher->text)) {
+		struct exg_buffer *out = EXG_PUSH(&patcher->commits);
+
+		exg_write_message(&patcher->messenger, &commit, out);
+		exg_buffer_putc(out, '\0');
+		if (commit.forks)
+			add_diff(plan, "X86.td", plan->checkout.main_text.data,
+			         patcher->fork->main_text, out);
+		add_diff(plan, file_name(patcher), patcher->text, text, out);
 	}
-	return all;
+	free(patcher->text);
+	exg_model_close(patcher->model);
+	patcher->text = text;
+	patcher->model = commit.after;
+	patcher->changes = changes;
 }
 
-/* Skips the costs that are the same as those before, since a variant whose branches have come to
- * cost the same is written as a plain write. */
-static size_t next_distinct(const struct exg_costs *run, size_t count, size_t at)
+static void add_commits(struct patcher *patcher)
 {
-	while (at + 1 < count && !exg_costs_differences(&run[at], &run[at + 1]))
-		at++;
-	return at + 1;
-}
+	const struct exg_patch_request *request = patcher->plan.request;
+	const struct exg_fit *fit = request->fit;
+	const unsigned stock_width = fit->model->raw.issue_width;
+	const size_t count = request->top && request->top < fit->changes.count ? request->top
+	                                                                       : fit->changes.count;
 
-static bool has_costs(const struct exg_records *records, size_t opcode,
-                      const struct exg_buffer *expected)
-{
-	const struct exg_costs *run = (const void *)expected->data;
-	const size_t count = expected->length / sizeof *run;
-	struct exg_branches found = exg_branches_of(records, opcode);
-	size_t at = 0;
-	bool same = !found.count == !count;
-
-	for (size_t i = 0; same && i < found.count; i++) {
-		if (i && exg_costs_differences(&found.items[i].old, &found.items[i - 1].old))
-			at = next_distinct(run, count, at);
-		same = at < count && !exg_costs_differences(&found.items[i].old, &run[at]);
+	patcher->text = patcher->fork ? NULL : exg_strdup(patcher->plan.file.text);
+	patcher->model = exg_patched_model(&patcher->plan, stock_width);
+	if (request->series) {
+		/* New records are named after all the opcodes that they will have in the end. */
+		free(text_after(patcher, count, fit->issue_width));
+		exg_take_changes(&patcher->plan, 0);
+		add_commit(patcher, 0, stock_width);
+		for (size_t changes = 0; changes < count; changes++)
+			add_commit(patcher, changes, fit->issue_width);
 	}
+	add_commit(patcher, count, fit->issue_width);
+}
+
+/* Arms that cost the same as the one before are passed over, since the patch merges such arms. */
+static bool has_costs(const struct exg_rws *list, const struct exg_branches *expected)
+{
+	struct exg_branches found = exg_branches_of(list);
+	size_t i = 0, k = 0;
+
+	while (i < found.count && k < expected->count) {
+		const struct exg_costs *costs = &expected->items[k].wanted;
+
+		if (exg_costs_differences(&found.items[i].old, costs))
+			break;
+		while (i < found.count && !exg_costs_differences(&found.items[i].old, costs))
+			i++;
+		while (k < expected->count &&
+		       !exg_costs_differences(&expected->items[k].wanted, costs))
+			k++;
+	}
+	i = found.count - i;
 	exg_branches_free(&found);
-	return same && next_distinct(run, count, at) >= count;
+	return !i && k == expected->count;
 }
 
-/* Has TableGen resolve the patched text, so that an edit that misfires never reaches the user. */
-static bool verify(struct exg_patch_plan *plan, const struct exg_checkout *checkout,
-                   const struct exg_model *model, const struct expected_costs *expected,
-                   struct exg_error *error)
+/* Has TableGen resolve the patched text, so that an edit that misfires never reaches the user. The
+ * first records go before that, as two sets would double the memory. */
+static bool verify(struct patcher *patcher, struct exg_error *error)
 {
-	struct exg_records patched;
-	struct exg_buffer text = {0};
+	struct exg_patch_plan *plan = &patcher->plan;
+	const struct exg_fork *fork = patcher->fork;
+	const struct exg_patched_files files = {fork ? fork->main_text
+	                                             : plan->checkout.main_text.data,
+	                                        file_name(patcher), patcher->text};
+	struct exg_records patched = {.built_in = plan->records.built_in, .fork = fork};
+	const struct exg_fit *fit = plan->request->fit;
 	const char *wrong = NULL;
 	bool read;
 
-	exg_td_file_edited(&plan->file, plan->file.whole, &text);
-	exg_records_free(&plan->records);
-	read = exg_records_read(&patched,
-	                        exg_checkout_parse(checkout, plan->file_name, text.data, error),
-	                        model, error);
-	if (read && issue_width_of(&patched) != expected->issue_width)
+	exg_td_free(plan->records.td);
+	plan->records.td = NULL;
+	patched.td = exg_checkout_parse(&plan->checkout, &files, error);
+	read = exg_records_read(&patched, fork ? fork->cpu : fit->model->cpu, error);
+	if (read && fork && !exg_equal(exg_td_text(patched.model), fork->model))
+		wrong = fork->cpu;
+	if (read && fit->issue_width != fit->model->raw.issue_width &&
+	    exg_td_number(exg_td_field(patched.model, "IssueWidth")) != fit->issue_width)
 		wrong = "IssueWidth";
-	for (size_t opcode = 0; read && !wrong && opcode < expected->count; opcode++)
-		if (!has_costs(&patched, opcode, &expected->by_opcode[opcode]))
-			wrong = patched.opcodes.items[opcode].name;
+	for (size_t i = 0; read && !wrong && i < patched.opcodes.count; i++)
+		if (!has_costs(&patched.operands[i].list, &plan->opcodes[i].branches))
+			wrong = patched.opcodes.items[i].name;
 	if (wrong)
 		exg_fail(
 			error,
 			"%s: the patch would not give %s the right costs, since its records have a "
 			"form that exg misreads; leave the change out with --opcode or --top",
-			plan->file_name, wrong);
+			files.name, wrong);
 	exg_records_free(&patched);
-	exg_buffer_free(&text);
 	return read && !wrong;
 }
 
-static void warn_of_omissions(const struct exg_patch_plan *plan, const char *dir)
+static void warn_of_doubts(const struct patcher *patcher)
 {
+	const struct exg_patch_plan *plan = &patcher->plan;
+	const struct exg_origin at = {plan->checkout.dir, 0};
 	const struct exg_omission *first = plan->omissions.items;
+	const char *cpu = plan->records.built_in->cpu;
 	struct exg_buffer text = {0};
 
-	if (!plan->omissions.count)
-		return;
-	exg_buffer_printf(&text, "left out %s: %s", exg_opcode_name(first->opcode->opcode),
-	                  first->why);
+	if (!patcher->fork && *plan->measured_cpu &&
+	    !exg_equal(exg_cpu_named(cpu)->core, exg_cpu_named(plan->measured_cpu)->core)) {
+		exg_buffer_printf(
+			&text,
+			"the rows are of %s, another core than %s; --fork NAME would leave "
+			"%s's model alone",
+			plan->measured_cpu, cpu, cpu);
+		exg_warn_at(at, text.data);
+		exg_buffer_clear(&text);
+	}
+	if (first)
+		exg_buffer_printf(&text, "left out %s: %s", first->opcode, first->why);
 	if (plan->omissions.count > 1)
 		exg_buffer_printf(&text, "; and %zu more", plan->omissions.count - 1);
-	exg_warn_at((struct exg_origin){dir, 0}, text.data);
+	if (first)
+		exg_warn_at(at, text.data);
+	if (!patcher->commits.count)
+		exg_warn_at(at, "there is nothing to change");
 	exg_buffer_free(&text);
 }
 
-static bool write_planned(struct exg_patch_plan *plan, const struct exg_checkout *checkout,
-                          const struct exg_fit *fit, const struct exg_weights *weights, FILE *out,
-                          struct exg_error *error)
+static bool prepare(struct patcher *patcher, struct exg_error *error)
 {
-	const struct exg_td_style style = exg_td_style_of(plan);
-	struct expected_costs expected = expected_costs_of(plan);
-	struct exg_buffer description = {0};
-	bool sound = true;
+	struct exg_patch_plan *plan = &patcher->plan;
+	const struct exg_patch_request *request = plan->request;
 
-	if (fit->issue_width != fit->model->raw.issue_width) {
-		expected.issue_width = fit->issue_width;
-		exg_edit_issue_width(plan, fit->issue_width);
-	}
-	exg_edit_agreed_writes(plan, &style);
-	exg_add_overrides(plan, &style);
-	exg_td_file_sort_edits(&plan->file);
-	exg_describe_patch(plan, fit, weights, &description);
-	warn_of_omissions(plan, checkout->dir);
-	if (!plan->file.edits.count) {
-		exg_warn_at((struct exg_origin){checkout->dir, 0}, "there is nothing to change");
-	} else if ((sound = verify(plan, checkout, fit->model, &expected, error))) {
-		fprintf(out, "%s\n", description.data);
-		exg_diff_write(&plan->file, checkout->target, plan->file_name, out);
-	}
-	for (size_t i = 0; i < expected.count; i++)
-		exg_buffer_free(&expected.by_opcode[i]);
-	free(expected.by_opcode);
-	exg_buffer_free(&description);
-	return sound;
+	if ((request->series && !exg_series_check(request->series, error)) ||
+	    !exg_checkout_open(&plan->checkout, request->checkout, error))
+		return false;
+	plan->measured_cpu = measured_cpu(&request->cases->items[0].row->sample);
+	plan->records = (struct exg_records){.td = exg_checkout_parse(&plan->checkout, NULL, error),
+	                                     .built_in = request->fit->model};
+	if (!exg_records_read(&plan->records, request->fit->model->cpu, error) ||
+	    !exg_patch_plan_make(plan, error))
+		return false;
+	if (!request->fork)
+		return exg_check_model_is_own(plan, error);
+	return exg_fork_make(patcher->fork = &patcher->own_fork, plan, error);
 }
 
-bool exg_patch_write(const struct exg_fit *fit, const char *dir, const struct exg_weights *weights,
-                     FILE *out, struct exg_error *error)
+static bool write_commits(struct patcher *patcher, FILE *out, struct exg_error *error)
 {
-	struct exg_patch_plan plan = {0};
-	struct exg_checkout checkout;
-	bool written =
-		exg_checkout_open(&checkout, dir, error) &&
-		exg_records_read(&plan.records, exg_checkout_parse(&checkout, NULL, NULL, error),
-	                         fit->model, error) &&
-		exg_patch_plan_make(&plan, fit, error) &&
-		write_planned(&plan, &checkout, fit, weights, out, error);
+	const struct exg_patch_request *request = patcher->plan.request;
+	const char *message;
 
-	exg_patch_plan_free(&plan);
-	exg_checkout_close(&checkout);
+	exg_vote_on_classes(&patcher->plan);
+	patcher->messenger = exg_messenger_open(&patcher->plan, patcher->fork);
+	add_commits(patcher);
+	warn_of_doubts(patcher);
+	if (!patcher->commits.count)
+		return true;
+	if (!verify(patcher, error))
+		return false;
+	if (request->series)
+		return exg_series_write(&patcher->commits, request, out, error);
+	message = patcher->commits.items[0].data;
+	fprintf(out, "%s\n%s", message, message + strlen(message) + 1);
+	return true;
+}
+
+bool exg_patch_write(const struct exg_patch_request *request, FILE *out, struct exg_error *error)
+{
+	struct patcher patcher = {.plan.request = request};
+	const bool written = prepare(&patcher, error) && write_commits(&patcher, out, error);
+
+	for (size_t i = 0; i < patcher.commits.count; i++)
+		exg_buffer_free(&patcher.commits.items[i]);
+	free(patcher.commits.items);
+	free(patcher.text);
+	exg_model_close(patcher.model);
+	exg_messenger_close(&patcher.messenger);
+	exg_fork_free(&patcher.own_fork);
+	exg_patch_plan_free(&patcher.plan);
 	return written;
 }

@@ -1,10 +1,15 @@
 #include "fit/patch/plan.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
+
+/* The least share of real code that an opcode counts for in a vote, so that among rare opcodes
+ * their number decides. */
+static const double least_weight = 1e-5;
 
 #define OTHERWISE "NoSchedPred"
 #define INLINE_PREDICATE "MCSchedPredicate<"
@@ -17,15 +22,6 @@ struct exg_extent exg_patch_plan_statement(const struct exg_patch_plan *plan,
 	if (!at.text || at.text != exg_td_locate(plan->records.td, plan->records.model).text)
 		return (struct exg_extent){0};
 	return exg_syntax_statement(plan->file.code, at.offset);
-}
-
-const char *exg_patch_plan_omits(const struct exg_patch_plan *plan,
-                                 const struct exg_fitted_opcode *opcode)
-{
-	for (size_t i = 0; i < plan->omissions.count; i++)
-		if (plan->omissions.items[i].opcode == opcode)
-			return plan->omissions.items[i].why;
-	return NULL;
 }
 
 /* Most predicates are records without a name, so their text is copied from the variant. */
@@ -58,32 +54,53 @@ static bool copy_predicates(const struct exg_patch_plan *plan, struct exg_branch
 	return whole;
 }
 
-/* The branch that LLVM resolves to the change's class. Such a class is named after its writes,
+/* The branch that LLVM resolves to the instruction's class. Such a class is named after its writes,
  * which decides between branches of equal costs. */
-static struct exg_branch *branch_for(struct exg_branches *branches, const struct exg_change *change)
+static struct exg_branch *branch_for(struct exg_branches *branches, const struct exg_class *class,
+                                     const struct exg_inst *inst)
 {
 	struct exg_branch *found = NULL;
 
 	for (size_t i = 0; i < branches->count; i++) {
 		struct exg_branch *branch = &branches->items[i];
-		const char *name = branch->writes[0]->name, *class_name = change->class->name;
+		const char *name = branch->writes[0]->name;
 
-		if (exg_costs_differences(&branch->old, &change->class->costs) ||
-		    (branch->when.predicate && branch->when.negated != change->when.negated))
+		if (exg_costs_differences(&branch->old, &class->costs) ||
+		    !exg_condition_holds(branch->when, inst))
 			continue;
-		if (!found || (name && exg_starts_with(class_name, name) &&
-		               strchr("_", class_name[strlen(name)])))
+		if (!found || (name && exg_starts_with(class->name, name) &&
+		               strchr("_", class->name[strlen(name)])))
 			found = branch;
 	}
 	return found;
 }
 
-static char *narrower_predicate(const char *outer, const char *test)
+/* Whether the named predicate is a CheckAny that has the test as one of its choices. */
+static bool is_choice_of(const struct exg_patch_plan *plan, const char *test, const char *outer)
+{
+	const struct exg_td_value *all = exg_td_records(plan->records.td, "MCSchedPredicate"),
+				  *named;
+
+	for (size_t i = 0; (named = exg_td_item(all, i)); i++) {
+		const struct exg_td_value *check = exg_td_field(named, "Pred");
+		const struct exg_td_value *choices = exg_td_field(check, "Predicates");
+
+		if (!exg_equal(exg_td_text(named), outer) || !exg_td_is(check, "CheckAny"))
+			continue;
+		for (size_t k = 0; k < exg_td_count(choices); k++)
+			if (exg_equal(exg_td_text(exg_td_item(choices, k)), test))
+				return true;
+	}
+	return false;
+}
+
+static char *narrower_predicate(const struct exg_patch_plan *plan, const char *outer,
+                                const char *test)
 {
 	struct exg_buffer text = {0};
 	const size_t opening = strlen(INLINE_PREDICATE);
 
-	if (exg_equal(outer, OTHERWISE))
+	if (exg_equal(outer, OTHERWISE) || is_choice_of(plan, test, outer))
 		exg_buffer_printf(&text, INLINE_PREDICATE "%s>", test);
 	else if (exg_starts_with(outer, INLINE_PREDICATE))
 		exg_buffer_printf(&text, INLINE_PREDICATE "CheckAll<[%.*s, %s]>>",
@@ -95,23 +112,24 @@ static char *narrower_predicate(const char *outer, const char *test)
 
 /* Puts a twin before the branch, for the instructions that pass the test. Returns the side that
  * the condition picks. */
-static struct exg_branch *split(struct exg_branches *branches, size_t at, const char *test,
-                                struct exg_condition when)
+static struct exg_branch *split(const struct exg_patch_plan *plan, struct exg_branches *branches,
+                                size_t at, const char *test, struct exg_condition when)
 {
 	struct exg_branch *twin;
 
 	(void)EXG_PUSH(branches);
 	twin = &branches->items[at];
 	memmove(twin + 1, twin, (branches->count - 1 - at) * sizeof *twin);
-	twin[0].predicate = narrower_predicate(twin[1].predicate, test);
+	twin[0].predicate = narrower_predicate(plan, twin[1].predicate, test);
 	twin[0].when = (struct exg_condition){when.predicate, false};
 	twin[1].when = (struct exg_condition){when.predicate, true};
 	return &twin[when.negated];
 }
 
 /* NULL when the checkout's variant makes that test already, and exg's own LLVM does not. */
-static struct exg_branch *narrow(struct exg_branches *branches, struct exg_branch *branch,
-                                 struct exg_condition when, unsigned opcode)
+static struct exg_branch *narrow(const struct exg_patch_plan *plan, struct exg_branches *branches,
+                                 struct exg_branch *branch, struct exg_condition when,
+                                 unsigned opcode)
 {
 	struct exg_buffer test = {0};
 
@@ -123,7 +141,7 @@ static struct exg_branch *narrow(struct exg_branches *branches, struct exg_branc
 		    strstr(branches->items[i].predicate, test.data))
 			branch = NULL;
 	if (branch)
-		branch = split(branches, (size_t)(branch - branches->items), test.data, when);
+		branch = split(plan, branches, (size_t)(branch - branches->items), test.data, when);
 	exg_buffer_free(&test);
 	return branch;
 }
@@ -137,56 +155,119 @@ static const char *why_no_branch(const struct exg_branches *branches,
 	return "the checkout gives it other costs than the LLVM that exg was built with";
 }
 
-/* Returns NULL, or why the opcode must be left out. */
-static const char *plan_opcode(struct exg_patch_plan *plan, const struct exg_change *change,
-                               unsigned built_in_opcode)
+/* Why the new costs must not be written, even if the records allow it; or NULL. */
+static const char *why_withheld(const struct exg_patch_plan *plan, const struct exg_change *change,
+                                const struct exg_fitted_opcode *fitted)
 {
-	const struct exg_instrw *from;
-	struct exg_branches *branches;
-	struct exg_branch *branch;
-	const char *why = NULL;
-	size_t opcode;
-	bool first;
-
-	if (!exg_td_opcodes_find(&plan->records.opcodes, exg_opcode_name(built_in_opcode), &opcode))
-		return "the checkout has no such opcode";
-	from = plan->records.operands[opcode].from;
-	branches = &plan->changed[opcode];
-	if ((first = !branches->count))
-		*branches = exg_branches_of(&plan->records, opcode);
-	if (!branches->count || (first && !copy_predicates(plan, branches)) ||
-	    (from && !exg_patch_plan_statement(plan, from->record).end))
-		why = "its records have a form that exg cannot edit";
-	else if (!(branch = branch_for(branches, change)) ||
-	         !(branch = narrow(branches, branch, change->when, built_in_opcode)))
-		why = why_no_branch(branches, change);
-	else
-		branch->wanted = change->costs;
-	if (first && why)
-		exg_branches_free(branches);
-	else if (first)
-		*EXG_PUSH(&plan->order) = opcode;
-	return why;
+	for (unsigned read = 0; read < EXG_MAX_READS; read++) {
+		if (change->costs.advance[read] == fitted->class->costs.advance[read])
+			continue;
+		if (change->costs.advance[read] && !exg_read_is_portable(fitted->opcode, read))
+			return "llvm-mca and the compiler would give its read advance to different "
+			       "operands";
+		if (plan->checkout.is_newer)
+			return "the checkout may number its operands otherwise";
+	}
+	for (unsigned write = 0; write < change->costs.write_count; write++)
+		if (change->costs.latency[write] == EXG_PLACEHOLDER_LATENCY &&
+		    exg_class_is_placeholder(fitted->class))
+			return "its latency was not measured, and would stay the placeholder";
+	return NULL;
 }
 
-/* All branches share one InstRW, and so the number of writes. A result without a write of its own
- * has the longest latency, which the added write states. */
-static void even_out_writes(struct exg_branches *branches)
+static struct exg_planned_opcode *find_opcode(const struct exg_patch_plan *plan, unsigned built_in)
 {
-	unsigned most = 0;
+	size_t opcode;
 
-	for (size_t i = 0; i < branches->count; i++)
-		if (branches->items[i].wanted.write_count > most)
-			most = branches->items[i].wanted.write_count;
-	for (size_t i = 0; i < branches->count; i++) {
-		struct exg_costs *costs = &branches->items[i].wanted;
-		int longest = 0;
+	return exg_td_opcodes_find(&plan->records.opcodes, exg_opcode_name(built_in), &opcode)
+	               ? &plan->opcodes[opcode]
+	               : NULL;
+}
 
-		for (unsigned k = 0; k < costs->write_count; k++)
-			if (costs->latency[k] > longest)
-				longest = costs->latency[k];
-		while (costs->write_count < most)
-			costs->latency[costs->write_count++] = longest;
+/* Returns NULL, or why the opcode must be left out. */
+static const char *plan_change(struct exg_patch_plan *plan, size_t number,
+                               const struct exg_fitted_opcode *fitted)
+{
+	const struct exg_change *change = &plan->request->fit->changes.items[number];
+	struct exg_planned_opcode *opcode = find_opcode(plan, fitted->opcode);
+	const char *why = why_withheld(plan, change, fitted);
+	struct exg_branch *branch;
+
+	if (!opcode)
+		return "the checkout has no such opcode";
+	if (why)
+		return why;
+	if (!opcode->can_override)
+		return "its records have a form that exg cannot edit";
+	if (!(branch = branch_for(&opcode->branches, fitted->class, fitted->example)) ||
+	    !(branch = narrow(plan, &opcode->branches, branch, change->when, fitted->opcode)))
+		return why_no_branch(&opcode->branches, change);
+	branch->fitted = change->costs;
+	branch->change = number;
+	return NULL;
+}
+
+static void plan_opcode(struct exg_patch_plan *plan, size_t number)
+{
+	const struct exg_patch_request *request = plan->request;
+	const struct exg_operand_rws *rws = &plan->records.operands[number];
+	const char *name = plan->records.opcodes.items[number].name;
+	struct exg_planned_opcode *opcode = &plan->opcodes[number];
+	struct exg_opcode_info info;
+
+	opcode->branches = exg_branches_of(&rws->list);
+	opcode->can_override = opcode->branches.count && copy_predicates(plan, &opcode->branches) &&
+	                       (!rws->from || rws->from->statement.end);
+	if (!(opcode->known = exg_opcode_find(name, &opcode->built_in)))
+		return;
+	exg_opcode_describe(opcode->built_in, &info);
+	/* Of what exg could not run, programs still run the calls and returns. */
+	if (info.pseudo ||
+	    (exg_judge_never_ran(request->judge, opcode->built_in) && !info.call && !info.returns))
+		return;
+	opcode->weight = fmax(request->weights->shares[opcode->built_in], least_weight);
+	opcode->is_fixed = !exg_is_chosen(request->opcodes, name);
+}
+
+/* An opcode whose rows fit none of its branches has other costs in the checkout than in exg's LLVM,
+ * so nothing can be said of what an edit would do to it. */
+static void add_case(struct exg_patch_plan *plan, const struct exg_case *measured)
+{
+	const struct exg_prediction *expected = &measured->row->expected;
+	struct exg_planned_opcode *opcode = find_opcode(plan, measured->row->sample.opcode_number);
+	struct exg_branch *branch;
+
+	if (!opcode || !exg_has_class(measured->row))
+		return;
+	if ((branch = branch_for(&opcode->branches, expected->class, expected->trial.inst))) {
+		*EXG_PUSH(&branch->cases) = measured;
+		branch->example = expected->trial.inst;
+	}
+	opcode->is_fixed |= !branch;
+}
+
+static void find_statements(struct exg_patch_plan *plan)
+{
+	const struct exg_records *records = &plan->records;
+
+	for (size_t i = 0; i < records->instrw_count; i++)
+		records->instrws[i].statement =
+			exg_patch_plan_statement(plan, records->instrws[i].record);
+	for (size_t i = 0; i < records->all.count; i++) {
+		struct exg_rw *rw = records->all.items[i];
+
+		rw->statement = exg_patch_plan_statement(plan, rw->record);
+		for (size_t k = 0; rw->statement.end && k < i; k++) {
+			struct exg_rw *other = records->all.items[k];
+
+			if (other->statement.end != rw->statement.end || !rw->name || !other->name)
+				continue;
+			/* The name of a folded form is the longer. */
+			if (strlen(rw->name) > strlen(other->name))
+				(other->folded = rw)->plain = other;
+			else
+				(rw->folded = other)->plain = rw;
+		}
 	}
 }
 
@@ -207,36 +288,43 @@ static bool open_file(struct exg_patch_plan *plan, struct exg_error *error)
 	return found.end;
 }
 
-bool exg_patch_plan_make(struct exg_patch_plan *plan, const struct exg_fit *fit,
-                         struct exg_error *error)
+bool exg_patch_plan_make(struct exg_patch_plan *plan, struct exg_error *error)
 {
+	const struct exg_fit *fit = plan->request->fit;
+
 	if (!open_file(plan, error))
 		return false;
-	plan->changed = exg_alloc(plan->records.opcodes.count + 1, sizeof *plan->changed);
-	for (size_t i = 0; i < fit->changes.count; i++) {
-		const struct exg_change *change = &fit->changes.items[i];
+	find_statements(plan);
+	plan->style = exg_td_style_of(plan);
+	plan->opcodes = exg_alloc(plan->records.opcodes.count + 1, sizeof *plan->opcodes);
+	for (size_t i = 0; i < plan->records.opcodes.count; i++)
+		plan_opcode(plan, i);
+	for (size_t i = 0; i < fit->changes.count; i++)
+		for (size_t k = 0; k < fit->changes.items[i].opcodes.count; k++) {
+			const struct exg_fitted_opcode *fitted =
+				&fit->changes.items[i].opcodes.items[k];
+			const char *why = plan_change(plan, i, fitted);
 
-		for (size_t k = 0; k < change->opcodes.count; k++) {
-			const struct exg_fitted_opcode *opcode = &change->opcodes.items[k];
-			const char *why = plan_opcode(plan, change, opcode->opcode);
-
-			if (why)
-				*EXG_PUSH(&plan->omissions) = (struct exg_omission){opcode, why};
+			if (why && (!plan->request->top || i < plan->request->top))
+				*EXG_PUSH(&plan->omissions) = (struct exg_omission){
+					i, exg_opcode_name(fitted->opcode), why};
 		}
-	}
-	for (size_t i = 0; i < plan->order.count; i++)
-		even_out_writes(&plan->changed[plan->order.items[i]]);
+	for (size_t i = 0; i < plan->request->cases->count; i++)
+		add_case(plan, &plan->request->cases->items[i]);
 	return true;
 }
 
 void exg_patch_plan_free(struct exg_patch_plan *plan)
 {
-	for (size_t i = 0; i < plan->order.count; i++)
-		exg_branches_free(&plan->changed[plan->order.items[i]]);
-	free(plan->changed);
-	free(plan->order.items);
+	for (size_t i = 0; plan->opcodes && i < plan->records.opcodes.count; i++)
+		exg_branches_free(&plan->opcodes[i].branches);
+	free(plan->opcodes);
 	free(plan->omissions.items);
 	free(plan->file_name);
+	exg_map_free(&plan->new_records);
+	exg_map_free(&plan->new_names);
 	exg_td_file_free(&plan->file);
 	exg_records_free(&plan->records);
+	exg_checkout_close(&plan->checkout);
+	*plan = (struct exg_patch_plan){0};
 }

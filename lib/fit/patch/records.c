@@ -1,6 +1,7 @@
-#include "fit/patch/records.h"
+#include "fit/patch/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -49,8 +50,13 @@ unsigned exg_records_first_alike(const struct exg_records *records, unsigned res
 	return resource;
 }
 
-static unsigned resource_named(const struct exg_model *model, const char *name)
+static unsigned resource_named(const struct exg_records *records, const char *name)
 {
+	const struct exg_model *model = records->built_in;
+	size_t number;
+
+	if (records->fork && exg_map_find(&records->fork->new_names, name, strlen(name), &number))
+		name = records->fork->old_names.items[number].bytes;
 	for (unsigned i = 1; i < model->raw.resource_count; i++)
 		if (exg_equal(model->resources[i].raw.name, name))
 			return i;
@@ -68,8 +74,7 @@ static bool read_write_costs(const struct exg_records *records, struct exg_rw *r
 	rw->costs.latency[0] = number_in(rw->record, "Latency");
 	rw->costs.uops = (unsigned)number_in(rw->record, "NumMicroOps");
 	for (size_t i = 0; i < exg_td_count(names); i++) {
-		unsigned listed =
-			resource_named(records->built_in, exg_td_text(exg_td_item(names, i)));
+		unsigned listed = resource_named(records, exg_td_text(exg_td_item(names, i)));
 		unsigned resource = exg_records_first_alike(records, listed);
 		int64_t held = exg_td_count(cycles) ? exg_td_number(exg_td_item(cycles, i)) : 1;
 
@@ -98,7 +103,7 @@ static struct exg_rw *new_rw(struct exg_records *records, enum exg_rw_kind kind)
 	struct exg_rw *rw = exg_alloc(1, sizeof *rw);
 
 	rw->kind = kind;
-	rw->number = records->all.count;
+	rw->change = EXG_NO_CHANGE;
 	return *EXG_PUSH(&records->all) = rw;
 }
 
@@ -154,6 +159,7 @@ static struct exg_rw *resolve(struct reader *reader, const struct exg_td_value *
 	                                 !read_write_costs(reader->records, rw)) {
 		rw->kind = EXG_RW_OPAQUE;
 	}
+	rw->stock = rw->costs;
 	return rw;
 }
 
@@ -202,6 +208,17 @@ static bool read_instrw(struct exg_records *records, struct exg_instrw *instrw,
 	return !fault || exg_fail_at(error, origin, "this InstRW %s", fault);
 }
 
+static void add_user(const struct exg_rws *list, size_t opcode)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		struct exg_opcode_set *users = &list->items[i]->users;
+
+		if (!users->count || users->items[users->count - 1] != opcode)
+			*EXG_PUSH(users) = opcode;
+		add_user(&list->items[i]->parts, opcode);
+	}
+}
+
 static bool read_operands(struct reader *reader, struct exg_error *error)
 {
 	struct exg_records *records = reader->records;
@@ -216,12 +233,15 @@ static bool read_operands(struct reader *reader, struct exg_error *error)
 			return false;
 	}
 	for (size_t i = 0; i < records->opcodes.count; i++) {
-		struct exg_operand_rws *own = &records->operands[i];
+		struct exg_operand_rws *rws = &records->operands[i];
+		const struct exg_td_value *own =
+			exg_td_field(records->opcodes.items[i].record, "SchedRW");
 
+		resolve_list(reader, own, &rws->own);
 		resolve_list(reader,
-		             own->from ? exg_td_field(own->from->record, "OperandReadWrites")
-		                       : exg_td_field(records->opcodes.items[i].record, "SchedRW"),
-		             &own->list);
+		             rws->from ? exg_td_field(rws->from->record, "OperandReadWrites") : own,
+		             &rws->list);
+		add_user(&rws->list, i);
 	}
 	return true;
 }
@@ -250,32 +270,30 @@ static void find_shared(struct reader *reader, const char *class_name)
 			mark_shared(reader, record);
 }
 
-static const struct exg_td_value *model_of(struct exg_td *td, const char *cpu)
+const struct exg_td_value *exg_records_cpu(const struct exg_records *records, const char *name)
 {
-	const struct exg_td_value *all = exg_td_records(td, "Processor"), *record;
+	const struct exg_td_value *all = exg_td_records(records->td, "Processor"), *record;
 
 	for (size_t i = 0; (record = exg_td_item(all, i)); i++)
-		if (exg_equal(exg_td_text(exg_td_field(record, "Name")), cpu))
-			return exg_td_field(record, "SchedModel");
+		if (exg_equal(exg_td_text(exg_td_field(record, "Name")), name))
+			return record;
 	return NULL;
 }
 
-bool exg_records_read(struct exg_records *records, struct exg_td *td,
-                      const struct exg_model *built_in, struct exg_error *error)
+bool exg_records_read(struct exg_records *records, const char *cpu, struct exg_error *error)
 {
 	struct reader reader = {.records = records};
 	bool whole;
 
-	*records = (struct exg_records){.td = td, .built_in = built_in};
-	if (!td)
+	if (!records->td)
 		return false;
-	records->model = model_of(td, built_in->cpu);
+	records->model = exg_td_field(exg_records_cpu(records, cpu), "SchedModel");
 	if (!records->model || number_in(records->model, "NoModel"))
 		return exg_fail(error,
 		                "the checkout has no scheduling model for %s; "
 		                "name with --mcpu the CPU whose model is to be patched",
-		                built_in->cpu);
-	records->opcodes = exg_td_opcodes_read(td);
+		                cpu);
+	records->opcodes = exg_td_opcodes_read(records->td);
 	records->operands = exg_alloc(records->opcodes.count + 1, sizeof *records->operands);
 	read_aliases(&reader);
 	read_costs_of(&reader, "WriteRes", "WriteType");
@@ -292,10 +310,13 @@ void exg_records_free(struct exg_records *records)
 {
 	for (size_t i = 0; i < records->all.count; i++) {
 		free(records->all.items[i]->parts.items);
+		free(records->all.items[i]->users.items);
 		free(records->all.items[i]);
 	}
-	for (size_t i = 0; i < records->opcodes.count; i++)
+	for (size_t i = 0; i < records->opcodes.count; i++) {
 		free(records->operands[i].list.items);
+		free(records->operands[i].own.items);
+	}
 	for (size_t i = 0; i < records->instrw_count; i++)
 		free(records->instrws[i].opcodes.items);
 	free(records->all.items);

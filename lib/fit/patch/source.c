@@ -1,4 +1,4 @@
-#include "fit/patch/source.h"
+#include "fit/patch/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,10 +13,15 @@ struct exg_td_file exg_td_file_of(const char *text)
 	                            .whole = {0, strlen(text)}};
 }
 
+void exg_td_file_drop_edits(struct exg_td_file *file)
+{
+	while (file->edits.count)
+		free(file->edits.items[--file->edits.count].text);
+}
+
 void exg_td_file_free(struct exg_td_file *file)
 {
-	for (size_t i = 0; i < file->edits.count; i++)
-		free(file->edits.items[i].text);
+	exg_td_file_drop_edits(file);
 	free(file->edits.items);
 	free(file->text);
 	free(file->code);
@@ -118,7 +123,8 @@ static void close_gap(const struct exg_td_file *file, struct exg_edit *edit)
 	}
 }
 
-void exg_td_file_sort_edits(struct exg_td_file *file)
+/* Puts the edits in the file's order, and leaves them without overlaps. */
+static void sort_edits(struct exg_td_file *file)
 {
 	struct exg_edit *edits = file->edits.items, *last = NULL;
 	size_t kept = 0;
@@ -137,19 +143,20 @@ void exg_td_file_sort_edits(struct exg_td_file *file)
 	file->edits.count = kept;
 }
 
-void exg_td_file_edited(const struct exg_td_file *file, struct exg_extent part,
-                        struct exg_buffer *out)
+char *exg_td_file_edited(struct exg_td_file *file)
 {
-	size_t at = part.start;
+	struct exg_buffer out = {0};
+	size_t at = 0;
 
+	sort_edits(file);
 	for (size_t i = 0; i < file->edits.count; i++) {
 		const struct exg_edit *edit = &file->edits.items[i];
 
-		if (edit->old.start < part.start || edit->old.start >= part.end)
-			continue;
-		exg_buffer_add(out, file->text + at, edit->old.start - at);
-		exg_buffer_puts(out, edit->text);
+		if (edit->old.start > at)
+			exg_buffer_add(&out, file->text + at, edit->old.start - at);
+		exg_buffer_puts(&out, edit->text);
 		at = edit->old.end;
 	}
-	exg_buffer_add(out, file->text + at, part.end - at);
+	exg_buffer_printf(&out, "%s", file->text + at);
+	return out.data;
 }

@@ -1,4 +1,4 @@
-#include "fit/patch/syntax.h"
+#include "fit/patch/text.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -38,6 +38,15 @@ char *exg_syntax_code(const char *text)
 bool exg_syntax_is_word(char c)
 {
 	return isalnum((unsigned char)c) || c == '_';
+}
+
+size_t exg_syntax_word_length(const char *text)
+{
+	size_t length = 0;
+
+	while (exg_syntax_is_word(text[length]))
+		length++;
+	return length;
 }
 
 static size_t skip_space(const char *code, size_t at)
@@ -110,7 +119,8 @@ struct exg_extents exg_syntax_items(const char *code, struct exg_extent brackets
 	struct exg_extents items = {0};
 	size_t at = brackets.start + 1;
 
-	if (code[brackets.start] == '(')
+	if (code[brackets.start] == '(' &&
+	    !(brackets.start && exg_syntax_is_word(code[brackets.start - 1])))
 		for (at = skip_space(code, at); exg_syntax_is_word(code[at]);)
 			at++;
 	while (brackets.end && (at = skip_space(code, at)) < brackets.end - 1) {

@@ -1,4 +1,4 @@
-#include "fit/patch/take_out.h"
+#include "fit/patch/plan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +14,7 @@ enum { LINES_SAVED = 4, NAMES_A_LINE = 3 };
 /* An InstRW that loses some of its opcodes. */
 struct shrinking {
 	struct exg_td_file *file;
-	const struct exg_td_style *style;
+	const struct exg_patch_plan *plan;
 	struct exg_extent statement, list, dag;
 	struct exg_opcode_set leaving;
 };
@@ -74,7 +74,7 @@ static void subtract(struct shrinking *instrw)
 			exg_buffer_puts(&text, "     ");
 	}
 	exg_buffer_printf(&text, ",\n%*s     ", column, "");
-	exg_td_style_instrs(instrw->style, &instrw->leaving, &text);
+	exg_td_style_instrs(instrw->plan, &instrw->leaving, &text);
 	exg_buffer_putc(&text, ')');
 	exg_td_file_replace(file, instrw->dag, text.data);
 	exg_buffer_free(&text);
@@ -88,7 +88,7 @@ static void name_again(struct shrinking *instrw, const struct exg_opcode_set *op
 	                         instrw->list.end - instrw->list.start - 2);
 	struct exg_buffer text = {0};
 
-	exg_td_style_instrw(instrw->style, list, opcodes, &text);
+	exg_td_style_instrw(instrw->plan, list, opcodes, &text);
 	if (instead) {
 		exg_buffer_truncate(&text, text.length - 1);
 		exg_td_file_replace(file, instrw->statement, text.data);
@@ -105,7 +105,7 @@ static void name_again(struct shrinking *instrw, const struct exg_opcode_set *op
 static bool drop_matches(struct shrinking *instrw, const struct exg_instrw *record,
                          const bool *leaving)
 {
-	const struct exg_td_opcodes *opcodes = &instrw->style->records->opcodes;
+	const struct exg_td_opcodes *opcodes = &instrw->plan->records.opcodes;
 	const struct exg_td_value *dag = exg_td_field(record->record, "Instrs");
 	struct exg_extents items = exg_syntax_items(instrw->file->code, instrw->dag);
 	struct exg_opcode_set kept = {0}, stranded = {0};
@@ -146,11 +146,12 @@ static bool drop_matches(struct shrinking *instrw, const struct exg_instrw *reco
 	return fits;
 }
 
-static void take_out(struct exg_patch_plan *plan, const struct exg_td_style *style,
-                     const struct exg_instrw *record, const bool *leaving)
+static void take_out(struct exg_patch_plan *plan, const struct exg_instrw *record,
+                     const bool *leaving)
 {
 	const char *code = plan->file.code;
-	struct shrinking instrw = {.file = &plan->file, .style = style};
+	struct shrinking instrw = {
+		.file = &plan->file, .plan = plan, .statement = record->statement};
 	struct exg_extents arguments;
 
 	for (size_t i = 0; i < record->opcodes.count; i++)
@@ -158,7 +159,6 @@ static void take_out(struct exg_patch_plan *plan, const struct exg_td_style *sty
 			*EXG_PUSH(&instrw.leaving) = record->opcodes.items[i];
 	if (!instrw.leaving.count)
 		return;
-	instrw.statement = exg_patch_plan_statement(plan, record->record);
 	arguments = exg_syntax_items(code, exg_syntax_brackets(code, instrw.statement, '<'));
 	if (instrw.leaving.count == record->opcodes.count) {
 		exg_td_file_remove(&plan->file, instrw.statement);
@@ -172,76 +172,72 @@ static void take_out(struct exg_patch_plan *plan, const struct exg_td_style *sty
 	free(instrw.leaving.items);
 }
 
-void exg_take_out_of_instrws(struct exg_patch_plan *plan, const struct exg_td_style *style,
-                             const bool *leaving)
+void exg_take_out_of_instrws(struct exg_patch_plan *plan, const bool *leaving)
 {
 	for (size_t i = 0; i < plan->records.instrw_count; i++)
-		take_out(plan, style, &plan->records.instrws[i], leaving);
+		take_out(plan, &plan->records.instrws[i], leaving);
 }
 
-/* The words that stand more than once in the edited code. */
-static struct exg_map repeated_words(struct exg_td_file *file)
+/* The words that stand more than once in the code. */
+static struct exg_map repeated_words(const char *code)
 {
 	struct exg_map seen = {0}, repeated = {0};
-	struct exg_buffer text = {0};
-	char *code;
 
-	exg_td_file_sort_edits(file);
-	exg_td_file_edited(file, file->whole, &text);
-	code = exg_syntax_code(exg_buffer_text(&text));
-	for (size_t at = 0, length; code[at]; at += length ? length : 1) {
-		size_t known = seen.count;
+	for (size_t length; *code; code += length ? length : 1) {
+		const size_t known = seen.count;
 
-		for (length = 0; exg_syntax_is_word(code[at + length]);)
-			length++;
-		if (length && exg_map_add(&seen, code + at, length) < known)
-			exg_map_add(&repeated, code + at, length);
+		length = exg_syntax_word_length(code);
+		if (length && exg_map_add(&seen, code, length) < known)
+			exg_map_add(&repeated, code, length);
 	}
-	free(code);
-	exg_buffer_free(&text);
 	exg_map_free(&seen);
 	return repeated;
 }
 
-/* Returns whether it removed the write or one of its parts. */
-static bool remove_unused(struct exg_patch_plan *plan, const struct exg_rw *rw,
-                          const struct exg_map *repeated, bool *removed)
+struct use_census {
+	struct exg_map before, now; /* names that something refers to */
+	struct exg_map removed;
+};
+
+static void remove_if_unused(struct exg_patch_plan *plan, const char *name, struct exg_extent def,
+                             struct use_census *used)
 {
-	bool any = false;
 	size_t ignored;
 
-	if (rw->name && !removed[rw->number] && !rw->shared &&
-	    exg_equal(rw->name, exg_td_text(rw->record)) &&
-	    !exg_map_find(repeated, rw->name, strlen(rw->name), &ignored)) {
-		struct exg_extent def = exg_patch_plan_statement(plan, rw->record);
-
-		any = def.end && !exg_starts_with(plan->file.code + def.start, "defm");
-		if (any)
-			exg_td_file_remove(&plan->file, def);
-		removed[rw->number] = true;
+	if (def.end && !exg_starts_with(plan->file.code + def.start, "defm") &&
+	    exg_map_find(&used->before, name, strlen(name), &ignored) &&
+	    !exg_map_find(&used->now, name, strlen(name), &ignored)) {
+		exg_td_file_remove(&plan->file, def);
+		exg_map_add(&used->removed, name, strlen(name));
 	}
-	for (size_t i = 0; i < rw->parts.count; i++)
-		any |= remove_unused(plan, rw->parts.items[i], repeated, removed);
-	return any;
 }
 
 void exg_take_out_unused(struct exg_patch_plan *plan)
 {
-	bool *removed = exg_alloc(plan->records.all.count + 1, sizeof *removed);
+	const struct exg_td_value *predicates =
+		exg_td_records(plan->records.td, "SchedPredicateBase");
+	const struct exg_td_value *predicate;
+	struct use_census used = {.before = repeated_words(plan->file.code)};
 
-	/* A variant that goes may leave its writes unused in turn. */
-	for (bool again = true; again;) {
-		struct exg_map repeated = repeated_words(&plan->file);
+	/* A variant that goes may leave its writes and its predicate unused in turn. */
+	for (size_t removed = SIZE_MAX; removed != used.removed.count;) {
+		char *text = exg_td_file_edited(&plan->file), *code = exg_syntax_code(text);
 
-		again = false;
-		for (size_t i = 0; i < plan->order.count; i++) {
-			const struct exg_rws *list =
-				&plan->records.operands[plan->order.items[i]].list;
+		removed = used.removed.count;
+		used.now = repeated_words(code);
+		for (size_t i = 0; i < plan->records.all.count; i++) {
+			const struct exg_rw *rw = plan->records.all.items[i];
 
-			for (size_t k = 0; k < list->count; k++)
-				again |= remove_unused(plan, list->items[k], &repeated, removed);
+			if (rw->name && !rw->shared && exg_equal(rw->name, exg_td_text(rw->record)))
+				remove_if_unused(plan, rw->name, rw->statement, &used);
 		}
-		exg_map_free(&repeated);
+		for (size_t i = 0; (predicate = exg_td_item(predicates, i)); i++)
+			remove_if_unused(plan, exg_td_text(predicate),
+			                 exg_patch_plan_statement(plan, predicate), &used);
+		exg_map_free(&used.now);
+		free(text);
+		free(code);
 	}
-	free(removed);
+	exg_map_free(&used.before);
+	exg_map_free(&used.removed);
 }

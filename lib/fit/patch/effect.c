@@ -1,0 +1,183 @@
+/* effect.c: what a patch does to the model's error, on the measured cases and on real code. */
+#include "fit/patch/plan.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "isa/instruction.h"
+
+/* A block is better or worse when its error moves by this share of its measured time. */
+static const double least_move = 0.01;
+
+bool exg_commit_moves(const struct exg_planned_opcode *opcode)
+{
+	for (size_t i = 0; i < opcode->branches.count; i++)
+		if (exg_costs_differences(&opcode->branches.items[i].before,
+		                          &opcode->branches.items[i].wanted))
+			return true;
+	return false;
+}
+
+bool exg_example_of(const struct exg_planned_opcode *opcode, const struct exg_branch *branch,
+                    struct exg_inst *inst)
+{
+	struct exg_opcode_info info;
+
+	if (branch->example) {
+		*inst = *branch->example;
+		return true;
+	}
+	if (!opcode->known)
+		return false;
+	exg_opcode_describe(opcode->built_in, &info);
+	*inst = (struct exg_inst){.opcode = opcode->built_in};
+	if (!info.pseudo)
+		exg_example_operands(&info, inst);
+	return !info.pseudo && exg_inst_is_well_formed(inst);
+}
+
+struct exg_model *exg_patched_model(const struct exg_patch_plan *plan, unsigned issue_width)
+{
+	struct exg_model *stock = plan->request->fit->model;
+	struct exg_error error;
+	struct exg_model *model = exg_model_open(stock->cpu, &error);
+
+	model->raw.issue_width = issue_width;
+	for (size_t i = 0; i < plan->records.opcodes.count; i++)
+		for (size_t k = 0; k < plan->opcodes[i].branches.count; k++) {
+			const struct exg_branch *branch = &plan->opcodes[i].branches.items[k];
+			struct exg_inst inst;
+
+			if (exg_costs_differences(&branch->old, &branch->wanted) &&
+			    exg_example_of(&plan->opcodes[i], branch, &inst) &&
+			    !exg_costs_differences(&exg_model_class_of(stock, &inst)->costs,
+			                           &branch->old))
+				exg_model_mend(model, &inst, branch->when, &branch->wanted);
+		}
+	return model;
+}
+
+enum exg_verdict exg_verdict_under(struct exg_model *model, const struct exg_case *measured,
+                                   double *value)
+{
+	const struct exg_tolerance tolerance = {0};
+	struct exg_prediction expected = measured->row->expected;
+	const struct exg_inst *helper = expected.trial.helper;
+
+	expected.model = model;
+	expected.class = exg_model_class_of(model, expected.trial.inst);
+	if (helper)
+		expected.helper_excess =
+			exg_helper_latency(exg_model_class_of(model, helper), helper) - 1;
+	exg_predict_again(&expected, &measured->row->sample, &tolerance);
+	*value = expected.value;
+	return exg_verdict_of(measured->row, &expected, &tolerance);
+}
+
+static void add_effect_on_cases(const struct exg_cases *cases, const struct exg_commit *commit,
+                                struct exg_buffer *out)
+{
+	size_t before = 0, after = 0, broken = 0;
+	double ignored;
+
+	for (size_t i = 0; i < cases->count; i++) {
+		const enum exg_verdict had = exg_verdict_under(commit->before, &cases->items[i],
+		                                               &ignored),
+				       has = exg_verdict_under(commit->after, &cases->items[i],
+		                                               &ignored);
+
+		before += exg_disagrees(had);
+		after += exg_disagrees(has);
+		broken += had == EXG_MATCH && has != EXG_MATCH;
+	}
+	exg_buffer_printf(out,
+	                  "Of %zu measurements, %zu disagree with the model before and %zu after; ",
+	                  cases->count, before, after);
+	if (broken)
+		exg_buffer_printf(out, "%zu that matched no longer do.", broken);
+	else
+		exg_buffer_puts(out, "all that matched still do.");
+}
+
+/* Every this many blocks are simulated. An instruction takes the two models about 0.5 ms. */
+static size_t sampling_step(const struct exg_weights *weights)
+{
+	const size_t most_instructions = 20000;
+	size_t instructions = 0;
+
+	for (size_t i = 0; i < weights->timed.count; i++)
+		instructions += weights->timed.items[i].body.count;
+	return 1 + instructions / most_instructions;
+}
+
+static bool is_touched(const struct exg_commit *commit, const struct exg_body *body)
+{
+	for (size_t i = 0; i < body->count; i++)
+		if (exg_costs_differences(
+			    &exg_model_class_of(commit->before, &body->items[i])->costs,
+			    &exg_model_class_of(commit->after, &body->items[i])->costs))
+			return true;
+	return commit->before->raw.issue_width != commit->after->raw.issue_width;
+}
+
+/* NAN for a block of another CPU, and for one that llvm-mca does not take. */
+static double simulate(const struct exg_patch_plan *plan, struct exg_model *model,
+                       const struct exg_timed_block *block)
+{
+	const char *cpu = plan->request->cases->items[0].row->sample.cpu;
+	double cycles;
+
+	if (*block->cpu && !exg_equal(block->cpu, *cpu ? cpu : model->cpu))
+		return NAN;
+	return exg_simulate_pass(model, &block->body, &cycles) ? NAN : cycles;
+}
+
+static void add_effect_on_blocks(const struct exg_patch_plan *plan, const struct exg_commit *commit,
+                                 double *cycles, struct exg_buffer *out)
+{
+	const struct exg_weights *weights = plan->request->weights;
+	const size_t step = sampling_step(weights);
+	size_t count = 0, better = 0, worse = 0;
+	double before = 0, after = 0;
+
+	for (size_t i = 0; i < weights->timed.count; i += step) {
+		const struct exg_timed_block *block = &weights->timed.items[i];
+		double old, new;
+
+		if (cycles[i] == 0)
+			cycles[i] = simulate(plan, commit->before, block);
+		old = fabs(cycles[i] / block->cycles - 1);
+		if (!isnan(old) && is_touched(commit, &block->body))
+			cycles[i] = simulate(plan, commit->after, block);
+		if (isnan(new = fabs(cycles[i] / block->cycles - 1)))
+			continue;
+		before += old;
+		after += new;
+		better += new < old - least_move;
+		worse += new > old + least_move;
+		count++;
+	}
+	if (!count) {
+		exg_buffer_puts(out, " The error on real code is not known: none of the blocks was "
+		                     "measured on this CPU.");
+		return;
+	}
+	exg_buffer_printf(out,
+	                  " On %zu measured block%s of real code, llvm-mca's mean error goes from "
+	                  "%.1f%% to %.1f%%: %zu improve%s and %zu worsen%s.",
+	                  count, count == 1 ? "" : "s", 100 * before / (double)count,
+	                  100 * after / (double)count, better, better == 1 ? "s" : "", worse,
+	                  worse == 1 ? "s" : "");
+	if (step > 1)
+		exg_buffer_printf(out, " They are one in %zu of all.", step);
+}
+
+void exg_describe_effect(const struct exg_patch_plan *plan, const struct exg_commit *commit,
+                         double *block_cycles, struct exg_buffer *out)
+{
+	add_effect_on_cases(plan->request->cases, commit, out);
+	if (plan->request->weights->timed.count)
+		add_effect_on_blocks(plan, commit, block_cycles, out);
+}
