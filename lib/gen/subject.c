@@ -169,7 +169,6 @@ const char *exg_subject_describe(struct exg_subject *subject, struct exg_target 
 		exg_example_operands(&opcode->info, &subject->sample);
 	if (!exg_inst_encode(target, &subject->sample, &bytes))
 		return "pseudo: it has no encoding";
-	subject->quirks = exg_quirks_of(opcode->info.name);
 	subject->loads = addressed && (opcode->loads || opcode->traits & EXG_PREFETCH);
 	subject->stores = addressed && opcode->stores;
 	choose_immediates(subject, &bytes);
@@ -179,10 +178,12 @@ const char *exg_subject_describe(struct exg_subject *subject, struct exg_target 
 	exg_buffer_clear(&bytes);
 	exg_inst_encode(target, &subject->sample, &bytes);
 
-	const bool valid = decodes_as_itself(subject, &bytes);
+	const char *reason = refusal(subject, decodes_as_itself(subject, &bytes));
 
 	exg_buffer_free(&bytes);
-	return refusal(subject, valid);
+	if (!reason)
+		subject->quirks = exg_quirks_of(opcode->info.name);
+	return reason;
 }
 
 bool exg_subject_is(const struct exg_subject *subject, const char *patterns)

@@ -54,7 +54,7 @@ struct exg_subject {
 };
 
 /* Returns the reason for which the target gets no snippet of the opcode, or NULL. The text lasts
- * until the next call. Of a pseudo-opcode, only target and opcode are filled in. */
+ * until the next call. A refused opcode gets no quirks, and a pseudo-opcode no sample. */
 const char *exg_subject_describe(struct exg_subject *subject, struct exg_target *target,
                                  unsigned number);
 
