@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -83,4 +84,22 @@ bool exg_parse_double(const char *text, double *value)
 
 	*value = strtod(text, &end);
 	return end != text && *end == '\0' && isfinite(*value);
+}
+
+struct exg_figure exg_figure(double number, int digits)
+{
+	enum { MOST_DECIMALS = 12 };
+	const double whole_digits = number ? floor(log10(fabs(number))) + 1 : 1;
+	const int decimals = (int)fmin(fmax(digits - whole_digits, 0), MOST_DECIMALS);
+	struct exg_figure figure;
+
+	snprintf(figure.text, sizeof figure.text, "%.*f", decimals, number);
+	if (strchr(figure.text, '.')) {
+		char *end = strchr(figure.text, '\0');
+
+		while (end[-1] == '0')
+			end--;
+		end[end[-1] == '.' ? -1 : 0] = '\0';
+	}
+	return figure;
 }

@@ -21,4 +21,12 @@ bool exg_parse_unsigned(const char *text, int base, uint64_t *value);
 /* The whole text must be one finite number. */
 bool exg_parse_double(const char *text, double *value);
 
+/* A number for a message, as in printf("%s", exg_figure(cycles, 3).text): that many significant
+ * digits, but every digit before the point, no last zeros after it, and never an exponent. */
+struct exg_figure {
+	char text[48];
+};
+
+struct exg_figure exg_figure(double number, int digits);
+
 #endif

@@ -2,9 +2,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "yaml/export.h"
-#include "yaml/import.h"
-#include "yaml/reader.h"
+#include "yaml/yaml.h"
 
 /* Returns whether all of it was read. */
 static bool import(const void *bytes, size_t length, struct exg_exporter *exporter)
