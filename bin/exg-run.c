@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
-#include "pmu/counter.h"
+#include "pmu/pmu.h"
 #include "run/probe.h"
 #include "run/record.h"
 #include "run/sweep.h"

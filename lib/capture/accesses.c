@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "exec/bare_process.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 
 /* A step takes some 20 µs in a virtual machine. */
 enum { USUAL_STEPS = 800, MOST_STEPS = 12000, FEWEST_ITERATIONS = 3, USUAL_ITERATIONS = 64 };

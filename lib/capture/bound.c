@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 
 enum { BLOCKS_SEARCHED = 3, MOST_STEPS = 400 };
 /* A bit for each condition code that holds when the operands are equal. */

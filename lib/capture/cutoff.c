@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "exec/replay.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 
 #define TRIAL_TIMEOUT 0.1 /* seconds */
 

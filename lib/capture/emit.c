@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "isa/registers.h"
+#include "isa/names.h"
 
 enum { MODE_AND_BASE = 0xc7, RIP_RELATIVE = 0x05, BASE_WITH_DISPLACEMENT = 0x80 };
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 
 /* By the start of the opcode's name. */
 static const struct {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "isa/exact.h"
+#include "isa/names.h"
 
 /* The long ones come last, so that a person can cut them off. */
 static const char *const columns[] = {

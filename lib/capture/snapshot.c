@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "capture/recorder.h"
 #include "capture/visits.h"
-#include "isa/features.h"
+#include "isa/names.h"
 
 #define GAPS_WORTH_A_NOTE 0.02 /* as a share of the instructions */
 #define MOSTLY 0.9             /* of the iterations */

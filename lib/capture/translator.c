@@ -8,7 +8,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "capture/process.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 
 /* A new block costs some 30 µs, and no hot loop has so many. */
 enum { MOST_BLOCKS = 4000, MOST_INSTRUCTIONS = 60000 };

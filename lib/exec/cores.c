@@ -7,8 +7,8 @@
 
 #include "base/alloc.h"
 #include "job/cell.h"
-#include "pmu/event.h"
 #include "pmu/machine.h"
+#include "pmu/pmu.h"
 
 enum { MOST_CPUS = 8192 };
 

@@ -7,7 +7,7 @@
 #include "exec/planner.h"
 #include "exec/replay.h"
 #include "measure/machine.h"
-#include "pmu/tally.h"
+#include "pmu/pmu.h"
 
 struct exg_host {
 	struct exg_machine machine;

@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 #include "model/body.h"
 
 /* How much each difference between a row and an instruction counts against the row. */

@@ -5,7 +5,7 @@
 #include "explain/pass.h"
 #include "explain/probes.h"
 #include "model/model.h"
-#include "model/sample.h"
+#include "model/verdict.h"
 
 /* Opcodes that are measured beside a loop's own: for the dispatch width, a taken branch, the time
  * from a store to a load, and the round trip between vector and general registers. */

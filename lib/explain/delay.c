@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "model/latency.h"
+#include "model/model.h"
 
 /* Cycles. An instruction that executes takes 1; a chain of eliminated ones runs at 0.2 to 0.5. */
 #define LEAST_REAL_LATENCY 0.75

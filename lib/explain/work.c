@@ -9,7 +9,7 @@
 #include "explain/delay.h"
 #include "explain/dispatch.h"
 #include "model/port_names.h"
-#include "table/pairs.h"
+#include "table/row.h"
 
 /* A throughput this many times what its ports and slots allow shows another limit. Wide
  * instructions fall short of their ports by up to 15 % through uneven scheduling alone. */

@@ -2,8 +2,7 @@
 #ifndef EXG_FIT_FIT_H
 #define EXG_FIT_FIT_H
 
-#include "model/cases.h"
-#include "model/weights.h"
+#include "model/judge.h"
 
 /* An opcode that a change concerns. */
 struct exg_fitted_opcode {

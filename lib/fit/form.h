@@ -2,7 +2,7 @@
 #ifndef EXG_FIT_FORM_H
 #define EXG_FIT_FORM_H
 
-#include "model/cases.h"
+#include "model/judge.h"
 
 struct exg_evidence {
 	struct exg_case

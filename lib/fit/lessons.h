@@ -2,7 +2,7 @@
 #ifndef EXG_FIT_LESSONS_H
 #define EXG_FIT_LESSONS_H
 
-#include "model/cases.h"
+#include "model/judge.h"
 
 struct exg_lessons {
 	struct exg_model *model;

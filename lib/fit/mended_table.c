@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "isa/exact.h"
+#include "isa/names.h"
 
 static void set_named(struct exg_row *row, const char *column, const char *text)
 {

@@ -2,7 +2,7 @@
 #ifndef EXG_FIT_ROUTES_H
 #define EXG_FIT_ROUTES_H
 
-#include "model/port_readings.h"
+#include "model/verdict.h"
 
 /* Replaces the holds on each kind of unit that was measured and has one of `units`. Holds that
  * the readings cannot see stay, such as a divider's. */

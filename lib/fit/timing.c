@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 
 enum { MOST_ROUNDS = 4, MOST_CHOICES = 8, NO_READ = EXG_MAX_READS };
 

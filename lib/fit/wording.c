@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "isa/operands.h"
-#include "table/pairs.h"
+#include "isa/names.h"
+#include "table/row.h"
 
 void exg_word_names(const char *first, const char *second, size_t count, struct exg_buffer *out)
 {

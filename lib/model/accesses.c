@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "model/latency.h"
+#include "model/model.h"
 
 /* The carry is renamed apart from the other flags, so a counter's dec does not cut a chain of adc.
  */

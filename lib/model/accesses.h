@@ -2,8 +2,7 @@
 #ifndef EXG_MODEL_ACCESSES_H
 #define EXG_MODEL_ACCESSES_H
 
-#include "isa/operands.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 #include "model/step.h"
 
 /* A place holds one value: a whole register, the carry flag, or the other flags. 0 is none. */

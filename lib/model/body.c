@@ -5,8 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "isa/exact.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 
 enum {
 	SHAPE_HIGH_BYTE = EXG_SHAPE_SAME_SOURCES << 1,

@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "model/port_names.h"
-#include "table/pairs.h"
+#include "table/row.h"
 
 unsigned exg_costs_differences(const struct exg_costs *a, const struct exg_costs *b)
 {

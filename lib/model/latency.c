@@ -1,7 +1,7 @@
 #include "model/model.h"
 
 #include "base/text.h"
-#include "isa/operands.h"
+#include "isa/names.h"
 
 static int advance_of(const struct exg_sched_class *class, int read, unsigned write_id)
 {

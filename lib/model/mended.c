@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "model/body.h"
-#include "table/store.h"
+#include "table/row.h"
 #include "table/table.h"
 
 enum { WIDEST_ISSUE = 64 };

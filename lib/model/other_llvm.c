@@ -10,8 +10,7 @@
 
 #include "base/text.h"
 #include "base/warning.h"
-#include "isa/exact.h"
-#include "isa/operands.h"
+#include "isa/names.h"
 
 enum { MOST_NAMED = 24 }; /* opcodes in the warning */
 

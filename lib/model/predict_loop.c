@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/body.h"
 #include "model/estimate.h"
 #include "model/port_names.h"
-#include "model/simulate.h"
 
 /* Fetching a loop costs up to this many cycles an iteration, by its taken branch and its place. */
 static const double front_end_cycles = 2;

@@ -2,7 +2,7 @@
 #ifndef EXG_MODEL_PREDICT_LOOP_H
 #define EXG_MODEL_PREDICT_LOOP_H
 
-#include "model/prediction.h"
+#include "model/verdict.h"
 
 void exg_predict_loop(const struct exg_predictor *predictor, const struct exg_row *row,
                       const struct exg_sample *sample, struct exg_prediction *prediction);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "isa/registers.h"
-#include "model/latency.h"
+#include "isa/names.h"
+#include "model/model.h"
 
 /* The parts of a general register that can be written alone. Other registers have the first. */
 enum { LOW_BYTE, HIGH_BYTE, UPPER_BYTES, PARTS };

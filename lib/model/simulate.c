@@ -1,4 +1,4 @@
-#include "model/simulate.h"
+#include "model/body.h"
 
 #include <stdlib.h>
 

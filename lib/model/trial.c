@@ -6,9 +6,7 @@
 
 #include "base/text.h"
 #include "cpu/cpu.h"
-#include "isa/operands.h"
-#include "isa/patterns.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 #include "job/loops.h"
 
 /* Patterns of opcodes, separated by spaces. */

@@ -2,7 +2,7 @@
 #ifndef EXG_MODEL_VERSIONS_H
 #define EXG_MODEL_VERSIONS_H
 
-#include "model/sample.h"
+#include "model/verdict.h"
 
 #define EXG_NO_LOOP SIZE_MAX
 

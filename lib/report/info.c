@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "report/fields.h"
 #include "report/grid.h"
 #include "report/info_columns.h"
+#include "view/view.h"
 
 enum { MEMBERS_COLUMN = 20, ENCODINGS_WIDTH = 30 };
 

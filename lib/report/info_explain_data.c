@@ -1,8 +1,8 @@
 /* An explanation for programs: a row of TSV, or an object of JSON with the same keys and more. */
 #include <math.h>
 
-#include "report/fields.h"
 #include "report/info_explain.h"
+#include "view/view.h"
 
 struct record {
 	struct exg_row *row; /* NULL for JSON */

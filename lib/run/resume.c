@@ -8,7 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "table/identity.h"
+#include "table/row.h"
 #include "table/table.h"
 
 /* A generated row's identity leaves out its bytes, which an edit changes too. */

@@ -3,7 +3,7 @@
 #define EXG_RUN_SETTINGS_H
 
 #include "measure/result.h"
-#include "pmu/event.h"
+#include "pmu/pmu.h"
 
 struct exg_settings {
 	const char *cpu; /* LLVM's name */

@@ -9,7 +9,7 @@
 #include "base/alloc.h"
 #include "base/layout.h"
 #include "base/text.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 #include "job/limits.h"
 #include "job/memory.h"
 #include "llvm/mc.h"

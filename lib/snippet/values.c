@@ -5,7 +5,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "isa/registers.h"
+#include "isa/names.h"
 #include "llvm/mc.h"
 
 static const struct slot_range {

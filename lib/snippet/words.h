@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "isa/registers.h"
+#include "isa/names.h"
 
 const char *exg_skip_blanks(const char *text);
 const char *exg_skip_labels(const char *code);

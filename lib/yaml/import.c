@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "base/mode.h"
 #include "base/text.h"
-#include "isa/exact.h"
+#include "isa/names.h"
 #include "yaml/private.h"
 
 enum imported_cell {

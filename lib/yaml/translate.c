@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "isa/exact.h"
+#include "isa/names.h"
 #include "job/registers.h"
 #include "model/body.h"
 #include "model/port_names.h"

@@ -5,7 +5,7 @@
 #include "base/layout.h"
 #include "base/text.h"
 #include "check.h"
-#include "isa/exact.h"
+#include "isa/names.h"
 #include "llvm/assembler.h"
 
 static struct exg_target *target;

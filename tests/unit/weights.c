@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "model/weights.h"
+#include "model/judge.h"
 
 static struct exg_error error;
 
