@@ -44,8 +44,8 @@ static void write_suspect(enum exg_cause cause, const struct exg_suspect *suspec
                           struct exg_buffer *cell)
 {
 	exg_buffer_separate(cell, " ");
-	exg_buffer_printf(cell, "%s,rate=%.4g,weight=%.4g", exg_cause_word(cause), suspect->rate,
-	                  suspect->weight);
+	exg_buffer_printf(cell, "%s,rate=%s,weight=%s", exg_cause_word(cause),
+	                  exg_figure(suspect->rate, 4).text, exg_figure(suspect->weight, 4).text);
 	for (const struct field *field = fields; field < fields + EXG_COUNT(fields); field++) {
 		uint64_t value;
 
@@ -62,8 +62,9 @@ void exg_evidence_write(const struct exg_evidence *evidence, struct exg_row *row
 
 	for (size_t i = 0; i < EXG_EXPERIMENT_COUNT; i++)
 		if (evidence->cycles[i] > 0)
-			exg_buffer_printf(&cell, "%s%s:%.4g", cell.length ? " " : "",
-			                  experiment_names[i], evidence->cycles[i]);
+			exg_buffer_printf(&cell, "%s%s:%s", cell.length ? " " : "",
+			                  experiment_names[i],
+			                  exg_figure(evidence->cycles[i], 4).text);
 	exg_row_set(row, EXG_COL_EXPERIMENTS, exg_buffer_text(&cell));
 	exg_buffer_clear(&cell);
 	for (enum exg_cause cause = 0; cause < EXG_CAUSE_UNEXPLAINED; cause++)

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "cause/evidence.h"
+#include "job/places.h"
 
 #define SAY(text, ...) write_at(text, sizeof text, 0, __VA_ARGS__)
 #define ADD(text, ...) write_at(text, sizeof text, strlen(text), __VA_ARGS__)
@@ -96,31 +97,14 @@ static struct phrase line_of(const struct exg_row *row, uint64_t address)
 	enum { NEAR = 32 };
 	const char *cell = exg_row_get(row, EXG_COL_SAMPLES);
 	struct phrase place = {""};
-	uint64_t here;
 
-	for (struct exg_span word;
-	     exg_cell_word(&cell, &word) &&
-	     exg_span_number(exg_span_field(&word, ','), 16, address, &here);) {
-		exg_span_field(&word, ',');
-		exg_span_field(&word, ',');
-
-		const struct exg_span file = exg_span_field(&word, ','),
-				      line = exg_span_field(&word, ',');
-		const char *slash = memrchr(file.text, '/', file.length);
+	for (struct exg_sampled_instruction sampled;
+	     exg_next_sampled_instruction(&cell, &sampled) && sampled.address <= address;) {
+		const char *file = sampled.place.file, *slash = strrchr(file, '/');
 
 		place.text[0] = '\0';
-		if (!file.length || address - here > NEAR)
-			continue;
-		for (const char *c = slash ? slash + 1 : file.text, *end = file.text + file.length;
-		     c < end; c++) {
-			const bool escaped = *c == '%' && c + 2 < end && exg_hex_digit(c[1]) >= 2 &&
-			                     exg_hex_digit(c[2]) >= 0;
-
-			ADD(place.text, "%c",
-			    escaped ? exg_hex_digit(c[1]) * 16 + exg_hex_digit(c[2]) : *c);
-			c += escaped ? 2 : 0;
-		}
-		ADD(place.text, ":%.*s", (int)line.length, line.text);
+		if (*file && address - sampled.address <= NEAR)
+			SAY(place.text, "%s:%u", slash ? slash + 1 : file, sampled.place.line);
 	}
 	return place;
 }
@@ -166,7 +150,7 @@ static struct phrase size_of(uint64_t bytes)
 
 	for (; amount >= 1000 && unit + 1 < EXG_COUNT(units); unit++)
 		amount /= 1024;
-	SAY(size.text, "%.3g %s", amount, units[unit]);
+	SAY(size.text, "%s %s", exg_figure(amount, 3).text, units[unit]);
 	return size;
 }
 
@@ -186,9 +170,9 @@ static struct phrase rate_of(double rate)
 	struct phrase phrase = {"in every iteration"};
 
 	if (rate > 1.05)
-		SAY(phrase.text, "%.*f times an iteration", rate < 10, rate);
+		SAY(phrase.text, "%s times an iteration", exg_figure(rate, 2).text);
 	else if (rate < 0.95)
-		SAY(phrase.text, "in %.2g %% of the iterations", 100 * rate);
+		SAY(phrase.text, "in %s %% of the iterations", exg_figure(100 * rate, 2).text);
 	return phrase;
 }
 
@@ -196,8 +180,8 @@ static void add_run(struct context *c, const char *how, enum exg_experiment with
                     enum exg_experiment with)
 {
 	if (c->runs[without] > 0 && c->runs[with] > 0)
-		ADD(c->part->text, "; %s ran in %.3g cycles, not %.3g", how, c->runs[without],
-		    c->runs[with]);
+		ADD(c->part->text, "; %s ran in %s cycles, not %s", how,
+		    exg_figure(c->runs[without], 3).text, exg_figure(c->runs[with], 3).text);
 }
 
 static void word_core(struct context *c, const struct exg_core_time *core)
@@ -224,8 +208,8 @@ static void word_core(struct context *c, const struct exg_core_time *core)
 	}
 	if ((part->cause == EXG_CAUSE_CALLS || part->cause == EXG_CAUSE_FETCH) &&
 	    c->runs[EXG_RUN_STRAIGHT] > 0) {
-		ADD(part->text, "; as straight code it ran in %.3g cycles",
-		    c->runs[EXG_RUN_STRAIGHT]);
+		ADD(part->text, "; as straight code it ran in %s cycles",
+		    exg_figure(c->runs[EXG_RUN_STRAIGHT], 3).text);
 		c->saved = -c->runs[EXG_RUN_STRAIGHT];
 		for (enum exg_cause cause = 0; cause <= EXG_CAUSE_CALLS; cause++)
 			c->saved += c->cycles[cause];
@@ -337,8 +321,8 @@ static void word_bandwidth(struct context *c)
 
 	SAY(c->part->headline, "the %s %s streams %s %s", access_of(suspect), c->at.text,
 	    suspect->stores ? "to" : "from", level_of(suspect));
-	SAY(c->part->text, "%.3g bytes of cache lines an iteration, in order, within %s",
-	    64 * suspect->rate, size_of(suspect->bytes).text);
+	SAY(c->part->text, "%s bytes of cache lines an iteration, in order, within %s",
+	    exg_figure(64 * suspect->rate, 2).text, size_of(suspect->bytes).text);
 }
 
 static void word_sharing(struct context *c)
