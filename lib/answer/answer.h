@@ -36,7 +36,7 @@ void exg_answer_write(const struct exg_sink *sink, const struct exg_hot_spots *r
                       const struct exg_hot_spots *earlier, bool full);
 
 struct exg_speedup {
-	double factor; /* the earlier CPU time over this one; NAN if it has no counterpart */
+	double factor;       /* the earlier CPU time over this one; NAN if it has no counterpart */
 	const char *verdict; /* "faster", "slower", "no change" within the noise, or "new" */
 };
 

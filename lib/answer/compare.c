@@ -1,0 +1,303 @@
+/* Compares two runs by the CPU time of each loop of the source. Cycles per iteration would not do,
+ * since a compiler may unroll a loop, vectorize it, or make several of it. */
+#include "answer/private.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/map.h"
+#include "base/text.h"
+
+/* Runs of one program differ by about this share, beyond what shows within a run. */
+#define RUN_TO_RUN 0.025
+#define SECONDS_PER_SAMPLE 0.001
+#define SIGNIFICANT 2.5    /* standard errors */
+#define WORTH_LISTING 0.03 /* of either run */
+#define MOST_OF_A_RUN 0.5
+
+enum side { BEFORE, AFTER, SIDES };
+
+/* The hot spots of both runs that stand for one loop of the source. */
+struct pairing {
+	const struct exg_hot_spot *hottest[SIDES];
+	double seconds[SIDES], cause_seconds[SIDES][EXG_CAUSE_COUNT];
+};
+
+struct comparison {
+	const struct exg_hot_spots *runs[SIDES];
+	size_t *pairing_of[SIDES]; /* for each hot spot: its number in items, plus one; or 0 */
+	struct pairing *items;
+	size_t count, capacity;
+};
+
+static const char *function_of(const struct exg_hot_spot *spot)
+{
+	const char *function = exg_row_get(spot->row, EXG_COL_FUNCTION);
+
+	return *function ? function : exg_row_get(spot->row, EXG_COL_NAME);
+}
+
+static unsigned long line_of(const struct exg_hot_spot *spot)
+{
+	const char *colon = strrchr(exg_row_get(spot->row, EXG_COL_SOURCE), ':');
+
+	return colon && exg_spot_is_loop(spot) ? strtoul(colon + 1, NULL, 10) : 0;
+}
+
+/* How many of the lines that hold the function's loops are above that one. */
+static size_t lines_above(const struct exg_hot_spots *run, const char *function, unsigned long line)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < run->count; i++) {
+		const unsigned long here = line_of(&run->items[i]);
+		bool is_new =
+			here && here < line && exg_equal(function_of(&run->items[i]), function);
+
+		for (size_t j = 0; j < i && is_new; j++)
+			is_new = line_of(&run->items[j]) != here ||
+			         !exg_equal(function_of(&run->items[j]), function);
+		count += is_new;
+	}
+	return count;
+}
+
+/* Ways to tell that two hot spots are the same work, the surest first. */
+enum rule { BY_ORDER_IN_FUNCTION, BY_FUNCTION, BY_CALLER, BY_LINE, BY_WEIGHT, RULES };
+
+/* Lines move when a file is edited, but the order of a function's loops seldom does. Leaves the
+ * key empty if the rule does not apply. */
+static void write_key(const struct comparison *comparison, enum rule rule, enum side side,
+                      const struct exg_hot_spot *spot, struct exg_buffer *key)
+{
+	const char *function = function_of(spot), *caller = exg_row_get(spot->row, EXG_COL_CALLER);
+
+	exg_buffer_clear(key);
+	if (rule == BY_ORDER_IN_FUNCTION && line_of(spot) &&
+	    lines_above(comparison->runs[BEFORE], function, ULONG_MAX) ==
+	            lines_above(comparison->runs[AFTER], function, ULONG_MAX))
+		exg_buffer_printf(key, "%zu %s",
+		                  lines_above(comparison->runs[side], function, line_of(spot)),
+		                  function);
+	else if (rule == BY_FUNCTION || (rule == BY_CALLER && !*caller))
+		exg_buffer_puts(key, function);
+	else if (rule == BY_CALLER) /* a loop may have become a call of memcpy */
+		exg_buffer_add(key, caller, strcspn(caller, ","));
+	else if (rule == BY_LINE)
+		exg_buffer_puts(key, basename(exg_row_get(spot->row, EXG_COL_SOURCE)));
+	else if (rule == BY_WEIGHT && exg_spot_number(spot, EXG_COL_SHARE) > MOST_OF_A_RUN)
+		exg_buffer_puts(key, "most of the run");
+}
+
+static void join(struct comparison *comparison, size_t number, enum side side, size_t at)
+{
+	const struct exg_hot_spot *spot = &comparison->runs[side]->items[at];
+	const double seconds = fmax(exg_spot_number(spot, EXG_COL_SECONDS), 0);
+	struct pairing *pairing = &comparison->items[number];
+
+	comparison->pairing_of[side][at] = number + 1;
+	pairing->seconds[side] += seconds;
+	if (!pairing->hottest[side])
+		pairing->hottest[side] = spot;
+	for (const struct exg_cause_part *part = spot->parts.items;
+	     part < spot->parts.items + spot->parts.count; part++)
+		pairing->cause_seconds[side][part->cause] +=
+			seconds * part->cycles / spot->parts.cycles;
+}
+
+/* Pairs the hot spots that are still alone and whose key occurs in both runs. */
+static void apply_rule(struct comparison *comparison, enum rule rule)
+{
+	struct exg_map earlier = {0}, shared = {0};
+	struct exg_buffer key = {0};
+	const size_t first = comparison->count;
+
+	for (unsigned pass = 0; pass < 3; pass++) {
+		const enum side side = pass == 1 ? AFTER : BEFORE;
+
+		for (size_t i = 0, number; i < comparison->runs[side]->count; i++) {
+			write_key(comparison, rule, side, &comparison->runs[side]->items[i], &key);
+			if (!key.length || comparison->pairing_of[side][i])
+				continue;
+			if (pass == 0)
+				exg_map_add(&earlier, key.data, key.length);
+			if (pass == 1 && exg_map_find(&earlier, key.data, key.length, &number) &&
+			    first + exg_map_add(&shared, key.data, key.length) == comparison->count)
+				*EXG_PUSH(comparison) = (struct pairing){0};
+			if (exg_map_find(&shared, key.data, key.length, &number))
+				join(comparison, first + number, side, i);
+		}
+	}
+	exg_map_free(&earlier);
+	exg_map_free(&shared);
+	exg_buffer_free(&key);
+}
+
+static struct comparison compare(const struct exg_hot_spots *run,
+                                 const struct exg_hot_spots *earlier)
+{
+	struct comparison comparison = {{earlier, run},
+	                                .pairing_of = {exg_alloc(earlier->count, sizeof(size_t)),
+	                                               exg_alloc(run->count, sizeof(size_t))}};
+
+	for (enum rule rule = 0; rule < RULES; rule++)
+		apply_rule(&comparison, rule);
+	for (enum side side = BEFORE; side < SIDES; side++) {
+		for (size_t i = 0; i < comparison.runs[side]->count; i++) {
+			if (comparison.pairing_of[side][i])
+				continue;
+			*EXG_PUSH(&comparison) = (struct pairing){0};
+			join(&comparison, comparison.count - 1, side, i);
+		}
+	}
+	return comparison;
+}
+
+static void comparison_free(struct comparison *comparison)
+{
+	free(comparison->pairing_of[BEFORE]);
+	free(comparison->pairing_of[AFTER]);
+	free(comparison->items);
+}
+
+static struct pairing whole_of(const struct comparison *comparison)
+{
+	struct pairing whole = {0};
+
+	for (enum side side = BEFORE; side < SIDES; side++) {
+		whole.hottest[side] = comparison->runs[side]->items;
+		whole.seconds[side] = exg_spot_number(whole.hottest[side], EXG_COL_RUN_SECONDS);
+	}
+	return whole;
+}
+
+/* As a share of the time, squared. A loop whose speed wanders within a run does so between runs. */
+static double variance_of(const struct pairing *pairing, enum side side)
+{
+	const struct exg_hot_spot *spot = pairing->hottest[side];
+	const double seconds = pairing->seconds[side];
+	const double elsewhere = 1 - seconds / exg_spot_number(spot, EXG_COL_RUN_SECONDS);
+	const double wander = exg_spot_number(spot, EXG_COL_OBSERVED_SPREAD) /
+	                      exg_spot_number(spot, EXG_COL_OBSERVED) / 4;
+
+	return RUN_TO_RUN * RUN_TO_RUN + fmax(wander * wander, 0) +
+	       fmax(elsewhere, 0) * SECONDS_PER_SAMPLE / seconds;
+}
+
+static struct exg_speedup judge(const struct pairing *pairing)
+{
+	const double factor = pairing->seconds[BEFORE] / pairing->seconds[AFTER];
+
+	if (!pairing->hottest[BEFORE] || !pairing->hottest[AFTER])
+		return (struct exg_speedup){NAN, pairing->hottest[AFTER] ? "new" : "gone"};
+	if (!(fabs(log(factor)) >
+	      SIGNIFICANT * sqrt(variance_of(pairing, BEFORE) + variance_of(pairing, AFTER))))
+		return (struct exg_speedup){factor, "no change"};
+	return (struct exg_speedup){factor, factor > 1 ? "faster" : "slower"};
+}
+
+struct exg_speedup exg_speedup_of(const struct exg_hot_spots *run,
+                                  const struct exg_hot_spots *earlier, const struct exg_row *row)
+{
+	struct comparison comparison = compare(run, earlier);
+	struct pairing pairing = whole_of(&comparison);
+
+	for (size_t i = 0; i < run->count; i++)
+		if (run->items[i].row == row)
+			pairing = comparison.items[comparison.pairing_of[AFTER][i] - 1];
+	comparison_free(&comparison);
+	return judge(&pairing);
+}
+
+static bool has_changed(struct exg_speedup speedup)
+{
+	return exg_has_word("faster slower", speedup.verdict);
+}
+
+static void say_speedup(struct exg_speedup speedup, struct exg_buffer *out)
+{
+	if (has_changed(speedup))
+		exg_buffer_printf(out, "%s times ",
+		                  exg_figure(fmax(speedup.factor, 1 / speedup.factor), 3).text);
+	exg_buffer_puts(out, speedup.verdict);
+}
+
+/* The part that moved furthest in the direction of the whole. */
+static void add_changed_part(const struct pairing *pairing, struct exg_view *view)
+{
+	const double *before = pairing->cause_seconds[BEFORE],
+		     *after = pairing->cause_seconds[AFTER];
+	const double change = pairing->seconds[AFTER] - pairing->seconds[BEFORE];
+	enum exg_cause most = 0;
+
+	for (enum exg_cause cause = 0; cause < EXG_CAUSE_COUNT; cause++)
+		if ((after[cause] - before[cause]) / change > (after[most] - before[most]) / change)
+			most = cause;
+	if (after[most] != before[most] && pairing->hottest[BEFORE]->parts.count &&
+	    pairing->hottest[AFTER]->parts.count)
+		exg_view_textf(view, EXG_PLAIN, "%s: %.3f s, now %.3f", exg_cause_title(most),
+		               before[most], after[most]);
+}
+
+static void add_pairing(const struct pairing *pairing, struct exg_view *view)
+{
+	const struct exg_hot_spot *before = pairing->hottest[BEFORE],
+				  *after = pairing->hottest[AFTER];
+	const struct exg_speedup speedup = judge(pairing);
+	struct exg_buffer text = {0};
+
+	for (enum side side = BEFORE; side < SIDES; side++)
+		exg_view_number(view, pairing->hottest[side] ? pairing->seconds[side] : NAN, 3);
+	say_speedup(speedup, &text);
+	exg_view_text(view, text.data,
+	              !has_changed(speedup) ? EXG_FAINT
+	              : speedup.factor > 1  ? EXG_GREEN
+	                                    : EXG_RED);
+	exg_buffer_clear(&text);
+	exg_say_where(after ? after : before, &text);
+	if (before && after && !exg_equal(function_of(before), function_of(after)))
+		exg_buffer_printf(&text, " (was %s)", function_of(before));
+	exg_view_text(view, exg_buffer_text(&text), EXG_BOLD);
+	if (before && after && has_changed(speedup))
+		add_changed_part(pairing, view);
+	exg_view_end_row(view);
+	exg_buffer_free(&text);
+}
+
+static int by_falling_time(const void *a, const void *b)
+{
+	const double *left = ((const struct pairing *)a)->seconds;
+	const double *right = ((const struct pairing *)b)->seconds;
+	const double first = fmax(left[BEFORE], left[AFTER]),
+		     second = fmax(right[BEFORE], right[AFTER]);
+
+	return (first < second) - (first > second);
+}
+
+void exg_view_comparison(const struct exg_hot_spots *run, const struct exg_hot_spots *earlier,
+                         bool full, struct exg_view *view, struct exg_buffer *headline)
+{
+	struct comparison comparison = compare(run, earlier);
+	const struct pairing whole = whole_of(&comparison);
+
+	exg_buffer_puts(headline, "The whole run: ");
+	say_speedup(judge(&whole), headline);
+	exg_buffer_printf(headline, " (%s s of CPU before, %s s now)",
+	                  exg_figure(whole.seconds[BEFORE], 3).text,
+	                  exg_figure(whole.seconds[AFTER], 3).text);
+	exg_view_column(view, (struct exg_view_column){.name = "before, s", .is_number = true});
+	exg_view_column(view, (struct exg_view_column){.name = "now, s", .is_number = true});
+	exg_view_column(view, (struct exg_view_column){.name = "result"});
+	exg_view_column(view, (struct exg_view_column){.name = "where"});
+	exg_view_column(view, (struct exg_view_column){.name = "the part that moved most",
+	                                               .shown = EXG_IF_FILLED});
+	qsort(comparison.items, comparison.count, sizeof *comparison.items, by_falling_time);
+	for (const struct pairing *pairing = comparison.items;
+	     pairing < comparison.items + comparison.count; pairing++)
+		if (full || pairing->seconds[BEFORE] >= WORTH_LISTING * whole.seconds[BEFORE] ||
+		    pairing->seconds[AFTER] >= WORTH_LISTING * whole.seconds[AFTER])
+			add_pairing(pairing, view);
+	comparison_free(&comparison);
+}

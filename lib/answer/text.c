@@ -1,0 +1,184 @@
+/* The answer for a terminal: a summary, then the parts and hot lines of the loops that matter. */
+#include "answer/private.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* What fits a screen. Shares are of the run for a hot spot, and of its time for a part or a line.
+ */
+enum { MOST_LISTED = 8, MOST_DETAILED = 2, MOST_PARTS = 4, MOST_LINES = 3, BAR = 16 };
+#define WORTH_LISTING 0.02
+#define WORTH_DETAIL 0.10
+#define WORTH_ADVICE 0.20
+#define WORTH_A_LINE 0.05
+
+static void print_and_clear(const struct exg_sink *sink, const char *lead, struct exg_buffer *text,
+                            enum exg_style style)
+{
+	exg_print_paragraph(sink, lead, text->length ? exg_trim(text->data) : "", style);
+	exg_buffer_clear(text);
+}
+
+static void add_columns(struct exg_view *view, const char *const *headings, unsigned numbers)
+{
+	for (unsigned i = 0; headings[i]; i++)
+		exg_view_column(view, (struct exg_view_column){.name = headings[i],
+		                                               .is_number = numbers >> i & 1,
+		                                               .shown = EXG_IF_FILLED});
+}
+
+static void print_parts(const struct exg_sink *sink, const struct exg_cause_parts *parts, bool full)
+{
+	struct exg_view view = {.sink = sink, .indent = 2};
+	struct exg_buffer advice = {0};
+	double rest = 0;
+
+	if (!parts->count)
+		return;
+	add_columns(&view, (const char *[]){"part", "cycles", "", "found by", NULL}, 1u << 1);
+	exg_view_column(&view,
+	                (struct exg_view_column){
+				.name = "", .shown = EXG_IF_FILLED, .yields = 1, .label = ""});
+	for (size_t i = 0; i < parts->count; i++) {
+		const struct exg_cause_part *part = &parts->items[i];
+		const double share = fmin(fmax(part->cycles / parts->cycles, 0), 1);
+
+		if (!full && i >= MOST_PARTS && part->cause != EXG_CAUSE_UNEXPLAINED) {
+			rest += part->cycles;
+			continue;
+		}
+		exg_view_text(&view, exg_cause_title(part->cause), EXG_PLAIN);
+		exg_view_text(&view, exg_figure(part->cycles, 3).text, EXG_PLAIN);
+		exg_view_textf(&view, i ? EXG_PLAIN : EXG_RED, "%.*s", (int)lround(BAR * share),
+		               "################");
+		exg_view_text(&view, part->basis, EXG_FAINT);
+		exg_view_text(&view, *part->text ? part->text : part->headline, EXG_PLAIN);
+		exg_view_end_row(&view);
+	}
+	if (rest > 0) {
+		exg_view_text(&view, "smaller parts", EXG_PLAIN);
+		exg_view_text(&view, exg_figure(rest, 3).text, EXG_PLAIN);
+		exg_view_end_row(&view);
+	}
+	exg_view_end(&view);
+	for (size_t i = 0; i < parts->count; i++) {
+		if (full || parts->items[i].cycles >= WORTH_ADVICE * parts->cycles)
+			exg_say_advice(&parts->items[i], &advice);
+		print_and_clear(sink, "  ", &advice, EXG_GREEN);
+	}
+	exg_buffer_free(&advice);
+}
+
+static size_t hotter_lines(const struct exg_hot_lines *lines, double share)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < lines->count; i++)
+		count += lines->items[i].share > share;
+	return count;
+}
+
+static size_t hotter_instructions(const struct exg_hot_line *line, size_t than)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < line->count; i++)
+		count += line->items[i].share > line->items[than].share ||
+		         (line->items[i].share == line->items[than].share && i < than);
+	return count;
+}
+
+/* A line shows its hottest instruction. Code without lines shows its hottest few. */
+static void add_line(struct exg_view *view, const struct exg_hot_spot *spot,
+                     const struct exg_hot_line *line, bool full)
+{
+	const bool is_inlined =
+		!exg_equal(line->function, exg_row_get(spot->row, EXG_COL_FUNCTION));
+	const bool by_instruction = full || !line->number;
+
+	for (size_t i = 0, shown = 0; i < line->count; i++) {
+		if (!full && hotter_instructions(line, i) >= (line->number ? 1 : MOST_LINES))
+			continue;
+		exg_view_textf(view, EXG_PLAIN, "%.0f %%",
+		               100 * (by_instruction ? line->items[i].share : line->share));
+		if (line->number && !shown)
+			exg_view_textf(view, EXG_PLAIN, "%s:%u%s%s", basename(line->file),
+			               line->number, is_inlined ? ", in " : "",
+			               is_inlined ? line->function : "");
+		else
+			exg_view_text(view, "", EXG_PLAIN);
+		exg_view_textf(view, EXG_BOLD, full ? "%s" : "%.48s", shown++ ? "" : line->source);
+		exg_view_text(view, line->items[i].text, EXG_PLAIN);
+		exg_view_end_row(view);
+	}
+}
+
+static void print_lines(const struct exg_sink *sink, const struct exg_hot_spot *spot, bool full)
+{
+	struct exg_hot_lines lines = exg_hot_lines_of(spot, 0);
+	struct exg_view view = {.sink = sink, .indent = 2};
+
+	add_columns(&view, (const char *[]){"time", "line", "source", "instruction", NULL}, 1);
+	for (const struct exg_hot_line *line = lines.items; line < lines.items + lines.count;
+	     line++)
+		if (full ||
+		    (line->share >= WORTH_A_LINE && hotter_lines(&lines, line->share) < MOST_LINES))
+			add_line(&view, spot, line, full);
+	if (view.rows) {
+		fputc('\n', sink->stream);
+		exg_view_end(&view);
+	}
+	exg_view_free(&view);
+	exg_hot_lines_free(&lines);
+}
+
+static void print_hot_spot(const struct exg_sink *sink, const struct exg_hot_spot *spot, bool full)
+{
+	struct exg_buffer text = {0};
+
+	fputc('\n', sink->stream);
+	exg_say_where(spot, &text);
+	exg_buffer_puts(&text, ": ");
+	exg_say_time(spot, &text);
+	print_and_clear(sink, "", &text, EXG_BOLD);
+	exg_say_context(spot, &text);
+	print_and_clear(sink, "  ", &text, EXG_PLAIN);
+	print_parts(sink, &spot->parts, full);
+	print_lines(sink, spot, full);
+	exg_buffer_free(&text);
+}
+
+void exg_answer_write(const struct exg_sink *sink, const struct exg_hot_spots *run,
+                      const struct exg_hot_spots *earlier, bool full)
+{
+	const size_t listed = full ? run->count : exg_spots_above(run, WORTH_LISTING, MOST_LISTED);
+	const size_t detailed =
+		full ? run->count : exg_spots_above(run, WORTH_DETAIL, earlier ? 1 : MOST_DETAILED);
+	struct exg_view view = {.sink = sink};
+	struct exg_buffer text = {0};
+
+	if (sink->format == EXG_FORMAT_HTML) {
+		exg_answer_write_page(sink, run, earlier, full);
+		return;
+	}
+	if (earlier) {
+		exg_view_comparison(run, earlier, full, &view, &text);
+		print_and_clear(sink, "", &text, EXG_BOLD);
+		fputc('\n', sink->stream);
+		exg_view_end(&view);
+		fputc('\n', sink->stream);
+	}
+	exg_say_totals(run, &text);
+	print_and_clear(sink, "", &text, EXG_BOLD);
+	fputc('\n', sink->stream);
+	exg_view_hot_spots(run, listed, &view);
+	exg_view_end(&view);
+	exg_say_coverage(run, listed, &text);
+	print_and_clear(sink, "", &text, EXG_FAINT);
+	for (size_t i = 0; i < detailed; i++)
+		print_hot_spot(sink, &run->items[i], full);
+	exg_buffer_free(&text);
+}

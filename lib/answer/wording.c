@@ -1,0 +1,241 @@
+/* The sentences of an answer. */
+#include "answer/private.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cpu/cpu.h"
+
+#define ROUGH 0.10        /* a time whose standard error is more than this share of it */
+#define WORTH_A_WORD 0.05 /* of a hot spot's time, or of the run's */
+#define FLAT 0.5          /* a run with less than this share in its hot loops */
+enum { MOST_NAMED = 3 };
+
+bool exg_is_hot_spot(const struct exg_row *row)
+{
+	return *exg_row_get(row, EXG_COL_RUN_SECONDS);
+}
+
+double exg_spot_number(const struct exg_hot_spot *spot, exg_column column)
+{
+	double number;
+
+	return exg_row_number(spot->row, column, &number) ? number : NAN;
+}
+
+bool exg_spot_is_loop(const struct exg_hot_spot *spot)
+{
+	return !exg_equal(exg_row_get(spot->row, EXG_COL_KIND), "function");
+}
+
+size_t exg_spots_above(const struct exg_hot_spots *run, double share, size_t most)
+{
+	size_t count = 1;
+
+	while (count < run->count && count < most &&
+	       exg_spot_number(&run->items[count], EXG_COL_SHARE) >= share)
+		count++;
+	return count;
+}
+
+/* Only a row that was replayed says on which CPU. */
+static const char *cpu_of(const struct exg_hot_spots *run)
+{
+	for (size_t i = 0; i < run->count; i++) {
+		const char *name = exg_row_get(run->items[i].row, EXG_COL_CPU);
+
+		if (*name)
+			return *exg_cpu_named(name)->title ? exg_cpu_named(name)->title : name;
+	}
+	return "";
+}
+
+void exg_say_totals(const struct exg_hot_spots *run, struct exg_buffer *out)
+{
+	const double seconds = exg_spot_number(run->items, EXG_COL_RUN_SECONDS);
+	const double kernel =
+		round(100 * exg_spot_number(run->items, EXG_COL_RUN_KERNEL) / seconds);
+	const char *cpu = cpu_of(run), *end = exg_row_get(run->items[0].row, EXG_COL_RUN_EXIT);
+
+	exg_buffer_printf(out, "%s s of CPU%s%s", exg_figure(seconds, 3).text, *cpu ? " on " : "",
+	                  cpu);
+	if (isfinite(kernel))
+		exg_buffer_printf(out, ": %.0f %% in the program, %.0f %% in the kernel",
+		                  100 - kernel, kernel);
+	if (*end && !exg_equal(end, "0"))
+		exg_buffer_printf(out, "; it ended %s %s", *end == 's' ? "by" : "with status", end);
+}
+
+void exg_say_coverage(const struct exg_hot_spots *run, size_t shown, struct exg_buffer *out)
+{
+	double in_loops = 0, left = 1;
+
+	for (size_t i = 0; i < run->count; i++) {
+		const double share = fmax(exg_spot_number(&run->items[i], EXG_COL_SHARE), 0);
+
+		in_loops += exg_spot_is_loop(&run->items[i]) ? share : 0;
+		left -= i < shown ? share : 0;
+	}
+	if (in_loops < FLAT && run->count && !exg_spot_is_loop(run->items))
+		exg_buffer_printf(out,
+		                  "The profile is flat or recursive: hot loops hold only %.0f %% "
+		                  "of the run, so functions are listed. ",
+		                  100 * in_loops);
+	if (left >= WORTH_A_WORD)
+		exg_buffer_printf(out, "Another %.0f %% is spent elsewhere%s.", 100 * left,
+		                  shown < run->count ? "; --full shows more" : "");
+}
+
+/* In a stripped file, only the address tells one loop from another. */
+void exg_say_where(const struct exg_hot_spot *spot, struct exg_buffer *out)
+{
+	const char *function = exg_row_get(spot->row, EXG_COL_FUNCTION);
+	const char *source = exg_row_get(spot->row, EXG_COL_SOURCE);
+
+	if (*source)
+		exg_buffer_printf(out, "%s%s%s", function, *function ? ", " : "", basename(source));
+	else if (*function && !exg_spot_is_loop(spot))
+		exg_buffer_puts(out, function);
+	else
+		exg_buffer_puts(out, exg_row_get(spot->row, EXG_COL_NAME));
+}
+
+static bool is_rough(const struct exg_hot_spot *spot)
+{
+	return exg_spot_number(spot, EXG_COL_OBSERVED_ERROR) >
+	       ROUGH * exg_spot_number(spot, EXG_COL_OBSERVED);
+}
+
+/* A replay lacks the program's cold caches, so it never stands for the program's own time. */
+void exg_say_time(const struct exg_hot_spot *spot, struct exg_buffer *out)
+{
+	const double cycles = exg_spot_number(spot, EXG_COL_OBSERVED);
+	const double spread = exg_spot_number(spot, EXG_COL_OBSERVED_SPREAD);
+
+	if (!exg_spot_is_loop(spot)) {
+		exg_buffer_printf(out, "%.0f %% of the run, outside any hot loop",
+		                  100 * exg_spot_number(spot, EXG_COL_SHARE));
+		return;
+	}
+	if (isnan(cycles)) {
+		exg_buffer_puts(out, "its iterations could not be timed in the program");
+		if (!isnan(exg_spot_number(spot, EXG_COL_VALUE)) && spot->parts.count)
+			exg_buffer_printf(out, "; a warm replay takes %s%s cycles",
+			                  exg_equal(exg_row_get(spot->row, EXG_COL_BOUND), "upper")
+			                          ? "at most "
+			                          : "",
+			                  exg_figure(spot->parts.cycles, 3).text);
+		return;
+	}
+	exg_buffer_printf(out, "%s%s cycles an iteration", is_rough(spot) ? "roughly " : "",
+	                  exg_figure(cycles, 3).text);
+	if (spread > 0)
+		exg_buffer_printf(
+			out, " (%s to %s over %s)", exg_figure(fmax(cycles - spread, 0), 3).text,
+			exg_figure(cycles + spread, 3).text,
+			*exg_row_get(spot->row, EXG_COL_PHASES) ? "its main phase" : "the run");
+}
+
+/* Lists a cell's NAME and SHARE words as "memcpy (40 %), free (8 %)". Returns how many. */
+static size_t list_shares(const char *cell, char separator, const char *lead, const char *unit,
+                          struct exg_buffer *out)
+{
+	size_t listed = 0;
+
+	for (struct exg_span word; listed < MOST_NAMED && exg_cell_word(&cell, &word);) {
+		char name[128], number[32];
+		double share;
+
+		exg_span_text(&word, separator, name, sizeof name);
+		exg_span_text(&word, separator, number, sizeof number);
+		if (exg_parse_double(number, &share) && share >= WORTH_A_WORD)
+			exg_buffer_printf(out, "%s%s%s (%.0f %%)", listed++ ? ", " : lead,
+			                  exg_equal(name, "page-faults") ? "page faults" : name,
+			                  unit, 100 * share);
+	}
+	return listed;
+}
+
+static bool say_caller(const struct exg_hot_spot *spot, const char *lead, struct exg_buffer *out)
+{
+	const char *cell = exg_row_get(spot->row, EXG_COL_CALLER);
+	struct exg_source_place caller;
+
+	exg_span_place(&(struct exg_span){cell, strlen(cell)}, &caller);
+	if (*caller.function)
+		exg_buffer_printf(out, "%s%s", lead, caller.function);
+	if (*caller.function && caller.line)
+		exg_buffer_printf(out, ", %s:%u", basename(caller.file), caller.line);
+	return *caller.function;
+}
+
+void exg_say_context(const struct exg_hot_spot *spot, struct exg_buffer *out)
+{
+	const double threads = exg_spot_number(spot, EXG_COL_THREADS);
+
+	if (list_shares(exg_row_get(spot->row, EXG_COL_PHASES), ':', "It has phases: ", " cycles",
+	                out))
+		exg_buffer_puts(out, "; the parts are of the first. ");
+	if (list_shares(exg_row_get(spot->row, EXG_COL_CALLEES), ',', "It calls ", "", out))
+		exg_buffer_puts(out, ". ");
+	if (say_caller(spot, "It is called from ", out))
+		exg_buffer_puts(out, ". ");
+	if (threads > 1)
+		exg_buffer_printf(out, "%.0f threads run it.", threads);
+}
+
+void exg_say_advice(const struct exg_cause_part *part, struct exg_buffer *out)
+{
+	if (!*part->advice)
+		return;
+	exg_buffer_printf(out, "Try: %s", part->advice);
+	if (part->gain > 0)
+		exg_buffer_printf(out, ". That would save about %.0f %% of the loop's time",
+		                  100 * part->gain);
+	exg_buffer_putc(out, '.');
+}
+
+static void say_why(const struct exg_hot_spot *spot, struct exg_buffer *out)
+{
+	for (size_t i = 0; i < spot->parts.count; i++) {
+		const struct exg_cause_part *part = &spot->parts.items[i];
+
+		if (part->cause == spot->parts.cause) {
+			exg_buffer_printf(out, "%s%s%s", exg_cause_title(part->cause),
+			                  *part->headline ? ": " : "", part->headline);
+			return;
+		}
+	}
+	if (!list_shares(exg_row_get(spot->row, EXG_COL_KERNEL), ':', "in the kernel: ", "", out))
+		exg_buffer_puts(out, exg_spot_is_loop(spot) ? "not timed" : "no hot loop");
+	say_caller(spot, "; called from ", out);
+}
+
+void exg_view_hot_spots(const struct exg_hot_spots *run, size_t shown, struct exg_view *view)
+{
+	struct exg_buffer text = {0};
+
+	exg_view_column(view, (struct exg_view_column){.name = "share", .is_number = true});
+	exg_view_column(view, (struct exg_view_column){
+				      .name = "cycles", .is_number = true, .shown = EXG_IF_FILLED});
+	exg_view_column(view, (struct exg_view_column){.name = "where"});
+	exg_view_column(view, (struct exg_view_column){.name = "why"});
+	for (const struct exg_hot_spot *spot = run->items; spot < run->items + shown; spot++) {
+		const double cycles = exg_spot_number(spot, EXG_COL_OBSERVED);
+
+		exg_view_textf(view, EXG_PLAIN, "%.0f %%",
+		               100 * exg_spot_number(spot, EXG_COL_SHARE));
+		exg_view_textf(view, EXG_PLAIN, "%s%s", is_rough(spot) ? "~" : "",
+		               isnan(cycles) ? "" : exg_figure(cycles, 3).text);
+		exg_buffer_clear(&text);
+		exg_say_where(spot, &text);
+		exg_view_text(view, exg_buffer_text(&text), EXG_BOLD);
+		exg_buffer_clear(&text);
+		say_why(spot, &text);
+		exg_view_text(view, exg_buffer_text(&text), EXG_PLAIN);
+		exg_view_end_row(view);
+	}
+	exg_buffer_free(&text);
+}
