@@ -57,3 +57,16 @@ map_of_modules() {
 	[ -s "$BATS_TEST_TMPDIR/calls" ]
 	tsort "$BATS_TEST_TMPDIR/calls" >/dev/null
 }
+
+@test "only lib/cpu knows a CPU by its name or its signature" {
+	local names='"[^"]*\b(znver[0-9]|skylake|cascadelake|icelake|tigerlake|alderlake|sapphirerapids|haswell|gracemont|goldmont)'
+	local signatures='__builtin_cpu_is|GenuineIntel|AuthenticAMD|signature_(INTEL|AMD)|__(get_)?cpuid(_count)?\([01],'
+	echo 'if (exg_equal(cpu, "znver3"))' | grep -E "$names"
+	sources lib | grep -v ^lib/cpu/ | xargs grep -nE "$names|$signatures" |
+		grep -vE '^[^:]+:[0-9]+:\s*(/?\*|.*/\*.*".*\*/)' | diff /dev/null -
+	sources lib/{exec,measure,calibrate} | xargs grep -nE '\bexg_host_cpu\(|\bexg_cpu_named\(' | diff /dev/null -
+}
+
+@test "no figure for people can come out with an exponent" {
+	sources bin lib | xargs grep -nE '%#?\.[1-5]g' | diff /dev/null -
+}

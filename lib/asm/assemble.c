@@ -9,7 +9,7 @@
 #include "asm/spans.h"
 #include "base/alloc.h"
 #include "base/text.h"
-#include "snippet/limits.h"
+#include "snippet/snippet.h"
 #include "llvm/object_names.h"
 
 struct exg_assembler {

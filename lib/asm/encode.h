@@ -5,9 +5,7 @@
 #include "asm/spans.h"
 #include "base/map.h"
 #include "job/counter.h"
-#include "snippet/header.h"
-#include "snippet/setup.h"
-#include "snippet/values.h"
+#include "snippet/snippet.h"
 #include "table/columns.h"
 #include "table/row.h"
 

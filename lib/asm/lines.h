@@ -4,7 +4,7 @@
 
 #include "asm/program.h"
 #include "base/map.h"
-#include "snippet/source.h"
+#include "snippet/snippet.h"
 
 /* Remembers the last few thousand different lines. Start with {.known.target = ...}. */
 struct exg_lines {

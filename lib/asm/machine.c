@@ -2,8 +2,7 @@
 
 #include "base/alloc.h"
 #include "job/limits.h"
-#include "snippet/hex.h"
-#include "snippet/limits.h"
+#include "snippet/snippet.h"
 
 enum { MOST_SECTIONS_SEARCHED = 16 };
 

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "base/warning.h"
 #include "snippet/dialect.h"
-#include "snippet/words.h"
 
 enum { MOST_WARNINGS = 5 };
 

@@ -4,9 +4,7 @@
 
 #include "asm/assemble.h"
 #include "asm/lines.h"
-#include "snippet/header.h"
-#include "snippet/regions.h"
-#include "snippet/source.h"
+#include "snippet/snippet.h"
 
 enum exg_span_kind { EXG_SPAN_OTHER, EXG_SPAN_MARKED, EXG_SPAN_FUNCTION, EXG_SPAN_BLOCK };
 

@@ -5,8 +5,8 @@
 
 #include "base/alloc.h"
 #include "job/limits.h"
-#include "snippet/limits.h"
-#include "snippet/words.h"
+#include "snippet/dialect.h"
+#include "snippet/snippet.h"
 
 /* A pass through one section's statements. */
 struct walk {

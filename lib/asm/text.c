@@ -6,7 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "snippet/dialect.h"
-#include "snippet/limits.h"
+#include "snippet/snippet.h"
 
 /* LLVM gets the bytes of an EXG-INST line, and the instruction is put back afterwards. */
 struct exact_line {

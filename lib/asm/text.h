@@ -4,7 +4,7 @@
 
 #include "asm/lines.h"
 #include "snippet/objdump.h"
-#include "snippet/source.h"
+#include "snippet/snippet.h"
 #include "llvm/assembler.h"
 #include "llvm/mc.h"
 

@@ -6,9 +6,8 @@
 #include "asm/text.h"
 #include "base/text.h"
 #include "snippet/dialect.h"
-#include "snippet/hex.h"
 #include "snippet/objdump.h"
-#include "snippet/setup.h"
+#include "snippet/snippet.h"
 
 void exg_asm_unit_free(struct exg_asm_unit *unit)
 {

@@ -176,7 +176,8 @@ double exg_cli_double(const char *option, const char *text, double min, double m
 	double value;
 
 	if (!exg_parse_double(text, &value) || value < min || value > max)
-		exg_usage_error("%s: bad value '%s'; give a number from %s to %s", option, text, exg_figure(min, 6).text, exg_figure(max, 6).text);
+		exg_usage_error("%s: bad value '%s'; give a number from %s to %s", option, text,
+		                exg_figure(min, 6).text, exg_figure(max, 6).text);
 	return value;
 }
 

@@ -13,7 +13,8 @@ void exg_span_text(struct exg_span *word, char separator, char *text, size_t siz
 		const bool escaped = *c == '%' && c + 2 < end && exg_hex_digit(c[1]) >= 2 &&
 		                     exg_hex_digit(c[2]) >= 0;
 
-		text[length++] = escaped ? (char)(exg_hex_digit(c[1]) * 16 + exg_hex_digit(c[2])) : *c;
+		text[length++] =
+			escaped ? (char)(exg_hex_digit(c[1]) * 16 + exg_hex_digit(c[2])) : *c;
 		c += escaped ? 3 : 1;
 	}
 	text[length] = '\0';

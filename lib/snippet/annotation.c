@@ -1,4 +1,4 @@
-#include "snippet/annotation.h"
+#include "snippet/snippet.h"
 
 #include <ctype.h>
 #include <string.h>

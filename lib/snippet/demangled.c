@@ -1,10 +1,9 @@
-#include "snippet/demangled.h"
+#include "snippet/dialect.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "snippet/words.h"
 
 enum { LONGEST_NAME = 512 }; /* of a variable; it keeps the time for a long line linear */
 

@@ -7,9 +7,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "snippet/demangled.h"
-#include "snippet/masm.h"
-#include "snippet/words.h"
 
 static const char describing_directives[] =
 	".loc .loc_mark_labels .file .size .ident .addrsig .addrsig_sym .symver";

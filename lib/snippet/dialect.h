@@ -1,8 +1,42 @@
-/* dialect.h: the ways in which people's and compilers' text differs from what LLVM takes. */
+/* dialect.h: the words of a line of assembly, and the ways in which people's and compilers' text
+ * differs from what LLVM takes.
+ *
+ *	jne SHORT $LL4@power          becomes   jne "$LL4@power"
+ *	call dot(float const*, int)   becomes   call "dot(float const*, int)"
+ */
 #ifndef EXG_SNIPPET_DIALECT_H
 #define EXG_SNIPPET_DIALECT_H
 
-#include "snippet/source.h"
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "isa/names.h"
+#include "snippet/snippet.h"
+
+/* --- The parts of a line of assembly. */
+
+const char *exg_skip_blanks(const char *text);
+const char *exg_skip_labels(const char *code);
+/* Returns what follows a listing's address in hex, or NULL when there is none. */
+const char *exg_dump_address(const char *text, uint64_t *address);
+
+/* Of the name or number that the text begins with; 0 for anything else. */
+size_t exg_word_length(const char *text);
+/* Of a "string" or a 'c' at the start of the text; 1 for any other character. */
+size_t exg_literal_length(const char *text);
+/* Up to the first semicolon outside such literals. */
+size_t exg_statement_length(const char *code);
+
+/* Whether the text's first word is one of the list's, in any letter case. */
+bool exg_first_word_in(const char *text, const char *lower_case_list);
+
+/* The register that a word names, without a %. */
+struct exg_register exg_register_of_word(const char *word, size_t length);
+/* Whether that is a general, vector, mask or MMX register. */
+bool exg_is_register_word(const char *word, size_t length);
+
+/* --- The ways in which people's and compilers' text differs from what LLVM takes. */
 
 /* What a statement's operands show. Of several statements, the highest counts. */
 enum exg_syntax_sign { EXG_NO_SIGN, EXG_SIGN_OF_INTEL, EXG_SIGN_OF_ATT };
@@ -29,5 +63,21 @@ void exg_dialect_follow(struct exg_dialect *dialect, const char *statement);
  */
 void exg_dialect_translate(struct exg_dialect *dialect, const char *code, size_t length,
                            struct exg_buffer *out);
+
+/* --- C++ names in assembly, as Compiler Explorer and c++filt leave them. LLVM takes such
+ * a name in quotes. */
+
+/* Whether the whole line is such a label, as "dot(float const*, int):" is. */
+bool exg_is_demangled_label(const char *line);
+void exg_translate_demangled_label(const char *line, struct exg_buffer *out);
+/* Appends a call or jump to such a name; false, with nothing added, for any other statement. */
+bool exg_translate_demangled_call(const char *statement, struct exg_buffer *out);
+/* Of a variable's name with a scope, such as f(int)::table, at the start of the text; else 0. */
+size_t exg_scoped_name_length(const char *text);
+
+/* --- The directives in MSVC's listings. */
+
+/* Appends what LLVM needs in its place, which may be nothing. False for any other statement. */
+bool exg_masm_translate(const char *statement, struct exg_buffer *out);
 
 #endif

@@ -5,10 +5,8 @@
 
 #include "base/text.h"
 #include "snippet/dialect.h"
-#include "snippet/words.h"
 
 enum {
-	LONGEST_ADDRESS = 16,
 	SHORTEST_BARE_ADDRESS = 4, /* one with neither 0x nor a colon */
 	MOST_WORDS_BEFORE_ADDRESS = 6,
 	PERF_SOURCE_OUTDENT = 2, /* perf prints source this far left of the instructions */
@@ -24,17 +22,6 @@ static const char jump_arrows[] = " \t|/\\-+>X,'";
 /* What the tools print around the instructions. */
 static const char *const ignored_starts[] = {
 	"Dump of assembler code", "End of assembler", "In archive", "$ ", "(gdb)", ";"};
-
-const char *exg_dump_address(const char *text, uint64_t *address)
-{
-	size_t digits = 0;
-
-	text += exg_starts_with(text, "0x") ? 2 : 0;
-	/* WinDbg puts a backquote between the halves. */
-	for (*address = 0; exg_hex_digit(*text) >= 0; text += text[1] == '`' ? 2 : 1, digits++)
-		*address = *address << 4 | (unsigned)exg_hex_digit(*text);
-	return digits && digits <= LONGEST_ADDRESS ? text : NULL;
-}
 
 /* Of a word of whole bytes, else 0. The one mnemonic that spells bytes is fadd. */
 static size_t bytes_length(const char *text)

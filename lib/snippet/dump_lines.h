@@ -26,8 +26,6 @@ struct exg_dump_line {
 struct exg_dump_line exg_dump_line_of(const struct exg_source *source, size_t line,
                                       struct exg_dump_form form);
 
-/* Returns what follows the address, or NULL when there is none. */
-const char *exg_dump_address(const char *text, uint64_t *address);
 /* Takes "48 0f af c0" or "480fafc0", and returns the text after it: `text` itself if there are no
  * bytes. `bytes` may be NULL. */
 const char *exg_dump_bytes(const char *text, struct exg_buffer *bytes);

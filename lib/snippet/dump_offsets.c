@@ -7,7 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "snippet/words.h"
+#include "snippet/dialect.h"
 
 enum { SHORT_BRANCH = 2, NEAR_JUMP = 5, NEAR_BRANCH = 6, SHORT_VEX_INSTRUCTION = 4 };
 

@@ -10,7 +10,6 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "snippet/dialect.h"
-#include "snippet/words.h"
 
 struct dump_translation {
 	struct exg_dump_form form;

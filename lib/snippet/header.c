@@ -1,4 +1,4 @@
-#include "snippet/header.h"
+#include "snippet/snippet.h"
 
 #include <string.h>
 

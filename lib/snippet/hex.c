@@ -1,4 +1,4 @@
-#include "snippet/hex.h"
+#include "snippet/snippet.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,10 @@
-#include "snippet/masm.h"
+#include "snippet/dialect.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "snippet/words.h"
 
 /* In capitals, as MSVC writes them, so that a macro may still have such a name. */
 static const char ignored_first[] = "PUBLIC EXTRN INCLUDELIB COMM ORG END TITLE";

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "snippet/limits.h"
-#include "snippet/words.h"
+#include "snippet/dialect.h"
+#include "snippet/snippet.h"
 
 /* next holds what the headings above this line have said. */
 static void add_instruction(struct exg_dump *dump, struct exg_dump_line line,

@@ -9,7 +9,7 @@
 #ifndef EXG_SNIPPET_OBJDUMP_H
 #define EXG_SNIPPET_OBJDUMP_H
 
-#include "snippet/source.h"
+#include "snippet/snippet.h"
 
 struct exg_dump_form {
 	bool is_dump, has_bytes, has_addresses;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "snippet/words.h"
+#include "snippet/dialect.h"
 
 enum {
 	COUNTS_END = 8

@@ -1,4 +1,4 @@
-#include "snippet/regions.h"
+#include "snippet/snippet.h"
 
 #include "base/alloc.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "snippet/setup.h"
+#include "snippet/snippet.h"
 
 #include <inttypes.h>
 #include <stdio.h>

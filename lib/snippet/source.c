@@ -1,4 +1,4 @@
-#include "snippet/source.h"
+#include "snippet/snippet.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -6,10 +6,8 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "snippet/dialect.h"
 #include "snippet/dump_lines.h"
-#include "snippet/hex.h"
-#include "snippet/limits.h"
-#include "snippet/words.h"
 
 const char *exg_source_code(const struct exg_source *source, size_t line)
 {
@@ -226,8 +224,10 @@ static enum exg_read next_line(struct exg_source_reader *reader, struct exg_erro
 	if (result == EXG_READ_OK) {
 		reader->at = line.at;
 		clean_pasted(line.text);
-		cut_scroll_bar(line.text);
-		reader->in_dump |= !reader->in_comment && is_from_perf_or_gdb(line.text);
+		if (!reader->has_headers) {
+			cut_scroll_bar(line.text);
+			reader->in_dump |= !reader->in_comment && is_from_perf_or_gdb(line.text);
+		}
 		split_line(reader, line.text);
 	}
 	return result;
@@ -249,6 +249,7 @@ enum exg_read exg_source_read(struct exg_source_reader *reader, struct exg_sourc
 		reader->in_dump |= exg_ends_with(code, ">:");
 		if (reader->line_by_line && exg_hex_is_blank(code))
 			code = "";
+		reader->has_headers |= annotation == EXG_HEADER;
 		reader->line_waits = is_snippet && annotation == EXG_HEADER;
 		if (reader->line_waits)
 			break;

@@ -1,4 +1,4 @@
-#include "snippet/values.h"
+#include "snippet/snippet.h"
 
 #include <string.h>
 #include <strings.h>

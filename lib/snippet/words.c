@@ -1,4 +1,4 @@
-#include "snippet/words.h"
+#include "snippet/dialect.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "llvm/mc.h"
 
-enum { WORD_SIZE = 24 };
+enum { WORD_SIZE = 24, LONGEST_ADDRESS = 16 };
 
 const char *exg_skip_blanks(const char *text)
 {
@@ -30,6 +30,17 @@ size_t exg_word_length(const char *text)
 	while (is_in_word(text[length], from_msvc ? "_.$?@" : length ? "_.$" : "_."))
 		length++;
 	return length;
+}
+
+const char *exg_dump_address(const char *text, uint64_t *address)
+{
+	size_t digits = 0;
+
+	text += exg_starts_with(text, "0x") ? 2 : 0;
+	/* WinDbg puts a backquote between the halves. */
+	for (*address = 0; exg_hex_digit(*text) >= 0; text += text[1] == '`' ? 2 : 1, digits++)
+		*address = *address << 4 | (unsigned)exg_hex_digit(*text);
+	return digits && digits <= LONGEST_ADDRESS ? text : NULL;
 }
 
 const char *exg_skip_labels(const char *code)

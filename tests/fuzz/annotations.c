@@ -4,8 +4,7 @@
 #include "asm/lines.h"
 #include "base/alloc.h"
 #include "snippet/dialect.h"
-#include "snippet/header.h"
-#include "snippet/setup.h"
+#include "snippet/snippet.h"
 
 /* Suggesting a name in place of an unknown opcode would take nearly all the fuzzer's time. */
 static bool names_an_opcode(const char *exact)
