@@ -1,6 +1,7 @@
 /* exg-run: measures the rows of a table of encoded snippets. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,7 +48,7 @@ static const struct exg_tool tool = {
 	"  --pin CPU            measure on this CPU, or these: 0,2-3\n"
 	"  -j, --jobs N         measure on N physical cores at once (default 1)\n"
 	"  --timeout S          stop a snippet after S seconds (default 1)\n"
-	"  --wait S             sit out a busy core for up to S seconds (default 10)\n"
+	"  --wait S             sit out a busy core for S seconds (10; a sweep, 90)\n"
 	"  --width N            an unshared core dispatches N instructions a cycle\n"
 	"  --mcpu CPU           take this CPU for the one that LLVM calls CPU\n"
 	"  --trace FILE         record the raw timings in FILE\n"
@@ -75,7 +76,7 @@ static const struct exg_tool tool = {
 	},
 };
 
-static struct exg_settings settings = {.timeout = 1, .wait = 10, .trace = -1};
+static struct exg_settings settings = {.timeout = 1, .wait = 10, .long_wait = 90, .trace = -1};
 static struct exg_sweep sweep;
 static struct exg_cores cores;
 static struct {
@@ -119,7 +120,8 @@ static void parse_options(int argc, char *argv[])
 			settings.timeout = exg_cli_double("--timeout", optarg, 0.001, 86400);
 			break;
 		case WAIT:
-			settings.wait = exg_cli_double("--wait", optarg, 0, 86400);
+			settings.wait = settings.long_wait =
+				exg_cli_double("--wait", optarg, 0, 86400);
 			break;
 		case WIDTH:
 			settings.width = exg_cli_double("--width", optarg, 1, 32);
@@ -182,10 +184,12 @@ static int probe(void)
 static void resume(struct exg_table_writer *writer)
 {
 	struct exg_error error;
+	bool appends = exg_is_same_file(options.resume, STDOUT_FILENO);
 
-	if (!exg_resume_load(&sweep.resume, options.resume, settings.cpu, &error))
+	if ((appends && !exg_resume_lock(options.resume, &error)) ||
+	    !exg_resume_load(&sweep.resume, options.resume, settings.cpu, &error))
 		exg_die("%s", error.text);
-	if (exg_is_same_file(options.resume, STDOUT_FILENO)) {
+	if (appends) {
 		if (!exg_resume_append(&sweep.resume, options.resume, STDOUT_FILENO, &error))
 			exg_die("%s", error.text);
 		if (sweep.resume.last)
@@ -242,7 +246,7 @@ static void show_progress(struct exg_progress *progress, uint64_t lines)
 		return;
 	}
 	snprintf(text, sizeof text, "waiting for a quiet core, %.0f s of at most %g (--wait)",
-	         waited, settings.wait);
+	         waited, exg_runner_is_long(sweep.runner) ? settings.long_wait : settings.wait);
 	exg_progress_say(progress, exg_now(), text);
 }
 
@@ -264,7 +268,9 @@ static void measure_all(struct exg_table_writer *writer, struct exg_progress *pr
 	write_rows(writer, progress);
 	exg_progress_clear(progress);
 	if (!working)
-		exg_die("%s", error.text);
+		exg_die("%s; the %" PRIu64
+		        " rows written are whole, and --resume measures the rest",
+		        error.text, sweep.taken);
 }
 
 static int conclude(double seconds)

@@ -42,7 +42,30 @@ with() {
 	taskset -c "$cpu" sh -c 'while :; do :; done' 3>&- &
 	pid=$!
 	output=$(exg-run --pin "$cpu" --wait 0.5 in.tsv)
-	[ "$(cell status)" = noisy ] || between 8700000 "$(cell value)" 9400000
+	[[ $(cell reason) == shared:* ]] || between 8700000 "$(cell value)" 9400000
+	kill "$pid"
+	settles 8700000 9400000 eval 'output=$(exg-run in.tsv)'
+}
+
+@test "a sweep on a core that is never quiet ends with one message, and --resume finishes it" {
+	many 1200 >in.tsv
+	run -1 bash -c 'exg-run --width 30 --wait 0.3 --resume out.tsv in.tsv 2>&1 >>out.tsv'
+	[[ ${#lines[@]} == 1 && $output == *'no quiet core after 0.3 s'*'--width says 30'*--resume* ]]
+	[ ! -s out.tsv ]
+	bash -c 'exg-run --resume out.tsv in.tsv >>out.tsv'
+	[ "$(rows_where status ok <out.tsv | wc -l)" -gt 1190 ]
+}
+
+@test "known code is timed rightly here, under any name" {
+	for cpu in native x86-64-v3; do
+		exg-run --mcpu $cpu --probe >probe
+		grep '^known code: *timed rightly' probe
+		width=$(sed -n 's/^dispatch width: *//p' probe)
+		read -r low high < <(awk -v width="$width" 'BEGIN { print 0.96 / width, 1.04 / width }')
+		grep -q 'filler is a NOP' probe && hex=0f1f00 || hex=4889d8
+		settles "$low" "$high" eval \
+			'output=$(table "opcode|mode|hex|uses" "A|throughput|$hex|rax rbx" | exg-run --mcpu $cpu)'
+	done
 }
 
 @test "--trace records the loops, the gauge and the time" {

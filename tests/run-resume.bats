@@ -87,3 +87,37 @@ measured() {
 		cmp $file before
 	done
 }
+
+@test "--resume refuses a file that is not a sweep, and leaves it alone" {
+	many 1 >in.tsv
+	for text in '#define A 1\n#define B 2\n' '# no newline' 'one word' '\n\n' 'opcode\tnote\n' \
+		'opcode\tcpu\nADD32rr\tmine\n' 'opcode\tcpuid\n# a remark\n'; do
+		printf '%b' "$text" | tee before >file
+		run -1 bash -c 'exg-run --resume file in.tsv 2>&1 >>file'
+		[[ $output == 'exg-run: file'* ]]
+		cmp file before
+	done
+}
+
+@test "of two runs into one file, the second is refused" {
+	mkfifo input
+	exg-run --resume out.tsv <input >>out.tsv 3>&- &
+	pid=$!
+	exec 5>input
+	many 1 >&5
+	eventually test -s out.tsv
+	many 2 >in.tsv
+	run -1 bash -c 'exg-run --resume out.tsv in.tsv 2>&1 >>out.tsv'
+	[[ $output == 'exg-run: out.tsv: another run is writing it'* ]]
+	exec 5>&-
+	wait "$pid"
+	exg-run --resume out.tsv in.tsv >>out.tsv
+	[ "$(column_of config <out.tsv | sort -u | xargs)" = '1 2' ]
+}
+
+@test "a row keeps the release that named it, and an unknown one stays unknown" {
+	run_table 'opcode|mode|hex|llvm' 'A|latency|480fafc0|7.0.1'
+	[ "$(cell llvm)" = 7.0.1 ]
+	run_table 'opcode|mode|hex' 'A|latency|480fafc0'
+	[[ $(head -n 1 <<<"$output") == *llvm* && -z $(cell llvm) ]]
+}

@@ -145,8 +145,8 @@ then_imul() {
 }
 
 @test "a system call is refused, even one that the worker itself may make" {
-	costs_one_row 'fault: system call 39 refused (SIGSYS) at offset 5' 'movl $39, %eax' syscall
-	costs_one_row 'fault: system call 231 refused (SIGSYS) at offset 5' 'movl $231, %eax' syscall
+	costs_one_row 'fault: system call getpid refused (SIGSYS) at offset 5' 'movl $39, %eax' syscall
+	costs_one_row 'fault: system call exit_group refused (SIGSYS) at offset 5' 'movl $231, %eax' syscall
 	costs_one_row 'fault: * at offset 5' 'movl $1, %eax' 'int $0x80'
 }
 

@@ -24,14 +24,41 @@ struct exg_loop_shape {
 	bool small_uop_cache;
 };
 
+/* This hides the loop's count, and keeps both loops in most µop caches. No common latency lies on
+ * the boundary. */
+#define EXG_USUAL_SHAPE ((struct exg_loop_shape){37, 1024, 1024, false})
+
+/* The loops that fill every dispatch slot. Which of them do reach the width differs by core. */
+enum exg_stream_shape {
+	EXG_STREAM_FEW_NOPS,
+	EXG_STREAM_NOPS,
+	EXG_STREAM_LONG_NOPS,
+	EXG_STREAM_MOVES,
+	EXG_STREAM_SHAPES
+};
+
+/* What may slow one kind of code on a core that seems quiet. */
+enum exg_hindrance {
+	EXG_THROTTLE_ZMM,
+	EXG_THROTTLE_YMM,
+	EXG_THROTTLE_DENSE,
+	EXG_SLOWED_JUMPS,
+	EXG_SLOWED_STORES,
+	EXG_HINDRANCE_KINDS
+};
+
 struct exg_profile {
-	double width; /* instructions that the core dispatches in a cycle; 0 while unknown */
+	bool complete; /* until a quiet core has allowed every trial, the rest are guesses */
+	double width;  /* instructions that the core dispatches in a cycle */
 	enum exg_filler filler;
-	double clock_step; /* cycles by which the time-stamp counter moves at once */
+	enum exg_stream_shape stream; /* that watches for another thread */
+	double clock_step;            /* cycles by which the time-stamp counter moves at once */
 	struct exg_loop_shape shape;
-	/* Empty if the harness times code of known speed rightly. Else a row's reason, which says
-	 * what it gave; then nothing that needs the core's full width can be measured. */
+	unsigned hindrances; /* a bit for each that is watched for */
+	/* Empty if the harness times code of known speed rightly. Else it says what it gave, and
+	 * nothing that needs the core's full width can be measured. */
 	char fault[160];
+	bool mistimes_chains; /* then nothing can */
 };
 
 #endif

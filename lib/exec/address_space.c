@@ -13,6 +13,8 @@
 #define CODE_RING_BYTES 0x30000u
 #define STACK_REACH 0x800000u
 
+enum { LINE_BYTES = 64 };
+
 /* Nearly every row uses no others, so these stay mapped. */
 static const uint64_t resident_pages[] = {EXG_SCRATCH_ADDRESS,
                                           EXG_STACK_POINTER - EXG_STACK_POINTER % EXG_PAGE_BYTES};
@@ -22,7 +24,7 @@ static struct {
 	struct exg_background background;
 	struct {
 		uint64_t address;
-		bool changes;
+		uint64_t changed_lines; /* a bit for each cache line that a run changes */
 	} pages[EXG_MOST_PAGES];
 	size_t count, limit;
 	uint8_t (*originals)[EXG_PAGE_BYTES];
@@ -144,7 +146,7 @@ static void paint(size_t number)
 		if (touches(&space.setup->memory.items[i], page))
 			apply(&space.setup->memory.items[i], page, original);
 	memcpy(at(page), original, EXG_PAGE_BYTES);
-	space.pages[number].changes = false;
+	space.pages[number].changed_lines = 0;
 }
 
 static void drop_placed_code(void)
@@ -207,7 +209,7 @@ size_t exg_space_pages_on_demand(void)
 
 void exg_space_stir_cache(void)
 {
-	enum { LINE_BYTES = 64, LINES = 1024, LINES_PER_WAY = 64 };
+	enum { LINES = 1024, LINES_PER_WAY = 64 };
 	static volatile uint8_t lines[LINES][LINE_BYTES];
 	static size_t turn;
 
@@ -217,17 +219,27 @@ void exg_space_stir_cache(void)
 
 void exg_space_find_changes(void)
 {
-	for (size_t i = 0; i < space.count; i++)
-		if (!space.pages[i].changes)
-			space.pages[i].changes = memcmp(at(space.pages[i].address),
-			                                space.originals[i], EXG_PAGE_BYTES) != 0;
+	for (size_t i = 0; i < space.count; i++) {
+		const uint8_t *page = at(space.pages[i].address), *original = space.originals[i];
+
+		if (memcmp(page, original, EXG_PAGE_BYTES) == 0)
+			continue;
+		for (size_t line = 0; line < EXG_PAGE_BYTES; line += LINE_BYTES)
+			if (memcmp(page + line, original + line, LINE_BYTES) != 0)
+				space.pages[i].changed_lines |= (uint64_t)1 << line / LINE_BYTES;
+	}
 }
 
+/* Copying whole pages would push the body's own lines out of the first-level cache. */
 void exg_space_restore(void)
 {
 	for (size_t i = 0; i < space.count; i++)
-		if (space.pages[i].changes)
-			memcpy(at(space.pages[i].address), space.originals[i], EXG_PAGE_BYTES);
+		for (uint64_t lines = space.pages[i].changed_lines; lines; lines &= lines - 1) {
+			size_t line = (size_t)__builtin_ctzll(lines) * LINE_BYTES;
+
+			memcpy(at(space.pages[i].address + line), space.originals[i] + line,
+			       LINE_BYTES);
+		}
 }
 
 /* Predictors remember code by its address. Moving on keeps one row from inheriting the last one's

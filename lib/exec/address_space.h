@@ -34,7 +34,7 @@ size_t exg_space_pages_on_demand(void);
 /* Empties the first-level data cache, so that the next lines get their ways anew. */
 void exg_space_stir_cache(void);
 
-/* Looks for pages that the last run changed; from then on, restore puts those right. */
+/* Looks for cache lines that the last run changed; from then on, restore puts those right. */
 void exg_space_find_changes(void);
 void exg_space_restore(void);
 

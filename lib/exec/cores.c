@@ -7,7 +7,6 @@
 
 #include "base/alloc.h"
 #include "job/cell.h"
-#include "pmu/machine.h"
 #include "pmu/pmu.h"
 
 enum { MOST_CPUS = 8192 };

@@ -284,9 +284,15 @@ timed_loop exg_stream_of_nops
 	.endr
 end_timed_loop
 
-timed_loop exg_short_stream_of_nops
+timed_loop exg_stream_of_few_nops
 	.rept EXG_SHORT_STREAM_SLOTS - 1
 	nopl (%rax)
+	.endr
+end_timed_loop
+
+timed_loop exg_stream_of_long_nops
+	.rept EXG_STREAM_SLOTS - 1
+	nopl 1(%rax, %rax)
 	.endr
 end_timed_loop
 
@@ -297,22 +303,39 @@ timed_loop exg_stream_of_moves
 end_timed_loop
 
 /* Needs AVX. Its operands are zeros, and it reads clean_vectors for want of other data. */
-timed_loop exg_stream_of_power, vzeroall
+.macro vector_stream kind
+timed_loop exg_stream_of_\kind, vzeroall
 	lea clean_vectors(%rip), %rsi
-	.rept EXG_POWER_GROUPS / 12
+	.rept EXG_VECTOR_GROUPS / 12
 	.irp number, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13
-	vmovups 32 * \number(%rsi), %ymm\number
-	vmulps %ymm0, %ymm1, %ymm14
-	vaddps %ymm0, %ymm1, %ymm15
+	vmovups 32 * \number(%rsi), %\kind\number
+	vmulps %\kind\()0, %\kind\()1, %\kind\()14
+	vaddps %\kind\()0, %\kind\()1, %\kind\()15
 	.endr
 	.endr
 end_timed_loop vzeroupper
+.endm
+
+vector_stream xmm
+vector_stream ymm
 
 /* Needs AVX-512. */
-timed_loop exg_stream_of_widest, vzeroall
-	.rept EXG_POWER_GROUPS
+timed_loop exg_stream_of_zmm, vzeroall
+	.rept EXG_VECTOR_GROUPS
 	vmulps %zmm0, %zmm1, %zmm2
 	.endr
 end_timed_loop vzeroupper
+
+timed_loop exg_indirect_jumps
+	lea 2f(%rip), %rax
+	notrack jmp *%rax
+2:
+end_timed_loop
+
+timed_loop exg_stream_of_stores, "lea -64(%rsp), %rsi"
+	.rept 8
+	mov %eax, (%rsi)
+	.endr
+end_timed_loop
 
 	.section .note.GNU-stack, "", @progbits

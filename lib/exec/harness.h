@@ -33,7 +33,7 @@
 #define EXG_CHAIN_LINKS 60
 #define EXG_STREAM_SLOTS 240
 #define EXG_SHORT_STREAM_SLOTS 24
-#define EXG_POWER_GROUPS 96
+#define EXG_VECTOR_GROUPS 96
 
 #ifndef __ASSEMBLER__
 #include <signal.h>
@@ -94,18 +94,18 @@ void exg_harness_signal(int signal, siginfo_t *info, void *context);
 /* Makes the processor see code that was written through another mapping. */
 void exg_harness_serialize(void);
 
-/* Each returns the ticks that it took. An iteration is EXG_CHAIN_LINKS dependent instructions... */
+/* The probes of measure/machine.h. Each returns the ticks that it took. */
 uint64_t exg_chain_of_adds(uint64_t iterations);
 uint64_t exg_chain_of_multiplies(uint64_t iterations);
-/* ...or EXG_STREAM_SLOTS independent ones. */
+uint64_t exg_stream_of_few_nops(uint64_t iterations);
 uint64_t exg_stream_of_nops(uint64_t iterations);
+uint64_t exg_stream_of_long_nops(uint64_t iterations);
 uint64_t exg_stream_of_moves(uint64_t iterations);
-/* ...or EXG_SHORT_STREAM_SLOTS. */
-uint64_t exg_short_stream_of_nops(uint64_t iterations);
-/* ...or EXG_POWER_GROUPS times a 256-bit load, multiplication and addition. */
-uint64_t exg_stream_of_power(uint64_t iterations);
-/* ...or as many 512-bit multiplications. */
-uint64_t exg_stream_of_widest(uint64_t iterations);
+uint64_t exg_stream_of_xmm(uint64_t iterations);
+uint64_t exg_stream_of_ymm(uint64_t iterations);
+uint64_t exg_stream_of_zmm(uint64_t iterations);
+uint64_t exg_indirect_jumps(uint64_t iterations);
+uint64_t exg_stream_of_stores(uint64_t iterations);
 #endif
 
 #endif

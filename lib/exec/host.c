@@ -1,12 +1,10 @@
 #include "exec/host.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "exec/address_space.h"
 #include "exec/bare_process.h"
-#include "exec/hidden_sibling.h"
 
 /* Cycles. A shorter run that loses its core is far off, and rare, so its fellows outvote it. */
 enum { SHORTEST_WATCHED_RUN = 400000 };
@@ -94,8 +92,9 @@ static double processor_seconds(void)
 	return exg_seconds(CLOCK_THREAD_CPUTIME_ID) + exg_bare_seconds();
 }
 
-static bool run_watched(struct exg_host *host, enum exg_length length, struct exg_run_time *time)
+static bool run(struct exg_machine *machine, enum exg_length length, struct exg_run_time *time)
 {
+	struct exg_host *host = host_of(machine);
 	const struct exg_plan *plan = &host->plan;
 
 	if (!host->replays && plan->rough_cycles * (double)exg_loop_passes(&plan->loops[length]) <
@@ -111,39 +110,8 @@ static bool run_watched(struct exg_host *host, enum exg_length length, struct ex
 	return finished;
 }
 
-/* Whether the code may return, or jump through a register: it branches, and has such an opcode. */
-static bool may_jump_indirectly(const struct exg_host *host)
-{
-	enum { RETURN = 0xc3, INDIRECT = 0xff };
-	const struct exg_loop_request *request = &host->plan.request;
-
-	return host->replays ||
-	       (request->setup->uses & EXG_USES_BRANCH &&
-	        (memchr(request->body->bytes.data, RETURN, request->body->bytes.length) ||
-	         memchr(request->body->bytes.data, INDIRECT, request->body->bytes.length)));
-}
-
-/* A sample of many short runs outlasts most such spells, and would seldom get through unspoilt. */
-static bool has_hidden_sibling(const struct exg_host *host)
-{
-	bool may_store =
-		host->replays || (host->plan.request.touches_memory && host->plan.repeats == 1);
-
-	return (may_jump_indirectly(host) && exg_indirect_jumps_are_slowed()) ||
-	       (may_store && exg_stores_are_slowed());
-}
-
-static bool run(struct exg_machine *machine, enum exg_length length, struct exg_run_time *time)
-{
-	if (!run_watched(host_of(machine), length, time))
-		return false;
-	if (length == EXG_LONG && exg_is_skylake() && has_hidden_sibling(host_of(machine)))
-		time->absent = 1;
-	return true;
-}
-
 _Static_assert(EXG_CHAIN_LINKS == EXG_CHAIN_UNITS && EXG_STREAM_SLOTS == EXG_SLOT_UNITS &&
-                       EXG_POWER_GROUPS == EXG_VECTOR_UNITS,
+                       EXG_VECTOR_GROUPS == EXG_VECTOR_UNITS,
                "the probes' lengths");
 
 static double probe(struct exg_machine *machine, enum exg_probe_code code, unsigned units)
@@ -154,19 +122,22 @@ static double probe(struct exg_machine *machine, enum exg_probe_code code, unsig
 	} probes[EXG_PROBE_COUNT] = {
 		[EXG_PROBE_ADDS] = {exg_chain_of_adds, EXG_CHAIN_UNITS},
 		[EXG_PROBE_MULTIPLIES] = {exg_chain_of_multiplies, EXG_CHAIN_UNITS},
-		[EXG_PROBE_NOPS] = {exg_stream_of_nops, EXG_SLOT_UNITS},
-		[EXG_PROBE_MOVES] = {exg_stream_of_moves, EXG_SLOT_UNITS},
-		[EXG_PROBE_VECTORS] = {exg_stream_of_power, EXG_VECTOR_UNITS},
-		[EXG_PROBE_WIDEST_VECTORS] = {exg_stream_of_widest, EXG_VECTOR_UNITS},
+		[EXG_STREAM_FEW_NOPS] = {exg_stream_of_few_nops, EXG_SHORT_STREAM_SLOTS},
+		[EXG_STREAM_NOPS] = {exg_stream_of_nops, EXG_SLOT_UNITS},
+		[EXG_STREAM_LONG_NOPS] = {exg_stream_of_long_nops, EXG_SLOT_UNITS},
+		[EXG_STREAM_MOVES] = {exg_stream_of_moves, EXG_SLOT_UNITS},
+		[EXG_PROBE_NARROW_VECTORS] = {exg_stream_of_xmm, EXG_VECTOR_UNITS},
+		[EXG_PROBE_VECTORS] = {exg_stream_of_ymm, EXG_VECTOR_UNITS},
+		[EXG_PROBE_WIDEST_VECTORS] = {exg_stream_of_zmm, EXG_VECTOR_UNITS},
+		[EXG_PROBE_JUMPS] = {exg_indirect_jumps, 1},
+		[EXG_PROBE_STORES] = {exg_stream_of_stores, 1},
 	};
 
 	(void)machine;
-	/* A hypervisor may hide AVX; nothing is then held back. */
-	if ((code == EXG_PROBE_VECTORS && !__builtin_cpu_supports("avx")) ||
+	if (((code == EXG_PROBE_VECTORS || code == EXG_PROBE_NARROW_VECTORS) &&
+	     !__builtin_cpu_supports("avx")) ||
 	    (code == EXG_PROBE_WIDEST_VECTORS && !__builtin_cpu_supports("avx512f")))
 		return 0;
-	if (code == EXG_PROBE_NOPS && exg_is_skylake())
-		return (double)exg_short_stream_of_nops(units / EXG_SHORT_STREAM_SLOTS);
 	return (double)probes[code].run(units / probes[code].units);
 }
 

@@ -12,12 +12,6 @@ enum { SHORT_BRANCH = 0x70, ESCAPE = 0x0f, NEAR_BRANCH = 0x80 };
 enum { BRANCH_WINDOW = 32, LONGEST_FUSED_CLOSE = 12, LONGEST_FLAGLESS_CLOSE = 15 }; /* bytes */
 enum { REGISTER_COUNT_CYCLES = 1, EXCHANGING_COUNT_CYCLES = 3, MEMORY_COUNT_CYCLES = 8 };
 
-bool exg_is_skylake(void)
-{
-	return __builtin_cpu_is("skylake") || __builtin_cpu_is("skylake-avx512") ||
-	       __builtin_cpu_is("cascadelake") || __builtin_cpu_is("cooperlake");
-}
-
 static unsigned choose_counter(uint32_t uses)
 {
 	uint32_t unused = ~(uses | 1u << RSP) & EXG_USES_GENERAL;
@@ -54,13 +48,21 @@ static bool straddles_boundary(const struct exg_loop *loop, size_t shift)
 	return (shift + size) % BRANCH_WINDOW < (size < tail ? size : tail);
 }
 
+/* A short loop that is pushed into a further cache line takes a cycle more on other cores. */
+static bool suits(const struct exg_loop *loop, size_t shift)
+{
+	size_t last = loop->copies * loop->body_size + closing_piece(loop).length - 1;
+
+	return !straddles_boundary(loop, shift) &&
+	       (loop->copies > 1 || (shift + last) / LINE_BYTES == last / LINE_BYTES);
+}
+
 /* How far past the start of a cache line the loops begin. Each closing branch rules out less than
  * half of the choices. */
 static size_t choose_shift(const struct exg_loop *loops, size_t count)
 {
-	for (size_t shift = 0; shift < BRANCH_WINDOW && __builtin_cpu_is("intel"); shift++)
-		if (!straddles_boundary(&loops[0], shift) &&
-		    !straddles_boundary(&loops[count - 1], shift))
+	for (size_t shift = 0; shift < BRANCH_WINDOW; shift++)
+		if (suits(&loops[0], shift) && suits(&loops[count - 1], shift))
 			return shift;
 	return 0;
 }

@@ -26,9 +26,6 @@ struct exg_failure {
 	char reason[sizeof((struct exg_result *)0)->reason];
 };
 
-/* This core keeps only small loops in its µop cache while other code runs between them. */
-bool exg_is_skylake(void);
-
 /* Writes loops whose `copies` and `own` are set, in place of all earlier ones. The first begins at
  * the setup's address. */
 bool exg_loops_write(struct exg_loop *loops, size_t count, const struct exg_code *body,

@@ -218,14 +218,14 @@ struct exg_run_pair exg_plan_pair(const struct exg_plan *plan)
 	};
 }
 
-/* What ran since the last run has pushed the loop out of Skylake's µop cache. Refilling it costs
+/* What ran since the last run has pushed the loop out of a small µop cache. Refilling it costs
  * the two runs unlike amounts, which would not cancel. */
 bool exg_plan_prime(struct exg_plan *plan, enum exg_length length)
 {
 	struct exg_loop brief = plan->loops[length];
 	uint64_t ticks;
 
-	if (!exg_is_skylake() || plan->repeats > 1 ||
+	if (!plan->request.shape.small_uop_cache || plan->repeats > 1 ||
 	    plan->loops[EXG_SHORT].iterations <= PRIMING_ITERATIONS)
 		return true;
 	brief.iterations = PRIMING_ITERATIONS;

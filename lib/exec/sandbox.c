@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "exec/address_space.h"
-#include "pmu/machine.h"
+#include "pmu/pmu.h"
 
 #define SPARE_BYTES ((rlim_t)256 << 20)
 

@@ -13,25 +13,13 @@ enum {
 	RSP = 4,
 };
 
-/* An iteration of the short loop takes one to two times `cycles`, if it fits `bytes`. */
-struct unrolling {
-	double cycles;
-	size_t bytes;
-	size_t large_bytes; /* a larger body is written once: more would overflow a cache */
-};
-
-static struct unrolling unrolling_for(const struct exg_setup *setup)
+/* Only a long iteration hides the latency of a count in memory. */
+static struct exg_loop_shape shape_for(const struct exg_loop_request *request)
 {
-	/* This hides the latency of a count in memory, and keeps both loops in the µop cache. No
-	 * common latency lies on the boundary. */
-	static const struct unrolling usual = {37, 1024, 1024};
-	/* On Skylake those loops take up to a third longer than they should (make accuracy). Other
-	 * Intel cores replay loops this small from a buffer, with a rounding of its own. */
-	static const struct unrolling skylake = {6.3, 128, 192};
 	bool counts_in_memory =
-		(setup->uses | 1u << RSP | ~(uint32_t)EXG_USES_GENERAL) == UINT32_MAX;
+		(request->setup->uses | 1u << RSP | ~(uint32_t)EXG_USES_GENERAL) == UINT32_MAX;
 
-	return !counts_in_memory && exg_is_skylake() ? skylake : usual;
+	return counts_in_memory ? EXG_USUAL_SHAPE : request->shape;
 }
 
 uint64_t exg_copies_within(const struct exg_loop_request *request, size_t bytes, uint64_t most)
@@ -46,15 +34,13 @@ uint64_t exg_copies_within(const struct exg_loop_request *request, size_t bytes,
 uint64_t exg_sizes_choose(const struct exg_loop_request *request, double per_pass,
                           uint64_t most_passes, struct exg_loop loops[2])
 {
-	struct unrolling unrolling = unrolling_for(request->setup);
+	struct exg_loop_shape shape = shape_for(request);
 	double sample_cycles = (double)request->least_cycles,
 	       least_passes = (double)request->least_passes;
-	bool large =
-		request->body->bytes.length > unrolling.large_bytes || per_pass > SLOW_PASS_CYCLES;
+	bool large = request->body->bytes.length > shape.large_bytes || per_pass > SLOW_PASS_CYCLES;
 	uint64_t factor = large ? 2 : EXG_LONG_FACTOR, allowed = most_passes / factor;
-	uint64_t copies =
-		exg_copies_within(request, unrolling.bytes,
-	                          MIN((uint64_t)(2 * unrolling.cycles / per_pass), allowed));
+	uint64_t copies = exg_copies_within(request, shape.bytes,
+	                                    MIN((uint64_t)(2 * shape.cycles / per_pass), allowed));
 	double step = (double)((factor - 1) * copies); /* passes that an iteration adds */
 	double wanted =
 		fmax(sample_cycles / per_pass, fmin(least_passes, LONGEST_RUN_CYCLES / per_pass));

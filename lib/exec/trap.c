@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <seccomp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/time.h>
 #include <ucontext.h>
@@ -79,7 +81,10 @@ static bool classify(const siginfo_t *info, const greg_t *registers, struct exg_
 	case SIGSYS:
 		trap->kind = EXG_TRAP_SYSTEM_CALL;
 		trap->instruction -= SYSTEM_CALL_BYTES;
-		trap->detail = (uint32_t)info->si_syscall;
+		/* int $0x80 has numbers of its own; the upper half keeps them from getting a name.
+		 */
+		trap->detail = (uint32_t)info->si_syscall |
+		               (uint64_t)(info->si_arch != SCMP_ARCH_X86_64) << 32;
 		return true;
 	default:
 		return classify_access(info, registers, trap);
@@ -137,6 +142,21 @@ bool exg_trap_run(struct exg_trap *trap)
 	return !stopped;
 }
 
+const char *exg_system_call_name(uint64_t number)
+{
+	static char text[64];
+	char *name = number > INT32_MAX
+	                     ? NULL
+	                     : seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64, (int)number);
+
+	if (name)
+		snprintf(text, sizeof text, "%s", name);
+	else
+		snprintf(text, sizeof text, "%" PRIu32, (uint32_t)number);
+	free(name);
+	return text;
+}
+
 void exg_trap_describe(const struct exg_trap *trap, char *text, size_t size)
 {
 	static const char *const causes[] = {
@@ -161,8 +181,8 @@ void exg_trap_describe(const struct exg_trap *trap, char *text, size_t size)
 		         EXG_MOST_PAGES * EXG_PAGE_BYTES >> 20);
 		break;
 	case EXG_TRAP_SYSTEM_CALL:
-		snprintf(text, size, "fault: system call %" PRIu64 " refused (SIGSYS)",
-		         trap->detail);
+		snprintf(text, size, "fault: system call %s refused (SIGSYS)",
+		         exg_system_call_name(trap->detail));
 		break;
 	case EXG_TRAP_LOAD:
 	case EXG_TRAP_STORE:

@@ -36,5 +36,7 @@ bool exg_trap_init(double timeout, struct exg_error *error);
 bool exg_trap_run(struct exg_trap *trap);
 /* A reason, less the place: "fault: divide error (SIGFPE)". */
 void exg_trap_describe(const struct exg_trap *trap, char *text, size_t size);
+/* "getpid", or the number if it has no name. The text lasts until the next call. */
+const char *exg_system_call_name(uint64_t number);
 
 #endif

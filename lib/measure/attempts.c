@@ -1,4 +1,4 @@
-#include "measure/attempts.h"
+#include "measure/row.h"
 
 #include <math.h>
 
@@ -26,9 +26,12 @@ static bool agree(const struct exg_result *a, const struct exg_result *b)
 	double allowed = settled ? fmax(a->spread + b->spread, EXG_AGREEMENT * larger)
 	                         : EXG_LOOSE_AGREEMENT * larger;
 
-	/* An inference that did not settle is incomplete. */
+	/* An inference that did not settle is incomplete. A count is exact, but a loose bound is a
+	 * time, and has its spread. */
 	if (a->inferred)
-		return settled && a->value == b->value && exg_equal(a->ports, b->ports);
+		return settled && exg_equal(a->ports, b->ports) &&
+		       fabs(a->value - b->value) <=
+		               (a->upper && b->upper ? fmin(a->spread, b->spread) : 0);
 	return fabs(a->value - b->value) <= fmax(allowed, EXG_SMALLEST_GAP);
 }
 
@@ -73,9 +76,12 @@ static void refuse_as_unsettled(struct exg_result *merged, const struct group *a
 {
 	double low = all->members[0]->value, high = all->members[all->count - 1]->value;
 
-	if (high - low > EXG_SMALLEST_GAP)
+	if (merged->inferred && *merged->reason)
+		merged->outcome = EXG_OUTCOME_UNSETTLED;
+	else if (high - low > EXG_SMALLEST_GAP)
 		exg_result_fail(merged, EXG_OUTCOME_UNSETTLED,
-		                "unsettled: attempts gave %.3g to %.3g", low, high);
+		                "unsettled: attempts gave %.*f to %.*f", exg_decimals_for(low), low,
+		                exg_decimals_for(low), high);
 	else
 		exg_result_fail(merged, EXG_OUTCOME_UNSETTLED, "unsettled: %s",
 		                merged->inferred ? "attempts gave different ports"
@@ -132,11 +138,16 @@ static bool decide_by_lowest(const struct group *all, unsigned fewest, bool last
 			return false;
 		struct exg_result merged = merge(&group);
 
-		merged.spread = fmax(merged.spread, slowest_speed(all) - merged.value);
-		if (merged.spread > fmax(EXG_WIDEST_SPREAD * merged.value, EXG_WHOLE_ENOUGH)) {
+		double slowest = slowest_speed(all);
+
+		merged.spread = fmax(merged.spread, slowest - merged.value);
+		if (merged.spread > fmax(EXG_WIDEST_SPREAD * merged.value, EXG_LATENCY_SLACK)) {
 			if (!last_chance)
 				return false;
 			refuse_as_unsettled(&merged, all);
+		} else if (slowest > group.members[group.count - 1]->value &&
+		           exg_result_add_speed(&merged, slowest)) {
+			exg_result_note(&merged, "two speeds: %.2f in some attempts", slowest);
 		}
 		*decision = merged;
 		return true;

@@ -1,27 +1,10 @@
-#include "measure/cycles.h"
+#include "measure/row.h"
 
 #include <math.h>
-
-#include "measure/thresholds.h"
-
-static double off_whole(double value)
-{
-	return fabs(value - round(value));
-}
 
 static bool is_generated_chain(const struct exg_job *job)
 {
 	return job->mode == EXG_LATENCY && !job->setup.hand_written;
-}
-
-bool exg_is_round(const struct exg_job *job, double value)
-{
-	double steps = is_generated_chain(job) && value > 1 - EXG_WHOLE_ENOUGH
-	                       ? value
-	                       : value * EXG_ROUND_STEPS;
-
-	return off_whole(steps) <=
-	       fmin(EXG_AGREEMENT * steps, fmax(EXG_WHOLE_ENOUGH, EXG_CLOCK_ERROR * steps));
 }
 
 struct exg_loop_request exg_request_of(const struct exg_job *job)
@@ -38,9 +21,8 @@ static void take_doubts(struct exg_result *result, const struct exg_timing *timi
 {
 	if (isnan(timing->cycles))
 		exg_result_doubt(result, EXG_OUTCOME_VOID);
-	else if (timing->descheduled)
-		exg_result_fail(result, EXG_OUTCOME_SHARED,
-		                "shared: other programs kept interrupting or slowing the passes");
+	else if (timing->disturbance)
+		exg_result_fail(result, EXG_OUTCOME_SHARED, "shared: %s", timing->disturbance);
 	else if (!timing->quiet)
 		exg_result_doubt(result, EXG_OUTCOME_SHARED);
 	else if (!timing->settled)
@@ -73,45 +55,102 @@ static bool time_variant(struct exg_cycle_meter *meter, const struct exg_job *jo
 	return exg_timer_time(meter->timer, request, timing) && timing->quiet;
 }
 
-/* A scheduler that is full of a chain's µops now and then issues one late. NOPs keep it from
- * filling and cannot shorten the chain, so the lowest time with them is the truest. */
-static bool retime_with_nops(struct exg_cycle_meter *meter, const struct exg_job *job,
-                             struct exg_timing *body)
+static bool is_faster(const struct exg_timing *timing, const struct exg_timing *than)
 {
-	const struct exg_timing alone = *body;
-	struct exg_timing padded;
+	return timing->quiet && timing->settled &&
+	       timing->cycles + timing->spread < than->cycles - than->spread;
+}
 
-	for (int nops_per_cycle = 2; nops_per_cycle <= 4; nops_per_cycle++) {
-		exg_code_add_nops(copy_body(meter, job), (size_t)(nops_per_cycle * alone.cycles));
-		if (time_variant(meter, job, &meter->longer, alone.cycles, &padded) &&
-		    padded.settled && padded.cycles < body->cycles &&
-		    padded.cycles + padded.spread < alone.cycles - alone.spread)
+/* A scheduler that is full of waiting µops issues some of them late, or to the wrong port. NOPs
+ * keep it from filling and can take no work away, so a lower time with them is a speed that the
+ * code has. They fill these shares of the dispatch slots. On Zen 3, the first two find 85 % of the
+ * code that any share helps. */
+static enum exg_remedy retime_with_nops(struct exg_cycle_meter *meter, const struct exg_job *job,
+                                        bool has_helped, struct exg_timing *body)
+{
+	static const double shares[] = {0.68, 0.35, 0.55, 0.45, 0.8};
+	enum { SCREENING_SHARES = 2 };
+	const struct exg_timing alone = *body;
+	struct exg_loop_request request = exg_request_of(job);
+	struct exg_timing padded;
+	bool quiet = true;
+
+	request.body = &meter->longer;
+	request.expected_cycles = alone.cycles;
+	for (size_t i = 0; i < EXG_COUNT(shares); i++) {
+		double slots = shares[i] * meter->timer->profile->width * alone.cycles;
+
+		if (i == SCREENING_SHARES && !has_helped && body->cycles == alone.cycles)
+			break;
+		if (slots < job->instructions + 1)
+			continue;
+		exg_code_add_nops(copy_body(meter, job), (size_t)slots - job->instructions);
+		if (!exg_timer_time(meter->timer, request, &padded))
+			break;
+		quiet &= padded.quiet;
+		if (is_faster(&padded, &alone) && padded.cycles < body->cycles)
 			*body = padded;
 	}
-	return body->cycles < alone.cycles;
+	if (body->cycles < alone.cycles)
+		return EXG_REMEDY_HELPS;
+	return quiet ? EXG_REMEDY_VAIN : EXG_REMEDY_UNTRIED;
 }
 
 /* Long instructions can outrun the front end when they are unrolled. Written once they have the
  * loop's count among them, which cannot make them faster. */
-static void retime_written_once(struct exg_cycle_meter *meter, const struct exg_job *job,
-                                struct exg_timing *body)
+static enum exg_remedy retime_written_once(struct exg_cycle_meter *meter, const struct exg_job *job,
+                                           struct exg_timing *body)
 {
 	struct exg_loop_request request = exg_request_of(job);
 	struct exg_timing once;
 
 	request.written_once = true;
 	request.expected_cycles = body->cycles;
-	if (exg_timer_time(meter->timer, request, &once) && once.quiet && once.settled &&
-	    once.cycles + once.spread < body->cycles - body->spread)
-		*body = once;
+	if (!exg_timer_time(meter->timer, request, &once))
+		return EXG_REMEDY_VAIN;
+	if (!is_faster(&once, body))
+		return once.quiet ? EXG_REMEDY_VAIN : EXG_REMEDY_UNTRIED;
+	*body = once;
+	return EXG_REMEDY_HELPS;
 }
 
-static bool may_be_crowded(const struct exg_job *job, const struct exg_cycle_history *history,
-                           double pass, double value)
+static void keep_verdict(enum exg_remedy *remedy, enum exg_remedy verdict)
 {
-	return is_generated_chain(job) && !job->upper && value > EXG_SHORTEST_PADDED_CHAIN &&
-	       pass <= EXG_LONGEST_PADDED_PASS && !exg_is_round(job, value) &&
-	       (history->padding_helped || history->vain_paddings < EXG_PLAIN_ATTEMPTS);
+	if (*remedy != EXG_REMEDY_HELPS)
+		*remedy = verdict;
+}
+
+/* Challenges a timing with the same work in another form. An instruction's cost is the best that it
+ * can do, but hand-written code keeps the time that it has as written. */
+static void seek_other_speeds(struct exg_cycle_meter *meter, const struct exg_job *job,
+                              struct exg_cycle_history *history, struct exg_timing *body,
+                              double helper_cycles, struct exg_result *result)
+{
+	double value = (body->cycles - helper_cycles) / job->count;
+	bool has_room =
+		!is_generated_chain(job) || (!job->upper && value > EXG_SHORTEST_PADDED_CHAIN);
+
+	if (job->mode == EXG_INVERSE_THROUGHPUT && !job->setup.hand_written &&
+	    !body->includes_loop && value < EXG_SLOWEST_FETCH_CYCLES &&
+	    history->written_once != EXG_REMEDY_VAIN)
+		keep_verdict(&history->written_once, retime_written_once(meter, job, body));
+	if (!has_room || body->cycles > EXG_LONGEST_PADDED_PASS || body->few_passes ||
+	    job->recording.iterations || history->nops == EXG_REMEDY_VAIN)
+		return;
+	struct exg_timing padded = *body;
+	enum exg_remedy verdict =
+		retime_with_nops(meter, job, history->nops == EXG_REMEDY_HELPS, &padded);
+
+	if (job->setup.hand_written) {
+		history->nops = verdict;
+		if (history->padded_cycles == 0 || padded.cycles < history->padded_cycles)
+			history->padded_cycles = padded.cycles;
+		return;
+	}
+	keep_verdict(&history->nops, verdict);
+	if (verdict == EXG_REMEDY_HELPS)
+		result->unpadded = (body->cycles - helper_cycles) / job->count;
+	*body = padded;
 }
 
 static bool add_up_helpers(struct exg_cycle_meter *meter, const struct exg_job *job,
@@ -154,13 +193,13 @@ static bool latency_is_upper(struct exg_cycle_meter *meter, const struct exg_job
                              const struct exg_result *result)
 {
 	/* A link that is not eliminated takes a cycle, so 1 cannot be too high. */
-	if (fabs(result->value - 1) <= EXG_WHOLE_ENOUGH)
+	if (fabs(result->value - 1) <= EXG_LATENCY_SLACK)
 		return false;
 	if (uncertain_helpers || (result->value < 1 && !job->setup.hand_written))
 		return true;
-	/* Helpers and breakers compete for ports, and that shows as a fraction of a cycle. */
+	/* Helpers and breakers compete for ports, which shows in the time that NOPs save. */
 	if ((job->helpers.count || job->breakers) &&
-	    off_whole(result->value) > fmax(result->spread, EXG_WHOLE_ENOUGH))
+	    result->unpadded > result->value + EXG_LATENCY_SLACK)
 		return true;
 	return !chain_sets_pace(meter, job, history, pass);
 }
@@ -178,7 +217,7 @@ static void time_rest(struct exg_cycle_meter *meter, const struct exg_job *job,
 		history->has_rest = exg_helper_time(&meter->helpers, meter->timer, &job->rest,
 		                                    job->setup.uses, &rest) &&
 		                    rest.quiet && rest.settled &&
-		                    pass - rest.cycles > (1 + EXG_WHOLE_ENOUGH) * job->count &&
+		                    pass - rest.cycles > (1 + EXG_LATENCY_SLACK) * job->count &&
 		                    chain_sets_pace(meter, job, history, pass);
 	if (history->has_rest)
 		history->rest_cycles = rest.cycles + rest.spread;
@@ -193,18 +232,9 @@ void exg_cycles_attempt(struct exg_cycle_meter *meter, const struct exg_job *job
 	if (!exg_time_job(meter->timer, job, &body, result) ||
 	    !add_up_helpers(meter, job, &helpers, result))
 		return;
-	double value = (body.cycles - helpers.cycles) / job->count;
-
-	if (body.quiet && may_be_crowded(job, history, body.cycles, value)) {
-		bool helped = retime_with_nops(meter, job, &body);
-
-		history->padding_helped |= helped;
-		history->vain_paddings += !helped;
-		result->unpadded = helped ? value : 0;
-	}
-	if (body.quiet && job->mode == EXG_INVERSE_THROUGHPUT && !job->setup.hand_written &&
-	    !body.includes_loop && value < EXG_SLOWEST_FETCH_CYCLES && !exg_is_round(job, value))
-		retime_written_once(meter, job, &body);
+	history->few_passes |= body.few_passes && !meter->timer->least_passes;
+	if (body.quiet)
+		seek_other_speeds(meter, job, history, &body, helpers.cycles, result);
 	result->value = fmax(body.cycles - helpers.cycles, 0) / job->count;
 	result->spread = (body.spread + helpers.spread) / job->count;
 	result->subtracted = fmin(helpers.cycles, body.cycles);
@@ -235,7 +265,12 @@ void exg_cycles_conclude(const struct exg_job *job, const struct exg_cycle_histo
 		result->spread = fmax(result->spread, result->unpadded - result->value);
 		exg_result_note(result, "timed with NOPs added; %.2f without them",
 		                result->unpadded);
+		exg_result_add_speed(result, result->unpadded);
 	}
+	double padded = history->padded_cycles / job->count;
+
+	if (history->nops == EXG_REMEDY_HELPS && padded > 0 && exg_result_add_speed(result, padded))
+		exg_result_note(result, "two speeds: %.2f with NOPs added", padded);
 }
 
 void exg_cycle_meter_free(struct exg_cycle_meter *meter)

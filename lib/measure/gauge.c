@@ -1,8 +1,7 @@
 #include "measure/gauge.h"
 
 #include <math.h>
-
-#include "measure/thresholds.h"
+#include <sys/param.h>
 
 enum { MULTIPLY_CYCLES = 3 }; /* no x86-64 core takes fewer */
 enum { BRIEF_CYCLES = MULTIPLY_CYCLES * EXG_CHAIN_UNITS };
@@ -14,12 +13,19 @@ static double probe(struct exg_gauge *gauge, enum exg_probe_code code, unsigned 
 
 unsigned exg_gauge_length(const struct exg_gauge *gauge, unsigned cycles)
 {
-	return gauge->width.facts->fine_clock ? cycles / EXG_FINE_CLOCK_GAIN : cycles;
+	double halves = round(2 * gauge->profile->clock_step / EXG_USUAL_CLOCK_STEP);
+
+	return cycles / 2 * (unsigned)fmin(fmax(halves, 1), 4);
 }
 
-double exg_gauge_clock_step(const struct exg_gauge *gauge)
+static unsigned chain_cycles(const struct exg_gauge *gauge)
 {
-	return EXG_CLOCK_ERROR * exg_gauge_length(gauge, EXG_SAMPLE_CYCLES);
+	return MAX(EXG_CHAIN_CYCLES, exg_gauge_length(gauge, EXG_CHAIN_CYCLES));
+}
+
+unsigned exg_gauge_slots(const struct exg_gauge *gauge)
+{
+	return (unsigned)gauge->profile->width * exg_gauge_length(gauge, EXG_STREAM_CYCLES);
 }
 
 static double ticks_of_chain(struct exg_gauge *gauge, bool multiplies, unsigned cycles)
@@ -30,24 +36,25 @@ static double ticks_of_chain(struct exg_gauge *gauge, bool multiplies, unsigned 
 
 static double ticks_per_cycle(struct exg_gauge *gauge)
 {
-	return ticks_of_chain(gauge, gauge->multiplies, EXG_CHAIN_CYCLES) /
-	       (EXG_CHAIN_CYCLES + gauge->overhead);
+	return ticks_of_chain(gauge, gauge->multiplies, chain_cycles(gauge)) /
+	       (chain_cycles(gauge) + gauge->overhead);
 }
 
-static double ticks_of_stream(struct exg_gauge *gauge, unsigned *slots)
+/* The code that ran since the last reading may have pushed the stream out of the µop cache, so a
+ * brief one goes first. */
+static double ticks_of_stream(struct exg_gauge *gauge)
 {
-	double width = fmax(ceil(gauge->width.facts->width), EXG_NARROWEST_SHARED_CORE);
+	enum exg_probe_code stream = (enum exg_probe_code)gauge->profile->stream;
 
-	*slots = (unsigned)width * exg_gauge_length(gauge, EXG_STREAM_CYCLES);
-	return probe(gauge, gauge->width.facts->fuses_nops ? EXG_PROBE_MOVES : EXG_PROBE_NOPS,
-	             *slots);
+	probe(gauge, stream, EXG_SLOT_UNITS);
+	return probe(gauge, stream, exg_gauge_slots(gauge));
 }
 
 static double fastest_chain(struct exg_gauge *gauge, bool multiplies)
 {
-	double first = ticks_of_chain(gauge, multiplies, EXG_CHAIN_CYCLES);
+	double first = ticks_of_chain(gauge, multiplies, chain_cycles(gauge));
 
-	return fmin(first, ticks_of_chain(gauge, multiplies, EXG_CHAIN_CYCLES));
+	return fmin(first, ticks_of_chain(gauge, multiplies, chain_cycles(gauge)));
 }
 
 /* A mean, since the clock may move in steps that are a seventh of it; a reading that is slower than
@@ -61,7 +68,7 @@ static double ticks_of_brief_chain(struct exg_gauge *gauge)
 		least = fmin(least,
 		             ticks[i] = ticks_of_chain(gauge, gauge->multiplies, BRIEF_CYCLES));
 	for (int i = 0; i < READINGS; i++)
-		if (ticks[i] <= least + 1.5 * exg_gauge_clock_step(gauge)) {
+		if (ticks[i] <= least + 1.5 * exg_gauge_length(gauge, EXG_USUAL_CLOCK_STEP)) {
 			sum += ticks[i];
 			count++;
 		}
@@ -70,52 +77,51 @@ static double ticks_of_brief_chain(struct exg_gauge *gauge)
 
 /* An addition takes one cycle on every core. Another thread delays multiplications less, since
  * their chain has fewer links, so they serve where they take three cycles. The overhead is what a
- * brief chain and a whole one have in common. */
-static void calibrate(struct exg_gauge *gauge)
+ * brief chain and a whole one have in common. False if the chains were disturbed. */
+static bool measure_overhead(struct exg_gauge *gauge)
 {
 	double adds = fastest_chain(gauge, false), multiplies = fastest_chain(gauge, true);
 
 	gauge->multiplies = multiplies <= adds * (1 + EXG_AGREEMENT);
 	double whole = gauge->multiplies ? multiplies : adds, brief = ticks_of_brief_chain(gauge);
+	double after = fastest_chain(gauge, gauge->multiplies), cycles = chain_cycles(gauge);
+	bool steady = whole > brief && fabs(after / whole - 1) <= EXG_AGREEMENT;
 
-	if (whole > brief)
-		gauge->overhead = fmax(
-			(brief * EXG_CHAIN_CYCLES - whole * BRIEF_CYCLES) / (whole - brief), 0);
-	gauge->last_chain = whole / (EXG_CHAIN_CYCLES + gauge->overhead);
+	if (steady)
+		gauge->overhead =
+			fmax((brief * cycles - whole * BRIEF_CYCLES) / (whole - brief), 0);
+	gauge->last_chain = after / (cycles + gauge->overhead);
+	gauge->least_add_ratio = fmin(gauge->least_add_ratio, adds / multiplies);
+	return steady &&
+	       adds / multiplies <= fmax(gauge->least_add_ratio, 1) * (1 + 2 * EXG_AGREEMENT);
 }
 
-void exg_gauge_start(struct exg_gauge *gauge, struct exg_machine *machine, const char *cpu,
-                     double width)
+void exg_gauge_zero(struct exg_gauge *gauge)
 {
-	*gauge = (struct exg_gauge){.machine = machine,
-	                            .width = exg_width_start(cpu, width, machine->now(machine))};
-	calibrate(gauge);
-	exg_gauge_recalibrate(gauge);
+	measure_overhead(gauge);
+	gauge->zeroed_at = 0;
 }
 
-void exg_gauge_recalibrate(struct exg_gauge *gauge)
+void exg_gauge_refresh(struct exg_gauge *gauge)
 {
-	unsigned slots;
-
-	ticks_of_stream(gauge, &slots);
+	ticks_of_stream(gauge);
 	gauge->last_chain = ticks_per_cycle(gauge);
 }
 
 static bool read_once(struct exg_gauge *gauge)
 {
-	unsigned slots;
-	double stream = ticks_of_stream(gauge, &slots), chain = ticks_per_cycle(gauge);
+	double stream = ticks_of_stream(gauge), chain = ticks_per_cycle(gauge);
 
-	/* A passing stall lengthens one chain; a change of frequency, both (trace frequency-step).
-	 */
+	/* A passing stall lengthens one chain; a change of frequency, both. */
 	if (chain > gauge->last_chain * (1 + EXG_AGREEMENT))
 		chain = fmin(chain, ticks_per_cycle(gauge));
 	bool steady = fabs(chain / gauge->last_chain - 1) <= EXG_AGREEMENT;
+	struct exg_rate reading = {
+		exg_gauge_slots(gauge) / fmax(stream / chain - gauge->overhead, 1), chain};
 
 	gauge->last_chain = chain;
 	return steady &&
-	       exg_width_observe(&gauge->width, slots / fmax(stream / chain - gauge->overhead, 1),
-	                         gauge->machine->now(gauge->machine));
+	       exg_width_observe(&gauge->width, reading, gauge->machine->now(gauge->machine));
 }
 
 struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
@@ -125,11 +131,14 @@ struct exg_conditions exg_gauge_read(struct exg_gauge *gauge)
 	gauge->noise += (!quiet - gauge->noise) / EXG_NOISE_MEMORY;
 	gauge->quiet_streak = quiet ? gauge->quiet_streak + 1 : 0;
 	quiet = gauge->quiet_streak > gauge->noise * EXG_LONGEST_STREAK;
-	/* An error in the overhead would be in every value, so it is measured on a quiet core. */
-	if (quiet && !gauge->calibrated_in_quiet) {
-		calibrate(gauge);
-		quiet = gauge->calibrated_in_quiet = read_once(gauge);
+	/* An error in the overhead would be in every value, so it is measured on a quiet core; and
+	 * again at each new rate of the clock, which may be no more than a delayed chain. */
+	if (quiet && fabs(gauge->zeroed_at / gauge->last_chain - 1) > 2 * EXG_AGREEMENT) {
+		quiet = measure_overhead(gauge) && read_once(gauge);
+		gauge->zeroed_at = quiet ? gauge->last_chain : 0;
 	}
+	if (quiet)
+		gauge->width.quiet_ticks = gauge->last_chain;
 	return (struct exg_conditions){gauge->last_chain, quiet};
 }
 

@@ -1,10 +1,9 @@
-#include "measure/helpers.h"
+#include "measure/row.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "measure/thresholds.h"
 
 enum { MOST_REMEMBERED = 4096 };
 

@@ -1,9 +1,6 @@
-#include "measure/other_data.h"
+#include "measure/row.h"
 
 #include <math.h>
-
-#include "measure/cycles.h"
-#include "measure/thresholds.h"
 
 static const char *const data_names[EXG_DATA_KINDS] = {
 	[EXG_DATA_RANDOM] = "random bytes",
@@ -13,7 +10,7 @@ static const char *const data_names[EXG_DATA_KINDS] = {
 
 static bool differs(double cycles, double value)
 {
-	return fabs(cycles - value) > EXG_DATA_EFFECT * value;
+	return fabs(cycles - value) > EXG_RANGE_EFFECT * value;
 }
 
 static bool is_worth_trying(const struct exg_job *job, enum exg_data data)
@@ -50,7 +47,6 @@ void exg_other_data_try(struct exg_other_data *other, struct exg_timer *timer,
 
 void exg_other_data_conclude(const struct exg_other_data *other, struct exg_result *result)
 {
-	double low = result->value, high = result->value;
 	struct exg_buffer text = {0};
 
 	for (enum exg_data data = EXG_DATA_RANDOM; data < EXG_DATA_KINDS; data++) {
@@ -59,15 +55,11 @@ void exg_other_data_conclude(const struct exg_other_data *other, struct exg_resu
 		if (other->kinds[data].ruled_out || other->kinds[data].timings == 0 ||
 		    !differs(cycles, result->value))
 			continue;
-		low = fmin(low, cycles);
-		high = fmax(high, cycles);
+		exg_result_add_speed(result, cycles);
 		exg_buffer_separate(&text, ", ");
 		exg_buffer_printf(&text, "%.2f on %s", cycles, data_names[data]);
 	}
-	if (text.length) {
-		result->range[0] = low;
-		result->range[1] = high;
+	if (text.length)
 		exg_result_note(result, "depends on the data: %s", text.data);
-	}
 	exg_buffer_free(&text);
 }

@@ -1,8 +1,11 @@
 #include "measure/result.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "measure/thresholds.h"
 
 void exg_result_doubt(struct exg_result *result, enum exg_outcome outcome)
 {
@@ -33,4 +36,22 @@ void exg_result_note(struct exg_result *result, const char *format, ...)
 	if (snprintf(result->note + used, sizeof result->note - used, "%s%s", used ? "; " : "",
 	             note) >= (int)(sizeof result->note - used))
 		result->note[used] = '\0';
+}
+
+bool exg_result_add_speed(struct exg_result *result, double speed)
+{
+	double *range = result->range;
+
+	if (fabs(speed - result->value) <= EXG_RANGE_EFFECT * result->value)
+		return false;
+	if (range[1] == 0)
+		range[0] = range[1] = result->value;
+	range[0] = fmin(range[0], speed);
+	range[1] = fmax(range[1], speed);
+	return true;
+}
+
+int exg_decimals_for(double value)
+{
+	return value < 0.95 ? 3 : 2;
 }

@@ -1,5 +1,9 @@
 /* result.h: what was found of a row, by one attempt or by all. It crosses from the worker as plain
- * bytes. */
+ * bytes.
+ *
+ *	{.outcome = EXG_OUTCOME_OK, .value = 1, .spread = 0.34, .range = {1, 1.34},
+ *	 .note = "timed with NOPs added; 1.34 without them"}
+ */
 #ifndef EXG_MEASURE_RESULT_H
 #define EXG_MEASURE_RESULT_H
 
@@ -43,5 +47,9 @@ bool exg_result_fail(struct exg_result *result, enum exg_outcome outcome, const 
 	EXG_PRINTF(3, 4);
 /* Adds to the note, after "; ". */
 void exg_result_note(struct exg_result *result, const char *format, ...) EXG_PRINTF(2, 3);
+/* If the code also runs at a clearly different speed, widens the range to it and returns true. */
+bool exg_result_add_speed(struct exg_result *result, double speed);
+/* The decimals with which a value is printed. Two would be 3 % of the fastest throughputs. */
+int exg_decimals_for(double value);
 
 #endif

@@ -19,51 +19,51 @@
  * Each keeps a step of the clock near 1 % of a reading. */
 #define EXG_CHAIN_CYCLES 4320
 #define EXG_STREAM_CYCLES 2400
-/* Samples and streams are shorter by this factor where the counter moves by a tick or two. The
- * chain is not: on Skylake a probe takes 35 cycles more for spells at a time, and the chain's error
- * is in every value. */
-#define EXG_FINE_CLOCK_GAIN 2
+/* Cycles: the step of the clock for which those lengths hold. They follow the host's step, between
+ * a half and twice. The chain never shrinks: on Skylake a probe takes 35 cycles more for spells at
+ * a time, and the chain's error is in every value. */
+#define EXG_USUAL_CLOCK_STEP 30
 
 /* Another thread on the core */
 
 /* Share. The stream may fall this far short of the core's width: its own and the chain's steps of
- * the clock. A busy sibling takes 15 to 50 % (trace busy-sibling). */
+ * the clock. A busy sibling takes 15 to 50 % (trace skylake/busy-sibling). */
 #define EXG_WIDTH_SLACK 0.045
-/* Readings. A busy sibling pauses for a few readings at a time (trace busy-sibling). So after
- * nothing but noise, this many quiet ones in a row are needed; and after no noise, one. */
+/* Share. It may exceed the width by this much: a step of the clock in each, and in the overhead. */
+#define EXG_WIDTH_EXCESS 0.03
+/* Readings. A busy sibling pauses for a few readings at a time (trace skylake/busy-sibling). So
+ * after nothing but noise, this many quiet ones in a row are needed; and after no noise, one. */
 #define EXG_LONGEST_STREAK 16
 /* Readings over which past noise fades from that rule. */
 #define EXG_NOISE_MEMORY 32
-/* Instructions a cycle. No core that has a sibling thread is narrower. */
-#define EXG_NARROWEST_SHARED_CORE 4
-/* Share of a listed width. A core that holds a steady rate above this, and never more, may simply
- * be listed wrongly; one that yields half its cycles to a sibling stays below it. */
-#define EXG_PLAUSIBLE_WIDTH 0.7
-/* Seconds for which a core must stay below its listed width before the list is doubted. */
+/* The ceiling is the rate of the eighth best streak among this many readings: 0.3 ms of 5. */
+#define EXG_CEILING_STREAKS 8
+#define EXG_WINDOW_READINGS 2048
+/* Share of a listed width. A ceiling above this is no sibling's doing, since those take more. */
+#define EXG_PLAUSIBLE_WIDTH 0.9
+/* Seconds for which a ceiling must stand: to become an unlisted core's first width; to overrule a
+ * lower listed one; and for any change that could be a mistake. */
+#define EXG_WIDTH_STUDY_SECONDS 0.015
+#define EXG_WIDTH_RISE_SECONDS 0.1
 #define EXG_WIDTH_DOUBT_SECONDS 1.0
-/* Seconds spent watching an unlisted core before its best rate is used. */
-#define EXG_WIDTH_STUDY_SECONDS 0.02
 /* Seconds of waiting before trying another core: ten times what moving costs. */
 #define EXG_MOVE_ON_SECONDS 0.001
 /* Seconds of waiting that a second of undisturbed measuring earns back. A core that is quiet for a
  * twentieth of the time is thus waited for, however long the run. */
 #define EXG_PATIENCE_EARNED 20
+/* Rows. With so many, a run is long: it waits longer, and ends if that is in vain. */
+#define EXG_LONG_RUN_ROWS 1000
 
-/* Code that the core holds back */
+/* Hindrances */
 
-/* Zen 3 slows dense code by up to a half, until such code has run for some milliseconds. Code of
- * fewer bytes a cycle never was slowed, and the probe takes this many cycles a unit when it is not.
- */
+/* Bytes a cycle. Code with fewer was never throttled on Zen 3. */
 #define EXG_DENSE_BYTES_PER_CYCLE 3.5
-#define EXG_DENSE_PROBE_CYCLES 0.5
-/* Skylake runs wide arithmetic at a quarter of its speed for some 100 µs, until it has lowered its
- * frequency (trace frequency-step). The probes then take over 2 cycles a unit, and else 1 at most.
- */
-#define EXG_WIDE_PROBE_CYCLES 1.3
-#define EXG_THROTTLE_SLACK 0.08 /* share */
-#define EXG_WARM_UP_SECONDS 0.006
-#define EXG_MOST_WARM_UPS 3         /* for one timing */
-#define EXG_MOST_FAILED_WARM_UPS 16 /* then the best rate seen is taken for the core's */
+/* Share by which a probe may be slow: a step of the clock is 4 % of the shortest. */
+#define EXG_HINDRANCE_SLACK 0.08
+/* Passes of a probe that prove a core capable of its nominal speed. A slow chain can fake a few. */
+#define EXG_PROVING_PASSES 16
+/* Times that one timing is begun again after a hindrance. */
+#define EXG_MOST_HINDERED_ROUNDS 3
 
 /* Samples */
 
@@ -77,23 +77,26 @@
 /* Seconds. After a sample this long, the clock's rate has moved and the probes are out of the µop
  * cache, which is no sign of another thread. */
 #define EXG_LONG_SAMPLE_SECONDS 0.00005
-/* Share of a run. A thread that was off its core for longer gave a void sample (trace descheduled).
- * Reading the two clocks that show it takes a microsecond or two. */
+/* Share of a run. A thread that was off its core for longer gave a void sample (trace
+ * skylake/descheduled). Reading the two clocks that show it takes a microsecond or two. */
 #define EXG_MOST_ABSENCE 0.02
 
 /* Attempts */
 
 /* Seconds between two attempts at a row, so that one disturbance does not cover both. */
 #define EXG_ATTEMPT_GAP_SECONDS 0.0005
-/* Attempts: for a round value; for code that touches memory; for a value that is not round, or
- * after a disagreement; and at the most. Hand-written code gets up to two more. With these, two
- * sweeps agree on more than 99 % of their rows (make accuracy). */
+/* Attempts: for any row; for code that touches memory; after samples or attempts have disagreed;
+ * and at the most. Hand-written code gets up to two more. With these, two sweeps agree on more than
+ * 99.5 % of their rows (make accuracy). */
 #define EXG_PLAIN_ATTEMPTS 2
 #define EXG_MEMORY_ATTEMPTS 3
 #define EXG_DOUBTFUL_ATTEMPTS 6
 #define EXG_MOST_ATTEMPTS 10
 /* Attempts that were void or met another thread, before the row may be given up. */
 #define EXG_MOST_SPOILT_ATTEMPTS 12
+/* Seconds for which such a row is still tried, so that code which upsets the gauge by itself leaves
+ * some of the wait for other rows. */
+#define EXG_SPOILT_ROW_SECONDS 5.0
 /* Attempts by which one inference must lead all others. One that is nowhere borderline rests on
  * timings that already confirm each other; with these leads, two sweeps differ in under 0.3 % of
  * their counts and ports (make accuracy). */
@@ -107,13 +110,11 @@
 #define EXG_WIDEST_SPREAD 0.3
 /* The value's unit: what the last printed digit of a value near 0 is worth. */
 #define EXG_SMALLEST_GAP 0.004
-/* A throughput is round when it is a multiple of one over this: of 1/2, 1/3, 1/4 or 1/6. */
-#define EXG_ROUND_STEPS 12
 
 /* Bounds */
 
-/* Cycles by which a latency may miss a whole number, and still have had its ports to itself. */
-#define EXG_WHOLE_ENOUGH 0.1
+/* Cycles. A smaller difference between two latencies means nothing. */
+#define EXG_LATENCY_SLACK 0.1
 /* What cutting a chain must save for the chain to have set the pace: most of a cycle, and a share
  * of the pass well above EXG_LOOSE_AGREEMENT. */
 #define EXG_CLEAR_GAIN_CYCLES 0.7
@@ -124,14 +125,17 @@
  * which breakers do not make a throughput an upper bound. */
 #define EXG_BREAKER_CYCLES (1.0 / 3)
 #define EXG_NEGLIGIBLE 0.03
-/* Cycles. Between these, a latency that is not whole is also timed among NOPs: a shorter chain has
- * no room for them, and a longer one would overflow the µop cache. */
+/* Cycles. Between these, a latency is also timed among NOPs: a shorter chain has no room for them,
+ * and a longer pass would overflow the µop cache. */
 #define EXG_SHORTEST_PADDED_CHAIN 1.5
 #define EXG_LONGEST_PADDED_PASS 200
+/* Share of the dispatch slots. Code with fewer instructions does not need the full width. */
+#define EXG_SPARSE_SHARE 0.4
 /* Cycles. No core takes longer to fetch and decode an instruction that needs no microcode. */
 #define EXG_SLOWEST_FETCH_CYCLES 4
 
-/* Share by which other data must move a hand-written snippet's value to give the row a range. */
-#define EXG_DATA_EFFECT 0.10
+/* Share by which other data, or a second speed, must differ from a value to give the row a range.
+ */
+#define EXG_RANGE_EFFECT 0.10
 
 #endif

@@ -29,40 +29,88 @@ void exg_timer_pause(struct exg_timer *timer, double until)
 }
 
 void exg_timer_start(struct exg_timer *timer, struct exg_machine *machine,
-                     struct exg_timer_settings settings)
+                     const struct exg_profile *profile, struct exg_timer_settings settings)
 {
 	*timer = (struct exg_timer){
-		.machine = machine, .settings = settings, .patience = settings.wait};
-	exg_gauge_start(&timer->gauge, machine, settings.cpu, settings.width);
-	read_gauge(timer);
-	if (timer->gauge.width.value == 0)
-		exg_timer_pause(timer, exg_timer_now(timer) + EXG_WIDTH_STUDY_SECONDS);
+		.machine = machine,
+		.profile = profile,
+		.settings = settings,
+		.gauge = {machine, profile, exg_width_start(settings.width),
+	                  .least_add_ratio = INFINITY},
+	};
+	exg_gauge_zero(&timer->gauge);
+	timer->conditions.ticks_per_cycle = timer->gauge.last_chain;
+}
+
+static bool is_long_run(const struct exg_timer *timer)
+{
+	return timer->settings.waiting && timer->settings.waiting->is_long_run;
+}
+
+static double longest_wait(const struct exg_timer *timer)
+{
+	return is_long_run(timer) ? timer->settings.long_wait : timer->settings.wait;
+}
+
+double exg_timer_patience(const struct exg_timer *timer)
+{
+	return longest_wait(timer) - timer->waited;
+}
+
+/* Seconds below 0 are earned back. */
+static void spend_patience(struct exg_timer *timer, double seconds)
+{
+	timer->waited = fmax(fmin(timer->waited + seconds, longest_wait(timer)), 0);
+}
+
+bool exg_timer_gives_up(const struct exg_timer *timer, struct exg_error *message)
+{
+	if (!is_long_run(timer) || longest_wait(timer) == 0 || exg_timer_patience(timer) > 0 ||
+	    timer->gauge.noise < 0.5)
+		return false;
+	struct exg_buffer cause = {0};
+
+	if (!exg_width_doubt(&timer->gauge.width, &cause))
+		exg_buffer_puts(&cause, "another thread kept using the core");
+	exg_fail(message, "no quiet core after %g s (--wait): %s", longest_wait(timer), cause.data);
+	exg_buffer_free(&cause);
+	return true;
 }
 
 static void show_wait(const struct exg_timer *timer, double seconds)
 {
 	if (timer->settings.waiting)
-		*timer->settings.waiting = seconds;
+		timer->settings.waiting->seconds = seconds;
 }
 
-/* Returns whether it moved to another core. */
-static bool wait_for_quiet(struct exg_timer *timer)
+/* Returns whether it moved to another core. A streak of quiet readings is followed to its end even
+ * without patience, or a core that has become quiet might never be seen to be. */
+static bool wait_for_quiet(struct exg_timer *timer, double most_seconds)
 {
-	if (timer->conditions.quiet || timer->patience <= 0)
-		return false;
 	double started = exg_timer_now(timer), waited = 0, moved_at = 0;
 
-	do {
+	for (unsigned late = 0; !timer->conditions.quiet && late <= EXG_LONGEST_STREAK;) {
 		if (waited - moved_at > EXG_MOVE_ON_SECONDS && timer->gauge.quiet_streak == 0) {
 			timer->machine->move(timer->machine);
-			show_wait(timer, moved_at = waited);
+			/* A wrong overhead looks like noise, and must not last. */
+			exg_gauge_zero(&timer->gauge);
+			show_wait(timer, timer->waited + (moved_at = waited));
 		}
 		read_gauge(timer);
 		waited = exg_timer_now(timer) - started;
-	} while (!timer->conditions.quiet && waited < timer->patience);
-	timer->patience = fmax(timer->patience - waited, 0);
+		if (waited >= fmin(most_seconds, exg_timer_patience(timer)))
+			late += timer->gauge.quiet_streak ? 1 : EXG_LONGEST_STREAK + 1;
+	}
+	spend_patience(timer, waited);
 	show_wait(timer, 0);
 	return moved_at > 0;
+}
+
+bool exg_timer_await_quiet(struct exg_timer *timer, double seconds)
+{
+	read_gauge(timer);
+	wait_for_quiet(timer, seconds);
+	return timer->conditions.quiet;
 }
 
 /* The runs of each length that make a sample, added up. */
@@ -127,7 +175,7 @@ static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
 	if (!run_pairs(timer->machine, sampling->pair.repeats, &sample))
 		return false;
 	if (exg_timer_now(timer) - started > EXG_LONG_SAMPLE_SECONDS)
-		exg_gauge_recalibrate(&timer->gauge);
+		exg_gauge_refresh(&timer->gauge);
 	read_gauge(timer);
 
 	struct exg_conditions after = timer->conditions;
@@ -156,7 +204,7 @@ static bool has_enough(const struct exg_timer *timer, const struct sampling *sam
 		return true;
 	/* Spoilt samples count as waiting, beyond the few that any interrupt can cause. */
 	return sampling->shared.count >= EXG_FEWEST_SAMPLES + quiet &&
-	       sampling->shared_seconds >= timer->patience;
+	       sampling->shared_seconds >= exg_timer_patience(timer);
 }
 
 static bool take_samples(struct exg_timer *timer, struct sampling *sampling)
@@ -165,17 +213,16 @@ static bool take_samples(struct exg_timer *timer, struct sampling *sampling)
 
 	*sampling = (struct sampling){.pair = sampling->pair};
 	sampling->quiet.clock_step = sampling->shared.clock_step =
-		exg_gauge_clock_step(&timer->gauge);
+		exg_gauge_length(&timer->gauge, EXG_USUAL_CLOCK_STEP);
 	do {
 		/* Another core has none of the code and data in its caches. */
-		if (wait_for_quiet(timer) && !run_pairs(timer->machine, 1, &unused))
+		if (wait_for_quiet(timer, INFINITY) && !run_pairs(timer->machine, 1, &unused))
 			return false;
 		if (!take_sample(timer, sampling))
 			return false;
 	} while (!has_enough(timer, sampling));
-	timer->patience = fmin(fmax(timer->patience - sampling->shared_seconds, 0) +
-	                               EXG_PATIENCE_EARNED * sampling->quiet_seconds,
-	                       timer->settings.wait);
+	spend_patience(timer, sampling->shared_seconds);
+	spend_patience(timer, -EXG_PATIENCE_EARNED * sampling->quiet_seconds);
 	return true;
 }
 
@@ -196,17 +243,23 @@ static struct exg_timing conclude(const struct sampling *sampling)
 		.settled = summary.settled,
 		.quiet = quiet,
 		.includes_loop = sampling->pair.includes_loop,
-		.descheduled = !quiet && 2 * sampling->descheduled > sampling->spoilt,
+		.few_passes = sampling->pair.repeats > 1,
+		.disturbance = !quiet && 2 * sampling->descheduled > sampling->spoilt
+	                               ? "other programs kept interrupting the passes"
+	                               : NULL,
 	};
 }
 
-/* Returns whether the core was holding the body back; if so, it should no longer be. */
-static bool lift_throttle(struct exg_timer *timer, const struct exg_loop_request *request,
-                          const struct exg_run_pair *pair)
+/* Returns whether one of those kinds was slowing the core; if so, it should no longer be. */
+static bool outlast_hindrance(struct exg_timer *timer, unsigned kinds)
 {
-	if (!timer->conditions.quiet ||
-	    !exg_throttle_lift(&timer->throttle, &timer->gauge, request, pair->rough_cycles))
+	double started = exg_timer_now(timer);
+
+	if (!kinds || !timer->conditions.quiet ||
+	    !exg_hindrance_outlast(&timer->hindrances, &timer->gauge, kinds,
+	                           fmax(exg_timer_patience(timer), EXG_SAMPLING_SECONDS)))
 		return false;
+	spend_patience(timer, exg_timer_now(timer) - started);
 	read_gauge(timer);
 	return true;
 }
@@ -218,6 +271,7 @@ struct exg_loop_request exg_timer_complete(const struct exg_timer *timer,
 	request.least_cycles = (uint64_t)fmax((double)request.least_cycles,
 	                                      exg_gauge_length(&timer->gauge, EXG_SAMPLE_CYCLES));
 	request.ticks_per_cycle = timer->conditions.ticks_per_cycle;
+	request.shape = timer->profile->shape;
 	return request;
 }
 
@@ -225,25 +279,27 @@ bool exg_timer_time(struct exg_timer *timer, struct exg_loop_request request,
                     struct exg_timing *timing)
 {
 	struct sampling sampling;
-	bool throttled = true;
+	bool hindered = true;
 
-	wait_for_quiet(timer);
+	wait_for_quiet(timer, INFINITY);
 	request = exg_timer_complete(timer, request);
 	if (!timer->machine->load(timer->machine, &request, &sampling.pair))
 		return false;
 	read_gauge(timer);
-	/* That throttle is so brief that it could end between the samples and the probe. */
-	if (timer->gauge.width.facts->throttling == EXG_THROTTLES_WIDE_VECTORS) {
-		wait_for_quiet(timer);
-		lift_throttle(timer, &request, &sampling.pair);
-	}
-	for (int round = 0; throttled && round < EXG_MOST_WARM_UPS; round++) {
+	unsigned kinds = exg_hindrances_of(timer->profile, &request, sampling.pair.rough_cycles);
+
+	/* These are so brief that they could end between the samples and the probe. */
+	wait_for_quiet(timer, INFINITY);
+	outlast_hindrance(timer, kinds & (1u << EXG_THROTTLE_ZMM | 1u << EXG_THROTTLE_YMM));
+	for (int round = 0; hindered && round < EXG_MOST_HINDERED_ROUNDS; round++) {
 		if (!take_samples(timer, &sampling))
 			return false;
-		throttled = lift_throttle(timer, &request, &sampling.pair);
+		hindered = outlast_hindrance(timer, kinds);
 	}
 	*timing = conclude(&sampling);
-	timing->quiet &= !throttled;
-	timing->waited_in_vain = !timing->quiet && timer->patience <= 0;
+	if (hindered)
+		timing->disturbance = "the core kept slowing code of this kind";
+	timing->quiet &= !hindered && timer->profile->complete;
+	timing->waited_in_vain = !timing->quiet && exg_timer_patience(timer) <= 0;
 	return true;
 }

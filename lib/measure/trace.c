@@ -1,12 +1,20 @@
-#include "measure/trace.h"
+#include "measure/machine.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
 
 const char *const exg_probe_names[EXG_PROBE_COUNT] = {
-	[EXG_PROBE_ADDS] = "adds",       [EXG_PROBE_MULTIPLIES] = "multiplies",
-	[EXG_PROBE_NOPS] = "nops",       [EXG_PROBE_MOVES] = "moves",
-	[EXG_PROBE_VECTORS] = "vectors", [EXG_PROBE_WIDEST_VECTORS] = "widest",
+	[EXG_STREAM_FEW_NOPS] = "few-nops",
+	[EXG_STREAM_NOPS] = "nops",
+	[EXG_STREAM_LONG_NOPS] = "long-nops",
+	[EXG_STREAM_MOVES] = "moves",
+	[EXG_PROBE_ADDS] = "adds",
+	[EXG_PROBE_MULTIPLIES] = "multiplies",
+	[EXG_PROBE_NARROW_VECTORS] = "narrow",
+	[EXG_PROBE_VECTORS] = "vectors",
+	[EXG_PROBE_WIDEST_VECTORS] = "widest",
+	[EXG_PROBE_JUMPS] = "jumps",
+	[EXG_PROBE_STORES] = "stores",
 };
 
 uint32_t exg_trace_key(const struct exg_loop_request *request)
@@ -52,7 +60,7 @@ static bool load(struct exg_machine *machine, const struct exg_loop_request *req
 {
 	if (!traced(machine)->load(traced(machine), request, pair))
 		return record_failure(machine);
-	record(machine, "load %" PRIu32 " %.0f %.0f %" PRIu64 " %.4g %.0f %d %s",
+	record(machine, "load %" PRIu32 " %.0f %.0f %" PRIu64 " %.3f %.0f %d %s",
 	       exg_trace_key(request), pair->passes[EXG_LONG], pair->passes[EXG_SHORT],
 	       pair->repeats, pair->rough_cycles, pair->most_overhead, pair->includes_loop,
 	       pair->counted ? "pmu" : "clock");
@@ -63,7 +71,7 @@ static bool run(struct exg_machine *machine, enum exg_length length, struct exg_
 {
 	if (!traced(machine)->run(traced(machine), length, time))
 		return record_failure(machine);
-	record(machine, "%s %.0f %.0f %.3g", length == EXG_LONG ? "long" : "short", time->ticks,
+	record(machine, "%s %.0f %.0f %.3f", length == EXG_LONG ? "long" : "short", time->ticks,
 	       time->counted, time->absent);
 	return true;
 }

@@ -1,49 +1,14 @@
-#include "measure/width.h"
+/* A core of its own gives the same rate again and again, while a sibling's share varies. So alike
+ * readings form streaks, and the best rate of several streaks in a window is the core's ceiling.
+ * The width follows the ceiling, up or down, but only for a reason that a sibling cannot give. */
+#include "measure/gauge.h"
 
 #include <math.h>
 
-#include "base/text.h"
-#include "measure/thresholds.h"
-
-/* A short run cannot tell a narrow core from one that is shared throughout, hence this list. Where
- * the branch that ends the stream's loop may cost a slot, a width is a little low. */
-static const struct exg_core_facts listed_cores[] = {
-	{"skylake skylake-avx512 cascadelake cooperlake", 4, .confirmed = true, .fine_clock = true,
-         .throttling = EXG_THROTTLES_WIDE_VECTORS},
-	{"sandybridge ivybridge haswell broadwell cannonlake", .width = 4},
-	{"icelake-client icelake-server tigerlake rocketlake", .width = 5,
-         .throttling = EXG_THROTTLES_WIDE_VECTORS},
-	{"alderlake raptorlake meteorlake", .width = 5.8},
-	{"sapphirerapids emeraldrapids graniterapids graniterapids-d", .width = 5.8,
-         .throttling = EXG_THROTTLES_WIDE_VECTORS},
-	{"arrowlake arrowlake-s lunarlake pantherlake", .width = 7.8},
-	{"silvermont btver1 btver2", .width = 2},
-	{"goldmont goldmont-plus", .width = 3},
-	{"znver1 znver2", .width = 5},
-	{"znver3", 6, .confirmed = true, .throttling = EXG_THROTTLES_DENSE_CODE},
-	{"znver4", 6, .fuses_nops = true, .throttling = EXG_THROTTLES_DENSE_CODE},
-	{"znver5", 7.8, .throttling = EXG_THROTTLES_DENSE_CODE},
-};
-
-const struct exg_core_facts *exg_core_facts_of(const char *cpu)
+struct exg_width exg_width_start(struct exg_width_claim claim)
 {
-	static const struct exg_core_facts unlisted = {.cpus = ""};
-
-	for (size_t i = 0; i < EXG_COUNT(listed_cores); i++)
-		if (exg_has_word(listed_cores[i].cpus, cpu))
-			return &listed_cores[i];
-	return &unlisted;
-}
-
-struct exg_width exg_width_start(const char *cpu, double given, double now)
-{
-	const struct exg_core_facts *facts = exg_core_facts_of(cpu);
-
-	return (struct exg_width){.cpu = cpu,
-	                          .facts = facts,
-	                          .given = given > 0,
-	                          .value = given > 0 ? given : facts->width,
-	                          .watched_since = now};
+	return (struct exg_width){.claim = claim,
+	                          .value = claim.given > 0 ? claim.given : claim.listed};
 }
 
 static bool reaches(double rate, double width)
@@ -51,86 +16,151 @@ static bool reaches(double rate, double width)
 	return rate * (1 + EXG_WIDTH_SLACK) >= width;
 }
 
-/* A core of its own gives the same rate again and again; a sibling's share varies. */
-static void track_steady_rate(struct exg_width *width, double rate)
+/* A rate above the width is no good news: the chain was slow, and would lower every value. */
+static bool fits(double rate, double width)
 {
-	double low = fmin(width->streak.low, rate), high = fmax(width->streak.high, rate);
+	return reaches(rate, width) && rate <= width * (1 + EXG_WIDTH_EXCESS);
+}
+
+static void rank_streak(struct exg_rate fastest[EXG_CEILING_STREAKS], struct exg_rate streak)
+{
+	for (size_t i = 0; i < EXG_CEILING_STREAKS; i++)
+		if (streak.rate > fastest[i].rate) {
+			struct exg_rate slower = fastest[i];
+
+			fastest[i] = streak;
+			streak = slower;
+		}
+}
+
+static void extend_streak(struct exg_width *width, struct exg_rate reading)
+{
+	double low = fmin(width->streak.low, reading.rate);
+	double high = fmax(width->streak.high, reading.rate);
 
 	if (width->streak.count == 0 || !reaches(low, high)) {
-		low = high = rate;
+		low = high = reading.rate;
 		width->streak.sum = width->streak.count = 0;
 	}
 	width->streak.low = low;
 	width->streak.high = high;
-	width->streak.sum += rate;
+	width->streak.sum += reading.rate;
 	if (++width->streak.count < EXG_LONGEST_STREAK)
 		return;
-	width->steady = fmax(width->steady, width->streak.sum / width->streak.count);
+	reading.rate = width->streak.sum / width->streak.count;
 	width->streak.count = 0;
+	width->best = fmax(width->best, reading.rate);
+	width->reached |= width->claim.given > 0 ? reaches(reading.rate, width->value)
+	                                         : fits(reading.rate, width->value);
+	rank_streak(width->window.fastest, reading);
 }
 
-/* Whether the best steady rate should take the place of the width in use. */
-static bool steady_rate_is_width(const struct exg_width *width, double watched)
+static struct exg_ceiling new_ceiling(const struct exg_width *width, struct exg_rate best,
+                                      double now)
 {
-	const struct exg_core_facts *facts = width->facts;
+	double chain = best.ticks_per_cycle / width->quiet_ticks;
 
-	if (width->given)
-		return false;
-	if (width->value > 0 && width->steady > width->value)
-		return !reaches(facts->width, width->steady) || width->value != facts->width;
-	if (width->reached || facts->confirmed ||
-	    !reaches(width->steady, EXG_NARROWEST_SHARED_CORE))
-		return false;
-	if (facts->width == 0)
-		return watched >= EXG_WIDTH_STUDY_SECONDS;
-	return watched >= EXG_WIDTH_DOUBT_SECONDS &&
-	       width->steady >= EXG_PLAUSIBLE_WIDTH * facts->width;
+	return (struct exg_ceiling){best.rate, now, fabs(log(chain * width->value / best.rate)),
+	                            fabs(log(chain))};
 }
 
-bool exg_width_observe(struct exg_width *width, double rate, double now)
+static bool may_rise(const struct exg_width *width, double seconds)
 {
-	track_steady_rate(width, rate);
-	width->reached |= width->value > 0 && reaches(width->steady, width->value);
-	if (steady_rate_is_width(width, now - width->watched_since))
-		width->value = width->steady;
-	return width->value > 0 && reaches(rate, width->value);
+	if (width->value == 0)
+		return seconds >= (reaches(width->ceiling.rate, width->best)
+		                           ? EXG_WIDTH_STUDY_SECONDS
+		                           : EXG_WIDTH_DOUBT_SECONDS);
+	if (!width->reached)
+		return seconds >= EXG_WIDTH_RISE_SECONDS;
+	return seconds >= EXG_WIDTH_DOUBT_SECONDS ||
+	       (width->claim.listed == 0 &&
+	        width->ceiling.stream_change > width->ceiling.chain_change);
 }
 
-static void put_listing(const struct exg_width *width, struct exg_buffer *text)
+/* The width that the ceiling gives, after it has stood for so many seconds. */
+static double width_under_ceiling(const struct exg_width *width, double seconds)
 {
-	if (width->given)
-		exg_buffer_printf(text, "--width says %g", width->value);
-	else if (width->facts->width > 0)
-		exg_buffer_printf(text, "%s is listed at %.0f", width->cpu, width->facts->width);
+	double rate = width->ceiling.rate, whole = round(rate), listed = width->claim.listed;
+	bool plausible = fits(rate, whole) && whole >= fmax(listed, width->claim.narrowest);
+
+	if (rate > width->value)
+		return plausible && may_rise(width, seconds) ? whole : width->value;
+	if (seconds < EXG_WIDTH_DOUBT_SECONDS)
+		return width->value;
+	if (plausible && width->ceiling.stream_change < EXG_WIDTH_EXCESS)
+		return whole;
+	/* It may be that no stream quite reaches the listed width on this core. */
+	return !width->reached && listed > 0 && rate >= EXG_PLAUSIBLE_WIDTH * listed ? rate
+	                                                                             : width->value;
+}
+
+static void close_window(struct exg_width *width, double now)
+{
+	struct exg_rate best = width->window.fastest[EXG_CEILING_STREAKS - 1];
+
+	width->window = (struct exg_width){0}.window;
+	if (best.rate == 0)
+		return;
+	if (fabs(best.rate - width->ceiling.rate) > EXG_WIDTH_EXCESS * best.rate)
+		width->ceiling = new_ceiling(width, best, now);
+	if (width->claim.given > 0 || fits(best.rate, width->value))
+		return;
+	double value = width_under_ceiling(width, now - width->ceiling.since);
+
+	if (value != width->value) {
+		width->value = value;
+		width->reached = true;
+		width->quiet_ticks = best.ticks_per_cycle;
+	}
+}
+
+bool exg_width_observe(struct exg_width *width, struct exg_rate reading, double now)
+{
+	extend_streak(width, reading);
+	if (++width->window.readings == EXG_WINDOW_READINGS)
+		close_window(width, now);
+	if (width->claim.given > 0)
+		return reaches(reading.rate, width->value);
+	/* The loop's branch may keep the stream a little short of the width, at best. */
+	bool falls_short = width->best < width->value && reaches(width->best, width->value);
+
+	return fits(reading.rate, width->value) || (falls_short && fits(reading.rate, width->best));
+}
+
+static void put_claim(const struct exg_width_claim *claim, struct exg_buffer *text)
+{
+	if (claim->given > 0)
+		exg_buffer_printf(text, "--width says %g", claim->given);
+	else if (claim->listed > 0)
+		exg_buffer_printf(text, "%s is listed at %g", claim->cpu, claim->listed);
 	else
-		exg_buffer_printf(text, "%s is not listed", width->cpu);
+		exg_buffer_printf(text, "%s is not listed", claim->cpu);
 }
 
 bool exg_width_remark(const struct exg_width *width, struct exg_buffer *text)
 {
-	if (width->given || width->value == width->facts->width ||
-	    (reaches(width->value, width->facts->width) &&
-	     reaches(width->facts->width, width->value)))
+	if (width->claim.given > 0 || width->value == width->claim.listed)
 		return false;
-	exg_buffer_printf(text, "the core was taken to be unshared at its best width seen, %.0f (",
-	                  width->value);
-	put_listing(width, text);
+	exg_buffer_printf(text, "the core was taken to be unshared at its best width seen, %g (",
+	                  round(10 * width->value) / 10);
+	put_claim(&width->claim, text);
 	exg_buffer_puts(text, "); set it with --width");
 	return true;
 }
 
 bool exg_width_doubt(const struct exg_width *width, struct exg_buffer *text)
 {
-	if (width->reached || (width->facts->confirmed && !width->given))
+	if (width->reached)
 		return false;
-	if (width->steady == 0) {
+	if (width->best == 0) {
 		exg_buffer_puts(text, "the core never held a steady width, and ");
-		put_listing(width, text);
+		put_claim(&width->claim, text);
 		return true;
 	}
 	exg_buffer_printf(text, "the core never passed %.1f instructions a cycle, and ",
-	                  width->steady);
-	put_listing(width, text);
-	exg_buffer_printf(text, "; if no other thread shares it, give --width %.0f", width->steady);
+	                  width->best);
+	put_claim(&width->claim, text);
+	exg_buffer_printf(text, "; if no other thread shares it, give --width %g",
+	                  round(10 * width->best) / 10);
 	return true;
 }

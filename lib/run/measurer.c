@@ -4,10 +4,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "pmu/machine.h"
+#include "cpu/cpu.h"
+#include "pmu/pmu.h"
 #include "run/inspection.h"
 #include "run/uops.h"
+#include "llvm/host.h"
 
 static bool start_trace(struct exg_measurer *measurer, struct exg_machine **machine,
                         struct exg_error *error)
@@ -23,7 +24,8 @@ static bool start_trace(struct exg_measurer *measurer, struct exg_machine **mach
 }
 
 bool exg_measurer_open(struct exg_measurer *measurer, const struct exg_settings *settings,
-                       struct exg_cores *cores, volatile double *waiting, struct exg_error *error)
+                       struct exg_cores *cores, struct exg_waiting *waiting,
+                       struct exg_error *error)
 {
 	struct exg_machine *machine = &measurer->host.machine;
 
@@ -39,16 +41,19 @@ bool exg_measurer_open(struct exg_measurer *measurer, const struct exg_settings 
 	                                           settings->use_counters, error)))
 		return false;
 	bool is_small_core = exg_this_core().kind == EXG_CORE_EFFICIENCY;
+	const struct exg_cpu *cpu = exg_cpu_of_core(settings->cpu, is_small_core);
+	struct exg_width_claim width = {
+		.cpu = is_small_core ? "an efficiency core" : settings->cpu,
+		.listed = cpu->width,
+		.given = settings->width,
+		/* The narrowest core with AVX2 is Haswell, and without it, Silvermont. */
+		.narrowest = exg_host_has_feature("avx2") ? 4 : 2,
+	};
 
-	measurer->on_efficiency_core =
-		is_small_core || exg_has_word(EXG_EFFICIENCY_CPUS, settings->cpu);
-	exg_timer_start(&measurer->timer, machine,
-	                (struct exg_timer_settings){
-				.cpu = is_small_core ? "an efficiency core" : settings->cpu,
-				.width = settings->width,
-				.wait = settings->wait,
-				.waiting = waiting,
-			});
+	measurer->on_efficiency_core = is_small_core || cpu->is_efficiency_core;
+	exg_calibration_start(
+		&measurer->calibration, &measurer->timer, machine,
+		(struct exg_timer_settings){width, settings->wait, settings->long_wait, waiting});
 	measurer->uops = exg_uops_new(&measurer->host, &measurer->timer, settings->cpu,
 	                              settings->use_counters && settings->wants_uops);
 	return true;
@@ -74,7 +79,7 @@ static bool attempt(struct exg_measurer *measurer, struct exg_task *task, struct
 {
 	const struct exg_job *job = &task->job;
 
-	exg_row_begin_attempt(&measurer->timer, &task->progress, result);
+	exg_row_begin_attempt(&measurer->meter, &task->progress, result);
 	for (size_t i = 0; i < EXG_MOST_EVENTS; i++)
 		result->events[i] = NAN;
 	if (job->touches_memory)
@@ -85,7 +90,7 @@ static bool attempt(struct exg_measurer *measurer, struct exg_task *task, struct
 		exg_row_time(&measurer->meter, job, &task->progress, result);
 	if (measurer->events && !job->recording.iterations && result->outcome <= EXG_OUTCOME_SHARED)
 		count_events(measurer, job, result);
-	return exg_row_end_attempt(&measurer->timer, job, &task->progress, result);
+	return exg_row_end_attempt(&measurer->meter, job, &task->progress, result);
 }
 
 bool exg_measurer_attempt(struct exg_measurer *measurer, struct exg_task *task,
@@ -94,6 +99,7 @@ bool exg_measurer_attempt(struct exg_measurer *measurer, struct exg_task *task,
 	const struct exg_job *job = &task->job;
 	bool can_run = true;
 
+	exg_calibrate(&measurer->calibration); /* until it succeeds, no timing is quiet */
 	measurer->timer.least_passes =
 		(measurer->settings->least_instructions + job->instructions - 1) /
 		job->instructions;

@@ -3,9 +3,9 @@
 #ifndef EXG_RUN_MEASURER_H
 #define EXG_RUN_MEASURER_H
 
+#include "calibrate/calibrate.h"
 #include "exec/host.h"
 #include "measure/row.h"
-#include "measure/trace.h"
 #include "run/settings.h"
 
 struct exg_measurer {
@@ -13,6 +13,7 @@ struct exg_measurer {
 	struct exg_host host;
 	struct exg_tracer tracer;
 	struct exg_timer timer;
+	struct exg_calibration calibration;
 	struct exg_cycle_meter meter;
 	struct exg_counters *events;
 	struct exg_uops *uops;
@@ -29,7 +30,8 @@ struct exg_task {
 
 /* Takes over the process, as exg_host_open does. `waiting` is as in exg_timer_settings. */
 bool exg_measurer_open(struct exg_measurer *measurer, const struct exg_settings *settings,
-                       struct exg_cores *cores, volatile double *waiting, struct exg_error *error);
+                       struct exg_cores *cores, struct exg_waiting *waiting,
+                       struct exg_error *error);
 /* Makes one attempt. True when the row is decided; then *result is the row's. */
 bool exg_measurer_attempt(struct exg_measurer *measurer, struct exg_task *task,
                           struct exg_result *result);

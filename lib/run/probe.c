@@ -5,7 +5,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "cpu/cpu.h"
 #include "run/measurer.h"
 
 enum { NAME_WIDTH = 21 };
@@ -50,11 +50,11 @@ bool exg_probe_gather(struct exg_probe *probe, const struct exg_settings *settin
 	                 probe->pinned);
 	exg_read_setting(probe->performance_cpus, sizeof probe->performance_cpus,
 	                 EXG_EVENT_SOURCES "/cpu_core/cpus");
+	exg_calibrate(&measurer.calibration);
 	probe->quiet_share = quiet_share(&measurer.timer);
-	probe->uops = exg_uops_survey(measurer.uops);
-	/* Long enough for the core to show its width, however soon the survey ended. */
-	exg_timer_pause(&measurer.timer, exg_timer_now(&measurer.timer) + WATCH_SECONDS);
+	probe->profile = measurer.calibration.profile;
 	probe->width = measurer.timer.gauge.width;
+	probe->uops = exg_uops_survey(measurer.uops);
 	return true;
 }
 
@@ -82,7 +82,10 @@ static bool has_sibling(const struct exg_probe *probe)
 
 static void print_machine(const struct exg_probe *probe, FILE *out)
 {
-	line(out, "cpu", "%s, CPU %u%s", probe->cpu, probe->pinned,
+	const char *title = exg_cpu_named(probe->cpu)->title;
+
+	line(out, "cpu", "%s%s%s%s, CPU %u%s", probe->cpu, *title ? " (" : "", title,
+	     *title ? ")" : "", probe->pinned,
 	     probe->access.is_guest ? " of a virtual machine" : "");
 	line(out, "counters", "%s", probe->has_counters ? "yes" : "no");
 	if (probe->access.has_paranoid)
@@ -104,8 +107,11 @@ static void print_machine(const struct exg_probe *probe, FILE *out)
 	else
 		line(out, "hybrid cores", "yes; this is %s core",
 		     probe->core == EXG_CORE_PERFORMANCE ? "a performance" : "an efficiency");
-	line(out, "noise", "%.0f %% of readings found the core shared",
-	     100 * (1 - probe->quiet_share));
+	if (probe->width.reached)
+		line(out, "noise", "%.0f %% of readings found the core shared",
+		     100 * (1 - probe->quiet_share));
+	else
+		line(out, "noise", "unknown, since the core never had its width");
 }
 
 static void print_width(const struct exg_width *width, FILE *out)
@@ -113,12 +119,36 @@ static void print_width(const struct exg_width *width, FILE *out)
 	struct exg_buffer text = {0};
 
 	if (!exg_width_doubt(width, &text) && !exg_width_remark(width, &text))
-		exg_buffer_printf(&text, "%.0f instructions a cycle, as %s; %s", width->value,
-		                  width->given ? "--width says" : "listed",
-		                  width->reached ? "the core reached it"
-		                                 : "the core was never free to reach it");
+		exg_buffer_printf(&text, "%g instructions a cycle, as %s; the core reached it",
+		                  width->value, width->claim.given > 0 ? "--width says" : "listed");
 	line(out, "unshared width", "%s", text.data);
 	exg_buffer_free(&text);
+}
+
+static void print_profile(const struct exg_profile *profile, FILE *out)
+{
+	static const char *const hindrances[EXG_HINDRANCE_KINDS] = {
+		[EXG_THROTTLE_ZMM] = "512-bit code", [EXG_THROTTLE_YMM] = "256-bit code",
+		[EXG_THROTTLE_DENSE] = "dense code", [EXG_SLOWED_JUMPS] = "indirect jumps",
+		[EXG_SLOWED_STORES] = "stores",
+	};
+	struct exg_buffer watched = {0};
+
+	line(out, "clock step", "%.0f cycles", profile->clock_step);
+	if (!profile->complete) {
+		line(out, "known code", "not timed, since the core did not keep its width");
+		return;
+	}
+	line(out, "known code", "%s", *profile->fault ? profile->fault : "timed rightly");
+	line(out, "loops", "up to %zu bytes; the filler is %s", profile->shape.bytes,
+	     profile->filler == EXG_FILLER_NOP ? "a NOP" : "a move, since NOPs share slots");
+	for (unsigned kind = 0; kind < EXG_HINDRANCE_KINDS; kind++)
+		if (profile->hindrances & 1u << kind) {
+			exg_buffer_separate(&watched, ", ");
+			exg_buffer_puts(&watched, hindrances[kind]);
+		}
+	line(out, "slowdowns watched", "%s", exg_buffer_text(&watched));
+	exg_buffer_free(&watched);
 }
 
 static void print_methods(const struct exg_probe *probe, FILE *out)
@@ -131,14 +161,8 @@ static void print_methods(const struct exg_probe *probe, FILE *out)
 	if (uops->width > 0)
 		line(out, "dispatch width", "%g", uops->width);
 	else
-		line(out, "dispatch width", "not measured; the core was too noisy");
-	if (!uops->has_streams)
-		line(out, "port streams", "none for this core; timing gives uops but no ports");
-	else if (!uops->settled)
-		line(out, "port streams", "not checked; the core was too noisy");
-	else
-		line(out, "port streams", "%s",
-		     uops->rates.length ? uops->rates.data : "none passed");
+		line(out, "dispatch width", "not measured; %s", uops->why.text);
+	line(out, "port streams", "%s", uops->rates.length ? uops->rates.data : uops->why.text);
 	if (uops->failed.length > 0)
 		line(out, "failed streams", "%s", uops->failed.data);
 }
@@ -149,7 +173,7 @@ static void print_advice(const struct exg_probe *probe, FILE *out)
 		line(out, "advice", "%s", probe->why_no_counters.text);
 	if (probe->has_counters && !probe->uses_counters)
 		line(out, "advice", "leave out --method clock, to count cycles and uops");
-	if (probe->uops.counted && probe->uops.has_streams && exg_starts_with(probe->cpu, "znver"))
+	if (probe->uops.counted && exg_cpu_named(probe->cpu)->vendor == EXG_VENDOR_AMD)
 		line(out, "advice", "Zen counts no single pipes; --method clock infers them");
 	if (!probe->uses_counters && !probe->tsc_invariant)
 		line(out, "advice", "fix the core's frequency, or use counters");
@@ -159,7 +183,7 @@ static void print_advice(const struct exg_probe *probe, FILE *out)
 	if (probe->core == EXG_CORE_EFFICIENCY)
 		line(out, "advice", "--pin one of CPUs %s, the cores that LLVM's model describes",
 		     probe->performance_cpus);
-	if (probe->quiet_share < QUIET_ENOUGH)
+	if (probe->width.reached && probe->quiet_share < QUIET_ENOUGH)
 		line(out, "advice", "stop other work, --pin another CPU, or try again later");
 }
 
@@ -167,6 +191,7 @@ void exg_probe_print(const struct exg_probe *probe, FILE *out)
 {
 	print_machine(probe, out);
 	print_width(&probe->width, out);
+	print_profile(&probe->profile, out);
 	print_methods(probe, out);
 	print_advice(probe, out);
 }

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "pmu/machine.h"
+#include "pmu/pmu.h"
 #include "run/settings.h"
 #include "run/uops.h"
 
@@ -20,6 +20,7 @@ struct exg_probe {
 	char performance_cpus[64];
 	double quiet_share; /* of the gauge's readings just taken */
 	struct exg_width width;
+	struct exg_profile profile;
 	struct exg_uops_survey uops;
 };
 

@@ -1,23 +1,20 @@
 #include "run/record.h"
 
-#include <cpuid.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "cpu/cpu.h"
 #include "job/cell.h"
 #include "llvm/host.h"
 
 static const char *signature(void)
 {
 	static char text[16];
-	unsigned eax, ebx, ecx, edx;
 
-	if (!*text) {
-		__cpuid(1, eax, ebx, ecx, edx);
-		snprintf(text, sizeof text, "0x%08x", eax);
-	}
+	if (!*text)
+		snprintf(text, sizeof text, "0x%08x", exg_host_signature().eax);
 	return text;
 }
 
@@ -78,6 +75,8 @@ bool exg_record_begin(struct exg_row *row, const struct exg_settings *settings)
 	const char *status = exg_row_get(row, EXG_COL_STATUS);
 	bool wanted = !exg_equal(status, "skipped") && !exg_equal(status, "error");
 
+	/* Only the stage that named the opcodes knows its release; an old table's stays unknown. */
+	add_missing(row, EXG_COL_LLVM);
 	add_missing(row, EXG_COL_STATUS);
 	add_missing(row, EXG_COL_REASON);
 	add_missing(row, EXG_COL_NOTE);
@@ -98,22 +97,16 @@ bool exg_record_begin(struct exg_row *row, const struct exg_settings *settings)
 	return wanted && host_has_needs(row);
 }
 
-/* Two decimals would be 3 % of the fastest throughputs. */
-static int decimals_for(double value)
-{
-	return value < 0.95 ? 3 : 2;
-}
-
 static void set_values(struct exg_row *row, const struct exg_result *result)
 {
-	int decimals = decimals_for(result->value);
+	int decimals = exg_decimals_for(result->value);
 	double unit = pow(10, -decimals);
 
 	exg_row_setf(row, EXG_COL_VALUE, "%.*f", decimals, result->value);
 	exg_row_setf(row, EXG_COL_SPREAD, "%.*f", decimals, ceil(result->spread / unit) * unit);
 	if (result->pass_cycles > 0)
-		exg_row_setf(row, EXG_COL_PASS_CYCLES, "%.*f", decimals_for(result->pass_cycles),
-		             result->pass_cycles);
+		exg_row_setf(row, EXG_COL_PASS_CYCLES, "%.*f",
+		             exg_decimals_for(result->pass_cycles), result->pass_cycles);
 	if (result->floor >= unit)
 		exg_row_setf(row, EXG_COL_FLOOR, "%.*f", decimals,
 		             floor(result->floor / unit) * unit);

@@ -1,8 +1,11 @@
 #include "run/resume.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,10 +29,14 @@ static const struct exg_buffer *key_of(struct exg_resume *resume, const struct e
 static bool add_row(struct exg_resume *resume, const struct exg_row *row, const char *cpu,
                     struct exg_error *error)
 {
-	if (!exg_row_has(row, EXG_COL_CPU))
-		return exg_fail_at(
-			error, exg_row_origin(row),
-			"no cpu column; --resume takes the output of an earlier exg-run");
+	static const exg_column measured[] = {EXG_COL_CPU, EXG_COL_STATUS, EXG_COL_VALUE};
+
+	for (size_t i = 0; i < EXG_COUNT(measured); i++)
+		if (!exg_row_has(row, measured[i]))
+			return exg_fail_at(
+				error, exg_row_origin(row),
+				"no %s column; --resume takes the output of an earlier exg-run",
+				exg_column_name(measured[i]));
 	exg_row_free(resume->last);
 	resume->last = exg_row_copy(row);
 	if (!exg_equal_nocase(exg_row_get(row, EXG_COL_CPU), cpu) ||
@@ -43,6 +50,27 @@ static bool add_row(struct exg_resume *resume, const struct exg_row *row, const 
 		*EXG_PUSH(resume) = 0;
 	resume->items[number]++;
 	return true;
+}
+
+/* Whether a file without rows holds no more than a run that was interrupted at its header leaves.
+ */
+static bool is_bare_header(const char *path)
+{
+	static const char start[] = "opcode\t";
+	char text[4096];
+	FILE *file = fopen(path, "re");
+	size_t length = file ? fread(text, 1, sizeof text - 1, file) : 0;
+
+	if (file)
+		fclose(file);
+	text[length] = '\0';
+	const char *newline = strchr(text, '\n');
+
+	if (strncmp(text, start, MIN(length, sizeof start - 1)) != 0)
+		return false;
+	if (!newline)
+		return strspn(text, "abcdefghijklmnopqrstuvwxyz_\t") == length;
+	return strstr(text, "\tcpuid\t") && !strchr(newline + 1, '\n'); /* a cut row may follow */
 }
 
 bool exg_resume_load(struct exg_resume *resume, const char *path, const char *cpu,
@@ -63,6 +91,11 @@ bool exg_resume_load(struct exg_resume *resume, const char *path, const char *cp
 	bool loaded = status == EXG_READ_END || resume->cut_short || exg_table_was_empty(reader);
 
 	exg_table_close(reader);
+	if (loaded && !resume->last && !is_bare_header(path))
+		return exg_fail(
+			error,
+			"%s is not empty, and is no table of measured rows; name another file",
+			path);
 	return loaded;
 }
 
@@ -88,6 +121,21 @@ bool exg_is_same_file(const char *path, int descriptor)
 
 	return stat(path, &named) == 0 && fstat(descriptor, &open) == 0 && S_ISREG(open.st_mode) &&
 	       named.st_dev == open.st_dev && named.st_ino == open.st_ino;
+}
+
+/* The descriptor stays open, and the lock lasts, until the process ends. */
+bool exg_resume_lock(const char *path, struct exg_error *error)
+{
+	int file = open(path, O_WRONLY | O_CLOEXEC);
+
+	if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0)
+		return true;
+	if (errno == EWOULDBLOCK)
+		return exg_fail(
+			error,
+			"%s: another run is writing it; wait for that one, or name another file",
+			path);
+	return exg_fail(error, "%s: cannot lock it: %s", path, strerror(errno));
 }
 
 bool exg_resume_append(const struct exg_resume *resume, const char *path, int descriptor,

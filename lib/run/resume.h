@@ -18,13 +18,16 @@ struct exg_resume {
 	const char *foreign_format; /* if it is not the TSV that exg-run writes */
 };
 
-/* Noisy rows, and those measured on another CPU, do not count. */
+/* Noisy rows, and those measured on another CPU, do not count. A file that is neither empty nor
+ * a table of measured rows is refused. */
 bool exg_resume_load(struct exg_resume *resume, const char *path, const char *cpu,
                      struct exg_error *error);
 /* Whether the file has this row. Each row of the file answers once. */
 bool exg_resume_claim(struct exg_resume *resume, const struct exg_row *row);
 
 bool exg_is_same_file(const char *path, int descriptor);
+/* Makes this run the only one that appends to the file. Call it before loading. */
+bool exg_resume_lock(const char *path, struct exg_error *error);
 /* Prepares a descriptor of that file for more rows: removes a last line that was cut short, and
  * seeks to the end. */
 bool exg_resume_append(const struct exg_resume *resume, const char *path, int descriptor,

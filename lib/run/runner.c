@@ -89,6 +89,11 @@ bool exg_runner_is_empty(const struct exg_runner *runner)
 	return runner->added == runner->taken;
 }
 
+bool exg_runner_is_long(const struct exg_runner *runner)
+{
+	return runner->added >= EXG_LONG_RUN_ROWS;
+}
+
 static size_t size_of(const struct exg_row *row)
 {
 	size_t bytes = 0;
@@ -192,6 +197,8 @@ static bool exchange(struct exg_runner *runner, struct lane *lane, struct exg_er
 
 	for (struct exg_answer answer; exg_worker_answer(&lane->worker, &answer); lane->jobs--)
 		finish(runner, &runner->slots[answer.number % WINDOW_ROWS], &answer.result);
+	if (!alive && *lane->worker.state->why_ended.text)
+		return exg_fail(error, "%.400s", lane->worker.state->why_ended.text);
 	return alive || replace_worker(runner, lane, true, error);
 }
 
@@ -204,6 +211,7 @@ bool exg_runner_work(struct exg_runner *runner, int milliseconds, struct exg_err
 	for (size_t i = 0; i < runner->lane_count; i++) {
 		runner->polls[i] = exg_worker_poll(&runner->lanes[i].worker);
 		jobs += runner->lanes[i].jobs;
+		runner->lanes[i].worker.state->waiting.is_long_run = exg_runner_is_long(runner);
 	}
 	int ready = jobs ? poll(runner->polls, runner->lane_count, milliseconds) : -1;
 	bool checks = ready == 0 && (runner->silent_ms += milliseconds) >= EXG_WORKER_CHECK_MS;
@@ -227,7 +235,7 @@ double exg_runner_waiting(const struct exg_runner *runner)
 	double longest = 0;
 
 	for (size_t i = 0; i < runner->lane_count; i++)
-		longest = fmax(longest, runner->lanes[i].worker.state->waiting);
+		longest = fmax(longest, runner->lanes[i].worker.state->waiting.seconds);
 	return longest;
 }
 

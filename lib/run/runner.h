@@ -18,9 +18,12 @@ void exg_runner_free(struct exg_runner *runner);
 /* Room for one row in each mode. */
 bool exg_runner_has_room(const struct exg_runner *runner);
 bool exg_runner_is_empty(const struct exg_runner *runner);
+/* Whether it has had so many rows that a busy core gets the long wait. */
+bool exg_runner_is_long(const struct exg_runner *runner);
 /* Takes a copy of a row that has a mode. False for a malformed cell. */
 bool exg_runner_add(struct exg_runner *runner, struct exg_row *row, struct exg_error *error);
-/* Keeps the workers busy, and waits up to that long for results. */
+/* Keeps the workers busy, and waits up to that long for results. False if one cannot start, or has
+ * found no quiet core in a long run. */
 bool exg_runner_work(struct exg_runner *runner, int milliseconds, struct exg_error *error);
 /* The seconds for which some worker has now been waiting for a quiet core. */
 double exg_runner_waiting(const struct exg_runner *runner);

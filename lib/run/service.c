@@ -122,6 +122,10 @@ static void attempt_first(struct exg_worker_state *state)
 	bool decided = exg_measurer_attempt(&service.measurer, &open->task, &answer.result);
 
 	state->running = EXG_NO_ORDER;
+	if (exg_timer_gives_up(&service.measurer.timer, &state->why_ended)) {
+		send_all();
+		_exit(EXIT_FAILURE);
+	}
 	open->attempted_at = exg_now();
 	service.first = (service.first + 1) % MOST_TASKS;
 	if (decided) {

@@ -4,6 +4,7 @@
 #define EXG_RUN_SERVICE_H
 
 #include "exec/cores.h"
+#include "measure/timer.h"
 #include "run/settings.h"
 #include "table/row.h"
 
@@ -24,7 +25,8 @@ struct exg_answer {
 /* In memory that the parent shares. */
 struct exg_worker_state {
 	volatile uint64_t running; /* the number of the order, or EXG_NO_ORDER */
-	volatile double waiting;   /* seconds for which it has now waited for a quiet core */
+	struct exg_waiting waiting;
+	struct exg_error why_ended; /* of a worker that found no quiet core */
 };
 
 /* Takes over the process, and ends it when the socket closes. */

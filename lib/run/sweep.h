@@ -22,7 +22,7 @@ struct exg_sweep {
 };
 
 /* Reads what input is ready, and waits a short time for results; for input, it waits only when the
- * sweep is idle. Bad input ends the reading, not the rows before it. False if no worker starts. */
+ * sweep is idle. Bad input ends the reading, not the rows before it. Fails as the runner does. */
 bool exg_sweep_advance(struct exg_sweep *sweep, struct exg_error *error);
 /* The next finished row, or NULL. The caller frees it. */
 struct exg_row *exg_sweep_take(struct exg_sweep *sweep);

@@ -1,5 +1,6 @@
 # Compares the ok rows of two sweeps, and lists those that differ. Cycles agree within the sum of
-# their spreads, or 3 %. Counts of one method must be equal, and so must inferred ports.
+# their spreads, or 3 %. Exact counts of one method must be equal, and so must inferred ports;
+# two upper bounds agree within the smaller spread.
 function larger(a, b) { return a > b ? a : b }
 function share(part, whole) { return whole ? 100 * part / whole : 0 }
 
@@ -12,6 +13,7 @@ FNR == 1 { table++; for (i = 1; i <= NF; i++) at[$i] = i; next }
 table == 1 {
 	if (status == "ok") {
 		values[key] = value; spreads[key] = spread; ports_of[key] = ports; methods[key] = method
+		bounds[key] = $at["bound"]
 	}
 	next
 }
@@ -30,7 +32,8 @@ $at["mode"] != "uops" {
 {
 	counted++
 	inferred = method == "inferred" && methods[key] == method
-	new_count = gap > (inferred ? 0 : 0.3) && (inferred || $at["bound"] == "exact")
+	slack = bounds[key] $at["bound"] == "upperupper" ? -larger(-spread, -spreads[key]) : 0
+	new_count = gap > (inferred ? slack : 0.3) && (inferred || $at["bound"] == "exact")
 	new_ports = inferred && ports != ports_of[key]
 	counts += new_count; port_changes += new_ports
 	if (new_count || new_ports)

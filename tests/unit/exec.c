@@ -1,9 +1,10 @@
 /* What exg-run makes of a row's cells, and the harness, in this process. */
+#include "calibrate/calibrate.h"
 #include "check.h"
+#include "cpu/cpu.h"
 #include "exec/boundary.h"
 #include "exec/host.h"
 #include "job/job.h"
-#include "measure/timer.h"
 #include "llvm/host.h"
 
 static struct exg_error error;
@@ -158,12 +159,8 @@ static void the_closing_branch_stays_off_32_byte_boundaries(void)
 {
 	struct exg_failure failure;
 
-	if (!__builtin_cpu_is("intel")) {
-		skip("only Intel cores have that erratum");
-		return;
-	}
 	CHECK(PARSE("hex", "90", "uses", ""));
-	for (uint64_t copies = 1; copies <= 64; copies++) {
+	for (uint64_t copies = 2; copies <= 64; copies++) {
 		struct exg_loop loops[2] = {{.copies = 3 * copies}, {.copies = copies}};
 
 		CHECK(exg_loops_write(loops, 2, &job.body, &job.setup, &failure));
@@ -183,7 +180,8 @@ static void a_counter_runs_the_body_as_its_own_loop(void)
 	                                   .setup = &job.setup,
 	                                   .counter = &job.counter,
 	                                   .least_cycles = 3000,
-	                                   .ticks_per_cycle = 1};
+	                                   .ticks_per_cycle = 1,
+	                                   .shape = EXG_USUAL_SHAPE};
 	uint64_t count;
 
 	CHECK(PARSE("hex", hex, "sizes", "3 4 3 2", "counter", "rax:4:rsi:0", "regs",
@@ -211,14 +209,17 @@ static void a_counter_can_be_the_source_of_cycles(void)
 	struct exg_event event;
 	struct exg_timer timer;
 	int right = 0;
+	struct exg_calibration calibration;
+	struct exg_timer_settings settings = {
+		{"host", .listed = exg_cpu_named(exg_host_cpu())->width}, .wait = 30};
 
+	exg_calibration_start(&calibration, &timer, &host.machine, settings);
+	exg_calibrate(&calibration);
 	if (!exg_event_encode("task-clock", &event, &error) ||
 	    !(host.cycles = exg_counters_open(&event, 1, false, &error))) {
 		skip("perf events are refused here");
 		return;
 	}
-	exg_timer_start(&timer, &host.machine,
-	                (struct exg_timer_settings){.cpu = exg_host_cpu(), .wait = 30});
 	timer.least_passes = 20000;
 	/* The frequency may change between any two timings, so most pairs must show it, not all. */
 	for (int pair = 0; pair < 21; pair++)

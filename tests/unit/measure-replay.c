@@ -6,14 +6,35 @@
 #include "base/text.h"
 #include "check.h"
 #include "measure/row.h"
-#include "measure/trace.h"
 
 #define IMUL "480fafc0"
 #define ADDS "01c101c201c301c501c601c74101c04101c1"
 #define WIDE_MULTIPLIES "62f17c4859c862f17c4859d062f17c4859d862f17c4859e0"
+#define DENSE "c5fc101fc5fc59c8c5fc58d0c5fc101fc5fc59c8c5fc58d0"
 #define SLOW_PASS "b9801a0600480fafc0ffc975f8"
 
 enum { NEARBY_EVENTS = 32 };
+
+/* Each has a directory of traces. The profile is the one under which they were recorded. */
+static const struct host {
+	const char *name;
+	struct exg_profile profile;
+} hosts[] =
+	{
+		{"skylake",
+                 {.complete = true,
+                  .width = 4,
+                  .stream = EXG_STREAM_NOPS,
+                  .clock_step = 2,
+                  .hindrances = 1u << EXG_THROTTLE_ZMM}},
+		{"zen3",
+                 {.complete = true,
+                  .width = 6,
+                  .stream = EXG_STREAM_FEW_NOPS,
+                  .clock_step = 32,
+                  .hindrances = 1u << EXG_THROTTLE_DENSE}},
+},
+  *host;
 
 struct event {
 	double seconds; /* that it took */
@@ -90,6 +111,9 @@ static bool run(struct exg_machine *machine, enum exg_length length, struct exg_
 
 static double probe(struct exg_machine *machine, enum exg_probe_code code, unsigned units)
 {
+	/* The brief stream that only warms the caches is not in older traces, and is not read. */
+	if (code < EXG_PROBE_ADDS && units == EXG_SLOT_UNITS)
+		return 1;
 	const struct event *event = next_event(machine, exg_probe_names[code], units, false);
 
 	CHECK(event != NULL);
@@ -113,7 +137,7 @@ static struct replay read_trace(const char *name)
 	uint32_t key = 0;
 	double before = 0;
 
-	snprintf(line, sizeof line, "tests/traces/%s", name);
+	snprintf(line, sizeof line, "tests/traces/%s/%s", host->name, name);
 	FILE *file = fopen(line, "r");
 
 	if (!file) {
@@ -132,7 +156,8 @@ static struct replay read_trace(const char *name)
 			key = (uint32_t)event->fields[0];
 		event->key = key;
 		/* A gap before a probe is where waiting was cut from the trace. */
-		event->seconds = strchr("ls", *event->kind) ? at - before : fmin(at - before, 1e-5);
+		event->seconds =
+			strchr("lsv", *event->kind) ? at - before : fmin(at - before, 1e-5);
 		before = at;
 	}
 	fclose(file);
@@ -147,20 +172,24 @@ struct outcome {
 static struct outcome measure(struct replay replay, const char *hex, unsigned count, uint32_t uses,
                               struct exg_timer_settings settings)
 {
-	struct exg_job job = {.mode = EXG_INVERSE_THROUGHPUT, .count = count, .setup.uses = uses};
+	struct exg_job job = {.mode = EXG_INVERSE_THROUGHPUT,
+	                      .count = count,
+	                      .instructions = count,
+	                      .setup.uses = uses};
 	struct exg_row_progress progress = {0};
 	struct exg_timer timer;
 	struct exg_cycle_meter meter = {.timer = &timer};
 	struct outcome outcome;
 
-	if (!settings.cpu)
-		settings.cpu = "skylake-avx512";
+	if (!settings.width.cpu)
+		settings.width =
+			(struct exg_width_claim){host->name, .listed = host->profile.width};
 	exg_buffer_add_from_hex(&job.body.bytes, hex, strlen(hex));
-	exg_timer_start(&timer, &replay.machine, settings);
+	exg_timer_start(&timer, &replay.machine, &host->profile, settings);
 	do {
-		exg_row_begin_attempt(&timer, &progress, &outcome.result);
+		exg_row_begin_attempt(&meter, &progress, &outcome.result);
 		exg_row_time(&meter, &job, &progress, &outcome.result);
-	} while (!exg_row_end_attempt(&timer, &job, &progress, &outcome.result));
+	} while (!exg_row_end_attempt(&meter, &job, &progress, &outcome.result));
 	outcome.seconds = exg_timer_now(&timer);
 	exg_cycle_meter_free(&meter);
 	exg_job_free(&job);
@@ -200,23 +229,19 @@ static void a_sibling_that_outlasts_the_wait_makes_the_row_noisy(void)
 static void an_unlisted_core_that_is_shared_throughout_is_not_taken_for_quiet(void)
 {
 	struct replay replay = read_trace("shared-throughout");
-	struct exg_timer_settings settings = {.cpu = "future", .wait = 0.1};
+	struct exg_timer_settings settings = {{"future", .narrowest = 4}, .wait = 0.1};
 
-	/* Without a listed fine clock the stream is twice as long. */
-	for (struct event *event = replay.items; event < replay.items + replay.count; event++)
-		if (exg_equal(event->kind, "nops")) {
-			event->fields[0] *= 2;
-			event->fields[1] *= 2;
-		}
 	CHECK(measure(replay, ADDS, 8, 0, settings).result.outcome == EXG_OUTCOME_SHARED);
 }
 
 static void a_width_that_the_core_never_reaches_is_named_in_the_row(void)
 {
-	struct exg_timer_settings settings = {.width = 8, .wait = 0.01};
+	struct exg_timer_settings settings = {{"it", .given = 8}, .wait = 0.01};
 	struct exg_result result = measure(read_trace("quiet"), IMUL, 1, 0, settings).result;
+	const char *advice = strstr(result.reason, "give --width ");
 
-	CHECK(result.outcome == EXG_OUTCOME_SHARED && strstr(result.reason, "give --width 4"));
+	CHECK(result.outcome == EXG_OUTCOME_SHARED && advice);
+	CHECK_NEAR(advice ? atof(strrchr(advice, ' ')) : 0, host->profile.width, 0.11);
 }
 
 static void a_step_in_frequency_leaves_the_value(void)
@@ -227,6 +252,15 @@ static void a_step_in_frequency_leaves_the_value(void)
 
 	CHECK(result.outcome == EXG_OUTCOME_OK);
 	CHECK_NEAR(result.value, 0.5, 0.01);
+}
+
+static void dense_code_is_timed_once_the_core_lets_it_run(void)
+{
+	struct exg_result result =
+		measure(read_trace("throttled"), DENSE, 6, EXG_USES_YMM, WAITING(10)).result;
+
+	CHECK(result.outcome == EXG_OUTCOME_OK);
+	CHECK_NEAR(6 * result.value, 1, 0.07);
 }
 
 static void descheduled_passes_never_count(void)
@@ -265,13 +299,20 @@ static void void_counts_are_left_out_and_never_become_zero(void)
 
 int main(void)
 {
-	RUN(a_quiet_core_gives_the_value_without_waiting);
+	for (host = hosts; host < hosts + EXG_COUNT(hosts); host++) {
+		printf("# %s\n", host->name);
+		RUN(a_quiet_core_gives_the_value_without_waiting);
+		RUN(a_width_that_the_core_never_reaches_is_named_in_the_row);
+		RUN(descheduled_passes_never_count);
+		RUN(void_counts_are_left_out_and_never_become_zero);
+	}
+	/* These disturbances were met on one host only. */
+	host = &hosts[0];
 	RUN(a_busy_sibling_is_sat_out);
 	RUN(a_sibling_that_outlasts_the_wait_makes_the_row_noisy);
 	RUN(an_unlisted_core_that_is_shared_throughout_is_not_taken_for_quiet);
-	RUN(a_width_that_the_core_never_reaches_is_named_in_the_row);
 	RUN(a_step_in_frequency_leaves_the_value);
-	RUN(descheduled_passes_never_count);
-	RUN(void_counts_are_left_out_and_never_become_zero);
+	host = &hosts[1];
+	RUN(dense_code_is_timed_once_the_core_lets_it_run);
 	return finish();
 }

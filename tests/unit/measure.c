@@ -6,10 +6,9 @@
 #include "base/alloc.h"
 #include "check.h"
 #include "exec/cores.h"
-#include "measure/attempts.h"
-#include "measure/gauge.h"
-#include "measure/helpers.h"
+#include "measure/row.h"
 #include "measure/samples.h"
+#include "run/probe.h"
 
 /* A sample of 1,500 passes more in the long run, with all of its error in that run. */
 static struct exg_timed_sample sample_of(double value)
@@ -140,12 +139,16 @@ static void of_two_speeds_the_lower_is_the_value(void)
 	DECIDE(&decision, attempt(6), attempt(5), attempt(6), attempt(5), attempt(6));
 	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 5);
 	CHECK_NEAR(decision.spread, 1, 1e-9);
+	CHECK_TEXT(decision.note, "two speeds: 6.00 in some attempts");
+	CHECK(decision.range[0] == 5 && decision.range[1] == 6);
+	DECIDE(&decision, attempt(900), attempt(100), attempt(900), attempt(100), attempt(900));
+	CHECK_TEXT(decision.reason, "unsettled: attempts gave 100.00 to 900.00");
 	DECIDE(&decision, attempt(31), attempt(27), attempt(27), attempt(27), attempt(31),
 	       attempt(27));
 	CHECK(decision.value == 27 && decision.spread == 4);
 	DECIDE(&decision, attempt(9), attempt(5), attempt(9), attempt(5), attempt(9));
 	CHECK(decision.outcome == EXG_OUTCOME_UNSETTLED);
-	CHECK_TEXT(decision.reason, "unsettled: attempts gave 5 to 9");
+	CHECK_TEXT(decision.reason, "unsettled: attempts gave 5.00 to 9.00");
 }
 
 static void a_shared_core_never_gives_ok(void)
@@ -224,10 +227,15 @@ static void helpers_cost_what_their_loops_show(void)
 /* Shows a core that rate for so many seconds. Returns the verdict on the last reading. */
 static bool holds_rate(struct exg_width *width, double rate, double from, double seconds)
 {
-	for (int i = 0; i < 100; i++)
-		exg_width_observe(width, rate, from + seconds * i / 100);
-	return exg_width_observe(width, rate, from + seconds);
+	enum { READINGS = 20 * EXG_WINDOW_READINGS };
+	struct exg_rate reading = {rate, 1};
+
+	for (int i = 0; i < READINGS; i++)
+		exg_width_observe(width, reading, from + seconds * i / READINGS);
+	return exg_width_observe(width, reading, from + seconds);
 }
+
+#define WIDTH(cpu, listed, given) exg_width_start((struct exg_width_claim){cpu, listed, given, 4})
 
 static const char *said(bool (*say)(const struct exg_width *, struct exg_buffer *),
                         const struct exg_width *width)
@@ -239,46 +247,76 @@ static const char *said(bool (*say)(const struct exg_width *, struct exg_buffer 
 	return exg_buffer_text(&text);
 }
 
-static void a_confirmed_core_shared_all_along_is_never_quiet(void)
+static void a_listed_core_shared_all_along_is_never_quiet(void)
 {
-	struct exg_width width = exg_width_start("znver3", 0, 0);
+	struct exg_width width = WIDTH("znver3", 6, 0);
 
-	CHECK(!holds_rate(&width, 5.4, 0, 100));
+	CHECK(!holds_rate(&width, 5, 0, 100));
 	CHECK(holds_rate(&width, 5.95, 100, 1));
 	CHECK_TEXT(said(exg_width_remark, &width), "");
 }
 
 static void a_width_listed_too_high_is_noticed_and_can_be_overruled(void)
 {
-	struct exg_width half = exg_width_start("znver5", 0, 0), near = half;
-	struct exg_width given = exg_width_start("znver5", 4, 0);
+	struct exg_width half = WIDTH("znver5", 8, 0), near = half, given = WIDTH("znver5", 8, 4);
 
 	CHECK(!holds_rate(&half, 3.99, 0, 100));
 	CHECK(strstr(said(exg_width_doubt, &half), "znver5 is listed at 8") &&
 	      strstr(said(exg_width_doubt, &half), "--width 4"));
-	CHECK(!holds_rate(&near, 6, 0, 0.5) && holds_rate(&near, 6, 0.5, 1));
-	CHECK(strstr(said(exg_width_remark, &near), "znver5 is listed at 8"));
+	CHECK(!holds_rate(&near, 7.4, 0, 0.5) && holds_rate(&near, 7.4, 0.5, 1));
+	CHECK(strstr(said(exg_width_remark, &near), "7.4 (znver5 is listed at 8"));
 	CHECK(holds_rate(&given, 3.99, 0, 0.001) && !*said(exg_width_remark, &given));
 }
 
 static void a_width_listed_too_low_is_raised(void)
 {
-	struct exg_width width = exg_width_start("skylake", 0, 0);
+	struct exg_width width = WIDTH("skylake", 4, 0);
 
-	CHECK(holds_rate(&width, 6, 0, 0.001) && !holds_rate(&width, 4, 1, 1));
+	CHECK(holds_rate(&width, 6, 0, 0.2) && !holds_rate(&width, 4, 1, 10));
 	CHECK(strstr(said(exg_width_remark, &width), "skylake is listed at 4"));
 }
 
-static void an_unlisted_core_is_held_to_its_best_steady_rate_and_says_so(void)
+static void an_unlisted_core_is_held_to_its_best_whole_rate_and_says_so(void)
 {
-	struct exg_width width = exg_width_start("future", 0, 0);
+	struct exg_width width = WIDTH("future", 0, 0);
 
-	CHECK(!holds_rate(&width, 2.5, 0, 1));
+	CHECK(!holds_rate(&width, 3, 0, 2) && !holds_rate(&width, 4.4, 2, 2));
 	CHECK(strstr(said(exg_width_doubt, &width), "future is not listed"));
-	exg_width_observe(&width, 20, 1); /* a fluke of calibration */
-	CHECK(holds_rate(&width, 5, 1, 1) && holds_rate(&width, 10, 2, 1));
-	CHECK(!holds_rate(&width, 5, 3, 1));
+	CHECK(holds_rate(&width, 5, 4, 1) && holds_rate(&width, 10, 5, 1));
+	CHECK(!holds_rate(&width, 5, 6, 10));
 	CHECK(strstr(said(exg_width_remark, &width), "future is not listed"));
+}
+
+static const char *printed(const struct exg_probe *probe)
+{
+	static char text[2048];
+	FILE *out = fmemopen(text, sizeof text, "w");
+
+	exg_probe_print(probe, out);
+	fclose(out);
+	return text;
+}
+
+static void the_probe_advises_a_busy_hybrid_machine_and_names_a_fault(void)
+{
+	struct exg_probe probe = {.cpu = "alderlake",
+	                          .has_counters = true,
+	                          .uses_counters = true,
+	                          .siblings = "2-3",
+	                          .core = EXG_CORE_EFFICIENCY,
+	                          .performance_cpus = "0-7",
+	                          .quiet_share = 0.25,
+	                          .width = WIDTH("alderlake", 6, 0)};
+
+	CHECK(!strstr(printed(&probe), "of readings") &&
+	      !strstr(printed(&probe), "stop other work"));
+	probe.width.reached = true;
+	probe.profile = (struct exg_profile){.complete = true, .fault = "its loops ran 4.65"};
+	const char *text = printed(&probe);
+
+	CHECK(strstr(text, "CPUs 2-3 share this core") && strstr(text, "75 % of readings"));
+	CHECK(strstr(text, "--pin one of CPUs 0-7") && strstr(text, "stop other work"));
+	CHECK(strstr(text, "its loops ran 4.65") && !strstr(text, "--method clock"));
 }
 
 static void sibling_threads_are_one_core(void)
@@ -328,10 +366,11 @@ int main(void)
 	RUN(inferred_ports_must_agree);
 	RUN(any_attempts_end_in_a_decision_among_them);
 	RUN(helpers_cost_what_their_loops_show);
-	RUN(a_confirmed_core_shared_all_along_is_never_quiet);
+	RUN(a_listed_core_shared_all_along_is_never_quiet);
 	RUN(a_width_listed_too_high_is_noticed_and_can_be_overruled);
 	RUN(a_width_listed_too_low_is_raised);
-	RUN(an_unlisted_core_is_held_to_its_best_steady_rate_and_says_so);
+	RUN(an_unlisted_core_is_held_to_its_best_whole_rate_and_says_so);
+	RUN(the_probe_advises_a_busy_hybrid_machine_and_names_a_fault);
 	RUN(sibling_threads_are_one_core);
 	return finish();
 }
