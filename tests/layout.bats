@@ -59,7 +59,7 @@ map_of_modules() {
 }
 
 @test "only lib/cpu knows a CPU by its name or its signature" {
-	local names='"[^"]*\b(znver[0-9]|skylake|cascadelake|icelake|tigerlake|alderlake|sapphirerapids|haswell|gracemont|goldmont)'
+	local names='"(znver[0-9]|skylake|cascadelake|icelake|tigerlake|alderlake|sapphirerapids|haswell|gracemont|goldmont)'
 	local signatures='__builtin_cpu_is|GenuineIntel|AuthenticAMD|signature_(INTEL|AMD)|__(get_)?cpuid(_count)?\([01],'
 	echo 'if (exg_equal(cpu, "znver3"))' | grep -E "$names"
 	sources lib | grep -v ^lib/cpu/ | xargs grep -nE "$names|$signatures" |

@@ -17,7 +17,7 @@
 #define WORTH_LISTING 0.03 /* of either run */
 #define MOST_OF_A_RUN 0.5
 
-enum side { BEFORE, AFTER, SIDES };
+enum run_side { BEFORE, AFTER, SIDES };
 
 /* The hot spots of both runs that stand for one loop of the source. */
 struct pairing {
@@ -25,7 +25,7 @@ struct pairing {
 	double seconds[SIDES], cause_seconds[SIDES][EXG_CAUSE_COUNT];
 };
 
-struct comparison {
+struct run_comparison {
 	const struct exg_hot_spots *runs[SIDES];
 	size_t *pairing_of[SIDES]; /* for each hot spot: its number in items, plus one; or 0 */
 	struct pairing *items;
@@ -65,12 +65,12 @@ static size_t lines_above(const struct exg_hot_spots *run, const char *function,
 }
 
 /* Ways to tell that two hot spots are the same work, the surest first. */
-enum rule { BY_ORDER_IN_FUNCTION, BY_FUNCTION, BY_CALLER, BY_LINE, BY_WEIGHT, RULES };
+enum pairing_rule { BY_ORDER_IN_FUNCTION, BY_FUNCTION, BY_CALLER, BY_LINE, BY_WEIGHT, RULES };
 
 /* Lines move when a file is edited, but the order of a function's loops seldom does. Leaves the
  * key empty if the rule does not apply. */
-static void write_key(const struct comparison *comparison, enum rule rule, enum side side,
-                      const struct exg_hot_spot *spot, struct exg_buffer *key)
+static void write_key(const struct run_comparison *comparison, enum pairing_rule rule,
+                      enum run_side side, const struct exg_hot_spot *spot, struct exg_buffer *key)
 {
 	const char *function = function_of(spot), *caller = exg_row_get(spot->row, EXG_COL_CALLER);
 
@@ -91,7 +91,7 @@ static void write_key(const struct comparison *comparison, enum rule rule, enum 
 		exg_buffer_puts(key, "most of the run");
 }
 
-static void join(struct comparison *comparison, size_t number, enum side side, size_t at)
+static void join(struct run_comparison *comparison, size_t number, enum run_side side, size_t at)
 {
 	const struct exg_hot_spot *spot = &comparison->runs[side]->items[at];
 	const double seconds = fmax(exg_spot_number(spot, EXG_COL_SECONDS), 0);
@@ -108,14 +108,14 @@ static void join(struct comparison *comparison, size_t number, enum side side, s
 }
 
 /* Pairs the hot spots that are still alone and whose key occurs in both runs. */
-static void apply_rule(struct comparison *comparison, enum rule rule)
+static void apply_rule(struct run_comparison *comparison, enum pairing_rule rule)
 {
 	struct exg_map earlier = {0}, shared = {0};
 	struct exg_buffer key = {0};
 	const size_t first = comparison->count;
 
 	for (unsigned pass = 0; pass < 3; pass++) {
-		const enum side side = pass == 1 ? AFTER : BEFORE;
+		const enum run_side side = pass == 1 ? AFTER : BEFORE;
 
 		for (size_t i = 0, number; i < comparison->runs[side]->count; i++) {
 			write_key(comparison, rule, side, &comparison->runs[side]->items[i], &key);
@@ -135,16 +135,17 @@ static void apply_rule(struct comparison *comparison, enum rule rule)
 	exg_buffer_free(&key);
 }
 
-static struct comparison compare(const struct exg_hot_spots *run,
-                                 const struct exg_hot_spots *earlier)
+static struct run_comparison compare(const struct exg_hot_spots *run,
+                                     const struct exg_hot_spots *earlier)
 {
-	struct comparison comparison = {{earlier, run},
-	                                .pairing_of = {exg_alloc(earlier->count, sizeof(size_t)),
-	                                               exg_alloc(run->count, sizeof(size_t))}};
+	struct run_comparison comparison = {
+		{earlier, run},
+		.pairing_of = {exg_alloc(earlier->count, sizeof(size_t)),
+	                       exg_alloc(run->count, sizeof(size_t))}};
 
-	for (enum rule rule = 0; rule < RULES; rule++)
+	for (enum pairing_rule rule = 0; rule < RULES; rule++)
 		apply_rule(&comparison, rule);
-	for (enum side side = BEFORE; side < SIDES; side++) {
+	for (enum run_side side = BEFORE; side < SIDES; side++) {
 		for (size_t i = 0; i < comparison.runs[side]->count; i++) {
 			if (comparison.pairing_of[side][i])
 				continue;
@@ -155,18 +156,18 @@ static struct comparison compare(const struct exg_hot_spots *run,
 	return comparison;
 }
 
-static void comparison_free(struct comparison *comparison)
+static void comparison_free(struct run_comparison *comparison)
 {
 	free(comparison->pairing_of[BEFORE]);
 	free(comparison->pairing_of[AFTER]);
 	free(comparison->items);
 }
 
-static struct pairing whole_of(const struct comparison *comparison)
+static struct pairing whole_of(const struct run_comparison *comparison)
 {
 	struct pairing whole = {0};
 
-	for (enum side side = BEFORE; side < SIDES; side++) {
+	for (enum run_side side = BEFORE; side < SIDES; side++) {
 		whole.hottest[side] = comparison->runs[side]->items;
 		whole.seconds[side] = exg_spot_number(whole.hottest[side], EXG_COL_RUN_SECONDS);
 	}
@@ -174,7 +175,7 @@ static struct pairing whole_of(const struct comparison *comparison)
 }
 
 /* As a share of the time, squared. A loop whose speed wanders within a run does so between runs. */
-static double variance_of(const struct pairing *pairing, enum side side)
+static double variance_of(const struct pairing *pairing, enum run_side side)
 {
 	const struct exg_hot_spot *spot = pairing->hottest[side];
 	const double seconds = pairing->seconds[side];
@@ -201,7 +202,7 @@ static struct exg_speedup judge(const struct pairing *pairing)
 struct exg_speedup exg_speedup_of(const struct exg_hot_spots *run,
                                   const struct exg_hot_spots *earlier, const struct exg_row *row)
 {
-	struct comparison comparison = compare(run, earlier);
+	struct run_comparison comparison = compare(run, earlier);
 	struct pairing pairing = whole_of(&comparison);
 
 	for (size_t i = 0; i < run->count; i++)
@@ -248,7 +249,7 @@ static void add_pairing(const struct pairing *pairing, struct exg_view *view)
 	const struct exg_speedup speedup = judge(pairing);
 	struct exg_buffer text = {0};
 
-	for (enum side side = BEFORE; side < SIDES; side++)
+	for (enum run_side side = BEFORE; side < SIDES; side++)
 		exg_view_number(view, pairing->hottest[side] ? pairing->seconds[side] : NAN, 3);
 	say_speedup(speedup, &text);
 	exg_view_text(view, text.data,
@@ -279,7 +280,7 @@ static int by_falling_time(const void *a, const void *b)
 void exg_view_comparison(const struct exg_hot_spots *run, const struct exg_hot_spots *earlier,
                          bool full, struct exg_view *view, struct exg_buffer *headline)
 {
-	struct comparison comparison = compare(run, earlier);
+	struct run_comparison comparison = compare(run, earlier);
 	const struct pairing whole = whole_of(&comparison);
 
 	exg_buffer_puts(headline, "The whole run: ");
