@@ -1,25 +1,28 @@
-/* exg-capture: runs a program, and writes its hot loops with their data as a table. */
+/* exg-capture: runs a program, and writes its hot loops with their times and data as a table. */
+#include <limits.h>
 #include <string.h>
 #include <sys/wait.h>
 
 #include "capture/capture.h"
-#include "capture/loop_row.h"
 #include "cli/cli.h"
-#include "table/table.h"
 
 static const char help[] =
 	"usage: exg-capture [--function name] [--top n] -- command [argument ...]\n"
-	"Runs a program, and writes a table for exg-run with a row for each hot loop,\n"
-	"hottest first. A row holds the loop's code and registers, and the program's\n"
-	"memory that it touches. The program's own output goes to stderr.\n"
+	"       exg-capture [--function name] [--top n] --pid n [--seconds s]\n"
+	"Runs a program, and writes a table for exg-run with a row for each hot loop or\n"
+	"function, hottest first. A loop's row holds its time in the live program, its\n"
+	"code, and the data that it reads. The program's own output goes to stderr.\n"
 	"\n"
 	"  --function NAME  only the loops of this function, however little they run\n"
-	"  --top N          at most this many loops (5)\n"
+	"  --top N          at most this many rows (5)\n"
+	"  --pid N          watch this running process instead, and leave it running\n"
+	"  --seconds S      for this long (5)\n"
 	"\n"
 	"example:\n"
 	"  exg-capture -- sha256sum big.iso | exg-run | exg-report\n";
 
-enum { OPTION_FUNCTION = 256, OPTION_TOP, DEFAULT_TOP = 5 };
+enum { OPTION_FUNCTION = 256, OPTION_TOP, OPTION_PID, OPTION_SECONDS };
+enum { DEFAULT_TOP = 5, DEFAULT_SECONDS = 5, MOST_SECONDS = 86400 };
 
 /* Seconds of running that give too few samples to find a loop by. */
 #define BRIEF_RUN 0.02
@@ -27,101 +30,96 @@ enum { OPTION_FUNCTION = 256, OPTION_TOP, DEFAULT_TOP = 5 };
 static const struct option long_options[] = {
 	{"function", required_argument, NULL, OPTION_FUNCTION},
 	{"top", required_argument, NULL, OPTION_TOP},
+	{"pid", required_argument, NULL, OPTION_PID},
+	{"seconds", required_argument, NULL, OPTION_SECONDS},
 	{0},
 };
 
 static const struct exg_tool tool = {"exg-capture", help, "", long_options};
 
-static void write_rows(const struct exg_profile *profile, uint64_t top)
+static void explain_failure(const struct exg_capture_outcome *outcome, const char *program)
 {
-	struct exg_table_writer *writer = exg_table_writer_new(stdout);
-	struct exg_row *row = exg_row_new();
+	const char *rows = outcome->rows ? "; the rows are its loops until then" : "";
 
-	for (size_t i = 0; i < profile->loops.count && i < top; i++) {
-		exg_loop_row_fill(row, profile->target, &profile->loops.items[i]);
-		exg_table_write(writer, row);
-		exg_cli_check_output();
-	}
-	exg_row_free(row);
-	exg_table_writer_free(writer);
-}
-
-static void explain_failure(const struct exg_profile *profile, const char *program)
-{
-	const char *rows = profile->loops.count ? "; the rows are its loops until then" : "";
-
-	if (WIFSIGNALED(profile->ending.status))
-		exg_warn("%s was ended by signal %d (%s)%s", program,
-		         WTERMSIG(profile->ending.status),
-		         strsignal(WTERMSIG(profile->ending.status)), rows);
+	if (WIFSIGNALED(outcome->status))
+		exg_warn("%s was ended by signal %d (%s)%s", program, WTERMSIG(outcome->status),
+		         strsignal(WTERMSIG(outcome->status)), rows);
 	else
-		exg_warn("%s failed with exit status %d%s", program,
-		         WEXITSTATUS(profile->ending.status), rows);
+		exg_warn("%s failed with exit status %d%s", program, WEXITSTATUS(outcome->status),
+		         rows);
 }
 
-static void explain_no_loop(const struct exg_profile *profile, const char *program)
+static void explain_no_row(const struct exg_capture_request *request,
+                           const struct exg_capture_outcome *outcome, const char *program)
 {
-	if (profile->ending.refusal.text[0] && !profile->seconds)
-		exg_warn("%s", profile->ending.refusal.text);
-	else if (profile->ending.saw_32_bit_code)
-		exg_warn("%s runs 32-bit code; only x86-64 can be captured", program);
-	else if (profile->seconds < BRIEF_RUN)
-		exg_warn("%s ended too soon to find a hot loop, after about %.0f ms of work; give "
-		         "it "
-		         "enough for a tenth of a second",
-		         program, 1000 * profile->seconds);
-	else if (profile->hottest_unwanted.length)
+	if (outcome->hottest_unwanted.text[0])
 		exg_warn("found no loop of a function '%s' in %s, whose hottest is %s; if it was "
 		         "inlined, build with -g, and if it is brief, give it more work",
-		         profile->function, program, profile->hottest_unwanted.data);
+		         request->function, program, outcome->hottest_unwanted.text);
+	else if (outcome->obstacle.text[0])
+		exg_warn("%s", outcome->obstacle.text);
+	else if (outcome->seconds < BRIEF_RUN && !request->command)
+		exg_warn("%s was idle: it ran for about %.0f ms; give it work while it is watched",
+		         program, 1000 * outcome->seconds);
+	else if (outcome->seconds < BRIEF_RUN)
+		exg_warn("%s ended too soon to find a hot loop, after about %.0f ms of work; "
+		         "give it enough for a tenth of a second",
+		         program, 1000 * outcome->seconds);
 	else
-		exg_warn("found no hot loop in %s: its %.2f s of work were spread over much code, "
-		         "or "
-		         "spent in the kernel",
-		         program, profile->seconds);
+		exg_warn("found no hot code in %s: no loop or function has 1 %% of its %.2f s of "
+		         "work",
+		         program, outcome->seconds);
 }
-
-static struct exg_profile profile;
-static uint64_t top = DEFAULT_TOP;
 
 static int capture(void *context)
 {
-	char *const *command = context;
+	struct exg_capture_request *request = context;
+	const char *program = request->command ? request->command[0] : "the process";
+	struct exg_capture_outcome outcome;
 	struct exg_error error;
 
-	if (!(profile.target = exg_target_open(NULL, NULL, &error)) ||
-	    !exg_profile_run(&profile, command, &error))
+	request->writer = exg_table_writer_new(stdout);
+	if (!exg_capture(request, &outcome, &error))
 		exg_die("%s", error.text);
-
-	const bool succeeded = profile.ending.status == 0 && profile.loops.count;
-
-	if (profile.ending.status != 0)
-		explain_failure(&profile, command[0]);
-	else if (!profile.loops.count)
-		explain_no_loop(&profile, command[0]);
-	write_rows(&profile, top);
-	exg_profile_free(&profile);
-	exg_target_close(profile.target);
-	return exg_cli_finish(succeeded ? 0 : EXG_EXIT_FAILURE);
+	exg_table_writer_free(request->writer);
+	if (outcome.status != 0)
+		explain_failure(&outcome, program);
+	else if (!outcome.rows)
+		explain_no_row(request, &outcome, program);
+	return exg_cli_finish(outcome.status == 0 && outcome.rows ? 0 : EXG_EXIT_FAILURE);
 }
 
 int main(int argc, char *argv[])
 {
+	struct exg_capture_request request = {.top = DEFAULT_TOP};
 	struct exg_error error;
 
+	exg_note_callers_signals();
 	exg_cli_start(&tool);
 	/* Options end at the program's name, since it has its own. */
 	for (int option; optind < argc && argv[optind][0] == '-' &&
 	                 (option = exg_cli_option(argc, argv)) != -1;) {
 		if (option == OPTION_FUNCTION)
-			profile.function = optarg;
+			request.function = optarg;
+		else if (option == OPTION_TOP)
+			request.top = exg_cli_unsigned("--top", optarg, 1, UINT32_MAX);
+		else if (option == OPTION_PID)
+			request.process = (pid_t)exg_cli_unsigned("--pid", optarg, 1, INT_MAX);
 		else
-			top = exg_cli_unsigned("--top", optarg, 1, UINT32_MAX);
+			request.seconds = exg_cli_double("--seconds", optarg, 0.01, MOST_SECONDS);
 	}
-	if (optind == argc)
+	request.command = optind < argc ? argv + optind : NULL;
+	if (request.command && request.process)
+		exg_usage_error("give a program to run or --pid, not both");
+	if (!request.command && !request.process)
 		exg_usage_error("no program to run; give one, as in exg-capture -- ./program");
+	if (request.command && request.seconds > 0)
+		exg_usage_error(
+			"--seconds goes with --pid; to limit a program, run it under timeout");
+	if (request.seconds == 0)
+		request.seconds = DEFAULT_SECONDS;
 
-	const int status = exg_supervise(capture, argv + optind, true, &error);
+	const int status = exg_supervise(capture, &request, request.command, &error);
 
 	if (status < 0)
 		exg_die("%s", error.text);

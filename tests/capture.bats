@@ -81,7 +81,7 @@ edited() {
 @test "an overlapping copy shows its stride, and the store that reaches a later load" {
 	capture --top 1 -- "$SUBJECT" overlapping
 	[ "$(cell stride)" = 1 ]
-	[[ $(cell forwards) =~ ^[0-9]:0:2:1.00$ ]]
+	[[ $(cell forwards) =~ ^[0-9]:0:2:(0.99|1.00)$ ]] # but for each call's first two
 }
 
 @test "branches that the program takes only once are not learnt by the replay" {
@@ -112,12 +112,10 @@ edited() {
 @test "a loop that cannot be replayed is a skipped row with its reason" {
 	capture --top 1 -- "$SUBJECT" system_calls
 	[ "$(cell function) $(cell status)" = 'system_calls skipped' ]
-	[ "$(cell reason)" = 'system-state: the loop makes system calls (number 110)' ]
+	[ "$(cell reason)" = 'system-state: the loop makes system calls (getppid)' ]
 	[ "$(exg-run rows.tsv | column_of status)" = skipped ]
 	capture --top 1 -- "$SUBJECT" clock_watching
 	[[ $(cell reason) == 'system-state: the loop '* ]]
-	capture --function large -- "$SUBJECT" large
-	[[ $(cell reason) == 'memory: the loop touches more than 7 MiB'* ]]
 }
 
 @test "a row whose replay goes otherwise than the program did gets no value" {

@@ -1,10 +1,9 @@
-#include "capture/bound.h"
+#include "capture/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "isa/names.h"
 
 enum { BLOCKS_SEARCHED = 3, MOST_STEPS = 400 };
 /* A bit for each condition code that holds when the operands are equal. */
@@ -29,26 +28,17 @@ struct reading {
 	size_t count;
 };
 
-static bool sets_flags(const struct exg_located *located)
-{
-	struct exg_opcode_info info;
-
-	exg_opcode_describe(located->inst.opcode, &info);
-	for (unsigned i = 0; i < info.implicit_def_count; i++)
-		if (exg_register_describe(info.implicit_defs[i]).file == EXG_FILE_FLAGS)
-			return true;
-	return false;
-}
-
 /* The last instruction to set the flags up to the end of that position's block. */
-static const struct exg_located *find_setter(const struct exg_block_trace *trace, size_t *position)
+static const struct exg_instruction *find_setter(const struct exg_block_trace *trace,
+                                                 size_t *position)
 {
 	for (size_t back = 0; back < BLOCKS_SEARCHED && back <= *position; back++) {
 		const struct exg_basic_block *block = exg_trace_block(trace, *position - back);
-		const struct exg_located *instructions = exg_trace_instructions(trace, block);
+		const struct exg_instruction *instructions = exg_trace_instructions(trace, block);
 
 		for (size_t i = block->count; i-- > 0;)
-			if (sets_flags(&instructions[i])) {
+			if (exg_data_flow_of(&instructions[i]).writes &
+			    EXG_PLACE_BIT(EXG_PLACE_FLAGS)) {
 				*position -= back;
 				return &instructions[i];
 			}
@@ -71,32 +61,32 @@ static struct side register_side(int reg, size_t size, const struct exg_thread_s
 	                     sign_extended(state->general[reg], size)};
 }
 
-static bool read_sides(struct reading *reading, const struct exg_located *setter, size_t size,
+static bool read_sides(struct reading *reading, const struct exg_instruction *setter, size_t size,
                        struct exg_mirror *mirror, const struct exg_thread_state *state,
                        const uint64_t *loaded_from)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &setter->opcode->info;
 
-	exg_opcode_describe(setter->inst.opcode, &info);
-	if (info.operand_count == 1 && info.operands[0].role == EXG_ROLE_IMMEDIATE)
+	if (info->operand_count == 1 && info->operands[0].role == EXG_ROLE_IMMEDIATE)
 		reading->sides[reading->count++] = register_side(EXG_RAX, size, state, loaded_from);
-	for (unsigned i = info.def_count; i < info.operand_count && reading->count < 2; i++) {
-		const int64_t operand = setter->inst.operands[i].value;
+	for (unsigned i = info->def_count; i < info->operand_count && reading->count < 2; i++) {
+		const int64_t operand = setter->mc.operands[i].value;
 		struct side *side = &reading->sides[reading->count++];
-		uint64_t address, value = 0;
 
-		if ((int)i == setter->memory_operand) {
-			if (!exg_operand_address(setter, state, &address) ||
-			    exg_mirror_read(mirror, address, &value, size) != size)
+		if ((int)i == info->memory_operand) {
+			const uint64_t address = exg_operand_address(setter, state);
+			uint64_t value = 0;
+
+			if (exg_mirror_read(mirror, address, &value, size) != size)
 				return false;
 			*side = (struct side){{size, -1, address, 0}, sign_extended(value, size)};
 			i += EXG_MEM_OPERANDS - 1;
-		} else if (info.operands[i].role == EXG_ROLE_IMMEDIATE) {
-			size_t width = size < sizeof(int32_t) || exg_ends_with(info.name, "i8")
+		} else if (info->operands[i].role == EXG_ROLE_IMMEDIATE) {
+			size_t width = size < sizeof(int32_t) || exg_ends_with(info->name, "i8")
 			                       ? 0
 			                       : sizeof(int32_t);
 
-			*side = (struct side){{width, -1, setter->end - width, 0},
+			*side = (struct side){{width, -1, exg_instruction_end(setter) - width, 0},
 			                      sign_extended((uint64_t)operand, size)};
 		} else if (exg_general_number(operand) >= 0) {
 			*side = register_side(exg_general_number(operand), size, state,
@@ -108,30 +98,30 @@ static bool read_sides(struct reading *reading, const struct exg_located *setter
 	return reading->count > 0;
 }
 
-static void note_load(const struct exg_located *located, const struct exg_thread_state *state,
-                      uint64_t *loaded_from)
+static void note_load(const struct exg_instruction *instruction,
+                      const struct exg_thread_state *state, uint64_t *loaded_from)
 {
-	const char *name = exg_opcode_name(located->inst.opcode);
+	const char *name = exg_opcode_name(instruction->mc.opcode);
 
 	if (exg_starts_with(name, "MOV") && strstr(name, "rm")) {
-		int reg = exg_general_number(located->inst.operands[0].value);
+		int reg = exg_general_number(instruction->mc.operands[0].value);
 
-		if (reg >= 0)
-			exg_operand_address(located, state, &loaded_from[reg]);
+		if (reg >= 0 && exg_memory_reference(instruction))
+			loaded_from[reg] = exg_operand_address(instruction, state);
 	}
 }
 
 /* The operands of the comparison that decides the branch at that position. */
 static bool read_comparison(struct exg_block_trace *trace, size_t position, struct reading *reading)
 {
-	const struct exg_located *setter = find_setter(trace, &position);
+	const struct exg_instruction *setter = find_setter(trace, &position);
 	uint64_t loaded_from[16] = {0};
 	struct exg_thread_state state;
 	size_t size = 0;
 
 	*reading = (struct reading){0};
 	for (size_t i = 0; setter && i < EXG_COUNT(comparisons) && !size; i++) {
-		const char *name = exg_opcode_name(setter->inst.opcode);
+		const char *name = exg_opcode_name(setter->mc.opcode);
 
 		reading->comparison = &comparisons[i];
 		if (exg_starts_with(name, comparisons[i].mnemonic))
@@ -140,14 +130,14 @@ static bool read_comparison(struct exg_block_trace *trace, size_t position, stru
 	if (!size)
 		return false;
 
-	const struct exg_located *next =
+	const struct exg_instruction *next =
 		exg_trace_instructions(trace, exg_trace_block(trace, position));
 
 	if (setter - next > MOST_STEPS || !exg_trace_seek(trace, position, &state))
 		return false;
 	for (; next < setter; next++) {
 		note_load(next, &state, loaded_from);
-		if (!exg_trace_step(trace, &state) || state.rip != next->end)
+		if (!exg_trace_step(trace, &state) || state.rip != exg_instruction_end(next))
 			return false;
 	}
 	return read_sides(reading, setter, size, &trace->mirror, &state, loaded_from);
@@ -164,9 +154,10 @@ static int64_t distance(const struct reading *reading)
 static bool goes_on_when_equal(const struct exg_block_trace *trace, size_t position)
 {
 	const struct exg_basic_block *block = exg_trace_block(trace, position);
-	const struct exg_located *branch = exg_trace_instructions(trace, block) + block->count - 1;
+	const struct exg_instruction *branch =
+		exg_trace_instructions(trace, block) + block->count - 1;
 	const uint8_t *opcode = branch->bytes + branch->opcode_at;
-	bool taken = exg_trace_block(trace, position + 1)->address == branch->target;
+	bool taken = exg_trace_block(trace, position + 1)->address == exg_branch_target(branch);
 
 	return (bool)(TRUE_WHEN_EQUAL >> (opcode[opcode[0] == 0x0f] & 0xf) & 1) == taken;
 }

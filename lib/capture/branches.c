@@ -1,4 +1,4 @@
-#include "capture/branches.h"
+#include "capture/trace.h"
 
 #include <stdlib.h>
 #include <string.h>

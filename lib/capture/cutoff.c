@@ -1,11 +1,10 @@
-#include "capture/cutoff.h"
+#include "capture/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "exec/replay.h"
-#include "isa/names.h"
 
 #define TRIAL_TIMEOUT 0.1 /* seconds */
 
@@ -14,10 +13,10 @@ enum { COUNTER_AT = EXG_RECORDED_PAGE, SAVED_AT = COUNTER_AT + 8 };
 
 bool exg_can_displace(const struct exg_block_trace *trace, const struct exg_basic_block *block)
 {
-	const struct exg_located *instructions = exg_trace_instructions(trace, block);
+	const struct exg_instruction *instructions = exg_trace_instructions(trace, block);
 
-	for (size_t i = 0; i < block->count && instructions[i].control == EXG_GOES_ON; i++)
-		if (instructions[i].end >= block->address + EXG_JUMP_BYTES)
+	for (size_t i = 0; i < block->count && exg_control_of(&instructions[i]) == EXG_GOES_ON; i++)
+		if (exg_instruction_end(&instructions[i]) >= block->address + EXG_JUMP_BYTES)
 			return true;
 	return false;
 }
@@ -38,7 +37,7 @@ static void emit_counter(struct exg_emitter *emitter, uint64_t on_zero)
 /* Returns where the jump must lead, or 0. */
 static uint64_t emit_detour(struct exg_emitter *emitter, const struct exg_cutoff *cutoff)
 {
-	const struct exg_located *next = cutoff->displaced;
+	const struct exg_instruction *next = cutoff->displaced;
 	const uint64_t leaving = exg_emit_here(emitter);
 
 	if (next)
@@ -54,8 +53,8 @@ static uint64_t emit_detour(struct exg_emitter *emitter, const struct exg_cutoff
 	do {
 		if (!exg_emit_moved(emitter, next))
 			return 0;
-	} while (next++->end < cutoff->address + EXG_JUMP_BYTES);
-	exg_emit_jump(emitter, next[-1].end);
+	} while (exg_instruction_end(next++) < cutoff->address + EXG_JUMP_BYTES);
+	exg_emit_jump(emitter, exg_instruction_end(next - 1));
 	return counting;
 }
 
@@ -126,31 +125,11 @@ static void copy_all_pages(const struct exg_mirror *mirror, struct exg_recording
 	}
 }
 
-/* The recording's pages are still in the mirror's order. */
-static void keep_touched_pages(struct exg_mirror *mirror, const struct exg_halt *halt,
-                               struct exg_recording *recording)
-{
-	struct exg_recorded_page *pages = recording->pages.items;
-	uint8_t bytes[EXG_RECORDED_PAGE];
-	size_t count = 0;
-
-	for (size_t i = 0; i < recording->pages.count; i++)
-		if (mirror->pages.items[i].mapped)
-			memmove(&pages[count++], &pages[i], sizeof *pages);
-	recording->pages.count = count;
-	qsort(pages, count, sizeof *pages, by_address);
-	recording->checksum = exg_checksum_add(0, halt->general, sizeof halt->general);
-	for (size_t i = 0; i < count; i++) {
-		exg_mirror_read(mirror, pages[i].address, bytes, sizeof bytes);
-		recording->checksum = exg_checksum_add(recording->checksum, bytes, sizeof bytes);
-	}
-}
-
-bool exg_cutoff_record(struct exg_block_trace *trace, const struct exg_cutoff *cutoff,
+bool exg_cutoff_record(struct exg_block_trace *trace, struct exg_cutoff *cutoff,
                        struct exg_recording *recording)
 {
 	struct exg_mirror *mirror = &trace->mirror;
-	const uint64_t pages = exg_mirror_add_pair(mirror, cutoff->address);
+	const uint64_t pages = cutoff->pages = exg_mirror_add_pair(mirror, cutoff->address);
 	struct exg_thread_state expected;
 	struct exg_halt halt;
 
@@ -162,7 +141,6 @@ bool exg_cutoff_record(struct exg_block_trace *trace, const struct exg_cutoff *c
 	if (!seek_and_change(trace, cutoff, pages, cutoff->first, &recording->state))
 		return false;
 	copy_all_pages(mirror, recording);
-	exg_mirror_unmap(mirror);
 	exg_bare_enter(&recording->state,
 	               (struct exg_bare_runs){.count = 1, .timeout = TRIAL_TIMEOUT}, &halt);
 	exg_mirror_serve(mirror, &halt);
@@ -170,18 +148,17 @@ bool exg_cutoff_record(struct exg_block_trace *trace, const struct exg_cutoff *c
 	    !registers_agree(halt.general, expected.general, cutoff->change.amount) ||
 	    checksum_of_programs_pages(mirror) != expected_checksum)
 		return false;
-	keep_touched_pages(mirror, &halt, recording);
+	qsort(recording->pages.items, recording->pages.count, sizeof *recording->pages.items,
+	      by_address);
 	return true;
 }
 
-uint64_t exg_cutoff_ticks(struct exg_block_trace *trace, const struct exg_recording *recording)
+void exg_recording_try(const struct exg_recording *recording, struct exg_block_trace *trace,
+                       struct exg_halt *halt)
 {
-	struct exg_halt halt;
-
 	for (size_t i = 0; i < recording->pages.count; i++)
 		exg_mirror_write(&trace->mirror, recording->pages.items[i].address,
 		                 recording->pages.items[i].bytes, EXG_RECORDED_PAGE);
 	exg_bare_enter(&recording->state,
-	               (struct exg_bare_runs){.count = 1, .timeout = TRIAL_TIMEOUT}, &halt);
-	return halt.ticks[0];
+	               (struct exg_bare_runs){.count = 1, .timeout = TRIAL_TIMEOUT}, halt);
 }

@@ -1,8 +1,6 @@
-#include "capture/emit.h"
+#include "capture/translator.h"
 
 #include <string.h>
-
-#include "isa/names.h"
 
 enum { MODE_AND_BASE = 0xc7, RIP_RELATIVE = 0x05, BASE_WITH_DISPLACEMENT = 0x80 };
 
@@ -52,81 +50,72 @@ void exg_emit_constant(struct exg_emitter *emitter, unsigned reg, uint64_t value
 	exg_emit_number(emitter, value, sizeof value);
 }
 
-static bool touches(const struct exg_inst *inst, int reg)
+static bool touches(const struct exg_instruction *instruction, int reg)
 {
-	struct exg_opcode_info info;
-	bool found = false;
+	const struct exg_data_flow flow = exg_data_flow_of(instruction);
 
-	exg_opcode_describe(inst->opcode, &info);
-	for (unsigned i = 0; i < inst->operand_count; i++)
-		found |= inst->operands[i].kind == EXG_OPERAND_REGISTER &&
-		         exg_general_number(inst->operands[i].value) == reg;
-	for (unsigned i = 0; i < info.implicit_use_count; i++)
-		found |= exg_general_number(info.implicit_uses[i]) == reg;
-	for (unsigned i = 0; i < info.implicit_def_count; i++)
-		found |= exg_general_number(info.implicit_defs[i]) == reg;
-	return found;
+	return (flow.reads | flow.writes) & EXG_PLACE_BIT(reg);
 }
 
 /* Puts a spare register in rip's place, if the byte at `at` is the ModRM. The length stays. */
-static bool emit_rebased(struct exg_emitter *emitter, const struct exg_located *located, size_t at,
-                         unsigned base_bits)
+static bool emit_rebased(struct exg_emitter *emitter, const struct exg_instruction *instruction,
+                         size_t at, unsigned base_bits)
 {
 	uint8_t bytes[EXG_MAX_INST_BYTES];
-	struct exg_located rebased;
+	struct exg_instruction rebased;
 
-	memcpy(bytes, located->bytes, sizeof bytes);
+	memcpy(bytes, instruction->bytes, sizeof bytes);
 	bytes[at] = (uint8_t)((bytes[at] & ~(unsigned)MODE_AND_BASE) | BASE_WITH_DISPLACEMENT |
 	                      base_bits);
-	exg_locate(&rebased, emitter->target, bytes, located->size, located->address);
-	if (rebased.size != located->size || rebased.inst.opcode != located->inst.opcode)
+	exg_instruction_decode(&rebased, emitter->target, bytes, instruction->size,
+	                       instruction->address);
+	if (rebased.size != instruction->size || rebased.opcode != instruction->opcode)
 		return false;
-	int base = exg_general_number(rebased.inst.operands[rebased.memory_operand].value);
+	int base = exg_general_number(exg_memory_reference(&rebased)[EXG_MEM_BASE].value);
 
-	if (base < 0 || touches(&located->inst, base))
+	if (base < 0 || touches(instruction, base))
 		return false;
 	exg_emit_store(emitter, (unsigned)base, emitter->spill);
-	exg_emit_constant(emitter, (unsigned)base, located->end);
-	exg_buffer_add(&emitter->bytes, bytes, located->size);
+	exg_emit_constant(emitter, (unsigned)base, exg_instruction_end(instruction));
+	exg_buffer_add(&emitter->bytes, bytes, instruction->size);
 	exg_emit_load(emitter, (unsigned)base, emitter->spill);
 	return true;
 }
 
-bool exg_emit_moved(struct exg_emitter *emitter, const struct exg_located *located)
+bool exg_emit_moved(struct exg_emitter *emitter, const struct exg_instruction *instruction)
 {
 	static const unsigned spare_bases[] = {EXG_RSI, EXG_RDI, EXG_RBX};
-	static unsigned rip;
 
-	if (!rip)
-		rip = exg_register_find("RIP");
-	if (located->memory_operand < 0 ||
-	    located->inst.operands[located->memory_operand].value != rip) {
-		exg_buffer_add(&emitter->bytes, located->bytes, located->size);
+	if (!exg_is_rip_relative(instruction)) {
+		exg_buffer_add(&emitter->bytes, instruction->bytes, instruction->size);
 		return true;
 	}
-	for (size_t at = located->opcode_at + 1u; at + sizeof(int32_t) < located->size; at++) {
-		if ((located->bytes[at] & MODE_AND_BASE) != RIP_RELATIVE)
+	for (size_t at = instruction->opcode_at + 1u; at + sizeof(int32_t) < instruction->size;
+	     at++) {
+		if ((instruction->bytes[at] & MODE_AND_BASE) != RIP_RELATIVE)
 			continue;
 		for (size_t i = 0; i < EXG_COUNT(spare_bases); i++)
-			if (emit_rebased(emitter, located, at, spare_bases[i]))
+			if (emit_rebased(emitter, instruction, at, spare_bases[i]))
 				return true;
 	}
 	return false;
 }
 
-bool exg_emit_destination(struct exg_emitter *emitter, const struct exg_located *located)
+bool exg_emit_destination(struct exg_emitter *emitter, const struct exg_instruction *instruction)
 {
-	struct exg_inst load = {.operand_count = located->inst.operand_count + 1};
+	struct exg_inst load = {.operand_count = instruction->mc.operand_count + 1};
 	struct exg_buffer bytes = {0};
-	struct exg_located move;
+	struct exg_instruction move;
 
 	load.operands[0].value = exg_register_part(EXG_FILE_GENERAL, EXG_RAX, 64);
-	memcpy(load.operands + 1, located->inst.operands, EXG_MEM_OPERANDS * sizeof *load.operands);
-	if (!exg_opcode_find(located->memory_operand < 0 ? "MOV64rr" : "MOV64rm", &load.opcode) ||
+	memcpy(load.operands + 1, instruction->mc.operands,
+	       EXG_MEM_OPERANDS * sizeof *load.operands);
+	if (!exg_opcode_find(instruction->opcode->info.memory_operand < 0 ? "MOV64rr" : "MOV64rm",
+	                     &load.opcode) ||
 	    !exg_inst_is_well_formed(&load) || !exg_inst_encode(emitter->target, &load, &bytes))
 		return false;
-	exg_locate(&move, emitter->target, (const uint8_t *)bytes.data, bytes.length,
-	           located->end - bytes.length);
+	exg_instruction_decode(&move, emitter->target, bytes.data, bytes.length,
+	                       exg_instruction_end(instruction) - bytes.length);
 	exg_buffer_free(&bytes);
 	return exg_emit_moved(emitter, &move);
 }

@@ -1,4 +1,4 @@
-#include "capture/flow_graph.h"
+#include "capture/trace.h"
 
 #include <stdlib.h>
 
@@ -14,10 +14,12 @@ static uint64_t address_of(const struct exg_flow_graph *graph, uint32_t block)
 static void add_edge(struct exg_flow_graph *graph, uint32_t from, uint32_t to)
 {
 	for (uint32_t i = graph->first_out[from]; i; i = graph->edges.items[i].next_out)
-		if (graph->edges.items[i].to == to)
+		if (graph->edges.items[i].to == to) {
+			graph->edges.items[i].runs++;
 			return;
+		}
 	*EXG_PUSH(&graph->edges) =
-		(struct exg_flow_edge){from, to, graph->first_out[from], graph->first_in[to]};
+		(struct exg_flow_edge){from, to, graph->first_out[from], graph->first_in[to], 1};
 	graph->first_out[from] = graph->first_in[to] = (uint32_t)graph->edges.count - 1;
 }
 
@@ -125,4 +127,16 @@ bool *exg_loop_members(const struct exg_flow_graph *graph, uint32_t top)
 		members[i] &= leading_back[i];
 	free(leading_back);
 	return members;
+}
+
+uint64_t exg_loop_entries(const struct exg_flow_graph *graph, const bool *members)
+{
+	uint64_t entries = 0;
+
+	for (size_t i = 0; i < graph->trace->translator.blocks.count; i++)
+		entries += members[i] ? graph->runs[i] : 0;
+	for (const struct exg_flow_edge *edge = graph->edges.items;
+	     edge < graph->edges.items + graph->edges.count; edge++)
+		entries -= members[edge->from] && members[edge->to] ? edge->runs : 0;
+	return entries;
 }

@@ -1,6 +1,6 @@
 /* Compilers lay a loop with two paths out as one cycle inside another, just like a nest of two
  * loops. In the first the busiest block is the head; in the second, a block of the outer loop. */
-#include "capture/head.h"
+#include "capture/trace.h"
 
 #include <stdlib.h>
 

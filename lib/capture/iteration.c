@@ -1,9 +1,9 @@
-#include "capture/iteration.h"
+#include "capture/trace.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "capture/branches.h"
 
 enum { COMPARED_ITERATIONS = 8192, LONGEST_PATH = 8192 };
 enum { LONGEST_DETOUR = 64 }; /* basic blocks */
@@ -74,7 +74,7 @@ static void find_detour(struct exg_iteration *iteration, const struct exg_block_
 	iteration->detour_share = (double)best.times / (double)paths->iterations;
 	for (size_t at = best.first; at < best.end; at++) {
 		const struct exg_basic_block *block = exg_trace_block(trace, at);
-		const struct exg_located *instructions = exg_trace_instructions(trace, block);
+		const struct exg_instruction *instructions = exg_trace_instructions(trace, block);
 
 		for (size_t i = 0; i < block->count; i++)
 			exg_buffer_put_hex(&iteration->detour, instructions[i].bytes,
@@ -85,7 +85,7 @@ static void find_detour(struct exg_iteration *iteration, const struct exg_block_
 void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_trace *trace,
                         const struct exg_stretch *stretch)
 {
-	const size_t end = stretch->last;
+	double passes = 0;
 	const struct paths paths = collect_paths(trace, stretch);
 	const struct path path = commonest_path(&paths, stretch);
 
@@ -102,6 +102,10 @@ void exg_iteration_find(struct exg_iteration *iteration, const struct exg_block_
 		for (size_t i = 0; i < block->count; i++)
 			*EXG_PUSH(&iteration->path) = exg_trace_instructions(trace, block)[i];
 	}
-	iteration->flips = exg_count_flips(&trace->translator, trace->numbers + stretch->first,
-	                                   end - stretch->first);
+	for (size_t at = stretch->first; at < stretch->last; at++)
+		passes += trace->numbers[at] == stretch->head;
+	iteration->flips =
+		(double)exg_count_flips(&trace->translator, trace->numbers + stretch->first,
+	                                stretch->last - stretch->first) /
+		fmax(passes, 1);
 }

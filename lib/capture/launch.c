@@ -93,14 +93,18 @@ static void relay(int signal)
 		kill(program, signal);
 }
 
+void exg_note_callers_signals(void)
+{
+	for (int signal = 1; signal < NSIG; signal++)
+		sigaction(signal, NULL, &callers_actions[signal]);
+}
+
 int exg_supervise(int (*work)(void *), void *context, bool launches, struct exg_error *error)
 {
 	const pid_t supervisor = getpid();
 	sigset_t awaited;
 	int status = 0;
 
-	for (int signal = 1; signal < NSIG; signal++)
-		sigaction(signal, NULL, &callers_actions[signal]);
 	take_over(SIGCHLD, SIG_DFL);
 	sigemptyset(&awaited);
 	sigaddset(&awaited, SIGCHLD);

@@ -1,10 +1,10 @@
-#include "capture/mirror.h"
+#include "capture/translator.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/uio.h>
 
 #include "base/alloc.h"
+#include "capture/process.h"
 
 enum { PAGE = EXG_RECORDED_PAGE, MOST_PROGRAM_PAGES = EXG_MOST_RECORDED_PAGES - 2 };
 
@@ -30,7 +30,7 @@ static struct exg_mirrored_page *add(struct exg_mirror *mirror, uint64_t address
 	return page;
 }
 
-static struct exg_mirrored_page *find(struct exg_mirror *mirror, uint64_t address)
+struct exg_mirrored_page *exg_mirror_page(struct exg_mirror *mirror, uint64_t address)
 {
 	uint8_t bytes[PAGE];
 	size_t number;
@@ -39,44 +39,46 @@ static struct exg_mirrored_page *find(struct exg_mirror *mirror, uint64_t addres
 	if (exg_map_find(&mirror->numbers, &address, sizeof address, &number))
 		return &mirror->pages.items[number];
 	if (mirror->closed || !exg_is_recordable(address) ||
-	    process_vm_readv(mirror->thread, &(struct iovec){bytes, PAGE}, 1,
-	                     &(struct iovec){(void *)(uintptr_t)address, PAGE}, 1, 0) != PAGE)
+	    !exg_peek(mirror->thread, address, bytes, PAGE))
 		return NULL;
-	mirror->full = mirror->pages.count >= MOST_PROGRAM_PAGES;
+	mirror->full = mirror->pages.count >=
+	               (mirror->most_pages ? mirror->most_pages : MOST_PROGRAM_PAGES);
 	return mirror->full ? NULL : add(mirror, address, bytes);
 }
 
-static uint8_t *byte_at(struct exg_mirror *mirror, uint64_t address)
-{
-	struct exg_mirrored_page *page = find(mirror, address);
-
-	return page ? page->copy + address % PAGE : NULL;
-}
-
-size_t exg_mirror_read(struct exg_mirror *mirror, uint64_t address, void *bytes, size_t size)
+/* Returns how many bytes there were. */
+static size_t transfer(struct exg_mirror *mirror, uint64_t address, const uint8_t *from,
+                       uint8_t *to, size_t size)
 {
 	size_t done = 0;
 
-	for (const uint8_t *from; done < size && (from = byte_at(mirror, address + done));) {
-		size_t here = PAGE - (address + done) % PAGE;
+	for (struct exg_mirrored_page *page;
+	     done < size && (page = exg_mirror_page(mirror, address + done));) {
+		const size_t at = (address + done) % PAGE;
+		const size_t here = PAGE - at < size - done ? PAGE - at : size - done;
 
-		here = here < size - done ? here : size - done;
-		memcpy((uint8_t *)bytes + done, from, here);
+		memcpy(to ? to + done : page->copy + at, to ? page->copy + at : from + done, here);
 		done += here;
 	}
 	return done;
 }
 
+size_t exg_mirror_read(struct exg_mirror *mirror, uint64_t address, void *bytes, size_t size)
+{
+	return transfer(mirror, address, NULL, bytes, size);
+}
+
 bool exg_mirror_write(struct exg_mirror *mirror, uint64_t address, const void *bytes, size_t size)
 {
-	for (size_t i = 0; i < size; i++) {
-		uint8_t *to = byte_at(mirror, address + i);
+	return transfer(mirror, address, bytes, NULL, size) == size;
+}
 
-		if (!to)
-			return false;
-		*to = ((const uint8_t *)bytes)[i];
-	}
-	return true;
+void exg_mirror_turn_back(struct exg_mirror *mirror, uint64_t address, const void *bytes,
+                          size_t size)
+{
+	exg_mirror_write(mirror, address, bytes, size);
+	for (size_t i = 0; i < mirror->pages.count; i++)
+		memcpy(mirror->pages.items[i].original, mirror->pages.items[i].copy, PAGE);
 }
 
 static bool is_free(const struct exg_mirror *mirror, uint64_t address)
@@ -111,26 +113,14 @@ void exg_mirror_restore(struct exg_mirror *mirror)
 		memcpy(mirror->pages.items[i].copy, mirror->pages.items[i].original, PAGE);
 }
 
-void exg_mirror_unmap(struct exg_mirror *mirror)
-{
-	exg_bare_unmap();
-	for (size_t i = 0; i < mirror->pages.count; i++)
-		mirror->pages.items[i].mapped = false;
-}
-
-static bool map_page(struct exg_mirror *mirror, uint64_t address)
-{
-	struct exg_mirrored_page *page = find(mirror, address);
-
-	if (!page || page->mapped || !exg_bare_map(page->copy, PAGE, page->address))
-		return false;
-	page->mapped = true;
-	return true;
-}
-
 void exg_mirror_serve(struct exg_mirror *mirror, struct exg_halt *halt)
 {
-	while (halt->unmapped && (mirror->supply ? mirror->supply(mirror->supplier, halt->address)
-	                                         : map_page(mirror, halt->address)))
+	while (halt->unmapped && mirror->supply && mirror->supply(mirror->supplier, halt->address))
 		exg_bare_resume(halt);
+	for (struct exg_mirrored_page *page; halt->unmapped && !mirror->supply &&
+	                                     (page = exg_mirror_page(mirror, halt->address)) &&
+	                                     !page->mapped;) {
+		page->mapped = true;
+		exg_bare_map_and_resume(page->copy, PAGE, page->address, halt);
+	}
 }

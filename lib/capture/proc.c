@@ -1,3 +1,4 @@
+#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,8 +50,27 @@ static char *after_word(char *text)
 	return text + strcspn(text, " ");
 }
 
+/* A file is loaded from its start on, and is linked for address 0 unless it has a fixed place. */
+static uint64_t bias_of(const struct exg_mapping *mapping, uint64_t offset, pid_t thread,
+                        const struct exg_mappings *earlier)
+{
+	size_t last = earlier->count;
+	Elf64_Ehdr header;
+
+	if (mapping->path[0] != '/')
+		return exg_equal(mapping->path, "[vdso]") ? mapping->address : 0;
+	while (last && !earlier->items[last - 1].path[0])
+		last--;
+	if (last && exg_equal(earlier->items[last - 1].path, mapping->path))
+		return earlier->items[last - 1].bias;
+	if (mapping->address <= UINT32_MAX &&
+	    exg_peek(thread, mapping->address, &header, sizeof header) && header.e_type == ET_EXEC)
+		return 0;
+	return mapping->address - offset;
+}
+
 /* "START-END PERMISSIONS OFFSET DEVICE INODE PATH". In smaps, lines of "Key: value" follow. */
-static void parse(char *line, struct exg_mappings *mappings)
+static void parse(char *line, pid_t thread, struct exg_mappings *mappings)
 {
 	struct exg_mapping mapping = {0};
 
@@ -61,8 +81,11 @@ static void parse(char *line, struct exg_mappings *mappings)
 		return;
 	mapping.end = strtoull(line + 1, &line, 16);
 	mapping.executable = memchr(line, 'x', strlen(" rwx"));
-	mapping.offset = strtoull(after_word(line), &line, 16);
+
+	const uint64_t offset = strtoull(after_word(line), &line, 16);
+
 	mapping.path = exg_strdup(exg_trim(after_word(after_word(line))));
+	mapping.bias = bias_of(&mapping, offset, thread, mappings);
 	*EXG_PUSH(mappings) = mapping;
 }
 
@@ -73,7 +96,7 @@ void exg_mappings_read(struct exg_mappings *mappings, pid_t thread, const char *
 	exg_mappings_free(mappings);
 	exg_proc_read(thread, name, &text);
 	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
-		parse(line, mappings);
+		parse(line, thread, mappings);
 	exg_buffer_free(&text);
 }
 
@@ -91,4 +114,29 @@ void exg_mappings_free(struct exg_mappings *mappings)
 		free(mappings->items[i].path);
 	free(mappings->items);
 	*mappings = (struct exg_mappings){0};
+}
+
+bool exg_is_secret(pid_t thread, const uint64_t *addresses, size_t count)
+{
+	struct exg_mappings mappings = {0};
+
+	exg_mappings_read(&mappings, thread, "smaps");
+
+	bool secret = !mappings.count;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct exg_mapping *mapping = exg_mapping_at(&mappings, addresses[i]);
+
+		secret |= mapping && mapping->secret;
+	}
+	exg_mappings_free(&mappings);
+	return secret;
+}
+
+#include <seccomp.h>
+__attribute__((weak)) const char *exg_system_call_name(uint64_t number)
+{
+	const char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64, (int)number);
+
+	return name ? name : "unknown";
 }

@@ -30,7 +30,8 @@ uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int ba
 bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size);
 
 struct exg_mapping {
-	uint64_t address, end, offset;
+	uint64_t address, end;
+	uint64_t bias; /* an address here, less the one that the file was linked for */
 	bool executable;
 	bool secret; /* marked MADV_DONTDUMP; only known from "smaps" */
 	char *path;  /* empty for plain memory */
@@ -45,6 +46,10 @@ struct exg_mappings {
 void exg_mappings_read(struct exg_mappings *mappings, pid_t thread, const char *name);
 const struct exg_mapping *exg_mapping_at(const struct exg_mappings *mappings, uint64_t address);
 void exg_mappings_free(struct exg_mappings *mappings);
+/* Whether any of the addresses lies in memory that is marked MADV_DONTDUMP. */
+bool exg_is_secret(pid_t thread, const uint64_t *addresses, size_t count);
+/* code.c: appends the variable that lies there, as in "counters+8", if it has a symbol. */
+void exg_name_data(pid_t thread, uint64_t address, struct exg_buffer *name);
 
 /* cut_call.c: a running thread may be inside a system call, and a stop cuts some of those short. */
 
@@ -85,10 +90,9 @@ struct exg_samples {
 
 /* What is known once the program has ended. */
 struct exg_ending {
-	int status;     /* as from wait(2) */
-	double seconds; /* of CPU; 0 for another's process */
-	bool saw_32_bit_code;
-	struct exg_error refusal; /* why a thread could not be traced, if one could not */
+	int status;                /* as from wait(2) */
+	double seconds;            /* of CPU; 0 for another's process */
+	struct exg_error obstacle; /* why a thread could not be sampled, if one could not */
 };
 
 /* Each samples the process and all that descends from it. False if it cannot be traced. */
@@ -105,4 +109,5 @@ void exg_sampler_end(struct exg_ending *ending);
 /* Returns once no thread is traced: one that was left behind may still be in a cut call. */
 void exg_sampler_drain(void);
 
+const char *exg_system_call_name(uint64_t number);
 #endif

@@ -1,36 +1,289 @@
-/* profile.h: runs a program once, and captures its loops as the samples show them to be hot. */
+/* profile.h: what the samples and traces of a run add up to.
+ *
+ * Samples give each instruction its time. Traces give the loops, and each loop's claims on
+ * instructions. A window is the CPU time between two stops of a thread; the iterations in it come
+ * from a counter of the loop's (odometer.c), or by finding both stops in a trace (lookup.c). */
 #ifndef EXG_CAPTURE_PROFILE_H
 #define EXG_CAPTURE_PROFILE_H
 
-#include "capture/place.h"
+#include "capture/capture.h"
 #include "capture/process.h"
-#include "capture/snapshot.h"
+#include "capture/trace.h"
 
-struct exg_hot_loop {
-	uint64_t image;
-	struct exg_snapshot snapshot;
-	struct exg_code_place place;
-	double seconds, captured_at; /* of its samples: now, and when it was last captured */
-	double share;                /* of all samples */
+#define EXG_LIST(type)                                                                             \
+	struct {                                                                                   \
+		type *items;                                                                       \
+		size_t count, capacity;                                                            \
+	}
+
+/* code.c: a location is an instruction, the same in every process that runs its file. Locations,
+ * claims and loops refer to each other by their numbers, and number 0 is none. */
+
+struct exg_location {
+	size_t module;
+	uint64_t linked; /* its address as objdump shows it */
+	uint8_t bytes[EXG_MAX_INST_BYTES];
+	size_t previous; /* what was seen to run before it */
+	size_t first_claim, loop_of_top;
+	double seconds, runs; /* in all samples, and in all mixes */
 };
 
-/* Start with {.target = ..., .function = ...}. */
+struct exg_module {
+	char *path; /* or the kernel's name for memory without a file */
+	bool is_program, is_secret;
+};
+
+struct exg_code {
+	struct exg_map location_numbers, module_numbers, image_numbers;
+	EXG_LIST(struct exg_location) locations;
+	EXG_LIST(struct exg_module) modules;
+	EXG_LIST(struct exg_mappings) images;
+};
+
+/* Zero it first; each use replaces what it holds. */
+struct exg_source {
+	struct exg_buffer function, file; /* the innermost that is not in a library's header */
+	unsigned line, depth;             /* the second counts the functions inlined there */
+	struct exg_buffer symbol;         /* the function that holds them all, else the file */
+	bool is_wanted;
+};
+
+void exg_code_start(struct exg_code *code);
+size_t exg_code_locate(struct exg_code *code, const struct exg_sample *sample, uint64_t address);
+/* The nearest call from the program's own file, by its return address among those words. */
+size_t exg_code_find_caller(struct exg_code *code, const struct exg_sample *sample,
+                            const uint32_t *stack, size_t count);
+bool exg_is_repeated_at(const struct exg_code *code, size_t location);
+/* Its address in that image; the linked one if it does not lie there. */
+uint64_t exg_code_address(const struct exg_code *code, size_t location, uint64_t image);
+/* `wanted` is a function's name, or NULL for any. `before` looks at the byte before the location.
+ */
+void exg_code_describe(const struct exg_code *code, size_t location, bool before,
+                       const char *wanted, struct exg_source *source);
+void exg_source_clear(struct exg_source *source);
+void exg_code_end(struct exg_code *code);
+
+/* odometer.c: a gauge is 32 bits of a thread's state, and an odometer is one or two gauges that
+ * advance with a loop's iterations. */
+
+enum { EXG_RED_ZONE = 128, EXG_STACK_WORDS = 512, EXG_STACK_GAUGES = 160, EXG_MOST_RESTLESS = 32 };
+/* Gauges are numbered: registers, words of the stack from the red zone up, and then addresses. */
+enum { EXG_LOCAL_GAUGES = 16 + EXG_STACK_GAUGES };
+
+/* A sample, with the top of its stack. */
+struct exg_stop {
+	struct exg_sample sample;
+	size_t location;
+	uint32_t stack[EXG_STACK_WORDS];
+};
+
+/* How a window's iterations were counted, from worst to best. */
+enum exg_counting { EXG_UNCOUNTED, EXG_BY_PROGRESS, EXG_BY_LOOKUP, EXG_BY_COUNTER };
+
+struct exg_odometer {
+	enum exg_counting counting;
+	uint64_t gauges[2];                  /* the loop's own counter, and an outer one */
+	int32_t step;                        /* the counter's, or 0 */
+	double weight;                       /* the amount for each unit of the outer one, or 0 */
+	bool is_invariant[EXG_LOCAL_GAUGES]; /* these show a window that has left the nest */
+	uint64_t anchor; /* the address at which it can be read; 0 for any of the loop's own */
+	pid_t thread;
+	size_t first, last; /* the positions that it was gauged between */
+	double amount;      /* between those */
+	/* Words outside the stack that never stood still: counters, and the like. */
+	uint64_t restless[EXG_MOST_RESTLESS];
+	size_t restless_count;
+};
+
+struct exg_reading {
+	uint32_t values[2];
+	bool at_anchor;
+};
+
+/* The odometer holds the loop's last one, whose gauge is preferred. */
+void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *trace,
+                       const struct exg_flow_graph *graph, const struct exg_stretch *stretch);
+/* While the thread is stopped. `is_own`: in the loop's own code. False if it means nothing there.
+ */
+bool exg_odometer_read(const struct exg_odometer *odometer, const struct exg_stop *stop,
+                       bool is_own, struct exg_reading *reading);
+/* The amount between two stops, or -1. *steps says how finely that was counted. */
+double exg_odometer_advance(const struct exg_odometer *odometer, const struct exg_stop stops[2],
+                            const struct exg_reading readings[2], double *steps);
+
+/* lookup.c */
+
+enum { EXG_MOST_SIGHTINGS = 6 };
+
+struct exg_sighting {
+	struct exg_sample sample;
+	uint32_t restless[EXG_MOST_RESTLESS]; /* the odometer's words, as they were then */
+	size_t position; /* the result; SIZE_MAX if the trace has none, or many */
+};
+
+/* Finds where in the trace a thread was at its later stops. The trace cannot be run afterwards. */
+void exg_trace_look_up(struct exg_block_trace *trace, const struct exg_odometer *odometer,
+                       struct exg_sighting *sightings, size_t count);
+
+/* loops.c */
+
+/* What an instruction is to a loop; a sample there goes to the loop that it is closest to. */
+enum exg_closeness { EXG_UNRELATED, EXG_IN_GAP, EXG_CALLED, EXG_OWN };
+
+struct exg_claim {
+	size_t loop, next;
+	enum exg_closeness closeness;
+	double runs, runs_for_loop; /* in the traces that were taken for the loop */
+};
+
+/* From worst to best. */
+enum exg_quality { EXG_MISSED, EXG_REFUSED, EXG_UPPER, EXG_EXACT };
+
+/* Instructions in a recording that there is no need to better. */
+enum { EXG_AMPLE_WORK = 20000 };
+
+/* A loop at one moment. */
+struct exg_snapshot {
+	enum exg_quality quality;
+	struct exg_row *cells; /* its path, its recording and what the lab found */
+	EXG_LIST(size_t) path; /* locations */
+	uint64_t image, work;  /* the second is the recording's instructions */
+	double at;             /* in the run's CPU seconds */
+	double pace;           /* the loop's, just afterwards; or 0 */
+	bool is_studied;       /* with experiments */
+};
+
+struct exg_loop {
+	size_t head, own_count; /* a location, and how many are its own */
+	bool is_dropped; /* it is too cold for a row, so its time goes to the loop around it */
+	bool is_large;   /* it touches so much memory that a copy running ahead would fetch it */
+	double seconds;  /* of its samples so far */
+	unsigned surveys;
+	double surveyed_at, captured_at; /* its seconds then */
+	struct exg_odometer odometer;
+	size_t mix;                         /* the odometer's */
+	unsigned pairs, pairs_since_survey; /* of stops at which its odometer was read */
+	unsigned counted_since_survey;      /* those that gave a window */
+	double window; /* the seconds between two stops that its odometer can bridge */
+	double pace,
+		paced; /* the mean log of its seconds per iteration lately; of how many windows */
+	EXG_LIST(struct exg_snapshot) snapshots;
+};
+
+struct exg_run_count {
+	size_t location;
+	double runs;
+};
+
+/* How often each instruction ran for some amount of progress. */
+struct exg_mix {
+	enum exg_counting counting;
+	size_t loop; /* whose odometer it serves; a look-up serves all */
+	double amount, work;
+	unsigned traces;
+	EXG_LIST(struct exg_run_count) counts;
+};
+
+struct exg_window {
+	size_t mix;
+	double amount, steps, seconds;
+	double at, weight; /* in the run's CPU seconds, and how many of those it stands for */
+};
+
+enum { EXG_USER_CODE = -1, EXG_PAGE_FAULT = -2 };
+
+struct exg_visit {
+	size_t location, caller, loop;
+	pid_t thread;
+	long kernel; /* a system call's number, or one of those two */
+	double seconds, at, faults;
+};
+
 struct exg_profile {
+	const struct exg_capture_request *request;
 	struct exg_target *target;
-	const char *function; /* whose loops are wanted, or NULL for all */
-
-	/* The wanted ones that are worth a row, hottest first. */
-	struct {
-		struct exg_hot_loop *items;
-		size_t count, capacity;
-	} loops;
-	struct exg_ending ending;
-	double seconds;                     /* that its threads were running */
-	struct exg_buffer hottest_unwanted; /* the name of a loop of another function, if any */
+	struct exg_code code;
+	struct exg_call_answers answers;
+	EXG_LIST(struct exg_loop) loops;
+	EXG_LIST(struct exg_claim) claims;
+	EXG_LIST(struct exg_visit) visits;
+	EXG_LIST(struct exg_mix) mixes;
+	EXG_LIST(struct exg_window) windows;
+	EXG_LIST(double) cycles; /* readings of the length of one, in seconds */
+	double seconds;          /* of all samples */
+	double looked_up_at;     /* those at the last look-up */
+	size_t last_loop;        /* whose own code was last sampled */
 };
 
-/* False if the program could not be started. */
-bool exg_profile_run(struct exg_profile *profile, char *const *command, struct exg_error *error);
-void exg_profile_free(struct exg_profile *profile);
+/* A trace of a held thread, and the loop that the thread is in. */
+struct exg_survey {
+	const struct exg_sample *sample;
+	struct exg_block_trace trace;
+	struct exg_flow_graph graph;
+	size_t *locations; /* for each of the translator's instructions */
+	size_t loop;
+	struct exg_stretch stretch;
+};
+
+/* Set sample and take the trace first. Adds all the trace's loops to the profile. */
+void exg_survey_loops(struct exg_profile *profile, struct exg_survey *survey);
+/* NULL if the loop has no claim on it. */
+const struct exg_claim *exg_claim_of(const struct exg_profile *profile, size_t loop,
+                                     size_t location);
+/* The loop that the visit's time goes to. */
+size_t exg_loop_of(struct exg_profile *profile, const struct exg_visit *visit);
+/* Adds the instructions between two positions to the mix. */
+void exg_mix_add(struct exg_profile *profile, struct exg_mix *mix, const struct exg_survey *survey,
+                 size_t first, size_t last);
+
+/* survey.c: each holds the stopped thread, follows it on a copy, and learns its loops. */
+
+/* Whether the loop's counter serves in a fair share of its windows. */
+bool exg_has_counter(const struct exg_loop *loop);
+/* Records the loop, and has the lab study it for that many seconds. */
+void exg_capture_loop(struct exg_profile *profile, struct exg_stop *stop, double lab_seconds);
+/* Renews the odometer of the loop that the thread is in, and looks stops up in the trace. */
+void exg_time_loop(struct exg_profile *profile, struct exg_stop *stop, size_t expected);
+/* profile.c: adds the sample that the stop holds, and completes the stop. */
+void exg_profile_add(struct exg_profile *profile, struct exg_stop *stop);
+
+/* snapshot.c: fills in the quality, the path and the cells. */
+void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_profile *profile,
+                       struct exg_survey *survey);
+void exg_snapshot_free(struct exg_snapshot *snapshot);
+/* Appends AT&T text. A near branch's target is given as its distance from the head. */
+void exg_print_in_loop(struct exg_target *target, const struct exg_instruction *instruction,
+                       uint64_t head, struct exg_buffer *text);
+/* Sets the cell, and frees the text. */
+void exg_row_take(struct exg_row *row, exg_column column, struct exg_buffer *text);
+
+/* timing.c: all times are seconds per iteration. */
+
+struct exg_moment {
+	double at, seconds, iterations; /* the last two are scaled to the time that it stands for */
+};
+
+struct exg_phase {
+	double time, share, fastest, slowest;
+};
+
+struct exg_timing {
+	enum exg_counting counting;
+	EXG_LIST(struct exg_moment) moments; /* in the run's order */
+	EXG_LIST(struct exg_phase) phases;   /* the largest share first */
+	double spread, error;                /* of the first phase */
+};
+
+void exg_timing_find(struct exg_timing *timing, const struct exg_profile *profile, size_t loop);
+/* Finds the phases, the spread and the error from the moments. */
+void exg_timing_summarize(struct exg_timing *timing);
+/* The mean of the moments in that span of the run, or 0. */
+double exg_timing_between(const struct exg_timing *timing, double from, double to);
+/* Whether the loop was in its first phase just after that time of the run. */
+bool exg_timing_is_main_phase(const struct exg_timing *timing, double at);
+void exg_timing_free(struct exg_timing *timing);
+
+/* rows.c */
+void exg_profile_write(struct exg_profile *profile, struct exg_capture_outcome *outcome);
 
 #endif

@@ -1,10 +1,8 @@
-#include "capture/recorder.h"
+#include "capture/trace.h"
 
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "capture/branches.h"
-#include "capture/cutoff.h"
 
 /* In seconds; a short recording is less often interrupted. It is made longer while it keeps
  * touching new pages, so that its data stays as far from the core as the program's, and while a
@@ -34,8 +32,9 @@ struct attempt {
 	const struct exg_stretch *stretch;
 	struct exg_recording *recording;
 	struct use *uses;
-	size_t first, limit, end;
-	uint64_t work, arrivals;
+	size_t first, limit;
+	struct exg_cutoff cutoff; /* the last one tried */
+	uint64_t work;
 	unsigned trials;
 };
 
@@ -84,11 +83,10 @@ static bool is_fair_end(const struct attempt *attempt, size_t end)
 
 static bool try_cutoff(struct attempt *attempt, struct exg_cutoff cutoff)
 {
-	cutoff.first = attempt->first;
-	attempt->end = cutoff.end;
-	attempt->arrivals = cutoff.arrivals;
+	attempt->cutoff = cutoff;
+	attempt->cutoff.first = attempt->first;
 	return attempt->trials++ < MOST_TRIALS &&
-	       exg_cutoff_record(attempt->trace, &cutoff, attempt->recording);
+	       exg_cutoff_record(attempt->trace, &attempt->cutoff, attempt->recording);
 }
 
 /* The limit may be a place that has not been reached before, like the loop's exit. */
@@ -141,7 +139,7 @@ static bool end_by_bound(struct attempt *attempt)
 			continue;
 
 		const uint64_t target =
-			exg_trace_instructions(trace, block)[block->count - 1].target;
+			exg_branch_target(exg_trace_instructions(trace, block) + block->count - 1);
 		const bool taken = trace->translator.blocks.items[use->successor].address == target;
 		struct exg_cutoff cutoff = {.end = use->last + 1,
 		                            .address = taken ? block->end : target};
@@ -194,6 +192,7 @@ static enum exg_recorded record(struct attempt *attempt)
 	const struct exg_stretch *stretch = attempt->stretch;
 	const size_t first = stretch->first, wanted = wanted_end(attempt->trace, stretch);
 	size_t middle = first + (wanted - first) / 2;
+	struct exg_halt halt;
 
 	if (end_unnoticed(attempt, first, wanted))
 		return EXG_RECORDED;
@@ -207,8 +206,8 @@ static enum exg_recorded record(struct attempt *attempt)
 	survey(attempt, first, wanted);
 	if (!end_by_counter(attempt, UINT64_MAX))
 		return EXG_NOT_RECORDED;
-	return exg_cutoff_ticks(attempt->trace, attempt->recording) >=
-	                       TICKS_TO_HIDE_COUNTER * attempt->arrivals
+	exg_recording_try(attempt->recording, attempt->trace, &halt);
+	return halt.ticks[0] >= TICKS_TO_HIDE_COUNTER * attempt->cutoff.arrivals
 	               ? EXG_RECORDED
 	               : EXG_RECORDED_WITH_COUNTER;
 }
@@ -223,7 +222,9 @@ enum exg_recorded exg_record_stretch(struct exg_block_trace *trace, struct exg_s
 	if (!recorded)
 		return recorded;
 	stretch->first = attempt.first;
-	stretch->last = attempt.end;
+	stretch->last = attempt.cutoff.end;
+	stretch->exit = attempt.cutoff.address;
+	stretch->detour = attempt.cutoff.pages;
 	recording->forget = would_teach(trace, stretch->first, stretch->last);
 	for (size_t position = stretch->first; position < stretch->last; position++)
 		recording->iterations += trace->numbers[position] == stretch->head;

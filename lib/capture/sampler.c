@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
@@ -45,7 +46,8 @@ struct task {
 	bool is_process;
 	enum tracing tracing;
 	bool awaited; /* else its coming stop is too late to be used at once */
-	int status;   /* of its stop */
+	int cpu;
+	int status; /* of its stop */
 	struct user_regs_struct registers;
 	struct exg_cut_call call;
 	double counted; /* of its CPU seconds, that samples stand for */
@@ -252,11 +254,12 @@ static bool interrupt_if_running(struct task *task, uint64_t image)
 	if (state != 'R' || (image && seen.image != image))
 		return false;
 	if (ptrace(PTRACE_SEIZE, task->thread, NULL, (long)PTRACE_O_TRACESYSGOOD) != 0)
-		return errno == EPERM && !sampler.ending.refusal.text[0] &&
-		       explain_refusal(task->thread, &sampler.ending.refusal);
+		return errno == EPERM && !sampler.ending.obstacle.text[0] &&
+		       explain_refusal(task->thread, &sampler.ending.obstacle);
 	ptrace(PTRACE_INTERRUPT, task->thread, NULL, NULL);
 	task->tracing = STOPPING;
 	task->awaited = true;
+	task->cpu = seen.cpu;
 	return true;
 }
 
@@ -265,11 +268,7 @@ static bool await_stop(const struct task *task)
 	const double started = exg_now();
 
 	while (task->tracing == STOPPING && exg_now() < started + STOP_PATIENCE) {
-		if (reap())
-			continue;
-		if (exg_now() < started + STOP_POLLING)
-			sched_yield();
-		else
+		if (!reap() && (task->cpu == sched_getcpu() || exg_now() > started + STOP_POLLING))
 			sleep_until_event(started + STOP_PATIENCE);
 	}
 	return task->tracing == STOPPED;
@@ -279,8 +278,10 @@ static bool describe(const struct task *task, struct exg_sample *sample)
 {
 	const struct user_regs_struct *r = &task->registers;
 
-	sampler.ending.saw_32_bit_code |= r->cs != LONG_MODE_SEGMENT;
-	if (r->cs != LONG_MODE_SEGMENT || !read_state(task->thread, sample))
+	if (r->cs != LONG_MODE_SEGMENT)
+		return exg_fail(&sampler.ending.obstacle,
+		                "the program runs 32-bit code; only x86-64 can be captured");
+	if (!read_state(task->thread, sample))
 		return false;
 	sample->state = (struct exg_thread_state){
 		.general = {r->rax, r->rcx, r->rdx, r->rbx, r->rsp, r->rbp, r->rsi, r->rdi, r->r8,
@@ -389,10 +390,19 @@ bool exg_sampler_hold(struct exg_sample *sample, struct exg_samples *others)
 
 static void start(pid_t root, double deadline)
 {
+	const struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice, priority;
+		uint64_t nanoseconds, deadline, period;
+	} slice = {sizeof slice, .nice = getpriority(PRIO_PROCESS, 0), .nanoseconds = 100000};
+
 	sampler.root = root;
 	sampler.deadline = deadline;
 	add_task(root, true);
 	prctl(PR_SET_TIMERSLACK, 1);
+	/* Since Linux 6.12, a short slice lets a waking thread take a busy core at once. */
+	syscall(SYS_sched_setattr, 0, &slice, 0);
 }
 
 /* Found out on a child of our own, so that a program is not run for nothing. */

@@ -1,275 +1,253 @@
-#include "capture/snapshot.h"
-
 #include <inttypes.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "capture/recorder.h"
-#include "capture/visits.h"
-#include "isa/names.h"
+#include "capture/profile.h"
+#include "exec/trap.h"
+#include "isa/exact.h"
+#include "isa/features.h"
 
 #define GAPS_WORTH_A_NOTE 0.02 /* as a share of the instructions */
 #define MOSTLY 0.9             /* of the iterations */
 #define MANY_ITERATIONS 500
 
-static int by_address(const void *a, const void *b)
+void exg_row_take(struct exg_row *row, exg_column column, struct exg_buffer *text)
 {
-	uint64_t first = ((const struct exg_code_range *)a)->address;
-	uint64_t second = ((const struct exg_code_range *)b)->address;
-
-	return (first > second) - (first < second);
+	exg_row_set(row, column, exg_buffer_text(text));
+	exg_buffer_free(text);
 }
 
-static void list_ranges(struct exg_snapshot *snapshot, const struct exg_block_trace *trace,
-                        const struct exg_stretch *stretch)
+void exg_print_in_loop(struct exg_target *target, const struct exg_instruction *instruction,
+                       uint64_t head, struct exg_buffer *text)
 {
-	const struct exg_basic_block *blocks = trace->translator.blocks.items;
-	enum exg_closeness *closeness =
-		exg_alloc(trace->translator.blocks.count, sizeof *closeness);
-	const bool missed = snapshot->quality == EXG_SNAPSHOT_MISSED || !stretch->members;
+	enum { NEAR = 1 << 20 };
+	const size_t start = text->length;
+	const uint64_t destination = exg_branch_target(instruction);
+	const int64_t distance = (int64_t)(destination - head);
 
-	for (size_t at = 0; at < trace->length; at++) {
-		const uint32_t block = trace->numbers[at];
-		const bool in_gap = snapshot->quality == EXG_SNAPSHOT_EXACT &&
-		                    at >= stretch->first && at < stretch->last;
-		enum exg_closeness here = missed                    ? EXG_NEARBY
-		                          : stretch->members[block] ? EXG_OWN
-		                          : stretch->inside[at]     ? EXG_CALLED
-		                          : in_gap                  ? EXG_IN_GAP
-		                                                    : EXG_UNRELATED;
-
-		closeness[block] = here > closeness[block] ? here : closeness[block];
-	}
-	for (size_t i = 0; i < trace->translator.blocks.count; i++) {
-		struct exg_code_range range = {blocks[i].address, blocks[i].end, closeness[i]};
-
-		if (blocks[i].count == 0) { /* it stands for all of the kernel's library */
-			range.address = trace->translator.vdso;
-			range.end = trace->translator.vdso_end;
-		}
-		if (closeness[i])
-			*EXG_PUSH(&snapshot->ranges) = range;
-		snapshot->own_bytes +=
-			closeness[i] == EXG_OWN ? blocks[i].end - blocks[i].address : 0;
-	}
-	if (snapshot->ranges.count)
-		qsort(snapshot->ranges.items, snapshot->ranges.count,
-		      sizeof *snapshot->ranges.items, by_address);
-	free(closeness);
-}
-
-enum exg_closeness exg_snapshot_closeness(const struct exg_snapshot *snapshot, uint64_t address)
-{
-	const struct exg_code_range *ranges = snapshot->ranges.items;
-	size_t low = 0, high = snapshot->ranges.count;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (ranges[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && address < ranges[low - 1].end ? ranges[low - 1].closeness : EXG_UNRELATED;
-}
-
-/* Says what the trace ended at; false if it was merely long enough. */
-static bool explain_ending(const struct exg_block_trace *trace, struct exg_error *reason)
-{
-	const struct exg_basic_block *block = exg_trace_block(trace, trace->length - 1);
-	const struct exg_located *last = exg_trace_instructions(trace, block) + block->count - 1;
-
-	if (trace->ending == EXG_MET_SYSTEM)
-		exg_fail(reason, "system-state: the loop makes system calls (number %" PRIu64 ")",
-		         trace->system_call);
-	else if (trace->ending == EXG_MET_ODD_CODE)
-		exg_fail(reason, "system-state: the loop runs %s, which cannot be replayed",
-		         last->size ? exg_opcode_name(last->inst.opcode)
-		                    : "an unknown instruction");
-	else if (trace->ending == EXG_OUT_OF_PAGES)
-		exg_fail(reason,
-		         "memory: the loop touches more than %d MiB within a few milliseconds; "
-		         "give the "
-		         "program less data",
-		         EXG_RECORDED_MIB);
-	else if (trace->ending == EXG_FAULTED)
-		exg_fail(reason,
-		         "fault: the code raises a signal, or uses memory that cannot be read");
+	exg_instruction_print(target, instruction, text);
+	if (!destination)
+		return;
+	exg_buffer_truncate(text, (size_t)(strrchr(text->data + start, ' ') - text->data));
+	if (distance < -NEAR || distance > NEAR)
+		exg_buffer_printf(text, " 0x%" PRIx64, destination);
+	else if (distance)
+		exg_buffer_printf(text, " head%+" PRId64, distance);
 	else
-		return false;
-	return true;
+		exg_buffer_puts(text, " head");
+}
+
+static void describe_path(struct exg_row *row, struct exg_target *target,
+                          const struct exg_iteration *iteration)
+{
+	const struct exg_instruction *path = iteration->path.items;
+	const unsigned sched_class = exg_sched_class_resolve(target, &path->mc);
+	struct exg_buffer text = {0}, hex = {0}, insts = {0}, sizes = {0}, addresses = {0};
+	bool touches_memory = false;
+
+	for (size_t i = 0; i < iteration->path.count; i++) {
+		touches_memory |= path[i].opcode->loads || path[i].opcode->stores;
+		exg_buffer_separate(&text, "; ");
+		exg_print_in_loop(target, &path[i], path->address, &text);
+		exg_buffer_put_hex(&hex, path[i].bytes, path[i].size);
+		exg_buffer_separate(&insts, "; ");
+		exg_exact_write(&path[i].mc, &insts);
+		exg_buffer_printf(&sizes, i ? " %u" : "%u", path[i].size);
+		exg_buffer_printf(&addresses, i ? " %" PRIx64 : "%" PRIx64, path[i].address);
+	}
+	exg_row_take(row, EXG_COL_ASM, &text);
+	exg_row_take(row, EXG_COL_HEX, &hex);
+	exg_row_take(row, EXG_COL_INSTS, &insts);
+	exg_row_take(row, EXG_COL_SIZES, &sizes);
+	exg_row_take(row, EXG_COL_ADDRESSES, &addresses);
+	if (sched_class)
+		exg_sched_class_name(target, sched_class, &text);
+	exg_row_take(row, EXG_COL_SCHED_CLASS, &text);
+	exg_row_set(row, EXG_COL_OPCODE, path->opcode->info.name);
+	exg_row_setf(row, EXG_COL_OPCODE_INDEX, "%u", path->mc.opcode);
+	exg_row_set(row, EXG_COL_FORM, touches_memory ? "mem" : "reg");
+	exg_row_set(row, EXG_COL_COUNT, "1");
+	exg_row_setf(row, EXG_COL_TYPICAL, "%.2f", iteration->typical);
+	exg_row_setf(row, EXG_COL_FLIPS, "%.3f", iteration->flips);
+	if (iteration->detour.length)
+		exg_row_setf(row, EXG_COL_DETOUR, "%s:%.4g", iteration->detour.data,
+		             iteration->detour_share);
 }
 
 /* A feature that this CPU lacks is not needed: the instruction ran here as a hint, or as an older
  * one. */
-static void add_needs(struct exg_snapshot *snapshot, struct exg_target *target,
-                      const struct exg_located *located)
+static void add_needs(struct exg_target *target, const struct exg_instruction *instruction,
+                      struct exg_buffer *needs, struct exg_buffer *needed_by)
 {
 	const struct exg_features features =
-		exg_features_of(target, &located->inst, located->bytes, located->size);
+		exg_features_of(target, &instruction->mc, instruction->bytes, instruction->size);
 
 	for (size_t i = 0; i < features.count; i++) {
 		if (!exg_target_has_feature(target, features.names[i]) ||
-		    exg_has_word(exg_buffer_text(&snapshot->needs), features.names[i]))
+		    exg_has_word(exg_buffer_text(needs), features.names[i]))
 			continue;
-		exg_buffer_separate(&snapshot->needs, " ");
-		exg_buffer_puts(&snapshot->needs, features.names[i]);
-		exg_buffer_separate(&snapshot->needed_by, "; ");
-		exg_inst_print(target, &located->inst, &snapshot->needed_by);
+		exg_buffer_separate(needs, " ");
+		exg_buffer_puts(needs, features.names[i]);
+		exg_buffer_separate(needed_by, "; ");
+		exg_instruction_print(target, instruction, needed_by);
 	}
 }
 
 static void add_up_blocks(struct exg_snapshot *snapshot, const struct exg_block_trace *trace,
-                          size_t first, size_t end)
+                          const struct exg_stretch *stretch)
 {
 	bool *seen = exg_alloc(trace->translator.blocks.count, sizeof *seen);
+	struct exg_buffer needs = {0}, needed_by = {0};
 
-	for (size_t at = first; at < end; at++) {
+	for (size_t at = stretch->first; at < stretch->last; at++) {
 		const struct exg_basic_block *block = exg_trace_block(trace, at);
 
 		snapshot->work += trace->work[trace->numbers[at]];
 		for (size_t i = 0; !seen[trace->numbers[at]] && i < block->count; i++)
-			add_needs(snapshot, trace->translator.emitter.target,
-			          exg_trace_instructions(trace, block) + i);
+			add_needs(trace->translator.emitter.target,
+			          exg_trace_instructions(trace, block) + i, &needs, &needed_by);
 		seen[trace->numbers[at]] = true;
 	}
+	exg_row_take(snapshot->cells, EXG_COL_NEEDS, &needs);
+	exg_row_take(snapshot->cells, EXG_COL_NEEDED_BY, &needed_by);
 	free(seen);
 }
 
-static void write_note(struct exg_snapshot *snapshot, const struct exg_block_trace *trace,
-                       const struct exg_stretch *stretch, enum exg_recorded recorded)
+static void write_note(struct exg_row *row, const struct exg_survey *survey,
+                       const struct exg_recording *recording, double typical,
+                       enum exg_recorded recorded)
 {
-	const double in_gaps = (double)stretch->gap_work / (double)stretch->work;
+	const double in_gaps = (double)survey->stretch.gap_work / (double)survey->stretch.work;
+	struct exg_buffer note = {0};
 
-	exg_buffer_puts(&snapshot->note, "caches and predictors are warm");
-	if (snapshot->recording.forget)
-		exg_buffer_puts(&snapshot->note, ", but not trained on this very data");
-	if (trace->ending == EXG_OUT_OF_PAGES)
-		exg_buffer_puts(&snapshot->note,
-		                "; the program has much more data, and may miss the caches");
-	if (snapshot->iteration.typical < MOSTLY &&
-	    snapshot->recording.iterations < MANY_ITERATIONS)
-		exg_buffer_printf(&snapshot->note,
-		                  "; the mean of only %" PRIu64 " iterations, which differ",
-		                  snapshot->recording.iterations);
+	exg_buffer_puts(&note, "caches and predictors are warm");
+	if (recording->forget)
+		exg_buffer_puts(&note, ", but not trained on this very data");
+	if (survey->trace.ending == EXG_OUT_OF_PAGES)
+		exg_buffer_puts(&note, "; the program has much more data, and may miss the caches");
+	if (typical < MOSTLY && recording->iterations < MANY_ITERATIONS)
+		exg_buffer_printf(&note, "; the mean of only %" PRIu64 " iterations, which differ",
+		                  recording->iterations);
 	if (in_gaps >= GAPS_WORTH_A_NOTE)
-		exg_buffer_printf(&snapshot->note,
+		exg_buffer_printf(&note,
 		                  "; includes the code from leaving the loop to entering it again, "
 		                  "%.0f %% of the instructions",
 		                  100 * in_gaps);
 	if (recorded == EXG_RECORDED_WITH_COUNTER)
-		exg_buffer_puts(&snapshot->note,
-		                "; includes a counter that was added to end the loop");
+		exg_buffer_puts(&note, "; includes a counter that was added to end the loop");
+	exg_row_take(row, EXG_COL_NOTE, &note);
 }
 
-static void record(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
-                   struct exg_stretch *stretch)
+static void explain_system_use(const struct exg_survey *survey, struct exg_error *reason)
 {
-	struct exg_iteration *iteration = &snapshot->iteration;
-	const enum exg_recorded recorded = exg_record_stretch(trace, stretch, &snapshot->recording);
+	const struct exg_block_trace *trace = &survey->trace;
+	const struct exg_basic_block *block = exg_trace_block(trace, trace->length - 1);
+	const struct exg_instruction *last =
+		exg_trace_instructions(trace, block) + block->count - 1;
 
-	if (!recorded) {
-		exg_recording_free(&snapshot->recording);
-		exg_fail(&snapshot->reason,
-		         "control-flow: found no way to end the loop's replay in "
-		         "the state that the program reaches");
-		return;
-	}
-	snapshot->quality = recorded == EXG_RECORDED && stretch->suitability == EXG_SUITABLE
-	                            ? EXG_SNAPSHOT_EXACT
-	                            : EXG_SNAPSHOT_UPPER;
-	add_up_blocks(snapshot, trace, stretch->first, stretch->last);
-	exg_iteration_find(iteration, trace, stretch);
-	exg_visits_write(trace, stretch, &snapshot->blocks);
-	exg_accesses_watch(&snapshot->accesses, trace, stretch, iteration,
-	                   snapshot->recording.iterations);
-	write_note(snapshot, trace, stretch, recorded);
+	if (trace->ending == EXG_MET_ODD_CODE)
+		exg_fail(reason, "system-state: the loop runs %s, which cannot be replayed",
+		         last->size ? last->opcode->info.name : "an unknown instruction");
+	else if (trace->translator.calls)
+		exg_fail(reason, "system-state: the loop makes system calls (%s)",
+		         exg_system_call_name(trace->translator.system_call));
+	else
+		exg_fail(reason, "system-state: the loop reads the clock");
 }
 
-static void conclude(struct exg_snapshot *snapshot, struct exg_block_trace *trace,
-                     struct exg_stretch *stretch)
+static bool holds_secret(const struct exg_recording *recording, pid_t thread)
 {
-	switch (stretch->suitability) {
-	case EXG_NO_LOOP:
-		if (!explain_ending(trace, &snapshot->reason))
-			exg_fail(&snapshot->reason,
-			         "control-flow: this code is busy, but in no loop "
-			         "that comes round within milliseconds");
-		break;
-	case EXG_TOO_BRIEF:
-		if (!explain_ending(trace, &snapshot->reason))
-			exg_fail(&snapshot->reason,
-			         "control-flow: the loop runs too briefly at a time to be timed");
-		break;
-	case EXG_LOOP_READS_CLOCK:
-		snapshot->quality = EXG_SNAPSHOT_REFUSED;
-		exg_fail(&snapshot->reason, "system-state: the loop reads the clock");
-		break;
-	case EXG_LOOP_USES_SYSTEM:
-	case EXG_LOOP_TOO_LARGE:
-		snapshot->quality = EXG_SNAPSHOT_REFUSED;
-		explain_ending(trace, &snapshot->reason);
-		break;
-	default:
-		record(snapshot, trace, stretch);
-	}
+	uint64_t *addresses = exg_alloc(recording->pages.count, sizeof *addresses);
+
+	for (size_t i = 0; i < recording->pages.count; i++)
+		addresses[i] = recording->pages.items[i].address;
+
+	const bool secret = exg_is_secret(thread, addresses, recording->pages.count);
+
+	free(addresses);
+	return secret;
 }
 
-static void take(struct exg_snapshot *snapshot, struct exg_block_trace *trace)
+/* Sets the quality, and gives the reason if there is no recording. */
+static enum exg_recorded record(struct exg_snapshot *snapshot, struct exg_survey *survey,
+                                struct exg_recording *recording, struct exg_error *reason)
 {
-	struct exg_stretch stretch;
+	const enum exg_suitability suitability = survey->stretch.suitability;
+	const enum exg_recorded recorded =
+		suitability >= EXG_LONG_GAPS
+			? exg_record_stretch(&survey->trace, &survey->stretch, recording)
+			: EXG_NOT_RECORDED;
 
-	if (!exg_trace_take(trace)) {
-		exg_fail(&snapshot->reason, "fault: the program's code cannot be read");
-		return;
-	}
-	exg_stretch_choose(&stretch, trace);
-	snapshot->head = snapshot->closing = trace->translator.blocks.items[stretch.head].address;
-	conclude(snapshot, trace, &stretch);
-	list_ranges(snapshot, trace, &stretch);
-	for (size_t i = 0; i < snapshot->iteration.path.count; i++) {
-		const struct exg_located *located = &snapshot->iteration.path.items[i];
-
-		if (located->control == EXG_MAY_BRANCH &&
-		    exg_snapshot_closeness(snapshot, located->address) == EXG_OWN)
-			snapshot->closing = located->address;
-	}
-	exg_stretch_free(&stretch);
+	snapshot->quality = recorded || suitability == EXG_USES_SYSTEM ? EXG_REFUSED : EXG_MISSED;
+	if (suitability == EXG_USES_SYSTEM)
+		explain_system_use(survey, reason);
+	else if (suitability == EXG_TOO_BRIEF)
+		exg_fail(reason,
+		         "control-flow: the loop runs too briefly at a time to be replayed");
+	else if (!recorded)
+		exg_fail(reason, "control-flow: found no way to end the loop's replay in the state "
+		                 "that the program reaches");
+	else if (!exg_recording_strip(recording, &survey->trace, &survey->stretch))
+		exg_fail(reason,
+		         "memory: cannot tell which bytes the loop reads, so none are recorded");
+	else if (holds_secret(recording, survey->sample->thread))
+		exg_fail(reason, "memory: the loop uses memory that is marked MADV_DONTDUMP, which "
+		                 "is never recorded");
+	else
+		snapshot->quality = recorded == EXG_RECORDED && suitability == EXG_SUITABLE
+		                            ? EXG_EXACT
+		                            : EXG_UPPER;
+	return recorded;
 }
 
-void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_target *target, pid_t thread,
-                       const struct exg_thread_state *state)
+void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_profile *profile,
+                       struct exg_survey *survey)
 {
-	struct exg_block_trace trace = {
-		.start = *state, .mirror.thread = thread, .translator.emitter.target = target};
-	cpu_set_t allowed, here;
+	struct exg_row *row = exg_row_new();
+	struct exg_recording recording = {0};
+	struct exg_iteration iteration = {0};
+	struct exg_buffer loop = {0}, regs = {0};
+	struct exg_error reason;
+	bool is_secret = false;
 
-	*snapshot = (struct exg_snapshot){.head = state->rip, .closing = state->rip};
-	/* Thousands of exchanges with the bare process follow, and waking another core is slow. */
-	CPU_ZERO(&here);
-	CPU_SET((size_t)sched_getcpu(), &here);
-	const bool pinned = sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
-	                    sched_setaffinity(0, sizeof here, &here) == 0;
+	*snapshot = (struct exg_snapshot){
+		.cells = row, .image = survey->sample->image, .at = profile->seconds};
 
-	take(snapshot, &trace);
-	exg_trace_free(&trace);
-	if (pinned)
-		sched_setaffinity(0, sizeof allowed, &allowed);
+	const enum exg_recorded recorded = record(snapshot, survey, &recording, &reason);
+
+	exg_iteration_find(&iteration, &survey->trace, &survey->stretch);
+	for (size_t i = 0; i < iteration.path.count; i++) {
+		const size_t location = exg_code_locate(&profile->code, survey->sample,
+		                                        iteration.path.items[i].address);
+
+		*EXG_PUSH(&snapshot->path) = location;
+		is_secret |=
+			profile->code.modules.items[profile->code.locations.items[location].module]
+				.is_secret;
+	}
+	if (is_secret)
+		snapshot->path.count = 0;
+	if (snapshot->path.count)
+		describe_path(row, profile->target, &iteration);
+	if (snapshot->quality <= EXG_REFUSED) {
+		exg_row_set(row, EXG_COL_REASON, reason.text);
+	} else {
+		exg_row_set(row, EXG_COL_BOUND, snapshot->quality == EXG_UPPER ? "upper" : "");
+		write_note(row, survey, &recording, iteration.typical, recorded);
+		add_up_blocks(snapshot, &survey->trace, &survey->stretch);
+		exg_recording_write(&recording, &loop, &regs);
+		exg_row_take(row, EXG_COL_REGS, &regs);
+		exg_row_take(row, EXG_COL_LOOP, &loop);
+	}
+	exg_recording_free(&recording);
+	free(iteration.path.items);
+	exg_buffer_free(&iteration.detour);
 }
 
 void exg_snapshot_free(struct exg_snapshot *snapshot)
 {
-	exg_buffer_free(&snapshot->note);
-	exg_buffer_free(&snapshot->needs);
-	exg_buffer_free(&snapshot->needed_by);
-	free(snapshot->ranges.items);
-	exg_recording_free(&snapshot->recording);
-	free(snapshot->iteration.path.items);
-	exg_buffer_free(&snapshot->iteration.detour);
-	exg_access_pattern_free(&snapshot->accesses);
-	exg_buffer_free(&snapshot->blocks);
+	exg_row_free(snapshot->cells);
+	free(snapshot->path.items);
 }

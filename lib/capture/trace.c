@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "capture/branches.h"
 
 /* A trace ends after any of these; each is some milliseconds of a typical loop. */
 enum { MOST_POSITIONS = 1600000, MOST_WORK = 10000000 };
@@ -36,9 +35,11 @@ static bool goes_round(const struct exg_block_trace *trace)
 
 static bool is_long_enough(const struct exg_block_trace *trace, uint64_t work)
 {
-	return trace->length >= MOST_POSITIONS || work >= MOST_WORK || goes_round(trace) ||
-	       exg_count_flips(&trace->translator, trace->numbers, trace->length - 1) >
-	               EXG_MOST_LEARNABLE_FLIPS;
+	return trace->length >= MOST_POSITIONS || work >= MOST_WORK ||
+	       (!trace->is_thorough &&
+	        (goes_round(trace) ||
+	         exg_count_flips(&trace->translator, trace->numbers, trace->length - 1) >
+	                 EXG_MOST_LEARNABLE_FLIPS));
 }
 
 /* Runs in growing slices, since only the log tells how much work a slice was. */
@@ -61,7 +62,6 @@ static void explore(struct exg_block_trace *trace)
 			trace->last_new_page = trace->length;
 		from = NULL;
 	} while (trace->ending == EXG_PAUSED && !is_long_enough(trace, work));
-	trace->system_call = trace->translator.halt.general[0];
 }
 
 /* A block that is entered in the middle becomes two. Returns how long the trace then is. */
@@ -98,10 +98,10 @@ static void weigh_blocks(struct exg_block_trace *trace)
 	trace->work = exg_alloc(trace->translator.blocks.count, sizeof *trace->work);
 	for (size_t i = 0; i < trace->translator.blocks.count; i++) {
 		const struct exg_basic_block *block = &trace->translator.blocks.items[i];
-		const struct exg_located *instructions = exg_trace_instructions(trace, block);
+		const struct exg_instruction *instructions = exg_trace_instructions(trace, block);
 
 		for (size_t n = 0; n < block->count; n++)
-			trace->work[i] += exg_is_repeated(&instructions[n]) ? REPEATED_WORK : 1;
+			trace->work[i] += instructions[n].repeated ? REPEATED_WORK : 1;
 	}
 }
 
@@ -113,7 +113,6 @@ bool exg_trace_take(struct exg_block_trace *trace)
 	trace->numbers = exg_alloc(EXG_LOG_ENTRIES, sizeof *trace->numbers);
 	trace->translator.mirror = &trace->mirror;
 	exg_trace_lose_place(trace);
-	exg_bare_reset();
 	if (!exg_translator_open(&trace->translator))
 		return false;
 	explore(trace);

@@ -3,21 +3,23 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <x86intrin.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
 #include "capture/process.h"
-#include "isa/names.h"
 
 /* A new block costs some 30 µs, and no hot loop has so many. */
 enum { MOST_BLOCKS = 4000, MOST_INSTRUCTIONS = 60000 };
+/* A system call costs as much. */
+enum { MOST_CALLS = 200 };
 
 /* The translator's memory in the bare process. The page after the log is not mapped. */
 #define SAVED_RAX EXG_BARE_SPARE
 #define SAVED_RCX (SAVED_RAX + 8)
 #define SPILL (SAVED_RAX + 16)
-#define CURSOR (SAVED_RAX + 24)
+#define CURSOR EXG_LOG_CURSOR
 #define CHAINS (SAVED_RAX + 32) /* for each low byte of an indirect target, its first check */
 #define CODE (SAVED_RAX + EXG_RECORDED_PAGE)
 #define LOG (CODE + (8 << 20))
@@ -100,7 +102,7 @@ void exg_translator_close(struct exg_translator *translator)
 static void emit_exit(struct exg_translator *translator, uint64_t target)
 {
 	*EXG_PUSH(&translator->exits) =
-		(struct exg_block_exit){exg_emit_here(&translator->emitter), target};
+		(struct exg_block_exit){exg_emit_here(&translator->emitter), target, false};
 	EXG_EMIT(&translator->emitter, "\xcc");
 	exg_emit_number(&translator->emitter, translator->exits.count - 1, sizeof(uint32_t));
 }
@@ -120,7 +122,7 @@ static void emit_return(struct exg_emitter *emitter)
 	exg_emit_jump(emitter, LOOK_UP);
 }
 
-static void emit_branch(struct exg_translator *translator, const struct exg_located *branch)
+static void emit_branch(struct exg_translator *translator, const struct exg_instruction *branch)
 {
 	struct exg_emitter *emitter = &translator->emitter;
 	const uint8_t *opcode = branch->bytes + branch->opcode_at;
@@ -130,23 +132,24 @@ static void emit_branch(struct exg_translator *translator, const struct exg_loca
 	else
 		exg_buffer_add(&emitter->bytes, branch->bytes, branch->size - 1u);
 	exg_emit_number(emitter, EXG_JUMP_BYTES, 1);
-	emit_exit(translator, branch->end);
-	emit_exit(translator, branch->target);
+	emit_exit(translator, exg_instruction_end(branch));
+	emit_exit(translator, exg_branch_target(branch));
 }
 
-static bool emit_jump_or_call(struct exg_translator *translator, const struct exg_located *located)
+static bool emit_jump_or_call(struct exg_translator *translator,
+                              const struct exg_instruction *instruction)
 {
 	struct exg_emitter *emitter = &translator->emitter;
 
-	if (!located->target) {
+	if (!exg_branch_target(instruction)) {
 		exg_emit_store(emitter, EXG_RAX, SAVED_RAX);
-		if (!exg_emit_destination(emitter, located))
+		if (!exg_emit_destination(emitter, instruction))
 			return false;
 	}
-	if (located->control == EXG_CALLS)
-		emit_push(emitter, located->end);
-	if (located->target)
-		emit_exit(translator, located->target);
+	if (exg_control_of(instruction) == EXG_CALLS)
+		emit_push(emitter, exg_instruction_end(instruction));
+	if (exg_branch_target(instruction))
+		emit_exit(translator, exg_branch_target(instruction));
 	else
 		exg_emit_jump(emitter, LOOK_UP);
 	return true;
@@ -163,23 +166,28 @@ static void emit_stopped_clock(struct exg_emitter *emitter)
 	exg_emit_constant(emitter, EXG_RDX, now >> 32);
 }
 
-static bool emit_instruction(struct exg_translator *translator, const struct exg_located *located)
+static bool emit_instruction(struct exg_translator *translator,
+                             const struct exg_instruction *instruction, enum exg_control control)
 {
-	switch (located->control) {
+	switch (control) {
 	case EXG_GOES_ON:
-		return exg_emit_moved(&translator->emitter, located);
+		return exg_emit_moved(&translator->emitter, instruction);
 	case EXG_MAY_BRANCH:
-		emit_branch(translator, located);
+		emit_branch(translator, instruction);
 		return true;
 	case EXG_JUMPS:
 	case EXG_CALLS:
-		return emit_jump_or_call(translator, located);
+		return emit_jump_or_call(translator, instruction);
 	case EXG_RETURNS:
 		emit_return(&translator->emitter);
 		return true;
 	case EXG_READS_CLOCK:
 		emit_stopped_clock(&translator->emitter);
-		emit_exit(translator, located->end);
+		emit_exit(translator, exg_instruction_end(instruction));
+		return true;
+	case EXG_CALLS_SYSTEM:
+		emit_exit(translator, exg_instruction_end(instruction));
+		translator->exits.items[translator->exits.count - 1].calls_system = true;
 		return true;
 	default:
 		return false;
@@ -202,25 +210,20 @@ static void emit_body(struct exg_translator *translator, struct exg_basic_block 
 	size_t other;
 
 	do {
-		struct exg_located *located = EXG_PUSH(&translator->instructions);
+		struct exg_instruction *instruction = EXG_PUSH(&translator->instructions);
 		uint8_t bytes[EXG_MAX_INST_BYTES];
 		size_t length =
 			exg_mirror_read(translator->mirror, block->end, bytes, sizeof bytes);
 
-		exg_locate(located, translator->emitter.target, bytes, length, block->end);
+		exg_instruction_decode(instruction, translator->emitter.target, bytes, length,
+		                       block->end);
 		block->count++;
-		block->end = located->end;
-		block->control = located->control;
-		if (translator->watch) {
-			struct exg_instruction instruction;
-
-			exg_instruction_decode(&instruction, translator->emitter.target, bytes,
-			                       length, located->address);
-			translator->watch(translator->watcher, &translator->emitter, &instruction);
-		}
-		if (!emit_instruction(translator, located)) {
-			if (block->control != EXG_CALLS_SYSTEM)
-				block->control = EXG_UNREPEATABLE;
+		block->end = exg_instruction_end(instruction);
+		block->control = exg_control_of(instruction);
+		if (translator->watch)
+			translator->watch(translator->watcher, &translator->emitter, instruction);
+		if (!emit_instruction(translator, instruction, block->control)) {
+			block->control = EXG_UNREPEATABLE;
 			emit_exit(translator, 0);
 		}
 	} while (block->control == EXG_GOES_ON &&
@@ -228,7 +231,7 @@ static void emit_body(struct exg_translator *translator, struct exg_basic_block 
 	         !exg_map_find(&translator->numbers, &block->end, sizeof block->end, &other));
 	if (block->control == EXG_GOES_ON)
 		emit_exit(translator, block->end);
-	block->reads_clock = block->control == EXG_READS_CLOCK;
+	block->pretends = block->control == EXG_READS_CLOCK || block->control == EXG_CALLS_SYSTEM;
 }
 
 static void translate(struct exg_translator *translator, size_t number)
@@ -241,7 +244,7 @@ static void translate(struct exg_translator *translator, size_t number)
 	block->copy = exg_emit_here(&translator->emitter);
 	emit_logging(&translator->emitter, number);
 	if (block->address >= translator->vdso && block->address < translator->vdso_end) {
-		block->reads_clock = true;
+		block->pretends = true;
 		block->control = EXG_RETURNS;
 		exg_emit_constant(&translator->emitter, EXG_RAX, 0);
 		emit_return(&translator->emitter);
@@ -307,10 +310,30 @@ void exg_translator_separate_blocks(struct exg_translator *translator)
 	for (size_t i = 0; i < translator->exits.count; i++) {
 		struct exg_block_exit exit = translator->exits.items[i];
 
-		if (exit.target &&
+		if (exit.target && !exit.calls_system &&
 		    exg_map_find(&translator->numbers, &exit.target, sizeof exit.target, &number))
 			link_exit(translator, exit.at, translator->blocks.items[number].copy);
 	}
+}
+
+/* Output is taken to succeed. Any other call gives the answer that it was last seen to give. */
+static bool pretend_call(struct exg_translator *translator, uint64_t *general)
+{
+	const uint64_t number = translator->system_call = general[EXG_RAX];
+
+	if (++translator->calls > MOST_CALLS)
+		return false;
+	if (number == SYS_write || number == SYS_pwrite64 || number == SYS_sendto) {
+		general[EXG_RAX] = general[EXG_RDX];
+		return true;
+	}
+	if (!translator->answers || number >= EXG_SYSTEM_CALLS ||
+	    !translator->answers->known[number])
+		return false;
+	general[EXG_RAX] = translator->answers->results[number];
+	if (number == SYS_read && general[EXG_RAX] > general[EXG_RDX])
+		general[EXG_RAX] = general[EXG_RDX];
+	return true;
 }
 
 /* Deals with a trap in the copies. EXG_PAUSED means that the run can go on at halt.rip. */
@@ -333,9 +356,17 @@ static enum exg_pause follow_trap(struct exg_translator *translator)
 		return EXG_FAULTED;
 	if (!translator->exits.items[number].target)
 		return EXG_MET_ODD_CODE;
+
+	const bool calls_system = translator->exits.items[number].calls_system;
+
+	if (calls_system && !pretend_call(translator, halt->general))
+		return EXG_MET_SYSTEM;
 	if (!(block = block_at(translator, translator->exits.items[number].target)))
 		return EXG_OUT_OF_ROOM;
-	link_exit(translator, halt->rip, block->copy);
+	if (calls_system)
+		halt->rip = block->copy;
+	else
+		link_exit(translator, halt->rip, block->copy);
 	return EXG_PAUSED;
 }
 
@@ -376,6 +407,7 @@ enum exg_pause exg_translator_run(struct exg_translator *translator,
 		if (!block)
 			return EXG_OUT_OF_ROOM;
 		moved.rip = block->copy;
+		translator->calls = 0;
 		exg_bare_enter(&moved, (struct exg_bare_runs){.count = 1, .timeout = timeout},
 		               &translator->halt);
 	} else {
@@ -385,9 +417,6 @@ enum exg_pause exg_translator_run(struct exg_translator *translator,
 	enum exg_pause pause = run_to_pause(translator);
 
 	*logged = (*word_at(translator, CURSOR) - first) / sizeof(uint32_t);
-	if (pause == EXG_MET_ODD_CODE && *logged &&
-	    translator->blocks.items[(*log)[*logged - 1]].control == EXG_CALLS_SYSTEM)
-		return EXG_MET_SYSTEM;
 	return pause;
 }
 

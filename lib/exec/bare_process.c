@@ -17,7 +17,7 @@
 #include "exec/bare_child.h"
 #include "exec/xsave_area.h"
 
-enum { FILE_BYTES = 65 << 20, SETTABLE_FLAGS = 0xcd5, SINGLE_STEP = 0x100 };
+enum { FILE_BYTES = 128 << 20, SETTABLE_FLAGS = 0xcd5, SINGLE_STEP = 0x100 };
 
 #define OWN_BYTES (EXG_BARE_SPARE - EXG_RECORDING_EXIT)
 
@@ -179,12 +179,19 @@ uint8_t *exg_bare_allocate(size_t size)
 	return bare.file + bare.allocated - whole;
 }
 
+static void ask_for_map(const uint8_t *memory, size_t size, uint64_t address)
+{
+	memcpy(bare.control->call,
+	       (uint64_t[7]){SYS_mmap, address, size, PROT_READ | PROT_WRITE | PROT_EXEC,
+	                     MAP_SHARED | MAP_FIXED | MAP_POPULATE, EXG_BARE_FILE,
+	                     (uint64_t)(memory - bare.file)},
+	       sizeof bare.control->call);
+}
+
 bool exg_bare_map(const uint8_t *memory, size_t size, uint64_t address)
 {
-	return exg_bare_call((uint64_t[7]){SYS_mmap, address, size,
-	                                   PROT_READ | PROT_WRITE | PROT_EXEC,
-	                                   MAP_SHARED | MAP_FIXED | MAP_POPULATE, EXG_BARE_FILE,
-	                                   (uint64_t)(memory - bare.file)}) == (int64_t)address;
+	ask_for_map(memory, size, address);
+	return command(EXG_COMMAND_CALL, 0) && bare.control->call[0] == address;
 }
 
 /* Our view of what the kernel put on the child's signal stack. The child can write any pointer. */
@@ -262,6 +269,14 @@ void exg_bare_resume(struct exg_halt *halt)
 		saved_registers()->gregs[general_registers[i]] = (greg_t)halt->general[i];
 	saved_registers()->gregs[REG_RIP] = (greg_t)halt->rip;
 	run(EXG_COMMAND_RESUME, halt);
+}
+
+void exg_bare_map_and_resume(const uint8_t *memory, size_t size, uint64_t address,
+                             struct exg_halt *halt)
+{
+	ask_for_map(memory, size, address);
+	bare.patience = bare.patience < 1 ? 1 : bare.patience;
+	run((uint64_t)EXG_COMMAND_CALL_AND_RESUME, halt);
 }
 
 void exg_bare_single_step(void)

@@ -22,7 +22,7 @@ pid_t exg_bare_pid(void);
 double exg_bare_seconds(void); /* of the child's processor time; 0 when there is no child */
 void exg_bare_stop(void);      /* may be called at any time by the process that started it */
 
-/* Memory that the child can map, holding anything; whole pages. NULL after 64 MiB. */
+/* Memory that the child can map, holding anything; whole pages. NULL after 127 MiB. */
 uint8_t *exg_bare_allocate(size_t size);
 /* Maps allocated memory in the child, for reading, writing and running. */
 bool exg_bare_map(const uint8_t *memory, size_t size, uint64_t address);
@@ -60,6 +60,9 @@ void exg_bare_enter(const struct exg_thread_state *state, struct exg_bare_runs r
                     struct exg_halt *halt);
 /* After a signal: goes on with the halt's registers, and what is left of the timeout. */
 void exg_bare_resume(struct exg_halt *halt);
+/* After a fault: exg_bare_map and exg_bare_resume in one exchange. If it fails, so does the run. */
+void exg_bare_map_and_resume(const uint8_t *memory, size_t size, uint64_t address,
+                             struct exg_halt *halt);
 /* After a signal: makes the child halt with SIGTRAP after each instruction from now on. */
 void exg_bare_single_step(void);
 /* After a signal: all the registers. */

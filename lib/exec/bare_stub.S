@@ -49,7 +49,7 @@ exg_stub_serve:
 	transfer_byte SYS_read
 	cmpq $EXG_COMMAND_ENTER, CONTROL(COMMAND)(%rip)
 	je .Lenter
-	ja .Lresume
+	jg .Lresume
 	.set number, 0
 	.irp name, rax, rdi, rsi, rdx, r10, r8, r9
 	mov CONTROL(CALL) + 8 * number(%rip), %\name
@@ -57,6 +57,8 @@ exg_stub_serve:
 	.endr
 	syscall
 	mov %rax, CONTROL(CALL)(%rip)
+	cmpq $EXG_COMMAND_CALL_AND_RESUME, CONTROL(COMMAND)(%rip)
+	je .Lresume
 	jmp .Lserve
 
 .Lquit:

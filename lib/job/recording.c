@@ -36,6 +36,27 @@ static void put_register(struct exg_buffer *regs, unsigned slot, uint64_t number
 	exg_regs_add(regs, &value);
 }
 
+/* A page that holds only zeros still gets an entry, so that it is mapped. */
+static void put_page(struct exg_buffer *loop, const struct exg_recorded_page *page)
+{
+	enum { LONG_GAP = 12 }; /* zeros that take more room than another address does */
+	const size_t length = loop->length;
+
+	for (size_t first = 0; first < EXG_RECORDED_PAGE; first++) {
+		size_t last = first;
+
+		if (!page->bytes[first])
+			continue;
+		for (size_t at = first; at < EXG_RECORDED_PAGE && at <= last + LONG_GAP; at++)
+			last = page->bytes[at] ? at : last;
+		exg_buffer_printf(loop, " %" PRIx64 "=", page->address + first);
+		exg_buffer_put_hex(loop, page->bytes + first, last + 1 - first);
+		first = last;
+	}
+	if (loop->length == length)
+		exg_buffer_printf(loop, " %" PRIx64 "=", page->address);
+}
+
 void exg_recording_write(const struct exg_recording *recording, struct exg_buffer *loop,
                          struct exg_buffer *regs)
 {
@@ -56,10 +77,8 @@ void exg_recording_write(const struct exg_recording *recording, struct exg_buffe
 		exg_buffer_printf(loop, " %s=", group->name);
 		put_without_last_zeros(loop, state->groups + group->at, group->size);
 	}
-	for (size_t i = 0; i < recording->pages.count; i++) {
-		exg_buffer_printf(loop, " %" PRIx64 "=", recording->pages.items[i].address);
-		put_without_last_zeros(loop, recording->pages.items[i].bytes, EXG_RECORDED_PAGE);
-	}
+	for (size_t i = 0; i < recording->pages.count; i++)
+		put_page(loop, &recording->pages.items[i]);
 }
 
 static bool read_bytes(struct exg_span digits, uint8_t *bytes, size_t size)
@@ -74,19 +93,22 @@ static bool read_bytes(struct exg_span digits, uint8_t *bytes, size_t size)
 	return fits;
 }
 
-static bool read_page(struct exg_recording *recording, struct exg_span key, struct exg_span value)
+static bool read_memory(struct exg_recording *recording, struct exg_span key, struct exg_span value)
 {
-	size_t count = recording->pages.count;
+	const size_t count = recording->pages.count;
+	const uint64_t last = count ? recording->pages.items[count - 1].address : 0;
 	uint64_t address;
 
-	if (!exg_span_number(key, 16, UINT64_MAX, &address) || address % EXG_RECORDED_PAGE ||
-	    !exg_is_recordable(address) ||
-	    (count && address <= recording->pages.items[count - 1].address))
+	if (!exg_span_number(key, 16, UINT64_MAX, &address) || !exg_is_recordable(address) ||
+	    address < last)
 		return false;
-	struct exg_recorded_page *page = EXG_PUSH(&recording->pages);
 
-	page->address = address;
-	return read_bytes(value, page->bytes, sizeof page->bytes);
+	const size_t at = address % EXG_RECORDED_PAGE;
+
+	if (address - at != last)
+		EXG_PUSH(&recording->pages)->address = address - at;
+	return read_bytes(value, recording->pages.items[recording->pages.count - 1].bytes + at,
+	                  EXG_RECORDED_PAGE - at);
 }
 
 static bool read_entry(struct exg_recording *recording, struct exg_span value)
@@ -109,7 +131,7 @@ static bool read_entry(struct exg_recording *recording, struct exg_span value)
 		if (exg_span_is(key, group->name))
 			return read_bytes(value, recording->state.groups + group->at, group->size);
 	}
-	return read_page(recording, key, value);
+	return read_memory(recording, key, value);
 }
 
 static uint64_t given(const struct exg_setup *setup, unsigned slot)

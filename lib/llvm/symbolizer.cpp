@@ -1,6 +1,7 @@
 #include "llvm/symbolizer.h"
 
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
+#include <llvm/Demangle/Demangle.h>
 
 using namespace llvm;
 
@@ -39,4 +40,16 @@ void exg_symbolize(const char *path, uint64_t address,
 
 		take(&frame, context);
 	}
+}
+
+void exg_symbolize_data(const char *path, uint64_t address, exg_buffer *name)
+{
+	auto found = symbolizer().symbolizeData(std::string(path),
+	                                        {address, object::SectionedAddress::UndefSection});
+
+	if (!found)
+		consumeError(found.takeError());
+	else if (address - found->Start < found->Size)
+		exg_buffer_printf(name, "%s+%" PRIu64, demangle(found->Name).c_str(),
+		                  address - found->Start);
 }

@@ -8,6 +8,8 @@
 extern "C" {
 #endif
 
+#include "base/buffer.h"
+
 /* What is unknown is empty, or 0. */
 struct exg_source_frame {
 	const char *symbol; /* not demangled */
@@ -19,6 +21,9 @@ struct exg_source_frame {
  * holds them. Finds separate debug files on this machine. A file is read once for each process. */
 void exg_symbolize(const char *path, uint64_t address,
                    void (*take)(const struct exg_source_frame *, void *), void *context);
+/* Appends the variable that lies there and the offset in it, as in "counters+8", if there is one.
+ */
+void exg_symbolize_data(const char *path, uint64_t address, struct exg_buffer *name);
 
 #ifdef __cplusplus
 }

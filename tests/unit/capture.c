@@ -2,7 +2,7 @@
 #include "check.h"
 
 #include "base/alloc.h"
-#include "capture/emit.h"
+#include "capture/translator.h"
 #include "exec/xsave_area.h"
 #include "job/registers.h"
 
@@ -62,7 +62,7 @@ static void a_damaged_cell_is_refused(void)
 	static const char *const cells[] = {
 		START,                    /* no pages */
 		"start=1000 1000=90",     /* no iterations */
-		START "1001=90",          /* off a page boundary */
+		START "1fff=9090",        /* across the end of a page */
 		START "2000=90 1000=90",  /* out of order */
 		START "1000=9",           /* half a byte */
 		START "0=90",             /* the null page */
@@ -105,16 +105,16 @@ static void only_groups_that_hold_something_are_in_use(void)
 	CHECK(memcmp(state.groups, again.groups, sizeof state.groups) == 0);
 }
 
-static void locate(struct exg_located *located, struct exg_target *target, const char *hex)
+static void locate(struct exg_instruction *instruction, struct exg_target *target, const char *hex)
 {
 	struct exg_buffer bytes = {0};
 
 	exg_buffer_add_from_hex(&bytes, hex, strlen(hex));
-	exg_locate(located, target, (uint8_t *)bytes.data, bytes.length, 0x1000);
+	exg_instruction_decode(instruction, target, (uint8_t *)bytes.data, bytes.length, 0x1000);
 	exg_buffer_free(&bytes);
 }
 
-static void control_flow_is_told_from_the_bytes(void)
+static void control_flow_is_told_apart(void)
 {
 	static const struct {
 		const char *hex;
@@ -138,12 +138,13 @@ static void control_flow_is_told_from_the_bytes(void)
 	};
 	struct exg_error error;
 	struct exg_target *target = exg_target_open("skylake", NULL, &error);
-	struct exg_located located;
+	struct exg_instruction instruction;
 
 	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
-		locate(&located, target, cases[i].hex);
-		check_at(located.control == cases[i].control && located.target == cases[i].target &&
-		                 located.size == strlen(cases[i].hex) / 2,
+		locate(&instruction, target, cases[i].hex);
+		check_at(exg_control_of(&instruction) == cases[i].control &&
+		                 exg_branch_target(&instruction) == cases[i].target &&
+		                 instruction.size == strlen(cases[i].hex) / 2,
 		         __FILE__, __LINE__, cases[i].hex);
 	}
 	exg_target_close(target);
@@ -161,18 +162,19 @@ static void a_moved_instruction_gets_a_spare_base_for_rip(void)
 	enum { BEFORE = 7 + 10, AFTER = 7 };
 	struct exg_error error;
 	struct exg_emitter emitter = {.target = exg_target_open("skylake-avx512", NULL, &error)};
-	struct exg_located located;
+	struct exg_instruction instruction;
 
 	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
 		struct exg_buffer hex = {0};
 
-		locate(&located, emitter.target, cases[i][0]);
-		if (CHECK(exg_emit_moved(&emitter, &located) &&
+		locate(&instruction, emitter.target, cases[i][0]);
+		if (CHECK(exg_emit_moved(&emitter, &instruction) &&
 		          emitter.bytes.length > BEFORE + AFTER)) {
 			exg_buffer_put_hex(&hex, emitter.bytes.data + BEFORE,
 			                   emitter.bytes.length - BEFORE - AFTER);
 			CHECK_TEXT(hex.data, cases[i][1]);
-			CHECK(memcmp(emitter.bytes.data + BEFORE - 8, &located.end, 8) == 0);
+			CHECK(memcmp(emitter.bytes.data + BEFORE - 8,
+			             &(uint64_t){exg_instruction_end(&instruction)}, 8) == 0);
 		}
 		exg_buffer_free(&hex);
 		exg_buffer_free(&emitter.bytes);
@@ -185,7 +187,7 @@ int main(void)
 	RUN(a_recording_reads_back_as_written);
 	RUN(a_damaged_cell_is_refused);
 	RUN(only_groups_that_hold_something_are_in_use);
-	RUN(control_flow_is_told_from_the_bytes);
+	RUN(control_flow_is_told_apart);
 	RUN(a_moved_instruction_gets_a_spare_base_for_rip);
 	return finish();
 }

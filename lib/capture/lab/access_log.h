@@ -1,15 +1,15 @@
 /* access_log.h: code for a translator to put before an instruction, which logs the addresses that
- * the instruction is about to touch. A gather's and a scatter's are not logged. */
+ * the instruction is about to touch. */
 #ifndef EXG_CAPTURE_LAB_ACCESS_LOG_H
 #define EXG_CAPTURE_LAB_ACCESS_LOG_H
 
-#include "capture/emit.h"
+#include "capture/translator.h"
 #include "exec/bare_process.h"
 #include "isa/instruction.h"
 
 /* Where the log lies in the bare process. The page after it is not mapped. */
 #define EXG_ACCESS_LOG (EXG_BARE_SPARE + (64 << 20))
-enum { EXG_ACCESS_LOG_WORDS = 1 << 19, EXG_MOST_ACCESSES = 2 };
+enum { EXG_ACCESS_LOG_WORDS = 1 << 19, EXG_MOST_ACCESSES = 16 };
 
 struct exg_memory_access {
 	uint64_t address;

@@ -1,0 +1,283 @@
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "capture/profile.h"
+
+/* A cycle with fewer passes for each entry is a part of the loop around it. */
+enum { FEWEST_PASSES = 4 };
+/* A loop that the thread is not in is only noted if it has this share of the trace's work. */
+#define WORTH_NOTING 0.005
+
+static struct exg_claim *find_claim(const struct exg_profile *profile, size_t loop, size_t location)
+{
+	size_t number = profile->code.locations.items[location].first_claim;
+
+	while (number && profile->claims.items[number].loop != loop)
+		number = profile->claims.items[number].next;
+	return number ? &profile->claims.items[number] : NULL;
+}
+
+const struct exg_claim *exg_claim_of(const struct exg_profile *profile, size_t loop,
+                                     size_t location)
+{
+	return find_claim(profile, loop, location);
+}
+
+/* The kernel's library is a block without instructions, and one location. */
+static size_t length_of(const struct exg_basic_block *block)
+{
+	return block->count ? block->count : 1;
+}
+
+static size_t location_in(struct exg_profile *profile, const struct exg_survey *survey,
+                          const struct exg_basic_block *block, size_t i)
+{
+	return block->count ? survey->locations[block->first + i]
+	                    : exg_code_locate(&profile->code, survey->sample, block->address);
+}
+
+static void claim_block(struct exg_profile *profile, const struct exg_survey *survey, size_t number,
+                        struct exg_claim wanted)
+{
+	const struct exg_basic_block *block = &survey->trace.translator.blocks.items[number];
+
+	for (size_t i = 0; i < length_of(block); i++) {
+		const size_t location = location_in(profile, survey, block, i);
+		struct exg_claim *claim = find_claim(profile, wanted.loop, location);
+
+		if (!claim) {
+			size_t *first = &profile->code.locations.items[location].first_claim;
+
+			claim = EXG_PUSH(&profile->claims);
+			*claim = (struct exg_claim){.loop = wanted.loop, .next = *first};
+			*first = profile->claims.count - 1;
+		}
+		if (wanted.closeness > claim->closeness) {
+			claim->closeness = wanted.closeness;
+			profile->loops.items[wanted.loop].own_count += wanted.closeness == EXG_OWN;
+		}
+		claim->runs += wanted.runs;
+		claim->runs_for_loop += wanted.runs_for_loop;
+	}
+}
+
+/* What the loop calls, and what lies between its entries if that is little. */
+static void claim_surroundings(struct exg_profile *profile, const struct exg_survey *survey)
+{
+	const struct exg_stretch *stretch = &survey->stretch;
+	const size_t count = survey->trace.translator.blocks.count;
+	struct exg_claim *claims = exg_alloc(count, sizeof *claims);
+
+	for (size_t at = 0; at < survey->trace.length; at++) {
+		struct exg_claim *claim = &claims[survey->trace.numbers[at]];
+		const bool in_gap = stretch->suitability == EXG_SUITABLE && at >= stretch->first &&
+		                    at < stretch->last;
+
+		claim->runs++;
+		claim->runs_for_loop += stretch->inside[at] || in_gap;
+		if (stretch->inside[at])
+			claim->closeness = EXG_CALLED;
+		else if (in_gap && !claim->closeness)
+			claim->closeness = EXG_IN_GAP;
+	}
+	for (size_t i = 0; i < count; i++) {
+		claims[i].loop = survey->loop;
+		if (claims[i].closeness)
+			claim_block(profile, survey, i, claims[i]);
+	}
+	free(claims);
+}
+
+static void locate_instructions(struct exg_profile *profile, struct exg_survey *survey)
+{
+	const struct exg_translator *translator = &survey->trace.translator;
+
+	survey->locations = exg_alloc(translator->instructions.count, sizeof *survey->locations);
+	for (size_t i = 0; i < translator->instructions.count; i++)
+		survey->locations[i] = exg_code_locate(&profile->code, survey->sample,
+		                                       translator->instructions.items[i].address);
+	for (uint32_t number = 0; number < translator->blocks.count; number++) {
+		const struct exg_basic_block *block = &translator->blocks.items[number];
+		const struct exg_flow_edge *edges = survey->graph.edges.items, *commonest = edges;
+
+		for (uint32_t i = survey->graph.first_in[number]; i; i = edges[i].next_in)
+			commonest = edges[i].runs > commonest->runs ? &edges[i] : commonest;
+
+		const struct exg_basic_block *from = &translator->blocks.items[commonest->from];
+		size_t previous =
+			commonest->runs ? survey->locations[from->first + from->count - 1] : 0;
+
+		for (size_t i = block->first; i < block->first + block->count; i++) {
+			profile->code.locations.items[survey->locations[i]].previous = previous;
+			previous = survey->locations[i];
+		}
+	}
+}
+
+static bool find_member(const struct exg_survey *survey, const bool *members, size_t location,
+                        uint32_t *number)
+{
+	const struct exg_translator *translator = &survey->trace.translator;
+
+	for (*number = 0; *number < translator->blocks.count; ++*number) {
+		const struct exg_basic_block *block = &translator->blocks.items[*number];
+
+		for (size_t i = 0; members[*number] && i < block->count; i++)
+			if (survey->locations[block->first + i] == location)
+				return true;
+	}
+	return false;
+}
+
+static size_t loop_with_head(const struct exg_profile *profile, size_t head)
+{
+	size_t loop = profile->loops.count - 1;
+
+	while (loop && profile->loops.items[loop].head != head)
+		loop--;
+	return loop;
+}
+
+/* The loop that the cycles with that top are, or belong to; 0 if they are not worth one.
+ * `owners` has the innermost loop of each block so far. */
+static size_t identify(struct exg_profile *profile, struct exg_survey *survey, uint32_t top,
+                       const size_t *owners, struct exg_stretch *cycles)
+{
+	const struct exg_basic_block *blocks = survey->trace.translator.blocks.items;
+	size_t *known =
+		&profile->code.locations.items[survey->locations[blocks[top].first]].loop_of_top;
+
+	if (*known &&
+	    find_member(survey, cycles->members, profile->loops.items[*known].head, &cycles->head))
+		return *known;
+	cycles->head = exg_loop_head(&survey->trace, &survey->graph, top, cycles->members);
+
+	const size_t head = survey->locations[blocks[cycles->head].first];
+	size_t loop = owners[cycles->head] ? owners[cycles->head] : loop_with_head(profile, head);
+
+	if (!loop && survey->graph.runs[cycles->head] >=
+	                     FEWEST_PASSES * exg_loop_entries(&survey->graph, cycles->members)) {
+		loop = profile->loops.count;
+		*EXG_PUSH(&profile->loops) = (struct exg_loop){.head = head};
+	}
+	if (!loop ||
+	    !find_member(survey, cycles->members, profile->loops.items[loop].head, &cycles->head))
+		return 0;
+	return *known = loop;
+}
+
+/* How many calls lie between the thread and those blocks; SIZE_MAX if it is not in them. */
+static size_t depth_in(const struct exg_flow_graph *graph, const bool *members)
+{
+	for (size_t i = 0; i < graph->frames.count; i++)
+		if (members[graph->frames.items[i]] && graph->runs[graph->frames.items[i]] > 1)
+			return i;
+	return SIZE_MAX;
+}
+
+static double work_of(const struct exg_survey *survey, const bool *members)
+{
+	double work = 0;
+
+	for (size_t i = 0; i < survey->trace.translator.blocks.count; i++)
+		work += !members || members[i]
+		                ? (double)survey->graph.runs[i] * survey->trace.work[i]
+		                : 0;
+	return work;
+}
+
+void exg_survey_loops(struct exg_profile *profile, struct exg_survey *survey)
+{
+	const size_t count = survey->trace.translator.blocks.count;
+	size_t *owners = exg_alloc(count, sizeof *owners), nearest = SIZE_MAX;
+
+	exg_flow_graph_build(&survey->graph, &survey->trace);
+	locate_instructions(profile, survey);
+
+	const double least_work = WORTH_NOTING * work_of(survey, NULL);
+
+	for (size_t t = 0; t < survey->graph.tops.count; t++) {
+		const uint32_t top = survey->graph.tops.items[t];
+		struct exg_stretch cycles = {.members = exg_loop_members(&survey->graph, top)};
+		const bool matters = depth_in(&survey->graph, cycles.members) < SIZE_MAX ||
+		                     work_of(survey, cycles.members) > least_work;
+		const size_t loop = matters ? identify(profile, survey, top, owners, &cycles) : 0;
+		/* Outer cycles that only serve an inner loop add nothing of other inner loops to
+		 * it. */
+		const bool serves = loop && owners[cycles.head];
+
+		for (size_t i = 0; loop && i < count; i++) {
+			cycles.members[i] &= !serves || !owners[i] || owners[i] == loop;
+			if (cycles.members[i])
+				claim_block(profile, survey, i,
+				            (struct exg_claim){loop, .closeness = EXG_OWN});
+			if (cycles.members[i] && !owners[i])
+				owners[i] = loop;
+		}
+		if (loop && depth_in(&survey->graph, cycles.members) < nearest) {
+			nearest = depth_in(&survey->graph, cycles.members);
+			exg_stretch_free(&survey->stretch);
+			survey->stretch = cycles;
+			survey->loop = loop;
+		} else {
+			exg_stretch_free(&cycles);
+		}
+	}
+	free(owners);
+	if (!survey->loop)
+		return;
+	exg_stretch_choose(&survey->stretch, &survey->trace);
+	claim_surroundings(profile, survey);
+}
+
+/* Larger is closer. Of two loops that call one function, the stack may show which it was, or else
+ * the one that was last seen is the likelier. */
+static double rank(const struct exg_profile *profile, const struct exg_claim *claim,
+                   const struct exg_visit *visit)
+{
+	const struct exg_loop *loop = &profile->loops.items[claim->loop];
+	const struct exg_claim *call = find_claim(profile, claim->loop, visit->caller);
+
+	if (claim->closeness == EXG_OWN)
+		return 8 + 1 / (double)loop->own_count;
+	return 4 * (visit->caller && call && call->closeness == EXG_OWN) +
+	       2 * (claim->closeness == EXG_CALLED) + (claim->loop == profile->last_loop) +
+	       0.5 / (double)loop->own_count;
+}
+
+size_t exg_loop_of(struct exg_profile *profile, const struct exg_visit *visit)
+{
+	const struct exg_claim *claims = profile->claims.items, *best = NULL;
+
+	for (size_t i = profile->code.locations.items[visit->location].first_claim; i;
+	     i = claims[i].next)
+		if (!profile->loops.items[claims[i].loop].is_dropped &&
+		    (!best || rank(profile, &claims[i], visit) > rank(profile, best, visit)))
+			best = &claims[i];
+	if (best && best->closeness == EXG_OWN)
+		profile->last_loop = best->loop;
+	return best ? best->loop : 0;
+}
+
+void exg_mix_add(struct exg_profile *profile, struct exg_mix *mix, const struct exg_survey *survey,
+                 size_t first, size_t last)
+{
+	const struct exg_translator *translator = &survey->trace.translator;
+	double *runs = exg_alloc(translator->blocks.count, sizeof *runs);
+
+	for (size_t at = first; at < last; at++)
+		runs[survey->trace.numbers[at]]++;
+	for (size_t number = 0; number < translator->blocks.count; number++) {
+		const struct exg_basic_block *block = &translator->blocks.items[number];
+
+		for (size_t i = 0; runs[number] > 0 && i < length_of(block); i++) {
+			const size_t location = location_in(profile, survey, block, i);
+
+			*EXG_PUSH(&mix->counts) = (struct exg_run_count){location, runs[number]};
+			profile->code.locations.items[location].runs += runs[number];
+			mix->work += runs[number];
+		}
+	}
+	mix->traces++;
+	free(runs);
+}

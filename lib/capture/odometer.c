@@ -1,0 +1,378 @@
+/* The trace is read at checkpoints, all at one block, the anchor. A gauge that takes the same step
+ * at each pass is the loop's counter. Where that starts afresh, or is missing, an outer counter
+ * makes up the rest. Failing that, any gauge that keeps rising shows progress, as the place in the
+ * input does. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "capture/profile.h"
+
+/* The first checkpoints are spread over the trace, and the others follow the last, pass by pass. */
+enum { SPREAD = 9, CHECKPOINTS = SPREAD + 3, FEWEST_PASSES = 24, MOST_GAUGES = 1 << 16 };
+/* A gauge that advances more in an iteration is a hash that rose by chance. */
+enum { LARGEST_ADVANCE = 4096 };
+/* How far the count by an odometer may be off between two checkpoints, in the mean. */
+#define COUNTER_ERROR 0.03
+#define PROGRESS_ERROR 0.6
+
+struct gauge {
+	uint64_t number;
+	uint32_t values[CHECKPOINTS];
+};
+
+struct search {
+	struct exg_block_trace *trace;
+	uint32_t anchor;
+	size_t positions[CHECKPOINTS];
+	double passes[CHECKPOINTS];
+	EXG_LIST(struct gauge) gauges;
+	/* By register, of the code in which the odometer will be read. */
+	unsigned writers[16], replacers[16], readers[16];
+	bool calls;
+};
+
+static int32_t change(const struct gauge *gauge, size_t from, size_t to)
+{
+	return (int32_t)(gauge->values[to] - gauge->values[from]);
+}
+
+/* Compilers turn i * FACTOR into a counter of its own, which wraps at every step. Division by an
+ * odd number is multiplication by its inverse, which Newton's method gives. */
+static double count_steps(int32_t change, int32_t step)
+{
+	enum { LARGEST_STRIDE = 1 << 20 };
+
+	if (step >= -LARGEST_STRIDE && step <= LARGEST_STRIDE)
+		return step ? (double)change / step : 0;
+
+	const int zeros = __builtin_ctz((uint32_t)step);
+	const uint32_t odd = (uint32_t)step >> zeros;
+	uint32_t inverse = odd;
+
+	for (int i = 0; i < 4; i++)
+		inverse *= 2 - odd * inverse;
+	return (int32_t)((uint32_t)change * inverse) / exp2(zeros);
+}
+
+/* Uneven distances keep a gauge that comes round at even ones from seeming to rise. */
+static bool place_checkpoints(struct search *search, size_t passes)
+{
+	static const double shares[SPREAD] = {0.083, 0.197, 0.271, 0.419, 0.503,
+	                                      0.641, 0.709, 0.863, 1};
+
+	for (size_t k = 0, at = 0, pass = 0; passes >= FEWEST_PASSES && k < CHECKPOINTS; k++) {
+		search->passes[k] = k < SPREAD ? floor(shares[k] * (double)(passes - 5))
+		                               : search->passes[k - 1] + 1;
+		while (search->trace->numbers[at] != search->anchor ||
+		       (double)pass++ < search->passes[k])
+			at++;
+		search->positions[k] = at++;
+	}
+	return passes >= FEWEST_PASSES;
+}
+
+static void add_changed_words(struct search *search, uint64_t stack)
+{
+	const struct exg_mirror *mirror = &search->trace->mirror;
+
+	for (size_t i = 0; i < mirror->pages.count; i++) {
+		const struct exg_mirrored_page *page = &mirror->pages.items[i];
+
+		if (memcmp(page->copy, page->original, EXG_RECORDED_PAGE) == 0)
+			continue;
+		for (size_t at = 0; at < EXG_RECORDED_PAGE; at += sizeof(uint32_t))
+			if (memcmp(page->copy + at, page->original + at, sizeof(uint32_t)) != 0 &&
+			    search->gauges.count < MOST_GAUGES &&
+			    page->address + at - stack >= EXG_STACK_GAUGES * sizeof(uint32_t))
+				*EXG_PUSH(&search->gauges) =
+					(struct gauge){.number = page->address + at};
+	}
+}
+
+/* Words outside the stack's top are dropped as soon as they stand still. */
+static bool read_checkpoint(struct search *search, size_t k)
+{
+	struct exg_thread_state state;
+	size_t kept = 0;
+
+	if (!exg_trace_seek(search->trace, search->positions[k], &state))
+		return false;
+
+	const uint64_t stack = state.general[EXG_RSP] - EXG_RED_ZONE;
+
+	if (k == 0)
+		add_changed_words(search, stack);
+	for (size_t i = 0; i < search->gauges.count; i++) {
+		struct gauge gauge = search->gauges.items[i];
+		const bool is_local = gauge.number < EXG_LOCAL_GAUGES;
+
+		if (gauge.number < 16)
+			gauge.values[k] = (uint32_t)state.general[gauge.number];
+		else
+			exg_mirror_read(&search->trace->mirror,
+			                is_local ? stack + (gauge.number - 16) * sizeof(uint32_t)
+			                         : gauge.number,
+			                &gauge.values[k], sizeof(uint32_t));
+		if (is_local || k == 0 || k >= SPREAD || gauge.values[k] != gauge.values[k - 1])
+			search->gauges.items[kept++] = gauge;
+	}
+	search->gauges.count = kept;
+	return true;
+}
+
+static void count_uses(struct search *search, const struct exg_basic_block *block)
+{
+	search->calls |= block->control == EXG_CALLS;
+	for (size_t i = 0; i < block->count; i++) {
+		const struct exg_data_flow flow =
+			exg_data_flow_of(exg_trace_instructions(search->trace, block) + i);
+
+		for (int reg = 0; reg < 16; reg++) {
+			const bool reads = flow.reads & EXG_PLACE_BIT(reg),
+				   writes = flow.writes & EXG_PLACE_BIT(reg);
+
+			search->writers[reg] += writes;
+			search->replacers[reg] += writes && !reads;
+			search->readers[reg] += reads && !writes;
+		}
+	}
+}
+
+/* A stop may come anywhere in an iteration, so a register must not serve two purposes there. */
+static bool is_readable(const struct search *search, uint64_t number)
+{
+	return number >= 16 ||
+	       (number != EXG_RSP && (search->writers[number] == 1 || !search->replacers[number]));
+}
+
+/* The step that the gauge takes at each pass, or 0. The loop may end between two of the passes. */
+static int32_t step_of(const struct gauge *gauge)
+{
+	const int32_t middle = change(gauge, SPREAD, SPREAD + 1);
+
+	return middle == change(gauge, SPREAD - 1, SPREAD) ||
+	                       middle == change(gauge, SPREAD + 1, SPREAD + 2)
+	               ? middle
+	               : 0;
+}
+
+/* A sum of like data steps evenly too, but only a counter is also compared, or used in addresses.
+ */
+static const struct gauge *find_counter(const struct search *search)
+{
+	const struct gauge *best = NULL;
+	double best_rank = 0;
+
+	for (const struct gauge *gauge = search->gauges.items;
+	     gauge < search->gauges.items + search->gauges.count; gauge++) {
+		const double step = fabs((double)step_of(gauge));
+
+		if (step == 0 || !is_readable(search, gauge->number))
+			continue;
+
+		const double rank =
+			2 * (gauge->number < 16 && search->readers[gauge->number]) + 1 / step;
+
+		if (rank > best_rank) {
+			best = gauge;
+			best_rank = rank;
+		}
+	}
+	return best;
+}
+
+/* A counter, an outer gauge, or both; and how well they count the passes. */
+struct fit {
+	const struct gauge *counter, *outer;
+	double weight, error;  /* the outer gauge's; and as a share of the passes */
+	bool is_right[SPREAD]; /* from the checkpoint before */
+	unsigned right;
+};
+
+static struct fit fit(const struct search *search, const struct gauge *counter,
+                      const struct gauge *outer)
+{
+	const double advance = outer ? change(outer, 0, SPREAD - 1) : 0;
+	const double passes = search->passes[SPREAD - 1] - search->passes[0];
+	struct fit fit = {counter, outer, .error = 0};
+	double uncounted[SPREAD];
+	unsigned moves = 0;
+
+	for (size_t k = 1; k < SPREAD; k++) {
+		uncounted[k] =
+			search->passes[k] - search->passes[k - 1] -
+			(counter ? count_steps(change(counter, k - 1, k), step_of(counter)) : 0);
+		fit.weight += advance != 0 ? uncounted[k] / advance : 0;
+	}
+	for (size_t k = 1; k < SPREAD; k++) {
+		const double moved = outer ? change(outer, k - 1, k) : 0;
+		const double error = fabs(uncounted[k] - fit.weight * moved);
+
+		moves += moved != 0;
+		fit.error += moved * advance < 0 ? INFINITY : error / passes;
+		fit.right += fit.is_right[k] = error <= 1;
+	}
+	/* If it seldom moves, only steps of one tell a counter from any number that changes. */
+	if (outer &&
+	    (!moves || fabs(advance) > (moves < SPREAD / 2 ? SPREAD : LARGEST_ADVANCE * passes) ||
+	     !is_readable(search, outer->number)))
+		fit.error = INFINITY;
+	return fit;
+}
+
+/* These show that a window has left what the odometer can count. */
+static void note_invariants(struct exg_odometer *odometer, const struct search *search,
+                            const struct fit *fit)
+{
+	for (size_t i = 0; i < EXG_LOCAL_GAUGES; i++) {
+		const bool callees_keep = i < 16 ? i == EXG_RBX || i == EXG_RBP || i >= 12
+		                                 : i >= 16 + EXG_RED_ZONE / sizeof(uint32_t);
+		bool *invariant = &odometer->is_invariant[i];
+
+		*invariant = (callees_keep || !search->calls) && (i >= 16 || !search->writers[i]);
+		for (size_t k = 1; k < SPREAD; k++)
+			*invariant &= !change(&search->gauges.items[i], k - 1, k) ||
+			              (fit->error >= COUNTER_ERROR && !fit->is_right[k]);
+	}
+}
+
+static void adopt(struct exg_odometer *odometer, const struct search *search, const struct fit *fit,
+                  enum exg_counting counting)
+{
+	odometer->counting = counting;
+	odometer->gauges[0] = fit->counter ? fit->counter->number : 0;
+	odometer->gauges[1] = fit->outer ? fit->outer->number : 0;
+	odometer->step = fit->counter ? step_of(fit->counter) : 0;
+	odometer->weight = fit->weight;
+	odometer->amount = search->passes[SPREAD - 1] - search->passes[0];
+	if (counting == EXG_BY_COUNTER) {
+		note_invariants(odometer, search, fit);
+	} else { /* its amount is the gauge's own, so that traces add up */
+		odometer->amount /= fabs(fit->weight);
+		odometer->weight = copysign(1, fit->weight);
+	}
+}
+
+static void choose_gauges(struct exg_odometer *odometer, const struct search *search,
+                          uint64_t preferred)
+{
+	const struct fit alone = fit(search, find_counter(search), NULL);
+	struct fit best = alone, rough = {0};
+	double least = alone.error, least_rough = PROGRESS_ERROR;
+
+	for (size_t i = 0; least > 0 && i < 2 * search->gauges.count; i++) {
+		const struct fit tried =
+			fit(search, i % 2 ? NULL : alone.counter, &search->gauges.items[i / 2]);
+		const bool is_preferred = tried.outer->number == preferred;
+		/* Of equally good ones, a counter takes smaller steps than a sum. */
+		const double rank =
+			tried.error +
+			1e-6 * log2(2 + fabs((double)change(tried.outer, 0, SPREAD - 1)));
+
+		if (rank < least) {
+			least = rank;
+			best = tried;
+		}
+		if (!tried.counter && tried.error < (is_preferred ? PROGRESS_ERROR : least_rough)) {
+			least_rough = is_preferred ? 0 : tried.error;
+			rough = tried;
+		}
+	}
+	if (least < COUNTER_ERROR)
+		adopt(odometer, search, &best, EXG_BY_COUNTER);
+	else if (alone.right >= SPREAD / 2)
+		adopt(odometer, search, &alone, EXG_BY_COUNTER);
+	else if (rough.outer)
+		adopt(odometer, search, &rough, EXG_BY_PROGRESS);
+}
+
+static void note_restless(struct exg_odometer *odometer, const struct search *search)
+{
+	const size_t all = search->gauges.count - EXG_LOCAL_GAUGES;
+
+	odometer->restless_count = all < EXG_MOST_RESTLESS ? all : EXG_MOST_RESTLESS;
+	for (size_t i = 0; i < odometer->restless_count; i++)
+		odometer->restless[i] =
+			search->gauges.items[EXG_LOCAL_GAUGES + i * all / odometer->restless_count]
+				.number;
+}
+
+void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *trace,
+                       const struct exg_flow_graph *graph, const struct exg_stretch *stretch)
+{
+	const struct exg_basic_block *blocks = trace->translator.blocks.items;
+	const uint32_t sampled = trace->numbers[0];
+	const uint64_t preferred =
+		odometer->counting == EXG_BY_PROGRESS ? odometer->gauges[1] : UINT64_MAX;
+	/* A loop that is mostly in a system call is mostly stopped at that call. */
+	const bool at_call = trace->start.general[EXG_RCX] == trace->start.rip &&
+	                     2 * graph->runs[sampled] >= graph->runs[stretch->head];
+	struct search search = {trace, .anchor = at_call ? sampled : stretch->head,
+	                        .calls = at_call};
+	bool usable = place_checkpoints(&search, graph->runs[search.anchor]);
+
+	*odometer = (struct exg_odometer){.thread = trace->mirror.thread,
+	                                  .anchor = at_call ? trace->start.rip : 0,
+	                                  .first = search.positions[0],
+	                                  .last = search.positions[SPREAD - 1]};
+	for (uint64_t number = 0; number < EXG_LOCAL_GAUGES; number++)
+		*EXG_PUSH(&search.gauges) = (struct gauge){.number = number};
+	for (size_t k = 0; usable && k < CHECKPOINTS; k++)
+		usable = read_checkpoint(&search, k);
+	for (size_t i = 0; !at_call && i < trace->translator.blocks.count; i++)
+		if (stretch->members[i])
+			count_uses(&search, &blocks[i]);
+	if (usable) {
+		choose_gauges(odometer, &search, preferred);
+		note_restless(odometer, &search);
+	}
+	free(search.gauges.items);
+}
+
+static uint32_t local_gauge(const struct exg_stop *stop, uint64_t number)
+{
+	return number < 16 ? (uint32_t)stop->sample.state.general[number]
+	                   : stop->stack[number - 16];
+}
+
+bool exg_odometer_read(const struct exg_odometer *odometer, const struct exg_stop *stop,
+                       bool is_own, struct exg_reading *reading)
+{
+	const bool at_anchor =
+		odometer->anchor ? stop->sample.state.rip == odometer->anchor : is_own;
+
+	*reading = (struct exg_reading){.at_anchor = at_anchor};
+	for (size_t i = 0; i < 2; i++) {
+		const uint64_t gauge = odometer->gauges[i];
+
+		if (i ? odometer->weight == 0 : !odometer->step)
+			continue;
+		if (gauge < EXG_LOCAL_GAUGES)
+			reading->values[i] = local_gauge(stop, gauge);
+		if (gauge < EXG_LOCAL_GAUGES
+		            ? !at_anchor
+		            : stop->sample.thread != odometer->thread ||
+		                      !exg_peek(odometer->thread, gauge, &reading->values[i],
+		                                sizeof(uint32_t)))
+			return false;
+	}
+	return odometer->counting;
+}
+
+double exg_odometer_advance(const struct exg_odometer *odometer, const struct exg_stop stops[2],
+                            const struct exg_reading readings[2], double *steps)
+{
+	const int32_t inner = (int32_t)(readings[1].values[0] - readings[0].values[0]);
+	const double outer = (int32_t)(readings[1].values[1] - readings[0].values[1]);
+	const double amount = count_steps(inner, odometer->step) + odometer->weight * outer;
+
+	for (size_t i = 0; readings[0].at_anchor && readings[1].at_anchor && i < EXG_LOCAL_GAUGES;
+	     i++)
+		if ((odometer->is_invariant[i] || i == EXG_RSP) &&
+		    local_gauge(&stops[0], i) != local_gauge(&stops[1], i))
+			return -1;
+	*steps = odometer->step ? amount : fmin(amount, fabs(outer));
+	return odometer->weight * outer < 0 ? -1 : amount;
+}
