@@ -3,9 +3,10 @@
 
 #include "base/alloc.h"
 #include "cli/cli.h"
-#include "report/info_loops.h"
+#include "report/info.h"
 
 static const char *const formats[] = {"table", "tsv", "json", NULL};
+static const enum exg_format format_of[] = {EXG_FORMAT_TEXT, EXG_FORMAT_TSV, EXG_FORMAT_JSON};
 static const char *const syntaxes[] = {"att", "intel", NULL};
 
 static const struct exg_tool tool = {
@@ -114,7 +115,7 @@ static struct options read_options(int argc, char *argv[], struct exg_info *info
 			options.measured = optarg;
 			break;
 		case 'f':
-			info->format = exg_cli_choice("--format", optarg, formats);
+			info->sink.format = format_of[exg_cli_choice("--format", optarg, formats)];
 			break;
 		case 's':
 			options.assembler.syntax = exg_cli_choice("--syntax", optarg, syntaxes);
@@ -206,15 +207,38 @@ static int show_instructions(struct exg_info *info, const struct options *option
 	return whole ? 0 : EXG_EXIT_FAILURE;
 }
 
+/* Returns whether any loop has both code and a run that did not fail. */
+static bool explain_loops(struct exg_info *info, struct exg_loop_set *set)
+{
+	struct exg_explanation explanation;
+	bool explained = false;
+
+	for (size_t i = 0; i < set->loops.count; i++) {
+		exg_explain(&explanation, set, i);
+		explained |= !*explanation.problem.text ||
+		             *exg_row_get(explanation.row, EXG_COL_OBSERVED);
+		if (info->sink.format != EXG_FORMAT_TEXT) {
+			exg_info_write_object(info, exg_info_explanation_json(&explanation));
+		} else {
+			fputs(i ? "\n" : "", stdout);
+			exg_info_print_explanation(&info->sink, &explanation);
+		}
+		exg_explanation_free(&explanation);
+		exg_cli_check_output();
+	}
+	exg_info_finish(info);
+	return explained;
+}
+
 static int show_loops(struct exg_info *info, const struct options *options, size_t count,
                       char *const *paths)
 {
-	struct exg_loop_set set = {.assembler = options->assembler};
+	struct exg_loop_set set = {info->model = open_model(options, options->cpu),
+	                           !options->cpu && !options->mended,
+	                           .assembler = options->assembler};
 	struct exg_error error;
 	bool done = true;
 
-	info->model = open_model(options, options->cpu);
-	set.target = info->model->target;
 	for (size_t i = 0; i < count || i == 0; i++)
 		if (!exg_loop_set_read(&set, count ? paths[i] : "-", &error))
 			exg_die("%s", error.text);
@@ -226,8 +250,8 @@ static int show_loops(struct exg_info *info, const struct options *options, size
 	if (options->measured && !exg_loop_set_read_measured(&set, options->measured, &error))
 		exg_die("%s", error.text);
 	if (options->job == OPCODES)
-		exg_info_list_opcodes(info, &set);
-	else if (!(done = exg_info_explain(info, &set, !options->cpu && !options->mended)))
+		exg_opcodes_write(&set, stdout);
+	else if (!(done = explain_loops(info, &set)))
 		exg_warn("no loop was both run and explained");
 	done &= !set.has_bad_text;
 	exg_loop_set_free(&set);
@@ -236,15 +260,15 @@ static int show_loops(struct exg_info *info, const struct options *options, size
 
 int main(int argc, char *argv[])
 {
-	struct exg_info info = {.out = stdout};
+	struct exg_info info = {0};
 	struct options options;
 	int status = 0;
 
 	exg_cli_start(&tool);
+	info.sink = exg_sink_to(stdout, exg_cli_colour(stdout));
 	options = read_options(argc, argv, &info);
 	if (options.job == PROBES && optind < argc)
 		exg_usage_error("--probes reads no file");
-	info.colour = exg_cli_colour(stdout);
 	if (options.job == PROBES)
 		exg_probes_write(stdout);
 	else

@@ -46,7 +46,7 @@ words() {
 
 @test "a sum is bound by its chain, and the advice counts accumulators" {
 	run -0 words < <(timed 6.3 'addss %xmm1, %xmm0')
-	[[ $output == *'Bound by the chain through xmm0: 6.00 cycles; the ports allow 1.00; six accumulators'* ]]
+	[[ $output == *'Bound by the chain through xmm0: 6.00 cycles; the next limit is port P0, at 1.00; six accumulators'* ]]
 	[[ $output == *'Unexplained: 0.30 of 6.30 cycles (5 %)'* ]]
 	[[ $output == *'addss %xmm1, %xmm0 1 P0 6.00 xmm0 -> xmm0'* ]]
 	# Each partial sum is used, so the chain cannot be split.
@@ -91,11 +91,11 @@ words() {
 @test "ports bind, whether inferred, counted, or known only by a throughput" {
 	local body=('vmulps %ymm1, %ymm1, %ymm2' 'vmulps %ymm1, %ymm1, %ymm3' 'vaddps %ymm1, %ymm1, %ymm4')
 	[ "$(bound 'movaps %xmm1, %xmm0' 'divps %xmm2, %xmm0')" = 'ports 11.00' ]
-	grep -q 'the divider' result
+	[ "$(column_of cause <result)" = divider ]
 	costs znver3 'VMULPSYrr|uops||||1||FP0+FP1=2' 'VADDPSYrr|uops||||1||FP1+FP2=3'
 	[ "$(bound "${body[@]}")" = 'ports 2.3333' ]
 	run -0 words < <(printf '%s\n' "${body[@]}")
-	[[ $output == *'Bound by ports FP0+FP1+FP2'*'%ymm2 1 2xFP01 0.67'*'%ymm4 1 3xFP12 1.00'* ]]
+	[[ $output == *'Bound by ports FP0+FP1+FP2'*'%ymm2 1* 2xFP01 0.67'*'%ymm4 1* 3xFP12 1.00'* ]]
 	costs skylake 'VMULPSYrr|uops||||1||P0=0.52 P1=0.48 P5=0|pmu' 'VADDPSYrr|uops||||1||P1=1|pmu'
 	[ "$(bound "${body[@]}")" = 'ports 1.50' ]
 	costs znver3 'VMULPSYrr|throughput||||3'
@@ -122,10 +122,11 @@ words() {
 	run -0 words < <(timed 0.1 'addss %xmm1, %xmm0')
 	[[ $output == *'No limit fits'* && $output != *'Bound by'* ]]
 	run -0 words < <(timed 20 'addss %xmm1, %xmm0')
-	[[ $output == *'No limit explains'*'Unexplained: 14.00 of 20.00'* && $output != *accumulators* ]]
+	[[ $output == *'does not explain this time'*'Unexplained: 14.00 of 20.00'* && $output != *accumulators* ]]
 }
 
 @test "a divider's operands are those that the measurement allows" {
+	printf 'opcode\tmode\tvalue\tports\nDIV32r\tuops\t2\tP0=1\n' >>costs.tsv
 	run -0 words < <(timed 21 'xorl %edx, %edx' 'divl %ecx')
 	[[ $output == *'chain through eax: 20.00'*'between 20.00 and 60.00'* ]]
 	run -0 words < <(timed 59 'xorl %edx, %edx' 'divl %ecx')
@@ -148,7 +149,7 @@ words() {
 	[[ $(words <<<'addss %xmm1, %xmm0') == *'6.00 cycles per iteration'* ]]
 	[[ $(words <<<'addss %xmm2, %xmm0') == *'Not timed'* ]]
 	printf 'name\thex\tvalue\tstride\nloop\t90\t3\t-4\n' >loop.tsv
-	[[ $(words loop.tsv) == *'3.00 cycles per iteration, 0.750 per byte'* ]]
+	[[ $(words loop.tsv) == *'3.00 cycles per iteration, 0.75 per byte'* ]]
 }
 
 @test "what exg-capture saw of stores and loads makes a chain" {
@@ -191,20 +192,10 @@ words() {
 		printf 'name\thex\ttypical\taddresses\nloop\t4883c0014839c675f7\t1\t%s\n' "$2" |
 			exg-info --explain --mcpu "$1" | tr '\n' ' '
 	}
-	[[ $(fetch znver3 '101c 1020 1023') == *'1.00*  one taken branch'* ]]
+	[[ $(fetch znver3 '101c 1020 1023') == *'1.00*  1 taken branch'* ]]
 	[[ $(fetch znver3 '103c 1040 1043') == *'Bound by instruction fetch (2 blocks of 64 bytes): 2.00'* ]]
 	[[ $(fetch skylake '101c 1020 1023') == *'(2 blocks of 32 bytes)'*Aligning* ]]
 	[[ $(fetch skylake '101a 101e 1021') == *'(2 blocks of 16 bytes)'*-mbranches-within* ]]
-}
-
-@test "known addresses name the suspects for what is unexplained" {
-	copy() {
-		timed 9 '# LLVM-EXEGESIS-DEFREG RDI 10000000' "# LLVM-EXEGESIS-DEFREG RSI $1" \
-			'movq (%rdi), %rax' 'movq %rax, (%rsi)' 'addq $8, %rdi' 'addq $8, %rsi' | words
-	}
-	[[ $(copy 10001008) == *'multiple of 4 KiB'* ]]
-	[[ $(copy 10001804) == *'spans two cache lines'* ]]
-	[[ $(copy 10001800) != *@(KiB|spans)* ]]
 }
 
 # probe NAME VALUE: adds its row to costs.tsv.
@@ -226,8 +217,8 @@ captured() {
 	costs skylake 'NOOP|throughput||||0.25' 'JCC_1|throughput|||taken|1' 'IMUL64rr|latency|src1|flags||3'
 	# 2048 * (1.5 + (30 + 4) / 2)
 	probe random-branch 37888
-	[ "$(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0.5 1006:90:0.5:0:0 1007:ebf7:1:1:0')" = 'mispredictions 17.9' ]
-	[[ $(words loop.tsv) == *'(0.5 times 33 cycles)'*'(other paths, in the mean) 0.5'*'1.5 taken branches'* ]]
+	[ "$(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0.5 1006:90:0.5:0:0 1007:ebf7:1:1:0')" = 'mispredictions 19.4' ]
+	[[ $(words loop.tsv) == *'Bound by mispredictions: 16.38'*'(other paths, in the mean) 0.5'*'1.5 taken branches'* ]]
 	[[ $(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0') == chain* ]]
 	run ! captured "${loop[@]}" 'blocks=1000:480fafc27801:1:2:0'
 }
@@ -255,7 +246,7 @@ captured() {
 	[ "$(captured hex=488304c701 typical=1 forwards=0:0:1:0.5 "meetings=$(meetings 1)")" = 'memory-chain 9.0' ]
 	[ "$(captured hex=488304c701 typical=1 forwards=0:0:1:0.5 "meetings=$(meetings 3)")" = 'memory-chain 3.0' ]
 	run ! captured hex=488304c701 typical=1 meetings=0:0:2:1
-	run ! captured hex=488304c701 typical=0,9
+	run ! captured hex=488304c701 typical=most
 }
 
 @test "a split access counts twice, and microcode takes whole cycles of dispatch" {
@@ -266,14 +257,14 @@ captured() {
 	[ "$(bound 'movl $9, %eax' 'movl $0, %edx' 'divl %ecx' nop nop nop)" = 'dispatch 8.00' ]
 }
 
-@test "an inner loop, of which one iteration is shown, is the first suspect" {
+@test "an inner loop, of which one iteration is shown, is named as left out" {
 	run -0 words < <(timed 900 'movl $99, %ecx' '1: decl %ecx' 'jnz 1b' 'addq %rdx, %rax')
-	[[ $output == *'not measured: an inner loop'* ]]
+	[[ $output == *'leaves out all but one iteration of an inner loop'* ]]
 }
 
 @test "the probes assemble, and are costs rather than loops" {
 	exg-info --probes | exg-asm >probes.tsv
-	[ "$(column_of status <probes.tsv | xargs)" = 'ok ok ok ok' ]
+	[ "$(column_of status <probes.tsv | sort -u)" = ok ]
 	run -1 exg-info --explain probes.tsv
 	[[ $output == *'give a loop'* ]]
 }

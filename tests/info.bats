@@ -32,7 +32,7 @@ row() {
 @test "JSON has llvm-mca's keys" {
 	run -0 exg-info --mcpu skylake --format json <<<'imulq %rbx, %rax'
 	[[ $output == *'"CodeRegions"'*'"InstructionInfoView"'*'"InstructionList"'* ]]
-	[[ $output == *'"NumMicroOpcodes": 1, "Latency": 3, "RThroughput": 1, "mayLoad": false'* ]]
+	[[ $output == *'"NumMicroOpcodes": 1, "Latency": 3, "RThroughput": 1.0, "mayLoad": false'* ]]
 }
 
 @test "--measured marks what the model misjudges, and tells a zero idiom from its opcode" {

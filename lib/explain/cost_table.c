@@ -1,5 +1,4 @@
-#include "explain/cost_table.h"
-
+/* The measured rows of single instructions, and which of them fits an instruction. */
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -7,63 +6,59 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "isa/names.h"
+#include "explain/private.h"
 #include "model/body.h"
 
 /* How much each difference between a row and an instruction counts against the row. */
 enum { FOR_UPPER = 1, FOR_SHAPE_BIT = 2, FOR_INDEX = 8, FOR_ENTRY = 32, FOR_ORDINARY = 64 };
 enum { NO_FIT = INT_MAX };
 
-struct exg_cost_list {
-	struct exg_cost_row *items;
-	size_t count, capacity;
-};
+/* Cycles. No instruction takes so long, and sums of larger values could overflow. */
+#define MOST_CYCLES 1e9
 
 struct wanted {
 	struct exg_cost_query query;
 	unsigned shape;
-	bool indexed, repeats_register, taken;
+	bool indexed, repeats_register, slow;
 };
 
-static bool is_indexed(const struct exg_inst *inst)
+static bool is_indexed(const struct exg_instruction *instruction)
 {
-	struct exg_opcode_info info;
+	const struct exg_operand *address = exg_memory_reference(instruction);
 
-	exg_opcode_describe(inst->opcode, &info);
-	return info.memory_operand >= 0 &&
-	       inst->operands[info.memory_operand + EXG_MEM_INDEX].value;
+	return address && address[EXG_MEM_INDEX].value;
 }
 
-static void add_probe(struct exg_cost_table *costs, enum exg_cost_probe probe,
-                      const struct exg_sample *sample)
+struct exg_cost_table *exg_cost_table_new(void)
 {
-	if (!costs->by_probe)
-		costs->by_probe = exg_alloc(EXG_PROBE_COUNT, sizeof *costs->by_probe);
-	*EXG_PUSH(&costs->by_probe[probe]) =
-		(struct exg_cost_row){.cpu = sample->cpu, .value = sample->value};
+	return exg_alloc(1, sizeof(struct exg_cost_table) +
+	                            exg_opcode_count() * sizeof(struct exg_cost_list));
 }
 
-bool exg_cost_table_add(struct exg_cost_table *costs, struct exg_target *target,
+bool exg_cost_table_add(struct exg_cost_table *table, struct exg_target *target,
                         const struct exg_row *row, struct exg_error *error)
 {
+	struct exg_instruction tested;
 	struct exg_sample sample;
 	struct exg_inst inst;
 
-	if (!exg_sample_read(&sample, row, &costs->pool, error))
+	if (!exg_sample_read(&sample, row, &table->pool, error))
 		return false;
-	costs->noisy_rows += exg_equal(sample.status, "noisy");
-	if (exg_sample_flaw(&sample) || !(sample.value >= 0) || *sample.core)
+	table->noisy_rows += exg_equal(sample.status, "noisy") && !*sample.name;
+	if (exg_sample_flaw(&sample) || !(sample.value >= 0 && sample.value < MOST_CYCLES) ||
+	    *sample.core)
 		return true;
-	if (exg_probe_named(sample.name) != EXG_PROBE_COUNT)
-		add_probe(costs, exg_probe_named(sample.name), &sample);
+	if (*sample.name)
+		*EXG_PUSH(&table->probes) =
+			(struct exg_cost_row){sample.cpu, sample.name, .value = sample.value};
 	if (!sample.known_opcode || *sample.name)
 		return true;
-	if (!costs->by_opcode)
-		costs->by_opcode = exg_alloc(exg_opcode_count(), sizeof *costs->by_opcode);
 	if (*sample.cpu)
-		exg_map_add(&costs->cpus, sample.cpu, strlen(sample.cpu));
+		exg_map_add(&table->cpus, sample.cpu, strlen(sample.cpu));
 	exg_tested_inst(target, row, sample.opcode_number, &inst);
-	*EXG_PUSH(&costs->by_opcode[sample.opcode_number]) = (struct exg_cost_row){
+	tested = exg_instruction_of(&inst);
+	table->opcode_rows++;
+	*EXG_PUSH(&table->by_opcode[sample.opcode_number]) = (struct exg_cost_row){
 		.cpu = sample.cpu,
 		.src = sample.src,
 		.dst = sample.dst,
@@ -76,39 +71,38 @@ bool exg_cost_table_add(struct exg_cost_table *costs, struct exg_target *target,
 		.counted = exg_equal(sample.method, "pmu"),
 		.ports_in_doubt = strstr(sample.note, "not told apart") || !*sample.ports,
 		.microcoded = strstr(sample.note, "it holds up dispatch"),
-		.indexed = strstr(sample.variant, "index") || is_indexed(&inst),
+		.indexed = strstr(sample.variant, "index") || is_indexed(&tested),
 		.shape = exg_inst_shape(&inst),
 	};
 	return true;
 }
 
-void exg_cost_table_free(struct exg_cost_table *costs)
+void exg_cost_table_free(struct exg_cost_table *table)
 {
-	for (unsigned opcode = 0; costs->by_opcode && opcode < exg_opcode_count(); opcode++)
-		free(costs->by_opcode[opcode].items);
-	for (size_t probe = 0; costs->by_probe && probe < EXG_PROBE_COUNT; probe++)
-		free(costs->by_probe[probe].items);
-	free(costs->by_opcode);
-	free(costs->by_probe);
-	exg_map_free(&costs->pool);
-	exg_map_free(&costs->cpus);
+	if (!table)
+		return;
+	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++)
+		free(table->by_opcode[opcode].items);
+	free(table->probes.items);
+	exg_map_free(&table->pool);
+	exg_map_free(&table->cpus);
+	free(table);
 }
 
-static bool is_from(const struct exg_prices *prices, const struct exg_cost_row *cost)
+static bool is_from(const struct exg_cost_source *source, const struct exg_cost_row *cost)
 {
-	return !*cost->cpu || exg_equal_nocase(cost->cpu, prices->cpu);
+	return !*cost->cpu || exg_equal_nocase(cost->cpu, source->cpu);
 }
 
-static bool is_about(const struct exg_prices *prices, const struct exg_cost_row *cost,
-                     const struct wanted *wanted)
+static bool is_about(const struct exg_cost_row *cost, const struct wanted *wanted)
 {
 	const struct exg_cost_query *query = &wanted->query;
 
-	return cost->mode == query->mode && is_from(prices, cost) &&
+	return cost->mode == query->mode &&
 	       (!query->src || (exg_equal_nocase(cost->src, query->src) &&
 	                        exg_equal_nocase(cost->dst, query->dst))) &&
-	       !exg_has_word(cost->variant, prices->slow_values ? "fast" : "slow") &&
-	       !exg_has_word(cost->variant, wanted->taken ? "not-taken" : "taken");
+	       !exg_has_word(cost->variant, wanted->slow ? "fast" : "slow") &&
+	       !exg_has_word(cost->variant, query->not_taken ? "taken" : "not-taken");
 }
 
 static int distance(const struct exg_cost_row *cost, const struct wanted *wanted)
@@ -128,16 +122,18 @@ static int distance(const struct exg_cost_row *cost, const struct wanted *wanted
 }
 
 /* Of repeats the lowest wins, since interference only adds time. */
-static const struct exg_cost_row *find(const struct exg_prices *prices, unsigned opcode,
+static const struct exg_cost_row *find(const struct exg_cost_source *source, unsigned opcode,
                                        const struct wanted *wanted)
 {
-	const struct exg_cost_list *lists = prices->costs->by_opcode;
+	const struct exg_cost_list *list = &source->table->by_opcode[opcode];
 	const struct exg_cost_row *best = NULL;
 	int least = NO_FIT;
 
-	for (size_t i = 0; lists && i < lists[opcode].count; i++) {
-		const struct exg_cost_row *cost = &lists[opcode].items[i];
-		const int own = is_about(prices, cost, wanted) ? distance(cost, wanted) : NO_FIT;
+	for (size_t i = 0; i < list->count; i++) {
+		const struct exg_cost_row *cost = &list->items[i];
+		const int own = is_about(cost, wanted) && is_from(source, cost)
+		                        ? distance(cost, wanted)
+		                        : NO_FIT;
 
 		if (own < least || (best && own == least && cost->value < best->value)) {
 			best = cost;
@@ -148,47 +144,56 @@ static const struct exg_cost_row *find(const struct exg_prices *prices, unsigned
 }
 
 /* With rbp or r13 as the base, the encoding has a displacement even if it is 0. */
-static unsigned encoded_shape(const struct exg_step *step)
+static unsigned encoded_shape(const struct exg_instruction *instruction)
 {
-	struct exg_inst inst = step->inst;
+	struct exg_inst inst = instruction->mc;
 
-	if (step->info.memory_operand >= 0) {
-		struct exg_operand *address = &inst.operands[step->info.memory_operand];
-		const struct exg_register base =
-			exg_register_describe((unsigned)address[EXG_MEM_BASE].value);
+	if (exg_memory_reference(instruction)) {
+		struct exg_operand *address =
+			&inst.operands[instruction->opcode->info.memory_operand];
+		const int base = exg_register_place(address[EXG_MEM_BASE].value);
 
-		address[EXG_MEM_DISP].value |=
-			base.file == EXG_FILE_GENERAL && base.index % 8 == EXG_RBP;
+		address[EXG_MEM_DISP].value |= base >= 0 && base % 8 == EXG_RBP;
 	}
 	return exg_inst_shape(&inst);
 }
 
-const struct exg_cost_row *exg_cost_of_step(const struct exg_prices *prices,
-                                            const struct exg_step *step,
-                                            struct exg_cost_query query)
+/* Programs mostly divide small integers, and floating-point numbers with full mantissas. */
+const struct exg_cost_row *exg_cost_of(const struct exg_cost_source *source,
+                                       const struct exg_instruction *instruction,
+                                       struct exg_cost_query query)
 {
-	const struct wanted wanted = {query, encoded_shape(step), is_indexed(&step->inst),
-	                              exg_step_repeats_register(step), step->taken};
+	const bool slow = source->speed == EXG_ANY_VALUES
+	                          ? !exg_instruction_is(instruction, "DIV[1368]* IDIV*")
+	                          : source->speed == EXG_SLOW_VALUES;
+	const struct wanted wanted = {query, encoded_shape(instruction), is_indexed(instruction),
+	                              exg_repeats_register(instruction), slow};
 
-	return step->prefixed ? NULL : find(prices, step->inst.opcode, &wanted);
+	/* The opcode's rows leave out what such a prefix costs. */
+	if (instruction->repeated ||
+	    (instruction->locked && !exg_instruction_has(instruction, EXG_LOCKED)))
+		return NULL;
+	return find(source, instruction->mc.opcode, &wanted);
 }
 
-const struct exg_cost_row *exg_cost_of_opcode(const struct exg_prices *prices, const char *opcode,
-                                              struct exg_cost_query query)
+const struct exg_cost_row *exg_cost_of_opcode(const struct exg_cost_source *source,
+                                              const char *opcode, struct exg_cost_query query)
 {
-	const struct wanted wanted = {.query = query, .taken = true};
 	unsigned number;
 
-	return exg_opcode_find(opcode, &number) ? find(prices, number, &wanted) : NULL;
+	return exg_opcode_find(opcode, &number)
+	               ? find(source, number, &(struct wanted){.query = query})
+	               : NULL;
 }
 
-double exg_cost_of_probe(const struct exg_prices *prices, enum exg_cost_probe probe)
+double exg_cost_of_probe(const struct exg_cost_source *source, const char *name)
 {
-	const struct exg_cost_list *lists = prices->costs->by_probe;
+	const struct exg_cost_list *probes = &source->table->probes;
 	double least = NAN;
 
-	for (size_t i = 0; lists && i < lists[probe].count; i++)
-		if (is_from(prices, &lists[probe].items[i]))
-			least = fmin(least, lists[probe].items[i].value);
+	for (size_t i = 0; i < probes->count; i++)
+		if (exg_equal(probes->items[i].name + strlen(EXG_PROBE_PREFIX), name) &&
+		    is_from(source, &probes->items[i]))
+			least = fmin(least, probes->items[i].value);
 	return least;
 }

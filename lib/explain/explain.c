@@ -1,280 +1,286 @@
-#include "explain/explain.h"
-
+/* Predicts a loop blind, and then holds its limits against the measured time. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
-#include "explain/overlap.h"
+#include "explain/private.h"
 
 /* A limit is a sum of timings that are each good to a few percent. One that is slower than the
  * measured time by more than this factor is wrong. */
 #define CONTRADICTION 1.10
-/* The share of the measured time that a limit must reach to be called its cause. */
-#define CAUSE_SHARE 0.75
-/* Limits within this factor are equally slow. */
-#define TIE 1.03
 
-static enum exg_basis worse(enum exg_basis a, enum exg_basis b)
+/* Many cores are slow with denormals in these, though not in a sum. */
+#define MULTIPLIERS "*MUL* *DIV* *SQRT* VF*MADD* VF*MSUB* *DPP*"
+
+const struct exg_limit *exg_limit_at(const struct exg_explanation *explanation, size_t rank)
 {
-	return a > b ? a : b;
+	const size_t at = explanation->ruled_out + rank;
+
+	return at < explanation->limits.count ? &explanation->limits.items[at] : NULL;
 }
 
-static void add_to_part(struct exg_part *part, double cycles, enum exg_basis basis)
+double exg_worth(const struct exg_explanation *explanation)
 {
-	part->takes_part = true;
-	part->cycles += cycles;
-	part->basis = worse(part->basis, basis);
+	return fmax(0, explanation->expected - explanation->relaxed);
 }
 
-struct exg_part exg_part_in_limit(const struct exg_explanation *explanation,
-                                  const struct exg_limit *limit, size_t step)
+/* Over the ops from `first` on. What rarely runs is not measured, and does not matter. */
+static struct exg_share sum_of_shares(const struct exg_explanation *explanation,
+                                      const struct exg_limit *limit, size_t first)
 {
-	const struct exg_work *work = &explanation->work;
-	const struct exg_step_work *own = &work->by_step[step];
-	const struct exg_stall *stall = &explanation->stalls.by_step[step];
-	const double pieces = exg_fetch_pieces(work->fetch, explanation->pass, step);
-	const double runs = explanation->pass->habits.items[step].runs;
-	struct exg_part part = {0};
+	struct exg_share sum = {0};
 
-	for (size_t i = 0; i < limit->chain.links.count; i++)
-		if (limit->chain.links.items[i].step == step) {
-			part.link = &limit->chain.links.items[i];
-			add_to_part(&part, part.link->delay.cycles, part.link->delay.basis);
-		}
-	for (size_t i = own->first_use; i < own->first_use + own->use_count; i++) {
-		const struct exg_port_work *use = &work->uses.items[i];
+	for (size_t i = first; i < explanation->pass.count; i++) {
+		const struct exg_share share = exg_share_of(&explanation->loop, limit, i);
 
-		if (!(use->set & ~limit->ports))
-			add_to_part(&part,
-			            use->cycles / exg_port_set_width(&work->ports, limit->ports),
-			            use->basis);
-	}
-	if (limit->kind == EXG_LIMIT_DISPATCH && own->slots > 0)
-		add_to_part(&part, runs * own->slots / work->width,
-		            worse(own->slots_basis, work->width_basis));
-	if (limit->kind == EXG_LIMIT_FETCH && pieces > 0)
-		add_to_part(&part, pieces * work->branch_cycles, work->branch_basis);
-	if (limit->kind >= EXG_LIMIT_MISPREDICTIONS && stall->cycles > 0)
-		add_to_part(&part, stall->cycles, stall->basis);
-	return part;
-}
-
-struct exg_part exg_part_of_other_paths(const struct exg_explanation *explanation,
-                                        const struct exg_limit *limit)
-{
-	const struct exg_pass *pass = explanation->pass;
-	struct exg_part sum = {0};
-
-	for (size_t i = pass->count; i < pass->habits.count; i++) {
-		const struct exg_part part = exg_part_in_limit(explanation, limit, i);
-		const bool rare = pass->habits.items[i].runs < EXG_RARE_RUNS;
-
-		if (part.takes_part)
-			add_to_part(&sum, part.cycles, rare ? EXG_MEASURED : part.basis);
+		sum.takes_part |= share.takes_part;
+		sum.cycles += share.cycles;
+		if (share.basis > sum.basis && explanation->pass.steps[i].runs >= EXG_RARE_RUNS)
+			sum.basis = share.basis;
 	}
 	return sum;
 }
 
-/* Keeps the slowest first. Of equals, the one that was added first stays first. */
-static void add_limit(struct exg_explanation *explanation, struct exg_limit limit)
+struct exg_share exg_share_of_other_paths(const struct exg_explanation *explanation,
+                                          const struct exg_limit *limit)
 {
-	size_t at = explanation->limit_count;
+	return sum_of_shares(explanation, limit, explanation->pass.path);
+}
 
-	if (limit.cycles <= 0) {
-		free(limit.chain.links.items);
-		return;
+enum exg_basis exg_limit_basis(const struct exg_explanation *explanation,
+                               const struct exg_limit *limit)
+{
+	return sum_of_shares(explanation, limit, 0).basis;
+}
+
+static bool is_call(const struct exg_instruction *instruction)
+{
+	return instruction->opcode->info.call || instruction->opcode->flow == EXG_RETURN;
+}
+
+/* Calls are the cause where they, their returns and the stack take over half of a rate; a divider
+ * is, where it takes over half of a chain. */
+enum exg_cause exg_limit_cause(const struct exg_explanation *explanation,
+                               const struct exg_limit *limit)
+{
+	double calls = 0, saves = 0, dividing = 0;
+	exg_units units = limit->units;
+
+	for (size_t i = 0; i < explanation->pass.count; i++) {
+		const struct exg_instruction *instruction = &explanation->pass.instructions[i];
+		const double cycles = exg_share_of(&explanation->loop, limit, i).cycles;
+
+		calls += is_call(instruction) ? cycles : 0;
+		saves += exg_instruction_has(instruction, EXG_STACK) ? cycles : 0;
+		dividing += exg_divides(instruction) ? cycles : 0;
 	}
-	for (size_t i = 0; i < explanation->pass->count; i++)
-		limit.basis = worse(limit.basis, exg_part_in_limit(explanation, &limit, i).basis);
-	limit.basis = worse(limit.basis, exg_part_of_other_paths(explanation, &limit).basis);
-	for (; at && limit.cycles > explanation->limits[at - 1].cycles * TIE; at--)
-		explanation->limits[at] = explanation->limits[at - 1];
-	explanation->limits[at] = limit;
-	explanation->limit_count++;
+	if (limit->kind == EXG_LIMIT_CHAIN && dividing > limit->cycles / 2)
+		return EXG_CAUSE_DIVIDER;
+	if (limit->kind == EXG_LIMIT_CHAIN)
+		return limit->chain.through_memory ? EXG_CAUSE_MEMORY_CHAIN : EXG_CAUSE_CHAIN;
+	if (calls > 0 && calls + saves > limit->cycles / 2)
+		return EXG_CAUSE_CALLS;
+	if (units)
+		return explanation->units.causes[exg_units_take(&units)];
+	return limit->kind == EXG_LIMIT_DISPATCH ? EXG_CAUSE_DISPATCH : EXG_CAUSE_FETCH;
 }
 
-static void add_stalls(struct exg_explanation *explanation, double working)
+/* Finds the limits for those operand values, and returns the prediction. */
+static double simulate(struct exg_explanation *explanation, struct exg_cost_source source,
+                       const struct exg_core_costs *core, enum exg_speed speed)
 {
-	const double branches = explanation->stalls.mispredictions.cycles;
-	const double denormals = explanation->stalls.denormals.cycles;
-
-	if (branches + denormals > EXG_NEGLIGIBLE * working)
-		add_limit(explanation,
-		          (struct exg_limit){branches > denormals ? EXG_LIMIT_MISPREDICTIONS
-		                                                  : EXG_LIMIT_DENORMALS,
-		                             .cycles = working + branches + denormals});
+	source.speed = speed;
+	exg_limits_free(&explanation->limits);
+	exg_price_pass(explanation, &source, core);
+	exg_find_limits(&explanation->loop, &explanation->limits);
+	return exg_predict_from(&explanation->loop, &explanation->limits, 0);
 }
 
-static void add_chain(struct exg_explanation *explanation, struct exg_chain chain,
-                      double overlapped)
+/* A divider's time depends on its operands, so the limits are for those that fit the measurement.
+ * Returns the time with them. */
+static double choose_operands(struct exg_explanation *explanation,
+                              const struct exg_cost_source *source,
+                              const struct exg_core_costs *core, double measured)
 {
-	if (overlapped * TIE < chain.cycles) {
-		chain.unbroken_cycles = chain.cycles;
-		chain.cycles = overlapped;
+	const double fast = simulate(explanation, *source, core, EXG_FAST_VALUES);
+	const double slow = simulate(explanation, *source, core, EXG_SLOW_VALUES);
+	const double target = isnan(measured) ? explanation->predicted : measured;
+
+	if (slow > fast * CONTRADICTION) {
+		explanation->with_fast_values = fast;
+		explanation->with_slow_values = slow;
 	}
-	add_limit(explanation,
-	          (struct exg_limit){EXG_LIMIT_CHAIN, .cycles = chain.cycles, .chain = chain});
+	explanation->slow_values =
+		slow <= target * CONTRADICTION && fabs(slow - target) <= 2 * fabs(fast - target);
+	return explanation->slow_values ? slow
+	                                : simulate(explanation, *source, core, EXG_FAST_VALUES);
 }
 
-static void add_limits(struct exg_explanation *explanation, const struct exg_prices *prices,
-                       struct exg_chain slowest, struct exg_chain next)
+static void find_limits(struct exg_explanation *explanation, const struct exg_cost_source *source,
+                        const struct exg_core_costs *core)
 {
-	const struct exg_work *work = &explanation->work;
-	const struct exg_port_work busiest = exg_busiest_ports(&work->ports, &work->uses, 0);
-	const struct exg_port_work others =
-		exg_busiest_ports(&work->ports, &work->uses, busiest.set);
-	const struct exg_limit rates[] = {
-		{EXG_LIMIT_PORTS, .cycles = busiest.cycles, .ports = busiest.set},
-		{EXG_LIMIT_PORTS, .cycles = others.cycles, .ports = others.set},
-		{EXG_LIMIT_DISPATCH, .cycles = work->slots / work->width},
-		{EXG_LIMIT_FETCH, .cycles = work->fetch_pieces * work->branch_cycles},
-	};
-	double working = 0, overlapped = NAN;
+	const struct exg_limits *limits = &explanation->limits;
+	double measured = explanation->measured;
+	bool divides = false;
 
-	for (size_t i = 0; i < EXG_COUNT(rates); i++)
-		working = fmax(working, rates[i].cycles);
-	if (slowest.cycles > working * TIE)
-		overlapped =
-			exg_overlapped_cycles(prices, explanation->pass, &explanation->reloads);
-
-	/* A chain whose pieces overlap wholly goes at the pace of dispatch, and is not its cause.
-	 */
-	const bool hidden = overlapped <= working * TIE;
-
-	if (!hidden)
-		add_chain(explanation, slowest, overlapped);
-	for (size_t i = 0; i < EXG_COUNT(rates); i++)
-		add_limit(explanation, rates[i]);
-	if (hidden)
-		add_chain(explanation, slowest, overlapped);
-	if (next.cycles > overlapped)
-		free(next.links.items);
-	else
-		add_chain(explanation, next, NAN);
-	add_stalls(explanation, working);
-}
-
-/* What exg-capture saw outweighs what the code shows. */
-static struct exg_reloads find_reloads(const struct exg_pass *pass)
-{
-	struct exg_reloads reloads = exg_find_reloads(pass->items, pass->count, &pass->registers);
-
-	for (size_t i = 0; i < pass->count; i++)
-		if (pass->items[i].seen.found)
-			reloads.by_step[i] = pass->items[i].seen;
-	reloads.data_decides |= pass->sometimes_reloads;
-	return reloads;
-}
-
-static void find_limits(struct exg_explanation *explanation, const struct exg_prices *prices,
-                        const struct exg_pass *pass, double measured)
-{
-	struct exg_chain slowest, next;
-	struct exg_graph graph;
-
-	*explanation = (struct exg_explanation){.pass = pass,
-	                                        .reloads = find_reloads(pass),
-	                                        .measured = measured,
-	                                        .slow_values = prices->slow_values};
-	exg_work_find(&explanation->work, prices, pass);
-	graph = exg_graph_build(prices, pass, &explanation->reloads);
-	exg_find_chains(pass, &graph, &slowest, &next);
-	explanation->stalls = exg_find_stalls(prices, pass, &graph, &explanation->work);
-	free(graph.links.items);
-	add_limits(explanation, prices, slowest, next);
-	for (size_t i = 0; i < explanation->limit_count; i++)
-		if (explanation->limits[i].cycles > measured * CONTRADICTION)
+	if (isnan(measured) && !exg_row_number(explanation->row, EXG_COL_OBSERVED, &measured))
+		measured = NAN;
+	explanation->expected = explanation->predicted =
+		simulate(explanation, *source, core, EXG_ANY_VALUES);
+	for (size_t i = 0; i < explanation->pass.count; i++)
+		divides |= exg_divides(&explanation->pass.instructions[i]);
+	if (divides)
+		explanation->expected = choose_operands(explanation, source, core, measured);
+	for (size_t i = 0; i < limits->count; i++)
+		if (limits->items[i].cycles > measured * CONTRADICTION)
 			explanation->ruled_out = i + 1;
+	if (explanation->ruled_out)
+		explanation->expected =
+			exg_predict_from(&explanation->loop, limits, explanation->ruled_out);
+	if (exg_limit_at(explanation, 0))
+		explanation->relaxed =
+			exg_predict_from(&explanation->loop, limits, explanation->ruled_out + 1);
 }
 
-const struct exg_limit *exg_bound(const struct exg_explanation *explanation)
+/* Whether the loop is scalar and straight, and its only chains are counters and reductions. */
+static bool could_be_vectorized(const struct exg_explanation *explanation)
 {
-	const size_t at = explanation->ruled_out;
+	const struct exg_pass *pass = &explanation->pass;
 
-	return at < explanation->limit_count ? &explanation->limits[at] : NULL;
+	for (size_t i = 0; i < pass->path; i++)
+		if ((i + 1 < pass->path && pass->instructions[i].opcode->flow != EXG_STRAIGHT) ||
+		    explanation->loop.ops.items[i].memory.reload.passes ||
+		    (explanation->loop.ops.items[i].queue == EXG_VECTOR_QUEUE &&
+		     !exg_instruction_is(&pass->instructions[i],
+		                         "*S[SD][rm]* *S[SD]2* *MOVAP?rr *XOR*")))
+			return false;
+	for (size_t i = 0; i < explanation->limits.count; i++) {
+		const struct exg_limit *limit = &explanation->limits.items[i];
+
+		if (limit->kind == EXG_LIMIT_CHAIN && limit->cycles > CONTRADICTION &&
+		    !exg_is_reduction(&explanation->loop, &limit->chain))
+			return false;
+	}
+	return true;
 }
 
-const struct exg_limit *exg_next_limit(const struct exg_explanation *explanation)
+/* After a misprediction the core starts empty, and follows the wrong path until it has the next
+ * branch's condition. Returns the cycles of all stalls in a pass. */
+static double price_stalls(const struct exg_explanation *explanation,
+                           const struct exg_core_costs *core, struct exg_core_time *time)
 {
-	const size_t at = explanation->ruled_out + 1;
+	const struct exg_pass *pass = &explanation->pass;
+	double *waits = exg_cold_waits(&explanation->loop), misses = 0, waiting = 0;
 
-	return at < explanation->limit_count ? &explanation->limits[at] : NULL;
+	for (size_t i = 0; i < pass->count; i++) {
+		const bool multiplies = exg_instruction_is(&pass->instructions[i], MULTIPLIERS);
+
+		misses += pass->steps[i].misses;
+		waiting += i < pass->path ? pass->steps[i].misses * waits[i] : 0;
+		time->denormals +=
+			pass->steps[i].denormals *
+			fmax(0, multiplies ? core->denormal_product : core->denormal_sum);
+	}
+	time->misprediction = core->misprediction + (misses > 0 ? waiting / misses : 0);
+	free(waits);
+	return time->denormals + misses * time->misprediction;
 }
 
-bool exg_bound_explains(const struct exg_explanation *explanation)
+static void find_parts(struct exg_explanation *explanation, const struct exg_core_costs *core)
 {
-	const struct exg_limit *bound = exg_bound(explanation);
+	const struct exg_limit *bound = exg_limit_at(explanation, 0);
+	struct exg_core_time time = {NAN, EXG_CAUSE_UNEXPLAINED, "", .step = -1};
+	struct exg_buffer text = {0};
 
-	return bound && (!(bound->cycles < explanation->measured * CAUSE_SHARE) ||
-	                 (explanation->depends_on_values &&
-	                  explanation->measured <= explanation->with_slow_values));
+	if (bound) {
+		exg_word_limit(explanation, bound, &text);
+		time.cycles = explanation->expected;
+		time.cause = exg_limit_cause(explanation, bound);
+		time.text = text.data;
+		time.worth = exg_worth(explanation);
+		time.step = (int)exg_main_step(explanation, bound);
+		time.independent_iterations = could_be_vectorized(explanation);
+	}
+	explanation->core_cause = time.cause;
+
+	const double stalls =
+		explanation->pass.captured ? price_stalls(explanation, core, &time) : 0;
+	const double cycles = explanation->timing ? explanation->measured : time.cycles + stalls;
+
+	if (!exg_cause_parts_find(&explanation->parts, explanation->row, cycles, &time,
+	                          &explanation->problem))
+		explanation->parts.count = 0;
+	exg_buffer_free(&text);
 }
 
-/* A divider's time depends on its operands, which are not known. The slowest are assumed, unless
- * the measurement rules them out. */
-void exg_explain(struct exg_explanation *explanation, struct exg_prices prices,
-                 const struct exg_pass *pass, double measured)
+/* A loop that walks down a column uses less than its stride. */
+static double bytes_used(const struct exg_explanation *explanation)
 {
-	struct exg_explanation fast, slow;
-	const struct exg_limit *bound;
+	double bytes, stride, loaded = 0, stored = 0;
 
-	prices.slow_values = false;
-	find_limits(&fast, &prices, pass, measured);
-	prices.slow_values = true;
-	find_limits(&slow, &prices, pass, measured);
+	if (exg_row_number(explanation->row, EXG_COL_BYTES, &bytes) && bytes > 0)
+		return bytes;
+	if (!exg_row_number(explanation->row, EXG_COL_STRIDE, &stride) || stride == 0)
+		return NAN;
+	for (size_t i = 0; i < explanation->pass.path; i++) {
+		const struct exg_op *op = &explanation->loop.ops.items[i];
 
-	const double least = fast.limits[0].cycles, most = slow.limits[0].cycles;
-	const bool take_fast = slow.ruled_out > fast.ruled_out ||
-	                       fabs(least - measured) < fabs(most - measured) / 2;
+		if (fabs((double)op->memory.stride) == fabs(stride))
+			*(op->instruction->opcode->stores ? &stored : &loaded) +=
+				op->instruction->opcode->memory_bytes;
+	}
+	bytes = fmax(loaded, stored);
+	return bytes > 0 ? fmin(bytes, fabs(stride)) : fabs(stride);
+}
 
-	*explanation = take_fast ? fast : slow;
-	exg_explanation_free(take_fast ? &slow : &fast);
-	explanation->with_fast_values = least;
-	explanation->with_slow_values = most;
-	explanation->depends_on_values = most > least * CONTRADICTION;
-	bound = exg_bound(explanation);
-	explanation->unexplained = measured - (bound ? fmin(bound->cycles, measured) : 0);
+static const char *omission_of(const struct exg_pass *pass)
+{
+	for (size_t i = 0; i < pass->path; i++) {
+		const struct exg_instruction *instruction = &pass->instructions[i];
+
+		if (instruction->repeated)
+			return "the repeats of a string instruction";
+		if (exg_instruction_has(instruction, EXG_X87))
+			return "chains through the x87 stack";
+		if (!pass->captured && i + 1 < pass->path &&
+		    instruction->opcode->flow == EXG_BRANCH)
+			return exg_branch_target(instruction) <= instruction->address
+			               ? "all but one iteration of an inner loop"
+			               : "the paths on which an inner branch is taken";
+	}
+	return NULL;
+}
+
+void exg_explain(struct exg_explanation *explanation, struct exg_loop_set *set, size_t loop)
+{
+	const struct exg_cost_source source = exg_loop_begin(explanation, set, loop);
+	const struct exg_core_costs core = exg_core_costs_of(&source);
+	struct exg_pass *pass = &explanation->pass;
+	struct exg_error error;
+
+	if (exg_pass_read(pass, source.model->target, explanation->row, &error)) {
+		find_limits(explanation, &source, &core);
+	} else {
+		exg_pass_free(pass);
+		if (!*explanation->problem.text)
+			explanation->problem = error;
+	}
+	/* Labels and symbols become numbers. */
+	for (size_t i = 0; set->assembler.intel_text && i < pass->path; i++) {
+		struct exg_buffer text = {0};
+
+		exg_inst_print_intel(source.model->target, &pass->instructions[i].mc, &text);
+		free(pass->steps[i].text);
+		pass->steps[i].text = text.data;
+	}
+	explanation->bytes = bytes_used(explanation);
+	explanation->omission = omission_of(pass);
+	find_parts(explanation, &core);
 }
 
 void exg_explanation_free(struct exg_explanation *explanation)
 {
-	for (size_t i = 0; i < explanation->limit_count; i++)
-		free(explanation->limits[i].chain.links.items);
-	free(explanation->reloads.by_step);
-	free(explanation->stalls.by_step);
-	exg_work_free(&explanation->work);
-}
-
-static void add_name(struct exg_map *names, const char *name)
-{
-	exg_map_add(names, name, strlen(name));
-}
-
-void exg_opcodes_to_measure(const struct exg_pass *pass, struct exg_map *names)
-{
-	struct exg_accesses reads, writes;
-
-	for (size_t i = 0; i < pass->habits.count; i++) {
-		const struct exg_step *step = &pass->items[i];
-		const char *vector_load = exg_plain_vector_load(step);
-
-		if (i >= pass->count && pass->habits.items[i].runs < EXG_RARE_RUNS)
-			continue;
-		add_name(names, step->info.name);
-		if (vector_load)
-			add_name(names, vector_load);
-		if (vector_load || pass->habits.items[i].splits > 0 ||
-		    (step->info.may_store && step->info.may_load))
-			add_name(names, EXG_RELOAD_OPCODE);
-		if (step->taken)
-			add_name(names, EXG_BRANCH_OPCODE);
-		exg_find_accesses(step, &reads, &writes);
-		for (unsigned r = 0; r < reads.count; r++)
-			for (unsigned w = 0; w < writes.count; w++)
-				if (exg_access_is_vector(&reads.items[r]) &&
-				    exg_access_is_scalar(&writes.items[w]))
-					add_name(names, EXG_CROSSING_OPCODE);
-	}
-	add_name(names, EXG_WIDTH_OPCODE);
+	exg_limits_free(&explanation->limits);
+	exg_loop_model_free(&explanation->loop);
+	exg_pass_free(&explanation->pass);
 }

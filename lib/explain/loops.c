@@ -1,27 +1,31 @@
-#include "explain/loops.h"
-
+/* The loops to explain, their measured times and the measured costs, from any input. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "explain/private.h"
 #include "table/table.h"
 
-double exg_row_cycles(const struct exg_row *timing)
+static bool has_failed(const struct exg_row *row)
 {
-	const char *status = timing ? exg_row_get(timing, EXG_COL_STATUS) : "";
+	return exg_has_word("error skipped", exg_row_get(row, EXG_COL_STATUS));
+}
+
+/* Cycles for one pass, or NAN. */
+static double row_cycles(const struct exg_row *row)
+{
 	double cycles;
 
-	if (!timing || exg_equal(exg_row_get(timing, EXG_COL_MODE), "uops") ||
-	    exg_equal(status, "error") || exg_equal(status, "skipped"))
+	if (exg_equal(exg_row_get(row, EXG_COL_MODE), "uops") || has_failed(row))
 		return NAN;
-	return exg_row_number(timing, EXG_COL_VALUE, &cycles) && cycles > 0 ? cycles : NAN;
+	return exg_row_number(row, EXG_COL_VALUE, &cycles) && cycles > 0 ? cycles : NAN;
 }
 
 static int quality(const struct exg_row *row)
 {
-	if (isnan(exg_row_cycles(row)))
+	if (isnan(row_cycles(row)))
 		return 0;
 	return exg_equal(exg_row_get(row, EXG_COL_STATUS), "noisy") ? 1 : 2;
 }
@@ -75,12 +79,13 @@ static bool add_row(struct exg_loop_set *set, const struct exg_row *row, bool me
 	const char *name = exg_row_get(row, EXG_COL_NAME);
 	struct exg_sample checked;
 
-	if (*name ? exg_probe_named(name) != EXG_PROBE_COUNT
+	if (*name ? exg_starts_with(name, EXG_PROBE_PREFIX)
 	          : *exg_row_get(row, EXG_COL_OPCODE) != '\0')
-		return !has_results || exg_cost_table_add(&set->costs, set->target, row, error);
+		return !has_results ||
+		       exg_cost_table_add(set->costs, set->model->target, row, error);
 	if (is_wanted(set, row))
 		add_loop(set, row, measured);
-	return !has_results || exg_sample_read(&checked, row, &set->costs.pool, error);
+	return !has_results || exg_sample_read(&checked, row, &set->costs->pool, error);
 }
 
 static bool read_table(struct exg_loop_set *set, struct exg_table_reader *reader, bool measured,
@@ -99,7 +104,7 @@ static bool read_table(struct exg_loop_set *set, struct exg_table_reader *reader
 static bool read_code(struct exg_loop_set *set, struct exg_input *input, struct exg_error *error)
 {
 	struct exg_assembler *assembler =
-		exg_assembler_open_input(set->target, set->assembler, input);
+		exg_assembler_open_input(set->model->target, set->assembler, input);
 	enum exg_read result;
 
 	while ((result = exg_assembler_next(assembler, error)) == EXG_READ_OK) {
@@ -116,6 +121,8 @@ bool exg_loop_set_read(struct exg_loop_set *set, const char *path, struct exg_er
 {
 	struct exg_input *input = exg_input_open(path, error);
 
+	if (!set->costs)
+		set->costs = exg_cost_table_new();
 	if (!input)
 		return false;
 	if (!set->assembler.hex && exg_input_await_kind(input) == EXG_INPUT_TABLE)
@@ -140,10 +147,14 @@ void exg_loop_set_free(struct exg_loop_set *set)
 {
 	free_rows(&set->loops);
 	free_rows(&set->timings);
-	exg_cost_table_free(&set->costs);
+	exg_cost_table_free(set->costs);
+	for (size_t i = 0; i < set->other_models.count; i++)
+		exg_model_close(set->other_models.items[i]);
+	free(set->other_models.items);
 }
 
-const struct exg_row *exg_loop_timing(const struct exg_loop_set *set, const struct exg_row *loop)
+/* The row that has the loop's measured time: its own, or another with the same code; or NULL. */
+static const struct exg_row *timing_of(const struct exg_loop_set *set, const struct exg_row *loop)
 {
 	const struct exg_row *timing = NULL;
 	struct exg_buffer key = {0};
@@ -159,10 +170,91 @@ const struct exg_row *exg_loop_timing(const struct exg_loop_set *set, const stru
 	return timing;
 }
 
-const char *exg_loop_cpu(const struct exg_loop_set *set, const struct exg_row *timing,
-                         const char *otherwise)
+static struct exg_model *model_for(struct exg_loop_set *set, const char *cpu)
 {
-	if (timing && *exg_row_get(timing, EXG_COL_CPU))
-		return exg_row_get(timing, EXG_COL_CPU);
-	return set->costs.cpus.count == 1 ? set->costs.cpus.items[0].bytes : otherwise;
+	struct exg_error unknown_cpu;
+	struct exg_model *model;
+
+	if (!set->follows_cpu || exg_equal(cpu, set->model->cpu))
+		return set->model;
+	for (size_t i = 0; i < set->other_models.count; i++)
+		if (exg_equal(cpu, set->other_models.items[i]->cpu))
+			return set->other_models.items[i];
+	model = exg_model_open(cpu, &unknown_cpu);
+	return model ? *EXG_PUSH(&set->other_models) = model : set->model;
+}
+
+/* The costs are those of the CPU that timed the loop, else of the only one that has costs. */
+struct exg_cost_source exg_loop_begin(struct exg_explanation *explanation, struct exg_loop_set *set,
+                                      size_t loop)
+{
+	const struct exg_row *row = set->loops.items[loop], *timing = timing_of(set, row);
+	const struct exg_map *cpus = &set->costs->cpus;
+	const char *cpu = exg_row_get(timing ? timing : row, EXG_COL_CPU);
+	struct exg_model *model;
+	size_t number;
+
+	if (!*cpu)
+		cpu = cpus->count == 1 ? cpus->items[0].bytes : set->model->cpu;
+	model = model_for(set, cpu);
+	*explanation = (struct exg_explanation){
+		.row = row,
+		.timing = timing,
+		.cpu = cpu,
+		.model_cpu = model->cpu,
+		.has_costs = set->costs->opcode_rows &&
+	                     (!cpus->count || exg_map_find(cpus, cpu, strlen(cpu), &number)),
+		.some_noisy = set->costs->noisy_rows,
+		.measured = timing ? row_cycles(timing) : NAN,
+		.is_upper = timing && exg_equal(exg_row_get(timing, EXG_COL_BOUND), "upper"),
+		.predicted = NAN,
+	};
+	if (has_failed(row))
+		exg_fail(&explanation->problem, "%s", exg_row_get(row, EXG_COL_REASON));
+	return (struct exg_cost_source){set->costs, model, cpu, EXG_ANY_VALUES};
+}
+
+static void add_name(struct exg_map *names, const char *name)
+{
+	if (name)
+		exg_map_add(names, name, strlen(name));
+}
+
+static void add_opcodes(struct exg_map *names, const struct exg_instruction *instruction)
+{
+	const struct exg_opcode *opcode = instruction->opcode;
+	struct exg_dependencies reads, writes;
+
+	add_name(names, opcode->info.name);
+	add_name(names, exg_plain_vector_load(instruction));
+	add_name(names, opcode->loads || opcode->stores ? EXG_LOAD_OPCODE : NULL);
+	add_name(names, opcode->flow != EXG_STRAIGHT ? EXG_BRANCH_OPCODE : NULL);
+	exg_accesses_of(instruction, &reads, &writes);
+	for (unsigned r = 0; r < reads.count; r++)
+		for (unsigned w = 0; w < writes.count; w++)
+			if (exg_is_vector_place(reads.items[r].place) &&
+			    exg_is_scalar_place(writes.items[w].place))
+				add_name(names, EXG_CROSSING_OPCODE);
+}
+
+/* A loop without code adds nothing here; its explanation will say why. */
+void exg_opcodes_write(const struct exg_loop_set *set, FILE *out)
+{
+	struct exg_map names = {0};
+	struct exg_error ignored;
+
+	for (size_t loop = 0; loop < set->loops.count; loop++) {
+		struct exg_pass pass = {0};
+		const bool read =
+			exg_pass_read(&pass, set->model->target, set->loops.items[loop], &ignored);
+
+		for (size_t i = 0; read && i < pass.count; i++)
+			if (i < pass.detour_end || pass.steps[i].runs >= EXG_RARE_RUNS)
+				add_opcodes(&names, &pass.instructions[i]);
+		exg_pass_free(&pass);
+	}
+	add_name(&names, EXG_WIDTH_OPCODE);
+	for (size_t i = 0; i < names.count; i++)
+		fprintf(out, "%s\n", names.items[i].bytes);
+	exg_map_free(&names);
 }

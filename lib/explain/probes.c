@@ -1,69 +1,209 @@
-#include "explain/probes.h"
+/* Snippets that time what is no opcode's cost, and the core's parameters that follow from them. */
+#include <math.h>
 
-#include "base/text.h"
+#include "explain/private.h"
+
+/* NOPs faster than this many times LLVM's width are being fused, as on Zen 4 (12 for 6). A core
+ * that borrows an older one's model is at most 8 for 6. */
+#define FUSED_NOPS_FACTOR 1.5
+/* Cycles. A probe that is faster than this shows no stall, only its instructions' own cost. */
+#define LEAST_STALL 2.0
+/* Cycles. No pipeline is deeper. */
+#define DEEPEST_PIPELINE 30
+
+/* Cycles, on every current core. */
+enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
+
+#define TEXT_OF(number) #number
+#define TEXT(number) TEXT_OF(number)
+#define TIMES(count, text) ".rept " TEXT(count) "\n" text "\n.endr\n"
 
 /* Enough for the share of wrong guesses to lie within a few percent of a half. */
 #define BRANCHES 2048
 /* The broken chain is longer than any core's window, and too sparse to fill its scheduler. */
 #define LINKS 128
 #define NOPS_PER_LINK 7
-/* Cycles, on every current core. */
-enum { IMUL_CYCLES = 3, TEST_CYCLES = 1 };
+/* Short chains that start afresh in each pass overlap as far as a queue can hold their links. */
+#define SHORT_LOADS 4
+#define LONG_LOADS 8
+#define SHORT_SUMS 32
+#define LONG_SUMS 64
 
-#define TEXT_OF(number) #number
-#define TEXT(number) TEXT_OF(number)
-
-/* The clock seeds the generator, so that no predictor can learn it from run to run. */
-#define RANDOM_BRANCH                                                                              \
-	"rdtsc\norl $1, %eax\nmovl $" TEXT(                                                        \
-		BRANCHES) ", %ecx\n.p2align 6\n"                                                   \
-			  "1: imull $0x2c9277b5, %eax, %eax\ntestl %eax, %eax\njs 2f\nnop\n"       \
-			  "2: decl %ecx\njnz 1b\n"
-#define BROKEN_CHAIN                                                                               \
-	"xorl %eax, %eax\n.rept " TEXT(                                                            \
-		LINKS) "\nimulq %rax, %rax\n"                                                      \
-		       ".rept " TEXT(NOPS_PER_LINK) "\nnopl 1(%rdx)\n.endr\n.endr\n"
-#define WITH_DENORMALS(operation)                                                                  \
+#define DENORMALS                                                                                  \
 	"# LLVM-EXEGESIS-DEFREG MXCSR 1f80\n"                                                      \
 	"# LLVM-EXEGESIS-DEFREG XMM0 00012345000123450001234500012345\n"                           \
 	"# LLVM-EXEGESIS-DEFREG XMM1 3f9000003f9000003f9000003f900000\n"                           \
-	"movaps %xmm0, %xmm2\n" operation " %xmm1, %xmm2\n"
+	"movaps %xmm0, %xmm2\n"
+#define LOAD(offset) "movq " #offset "(%rdi), %rcx\n"
+#define STORE(offset) "movq %rax, " #offset "(%rdi)\n"
+#define CHASE(count) "movq %rdi, %rax\n" TIMES(count, "movq (%rax), %rax")
+#define SUMS(count) "xorl %eax, %eax\n" TIMES(count, "addq %rcx, %rax")
+#define VECTOR_SUMS(count) "xorps %xmm0, %xmm0\n" TIMES(count, "addps %xmm1, %xmm0")
+#define SQUARE "imulq %rax, %rax\n"
 
+/* clang-format off */
 static const struct {
 	const char *name, *text;
-} probes[EXG_PROBE_COUNT] = {
-	[EXG_RANDOM_BRANCH] = {"probe:random-branch", RANDOM_BRANCH},
-	[EXG_DENORMAL_PRODUCT] = {"probe:denormal-product", WITH_DENORMALS("mulps")},
-	[EXG_DENORMAL_SUM] = {"probe:denormal-sum", WITH_DENORMALS("addps")},
-	[EXG_BROKEN_CHAIN] = {"probe:broken-chain", BROKEN_CHAIN},
+} probes[] = {
+	/* The clock seeds the generator, so that no predictor can learn it from run to run. */
+	{"random-branch", "rdtsc\norl $1, %eax\nmovl $" TEXT(BRANCHES) ", %ecx\n.p2align 6\n"
+		"1: imull $0x2c9277b5, %eax, %eax\ntestl %eax, %eax\njs 2f\nnop\n"
+		"2: decl %ecx\njnz 1b\n"},
+	{"denormal-product", DENORMALS "mulps %xmm1, %xmm2\n"},
+	{"denormal-sum", DENORMALS "addps %xmm1, %xmm2\n"},
+	{"broken-chain", "xorl %eax, %eax\n"
+		TIMES(LINKS, SQUARE TIMES(NOPS_PER_LINK, "nopl 1(%rdx)"))},
+	{"load-queue-short", CHASE(SHORT_LOADS)},
+	{"load-queue-long", CHASE(LONG_LOADS)},
+	{"load-queue-link", "movq (%rax), %rax\n"},
+	{"integer-queue-short", SUMS(SHORT_SUMS)},
+	{"integer-queue-long", SUMS(LONG_SUMS)},
+	{"integer-queue-link", "addq %rcx, %rax\n"},
+	{"vector-queue-short", VECTOR_SUMS(SHORT_SUMS)},
+	{"vector-queue-long", VECTOR_SUMS(LONG_SUMS)},
+	{"vector-queue-link", "addps %xmm1, %xmm0\n"},
+	{"accesses-3", LOAD(64) LOAD(72) STORE(0)},
+	{"accesses-4", LOAD(64) LOAD(72) STORE(0) STORE(8)},
+	{"accesses-5", LOAD(64) LOAD(72) LOAD(80) STORE(0) STORE(8)},
+	{"commit-lines", STORE(0) STORE(64)},
+	{"commit-halves", STORE(0) STORE(32)},
+	{"rewrite", "movb %al, (%rdi)\n" STORE(64)},
+	{"fresh-stack", "pushq %rax\n"},
+	{"forwarding", STORE(0) LOAD(0)},
+	{"blocked-load", "movl %eax, (%rdi)\n" LOAD(0)},
+	{"stack-reload", "movq %rax, 8(%rsp)\nmovq 8(%rsp), %rax\n" SQUARE},
+	{"slack-reload", STORE(8) "movq 8(%rdi), %rax\n" TIMES(4, SQUARE)},
+	{"sync-write", "popq %rax\nsubq $8, %rsp\n"},
+	{"sync-read", "popq %rax\nmovq %rsp, %rcx\n"},
 };
+/* clang-format on */
 
 void exg_probes_write(FILE *out)
 {
-	for (size_t i = 0; i < EXG_PROBE_COUNT; i++)
-		fprintf(out, "# EXG-SNIPPET name=%s mode=inverse_throughput\n%s\n", probes[i].name,
-		        probes[i].text);
+	for (size_t i = 0; i < EXG_COUNT(probes); i++)
+		fprintf(out,
+		        "# EXG-SNIPPET name=" EXG_PROBE_PREFIX "%s mode=inverse_throughput\n%s\n",
+		        probes[i].name, probes[i].text);
 }
 
-enum exg_cost_probe exg_probe_named(const char *name)
+static double probe(const struct exg_cost_source *source, const char *name)
 {
-	enum exg_cost_probe probe = 0;
-
-	while (probe < EXG_PROBE_COUNT && !exg_equal(probes[probe].name, name))
-		probe++;
-	return probe;
+	return exg_cost_of_probe(source, name);
 }
 
-/* Half of the iterations are mispredicted, and half take two branches instead of one. */
-double exg_misprediction_cycles(double random_branch, double taken_branch_cycles)
+static double beyond(double cycles, double least)
 {
-	return 2 * (random_branch / BRANCHES - 1.5 * taken_branch_cycles) - IMUL_CYCLES -
-	       TEST_CYCLES;
+	return cycles > least ? cycles : NAN;
+}
+
+static void find_front_end(struct exg_core_costs *core, const struct exg_cost_source *source)
+{
+	const struct exg_cost_query throughput = {.mode = EXG_INVERSE_THROUGHPUT};
+	const struct exg_cost_row *nop = exg_cost_of_opcode(source, EXG_WIDTH_OPCODE, throughput);
+	const struct exg_cost_row *branch =
+		exg_cost_of_opcode(source, EXG_BRANCH_OPCODE, throughput);
+	const struct exg_sched_model *model = &source->model->raw;
+
+	core->sim.width = fmax(1, model->issue_width);
+	core->width_basis = EXG_NOT_MEASURED;
+	if (nop && nop->value > 0 &&
+	    (1 / nop->value < FUSED_NOPS_FACTOR * core->sim.width || !model->class_count)) {
+		core->sim.width = 1 / nop->value;
+		core->width_basis = EXG_MEASURED;
+	}
+	core->taken_branch = branch ? branch->value : 1;
+	core->branch_basis = branch ? EXG_MEASURED : EXG_NOT_MEASURED;
+	/* Half of the iterations are mispredicted, and half take two branches instead of one. */
+	core->misprediction =
+		2 * (probe(source, "random-branch") / BRANCHES - 1.5 * core->taken_branch) -
+		IMUL_CYCLES - ADD_CYCLES;
+	if (!(core->misprediction > LEAST_STALL))
+		core->misprediction = model->mispredict_penalty;
 }
 
 /* The next pass's chain starts as soon as it enters the window, and so saves a windowful of links.
- */
-double exg_turnaround_cycles(double broken_chain, double window)
+ * A turnaround that no pipeline could have shows that LLVM's window is not this core's. */
+static struct exg_buffer_size find_window(const struct exg_cost_source *source)
 {
-	return broken_chain - IMUL_CYCLES * (LINKS - window / (1 + NOPS_PER_LINK));
+	const double window = source->model->raw.window;
+	const double turnaround = probe(source, "broken-chain") -
+	                          IMUL_CYCLES * (LINKS - window / (1 + NOPS_PER_LINK));
+
+	return (struct exg_buffer_size){
+		window, turnaround > 0 && turnaround < DEEPEST_PIPELINE ? turnaround : 0};
+}
+
+/* By Little's law, a chain of n links takes n (wait + turnaround) / entries, where a link waits for
+ * (n - 1) / 2 others in the mean. Two lengths give both unknowns. */
+static struct exg_buffer_size find_queue(const struct exg_cost_source *source, const char *kind,
+                                         double few, double many)
+{
+	static const char *const parts[] = {"short", "long", "link"};
+	double cycles[EXG_COUNT(parts)];
+	char name[EXG_PORT_NAME_SIZE];
+
+	for (size_t i = 0; i < EXG_COUNT(parts); i++) {
+		snprintf(name, sizeof name, "%s-queue-%s", kind, parts[i]);
+		cycles[i] = probe(source, name);
+	}
+
+	const double entries = cycles[2] * (many - few) / 2 / (cycles[1] / many - cycles[0] / few);
+	const double turnaround = entries * cycles[1] / many - cycles[2] * (many - 1) / 2;
+
+	if (!(entries >= 1 && turnaround >= 0 && turnaround < DEEPEST_PIPELINE))
+		return (struct exg_buffer_size){0};
+	return (struct exg_buffer_size){entries, turnaround};
+}
+
+/* No current core writes to more than one cache line in a cycle. */
+static void find_stores(struct exg_core_costs *core, const struct exg_cost_source *source)
+{
+	const double lines = probe(source, "commit-lines");
+
+	core->commit = isnan(lines) ? 1 : lines / 2;
+	core->commit_basis = isnan(lines) ? EXG_NOT_MEASURED : EXG_MEASURED;
+	core->commit_bytes = probe(source, "commit-halves") > 0.75 * lines ? 32 : 64;
+	core->rewrite = beyond(probe(source, "rewrite") - lines, ADD_CYCLES);
+	core->fresh_stack = probe(source, "fresh-stack");
+	/* One of the mixes keeps all the address units busy, whatever their kinds. */
+	core->access = fmin(fmin(probe(source, "accesses-3") / 3, probe(source, "accesses-4") / 4),
+	                    probe(source, "accesses-5") / 5);
+}
+
+static void find_reloads(struct exg_core_costs *core, const struct exg_cost_source *source)
+{
+	const struct exg_cost_row *pop = exg_cost_of_opcode(
+		source, "POP64r", (struct exg_cost_query){EXG_LATENCY, .src = "mem", .dst = "dst"});
+
+	core->forwarding = probe(source, "forwarding");
+	core->blocked_load = beyond(probe(source, "blocked-load"), LEAST_STALL);
+	core->stack_reload = probe(source, "stack-reload") - IMUL_CYCLES;
+	if (isnan(core->stack_reload) && pop)
+		core->stack_reload = pop->value;
+	core->slack_reload = probe(source, "slack-reload") - 4 * IMUL_CYCLES;
+	core->sync_write = beyond(probe(source, "sync-write") - ADD_CYCLES, 0.5 * ADD_CYCLES);
+	core->sync_read = beyond(probe(source, "sync-read"), 0.75 * ADD_CYCLES);
+}
+
+struct exg_core_costs exg_core_costs_of(const struct exg_cost_source *source)
+{
+	struct exg_core_costs core = {
+		.sim.window = find_window(source),
+		.sim.queues =
+			{
+				[EXG_INTEGER_QUEUE] =
+					find_queue(source, "integer", SHORT_SUMS, LONG_SUMS),
+				[EXG_VECTOR_QUEUE] =
+					find_queue(source, "vector", SHORT_SUMS, LONG_SUMS),
+				[EXG_LOAD_QUEUE] =
+					find_queue(source, "load", SHORT_LOADS, LONG_LOADS),
+			},
+		.denormal_product = beyond(probe(source, "denormal-product"), LEAST_STALL),
+		.denormal_sum = beyond(probe(source, "denormal-sum"), LEAST_STALL),
+	};
+
+	find_front_end(&core, source);
+	find_stores(&core, source);
+	find_reloads(&core, source);
+	return core;
 }

@@ -1,26 +1,68 @@
-#include "explain/wording.h"
-
+/* An explanation in words. */
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
+#include "explain/private.h"
+
+/* The share of the measured time that a limit must reach to be called its cause. */
+#define CAUSE_SHARE 0.75
 
 enum { MOST_NAMED_REGISTERS = 3 };
 
-const char *exg_limit_word(const struct exg_limit *limit)
+/* Operations whose order does not matter, and the operand that may carry the running result. */
+static const struct {
+	const char *opcodes, *operand, *family;
+} accumulations[] = {
+	{"ADD[0-9]* ADD[SP][SD]* VADD[SP][SDH]* PADD[BWDQ]* VPADD[BWDQ]*", "src", "sum"},
+	{"SUB[0-9]* SUB[SP][SD]* VSUB[SP]* PSUB[BWDQ]* VPSUB[BWDQ]* VF*MADD231* VPDP*", "src1",
+         "sum"},
+	{"VF*MADD132*", "src2", "sum"},
+	{"VF*MADD213*", "src3", "sum"},
+	{"IMUL*rr IMUL*rm MUL[SP][SD]* VMUL[SP]* *PMULL*", "src", "product"},
+	{"MIN[SP]* VMIN[SP]* *PMIN*", "src", "minimum"},
+	{"MAX[SP]* VMAX[SP]* *PMAX*", "src", "maximum"},
+	{"XOR* *PXOR* VXOR*", "src", "xor"},
+};
+
+bool exg_is_reduction(const struct exg_loop_model *loop, const struct exg_chain *chain)
+{
+	const char *family = NULL;
+
+	for (size_t i = 0; i < chain->links.count; i++) {
+		const struct exg_link *link = &chain->links.items[i];
+		const struct exg_instruction *instruction = loop->ops.items[link->op].instruction;
+		const char *own = NULL;
+
+		for (size_t k = 0; k < EXG_COUNT(accumulations); k++)
+			if (exg_instruction_is(instruction, accumulations[k].opcodes) &&
+			    exg_starts_with(loop->waits.items[link->wait].read.name,
+			                    accumulations[k].operand))
+				own = accumulations[k].family;
+		if (link->shared || (own ? family && !exg_equal(own, family)
+		                         : !exg_instruction_has(instruction, EXG_MOVE)))
+			return false;
+		family = own ? own : family;
+	}
+	return family && chain->passes == 1;
+}
+
+const char *exg_limit_word(const struct exg_explanation *explanation, const struct exg_limit *limit)
 {
 	static const char *const words[] = {[EXG_LIMIT_CHAIN] = "chain",
 	                                    [EXG_LIMIT_PORTS] = "ports",
 	                                    [EXG_LIMIT_DISPATCH] = "dispatch",
-	                                    [EXG_LIMIT_FETCH] = "fetch",
-	                                    [EXG_LIMIT_MISPREDICTIONS] = "mispredictions",
-	                                    [EXG_LIMIT_DENORMALS] = "denormals"};
+	                                    [EXG_LIMIT_FETCH] = "fetch"};
 
-	return limit->chain.through_memory ? "memory-chain" : words[limit->kind];
+	return limit->chain.through_memory ||
+	                       exg_limit_cause(explanation, limit) == EXG_CAUSE_STORE_FORWARDING
+	               ? "memory-chain"
+	               : words[limit->kind];
 }
 
-static void word_access(const struct exg_place_access *access, struct exg_buffer *out)
+static void word_place(const struct exg_dependency *access, struct exg_buffer *out)
 {
 	if (access->place == EXG_PLACE_MEMORY)
 		exg_buffer_puts(out, "memory");
@@ -33,37 +75,48 @@ static void word_access(const struct exg_place_access *access, struct exg_buffer
 			exg_buffer_putc(out, (char)tolower(*name));
 }
 
-void exg_word_link(const struct exg_link *link, struct exg_buffer *out)
+void exg_word_wait(const struct exg_wait *wait, struct exg_buffer *out)
 {
-	word_access(&link->read, out);
+	word_place(&wait->read, out);
 	exg_buffer_puts(out, " -> ");
-	word_access(&link->write, out);
+	word_place(&wait->write, out);
 }
 
-static void word_count(unsigned count, struct exg_buffer *out)
+static void word_count(double count, struct exg_buffer *out)
 {
 	static const char *const words[] = {"no",   "one", "two",   "three", "four",
 	                                    "five", "six", "seven", "eight", "nine"};
 
-	if (count < EXG_COUNT(words))
-		exg_buffer_puts(out, words[count]);
+	if (count < 10)
+		exg_buffer_puts(out, words[(size_t)count]);
 	else
-		exg_buffer_printf(out, "%u", count);
+		exg_buffer_printf(out, "%.0f", count);
+}
+
+/* A mean over all paths, without the last digits that a loop's rare exit gives it. */
+static void word_mean(double count, const char *one, const char *several, struct exg_buffer *out)
+{
+	const double tenths = round(10 * count);
+
+	exg_buffer_printf(out, "%.*f %s", fmod(tenths, 10) != 0, tenths / 10,
+	                  tenths == 10 ? one : several);
 }
 
 /* A chain is known by what carries it from one pass to the next. */
-static void word_chain(const struct exg_chain *chain, struct exg_buffer *out)
+static void word_chain(const struct exg_loop_model *loop, const struct exg_chain *chain,
+                       struct exg_buffer *out)
 {
 	unsigned named = chain->through_memory;
 
 	exg_buffer_printf(out, "the chain through %s", named ? "memory" : "");
-	for (size_t i = 0; i < chain->links.count && named < MOST_NAMED_REGISTERS; i++) {
+	for (size_t i = 0; i < chain->length && named < MOST_NAMED_REGISTERS; i++) {
 		const struct exg_link *link = &chain->links.items[i];
+		const struct exg_dependency *read = &loop->waits.items[link->wait].read;
 
-		if (!link->passes || link->read.place == EXG_PLACE_MEMORY)
+		if (!link->passes || read->place == EXG_PLACE_MEMORY)
 			continue;
 		exg_buffer_puts(out, named++ ? " and " : "");
-		word_access(&link->read, out);
+		word_place(read, out);
 	}
 	if (chain->twins) {
 		exg_buffer_puts(out, " and ");
@@ -72,178 +125,203 @@ static void word_chain(const struct exg_chain *chain, struct exg_buffer *out)
 	}
 }
 
-static void word_ports(const struct exg_port_list *ports, exg_units set, struct exg_buffer *out)
+static int by_name(const void *a, const void *b)
 {
-	exg_units rest = set;
-	const char *first = ports->names[exg_units_take(&rest)];
+	return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
 
-	if (!rest && exg_ends_with(first, "DIV")) {
-		exg_buffer_puts(out, "the divider");
-		return;
+void exg_word_ports(const struct exg_unit_names *units, exg_units ports, bool brief,
+                    struct exg_buffer *out)
+{
+	const char *names[EXG_MAX_UNITS];
+	size_t count = 0;
+
+	while (ports)
+		names[count++] = units->names[exg_units_take(&ports)];
+	qsort(names, count, sizeof *names, by_name);
+	for (size_t i = 0; i < count; i++) {
+		const size_t stem = strcspn(names[i], "0123456789");
+		const bool same_stem = i && strncmp(names[i], names[i - 1], stem) == 0;
+
+		if (brief && same_stem && strlen(names[i]) == stem + 1)
+			exg_buffer_puts(out, names[i] + stem);
+		else
+			exg_buffer_printf(out, "%s%s", i ? "+" : "", names[i]);
 	}
-	if (set & ports->throughputs)
-		exg_buffer_puts(out, "the throughput of ");
-	else if (!exg_are_ports(ports, set))
-		exg_buffer_puts(out, "LLVM's unit ");
-	else
-		exg_buffer_puts(out, exg_port_set_width(ports, set) > 1 ? "ports " : "port ");
-	exg_port_set_describe(ports, set, false, out);
 }
 
-static void word_stall(const char *what, struct exg_stall stall, struct exg_buffer *out)
+size_t exg_main_step(const struct exg_explanation *explanation, const struct exg_limit *limit)
 {
-	exg_buffer_printf(out, "%s (%.2g times %.0f cycles) plus the other work", what, stall.times,
-	                  stall.cycles / stall.times);
+	size_t main = 0;
+	double most = 0;
+
+	for (size_t i = 0; i < explanation->pass.path; i++) {
+		const double cycles = exg_share_of(&explanation->loop, limit, i).cycles;
+
+		main = cycles > most ? i : main;
+		most = fmax(most, cycles);
+	}
+	return main;
 }
 
-static bool crosses_blocks(const struct exg_work *work)
+/* A unit that the hardware's manual does not name is known by the instruction that needs it most.
+ */
+static void word_units(const struct exg_explanation *explanation, const struct exg_limit *limit,
+                       struct exg_buffer *out)
 {
-	return work->fetch_pieces > work->taken_branches * (1 + EXG_NEGLIGIBLE);
+	const struct exg_unit_names *units = &explanation->units;
+	const char *text = explanation->pass.steps[exg_main_step(explanation, limit)].text;
+	exg_units rest = limit->units;
+	const unsigned first = exg_units_take(&rest);
+	const char *name = units->names[first];
+
+	if (units->phrases & limit->units) {
+		exg_buffer_puts(out, name);
+	} else if (units->causes[first] == EXG_CAUSE_DIVIDER) {
+		exg_buffer_puts(out, "the divider");
+	} else if (limit->units & ~units->ports) {
+		exg_buffer_printf(out, "the throughput of %.*s", (int)strcspn(text, " "), text);
+	} else if (!rest && (exg_equal(name, "LD") || exg_equal(name, "ST"))) {
+		exg_buffer_puts(out, *name == 'L' ? "the load ports" : "the store ports");
+	} else {
+		exg_buffer_puts(out, rest ? "ports " : "port ");
+		exg_word_ports(units, limit->units, false, out);
+	}
 }
 
-/* A mean over all paths, without the last digits that a loop's rare exit gives it. */
-static double rounded(double count)
+/* For each pass: its taken branches, and the pieces in which it is fetched. */
+static bool crosses_blocks(const struct exg_explanation *explanation, const struct exg_limit *limit,
+                           double *branches, double *pieces)
 {
-	return round(10 * count) / 10;
+	*branches = 0;
+	for (size_t i = 0; i < explanation->pass.count; i++)
+		*branches += explanation->pass.steps[i].taken;
+	*pieces = limit->cycles / explanation->taken_branch_cycles;
+	return *pieces > *branches * (1 + EXG_NEGLIGIBLE);
 }
 
 void exg_word_limit(const struct exg_explanation *explanation, const struct exg_limit *limit,
                     struct exg_buffer *out)
 {
-	const struct exg_work *work = &explanation->work;
+	const double width = explanation->loop.core.width;
+	double branches, pieces;
 
 	if (limit->kind == EXG_LIMIT_CHAIN) {
-		word_chain(&limit->chain, out);
+		word_chain(&explanation->loop, &limit->chain, out);
 	} else if (limit->kind == EXG_LIMIT_PORTS) {
-		word_ports(&work->ports, limit->ports, out);
+		word_units(explanation, limit, out);
 	} else if (limit->kind == EXG_LIMIT_DISPATCH) {
-		exg_buffer_printf(out, "the dispatch width (%g slot%s, %.2g a cycle)",
-		                  rounded(work->slots), rounded(work->slots) == 1 ? "" : "s",
-		                  work->width);
-	} else if (limit->kind == EXG_LIMIT_MISPREDICTIONS) {
-		word_stall("mispredicted branches", explanation->stalls.mispredictions, out);
-	} else if (limit->kind == EXG_LIMIT_DENORMALS) {
-		word_stall("denormal numbers", explanation->stalls.denormals, out);
-	} else if (crosses_blocks(work)) {
-		exg_buffer_printf(out, "instruction fetch (%g blocks of %u bytes)",
-		                  rounded(work->fetch_pieces), work->fetch.block_bytes);
-	} else if (rounded(work->taken_branches) == 1) {
-		exg_buffer_puts(out, "one taken branch");
+		exg_buffer_puts(out, "the dispatch width (");
+		word_mean(limit->cycles * width, "slot, ", "slots, ", out);
+		word_mean(width, "a cycle)", "a cycle)", out);
+	} else if (crosses_blocks(explanation, limit, &branches, &pieces)) {
+		exg_buffer_puts(out, "instruction fetch (");
+		word_mean(pieces, "block", "blocks", out);
+		exg_buffer_printf(out, " of %u bytes)", explanation->fetch_block);
 	} else {
-		exg_buffer_printf(out, "%g taken branches", rounded(work->taken_branches));
+		word_mean(branches, "taken branch", "taken branches", out);
 	}
 }
 
 static void word_gain(const struct exg_explanation *explanation, const struct exg_limit *bound,
                       const struct exg_limit *next, struct exg_buffer *out)
 {
-	const double factor = bound->cycles / next->cycles;
+	const double factor = fmax(1, explanation->expected / explanation->relaxed);
 
-	if (next->kind == EXG_LIMIT_PORTS && bound->kind != EXG_LIMIT_PORTS) {
-		exg_buffer_printf(out, "; the ports allow %.2f", next->cycles);
-	} else {
-		exg_buffer_puts(out, "; the next limit is ");
-		exg_word_limit(explanation, next, out);
-		exg_buffer_printf(out, ", at %.2f", next->cycles);
-	}
-	if (factor < 1 + EXG_NEGLIGIBLE) {
+	exg_buffer_puts(out, "; the next limit is ");
+	exg_word_limit(explanation, next, out);
+	exg_buffer_printf(out, ", at %.2f", next->cycles);
+	if (bound->cycles < next->cycles * (1 + EXG_NEGLIGIBLE)) {
 		exg_buffer_puts(out, ", so a gain needs both to change");
-	} else if (bound->chain.is_reduction && bound->chain.unbroken_cycles == 0) {
+	} else if (bound->chain.unbroken_cycles == 0 &&
+	           exg_is_reduction(&explanation->loop, &bound->chain)) {
 		exg_buffer_puts(out, "; ");
-		word_count((unsigned)ceil(factor * (bound->chain.twins + 1) /
-		                          (1 + EXG_NEGLIGIBLE / 2)),
-		           out);
+		word_count(ceil(factor * (bound->chain.twins + 1) / (1 + EXG_NEGLIGIBLE / 2)), out);
 		exg_buffer_puts(out, " accumulators would reach that");
 	} else {
-		exg_buffer_printf(out, ", so there is up to %.0f %% of the time to gain",
+		exg_buffer_printf(out,
+		                  "; without the first, the loop would gain %.0f %% of its time",
 		                  100 * (1 - 1 / factor));
 	}
-}
-
-static double split_accesses(const struct exg_explanation *explanation,
-                             const struct exg_limit *limit)
-{
-	double splits = 0;
-
-	for (size_t i = 0; i < explanation->pass->count; i++)
-		if (exg_step_is(&explanation->pass->items[i], "*MOV*") &&
-		    exg_part_in_limit(explanation, limit, i).takes_part)
-			splits += explanation->pass->habits.items[i].splits;
-	return splits;
-}
-
-static double microcode_slots(const struct exg_explanation *explanation)
-{
-	const struct exg_step_work *steps = explanation->work.by_step;
-	double slots = 0;
-
-	for (size_t i = 0; i < explanation->pass->count; i++)
-		if (steps[i].microcoded)
-			slots += steps[i].slots * explanation->pass->habits.items[i].runs;
-	return slots;
 }
 
 static void word_advice(const struct exg_explanation *explanation, const struct exg_limit *bound,
                         struct exg_buffer *out)
 {
+	double splits = 0, microcode = 0, branches, pieces;
+
+	for (size_t i = 0; i < explanation->pass.path; i++) {
+		const struct exg_op *op = &explanation->loop.ops.items[i];
+
+		splits += exg_share_of(&explanation->loop, bound, i).takes_part ? op->memory.splits
+		                                                                : 0;
+		microcode += op->slots_basis == EXG_MEASURED_TOGETHER ? op->slots * op->runs : 0;
+	}
 	if (bound->chain.unbroken_cycles > 0)
 		exg_buffer_printf(out,
 		                  " Unbroken, the chain would take %.2f; but it starts afresh %s, "
 		                  "and its pieces overlap.",
 		                  bound->chain.unbroken_cycles,
-		                  explanation->pass->meetings.count
+		                  explanation->pass.meetings.count
 		                          ? "where the data changes the address"
 		                          : "on another path, as where an inner loop starts again");
-	else if (bound->kind == EXG_LIMIT_MISPREDICTIONS)
-		exg_buffer_puts(
-			out, " How many there are comes from a simulated predictor. Code without "
-			     "the branch, or sorted data, would avoid them.");
-	else if (bound->kind == EXG_LIMIT_DENORMALS)
-		exg_buffer_puts(out, " Setting MXCSR's FTZ and DAZ bits, as -ffast-math does, "
-		                     "would avoid them.");
-	else if (bound->kind == EXG_LIMIT_PORTS &&
-	         split_accesses(explanation, bound) > EXG_NEGLIGIBLE)
-		exg_buffer_printf(out,
-		                  " Accesses that span two cache lines (%g per iteration) count "
-		                  "twice; aligned data would avoid that.",
-		                  rounded(split_accesses(explanation, bound)));
-	else if (bound->kind == EXG_LIMIT_DISPATCH && microcode_slots(explanation) > 0)
+	else if (bound->kind == EXG_LIMIT_PORTS && splits > EXG_NEGLIGIBLE)
+		exg_buffer_puts(out,
+		                " Accesses that span two cache lines count twice; aligned data "
+		                "would avoid that.");
+	else if (bound->kind == EXG_LIMIT_DISPATCH && microcode > 0)
 		exg_buffer_printf(
-			out, " Microcode, which keeps dispatch to itself, takes %g of the slots.",
-			rounded(microcode_slots(explanation)));
-	else if (bound->kind == EXG_LIMIT_FETCH && explanation->work.fetch.jump_erratum)
+			out, " Microcode, which keeps dispatch to itself, takes %.0f of the slots.",
+			microcode);
+	else if (bound->kind == EXG_LIMIT_FETCH && explanation->jump_erratum)
 		exg_buffer_puts(
 			out, " A jump that touches a 32-byte boundary keeps the loop out of this "
 			     "CPU's uop cache; assemble with -mbranches-within-32B-boundaries.");
-	else if (bound->kind == EXG_LIMIT_FETCH && crosses_blocks(&explanation->work))
+	else if (bound->kind == EXG_LIMIT_FETCH &&
+	         crosses_blocks(explanation, bound, &branches, &pieces))
 		exg_buffer_puts(out, " Aligning the code may save a block.");
 }
 
 void exg_word_bound(const struct exg_explanation *explanation, struct exg_buffer *out)
 {
-	const struct exg_limit *bound = exg_bound(explanation), *next = exg_next_limit(explanation);
-	const bool explains = exg_bound_explains(explanation);
+	const struct exg_limit *bound = exg_limit_at(explanation, 0);
+	const struct exg_limit *next = exg_limit_at(explanation, 1);
+	const struct exg_cause_parts *parts = &explanation->parts;
+	const bool is_stalled =
+		parts->cause != explanation->core_cause && parts->cause != EXG_CAUSE_UNEXPLAINED;
+	const bool explains =
+		!is_stalled && (!(explanation->expected < parts->cycles * CAUSE_SHARE) ||
+	                        parts->cycles <= explanation->with_slow_values);
 
 	if (!bound) {
-		exg_buffer_puts(out, "No limit fits: the loop is faster than its costs allow.");
+		if (explanation->pass.count)
+			exg_buffer_puts(out,
+			                "No limit fits: the loop is faster than its costs allow.");
 		return;
 	}
-	exg_buffer_puts(out,
-	                explains ? "Bound by " : "No limit explains this time; the nearest is ");
+	if (is_stalled)
+		exg_buffer_printf(out, "Bound by %s: %.2f cycles. ", exg_cause_title(parts->cause),
+		                  parts->items[0].cycles);
+	exg_buffer_puts(out, explains ? "Bound by " : "The core's own limit is ");
 	exg_word_limit(explanation, bound, out);
 	exg_buffer_printf(out, ": %.2f cycles", bound->cycles);
-	if (bound->basis == EXG_NOT_MEASURED)
+	if (exg_limit_basis(explanation, bound) == EXG_NOT_MEASURED)
 		exg_buffer_puts(out, ", from costs that were not all measured");
 	if (explains && next)
 		word_gain(explanation, bound, next, out);
-	exg_buffer_putc(out, '.');
+	exg_buffer_puts(out, explains || is_stalled ? "." : ", which does not explain this time.");
+	if (explanation->expected > bound->cycles * (1 + EXG_NEGLIGIBLE))
+		exg_buffer_printf(out,
+		                  " Instructions wait for each other longer than the core can look "
+		                  "ahead, or meet at a port, which makes that %.2f.",
+		                  explanation->expected);
 	if (explains)
 		word_advice(explanation, bound, out);
-	if (explanation->depends_on_values)
+	if (explanation->with_slow_values > 0)
 		exg_buffer_printf(
 			out,
 			" Division and square root depend on their operands, which puts the "
-			"bound between %.2f and %.2f; the %s ones are shown.",
+			"time between %.2f and %.2f; the %s ones are shown.",
 			explanation->with_fast_values, explanation->with_slow_values,
 			explanation->slow_values ? "slowest" : "fastest");
 }

@@ -1,15 +1,11 @@
-#include "explain/work.h"
-
+/* What an instruction takes of a core: dispatch slots, ports and other units, as measured. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "explain/delay.h"
-#include "explain/dispatch.h"
-#include "model/port_names.h"
-#include "table/row.h"
+#include "explain/private.h"
 
 /* A throughput this many times what its ports and slots allow shows another limit. Wide
  * instructions fall short of their ports by up to 15 % through uneven scheduling alone. */
@@ -24,235 +20,288 @@
 static const struct exg_cost_query throughput_query = {.mode = EXG_INVERSE_THROUGHPUT};
 static const struct exg_cost_query uops_query = {.mode = EXG_UOPS};
 
-static void add_use(struct exg_work *work, exg_units set, double cycles, enum exg_basis basis)
+/* Adds the unit if it is new and there is room. */
+static exg_units unit_named(struct exg_pricer *pricer, const char *name, enum exg_cause cause)
 {
-	if (set && cycles > 0)
-		*EXG_PUSH(&work->uses) = (struct exg_port_work){set, cycles, basis};
+	struct exg_unit_names *units = pricer->units;
+
+	for (unsigned i = 0; i < units->count; i++)
+		if (exg_equal_nocase(units->names[i], name))
+			return exg_unit(i);
+	if (units->count == EXG_MAX_UNITS)
+		return 0;
+	snprintf(units->names[units->count], EXG_PORT_NAME_SIZE, "%s", name);
+	units->causes[units->count] = cause;
+	pricer->loop->core.copies[units->count] = 1;
+	return exg_unit(units->count++);
 }
 
-static void add_throughput(struct exg_work *work, const char *name, double cycles)
+/* The ports of a key of the ports column, whose names are joined by +. */
+static exg_units ports_named(struct exg_pricer *pricer, const struct exg_pair_text *pair)
 {
-	const exg_units unit = exg_port_set_named(&work->ports, name, strlen(name));
+	char *copy = exg_strndup(pair->key, pair->key_length), *rest = copy;
+	exg_units set = 0;
 
-	work->ports.throughputs |= unit;
-	add_use(work, unit, cycles, EXG_MEASURED);
-}
+	for (const char *name; (name = strsep(&rest, "+"));) {
+		const exg_units known = exg_units_of_ports(pricer->source.model, name);
 
-static void add_inferred(struct exg_work *work, const char *cell)
-{
-	struct exg_pair_text pair;
-	double cycles;
-
-	while (exg_pairs_next(&cell, &pair))
-		if (exg_pair_number(&pair, &cycles))
-			add_use(work, exg_port_set_named(&work->ports, pair.key, pair.key_length),
-			        cycles, EXG_MEASURED);
-}
-
-/* Counters give each port's load, not which ports could have stood in for each other. Ports with
- * even loads are taken as one set if the model has a set that holds them all. False for counters
- * that are not those of ports. */
-static bool add_counted(struct exg_work *work, const char *cell, const struct exg_class *class)
-{
-	const size_t first = work->uses.count;
-	struct exg_pair_text pair;
-	double cycles;
-
-	while (exg_pairs_next(&cell, &pair)) {
-		if (*pair.key != 'P' || !exg_pair_number(&pair, &cycles)) {
-			work->uses.count = first;
-			return false;
-		}
-
-		exg_units set = exg_port_set_named(&work->ports, pair.key, pair.key_length);
-		const double load = cycles / fmax(1, exg_port_set_width(&work->ports, set));
-
-		for (size_t i = first; set && i < work->uses.count; i++) {
-			struct exg_port_work *use = &work->uses.items[i];
-			const double other =
-				use->cycles / exg_port_set_width(&work->ports, use->set);
-			bool together = !class->modelled;
-
-			for (size_t k = 0; k < class->demand_count; k++)
-				together |= !((use->set | set) & ~class->demands[k].units);
-			if (together && fmin(load, other) >= EVEN_SHARE * fmax(load, other)) {
-				use->set |= set;
-				use->cycles += cycles;
-				set = 0;
-			}
-		}
-		add_use(work, set, cycles, EXG_MEASURED);
+		set |= known || !*name ? known : unit_named(pricer, name, EXG_CAUSE_PORTS);
 	}
-	return true;
+	free(copy);
+	pricer->units->ports |= set;
+	return set;
 }
 
-/* Returns whether they are all known. */
-static bool add_measured_ports(struct exg_work *work, const struct exg_cost_row *uops,
-                               const struct exg_class *class)
+/* Work for a unit that is known only by what it limits. */
+static void add_rate(struct exg_pricer *pricer, const char *phrase, enum exg_cause cause,
+                     struct exg_work work)
 {
-	if (!uops || (uops->counted && !add_counted(work, uops->ports, class)))
+	work.units = work.cycles > 0 ? unit_named(pricer, phrase, cause) : 0;
+	pricer->units->phrases |= work.units;
+	exg_add_work(pricer->loop, work);
+}
+
+/* Counters give each port's load, not which ports could have stood in for each other. A port joins
+ * others with an even load if the model has a set that holds them all. */
+static bool join_counted(struct exg_pricer *pricer, const struct exg_op *op, struct exg_work port)
+{
+	const struct exg_class *class =
+		exg_model_class_of(pricer->source.model, &op->instruction->mc);
+	const unsigned *copies = pricer->loop->core.copies;
+	const double load = port.cycles / fmax(1, exg_units_width(copies, port.units));
+
+	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++) {
+		struct exg_work *work = &pricer->loop->work.items[i];
+		const double other = work->cycles / exg_units_width(copies, work->units);
+		bool together = !class->modelled;
+
+		for (size_t k = 0; k < class->demand_count; k++)
+			together |= !((work->units | port.units) & ~class->demands[k].units);
+		if (together && fmin(load, other) >= EVEN_SHARE * fmax(load, other)) {
+			work->units |= port.units;
+			work->cycles += port.cycles;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* Returns whether they are all known. Counters other than Intel's are not those of ports. */
+static bool add_measured_ports(struct exg_pricer *pricer, const struct exg_op *op,
+                               const struct exg_cost_row *uops)
+{
+	struct exg_pair_text pair;
+	struct exg_work work = {0};
+
+	if (!uops || (uops->counted && *uops->ports != 'P'))
 		return false;
-	if (!uops->counted)
-		add_inferred(work, uops->ports);
+	for (const char *cell = uops->ports; exg_pairs_next(&cell, &pair);)
+		if (exg_pair_number(&pair, &work.cycles) &&
+		    (work.units = ports_named(pricer, &pair)) &&
+		    !(uops->counted && join_counted(pricer, op, work)))
+			exg_add_work(pricer->loop, work);
 	return !uops->ports_in_doubt;
 }
 
-/* Makes the step's ports agree with its measured throughput: never slower, and if they would be
- * faster, its divider or else a unit of its own is busy for that long. */
-static void fit_to_throughput(struct exg_work *work, size_t first, const struct exg_step *step,
-                              size_t number, const struct exg_cost_row *throughput)
+/* The model fills in for the ports that no row names. Its other units count only where nothing was
+ * timed, since models use them to reach a throughput. */
+static void add_modelled(struct exg_pricer *pricer, const struct exg_op *op, bool has_ports,
+                         bool has_throughput)
 {
-	const struct exg_port_work_list own = {work->uses.items + first, work->uses.count - first,
-	                                       0};
-	const double least = throughput->upper && throughput->value < LEAST_TRUSTED_UPPER
-	                             ? throughput->floor
-	                             : throughput->value;
-	struct exg_port_work busiest;
+	const struct exg_class *class =
+		exg_model_class_of(pricer->source.model, &op->instruction->mc);
+	const struct exg_opcode *opcode = op->instruction->opcode;
+	exg_units named = 0;
 
-	for (size_t round = 0;; round++) {
-		busiest = exg_busiest_ports(&work->ports, &own, 0);
-		if (round == own.count || busiest.cycles <= throughput->value * TIMING_SCATTER)
-			break;
-		for (size_t i = 0; i < own.count; i++)
-			if (!(own.items[i].set & ~busiest.set))
-				own.items[i].cycles *= throughput->value / busiest.cycles;
-	}
-	for (size_t i = 0; i < own.count; i++) {
-		exg_units set = own.items[i].set;
+	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
+		named |= pricer->loop->work.items[i].units;
+	for (size_t i = 0; class->modelled && i < class->demand_count; i++) {
+		struct exg_work work = {class->demands[i].units, class->demands[i].cycles,
+		                        .basis = EXG_NOT_MEASURED};
+		const bool is_port = work.units & pricer->units->ports;
 
-		if (least > 0 && exg_ends_with(work->ports.names[exg_units_take(&set)], "DIV")) {
-			own.items[i].cycles = least;
-			own.items[i].basis = EXG_MEASURED;
-			return;
-		}
+		if (!is_port && has_throughput && isnan(pricer->core.access))
+			work.cycles = fmin(work.cycles, opcode->loads + opcode->stores);
+		else if (is_port ? has_ports || work.units & named : has_throughput)
+			continue;
+		exg_add_work(pricer->loop, work);
 	}
-	if (step->info.branch ||
-	    least <= UNEXPLAINED_FACTOR *
-	                     fmax(busiest.cycles, work->by_step[number].slots / work->width))
-		return;
-	add_throughput(work, step->info.name, least);
 }
 
-const char *exg_plain_vector_load(const struct exg_step *step)
+static struct exg_demand busiest_of_op(const struct exg_loop_model *loop, const struct exg_op *op)
 {
-	struct exg_accesses reads, writes;
+	struct exg_loop_model alone = *loop;
+
+	alone.ops.items = (struct exg_op[]){*op};
+	alone.ops.count = 1;
+	alone.ops.items->runs = 1;
+	return exg_busiest_of_loop(&alone, 0);
+}
+
+/* Makes the op's ports agree with its measured throughput: never slower, and if they would be
+ * faster, a divider or some other unit behind them is busy for that long. */
+static void fit_to_throughput(struct exg_pricer *pricer, const struct exg_op *op,
+                              const struct exg_cost_row *rate)
+{
+	const double least =
+		rate->upper && rate->value < LEAST_TRUSTED_UPPER ? rate->floor : rate->value;
+	struct exg_loop_model *loop = pricer->loop;
+	struct exg_demand busiest = busiest_of_op(loop, op);
+	char name[EXG_PORT_NAME_SIZE];
+	exg_units ports = 0;
+
+	for (size_t round = 0;
+	     round < op->work_count && busiest.cycles > rate->value * TIMING_SCATTER;
+	     round++, busiest = busiest_of_op(loop, op))
+		for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
+			if (!(loop->work.items[i].units & ~busiest.units))
+				loop->work.items[i].cycles *= rate->value / busiest.cycles;
+	if (exg_divides(op->instruction)) {
+		add_rate(pricer,
+		         op->queue == EXG_VECTOR_QUEUE ? "the vector divider" : "the divider",
+		         EXG_CAUSE_DIVIDER, (struct exg_work){.cycles = least});
+		return;
+	}
+	if (op->instruction->opcode->flow != EXG_STRAIGHT ||
+	    least <= UNEXPLAINED_FACTOR * fmax(busiest.cycles, op->slots / loop->core.width))
+		return;
+	/* Instructions that are slow on the same port are taken to wait for the same unit. */
+	if (op->work_count)
+		ports = loop->work.items[op->first_work].units;
+	snprintf(name, sizeof name, "behind %llx", (unsigned long long)ports);
+	exg_add_work(loop,
+	             (struct exg_work){unit_named(pricer,
+	                                          ports ? name : op->instruction->opcode->info.name,
+	                                          EXG_CAUSE_PORTS),
+	                               .cycles = least});
+}
+
+const char *exg_plain_vector_load(const struct exg_instruction *instruction)
+{
+	const struct exg_opcode *opcode = instruction->opcode;
 	bool vector = false;
 
-	exg_find_accesses(step, &reads, &writes);
-	for (unsigned i = 0; i < writes.count; i++)
-		vector |= exg_access_is_vector(&writes.items[i]);
-	if (!vector || !step->info.may_load)
+	for (unsigned i = 0; i < opcode->register_count; i++)
+		vector |= opcode->registers[i].file == EXG_FILE_VECTOR;
+	if (!vector || !opcode->loads)
 		return NULL;
-	if (step->access_bytes == 64)
+	if (opcode->memory_bytes == 64)
 		return "VMOVUPSZrm";
-	return step->access_bytes == 32 ? "VMOVUPSYrm" : "MOVUPSrm";
+	return opcode->memory_bytes == 32 ? "VMOVUPSYrm" : "MOVUPSrm";
 }
 
 /* On Zen and Golden Cove only some of the load ports serve vectors, and no row says which. */
-static void add_vector_load(struct exg_work *work, const struct exg_prices *prices,
-                            const struct exg_step *step)
+static void add_vector_load(struct exg_pricer *pricer, const struct exg_op *op)
 {
-	const char *opcode = exg_plain_vector_load(step);
+	const struct exg_cost_source *source = &pricer->source;
+	const char *opcode = exg_plain_vector_load(op->instruction);
 	const struct exg_cost_row *vector =
-		opcode ? exg_cost_of_opcode(prices, opcode, throughput_query) : NULL;
+		opcode ? exg_cost_of_opcode(source, opcode, throughput_query) : NULL;
 	const struct exg_cost_row *scalar =
-		exg_cost_of_opcode(prices, EXG_RELOAD_OPCODE, throughput_query);
+		exg_cost_of_opcode(source, EXG_LOAD_OPCODE, throughput_query);
 
 	if (vector && scalar && vector->value > UNEXPLAINED_FACTOR * scalar->value)
-		add_throughput(work, "vector loads", vector->value);
+		add_rate(pricer, "the throughput of vector loads", EXG_CAUSE_PORTS,
+		         (struct exg_work){.cycles = vector->value, .is_load = true});
 }
 
-static void add_step(struct exg_work *work, const struct exg_prices *prices,
-                     const struct exg_step *step, size_t number)
+static void add_store(struct exg_pricer *pricer, const struct exg_op *op)
 {
-	const struct exg_class *class = exg_model_class_of(prices->model, &step->inst);
-	const struct exg_cost_row *uops = exg_cost_of_step(prices, step, uops_query);
-	const struct exg_cost_row *throughput = exg_cost_of_step(prices, step, throughput_query);
-	const size_t first = work->uses.count;
-	const bool measured = add_measured_ports(work, uops, class);
-	const bool uses_units = class->modelled && !exg_step_is_eliminated(prices, step);
-	exg_units named = 0;
+	const struct exg_core_costs *core = &pricer->core;
+	const struct exg_operand *address = exg_memory_reference(op->instruction);
 
-	exg_find_slots(&work->by_step[number], work->width, prices, step);
-	for (size_t i = first; i < work->uses.count; i++)
-		named |= work->uses.items[i].set;
-	/* The model alone knows of the units that are not ports. */
-	for (size_t i = 0; uses_units && i < class->demand_count; i++) {
-		const struct exg_demand *demand = &class->demands[i];
+	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
+		if (!op->instruction->opcode->loads)
+			pricer->loop->work.items[i].cycles *= 1 + op->memory.splits;
+	add_rate(pricer, "stores to scattered places", EXG_CAUSE_PORTS,
+	         (struct exg_work){.cycles = op->memory.commits * core->commit +
+	                                     op->memory.rewrites * fmax(0, core->rewrite),
+	                           .basis = core->commit_basis});
+	if (!address || exg_register_place(address[EXG_MEM_BASE].value) == EXG_RSP)
+		add_rate(pricer, "stores that grow the stack", EXG_CAUSE_PORTS,
+		         (struct exg_work){.cycles = op->memory.fresh * core->fresh_stack});
+}
 
-		if (!(demand->units & named) &&
-		    (!measured || (throughput && !exg_are_ports(&work->ports, demand->units))))
-			add_use(work, demand->units, demand->cycles, EXG_NOT_MEASURED);
+/* Marks the work that a plain load has too. A load that spans two cache lines is made twice. */
+static void add_load(struct exg_pricer *pricer, const struct exg_op *op)
+{
+	const struct exg_cost_row *plain =
+		exg_cost_of_opcode(&pricer->source, EXG_LOAD_OPCODE, uops_query);
+	const struct exg_footprint *memory = &op->memory;
+	struct exg_pair_text pair;
+	exg_units ports = 0;
+	double cycles;
+
+	for (const char *cell = plain ? plain->ports : ""; exg_pairs_next(&cell, &pair);)
+		if (exg_pair_number(&pair, &cycles) && cycles > EXG_IDLE_PORT)
+			ports |= ports_named(pricer, &pair);
+	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++) {
+		struct exg_work *work = &pricer->loop->work.items[i];
+
+		if ((work->is_load |= !(work->units & ~ports)))
+			work->cycles *= 1 + memory->splits;
 	}
-	add_vector_load(work, prices, step);
-	if (throughput)
-		fit_to_throughput(work, first, step, number, throughput);
+	/* A blocked load waits until the store has retired, and so for earlier blocked loads. */
+	if (memory->blocked)
+		add_rate(pricer, "loads that no one store covers", EXG_CAUSE_STORE_FORWARDING,
+		         (struct exg_work){.cycles = pricer->core.blocked_load /
+		                                     fmax(1, memory->reload.passes)});
+	else if (memory->reload.found && !op->instruction->opcode->stores)
+		add_rate(pricer, "forwarding from stores to loads", EXG_CAUSE_PORTS,
+		         (struct exg_work){.cycles = pricer->core.forwarding /
+		                                     fmax(1, memory->reload.passes),
+		                           .is_load = true});
 }
 
-/* An access that spans two cache lines is made twice. */
-static void add_second_access(struct exg_work *work, const struct exg_prices *prices,
-                              const struct exg_step *step, size_t first, double share)
+static void find_slots(const struct exg_pricer *pricer, struct exg_op *op,
+                       const struct exg_cost_row *uops, const struct exg_cost_row *rate)
 {
-	const struct exg_cost_row *load = exg_cost_of_opcode(prices, EXG_RELOAD_OPCODE, uops_query);
-	const size_t end = work->uses.count;
+	const struct exg_class *class =
+		exg_model_class_of(pricer->source.model, &op->instruction->mc);
+	const struct exg_opcode *opcode = op->instruction->opcode;
 
-	if (!step->info.may_load || exg_step_is(step, "*MOV[AU]P* *MOVDQ* MOV[136]?rm")) {
-		for (size_t i = first; i < end; i++)
-			work->uses.items[i].cycles *= 1 + share;
-	} else if (load && !load->counted) {
-		add_inferred(work, load->ports);
-		for (size_t i = end; i < work->uses.count; i++)
-			work->uses.items[i].cycles *= share;
-	}
-}
-
-/* The step's arithmetic, which has the widest choice of ports, is done by the branch. */
-static void fuse(struct exg_work *work, size_t step)
-{
-	struct exg_port_work *widest = NULL;
-
-	work->by_step[step].fused = true;
-	work->by_step[step].slots = fmax(0, work->by_step[step].slots - 1);
-	for (size_t i = work->by_step[step].first_use; i < work->uses.count; i++)
-		if (!widest || exg_port_set_width(&work->ports, work->uses.items[i].set) >
-		                       exg_port_set_width(&work->ports, widest->set))
-			widest = &work->uses.items[i];
-	if (widest)
-		*widest = work->uses.items[--work->uses.count];
-}
-
-void exg_work_find(struct exg_work *work, const struct exg_prices *prices,
-                   const struct exg_pass *pass)
-{
-	*work = (struct exg_work){.by_step = exg_alloc(pass->habits.count, sizeof *work->by_step)};
-	work->uses.items = exg_grow(NULL, &work->uses.capacity, 1, sizeof *work->uses.items);
-	exg_port_list_start(&work->ports, prices->model);
-	exg_find_front_end(work, prices);
-	work->fetch = exg_fetch_of(pass, prices->cpu);
-	for (size_t i = 0; i < pass->habits.count; i++) {
-		const size_t first = work->by_step[i].first_use = work->uses.count;
-
-		add_step(work, prices, &pass->items[i], i);
-		if (i + 1 != pass->count && i + 1 < pass->habits.count &&
-		    exg_steps_fuse(&pass->items[i], &pass->items[i + 1]))
-			fuse(work, i);
-		if (pass->habits.items[i].splits > 0)
-			add_second_access(work, prices, &pass->items[i], first,
-			                  pass->habits.items[i].splits);
-		work->by_step[i].use_count = work->uses.count - first;
-		for (size_t use = first; use < work->uses.count; use++)
-			work->uses.items[use].cycles *= pass->habits.items[i].runs;
-	}
-	exg_round_to_microcode(work, pass->count);
-	for (size_t i = 0; i < pass->habits.count; i++) {
-		work->slots += work->by_step[i].slots * pass->habits.items[i].runs;
-		work->fetch_pieces += exg_fetch_pieces(work->fetch, pass, i);
-		work->taken_branches += pass->habits.items[i].taken;
+	/* Intel's models count a memory access apart from the operation whose slot it shares. */
+	op->slots = class->modelled
+	                    ? fmax(1, (double)class->raw.uops - (opcode->loads || opcode->stores))
+	                    : 1;
+	op->slots_basis = EXG_NOT_MEASURED;
+	if (uops && uops->microcoded && rate) {
+		/* It keeps dispatch to itself, though for no longer than its throughput. */
+		op->slots = fmin(uops->value, round(rate->value * pricer->core.sim.width));
+		op->slots_basis = EXG_MEASURED_TOGETHER;
+	} else if (uops && (!uops->upper || uops->value <= op->slots)) {
+		op->slots = uops->value;
+		op->slots_basis = EXG_MEASURED;
 	}
 }
 
-void exg_work_free(struct exg_work *work)
+void exg_price_work(struct exg_pricer *pricer, struct exg_op *op, bool taken)
 {
-	free(work->by_step);
-	free(work->uses.items);
+	const struct exg_instruction *instruction = op->instruction;
+	const struct exg_opcode *opcode = instruction->opcode;
+	const struct exg_cost_row *uops =
+		exg_cost_of(&pricer->source, instruction,
+	                    (struct exg_cost_query){EXG_UOPS, .not_taken = !taken});
+	const struct exg_cost_row *rate =
+		exg_cost_of(&pricer->source, instruction,
+	                    (struct exg_cost_query){EXG_INVERSE_THROUGHPUT, .not_taken = !taken});
+	const bool has_ports = add_measured_ports(pricer, op, uops);
+
+	for (unsigned i = 0; i < opcode->register_count; i++)
+		if (opcode->registers[i].file == EXG_FILE_VECTOR)
+			op->queue = EXG_VECTOR_QUEUE;
+	find_slots(pricer, op, uops, rate);
+	if (!exg_is_eliminated(&pricer->source, instruction))
+		add_modelled(pricer, op, has_ports, rate);
+	if (opcode->loads)
+		add_vector_load(pricer, op);
+	if (rate)
+		fit_to_throughput(pricer, op, rate);
+	if (opcode->loads)
+		add_load(pricer, op);
+	if (opcode->stores)
+		add_store(pricer, op);
+	add_rate(pricer, "the rate of loads and stores", EXG_CAUSE_PORTS,
+	         (struct exg_work){.cycles = (opcode->loads + opcode->stores) * pricer->core.access,
+	                           .is_load = opcode->loads});
 }

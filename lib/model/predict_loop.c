@@ -1,103 +1,181 @@
-#include "model/predict_loop.h"
-
+/* What the model expects of hand-written or captured code. */
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "model/body.h"
-#include "model/estimate.h"
-#include "model/port_names.h"
+#include "base/alloc.h"
+#include "model/private.h"
+#include "sim/sim.h"
 
 /* Fetching a loop costs up to this many cycles an iteration, by its taken branch and its place. */
-static const double front_end_cycles = 2;
-
+#define FRONT_END_CYCLES 2
 /* A captured row's instructions are one path, which must be that of this share of its iterations.
  */
-static const double usual_path = 0.9;
+#define USUAL_PATH 0.9
+/* A chain through memory that spans more passes is too slack to set the pace. */
+enum { NEAR_PASSES = 8 };
 
-static void describe_bound(const struct exg_model *model, const struct exg_pass_estimate *estimate,
-                           struct exg_buffer *out)
+unsigned exg_fusible_uops(const struct exg_opcode_info *info)
 {
-	const bool chain = estimate->chain >= estimate->resource_bound;
-
-	exg_buffer_puts(out, chain ? "in the model, bound by the loop-carried dependency chain; "
-	                           : "in the model, bound by resources (");
-	if (estimate->busiest)
-		exg_units_describe(model, estimate->busiest, out);
-	else
-		exg_buffer_puts(out, "issue width");
-	if (chain)
-		exg_buffer_printf(out, " allows %.2f", estimate->resource_bound);
-	else
-		exg_buffer_putc(out, ')');
+	return (unsigned)info->may_load + info->may_store + info->conditional_branch;
 }
 
-/* What may slow the code, and lies outside any scheduling model; or NULL. */
-static const char *unmodelled_delay(const struct exg_pass_estimate *estimate,
-                                    const struct exg_sample *sample)
+/* By llvm-mca's rules, which know nothing of memory. No instruction issues before the one whose
+ * result it reads, however late it reads it; `latencies` has that one's latency for each place. */
+static void add_waits(struct exg_loop_model *loop, struct exg_model *model,
+                      const struct exg_instruction *instruction, int *latencies)
 {
-	if (estimate->reloads)
-		return "a load reads what was just stored, and the model leaves out such a "
-		       "store-to-load chain through memory";
-	if (estimate->branches)
-		return "the estimate does not follow branches or calls";
-	if (estimate->x87)
-		return "the estimate cannot see chains through the x87 stack";
-	if (sample->captured && estimate->touches_memory)
-		return "the model has no caches, and does not know which addresses overlap";
-	if ((sample->captured || estimate->loops) &&
-	    sample->value <= front_end_cycles + sample->spread + 0.1)
-		return "fetching may set the pace of so short a loop, and the model leaves it out";
-	return NULL;
+	const struct exg_class *class = exg_model_class_of(model, &instruction->mc);
+	const bool independent = exg_sched_breaks_dependency(model->target, &instruction->mc);
+	const bool eliminated = exg_sched_eliminates_move(model->target, &instruction->mc) &&
+	                        !exg_repeats_register(instruction);
+	struct exg_dependencies reads, writes;
+	int own[EXG_COUNT(writes.items)];
+
+	exg_accesses_of(instruction, &reads, &writes);
+	if (instruction->opcode->stack_step)
+		reads.items[reads.count++] = (struct exg_dependency){EXG_RSP, .number = INT_MAX};
+	for (unsigned w = 0; w < writes.count; w++) {
+		struct exg_wait wait = {.read.place = EXG_NO_PLACE, .write = writes.items[w]};
+
+		own[w] = eliminated ? 0
+		                    : exg_pair_latency(class, EXG_NO_OPERAND, wait.write.number)
+		                              .latency;
+		exg_add_wait(loop, wait);
+		for (unsigned r = 0; r < reads.count; r++) {
+			const struct exg_dependency *read = &reads.items[r];
+			const bool merges =
+				read->use == EXG_USE_MERGE && read->place < EXG_PLACE_VECTOR;
+			const int advance =
+				merges ? own[w] - 1
+				       : exg_pair_latency(class, read->number, 0).advance;
+
+			wait.read = *read;
+			wait.cycles = own[w] - fmin(advance, latencies[read->place]);
+			if (merges && !model->raw.renames_whole_registers)
+				wait.cycles = 0;
+			if (merges || (read->number != EXG_UNLISTED &&
+			               (!independent || read->place >= EXG_PLACE_FLAGS)))
+				exg_add_wait(loop, wait);
+		}
+	}
+	for (unsigned w = 0; w < writes.count; w++)
+		latencies[writes.items[w].place] = own[w];
 }
 
-static void predict_uops(const struct exg_predictor *predictor,
-                         const struct exg_pass_estimate *estimate, const struct exg_sample *sample,
-                         struct exg_prediction *prediction)
+/* The slowest limit, with the model's costs. */
+static double estimate(struct exg_model *model, const struct exg_instruction *instructions,
+                       size_t count, double uops, struct exg_buffer *remark)
 {
-	const double fewest = estimate->uops - estimate->fusible,
-		     most = estimate->uops + estimate->fusible;
-	const struct exg_tolerance *tolerance = &predictor->tolerance;
+	struct exg_loop_model loop = {0};
+	int latencies[EXG_PLACE_COUNT] = {0};
 
-	prediction->value = estimate->uops;
-	if (sample->value > fewest ||
-	    exg_values_agree(tolerance, EXG_UOPS, sample->value, fewest, sample->spread))
-		prediction->excuse_high = "fusion explains the gap";
-	if (sample->inferred &&
-	    (sample->value < most ||
-	     exg_values_agree(tolerance, EXG_UOPS, sample->value, most, sample->spread)))
-		prediction->excuse_low = "timing counts dispatch slots, and a memory operand may "
-					 "take one more than retires";
+	memcpy(loop.core.copies, model->unit_copies, sizeof loop.core.copies);
+	/* The first round only finds what a pass leaves to the next. */
+	for (size_t i = 0; i < 2 * count; i++) {
+		const struct exg_instruction *instruction = &instructions[i % count];
+		const struct exg_class *class = exg_model_class_of(model, &instruction->mc);
+
+		if (i == count)
+			loop.ops.count = loop.waits.count = loop.work.count = 0;
+		exg_add_op(&loop, instruction);
+		add_waits(&loop, model, instruction, latencies);
+		for (size_t k = 0; k < class->demand_count; k++)
+			exg_add_work(&loop, (struct exg_work){class->demands[k].units,
+			                                      .cycles = class->demands[k].cycles});
+	}
+
+	const struct exg_demand busiest = exg_busiest_of_loop(&loop, 0);
+	const double issue = uops / model->raw.issue_width, resources = fmax(issue, busiest.cycles);
+	const double chain = exg_chain_cycles(&loop);
+
+	exg_buffer_puts(remark,
+	                chain >= resources
+	                        ? "in the model, bound by the loop-carried dependency chain; "
+	                        : "in the model, bound by resources (");
+	if (busiest.cycles > issue * (1 + 1e-9))
+		exg_units_describe(model, busiest.units, remark);
+	else
+		exg_buffer_puts(remark, "issue width");
+	if (chain >= resources)
+		exg_buffer_printf(remark, " allows %.2f", resources);
+	else
+		exg_buffer_putc(remark, ')');
+	exg_loop_model_free(&loop);
+	return fmax(chain, resources);
+}
+
+static bool reloads_a_store(const struct exg_instruction *instructions, size_t count)
+{
+	struct exg_footprint *footprints = exg_trace_memory(
+		instructions, count, &(struct exg_known_registers){0}, NEAR_PASSES + 1, 0);
+	bool found = false;
+
+	for (size_t i = 0; i < count; i++)
+		found |= footprints[i].reload.found;
+	free(footprints);
+	return found;
+}
+
+/* Notes what no scheduling model can express, which excuses some disagreements. */
+static void note_facts(struct exg_trial *trial, const struct exg_instruction *instructions,
+                       size_t count, const struct exg_sample *sample)
+{
+	bool loads = false, stores = false, loops = false;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct exg_opcode *opcode = instructions[i].opcode;
+
+		trial->fusible += exg_fusible_uops(&opcode->info);
+		trial->hidden_chain |= exg_instruction_has(&instructions[i], EXG_X87);
+		trial->inner_branches |= loops;
+		loops = opcode->info.branch || opcode->info.call;
+		loads |= opcode->loads;
+		stores |= opcode->stores;
+	}
+	trial->accesses = trial->fusible;
+	trial->uncached = sample->captured && (loads || stores);
+	trial->hidden_chain |= loads && stores && reloads_a_store(instructions, count);
+	if (sample->mode != EXG_UOPS && (sample->captured || loops))
+		trial->fetch_cycles = FRONT_END_CYCLES;
 }
 
 static void predict_body(const struct exg_predictor *predictor, const struct exg_body *body,
-                         const struct exg_pass_estimate *estimate, const struct exg_sample *sample,
-                         struct exg_prediction *prediction)
+                         const struct exg_sample *sample, struct exg_prediction *prediction)
 {
+	struct exg_instruction *instructions = exg_alloc(body->count, sizeof *instructions);
 	struct exg_buffer remark = {0};
+	const char *placeholder = NULL;
+	double uops = 0;
 
-	if (sample->mode == EXG_UOPS) {
-		predict_uops(predictor, estimate, sample, prediction);
-	} else if (predictor->simulate) {
-		if ((prediction->no_verdict =
-		             exg_simulate_pass(predictor->model, body, &prediction->value)))
-			prediction->value = NAN;
-		else
-			exg_buffer_puts(&remark, "simulated as by llvm-mca");
-	} else {
-		prediction->value = fmax(estimate->chain, estimate->resource_bound);
-		describe_bound(predictor->model, estimate, &remark);
+	for (size_t i = 0; i < body->count; i++) {
+		const struct exg_class *class =
+			exg_model_class_of(predictor->model, &body->items[i]);
+
+		instructions[i] = exg_instruction_of(&body->items[i]);
+		uops += class->raw.uops;
+		if (exg_class_is_placeholder(class))
+			placeholder = instructions[i].opcode->info.name;
 	}
-	if (sample->mode != EXG_UOPS)
-		prediction->excuse_low = unmodelled_delay(estimate, sample);
-	if (estimate->branches)
-		prediction->excuse_high = "the estimate does not follow branches or calls";
-	if ((prediction->placeholder = estimate->placeholder)) {
+	note_facts(&prediction->trial, instructions, body->count, sample);
+	if (sample->mode == EXG_UOPS)
+		prediction->value = uops;
+	else if (!predictor->simulate)
+		prediction->value =
+			estimate(predictor->model, instructions, body->count, uops, &remark);
+	else if ((prediction->no_verdict =
+	                  exg_simulate_pass(predictor->model, body, &prediction->value)))
+		prediction->value = NAN;
+	else
+		exg_buffer_puts(&remark, "simulated as by llvm-mca");
+	if ((prediction->placeholder = placeholder)) {
 		exg_buffer_separate(&remark, "; ");
-		exg_buffer_printf(&remark, "%s has only the placeholder latency",
-		                  estimate->placeholder);
+		exg_buffer_printf(&remark, "%s has only the placeholder latency", placeholder);
 	}
 	prediction->remark = exg_pooled(predictor->pool, exg_buffer_text(&remark));
 	exg_buffer_free(&remark);
+	free(instructions);
 }
 
 static const char *why_unrepresentative(const struct exg_row *row, const struct exg_sample *sample)
@@ -106,8 +184,8 @@ static const char *why_unrepresentative(const struct exg_row *row, const struct 
 
 	if (*sample->range)
 		return "the value depends on data that exg had to invent";
-	if (sample->captured && exg_row_number(row, exg_column_named("typical"), &typical) &&
-	    typical < usual_path)
+	if (sample->captured && exg_row_number(row, EXG_COL_TYPICAL, &typical) &&
+	    typical < USUAL_PATH)
 		return "its iterations take different paths";
 	return NULL;
 }
@@ -115,17 +193,17 @@ static const char *why_unrepresentative(const struct exg_row *row, const struct 
 void exg_predict_loop(const struct exg_predictor *predictor, const struct exg_row *row,
                       const struct exg_sample *sample, struct exg_prediction *prediction)
 {
-	struct exg_pass_estimate estimate;
 	struct exg_body body = {0};
-	const char *unmodelled;
 
 	if (!exg_body_read(&body, predictor->model->target, row))
 		prediction->no_verdict = "the row does not give all of the body's instructions";
-	else if ((unmodelled = exg_estimate_pass(predictor->model, &body, &estimate)))
-		prediction->no_verdict =
-			exg_pooled_format(predictor->pool, "%s has no model", unmodelled);
-	else
-		predict_body(predictor, &body, &estimate, sample, prediction);
+	for (size_t i = 0; i < body.count && !prediction->no_verdict; i++)
+		if (!exg_model_class_of(predictor->model, &body.items[i])->modelled)
+			prediction->no_verdict =
+				exg_pooled_format(predictor->pool, "%s has no model",
+			                          exg_opcode_name(body.items[i].opcode));
+	if (!prediction->no_verdict)
+		predict_body(predictor, &body, sample, prediction);
 	if (!prediction->no_verdict)
 		prediction->no_verdict = why_unrepresentative(row, sample);
 	free(body.items);

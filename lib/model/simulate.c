@@ -1,3 +1,4 @@
+/* One pass through a loop by LLVM's pipeline simulator, the outside judge of lib/sim. */
 #include "model/body.h"
 
 #include <stdlib.h>

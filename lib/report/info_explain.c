@@ -1,59 +1,44 @@
-#include "report/info_explain.h"
-
+/* A loop's explanation, for a person. */
 #include <math.h>
 
 #include "base/text.h"
-#include "explain/remainder.h"
-#include "report/grid.h"
-
-#define INDENT "  "
-
-enum { WIDTH = 80 };
+#include "report/info.h"
 
 /* What is being printed, and which marks it has needed. */
 struct page {
-	struct exg_info *info;
-	const struct exg_explained_loop *loop;
-	struct exg_grid grid;
+	const struct exg_explanation *loop;
+	struct exg_view view;
 	struct exg_buffer text;
 	bool marked[EXG_NOT_MEASURED + 1];
 };
 
-static void add_mark(struct page *page, enum exg_basis basis)
+static const char *mark(struct page *page, enum exg_basis basis)
 {
 	static const char *const marks[] = {
 		[EXG_MEASURED] = " ", [EXG_MEASURED_TOGETHER] = "~", [EXG_NOT_MEASURED] = "*"};
 
 	page->marked[basis] = true;
-	exg_buffer_puts(&page->text, marks[basis]);
+	return marks[basis];
 }
 
-static void end_cell(struct page *page, bool align_right, enum exg_style style)
+static void end_cell(struct page *page, enum exg_style style)
 {
-	exg_grid_add(&page->grid, exg_buffer_text(&page->text), align_right, style);
+	exg_view_text(&page->view, exg_buffer_text(&page->text), style);
 	exg_buffer_clear(&page->text);
 }
 
 static void end_paragraph(struct page *page, enum exg_style style)
 {
-	if (page->text.length)
-		exg_print_wrapped(page->info->out, "", page->text.data, WIDTH, style,
-		                  page->info->colour);
+	exg_print_paragraph(page->view.sink, "", exg_buffer_text(&page->text), style);
 	exg_buffer_clear(&page->text);
 }
 
-static void end_grid(struct page *page)
+static void add_column(struct page *page, const char *name, bool is_number)
 {
-	putc('\n', page->info->out);
-	exg_grid_print(&page->grid, page->info->out, INDENT, page->info->colour);
-}
-
-static void add_title_part(struct exg_buffer *title, const char *text)
-{
-	if (!*text)
-		return;
-	exg_buffer_separate(title, ", ");
-	exg_buffer_puts(title, text);
+	if (!page->view.columns.count)
+		putc('\n', page->view.sink->stream);
+	exg_view_column(&page->view,
+	                (struct exg_view_column){name, is_number, .shown = EXG_IF_FILLED});
 }
 
 static void print_title(struct page *page)
@@ -61,196 +46,218 @@ static void print_title(struct page *page)
 	const struct exg_row *row = page->loop->row;
 	const char *name = exg_row_get(row, EXG_COL_NAME);
 	const char *function = exg_row_get(row, EXG_COL_FUNCTION);
+	const char *parts[] = {exg_starts_with(name, function) ? "" : function,
+	                       *name ? name : exg_row_get(row, EXG_COL_OPCODE),
+	                       exg_row_get(row, EXG_COL_SOURCE)};
 	double share;
 
-	add_title_part(&page->text, exg_starts_with(name, function) ? "" : function);
-	add_title_part(&page->text, *name ? name : exg_row_get(row, EXG_COL_OPCODE));
-	add_title_part(&page->text, exg_row_get(row, EXG_COL_SOURCE));
+	for (size_t i = 0; i < EXG_COUNT(parts); i++)
+		exg_buffer_printf(&page->text, "%s%s", *parts[i] && page->text.length ? ", " : "",
+		                  parts[i]);
 	if (exg_row_number(row, EXG_COL_SHARE, &share))
 		exg_buffer_printf(&page->text, ", %.0f %% of the run", 100 * share);
 	end_paragraph(page, EXG_BOLD);
 }
 
+static void add_per_byte(struct page *page, double cycles)
+{
+	if (cycles / page->loop->bytes > 0)
+		exg_buffer_printf(&page->text, ", %s per byte",
+		                  exg_figure(cycles / page->loop->bytes, 3).text);
+}
+
 static void print_time(struct page *page)
 {
-	const struct exg_explained_loop *loop = page->loop;
-	const double cycles = exg_row_cycles(loop->timing);
-	const struct exg_limit *bound = loop->explanation ? exg_bound(loop->explanation) : NULL;
+	const struct exg_explanation *loop = page->loop;
+	const char *problem = loop->problem.text, *title = exg_cpu_named(loop->cpu)->title;
 	struct exg_buffer *text = &page->text;
-	double stride = 0;
+	double observed;
 
-	exg_row_number(loop->row, EXG_COL_STRIDE, &stride);
-	if (!loop->timing) {
-		exg_buffer_printf(text, "Not timed%s%s.", *loop->problem ? ": " : "",
-		                  loop->problem);
-		if (bound && stride != 0)
-			exg_buffer_printf(text, " The bound below is %#.3g cycles per byte.",
-			                  bound->cycles / fabs(stride));
-		end_paragraph(page, *loop->problem ? EXG_RED : EXG_PLAIN);
-		return;
+	if (exg_row_number(loop->row, EXG_COL_OBSERVED, &observed)) {
+		exg_buffer_printf(text, "In the program: %.2f cycles per iteration", observed);
+		add_per_byte(page, observed);
+		exg_buffer_puts(text, ". ");
 	}
-	exg_buffer_printf(text, "Measured on %s: %.2f cycles per iteration", loop->cpu, cycles);
-	if (stride != 0)
-		exg_buffer_printf(text, ", %#.3g per byte", cycles / fabs(stride));
-	exg_buffer_putc(text, '.');
-	if (exg_equal(exg_row_get(loop->timing, EXG_COL_STATUS), "noisy"))
-		exg_buffer_printf(text, " The value is noisy (%s).",
-		                  exg_row_get(loop->timing, EXG_COL_REASON));
-	if (*loop->problem)
-		exg_buffer_printf(text, " Not explained: %s.", loop->problem);
+	if (loop->timing) {
+		exg_buffer_printf(text, "%s on %s%s%s%s: %s%.2f cycles per iteration",
+		                  text->length ? "Replayed" : "Measured", loop->cpu,
+		                  *title ? " (" : "", title, *title ? ")" : "",
+		                  loop->is_upper ? "at most " : "", loop->measured);
+		add_per_byte(page, loop->measured);
+		if (exg_equal(exg_row_get(loop->timing, EXG_COL_STATUS), "noisy"))
+			exg_buffer_printf(text, ". The value is noisy (%s)",
+			                  exg_row_get(loop->timing, EXG_COL_REASON));
+		exg_buffer_printf(text, "%s%s.", *problem ? ". Not explained: " : "", problem);
+	} else {
+		exg_buffer_printf(text, "Not %s%s%s.", text->length ? "replayed" : "timed",
+		                  *problem ? ": " : "", problem);
+	}
+	if (!isnan(loop->predicted)) {
+		exg_buffer_printf(text, " Predicted from the costs alone: %.2f", loop->predicted);
+		add_per_byte(page, loop->timing ? NAN : loop->predicted);
+		exg_buffer_putc(text, '.');
+	}
+	end_paragraph(page, *problem && !loop->timing ? EXG_RED : EXG_PLAIN);
+}
+
+/* The core's own limit has been told already. */
+static void print_parts(struct page *page)
+{
+	const struct exg_cause_parts *parts = &page->loop->parts;
+	const bool is_live = *exg_row_get(page->loop->row, EXG_COL_OBSERVED);
+
+	for (const struct exg_cause_part *part = parts->items; part < parts->items + parts->count;
+	     part++) {
+		if (part->cause == page->loop->core_cause || part->cause == EXG_CAUSE_UNEXPLAINED)
+			continue;
+		exg_buffer_printf(&page->text, "%.2f cycles go to %s: %s%s%s%s%s.", part->cycles,
+		                  exg_cause_title(part->cause), part->headline,
+		                  *part->text ? "; " : "", part->text, *part->advice ? "; " : "",
+		                  part->advice);
+		end_paragraph(page, EXG_PLAIN);
+	}
+	if (parts->count && (is_live || page->loop->timing))
+		exg_buffer_printf(&page->text, "Unexplained: %s%.2f of %.2f cycles (%.0f %%).",
+		                  page->loop->is_upper && !is_live ? "at most " : "",
+		                  parts->unexplained, parts->cycles,
+		                  100 * parts->unexplained / parts->cycles);
+	if (parts->unexplained > EXG_NEGLIGIBLE * parts->cycles && page->loop->omission)
+		exg_buffer_printf(&page->text, " The prediction leaves out %s.",
+		                  page->loop->omission);
 	end_paragraph(page, EXG_PLAIN);
 }
 
-static void add_ports(struct page *page, size_t step)
+static void add_ports(struct page *page, const struct exg_op *op)
 {
-	const struct exg_work *work = &page->loop->explanation->work;
-	const struct exg_port_work *use = work->uses.items + work->by_step[step].first_use;
-	const double runs = page->loop->explanation->pass->habits.items[step].runs;
+	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++) {
+		const struct exg_work *work = &page->loop->loop.work.items[i];
 
-	for (size_t left = work->by_step[step].use_count; left--; use++) {
-		if (!exg_are_ports(&work->ports, use->set))
+		if (work->units & ~page->loop->units.ports)
 			continue;
 		exg_buffer_separate(&page->text, " ");
-		if (fabs(use->cycles / runs - 1) > EXG_NEGLIGIBLE)
-			exg_buffer_printf(&page->text, "%.2gx", use->cycles / runs);
-		exg_port_set_describe(&work->ports, use->set, true, &page->text);
-		if (use->basis != EXG_MEASURED)
-			add_mark(page, use->basis);
+		if (fabs(work->cycles - 1) > EXG_NEGLIGIBLE)
+			exg_buffer_printf(&page->text, "%sx", exg_figure(work->cycles, 2).text);
+		exg_word_ports(&page->loop->units, work->units, true, &page->text);
+		if (work->basis != EXG_MEASURED)
+			exg_buffer_puts(&page->text, mark(page, work->basis));
 	}
 	if (!page->text.length)
-		exg_buffer_puts(&page->text, work->by_step[step].fused ? "fused" : "-");
-	end_cell(page, false, EXG_PLAIN);
+		exg_buffer_puts(&page->text, op->slots > 0 ? "-" : "fused");
+	end_cell(page, EXG_PLAIN);
 }
 
-static void add_part(struct page *page, struct exg_part part)
+static void end_step(struct page *page, struct exg_share share)
 {
-	if (part.takes_part) {
-		exg_buffer_printf(&page->text, "%.2f", part.cycles);
-		add_mark(page, part.basis);
-	}
-	end_cell(page, true, EXG_BOLD);
-	if (part.link)
-		exg_word_link(part.link, &page->text);
-	end_cell(page, false, EXG_BOLD);
-}
-
-static void add_other_paths(struct page *page, const struct exg_limit *bound)
-{
-	const struct exg_explanation *explanation = page->loop->explanation;
-	const struct exg_pass *pass = explanation->pass;
-	double slots = 0;
-
-	for (size_t i = pass->count; i < pass->habits.count; i++)
-		slots += explanation->work.by_step[i].slots * pass->habits.items[i].runs;
-	if (slots < EXG_NEGLIGIBLE)
-		return;
-	exg_grid_add(&page->grid, "(other paths, in the mean)", false, EXG_FAINT);
-	exg_buffer_printf(&page->text, "%.1f ", slots);
-	end_cell(page, true, EXG_PLAIN);
-	end_cell(page, false, EXG_PLAIN);
-	if (bound)
-		add_part(page, exg_part_of_other_paths(explanation, bound));
-	exg_grid_end_row(&page->grid);
+	if (share.takes_part)
+		exg_buffer_printf(&page->text, "%.2f%s", share.cycles, mark(page, share.basis));
+	end_cell(page, EXG_BOLD);
+	if (share.wait)
+		exg_word_wait(share.wait, &page->text);
+	end_cell(page, EXG_BOLD);
+	exg_view_end_row(&page->view);
 }
 
 static void print_steps(struct page *page)
 {
-	const struct exg_explanation *explanation = page->loop->explanation;
-	const struct exg_limit *bound = exg_bound(explanation);
+	const struct exg_explanation *loop = page->loop;
+	const struct exg_limit none = {.kind = EXG_LIMIT_PORTS};
+	const struct exg_limit *bound = exg_limit_at(loop, 0) ? exg_limit_at(loop, 0) : &none;
+	const double other_slots =
+		exg_share_of_other_paths(loop, &(struct exg_limit){.kind = EXG_LIMIT_DISPATCH})
+			.cycles *
+		loop->loop.core.width;
 
-	exg_grid_add(&page->grid, "instruction", false, EXG_FAINT);
-	exg_grid_add(&page->grid, "slots", true, EXG_FAINT);
-	exg_grid_add(&page->grid, "ports", false, EXG_FAINT);
-	if (bound)
-		exg_grid_add(&page->grid, bound->kind == EXG_LIMIT_CHAIN ? "chain" : "share", true,
-		             EXG_FAINT);
-	exg_grid_end_row(&page->grid);
-	for (size_t i = 0; i < explanation->pass->count; i++) {
-		const struct exg_step_work *work = &explanation->work.by_step[i];
+	add_column(page, "instruction", false);
+	add_column(page, "slots", true);
+	add_column(page, "ports", false);
+	add_column(page, bound->kind == EXG_LIMIT_CHAIN ? "chain" : "share", true);
+	add_column(page, "", false);
+	for (size_t i = 0; i < loop->pass.path; i++) {
+		const struct exg_op *op = &loop->loop.ops.items[i];
 
-		exg_grid_add(&page->grid, explanation->pass->items[i].text, false, EXG_PLAIN);
-		exg_buffer_printf(&page->text, "%.3g", work->slots);
-		add_mark(page, work->slots_basis);
-		end_cell(page, true, EXG_PLAIN);
-		add_ports(page, i);
-		if (bound)
-			add_part(page, exg_part_in_limit(explanation, bound, i));
-		exg_grid_end_row(&page->grid);
+		exg_view_text(&page->view, loop->pass.steps[i].text, EXG_PLAIN);
+		exg_view_textf(&page->view, EXG_PLAIN, "%s%s", exg_figure(op->slots, 3).text,
+		               mark(page, op->slots_basis));
+		add_ports(page, op);
+		end_step(page, exg_share_of(&loop->loop, bound, i));
 	}
-	add_other_paths(page, bound);
-	end_grid(page);
+	if (other_slots >= EXG_NEGLIGIBLE) {
+		exg_view_text(&page->view, "(other paths, in the mean)", EXG_FAINT);
+		exg_view_textf(&page->view, EXG_PLAIN, "%.1f ", other_slots);
+		end_cell(page, EXG_PLAIN);
+		end_step(page, exg_share_of_other_paths(loop, bound));
+	}
+	exg_view_end(&page->view);
 }
 
 static void print_limits(struct page *page)
 {
-	const struct exg_explanation *explanation = page->loop->explanation;
+	const struct exg_explanation *loop = page->loop;
 
-	exg_grid_add(&page->grid, "cycles", true, EXG_FAINT);
-	exg_grid_add(&page->grid, "limit", false, EXG_FAINT);
-	exg_grid_end_row(&page->grid);
-	for (size_t i = 0; i < explanation->limit_count; i++) {
-		const struct exg_limit *limit = &explanation->limits[i];
-		const enum exg_style style = i < explanation->ruled_out ? EXG_FAINT : EXG_PLAIN;
+	add_column(page, "cycles", true);
+	add_column(page, "limit", false);
+	for (size_t i = 0; i < loop->limits.count; i++) {
+		const struct exg_limit *limit = &loop->limits.items[i];
+		const enum exg_style style = i < loop->ruled_out ? EXG_FAINT : EXG_PLAIN;
 
-		exg_buffer_printf(&page->text, "%.2f", limit->cycles);
-		add_mark(page, limit->basis);
-		end_cell(page, true, style);
-		if (i < explanation->ruled_out)
+		exg_view_textf(&page->view, style, "%.2f%s", limit->cycles,
+		               mark(page, exg_limit_basis(loop, limit)));
+		if (i < loop->ruled_out)
 			exg_buffer_puts(&page->text, "ruled out by the measurement: ");
-		exg_word_limit(explanation, limit, &page->text);
+		exg_word_limit(loop, limit, &page->text);
 		if (limit->chain.unbroken_cycles > 0)
 			exg_buffer_puts(&page->text, ", in pieces that overlap");
 		else if (limit->chain.passes > 1)
 			exg_buffer_printf(&page->text, ", which takes %u iterations to come round",
 			                  limit->chain.passes);
-		end_cell(page, false, style);
-		exg_grid_end_row(&page->grid);
+		end_cell(page, style);
+		exg_view_end_row(&page->view);
 	}
-	end_grid(page);
+	exg_view_end(&page->view);
 }
 
-static void print_notes(struct page *page)
+void exg_info_print_details(const struct exg_sink *sink, const struct exg_explanation *explanation)
 {
-	const struct exg_explained_loop *loop = page->loop;
-	const char *note = exg_row_get(loop->timing ? loop->timing : loop->row, EXG_COL_NOTE);
+	const char *note = exg_row_get(explanation->timing ? explanation->timing : explanation->row,
+	                               EXG_COL_NOTE);
+	struct page page = {explanation, .view = {.sink = sink, .indent = 2}};
 
-	if (*note || page->marked[EXG_MEASURED_TOGETHER] || page->marked[EXG_NOT_MEASURED])
-		putc('\n', page->info->out);
-	if (page->marked[EXG_MEASURED_TOGETHER])
-		exg_buffer_puts(&page->text, "~ Approximate: it can be timed only with another "
-		                             "instruction.");
-	end_paragraph(page, EXG_FAINT);
-	if (page->marked[EXG_NOT_MEASURED]) {
-		exg_buffer_printf(&page->text,
-		                  "* Not measured%s, so taken from LLVM's model of %s.",
-		                  loop->some_noisy ? ", or noisy" : "", loop->model_cpu);
-		if (!loop->has_costs && !loop->some_noisy)
-			exg_buffer_printf(&page->text,
-			                  " No costs from %s were given; `exg FILE` measures them.",
-			                  loop->cpu);
-	}
-	end_paragraph(page, EXG_FAINT);
+	if (!explanation->pass.count)
+		return;
+	print_steps(&page);
+	print_limits(&page);
+	if (*note || page.marked[EXG_MEASURED_TOGETHER] || page.marked[EXG_NOT_MEASURED])
+		putc('\n', sink->stream);
+	if (page.marked[EXG_MEASURED_TOGETHER])
+		exg_buffer_puts(&page.text,
+		                "~ Approximate: it can be timed only with another instruction.");
+	end_paragraph(&page, EXG_FAINT);
+	if (page.marked[EXG_NOT_MEASURED])
+		exg_buffer_printf(&page.text,
+		                  "* Not measured%s, so assumed, or taken from LLVM's model of %s.",
+		                  explanation->some_noisy ? ", or noisy" : "",
+		                  explanation->model_cpu);
+	if (page.text.length && !explanation->has_costs && !explanation->some_noisy)
+		exg_buffer_printf(&page.text,
+		                  " No costs from %s were given; `exg FILE` measures them.",
+		                  explanation->cpu);
+	end_paragraph(&page, EXG_FAINT);
 	if (*note)
-		exg_buffer_printf(&page->text, "Note: %s.", note);
-	end_paragraph(page, EXG_FAINT);
+		exg_buffer_printf(&page.text, "Note: %s.", note);
+	end_paragraph(&page, EXG_FAINT);
+	exg_buffer_free(&page.text);
 }
 
-void exg_info_print_explanation(struct exg_info *info, const struct exg_explained_loop *loop)
+void exg_info_print_explanation(const struct exg_sink *sink,
+                                const struct exg_explanation *explanation)
 {
-	struct page page = {.info = info, .loop = loop};
+	struct page page = {explanation, .view = {.sink = sink}};
 
-	if (info->snippets++)
-		putc('\n', info->out);
 	print_title(&page);
 	print_time(&page);
-	if (loop->explanation) {
-		exg_word_bound(loop->explanation, &page.text);
-		end_paragraph(&page, EXG_PLAIN);
-		exg_word_remainder(loop->explanation, loop->timing, &page.text);
-		end_paragraph(&page, EXG_PLAIN);
-		print_steps(&page);
-		print_limits(&page);
-		print_notes(&page);
-	}
+	exg_word_bound(explanation, &page.text);
+	end_paragraph(&page, EXG_PLAIN);
+	print_parts(&page);
 	exg_buffer_free(&page.text);
+	exg_info_print_details(sink, explanation);
 }

@@ -1,148 +1,171 @@
-/* An explanation for programs: a row of TSV, or an object of JSON with the same keys and more. */
+/* A loop's explanation, for programs: an object of JSON, or a row of TSV with its scalars. */
 #include <math.h>
 
-#include "report/info_explain.h"
-#include "view/view.h"
-
-struct record {
-	struct exg_row *row; /* NULL for JSON */
-	struct exg_json *json;
-	struct exg_buffer text;
-};
+#include "report/info.h"
 
 static const char *const basis_words[] = {[EXG_MEASURED] = "measured",
                                           [EXG_MEASURED_TOGETHER] = "approximate",
                                           [EXG_NOT_MEASURED] = "model"};
 
-static void put_text(struct record *record, const char *key, const char *text)
+static void put_text(json_t *object, const char *key, const char *text)
 {
-	if (record->row)
-		exg_row_set(record->row, exg_column_named(key), text);
-	else
-		exg_json_text(record->json, key, text);
-	exg_buffer_clear(&record->text);
+	json_object_set_new(object, key, exg_json_string(text));
 }
 
-static void put_number(struct record *record, const char *key, double number)
+static void put_words(json_t *object, const char *key, struct exg_buffer *words)
 {
-	const char *text = exg_number_text(number, EXG_LONG_DECIMALS, &record->text);
-
-	if (record->row)
-		exg_row_set(record->row, exg_column_named(key), text);
-	else
-		exg_json_literal(record->json, key, *text ? text : "null");
-	exg_buffer_clear(&record->text);
+	put_text(object, key, exg_buffer_text(words));
+	exg_buffer_free(words);
 }
 
-static double cell_number(const struct exg_row *row, exg_column column)
+static void put_number(json_t *object, const char *key, double number)
+{
+	json_object_set_new(object, key, exg_json_real(number, EXG_LONG_DECIMALS));
+}
+
+static void put_cell(json_t *object, const char *key, const struct exg_row *row)
 {
 	double number;
 
-	return exg_row_number(row, column, &number) && number != 0 ? fabs(number) : NAN;
+	put_number(object, key, exg_row_number(row, exg_column_named(key), &number) ? number : NAN);
 }
 
-static void put_summary(struct record *record, const struct exg_explained_loop *loop)
+/* Mispredictions or denormals are the limit where they add over a tenth to the core's time. */
+static void put_limit(json_t *object, const struct exg_explanation *loop)
 {
-	const struct exg_explanation *explanation = loop->explanation;
-	const struct exg_limit *bound = explanation ? exg_bound(explanation) : NULL;
-	const struct exg_limit *next = explanation ? exg_next_limit(explanation) : NULL;
-	const double cycles = exg_row_cycles(loop->timing);
+	const struct exg_limit *bound = exg_limit_at(loop, 0), *next = exg_limit_at(loop, 1);
+	const char *word = bound ? exg_limit_word(loop, bound) : "";
+	double cycles = bound ? bound->cycles : NAN, stalls = 0;
+	enum exg_cause largest = EXG_CAUSE_UNEXPLAINED;
 
-	put_text(record, "name", exg_row_get(loop->row, EXG_COL_NAME));
-	put_text(record, "function", exg_row_get(loop->row, EXG_COL_FUNCTION));
-	put_text(record, "source", exg_row_get(loop->row, EXG_COL_SOURCE));
-	put_number(record, "share", cell_number(loop->row, EXG_COL_SHARE));
-	put_text(record, "cpu", loop->cpu);
-	put_text(record, "status",
-	         exg_row_get(loop->timing ? loop->timing : loop->row, EXG_COL_STATUS));
-	put_text(record, "reason", loop->problem);
-	put_number(record, "value", cycles);
-	put_number(record, "cycles_per_byte", cycles / cell_number(loop->row, EXG_COL_STRIDE));
-	put_text(record, "limit", bound ? exg_limit_word(bound) : "");
-	put_number(record, "limit_cycles", bound ? bound->cycles : NAN);
-	put_text(record, "limit_basis", bound ? basis_words[bound->basis] : "");
-	put_text(record, "next_limit", next ? exg_limit_word(next) : "");
-	put_number(record, "next_cycles", next ? next->cycles : NAN);
-	put_number(record, "unexplained", explanation ? explanation->unexplained : NAN);
-	if (explanation)
-		exg_word_bound(explanation, &record->text);
-	put_text(record, "explanation", exg_buffer_text(&record->text));
-}
+	for (size_t i = loop->parts.count; i--;) {
+		const struct exg_cause_part *part = &loop->parts.items[i];
 
-static void put_limits(struct record *record, const struct exg_explanation *explanation)
-{
-	exg_json_open(record->json, "limits", '[', false);
-	for (size_t i = 0; i < explanation->limit_count; i++) {
-		const struct exg_limit *limit = &explanation->limits[i];
-
-		exg_json_open(record->json, NULL, '{', true);
-		put_text(record, "limit", exg_limit_word(limit));
-		put_number(record, "cycles", limit->cycles);
-		put_text(record, "basis", basis_words[limit->basis]);
-		exg_json_bool(record->json, "ruled_out", i < explanation->ruled_out);
-		exg_word_limit(explanation, limit, &record->text);
-		put_text(record, "text", exg_buffer_text(&record->text));
-		exg_json_close(record->json, '}');
+		if (part->cause == EXG_CAUSE_MISPREDICTIONS || part->cause == EXG_CAUSE_DENORMALS) {
+			largest = part->cause;
+			stalls += part->cycles;
+		}
 	}
-	exg_json_close(record->json, ']');
-}
-
-static void put_steps(struct record *record, const struct exg_explanation *explanation)
-{
-	const struct exg_limit *bound = exg_bound(explanation);
-
-	exg_json_open(record->json, "instructions", '[', false);
-	for (size_t i = 0; i < explanation->pass->count; i++) {
-		const struct exg_part part =
-			bound ? exg_part_in_limit(explanation, bound, i) : (struct exg_part){0};
-
-		exg_json_open(record->json, NULL, '{', true);
-		put_text(record, "text", explanation->pass->items[i].text);
-		put_number(record, "slots", explanation->work.by_step[i].slots);
-		put_number(record, "cycles", part.takes_part ? part.cycles : NAN);
-		if (part.link)
-			exg_word_link(part.link, &record->text);
-		put_text(record, "link", exg_buffer_text(&record->text));
-		exg_json_close(record->json, '}');
+	if (stalls > EXG_NEGLIGIBLE * cycles) {
+		word = exg_cause_word(largest);
+		cycles += stalls;
+		next = bound;
 	}
-	exg_json_close(record->json, ']');
+	put_text(object, "limit", word);
+	put_number(object, "limit_cycles", cycles);
+	put_text(object, "limit_basis", bound ? basis_words[exg_limit_basis(loop, bound)] : "");
+	put_text(object, "next_limit", next ? exg_limit_word(loop, next) : "");
+	put_number(object, "next_cycles", next ? next->cycles : NAN);
 }
 
-static void write_json(struct record *record, const struct exg_explained_loop *loop)
+static json_t *summary_of(const struct exg_explanation *loop)
 {
-	exg_json_open(record->json, NULL, '{', false);
-	put_summary(record, loop);
-	if (loop->explanation) {
-		put_limits(record, loop->explanation);
-		put_steps(record, loop->explanation);
+	const struct exg_row *row = loop->row, *timed = loop->timing ? loop->timing : row;
+	const bool has_time = loop->timing || *exg_row_get(row, EXG_COL_OBSERVED);
+	json_t *object = json_object();
+	struct exg_buffer words = {0};
+
+	put_text(object, "name", exg_row_get(row, EXG_COL_NAME));
+	put_text(object, "function", exg_row_get(row, EXG_COL_FUNCTION));
+	put_text(object, "source", exg_row_get(row, EXG_COL_SOURCE));
+	put_cell(object, "share", row);
+	put_text(object, "cpu", loop->cpu);
+	put_text(object, "status", exg_row_get(timed, EXG_COL_STATUS));
+	put_text(object, "reason", loop->problem.text);
+	put_number(object, "value", loop->measured);
+	put_number(object, "cycles_per_byte", loop->measured / loop->bytes);
+	put_limit(object, loop);
+	put_number(object, "unexplained",
+	           has_time && loop->parts.count ? loop->parts.unexplained : NAN);
+	exg_word_bound(loop, &words);
+	put_words(object, "explanation", &words);
+	put_text(object, "bound", !loop->timing ? "" : loop->is_upper ? "upper" : "exact");
+	put_number(object, "predicted", loop->predicted);
+	put_text(object, "cause", exg_cause_word(loop->parts.cause));
+	put_cell(object, "observed", row);
+	put_cell(object, "observed_spread", row);
+	put_cell(object, "nanoseconds", row);
+	put_cell(object, "seconds", row);
+	return object;
+}
+
+/* Adds an empty object to the list of that name, and returns it. */
+static json_t *add_item(json_t *object, const char *list)
+{
+	json_t *item = json_object();
+
+	json_array_append_new(json_object_get(object, list), item);
+	return item;
+}
+
+json_t *exg_info_explanation_json(const struct exg_explanation *explanation)
+{
+	const struct exg_limit *bound = exg_limit_at(explanation, 0);
+	json_t *object = summary_of(explanation), *item;
+	struct exg_buffer words = {0};
+
+	json_object_update_new(object,
+	                       json_pack("{s[] s[] s[]}", "parts", "limits", "instructions"));
+	for (size_t i = 0; i < explanation->parts.count; i++) {
+		const struct exg_cause_part *part = &explanation->parts.items[i];
+
+		put_text(item = add_item(object, "parts"), "cause", exg_cause_word(part->cause));
+		put_number(item, "cycles", part->cycles);
+		put_text(item, "basis", part->basis);
+		exg_buffer_printf(&words, "%s%s%s", part->headline,
+		                  *part->headline && *part->text ? "; " : "", part->text);
+		put_words(item, "text", &words);
+		put_text(item, "where", part->where);
+		put_text(item, "advice", part->advice);
+		put_number(item, "gain", part->gain);
 	}
-	exg_json_close(record->json, '}');
-}
+	for (size_t i = 0; i < explanation->limits.count; i++) {
+		const struct exg_limit *limit = &explanation->limits.items[i];
 
-void exg_info_write_explanation(struct exg_info *info, const struct exg_explained_loop *loop)
-{
-	struct record record = {.json = &info->json};
-	const bool first = !info->snippets++;
-
-	if (info->format == EXG_INFO_JSON) {
-		info->json.out = info->out;
-		if (first)
-			exg_json_open(&info->json, NULL, '[', false);
-		write_json(&record, loop);
-	} else {
-		if (first)
-			info->writer = exg_table_writer_new(info->out);
-		record.row = exg_row_new();
-		put_summary(&record, loop);
-		exg_table_write(info->writer, record.row);
-		exg_row_free(record.row);
+		put_text(item = add_item(object, "limits"), "limit",
+		         exg_limit_word(explanation, limit));
+		put_number(item, "cycles", limit->cycles);
+		put_text(item, "basis", basis_words[exg_limit_basis(explanation, limit)]);
+		json_object_set_new(item, "ruled_out", json_boolean(i < explanation->ruled_out));
+		put_number(item, "worth", limit == bound ? exg_worth(explanation) : NAN);
+		exg_word_limit(explanation, limit, &words);
+		put_words(item, "text", &words);
 	}
-	exg_buffer_free(&record.text);
+	for (size_t i = 0; i < explanation->pass.path; i++) {
+		const struct exg_share share =
+			bound ? exg_share_of(&explanation->loop, bound, i) : (struct exg_share){0};
+
+		put_text(item = add_item(object, "instructions"), "text",
+		         explanation->pass.steps[i].text);
+		put_number(item, "slots", explanation->loop.ops.items[i].slots);
+		put_number(item, "cycles", share.takes_part ? share.cycles : NAN);
+		if (share.wait)
+			exg_word_wait(share.wait, &words);
+		put_words(item, "link", &words);
+	}
+	return object;
 }
 
-void exg_info_finish_explanations(struct exg_info *info)
+void exg_info_write_object(struct exg_info *info, json_t *object)
 {
-	exg_table_writer_free(info->writer);
-	if (info->format == EXG_INFO_JSON && info->snippets)
-		exg_json_close(&info->json, ']');
+	const char *key;
+	json_t *value;
+
+	if (info->sink.format == EXG_FORMAT_JSON) {
+		info->loops.stream = info->sink.stream;
+		exg_json_list_add(&info->loops, object);
+		return;
+	}
+	json_object_foreach(object, key, value) if (!info->view.sink && !json_is_array(value))
+		exg_view_column(
+			&info->view,
+			(struct exg_view_column){.name = exg_column_name(exg_column_named(key))});
+	info->view.sink = &info->sink;
+	json_object_foreach(object, key, value) if (json_is_string(value))
+		exg_view_text(&info->view, json_string_value(value), EXG_PLAIN);
+	else if (!json_is_array(value))
+		exg_view_number(&info->view, json_is_null(value) ? NAN : json_number_value(value),
+	                        EXG_LONG_DECIMALS);
+	exg_view_end_row(&info->view);
+	json_decref(object);
 }

@@ -1,12 +1,11 @@
-#include "report/info_measured.h"
-
+/* What a table of measurements has on an instruction that someone wrote. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "model/body.h"
+#include "report/info.h"
 #include "llvm/host.h"
 
 /* As a distance, it outweighs all the bits of a shape. */
@@ -204,12 +203,6 @@ static void look_up_mode(struct measured_query query, struct exg_measured *measu
 			*verdict = EXG_MATCH;
 		}
 	}
-}
-
-void exg_measured_clear(struct exg_measured *measured)
-{
-	*measured = (struct exg_measured){.disagreements = measured->disagreements};
-	exg_buffer_clear(&measured->disagreements);
 }
 
 void exg_measured_look_up(const struct exg_measured_table *table, const struct exg_inst *inst,

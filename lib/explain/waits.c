@@ -1,0 +1,250 @@
+/* The cycles from each operand of an instruction to each result, as measured. */
+#include <math.h>
+
+#include "base/text.h"
+#include "explain/private.h"
+
+/* Cycles. An instruction that executes takes 1; a chain of eliminated ones runs at 0.2 to 0.5. */
+#define LEAST_REAL_LATENCY 0.75
+
+#define PLAIN_STORES "*MOV* PUSH* CALL*"
+/* What a core that renames memory can pass from a store to a load without the cache. */
+#define RENAMED_STORES "MOV32m[ri] MOV64m[ri]* PUSH64[ri]*"
+#define RENAMED_LOADS "MOV32rm MOV64rm POP64r"
+#define RENAMED_UPDATES "[!L]*32m* [!L]*64m*"
+
+static const struct exg_cost_query first_source = {EXG_LATENCY, .src = "src1", .dst = "dst"};
+static const struct exg_cost_query reload = {EXG_LATENCY, .src = "mem", .dst = "dst"};
+static const struct exg_dependency nothing = {EXG_NO_PLACE, .number = EXG_UNLISTED, .name = ""};
+
+bool exg_is_eliminated(const struct exg_cost_source *source,
+                       const struct exg_instruction *instruction)
+{
+	const struct exg_cost_row *cost = exg_cost_of(source, instruction, first_source);
+
+	if (cost)
+		return exg_has_word(cost->variant, "move") && cost->value < LEAST_REAL_LATENCY;
+	return !exg_repeats_register(instruction) &&
+	       exg_sched_eliminates_move(source->model->target, &instruction->mc);
+}
+
+/* Like xor of a register with itself, whose result is known without reading it. */
+static bool ignores_its_sources(const struct exg_cost_source *source,
+                                const struct exg_instruction *instruction)
+{
+	const struct exg_cost_row *cost;
+
+	if (!exg_repeats_register(instruction))
+		return false;
+	cost = exg_cost_of(source, instruction, first_source);
+	if (cost && exg_has_word(cost->variant, "idiom") && cost->value < LEAST_REAL_LATENCY)
+		return true;
+	return (!cost || exg_instruction_has(instruction, EXG_CARRY_IDIOM)) &&
+	       exg_sched_breaks_dependency(source->model->target, &instruction->mc);
+}
+
+static bool is_address(const struct exg_dependency *read)
+{
+	return read->use == EXG_USE_BASE || read->use == EXG_USE_INDEX;
+}
+
+static double modelled_cycles(const struct exg_cost_source *source,
+                              const struct exg_instruction *instruction,
+                              const struct exg_wait *wait)
+{
+	const struct exg_class *class = exg_model_class_of(source->model, &instruction->mc);
+
+	if (!class->modelled || exg_class_is_placeholder(class) ||
+	    wait->read.use == EXG_USE_MERGE ||
+	    (wait->write.place == EXG_PLACE_MEMORY && wait->read.place != EXG_PLACE_MEMORY))
+		return 1;
+	return exg_pair_latency(class, wait->read.number, wait->write.number).latency;
+}
+
+/* A step between vector and general registers is timed with a move back, of which exg-run takes
+ * off only one cycle. A chain that crosses must cross back, so taking half of the moves' round trip
+ * off each crossing instead makes the chain's sum right. */
+static double excess_of_crossing(const struct exg_cost_source *source)
+{
+	const struct exg_cost_row *move =
+		exg_cost_of_opcode(source, EXG_CROSSING_OPCODE, first_source);
+
+	return move && move->upper ? fmax(0, (move->value + 1) / 2 - 1) : 0;
+}
+
+static void take_row(const struct exg_cost_source *source, const struct exg_cost_row *cost,
+                     struct exg_wait *wait)
+{
+	const int from = wait->read.place, to = wait->write.place;
+
+	wait->cycles = cost->value;
+	if (from == EXG_PLACE_MEMORY || (to != EXG_PLACE_MEMORY && !cost->upper))
+		return;
+	wait->basis = EXG_MEASURED_TOGETHER;
+	if (to == EXG_PLACE_MEMORY) {
+		/* The row includes the load that closes its chain, as the real load's row does. */
+		const struct exg_cost_row *load =
+			exg_cost_of_opcode(source, EXG_LOAD_OPCODE, reload);
+
+		wait->cycles = load ? fmax(1, cost->value - load->value) : 1;
+		wait->basis = load ? EXG_MEASURED_TOGETHER : EXG_NOT_MEASURED;
+	} else if ((exg_is_vector_place(from) && exg_is_scalar_place(to)) ||
+	           (exg_is_scalar_place(from) && exg_is_vector_place(to))) {
+		wait->cycles = fmax(1, cost->value - excess_of_crossing(source));
+	} else if (cost->value < LEAST_REAL_LATENCY) {
+		wait->cycles = 0;
+	}
+}
+
+/* Only the plainest load has rows for a pointer that was itself just loaded, and for pop's. */
+static const struct exg_cost_row *find_row(const struct exg_pricer *pricer,
+                                           const struct exg_instruction *instruction,
+                                           const struct exg_wait *wait)
+{
+	const struct exg_operand *address = exg_memory_reference(instruction);
+	const struct exg_cost_query query = {
+		EXG_LATENCY, wait->read.name, wait->write.name, wait->read.use == EXG_USE_INDEX,
+		.chased = wait->read.use == EXG_USE_BASE && address &&
+	                  !address[EXG_MEM_INDEX].value && pricer->is_loaded[wait->read.place]};
+	const struct exg_cost_row *plain = NULL;
+
+	if (wait->read.use == EXG_USE_BASE && instruction->opcode->stack_step > 0)
+		return exg_cost_of_opcode(&pricer->source, EXG_LOAD_OPCODE, query);
+	if (query.chased && exg_instruction_is(instruction, EXG_PLAIN_LOADS))
+		plain = exg_cost_of_opcode(&pricer->source, EXG_LOAD_OPCODE, query);
+	return plain && exg_has_word(plain->variant, "chase")
+	               ? plain
+	               : exg_cost_of(&pricer->source, instruction, query);
+}
+
+static bool updates_a_word(const struct exg_instruction *instruction)
+{
+	return instruction->opcode->loads && instruction->opcode->stores &&
+	       exg_instruction_is(instruction, RENAMED_UPDATES);
+}
+
+static bool is_on_stack(const struct exg_instruction *instruction)
+{
+	const struct exg_operand *address = exg_memory_reference(instruction);
+
+	return !address || (exg_register_place(address[EXG_MEM_BASE].value) == EXG_RSP &&
+	                    !address[EXG_MEM_INDEX].value);
+}
+
+/* The time from a store to a load is all counted at the load. */
+static void price_reload(const struct exg_pricer *pricer, const struct exg_op *op,
+                         struct exg_wait *wait)
+{
+	const struct exg_instruction *load = op->instruction;
+	const struct exg_instruction *store = &pricer->pass->instructions[op->memory.reload.store];
+	const bool updates = updates_a_word(load);
+	double renamed = pricer->is_slack ? pricer->core.slack_reload : NAN;
+
+	if (is_on_stack(load) && is_on_stack(store))
+		renamed = pricer->core.stack_reload;
+	if (op->memory.blocked && pricer->core.blocked_load > wait->cycles)
+		wait->cycles = pricer->core.blocked_load;
+	else if ((updates || exg_instruction_is(load, RENAMED_LOADS)) &&
+	         (updates_a_word(store) || exg_instruction_is(store, RENAMED_STORES)) &&
+	         renamed + updates < wait->cycles)
+		wait->cycles = fmax(0, renamed) + updates;
+}
+
+static void price(const struct exg_pricer *pricer, const struct exg_op *op, struct exg_wait *wait)
+{
+	const struct exg_instruction *instruction = op->instruction;
+	const struct exg_cost_row *cost = find_row(pricer, instruction, wait);
+
+	if (wait->write.place == EXG_PLACE_MEMORY && wait->read.place != EXG_PLACE_MEMORY &&
+	    exg_instruction_is(instruction, PLAIN_STORES))
+		return;
+	if (cost) {
+		take_row(&pricer->source, cost, wait);
+	} else {
+		wait->cycles = modelled_cycles(&pricer->source, instruction, wait);
+		wait->basis = EXG_NOT_MEASURED;
+	}
+	if (exg_instruction_has(instruction, EXG_MOVE) &&
+	    exg_is_eliminated(&pricer->source, instruction))
+		*wait = (struct exg_wait){wait->read, wait->write, 0,
+		                          cost ? EXG_MEASURED : EXG_NOT_MEASURED};
+	if (wait->read.place == EXG_PLACE_MEMORY && op->memory.reload.found)
+		price_reload(pricer, op, wait);
+}
+
+/* Some cores make a result wait for the old value of its register, which only a row can show. */
+static void add_false_dependency(struct exg_pricer *pricer, const struct exg_op *op,
+                                 const struct exg_dependencies *reads, struct exg_dependency write)
+{
+	struct exg_wait wait = {write, .write = write};
+	const struct exg_cost_row *cost;
+
+	for (unsigned i = 0; i < reads->count; i++)
+		if (reads->items[i].place == write.place && !is_address(&reads->items[i]))
+			return;
+	wait.read.number = EXG_UNLISTED;
+	cost = find_row(pricer, op->instruction, &wait);
+	if (cost && !cost->upper && (wait.cycles = cost->value) >= LEAST_REAL_LATENCY)
+		exg_add_wait(pricer->loop, wait);
+}
+
+/* Pushes and pops move rsp in the front end. An instruction that names rsp afterwards may need an
+ * addition first. Returns its cycles. */
+static double sync_stack(struct exg_pricer *pricer, const struct exg_instruction *instruction)
+{
+	const struct exg_data_flow flow = exg_data_flow_of(instruction);
+	const exg_places rsp = EXG_PLACE_BIT(EXG_RSP);
+	const double cycles = flow.writes & rsp ? pricer->core.sync_write : pricer->core.sync_read;
+	const bool syncs = pricer->stack_moved && flow.reads & rsp && cycles > 0;
+
+	if (instruction->opcode->stack_step) {
+		pricer->stack_moved = true;
+		return 0;
+	}
+	pricer->stack_moved &= !syncs && !(flow.writes & rsp);
+	return syncs ? cycles : 0;
+}
+
+void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op)
+{
+	const struct exg_instruction *instruction = op->instruction;
+	const bool is_idiom = ignores_its_sources(&pricer->source, instruction);
+	const struct exg_dependency rsp = {EXG_RSP, EXG_USE_BASE,
+	                                   exg_register_part(EXG_FILE_GENERAL, EXG_RSP, 64),
+	                                   EXG_UNLISTED, "addr"};
+	const double sync = sync_stack(pricer, instruction);
+	struct exg_dependencies reads, writes;
+	bool is_loaded = exg_instruction_is(instruction, EXG_PLAIN_LOADS);
+
+	exg_accesses_of(instruction, &reads, &writes);
+	if (instruction->opcode->stack_step)
+		reads.items[reads.count++] = rsp;
+	op->slots += sync > 0;
+	for (const struct exg_dependency *read = reads.items; read < reads.items + reads.count;
+	     read++) {
+		if (is_idiom && exg_starts_with(read->name, "src"))
+			continue;
+		exg_add_wait(pricer->loop, (struct exg_wait){*read, .write = nothing});
+		for (unsigned i = 0; i < writes.count; i++) {
+			struct exg_wait wait = {*read, .write = writes.items[i]};
+
+			/* Cores guess where a store goes, so no load waits for its address. */
+			if ((wait.write.place == EXG_PLACE_MEMORY && is_address(read)) ||
+			    (read->use == EXG_USE_MERGE && read->place != wait.write.place))
+				continue;
+			price(pricer, op, &wait);
+			wait.cycles += read->place == EXG_RSP ? sync : 0;
+			exg_add_wait(pricer->loop, wait);
+		}
+	}
+	if (sync > 0 && !(exg_data_flow_of(instruction).writes & EXG_PLACE_BIT(EXG_RSP)))
+		exg_add_wait(pricer->loop, (struct exg_wait){rsp, rsp, .cycles = sync});
+	if (exg_instruction_has(instruction, EXG_MOVE) && reads.count == 1)
+		is_loaded = pricer->is_loaded[reads.items[0].place] &&
+		            exg_is_eliminated(&pricer->source, instruction);
+	for (unsigned i = 0; i < writes.count; i++) {
+		exg_add_wait(pricer->loop, (struct exg_wait){nothing, .write = writes.items[i]});
+		add_false_dependency(pricer, op, &reads, writes.items[i]);
+		pricer->is_loaded[writes.items[i].place] = is_loaded;
+	}
+}

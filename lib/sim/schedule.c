@@ -1,0 +1,337 @@
+/* A core that dispatches and retires in order, holds only so many ops, and runs each as soon as its
+ * operands and a unit are ready. Ops are placed one by one, so the oldest has first pick. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "sim/graph.h"
+
+enum {
+	/* A loop settles, and is then read, over so many times what the core can hold. */
+	SETTLING_WINDOWS = 4,
+	READ_WINDOWS = 8,
+	UNBOUNDED_WINDOW = 512,
+	LEAST_ROUNDS = 2,
+	MOST_ROUNDS = 4096,
+	/* Cycles. Bookings further apart overwrite each other, and longer work is left to limits.
+	 */
+	HORIZON = 1024,
+	MOST_ENTRIES = 256,
+};
+
+#define NEGLIGIBLE 1e-3
+
+struct cycle {
+	uint64_t number;
+	exg_units full;
+	float booked[EXG_MAX_UNITS];
+};
+
+/* When each entry is given up, the latest first. */
+struct queue {
+	double releases[MOST_ENTRIES];
+	size_t count;
+};
+
+struct in_flight {
+	double slots, retired;
+};
+
+struct schedule {
+	struct exg_graph graph;
+	const struct exg_sim_core *core;
+	double pressure[EXG_MAX_UNITS]; /* on each copy, when the work is spread evenly */
+	double scale;                   /* of the path's work, which stands for a detour's too */
+	struct cycle *cycles;           /* a ring */
+	struct queue queues[EXG_QUEUE_COUNT];
+	double *ready; /* by round, then by result */
+	struct {
+		struct in_flight *items;
+		size_t count, capacity, oldest;
+		double slots;
+	} window;
+	size_t round;
+	double fetched, dispatched, executed, retired; /* the moments of the latest op */
+};
+
+/* A unit that others need less is the better choice. */
+static unsigned least_wanted(const struct schedule *schedule, exg_units units)
+{
+	unsigned best = exg_units_take(&units);
+
+	while (units) {
+		const unsigned unit = exg_units_take(&units);
+
+		if (schedule->pressure[unit] < schedule->pressure[best])
+			best = unit;
+	}
+	return best;
+}
+
+static struct cycle *cycle_at(struct schedule *schedule, uint64_t number)
+{
+	struct cycle *cycle = &schedule->cycles[number % HORIZON];
+
+	if (cycle->number != number)
+		*cycle = (struct cycle){.number = number};
+	return cycle;
+}
+
+/* The first moment from `ready` on at which one of the units is free. */
+static double first_free(struct schedule *schedule, exg_units units, double ready)
+{
+	uint64_t number = (uint64_t)ready;
+
+	while (!(units & ~cycle_at(schedule, number)->full))
+		number++;
+	return fmax(ready, (double)number);
+}
+
+static void book(struct schedule *schedule, exg_units units, double cycles, uint64_t first)
+{
+	for (uint64_t number = first; number < first + HORIZON / 2 && cycles > NEGLIGIBLE;
+	     number++) {
+		struct cycle *cycle = cycle_at(schedule, number);
+
+		while (units & ~cycle->full && cycles > NEGLIGIBLE) {
+			const unsigned unit = least_wanted(schedule, units & ~cycle->full);
+			const double room =
+				schedule->core->copies[unit] - (double)cycle->booked[unit];
+
+			cycle->booked[unit] += (float)fmin(room, cycles);
+			if (room - cycles < NEGLIGIBLE)
+				cycle->full |= exg_unit(unit);
+			cycles -= room;
+		}
+	}
+}
+
+/* Returns when the op's load, or its other work, can start; NAN if it has none. Its latency already
+ * holds the time that its own uops wait for each other. */
+static double book_op(struct schedule *schedule, const struct exg_op *op, double runs, bool loads,
+                      double ready)
+{
+	const struct exg_work *work = schedule->graph.loop->work.items;
+	const size_t end = op->first_work + op->work_count;
+	double start = NAN;
+
+	for (size_t i = op->first_work; i < end; i++)
+		if (work[i].is_load == loads)
+			start = fmax(start, work[i].cycles * runs > NEGLIGIBLE
+			                            ? first_free(schedule, work[i].units, ready)
+			                            : ready);
+	for (size_t i = op->first_work; i < end; i++)
+		if (work[i].is_load == loads)
+			book(schedule, work[i].units, work[i].cycles * runs, (uint64_t)ready);
+	return start;
+}
+
+/* Dispatch waits until the queue has a free entry. */
+static void await_entry(struct schedule *schedule, enum exg_queue kind)
+{
+	const struct exg_buffer_size *size = &schedule->core->queues[kind];
+	struct queue *queue = &schedule->queues[kind];
+
+	if (queue->count && (double)queue->count >= fmin(size->entries, MOST_ENTRIES))
+		schedule->dispatched = fmax(schedule->dispatched,
+		                            queue->releases[--queue->count] + size->turnaround);
+}
+
+static void hold_entry(struct schedule *schedule, enum exg_queue kind, double release)
+{
+	struct queue *queue = &schedule->queues[kind];
+	size_t at = queue->count;
+
+	if (!(schedule->core->queues[kind].entries > 0))
+		return;
+	for (queue->count++; at && queue->releases[at - 1] < release; at--)
+		queue->releases[at] = queue->releases[at - 1];
+	queue->releases[at] = release;
+}
+
+static void dispatch(struct schedule *schedule, const struct exg_op *op, double runs)
+{
+	const struct exg_buffer_size *size = &schedule->core->window;
+	const struct exg_work *work = schedule->graph.loop->work.items;
+	bool loads = false, executes = false;
+
+	schedule->dispatched = fmax(schedule->dispatched + runs * op->slots / schedule->core->width,
+	                            schedule->fetched);
+	schedule->window.slots += runs * op->slots;
+	while (size->entries > 0 && schedule->window.slots > size->entries &&
+	       schedule->window.oldest < schedule->window.count) {
+		const struct in_flight *oldest = &schedule->window.items[schedule->window.oldest++];
+
+		schedule->window.slots -= oldest->slots;
+		schedule->dispatched =
+			fmax(schedule->dispatched, oldest->retired + size->turnaround);
+	}
+	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
+		*(work[i].is_load ? &loads : &executes) = true;
+	if (loads)
+		await_entry(schedule, EXG_LOAD_QUEUE);
+	if (executes)
+		await_entry(schedule, op->queue);
+}
+
+static bool is_address(const struct exg_wait *wait)
+{
+	return wait->read.use == EXG_USE_BASE || wait->read.use == EXG_USE_INDEX;
+}
+
+static double source_ready(const struct schedule *schedule, const struct exg_link *link)
+{
+	if (link->from == EXG_NO_RESULT || link->passes > schedule->round)
+		return -INFINITY;
+	return schedule->ready[(schedule->round - link->passes) * schedule->graph.result_count +
+	                       link->from];
+}
+
+/* Returns when the op is done. Its load may start long before the operation that uses the data. */
+static double execute(struct schedule *schedule, const struct exg_op *op, double runs,
+                      const struct exg_link *links, size_t count)
+{
+	const struct exg_wait *waits = schedule->graph.loop->waits.items;
+	double *results = schedule->ready + schedule->round * schedule->graph.result_count;
+	double addressed = schedule->dispatched, operands = addressed, done = addressed;
+	double latency = 1; /* of the operation, without its load */
+
+	for (size_t i = 0; i < count; i++)
+		if (is_address(&waits[links[i].wait]))
+			addressed = fmax(addressed, source_ready(schedule, &links[i]));
+
+	const double loaded = book_op(schedule, op, runs, true, addressed);
+
+	addressed = fmax(addressed, loaded);
+	for (size_t i = 0; i < count; i++) {
+		const struct exg_wait *wait = &waits[links[i].wait];
+		double from = is_address(wait) ? addressed : source_ready(schedule, &links[i]);
+
+		if (wait->read.place != EXG_PLACE_MEMORY) {
+			from = fmax(from, schedule->dispatched);
+			operands = fmax(operands, from);
+			latency = is_address(wait) ? latency : fmax(latency, wait->cycles);
+		}
+		if (links[i].to != EXG_NO_RESULT)
+			results[links[i].to] = fmax(results[links[i].to], from + wait->cycles);
+		done = fmax(done, from + wait->cycles);
+	}
+	if (!isnan(loaded)) {
+		hold_entry(schedule, EXG_LOAD_QUEUE, loaded);
+		operands = fmax(operands, done - latency);
+	}
+
+	const double started = book_op(schedule, op, runs, false, operands);
+
+	schedule->executed = fmax(started, operands);
+	if (!isnan(started))
+		hold_entry(schedule, op->queue, started);
+	/* Several links may lead to one result, and the first of them has its number first. */
+	for (size_t i = 0, next = 0; i < count; i++)
+		if (links[i].to != EXG_NO_RESULT && links[i].to >= next) {
+			results[links[i].to] += schedule->executed - operands;
+			next = links[i].to + 1;
+		}
+	return fmax(done, addressed) + schedule->executed - operands;
+}
+
+static void run_op(struct schedule *schedule, const struct exg_op *op, const struct exg_link *links,
+                   size_t count)
+{
+	const double runs = op->runs * schedule->scale;
+
+	schedule->fetched += op->fetch * schedule->scale;
+	dispatch(schedule, op, runs);
+	schedule->retired = fmax(schedule->retired + runs * op->slots / schedule->core->width,
+	                         execute(schedule, op, runs, links, count));
+	*EXG_PUSH(&schedule->window) = (struct in_flight){runs * op->slots, schedule->retired};
+}
+
+/* `waits`, unless NULL, gets the time from each op's dispatch until it executes. */
+static void run_round(struct schedule *schedule, double *waits)
+{
+	const struct exg_graph *graph = &schedule->graph;
+	const struct exg_loop_model *loop = graph->loop;
+
+	for (size_t turn = 0, link = 0; turn < graph->turn_count; turn++) {
+		const size_t number = graph->turns[turn].op;
+		const struct exg_op *op = &loop->ops.items[number];
+
+		run_op(schedule, op, op->wait_count ? &graph->links.items[link] : NULL,
+		       op->wait_count);
+		link += op->wait_count;
+		if (waits)
+			waits[number] = schedule->executed - schedule->dispatched;
+		for (size_t i = loop->path; number + 1 == loop->path && i < loop->ops.count; i++)
+			if (loop->ops.items[i].runs > 0)
+				run_op(schedule, &loop->ops.items[i], NULL, 0);
+	}
+	schedule->round++;
+}
+
+static struct schedule *open_schedule(const struct exg_loop_model *loop, bool of_stretch)
+{
+	struct schedule *schedule = exg_alloc(1, sizeof *schedule);
+	double paths = 0;
+
+	schedule->graph = exg_graph_build(loop, of_stretch);
+	schedule->core = &loop->core;
+	schedule->cycles = exg_alloc(HORIZON, sizeof *schedule->cycles);
+	for (size_t i = 0; i < schedule->graph.turn_count; i++)
+		paths += schedule->graph.turns[i].op == 0;
+	schedule->scale = (double)schedule->graph.passes / fmax(1, paths);
+	for (size_t i = 0; i < loop->work.count; i++)
+		for (exg_units units = loop->work.items[i].units; units;)
+			schedule->pressure[exg_units_take(&units)] +=
+				loop->work.items[i].cycles /
+				exg_units_width(loop->core.copies, loop->work.items[i].units);
+	return schedule;
+}
+
+static void close_schedule(struct schedule *schedule)
+{
+	exg_graph_free(&schedule->graph);
+	free(schedule->cycles);
+	free(schedule->ready);
+	free(schedule->window.items);
+	free(schedule);
+}
+
+double exg_schedule(const struct exg_loop_model *loop)
+{
+	struct schedule *schedule = open_schedule(loop, true);
+	const double passes = (double)schedule->graph.passes;
+	const double window =
+		loop->core.window.entries > 0 ? loop->core.window.entries : UNBOUNDED_WINDOW;
+	double slots = 0, settled = 0, cycles;
+
+	for (size_t i = 0; i < loop->ops.count; i++)
+		slots += loop->ops.items[i].runs * fmax(1, loop->ops.items[i].slots);
+
+	const double windowful = fmin(MOST_ROUNDS, window / fmax(1, slots * passes));
+	const size_t settling = (size_t)ceil(SETTLING_WINDOWS * windowful);
+	const size_t read = (size_t)fmax(LEAST_ROUNDS, ceil(READ_WINDOWS * windowful));
+
+	schedule->ready =
+		exg_alloc((settling + read) * schedule->graph.result_count + 1, sizeof(double));
+	while (schedule->round < settling + read) {
+		if (schedule->round == settling)
+			settled = schedule->retired;
+		run_round(schedule, NULL);
+	}
+	cycles = (schedule->retired - settled) / (double)read / passes;
+	close_schedule(schedule);
+	return cycles;
+}
+
+double *exg_cold_waits(const struct exg_loop_model *loop)
+{
+	struct schedule *schedule = open_schedule(loop, false);
+	double *waits = exg_alloc(loop->path + 1, sizeof *waits);
+
+	schedule->ready = exg_alloc(schedule->graph.result_count + 1, sizeof(double));
+	run_round(schedule, waits);
+	close_schedule(schedule);
+	return waits;
+}
