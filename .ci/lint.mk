@@ -23,8 +23,8 @@ lint-shell:
 
 # Which other pages this machine has installed is no fault of the manual's.
 lint-manual:
-	@mandoc -Tlint -Wwarning man/*
-	@! mandoc -Tlint man/* 2>/dev/null | grep -v 'referenced manual not found'
+	@mandoc -Tlint -Wwarning $(MAN_PAGES)
+	@! mandoc -Tlint $(MAN_PAGES) 2>/dev/null | grep -v 'referenced manual not found'
 
 $(TIDY_CHECKS): tidy/%:
 	@$(CLANG_TIDY) --quiet $* -- $(if $(filter %.cpp,$*),$(EXG_CXXFLAGS),$(EXG_CFLAGS)) \

@@ -6,6 +6,7 @@ DOCDIR ?= $(PREFIX)/share/doc/exg
 
 TOOL_NAMES := $(notdir $(TOOLS))
 MAN_PAGES := $(wildcard man/*.[1-9])
+DOCUMENTS := README.md man/CHANGELOG.md
 EXAMPLES := $(if $(wildcard examples),$(shell find examples -type f))
 TARBALL := $(BUILD)/exg-$(VERSION).tar.gz
 
@@ -20,7 +21,7 @@ install: all
 	for tool in $(TOOL_NAMES); do \
 		install -m 644 .packaging/completion.bash "$(DESTDIR)$(COMPLETIONDIR)/$$tool" || exit; \
 	done
-	for file in $(wildcard README.md) $(EXAMPLES); do \
+	for file in $(DOCUMENTS) $(EXAMPLES); do \
 		mode=644; [ ! -x $$file ] || mode=755; \
 		install -D -m $$mode $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; \
 	done
@@ -32,7 +33,7 @@ uninstall:
 	for page in $(notdir $(MAN_PAGES)); do \
 		rm -f "$(DESTDIR)$(MANDIR)/man$${page##*.}/$$page" || exit; \
 	done
-	for file in README.md $(EXAMPLES); do rm -f "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
+	for file in $(DOCUMENTS) $(EXAMPLES); do rm -f "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
 	[ ! -d "$(DESTDIR)$(DOCDIR)" ] || find "$(DESTDIR)$(DOCDIR)" -type d -empty -delete
 
 # What git tracks; in an unpacked tarball, all but the build.
