@@ -23,7 +23,7 @@ static const char *const experiment_names[EXG_EXPERIMENT_COUNT] = {
 
 #define AT(member) offsetof(struct exg_suspect, member)
 
-static const struct field {
+static const struct suspect_field {
 	const char *key;
 	size_t offset;
 	int base;
@@ -46,7 +46,8 @@ static void write_suspect(enum exg_cause cause, const struct exg_suspect *suspec
 	exg_buffer_separate(cell, " ");
 	exg_buffer_printf(cell, "%s,rate=%s,weight=%s", exg_cause_word(cause),
 	                  exg_figure(suspect->rate, 4).text, exg_figure(suspect->weight, 4).text);
-	for (const struct field *field = fields; field < fields + EXG_COUNT(fields); field++) {
+	for (const struct suspect_field *field = fields; field < fields + EXG_COUNT(fields);
+	     field++) {
 		uint64_t value;
 
 		memcpy(&value, (const char *)suspect + field->offset, sizeof value);
@@ -91,7 +92,8 @@ static bool read_field(struct exg_suspect *suspect, struct exg_span value)
 	if (exg_span_is(key, "rate") || exg_span_is(key, "weight"))
 		return read_amount(value,
 		                   exg_span_is(key, "rate") ? &suspect->rate : &suspect->weight);
-	for (const struct field *field = fields; field < fields + EXG_COUNT(fields); field++) {
+	for (const struct suspect_field *field = fields; field < fields + EXG_COUNT(fields);
+	     field++) {
 		uint64_t number;
 
 		if (!exg_span_is(key, field->key))
@@ -167,6 +169,7 @@ bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,
 		{EXG_COL_BLOCKS, read_block, "ADDRESS:HEX:RUNS:TAKEN:MISSES"},
 	};
 
+	*evidence = (struct exg_evidence){0};
 	for (size_t i = 0; i < EXG_COUNT(readers); i++) {
 		const char *cell = exg_row_get(row, readers[i].column);
 

@@ -48,7 +48,6 @@ struct exg_suspect {
 	uint64_t same_bytes; /* 1 if the threads share data, and not only a line */
 };
 
-/* Zero it first. */
 struct exg_evidence {
 	double cycles[EXG_EXPERIMENT_COUNT]; /* of an iteration; 0 where it was not run */
 	struct exg_suspect suspects[EXG_CAUSE_COUNT];

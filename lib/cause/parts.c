@@ -215,7 +215,7 @@ static void list(struct exg_cause_parts *parts, struct split *split, const struc
 bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *row, double measured,
                           const struct exg_core_time *core, struct exg_error *error)
 {
-	struct exg_evidence evidence = {0};
+	struct exg_evidence evidence;
 	struct split split = {.evidence = &evidence, .core = core};
 	const bool is_live = exg_row_number(row, EXG_COL_OBSERVED, &split.left);
 

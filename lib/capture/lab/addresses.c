@@ -14,7 +14,7 @@ enum { TIMED = 8000, FEWEST_ACCESSES = 2000, MOST_ACCESSES = 400000, MOST_PACKED
 enum { LINES_PER_PAGE = EXG_PAGE / EXG_LINE };
 
 /* Each goes through the addresses from (%rsi) up to (%rdi), with rcx and rdx 0. */
-enum walk { OVERLAPPED, DEPENDENT, FLUSHING };
+enum walking { OVERLAPPED, DEPENDENT, FLUSHING };
 static const struct {
 	char code[8];
 	size_t size;
@@ -40,7 +40,7 @@ struct packed_page {
 };
 
 /* The list is in the raw log, which has been read by now. */
-static double walk(struct replay *replay, enum walk how, size_t first, size_t end)
+static double walk(struct replay *replay, enum walking how, size_t first, size_t end)
 {
 	struct exg_emitter emitter = {.address = EXG_LAB_PACKED + MOST_PACKED};
 	struct exg_thread_state state = replay->study->state;

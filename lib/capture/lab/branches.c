@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "capture/lab/study.h"
 
 /* Blocks that run less often for each iteration are left out; so are all but the commonest. */
@@ -146,8 +147,9 @@ static void write_blocks(const struct exg_study *study, struct exg_row *row)
 			exg_buffer_put_hex(&cell, site->instruction.bytes, site->instruction.size);
 			last = site;
 		}
-		exg_buffer_printf(&cell, ":%.4g:%.4g:%.4g", last->runs / iterations,
-		                  last->taken / iterations, last->mispredictions / iterations);
+		exg_buffer_printf(&cell, ":%s:%s:%s", exg_figure(last->runs / iterations, 4).text,
+		                  exg_figure(last->taken / iterations, 4).text,
+		                  exg_figure(last->mispredictions / iterations, 4).text);
 	}
 	exg_row_set(row, EXG_COL_BLOCKS, exg_buffer_text(&cell));
 	exg_buffer_free(&cell);
@@ -155,7 +157,7 @@ static void write_blocks(const struct exg_study *study, struct exg_row *row)
 
 void exg_suspect_branches(struct exg_study *study, struct exg_row *row)
 {
-	struct exg_tally mispredictions = {0}, calls = {0}, jumps = {0};
+	struct exg_site_sum mispredictions = {0}, calls = {0}, jumps = {0};
 
 	predict(study);
 	count(study);
@@ -168,10 +170,10 @@ void exg_suspect_branches(struct exg_study *study, struct exg_row *row)
 		const enum exg_flow flow = site->instruction.opcode->flow;
 
 		site->begins_block |= site->instruction.address == study->subject->head;
-		exg_tally_add(&mispredictions, site, site->mispredictions);
-		exg_tally_add(&jumps, site, site->taken);
-		exg_tally_add(&calls, site,
-		              flow == EXG_CALL || flow == EXG_INDIRECT_CALL ? site->runs : 0);
+		exg_site_sum_add(&mispredictions, site, site->mispredictions);
+		exg_site_sum_add(&jumps, site, site->taken);
+		exg_site_sum_add(&calls, site,
+		                 flow == EXG_CALL || flow == EXG_INDIRECT_CALL ? site->runs : 0);
 	}
 	exg_suspect(study, EXG_CAUSE_MISPREDICTIONS, &mispredictions, MISPREDICTION_WEIGHT);
 	exg_suspect(study, EXG_CAUSE_CALLS, &calls, CALL_WEIGHT);

@@ -209,14 +209,14 @@ static void name_suspects(const struct hazards *hazards, struct exg_row *row)
 {
 	struct exg_study *study = hazards->study;
 	const struct exg_site *sites = study->sites.items;
-	struct exg_tally unforwarded = {0}, split = {0}, aliased = {0}, denormals = {0};
+	struct exg_site_sum unforwarded = {0}, split = {0}, aliased = {0}, denormals = {0};
 	struct exg_suspect *suspect;
 
 	for (size_t i = 0; i < study->sites.count; i++) {
-		exg_tally_add(&unforwarded, &sites[i], hazards->sites[i].unforwarded);
-		exg_tally_add(&split, &sites[i], hazards->sites[i].split);
-		exg_tally_add(&aliased, &sites[i], hazards->sites[i].aliased);
-		exg_tally_add(&denormals, &sites[i], sites[i].denormals);
+		exg_site_sum_add(&unforwarded, &sites[i], hazards->sites[i].unforwarded);
+		exg_site_sum_add(&split, &sites[i], hazards->sites[i].split);
+		exg_site_sum_add(&aliased, &sites[i], hazards->sites[i].aliased);
+		exg_site_sum_add(&denormals, &sites[i], sites[i].denormals);
 		add_share(hazards, i, hazards->sites[i].split, EXG_COL_SPLITS, row);
 		add_share(hazards, i, sites[i].denormals, EXG_COL_DENORMALS, row);
 	}

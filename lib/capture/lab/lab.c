@@ -12,31 +12,6 @@ static const struct exg_log_limits brief_log = {40000, 10000, 0.01},
 				   long_log = {3000000, 500000, 0.03};
 #define LEAST_SECONDS 0.03
 
-/* Cycles for each instruction. A lighter suspect is under 1 % of the fastest code. */
-#define LIGHTEST_SUSPECT 0.002
-
-void exg_tally_add(struct exg_tally *tally, const struct exg_site *site, double times)
-{
-	tally->sum += times;
-	if (times > tally->most) {
-		tally->most = times;
-		tally->site = site;
-	}
-}
-
-struct exg_suspect *exg_suspect(struct exg_study *study, enum exg_cause cause,
-                                const struct exg_tally *tally, double weight)
-{
-	struct exg_suspect *suspect = &study->evidence.suspects[cause];
-	const double rate = tally->sum / study->log.iterations;
-
-	if (tally->sum * weight <= LIGHTEST_SUSPECT * study->log.steps_inside)
-		return NULL;
-	*suspect = (struct exg_suspect){
-		.rate = rate, .weight = rate * weight, .at = tally->site->instruction.address};
-	return suspect;
-}
-
 static void experiment(struct exg_study *study)
 {
 	/* The native run must be the first time that the predictor meets those branches. */

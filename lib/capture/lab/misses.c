@@ -249,7 +249,7 @@ static const enum exg_cause causes[KINDS] = {EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_B
                                              EXG_CAUSE_CACHE_CONFLICTS, EXG_CAUSE_TLB_MISSES};
 
 struct findings {
-	struct exg_tally cycles[KINDS];
+	struct exg_site_sum cycles[KINDS];
 	double times[KINDS];
 };
 
@@ -267,16 +267,16 @@ static void weigh(const struct exg_study *study, struct findings *findings,
 		2 * counts->streamed > all && !is_dependent(study, site) ? STREAMS_IN : MISSES;
 	const double *each = kind == MISSES ? latency : streaming;
 
-	exg_tally_add(&findings->cycles[kind], site,
-	              2 * (counts->from[0] * each[2] +
-	                   counts->from[1] * each[level > 3 ? level : 3] +
-	                   counts->from[2] * each[level]));
-	exg_tally_add(&findings->cycles[CONFLICTS], site,
-	              2 * (counts->conflicts[0] * latency[2] +
-	                   counts->conflicts[1] * (latency[3] - latency[2])));
-	exg_tally_add(&findings->cycles[TLB], site,
-	              2 * (counts->first_tlb * SECOND_TLB_WEIGHT +
-	                   counts->second_tlb * PAGE_WALK_WEIGHT));
+	exg_site_sum_add(&findings->cycles[kind], site,
+	                 2 * (counts->from[0] * each[2] +
+	                      counts->from[1] * each[level > 3 ? level : 3] +
+	                      counts->from[2] * each[level]));
+	exg_site_sum_add(&findings->cycles[CONFLICTS], site,
+	                 2 * (counts->conflicts[0] * latency[2] +
+	                      counts->conflicts[1] * (latency[3] - latency[2])));
+	exg_site_sum_add(&findings->cycles[TLB], site,
+	                 2 * (counts->first_tlb * SECOND_TLB_WEIGHT +
+	                      counts->second_tlb * PAGE_WALK_WEIGHT));
 	findings->times[kind] += 2 * all;
 	findings->times[CONFLICTS] += 2 * fmax(counts->conflicts[0], counts->conflicts[1]);
 	findings->times[TLB] += 2 * (counts->first_tlb + counts->second_tlb);

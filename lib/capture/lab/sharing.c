@@ -78,7 +78,7 @@ void exg_suspect_sharing(struct exg_study *study)
 {
 	const struct exg_lab_subject *subject = study->subject;
 	struct uses uses = {0};
-	struct exg_tally tally = {0};
+	struct exg_site_sum tally = {0};
 
 	for (size_t i = 0; i < subject->other_count && i < MOST_THREADS; i++)
 		add_thread(study, &subject->others[i], &uses);
@@ -89,7 +89,7 @@ void exg_suspect_sharing(struct exg_study *study)
 	const size_t worst = count_clashes(study, &uses, by_site);
 
 	for (size_t i = 0; i < study->sites.count; i++)
-		exg_tally_add(&tally, &study->sites.items[i], by_site[i]);
+		exg_site_sum_add(&tally, &study->sites.items[i], by_site[i]);
 
 	struct exg_suspect *suspect =
 		exg_suspect(study, EXG_CAUSE_SHARING, &tally, TRANSFER_WEIGHT);

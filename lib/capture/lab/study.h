@@ -148,16 +148,16 @@ bool exg_watch_seek(struct exg_study *study, size_t position);
 /* Counts the denormals that each site meets in the first iterations. */
 void exg_watch_denormals(struct exg_study *study);
 
-/* lab.c: sums something over the sites, and remembers the one that has most of it. */
-struct exg_tally {
+/* Sums something over the sites, and remembers the one that has most of it. */
+struct exg_site_sum {
 	double sum, most;
 	const struct exg_site *site;
 };
 
-void exg_tally_add(struct exg_tally *tally, const struct exg_site *site, double times);
+void exg_site_sum_add(struct exg_site_sum *tally, const struct exg_site *site, double times);
 /* Makes the cause a suspect, at `weight` cycles for each time. NULL if it is too rare. */
 struct exg_suspect *exg_suspect(struct exg_study *study, enum exg_cause cause,
-                                const struct exg_tally *tally, double weight);
+                                const struct exg_site_sum *tally, double weight);
 
 /* What the log shows: each fills in its suspects, and some columns. */
 void exg_suspect_branches(struct exg_study *study, struct exg_row *row);
