@@ -161,7 +161,7 @@ static bool install_counter(const struct race *race)
 		const struct exg_instruction *displaced =
 			&exg_site_in(race->study, race->block, i)->instruction;
 
-		emitted &= exg_emit_instruction(&laps, displaced);
+		emitted &= exg_emit_moved(&laps, displaced);
 		next = exg_instruction_end(displaced);
 	}
 	exg_emit_jump(&laps, next);

@@ -186,7 +186,7 @@ static bool emit_displaced(struct exg_emitter *emitter, const struct exg_instruc
 	struct exg_inst inst = instruction->mc;
 
 	if (!by && !relative)
-		return exg_emit_instruction(emitter, instruction);
+		return exg_emit_moved(emitter, instruction);
 
 	int64_t *displacement =
 		&inst.operands[instruction->opcode->info.memory_operand + EXG_MEM_DISP].value;
@@ -198,7 +198,7 @@ static bool emit_displaced(struct exg_emitter *emitter, const struct exg_instruc
 	*displacement += (int64_t)by;
 	return *displacement == (int32_t)*displacement
 	               ? exg_inst_encode(emitter->target, &inst, &emitter->bytes)
-	               : relative && exg_emit_instruction(emitter, instruction);
+	               : relative && exg_emit_moved(emitter, instruction);
 }
 
 /* A branch that goes another way than it did leads to the trap at the code's start. */

@@ -131,7 +131,6 @@ double exg_lab_ticks(struct exg_study *study, const struct exg_thread_state *sta
                      struct exg_halt *halt);
 double exg_lab_cycles(const struct exg_study *study, double ticks);
 void exg_emit_exit(struct exg_emitter *emitter);
-bool exg_emit_instruction(struct exg_emitter *emitter, const struct exg_instruction *instruction);
 
 /* watch.c: the log. */
 struct exg_log_limits {

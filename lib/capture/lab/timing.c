@@ -98,12 +98,3 @@ void exg_emit_exit(struct exg_emitter *emitter)
 	EXG_EMIT(emitter, "\xff\x25\0\0\0\0"); /* jmp *0(%rip) */
 	exg_emit_number(emitter, EXG_RECORDING_EXIT, sizeof(uint64_t));
 }
-
-bool exg_emit_instruction(struct exg_emitter *emitter, const struct exg_instruction *instruction)
-{
-	struct exg_located located;
-
-	exg_locate(&located, emitter->target, instruction->bytes, instruction->size,
-	           instruction->address);
-	return exg_emit_moved(emitter, &located);
-}
