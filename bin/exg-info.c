@@ -5,8 +5,9 @@
 #include "cli/cli.h"
 #include "report/info.h"
 
-static const char *const formats[] = {"table", "tsv", "json", NULL};
-static const enum exg_format format_of[] = {EXG_FORMAT_TEXT, EXG_FORMAT_TSV, EXG_FORMAT_JSON};
+static const char *const formats[] = {"table", "tsv", "json", "html", NULL};
+static const enum exg_format format_of[] = {EXG_FORMAT_TEXT, EXG_FORMAT_TSV, EXG_FORMAT_JSON,
+                                            EXG_FORMAT_HTML};
 static const char *const syntaxes[] = {"att", "intel", NULL};
 
 static const struct exg_tool tool = {
@@ -15,6 +16,7 @@ static const struct exg_tool tool = {
 		"Shows what LLVM's scheduling model says of each instruction, or explains from\n"
 		"measured costs what limits each loop. Runs nothing.\n\n"
 		"  --explain          say what binds each loop, and what there is to gain\n"
+		"  --against FILE     with it, compare a program's run with that saved one\n"
 		"  --opcodes          list the opcodes whose costs --explain needs\n"
 		"  --probes           write snippets for its other costs, as of a misprediction\n"
 		"  --measured FILE    a table from exg-run: the costs to explain by, or to\n"
@@ -23,10 +25,11 @@ static const struct exg_tool tool = {
 		"  --model FILE       the model as mended by exg-fit\n"
 		"  --function NAME    only that function; may be repeated\n"
 		"  --all              every instruction, not only those of inner loops\n"
-		"  --full             add resources, bypass latency, opcode names and comments\n"
+		"  --full             add resources, opcode names and comments; with --explain,\n"
+		"                     every loop of a program and its instructions\n"
 		"  --encoding         add each instruction's size and bytes\n"
 		"  --barriers         add the load and store barriers\n"
-		"  --format F         table (the default), tsv or json\n"
+		"  --format F         table (the default), tsv, json, or html with --explain\n"
 		"  --syntax S         read att or intel; recognised by default\n"
 		"  --output-syntax S  write att (the default) or intel\n"
 		"  --hex              read machine code in hex, one snippet on each line\n\n"
@@ -37,6 +40,7 @@ static const struct exg_tool tool = {
 	.long_options =
 		(const struct option[]){
 			{"explain", no_argument, NULL, 'X'},
+			{"against", required_argument, NULL, 'A'},
 			{"opcodes", no_argument, NULL, 'o'},
 			{"probes", no_argument, NULL, 'P'},
 			{"mcpu", required_argument, NULL, 'p'},
@@ -58,7 +62,7 @@ static const struct exg_tool tool = {
 struct options {
 	enum { INSTRUCTIONS, EXPLAIN, OPCODES, PROBES } job;
 	const char *cpu;
-	char *measured;
+	char *measured, *against;
 	struct exg_mended *mended;
 	struct {
 		char **items;
@@ -76,6 +80,9 @@ static struct options read_options(int argc, char *argv[], struct exg_info *info
 		switch (option) {
 		case 'X':
 			options.job = EXPLAIN;
+			break;
+		case 'A':
+			options.against = optarg;
 			break;
 		case 'o':
 			options.job = OPCODES;
@@ -127,9 +134,10 @@ static struct options read_options(int argc, char *argv[], struct exg_info *info
 	options.assembler.functions = options.functions.items;
 	options.assembler.function_count = options.functions.count;
 	options.assembler.as_mca = options.job == INSTRUCTIONS;
-	if (options.job != INSTRUCTIONS && (info->groups & ~(unsigned)EXG_INFO_MEASURED))
-		exg_usage_error(
-			"--full, --encoding and --barriers do not go with --explain or --opcodes");
+	if (options.job != INSTRUCTIONS && info->groups & (EXG_INFO_ENCODING | EXG_INFO_BARRIERS))
+		exg_usage_error("--encoding and --barriers do not go with --explain or --opcodes");
+	if (options.job != EXPLAIN && (options.against || info->sink.format == EXG_FORMAT_HTML))
+		exg_usage_error("--against and --format html go only with --explain");
 	return options;
 }
 
@@ -207,37 +215,12 @@ static int show_instructions(struct exg_info *info, const struct options *option
 	return whole ? 0 : EXG_EXIT_FAILURE;
 }
 
-/* Returns whether any loop has both code and a run that did not fail. */
-static bool explain_loops(struct exg_info *info, struct exg_loop_set *set)
+static struct exg_loop_set read_loops(const struct exg_info *info, const struct options *options,
+                                      size_t count, char *const *paths)
 {
-	struct exg_explanation explanation;
-	bool explained = false;
-
-	for (size_t i = 0; i < set->loops.count; i++) {
-		exg_explain(&explanation, set, i);
-		explained |= !*explanation.problem.text ||
-		             *exg_row_get(explanation.row, EXG_COL_OBSERVED);
-		if (info->sink.format != EXG_FORMAT_TEXT) {
-			exg_info_write_object(info, exg_info_explanation_json(&explanation));
-		} else {
-			fputs(i ? "\n" : "", stdout);
-			exg_info_print_explanation(&info->sink, &explanation);
-		}
-		exg_explanation_free(&explanation);
-		exg_cli_check_output();
-	}
-	exg_info_finish(info);
-	return explained;
-}
-
-static int show_loops(struct exg_info *info, const struct options *options, size_t count,
-                      char *const *paths)
-{
-	struct exg_loop_set set = {info->model = open_model(options, options->cpu),
-	                           !options->cpu && !options->mended,
+	struct exg_loop_set set = {info->model, !options->cpu && !options->mended,
 	                           .assembler = options->assembler};
 	struct exg_error error;
-	bool done = true;
 
 	for (size_t i = 0; i < count || i == 0; i++)
 		if (!exg_loop_set_read(&set, count ? paths[i] : "-", &error))
@@ -249,12 +232,27 @@ static int show_loops(struct exg_info *info, const struct options *options, size
 		        "give a loop");
 	if (options->measured && !exg_loop_set_read_measured(&set, options->measured, &error))
 		exg_die("%s", error.text);
+	return set;
+}
+
+static int show_loops(struct exg_info *info, const struct options *options, size_t count,
+                      char *const *paths)
+{
+	struct exg_loop_set set, earlier = {0};
+	struct exg_error error;
+	bool done = true;
+
+	info->model = open_model(options, options->cpu);
+	set = read_loops(info, options, count, paths);
+	if (options->against)
+		earlier = read_loops(info, options, 1, &options->against);
 	if (options->job == OPCODES)
 		exg_opcodes_write(&set, stdout);
-	else if (!(done = explain_loops(info, &set)))
-		exg_warn("no loop was both run and explained");
+	else if (!(done = exg_info_explain(info, &set, options->against ? &earlier : NULL, &error)))
+		exg_warn("%s", error.text);
 	done &= !set.has_bad_text;
 	exg_loop_set_free(&set);
+	exg_loop_set_free(&earlier);
 	return done ? 0 : EXG_EXIT_FAILURE;
 }
 

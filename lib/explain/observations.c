@@ -192,11 +192,14 @@ static bool read_blocks(struct exg_pass *pass, struct exg_target *target, const 
 	return read;
 }
 
-bool exg_observations_read(struct exg_pass *pass, struct exg_target *target,
-                           const struct exg_row *row, struct exg_error *error)
+/* Any of exg-capture's columns may be missing. */
+bool exg_pass_read(struct exg_pass *pass, struct exg_target *target, const struct exg_row *row,
+                   struct exg_error *error)
 {
 	const char *typical = exg_row_get(row, EXG_COL_TYPICAL);
 
+	if (!exg_pass_read_code(pass, target, row, error))
+		return false;
 	pass->typical = NAN;
 	if (*typical && !exg_parse_double(typical, &pass->typical))
 		return exg_fail(error, "typical '%s' is not a number", typical);

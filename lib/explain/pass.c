@@ -179,8 +179,8 @@ static bool follow_path(struct exg_pass *pass, struct exg_error *error)
 	return whole || refuse_length(error);
 }
 
-bool exg_pass_read(struct exg_pass *pass, struct exg_target *target, const struct exg_row *row,
-                   struct exg_error *error)
+bool exg_pass_read_code(struct exg_pass *pass, struct exg_target *target, const struct exg_row *row,
+                        struct exg_error *error)
 {
 	if (!exg_pass_add_hex(pass, target, "hex", exg_row_get(row, EXG_COL_HEX),
 	                      exg_row_get(row, EXG_COL_FIXUPS), error) ||
@@ -191,7 +191,7 @@ bool exg_pass_read(struct exg_pass *pass, struct exg_target *target, const struc
 	if (!pass->captured && !follow_path(pass, error))
 		return false;
 	pass->path = pass->detour_end = pass->count;
-	return exg_observations_read(pass, target, row, error);
+	return true;
 }
 
 void exg_pass_free(struct exg_pass *pass)

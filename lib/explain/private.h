@@ -15,14 +15,14 @@ enum { EXG_MAX_PASS_STEPS = 10000 };
 /* Fills a zeroed pass from a row. It must be freed even after a failure. */
 bool exg_pass_read(struct exg_pass *pass, struct exg_target *target, const struct exg_row *row,
                    struct exg_error *error);
+/* The same, without what exg-capture saw. */
+bool exg_pass_read_code(struct exg_pass *pass, struct exg_target *target, const struct exg_row *row,
+                        struct exg_error *error);
 /* Appends the instructions of that column's hex, as they stand. */
 bool exg_pass_add_hex(struct exg_pass *pass, struct exg_target *target, const char *column,
                       const char *hex, const char *fixups, struct exg_error *error);
 void exg_pass_add(struct exg_pass *pass, const struct exg_instruction *instruction,
                   struct exg_step step);
-/* Adds what exg-capture saw. Any of its columns may be missing. */
-bool exg_observations_read(struct exg_pass *pass, struct exg_target *target,
-                           const struct exg_row *row, struct exg_error *error);
 void exg_pass_free(struct exg_pass *pass);
 
 /* ---- cost_table.c ---- */
@@ -158,7 +158,7 @@ static inline bool exg_is_scalar_place(int place)
 	       place == EXG_PLACE_CARRY;
 }
 
-/* ---- loops.c and wording.c ---- */
+/* ---- loops.c and bounds.c ---- */
 
 /* Sets the explanation's row, timing, CPUs and measured time, and returns where its costs are. */
 struct exg_cost_source exg_loop_begin(struct exg_explanation *explanation, struct exg_loop_set *set,

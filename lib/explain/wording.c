@@ -12,43 +12,6 @@
 
 enum { MOST_NAMED_REGISTERS = 3 };
 
-/* Operations whose order does not matter, and the operand that may carry the running result. */
-static const struct {
-	const char *opcodes, *operand, *family;
-} accumulations[] = {
-	{"ADD[0-9]* ADD[SP][SD]* VADD[SP][SDH]* PADD[BWDQ]* VPADD[BWDQ]*", "src", "sum"},
-	{"SUB[0-9]* SUB[SP][SD]* VSUB[SP]* PSUB[BWDQ]* VPSUB[BWDQ]* VF*MADD231* VPDP*", "src1",
-         "sum"},
-	{"VF*MADD132*", "src2", "sum"},
-	{"VF*MADD213*", "src3", "sum"},
-	{"IMUL*rr IMUL*rm MUL[SP][SD]* VMUL[SP]* *PMULL*", "src", "product"},
-	{"MIN[SP]* VMIN[SP]* *PMIN*", "src", "minimum"},
-	{"MAX[SP]* VMAX[SP]* *PMAX*", "src", "maximum"},
-	{"XOR* *PXOR* VXOR*", "src", "xor"},
-};
-
-bool exg_is_reduction(const struct exg_loop_model *loop, const struct exg_chain *chain)
-{
-	const char *family = NULL;
-
-	for (size_t i = 0; i < chain->links.count; i++) {
-		const struct exg_link *link = &chain->links.items[i];
-		const struct exg_instruction *instruction = loop->ops.items[link->op].instruction;
-		const char *own = NULL;
-
-		for (size_t k = 0; k < EXG_COUNT(accumulations); k++)
-			if (exg_instruction_is(instruction, accumulations[k].opcodes) &&
-			    exg_starts_with(loop->waits.items[link->wait].read.name,
-			                    accumulations[k].operand))
-				own = accumulations[k].family;
-		if (link->shared || (own ? family && !exg_equal(own, family)
-		                         : !exg_instruction_has(instruction, EXG_MOVE)))
-			return false;
-		family = own ? own : family;
-	}
-	return family && chain->passes == 1;
-}
-
 const char *exg_limit_word(const struct exg_explanation *explanation, const struct exg_limit *limit)
 {
 	static const char *const words[] = {[EXG_LIMIT_CHAIN] = "chain",
@@ -148,20 +111,6 @@ void exg_word_ports(const struct exg_unit_names *units, exg_units ports, bool br
 		else
 			exg_buffer_printf(out, "%s%s", i ? "+" : "", names[i]);
 	}
-}
-
-size_t exg_main_step(const struct exg_explanation *explanation, const struct exg_limit *limit)
-{
-	size_t main = 0;
-	double most = 0;
-
-	for (size_t i = 0; i < explanation->pass.path; i++) {
-		const double cycles = exg_share_of(&explanation->loop, limit, i).cycles;
-
-		main = cycles > most ? i : main;
-		most = fmax(most, cycles);
-	}
-	return main;
 }
 
 /* A unit that the hardware's manual does not name is known by the instruction that needs it most.

@@ -17,7 +17,7 @@ struct subject {
 	struct exg_measured measured;
 };
 
-struct cell {
+struct info_cell {
 	double number; /* NAN for none; 0 or 1 for a flag */
 	const char *text;
 	bool upper, disagrees; /* of a measured value */
@@ -75,17 +75,17 @@ static const struct column columns[] = {
 };
 /* clang-format on */
 
-static struct cell number(double value)
+static struct info_cell number(double value)
 {
-	return (struct cell){.number = value, .text = ""};
+	return (struct info_cell){.number = value, .text = ""};
 }
 
-static struct cell text(const char *value)
+static struct info_cell text(const char *value)
 {
-	return (struct cell){.number = NAN, .text = value};
+	return (struct info_cell){.number = NAN, .text = value};
 }
 
-static struct cell resources(const struct subject *subject, struct exg_buffer *out)
+static struct info_cell resources(const struct subject *subject, struct exg_buffer *out)
 {
 	for (unsigned i = 0; i < subject->class->raw.use_count; i++) {
 		const struct exg_sched_use *use = &subject->class->raw.uses[i];
@@ -102,13 +102,13 @@ static struct cell resources(const struct subject *subject, struct exg_buffer *o
 	return text(exg_buffer_text(out));
 }
 
-static struct cell barrier(const struct subject *subject, const char *fence)
+static struct info_cell barrier(const struct subject *subject, const char *fence)
 {
 	return number(exg_equal(subject->opcode->name, fence) ||
 	              exg_equal(subject->opcode->name, "MFENCE"));
 }
 
-static struct cell measured_cell(const struct subject *subject, size_t column)
+static struct info_cell measured_cell(const struct subject *subject, size_t column)
 {
 	static const enum exg_mode modes[] = {EXG_UOPS, EXG_LATENCY, EXG_INVERSE_THROUGHPUT};
 	const enum exg_mode mode = modes[(column - MEASURED_UOPS) % EXG_COUNT(modes)];
@@ -119,10 +119,11 @@ static struct cell measured_cell(const struct subject *subject, size_t column)
 		return text("");
 	if (column >= UOPS_VERDICT)
 		return text(exg_verdict_name(verdict, false));
-	return (struct cell){row->sample.value, "", row->sample.upper, exg_disagrees(verdict)};
+	return (struct info_cell){row->sample.value, "", row->sample.upper, exg_disagrees(verdict)};
 }
 
-static struct cell cell_of(const struct subject *subject, size_t column, struct exg_buffer *scratch)
+static struct info_cell cell_of(const struct subject *subject, size_t column,
+                                struct exg_buffer *scratch)
 {
 	const struct exg_class *class = subject->class;
 
@@ -139,7 +140,7 @@ static struct cell cell_of(const struct subject *subject, size_t column, struct 
 	case MAY_STORE:
 		return number(subject->opcode->may_store);
 	case SIDE_EFFECTS:
-		return (struct cell){.number = subject->opcode->side_effects, .text = "U"};
+		return (struct info_cell){.number = subject->opcode->side_effects, .text = "U"};
 	case BYPASS_LATENCY:
 		return number(class->modelled ? (double)exg_bypass_latency(class) : NAN);
 	case RESOURCES:
@@ -246,7 +247,8 @@ static void print_heads(const struct exg_info *info, const struct exg_snippet *s
 	end_line(info, &line, EXG_PLAIN);
 }
 
-static void add_table_cell(struct table_line *line, const struct column *column, struct cell cell)
+static void add_table_cell(struct table_line *line, const struct column *column,
+                           struct info_cell cell)
 {
 	if (column->kind == TEXT)
 		exg_buffer_puts(&line->text, cell.text);
@@ -321,7 +323,7 @@ static json_t *json_item(const struct exg_info *info, size_t index, const struct
 	json_t *item = json_pack("{sI}", "Instruction", (json_int_t)index);
 
 	for (size_t i = 0; i < EXG_COUNT(columns); i++) {
-		const struct cell cell = cell_of(subject, i, scratch);
+		const struct info_cell cell = cell_of(subject, i, scratch);
 		const int decimals = columns[i].kind == REAL ? EXG_LONG_DECIMALS : 0;
 
 		if (is_shown(info, i))
@@ -423,6 +425,4 @@ void exg_info_finish(struct exg_info *info)
 		exg_view_end(&info->view);
 	if (info->regions)
 		exg_json_write(info->sink.stream, json_document(info->model, info->regions));
-	if (info->loops.count)
-		exg_json_list_end(&info->loops);
 }

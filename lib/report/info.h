@@ -16,7 +16,7 @@ enum { EXG_INFO_FULL = 1, EXG_INFO_BARRIERS = 2, EXG_INFO_ENCODING = 4, EXG_INFO
 
 /* The caller sets the members before `count`; the rest start as zero. */
 struct exg_info {
-	struct exg_sink sink; /* text, TSV or JSON */
+	struct exg_sink sink; /* never CSV, and HTML only for explanations */
 	unsigned groups;
 	struct exg_model *model;
 	const struct exg_measured_table *measured; /* for EXG_INFO_MEASURED */
@@ -24,21 +24,18 @@ struct exg_info {
 	size_t count; /* of snippets so far */
 	struct exg_view view;
 	json_t *regions;
-	struct exg_json_list loops;
 };
 
 /* An instruction whose class has no model gets empty cells. */
 void exg_info_write(struct exg_info *info, const struct exg_snippet *snippet);
-/* Writes a loop's object in JSON, or its scalars as a row of TSV, and releases it. */
-void exg_info_write_object(struct exg_info *info, json_t *object);
 void exg_info_finish(struct exg_info *info);
 
-/* The text of one explanation: all of it, or its instructions and limits alone. */
+/* Explains every loop; a program's run gets one answer first, which compares it with `earlier`
+ * unless that is NULL. Fails if no loop has both code and a run that did not fail. */
+bool exg_info_explain(struct exg_info *info, struct exg_loop_set *set, struct exg_loop_set *earlier,
+                      struct exg_error *error);
 void exg_info_print_explanation(const struct exg_sink *sink,
                                 const struct exg_explanation *explanation);
-void exg_info_print_details(const struct exg_sink *sink, const struct exg_explanation *explanation);
-/* Its object in JSON. */
-json_t *exg_info_explanation_json(const struct exg_explanation *explanation);
 
 /* Takes the rows of that CPU. A file of one CPU serves any; with cpu NULL, a file of several
  * gives those of the host. NULL on failure. */

@@ -37,6 +37,7 @@ static void add_column(struct page *page, const char *name, bool is_number)
 {
 	if (!page->view.columns.count)
 		putc('\n', page->view.sink->stream);
+	page->view.indent = 2;
 	exg_view_column(&page->view,
 	                (struct exg_view_column){name, is_number, .shown = EXG_IF_FILLED});
 }
@@ -216,36 +217,29 @@ static void print_limits(struct page *page)
 	exg_view_end(&page->view);
 }
 
-void exg_info_print_details(const struct exg_sink *sink, const struct exg_explanation *explanation)
+static void print_notes(struct page *page)
 {
-	const char *note = exg_row_get(explanation->timing ? explanation->timing : explanation->row,
-	                               EXG_COL_NOTE);
-	struct page page = {explanation, .view = {.sink = sink, .indent = 2}};
+	const struct exg_explanation *loop = page->loop;
+	const char *note = exg_row_get(loop->timing ? loop->timing : loop->row, EXG_COL_NOTE);
 
-	if (!explanation->pass.count)
-		return;
-	print_steps(&page);
-	print_limits(&page);
-	if (*note || page.marked[EXG_MEASURED_TOGETHER] || page.marked[EXG_NOT_MEASURED])
-		putc('\n', sink->stream);
-	if (page.marked[EXG_MEASURED_TOGETHER])
-		exg_buffer_puts(&page.text,
+	if (*note || page->marked[EXG_MEASURED_TOGETHER] || page->marked[EXG_NOT_MEASURED])
+		putc('\n', page->view.sink->stream);
+	if (page->marked[EXG_MEASURED_TOGETHER])
+		exg_buffer_puts(&page->text,
 		                "~ Approximate: it can be timed only with another instruction.");
-	end_paragraph(&page, EXG_FAINT);
-	if (page.marked[EXG_NOT_MEASURED])
-		exg_buffer_printf(&page.text,
+	end_paragraph(page, EXG_FAINT);
+	if (page->marked[EXG_NOT_MEASURED])
+		exg_buffer_printf(&page->text,
 		                  "* Not measured%s, so assumed, or taken from LLVM's model of %s.",
-		                  explanation->some_noisy ? ", or noisy" : "",
-		                  explanation->model_cpu);
-	if (page.text.length && !explanation->has_costs && !explanation->some_noisy)
-		exg_buffer_printf(&page.text,
+		                  loop->some_noisy ? ", or noisy" : "", loop->model_cpu);
+	if (page->text.length && !loop->has_costs && !loop->some_noisy)
+		exg_buffer_printf(&page->text,
 		                  " No costs from %s were given; `exg FILE` measures them.",
-		                  explanation->cpu);
-	end_paragraph(&page, EXG_FAINT);
+		                  loop->cpu);
+	end_paragraph(page, EXG_FAINT);
 	if (*note)
-		exg_buffer_printf(&page.text, "Note: %s.", note);
-	end_paragraph(&page, EXG_FAINT);
-	exg_buffer_free(&page.text);
+		exg_buffer_printf(&page->text, "Note: %s.", note);
+	end_paragraph(page, EXG_FAINT);
 }
 
 void exg_info_print_explanation(const struct exg_sink *sink,
@@ -258,6 +252,10 @@ void exg_info_print_explanation(const struct exg_sink *sink,
 	exg_word_bound(explanation, &page.text);
 	end_paragraph(&page, EXG_PLAIN);
 	print_parts(&page);
+	if (explanation->pass.count) {
+		print_steps(&page);
+		print_limits(&page);
+		print_notes(&page);
+	}
 	exg_buffer_free(&page.text);
-	exg_info_print_details(sink, explanation);
 }

@@ -1,6 +1,10 @@
-/* A loop's explanation, for programs: an object of JSON, or a row of TSV with its scalars. */
+/* The explanations of all loops. For programs, each is an object of JSON, or a row with its
+ * scalars. */
 #include <math.h>
+#include <stdlib.h>
 
+#include "answer/answer.h"
+#include "base/alloc.h"
 #include "report/info.h"
 
 static const char *const basis_words[] = {[EXG_MEASURED] = "measured",
@@ -98,7 +102,7 @@ static json_t *add_item(json_t *object, const char *list)
 	return item;
 }
 
-json_t *exg_info_explanation_json(const struct exg_explanation *explanation)
+static json_t *object_of(const struct exg_explanation *explanation)
 {
 	const struct exg_limit *bound = exg_limit_at(explanation, 0);
 	json_t *object = summary_of(explanation), *item;
@@ -146,26 +150,108 @@ json_t *exg_info_explanation_json(const struct exg_explanation *explanation)
 	return object;
 }
 
-void exg_info_write_object(struct exg_info *info, json_t *object)
+static void write_row(struct exg_view *view, json_t *object)
 {
+	const bool is_first = !view->columns.count;
 	const char *key;
 	json_t *value;
 
-	if (info->sink.format == EXG_FORMAT_JSON) {
-		info->loops.stream = info->sink.stream;
-		exg_json_list_add(&info->loops, object);
-		return;
-	}
-	json_object_foreach(object, key, value) if (!info->view.sink && !json_is_array(value))
-		exg_view_column(
-			&info->view,
-			(struct exg_view_column){.name = exg_column_name(exg_column_named(key))});
-	info->view.sink = &info->sink;
+	json_object_foreach(object, key, value) if (is_first && !json_is_array(value))
+		exg_view_column(view, (struct exg_view_column){
+					      exg_column_name(exg_column_named(key)),
+					      !json_is_string(value), .shown = EXG_IF_FILLED});
 	json_object_foreach(object, key, value) if (json_is_string(value))
-		exg_view_text(&info->view, json_string_value(value), EXG_PLAIN);
-	else if (!json_is_array(value))
-		exg_view_number(&info->view, json_is_null(value) ? NAN : json_number_value(value),
-	                        EXG_LONG_DECIMALS);
-	exg_view_end_row(&info->view);
+		exg_view_text(view, json_string_value(value), EXG_PLAIN);
+	else if (!json_is_array(value)) exg_view_number(
+		view, json_is_null(value) ? NAN : json_number_value(value), EXG_LONG_DECIMALS);
+	exg_view_end_row(view);
 	json_decref(object);
+}
+
+/* The list has no room for what holds of a whole run, so each of its loops has that too. */
+static void put_run(json_t *object, const struct exg_hot_spots runs[2], const struct exg_row *row)
+{
+	put_cell(object, "run_seconds", row);
+	put_cell(object, "run_kernel", row);
+	for (int whole = 0; runs[1].count && whole < 2; whole++) {
+		const struct exg_speedup speedup =
+			whole || exg_is_hot_spot(row)
+				? exg_speedup_of(&runs[0], &runs[1], whole ? NULL : row)
+				: (struct exg_speedup){NAN, ""};
+
+		put_number(object, whole ? "run_speedup" : "speedup", speedup.factor);
+		put_text(object, whole ? "run_verdict" : "verdict", speedup.verdict);
+	}
+}
+
+static struct exg_hot_spots hot_spots_of(struct exg_loop_set *set)
+{
+	struct exg_explanation explanation;
+	struct exg_hot_spots spots = {0};
+
+	for (size_t i = 0; set && i < set->loops.count; i++)
+		if (exg_is_hot_spot(set->loops.items[i])) {
+			exg_explain(&explanation, set, i);
+			*EXG_PUSH(&spots) =
+				(struct exg_hot_spot){explanation.row, explanation.parts};
+			exg_explanation_free(&explanation);
+		}
+	return spots;
+}
+
+/* Returns whether any loop has both code and a run that did not fail. */
+static bool write_loops(const struct exg_sink *sink, struct exg_loop_set *set,
+                        const struct exg_hot_spots runs[2])
+{
+	struct exg_view view = {sink, .title = "Loops"};
+	struct exg_json_list list = {.stream = sink->stream};
+	struct exg_explanation loop;
+	bool explained = false;
+
+	for (size_t i = 0; i < set->loops.count && !ferror(sink->stream); i++) {
+		exg_explain(&loop, set, i);
+		explained |= !*loop.problem.text;
+		if (sink->format != EXG_FORMAT_TEXT) {
+			json_t *object = object_of(&loop);
+
+			if (runs[0].count)
+				put_run(object, runs, loop.row);
+			if (sink->format == EXG_FORMAT_JSON)
+				exg_json_list_add(&list, object);
+			else
+				write_row(&view, object);
+		} else if (loop.pass.count || !exg_is_hot_spot(loop.row)) {
+			fputs(i || runs[0].count ? "\n" : "", sink->stream);
+			exg_info_print_explanation(sink, &loop);
+		}
+		exg_explanation_free(&loop);
+	}
+	if (list.count)
+		exg_json_list_end(&list);
+	if (view.columns.count)
+		exg_view_end(&view);
+	return explained;
+}
+
+bool exg_info_explain(struct exg_info *info, struct exg_loop_set *set, struct exg_loop_set *earlier,
+                      struct exg_error *error)
+{
+	const struct exg_hot_spots runs[2] = {hot_spots_of(set), hot_spots_of(earlier)};
+	const bool full = info->groups & EXG_INFO_FULL;
+	const bool answers = runs[0].count && exg_is_for_people(&info->sink);
+	bool done = true;
+
+	if (earlier && !(runs[0].count && runs[1].count))
+		done = exg_fail(error,
+		                "--against: %s is no run of a program; keep one with exg --save "
+		                "FILE -- PROGRAM",
+		                runs[0].count ? "that file" : "the input");
+	if (done && answers)
+		exg_answer_write(&info->sink, &runs[0], earlier ? &runs[1] : NULL, full);
+	if (done && (!answers || (full && info->sink.format == EXG_FORMAT_TEXT)) &&
+	    !write_loops(&info->sink, set, runs) && !runs[0].count)
+		done = exg_fail(error, "no loop was both run and explained");
+	free(runs[0].items);
+	free(runs[1].items);
+	return done;
 }

@@ -18,19 +18,20 @@ struct result {
 	size_t walk;                    /* the search for a circle that last came by */
 };
 
-struct search {
+struct circle_search {
 	const struct exg_graph *graph;
 	struct result *results;
 	bool *taken; /* by op: it is on a chain that has been found */
 };
 
-static const struct exg_wait *wait_of(const struct search *search, const struct exg_link *link)
+static const struct exg_wait *wait_of(const struct circle_search *search,
+                                      const struct exg_link *link)
 {
 	return &search->graph->loop->waits.items[link->wait];
 }
 
 /* A result on a circle of awaited links, or EXG_NO_RESULT. */
-static size_t find_circle(const struct search *search)
+static size_t find_circle(const struct circle_search *search)
 {
 	struct result *results = search->results;
 
@@ -47,7 +48,7 @@ static size_t find_circle(const struct search *search)
 	return EXG_NO_RESULT;
 }
 
-static void take_circle(const struct search *search, size_t start, struct exg_limit *limit)
+static void take_circle(const struct circle_search *search, size_t start, struct exg_limit *limit)
 {
 	struct exg_chain *chain = &limit->chain;
 	struct exg_links *links = &chain->links;
@@ -74,7 +75,7 @@ static void take_circle(const struct search *search, size_t start, struct exg_li
 
 /* Starts a pass as often as the chain allows. If results then fall ever further behind, the links
  * that they wait for close a slower circle, which replaces the chain. */
-static bool find_slower(const struct search *search, struct exg_limit *limit)
+static bool find_slower(const struct circle_search *search, struct exg_limit *limit)
 {
 	const struct exg_links *links = &search->graph->links;
 	const double before = limit->cycles;
@@ -107,7 +108,7 @@ static bool find_slower(const struct search *search, struct exg_limit *limit)
 }
 
 /* Whether a result depends on the link's source other than by this operand, as in a prefix sum. */
-static bool is_shared(const struct search *search, const struct exg_link *link)
+static bool is_shared(const struct circle_search *search, const struct exg_link *link)
 {
 	for (size_t i = 0; i < search->graph->links.count; i++) {
 		const struct exg_link *other = &search->graph->links.items[i];
@@ -121,7 +122,7 @@ static bool is_shared(const struct search *search, const struct exg_link *link)
 }
 
 /* Finds the slowest chain among the ops that are not taken, and takes its own. */
-static void take_slowest(const struct search *search, struct exg_limit *limit)
+static void take_slowest(const struct circle_search *search, struct exg_limit *limit)
 {
 	limit->chain.links.count = 0;
 	limit->cycles = 0;
@@ -134,9 +135,9 @@ static void take_slowest(const struct search *search, struct exg_limit *limit)
 void exg_find_chains(const struct exg_graph *graph, struct exg_limit *slowest,
                      struct exg_limit *next)
 {
-	const struct search search = {graph,
-	                              exg_alloc(graph->result_count + 1, sizeof(struct result)),
-	                              exg_alloc(graph->loop->ops.count + 1, sizeof(bool))};
+	const struct circle_search search = {
+		graph, exg_alloc(graph->result_count + 1, sizeof(struct result)),
+		exg_alloc(graph->loop->ops.count + 1, sizeof(bool))};
 	struct exg_chain *chain = &slowest->chain;
 
 	*slowest = (struct exg_limit){.kind = EXG_LIMIT_CHAIN};

@@ -79,8 +79,12 @@ static double schedule_without(const struct exg_loop_model *loop, const struct e
 		copy_of(loop->waits.items, loop->waits.count, sizeof(struct exg_wait));
 	relaxed.work.items = copy_of(loop->work.items, loop->work.count, sizeof(struct exg_work));
 	for (const struct exg_limit *limit = limits; limit < limits + count; limit++) {
-		for (size_t i = 0; i < limit->chain.links.count; i++)
-			relaxed.waits.items[limit->chain.links.items[i].wait].cycles = 0;
+		for (size_t i = 0; i < limit->chain.links.count; i++) {
+			const struct exg_op *op = &loop->ops.items[limit->chain.links.items[i].op];
+
+			for (size_t k = 0; k < op->wait_count; k++)
+				relaxed.waits.items[op->first_wait + k].cycles = 0;
+		}
 		for (size_t i = 0; i < loop->work.count; i++)
 			if (!(loop->work.items[i].units & ~limit->units))
 				relaxed.work.items[i].cycles = 0;

@@ -1,0 +1,129 @@
+/* What kind of limit binds a loop, and which instructions make it. */
+#include <math.h>
+
+#include "base/text.h"
+#include "explain/private.h"
+
+const struct exg_limit *exg_limit_at(const struct exg_explanation *explanation, size_t rank)
+{
+	const size_t at = explanation->ruled_out + rank;
+
+	return at < explanation->limits.count ? &explanation->limits.items[at] : NULL;
+}
+
+double exg_worth(const struct exg_explanation *explanation)
+{
+	return fmax(0, explanation->expected - explanation->relaxed);
+}
+
+/* Over the ops from `first` on. What rarely runs is not measured, and does not matter. */
+static struct exg_share sum_of_shares(const struct exg_explanation *explanation,
+                                      const struct exg_limit *limit, size_t first)
+{
+	struct exg_share sum = {0};
+
+	for (size_t i = first; i < explanation->pass.count; i++) {
+		const struct exg_share share = exg_share_of(&explanation->loop, limit, i);
+
+		sum.takes_part |= share.takes_part;
+		sum.cycles += share.cycles;
+		if (share.basis > sum.basis && explanation->pass.steps[i].runs >= EXG_RARE_RUNS)
+			sum.basis = share.basis;
+	}
+	return sum;
+}
+
+struct exg_share exg_share_of_other_paths(const struct exg_explanation *explanation,
+                                          const struct exg_limit *limit)
+{
+	return sum_of_shares(explanation, limit, explanation->pass.path);
+}
+
+enum exg_basis exg_limit_basis(const struct exg_explanation *explanation,
+                               const struct exg_limit *limit)
+{
+	return sum_of_shares(explanation, limit, 0).basis;
+}
+
+static bool is_call(const struct exg_instruction *instruction)
+{
+	return instruction->opcode->info.call || instruction->opcode->flow == EXG_RETURN;
+}
+
+/* Calls are the cause where they, their returns and the stack take over half of a rate; a divider
+ * is, where it takes over half of a chain. */
+enum exg_cause exg_limit_cause(const struct exg_explanation *explanation,
+                               const struct exg_limit *limit)
+{
+	double calls = 0, saves = 0, dividing = 0;
+	exg_units units = limit->units;
+
+	for (size_t i = 0; i < explanation->pass.count; i++) {
+		const struct exg_instruction *instruction = &explanation->pass.instructions[i];
+		const double cycles = exg_share_of(&explanation->loop, limit, i).cycles;
+
+		calls += is_call(instruction) ? cycles : 0;
+		saves += exg_instruction_has(instruction, EXG_STACK) ? cycles : 0;
+		dividing += exg_divides(instruction) ? cycles : 0;
+	}
+	if (limit->kind == EXG_LIMIT_CHAIN && dividing > limit->cycles / 2)
+		return EXG_CAUSE_DIVIDER;
+	if (limit->kind == EXG_LIMIT_CHAIN)
+		return limit->chain.through_memory ? EXG_CAUSE_MEMORY_CHAIN : EXG_CAUSE_CHAIN;
+	if (calls > 0 && calls + saves > limit->cycles / 2)
+		return EXG_CAUSE_CALLS;
+	if (units)
+		return explanation->units.causes[exg_units_take(&units)];
+	return limit->kind == EXG_LIMIT_DISPATCH ? EXG_CAUSE_DISPATCH : EXG_CAUSE_FETCH;
+}
+
+size_t exg_main_step(const struct exg_explanation *explanation, const struct exg_limit *limit)
+{
+	size_t main = 0;
+	double most = 0;
+
+	for (size_t i = 0; i < explanation->pass.path; i++) {
+		const double cycles = exg_share_of(&explanation->loop, limit, i).cycles;
+
+		main = cycles > most ? i : main;
+		most = fmax(most, cycles);
+	}
+	return main;
+}
+
+/* Operations whose order does not matter, and the operand that may carry the running result. */
+static const struct {
+	const char *opcodes, *operand, *family;
+} accumulations[] = {
+	{"ADD[0-9]* ADD[SP][SD]* VADD[SP][SDH]* PADD[BWDQ]* VPADD[BWDQ]*", "src", "sum"},
+	{"SUB[0-9]* SUB[SP][SD]* VSUB[SP]* PSUB[BWDQ]* VPSUB[BWDQ]* VF*MADD231* VPDP*", "src1",
+         "sum"},
+	{"VF*MADD132*", "src2", "sum"},
+	{"VF*MADD213*", "src3", "sum"},
+	{"IMUL*rr IMUL*rm MUL[SP][SD]* VMUL[SP]* *PMULL*", "src", "product"},
+	{"MIN[SP]* VMIN[SP]* *PMIN*", "src", "minimum"},
+	{"MAX[SP]* VMAX[SP]* *PMAX*", "src", "maximum"},
+	{"XOR* *PXOR* VXOR*", "src", "xor"},
+};
+
+bool exg_is_reduction(const struct exg_loop_model *loop, const struct exg_chain *chain)
+{
+	const char *family = NULL;
+
+	for (size_t i = 0; i < chain->links.count; i++) {
+		const struct exg_link *link = &chain->links.items[i];
+		const struct exg_instruction *instruction = loop->ops.items[link->op].instruction;
+		const char *own = NULL;
+
+		for (size_t k = 0; k < EXG_COUNT(accumulations); k++)
+			if (exg_instruction_is(instruction, accumulations[k].opcodes) &&
+			    exg_starts_with(loop->waits.items[link->wait].read.name,
+			                    accumulations[k].operand))
+				own = accumulations[k].family;
+		if (link->shared || (own ? family && !exg_equal(own, family)
+		                         : !exg_instruction_has(instruction, EXG_MOVE)))
+			return false;
+		family = own ? own : family;
+	}
+	return family && chain->passes == 1;
+}
