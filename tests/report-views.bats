@@ -201,3 +201,13 @@ loops() {
 	run -1 exg-report < <(sed s/4.013/fast/ in)
 	[[ $output == *":3: value 'fast' is not a number" ]]
 }
+
+@test "a captured loop's time in its own program stands beside its replay's" {
+	cd "$BATS_TEST_TMPDIR"
+	loops 'value|observed|seconds|samples|loop' 'find@0x10|3|212.5|0.9|10,1|start=10' >in
+	run -0 on_terminal exg-report in
+	[ "$(xargs <<<"${lines[1]}")/$(xargs <<<"${lines[2]}")" = 'loop live cycles/iter model verdict/find@0x10 212.50 3.00 3.00 match' ]
+	run -0 exg-report in
+	[[ ${lines[0]} == *,why,function,*,code,observed,seconds && ${lines[1]} == *,212.50,0.90 ]]
+	[[ $(exg-report --format json in) == *'"observed": 212.50,'* ]]
+}

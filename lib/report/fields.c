@@ -57,6 +57,7 @@ static const struct {
 	[EXG_FIELD_TITLE] = {"loop", .source = WORKED_OUT},
 	[EXG_FIELD_SHORT_MODE] = {"mode", .source = WORKED_OUT},
 	[EXG_FIELD_BOUNDED_VALUE] = {"value", .source = WORKED_OUT, .align_right = true},
+	[EXG_FIELD_LIVE_VALUE] = {"live", .source = WORKED_OUT, .align_right = true},
 	[EXG_FIELD_OTHER_PER_BYTE] = {"other/byte", .source = WORKED_OUT, .align_right = true},
 	[EXG_FIELD_SPEEDUP] = {"speed", .source = WORKED_OUT},
 	[EXG_FIELD_OUTCOME] = {"verdict", .source = WORKED_OUT},
@@ -215,6 +216,17 @@ static void add_speedup(const struct exg_judged *row, struct exg_buffer *out)
 		                  fmax(ratio, 1 / ratio), ratio < 1 ? "faster" : "slower");
 }
 
+static double observed_of(const struct exg_report *report, const struct exg_judged *row)
+{
+	double cycles;
+
+	for (size_t i = 0; report->is_captured && i < report->extras->count; i++)
+		if (report->extras->items[i] == EXG_COL_OBSERVED &&
+		    exg_parse_double(row->extras[i], &cycles))
+			return cycles;
+	return NAN;
+}
+
 static const char *text_for_people(const struct exg_report *report, const struct exg_judged *row,
                                    size_t field, struct exg_buffer *out)
 {
@@ -255,6 +267,8 @@ static const char *text_for_people(const struct exg_report *report, const struct
 		else
 			add_bounded(report, sample, sample->value, EXG_SHORT_DECIMALS, out);
 		break;
+	case EXG_FIELD_LIVE_VALUE:
+		return exg_number_text(observed_of(report, row), EXG_SHORT_DECIMALS, out);
 	case EXG_FIELD_EXPECTED:
 		add_bounded(report, row->other, row->expected.value, EXG_SHORT_DECIMALS, out);
 		break;
@@ -309,9 +323,7 @@ void exg_field_add(struct exg_report *report, struct exg_view *view, const struc
 		                field == EXG_FIELD_UNSTABLE ? 0 : EXG_LONG_DECIMALS);
 	else if (exg_is_live_time_field(report, field) &&
 	         exg_parse_double(row->extras[field - EXG_FIRST_EXTRA_FIELD], &number))
-		exg_view_number(view, number,
-		                exg_is_for_people(report->sink) ? EXG_SHORT_DECIMALS
-		                                                : EXG_LONG_DECIMALS);
+		exg_view_number(view, number, EXG_LONG_DECIMALS);
 	else
 		exg_view_text(view, exg_field_text(report, row, field, &report->scratch),
 		              style_of(row, field));

@@ -31,7 +31,7 @@ static const struct placed_field instructions[] = {
 
 static const struct placed_field loops_on_a_terminal[] = {
 	VARIED(CPU, 1), VARIED(MODEL_CPU, 4), FILLED(TITLE, 0), FILLED(SOURCE, 3), FILLED(SHARE, 1),
-	FILLED(SHORT_MODE, 0), FILLED(BOUNDED_VALUE, 0), FILLED(RANGE, 3),
+	FILLED(SHORT_MODE, 0), FILLED(LIVE_VALUE, 0), FILLED(BOUNDED_VALUE, 0), FILLED(RANGE, 3),
 	FILLED(CYCLES_PER_BYTE, 1), FILLED(EXPECTED, 2), FILLED(OTHER_PER_BYTE, 1),
 	FILLED(OUTCOME, 0), VARIED(BASELINE, 2), VARIED(CLUSTER, 4), VARIED(UNSTABLE, 4), EXTRAS(2),
 	FILLED(PORTS, 0),
@@ -44,7 +44,7 @@ static const struct placed_field loops_in_a_pipe[] = {
 	FILLED(VERDICT, 0), VARIED(BASELINE, 0), VARIED(STATUS, 0), VARIED(BOUND, 0),
 	VARIED(METHOD, 0), VARIED(CLUSTER, 0), VARIED(UNSTABLE, 0), FILLED(CYCLES_PER_BYTE, 1),
 	FILLED(OTHER_PER_BYTE, 1), FILLED(SHARE, 1), FILLED(RANGE, 4), FILLED(SPEEDUP, 3),
-	FILLED(FUNCTION, 2), FILLED(SOURCE, 4), EXTRAS(0), FILLED(PORTS, 0),
+	FILLED(FUNCTION, 2), FILLED(SOURCE, 4), FILLED(LIVE_VALUE, 1), EXTRAS(0), FILLED(PORTS, 0),
 };
 /* clang-format on */
 
@@ -108,6 +108,8 @@ static void add_columns(struct text_table *table, const struct placed_field *lis
 			column.shown = field == EXG_FIELD_BOUND && has_bound ? EXG_IF_FILLED
 			                                                     : placed->shown;
 			column.yields = placed->yields;
+			column.place =
+				exg_is_live_time_field(report, field) ? EXG_HIDDEN : EXG_IN_LINE;
 			exg_view_column(&table->view, column);
 			*EXG_PUSH(&table->fields) =
 				field == EXG_FIELD_VALUE && report->sink->columns

@@ -77,16 +77,19 @@ void exg_html_add(struct exg_buffer *page, const char *format, ...)
 		exg_buffer_add(page, format, (size_t)(percent - format));
 		format = letter + 1;
 		strncat(conversion, percent, (size_t)(format - percent) % sizeof conversion);
-		if (*letter == 's')
+		if (*letter == 's') {
 			add_escaped(page, va_arg(args, const char *));
-		else if (*letter == '%')
+		} else if (*letter == '%') {
 			exg_buffer_putc(page, '%');
-		else if (*letter == 'f' || *letter == 'g')
-			exg_buffer_printf(page, conversion, va_arg(args, double));
-		else if (letter[-1] == 'z')
+		} else if (*letter == 'f' || *letter == 'g') {
+			const double number = va_arg(args, double);
+
+			exg_buffer_printf(page, conversion, number);
+		} else if (letter[-1] == 'z') {
 			exg_buffer_printf(page, "%zu", va_arg(args, size_t));
-		else
+		} else {
 			exg_buffer_printf(page, conversion, va_arg(args, int));
+		}
 	}
 	va_end(args);
 	exg_buffer_puts(page, format);
