@@ -17,7 +17,7 @@
 	T(VARIANT, "variant") T(CONFIG, "config") T(SCHED_CLASS, "sched_class") \
 	N(OPCODE_INDEX, "opcode_index") T(FORM, "form") T(ASM, "asm") T(HEX, "hex") \
 	T(FUNCTION, "function") N(STRIDE, "stride") N(WEIGHT, "weight") T(CODE, "code") \
-	T(LLVM, "llvm") \
+	T(LLVM, "llvm") T(DATA, "data") \
 	/* how it is run */ \
 	T(INSTS, "insts") T(SIZES, "sizes") N(COUNT, "count") N(BREAKERS, "breakers") \
 	T(HELPERS, "helpers") T(CUT, "cut") T(REST, "rest") T(COUNTER, "counter") \
@@ -30,7 +30,8 @@
 	T(KIND, "kind") T(PHASES, "phases") T(TIMELINE, "timeline") T(KERNEL, "kernel") \
 	N(FAULTS, "faults") N(THREADS, "threads") T(CALLEES, "callees") T(CALLER, "caller") \
 	T(SAMPLES, "samples") N(RUN_SECONDS, "run_seconds") N(RUN_KERNEL, "run_kernel") \
-	T(RUN_EXIT, "run_exit") T(EXPERIMENTS, "experiments") T(SUSPECTS, "suspects") \
+	T(RUN_EXIT, "run_exit") N(SAMPLE_COUNT, "sample_count") \
+	T(EXPERIMENTS, "experiments") T(SUSPECTS, "suspects") \
 	T(SHARED, "shared") N(BYTES, "bytes") T(ADDRESSES, "addresses") N(TYPICAL, "typical") \
 	T(DETOUR, "detour") T(BLOCKS, "blocks") N(FLIPS, "flips") T(FORWARDS, "forwards") \
 	T(MEETINGS, "meetings") T(DENORMALS, "denormals") T(SPLITS, "splits") T(LOOP, "loop") \

@@ -1,1 +1,0 @@
-#include "view/view.h"
