@@ -132,3 +132,16 @@ load asm
 	[ "$(regs_of 'sqrtsd %xmm0, %xmm0')" = "" ]
 	[ "$(regs_of $'cvtsi2sd %rcx, %xmm2\n# EXG-FILL 40000000 XMM2\nnop')" = "v2=40000000*" ]
 }
+
+@test "data is marked as ignored only where no value can change the time" {
+	data_of() {
+		exg-asm <<<"1: $1; add \$32, %rax; cmp %rax, %rcx; jne 1b" | column_of data
+	}
+	[ "$(data_of 'vmovupd (%rsi,%rax), %ymm0; vmovupd %ymm0, (%rdi,%rax)')" = ignored ]
+	[ "$(data_of 'mulsd (%rsi,%rax), %xmm0')" = ignored ]
+	for body in 'divsd (%rsi,%rax), %xmm0' 'movzbl (%rsi,%rax), %edx; incl (%rdi,%rdx,4)' \
+		'mov (%rdi), %rdi' 'cmpl $0, (%rsi,%rax); je 2f; nop; 2:' 'rep movsb' \
+		$'mulsd (%rsi), %xmm0\n# LLVM-EXEGESIS-DEFREG MXCSR 1f80\nnop'; do
+		[ "$(data_of "$body")" = "" ]
+	done
+}

@@ -112,8 +112,9 @@ struct exg_stepping {
 	/* Its step is 0 unless the loop's exit is solved, and the register that exg-run would set
 	 * is free to take any value. */
 	struct exg_own_counter counter;
-	uint64_t stride;  /* the largest step of any address, in bytes */
-	bool may_overlap; /* it stores through one pointer, and loads through another */
+	uint64_t stride;   /* the largest step of any address, in bytes */
+	bool may_overlap;  /* it stores through one pointer, and loads through another */
+	bool ignores_data; /* no value can change a branch, an address or an instruction's time */
 };
 
 /* `clobbered` is what its calls may write, and `given` what annotations define. */
@@ -123,7 +124,8 @@ struct exg_stepping exg_stepping_of(const struct exg_program *program,
 
 /* written.c: the cells that only a hand-written or compiled snippet has. */
 
-/* Confines the copied body, and fills in stride, counter and the notes on what was assumed. */
+/* Confines the copied body, and fills in stride, counter, data and the notes on what was assumed.
+ */
 bool exg_written_confine(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], struct exg_asm_body *body,
                          struct exg_excerpt code, const struct exg_callees *callees,
                          const struct exg_snippet_setup *setup, struct exg_asm_failure *failure);

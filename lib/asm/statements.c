@@ -9,7 +9,7 @@
 #include "snippet/snippet.h"
 
 /* A pass through one section's statements. */
-struct walk {
+struct section_walk {
 	const struct exg_assembly *assembly;
 	const struct exg_source *source;
 	struct exg_program *program;
@@ -63,7 +63,7 @@ static void add_labels(struct exg_program *program)
 }
 
 /* The position of the section's first label that is at `from` or past it, else its end. */
-static size_t label_from(struct walk *walk, size_t from)
+static size_t label_from(struct section_walk *walk, size_t from)
 {
 	const struct exg_asm_label wanted = {.section = walk->section, .position = from};
 	const struct exg_asm_label *labels = walk->program->labels.items;
@@ -77,14 +77,14 @@ static size_t label_from(struct walk *walk, size_t from)
 	return labels[walk->label].position;
 }
 
-static size_t end_of(const struct walk *walk, const struct exg_statement **statement)
+static size_t end_of(const struct section_walk *walk, const struct exg_statement **statement)
 {
 	size_t end = statement + 1 < walk->end ? walk->start + statement[1]->offset : walk->stop;
 
 	return end < walk->stop ? end : walk->stop;
 }
 
-static void add_error(struct walk *walk, struct exg_asm_place place, const char *message)
+static void add_error(struct section_walk *walk, struct exg_asm_place place, const char *message)
 {
 	size_t text = exg_program_store(walk->program, message);
 
@@ -93,7 +93,7 @@ static void add_error(struct walk *walk, struct exg_asm_place place, const char 
 }
 
 /* In AT&T text, `addq rax, %rbx` loads from a symbol called rax. */
-static void check_for_bare_register(struct walk *walk, struct exg_asm_place place)
+static void check_for_bare_register(struct section_walk *walk, struct exg_asm_place place)
 {
 	const struct exg_object *object = &walk->program->object;
 	const struct exg_relocation *link =
@@ -105,7 +105,7 @@ static void check_for_bare_register(struct walk *walk, struct exg_asm_place plac
 		add_error(walk, place, "a register needs its % in AT&T syntax");
 }
 
-static struct exg_asm_piece *add_instruction(struct walk *walk,
+static struct exg_asm_piece *add_instruction(struct section_walk *walk,
                                              const struct exg_statement *statement,
                                              struct exg_asm_place place)
 {
@@ -131,7 +131,7 @@ static struct exg_asm_piece *add_instruction(struct walk *walk,
 	return piece;
 }
 
-static bool is_jumped_over(struct walk *walk, struct exg_asm_place place)
+static bool is_jumped_over(struct section_walk *walk, struct exg_asm_place place)
 {
 	const struct exg_program *program = walk->program;
 	const struct exg_asm_piece *before =
@@ -147,7 +147,7 @@ static bool is_jumped_over(struct walk *walk, struct exg_asm_place place)
 }
 
 /* An instruction may begin in data and end in the next statement, as after a written prefix. */
-static struct exg_asm_piece *add_data(struct walk *walk, struct exg_asm_place place)
+static struct exg_asm_piece *add_data(struct section_walk *walk, struct exg_asm_place place)
 {
 	struct exg_program *program = walk->program;
 	if (is_jumped_over(walk, place))
@@ -174,7 +174,7 @@ static struct exg_asm_piece *add_data(struct walk *walk, struct exg_asm_place pl
 	return piece;
 }
 
-static void add_next(struct walk *walk)
+static void add_next(struct section_walk *walk)
 {
 	const struct exg_statement *statement = *walk->next;
 	size_t end = end_of(walk, walk->next);
@@ -213,7 +213,7 @@ static int by_offset(const void *a, const void *b)
 	                                     : (left > right) - (left < right);
 }
 
-static void enter_section(struct walk *walk, const struct exg_statement **last)
+static void enter_section(struct section_walk *walk, const struct exg_statement **last)
 {
 	const struct exg_object_section *section =
 		&walk->program->object.sections.items[(*walk->next)->section];
@@ -234,7 +234,8 @@ bool exg_statements_to_program(const struct exg_assembly *assembly, const struct
 {
 	size_t count = assembly->statements.count;
 	const struct exg_statement **sorted = exg_alloc(count, sizeof(void *));
-	struct walk walk = {assembly, source, program, generated, .next = sorted, .end = sorted};
+	struct section_walk walk = {assembly,  source,         program,
+	                            generated, .next = sorted, .end = sorted};
 
 	add_labels(program);
 	for (size_t i = 0; i < count; i++)

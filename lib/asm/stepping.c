@@ -144,6 +144,32 @@ static uint64_t find_stride(const struct followed_pass *pass)
 	return stride;
 }
 
+/* These take the same time on any operands, while denormals are flushed. */
+static const char fixed_time_opcodes[] = "NOOP* MOV* VMOV* LEA[136]* ADD* SUB* INC[1368]* "
+                                         "DEC[1368]* AND* OR* XOR* NOT* NEG* CMP[1368]* "
+					 "TEST[1368]* IMUL* S[AH][LR][1368]*[i1] MULP* MULS* VADD* "
+                                         "VSUB* VMUL* VFM* VFNM* VAND* VOR* VXOR* "
+					 "PADD* PSUB* PMUL* PAND* POR* PXOR* VPADD* VPSUB* VPMUL* "
+                                         "VPAND* VPOR* VPXOR* VBROADCAST* VPBROADCAST*";
+
+static bool ignores_data(const struct followed_pass *pass)
+{
+	int64_t step;
+
+	for (size_t i = pass->span->first; i < pass->span->closing; i++) {
+		const struct exg_instruction *instruction = &pass->program->items[i].instruction;
+
+		if (!exg_instruction_is(instruction, fixed_time_opcodes) ||
+		    exg_instruction_has(instruction, EXG_STRING | EXG_X87))
+			return false;
+	}
+	for (size_t i = 0; i < pass->accesses.count; i++)
+		if (pass->accesses.items[i].address.unknown ||
+		    !step_of(pass, &pass->accesses.items[i].address, &step))
+			return false;
+	return true;
+}
+
 /* The stack and named arrays overlap nothing; nor is anything assumed of given addresses. */
 static bool may_overlap(const struct followed_access *store, const struct followed_access *load,
                         exg_places given)
@@ -273,6 +299,7 @@ struct exg_stepping exg_stepping_of(const struct exg_program *program,
 		return found;
 	follow(&pass, clobbered);
 	found.stride = find_stride(&pass);
+	found.ignores_data = ignores_data(&pass);
 	found.may_overlap =
 		(found.stride || exg_span_is_loop(program, span)) && find_overlap(&pass, given);
 	if (!find_counter(&pass, given, &found.counter))

@@ -35,6 +35,8 @@ bool exg_written_confine(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], struct
 		exg_counter_add(&cells[EXG_COL_COUNTER], &stepping.counter);
 	if (stepping.stride)
 		exg_buffer_printf(&cells[EXG_COL_STRIDE], "%" PRIu64, stepping.stride);
+	if (stepping.ignores_data && !setup->registers.defined[EXG_SLOT_MXCSR])
+		exg_buffer_puts(&cells[EXG_COL_DATA], "ignored");
 	if (span->narrowed)
 		exg_asm_body_note(body, "only the loop is timed, not the lines around it");
 	if (span->inner_loop) {
