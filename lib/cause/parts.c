@@ -39,6 +39,21 @@ static double saving(const double *runs, enum exg_experiment from, enum exg_expe
 	                                                                  : 0;
 }
 
+/* Few samples fall outside a kernel that takes most of the time, so the loop keeps at least what
+ * its straight code took. */
+static void give_kernel(struct split *split)
+{
+	const struct exg_evidence *evidence = split->evidence;
+	const double share = evidence->fault_share + evidence->call_share;
+	const double most = share > 0.5 ? fmax(split->left / 2,
+	                                       split->left - evidence->cycles[EXG_RUN_STRAIGHT])
+	                                : split->left;
+	const double cycles = fmin(split->left, most / share);
+
+	give(split, EXG_CAUSE_PAGE_FAULTS, evidence->fault_share * cycles, SAMPLED);
+	give(split, EXG_CAUSE_SYSTEM_CALLS, evidence->call_share * cycles, SAMPLED);
+}
+
 /* Jumps and calls are all that the program's own code has, and straight code lacks. */
 static enum exg_cause flow_cause(const struct exg_evidence *evidence)
 {
@@ -76,6 +91,9 @@ static void give_timed_core(struct split *split)
 		largest = fmax(largest, saving(runs, EXG_RUN_STRAIGHT, hazards[i].without));
 		split->settled[hazards[i].cause] = true;
 	}
+	/* Straight code is spared the loop's jumps, behind which a stall may hide. */
+	if (limit_of(split) == flow && runs[EXG_RUN_LEARNT] == 0)
+		largest = fmin(largest, fmax(0, split->left - split->core->cycles));
 	/* Two changes may remove the same stall, so together they count as the larger. */
 	for (size_t i = 0; sum > 0 && i < EXG_COUNT(hazards); i++)
 		give(split, hazards[i].cause,
@@ -226,10 +244,8 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 		return false;
 	if (!(parts->cycles > 0))
 		return true;
-	if (is_live) {
-		give(&split, EXG_CAUSE_PAGE_FAULTS, evidence.fault_share * parts->cycles, SAMPLED);
-		give(&split, EXG_CAUSE_SYSTEM_CALLS, evidence.call_share * parts->cycles, SAMPLED);
-	}
+	if (is_live)
+		give_kernel(&split);
 	give_core(&split);
 	give_rest(&split);
 	list(parts, &split, row);

@@ -194,7 +194,7 @@ static void word_core(struct context *c, const struct exg_core_time *core)
 
 	if (is_simulated) {
 		SAY(part->headline, "%s", core->text ? core->text : "");
-		SAY(part->text, "%s", part->headline);
+		SAY(part->text, "the simulator gives %s cycles", exg_figure(core->cycles, 3).text);
 		if (*part->where)
 			ADD(part->headline, ", %s", c->at.text);
 		c->saved = part->cycles * core->worth / core->cycles;
@@ -206,10 +206,11 @@ static void word_core(struct context *c, const struct exg_core_time *core)
 		    "the code jumps too often, or is too large, to be fetched in time");
 		SAY(part->text, "its jumps, or its size, slow it down");
 	}
+	if (c->runs[EXG_RUN_STRAIGHT] > 0)
+		ADD(part->text, "; as straight code, with its data near, it ran in %s",
+		    exg_figure(c->runs[EXG_RUN_STRAIGHT], 3).text);
 	if ((part->cause == EXG_CAUSE_CALLS || part->cause == EXG_CAUSE_FETCH) &&
 	    c->runs[EXG_RUN_STRAIGHT] > 0) {
-		ADD(part->text, "; as straight code it ran in %s cycles",
-		    exg_figure(c->runs[EXG_RUN_STRAIGHT], 3).text);
 		c->saved = -c->runs[EXG_RUN_STRAIGHT];
 		for (enum exg_cause cause = 0; cause <= EXG_CAUSE_CALLS; cause++)
 			c->saved += c->cycles[cause];
