@@ -211,3 +211,10 @@ loops() {
 	[[ ${lines[0]} == *,why,function,*,code,observed,seconds && ${lines[1]} == *,212.50,0.90 ]]
 	[[ $(exg-report --format json in) == *'"observed": 212.50,'* ]]
 }
+
+@test "--by-opcode shows both speeds of code that has two, and a loop's cost is per byte used" {
+	run -0 exg-report --by-opcode --format table < <(table 'opcode|mode|value|range|cpu' \
+		'VPERMDYrr|throughput|1|1.00 1.34|haswell')
+	[[ ${lines[1]} == *' 1.00..1.34' ]]
+	[ "$(loops 'value|stride|bytes' 'column|4|4096|8' 'row|4|16|' | exg-report | cells cycles_per_byte)" = '0.50 0.25' ]
+}

@@ -62,7 +62,7 @@ static void write_legend(const struct exg_report *report, struct marks marks,
 	exg_add_cpu(out, exg_only_cpu(report));
 	exg_buffer_printf(out, ".%s%s%s%s%s",
 	                  marks.address ? " addr: latency from the address." : "",
-	                  marks.range ? " A..B: depends on the operands." : "",
+	                  marks.range ? " A..B: depends on the operands, or has two speeds." : "",
 	                  marks.bound ? " <=: an upper bound." : "",
 	                  marks.noisy ? " ?: noisy; measure it again." : "",
 	                  marks.doubt ? " ? among the ports: those could not be told apart." : "");
@@ -125,7 +125,7 @@ static void add_cost(struct exg_view *view, const struct exg_cost_range *range)
 	const struct exg_sample *most = range->most ? &range->most->sample : NULL;
 
 	exg_view_number(view, most ? range->least->sample.value : NAN, EXG_LONG_DECIMALS);
-	exg_view_number(view, most ? most->value : NAN, EXG_LONG_DECIMALS);
+	exg_view_number(view, most ? range->highest : NAN, EXG_LONG_DECIMALS);
 	if (!most || exg_sample_flaw(most))
 		exg_view_text(view, most ? "noisy" : "", EXG_PLAIN);
 	else

@@ -9,6 +9,7 @@
 /* How a field's cell is made. */
 enum source { COPIED_TEXT, NUMBER, WORKED_OUT };
 
+#define NUMBER_AT(member) .source = NUMBER, .offset = offsetof(struct exg_judged, member)
 #define COPY_OF(member) .source = COPIED_TEXT, .offset = offsetof(struct exg_judged, member)
 
 static const struct {
@@ -23,9 +24,9 @@ static const struct {
 	[EXG_FIELD_CONFIG] = {"config", COPY_OF(sample.label)},
 	[EXG_FIELD_CLASS] = {"sched_class", .source = WORKED_OUT},
 	[EXG_FIELD_MODE] = {"mode", COPY_OF(sample.mode_name)},
-	[EXG_FIELD_VALUE] = {"value", .source = NUMBER},
+	[EXG_FIELD_VALUE] = {"value", NUMBER_AT(sample.value)},
 	[EXG_FIELD_SPREAD] = {"spread", .source = NUMBER},
-	[EXG_FIELD_EXPECTED] = {"model", .source = NUMBER},
+	[EXG_FIELD_EXPECTED] = {"model", NUMBER_AT(expected.value)},
 	[EXG_FIELD_VERDICT] = {"verdict", .source = WORKED_OUT},
 	[EXG_FIELD_NAME] = {"name", COPY_OF(sample.name)},
 	[EXG_FIELD_STATUS] = {"status", COPY_OF(sample.status)},
@@ -46,11 +47,11 @@ static const struct {
 	[EXG_FIELD_WHY] = {"why", COPY_OF(why)},
 	[EXG_FIELD_FUNCTION] = {"function", COPY_OF(sample.function)},
 	[EXG_FIELD_SOURCE] = {"source", COPY_OF(sample.source)},
-	[EXG_FIELD_SHARE] = {"share", .source = NUMBER},
-	[EXG_FIELD_WEIGHT] = {"weight", .source = NUMBER},
-	[EXG_FIELD_STRIDE] = {"stride", .source = NUMBER},
+	[EXG_FIELD_SHARE] = {"share", NUMBER_AT(sample.share)},
+	[EXG_FIELD_WEIGHT] = {"weight", NUMBER_AT(sample.weight)},
+	[EXG_FIELD_STRIDE] = {"stride", NUMBER_AT(sample.stride)},
 	[EXG_FIELD_CYCLES_PER_BYTE] = {"cycles_per_byte", "cycles/byte", .source = NUMBER},
-	[EXG_FIELD_FLOOR] = {"floor", .source = NUMBER},
+	[EXG_FIELD_FLOOR] = {"floor", NUMBER_AT(sample.floor)},
 	[EXG_FIELD_RANGE] = {"range", COPY_OF(sample.range)},
 	[EXG_FIELD_CORE] = {"core", COPY_OF(sample.core)},
 	[EXG_FIELD_CODE] = {"code", .source = WORKED_OUT},
@@ -113,12 +114,13 @@ const char *exg_at_most(const struct exg_report *report)
 	return report->sink->format == EXG_FORMAT_HTML ? "\u2264" : "<=";
 }
 
-/* NAN for a sample that does not step through memory, or that counts uops. */
+/* Of the bytes used, not of the stride. NAN for a sample that does not step through memory, or that
+ * counts uops. */
 static double per_byte(const struct exg_sample *sample)
 {
-	if (!sample || sample->mode == EXG_UOPS || !(sample->stride > 0))
+	if (!sample || sample->mode == EXG_UOPS || !(sample->bytes > 0))
 		return NAN;
-	return sample->value / sample->stride;
+	return sample->value / sample->bytes;
 }
 
 static double number_of(const struct exg_judged *row, size_t field)
@@ -126,27 +128,17 @@ static double number_of(const struct exg_judged *row, size_t field)
 	const struct exg_sample *sample = &row->sample;
 
 	switch (field) {
-	case EXG_FIELD_VALUE:
-		return sample->value;
 	case EXG_FIELD_SPREAD:
 		return sample->has_spread ? sample->spread : NAN;
-	case EXG_FIELD_EXPECTED:
-		return row->expected.value;
 	case EXG_FIELD_UNSTABLE:
 		return sample->unstable ? 1 : *sample->cluster ? 0 : NAN;
-	case EXG_FIELD_SHARE:
-		return sample->share;
-	case EXG_FIELD_WEIGHT:
-		return sample->weight;
-	case EXG_FIELD_STRIDE:
-		return sample->stride;
 	case EXG_FIELD_CYCLES_PER_BYTE:
 		return per_byte(sample);
-	case EXG_FIELD_FLOOR:
-		return sample->floor;
-	default:
+	case EXG_FIELD_DEVIATION:
 		return row->verdict == EXG_UNKNOWN ? NAN
 		                                   : sample->value - exg_expected_to_scale(row);
+	default:
+		return *(const double *)((const char *)row + fields[field].offset);
 	}
 }
 

@@ -48,6 +48,16 @@ static bool is_further_off(const struct exg_judged *row, const struct exg_judged
 	return factor_of(row) > factor_of(other);
 }
 
+/* The slower speed of code that has two, else its value. */
+static double slowest(const struct exg_sample *sample)
+{
+	const char *last = strchr(sample->range, ' ');
+	double speed;
+
+	return last && exg_parse_double(last + 1, &speed) ? fmax(speed, sample->value)
+	                                                  : sample->value;
+}
+
 static void widen(struct exg_cost_range *range, const struct exg_judged *row)
 {
 	const enum standing standing = standing_of(row), best = standing_of(range->least);
@@ -60,8 +70,10 @@ static void widen(struct exg_cost_range *range, const struct exg_judged *row)
 		range->differing = row;
 	if (standing < best || (standing == best && row->sample.value < range->least->sample.value))
 		range->least = row;
-	if (standing < best || (standing == best && row->sample.value > range->most->sample.value))
+	if (standing < best || (standing == best && slowest(&row->sample) > range->highest)) {
 		range->most = row;
+		range->highest = slowest(&row->sample);
+	}
 }
 
 static void add_row(struct exg_form_table *forms, const struct exg_judged *row,
@@ -141,16 +153,18 @@ const char *exg_form_cost_text(const struct exg_report *report, const struct exg
 		return "";
 	least = &range->least->sample;
 	most = &range->most->sample;
-	if (!exg_values_agree(&(struct exg_tolerance){0}, most->mode, least->value, most->value,
-	                      0)) {
+
+	const bool is_one = exg_values_agree(&(struct exg_tolerance){0}, most->mode, least->value,
+	                                     range->highest, 0);
+
+	if (!is_one || !least->upper) {
 		exg_buffer_puts(out, least->upper ? at_most : "");
 		put_number(out, cost, least->value);
-		exg_buffer_puts(out, "..");
-	} else if (!least->upper) {
-		most = least;
 	}
-	exg_buffer_puts(out, most->upper ? at_most : "");
-	put_number(out, cost, most->value);
+	if (!is_one || least->upper) {
+		exg_buffer_printf(out, "%s%s", is_one ? "" : "..", most->upper ? at_most : "");
+		put_number(out, cost, range->highest);
+	}
 	exg_buffer_puts(out, standing_of(range->least) == NOISY ? "?" : "");
 	return out->data;
 }

@@ -89,7 +89,7 @@ static const char *const legend[][2] = {
 	{"from address", "The latency from the address's registers, through the load."},
 	{"throughput", "Cycles for each of many independent copies."},
 	{"\u00b5ops", "The dispatch slots that it takes."},
-	{"A..B", "It depends on the operand, or on its value."},
+	{"A..B", "It depends on the operand or its value, or the code has two speeds."},
 	{"?", "A noisy time, or ports that timing could not tell apart."},
 	{"red cell", "The last column has the value that was expected instead."},
 	{"empty cell", "Nothing to measure, as without an address, or not measured."},

@@ -89,6 +89,7 @@ enum exg_form_cost {
  * rows, and noisy rows only where there are no others. */
 struct exg_cost_range {
 	const struct exg_judged *least, *most; /* NULL when nothing has a value */
+	double highest;                        /* the value of the latter, or its slower speed */
 	bool some_match;
 	const struct exg_judged *differing; /* the row that is furthest off, or NULL */
 };
