@@ -79,6 +79,7 @@ static void clean_pasted(char *text)
 /* A screen of perf's browser has a scroll bar at the end of each line. */
 static void cut_scroll_bar(char *text)
 {
+	text = exg_trim(text);
 	if (exg_ends_with(text, " ▒") || exg_ends_with(text, " ◆"))
 		text[strlen(text) - strlen(" ▒")] = '\0';
 }
