@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 
 #include "base/scramble.h"
+#include "exec/xsave_area.h"
 
 enum { X87, SSE, AVX, OPMASK = 5, ZMM_UPPER, ZMM_HIGH, COMPONENTS };
 
@@ -71,8 +72,7 @@ unsigned exg_image_init(void)
 	unsigned host = getauxval(AT_HWCAP2) & HWCAP2_HAS_FSGSBASE ? EXG_HOST_FSGSBASE : 0;
 	unsigned eax, ebx, ecx, edx, enabled;
 
-	__cpuid(1, eax, ebx, ecx, edx);
-	if (!(ecx & bit_OSXSAVE))
+	if (!exg_xsave_components())
 		return host;
 	__asm__("xgetbv" : "=a"(enabled), "=d"(edx) : "c"(0));
 	for (unsigned component = AVX; component < COMPONENTS; component++)

@@ -2,6 +2,7 @@
 
 #include <cpuid.h>
 #include <string.h>
+#include <sys/platform/x86.h>
 
 enum { X87 = 0, SSE = 1, IN_USE_AT = 512 };
 
@@ -14,8 +15,7 @@ uint32_t exg_xsave_components(void)
 
 	if (components)
 		return components;
-	__cpuid(1, eax, ebx, ecx, edx);
-	if (!(ecx & bit_OSXSAVE))
+	if (!CPU_FEATURE_PRESENT(OSXSAVE))
 		return 0;
 	__asm__("xgetbv" : "=a"(enabled), "=d"(edx) : "c"(0));
 	for (size_t i = 0; i < EXG_REGISTER_GROUPS; i++) {

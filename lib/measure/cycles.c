@@ -77,6 +77,7 @@ static enum exg_remedy retime_with_nops(struct exg_cycle_meter *meter, const str
 
 	request.body = &meter->longer;
 	request.expected_cycles = alone.cycles;
+	request.to_beat = alone.cycles - 2 * alone.spread;
 	for (size_t i = 0; i < EXG_COUNT(shares); i++) {
 		double slots = shares[i] * meter->timer->profile->width * alone.cycles;
 
@@ -106,6 +107,7 @@ static enum exg_remedy retime_written_once(struct exg_cycle_meter *meter, const 
 
 	request.written_once = true;
 	request.expected_cycles = body->cycles;
+	request.to_beat = body->cycles - 2 * body->spread;
 	if (!exg_timer_time(meter->timer, request, &once))
 		return EXG_REMEDY_VAIN;
 	if (!is_faster(&once, body))

@@ -25,6 +25,9 @@ struct exg_loop_request {
 	bool written_once;      /* not unrolled */
 	enum exg_data data;     /* for what the setup leaves undefined */
 	double expected_cycles; /* of a pass; 0 when unknown */
+	/* Cycles of a pass, or 0. The timing is of use only if it is faster, so it is cut short if
+	 * not, and no hindrance is watched for. */
+	double to_beat;
 	/* The timer fills these in, or raises them. */
 	uint64_t least_passes, least_cycles; /* that the long run has more than the short one */
 	double ticks_per_cycle;

@@ -70,6 +70,11 @@
 #define EXG_FEWEST_SAMPLES 3     /* the fewest among which one can be outvoted */
 #define EXG_SAMPLES_FOR_A_MEAN 8 /* when no three of them are free of stalls */
 #define EXG_MOST_SAMPLES 24
+#define EXG_SAMPLES_TO_LOSE 2 /* that show code to be no faster than it was asked to be */
+/* Samples share their readings of the gauge below this share of noisy ones, about one in the last
+ * forty, and if their long runs take fewer cycles than this. */
+#define EXG_CALM_NOISE 0.01
+#define EXG_BRIEF_RUN_CYCLES 15000
 /* Samples that were void, or that ended on a shared core. Then the timing is given up. */
 #define EXG_MOST_SPOILT_SAMPLES 40
 /* Seconds after which a slow body gets no more than the fewest samples. */

@@ -7,6 +7,7 @@
 /* What one timing has gathered. */
 struct sampling {
 	struct exg_run_pair pair;
+	double to_beat;
 	struct exg_samples quiet, shared;
 	unsigned spoilt, descheduled;
 	double quiet_seconds, shared_seconds;
@@ -166,40 +167,68 @@ static struct exg_timed_sample in_cycles(const struct exg_run_pair *pair,
 	};
 }
 
-static bool take_sample(struct exg_timer *timer, struct sampling *sampling)
+/* A sibling that slips between two readings spoils only some of the samples there, and those are
+ * outvoted. So on a core that has long been quiet, the first few brief ones share their readings.
+ */
+static size_t samples_per_reading(const struct exg_timer *timer, const struct sampling *sampling)
 {
-	struct exg_conditions before = timer->conditions;
-	double started = exg_timer_now(timer);
-	struct sample sample;
+	const struct exg_run_pair *pair = &sampling->pair;
+	double cycles = pair->rough_cycles * pair->passes[EXG_LONG] * (double)pair->repeats;
 
-	if (!run_pairs(timer->machine, sampling->pair.repeats, &sample))
-		return false;
-	if (exg_timer_now(timer) - started > EXG_LONG_SAMPLE_SECONDS)
-		exg_gauge_refresh(&timer->gauge);
-	read_gauge(timer);
+	if (timer->gauge.noise > EXG_CALM_NOISE || cycles > EXG_BRIEF_RUN_CYCLES ||
+	    sampling->quiet.count + sampling->spoilt > 0)
+		return 1;
+	return sampling->to_beat > 0 ? EXG_SAMPLES_TO_LOSE : EXG_FEWEST_SAMPLES;
+}
 
-	struct exg_conditions after = timer->conditions;
-	bool quiet = before.quiet && after.quiet && !sample.descheduled;
+static void add_sample(struct sampling *sampling, const struct sample *sample,
+                       struct exg_conditions before, struct exg_conditions after)
+{
+	bool quiet = before.quiet && after.quiet && !sample->descheduled;
 	struct exg_timed_sample cycles =
-		in_cycles(&sampling->pair, &sample,
+		in_cycles(&sampling->pair, sample,
 	                  quiet ? (before.ticks_per_cycle + after.ticks_per_cycle) / 2
 	                        : fmin(before.ticks_per_cycle, after.ticks_per_cycle));
 
 	if (!isnan(cycles.value))
 		exg_samples_add(quiet ? &sampling->quiet : &sampling->shared, cycles);
 	sampling->spoilt += !quiet || isnan(cycles.value);
-	sampling->descheduled += sample.descheduled;
-	*(quiet ? &sampling->quiet_seconds : &sampling->shared_seconds) +=
-		exg_timer_now(timer) - started;
+	sampling->descheduled += sample->descheduled;
+}
+
+static bool sample_between_readings(struct exg_timer *timer, struct sampling *sampling)
+{
+	struct exg_conditions before = timer->conditions;
+	double started = exg_timer_now(timer);
+	struct sample samples[EXG_FEWEST_SAMPLES];
+	size_t count = samples_per_reading(timer, sampling);
+
+	for (size_t i = 0; i < count; i++)
+		if (!run_pairs(timer->machine, sampling->pair.repeats, &samples[i]))
+			return false;
+	if (exg_timer_now(timer) - started > EXG_LONG_SAMPLE_SECONDS)
+		exg_gauge_refresh(&timer->gauge);
+	read_gauge(timer);
+	for (size_t i = 0; i < count; i++)
+		add_sample(sampling, &samples[i], before, timer->conditions);
+	*(before.quiet && timer->conditions.quiet && !samples[0].descheduled
+	          ? &sampling->quiet_seconds
+	          : &sampling->shared_seconds) += exg_timer_now(timer) - started;
 	return true;
+}
+
+static bool has_lost(const struct sampling *sampling)
+{
+	return sampling->to_beat > 0 && sampling->quiet.count >= EXG_SAMPLES_TO_LOSE &&
+	       sampling->quiet.items[0].value >= sampling->to_beat;
 }
 
 static bool has_enough(const struct exg_timer *timer, const struct sampling *sampling)
 {
 	size_t quiet = sampling->quiet.count;
 
-	if (exg_samples_suffice(&sampling->quiet) || quiet == EXG_MOST_SAMPLES ||
-	    sampling->spoilt == EXG_MOST_SPOILT_SAMPLES ||
+	if (exg_samples_suffice(&sampling->quiet) || has_lost(sampling) ||
+	    quiet == EXG_MOST_SAMPLES || sampling->spoilt == EXG_MOST_SPOILT_SAMPLES ||
 	    (quiet >= EXG_FEWEST_SAMPLES && sampling->quiet_seconds > EXG_SAMPLING_SECONDS))
 		return true;
 	/* Spoilt samples count as waiting, beyond the few that any interrupt can cause. */
@@ -211,14 +240,14 @@ static bool take_samples(struct exg_timer *timer, struct sampling *sampling)
 {
 	struct sample unused;
 
-	*sampling = (struct sampling){.pair = sampling->pair};
+	*sampling = (struct sampling){.pair = sampling->pair, .to_beat = sampling->to_beat};
 	sampling->quiet.clock_step = sampling->shared.clock_step =
 		exg_gauge_length(&timer->gauge, EXG_USUAL_CLOCK_STEP);
 	do {
 		/* Another core has none of the code and data in its caches. */
 		if (wait_for_quiet(timer, INFINITY) && !run_pairs(timer->machine, 1, &unused))
 			return false;
-		if (!take_sample(timer, sampling))
+		if (!sample_between_readings(timer, sampling))
 			return false;
 	} while (!has_enough(timer, sampling));
 	spend_patience(timer, sampling->shared_seconds);
@@ -228,7 +257,8 @@ static bool take_samples(struct exg_timer *timer, struct sampling *sampling)
 
 static struct exg_timing conclude(const struct sampling *sampling)
 {
-	bool quiet = sampling->quiet.count >= EXG_FEWEST_SAMPLES || sampling->shared.count == 0;
+	bool quiet = sampling->quiet.count >= EXG_FEWEST_SAMPLES || sampling->shared.count == 0 ||
+	             has_lost(sampling);
 	const struct exg_samples *samples = quiet ? &sampling->quiet : &sampling->shared;
 
 	if (samples->count == 0)
@@ -281,12 +311,15 @@ bool exg_timer_time(struct exg_timer *timer, struct exg_loop_request request,
 	struct sampling sampling;
 	bool hindered = true;
 
+	sampling.to_beat = request.to_beat;
 	wait_for_quiet(timer, INFINITY);
 	request = exg_timer_complete(timer, request);
 	if (!timer->machine->load(timer->machine, &request, &sampling.pair))
 		return false;
 	read_gauge(timer);
-	unsigned kinds = exg_hindrances_of(timer->profile, &request, sampling.pair.rough_cycles);
+	unsigned kinds = request.to_beat > 0 ? 0
+	                                     : exg_hindrances_of(timer->profile, &request,
+	                                                         sampling.pair.rough_cycles);
 
 	/* These are so brief that they could end between the samples and the probe. */
 	wait_for_quiet(timer, INFINITY);
