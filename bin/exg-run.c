@@ -13,6 +13,7 @@
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "pmu/pmu.h"
+#include "run/measurer.h"
 #include "run/probe.h"
 #include "run/record.h"
 #include "run/sweep.h"
@@ -30,11 +31,14 @@ enum {
 	MCPU,
 	TRACE,
 	RESUME,
-	PROBE
+	PROBE,
+	STRUCTURE
 };
 enum { METHOD_AUTO, METHOD_PMU, METHOD_CLOCK };
 
-#define NOTICEABLE_WAIT 0.2 /* seconds */
+/* Seconds. The second keeps --structure under ten, even on a busy core. */
+#define NOTICEABLE_WAIT 0.2
+#define STRUCTURE_WAIT 3
 
 static const struct exg_tool tool = {
 	"exg-run",
@@ -54,6 +58,7 @@ static const struct exg_tool tool = {
 	"  --trace FILE         record the raw timings in FILE\n"
 	"  --resume FILE        measure just what FILE lacks; add it with >>FILE\n"
 	"  --probe              print what this machine offers, and exit\n"
+	"  --structure          measure this core's caches, TLBs and penalties, and exit\n"
 	"\n"
 	"example:\n"
 	"  exg-gen --opcode IMUL64rr | exg-asm | exg-run --mode latency | exg-report\n",
@@ -72,6 +77,7 @@ static const struct exg_tool tool = {
 		{"trace", required_argument, NULL, TRACE},
 		{"resume", required_argument, NULL, RESUME},
 		{"probe", no_argument, NULL, PROBE},
+		{"structure", no_argument, NULL, STRUCTURE},
 		{0},
 	},
 };
@@ -83,7 +89,7 @@ static struct {
 	unsigned method;
 	size_t jobs;
 	const char *pin, *resume, *trace;
-	bool probe;
+	bool probe, structure, has_wait;
 } options = {.jobs = 1};
 
 static volatile sig_atomic_t interruption, holds_rows;
@@ -122,6 +128,7 @@ static void parse_options(int argc, char *argv[])
 		case WAIT:
 			settings.wait = settings.long_wait =
 				exg_cli_double("--wait", optarg, 0, 86400);
+			options.has_wait = true;
 			break;
 		case WIDTH:
 			settings.width = exg_cli_double("--width", optarg, 1, 32);
@@ -134,6 +141,9 @@ static void parse_options(int argc, char *argv[])
 			break;
 		case RESUME:
 			options.resume = optarg;
+			break;
+		case STRUCTURE:
+			options.structure = true;
 			break;
 		default:
 			options.probe = true;
@@ -178,6 +188,22 @@ static int probe(void)
 		exg_die("%s", error.text);
 	exg_probe_print(&found, stdout);
 	exg_probe_free(&found);
+	return exg_cli_finish(EXIT_SUCCESS);
+}
+
+static int show_structure(void)
+{
+	static struct exg_measurer measurer;
+	static struct exg_structure structure;
+	struct exg_error error;
+
+	settings.use_counters = false;
+	if (!options.has_wait)
+		settings.wait = STRUCTURE_WAIT;
+	if (!exg_measurer_open(&measurer, &settings, &cores, NULL, &error) ||
+	    !exg_structure_measure(&structure, &measurer.calibration, &error))
+		exg_die("%s", error.text);
+	exg_structure_write(&structure, settings.cpu, stdout);
 	return exg_cli_finish(EXIT_SUCCESS);
 }
 
@@ -305,6 +331,8 @@ int main(int argc, char *argv[])
 		open_trace();
 	if (options.probe)
 		return probe();
+	if (options.structure)
+		return show_structure();
 	struct exg_table_writer *writer = exg_table_writer_new(stdout);
 
 	if (!(sweep.runner = exg_runner_new(&settings, &cores, options.jobs, &error)))

@@ -1,4 +1,4 @@
-#include "calibrate/calibrate.h"
+#include "calibrate/kernels.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,7 +16,12 @@
 
 enum { GUESSED_WIDTH = 6, TRIES = 3, FILLERS = 8, FAULT_ROUNDS = 3 };
 
-static int compare_doubles(const void *a, const void *b)
+const char *exg_filler_bytes(enum exg_filler filler)
+{
+	return filler == EXG_FILLER_MOVE ? "\x48\x89\xd8" : "\x0f\x1f\x00";
+}
+
+int exg_compare_doubles(const void *a, const void *b)
 {
 	return (*(const double *)a > *(const double *)b) -
 	       (*(const double *)a < *(const double *)b);
@@ -32,7 +37,7 @@ static double find_clock_step(struct exg_timer *timer)
 		ticks[i] = timer->machine->probe(timer->machine,
 		                                 i % 2 ? EXG_PROBE_ADDS : EXG_PROBE_MULTIPLIES,
 		                                 EXG_CHAIN_UNITS * (1 + i / 2 % 4));
-	qsort(ticks, EXG_COUNT(ticks), sizeof *ticks, compare_doubles);
+	qsort(ticks, EXG_COUNT(ticks), sizeof *ticks, exg_compare_doubles);
 	for (size_t i = 1, first = 0; i < EXG_COUNT(ticks); i++)
 		if (ticks[i] - ticks[first] > 1) {
 			step = fmin(step, ticks[i] - ticks[first]);
@@ -119,7 +124,8 @@ static struct shape_trial try_shape(struct exg_timer *timer)
 	struct shape_trial trial;
 
 	trial.chain = time_known(timer, "\x48\x01\xd8", 3, 1); /* add %rbx, %rax */
-	trial.fillers = time_known(timer, moves ? "\x48\x89\xd8" : "\x0f\x1f\x00", 3, slot);
+	trial.fillers = time_known(timer, exg_filler_bytes(timer->profile->filler),
+	                           EXG_FILLER_LENGTH, slot);
 	trial.long_fillers =
 		moves ? trial.fillers : time_known(timer, "\x66\x0f\x1f\x44\0\0", 6, slot);
 	return trial;

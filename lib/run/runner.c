@@ -21,7 +21,7 @@ struct lane {
 	size_t jobs; /* unanswered */
 };
 
-struct slot {
+struct pending_row {
 	struct exg_row *row; /* NULL once abandoned */
 	size_t bytes;
 	bool finished, captured;
@@ -32,7 +32,7 @@ struct slot {
 /* Rows are numbered as they are added. */
 struct exg_runner {
 	const struct exg_settings *settings;
-	struct slot slots[WINDOW_ROWS];
+	struct pending_row slots[WINDOW_ROWS];
 	uint64_t added, dealt, taken;
 	size_t bytes;
 	struct lane *lanes;
@@ -110,9 +110,10 @@ bool exg_runner_add(struct exg_runner *runner, struct exg_row *row, struct exg_e
 
 	if (wanted && !exg_job_read(&runner->job, row, &cause))
 		return exg_fail_at(error, exg_row_origin(row), "%s", cause.text);
-	struct slot *slot = &runner->slots[runner->added++ % WINDOW_ROWS];
+	struct pending_row *slot = &runner->slots[runner->added++ % WINDOW_ROWS];
 
-	*slot = (struct slot){.row = exg_row_copy(row), .bytes = size_of(row), .finished = !wanted};
+	*slot = (struct pending_row){
+		.row = exg_row_copy(row), .bytes = size_of(row), .finished = !wanted};
 	slot->captured = wanted && runner->job.recording.iterations > 0;
 	runner->bytes += slot->bytes;
 	return true;
@@ -133,7 +134,7 @@ static bool deal(struct exg_runner *runner, struct exg_error *error)
 	if (runner->dealt < runner->taken)
 		runner->dealt = runner->taken;
 	for (; runner->dealt < runner->added; runner->dealt++) {
-		struct slot *slot = &runner->slots[runner->dealt % WINDOW_ROWS];
+		struct pending_row *slot = &runner->slots[runner->dealt % WINDOW_ROWS];
 
 		if (slot->finished || slot->lane)
 			continue;
@@ -157,7 +158,8 @@ static bool deal(struct exg_runner *runner, struct exg_error *error)
 	return true;
 }
 
-static void finish(struct exg_runner *runner, struct slot *slot, const struct exg_result *result)
+static void finish(struct exg_runner *runner, struct pending_row *slot,
+                   const struct exg_result *result)
 {
 	exg_record_result(slot->row, runner->settings, result);
 	slot->finished = true;
@@ -171,7 +173,7 @@ static bool replace_worker(struct exg_runner *runner, struct lane *lane, bool di
 	uint64_t culprit = lane->worker.state->running;
 
 	for (uint64_t i = runner->taken; i < runner->added; i++) {
-		struct slot *slot = &runner->slots[i % WINDOW_ROWS];
+		struct pending_row *slot = &runner->slots[i % WINDOW_ROWS];
 		struct exg_result result = {0};
 
 		if (slot->finished || slot->lane != lane)
@@ -242,7 +244,7 @@ double exg_runner_waiting(const struct exg_runner *runner)
 struct exg_row *exg_runner_take(struct exg_runner *runner)
 {
 	while (!exg_runner_is_empty(runner)) {
-		struct slot *slot = &runner->slots[runner->taken % WINDOW_ROWS];
+		struct pending_row *slot = &runner->slots[runner->taken % WINDOW_ROWS];
 
 		if (!slot->finished)
 			break;
@@ -259,11 +261,11 @@ void exg_runner_abandon(struct exg_runner *runner)
 	for (size_t i = 0; i < runner->lane_count; i++)
 		exg_worker_stop(&runner->lanes[i].worker);
 	for (uint64_t i = runner->taken; i < runner->added; i++) {
-		struct slot *slot = &runner->slots[i % WINDOW_ROWS];
+		struct pending_row *slot = &runner->slots[i % WINDOW_ROWS];
 
 		if (slot->finished)
 			continue;
 		exg_row_free(slot->row);
-		*slot = (struct slot){.bytes = slot->bytes, .finished = true};
+		*slot = (struct pending_row){.bytes = slot->bytes, .finished = true};
 	}
 }
