@@ -193,3 +193,14 @@ then_imul() {
 	settles 2.9 3.1 then_imul 'movq $0, %fs:0' 'movq $0, %fs:16' 'movq $0, %fs:40'
 	[ -n "$(cell value)" ]
 }
+
+@test "a loop that streams through memory stays in the first-level cache" {
+	local at body=
+	for ((at = 0; at < 512; at += 16)); do
+		body+="movups $at(%rsi,%rax), %xmm0; addps $at(%rdx,%rax), %xmm0; movups %xmm0, $at(%rdi,%rax); "
+	done
+	measure "1: ${body}add \$512, %rax; cmp %rax, %rcx; jne 1b"
+	[[ $(cell note) =~ within\ ([0-9]+)\ passes ]]
+	((BASH_REMATCH[1] * 3 * 512 < 28 * 1024))
+	[[ $(cell note) != *'depends on the data'* ]]
+}

@@ -25,6 +25,7 @@ static struct {
 	struct {
 		uint64_t address;
 		uint64_t changed_lines; /* a bit for each cache line that a run changes */
+		bool described;         /* by the setup, at least in part */
 	} pages[EXG_MOST_PAGES];
 	size_t count, limit;
 	uint8_t (*originals)[EXG_PAGE_BYTES];
@@ -122,18 +123,18 @@ static void apply(const struct exg_fill *fill, uint64_t page, uint8_t *bytes)
 	repeat(bytes, period, size);
 }
 
-static void paint_background(uint64_t page, uint8_t *bytes)
+static void paint_background(uint64_t address, uint8_t *bytes, size_t size)
 {
 	struct exg_background background = space.background;
-	size_t distinct = background.random_bits ? EXG_PAGE_BYTES : sizeof background.word;
+	size_t distinct = background.random_bits ? size : sizeof background.word;
 
 	for (size_t at = 0; at < distinct; at += sizeof background.word) {
 		uint64_t word =
-			background.word | (exg_scramble(page + at) & background.random_bits);
+			background.word | (exg_scramble(address + at) & background.random_bits);
 
 		memcpy(bytes + at, &word, sizeof word);
 	}
-	repeat(bytes, distinct, EXG_PAGE_BYTES);
+	repeat(bytes, distinct, size);
 }
 
 static void paint(size_t number)
@@ -141,10 +142,14 @@ static void paint(size_t number)
 	uint64_t page = space.pages[number].address;
 	uint8_t *original = space.originals[number];
 
-	paint_background(page, original);
-	for (size_t i = 0; i < space.setup->memory.count; i++)
-		if (touches(&space.setup->memory.items[i], page))
+	paint_background(page, original, EXG_PAGE_BYTES);
+	space.pages[number].described = false;
+	for (size_t i = 0; i < space.setup->memory.count; i++) {
+		if (touches(&space.setup->memory.items[i], page)) {
 			apply(&space.setup->memory.items[i], page, original);
+			space.pages[number].described = true;
+		}
+	}
 	memcpy(at(page), original, EXG_PAGE_BYTES);
 	space.pages[number].changed_lines = 0;
 }
@@ -230,15 +235,19 @@ void exg_space_find_changes(void)
 	}
 }
 
-/* Copying whole pages would push the body's own lines out of the first-level cache. */
+/* Whatever this reads pushes the body's own lines out of the first-level cache, so it takes only
+ * the lines that change, and computes those of the background anew. */
 void exg_space_restore(void)
 {
 	for (size_t i = 0; i < space.count; i++)
 		for (uint64_t lines = space.pages[i].changed_lines; lines; lines &= lines - 1) {
 			size_t line = (size_t)__builtin_ctzll(lines) * LINE_BYTES;
+			uint64_t address = space.pages[i].address + line;
 
-			memcpy(at(space.pages[i].address + line), space.originals[i] + line,
-			       LINE_BYTES);
+			if (space.pages[i].described)
+				memcpy(at(address), space.originals[i] + line, LINE_BYTES);
+			else
+				paint_background(address, at(address), LINE_BYTES);
 		}
 }
 

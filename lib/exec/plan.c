@@ -15,10 +15,12 @@ enum {
 	PILOT_CYCLES = 1200,
 	HARNESS_CYCLES = 150,
 
-	/* A body that walks through memory gets only this far, and so stays in the first-level
-	 * cache, unless that leaves it too few passes. */
+	/* A body that walks through memory gets only this many pages further, and so stays in the
+	 * first-level cache. If those passes are too few and too brief to be timed, it steps over
+	 * most lines of its pages, and may go on. */
 	WALKED_PAGES = 4,
 	FEWEST_WALKING_PASSES = 48,
+	FEWEST_WALKING_CYCLES = 200,
 };
 
 static uint64_t allowed_passes(const struct exg_plan *plan)
@@ -164,8 +166,8 @@ static bool limit_passes(struct exg_plan *plan, uint64_t fewest)
 
 	if (failure->trapped && failure->trap.kind == EXG_TRAP_TOO_MANY_PAGES &&
 	    !plan->pass_limit) {
-		plan->pass_limit = failure->passes > FEWEST_WALKING_PASSES ? failure->passes
-		                                                           : FEWEST_WALKING_PASSES;
+		plan->cached_passes = MAX(failure->passes, EXG_LONG_FACTOR);
+		plan->pass_limit = MAX(failure->passes, FEWEST_WALKING_PASSES);
 	} else if (exg_plan_may_blame_defaults(plan) && failure->passes >= fewest) {
 		plan->pass_limit = MIN(failure->passes, allowed_passes(plan) * 3 / 4);
 		plan->would_fault = true;
@@ -176,12 +178,21 @@ static bool limit_passes(struct exg_plan *plan, uint64_t fewest)
 	return plan->pass_limit >= fewest;
 }
 
+static bool keep_in_cache(struct exg_plan *plan)
+{
+	if (plan->cached_passes >= plan->pass_limit ||
+	    (double)plan->cached_passes * plan->rough_cycles < FEWEST_WALKING_CYCLES)
+		return true;
+	plan->pass_limit = plan->cached_passes;
+	return size_loops(plan, plan->rough_cycles);
+}
+
 bool exg_plan_try(struct exg_plan *plan, struct exg_defaults defaults, uint64_t fewest_passes)
 {
 	double single;
 
 	plan->defaults = defaults;
-	plan->pass_limit = 0;
+	plan->pass_limit = plan->cached_passes = 0;
 	plan->would_fault = false;
 	exg_plan_load(plan);
 	if (!run_once(plan, &single))
@@ -191,7 +202,7 @@ bool exg_plan_try(struct exg_plan *plan, struct exg_defaults defaults, uint64_t 
 	do {
 		double per_pass = single;
 
-		if (pilot(plan, &per_pass) && size_loops(plan, per_pass)) {
+		if (pilot(plan, &per_pass) && size_loops(plan, per_pass) && keep_in_cache(plan)) {
 			exg_space_allow(EXG_MOST_PAGES);
 			return true;
 		}

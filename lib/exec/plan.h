@@ -14,6 +14,7 @@ struct exg_plan {
 	double single_cycles;     /* of a run of one pass */
 	uint64_t repeats;         /* runs of each loop that make one sample */
 	uint64_t pass_limit;      /* more would leave the cache, or fault; 0 for none */
+	uint64_t cached_passes;   /* those that touch few enough pages for the cache; 0 for all */
 	bool would_fault;
 	struct exg_failure failure;
 };

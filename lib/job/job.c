@@ -15,6 +15,7 @@ static const exg_column columns[] = {
 	EXG_COL_HEX,   EXG_COL_CUT,    EXG_COL_REST,    EXG_COL_COUNT,  EXG_COL_BREAKERS,
 	EXG_COL_SIZES, EXG_COL_FIXUPS, EXG_COL_HELPERS, EXG_COL_USES,   EXG_COL_REGS,
 	EXG_COL_FORM,  EXG_COL_MEMORY, EXG_COL_ADDRESS, EXG_COL_LOOP,   EXG_COL_COUNTER,
+	EXG_COL_DATA,
 };
 
 static bool read_count(const struct exg_row *row, exg_column column, unsigned least,
@@ -141,6 +142,7 @@ bool exg_job_read(struct exg_job *job, const struct exg_row *row, struct exg_err
 		return false;
 	detach_closing_branch(job);
 	job->touches_memory = !exg_equal(exg_row_get(row, EXG_COL_FORM), "reg");
+	job->ignores_data = exg_equal(exg_row_get(row, EXG_COL_DATA), "ignored");
 	find_lost_columns(job, row);
 	return true;
 }

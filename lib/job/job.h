@@ -23,6 +23,7 @@ struct exg_job {
 	unsigned instructions; /* all those of one pass; `count` when the sizes are unknown */
 	unsigned breakers;
 	bool upper, touches_memory;
+	bool ignores_data; /* no value can change its speed */
 	/* Where each instruction ends; none when the row does not say. */
 	struct {
 		size_t *items;

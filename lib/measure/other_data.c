@@ -16,7 +16,7 @@ static bool differs(double cycles, double value)
 static bool is_worth_trying(const struct exg_job *job, enum exg_data data)
 {
 	/* Integers read as x87 numbers are denormals or NaNs, which no real program has. */
-	if (job->setup.uses & EXG_USES_X87)
+	if (job->ignores_data || job->setup.uses & EXG_USES_X87)
 		return false;
 	return data != EXG_DATA_RANDOM || job->touches_memory;
 }
