@@ -38,6 +38,7 @@ static const struct suspect_field {
 	{"thread", AT(thread), 10},
 	{"other-thread", AT(other_thread), 10},
 	{"same-bytes", AT(same_bytes), 10},
+	{"spins", AT(spins), 10},
 };
 
 static void write_suspect(enum exg_cause cause, const struct exg_suspect *suspect,
@@ -169,7 +170,7 @@ bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,
 		{EXG_COL_BLOCKS, read_block, "ADDRESS:HEX:RUNS:TAKEN:MISSES"},
 	};
 
-	*evidence = (struct exg_evidence){0};
+	*evidence = (struct exg_evidence){.reloads = *exg_row_get(row, EXG_COL_FORWARDS)};
 	for (size_t i = 0; i < EXG_COUNT(readers); i++) {
 		const char *cell = exg_row_get(row, readers[i].column);
 

@@ -46,16 +46,18 @@ struct exg_suspect {
 	uint64_t dependent; /* 1 if each access needs the data of the last */
 	uint64_t thread, other_thread;
 	uint64_t same_bytes; /* 1 if the threads share data, and not only a line */
+	uint64_t spins;      /* 1 if the loop only waits for that data to change */
 };
 
 struct exg_evidence {
 	double cycles[EXG_EXPERIMENT_COUNT]; /* of an iteration; 0 where it was not run */
 	struct exg_suspect suspects[EXG_CAUSE_COUNT];
 
-	/* These are only read, from the kernel and blocks columns. The shares are of the time. */
+	/* These are only read, from the kernel, blocks and forwards columns. */
 	double fault_share, call_share, top_call_share;
 	struct exg_span top_call;
 	double block_misses;
+	bool reloads; /* loads meet recent stores */
 };
 
 void exg_evidence_write(const struct exg_evidence *evidence, struct exg_row *row);

@@ -9,6 +9,8 @@
 #define NOISE 0.04
 /* A suspect is given at most this many times its weight. */
 #define MOST_OVER_WEIGHT 2.5
+/* The weight of a cause that has been priced, as a share of its price. */
+#define DOUBT 0.1
 /* One that has this share of all the weights is not in doubt. */
 #define DOMINANT 0.75
 
@@ -17,10 +19,11 @@ static const char EXPERIMENT[] = "experiment", SIMULATOR[] = "simulator", SAMPLE
 struct split {
 	const struct exg_evidence *evidence;
 	const struct exg_core_time *core;
-	double left; /* of the time, which no part has yet */
+	double left;   /* of the time, which no part has yet */
+	double unsure; /* what straight code took beyond the core's part */
 	double cycles[EXG_CAUSE_COUNT];
 	const char *bases[EXG_CAUSE_COUNT];
-	bool settled[EXG_CAUSE_COUNT]; /* an experiment has priced it */
+	double weights[EXG_CAUSE_COUNT]; /* each cause's claim to what is left in the end */
 };
 
 static void give(struct split *split, enum exg_cause cause, double cycles, const char *basis)
@@ -72,7 +75,8 @@ static enum exg_cause limit_of(const struct split *split)
 	                                             : split->core->cause;
 }
 
-static void give_timed_core(struct split *split)
+/* Returns what they take together. Two changes may remove the same stall, so that is the larger. */
+static double give_hazards(struct split *split, double scale, double most)
 {
 	static const struct {
 		enum exg_cause cause;
@@ -81,32 +85,41 @@ static void give_timed_core(struct split *split)
 	               {EXG_CAUSE_STORE_FORWARDING, EXG_RUN_FORWARDED},
 	               {EXG_CAUSE_SPLIT_ACCESSES, EXG_RUN_ALIGNED},
 	               {EXG_CAUSE_ALIASING, EXG_RUN_UNALIASED}};
-	const double *runs = split->evidence->cycles, straight = runs[EXG_RUN_STRAIGHT];
-	const double scale = fmin(1, split->left / straight);
-	const enum exg_cause flow = flow_cause(split->evidence);
-	double sum = 0, largest = 0;
+	double savings[EXG_COUNT(hazards)], sum = 0, largest = 0;
 
 	for (size_t i = 0; i < EXG_COUNT(hazards); i++) {
-		sum += saving(runs, EXG_RUN_STRAIGHT, hazards[i].without);
-		largest = fmax(largest, saving(runs, EXG_RUN_STRAIGHT, hazards[i].without));
-		split->settled[hazards[i].cause] = true;
+		sum += savings[i] =
+			saving(split->evidence->cycles, EXG_RUN_STRAIGHT, hazards[i].without);
+		largest = fmax(largest, fmin(scale * savings[i], most));
 	}
-	/* Straight code is spared the loop's jumps, behind which a stall may hide. */
-	if (limit_of(split) == flow && runs[EXG_RUN_LEARNT] == 0)
-		largest = fmin(largest, fmax(0, split->left - split->core->cycles));
-	/* Two changes may remove the same stall, so together they count as the larger. */
-	for (size_t i = 0; sum > 0 && i < EXG_COUNT(hazards); i++)
-		give(split, hazards[i].cause,
-		     scale * largest * saving(runs, EXG_RUN_STRAIGHT, hazards[i].without) / sum,
-		     EXPERIMENT);
-	give(split, limit_of(split), scale * (straight - largest), EXPERIMENT);
-	give(split, flow, saving(runs, EXG_RUN_LEARNT, EXG_RUN_STRAIGHT), EXPERIMENT);
+	for (size_t i = 0; i < EXG_COUNT(hazards); i++) {
+		give(split, hazards[i].cause, sum > 0 ? largest * savings[i] / sum : 0, EXPERIMENT);
+		split->weights[hazards[i].cause] = DOUBT * split->cycles[hazards[i].cause];
+	}
+	return largest;
+}
+
+static void give_timed_core(struct split *split)
+{
+	const double *runs = split->evidence->cycles, straight = runs[EXG_RUN_STRAIGHT];
+	const double scale = fmin(1, split->left / straight), blind = split->core->cycles;
+	const enum exg_cause flow = flow_cause(split->evidence), limit = limit_of(split);
 	/* A loop that is too short to carry a counter has only the simulator's word for its jumps.
-	 */
-	if (runs[EXG_RUN_LEARNT] > 0)
-		split->settled[flow] = true;
-	else if (limit_of(split) == flow)
-		give(split, flow, split->core->cycles - straight, SIMULATOR);
+	 * Straight code is spared them, and shows stalls that they would hide. */
+	const bool by_jumps = limit == flow && runs[EXG_RUN_LEARNT] == 0;
+	const double clean = scale * straight -
+	                     give_hazards(split, scale, by_jumps ? split->left - blind : INFINITY);
+	/* A core learns to rename a loop's stores and reloads, but not those of straight code. */
+	const double sure = split->evidence->reloads && !isnan(blind)
+	                            ? fmin(clean, fmax(blind, runs[EXG_RUN_LEARNT]))
+	                            : clean;
+
+	give(split, limit, sure, sure < clean && sure == blind ? SIMULATOR : EXPERIMENT);
+	give(split, flow,
+	     by_jumps ? blind - straight : saving(runs, EXG_RUN_LEARNT, EXG_RUN_STRAIGHT),
+	     by_jumps ? SIMULATOR : EXPERIMENT);
+	split->weights[flow] *= runs[EXG_RUN_LEARNT] == 0;
+	split->unsure = clean - sure;
 }
 
 static void give_core(struct split *split)
@@ -163,18 +176,18 @@ static void give_rest(struct split *split)
 	const struct exg_evidence *evidence = split->evidence;
 	const double rest = split->left;
 	const enum exg_cause flow = flow_cause(evidence);
-	double weights[EXG_CAUSE_COUNT], sum = 0;
+	double *weights = split->weights, sum = 0;
 
-	for (enum exg_cause cause = 0; cause < EXG_CAUSE_COUNT; cause++)
-		weights[cause] = split->settled[cause] ? 0 : evidence->suspects[cause].weight;
 	/* The core's other work hides as many jumps as it takes cycles. */
-	const double jumps = weights[flow] - split->cycles[limit_of(split)];
-
-	weights[EXG_CAUSE_CALLS] = weights[EXG_CAUSE_FETCH] = 0;
-	weights[flow] = fmax(0, jumps);
+	weights[flow] = fmax(0, weights[flow] - split->cycles[limit_of(split)]);
+	weights[flow == EXG_CAUSE_CALLS ? EXG_CAUSE_FETCH : EXG_CAUSE_CALLS] = 0;
 	/* The copy's predictor was tried on a short stretch, so it may have missed some. */
-	weights[EXG_CAUSE_MISPREDICTIONS] = fmax(
-		0, weights[EXG_CAUSE_MISPREDICTIONS] - split->cycles[EXG_CAUSE_MISPREDICTIONS]);
+	weights[EXG_CAUSE_MISPREDICTIONS] =
+		fmax(DOUBT * split->cycles[EXG_CAUSE_MISPREDICTIONS],
+	             weights[EXG_CAUSE_MISPREDICTIONS] - split->cycles[EXG_CAUSE_MISPREDICTIONS]);
+	/* The kernel also leaves caches and predictors cold. */
+	weights[EXG_CAUSE_PAGE_FAULTS] = split->cycles[EXG_CAUSE_PAGE_FAULTS] / 2;
+	weights[EXG_CAUSE_SYSTEM_CALLS] = split->cycles[EXG_CAUSE_SYSTEM_CALLS] / 2;
 
 	const bool reweighed = reweigh_memory(evidence, weights);
 
@@ -189,6 +202,7 @@ static void give_rest(struct split *split)
 		give(split, cause, weights[cause] * fmin(rest / sum, MOST_OVER_WEIGHT),
 		     shown ? EXPERIMENT : SIMULATOR);
 	}
+	give(split, limit_of(split), split->unsure, EXPERIMENT);
 }
 
 static int by_falling_cycles(const void *a, const void *b)
@@ -244,8 +258,12 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 		return false;
 	if (!(parts->cycles > 0))
 		return true;
+	for (enum exg_cause cause = 0; cause < EXG_CAUSE_COUNT; cause++)
+		split.weights[cause] = evidence.suspects[cause].weight;
 	if (is_live)
 		give_kernel(&split);
+	if (evidence.suspects[EXG_CAUSE_SHARING].spins)
+		give(&split, EXG_CAUSE_SHARING, split.left, SIMULATOR);
 	give_core(&split);
 	give_rest(&split);
 	list(parts, &split, row);

@@ -331,7 +331,8 @@ static void word_sharing(struct context *c)
 	const struct exg_suspect *suspect = c->suspect;
 	const char *symbol = exg_row_get(c->row, EXG_COL_SHARED);
 
-	SAY(c->part->headline, "the access %s fights another thread for %s", c->at.text,
+	SAY(c->part->headline, "the %s %s fights another thread for %s",
+	    suspect->spins ? "spinning" : "access", c->at.text,
 	    suspect->same_bytes ? "the same data" : "a cache line");
 	SAY(c->part->text,
 	    "threads %" PRIu64 " and %" PRIu64 " use %s bytes of the line at 0x%" PRIx64,

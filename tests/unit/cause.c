@@ -114,7 +114,7 @@ static void the_kernels_time_is_a_part(void)
 	     "131000");
 	CHECK(parts.cause == EXG_CAUSE_PAGE_FAULTS);
 	CHECK_TEXT(parts.items[0].headline, "it touches 131000 fresh pages");
-	CHECK_NEAR(parts.items[0].gain, 0.94, 1e-9);
+	CHECK_NEAR(parts.items[0].gain, 16.0 / 17, 1e-9);
 }
 
 static void a_simple_scalar_loop_could_be_vectorized(void)

@@ -152,7 +152,7 @@ static void write_stride(const struct hazards *hazards, struct exg_row *row)
 		const struct exg_opcode *opcode = site->instruction.opcode;
 		const uint64_t stride = hazards->sites[i].place && site->ways &&
 		                                        !opcode->stack_step &&
-		                                        site->runs <= study->log.iterations
+		                                        site->runs <= study->log.passes
 		                                ? exg_site_stride(&study->log, i)
 		                                : 0;
 
@@ -172,7 +172,7 @@ static void write_stride(const struct hazards *hazards, struct exg_row *row)
 
 static void write_forwards(const struct hazards *hazards, struct exg_row *row)
 {
-	const uint32_t all = hazards->study->log.iterations;
+	const uint32_t all = hazards->study->log.passes;
 	const size_t iterations = all < FIRST_ITERATIONS ? all : FIRST_ITERATIONS;
 	struct exg_buffer cell = {0};
 	bool irregular = false;

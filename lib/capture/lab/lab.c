@@ -11,6 +11,7 @@ static const struct exg_log_limits brief_log = {40000, 10000, 0.01},
 				   first_log = {500000, 60000, 0.3},
 				   long_log = {3000000, 500000, 0.03};
 #define LEAST_SECONDS 0.03
+enum { FEW_PASSES = 4 };
 
 static void experiment(struct exg_study *study)
 {
@@ -30,7 +31,9 @@ static void investigate(struct exg_study *study, struct exg_row *row)
 
 	*exg_mxcsr(&study->state) &= ~(uint32_t)EXG_EXCEPTION_FLAGS;
 	exg_watch_extend(study, &study->log, thorough ? first_log : brief_log);
-	if (study->log.iterations < 2 || !study->log.steps_inside)
+	if (thorough && study->log.passes < FEW_PASSES)
+		exg_watch_extend(study, &study->log, long_log);
+	if (study->log.iterations < 1)
 		return;
 	exg_watch_denormals(study);
 	exg_suspect_branches(study, row);

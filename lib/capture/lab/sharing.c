@@ -74,6 +74,15 @@ static size_t count_clashes(const struct exg_study *study, struct uses *uses, do
 	return worst;
 }
 
+static bool only_polls(const struct exg_log *log, uint64_t line)
+{
+	for (const struct exg_logged_access *access = log->accesses.items;
+	     access < log->accesses.items + log->accesses.count; access++)
+		if (access->inside && (access->stores || access->address - line >= EXG_LINE))
+			return false;
+	return true;
+}
+
 void exg_suspect_sharing(struct exg_study *study)
 {
 	const struct exg_lab_subject *subject = study->subject;
@@ -99,6 +108,7 @@ void exg_suspect_sharing(struct exg_study *study)
 		suspect->thread = (uint64_t)subject->thread;
 		suspect->other_thread = (uint64_t)uses.lines.items[worst].thread;
 		suspect->same_bytes = uses.lines.items[worst].same_bytes;
+		suspect->spins = suspect->same_bytes && only_polls(&study->log, suspect->with);
 	}
 	free(by_site);
 	free(uses.lines.items);

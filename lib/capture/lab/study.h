@@ -50,11 +50,13 @@ struct exg_position {
 struct exg_log {
 	EXG_LIST(struct exg_position) positions;
 	EXG_LIST(struct exg_logged_access) accesses;
-	uint32_t steps, steps_inside, iterations;
-	size_t lines, pages; /* that it touches, once they have been marked */
-	bool is_closed;      /* it has stopped finding new lines, so it has seen the working set */
-	unsigned depth;      /* of the calls under way that the loop made */
-	bool ended;          /* the copy can go no further */
+	uint32_t steps, steps_inside;
+	uint32_t passes, steps_of_whole; /* through the head; the steps inside before the last */
+	double iterations;               /* with the unfinished one as a fraction */
+	size_t lines, pages;             /* that it touches, once they have been marked */
+	bool is_closed; /* it has stopped finding new lines, so it has seen the working set */
+	unsigned depth; /* of the calls under way that the loop made */
+	bool ended;     /* the copy can go no further */
 };
 
 /* A part of the address space of 2 MiB, which is copied whole or else page by page. */

@@ -83,8 +83,11 @@ static const uint64_t *add_position(struct exg_study *study, struct exg_log *log
 		                                                      site->ways, made)
 		                                : 0;
 
-		log->iterations += site->instruction.address == study->subject->head;
-		position.inside = log->iterations && (is_own || log->depth);
+		if (site->instruction.address == study->subject->head) {
+			log->passes++;
+			log->steps_of_whole = log->steps_inside;
+		}
+		position.inside = log->passes && (is_own || log->depth);
 		log->steps_inside += position.inside;
 		for (size_t k = 0; k < count; k++)
 			*EXG_PUSH(&log->accesses) = (struct exg_logged_access){
@@ -92,7 +95,7 @@ static const uint64_t *add_position(struct exg_study *study, struct exg_log *log
 				.size = made[k].size,
 				.site = (uint32_t)(site - study->sites.items),
 				.step = log->steps,
-				.iteration = log->iterations,
+				.iteration = log->passes,
 				.loads = made[k].loads,
 				.stores = made[k].stores,
 				.inside = position.inside};
@@ -130,6 +133,8 @@ void exg_watch_extend(struct exg_study *study, struct exg_log *log, struct exg_l
 		for (size_t i = 0; i + log->ended < count; i++)
 			entry = add_position(study, log, numbers[i], entry);
 	}
+	if (log->steps_of_whole)
+		log->iterations = (log->passes - 1.0) * log->steps_inside / log->steps_of_whole;
 	study->at = log->ended ? SIZE_MAX : log->positions.count;
 }
 
