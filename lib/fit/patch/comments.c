@@ -11,6 +11,8 @@
 
 /* The words by which a FIXME says which one value it is about. */
 static const char any_value[] = "latenc uop micro throughput port pipe resource";
+/* Those by which it doubts all the values on its line. */
+static const char on_evidence[] = "exegesis measur guess verif check unknown";
 
 static bool mentions(const char *comment, const char *words)
 {
@@ -69,7 +71,8 @@ static void check_line_end(struct exg_td_file *file, size_t place, struct exg_ch
 
 		if (mentions(comment, value.words)
 		            ? is_doubt(comment) || quotes(comment, value.old)
-		            : is_doubt(comment) && !mentions(comment, any_value))
+		            : is_doubt(comment) && mentions(comment, on_evidence) &&
+		                      !mentions(comment, any_value))
 			exg_td_file_replace(file, part, "");
 		free(comment);
 		start = part.end;

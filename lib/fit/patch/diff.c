@@ -55,13 +55,15 @@ static bool find_anchor(struct differ *differ, struct region part, size_t anchor
 	}
 	for (size_t i = part.start[OLD], run; i < part.end[OLD]; i += run ? run : 1) {
 		const struct occurrences *seen = &differ->seen[old[i]];
+		size_t bytes = 0;
 
-		for (run = 0; seen->count[OLD] == 1 && seen->count[NEW] == 1 &&
-		              i + run < part.end[OLD] && seen->in_new + run < part.end[NEW] &&
-		              old[i + run] == new[seen->in_new + run];)
-			run++;
-		if (run > longest) {
-			longest = run;
+		for (run = 0;
+		     seen->count[OLD] == 1 && seen->count[NEW] == 1 && i + run < part.end[OLD] &&
+		     seen->in_new + run < part.end[NEW] && old[i + run] == new[seen->in_new + run];
+		     run++)
+			bytes += differ->distinct.items[old[i + run]].length;
+		if (bytes > longest) {
+			longest = bytes;
 			anchor[OLD] = i;
 			anchor[NEW] = seen->in_new;
 		}

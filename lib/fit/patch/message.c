@@ -150,6 +150,11 @@ static size_t first_edit_of(const struct exg_rw *rw, size_t first)
 	return rw->change < first ? rw->change : first;
 }
 
+static bool is_in(const struct exg_commit *commit, size_t change)
+{
+	return commit->first <= change && change < commit->end;
+}
+
 /* The change of the commit under which the branch's new costs are told. */
 static size_t told_under(const struct exg_commit *commit, const struct exg_branch *branch)
 {
@@ -157,7 +162,7 @@ static size_t told_under(const struct exg_commit *commit, const struct exg_branc
 
 	for (unsigned i = 0; branch->change >= commit->end && i < branch->old.write_count; i++)
 		change = first_edit_of(branch->writes[i], change);
-	return change < commit->first || change >= commit->end ? commit->first : change;
+	return is_in(commit, change) ? change : commit->first;
 }
 
 static int own_and_commonest_first(const void *left, const void *right)
@@ -444,26 +449,26 @@ static void add_model_changes(const struct exg_messenger *messenger,
 static void add_omissions(const struct exg_patch_plan *plan, const struct exg_commit *commit,
                           struct exg_buffer *out)
 {
-	const char *heading = "\nLeft out:\n";
+	struct exg_map reasons = {0};
 
-	for (size_t i = 0; i < plan->omissions.count; i++) {
-		const struct exg_omission *omission = &plan->omissions.items[i];
+	for (size_t i = 0; i < plan->omissions.count; i++)
+		if (is_in(commit, plan->omissions.items[i].change))
+			add_name(&reasons, plan->omissions.items[i].why);
+	if (reasons.count)
+		exg_buffer_puts(out, "\nLeft out:\n");
+	for (size_t k = 0; k < reasons.count; k++) {
 		struct exg_buffer text = {0};
 		struct exg_map opcodes = {0};
 
-		if (omission->change < commit->first || omission->change >= commit->end)
-			continue;
-		for (add_name(&opcodes, omission->opcode);
-		     i + 1 < plan->omissions.count && omission[1].change == omission->change &&
-		     omission[1].why == omission->why;
-		     i++)
-			add_name(&opcodes, (++omission)->opcode);
+		for (size_t i = 0; i < plan->omissions.count; i++)
+			if (is_in(commit, plan->omissions.items[i].change) &&
+			    exg_equal(plan->omissions.items[i].why, reasons.items[k].bytes))
+				add_name(&opcodes, plan->omissions.items[i].opcode);
 		add_names(&opcodes, SIZE_MAX, &text);
-		exg_buffer_printf(&text, ": %s", omission->why);
-		exg_buffer_puts(out, heading);
+		exg_buffer_printf(&text, ": %s", reasons.items[k].bytes);
 		add_paragraph(&text, "   ", "     ", out);
-		heading = "";
 	}
+	exg_map_free(&reasons);
 }
 
 void exg_write_message(struct exg_messenger *messenger, const struct exg_commit *commit,

@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-enum { MOST_MNEMONICS = 2, SHORTEST_STEM = 4 };
+enum { MOST_MNEMONICS = 3, SHORTEST_STEM = 4 };
 
 #define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
 
@@ -32,41 +32,56 @@ static void add_common_form(const struct exg_patch_plan *plan, const struct exg_
 	exg_buffer_add(out, form, length > 1 ? length : 0);
 }
 
-static void add_stem(const struct exg_patch_plan *plan, struct exg_name_parts parts,
-                     struct exg_buffer *out)
+/* The mnemonics of a record's opcodes. */
+struct mnemonics {
+	struct exg_map all;
+	const char *prefix; /* that all the opcodes have: "V", "MMX_" or "" */
+	size_t common;      /* how many first letters they share */
+};
+
+static struct mnemonics mnemonics_of(const struct exg_patch_plan *plan,
+                                     const struct exg_opcode_set *users)
 {
-	const struct exg_opcode_set *users = parts.users;
-	const struct exg_rws *class = &plan->records.operands[users->items[0]].own;
-	struct exg_map mnemonics = {0};
-	size_t common = SIZE_MAX;
-	const char *first = opcode_at(plan, users, 0);
-	const char *prefix = exg_starts_with(first, "MMX_") ? "MMX_" : "V";
+	struct mnemonics found = {
+		.prefix = exg_starts_with(opcode_at(plan, users, 0), "MMX_") ? "MMX_" : "V",
+		.common = SIZE_MAX};
 
 	for (size_t i = 0; i < users->count; i++) {
 		const struct exg_mnemonic own = exg_mnemonic_of(opcode_at(plan, users, i));
 
-		exg_map_add(&mnemonics, own.text, strlen(own.text));
-		if (!exg_starts_with(opcode_at(plan, users, i), prefix))
-			prefix = "";
-		common = common < strlen(own.text) ? common : strlen(own.text);
-		while (strncmp(own.text, mnemonics.items[0].bytes, common) != 0)
-			common--;
+		exg_map_add(&found.all, own.text, strlen(own.text));
+		if (!exg_starts_with(opcode_at(plan, users, i), found.prefix))
+			found.prefix = "";
+		if (found.common > strlen(own.text))
+			found.common = strlen(own.text);
+		while (strncmp(own.text, found.all.items[0].bytes, found.common) != 0)
+			found.common--;
 	}
-	if (common < SHORTEST_STEM && (mnemonics.count > MOST_MNEMONICS || parts.contrast) &&
-	    class->count && exg_starts_with(class->items[0]->name, "Write")) {
+	return found;
+}
+
+static void add_stem(const struct exg_patch_plan *plan, struct exg_name_parts parts, bool by_class,
+                     struct exg_buffer *out)
+{
+	const struct exg_rws *class = &plan->records.operands[parts.users->items[0]].own;
+	struct mnemonics mnemonics = mnemonics_of(plan, parts.users);
+	const struct exg_map *all = &mnemonics.all;
+
+	if (mnemonics.common >= SHORTEST_STEM) {
+		exg_buffer_printf(out, "%s%.*s", mnemonics.prefix, (int)mnemonics.common,
+		                  all->items[0].bytes);
+		add_common_form(plan, parts.users, out);
+	} else if (by_class && all->count != 2 && class->count &&
+	           exg_starts_with(class->items[0]->name, "Write")) {
 		exg_buffer_printf(out, "%s%s", class->items[0]->name + strlen("Write"),
 		                  parts.contrast ? parts.contrast : "");
 	} else {
-		if (common >= SHORTEST_STEM)
-			exg_buffer_printf(out, "%s%.*s", prefix, (int)common,
-			                  mnemonics.items[0].bytes);
-		for (size_t i = 0;
-		     common < SHORTEST_STEM && i < mnemonics.count && i < MOST_MNEMONICS; i++)
-			exg_buffer_printf(out, "%s%s%s", i ? "_" : "", prefix,
-			                  mnemonics.items[i].bytes);
-		add_common_form(plan, users, out);
+		exg_buffer_puts(out, mnemonics.prefix);
+		for (size_t i = 0; i < all->count && i < MOST_MNEMONICS; i++)
+			exg_buffer_printf(out, "%s%s", i ? "_" : "", all->items[i].bytes);
+		add_common_form(plan, parts.users, out);
 	}
-	exg_map_free(&mnemonics);
+	exg_map_free(&mnemonics.all);
 }
 
 static void make_name(const struct exg_patch_plan *plan, struct exg_name_parts parts,
@@ -81,10 +96,10 @@ static void make_name(const struct exg_patch_plan *plan, struct exg_name_parts p
 	else if (parts.users->count == 1)
 		exg_buffer_puts(name, opcode_at(plan, parts.users, 0));
 	else
-		add_stem(plan, parts, name);
+		add_stem(plan, parts, !attempt && (parts.contrast || *parts.suffix), name);
 	exg_buffer_puts(name, parts.suffix);
-	if (attempt && !strstr(name->data, "ResGroup"))
-		exg_buffer_printf(name, "_%u", attempt + 1);
+	if (attempt > 1 && !strstr(name->data, "ResGroup"))
+		exg_buffer_printf(name, "_%u", attempt);
 }
 
 const char *exg_name_record(struct exg_patch_plan *plan, const char *content,

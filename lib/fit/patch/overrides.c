@@ -9,6 +9,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "isa/instruction.h"
 
 /* A predicate with a longer text gets a name. */
 enum { LONGEST_PREDICATE = 56 };
@@ -103,17 +104,37 @@ static const struct exg_rw *listed_at(const struct exg_rws *list, bool read, uns
 	return NULL;
 }
 
-/* Opcodes are of one kin if LLVM gives them one class. Where that class is a placeholder, they must
- * do the same operation too. */
-static struct exg_mnemonic kin_of(const struct builder *builder)
+/* As bits: whether it is a stack, string, locked or x87 instruction, or a gather. */
+static unsigned sort_of(const struct exg_planned_opcode *planned)
+{
+	const struct exg_opcode *opcode = exg_opcode_get(planned->built_in);
+	unsigned sort = opcode->traits & (EXG_STACK | EXG_STRING | EXG_LOCKED | EXG_CLEARS_MASK);
+
+	for (unsigned i = 0; i < opcode->info.implicit_def_count; i++)
+		sort |= exg_equal(exg_register_name(opcode->info.implicit_defs[i]), "FPSW");
+	return sort;
+}
+
+struct kin {
+	char text[96];
+};
+
+/* Opcodes are of one kin if they have one class and are of one sort; those that keep the class's
+ * old costs may be of any. Where the class is a placeholder, they must do the same operation. */
+static struct kin kin_of(const struct builder *builder, const struct exg_branch *branch)
 {
 	const struct exg_rw *class =
 		listed_at(&builder->plan->records.operands[builder->opcode].own, false, 0);
-	struct exg_mnemonic kin = exg_operation_of(name_of(builder, builder->opcode));
+	const bool moves = exg_costs_differences(&branch->old, &branch->wanted);
+	struct kin kin;
 
 	if (class && class->stock.latency[0] != EXG_PLACEHOLDER_LATENCY &&
 	    class->kind != EXG_RW_OPAQUE)
-		snprintf(kin.text, sizeof kin.text, "%s", class->name);
+		snprintf(kin.text, sizeof kin.text, "%s %x", class->name,
+		         moves ? sort_of(&builder->plan->opcodes[builder->opcode]) : 0);
+	else
+		snprintf(kin.text, sizeof kin.text, "%s",
+		         exg_operation_of(name_of(builder, builder->opcode)).text);
 	return kin;
 }
 
@@ -176,8 +197,8 @@ static struct record *write_for(struct builder *builder, const struct exg_branch
 	                         builder->opcode);
 	exg_td_style_write(&builder->plan->style, &text, &body);
 	snprintf(stem, sizeof stem, "Latency%d", wanted.latency[0]);
-	record = new_record(builder, body.data, only_latency ? "" : kin_of(builder).text, "Write",
-	                    only_latency ? stem : NULL, "");
+	record = new_record(builder, body.data, only_latency ? "" : kin_of(builder, branch).text,
+	                    "Write", only_latency ? stem : NULL, "");
 	record->naming.contrast = contrast(builder, &wanted, class);
 	exg_buffer_free(&body);
 	return record;
@@ -241,33 +262,50 @@ static struct record *predicate_for(struct builder *builder, const struct exg_br
 	return record;
 }
 
-/* choices has a record for each branch. An arm is left out when the next would choose the same for
- * all its instructions, as the last arm and a twin do. */
+static bool is_added_twin(const struct exg_branch *branch)
+{
+	return branch->when.predicate && !branch->when.negated;
+}
+
+/* An arm goes when it has come to cost the same as the one that its instructions would then take:
+ * its twin, or the last. */
+static bool is_merged(const struct exg_branches *branches, size_t number)
+{
+	const struct exg_branch *arm = &branches->items[number];
+
+	if (number + 1 == branches->count || exg_costs_differences(&arm->wanted, &arm[1].wanted))
+		return false;
+	return is_added_twin(arm) ||
+	       (exg_costs_differences(&arm->old, &branches->items[branches->count - 1].old) &&
+	        (number + 2 == branches->count || is_merged(branches, number + 1)));
+}
+
+/* Whether the opcode's variants are to have other arms than in the checkout. */
+static bool is_reshaped(const struct exg_branches *branches)
+{
+	for (size_t i = 0; i < branches->count; i++)
+		if (is_merged(branches, i) != is_added_twin(&branches->items[i]))
+			return true;
+	return false;
+}
+
+/* choices has a record for each branch. */
 static struct record *variant_for(struct builder *builder, bool read, struct record *const *choices)
 {
 	const struct exg_branches *branches = &builder->plan->opcodes[builder->opcode].branches;
-	size_t end = branches->count - 1;
 	struct exg_buffer key = {0};
 	struct records arms = {0};
 	struct record *variant;
 
-	while (end && choices[end - 1] == choices[end])
-		end--;
-	if (!end)
-		return choices[0];
 	for (size_t i = 0; i < branches->count; i++) {
-		const struct exg_branch *branch = &branches->items[i];
-		const bool has_twin = branch->when.predicate && !branch->when.negated;
-
-		if (i + 1 < branches->count &&
-		    (i >= end || (has_twin && choices[i] == choices[i + 1])))
+		if (is_merged(branches, i))
 			continue;
-		*EXG_PUSH(&arms) = predicate_for(builder, branch);
+		*EXG_PUSH(&arms) = predicate_for(builder, &branches->items[i]);
 		*EXG_PUSH(&arms) = choices[i];
-		exg_buffer_printf(&key, "%s [%s]", branch->predicate, choices[i]->key);
+		exg_buffer_printf(&key, "%s [%s]", branches->items[i].predicate, choices[i]->key);
 	}
-	variant = new_record(builder, key.data, kin_of(builder).text, read ? "Read" : "Write", NULL,
-	                     "Variant");
+	variant = new_record(builder, exg_buffer_text(&key), kin_of(builder, branches->items).text,
+	                     read ? "Read" : "Write", NULL, "Variant");
 	free(variant->arms.items);
 	variant->arms = arms;
 	for (size_t i = 0; i < arms.count; i++)
@@ -277,19 +315,6 @@ static struct record *variant_for(struct builder *builder, bool read, struct rec
 	return variant;
 }
 
-/* Whether all arms cost the same, though they did not in the checkout. */
-static bool has_come_to_equal_arms(const struct exg_branches *branches)
-{
-	bool differed = false;
-
-	for (size_t i = 1; i < branches->count; i++) {
-		if (exg_costs_differences(&branches->items[i].wanted, &branches->items[0].wanted))
-			return false;
-		differed |= exg_costs_differences(&branches->items[i].old, &branches->items[0].old);
-	}
-	return differed;
-}
-
 /* What is to stand at one position of the opcode's list. */
 static struct record *record_at(struct builder *builder, bool read, unsigned position)
 {
@@ -297,22 +322,25 @@ static struct record *record_at(struct builder *builder, bool read, unsigned pos
 	const struct exg_rw *old =
 		listed_at(&builder->plan->records.operands[builder->opcode].list, read, position);
 	struct record **choices = exg_alloc(branches->count, sizeof(struct record *)), *record;
-	bool stays = old && !has_come_to_equal_arms(branches);
+	bool stays = old && !is_reshaped(branches), alike = true;
 
 	for (size_t i = branches->count; i-- > 0;) {
 		const struct exg_branch *branch = &branches->items[i];
 		const struct exg_rw *had = (read ? branch->reads : branch->writes)[position];
 
-		if (i + 1 < branches->count &&
-		    !exg_costs_differences(&branch->wanted, &branch[1].wanted))
-			choices[i] = choices[i + 1];
-		else
-			choices[i] = (read ? read_for : write_for)(builder, branch, position);
+		choices[i] = is_merged(branches, i)
+		                     ? choices[i + 1]
+		                     : (read ? read_for : write_for)(builder, branch, position);
 		stays = stays && had->name && choices[i]->name &&
 		        exg_equal(choices[i]->name, had->name);
+		alike = alike && choices[i] == choices[branches->count - 1];
 	}
-	record = stays ? existing(builder, old->name, old->statement.end)
-	               : variant_for(builder, read, choices);
+	if (alike)
+		record = choices[0];
+	else if (stays)
+		record = existing(builder, old->name, old->statement.end);
+	else
+		record = variant_for(builder, read, choices);
 	free(choices);
 	return record;
 }
@@ -363,7 +391,7 @@ static bool is_served(const struct exg_planned_opcode *opcode)
 		if (exg_costs_differences(&costs, &opcode->branches.items[i].wanted))
 			return false;
 	}
-	return !opcode->can_override || !has_come_to_equal_arms(&opcode->branches);
+	return !opcode->can_override || !is_reshaped(&opcode->branches);
 }
 
 /* An InstRW that has come to say the same as its opcodes' classes goes. */

@@ -109,10 +109,12 @@ static struct exg_extent spelling_in(const struct exg_patch_plan *plan, const st
 	const char *code = plan->file.code;
 	struct exg_extents given =
 		exg_syntax_items(code, exg_syntax_brackets(code, write->statement, '['));
+	const struct exg_rw *plain = write->plain ? write->plain : write;
 	const size_t from_end = write->listed_count - position;
 	struct exg_extent found = {0};
 
-	if (from_end <= given.count && (write->plain || given.count == write->listed_count))
+	if (given.count == plain->listed_count && from_end <= given.count &&
+	    plain->listed[given.count - from_end] == write->listed[position])
 		found = given.items[given.count - from_end];
 	free(given.items);
 	return found;
