@@ -188,8 +188,8 @@ setup() {
 		[ "$(git -C series log -1 --format=%B | wc -l)" -le 36 ]
 	done
 	cmp "$MODEL" "series/${MODEL#*/}"
-	run -0 git -C series log --format='%an: %B' --grep 'Correct PDEP'
-	[[ $output == 'Tester: X86: Correct PDEP32rr and '*'measured on skylake'* ]]
+	run -0 git -C series log --format='%an: %B' --grep 'Correct SKLWriteDeposit'
+	[[ $output == 'Tester: X86: Correct SKLWriteDeposit in SmallModel'*'PDEP32rr'*'measured on skylake'* ]]
 	[[ $output == *'tests Small/bmi2.s.'*'update_mca_test_checks.py'*'X86/Small/bmi2.s' ]]
 	run -1 exg-fit --patch stock --series mails sweep.tsv
 	[[ $output == *'mails: it holds 0'*'name an empty directory'* ]]

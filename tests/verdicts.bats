@@ -51,9 +51,9 @@ load typed
 }
 
 @test "a port that counted zero is evidence, written or not" {
-	run -0 exg-report --mcpu icelake-server < <(table 'opcode|mode|value|method|ports' \
-		'POP64r|uops|1|pmu|P2+P3=1' 'POP64r|uops|1|pmu|P0=0 P1=0 P2+P3=1 P5=0 P6=0' \
-		'MOV64rm|uops|1|pmu|P2+P3=1')
+	run -0 exg-report < <(table 'cpu|opcode|mode|value|method|ports' \
+		'icelake-server|POP64r|uops|1|pmu|'{'P2+P3=1','P0=0 P1=0 P2+P3=1 P5=0 P6=0'} \
+		'icelake-server|MOV64rm|uops|1|pmu|P2+P3=1')
 	[ "$(cells verdict <<<"$output")" = 'model-high model-high match' ]
 	[[ ${lines[1]} == *'ports differ on P0+P1+P5+P6'* ]]
 }

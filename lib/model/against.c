@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "model/versions.h"
-#include "table/table.h"
 
 struct repeats {
 	struct exg_sample *items;
@@ -224,7 +224,7 @@ void exg_other_run_compare(struct exg_other_run *run, struct exg_judged *row,
 	else
 		row->why = "the other run has no such row, or only a noisy one";
 	if (row->per_byte && !*row->why)
-		row->why =
-			exg_pooled_format(&run->pool, "compared for each byte: %.3g against %.3g",
-		                          own->value / own->stride, other->value / other->stride);
+		row->why = exg_pooled_format(&run->pool, "compared for each byte: %s against %s",
+		                             exg_figure(own->value / own->stride, 3).text,
+		                             exg_figure(other->value / other->stride, 3).text);
 }

@@ -151,5 +151,5 @@ const char *exg_excuse(const struct exg_sample *sample, const struct exg_predict
 		if (excuses[i].modes & 1u << sample->mode && excuses[i].verdicts & 1u << verdict &&
 		    excuses[i].applies(&row))
 			return excuses[i].why;
-	return verdict == EXG_HIGH ? expected->excuse_high : expected->excuse_low;
+	return NULL;
 }

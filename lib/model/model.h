@@ -10,7 +10,7 @@
 
 #include "base/map.h"
 #include "model/costs.h"
-#include "model/pressure.h"
+#include "sim/pressure.h"
 #include "llvm/sched.h"
 
 /* ---- Tests on operands, by which a model can give one opcode two costs ---- */

@@ -53,12 +53,6 @@ static bool add_if_inside(struct demand_list *list, struct exg_demand demand, ex
 	return !(demand.units & kind) || !(demand.units & ~kind);
 }
 
-static void pour(const struct exg_model *model, struct demand_list *list, double *pressure)
-{
-	exg_demands_sort(list->items, list->count);
-	exg_demands_pour(list->items, list->count, model->unit_copies, pressure);
-}
-
 static exg_units as_inference_shows(const struct exg_port_readings *readings, exg_units units)
 {
 	for (size_t i = 0; i < readings->blurred_count; i++)
@@ -110,14 +104,14 @@ static enum exg_ports_outcome compare_kind(const struct exg_model *model,
 	for (size_t i = 0; i < class->demand_count; i++)
 		if (!add_if_inside(&modelled, class->demands[i], kind))
 			return EXG_PORTS_NOT_COMPARED;
-	pour(model, &shown, inferred);
-	pour(model, &modelled, expected);
+	exg_demands_pour(shown.items, shown.count, model->unit_copies, inferred);
+	exg_demands_pour(modelled.items, modelled.count, model->unit_copies, expected);
 	plain = compare_pressures(expected, inferred, kind, differing);
 	if (plain == EXG_PORTS_AGREE)
 		return plain;
 	for (size_t i = 0; i < modelled.count; i++)
 		modelled.items[i].units = as_inference_shows(readings, modelled.items[i].units);
-	pour(model, &modelled, expected);
+	exg_demands_pour(modelled.items, modelled.count, model->unit_copies, expected);
 	blurred = compare_pressures(expected, inferred, kind, &ignored);
 	return blurred <= EXG_PORTS_HELD_LONGER ? blurred : plain;
 }

@@ -69,13 +69,13 @@ static struct ruling rule_on_range(const struct exg_sample *sample,
 	return (struct ruling){EXG_MATCH, "between the fast and slow cases"};
 }
 
-/* The range of a generated row lists the speeds at which its code ran. */
+/* A row's range lists the speeds at which its code ran. */
 static bool is_one_of_its_speeds(const struct exg_sample *sample, double model,
                                  const struct exg_tolerance *tolerance)
 {
 	char *rest;
 
-	for (const char *text = sample->range; !*sample->name; text = rest) {
+	for (const char *text = sample->range;; text = rest) {
 		const double speed = strtod(text, &rest);
 
 		if (rest == text)

@@ -188,7 +188,6 @@ struct exg_prediction {
 	double value;                  /* NAN when nothing is expected */
 	const char *remark;            /* what a reader should know of the value, or "" */
 	const char *no_verdict;        /* why the row can say nothing about the model, or NULL */
-	const char *excuse_high, *excuse_low;
 	bool placeholder;
 
 	struct exg_trial trial;

@@ -10,10 +10,10 @@
 #include "base/map.h"
 
 enum { CONTEXT_LINES = 3 };
-enum side { OLD, NEW, SIDES };
+enum version { OLD, NEW, SIDES };
 
 /* Lines from start up to end, of each text. */
-struct region {
+struct line_ranges {
 	size_t start[SIDES], end[SIDES];
 };
 
@@ -27,12 +27,12 @@ struct differ {
 		size_t count[SIDES], in_new;
 	} *seen; /* by distinct line; zero between uses */
 	struct {
-		struct region *items;
+		struct line_ranges *items;
 		size_t count, capacity;
 	} changes;
 };
 
-static void read_lines(struct differ *differ, enum side side, const char *text)
+static void read_lines(struct differ *differ, enum version side, const char *text)
 {
 	for (size_t length; *text; text += length) {
 		length = strcspn(text, "\n");
@@ -42,7 +42,7 @@ static void read_lines(struct differ *differ, enum side side, const char *text)
 }
 
 /* The start of the longest common run that begins with a line that each side has once. */
-static bool find_anchor(struct differ *differ, struct region part, size_t anchor[SIDES])
+static bool find_anchor(struct differ *differ, struct line_ranges part, size_t anchor[SIDES])
 {
 	const size_t *old = differ->lines[OLD].items, *new = differ->lines[NEW].items;
 	size_t longest = 0;
@@ -68,18 +68,18 @@ static bool find_anchor(struct differ *differ, struct region part, size_t anchor
 			anchor[NEW] = seen->in_new;
 		}
 	}
-	for (enum side side = OLD; side < SIDES; side++)
+	for (enum version side = OLD; side < SIDES; side++)
 		for (size_t i = part.start[side]; i < part.end[side]; i++)
 			differ->seen[differ->lines[side].items[i]] = (struct occurrences){0};
 	return longest;
 }
 
-static bool has_both_sides(struct region part)
+static bool has_both_sides(struct line_ranges part)
 {
 	return part.start[OLD] < part.end[OLD] && part.start[NEW] < part.end[NEW];
 }
 
-static void find_changes(struct differ *differ, struct region part)
+static void find_changes(struct differ *differ, struct line_ranges part)
 {
 	const size_t *old = differ->lines[OLD].items, *new = differ->lines[NEW].items;
 	size_t anchor[SIDES];
@@ -91,16 +91,16 @@ static void find_changes(struct differ *differ, struct region part)
 	     part.end[OLD]--)
 		part.end[NEW]--;
 	if (find_anchor(differ, part, anchor)) {
-		find_changes(differ, (struct region){{part.start[OLD], part.start[NEW]},
-		                                     {anchor[OLD], anchor[NEW]}});
-		find_changes(differ, (struct region){{anchor[OLD], anchor[NEW]},
-		                                     {part.end[OLD], part.end[NEW]}});
+		find_changes(differ, (struct line_ranges){{part.start[OLD], part.start[NEW]},
+		                                          {anchor[OLD], anchor[NEW]}});
+		find_changes(differ, (struct line_ranges){{anchor[OLD], anchor[NEW]},
+		                                          {part.end[OLD], part.end[NEW]}});
 	} else if (part.start[OLD] < part.end[OLD] || part.start[NEW] < part.end[NEW]) {
 		*EXG_PUSH(&differ->changes) = part;
 	}
 }
 
-static void add_lines(const struct differ *differ, char mark, enum side side, size_t start,
+static void add_lines(const struct differ *differ, char mark, enum version side, size_t start,
                       size_t end, struct exg_buffer *out)
 {
 	for (size_t i = start; i < end; i++) {
@@ -116,22 +116,22 @@ static size_t context_of(size_t lines_there)
 	return lines_there < CONTEXT_LINES ? lines_there : CONTEXT_LINES;
 }
 
-static void write_hunk(const struct differ *differ, const struct region *first,
-                       const struct region *last, struct exg_buffer *out)
+static void write_hunk(const struct differ *differ, const struct line_ranges *first,
+                       const struct line_ranges *last, struct exg_buffer *out)
 {
 	const size_t before = context_of(first->start[OLD]);
 	const size_t after = context_of(differ->lines[OLD].count - last->end[OLD]);
 	size_t at = first->start[OLD] - before;
 
 	exg_buffer_puts(out, "@@");
-	for (enum side side = OLD; side < SIDES; side++) {
+	for (enum version side = OLD; side < SIDES; side++) {
 		const size_t start = first->start[side] - before,
 			     count = last->end[side] + after - start;
 
 		exg_buffer_printf(out, " %c%zu,%zu", "-+"[side], start + (count > 0), count);
 	}
 	exg_buffer_puts(out, " @@\n");
-	for (const struct region *change = first; change <= last; at = change++->end[OLD]) {
+	for (const struct line_ranges *change = first; change <= last; at = change++->end[OLD]) {
 		add_lines(differ, ' ', OLD, at, change->start[OLD], out);
 		add_lines(differ, '-', OLD, change->start[OLD], change->end[OLD], out);
 		add_lines(differ, '+', NEW, change->start[NEW], change->end[NEW], out);
@@ -142,13 +142,13 @@ static void write_hunk(const struct differ *differ, const struct region *first,
 void exg_diff_write(const char *path, const char *old, const char *new, struct exg_buffer *out)
 {
 	struct differ differ = {0};
-	const struct region *changes;
+	const struct line_ranges *changes;
 
 	read_lines(&differ, OLD, old ? old : "");
 	read_lines(&differ, NEW, new);
 	differ.seen = exg_alloc(differ.distinct.count + 1, sizeof *differ.seen);
-	find_changes(&differ,
-	             (struct region){{0, 0}, {differ.lines[OLD].count, differ.lines[NEW].count}});
+	find_changes(&differ, (struct line_ranges){
+				      {0, 0}, {differ.lines[OLD].count, differ.lines[NEW].count}});
 	changes = differ.changes.items;
 	/* Under a "diff --git" line, git would read the path from the repository's top, and so skip
 	 * the file in silence when it runs in llvm/. */

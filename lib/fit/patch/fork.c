@@ -116,6 +116,8 @@ static size_t banner_length(const char *text)
 char *exg_fork_text(struct exg_fork *fork, const struct exg_patch_plan *plan, const char *text)
 {
 	const size_t banner = banner_length(text), first_line = banner ? strcspn(text, "\n") : 0;
+	const char *model = exg_td_text(plan->records.model), *owner;
+	const size_t stem = strlen(model) - (exg_ends_with(model, MODEL) ? strlen(MODEL) : 0);
 	char *code = exg_syntax_code(text), *wrapped;
 	struct exg_buffer out = {0};
 
@@ -132,7 +134,13 @@ char *exg_fork_text(struct exg_fork *fork, const struct exg_patch_plan *plan, co
 	                  "// The model of %s. It began as a copy of %s, whose comments and\n"
 	                  "// resources it keeps, as it does each cost that was not measured.\n",
 	                  fork->cpu, plan->file_name);
-	exg_fork_rename(fork, text + banner, &out);
+	text += banner;
+	/* The heading says whose model the file holds. */
+	if ((owner = memmem(text, strspn(code + banner, " \n"), model, stem))) {
+		exg_buffer_printf(&out, "%.*s%s", (int)(owner - text), text, plan->request->fork);
+		text = owner + stem;
+	}
+	exg_fork_rename(fork, text, &out);
 	wrapped = exg_wrap_new_lines("", out.data);
 	exg_buffer_free(&out);
 	free(code);

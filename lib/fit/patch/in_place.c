@@ -32,24 +32,6 @@ static const struct {
 /* The multiclass for one write that all x86 models share. */
 #define PLAIN_MULTICLASS "defm : X86WriteRes <"
 
-struct exg_extent exg_multiclass_of(const struct exg_td_file *file, struct exg_extent statement)
-{
-	const struct exg_extent colon = exg_syntax_find(file->code, statement, "defm : ");
-	const char *name = file->code + colon.end;
-	struct exg_extent found;
-	char header[160];
-
-	snprintf(header, sizeof header, "multiclass %.*s <", (int)exg_syntax_word_length(name),
-	         name);
-	found = colon.end ? exg_syntax_find(file->code, file->whole, header) : colon;
-	if (found.end)
-		found.end =
-			exg_syntax_brackets(file->code,
-		                            (struct exg_extent){found.end, file->whole.end}, '{')
-				.end;
-	return found;
-}
-
 /* How a defm takes each field. */
 struct parameters {
 	size_t position[FIELDS]; /* among the arguments; 0 for a field that it does not take */
@@ -212,7 +194,7 @@ static void add_to(const struct exg_td_file *file, struct exg_extent expression,
 }
 
 /* One field of a statement that is being edited. */
-struct slot {
+struct field_edit {
 	struct exg_extent given; /* its text; none when it is left to its default */
 	bool changes;
 	const char *list; /* the new value of a list, else NULL */
@@ -220,8 +202,8 @@ struct slot {
 };
 
 /* Replaces the slot's text. Appends the new value to `missing` if it has none. */
-static void fill(struct exg_patch_plan *plan, struct exg_extent statement, const struct slot *slot,
-                 const char *words, struct exg_buffer *missing)
+static void fill(struct exg_patch_plan *plan, struct exg_extent statement,
+                 const struct field_edit *slot, const char *words, struct exg_buffer *missing)
 {
 	const int amount = slot->move - carried_move(plan, slot->given);
 	struct exg_buffer text = {0}, *value = slot->given.end ? &text : missing;
@@ -243,7 +225,7 @@ static void fill(struct exg_patch_plan *plan, struct exg_extent statement, const
 
 /* Sets the def's `let NAME`; without one, appends such a line to `lines`. */
 static void set_let(struct exg_patch_plan *plan, struct exg_extent def, const char *name,
-                    struct slot slot, const char *words, struct exg_buffer *lines)
+                    struct field_edit slot, const char *words, struct exg_buffer *lines)
 {
 	struct exg_buffer value = {0};
 	char let[64];
@@ -279,8 +261,8 @@ static void add_lets(struct exg_td_file *file, struct exg_extent def, struct exg
 	exg_buffer_free(lines);
 }
 
-static void edit_def(struct exg_patch_plan *plan, struct exg_extent def, struct slot slots[FIELDS],
-                     bool needs_cycles)
+static void edit_def(struct exg_patch_plan *plan, struct exg_extent def,
+                     struct field_edit slots[FIELDS], bool needs_cycles)
 {
 	struct exg_buffer lines = {0};
 
@@ -294,7 +276,7 @@ static void edit_def(struct exg_patch_plan *plan, struct exg_extent def, struct 
 }
 
 static void edit_defm(struct exg_patch_plan *plan, struct exg_extent defm,
-                      struct slot slots[FIELDS])
+                      struct field_edit slots[FIELDS])
 {
 	const struct exg_extent brackets = exg_syntax_brackets(plan->file.code, defm, '<');
 	const struct parameters parameters = parameters_of(&plan->file, defm);
@@ -331,7 +313,7 @@ static void edit_write(struct exg_patch_plan *plan, const struct exg_rw *write)
 	const struct exg_rw *used = write->users.count || !write->folded ? write : write->folded;
 	const struct exg_write_text text = exg_write_text_of(
 		plan, &write->costs, write, used->users.count ? used->users.items[0] : 0);
-	struct slot slots[FIELDS] = {
+	struct field_edit slots[FIELDS] = {
 		[PORTS] = {.list = text.resources, .changes = rerouted && !text.same_resources},
 		[LATENCY] = {.old = write->stock.latency[0]},
 		[CYCLES] = {.list = text.cycles, .changes = rerouted},
@@ -370,7 +352,7 @@ void exg_edit_issue_width(struct exg_patch_plan *plan, unsigned width)
 {
 	const struct exg_extent def = exg_patch_plan_statement(plan, plan->records.model);
 	const int old = (int)exg_td_number(exg_td_field(plan->records.model, "IssueWidth"));
-	const struct slot slot = {
+	const struct field_edit slot = {
 		.changes = (int)width != old, .old = old, .move = (int)width - old};
 	struct exg_buffer lines = {0};
 

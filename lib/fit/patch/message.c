@@ -404,15 +404,14 @@ static void add_subject(const struct exg_messenger *messenger, const struct exg_
 	}
 	if (commit->first == commit->end)
 		add_name(&names, "IssueWidth");
-	else
+	else if (!(names = classes_edited(messenger, commit->first)).count)
 		moves = moves_of(plan, commit, commit->first);
 	for (size_t i = 0; i < moves.count; i++)
-		if (is_measured(&moves.items[i]))
-			add_name(&names, moves.items[i].opcode);
-	if (!names.count)
-		names = classes_edited(messenger, commit->first);
+		add_name(&names, moves.items[i].opcode);
 	exg_buffer_puts(out, "Correct ");
 	add_names(&names, 1, out);
+	if (moves.count && moves.items[0].branch->when.predicate)
+		exg_buffer_printf(out, " (%s)", exg_condition_name(moves.items[0].branch->when));
 	exg_buffer_printf(out, " in %s\n", model_name(messenger));
 	free(moves.items);
 }

@@ -15,7 +15,7 @@ struct patcher {
 	struct exg_patch_plan plan;
 	struct exg_fork own_fork, *fork;
 	struct exg_messenger messenger;
-	struct exg_series commits;
+	struct exg_commit_texts commits;
 	/* After the commits so far. */
 	char *text; /* NULL before a fork's file is there */
 	struct exg_model *model;

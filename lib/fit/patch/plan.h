@@ -272,8 +272,6 @@ bool exg_can_edit(const struct exg_patch_plan *plan, const struct exg_rw *write)
 /* Gives each write's statement the costs that the write holds now. */
 void exg_edit_writes(struct exg_patch_plan *plan);
 void exg_edit_issue_width(struct exg_patch_plan *plan, unsigned width);
-/* The parameters of the multiclass that a defm names, and its body; none for another statement. */
-struct exg_extent exg_multiclass_of(const struct exg_td_file *file, struct exg_extent statement);
 
 /* Gives an InstRW to each opcode that its writes and reads no longer serve. */
 void exg_add_overrides(struct exg_patch_plan *plan);
@@ -383,7 +381,7 @@ void exg_write_message(struct exg_messenger *messenger, const struct exg_commit 
 /* ---- series.c: commits as files for git am ---- */
 
 /* Each is a message, a NUL and a diff. */
-struct exg_series {
+struct exg_commit_texts {
 	struct exg_buffer *items;
 	size_t count, capacity;
 };
@@ -391,7 +389,7 @@ struct exg_series {
 /* Fails if the directory holds another series, or cannot be made. */
 bool exg_series_check(const char *dir, struct exg_error *error);
 /* Writes each file's name to out. A failure leaves none of the files. */
-bool exg_series_write(const struct exg_series *series, const struct exg_patch_request *request,
-                      FILE *out, struct exg_error *error);
+bool exg_series_write(const struct exg_commit_texts *series,
+                      const struct exg_patch_request *request, FILE *out, struct exg_error *error);
 
 #endif

@@ -72,7 +72,7 @@ static void make_path(const char *dir, size_t number, const char *subject, struc
 }
 
 /* A failure leaves no file, and errno says why. */
-static bool write_mail(const struct exg_series *series, size_t number, const char *author,
+static bool write_mail(const struct exg_commit_texts *series, size_t number, const char *author,
                        const char *path)
 {
 	const char *message = series->items[number].data, *body = strchr(message, '\n');
@@ -95,8 +95,8 @@ static bool write_mail(const struct exg_series *series, size_t number, const cha
 	return false;
 }
 
-bool exg_series_write(const struct exg_series *series, const struct exg_patch_request *request,
-                      FILE *out, struct exg_error *error)
+bool exg_series_write(const struct exg_commit_texts *series,
+                      const struct exg_patch_request *request, FILE *out, struct exg_error *error)
 {
 	struct exg_buffer path = {0};
 	size_t written = 0;

@@ -1,5 +1,6 @@
 #include "fit/patch/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,6 +76,24 @@ size_t exg_td_file_next_line(const struct exg_td_file *file, size_t offset)
 {
 	offset += strcspn(file->text + offset, "\n");
 	return offset + (file->text[offset] == '\n');
+}
+
+struct exg_extent exg_multiclass_of(const struct exg_td_file *file, struct exg_extent statement)
+{
+	const struct exg_extent colon = exg_syntax_find(file->code, statement, "defm : ");
+	const char *name = file->code + colon.end;
+	struct exg_extent found;
+	char header[160];
+
+	snprintf(header, sizeof header, "multiclass %.*s <", (int)exg_syntax_word_length(name),
+	         name);
+	found = colon.end ? exg_syntax_find(file->code, file->whole, header) : colon;
+	if (found.end)
+		found.end =
+			exg_syntax_brackets(file->code,
+		                            (struct exg_extent){found.end, file->whole.end}, '{')
+				.end;
+	return found;
 }
 
 static bool is_blank(const char *text, size_t start, size_t end)

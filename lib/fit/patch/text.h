@@ -74,6 +74,9 @@ void exg_td_file_remove(struct exg_td_file *file, struct exg_extent statement);
 size_t exg_td_file_line_start(const struct exg_td_file *file, size_t offset);
 size_t exg_td_file_next_line(const struct exg_td_file *file, size_t offset);
 
+/* The parameters of the multiclass that a defm names, and its body; none for another statement. */
+struct exg_extent exg_multiclass_of(const struct exg_td_file *file, struct exg_extent statement);
+
 /* The text with all its edits, which the caller frees. */
 char *exg_td_file_edited(struct exg_td_file *file);
 

@@ -72,6 +72,12 @@ static void wrap_code(int first_indent, const char *text, const char *code, int 
 		if (indent > DEEPEST_INDENT)
 			indent = first_indent + INDENT_STEP * open.depth;
 	}
+	/* TableGen joins the strings that follow each other. */
+	if (*text == '"' && length > EXG_TD_COLUMNS && !memchr(code + 1, '"', (size_t)length / 2)) {
+		exg_buffer_printf(out, "  %.*s\"\n  \"%.*s\n", length / 2, text,
+		                  length - length / 2, text + length / 2);
+		return;
+	}
 	if (indent + length > EXG_TD_COLUMNS)
 		indent = length < EXG_TD_COLUMNS ? EXG_TD_COLUMNS - length : 0;
 	exg_buffer_printf(out, "%*s%.*s\n", indent, "", length, text);
