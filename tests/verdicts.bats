@@ -87,6 +87,14 @@ load typed
 	[ "$(captured '1|x|1' 'imulq (%rdi), %rax')" = model-high ]
 }
 
+@test "neither a stride within a few cache sets nor a dropped merge accuses the model" {
+	judged() { loop "$@" | exg-report --mcpu znver3 | cells verdict; }
+	[ "$(judged 'value|stride' '9.4|4096' 'addsd (%rsi,%rax), %xmm0')" = unknown ]
+	[ "$(judged 'value|stride' '9.4|4104' 'addsd (%rsi,%rax), %xmm0')" = model-low ]
+	[ "$(judged 'value|note' '1|upper lanes of scalars assumed to be zero' 'sqrtsd %xmm0, %xmm0')" = unknown ]
+	[ "$(judged 'value|note' '1|' 'sqrtsd %xmm0, %xmm0')" = model-high ]
+}
+
 @test "a store that a later pass loads is a chain through memory" {
 	stepping() {
 		loop value 10 "vmovss $1(%rdi,%rax,4), %xmm0" 'vmovss %xmm0, 4(%rdi,%rax,4)' 'incq %rax' |

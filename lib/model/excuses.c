@@ -1,9 +1,15 @@
 /* excuses.c: the disagreements that are no fault of a class's costs, and so become `unknown`. */
 #include "model/private.h"
 
+#include <math.h>
+#include <string.h>
+
 /* In cycles: what a complex address, or a result's way to another kind of unit, adds at most; and
  * what the decoders may add for a 16-bit immediate. */
 static const double bypass_delay = 1, decoder_stall = 4;
+
+/* A stride of this many bytes reaches only 4 of the first-level cache's 64 sets. */
+static const double few_sets = 1024;
 
 struct dispute {
 	const struct exg_sample *sample;
@@ -79,6 +85,11 @@ static bool is_eliminated(const struct dispute *row)
 	return row->trial->eliminated;
 }
 
+static bool merges_zeros(const struct dispute *row)
+{
+	return strstr(row->sample->note, "upper lanes of scalars assumed to be zero");
+}
+
 /* A load or store may share a dispatch slot with its operation, or take a slot without being a uop
  * that retires. Timing counts the slots, and models count neither way consistently. */
 static bool is_fusion(const struct dispute *row)
@@ -109,7 +120,9 @@ static bool has_hidden_chain(const struct dispute *row)
 
 static bool may_miss_cache(const struct dispute *row)
 {
-	return row->trial->uncached;
+	const struct exg_sample *sample = row->sample;
+
+	return row->trial->uncached || (sample->stride > 0 && fmod(sample->stride, few_sets) == 0);
 }
 
 enum { LATENCY = 1 << EXG_LATENCY, UOPS = 1 << EXG_UOPS };
@@ -133,11 +146,12 @@ static const struct {
 	{LATENCY, LOW, is_below_a_cycle, "a chain that runs at its throughput limit"},
 	{LATENCY, LOW, is_bypass_delay, "a complex address or a bypass delay may add a cycle"},
 	{TIMES, HIGH, is_eliminated, "the model eliminates this move too"},
+	{TIMES, HIGH, merges_zeros, "a core may drop a merge with upper lanes that are zero"},
 	{UOPS, HIGH | LOW, is_fusion, "fusion explains the gap: slots and uops differ by it"},
 	{TIMES, LOW, has_hidden_chain,
          "the model does not see a store-to-load chain through memory, nor one through the x87 "
          "stack"},
-	{TIMES, LOW, may_miss_cache, "the model has no caches, and no memory bus"},
+	{TIMES, LOW, may_miss_cache, "the model has no caches, cache sets or memory bus"},
 	{TIMES | UOPS, LOW, is_front_end,
          "fetching, decoding or the issue width sets the pace, which no class states"},
 };
