@@ -32,7 +32,7 @@ bool exg_is_hot_spot(const struct exg_row *row);
 
 /* As text that fits a screen unless `full` is set, or as a page, by the sink's format. With an
  * earlier run, which may be NULL, the comparison comes first. */
-void exg_answer_write(const struct exg_sink *sink, const struct exg_hot_spots *run,
+void exg_answer_write(const struct exg_sink *to, const struct exg_hot_spots *run,
                       const struct exg_hot_spots *earlier, bool full);
 
 struct exg_speedup {

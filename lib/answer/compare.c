@@ -12,7 +12,7 @@
 
 /* Runs of one program differ by about this share, beyond what shows within a run. */
 #define RUN_TO_RUN 0.025
-#define SECONDS_PER_SAMPLE 0.001
+
 #define SIGNIFICANT 2.5    /* standard errors */
 #define WORTH_LISTING 0.03 /* of either run */
 #define MOST_OF_A_RUN 0.5
@@ -179,12 +179,13 @@ static double variance_of(const struct pairing *pairing, enum run_side side)
 {
 	const struct exg_hot_spot *spot = pairing->hottest[side];
 	const double seconds = pairing->seconds[side];
-	const double elsewhere = 1 - seconds / exg_spot_number(spot, EXG_COL_RUN_SECONDS);
+	const double share = seconds / exg_spot_number(spot, EXG_COL_RUN_SECONDS);
+	const double samples = exg_spot_number(spot, EXG_COL_SAMPLE_COUNT);
 	const double wander = exg_spot_number(spot, EXG_COL_OBSERVED_SPREAD) /
 	                      exg_spot_number(spot, EXG_COL_OBSERVED) / 4;
 
 	return RUN_TO_RUN * RUN_TO_RUN + fmax(wander * wander, 0) +
-	       fmax(elsewhere, 0) * SECONDS_PER_SAMPLE / seconds;
+	       fmax((1 - share) / (share * samples), 0);
 }
 
 static struct exg_speedup judge(const struct pairing *pairing)

@@ -87,7 +87,7 @@ static void add_parts(struct exg_buffer *page, const struct exg_cause_parts *par
 		exg_html_add(page,
 		             "<tr><td>%s<td class='number'>%s<td class='bar'>"
 		             "<div style='width: %.1f%%'></div><td class='faint'>%s<td>%s%s%s\n",
-		             exg_cause_title(part->cause), exg_figure(part->cycles, 3).text,
+		             exg_cause_title(part->cause), exg_cycles_text(part->cycles).text,
 		             fmin(fmax(100 * part->cycles / parts->cycles, 0), 100), part->basis,
 		             part->headline, *part->headline && *part->text ? "; " : "",
 		             part->text);

@@ -3,6 +3,7 @@
 #define EXG_ANSWER_PRIVATE_H
 
 #include "answer/answer.h"
+#include "base/text.h"
 #include "job/places.h"
 
 /* NAN for an empty cell. */
@@ -10,6 +11,8 @@ double exg_spot_number(const struct exg_hot_spot *spot, exg_column column);
 bool exg_spot_is_loop(const struct exg_hot_spot *spot);
 /* How many hot spots have that share of the run: at least one, and at most `most`. */
 size_t exg_spots_above(const struct exg_hot_spots *run, double share, size_t most);
+
+struct exg_figure exg_cycles_text(double cycles);
 
 /* wording.c. Each appends to `out`. */
 void exg_say_totals(const struct exg_hot_spots *run, struct exg_buffer *out);

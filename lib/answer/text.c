@@ -7,13 +7,20 @@
 
 #include "base/text.h"
 
-/* What fits a screen. Shares are of the run for a hot spot, and of its time for a part or a line.
- */
-enum { MOST_LISTED = 8, MOST_DETAILED = 2, MOST_PARTS = 4, MOST_LINES = 3, BAR = 16 };
-#define WORTH_LISTING 0.02
-#define WORTH_DETAIL 0.10
-#define WORTH_ADVICE 0.20
-#define WORTH_A_LINE 0.05
+/* What fits a screen. */
+enum {
+	MOST_LISTED = 8,
+	MOST_DETAILED = 2,
+	MOST_LINES = 3,
+	BAR = 16,
+	PAGE_COLUMNS = 100,
+	SOURCE_COLUMNS = 46
+};
+#define WORTH_LISTING 0.02 /* of the run */
+#define WORTH_DETAIL 0.20  /* of the run */
+#define WORTH_A_LINE 0.05  /* of a loop's time, as are the next two */
+#define WORTH_EVIDENCE 0.25
+#define WORTH_ADVICE 0.25
 
 static void print_and_clear(const struct exg_sink *sink, const char *lead, struct exg_buffer *text,
                             enum exg_style style)
@@ -30,46 +37,56 @@ static void add_columns(struct exg_view *view, const char *const *headings, unsi
 		                                               .shown = EXG_IF_FILLED});
 }
 
+static void print_advice(const struct exg_sink *sink, const struct exg_cause_parts *parts,
+                         bool full)
+{
+	struct exg_buffer advice = {0};
+
+	for (const struct exg_cause_part *part = parts->items; part < parts->items + parts->count;
+	     part++) {
+		if (full || part == parts->items || part->gain >= WORTH_ADVICE)
+			exg_say_advice(part, &advice);
+		print_and_clear(sink, "  ", &advice, EXG_GREEN);
+	}
+	exg_buffer_free(&advice);
+}
+
 static void print_parts(const struct exg_sink *sink, const struct exg_cause_parts *parts, bool full)
 {
 	struct exg_view view = {.sink = sink, .indent = 2};
-	struct exg_buffer advice = {0};
 	double rest = 0;
 
-	if (!parts->count)
-		return;
-	add_columns(&view, (const char *[]){"part", "cycles", "", "found by", NULL}, 1u << 1);
-	exg_view_column(&view,
-	                (struct exg_view_column){
-				.name = "", .shown = EXG_IF_FILLED, .yields = 1, .label = ""});
+	for (unsigned i = 0; i < 5; i++)
+		exg_view_column(&view, (struct exg_view_column){.name = "",
+		                                                .is_number = i == 1,
+		                                                .shown = EXG_IF_FILLED,
+		                                                .yields = i == 4,
+		                                                .label = ""});
 	for (size_t i = 0; i < parts->count; i++) {
 		const struct exg_cause_part *part = &parts->items[i];
 		const double share = fmin(fmax(part->cycles / parts->cycles, 0), 1);
 
-		if (!full && i >= MOST_PARTS && part->cause != EXG_CAUSE_UNEXPLAINED) {
+		if (!full && i && share < WORTH_A_LINE) {
 			rest += part->cycles;
 			continue;
 		}
 		exg_view_text(&view, exg_cause_title(part->cause), EXG_PLAIN);
-		exg_view_text(&view, exg_figure(part->cycles, 3).text, EXG_PLAIN);
+		exg_view_text(&view, exg_cycles_text(part->cycles).text, EXG_PLAIN);
 		exg_view_textf(&view, i ? EXG_PLAIN : EXG_RED, "%.*s", (int)lround(BAR * share),
 		               "################");
 		exg_view_text(&view, part->basis, EXG_FAINT);
-		exg_view_text(&view, *part->text ? part->text : part->headline, EXG_PLAIN);
+		if (full || !i || share >= WORTH_EVIDENCE)
+			exg_view_text(&view, *part->text ? part->text : part->headline, EXG_PLAIN);
 		exg_view_end_row(&view);
 	}
-	if (rest > 0) {
+	if (rest > parts->cycles / 100) {
 		exg_view_text(&view, "smaller parts", EXG_PLAIN);
-		exg_view_text(&view, exg_figure(rest, 3).text, EXG_PLAIN);
+		exg_view_text(&view, exg_cycles_text(rest).text, EXG_PLAIN);
 		exg_view_end_row(&view);
 	}
-	exg_view_end(&view);
-	for (size_t i = 0; i < parts->count; i++) {
-		if (full || parts->items[i].cycles >= WORTH_ADVICE * parts->cycles)
-			exg_say_advice(&parts->items[i], &advice);
-		print_and_clear(sink, "  ", &advice, EXG_GREEN);
-	}
-	exg_buffer_free(&advice);
+	if (view.rows)
+		exg_view_end(&view);
+	exg_view_free(&view);
 }
 
 static size_t hotter_lines(const struct exg_hot_lines *lines, double share)
@@ -100,7 +117,9 @@ static void add_line(struct exg_view *view, const struct exg_hot_spot *spot,
 	const bool by_instruction = full || !line->number;
 
 	for (size_t i = 0, shown = 0; i < line->count; i++) {
-		if (!full && hotter_instructions(line, i) >= (line->number ? 1 : MOST_LINES))
+		if (!full && (line->number ? hotter_instructions(line, i) > 0
+		                           : hotter_instructions(line, i) >= MOST_LINES ||
+		                                     line->items[i].share < WORTH_A_LINE))
 			continue;
 		exg_view_textf(view, EXG_PLAIN, "%.0f %%",
 		               100 * (by_instruction ? line->items[i].share : line->share));
@@ -110,7 +129,11 @@ static void add_line(struct exg_view *view, const struct exg_hot_spot *spot,
 			               is_inlined ? line->function : "");
 		else
 			exg_view_text(view, "", EXG_PLAIN);
-		exg_view_textf(view, EXG_BOLD, full ? "%s" : "%.48s", shown++ ? "" : line->source);
+		const char *source = shown++ ? "" : line->source;
+		const bool is_cut = !full && strlen(source) > SOURCE_COLUMNS;
+
+		exg_view_textf(view, EXG_BOLD, is_cut ? "%.*s..." : "%.*s",
+		               is_cut ? SOURCE_COLUMNS - 3 : INT_MAX, source);
 		exg_view_text(view, line->items[i].text, EXG_PLAIN);
 		exg_view_end_row(view);
 	}
@@ -127,10 +150,8 @@ static void print_lines(const struct exg_sink *sink, const struct exg_hot_spot *
 		if (full ||
 		    (line->share >= WORTH_A_LINE && hotter_lines(&lines, line->share) < MOST_LINES))
 			add_line(&view, spot, line, full);
-	if (view.rows) {
-		fputc('\n', sink->stream);
+	if (view.rows)
 		exg_view_end(&view);
-	}
 	exg_view_free(&view);
 	exg_hot_lines_free(&lines);
 }
@@ -147,16 +168,20 @@ static void print_hot_spot(const struct exg_sink *sink, const struct exg_hot_spo
 	exg_say_context(spot, &text);
 	print_and_clear(sink, "  ", &text, EXG_PLAIN);
 	print_parts(sink, &spot->parts, full);
+	print_advice(sink, &spot->parts, full);
 	print_lines(sink, spot, full);
 	exg_buffer_free(&text);
 }
 
-void exg_answer_write(const struct exg_sink *sink, const struct exg_hot_spots *run,
+void exg_answer_write(const struct exg_sink *to, const struct exg_hot_spots *run,
                       const struct exg_hot_spots *earlier, bool full)
 {
 	const size_t listed = full ? run->count : exg_spots_above(run, WORTH_LISTING, MOST_LISTED);
 	const size_t detailed =
 		full ? run->count : exg_spots_above(run, WORTH_DETAIL, earlier ? 1 : MOST_DETAILED);
+	const struct exg_sink page = {to->stream, to->format,
+	                              to->columns ? to->columns : PAGE_COLUMNS, to->colour},
+			      *sink = &page;
 	struct exg_view view = {.sink = sink};
 	struct exg_buffer text = {0};
 
@@ -179,6 +204,7 @@ void exg_answer_write(const struct exg_sink *sink, const struct exg_hot_spots *r
 	exg_say_coverage(run, listed, &text);
 	print_and_clear(sink, "", &text, EXG_FAINT);
 	for (size_t i = 0; i < detailed; i++)
-		print_hot_spot(sink, &run->items[i], full);
+		if (full || !i || exg_spot_is_loop(&run->items[i]))
+			print_hot_spot(sink, &run->items[i], full);
 	exg_buffer_free(&text);
 }

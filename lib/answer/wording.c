@@ -88,15 +88,28 @@ void exg_say_coverage(const struct exg_hot_spots *run, size_t shown, struct exg_
 		                  shown < run->count ? "; --full shows more" : "");
 }
 
-/* In a stripped file, only the address tells one loop from another. */
+struct exg_figure exg_cycles_text(double cycles)
+{
+	struct exg_figure figure;
+
+	snprintf(figure.text, sizeof figure.text, "%.*f",
+	         cycles >= 100  ? 0
+	         : cycles >= 10 ? 1
+	                        : 2,
+	         cycles);
+	return figure;
+}
+
+/* In a stripped file, only the address tells one loop from another. A library's line is of less use
+ * than its caller's, which is said elsewhere. */
 void exg_say_where(const struct exg_hot_spot *spot, struct exg_buffer *out)
 {
 	const char *function = exg_row_get(spot->row, EXG_COL_FUNCTION);
 	const char *source = exg_row_get(spot->row, EXG_COL_SOURCE);
 
-	if (*source)
+	if (*source && !*exg_row_get(spot->row, EXG_COL_CALLER))
 		exg_buffer_printf(out, "%s%s%s", function, *function ? ", " : "", basename(source));
-	else if (*function && !exg_spot_is_loop(spot))
+	else if (*function && (*source || !exg_spot_is_loop(spot)))
 		exg_buffer_puts(out, function);
 	else
 		exg_buffer_puts(out, exg_row_get(spot->row, EXG_COL_NAME));
@@ -126,15 +139,15 @@ void exg_say_time(const struct exg_hot_spot *spot, struct exg_buffer *out)
 			                  exg_equal(exg_row_get(spot->row, EXG_COL_BOUND), "upper")
 			                          ? "at most "
 			                          : "",
-			                  exg_figure(spot->parts.cycles, 3).text);
+			                  exg_cycles_text(spot->parts.cycles).text);
 		return;
 	}
 	exg_buffer_printf(out, "%s%s cycles an iteration", is_rough(spot) ? "roughly " : "",
-	                  exg_figure(cycles, 3).text);
+	                  exg_cycles_text(cycles).text);
 	if (spread > 0)
 		exg_buffer_printf(
-			out, " (%s to %s over %s)", exg_figure(fmax(cycles - spread, 0), 3).text,
-			exg_figure(cycles + spread, 3).text,
+			out, " (%s to %s over %s)", exg_cycles_text(fmax(cycles - spread, 0)).text,
+			exg_cycles_text(cycles + spread).text,
 			*exg_row_get(spot->row, EXG_COL_PHASES) ? "its main phase" : "the run");
 }
 
@@ -188,12 +201,11 @@ void exg_say_context(const struct exg_hot_spot *spot, struct exg_buffer *out)
 
 void exg_say_advice(const struct exg_cause_part *part, struct exg_buffer *out)
 {
-	if (!*part->advice)
+	if (!*part->advice || part->gain < WORTH_A_WORD)
 		return;
 	exg_buffer_printf(out, "Try: %s", part->advice);
 	if (part->gain > 0)
-		exg_buffer_printf(out, ". That would save about %.0f %% of the loop's time",
-		                  100 * part->gain);
+		exg_buffer_printf(out, " (saves about %.0f %% of the loop)", 100 * part->gain);
 	exg_buffer_putc(out, '.');
 }
 
@@ -203,14 +215,18 @@ static void say_why(const struct exg_hot_spot *spot, struct exg_buffer *out)
 		const struct exg_cause_part *part = &spot->parts.items[i];
 
 		if (part->cause == spot->parts.cause) {
-			exg_buffer_printf(out, "%s%s%s", exg_cause_title(part->cause),
-			                  *part->headline ? ": " : "", part->headline);
-			return;
+			const char *title = exg_cause_title(part->cause);
+
+			if (!strstr(part->headline, title))
+				exg_buffer_printf(out, "%s%s", title, *part->headline ? ": " : "");
+			exg_buffer_puts(out, part->headline);
+			break;
 		}
 	}
-	if (!list_shares(exg_row_get(spot->row, EXG_COL_KERNEL), ':', "in the kernel: ", "", out))
+	if (!spot->parts.count &&
+	    !list_shares(exg_row_get(spot->row, EXG_COL_KERNEL), ':', "in the kernel: ", "", out))
 		exg_buffer_puts(out, exg_spot_is_loop(spot) ? "not timed" : "no hot loop");
-	say_caller(spot, "; called from ", out);
+	say_caller(spot, "; from ", out);
 }
 
 void exg_view_hot_spots(const struct exg_hot_spots *run, size_t shown, struct exg_view *view)
@@ -228,7 +244,7 @@ void exg_view_hot_spots(const struct exg_hot_spots *run, size_t shown, struct ex
 		exg_view_textf(view, EXG_PLAIN, "%.0f %%",
 		               100 * exg_spot_number(spot, EXG_COL_SHARE));
 		exg_view_textf(view, EXG_PLAIN, "%s%s", is_rough(spot) ? "~" : "",
-		               isnan(cycles) ? "" : exg_figure(cycles, 3).text);
+		               isnan(cycles) ? "" : exg_cycles_text(cycles).text);
 		exg_buffer_clear(&text);
 		exg_say_where(spot, &text);
 		exg_view_text(view, exg_buffer_text(&text), EXG_BOLD);
