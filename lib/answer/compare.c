@@ -251,7 +251,8 @@ static void add_pairing(const struct pairing *pairing, struct exg_view *view)
 	struct exg_buffer text = {0};
 
 	for (enum run_side side = BEFORE; side < SIDES; side++)
-		exg_view_number(view, pairing->hottest[side] ? pairing->seconds[side] : NAN, 3);
+		exg_view_textf(view, EXG_PLAIN, pairing->hottest[side] ? "%.3f" : "-",
+		               pairing->seconds[side]);
 	say_speedup(speedup, &text);
 	exg_view_text(view, text.data,
 	              !has_changed(speedup) ? EXG_FAINT

@@ -14,7 +14,7 @@ enum {
 	MOST_LINES = 3,
 	BAR = 16,
 	PAGE_COLUMNS = 100,
-	SOURCE_COLUMNS = 46
+	SOURCE_COLUMNS = 40
 };
 #define WORTH_LISTING 0.02 /* of the run */
 #define WORTH_DETAIL 0.20  /* of the run */
@@ -27,14 +27,6 @@ static void print_and_clear(const struct exg_sink *sink, const char *lead, struc
 {
 	exg_print_paragraph(sink, lead, text->length ? exg_trim(text->data) : "", style);
 	exg_buffer_clear(text);
-}
-
-static void add_columns(struct exg_view *view, const char *const *headings, unsigned numbers)
-{
-	for (unsigned i = 0; headings[i]; i++)
-		exg_view_column(view, (struct exg_view_column){.name = headings[i],
-		                                               .is_number = numbers >> i & 1,
-		                                               .shown = EXG_IF_FILLED});
 }
 
 static void print_advice(const struct exg_sink *sink, const struct exg_cause_parts *parts,
@@ -108,32 +100,48 @@ static size_t hotter_instructions(const struct exg_hot_line *line, size_t than)
 	return count;
 }
 
+/* The table's heading names the first line's file. */
+static void add_place(struct exg_view *view, const struct exg_hot_spot *spot,
+                      const struct exg_hot_line *line)
+{
+	const char *file = basename(line->file);
+	const bool is_elsewhere = !exg_equal(file, view->columns.items[1].heading);
+	const bool is_inlined =
+		!exg_equal(line->function, exg_row_get(spot->row, EXG_COL_FUNCTION));
+
+	exg_view_textf(view, EXG_PLAIN, "%s%s%u%s%s", is_elsewhere ? file : "",
+	               is_elsewhere ? ":" : "", line->number, is_inlined ? ", in " : "",
+	               is_inlined ? line->function : "");
+}
+
 /* A line shows its hottest instruction. Code without lines shows its hottest few. */
+static bool is_worth_showing(const struct exg_hot_line *line, size_t instruction)
+{
+	const size_t hotter = hotter_instructions(line, instruction);
+
+	return line->number ? !hotter
+	                    : hotter < MOST_LINES && line->items[instruction].share >= WORTH_A_LINE;
+}
+
 static void add_line(struct exg_view *view, const struct exg_hot_spot *spot,
                      const struct exg_hot_line *line, bool full)
 {
-	const bool is_inlined =
-		!exg_equal(line->function, exg_row_get(spot->row, EXG_COL_FUNCTION));
-	const bool by_instruction = full || !line->number;
+	const bool is_cut = !full && strlen(line->source) > SOURCE_COLUMNS;
 
 	for (size_t i = 0, shown = 0; i < line->count; i++) {
-		if (!full && (line->number ? hotter_instructions(line, i) > 0
-		                           : hotter_instructions(line, i) >= MOST_LINES ||
-		                                     line->items[i].share < WORTH_A_LINE))
+		if (!full && !is_worth_showing(line, i))
 			continue;
 		exg_view_textf(view, EXG_PLAIN, "%.0f %%",
-		               100 * (by_instruction ? line->items[i].share : line->share));
-		if (line->number && !shown)
-			exg_view_textf(view, EXG_PLAIN, "%s:%u%s%s", basename(line->file),
-			               line->number, is_inlined ? ", in " : "",
-			               is_inlined ? line->function : "");
-		else
+		               100 * (full || !line->number ? line->items[i].share : line->share));
+		if (line->number && !shown++) {
+			add_place(view, spot, line);
+			exg_view_textf(view, EXG_BOLD, "%.*s%s",
+			               is_cut ? SOURCE_COLUMNS - 3 : INT_MAX, line->source,
+			               is_cut ? "..." : "");
+		} else {
 			exg_view_text(view, "", EXG_PLAIN);
-		const char *source = shown++ ? "" : line->source;
-		const bool is_cut = !full && strlen(source) > SOURCE_COLUMNS;
-
-		exg_view_textf(view, EXG_BOLD, is_cut ? "%.*s..." : "%.*s",
-		               is_cut ? SOURCE_COLUMNS - 3 : INT_MAX, source);
+			exg_view_text(view, "", EXG_PLAIN);
+		}
 		exg_view_text(view, line->items[i].text, EXG_PLAIN);
 		exg_view_end_row(view);
 	}
@@ -143,15 +151,23 @@ static void print_lines(const struct exg_sink *sink, const struct exg_hot_spot *
 {
 	struct exg_hot_lines lines = exg_hot_lines_of(spot, 0);
 	struct exg_view view = {.sink = sink, .indent = 2};
+	const char *const headings[] = {"time", lines.count ? basename(lines.items[0].file) : "",
+	                                "", ""};
 
-	add_columns(&view, (const char *[]){"time", "line", "source", "instruction", NULL}, 1);
+	for (size_t i = 0; i < EXG_COUNT(headings); i++)
+		exg_view_column(&view, (struct exg_view_column){.name = "",
+		                                                .heading = headings[i],
+		                                                .is_number = i == 0,
+		                                                .shown = EXG_IF_FILLED});
 	for (const struct exg_hot_line *line = lines.items; line < lines.items + lines.count;
 	     line++)
 		if (full ||
 		    (line->share >= WORTH_A_LINE && hotter_lines(&lines, line->share) < MOST_LINES))
 			add_line(&view, spot, line, full);
-	if (view.rows)
+	if (view.rows) {
+		fputc('\n', sink->stream);
 		exg_view_end(&view);
+	}
 	exg_view_free(&view);
 	exg_hot_lines_free(&lines);
 }
