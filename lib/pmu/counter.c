@@ -22,7 +22,7 @@ struct exg_counters {
 	struct counter_pass *items;
 	size_t count, capacity;
 	const struct counter_pass *selected;
-	struct exg_reading start;
+	struct exg_counter_reading start;
 };
 
 /* Two enabled groups would be multiplexed, so a thread has one at a time. */
@@ -172,7 +172,7 @@ void exg_counters_start(struct exg_counters *counters)
 bool exg_counters_stop(struct exg_counters *counters, struct exg_counts *sample)
 {
 	const struct counter_pass *pass = counters->selected;
-	struct exg_reading end;
+	struct exg_counter_reading end;
 
 	exg_group_read(&pass->group, &end);
 	sample->first = pass->first;

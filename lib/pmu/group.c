@@ -128,7 +128,7 @@ static bool count_switches(uint64_t *switches)
 }
 
 /* A switch beside the read could fall on either side of it. */
-static void read_through_kernel(const struct exg_group *group, struct exg_reading *reading)
+static void read_through_kernel(const struct exg_group *group, struct exg_counter_reading *reading)
 {
 	uint64_t again;
 
@@ -136,7 +136,7 @@ static void read_through_kernel(const struct exg_group *group, struct exg_readin
 	                 count_switches(&again) && again == reading->epoch;
 }
 
-void exg_group_read(const struct exg_group *group, struct exg_reading *reading)
+void exg_group_read(const struct exg_group *group, struct exg_counter_reading *reading)
 {
 	for (size_t i = 0; i < group->count; i++) {
 		if (!group->pages[i]) {

@@ -39,7 +39,7 @@ struct exg_totals {
 #define EXG_READ_FORMAT                                                                            \
 	(PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING)
 
-struct exg_reading {
+struct exg_counter_reading {
 	bool valid;
 	uint64_t epoch; /* changes whenever the thread or a counter is rescheduled */
 	struct exg_totals totals;
@@ -47,12 +47,14 @@ struct exg_reading {
 
 /* Fills in count, values and misses from a group whose last `guards` members count misses.
  * False when the sample is void. */
-bool exg_reading_difference(const struct exg_reading *before, const struct exg_reading *after,
-                            size_t guards, struct exg_counts *sample);
+bool exg_reading_difference(const struct exg_counter_reading *before,
+                            const struct exg_counter_reading *after, size_t guards,
+                            struct exg_counts *sample);
 
 /* Reads a group from user space, through each member's mapped page. */
 void exg_reading_from_pages(const volatile struct perf_event_mmap_page *const *pages, size_t count,
-                            uint64_t (*rdpmc)(uint32_t counter), struct exg_reading *reading);
+                            uint64_t (*rdpmc)(uint32_t counter),
+                            struct exg_counter_reading *reading);
 
 /* group.c: events that the kernel puts on the PMU together, and that are read together */
 
@@ -71,6 +73,6 @@ void exg_group_drop(struct exg_group *group, size_t members); /* the last ones *
 void exg_group_close(struct exg_group *group);
 
 bool exg_group_enable(const struct exg_group *group, bool on);
-void exg_group_read(const struct exg_group *group, struct exg_reading *reading);
+void exg_group_read(const struct exg_group *group, struct exg_counter_reading *reading);
 
 #endif

@@ -1,8 +1,9 @@
 /* reading.c: the arithmetic between what the kernel reports and a sample. No system calls. */
 #include "pmu/private.h"
 
-bool exg_reading_difference(const struct exg_reading *before, const struct exg_reading *after,
-                            size_t guards, struct exg_counts *sample)
+bool exg_reading_difference(const struct exg_counter_reading *before,
+                            const struct exg_counter_reading *after, size_t guards,
+                            struct exg_counts *sample)
 {
 	const struct exg_totals *from = &before->totals, *to = &after->totals;
 
@@ -37,9 +38,10 @@ static uint64_t sign_extend(uint64_t value, unsigned width)
  * the event is off it. So equal locks at both ends of a sample prove that the thread and the
  * group ran throughout, and the times need not be read. */
 void exg_reading_from_pages(const volatile struct perf_event_mmap_page *const *pages, size_t count,
-                            uint64_t (*rdpmc)(uint32_t counter), struct exg_reading *reading)
+                            uint64_t (*rdpmc)(uint32_t counter),
+                            struct exg_counter_reading *reading)
 {
-	*reading = (struct exg_reading){.totals.count = count};
+	*reading = (struct exg_counter_reading){.totals.count = count};
 	for (size_t i = 0; i < count; i++) {
 		const volatile struct perf_event_mmap_page *page = pages[i];
 		uint32_t lock = page->lock;

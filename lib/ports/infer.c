@@ -5,14 +5,18 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 
 #define VECTOR_FILES                                                                               \
 	(EXG_USES_X87 | EXG_USES_MMX | EXG_USES_XMM | EXG_USES_YMM | EXG_USES_ZMM | EXG_USES_MASK)
 
 struct exg_inference {
 	struct exg_mixer mixer;
+	enum exg_port_layout layout;
+	double profile_width; /* when the rest was learnt */
 	const struct exg_family *family;
 	struct exg_discovery discovery;
 	struct exg_dispatch dispatch;
@@ -33,6 +37,7 @@ struct exg_inference *exg_inference_new(enum exg_port_layout layout, exg_time_co
 	struct exg_inference *inference = exg_alloc(1, sizeof *inference);
 
 	inference->mixer = (struct exg_mixer){.time = time, .context = context};
+	inference->layout = layout;
 	inference->family = &exg_families[layout];
 	return inference;
 }
@@ -268,31 +273,32 @@ static void add_holds(struct exg_inference *inference, size_t number, bool slow,
 		    (i + 1 < size && exg_blocker_set(&unit->blockers[i + 1]) == set))
 			continue;
 		exg_set_print(unit, set, text);
-		exg_buffer_printf(text, "=%.3g", round(100 * cycles) / 100);
+		exg_buffer_printf(text, "=%s", exg_figure(round(100 * cycles) / 100, 3).text);
 		cycles = NAN;
 	}
 }
 
-/* A scheduling model must charge an instruction's whole time to some resource. Where the ports do
- * not explain that time, this shows which of them it really keeps from other code, and how long. */
+/* A scheduling model must charge an instruction's whole time to some resource. This shows which
+ * ports it really keeps from other code, and for how long. */
 static void measure_holds(struct exg_inference *inference, const struct exg_job *job,
                           struct exg_slots slots, double explained, struct exg_result *result)
 {
-	const double cycles = inference->tested.cycles / inference->tested.count;
+	const bool slow = inference->tested.cycles / inference->tested.count >
+	                  EXG_UNEXPLAINED_TIME * explained;
 	const struct exg_unit *const *units = inference->family->units;
 	const bool borderline = inference->mixer.borderline;
 	struct exg_buffer text = {0};
 
-	if (job->setup.hand_written ||
-	    fmax(cycles / explained, explained / cycles) < EXG_UNEXPLAINED_TIME)
+	if (job->setup.hand_written)
 		return;
 	for (size_t i = 0; i < EXG_MOST_UNITS && units[i]; i++) {
 		/* Models charge microcode to the integer ports, whatever it works on. */
-		if (!may_use(job, units[i]) && !(slots.upper && units[i]->kind == EXG_UNIT_INTEGER))
+		if (!may_use(job, units[i]) &&
+		    !(slow && slots.upper && units[i]->kind == EXG_UNIT_INTEGER))
 			continue;
 		if (exg_unit_check(&inference->mixer, inference->dispatch.width, units[i],
 		                   &inference->checks[i]))
-			add_holds(inference, i, cycles > explained, &text);
+			add_holds(inference, i, slow, &text);
 		else
 			result->outcome = EXG_OUTCOME_UNSETTLED;
 	}
@@ -308,6 +314,13 @@ static bool prove_width(struct exg_inference *inference, const struct exg_profil
 {
 	inference->mixer.shared = false;
 	inference->mixer.small_uop_cache = profile->shape.small_uop_cache;
+	/* What was timed at another width was timed beside a busy sibling. */
+	if (fabs(profile->width - inference->profile_width) > 0.5) {
+		inference->profile_width = profile->width;
+		inference->family = &exg_families[inference->layout];
+		inference->dispatch.proven = false;
+		memset(inference->checks, 0, sizeof inference->checks);
+	}
 	if (!inference->dispatch.proven)
 		inference->dispatch = exg_dispatch_measure(&inference->mixer, profile->filler);
 	if (inference->dispatch.proven)
@@ -378,7 +391,7 @@ static void survey_unit(const struct exg_unit *unit, const struct exg_unit_check
 			exg_set_print(unit, set, &survey->failed);
 		} else if (set != previous) {
 			exg_set_print(unit, set, &survey->rates);
-			exg_buffer_printf(&survey->rates, "=%.2g", rate);
+			exg_buffer_printf(&survey->rates, "=%s", exg_figure(rate, 2).text);
 			previous = set;
 		}
 	}

@@ -58,8 +58,8 @@
 
 /* Holds */
 
-/* A body's ports and slots explain its time if neither is this many times the other. The holds of
- * other bodies are measured: a third of Zen 3's rows. */
+/* A body that takes this many times as long as its ports and slots need may hold a port for longer
+ * than its µops show, so its holds are timed. A fifth of Zen 3's rows do. */
 #define EXG_UNEXPLAINED_TIME 1.25
 
 #endif

@@ -14,7 +14,6 @@ struct exg_uops {
 	bool counters_tried, counters_proven;
 	struct exg_error why_not_counted;
 	struct exg_inference *inference;
-	struct exg_profile profile;
 };
 
 static bool time_with_timer(void *timer, struct exg_loop_request request, struct exg_timing *timing)
@@ -26,13 +25,12 @@ struct exg_uops *exg_uops_new(struct exg_host *host, struct exg_timer *timer, co
                               bool use_counters)
 {
 	struct exg_uops *uops = exg_alloc(1, sizeof *uops);
-	const struct exg_cpu *core = exg_cpu_of_core(cpu, exg_this_core().kind == EXG_CORE_EFFICIENCY);
+	const struct exg_cpu *core =
+		exg_cpu_of_core(cpu, exg_this_core().kind == EXG_CORE_EFFICIENCY);
 
 	uops->host = host;
 	uops->timer = timer;
 	uops->inference = exg_inference_new(core->ports, time_with_timer, timer);
-	uops->profile.shape.small_uop_cache = core->jump_erratum;
-	uops->profile.filler = core->ports == EXG_PORTS_ZEN4 ? EXG_FILLER_MOVE : EXG_FILLER_NOP;
 	if (!use_counters)
 		return uops;
 	uops->events = core->events;
@@ -80,7 +78,7 @@ void exg_uops_attempt(struct exg_uops *uops, const struct exg_job *job, struct e
 	struct exg_result timed = {0};
 
 	if (!can_count(uops)) {
-		exg_infer(uops->inference, &uops->profile, job, result);
+		exg_infer(uops->inference, uops->timer->profile, job, result);
 		return;
 	}
 	if (count(uops, &job->body, &job->setup, tallies) == EXG_RUN_FAILED) {
@@ -89,19 +87,18 @@ void exg_uops_attempt(struct exg_uops *uops, const struct exg_job *job, struct e
 	}
 	exg_counted_result(uops->events, job, tallies, result);
 	if (!job->setup.hand_written && uops->timer->conditions.quiet)
-		exg_infer(uops->inference, &uops->profile, job, &timed);
+		exg_infer(uops->inference, uops->timer->profile, job, &timed);
 	memcpy(result->holds, timed.holds, sizeof result->holds);
 }
 
 struct exg_uops_survey exg_uops_survey(struct exg_uops *uops)
 {
 	const bool counted = can_count(uops);
-	const struct exg_ports_survey ports = exg_inference_survey(uops->inference, &uops->profile);
+	const struct exg_ports_survey ports =
+		exg_inference_survey(uops->inference, uops->timer->profile);
 
 	return (struct exg_uops_survey){.counted = counted,
 	                                .why_not_counted = uops->why_not_counted,
-	                                .has_streams = true,
-	                                .settled = !*ports.why.text,
 	                                .why = ports.why,
 	                                .width = ports.width,
 	                                .rates = ports.rates,

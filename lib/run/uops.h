@@ -19,8 +19,7 @@ void exg_uops_attempt(struct exg_uops *uops, const struct exg_job *job, struct e
 struct exg_uops_survey {
 	bool counted;
 	struct exg_error why_not_counted; /* though there are counters */
-	bool has_streams, settled;
-	struct exg_error why; /* the width is 0, or the streams were not checked */
+	struct exg_error why;             /* the width is 0, or the streams were not checked */
 	double width;
 	struct exg_buffer rates;  /* "FP0+FP1=2 ...": the µops a cycle of each set that passed */
 	struct exg_buffer failed; /* the sets that did not */

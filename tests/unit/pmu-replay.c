@@ -9,16 +9,17 @@
 #include "measure/row.h"
 #include "pmu/private.h"
 
-static struct exg_reading reading(uint64_t enabled, uint64_t running, uint64_t event,
-                                  uint64_t misses)
+static struct exg_counter_reading reading(uint64_t enabled, uint64_t running, uint64_t event,
+                                          uint64_t misses)
 {
-	return (struct exg_reading){.valid = true,
-	                            .totals = {2, enabled, running, {event, misses}}};
+	return (struct exg_counter_reading){.valid = true,
+	                                    .totals = {2, enabled, running, {event, misses}}};
 }
 
 static void a_sample_is_the_difference_of_two_readings(void)
 {
-	struct exg_reading before = reading(900, 500, 70, 3), after = reading(1000, 600, 1070, 8);
+	struct exg_counter_reading before = reading(900, 500, 70, 3),
+				   after = reading(1000, 600, 1070, 8);
 	struct exg_counts sample;
 
 	CHECK(exg_reading_difference(&before, &after, 1, &sample));
@@ -27,9 +28,9 @@ static void a_sample_is_the_difference_of_two_readings(void)
 
 static void a_disturbed_sample_is_void_and_never_scaled(void)
 {
-	struct exg_reading before = reading(0, 0, 50, 0), good = reading(100, 100, 90, 0);
-	struct exg_reading voids[] = {reading(100, 99, 90, 0), reading(100, 0, 50, 0),
-	                              reading(100, 100, 49, 0), good, good};
+	struct exg_counter_reading before = reading(0, 0, 50, 0), good = reading(100, 100, 90, 0);
+	struct exg_counter_reading voids[] = {reading(100, 99, 90, 0), reading(100, 0, 50, 0),
+	                                      reading(100, 100, 49, 0), good, good};
 	struct exg_counts sample;
 
 	voids[3].epoch++;
@@ -50,10 +51,10 @@ static uint64_t replay_rdpmc(uint32_t counter)
 	return hardware_value;
 }
 
-static struct exg_reading read_page(uint64_t value)
+static struct exg_counter_reading read_page(uint64_t value)
 {
 	const volatile struct perf_event_mmap_page *pages[] = {&page};
-	struct exg_reading result;
+	struct exg_counter_reading result;
 
 	hardware_value = value;
 	exg_reading_from_pages(pages, 1, replay_rdpmc, &result);
@@ -67,7 +68,7 @@ static void rdpmc_readings_survive_the_counter_wrapping(void)
 
 	page = (struct perf_event_mmap_page){.index = 0x40000002, .offset = 1000, .pmc_width = 48};
 	page.cap_user_rdpmc = 1;
-	struct exg_reading before = read_page(0xfffffffffff6), after = read_page(25);
+	struct exg_counter_reading before = read_page(0xfffffffffff6), after = read_page(25);
 
 	CHECK(before.totals.values[0] == 990);
 	CHECK(exg_reading_difference(&before, &after, 0, &sample) && sample.values[0] == 35);

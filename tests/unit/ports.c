@@ -366,12 +366,16 @@ static void a_divider_holds_its_port_for_one_cycle(void)
 	struct simulation simulation;
 
 	start(&simulation, zen3, "znver3");
-	CHECK_TEXT(measure(&simulation, VECTOR, 1, "01").holds, "");
+	CHECK_TEXT(measure(&simulation, VECTOR, 1, "01").holds,
+	           "FP0+FP1+FP2+FP3=0.25 FP0+FP1=0.5 FP2+FP3=0 FP1+FP2=0 FP0+FP3=0 FP4+FP5=0 LD=0 "
+	           "ST=0");
 	CHECK_TEXT(measure(&simulation, VECTOR, 1, "1+1+1+1+1").holds,
-	           "FP0+FP1+FP2+FP3=1.25 FP0+FP1=2.5 FP2+FP3=0 FP1+FP2=2.5 FP0+FP3=0 FP4+FP5=0 LD=0 ST=0");
+	           "FP0+FP1+FP2+FP3=1.25 FP0+FP1=2.5 FP2+FP3=0 FP1+FP2=2.5 FP0+FP3=0 FP4+FP5=0 "
+	           "LD=0 ST=0");
 	simulation.tested_cycles = 5;
 	CHECK_TEXT(measure(&simulation, VECTOR, 1, "1").holds,
-	           "FP0+FP1+FP2+FP3=0.25 FP0+FP1=0.5 FP2+FP3=0 FP1+FP2=0.5 FP0+FP3=0 FP4+FP5=0 LD=0 ST=0");
+	           "FP0+FP1+FP2+FP3=0.25 FP0+FP1=0.5 FP2+FP3=0 FP1+FP2=0.5 FP0+FP3=0 FP4+FP5=0 "
+	           "LD=0 ST=0");
 	exg_inference_free(simulation.inference);
 }
 

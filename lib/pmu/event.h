@@ -1,1 +1,0 @@
-#include "pmu/pmu.h"
