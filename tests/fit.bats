@@ -55,30 +55,77 @@ verdicts_now() {
 @test "new ports do not spoil a throughput that is right, nor a divider's occupancy" {
 	table 'opcode|mode|value|method|ports' 'VDIVPSrr|uops|1|inferred|P5=1' 'VDIVPSrr|throughput|3||' | fit skylake
 	[ "$(mended resources)" = 'FDIV=3 P5=1' ]
-	table 'opcode|mode|value|method|ports' 'VDIVPSrr|uops|1|inferred|FP0=1' | fit znver3
-	[ "$(mended throughput)" = "$(mended old_throughput)" ]
-	table 'opcode|mode|value|method|ports' 'IMUL64rr|uops|1|inferred|P0+P6=1' 'IMUL64rr|throughput|1||' | fit skylake
+	table 'opcode|mode|value|method|ports|holds' 'IMUL64rr|uops|1|inferred|P0+P6=1|P0+P6=1' \
+		'IMUL64rr|throughput|1|||' | fit skylake
 	[ "$(mended resources)" = 'P0+P6=2' ]
 	[ "$(verdicts_now skylake)" = 'match match' ]
 }
 
+# left CPU: why each case of `sweep` still disagrees.
+left() {
+	exg-fit --mcpu "$1" --left sweep | column_of why
+}
+
+@test "a slow instruction is not charged for ports that it leaves free" {
+	local columns='opcode|mode|value|method|ports|holds' alus=ALU0+ALU1+ALU2+ALU3
+	table "$columns" 'VDIVPDYrr|uops|1|inferred|FP0+FP1=1|FP0+FP1=1' 'VDIVPDYrr|throughput|4.5|||' \
+		"XCHG32rm|uops|2|inferred||$alus=0.25 LD=0.8 ST=1" 'XCHG32rm|throughput|7.5|||' | fit znver3
+	[ "$(wc -l <mended)" = 1 ]
+	[ "$(left znver3 | grep -c 'leaves free for other code')" = "$(left znver3 | wc -l)" ]
+	[ "$(left znver3 | wc -l)" -ge 2 ]
+	table "$columns" "ADD32rr|uops|1|inferred|$alus=1|$alus=2" 'ADD32rr|throughput|2|||' | fit znver3
+	[ "$(mended resources)" = "$alus=8" ]
+	table "$columns" "ADD32rr|uops|1|inferred|$alus=1|" 'ADD32rr|throughput|2|||' | fit znver3
+	[[ $(left znver3) == 'nothing shows which ports'* ]]
+}
+
+@test "ports are not mended at the price of a throughput" {
+	table 'opcode|mode|value|method|ports|holds' 'DIVSSrr|uops|1|inferred|FP0+FP1=1|FP0+FP1=1' \
+		'DIVSSrr|throughput|4|||' | fit znver3
+	[ "$(wc -l <mended)" = 1 ] || between 3 "$(mended throughput)" 4
+}
+
+@test "a trade says what gets worse" {
+	table 'opcode|mode|value|method|ports|holds' 'MOV64mr|uops|1|inferred|ST=1|ST=1' \
+		'MOV64mr|throughput|0.5|||' | fit znver3
+	[ "$(mended throughput)" = 0.5 ]
+	[[ $(mended summary) == *'trade: among stores to other cache lines'*'from 1 to 0.5' ]]
+}
+
+@test "a bound, a placeholder and a string instruction without its prefix are not written" {
+	table 'opcode|mode|value|bound' 'BSF32rr|uops|3|upper' 'DIV32r|throughput|4|upper' \
+		'VMULPSYrm|latency|6|upper' | fit znver3
+	[ "$(wc -l <mended) $(left znver3 | sort -u)" = '1 only a bound was measured' ]
+	table 'opcode|mode|value' 'XGETBV|uops|5' 'STOSQ|latency|1' 'STOSQ|uops|3' | fit znver3
+	[ "$(wc -l <mended)" = 1 ]
+	[[ $(left znver3) == *'placeholder of 100'* && $(left znver3) == *prefix* ]]
+}
+
+@test "a read-modify-write keeps its load" {
+	table 'opcode|mode|value' 'ADD32mr|throughput|0.5' | fit znver3
+	[ "$(wc -l <mended)" = 1 ] || [[ $(mended resources) == *LD=1* ]]
+	[ -n "$(left znver3)" ]
+}
+
 @test "counted ports become resources, and one that counted zero is dropped" {
-	table 'opcode|mode|value|method|ports' 'POP64r|uops|1|pmu|P2+P3=1' \
+	table 'opcode|mode|value|method|ports' 'POP64r|uops|1|pmu|P0=0 P1=0 P5=0 P6=0 P2+P3=1' \
 		'ADD32rr|uops|2|pmu|P0=0.33 P1=1 P5=0.33 P6=0.34' | fit icelake-server
 	[ "$(mended resources)" = 'P2+P3=1|P1=1 P0+P1+P5+P6=1' ]
 	[ "$(verdicts_now icelake-server)" = 'unknown match' ]
 }
 
-@test "a round trip is halved, unless other chains show how to divide it" {
+@test "a round trip is divided only as other chains show, and they keep their costs" {
 	round_trips 6 | fit znver3
-	[ "$(mended latency)" = '3|3' ]
+	[ "$(wc -l <mended)" = 1 ]
+	[[ $(left znver3) == 'only the sum'* ]]
 	{
 		round_trips 6
 		for opcode in ADDPSrm MULPSrm SUBPSrm; do
-			table "$opcode|latency|addr|dst|11|upper|$ROUND_TRIP|$opcode XMM0 XMM0 RAX i_0x1 %noreg i_0x0 %noreg; MOVPDI2DIrr EAX XMM0"
+			table "$opcode|latency|addr|dst|10|upper|$ROUND_TRIP|$opcode XMM0 XMM0 RAX i_0x1 %noreg i_0x0 %noreg; MOVPDI2DIrr EAX XMM0"
 		done
 	} | fit znver3
-	[ "$(rows_where opcode MOVPDI2DIrr <mended | column_of latency) $(wc -l <mended)" = '2 3' ]
+	[ "$(mended opcode) $(mended latency)" = 'MOVDI2PDIrr 5' ]
+	[[ $(mended summary) == *'its division is not'* ]]
 	[ "$(verdicts_now znver3)" = 'match match match match match' ]
 }
 
@@ -131,9 +178,9 @@ verdicts_now() {
 	[ "$(exg-fit --mcpu skylake --left sweep | column_of why)" = 'its repeats do not agree' ]
 }
 
-@test "an opcode without evidence follows only its own mnemonic" {
-	table 'opcode|mode|value' 'ADD32mr|uops|1' 'ADD64mr|throughput|3' 'LOCK_ADD32mr|uops|1' | fit znver3
-	[ "$(column_of opcode <mended | sort | xargs)" = 'ADD32mr ADD64mr' ]
+@test "an opcode without evidence keeps its costs" {
+	table 'opcode|mode|value' 'ADD32mr|uops|1' 'ADD64mr|throughput|3' | fit znver3
+	[ "$(mended opcode)" = ADD64mr ]
 }
 
 @test "what no model can express is left, with its reason" {
@@ -222,9 +269,14 @@ verdicts_now() {
 	[ "$(advice "${rows[@]}")" = "$(advice "${rows[@]}" "${rows[@]}" "${rows[@]}")" ]
 }
 
-@test "an instruction that the model takes for microcode keeps only its widest resource" {
-	table 'opcode|mode|value' 'XCH_F|throughput|0.5' 'XCH_F|uops|2' | fit skylake
-	[ "$(mended uops) $(mended resources)" = '2 P0+P1+P5+P6=2' ]
+@test "the report's first findings are the first changes" {
+	table 'opcode|mode|value|method|holds' 'XCHG32rm|throughput|7.5||' 'XCHG32rm|uops|2|inferred|ST=1' \
+		'PDEP64rr|latency|5||' 'IMUL64rr|latency|6||' 'IMUL32rr|latency|6||' 'MOV32ri|throughput|0.25||' |
+		fit znver3
+	[ "$(mended change)" = '1|2|2|3' ]
+	diff <(column_of summary <mended | uniq | head -n 3) \
+		<(exg-report --mcpu znver3 --inconsistencies --rank impact --top 3 --format json sweep |
+			sed -n 's/^ *"summary": "\(.*\)",$/\1/p')
 }
 
 @test "x87, which only long double gets, ranks below scalar SSE that is as far off" {

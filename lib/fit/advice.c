@@ -1,4 +1,5 @@
-#include "fit/advice.h"
+/* advice.c: what the fit has to say about a finding. */
+#include "fit/private.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,7 +7,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "fit/wording.h"
 
 enum { MOST_VALUES_LISTED = 12 };
 
@@ -246,7 +246,7 @@ void exg_advise_in_a_line(struct exg_finding *finding, const struct exg_fit *fit
 	struct exg_buffer text = {0};
 
 	if (finding->change) {
-		exg_buffer_puts(&text, finding->change->summary);
+		exg_word_change(finding->change, &text);
 		advise_on_change(finding);
 	} else {
 		exg_word_disagreement(worst->row, &text);

@@ -1,12 +1,11 @@
-#include "fit/findings.h"
+/* findings.c: gathers cases into findings, and ranks those. */
+#include "fit/private.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "fit/advice.h"
-#include "fit/tally.h"
 
 struct gathering {
 	struct exg_findings *findings;
@@ -103,14 +102,16 @@ static bool complete(const struct gathering *gathering, struct exg_finding *find
 	const struct exg_findings_options *options = gathering->options;
 	const char *title = other_title(finding, options);
 
-	finding->title = exg_tally_cases(finding, options->weights, options->unstable);
-	if (!options->unstable && !finding->disagreeing)
+	finding->title = exg_total_cases(finding, options->weights, options->unstable);
+	if (!options->unstable && !finding->disagreeing && !finding->change)
 		return false;
 	if (title) {
 		free(finding->title);
 		finding->title = exg_strdup(title);
 	}
-	exg_tally_clusters(finding);
+	if (finding->change)
+		finding->impact = finding->change->impact;
+	exg_total_clusters(finding);
 	if (gathering->fit && finding->is_class && !options->by_change)
 		exg_advise_on_class(finding, gathering->fit);
 	exg_sort_cases(finding);
@@ -175,9 +176,13 @@ static int most_impact_first(const void *left, const void *right)
 {
 	const struct exg_finding *a = left, *b = right;
 
-	if (a->impact == b->impact || !exg_equal(a->first->sample.cpu, b->first->sample.cpu))
+	if (!exg_equal(a->first->sample.cpu, b->first->sample.cpu))
 		return worst_ratio_first(a, b);
-	return EXG_ORDER(b->impact, a->impact);
+	if (a->change && b->change)
+		return EXG_ORDER(a->change, b->change);
+	if (a->change || b->change)
+		return a->change ? -1 : 1;
+	return a->impact == b->impact ? worst_ratio_first(a, b) : EXG_ORDER(b->impact, a->impact);
 }
 
 struct exg_findings exg_find(const struct exg_judged_list *rows,

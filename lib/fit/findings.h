@@ -1,9 +1,78 @@
 /* findings.h: the disagreements of judged rows, gathered and ranked for a person to work through.
+ *
+ *	findings = exg_find(&rows, (struct exg_findings_options){.advise = true, .by_change =
+ * true});
+ *
+ *	findings.items[0].title      "MOV64mr, MOV32mr and 6 more"
+ *	findings.items[0].summary    "inverse throughput is 0.5, not 1; the model should have ..."
  */
 #ifndef EXG_FIT_FINDINGS_H
 #define EXG_FIT_FINDINGS_H
 
-#include "fit/finding.h"
+#include "fit/fit.h"
+
+struct exg_cluster_summary {
+	const char *id;
+	enum exg_mode mode;
+	size_t rows, disagreeing;
+	double centroid, min, max;
+};
+
+/* What the fit does to one number of a class: its latency, throughput or uops. */
+struct exg_advice_item {
+	enum {
+		EXG_ADVICE_CLASS, /* these opcodes need this value of their class */
+		EXG_ADVICE_KEEP,  /* these opcodes fit the class as it is */
+		EXG_ADVICE_CASE,  /* one config of these opcodes has this value, apart from the
+		                     class's */
+	} kind;
+	double value;
+	bool at_most;
+	char *text; /* a sentence, up to the list of opcodes */
+	struct {
+		const char **items;
+		size_t count, capacity;
+	} opcodes;
+};
+
+enum exg_diagnosis {
+	EXG_DIAGNOSIS_NONE, /* for unstable rows, a hand-written snippet, or against another run */
+	EXG_DIAGNOSIS_WHOLE_CLASS,
+	EXG_DIAGNOSIS_SPLIT,
+	EXG_DIAGNOSIS_CASES,
+};
+
+/* On one CPU: a change, a class in one mode, or a hand-written snippet in one mode. */
+struct exg_finding {
+	const struct exg_judged *first; /* has the CPU, model and class */
+	char *title;
+	bool is_class, several_modes;
+	double factor; /* of its worst case */
+	double impact;
+	size_t disagreeing, matching, bad_opcodes;
+	struct {
+		/* Those that disagree, by impact and then the worst first; those that match;
+		 * the unknown. */
+		struct exg_case *items;
+		size_t count, capacity;
+	} cases;
+	struct {
+		struct exg_cluster_summary *items;
+		size_t count, capacity;
+	} clusters;
+	const struct exg_change
+		*change; /* when findings go by change and one mends it; else NULL */
+	/* What is wrong, and what it should be or why it cannot be mended. NULL without a fit. */
+	char *summary;
+
+	/* For CSV and JSON. */
+	enum exg_diagnosis diagnosis;
+	char *advice;
+	struct {
+		struct exg_advice_item *items;
+		size_t count, capacity;
+	} advice_items;
+};
 
 struct exg_findings {
 	struct exg_finding *items; /* for each CPU, the first in rank first */
@@ -26,9 +95,14 @@ struct exg_findings_options {
 	const struct exg_weights *weights;
 };
 
-/* The findings point into the rows. */
+/* The findings point into the rows. By change and impact, they begin with the fit's changes, in
+ * its order. */
 struct exg_findings exg_find(const struct exg_judged_list *rows,
                              struct exg_findings_options options);
 void exg_findings_free(struct exg_findings *findings);
+
+/* The class's latency, throughput or uops, by the case's mode, once the fit is applied. */
+double exg_class_should_be(const struct exg_case *item);
+const char *exg_diagnosis_name(enum exg_diagnosis diagnosis);
 
 #endif

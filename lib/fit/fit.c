@@ -1,4 +1,5 @@
-#include "fit/fit.h"
+/* fit.c: runs the steps of a fit, and gathers the forms that change alike. */
+#include "fit/private.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -6,12 +7,6 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "fit/classmates.h"
-#include "fit/crossings.h"
-#include "fit/outcome.h"
-#include "fit/variants.h"
-#include "fit/width.h"
-#include "fit/wording.h"
 
 bool exg_is_chosen(const char *patterns, const char *name)
 {
@@ -74,6 +69,23 @@ static struct exg_fitted_opcode describe_form(const struct exg_fit_form *form,
 	return fitted;
 }
 
+static char *caveat_on(const struct exg_model *model, const struct exg_fit_form *form)
+{
+	struct exg_buffer text = {0};
+
+	for (size_t i = 0; i < form->evidence.count && !text.length; i++) {
+		const struct exg_trial *trial = &form->evidence.items[i].row->expected.trial;
+
+		if (trial->helper && trial->plain_crossing &&
+		    exg_costs_differ_in(&form->costs, &form->class->costs, EXG_TIMING))
+			exg_buffer_printf(&text,
+			                  "only the round trip with %s can be timed, so the sum of "
+			                  "the two is measured and its division is not",
+			                  exg_opcode_name(trial->helper->opcode));
+	}
+	return text.length ? text.data : exg_mixes_trade(model, form);
+}
+
 static void write_change_key(const struct exg_fit_form *form, struct exg_buffer *key)
 {
 	struct exg_opcode_info info;
@@ -125,6 +137,8 @@ static void gather_changes(struct exg_fit *fit, const struct exg_fit_forms *form
 			*EXG_PUSH(&fit->changes) = (struct exg_change){
 				.when = form->when, .costs = form->costs, .whole_class = true};
 		change = &fit->changes.items[number];
+		if (!change->caveat)
+			change->caveat = caveat_on(fit->model, form);
 		*EXG_PUSH(&change->opcodes) = describe_form(form, options->weights);
 		change->impact += change->opcodes.items[change->opcodes.count - 1].impact;
 	}
@@ -159,6 +173,7 @@ static void free_change(struct exg_change *change)
 	free(change->opcodes.items);
 	free(change->title);
 	free(change->summary);
+	free(change->caveat);
 }
 
 static void rank_changes(struct exg_fit *fit, size_t top)
@@ -198,15 +213,22 @@ struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t c
 	if (exg_fit_is_whole(options))
 		exg_fit_width(&fitter, &forms);
 	fit.issue_width = fitter.model->raw.issue_width;
-	exg_fit_crossings(&fitter, &forms);
+	exg_fit_round_trips(&fitter, &forms);
 	for (size_t i = 0; i < forms.count; i++)
 		exg_fit_variants(&fitter, forms.items[i], &fitted);
 	free(forms.items);
-	exg_fit_classmates(&fitter, &fitted);
-	for (size_t i = 0; i < fitted.count; i++)
-		exg_record_outcomes(&fitter, &fitted.items[i]);
+	for (size_t i = 0; i < fitted.count; i++) {
+		struct exg_fit_form *form = &fitted.items[i];
+
+		if (exg_costs_differences(&form->costs, &form->class->costs))
+			form->withheld = exg_why_withheld(form, &form->costs);
+		if (form->withheld)
+			form->costs = form->class->costs;
+		exg_record_outcomes(&fitter, form);
+	}
 	gather_changes(&fit, &fitted, options);
-	exg_forms_free(&fitted);
+	fit.forms = exg_alloc(1, sizeof *fit.forms);
+	*fit.forms = fitted;
 	rank_changes(&fit, options->top);
 	for (size_t i = 0; i < fit.changes.count; i++)
 		finish_change(fitter.model, &fit.changes.items[i]);
@@ -218,4 +240,19 @@ void exg_fit_free(struct exg_fit *fit)
 	for (size_t i = 0; i < fit->changes.count; i++)
 		free_change(&fit->changes.items[i]);
 	free(fit->changes.items);
+	exg_forms_free(fit->forms);
+	free(fit->forms);
+}
+
+bool exg_fit_allows(const struct exg_fit *fit, unsigned opcode, const struct exg_class *class,
+                    const struct exg_costs *costs)
+{
+	for (size_t i = 0; i < fit->forms->count; i++) {
+		const struct exg_fit_form *form = &fit->forms->items[i];
+
+		if (form->opcode == opcode && form->class->identity == class->identity &&
+		    exg_mixes_contradict(fit->model, form, costs))
+			return false;
+	}
+	return !exg_why_withheld(&(struct exg_fit_form){.opcode = opcode, .class = class}, costs);
 }

@@ -1,8 +1,31 @@
-/* fit.h: the least changes to a scheduling model that make it agree with measurements. */
+/* fit.h: the least changes to a scheduling model that make it agree with measurements.
+ *
+ *	exg_fit_input_read(&input, reader, NULL, &error);
+ *	fit = exg_fit(input.model, input.cases.items, input.cases.count, &options);
+ *
+ *	fit.changes.items[0].title      "SETCCr"
+ *	fit.changes.items[0].summary    "inverse throughput is 0.5, not 1; the model should have
+ *	                                 resources ALU0+ALU3=1 instead of ALU0+ALU3=2"
+ */
 #ifndef EXG_FIT_FIT_H
 #define EXG_FIT_FIT_H
 
 #include "model/judge.h"
+
+/* The rows of one CPU that a fit may learn from, judged by its model. */
+struct exg_fit_input {
+	struct exg_model *model;
+	struct exg_cases cases;
+	size_t loops, noisy; /* rows that were passed over: hand-written or captured; unsettled */
+	struct exg_judged_list rows;
+	struct exg_judge *judge;
+};
+
+/* With cpu, its model judges the rows; of several CPUs' rows, it also picks its own. Free the
+ * input after a failure too. The reader must outlive it. */
+bool exg_fit_input_read(struct exg_fit_input *input, struct exg_table_reader *reader,
+                        const char *cpu, struct exg_error *error);
+void exg_fit_input_free(struct exg_fit_input *input);
 
 /* An opcode that a change concerns. */
 struct exg_fitted_opcode {
@@ -30,6 +53,7 @@ struct exg_change {
 	bool whole_class; /* no measured opcode of its classes is left out of it */
 	char *title;      /* "MOV64mr, MOV32mr and 6 more" */
 	char *summary;    /* what is wrong, and what it should be */
+	char *caveat;     /* what gets worse, or was not measured by itself; or NULL */
 	double impact;    /* how far off, times how common; the sum over the opcodes */
 };
 
@@ -40,6 +64,7 @@ struct exg_fit {
 		struct exg_change *items; /* by impact */
 		size_t count, capacity;
 	} changes;
+	struct exg_fit_forms *forms; /* private */
 };
 
 struct exg_fit_options {
@@ -67,5 +92,15 @@ bool exg_fit_check_choice(const struct exg_cases *cases, const struct exg_fit_op
 struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t count,
                        const struct exg_fit_options *options);
 void exg_fit_free(struct exg_fit *fit);
+/* Whether the opcode may be given these costs in place of that class's, as far as verdicts cannot
+ * tell: its mixes do not contradict them, and real code runs it as it was measured. */
+bool exg_fit_allows(const struct exg_fit *fit, unsigned opcode, const struct exg_class *class,
+                    const struct exg_costs *costs);
+
+/* The table that model/mended.h reads, with a header even without rows. A failed write shows in
+ * ferror. */
+void exg_write_mended(const struct exg_fit *fit, FILE *out);
+/* The cases that still disagree, with their reasons. */
+void exg_write_left(const struct exg_fit *fit, const struct exg_cases *cases, FILE *out);
 
 #endif

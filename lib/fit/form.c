@@ -1,8 +1,8 @@
-#include "fit/form.h"
+/* form.c: gathers the evidence on each form, and scores costs against it. */
+#include "fit/private.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
@@ -10,6 +10,8 @@
 /* The penalty for each doubling between value and model: much for a row that disagrees, and for
  * any other only enough to break a tie. */
 static const double wrong_by_doubling = 0.5, near_by_doubling = 0.004;
+/* No row may end up this many doublings further off than it was, whatever the others gain. */
+static const double worse = 0.1;
 
 static bool is_evidence(const struct exg_model *model, const struct exg_judged *row)
 {
@@ -37,17 +39,17 @@ static bool repeats_agree(const struct exg_case *item, const struct exg_toleranc
 	                                            low->spread + high->spread));
 }
 
-static struct exg_evidence guard_for(const struct exg_judged *row)
+static struct exg_fit_evidence guard_for(const struct exg_judged *row)
 {
-	return (struct exg_evidence){NULL, row, row->expected.helper_excess, EXG_GUARD,
-	                             exg_sample_is_exception(&row->sample)};
+	return (struct exg_fit_evidence){NULL, row, row->expected.helper_excess, EXG_GUARD,
+	                                 exg_sample_is_exception(&row->sample)};
 }
 
 /* The median leads. The lowest and the highest repeats that match guard those between them. */
 static void add_case(struct exg_fit_form *form, struct exg_case *item,
                      const struct exg_tolerance *tolerance)
 {
-	struct exg_evidence *median = EXG_PUSH(&form->evidence);
+	struct exg_fit_evidence *median = EXG_PUSH(&form->evidence);
 	const struct exg_judged *lowest = NULL, *highest = NULL;
 
 	*median = guard_for(item->row);
@@ -81,11 +83,13 @@ struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_
 {
 	struct exg_fit_forms forms = {0};
 	struct exg_fit_form *form = NULL;
+	bool timed = false;
 
 	for (struct exg_case *item = cases; item < cases + count; item++) {
 		const struct exg_class *class = item->row->expected.class;
 		const unsigned opcode = item->row->sample.opcode_number;
 
+		timed |= item->row->sample.inferred || *item->row->sample.holds;
 		if (!is_evidence(model, item->row))
 			continue;
 		if (!form || form->opcode != opcode || form->class->identity != class->identity) {
@@ -95,8 +99,11 @@ struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_
 		}
 		add_case(form, item, tolerance);
 	}
-	for (size_t i = 0; i < forms.count; i++)
+	for (size_t i = 0; i < forms.count; i++) {
 		forms.items[i].exceptional = is_variant_for_exceptions(&forms.items[i]);
+		forms.items[i].mixes = exg_mixes_read(model, &forms.items[i]);
+		forms.items[i].mixes.timed = timed;
+	}
 	return forms;
 }
 
@@ -107,20 +114,32 @@ void exg_forms_free(struct exg_fit_forms *forms)
 	free(forms->items);
 }
 
-bool exg_evidence_leads(const struct exg_fit_form *form, const struct exg_evidence *evidence)
+bool exg_evidence_leads(const struct exg_fit_form *form, const struct exg_fit_evidence *evidence)
 {
-	return evidence->role != EXG_GUARD && (form->exceptional || !evidence->exception) &&
+	return evidence->role == EXG_TARGET && (form->exceptional || !evidence->exception) &&
 	       !evidence->row->expected.trial.unjudged;
 }
 
-double exg_evidence_value(const struct exg_evidence *evidence)
+/* A chain with a helper is exact as a whole. A bound of one cycle or uop leaves no choice. */
+bool exg_evidence_is_exact(const struct exg_fitter *fitter, const struct exg_fit_evidence *evidence)
 {
-	return evidence->row->sample.value -
-	       (evidence->role == EXG_BOUND ? 0 : evidence->helper_excess);
+	const struct exg_sample *sample = &evidence->row->sample;
+
+	if (!sample->upper || evidence->row->expected.trial.helper)
+		return true;
+	if (sample->mode != EXG_INVERSE_THROUGHPUT && sample->value < 1.5)
+		return true;
+	return !isnan(sample->floor) &&
+	       exg_values_agree(&fitter->tolerance, sample->mode, sample->floor, sample->value, 0);
+}
+
+double exg_evidence_value(const struct exg_fit_evidence *evidence)
+{
+	return evidence->row->sample.value - evidence->helper_excess;
 }
 
 enum exg_verdict exg_evidence_verdict(const struct exg_fitter *fitter,
-                                      const struct exg_evidence *evidence,
+                                      const struct exg_fit_evidence *evidence,
                                       const struct exg_class *class,
                                       struct exg_prediction *expected)
 {
@@ -132,11 +151,17 @@ enum exg_verdict exg_evidence_verdict(const struct exg_fitter *fitter,
 	return exg_verdict_of(evidence->row, expected, &fitter->tolerance);
 }
 
+/* Latencies and uops are compared as the whole numbers that a model can hold, so that noise does
+ * not choose between two costs that are equally far off. */
 static double doublings(const struct exg_sample *sample, double expected)
 {
-	return isnan(sample->value)
-	               ? 0
-	               : log2(exg_values_factor(sample->mode, sample->value, expected));
+	const double whole = round(sample->value);
+	const double value =
+		sample->mode != EXG_INVERSE_THROUGHPUT && fabs(sample->value - whole) < 0.25
+			? whole
+			: sample->value;
+
+	return isnan(value) ? 0 : log2(exg_values_factor(sample->mode, value, expected));
 }
 
 static bool should_be_fused(const struct exg_fitter *fitter, const struct exg_sample *sample,
@@ -146,7 +171,7 @@ static bool should_be_fused(const struct exg_fitter *fitter, const struct exg_sa
 }
 
 double exg_evidence_penalty(const struct exg_fitter *fitter, const struct exg_fit_form *form,
-                            const struct exg_evidence *evidence, const struct exg_class *class)
+                            const struct exg_fit_evidence *evidence, const struct exg_class *class)
 {
 	const struct exg_sample *sample = &evidence->row->sample;
 	struct exg_prediction expected;
@@ -157,17 +182,18 @@ double exg_evidence_penalty(const struct exg_fitter *fitter, const struct exg_fi
 		return EXG_FORBIDDEN;
 	if (!exg_evidence_leads(form, evidence))
 		return 0;
-	if (evidence->role == EXG_BOUND) {
-		expected.trial.helper = NULL;
-		expected.value -= expected.helper_excess;
-		verdict = exg_verdict_of(evidence->row, &expected, &fitter->tolerance);
-	}
 	penalty = should_be_fused(fitter, sample, expected.value) ? 2 * EXG_WORTH_A_CHANGE : 0;
 	if (!exg_disagrees(verdict))
 		return penalty + near_by_doubling * doublings(sample, expected.value);
+	if (class != form->class &&
+	    doublings(sample, expected.value) >
+	            doublings(sample, evidence->row->expected.value) + worse)
+		return EXG_FORBIDDEN;
 	if (expected.ports.outcome >= EXG_PORTS_MODEL_HIGH && !sample->upper)
 		penalty +=
 			2 * EXG_WORTH_A_CHANGE; /* wrong ports count even beside a wrong number */
+	if (verdict == EXG_LOW)
+		penalty += near_by_doubling; /* of two chains, a class states the slower */
 	return penalty + 1 + wrong_by_doubling * doublings(sample, expected.value);
 }
 
@@ -179,26 +205,14 @@ double exg_form_penalty(const struct exg_fitter *fitter, const struct exg_fit_fo
 	                                   : NULL;
 	double penalty = 0;
 
+	if (mended && aspect == EXG_OCCUPANCY && exg_mixes_contradict(fitter->model, form, costs))
+		penalty = EXG_FORBIDDEN;
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (exg_aspect_of(&form->evidence.items[i]) == aspect)
 			penalty += exg_evidence_penalty(fitter, form, &form->evidence.items[i],
 			                                mended ? mended : form->class);
 	exg_class_free(mended);
 	return penalty;
-}
-
-void exg_costs_copy_aspect(struct exg_costs *to, const struct exg_costs *from,
-                           enum exg_aspect aspect)
-{
-	if (aspect == EXG_TIMING) {
-		to->write_count = from->write_count;
-		memcpy(to->latency, from->latency, sizeof to->latency);
-		memcpy(to->advance, from->advance, sizeof to->advance);
-	} else {
-		to->uops = from->uops;
-		to->hold_count = from->hold_count;
-		memcpy(to->holds, from->holds, sizeof to->holds);
-	}
 }
 
 bool exg_costs_differ_in(const struct exg_costs *a, const struct exg_costs *b,

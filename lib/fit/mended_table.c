@@ -1,4 +1,5 @@
-#include "fit/mended_table.h"
+/* mended_table.c: a fit as a table, and what it leaves as another. */
+#include "fit/private.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static void set_named(struct exg_row *row, const char *column, const char *text)
 
 static void set_number(struct exg_row *row, const char *column, double number)
 {
-	exg_row_setf(row, exg_column_named(column), isnan(number) ? "" : "%.4g", number);
+	set_named(row, column, isnan(number) ? "" : exg_figure(number, 4).text);
 }
 
 static struct exg_row *row_of_columns(const char *const *names, size_t count)
@@ -102,7 +103,9 @@ void exg_write_mended(const struct exg_fit *fit, FILE *out)
 		set_costs(row, &widened, &change->costs, false);
 		set_named(row, EXG_WHEN_COLUMN, exg_condition_name(change->when));
 		exg_row_setf(row, exg_column_named("change"), "%zu", i + 1);
-		set_named(row, "summary", change->summary);
+		exg_buffer_clear(&text);
+		exg_word_change(change, &text);
+		set_named(row, "summary", text.data);
 		for (size_t k = 0; k < change->opcodes.count; k++) {
 			const struct exg_fitted_opcode *fitted = &change->opcodes.items[k];
 

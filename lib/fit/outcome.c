@@ -1,10 +1,10 @@
-#include "fit/outcome.h"
+/* outcome.c: what a form's new costs do for each of its cases. */
+#include "fit/private.h"
 
-#include "fit/occupancy.h"
-#include "fit/timing.h"
+#include "isa/patterns.h"
 
 static bool can_be_fitted_alone(const struct exg_fitter *fitter, const struct exg_fit_form *form,
-                                struct exg_evidence evidence)
+                                struct exg_fit_evidence evidence)
 {
 	struct exg_fit_form alone = {.opcode = form->opcode,
 	                             .class = form->class,
@@ -12,16 +12,43 @@ static bool can_be_fitted_alone(const struct exg_fitter *fitter, const struct ex
 	                             .exceptional = true,
 	                             .costs = form->class->costs};
 
-	(exg_aspect_of(&evidence) == EXG_TIMING ? exg_fit_timing : exg_fit_occupancy)(fitter,
-	                                                                              &alone);
+	(exg_aspect_of(&evidence) == EXG_TIMING ? exg_fit_latencies : exg_fit_resources)(fitter,
+	                                                                                 &alone);
 	return exg_form_penalty(fitter, &alone, exg_aspect_of(&evidence), &alone.costs) < 1;
 }
 
+/* Whether the form's rows could be fitted better, were it not for its mixes. */
+static bool is_held_back_by_mixes(const struct exg_fitter *fitter, struct exg_fit_form form)
+{
+	const struct exg_costs before = form.costs;
+
+	form.mixes = (struct exg_fit_mixes){0};
+	exg_fit_resources(fitter, &form);
+	return exg_costs_differ_in(&before, &form.costs, EXG_OCCUPANCY);
+}
+
+const char *exg_why_withheld(const struct exg_fit_form *form, const struct exg_costs *costs)
+{
+	const bool placeholder = exg_class_is_placeholder(form->class);
+
+	if (exg_matches("MOVS[BWLQ] STOS[BWLQ] LODS[BWLQ] SCAS[BWLQ] CMPS[BWLQ] REP_*",
+	                exg_opcode_name(form->opcode)))
+		return "real code repeats it with a prefix, and then the count sets its time";
+	if (placeholder && exg_costs_latency(costs, EXG_NO_OPERAND) == EXG_PLACEHOLDER_LATENCY)
+		return "its latency was not measured, and new costs would keep the placeholder of "
+		       "100";
+	if (placeholder && costs->uops == EXG_PLACEHOLDER_LATENCY)
+		return "its uops have only a bound, and new costs would keep the placeholder of "
+		       "100";
+	return NULL;
+}
+
 static const char *why_left(const struct exg_fitter *fitter, const struct exg_fit_form *form,
-                            const struct exg_evidence *evidence)
+                            const struct exg_fit_evidence *evidence)
 {
 	static const char *const beyond_the_model[EXG_MODE_COUNT] = {
-		[EXG_LATENCY] = "no latency or read advance gives this chain",
+		[EXG_LATENCY] = "no latency gives this chain, nor a read advance that llvm-mca and "
+				"the compiler take alike",
 		[EXG_INVERSE_THROUGHPUT] =
 			"no whole number of cycles on the model's resources gives this throughput",
 		[EXG_UOPS] = "the model has no resources for these ports",
@@ -31,10 +58,20 @@ static const char *why_left(const struct exg_fitter *fitter, const struct exg_fi
 
 	if (evidence->role == EXG_GUARD)
 		return "its repeats do not agree";
-	if (evidence->role == EXG_BOUND)
-		return "the fault may be its helper's, whose own rows are not among these";
+	if (form->withheld)
+		return form->withheld;
+	if (evidence->role == EXG_UNDIVIDED)
+		return "only the sum with its helper was measured, and no other row shows how to "
+		       "divide it";
 	if (cause)
 		return cause;
+	if (!exg_evidence_is_exact(fitter, evidence))
+		return "only a bound was measured";
+	if (exg_aspect_of(evidence) == EXG_OCCUPANCY && is_held_back_by_mixes(fitter, *form))
+		return form->mixes.count && form->mixes.exact
+		               ? "the model could give this only by holding ports that "
+		                 "it leaves free for other code"
+		               : "nothing shows which ports it holds for that long";
 	if (!can_be_fitted_alone(fitter, form, *evidence))
 		return beyond_the_model[sample->mode];
 	if (evidence->exception || (*sample->variant && sample->speed == EXG_ANY_VALUES))
@@ -53,7 +90,7 @@ void exg_record_outcomes(const struct exg_fitter *fitter, const struct exg_fit_f
 			: NULL;
 
 	for (size_t i = 0; i < form->evidence.count; i++) {
-		const struct exg_evidence *evidence = &form->evidence.items[i];
+		const struct exg_fit_evidence *evidence = &form->evidence.items[i];
 		struct exg_case *item = evidence->item;
 		struct exg_prediction expected;
 		enum exg_verdict verdict;

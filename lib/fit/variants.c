@@ -1,10 +1,9 @@
-#include "fit/variants.h"
+/* variants.c: fits a form, and divides it by a predicate where one set of costs cannot do. */
+#include "fit/private.h"
 
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "fit/occupancy.h"
-#include "fit/timing.h"
 
 struct division {
 	struct exg_fit_form sides[2];
@@ -13,8 +12,8 @@ struct division {
 
 static void fit_form(const struct exg_fitter *fitter, struct exg_fit_form *form)
 {
-	exg_fit_timing(fitter, form);
-	exg_fit_occupancy(fitter, form);
+	exg_fit_latencies(fitter, form);
+	exg_fit_resources(fitter, form);
 }
 
 static size_t count_disagreements(const struct exg_fitter *fitter, const struct exg_fit_form *form)
@@ -24,7 +23,7 @@ static size_t count_disagreements(const struct exg_fitter *fitter, const struct 
 	size_t count = 0;
 
 	for (size_t i = 0; i < form->evidence.count; i++) {
-		const struct exg_evidence *evidence = &form->evidence.items[i];
+		const struct exg_fit_evidence *evidence = &form->evidence.items[i];
 
 		count += evidence->item && evidence->role == EXG_TARGET &&
 		         exg_disagrees(exg_evidence_verdict(fitter, evidence, class, &expected));
@@ -47,7 +46,7 @@ static void borrow(struct exg_fit_form *side, const struct exg_fit_form *whole)
 		if (!exg_sample_is_address_chain(&side->evidence.items[i].row->sample))
 			has_mode[side->evidence.items[i].row->sample.mode] = true;
 	for (size_t i = 0; i < whole->evidence.count; i++) {
-		struct exg_evidence lent = whole->evidence.items[i];
+		struct exg_fit_evidence lent = whole->evidence.items[i];
 
 		lent.item = NULL;
 		if (!has_mode[lent.row->sample.mode] &&
@@ -63,6 +62,7 @@ static struct exg_fit_form side_of(const struct exg_fit_form *whole, struct exg_
 	                            .class = whole->class,
 	                            .when = when,
 	                            .exceptional = true,
+	                            .mixes = whole->mixes,
 	                            .costs = whole->class->costs};
 
 	for (size_t i = 0; i < whole->evidence.count; i++)

@@ -1,8 +1,7 @@
-#include "fit/width.h"
+/* width.c: the model's issue width, which sets the pace of what needs no resource. */
+#include "fit/private.h"
 
 #include <math.h>
-
-#include "fit/occupancy.h"
 
 enum { FEWEST_OPCODES = 3, WIDEST = 16 };
 
@@ -87,7 +86,7 @@ static bool keeps_every_match(const struct exg_fitter *fitter, const struct exg_
 
 		if (form.costs.hold_count)
 			continue;
-		exg_fit_occupancy(fitter, &form);
+		exg_fit_resources(fitter, &form);
 		if (exg_form_penalty(fitter, &form, EXG_OCCUPANCY, &form.costs) >= EXG_FORBIDDEN)
 			return false;
 	}

@@ -1,4 +1,5 @@
-#include "fit/wording.h"
+/* wording.c: changes and their evidence in words. */
+#include "fit/private.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -219,6 +220,13 @@ void exg_word_edits(const struct exg_model *model, const struct exg_change *chan
 		word_resources(model, old, new, &edits);
 	exg_buffer_puts(out, edits.length ? edits.data : "a write for each result");
 	exg_buffer_free(&edits);
+}
+
+void exg_word_change(const struct exg_change *change, struct exg_buffer *out)
+{
+	exg_buffer_puts(out, change->summary);
+	if (change->caveat)
+		exg_buffer_printf(out, "; but %s", change->caveat);
 }
 
 /* Where the cost depends on the values, a change moves the model only to the nearer of the fast and

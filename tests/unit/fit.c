@@ -5,8 +5,7 @@
 
 #include "base/alloc.h"
 #include "check.h"
-#include "fit/lessons.h"
-#include "fit/mended_table.h"
+#include "fit/fit.h"
 
 static const char *const cpus[] = {"haswell", "skylake-avx512", "alderlake", "btver2",
                                    "znver2",  "znver3",         "znver4"};
@@ -133,17 +132,17 @@ static void fit_file(char *sweep, const char *table, const struct exg_weights *w
 {
 	struct exg_table_reader *reader = exg_table_open(1, &sweep);
 	FILE *out = create(table);
-	struct exg_lessons lessons;
+	struct exg_fit_input input;
 	struct exg_error error;
 	struct exg_fit fit;
 
-	CHECK(exg_lessons_read(&lessons, reader, NULL, &error));
-	fit = exg_fit(lessons.model, lessons.cases.items, lessons.cases.count,
+	CHECK(exg_fit_input_read(&input, reader, NULL, &error));
+	fit = exg_fit(input.model, input.cases.items, input.cases.count,
 	              &(struct exg_fit_options){.weights = weights});
 	exg_write_mended(&fit, out);
 	fclose(out);
 	exg_fit_free(&fit);
-	exg_lessons_free(&lessons);
+	exg_fit_input_free(&input);
 	exg_table_close(reader);
 }
 

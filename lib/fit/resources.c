@@ -1,30 +1,27 @@
-/* occupancy.c: the ports say which resources, and the throughput for how long. The search tries
+/* resources.c: the ports say which resources, and the throughput for how long. The search tries
  * each measured route with each way of reaching each measured throughput. */
-#include "fit/occupancy.h"
+#include "fit/private.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "fit/routes.h"
-
-/* Of each: counts of uops, sets of ports, throughputs. */
+/* The search tries at most this many counts of uops, sets of ports and throughputs. */
 enum { MOST_TRIED = 4 };
 
 /* The price of each edit, where a disagreement costs 1. They only rank equally good fits. */
 static const double edit_price = 0.02, cycle_price = 0.01;
-/* A floor this near its bound shows that the breakers hardly matter. */
-static const double tight_floor = 0.7;
 
 struct numbers_tried {
 	double items[MOST_TRIED];
 	size_t count;
 };
 
-struct occupancy_search {
+struct resource_search {
 	const struct exg_fitter *fitter;
 	const struct exg_model *model;
 	const struct exg_fit_form *form;
 	struct numbers_tried uops, throughputs;
+	double bound; /* on the throughput, where that is all that is known; else INFINITY */
 	const struct exg_judged *routes[MOST_TRIED];
 	size_t route_count;
 	bool ports_seen, ports_known; /* some are at work; and not in doubt */
@@ -42,7 +39,7 @@ static void add_number(struct numbers_tried *numbers, double value)
 		numbers->items[numbers->count++] = value;
 }
 
-static void add_route(struct occupancy_search *search, const struct exg_judged *row)
+static void add_route(struct resource_search *search, const struct exg_judged *row)
 {
 	for (size_t i = 0; i < search->route_count; i++)
 		if (search->routes[i]->expected.trial.ports == row->expected.trial.ports)
@@ -51,17 +48,19 @@ static void add_route(struct occupancy_search *search, const struct exg_judged *
 		search->routes[search->route_count++] = row;
 }
 
-static void take_evidence(struct occupancy_search *search, const struct exg_judged *row)
+static void take_evidence(struct resource_search *search, const struct exg_fit_evidence *evidence)
 {
+	const struct exg_judged *row = evidence->row;
 	const struct exg_sample *sample = &row->sample;
+	const bool exact = exg_evidence_is_exact(search->fitter, evidence);
 
 	if (sample->mode == EXG_INVERSE_THROUGHPUT) {
-		const bool loose = sample->upper && row->verdict == EXG_LOW &&
-		                   sample->floor < tight_floor * sample->value;
-
-		add_number(&search->throughputs, loose ? sample->floor : sample->value);
+		if (exact)
+			add_number(&search->throughputs, sample->value);
+		else if (row->verdict == EXG_HIGH)
+			search->bound = fmin(search->bound, sample->value);
 	} else if (sample->mode == EXG_UOPS) {
-		if (!sample->upper || sample->value < search->form->costs.uops)
+		if (exact)
 			add_number(&search->uops, fmax(1, round(sample->value)));
 		if (sample->upper)
 			return;
@@ -91,7 +90,7 @@ static bool is_divider(const struct exg_model *model, unsigned resource)
 	return strstr(model->resources[resource].raw.name, "Divider");
 }
 
-static double price_of(const struct occupancy_search *search, const struct exg_costs *costs)
+static double price_of(const struct resource_search *search, const struct exg_costs *costs)
 {
 	const struct exg_costs *old = &search->form->class->costs;
 	double price = costs->uops != old->uops ? edit_price : 0;
@@ -109,7 +108,7 @@ static double price_of(const struct occupancy_search *search, const struct exg_c
 	return price;
 }
 
-static void consider(struct occupancy_search *search, struct exg_costs costs)
+static void consider(struct resource_search *search, struct exg_costs costs)
 {
 	for (size_t i = 0; i < search->uops.count; i++) {
 		double penalty;
@@ -159,7 +158,7 @@ static struct exg_costs shortened(const struct exg_model *model, struct exg_cost
 }
 
 /* Where no ports were measured, one cycle that is still too slow must belong to a wider set. */
-static void try_wider(struct occupancy_search *search, const struct exg_costs *from,
+static void try_wider(struct resource_search *search, const struct exg_costs *from,
                       double throughput)
 {
 	const struct exg_model *model = search->model;
@@ -185,7 +184,7 @@ static void try_wider(struct occupancy_search *search, const struct exg_costs *f
 }
 
 /* An instruction that outruns one cycle on a resource does not use it. */
-static void try_without_outrun(struct occupancy_search *search, struct exg_costs costs,
+static void try_without_outrun(struct resource_search *search, struct exg_costs costs,
                                double throughput)
 {
 	const unsigned before = costs.hold_count;
@@ -202,45 +201,7 @@ static void try_without_outrun(struct occupancy_search *search, struct exg_costs
 		consider(search, costs);
 }
 
-/* Two holds that together are too slow may be one operation, as Zen's load and store of one address
- * are. */
-static void try_without_one(struct occupancy_search *search, const struct exg_costs *from,
-                            double throughput)
-{
-	const double present = exg_costs_throughput(search->model, from);
-
-	for (unsigned i = 0; i < from->hold_count && from->hold_count > 1 && present > throughput;
-	     i++) {
-		struct exg_costs costs = *from;
-
-		exg_costs_hold(&costs, from->holds[i].resource, 0);
-		if (search->model->resources[from->holds[i].resource].raw.super &&
-		    exg_costs_throughput(search->model, &costs) < present)
-			consider(search, costs);
-	}
-}
-
-/* The model took it for microcode, and one cycle on each of its many resources is still too slow.
- */
-static void try_widest_alone(struct occupancy_search *search, const struct exg_costs *from,
-                             double throughput)
-{
-	struct exg_costs costs = without_holds(*from);
-	unsigned widest;
-
-	if (from->hold_count < 3 || exg_costs_throughput(search->model, from) <= throughput)
-		return;
-	widest = from->holds[0].resource;
-	for (unsigned i = 1; i < from->hold_count; i++)
-		if (copies_of(search->model, from->holds[i].resource) >
-		    copies_of(search->model, widest))
-			widest = from->holds[i].resource;
-	exg_costs_hold(&costs, widest,
-	               (unsigned)fmax(1, round(throughput * copies_of(search->model, widest))));
-	consider(search, costs);
-}
-
-static void try_longer(struct occupancy_search *search, const struct exg_costs *from,
+static void try_longer(struct resource_search *search, const struct exg_costs *from,
                        double throughput)
 {
 	for (unsigned i = 0; i < from->hold_count; i++) {
@@ -250,16 +211,27 @@ static void try_longer(struct occupancy_search *search, const struct exg_costs *
 		unsigned cycles;
 
 		longest_hold_on(search->model, &costs, resource, &cycles);
-		if (wanted <= cycles || wanted > EXG_MOST_CYCLES)
+		if (wanted <= cycles || wanted > EXG_MOST_CYCLES ||
+		    !(is_divider(search->model, resource) ||
+		      exg_mixes_cover(search->model, search->form, resource)))
 			continue;
 		costs.holds[i].cycles += (unsigned)wanted - cycles;
 		consider(search, costs);
 	}
 }
 
-static void try_throughputs(struct occupancy_search *search, const struct exg_costs *route)
+static void try_throughputs(struct resource_search *search, const struct exg_costs *route)
 {
 	consider(search, *route);
+	/* No hold is shorter than a cycle, so a bound that needs such holds leaves no choice. */
+	if (isfinite(search->bound)) {
+		const struct exg_costs shortest = shortened(search->model, *route, 0, 0);
+
+		if (exg_values_agree(&search->fitter->tolerance, EXG_INVERSE_THROUGHPUT,
+		                     search->bound, exg_costs_throughput(search->model, &shortest),
+		                     0))
+			consider(search, shortest);
+	}
 	for (size_t i = 0; i < search->throughputs.count; i++) {
 		const double throughput = search->throughputs.items[i];
 		const struct exg_costs nearest = shortened(search->model, *route, throughput, 0.5);
@@ -270,14 +242,10 @@ static void try_throughputs(struct occupancy_search *search, const struct exg_co
 		if (exg_costs_differences(&below, &nearest))
 			consider(search, below);
 		try_longer(search, &nearest, throughput);
-		try_without_one(search, &nearest, throughput);
 		if (search->ports_known)
 			try_without_outrun(search, nearest, throughput);
 		else if (throughput > 0 && search->form->costs.uops <= 2)
 			try_wider(search, &nearest, throughput);
-		if (!search->ports_known &&
-		    !search->form->evidence.items[0].row->expected.trial.fusible)
-			try_widest_alone(search, &nearest, throughput);
 	}
 }
 
@@ -291,20 +259,18 @@ static bool has_hidden_unit(const struct exg_costs *costs)
 	return false;
 }
 
-static void try_route(struct occupancy_search *search, const struct exg_judged *row,
-                      exg_units units)
+static void try_route(struct resource_search *search, const struct exg_judged *row, exg_units units)
 {
 	const struct exg_class *class = search->form->class;
 	struct exg_costs route = search->form->costs;
 
-	exg_reroute(search->model, row->expected.trial.ports, units, &route);
+	exg_hold_measured_ports(search->model, row->expected.trial.ports, units, &route);
 	if (!exg_costs_differences(&route, &search->form->costs))
 		return;
-	if (!search->throughputs.count && has_hidden_unit(&class->costs) &&
-	    !exg_class_is_placeholder(class) &&
-	    exg_costs_throughput(search->model, &route) < class->throughput)
-		try_longer(search, &route, class->throughput);
-	else
+	/* Without a throughput, nothing says how long such a unit would hold the new ports. */
+	if (search->throughputs.count || !has_hidden_unit(&class->costs) ||
+	    exg_class_is_placeholder(class) ||
+	    exg_costs_throughput(search->model, &route) >= class->throughput)
 		try_throughputs(search, &route);
 }
 
@@ -315,22 +281,32 @@ static bool became_eliminated(const struct exg_fit_form *form)
 	       !form->evidence.items[0].row->expected.trial.loads;
 }
 
-void exg_fit_occupancy(const struct exg_fitter *fitter, struct exg_fit_form *form)
+/* No chain can time it. If it needs no port either, nothing executes, as for a NOP. */
+static bool has_no_result(const struct exg_fit_form *form)
+{
+	struct exg_opcode_info info;
+
+	exg_opcode_describe(form->opcode, &info);
+	return exg_class_is_placeholder(form->class) && !info.def_count && !info.implicit_def_count;
+}
+
+void exg_fit_resources(const struct exg_fitter *fitter, struct exg_fit_form *form)
 {
 	const double before = exg_form_penalty(fitter, form, EXG_OCCUPANCY, &form->costs);
-	struct occupancy_search search;
+	struct resource_search search;
 
 	if (before < EXG_WORTH_A_CHANGE && !became_eliminated(form))
 		return;
-	search = (struct occupancy_search){.fitter = fitter,
-	                                   .model = fitter->model,
-	                                   .form = form,
-	                                   .best = form->costs,
-	                                   .best_penalty = before};
+	search = (struct resource_search){.fitter = fitter,
+	                                  .model = fitter->model,
+	                                  .form = form,
+	                                  .bound = INFINITY,
+	                                  .best = form->costs,
+	                                  .best_penalty = before};
 	add_number(&search.uops, form->costs.uops);
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (exg_evidence_leads(form, &form->evidence.items[i]))
-			take_evidence(&search, form->evidence.items[i].row);
+			take_evidence(&search, &form->evidence.items[i]);
 	if (became_eliminated(form) && !search.ports_seen) {
 		const struct exg_costs portless = without_holds(form->costs);
 
@@ -349,4 +325,6 @@ void exg_fit_occupancy(const struct exg_fitter *fitter, struct exg_fit_form *for
 	if (exg_form_penalty(fitter, form, EXG_OCCUPANCY, &search.best) <=
 	    before - EXG_WORTH_A_CHANGE)
 		form->costs = search.best;
+	if (search.portless && !form->costs.hold_count && has_no_result(form))
+		memset(form->costs.latency, 0, sizeof form->costs.latency);
 }

@@ -1,4 +1,5 @@
-#include "fit/tally.h"
+/* totals.c: a finding's counts, impact and clusters, from its cases. */
+#include "fit/private.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,7 +7,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "fit/wording.h"
 
 static int by_centroid(const void *left, const void *right)
 {
@@ -42,7 +42,7 @@ static void add_to_cluster(struct exg_finding *finding, struct exg_map *ids,
 	cluster->max = fmax(cluster->max, value);
 }
 
-void exg_tally_clusters(struct exg_finding *finding)
+void exg_total_clusters(struct exg_finding *finding)
 {
 	struct exg_map ids = {0};
 
@@ -71,7 +71,7 @@ static double impact_of(const struct exg_weights *weights, const struct exg_judg
 	return row->sample.known_opcode ? exg_impact(weights, row->sample.opcode_number, error) : 0;
 }
 
-char *exg_tally_cases(struct exg_finding *finding, const struct exg_weights *weights, bool name_all)
+char *exg_total_cases(struct exg_finding *finding, const struct exg_weights *weights, bool name_all)
 {
 	struct exg_case *item = finding->cases.items, *end = item + finding->cases.count;
 	const char *names[2] = {finding->first->sample.opcode, ""};

@@ -1,4 +1,5 @@
-#include "fit/lessons.h"
+/* input.c: picks the rows that a fit may learn from. */
+#include "fit/private.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,18 +7,18 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-static void take_row(struct exg_lessons *lessons, const struct exg_judged *row,
+static void take_row(struct exg_fit_input *input, const struct exg_judged *row,
                      const char **obstacle)
 {
 	if (*row->sample.name) {
-		lessons->loops++;
+		input->loops++;
 	} else if (exg_sample_flaw(&row->sample)) {
-		lessons->noisy += exg_equal(row->sample.status, "noisy");
+		input->noisy += exg_equal(row->sample.status, "noisy");
 	} else if (row->expected.no_verdict) {
 		if (!*obstacle)
 			*obstacle = row->expected.no_verdict;
 	} else {
-		*EXG_PUSH(&lessons->rows) = *row;
+		*EXG_PUSH(&input->rows) = *row;
 	}
 }
 
@@ -47,7 +48,7 @@ static bool keep_one_cpu(struct exg_judged_list *rows, const char *cpu, struct e
 	                        cpu, second);
 }
 
-static bool nothing_to_learn(const struct exg_lessons *lessons, const char *obstacle,
+static bool nothing_to_learn(const struct exg_fit_input *input, const char *obstacle,
                              struct exg_error *error)
 {
 	if (obstacle)
@@ -58,34 +59,34 @@ static bool nothing_to_learn(const struct exg_lessons *lessons, const char *obst
 	return exg_fail(error,
 	                "no row is both generated and `ok`%s; measure some with: exg-gen --all | "
 	                "exg-asm | exg-run",
-	                lessons->loops ? ", and the fit does not use loops or blocks" : "");
+	                input->loops ? ", and the fit does not use loops or blocks" : "");
 }
 
-bool exg_lessons_read(struct exg_lessons *lessons, struct exg_table_reader *reader, const char *cpu,
-                      struct exg_error *error)
+bool exg_fit_input_read(struct exg_fit_input *input, struct exg_table_reader *reader,
+                        const char *cpu, struct exg_error *error)
 {
 	const struct exg_judge_options options = {.cpu = cpu, .opcodes_only = true};
 	const char *obstacle = NULL;
 	struct exg_judged row;
 	enum exg_read result;
 
-	*lessons = (struct exg_lessons){.judge = exg_judge_open(reader, options)};
-	while ((result = exg_judge_next(lessons->judge, &row, error)) == EXG_READ_OK)
-		take_row(lessons, &row, &obstacle);
+	*input = (struct exg_fit_input){.judge = exg_judge_open(reader, options)};
+	while ((result = exg_judge_next(input->judge, &row, error)) == EXG_READ_OK)
+		take_row(input, &row, &obstacle);
 	if (result == EXG_READ_FAILED)
 		return false;
-	if (!lessons->rows.count)
-		return nothing_to_learn(lessons, obstacle, error);
-	if (!keep_one_cpu(&lessons->rows, cpu, error))
+	if (!input->rows.count)
+		return nothing_to_learn(input, obstacle, error);
+	if (!keep_one_cpu(&input->rows, cpu, error))
 		return false;
-	lessons->model = lessons->rows.items[0].expected.model;
-	lessons->cases = exg_cases_fold(&lessons->rows, &options.tolerance);
+	input->model = input->rows.items[0].expected.model;
+	input->cases = exg_cases_fold(&input->rows, &options.tolerance);
 	return true;
 }
 
-void exg_lessons_free(struct exg_lessons *lessons)
+void exg_fit_input_free(struct exg_fit_input *input)
 {
-	exg_cases_free(&lessons->cases);
-	free(lessons->rows.items);
-	exg_judge_close(lessons->judge);
+	exg_cases_free(&input->cases);
+	free(input->rows.items);
+	exg_judge_close(input->judge);
 }

@@ -1,4 +1,5 @@
-#include "fit/routes.h"
+/* port_resources.c: the resources that a row's ports call for. */
+#include "fit/private.h"
 
 #include <math.h>
 
@@ -127,8 +128,9 @@ static void ensure_use(const struct exg_model *model, const struct exg_port_kind
 	add_cycles(costs, exg_resource_of_units(model, kind->units), 1);
 }
 
-void exg_reroute(const struct exg_model *model, const struct exg_port_readings *readings,
-                 exg_units units, struct exg_costs *costs)
+void exg_hold_measured_ports(const struct exg_model *model,
+                             const struct exg_port_readings *readings, exg_units units,
+                             struct exg_costs *costs)
 {
 	exg_units counted = 0;
 

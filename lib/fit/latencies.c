@@ -1,6 +1,7 @@
-/* timing.c: a chain takes its write's latency less its read's advance. The search tries latencies
- * that the measurements suggest, gives each read its best advance, and goes on from the best. */
-#include "fit/timing.h"
+/* latencies.c: a chain takes its write's latency less its read's advance. The search tries
+ * latencies that the measurements suggest, gives each read its best advance, and goes on from the
+ * best. */
+#include "fit/private.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 enum { MOST_ROUNDS = 4, MOST_CHOICES = 8, NO_READ = EXG_MAX_READS };
 
 /* The price of each edit, where a disagreement costs 1. They only rank equally good fits. */
-static const double latency_price = 0.02, advance_price = 0.03, late_read_price = 0.04;
+static const double latency_price = 0.02, advance_price = 0.03;
 /* A load's latency should come from a chain through its address. */
 static const double unmeasured_load_price = 0.15;
 
@@ -20,10 +21,10 @@ struct choices {
 	size_t count;
 };
 
-struct timing_search {
+struct latency_search {
 	const struct exg_fitter *fitter;
 	const struct exg_fit_form *form;
-	const struct exg_evidence **chains; /* by read */
+	const struct exg_fit_evidence **chains; /* by read */
 	size_t chain_count;
 	bool address[EXG_MAX_READS]; /* reads that may lose an advance, and never gain one */
 	bool load_unmeasured;
@@ -42,7 +43,7 @@ static void offer(struct choices *choices, int value)
 		choices->items[choices->count++] = value;
 }
 
-static unsigned read_of(const struct exg_evidence *chain)
+static unsigned read_of(const struct exg_fit_evidence *chain)
 {
 	const int read = chain->row->expected.trial.read;
 
@@ -50,23 +51,30 @@ static unsigned read_of(const struct exg_evidence *chain)
 }
 
 /* A bound is rounded down, unless it is as good as whole. */
-static int wanted_cycles(const struct exg_evidence *chain)
+static int wanted_cycles(const struct exg_fit_evidence *chain)
 {
-	const bool bound = chain->row->sample.upper &&
-	                   (!chain->row->expected.trial.helper || chain->role == EXG_BOUND);
+	const bool bound = chain->row->sample.upper && !chain->row->expected.trial.helper;
 
 	return (int)fmin(EXG_MOST_CYCLES,
 	                 fmax(0, floor(exg_evidence_value(chain) + (bound ? 0.15 : 0.5))));
 }
 
-static double try_advance(struct timing_search *search, size_t first, size_t end, int cycles)
+/* A chain that matched suggests a value too, since it must go on matching. */
+static bool suggests_value(const struct latency_search *search,
+                           const struct exg_fit_evidence *chain)
+{
+	return chain->row->verdict == EXG_MATCH || (exg_evidence_leads(search->form, chain) &&
+	                                            exg_evidence_is_exact(search->fitter, chain));
+}
+
+static double try_advance(struct latency_search *search, size_t first, size_t end, int cycles)
 {
 	const unsigned read = read_of(search->chains[first]);
 	double penalty = 0;
 
 	search->advance = (struct exg_sched_advance){read, 0, cycles};
 	if (read != NO_READ && cycles != search->form->class->costs.advance[read])
-		penalty = advance_price + (cycles < 0 ? late_read_price : 0);
+		penalty = advance_price;
 	if (read != NO_READ && search->address[read])
 		penalty = cycles ? advance_price : 0; /* one that the model has there is a slip */
 	for (size_t i = first; i < end; i++)
@@ -76,7 +84,7 @@ static double try_advance(struct timing_search *search, size_t first, size_t end
 }
 
 /* For the chains from first to end, which share a read. */
-static double choose_advance(struct timing_search *search, size_t first, size_t end,
+static double choose_advance(struct latency_search *search, size_t first, size_t end,
                              struct exg_costs *costs)
 {
 	const unsigned read = read_of(search->chains[first]);
@@ -87,19 +95,21 @@ static double choose_advance(struct timing_search *search, size_t first, size_t 
 	if (read == NO_READ)
 		return best;
 	costs->advance[read] = choices.items[0];
-	if (best < advance_price / 2)
+	if (best < advance_price / 2 || !exg_read_is_portable(search->form->opcode, read))
 		return best;
 	if (search->address[read])
 		offer(&choices, 0);
 	for (size_t i = first; i < end && !search->address[read]; i++) {
-		const struct exg_evidence *chain = search->chains[i];
+		const struct exg_fit_evidence *chain = search->chains[i];
 
-		if (exg_evidence_leads(search->form, chain) || chain->row->verdict == EXG_MATCH)
+		if (suggests_value(search, chain))
 			offer(&choices, exg_costs_latency(costs, chain->row->expected.trial.write) -
 			                        wanted_cycles(chain));
 	}
 	for (size_t i = 1; i < choices.count; i++) {
-		const double penalty = try_advance(search, first, end, choices.items[i]);
+		const double penalty = choices.items[i] < 0
+		                               ? INFINITY
+		                               : try_advance(search, first, end, choices.items[i]);
 
 		if (penalty < best) {
 			best = penalty;
@@ -109,7 +119,7 @@ static double choose_advance(struct timing_search *search, size_t first, size_t 
 	return best;
 }
 
-static double price_of_latencies(const struct timing_search *search, const struct exg_costs *costs)
+static double price_of_latencies(const struct latency_search *search, const struct exg_costs *costs)
 {
 	const struct exg_costs *old = &search->form->class->costs;
 	double price = 0;
@@ -124,7 +134,7 @@ static double price_of_latencies(const struct timing_search *search, const struc
 }
 
 /* Sets the advances that suit the latencies, and returns the penalty with the edits' price. */
-static double complete(struct timing_search *search, struct exg_costs *costs, double to_beat)
+static double complete(struct latency_search *search, struct exg_costs *costs, double to_beat)
 {
 	double penalty = price_of_latencies(search, costs);
 
@@ -147,7 +157,8 @@ struct best_timing {
 	double penalty;
 };
 
-static void consider(struct timing_search *search, struct exg_costs costs, struct best_timing *best)
+static void consider(struct latency_search *search, struct exg_costs costs,
+                     struct best_timing *best)
 {
 	const double penalty = complete(search, &costs, best->penalty);
 
@@ -164,7 +175,7 @@ static struct exg_costs with_own_writes(struct exg_costs costs, int last)
 	return costs;
 }
 
-static int last_write(const struct timing_search *search)
+static int last_write(const struct latency_search *search)
 {
 	int last = 0;
 
@@ -175,7 +186,7 @@ static int last_write(const struct timing_search *search)
 }
 
 /* With all the writes that are as long as it, alone, and with the other results held still. */
-static void try_latency(struct timing_search *search, const struct exg_costs *from, int write,
+static void try_latency(struct latency_search *search, const struct exg_costs *from, int write,
                         int cycles, struct best_timing *best)
 {
 	const int present = exg_costs_latency(from, write), last = last_write(search);
@@ -198,18 +209,17 @@ static void try_latency(struct timing_search *search, const struct exg_costs *fr
 	}
 }
 
-static void try_write(struct timing_search *search, const struct exg_costs *from, int write,
+static void try_write(struct latency_search *search, const struct exg_costs *from, int write,
                       struct best_timing *best)
 {
 	const struct exg_costs *old = &search->form->class->costs;
 	struct choices choices = {0};
 
 	for (size_t i = 0; i < search->chain_count; i++) {
-		const struct exg_evidence *chain = search->chains[i];
+		const struct exg_fit_evidence *chain = search->chains[i];
 		const unsigned read = read_of(chain);
 
-		if (chain->row->expected.trial.write != write ||
-		    !(exg_evidence_leads(search->form, chain) || chain->row->verdict == EXG_MATCH))
+		if (chain->row->expected.trial.write != write || !suggests_value(search, chain))
 			continue;
 		offer(&choices, wanted_cycles(chain) + (read == NO_READ ? 0 : old->advance[read]));
 		if (read != NO_READ && search->address[read])
@@ -220,7 +230,7 @@ static void try_write(struct timing_search *search, const struct exg_costs *from
 }
 
 /* Models read an address first of all. Only a gather's vector of indices is like other operands. */
-static void study_load(struct timing_search *search)
+static void study_load(struct latency_search *search)
 {
 	const struct exg_inst *inst = search->chains[0]->row->expected.trial.inst;
 	bool measured = false, doubtful = false;
@@ -235,7 +245,7 @@ static void study_load(struct timing_search *search)
 			(unsigned)inst->operands[info.memory_operand + EXG_MEM_INDEX].value)
 			.file != EXG_FILE_VECTOR;
 	for (size_t i = 0; i < search->chain_count; i++) {
-		const struct exg_evidence *chain = search->chains[i];
+		const struct exg_fit_evidence *chain = search->chains[i];
 		const struct exg_judged *row = chain->row;
 
 		if (!exg_sample_is_address_chain(&row->sample))
@@ -251,13 +261,13 @@ static void study_load(struct timing_search *search)
 
 static int by_read(const void *left, const void *right)
 {
-	const struct exg_evidence *a = *(const struct exg_evidence *const *)left,
-				  *b = *(const struct exg_evidence *const *)right;
+	const struct exg_fit_evidence *a = *(const struct exg_fit_evidence *const *)left,
+				      *b = *(const struct exg_fit_evidence *const *)right;
 
 	return read_of(a) != read_of(b) ? EXG_ORDER(read_of(a), read_of(b)) : EXG_ORDER(a, b);
 }
 
-static struct exg_costs search_from(struct timing_search *search, const struct exg_costs *start)
+static struct exg_costs search_from(struct latency_search *search, const struct exg_costs *start)
 {
 	struct best_timing best = {*start, INFINITY};
 
@@ -273,24 +283,24 @@ static struct exg_costs search_from(struct timing_search *search, const struct e
 	return best.costs;
 }
 
-void exg_fit_timing(const struct exg_fitter *fitter, struct exg_fit_form *form)
+void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *form)
 {
 	const double before = exg_form_penalty(fitter, form, EXG_TIMING, &form->costs);
-	struct timing_search search;
+	struct latency_search search;
 	struct exg_costs costs;
 
 	if (before < 1 || form->is_helper)
 		return;
-	search = (struct timing_search){.fitter = fitter, .form = form, .class = *form->class};
+	search = (struct latency_search){.fitter = fitter, .form = form, .class = *form->class};
 	search.class.raw.writes = search.writes;
 	search.class.raw.advances = &search.advance;
 	search.class.raw.advance_count = 1;
 
-	search.chains = exg_alloc(form->evidence.count, sizeof(struct exg_evidence *));
+	search.chains = exg_alloc(form->evidence.count, sizeof(struct exg_fit_evidence *));
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (exg_aspect_of(&form->evidence.items[i]) == EXG_TIMING)
 			search.chains[search.chain_count++] = &form->evidence.items[i];
-	qsort(search.chains, search.chain_count, sizeof(struct exg_evidence *), by_read);
+	qsort(search.chains, search.chain_count, sizeof(struct exg_fit_evidence *), by_read);
 	study_load(&search);
 	costs = search_from(&search, &form->costs);
 	if (exg_form_penalty(fitter, form, EXG_TIMING, &costs) <= before - EXG_WORTH_A_CHANGE)

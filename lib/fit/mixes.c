@@ -1,0 +1,140 @@
+/* mixes.c: holds costs against mixed code. A model can make an instruction slow only by keeping
+ * some resource from all other code, which the core may not do: a division takes five cycles, and
+ * its port for one. The `holds` column says how long it delays a stream on each set of ports. */
+#include "fit/private.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "table/pairs.h"
+
+/* The share of a mix's time by which new costs may predict it worse than the old ones. */
+static const double mix_slack = 0.1;
+
+/* Where the values decide the speed, the longest delay counts. */
+static void add_delay(struct exg_fit_mixes *mixes, exg_units units, double cycles)
+{
+	size_t at = 0;
+
+	while (at < mixes->count && mixes->items[at].units != units)
+		at++;
+	if (!units || at == EXG_COUNT(mixes->items))
+		return;
+	mixes->count += at == mixes->count;
+	mixes->items[at] = (struct exg_mix_delay){units, fmax(cycles, mixes->items[at].cycles)};
+}
+
+static void read_holds(const struct exg_model *model, const char *cell, struct exg_fit_mixes *mixes)
+{
+	double cycles;
+
+	for (struct exg_pair_text pair; exg_pairs_next(&cell, &pair);) {
+		char *ports = exg_strndup(pair.key, pair.key_length);
+
+		if (exg_pair_number(&pair, &cycles)) {
+			add_delay(mixes, exg_units_of_ports(model, ports), cycles);
+			/* Zen's loads keep its address units busy too. */
+			if (exg_equal(ports, "LD"))
+				add_delay(mixes,
+				          exg_units_of_ports(model, "AGU0+AGU1") |
+				                  exg_units_of_ports(model, "AGU2"),
+				          cycles);
+		}
+		free(ports);
+	}
+}
+
+struct exg_fit_mixes exg_mixes_read(const struct exg_model *model, const struct exg_fit_form *form)
+{
+	struct exg_fit_mixes mixes = {.exact = true};
+
+	for (size_t i = 0; i < form->evidence.count; i++) {
+		const struct exg_sample *sample = &form->evidence.items[i].row->sample;
+
+		if (sample->mode == EXG_INVERSE_THROUGHPUT)
+			mixes.alone = fmax(mixes.alone, sample->value);
+		if (sample->mode != EXG_UOPS)
+			continue;
+		read_holds(model, sample->holds, &mixes);
+		mixes.exact &= !sample->upper;
+	}
+	return mixes;
+}
+
+/* Only what can run nowhere else delays a stream on these units. */
+static double predicted_delay(const struct exg_model *model, const struct exg_costs *costs,
+                              exg_units units)
+{
+	double cycles = 0, copies = 0;
+
+	for (unsigned i = 0; i < costs->hold_count; i++)
+		if (!(model->resources[costs->holds[i].resource].units & ~units))
+			cycles += costs->holds[i].cycles;
+	while (units)
+		copies += model->unit_copies[exg_units_take(&units)];
+	return cycles / copies;
+}
+
+/* In a mix, the stream takes about as long as the instruction does alone. */
+static double slack_for(const struct exg_fit_mixes *mixes, const struct exg_mix_delay *delay)
+{
+	return mix_slack * (fmax(1, mixes->alone) + delay->cycles);
+}
+
+bool exg_mixes_contradict(const struct exg_model *model, const struct exg_fit_form *form,
+                          const struct exg_costs *costs)
+{
+	for (size_t i = 0; i < form->mixes.count; i++) {
+		const struct exg_mix_delay *delay = &form->mixes.items[i];
+		const double old = predicted_delay(model, &form->class->costs, delay->units);
+
+		if (predicted_delay(model, costs, delay->units) >
+		    fmax(old, form->mixes.exact ? delay->cycles : 0) +
+		            slack_for(&form->mixes, delay))
+			return true;
+	}
+	return false;
+}
+
+/* Microcode delays every stream, so its delays are only bounds. Without any timed ports, as in a
+ * sweep of throughputs alone, the throughput is all that there is to go by. */
+bool exg_mixes_cover(const struct exg_model *model, const struct exg_fit_form *form,
+                     unsigned resource)
+{
+	for (size_t i = 0; form->mixes.exact && i < form->mixes.count; i++)
+		if (!(model->resources[resource].units & ~form->mixes.items[i].units))
+			return true;
+	return !form->mixes.timed;
+}
+
+/* Stores are such a trade: some cores take two in a cycle only if they go to one cache line, and
+ * those of the store stream do not. */
+char *exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *form)
+{
+	struct exg_buffer text = {0};
+
+	for (size_t i = 0; form->mixes.exact && i < form->mixes.count && !text.length; i++) {
+		const struct exg_mix_delay *delay = &form->mixes.items[i];
+		const double old = predicted_delay(model, &form->class->costs, delay->units);
+		const double new = predicted_delay(model, &form->costs, delay->units);
+
+		if (new >= fmin(old, delay->cycles) - 2 * slack_for(&form->mixes, delay))
+			continue;
+		exg_buffer_puts(&text, "this is a trade: among ");
+		if (delay->units &
+		    (exg_units_of_ports(model, "ST") | exg_units_of_ports(model, "P4"))) {
+			exg_buffer_puts(&text, "stores to other cache lines");
+		} else {
+			exg_buffer_puts(&text, "other work on ");
+			exg_units_describe(model, delay->units, &text);
+		}
+		exg_buffer_printf(&text,
+		                  " its inverse throughput is %s, and the prediction gets worse, "
+		                  "from %s to %s",
+		                  exg_figure(delay->cycles, 2).text, exg_figure(old, 2).text,
+		                  exg_figure(new, 2).text);
+	}
+	return text.data;
+}

@@ -1,0 +1,113 @@
+/* round_trips.c: only the sum of a move to another register file and the move back can be timed,
+ * and these moves are the helpers that close other opcodes' chains. Where such chains match, they
+ * bear out their helper's latency, so it stays and the other direction takes the whole gap. Without
+ * them the sum is not divided at all. No other opcode's latency is drawn from the changed
+ * direction, so that each change stands by itself. */
+#include "fit/private.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+/* Fewer matching chains than this may be chance. */
+enum { FEWEST_MATCHES = 3 };
+
+struct helper {
+	bool is_used;
+	struct exg_fit_form *form;                 /* NULL when it was not measured */
+	const struct exg_fit_evidence *round_trip; /* one of the form's own chains */
+	unsigned matches; /* among the chains of other opcodes that it closes */
+	bool known;       /* LLVM's latency for it is borne out */
+	int change;       /* of that latency */
+};
+
+/* `helpers` is by opcode. */
+static struct helper *helper_of(struct helper *helpers, const struct exg_fit_evidence *chain)
+{
+	const struct exg_inst *inst = chain->row->expected.trial.helper;
+
+	return inst ? &helpers[inst->opcode] : NULL;
+}
+
+static void note_chains(struct helper *helpers, struct exg_fit_form *form)
+{
+	struct helper *own = &helpers[form->opcode];
+
+	for (size_t i = 0; i < form->evidence.count; i++) {
+		const struct exg_fit_evidence *chain = &form->evidence.items[i];
+		struct helper *helper = helper_of(helpers, chain);
+
+		if (!helper || !exg_evidence_leads(form, chain))
+			continue;
+		if (!own->is_used) {
+			helper->matches += chain->row->verdict == EXG_MATCH;
+		} else if (!own->form) {
+			own->form = form;
+			own->round_trip = chain;
+		}
+	}
+}
+
+static int latency_now(const struct exg_fitter *fitter, const struct helper *helper)
+{
+	struct exg_class *class =
+		exg_class_with_costs(fitter->model, helper->form->class, &helper->form->costs);
+	const int latency = exg_helper_latency(class, helper->round_trip->row->expected.trial.inst);
+
+	exg_class_free(class);
+	return latency;
+}
+
+static bool is_borne_out(const struct helper *helper, const struct helper *opposite)
+{
+	return helper->matches >= FEWEST_MATCHES && !opposite->matches;
+}
+
+static void settle(const struct exg_fitter *fitter, struct helper *helpers, struct helper *helper)
+{
+	const struct helper *back = helper_of(helpers, helper->round_trip);
+	const int before = latency_now(fitter, helper);
+
+	if (is_borne_out(back, helper))
+		exg_fit_latencies(fitter, helper->form);
+	helper->change = latency_now(fitter, helper) - before;
+	helper->known =
+		!exg_disagrees(helper->round_trip->row->verdict) || is_borne_out(helper, back);
+	helper->form->is_helper = true;
+}
+
+static void tell_chains(struct helper *helpers, struct exg_fit_form *form)
+{
+	for (size_t i = 0; i < form->evidence.count; i++) {
+		struct exg_fit_evidence *chain = &form->evidence.items[i];
+		const struct helper *helper = helper_of(helpers, chain);
+
+		if (!helper)
+			continue;
+		chain->helper_excess += helper->change;
+		if (!helper->known && chain->role == EXG_TARGET)
+			chain->role = EXG_UNDIVIDED;
+	}
+}
+
+void exg_fit_round_trips(const struct exg_fitter *fitter, struct exg_fit_forms *forms)
+{
+	struct helper *helpers = exg_alloc(exg_opcode_count(), sizeof *helpers);
+	struct exg_fit_form *form, *end = forms->items + forms->count;
+
+	for (form = forms->items; form < end; form++)
+		for (size_t i = 0; i < form->evidence.count; i++) {
+			struct helper *helper = helper_of(helpers, &form->evidence.items[i]);
+
+			if (helper)
+				helper->is_used = true;
+		}
+	for (form = forms->items; form < end; form++)
+		note_chains(helpers, form);
+	for (form = forms->items; form < end; form++)
+		if (helpers[form->opcode].form == form)
+			settle(fitter, helpers, &helpers[form->opcode]);
+	for (form = forms->items; form < end; form++)
+		tell_chains(helpers, form);
+	free(helpers);
+}
