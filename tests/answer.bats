@@ -28,13 +28,13 @@ compared() {
 
 @test "the summary comes first, then the hot loop's parts and its lines of source" {
 	printf '%s\n' 'int x;' $'\tp[i] = 1;' >t.c
-	made_up_run 2 "fill 1 1.5 20 page-faults:0.9 10,0.97,fill,$PWD/t.c,2,movq%20\$1%2C%20(%25rax)" \
+	made_up_run 2 "fill 1 1.5 20 page-faults:1 10,0.97,fill,$PWD/t.c,2,movq%20\$1%2C%20(%25rax)" \
 		'write 7 0.3 - write:1 - main,/src/m.c,12' >run.tsv
 	run -0 exg run.tsv
 	[ "${lines[0]}" = '2 s of CPU: 75 % in the program, 25 % in the kernel' ]
 	output=$(tr -s ' ' <<<"$output")
 	[[ $output == *'75 % 20.0 fill, t.c:1 page faults'*'15 % write in the kernel: write (100 %); from main, m.c:12'* ]]
-	[[ $output == *'Another 10 %'*'20.0 cycles an iteration (19.6 to 20.4 over the run)'*'page faults 18.0 ###'* ]]
+	[[ $output == *'Another 10 %'*'20.0 cycles an iteration (19.6 to 20.4 over the run)'*'page faults 20.0 ###'* ]]
 	[[ $output == *"97 % 2 p[i] = 1; movq \$1, (%rax)" ]]
 }
 
@@ -68,9 +68,9 @@ compared() {
 }
 
 @test "a loop that became a call is paired with it, and the part that changed is named" {
-	made_up_run 1 'copy 10 1 20 page-faults:0.9' >old.tsv
+	made_up_run 1 'copy 10 1 20 page-faults:1' >old.tsv
 	made_up_run 0.1 'memcpy 300 0.1 2 - - copy,/src/t.c,10' >new.tsv
-	[[ $(compared) == *'10 times faster memcpy (was copy) page faults: 0.900 s, now 0.000'* ]]
+	[[ $(compared) == *'10 times faster memcpy (was copy) page faults: 1.000 s, now 0.000'* ]]
 }
 
 @test "--save keeps a run for its owner alone, and --against reads it before it is replaced" {
