@@ -179,7 +179,8 @@ static void time_placements(struct replay *replay)
 	const struct exg_study *study = replay->study;
 	const struct exg_suspect *pages = &study->evidence.suspects[EXG_CAUSE_TLB_MISSES];
 
-	if (pages->rate > 0 && exg_copy_has_huge_pages(study, pages->with)) {
+	if (pages->rate > 0 && exg_is_on_huge_pages(exg_bare_pid(), pages->with) &&
+	    !exg_is_on_huge_pages(study->subject->thread, pages->with)) {
 		time_placement(replay, EXG_RUN_HUGE_PAGES);
 		exg_copy_split_pages(study);
 	}

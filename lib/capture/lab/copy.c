@@ -12,7 +12,8 @@
 #include "capture/lab/study.h"
 
 /* A chunk takes half a millisecond to copy, and a page a twentieth of that. So a mapping is copied
- * by chunks unless it is so large that the loop would not come back to them. */
+ * by chunks unless it is so large that the loop would not come back to them, or two
+ * thirds of the time are gone. */
 #define LARGEST_WHOLE_MAPPING (UINT64_C(400) << 20)
 enum { MOST_WHOLE_CHUNKS = 256, GIB = 1 << 30 };
 
@@ -63,6 +64,7 @@ bool exg_copy_supply(void *supplier, uint64_t address)
 	if (number == study->chunks.count)
 		*EXG_PUSH(&study->chunks) = (struct exg_chunk){
 			start, number < MOST_WHOLE_CHUNKS &&
+				       3 * exg_now() < study->started + 2 * study->deadline &&
 				       mapping->end - mapping->address <= LARGEST_WHOLE_MAPPING &&
 				       exg_is_recordable(start) &&
 				       exg_is_recordable(start + EXG_CHUNK - 1)};
@@ -118,8 +120,7 @@ void exg_copy_drop_rooms(struct exg_study *study)
 		                            EXG_CHUNK});
 }
 
-/* Whether most of what the process has in memory of that mapping lies on huge pages. */
-static bool is_huge(pid_t process, uint64_t address)
+bool exg_is_on_huge_pages(pid_t process, uint64_t address)
 {
 	char path[64], line[PATH_MAX + 128];
 	uint64_t resident = 0, huge = 0;
@@ -145,11 +146,6 @@ static bool is_huge(pid_t process, uint64_t address)
 	if (smaps)
 		fclose(smaps);
 	return huge > resident / 2;
-}
-
-bool exg_copy_has_huge_pages(const struct exg_study *study, uint64_t address)
-{
-	return is_huge(exg_bare_pid(), address) && !is_huge(study->subject->thread, address);
 }
 
 /* The kernel splits a huge page's mapping when a part of it gets other rights. */

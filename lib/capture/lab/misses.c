@@ -37,8 +37,8 @@ struct site_misses {
 struct memory {
 	/* An `even` one spreads the lines over its sets by a hash, so no stride conflicts. */
 	struct cache real[2], even[2], tlbs[2];
-	uint64_t recent_misses[STREAMS];
-	size_t miss_count;
+	uint64_t stream_ends[STREAMS];
+	size_t stream_count;
 	struct site_misses *sites;
 };
 
@@ -75,13 +75,14 @@ static bool misses(struct cache *cache, uint64_t index, uint64_t tag)
 /* A prefetcher follows misses to neighbouring lines. */
 static bool continues_stream(struct memory *memory, uint64_t line)
 {
-	bool near = false;
-
-	for (size_t i = 0; i < STREAMS; i++)
-		near |= line != memory->recent_misses[i] &&
-		        line + 2 - memory->recent_misses[i] <= 4;
-	memory->recent_misses[memory->miss_count++ % STREAMS] = line;
-	return near;
+	for (size_t i = 0; i < STREAMS; i++) {
+		if (line != memory->stream_ends[i] && line + 2 - memory->stream_ends[i] <= 4) {
+			memory->stream_ends[i] = line;
+			return true;
+		}
+	}
+	memory->stream_ends[memory->stream_count++ % STREAMS] = line;
+	return false;
 }
 
 /* Returns whether the first cache or the first TLB lacked it. */
@@ -142,16 +143,19 @@ void exg_mark_new_lines(struct exg_log *log)
 
 	for (size_t i = log->lines = 0; i < log->accesses.count; i++) {
 		struct exg_logged_access *access = &log->accesses.items[i];
-		const uint64_t page = access->address / EXG_PAGE;
-		const uint64_t bit = UINT64_C(1) << access->address / EXG_LINE % LINES_PER_PAGE;
+		/* A string instruction is judged by its middle. */
+		const uint64_t line = (access->address + access->size / 2) / EXG_LINE;
+		const uint64_t page = line / LINES_PER_PAGE, bit = UINT64_C(1)
+		                                                   << line % LINES_PER_PAGE;
+		const size_t lines = access->size > EXG_LINE ? access->size / EXG_LINE : 1;
 		const size_t number = exg_map_add(&pages, &page, sizeof page);
 
 		if (number == touched.count)
 			*EXG_PUSH(&touched) = 0;
 		access->is_new = !(touched.items[number] & bit);
 		touched.items[number] |= bit;
-		log->lines += access->is_new;
-		late += access->is_new && 2 * i >= log->accesses.count;
+		log->lines += access->is_new ? lines : 0;
+		late += access->is_new && 2 * i >= log->accesses.count ? lines : 0;
 	}
 	log->pages = pages.count;
 	exg_map_free(&pages);
@@ -307,6 +311,7 @@ void exg_suspect_misses(struct exg_study *study)
 {
 	struct memory memory = {.tlbs = {cache_of(first_tlb), cache_of(second_tlb)},
 	                        .sites = exg_alloc(study->sites.count, sizeof *memory.sites)};
+	struct exg_suspect *pages = &study->evidence.suspects[EXG_CAUSE_TLB_MISSES];
 	struct findings findings = {0};
 
 	for (int level = 0; level < 2; level++) {
@@ -327,6 +332,10 @@ void exg_suspect_misses(struct exg_study *study)
 		suspect->rate = findings.times[kind] / study->log.iterations;
 		describe(study, kind, suspect, site, &memory.sites[site - study->sites.items]);
 	}
+	/* For a dense set, huge pages are the only cure, and the program may have them. */
+	if (pages->rate > 0 && !study->log.is_closed &&
+	    exg_is_on_huge_pages(study->subject->thread, pages->with))
+		*pages = (struct exg_suspect){0};
 	for (int level = 0; level < 2; level++) {
 		free(memory.real[level].tags);
 		free(memory.even[level].tags);

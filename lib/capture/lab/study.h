@@ -117,8 +117,8 @@ void exg_copy_restore(struct exg_study *study, size_t accesses);
 /* A chunk of zeros for the lab's own use, within 1 GiB of the address; or 0. */
 uint64_t exg_copy_room(struct exg_study *study, uint64_t near);
 void exg_copy_drop_rooms(struct exg_study *study);
-/* Whether the copy has huge pages at that address, where the program has small ones. */
-bool exg_copy_has_huge_pages(const struct exg_study *study, uint64_t address);
+/* Whether most of what the process has in memory of that mapping lies on huge pages. */
+bool exg_is_on_huge_pages(pid_t process, uint64_t address);
 /* Maps the same memory by small pages. The program's code may not be run afterwards. */
 void exg_copy_split_pages(const struct exg_study *study);
 
