@@ -53,6 +53,8 @@ struct exg_core_time {
 	const char *text;     /* that limit in a few words: "the chain through rax" */
 	double worth;         /* the cycles that are gained when it is relaxed */
 	int step;             /* the instruction of `asm` that does most to it, from 0; or -1 */
+	/* If that limit is fetch or calls: the same for the loop without its jumps; or NULL. */
+	const struct exg_core_time *straight;
 	/* Whether iterations depend on each other only through counters and reductions. */
 	bool independent_iterations;
 	double misprediction; /* the cycles that one costs, for rows without experiments */

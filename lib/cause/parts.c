@@ -11,6 +11,8 @@
 #define MOST_OVER_WEIGHT 2.5
 /* The weight of a cause that has been priced, as a share of its price. */
 #define DOUBT 0.1
+/* So many times another time is clearly more. */
+#define CLEARLY 1.4
 /* One that has this share of all the weights is not in doubt. */
 #define DOMINANT 0.75
 
@@ -205,6 +207,19 @@ static void give_rest(struct split *split)
 	give(split, limit_of(split), split->unsure, EXPERIMENT);
 }
 
+/* The loop's jumps only name the core's part if they clearly bind it, and little else does. */
+static const struct exg_core_time *choose_core(const struct split *split)
+{
+	const struct exg_core_time *core = split->core;
+	const double straight = split->evidence->cycles[EXG_RUN_STRAIGHT];
+
+	return core->straight && straight > 0 &&
+	                       (core->cycles < CLEARLY * straight ||
+	                        split->left > CLEARLY * core->cycles)
+	               ? core->straight
+	               : core;
+}
+
 static int by_falling_cycles(const void *a, const void *b)
 {
 	const double first = ((const struct exg_cause_part *)a)->cycles;
@@ -264,6 +279,7 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 		give_kernel(&split);
 	if (evidence.suspects[EXG_CAUSE_SHARING].spins)
 		give(&split, EXG_CAUSE_SHARING, split.left, SIMULATOR);
+	split.core = choose_core(&split);
 	give_core(&split);
 	give_rest(&split);
 	list(parts, &split, row);

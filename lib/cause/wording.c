@@ -12,46 +12,34 @@
 #define SAY(text, ...) write_at(text, sizeof text, 0, __VA_ARGS__)
 #define ADD(text, ...) write_at(text, sizeof text, strlen(text), __VA_ARGS__)
 
-enum { VECTOR_BYTES = 16, PAGE_BYTES = 4096 }; /* what every x86-64 CPU has */
+enum { VECTOR_BYTES = 16, LINE_BYTES = 64, PAGE_BYTES = 4096 }; /* what every x86-64 CPU has */
 
 static const struct {
 	const char *word, *title, *advice;
 } causes[EXG_CAUSE_COUNT] = {
-	[EXG_CAUSE_CHAIN] = {"chain", "a chain", "shorten the chain, or run several side by side"},
-	[EXG_CAUSE_MEMORY_CHAIN] =
-		{"memory-chain", "a chain through memory",
-                 "keep that value in a local variable, or spread it over several places"},
-	[EXG_CAUSE_PORTS] = {"ports", "busy ports", "use fewer instructions of that kind"},
-	[EXG_CAUSE_DIVIDER] = {"divider", "the divider",
-                               "multiply by a reciprocal, or use a shift, a mask or a table"},
-	[EXG_CAUSE_DISPATCH] = {"dispatch", "the core's width",
-                                "do the work in fewer instructions"},
-	[EXG_CAUSE_FETCH] = {"fetch", "instruction fetch",
-                             "make the hot path short, straight and aligned"},
-	[EXG_CAUSE_CALLS] = {"calls", "calls", "let the compiler inline what the loop calls"},
+	[EXG_CAUSE_CHAIN] = {"chain", "chain", "shorten the chain, or run several side by side"},
+	[EXG_CAUSE_MEMORY_CHAIN] = {"memory-chain", "memory chain",
+                                    "keep that value in a register"},
+	[EXG_CAUSE_PORTS] = {"ports", "ports", "use fewer instructions of that kind"},
+	[EXG_CAUSE_DIVIDER] = {"divider", "divider", "use a reciprocal, a mask or a table"},
+	[EXG_CAUSE_DISPATCH] = {"dispatch", "dispatch", "do the work in fewer instructions"},
+	[EXG_CAUSE_FETCH] = {"fetch", "fetch", "make the hot path short, straight and aligned"},
+	[EXG_CAUSE_CALLS] = {"calls", "calls", "inline what the loop calls"},
 	[EXG_CAUSE_MISPREDICTIONS] = {"mispredictions", "mispredictions",
-                                      "choose without a branch, or put the data in order"},
-	[EXG_CAUSE_DENORMALS] = {"denormals", "denormals",
-                                 "flush them to zero, with MXCSR's FTZ and DAZ"},
-	[EXG_CAUSE_STORE_FORWARDING] =
-		{"store-forwarding", "failed forwarding",
-                 "combine the pieces in a register, or load them as they were stored"},
+                                      "choose without a branch, or sort the data"},
+	[EXG_CAUSE_DENORMALS] = {"denormals", "denormals", "flush them to zero (FTZ and DAZ)"},
+	[EXG_CAUSE_STORE_FORWARDING] = {"store-forwarding", "store forwarding",
+                                        "combine the pieces in a register"},
 	[EXG_CAUSE_SPLIT_ACCESSES] = {"split-accesses", "split accesses", "align that data"},
-	[EXG_CAUSE_ALIASING] = {"aliasing", "4 KiB aliasing",
-                                "shift one of the two by a few hundred bytes"},
-	[EXG_CAUSE_CACHE_MISSES] =
-		{"cache-misses", "cache misses",
-                 "keep the data in the first cache: make it smaller, or visit it in order"},
+	[EXG_CAUSE_ALIASING] = {"aliasing", "4 KiB aliasing", "move one of the two by 256 bytes"},
+	[EXG_CAUSE_CACHE_MISSES] = {"cache-misses", "cache misses",
+                                    "shrink the data, or work on it in small blocks"},
 	[EXG_CAUSE_CACHE_CONFLICTS] = {"cache-conflicts", "cache conflicts",
                                        "pad each row or object by a cache line"},
-	[EXG_CAUSE_TLB_MISSES] = {"tlb-misses", "TLB misses",
-                                  "pack the data that it uses into fewer pages"},
-	[EXG_CAUSE_BANDWIDTH] = {"bandwidth", "bandwidth",
-                                 "move fewer bytes, or work in blocks that stay in the cache"},
-	[EXG_CAUSE_SHARING] = {"sharing", "sharing",
-                               "give each thread's data a cache line of its own"},
-	[EXG_CAUSE_PAGE_FAULTS] = {"page-faults", "page faults",
-                                   "reuse memory, instead of getting fresh pages"},
+	[EXG_CAUSE_TLB_MISSES] = {"tlb-misses", "TLB misses", "pack that data into fewer pages"},
+	[EXG_CAUSE_BANDWIDTH] = {"bandwidth", "bandwidth", "work in blocks that stay in the cache"},
+	[EXG_CAUSE_SHARING] = {"sharing", "sharing", "give each thread's data its own cache line"},
+	[EXG_CAUSE_PAGE_FAULTS] = {"page-faults", "page faults", "reuse that memory"},
 	[EXG_CAUSE_SYSTEM_CALLS] = {"system-calls", "system calls",
                                     "make fewer calls, with more work in each"},
 	[EXG_CAUSE_UNEXPLAINED] = {"", "unexplained", ""},
@@ -176,97 +164,98 @@ static struct phrase rate_of(double rate)
 	return phrase;
 }
 
-static void add_run(struct context *c, const char *how, enum exg_experiment without,
-                    enum exg_experiment with)
+/* Adds what the whole iteration took in that experiment. */
+static void add_run(struct context *c, const char *how, enum exg_experiment experiment)
 {
-	if (c->runs[without] > 0 && c->runs[with] > 0)
-		ADD(c->part->text, "; %s ran in %s cycles, not %s", how,
-		    exg_figure(c->runs[without], 3).text, exg_figure(c->runs[with], 3).text);
+	if (c->runs[experiment] > 0)
+		ADD(c->part->text, "%s%s it ran in %s", *c->part->text ? "; " : "", how,
+		    exg_figure(c->runs[experiment], 3).text);
+}
+
+/* Adds the share of their time that the bare accesses saved in that experiment. */
+static void add_saving(struct context *c, const char *how, enum exg_experiment experiment)
+{
+	const double saved = 1 - c->runs[experiment] / c->runs[EXG_RUN_ADDRESSES];
+
+	if (c->runs[experiment] > 0 && saved > 0)
+		ADD(c->part->text, "; %s, they took %.0f %% less", how, 100 * saved);
+}
+
+static void word_vectorizing(struct context *c)
+{
+	struct exg_cause_part *part = c->part;
+	double bytes; /* of an element, if they lie side by side */
+
+	if (!exg_row_number(c->row, EXG_COL_STRIDE, &bytes) || bytes < 1 ||
+	    2 * bytes > VECTOR_BYTES)
+		return;
+	ADD(part->text, "%sscalar, and could be vectorized", *part->text ? "; " : "");
+	if (part->cause == EXG_CAUSE_CHAIN || part->cause == EXG_CAUSE_DIVIDER)
+		return;
+	SAY(part->advice, "vectorize it, %.0f at a time: -O3, restrict, a local bound",
+	    floor(VECTOR_BYTES / bytes));
+	c->saved = part->cycles * (1 - bytes / VECTOR_BYTES);
 }
 
 static void word_core(struct context *c, const struct exg_core_time *core)
 {
 	struct exg_cause_part *part = c->part;
-	const bool is_simulated = part->cause == core->cause && !isnan(core->cycles);
-	const bool is_chain =
-		part->cause == EXG_CAUSE_CHAIN || part->cause == EXG_CAUSE_MEMORY_CHAIN;
-	double bytes = 0;
+	const bool is_flow = part->cause == EXG_CAUSE_CALLS || part->cause == EXG_CAUSE_FETCH;
 
-	if (is_simulated) {
-		SAY(part->headline, "%s", core->text ? core->text : "");
-		SAY(part->text, "the simulator gives %s cycles", exg_figure(core->cycles, 3).text);
-		if (*part->where)
-			ADD(part->headline, ", %s", c->at.text);
+	if (part->cause == core->cause && !isnan(core->cycles)) {
+		SAY(part->headline, "%s%s%s", core->text, *part->where ? ", " : "",
+		    *part->where ? c->at.text : "");
 		c->saved = part->cycles * core->worth / core->cycles;
 	} else if (part->cause == EXG_CAUSE_CALLS) {
-		SAY(part->headline, "the call %s costs more than the work", c->at.text);
-		SAY(part->text, "a call is made %s", rate_of(c->suspect->rate).text);
+		SAY(part->headline, "the call %s, and its return", c->at.text);
 	} else {
-		SAY(part->headline,
-		    "the code jumps too often, or is too large, to be fetched in time");
-		SAY(part->text, "its jumps, or its size, slow it down");
+		SAY(part->headline, "the code's jumps, or its size");
 	}
-	if (c->runs[EXG_RUN_STRAIGHT] > 0)
-		ADD(part->text, "; as straight code, with its data near, it ran in %s",
-		    exg_figure(c->runs[EXG_RUN_STRAIGHT], 3).text);
-	if ((part->cause == EXG_CAUSE_CALLS || part->cause == EXG_CAUSE_FETCH) &&
-	    c->runs[EXG_RUN_STRAIGHT] > 0) {
+	add_run(c, is_flow ? "without jumps" : "with nothing to wait for", EXG_RUN_STRAIGHT);
+	if (is_flow && c->runs[EXG_RUN_STRAIGHT] > 0) {
 		c->saved = -c->runs[EXG_RUN_STRAIGHT];
 		for (enum exg_cause cause = 0; cause <= EXG_CAUSE_CALLS; cause++)
 			c->saved += c->cycles[cause];
+		c->saved = fmin(c->saved, part->cycles);
 	}
-	/* Its elements must lie side by side. */
-	if (!core->independent_iterations || part->cause == EXG_CAUSE_MEMORY_CHAIN ||
-	    !exg_row_number(c->row, EXG_COL_STRIDE, &bytes) || bytes < 1 ||
-	    2 * bytes > VECTOR_BYTES)
-		return;
-	ADD(part->text, "; the loop is scalar, and could be vectorized");
-	if (is_chain || part->cause == EXG_CAUSE_DIVIDER)
-		return;
-	SAY(part->advice,
-	    "vectorize it, %.0f elements at a time: try -O3, restrict pointers and a bound in a "
-	    "local variable",
-	    floor(VECTOR_BYTES / bytes));
-	c->saved = part->cycles * (1 - bytes / VECTOR_BYTES);
+	if (core->independent_iterations && part->cause != EXG_CAUSE_MEMORY_CHAIN)
+		word_vectorizing(c);
 }
 
 static void word_mispredictions(struct context *c)
 {
-	const double rate = c->suspect->rate > 0 ? c->suspect->rate : c->evidence->block_misses;
-
 	SAY(c->part->headline, "the branch %s is hard to predict", c->at.text);
-	SAY(c->part->text, "a wrong guess %s", rate_of(rate).text);
-	add_run(c, "with the branches learnt by heart, it", EXG_RUN_LEARNT, EXG_RUN_FRESH);
+	SAY(c->part->text, "a wrong guess %s",
+	    rate_of(c->suspect->rate > 0 ? c->suspect->rate : c->evidence->block_misses).text);
 }
 
 static void word_denormals(struct context *c)
 {
-	SAY(c->part->headline, "the arithmetic %s meets denormal numbers", c->at.text);
-	SAY(c->part->text, "numbers are too close to 0 for the fast path");
-	add_run(c, "flushed to zero, it", EXG_RUN_FLUSHED, EXG_RUN_STRAIGHT);
+	SAY(c->part->headline, "the arithmetic %s meets numbers too close to 0", c->at.text);
+	add_run(c, "flushed to zero", EXG_RUN_FLUSHED);
 }
 
 static void word_forwarding(struct context *c)
 {
 	SAY(c->part->headline, "the load %s waits for a store that holds only part of it",
 	    c->at.text);
-	SAY(c->part->text, "that store is %s", place_of(c->row, c->suspect->with).text);
-	add_run(c, "without that wait it", EXG_RUN_FORWARDED, EXG_RUN_STRAIGHT);
+	SAY(c->part->text, "stored %s", place_of(c->row, c->suspect->with).text);
+	add_run(c, "not waiting,", EXG_RUN_FORWARDED);
 }
 
 static void word_splits(struct context *c)
 {
 	SAY(c->part->headline, "the access %s spans two cache lines", c->at.text);
-	SAY(c->part->text, "a split access %s", rate_of(c->suspect->rate).text);
-	add_run(c, "aligned, it", EXG_RUN_ALIGNED, EXG_RUN_STRAIGHT);
+	SAY(c->part->text, "%s", rate_of(c->suspect->rate).text);
+	add_run(c, "aligned,", EXG_RUN_ALIGNED);
 }
 
 static void word_aliasing(struct context *c)
 {
 	SAY(c->part->headline, "the load %s lies a multiple of 4 KiB from a recent store",
 	    c->at.text);
-	SAY(c->part->text, "that store is %s", place_of(c->row, c->suspect->with).text);
-	add_run(c, "moved apart, it", EXG_RUN_UNALIASED, EXG_RUN_STRAIGHT);
+	SAY(c->part->text, "stored %s", place_of(c->row, c->suspect->with).text);
+	add_run(c, "moved apart,", EXG_RUN_UNALIASED);
 }
 
 static void word_misses(struct context *c)
@@ -275,12 +264,16 @@ static void word_misses(struct context *c)
 
 	SAY(c->part->headline, "the %s %s waits on %s", access_of(suspect), c->at.text,
 	    level_of(suspect));
-	SAY(c->part->text, "a set of %s, ", size_of(suspect->bytes).text);
-	if (suspect->stride)
-		ADD(c->part->text, "in steps of %s, ", size_of(suspect->stride).text);
-	ADD(c->part->text, "%s; a miss %s",
-	    suspect->dependent ? "each load waiting for the last" : "with the misses overlapping",
-	    rate_of(suspect->rate).text);
+	SAY(c->part->text, "a %s set, %s", size_of(suspect->bytes).text,
+	    suspect->dependent ? "each load waiting for the last" : "the misses overlapping");
+	if (suspect->stride >= LINE_BYTES)
+		ADD(c->part->text, ", %s apart", size_of(suspect->stride).text);
+	if (suspect->stride >= LINE_BYTES && !suspect->dependent)
+		SAY(c->part->advice, "visit the data in the order in which it lies");
+	else if (suspect->level > 2)
+		SAY(c->part->advice, suspect->dependent
+		                             ? "lay the data out in the order of its use"
+		                             : "sort the accesses by address, or shrink the data");
 	c->saved += c->cycles[EXG_CAUSE_TLB_MISSES] + c->cycles[EXG_CAUSE_CACHE_CONFLICTS];
 }
 
@@ -288,15 +281,13 @@ static void word_conflicts(struct context *c)
 {
 	const struct exg_suspect *suspect = c->suspect;
 
-	SAY(c->part->headline, "the %s %s crowds a few sets of the cache", access_of(suspect),
-	    c->at.text);
+	SAY(c->part->headline, "the %s %s crowds a few sets of the %s cache", access_of(suspect),
+	    c->at.text, suspect->level > 2 ? "L2" : "L1");
 	if (suspect->stride)
-		SAY(c->part->text, "its stride of %s", size_of(suspect->stride).text);
+		SAY(c->part->text, "accesses %s apart", size_of(suspect->stride).text);
 	else
-		SAY(c->part->text, "the spacing of its data");
-	ADD(c->part->text, " makes lines that would fit come from %s",
-	    suspect->level == 2 ? level_of(suspect) : "beyond the L2 cache");
-	add_run(c, "spread over the sets, its accesses alone", EXG_RUN_SPREAD, EXG_RUN_ADDRESSES);
+		SAY(c->part->text, "accesses to like places in their pages");
+	add_saving(c, "spread out", EXG_RUN_SPREAD);
 }
 
 /* Under a hypervisor that has small pages itself, huge ones may gain little. */
@@ -304,16 +295,18 @@ static void word_pages(struct context *c)
 {
 	const double *runs = c->runs,
 		     with_huge = runs[EXG_RUN_ADDRESSES] - runs[EXG_RUN_HUGE_PAGES];
+	const bool huge_will_do =
+		runs[EXG_RUN_HUGE_PAGES] > 0 &&
+		(runs[EXG_RUN_PACKED] == 0 ||
+	         with_huge > 0.8 * (runs[EXG_RUN_ADDRESSES] - runs[EXG_RUN_PACKED]));
 
 	SAY(c->part->headline, "the %s %s ranges over too many pages", access_of(c->suspect),
 	    c->at.text);
-	SAY(c->part->text, "%" PRIu64 " pages", c->suspect->bytes / PAGE_BYTES);
-	add_run(c, "on huge pages its accesses alone", EXG_RUN_HUGE_PAGES, EXG_RUN_ADDRESSES);
-	add_run(c, "packed together, the accesses", EXG_RUN_PACKED, EXG_RUN_ADDRESSES);
-	if (runs[EXG_RUN_HUGE_PAGES] > 0 &&
-	    (runs[EXG_RUN_PACKED] == 0 ||
-	     with_huge > 0.8 * (runs[EXG_RUN_ADDRESSES] - runs[EXG_RUN_PACKED])))
-		SAY(c->part->advice, "put that data on huge pages, with madvise(MADV_HUGEPAGE)");
+	SAY(c->part->text, "accesses to %" PRIu64 " pages", c->suspect->bytes / PAGE_BYTES);
+	add_saving(c, huge_will_do ? "on huge pages" : "packed",
+	           huge_will_do ? EXG_RUN_HUGE_PAGES : EXG_RUN_PACKED);
+	if (huge_will_do)
+		SAY(c->part->advice, "put that data on huge pages (MADV_HUGEPAGE)");
 }
 
 static void word_bandwidth(struct context *c)
@@ -322,8 +315,9 @@ static void word_bandwidth(struct context *c)
 
 	SAY(c->part->headline, "the %s %s streams %s %s", access_of(suspect), c->at.text,
 	    suspect->stores ? "to" : "from", level_of(suspect));
-	SAY(c->part->text, "%s bytes of cache lines an iteration, in order, within %s",
-	    exg_figure(64 * suspect->rate, 2).text, size_of(suspect->bytes).text);
+	SAY(c->part->text, "%s an iteration, in order, within %s",
+	    size_of((uint64_t)ceil(LINE_BYTES * suspect->rate - 0.5)).text,
+	    size_of(suspect->bytes).text);
 }
 
 static void word_sharing(struct context *c)
@@ -334,15 +328,12 @@ static void word_sharing(struct context *c)
 	SAY(c->part->headline, "the %s %s fights another thread for %s",
 	    suspect->spins ? "spinning" : "access", c->at.text,
 	    suspect->same_bytes ? "the same data" : "a cache line");
-	SAY(c->part->text,
-	    "threads %" PRIu64 " and %" PRIu64 " use %s bytes of the line at 0x%" PRIx64,
-	    suspect->thread, suspect->other_thread, suspect->same_bytes ? "the same" : "different",
-	    suspect->with);
+	SAY(c->part->text, "threads %" PRIu64 " and %" PRIu64 ", line 0x%" PRIx64, suspect->thread,
+	    suspect->other_thread, suspect->with);
 	if (*symbol)
 		ADD(c->part->text, " (%s)", symbol);
 	if (suspect->same_bytes)
-		SAY(c->part->advice,
-		    "let each thread work on a copy of its own, and combine them afterwards");
+		SAY(c->part->advice, "give each thread a copy, and combine them later");
 }
 
 static void word_faults(struct context *c)
@@ -374,8 +365,7 @@ static void word_unexplained(struct context *c)
 {
 	SAY(c->part->headline, "no cause was found");
 	SAY(c->part->text, c->runs[EXG_RUN_STRAIGHT] > 0
-	                           ? "the program is this much slower than its copy, and nothing "
-	                             "seen accounts for it"
+	                           ? "the program is this much slower than its copy"
 	                           : "the simulator does not account for it");
 	c->saved = NAN;
 }
