@@ -62,7 +62,8 @@ need_known_cpu() {
 		'exg-gen --opcode ADD32rr | exg-asm | exg-run --mode latency | exg-cluster -e 0.1 | exg-report'
 	[[ ${lines[0]} == cluster_id,opcode_name,config,sched_class,mode,value,spread,model,verdict,* ]]
 	[[ ${lines[1]} == *,ADD32rr,src1-\>dst,*,latency,* ]]
-	between 0.9 "$(cut -d, -f6 <<<"${lines[1]}")" 1.3
+	[[ ${lines[1]} == *,ok,exact,* ]]
+	between 0.97 "$(cut -d, -f6 <<<"${lines[1]}")" 1.03
 }
 
 @test "add, xor and sub take one cycle from either source" {
@@ -151,19 +152,31 @@ need_known_cpu() {
 
 @test "every opcode of this CPU runs without a fault" {
 	exg-gen --all --runnable --mode latency,throughput | exg-asm |
-		exg-run --wait 0 -j 2 >"$BATS_TEST_TMPDIR/rows"
+		exg-run -j 2 >"$BATS_TEST_TMPDIR/rows"
 	run -0 rows_where status error <"$BATS_TEST_TMPDIR/rows"
 	[ "${#lines[@]}" = 1 ]
-	[ "$(column_of value <"$BATS_TEST_TMPDIR/rows" | grep -c .)" -gt 5000 ]
+	[ "$(rows_where status ok <"$BATS_TEST_TMPDIR/rows" | wc -l)" -gt 5000 ]
 }
 
 @test "the demo shows a dozen instructions beside the model" {
 	run -0 --separate-stderr "$ROOT/examples/demo.sh"
-	[ "$(grep -cE '^[A-Z0-9]+[rmi0-9]+ .* [0-9]\.[0-9]{2} ' <<<"$output")" = 12 ]
-	[[ $output == *latency*throughput*uops*'Bound by '* ]]
+	# A star marks a value with which LLVM disagrees, as it may on any CPU.
+	[ "$(grep -cE '^[A-Z0-9]+[rmi0-9]+ .* [0-9]\.[0-9]{2}\*? ' <<<"$output")" = 12 ]
+	[[ $output != *noisy* ]]
+	[[ $output == *latency*throughput*uops*dot-product.s* ]]
 }
 
 @test "a scalar conversion waits for the register that it merges into" {
 	need_known_cpu
 	measures CVTSS2SDrr_Int latency 'src1->dst' 0.97 5.15 exact
+}
+
+@test "code that NOPs speed up says that it has two speeds" {
+	[ "$CPU" = znver3 ] || skip 'only Zen 3 is known to crowd this instruction'
+	measures VPERMDYrr throughput '' 0.95 1.1
+	table=$(printf 'vpermd %%ymm1, %%ymm0, %%ymm%d\n' 2 3 4 5 | exg-asm | exg-run)
+	read -r low high < <(column_of range <<<"$table")
+	between 3.9 "$low" 4.4
+	between 5.2 "$high" 5.5
+	[[ $(column_of note <<<"$table") == 'two speeds: '* ]]
 }
