@@ -13,10 +13,7 @@
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "pmu/pmu.h"
-#include "run/measurer.h"
-#include "run/probe.h"
-#include "run/record.h"
-#include "run/sweep.h"
+#include "run/run.h"
 #include "llvm/host.h"
 
 enum {
@@ -193,17 +190,13 @@ static int probe(void)
 
 static int show_structure(void)
 {
-	static struct exg_measurer measurer;
-	static struct exg_structure structure;
 	struct exg_error error;
 
 	settings.use_counters = false;
 	if (!options.has_wait)
 		settings.wait = STRUCTURE_WAIT;
-	if (!exg_measurer_open(&measurer, &settings, &cores, NULL, &error) ||
-	    !exg_structure_measure(&structure, &measurer.calibration, &error))
+	if (!exg_probe_structure(&settings, &cores, stdout, &error))
 		exg_die("%s", error.text);
-	exg_structure_write(&structure, settings.cpu, stdout);
 	return exg_cli_finish(EXIT_SUCCESS);
 }
 

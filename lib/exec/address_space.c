@@ -1,4 +1,4 @@
-#include "exec/address_space.h"
+#include "exec/loop.h"
 
 #include <errno.h>
 #include <string.h>

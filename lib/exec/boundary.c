@@ -1,6 +1,5 @@
-#include "exec/boundary.h"
+#include "exec/loop.h"
 
-#include "exec/address_space.h"
 #include "exec/trap.h"
 
 bool exg_boundary_find(const struct exg_code *code, size_t size, const struct exg_setup *setup,

@@ -1,4 +1,4 @@
-#include "exec/cores.h"
+#include "exec/host.h"
 
 #include <errno.h>
 #include <sched.h>

@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "exec/address_space.h"
 #include "exec/bare_process.h"
+#include "exec/loop.h"
 
 /* Cycles. A shorter run that loses its core is far off, and rare, so its fellows outvote it. */
 enum { SHORTEST_WATCHED_RUN = 400000 };

@@ -1,4 +1,4 @@
-#include "exec/image.h"
+#include "exec/loop.h"
 
 #include <cpuid.h>
 #include <string.h>

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "exec/address_space.h"
 #include "exec/harness.h"
 
 enum { LINE_BYTES = 64, RCX = 1, RSP = 4, IN_MEMORY = 16, INT3 = 0xcc };

@@ -3,8 +3,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-#include "exec/address_space.h"
-#include "exec/sizes.h"
+#include "exec/loop.h"
 
 enum {
 	PRIMING_ITERATIONS = 4,

@@ -1,8 +1,8 @@
-/* plan.h: the two loops whose difference is timed, and the trial runs that size them. */
+/* plan.h: the two loops whose difference is timed, and the trial runs that size them. For a body of
+ * 3 cycles, they have 16 and 48 copies, and 63 iterations each. */
 #ifndef EXG_EXEC_PLAN_H
 #define EXG_EXEC_PLAN_H
 
-#include "exec/image.h"
 #include "exec/loop.h"
 #include "measure/machine.h"
 
@@ -38,5 +38,22 @@ bool exg_plan_prime(struct exg_plan *plan, enum exg_length length);
 bool exg_plan_meets_denormals(struct exg_plan *plan);
 /* Runs the first `size` bytes once, and leaves the frame as they left it. */
 bool exg_plan_run_part(struct exg_plan *plan, size_t size);
+
+/* Finds values, for what a setup leaves undefined, on which the body can be planned. Keeps the
+ * request's pointers. Leaves the plan as exg_plan_try does. */
+bool exg_plan_make(struct exg_plan *plan, const struct exg_loop_request *request);
+
+/* How far a body is unrolled, and how long its two runs are */
+
+/* The long loop has this many times the short one's copies, and as many iterations, so that the
+ * cost of the loop cancels with that of the clock. */
+enum { EXG_LONG_FACTOR = 3 };
+
+/* A power of two, up to `most`, of copies that fit so many bytes; at least 1. */
+uint64_t exg_copies_within(const struct exg_loop_request *request, size_t bytes, uint64_t most);
+/* Sets the copies and iterations of the loops, by enum exg_length, for a pass of that many cycles.
+ * Returns how many pairs of runs make a sample. */
+uint64_t exg_sizes_choose(const struct exg_loop_request *request, double per_pass,
+                          uint64_t most_passes, struct exg_loop loops[2]);
 
 #endif

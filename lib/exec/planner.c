@@ -1,6 +1,4 @@
-#include "exec/planner.h"
-
-#include "exec/sizes.h"
+#include "exec/plan.h"
 
 enum {
 	/* Values on which the body faults sooner are used only if no others serve. */

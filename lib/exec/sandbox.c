@@ -1,4 +1,4 @@
-#include "exec/sandbox.h"
+#include "exec/host.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -13,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "exec/address_space.h"
+#include "exec/loop.h"
 #include "pmu/pmu.h"
 
 #define SPARE_BYTES ((rlim_t)256 << 20)

@@ -1,4 +1,4 @@
-#include "exec/sizes.h"
+#include "exec/plan.h"
 
 #include <math.h>
 #include <sys/param.h>

@@ -10,9 +10,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "exec/address_space.h"
 #include "exec/harness.h"
-#include "exec/image.h"
+#include "exec/loop.h"
 
 enum {
 	TICKS_PER_TIMEOUT = 8,

@@ -5,10 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "job/cell.h"
-#include "job/limits.h"
-#include "job/memory.h"
-#include "job/registers.h"
+#include "job/code.h"
+#include "job/columns.h"
 
 static const exg_column columns[] = {
 	EXG_COL_MODE,  EXG_COL_NAME,   EXG_COL_OPCODE,  EXG_COL_CONFIG, EXG_COL_BOUND,

@@ -3,10 +3,10 @@
 #define EXG_JOB_JOB_H
 
 #include "base/mode.h"
+#include "job/code.h"
+#include "job/columns.h"
 #include "job/counter.h"
-#include "job/loops.h"
 #include "job/recording.h"
-#include "job/setup.h"
 #include "table/row.h"
 
 /* Start with a zeroed job; it may be read into again and again. */

@@ -1,11 +1,10 @@
-#include "job/loops.h"
+#include "job/columns.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "job/cell.h"
-#include "job/limits.h"
+#include "job/code.h"
 
 void exg_hex_add(struct exg_buffer *cell, const void *code, size_t length)
 {

@@ -1,12 +1,11 @@
-#include "job/memory.h"
+#include "job/columns.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "job/cell.h"
-#include "job/limits.h"
+#include "job/code.h"
 
 #define RANDOM_PATTERN "random"
 

@@ -1,10 +1,9 @@
-#include "job/registers.h"
+#include "job/columns.h"
 
 #include <string.h>
 #include <strings.h>
 
 #include "base/text.h"
-#include "job/cell.h"
 
 static const char *const general_names[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                             "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};

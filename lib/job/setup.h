@@ -1,5 +1,8 @@
 /* setup.h: the registers and memory that a body starts from, and what it uses.
- * A zeroed setup gives every register its default. A copy by assignment shares the memory list. */
+ * A zeroed setup gives every register its default. A copy by assignment shares the memory list.
+ *
+ *	exg_setup_give(&setup, EXG_SLOT_GENERAL + 3, 7);     rbx is 7
+ */
 #ifndef EXG_JOB_SETUP_H
 #define EXG_JOB_SETUP_H
 
@@ -71,5 +74,14 @@ struct exg_setup {
 /* Fills a register with the value, repeated. */
 void exg_setup_give(struct exg_setup *setup, unsigned slot, uint64_t value);
 void exg_setup_reset(struct exg_setup *setup); /* frees the memory list too */
+
+/* How much one row may ask for; exg(5) states these. */
+enum {
+	EXG_JOB_CODE_BYTES = 256 << 10, /* in hex, and in each other cell of code */
+	EXG_JOB_FILL_BYTES = 1 << 30,   /* one block of the memory column */
+	EXG_JOB_MEMORY_TEXT = 4 << 20,  /* the whole memory cell */
+	EXG_JOB_HELPERS = 64,
+	EXG_JOB_INSTRUCTIONS = 1 << 24, /* in count, breakers, and a helper's links and times */
+};
 
 #endif

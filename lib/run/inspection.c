@@ -1,9 +1,9 @@
-#include "run/inspection.h"
+#include "run/worker.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "exec/boundary.h"
+#include "exec/loop.h"
 
 enum { MOST_INSTRUCTIONS_SEARCHED = 2048 };
 

@@ -1,4 +1,4 @@
-#include "run/measurer.h"
+#include "run/worker.h"
 
 #include <errno.h>
 #include <math.h>
@@ -6,7 +6,6 @@
 
 #include "cpu/cpu.h"
 #include "pmu/pmu.h"
-#include "run/inspection.h"
 #include "run/uops.h"
 #include "llvm/host.h"
 

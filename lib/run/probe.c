@@ -1,4 +1,4 @@
-#include "run/probe.h"
+#include "run/run.h"
 
 #include <cpuid.h>
 #include <sched.h>
@@ -6,12 +6,14 @@
 #include <string.h>
 
 #include "cpu/cpu.h"
-#include "run/measurer.h"
+#include "run/worker.h"
 
 enum { NAME_WIDTH = 21 };
 
 #define WATCH_SECONDS 0.05
 #define QUIET_ENOUGH 0.8 /* share of the readings */
+
+static struct exg_measurer measurer;
 
 static bool tsc_is_invariant(void)
 {
@@ -34,8 +36,6 @@ static double quiet_share(struct exg_timer *timer)
 bool exg_probe_gather(struct exg_probe *probe, const struct exg_settings *settings,
                       struct exg_cores *cores, struct exg_error *error)
 {
-	static struct exg_measurer measurer;
-
 	if (!exg_measurer_open(&measurer, settings, cores, NULL, error))
 		return false;
 	*probe = (struct exg_probe){.cpu = settings->cpu,
@@ -55,6 +55,18 @@ bool exg_probe_gather(struct exg_probe *probe, const struct exg_settings *settin
 	probe->profile = measurer.calibration.profile;
 	probe->width = measurer.timer.gauge.width;
 	probe->uops = exg_uops_survey(measurer.uops);
+	return true;
+}
+
+bool exg_probe_structure(const struct exg_settings *settings, struct exg_cores *cores, FILE *out,
+                         struct exg_error *error)
+{
+	static struct exg_structure structure;
+
+	if (!exg_measurer_open(&measurer, settings, cores, NULL, error) ||
+	    !exg_structure_measure(&structure, &measurer.calibration, error))
+		return false;
+	exg_structure_write(&structure, settings->cpu, out);
 	return true;
 }
 

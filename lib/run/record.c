@@ -1,4 +1,4 @@
-#include "run/record.h"
+#include "run/run.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "run/resume.h"
+#include "run/run.h"
 
 #include <errno.h>
 #include <fcntl.h>

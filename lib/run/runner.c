@@ -1,4 +1,4 @@
-#include "run/runner.h"
+#include "run/run.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "job/job.h"
-#include "run/record.h"
 #include "run/worker.h"
 
 enum {

@@ -1,4 +1,4 @@
-#include "run/service.h"
+#include "run/worker.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -8,8 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "exec/sandbox.h"
-#include "run/measurer.h"
+#include "exec/host.h"
 
 enum { MOST_TASKS = 64, ANSWERS_PER_BATCH = 32, READ_BYTES = 1 << 16 };
 

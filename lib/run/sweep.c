@@ -1,4 +1,4 @@
-#include "run/sweep.h"
+#include "run/run.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

@@ -12,7 +12,7 @@
 
 #include "base/clock.h"
 #include "exec/bare_process.h"
-#include "exec/sandbox.h"
+#include "exec/host.h"
 #include "job/job.h"
 
 enum { READ_BYTES = 1 << 16, SIGNAL_EXIT = 128, MOST_IDLE_CHECKS = 10 };

@@ -2,8 +2,8 @@
 #include "calibrate/calibrate.h"
 #include "check.h"
 #include "cpu/cpu.h"
-#include "exec/boundary.h"
 #include "exec/host.h"
+#include "exec/loop.h"
 #include "job/job.h"
 #include "llvm/host.h"
 

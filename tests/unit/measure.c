@@ -5,10 +5,10 @@
 
 #include "base/alloc.h"
 #include "check.h"
-#include "exec/cores.h"
+#include "exec/host.h"
 #include "measure/row.h"
 #include "measure/samples.h"
-#include "run/probe.h"
+#include "run/run.h"
 
 /* A sample of 1,500 passes more in the long run, with all of its error in that run. */
 static struct exg_timed_sample sample_of(double value)
