@@ -146,11 +146,11 @@ static uint64_t find_stride(const struct followed_pass *pass)
 
 /* These take the same time on any operands, while denormals are flushed. */
 static const char fixed_time_opcodes[] = "NOOP* MOV* VMOV* LEA[136]* ADD* SUB* INC[1368]* "
-                                         "DEC[1368]* AND* OR* XOR* NOT* NEG* CMP[1368]* "
+					 "DEC[1368]* AND* OR* XOR* NOT* NEG* CMP[1368]* "
 					 "TEST[1368]* IMUL* S[AH][LR][1368]*[i1] MULP* MULS* VADD* "
-                                         "VSUB* VMUL* VFM* VFNM* VAND* VOR* VXOR* "
+					 "VSUB* VMUL* VFM* VFNM* VAND* VOR* VXOR* "
 					 "PADD* PSUB* PMUL* PAND* POR* PXOR* VPADD* VPSUB* VPMUL* "
-                                         "VPAND* VPOR* VPXOR* VBROADCAST* VPBROADCAST*";
+					 "VPAND* VPOR* VPXOR* VBROADCAST* VPBROADCAST*";
 
 static bool ignores_data(const struct followed_pass *pass)
 {

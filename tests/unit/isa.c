@@ -134,6 +134,39 @@ static void addresses_are_sums_of_first_values(void)
 	CHECK(exg_interpret(&registers, &code[4], NULL).loaded);
 }
 
+/* Under the sanitizers, this also takes every opcode through the interpreter. */
+static void only_what_is_written_changes(void)
+{
+	static struct exg_registers before, after;
+	const struct exg_symbolic loaded = {.constant = 0x8182838485868788};
+	unsigned tried = 0;
+
+	exg_registers_start(&before);
+	for (int place = 0; place < EXG_PLACE_FLAGS; place++)
+		before.places[place] = loaded;
+	for (unsigned number = 0; number < exg_opcode_count(); number++) {
+		const struct exg_opcode *opcode = exg_opcode_get(number);
+		struct exg_inst mc = {.opcode = number};
+
+		if (opcode->info.pseudo)
+			continue;
+		exg_example_operands(&opcode->info, &mc);
+
+		const struct exg_instruction instruction = exg_instruction_of(&mc);
+		const exg_places written = exg_data_flow_of(&instruction).writes;
+
+		after = before;
+		exg_interpret(&after, &instruction, &loaded);
+		for (int place = 0; place < EXG_PLACE_MEMORY; place++)
+			check_at(written & EXG_PLACE_BIT(place) ||
+			                 exg_symbolic_number(&after.places[place]) ==
+			                         exg_symbolic_number(&before.places[place]),
+			         __FILE__, __LINE__, opcode->info.name);
+		tried++;
+	}
+	CHECK(tried > 15000);
+}
+
 /* What the host's run of an instruction starts from and leaves; rsi points at it. */
 struct host_state {
 	uint8_t memory[64];
@@ -272,6 +305,7 @@ int main(void)
 	RUN(an_idiom_reads_no_register);
 	RUN(fusion_follows_the_cpu);
 	RUN(addresses_are_sums_of_first_values);
+	RUN(only_what_is_written_changes);
 	RUN(constants_fold_as_the_host_computes_them);
 	exg_target_close(target);
 	return finish();
