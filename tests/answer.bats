@@ -60,10 +60,10 @@ compared() {
 
 @test "loops pair by their order in a function though lines move, and time decides, not cycles" {
 	made_up_run 3 'a 10 2 4' 'a 20 0.6 4' 'b 30 0.4 4' >old.tsv
-	made_up_run 2.1 'b 45 0.8 2' 'a 30 0.61 16' 'a 20 0.4 12' 'a 20 0.1 4' 'c 50 0.19 1' >new.tsv
+	made_up_run 2.31 'b 45 0.8 2' 'a 30 0.61 16' 'a 20 0.4 12' 'a 20 0.1 4' 'c 50 0.4 1' >new.tsv
 	run -0 compared
-	[[ $output == 'The whole run: 1.43 times faster'*'2.000 0.500 4 times faster a, t.c:20'* ]]
-	[[ $output == *'0.400 0.800 2 times slower b'*'0.600 0.610 no change a, t.c:30'*'0.190 new c'* ]]
+	[[ $output == 'The whole run: 1.3 times faster'*'2.000 0.500 4 times faster a, t.c:20'* ]]
+	[[ $output == *'0.400 0.800 2 times slower b'*'0.600 0.610 no change a, t.c:30'*'0.400 new c'* ]]
 	[ "$(exg --against old.tsv --format tsv new.tsv | column_of speedup | head -n 1)" = 0.50 ]
 }
 

@@ -10,11 +10,14 @@
 #include "base/map.h"
 #include "base/text.h"
 
-/* Runs of one program differ by about this share, beyond what shows within a run. */
-#define RUN_TO_RUN 0.025
+/* Standard errors between runs of one program; tests/accuracy/against.sh tries them. */
+#define DRIFT 0.02       /* of any time */
+#define MOST_WANDER 0.05 /* of the time of a loop whose speed wanders within a run */
+#define MISPLACED 0.008  /* of the run: time that goes now to one loop, now to its neighbour */
+#define SIGNIFICANT 3    /* standard errors; a run has several loops to be wrong about */
 
-#define SIGNIFICANT 2.5    /* standard errors */
 #define WORTH_LISTING 0.03 /* of either run */
+#define WORTH_LISTING_ALONE 0.15
 #define MOST_OF_A_RUN 0.5
 
 enum run_side { BEFORE, AFTER, SIDES };
@@ -174,17 +177,17 @@ static struct pairing whole_of(const struct run_comparison *comparison)
 	return whole;
 }
 
-/* As a share of the time, squared. A loop whose speed wanders within a run does so between runs. */
+/* The standard error of one side's time, as a share of it, squared. */
 static double variance_of(const struct pairing *pairing, enum run_side side)
 {
 	const struct exg_hot_spot *spot = pairing->hottest[side];
-	const double seconds = pairing->seconds[side];
-	const double share = seconds / exg_spot_number(spot, EXG_COL_RUN_SECONDS);
+	const double share = pairing->seconds[side] / exg_spot_number(spot, EXG_COL_RUN_SECONDS);
 	const double samples = exg_spot_number(spot, EXG_COL_SAMPLE_COUNT);
-	const double wander = exg_spot_number(spot, EXG_COL_OBSERVED_SPREAD) /
-	                      exg_spot_number(spot, EXG_COL_OBSERVED) / 4;
+	const double spread = exg_spot_number(spot, EXG_COL_OBSERVED_SPREAD) /
+	                      exg_spot_number(spot, EXG_COL_OBSERVED);
+	const double wander = spread > 0 ? fmin(spread / 4, MOST_WANDER) : 0;
 
-	return RUN_TO_RUN * RUN_TO_RUN + fmax(wander * wander, 0) +
+	return pow(DRIFT, 2) + pow(wander, 2) + pow(MISPLACED / share, 2) +
 	       fmax((1 - share) / (share * samples), 0);
 }
 
@@ -298,9 +301,14 @@ void exg_view_comparison(const struct exg_hot_spots *run, const struct exg_hot_s
 	                                               .shown = EXG_IF_FILLED});
 	qsort(comparison.items, comparison.count, sizeof *comparison.items, by_falling_time);
 	for (const struct pairing *pairing = comparison.items;
-	     pairing < comparison.items + comparison.count; pairing++)
-		if (full || pairing->seconds[BEFORE] >= WORTH_LISTING * whole.seconds[BEFORE] ||
-		    pairing->seconds[AFTER] >= WORTH_LISTING * whole.seconds[AFTER])
+	     pairing < comparison.items + comparison.count; pairing++) {
+		const double least = pairing->hottest[BEFORE] && pairing->hottest[AFTER]
+		                             ? WORTH_LISTING
+		                             : WORTH_LISTING_ALONE;
+
+		if (full || pairing->seconds[BEFORE] >= least * whole.seconds[BEFORE] ||
+		    pairing->seconds[AFTER] >= least * whole.seconds[AFTER])
 			add_pairing(pairing, view);
+	}
 	comparison_free(&comparison);
 }

@@ -152,7 +152,8 @@ static void print_lines(const struct exg_sink *sink, const struct exg_hot_spot *
 	struct exg_hot_lines lines = exg_hot_lines_of(spot, 0);
 	struct exg_view view = {.sink = sink, .indent = 2};
 	const char *const headings[] = {"time", lines.count ? basename(lines.items[0].file) : "",
-	                                "", ""};
+	                                "",
+	                                lines.count && !*lines.items[0].file ? "instruction" : ""};
 
 	for (size_t i = 0; i < EXG_COUNT(headings); i++)
 		exg_view_column(&view, (struct exg_view_column){.name = "",

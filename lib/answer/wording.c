@@ -144,11 +144,14 @@ void exg_say_time(const struct exg_hot_spot *spot, struct exg_buffer *out)
 	}
 	exg_buffer_printf(out, "%s%s cycles an iteration", is_rough(spot) ? "roughly " : "",
 	                  exg_cycles_text(cycles).text);
-	if (spread > 0)
-		exg_buffer_printf(
-			out, " (%s to %s over %s)", exg_cycles_text(fmax(cycles - spread, 0)).text,
-			exg_cycles_text(cycles + spread).text,
-			*exg_row_get(spot->row, EXG_COL_PHASES) ? "its main phase" : "the run");
+	if (spread > cycles / 2)
+		exg_buffer_printf(out, " (with a wide spread over the run: %s)",
+		                  exg_cycles_text(spread).text);
+	else if (spread > 0)
+		exg_buffer_printf(out, " (%s to %s over %s)", exg_cycles_text(cycles - spread).text,
+		                  exg_cycles_text(cycles + spread).text,
+		                  *exg_row_get(spot->row, EXG_COL_PHASES) ? "its main phase"
+		                                                          : "the run");
 }
 
 /* Lists a cell's NAME and SHARE words as "memcpy (40 %), free (8 %)". Returns how many. */
