@@ -146,27 +146,6 @@ bool exg_is_idiom(const struct exg_instruction *instruction)
 	       equal_sources(instruction, &reg) == 2 && exg_register_describe(reg).bits >= 32;
 }
 
-int exg_register_place(int64_t reg)
-{
-	const struct exg_register part = exg_register_describe((unsigned)reg);
-	const int index = (int)part.index;
-
-	switch (part.file) {
-	case EXG_FILE_GENERAL:
-		return index < EXG_PLACE_VECTOR ? index : EXG_PLACE_APX + index - EXG_PLACE_VECTOR;
-	case EXG_FILE_VECTOR:
-		return EXG_PLACE_VECTOR + index;
-	case EXG_FILE_MASK:
-		return EXG_PLACE_MASK + index;
-	case EXG_FILE_MMX:
-		return EXG_PLACE_MMX + index;
-	case EXG_FILE_FLAGS:
-		return EXG_PLACE_FLAGS;
-	default:
-		return EXG_NO_PLACE;
-	}
-}
-
 /* For the flags, `carry` and `others` say which of their two places are meant. */
 static void add(struct exg_dependencies *list, struct exg_dependency dependency, bool carry,
                 bool others)

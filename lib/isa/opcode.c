@@ -74,6 +74,27 @@ int exg_operand_with_role(const struct exg_opcode_info *info, enum exg_operand_r
 	return -1;
 }
 
+int exg_register_place(int64_t reg)
+{
+	const struct exg_register part = exg_register_describe((unsigned)reg);
+	const int index = (int)part.index;
+
+	switch (part.file) {
+	case EXG_FILE_GENERAL:
+		return index < EXG_PLACE_VECTOR ? index : EXG_PLACE_APX + index - EXG_PLACE_VECTOR;
+	case EXG_FILE_VECTOR:
+		return EXG_PLACE_VECTOR + index;
+	case EXG_FILE_MASK:
+		return EXG_PLACE_MASK + index;
+	case EXG_FILE_MMX:
+		return EXG_PLACE_MMX + index;
+	case EXG_FILE_FLAGS:
+		return EXG_PLACE_FLAGS;
+	default:
+		return EXG_NO_PLACE;
+	}
+}
+
 static struct exg_register first_member(int register_class)
 {
 	return exg_register_describe(exg_register_class(register_class).members[0]);
