@@ -129,7 +129,7 @@ edited() {
 @test "a row's code can make no system call, and cannot run for ever" {
 	page='s/start=[0-9a-f]+/start=7000000000/; s/ r16=[0-9a-f]*.*/ 7000000000='
 	edited "${page}b8270000000f05/" # getpid
-	[ "$(cell reason)" = 'fault: system call 39 refused (SIGSYS)' ]
+	[ "$(cell reason)" = 'fault: system call getpid refused (SIGSYS)' ]
 	output=$({ sed -E "${page}ebfe/" "$NEST" && cat "$NEST"; } | exg-run --wait 0 --timeout 0.1)
 	[[ $(cell reason 1) == timeout:* ]]
 	[[ $(cell status 2) =~ ok|noisy ]]

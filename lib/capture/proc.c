@@ -132,11 +132,3 @@ bool exg_is_secret(pid_t thread, const uint64_t *addresses, size_t count)
 	exg_mappings_free(&mappings);
 	return secret;
 }
-
-#include <seccomp.h>
-__attribute__((weak)) const char *exg_system_call_name(uint64_t number)
-{
-	const char *name = seccomp_syscall_resolve_num_arch(SCMP_ARCH_X86_64, (int)number);
-
-	return name ? name : "unknown";
-}

@@ -109,5 +109,4 @@ void exg_sampler_end(struct exg_ending *ending);
 /* Returns once no thread is traced: one that was left behind may still be in a cut call. */
 void exg_sampler_drain(void);
 
-const char *exg_system_call_name(uint64_t number);
 #endif

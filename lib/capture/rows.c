@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "capture/profile.h"
 #include "exec/trap.h"
 
@@ -21,7 +22,8 @@ static const char column_names[] =
 	"stride "
 	"bytes typical flips forwards denormals splits experiments suspects shared run_seconds "
 	"run_kernel "
-	"run_exit timeline llvm sched_class opcode_index form count asm hex insts sizes addresses "
+	"run_exit sample_count timeline llvm sched_class opcode_index form count asm hex insts "
+        "sizes addresses "
 	"detour "
 	"blocks meetings samples needs needed_by regs loop";
 
@@ -43,14 +45,9 @@ struct report {
 	size_t *holders;            /* by visit */
 	double *weights;            /* by location: the seconds that the row at hand spent there */
 	double cycle, kernel;       /* in seconds */
+	double squares;             /* of the samples' seconds */
 	struct exg_row *row;
 };
-
-/* For four digits, and no exponent. */
-static int decimals_of(double value)
-{
-	return value >= 1000 ? 0 : value >= 100 ? 1 : value >= 10 ? 2 : 3;
-}
 
 static size_t tally_add(struct tally *tally, const char *name, double seconds)
 {
@@ -265,42 +262,37 @@ static void write_samples(const struct report *report, const struct exg_snapshot
 	free(on_path);
 }
 
+static struct exg_figure in_cycles(const struct report *report, double seconds, int digits)
+{
+	return exg_figure(seconds / report->cycle, digits);
+}
+
 static void write_timing(const struct report *report, const struct exg_timing *timing,
                          const double shares[SLICES])
 {
 	const double slice = report->profile->seconds / SLICES;
+	const struct exg_phase *phases = timing->phases.items;
 	struct exg_buffer cell = {0};
 
 	for (size_t i = 0; i < SLICES; i++) {
 		const double time =
 			exg_timing_between(timing, (double)i * slice, (double)(i + 1) * slice);
 
-		exg_buffer_printf(&cell, i ? " %.2f:" : "%.2f:", fmin(shares[i] / slice, 1));
-		if (time > 0)
-			exg_buffer_printf(&cell, "%.*f", decimals_of(time / report->cycle),
-			                  time / report->cycle);
+		exg_buffer_printf(&cell, i ? " %.2f:%s" : "%.2f:%s", fmin(shares[i] / slice, 1),
+		                  time > 0 ? in_cycles(report, time, 3).text : "");
 	}
 	exg_row_take(report->row, EXG_COL_TIMELINE, &cell);
-	if (!timing->phases.count)
-		return;
-	for (size_t i = 0; timing->phases.count > 1 && i < timing->phases.count; i++) {
-		const double cycles = timing->phases.items[i].time / report->cycle;
-
-		exg_buffer_separate(&cell, " ");
-		exg_buffer_printf(&cell, "%.*f:%.2f", decimals_of(cycles), cycles,
-		                  timing->phases.items[i].share);
-	}
+	for (size_t i = 0; timing->phases.count > 1 && i < timing->phases.count; i++)
+		exg_buffer_printf(&cell, i ? " %s:%.2f" : "%s:%.2f",
+		                  in_cycles(report, phases[i].time, 4).text, phases[i].share);
 	exg_row_take(report->row, EXG_COL_PHASES, &cell);
-
-	const double time = timing->phases.items[0].time;
-	const int decimals = decimals_of(time / report->cycle);
-
-	exg_row_setf(report->row, EXG_COL_OBSERVED, "%.*f", decimals, time / report->cycle);
-	exg_row_setf(report->row, EXG_COL_OBSERVED_SPREAD, "%.*f", decimals,
-	             timing->spread / report->cycle);
-	exg_row_setf(report->row, EXG_COL_OBSERVED_ERROR, "%.*f", decimals,
-	             timing->error / report->cycle);
-	exg_row_setf(report->row, EXG_COL_NANOSECONDS, "%.*f", decimals_of(1e9 * time), 1e9 * time);
+	if (!phases)
+		return;
+	exg_row_set(report->row, EXG_COL_OBSERVED, in_cycles(report, phases->time, 4).text);
+	exg_row_set(report->row, EXG_COL_OBSERVED_SPREAD,
+	            in_cycles(report, timing->spread, 2).text);
+	exg_row_set(report->row, EXG_COL_OBSERVED_ERROR, in_cycles(report, timing->error, 2).text);
+	exg_row_set(report->row, EXG_COL_NANOSECONDS, exg_figure(1e9 * phases->time, 4).text);
 }
 
 /* The latest of the best that were taken in the phase that the row reports. */
@@ -352,6 +344,8 @@ static void write_run(const struct report *report, double seconds)
 	exg_row_setf(row, EXG_COL_SECONDS, "%.4f", seconds);
 	exg_row_setf(row, EXG_COL_RUN_SECONDS, "%.4f", outcome->seconds);
 	exg_row_setf(row, EXG_COL_RUN_KERNEL, "%.4f", report->kernel);
+	exg_row_setf(row, exg_column_named("sample_count"), "%.0f",
+	             pow(report->profile->seconds, 2) / report->squares);
 	exg_row_set(row, EXG_COL_LLVM, EXG_LLVM_VERSION);
 	if (WIFSIGNALED(outcome->status))
 		exg_row_setf(row, EXG_COL_RUN_EXIT, "signal %d", WTERMSIG(outcome->status));
@@ -449,6 +443,7 @@ static struct holder *rank_holders(struct report *report, double least, size_t *
 	for (size_t i = 0; i < profile->visits.count; i++) {
 		const struct exg_visit *visit = &profile->visits.items[i];
 
+		report->squares += visit->seconds * visit->seconds;
 		report->kernel += visit->kernel == EXG_USER_CODE ? 0 : visit->seconds;
 		report->holders[i] =
 			visit->loop

@@ -6,8 +6,7 @@
 #include "base/text.h"
 #include "capture/profile.h"
 #include "exec/trap.h"
-#include "isa/exact.h"
-#include "isa/features.h"
+#include "isa/names.h"
 
 #define GAPS_WORTH_A_NOTE 0.02 /* as a share of the instructions */
 #define MOSTLY 0.9             /* of the iterations */
@@ -72,8 +71,8 @@ static void describe_path(struct exg_row *row, struct exg_target *target,
 	exg_row_setf(row, EXG_COL_TYPICAL, "%.2f", iteration->typical);
 	exg_row_setf(row, EXG_COL_FLIPS, "%.3f", iteration->flips);
 	if (iteration->detour.length)
-		exg_row_setf(row, EXG_COL_DETOUR, "%s:%.4g", iteration->detour.data,
-		             iteration->detour_share);
+		exg_row_setf(row, EXG_COL_DETOUR, "%s:%s", iteration->detour.data,
+		             exg_figure(iteration->detour_share, 4).text);
 }
 
 /* A feature that this CPU lacks is not needed: the instruction ran here as a hint, or as an older

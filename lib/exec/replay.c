@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "exec/bare_process.h"
+#include "exec/trap.h"
 
 /* Switching to the bare process cools the first-level caches for some thousand ticks. A recording
  * shorter than this is run several times in a row, and the first run only warms them. */
@@ -78,8 +79,7 @@ static bool explain(const struct exg_halt *halt, struct exg_replay_failure *fail
 	case SIGVTALRM:
 		return exg_fail(reason, "timeout: still running after %g s", replay.runs.timeout);
 	case SIGSYS:
-		return exg_fail(reason, "fault: system call %" PRIu64 " refused (SIGSYS)",
-		                halt->address);
+		return exg_fail(reason, "fault: system call %s refused (SIGSYS)", exg_system_call_name(halt->address));
 	case SIGKILL:
 		return exg_fail(reason, "fault: the process that runs captured loops has died");
 	default:
