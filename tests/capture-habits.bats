@@ -26,7 +26,7 @@ step_of() {
 	column_of blocks <row.tsv | tr ' ' '\n' |
 		awk -F: '{ print; misses += $5 } END { exit !(misses > 0.45 && misses < 0.55) }'
 	[[ $(column_of detour <row.tsv) == *:0.3* ]]
-	[[ $(exg-info --explain row.tsv) == *'Bound by mispredicted branches'* ]]
+	[[ $(exg-info --explain row.tsv) == *'Bound by mispredictions'* ]]
 }
 
 @test "a histogram's loads meet the stores that its data decides" {

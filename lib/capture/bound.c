@@ -17,14 +17,14 @@ static const struct comparison {
 	{"CMP", 1, 0}, {"SUB", 1, 0}, {"ADD", -1, 0}, {"DEC", 0, 1}, {"INC", 0, -1}, {"TEST", 0, 0},
 };
 
-struct side {
+struct compared {
 	struct exg_bound_change place; /* size 0 if it cannot be changed */
 	int64_t value;
 };
 
 struct reading {
 	const struct comparison *comparison;
-	struct side sides[2];
+	struct compared sides[2];
 	size_t count;
 };
 
@@ -54,11 +54,11 @@ static int64_t sign_extended(uint64_t value, size_t size)
 }
 
 /* `loaded_from` has, for each register, the address that its value has just come from, or 0. */
-static struct side register_side(int reg, size_t size, const struct exg_thread_state *state,
-                                 const uint64_t *loaded_from)
+static struct compared register_side(int reg, size_t size, const struct exg_thread_state *state,
+                                     const uint64_t *loaded_from)
 {
-	return (struct side){{size, loaded_from[reg] ? -1 : reg, loaded_from[reg], 0},
-	                     sign_extended(state->general[reg], size)};
+	return (struct compared){{size, loaded_from[reg] ? -1 : reg, loaded_from[reg], 0},
+	                         sign_extended(state->general[reg], size)};
 }
 
 static bool read_sides(struct reading *reading, const struct exg_instruction *setter, size_t size,
@@ -71,7 +71,7 @@ static bool read_sides(struct reading *reading, const struct exg_instruction *se
 		reading->sides[reading->count++] = register_side(EXG_RAX, size, state, loaded_from);
 	for (unsigned i = info->def_count; i < info->operand_count && reading->count < 2; i++) {
 		const int64_t operand = setter->mc.operands[i].value;
-		struct side *side = &reading->sides[reading->count++];
+		struct compared *side = &reading->sides[reading->count++];
 
 		if ((int)i == info->memory_operand) {
 			const uint64_t address = exg_operand_address(setter, state);
@@ -79,15 +79,17 @@ static bool read_sides(struct reading *reading, const struct exg_instruction *se
 
 			if (exg_mirror_read(mirror, address, &value, size) != size)
 				return false;
-			*side = (struct side){{size, -1, address, 0}, sign_extended(value, size)};
+			*side = (struct compared){{size, -1, address, 0},
+			                          sign_extended(value, size)};
 			i += EXG_MEM_OPERANDS - 1;
 		} else if (info->operands[i].role == EXG_ROLE_IMMEDIATE) {
 			size_t width = size < sizeof(int32_t) || exg_ends_with(info->name, "i8")
 			                       ? 0
 			                       : sizeof(int32_t);
 
-			*side = (struct side){{width, -1, exg_instruction_end(setter) - width, 0},
-			                      sign_extended((uint64_t)operand, size)};
+			*side = (struct compared){
+				{width, -1, exg_instruction_end(setter) - width, 0},
+				sign_extended((uint64_t)operand, size)};
 		} else if (exg_general_number(operand) >= 0) {
 			*side = register_side(exg_general_number(operand), size, state,
 			                      loaded_from);

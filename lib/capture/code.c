@@ -11,7 +11,7 @@
 static const char *const library_sources[] = {"/usr/include/", "/usr/lib/", "/usr/bin/../",
                                               "/rustc/"};
 
-static struct exg_mappings *mappings_of(struct exg_code *code, uint64_t image)
+static struct exg_mappings *mappings_of(struct exg_code_map *code, uint64_t image)
 {
 	const size_t number = exg_map_add(&code->image_numbers, &image, sizeof image);
 
@@ -20,8 +20,8 @@ static struct exg_mappings *mappings_of(struct exg_code *code, uint64_t image)
 	return &code->images.items[number];
 }
 
-static size_t module_of(struct exg_code *code, const struct exg_sample *sample,
-                        const struct exg_mappings *mappings, const struct exg_mapping *mapping)
+static size_t module_of(struct exg_code_map *code, const struct exg_thread_sample *sample,
+                        const struct exg_mappings *mappings, const struct exg_vma *mapping)
 {
 	const bool is_file = mapping->path[0] == '/';
 	const uint64_t key[] = {sample->image, mapping->address};
@@ -30,7 +30,7 @@ static size_t module_of(struct exg_code *code, const struct exg_sample *sample,
 			: exg_map_add(&code->module_numbers, key, sizeof key);
 
 	if (number == code->modules.count) {
-		const struct exg_mapping *first = mappings->items;
+		const struct exg_vma *first = mappings->items;
 
 		while (first < mapping && !first->executable)
 			first++;
@@ -43,17 +43,18 @@ static size_t module_of(struct exg_code *code, const struct exg_sample *sample,
 	return number;
 }
 
-void exg_code_start(struct exg_code *code)
+void exg_code_start(struct exg_code_map *code)
 {
 	exg_map_add(&code->module_numbers, "", 0);
 	*EXG_PUSH(&code->modules) = (struct exg_module){.path = exg_strdup("code")};
 	*EXG_PUSH(&code->locations) = (struct exg_location){0};
 }
 
-size_t exg_code_locate(struct exg_code *code, const struct exg_sample *sample, uint64_t address)
+size_t exg_code_locate(struct exg_code_map *code, const struct exg_thread_sample *sample,
+                       uint64_t address)
 {
 	struct exg_mappings *mappings = mappings_of(code, sample->image);
-	const struct exg_mapping *mapping = exg_mapping_at(mappings, address);
+	const struct exg_vma *mapping = exg_mapping_at(mappings, address);
 
 	if (!mapping || !mapping->executable) {
 		exg_mappings_read(mappings, sample->thread, "maps");
@@ -91,11 +92,11 @@ static bool follows_call(pid_t thread, uint64_t address)
 	        (before[4] == 0xff && (before[5] & 0x38) == 0x10));
 }
 
-size_t exg_code_find_caller(struct exg_code *code, const struct exg_sample *sample,
+size_t exg_code_find_caller(struct exg_code_map *code, const struct exg_thread_sample *sample,
                             const uint32_t *stack, size_t count)
 {
 	const struct exg_mappings *mappings = mappings_of(code, sample->image);
-	const struct exg_mapping *program = mappings->items;
+	const struct exg_vma *program = mappings->items;
 
 	while (program < mappings->items + mappings->count && !program->executable)
 		program++;
@@ -109,7 +110,7 @@ size_t exg_code_find_caller(struct exg_code *code, const struct exg_sample *samp
 	return 0;
 }
 
-bool exg_is_repeated_at(const struct exg_code *code, size_t location)
+bool exg_is_repeated_at(const struct exg_code_map *code, size_t location)
 {
 	const uint8_t *bytes = code->locations.items[location].bytes;
 	const uint8_t opcode = (bytes[1] & 0xf0) == 0x40 ? bytes[2] : bytes[1]; /* after REX */
@@ -117,7 +118,7 @@ bool exg_is_repeated_at(const struct exg_code *code, size_t location)
 	return (bytes[0] & 0xfe) == 0xf2 && opcode >= 0xa4 && opcode <= 0xaf;
 }
 
-uint64_t exg_code_address(const struct exg_code *code, size_t location, uint64_t image)
+uint64_t exg_code_address(const struct exg_code_map *code, size_t location, uint64_t image)
 {
 	const struct exg_location *at = &code->locations.items[location];
 	const char *path = code->modules.items[at->module].path;
@@ -130,16 +131,16 @@ uint64_t exg_code_address(const struct exg_code *code, size_t location, uint64_t
 	return at->linked;
 }
 
-struct search {
-	struct exg_source *source;
+struct frame_search {
+	struct exg_source_line *source;
 	const char *wanted;
 	bool has_own_source;
 };
 
 static void take_frame(const struct exg_source_frame *frame, void *context)
 {
-	struct search *search = context;
-	struct exg_source *source = search->source;
+	struct frame_search *search = context;
+	struct exg_source_line *source = search->source;
 
 	source->depth++;
 	exg_buffer_clear(&source->symbol);
@@ -162,8 +163,8 @@ static void take_frame(const struct exg_source_frame *frame, void *context)
 		search->has_own_source &= !exg_starts_with(frame->file, library_sources[i]);
 }
 
-void exg_code_describe(const struct exg_code *code, size_t location, bool before,
-                       const char *wanted, struct exg_source *source)
+void exg_code_describe(const struct exg_code_map *code, size_t location, bool before,
+                       const char *wanted, struct exg_source_line *source)
 {
 	const struct exg_location *at = &code->locations.items[location];
 	const char *path = code->modules.items[at->module].path;
@@ -172,7 +173,7 @@ void exg_code_describe(const struct exg_code *code, size_t location, bool before
 	source->is_wanted = !wanted;
 	if (*path == '/')
 		exg_symbolize(path, at->linked - before, take_frame,
-		              &(struct search){.source = source, .wanted = wanted});
+		              &(struct frame_search){.source = source, .wanted = wanted});
 	if (!source->symbol.length)
 		exg_buffer_puts(&source->symbol, *path == '/' ? strrchr(path, '/') + 1 : path);
 }
@@ -183,7 +184,7 @@ void exg_name_data(pid_t thread, uint64_t address, struct exg_buffer *name)
 
 	exg_mappings_read(&mappings, thread, "maps");
 
-	const struct exg_mapping *mapping = exg_mapping_at(&mappings, address);
+	const struct exg_vma *mapping = exg_mapping_at(&mappings, address);
 
 	/* A file's zeroed data lies in plain memory, right after it. */
 	if (mapping && !*mapping->path && mapping > mappings.items &&
@@ -194,15 +195,15 @@ void exg_name_data(pid_t thread, uint64_t address, struct exg_buffer *name)
 	exg_mappings_free(&mappings);
 }
 
-void exg_source_clear(struct exg_source *source)
+void exg_source_clear(struct exg_source_line *source)
 {
 	exg_buffer_free(&source->function);
 	exg_buffer_free(&source->file);
 	exg_buffer_free(&source->symbol);
-	*source = (struct exg_source){0};
+	*source = (struct exg_source_line){0};
 }
 
-void exg_code_end(struct exg_code *code)
+void exg_code_end(struct exg_code_map *code)
 {
 	for (size_t i = 0; i < code->modules.count; i++)
 		free(code->modules.items[i].path);

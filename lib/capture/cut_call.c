@@ -67,6 +67,11 @@ static bool is_returning(const struct user_regs_struct *registers)
 	return (long long)registers->orig_rax >= 0 && registers->rcx == registers->rip;
 }
 
+bool exg_is_cut_short(uint64_t result)
+{
+	return -result == EINTR || (-result >= FIRST_RESTART && -result <= LAST_RESTART);
+}
+
 void exg_cut_call_retry(pid_t thread, struct user_regs_struct registers)
 {
 	if (!is_returning(&registers) || (long long)registers.rax != -EINTR ||
@@ -207,8 +212,7 @@ bool exg_cut_call_continue(struct exg_cut_call *call, pid_t thread, int status)
 		if ((call->entered = !call->entered))
 			return true;
 		call->registers.rax += moved > 0 ? now.rax : 0;
-		failed = moved <= 0 && moved != -EINTR &&
-		         (-moved < FIRST_RESTART || -moved > LAST_RESTART);
+		failed = moved <= 0 && !exg_is_cut_short(now.rax);
 	}
 	now = call->registers;
 	if (failed || is_real_interruption(thread, status) ||

@@ -3,7 +3,7 @@
  * group, so a signal that reaches it has reached the program too. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -53,7 +53,7 @@ static void abandon(int signal)
 		kill(shared->program, SIGKILL);
 }
 
-static int work_and_drain(int (*work)(void *), void *context, bool launches, pid_t supervisor)
+static int run_worker(int (*work)(void *), void *context, bool launches, pid_t supervisor)
 {
 	sigset_t blocked;
 
@@ -76,7 +76,6 @@ static int work_and_drain(int (*work)(void *), void *context, bool launches, pid
 	shared->finished = true;
 	if (getppid() == supervisor)
 		kill(supervisor, SIGCHLD);
-	exg_sampler_drain();
 	return 0;
 }
 
@@ -117,7 +116,7 @@ int exg_supervise(int (*work)(void *), void *context, bool launches, struct exg_
 	const pid_t worker = shared == MAP_FAILED ? -1 : fork();
 
 	if (worker == 0)
-		_exit(work_and_drain(work, context, launches, supervisor));
+		exit(run_worker(work, context, launches, supervisor));
 	if (worker < 0) {
 		exg_fail(error, "cannot start a process: %s", strerror(errno));
 		return -1;

@@ -1,4 +1,6 @@
 #include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 
 #include "base/alloc.h"
 #include "capture/profile.h"
@@ -7,8 +9,10 @@
 enum { FEWEST_PASSES = 4 };
 /* A loop that the thread is not in is only noted if it has this share of the trace's work. */
 #define WORTH_NOTING 0.005
+#define FIRST_WINDOW 0.0003 /* seconds */
 
-static struct exg_claim *find_claim(const struct exg_profile *profile, size_t loop, size_t location)
+static struct exg_claim *find_claim(const struct exg_run_profile *profile, size_t loop,
+                                    size_t location)
 {
 	size_t number = profile->code.locations.items[location].first_claim;
 
@@ -17,7 +21,7 @@ static struct exg_claim *find_claim(const struct exg_profile *profile, size_t lo
 	return number ? &profile->claims.items[number] : NULL;
 }
 
-const struct exg_claim *exg_claim_of(const struct exg_profile *profile, size_t loop,
+const struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size_t loop,
                                      size_t location)
 {
 	return find_claim(profile, loop, location);
@@ -29,15 +33,15 @@ static size_t length_of(const struct exg_basic_block *block)
 	return block->count ? block->count : 1;
 }
 
-static size_t location_in(struct exg_profile *profile, const struct exg_survey *survey,
+static size_t location_in(struct exg_run_profile *profile, const struct exg_survey *survey,
                           const struct exg_basic_block *block, size_t i)
 {
 	return block->count ? survey->locations[block->first + i]
 	                    : exg_code_locate(&profile->code, survey->sample, block->address);
 }
 
-static void claim_block(struct exg_profile *profile, const struct exg_survey *survey, size_t number,
-                        struct exg_claim wanted)
+static void claim_block(struct exg_run_profile *profile, const struct exg_survey *survey,
+                        size_t number, struct exg_claim wanted)
 {
 	const struct exg_basic_block *block = &survey->trace.translator.blocks.items[number];
 
@@ -62,7 +66,7 @@ static void claim_block(struct exg_profile *profile, const struct exg_survey *su
 }
 
 /* What the loop calls, and what lies between its entries if that is little. */
-static void claim_surroundings(struct exg_profile *profile, const struct exg_survey *survey)
+static void claim_surroundings(struct exg_run_profile *profile, const struct exg_survey *survey)
 {
 	const struct exg_stretch *stretch = &survey->stretch;
 	const size_t count = survey->trace.translator.blocks.count;
@@ -88,7 +92,7 @@ static void claim_surroundings(struct exg_profile *profile, const struct exg_sur
 	free(claims);
 }
 
-static void locate_instructions(struct exg_profile *profile, struct exg_survey *survey)
+static void locate_instructions(struct exg_run_profile *profile, struct exg_survey *survey)
 {
 	const struct exg_translator *translator = &survey->trace.translator;
 
@@ -129,7 +133,7 @@ static bool find_member(const struct exg_survey *survey, const bool *members, si
 	return false;
 }
 
-static size_t loop_with_head(const struct exg_profile *profile, size_t head)
+static size_t loop_with_head(const struct exg_run_profile *profile, size_t head)
 {
 	size_t loop = profile->loops.count - 1;
 
@@ -140,7 +144,7 @@ static size_t loop_with_head(const struct exg_profile *profile, size_t head)
 
 /* The loop that the cycles with that top are, or belong to; 0 if they are not worth one.
  * `owners` has the innermost loop of each block so far. */
-static size_t identify(struct exg_profile *profile, struct exg_survey *survey, uint32_t top,
+static size_t identify(struct exg_run_profile *profile, struct exg_survey *survey, uint32_t top,
                        const size_t *owners, struct exg_stretch *cycles)
 {
 	const struct exg_basic_block *blocks = survey->trace.translator.blocks.items;
@@ -158,7 +162,8 @@ static size_t identify(struct exg_profile *profile, struct exg_survey *survey, u
 	if (!loop && survey->graph.runs[cycles->head] >=
 	                     FEWEST_PASSES * exg_loop_entries(&survey->graph, cycles->members)) {
 		loop = profile->loops.count;
-		*EXG_PUSH(&profile->loops) = (struct exg_loop){.head = head};
+		*EXG_PUSH(&profile->loops) =
+			(struct exg_hot_loop){.head = head, .window = FIRST_WINDOW};
 	}
 	if (!loop ||
 	    !find_member(survey, cycles->members, profile->loops.items[loop].head, &cycles->head))
@@ -186,7 +191,7 @@ static double work_of(const struct exg_survey *survey, const bool *members)
 	return work;
 }
 
-void exg_survey_loops(struct exg_profile *profile, struct exg_survey *survey)
+void exg_survey_loops(struct exg_run_profile *profile, struct exg_survey *survey)
 {
 	const size_t count = survey->trace.translator.blocks.count;
 	size_t *owners = exg_alloc(count, sizeof *owners), nearest = SIZE_MAX;
@@ -232,10 +237,10 @@ void exg_survey_loops(struct exg_profile *profile, struct exg_survey *survey)
 
 /* Larger is closer. Of two loops that call one function, the stack may show which it was, or else
  * the one that was last seen is the likelier. */
-static double rank(const struct exg_profile *profile, const struct exg_claim *claim,
+static double rank(const struct exg_run_profile *profile, const struct exg_claim *claim,
                    const struct exg_visit *visit)
 {
-	const struct exg_loop *loop = &profile->loops.items[claim->loop];
+	const struct exg_hot_loop *loop = &profile->loops.items[claim->loop];
 	const struct exg_claim *call = find_claim(profile, claim->loop, visit->caller);
 
 	if (claim->closeness == EXG_OWN)
@@ -245,7 +250,7 @@ static double rank(const struct exg_profile *profile, const struct exg_claim *cl
 	       0.5 / (double)loop->own_count;
 }
 
-size_t exg_loop_of(struct exg_profile *profile, const struct exg_visit *visit)
+size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visit)
 {
 	const struct exg_claim *claims = profile->claims.items, *best = NULL;
 
@@ -259,8 +264,8 @@ size_t exg_loop_of(struct exg_profile *profile, const struct exg_visit *visit)
 	return best ? best->loop : 0;
 }
 
-void exg_mix_add(struct exg_profile *profile, struct exg_mix *mix, const struct exg_survey *survey,
-                 size_t first, size_t last)
+void exg_mix_add(struct exg_run_profile *profile, struct exg_mix *mix,
+                 const struct exg_survey *survey, size_t first, size_t last)
 {
 	const struct exg_translator *translator = &survey->trace.translator;
 	double *runs = exg_alloc(translator->blocks.count, sizeof *runs);
@@ -280,4 +285,37 @@ void exg_mix_add(struct exg_profile *profile, struct exg_mix *mix, const struct 
 	}
 	mix->traces++;
 	free(runs);
+}
+
+void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop)
+{
+	const struct exg_thread_sample *sample = &stop->sample;
+	const long call = sample->system_call;
+	struct exg_visit *visit = EXG_PUSH(&profile->visits);
+	const size_t below = EXG_RED_ZONE / sizeof *stop->stack;
+
+	stop->location = exg_code_locate(&profile->code, sample, sample->state.rip);
+	if (!exg_peek(sample->thread, sample->state.general[EXG_RSP] - EXG_RED_ZONE, stop->stack,
+	              sizeof stop->stack))
+		memset(stop->stack, 0, sizeof stop->stack);
+	*visit = (struct exg_visit){.location = stop->location,
+	                            .caller = exg_code_find_caller(&profile->code, sample,
+	                                                           stop->stack + below,
+	                                                           EXG_STACK_WORDS - below),
+	                            .thread = sample->thread,
+	                            .kernel = call != EXG_NO_SYSTEM_CALL ? call
+	                                      : sample->in_fault         ? EXG_PAGE_FAULT
+	                                                                 : EXG_USER_CODE,
+	                            .seconds = sample->seconds,
+	                            .at = profile->seconds,
+	                            .faults = (double)sample->faults};
+	visit->loop = exg_loop_of(profile, visit);
+	profile->seconds += sample->seconds;
+	profile->code.locations.items[stop->location].seconds += sample->seconds;
+	profile->loops.items[visit->loop].seconds += sample->seconds;
+	/* A futex is waited on in a loop, which would never end if that were pretended. */
+	if (call >= 0 && call < EXG_SYSTEM_CALLS && call != SYS_futex && !sample->will_restart) {
+		profile->answers.known[call] = true;
+		profile->answers.results[call] = sample->state.general[EXG_RAX];
+	}
 }

@@ -13,8 +13,9 @@
 enum { SPREAD = 9, CHECKPOINTS = SPREAD + 3, FEWEST_PASSES = 24, MOST_GAUGES = 1 << 16 };
 /* A gauge that advances more in an iteration is a hash that rose by chance. */
 enum { LARGEST_ADVANCE = 4096 };
-/* How far the count by an odometer may be off between two checkpoints, in the mean. */
-#define COUNTER_ERROR 0.03
+/* A gauge that moves so often in a trace does not stand still for a window. */
+enum { FINE = 100 };
+/* How far the count by progress may be off between two checkpoints, in the mean. */
 #define PROGRESS_ERROR 0.6
 
 struct gauge {
@@ -22,7 +23,7 @@ struct gauge {
 	uint32_t values[CHECKPOINTS];
 };
 
-struct search {
+struct gauge_search {
 	struct exg_block_trace *trace;
 	uint32_t anchor;
 	size_t positions[CHECKPOINTS];
@@ -57,7 +58,7 @@ static double count_steps(int32_t change, int32_t step)
 }
 
 /* Uneven distances keep a gauge that comes round at even ones from seeming to rise. */
-static bool place_checkpoints(struct search *search, size_t passes)
+static bool place_checkpoints(struct gauge_search *search, size_t passes)
 {
 	static const double shares[SPREAD] = {0.083, 0.197, 0.271, 0.419, 0.503,
 	                                      0.641, 0.709, 0.863, 1};
@@ -73,7 +74,7 @@ static bool place_checkpoints(struct search *search, size_t passes)
 	return passes >= FEWEST_PASSES;
 }
 
-static void add_changed_words(struct search *search, uint64_t stack)
+static void add_changed_words(struct gauge_search *search, uint64_t stack)
 {
 	const struct exg_mirror *mirror = &search->trace->mirror;
 
@@ -92,7 +93,7 @@ static void add_changed_words(struct search *search, uint64_t stack)
 }
 
 /* Words outside the stack's top are dropped as soon as they stand still. */
-static bool read_checkpoint(struct search *search, size_t k)
+static bool read_checkpoint(struct gauge_search *search, size_t k)
 {
 	struct exg_thread_state state;
 	size_t kept = 0;
@@ -122,7 +123,7 @@ static bool read_checkpoint(struct search *search, size_t k)
 	return true;
 }
 
-static void count_uses(struct search *search, const struct exg_basic_block *block)
+static void count_uses(struct gauge_search *search, const struct exg_basic_block *block)
 {
 	search->calls |= block->control == EXG_CALLS;
 	for (size_t i = 0; i < block->count; i++) {
@@ -141,7 +142,7 @@ static void count_uses(struct search *search, const struct exg_basic_block *bloc
 }
 
 /* A stop may come anywhere in an iteration, so a register must not serve two purposes there. */
-static bool is_readable(const struct search *search, uint64_t number)
+static bool is_readable(const struct gauge_search *search, uint64_t number)
 {
 	return number >= 16 ||
 	       (number != EXG_RSP && (search->writers[number] == 1 || !search->replacers[number]));
@@ -160,7 +161,7 @@ static int32_t step_of(const struct gauge *gauge)
 
 /* A sum of like data steps evenly too, but only a counter is also compared, or used in addresses.
  */
-static const struct gauge *find_counter(const struct search *search)
+static const struct gauge *find_counter(const struct gauge_search *search)
 {
 	const struct gauge *best = NULL;
 	double best_rank = 0;
@@ -191,7 +192,12 @@ struct fit {
 	unsigned right;
 };
 
-static struct fit fit(const struct search *search, const struct gauge *counter,
+static uint32_t common_divisor(uint32_t a, uint32_t b)
+{
+	return b ? common_divisor(b, a % b) : a;
+}
+
+static struct fit fit(const struct gauge_search *search, const struct gauge *counter,
                       const struct gauge *outer)
 {
 	const double advance = outer ? change(outer, 0, SPREAD - 1) : 0;
@@ -199,11 +205,13 @@ static struct fit fit(const struct search *search, const struct gauge *counter,
 	struct fit fit = {counter, outer, .error = 0};
 	double uncounted[SPREAD];
 	unsigned moves = 0;
+	uint32_t unit = 0; /* the outer gauge's step: alone, it counts no finer */
 
 	for (size_t k = 1; k < SPREAD; k++) {
 		uncounted[k] =
 			search->passes[k] - search->passes[k - 1] -
 			(counter ? count_steps(change(counter, k - 1, k), step_of(counter)) : 0);
+		unit = outer ? common_divisor(unit, (uint32_t)llabs(change(outer, k - 1, k))) : 0;
 		fit.weight += advance != 0 ? uncounted[k] / advance : 0;
 	}
 	for (size_t k = 1; k < SPREAD; k++) {
@@ -212,7 +220,7 @@ static struct fit fit(const struct search *search, const struct gauge *counter,
 
 		moves += moved != 0;
 		fit.error += moved * advance < 0 ? INFINITY : error / passes;
-		fit.right += fit.is_right[k] = error <= 1;
+		fit.right += fit.is_right[k] = error <= 1 + (counter ? 0 : fabs(fit.weight) * unit);
 	}
 	/* If it seldom moves, only steps of one tell a counter from any number that changes. */
 	if (outer &&
@@ -223,7 +231,7 @@ static struct fit fit(const struct search *search, const struct gauge *counter,
 }
 
 /* These show that a window has left what the odometer can count. */
-static void note_invariants(struct exg_odometer *odometer, const struct search *search,
+static void note_invariants(struct exg_odometer *odometer, const struct gauge_search *search,
                             const struct fit *fit)
 {
 	for (size_t i = 0; i < EXG_LOCAL_GAUGES; i++) {
@@ -233,20 +241,23 @@ static void note_invariants(struct exg_odometer *odometer, const struct search *
 
 		*invariant = (callees_keep || !search->calls) && (i >= 16 || !search->writers[i]);
 		for (size_t k = 1; k < SPREAD; k++)
-			*invariant &= !change(&search->gauges.items[i], k - 1, k) ||
-			              (fit->error >= COUNTER_ERROR && !fit->is_right[k]);
+			*invariant &=
+				!change(&search->gauges.items[i], k - 1, k) || !fit->is_right[k];
 	}
 }
 
-static void adopt(struct exg_odometer *odometer, const struct search *search, const struct fit *fit,
-                  enum exg_counting counting)
+static void adopt(struct exg_odometer *odometer, const struct gauge_search *search,
+                  const struct fit *fit, enum exg_counting counting)
 {
 	odometer->counting = counting;
 	odometer->gauges[0] = fit->counter ? fit->counter->number : 0;
 	odometer->gauges[1] = fit->outer ? fit->outer->number : 0;
 	odometer->step = fit->counter ? step_of(fit->counter) : 0;
 	odometer->weight = fit->weight;
-	odometer->amount = search->passes[SPREAD - 1] - search->passes[0];
+	odometer->amount = odometer->passes = search->passes[SPREAD - 1] - search->passes[0];
+	odometer->error = counting == EXG_BY_COUNTER ? 0 : fit->error;
+	odometer->is_fine = odometer->amount >= FINE &&
+	                    (fit->counter || odometer->amount >= FINE * fabs(fit->weight));
 	if (counting == EXG_BY_COUNTER) {
 		note_invariants(odometer, search, fit);
 	} else { /* its amount is the gauge's own, so that traces add up */
@@ -255,12 +266,12 @@ static void adopt(struct exg_odometer *odometer, const struct search *search, co
 	}
 }
 
-static void choose_gauges(struct exg_odometer *odometer, const struct search *search,
+static void choose_gauges(struct exg_odometer *odometer, const struct gauge_search *search,
                           uint64_t preferred)
 {
 	const struct fit alone = fit(search, find_counter(search), NULL);
 	struct fit best = alone, rough = {0};
-	double least = alone.error, least_rough = PROGRESS_ERROR;
+	double least = alone.right == SPREAD - 1 ? 0 : INFINITY, least_rough = PROGRESS_ERROR;
 
 	for (size_t i = 0; least > 0 && i < 2 * search->gauges.count; i++) {
 		const struct fit tried =
@@ -271,7 +282,7 @@ static void choose_gauges(struct exg_odometer *odometer, const struct search *se
 			tried.error +
 			1e-6 * log2(2 + fabs((double)change(tried.outer, 0, SPREAD - 1)));
 
-		if (rank < least) {
+		if (rank < least && tried.right == SPREAD - 1) {
 			least = rank;
 			best = tried;
 		}
@@ -280,15 +291,15 @@ static void choose_gauges(struct exg_odometer *odometer, const struct search *se
 			rough = tried;
 		}
 	}
-	if (least < COUNTER_ERROR)
+	if (least < INFINITY)
 		adopt(odometer, search, &best, EXG_BY_COUNTER);
-	else if (alone.right >= SPREAD / 2)
+	else if (alone.counter && alone.right >= SPREAD / 2)
 		adopt(odometer, search, &alone, EXG_BY_COUNTER);
 	else if (rough.outer)
 		adopt(odometer, search, &rough, EXG_BY_PROGRESS);
 }
 
-static void note_restless(struct exg_odometer *odometer, const struct search *search)
+static void note_restless(struct exg_odometer *odometer, const struct gauge_search *search)
 {
 	const size_t all = search->gauges.count - EXG_LOCAL_GAUGES;
 
@@ -309,8 +320,8 @@ void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *tr
 	/* A loop that is mostly in a system call is mostly stopped at that call. */
 	const bool at_call = trace->start.general[EXG_RCX] == trace->start.rip &&
 	                     2 * graph->runs[sampled] >= graph->runs[stretch->head];
-	struct search search = {trace, .anchor = at_call ? sampled : stretch->head,
-	                        .calls = at_call};
+	struct gauge_search search = {trace, .anchor = at_call ? sampled : stretch->head,
+	                              .calls = at_call};
 	bool usable = place_checkpoints(&search, graph->runs[search.anchor]);
 
 	*odometer = (struct exg_odometer){.thread = trace->mirror.thread,
@@ -338,12 +349,12 @@ static uint32_t local_gauge(const struct exg_stop *stop, uint64_t number)
 }
 
 bool exg_odometer_read(const struct exg_odometer *odometer, const struct exg_stop *stop,
-                       bool is_own, struct exg_reading *reading)
+                       bool is_own, struct exg_odometer_reading *reading)
 {
 	const bool at_anchor =
 		odometer->anchor ? stop->sample.state.rip == odometer->anchor : is_own;
 
-	*reading = (struct exg_reading){.at_anchor = at_anchor};
+	*reading = (struct exg_odometer_reading){.at_anchor = at_anchor};
 	for (size_t i = 0; i < 2; i++) {
 		const uint64_t gauge = odometer->gauges[i];
 
@@ -362,7 +373,7 @@ bool exg_odometer_read(const struct exg_odometer *odometer, const struct exg_sto
 }
 
 double exg_odometer_advance(const struct exg_odometer *odometer, const struct exg_stop stops[2],
-                            const struct exg_reading readings[2], double *steps)
+                            const struct exg_odometer_reading readings[2], double *steps)
 {
 	const int32_t inner = (int32_t)(readings[1].values[0] - readings[0].values[0]);
 	const double outer = (int32_t)(readings[1].values[1] - readings[0].values[1]);
@@ -374,5 +385,5 @@ double exg_odometer_advance(const struct exg_odometer *odometer, const struct ex
 		    local_gauge(&stops[0], i) != local_gauge(&stops[1], i))
 			return -1;
 	*steps = odometer->step ? amount : fmin(amount, fabs(outer));
-	return odometer->weight * outer < 0 ? -1 : amount;
+	return odometer->weight * outer < 0 || (amount == 0 && odometer->is_fine) ? -1 : amount;
 }

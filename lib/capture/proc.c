@@ -51,7 +51,7 @@ static char *after_word(char *text)
 }
 
 /* A file is loaded from its start on, and is linked for address 0 unless it has a fixed place. */
-static uint64_t bias_of(const struct exg_mapping *mapping, uint64_t offset, pid_t thread,
+static uint64_t bias_of(const struct exg_vma *mapping, uint64_t offset, pid_t thread,
                         const struct exg_mappings *earlier)
 {
 	size_t last = earlier->count;
@@ -72,7 +72,7 @@ static uint64_t bias_of(const struct exg_mapping *mapping, uint64_t offset, pid_
 /* "START-END PERMISSIONS OFFSET DEVICE INODE PATH". In smaps, lines of "Key: value" follow. */
 static void parse(char *line, pid_t thread, struct exg_mappings *mappings)
 {
-	struct exg_mapping mapping = {0};
+	struct exg_vma mapping = {0};
 
 	if (exg_starts_with(line, "VmFlags:") && mappings->count)
 		mappings->items[mappings->count - 1].secret = exg_has_word(line, "dd");
@@ -100,7 +100,7 @@ void exg_mappings_read(struct exg_mappings *mappings, pid_t thread, const char *
 	exg_buffer_free(&text);
 }
 
-const struct exg_mapping *exg_mapping_at(const struct exg_mappings *mappings, uint64_t address)
+const struct exg_vma *exg_mapping_at(const struct exg_mappings *mappings, uint64_t address)
 {
 	for (size_t i = 0; i < mappings->count; i++)
 		if (address >= mappings->items[i].address && address < mappings->items[i].end)
@@ -125,7 +125,7 @@ bool exg_is_secret(pid_t thread, const uint64_t *addresses, size_t count)
 	bool secret = !mappings.count;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct exg_mapping *mapping = exg_mapping_at(&mappings, addresses[i]);
+		const struct exg_vma *mapping = exg_mapping_at(&mappings, addresses[i]);
 
 		secret |= mapping && mapping->secret;
 	}

@@ -29,7 +29,8 @@ bool exg_proc_read(pid_t thread, const char *name, struct exg_buffer *text);
 uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int base);
 bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size);
 
-struct exg_mapping {
+#define exg_mapping exg_vma
+struct exg_vma {
 	uint64_t address, end;
 	uint64_t bias; /* an address here, less the one that the file was linked for */
 	bool executable;
@@ -38,13 +39,13 @@ struct exg_mapping {
 };
 
 struct exg_mappings {
-	struct exg_mapping *items;
+	struct exg_vma *items;
 	size_t count, capacity;
 };
 
 /* `name` is "maps", or the far slower "smaps". Replaces the list. */
 void exg_mappings_read(struct exg_mappings *mappings, pid_t thread, const char *name);
-const struct exg_mapping *exg_mapping_at(const struct exg_mappings *mappings, uint64_t address);
+const struct exg_vma *exg_mapping_at(const struct exg_mappings *mappings, uint64_t address);
 void exg_mappings_free(struct exg_mappings *mappings);
 /* Whether any of the addresses lies in memory that is marked MADV_DONTDUMP. */
 bool exg_is_secret(pid_t thread, const uint64_t *addresses, size_t count);
@@ -59,6 +60,8 @@ struct exg_cut_call {
 	bool entered;
 };
 
+/* Whether a call with that result has done nothing yet, and will be tried again. */
+bool exg_is_cut_short(uint64_t result);
 /* For a thread that has just stopped: a call that failed only for that is tried again. */
 void exg_cut_call_retry(pid_t thread, struct user_regs_struct registers);
 /* Before it goes on from a stop with that wait status: true if it is to go on with PTRACE_SYSCALL,
@@ -71,7 +74,7 @@ int exg_stop_signal(int status);
 
 enum { EXG_NO_SYSTEM_CALL = -1 };
 
-struct exg_sample {
+struct exg_thread_sample {
 	pid_t thread;
 	uint64_t image; /* the same for threads and forks of one executed program */
 	int cpu;
@@ -80,11 +83,12 @@ struct exg_sample {
 	double seconds;                /* of those, that this sample stands for */
 	uint64_t faults;               /* page faults since the thread's last sample */
 	long system_call;              /* the one that it is returning from */
+	bool will_restart;             /* that call has no result yet */
 	bool in_fault;                 /* it is returning from a page fault */
 };
 
-struct exg_samples {
-	struct exg_sample *items;
+struct exg_thread_samples {
+	struct exg_thread_sample *items;
 	size_t count, capacity;
 };
 
@@ -100,13 +104,11 @@ bool exg_sampler_launch(char *const *command, struct exg_error *error);
 bool exg_sampler_attach(pid_t process, double seconds, struct exg_error *error);
 /* Lets the threads go on, and after that many seconds stops the next running one. False when the
  * program or the time has ended. */
-bool exg_sampler_next(double seconds, struct exg_sample *sample);
+bool exg_sampler_next(double seconds, struct exg_thread_sample *sample);
 /* The same for the sample's own thread. False if it is not running by then. */
-bool exg_sampler_again(double seconds, struct exg_sample *sample);
+bool exg_sampler_again(double seconds, struct exg_thread_sample *sample);
 /* Completes the sample's registers, and stops the image's other running threads too. */
-bool exg_sampler_hold(struct exg_sample *sample, struct exg_samples *others);
+bool exg_sampler_hold(struct exg_thread_sample *sample, struct exg_thread_samples *others);
 void exg_sampler_end(struct exg_ending *ending);
-/* Returns once no thread is traced: one that was left behind may still be in a cut call. */
-void exg_sampler_drain(void);
 
 #endif

@@ -33,7 +33,7 @@ struct exg_module {
 	bool is_program, is_secret;
 };
 
-struct exg_code {
+struct exg_code_map {
 	struct exg_map location_numbers, module_numbers, image_numbers;
 	EXG_LIST(struct exg_location) locations;
 	EXG_LIST(struct exg_module) modules;
@@ -41,27 +41,28 @@ struct exg_code {
 };
 
 /* Zero it first; each use replaces what it holds. */
-struct exg_source {
+struct exg_source_line {
 	struct exg_buffer function, file; /* the innermost that is not in a library's header */
 	unsigned line, depth;             /* the second counts the functions inlined there */
 	struct exg_buffer symbol;         /* the function that holds them all, else the file */
 	bool is_wanted;
 };
 
-void exg_code_start(struct exg_code *code);
-size_t exg_code_locate(struct exg_code *code, const struct exg_sample *sample, uint64_t address);
+void exg_code_start(struct exg_code_map *code);
+size_t exg_code_locate(struct exg_code_map *code, const struct exg_thread_sample *sample,
+                       uint64_t address);
 /* The nearest call from the program's own file, by its return address among those words. */
-size_t exg_code_find_caller(struct exg_code *code, const struct exg_sample *sample,
+size_t exg_code_find_caller(struct exg_code_map *code, const struct exg_thread_sample *sample,
                             const uint32_t *stack, size_t count);
-bool exg_is_repeated_at(const struct exg_code *code, size_t location);
+bool exg_is_repeated_at(const struct exg_code_map *code, size_t location);
 /* Its address in that image; the linked one if it does not lie there. */
-uint64_t exg_code_address(const struct exg_code *code, size_t location, uint64_t image);
+uint64_t exg_code_address(const struct exg_code_map *code, size_t location, uint64_t image);
 /* `wanted` is a function's name, or NULL for any. `before` looks at the byte before the location.
  */
-void exg_code_describe(const struct exg_code *code, size_t location, bool before,
-                       const char *wanted, struct exg_source *source);
-void exg_source_clear(struct exg_source *source);
-void exg_code_end(struct exg_code *code);
+void exg_code_describe(const struct exg_code_map *code, size_t location, bool before,
+                       const char *wanted, struct exg_source_line *source);
+void exg_source_clear(struct exg_source_line *source);
+void exg_code_end(struct exg_code_map *code);
 
 /* odometer.c: a gauge is 32 bits of a thread's state, and an odometer is one or two gauges that
  * advance with a loop's iterations. */
@@ -72,13 +73,16 @@ enum { EXG_LOCAL_GAUGES = 16 + EXG_STACK_GAUGES };
 
 /* A sample, with the top of its stack. */
 struct exg_stop {
-	struct exg_sample sample;
+	struct exg_thread_sample sample;
 	size_t location;
 	uint32_t stack[EXG_STACK_WORDS];
 };
 
 /* How a window's iterations were counted, from worst to best. */
 enum exg_counting { EXG_UNCOUNTED, EXG_BY_PROGRESS, EXG_BY_LOOKUP, EXG_BY_COUNTER };
+
+/* Progress that miscounts by less than this share is as good as a counter. */
+#define EXG_STEADY_PROGRESS 0.03
 
 struct exg_odometer {
 	enum exg_counting counting;
@@ -88,14 +92,16 @@ struct exg_odometer {
 	bool is_invariant[EXG_LOCAL_GAUGES]; /* these show a window that has left the nest */
 	uint64_t anchor; /* the address at which it can be read; 0 for any of the loop's own */
 	pid_t thread;
-	size_t first, last; /* the positions that it was gauged between */
-	double amount;      /* between those */
+	size_t first, last;    /* the positions that it was gauged between */
+	double error;          /* the share by which it miscounted between checkpoints */
+	bool is_fine;          /* it moves many times in any window */
+	double amount, passes; /* between those */
 	/* Words outside the stack that never stood still: counters, and the like. */
 	uint64_t restless[EXG_MOST_RESTLESS];
 	size_t restless_count;
 };
 
-struct exg_reading {
+struct exg_odometer_reading {
 	uint32_t values[2];
 	bool at_anchor;
 };
@@ -106,17 +112,17 @@ void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *tr
 /* While the thread is stopped. `is_own`: in the loop's own code. False if it means nothing there.
  */
 bool exg_odometer_read(const struct exg_odometer *odometer, const struct exg_stop *stop,
-                       bool is_own, struct exg_reading *reading);
+                       bool is_own, struct exg_odometer_reading *reading);
 /* The amount between two stops, or -1. *steps says how finely that was counted. */
 double exg_odometer_advance(const struct exg_odometer *odometer, const struct exg_stop stops[2],
-                            const struct exg_reading readings[2], double *steps);
+                            const struct exg_odometer_reading readings[2], double *steps);
 
 /* lookup.c */
 
 enum { EXG_MOST_SIGHTINGS = 6 };
 
 struct exg_sighting {
-	struct exg_sample sample;
+	struct exg_thread_sample sample;
 	uint32_t restless[EXG_MOST_RESTLESS]; /* the odometer's words, as they were then */
 	size_t position; /* the result; SIZE_MAX if the trace has none, or many */
 };
@@ -153,7 +159,7 @@ struct exg_snapshot {
 	bool is_studied;       /* with experiments */
 };
 
-struct exg_loop {
+struct exg_hot_loop {
 	size_t head, own_count; /* a location, and how many are its own */
 	bool is_dropped; /* it is too cold for a row, so its time goes to the loop around it */
 	bool is_large;   /* it touches so much memory that a copy running ahead would fetch it */
@@ -178,8 +184,9 @@ struct exg_run_count {
 /* How often each instruction ran for some amount of progress. */
 struct exg_mix {
 	enum exg_counting counting;
-	size_t loop; /* whose odometer it serves; a look-up serves all */
-	double amount, work;
+	size_t loop;                 /* whose odometer it serves; a look-up serves all */
+	double amount, passes, work; /* the last two are iterations and instructions */
+	double error, begun_at;      /* its odometers', in the mean; and the loop's seconds then */
 	unsigned traces;
 	EXG_LIST(struct exg_run_count) counts;
 };
@@ -199,12 +206,12 @@ struct exg_visit {
 	double seconds, at, faults;
 };
 
-struct exg_profile {
+struct exg_run_profile {
 	const struct exg_capture_request *request;
 	struct exg_target *target;
-	struct exg_code code;
+	struct exg_code_map code;
 	struct exg_call_answers answers;
-	EXG_LIST(struct exg_loop) loops;
+	EXG_LIST(struct exg_hot_loop) loops;
 	EXG_LIST(struct exg_claim) claims;
 	EXG_LIST(struct exg_visit) visits;
 	EXG_LIST(struct exg_mix) mixes;
@@ -217,7 +224,7 @@ struct exg_profile {
 
 /* A trace of a held thread, and the loop that the thread is in. */
 struct exg_survey {
-	const struct exg_sample *sample;
+	const struct exg_thread_sample *sample;
 	struct exg_block_trace trace;
 	struct exg_flow_graph graph;
 	size_t *locations; /* for each of the translator's instructions */
@@ -226,30 +233,30 @@ struct exg_survey {
 };
 
 /* Set sample and take the trace first. Adds all the trace's loops to the profile. */
-void exg_survey_loops(struct exg_profile *profile, struct exg_survey *survey);
+void exg_survey_loops(struct exg_run_profile *profile, struct exg_survey *survey);
 /* NULL if the loop has no claim on it. */
-const struct exg_claim *exg_claim_of(const struct exg_profile *profile, size_t loop,
+const struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size_t loop,
                                      size_t location);
 /* The loop that the visit's time goes to. */
-size_t exg_loop_of(struct exg_profile *profile, const struct exg_visit *visit);
+size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visit);
+/* Adds the sample that the stop holds, and completes the stop. */
+void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop);
 /* Adds the instructions between two positions to the mix. */
-void exg_mix_add(struct exg_profile *profile, struct exg_mix *mix, const struct exg_survey *survey,
-                 size_t first, size_t last);
+void exg_mix_add(struct exg_run_profile *profile, struct exg_mix *mix,
+                 const struct exg_survey *survey, size_t first, size_t last);
 
 /* survey.c: each holds the stopped thread, follows it on a copy, and learns its loops. */
 
 /* Whether the loop's counter serves in a fair share of its windows. */
-bool exg_has_counter(const struct exg_loop *loop);
+bool exg_has_counter(const struct exg_hot_loop *loop);
 /* Records the loop, and has the lab study it for that many seconds. */
-void exg_capture_loop(struct exg_profile *profile, struct exg_stop *stop, double lab_seconds);
+void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, double lab_seconds);
 /* Renews the odometer of the loop that the thread is in, and looks stops up in the trace. */
-void exg_time_loop(struct exg_profile *profile, struct exg_stop *stop, size_t expected);
-/* profile.c: adds the sample that the stop holds, and completes the stop. */
-void exg_profile_add(struct exg_profile *profile, struct exg_stop *stop);
+void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_t expected);
 
-/* snapshot.c: fills in the quality, the path and the cells. */
-void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_profile *profile,
-                       struct exg_survey *survey);
+/* snapshot.c: fills in the quality, the path and the cells; with a recording, if it `records`. */
+void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *profile,
+                       struct exg_survey *survey, bool records);
 void exg_snapshot_free(struct exg_snapshot *snapshot);
 /* Appends AT&T text. A near branch's target is given as its distance from the head. */
 void exg_print_in_loop(struct exg_target *target, const struct exg_instruction *instruction,
@@ -259,6 +266,8 @@ void exg_row_take(struct exg_row *row, exg_column column, struct exg_buffer *tex
 
 /* timing.c: all times are seconds per iteration. */
 
+enum { EXG_SLICES = 20 };
+
 struct exg_moment {
 	double at, seconds, iterations; /* the last two are scaled to the time that it stands for */
 };
@@ -267,23 +276,25 @@ struct exg_phase {
 	double time, share, fastest, slowest;
 };
 
-struct exg_timing {
-	enum exg_counting counting;
+struct exg_live_time {
+	double miscount;                     /* the share by which the iterations may be off */
 	EXG_LIST(struct exg_moment) moments; /* in the run's order */
 	EXG_LIST(struct exg_phase) phases;   /* the largest share first */
 	double spread, error;                /* of the first phase */
 };
 
-void exg_timing_find(struct exg_timing *timing, const struct exg_profile *profile, size_t loop);
+/* `slices` has the loop's seconds in each equal part of the run. */
+void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
+                     const struct exg_run_profile *profile, size_t loop);
 /* Finds the phases, the spread and the error from the moments. */
-void exg_timing_summarize(struct exg_timing *timing);
+void exg_timing_summarize(struct exg_live_time *timing);
 /* The mean of the moments in that span of the run, or 0. */
-double exg_timing_between(const struct exg_timing *timing, double from, double to);
+double exg_timing_between(const struct exg_live_time *timing, double from, double to);
 /* Whether the loop was in its first phase just after that time of the run. */
-bool exg_timing_is_main_phase(const struct exg_timing *timing, double at);
-void exg_timing_free(struct exg_timing *timing);
+bool exg_timing_is_main_phase(const struct exg_live_time *timing, double at);
+void exg_timing_free(struct exg_live_time *timing);
 
 /* rows.c */
-void exg_profile_write(struct exg_profile *profile, struct exg_capture_outcome *outcome);
+void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outcome *outcome);
 
 #endif

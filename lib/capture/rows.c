@@ -13,7 +13,6 @@
 #define WORTH_A_ROW 0.01        /* of the run */
 #define BRIEFEST_FUNCTION 0.005 /* seconds; less is a sample or two */
 #define WORTH_A_WORD 0.005      /* of a row */
-enum { SLICES = 20 };
 
 /* The long ones come last, so that a person can cut them off. */
 static const char column_names[] =
@@ -23,7 +22,7 @@ static const char column_names[] =
 	"bytes typical flips forwards denormals splits experiments suspects shared run_seconds "
 	"run_kernel "
 	"run_exit sample_count timeline llvm sched_class opcode_index form count asm hex insts "
-        "sizes addresses "
+	"sizes addresses "
 	"detour "
 	"blocks meetings samples needs needed_by regs loop";
 
@@ -39,13 +38,13 @@ struct holder {
 };
 
 struct report {
-	struct exg_profile *profile;
+	struct exg_run_profile *profile;
 	struct exg_capture_outcome *outcome;
-	struct exg_source *sources; /* by location; filled in on first use */
-	size_t *holders;            /* by visit */
-	double *weights;            /* by location: the seconds that the row at hand spent there */
-	double cycle, kernel;       /* in seconds */
-	double squares;             /* of the samples' seconds */
+	struct exg_source_line *sources; /* by location; filled in on first use */
+	size_t *holders;                 /* by visit */
+	double *weights;      /* by location: the seconds that the row at hand spent there */
+	double cycle, kernel; /* in seconds */
+	double squares;       /* of the samples' seconds */
 	struct exg_row *row;
 };
 
@@ -102,7 +101,7 @@ static void write_tally(struct exg_row *row, exg_column column, struct tally *ta
 	tally_free(tally);
 }
 
-static const struct exg_source *source_of(const struct report *report, size_t location)
+static const struct exg_source_line *source_of(const struct report *report, size_t location)
 {
 	if (!report->sources[location].symbol.length)
 		exg_code_describe(&report->profile->code, location, false,
@@ -110,7 +109,7 @@ static const struct exg_source *source_of(const struct report *report, size_t lo
 	return &report->sources[location];
 }
 
-static void put_source(struct exg_buffer *cell, const struct exg_source *source)
+static void put_source(struct exg_buffer *cell, const struct exg_source_line *source)
 {
 	put_field(cell,
 	          exg_buffer_text(source->function.length ? &source->function : &source->symbol));
@@ -130,7 +129,7 @@ static bool is_own(const struct report *report, size_t loop, size_t location)
 
 static struct exg_instruction decode(const struct report *report, size_t location, uint64_t image)
 {
-	const struct exg_code *code = &report->profile->code;
+	const struct exg_code_map *code = &report->profile->code;
 	struct exg_instruction instruction;
 
 	exg_instruction_decode(&instruction, report->profile->target,
@@ -154,7 +153,7 @@ static size_t awaited_location(const struct report *report, const struct exg_vis
 static void write_caller(const struct report *report, double *callers)
 {
 	const size_t caller = largest(callers, report->profile->code.locations.count);
-	struct exg_source source = {0};
+	struct exg_source_line source = {0};
 	struct exg_buffer cell = {0};
 
 	if (caller) {
@@ -165,11 +164,10 @@ static void write_caller(const struct report *report, double *callers)
 	exg_source_clear(&source);
 }
 
-/* What the row's samples show. `shares` gets its seconds in each slice of the run. */
-static void add_up_visits(const struct report *report, struct holder holder, size_t loop,
-                          double shares[SLICES])
+/* What the row's samples show. */
+static void add_up_visits(const struct report *report, struct holder holder, size_t loop)
 {
-	const struct exg_profile *profile = report->profile;
+	const struct exg_run_profile *profile = report->profile;
 	double *callers = exg_alloc(profile->code.locations.count, sizeof *callers), faults = 0;
 	struct tally kernel = {0}, callees = {0};
 	struct exg_map threads = {0};
@@ -186,8 +184,6 @@ static void add_up_visits(const struct report *report, struct holder holder, siz
 		if (report->holders[i] != holder.number)
 			continue;
 		report->weights[awaited_location(report, visit)] += visit->seconds;
-		shares[(size_t)fmin(SLICES * visit->at / profile->seconds, SLICES - 1)] +=
-			visit->seconds;
 		faults += visit->faults;
 		exg_map_add(&threads, &visit->thread, sizeof visit->thread);
 		if (visit->kernel != EXG_USER_CODE)
@@ -227,7 +223,7 @@ static int by_address(const void *a, const void *b)
 static void write_samples(const struct report *report, const struct exg_snapshot *snapshot,
                           size_t head, double seconds)
 {
-	const struct exg_code *code = &report->profile->code;
+	const struct exg_code_map *code = &report->profile->code;
 	bool *on_path = exg_alloc(code->locations.count, sizeof *on_path);
 	struct exg_buffer cell = {0}, text = {0};
 	EXG_LIST(struct listed) list = {0};
@@ -267,14 +263,14 @@ static struct exg_figure in_cycles(const struct report *report, double seconds, 
 	return exg_figure(seconds / report->cycle, digits);
 }
 
-static void write_timing(const struct report *report, const struct exg_timing *timing,
-                         const double shares[SLICES])
+static void write_timing(const struct report *report, const struct exg_live_time *timing,
+                         const double shares[EXG_SLICES])
 {
-	const double slice = report->profile->seconds / SLICES;
+	const double slice = report->profile->seconds / EXG_SLICES;
 	const struct exg_phase *phases = timing->phases.items;
 	struct exg_buffer cell = {0};
 
-	for (size_t i = 0; i < SLICES; i++) {
+	for (size_t i = 0; i < EXG_SLICES; i++) {
 		const double time =
 			exg_timing_between(timing, (double)i * slice, (double)(i + 1) * slice);
 
@@ -296,8 +292,8 @@ static void write_timing(const struct report *report, const struct exg_timing *t
 }
 
 /* The latest of the best that were taken in the phase that the row reports. */
-static const struct exg_snapshot *choose_snapshot(const struct exg_loop *loop,
-                                                  const struct exg_timing *timing)
+static const struct exg_snapshot *choose_snapshot(const struct exg_hot_loop *loop,
+                                                  const struct exg_live_time *timing)
 {
 	static const struct exg_snapshot none;
 	const struct exg_snapshot *best = &none;
@@ -344,7 +340,7 @@ static void write_run(const struct report *report, double seconds)
 	exg_row_setf(row, EXG_COL_SECONDS, "%.4f", seconds);
 	exg_row_setf(row, EXG_COL_RUN_SECONDS, "%.4f", outcome->seconds);
 	exg_row_setf(row, EXG_COL_RUN_KERNEL, "%.4f", report->kernel);
-	exg_row_setf(row, exg_column_named("sample_count"), "%.0f",
+	exg_row_setf(row, EXG_COL_SAMPLE_COUNT, "%.0f",
 	             pow(report->profile->seconds, 2) / report->squares);
 	exg_row_set(row, EXG_COL_LLVM, EXG_LLVM_VERSION);
 	if (WIFSIGNALED(outcome->status))
@@ -375,23 +371,28 @@ static void start_row(struct exg_row *row, const struct exg_snapshot *snapshot, 
 /* False if the row is not of the wanted function. */
 static bool fill_row(const struct report *report, struct holder holder)
 {
-	const struct exg_profile *profile = report->profile;
+	const struct exg_run_profile *profile = report->profile;
 	const size_t loop = holder.number < profile->loops.count ? holder.number : 0;
-	struct exg_timing timing = {0};
+	struct exg_live_time timing = {0};
 	struct exg_row *row = report->row;
-	double shares[SLICES] = {0};
+	double shares[EXG_SLICES] = {0};
 
+	for (size_t i = 0; i < profile->visits.count; i++)
+		if (report->holders[i] == holder.number)
+			shares[(size_t)fmin(EXG_SLICES * profile->visits.items[i].at /
+			                            profile->seconds,
+			                    EXG_SLICES - 1)] += profile->visits.items[i].seconds;
 	if (loop)
-		exg_timing_find(&timing, profile, loop);
+		exg_timing_find(&timing, shares, profile, loop);
 
 	const struct exg_snapshot *snapshot = choose_snapshot(&profile->loops.items[loop], &timing);
 
 	start_row(row, snapshot, loop);
-	add_up_visits(report, holder, loop, shares);
+	add_up_visits(report, holder, loop);
 
 	const size_t hottest = largest(report->weights, profile->code.locations.count);
 	const size_t head = loop ? profile->loops.items[loop].head : hottest;
-	const struct exg_source *source =
+	const struct exg_source_line *source =
 		source_of(report, loop ? closing_branch(report, loop, snapshot) : head);
 
 	exg_row_setf(row, EXG_COL_NAME, "%s@0x%" PRIx64, source->symbol.data,
@@ -411,7 +412,7 @@ static bool fill_row(const struct report *report, struct holder holder)
 }
 
 /* Goes through the samples again, now that all the loops are known. */
-static void credit_loops(struct exg_profile *profile)
+static void credit_loops(struct exg_run_profile *profile)
 {
 	for (size_t i = 0; i < profile->loops.count; i++)
 		profile->loops.items[i].seconds = 0;
@@ -433,7 +434,7 @@ static int by_falling_seconds(const void *a, const void *b)
 /* Returns the loops and functions, hottest first. */
 static struct holder *rank_holders(struct report *report, double least, size_t *count)
 {
-	struct exg_profile *profile = report->profile;
+	struct exg_run_profile *profile = report->profile;
 	struct tally functions = {0};
 
 	credit_loops(profile);
@@ -476,7 +477,7 @@ static int by_value(const void *a, const void *b)
 	       (*(const double *)a < *(const double *)b);
 }
 
-void exg_profile_write(struct exg_profile *profile, struct exg_capture_outcome *outcome)
+void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outcome *outcome)
 {
 	const struct exg_capture_request *request = profile->request;
 	const size_t locations = profile->code.locations.count;

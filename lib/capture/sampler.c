@@ -81,7 +81,7 @@ static void add_task(pid_t thread, bool is_process)
 }
 
 /* Fills in what /proc/PID/stat says, and returns its letter for the state; 0 if it has gone. */
-static char read_state(pid_t thread, struct exg_sample *sample)
+static char read_state(pid_t thread, struct exg_thread_sample *sample)
 {
 	char *field = exg_proc_read(thread, "stat", &sampler.text) ? strrchr(sampler.text.data, ')')
 	                                                           : NULL;
@@ -95,9 +95,9 @@ static char read_state(pid_t thread, struct exg_sample *sample)
 	field += strlen(") R");
 	for (size_t i = STATE + 1; i <= CPU; i++)
 		fields[i] = strtoull(field, &field, 10);
-	*sample = (struct exg_sample){.thread = thread,
-	                              .cpu = (int)fields[CPU],
-	                              .faults = fields[MINOR_FAULTS] + fields[MAJOR_FAULTS]};
+	*sample = (struct exg_thread_sample){.thread = thread,
+	                                     .cpu = (int)fields[CPU],
+	                                     .faults = fields[MINOR_FAULTS] + fields[MAJOR_FAULTS]};
 	for (size_t i = CODE_START; i <= STACK_START; i++)
 		sample->image = exg_scramble(sample->image ^ fields[i]);
 	return state;
@@ -242,7 +242,7 @@ static bool explain_refusal(pid_t thread, struct exg_error *error)
 /* `image` is 0 for any. */
 static bool interrupt_if_running(struct task *task, uint64_t image)
 {
-	struct exg_sample seen;
+	struct exg_thread_sample seen;
 
 	if (task->tracing != UNTRACED)
 		return false;
@@ -274,7 +274,7 @@ static bool await_stop(const struct task *task)
 	return task->tracing == STOPPED;
 }
 
-static bool describe(const struct task *task, struct exg_sample *sample)
+static bool describe(const struct task *task, struct exg_thread_sample *sample)
 {
 	const struct user_regs_struct *r = &task->registers;
 
@@ -292,11 +292,13 @@ static bool describe(const struct task *task, struct exg_sample *sample)
 		.gs_base = r->gs_base,
 	};
 	sample->system_call = (long)r->orig_rax < 0 ? EXG_NO_SYSTEM_CALL : (long)r->orig_rax;
+	sample->will_restart =
+		sample->system_call != EXG_NO_SYSTEM_CALL && exg_is_cut_short(r->rax);
 	return true;
 }
 
 /* The sample stands for that share of the thread's time that no other has stood for. */
-static bool take_sample(struct task *task, double share, struct exg_sample *sample)
+static bool take_sample(struct task *task, double share, struct exg_thread_sample *sample)
 {
 	if (!describe(task, sample))
 		return false;
@@ -329,7 +331,7 @@ static struct task *stop_next_running(void)
 
 static bool is_over(void)
 {
-	struct exg_sample unused;
+	struct exg_thread_sample unused;
 
 	if (isinf(sampler.deadline))
 		return !sampler.root;
@@ -338,7 +340,7 @@ static bool is_over(void)
 	       (sampler.tasks.count == 1 && read_state(sampler.root, &unused) == 'Z');
 }
 
-bool exg_sampler_next(double seconds, struct exg_sample *sample)
+bool exg_sampler_next(double seconds, struct exg_thread_sample *sample)
 {
 	while (!is_over()) {
 		pass_time(seconds);
@@ -352,7 +354,7 @@ bool exg_sampler_next(double seconds, struct exg_sample *sample)
 	return false;
 }
 
-bool exg_sampler_again(double seconds, struct exg_sample *sample)
+bool exg_sampler_again(double seconds, struct exg_thread_sample *sample)
 {
 	struct task *task = task_of(sample->thread);
 
@@ -361,7 +363,7 @@ bool exg_sampler_again(double seconds, struct exg_sample *sample)
 	       take_sample(task, 1, sample);
 }
 
-static bool read_vector_registers(struct exg_sample *sample)
+static bool read_vector_registers(struct exg_thread_sample *sample)
 {
 	uint8_t area[EXG_XSAVE_AREA_BYTES] = {0};
 
@@ -372,20 +374,56 @@ static bool read_vector_registers(struct exg_sample *sample)
 	return true;
 }
 
-bool exg_sampler_hold(struct exg_sample *sample, struct exg_samples *others)
+bool exg_sampler_hold(struct exg_thread_sample *sample, struct exg_thread_samples *others)
 {
 	others->count = 0;
 	for (size_t i = 0; i < sampler.tasks.count; i++)
 		interrupt_if_running(&sampler.tasks.items[i], sample->image);
 	for (size_t i = 0; i < sampler.tasks.count; i++) {
 		struct task *task = &sampler.tasks.items[i];
-		struct exg_sample other;
+		struct exg_thread_sample other;
 
 		if (task->awaited && task->thread != sample->thread && await_stop(task) &&
 		    describe(task, &other) && read_vector_registers(&other))
 			*EXG_PUSH(others) = other;
 	}
 	return read_vector_registers(sample);
+}
+
+/* Lets threads go as they stop. False if some are still traced after that many seconds. */
+static bool let_go_within(double seconds)
+{
+	for (const double until = exg_now() + seconds;;) {
+		bool traced = false;
+
+		let_all_go();
+		for (size_t i = 0; i < sampler.tasks.count; i++)
+			traced |= sampler.tasks.items[i].tracing == STOPPING ||
+			          sampler.tasks.items[i].tracing == FINISHING_CALL;
+		if (!traced || exg_now() >= until)
+			return !traced;
+		if (!reap())
+			sleep_until_event(until);
+	}
+}
+
+void exg_sampler_end(struct exg_ending *ending)
+{
+	let_go_within(10 * STOP_PATIENCE);
+	*ending = sampler.ending;
+}
+
+/* A thread that was left behind may still be in a cut call. */
+static void drain(void)
+{
+	/* A thread that calls exec takes another's number, and its own is never heard of again. */
+	while (!let_go_within(1))
+		for (size_t i = 0; i < sampler.tasks.count; i++)
+			if (exg_proc_number(sampler.tasks.items[i].thread, "status",
+			                    "TracerPid:", 10) == 0)
+				sampler.tasks.items[i].tracing = GONE;
+	free(sampler.tasks.items);
+	exg_buffer_free(&sampler.text);
 }
 
 static void start(pid_t root, double deadline)
@@ -400,6 +438,7 @@ static void start(pid_t root, double deadline)
 	sampler.root = root;
 	sampler.deadline = deadline;
 	add_task(root, true);
+	atexit(drain);
 	prctl(PR_SET_TIMERSLACK, 1);
 	/* Since Linux 6.12, a short slice lets a waking thread take a busy core at once. */
 	syscall(SYS_sched_setattr, 0, &slice, 0);
@@ -437,7 +476,7 @@ bool exg_sampler_launch(char *const *command, struct exg_error *error)
 
 bool exg_sampler_attach(pid_t process, double seconds, struct exg_error *error)
 {
-	struct exg_sample seen;
+	struct exg_thread_sample seen;
 	char byte;
 
 	if (!read_state(process, &seen))
@@ -454,39 +493,4 @@ bool exg_sampler_attach(pid_t process, double seconds, struct exg_error *error)
 		task->faults = read_state(task->thread, &seen) ? seen.faults : 0;
 	}
 	return true;
-}
-
-/* Lets threads go as they stop. False if some are still traced after that many seconds. */
-static bool let_go_within(double seconds)
-{
-	for (const double until = exg_now() + seconds;;) {
-		bool traced = false;
-
-		let_all_go();
-		for (size_t i = 0; i < sampler.tasks.count; i++)
-			traced |= sampler.tasks.items[i].tracing == STOPPING ||
-			          sampler.tasks.items[i].tracing == FINISHING_CALL;
-		if (!traced || exg_now() >= until)
-			return !traced;
-		if (!reap())
-			sleep_until_event(until);
-	}
-}
-
-void exg_sampler_end(struct exg_ending *ending)
-{
-	let_go_within(10 * STOP_PATIENCE);
-	*ending = sampler.ending;
-}
-
-void exg_sampler_drain(void)
-{
-	/* A thread that calls exec takes another's number, and its own is never heard of again. */
-	while (!let_go_within(1))
-		for (size_t i = 0; i < sampler.tasks.count; i++)
-			if (exg_proc_number(sampler.tasks.items[i].thread, "status",
-			                    "TracerPid:", 10) == 0)
-				sampler.tasks.items[i].tracing = GONE;
-	free(sampler.tasks.items);
-	exg_buffer_free(&sampler.text);
 }

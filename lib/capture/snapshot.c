@@ -171,11 +171,12 @@ static bool holds_secret(const struct exg_recording *recording, pid_t thread)
 
 /* Sets the quality, and gives the reason if there is no recording. */
 static enum exg_recorded record(struct exg_snapshot *snapshot, struct exg_survey *survey,
-                                struct exg_recording *recording, struct exg_error *reason)
+                                struct exg_recording *recording, bool records,
+                                struct exg_error *reason)
 {
 	const enum exg_suitability suitability = survey->stretch.suitability;
 	const enum exg_recorded recorded =
-		suitability >= EXG_LONG_GAPS
+		records && suitability >= EXG_LONG_GAPS
 			? exg_record_stretch(&survey->trace, &survey->stretch, recording)
 			: EXG_NOT_RECORDED;
 
@@ -185,6 +186,9 @@ static enum exg_recorded record(struct exg_snapshot *snapshot, struct exg_survey
 	else if (suitability == EXG_TOO_BRIEF)
 		exg_fail(reason,
 		         "control-flow: the loop runs too briefly at a time to be replayed");
+	else if (!records)
+		exg_fail(reason,
+		         "control-flow: the program ended before the loop could be recorded");
 	else if (!recorded)
 		exg_fail(reason, "control-flow: found no way to end the loop's replay in the state "
 		                 "that the program reaches");
@@ -201,8 +205,8 @@ static enum exg_recorded record(struct exg_snapshot *snapshot, struct exg_survey
 	return recorded;
 }
 
-void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_profile *profile,
-                       struct exg_survey *survey)
+void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *profile,
+                       struct exg_survey *survey, bool records)
 {
 	struct exg_row *row = exg_row_new();
 	struct exg_recording recording = {0};
@@ -214,7 +218,7 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_profile *profil
 	*snapshot = (struct exg_snapshot){
 		.cells = row, .image = survey->sample->image, .at = profile->seconds};
 
-	const enum exg_recorded recorded = record(snapshot, survey, &recording, &reason);
+	const enum exg_recorded recorded = record(snapshot, survey, &recording, records, &reason);
 
 	exg_iteration_find(&iteration, &survey->trace, &survey->stretch);
 	for (size_t i = 0; i < iteration.path.count; i++) {

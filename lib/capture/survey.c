@@ -40,16 +40,17 @@ static void unbind(void)
 	sched_setaffinity(0, sizeof allowed_cpus, &allowed_cpus);
 }
 
-bool exg_has_counter(const struct exg_loop *loop)
+bool exg_has_counter(const struct exg_hot_loop *loop)
 {
-	return loop->odometer.counting == EXG_BY_COUNTER &&
+	return loop->odometer.counting && loop->odometer.error < EXG_STEADY_PROGRESS &&
 	       3 * loop->counted_since_survey + 6 >= loop->pairs_since_survey;
 }
 
 /* A copy cannot run the kernel's library, so the thread is given some moments to leave that. */
-static bool hold(struct exg_profile *profile, struct exg_stop *stop, struct exg_samples *others)
+static bool hold(struct exg_run_profile *profile, struct exg_stop *stop,
+                 struct exg_thread_samples *others)
 {
-	const struct exg_code *code = &profile->code;
+	const struct exg_code_map *code = &profile->code;
 
 	for (int tries = 0;
 	     exg_equal(code->modules.items[code->locations.items[stop->location].module].path,
@@ -62,8 +63,8 @@ static bool hold(struct exg_profile *profile, struct exg_stop *stop, struct exg_
 	return exg_sampler_hold(&stop->sample, others);
 }
 
-static void begin(struct exg_profile *profile, struct exg_survey *survey,
-                  const struct exg_sample *sample)
+static void begin(struct exg_run_profile *profile, struct exg_survey *survey,
+                  const struct exg_thread_sample *sample)
 {
 	*survey = (struct exg_survey){.sample = sample};
 	survey->trace.start = sample->state;
@@ -85,15 +86,16 @@ static void end(struct exg_survey *survey)
 	free(survey->locations);
 }
 
-static size_t new_mix(struct exg_profile *profile, enum exg_counting counting, size_t loop)
+static size_t new_mix(struct exg_run_profile *profile, enum exg_counting counting, size_t loop)
 {
-	*EXG_PUSH(&profile->mixes) = (struct exg_mix){.counting = counting, .loop = loop};
+	*EXG_PUSH(&profile->mixes) = (struct exg_mix){
+		.counting = counting, .loop = loop, .begun_at = profile->loops.items[loop].seconds};
 	return profile->mixes.count - 1;
 }
 
-static void renew_odometer(struct exg_profile *profile, struct exg_survey *survey)
+static void renew_odometer(struct exg_run_profile *profile, struct exg_survey *survey)
 {
-	struct exg_loop *loop = &profile->loops.items[survey->loop];
+	struct exg_hot_loop *loop = &profile->loops.items[survey->loop];
 	struct exg_odometer *new = &loop->odometer;
 	const struct exg_odometer old = *new;
 
@@ -112,14 +114,21 @@ static void renew_odometer(struct exg_profile *profile, struct exg_survey *surve
 
 	if (same_outer && old.counting == EXG_BY_COUNTER && new->counting == EXG_BY_COUNTER &&
 	    fabs(log(fabs(new->weight / old.weight))) > log(SAME_WEIGHT))
-		profile->mixes.items[loop->mix].counting = EXG_BY_PROGRESS;
-	if (!same_outer || old.counting != EXG_BY_PROGRESS || new->counting != EXG_BY_PROGRESS)
+		profile->mixes.items[loop->mix].counting = EXG_UNCOUNTED;
+	/* Rough counts of progress are pooled, for as long as the run is much the same. */
+	if (!same_outer || old.error < EXG_STEADY_PROGRESS || new->error < EXG_STEADY_PROGRESS ||
+	    loop->seconds > 2 * profile->mixes.items[loop->mix].begun_at)
 		loop->mix = new_mix(profile, new->counting, survey->loop);
-	exg_mix_add(profile, &profile->mixes.items[loop->mix], survey, new->first, new->last);
-	profile->mixes.items[loop->mix].amount += new->amount;
+
+	struct exg_mix *mix = &profile->mixes.items[loop->mix];
+
+	exg_mix_add(profile, mix, survey, new->first, new->last);
+	mix->amount += new->amount;
+	mix->passes += new->passes;
+	mix->error += (new->error - mix->error) / mix->traces;
 }
 
-static bool take(struct exg_profile *profile, struct exg_survey *survey)
+static bool take(struct exg_run_profile *profile, struct exg_survey *survey)
 {
 	if (!exg_trace_take(&survey->trace))
 		return false;
@@ -130,8 +139,8 @@ static bool take(struct exg_profile *profile, struct exg_survey *survey)
 }
 
 struct ownership {
-	struct exg_profile *profile;
-	const struct exg_sample *sample;
+	struct exg_run_profile *profile;
+	const struct exg_thread_sample *sample;
 	size_t loop;
 };
 
@@ -156,9 +165,9 @@ static void name_shared_line(struct exg_row *row, pid_t thread)
 }
 
 static void study(struct exg_snapshot *snapshot, const struct ownership *of,
-                  const struct exg_samples *others, double seconds)
+                  const struct exg_thread_samples *others, double seconds)
 {
-	struct exg_profile *profile = of->profile;
+	struct exg_run_profile *profile = of->profile;
 	struct exg_lab_thread *threads = exg_alloc(others->count, sizeof *threads);
 	uint64_t *path = exg_alloc(snapshot->path.count, sizeof *path);
 
@@ -192,9 +201,9 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 	free(path);
 }
 
-void exg_capture_loop(struct exg_profile *profile, struct exg_stop *stop, double lab_seconds)
+void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, double lab_seconds)
 {
-	struct exg_samples others = {0};
+	struct exg_thread_samples others = {0};
 	struct exg_snapshot snapshot = {0};
 	struct exg_survey survey;
 
@@ -207,14 +216,14 @@ void exg_capture_loop(struct exg_profile *profile, struct exg_stop *stop, double
 	if (stop->sample.system_call == EXG_NO_SYSTEM_CALL)
 		survey.trace.translator.answers = NULL;
 	if (take(profile, &survey))
-		exg_snapshot_take(&snapshot, profile, &survey);
+		exg_snapshot_take(&snapshot, profile, &survey, true);
 	end(&survey);
 	*EXG_PUSH(&profile->cycles) = exg_cycle_seconds();
 	if (snapshot.path.count)
 		study(&snapshot, &(struct ownership){profile, &stop->sample, survey.loop}, &others,
 		      lab_seconds);
 	if (survey.loop) {
-		struct exg_loop *loop = &profile->loops.items[survey.loop];
+		struct exg_hot_loop *loop = &profile->loops.items[survey.loop];
 
 		*EXG_PUSH(&loop->snapshots) = snapshot;
 		loop->captured_at = loop->seconds;
@@ -225,7 +234,7 @@ void exg_capture_loop(struct exg_profile *profile, struct exg_stop *stop, double
 }
 
 /* The windows share the run's time since the last look-up. */
-static void add_windows(struct exg_profile *profile, const struct exg_survey *survey,
+static void add_windows(struct exg_run_profile *profile, const struct exg_survey *survey,
                         const struct exg_sighting *sightings, size_t count)
 {
 	const size_t first = profile->windows.count;
@@ -257,7 +266,7 @@ static void add_windows(struct exg_profile *profile, const struct exg_survey *su
 }
 
 /* The copy runs first, and then the thread. */
-static void look_ahead(struct exg_profile *profile, struct exg_survey *survey,
+static void look_ahead(struct exg_run_profile *profile, struct exg_survey *survey,
                        struct exg_stop *stop)
 {
 	const struct exg_odometer *odometer = &profile->loops.items[survey->loop].odometer;
@@ -280,7 +289,8 @@ static void look_ahead(struct exg_profile *profile, struct exg_survey *survey,
 /* The thread runs first, so that the copy cannot fetch its data for it. The copy then starts from
  * the earlier registers and stack, and arrives if the loop changes no other memory that it reads.
  */
-static void look_back(struct exg_profile *profile, struct exg_survey *survey, struct exg_stop *stop)
+static void look_back(struct exg_run_profile *profile, struct exg_survey *survey,
+                      struct exg_stop *stop)
 {
 	struct exg_sighting sightings[2] = {{.sample = stop->sample}};
 	const struct exg_stop before = *stop;
@@ -300,11 +310,11 @@ static void look_back(struct exg_profile *profile, struct exg_survey *survey, st
 	add_windows(profile, survey, sightings, 2);
 }
 
-void exg_time_loop(struct exg_profile *profile, struct exg_stop *stop, size_t expected)
+void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_t expected)
 {
-	const struct exg_loop *loop = &profile->loops.items[expected];
+	const struct exg_hot_loop *loop = &profile->loops.items[expected];
 	const bool in_hindsight = loop->is_large && !loop->odometer.counting;
-	struct exg_samples others = {0};
+	struct exg_thread_samples others = {0};
 	struct exg_survey survey;
 
 	if (!hold(profile, stop, &others))
@@ -318,6 +328,9 @@ void exg_time_loop(struct exg_profile *profile, struct exg_stop *stop, size_t ex
 	else if (take(profile, &survey) && survey.trace.is_thorough &&
 	         !profile->loops.items[survey.loop].is_large)
 		look_ahead(profile, &survey, stop);
+	if (survey.loop && !profile->loops.items[survey.loop].snapshots.count)
+		exg_snapshot_take(EXG_PUSH(&profile->loops.items[survey.loop].snapshots), profile,
+		                  &survey, false);
 	end(&survey);
 	unbind();
 	free(others.items);

@@ -8,6 +8,8 @@
 enum { FEWEST_STEPS = 24, FEWEST_WINDOWS = 3 };
 /* Counters that serve in fewer of a loop's windows than this share see only its longest entries. */
 #define FAIR_COVERAGE 0.25
+/* What is not seen of a loop is taken to differ by this share. */
+#define UNSEEN_ERROR 0.2
 
 /* Two speeds are phases if they differ by this factor, each has this share of the loop's time, and
  * the loop stays at one for some moments in a row. Otherwise they are its spread. */
@@ -22,7 +24,7 @@ struct portion {
 };
 
 /* An instruction costs the time of its samples, over the runs of it that all mixes have. */
-static struct portion portion_of(const struct exg_profile *profile, size_t loop,
+static struct portion portion_of(const struct exg_run_profile *profile, size_t loop,
                                  const struct exg_mix *mix)
 {
 	double all = 0, own = 0, passes = 0;
@@ -44,49 +46,18 @@ static struct portion portion_of(const struct exg_profile *profile, size_t loop,
 	return (struct portion){all > 0 ? own / all : 0, passes};
 }
 
-static bool serves(const struct exg_mix *mix, struct portion portion, size_t loop)
+static void collect_moments(struct exg_live_time *timing, const struct exg_run_profile *profile,
+                            size_t loop, enum exg_counting counting, const struct portion *portions)
 {
-	return portion.passes > 0 && portion.share > 0 && (!mix->loop || mix->loop == loop);
-}
-
-static enum exg_counting choose_counting(const struct exg_profile *profile, size_t loop,
-                                         const struct portion *portions)
-{
-	size_t windows[EXG_BY_COUNTER + 1] = {0};
-	enum exg_counting best = EXG_UNCOUNTED;
+	double steps = FEWEST_STEPS, windows = 0;
 
 	for (size_t i = 0; i < profile->windows.count; i++) {
-		const size_t mix = profile->windows.items[i].mix;
-
-		windows[profile->mixes.items[mix].counting] +=
-			serves(&profile->mixes.items[mix], portions[mix], loop);
-	}
-	if (windows[EXG_BY_COUNTER] >= FEWEST_WINDOWS &&
-	    (double)windows[EXG_BY_COUNTER] >= FAIR_COVERAGE * profile->loops.items[loop].pairs)
-		return EXG_BY_COUNTER;
-	if (windows[EXG_BY_LOOKUP] >= FEWEST_WINDOWS && !profile->loops.items[loop].is_large)
-		return EXG_BY_LOOKUP;
-	for (enum exg_counting counting = EXG_BY_PROGRESS; counting <= EXG_BY_COUNTER; counting++)
-		best = windows[counting] && windows[counting] >= windows[best] ? counting : best;
-	return best;
-}
-
-void exg_timing_find(struct exg_timing *timing, const struct exg_profile *profile, size_t loop)
-{
-	struct portion *portions = exg_alloc(profile->mixes.count, sizeof *portions);
-	double steps = FEWEST_STEPS, traces = 0;
-
-	for (size_t i = 0; i < profile->mixes.count; i++)
-		portions[i] = portion_of(profile, loop, &profile->mixes.items[i]);
-	/* Without a survey, it is not known what the loop calls. */
-	*timing = (struct exg_timing){.counting = profile->loops.items[loop].surveys
-	                                                  ? choose_counting(profile, loop, portions)
-	                                                  : EXG_UNCOUNTED};
-	for (const struct exg_window *window = profile->windows.items;
-	     window < profile->windows.items + profile->windows.count; window++) {
+		const struct exg_window *window = &profile->windows.items[i];
 		const struct exg_mix *mix = &profile->mixes.items[window->mix];
+		const struct portion portion = portions[window->mix];
 
-		if (mix->counting != timing->counting || !serves(mix, portions[window->mix], loop))
+		if (mix->counting != counting || (mix->loop && mix->loop != loop) ||
+		    portion.passes == 0 || portion.share == 0)
 			continue;
 		if (steps >= FEWEST_STEPS) {
 			*EXG_PUSH(&timing->moments) = (struct exg_moment){.at = window->at};
@@ -94,20 +65,70 @@ void exg_timing_find(struct exg_timing *timing, const struct exg_profile *profil
 		}
 
 		struct exg_moment *moment = &timing->moments.items[timing->moments.count - 1];
-		const double passes = portions[window->mix].passes * window->amount / mix->amount;
+		const double passes = portion.passes * window->amount / mix->amount;
 
 		steps += fmin(window->steps, passes);
-		traces = fmax(traces, mix->traces);
-		moment->seconds += window->weight * portions[window->mix].share;
+		moment->seconds += window->weight * portion.share;
 		moment->iterations += window->weight * passes / window->seconds;
+		timing->miscount += mix->error / sqrt(mix->traces);
+		windows++;
 	}
 	if (steps < FEWEST_STEPS && (timing->moments.count > 1 || steps < FEWEST_WINDOWS))
 		timing->moments.count--;
+	timing->miscount /= fmax(windows, 1);
+	if (counting == EXG_BY_COUNTER &&
+	    windows < FAIR_COVERAGE * profile->loops.items[loop].pairs)
+		timing->miscount = UNSEEN_ERROR;
+}
+
+/* The share of the loop's time that lies far from any moment. */
+static double unseen_share(const struct exg_live_time *timing, const double slices[EXG_SLICES],
+                           double seconds)
+{
+	const double slice = seconds / EXG_SLICES;
+	double all = 0, unseen = 0;
+
+	for (int i = 0; i < EXG_SLICES; i++) {
+		all += slices[i];
+		unseen += exg_timing_between(timing, (i - 2) * slice, (i + 3) * slice) > 0
+		                  ? 0
+		                  : slices[i];
+	}
+	return unseen / all;
+}
+
+/* Each way of counting gives a time, and the surest is kept. */
+void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
+                     const struct exg_run_profile *profile, size_t loop)
+{
+	struct portion *portions = exg_alloc(profile->mixes.count, sizeof *portions);
+	double least = INFINITY;
+
+	*timing = (struct exg_live_time){0};
+	for (size_t i = 0; i < profile->mixes.count; i++)
+		portions[i] = portion_of(profile, loop, &profile->mixes.items[i]);
+	/* Without a survey, it is not known what the loop calls. */
+	for (int counting = EXG_BY_PROGRESS;
+	     profile->loops.items[loop].surveys && counting <= EXG_BY_COUNTER; counting++) {
+		struct exg_live_time tried = {0};
+
+		collect_moments(&tried, profile, loop, (enum exg_counting)counting, portions);
+		exg_timing_summarize(&tried);
+
+		const double time = tried.phases.count ? tried.phases.items->time : NAN;
+		const double error =
+			hypot(hypot(tried.error / time, tried.miscount),
+		              UNSEEN_ERROR * unseen_share(&tried, slices, profile->seconds));
+
+		tried.error = error * time;
+		tried.spread = fmax(tried.spread, tried.error);
+		exg_timing_free(error < least ? timing : &tried);
+		if (error < least) {
+			*timing = tried;
+			least = error;
+		}
+	}
 	free(portions);
-	exg_timing_summarize(timing);
-	/* Progress says little of the iterations in it, but for the traces. */
-	if (timing->counting == EXG_BY_PROGRESS && timing->phases.count)
-		timing->error = hypot(timing->error, timing->spread / sqrt(traces));
 }
 
 static double time_of(const struct exg_moment *moment)
@@ -168,7 +189,7 @@ static size_t best_split(const struct exg_moment *moments, size_t count, double 
 	return best;
 }
 
-static bool is_lasting(const struct exg_timing *timing, const struct exg_moment *moments,
+static bool is_lasting(const struct exg_live_time *timing, const struct exg_moment *moments,
                        size_t split, size_t count)
 {
 	const size_t rarer = split < count - split ? split : count - split;
@@ -188,7 +209,7 @@ static bool is_lasting(const struct exg_timing *timing, const struct exg_moment 
 }
 
 /* The standard error of a ratio of sums. Moments in a row are alike, so they count in batches. */
-static double error_of(const struct exg_timing *timing, const struct exg_phase *phase,
+static double error_of(const struct exg_live_time *timing, const struct exg_phase *phase,
                        struct exg_moment sum, size_t count)
 {
 	const size_t batch = 1 + count / 16;
@@ -211,7 +232,7 @@ static double error_of(const struct exg_timing *timing, const struct exg_phase *
 	                   : phase->time / 4;
 }
 
-static void add_phase(struct exg_timing *timing, const struct exg_moment *moments, size_t count,
+static void add_phase(struct exg_live_time *timing, const struct exg_moment *moments, size_t count,
                       double all)
 {
 	while (time_of(moments) < percentile(moments, count, LEAST_PHASE) / MISCOUNT) {
@@ -237,7 +258,7 @@ static void add_phase(struct exg_timing *timing, const struct exg_moment *moment
 	             timing->error);
 }
 
-void exg_timing_summarize(struct exg_timing *timing)
+void exg_timing_summarize(struct exg_live_time *timing)
 {
 	const size_t count = timing->moments.count;
 	struct exg_moment *sorted = exg_alloc(count, sizeof *sorted);
@@ -253,7 +274,7 @@ void exg_timing_summarize(struct exg_timing *timing)
 		size_t split;
 
 		length = count - first;
-		while (timing->counting != EXG_BY_PROGRESS &&
+		while (timing->miscount < 2 * EXG_STEADY_PROGRESS &&
 		       (split = best_split(sorted + first, length, LEAST_PHASE * all)) &&
 		       is_lasting(timing, sorted + first, split, length))
 			length = split;
@@ -262,7 +283,7 @@ void exg_timing_summarize(struct exg_timing *timing)
 	free(sorted);
 }
 
-double exg_timing_between(const struct exg_timing *timing, double from, double to)
+double exg_timing_between(const struct exg_live_time *timing, double from, double to)
 {
 	size_t first = 0, end;
 
@@ -278,7 +299,7 @@ double exg_timing_between(const struct exg_timing *timing, double from, double t
 	return time_of(&sum);
 }
 
-bool exg_timing_is_main_phase(const struct exg_timing *timing, double at)
+bool exg_timing_is_main_phase(const struct exg_live_time *timing, double at)
 {
 	unsigned seen = 0, within = 0;
 
@@ -293,7 +314,7 @@ bool exg_timing_is_main_phase(const struct exg_timing *timing, double at)
 	return 2 * within > seen;
 }
 
-void exg_timing_free(struct exg_timing *timing)
+void exg_timing_free(struct exg_live_time *timing)
 {
 	free(timing->moments.items);
 	free(timing->phases.items);

@@ -57,6 +57,8 @@ static void forget_code(struct exg_translator *translator)
 	translator->written = translator->exits.count = translator->instructions.count = 0;
 	for (size_t i = 0; i <= UINT8_MAX; i++)
 		word_at(translator, CHAINS)[i] = MISS;
+	for (size_t i = 0; i < translator->blocks.count; i++)
+		translator->blocks.items[i].copy = 0;
 	exg_buffer_clear(&emitter->bytes);
 	EXG_EMIT(emitter, "\xcc");
 	exg_emit_store(emitter, EXG_RCX, SAVED_RCX);
@@ -107,6 +109,18 @@ static void emit_exit(struct exg_translator *translator, uint64_t target)
 	exg_emit_number(&translator->emitter, translator->exits.count - 1, sizeof(uint32_t));
 }
 
+/* Saves a trap where the target has its copy already. */
+static void emit_link(struct exg_translator *translator, uint64_t target)
+{
+	size_t number;
+
+	if (exg_map_find(&translator->numbers, &target, sizeof target, &number) &&
+	    translator->blocks.items[number].copy)
+		exg_emit_jump(&translator->emitter, translator->blocks.items[number].copy);
+	else
+		emit_exit(translator, target);
+}
+
 static void emit_push(struct exg_emitter *emitter, uint64_t value)
 {
 	EXG_EMIT(emitter, "\x68"); /* push $LOW */
@@ -132,8 +146,8 @@ static void emit_branch(struct exg_translator *translator, const struct exg_inst
 	else
 		exg_buffer_add(&emitter->bytes, branch->bytes, branch->size - 1u);
 	exg_emit_number(emitter, EXG_JUMP_BYTES, 1);
-	emit_exit(translator, exg_instruction_end(branch));
-	emit_exit(translator, exg_branch_target(branch));
+	emit_link(translator, exg_instruction_end(branch));
+	emit_link(translator, exg_branch_target(branch));
 }
 
 static bool emit_jump_or_call(struct exg_translator *translator,
@@ -149,7 +163,7 @@ static bool emit_jump_or_call(struct exg_translator *translator,
 	if (exg_control_of(instruction) == EXG_CALLS)
 		emit_push(emitter, exg_instruction_end(instruction));
 	if (exg_branch_target(instruction))
-		emit_exit(translator, exg_branch_target(instruction));
+		emit_link(translator, exg_branch_target(instruction));
 	else
 		exg_emit_jump(emitter, LOOK_UP);
 	return true;
@@ -230,7 +244,7 @@ static void emit_body(struct exg_translator *translator, struct exg_basic_block 
 	         translator->instructions.count < MOST_INSTRUCTIONS &&
 	         !exg_map_find(&translator->numbers, &block->end, sizeof block->end, &other));
 	if (block->control == EXG_GOES_ON)
-		emit_exit(translator, block->end);
+		emit_link(translator, block->end);
 	block->pretends = block->control == EXG_READS_CLOCK || block->control == EXG_CALLS_SYSTEM;
 }
 
