@@ -4,8 +4,8 @@
 
 #include "base/buffer.h"
 #include "cli/cli.h"
+#include "fit/fit.h"
 #include "fit/lessons.h"
-#include "fit/mended_table.h"
 #include "fit/patch/patch.h"
 
 static const struct exg_tool tool = {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "job/limits.h"
+#include "job/setup.h"
 
 enum { JUMP, TRAP }; /* the pieces of body->added */
 

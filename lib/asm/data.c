@@ -5,9 +5,8 @@
 
 #include "base/alloc.h"
 #include "base/layout.h"
-#include "job/limits.h"
-#include "job/loops.h"
-#include "job/memory.h"
+#include "job/columns.h"
+#include "job/setup.h"
 
 enum {
 	LINE = 64, /* a cache line, and the widest operand */

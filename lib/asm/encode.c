@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "job/limits.h"
-#include "job/loops.h"
+#include "job/columns.h"
+#include "job/setup.h"
 
 static const exg_column columns[] = {
 	EXG_COL_OPCODE,  EXG_COL_NAME,      EXG_COL_MODE,        EXG_COL_SRC,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "job/limits.h"
+#include "job/setup.h"
 #include "llvm/assembler.h"
 
 enum { MOST_KNOWN = 4096 };

@@ -1,7 +1,7 @@
 #include "asm/text.h"
 
 #include "base/alloc.h"
-#include "job/limits.h"
+#include "job/setup.h"
 #include "snippet/snippet.h"
 
 enum { MOST_SECTIONS_SEARCHED = 16 };

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
-#include "job/limits.h"
+#include "job/setup.h"
 #include "snippet/dialect.h"
 #include "snippet/snippet.h"
 

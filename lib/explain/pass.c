@@ -6,8 +6,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "explain/private.h"
-#include "job/loops.h"
-#include "job/registers.h"
+#include "job/columns.h"
 
 enum { DEEPEST_CALLS = 8 };
 

@@ -8,7 +8,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "table/pairs.h"
+#include "table/row.h"
 
 /* The share of a mix's time by which new costs may predict it worse than the old ones. */
 static const double mix_slack = 0.1;

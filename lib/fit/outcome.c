@@ -1,7 +1,7 @@
 /* outcome.c: what a form's new costs do for each of its cases. */
 #include "fit/private.h"
 
-#include "isa/patterns.h"
+#include "isa/names.h"
 
 static bool can_be_fitted_alone(const struct exg_fitter *fitter, const struct exg_fit_form *form,
                                 struct exg_fit_evidence evidence)

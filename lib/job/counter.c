@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "job/cell.h"
-#include "job/registers.h"
+#include "job/columns.h"
 
 void exg_counter_add(struct exg_buffer *cell, const struct exg_own_counter *counter)
 {

@@ -6,7 +6,7 @@
 
 #include "base/alloc.h"
 #include "job/cell.h"
-#include "job/registers.h"
+#include "job/columns.h"
 
 #define USER_SPACE_END 0x7ffffffff000u
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "cpu/cpu.h"
 #include "isa/names.h"
-#include "job/loops.h"
+#include "job/columns.h"
 
 /* Patterns of opcodes, separated by spaces. */
 static const char uncached[] = "*MOVNT[!D]* *MOVNTDQ[!A]* *MASKMOVQ *MASKMOVQ64 *MASKMOVDQU* "

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "fit/advice.h"
+#include "fit/findings.h"
 #include "report/parts.h"
 #include "view/json.h"
 

@@ -10,8 +10,8 @@
 #include "base/layout.h"
 #include "base/text.h"
 #include "isa/names.h"
-#include "job/limits.h"
-#include "job/memory.h"
+#include "job/columns.h"
+#include "job/setup.h"
 #include "llvm/mc.h"
 
 enum { MOST_WORDS = 1 + EXG_SLOT_COUNT, PAGE = 4096, ADDRESS_BITS = 47, MOST_LINKS = 1000000 };

@@ -15,7 +15,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "input/input.h"
-#include "job/registers.h"
+#include "job/columns.h"
 #include "table/columns.h"
 
 /* --- The limits on a file; job/limits.h has those on a snippet. exg(5) states both. */

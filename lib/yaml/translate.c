@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "isa/names.h"
-#include "job/registers.h"
+#include "job/columns.h"
 #include "model/body.h"
 #include "model/port_names.h"
 #include "table/row.h"

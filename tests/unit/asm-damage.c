@@ -2,7 +2,7 @@
 #include "asm/assemble.h"
 #include "base/text.h"
 #include "check.h"
-#include "job/loops.h"
+#include "job/columns.h"
 #include "llvm/assembler.h"
 
 static const char source[] = ".globl f; .type f, @function\n"

@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "capture/translator.h"
 #include "exec/xsave_area.h"
-#include "job/registers.h"
+#include "job/columns.h"
 
 static void fill(uint8_t *bytes, size_t size, uint64_t *seed)
 {

@@ -1,1 +1,0 @@
-#include "fit/fit.h"

@@ -1,1 +1,0 @@
-#include "snippet/snippet.h"
