@@ -30,7 +30,7 @@ static void fill(const struct exg_study *study, uint64_t address, size_t size)
 	static uint8_t bytes[32 * EXG_PAGE]; /* few enough to stay in the cache on their way */
 
 	for (const uint64_t end = address + size; address < end; address += size) {
-		const struct exg_mapping *mapping = exg_mapping_at(&study->mappings, address);
+		const struct exg_vma *mapping = exg_mapping_at(&study->mappings, address);
 
 		size = !mapping ? EXG_PAGE : (mapping->end < end ? mapping->end : end) - address;
 		size = size < sizeof bytes ? size : sizeof bytes;
@@ -53,7 +53,7 @@ static bool map(uint64_t address, size_t size)
 bool exg_copy_supply(void *supplier, uint64_t address)
 {
 	struct exg_study *study = supplier;
-	const struct exg_mapping *mapping = exg_mapping_at(&study->mappings, address);
+	const struct exg_vma *mapping = exg_mapping_at(&study->mappings, address);
 	const uint64_t start = address - address % EXG_CHUNK;
 
 	if (!mapping || !exg_is_recordable(address) || exg_now() > study->deadline)

@@ -211,7 +211,7 @@ static bool is_dependent(const struct exg_study *study, const struct exg_site *w
  * through its mapping, and other accesses to fill their range. */
 static uint64_t working_set(const struct exg_study *study, const struct site_misses *site)
 {
-	const struct exg_mapping *mapping = exg_mapping_at(&study->mappings, site->highest - 1);
+	const struct exg_vma *mapping = exg_mapping_at(&study->mappings, site->highest - 1);
 
 	if (study->log.is_closed)
 		return study->log.lines * EXG_LINE;

@@ -243,6 +243,21 @@ static double time_learnt(struct race *race)
 	return run_laps(race, 0, LEARNING_RUNS);
 }
 
+/* The translator only read the code, so the copy may lack it. */
+static bool supply_code(struct exg_study *study)
+{
+	for (size_t i = 0; i < 2 * study->translator.blocks.count; i++) {
+		const struct exg_basic_block *block = &study->translator.blocks.items[i / 2];
+		const uint64_t address = i % 2 ? block->end - 1 : block->address;
+		char byte;
+
+		if (block->count && !exg_peek(exg_bare_pid(), address, &byte, 1) &&
+		    !exg_copy_supply(study, address))
+			return false;
+	}
+	return true;
+}
+
 void exg_time_branches(struct exg_study *study)
 {
 	const struct exg_log *log = &study->log;
@@ -251,7 +266,8 @@ void exg_time_branches(struct exg_study *study)
 	struct exg_halt halt;
 
 	idle.rip = EXG_RECORDING_EXIT;
-	if (race.block && plan(&race) && (race.room = exg_copy_room(study, race.block->address))) {
+	if (race.block && plan(&race) && supply_code(study) &&
+	    (race.room = exg_copy_room(study, race.block->address))) {
 		const double clocks = (double)race.laps * exg_lab_ticks(study, &idle, &halt);
 		const double counting = COUNTER_COST * (double)race.passes;
 		const double fresh = exg_lab_cycles(study, time_fresh(&race) - clocks) - counting;
