@@ -255,9 +255,8 @@ static const char *text_for_people(const struct exg_report *report, const struct
 		break;
 	case EXG_FIELD_BOUNDED_VALUE:
 		if (sample->upper && sample->floor > 0 && !isnan(sample->value))
-			exg_buffer_printf(out, "%.2f..%.2f", sample->floor, sample->value);
-		else
-			add_bounded(report, sample, sample->value, EXG_SHORT_DECIMALS, out);
+			exg_buffer_printf(out, "%.2f..", sample->floor);
+		add_bounded(report, sample, sample->value, EXG_SHORT_DECIMALS, out);
 		break;
 	case EXG_FIELD_LIVE_VALUE:
 		return exg_number_text(observed_of(report, row), EXG_SHORT_DECIMALS, out);

@@ -102,11 +102,9 @@ static void add_head(struct exg_page *page)
 
 static void add_counts(struct exg_page *page, const struct exg_series *series)
 {
-	exg_buffer_clear(&page->scratch);
-	if (page->forms.several_cpus)
-		exg_add_cpu(&page->scratch, series->cpu);
-	exg_html_add(&page->html, "<tr><td>%s <small>%s</small>", series->mode,
-	             exg_buffer_text(&page->scratch));
+	exg_html_add(&page->html, "<tr><td>%s <small>%s</small>",
+	             exg_page_field(page, series->rows.items[0], EXG_FIELD_SHORT_MODE),
+	             *exg_only_cpu(page->report) ? "" : series->cpu);
 	for (size_t k = 0; k < EXG_VERDICT_COUNT; k++)
 		exg_html_add(&page->html, "<td>%zu", series->verdicts[exg_verdict_order[k]]);
 	exg_html_add(&page->html, "<td>%zu<td>", series->no_value);
@@ -184,9 +182,9 @@ void exg_write_page(struct exg_report *report)
 	exg_page_findings(&page);
 	if (report->options.subject != EXG_OF_OPCODES)
 		exg_page_instructions(&page);
-	exg_html_add(&page.html, "</main>\n<script type=text/plain id=pieces>");
-	for (size_t i = 0; i < page.pieces.count; i++)
-		exg_buffer_printf(&page.html, "%s\n", page.pieces.items[i].bytes);
+	exg_html_add(&page.html, "</main>\n<script type=text/plain id=fragments>");
+	for (size_t i = 0; i < page.fragments.count; i++)
+		exg_buffer_printf(&page.html, "%s\n", page.fragments.items[i].bytes);
 	exg_html_add(&page.html, "</script>\n");
 	add_classes(&page);
 	exg_html_end(&page.html, report->sink->stream, exg_page_script);
@@ -194,6 +192,6 @@ void exg_write_page(struct exg_report *report)
 	free(page.entry_of_row);
 	exg_form_table_free(&page.forms);
 	exg_map_free(&page.ids);
-	exg_map_free(&page.pieces);
+	exg_map_free(&page.fragments);
 	exg_buffer_free(&page.scratch);
 }

@@ -23,7 +23,7 @@ struct exg_page {
 	} entries;
 	size_t form_entries;
 	size_t *entry_of_row; /* by the row's place in the report */
-	struct exg_map ids, pieces;
+	struct exg_map ids, fragments;
 };
 
 /* The row must not be a skipped one. */
@@ -65,16 +65,17 @@ void exg_page_snippet_cell(struct exg_page *page, const struct exg_judged *row);
 
 /* page_packing.c. Each item of a list is one line: an element with a summary, and a body that opens
  * under it. The first bodies of a list are plain HTML. A sweep's bodies repeat each other so much
- * that the rest are packed: cut into pieces that are stored once, which the script joins again. */
+ * that the rest are packed: cut into fragments that are stored once, which the script joins again.
+ */
 
-/* In a body's markup, these mark where a piece ends, and where a part of a piece does. A piece
- * that has parts is stored as <> and their numbers. */
+/* In a body's markup, these mark where a fragment ends, and where a part of a fragment does. A
+ * fragment that has parts is stored as <> and their numbers. */
 #define EXG_CUT "\n"
 #define EXG_SUBCUT "\r"
 
 struct exg_page_item {
 	size_t place; /* in its list */
-	/* The form whose opcode and mnemonic the pieces may leave blank, or NULL. */
+	/* The form whose opcode and mnemonic the fragments may leave blank, or NULL. */
 	const struct exg_form_summary *form;
 	size_t tag_end, body_start; /* offsets in the page's html */
 };

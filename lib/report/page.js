@@ -10,7 +10,7 @@ const attribute = (line, name) => new RegExp(`^<[^>]* ${name}=([^ >]*)`).exec(li
 const escapes = { '<': '&lt;', '>': '&gt;', '&': '&amp;', '"': '&#34;', "'": '&#39;' };
 const textOf = html => html.replace(/<[^>]*>/g, ' ').toLowerCase().trim();
 const search = byId('search'), portMenu = byId('port'), nav = search.parentNode;
-let pieces, state;
+let fragments, state;
 
 // The address
 
@@ -37,9 +37,9 @@ function remember(changes) {
 function unpack(item) {
   const opcode = /<th>([^ <]*)/.exec(item.line)?.[1];
   const mnemonic = attribute(item.line, 'data-att') ?? /<td>([^ <]*)/.exec(item.line)?.[1];
-  const join = list => numbers(list).map(number => pieces[number])
-    .map(piece => piece.startsWith('<>') ? join(piece.slice(2)) : piece).join('');
-  pieces ??= byId('pieces').textContent.split('\n');
+  const join = list => numbers(list).map(number => fragments[number])
+    .map(fragment => fragment.startsWith('<>') ? join(fragment.slice(2)) : fragment).join('');
+  fragments ??= byId('fragments').textContent.split('\n');
   return join(attribute(item.line, 'data-body'))
     .replaceAll('<1>', () => opcode).replaceAll('<2>', () => mnemonic);
 }

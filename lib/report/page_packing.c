@@ -52,42 +52,44 @@ void exg_page_begin_body(struct exg_page *page, struct exg_page_item *item)
 	item->body_start = page->html.length;
 }
 
-/* With <1> for the form's opcode and <2> for its mnemonic, many forms share a piece. */
+/* With <1> for the form's opcode and <2> for its mnemonic, many forms share a fragment. */
 static size_t store_part(struct exg_page *page, const struct exg_form_summary *form,
-                         const char *piece)
+                         const char *fragment)
 {
 	const bool blanks = form && *form->att_mnemonic;
 	const size_t mnemonic = blanks ? strlen(form->att_mnemonic) : 0;
 	struct exg_buffer *stored = &page->scratch;
 
 	exg_buffer_clear(stored);
-	while (*piece)
-		if (blanks && *piece == *form->first->opcode &&
-		    exg_starts_with(piece, form->first->opcode)) {
+	while (*fragment)
+		if (blanks && *fragment == *form->first->opcode &&
+		    exg_starts_with(fragment, form->first->opcode)) {
 			exg_buffer_puts(stored, "<1>");
-			piece += strlen(form->first->opcode);
-		} else if (blanks && *piece == *form->att_mnemonic &&
-		           exg_starts_with(piece, form->att_mnemonic) && piece[mnemonic] == ' ') {
+			fragment += strlen(form->first->opcode);
+		} else if (blanks && *fragment == *form->att_mnemonic &&
+		           exg_starts_with(fragment, form->att_mnemonic) &&
+		           fragment[mnemonic] == ' ') {
 			exg_buffer_puts(stored, "<2>");
-			piece += mnemonic;
+			fragment += mnemonic;
 		} else {
-			exg_buffer_putc(stored, *piece++);
+			exg_buffer_putc(stored, *fragment++);
 		}
-	return exg_map_add(&page->pieces, stored->data, stored->length);
+	return exg_map_add(&page->fragments, stored->data, stored->length);
 }
 
-static size_t store_piece(struct exg_page *page, const struct exg_form_summary *form, char *piece)
+static size_t store_fragment(struct exg_page *page, const struct exg_form_summary *form,
+                             char *fragment)
 {
 	struct exg_buffer parts = {0};
 
-	if (!strstr(piece, EXG_SUBCUT))
-		return store_part(page, form, piece);
-	for (const char *part; (part = strsep(&piece, EXG_SUBCUT));)
+	if (!strstr(fragment, EXG_SUBCUT))
+		return store_part(page, form, fragment);
+	for (const char *part; (part = strsep(&fragment, EXG_SUBCUT));)
 		add_number(&parts, store_part(page, form, part));
 	exg_buffer_clear(&page->scratch);
 	exg_buffer_printf(&page->scratch, "<>%s", parts.data);
 	exg_buffer_free(&parts);
-	return exg_map_add(&page->pieces, page->scratch.data, page->scratch.length);
+	return exg_map_add(&page->fragments, page->scratch.data, page->scratch.length);
 }
 
 void exg_page_end_item(struct exg_page *page, const struct exg_page_item *item,
@@ -98,11 +100,11 @@ void exg_page_end_item(struct exg_page *page, const struct exg_page_item *item,
 	struct exg_buffer body = {0};
 	char *copy = exg_strdup(html + item->body_start), *rest = copy;
 
-	for (char *piece; (piece = strsep(&rest, packed ? EXG_CUT : EXG_CUT EXG_SUBCUT));)
-		if (packed && *piece)
-			add_number(&body, store_piece(page, item->form, piece));
+	for (char *fragment; (fragment = strsep(&rest, packed ? EXG_CUT : EXG_CUT EXG_SUBCUT));)
+		if (packed && *fragment)
+			add_number(&body, store_fragment(page, item->form, fragment));
 		else
-			exg_buffer_puts(&body, piece);
+			exg_buffer_puts(&body, fragment);
 	fprintf(page->report->sink->stream, "%.*s%s%s%.*s%s%s\n", (int)item->tag_end, html,
 	        packed ? " data-body=" : "", packed ? exg_buffer_text(&body) : "",
 	        (int)(item->body_start - item->tag_end), html + item->tag_end,

@@ -37,7 +37,7 @@ enum exg_field {
 	/* For people only. */
 	EXG_FIELD_TITLE,          /* the function and the name, or the one that holds the other */
 	EXG_FIELD_SHORT_MODE,
-	EXG_FIELD_BOUNDED_VALUE,  /* "3.00", "<=3.00", or "2.00..3.00" for a bound with a floor */
+	EXG_FIELD_BOUNDED_VALUE,  /* "3.00", "<=3.00", or "2.00..<=3.00" with a floor */
 	EXG_FIELD_LIVE_VALUE,     /* a captured loop's cycles in its program */
 	EXG_FIELD_OTHER_PER_BYTE,
 	EXG_FIELD_SPEEDUP,        /* against another run: "1.30x faster" */
