@@ -2,7 +2,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "fit/findings.h"
 #include "report/parts.h"
 #include "view/json.h"
 

@@ -48,35 +48,37 @@ static const struct placed_field loops_in_a_pipe[] = {
 };
 /* clang-format on */
 
-/* Scripts count on the places of the columns, so exg's own new ones come last. */
-static enum exg_row_part part_of(const struct exg_report *report, size_t field)
+/* Scripts count on the places of the columns, so exg's own new ones come last. Writes the fields
+ * of that part, in order, and returns their number. */
+static size_t list_fields(const struct exg_report *report, enum exg_row_part part, size_t *fields)
 {
-	const bool is_late = (field > EXG_FIELD_WHY && field < EXG_FIRST_EXTRA_FIELD) ||
-	                     exg_is_live_time_field(report, field);
+	const bool trailing = part == EXG_TRAILING_FIELDS;
+	size_t count = 0;
 
-	return is_late ? EXG_TRAILING_FIELDS : EXG_LEADING_FIELDS;
-}
-
-/* The fields for programs, in turn; SIZE_MAX after the last. */
-static size_t next_field(const struct exg_report *report, size_t field)
-{
-	field = field + 1 == EXG_FIELD_TITLE ? EXG_FIRST_EXTRA_FIELD : field + 1;
-	return field < EXG_FIRST_EXTRA_FIELD + report->extras->count ? field : SIZE_MAX;
+	for (size_t field = trailing ? EXG_FIELD_FUNCTION : 0;
+	     field < (trailing ? EXG_FIELD_TITLE : EXG_FIELD_FUNCTION); field++)
+		fields[count++] = field;
+	for (size_t i = 0; i < report->extras->count; i++)
+		if (exg_is_live_time_field(report, EXG_FIRST_EXTRA_FIELD + i) == trailing)
+			fields[count++] = EXG_FIRST_EXTRA_FIELD + i;
+	return count;
 }
 
 void exg_row_columns(const struct exg_report *report, struct exg_view *view, enum exg_row_part part)
 {
-	for (size_t field = 0; field != SIZE_MAX; field = next_field(report, field))
-		if (part_of(report, field) == part)
-			exg_view_column(view, exg_field_column(report, field));
+	size_t fields[EXG_FIRST_EXTRA_FIELD + report->extras->count];
+
+	for (size_t i = 0, count = list_fields(report, part, fields); i < count; i++)
+		exg_view_column(view, exg_field_column(report, fields[i]));
 }
 
 void exg_row_cells(struct exg_report *report, struct exg_view *view, const struct exg_judged *row,
                    enum exg_row_part part)
 {
-	for (size_t field = 0; field != SIZE_MAX; field = next_field(report, field))
-		if (part_of(report, field) == part)
-			exg_field_add(report, view, row, field);
+	size_t fields[EXG_FIRST_EXTRA_FIELD + report->extras->count];
+
+	for (size_t i = 0, count = list_fields(report, part, fields); i < count; i++)
+		exg_field_add(report, view, row, fields[i]);
 }
 
 /* Rows as text, and the field of each of the view's columns. */

@@ -2,7 +2,6 @@
 #include "view/json.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/utf8.h"
@@ -43,15 +42,26 @@ static void add_string(struct exg_buffer *out, const char *text)
 	json_decref(string);
 }
 
+/* A view's row stands in a tree as its finished text, behind a NUL, which no other string has. */
+static bool is_row(json_t *value)
+{
+	return json_string_length(value) && !*json_string_value(value);
+}
+
+static bool is_object(json_t *value)
+{
+	return json_is_object(value) || is_row(value);
+}
+
 static bool holds_objects(json_t *value)
 {
 	const char *key;
 	json_t *member;
 
 	json_object_foreach(value, key,
-	                    member) if (json_is_object(member) ||
-	                                json_is_object(json_array_get(member, 0))) return true;
-	return json_is_object(json_array_get(value, 0));
+	                    member) if (is_object(member) ||
+	                                is_object(json_array_get(member, 0))) return true;
+	return is_object(json_array_get(value, 0));
 }
 
 static void begin_line(struct exg_buffer *out, bool is_first, int depth)
@@ -59,13 +69,16 @@ static void begin_line(struct exg_buffer *out, bool is_first, int depth)
 	exg_buffer_printf(out, "%s\n%*s", is_first ? "" : ",", 2 * depth, "");
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): the documents are our own, and a few levels deep. */
 static void add_value(struct exg_buffer *out, json_t *value, int depth)
 {
 	const char *key;
 	json_t *member;
 	size_t count = 0;
 
+	if (is_row(value)) {
+		exg_buffer_puts(out, json_string_value(value) + 1);
+		return;
+	}
 	if (!holds_objects(value)) {
 		json_dump_callback(value, add_bytes, out, FLAGS);
 		return;
@@ -164,11 +177,10 @@ static void add_cell(struct exg_buffer *out, const char *text)
 	exg_buffer_putc(out, '"');
 }
 
-void exg_add_json_row(struct exg_view *view)
+static void add_cells(struct exg_view *view)
 {
 	struct exg_buffer *out = &view->line;
 
-	begin_item(out, view->name, view->rows);
 	for (size_t i = 0; i < view->columns.count; i++) {
 		const struct exg_view_cell *cell = exg_cell_at(view, 0, i);
 		const char *text = exg_cell_text(view, cell);
@@ -186,24 +198,20 @@ void exg_add_json_row(struct exg_view *view)
 	exg_buffer_putc(out, '}');
 }
 
+void exg_add_json_row(struct exg_view *view)
+{
+	begin_item(&view->line, view->name, view->rows);
+	add_cells(view);
+}
+
 json_t *exg_json_take_row(struct exg_view *view)
 {
-	json_t *row = json_object();
-
-	for (size_t i = 0; i < view->cells.count; i++) {
-		const struct exg_view_cell *cell = exg_cell_at(view, 0, i);
-		const char *text = exg_cell_text(view, cell);
-		json_t *value = !*text && view->columns.items[i].is_number ? json_null()
-		                : !cell->is_number                         ? exg_json_string(text)
-		                : strchr(text, '.') ? json_real(strtod(text, NULL))
-		                                    : json_integer(strtoll(text, NULL, 10));
-
-		json_object_set_new_nocheck(row, exg_valid_utf8(view->columns.items[i].name),
-		                            value);
-	}
+	exg_buffer_clear(&view->line);
+	exg_buffer_putc(&view->line, '\0');
+	add_cells(view);
 	view->cells.count = 0;
 	exg_buffer_clear(&view->text);
-	return row;
+	return json_stringn_nocheck(view->line.data, view->line.length);
 }
 
 void exg_add_json_end(struct exg_view *view)

@@ -23,7 +23,8 @@ json_t *exg_json_string(const char *text);
 /* Rounded to that many decimals, and an integer with none; null for NAN. */
 json_t *exg_json_real(double number, int decimals);
 
-/* Ends the row of a view for JSON without writing it, and gives it as an item for a list. */
+/* Ends a full row of a view for JSON without writing it, and gives it as an item for a list.
+ * Only the writers below can read it. */
 json_t *exg_json_take_row(struct exg_view *view);
 
 /* Writes a whole document, and releases it. What holds only scalars and lists of them takes one

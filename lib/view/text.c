@@ -27,30 +27,42 @@ static size_t width_of(const struct exg_sink *sink)
 	return sink->columns ? sink->columns : USUAL_WIDTH;
 }
 
-/* Returns the text's width, and appends it unless out is NULL. U+0080 to U+009F are controls. */
-static size_t add_printable(struct exg_buffer *out, const char *text)
+/* The bytes of the control character that begins the text, or 0. U+0080 to U+009F are some. */
+static size_t control_length(const unsigned char *c)
 {
-	const unsigned char *plain = (const unsigned char *)text, *c = plain;
-	size_t width = 0;
+	if (*c == 0xc2)
+		return c[1] >= 0x80 && c[1] < 0xa0 ? 2 : 0;
+	return *c < ' ' || *c == 0x7f;
+}
 
-	for (; *c; c++) {
-		const bool high_control = c[0] == 0xc2 && c[1] >= 0x80 && c[1] < 0xa0;
+static size_t ascii_span(const char *text)
+{
+	size_t length = 0;
 
-		if (*c >= ' ' && *c != 0x7f && !high_control) {
-			width += (*c & 0xc0) != 0x80;
-			continue;
-		}
-		if (out) {
-			exg_buffer_add(out, plain, (size_t)(c - plain));
-			exg_buffer_printf(out, "\\x%02x", c[high_control]);
-		}
-		c += high_control;
-		plain = c + 1;
-		width += strlen("\\x00");
-	}
-	if (out)
-		exg_buffer_add(out, plain, (size_t)(c - plain));
+	while (text[length] >= ' ' && text[length] <= '~')
+		length++;
+	return length;
+}
+
+static size_t text_width(const char *text)
+{
+	size_t width = ascii_span(text);
+
+	for (const unsigned char *c = (const unsigned char *)text + width; *c; c++)
+		width += control_length(c) ? strlen("\\x00") : (*c & 0xc0) != 0x80;
 	return width;
+}
+
+static void add_printable(struct exg_buffer *out, const char *text)
+{
+	const unsigned char *c = (const unsigned char *)text + ascii_span(text);
+
+	exg_buffer_add(out, text, (size_t)((const char *)c - text));
+	for (; *c; c++)
+		if (control_length(c))
+			exg_buffer_printf(out, "\\x%02x", *(c += control_length(c) - 1));
+		else
+			exg_buffer_putc(out, (char)*c);
 }
 
 static void add_styled(struct exg_buffer *out, const struct exg_sink *sink, const char *text,
@@ -164,7 +176,7 @@ static struct text_layout lay_out(struct exg_view *view, struct exg_buffer *cons
 			if (view->columns.items[i].place != EXG_IN_LINE)
 				continue;
 
-			const size_t width = add_printable(NULL, text_at(&layout, line, i));
+			const size_t width = text_width(text_at(&layout, line, i));
 
 			layout.widths[i] = MAX(layout.widths[i], MIN(width, WIDEST_COLUMN));
 		}
@@ -192,7 +204,7 @@ static size_t add_line(struct text_layout *layout, size_t line, struct exg_buffe
 			continue;
 
 		const char *text = text_at(layout, line, i);
-		const size_t width = add_printable(NULL, text);
+		const size_t width = text_width(text);
 		const size_t padding = MAX(layout->widths[i], width) - width;
 
 		owed += column->is_number ? padding : 0;
