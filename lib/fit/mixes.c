@@ -48,17 +48,14 @@ static void read_holds(const struct exg_model *model, const char *cell, struct e
 
 struct exg_fit_mixes exg_mixes_read(const struct exg_model *model, const struct exg_fit_form *form)
 {
-	struct exg_fit_mixes mixes = {.exact = true};
+	struct exg_fit_mixes mixes = {0};
 
 	for (size_t i = 0; i < form->evidence.count; i++) {
 		const struct exg_sample *sample = &form->evidence.items[i].row->sample;
 
 		if (sample->mode == EXG_INVERSE_THROUGHPUT)
 			mixes.alone = fmax(mixes.alone, sample->value);
-		if (sample->mode != EXG_UOPS)
-			continue;
 		read_holds(model, sample->holds, &mixes);
-		mixes.exact &= !sample->upper;
 	}
 	return mixes;
 }
@@ -91,19 +88,18 @@ bool exg_mixes_contradict(const struct exg_model *model, const struct exg_fit_fo
 		const double old = predicted_delay(model, &form->class->costs, delay->units);
 
 		if (predicted_delay(model, costs, delay->units) >
-		    fmax(old, form->mixes.exact ? delay->cycles : 0) +
-		            slack_for(&form->mixes, delay))
+		    fmax(old, delay->cycles) + slack_for(&form->mixes, delay))
 			return true;
 	}
 	return false;
 }
 
-/* Microcode delays every stream, so its delays are only bounds. Without any timed ports, as in a
- * sweep of throughputs alone, the throughput is all that there is to go by. */
+/* Without timed ports, as in a sweep of throughputs alone, the throughput is all there is to go by.
+ */
 bool exg_mixes_cover(const struct exg_model *model, const struct exg_fit_form *form,
                      unsigned resource)
 {
-	for (size_t i = 0; form->mixes.exact && i < form->mixes.count; i++)
+	for (size_t i = 0; i < form->mixes.count; i++)
 		if (!(model->resources[resource].units & ~form->mixes.items[i].units))
 			return true;
 	return !form->mixes.timed;
@@ -115,7 +111,7 @@ char *exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *
 {
 	struct exg_buffer text = {0};
 
-	for (size_t i = 0; form->mixes.exact && i < form->mixes.count && !text.length; i++) {
+	for (size_t i = 0; i < form->mixes.count && !text.length; i++) {
 		const struct exg_mix_delay *delay = &form->mixes.items[i];
 		const double old = predicted_delay(model, &form->class->costs, delay->units);
 		const double new = predicted_delay(model, &form->costs, delay->units);

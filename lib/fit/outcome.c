@@ -68,10 +68,9 @@ static const char *why_left(const struct exg_fitter *fitter, const struct exg_fi
 	if (!exg_evidence_is_exact(fitter, evidence))
 		return "only a bound was measured";
 	if (exg_aspect_of(evidence) == EXG_OCCUPANCY && is_held_back_by_mixes(fitter, *form))
-		return form->mixes.count && form->mixes.exact
-		               ? "the model could give this only by holding ports that "
-		                 "it leaves free for other code"
-		               : "nothing shows which ports it holds for that long";
+		return form->mixes.count ? "the model could give this only by holding ports that "
+		                           "it leaves free for other code"
+		                         : "nothing shows which ports it holds for that long";
 	if (!can_be_fitted_alone(fitter, form, *evidence))
 		return beyond_the_model[sample->mode];
 	if (evidence->exception || (*sample->variant && sample->speed == EXG_ANY_VALUES))

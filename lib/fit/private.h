@@ -27,7 +27,6 @@ struct exg_fit_mixes {
 	struct exg_mix_delay items[16];
 	size_t count;
 	double alone; /* the instruction's own inverse throughput */
-	bool exact;   /* no microcode held up dispatch, so the delays are those of the ports */
 	bool timed;   /* the sweep has timed ports, so a missing delay could not be measured */
 };
 

@@ -279,7 +279,7 @@ static void add_holds(struct exg_inference *inference, size_t number, bool slow,
 }
 
 /* A scheduling model must charge an instruction's whole time to some resource. This shows which
- * ports it really keeps from other code, and for how long. */
+ * ports it really keeps from other code, and for how long. Microcode delays every stream alike. */
 static void measure_holds(struct exg_inference *inference, const struct exg_job *job,
                           struct exg_slots slots, double explained, struct exg_result *result)
 {
@@ -289,19 +289,11 @@ static void measure_holds(struct exg_inference *inference, const struct exg_job 
 	const bool borderline = inference->mixer.borderline;
 	struct exg_buffer text = {0};
 
-	if (job->setup.hand_written)
+	if (job->setup.hand_written || is_microcoded(inference->family, job, slots))
 		return;
-	for (size_t i = 0; i < EXG_MOST_UNITS && units[i]; i++) {
-		/* Models charge microcode to the integer ports, whatever it works on. */
-		if (!may_use(job, units[i]) &&
-		    !(slow && slots.upper && units[i]->kind == EXG_UNIT_INTEGER))
-			continue;
-		if (exg_unit_check(&inference->mixer, inference->dispatch.width, units[i],
-		                   &inference->checks[i]))
+	for (size_t i = 0; i < EXG_MOST_UNITS && units[i]; i++)
+		if (may_use(job, units[i]))
 			add_holds(inference, i, slow, &text);
-		else
-			result->outcome = EXG_OUTCOME_UNSETTLED;
-	}
 	if (!inference->mixer.shared && text.length < sizeof result->holds)
 		snprintf(result->holds, sizeof result->holds, "%s", exg_buffer_text(&text));
 	inference->mixer.borderline = borderline;

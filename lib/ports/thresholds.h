@@ -59,7 +59,7 @@
 /* Holds */
 
 /* A body that takes this many times as long as its ports and slots need may hold a port for longer
- * than its µops show, so its holds are timed. A fifth of Zen 3's rows do. */
+ * than its µops show, so its holds are timed. */
 #define EXG_UNEXPLAINED_TIME 1.25
 
 #endif

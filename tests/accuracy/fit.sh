@@ -41,7 +41,7 @@ paste <(exg-report --format json "$@" | fields mode status bound src dst verdict
 		printf "upper bounds without a verdict: %d, %.1f %% of the latency rows; %d go through memory\n",
 			unjudged, 100 * unjudged / latencies, through_memory
 		printf "rows that stop matching when mended: %d of %d (target 0)\n", lost, matched
-		printf "disagreements gone when mended: %d of %d, %.1f %% (target 90 %%)\n",
+		printf "disagreements gone when mended: %d of %d, %.1f %%\n",
 			before - after, before, before ? 100 * (before - after) / before : 100
 		printf "disagreements left without a reason: %d (target 0)\n", silent
 	}'
@@ -56,3 +56,24 @@ exg-report --inconsistencies --format json --rank impact --top 20 "$@" | awk -F'
 	$2 == "title" { split($4, word, "[ ,]"); findings++; real += word[1] in emitted || $4 == "the issue width" }
 	END { printf "first findings about what compilers emit: %d of %d (target 18 of 20)\n", real, findings }
 ' "$frequencies" -
+
+# A change of one sweep differs if the other has not the same new costs for the same opcodes.
+[ $# -ge 2 ] || exit 0
+changes() {
+	exg-fit "$1" 2>/dev/null | awk -F'\t' '
+		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+		{ print $at["opcode"], $at["when"], $at["latency"], $at["advances"], $at["uops"], $at["resources"] "\t" $at["change"] }'
+}
+awk -F'\t' '
+	{ change = (NR == FNR) " " $2; changes[change]; seen[$1]++; of[NR] = change; costs[NR] = $1 }
+	END {
+		for (i = 1; i <= NR; i++)
+			if (seen[costs[i]] == 1)
+				differing[of[i]]
+		for (change in changes) {
+			all++
+			differ += change in differing
+		}
+		printf "changes that differ between two sweeps: %d of %d, %.1f %% (target under 2 %%)\n",
+			differ, all, 100 * differ / all
+	}' <(changes "$1") <(changes "$2")

@@ -14,16 +14,22 @@ mended=$(mktemp)
 trap 'rm -f "$mended"' EXIT
 exg-fit "$sweep" >"$mended"
 
-# Prints the number of blocks, and their mean and median error in percent.
-error() {
-	exg-report --summary --simulate --format csv "$@" "$blocks" | awk -F, '
-		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-		NR == 2 { print $at["compared"], $at["mean_error_percent"], $at["median_error_percent"] }'
+# Prints a line for each block that has a value: the model's error as a share of that.
+errors() {
+	exg-report --simulate --format json "$@" "$blocks" | awk '
+		function number(key) {
+			return match($0, "\"" key "\": [0-9][^,]*") ? substr($0, RSTART + length(key) + 4) + 0 : 0
+		}
+		/"status": "ok"/ && /"bound": "exact"/ && number("value") && number("model") {
+			print sqrt((number("model") / number("value") - 1) ^ 2)
+		}'
 }
 
-stock=$(error) after=$(error --model "$mended")
-awk '{
-	printf "error of the stock model on %d real blocks: mean %.1f %%, median %.1f %%\n", $1, $2, $3
-	printf "error of the mended model on %d real blocks: mean %.1f %%, median %.1f %%\n", $4, $5, $6
-	printf "mended over stock mean error: %.2f (target 0.50)\n", $5 / $2
-}' <<<"$stock $after"
+paste <(errors) <(errors --model "$mended") | awk '
+	{ stock += $1; mended += $2; better += $2 < $1 - 0.01; worse += $2 > $1 + 0.01 }
+	END {
+		printf "mean error on %d real blocks: stock model %.1f %%, mended %.1f %%\n",
+			NR, 100 * stock / NR, 100 * mended / NR
+		printf "blocks that the mended model predicts better: %d; worse: %d\n", better, worse
+		printf "mended over stock mean error: %.2f (target 0.50)\n", mended / stock
+	}'

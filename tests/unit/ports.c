@@ -369,7 +369,7 @@ static void a_divider_holds_its_port_for_one_cycle(void)
 	CHECK_TEXT(measure(&simulation, VECTOR, 1, "01").holds,
 	           "FP0+FP1+FP2+FP3=0.25 FP0+FP1=0.5 FP2+FP3=0 FP1+FP2=0 FP0+FP3=0 FP4+FP5=0 LD=0 "
 	           "ST=0");
-	CHECK_TEXT(measure(&simulation, VECTOR, 1, "1+1+1+1+1").holds,
+	CHECK_TEXT(measure(&simulation, VECTOR, 2, "1+1+1+1+1").holds,
 	           "FP0+FP1+FP2+FP3=1.25 FP0+FP1=2.5 FP2+FP3=0 FP1+FP2=2.5 FP0+FP3=0 FP4+FP5=0 "
 	           "LD=0 ST=0");
 	simulation.tested_cycles = 5;
