@@ -10,6 +10,9 @@
 /* The penalty for each doubling between value and model: much for a row that disagrees, and for
  * any other only enough to break a tie. */
 static const double wrong_by_doubling = 0.5, near_by_doubling = 0.004;
+/* The penalty for a chain that passes though it is a cycle off: more than the edit that mends it.
+ */
+static const double cycle_off = 0.06;
 /* No row may end up this many doublings further off than it was, whatever the others gain. */
 static const double worse = 0.1;
 
@@ -151,17 +154,35 @@ enum exg_verdict exg_evidence_verdict(const struct exg_fitter *fitter,
 	return exg_verdict_of(evidence->row, expected, &fitter->tolerance);
 }
 
+bool exg_is_whole(const struct exg_sample *sample)
+{
+	return sample->mode != EXG_INVERSE_THROUGHPUT &&
+	       !(*sample->range && sample->spread >= 0.5) &&
+	       fabs(sample->value - round(sample->value)) < 0.25;
+}
+
 /* Latencies and uops are compared as the whole numbers that a model can hold, so that noise does
  * not choose between two costs that are equally far off. */
 static double doublings(const struct exg_sample *sample, double expected)
 {
-	const double whole = round(sample->value);
-	const double value =
-		sample->mode != EXG_INVERSE_THROUGHPUT && fabs(sample->value - whole) < 0.25
-			? whole
-			: sample->value;
+	const double value = exg_is_whole(sample) ? round(sample->value) : sample->value;
 
 	return isnan(value) ? 0 : log2(exg_values_factor(sample->mode, value, expected));
+}
+
+/* A verdict forgives a row's spread, which differs from sweep to sweep, so among costs that it
+ * accepts the nearest should win. Where the values decide the time, that is the slow case's. */
+static double near_miss_penalty(const struct exg_sample *sample, double expected)
+{
+	const double excess = expected - sample->value;
+
+	if (sample->speed == EXG_FAST_VALUES)
+		return 0;
+	if (sample->speed == EXG_ANY_VALUES && sample->upper && excess <= 0)
+		return 0;
+	if (sample->speed == EXG_ANY_VALUES && sample->mode == EXG_LATENCY && fabs(excess) > 0.75)
+		return cycle_off;
+	return near_by_doubling * doublings(sample, expected);
 }
 
 static bool should_be_fused(const struct exg_fitter *fitter, const struct exg_sample *sample,
@@ -184,7 +205,7 @@ double exg_evidence_penalty(const struct exg_fitter *fitter, const struct exg_fi
 		return 0;
 	penalty = should_be_fused(fitter, sample, expected.value) ? 2 * EXG_WORTH_A_CHANGE : 0;
 	if (!exg_disagrees(verdict))
-		return penalty + near_by_doubling * doublings(sample, expected.value);
+		return penalty + near_miss_penalty(sample, expected.value);
 	if (class != form->class &&
 	    doublings(sample, expected.value) >
 	            doublings(sample, evidence->row->expected.value) + worse)

@@ -63,8 +63,11 @@ static int wanted_cycles(const struct exg_fit_evidence *chain)
 static bool suggests_value(const struct latency_search *search,
                            const struct exg_fit_evidence *chain)
 {
+	const struct exg_sample *sample = &chain->row->sample;
+
 	return chain->row->verdict == EXG_MATCH || (exg_evidence_leads(search->form, chain) &&
-	                                            exg_evidence_is_exact(search->fitter, chain));
+	                                            exg_evidence_is_exact(search->fitter, chain) &&
+	                                            (exg_is_whole(sample) || sample->value < 1));
 }
 
 static double try_advance(struct latency_search *search, size_t first, size_t end, int cycles)
@@ -283,6 +286,22 @@ static struct exg_costs search_from(struct latency_search *search, const struct 
 	return best.costs;
 }
 
+/* Where no costs give all the chains, any choice among them would be arbitrary. */
+static bool gives_every_chain(const struct latency_search *search, const struct exg_costs *costs)
+{
+	struct exg_class *class =
+		exg_class_with_costs(search->fitter->model, search->form->class, costs);
+	struct exg_prediction expected;
+	bool all = true;
+
+	for (size_t i = 0; i < search->chain_count && all; i++)
+		all = !suggests_value(search, search->chains[i]) ||
+		      !exg_disagrees(exg_evidence_verdict(search->fitter, search->chains[i], class,
+		                                          &expected));
+	exg_class_free(class);
+	return all;
+}
+
 void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *form)
 {
 	const double before = exg_form_penalty(fitter, form, EXG_TIMING, &form->costs);
@@ -303,7 +322,8 @@ void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *for
 	qsort(search.chains, search.chain_count, sizeof(struct exg_fit_evidence *), by_read);
 	study_load(&search);
 	costs = search_from(&search, &form->costs);
-	if (exg_form_penalty(fitter, form, EXG_TIMING, &costs) <= before - EXG_WORTH_A_CHANGE)
+	if (exg_form_penalty(fitter, form, EXG_TIMING, &costs) <= before - EXG_WORTH_A_CHANGE &&
+	    gives_every_chain(&search, &costs))
 		form->costs = costs;
 	free(search.chains);
 }

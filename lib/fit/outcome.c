@@ -40,6 +40,10 @@ const char *exg_why_withheld(const struct exg_fit_form *form, const struct exg_c
 	if (placeholder && costs->uops == EXG_PLACEHOLDER_LATENCY)
 		return "its uops have only a bound, and new costs would keep the placeholder of "
 		       "100";
+	for (unsigned i = 0; placeholder && i < costs->hold_count; i++)
+		if (costs->holds[i].cycles == EXG_PLACEHOLDER_LATENCY)
+			return "its ports were not all measured, and new costs would keep the "
+			       "placeholder of 100";
 	return NULL;
 }
 
@@ -67,6 +71,8 @@ static const char *why_left(const struct exg_fitter *fitter, const struct exg_fi
 		return cause;
 	if (!exg_evidence_is_exact(fitter, evidence))
 		return "only a bound was measured";
+	if (sample->mode == EXG_LATENCY && !exg_is_whole(sample))
+		return "a model has only whole numbers";
 	if (exg_aspect_of(evidence) == EXG_OCCUPANCY && is_held_back_by_mixes(fitter, *form))
 		return form->mixes.count ? "the model could give this only by holding ports that "
 		                           "it leaves free for other code"

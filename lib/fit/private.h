@@ -83,6 +83,8 @@ bool exg_evidence_leads(const struct exg_fit_form *form, const struct exg_fit_ev
 /* Whether it says what the value is, and not only what the value cannot be. */
 bool exg_evidence_is_exact(const struct exg_fitter *fitter,
                            const struct exg_fit_evidence *evidence);
+/* Whether it is one whole number of cycles or uops, at each of its speeds. */
+bool exg_is_whole(const struct exg_sample *sample);
 /* The value that the costs should give for it, with the helper's part taken out. */
 double exg_evidence_value(const struct exg_fit_evidence *evidence);
 /* The verdict that exg-report would give if the class had these costs. */

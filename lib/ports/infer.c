@@ -320,7 +320,7 @@ static bool prove_width(struct exg_inference *inference, const struct exg_profil
 	if (inference->mixer.shared)
 		return exg_fail(why, "shared: another thread kept using the core");
 	return exg_fail(why,
-	                "calibration: no filler takes exactly one dispatch slot here (the first "
+	                "uncalibrated: no filler takes exactly one dispatch slot here (the first "
 	                "ran at %.2f a cycle), so slots cannot be counted",
 	                inference->dispatch.width);
 }

@@ -357,7 +357,7 @@ static void a_width_that_is_not_reached_is_not_blamed_on_noise(void)
 	struct exg_result result = measure(&simulation, VECTOR, 1, "01");
 
 	CHECK(result.outcome == EXG_OUTCOME_UNSETTLED);
-	CHECK(exg_starts_with(result.reason, "calibration: ") && strstr(result.reason, "4.65"));
+	CHECK(exg_starts_with(result.reason, "uncalibrated: ") && strstr(result.reason, "4.65"));
 	exg_inference_free(simulation.inference);
 }
 
