@@ -95,7 +95,7 @@ leading_cells() {
 	for separator in '\t' ';' ','; do
 		sed '2s/\t0.999\t/\t1.000\t/; 2s/\t0.000\t/\t1.250\t/' clean | tee want | awk -F'\t' -v OFS="$separator" '{
 			for (i = 1; i <= NF; i++) {
-				if ($i ~ /^-?[0-9]+\.[0-9]+$/ && (OFS != "," || NR == 2 && i < 14)) sub(/\./, ",", $i)
+				if ($i ~ /^-?[0-9]+\.[0-9]+$/) sub(/\./, ",", $i)
 				if (OFS != "\t") $i = "\"" $i "\""
 			}
 			print

@@ -66,37 +66,56 @@ static bool may_have_decimal_comma(const struct exg_header *header, exg_column c
 	       exg_column_list_has(&header->numbers, column);
 }
 
-/* Where commas separate cells they also group thousands, and so they may in any count. A share is
- * at most 1, and an iteration has no thousand branches that flip. */
-static bool could_be_thousands(const struct exg_header *header, exg_column column, const char *text,
-                               const char *comma)
+/* The comma of a number that has one, else NULL. */
+static char *comma_in_number(const struct exg_header *header, size_t position, char *text)
 {
-	if (column == EXG_COL_SHARE || column == EXG_COL_TYPICAL || column == EXG_COL_FLIPS)
-		return false;
-	return (header->separator == ',' || column == EXG_COL_WEIGHT) && text[0] != '0' &&
-	       comma - text <= 3 && strlen(comma + 1) == 3;
-}
-
-static bool restore_decimal_point(const struct exg_header *header, exg_column column, char *text,
-                                  struct exg_origin at, struct exg_error *error)
-{
-	char *comma = strchr(text, ',');
+	char *comma = *text <= '9' ? strchr(text, ',') : NULL;
 	double number;
 
-	if (!comma || !isdigit((unsigned char)comma[1]))
-		return true;
+	if (!comma || !isdigit((unsigned char)comma[1]) ||
+	    !may_have_decimal_comma(header, header->columns.items[position]))
+		return NULL;
 	*comma = '.';
-	if (!exg_parse_double(text, &number)) {
-		*comma = ',';
-	} else if (could_be_thousands(header, column, text, comma)) {
-		*comma = ',';
-		return exg_fail_at(
-			error, at,
-			"'%s' may have a decimal comma or a thousands separator; write it "
-			"with a decimal point, or without the comma",
-			text);
+
+	const bool is_number = exg_parse_double(text, &number);
+
+	*comma = ',';
+	return is_number ? comma : NULL;
+}
+
+/* Where commas separate cells they also group thousands, and so they may in any count. */
+static bool could_be_thousands(const struct exg_header *header, size_t position, const char *text,
+                               const char *comma)
+{
+	return (header->separator == ',' || header->columns.items[position] == EXG_COL_WEIGHT) &&
+	       text[0] != '0' && comma - text <= 3 && strlen(comma + 1) == 3;
+}
+
+/* One comma that can only be decimal shows that all of the row's are. */
+static bool restore_decimal_points(const struct exg_header *header, struct exg_cells *cells,
+                                   struct exg_origin at, struct exg_error *error)
+{
+	char doubtful[16] = "";
+	bool is_shown = false;
+
+	for (size_t i = 0; i < header->columns.count; i++) {
+		char *text = cells->items[i].text;
+		char *comma = *text ? comma_in_number(header, i, text) : NULL;
+
+		if (!comma)
+			continue;
+		if (could_be_thousands(header, i, text, comma))
+			snprintf(doubtful, sizeof doubtful, "%s", text);
+		else
+			is_shown = true;
+		*comma = '.';
 	}
-	return true;
+	return is_shown || !*doubtful ||
+	       exg_fail_at(
+		       error, at,
+		       "'%s' may have a decimal comma or a thousands separator; write it with a "
+		       "decimal point, or without the comma",
+		       doubtful);
 }
 
 static size_t sum_of_sizes(const char *sizes)
@@ -139,6 +158,8 @@ bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struc
 {
 	bool has_escapes = memchr(cells->text.data, '\\', cells->text.length) != NULL;
 
+	if (!restore_decimal_points(header, cells, exg_row_origin(row), error))
+		return false;
 	for (size_t i = 0; i < header->columns.count; i++) {
 		exg_column column = header->columns.items[i];
 		struct exg_cell *cell = &cells->items[i];
@@ -151,9 +172,6 @@ bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struc
 			drop_formula_guard(cell);
 		else if (has_escapes)
 			unescape(cell);
-		if (cell->text[0] <= '9' && may_have_decimal_comma(header, column) &&
-		    !restore_decimal_point(header, column, cell->text, exg_row_origin(row), error))
-			return false;
 
 		const char *word = exg_usual_spelling(column, cell->text);
 
