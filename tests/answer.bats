@@ -45,6 +45,11 @@ compared() {
 	[ "$(exg --full run.tsv | grep -c 'cycles an iteration')" = 30 ]
 }
 
+@test "a long name is shown without its template arguments" {
+	made_up_run 1 'std::sort<std::iterator<unsigned*,std::vector<unsigned>>>::operator<< 1 1 5' >run.tsv
+	[[ $(exg run.tsv) == *'  std::sort<>::operator<<, t.c:1  '* ]]
+}
+
 @test "a flat profile is called so, and lists functions" {
 	made_up_run 1 'parse 1 0.2 -' 'emit 9 0.1 -' 'hash 20 0.05 3' >run.tsv
 	[[ $(exg run.tsv) == *parse*emit*'flat or recursive'*'only 5 %'* ]]

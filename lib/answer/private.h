@@ -18,6 +18,8 @@ struct exg_figure exg_cycles_text(double cycles);
 void exg_say_totals(const struct exg_hot_spots *run, struct exg_buffer *out);
 /* What the first `shown` hot spots leave out, and whether the profile is flat; or nothing. */
 void exg_say_coverage(const struct exg_hot_spots *run, size_t shown, struct exg_buffer *out);
+/* A long name is said without its template arguments. */
+void exg_say_name(const char *name, struct exg_buffer *out);
 void exg_say_where(const struct exg_hot_spot *spot, struct exg_buffer *out);
 void exg_say_time(const struct exg_hot_spot *spot, struct exg_buffer *out);
 /* Its phases, callees and caller; or nothing. */

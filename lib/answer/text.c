@@ -105,13 +105,17 @@ static void add_place(struct exg_view *view, const struct exg_hot_spot *spot,
                       const struct exg_hot_line *line)
 {
 	const char *file = basename(line->file);
-	const bool is_elsewhere = !exg_equal(file, view->columns.items[1].heading);
-	const bool is_inlined =
-		!exg_equal(line->function, exg_row_get(spot->row, EXG_COL_FUNCTION));
+	struct exg_buffer place = {0};
 
-	exg_view_textf(view, EXG_PLAIN, "%s%s%u%s%s", is_elsewhere ? file : "",
-	               is_elsewhere ? ":" : "", line->number, is_inlined ? ", in " : "",
-	               is_inlined ? line->function : "");
+	if (!exg_equal(file, view->columns.items[1].heading))
+		exg_buffer_printf(&place, "%s:", file);
+	exg_buffer_printf(&place, "%u", line->number);
+	if (!exg_equal(line->function, exg_row_get(spot->row, EXG_COL_FUNCTION))) {
+		exg_buffer_puts(&place, ", in ");
+		exg_say_name(line->function, &place);
+	}
+	exg_view_text(view, place.data, EXG_PLAIN);
+	exg_buffer_free(&place);
 }
 
 /* A line shows its hottest instruction. Code without lines shows its hottest few. */

@@ -11,7 +11,7 @@
 #define ROUGH 0.10        /* a time whose standard error is more than this share of it */
 #define WORTH_A_WORD 0.05 /* of a hot spot's time, or of the run's */
 #define FLAT 0.5          /* a run with less than this share in its hot loops */
-enum { MOST_NAMED = 3 };
+enum { MOST_NAMED = 3, LONGEST_NAME = 32 };
 
 bool exg_is_hot_spot(const struct exg_row *row)
 {
@@ -100,6 +100,22 @@ struct exg_figure exg_cycles_text(double cycles)
 	return figure;
 }
 
+void exg_say_name(const char *name, struct exg_buffer *out)
+{
+	const bool is_long = strlen(name) > LONGEST_NAME;
+	unsigned depth = 0;
+
+	for (const char *c = name; *c; c++) {
+		const bool opens = is_long && *c == '<' && c > name && c[-1] != '<' &&
+		                   !(c - name >= 8 && exg_starts_with(c - 8, "operator"));
+
+		depth -= depth && *c == '>';
+		if (!depth)
+			exg_buffer_putc(out, *c);
+		depth += opens;
+	}
+}
+
 /* In a stripped file, only the address tells one loop from another. A library's line is of less use
  * than its caller's, which is said elsewhere. */
 void exg_say_where(const struct exg_hot_spot *spot, struct exg_buffer *out)
@@ -107,12 +123,11 @@ void exg_say_where(const struct exg_hot_spot *spot, struct exg_buffer *out)
 	const char *function = exg_row_get(spot->row, EXG_COL_FUNCTION);
 	const char *source = exg_row_get(spot->row, EXG_COL_SOURCE);
 
+	if (!*function || (!*source && exg_spot_is_loop(spot)))
+		function = exg_row_get(spot->row, EXG_COL_NAME);
+	exg_say_name(function, out);
 	if (*source && !*exg_row_get(spot->row, EXG_COL_CALLER))
-		exg_buffer_printf(out, "%s%s%s", function, *function ? ", " : "", basename(source));
-	else if (*function && (*source || !exg_spot_is_loop(spot)))
-		exg_buffer_puts(out, function);
-	else
-		exg_buffer_puts(out, exg_row_get(spot->row, EXG_COL_NAME));
+		exg_buffer_printf(out, ", %s", basename(source));
 }
 
 static bool is_rough(const struct exg_hot_spot *spot)
@@ -161,15 +176,16 @@ static size_t list_shares(const char *cell, char separator, const char *lead, co
 	size_t listed = 0;
 
 	for (struct exg_span word; listed < MOST_NAMED && exg_cell_word(&cell, &word);) {
-		char name[128], number[32];
+		char name[1024], number[32];
 		double share;
 
 		exg_span_text(&word, separator, name, sizeof name);
 		exg_span_text(&word, separator, number, sizeof number);
-		if (exg_parse_double(number, &share) && share >= WORTH_A_WORD)
-			exg_buffer_printf(out, "%s%s%s (%.0f %%)", listed++ ? ", " : lead,
-			                  exg_equal(name, "page-faults") ? "page faults" : name,
-			                  unit, 100 * share);
+		if (!exg_parse_double(number, &share) || share < WORTH_A_WORD)
+			continue;
+		exg_buffer_puts(out, listed++ ? ", " : lead);
+		exg_say_name(exg_equal(name, "page-faults") ? "page faults" : name, out);
+		exg_buffer_printf(out, "%s (%.0f %%)", unit, 100 * share);
 	}
 	return listed;
 }
@@ -180,11 +196,13 @@ static bool say_caller(const struct exg_hot_spot *spot, const char *lead, struct
 	struct exg_source_place caller;
 
 	exg_span_place(&(struct exg_span){cell, strlen(cell)}, &caller);
-	if (*caller.function)
-		exg_buffer_printf(out, "%s%s", lead, caller.function);
-	if (*caller.function && caller.line)
+	if (!*caller.function)
+		return false;
+	exg_buffer_puts(out, lead);
+	exg_say_name(caller.function, out);
+	if (caller.line)
 		exg_buffer_printf(out, ", %s:%u", basename(caller.file), caller.line);
-	return *caller.function;
+	return true;
 }
 
 void exg_say_context(const struct exg_hot_spot *spot, struct exg_buffer *out)

@@ -12,7 +12,7 @@
 #include "job/cell.h"
 
 struct exg_source_place {
-	char function[256], file[PATH_MAX]; /* either may be empty */
+	char function[1024], file[PATH_MAX]; /* either may be empty */
 	unsigned line;                      /* or 0 */
 };
 
