@@ -7,10 +7,6 @@
 
 enum { VECTORS = EXG_PLACE_MASK - EXG_PLACE_VECTOR, NO_VECTOR = -1 };
 
-/* These read their first vector source for its upper lanes alone. */
-#define MERGES_FLOAT "*CVT*2SS* *SQRT*SS* *RCP*SS* *ROUNDSS* VRNDSCALESS* *MOVSS*rr*"
-#define MERGES_DOUBLE "*CVT*2SD* *SQRT*SD* VRCP*SD* *ROUNDSD* VRNDSCALESD* *MOVSD*rr*"
-
 static int vector_from(const struct exg_dependencies *list, unsigned first)
 {
 	for (unsigned i = first; i < list->count; i++)
@@ -52,7 +48,7 @@ bool exg_scalars_define(const struct exg_asm_body *body, struct exg_initial_valu
 		if (result == NO_VECTOR)
 			continue;
 
-		const bool merges = exg_instruction_is(instruction, MERGES_FLOAT " " MERGES_DOUBLE);
+		const bool merges = exg_instruction_has(instruction, EXG_MERGES_SCALAR);
 		/* LLVM's names for scalar arithmetic on whole registers end in _Int. */
 		const bool keeps_lanes = merges || exg_instruction_has(instruction, EXG_MOVE) ||
 		                         exg_instruction_is(instruction, "*_Int*");
@@ -60,8 +56,9 @@ bool exg_scalars_define(const struct exg_asm_body *body, struct exg_initial_valu
 		origin[result] = keeps_lanes && source != NO_VECTOR ? origin[source] : NO_VECTOR;
 		/* In `sqrtsd %xmm0, %xmm0` the dependency is a true one. */
 		if (merges && vector_from(&reads, 1) != source)
-			defined |= define_as_one(values, origin[result],
-			                         exg_instruction_is(instruction, MERGES_DOUBLE));
+			defined |=
+				define_as_one(values, origin[result],
+			                      exg_instruction_has(instruction, EXG_MERGES_DOUBLE));
 	}
 	return defined;
 }

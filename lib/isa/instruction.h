@@ -41,6 +41,10 @@ enum exg_trait {
 	EXG_WRITES_ONLY_CARRY = 1 << 19,
 	EXG_KEEPS_CARRY = 1 << 20,
 	EXG_X87 = 1 << 21, /* its register stack is not described */
+	/* It reads its first vector source only for the lanes above its scalar result. */
+	EXG_MERGES_FLOAT = 1 << 22,
+	EXG_MERGES_DOUBLE = 1 << 23,
+	EXG_MERGES_SCALAR = EXG_MERGES_FLOAT | EXG_MERGES_DOUBLE,
 };
 
 enum exg_flow {
