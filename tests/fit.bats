@@ -85,6 +85,14 @@ left() {
 	[ "$(wc -l <mended)" = 1 ] || between 3 "$(mended throughput)" 4
 }
 
+@test "nothing is added to ports that the model wrongly charges to loads" {
+	local rows=('opcode|mode|value|method|ports|holds' 'PMOVMSKBrr|uops|1|inferred|FP4+FP5=1|FP4+FP5=1')
+	table "${rows[@]}" | fit znver3
+	[[ $(mended resources) == *FP4+FP5=1* ]]
+	table "${rows[@]}" 'MOVAPSrm|uops|1|inferred|LD=1|FP4+FP5=0 LD=0.33' | fit znver3
+	[ "$(wc -l <mended)" = 1 ]
+}
+
 @test "a trade says what gets worse" {
 	table 'opcode|mode|value|method|ports|holds' 'MOV64mr|uops|1|inferred|ST=1|ST=1' \
 		'MOV64mr|throughput|0.5|||' | fit znver3

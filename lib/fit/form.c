@@ -86,13 +86,11 @@ struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_
 {
 	struct exg_fit_forms forms = {0};
 	struct exg_fit_form *form = NULL;
-	bool timed = false;
 
 	for (struct exg_case *item = cases; item < cases + count; item++) {
 		const struct exg_class *class = item->row->expected.class;
 		const unsigned opcode = item->row->sample.opcode_number;
 
-		timed |= item->row->sample.inferred || *item->row->sample.holds;
 		if (!is_evidence(model, item->row))
 			continue;
 		if (!form || form->opcode != opcode || form->class->identity != class->identity) {
@@ -102,11 +100,9 @@ struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_
 		}
 		add_case(form, item, tolerance);
 	}
-	for (size_t i = 0; i < forms.count; i++) {
+	for (size_t i = 0; i < forms.count; i++)
 		forms.items[i].exceptional = is_variant_for_exceptions(&forms.items[i]);
-		forms.items[i].mixes = exg_mixes_read(model, &forms.items[i]);
-		forms.items[i].mixes.timed = timed;
-	}
+	exg_mixes_read(model, &forms);
 	return forms;
 }
 

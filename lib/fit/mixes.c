@@ -26,6 +26,12 @@ static void add_delay(struct exg_fit_mixes *mixes, exg_units units, double cycle
 	mixes->items[at] = (struct exg_mix_delay){units, fmax(cycles, mixes->items[at].cycles)};
 }
 
+/* Zen's loads keep these busy too. */
+static exg_units address_units(const struct exg_model *model)
+{
+	return exg_units_of_ports(model, "AGU0+AGU1") | exg_units_of_ports(model, "AGU2");
+}
+
 static void read_holds(const struct exg_model *model, const char *cell, struct exg_fit_mixes *mixes)
 {
 	double cycles;
@@ -35,29 +41,11 @@ static void read_holds(const struct exg_model *model, const char *cell, struct e
 
 		if (exg_pair_number(&pair, &cycles)) {
 			add_delay(mixes, exg_units_of_ports(model, ports), cycles);
-			/* Zen's loads keep its address units busy too. */
 			if (exg_equal(ports, "LD"))
-				add_delay(mixes,
-				          exg_units_of_ports(model, "AGU0+AGU1") |
-				                  exg_units_of_ports(model, "AGU2"),
-				          cycles);
+				add_delay(mixes, address_units(model), cycles);
 		}
 		free(ports);
 	}
-}
-
-struct exg_fit_mixes exg_mixes_read(const struct exg_model *model, const struct exg_fit_form *form)
-{
-	struct exg_fit_mixes mixes = {0};
-
-	for (size_t i = 0; i < form->evidence.count; i++) {
-		const struct exg_sample *sample = &form->evidence.items[i].row->sample;
-
-		if (sample->mode == EXG_INVERSE_THROUGHPUT)
-			mixes.alone = fmax(mixes.alone, sample->value);
-		read_holds(model, sample->holds, &mixes);
-	}
-	return mixes;
 }
 
 /* Only what can run nowhere else delays a stream on these units. */
@@ -74,6 +62,64 @@ static double predicted_delay(const struct exg_model *model, const struct exg_co
 	return cycles / copies;
 }
 
+static bool is_plain_load(const struct exg_model *model, const struct exg_fit_form *form)
+{
+	exg_units held = 0;
+
+	for (size_t i = 0; i < form->mixes.count; i++)
+		held |= form->mixes.items[i].cycles > 0 ? form->mixes.items[i].units : 0;
+	return held && !(held & ~(exg_units_of_ports(model, "LD") | address_units(model)));
+}
+
+/* Zen's models take vector loads through the pipes that move values out of the vector registers.
+ * Whatever else is put on those would be predicted to wait for the loads beside it. */
+static exg_units units_charged_to_loads(const struct exg_model *model,
+                                        const struct exg_fit_forms *forms)
+{
+	int majority[EXG_MAX_UNITS] = {0};
+	exg_units charged = 0;
+
+	for (size_t i = 0; i < forms->count; i++) {
+		const struct exg_fit_form *form = &forms->items[i];
+
+		for (size_t k = 0; k < form->mixes.count && is_plain_load(model, form); k++) {
+			exg_units units = form->mixes.items[k].units;
+			const bool wrongly = form->mixes.items[k].cycles == 0 &&
+			                     predicted_delay(model, &form->class->costs, units) > 0;
+
+			while (units)
+				majority[exg_units_take(&units)] += wrongly ? 1 : -1;
+		}
+	}
+	for (unsigned unit = 0; unit < model->unit_count; unit++)
+		charged |= majority[unit] > 0 ? exg_unit(unit) : 0;
+	return charged;
+}
+
+void exg_mixes_read(const struct exg_model *model, struct exg_fit_forms *forms)
+{
+	bool timed = false;
+
+	for (size_t i = 0; i < forms->count; i++) {
+		struct exg_fit_form *form = &forms->items[i];
+
+		for (size_t k = 0; k < form->evidence.count; k++) {
+			const struct exg_sample *sample = &form->evidence.items[k].row->sample;
+
+			if (sample->mode == EXG_INVERSE_THROUGHPUT)
+				form->mixes.alone = fmax(form->mixes.alone, sample->value);
+			read_holds(model, sample->holds, &form->mixes);
+			timed |= sample->inferred || *sample->holds;
+		}
+	}
+	const exg_units charged = units_charged_to_loads(model, forms);
+
+	for (size_t i = 0; i < forms->count; i++) {
+		forms->items[i].mixes.timed = timed;
+		forms->items[i].mixes.charged_to_loads = charged;
+	}
+}
+
 /* In a mix, the stream takes about as long as the instruction does alone. */
 static double slack_for(const struct exg_fit_mixes *mixes, const struct exg_mix_delay *delay)
 {
@@ -88,7 +134,8 @@ bool exg_mixes_contradict(const struct exg_model *model, const struct exg_fit_fo
 		const double old = predicted_delay(model, &form->class->costs, delay->units);
 
 		if (predicted_delay(model, costs, delay->units) >
-		    fmax(old, delay->cycles) + slack_for(&form->mixes, delay))
+		    fmax(old, delay->units & form->mixes.charged_to_loads ? 0 : delay->cycles) +
+		            slack_for(&form->mixes, delay))
 			return true;
 	}
 	return false;

@@ -75,7 +75,7 @@ static const char *why_left(const struct exg_fitter *fitter, const struct exg_fi
 		return "a model has only whole numbers";
 	if (exg_aspect_of(evidence) == EXG_OCCUPANCY && is_held_back_by_mixes(fitter, *form))
 		return form->mixes.count ? "the model could give this only by holding ports that "
-		                           "it leaves free for other code"
+		                           "the core leaves free for other code"
 		                         : "nothing shows which ports it holds for that long";
 	if (!can_be_fitted_alone(fitter, form, *evidence))
 		return beyond_the_model[sample->mode];

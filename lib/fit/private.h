@@ -28,6 +28,7 @@ struct exg_fit_mixes {
 	size_t count;
 	double alone; /* the instruction's own inverse throughput */
 	bool timed;   /* the sweep has timed ports, so a missing delay could not be measured */
+	exg_units charged_to_loads; /* by the model, though the core's loads leave them free */
 };
 
 /* Instructions of one opcode that get one set of costs, and what was measured of them. */
@@ -102,7 +103,7 @@ bool exg_costs_differ_in(const struct exg_costs *a, const struct exg_costs *b,
 
 /* mixes.c */
 
-struct exg_fit_mixes exg_mixes_read(const struct exg_model *model, const struct exg_fit_form *form);
+void exg_mixes_read(const struct exg_model *model, struct exg_fit_forms *forms);
 /* Whether the costs charge the form for ports that it was seen to leave free. */
 bool exg_mixes_contradict(const struct exg_model *model, const struct exg_fit_form *form,
                           const struct exg_costs *costs);

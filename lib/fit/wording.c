@@ -249,7 +249,8 @@ static const struct exg_judged *worst_in_mode(const struct exg_change *change, e
 			if (item->row->sample.mode == mode && exg_disagrees(item->row->verdict) &&
 			    item->own_factor > 1 && !is_far_end(item->row) &&
 			    (!item->fitted.left ||
-			     item->fitted.expected != item->row->expected.value) &&
+			     (mode != EXG_LATENCY &&
+			      item->fitted.expected != item->row->expected.value)) &&
 			    (!worst || exg_case_error(item) > 1.05 * exg_case_error(worst)))
 				worst = item;
 		}
@@ -264,7 +265,9 @@ char *exg_word_summary(const struct exg_model *model, const struct exg_change *c
 	for (enum exg_mode mode = 0; mode < EXG_MODE_COUNT; mode++) {
 		const struct exg_judged *worst = worst_in_mode(change, mode);
 
-		if (!worst)
+		if (!worst ||
+		    !exg_costs_differ_in(&change->costs, &change->class->costs,
+		                         mode == EXG_LATENCY ? EXG_TIMING : EXG_OCCUPANCY))
 			continue;
 		exg_buffer_separate(&text, "; ");
 		exg_word_disagreement(worst, &text);

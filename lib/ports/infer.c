@@ -151,6 +151,9 @@ static void press_unit(struct exg_inference *inference, size_t number, int most,
 	for (size_t i = 0; i < EXG_MOST_BLOCKERS; i++)
 		if (pressures[i] > most)
 			pressures[i] = most;
+	/* Such a load stream is delayed by a store too, so that a store would pass for a load. */
+	if (unit->blockers[0].hidden_by_inner && pressures[0] > 0 && pressures[1] < 0)
+		pressures[0] = EXG_UNKNOWN_PRESSURE;
 }
 
 static void study_unit(struct exg_inference *inference, const struct exg_job *job,
