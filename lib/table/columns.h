@@ -27,6 +27,7 @@
 	/* captured loops, from OBSERVED to LOOP */ \
 	N(OBSERVED, "observed") N(OBSERVED_SPREAD, "observed_spread") \
 	N(NANOSECONDS, "nanoseconds") N(SECONDS, "seconds") N(OBSERVED_ERROR, "observed_error") \
+	N(INSTRUCTIONS, "observed_instructions") \
 	T(KIND, "kind") T(PHASES, "phases") T(TIMELINE, "timeline") T(KERNEL, "kernel") \
 	N(FAULTS, "faults") N(THREADS, "threads") T(CALLEES, "callees") T(CALLER, "caller") \
 	T(SAMPLES, "samples") N(RUN_SECONDS, "run_seconds") N(RUN_KERNEL, "run_kernel") \
