@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "cli/cli.h"
 #include "fit/fit.h"
-#include "fit/lessons.h"
+#include "fit/input.h"
 #include "fit/patch/patch.h"
 
 static const struct exg_tool tool = {
@@ -124,7 +124,7 @@ static size_t changes_to_fit(const struct fit_request *request)
 }
 
 static void write_patch(const struct fit_request *request, const struct exg_fit *fit,
-                        const struct exg_lessons *lessons, const struct exg_weights *weights)
+                        const struct exg_fit_input *input, const struct exg_weights *weights)
 {
 	const struct exg_patch_request patch = {.checkout = request->checkout,
 	                                        .series = request->series,
@@ -132,8 +132,8 @@ static void write_patch(const struct fit_request *request, const struct exg_fit 
 	                                        .top = request->top,
 	                                        .opcodes = request->opcodes.data,
 	                                        .fit = fit,
-	                                        .cases = &lessons->cases,
-	                                        .judge = lessons->judge,
+	                                        .cases = &input->cases,
+	                                        .judge = input->judge,
 	                                        .weights = weights};
 	struct exg_error error;
 
@@ -141,19 +141,19 @@ static void write_patch(const struct fit_request *request, const struct exg_fit 
 		exg_die("%s", error.text);
 }
 
-static void tell_outcome(const struct exg_fit *fit, const struct exg_lessons *lessons, bool whole)
+static void tell_outcome(const struct exg_fit *fit, const struct exg_fit_input *input, bool whole)
 {
 	size_t opcodes = 0, disagreed = 0, left = 0;
 
 	for (size_t i = 0; i < fit->changes.count; i++)
 		opcodes += fit->changes.items[i].opcodes.count;
-	for (size_t i = 0; i < lessons->cases.count; i++) {
-		disagreed += exg_disagrees(lessons->cases.items[i].row->verdict);
-		left += lessons->cases.items[i].fitted.left != NULL;
+	for (size_t i = 0; i < input->cases.count; i++) {
+		disagreed += exg_disagrees(input->cases.items[i].row->verdict);
+		left += input->cases.items[i].fitted.left != NULL;
 	}
-	if (lessons->noisy)
+	if (input->noisy)
 		exg_warn("noisy rows left out: %zu; exg-run --resume measures them again",
-		         lessons->noisy);
+		         input->noisy);
 	if (whole)
 		exg_warn("%s: changes: %zu, to %zu opcodes and variants; disagreements: %zu "
 		         "before, %zu after%s",
@@ -168,7 +168,7 @@ int main(int argc, char *argv[])
 	struct exg_table_reader *reader;
 	struct exg_fit_options options;
 	struct exg_weights *weights;
-	struct exg_lessons lessons;
+	struct exg_fit_input input;
 	struct fit_request request;
 	struct exg_error error;
 	struct exg_fit fit;
@@ -177,27 +177,27 @@ int main(int argc, char *argv[])
 	request = read_options(argc, argv);
 	reader = exg_table_open((size_t)(argc - optind), argv + optind);
 	if (!(weights = exg_weights_read(request.weights, &error)) ||
-	    !exg_lessons_read(&lessons, reader, request.cpu, &error))
+	    !exg_fit_input_read(&input, reader, request.cpu, &error))
 		exg_die("%s", error.text);
 	options = (struct exg_fit_options){.weights = weights,
 	                                   .top = changes_to_fit(&request),
 	                                   .opcodes = request.opcodes.data,
 	                                   .classes = request.classes.data};
-	if (!exg_fit_check_choice(&lessons.cases, &options, &error))
+	if (!exg_fit_check_choice(&input.cases, &options, &error))
 		exg_die("%s", error.text);
-	fit = exg_fit(lessons.model, lessons.cases.items, lessons.cases.count, &options);
+	fit = exg_fit(input.model, input.cases.items, input.cases.count, &options);
 	if (request.left)
-		exg_write_left(&fit, &lessons.cases, stdout);
+		exg_write_left(&fit, &input.cases, stdout);
 	else if (!request.checkout)
 		exg_write_mended(&fit, stdout);
 	else
-		write_patch(&request, &fit, &lessons, weights);
+		write_patch(&request, &fit, &input, weights);
 	fflush(stdout);
 	exg_cli_check_output();
 	if (!request.left)
-		tell_outcome(&fit, &lessons, exg_fit_is_whole(&options) && !request.top);
+		tell_outcome(&fit, &input, exg_fit_is_whole(&options) && !request.top);
 	exg_fit_free(&fit);
-	exg_lessons_free(&lessons);
+	exg_fit_input_free(&input);
 	exg_weights_free(weights);
 	exg_table_close(reader);
 	exg_buffer_free(&request.opcodes);

@@ -171,6 +171,13 @@ enum exg_verdict exg_verdict_of(const struct exg_judged *row, const struct exg_p
 	return rule_on_ports(sample, expected, on_value, tolerance).verdict;
 }
 
+enum exg_verdict exg_judge_again(const struct exg_judged *row, struct exg_prediction *expected,
+                                 const struct exg_tolerance *tolerance)
+{
+	exg_predict_again(expected, &row->sample, tolerance);
+	return exg_verdict_of(row, expected, tolerance);
+}
+
 const char *exg_why_inexpressible(const struct exg_judged *row,
                                   const struct exg_tolerance *tolerance)
 {

@@ -262,5 +262,9 @@ const char *exg_verdict_name(enum exg_verdict verdict, bool against_run);
 /* What the verdict on a row that is evidence would be, if this were expected of it. */
 enum exg_verdict exg_verdict_of(const struct exg_judged *row, const struct exg_prediction *expected,
                                 const struct exg_tolerance *tolerance);
+/* The same for a generated row, after predicting its value anew from the class, model and
+ * helper_excess that the caller has put in `expected`. */
+enum exg_verdict exg_judge_again(const struct exg_judged *row, struct exg_prediction *expected,
+                                 const struct exg_tolerance *tolerance);
 
 #endif

@@ -65,15 +65,16 @@ enum exg_verdict exg_verdict_under(struct exg_model *model, const struct exg_cas
 	const struct exg_tolerance tolerance = {0};
 	struct exg_prediction expected = measured->row->expected;
 	const struct exg_inst *helper = expected.trial.helper;
+	enum exg_verdict verdict;
 
 	expected.model = model;
 	expected.class = exg_model_class_of(model, expected.trial.inst);
 	if (helper)
 		expected.helper_excess =
 			exg_helper_latency(exg_model_class_of(model, helper), helper) - 1;
-	exg_predict_again(&expected, &measured->row->sample, &tolerance);
+	verdict = exg_judge_again(measured->row, &expected, &tolerance);
 	*value = expected.value;
-	return exg_verdict_of(measured->row, &expected, &tolerance);
+	return verdict;
 }
 
 static void add_effect_on_cases(const struct exg_cases *cases, const struct exg_commit *commit,

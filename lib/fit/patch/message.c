@@ -333,6 +333,7 @@ static void add_change(const struct exg_messenger *messenger, const struct exg_c
 {
 	const struct exg_patch_plan *plan = messenger->plan;
 	const char *indent = plan->request->series ? "" : "   ";
+	const char *caveat = plan->request->fit->changes.items[change].caveat;
 	struct exg_map classes = classes_edited(messenger, change);
 	struct moves moves = moves_of(plan, commit, change);
 	struct exg_buffer text = {0};
@@ -347,6 +348,8 @@ static void add_change(const struct exg_messenger *messenger, const struct exg_c
 		add_names(&classes, 2 * MOST_NAMES, &text);
 		exg_buffer_putc(&text, '.');
 	}
+	if (caveat)
+		exg_buffer_printf(&text, " Note that %s.", caveat);
 	add_paragraph(&text, "\n", indent, out);
 	if (!*indent)
 		exg_buffer_putc(out, '\n');

@@ -155,26 +155,6 @@ static const char *why_no_branch(const struct exg_branches *branches,
 	return "the checkout gives it other costs than the LLVM that exg was built with";
 }
 
-/* Why the new costs must not be written, even if the records allow it; or NULL. */
-static const char *why_withheld(const struct exg_patch_plan *plan, const struct exg_change *change,
-                                const struct exg_fitted_opcode *fitted)
-{
-	for (unsigned read = 0; read < EXG_MAX_READS; read++) {
-		if (change->costs.advance[read] == fitted->class->costs.advance[read])
-			continue;
-		if (change->costs.advance[read] && !exg_read_is_portable(fitted->opcode, read))
-			return "llvm-mca and the compiler would give its read advance to different "
-			       "operands";
-		if (plan->checkout.is_newer)
-			return "the checkout may number its operands otherwise";
-	}
-	for (unsigned write = 0; write < change->costs.write_count; write++)
-		if (change->costs.latency[write] == EXG_PLACEHOLDER_LATENCY &&
-		    exg_class_is_placeholder(fitted->class))
-			return "its latency was not measured, and would stay the placeholder";
-	return NULL;
-}
-
 static struct exg_planned_opcode *find_opcode(const struct exg_patch_plan *plan, unsigned built_in)
 {
 	size_t opcode;
@@ -190,13 +170,13 @@ static const char *plan_change(struct exg_patch_plan *plan, size_t number,
 {
 	const struct exg_change *change = &plan->request->fit->changes.items[number];
 	struct exg_planned_opcode *opcode = find_opcode(plan, fitted->opcode);
-	const char *why = why_withheld(plan, change, fitted);
 	struct exg_branch *branch;
 
 	if (!opcode)
 		return "the checkout has no such opcode";
-	if (why)
-		return why;
+	if (plan->checkout.is_newer &&
+	    exg_costs_differences(&fitted->class->costs, &change->costs) & EXG_COST_ADVANCES)
+		return "the checkout may number its operands otherwise";
 	if (!opcode->can_override)
 		return "its records have a form that exg cannot edit";
 	if (!(branch = branch_for(&opcode->branches, fitted->class, fitted->example)) ||

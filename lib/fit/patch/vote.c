@@ -34,8 +34,8 @@ static struct outcome outcome_with(struct exg_model *model, const struct exg_jud
 
 	expected.model = model;
 	expected.class = class;
-	exg_predict_again(&expected, &row->sample, &tolerance);
-	outcome = (struct outcome){exg_verdict_of(row, &expected, &tolerance), expected.value};
+	outcome.verdict = exg_judge_again(row, &expected, &tolerance);
+	outcome.value = expected.value;
 	exg_class_free(class);
 	return outcome;
 }
@@ -55,6 +55,9 @@ static bool allows(const struct exg_patch_plan *plan, const struct exg_branch *b
 		const struct outcome had = outcome_with(&model, row, reference),
 				     has = outcome_with(&model, row, costs);
 
+		if (!i && !exg_fit_allows(plan->request->fit, row->sample.opcode_number,
+		                          row->expected.class, costs))
+			return false;
 		if ((had.verdict == EXG_MATCH && has.verdict != EXG_MATCH) ||
 		    (row->expected.trial.helper && has.value != had.value))
 			return false;
