@@ -5,7 +5,6 @@
 #include "base/buffer.h"
 #include "cli/cli.h"
 #include "fit/fit.h"
-#include "fit/input.h"
 #include "fit/patch/patch.h"
 
 static const struct exg_tool tool = {

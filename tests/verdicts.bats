@@ -165,8 +165,8 @@ load typed
 }
 
 @test "code with two speeds does not accuse a model that has one of them" {
-	[ "$(verdicts skylake 'opcode|mode|value|range' 'IMUL64rr|throughput|1.34|'{'1.00 1.34','1.34 2',''})" = \
-		'match model-low model-low' ]
+	[ "$(verdicts skylake 'opcode|mode|value|range' 'IMUL64rr|throughput|1.34|'{'1.00 1.34','0.5 1.34','1.34 2',''})" = \
+		'match unknown model-low model-low' ]
 }
 
 @test "a row of another LLVM is matched by its bytes, stamped or not" {

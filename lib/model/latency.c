@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "base/text.h"
+#include "isa/instruction.h"
 #include "isa/names.h"
 
 static int advance_of(const struct exg_sched_class *class, int read, unsigned write_id)
@@ -96,11 +97,11 @@ int exg_write_named(const struct exg_opcode_info *info, const char *name)
 
 bool exg_read_is_portable(unsigned opcode, unsigned read)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(opcode)->info;
 
-	exg_opcode_describe(opcode, &info);
-	for (unsigned i = info.def_count; i < info.operand_count && i <= info.def_count + read; i++)
-		if (info.operands[i].register_class < 0)
+	for (unsigned i = info->def_count; i < info->operand_count && i <= info->def_count + read;
+	     i++)
+		if (info->operands[i].register_class < 0)
 			return false;
 	return true;
 }

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "base/warning.h"
+#include "isa/instruction.h"
 #include "isa/names.h"
 
 enum { MOST_NAMED = 24 }; /* opcodes in the warning */
@@ -48,7 +49,7 @@ static struct stored find_stored(const struct exg_row *row)
 static bool means_the_same(struct exg_target *target, const struct stored *stored)
 {
 	struct exg_buffer bytes = {0};
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info;
 	struct exg_error ignored;
 	struct exg_inst inst;
 	bool same;
@@ -56,8 +57,8 @@ static bool means_the_same(struct exg_target *target, const struct stored *store
 	if (exg_exact_parse(stored->text, stored->length, &inst, &ignored) != EXG_EXACT_OK ||
 	    !exg_inst_is_well_formed(&inst))
 		return false;
-	exg_opcode_describe(inst.opcode, &info);
-	same = !stored->bytes.length || info.branch || info.call ||
+	info = &exg_opcode_get(inst.opcode)->info;
+	same = !stored->bytes.length || info->branch || info->call ||
 	       (exg_inst_encode(target, &inst, &bytes) &&
 	        memmem(stored->bytes.data, stored->bytes.length, bytes.data, bytes.length));
 	exg_buffer_free(&bytes);
@@ -98,16 +99,16 @@ static bool renumber_source(struct exg_row *row, const struct stored *stored,
 {
 	const char *src = exg_row_get(row, EXG_COL_SRC), *config = exg_row_get(row, EXG_COL_CONFIG);
 	const int gained = (int)inst->operand_count + 1 - count_words(stored->text, stored->length);
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info;
 	char name[EXG_OPERAND_NAME_SIZE];
 	uint64_t number;
 
 	if (!exg_starts_with(src, "src") || !exg_parse_unsigned(src + strlen("src"), 10, &number))
 		return true;
-	exg_opcode_describe(inst->opcode, &info);
+	info = &exg_opcode_get(inst->opcode)->info;
 	snprintf(name, sizeof name, "src%d", (int)number + gained);
-	if (exg_operand_find(&info, name) < 0 || abs(gained) > 1 ||
-	    (gained > 0 && info.operands[info.def_count].tied_to < 0))
+	if (exg_operand_find(info, name) < 0 || abs(gained) > 1 ||
+	    (gained > 0 && info->operands[info->def_count].tied_to < 0))
 		return false;
 	if (exg_starts_with(config, src))
 		exg_row_setf(row, EXG_COL_CONFIG, "%s%s", name, config + strlen(src));

@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "base/text.h"
+#include "isa/instruction.h"
 
 static const char *const names[EXG_PREDICATE_COUNT][2] = {
 	[EXG_ALWAYS] = {"", ""},
@@ -22,19 +23,18 @@ static bool has_only_registers(const struct exg_opcode_info *info, unsigned sour
 
 bool exg_predicate_applies(enum exg_predicate predicate, unsigned opcode)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(opcode)->info;
 
-	exg_opcode_describe(opcode, &info);
 	switch (predicate) {
 	case EXG_THREE_PART_ADDRESS:
-		return exg_starts_with(info.name, "LEA") && info.memory_operand >= 0;
+		return exg_starts_with(info->name, "LEA") && info->memory_operand >= 0;
 	case EXG_SCALED_INDEX:
 	case EXG_COMPLEX_ADDRESS:
-		return info.memory_operand >= 0;
+		return info->memory_operand >= 0;
 	case EXG_SAME_REGISTER:
-		return has_only_registers(&info, 1) && info.operands[1].tied_to < 0;
+		return has_only_registers(info, 1) && info->operands[1].tied_to < 0;
 	case EXG_SAME_SOURCES:
-		return has_only_registers(&info, 2);
+		return has_only_registers(info, 2);
 	default:
 		return true;
 	}
@@ -42,10 +42,9 @@ bool exg_predicate_applies(enum exg_predicate predicate, unsigned opcode)
 
 static int address_of(unsigned opcode)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(opcode)->info;
 
-	exg_opcode_describe(opcode, &info);
-	return info.memory_operand;
+	return info->memory_operand;
 }
 
 static void write_three_parts(int address, struct exg_buffer *out)

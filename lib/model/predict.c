@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "isa/instruction.h"
 
 static double expected_value(struct exg_prediction *prediction, enum exg_mode mode)
 {
@@ -53,10 +54,9 @@ static void add_remark(struct exg_buffer *remarks, bool due, const char *text)
 
 static bool has_variants(const struct exg_prediction *prediction)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(prediction->trial.inst->opcode)->info;
 
-	exg_opcode_describe(prediction->trial.inst->opcode, &info);
-	return prediction->class->id != info.sched_class;
+	return prediction->class->id != info->sched_class;
 }
 
 static const char *remarks_on(const struct exg_prediction *prediction,

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cpu/cpu.h"
+#include "isa/instruction.h"
 #include "isa/names.h"
 #include "job/columns.h"
 
@@ -49,11 +50,10 @@ static const struct exg_inst *pooled_inst(struct exg_map *pool, const struct exg
 /* The register files of the result and of a source, as bits, if they differ; else 0. */
 static unsigned files_crossed(const struct exg_inst *inst)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(inst->opcode)->info;
 	unsigned files = 0;
 
-	exg_opcode_describe(inst->opcode, &info);
-	if (!info.def_count || info.memory_operand >= 0)
+	if (!info->def_count || info->memory_operand >= 0)
 		return 0;
 	for (unsigned i = 0; i < inst->operand_count; i++)
 		if (inst->operands[i].kind == EXG_OPERAND_REGISTER)
@@ -159,29 +159,30 @@ struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_
                                 struct exg_map *pool)
 {
 	struct exg_trial trial = {.read = EXG_NO_OPERAND, .write = EXG_NO_OPERAND};
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info;
 	struct exg_inst inst;
 
 	trial.assumed = !exg_tested_inst(model->target, row, sample->opcode_number, &inst);
 	trial.inst = pooled_inst(pool, &inst);
 	if (*sample->name || !model->raw.class_count)
 		return trial;
-	exg_opcode_describe(inst.opcode, &info);
-	trial.loads = info.may_load;
-	trial.stores = info.may_store;
-	trial.fusible = exg_fusible_uops(&info);
-	trial.accesses = (unsigned)info.may_load + info.may_store;
-	trial.unjudged = why_unjudged(info.name, trial.assumed);
-	trial.stalls_decoder = strstr(info.name, "16") && exg_matches(word_immediates, info.name) &&
+	info = &exg_opcode_get(inst.opcode)->info;
+	trial.loads = info->may_load;
+	trial.stores = info->may_store;
+	trial.fusible = exg_fusible_uops(info);
+	trial.accesses = (unsigned)info->may_load + info->may_store;
+	trial.unjudged = why_unjudged(info->name, trial.assumed);
+	trial.stalls_decoder = strstr(info->name, "16") &&
+	                       exg_matches(word_immediates, info->name) &&
 	                       exg_cpu_named(model->cpu)->vendor == EXG_VENDOR_INTEL;
 	trial.eliminated = !exg_has_word(sample->variant, "same") &&
 	                   exg_sched_eliminates_move(model->target, &inst);
 	if (sample->mode == EXG_INVERSE_THROUGHPUT) {
-		trial.uncached = exg_matches(uncached, info.name);
-		trial.fetch_cycles = fetch_cycles(&info, sample);
+		trial.uncached = exg_matches(uncached, info->name);
+		trial.fetch_cycles = fetch_cycles(info, sample);
 	}
 	if (sample->mode == EXG_LATENCY)
-		read_chain(model, row, sample, &info, &trial, pool);
+		read_chain(model, row, sample, info, &trial, pool);
 	else if (sample->mode == EXG_UOPS)
 		trial.ports = exg_ports_read(ports, model, sample);
 	return trial;

@@ -69,21 +69,20 @@ static struct ruling rule_on_range(const struct exg_sample *sample,
 	return (struct ruling){EXG_MATCH, "between the fast and slow cases"};
 }
 
-/* A row's range lists the speeds at which its code ran. */
-static bool is_one_of_its_speeds(const struct exg_sample *sample, double model,
-                                 const struct exg_tolerance *tolerance)
+/* The range of a row gives the two speeds at which its code ran. */
+static struct ruling rule_on_speeds(const struct exg_sample *sample, double model,
+                                    struct ruling own, const struct exg_tolerance *tolerance)
 {
 	char *rest;
+	const double fast = strtod(sample->range, &rest), slow = strtod(rest, NULL);
 
-	for (const char *text = sample->range;; text = rest) {
-		const double speed = strtod(text, &rest);
-
-		if (rest == text)
-			break;
-		if (exg_values_agree(tolerance, sample->mode, speed, model, 0))
-			return true;
-	}
-	return false;
+	if (exg_values_agree(tolerance, sample->mode, fast, model, 0) ||
+	    exg_values_agree(tolerance, sample->mode, slow, model, 0))
+		return (struct ruling){sample->upper ? EXG_UNKNOWN : EXG_MATCH,
+		                       "the code has two speeds, and the model has one of them"};
+	if (fast < model && model < slow)
+		return (struct ruling){EXG_UNKNOWN, "the model lies between the code's two speeds"};
+	return own;
 }
 
 static struct ruling rule_on_value(const struct exg_sample *sample,
@@ -100,10 +99,8 @@ static struct ruling rule_on_value(const struct exg_sample *sample,
 		ruling = rule_on_range(sample, partner, expected, tolerance);
 	else
 		ruling = rule_on_one(sample, expected, tolerance);
-	if (exg_disagrees(ruling.verdict) &&
-	    is_one_of_its_speeds(sample, expected->value, tolerance))
-		return (struct ruling){sample->upper ? EXG_UNKNOWN : EXG_MATCH,
-		                       "the code has two speeds, and the model has one of them"};
+	if (exg_disagrees(ruling.verdict) && *sample->range)
+		ruling = rule_on_speeds(sample, expected->value, ruling, tolerance);
 	if (exg_disagrees(ruling.verdict) &&
 	    (excuse = exg_excuse(sample, expected, ruling.verdict, tolerance)))
 		return (struct ruling){EXG_UNKNOWN, excuse};

@@ -23,7 +23,7 @@ bool exg_commit_moves(const struct exg_planned_opcode *opcode)
 bool exg_example_of(const struct exg_planned_opcode *opcode, const struct exg_branch *branch,
                     struct exg_inst *inst)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info;
 
 	if (branch->example) {
 		*inst = *branch->example;
@@ -31,11 +31,11 @@ bool exg_example_of(const struct exg_planned_opcode *opcode, const struct exg_br
 	}
 	if (!opcode->known)
 		return false;
-	exg_opcode_describe(opcode->built_in, &info);
+	info = &exg_opcode_get(opcode->built_in)->info;
 	*inst = (struct exg_inst){.opcode = opcode->built_in};
-	if (!info.pseudo)
-		exg_example_operands(&info, inst);
-	return !info.pseudo && exg_inst_is_well_formed(inst);
+	if (!info->pseudo)
+		exg_example_operands(info, inst);
+	return !info->pseudo && exg_inst_is_well_formed(inst);
 }
 
 struct exg_model *exg_patched_model(const struct exg_patch_plan *plan, unsigned issue_width)

@@ -91,11 +91,10 @@ static void add_mnemonics(struct exg_target *target, struct exg_inst inst, struc
 {
 	enum { CONDITIONS = 16 };
 	struct exg_buffer text = {0}, key = {0};
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(inst.opcode)->info;
 	int condition;
 
-	exg_opcode_describe(inst.opcode, &info);
-	condition = exg_operand_with_role(&info, EXG_ROLE_CONDITION);
+	condition = exg_operand_with_role(info, EXG_ROLE_CONDITION);
 	for (int code = 0; code < (condition < 0 ? 1 : CONDITIONS); code++) {
 		const char *mnemonic;
 

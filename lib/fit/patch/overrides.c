@@ -208,10 +208,10 @@ static struct record *write_for(struct builder *builder, const struct exg_branch
 static const char *read_after_load(const struct builder *builder, int cycles)
 {
 	const struct exg_rws *all = &builder->plan->records.all;
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info =
+		&exg_opcode_get(builder->plan->opcodes[builder->opcode].built_in)->info;
 
-	exg_opcode_describe(builder->plan->opcodes[builder->opcode].built_in, &info);
-	for (size_t i = 0; info.may_load && i < all->count; i++) {
+	for (size_t i = 0; info->may_load && i < all->count; i++) {
 		const struct exg_rw *rw = all->items[i];
 
 		if (rw->is_read && rw->kind == EXG_RW_COSTS && rw->costs.advance[0] == cycles &&
