@@ -192,9 +192,10 @@ loops() {
 @test "a core's structure is shown in every format" {
 	cd "$BATS_TEST_TMPDIR"
 	table 'name|value|spread|unit|status|note' 'L1 size|32|0|KiB|ok|<sysfs> agrees' \
-		'L1 latency|4.013|0.02|cycles|ok|' 'memory|1234.5|20.25|cycles|noisy|' 'L4 size|||KiB|skipped|none' >in
+		'L1 latency|4.013|0.02|cycles|ok|' 'memory|1234.5|20.25|cycles|noisy|' 'L4 size|||KiB|skipped|none' |
+		sed '1s/$/\tcpu/; 2,$s/$/\tznver3/' >in
 	run -0 exg-report --format table in
-	[ "$(xargs -d'\n' <<<"$output" | xargs)" = 'name value +/- unit status note L1 size 32 0 KiB <sysfs> agrees L1 latency 4.01 0.02 cycles memory 1234 20 cycles noisy L4 size KiB skipped none' ]
+	[ "$(xargs -d'\n' <<<"$output" | xargs)" = 'cpu: znver3 (AMD Zen 3) name value +/- unit status note L1 size 32 0 KiB <sysfs> agrees L1 latency 4.01 0.02 cycles memory 1234 20 cycles noisy L4 size KiB skipped none' ]
 	[ "$(exg-report --format tsv in | column_of value | xargs)" = '32 4.013 1234.50' ]
 	[[ $(exg-report --format json in) == *'"structure": ['*'"value": 4.013, "spread": 0.02, "unit": "cycles"'*'"value": null'* ]]
 	[[ $(exg-report --format html in) == '<!DOCTYPE'*'&lt;sysfs&gt; agrees'* ]]

@@ -1,5 +1,6 @@
 /* structure.c: what exg-run --structure measured of a core. No model has a say in it.
  *
+ *	cpu: znver3 (AMD Zen 3)
  *	name            value  +/-  unit    note
  *	L1 size            32    0  KiB     sysfs agrees
  *	memory latency    310   12  cycles
@@ -35,7 +36,8 @@ static bool read_number(const struct exg_row *row, exg_column column, double *nu
 	                   exg_column_name(column), exg_row_get(row, column));
 }
 
-static bool add_row(struct exg_view *view, const struct exg_row *row, struct exg_error *error)
+static bool add_row(struct exg_view *view, const struct exg_row *row, struct exg_buffer *cpu,
+                    struct exg_error *error)
 {
 	const char *status = exg_row_get(row, EXG_COL_STATUS);
 	double value, spread;
@@ -50,6 +52,10 @@ static bool add_row(struct exg_view *view, const struct exg_row *row, struct exg
 	exg_view_text(view, exg_is_for_people(view->sink) && exg_equal(status, "ok") ? "" : status,
 	              EXG_RED);
 	exg_view_text(view, exg_row_get(row, EXG_COL_NOTE), EXG_FAINT);
+	exg_buffer_clear(cpu);
+	(exg_is_for_people(view->sink) ? exg_add_cpu
+	                               : exg_buffer_puts)(cpu, exg_row_get(row, EXG_COL_CPU));
+	exg_view_text(view, cpu->data, EXG_PLAIN);
 	exg_view_end_row(view);
 	return true;
 }
@@ -64,8 +70,10 @@ bool exg_write_structure(struct exg_table_reader *in, const struct exg_sink *sin
 		{.name = "unit"},
 		{.name = "status", .shown = EXG_IF_FILLED},
 		{.name = "note", .shown = EXG_IF_FILLED, .yields = 1, .label = ""},
+		{.name = "cpu", .shown = EXG_IF_VARIED},
 	};
 	struct exg_view view = {.sink = sink, .name = "structure", .title = "The core's structure"};
+	struct exg_buffer cpu = {0};
 	enum exg_read result;
 	struct exg_row *row;
 
@@ -73,7 +81,8 @@ bool exg_write_structure(struct exg_table_reader *in, const struct exg_sink *sin
 		exg_view_column(&view, columns[i]);
 	do
 		result = exg_table_read(in, &row, error);
-	while (result == EXG_READ_OK && add_row(&view, row, error));
+	while (result == EXG_READ_OK && add_row(&view, row, &cpu, error));
+	exg_buffer_free(&cpu);
 	(result == EXG_READ_END ? exg_view_end : exg_view_free)(&view);
 	return result == EXG_READ_END;
 }

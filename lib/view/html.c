@@ -24,6 +24,8 @@ static const char common_style[] =
 	".wide { overflow-x: auto } .number { text-align: right; white-space: nowrap }\n"
 	"tr:has(+ .remark) > td { border-bottom: 0 } .remark > td { padding-left: 32px }\n"
 	".bold { font-weight: bold } .faint, .legend { color: var(--faint) }\n"
+	"@media (max-width: 600px) { .wide { font-size: 12px } .wide :is(th, td) { padding: 3px } "
+        "}\n"
 	".green { color: var(--match) } .red { color: var(--low) }\n";
 
 static const char *const style_names[] = {"plain", "bold", "faint", "green", "red"};
