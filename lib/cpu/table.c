@@ -28,8 +28,8 @@ static const uint16_t zen3_fusion[EXG_FUSIBLE_KINDS] = {
 #define AMD(family, models) EXG_VENDOR_AMD, family, models
 #define INTEL(models) EXG_VENDOR_INTEL, 6, models
 #define CORE(name, made_for_it, slots, block, fuses) \
-	.core = name, .sched_models = made_for_it, .width = slots, .fetch_block = block, \
-	.fusion = fuses
+	.core = (name), .sched_models = (made_for_it), .width = (slots), .fetch_block = (block), \
+	.fusion = (fuses)
 
 /* The cores that several CPUs have. */
 #define SANDY_BRIDGE CORE("Sandy Bridge", "SandyBridgeModel", 4, 32, intel_fusion), \
@@ -39,7 +39,8 @@ static const uint16_t zen3_fusion[EXG_FUSIBLE_KINDS] = {
 	.ports = EXG_PORTS_SKYLAKE, .events = &exg_skylake_events
 #define SUNNY_COVE CORE("Sunny Cove", "IceLakeModel", 5, 64, intel_fusion), \
 	.ports = EXG_PORTS_ICE_LAKE, .events = &exg_ice_lake_events
-#define GOLDEN_COVE CORE("Golden Cove", "AlderlakePModel SapphireRapidsModel", 6, 64, intel_fusion), \
+#define GOLDEN_COVE \
+	CORE("Golden Cove", "AlderlakePModel SapphireRapidsModel", 6, 64, intel_fusion), \
 	.ports = EXG_PORTS_GOLDEN_COVE, .events = &exg_golden_cove_events
 #define REDWOOD_COVE CORE("Redwood Cove", "", 6, 64, intel_fusion), \
 	.ports = EXG_PORTS_GOLDEN_COVE, .events = &exg_golden_cove_events
@@ -50,17 +51,21 @@ static const uint16_t zen3_fusion[EXG_FUSIBLE_KINDS] = {
 
 const struct exg_cpu exg_cpus[] = {
 	{"btver1", "AMD Bobcat", AMD(0x14, "00-ff"), CORE("Bobcat", "", 2, 32, no_fusion)},
-	{"btver2", "AMD Jaguar", AMD(0x16, "00-ff"), CORE("Jaguar", "BtVer2Model", 2, 32, no_fusion)},
+	{"btver2", "AMD Jaguar", AMD(0x16, "00-ff"),
+	 CORE("Jaguar", "BtVer2Model", 2, 32, no_fusion)},
 	{"bdver2", "AMD Piledriver", AMD(0x15, "02 10-1f"),
 	 CORE("Piledriver", "BdVer2Model", 4, 32, early_amd_fusion)},
-	{"znver1", "AMD Zen", AMD(0x17, "00-2f"), CORE("Zen", "Znver1Model", 5, 64, early_amd_fusion),
+	{"znver1", "AMD Zen", AMD(0x17, "00-2f"),
+	 CORE("Zen", "Znver1Model", 5, 64, early_amd_fusion),
 	 .events = &exg_zen1_events},
 	{"znver2", "AMD Zen 2", AMD(0x17, "30-af"),
 	 CORE("Zen 2", "Znver2Model", 5, 64, early_amd_fusion),
 	 .ports = EXG_PORTS_ZEN2, .events = &exg_zen2_events},
-	{"znver3", "AMD Zen 3", AMD(0x19, "00-0f 20-5f"), CORE("Zen 3", "Znver3Model", 6, 64, zen3_fusion),
+	{"znver3", "AMD Zen 3", AMD(0x19, "00-0f 20-5f"),
+	 CORE("Zen 3", "Znver3Model", 6, 64, zen3_fusion),
 	 .ports = EXG_PORTS_ZEN3, .events = &exg_zen3_events},
-	{"znver4", "AMD Zen 4", AMD(0x19, "10-1f 60-af"), CORE("Zen 4", "Znver4Model", 6, 64, zen3_fusion),
+	{"znver4", "AMD Zen 4", AMD(0x19, "10-1f 60-af"),
+	 CORE("Zen 4", "Znver4Model", 6, 64, zen3_fusion),
 	 .ports = EXG_PORTS_ZEN4, .events = &exg_zen4_events},
 	{"znver5", "AMD Zen 5", AMD(0x1a, "00-2f 40-4f 60-7f"),
 	 CORE("Zen 5", "Znver5Model", 8, 64, zen3_fusion),
@@ -100,11 +105,13 @@ const struct exg_cpu exg_cpus[] = {
 	 CORE("Silvermont", "SLMModel", 2, 64, no_fusion)},
 	{"goldmont", "Intel Goldmont", INTEL("5c 5f"), .guessed = true,
 	 CORE("Goldmont", "", 3, 64, no_fusion)},
-	{"goldmont-plus", "Intel Goldmont Plus", INTEL("7a"), CORE("Goldmont Plus", "", 3, 64, no_fusion)},
+	{"goldmont-plus", "Intel Goldmont Plus", INTEL("7a"),
+	 CORE("Goldmont Plus", "", 3, 64, no_fusion)},
 	{"gracemont", "Intel Alder Lake-N", INTEL("be"), EFFICIENCY_CORE("Gracemont", 5)},
 	{"sierraforest", "Intel Sierra Forest", INTEL("af"), EFFICIENCY_CORE("Crestmont", 6)},
 	{"grandridge", "Intel Grand Ridge", INTEL("b6"), EFFICIENCY_CORE("Crestmont", 6)},
-	{"clearwaterforest", "Intel Clearwater Forest", INTEL("dd"), EFFICIENCY_CORE("Darkmont", 8)},
+	{"clearwaterforest", "Intel Clearwater Forest", INTEL("dd"),
+	 EFFICIENCY_CORE("Darkmont", 8)},
 };
 
 const struct exg_cpu exg_unlisted_cpu = {"", "", .models = "", CORE("", "", 0, 64, common_fusion)};

@@ -17,6 +17,7 @@ struct exg_fit_input {
 	struct exg_model *model;
 	struct exg_cases cases;
 	size_t loops, noisy; /* rows that were passed over: hand-written or captured; unsettled */
+	size_t bad_holds;    /* words of that column that could not be read */
 	struct exg_judged_list rows;
 	struct exg_judge *judge;
 };

@@ -6,6 +6,25 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "base/warning.h"
+
+/* The fit passes over such a word, and then knows less of mixed code than the sweep did. */
+static void warn_of_bad_holds(struct exg_fit_input *input, const struct exg_sample *sample)
+{
+	const char *rest = sample->holds;
+	struct exg_error warning;
+	double cycles;
+
+	for (struct exg_pair_text pair; exg_pairs_next(&rest, &pair);) {
+		if (exg_pair_number(&pair, &cycles) || input->bad_holds++)
+			continue;
+		exg_fail(&warning,
+		         "holds of %s: '%.40s' has a word that is not SET=CYCLES; such words are "
+		         "left out",
+		         sample->opcode, sample->holds);
+		exg_warn_at((struct exg_origin){0}, warning.text);
+	}
+}
 
 static void take_row(struct exg_fit_input *input, const struct exg_judged *row,
                      const char **obstacle)
@@ -18,6 +37,7 @@ static void take_row(struct exg_fit_input *input, const struct exg_judged *row,
 		if (!*obstacle)
 			*obstacle = row->expected.no_verdict;
 	} else {
+		warn_of_bad_holds(input, &row->sample);
 		*EXG_PUSH(&input->rows) = *row;
 	}
 }
