@@ -146,8 +146,7 @@ enum exg_verdict exg_evidence_verdict(const struct exg_fitter *fitter,
 	expected->model = fitter->model;
 	expected->class = class;
 	expected->helper_excess = evidence->helper_excess;
-	exg_predict_again(expected, &evidence->row->sample, &fitter->tolerance);
-	return exg_verdict_of(evidence->row, expected, &fitter->tolerance);
+	return exg_judge_again(evidence->row, expected, &fitter->tolerance);
 }
 
 bool exg_is_whole(const struct exg_sample *sample)
