@@ -53,7 +53,7 @@ struct exg_core_time {
 	const char *text;     /* that limit in a few words: "the chain through rax" */
 	double worth;         /* the cycles that are gained when it is relaxed */
 	int step;             /* the instruction of `asm` that does most to it, from 0; or -1 */
-	/* If that limit is fetch or calls: the same for the loop without its jumps; or NULL. */
+	/* If that limit is fetch, calls or a stall: the same for the slowest other one; or NULL. */
 	const struct exg_core_time *straight;
 	/* Whether iterations depend on each other only through counters and reductions. */
 	bool independent_iterations;

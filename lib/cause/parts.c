@@ -77,6 +77,17 @@ static enum exg_cause limit_of(const struct split *split)
 	                                             : split->core->cause;
 }
 
+/* A predictor may not learn even a short stretch by heart, above all of indirect jumps. So beyond
+ * their own weight, jumps only get what mispredictions cannot account for. */
+static double time_of_jumps(const struct exg_evidence *evidence)
+{
+	const double beyond = saving(evidence->cycles, EXG_RUN_LEARNT, EXG_RUN_STRAIGHT);
+
+	return fmin(beyond,
+	            fmax(evidence->suspects[flow_cause(evidence)].weight,
+	                 beyond - CLEARLY * evidence->suspects[EXG_CAUSE_MISPREDICTIONS].weight));
+}
+
 /* Returns what they take together. Two changes may remove the same stall, so that is the larger. */
 static double give_hazards(struct split *split, double scale, double most)
 {
@@ -117,8 +128,7 @@ static void give_timed_core(struct split *split)
 	                            : clean;
 
 	give(split, limit, sure, sure < clean && sure == blind ? SIMULATOR : EXPERIMENT);
-	give(split, flow,
-	     by_jumps ? blind - straight : saving(runs, EXG_RUN_LEARNT, EXG_RUN_STRAIGHT),
+	give(split, flow, by_jumps ? blind - straight : time_of_jumps(split->evidence),
 	     by_jumps ? SIMULATOR : EXPERIMENT);
 	split->weights[flow] *= runs[EXG_RUN_LEARNT] == 0;
 	split->unsure = clean - sure;
@@ -137,7 +147,7 @@ static void give_core(struct split *split)
 	}
 	if (runs[EXG_RUN_FRESH] > 0 && evidence->suspects[EXG_CAUSE_MISPREDICTIONS].rate > 0)
 		give(split, EXG_CAUSE_MISPREDICTIONS,
-		     fmin(runs[EXG_RUN_FRESH] - fmax(before - split->left, runs[EXG_RUN_LEARNT]),
+		     fmin(runs[EXG_RUN_FRESH] - (before - split->left),
 		          MOST_OVER_WEIGHT * evidence->suspects[EXG_CAUSE_MISPREDICTIONS].weight),
 		     EXPERIMENT);
 	else if (!evidence->suspects[EXG_CAUSE_MISPREDICTIONS].rate &&
@@ -207,14 +217,16 @@ static void give_rest(struct split *split)
 	give(split, limit_of(split), split->unsure, EXPERIMENT);
 }
 
-/* The loop's jumps only name the core's part if they clearly bind it, and little else does. */
+/* The loop's jumps only name the core's part if they clearly bind it, and little else does.
+ * A stall that the simulator knows of never does: the experiments have priced it. */
 static const struct exg_core_time *choose_core(const struct split *split)
 {
 	const struct exg_core_time *core = split->core;
 	const double straight = split->evidence->cycles[EXG_RUN_STRAIGHT];
 
 	return core->straight && straight > 0 &&
-	                       (core->cycles < CLEARLY * straight ||
+	                       (core->cause > EXG_CAUSE_CALLS ||
+	                        core->cycles < CLEARLY * straight ||
 	                        split->left > CLEARLY * core->cycles)
 	               ? core->straight
 	               : core;

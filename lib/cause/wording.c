@@ -390,7 +390,8 @@ void exg_part_word(struct exg_cause_part *part, const struct exg_row *row,
 		[EXG_CAUSE_UNEXPLAINED] = word_unexplained,
 	};
 	const struct exg_suspect *suspect = &evidence->suspects[part->cause];
-	const bool is_limit = part->cause == core->cause && !isnan(core->cycles);
+	const bool is_limit = part->cause == core->cause && !isnan(core->cycles) &&
+	                      (part->cause <= EXG_CAUSE_CALLS || !suspect->at);
 	struct context context = {
 		part, row, evidence, suspect, evidence->cycles, cycles, .saved = part->cycles};
 	double total = 0;

@@ -108,6 +108,15 @@ static void branches_that_the_program_has_learnt_cost_nothing(void)
 	CHECK(cycles_of(EXG_CAUSE_MISPREDICTIONS) == 0);
 }
 
+static void targets_that_cannot_be_learnt_are_still_mispredictions(void)
+{
+	FIND(&one_cycle, "observed", "23.4", "experiments", "straight:1.02 fresh:20.5 learnt:18.4",
+	     "suspects",
+	     "fetch,rate=3,weight=3 calls,rate=1,weight=4 mispredictions,rate=0.75,weight=15");
+	CHECK(parts.cause == EXG_CAUSE_MISPREDICTIONS);
+	CHECK_NEAR(cycles_of(EXG_CAUSE_CALLS), 4, 1e-9);
+}
+
 static void the_kernels_time_is_a_part(void)
 {
 	FIND(&one_cycle, "observed", "17", "kernel", "page-faults:0.9 munmap:0.04", "faults",
@@ -190,6 +199,7 @@ int main(void)
 	RUN(a_suspect_that_an_experiment_clears_gets_no_part);
 	RUN(two_cures_of_one_stall_do_not_count_twice);
 	RUN(branches_that_the_program_has_learnt_cost_nothing);
+	RUN(targets_that_cannot_be_learnt_are_still_mispredictions);
 	RUN(the_kernels_time_is_a_part);
 	RUN(a_simple_scalar_loop_could_be_vectorized);
 	RUN(a_malformed_cell_is_refused);

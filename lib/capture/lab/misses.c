@@ -163,13 +163,14 @@ void exg_mark_new_lines(struct exg_log *log)
 	log->is_closed = (double)late <= FEW_NEW_LINES * (double)log->lines;
 }
 
-/* Whether the site's address mostly lies at the end of a longer chain of loads than the last time.
+/* Whether the site's address often lies at the end of a longer chain of loads than the last time.
  */
 static bool is_dependent(const struct exg_study *study, const struct exg_site *wanted)
 {
 	enum { ENOUGH_TIMES = 100, MOST_STEPS = 8000 };
 	const struct exg_log *log = &study->log;
 	unsigned depths[EXG_PLACE_COUNT] = {0}, last = 0, deeper = 0, times = 0;
+	unsigned restart = 0; /* what follows a mispredicted branch waits for its condition */
 
 	for (size_t at = 0; at < log->positions.count && times < ENOUGH_TIMES &&
 	                    log->positions.items[at].step < MOST_STEPS;
@@ -178,7 +179,7 @@ static bool is_dependent(const struct exg_study *study, const struct exg_site *w
 			const struct exg_site *site =
 				exg_site_in(study, exg_block_at(study, at), i);
 			struct exg_dependencies reads, writes;
-			unsigned address = 0, depth = 0;
+			unsigned address = restart, depth = 0;
 
 			exg_accesses_of(&site->instruction, &reads, &writes);
 			for (unsigned k = 0; k < reads.count && !exg_is_idiom(&site->instruction);
@@ -197,6 +198,9 @@ static bool is_dependent(const struct exg_study *study, const struct exg_site *w
 				deeper += times++ && address > last;
 				last = address;
 			}
+			if (log->positions.items[at].mispredicted &&
+			    site->instruction.opcode->flow != EXG_STRAIGHT && depth > restart)
+				restart = depth;
 			address += site->instruction.opcode->loads;
 			for (unsigned k = 0; k < writes.count; k++)
 				if (writes.items[k].place != EXG_NO_PLACE)
@@ -204,7 +208,7 @@ static bool is_dependent(const struct exg_study *study, const struct exg_site *w
 						address > depth ? address : depth;
 		}
 	}
-	return 2 * deeper > times;
+	return 3 * deeper > times;
 }
 
 /* A log that stopped finding new lines has seen the whole set. Otherwise a stream is taken to run

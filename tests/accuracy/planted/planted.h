@@ -2,7 +2,9 @@
  *
  * A program defines set_up and work, and names its cause in its first line. Run with `slow` or
  * `fixed`, it prints the nanoseconds that an iteration took by its own clock. */
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,7 +16,9 @@
 
 #define APART __attribute__((noinline, noipa))
 #define KEEP(value) __asm__ volatile("" : : "g"(value) : "memory")
+#ifndef SECONDS
 #define SECONDS 0.35
+#endif
 
 static bool fixed;
 
