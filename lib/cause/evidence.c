@@ -13,12 +13,19 @@
 #define LARGEST_NUMBER 1e12
 
 static const char *const experiment_names[EXG_EXPERIMENT_COUNT] = {
-	[EXG_RUN_STRAIGHT] = "straight",     [EXG_RUN_FLUSHED] = "flushed",
-	[EXG_RUN_FORWARDED] = "forwarded",   [EXG_RUN_ALIGNED] = "aligned",
-	[EXG_RUN_UNALIASED] = "unaliased",   [EXG_RUN_FRESH] = "fresh",
-	[EXG_RUN_LEARNT] = "learnt",         [EXG_RUN_ADDRESSES] = "addresses",
-	[EXG_RUN_HUGE_PAGES] = "huge-pages", [EXG_RUN_SPREAD] = "spread",
-	[EXG_RUN_PACKED] = "packed",         [EXG_RUN_CACHED] = "cached",
+	[EXG_RUN_STRAIGHT] = "straight",
+	[EXG_RUN_FLUSHED] = "flushed",
+	[EXG_RUN_FORWARDED] = "forwarded",
+	[EXG_RUN_ALIGNED] = "aligned",
+	[EXG_RUN_UNALIASED] = "unaliased",
+	[EXG_RUN_FRESH] = "fresh",
+	[EXG_RUN_LEARNT] = "learnt",
+	[EXG_RUN_ADDRESSES] = "addresses",
+	[EXG_RUN_HUGE_PAGES] = "huge-pages",
+	[EXG_RUN_SPREAD] = "spread",
+	[EXG_RUN_PACKED] = "packed",
+	[EXG_RUN_CACHED] = "cached",
+	[EXG_RUN_INSTRUCTIONS] = "instructions",
 };
 
 #define AT(member) offsetof(struct exg_suspect, member)

@@ -28,6 +28,8 @@ enum exg_experiment {
 	EXG_RUN_SPREAD,
 	EXG_RUN_PACKED,
 	EXG_RUN_CACHED,
+	/* No time, but the instructions that an iteration had at that moment. */
+	EXG_RUN_INSTRUCTIONS,
 	EXG_EXPERIMENT_COUNT
 };
 

@@ -232,6 +232,31 @@ static const struct exg_core_time *choose_core(const struct split *split)
 	               : core;
 }
 
+/* An outer loop's iterations differ in length, and the evidence is of one moment's. */
+static void scale_to_run(struct exg_evidence *evidence, struct exg_core_time cores[2],
+                         const struct exg_row *row)
+{
+	double live, typical;
+
+	if (!exg_row_number(row, exg_column_named("instructions"), &live) || !(live > 0) ||
+	    evidence->cycles[EXG_RUN_INSTRUCTIONS] <= 0 ||
+	    (exg_row_number(row, EXG_COL_TYPICAL, &typical) && typical > 1 - NOISE))
+		return;
+
+	const double scale = live / evidence->cycles[EXG_RUN_INSTRUCTIONS];
+
+	for (size_t i = 0; i < EXG_EXPERIMENT_COUNT; i++)
+		evidence->cycles[i] *= scale;
+	for (size_t i = 0; i < EXG_CAUSE_COUNT; i++) {
+		evidence->suspects[i].rate *= scale;
+		evidence->suspects[i].weight *= scale;
+	}
+	for (size_t i = 0; i < 2; i++) {
+		cores[i].cycles *= scale;
+		cores[i].worth *= scale;
+	}
+}
+
 static int by_falling_cycles(const void *a, const void *b)
 {
 	const double first = ((const struct exg_cause_part *)a)->cycles;
@@ -275,7 +300,8 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
                           const struct exg_core_time *core, struct exg_error *error)
 {
 	struct exg_evidence evidence;
-	struct split split = {.evidence = &evidence, .core = core};
+	struct exg_core_time cores[] = {*core, core->straight ? *core->straight : *core};
+	struct split split = {.evidence = &evidence, .core = cores};
 	const bool is_live = exg_row_number(row, EXG_COL_OBSERVED, &split.left);
 
 	if (!is_live)
@@ -285,6 +311,9 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 		return false;
 	if (!(parts->cycles > 0))
 		return true;
+	cores[0].straight = core->straight ? &cores[1] : NULL;
+	if (is_live)
+		scale_to_run(&evidence, cores, row);
 	for (enum exg_cause cause = 0; cause < EXG_CAUSE_COUNT; cause++)
 		split.weights[cause] = evidence.suspects[cause].weight;
 	if (is_live)

@@ -117,6 +117,15 @@ static void targets_that_cannot_be_learnt_are_still_mispredictions(void)
 	CHECK_NEAR(cycles_of(EXG_CAUSE_CALLS), 4, 1e-9);
 }
 
+static void a_moment_of_short_iterations_is_scaled_to_the_run(void)
+{
+	FIND(&one_cycle, "observed", "800", "instructions", "1200", "typical", "0.1", "experiments",
+	     "straight:80 fresh:200 instructions:300", "suspects",
+	     "mispredictions,rate=6,weight=120");
+	CHECK_NEAR(cycles_of(EXG_CAUSE_DISPATCH), 320, 1e-6);
+	CHECK_NEAR(cycles_of(EXG_CAUSE_MISPREDICTIONS), 480, 1e-6);
+}
+
 static void the_kernels_time_is_a_part(void)
 {
 	FIND(&one_cycle, "observed", "17", "kernel", "page-faults:0.9 munmap:0.04", "faults",
@@ -200,6 +209,7 @@ int main(void)
 	RUN(two_cures_of_one_stall_do_not_count_twice);
 	RUN(branches_that_the_program_has_learnt_cost_nothing);
 	RUN(targets_that_cannot_be_learnt_are_still_mispredictions);
+	RUN(a_moment_of_short_iterations_is_scaled_to_the_run);
 	RUN(the_kernels_time_is_a_part);
 	RUN(a_simple_scalar_loop_could_be_vectorized);
 	RUN(a_malformed_cell_is_refused);

@@ -23,6 +23,9 @@ static void experiment(struct exg_study *study)
 	if (!study->log.is_closed && !study->log.ended &&
 	    exg_watch_seek(study, study->log.positions.count))
 		exg_watch_extend(study, &study->log, long_log);
+	/* What is counted from here on is for iterations as long as the first log's. */
+	study->log.iterations =
+		study->log.steps_inside / study->evidence.cycles[EXG_RUN_INSTRUCTIONS];
 }
 
 static void investigate(struct exg_study *study, struct exg_row *row)
@@ -38,6 +41,8 @@ static void investigate(struct exg_study *study, struct exg_row *row)
 	exg_watch_denormals(study);
 	exg_suspect_branches(study, row);
 	exg_suspect_hazards(study, row);
+	study->evidence.cycles[EXG_RUN_INSTRUCTIONS] =
+		study->log.steps_inside / study->log.iterations;
 	if (thorough)
 		experiment(study);
 	exg_suspect_misses(study);
