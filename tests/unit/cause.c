@@ -52,8 +52,8 @@ static void a_list_in_dram_names_its_load_level_and_set(void)
 {
 	FIND(&chain, "observed", "400", "experiments",
 	     "straight:4 addresses:405 huge-pages:365 cached:5", "suspects",
-	     "cache-misses,rate=1,weight=350,at=1398,level=4,bytes=134217728,dependent=1 "
-	     "tlb-misses,rate=1,weight=47,at=1398,bytes=134217728",
+	     ("cache-misses,rate=1,weight=350,at=1398,level=4,bytes=134217728,dependent=1 "
+	      "tlb-misses,rate=1,weight=47,at=1398,bytes=134217728"),
 	     "samples", "1390,0,walk,/src/my%20list.c,7,add 1398,1,walk,/src/my%20list.c,8,mov");
 	CHECK(parts.cause == EXG_CAUSE_CACHE_MISSES);
 	CHECK_TEXT(parts.items[0].headline, "the load at my list.c:8 waits on DRAM");
@@ -75,8 +75,8 @@ static void spreading_shows_conflicts(void)
 {
 	FIND(&one_cycle, "observed", "9.6", "experiments",
 	     "straight:1.07 addresses:10.75 spread:1.98 packed:1.22 cached:1.08", "suspects",
-	     "cache-misses,rate=0.09,weight=0.9 cache-conflicts,rate=0.94,weight=46,stride=4096 "
-	     "tlb-misses,rate=1,weight=7");
+	     ("cache-misses,rate=0.09,weight=0.9 cache-conflicts,rate=0.94,weight=46,stride=4096 "
+	      "tlb-misses,rate=1,weight=7"));
 	CHECK(parts.cause == EXG_CAUSE_CACHE_CONFLICTS);
 	CHECK_NEAR(parts.items[0].gain, 0.81, 0.02);
 }

@@ -170,9 +170,9 @@ void exg_suspect_branches(struct exg_study *study, struct exg_row *row)
 		const enum exg_flow flow = site->instruction.opcode->flow;
 
 		site->begins_block |= site->instruction.address == study->subject->head;
-		exg_site_sum_add(&mispredictions, site, site->mispredictions);
-		exg_site_sum_add(&jumps, site, site->taken);
-		exg_site_sum_add(&calls, site,
+		exg_site_sum_add(&mispredictions, i, site->mispredictions);
+		exg_site_sum_add(&jumps, i, site->taken);
+		exg_site_sum_add(&calls, i,
 		                 flow == EXG_CALL || flow == EXG_INDIRECT_CALL ? site->runs : 0);
 	}
 	exg_suspect(study, EXG_CAUSE_MISPREDICTIONS, &mispredictions, MISPREDICTION_WEIGHT);

@@ -213,20 +213,19 @@ static void name_suspects(const struct hazards *hazards, struct exg_row *row)
 	struct exg_suspect *suspect;
 
 	for (size_t i = 0; i < study->sites.count; i++) {
-		exg_site_sum_add(&unforwarded, &sites[i], hazards->sites[i].unforwarded);
-		exg_site_sum_add(&split, &sites[i], hazards->sites[i].split);
-		exg_site_sum_add(&aliased, &sites[i], hazards->sites[i].aliased);
-		exg_site_sum_add(&denormals, &sites[i], sites[i].denormals);
+		exg_site_sum_add(&unforwarded, i, hazards->sites[i].unforwarded);
+		exg_site_sum_add(&split, i, hazards->sites[i].split);
+		exg_site_sum_add(&aliased, i, hazards->sites[i].aliased);
+		exg_site_sum_add(&denormals, i, sites[i].denormals);
 		add_share(hazards, i, hazards->sites[i].split, EXG_COL_SPLITS, row);
 		add_share(hazards, i, sites[i].denormals, EXG_COL_DENORMALS, row);
 	}
 	if ((suspect = exg_suspect(study, EXG_CAUSE_STORE_FORWARDING, &unforwarded,
 	                           FORWARDING_WEIGHT)))
-		suspect->with =
-			sites[hazards->sites[unforwarded.site - sites].store].instruction.address;
+		suspect->with = sites[hazards->sites[unforwarded.site].store].instruction.address;
 	if ((suspect = exg_suspect(study, EXG_CAUSE_ALIASING, &aliased, ALIASING_WEIGHT)))
-		suspect->with = sites[hazards->sites[aliased.site - sites].aliased_store]
-		                        .instruction.address;
+		suspect->with =
+			sites[hazards->sites[aliased.site].aliased_store].instruction.address;
 	exg_suspect(study, EXG_CAUSE_SPLIT_ACCESSES, &split, SPLIT_WEIGHT);
 	exg_suspect(study, EXG_CAUSE_DENORMALS, &denormals, DENORMAL_WEIGHT);
 }

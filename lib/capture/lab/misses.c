@@ -138,7 +138,8 @@ static void simulate(struct memory *memory, struct exg_log *log)
 void exg_mark_new_lines(struct exg_log *log)
 {
 	struct exg_map pages = {0};
-	EXG_LIST(uint64_t) touched = {0}; /* a bit for each line of each page */
+	/* A bit for each line of each page. */
+	uint64_t *touched = exg_alloc(log->accesses.count, sizeof *touched);
 	size_t late = 0;
 
 	for (size_t i = log->lines = 0; i < log->accesses.count; i++) {
@@ -150,16 +151,14 @@ void exg_mark_new_lines(struct exg_log *log)
 		const size_t lines = access->size > EXG_LINE ? access->size / EXG_LINE : 1;
 		const size_t number = exg_map_add(&pages, &page, sizeof page);
 
-		if (number == touched.count)
-			*EXG_PUSH(&touched) = 0;
-		access->is_new = !(touched.items[number] & bit);
-		touched.items[number] |= bit;
+		access->is_new = !(touched[number] & bit);
+		touched[number] |= bit;
 		log->lines += access->is_new ? lines : 0;
 		late += access->is_new && 2 * i >= log->accesses.count ? lines : 0;
 	}
 	log->pages = pages.count;
 	exg_map_free(&pages);
-	free(touched.items);
+	free(touched);
 	log->is_closed = (double)late <= FEW_NEW_LINES * (double)log->lines;
 }
 
@@ -266,13 +265,15 @@ static uint64_t level_of_site(const struct exg_study *study, const struct site_m
 	return level_of(site->from[2] > 0 ? working_set(study, site) : study->log.lines * EXG_LINE);
 }
 
-static void weigh(const struct exg_study *study, struct findings *findings,
-                  const struct exg_site *site, const struct site_misses *counts)
+static void weigh(const struct exg_study *study, struct findings *findings, size_t site,
+                  const struct site_misses *counts)
 {
 	const uint64_t level = level_of_site(study, counts);
 	const double all = counts->from[0] + counts->from[1] + counts->from[2];
 	const size_t kind =
-		2 * counts->streamed > all && !is_dependent(study, site) ? STREAMS_IN : MISSES;
+		2 * counts->streamed > all && !is_dependent(study, &study->sites.items[site])
+			? STREAMS_IN
+			: MISSES;
 	const double *each = kind == MISSES ? latency : streaming;
 
 	exg_site_sum_add(&findings->cycles[kind], site,
@@ -290,12 +291,12 @@ static void weigh(const struct exg_study *study, struct findings *findings,
 	findings->times[TLB] += 2 * (counts->first_tlb + counts->second_tlb);
 }
 
-static void describe(struct exg_study *study, size_t kind, struct exg_suspect *suspect,
-                     const struct exg_site *site, const struct site_misses *counts)
+static void describe(struct exg_study *study, size_t kind, struct exg_suspect *suspect, size_t site,
+                     const struct site_misses *counts)
 {
 	suspect->stores = !counts->loads;
-	suspect->stride = exg_site_stride(&study->log, (uint32_t)(site - study->sites.items));
-	suspect->dependent = is_dependent(study, site);
+	suspect->stride = exg_site_stride(&study->log, (uint32_t)site);
+	suspect->dependent = is_dependent(study, &study->sites.items[site]);
 	suspect->bytes = working_set(study, counts);
 	suspect->with = counts->highest - 1;
 	if (kind == CONFLICTS)
@@ -325,16 +326,16 @@ void exg_suspect_misses(struct exg_study *study)
 	exg_mark_new_lines(&study->log);
 	simulate(&memory, &study->log);
 	for (size_t i = 0; i < study->sites.count; i++)
-		weigh(study, &findings, &study->sites.items[i], &memory.sites[i]);
+		weigh(study, &findings, i, &memory.sites[i]);
 	for (size_t kind = 0; kind < KINDS; kind++) {
-		const struct exg_site *site = findings.cycles[kind].site;
+		const size_t site = findings.cycles[kind].site;
 		struct exg_suspect *suspect =
 			exg_suspect(study, causes[kind], &findings.cycles[kind], 1);
 
 		if (!suspect)
 			continue;
 		suspect->rate = findings.times[kind] / study->log.iterations;
-		describe(study, kind, suspect, site, &memory.sites[site - study->sites.items]);
+		describe(study, kind, suspect, site, &memory.sites[site]);
 	}
 	/* For a dense set, huge pages are the only cure, and the program may have them. */
 	if (pages->rate > 0 && !study->log.is_closed &&

@@ -87,7 +87,7 @@ void exg_suspect_sharing(struct exg_study *study)
 {
 	const struct exg_lab_subject *subject = study->subject;
 	struct uses uses = {0};
-	struct exg_site_sum tally = {0};
+	struct exg_site_sum total = {0};
 
 	for (size_t i = 0; i < subject->other_count && i < MOST_THREADS; i++)
 		add_thread(study, &subject->others[i], &uses);
@@ -98,10 +98,10 @@ void exg_suspect_sharing(struct exg_study *study)
 	const size_t worst = count_clashes(study, &uses, by_site);
 
 	for (size_t i = 0; i < study->sites.count; i++)
-		exg_site_sum_add(&tally, &study->sites.items[i], by_site[i]);
+		exg_site_sum_add(&total, i, by_site[i]);
 
 	struct exg_suspect *suspect =
-		exg_suspect(study, EXG_CAUSE_SHARING, &tally, TRANSFER_WEIGHT);
+		exg_suspect(study, EXG_CAUSE_SHARING, &total, TRANSFER_WEIGHT);
 
 	if (suspect) {
 		suspect->with = *(const uint64_t *)uses.numbers.items[worst].bytes;

@@ -152,13 +152,13 @@ void exg_watch_denormals(struct exg_study *study);
 /* Sums something over the sites, and remembers the one that has most of it. */
 struct exg_site_sum {
 	double sum, most;
-	const struct exg_site *site;
+	size_t site;
 };
 
-void exg_site_sum_add(struct exg_site_sum *tally, const struct exg_site *site, double times);
+void exg_site_sum_add(struct exg_site_sum *total, size_t site, double times);
 /* Makes the cause a suspect, at `weight` cycles for each time. NULL if it is too rare. */
 struct exg_suspect *exg_suspect(struct exg_study *study, enum exg_cause cause,
-                                const struct exg_site_sum *tally, double weight);
+                                const struct exg_site_sum *total, double weight);
 
 /* What the log shows: each fills in its suspects, and some columns. */
 void exg_suspect_branches(struct exg_study *study, struct exg_row *row);

@@ -218,24 +218,25 @@ void exg_watch_denormals(struct exg_study *study)
 /* Cycles for each instruction. A lighter suspect is under 1 % of the fastest code. */
 #define LIGHTEST_SUSPECT 0.002
 
-void exg_site_sum_add(struct exg_site_sum *tally, const struct exg_site *site, double times)
+void exg_site_sum_add(struct exg_site_sum *total, size_t site, double times)
 {
-	tally->sum += times;
-	if (times > tally->most) {
-		tally->most = times;
-		tally->site = site;
+	total->sum += times;
+	if (times > total->most) {
+		total->most = times;
+		total->site = site;
 	}
 }
 
 struct exg_suspect *exg_suspect(struct exg_study *study, enum exg_cause cause,
-                                const struct exg_site_sum *tally, double weight)
+                                const struct exg_site_sum *total, double weight)
 {
 	struct exg_suspect *suspect = &study->evidence.suspects[cause];
-	const double rate = tally->sum / study->log.iterations;
+	const double rate = total->sum / study->log.iterations;
 
-	if (tally->sum * weight <= LIGHTEST_SUSPECT * study->log.steps_inside)
+	if (total->sum * weight <= LIGHTEST_SUSPECT * study->log.steps_inside)
 		return NULL;
-	*suspect = (struct exg_suspect){
-		.rate = rate, .weight = rate * weight, .at = tally->site->instruction.address};
+	*suspect = (struct exg_suspect){.rate = rate,
+	                                .weight = rate * weight,
+	                                .at = study->sites.items[total->site].instruction.address};
 	return suspect;
 }
