@@ -207,24 +207,6 @@ static unsigned choose_hindrances(struct exg_gauge *gauge)
 	return kinds;
 }
 
-void exg_calibration_start(struct exg_calibration *calibration, struct exg_timer *timer,
-                           struct exg_machine *machine, struct exg_timer_settings settings)
-{
-	struct exg_profile *profile = &calibration->profile;
-
-	*calibration = (struct exg_calibration){.timer = timer};
-	profile->width = settings.width.listed > 0 ? settings.width.listed : GUESSED_WIDTH;
-	profile->clock_step = EXG_USUAL_CLOCK_STEP;
-	profile->shape = EXG_USUAL_SHAPE;
-	exg_timer_start(timer, machine, profile, settings);
-	profile->clock_step = find_clock_step(timer);
-	choose_stream(profile, &timer->gauge);
-	/* An unlisted core is studied even by a run that may not wait. */
-	for (double until = exg_timer_now(timer) + RETRIAL_SECONDS;
-	     timer->gauge.width.value == 0 && exg_timer_now(timer) < until;)
-		exg_timer_pause(timer, exg_timer_now(timer) + EXG_MOVE_ON_SECONDS);
-}
-
 static bool run_trials(struct exg_calibration *calibration)
 {
 	struct exg_profile *profile = &calibration->profile;
@@ -252,6 +234,27 @@ static bool run_trials(struct exg_calibration *calibration)
 	describe_fault(profile, trial);
 	profile->hindrances = hindrances;
 	return true;
+}
+
+void exg_calibration_start(struct exg_calibration *calibration, struct exg_timer *timer,
+                           struct exg_machine *machine, struct exg_timer_settings settings)
+{
+	struct exg_profile *profile = &calibration->profile;
+
+	*calibration = (struct exg_calibration){.timer = timer};
+	profile->width = settings.width.listed > 0 ? settings.width.listed : GUESSED_WIDTH;
+	profile->clock_step = EXG_USUAL_CLOCK_STEP;
+	profile->shape = EXG_USUAL_SHAPE;
+	exg_timer_start(timer, machine, profile, settings);
+	profile->clock_step = find_clock_step(timer);
+	choose_stream(profile, &timer->gauge);
+	/* An unlisted core is studied even by a run that may not wait. */
+	for (double until = exg_timer_now(timer) + RETRIAL_SECONDS;
+	     timer->gauge.width.value == 0 && exg_timer_now(timer) < until;)
+		exg_timer_pause(timer, exg_timer_now(timer) + EXG_MOVE_ON_SECONDS);
+	/* This is usually done before the first row has come down the pipe. */
+	profile->complete =
+		exg_timer_await_quiet(timer, EXG_MOVE_ON_SECONDS) && run_trials(calibration);
 }
 
 bool exg_calibrate(struct exg_calibration *calibration)

@@ -16,7 +16,8 @@ struct exg_calibration {
 	unsigned failed_rounds;
 };
 
-/* Starts the timer on the calibration's profile, and keeps it. Does not wait for a quiet core. */
+/* Starts the timer on the calibration's profile, and keeps it. Completes the profile if the core
+ * is quiet. */
 void exg_calibration_start(struct exg_calibration *calibration, struct exg_timer *timer,
                            struct exg_machine *machine, struct exg_timer_settings settings);
 /* Completes the profile, if the core is quiet within the timer's patience. Call it before each

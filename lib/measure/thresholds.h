@@ -42,7 +42,7 @@
 /* Share of a listed width. A ceiling above this is no sibling's doing, since those take more. */
 #define EXG_PLAUSIBLE_WIDTH 0.9
 /* Seconds for which a ceiling must stand: to become an unlisted core's first width; to overrule a
- * lower listed one; and for any change that could be a mistake. */
+ * lower one; and for any change that could be a mistake. */
 #define EXG_WIDTH_STUDY_SECONDS 0.015
 #define EXG_WIDTH_RISE_SECONDS 0.1
 #define EXG_WIDTH_DOUBT_SECONDS 1.0

@@ -72,9 +72,11 @@ static bool may_rise(const struct exg_width *width, double seconds)
 		                           : EXG_WIDTH_DOUBT_SECONDS);
 	if (!width->reached)
 		return seconds >= EXG_WIDTH_RISE_SECONDS;
-	return seconds >= EXG_WIDTH_DOUBT_SECONDS ||
-	       (width->claim.listed == 0 &&
-	        width->ceiling.stream_change > width->ceiling.chain_change);
+	if (width->claim.listed > 0 || width->ceiling.stream_change < EXG_WIDTH_EXCESS)
+		return seconds >= EXG_WIDTH_DOUBT_SECONDS;
+	/* A sibling has left; or, if both changed, a slow chain may have met a step in frequency.
+	 */
+	return width->ceiling.chain_change < EXG_WIDTH_EXCESS || seconds >= EXG_WIDTH_RISE_SECONDS;
 }
 
 /* The width that the ceiling gives, after it has stood for so many seconds. */

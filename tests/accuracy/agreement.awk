@@ -40,12 +40,12 @@ $at["mode"] != "uops" {
 		print "differs: " key ": " values[key] " " ports_of[key] " against " value " " ports
 }
 END {
-	printf "%s: %d of %d ok timings agree, %.2f %% (target 99 %%)\n", title, agreeing, timed,
+	printf "%s: %d of %d ok timings agree, %.2f %% (target 99.5 %%)\n", title, agreeing, timed,
 		share(agreeing, timed)
 	if (counted)
 		printf "%s: of %d uops rows, %.2f %% change their count and %.2f %% their ports %s\n",
 			title, counted, share(counts, counted), share(port_changes, counted),
 			"(target under 0.3 % each)"
-	printf "%s: %d of %d rows are noisy, %.2f %% (target at most 3 %%)\n", title, noisy, measured,
+	printf "%s: %d of %d rows are noisy, %.2f %% (target at most 0.5 %%)\n", title, noisy, measured,
 		share(noisy, measured)
 }

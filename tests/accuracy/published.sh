@@ -106,7 +106,7 @@ judge() {
 			if (op in rate && (kinds[op] == "firm" || op in copies)) judge_throughput(op, kinds[op])
 		}
 		figure("latencies within the published range", latency_hits["firm"], latencies["firm"], 98)
-		figure("throughputs within the published range", rate_hits["firm"], rates["firm"], 95)
+		figure("throughputs within the published range", rate_hits["firm"], rates["firm"], 98)
 		figure("latencies that are not firm, within the range", latency_hits["other"], latencies["other"])
 		figure("throughputs that are not firm, within the range", rate_hits["other"], rates["other"])
 		figure("the same without the " confirmed["other"] + 0 " confirmed misses",

@@ -121,8 +121,8 @@ memory() {
 (($#)) || set -- one sweep encode memory
 for part; do
 	case $part in
-	one) against_peer one 21 'one opcode through five filters' 1 ;;
-	sweep) against_peer sweep 1 "all three modes of every opcode, against the peer's two" 5 ;;
+	one) against_peer one 21 'one opcode through five filters' 2 ;;
+	sweep) against_peer sweep 1 "all three modes of every opcode, against the peer's two" 7 ;;
 	encode) against_peer encode 1 'generating and encoding every opcode' 10 ;;
 	memory) memory ;;
 	*)
