@@ -268,3 +268,95 @@ captured() {
 	run -1 exg-info --explain probes.tsv
 	[[ $output == *'give a loop'* ]]
 }
+
+# predicted INSTRUCTION...: the blind prediction for those lines.
+predicted() {
+	printf '%s\n' "$@" | exg-info --explain --measured costs.tsv --format tsv >result
+	printf '%.1f\n' "$(column_of predicted <result)"
+}
+
+@test "the prediction is blind to the loop's time, and the parts add up to that time" {
+	need_command jq
+	for cycles in 1 6 21 59; do
+		timed "$cycles" 'addss %xmm1, %xmm0' | exg-info --explain --measured costs.tsv --format json |
+			jq -c '.[0] | [.predicted, ([.parts[].cycles] | add | round), .cause]'
+		timed "$cycles" 'xorl %edx, %edx' 'divl %ecx' |
+			exg-info --explain --measured costs.tsv --format tsv | column_of predicted >>divisions
+	done | xargs >result
+	[ "$(<result)" = '[6,1,ports] [6,6,chain] [6,21,] [6,59,]' ]
+	[ "$(sort -u divisions | wc -l)" = 1 ]
+}
+
+@test "an upper bound is shown as one" {
+	printf 'name\thex\tvalue\tbound\nloop\t90\t300\tupper\n' >loop.tsv
+	[[ $(words loop.tsv) == *'at most 300.00 cycles per iteration'*'Unexplained: at most'* ]]
+	[ "$(exg-info --explain --format tsv loop.tsv | column_of bound)" = upper ]
+}
+
+@test "no explanation names one of LLVM's resources" {
+	for cpu in znver3 skylake btver2 atom; do
+		printf '%s\n' 'movq %rax, (%rdi)' 'vdivps %xmm0, %xmm1, %xmm2' 'movq (%rsi), %rcx' |
+			exg-info --explain --mcpu "$cpu"
+	done >result
+	run ! grep -E 'Zn3|SKL|J[A-Z]{3}|AtomPort' result
+}
+
+@test "stores cost by the blocks that they commit, as the probes show" {
+	costs skylake 'NOOP|throughput||||0.125' 'MOV64mr|uops||||1||P4+P9=1' 'MOV64mr|throughput||||0.5' \
+		'MOV8mr|uops||||1||P4+P9=1' 'MOV8mr|throughput||||0.5'
+	probe accesses-3 0.3
+	probe commit-lines 6
+	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 32(%rdi)')" = 1.0 ]
+	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 64(%rdi)')" = 6.0 ]
+	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 8(%rdi)' 'movq %rax, (%rsi)')" = 6.0 ]
+	probe commit-halves 6
+	probe rewrite 10
+	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 32(%rdi)')" = 6.0 ]
+	[ "$(predicted 'movb %al, (%rdi)' 'movq %rax, (%rsi)')" = 10.0 ]
+}
+
+@test "the stack engine, renamed reloads and blocked loads cost what the probes show" {
+	local spill=('movq %rax, 8(%rsp)' 'movq 8(%rsp), %rax' 'imulq %rax, %rax')
+	[ "$(predicted "${spill[@]}")" = 7.0 ]
+	probe stack-reload 4
+	[ "$(predicted "${spill[@]}")" = 4.0 ]
+	[ "$(predicted "${spill[@]//rsp/rdi}")" = 7.0 ]
+	probe sync-write 5
+	[ "$(predicted 'popq %rax' 'addq $8, %rsp')" = 5.0 ]
+	probe fresh-stack 3
+	[ "$(predicted 'pushq %rax' 'pushq %rcx')" = 6.0 ]
+	probe blocked-load 15
+	[ "$(predicted 'movl %eax, (%rdi)' 'movq (%rdi), %rcx' 'movq (%rdi), %rdx')" = 15.0 ]
+	[ "$(column_of cause <result)" = store-forwarding ]
+}
+
+@test "a scalar waits for the register that it merges into only where the probe does" {
+	costs skylake 'SQRTSDr_Int|latency|src1|dst||30' 'SQRTSDr_Int|latency|src2|dst||30' \
+		'SQRTSDr_Int|throughput||||8'
+	[ "$(predicted 'sqrtsd %xmm1, %xmm0')" = 30.0 ]
+	probe scalar-merge 1
+	[ "$(predicted 'sqrtsd %xmm1, %xmm0')" = 8.0 ]
+	[ "$(predicted 'sqrtsd %xmm1, %xmm0' 'sqrtsd %xmm0, %xmm1')" = 60.0 ]
+}
+
+@test "a compare fuses with its branch only as on that CPU" {
+	# decq %rcx; js back
+	slots() {
+		printf 'name\thex\nloop\t48ffc978fb\n' | exg-info --explain --mcpu "$1" | grep -c fused
+	}
+	[ "$(slots znver3)" = 1 ]
+	run -1 slots skylake
+	run -1 slots znver2
+}
+
+@test "a loop that steps down a column is charged for the bytes that it uses" {
+	# movl (%rdi),%eax; addq $2048,%rdi
+	printf 'name\thex\tvalue\tstride\nloop\t8b074881c700080000\t6\t2048\n' >loop.tsv
+	[[ $(words loop.tsv) == *'1.5 per byte'* ]]
+}
+
+@test "--against needs two runs of a program" {
+	run -1 exg-info --explain --against <(echo nop) <<<nop
+	[[ $output == *'is no run of a program'* ]]
+	run -2 exg-info --against x <<<nop
+}

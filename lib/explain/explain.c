@@ -77,7 +77,7 @@ static bool could_be_vectorized(const struct exg_explanation *explanation)
 	for (size_t i = 0; i < pass->path; i++)
 		if ((i + 1 < pass->path && pass->instructions[i].opcode->flow != EXG_STRAIGHT) ||
 		    explanation->loop.ops.items[i].memory.reload.passes ||
-		    (explanation->loop.ops.items[i].queue == EXG_VECTOR_QUEUE &&
+		    (exg_uses_vectors(&pass->instructions[i]) &&
 		     !exg_instruction_is(&pass->instructions[i],
 		                         "*S[SD][rm]* *S[SD]2* *MOVAP?rr *XOR*")))
 			return false;
@@ -113,20 +113,35 @@ static double price_stalls(const struct exg_explanation *explanation,
 	return time->denormals + misses * time->misprediction;
 }
 
+/* Keeps the limit's words in `text`. */
+static struct exg_core_time core_time_of(const struct exg_explanation *explanation,
+                                         const struct exg_limit *limit, struct exg_buffer *text)
+{
+	if (!limit)
+		return (struct exg_core_time){NAN, EXG_CAUSE_UNEXPLAINED, "", .step = -1};
+	exg_word_limit(explanation, limit, text);
+	return (struct exg_core_time){limit->cycles, exg_limit_cause(explanation, limit),
+	                              text->data, .step = (int)exg_main_step(explanation, limit)};
+}
+
 static void find_parts(struct exg_explanation *explanation, const struct exg_core_costs *core)
 {
-	const struct exg_limit *bound = exg_limit_at(explanation, 0);
-	struct exg_core_time time = {NAN, EXG_CAUSE_UNEXPLAINED, "", .step = -1};
-	struct exg_buffer text = {0};
+	const struct exg_limit *bound = exg_limit_at(explanation, 0), *plain = bound;
+	struct exg_buffer texts[2] = {0};
+	struct exg_core_time time = core_time_of(explanation, bound, &texts[0]), straight;
 
+	/* Straight code with aligned, forwarded accesses is spared the causes from fetch on. */
+	for (size_t rank = 1; plain && exg_limit_cause(explanation, plain) >= EXG_CAUSE_FETCH;
+	     rank++)
+		plain = exg_limit_at(explanation, rank);
+	straight = core_time_of(explanation, plain, &texts[1]);
 	if (bound) {
-		exg_word_limit(explanation, bound, &text);
 		time.cycles = explanation->expected;
-		time.cause = exg_limit_cause(explanation, bound);
-		time.text = text.data;
 		time.worth = exg_worth(explanation);
-		time.step = (int)exg_main_step(explanation, bound);
 		time.independent_iterations = could_be_vectorized(explanation);
+		time.straight = plain && plain != bound ? &straight : NULL;
+		straight.independent_iterations =
+			time.independent_iterations && time.cause <= EXG_CAUSE_CALLS;
 	}
 	explanation->core_cause = time.cause;
 
@@ -137,7 +152,8 @@ static void find_parts(struct exg_explanation *explanation, const struct exg_cor
 	if (!exg_cause_parts_find(&explanation->parts, explanation->row, cycles, &time,
 	                          &explanation->problem))
 		explanation->parts.count = 0;
-	exg_buffer_free(&text);
+	exg_buffer_free(&texts[0]);
+	exg_buffer_free(&texts[1]);
 }
 
 /* A loop that walks down a column uses less than its stride. */

@@ -95,18 +95,18 @@ double exg_cost_of_probe(const struct exg_cost_source *source, const char *name)
 struct exg_core_costs {
 	struct exg_sim_core sim;
 	enum exg_basis width_basis, branch_basis, commit_basis;
-	double taken_branch; /* and so any piece of code that is fetched */
-	double access;       /* of the address units, for a load or a store */
-	double commit;       /* of stores that follow each other within one block of */
-	unsigned commit_bytes;
-	double rewrite;     /* see exg_footprint */
-	double fresh_stack; /* a store to a new place on the stack */
-	double forwarding;  /* the least between two loads that stores feed */
-	double blocked_load;
-	double stack_reload; /* from a register through the stack to another */
-	double slack_reload; /* the same through other memory, where the rest of the chain is slow
-	                      */
+	double taken_branch;          /* and so any piece of code that is fetched */
+	double access;                /* of the address units, for a load or a store */
+	double commit;                /* of a run of stores to one block */
+	unsigned commit_bytes;        /* the size of that block */
+	double rewrite;               /* what a commit adds that exg_footprint counts as one */
+	double fresh_stack;           /* of a store to a new place on the stack */
+	double blocked_load;          /* from a store to a load that needs more than its bytes */
+	double update;                /* from one addition to memory to the next, amid other work */
+	double stack_reload;          /* from a register through the stack to another */
 	double sync_write, sync_read; /* to bring rsp up to date after a push or pop */
+	bool merges_freely; /* a scalar does not wait for the upper lanes that it keeps, if they are
+	                       zero */
 	double misprediction, denormal_product, denormal_sum;
 };
 
@@ -125,7 +125,6 @@ struct exg_pricer {
 	struct exg_unit_names *units;
 	bool is_loaded[EXG_PLACE_COUNT]; /* the register comes straight from a load */
 	bool stack_moved; /* by a push or pop, since rsp was last brought up to date */
-	bool is_slack;    /* a reload through any memory is as quick as it can be */
 };
 
 /* Sets the explanation's loop, units, fetch_block and jump_erratum from its pass. */
@@ -140,6 +139,14 @@ bool exg_is_eliminated(const struct exg_cost_source *source,
                        const struct exg_instruction *instruction);
 /* The opcode that only loads what the instruction loads into a vector register, or NULL. */
 const char *exg_plain_vector_load(const struct exg_instruction *instruction);
+
+static inline bool exg_uses_vectors(const struct exg_instruction *instruction)
+{
+	for (unsigned i = 0; i < instruction->opcode->register_count; i++)
+		if (instruction->opcode->registers[i].file == EXG_FILE_VECTOR)
+			return true;
+	return false;
+}
 
 static inline bool exg_divides(const struct exg_instruction *instruction)
 {

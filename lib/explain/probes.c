@@ -23,11 +23,9 @@ enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
 /* The broken chain is longer than any core's window, and too sparse to fill its scheduler. */
 #define LINKS 128
 #define NOPS_PER_LINK 7
-/* Short chains that start afresh in each pass overlap as far as a queue can hold their links. */
-#define SHORT_LOADS 4
-#define LONG_LOADS 8
-#define SHORT_SUMS 32
-#define LONG_SUMS 64
+/* Short chains of loads that start afresh in each pass overlap as far as the load queue allows. */
+#define FEW_LOADS 2
+#define MANY_LOADS 4
 
 #define DENORMALS                                                                                  \
 	"# LLVM-EXEGESIS-DEFREG MXCSR 1f80\n"                                                      \
@@ -37,8 +35,6 @@ enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
 #define LOAD(offset) "movq " #offset "(%rdi), %rcx\n"
 #define STORE(offset) "movq %rax, " #offset "(%rdi)\n"
 #define CHASE(count) "movq %rdi, %rax\n" TIMES(count, "movq (%rax), %rax")
-#define SUMS(count) "xorl %eax, %eax\n" TIMES(count, "addq %rcx, %rax")
-#define VECTOR_SUMS(count) "xorps %xmm0, %xmm0\n" TIMES(count, "addps %xmm1, %xmm0")
 #define SQUARE "imulq %rax, %rax\n"
 
 /* clang-format off */
@@ -53,15 +49,9 @@ static const struct {
 	{"denormal-sum", DENORMALS "addps %xmm1, %xmm2\n"},
 	{"broken-chain", "xorl %eax, %eax\n"
 		TIMES(LINKS, SQUARE TIMES(NOPS_PER_LINK, "nopl 1(%rdx)"))},
-	{"load-queue-short", CHASE(SHORT_LOADS)},
-	{"load-queue-long", CHASE(LONG_LOADS)},
-	{"load-queue-link", "movq (%rax), %rax\n"},
-	{"integer-queue-short", SUMS(SHORT_SUMS)},
-	{"integer-queue-long", SUMS(LONG_SUMS)},
-	{"integer-queue-link", "addq %rcx, %rax\n"},
-	{"vector-queue-short", VECTOR_SUMS(SHORT_SUMS)},
-	{"vector-queue-long", VECTOR_SUMS(LONG_SUMS)},
-	{"vector-queue-link", "addps %xmm1, %xmm0\n"},
+	{"few-loads", CHASE(FEW_LOADS)},
+	{"many-loads", CHASE(MANY_LOADS)},
+	{"chase", "movq (%rax), %rax\n"},
 	{"accesses-3", LOAD(64) LOAD(72) STORE(0)},
 	{"accesses-4", LOAD(64) LOAD(72) STORE(0) STORE(8)},
 	{"accesses-5", LOAD(64) LOAD(72) LOAD(80) STORE(0) STORE(8)},
@@ -69,10 +59,11 @@ static const struct {
 	{"commit-halves", STORE(0) STORE(32)},
 	{"rewrite", "movb %al, (%rdi)\n" STORE(64)},
 	{"fresh-stack", "pushq %rax\n"},
-	{"forwarding", STORE(0) LOAD(0)},
 	{"blocked-load", "movl %eax, (%rdi)\n" LOAD(0)},
+	/* Back to back, as in an opcode's own row, updates may take longer than in real code. */
+	{"update", "addq $1, 8(%rdi)\n" LOAD(64) TIMES(4, "nop")},
 	{"stack-reload", "movq %rax, 8(%rsp)\nmovq 8(%rsp), %rax\n" SQUARE},
-	{"slack-reload", STORE(8) "movq 8(%rdi), %rax\n" TIMES(4, SQUARE)},
+	{"scalar-merge", "cvtsi2sd %rcx, %xmm2\nmulsd %xmm2, %xmm2\n"},
 	{"sync-write", "popq %rax\nsubq $8, %rsp\n"},
 	{"sync-read", "popq %rax\nmovq %rsp, %rcx\n"},
 };
@@ -133,22 +124,17 @@ static struct exg_buffer_size find_window(const struct exg_cost_source *source)
 		window, turnaround > 0 && turnaround < DEEPEST_PIPELINE ? turnaround : 0};
 }
 
-/* By Little's law, a chain of n links takes n (wait + turnaround) / entries, where a link waits for
- * (n - 1) / 2 others in the mean. Two lengths give both unknowns. */
-static struct exg_buffer_size find_queue(const struct exg_cost_source *source, const char *kind,
-                                         double few, double many)
+/* By Little's law, a chain of n loads takes n (wait + turnaround) / entries, where a load waits for
+ * (n - 1) / 2 others in the mean. Two lengths give both unknowns. Loads that wait for nothing reach
+ * the core's full rate, which bounds the turnaround. */
+static struct exg_buffer_size find_load_queue(const struct exg_cost_source *source, double access)
 {
-	static const char *const parts[] = {"short", "long", "link"};
-	double cycles[EXG_COUNT(parts)];
-	char name[EXG_PORT_NAME_SIZE];
-
-	for (size_t i = 0; i < EXG_COUNT(parts); i++) {
-		snprintf(name, sizeof name, "%s-queue-%s", kind, parts[i]);
-		cycles[i] = probe(source, name);
-	}
-
-	const double entries = cycles[2] * (many - few) / 2 / (cycles[1] / many - cycles[0] / few);
-	const double turnaround = entries * cycles[1] / many - cycles[2] * (many - 1) / 2;
+	const double latency = probe(source, "chase"),
+		     each = probe(source, "many-loads") / MANY_LOADS;
+	const double entries = latency * (MANY_LOADS - FEW_LOADS) / 2 /
+	                       (each - probe(source, "few-loads") / FEW_LOADS);
+	const double turnaround =
+		fmin(entries * each - latency * (MANY_LOADS - 1) / 2, entries * access);
 
 	if (!(entries >= 1 && turnaround >= 0 && turnaround < DEEPEST_PIPELINE))
 		return (struct exg_buffer_size){0};
@@ -175,12 +161,13 @@ static void find_reloads(struct exg_core_costs *core, const struct exg_cost_sour
 	const struct exg_cost_row *pop = exg_cost_of_opcode(
 		source, "POP64r", (struct exg_cost_query){EXG_LATENCY, .src = "mem", .dst = "dst"});
 
-	core->forwarding = probe(source, "forwarding");
 	core->blocked_load = beyond(probe(source, "blocked-load"), LEAST_STALL);
 	core->stack_reload = probe(source, "stack-reload") - IMUL_CYCLES;
+	if (core->stack_reload < 0)
+		core->stack_reload = 0;
 	if (isnan(core->stack_reload) && pop)
 		core->stack_reload = pop->value;
-	core->slack_reload = probe(source, "slack-reload") - 4 * IMUL_CYCLES;
+	core->update = probe(source, "update");
 	core->sync_write = beyond(probe(source, "sync-write") - ADD_CYCLES, 0.5 * ADD_CYCLES);
 	core->sync_read = beyond(probe(source, "sync-read"), 0.75 * ADD_CYCLES);
 }
@@ -189,21 +176,15 @@ struct exg_core_costs exg_core_costs_of(const struct exg_cost_source *source)
 {
 	struct exg_core_costs core = {
 		.sim.window = find_window(source),
-		.sim.queues =
-			{
-				[EXG_INTEGER_QUEUE] =
-					find_queue(source, "integer", SHORT_SUMS, LONG_SUMS),
-				[EXG_VECTOR_QUEUE] =
-					find_queue(source, "vector", SHORT_SUMS, LONG_SUMS),
-				[EXG_LOAD_QUEUE] =
-					find_queue(source, "load", SHORT_LOADS, LONG_LOADS),
-			},
 		.denormal_product = beyond(probe(source, "denormal-product"), LEAST_STALL),
 		.denormal_sum = beyond(probe(source, "denormal-sum"), LEAST_STALL),
 	};
 
+	/* A chain through a conversion and a product takes longer on every core. */
+	core.merges_freely = probe(source, "scalar-merge") < IMUL_CYCLES;
 	find_front_end(&core, source);
 	find_stores(&core, source);
 	find_reloads(&core, source);
+	core.sim.load_queue = find_load_queue(source, core.access);
 	return core;
 }

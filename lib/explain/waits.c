@@ -11,6 +11,7 @@
 /* What a core that renames memory can pass from a store to a load without the cache. */
 #define RENAMED_STORES "MOV32m[ri] MOV64m[ri]* PUSH64[ri]*"
 #define RENAMED_LOADS "MOV32rm MOV64rm POP64r"
+#define SIMPLE_UPDATES "ADD[0-9]* SUB[0-9]* AND[0-9]* OR[0-9]* XOR[0-9]* INC* DEC*"
 #define RENAMED_UPDATES "[!L]*32m* [!L]*64m*"
 
 static const struct exg_cost_query first_source = {EXG_LATENCY, .src = "src1", .dst = "dst"};
@@ -137,17 +138,17 @@ static void price_reload(const struct exg_pricer *pricer, const struct exg_op *o
 {
 	const struct exg_instruction *load = op->instruction;
 	const struct exg_instruction *store = &pricer->pass->instructions[op->memory.reload.store];
+	const struct exg_core_costs *core = &pricer->core;
 	const bool updates = updates_a_word(load);
-	double renamed = pricer->is_slack ? pricer->core.slack_reload : NAN;
 
-	if (is_on_stack(load) && is_on_stack(store))
-		renamed = pricer->core.stack_reload;
-	if (op->memory.blocked && pricer->core.blocked_load > wait->cycles)
-		wait->cycles = pricer->core.blocked_load;
-	else if ((updates || exg_instruction_is(load, RENAMED_LOADS)) &&
-	         (updates_a_word(store) || exg_instruction_is(store, RENAMED_STORES)) &&
-	         renamed + updates < wait->cycles)
-		wait->cycles = fmax(0, renamed) + updates;
+	if (op->memory.blocked > 0)
+		wait->cycles = fmax(wait->cycles, op->memory.blocked * core->blocked_load);
+	else if (is_on_stack(load) && is_on_stack(store) &&
+	         (updates || exg_instruction_is(load, RENAMED_LOADS)) &&
+	         (updates_a_word(store) || exg_instruction_is(store, RENAMED_STORES)))
+		wait->cycles = fmin(wait->cycles, core->stack_reload + updates);
+	else if (load->opcode->stores && exg_instruction_is(load, SIMPLE_UPDATES))
+		wait->cycles = fmin(wait->cycles, core->update);
 }
 
 static void price(const struct exg_pricer *pricer, const struct exg_op *op, struct exg_wait *wait)
@@ -213,6 +214,9 @@ void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op)
 	                                   exg_register_part(EXG_FILE_GENERAL, EXG_RSP, 64),
 	                                   EXG_UNLISTED, "addr"};
 	const double sync = sync_stack(pricer, instruction);
+	/* Compiled code holds a scalar with zeros above it. */
+	const bool keeps_lanes =
+		pricer->core.merges_freely && exg_instruction_has(instruction, EXG_MERGES_SCALAR);
 	struct exg_dependencies reads, writes;
 	bool is_loaded = exg_instruction_is(instruction, EXG_PLAIN_LOADS);
 
@@ -223,6 +227,9 @@ void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op)
 	for (const struct exg_dependency *read = reads.items; read < reads.items + reads.count;
 	     read++) {
 		if (is_idiom && exg_starts_with(read->name, "src"))
+			continue;
+		if (keeps_lanes && exg_is_vector_place(read->place) &&
+		    exg_equal(read->name, "src1") && reads.count > 1)
 			continue;
 		exg_add_wait(pricer->loop, (struct exg_wait){*read, .write = nothing});
 		for (unsigned i = 0; i < writes.count; i++) {
@@ -244,7 +251,8 @@ void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op)
 		            exg_is_eliminated(&pricer->source, instruction);
 	for (unsigned i = 0; i < writes.count; i++) {
 		exg_add_wait(pricer->loop, (struct exg_wait){nothing, .write = writes.items[i]});
-		add_false_dependency(pricer, op, &reads, writes.items[i]);
+		if (!keeps_lanes)
+			add_false_dependency(pricer, op, &reads, writes.items[i]);
 		pricer->is_loaded[writes.items[i].place] = is_loaded;
 	}
 }

@@ -158,7 +158,7 @@ static void fit_to_throughput(struct exg_pricer *pricer, const struct exg_op *op
 				loop->work.items[i].cycles *= rate->value / busiest.cycles;
 	if (exg_divides(op->instruction)) {
 		add_rate(pricer,
-		         op->queue == EXG_VECTOR_QUEUE ? "the vector divider" : "the divider",
+		         exg_uses_vectors(op->instruction) ? "the vector divider" : "the divider",
 		         EXG_CAUSE_DIVIDER, (struct exg_work){.cycles = least});
 		return;
 	}
@@ -179,11 +179,8 @@ static void fit_to_throughput(struct exg_pricer *pricer, const struct exg_op *op
 const char *exg_plain_vector_load(const struct exg_instruction *instruction)
 {
 	const struct exg_opcode *opcode = instruction->opcode;
-	bool vector = false;
 
-	for (unsigned i = 0; i < opcode->register_count; i++)
-		vector |= opcode->registers[i].file == EXG_FILE_VECTOR;
-	if (!vector || !opcode->loads)
+	if (!opcode->loads || !exg_uses_vectors(instruction))
 		return NULL;
 	if (opcode->memory_bytes == 64)
 		return "VMOVUPSZrm";
@@ -241,16 +238,8 @@ static void add_load(struct exg_pricer *pricer, const struct exg_op *op)
 		if ((work->is_load |= !(work->units & ~ports)))
 			work->cycles *= 1 + memory->splits;
 	}
-	/* A blocked load waits until the store has retired, and so for earlier blocked loads. */
-	if (memory->blocked)
-		add_rate(pricer, "loads that no one store covers", EXG_CAUSE_STORE_FORWARDING,
-		         (struct exg_work){.cycles = pricer->core.blocked_load /
-		                                     fmax(1, memory->reload.passes)});
-	else if (memory->reload.found && !op->instruction->opcode->stores)
-		add_rate(pricer, "forwarding from stores to loads", EXG_CAUSE_PORTS,
-		         (struct exg_work){.cycles = pricer->core.forwarding /
-		                                     fmax(1, memory->reload.passes),
-		                           .is_load = true});
+	add_rate(pricer, "loads that no one store covers", EXG_CAUSE_STORE_FORWARDING,
+	         (struct exg_work){.cycles = memory->blocked * pricer->core.blocked_load});
 }
 
 static void find_slots(const struct exg_pricer *pricer, struct exg_op *op,
@@ -285,11 +274,11 @@ void exg_price_work(struct exg_pricer *pricer, struct exg_op *op, bool taken)
 	const struct exg_cost_row *rate =
 		exg_cost_of(&pricer->source, instruction,
 	                    (struct exg_cost_query){EXG_INVERSE_THROUGHPUT, .not_taken = !taken});
-	const bool has_ports = add_measured_ports(pricer, op, uops);
+	const bool has_ports =
+		add_measured_ports(pricer, op, uops) ||
+		(uops && rate &&
+	         rate->value * pricer->core.sim.width < uops->value * TIMING_SCATTER);
 
-	for (unsigned i = 0; i < opcode->register_count; i++)
-		if (opcode->registers[i].file == EXG_FILE_VECTOR)
-			op->queue = EXG_VECTOR_QUEUE;
 	find_slots(pricer, op, uops, rate);
 	if (!exg_is_eliminated(&pricer->source, instruction))
 		add_modelled(pricer, op, has_ports, rate);

@@ -16,14 +16,14 @@ enum {
 struct access {
 	uint64_t address;
 	unsigned bytes, pass;
-	size_t instruction;
+	size_t instruction, number; /* the second counts stores */
 };
 
 struct tracer {
 	struct exg_registers registers;
 	struct access stores[RECENT_STORES]; /* a ring, like `values` */
 	struct exg_symbolic values[RECENT_STORES];
-	size_t store_count;
+	size_t store_count, drained;
 	uint64_t blocks[COMMITS_IN_FLIGHT]; /* those of the latest commits, newest first */
 	uint64_t filled;                    /* a bit for each byte that the newest has got */
 	size_t commits_since_stall;
@@ -52,7 +52,7 @@ static const struct exg_symbolic *load(struct tracer *tracer, const struct acces
 {
 	const int at = latest_overlap(tracer, access);
 
-	footprint->reload.found = footprint->blocked = false;
+	footprint->reload.found = false;
 	if (at < 0)
 		return NULL;
 
@@ -61,8 +61,14 @@ static const struct exg_symbolic *load(struct tracer *tracer, const struct acces
 
 	footprint->reload =
 		(struct exg_reload){true, store->instruction, access->pass - store->pass};
-	footprint->blocked = offset >= store->bytes || offset + access->bytes > store->bytes;
-	return offset || footprint->blocked ? NULL : &tracer->values[at];
+	if (offset < store->bytes && offset + access->bytes <= store->bytes)
+		return offset ? NULL : &tracer->values[at];
+	/* The load waits until the store is in the cache, and by then all the others are too. */
+	if (store->number >= tracer->drained) {
+		footprint->blocked += tracer->weight;
+		tracer->drained = tracer->store_count;
+	}
+	return NULL;
 }
 
 static bool has_part_of_word(uint64_t filled)
@@ -109,7 +115,7 @@ static void store(struct tracer *tracer, const struct access *access, struct exg
 	}
 	tracer->stores[at] = *access;
 	tracer->values[at] = value;
-	tracer->store_count++;
+	tracer->stores[at].number = tracer->store_count++;
 }
 
 static void run(struct tracer *tracer, const struct exg_instruction *instruction,

@@ -9,15 +9,14 @@
 
 enum {
 	/* A loop settles, and is then read, over so many times what the core can hold. */
-	SETTLING_WINDOWS = 4,
-	READ_WINDOWS = 8,
+	SETTLING_WINDOWS = 2,
+	READ_WINDOWS = 4,
 	UNBOUNDED_WINDOW = 512,
-	LEAST_ROUNDS = 2,
 	MOST_ROUNDS = 4096,
 	/* Cycles. Bookings further apart overwrite each other, and longer work is left to limits.
 	 */
 	HORIZON = 1024,
-	MOST_ENTRIES = 256,
+	MOST_LOADS = 256,
 };
 
 #define NEGLIGIBLE 1e-3
@@ -26,12 +25,6 @@ struct cycle {
 	uint64_t number;
 	exg_units full;
 	float booked[EXG_MAX_UNITS];
-};
-
-/* When each entry is given up, the latest first. */
-struct queue {
-	double releases[MOST_ENTRIES];
-	size_t count;
 };
 
 struct in_flight {
@@ -44,7 +37,8 @@ struct schedule {
 	double pressure[EXG_MAX_UNITS]; /* on each copy, when the work is spread evenly */
 	double scale;                   /* of the path's work, which stands for a detour's too */
 	struct cycle *cycles;           /* a ring */
-	struct queue queues[EXG_QUEUE_COUNT];
+	double loads[MOST_LOADS];       /* when those in the load queue start, the latest first */
+	size_t load_count;
 	double *ready; /* by round, then by result */
 	struct {
 		struct in_flight *items;
@@ -127,34 +121,24 @@ static double book_op(struct schedule *schedule, const struct exg_op *op, double
 	return start;
 }
 
-/* Dispatch waits until the queue has a free entry. */
-static void await_entry(struct schedule *schedule, enum exg_queue kind)
+static void queue_load(struct schedule *schedule, double start)
 {
-	const struct exg_buffer_size *size = &schedule->core->queues[kind];
-	struct queue *queue = &schedule->queues[kind];
+	size_t at = schedule->load_count;
 
-	if (queue->count && (double)queue->count >= fmin(size->entries, MOST_ENTRIES))
-		schedule->dispatched = fmax(schedule->dispatched,
-		                            queue->releases[--queue->count] + size->turnaround);
-}
-
-static void hold_entry(struct schedule *schedule, enum exg_queue kind, double release)
-{
-	struct queue *queue = &schedule->queues[kind];
-	size_t at = queue->count;
-
-	if (!(schedule->core->queues[kind].entries > 0))
+	if (!(schedule->core->load_queue.entries > 0))
 		return;
-	for (queue->count++; at && queue->releases[at - 1] < release; at--)
-		queue->releases[at] = queue->releases[at - 1];
-	queue->releases[at] = release;
+	for (schedule->load_count++; at && schedule->loads[at - 1] < start; at--)
+		schedule->loads[at] = schedule->loads[at - 1];
+	schedule->loads[at] = start;
 }
 
+/* Dispatch waits for the front end, and for room in the window and the load queue. */
 static void dispatch(struct schedule *schedule, const struct exg_op *op, double runs)
 {
 	const struct exg_buffer_size *size = &schedule->core->window;
+	const struct exg_buffer_size *queue = &schedule->core->load_queue;
 	const struct exg_work *work = schedule->graph.loop->work.items;
-	bool loads = false, executes = false;
+	bool loads = false;
 
 	schedule->dispatched = fmax(schedule->dispatched + runs * op->slots / schedule->core->width,
 	                            schedule->fetched);
@@ -168,11 +152,12 @@ static void dispatch(struct schedule *schedule, const struct exg_op *op, double 
 			fmax(schedule->dispatched, oldest->retired + size->turnaround);
 	}
 	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
-		*(work[i].is_load ? &loads : &executes) = true;
-	if (loads)
-		await_entry(schedule, EXG_LOAD_QUEUE);
-	if (executes)
-		await_entry(schedule, op->queue);
+		loads |= work[i].is_load;
+	if (loads && schedule->load_count &&
+	    (double)schedule->load_count >= fmin(queue->entries, MOST_LOADS))
+		schedule->dispatched =
+			fmax(schedule->dispatched,
+		             schedule->loads[--schedule->load_count] + queue->turnaround);
 }
 
 static bool is_address(const struct exg_wait *wait)
@@ -203,13 +188,14 @@ static double execute(struct schedule *schedule, const struct exg_op *op, double
 
 	const double loaded = book_op(schedule, op, runs, true, addressed);
 
-	addressed = fmax(addressed, loaded);
 	for (size_t i = 0; i < count; i++) {
 		const struct exg_wait *wait = &waits[links[i].wait];
-		double from = is_address(wait) ? addressed : source_ready(schedule, &links[i]);
+		double from = source_ready(schedule, &links[i]);
 
 		if (wait->read.place != EXG_PLACE_MEMORY) {
-			from = fmax(from, schedule->dispatched);
+			from = fmax(from, is_address(wait) && !isnan(loaded)
+			                          ? loaded
+			                          : schedule->dispatched);
 			operands = fmax(operands, from);
 			latency = is_address(wait) ? latency : fmax(latency, wait->cycles);
 		}
@@ -218,22 +204,20 @@ static double execute(struct schedule *schedule, const struct exg_op *op, double
 		done = fmax(done, from + wait->cycles);
 	}
 	if (!isnan(loaded)) {
-		hold_entry(schedule, EXG_LOAD_QUEUE, loaded);
+		queue_load(schedule, loaded);
 		operands = fmax(operands, done - latency);
 	}
 
 	const double started = book_op(schedule, op, runs, false, operands);
 
 	schedule->executed = fmax(started, operands);
-	if (!isnan(started))
-		hold_entry(schedule, op->queue, started);
 	/* Several links may lead to one result, and the first of them has its number first. */
 	for (size_t i = 0, next = 0; i < count; i++)
 		if (links[i].to != EXG_NO_RESULT && links[i].to >= next) {
 			results[links[i].to] += schedule->executed - operands;
 			next = links[i].to + 1;
 		}
-	return fmax(done, addressed) + schedule->executed - operands;
+	return fmax(done, loaded) + schedule->executed - operands;
 }
 
 static void run_op(struct schedule *schedule, const struct exg_op *op, const struct exg_link *links,
@@ -304,25 +288,26 @@ double exg_schedule(const struct exg_loop_model *loop)
 	const double passes = (double)schedule->graph.passes;
 	const double window =
 		loop->core.window.entries > 0 ? loop->core.window.entries : UNBOUNDED_WINDOW;
-	double slots = 0, settled = 0, cycles;
+	double slots = 0, gap = 0;
 
 	for (size_t i = 0; i < loop->ops.count; i++)
 		slots += loop->ops.items[i].runs * fmax(1, loop->ops.items[i].slots);
 
 	const double windowful = fmin(MOST_ROUNDS, window / fmax(1, slots * passes));
 	const size_t settling = (size_t)ceil(SETTLING_WINDOWS * windowful);
-	const size_t read = (size_t)fmax(LEAST_ROUNDS, ceil(READ_WINDOWS * windowful));
+	const size_t half = (size_t)ceil(READ_WINDOWS / 2.0 * windowful);
 
 	schedule->ready =
-		exg_alloc((settling + read) * schedule->graph.result_count + 1, sizeof(double));
-	while (schedule->round < settling + read) {
-		if (schedule->round == settling)
-			settled = schedule->retired;
+		exg_alloc((settling + 2 * half) * schedule->graph.result_count + 1, sizeof(double));
+	while (schedule->round < settling)
 		run_round(schedule, NULL);
+	/* Ops retire in bursts, so the pace is read from the means of two halves. */
+	for (size_t i = 0; i < 2 * half; i++) {
+		run_round(schedule, NULL);
+		gap += (i < half ? -schedule->retired : schedule->retired) / (double)half;
 	}
-	cycles = (schedule->retired - settled) / (double)read / passes;
 	close_schedule(schedule);
-	return cycles;
+	return gap / (double)half / passes;
 }
 
 double *exg_cold_waits(const struct exg_loop_model *loop)

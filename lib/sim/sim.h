@@ -24,18 +24,15 @@ enum exg_basis {
 	EXG_NOT_MEASURED,      /* LLVM's figure, or 1 where it has none */
 };
 
-/* An instruction waits in one of the first two until it executes; a load, in the third. */
-enum exg_queue { EXG_INTEGER_QUEUE, EXG_VECTOR_QUEUE, EXG_LOAD_QUEUE, EXG_QUEUE_COUNT };
-
 struct exg_buffer_size {
 	double entries;    /* 0 for no bound */
 	double turnaround; /* the cycles until an entry that was given up serves again */
 };
 
 struct exg_sim_core {
-	double width;                  /* slots that it dispatches in a cycle */
-	struct exg_buffer_size window; /* the reorder buffer, in slots */
-	struct exg_buffer_size queues[EXG_QUEUE_COUNT];
+	double width;                      /* slots that it dispatches in a cycle */
+	struct exg_buffer_size window;     /* the reorder buffer, in slots */
+	struct exg_buffer_size load_queue; /* a load holds its entry until it starts */
 	unsigned copies[EXG_MAX_UNITS];
 };
 
@@ -64,7 +61,7 @@ struct exg_reload {
 /* What an instruction's addresses do. The numbers are means for each pass. */
 struct exg_footprint {
 	struct exg_reload reload;
-	bool blocked;   /* the load needs more bytes than that store wrote */
+	double blocked; /* loads that wait, since they need more bytes than that store wrote */
 	int64_t stride; /* how far the address moved since the pass before */
 	uint64_t address;
 	double splits;   /* accesses that span two cache lines */
@@ -82,7 +79,6 @@ struct exg_op {
 	double slots; /* of dispatch */
 	double fetch; /* cycles of the front end, for each pass */
 	enum exg_basis slots_basis, fetch_basis;
-	enum exg_queue queue;
 	size_t first_wait, wait_count, first_work, work_count;
 };
 

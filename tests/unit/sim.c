@@ -149,7 +149,7 @@ static void a_chain_is_worth_its_lead_over_the_ports(void)
 	exg_loop_model_free(&loop);
 }
 
-/* An op that takes 40 cycles and depends on nothing holds its entry that long. */
+/* A load whose address takes 40 cycles holds its entries that long. */
 static void a_full_window_or_queue_sets_the_pace(void)
 {
 	struct exg_loop_model loop = {.core = {.width = 4, .copies = {4}}};
@@ -158,12 +158,13 @@ static void a_full_window_or_queue_sets_the_pace(void)
 	add_wait(&loop, EXG_NO_PLACE, 0, 40);
 	exg_add_op(&loop, NULL)->slots = 1;
 	add_wait(&loop, 0, 1, 0);
-	exg_add_work(&loop, (struct exg_work){1, .cycles = 1});
+	loop.waits.items[1].read.use = EXG_USE_BASE;
+	exg_add_work(&loop, (struct exg_work){1, .cycles = 1, .is_load = true});
 	check_prediction(&loop, 0, 0.5);
-	loop.core.queues[EXG_INTEGER_QUEUE] = (struct exg_buffer_size){10, 10};
+	loop.core.load_queue = (struct exg_buffer_size){10, 10};
 	check_prediction(&loop, 0,
 	                 (40.0 + 10) / (10 + 1)); /* one more has its first op under way */
-	loop.core.queues[EXG_INTEGER_QUEUE].entries = 0;
+	loop.core.load_queue.entries = 0;
 	loop.core.window = (struct exg_buffer_size){16, 8};
 	check_prediction(&loop, 0, (40.0 + 8) / 8);
 	exg_loop_model_free(&loop);
