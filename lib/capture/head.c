@@ -9,8 +9,9 @@
 /* With at most so many instructions of its own, the outer cycle only serves the inner one. */
 enum { SERVING_WORK = 12, WATCHED_PASSES = 48 };
 
-/* The lowest of those that ran most. A trace begins and ends in mid-pass, hence the slack. */
-static uint32_t busiest(const struct exg_flow_graph *graph, uint32_t top, const bool *among)
+/* The lowest of those that ran most. Each entry may begin or end in mid-pass, hence the slack. */
+static uint32_t busiest(const struct exg_flow_graph *graph, uint32_t top, const bool *among,
+                        uint64_t entries)
 {
 	const struct exg_basic_block *blocks = graph->trace->translator.blocks.items;
 	const uint32_t count = (uint32_t)graph->trace->translator.blocks.count;
@@ -20,9 +21,10 @@ static uint32_t busiest(const struct exg_flow_graph *graph, uint32_t top, const 
 		if (among[i] && graph->runs[i] > graph->runs[best])
 			best = i;
 	const uint32_t most = graph->runs[best];
+	const uint64_t slack = 1 + (entries < most / 3 ? entries : 0);
 
 	for (uint32_t i = 0; i < count; i++)
-		if (among[i] && graph->runs[i] + 1 >= most &&
+		if (among[i] && graph->runs[i] + slack >= most &&
 		    blocks[i].address < blocks[best].address)
 			best = i;
 	return best;
@@ -79,7 +81,9 @@ uint32_t exg_loop_head(struct exg_block_trace *trace, const struct exg_flow_grap
                        uint32_t top, const bool *members)
 {
 	bool *own = outside_inner_cycles(graph, top, members);
-	const uint32_t inner = busiest(graph, top, members), outer = busiest(graph, top, own);
+	const uint64_t entries = exg_loop_entries(graph, members);
+	const uint32_t inner = busiest(graph, top, members, entries),
+		       outer = busiest(graph, top, own, entries);
 	uint64_t own_work = 0;
 	bool calls = false;
 

@@ -31,7 +31,7 @@ struct gauge_search {
 	EXG_LIST(struct gauge) gauges;
 	/* By register, of the code in which the odometer will be read. */
 	unsigned writers[16], replacers[16], readers[16];
-	bool calls;
+	bool calls, in_callee;
 };
 
 static int32_t change(const struct gauge *gauge, size_t from, size_t to)
@@ -141,11 +141,19 @@ static void count_uses(struct gauge_search *search, const struct exg_basic_block
 	}
 }
 
-/* A stop may come anywhere in an iteration, so a register must not serve two purposes there. */
+static bool callees_keep(uint64_t number)
+{
+	return number < 16 ? number == EXG_RBX || number == EXG_RBP || number >= 12
+	                   : number >= 16 + EXG_RED_ZONE / sizeof(uint32_t);
+}
+
+/* A stop may come anywhere in an iteration, so a gauge must not serve two purposes there. */
 static bool is_readable(const struct gauge_search *search, uint64_t number)
 {
-	return number >= 16 ||
-	       (number != EXG_RSP && (search->writers[number] == 1 || !search->replacers[number]));
+	if (number >= 16 || !search->writers[number])
+		return callees_keep(number) || !search->calls;
+	return number != EXG_RSP && !search->in_callee &&
+	       (search->writers[number] == 1 || !search->replacers[number]);
 }
 
 /* The step that the gauge takes at each pass, or 0. The loop may end between two of the passes. */
@@ -220,7 +228,10 @@ static struct fit fit(const struct gauge_search *search, const struct gauge *cou
 
 		moves += moved != 0;
 		fit.error += moved * advance < 0 ? INFINITY : error / passes;
-		fit.right += fit.is_right[k] = error <= 1 + (counter ? 0 : fabs(fit.weight) * unit);
+		fit.right += fit.is_right[k] =
+			error <= 1 + (counter || fabs(advance) < FINE / 4 * unit
+		                              ? 0
+		                              : fabs(fit.weight) * unit);
 	}
 	/* If it seldom moves, only steps of one tell a counter from any number that changes. */
 	if (outer &&
@@ -235,11 +246,10 @@ static void note_invariants(struct exg_odometer *odometer, const struct gauge_se
                             const struct fit *fit)
 {
 	for (size_t i = 0; i < EXG_LOCAL_GAUGES; i++) {
-		const bool callees_keep = i < 16 ? i == EXG_RBX || i == EXG_RBP || i >= 12
-		                                 : i >= 16 + EXG_RED_ZONE / sizeof(uint32_t);
 		bool *invariant = &odometer->is_invariant[i];
 
-		*invariant = (callees_keep || !search->calls) && (i >= 16 || !search->writers[i]);
+		*invariant =
+			(callees_keep(i) || !search->calls) && (i >= 16 || !search->writers[i]);
 		for (size_t k = 1; k < SPREAD; k++)
 			*invariant &=
 				!change(&search->gauges.items[i], k - 1, k) || !fit->is_right[k];
@@ -310,6 +320,13 @@ static void note_restless(struct exg_odometer *odometer, const struct gauge_sear
 				.number;
 }
 
+static bool is_near(uint64_t address, uint64_t anchor)
+{
+	enum { SAME_FUNCTION = 128 };
+
+	return address - anchor + SAME_FUNCTION < (uint64_t)2 * SAME_FUNCTION;
+}
+
 void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *trace,
                        const struct exg_flow_graph *graph, const struct exg_stretch *stretch)
 {
@@ -317,23 +334,25 @@ void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *tr
 	const uint32_t sampled = trace->numbers[0];
 	const uint64_t preferred =
 		odometer->counting == EXG_BY_PROGRESS ? odometer->gauges[1] : UINT64_MAX;
-	/* A loop that is mostly in a system call is mostly stopped at that call. */
-	const bool at_call = trace->start.general[EXG_RCX] == trace->start.rip &&
-	                     2 * graph->runs[sampled] >= graph->runs[stretch->head];
-	struct gauge_search search = {trace, .anchor = at_call ? sampled : stretch->head,
-	                              .calls = at_call};
+	/* A loop that spends its time in a function, or in a system call, is mostly stopped there.
+	 */
+	const bool in_callee = !stretch->members[sampled] &&
+	                       2 * graph->runs[sampled] >= graph->runs[stretch->head];
+	struct gauge_search search = {trace, .anchor = in_callee ? sampled : stretch->head,
+	                              .calls = in_callee, .in_callee = in_callee};
 	bool usable = place_checkpoints(&search, graph->runs[search.anchor]);
 
 	*odometer = (struct exg_odometer){.thread = trace->mirror.thread,
-	                                  .anchor = at_call ? trace->start.rip : 0,
+	                                  .anchor = in_callee ? trace->start.rip : 0,
+	                                  .stack = trace->start.general[EXG_RSP],
 	                                  .first = search.positions[0],
 	                                  .last = search.positions[SPREAD - 1]};
 	for (uint64_t number = 0; number < EXG_LOCAL_GAUGES; number++)
 		*EXG_PUSH(&search.gauges) = (struct gauge){.number = number};
 	for (size_t k = 0; usable && k < CHECKPOINTS; k++)
 		usable = read_checkpoint(&search, k);
-	for (size_t i = 0; !at_call && i < trace->translator.blocks.count; i++)
-		if (stretch->members[i])
+	for (size_t i = 0; i < trace->translator.blocks.count; i++)
+		if (in_callee ? is_near(blocks[i].address, trace->start.rip) : stretch->members[i])
 			count_uses(&search, &blocks[i]);
 	if (usable) {
 		choose_gauges(odometer, &search, preferred);
@@ -352,7 +371,9 @@ bool exg_odometer_read(const struct exg_odometer *odometer, const struct exg_sto
                        bool is_own, struct exg_odometer_reading *reading)
 {
 	const bool at_anchor =
-		odometer->anchor ? stop->sample.state.rip == odometer->anchor : is_own;
+		odometer->anchor ? is_near(stop->sample.state.rip, odometer->anchor) &&
+					   stop->sample.state.general[EXG_RSP] == odometer->stack
+				 : is_own;
 
 	*reading = (struct exg_odometer_reading){.at_anchor = at_anchor};
 	for (size_t i = 0; i < 2; i++) {

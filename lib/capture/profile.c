@@ -36,20 +36,21 @@ enum { MOST_SNAPSHOTS = 6, PACED_WINDOWS = 8 };
 /* Loops without a counter are timed whenever the run has grown by a share, and by some seconds. */
 #define TIMING_GROWTH 0.12
 #define TIMING_PAUSE 0.03
+/* What a pair of stops counts as if the odometer cannot be read at them. */
+#define UNREAD_PAIR 0.15
 /* No core retires more instructions in a second. */
 #define FASTEST_WORK 6e10
 
 /* A hold takes 0.01 to 0.5 s. What it is for decides how much time such holds may have taken before
  * it: some seconds at once, some more in the course of the program's first second, and a share of
  * its time. Holds for timing are reckoned apart from the others. */
-enum purpose { TO_REFINE, FOR_HOT_CODE, FOR_MAIN_CODE, FOR_TIMING };
+enum purpose { TO_REFINE, FOR_HOT_CODE, FOR_MAIN_CODE, FOR_HOTTEST_CODE, FOR_TIMING };
 static const struct {
 	double at_once, in_first_second, share, lab_seconds;
 } budgets[] = {
-	[TO_REFINE] = {0.12, 0.2, 0.01, 0.05},
-	[FOR_HOT_CODE] = {0.25, 0.6, 0.01, 0.08},
-	[FOR_MAIN_CODE] = {0.6, 0.5, 0.02, 0.4},
-	[FOR_TIMING] = {0.1, 0.7, 0.02, 0},
+	[TO_REFINE] = {0.12, 0.2, 0.01, 0.05},   [FOR_HOT_CODE] = {0.25, 0.6, 0.01, 0.08},
+	[FOR_MAIN_CODE] = {0.6, 0.5, 0.02, 0.4}, [FOR_HOTTEST_CODE] = {1.4, 0.3, 0.02, 0.4},
+	[FOR_TIMING] = {0.1, 0.6, 0.02, 0},
 };
 
 struct code_region {
@@ -188,7 +189,9 @@ static bool look_closer(struct profiler *profiler, struct exg_stop *stop)
 	const bool with_lab = loop->seconds > WORTH_A_STUDY;
 	const bool is_urgent = with_lab ? share >= (is_studied(loop) ? SOLE : MAIN)
 	                                : share >= SOLE && loop->captured_at == 0;
-	const enum purpose purpose = wanted || is_urgent                             ? FOR_MAIN_CODE
+	const enum purpose purpose = with_lab && share >= SOLE && !is_studied(loop)
+	                                     ? FOR_HOTTEST_CODE
+	                             : wanted || is_urgent                           ? FOR_MAIN_CODE
 	                             : with_lab && share >= HOT && !is_studied(loop) ? FOR_HOT_CODE
 	                                                                             : TO_REFINE;
 
@@ -274,6 +277,7 @@ static void time_window(struct profiler *profiler, struct exg_stop stops[2])
 		if (watched[i].is_read && watched[i].loop == sampled &&
 		    (claim || loop->odometer.weight == 0))
 			loop->window = fmax(0.9 * loop->window, SHORTEST_WINDOW);
+		loop->pairs_since_survey += claim ? UNREAD_PAIR : 0;
 		if (!claim || !watched[i].is_read ||
 		    !exg_odometer_read(&loop->odometer, &stops[1], claim->closeness == EXG_OWN,
 		                       &watched[i].readings[1]))

@@ -90,7 +90,8 @@ struct exg_odometer {
 	int32_t step;                        /* the counter's, or 0 */
 	double weight;                       /* the amount for each unit of the outer one, or 0 */
 	bool is_invariant[EXG_LOCAL_GAUGES]; /* these show a window that has left the nest */
-	uint64_t anchor; /* the address at which it can be read; 0 for any of the loop's own */
+	uint64_t anchor,
+		stack; /* rip and rsp where it can be read; 0 for all of the loop's own code */
 	pid_t thread;
 	size_t first, last;    /* the positions that it was gauged between */
 	double error;          /* the share by which it miscounted between checkpoints */
@@ -167,9 +168,10 @@ struct exg_hot_loop {
 	unsigned surveys;
 	double surveyed_at, captured_at; /* its seconds then */
 	struct exg_odometer odometer;
-	size_t mix;                         /* the odometer's */
-	unsigned pairs, pairs_since_survey; /* of stops at which its odometer was read */
-	unsigned counted_since_survey;      /* those that gave a window */
+	size_t mix;                       /* the odometer's */
+	double pairs, pairs_since_survey; /* of stops at which its odometer was read */
+	unsigned counted_since_survey;    /* those that gave a window */
+	size_t hindsight_pages;           /* that a copy may touch to catch up with it */
 	double window; /* the seconds between two stops that its odometer can bridge */
 	double pace,
 		paced; /* the mean log of its seconds per iteration lately; of how many windows */
@@ -269,7 +271,8 @@ void exg_row_take(struct exg_row *row, exg_column column, struct exg_buffer *tex
 enum { EXG_SLICES = 20 };
 
 struct exg_moment {
-	double at, seconds, iterations; /* the last two are scaled to the time that it stands for */
+	double at, seconds, iterations,
+		work; /* the last three are scaled to the time that it stands for */
 };
 
 struct exg_phase {
@@ -280,7 +283,7 @@ struct exg_live_time {
 	double miscount;                     /* the share by which the iterations may be off */
 	EXG_LIST(struct exg_moment) moments; /* in the run's order */
 	EXG_LIST(struct exg_phase) phases;   /* the largest share first */
-	double spread, error;                /* of the first phase */
+	double spread, error, instructions;  /* of the first phase */
 };
 
 /* `slices` has the loop's seconds in each equal part of the run. */

@@ -17,7 +17,8 @@
 /* The long ones come last, so that a person can cut them off. */
 static const char column_names[] =
 	"opcode name function source share kind seconds observed observed_spread observed_error "
-	"nanoseconds phases kernel faults threads callees caller mode status reason note bound "
+	"nanoseconds instructions phases kernel faults threads callees caller mode status reason "
+	"note bound "
 	"stride "
 	"bytes typical flips forwards denormals splits experiments suspects shared run_seconds "
 	"run_kernel "
@@ -288,6 +289,8 @@ static void write_timing(const struct report *report, const struct exg_live_time
 	exg_row_set(report->row, EXG_COL_OBSERVED_SPREAD,
 	            in_cycles(report, timing->spread, 2).text);
 	exg_row_set(report->row, EXG_COL_OBSERVED_ERROR, in_cycles(report, timing->error, 2).text);
+	exg_row_set(report->row, exg_column_named("instructions"),
+	            exg_figure(timing->instructions, 4).text);
 	exg_row_set(report->row, EXG_COL_NANOSECONDS, exg_figure(1e9 * phases->time, 4).text);
 }
 

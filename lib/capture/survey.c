@@ -17,7 +17,12 @@
 #define LOOKUP_WINDOW 0.00022
 /* A loop that waits on memory touches a new page each time, and a copy has room for so many. */
 #define HINDSIGHT_WINDOW 0.0001
-enum { HINDSIGHT_PAGES = 8192, REPEATED_PAGES = 256, MOST_TRIES = 100 };
+enum {
+	FIRST_HINDSIGHT_PAGES = 1500,
+	MOST_HINDSIGHT_PAGES = 12000,
+	REPEATED_PAGES = 256,
+	MOST_TRIES = 100
+};
 
 /* An outer counter that stands for this many times more iterations than before has misled us. */
 #define SAME_WEIGHT 1.1
@@ -161,7 +166,7 @@ static void name_shared_line(struct exg_row *row, pid_t thread)
 
 	if (exg_evidence_read(&evidence, row, &unused) && evidence.suspects[EXG_CAUSE_SHARING].with)
 		exg_name_data(thread, evidence.suspects[EXG_CAUSE_SHARING].with, &name);
-	exg_row_take(row, exg_column_named("shared"), &name);
+	exg_row_take(row, EXG_COL_SHARED, &name);
 }
 
 static void study(struct exg_snapshot *snapshot, const struct ownership *of,
@@ -289,17 +294,19 @@ static void look_ahead(struct exg_run_profile *profile, struct exg_survey *surve
 /* The thread runs first, so that the copy cannot fetch its data for it. The copy then starts from
  * the earlier registers and stack, and arrives if the loop changes no other memory that it reads.
  */
-static void look_back(struct exg_run_profile *profile, struct exg_survey *survey,
+static void look_back(struct exg_run_profile *profile, struct exg_survey *survey, size_t loop,
                       struct exg_stop *stop)
 {
 	struct exg_sighting sightings[2] = {{.sample = stop->sample}};
 	const struct exg_stop before = *stop;
+	const size_t pages = (size_t)fmax((double)profile->loops.items[loop].hindsight_pages,
+	                                  FIRST_HINDSIGHT_PAGES);
 
 	if (!exg_sampler_again(HINDSIGHT_WINDOW, &stop->sample))
 		return;
 	exg_profile_add(profile, stop);
 	sightings[1].sample = stop->sample;
-	survey->trace.mirror.most_pages = HINDSIGHT_PAGES;
+	survey->trace.mirror.most_pages = pages;
 	exg_mirror_turn_back(&survey->trace.mirror,
 	                     before.sample.state.general[EXG_RSP] - EXG_RED_ZONE, before.stack,
 	                     sizeof before.stack);
@@ -308,6 +315,8 @@ static void look_back(struct exg_run_profile *profile, struct exg_survey *survey
 	exg_survey_loops(profile, survey);
 	exg_trace_look_up(&survey->trace, &(struct exg_odometer){0}, sightings + 1, 1);
 	add_windows(profile, survey, sightings, 2);
+	if (sightings[1].position == SIZE_MAX && 2 * pages <= MOST_HINDSIGHT_PAGES)
+		profile->loops.items[loop].hindsight_pages = 2 * pages;
 }
 
 void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_t expected)
@@ -324,11 +333,11 @@ void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_
 	begin(profile, &survey, &stop->sample);
 	survey.trace.is_thorough = !exg_has_counter(loop);
 	if (in_hindsight)
-		look_back(profile, &survey, stop);
+		look_back(profile, &survey, expected, stop);
 	else if (take(profile, &survey) && survey.trace.is_thorough &&
 	         !profile->loops.items[survey.loop].is_large)
 		look_ahead(profile, &survey, stop);
-	if (survey.loop && !profile->loops.items[survey.loop].snapshots.count)
+	if (!in_hindsight && survey.loop && !profile->loops.items[survey.loop].snapshots.count)
 		exg_snapshot_take(EXG_PUSH(&profile->loops.items[survey.loop].snapshots), profile,
 		                  &survey, false);
 	end(&survey);

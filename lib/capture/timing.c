@@ -20,14 +20,15 @@ enum { FEWEST_STEPS = 24, FEWEST_WINDOWS = 3 };
 #define MISCOUNT 2.5
 
 struct portion {
-	double share, passes; /* of the mix's time that is the loop's, and its iterations */
+	double share, passes, work; /* of the mix's time that is the loop's, and its iterations and
+	                               instructions */
 };
 
 /* An instruction costs the time of its samples, over the runs of it that all mixes have. */
 static struct portion portion_of(const struct exg_run_profile *profile, size_t loop,
                                  const struct exg_mix *mix)
 {
-	double all = 0, own = 0, passes = 0;
+	double all = 0, own = 0, passes = 0, work = 0;
 
 	for (const struct exg_run_count *count = mix->counts.items;
 	     count < mix->counts.items + mix->counts.count; count++) {
@@ -35,15 +36,17 @@ static struct portion portion_of(const struct exg_run_profile *profile, size_t l
 			&profile->code.locations.items[count->location];
 		const struct exg_claim *claim = exg_claim_of(profile, loop, count->location);
 		const double seconds = count->runs * location->seconds / location->runs;
+		const double share = !claim ? 0
+		                     : claim->closeness == EXG_OWN
+		                             ? 1
+		                             : claim->runs_for_loop / claim->runs;
 
 		all += seconds;
-		if (claim)
-			own += claim->closeness == EXG_OWN
-			               ? seconds
-			               : seconds * claim->runs_for_loop / claim->runs;
+		own += seconds * share;
+		work += count->runs * share;
 		passes += count->location == profile->loops.items[loop].head ? count->runs : 0;
 	}
-	return (struct portion){all > 0 ? own / all : 0, passes};
+	return (struct portion){all > 0 ? own / all : 0, passes, work};
 }
 
 static void collect_moments(struct exg_live_time *timing, const struct exg_run_profile *profile,
@@ -69,6 +72,8 @@ static void collect_moments(struct exg_live_time *timing, const struct exg_run_p
 
 		steps += fmin(window->steps, passes);
 		moment->seconds += window->weight * portion.share;
+		moment->work +=
+			window->weight * passes / window->seconds * portion.work / portion.passes;
 		moment->iterations += window->weight * passes / window->seconds;
 		timing->miscount += mix->error / sqrt(mix->traces);
 		windows++;
@@ -147,6 +152,7 @@ static struct exg_moment sum_of(const struct exg_moment *moments, size_t count)
 
 	for (size_t i = 0; i < count; i++) {
 		sum.seconds += moments[i].seconds;
+		sum.work += moments[i].work;
 		sum.iterations += moments[i].iterations;
 	}
 	return sum;
@@ -252,6 +258,7 @@ static void add_phase(struct exg_live_time *timing, const struct exg_moment *mom
 	timing->phases.items[at] = phase;
 	if (at)
 		return;
+	timing->instructions = sum.work / sum.iterations;
 	timing->error = error_of(timing, &phase, sum, count);
 	timing->spread =
 		fmax((percentile(moments, count, 0.9) - percentile(moments, count, 0.1)) / 2,

@@ -185,7 +185,4 @@ enum exg_pause exg_translator_run(struct exg_translator *translator,
 /* The program's own registers in a pause. */
 void exg_translator_state(const struct exg_translator *translator, struct exg_thread_state *state);
 
-#define exg_located exg_instruction
-#define exg_locate exg_instruction_decode
-
 #endif
