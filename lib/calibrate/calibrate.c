@@ -16,10 +16,11 @@
 
 enum { GUESSED_WIDTH = 6, TRIES = 3, FILLERS = 8, FAULT_ROUNDS = 3 };
 
-const char *exg_filler_bytes(enum exg_filler filler)
-{
-	return filler == EXG_FILLER_MOVE ? "\x48\x89\xd8" : "\x0f\x1f\x00";
-}
+const struct exg_encoding exg_fillers[] = {
+	[EXG_FILLER_NOP] = {"\x0f\x1f\x00", 3},
+	[EXG_FILLER_LONG_NOP] = {"\x66\x0f\x1f\x44\0\0", 6},
+	[EXG_FILLER_MOVE] = {"\x48\x89\xd8", 3},
+};
 
 int exg_compare_doubles(const void *a, const void *b)
 {
@@ -96,7 +97,7 @@ struct shape_trial {
 };
 
 /* NAN unless the core was quiet. Code that is only at times slow counts at its slower speed. */
-static double time_known(struct exg_timer *timer, const char *instruction, size_t length,
+static double time_known(struct exg_timer *timer, struct exg_encoding instruction,
                          double cycles_each)
 {
 	static const struct exg_setup setup = {.uses = 1u << 0 | 1u << 3}; /* rax and rbx */
@@ -106,7 +107,7 @@ static double time_known(struct exg_timer *timer, const char *instruction, size_
 	struct exg_timing timing;
 
 	for (int i = 0; i < FILLERS; i++)
-		exg_code_add(&body, instruction, length);
+		exg_code_add(&body, instruction.bytes, instruction.length);
 	bool timed = exg_timer_time(timer, request, &timing) && timing.quiet;
 
 	exg_code_free(&body);
@@ -119,15 +120,16 @@ static double time_known(struct exg_timer *timer, const char *instruction, size_
 /* The long fillers have more bytes a cycle than decoders take, and so need the µop cache. */
 static struct shape_trial try_shape(struct exg_timer *timer)
 {
-	double slot = 1 / timer->profile->width;
-	bool moves = timer->profile->filler == EXG_FILLER_MOVE;
+	const struct exg_encoding add = {"\x48\x01\xd8", 3}; /* add %rbx, %rax */
+	const enum exg_filler filler = timer->profile->filler;
+	const double slot = 1 / timer->profile->width;
 	struct shape_trial trial;
 
-	trial.chain = time_known(timer, "\x48\x01\xd8", 3, 1); /* add %rbx, %rax */
-	trial.fillers = time_known(timer, exg_filler_bytes(timer->profile->filler),
-	                           EXG_FILLER_LENGTH, slot);
-	trial.long_fillers =
-		moves ? trial.fillers : time_known(timer, "\x66\x0f\x1f\x44\0\0", 6, slot);
+	trial.chain = time_known(timer, add, 1);
+	trial.fillers = time_known(timer, exg_fillers[filler], slot);
+	trial.long_fillers = filler == EXG_FILLER_NOP
+	                             ? time_known(timer, exg_fillers[EXG_FILLER_LONG_NOP], slot)
+	                             : trial.fillers;
 	return trial;
 }
 
@@ -173,6 +175,27 @@ static bool choose_shape(struct exg_profile *profile, struct exg_timer *timer,
 		}
 	}
 	profile->shape = shapes[chosen];
+	return true;
+}
+
+/* Short NOPs come first, since more of them fit a µop cache. */
+static bool choose_filler(struct exg_profile *profile, struct exg_timer *timer,
+                          struct shape_trial *best)
+{
+	if (!choose_shape(profile, timer, best))
+		return false;
+	if (profile->filler != EXG_FILLER_NOP || excess(best->fillers) == 0)
+		return true;
+	const struct exg_profile with_short_nops = *profile;
+	struct shape_trial trial = {0};
+
+	profile->filler = EXG_FILLER_LONG_NOP;
+	if (!choose_shape(profile, timer, &trial))
+		return false;
+	if (error_of(trial) == 0)
+		*best = trial;
+	else
+		*profile = with_short_nops;
 	return true;
 }
 
@@ -222,7 +245,7 @@ static bool run_trials(struct exg_calibration *calibration)
 	unsigned hindrances = choose_hindrances(&timer->gauge);
 
 	profile->complete = true; /* or no trial would be quiet */
-	if (!choose_shape(profile, timer, &trial) ||
+	if (!choose_filler(profile, timer, &trial) ||
 	    calibration->gauge_width != timer->gauge.width.value)
 		return false;
 	/* A fault is believed only if it stays. */

@@ -170,8 +170,8 @@ static void add_tlbs(struct exg_structure *structure, struct curve *pages,
 static double fillers_to_slow(struct exg_timer *timer, void **heads, double share, bool *noisy)
 {
 	enum { PAIRS = 512, FEWEST_FILLERS = 16 };
-	exg_kernel *kernel = timer->profile->filler == EXG_FILLER_NOP ? exg_kernel_window_of_nops
-	                                                              : exg_kernel_window_of_moves;
+	exg_kernel *kernel = timer->profile->filler != EXG_FILLER_MOVE ? exg_kernel_window_of_nops
+	                                                               : exg_kernel_window_of_moves;
 	size_t low = FEWEST_FILLERS, high = EXG_MOST_FILLERS;
 	void *data = (void *)heads;
 	double overlapped = exg_kernel_time(timer, kernel, &data, PAIRS, low).value;

@@ -8,10 +8,14 @@
 #ifndef __ASSEMBLER__
 #include "calibrate/calibrate.h"
 
-enum { EXG_FILLER_LENGTH = 3 };
+struct exg_encoding {
+	const char *bytes;
+	size_t length;
+};
 
-/* A move is from rbx to rax. */
-const char *exg_filler_bytes(enum exg_filler filler);
+/* By enum exg_filler. A move is from rbx to rax. */
+extern const struct exg_encoding exg_fillers[];
+
 int exg_compare_doubles(const void *a, const void *b);
 
 typedef void *exg_kernel(void *data, size_t count, size_t option);

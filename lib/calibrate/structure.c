@@ -96,7 +96,8 @@ static struct exg_estimate dispatch_rate(struct exg_timer *timer)
 	struct exg_code body = {0};
 	struct exg_timing timing = {.cycles = NAN};
 
-	exg_code_add(&body, exg_filler_bytes(timer->profile->filler), EXG_FILLER_LENGTH);
+	exg_code_add(&body, exg_fillers[timer->profile->filler].bytes,
+	             exg_fillers[timer->profile->filler].length);
 	exg_timer_time(timer, (struct exg_loop_request){.body = &body, .setup = &setup}, &timing);
 	exg_code_free(&body);
 	return (struct exg_estimate){1 / timing.cycles, timing.spread / pow(timing.cycles, 2),

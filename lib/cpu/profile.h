@@ -12,7 +12,8 @@
 /* An instruction that takes one dispatch slot and no port. */
 enum exg_filler {
 	EXG_FILLER_NOP,
-	EXG_FILLER_MOVE, /* for a core on which two NOPs share a slot */
+	EXG_FILLER_LONG_NOP, /* for a core that fetches short ones too slowly, as Zen 5 does */
+	EXG_FILLER_MOVE,     /* for a core on which two NOPs share a slot */
 };
 
 /* How far the harness unrolls a body. */

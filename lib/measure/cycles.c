@@ -55,9 +55,12 @@ static bool time_variant(struct exg_cycle_meter *meter, const struct exg_job *jo
 	return exg_timer_time(meter->timer, request, timing) && timing->quiet;
 }
 
+/* A difference of two runs also falls when only the short one is slowed, as NOPs can do by how they
+ * lie in the µop cache. So the long run must have gained too. */
 static bool is_faster(const struct exg_timing *timing, const struct exg_timing *than)
 {
 	return timing->quiet && timing->settled &&
+	       timing->gross < than->gross - (than->cycles - timing->cycles) / 2 &&
 	       timing->cycles + timing->spread < than->cycles - than->spread;
 }
 

@@ -270,6 +270,8 @@ static struct exg_timing conclude(const struct sampling *sampling)
 		.spread = fmax(summary.spread,
 	                       EXG_UNCANCELLED_CYCLES / (sampling->pair.passes[EXG_LONG] -
 	                                                 sampling->pair.passes[EXG_SHORT])),
+		.gross = samples->items[samples->count / 2].runs[EXG_LONG] /
+	                 (sampling->pair.passes[EXG_LONG] * (double)sampling->pair.repeats),
 		.settled = summary.settled,
 		.quiet = quiet,
 		.includes_loop = sampling->pair.includes_loop,

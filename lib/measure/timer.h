@@ -11,9 +11,10 @@
 #include "measure/gauge.h"
 
 struct exg_timing {
-	double cycles, spread;   /* per pass; NAN when every sample was void */
-	bool settled;            /* the samples agreed */
-	bool quiet;              /* they were taken while nothing else slowed the core */
+	double cycles, spread; /* per pass; NAN when every sample was void */
+	double gross; /* the long run's cycles per pass, with the loop and the clock's reading */
+	bool settled; /* the samples agreed */
+	bool quiet;   /* they were taken while nothing else slowed the core */
 	bool includes_loop;      /* as in exg_run_pair */
 	bool few_passes;         /* a run had too few to fill a sample by itself */
 	bool waited_in_vain;     /* it is not quiet, and no more waiting is allowed */

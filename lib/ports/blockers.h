@@ -61,8 +61,8 @@ struct exg_family {
 /* The family of EXG_PORTS_UNNAMED has no units: discover.c finds them on the host. */
 extern const struct exg_family exg_families[EXG_PORT_LAYOUTS];
 
-/* One dispatch slot each: three that should need no port, then two that do. */
-extern const struct exg_stream exg_nop, exg_self_move, exg_move, exg_add, exg_pshufd;
+/* One dispatch slot each: four that should need no port, then two that do. */
+extern const struct exg_stream exg_nop, exg_long_nop, exg_self_move, exg_move, exg_add, exg_pshufd;
 extern const struct exg_stream exg_imul, exg_load, exg_store, exg_vpaddd, exg_vpaddd_512;
 
 size_t exg_unit_size(const struct exg_unit *unit);

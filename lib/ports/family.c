@@ -16,6 +16,7 @@
 	storage const struct exg_stream exg_##name = {exg_stream_##name, __VA_ARGS__}
 
 STREAM(, nop, .uses = 0, .is_filler = true);
+STREAM(, long_nop, .uses = 0, .is_filler = true);
 STREAM(, self_move, .uses = 0, .is_filler = true);
 STREAM(, move, .uses = R13 | R14, .is_filler = true);
 STREAM(, add, .uses = R13 | R14 | EXG_USES_FLAGS);

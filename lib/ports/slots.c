@@ -54,8 +54,11 @@ static struct exg_dispatch try_filler(struct exg_mixer *mixer, const struct exg_
 
 struct exg_dispatch exg_dispatch_measure(struct exg_mixer *mixer, enum exg_filler first)
 {
-	static const struct exg_stream *const fillers[] = {&exg_nop, &exg_self_move, &exg_move};
-	size_t next = first == EXG_FILLER_NOP ? 0 : 1;
+	static const struct exg_stream *const fillers[] = {[EXG_FILLER_NOP] = &exg_nop,
+	                                                   [EXG_FILLER_LONG_NOP] = &exg_long_nop,
+	                                                   [EXG_FILLER_MOVE] = &exg_self_move,
+	                                                   &exg_move};
+	size_t next = first;
 	const struct exg_dispatch preferred = try_filler(mixer, fillers[next++]);
 
 	while (next < EXG_COUNT(fillers) && !preferred.proven && !mixer->shared) {

@@ -26,6 +26,7 @@ exg_stream_\name:
 
 /* One dispatch slot and no port. One-byte NOPs are too dense for Intel's uop caches. */
 	stream	nop, nopl (%rax)
+	stream	long_nop, nopw 1(%rax,%rax)
 	stream	self_move, movq %r14, %r14
 	stream	move, movq %r14, %r13
 

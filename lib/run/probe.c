@@ -153,7 +153,10 @@ static void print_profile(const struct exg_profile *profile, FILE *out)
 	}
 	line(out, "known code", "%s", *profile->fault ? profile->fault : "timed rightly");
 	line(out, "loops", "up to %zu bytes; the filler is %s", profile->shape.bytes,
-	     profile->filler == EXG_FILLER_NOP ? "a NOP" : "a move, since NOPs share slots");
+	     profile->filler == EXG_FILLER_NOP ? "a NOP"
+	     : profile->filler == EXG_FILLER_LONG_NOP
+	             ? "a long NOP, since short ones are fetched too slowly"
+	             : "a move, since NOPs share slots");
 	for (unsigned kind = 0; kind < EXG_HINDRANCE_KINDS; kind++)
 		if (profile->hindrances & 1u << kind) {
 			exg_buffer_separate(&watched, ", ");

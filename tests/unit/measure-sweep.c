@@ -19,6 +19,8 @@ struct core {
 	struct exg_machine machine;
 	double width, clock_step, cold_cycles;
 	bool fuses_nops;
+	double short_nop_loss; /* share of the width, for NOPs of three bytes */
+	double padding_stall;  /* share that NOPs in a chain add to its short run alone */
 	double stream_loss[EXG_STREAM_SHAPES]; /* share of the width */
 	double shape_loss;                     /* of loops that are longer than `good_bytes` */
 	size_t good_bytes;
@@ -27,7 +29,7 @@ struct core {
 		slow_stores[SPELLS];
 
 	double now, chain, slots, passes[2];
-	bool cold, stores;
+	bool cold, stores, padded;
 };
 
 static double factor_of(const struct spell *spells, double now)
@@ -62,6 +64,8 @@ static bool load(struct exg_machine *machine, const struct exg_loop_request *req
 		bool is_nop = at[0] == 0x0f || at[0] == 0x66;
 
 		core->slots += is_nop && core->fuses_nops ? 0.5 : 1;
+		core->slots += at[0] == 0x0f && !at[2] ? core->short_nop_loss : 0;
+		core->padded = is_nop && core->chain > 0;
 		core->chain += at[0] == 0xf1 ? at[1] : at[0] == 0x48 && at[1] == 0x01;
 		at += at[0] == 0x66 ? 6 : is_nop && at[2] ? 4 : 3;
 	}
@@ -83,6 +87,8 @@ static bool run(struct exg_machine *machine, enum exg_length length, struct exg_
 	double cycles = fmax(core->chain / (1 - core->chain_loss),
 	                     core->slots / core->width * factor_of(core->siblings, core->now));
 
+	if (core->padded && length == EXG_SHORT)
+		cycles *= 1 + core->padding_stall;
 	if (core->stores)
 		cycles *= factor_of(core->slow_stores, core->now);
 	*time = (struct exg_run_time){.ticks = spend(core, cycles * core->passes[length])};
@@ -243,6 +249,9 @@ static struct core random_core(uint64_t *seed, bool listed)
 	for (int i = 0; i < EXG_STREAM_SHAPES && !core.fuses_nops; i++)
 		core.stream_loss[i] = random_below(seed, 2) * between(seed, 0.06, 0.3);
 	core.stream_loss[random_below(seed, EXG_STREAM_SHAPES)] = 0;
+	core.short_nop_loss =
+		core.fuses_nops ? 0 : random_below(seed, 2) * between(seed, 0.06, 0.3);
+	core.padding_stall = between(seed, 0, 0.3);
 	core.shape_loss = between(seed, 0.05, 0.3);
 	core.good_bytes = 128 << random_below(seed, 5);
 	scatter(seed, core.siblings, from, 0.1, 1.15, 2);
@@ -348,6 +357,17 @@ static void the_shape_and_the_filler_are_those_that_reach_the_width(void)
 	CHECK(sweep.ok == 30 && sweep.profile.filler == EXG_FILLER_MOVE &&
 	      sweep.profile.width == 6);
 	CHECK_NEAR(sweep.profile.clock_step, 30, 1);
+	sweep = sweep_on((struct core){.width = 8, .short_nop_loss = 0.14}, 8, 30);
+	CHECK(sweep.ok == 30 && sweep.profile.filler == EXG_FILLER_LONG_NOP);
+	CHECK(sweep.profile.shape.bytes == 1024);
+}
+
+static void nops_that_slow_only_the_short_run_lower_no_latency(void)
+{
+	struct sweep sweep = sweep_on((struct core){.width = 8, .padding_stall = 0.25}, 8, 28);
+
+	CHECK(sweep.ok == 28);
+	CHECK_NEAR(sweep.last.value, 7, 0.1);
 }
 
 static void known_code_that_cannot_be_timed_is_named_and_the_rest_is_given(void)
@@ -372,6 +392,7 @@ int main(void)
 	RUN(a_short_run_recovers_after_its_wait_is_spent);
 	RUN(a_width_that_a_sibling_hid_or_the_list_has_too_low_is_raised);
 	RUN(the_shape_and_the_filler_are_those_that_reach_the_width);
+	RUN(nops_that_slow_only_the_short_run_lower_no_latency);
 	RUN(known_code_that_cannot_be_timed_is_named_and_the_rest_is_given);
 	return finish();
 }

@@ -9,7 +9,7 @@
 
 /* clang-format off */
 #define STREAMS(X) \
-	X(nop) X(self_move) X(move) X(add) X(andn) X(cmp) X(imul) X(lea) X(movsx) X(rorx) X(cmov) \
+	X(nop) X(long_nop) X(self_move) X(move) X(add) X(andn) X(cmp) X(imul) X(lea) X(movsx) X(rorx) X(cmov) \
 	X(pshufd) X(vaddps) X(vcvtdq2ps) X(vinsertps) X(vmaxps) X(vmovd) X(vmovmskps) X(vmulps) \
 	X(vpacksswb) X(vpaddd) X(vpaddd_512) X(vpaddsw) X(vpmullw) X(vpor) X(vpsadbw) X(vpshufb) \
 	X(vpshufd) X(vpslld) X(vucomiss) X(load) X(store)
@@ -113,8 +113,7 @@ static size_t decode(const struct simulation *simulation, const char *bytes, siz
 		for (const uint8_t *at = streams[i].code; *at; at += 1 + *at) {
 			if (*at > left || memcmp(bytes, at + 1, *at) != 0)
 				continue;
-			bool fused =
-				simulation->core.fuses_nops && exg_equal(streams[i].name, "nop");
+			bool fused = simulation->core.fuses_nops && strstr(streams[i].name, "nop");
 
 			demand->slots += fused ? 0.5 : 1;
 			add_uops(demand, ports_of(&simulation->core, streams[i].name));
