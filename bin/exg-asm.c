@@ -1,8 +1,6 @@
 /* exg-asm: encodes snippets, assembly, hex or ELF files as a table of machine code. */
-#include <stdlib.h>
 
 #include "asm/assemble.h"
-#include "base/alloc.h"
 #include "cli/cli.h"
 #include "table/table.h"
 

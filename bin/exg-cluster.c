@@ -1,8 +1,5 @@
 /* exg-cluster: labels the rows of a table with their clusters. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "cli/cli.h"
 #include "cluster/cluster.h"
 #include "table/table.h"

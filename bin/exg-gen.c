@@ -1,9 +1,5 @@
 /* exg-gen: writes the snippets that measure the chosen opcodes. */
-#include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/mode.h"
-#include "base/text.h"
 #include "cli/cli.h"
 #include "gen/gen.h"
 

@@ -1,6 +1,4 @@
 /* exg-yaml: converts between llvm-exegesis's YAML and tables. */
-#include "base/mode.h"
-#include "base/text.h"
 #include "cli/cli.h"
 #include "table/table.h"
 #include "yaml/yaml.h"

@@ -1,14 +1,10 @@
 #include "asm/assemble.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "asm/encode.h"
 #include "asm/spans.h"
-#include "base/alloc.h"
-#include "base/text.h"
 #include "snippet/snippet.h"
 #include "llvm/object_names.h"
 

@@ -1,10 +1,5 @@
 #include "asm/program.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "llvm/object_names.h"
 
 /* Longer code is cut into stretches, which bounds the memory for its pieces. */

@@ -1,10 +1,5 @@
 #include "asm/spans.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-
 static bool ends_block(const struct exg_asm_piece *piece)
 {
 	return exg_flow_of(piece) != EXG_STRAIGHT || piece->kind == EXG_PIECE_UNDECODED ||

@@ -1,9 +1,5 @@
 #include "asm/encode.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "job/setup.h"
 
 enum { JUMP, TRAP }; /* the pieces of body->added */

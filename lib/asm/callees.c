@@ -1,10 +1,5 @@
 #include "asm/spans.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-#include "base/map.h"
-
 /* The search goes by breadth, so what it misses lies deep, as the reporting of errors does. */
 enum { MOST_PIECES = 1024 };
 

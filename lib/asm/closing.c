@@ -1,9 +1,5 @@
 #include "asm/spans.h"
 
-#include <string.h>
-
-#include "base/text.h"
-
 /* Constants before or after the code, in its section, are not to be run. */
 static void trim_constants(const struct exg_program *program, struct exg_asm_span *span)
 {

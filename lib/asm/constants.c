@@ -1,9 +1,5 @@
 #include "asm/encode.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "isa/interpreter.h"
 
 /* Compilers build a constant in a few steps. The budget is of pieces visited for one register. */

@@ -1,9 +1,5 @@
 #include "asm/encode.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "base/layout.h"
 #include "job/columns.h"
 #include "job/setup.h"

@@ -1,8 +1,5 @@
 #include "asm/encode.h"
 
-#include <string.h>
-
-#include "base/text.h"
 #include "job/columns.h"
 #include "job/setup.h"
 

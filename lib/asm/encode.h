@@ -3,7 +3,6 @@
 #define EXG_ASM_ENCODE_H
 
 #include "asm/spans.h"
-#include "base/map.h"
 #include "job/counter.h"
 #include "snippet/snippet.h"
 #include "table/columns.h"
@@ -44,10 +43,7 @@ struct exg_named_data {
 	struct exg_excerpt code;
 	struct exg_buffer *fixups, *memory; /* the cells that are added to */
 	struct exg_map things;              /* sections, symbols and pointers that have a place */
-	struct {
-		uint64_t *items;
-		size_t count, capacity;
-	} addresses; /* of each thing */
+	EXG_LIST(uint64_t) addresses;       /* of each thing */
 	uint64_t used;
 	bool in_place; /* the sections lie where the executable has them */
 };

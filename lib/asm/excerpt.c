@@ -1,10 +1,5 @@
 #include "asm/spans.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "llvm/object_names.h"
 
 bool exg_excerpt_holds(struct exg_excerpt code, size_t position)

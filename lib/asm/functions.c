@@ -1,9 +1,5 @@
 #include "asm/program.h"
 
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/suggest.h"
 #include "llvm/object_names.h"
 
 /* gcc's and clang's .L3, icc's ..B1.2 and MSVC's $LL4@sum. */

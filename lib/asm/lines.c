@@ -1,9 +1,5 @@
 #include "asm/lines.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "job/setup.h"
 #include "llvm/assembler.h"
 

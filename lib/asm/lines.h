@@ -3,7 +3,6 @@
 #define EXG_ASM_LINES_H
 
 #include "asm/program.h"
-#include "base/map.h"
 #include "snippet/snippet.h"
 
 /* Remembers the last few thousand different lines. Start with {.known.target = ...}. */

@@ -1,10 +1,5 @@
 #include "asm/spans.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-
 void exg_asm_listing_free(struct exg_asm_listing *listing)
 {
 	free(listing->items);

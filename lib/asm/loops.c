@@ -1,9 +1,5 @@
 #include "asm/spans.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 struct loop_search {
 	const struct exg_program *program;
 	size_t *reached_for; /* for each piece, the last backward branch whose top leads to it */

@@ -1,6 +1,5 @@
 #include "asm/text.h"
 
-#include "base/alloc.h"
 #include "job/setup.h"
 #include "snippet/snippet.h"
 

@@ -3,7 +3,6 @@
 #ifndef EXG_ASM_PROGRAM_H
 #define EXG_ASM_PROGRAM_H
 
-#include "base/error.h"
 #include "isa/instruction.h"
 #include "llvm/object.h"
 
@@ -110,16 +109,10 @@ struct exg_program {
 	enum exg_program_form form;
 	struct exg_asm_piece *items; /* by section and position; a binary's, by function */
 	size_t count, capacity;
-	struct {
-		struct exg_asm_label *items; /* in the same order */
-		size_t count, capacity;
-	} labels;
-	struct {
-		struct exg_asm_function *items; /* by position */
-		size_t count, capacity;
-	} functions;
-	struct exg_object object; /* when the bytes are an object */
-	bool compiled;            /* something marks it as whole functions */
+	EXG_LIST(struct exg_asm_label) labels;       /* in the same order */
+	EXG_LIST(struct exg_asm_function) functions; /* by position */
+	struct exg_object object;                    /* when the bytes are an object */
+	bool compiled;                               /* something marks it as whole functions */
 };
 
 void exg_program_clear(struct exg_program *program);

@@ -3,8 +3,6 @@
  * Invented lanes would make a chain that the real loop does not have. */
 #include "asm/encode.h"
 
-#include <string.h>
-
 enum { VECTORS = EXG_PLACE_MASK - EXG_PLACE_VECTOR, NO_VECTOR = -1 };
 
 static int vector_from(const struct exg_dependencies *list, unsigned first)

@@ -1,13 +1,5 @@
 #include "asm/text.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/map.h"
-#include "base/text.h"
-#include "base/warning.h"
 #include "snippet/dialect.h"
 
 enum { MOST_WARNINGS = 5 };

@@ -1,10 +1,5 @@
 #include "asm/spans.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-
 static void add_if_code(const struct exg_program *program, struct exg_asm_span span,
                         struct exg_asm_spans *spans)
 {

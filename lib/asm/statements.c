@@ -1,9 +1,5 @@
 #include "asm/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "job/setup.h"
 #include "snippet/dialect.h"
 #include "snippet/snippet.h"

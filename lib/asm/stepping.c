@@ -1,8 +1,5 @@
 #include "asm/encode.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "isa/interpreter.h"
 
 /* A longer body is no inner loop, and comparing its accesses would take long. */
@@ -19,10 +16,7 @@ struct followed_pass {
 	const struct exg_program *program;
 	const struct exg_asm_span *span;
 	struct exg_registers registers;
-	struct {
-		struct followed_access *items;
-		size_t count, capacity;
-	} accesses;
+	EXG_LIST(struct followed_access) accesses;
 	/* The last instruction that set the flags, if they are those of comparing left and right.
 	 */
 	const struct exg_asm_piece *test;

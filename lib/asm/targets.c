@@ -1,9 +1,6 @@
 #include "asm/program.h"
 
 #include <elf.h>
-#include <string.h>
-
-#include "base/text.h"
 
 enum { GOT_CALL_BYTES = 6 };
 

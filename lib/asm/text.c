@@ -1,10 +1,5 @@
 #include "asm/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "snippet/dialect.h"
 #include "snippet/snippet.h"
 
@@ -20,10 +15,7 @@ struct text_job {
 	struct exg_dump_form dump;
 	struct exg_buffer text;
 	struct exg_dialect dialect;
-	struct {
-		struct exact_line *items;
-		size_t count, capacity;
-	} exact;
+	EXG_LIST(struct exact_line) exact;
 	struct exg_assembly assembly;
 	struct exg_asm_failure *failure;
 };

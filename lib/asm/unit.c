@@ -1,10 +1,6 @@
 #include "asm/spans.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "asm/text.h"
-#include "base/text.h"
 #include "snippet/dialect.h"
 #include "snippet/objdump.h"
 #include "snippet/snippet.h"

@@ -1,9 +1,5 @@
 #include "asm/encode.h"
 
-#include <inttypes.h>
-
-#include "base/text.h"
-
 /* What a function must leave as it found it. */
 static const exg_places preserved = EXG_PLACE_BIT(EXG_RBX) | EXG_PLACE_BIT(EXG_RSP) |
                                     EXG_PLACE_BIT(EXG_RBP) | (exg_places)0xf << 12;

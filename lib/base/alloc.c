@@ -1,8 +1,6 @@
-#include "base/alloc.h"
-
 #include <err.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "base/base.h"
 
 static void *checked(void *memory)
 {

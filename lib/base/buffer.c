@@ -1,12 +1,4 @@
-#include "base/buffer.h"
-
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
+#include "base/base.h"
 
 static char *room_for(struct exg_buffer *buffer, size_t length)
 {
@@ -44,24 +36,51 @@ void exg_buffer_putc(struct exg_buffer *buffer, char c)
 	*room_for(buffer, 1) = c;
 	advance(buffer, 1);
 }
+void exg_buffer_vprintf(struct exg_buffer *buffer, const char *format, va_list args)
+{
+	size_t wanted = 64, room;
+
+	do {
+		char *end = room_for(buffer, wanted);
+		va_list copy;
+
+		room = buffer->capacity - buffer->length;
+		va_copy(copy, args);
+		int written = vsnprintf(end, room, format, copy);
+		va_end(copy);
+		wanted = written < 0 ? 0 : (size_t)written;
+	} while (wanted >= room);
+	advance(buffer, wanted);
+}
 
 void exg_buffer_printf(struct exg_buffer *buffer, const char *format, ...)
 {
-	size_t wanted = 64;
+	va_list args;
 
-	for (;;) {
-		char *end = room_for(buffer, wanted);
-		size_t room = buffer->capacity - buffer->length;
-		va_list args;
+	va_start(args, format);
+	exg_buffer_vprintf(buffer, format, args);
+	va_end(args);
+}
 
-		va_start(args, format);
-		int written = vsnprintf(end, room, format, args);
-		va_end(args);
-		wanted = written < 0 ? 0 : (size_t)written;
-		if (wanted < room)
-			break;
-	}
-	advance(buffer, wanted);
+char *exg_buffer_set(struct exg_buffer *buffer, const char *format, ...)
+{
+	va_list args;
+
+	exg_buffer_clear(buffer);
+	va_start(args, format);
+	exg_buffer_vprintf(buffer, format, args);
+	va_end(args);
+	return buffer->data;
+}
+
+void exg_buffer_join(struct exg_buffer *buffer, const char *separator, const char *format, ...)
+{
+	va_list args;
+
+	exg_buffer_separate(buffer, separator);
+	va_start(args, format);
+	exg_buffer_vprintf(buffer, format, args);
+	va_end(args);
 }
 
 void exg_buffer_separate(struct exg_buffer *buffer, const char *separator)

@@ -1,7 +1,4 @@
-#include "base/error.h"
-
-#include <stdarg.h>
-#include <stdio.h>
+#include "base/base.h"
 
 /* Messages quote users' text, which must neither break the line nor drive the terminal. */
 static void blank_control_characters(char *text)
@@ -33,4 +30,20 @@ bool exg_fail_at(struct exg_error *error, struct exg_origin at, const char *form
 	if (at.line == 0)
 		return exg_fail(error, "%s: %s", at.file, cause);
 	return exg_fail(error, "%s:%lu: %s", at.file, at.line, cause);
+}
+
+static void (*warning_handler)(const char *text);
+
+void exg_on_warning(void (*handler)(const char *text))
+{
+	warning_handler = handler;
+}
+
+void exg_warn_at(struct exg_origin at, const char *text)
+{
+	struct exg_error warning;
+
+	exg_fail_at(&warning, at, "%s", text);
+	if (warning_handler)
+		warning_handler(warning.text);
 }

@@ -1,9 +1,4 @@
-#include "base/map.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
+#include "base/base.h"
 
 static uint64_t hash_of(const unsigned char *bytes, size_t length)
 {
@@ -66,6 +61,13 @@ size_t exg_map_add(struct exg_map *map, const void *key, size_t length)
 		*slot = (uint32_t)map->count;
 	}
 	return *slot - 1;
+}
+
+bool exg_map_is_new(struct exg_map *map, const char *text)
+{
+	const size_t known = map->count;
+
+	return exg_map_add(map, text, strlen(text)) == known;
 }
 
 bool exg_map_find(const struct exg_map *map, const void *key, size_t length, size_t *number)

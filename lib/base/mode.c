@@ -1,11 +1,4 @@
-#include "base/mode.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/suggest.h"
-#include "base/text.h"
+#include "base/base.h"
 
 /* The first three stand in the order of enum exg_mode. */
 static const struct {

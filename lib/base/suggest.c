@@ -1,11 +1,4 @@
-#include "base/suggest.h"
-
-#include <ctype.h>
-#include <stdio.h>
-#include <string.h>
-#include <strings.h>
-
-#include "base/buffer.h"
+#include "base/base.h"
 
 enum { LONGEST_NAME = 63 };
 

@@ -1,12 +1,4 @@
-#include "base/text.h"
-
-#include <ctype.h>
-#include <errno.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
+#include "base/base.h"
 
 bool exg_equal(const char *a, const char *b)
 {
@@ -56,6 +48,11 @@ char *exg_trim(char *text)
 		end--;
 	*end = '\0';
 	return text;
+}
+
+const char *exg_plural(size_t count)
+{
+	return count == 1 ? "" : "s";
 }
 
 int exg_hex_digit(char c)

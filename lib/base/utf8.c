@@ -1,6 +1,4 @@
-#include "base/utf8.h"
-
-#include "base/buffer.h"
+#include "base/base.h"
 
 /* 0 for a stray byte, an overlong form, a surrogate, or a code past U+10FFFF. */
 static size_t character_length(const unsigned char *bytes)

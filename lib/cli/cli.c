@@ -1,17 +1,7 @@
 #include "cli/cli.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#include "base/buffer.h"
-#include "base/suggest.h"
-#include "base/text.h"
-#include "base/warning.h"
 
 enum { OPTION_VERSION = 0x7fff, MOST_OPTIONS = 62 };
 
@@ -100,22 +90,17 @@ static _Noreturn void refuse_option(const char *word)
 		exg_usage_error("unknown option --%s; did you mean --%s?", name, nearest.names[0]);
 	exg_usage_error("unknown option --%s; see %s --help", name, this_tool->name);
 }
-
-/* Ends the tool's own options with those that every tool has, in the same columns. */
+/* Ends the tool's own options with those that every tool has, in the columns of its last line. */
 static void print_help(const char *help)
 {
-	const char *example = strstr(help, "\n\nexample:\n"), *first = strstr(help, "\n  -");
-	const char *gap = first ? strstr(first + 3, "  ") : NULL;
+	const char *example = strstr(help, "\n\nexample:\n"), *text = example, *line;
 
-	if (!example || !gap) {
-		fputs(help, stdout);
-		return;
-	}
-
-	int width = (int)(gap + strspn(gap, " ") - (first + 3));
-
-	printf("%.*s\n  %-*sshow this text\n  %-*sshow the version%s", (int)(example - help), help,
-	       width, "-h, --help", width, "--version", example);
+	while (!exg_starts_with(text - 2, "  "))
+		text--;
+	for (line = text; line[-1] != '\n';)
+		line--;
+	printf("%.*s\n%-*sshow this text\n%-*sshow the version%s", (int)(example - help), help,
+	       (int)(text - line), "  -h, --help", (int)(text - line), "  --version", example);
 }
 
 int exg_cli_option(int argc, char *argv[])

@@ -3,10 +3,8 @@
 #define EXG_CLI_CLI_H
 
 #include <getopt.h>
-#include <stdint.h>
-#include <stdio.h>
 
-#include "base/error.h"
+#include "base/base.h"
 
 enum { EXG_EXIT_FAILURE = 1, EXG_EXIT_USAGE = 2, EXG_EXIT_DISAGREEMENT = 3 };
 

@@ -1,8 +1,5 @@
 #include "cli/progress.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
 #include <unistd.h>
 
 enum { LINE_WIDTH = 78 };

@@ -2,9 +2,7 @@
 #ifndef EXG_CLI_PROGRESS_H
 #define EXG_CLI_PROGRESS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/base.h"
 
 struct exg_progress {
 	bool wanted, visible;

@@ -1,10 +1,5 @@
 #include "cluster/cluster.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "cluster/private.h"
 
 /* In place of a space's number, for a row that is not a point. */
@@ -29,18 +24,9 @@ struct numbered_space {
 struct exg_clustering {
 	const struct exg_cluster_options *options;
 	struct exg_store rows;
-	struct {
-		struct place *items; /* for each row; while merging modes, point is its opcode */
-		size_t count, capacity;
-	} places;
-	struct {
-		struct numbered_space *items;
-		size_t count, capacity;
-	} spaces;
-	struct {
-		struct opcode *items;
-		size_t count, capacity;
-	} opcodes;
+	EXG_LIST(struct place) places; /* for each row; while merging modes, point is its opcode */
+	EXG_LIST(struct numbered_space) spaces;
+	EXG_LIST(struct opcode) opcodes;
 	struct exg_map space_keys;
 	struct exg_identities machines, groups, opcode_numbers;
 	struct exg_coordinates coordinates;

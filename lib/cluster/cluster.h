@@ -9,8 +9,6 @@
 #ifndef EXG_CLUSTER_CLUSTER_H
 #define EXG_CLUSTER_CLUSTER_H
 
-#include <stdint.h>
-
 #include "table/row.h"
 
 #define EXG_MAX_DIMENSIONS 256u

@@ -1,10 +1,5 @@
 /* coordinates.c: the numbers in a row that place it in space. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/suggest.h"
-#include "base/text.h"
 #include "cluster/private.h"
 
 /* How other programs write a number that they do not have. */

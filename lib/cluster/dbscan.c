@@ -1,8 +1,6 @@
 /* dbscan.c: clusters of points that are linked through dense neighbourhoods. */
 #include <pthread.h>
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "cluster/points.h"
 
 enum { SHORT_QUEUE = 256, STEPS_PER_QUEUE = 8, SHARES = 4, WORTH_THREADS = 10000 };

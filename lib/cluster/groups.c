@@ -1,8 +1,5 @@
 /* groups.c: clustering by what the points are measurements of. */
-#include <math.h>
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "cluster/points.h"
 
 struct cluster_member {

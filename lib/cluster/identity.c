@@ -1,10 +1,5 @@
 /* identity.c: numbers the things that rows are measurements of. */
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "cluster/private.h"
 
 static const struct {

@@ -1,9 +1,5 @@
 /* index.c: a k-d tree that finds neighbours, and from which points can be taken. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "cluster/points.h"
 
 enum { LEAF_POINTS = 20, PIVOT_SAMPLES = 15 };
@@ -22,10 +18,7 @@ struct exg_index {
 	double reach;
 	double *coordinates; /* by position */
 	uint32_t *numbers;
-	struct {
-		struct node *items;
-		size_t count, capacity;
-	} nodes;
+	EXG_LIST(struct node) nodes;
 	double *boxes; /* for each node, the lowest and then the highest corner of what it holds */
 	size_t box_capacity;
 };

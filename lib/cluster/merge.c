@@ -1,7 +1,5 @@
 /* merge.c: one point from all the rows of an opcode, with an axis for each mode. */
-#include <string.h>
 
-#include "base/text.h"
 #include "cluster/private.h"
 
 /* Among an opcode's rows of one mode, only those of the highest merit count. */

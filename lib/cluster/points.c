@@ -1,10 +1,5 @@
 #include "cluster/points.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "base/alloc.h"
-
 struct exg_points exg_points_pick(const struct exg_points *points, const uint32_t *numbers,
                                   uint32_t count)
 {

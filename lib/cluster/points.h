@@ -2,9 +2,7 @@
 #ifndef EXG_CLUSTER_POINTS_H
 #define EXG_CLUSTER_POINTS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/base.h"
 
 struct exg_points {
 	double *coordinates; /* point after point; all finite */

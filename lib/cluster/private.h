@@ -2,7 +2,6 @@
 #ifndef EXG_CLUSTER_PRIVATE_H
 #define EXG_CLUSTER_PRIVATE_H
 
-#include "base/mode.h"
 #include "cluster/cluster.h"
 #include "cluster/points.h"
 
@@ -63,10 +62,7 @@ enum exg_identity_kind {
 struct exg_identities {
 	enum exg_identity_kind kind;
 	struct exg_map keys;
-	struct {
-		uint64_t *items;
-		size_t count, capacity;
-	} opcode_indexes;
+	EXG_LIST(uint64_t) opcode_indexes;
 	struct exg_buffer key;
 };
 
@@ -83,14 +79,8 @@ struct exg_space_entry;
 
 struct exg_space {
 	struct exg_map axes;
-	struct {
-		struct exg_space_entry *items;
-		size_t count, capacity;
-	} entries;
-	struct {
-		uint32_t *items; /* one for each point */
-		size_t count, capacity;
-	} groups;
+	EXG_LIST(struct exg_space_entry) entries;
+	EXG_LIST(uint32_t) groups; /* one for each point */
 	/* These are set by exg_space_cluster. */
 	struct exg_label *labels;
 	bool *unstable; /* for each cluster */

@@ -1,9 +1,6 @@
 /* space.c: points that may share a cluster, collected before their axes are all known. */
 #include <float.h>
-#include <math.h>
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "cluster/private.h"
 
 struct exg_space_entry {

@@ -1,9 +1,5 @@
 #include "gen/subject.h"
 
-#include <stdio.h>
-
-#include "base/text.h"
-
 const char *exg_source_name(const struct exg_subject *subject, unsigned from)
 {
 	return from == EXG_IN_MEMORY ? "mem" : subject->opcode->registers[from].src;

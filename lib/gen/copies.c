@@ -218,8 +218,8 @@ static void allow_for_interruption(struct copies *copies, unsigned breakers_befo
 	struct exg_draft *draft = &copies->draft;
 
 	if (draft->breakers > breakers_before && exg_has_quirk(draft->subject, EXG_MICROCODED)) {
-		exg_buffer_separate(&draft->rest, "; ");
-		exg_buffer_printf(&draft->rest, "notq %s", exg_place_text(copies->allowance, 64));
+		exg_buffer_join(&draft->rest, "; ", "notq %s",
+		                exg_place_text(copies->allowance, 64));
 	}
 }
 

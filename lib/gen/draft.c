@@ -1,12 +1,5 @@
 #include "gen/draft.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "base/layout.h"
 
 enum { LOOP_COUNTER = 12 };

@@ -2,7 +2,6 @@
 #ifndef EXG_GEN_DRAFT_H
 #define EXG_GEN_DRAFT_H
 
-#include "base/mode.h"
 #include "gen/subject.h"
 
 enum { EXG_FILE_SIZE = 32, EXG_MAX_HELPERS = 4 };

@@ -1,6 +1,5 @@
 /* A pass is the instruction, then the links that lead from the chain's destination back to its
  * source, then a breaker for every other dependency that the instruction carries. */
-#include <stdio.h>
 
 #include "base/layout.h"
 #include "gen/draft.h"

@@ -1,7 +1,5 @@
 #include "gen/subject.h"
 
-#include "base/alloc.h"
-#include "base/map.h"
 #include "llvm/assembler.h"
 
 /* What is known of the present opcode's lines. Its snippets repeat a few, and trying one on the

@@ -1,7 +1,5 @@
 #include "gen/draft.h"
 
-#include <inttypes.h>
-
 #define WITHIN(file, kind, loop) {kind, loop, EXG_FILE_##file, false}
 #define ROUND_TRIP(file, loop) {"unit", loop, EXG_FILE_##file, true}
 

@@ -1,8 +1,6 @@
 #include "gen/draft.h"
 
 #include <fnmatch.h>
-#include <inttypes.h>
-#include <string.h>
 
 static void put_field(struct exg_buffer *text, const char *key, const char *value)
 {

@@ -1,9 +1,5 @@
 #include "gen/subject.h"
 
-#include <stddef.h>
-
-#include "base/error.h"
-
 enum {
 	RAX = 1 << EXG_RAX,
 	RCX = 1 << EXG_RCX,

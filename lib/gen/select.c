@@ -1,13 +1,7 @@
 #include "gen/gen.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/map.h"
-#include "base/suggest.h"
-#include "base/text.h"
 #include "input/input.h"
 #include "isa/instruction.h"
 #include "llvm/assembler.h"

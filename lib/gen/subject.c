@@ -2,11 +2,6 @@
  * snippet. */
 #include "gen/subject.h"
 
-#include <stdio.h>
-#include <string.h>
-
-#include "base/text.h"
-
 /* Immediates for which the usual choice would ignore a source or spoil the values. */
 static const struct {
 	const char *opcodes;

@@ -1,5 +1,4 @@
 #include "base/layout.h"
-#include "base/text.h"
 #include "gen/draft.h"
 
 enum { STACK_DEPTH = 8, COPIES = 7 };

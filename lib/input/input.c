@@ -1,18 +1,9 @@
 #include "input/input.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <iconv.h>
 #include <poll.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#include "base/alloc.h"
-#include "base/buffer.h"
-#include "base/map.h"
-#include "base/text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 

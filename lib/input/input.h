@@ -3,9 +3,7 @@
 #ifndef EXG_INPUT_INPUT_H
 #define EXG_INPUT_INPUT_H
 
-#include <stddef.h>
-
-#include "base/error.h"
+#include "base/base.h"
 
 #define EXG_MAX_LINE_BYTES (16u << 20)
 

@@ -1,12 +1,6 @@
 /* The kind of an input words a refusal, and turns exg-yaml around. It never drops a line. */
 #include "input/input.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "base/text.h"
-
 enum { PEEK_BYTES = 1 << 16, LINE_BYTES = 1024 };
 
 /* Whole cells of a header, and of the rows below it. */

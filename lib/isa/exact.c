@@ -1,11 +1,5 @@
 #include "isa/names.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
-
 enum { LONGEST_WORD = 95 };
 
 static const char no_register[] = "%noreg";

@@ -1,9 +1,5 @@
 #include "isa/names.h"
 
-#include <string.h>
-
-#include "base/alloc.h"
-
 struct feature_rule {
 	const char *patterns, *feature;
 };

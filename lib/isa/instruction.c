@@ -1,8 +1,5 @@
 #include "isa/instruction.h"
 
-#include <stdio.h>
-#include <string.h>
-
 enum { LOCK = 0xf0, REPNE = 0xf2, REP = 0xf3 };
 /* The bits of an MCInst's flags that stand for repne and rep, and for lock. */
 enum { MC_REPEAT = 4 | 8, MC_LOCK = 16 };

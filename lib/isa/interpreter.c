@@ -1,8 +1,5 @@
 #include "isa/interpreter.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { LANE = 16, WHOLE = 0, PAGE_BITS = 12 };
 
 enum operation {

@@ -1,11 +1,6 @@
 /* An opcode's record: LLVM's description of it, and what that leaves out or gets wrong. */
 #include "isa/instruction.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "base/layout.h"
 
 #define BIT(index) (1u << (index))

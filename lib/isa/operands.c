@@ -1,10 +1,5 @@
 #include "isa/names.h"
 
-#include <ctype.h>
-#include <stdio.h>
-
-#include "base/text.h"
-
 void exg_operand_name(const struct exg_opcode_info *info, unsigned operand,
                       char name[EXG_OPERAND_NAME_SIZE])
 {

@@ -1,7 +1,6 @@
 #include "isa/names.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 static bool matches_one(const char *pattern, size_t length, const char *name)
 {

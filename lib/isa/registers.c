@@ -1,8 +1,5 @@
 #include "isa/names.h"
 
-#include <stdio.h>
-
-#include "base/alloc.h"
 #include "llvm/mc.h"
 
 enum { MOST_IN_A_FILE = 32, WIDTHS = 8 };

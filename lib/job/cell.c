@@ -1,10 +1,5 @@
 #include "job/cell.h"
 
-#include <string.h>
-#include <strings.h>
-
-#include "base/text.h"
-
 struct exg_span exg_span_of(const char *text)
 {
 	return (struct exg_span){text, strlen(text)};

@@ -2,9 +2,7 @@
 #ifndef EXG_JOB_CELL_H
 #define EXG_JOB_CELL_H
 
-#include <stdint.h>
-
-#include "base/buffer.h"
+#include "base/base.h"
 
 struct exg_span {
 	const char *text;

@@ -1,10 +1,5 @@
 #include "job/code.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-
 void exg_code_add(struct exg_code *code, const void *bytes, size_t length)
 {
 	exg_buffer_add(&code->bytes, bytes, length);

@@ -2,9 +2,7 @@
 #ifndef EXG_JOB_CODE_H
 #define EXG_JOB_CODE_H
 
-#include <stdint.h>
-
-#include "base/buffer.h"
+#include "base/base.h"
 
 /* A field that holds an address, and so differs from copy to copy. */
 struct exg_code_fixup {
@@ -15,10 +13,7 @@ struct exg_code_fixup {
 
 struct exg_code {
 	struct exg_buffer bytes;
-	struct {
-		struct exg_code_fixup *items;
-		size_t count, capacity;
-	} fixups;
+	EXG_LIST(struct exg_code_fixup) fixups;
 };
 
 void exg_code_add(struct exg_code *code, const void *bytes, size_t length);

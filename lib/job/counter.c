@@ -1,7 +1,5 @@
 #include "job/counter.h"
 
-#include <inttypes.h>
-
 #include "job/cell.h"
 #include "job/columns.h"
 

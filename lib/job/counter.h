@@ -3,9 +3,7 @@
 #ifndef EXG_JOB_COUNTER_H
 #define EXG_JOB_COUNTER_H
 
-#include <stdint.h>
-
-#include "base/buffer.h"
+#include "base/base.h"
 
 enum { EXG_NO_BOUND = -1 };
 

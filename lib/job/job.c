@@ -1,10 +1,5 @@
 #include "job/job.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "job/code.h"
 #include "job/columns.h"
 

@@ -2,7 +2,6 @@
 #ifndef EXG_JOB_JOB_H
 #define EXG_JOB_JOB_H
 
-#include "base/mode.h"
 #include "job/code.h"
 #include "job/columns.h"
 #include "job/counter.h"
@@ -25,10 +24,7 @@ struct exg_job {
 	bool upper, touches_memory;
 	bool ignores_data; /* no value can change its speed */
 	/* Where each instruction ends; none when the row does not say. */
-	struct {
-		size_t *items;
-		size_t count, capacity;
-	} ends;
+	EXG_LIST(size_t) ends;
 	/* A column that a generated row has lost, or NULL. Code of one instruction can do without
 	 * the second kind. */
 	const char *lost_column, *lost_unless_single;

@@ -1,9 +1,5 @@
 #include "job/columns.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "job/code.h"
 
 void exg_hex_add(struct exg_buffer *cell, const void *code, size_t length)
@@ -30,9 +26,8 @@ bool exg_hex_read(struct exg_code *code, const char *column, const char *cell,
 
 void exg_fixups_add(struct exg_buffer *cell, struct exg_code_fixup fixup)
 {
-	exg_buffer_separate(cell, " ");
-	exg_buffer_printf(cell, "%zu:%zu:%s:%" PRIx64, fixup.offset, fixup.size,
-	                  fixup.relative ? "rel" : "abs", fixup.target);
+	exg_buffer_join(cell, " ", "%zu:%zu:%s:%" PRIx64, fixup.offset, fixup.size,
+	                fixup.relative ? "rel" : "abs", fixup.target);
 }
 
 static bool read_fixup(struct exg_span word, size_t code_size, struct exg_code_fixup *fixup)
@@ -62,9 +57,8 @@ bool exg_fixups_read(struct exg_code *code, const char *cell, struct exg_error *
 void exg_helpers_add(struct exg_buffer *cell, bool unit, uint64_t links, uint64_t times,
                      const void *code, size_t length)
 {
-	exg_buffer_separate(cell, " ");
-	exg_buffer_printf(cell, "%s:%" PRIu64 ":%" PRIu64 ":", unit ? "unit" : "chain", links,
-	                  times);
+	exg_buffer_join(cell, " ", "%s:%" PRIu64 ":%" PRIu64 ":", unit ? "unit" : "chain", links,
+	                times);
 	exg_hex_add(cell, code, length);
 }
 

@@ -1,10 +1,5 @@
 #include "job/columns.h"
 
-#include <inttypes.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "job/code.h"
 
 #define RANDOM_PATTERN "random"
@@ -12,9 +7,8 @@
 void exg_memory_add(struct exg_buffer *cell, uint64_t address, uint64_t size, const void *pattern,
                     size_t pattern_length)
 {
-	exg_buffer_separate(cell, " ");
-	exg_buffer_printf(cell, "%" PRIx64 ":%" PRIu64 ":%s", address, size,
-	                  pattern_length ? "" : RANDOM_PATTERN);
+	exg_buffer_join(cell, " ", "%" PRIx64 ":%" PRIu64 ":%s", address, size,
+	                pattern_length ? "" : RANDOM_PATTERN);
 	if (pattern_length)
 		exg_buffer_put_hex(cell, pattern, pattern_length);
 }
@@ -50,8 +44,7 @@ bool exg_memory_read(struct exg_setup *setup, const char *cell, struct exg_error
 
 void exg_address_set(struct exg_buffer *cell, uint64_t address)
 {
-	exg_buffer_clear(cell);
-	exg_buffer_printf(cell, "%" PRIx64, address);
+	exg_buffer_set(cell, "%" PRIx64, address);
 }
 
 bool exg_address_read(struct exg_setup *setup, const char *cell, struct exg_error *error)

@@ -1,9 +1,5 @@
 #include "job/places.h"
 
-#include <stdlib.h>
-
-#include "base/text.h"
-
 void exg_span_text(struct exg_span *word, char separator, char *text, size_t size)
 {
 	const struct exg_span field = exg_span_field(word, separator);

@@ -1,10 +1,5 @@
 #include "job/recording.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "job/cell.h"
 #include "job/columns.h"
 

@@ -39,10 +39,7 @@ struct exg_recording {
 	uint64_t iterations;
 	uint64_t checksum; /* of the general registers and the pages at the end */
 	bool forget;       /* branch predictors must forget each run before the next */
-	struct {
-		struct exg_recorded_page *items; /* by rising address */
-		size_t count, capacity;
-	} pages;
+	EXG_LIST(struct exg_recorded_page) pages; /* by rising address */
 };
 
 /* Adds to both cells. */

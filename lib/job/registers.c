@@ -1,10 +1,5 @@
 #include "job/columns.h"
 
-#include <string.h>
-#include <strings.h>
-
-#include "base/text.h"
-
 static const char *const general_names[] = {"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi",
                                             "r8",  "r9",  "r10", "r11", "r12", "r13", "r14", "r15"};
 

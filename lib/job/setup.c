@@ -1,8 +1,5 @@
 #include "job/setup.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 void exg_setup_give(struct exg_setup *setup, unsigned slot, uint64_t value)
 {
 	setup->given[slot] = true;

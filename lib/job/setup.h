@@ -6,9 +6,7 @@
 #ifndef EXG_JOB_SETUP_H
 #define EXG_JOB_SETUP_H
 
-#include <stdint.h>
-
-#include "base/buffer.h"
+#include "base/base.h"
 
 /* Bits 0 to 15 of `uses` are the general registers, numbered as they are encoded. */
 enum {
@@ -65,10 +63,7 @@ struct exg_setup {
 	bool always_unroll; /* even a large body, so that the cost of the loop cancels */
 	bool given[EXG_SLOT_COUNT];
 	uint8_t values[EXG_SLOT_COUNT][EXG_SLOT_BYTES];
-	struct {
-		struct exg_fill *items;
-		size_t count, capacity;
-	} memory;
+	EXG_LIST(struct exg_fill) memory;
 };
 
 /* Fills a register with the value, repeated. */

@@ -20,7 +20,6 @@
 #include "llvm/context.hpp"
 
 extern "C" {
-#include "base/alloc.h"
 
 void LLVMInitializeX86AsmParser();
 }

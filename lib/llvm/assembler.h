@@ -36,10 +36,8 @@ struct exg_statement {
 struct exg_assembly {
 	struct exg_buffer object; /* ELF; empty after an error that LLVM cannot step over */
 	struct exg_buffer texts;
-	struct {
-		struct exg_statement *items; /* in the order of the text; data only among code */
-		size_t count, capacity;
-	} statements;
+	EXG_LIST(struct exg_statement)
+		statements; /* in the order of the text; data only among code */
 };
 
 /* Assembles as llvm-mc does, but reads no other file, and keeps .L labels as symbols so that

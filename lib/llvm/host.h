@@ -2,7 +2,7 @@
 #ifndef EXG_LLVM_HOST_H
 #define EXG_LLVM_HOST_H
 
-#include <stdbool.h>
+#include "base/base.h"
 
 #ifdef __cplusplus
 extern "C" {

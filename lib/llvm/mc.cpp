@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
-#include <strings.h>
 #include <vector>
 
 #include <llvm/Support/SourceMgr.h>
@@ -11,7 +10,6 @@
 #include "llvm/host.h"
 
 extern "C" {
-#include "base/suggest.h"
 
 void LLVMInitializeX86TargetInfo();
 void LLVMInitializeX86TargetMC();

@@ -2,16 +2,11 @@
 #ifndef EXG_LLVM_MC_H
 #define EXG_LLVM_MC_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/base.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#include "base/buffer.h"
-#include "base/error.h"
 
 enum { EXG_MAX_OPERANDS = 12, EXG_MAX_INST_BYTES = 15 };
 

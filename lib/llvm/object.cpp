@@ -17,10 +17,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-extern "C" {
-#include "base/alloc.h"
-}
-
 using namespace llvm;
 using namespace llvm::object;
 

@@ -2,14 +2,11 @@
 #ifndef EXG_LLVM_OBJECT_H
 #define EXG_LLVM_OBJECT_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/base.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#include "base/buffer.h"
 
 struct exg_object_section {
 	const char *name;
@@ -42,18 +39,9 @@ struct exg_object {
 	bool fixed_addresses; /* and not position-independent */
 	bool stripped;        /* it has only the symbols that it exports */
 	void *debug_file;     /* holds the names of the symbols that came from one */
-	struct {
-		struct exg_object_section *items;
-		size_t count, capacity;
-	} sections;
-	struct {
-		struct exg_object_symbol *items; /* dynamic ones too */
-		size_t count, capacity;
-	} symbols;
-	struct {
-		struct exg_relocation *items; /* of loaded sections, by position */
-		size_t count, capacity;
-	} relocations;
+	EXG_LIST(struct exg_object_section) sections;
+	EXG_LIST(struct exg_object_symbol) symbols;  /* dynamic ones too */
+	EXG_LIST(struct exg_relocation) relocations; /* of loaded sections, by position */
 };
 
 /* Replaces the tables. Names point into the bytes, which must stay in place. For a damaged file,

@@ -1,10 +1,5 @@
 #include "llvm/object_names.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "llvm/object.h"
 
 static const char *const clone_suffixes[] = {".cold",      ".part.", ".isra.",      ".constprop.",

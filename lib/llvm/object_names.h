@@ -2,7 +2,7 @@
 #ifndef EXG_LLVM_OBJECT_NAMES_H
 #define EXG_LLVM_OBJECT_NAMES_H
 
-#include "base/buffer.h"
+#include "base/base.h"
 
 /* Appends the function column's text for a symbol, mangled or not: ns::dot<float>, without return
  * type, parameters, Rust's hash, a version, or the suffix of a compiler's clone. */

@@ -5,10 +5,6 @@
 
 #include "llvm/context.hpp"
 
-extern "C" {
-#include "base/alloc.h"
-}
-
 using namespace llvm;
 
 static const MCSchedModel &model_of(const exg_target *target)

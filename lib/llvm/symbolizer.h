@@ -2,13 +2,11 @@
 #ifndef EXG_LLVM_SYMBOLIZER_H
 #define EXG_LLVM_SYMBOLIZER_H
 
-#include <stdint.h>
+#include "base/base.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#include "base/buffer.h"
 
 /* What is unknown is empty, or 0. */
 struct exg_source_frame {

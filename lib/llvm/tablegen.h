@@ -2,9 +2,7 @@
 #ifndef EXG_LLVM_TABLEGEN_H
 #define EXG_LLVM_TABLEGEN_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/base.h"
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,5 +1,3 @@
-#include <string.h>
-
 #include "llvm/mc.h"
 
 static bool is_integer(struct exg_operand operand)

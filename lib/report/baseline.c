@@ -1,12 +1,6 @@
 /* baseline.c: an earlier report, whose disagreements are known. */
 #include <jansson.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
-#include "base/utf8.h"
 #include "report/parts.h"
 
 /* What the baseline says of one case on one CPU. */
@@ -104,8 +98,7 @@ static bool add_json_rows(struct exg_baseline *baseline, const char *name, json_
 		json_t *cell;
 
 		exg_row_reset(row, (struct exg_origin){name, 0});
-		json_object_foreach(json_array_get(list, i), key, cell)
-		{
+		json_object_foreach (json_array_get(list, i), key, cell) {
 			exg_column column = EXG_COL_OPCODE;
 
 			if (!exg_equal(key, "opcode_name") && !exg_column_find(key, &column))

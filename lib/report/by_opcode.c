@@ -1,9 +1,5 @@
 /* by_opcode.c: a line for each form of an instruction that ran. */
-#include <math.h>
-#include <string.h>
 
-#include "base/text.h"
-#include "base/warning.h"
 #include "report/parts.h"
 
 /* The columns of text. The costs are in the order of enum exg_form_cost. */

@@ -1,7 +1,5 @@
 /* describe.c: CPUs, classes and findings in words. */
-#include <string.h>
 
-#include "base/text.h"
 #include "cpu/cpu.h"
 #include "report/parts.h"
 
@@ -37,8 +35,7 @@ const char *exg_short_class_name(const struct exg_class *class, struct exg_buffe
 {
 	if (strlen(class->name) <= LONGEST_CLASS_NAME)
 		return class->name;
-	exg_buffer_clear(out);
-	exg_buffer_printf(out, "%.*s...", LONGEST_CLASS_NAME - 3, class->name);
+	exg_buffer_set(out, "%.*s...", LONGEST_CLASS_NAME - 3, class->name);
 	return out->data;
 }
 
@@ -46,8 +43,7 @@ const char *exg_describe_costs(const struct exg_class *class, struct exg_buffer 
 {
 	const struct exg_sched_class *raw = &class->raw;
 
-	exg_buffer_clear(out);
-	exg_buffer_printf(out, "%u uop%s, latency ", raw->uops, raw->uops == 1 ? "" : "s");
+	exg_buffer_set(out, "%u uop%s, latency ", raw->uops, raw->uops == 1 ? "" : "s");
 	for (unsigned i = 0; i < raw->write_count; i++)
 		exg_buffer_printf(out, "%s%d", i ? " and " : "", raw->writes[i].cycles);
 	if (!raw->write_count)
@@ -79,8 +75,7 @@ const char *exg_describe_pressure(const struct exg_prediction *expected, struct 
 	for (unsigned unit = 0; unit < model->unit_count; unit++) {
 		if (pressure[unit] <= 0)
 			continue;
-		exg_buffer_separate(out, ", ");
-		exg_buffer_printf(out, "%s %.2f", model->unit_ports[unit], pressure[unit]);
+		exg_buffer_join(out, ", ", "%s %.2f", model->unit_ports[unit], pressure[unit]);
 	}
 	return out->length ? out->data : "none";
 }
@@ -223,9 +218,8 @@ const char *exg_describe_fix(const struct exg_finding *finding, struct exg_buffe
 
 const char *exg_describe_cluster(const struct exg_cluster_summary *cluster, struct exg_buffer *out)
 {
-	exg_buffer_clear(out);
-	exg_buffer_printf(out, "%s: centroid %.2f [%.2f; %.2f], %zu of %zu rows disagree",
-	                  cluster->id, cluster->centroid, cluster->min, cluster->max,
-	                  cluster->disagreeing, cluster->rows);
+	exg_buffer_set(out, "%s: centroid %.2f [%.2f; %.2f], %zu of %zu rows disagree", cluster->id,
+	               cluster->centroid, cluster->min, cluster->max, cluster->disagreeing,
+	               cluster->rows);
 	return out->data;
 }

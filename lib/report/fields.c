@@ -1,9 +1,5 @@
 /* fields.c: what can be said of a row, as the cells of a table. */
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "report/parts.h"
 
 /* How a field's cell is made. */

@@ -1,10 +1,5 @@
 /* findings.c: findings as text. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "report/parts.h"
 
 /* On a terminal, and with --top, a finding is kept short. */
@@ -57,8 +52,7 @@ static const char *remark_on(struct exg_report *report, const struct exg_case *i
 		exg_buffer_puts(out, row->why);
 	}
 	if (item->fitted.change && item->fitted.left) {
-		exg_buffer_separate(out, "; ");
-		exg_buffer_printf(out, "not mended: %s", item->fitted.left);
+		exg_buffer_join(out, "; ", "not mended: %s", item->fitted.left);
 	}
 	return exg_buffer_text(out);
 }

@@ -1,7 +1,5 @@
 /* findings_data.c: findings for programs: a row for each case, or in JSON a tree. */
-#include <math.h>
 
-#include "base/text.h"
 #include "report/parts.h"
 #include "view/json.h"
 
@@ -15,8 +13,7 @@ static const char *or_empty(const char *text)
 
 static void write_cluster_key(const char *id, enum exg_mode mode, struct exg_buffer *key)
 {
-	exg_buffer_clear(key);
-	exg_buffer_printf(key, "%d %s", mode, id);
+	exg_buffer_set(key, "%d %s", mode, id);
 }
 
 static void add_case(struct exg_report *report, struct exg_view *view,

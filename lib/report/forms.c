@@ -1,11 +1,5 @@
 /* forms.c: the generated rows of each opcode, summed up as a table of instructions has them. */
-#include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "report/parts.h"
 
 /* How well a row stands for its opcode; the best first. */

@@ -1,13 +1,6 @@
 /* page.c: the HTML report: its entries, its overview, and the order of its parts. */
 #include "report/page.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 extern const char exg_page_style[], exg_page_script[]; /* page.S */
 
 static void add_id_word(struct exg_buffer *id, const char *before, const char *word)

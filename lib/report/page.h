@@ -17,10 +17,7 @@ struct exg_page {
 	struct exg_buffer html; /* not yet written */
 	struct exg_buffer scratch;
 	struct exg_form_table forms;
-	struct {
-		struct exg_entry *items;
-		size_t count, capacity;
-	} entries;
+	EXG_LIST(struct exg_entry) entries;
 	size_t form_entries;
 	size_t *entry_of_row; /* by the row's place in the report */
 	struct exg_map ids, fragments;

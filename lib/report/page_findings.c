@@ -1,8 +1,5 @@
 /* page_findings.c: the list of findings. A line opens to show its evidence. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "report/page.h"
 
 enum { CASES_PER_MODE = 5 };

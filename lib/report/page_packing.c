@@ -1,9 +1,5 @@
 /* page_packing.c: what keeps the page of a whole sweep small. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "report/page.h"
 
 enum { PLAIN_BODIES = 100, NUMBER_BASE = 36, LAST_BASE = 26 };
@@ -86,8 +82,7 @@ static size_t store_fragment(struct exg_page *page, const struct exg_form_summar
 		return store_part(page, form, fragment);
 	for (const char *part; (part = strsep(&fragment, EXG_SUBCUT));)
 		add_number(&parts, store_part(page, form, part));
-	exg_buffer_clear(&page->scratch);
-	exg_buffer_printf(&page->scratch, "<>%s", parts.data);
+	exg_buffer_set(&page->scratch, "<>%s", parts.data);
 	exg_buffer_free(&parts);
 	return exg_map_add(&page->fragments, page->scratch.data, page->scratch.length);
 }

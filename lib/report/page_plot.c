@@ -1,9 +1,5 @@
 /* page_plot.c: measured against expected values. Rows that would overlap share one point. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "report/page.h"
 
 enum { MARGIN = 44, SIDE = 300, PITCH = 4, PLACES = SIDE / PITCH + 1, MOST_NAMES = 3 };

@@ -1,10 +1,6 @@
 /* page_ports.c: the legend of this CPU's ports, told by the instructions that were measured on
  * them. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "report/page.h"
 #include "table/row.h"
 

@@ -1,10 +1,5 @@
 /* page_rows.c: one measurement beside what was expected of it, and how to make it again. */
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "model/port_names.h"
 #include "report/page.h"
 

@@ -1,7 +1,5 @@
 /* page_tables.c: the tables of instructions and of loops. A line opens to show its rows. */
-#include <string.h>
 
-#include "base/text.h"
 #include "report/page.h"
 
 enum { FORM_COLUMNS = 4 + EXG_FORM_COST_COUNT };

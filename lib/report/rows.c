@@ -1,8 +1,5 @@
 /* rows.c: the judged rows themselves: whole for programs, and as text for people. */
-#include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "report/parts.h"
 
 /* The most that a loop's title takes of its line, and the most once the line is too wide. */
@@ -86,10 +83,7 @@ struct text_table {
 	struct exg_report *report;
 	struct exg_judged_rows rows;
 	struct exg_view view;
-	struct {
-		size_t *items;
-		size_t count, capacity;
-	} fields;
+	EXG_LIST(size_t) fields;
 };
 
 static void add_columns(struct text_table *table, const struct placed_field *list, size_t count)

@@ -5,9 +5,7 @@
  *	L1 size            32    0  KiB     sysfs agrees
  *	memory latency    310   12  cycles
  */
-#include <math.h>
 
-#include "base/text.h"
 #include "report/parts.h"
 
 bool exg_is_structure(const struct exg_row *row)

@@ -1,9 +1,5 @@
 /* summary.c: counts and mean error for each CPU and mode. */
-#include <math.h>
-#include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "report/parts.h"
 
 const enum exg_verdict exg_verdict_order[] = {EXG_MATCH, EXG_HIGH, EXG_LOW, EXG_UNKNOWN};
@@ -88,8 +84,7 @@ static void add_count(struct exg_buffer *text, size_t count, const char *what)
 {
 	if (!count)
 		return;
-	exg_buffer_separate(text, ", ");
-	exg_buffer_printf(text, "%zu %s", count, what);
+	exg_buffer_join(text, ", ", "%zu %s", count, what);
 }
 
 static void print_series(const struct exg_report *report, const struct exg_series *series)

@@ -1,9 +1,6 @@
 /* syntax.c: LLVM prints instructions, not forms. So an opcode is printed twice, with other operands
  * each time: a word that changes is a free operand, and one that stays (cl, 1, xmm0) is fixed. */
-#include <ctype.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "isa/instruction.h"
 #include "report/parts.h"
 

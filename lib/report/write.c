@@ -1,7 +1,5 @@
 /* write.c: reads and judges the rows, checks them, and picks what to write. */
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "report/parts.h"
 
 enum { MOST_HELD_WHILE_STREAMING = 10000 };

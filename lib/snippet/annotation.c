@@ -1,11 +1,5 @@
 #include "snippet/snippet.h"
 
-#include <ctype.h>
-#include <string.h>
-
-#include "base/suggest.h"
-#include "base/text.h"
-
 enum { WORD_SIZE = 48, MOST_SLIPS = 2 };
 
 static const char *const names[EXG_ANNOTATION_COUNT] = {

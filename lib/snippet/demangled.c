@@ -1,10 +1,5 @@
 #include "snippet/dialect.h"
 
-#include <ctype.h>
-#include <string.h>
-
-#include "base/text.h"
-
 enum { LONGEST_NAME = 512 }; /* of a variable; it keeps the time for a long line linear */
 
 static const char anonymous[] = "(anonymous namespace)";

@@ -1,13 +1,5 @@
 #include "snippet/dialect.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 static const char describing_directives[] =
 	".loc .loc_mark_labels .file .size .ident .addrsig .addrsig_sym .symver";
 static const char section_directives[] =

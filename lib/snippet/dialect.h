@@ -7,10 +7,6 @@
 #ifndef EXG_SNIPPET_DIALECT_H
 #define EXG_SNIPPET_DIALECT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
-#include "base/buffer.h"
 #include "isa/names.h"
 #include "snippet/snippet.h"
 

@@ -1,9 +1,5 @@
 #include "snippet/dump_lines.h"
 
-#include <ctype.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "snippet/dialect.h"
 
 enum {

@@ -2,11 +2,6 @@
  * instruction's offset is counted from the sizes of those before it. */
 #include "snippet/dump_lines.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "snippet/dialect.h"
 
 enum { SHORT_BRANCH = 2, NEAR_JUMP = 5, NEAR_BRANCH = 6, SHORT_VEX_INSTRUCTION = 4 };

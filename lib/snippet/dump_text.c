@@ -1,14 +1,6 @@
 /* Makes assembly of a disassembly that shows no bytes. */
 #include "snippet/dump_lines.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/map.h"
-#include "base/text.h"
 #include "snippet/dialect.h"
 
 struct dump_translation {

@@ -1,11 +1,5 @@
 #include "snippet/snippet.h"
 
-#include <string.h>
-
-#include "base/mode.h"
-#include "base/suggest.h"
-#include "base/text.h"
-
 enum { KEY_SIZE = 32, LARGEST_COUNT = 1000000 };
 
 enum value_kind { TEXT, MODE, POSITIVE, NUMBER, CHOICE };

@@ -1,12 +1,5 @@
 #include "snippet/snippet.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 enum { QUOTED = 40 };
 
 bool exg_hex_parse(const char *line, struct exg_origin at, struct exg_buffer *bytes,

@@ -1,11 +1,5 @@
 #include "snippet/dialect.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
-
 /* In capitals, as MSVC writes them, so that a macro may still have such a name. */
 static const char ignored_first[] = "PUBLIC EXTRN INCLUDELIB COMM ORG END TITLE";
 static const char ignored_last[] = "SEGMENT ENDS ENDP";

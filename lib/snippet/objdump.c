@@ -1,9 +1,5 @@
 #include "snippet/dump_lines.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "snippet/dialect.h"
 #include "snippet/snippet.h"
 

@@ -1,8 +1,5 @@
 #include "snippet/snippet.h"
 
-#include "base/alloc.h"
-#include "base/text.h"
-
 #define STILL_OPEN SIZE_MAX
 
 /* With no name to go by, the only open region answers. */

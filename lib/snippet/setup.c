@@ -1,14 +1,6 @@
 #include "snippet/snippet.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
-
-#include "base/alloc.h"
 #include "base/layout.h"
-#include "base/text.h"
 #include "isa/names.h"
 #include "job/columns.h"
 #include "job/setup.h"

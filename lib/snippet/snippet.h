@@ -8,12 +8,6 @@
 #ifndef EXG_SNIPPET_SNIPPET_H
 #define EXG_SNIPPET_SNIPPET_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-#include "base/buffer.h"
-#include "base/error.h"
-#include "base/map.h"
 #include "input/input.h"
 #include "job/columns.h"
 #include "table/columns.h"
@@ -62,14 +56,14 @@ bool exg_annotation_mistyped(const char *text, struct exg_origin at, struct exg_
 
 /* --- A stretch of input that is assembled by itself, as lines of code and comment. */
 
-struct exg_source_line {
+struct exg_split_line {
 	uint32_t code, comment, arguments; /* into the source's text */
 	uint32_t indent;                   /* the blanks before the code */
 	enum exg_annotation annotation;
 };
 
 struct exg_source {
-	struct exg_source_line *items;
+	struct exg_split_line *items;
 	size_t count, capacity;
 	struct exg_buffer text;
 	struct exg_origin at; /* of the first line */
@@ -184,14 +178,8 @@ struct exg_memory_block {
 struct exg_snippet_setup {
 	struct exg_initial_values registers;
 	struct exg_buffer memory, address; /* as in the columns of those names */
-	struct {
-		struct exg_side_code *items;
-		size_t count, capacity;
-	} side_codes;
-	struct {
-		struct exg_memory_block *items;
-		size_t count, capacity;
-	} blocks;
+	EXG_LIST(struct exg_side_code) side_codes;
+	EXG_LIST(struct exg_memory_block) blocks;
 	struct exg_map block_names;
 	struct exg_buffer patterns, words;
 };

@@ -1,11 +1,5 @@
 #include "snippet/snippet.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "snippet/dialect.h"
 #include "snippet/dump_lines.h"
 
@@ -41,7 +35,7 @@ void exg_source_make_empty(struct exg_source *source, const char *file)
 {
 	clear(source);
 	source->at = (struct exg_origin){file, 0};
-	*EXG_PUSH(source) = (struct exg_source_line){0};
+	*EXG_PUSH(source) = (struct exg_split_line){0};
 }
 
 void exg_source_free(struct exg_source *source)
@@ -181,7 +175,7 @@ static bool check_size(const struct exg_source *source, struct exg_origin at,
 static void add_line(struct exg_source *source, const char *code, const char *comment,
                      enum exg_annotation annotation, const char *arguments)
 {
-	struct exg_source_line line = {.annotation = annotation};
+	struct exg_split_line line = {.annotation = annotation};
 
 	line.code = store(source, code, strlen(code));
 	line.comment = store(source, comment, strlen(comment));

@@ -1,10 +1,5 @@
 #include "snippet/snippet.h"
 
-#include <string.h>
-#include <strings.h>
-
-#include "base/suggest.h"
-#include "base/text.h"
 #include "isa/names.h"
 #include "llvm/mc.h"
 

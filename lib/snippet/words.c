@@ -1,9 +1,5 @@
 #include "snippet/dialect.h"
 
-#include <ctype.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "llvm/mc.h"
 
 enum { WORD_SIZE = 24, LONGEST_ADDRESS = 16 };

@@ -1,10 +1,6 @@
 /* cells.c: one record's text, split at tabs or as CSV. */
 #include <csv.h>
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "table/private.h"
 
 /* The bytes of padding at the end: a space, or a no-break space in UTF-8 or Windows-1252. Its byte

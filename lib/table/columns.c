@@ -1,11 +1,5 @@
 #include "table/columns.h"
 
-#include <ctype.h>
-
-#include "base/alloc.h"
-#include "base/buffer.h"
-#include "base/map.h"
-
 #define TEXT(constant, name) {name, false},
 #define NUMBER(constant, name) {name, true},
 static const struct {
@@ -14,10 +8,7 @@ static const struct {
 } declared[] = {EXG_STREAM_COLUMNS(TEXT, NUMBER) EXG_ANSWER_COLUMNS(TEXT, NUMBER)};
 
 static struct exg_map numbers; /* of the names in lower case */
-static struct {
-	char **items;
-	size_t count, capacity;
-} spellings;
+static EXG_LIST(char *) spellings;
 
 static const struct exg_buffer *lower_case(const char *name)
 {

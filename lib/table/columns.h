@@ -2,8 +2,7 @@
 #ifndef EXG_TABLE_COLUMNS_H
 #define EXG_TABLE_COLUMNS_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/base.h"
 
 #define EXG_MAX_COLUMNS 1024u
 

@@ -1,11 +1,5 @@
 /* header.c: telling a header from a row, and what it says of the rows below it. */
-#include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "table/private.h"
 
 enum { MAX_NAME_BYTES = 1024, MAX_NAMES = 65536 };

@@ -1,8 +1,5 @@
 /* identity.c: what a row is a measurement of. */
-#include <ctype.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "table/row.h"
 
 /* FNV-1a over the text and its NUL, in any letter case. Reports store it, so it cannot change. */

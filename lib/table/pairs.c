@@ -1,7 +1,4 @@
 /* pairs.c: cells that list key=value words, such as ports and regs. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "table/row.h"
 

@@ -1,11 +1,5 @@
 #include "table/table.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-#include "base/warning.h"
 #include "table/private.h"
 
 enum { MAX_LINES_IN_CELL = 10000 };

@@ -1,10 +1,5 @@
 /* restore.c: from the cells of a file to a row, undoing escapes and what spreadsheets do. */
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/mode.h"
-#include "base/text.h"
 #include "table/private.h"
 
 #define DIGITS "0123456789"

@@ -1,15 +1,5 @@
 #include "table/row.h"
 
-#include <stdarg.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/buffer.h"
-#include "base/text.h"
-
 struct cell {
 	exg_column column;
 	uint32_t offset;

@@ -7,8 +7,7 @@
 #ifndef EXG_TABLE_ROW_H
 #define EXG_TABLE_ROW_H
 
-#include "base/buffer.h"
-#include "base/map.h"
+#include "base/base.h"
 #include "table/columns.h"
 
 struct exg_row;

@@ -1,8 +1,5 @@
 /* store.c: rows kept until the input ends, in little more room than their text. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "table/row.h"
 
 struct exg_stored_row {

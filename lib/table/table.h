@@ -9,8 +9,6 @@
 #ifndef EXG_TABLE_TABLE_H
 #define EXG_TABLE_TABLE_H
 
-#include <stdio.h>
-
 #include "input/input.h"
 #include "table/row.h"
 

@@ -1,9 +1,5 @@
 /* title.c: lines that fit no header so far. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/warning.h"
 #include "table/private.h"
 
 #define KEEP_THE_HEADER "keep it first, as in (sed -u 1q; sort) or (sed -u 1q; grep WORD)"

@@ -1,10 +1,7 @@
 /* upgrade.c: gives the rows of release 0.1 the meaning that a row has today. Those of 0.2 have it.
  */
 #include <fnmatch.h>
-#include <math.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "cpu/cpu.h"
 #include "table/private.h"
 

@@ -1,11 +1,5 @@
 #include "table/table.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/buffer.h"
-
 static const char special[] = "\t\n\r\\", letters[] = "tnr\\";
 
 struct exg_table_writer {

@@ -1,9 +1,5 @@
 #include "view/html.h"
 
-#include <stdarg.h>
-#include <string.h>
-
-#include "base/utf8.h"
 #include "view/writers.h"
 
 static const char common_style[] =
@@ -25,7 +21,7 @@ static const char common_style[] =
 	"tr:has(+ .remark) > td { border-bottom: 0 } .remark > td { padding-left: 32px }\n"
 	".bold { font-weight: bold } .faint, .legend { color: var(--faint) }\n"
 	"@media (max-width: 600px) { .wide { font-size: 12px } .wide :is(th, td) { padding: 3px } "
-        "}\n"
+	"}\n"
 	".green { color: var(--match) } .red { color: var(--low) }\n";
 
 static const char *const style_names[] = {"plain", "bold", "faint", "green", "red"};

@@ -1,10 +1,6 @@
 /* json.c: Jansson writes the values; this file decides where the lines break. */
 #include "view/json.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "base/utf8.h"
 #include "view/writers.h"
 
 /* Fewer digits than a double has, so that 0.1 is not 0.10000000000000001. */
@@ -58,9 +54,9 @@ static bool holds_objects(json_t *value)
 	const char *key;
 	json_t *member;
 
-	json_object_foreach(value, key,
-	                    member) if (is_object(member) ||
-	                                is_object(json_array_get(member, 0))) return true;
+	json_object_foreach (value, key, member)
+		if (is_object(member) || is_object(json_array_get(member, 0)))
+			return true;
 	return is_object(json_array_get(value, 0));
 }
 
@@ -84,13 +80,11 @@ static void add_value(struct exg_buffer *out, json_t *value, int depth)
 		return;
 	}
 	exg_buffer_putc(out, json_is_array(value) ? '[' : '{');
-	json_array_foreach(value, count, member)
-	{
+	json_array_foreach (value, count, member) {
 		begin_line(out, !count, depth + 1);
 		add_value(out, member, depth + 1);
 	}
-	json_object_foreach(value, key, member)
-	{
+	json_object_foreach (value, key, member) {
 		begin_line(out, !count++, depth + 1);
 		add_string(out, key);
 		exg_buffer_puts(out, ": ");

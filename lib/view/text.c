@@ -1,11 +1,8 @@
 /* text.c: aligned text, safe to show on a terminal. */
 #include <limits.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/param.h>
 
-#include "base/alloc.h"
 #include "view/writers.h"
 
 enum { USUAL_WIDTH = 80, WIDEST_PARAGRAPH = 100, GAP = 2, REMARK_INDENT = 4 };

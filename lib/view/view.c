@@ -1,11 +1,5 @@
 /* view.c: filling a table. */
-#include <math.h>
-#include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "view/writers.h"
 
 bool exg_is_for_people(const struct exg_sink *sink)
@@ -122,8 +116,7 @@ void exg_hide_idle_columns(struct exg_view *view, struct exg_buffer *constants)
 			continue;
 		column->place = EXG_HIDDEN;
 		if (*first && constants) {
-			exg_buffer_separate(constants, "  ");
-			exg_buffer_printf(constants, "%s: %s", column->name, first);
+			exg_buffer_join(constants, "  ", "%s: %s", column->name, first);
 		}
 	}
 }

@@ -19,9 +19,7 @@
 #ifndef EXG_VIEW_VIEW_H
 #define EXG_VIEW_VIEW_H
 
-#include <stdio.h>
-
-#include "base/buffer.h"
+#include "base/base.h"
 
 enum exg_format {
 	EXG_FORMAT_TEXT,
@@ -71,14 +69,8 @@ struct exg_view {
 	const char *legend; /* a paragraph under the table, or NULL */
 	size_t indent;      /* of text; an indented table has faint headings */
 
-	struct {
-		struct exg_view_column *items; /* for people, they may change until the end */
-		size_t count, capacity;
-	} columns;
-	struct {
-		struct exg_view_cell *items;
-		size_t count, capacity;
-	} cells, remarks;
+	EXG_LIST(struct exg_view_column) columns; /* for people, they may change until the end */
+	EXG_LIST(struct exg_view_cell) cells, remarks;
 	struct exg_buffer text, line;
 	size_t rows;
 };

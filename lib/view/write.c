@@ -1,11 +1,6 @@
 /* write.c: picks a view's writer, and writes the formats that are only cells between separators. */
 #include <csv.h>
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "table/table.h"
 #include "view/writers.h"
 

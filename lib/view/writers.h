@@ -2,8 +2,6 @@
 #ifndef EXG_VIEW_WRITERS_H
 #define EXG_VIEW_WRITERS_H
 
-#include <stdint.h>
-
 #include "view/view.h"
 
 /* A cell, or a remark. */

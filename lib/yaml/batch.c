@@ -1,8 +1,5 @@
 /* batch.c: the input cut into runs of whole documents, which can be parsed side by side. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/utf8.h"
 #include "yaml/private.h"
 
 enum { BATCH_BYTES = 128 << 10, MAX_TITLE_LINES = 32 };

@@ -1,8 +1,5 @@
 /* carried.c: what one format has no place for, and where it travels in the other. */
-#include <ctype.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "table/row.h"
 #include "yaml/private.h"
 

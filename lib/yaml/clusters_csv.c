@@ -1,10 +1,5 @@
 /* clusters_csv.c: clustered rows as llvm-exegesis's --analysis-clusters-output-file has them. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "yaml/private.h"
 
 /* Every number up to the highest costs two lines, even if no row has it. */
@@ -22,10 +17,7 @@ struct clustered_row {
 
 struct clusters {
 	struct exg_buffer arena;
-	struct {
-		struct clustered_row *items;
-		size_t count, capacity;
-	} members;
+	EXG_LIST(struct clustered_row) members;
 	struct exg_measurement_keys keys;
 	struct exg_measurement_keys error_keys; /* the header, when every row is an error */
 	struct exg_lister *lister;

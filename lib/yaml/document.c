@@ -1,9 +1,5 @@
 /* document.c: an imported or translated row as one document, laid out as llvm-exegesis's. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "yaml/private.h"
 
 static bool is_number(const char *text, size_t length)

@@ -1,10 +1,5 @@
 /* export.c: rows as a file that llvm-exegesis's analysis reads. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/mode.h"
-#include "base/text.h"
 #include "table/row.h"
 #include "yaml/private.h"
 #include "llvm/host.h"

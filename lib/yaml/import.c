@@ -1,12 +1,5 @@
 /* import.c: llvm-exegesis's benchmarks as rows. */
-#include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/mode.h"
-#include "base/text.h"
 #include "isa/names.h"
 #include "yaml/private.h"
 
@@ -239,8 +232,7 @@ static bool add_per_snippet(struct exg_importer *importer, size_t position, cons
 	if (exg_pairs_find(exg_buffer_text(cell), key, strlen(key), &earlier))
 		return exg_fail_at(importer->error, origin_of(importer, measurement->key),
 		                   "'%.80s' is measured twice; keep one", key);
-	exg_buffer_separate(cell, " ");
-	exg_buffer_printf(cell, "%s=%s", key, text_of(importer, measurement->per_snippet_value));
+	exg_buffer_join(cell, " ", "%s=%s", key, text_of(importer, measurement->per_snippet_value));
 	for (size_t i = position ? measurement[-1].counters_end : 0; i < measurement->counters_end;
 	     i += 2) {
 		const struct exg_scalar *counter = &benchmark->counters.items[i];
@@ -274,8 +266,7 @@ static bool read_measurement(struct exg_importer *importer, size_t position)
 	if (exg_equal(importer->mode, "uops") ? exg_equal(key, EXG_UOPS_KEY) : position == 0) {
 		exg_buffer_puts(&importer->cells[VALUE], value);
 	} else {
-		exg_buffer_separate(&importer->cells[PORTS], " ");
-		exg_buffer_printf(&importer->cells[PORTS], "%s=%s", key, value);
+		exg_buffer_join(&importer->cells[PORTS], " ", "%s=%s", key, value);
 	}
 	return add_per_snippet(importer, position, key);
 }

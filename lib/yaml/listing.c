@@ -1,10 +1,5 @@
 /* listing.c: machine code as the one line of text by which llvm-exegesis names a benchmark. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/map.h"
-#include "base/text.h"
 #include "yaml/private.h"
 
 enum { MOST_REMEMBERED = 1 << 16 };

@@ -1,7 +1,5 @@
 /* measurements.c: a row's value and ports as llvm-exegesis's list of measurements. */
-#include <string.h>
 
-#include "base/text.h"
 #include "yaml/private.h"
 
 /* The value column, under the key that it has in YAML. */

@@ -1,10 +1,6 @@
 /* parse.c: a batch's YAML to benchmarks, by libyaml. */
-#include <string.h>
 #include <yaml.h>
 
-#include "base/alloc.h"
-#include "base/suggest.h"
-#include "base/text.h"
 #include "yaml/private.h"
 
 enum { USUAL_TEXT_BYTES = 512 };

@@ -33,10 +33,7 @@ struct exg_benchmark {
 	struct exg_scalar error, info, assembled_snippet;
 	struct exg_scalars instructions, register_initial_values;
 	struct exg_scalars counters; /* a name, then its count */
-	struct {
-		struct exg_yaml_measurement *items;
-		size_t count, capacity;
-	} measurements;
+	EXG_LIST(struct exg_yaml_measurement) measurements;
 };
 
 static inline const char *exg_scalar_text(const struct exg_benchmark *benchmark,
@@ -56,10 +53,7 @@ void exg_benchmark_free(struct exg_benchmark *benchmark);
 struct exg_batch {
 	struct exg_buffer yaml;
 	struct exg_origin at; /* of its first line */
-	struct {
-		struct exg_benchmark *items;
-		size_t count, capacity;
-	} benchmarks;
+	EXG_LIST(struct exg_benchmark) benchmarks;
 	bool failed; /* after the last of the benchmarks */
 	struct exg_error error;
 };

@@ -1,8 +1,6 @@
 /* reader.c: the documents of a file of llvm-exegesis's YAML, in turn. */
 #include <pthread.h>
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "yaml/private.h"
 
 /* libyaml takes two thirds of the time, so more threads than this would only wait. */

@@ -1,9 +1,5 @@
 /* scalar.c: text as a YAML scalar on one line, quoted as llvm-exegesis quotes it. */
-#include <ctype.h>
-#include <string.h>
 
-#include "base/text.h"
-#include "base/utf8.h"
 #include "yaml/private.h"
 
 /* What a YAML reader would not take for text. */

@@ -1,11 +1,5 @@
 /* translate.c: makes a row that exg measured look like one that came from YAML. */
-#include <ctype.h>
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "isa/names.h"
 #include "job/columns.h"
 #include "model/body.h"
