@@ -54,6 +54,11 @@ words() {
 	[[ $output == *'chain through xmm0: 6.00'* && $output != *accumulators* ]]
 }
 
+@test "chains that are equally slow are all named" {
+	run -0 words < <(printf '%s\n' 'imulq %rax, %rax' 'imulq %rcx, %rcx')
+	[[ $output == *'Bound by two separate chains through r'[ac]'x and r'[ac]'x: 3.00'* ]]
+}
+
 @test "a chain goes through memory only where a load meets a store" {
 	local head=('movss (%rdi,%rax,4), %xmm0' 'addss %xmm1, %xmm0')
 	[ "$(bound "${head[@]}" 'movss %xmm0, 4(%rdi,%rax,4)' 'incq %rax')" = 'memory-chain 13.00' ]
@@ -298,7 +303,8 @@ predicted() {
 		printf '%s\n' 'movq %rax, (%rdi)' 'vdivps %xmm0, %xmm1, %xmm2' 'movq (%rsi), %rcx' |
 			exg-info --explain --mcpu "$cpu"
 	done >result
-	run ! grep -E 'Zn3|SKL|J[A-Z]{3}|AtomPort' result
+	run ! grep -E 'Zn3|SKL|J[A-Z]{3}|AtomPort|(ALU|FP|P)[0-9]' result
+	grep -q 'the ports of' result
 }
 
 @test "stores cost by the blocks that they commit, as the probes show" {

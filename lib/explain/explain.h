@@ -96,8 +96,9 @@ struct exg_pass {
 struct exg_unit_names {
 	char names[EXG_MAX_UNITS][EXG_PORT_NAME_SIZE];
 	enum exg_cause causes[EXG_MAX_UNITS];
-	exg_units ports;   /* those with a name from the hardware's manual, as in "P0" */
-	exg_units phrases; /* those whose name says what they limit */
+	exg_units ports;    /* those with a name from the hardware's manual, as in "P0" */
+	exg_units measured; /* those that a measured row names */
+	exg_units phrases;  /* those whose name says what they limit */
 	unsigned count;
 };
 

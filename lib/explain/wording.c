@@ -10,7 +10,7 @@
 /* The share of the measured time that a limit must reach to be called its cause. */
 #define CAUSE_SHARE 0.75
 
-enum { MOST_NAMED_REGISTERS = 3 };
+enum { MOST_NAMED_PLACES = 4 };
 
 const char *exg_limit_word(const struct exg_explanation *explanation, const struct exg_limit *limit)
 {
@@ -65,27 +65,37 @@ static void word_mean(double count, const char *one, const char *several, struct
 	                  tenths == 10 ? one : several);
 }
 
-/* A chain is known by what carries it from one pass to the next. */
+/* Lists what carries those links from one pass to the next, as "memory, rax and xmm0". */
+static void word_carriers(const struct exg_loop_model *loop, const struct exg_links *links,
+                          struct exg_buffer *out)
+{
+	const struct exg_dependency *carriers[EXG_PLACE_COUNT];
+	bool seen[EXG_PLACE_COUNT] = {0};
+	size_t count = 0;
+
+	for (const struct exg_link *link = links->items; link < links->items + links->count;
+	     link++) {
+		const struct exg_dependency *read = &loop->waits.items[link->wait].read;
+
+		if ((link->passes || read->place == EXG_PLACE_MEMORY) && !seen[read->place]) {
+			seen[read->place] = true;
+			carriers[count++] = read;
+		}
+	}
+	for (size_t i = 0; i < count && i < MOST_NAMED_PLACES; i++) {
+		exg_buffer_puts(out, i == 0 ? "" : i + 1 == count ? " and " : ", ");
+		word_place(carriers[i], out);
+	}
+	exg_buffer_puts(out, count > MOST_NAMED_PLACES ? " and others" : "");
+}
+
 static void word_chain(const struct exg_loop_model *loop, const struct exg_chain *chain,
                        struct exg_buffer *out)
 {
-	unsigned named = chain->through_memory;
-
-	exg_buffer_printf(out, "the chain through %s", named ? "memory" : "");
-	for (size_t i = 0; i < chain->length && named < MOST_NAMED_REGISTERS; i++) {
-		const struct exg_link *link = &chain->links.items[i];
-		const struct exg_dependency *read = &loop->waits.items[link->wait].read;
-
-		if (!link->passes || read->place == EXG_PLACE_MEMORY)
-			continue;
-		exg_buffer_puts(out, named++ ? " and " : "");
-		word_place(read, out);
-	}
-	if (chain->twins) {
-		exg_buffer_puts(out, " and ");
-		word_count(chain->twins, out);
-		exg_buffer_puts(out, " more as slow");
-	}
+	if (chain->twins)
+		word_count(chain->twins + 1, out);
+	exg_buffer_puts(out, chain->twins ? " separate chains through " : "the chain through ");
+	word_carriers(loop, &chain->links, out);
 }
 
 static int by_name(const void *a, const void *b)
@@ -113,8 +123,7 @@ void exg_word_ports(const struct exg_unit_names *units, exg_units ports, bool br
 	}
 }
 
-/* A unit that the hardware's manual does not name is known by the instruction that needs it most.
- */
+/* Units that no row names are known by the instruction that needs them most. */
 static void word_units(const struct exg_explanation *explanation, const struct exg_limit *limit,
                        struct exg_buffer *out)
 {
@@ -128,10 +137,12 @@ static void word_units(const struct exg_explanation *explanation, const struct e
 		exg_buffer_puts(out, name);
 	} else if (units->causes[first] == EXG_CAUSE_DIVIDER) {
 		exg_buffer_puts(out, "the divider");
-	} else if (limit->units & ~units->ports) {
-		exg_buffer_printf(out, "the throughput of %.*s", (int)strcspn(text, " "), text);
 	} else if (!rest && (exg_equal(name, "LD") || exg_equal(name, "ST"))) {
 		exg_buffer_puts(out, *name == 'L' ? "the load ports" : "the store ports");
+	} else if (limit->units & ~units->ports) {
+		exg_buffer_printf(out, "the throughput of %.*s", (int)strcspn(text, " "), text);
+	} else if (limit->units & ~units->measured) {
+		exg_buffer_printf(out, "the ports of %.*s", (int)strcspn(text, " "), text);
 	} else {
 		exg_buffer_puts(out, rest ? "ports " : "port ");
 		exg_word_ports(units, limit->units, false, out);
@@ -188,8 +199,7 @@ static void word_gain(const struct exg_explanation *explanation, const struct ex
 		word_count(ceil(factor * (bound->chain.twins + 1) / (1 + EXG_NEGLIGIBLE / 2)), out);
 		exg_buffer_puts(out, " accumulators would reach that");
 	} else {
-		exg_buffer_printf(out,
-		                  "; without the first, the loop would gain %.0f %% of its time",
+		exg_buffer_printf(out, ", so up to %.0f %% of the time can be saved",
 		                  100 * (1 - 1 / factor));
 	}
 }

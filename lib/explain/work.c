@@ -49,6 +49,7 @@ static exg_units ports_named(struct exg_pricer *pricer, const struct exg_pair_te
 	}
 	free(copy);
 	pricer->units->ports |= set;
+	pricer->units->measured |= set;
 	return set;
 }
 

@@ -128,20 +128,24 @@ static void print_parts(struct page *page)
 	end_paragraph(page, EXG_PLAIN);
 }
 
+/* Only measured ports are named: LLVM's may be those of another core. */
 static void add_ports(struct page *page, const struct exg_op *op)
 {
+	bool is_whole = true;
+
 	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++) {
 		const struct exg_work *work = &page->loop->loop.work.items[i];
 
-		if (work->units & ~page->loop->units.ports)
+		is_whole &= work->basis != EXG_NOT_MEASURED;
+		if (work->basis == EXG_NOT_MEASURED || work->units & ~page->loop->units.ports)
 			continue;
 		exg_buffer_separate(&page->text, " ");
 		if (fabs(work->cycles - 1) > EXG_NEGLIGIBLE)
 			exg_buffer_printf(&page->text, "%sx", exg_figure(work->cycles, 2).text);
 		exg_word_ports(&page->loop->units, work->units, true, &page->text);
-		if (work->basis != EXG_MEASURED)
-			exg_buffer_puts(&page->text, mark(page, work->basis));
 	}
+	if (!is_whole)
+		exg_buffer_puts(&page->text, page->text.length ? " ?" : "?");
 	if (!page->text.length)
 		exg_buffer_puts(&page->text, op->slots > 0 ? "-" : "fused");
 	end_cell(page, EXG_PLAIN);

@@ -8,13 +8,9 @@
 #include "sim/graph.h"
 
 enum {
-	/* A loop settles, and is then read, over so many times what the core can hold. */
-	SETTLING_WINDOWS = 2,
-	READ_WINDOWS = 4,
-	UNBOUNDED_WINDOW = 512,
-	MOST_ROUNDS = 4096,
-	/* Cycles. Bookings further apart overwrite each other, and longer work is left to limits.
-	 */
+	/* The loop runs in three phases of so many slots: twice the largest reorder buffers. */
+	PHASE_SLOTS = 1024,
+	/* Cycles. Bookings further apart overwrite each other; longer work is left to limits. */
 	HORIZON = 1024,
 	MOST_LOADS = 256,
 };
@@ -282,32 +278,26 @@ static void close_schedule(struct schedule *schedule)
 	free(schedule);
 }
 
+/* The first phase lets the loop settle. Ops retire in bursts, so the pace is read from the mean
+ * times of the other two. */
 double exg_schedule(const struct exg_loop_model *loop)
 {
 	struct schedule *schedule = open_schedule(loop, true);
 	const double passes = (double)schedule->graph.passes;
-	const double window =
-		loop->core.window.entries > 0 ? loop->core.window.entries : UNBOUNDED_WINDOW;
-	double slots = 0, gap = 0;
+	double slots = 0, means[3] = {0};
 
 	for (size_t i = 0; i < loop->ops.count; i++)
 		slots += loop->ops.items[i].runs * fmax(1, loop->ops.items[i].slots);
 
-	const double windowful = fmin(MOST_ROUNDS, window / fmax(1, slots * passes));
-	const size_t settling = (size_t)ceil(SETTLING_WINDOWS * windowful);
-	const size_t half = (size_t)ceil(READ_WINDOWS / 2.0 * windowful);
+	const size_t rounds = (size_t)ceil(PHASE_SLOTS / fmax(1, slots * passes));
 
-	schedule->ready =
-		exg_alloc((settling + 2 * half) * schedule->graph.result_count + 1, sizeof(double));
-	while (schedule->round < settling)
+	schedule->ready = exg_alloc(3 * rounds * schedule->graph.result_count + 1, sizeof(double));
+	for (size_t round = 0; round < 3 * rounds; round++) {
 		run_round(schedule, NULL);
-	/* Ops retire in bursts, so the pace is read from the means of two halves. */
-	for (size_t i = 0; i < 2 * half; i++) {
-		run_round(schedule, NULL);
-		gap += (i < half ? -schedule->retired : schedule->retired) / (double)half;
+		means[round / rounds] += schedule->retired / (double)rounds;
 	}
 	close_schedule(schedule);
-	return gap / (double)half / passes;
+	return (means[2] - means[1]) / (double)rounds / passes;
 }
 
 double *exg_cold_waits(const struct exg_loop_model *loop)
