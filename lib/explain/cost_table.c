@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "explain/private.h"
-#include "model/body.h"
+#include "model/model.h"
 
 /* How much each difference between a row and an instruction counts against the row. */
 enum { FOR_UPPER = 1, FOR_SHAPE_BIT = 2, FOR_INDEX = 8, FOR_ENTRY = 32, FOR_ORDINARY = 64 };

@@ -98,7 +98,7 @@ void exg_fit_free(struct exg_fit *fit);
 bool exg_fit_allows(const struct exg_fit *fit, unsigned opcode, const struct exg_class *class,
                     const struct exg_costs *costs);
 
-/* The table that model/mended.h reads, with a header even without rows. A failed write shows in
+/* The table that exg_mended_read takes, with a header even without rows. A failed write shows in
  * ferror. */
 void exg_write_mended(const struct exg_fit *fit, FILE *out);
 /* The cases that still disagree, with their reasons. */

@@ -137,22 +137,18 @@ double exg_evidence_value(const struct exg_fit_evidence *evidence)
 	return evidence->row->sample.value - evidence->helper_excess;
 }
 
-enum exg_verdict exg_evidence_verdict(const struct exg_fitter *fitter,
-                                      const struct exg_fit_evidence *evidence,
-                                      const struct exg_class *class,
-                                      struct exg_prediction *expected)
+struct exg_retrial exg_evidence_retrial(const struct exg_fitter *fitter,
+                                        const struct exg_fit_evidence *evidence,
+                                        const struct exg_costs *costs)
 {
-	*expected = evidence->row->expected;
-	expected->model = fitter->model;
-	expected->class = class;
-	expected->helper_excess = evidence->helper_excess;
-	return exg_judge_again(evidence->row, expected, &fitter->tolerance);
+	return exg_judge_again(evidence->row, fitter->model, costs, evidence->helper_excess,
+	                       &fitter->tolerance);
 }
 
 bool exg_is_whole(const struct exg_sample *sample)
 {
 	return sample->mode != EXG_INVERSE_THROUGHPUT &&
-	       !(*sample->range && sample->spread >= 0.5) &&
+	       !(sample->two_speeds && sample->spread >= 0.5) &&
 	       fabs(sample->value - round(sample->value)) < 0.25;
 }
 
@@ -187,11 +183,11 @@ static bool should_be_fused(const struct exg_fitter *fitter, const struct exg_sa
 }
 
 double exg_evidence_penalty(const struct exg_fitter *fitter, const struct exg_fit_form *form,
-                            const struct exg_fit_evidence *evidence, const struct exg_class *class)
+                            const struct exg_fit_evidence *evidence, const struct exg_costs *costs)
 {
 	const struct exg_sample *sample = &evidence->row->sample;
-	struct exg_prediction expected;
-	enum exg_verdict verdict = exg_evidence_verdict(fitter, evidence, class, &expected);
+	const struct exg_retrial expected = exg_evidence_retrial(fitter, evidence, costs);
+	const enum exg_verdict verdict = expected.verdict;
 	double penalty;
 
 	if (evidence->row->verdict == EXG_MATCH && verdict != EXG_MATCH)
@@ -201,13 +197,12 @@ double exg_evidence_penalty(const struct exg_fitter *fitter, const struct exg_fi
 	penalty = should_be_fused(fitter, sample, expected.value) ? 2 * EXG_WORTH_A_CHANGE : 0;
 	if (!exg_disagrees(verdict))
 		return penalty + near_miss_penalty(sample, expected.value);
-	if (class != form->class &&
+	if (exg_costs_differ_in(costs, &form->class->costs, exg_aspect_of(evidence)) &&
 	    doublings(sample, expected.value) >
 	            doublings(sample, evidence->row->expected.value) + worse)
 		return EXG_FORBIDDEN;
-	if (expected.ports.outcome >= EXG_PORTS_MODEL_HIGH && !sample->upper)
-		penalty +=
-			2 * EXG_WORTH_A_CHANGE; /* wrong ports count even beside a wrong number */
+	if (expected.ports_differ) /* they count even beside a wrong number */
+		penalty += 2 * EXG_WORTH_A_CHANGE;
 	if (verdict == EXG_LOW)
 		penalty += near_by_doubling; /* of two chains, a class states the slower */
 	return penalty + 1 + wrong_by_doubling * doublings(sample, expected.value);
@@ -216,18 +211,14 @@ double exg_evidence_penalty(const struct exg_fitter *fitter, const struct exg_fi
 double exg_form_penalty(const struct exg_fitter *fitter, const struct exg_fit_form *form,
                         enum exg_aspect aspect, const struct exg_costs *costs)
 {
-	struct exg_class *mended = exg_costs_differ_in(costs, &form->class->costs, aspect)
-	                                   ? exg_class_with_costs(fitter->model, form->class, costs)
-	                                   : NULL;
 	double penalty = 0;
 
-	if (mended && aspect == EXG_OCCUPANCY && exg_mixes_contradict(fitter->model, form, costs))
+	if (aspect == EXG_OCCUPANCY && exg_mixes_contradict(fitter->model, form, costs))
 		penalty = EXG_FORBIDDEN;
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (exg_aspect_of(&form->evidence.items[i]) == aspect)
-			penalty += exg_evidence_penalty(fitter, form, &form->evidence.items[i],
-			                                mended ? mended : form->class);
-	exg_class_free(mended);
+			penalty +=
+				exg_evidence_penalty(fitter, form, &form->evidence.items[i], costs);
 	return penalty;
 }
 

@@ -28,10 +28,6 @@ struct latency_search {
 	size_t chain_count;
 	bool address[EXG_MAX_READS]; /* reads that may lose an advance, and never gain one */
 	bool load_unmeasured;
-	/* The costs being tried, as the class that a verdict needs. */
-	struct exg_class class;
-	struct exg_sched_write writes[EXG_MAX_WRITES];
-	struct exg_sched_advance advance;
 };
 
 static void offer(struct choices *choices, int value)
@@ -70,19 +66,21 @@ static bool suggests_value(const struct latency_search *search,
 	                                            (exg_is_whole(sample) || sample->value < 1));
 }
 
-static double try_advance(struct latency_search *search, size_t first, size_t end, int cycles)
+static double try_advance(struct latency_search *search, size_t first, size_t end,
+                          struct exg_costs costs, int cycles)
 {
 	const unsigned read = read_of(search->chains[first]);
 	double penalty = 0;
 
-	search->advance = (struct exg_sched_advance){read, 0, cycles};
+	if (read != NO_READ)
+		costs.advance[read] = cycles;
 	if (read != NO_READ && cycles != search->form->class->costs.advance[read])
 		penalty = advance_price;
 	if (read != NO_READ && search->address[read])
 		penalty = cycles ? advance_price : 0; /* one that the model has there is a slip */
 	for (size_t i = first; i < end; i++)
 		penalty += exg_evidence_penalty(search->fitter, search->form, search->chains[i],
-		                                &search->class);
+		                                &costs);
 	return penalty;
 }
 
@@ -93,7 +91,7 @@ static double choose_advance(struct latency_search *search, size_t first, size_t
 	const unsigned read = read_of(search->chains[first]);
 	struct choices choices = {{read == NO_READ ? 0 : search->form->class->costs.advance[read]},
 	                          1};
-	double best = try_advance(search, first, end, choices.items[0]);
+	double best = try_advance(search, first, end, *costs, choices.items[0]);
 
 	if (read == NO_READ)
 		return best;
@@ -110,9 +108,9 @@ static double choose_advance(struct latency_search *search, size_t first, size_t
 			                        wanted_cycles(chain));
 	}
 	for (size_t i = 1; i < choices.count; i++) {
-		const double penalty = choices.items[i] < 0
-		                               ? INFINITY
-		                               : try_advance(search, first, end, choices.items[i]);
+		const double penalty = choices.items[i] < 0 ? INFINITY
+		                                            : try_advance(search, first, end,
+		                                                          *costs, choices.items[i]);
 
 		if (penalty < best) {
 			best = penalty;
@@ -141,10 +139,6 @@ static double complete(struct latency_search *search, struct exg_costs *costs, d
 {
 	double penalty = price_of_latencies(search, costs);
 
-	for (unsigned i = 0; i < costs->write_count; i++)
-		search->writes[i].cycles = costs->latency[i];
-	search->class.raw.write_count = costs->write_count;
-	search->class.latency = exg_costs_latency(costs, EXG_NO_OPERAND);
 	for (size_t first = 0, end = 0; first < search->chain_count && penalty < to_beat;
 	     first = end) {
 		while (end < search->chain_count &&
@@ -289,32 +283,22 @@ static struct exg_costs search_from(struct latency_search *search, const struct 
 /* Where no costs give all the chains, any choice among them would be arbitrary. */
 static bool gives_every_chain(const struct latency_search *search, const struct exg_costs *costs)
 {
-	struct exg_class *class =
-		exg_class_with_costs(search->fitter->model, search->form->class, costs);
-	struct exg_prediction expected;
-	bool all = true;
-
-	for (size_t i = 0; i < search->chain_count && all; i++)
-		all = !suggests_value(search, search->chains[i]) ||
-		      !exg_disagrees(exg_evidence_verdict(search->fitter, search->chains[i], class,
-		                                          &expected));
-	exg_class_free(class);
-	return all;
+	for (size_t i = 0; i < search->chain_count; i++)
+		if (suggests_value(search, search->chains[i]) &&
+		    exg_disagrees(
+			    exg_evidence_retrial(search->fitter, search->chains[i], costs).verdict))
+			return false;
+	return true;
 }
 
 void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *form)
 {
 	const double before = exg_form_penalty(fitter, form, EXG_TIMING, &form->costs);
-	struct latency_search search;
+	struct latency_search search = {.fitter = fitter, .form = form};
 	struct exg_costs costs;
 
 	if (before < 1 || form->is_helper)
 		return;
-	search = (struct latency_search){.fitter = fitter, .form = form, .class = *form->class};
-	search.class.raw.writes = search.writes;
-	search.class.raw.advances = &search.advance;
-	search.class.raw.advance_count = 1;
-
 	search.chains = exg_alloc(form->evidence.count, sizeof(struct exg_fit_evidence *));
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (exg_aspect_of(&form->evidence.items[i]) == EXG_TIMING)

@@ -89,37 +89,29 @@ static const char *why_left(const struct exg_fitter *fitter, const struct exg_fi
 
 void exg_record_outcomes(const struct exg_fitter *fitter, const struct exg_fit_form *form)
 {
-	struct exg_class *mended =
-		exg_costs_differences(&form->costs, &form->class->costs)
-			? exg_class_with_costs(fitter->model, form->class, &form->costs)
-			: NULL;
-
 	for (size_t i = 0; i < form->evidence.count; i++) {
 		const struct exg_fit_evidence *evidence = &form->evidence.items[i];
 		struct exg_case *item = evidence->item;
-		struct exg_prediction expected;
-		enum exg_verdict verdict;
+		struct exg_retrial expected;
 
 		if (!item)
 			continue;
-		verdict = exg_evidence_verdict(fitter, evidence, form->class, &expected);
+		expected = exg_evidence_retrial(fitter, evidence, &form->class->costs);
 		if (form->is_helper && exg_aspect_of(evidence) == EXG_TIMING &&
 		    exg_costs_differ_in(&form->costs, &form->class->costs, EXG_TIMING))
 			item->own_factor = item->factor;
 		else
-			item->own_factor = exg_disagrees(verdict)
+			item->own_factor = exg_disagrees(expected.verdict)
 			                           ? exg_factor_off(item->row, expected.value)
 			                           : 1;
-		if (exg_disagrees(item->row->verdict) && !exg_disagrees(verdict) &&
+		if (exg_disagrees(item->row->verdict) && !exg_disagrees(expected.verdict) &&
 		    item->own_factor == 1)
 			item->fitted.blame = exg_aspect_of(evidence) == EXG_TIMING
 			                             ? EXG_HELPER_COSTS
 			                             : EXG_ISSUE_WIDTH;
-		if (mended)
-			verdict = exg_evidence_verdict(fitter, evidence, mended, &expected);
+		expected = exg_evidence_retrial(fitter, evidence, &form->costs);
 		item->fitted.expected = expected.value;
 		item->fitted.left =
-			exg_disagrees(verdict) ? why_left(fitter, form, evidence) : NULL;
+			exg_disagrees(expected.verdict) ? why_left(fitter, form, evidence) : NULL;
 	}
-	exg_class_free(mended);
 }

@@ -89,12 +89,11 @@ bool exg_is_whole(const struct exg_sample *sample);
 /* The value that the costs should give for it, with the helper's part taken out. */
 double exg_evidence_value(const struct exg_fit_evidence *evidence);
 /* The verdict that exg-report would give if the class had these costs. */
-enum exg_verdict exg_evidence_verdict(const struct exg_fitter *fitter,
-                                      const struct exg_fit_evidence *evidence,
-                                      const struct exg_class *class,
-                                      struct exg_prediction *expected);
+struct exg_retrial exg_evidence_retrial(const struct exg_fitter *fitter,
+                                        const struct exg_fit_evidence *evidence,
+                                        const struct exg_costs *costs);
 double exg_evidence_penalty(const struct exg_fitter *fitter, const struct exg_fit_form *form,
-                            const struct exg_fit_evidence *evidence, const struct exg_class *class);
+                            const struct exg_fit_evidence *evidence, const struct exg_costs *costs);
 double exg_form_penalty(const struct exg_fitter *fitter, const struct exg_fit_form *form,
                         enum exg_aspect aspect, const struct exg_costs *costs);
 

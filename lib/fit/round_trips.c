@@ -48,14 +48,10 @@ static void note_chains(struct helper *helpers, struct exg_fit_form *form)
 	}
 }
 
-static int latency_now(const struct exg_fitter *fitter, const struct helper *helper)
+static int latency_now(const struct helper *helper)
 {
-	struct exg_class *class =
-		exg_class_with_costs(fitter->model, helper->form->class, &helper->form->costs);
-	const int latency = exg_helper_latency(class, helper->round_trip->row->expected.trial.inst);
-
-	exg_class_free(class);
-	return latency;
+	return exg_helper_latency(&helper->form->costs,
+	                          helper->round_trip->row->expected.trial.inst);
 }
 
 static bool is_borne_out(const struct helper *helper, const struct helper *opposite)
@@ -66,11 +62,11 @@ static bool is_borne_out(const struct helper *helper, const struct helper *oppos
 static void settle(const struct exg_fitter *fitter, struct helper *helpers, struct helper *helper)
 {
 	const struct helper *back = helper_of(helpers, helper->round_trip);
-	const int before = latency_now(fitter, helper);
+	const int before = latency_now(helper);
 
 	if (is_borne_out(back, helper))
 		exg_fit_latencies(fitter, helper->form);
-	helper->change = latency_now(fitter, helper) - before;
+	helper->change = latency_now(helper) - before;
 	helper->known =
 		!exg_disagrees(helper->round_trip->row->verdict) || is_borne_out(helper, back);
 	helper->form->is_helper = true;

@@ -18,17 +18,15 @@ static void fit_form(const struct exg_fitter *fitter, struct exg_fit_form *form)
 
 static size_t count_disagreements(const struct exg_fitter *fitter, const struct exg_fit_form *form)
 {
-	struct exg_class *class = exg_class_with_costs(fitter->model, form->class, &form->costs);
-	struct exg_prediction expected;
 	size_t count = 0;
 
 	for (size_t i = 0; i < form->evidence.count; i++) {
 		const struct exg_fit_evidence *evidence = &form->evidence.items[i];
 
-		count += evidence->item && evidence->role == EXG_TARGET &&
-		         exg_disagrees(exg_evidence_verdict(fitter, evidence, class, &expected));
+		count +=
+			evidence->item && evidence->role == EXG_TARGET &&
+			exg_disagrees(exg_evidence_retrial(fitter, evidence, &form->costs).verdict);
 	}
-	exg_class_free(class);
 	return count;
 }
 

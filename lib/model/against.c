@@ -1,3 +1,4 @@
+/* against.c: another run stands in for the model, and each row finds its like there. */
 #include "model/private.h"
 
 #include <inttypes.h>
@@ -7,7 +8,22 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "model/versions.h"
+
+#define NO_LOOP SIZE_MAX
+
+/* A compiler may turn one loop of the source into several: a main loop, and others for the bytes
+ * that it leaves over. The main one takes the longest steps through memory. */
+struct function_loops {
+	struct exg_map loops; /* numbered in the order of the rows */
+	size_t main;
+	double stride, value; /* of the main loop */
+};
+
+struct functions {
+	struct exg_map keys;
+	struct function_loops *items;
+	size_t count, capacity;
+};
 
 struct repeats {
 	struct exg_sample *items;
@@ -28,9 +44,51 @@ struct exg_other_run {
 		struct repeats *items;
 		size_t count, capacity;
 	} measured;
-	struct exg_loop_order its_loops, our_loops;
+	struct functions theirs, ours;
 	struct exg_buffer key;
 };
+
+/* The loops of the sample's function, as measured in its mode on that CPU. */
+static struct function_loops *function_of(struct functions *functions,
+                                          const struct exg_sample *loop, const char *cpu)
+{
+	struct exg_buffer key = {0};
+	size_t number;
+
+	exg_key_add(&key, cpu, loop->core, loop->mode_name, loop->function, NULL);
+	if ((number = exg_map_add(&functions->keys, key.data, key.length)) == functions->count)
+		(void)EXG_PUSH(functions);
+	exg_buffer_free(&key);
+	return &functions->items[number];
+}
+
+/* Adds the loop unless it is a repeat, and returns its place in its function. Of two loops with one
+ * stride, the slower is the fallback for data that overlaps. */
+static size_t add_loop(struct functions *functions, const struct exg_sample *loop)
+{
+	struct function_loops *function = function_of(functions, loop, loop->cpu);
+	const size_t known = function->loops.count;
+	struct exg_buffer key = {0};
+	size_t place;
+
+	exg_sample_key(loop, &key);
+	exg_buffer_add(&key, &loop->code, sizeof loop->code);
+	place = exg_map_add(&function->loops, key.data, key.length);
+	if (place == known && (loop->stride > function->stride ||
+	                       (loop->stride == function->stride && loop->value < function->value)))
+		*function =
+			(struct function_loops){function->loops, place, loop->stride, loop->value};
+	exg_buffer_free(&key);
+	return place;
+}
+
+static void free_functions(struct functions *functions)
+{
+	for (size_t i = 0; i < functions->count; i++)
+		exg_map_free(&functions->items[i].loops);
+	free(functions->items);
+	exg_map_free(&functions->keys);
+}
 
 static void make_key(struct exg_other_run *run, const struct exg_sample *sample, const char *cpu,
                      enum likeness likeness, size_t place)
@@ -63,7 +121,7 @@ static bool add_row(struct exg_other_run *run, struct exg_row *row, const char *
 	exg_matcher_restate(&run->matcher, row);
 	if (!exg_sample_read(&sample, row, &run->pool, error))
 		return false;
-	place = *sample.function ? exg_loop_order_add(&run->its_loops, &sample) : 0;
+	place = *sample.function ? add_loop(&run->theirs, &sample) : 0;
 	if (exg_sample_flaw(&sample) || isnan(sample.value))
 		return true;
 	exg_map_add(&run->cpus, sample.cpu, strlen(sample.cpu));
@@ -89,7 +147,7 @@ static int by_value(const void *left, const void *right)
 {
 	const struct exg_sample *a = left, *b = right;
 
-	return (a->value > b->value) - (a->value < b->value);
+	return EXG_ORDER(a->value, b->value);
 }
 
 struct exg_other_run *exg_other_run_read(char *path, const char *default_mode,
@@ -122,8 +180,8 @@ void exg_other_run_free(struct exg_other_run *run)
 		free(run->measured.items[i].items);
 	free(run->measured.items);
 	free(run->found.items);
-	exg_loop_order_free(&run->its_loops);
-	exg_loop_order_free(&run->our_loops);
+	free_functions(&run->theirs);
+	free_functions(&run->ours);
 	exg_matcher_finish(&run->matcher);
 	exg_map_free(&run->pool);
 	exg_map_free(&run->cpus);
@@ -141,22 +199,20 @@ static const char *cpu_to_meet(const struct exg_other_run *run, const struct exg
 void exg_other_run_foresee(struct exg_other_run *run, const struct exg_sample *sample)
 {
 	if (*sample->function)
-		exg_loop_order_add(&run->our_loops, sample);
+		add_loop(&run->ours, sample);
 }
 
-/* EXG_NO_LOOP when the other run has the function, but no loop that stands for this one. */
+/* Equally many loops pair in order; otherwise only the main ones do, and the others get NO_LOOP. */
 static size_t place_to_meet(struct exg_other_run *run, const struct exg_sample *sample)
 {
-	const struct exg_function_loops *theirs =
-		exg_loop_order_find(&run->its_loops, sample, cpu_to_meet(run, sample));
+	const struct function_loops *theirs =
+		function_of(&run->theirs, sample, cpu_to_meet(run, sample));
+	const size_t place = theirs->loops.count ? add_loop(&run->ours, sample) : 0;
+	const struct function_loops *ours = function_of(&run->ours, sample, sample->cpu);
 
-	if (!theirs)
-		return 0;
-
-	const size_t place = exg_loop_order_add(&run->our_loops, sample);
-
-	return exg_counterpart(exg_loop_order_find(&run->our_loops, sample, sample->cpu), place,
-	                       theirs);
+	if (!theirs->loops.count || ours->loops.count == theirs->loops.count)
+		return place;
+	return place == ours->main ? theirs->main : NO_LOOP;
 }
 
 static const struct exg_sample *find_median(struct exg_other_run *run,
@@ -168,7 +224,7 @@ static const struct exg_sample *find_median(struct exg_other_run *run,
 
 		make_key(run, sample, cpu_to_meet(run, sample), likeness, place);
 		if (!can_be_alike(sample, likeness) ||
-		    (place == EXG_NO_LOOP && likeness == SAME_LABEL) ||
+		    (place == NO_LOOP && likeness == SAME_LABEL) ||
 		    !exg_map_find(&run->keys, run->key.data, run->key.length, &key))
 			continue;
 		repeats = &run->measured.items[run->found.items[key]];
@@ -177,12 +233,25 @@ static const struct exg_sample *find_median(struct exg_other_run *run,
 	return NULL;
 }
 
+/* Why a pass of one loop may do more work than one of the other, with no way to scale; or NULL. */
+static const char *why_passes_differ(const struct exg_sample *loop, const struct exg_sample *other)
+{
+	if (!*loop->function || !*other->function || (loop->stride > 0 && other->stride > 0))
+		return NULL;
+	if (loop->stride > 0 || other->stride > 0)
+		return "only one of the two loops steps through memory, so their passes may not do "
+		       "the same work";
+	if (loop->counter_step && other->counter_step && loop->counter_step != other->counter_step)
+		return "the two loops count in different steps, so one may be unrolled further";
+	return NULL;
+}
+
 static const char *compare(struct exg_judged *row, const struct exg_tolerance *tolerance)
 {
 	const struct exg_sample *own = &row->sample, *other = row->other;
 	const double scale = row->per_byte ? own->stride / other->stride : 1;
 	const struct exg_sample *larger = own->value > other->value * scale ? own : other;
-	const char *obstacle = exg_why_passes_differ(own, other);
+	const char *obstacle = why_passes_differ(own, other);
 
 	if (obstacle)
 		return obstacle;
@@ -215,7 +284,7 @@ void exg_other_run_compare(struct exg_other_run *run, struct exg_judged *row,
 		row->why = "no value";
 	else if (other)
 		row->why = compare(row, tolerance);
-	else if (place == EXG_NO_LOOP)
+	else if (place == NO_LOOP)
 		row->why =
 			"the two versions of the function have different numbers of loops, so only "
 			"their main loops are compared";

@@ -1,10 +1,11 @@
-#include "model/body.h"
+#include "model/private.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "isa/instruction.h"
 #include "isa/names.h"
 
 enum {
@@ -98,35 +99,14 @@ static bool find_in_hex(struct exg_target *target, const char *hex, unsigned opc
 
 static void make_up(unsigned opcode, bool same_registers, struct exg_inst *inst)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(opcode)->info;
 
-	exg_opcode_describe(opcode, &info);
-	*inst = (struct exg_inst){.opcode = opcode, .operand_count = info.operand_count};
-	for (unsigned i = 0; i < info.operand_count; i++) {
-		const struct exg_operand_info *wanted = &info.operands[i];
-		struct exg_register_class choices;
-
-		inst->operands[i] = (struct exg_operand){EXG_OPERAND_INTEGER, 1};
-		if (wanted->register_class < 0)
-			continue;
-		choices = exg_register_class(wanted->register_class);
-		inst->operands[i].kind = EXG_OPERAND_REGISTER;
-		inst->operands[i].value = choices.members[same_registers ? 0 : i % choices.count];
-		if (wanted->tied_to >= 0)
-			inst->operands[i] = inst->operands[wanted->tied_to];
-	}
-	if (info.memory_operand >= 0) {
-		struct exg_operand *address = &inst->operands[info.memory_operand];
-		const struct exg_operand none = {EXG_OPERAND_REGISTER, 0};
-
-		address[EXG_MEM_BASE].kind = EXG_OPERAND_REGISTER;
-		address[EXG_MEM_BASE].value = exg_register_part(EXG_FILE_GENERAL, EXG_RDI, 64);
-		address[EXG_MEM_DISP].value = 0;
-		address[EXG_MEM_SEGMENT] = none;
-		if (exg_register_describe((unsigned)address[EXG_MEM_INDEX].value).file !=
-		    EXG_FILE_VECTOR)
-			address[EXG_MEM_INDEX] = none;
-	}
+	*inst = (struct exg_inst){.opcode = opcode};
+	exg_example_operands(info, inst);
+	for (unsigned i = 0; same_registers && i < info->operand_count; i++)
+		if (info->operands[i].role == EXG_ROLE_REGISTER)
+			inst->operands[i].value =
+				exg_register_class(info->operands[i].register_class).members[0];
 }
 
 bool exg_tested_inst(struct exg_target *target, const struct exg_row *row, unsigned opcode,

@@ -17,6 +17,17 @@ bool exg_resource_encloses(const struct exg_model *model, unsigned outer, unsign
 	return inner == outer;
 }
 
+unsigned exg_cycles_charged(const struct exg_model *model, const struct exg_costs *costs,
+                            unsigned resource)
+{
+	unsigned cycles = 0;
+
+	for (unsigned i = 0; i < costs->hold_count; i++)
+		if (exg_resource_encloses(model, resource, costs->holds[i].resource))
+			cycles += costs->holds[i].cycles;
+	return cycles;
+}
+
 /* Parts of a unit come before the unit, units before groups, and narrow groups before wide ones. */
 static unsigned depth_of(const struct exg_model *model, unsigned resource)
 {
@@ -46,10 +57,7 @@ static void find_holds(const struct exg_model *model, struct exg_class *class)
 				next = own_depth;
 			if (own_depth != depth)
 				continue;
-			for (unsigned i = 0; i < costs->hold_count; i++)
-				if (exg_resource_encloses(model, use->resource,
-				                          costs->holds[i].resource))
-					cycles -= costs->holds[i].cycles;
+			cycles -= exg_cycles_charged(model, costs, use->resource);
 			if (cycles > 0)
 				exg_costs_hold(costs, use->resource, (unsigned)cycles);
 		}
@@ -66,7 +74,7 @@ static void find_costs(const struct exg_model *model, struct exg_class *class)
 	     costs->write_count++)
 		costs->latency[costs->write_count] = raw->writes[costs->write_count].cycles;
 	for (unsigned i = 0; i < raw->advance_count; i++)
-		if (raw->advances[i].use < EXG_MAX_READS)
+		if (raw->advances[i].use < EXG_MAX_READS && !raw->advances[i].write_id)
 			costs->advance[raw->advances[i].use] = raw->advances[i].cycles;
 	find_holds(model, class);
 }
@@ -90,61 +98,41 @@ static void expand_costs(const struct exg_model *model, struct exg_class *class)
 			raw->advances[raw->advance_count++] =
 				(struct exg_sched_advance){read, 0, costs->advance[read]};
 	for (unsigned resource = 1; resource < model->raw.resource_count; resource++) {
-		unsigned cycles = 0;
+		const unsigned cycles = exg_cycles_charged(model, costs, resource);
 
-		for (unsigned i = 0; i < costs->hold_count; i++)
-			if (exg_resource_encloses(model, resource, costs->holds[i].resource))
-				cycles += costs->holds[i].cycles;
 		if (cycles)
 			raw->uses[raw->use_count++] = (struct exg_sched_use){resource, 0, cycles};
 	}
 }
 
-static double reciprocal_throughput(const struct exg_model *model,
-                                    const struct exg_sched_class *class)
+double exg_costs_throughput(const struct exg_model *model, const struct exg_costs *costs)
 {
 	double busiest = 0;
 
-	for (unsigned i = 0; i < class->use_count; i++) {
-		const struct exg_sched_use *use = &class->uses[i];
-
-		busiest = fmax(busiest, (double)(use->release - use->acquire) /
-		                                model->resources[use->resource].raw.copies);
-	}
-	return busiest > 0 ? busiest : (double)class->uops / model->raw.issue_width;
+	for (unsigned resource = 1; resource < model->raw.resource_count; resource++)
+		busiest = fmax(busiest, (double)exg_cycles_charged(model, costs, resource) /
+		                                model->resources[resource].raw.copies);
+	return busiest > 0 ? busiest : (double)costs->uops / model->raw.issue_width;
 }
 
-/* LLVM adds a resource's cycles to every group that contains it. This takes them out again. */
-static void find_demands(const struct exg_model *model, struct exg_class *class)
+/* A hold on a part of a unit is a demand on that unit too. */
+void exg_class_summarize(const struct exg_model *model, struct exg_class *class)
 {
-	struct exg_demand *demands = exg_alloc(class->raw.use_count, sizeof *demands);
+	struct exg_costs own = class->costs;
 
-	for (unsigned i = 0; i < class->raw.use_count; i++) {
-		const struct exg_sched_use *use = &class->raw.uses[i];
-
-		demands[i] = (struct exg_demand){model->resources[use->resource].units,
-		                                 use->release - use->acquire, use->resource};
-	}
-	exg_demands_sort(demands, class->raw.use_count);
-	for (unsigned i = 0; i < class->raw.use_count; i++) {
-		struct exg_demand own = demands[i];
-
-		for (size_t k = 0; k < class->demand_count; k++)
-			if (!(demands[k].units & ~own.units))
-				own.cycles -= demands[k].cycles;
-		if (own.cycles > 0)
-			demands[class->demand_count++] = own;
-	}
-	class->demands = demands;
-}
-
-static void summarize(const struct exg_model *model, struct exg_class *class)
-{
-	for (unsigned i = 0; i < class->raw.write_count; i++)
-		if (class->raw.writes[i].cycles > class->latency)
-			class->latency = class->raw.writes[i].cycles;
-	class->throughput = reciprocal_throughput(model, &class->raw);
-	find_demands(model, class);
+	for (unsigned i = 0; i < class->costs.hold_count; i++)
+		for (unsigned super = class->costs.holds[i].resource;
+		     (super = model->resources[super].raw.super);)
+			exg_costs_hold(&own, super,
+			               exg_cycles_charged(model, &class->costs, super));
+	for (unsigned i = 0; i < own.hold_count; i++)
+		class->demands[i] =
+			(struct exg_demand){model->resources[own.holds[i].resource].units,
+		                            own.holds[i].cycles, own.holds[i].resource};
+	class->demand_count = own.hold_count;
+	exg_demands_sort(class->demands, class->demand_count);
+	class->latency = exg_costs_latency(&class->costs, EXG_NO_OPERAND);
+	class->throughput = exg_costs_throughput(model, &class->costs);
 }
 
 struct exg_class *exg_class_read(const struct exg_model *model, unsigned id)
@@ -162,7 +150,7 @@ struct exg_class *exg_class_read(const struct exg_model *model, unsigned id)
 	class->modelled = id && class->raw.valid && !class->raw.variant;
 	if (class->modelled) {
 		find_costs(model, class);
-		summarize(model, class);
+		exg_class_summarize(model, class);
 	}
 	return class;
 }
@@ -182,7 +170,7 @@ struct exg_class *exg_class_with_costs(const struct exg_model *model, const stru
 	                                               EXG_COST_RESOURCES,
 	                           .costs = *costs};
 	expand_costs(model, copy);
-	summarize(model, copy);
+	exg_class_summarize(model, copy);
 	return copy;
 }
 
@@ -194,7 +182,6 @@ void exg_class_free(struct exg_class *class)
 	free(class->raw.writes);
 	free(class->raw.advances);
 	free(class->raw.uses);
-	free(class->demands);
 	free(class);
 }
 
@@ -207,14 +194,4 @@ void exg_class_pressure(const struct exg_model *model, const struct exg_class *c
 bool exg_class_is_placeholder(const struct exg_class *class)
 {
 	return class->latency == EXG_PLACEHOLDER_LATENCY;
-}
-
-double exg_costs_throughput(const struct exg_model *model, const struct exg_costs *costs)
-{
-	const struct exg_class nameless = {.name = ""};
-	struct exg_class *class = exg_class_with_costs(model, &nameless, costs);
-	const double throughput = class->throughput;
-
-	exg_class_free(class);
-	return throughput;
 }

@@ -1,4 +1,4 @@
-#include "model/costs.h"
+#include "model/private.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "model/port_names.h"
 #include "table/row.h"
 
 unsigned exg_costs_differences(const struct exg_costs *a, const struct exg_costs *b)

@@ -49,13 +49,24 @@ static bool skips_code(const struct dispute *row)
 	return row->trial->inner_branches;
 }
 
+/* From the operand that is read last to the result that is ready first. */
+static int fastest_pair(const struct exg_class *class)
+{
+	int fastest = class->latency;
+
+	for (int write = 0; write < (int)class->costs.write_count; write++)
+		for (int read = 0; read < EXG_MAX_READS; read++)
+			fastest = (int)fmin(fastest, exg_pair_latency(class, read, write).latency);
+	return fastest;
+}
+
 static bool chain_is_unknown(const struct dispute *row)
 {
 	const struct exg_class *class = row->expected->class;
 
 	return !*row->sample->name && !row->trial->named &&
 	       (row->trial->mixed ||
-	        (at_least(row, exg_fastest_pair(class)) && at_most(row, class->latency)));
+	        (at_least(row, fastest_pair(class)) && at_most(row, class->latency)));
 }
 
 static bool class_lacks_pair(const struct dispute *row)
@@ -110,7 +121,7 @@ static bool is_front_end(const struct dispute *row)
 		return true;
 	return row->sample->mode == EXG_INVERSE_THROUGHPUT && !*row->sample->name &&
 	       measured_as(row,
-	                   (double)expected->class->raw.uops / expected->model->raw.issue_width);
+	                   (double)expected->class->costs.uops / expected->model->raw.issue_width);
 }
 
 static bool has_hidden_chain(const struct dispute *row)

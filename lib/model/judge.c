@@ -114,7 +114,6 @@ static struct cpu_model *model_for(struct exg_judge *judge, const struct exg_row
 		added->predictor = (struct exg_predictor){
 			.model = exg_model_open_mended(*cpu ? cpu : NULL, judge->options.mended,
 		                                       &error),
-			.tolerance = judge->options.tolerance,
 			.simulate = judge->options.simulate,
 			.pool = &judge->pool};
 		added->failure =

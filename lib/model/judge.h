@@ -9,8 +9,6 @@
 #ifndef EXG_MODEL_JUDGE_H
 #define EXG_MODEL_JUDGE_H
 
-#include "model/body.h"
-#include "model/mended.h"
 #include "model/verdict.h"
 #include "table/table.h"
 

@@ -1,56 +1,25 @@
-#include "model/model.h"
+#include "model/private.h"
 
 #include "base/text.h"
 #include "isa/instruction.h"
 #include "isa/names.h"
 
-static int advance_of(const struct exg_sched_class *class, int read, unsigned write_id)
-{
-	for (unsigned i = 0; i < class->advance_count; i++) {
-		const struct exg_sched_advance *advance = &class->advances[i];
-
-		if ((int)advance->use == read &&
-		    (!advance->write_id || advance->write_id == write_id))
-			return advance->cycles;
-	}
-	return 0;
-}
-
 struct exg_pair exg_pair_latency(const struct exg_class *class, int read, int write)
 {
-	struct exg_pair pair = {.own_write = write >= 0 && write < (int)class->raw.write_count};
-	struct exg_sched_write result = {class->latency, 0};
+	const struct exg_costs *costs = &class->costs;
+	const int advance = read >= 0 && read < EXG_MAX_READS ? costs->advance[read] : 0;
+	const int latency = exg_costs_latency(costs, write) - advance;
 
-	if (pair.own_write)
-		result = class->raw.writes[write];
-	pair.advance = advance_of(&class->raw, read, result.id);
-	pair.latency = result.cycles > pair.advance ? result.cycles - pair.advance : 0;
-	return pair;
+	return (struct exg_pair){latency > 0 ? latency : 0, advance,
+	                         write >= 0 && write < (int)costs->write_count};
 }
 
-int exg_fastest_pair(const struct exg_class *class)
-{
-	int fastest = class->latency;
-
-	for (unsigned w = 0; w < class->raw.write_count; w++)
-		for (unsigned r = 0; r <= class->raw.advance_count; r++) {
-			const int read = r < class->raw.advance_count
-			                         ? (int)class->raw.advances[r].use
-			                         : EXG_NO_OPERAND;
-			const int latency = exg_pair_latency(class, read, (int)w).latency;
-
-			if (latency < fastest)
-				fastest = latency;
-		}
-	return fastest;
-}
-
-int exg_helper_latency(const struct exg_class *class, const struct exg_inst *helper)
+int exg_helper_latency(const struct exg_costs *costs, const struct exg_inst *helper)
 {
 	int slowest = 0;
 
 	for (unsigned i = 1; i < helper->operand_count; i++) {
-		const int latency = exg_pair_latency(class, (int)i - 1, 0).latency;
+		const int latency = exg_costs_latency(costs, 0) - costs->advance[i - 1];
 
 		if (helper->operands[i].kind == EXG_OPERAND_REGISTER && latency > slowest)
 			slowest = latency;

@@ -1,4 +1,4 @@
-#include "model/mended.h"
+#include "model/private.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "model/body.h"
 #include "table/row.h"
 #include "table/table.h"
 

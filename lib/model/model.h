@@ -8,10 +8,48 @@
 #ifndef EXG_MODEL_MODEL_H
 #define EXG_MODEL_MODEL_H
 
+#include "base/buffer.h"
 #include "base/map.h"
-#include "model/costs.h"
 #include "sim/pressure.h"
+#include "table/row.h"
 #include "llvm/sched.h"
+
+/* ---- What an instruction costs, as a model's TableGen source says it ---- */
+
+enum { EXG_MAX_WRITES = 24, EXG_MAX_READS = 32, EXG_MAX_HOLDS = 24 };
+/* For any one number of the costs. LLVM's tables hold no more uops. */
+enum { EXG_MOST_CYCLES = 8000 };
+
+/* One entry of a write's ProcResources, with its ReleaseAtCycles. */
+struct exg_hold {
+	unsigned resource, cycles;
+};
+
+/* All that is unused is zero, so that memcmp compares two. Reads and writes are numbered as
+ * below, which is their order in an InstRW. */
+struct exg_costs {
+	unsigned uops, write_count, hold_count;
+	int latency[EXG_MAX_WRITES];
+	int advance[EXG_MAX_READS];
+	/* By resource, and without what LLVM adds by itself to the groups and units around each.
+	 * Of several groups with the same units, the first stands for all. */
+	struct exg_hold holds[EXG_MAX_HOLDS];
+};
+
+/* The parts of the costs, as bits. */
+enum exg_cost_part {
+	EXG_COST_LATENCY = 1,
+	EXG_COST_ADVANCES = 2,
+	EXG_COST_UOPS = 4,
+	EXG_COST_RESOURCES = 8,
+};
+
+unsigned exg_costs_differences(const struct exg_costs *a, const struct exg_costs *b);
+/* The longest, for a write that the costs do not have. */
+int exg_costs_latency(const struct exg_costs *costs, int write);
+unsigned exg_costs_cycles_on(const struct exg_costs *costs, unsigned resource);
+/* 0 cycles drops the resource. False when there is no room for another. */
+bool exg_costs_hold(struct exg_costs *costs, unsigned resource, unsigned cycles);
 
 /* ---- Tests on operands, by which a model can give one opcode two costs ---- */
 
@@ -67,7 +105,7 @@ struct exg_class {
 	int latency;                /* of the longest write */
 	double throughput;
 	/* Each resource's own cycles, without those of the resources inside it; narrowest first. */
-	struct exg_demand *demands;
+	struct exg_demand demands[EXG_MAX_HOLDS];
 	size_t demand_count;
 };
 
@@ -117,12 +155,92 @@ void exg_class_free(struct exg_class *class); /* accepts NULL */
 
 /* Whether TableGen charges the resource `outer` for every cycle on `inner`. */
 bool exg_resource_encloses(const struct exg_model *model, unsigned outer, unsigned inner);
+/* The cycles that it charges the resource for all of the holds. */
+unsigned exg_cycles_charged(const struct exg_model *model, const struct exg_costs *costs,
+                            unsigned resource);
 double exg_costs_throughput(const struct exg_model *model, const struct exg_costs *costs);
 
 /* Cycles on each unit when the class's demands are spread as evenly as they can be. */
 void exg_class_pressure(const struct exg_model *model, const struct exg_class *class,
                         double pressure[EXG_MAX_UNITS]);
 bool exg_class_is_placeholder(const struct exg_class *class);
+
+/* Appends one part: latencies "3 4", advances "0=5 6=5", uops "2", resources "P0+P1=1 P5=2". */
+void exg_costs_write(const struct exg_model *model, const struct exg_costs *costs,
+                     enum exg_cost_part part, struct exg_buffer *out);
+/* Replaces one part by such a text. Resources may have LLVM's names too. */
+bool exg_costs_parse(const struct exg_model *model, struct exg_costs *costs,
+                     enum exg_cost_part part, const char *text, struct exg_error *error);
+
+/* ---- The hardware's names for ports (P0, FP1, LD), and a model's units ---- */
+
+/* The units behind names joined by +. 0 when the model lacks one of them. */
+exg_units exg_units_of_ports(const struct exg_model *model, const char *ports);
+/* The first resource that has just these units, or 0. */
+unsigned exg_resource_of_units(const struct exg_model *model, exg_units units);
+/* Appends the units' names, joined by +. */
+void exg_units_describe(const struct exg_model *model, exg_units units, struct exg_buffer *out);
+
+enum exg_port_evidence {
+	EXG_COUNTS_CYCLES,
+	EXG_COUNTS_OPERATIONS, /* each of which a model may charge several cycles for */
+	EXG_COUNTS_DISPATCHES, /* operations too, even those that need no unit */
+};
+
+/* The units that a key of the ports column stands for, or 0. Besides the hardware's names, a key
+ * may be what llvm-exegesis writes: a resource's index or name, or one of its own names. */
+exg_units exg_units_of_key(const struct exg_model *model, const char *key,
+                           enum exg_port_evidence *evidence);
+
+/* ---- exg-fit's table of mended costs ---- */
+
+/* The columns that are read back. Each part of the costs has old_NAME beside it. */
+#define EXG_WHEN_COLUMN "when"
+#define EXG_ISSUE_WIDTH_COLUMN "issue_width"
+
+struct exg_cost_column {
+	enum exg_cost_part part;
+	const char *name, *old_name;
+};
+
+extern const struct exg_cost_column exg_cost_columns[4];
+
+struct exg_mended;
+
+/* A header without rows mends nothing. NULL on failure. */
+struct exg_mended *exg_mended_read(char *path, struct exg_error *error);
+void exg_mended_free(struct exg_mended *mended); /* accepts NULL */
+
+/* As exg_model_open, with the table's costs. mended may be NULL, and may be freed afterwards.
+ * With cpu NULL the table's CPU is taken; any other CPU than the table's is a failure. */
+struct exg_model *exg_model_open_mended(const char *cpu, const struct exg_mended *mended,
+                                        struct exg_error *error);
+
+/* ---- The instructions that a row measured ---- */
+
+struct exg_body {
+	struct exg_inst *items;
+	size_t count, capacity;
+};
+
+/* From the insts column, else from hex; every instruction is well formed.
+ * False when neither column gives them all. */
+bool exg_body_read(struct exg_body *body, struct exg_target *target, const struct exg_row *row);
+
+/* The row's first instruction with that opcode. When the row does not give one, this makes one
+ * up, with distinct registers unless the row's variant says otherwise, and returns false. */
+bool exg_tested_inst(struct exg_target *target, const struct exg_row *row, unsigned opcode,
+                     struct exg_inst *inst);
+
+/* What sets instructions of one opcode apart in cost, as bits. The first is for what may be a zero
+ * idiom or a move onto itself. */
+enum { EXG_SHAPE_SAME_SOURCES = 1 };
+unsigned exg_inst_shape(const struct exg_inst *inst);
+
+/* Sets *cycles to llvm-mca's cycles for an iteration once its pipeline is full. Each instruction's
+ * costs come from exg_model_class_of, so that a mended model is simulated as its patch would be.
+ * Returns NULL, or why the body cannot be simulated, as a static sentence. */
+const char *exg_simulate_pass(struct exg_model *model, const struct exg_body *body, double *cycles);
 
 /* ---- Latency from one operand to another ---- */
 
@@ -139,15 +257,8 @@ struct exg_pair {
 
 struct exg_pair exg_pair_latency(const struct exg_class *class, int read, int write);
 
-/* From the operand that is read last to the result that is ready first. */
-int exg_fastest_pair(const struct exg_class *class);
 /* From the slowest operand to the first result. */
-int exg_helper_latency(const struct exg_class *class, const struct exg_inst *helper);
-
-/* What the src and dst columns name, or EXG_NO_OPERAND for one that LLVM does not list.
- * by_index says that `addr` means the index register. */
-int exg_read_named(const struct exg_opcode_info *info, const char *name, bool by_index);
-int exg_write_named(const struct exg_opcode_info *info, const char *name);
+int exg_helper_latency(const struct exg_costs *costs, const struct exg_inst *helper);
 
 /* Whether a read advance with this number reaches the same operand in the compiler, which counts
  * only the register operands. */

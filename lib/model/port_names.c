@@ -1,4 +1,4 @@
-#include "model/port_names.h"
+#include "model/private.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "model/verdict.h"
+#include "model/private.h"
 
 #include <math.h>
 

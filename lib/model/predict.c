@@ -5,32 +5,25 @@
 #include "base/text.h"
 #include "isa/instruction.h"
 
-static double expected_value(struct exg_prediction *prediction, enum exg_mode mode)
+double exg_expected_value(struct exg_prediction *prediction, enum exg_mode mode)
 {
 	const struct exg_class *class = prediction->class;
 	const struct exg_trial *trial = &prediction->trial;
 
 	if (mode == EXG_UOPS) {
 		prediction->ports = exg_ports_compare(prediction->model, class, trial->ports);
-		return class->raw.uops;
+		return class->costs.uops;
 	}
 	if (mode == EXG_INVERSE_THROUGHPUT)
-		return class->raw.use_count
+		return class->costs.hold_count
 		               ? class->throughput
-		               : (double)class->raw.uops / prediction->model->raw.issue_width;
+		               : (double)class->costs.uops / prediction->model->raw.issue_width;
 	prediction->pair =
 		trial->named ? exg_pair_latency(class, trial->read, trial->write)
 			     : (struct exg_pair){.latency = class->latency, .own_write = true};
 	if (trial->independent)
 		prediction->pair.latency = 0;
 	return prediction->pair.latency + prediction->helper_excess;
-}
-
-void exg_predict_again(struct exg_prediction *prediction, const struct exg_sample *sample,
-                       const struct exg_tolerance *tolerance)
-{
-	(void)tolerance;
-	prediction->value = expected_value(prediction, sample->mode);
 }
 
 static const char *why_chain_unjudged(const struct exg_trial *trial,
@@ -81,17 +74,20 @@ static const char *remarks_on(const struct exg_prediction *prediction,
 	return remarks;
 }
 
+int exg_helper_excess(struct exg_model *model, const struct exg_trial *trial)
+{
+	const struct exg_inst *helper = trial->helper;
+
+	return helper ? exg_helper_latency(&exg_model_class_of(model, helper)->costs, helper) - 1
+	              : 0;
+}
+
 static void predict_opcode(const struct exg_predictor *predictor, const struct exg_sample *sample,
                            struct exg_prediction *prediction)
 {
-	const struct exg_inst *helper = prediction->trial.helper;
-
 	prediction->placeholder = exg_class_is_placeholder(prediction->class);
-	if (helper)
-		prediction->helper_excess =
-			exg_helper_latency(exg_model_class_of(predictor->model, helper), helper) -
-			1;
-	exg_predict_again(prediction, sample, &predictor->tolerance);
+	prediction->helper_excess = exg_helper_excess(predictor->model, &prediction->trial);
+	prediction->value = exg_expected_value(prediction, sample->mode);
 	if (sample->mode == EXG_LATENCY &&
 	    (prediction->no_verdict = why_chain_unjudged(&prediction->trial, sample)))
 		prediction->value = NAN;

@@ -21,17 +21,55 @@ void exg_matcher_finish(struct exg_matcher *matcher);
 /* A class from LLVM's tables. The caller sets its identity. */
 struct exg_class *exg_class_read(const struct exg_model *model, unsigned id);
 
+/* Sets its latency, throughput and demands from its costs. */
+void exg_class_summarize(const struct exg_model *model, struct exg_class *class);
+/* Fills in the model's unit_ports. */
+void exg_name_ports(struct exg_model *model);
+
+/* A sweep has few distinct cells. A zeroed cache is empty, and serves one model. */
+struct exg_ports_cache {
+	struct exg_map keys;
+	struct exg_port_readings **items;
+	size_t count, capacity;
+};
+
 /* The readings live as long as the cache. */
 const struct exg_port_readings *exg_ports_read(struct exg_ports_cache *cache,
                                                const struct exg_model *model,
                                                const struct exg_sample *sample);
 void exg_ports_cache_free(struct exg_ports_cache *cache);
 
+/* Counted ports are held against idealized pressure, key by key. Inferred sets are held against
+ * the class's own sets, for each kind of unit that the row names. */
+struct exg_ports_comparison exg_ports_compare(const struct exg_model *model,
+                                              const struct exg_class *class,
+                                              const struct exg_port_readings *readings);
+
+/* Whether the insts column has an instruction with another opcode. */
+bool exg_has_other_opcodes(const struct exg_row *row, unsigned opcode);
+/* A load or a store may ride with its operation, and a branch with the compare before it. */
+unsigned exg_fusible_uops(const struct exg_opcode_info *info);
+/* What the src and dst columns name, or EXG_NO_OPERAND for one that LLVM does not list.
+ * by_index says that `addr` means the index register. */
+int exg_read_named(const struct exg_opcode_info *info, const char *name, bool by_index);
+int exg_write_named(const struct exg_opcode_info *info, const char *name);
+/* Appends the hardware's name for such a key, or the key if it has none. */
+void exg_key_describe(const struct exg_model *model, const char *key, struct exg_buffer *out);
+
 /* For a row whose opcode LLVM knows. Instructions are kept in the pool. */
 struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_row *row,
                                 const struct exg_sample *sample, struct exg_ports_cache *ports,
                                 struct exg_map *pool);
 
+struct exg_predictor {
+	struct exg_model *model;
+	bool simulate; /* hand-written snippets, instead of the quick estimate */
+	struct exg_ports_cache ports;
+	struct exg_map *pool; /* keeps what predictions point at */
+};
+
+/* Of a generated row, from the prediction's class and trial. Sets its pair or its ports. */
+double exg_expected_value(struct exg_prediction *prediction, enum exg_mode mode);
 struct exg_prediction exg_predict(struct exg_predictor *predictor, const struct exg_row *row,
                                   const struct exg_sample *sample);
 /* The same for a loop or a hand-written snippet. */

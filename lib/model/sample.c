@@ -138,6 +138,9 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 		.upper = exg_equal(exg_row_get(row, EXG_COL_BOUND), "upper"),
 		.unstable = exg_equal(unstable, "1") || exg_equal_nocase(unstable, "true"),
 	};
+	sample->two_speeds = *sample->range && !strstr(sample->note, "depends on the data") &&
+	                     (!*sample->name || strstr(sample->note, "two speeds") ||
+	                      strstr(sample->note, "NOPs added"));
 	if (!exg_row_number(row, EXG_COL_BYTES, &sample->bytes))
 		sample->bytes = sample->stride;
 	sample->known_opcode = *opcode && exg_opcode_find(opcode, &sample->opcode_number);

@@ -1,5 +1,5 @@
 /* One pass through a loop by LLVM's pipeline simulator, the outside judge of lib/sim. */
-#include "model/body.h"
+#include "model/private.h"
 
 #include <stdlib.h>
 

@@ -99,7 +99,7 @@ static struct ruling rule_on_value(const struct exg_sample *sample,
 		ruling = rule_on_range(sample, partner, expected, tolerance);
 	else
 		ruling = rule_on_one(sample, expected, tolerance);
-	if (exg_disagrees(ruling.verdict) && *sample->range)
+	if (exg_disagrees(ruling.verdict) && sample->two_speeds)
 		ruling = rule_on_speeds(sample, expected->value, ruling, tolerance);
 	if (exg_disagrees(ruling.verdict) &&
 	    (excuse = exg_excuse(sample, expected, ruling.verdict, tolerance)))
@@ -156,23 +156,31 @@ static bool has_ports_to_judge(const struct exg_sample *sample)
 	return sample->mode == EXG_UOPS && !*sample->name;
 }
 
-enum exg_verdict exg_verdict_of(const struct exg_judged *row, const struct exg_prediction *expected,
-                                const struct exg_tolerance *tolerance)
+struct exg_retrial exg_judge_again(const struct exg_judged *row, struct exg_model *model,
+                                   const struct exg_costs *costs, int helper_excess,
+                                   const struct exg_tolerance *tolerance)
 {
 	const struct exg_sample *sample = &row->sample;
-	const enum exg_verdict on_value =
-		rule_on_value(sample, row->partner, expected, tolerance).verdict;
+	struct exg_prediction expected = row->expected;
+	struct exg_class class = *expected.class;
+	const unsigned parts = exg_costs_differences(&class.costs, costs);
+	enum exg_verdict verdict;
 
-	if (exg_disagrees(on_value) || !has_ports_to_judge(sample))
-		return on_value;
-	return rule_on_ports(sample, expected, on_value, tolerance).verdict;
-}
-
-enum exg_verdict exg_judge_again(const struct exg_judged *row, struct exg_prediction *expected,
-                                 const struct exg_tolerance *tolerance)
-{
-	exg_predict_again(expected, &row->sample, tolerance);
-	return exg_verdict_of(row, expected, tolerance);
+	class.costs = *costs;
+	class.latency = exg_costs_latency(costs, EXG_NO_OPERAND);
+	class.rerouted |= (parts & EXG_COST_RESOURCES) != 0;
+	if (parts & EXG_COST_RESOURCES && sample->mode != EXG_LATENCY)
+		exg_class_summarize(model, &class);
+	expected.model = model;
+	expected.class = &class;
+	expected.helper_excess = helper_excess;
+	expected.value = exg_expected_value(&expected, sample->mode);
+	verdict = rule_on_value(sample, row->partner, &expected, tolerance).verdict;
+	if (!exg_disagrees(verdict) && has_ports_to_judge(sample))
+		verdict = rule_on_ports(sample, &expected, verdict, tolerance).verdict;
+	return (struct exg_retrial){verdict, expected.value,
+	                            !sample->upper &&
+	                                    expected.ports.outcome >= EXG_PORTS_MODEL_HIGH};
 }
 
 const char *exg_why_inexpressible(const struct exg_judged *row,

@@ -10,8 +10,7 @@
 #define EXG_MODEL_VERDICT_H
 
 #include "base/mode.h"
-#include "model/port_names.h"
-#include "table/row.h"
+#include "model/model.h"
 
 /* ---- The cells of a row that a verdict rests on or a report shows ---- */
 
@@ -34,6 +33,7 @@ struct exg_sample {
 	double floor;          /* the least that an upper bound can be, or NAN */
 	uint64_t code;         /* tells hand-written snippets of one name apart; else 0 */
 	bool has_spread, upper, unstable, inferred, captured;
+	bool two_speeds; /* those are its range, which otherwise comes from other data */
 	enum exg_speed speed;
 };
 
@@ -109,13 +109,6 @@ struct exg_port_readings {
 	struct exg_port_reading items[];
 };
 
-/* A sweep has few distinct cells. A zeroed cache is empty, and serves one model. */
-struct exg_ports_cache {
-	struct exg_map keys;
-	struct exg_port_readings **items;
-	size_t count, capacity;
-};
-
 /* Appends the row's ports, with the hardware's names in place of a model's. */
 void exg_ports_of_sample(const struct exg_model *model, const struct exg_sample *sample,
                          struct exg_buffer *out);
@@ -137,11 +130,6 @@ struct exg_ports_comparison {
 	exg_units differing;     /* those on which the model is off */
 };
 
-/* Counted ports are held against idealized pressure, key by key. Inferred sets are held against
- * the class's own sets, for each kind of unit that the row names. */
-struct exg_ports_comparison exg_ports_compare(const struct exg_model *model,
-                                              const struct exg_class *class,
-                                              const struct exg_port_readings *readings);
 /* Appends the class's demands as the ports column would have them. */
 void exg_ports_of_class(const struct exg_model *model, const struct exg_class *class,
                         struct exg_buffer *out);
@@ -199,18 +187,8 @@ struct exg_prediction {
 	struct exg_ports_comparison ports; /* in uops mode */
 };
 
-struct exg_predictor {
-	struct exg_model *model;
-	struct exg_tolerance tolerance;
-	bool simulate; /* hand-written snippets, instead of the quick estimate */
-	struct exg_ports_cache ports;
-	struct exg_map *pool; /* keeps what predictions point at */
-};
-
-/* For a generated row that can have a verdict: predicts anew from the prediction's class, model
- * and helper_excess, which the caller has changed. Leaves the remark alone. */
-void exg_predict_again(struct exg_prediction *prediction, const struct exg_sample *sample,
-                       const struct exg_tolerance *tolerance);
+/* The prediction's helper_excess under that model. */
+int exg_helper_excess(struct exg_model *model, const struct exg_trial *trial);
 
 /* ---- Verdicts ---- */
 
@@ -259,12 +237,15 @@ const char *exg_why_inexpressible(const struct exg_judged *row,
 /* Against another run, the words describe this run's value instead. */
 const char *exg_verdict_name(enum exg_verdict verdict, bool against_run);
 
-/* What the verdict on a row that is evidence would be, if this were expected of it. */
-enum exg_verdict exg_verdict_of(const struct exg_judged *row, const struct exg_prediction *expected,
-                                const struct exg_tolerance *tolerance);
-/* The same for a generated row, after predicting its value anew from the class, model and
- * helper_excess that the caller has put in `expected`. */
-enum exg_verdict exg_judge_again(const struct exg_judged *row, struct exg_prediction *expected,
-                                 const struct exg_tolerance *tolerance);
+struct exg_retrial {
+	enum exg_verdict verdict;
+	double value; /* the model's */
+	bool ports_differ;
+};
+
+/* What would become of a generated row that is evidence, if its class had these costs. */
+struct exg_retrial exg_judge_again(const struct exg_judged *row, struct exg_model *model,
+                                   const struct exg_costs *costs, int helper_excess,
+                                   const struct exg_tolerance *tolerance);
 
 #endif

@@ -2,8 +2,7 @@
 
 #include "isa/names.h"
 #include "job/columns.h"
-#include "model/body.h"
-#include "model/port_names.h"
+#include "model/model.h"
 #include "table/row.h"
 #include "yaml/private.h"
 

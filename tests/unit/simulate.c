@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "check.h"
-#include "model/body.h"
+#include "model/model.h"
 
 static const char *simulate(struct exg_model *model, const char *hex, double *cycles)
 {

@@ -11,15 +11,6 @@
 /* A block is better or worse when its error moves by this share of its measured time. */
 static const double least_move = 0.01;
 
-bool exg_commit_moves(const struct exg_planned_opcode *opcode)
-{
-	for (size_t i = 0; i < opcode->branches.count; i++)
-		if (exg_costs_differences(&opcode->branches.items[i].before,
-		                          &opcode->branches.items[i].wanted))
-			return true;
-	return false;
-}
-
 bool exg_example_of(const struct exg_planned_opcode *opcode, const struct exg_branch *branch,
                     struct exg_inst *inst)
 {
@@ -59,35 +50,24 @@ struct exg_model *exg_patched_model(const struct exg_patch_plan *plan, unsigned 
 	return model;
 }
 
-enum exg_verdict exg_verdict_under(struct exg_model *model, const struct exg_case *measured,
-                                   double *value)
+struct exg_retrial exg_retrial_under(struct exg_model *model, const struct exg_case *measured)
 {
-	const struct exg_tolerance tolerance = {0};
-	struct exg_prediction expected = measured->row->expected;
-	const struct exg_inst *helper = expected.trial.helper;
-	enum exg_verdict verdict;
+	const struct exg_trial *trial = &measured->row->expected.trial;
 
-	expected.model = model;
-	expected.class = exg_model_class_of(model, expected.trial.inst);
-	if (helper)
-		expected.helper_excess =
-			exg_helper_latency(exg_model_class_of(model, helper), helper) - 1;
-	verdict = exg_judge_again(measured->row, &expected, &tolerance);
-	*value = expected.value;
-	return verdict;
+	return exg_judge_again(measured->row, model, &exg_model_class_of(model, trial->inst)->costs,
+	                       exg_helper_excess(model, trial), &(struct exg_tolerance){0});
 }
 
 static void add_effect_on_cases(const struct exg_cases *cases, const struct exg_commit *commit,
                                 struct exg_buffer *out)
 {
 	size_t before = 0, after = 0, broken = 0;
-	double ignored;
 
 	for (size_t i = 0; i < cases->count; i++) {
-		const enum exg_verdict had = exg_verdict_under(commit->before, &cases->items[i],
-		                                               &ignored),
-				       has = exg_verdict_under(commit->after, &cases->items[i],
-		                                               &ignored);
+		const enum exg_verdict had =
+			exg_retrial_under(commit->before, &cases->items[i]).verdict;
+		const enum exg_verdict has =
+			exg_retrial_under(commit->after, &cases->items[i]).verdict;
 
 		before += exg_disagrees(had);
 		after += exg_disagrees(has);

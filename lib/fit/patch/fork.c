@@ -42,7 +42,7 @@ static bool add_name(struct exg_fork *fork, const struct exg_patch_plan *plan, c
                      const char *old)
 {
 	const size_t known = fork->old_names.count, lead = strspn(old, "_");
-	const size_t old_prefix = strlen(plan->style.prefix);
+	const size_t old_prefix = strlen(plan->prefix);
 	struct exg_buffer name = {0};
 	bool is_free;
 
@@ -53,7 +53,7 @@ static bool add_name(struct exg_fork *fork, const struct exg_patch_plan *plan, c
 	else
 		exg_buffer_printf(&name, "%.*s%s%s", (int)lead, old, prefix,
 		                  old + lead +
-		                          (strncasecmp(old + lead, plan->style.prefix, old_prefix)
+		                          (strncasecmp(old + lead, plan->prefix, old_prefix)
 		                                   ? 0
 		                                   : old_prefix));
 	is_free = !exg_td_defines(plan->records.td, name.data);

@@ -10,9 +10,6 @@
 #include "base/text.h"
 #include "isa/instruction.h"
 
-/* With more outdated tests than this in a directory, the command names them all by a pattern. */
-enum { MOST_FILES = 3 };
-
 #define CPU_OPTION "-mcpu="
 
 static bool runs_on(const char *text, const char *cpus)
@@ -52,7 +49,7 @@ struct exg_mca_tests exg_mca_tests_read(const struct exg_checkout *checkout, con
 	exg_buffer_printf(&root, "%s/" EXG_MCA_TESTS, checkout->llvm_path.data);
 	tree = fts_open((char *[]){root.data, NULL}, FTS_LOGICAL, by_name);
 	for (const FTSENT *file; tree && (file = fts_read(tree));) {
-		const char *path = file->fts_path + checkout->llvm_path.length + 1;
+		const char *path = file->fts_path + root.length + (file->fts_level > 0);
 		struct exg_buffer text = {0};
 
 		tests.exist |= file->fts_info == FTS_F;
@@ -92,9 +89,8 @@ static void add_mnemonics(struct exg_target *target, struct exg_inst inst, struc
 	enum { CONDITIONS = 16 };
 	struct exg_buffer text = {0}, key = {0};
 	const struct exg_opcode_info *info = &exg_opcode_get(inst.opcode)->info;
-	int condition;
+	const int condition = exg_operand_with_role(info, EXG_ROLE_CONDITION);
 
-	condition = exg_operand_with_role(info, EXG_ROLE_CONDITION);
 	for (int code = 0; code < (condition < 0 ? 1 : CONDITIONS); code++) {
 		const char *mnemonic;
 
@@ -126,54 +122,33 @@ static bool has_any(const char *text, const struct exg_map *keys)
 	return found;
 }
 
-static size_t directory_length(const char *path)
+static bool is_moved(const struct exg_planned_opcode *opcode)
 {
-	return (size_t)(strrchr(path, '/') - path) + 1;
+	for (size_t i = 0; i < opcode->branches.count; i++)
+		if (exg_costs_differences(&opcode->branches.items[i].before,
+		                          &opcode->branches.items[i].wanted))
+			return true;
+	return false;
 }
 
-/* paths are sorted, so those of a directory mostly stand together. */
-static void add_arguments(const char *const *paths, size_t count, struct exg_buffer *out)
-{
-	for (size_t first = 0, end = 0; first < count; first = end) {
-		const size_t directory = directory_length(paths[first]);
-
-		while (end < count && directory_length(paths[end]) == directory &&
-		       !strncmp(paths[end], paths[first], directory))
-			end++;
-		if (end - first > MOST_FILES)
-			exg_buffer_printf(out, " \\\n    llvm/%.*s*.s", (int)directory,
-			                  paths[first]);
-		for (size_t i = first; end - first <= MOST_FILES && i < end; i++)
-			exg_buffer_printf(out, " \\\n    llvm/%s", paths[i]);
-	}
-}
-
-void exg_mca_tests_outdated(const struct exg_mca_tests *tests, const struct exg_patch_plan *plan,
-                            const struct exg_commit *commit, struct exg_map *names,
-                            struct exg_buffer *arguments)
+struct exg_map exg_mca_tests_outdated(const struct exg_mca_tests *tests,
+                                      const struct exg_patch_plan *plan,
+                                      const struct exg_commit *commit)
 {
 	const bool all =
 		commit->forks || commit->before->raw.issue_width != commit->after->raw.issue_width;
-	const char **paths = exg_alloc(tests->count + 1, sizeof *paths);
-	struct exg_map keys = {0};
-	size_t count = 0;
+	struct exg_map keys = {0}, paths = {0};
 
 	for (size_t i = 0; tests->count && i < plan->records.opcodes.count; i++) {
 		const struct exg_planned_opcode *opcode = &plan->opcodes[i];
 		struct exg_inst inst;
 
-		if (exg_commit_moves(opcode) &&
-		    exg_example_of(opcode, opcode->branches.items, &inst))
+		if (is_moved(opcode) && exg_example_of(opcode, opcode->branches.items, &inst))
 			add_mnemonics(commit->after->target, inst, &keys);
 	}
 	for (size_t i = 0; i < tests->count; i++)
-		if (all || has_any(tests->items[i].text, &keys)) {
-			const char *name = tests->items[i].path + strlen(EXG_MCA_TESTS "/");
-
-			paths[count++] = tests->items[i].path;
-			exg_map_add(names, name, strlen(name));
-		}
-	add_arguments(paths, count, arguments);
+		if (all || has_any(tests->items[i].text, &keys))
+			exg_map_add(&paths, tests->items[i].path, strlen(tests->items[i].path));
 	exg_map_free(&keys);
-	free((void *)paths);
+	return paths;
 }

@@ -11,7 +11,7 @@
 #include "cpu/cpu.h"
 
 /* The width of a commit message, and how much of each kind one change shows, to fit a screen. */
-enum { WIDTH = 72, MOST_EDITS = 3, MOST_ROWS = 4, MOST_NAMES = 3, MOST_TESTS = 8 };
+enum { WIDTH = 72, MOST_EDITS = 3, MOST_ROWS = 4, MOST_NAMES = 3, MOST_TESTS = 4 };
 
 /* Appends the text as a paragraph, and empties it. Cells of the user's table may be in it, so no
  * control character gets through. */
@@ -278,11 +278,11 @@ static void add_evidence(const struct exg_commit *commit, const struct moves *mo
 		for (size_t i = 0; i < move->branch->cases.count; i++) {
 			const struct exg_case *measured = move->branch->cases.items[i];
 			const struct exg_sample *sample = &measured->row->sample;
-			double old, new;
+			const struct exg_retrial old = exg_retrial_under(commit->before, measured);
+			const struct exg_retrial new = exg_retrial_under(commit->after, measured);
 
-			if (!exg_disagrees(exg_verdict_under(commit->before, measured, &old)) ||
-			    (exg_disagrees(exg_verdict_under(commit->after, measured, &new)) &&
-			     new == old) ||
+			if (!exg_disagrees(old.verdict) ||
+			    (exg_disagrees(new.verdict) && new.value == old.value) ||
 			    rows++ >= MOST_ROWS)
 				continue;
 			exg_buffer_printf(
@@ -291,8 +291,8 @@ static void add_evidence(const struct exg_commit *commit, const struct moves *mo
 				*sample->label ? " " : "", sample->label,
 				sample->upper && !measured->row->expected.trial.helper ? "at most "
 										       : "",
-				sample->value, *sample->ports ? " on " : "", sample->ports, old,
-				new);
+				sample->value, *sample->ports ? " on " : "", sample->ports,
+				old.value, new.value);
 			add_paragraph(&text, *indent ? "   * " : "* ", *indent ? "     " : "  ",
 			              out);
 		}
@@ -360,31 +360,32 @@ static void add_change(const struct exg_messenger *messenger, const struct exg_c
 static void add_outdated_tests(const struct exg_messenger *messenger,
                                const struct exg_commit *commit, struct exg_buffer *out)
 {
-	struct exg_buffer text = {0}, arguments = {0};
-	struct exg_map names = {0};
+	struct exg_map names = exg_mca_tests_outdated(&messenger->tests, messenger->plan, commit);
+	struct exg_buffer text = {0}, files = {0};
 
-	exg_mca_tests_outdated(&messenger->tests, messenger->plan, commit, &names, &arguments);
-	if (names.count) {
-		exg_buffer_puts(&text, "This outdates llvm-mca's tests ");
-		add_names(&names, MOST_TESTS, &text);
-		exg_buffer_puts(&text, ". With llvm-mca rebuilt, renew them by:");
-	} else if (messenger->tests.exist) {
-		exg_buffer_puts(&text, "It outdates none of llvm-mca's tests.");
-	} else {
-		exg_buffer_puts(&text,
-		                "The checkout has none of llvm-mca's tests. In one that has, "
-		                "rebuild llvm-mca and renew them by:");
-		exg_buffer_printf(&arguments,
-		                  " \\\n    $(grep -rl -e -mcpu=%s llvm/" EXG_MCA_TESTS ")",
-		                  messenger->fork ? messenger->fork->cpu : commit->after->cpu);
+	if (!names.count && messenger->tests.exist) {
+		exg_buffer_puts(out, "\nIt outdates none of llvm-mca's tests.\n");
+		return;
 	}
+	for (size_t i = 0; names.count <= MOST_TESTS && i < names.count; i++)
+		exg_buffer_printf(&files, " \\\n    llvm/" EXG_MCA_TESTS "/%s",
+		                  names.items[i].bytes);
+	if (!files.length) {
+		exg_buffer_puts(&files, " \\\n    $(grep -rlE -e '-mcpu=(");
+		for (const char *at = messenger->cpus.data; *at; at++)
+			exg_buffer_putc(&files, *at == ' ' ? '|' : *at);
+		exg_buffer_puts(&files, ")( |$)' llvm/" EXG_MCA_TESTS ")");
+	}
+	exg_buffer_puts(&text, names.count ? "This outdates llvm-mca's tests "
+	                                   : "The checkout has none of llvm-mca's tests");
+	add_names(&names, 2 * MOST_TESTS, &text);
+	exg_buffer_puts(&text, ". With llvm-mca rebuilt, renew them by:");
 	add_paragraph(&text, "\n", "", out);
-	if (arguments.length)
-		exg_buffer_printf(out,
-		                  "  llvm/utils/update_mca_test_checks.py \\\n"
-		                  "    --llvm-mca-binary build/bin/llvm-mca%s\n",
-		                  arguments.data);
-	exg_buffer_free(&arguments);
+	exg_buffer_printf(out,
+	                  "  llvm/utils/update_mca_test_checks.py \\\n"
+	                  "    --llvm-mca-binary build/bin/llvm-mca%s\n",
+	                  files.data);
+	exg_buffer_free(&files);
 }
 
 /* git am would take "[X86]" for a part of "[PATCH]", and drop it. */

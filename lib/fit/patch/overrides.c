@@ -26,9 +26,11 @@ struct record {
 	size_t after;        /* the offset by which all that it needs of the file is defined */
 	char *body;          /* a new record's text after "def NAME : ", unless it has arms */
 	struct records arms; /* a new variant's predicates and choices, in turn */
-	struct exg_name_parts naming;
-	struct exg_opcode_set users;
+	/* Its name is the model's prefix and these. Without a stem, it is named after its users. */
+	const char *kind, *suffix;
 	char stem[32];
+	const char *contrast; /* to their class: "Slow", "Fast" or NULL */
+	struct exg_opcode_set users;
 };
 
 struct override {
@@ -77,7 +79,7 @@ static struct record *existing(struct builder *builder, const char *name, size_t
 	return record;
 }
 
-/* Only opcodes of one kin share the record. stem is NULL to name it after them. */
+/* Only opcodes of one kin share the record.  */
 static struct record *new_record(struct builder *builder, const char *body, const char *kin,
                                  const char *kind, const char *stem, const char *suffix)
 {
@@ -88,9 +90,9 @@ static struct record *new_record(struct builder *builder, const char *body, cons
 	record = record_for(builder, key.data);
 	if (!record->body)
 		record->body = exg_strdup(body);
-	snprintf(record->stem, sizeof record->stem, "%s", stem ? stem : "");
-	record->naming = (struct exg_name_parts){kind, stem ? record->stem : NULL, NULL, suffix,
-	                                         &record->users};
+	snprintf(record->stem, sizeof record->stem, "%s", stem);
+	record->kind = kind;
+	record->suffix = suffix;
 	exg_buffer_free(&key);
 	return record;
 }
@@ -195,11 +197,15 @@ static struct record *write_for(struct builder *builder, const struct exg_branch
 		return existing(builder, reused->name, reused->statement.end);
 	text = exg_write_text_of(builder->plan, &wanted, only_latency ? NULL : old,
 	                         builder->opcode);
-	exg_td_style_write(&builder->plan->style, &text, &body);
+	exg_buffer_printf(&body, "SchedWriteRes<%s> {\n  let Latency = %s;\n", text.resources,
+	                  text.latency);
+	if (wanted.hold_count)
+		exg_buffer_printf(&body, "  let ReleaseAtCycles = %s;\n", text.cycles);
+	exg_buffer_printf(&body, "  let NumMicroOps = %u;\n}", wanted.uops);
 	snprintf(stem, sizeof stem, "Latency%d", wanted.latency[0]);
 	record = new_record(builder, body.data, only_latency ? "" : kin_of(builder, branch).text,
-	                    "Write", only_latency ? stem : NULL, "");
-	record->naming.contrast = contrast(builder, &wanted, class);
+	                    "Write", only_latency ? stem : "", "");
+	record->contrast = contrast(builder, &wanted, class);
 	exg_buffer_free(&body);
 	return record;
 }
@@ -255,7 +261,7 @@ static struct record *predicate_for(struct builder *builder, const struct exg_br
 			exg_buffer_putc(&stem, at == first || !isalpha((unsigned char)at[-1])
 			                               ? (char)toupper((unsigned char)*at)
 			                               : *at);
-	record = new_record(builder, body.data, "", "", stem.data, "Predicate");
+	record = new_record(builder, body.data, "", "", exg_buffer_text(&stem), "Predicate");
 	exg_buffer_free(&stem);
 	record->after = after;
 	exg_buffer_free(&body);
@@ -305,7 +311,7 @@ static struct record *variant_for(struct builder *builder, bool read, struct rec
 		exg_buffer_printf(&key, "%s [%s]", branches->items[i].predicate, choices[i]->key);
 	}
 	variant = new_record(builder, exg_buffer_text(&key), kin_of(builder, branches->items).text,
-	                     read ? "Read" : "Write", NULL, "Variant");
+	                     read ? "Read" : "Write", "", "Variant");
 	free(variant->arms.items);
 	variant->arms = arms;
 	for (size_t i = 0; i < arms.count; i++)
@@ -459,6 +465,51 @@ static int by_place(const void *left, const void *right)
 	                            : EXG_ORDER(a->number, b->number);
 }
 
+/* Zn3WriteStoreSlow after the class of several operations; else Zn3WriteXADD32rm after the
+ * commonest opcode. */
+static void add_stem(const struct exg_patch_plan *plan, const struct record *record, bool by_class,
+                     struct exg_buffer *out)
+{
+	const struct exg_td_opcode *opcodes = plan->records.opcodes.items;
+	size_t first = record->users.items[0];
+	const struct exg_rw *class = listed_at(&plan->records.operands[first].own, false, 0);
+	bool several = false;
+
+	for (size_t i = 1; i < record->users.count; i++) {
+		const size_t user = record->users.items[i];
+
+		several |= !exg_same_operation(opcodes[user].name, opcodes[first].name);
+		first = plan->opcodes[user].weight > plan->opcodes[first].weight ? user : first;
+	}
+	if (by_class && several && (record->contrast || *record->suffix) && class &&
+	    exg_starts_with(class->name, "Write"))
+		exg_buffer_printf(out, "%s%s", class->name + strlen("Write"),
+		                  record->contrast ? record->contrast : "");
+	else
+		exg_buffer_puts(out, opcodes[first].name);
+}
+
+/* A free name, or the one that the record had in an earlier commit. */
+static const char *name_record(struct exg_patch_plan *plan, const struct record *record)
+{
+	const size_t number = exg_map_add(&plan->new_records, record->key, strlen(record->key));
+
+	for (unsigned attempt = 0; number == plan->new_names.count; attempt++) {
+		struct exg_buffer name = {0};
+
+		exg_buffer_printf(&name, "%s%s%s", plan->prefix, record->kind, record->stem);
+		if (!*record->stem)
+			add_stem(plan, record, !attempt, &name);
+		exg_buffer_puts(&name, record->suffix);
+		if (attempt > 1)
+			exg_buffer_printf(&name, "_%u", attempt);
+		if (!exg_td_defines(plan->records.td, name.data))
+			exg_map_add(&plan->new_names, name.data, name.length);
+		exg_buffer_free(&name);
+	}
+	return plan->new_names.items[number].bytes;
+}
+
 /* Names the record, and appends its definition after those of its parts, unless that is done. */
 static void define(struct exg_patch_plan *plan, struct record *record, struct exg_buffer *out)
 {
@@ -472,12 +523,12 @@ static void define(struct exg_patch_plan *plan, struct record *record, struct ex
 		if (i % 2 == 0 && strlen(arms[i]->name) > widest)
 			widest = strlen(arms[i]->name);
 	}
-	record->name = exg_name_record(plan, record->key, record->naming);
+	record->name = name_record(plan, record);
 	if (!arms) {
 		exg_buffer_printf(out, "def %s : %s\n", record->name, record->body);
 		return;
 	}
-	exg_buffer_printf(out, "def %s : Sched%sVariant<[", record->name, record->naming.kind);
+	exg_buffer_printf(out, "def %s : Sched%sVariant<[", record->name, record->kind);
 	for (size_t i = 0; i < record->arms.count; i += 2)
 		exg_buffer_printf(out, "%s\n  SchedVar<%s,%*s [%s]>", i ? "," : "", arms[i]->name,
 		                  (int)(widest - strlen(arms[i]->name)), "", arms[i + 1]->name);
@@ -506,8 +557,8 @@ static void write_override(struct exg_patch_plan *plan, const struct override *o
 		exg_td_file_replace(file, (struct exg_extent){old.start + 1, old.end - 1},
 		                    exg_buffer_text(&list));
 	} else {
-		exg_td_style_instrw(plan, exg_buffer_text(&list), &override->opcodes, &text);
-		exg_buffer_putc(&text, '\n');
+		exg_write_instrw(plan, exg_buffer_text(&list), &override->opcodes, &text);
+		exg_buffer_puts(&text, "\n\n");
 	}
 	exg_td_file_insert(file, override->place, exg_buffer_text(&text));
 	exg_buffer_free(&text);
@@ -550,7 +601,8 @@ void exg_add_overrides(struct exg_patch_plan *plan)
 		      sizeof *builder.overrides.items, by_place);
 	for (size_t i = 0; i < builder.overrides.count; i++)
 		write_override(plan, &builder.overrides.items[i]);
-	exg_take_out_of_instrws(plan, leaving);
+	for (size_t i = 0; i < plan->records.instrw_count; i++)
+		exg_take_out_of_instrw(plan, &plan->records.instrws[i], leaving);
 	exg_take_out_unused(plan);
 	free(leaving);
 	free_builder(&builder);

@@ -251,6 +251,18 @@ static void find_statements(struct exg_patch_plan *plan)
 	}
 }
 
+static char *prefix_of(const struct exg_rws *all)
+{
+	for (size_t i = 0; i < all->count; i++) {
+		const struct exg_rw *rw = all->items[i];
+		const char *write = rw->statement.end ? strstr(rw->name, "Write") : NULL;
+
+		if (write && exg_td_is(rw->record, "SchedWriteRes"))
+			return exg_strndup(rw->name, (size_t)(write - rw->name));
+	}
+	return exg_strdup("");
+}
+
 static bool open_file(struct exg_patch_plan *plan, struct exg_error *error)
 {
 	struct exg_td_location at = exg_td_locate(plan->records.td, plan->records.model);
@@ -275,7 +287,7 @@ bool exg_patch_plan_make(struct exg_patch_plan *plan, struct exg_error *error)
 	if (!open_file(plan, error))
 		return false;
 	find_statements(plan);
-	plan->style = exg_td_style_of(plan);
+	plan->prefix = prefix_of(&plan->records.all);
 	plan->opcodes = exg_alloc(plan->records.opcodes.count + 1, sizeof *plan->opcodes);
 	for (size_t i = 0; i < plan->records.opcodes.count; i++)
 		plan_opcode(plan, i);
@@ -301,6 +313,7 @@ void exg_patch_plan_free(struct exg_patch_plan *plan)
 	free(plan->opcodes);
 	free(plan->omissions.items);
 	free(plan->file_name);
+	free(plan->prefix);
 	exg_map_free(&plan->new_records);
 	exg_map_free(&plan->new_names);
 	exg_td_file_free(&plan->file);

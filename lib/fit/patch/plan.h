@@ -183,15 +183,6 @@ struct exg_omission {
 	const char *opcode, *why;
 };
 
-/* The manners of the model's file, which new text follows. */
-struct exg_td_style {
-	char prefix[32];     /* of the model's names: "Zn3" */
-	unsigned last_group; /* the highest N of its ...WriteResGroupN, where most are named so */
-	const char *comma;   /* between resources, and between their cycles */
-	const char *def;     /* before an InstRW */
-	bool uops_first;     /* NumMicroOps stands before ReleaseAtCycles */
-};
-
 struct exg_patch_plan {
 	const struct exg_patch_request *request;
 	struct exg_checkout checkout;
@@ -200,7 +191,7 @@ struct exg_patch_plan {
 	struct exg_td_file file;  /* the model's own */
 	char *file_name;          /* without its directory */
 	struct exg_extent block;  /* the braces of `let SchedModel = ... in` */
-	struct exg_td_style style;
+	char *prefix;             /* of the names in that file: "Zn3" */
 	struct exg_planned_opcode *opcodes;
 	struct {
 		struct exg_omission *items;
@@ -228,12 +219,9 @@ void exg_take_changes(struct exg_patch_plan *plan, size_t count);
 
 /* ---- style.c: text for costs and opcodes ---- */
 
-struct exg_td_style exg_td_style_of(const struct exg_patch_plan *plan);
-
 /* A write's costs as the values of its fields. */
 struct exg_write_text {
 	char resources[EXG_MAX_HOLDS * 64], cycles[EXG_MAX_HOLDS * 12], latency[128];
-	unsigned uops;
 	bool one_cycle_each; /* as without ReleaseAtCycles */
 	bool same_resources; /* as `like` lists */
 };
@@ -244,15 +232,9 @@ struct exg_write_text {
 struct exg_write_text exg_write_text_of(const struct exg_patch_plan *plan,
                                         const struct exg_costs *costs, const struct exg_rw *like,
                                         size_t opcode);
-/* Appends what follows "def NAME : ". */
-void exg_td_style_write(const struct exg_td_style *style, const struct exg_write_text *text,
-                        struct exg_buffer *out);
 /* list is what stands between the brackets. */
-void exg_td_style_instrw(const struct exg_patch_plan *plan, const char *list,
-                         const struct exg_opcode_set *opcodes, struct exg_buffer *out);
-/* Appends "(instrs A, B)", or for many opcodes an instregex, wrapped under its first item. */
-void exg_td_style_instrs(const struct exg_patch_plan *plan, const struct exg_opcode_set *opcodes,
-                         struct exg_buffer *out);
+void exg_write_instrw(const struct exg_patch_plan *plan, const char *list,
+                      const struct exg_opcode_set *opcodes, struct exg_buffer *out);
 
 /* An opcode's name without V, size and form: PADDD for VPADDDYrm. */
 struct exg_mnemonic {
@@ -264,7 +246,7 @@ struct exg_mnemonic exg_mnemonic_of(const char *opcode);
 struct exg_mnemonic exg_operation_of(const char *opcode);
 bool exg_same_operation(const char *opcode, const char *other);
 
-/* ---- in_place.c, overrides.c, names.c, take_out.c: the edits to the file ---- */
+/* ---- in_place.c, overrides.c, take_out.c: the edits to the file ---- */
 
 /* Whether the write's statement can be edited; for a Pair, so that both writes have the costs that
  * they hold now. */
@@ -276,22 +258,9 @@ void exg_edit_issue_width(struct exg_patch_plan *plan, unsigned width);
 /* Gives an InstRW to each opcode that its writes and reads no longer serve. */
 void exg_add_overrides(struct exg_patch_plan *plan);
 
-/* What a new record is called. */
-struct exg_name_parts {
-	const char *kind; /* "Write", "Read" or "" */
-	const char *stem; /* NULL to name it after its users */
-	const char
-		*contrast;  /* to their class, if it is named after that: "Slow", "Fast" or NULL */
-	const char *suffix; /* "Variant", "Predicate" or "" */
-	const struct exg_opcode_set *users; /* not empty */
-};
-
-/* A free name, or the one that a record with the same content has had. */
-const char *exg_name_record(struct exg_patch_plan *plan, const char *content,
-                            struct exg_name_parts parts);
-
 /* leaving has a flag for each opcode. */
-void exg_take_out_of_instrws(struct exg_patch_plan *plan, const bool *leaving);
+void exg_take_out_of_instrw(struct exg_patch_plan *plan, const struct exg_instrw *instrw,
+                            const bool *leaving);
 /* Removes the records that the edits so far leave without a user. */
 void exg_take_out_unused(struct exg_patch_plan *plan);
 
@@ -321,9 +290,7 @@ char *exg_fork_text(struct exg_fork *fork, const struct exg_patch_plan *plan, co
 
 /* The model as patched so far, in exg's own terms. The caller closes it. */
 struct exg_model *exg_patched_model(const struct exg_patch_plan *plan, unsigned issue_width);
-/* The verdict on a case under such a model; sets *expected to the model's value. */
-enum exg_verdict exg_verdict_under(struct exg_model *model, const struct exg_case *measured,
-                                   double *expected);
+struct exg_retrial exg_retrial_under(struct exg_model *model, const struct exg_case *measured);
 
 /* What one commit, or the whole patch, does: from the branches' `before` to their `wanted`. */
 struct exg_commit {
@@ -331,9 +298,6 @@ struct exg_commit {
 	bool forks;        /* it adds the fork's file */
 	struct exg_model *before, *after;
 };
-
-/* Whether the commit gives one of the opcode's branches other costs. */
-bool exg_commit_moves(const struct exg_planned_opcode *opcode);
 
 /* An instruction that takes the branch, if that was measured; else a made-up one, which may not. */
 bool exg_example_of(const struct exg_planned_opcode *opcode, const struct exg_branch *branch,
@@ -349,7 +313,7 @@ void exg_describe_effect(const struct exg_patch_plan *plan, const struct exg_com
 /* The checkout's tests of llvm-mca that run on the model. */
 struct exg_mca_tests {
 	struct exg_mca_test {
-		char *path, *text; /* relative to the llvm directory */
+		char *path, *text; /* relative to EXG_MCA_TESTS */
 	} *items;
 	size_t count, capacity;
 	bool exist; /* for any model */
@@ -358,10 +322,10 @@ struct exg_mca_tests {
 /* cpus are names with spaces between them. */
 struct exg_mca_tests exg_mca_tests_read(const struct exg_checkout *checkout, const char *cpus);
 void exg_mca_tests_free(struct exg_mca_tests *tests);
-/* Gives the names of those that the commit outdates, and appends the arguments that renew them. */
-void exg_mca_tests_outdated(const struct exg_mca_tests *tests, const struct exg_patch_plan *plan,
-                            const struct exg_commit *commit, struct exg_map *names,
-                            struct exg_buffer *arguments);
+/* The paths of those that the commit outdates. */
+struct exg_map exg_mca_tests_outdated(const struct exg_mca_tests *tests,
+                                      const struct exg_patch_plan *plan,
+                                      const struct exg_commit *commit);
 
 struct exg_messenger {
 	const struct exg_patch_plan *plan;

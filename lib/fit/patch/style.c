@@ -1,3 +1,4 @@
+/* style.c: costs and opcodes as TableGen, with the names that the model has for things. */
 #include "fit/patch/plan.h"
 
 #include <ctype.h>
@@ -11,57 +12,8 @@
 /* A longer list of opcodes is written as patterns, if each stands for this many on average. */
 enum { MOST_NAMES = 12, NAMES_A_PATTERN = 3 };
 
-enum { DEEPEST_INDENT = 56 };
-
 /* Mnemonics that share fewer first letters than this have nothing to do with each other. */
 enum { SHORTEST_STEM = 4 };
-
-#define GROUP "WriteResGroup"
-
-static size_t occurrences(const char *code, const char *text)
-{
-	size_t count = 0;
-
-	for (; (code = strstr(code, text)); code++)
-		count++;
-	return count;
-}
-
-struct exg_td_style exg_td_style_of(const struct exg_patch_plan *plan)
-{
-	const char *code = plan->file.code;
-	struct exg_td_style style = {0};
-	long groups = 0, tight = 0, uops_first = 0; /* votes for, less those against */
-
-	for (size_t i = 0; i < plan->records.all.count; i++) {
-		const struct exg_rw *rw = plan->records.all.items[i];
-		struct exg_extent def = rw->statement, uops, cycles, comma;
-		const char *write, *group;
-
-		if (!def.end || !exg_td_is(rw->record, "SchedWriteRes"))
-			continue;
-		if (!*style.prefix && (write = strstr(rw->name, "Write")))
-			snprintf(style.prefix, sizeof style.prefix, "%.*s", (int)(write - rw->name),
-			         rw->name);
-		groups += (group = strstr(rw->name, GROUP)) ? 1 : -1;
-		if (group && strtoul(group + strlen(GROUP), NULL, 10) > style.last_group)
-			style.last_group = (unsigned)strtoul(group + strlen(GROUP), NULL, 10);
-		comma = exg_syntax_find(code, def, ",");
-		if (comma.end)
-			tight += code[comma.end] == ' ' ? -1 : 1;
-		uops = exg_syntax_find(code, def, "let NumMicroOps");
-		cycles = exg_syntax_find(code, def, "let ReleaseAtCycles");
-		if (uops.end && cycles.end)
-			uops_first += uops.start < cycles.start ? 1 : -1;
-	}
-	if (groups <= 0)
-		style.last_group = 0;
-	style.comma = tight > 0 ? "," : ", ";
-	style.uops_first = uops_first > 0;
-	style.def = occurrences(code, "def: InstRW") > occurrences(code, "def : InstRW") ? "def:"
-	                                                                                 : "def :";
-	return style;
-}
 
 struct exg_mnemonic exg_mnemonic_of(const char *opcode)
 {
@@ -137,14 +89,14 @@ static void list_resource(struct hold_lists *lists, unsigned listed, struct exg_
 	if (!cycles)
 		return;
 	exg_costs_hold(&lists->left, resource, 0);
-	exg_buffer_separate(&lists->resources, plan->style.comma);
+	exg_buffer_separate(&lists->resources, ", ");
 	if (spelling.end)
 		exg_buffer_add(&lists->resources, plan->file.text + spelling.start,
 		               spelling.end - spelling.start);
 	else
 		exg_buffer_puts(&lists->resources,
 		                plan->records.built_in->resources[listed].raw.name);
-	exg_buffer_separate(&lists->cycles, plan->style.comma);
+	exg_buffer_separate(&lists->cycles, ", ");
 	exg_buffer_printf(&lists->cycles, "%u", cycles);
 	lists->count++;
 	lists->several_cycles |= cycles > 1;
@@ -237,7 +189,7 @@ struct exg_write_text exg_write_text_of(const struct exg_patch_plan *plan,
                                         size_t opcode)
 {
 	struct hold_lists lists = {.plan = plan, .left = *costs};
-	struct exg_write_text text = {.uops = costs->uops};
+	struct exg_write_text text = {0};
 
 	list_like(&lists, like);
 	text.same_resources = like && lists.count == like->listed_count && !lists.left.hold_count;
@@ -253,62 +205,14 @@ struct exg_write_text exg_write_text_of(const struct exg_patch_plan *plan,
 	return text;
 }
 
-void exg_td_style_write(const struct exg_td_style *style, const struct exg_write_text *text,
-                        struct exg_buffer *out)
-{
-	exg_buffer_printf(out, "SchedWriteRes<%s> {\n  let Latency = %s;\n", text->resources,
-	                  text->latency);
-	if (style->uops_first)
-		exg_buffer_printf(out, "  let NumMicroOps = %u;\n", text->uops);
-	if (!exg_equal(text->cycles, "[]"))
-		exg_buffer_printf(out, "  let ReleaseAtCycles = %s;\n", text->cycles);
-	if (!style->uops_first)
-		exg_buffer_printf(out, "  let NumMicroOps = %u;\n", text->uops);
-	exg_buffer_putc(out, '}');
-}
-
-static size_t column_of(const struct exg_buffer *out)
-{
-	const char *newline = strrchr(exg_buffer_text(out), '\n');
-
-	return newline ? strlen(newline + 1) : out->length;
-}
-
 static int by_text(const void *left, const void *right)
 {
 	return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void write_names(const char *const *names, size_t count, struct exg_buffer *out)
-{
-	exg_buffer_puts(out, "(instrs ");
-
-	const int indent = (int)column_of(out);
-
-	for (size_t i = 0; i < count; i++) {
-		if (i && column_of(out) + strlen(", )>;") + strlen(names[i]) > EXG_TD_COLUMNS)
-			exg_buffer_printf(out, ",\n%*s", indent, "");
-		else if (i)
-			exg_buffer_puts(out, ", ");
-		exg_buffer_puts(out, names[i]);
-	}
-}
-
-static void write_patterns(const char *patterns, struct exg_buffer *out)
-{
-	exg_buffer_puts(out, "(instregex ");
-
-	const int indent = (int)column_of(out);
-
-	for (const char *end; (end = strchr(patterns, '\n')); patterns = end + 1) {
-		exg_buffer_printf(out, "\"%.*s\"", (int)(end - patterns), patterns);
-		if (end[1])
-			exg_buffer_printf(out, ",\n%*s", indent, "");
-	}
-}
-
-void exg_td_style_instrs(const struct exg_patch_plan *plan, const struct exg_opcode_set *opcodes,
-                         struct exg_buffer *out)
+/* A line that is too long is wrapped later. */
+void exg_write_instrw(const struct exg_patch_plan *plan, const char *list,
+                      const struct exg_opcode_set *opcodes, struct exg_buffer *out)
 {
 	const char **names = exg_alloc(opcodes->count, sizeof *names);
 	struct exg_buffer patterns = {0};
@@ -316,29 +220,17 @@ void exg_td_style_instrs(const struct exg_patch_plan *plan, const struct exg_opc
 	for (size_t i = 0; i < opcodes->count; i++)
 		names[i] = plan->records.opcodes.items[opcodes->items[i]].name;
 	qsort((void *)names, opcodes->count, sizeof *names, by_text);
+	exg_buffer_printf(out, "def : InstRW<[%s], ", list);
 	if (opcodes->count > MOST_NAMES &&
 	    NAMES_A_PATTERN * exg_instregex_write(names, opcodes->count, &patterns) <=
 	            opcodes->count)
-		write_patterns(patterns.data, out);
+		for (char *rest = patterns.data, *one; *(one = strsep(&rest, "\n"));)
+			exg_buffer_printf(out, "%s \"%s\"",
+			                  one == patterns.data ? "(instregex" : ",", one);
 	else
-		write_names(names, opcodes->count, out);
-	exg_buffer_putc(out, ')');
+		for (size_t i = 0; i < opcodes->count; i++)
+			exg_buffer_printf(out, "%s %s", i ? "," : "(instrs", names[i]);
+	exg_buffer_puts(out, ")>;");
 	exg_buffer_free(&patterns);
 	free((void *)names);
-}
-
-void exg_td_style_instrw(const struct exg_patch_plan *plan, const char *list,
-                         const struct exg_opcode_set *opcodes, struct exg_buffer *out)
-{
-	const struct exg_td_style *style = &plan->style;
-	struct exg_buffer line = {0};
-
-	exg_buffer_printf(&line, "%s InstRW<[%s],", style->def, list);
-	if (column_of(&line) > DEEPEST_INDENT)
-		exg_buffer_printf(&line, "\n%*s", (int)(strlen(style->def) + strlen(" InstRW")),
-		                  "");
-	exg_buffer_putc(&line, ' ');
-	exg_td_style_instrs(plan, opcodes, &line);
-	exg_buffer_printf(out, "%s>;\n", line.data);
-	exg_buffer_free(&line);
 }

@@ -1,3 +1,4 @@
+/* take_out.c: opcodes leave their InstRW, and records that nothing uses any more leave the file. */
 #include "fit/patch/plan.h"
 
 #include <stdlib.h>
@@ -5,19 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-
-/* A pattern that matches both opcodes that leave and opcodes that stay gives way to the names of
- * those that stay. Subtracting the others instead rewrites every line of the InstRW, and is rare
- * in LLVM's models, so it is done only where it saves this many lines. */
-enum { LINES_SAVED = 4, NAMES_A_LINE = 3 };
-
-/* An InstRW that loses some of its opcodes. */
-struct shrinking {
-	struct exg_td_file *file;
-	const struct exg_patch_plan *plan;
-	struct exg_extent statement, list, dag;
-	struct exg_opcode_set leaving;
-};
 
 /* Of the separators between two items that stay, keeps one that breaks the line if any does. A
  * comment belongs to the item before it. */
@@ -60,122 +48,74 @@ static void drop_items(struct exg_td_file *file, const struct exg_extents *items
 		exg_td_file_replace(file, (struct exg_extent){kept->end, last->end}, "");
 }
 
-static void subtract(struct shrinking *instrw)
+/* Drops each name or pattern that matches an opcode that leaves, unless that would drop them all.
+ * Returns the opcodes that the others match. */
+static struct exg_opcode_set drop_matches(struct exg_patch_plan *plan,
+                                          const struct exg_instrw *instrw, const bool *leaving)
 {
-	struct exg_td_file *file = instrw->file;
-	const int column =
-		(int)(instrw->dag.start - exg_td_file_line_start(file, instrw->dag.start));
-	struct exg_buffer text = {0};
-
-	exg_buffer_puts(&text, "(sub ");
-	for (size_t at = instrw->dag.start; at < instrw->dag.end; at++) {
-		exg_buffer_putc(&text, file->text[at]);
-		if (file->text[at] == '\n' && file->text[at + 1] == ' ')
-			exg_buffer_puts(&text, "     ");
-	}
-	exg_buffer_printf(&text, ",\n%*s     ", column, "");
-	exg_td_style_instrs(instrw->plan, &instrw->leaving, &text);
-	exg_buffer_putc(&text, ')');
-	exg_td_file_replace(file, instrw->dag, text.data);
-	exg_buffer_free(&text);
-}
-
-/* A second InstRW with the same writes and reads, after the first or in its place. */
-static void name_again(struct shrinking *instrw, const struct exg_opcode_set *opcodes, bool instead)
-{
-	struct exg_td_file *file = instrw->file;
-	char *list = exg_strndup(file->text + instrw->list.start + 1,
-	                         instrw->list.end - instrw->list.start - 2);
-	struct exg_buffer text = {0};
-
-	exg_td_style_instrw(instrw->plan, list, opcodes, &text);
-	if (instead) {
-		exg_buffer_truncate(&text, text.length - 1);
-		exg_td_file_replace(file, instrw->statement, text.data);
-	} else {
-		exg_td_file_insert(file, exg_td_file_next_line(file, instrw->statement.end),
-		                   text.data);
-	}
-	exg_buffer_free(&text);
-	free(list);
-}
-
-/* Drops each name or pattern that matches an opcode that leaves. False when subtracting is better.
- */
-static bool drop_matches(struct shrinking *instrw, const struct exg_instrw *record,
-                         const bool *leaving)
-{
-	const struct exg_td_opcodes *opcodes = &instrw->plan->records.opcodes;
-	const struct exg_td_value *dag = exg_td_field(record->record, "Instrs");
-	struct exg_extents items = exg_syntax_items(instrw->file->code, instrw->dag);
-	struct exg_opcode_set kept = {0}, stranded = {0};
+	const struct exg_td_value *dag = exg_td_field(instrw->record, "Instrs");
+	struct exg_extents items = exg_syntax_items(
+		plan->file.code, exg_syntax_brackets(plan->file.code, instrw->statement, '('));
+	const bool is_list = exg_has_word("instrs instregex", exg_td_text(dag)) &&
+	                     items.count == exg_td_count(dag);
 	bool *drop = exg_alloc(items.count + 1, sizeof *drop);
-	bool fits = exg_has_word("instrs instregex", exg_td_text(dag)) &&
-	            items.count == exg_td_count(dag);
-	/* What little is left of a list of names reads better written afresh, unless it has
-	 * comments. */
-	const bool afresh = exg_equal(exg_td_text(dag), "instrs") &&
-	                    2 * instrw->leaving.count > items.count &&
-	                    !memchr(instrw->file->text + instrw->dag.start, '/',
-	                            instrw->dag.end - instrw->dag.start);
+	struct exg_opcode_set kept = {0};
 
-	for (size_t i = 0; fits && !afresh && i < items.count; i++) {
+	for (size_t i = 0; is_list && i < items.count; i++) {
 		struct exg_opcode_set matches = {0};
 
-		exg_opcode_set_add(&matches, opcodes, exg_td_item(dag, i));
+		exg_opcode_set_add(&matches, &plan->records.opcodes, exg_td_item(dag, i));
 		for (size_t k = 0; k < matches.count; k++)
 			drop[i] |= leaving[matches.items[k]];
 		for (size_t k = 0; !drop[i] && k < matches.count; k++)
 			*EXG_PUSH(&kept) = matches.items[k];
 		free(matches.items);
 	}
-	for (size_t i = 0; i < record->opcodes.count; i++)
-		if (!leaving[record->opcodes.items[i]] &&
-		    !exg_opcode_set_has(&kept, record->opcodes.items[i]))
-			*EXG_PUSH(&stranded) = record->opcodes.items[i];
-	fits = fits &&
-	       stranded.count < instrw->leaving.count + NAMES_A_LINE * (items.count + LINES_SAVED);
-	if (fits && kept.count)
-		drop_items(instrw->file, &items, drop);
-	if (fits && stranded.count)
-		name_again(instrw, &stranded, !kept.count);
+	if (kept.count)
+		drop_items(&plan->file, &items, drop);
 	free(items.items);
+	free(drop);
+	return kept;
+}
+
+/* Opcodes that stay, but whose pattern goes, get a second InstRW with the same list. */
+void exg_take_out_of_instrw(struct exg_patch_plan *plan, const struct exg_instrw *instrw,
+                            const bool *leaving)
+{
+	struct exg_td_file *file = &plan->file;
+	struct exg_opcode_set kept, stranded = {0};
+	struct exg_buffer text = {0};
+	size_t first = 0;
+
+	while (first < instrw->opcodes.count && !leaving[instrw->opcodes.items[first]])
+		first++;
+	if (first == instrw->opcodes.count)
+		return;
+	kept = drop_matches(plan, instrw, leaving);
+	for (size_t i = 0; i < instrw->opcodes.count; i++)
+		if (!leaving[instrw->opcodes.items[i]] &&
+		    !exg_opcode_set_has(&kept, instrw->opcodes.items[i]))
+			*EXG_PUSH(&stranded) = instrw->opcodes.items[i];
+	if (stranded.count) {
+		const struct exg_extent old =
+			exg_syntax_brackets(file->code, instrw->statement, '[');
+		char *list = exg_strndup(file->text + old.start + 1, old.end - old.start - 2);
+
+		exg_write_instrw(plan, list, &stranded, &text);
+		free(list);
+	}
+	if (kept.count && stranded.count) {
+		exg_buffer_putc(&text, '\n');
+		exg_td_file_insert(file, exg_td_file_next_line(file, instrw->statement.end),
+		                   text.data);
+	} else if (stranded.count) {
+		exg_td_file_replace(file, instrw->statement, text.data);
+	} else if (!kept.count) {
+		exg_td_file_remove(file, instrw->statement);
+	}
+	exg_buffer_free(&text);
 	free(kept.items);
 	free(stranded.items);
-	free(drop);
-	return fits;
-}
-
-static void take_out(struct exg_patch_plan *plan, const struct exg_instrw *record,
-                     const bool *leaving)
-{
-	const char *code = plan->file.code;
-	struct shrinking instrw = {
-		.file = &plan->file, .plan = plan, .statement = record->statement};
-	struct exg_extents arguments;
-
-	for (size_t i = 0; i < record->opcodes.count; i++)
-		if (leaving[record->opcodes.items[i]])
-			*EXG_PUSH(&instrw.leaving) = record->opcodes.items[i];
-	if (!instrw.leaving.count)
-		return;
-	arguments = exg_syntax_items(code, exg_syntax_brackets(code, instrw.statement, '<'));
-	if (instrw.leaving.count == record->opcodes.count) {
-		exg_td_file_remove(&plan->file, instrw.statement);
-	} else if (arguments.count == 2) {
-		instrw.list = arguments.items[0];
-		instrw.dag = arguments.items[1];
-		if (!drop_matches(&instrw, record, leaving))
-			subtract(&instrw);
-	}
-	free(arguments.items);
-	free(instrw.leaving.items);
-}
-
-void exg_take_out_of_instrws(struct exg_patch_plan *plan, const bool *leaving)
-{
-	for (size_t i = 0; i < plan->records.instrw_count; i++)
-		take_out(plan, &plan->records.instrws[i], leaving);
 }
 
 /* The words that stand more than once in the code. */

@@ -19,27 +19,6 @@ static bool same(const struct exg_costs *a, const struct exg_costs *b)
 	return !exg_costs_differences(a, b);
 }
 
-struct outcome {
-	enum exg_verdict verdict;
-	double value;
-};
-
-static struct outcome outcome_with(struct exg_model *model, const struct exg_judged *row,
-                                   const struct exg_costs *costs)
-{
-	const struct exg_tolerance tolerance = {0};
-	struct exg_class *class = exg_class_with_costs(model, row->expected.class, costs);
-	struct exg_prediction expected = row->expected;
-	struct outcome outcome;
-
-	expected.model = model;
-	expected.class = class;
-	outcome.verdict = exg_judge_again(row, &expected, &tolerance);
-	outcome.value = expected.value;
-	exg_class_free(class);
-	return outcome;
-}
-
 /* Whether the costs serve the branch's rows as well as the reference does. Where that is not the
  * fitted costs, a row that disagrees already has no say: its own change comes later. Other opcodes'
  * costs may rest on half of a round trip, so that must not move at all. */
@@ -47,13 +26,16 @@ static bool allows(const struct exg_patch_plan *plan, const struct exg_branch *b
                    const struct exg_costs *costs, const struct exg_costs *reference)
 {
 	const bool is_final = same(reference, &branch->fitted);
+	const struct exg_tolerance usual = {0};
 	struct exg_model model = *plan->request->fit->model;
 
 	model.raw.issue_width = plan->request->fit->issue_width;
 	for (size_t i = 0; i < branch->cases.count && !same(costs, reference); i++) {
 		const struct exg_judged *row = branch->cases.items[i]->row;
-		const struct outcome had = outcome_with(&model, row, reference),
-				     has = outcome_with(&model, row, costs);
+		const int excess = row->expected.helper_excess;
+		const struct exg_retrial had =
+			exg_judge_again(row, &model, reference, excess, &usual);
+		const struct exg_retrial has = exg_judge_again(row, &model, costs, excess, &usual);
 
 		if (!i && !exg_fit_allows(plan->request->fit, row->sample.opcode_number,
 		                          row->expected.class, costs))
