@@ -1,8 +1,6 @@
 /* exg-fit: the changes that make LLVM's scheduling model agree with a sweep. */
 #include <fnmatch.h>
-#include <string.h>
 
-#include "base/buffer.h"
 #include "cli/cli.h"
 #include "fit/fit.h"
 #include "fit/patch/patch.h"

@@ -200,3 +200,9 @@ load typed
 		[[ $stderr == *'3 rows cannot be matched'*'FUTURE GONE ADD64rr'* && $output != *model-low* ]]
 	done
 }
+
+@test "a loop that is faster among NOPs has two speeds, and does not depend on its data" {
+	judged() { loop 'value|range|note' "3.01|3.01 4.02|$1" 'imulq %rax, %rax' | exg-report --mcpu skylake; }
+	[[ $(judged 'timed with NOPs added; 4.02 without them') == *,match,* ]]
+	[[ $(judged 'depends on the data: 4.02 on random bytes') == *,unknown,*'had to invent'* ]]
+}

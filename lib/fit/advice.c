@@ -1,13 +1,6 @@
 /* advice.c: what the fit has to say about a finding. */
 #include "fit/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 enum { MOST_VALUES_LISTED = 12 };
 
 static const char *const quantities[EXG_MODE_COUNT] = {"latency", "inverse throughput", "uops"};
@@ -185,7 +178,7 @@ static void diagnose(const struct adviser *adviser, size_t opcodes)
 		exg_buffer_printf(
 			&text, "the whole class is off: %s should be %s (by %zu measured opcode%s",
 			quantity, value_text(adviser, items), items->opcodes.count,
-			items->opcodes.count == 1 ? "" : "s");
+			exg_plural(items->opcodes.count));
 		if (items->opcodes.count < opcodes)
 			exg_buffer_printf(&text, "; %zu more cannot tell",
 			                  opcodes - items->opcodes.count);
@@ -196,7 +189,7 @@ static void diagnose(const struct adviser *adviser, size_t opcodes)
 		for (size_t i = 0; i < finding->advice_items.count && i < MOST_VALUES_LISTED; i++)
 			exg_buffer_printf(&text, "%s %s for %zu opcode%s", i ? "," : ":",
 			                  value_text(adviser, &items[i]), items[i].opcodes.count,
-			                  items[i].opcodes.count == 1 ? "" : "s");
+			                  exg_plural(items[i].opcodes.count));
 		if (finding->advice_items.count > MOST_VALUES_LISTED)
 			exg_buffer_printf(&text, ", and %zu more values",
 			                  finding->advice_items.count - MOST_VALUES_LISTED);

@@ -1,12 +1,6 @@
 /* findings.c: gathers cases into findings, and ranks those. */
 #include "fit/private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 struct gathering {
 	struct exg_findings *findings;
 	const struct exg_findings_options *options;
@@ -163,11 +157,11 @@ static int worst_ratio_first(const void *left, const void *right)
 	int order = strcmp(a->first->sample.cpu, b->first->sample.cpu);
 
 	if (order ||
-	    (order = EXG_ORDER(a->first->expected.placeholder, b->first->expected.placeholder)) ||
-	    (order = EXG_ORDER(exg_coarse_factor(b->factor), exg_coarse_factor(a->factor))) ||
-	    (order = EXG_ORDER(b->bad_opcodes, a->bad_opcodes)) ||
-	    (order = EXG_ORDER(b->factor, a->factor)) || (order = strcmp(a->title, b->title)) ||
-	    (order = EXG_ORDER(a->first->sample.mode, b->first->sample.mode)))
+	    (order = EXG_COMPARE(a->first->expected.placeholder, b->first->expected.placeholder)) ||
+	    (order = EXG_COMPARE(exg_coarse_factor(b->factor), exg_coarse_factor(a->factor))) ||
+	    (order = EXG_COMPARE(b->bad_opcodes, a->bad_opcodes)) ||
+	    (order = EXG_COMPARE(b->factor, a->factor)) || (order = strcmp(a->title, b->title)) ||
+	    (order = EXG_COMPARE(a->first->sample.mode, b->first->sample.mode)))
 		return order;
 	return exg_order_by_case(a->first, b->first);
 }
@@ -179,10 +173,10 @@ static int most_impact_first(const void *left, const void *right)
 	if (!exg_equal(a->first->sample.cpu, b->first->sample.cpu))
 		return worst_ratio_first(a, b);
 	if (a->change && b->change)
-		return EXG_ORDER(a->change, b->change);
+		return EXG_COMPARE(a->change, b->change);
 	if (a->change || b->change)
 		return a->change ? -1 : 1;
-	return a->impact == b->impact ? worst_ratio_first(a, b) : EXG_ORDER(b->impact, a->impact);
+	return a->impact == b->impact ? worst_ratio_first(a, b) : EXG_COMPARE(b->impact, a->impact);
 }
 
 struct exg_findings exg_find(const struct exg_judged_list *rows,

@@ -29,10 +29,7 @@ struct exg_advice_item {
 	double value;
 	bool at_most;
 	char *text; /* a sentence, up to the list of opcodes */
-	struct {
-		const char **items;
-		size_t count, capacity;
-	} opcodes;
+	EXG_LIST(const char *) opcodes;
 };
 
 enum exg_diagnosis {
@@ -56,10 +53,7 @@ struct exg_finding {
 		struct exg_case *items;
 		size_t count, capacity;
 	} cases;
-	struct {
-		struct exg_cluster_summary *items;
-		size_t count, capacity;
-	} clusters;
+	EXG_LIST(struct exg_cluster_summary) clusters;
 	const struct exg_change
 		*change; /* when findings go by change and one mends it; else NULL */
 	/* What is wrong, and what it should be or why it cannot be mended. NULL without a fit. */
@@ -68,10 +62,7 @@ struct exg_finding {
 	/* For CSV and JSON. */
 	enum exg_diagnosis diagnosis;
 	char *advice;
-	struct {
-		struct exg_advice_item *items;
-		size_t count, capacity;
-	} advice_items;
+	EXG_LIST(struct exg_advice_item) advice_items;
 };
 
 struct exg_findings {
@@ -80,10 +71,7 @@ struct exg_findings {
 	size_t unstable_cases; /* in all the rows, whichever kind was asked for */
 	bool by_impact;
 	struct exg_cases cases;
-	struct {
-		struct exg_fit *items; /* one for each CPU */
-		size_t count, capacity;
-	} fits;
+	EXG_LIST(struct exg_fit) fits; /* one for each CPU */
 };
 
 struct exg_findings_options {

@@ -2,11 +2,6 @@
 #include "fit/private.h"
 
 #include <fnmatch.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 
 bool exg_is_chosen(const char *patterns, const char *name)
 {
@@ -153,8 +148,8 @@ static int weightiest_opcode_first(const void *left, const void *right)
 {
 	const struct exg_fitted_opcode *a = left, *b = right;
 
-	return a->impact != b->impact ? EXG_ORDER(b->impact, a->impact)
-	                              : EXG_ORDER(a->opcode, b->opcode);
+	return a->impact != b->impact ? EXG_COMPARE(b->impact, a->impact)
+	                              : EXG_COMPARE(a->opcode, b->opcode);
 }
 
 static int weightiest_change_first(const void *left, const void *right)
@@ -162,8 +157,8 @@ static int weightiest_change_first(const void *left, const void *right)
 	const struct exg_change *a = left, *b = right;
 
 	if (a->impact != b->impact)
-		return EXG_ORDER(b->impact, a->impact);
-	return EXG_ORDER(a->opcodes.items[0].cases[0], b->opcodes.items[0].cases[0]);
+		return EXG_COMPARE(b->impact, a->impact);
+	return EXG_COMPARE(a->opcodes.items[0].cases[0], b->opcodes.items[0].cases[0]);
 }
 
 static void free_change(struct exg_change *change)

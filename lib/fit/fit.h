@@ -47,10 +47,7 @@ struct exg_change {
 	const struct exg_class *class;
 	struct exg_condition when; /* narrows that further, by a predicate that is new here */
 	struct exg_costs costs;
-	struct {
-		struct exg_fitted_opcode *items; /* the commonest first */
-		size_t count, capacity;
-	} opcodes;
+	EXG_LIST(struct exg_fitted_opcode) opcodes; /* the commonest first */
 	bool whole_class; /* no measured opcode of its classes is left out of it */
 	char *title;      /* "MOV64mr, MOV32mr and 6 more" */
 	char *summary;    /* what is wrong, and what it should be */
@@ -61,11 +58,8 @@ struct exg_change {
 struct exg_fit {
 	struct exg_model *model;
 	unsigned issue_width; /* what it should be; model->raw.issue_width when that is right */
-	struct {
-		struct exg_change *items; /* by impact */
-		size_t count, capacity;
-	} changes;
-	struct exg_fit_forms *forms; /* private */
+	EXG_LIST(struct exg_change) changes; /* by impact */
+	struct exg_fit_forms *forms;         /* private */
 };
 
 struct exg_fit_options {

@@ -1,12 +1,6 @@
 /* form.c: gathers the evidence on each form, and scores costs against it. */
 #include "fit/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 /* The penalty for each doubling between value and model: much for a row that disagrees, and for
  * any other only enough to break a tie. */
 static const double wrong_by_doubling = 0.5, near_by_doubling = 0.004;

@@ -1,13 +1,6 @@
 /* input.c: picks the rows that a fit may learn from. */
 #include "fit/private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-#include "base/warning.h"
-
 /* The fit passes over such a word, and then knows less of mixed code than the sweep did. */
 static void warn_of_bad_holds(struct exg_fit_input *input, const struct exg_sample *sample)
 {

@@ -3,10 +3,6 @@
  * best. */
 #include "fit/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "isa/names.h"
 
 enum { MOST_ROUNDS = 4, MOST_CHOICES = 8, NO_READ = EXG_MAX_READS };
@@ -261,7 +257,7 @@ static int by_read(const void *left, const void *right)
 	const struct exg_fit_evidence *a = *(const struct exg_fit_evidence *const *)left,
 				      *b = *(const struct exg_fit_evidence *const *)right;
 
-	return read_of(a) != read_of(b) ? EXG_ORDER(read_of(a), read_of(b)) : EXG_ORDER(a, b);
+	return read_of(a) != read_of(b) ? EXG_COMPARE(read_of(a), read_of(b)) : EXG_COMPARE(a, b);
 }
 
 static struct exg_costs search_from(struct latency_search *search, const struct exg_costs *start)

@@ -1,10 +1,6 @@
 /* mended_table.c: a fit as a table, and what it leaves as another. */
 #include "fit/private.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "isa/names.h"
 
 static void set_named(struct exg_row *row, const char *column, const char *text)
@@ -68,8 +64,7 @@ static void set_variants(struct exg_row *row, const struct exg_change *change,
 		if (!*variant || strchr(variant, ' ') ||
 		    exg_has_word(exg_buffer_text(&words), variant))
 			continue;
-		exg_buffer_separate(&words, " ");
-		exg_buffer_puts(&words, variant);
+		exg_buffer_join(&words, " ", "%s", variant);
 		named++;
 	}
 	exg_row_set(row, EXG_COL_VARIANT, exg_buffer_text(&words));

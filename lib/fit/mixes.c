@@ -3,11 +3,6 @@
  * its port for one. The `holds` column says how long it delays a stream on each set of ports. */
 #include "fit/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "table/row.h"
 
 /* The share of a mix's time by which new costs may predict it worse than the old ones. */

@@ -1,8 +1,6 @@
 /* port_resources.c: the resources that a row's ports call for. */
 #include "fit/private.h"
 
-#include <math.h>
-
 /* Counted ports whose cycles are this close share their uops. */
 static const double same_level = 0.2;
 

@@ -36,10 +36,7 @@ struct exg_fit_form {
 	unsigned opcode;
 	const struct exg_class *class;
 	struct exg_condition when;
-	struct {
-		struct exg_fit_evidence *items;
-		size_t count, capacity;
-	} evidence;
+	EXG_LIST(struct exg_fit_evidence) evidence;
 	bool exceptional; /* its class or condition is one for exceptions, so that they count */
 	bool is_helper;   /* its latency is settled, and other forms' rest on it */
 	struct exg_fit_mixes mixes;

@@ -2,9 +2,6 @@
  * each measured route with each way of reaching each measured throughput. */
 #include "fit/private.h"
 
-#include <math.h>
-#include <string.h>
-
 /* The search tries at most this many counts of uops, sets of ports and throughputs. */
 enum { MOST_TRIED = 4 };
 
@@ -125,18 +122,16 @@ static void consider(struct resource_search *search, struct exg_costs costs)
 	}
 }
 
-/* The longest of the holds that LLVM charges to the resource, and in *cycles their sum. */
+/* The longest of the holds that LLVM charges to the resource. */
 static struct exg_hold *longest_hold_on(const struct exg_model *model, struct exg_costs *costs,
-                                        unsigned resource, unsigned *cycles)
+                                        unsigned resource)
 {
 	struct exg_hold *longest = NULL;
 
-	*cycles = 0;
 	for (struct exg_hold *hold = costs->holds; hold < costs->holds + costs->hold_count; hold++)
-		if (exg_resource_encloses(model, resource, hold->resource)) {
-			*cycles += hold->cycles;
-			longest = longest && longest->cycles >= hold->cycles ? longest : hold;
-		}
+		if (exg_resource_encloses(model, resource, hold->resource) &&
+		    (!longest || hold->cycles > longest->cycles))
+			longest = hold;
 	return longest;
 }
 
@@ -150,8 +145,8 @@ static struct exg_costs shortened(const struct exg_model *model, struct exg_cost
 		struct exg_hold *hold;
 		unsigned cycles;
 
-		while ((hold = longest_hold_on(model, &costs, resource, &cycles)) &&
-		       cycles > allowed && hold->cycles > 1)
+		while ((cycles = exg_cycles_charged(model, &costs, resource)) > allowed &&
+		       (hold = longest_hold_on(model, &costs, resource))->cycles > 1)
 			hold->cycles -= (unsigned)fmin(cycles - allowed, ceil(hold->cycles / 4.0));
 	}
 	return costs;
@@ -183,24 +178,6 @@ static void try_wider(struct resource_search *search, const struct exg_costs *fr
 	}
 }
 
-/* An instruction that outruns one cycle on a resource does not use it. */
-static void try_without_outrun(struct resource_search *search, struct exg_costs costs,
-                               double throughput)
-{
-	const unsigned before = costs.hold_count;
-
-	for (unsigned i = costs.hold_count; i-- > 0;) {
-		const double cycles = 1.0 / copies_of(search->model, costs.holds[i].resource);
-
-		if (cycles > throughput &&
-		    !exg_values_agree(&search->fitter->tolerance, EXG_INVERSE_THROUGHPUT, cycles,
-		                      throughput, 0))
-			exg_costs_hold(&costs, costs.holds[i].resource, 0);
-	}
-	if (costs.hold_count && costs.hold_count < before)
-		consider(search, costs);
-}
-
 static void try_longer(struct resource_search *search, const struct exg_costs *from,
                        double throughput)
 {
@@ -208,9 +185,8 @@ static void try_longer(struct resource_search *search, const struct exg_costs *f
 		const unsigned resource = from->holds[i].resource;
 		const double wanted = round(throughput * copies_of(search->model, resource));
 		struct exg_costs costs = *from;
-		unsigned cycles;
+		const unsigned cycles = exg_cycles_charged(search->model, from, resource);
 
-		longest_hold_on(search->model, &costs, resource, &cycles);
 		if (wanted <= cycles || wanted > EXG_MOST_CYCLES ||
 		    !(is_divider(search->model, resource) ||
 		      exg_mixes_cover(search->model, search->form, resource)))
@@ -242,9 +218,7 @@ static void try_throughputs(struct resource_search *search, const struct exg_cos
 		if (exg_costs_differences(&below, &nearest))
 			consider(search, below);
 		try_longer(search, &nearest, throughput);
-		if (search->ports_known)
-			try_without_outrun(search, nearest, throughput);
-		else if (throughput > 0 && search->form->costs.uops <= 2)
+		if (!search->ports_known && throughput > 0 && search->form->costs.uops <= 2)
 			try_wider(search, &nearest, throughput);
 	}
 }

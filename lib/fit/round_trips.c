@@ -5,10 +5,6 @@
  * direction, so that each change stands by itself. */
 #include "fit/private.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 /* Fewer matching chains than this may be chance. */
 enum { FEWEST_MATCHES = 3 };
 

@@ -1,17 +1,10 @@
 /* totals.c: a finding's counts, impact and clusters, from its cases. */
 #include "fit/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 static int by_centroid(const void *left, const void *right)
 {
 	const struct exg_cluster_summary *a = left, *b = right;
-	const int order = EXG_ORDER(a->centroid, b->centroid);
+	const int order = EXG_COMPARE(a->centroid, b->centroid);
 
 	return order ? order : strcmp(a->id, b->id);
 }
@@ -123,10 +116,10 @@ double exg_coarse_factor(double factor)
 static int worst_case_first(const void *left, const void *right)
 {
 	const struct exg_case *a = left, *b = right;
-	int order = EXG_ORDER(standing(a), standing(b));
+	int order = EXG_COMPARE(standing(a), standing(b));
 
-	if (order || (order = EXG_ORDER(b->impact, a->impact)) ||
-	    (order = EXG_ORDER(exg_coarse_factor(b->factor), exg_coarse_factor(a->factor))))
+	if (order || (order = EXG_COMPARE(b->impact, a->impact)) ||
+	    (order = EXG_COMPARE(exg_coarse_factor(b->factor), exg_coarse_factor(a->factor))))
 		return order;
 	return exg_order_by_case(a->row, b->row);
 }

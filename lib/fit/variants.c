@@ -1,10 +1,6 @@
 /* variants.c: fits a form, and divides it by a predicate where one set of costs cannot do. */
 #include "fit/private.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 struct division {
 	struct exg_fit_form sides[2];
 	size_t disagreements;

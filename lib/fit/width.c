@@ -1,7 +1,5 @@
-/* width.c: the model's issue width, which sets the pace of what needs no resource. */
+/* width.c: the model's issue width, which is the rate of the fastest instructions. */
 #include "fit/private.h"
-
-#include <math.h>
 
 enum { FEWEST_OPCODES = 3, WIDEST = 16 };
 
@@ -9,18 +7,21 @@ enum { FEWEST_OPCODES = 3, WIDEST = 16 };
  * those forms must have had theirs measured. */
 static const double slots_known = 0.7;
 
-/* The uops a cycle at which a form without resources runs, or 0. */
+/* The whole number of uops a cycle at which the form runs, or 0. An instruction that the model
+ * gives resources may have fewer uops than it says, so it counts as one. */
 static unsigned rate_of(const struct exg_fitter *fitter, const struct exg_fit_form *form)
 {
-	for (size_t i = 0; i < form->evidence.count && !form->costs.hold_count; i++) {
+	const double uops = form->costs.hold_count ? 1 : form->costs.uops;
+
+	for (size_t i = 0; i < form->evidence.count; i++) {
 		const struct exg_sample *sample = &form->evidence.items[i].row->sample;
-		const double rate = round(form->costs.uops / sample->value);
+		const double rate = round(uops / sample->value);
 
 		if (exg_evidence_leads(form, &form->evidence.items[i]) &&
 		    sample->mode == EXG_INVERSE_THROUGHPUT && !sample->upper && rate >= 1 &&
 		    rate <= WIDEST &&
-		    exg_values_agree(&fitter->tolerance, sample->mode, sample->value,
-		                     form->costs.uops / rate, 0))
+		    exg_values_agree(&fitter->tolerance, sample->mode, sample->value, uops / rate,
+		                     0))
 			return (unsigned)rate;
 	}
 	return 0;
@@ -48,35 +49,22 @@ static bool slots_are_known(const struct exg_fit_forms *forms)
 	return all > 0 && known >= slots_known * all;
 }
 
-/* Narrower parts of the core may slow some such forms, but none outruns the issue. */
+/* Nothing outruns the issue. But that it is narrower than the model's shows only in forms that no
+ * resource holds back. */
 static unsigned measured_width(const struct exg_fitter *fitter, const struct exg_fit_forms *forms)
 {
-	unsigned opcodes[WIDEST + 1] = {0}, width = WIDEST;
+	unsigned all[WIDEST + 1] = {0}, portless[WIDEST + 1] = {0}, width = WIDEST;
 
-	for (size_t i = 0; i < forms->count; i++)
-		opcodes[rate_of(fitter, &forms->items[i])]++;
-	while (width && opcodes[width] < FEWEST_OPCODES)
+	for (size_t i = 0; i < forms->count; i++) {
+		const unsigned rate = rate_of(fitter, &forms->items[i]);
+
+		all[rate]++;
+		portless[rate] += !forms->items[i].costs.hold_count;
+	}
+	while (width && all[width] < FEWEST_OPCODES)
 		width--;
-	return width;
-}
-
-/* Some throughput shows that more than this many instructions a cycle can issue. */
-static bool is_outrun(const struct exg_fitter *fitter, const struct exg_fit_forms *forms,
-                      unsigned width)
-{
-	unsigned faster = 0;
-
-	for (const struct exg_fit_form *form = forms->items; form < forms->items + forms->count;
-	     form++)
-		for (size_t i = 0; i < form->evidence.count; i++) {
-			const struct exg_sample *sample = &form->evidence.items[i].row->sample;
-
-			faster += sample->mode == EXG_INVERSE_THROUGHPUT &&
-			          sample->value < 1.0 / width &&
-			          !exg_values_agree(&fitter->tolerance, sample->mode, sample->value,
-			                            1.0 / width, 0);
-		}
-	return faster >= FEWEST_OPCODES;
+	return width > fitter->model->raw.issue_width || portless[width] >= FEWEST_OPCODES ? width
+	                                                                                   : 0;
 }
 
 static bool keeps_every_match(const struct exg_fitter *fitter, const struct exg_fit_forms *forms)
@@ -97,8 +85,7 @@ void exg_fit_width(struct exg_fitter *fitter, const struct exg_fit_forms *forms)
 {
 	const unsigned old = fitter->model->raw.issue_width, width = measured_width(fitter, forms);
 
-	if (!width || width == old ||
-	    (width < old && (!slots_are_known(forms) || is_outrun(fitter, forms, width))))
+	if (!width || width == old || (width < old && !slots_are_known(forms)))
 		return;
 	fitter->model->raw.issue_width = width;
 	fitter->counts_slots = width < old;

@@ -1,10 +1,6 @@
 /* wording.c: changes and their evidence in words. */
 #include "fit/private.h"
 
-#include <ctype.h>
-#include <math.h>
-
-#include "base/text.h"
 #include "isa/names.h"
 #include "table/row.h"
 
@@ -150,8 +146,7 @@ static void word_latencies(const struct exg_opcode_info *info, const struct exg_
 
 		if (new->latency[i] == before)
 			continue;
-		exg_buffer_separate(edits, ", ");
-		exg_buffer_printf(edits, "latency %d", new->latency[i]);
+		exg_buffer_join(edits, ", ", "latency %d", new->latency[i]);
 		if (new->write_count > 1) {
 			exg_buffer_puts(edits, " for ");
 			name_access(info, true, i, edits);
@@ -166,8 +161,7 @@ static void word_advances(const struct exg_opcode_info *info, const struct exg_c
 	for (unsigned i = 0; i < EXG_MAX_READS; i++) {
 		if (new->advance[i] == old->advance[i])
 			continue;
-		exg_buffer_separate(edits, ", ");
-		exg_buffer_printf(edits, "read advance %d for ", new->advance[i]);
+		exg_buffer_join(edits, ", ", "read advance %d for ", new->advance[i]);
 		name_access(info, false, i, edits);
 		exg_buffer_printf(edits, " instead of %d", old->advance[i]);
 	}
@@ -212,9 +206,8 @@ void exg_word_edits(const struct exg_model *model, const struct exg_change *chan
 	word_latencies(&info, old, new, &edits);
 	word_advances(&info, old, new, &edits);
 	if (new->uops != old->uops) {
-		exg_buffer_separate(&edits, ", ");
-		exg_buffer_printf(&edits, "%u uop%s instead of %u", new->uops,
-		                  new->uops == 1 ? "" : "s", old->uops);
+		exg_buffer_join(&edits, ", ", "%u uop%s instead of %u", new->uops,
+		                exg_plural(new->uops), old->uops);
 	}
 	if (exg_costs_differences(old, new) & EXG_COST_RESOURCES)
 		word_resources(model, old, new, &edits);

@@ -1,14 +1,6 @@
 /* against.c: another run stands in for the model, and each row finds its like there. */
 #include "model/private.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 #define NO_LOOP SIZE_MAX
 
 /* A compiler may turn one loop of the source into several: a main loop, and others for the bytes
@@ -36,14 +28,8 @@ enum likeness { SAME_CODE, SAME_CAPTURED_LOOP, SAME_PLACE_IN_FUNCTION, SAME_LABE
 struct exg_other_run {
 	struct exg_matcher matcher;
 	struct exg_map pool, cpus, keys;
-	struct {
-		size_t *items; /* for each key, the first of `measured` that has it */
-		size_t count, capacity;
-	} found;
-	struct {
-		struct repeats *items;
-		size_t count, capacity;
-	} measured;
+	EXG_LIST(size_t) found; /* for each key, the first of `measured` that has it */
+	EXG_LIST(struct repeats) measured;
 	struct functions theirs, ours;
 	struct exg_buffer key;
 };
@@ -147,7 +133,7 @@ static int by_value(const void *left, const void *right)
 {
 	const struct exg_sample *a = left, *b = right;
 
-	return EXG_ORDER(a->value, b->value);
+	return EXG_COMPARE(a->value, b->value);
 }
 
 struct exg_other_run *exg_other_run_read(char *path, const char *default_mode,

@@ -1,10 +1,5 @@
 #include "model/private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "isa/instruction.h"
 #include "isa/names.h"
 

@@ -1,11 +1,5 @@
 #include "model/judge.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-
 /* What ports in the wrong place count as, when findings are ranked by ratio and by impact. */
 static const double wrong_ports = 1.5, wrong_ports_in_impact = 1.25;
 /* The part of an opcode's uses that are guessed to have one given variant, such as an idiom. */
@@ -37,12 +31,12 @@ static int order_by_class(row_pointer a, row_pointer b)
 {
 	int order = order_texts(a->sample.cpu, b->sample.cpu);
 
-	if (order || (order = EXG_ORDER(exg_has_class(a), exg_has_class(b))))
+	if (order || (order = EXG_COMPARE(exg_has_class(a), exg_has_class(b))))
 		return order;
 	if (exg_has_class(a))
-		return EXG_ORDER(a->expected.class->identity, b->expected.class->identity);
+		return EXG_COMPARE(a->expected.class->identity, b->expected.class->identity);
 	order = order_texts(name_or_opcode(a), name_or_opcode(b));
-	return order ? order : EXG_ORDER(a->sample.code, b->sample.code);
+	return order ? order : EXG_COMPARE(a->sample.code, b->sample.code);
 }
 
 int exg_order_by_case(row_pointer a, row_pointer b)
@@ -51,7 +45,7 @@ int exg_order_by_case(row_pointer a, row_pointer b)
 	int order = order_by_class(a, b);
 
 	if (order || (order = order_texts(x->opcode, y->opcode)) ||
-	    (order = EXG_ORDER(x->mode, y->mode)) || (order = order_texts(x->label, y->label)) ||
+	    (order = EXG_COMPARE(x->mode, y->mode)) || (order = order_texts(x->label, y->label)) ||
 	    (order = order_texts(x->src, y->src)) || (order = order_texts(x->dst, y->dst)) ||
 	    (order = order_texts(x->variant, y->variant)))
 		return order;
@@ -69,11 +63,11 @@ static int by_repeat(const void *left, const void *right)
 	row_pointer a = *(const row_pointer *)left, b = *(const row_pointer *)right;
 	int order = exg_order_by_case(a, b);
 
-	if (order || (order = EXG_ORDER(standing_of(a), standing_of(b))) ||
-	    (order = EXG_ORDER(!isnan(a->sample.value), !isnan(b->sample.value))) ||
-	    (order = EXG_ORDER(a->sample.value, b->sample.value)))
+	if (order || (order = EXG_COMPARE(standing_of(a), standing_of(b))) ||
+	    (order = EXG_COMPARE(!isnan(a->sample.value), !isnan(b->sample.value))) ||
+	    (order = EXG_COMPARE(a->sample.value, b->sample.value)))
 		return order;
-	return EXG_ORDER(a, b);
+	return EXG_COMPARE(a, b);
 }
 
 double exg_factor_off(row_pointer row, double expected)

@@ -1,11 +1,6 @@
 /* class.c: between a class's costs as its source has them and as TableGen expands them. */
 #include "model/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 bool exg_resource_encloses(const struct exg_model *model, unsigned outer, unsigned inner)
 {
 	const struct exg_resource *resources = model->resources;

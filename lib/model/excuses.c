@@ -1,9 +1,6 @@
 /* excuses.c: the disagreements that are no fault of a class's costs, and so become `unknown`. */
 #include "model/private.h"
 
-#include <math.h>
-#include <string.h>
-
 /* In cycles: what a complex address, or a result's way to another kind of unit, adds at most; and
  * what the decoders may add for a 16-bit immediate. */
 static const double bypass_delay = 1, decoder_stall = 4;

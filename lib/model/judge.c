@@ -1,12 +1,5 @@
 #include "model/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 enum { REFUSED = 1, RAN = 2 };
 
 enum speed { FAST, SLOW, SPEED_COUNT };
@@ -26,14 +19,8 @@ struct exg_judge {
 	struct exg_table_reader *reader;
 	struct exg_judge_options options;
 	struct exg_map pool, cpus, pair_keys;
-	struct {
-		struct cpu_model *items; /* by the number of their CPU */
-		size_t count, capacity;
-	} models;
-	struct {
-		struct speed_pair *items; /* by the number of their key */
-		size_t count, capacity;
-	} pairs;
+	EXG_LIST(struct cpu_model) models; /* by the number of their CPU */
+	EXG_LIST(struct speed_pair) pairs; /* by the number of their key */
 	struct {
 		const char ***items;
 		size_t count, capacity;

@@ -74,10 +74,7 @@ struct exg_timed_block {
 
 struct exg_weights {
 	double *shares; /* by opcode: its part of all instructions run, 0 to 1 */
-	struct {
-		struct exg_timed_block *items;
-		size_t count, capacity;
-	} timed;
+	EXG_LIST(struct exg_timed_block) timed;
 };
 
 /* path is a table from exg-asm or exg-capture, measured or not, or NULL for the built-in
@@ -87,8 +84,6 @@ struct exg_weights *exg_weights_read(const char *path, struct exg_error *error);
 void exg_weights_free(struct exg_weights *weights); /* accepts NULL */
 
 /* ---- Cases: the repeats of each thing that was measured, folded into one ---- */
-
-#define EXG_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct exg_change;
 

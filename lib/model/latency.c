@@ -1,6 +1,5 @@
 #include "model/private.h"
 
-#include "base/text.h"
 #include "isa/instruction.h"
 #include "isa/names.h"
 

@@ -1,11 +1,5 @@
 #include "model/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "table/row.h"
 #include "table/table.h"
 

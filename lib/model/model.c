@@ -1,9 +1,5 @@
 #include "model/private.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 static bool read_resources(struct exg_model *model, struct exg_error *error)
 {
 	model->resources = exg_alloc(model->raw.resource_count + 1, sizeof *model->resources);

@@ -8,8 +8,6 @@
 #ifndef EXG_MODEL_MODEL_H
 #define EXG_MODEL_MODEL_H
 
-#include "base/buffer.h"
-#include "base/map.h"
 #include "sim/pressure.h"
 #include "table/row.h"
 #include "llvm/sched.h"
@@ -129,10 +127,7 @@ struct exg_model {
 	struct exg_class **classes;                         /* by id, read on first use */
 	struct exg_map identities;
 	bool mended; /* raw.issue_width may then differ from LLVM's too */
-	struct {
-		struct exg_mend *items;
-		size_t count, capacity;
-	} mends;
+	EXG_LIST(struct exg_mend) mends;
 	size_t *last_mend; /* by opcode, counting from 1 */
 };
 

@@ -4,12 +4,6 @@
  */
 #include "model/private.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
-#include "base/warning.h"
 #include "isa/instruction.h"
 #include "isa/names.h"
 
@@ -182,7 +176,7 @@ void exg_matcher_finish(struct exg_matcher *matcher)
 	struct exg_buffer text = {0};
 
 	exg_buffer_printf(&text, "%zu row%s cannot be matched with LLVM %s, and %s not judged:",
-	                  matcher->rows, matcher->rows == 1 ? "" : "s", EXG_LLVM_VERSION,
+	                  matcher->rows, exg_plural(matcher->rows), EXG_LLVM_VERSION,
 	                  matcher->rows == 1 ? "is" : "are");
 	for (size_t i = 0; i < matcher->unmatched.count && i < MOST_NAMED; i++)
 		exg_buffer_printf(&text, " %.24s", matcher->unmatched.items[i].bytes);

@@ -1,10 +1,5 @@
 #include "model/private.h"
 
-#include <stdio.h>
-#include <string.h>
-
-#include "base/text.h"
-
 #define DIGITS "0123456789"
 
 /* A resource's name is the model's prefix, a stem and maybe port numbers. The first stem to fit
@@ -42,8 +37,7 @@ static void spell_ports(const char *port, const char *numbers, bool run_together
 		size_t digits = run_together ? 1 : strspn(numbers, DIGITS);
 		size_t zeros = digits > 1 && *numbers == '0';
 
-		exg_buffer_separate(out, "+");
-		exg_buffer_printf(out, "%s%.*s", port, (int)(digits - zeros), numbers + zeros);
+		exg_buffer_join(out, "+", "%s%.*s", port, (int)(digits - zeros), numbers + zeros);
 		numbers += digits + strspn(numbers + digits, "_");
 	}
 }

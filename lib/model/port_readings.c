@@ -1,10 +1,5 @@
 #include "model/private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "cpu/cpu.h"
 
 /* A row that names one kind is no evidence on another. The first list that the model has is taken.

@@ -1,7 +1,5 @@
 #include "model/private.h"
 
-#include <math.h>
-
 /* A scheduler spreads work less evenly than the ideal. This still tells five ports from four. */
 static const double slack_share = 0.15;
 

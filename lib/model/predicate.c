@@ -1,6 +1,5 @@
 #include "model/model.h"
 
-#include "base/text.h"
 #include "isa/instruction.h"
 
 static const char *const names[EXG_PREDICATE_COUNT][2] = {

@@ -1,8 +1,5 @@
 #include "model/private.h"
 
-#include <math.h>
-
-#include "base/text.h"
 #include "isa/instruction.h"
 
 double exg_expected_value(struct exg_prediction *prediction, enum exg_mode mode)
@@ -41,8 +38,7 @@ static void add_remark(struct exg_buffer *remarks, bool due, const char *text)
 {
 	if (!due)
 		return;
-	exg_buffer_separate(remarks, "; ");
-	exg_buffer_puts(remarks, text);
+	exg_buffer_join(remarks, "; ", "%s", text);
 }
 
 static bool has_variants(const struct exg_prediction *prediction)

@@ -1,10 +1,6 @@
 /* What the model expects of hand-written or captured code. */
 #include <limits.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "model/private.h"
 #include "sim/sim.h"
 
@@ -170,8 +166,7 @@ static void predict_body(const struct exg_predictor *predictor, const struct exg
 	else
 		exg_buffer_puts(&remark, "simulated as by llvm-mca");
 	if ((prediction->placeholder = placeholder)) {
-		exg_buffer_separate(&remark, "; ");
-		exg_buffer_printf(&remark, "%s has only the placeholder latency", placeholder);
+		exg_buffer_join(&remark, "; ", "%s has only the placeholder latency", placeholder);
 	}
 	prediction->remark = exg_pooled(predictor->pool, exg_buffer_text(&remark));
 	exg_buffer_free(&remark);

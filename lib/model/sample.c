@@ -1,12 +1,5 @@
 #include "model/verdict.h"
 
-#include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "job/counter.h"
 #include "llvm/mc.h"
 

@@ -1,9 +1,6 @@
 /* One pass through a loop by LLVM's pipeline simulator, the outside judge of lib/sim. */
 #include "model/private.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "llvm/mca.h"
 
 /* The first passes fill the pipeline, which no measurement of a loop includes: with them, real

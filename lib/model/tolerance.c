@@ -1,7 +1,5 @@
 #include "model/verdict.h"
 
-#include <math.h>
-
 /* The shares leave room over what measurements are good to: 3 % for a latency, 7 % for a
  * throughput. The last row is for values of no known mode. */
 static const struct {

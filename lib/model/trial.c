@@ -1,10 +1,5 @@
 #include "model/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "cpu/cpu.h"
 #include "isa/instruction.h"
 #include "isa/names.h"

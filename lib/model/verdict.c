@@ -1,10 +1,5 @@
 #include "model/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/text.h"
-
 struct ruling {
 	enum exg_verdict verdict;
 	const char *why;
@@ -203,8 +198,7 @@ static void explain(struct exg_buffer *why, const char *text)
 {
 	if (!*text)
 		return;
-	exg_buffer_separate(why, "; ");
-	exg_buffer_puts(why, text);
+	exg_buffer_join(why, "; ", "%s", text);
 }
 
 static void add_port_evidence(struct exg_judged *row, const struct exg_tolerance *tolerance,

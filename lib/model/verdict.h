@@ -9,7 +9,6 @@
 #ifndef EXG_MODEL_VERDICT_H
 #define EXG_MODEL_VERDICT_H
 
-#include "base/mode.h"
 #include "model/model.h"
 
 /* ---- The cells of a row that a verdict rests on or a report shows ---- */

@@ -1,10 +1,5 @@
 #include "model/judge.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "table/table.h"
 
 static void add_built_in(struct exg_weights *weights)

@@ -1,9 +1,6 @@
 /* Costs against LLVM's tables, and the fit's promises on seeded random measurements. */
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "check.h"
 #include "fit/fit.h"
 

@@ -1,5 +1,4 @@
 /* The arithmetic of lib/model, and its port names on every model that exg-run knows. */
-#include <stdlib.h>
 
 #include "check.h"
 #include "model/judge.h"

@@ -1,6 +1,5 @@
 /* The text side of exg-fit --patch: finding things in TableGen, editing it, and the diff. */
 #include <regex.h>
-#include <stdlib.h>
 
 #include "check.h"
 #include "fit/patch/text.h"

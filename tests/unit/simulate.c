@@ -1,5 +1,4 @@
 /* LLVM's simulator on stock and changed costs. */
-#include <stdlib.h>
 
 #include "check.h"
 #include "model/model.h"

@@ -1,5 +1,4 @@
 /* Opcode frequencies from a table, and the built-in ones. */
-#include <stdlib.h>
 
 #include "check.h"
 #include "model/judge.h"

@@ -1,9 +1,5 @@
 #include "fit/patch/plan.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 bool exg_costs_add_work(struct exg_costs *to, const struct exg_costs *costs, int sign)
 {
 	long uops = (long)to->uops + sign * (long)costs->uops;

@@ -1,13 +1,6 @@
 #include "fit/patch/plan.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-#include "base/text.h"
-#include "base/warning.h"
 
 bool exg_checkout_read(const char *path, struct exg_buffer *text)
 {
@@ -45,8 +38,7 @@ static bool check_release(struct exg_checkout *checkout, struct exg_error *error
 	long major, minor;
 
 	for (size_t i = 0; i < EXG_COUNT(files); i++) {
-		exg_buffer_clear(&path);
-		exg_buffer_printf(&path, "%s/%s", checkout->llvm_path.data, files[i]);
+		exg_buffer_set(&path, "%s/%s", checkout->llvm_path.data, files[i]);
 		exg_checkout_read(path.data, &cmake);
 	}
 	major = setting(&cmake, "set(LLVM_VERSION_MAJOR ");

@@ -2,13 +2,6 @@
  * speaks of the value that changes, and either quotes the old one or doubts it with a FIXME. */
 #include "fit/patch/text.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 /* The words by which a FIXME says which one value it is about. */
 static const char any_value[] = "latenc uop micro throughput port pipe resource";
 /* Those by which it doubts all the values on its line. */

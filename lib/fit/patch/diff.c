@@ -2,12 +2,6 @@
  * so that a closing brace never pairs two unrelated records. */
 #include "fit/patch/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/map.h"
-
 enum { CONTEXT_LINES = 3 };
 enum version { OLD, NEW, SIDES };
 
@@ -18,20 +12,14 @@ struct line_ranges {
 
 struct differ {
 	struct exg_map distinct; /* each line, with its newline */
-	struct {
-		size_t *items;
-		size_t count, capacity;
-	} lines[SIDES];
+	EXG_LIST(size_t) lines[SIDES];
 	struct {
 		struct occurrences {
 			size_t count[SIDES], last[SIDES];
 		} *items; /* by distinct line */
 		size_t count, capacity;
 	} seen;
-	struct {
-		struct line_ranges *items;
-		size_t count, capacity;
-	} changes;
+	EXG_LIST(struct line_ranges) changes;
 };
 
 static void read_lines(struct differ *differ, enum version side, const char *text)

@@ -1,11 +1,6 @@
 /* effect.c: what a patch does to the model's error, on the measured cases and on real code. */
 #include "fit/patch/plan.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "isa/instruction.h"
 
 /* A block is better or worse when its error moves by this share of its measured time. */
@@ -148,7 +143,7 @@ static void add_effect_on_blocks(const struct exg_patch_plan *plan, const struct
 	exg_buffer_printf(out,
 	                  " On %zu measured block%s of real code, llvm-mca's mean error goes from "
 	                  "%.1f%% to %.1f%%: %zu improve%s and %zu worsen%s.",
-	                  count, count == 1 ? "" : "s", 100 * before / (double)count,
+	                  count, exg_plural(count), 100 * before / (double)count,
 	                  100 * after / (double)count, better, better == 1 ? "s" : "", worse,
 	                  worse == 1 ? "s" : "");
 	if (step > 1)

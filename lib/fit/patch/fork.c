@@ -2,13 +2,8 @@
  * name for everything that the file defines, and X86.td gives it to one CPU. */
 #include "fit/patch/plan.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "cpu/cpu.h"
 
 #define MODEL "Model"
@@ -254,8 +249,7 @@ static void register_fork(struct exg_fork *fork, const struct exg_patch_plan *pl
 	}
 	exg_td_file_insert(&file, exg_td_file_next_line(&file, loop.end ? loop.end : def.end),
 	                   exg_buffer_text(&line));
-	exg_buffer_clear(&line);
-	exg_buffer_printf(&line, "include \"%s\"\n", fork->file_name);
+	exg_buffer_set(&line, "include \"%s\"\n", fork->file_name);
 	if (include)
 		exg_td_file_insert(&file,
 		                   exg_td_file_next_line(&file, (size_t)(include - file.text)),

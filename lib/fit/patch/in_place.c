@@ -2,13 +2,6 @@
  * others stays so, and a Pair multiclass stays one statement. */
 #include "fit/patch/plan.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 /* The values of a write. The multiclasses of nearly all models take the first four in this order,
  * after the write's name; a Pair may take the others, for what its folded form adds. */
 enum field { PORTS, LATENCY, CYCLES, UOPS, LOAD_LATENCY, LOAD_UOPS, LOAD_CYCLES, FIELDS };

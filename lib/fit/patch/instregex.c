@@ -3,13 +3,6 @@
  * lists. */
 #include "fit/patch/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/map.h"
-#include "base/text.h"
-
 enum name_part { MNEMONIC, SIZE, FORM, PART_COUNT };
 
 /* Mnemonics share a pattern only if they begin alike, and while its line stays short. */
@@ -58,8 +51,7 @@ static void merge(struct name_patterns *patterns, enum name_part differing)
 		const size_t known = keys.count;
 		size_t number;
 
-		exg_buffer_clear(&key);
-		exg_buffer_printf(&key, "%.*s", SHARED_LETTERS, pattern->parts[MNEMONIC].data);
+		exg_buffer_set(&key, "%.*s", SHARED_LETTERS, pattern->parts[MNEMONIC].data);
 		for (enum name_part part = MNEMONIC; part < PART_COUNT; part++)
 			exg_buffer_printf(&key, " %s",
 			                  part == differing ? "" : pattern->parts[part].data);

@@ -3,11 +3,7 @@
 #include "fit/patch/plan.h"
 
 #include <fts.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "isa/instruction.h"
 
 #define CPU_OPTION "-mcpu="

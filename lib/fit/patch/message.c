@@ -2,12 +2,6 @@
  * and so is the diff's. */
 #include "fit/patch/plan.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "cpu/cpu.h"
 
 /* The width of a commit message, and how much of each kind one change shows, to fit a screen. */
@@ -78,8 +72,8 @@ struct exg_messenger exg_messenger_open(const struct exg_patch_plan *plan,
 		exg_buffer_puts(&messenger.cpus, fork->cpu);
 	for (size_t i = 0; !fork && (cpu = exg_td_item(all, i)); i++)
 		if (exg_td_field(cpu, "SchedModel") == plan->records.model) {
-			exg_buffer_separate(&messenger.cpus, " ");
-			exg_buffer_puts(&messenger.cpus, exg_td_text(exg_td_field(cpu, "Name")));
+			exg_buffer_join(&messenger.cpus, " ", "%s",
+			                exg_td_text(exg_td_field(cpu, "Name")));
 		}
 	messenger.tests = exg_mca_tests_read(&plan->checkout, messenger.cpus.data);
 	return messenger;
@@ -170,8 +164,8 @@ static int own_and_commonest_first(const void *left, const void *right)
 	const struct move *a = left, *b = right;
 
 	if (a->is_own != b->is_own)
-		return EXG_ORDER(b->is_own, a->is_own);
-	return a->weight != b->weight ? EXG_ORDER(b->weight, a->weight)
+		return EXG_COMPARE(b->is_own, a->is_own);
+	return a->weight != b->weight ? EXG_COMPARE(b->weight, a->weight)
 	                              : strcmp(a->opcode, b->opcode);
 }
 

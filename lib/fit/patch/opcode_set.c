@@ -1,12 +1,6 @@
 #include "fit/patch/plan.h"
 
 #include <regex.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/buffer.h"
-#include "base/text.h"
 
 static int by_name(const void *a, const void *b)
 {

@@ -2,13 +2,6 @@
  * model's records where those fit, and stands beside the ones to which it is an exception. */
 #include "fit/patch/plan.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "isa/instruction.h"
 
 /* A predicate with a longer text gets a name. */
@@ -44,11 +37,8 @@ struct builder {
 	struct exg_patch_plan *plan;
 	size_t opcode; /* the one at hand */
 	struct exg_map keys, lists;
-	struct records all; /* numbered as the keys are */
-	struct {
-		struct override *items; /* numbered as the lists are */
-		size_t count, capacity;
-	} overrides;
+	struct records all;                  /* numbered as the keys are */
+	EXG_LIST(struct override) overrides; /* numbered as the lists are */
 };
 
 static const char *name_of(const struct builder *builder, size_t opcode)
@@ -461,8 +451,8 @@ static int by_place(const void *left, const void *right)
 {
 	const struct override *a = left, *b = right;
 
-	return a->place != b->place ? EXG_ORDER(a->place, b->place)
-	                            : EXG_ORDER(a->number, b->number);
+	return a->place != b->place ? EXG_COMPARE(a->place, b->place)
+	                            : EXG_COMPARE(a->number, b->number);
 }
 
 /* Zn3WriteStoreSlow after the class of several operations; else Zn3WriteXADD32rm after the
@@ -547,8 +537,7 @@ static void write_override(struct exg_patch_plan *plan, const struct override *o
 		                  plan->measured_cpu);
 	for (size_t i = 0; i < override->list.count; i++) {
 		define(plan, override->list.items[i], &text);
-		exg_buffer_separate(&list, ", ");
-		exg_buffer_puts(&list, override->list.items[i]->name);
+		exg_buffer_join(&list, ", ", "%s", override->list.items[i]->name);
 	}
 	if (override->replaces) {
 		const struct exg_extent old =

@@ -2,13 +2,8 @@
  * afresh from the checkout's, with the fit's first so many changes. */
 #include "fit/patch/plan.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
-#include "base/warning.h"
 #include "cpu/cpu.h"
 
 struct patcher {
@@ -65,8 +60,7 @@ static void add_diff(const struct exg_patch_plan *plan, const char *name, const 
 	exg_buffer_printf(&path, "%s/.git", plan->checkout.dir);
 	below_top = plan->request->series && !exg_starts_with(plan->checkout.target, "llvm/") &&
 	            access(path.data, F_OK) != 0;
-	exg_buffer_clear(&path);
-	exg_buffer_printf(&path, "%s%s/%s", below_top ? "llvm/" : "", plan->checkout.target, name);
+	exg_buffer_set(&path, "%s%s/%s", below_top ? "llvm/" : "", plan->checkout.target, name);
 	exg_diff_write(path.data, old, new, out);
 	exg_buffer_free(&path);
 }

@@ -10,8 +10,6 @@
 #ifndef EXG_FIT_PATCH_PATCH_H
 #define EXG_FIT_PATCH_PATCH_H
 
-#include <stdio.h>
-
 #include "fit/fit.h"
 
 struct exg_patch_request {

@@ -1,12 +1,5 @@
 #include "fit/patch/plan.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 /* The least share of real code that an opcode counts for in a vote, so that among rare opcodes
  * their number decides. */
 static const double least_weight = 1e-5;

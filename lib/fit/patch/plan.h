@@ -139,10 +139,7 @@ struct exg_branch {
 	struct exg_costs old, fitted, wanted, before;
 	size_t change;                  /* the one that gives `fitted`, or EXG_NO_CHANGE */
 	const struct exg_inst *example; /* NULL when it was not measured */
-	struct {
-		const struct exg_case **items;
-		size_t count, capacity;
-	} cases;
+	EXG_LIST(const struct exg_case *) cases;
 };
 
 /* In the order in which their predicates are tried. An opcode without variants has one. */
@@ -193,10 +190,7 @@ struct exg_patch_plan {
 	struct exg_extent block;  /* the braces of `let SchedModel = ... in` */
 	char *prefix;             /* of the names in that file: "Zn3" */
 	struct exg_planned_opcode *opcodes;
-	struct {
-		struct exg_omission *items;
-		size_t count, capacity;
-	} omissions;
+	EXG_LIST(struct exg_omission) omissions;
 	/* What each new record says, and under the same number its name. They last through a
 	 * series. */
 	struct exg_map new_records, new_names;

@@ -1,11 +1,5 @@
 #include "fit/patch/plan.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 /* What is known of one SchedWrite or SchedRead record. */
 struct meaning {
 	const struct exg_td_value *alias, *costs; /* what this model says of it */
@@ -15,10 +9,7 @@ struct meaning {
 struct reader {
 	struct exg_records *records;
 	struct exg_map numbers;
-	struct {
-		struct meaning *items;
-		size_t count, capacity;
-	} meanings;
+	EXG_LIST(struct meaning) meanings;
 };
 
 /* Valid until the next call. */

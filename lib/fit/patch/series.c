@@ -2,11 +2,9 @@
 #include "fit/patch/plan.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <spawn.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -61,8 +59,7 @@ static void find_author(const char *checkout, char *author, size_t size)
 
 static void make_path(const char *dir, size_t number, const char *subject, struct exg_buffer *path)
 {
-	exg_buffer_clear(path);
-	exg_buffer_printf(path, "%s/%04zu-", dir, number + 1);
+	exg_buffer_set(path, "%s/%04zu-", dir, number + 1);
 	for (size_t i = 0; subject[i] != '\n' && i < LONGEST_SLUG; i++)
 		if (exg_syntax_is_word(subject[i]))
 			exg_buffer_putc(path, subject[i]);

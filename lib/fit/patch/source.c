@@ -1,12 +1,5 @@
 #include "fit/patch/text.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 struct exg_td_file exg_td_file_of(const char *text)
 {
 	return (struct exg_td_file){.text = exg_strdup(text),

@@ -1,14 +1,6 @@
 /* style.c: costs and opcodes as TableGen, with the names that the model has for things. */
 #include "fit/patch/plan.h"
 
-#include <ctype.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 /* A longer list of opcodes is written as patterns, if each stands for this many on average. */
 enum { MOST_NAMES = 12, NAMES_A_PATTERN = 3 };
 
@@ -96,8 +88,7 @@ static void list_resource(struct hold_lists *lists, unsigned listed, struct exg_
 	else
 		exg_buffer_puts(&lists->resources,
 		                plan->records.built_in->resources[listed].raw.name);
-	exg_buffer_separate(&lists->cycles, ", ");
-	exg_buffer_printf(&lists->cycles, "%u", cycles);
+	exg_buffer_join(&lists->cycles, ", ", "%u", cycles);
 	lists->count++;
 	lists->several_cycles |= cycles > 1;
 }

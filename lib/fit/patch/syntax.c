@@ -1,11 +1,5 @@
 #include "fit/patch/text.h"
 
-#include <ctype.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 /* Returns where the closing text stands, or the end. Newlines stay. */
 static char *blank_until(char *at, const char *closing)
 {

@@ -1,12 +1,6 @@
 /* take_out.c: opcodes leave their InstRW, and records that nothing uses any more leave the file. */
 #include "fit/patch/plan.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
-
 /* Of the separators between two items that stay, keeps one that breaks the line if any does. A
  * comment belongs to the item before it. */
 static void join(struct exg_td_file *file, const struct exg_extent *left,

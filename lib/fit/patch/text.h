@@ -10,7 +10,7 @@
 #ifndef EXG_FIT_PATCH_TEXT_H
 #define EXG_FIT_PATCH_TEXT_H
 
-#include "base/buffer.h"
+#include "base/base.h"
 
 enum { EXG_TD_COLUMNS = 100 }; /* the longest line that a patch adds */
 
@@ -53,10 +53,7 @@ struct exg_edit {
 struct exg_td_file {
 	char *text, *code; /* as it was read; code as exg_syntax_code gives it */
 	struct exg_extent whole;
-	struct {
-		struct exg_edit *items;
-		size_t count, capacity;
-	} edits;
+	EXG_LIST(struct exg_edit) edits;
 };
 
 struct exg_td_file exg_td_file_of(const char *text);

@@ -2,11 +2,6 @@
  * it. The others follow the edit, unless their own rows object: those are the exceptions. */
 #include "fit/patch/plan.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 /* The part of an opcode's uses that is guessed to take one of its variants other than the last. */
 static const double variant_share = 0.1;
 /* What is left of the vote of an opcode that the rows lack. */

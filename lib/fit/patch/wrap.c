@@ -1,13 +1,6 @@
 /* wrap.c: breaking the lines that a patch would make too long. */
 #include "fit/patch/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/map.h"
-#include "base/text.h"
-
 /* A continuation stands under its bracket unless that is further right than this. */
 enum { DEEPEST_INDENT = 48, INDENT_STEP = 4, DEEPEST_NESTING = 32 };
 
