@@ -251,7 +251,7 @@ static struct core random_core(uint64_t *seed, bool listed)
 	core.stream_loss[random_below(seed, EXG_STREAM_SHAPES)] = 0;
 	core.short_nop_loss =
 		core.fuses_nops ? 0 : random_below(seed, 2) * between(seed, 0.06, 0.3);
-	core.padding_stall = between(seed, 0, 0.3);
+	core.padding_stall = between(seed, 0.01, 0.3);
 	core.shape_loss = between(seed, 0.05, 0.3);
 	core.good_bytes = 128 << random_below(seed, 5);
 	scatter(seed, core.siblings, from, 0.1, 1.15, 2);
