@@ -95,3 +95,8 @@ LOOP=480faf074883c7084839d77500
 	text=('.globl größe' '.type größe, @function' größe: '.L3: addl zähler(%rip), %eax' 'jne .L3' ret)
 	[ "$(cells function "${text[@]}") $(cells status "${text[@]}")" = 'größe ok' ]
 }
+
+@test "a listing that is refused is not called source code" {
+	refused 5 'disassemble /s' 'Dump of assembler code for function f:' '3	for (;;) {' \
+		'   0x0000000000001184 <+4>:	imul   %rax,%rax' '4	}' '   0x0000000000001180 <+0>:	jmp    0x1184 <f+4>'
+}

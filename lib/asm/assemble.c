@@ -21,12 +21,10 @@ struct exg_assembler {
 	struct exg_asm_unit unit;
 	size_t next_span;
 
-	/* The present snippet. */
-	const struct exg_asm_span *span;
+	/* The present snippet, whose code the encoder has. */
 	struct exg_buffer name, function;
 	struct exg_snippet_setup setup;
 	struct exg_asm_failure failure;
-	struct exg_callees callees;
 
 	struct exg_encoder encoder;
 	struct exg_asm_listing listing;
@@ -46,8 +44,16 @@ struct exg_assembler *exg_assembler_open(struct exg_target *target,
 	assembler->unit.filter = (struct exg_function_filter){
 		options.functions, exg_alloc(options.function_count, sizeof(bool)),
 		.count = options.function_count};
-	assembler->encoder.side.target = assembler->encoder.body.added.target = target;
-	assembler->encoder.lines = &assembler->lines;
+	assembler->encoder = (struct exg_encoder){
+		.lines = &assembler->lines,
+		.code = {&assembler->unit.source, &assembler->unit.program, NULL,
+	                 &assembler->failure},
+		.setup = &assembler->setup,
+		.side.target = target,
+		.body.added.target = target,
+		.row = exg_row_new(),
+	};
+	assembler->unit.header = exg_row_new();
 	return assembler;
 }
 
@@ -83,7 +89,7 @@ void exg_assembler_close(struct exg_assembler *assembler)
 	exg_buffer_free(&assembler->name);
 	exg_buffer_free(&assembler->function);
 	exg_snippet_setup_free(&assembler->setup);
-	free(assembler->callees.items);
+
 	exg_encoder_free(&assembler->encoder);
 	exg_asm_listing_free(&assembler->listing);
 	free(assembler);
@@ -186,12 +192,6 @@ static enum exg_read read_spans(struct exg_assembler *assembler, struct exg_erro
 	return result == EXG_READ_FAILED ? result : EXG_READ_OK;
 }
 
-static struct exg_excerpt present_code(const struct exg_assembler *assembler)
-{
-	return (struct exg_excerpt){&assembler->unit.source, &assembler->unit.program,
-	                            assembler->span};
-}
-
 /* LLVM quotes an unusual label, and release 19 puts one that begins with $ in brackets too. */
 static void put_bare_label(const char *printed, struct exg_buffer *out)
 {
@@ -206,7 +206,7 @@ static void put_bare_label(const char *printed, struct exg_buffer *out)
 static void find_name(struct exg_assembler *assembler)
 {
 	const struct exg_program *program = &assembler->unit.program;
-	const struct exg_asm_span *span = assembler->span;
+	const struct exg_asm_span *span = assembler->encoder.code.span;
 	const char *symbol = exg_program_name(program, span->function ? span->function->symbol : 0);
 	bool binary = program->form == EXG_FROM_BINARY;
 
@@ -219,34 +219,34 @@ static void find_name(struct exg_assembler *assembler)
 	else if (span->name)
 		exg_buffer_puts(&assembler->name, span->name);
 	else if (binary && span->first < span->end)
-		exg_excerpt_place(present_code(assembler), &program->items[span->first],
+		exg_excerpt_place(assembler->encoder.code, &program->items[span->first],
 		                  &assembler->name);
 }
-
-/* A name identifies what is measured, so a label that comes again gets the ordinal too. */
+/* A name identifies what is measured, so a label that comes again gets the ordinal too. Only a
+ * source without a header has several snippets. */
 static void name_snippet(struct exg_assembler *assembler)
 {
-	const char *given = exg_snippet_header_get(&assembler->unit.header, EXG_COL_NAME);
+	struct exg_asm_unit *unit = &assembler->unit;
 	struct exg_buffer *name = &assembler->name;
-	size_t known = assembler->names.count;
 
+	if (unit->source.has_header &&
+	    (*exg_row_get(unit->header, EXG_COL_NAME) || exg_asm_unit_is_generated(unit)))
+		return;
 	exg_buffer_clear(name);
 	exg_buffer_clear(&assembler->function);
-	if (*given || exg_asm_unit_is_generated(&assembler->unit)) {
-		exg_buffer_puts(name, given);
-		return;
-	}
 	find_name(assembler);
 	if (name->length == 0)
 		exg_buffer_printf(name, "%s#%zu", assembler->file, assembler->in_file);
-	else if (exg_map_add(&assembler->names, name->data, name->length) != known)
+	else if (!exg_map_is_new(&assembler->names, name->data))
 		exg_buffer_printf(name, " (%s#%zu)", assembler->file, assembler->in_file);
+	exg_row_set(unit->header, EXG_COL_NAME, name->data);
+	exg_row_set(unit->header, EXG_COL_FUNCTION, exg_buffer_text(&assembler->function));
 }
 
 static bool read_setup(struct exg_assembler *assembler)
 {
 	const struct exg_asm_unit *unit = &assembler->unit;
-	const struct exg_asm_span *span = assembler->span;
+	const struct exg_asm_span *span = assembler->encoder.code.span;
 	size_t last = unit->source.count;
 
 	if (span->region)
@@ -275,15 +275,15 @@ enum exg_read exg_assembler_next(struct exg_assembler *assembler, struct exg_err
 		if (result != EXG_READ_OK)
 			return result;
 	}
-	assembler->span = &unit->spans.items[assembler->next_span++];
+	assembler->encoder.code.span = &unit->spans.items[assembler->next_span++];
 	assembler->in_file++;
 	assembler->in_all++;
 	name_snippet(assembler);
 	assembler->failure.cause = unit->failure.cause;
 	if (unit->failure.cause != EXG_NO_FAILURE)
 		assembler->failure = unit->failure;
-	else if (read_setup(assembler) && !exg_asm_unit_is_skipped(unit))
-		exg_asm_unit_check_span(unit, assembler->span, &assembler->failure);
+	else if (read_setup(assembler) && !exg_snippet_header_skips(unit->header))
+		exg_asm_unit_check_span(unit, assembler->encoder.code.span, &assembler->failure);
 	return EXG_READ_OK;
 }
 
@@ -303,14 +303,14 @@ const struct exg_snippet *exg_assembler_snippet(struct exg_assembler *assembler)
 	struct exg_snippet *snippet = &assembler->listing.snippet;
 
 	*snippet = (struct exg_snippet){
-		.name = assembler->name.length
-	                        ? assembler->name.data
-	                        : exg_snippet_header_get(&unit->header, EXG_COL_OPCODE),
-		.function = exg_buffer_text(&assembler->function),
+		.name = exg_row_get(unit->header, *exg_row_get(unit->header, EXG_COL_NAME)
+	                                                  ? EXG_COL_NAME
+	                                                  : EXG_COL_OPCODE),
+		.function = exg_row_get(unit->header, EXG_COL_FUNCTION),
 		.failure = failure_text(&assembler->failure),
 	};
 	if (!snippet->failure)
-		exg_asm_listing_fill(&assembler->listing, present_code(assembler),
+		exg_asm_listing_fill(&assembler->listing, assembler->encoder.code,
 		                     unit->options.intel_text);
 	return snippet;
 }
@@ -319,20 +319,17 @@ struct exg_encoded exg_assembler_encode(struct exg_assembler *assembler)
 {
 	struct exg_asm_unit *unit = &assembler->unit;
 	struct exg_asm_failure *failure = &assembler->failure;
+	const bool binary = unit->program.form == EXG_FROM_BINARY;
 
-	exg_encoder_start(&assembler->encoder, &unit->header, exg_buffer_text(&assembler->name),
-	                  exg_buffer_text(&assembler->function));
-	if (failure->cause == EXG_NO_FAILURE && !exg_asm_unit_is_skipped(unit)) {
-		exg_callees_find(&unit->program, assembler->span, &assembler->callees);
-		exg_encoder_add_code(&assembler->encoder, present_code(assembler),
-		                     &assembler->callees, &assembler->setup, failure);
-	}
+	if (failure->cause == EXG_NO_FAILURE && !exg_snippet_header_skips(unit->header))
+		exg_callees_find(&unit->program, assembler->encoder.code.span,
+		                 &assembler->encoder.callees);
 
-	bool binary = unit->program.form == EXG_FROM_BINARY;
+	const struct exg_row *row = exg_encode(&assembler->encoder, unit->header);
 
 	/* In a stream of snippets with headers, one that does not assemble is only a row. */
 	return (struct exg_encoded){
-		.row = exg_encoder_finish(&assembler->encoder, unit->source.at, failure),
+		.row = row,
 		.failure = failure_text(failure),
 		.bad_input =
 			failure->cause == EXG_BAD_ANNOTATION ||

@@ -23,12 +23,6 @@ void exg_asm_body_free(struct exg_asm_body *body)
 	free(body->items);
 }
 
-void exg_asm_body_note(struct exg_asm_body *body, const char *note)
-{
-	exg_buffer_separate(&body->note, "; ");
-	exg_buffer_puts(&body->note, note);
-}
-
 static void append(struct exg_asm_body *body, const struct exg_program *program, size_t index)
 {
 	const struct exg_asm_piece *piece = &program->items[index];
@@ -38,16 +32,15 @@ static void append(struct exg_asm_body *body, const struct exg_program *program,
 	body->uses |= piece->uses;
 }
 
-static bool too_long(struct exg_excerpt code, size_t piece, struct exg_asm_failure *failure)
+static bool too_long(struct exg_excerpt code, size_t piece)
 {
 	return exg_excerpt_fail(
-		code, &code.program->items[piece], failure, EXG_PAST_LIMIT,
+		code, &code.program->items[piece], EXG_PAST_LIMIT,
 		"the snippet is past the limit of %d KiB of code; measure less of it",
 		EXG_JOB_CODE_BYTES >> 10);
 }
 
-bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code,
-                       struct exg_asm_failure *failure)
+bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code)
 {
 	exg_buffer_clear(&body->bytes);
 	exg_buffer_clear(&body->note);
@@ -55,7 +48,7 @@ bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code,
 	body->count = 0;
 	for (size_t i = code.span->first; i < code.span->closing; i++) {
 		if (body->bytes.length + code.program->items[i].size > EXG_JOB_CODE_BYTES)
-			return too_long(code, i, failure);
+			return too_long(code, i);
 		append(body, code.program, i);
 	}
 	return true;
@@ -129,9 +122,9 @@ static const struct exg_placed_piece *find_callee(const struct confinement *job,
 }
 
 static bool refuse(const struct confinement *job, const struct exg_asm_piece *piece,
-                   const char *why, struct exg_asm_failure *failure)
+                   const char *why)
 {
-	return exg_excerpt_fail(job->code, piece, failure, EXG_CONTROL_FLOW, "'%.120s' %s",
+	return exg_excerpt_fail(job->code, piece, EXG_CONTROL_FLOW, "'%.120s' %s",
 	                        exg_excerpt_quote(job->code, piece), why);
 }
 
@@ -182,8 +175,7 @@ static bool confine_direct(struct confinement *job, const struct exg_placed_piec
 	return aim(job->body, placed, target - job->top);
 }
 
-static bool confine(struct confinement *job, const struct exg_placed_piece *placed,
-                    struct exg_asm_failure *failure)
+static bool confine(struct confinement *job, const struct exg_placed_piece *placed)
 {
 	const struct exg_asm_piece *piece = placed->piece;
 
@@ -192,30 +184,28 @@ static bool confine(struct confinement *job, const struct exg_placed_piece *plac
 		return true;
 	case EXG_RETURN:
 		return job->calls_within ||
-		       refuse(job, piece, "returns to outside code; remove it", failure);
+		       refuse(job, piece, "returns to outside code; remove it");
 	case EXG_INDIRECT_JUMP:
 	case EXG_INDIRECT_CALL:
 		return job->takes_own_address ||
 		       refuse(job, piece,
 		              "may go to outside code, since its target is not known; remove it, "
-		              "or use exg-capture on the program",
-		              failure);
+		              "or use exg-capture on the program");
 	case EXG_CALL:
 		return confine_direct(job, placed) ||
 		       refuse(job, piece,
 		              "calls outside code, itself or through its callee (or else over "
-		              "1,024 instructions); add that code to the input, or use exg-capture",
-		              failure);
+		              "1,024 instructions); add that code to the input, or use "
+		              "exg-capture");
 	default:
 		return confine_direct(job, placed) ||
 		       refuse(job, piece,
 		              "jumps to outside code; remove it, or, if it closes the loop, put "
-		              "its label at the top",
-		              failure);
+		              "its label at the top");
 	}
 }
 
-static bool confine_callees(struct confinement *job, struct exg_asm_failure *failure)
+static bool confine_callees(struct confinement *job)
 {
 	struct exg_asm_body *body = job->body;
 
@@ -230,17 +220,17 @@ static bool confine_callees(struct confinement *job, struct exg_asm_failure *fai
 
 		if (!target || !aim(body, placed, target->offset))
 			return refuse(job, placed->piece,
-			              "jumps to outside code; add that code to the input", failure);
+			              "jumps to outside code; add that code to the input");
 	}
 	return body->bytes.length <= EXG_JOB_CODE_BYTES ||
-	       too_long(job->code, job->code.span->closing - 1, failure);
+	       too_long(job->code, job->code.span->closing - 1);
 }
 
 static void note_calls(const struct confinement *job, const struct exg_callees *callees)
 {
 	struct exg_buffer *note = &job->body->note;
 
-	exg_asm_body_note(job->body, "the code called from ");
+	exg_buffer_join(&job->body->note, "; ", "the code called from ");
 	exg_excerpt_place(job->code, job->first_call, note);
 	exg_buffer_puts(note, job->loop ? " runs" : " runs, and a jump over it");
 	if (callees->loops)
@@ -270,8 +260,7 @@ static const char *closing_note(const struct confinement *job)
 }
 
 bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
-                          const struct exg_callees *callees, bool keep_closing,
-                          struct exg_asm_failure *failure)
+                          const struct exg_callees *callees, bool keep_closing)
 {
 	const struct exg_asm_piece *first = &code.program->items[code.span->first];
 	const struct exg_asm_piece *last = &code.program->items[code.span->closing - 1];
@@ -280,7 +269,7 @@ bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
 	size_t own_pieces = body->count;
 
 	if (last->kind == EXG_PIECE_PREFIX)
-		return exg_excerpt_fail(code, last, failure, EXG_BAD_SYNTAX,
+		return exg_excerpt_fail(code, last, EXG_BAD_SYNTAX,
 		                        "the snippet ends in a prefix; add its instruction");
 	for (const struct exg_asm_piece *piece = first; piece <= last; piece++) {
 		bool inside = exg_excerpt_holds(code, piece->target);
@@ -292,7 +281,7 @@ bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
 	if (callees->count)
 		append_callees(&job, callees);
 	for (size_t i = 0; i < own_pieces; i++)
-		if (!confine(&job, &body->items[i], failure))
+		if (!confine(&job, &body->items[i]))
 			return false;
 	if (keep_closing) {
 		append(body, code.program, code.span->closing);
@@ -304,5 +293,5 @@ bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
 		note_calls(&job, callees);
 	if (job.exits)
 		note_exits(&job);
-	return confine_callees(&job, failure);
+	return confine_callees(&job);
 }

@@ -213,18 +213,17 @@ static bool place_piece(struct exg_named_data *data, const struct exg_placed_pie
 	return true;
 }
 
-bool exg_data_place(struct exg_named_data *data, const struct exg_asm_body *body,
-                    struct exg_asm_failure *failure)
+bool exg_data_place(struct exg_named_data *data, const struct exg_asm_body *body)
 {
 	for (const struct exg_placed_piece *placed = body->items;
 	     placed < body->items + body->count; placed++) {
 		if (!place_piece(data, placed))
 			return exg_excerpt_fail(
-				data->code, placed->piece, failure, EXG_NO_ENCODING,
+				data->code, placed->piece, EXG_NO_ENCODING,
 				"this kind of reference to a symbol is not supported; "
 				"use a register, or SYMBOL(%%rip)");
 		if (data->memory->length > EXG_JOB_MEMORY_TEXT)
-			return exg_excerpt_fail(data->code, placed->piece, failure, EXG_PAST_LIMIT,
+			return exg_excerpt_fail(data->code, placed->piece, EXG_PAST_LIMIT,
 			                        "the snippet's data is past the limit of %d MiB in "
 			                        "hex; measure less of it",
 			                        EXG_JOB_MEMORY_TEXT >> 20);

@@ -30,6 +30,7 @@ void exg_encoder_free(struct exg_encoder *encoder)
 	exg_program_free(&encoder->side);
 	exg_asm_body_free(&encoder->body);
 	exg_flow_index_clear(&encoder->flow);
+	free(encoder->callees.items);
 	exg_buffer_free(&encoder->scratch);
 	exg_row_free(encoder->row);
 }
@@ -50,18 +51,6 @@ static void put_number(struct exg_buffer *out, size_t number)
 		*--start = (char)('0' + number % 10);
 	while (number /= 10);
 	exg_buffer_add(out, start, (size_t)(digits + sizeof digits - start));
-}
-
-void exg_encoder_start(struct exg_encoder *encoder, const struct exg_snippet_header *header,
-                       const char *name, const char *function)
-{
-	for (size_t i = 0; i < EXG_COUNT(columns); i++)
-		set(encoder, columns[i], exg_snippet_header_get(header, columns[i]));
-	set(encoder, EXG_COL_NAME, name);
-	set(encoder, EXG_COL_FUNCTION, function);
-	set(encoder, EXG_COL_LLVM, EXG_LLVM_VERSION);
-	if (encoder->cells[EXG_COL_STATUS].length == 0)
-		set(encoder, EXG_COL_STATUS, "ok");
 }
 
 static void write_lump(const unsigned char *bytes, size_t size, struct exg_buffer *out)
@@ -132,26 +121,25 @@ static void describe_written(struct exg_encoder *encoder)
 		set(encoder, EXG_COL_COUNT, "1");
 }
 
-static bool describe_generated(struct exg_encoder *encoder, struct exg_excerpt code,
-                               struct exg_asm_failure *failure)
+static bool describe_generated(struct exg_encoder *encoder)
 {
+	const struct exg_excerpt code = encoder->code;
 	const char *name = encoder->cells[EXG_COL_OPCODE].data;
 	const struct exg_asm_piece *pieces = code.program->items, *tested = NULL;
+	struct exg_error unknown;
 	size_t count = 0;
 	unsigned opcode;
 
-	if (!exg_opcode_find(name, &opcode)) {
-		exg_opcode_unknown(name, &failure->error);
-		return exg_fail_at(exg_blame(failure, EXG_NO_ENCODING), code.source->at, "%s",
-		                   failure->error.text);
-	}
+	if (!exg_opcode_find(name, &opcode) && !exg_opcode_unknown(name, &unknown))
+		return exg_refuse(code.failure, EXG_NO_ENCODING, code.source->at, "%s",
+		                  unknown.text);
 	for (size_t i = code.span->first; i < code.span->closing; i++)
 		if (pieces[i].exact && pieces[i].instruction.mc.opcode == opcode && count++ == 0)
 			tested = &pieces[i];
 	/* Else some other instruction's value would go by this opcode's name. */
 	if (!tested)
 		return exg_excerpt_fail(
-			code, &pieces[code.span->first], failure, EXG_NO_ENCODING,
+			code, &pieces[code.span->first], EXG_NO_ENCODING,
 			"no line of the snippet is %s, and the first is %.120s; correct "
 			"opcode= in its header",
 			exg_opcode_name(opcode),
@@ -166,34 +154,29 @@ static bool describe_generated(struct exg_encoder *encoder, struct exg_excerpt c
 	return true;
 }
 
-static bool assemble_side(struct exg_encoder *encoder, const struct exg_side_code *side,
-                          struct exg_asm_failure *failure)
+static bool assemble_side(struct exg_encoder *encoder, const struct exg_side_code *side)
 {
-	char *rest;
+	char *rest = exg_buffer_set(&encoder->scratch, "%s", side->text);
 
 	exg_program_clear(&encoder->side);
-	exg_buffer_clear(&encoder->scratch);
-	exg_buffer_puts(&encoder->scratch, side->text);
-	for (char *text = strtok_r(encoder->scratch.data, ";", &rest); text;
-	     text = strtok_r(NULL, ";", &rest)) {
+	for (char *text; (text = strsep(&rest, ";"));) {
 		text = exg_trim(text);
 		if (*text && (!exg_lines_add(encoder->lines, text, 0, &encoder->side) ||
 		              encoder->side.bytes.length > EXG_JOB_CODE_BYTES))
-			return exg_fail_at(exg_blame(failure, EXG_BAD_ANNOTATION), side->at,
-			                   "cannot encode '%.120s'; give plain AT&T instructions, "
-			                   "with no labels",
-			                   text);
+			return exg_refuse(encoder->code.failure, EXG_BAD_ANNOTATION, side->at,
+			                  "cannot encode '%.120s'; give plain AT&T instructions, "
+			                  "with no labels",
+			                  text);
 	}
-	return encoder->side.count || exg_fail_at(exg_blame(failure, EXG_BAD_ANNOTATION), side->at,
-	                                          "the annotation has no instructions");
+	return encoder->side.count || exg_refuse(encoder->code.failure, EXG_BAD_ANNOTATION,
+	                                         side->at, "the annotation has no instructions");
 }
 
-static bool add_side(struct exg_encoder *encoder, const struct exg_side_code *side,
-                     struct exg_asm_failure *failure)
+static bool add_side(struct exg_encoder *encoder, const struct exg_side_code *side)
 {
 	const struct exg_buffer *bytes = &encoder->side.bytes;
 
-	if (!assemble_side(encoder, side, failure))
+	if (!assemble_side(encoder, side))
 		return false;
 	if (side->annotation == EXG_HELPER) {
 		exg_helpers_add(&encoder->cells[EXG_COL_HELPERS], side->unit, side->links,
@@ -202,32 +185,34 @@ static bool add_side(struct exg_encoder *encoder, const struct exg_side_code *si
 	}
 	for (size_t i = 0; i < encoder->side.count; i++)
 		encoder->body.uses |= encoder->side.items[i].uses;
-	exg_hex_add(&encoder->cells[side->annotation == EXG_CUT ? EXG_COL_CUT : EXG_COL_REST],
-	            bytes->data, bytes->length);
+	exg_buffer_put_hex(
+		&encoder->cells[side->annotation == EXG_CUT ? EXG_COL_CUT : EXG_COL_REST],
+		bytes->data, bytes->length);
 	return true;
 }
 
 /* exg-gen answers for its own branches, but a label may have been edited away. */
-static bool check_labels(struct exg_excerpt code, struct exg_asm_failure *failure)
+static bool check_labels(struct exg_excerpt code)
 {
 	for (size_t i = code.span->first; i < code.span->closing; i++) {
 		const struct exg_asm_piece *piece = &code.program->items[i];
 
 		if (piece->symbolic && piece->target == EXG_NOWHERE && exg_is_direct(piece))
 			return exg_excerpt_fail(
-				code, piece, failure, EXG_CONTROL_FLOW,
+				code, piece, EXG_CONTROL_FLOW,
 				"'%.120s' goes to outside code; define its label in the snippet",
 				exg_source_code(code.source, piece->line));
 	}
 	return true;
 }
 
-static bool add_values(struct exg_encoder *encoder, struct exg_excerpt code, bool generated,
-                       const struct exg_snippet_setup *setup, struct exg_asm_failure *failure)
+static bool add_values(struct exg_encoder *encoder, bool generated)
 {
+	const struct exg_asm_span *span = encoder->code.span;
+	const struct exg_snippet_setup *setup = encoder->setup;
 	struct exg_buffer *cells = encoder->cells;
 	struct exg_named_data data =
-		exg_data_start(code, &cells[EXG_COL_FIXUPS], &cells[EXG_COL_MEMORY]);
+		exg_data_start(encoder->code, &cells[EXG_COL_FIXUPS], &cells[EXG_COL_MEMORY]);
 
 	set(encoder, EXG_COL_MEMORY, exg_buffer_text(&setup->memory));
 	set(encoder, EXG_COL_ADDRESS, exg_buffer_text(&setup->address));
@@ -236,53 +221,40 @@ static bool add_values(struct exg_encoder *encoder, struct exg_excerpt code, boo
 	} else {
 		struct exg_initial_values registers = setup->registers;
 
-		if (exg_span_is_loop(code.program, code.span) &&
-		    code.span->lead_in < code.span->first)
+		if (exg_span_is_loop(encoder->code.program, span) && span->lead_in < span->first)
 			exg_constants_find(&data, &encoder->flow, &registers);
 		if (exg_scalars_define(&encoder->body, &registers))
-			exg_asm_body_note(&encoder->body,
-			                  "upper lanes of scalars assumed to be zero");
+			exg_buffer_join(&encoder->body.note, "; ",
+			                "upper lanes of scalars assumed to be zero");
 		exg_initial_values_write(&registers, &cells[EXG_COL_REGS]);
 	}
 
-	bool placed = exg_data_place(&data, &encoder->body, failure);
+	bool placed = exg_data_place(&data, &encoder->body);
 
 	exg_data_free(&data);
 	return placed;
 }
 
-bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_excerpt code,
-                          const struct exg_callees *callees, const struct exg_snippet_setup *setup,
-                          struct exg_asm_failure *failure)
+static void add_code(struct exg_encoder *encoder)
 {
 	struct exg_buffer *cells = encoder->cells;
 	struct exg_asm_body *body = &encoder->body;
 	const bool generated = cells[EXG_COL_OPCODE].length;
 
-	if (!exg_asm_body_copy(body, code, failure))
-		return false;
-	if (generated) {
-		if (!check_labels(code, failure) || !describe_generated(encoder, code, failure))
-			return false;
-	} else {
-		if (!exg_written_confine(cells, body, code, callees, setup, failure))
-			return false;
+	if (!exg_asm_body_copy(body, encoder->code) ||
+	    !(generated ? check_labels(encoder->code) && describe_generated(encoder)
+	                : exg_encode_written(encoder)))
+		return;
+	if (!generated)
 		describe_written(encoder);
-		exg_written_needs(cells, body);
-	}
-	for (size_t i = 0; i < setup->side_codes.count; i++)
-		if (!add_side(encoder, &setup->side_codes.items[i], failure))
-			return false;
+	for (size_t i = 0; i < encoder->setup->side_codes.count; i++)
+		if (!add_side(encoder, &encoder->setup->side_codes.items[i]))
+			return;
 	list_pieces(cells, body);
-	exg_hex_add(&cells[EXG_COL_HEX], body->bytes.data, body->bytes.length);
+	exg_buffer_put_hex(&cells[EXG_COL_HEX], body->bytes.data, body->bytes.length);
 	exg_uses_add(&cells[EXG_COL_USES], body->uses);
-	if (!add_values(encoder, code, generated, setup, failure))
-		return false;
-	if (body->note.length) {
-		exg_buffer_separate(&cells[EXG_COL_NOTE], "; ");
-		exg_buffer_puts(&cells[EXG_COL_NOTE], body->note.data);
-	}
-	return true;
+	if (add_values(encoder, generated) && body->note.length)
+		exg_buffer_join(&cells[EXG_COL_NOTE], "; ", "%s", body->note.data);
 }
 
 /* A row that has no code still says which opcode it stands for, if this LLVM knows it. */
@@ -298,9 +270,18 @@ static void name_opcode(struct exg_encoder *encoder)
 	}
 }
 
-const struct exg_row *exg_encoder_finish(struct exg_encoder *encoder, struct exg_origin at,
-                                         const struct exg_asm_failure *failure)
+const struct exg_row *exg_encode(struct exg_encoder *encoder, const struct exg_row *header)
 {
+	const struct exg_asm_failure *failure = encoder->code.failure;
+
+	for (size_t i = 0; i < EXG_COUNT(columns); i++)
+		set(encoder, columns[i], exg_row_get(header, columns[i]));
+	set(encoder, EXG_COL_LLVM, EXG_LLVM_VERSION);
+	if (!exg_snippet_header_skips(header)) {
+		set(encoder, EXG_COL_STATUS, "ok");
+		if (failure->cause == EXG_NO_FAILURE)
+			add_code(encoder);
+	}
 	if (failure->cause != EXG_NO_FAILURE) {
 		for (size_t i = FIRST_KEPT; i < EXG_COUNT(columns) - LAST_KEPT; i++)
 			set(encoder, columns[i], "");
@@ -309,9 +290,7 @@ const struct exg_row *exg_encoder_finish(struct exg_encoder *encoder, struct exg
 		                  cause_words[failure->cause], failure->error.text);
 	}
 	name_opcode(encoder);
-	if (!encoder->row)
-		encoder->row = exg_row_new();
-	exg_row_reset(encoder->row, at);
+	exg_row_reset(encoder->row, encoder->code.source->at);
 	for (size_t i = 0; i < EXG_COUNT(columns); i++) {
 		const struct exg_buffer *cell = &encoder->cells[columns[i]];
 

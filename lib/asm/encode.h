@@ -1,4 +1,4 @@
-/* encode.h: a span's row. */
+/* encode.h: from a span of a program to its row. */
 #ifndef EXG_ASM_ENCODE_H
 #define EXG_ASM_ENCODE_H
 
@@ -26,15 +26,13 @@ struct exg_asm_body {
 };
 
 void exg_asm_body_free(struct exg_asm_body *body);
-void exg_asm_body_note(struct exg_asm_body *body, const char *note);
+
 /* Replaces the body with the code's bytes, as they stand. */
-bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code,
-                       struct exg_asm_failure *failure);
+bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code);
 /* Appends the callees behind a jump, or else, if it is to be kept, the closing branch, which then
  * leads to the body's end. Keeps every path within the body, or refuses the line that leaves it. */
 bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
-                          const struct exg_callees *callees, bool keep_closing,
-                          struct exg_asm_failure *failure);
+                          const struct exg_callees *callees, bool keep_closing);
 
 /* data.c: memory for the data that a snippet names: the fixups column, and part of memory. */
 
@@ -52,8 +50,7 @@ struct exg_named_data exg_data_start(struct exg_excerpt code, struct exg_buffer 
                                      struct exg_buffer *memory);
 void exg_data_free(struct exg_named_data *data);
 /* Places all that the body's instructions name. */
-bool exg_data_place(struct exg_named_data *data, const struct exg_asm_body *body,
-                    struct exg_asm_failure *failure);
+bool exg_data_place(struct exg_named_data *data, const struct exg_asm_body *body);
 
 /* These serve the instructions that run before the snippet. */
 
@@ -118,22 +115,14 @@ struct exg_stepping exg_stepping_of(const struct exg_program *program,
                                     const struct exg_asm_span *span, exg_places clobbered,
                                     exg_places given);
 
-/* written.c: the cells that only a hand-written or compiled snippet has. */
-
-/* Confines the copied body, and fills in stride, counter, data and the notes on what was assumed.
- */
-bool exg_written_confine(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], struct exg_asm_body *body,
-                         struct exg_excerpt code, const struct exg_callees *callees,
-                         const struct exg_snippet_setup *setup, struct exg_asm_failure *failure);
-/* Adds to needs and needed_by. */
-void exg_written_needs(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT],
-                       const struct exg_asm_body *body);
-
 /* encode.c: a snippet's row. */
 
-/* Keeps its memory from row to row. Start with {.lines = ..., .side.target = ...}. */
+/* Keeps its memory from row to row. Start with {.lines = ...}, and the programs' targets. */
 struct exg_encoder {
 	struct exg_lines *lines;
+	struct exg_excerpt code; /* of the present snippet, like the next two */
+	const struct exg_snippet_setup *setup;
+	struct exg_callees callees;
 	struct exg_program side; /* the instructions of an annotation */
 	struct exg_asm_body body;
 	struct exg_flow_index flow;
@@ -142,16 +131,12 @@ struct exg_encoder {
 };
 
 void exg_encoder_free(struct exg_encoder *encoder);
+/* The row, which belongs to the encoder, has the header's cells and the code. If the code has a
+ * failure, or gets one here, it is an error row. */
+const struct exg_row *exg_encode(struct exg_encoder *encoder, const struct exg_row *header);
 
-/* Starts a row with what the header says, the name, which is "" when generated, and the function.
- */
-void exg_encoder_start(struct exg_encoder *encoder, const struct exg_snippet_header *header,
-                       const char *name, const char *function);
-bool exg_encoder_add_code(struct exg_encoder *encoder, struct exg_excerpt code,
-                          const struct exg_callees *callees, const struct exg_snippet_setup *setup,
-                          struct exg_asm_failure *failure);
-/* The row belongs to the encoder. After a failure, it is an error row. */
-const struct exg_row *exg_encoder_finish(struct exg_encoder *encoder, struct exg_origin at,
-                                         const struct exg_asm_failure *failure);
+/* written.c: confines the copied body of a snippet that is not generated, and fills in the cells
+ * that only such a one has: stride, counter, data, needed_by, and the notes on what was assumed. */
+bool exg_encode_written(struct exg_encoder *encoder);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "llvm/object_names.h"
 
+enum { LONGEST_PLACE = 200 }; /* a C++ name must leave room for the message */
+
 bool exg_excerpt_holds(struct exg_excerpt code, size_t position)
 {
 	const struct exg_asm_piece *pieces = code.program->items,
@@ -55,22 +57,21 @@ const char *exg_excerpt_quote(struct exg_excerpt code, const struct exg_asm_piec
 	return piece->symbolic ? exg_source_code(code.source, piece->line)
 	                       : exg_program_text(code.program, piece->text);
 }
-
 bool exg_excerpt_fail(struct exg_excerpt code, const struct exg_asm_piece *piece,
-                      struct exg_asm_failure *failure, enum exg_failure_cause cause,
-                      const char *format, ...)
+                      enum exg_failure_cause cause, const char *format, ...)
 {
-	char what[sizeof failure->error.text];
-	struct exg_buffer place = {0};
+	struct exg_buffer text = {0};
 	va_list args;
 
-	va_start(args, format);
-	vsnprintf(what, sizeof what, format, args);
-	va_end(args);
 	if (code.program->form == EXG_FROM_BINARY)
-		exg_excerpt_place(code, piece, &place);
-	exg_fail_at(exg_blame(failure, cause), exg_source_origin(code.source, piece->line),
-	            "%.200s%s%s", exg_buffer_text(&place), place.length ? ": " : "", what);
-	exg_buffer_free(&place);
+		exg_excerpt_place(code, piece, &text);
+	exg_buffer_truncate(&text, LONGEST_PLACE);
+	exg_buffer_separate(&text, ": ");
+	va_start(args, format);
+	exg_buffer_vprintf(&text, format, args);
+	va_end(args);
+	exg_refuse(code.failure, cause, exg_source_origin(code.source, piece->line), "%s",
+	           text.data);
+	exg_buffer_free(&text);
 	return false;
 }

@@ -1,4 +1,4 @@
-#include "asm/lines.h"
+#include "asm/text.h"
 
 #include "job/setup.h"
 #include "llvm/assembler.h"
@@ -83,25 +83,25 @@ bool exg_lines_exact(struct exg_lines *lines, const struct exg_source *source, s
 
 	/* A name that this LLVM lacks may well be another's. */
 	if (parsed != EXG_EXACT_OK)
-		return exg_fail_at(exg_blame(failure, parsed == EXG_EXACT_UNKNOWN_NAME
-		                                              ? EXG_NO_ENCODING
-		                                              : EXG_BAD_ANNOTATION),
-		                   at, "EXG-INST: %s", failure->error.text);
+		return exg_refuse(failure,
+		                  parsed == EXG_EXACT_UNKNOWN_NAME ? EXG_NO_ENCODING
+		                                                   : EXG_BAD_ANNOTATION,
+		                  at, "EXG-INST: %s", failure->error.text);
 	if (!exg_inst_encode(target, inst, bytes))
-		return exg_fail_at(exg_blame(failure, EXG_NO_ENCODING), at,
-		                   "EXG-INST: %s cannot be encoded with these operands; restore "
-		                   "them, or remove the comment",
-		                   exg_opcode_name(inst->opcode));
+		return exg_refuse(failure, EXG_NO_ENCODING, at,
+		                  "EXG-INST: %s cannot be encoded with these operands; restore "
+		                  "them, or remove the comment",
+		                  exg_opcode_name(inst->opcode));
 	exg_buffer_clear(printed);
 	exg_inst_print(target, inst, printed);
 	if (exg_equal(code, exg_buffer_text(printed)) ||
 	    spells_bytes(code, bytes->data + start, bytes->length - start) ||
 	    means_the_same(target, code, exg_buffer_text(printed)))
 		return true;
-	return exg_fail_at(exg_blame(failure, EXG_BAD_ANNOTATION), at,
-	                   "the text no longer matches its EXG-INST comment, which is '%s'; change "
-	                   "both, or remove the comment",
-	                   exg_buffer_text(printed));
+	return exg_refuse(failure, EXG_BAD_ANNOTATION, at,
+	                  "the text no longer matches its EXG-INST comment, which is '%s'; change "
+	                  "both, or remove the comment",
+	                  exg_buffer_text(printed));
 }
 
 static bool add_exact(struct exg_lines *lines, const struct exg_source *source, size_t line,

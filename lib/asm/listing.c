@@ -6,22 +6,6 @@ void exg_asm_listing_free(struct exg_asm_listing *listing)
 	exg_buffer_free(&listing->texts);
 }
 
-static void put_intel(const struct exg_program *program, const struct exg_asm_piece *piece,
-                      struct exg_buffer *out)
-{
-	struct exg_buffer raw = {0};
-	size_t start = out->length;
-	char *rest;
-
-	exg_buffer_puts(&raw, exg_program_text(program, piece->intel));
-	if (!piece->intel)
-		exg_inst_print_intel(program->target, &piece->instruction.mc, &raw);
-	for (char *word = strtok_r(raw.data, " \t\n", &rest); word;
-	     word = strtok_r(NULL, " \t\n", &rest))
-		exg_buffer_printf(out, "%s%s", out->length > start ? " " : "", word);
-	exg_buffer_free(&raw);
-}
-
 void exg_asm_listing_fill(struct exg_asm_listing *listing, struct exg_excerpt code, bool intel)
 {
 	struct exg_snippet *snippet = &listing->snippet;
@@ -43,11 +27,13 @@ void exg_asm_listing_fill(struct exg_asm_listing *listing, struct exg_excerpt co
 			.comment = exg_source_comment(code.source, piece->line),
 			.at = at,
 		};
-		if (intel)
-			put_intel(code.program, piece, &listing->texts);
+		if (intel && !piece->intel)
+			exg_inst_print_intel(code.program->target, &piece->instruction.mc,
+			                     &listing->texts);
 		else
-			exg_buffer_puts(&listing->texts,
-			                exg_program_text(code.program, piece->text));
+			exg_buffer_puts(
+				&listing->texts,
+				exg_program_text(code.program, intel ? piece->intel : piece->text));
 		exg_buffer_putc(&listing->texts, '\0');
 	}
 	for (size_t i = 0, at = 0; i < listing->count; i++) {

@@ -21,12 +21,12 @@ static void decode_all(struct exg_program *program, struct exg_asm_place place)
 }
 
 bool exg_hex_to_program(const struct exg_source *source, struct exg_program *program,
-                        struct exg_buffer *weight, struct exg_asm_failure *failure)
+                        struct exg_row *header, struct exg_asm_failure *failure)
 {
 	size_t line = source->count - 1;
 
 	if (!exg_hex_parse_weighted(exg_source_code(source, line), exg_source_origin(source, line),
-	                            &program->bytes, weight, &failure->error))
+	                            &program->bytes, header, &failure->error))
 		return exg_failed(failure, EXG_BAD_SYNTAX);
 	program->form = EXG_FROM_HEX;
 	decode_all(program, (struct exg_asm_place){.size = program->bytes.length, .line = line});
@@ -90,10 +90,10 @@ bool exg_dump_to_program(const struct exg_source *source, struct exg_dump_form f
 	for (size_t i = 0; read && i < dump.count; i++) {
 		add_entry(program, &dump, &dump.items[i]);
 		if (program->count > EXG_MAX_SOURCE_INSTRUCTIONS)
-			read = exg_fail_at(exg_blame(failure, EXG_PAST_LIMIT),
-			                   exg_source_origin(source, dump.items[i].line),
-			                   "past the limit of %d instructions; split the file",
-			                   EXG_MAX_SOURCE_INSTRUCTIONS);
+			read = exg_refuse(failure, EXG_PAST_LIMIT,
+			                  exg_source_origin(source, dump.items[i].line),
+			                  "past the limit of %d instructions; split the file",
+			                  EXG_MAX_SOURCE_INSTRUCTIONS);
 	}
 	if (program->labels.count)
 		exg_program_mark_padding(program, 0);

@@ -21,13 +21,9 @@ struct exg_asm_failure {
 	struct exg_error error;
 };
 
-/* Sets the cause and gives the error to fill in: `return exg_fail_at(exg_blame(...), ...)`. */
-static inline struct exg_error *exg_blame(struct exg_asm_failure *failure,
-                                          enum exg_failure_cause cause)
-{
-	failure->cause = cause;
-	return &failure->error;
-}
+/* Like exg_fail_at, and sets the cause. */
+#define exg_refuse(failure, why, ...)                                                              \
+	((failure)->cause = (why), exg_fail_at(&(failure)->error, __VA_ARGS__))
 
 /* For a step that was handed failure->error: `step(...) || exg_failed(...)`. */
 static inline bool exg_failed(struct exg_asm_failure *failure, enum exg_failure_cause cause)

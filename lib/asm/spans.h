@@ -3,7 +3,7 @@
 #define EXG_ASM_SPANS_H
 
 #include "asm/assemble.h"
-#include "asm/lines.h"
+#include "asm/text.h"
 #include "snippet/snippet.h"
 
 enum exg_span_kind { EXG_SPAN_OTHER, EXG_SPAN_MARKED, EXG_SPAN_FUNCTION, EXG_SPAN_BLOCK };
@@ -127,6 +127,7 @@ struct exg_excerpt {
 	const struct exg_source *source;
 	const struct exg_program *program;
 	const struct exg_asm_span *span;
+	struct exg_asm_failure *failure; /* why it cannot be encoded */
 };
 
 /* Whether the position is in the code, or at its end and not the start of some data. */
@@ -139,8 +140,7 @@ void exg_excerpt_place(struct exg_excerpt code, const struct exg_asm_piece *piec
 const char *exg_excerpt_quote(struct exg_excerpt code, const struct exg_asm_piece *piece);
 /* Fills in the failure, beginning with the piece's file and place, and returns false. */
 bool exg_excerpt_fail(struct exg_excerpt code, const struct exg_asm_piece *piece,
-                      struct exg_asm_failure *failure, enum exg_failure_cause cause,
-                      const char *format, ...) EXG_PRINTF(5, 6);
+                      enum exg_failure_cause cause, const char *format, ...) EXG_PRINTF(4, 5);
 
 /* listing.c: a snippet's instructions as they were written. */
 
@@ -158,12 +158,12 @@ void exg_asm_listing_free(struct exg_asm_listing *listing);
 
 /* unit.c: one source or ELF file, assembled and divided into snippets. */
 
-/* Keeps its memory from source to source. Start with its options, filter and program.target. */
+/* Keeps its memory from source to source. Start with options, filter, header and program.target. */
 struct exg_asm_unit {
 	struct exg_assembler_options options;
 	struct exg_function_filter filter;
 	struct exg_source source;
-	struct exg_snippet_header header;
+	struct exg_row *header;
 	struct exg_regions regions;
 	struct exg_program program;
 	struct exg_asm_spans spans;
@@ -187,8 +187,6 @@ bool exg_asm_unit_open_binary(struct exg_asm_unit *unit, const char *file, const
 bool exg_asm_unit_advance(struct exg_asm_unit *unit);
 
 bool exg_asm_unit_is_generated(const struct exg_asm_unit *unit);
-/* Whether the header gives a status that leaves nothing to assemble. */
-bool exg_asm_unit_is_skipped(const struct exg_asm_unit *unit);
 /* Fails for a span that has no instructions, or that holds a line in error. */
 bool exg_asm_unit_check_span(const struct exg_asm_unit *unit, const struct exg_asm_span *span,
                              struct exg_asm_failure *failure);

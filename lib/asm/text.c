@@ -12,7 +12,6 @@ struct exact_line {
 struct text_job {
 	const struct exg_source *source;
 	struct exg_text_options options;
-	struct exg_dump_form dump;
 	struct exg_buffer text;
 	struct exg_dialect dialect;
 	EXG_LIST(struct exact_line) exact;
@@ -22,9 +21,9 @@ struct text_job {
 
 static bool too_many_instructions(const struct text_job *job, size_t line)
 {
-	return exg_fail_at(
-		exg_blame(job->failure, EXG_PAST_LIMIT), exg_source_origin(job->source, line),
-		"past the limit of %d instructions; split the file", EXG_MAX_SOURCE_INSTRUCTIONS);
+	return exg_refuse(job->failure, EXG_PAST_LIMIT, exg_source_origin(job->source, line),
+	                  "past the limit of %d instructions; split the file",
+	                  EXG_MAX_SOURCE_INSTRUCTIONS);
 }
 
 /* Counts what is plainly written out, so that LLVM need not read it all to find it too long. */
@@ -80,14 +79,13 @@ static bool translate(struct text_job *job, struct exg_lines *lines)
 {
 	size_t line;
 
-	if (job->options.dump)
-		return exg_dump_translate(job->source, job->dump, &job->text,
+	if (job->options.dump.is_dump)
+		return exg_dump_translate(job->source, job->options.dump, &job->text,
 		                          &job->failure->error) ||
 		       exg_failed(job->failure, EXG_BAD_SYNTAX);
 	if (exg_looks_nasm(job->source, &line))
-		return exg_fail_at(
-			exg_blame(job->failure, EXG_BAD_SYNTAX),
-			exg_source_origin(job->source, line),
+		return exg_refuse(
+			job->failure, EXG_BAD_SYNTAX, exg_source_origin(job->source, line),
 			"this is NASM source; assemble it with nasm -f elf64, and give the "
 			"object");
 	return write_text(job, lines);
@@ -107,15 +105,13 @@ static bool passes_guard(const struct text_job *job, struct exg_target *target)
 	struct exg_guard_outcome tried = exg_guard_try(target, &job->text, job->options.intel);
 
 	if (tried.verdict == EXG_GUARD_TOO_LARGE)
-		return exg_fail_at(exg_blame(job->failure, EXG_PAST_LIMIT),
-		                   origin_of(job, tried.line),
-		                   "the text expands past the limit of %d MiB or %d ms; use fewer "
-		                   "repeats, or less data",
-		                   EXG_GUARD_MIB, EXG_GUARD_MILLISECONDS);
+		return exg_refuse(job->failure, EXG_PAST_LIMIT, origin_of(job, tried.line),
+		                  "the text expands past the limit of %d MiB or %d ms; use fewer "
+		                  "repeats, or less data",
+		                  EXG_GUARD_MIB, EXG_GUARD_MILLISECONDS);
 	if (tried.verdict == EXG_GUARD_CRASHED)
-		return exg_fail_at(exg_blame(job->failure, EXG_BAD_SYNTAX),
-		                   origin_of(job, tried.line),
-		                   "LLVM's assembler crashes here; check the operands");
+		return exg_refuse(job->failure, EXG_BAD_SYNTAX, origin_of(job, tried.line),
+		                  "LLVM's assembler crashes here; check the operands");
 	return true;
 }
 
@@ -127,12 +123,12 @@ static bool has_object(const struct text_job *job)
 		const struct exg_statement *statement = &assembly->statements.items[i];
 
 		if (statement->kind == EXG_STATEMENT_ERROR)
-			return exg_fail_at(exg_blame(job->failure, EXG_BAD_SYNTAX),
-			                   origin_of(job, statement->line), "%s",
-			                   assembly->texts.data + statement->text);
+			return exg_refuse(job->failure, EXG_BAD_SYNTAX,
+			                  origin_of(job, statement->line), "%s",
+			                  assembly->texts.data + statement->text);
 	}
-	return assembly->object.length || exg_fail_at(exg_blame(job->failure, EXG_BAD_SYNTAX),
-	                                              job->source->at, "LLVM cannot assemble this");
+	return assembly->object.length || exg_refuse(job->failure, EXG_BAD_SYNTAX, job->source->at,
+	                                             "LLVM cannot assemble this");
 }
 
 static int by_line(const void *key, const void *item)
@@ -214,7 +210,8 @@ static bool count_offsets(struct text_job *job)
 		sizes[exg_statement_line(job->source, statements[i].line)] +=
 			statements[i + 1].offset - statements[i].offset;
 
-	bool counted = exg_dump_count_offsets(job->source, sizes, &job->dump, &job->failure->error);
+	bool counted = exg_dump_count_offsets(job->source, sizes, &job->options.dump,
+	                                      &job->failure->error);
 
 	free(sizes);
 	exg_buffer_clear(&job->text);
@@ -225,16 +222,16 @@ static bool assemble(struct text_job *job, struct exg_lines *lines, struct exg_p
 {
 	if (!is_short_enough(job) || !make_object(job, lines, program->target))
 		return false;
-	if (job->dump.is_dump && !job->dump.has_addresses &&
+	if (job->options.dump.is_dump && !job->options.dump.has_addresses &&
 	    (!count_offsets(job) || !make_object(job, lines, program->target)))
 		return false;
 	exg_buffer_add(&program->bytes, job->assembly.object.data, job->assembly.object.length);
 	if (!exg_object_read(&program->object, program->bytes.data, program->bytes.length,
 	                     &job->failure->error))
-		return exg_fail_at(exg_blame(job->failure, EXG_BAD_SYNTAX), job->source->at,
-		                   "the directives make an object that LLVM cannot read back");
+		return exg_refuse(job->failure, EXG_BAD_SYNTAX, job->source->at,
+		                  "the directives make an object that LLVM cannot read back");
 	restore_exact(job);
-	program->form = job->options.dump ? EXG_FROM_DUMP : EXG_FROM_TEXT;
+	program->form = job->options.dump.is_dump ? EXG_FROM_DUMP : EXG_FROM_TEXT;
 	program->compiled = job->dialect.saw_function;
 	return exg_statements_to_program(&job->assembly, job->source, job->options.generated,
 	                                 program) ||
@@ -247,7 +244,7 @@ bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *sourc
 {
 	struct text_job job = {.source = source,
 	                       .options = options,
-	                       .dump = options.dump ? *options.dump : (struct exg_dump_form){0},
+
 	                       .dialect.intel = options.intel,
 	                       .failure = failure};
 	bool assembled = assemble(&job, lines, program);
@@ -255,6 +252,6 @@ bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *sourc
 	exg_buffer_free(&job.text);
 	exg_assembly_free(&job.assembly);
 	free(job.exact.items);
-	free(job.dump.offsets);
+	free(job.options.dump.offsets);
 	return assembled;
 }

@@ -2,18 +2,42 @@
 #ifndef EXG_ASM_TEXT_H
 #define EXG_ASM_TEXT_H
 
-#include "asm/lines.h"
+#include "asm/program.h"
 #include "snippet/objdump.h"
 #include "snippet/snippet.h"
 #include "llvm/assembler.h"
 #include "llvm/mc.h"
 
+/* lines.c: assembling one line at a time, for the long streams of plain lines from exg-gen. */
+
+/* Remembers the last few thousand different lines. Start with {.known.target = ...}. */
+struct exg_lines {
+	struct exg_map texts;
+	struct exg_program known;  /* a piece for each text */
+	struct exg_buffer printed; /* the last EXG-INST, as text */
+};
+
+void exg_lines_free(struct exg_lines *lines);
+
+/* Appends the instruction that the text is, if it needs no label, symbol or directive. */
+bool exg_lines_add(struct exg_lines *lines, const char *text, size_t line,
+                   struct exg_program *program);
+
+/* The instruction of a line's EXG-INST comment, and its bytes, if the code still agrees. */
+bool exg_lines_exact(struct exg_lines *lines, const struct exg_source *source, size_t line,
+                     struct exg_inst *inst, struct exg_buffer *bytes,
+                     struct exg_asm_failure *failure);
+
+/* Makes an empty program the source's. False, and no failure, when a line is not plain. */
+bool exg_lines_assemble(struct exg_lines *lines, const struct exg_source *source,
+                        struct exg_program *program, struct exg_asm_failure *failure);
+
 /* text.c: a program from assembly text of any kind, through LLVM's whole assembler. */
 
 struct exg_text_options {
 	bool intel;
-	const struct exg_dump_form *dump; /* for objdump's lines without their bytes, else NULL */
-	bool generated;                   /* data that follows a branch is padding */
+	struct exg_dump_form dump; /* of a listing without its bytes */
+	bool generated;            /* data that follows a branch is padding */
 };
 
 /* Fills an empty program. A line that LLVM refuses and steps over becomes an error piece. */
@@ -60,9 +84,9 @@ struct exg_guard_outcome exg_guard_try(struct exg_target *target, const struct e
 
 /* machine.c: a program from input that shows its bytes. Each function fills an empty one. */
 
-/* The source's last line is the hex; a weight that follows it is appended to `weight`. */
+/* The source's last line is the hex; a weight that follows it becomes a cell of the header. */
 bool exg_hex_to_program(const struct exg_source *source, struct exg_program *program,
-                        struct exg_buffer *weight, struct exg_asm_failure *failure);
+                        struct exg_row *header, struct exg_asm_failure *failure);
 bool exg_dump_to_program(const struct exg_source *source, struct exg_dump_form form,
                          struct exg_program *program, struct exg_asm_failure *failure);
 

@@ -1,6 +1,5 @@
 #include "asm/spans.h"
 
-#include "asm/text.h"
 #include "snippet/dialect.h"
 #include "snippet/objdump.h"
 #include "snippet/snippet.h"
@@ -8,7 +7,7 @@
 void exg_asm_unit_free(struct exg_asm_unit *unit)
 {
 	exg_source_free(&unit->source);
-	exg_snippet_header_free(&unit->header);
+	exg_row_free(unit->header);
 	exg_program_free(&unit->program);
 	free(unit->regions.items);
 	free(unit->spans.items);
@@ -18,14 +17,7 @@ void exg_asm_unit_free(struct exg_asm_unit *unit)
 
 bool exg_asm_unit_is_generated(const struct exg_asm_unit *unit)
 {
-	return *exg_snippet_header_get(&unit->header, EXG_COL_OPCODE);
-}
-
-bool exg_asm_unit_is_skipped(const struct exg_asm_unit *unit)
-{
-	const char *status = exg_snippet_header_get(&unit->header, EXG_COL_STATUS);
-
-	return *status && !exg_equal(status, "ok");
+	return *exg_row_get(unit->header, EXG_COL_OPCODE);
 }
 
 static bool read_annotations(struct exg_asm_unit *unit, struct exg_error *error)
@@ -41,40 +33,83 @@ static bool read_annotations(struct exg_asm_unit *unit, struct exg_error *error)
 		if (annotation == EXG_MISTYPED)
 			return exg_annotation_mistyped(arguments, at, error);
 		if (annotation == EXG_HEADER &&
-		    !exg_snippet_header_parse(&unit->header, arguments, at, error))
+		    !exg_snippet_header_parse(unit->header, arguments, at, error))
 			return false;
 	}
 	return exg_regions_find(source, unit->options.as_mca, &unit->regions, error);
 }
 
+/* Texts that people give in place of assembly, by the lines that they have. */
+static const struct {
+	const char *patterns;
+	bool on_most_lines;
+	const char *message;
+} foreign_texts[] = {
+	{"target?datalayout* define?*@*", false,
+         "this is LLVM IR, not assembly; compile it with clang -S"},
+	{"*{ } *(*)*{*;*}", false,
+         "this is source code, such as C, not assembly; compile it, and give the object or the -S "
+         "output"},
+	{"[0-9][0-9a-f][0-9a-f][0-9a-f]*[g-w]* 0x????*[g-w]*", true,
+         "this looks like a listing, in a form that is not known; give the program itself, or "
+         "objdump -d of it"},
+};
+
+/* A text that does not assemble may not be meant to. Then one message serves for all its lines. */
+static bool is_meant_as_assembly(struct exg_asm_unit *unit)
+{
+	enum { MOST_LINES = 1000, LONGEST_LINE = 200 };
+	const struct exg_program *program = &unit->program;
+	size_t errors = 0;
+
+	for (size_t i = 0; i < program->count; i++)
+		errors += program->items[i].kind == EXG_PIECE_ERROR;
+	if (unit->failure.cause != EXG_BAD_SYNTAX && 2 * errors <= program->count)
+		return true;
+	for (size_t i = 0; i < EXG_COUNT(foreign_texts); i++) {
+		size_t lines = 0, matches = 0;
+
+		for (size_t line = 0; line < unit->source.count && lines < MOST_LINES; line++) {
+			const char *code = exg_source_code(&unit->source, line);
+
+			lines += *code != '\0';
+			matches += strlen(code) < LONGEST_LINE &&
+			           exg_matches(foreign_texts[i].patterns, code);
+		}
+		if (matches > (foreign_texts[i].on_most_lines ? lines / 2 : 0))
+			return exg_refuse(&unit->failure, EXG_BAD_SYNTAX,
+			                  (struct exg_origin){unit->source.at.file, 0}, "%s",
+			                  foreign_texts[i].message);
+	}
+	return true;
+}
+
 static bool assemble(struct exg_asm_unit *unit, struct exg_lines *lines)
 {
 	const struct exg_source *source = &unit->source;
-	struct exg_assembler_options options = unit->options;
+	const enum exg_syntax syntax = unit->options.syntax;
+	struct exg_text_options text = {.intel = syntax == EXG_SYNTAX_INTEL,
+	                                .generated = exg_asm_unit_is_generated(unit)};
 
-	if (options.hex)
-		return exg_hex_to_program(source, &unit->program,
-		                          &unit->header.values[EXG_COL_WEIGHT], &unit->failure);
-	if (exg_asm_unit_is_generated(unit) && options.syntax != EXG_SYNTAX_INTEL) {
+	if (unit->options.hex)
+		return exg_hex_to_program(source, &unit->program, unit->header, &unit->failure);
+	if (text.generated && !text.intel) {
 		if (exg_lines_assemble(lines, source, &unit->program, &unit->failure))
 			return true;
 		if (unit->failure.cause != EXG_NO_FAILURE)
 			return false;
 		exg_program_clear(&unit->program);
 	}
+	text.dump = exg_dump_form_of(source);
+	if (text.dump.has_bytes)
+		return exg_dump_to_program(source, text.dump, &unit->program, &unit->failure);
+	if (syntax == EXG_SYNTAX_AUTO)
+		text.intel = text.dump.is_dump ? text.dump.intel : exg_looks_intel(source);
 
-	struct exg_dump_form dump = exg_dump_form_of(source);
-	struct exg_text_options text = {
-		.intel = options.syntax == EXG_SYNTAX_INTEL,
-		.dump = dump.is_dump ? &dump : NULL,
-		.generated = exg_asm_unit_is_generated(unit),
-	};
+	const bool assembled =
+		exg_text_to_program(lines, source, text, &unit->program, &unit->failure);
 
-	if (dump.has_bytes)
-		return exg_dump_to_program(source, dump, &unit->program, &unit->failure);
-	if (options.syntax == EXG_SYNTAX_AUTO)
-		text.intel = dump.is_dump ? dump.intel : exg_looks_intel(source);
-	return exg_text_to_program(lines, source, text, &unit->program, &unit->failure);
+	return (text.dump.is_dump || source->has_header || is_meant_as_assembly(unit)) && assembled;
 }
 
 /* Any mistake among the annotations is reported with the snippet that they bear on. */
@@ -154,54 +189,8 @@ static void start_source(struct exg_asm_unit *unit)
 {
 	unit->failure.cause = EXG_NO_FAILURE;
 	unit->regions.count = unit->spans.count = 0;
-	exg_snippet_header_clear(&unit->header);
+	exg_row_reset(unit->header, unit->source.at);
 	exg_program_clear(&unit->program);
-}
-
-/* Texts that people give in place of assembly, by the lines that they have. */
-static const struct {
-	const char *patterns;
-	bool on_most_lines;
-	const char *message;
-} foreign_texts[] = {
-	{"target?datalayout* define?*@*", false,
-         "this is LLVM IR, not assembly; compile it with clang -S"},
-	{"*{ } *(*)*{*;*}", false,
-         "this is source code, such as C, not assembly; compile it, and give the object or the -S "
-         "output"},
-	{"[0-9][0-9a-f][0-9a-f][0-9a-f]*[g-w]* 0x????*[g-w]*", true,
-         "this looks like a listing, in a form that is not known; give the program itself, or "
-         "objdump -d of it"},
-};
-
-/* A text that does not assemble may not be meant to. Then one message serves for all its lines. */
-static void refuse_foreign_text(struct exg_asm_unit *unit)
-{
-	enum { MOST_LINES = 1000, LONGEST_LINE = 200 };
-	const struct exg_program *program = &unit->program;
-	size_t errors = 0;
-
-	for (size_t i = 0; i < program->count; i++)
-		errors += program->items[i].kind == EXG_PIECE_ERROR;
-	if (unit->failure.cause != EXG_BAD_SYNTAX && 2 * errors <= program->count)
-		return;
-	for (size_t i = 0; i < EXG_COUNT(foreign_texts); i++) {
-		size_t lines = 0, matches = 0;
-
-		for (size_t line = 0; line < unit->source.count && lines < MOST_LINES; line++) {
-			const char *code = exg_source_code(&unit->source, line);
-
-			lines += *code != '\0';
-			matches += strlen(code) < LONGEST_LINE &&
-			           exg_matches(foreign_texts[i].patterns, code);
-		}
-		if (matches > (foreign_texts[i].on_most_lines ? lines / 2 : 0)) {
-			exg_fail(exg_blame(&unit->failure, EXG_BAD_SYNTAX), "%s: %s",
-			         unit->source.at.file, foreign_texts[i].message);
-			exg_program_clear(&unit->program);
-			return;
-		}
-	}
 }
 
 void exg_asm_unit_build(struct exg_asm_unit *unit, struct exg_lines *lines)
@@ -211,10 +200,10 @@ void exg_asm_unit_build(struct exg_asm_unit *unit, struct exg_lines *lines)
 	start_source(unit);
 	if (!read_annotations(unit, &unit->failure.error))
 		exg_failed(&unit->failure, EXG_BAD_ANNOTATION);
-	else if (unit->source.has_code && !exg_asm_unit_is_skipped(unit) && !assemble(unit, lines))
+	else if (unit->source.has_code && !exg_snippet_header_skips(unit->header) &&
+	         !assemble(unit, lines))
 		exg_program_clear(&unit->program);
-	if (!unit->source.has_header && !unit->options.hex && unit->program.form == EXG_FROM_TEXT)
-		refuse_foreign_text(unit);
+
 	if (unit->failure.cause == EXG_NO_FAILURE && !unit->source.has_header &&
 	    !unit->options.hex) {
 		divide_text(unit);
@@ -302,22 +291,21 @@ bool exg_asm_unit_check_span(const struct exg_asm_unit *unit, const struct exg_a
 		span->region ? exg_source_origin(source, span->region->begin) : source->at;
 
 	if (span->first == span->end)
-		return exg_fail_at(exg_blame(failure, EXG_BAD_SYNTAX), at,
-		                   "no instructions in this %s",
-		                   span->region ? "region" : "snippet");
+		return exg_refuse(failure, EXG_BAD_SYNTAX, at, "no instructions in this %s",
+		                  span->region ? "region" : "snippet");
 	if (span->split)
-		return exg_fail_at(exg_blame(failure, EXG_BAD_ANNOTATION), at,
-		                   "this region has code in several sections; end it sooner");
+		return exg_refuse(failure, EXG_BAD_ANNOTATION, at,
+		                  "this region has code in several sections; end it sooner");
 	for (size_t i = span->first; i < span->end; i++) {
 		const struct exg_asm_piece *piece = &unit->program.items[i];
 		const char *code = exg_source_code(source, piece->line);
 
 		if (piece->kind == EXG_PIECE_ERROR)
-			return exg_fail_at(exg_blame(failure, EXG_BAD_SYNTAX),
-			                   exg_source_origin(source, piece->line),
-			                   "'%.120s': %.300s%s", code,
-			                   exg_program_text(&unit->program, piece->text),
-			                   piece->written_as_data ? "" : advice_on(code));
+			return exg_refuse(failure, EXG_BAD_SYNTAX,
+			                  exg_source_origin(source, piece->line),
+			                  "'%.120s': %.300s%s", code,
+			                  exg_program_text(&unit->program, piece->text),
+			                  piece->written_as_data ? "" : advice_on(code));
 	}
 	return true;
 }

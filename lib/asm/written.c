@@ -13,46 +13,10 @@ static exg_places clobbered_by(const struct exg_program *program, const struct e
 	return written & ~preserved;
 }
 
-bool exg_written_confine(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], struct exg_asm_body *body,
-                         struct exg_excerpt code, const struct exg_callees *callees,
-                         const struct exg_snippet_setup *setup, struct exg_asm_failure *failure)
-{
-	const struct exg_asm_span *span = code.span;
-	bool in_corpus = span->kind == EXG_SPAN_BLOCK || code.program->form == EXG_FROM_HEX;
-	struct exg_stepping stepping = {0};
-
-	/* A block of a corpus is repeated only to time it, and steps through nothing. */
-	if (exg_span_is_loop(code.program, span) || !in_corpus)
-		stepping = exg_stepping_of(code.program, span, clobbered_by(code.program, callees),
-		                           exg_initial_values_defined(&setup->registers));
-	if (!exg_asm_body_confine(body, code, callees, stepping.counter.step, failure))
-		return false;
-	if (stepping.counter.step)
-		exg_counter_add(&cells[EXG_COL_COUNTER], &stepping.counter);
-	if (stepping.stride)
-		exg_buffer_printf(&cells[EXG_COL_STRIDE], "%" PRIu64, stepping.stride);
-	if (stepping.ignores_data && !setup->registers.defined[EXG_SLOT_MXCSR])
-		exg_buffer_puts(&cells[EXG_COL_DATA], "ignored");
-	if (span->narrowed)
-		exg_asm_body_note(body, "only the loop is timed, not the lines around it");
-	if (span->inner_loop) {
-		exg_asm_body_note(body, "timed whole, with every pass of the loop that ends on ");
-		exg_excerpt_place(code, &code.program->items[span->inner_loop], &body->note);
-		exg_buffer_puts(&body->note, ", whose count it sets");
-	}
-	if (stepping.may_overlap)
-		exg_asm_body_note(body, "stores and loads assumed not to overlap");
-	return true;
-}
-
-void exg_written_needs(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT],
-                       const struct exg_asm_body *body)
+static void add_needs(struct exg_buffer *cells, const struct exg_asm_body *body)
 {
 	struct exg_buffer *needs = &cells[EXG_COL_NEEDS], *needed_by = &cells[EXG_COL_NEEDED_BY];
 
-	/* A header's own list has no instructions to name. */
-	if (needs->length)
-		return;
 	for (size_t i = 0; i < body->count; i++) {
 		const struct exg_program *program = body->items[i].program;
 		const struct exg_asm_piece *piece = body->items[i].piece;
@@ -75,4 +39,44 @@ void exg_written_needs(struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT],
 			exg_buffer_puts(needed_by, exg_program_text(program, piece->text));
 		}
 	}
+}
+
+bool exg_encode_written(struct exg_encoder *encoder)
+{
+	const struct exg_excerpt code = encoder->code;
+	const struct exg_asm_span *span = code.span;
+	const struct exg_initial_values *given = &encoder->setup->registers;
+	struct exg_asm_body *body = &encoder->body;
+	struct exg_buffer *cells = encoder->cells;
+	bool in_corpus = span->kind == EXG_SPAN_BLOCK || code.program->form == EXG_FROM_HEX;
+	struct exg_stepping stepping = {0};
+
+	/* A block of a corpus is repeated only to time it, and steps through nothing. */
+	if (exg_span_is_loop(code.program, span) || !in_corpus)
+		stepping = exg_stepping_of(code.program, span,
+		                           clobbered_by(code.program, &encoder->callees),
+		                           exg_initial_values_defined(given));
+	if (!exg_asm_body_confine(body, code, &encoder->callees, stepping.counter.step))
+		return false;
+	if (stepping.counter.step)
+		exg_counter_add(&cells[EXG_COL_COUNTER], &stepping.counter);
+	if (stepping.stride)
+		exg_buffer_printf(&cells[EXG_COL_STRIDE], "%" PRIu64, stepping.stride);
+	if (stepping.ignores_data && !given->defined[EXG_SLOT_MXCSR])
+		exg_buffer_puts(&cells[EXG_COL_DATA], "ignored");
+	if (span->narrowed)
+		exg_buffer_join(&body->note, "; ",
+		                "only the loop is timed, not the lines around it");
+	if (span->inner_loop) {
+		exg_buffer_join(&body->note, "; ",
+		                "timed whole, with every pass of the loop that ends on ");
+		exg_excerpt_place(code, &code.program->items[span->inner_loop], &body->note);
+		exg_buffer_puts(&body->note, ", whose count it sets");
+	}
+	if (stepping.may_overlap)
+		exg_buffer_join(&body->note, "; ", "stores and loads assumed not to overlap");
+	/* A header's own list has no instructions to name. */
+	if (!cells[EXG_COL_NEEDS].length)
+		add_needs(cells, body);
+	return true;
 }

@@ -89,7 +89,11 @@ struct exg_input *exg_input_open(const char *path, struct exg_error *error)
 
 	if (fd >= 0)
 		return new_input(is_stdin ? "stdin" : path, fd, "", 0);
-	exg_fail(error, "%s: %s", path, strerror(errno));
+	if (errno == EACCES && access(path, X_OK) == 0)
+		exg_fail(error, "%s: this program may be run but not read; ask for a readable copy",
+		         path);
+	else
+		exg_fail(error, "%s: %s", path, strerror(errno));
 	return NULL;
 }
 

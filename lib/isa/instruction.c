@@ -1,5 +1,7 @@
 #include "isa/instruction.h"
 
+#include <limits.h>
+
 enum { LOCK = 0xf0, REPNE = 0xf2, REP = 0xf3 };
 /* The bits of an MCInst's flags that stand for repne and rep, and for lock. */
 enum { MC_REPEAT = 4 | 8, MC_LOCK = 16 };
@@ -14,12 +16,29 @@ struct exg_instruction exg_instruction_of(const struct exg_inst *mc)
 		opcode, *mc, .locked = opcode->traits & EXG_LOCKED || mc->prefixes & MC_LOCK,
 		.repeated = opcode->traits & EXG_STRING && mc->prefixes & MC_REPEAT};
 }
+/* Most are named LOCK_ and then as the plain opcode. */
+void exg_locked_opcode(struct exg_inst *mc)
+{
+	const char *name = exg_opcode_name(mc->opcode);
+	const int stem = (int)strcspn(name, "mr");
+	char locked[64];
+	unsigned number;
+
+	if (exg_matches("CMPXCHG* XADD*", name))
+		snprintf(locked, sizeof locked, "L%.*s", stem, name);
+	else if (exg_matches("BT[CRS]*mr", name))
+		snprintf(locked, sizeof locked, "LOCK_%.3s_RM%.2srm", name, name + strlen("BTS"));
+	else
+		snprintf(locked, sizeof locked, "LOCK_%.*s",
+		         exg_matches("BT[CRS]*mi8", name) ? stem + 1 : INT_MAX, name);
+	if (exg_opcode_get(mc->opcode)->stores && exg_opcode_find(locked, &number))
+		mc->opcode = number;
+}
 
 static void read_prefixes(struct exg_instruction *instruction)
 {
 	const uint8_t *bytes = instruction->bytes;
 	size_t at = 0;
-	char locked[64];
 
 	while (at + 1 < instruction->size &&
 	       (exg_legacy_prefix_count(bytes + at, 1) || bytes[at] >> 4 == 4))
@@ -30,12 +49,8 @@ static void read_prefixes(struct exg_instruction *instruction)
 	if (!memchr(bytes, LOCK, at))
 		return;
 	instruction->locked = true;
-	snprintf(locked, sizeof locked, "LOCK_%s", instruction->opcode->info.name);
-
-	unsigned number;
-
-	if (exg_opcode_find(locked, &number))
-		instruction->opcode = exg_opcode_get(instruction->mc.opcode = number);
+	exg_locked_opcode(&instruction->mc);
+	instruction->opcode = exg_opcode_get(instruction->mc.opcode);
 }
 
 bool exg_instruction_decode(struct exg_instruction *instruction, struct exg_target *target,

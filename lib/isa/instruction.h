@@ -137,10 +137,12 @@ struct exg_instruction {
 	bool locked, repeated; /* the second is a string instruction's rep */
 };
 
-/* Takes prefixes together with their instruction; a locked one gets LLVM's LOCK_ opcode if there
- * is one. False, with size 0 and exg_no_opcode, when the bytes are no instruction. */
+/* Takes prefixes together with their instruction; a locked one gets LLVM's locked opcode.
+ * False, with size 0 and exg_no_opcode, when the bytes are no instruction. */
 bool exg_instruction_decode(struct exg_instruction *instruction, struct exg_target *target,
                             const void *bytes, size_t length, uint64_t address);
+/* Gives it LLVM's opcode for the same instruction under a lock prefix, if there is one. */
+void exg_locked_opcode(struct exg_inst *mc);
 /* For a well-formed instruction whose bytes are not at hand. */
 struct exg_instruction exg_instruction_of(const struct exg_inst *mc);
 /* Appends AT&T text, with any prefixes. */

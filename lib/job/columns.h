@@ -25,8 +25,7 @@ struct exg_helper_loops {
 	size_t count, capacity;
 };
 
-/* Each adds to a cell. The first serves hex, cut and rest. */
-void exg_hex_add(struct exg_buffer *cell, const void *code, size_t length);
+/* Each adds to a cell. */
 void exg_fixups_add(struct exg_buffer *cell, struct exg_code_fixup fixup);
 void exg_helpers_add(struct exg_buffer *cell, bool unit, uint64_t links, uint64_t times,
                      const void *code, size_t length);

@@ -2,11 +2,6 @@
 
 #include "job/code.h"
 
-void exg_hex_add(struct exg_buffer *cell, const void *code, size_t length)
-{
-	exg_buffer_put_hex(cell, code, length);
-}
-
 static bool read_digits(struct exg_code *code, const char *column, struct exg_span digits,
                         struct exg_error *error)
 {
@@ -59,7 +54,7 @@ void exg_helpers_add(struct exg_buffer *cell, bool unit, uint64_t links, uint64_
 {
 	exg_buffer_join(cell, " ", "%s:%" PRIu64 ":%" PRIu64 ":", unit ? "unit" : "chain", links,
 	                times);
-	exg_hex_add(cell, code, length);
+	exg_buffer_put_hex(cell, code, length);
 }
 
 static bool read_helper(struct exg_helper_loop *helper, struct exg_span word,

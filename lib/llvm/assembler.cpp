@@ -29,28 +29,6 @@ using namespace llvm;
 namespace
 {
 
-// What llvm-mc assembles for when it is given no CPU. It decides only the NOPs that align code.
-const MCSubtargetInfo &generic_cpu()
-{
-	const exg_x86 &x86 = exg_x86_get();
-#if LLVM_VERSION_MAJOR >= 22
-	static const auto *cpu = x86.target->createMCSubtargetInfo(x86.triple, "", "");
-#else
-	static const auto *cpu = x86.target->createMCSubtargetInfo(x86.triple.str(), "", "");
-#endif
-
-	return *cpu;
-}
-
-MCInstPrinter &intel_printer()
-{
-	const exg_x86 &x86 = exg_x86_get();
-	static MCInstPrinter *const printer = x86.target->createMCInstPrinter(
-		x86.triple, 1, *x86.syntax, *x86.instructions, *x86.registers);
-
-	return *printer;
-}
-
 // A text, and what LLVM needs to read it.
 struct Source {
 	const exg_x86 &x86 = exg_x86_get();
@@ -60,8 +38,8 @@ struct Source {
 	std::function<void(const SMDiagnostic &)> on_message;
 
 	Source(StringRef text, const MCTargetOptions &options)
-	    : context(x86.triple, x86.syntax.get(), x86.registers.get(), &generic_cpu(), &buffers,
-	              &options)
+	    : context(x86.triple, x86.syntax.get(), x86.registers.get(), x86.generic.get(),
+	              &buffers, &options)
 	{
 		buffers.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(text), SMLoc());
 		context.setDiagnosticHandler(
@@ -78,7 +56,7 @@ struct Parser {
 	Parser(Source &source, MCStreamer &streamer)
 	{
 		const exg_x86 &x86 = source.x86;
-		const MCSubtargetInfo &subtarget = generic_cpu();
+		const MCSubtargetInfo &subtarget = *x86.generic;
 
 		LLVMInitializeX86AsmParser();
 		x86.target->createNullTargetStreamer(streamer); // the streamer owns it
@@ -237,18 +215,20 @@ public:
 	{
 		exg_inst copy;
 
-		if (&subtarget != &generic_cpu() && !subtarget.checkFeatures("+64bit-mode"))
+		if (&subtarget != source.x86.generic.get() &&
+		    !subtarget.checkFeatures("+64bit-mode"))
 			return note(EXG_STATEMENT_ERROR, "only 64-bit code can be measured");
 		if (!exg_from_mcinst(inst, copy))
 			return note(EXG_STATEMENT_ERROR, "too many operands");
-		note(EXG_STATEMENT_INSTRUCTION,
-		     has_symbol(inst) ? print(*target->printer, inst) : "");
+		note(EXG_STATEMENT_INSTRUCTION, "");
 
 		exg_statement &statement = assembly.statements.items[assembly.statements.count - 1];
 
 		statement.inst = copy;
-		if (statement.text)
-			statement.intel = store(print(intel_printer(), inst));
+		if (has_symbol(inst)) {
+			statement.text = store(inst, false);
+			statement.intel = store(inst, true);
+		}
 		MCELFStreamer::emitInstruction(inst, subtarget);
 	}
 
@@ -392,15 +372,14 @@ private:
 			note(kind, "");
 	}
 
-	std::string print(MCInstPrinter &printer, const MCInst &inst) const
+	size_t store(const MCInst &inst, bool intel)
 	{
-		SmallString<128> raw;
-		raw_svector_ostream stream(raw);
-		SmallVector<StringRef> words;
+		exg_buffer_putc(&assembly.texts, '\0');
 
-		printer.printInst(&inst, 0, "", *target->subtarget, stream);
-		SplitString(raw, words);
-		return join(words, " ");
+		const size_t start = assembly.texts.length;
+
+		exg_print_mcinst(target, inst, intel, &assembly.texts);
+		return start;
 	}
 };
 
@@ -477,7 +456,7 @@ void exg_text_assemble(exg_target *target, const exg_buffer *text, bool intel,
 
 	Source source(StringRef(exg_buffer_text(text), text->length), options);
 	std::unique_ptr<MCAsmBackend> backend(
-		x86.target->createMCAsmBackend(generic_cpu(), *x86.registers, options));
+		x86.target->createMCAsmBackend(*x86.generic, *x86.registers, options));
 	auto writer = backend->createObjectWriter(stream);
 	Recorder recorder(target, source, std::move(backend), std::move(writer), *assembly);
 	const Parser parser(source, recorder);

@@ -29,6 +29,10 @@ struct exg_x86 {
 	std::unique_ptr<llvm::MCInstrInfo> instructions;
 	std::unique_ptr<llvm::MCAsmInfo> syntax;
 	std::unique_ptr<llvm::MCSubtargetInfo> baseline;
+	// What llvm-mc assembles for when it is given no CPU. It decides only the NOPs that align
+	// code.
+	std::unique_ptr<llvm::MCSubtargetInfo> generic;
+	std::unique_ptr<llvm::MCInstPrinter> printers[2]; // AT&T's and Intel's
 };
 
 const exg_x86 &exg_x86_get();
@@ -37,7 +41,7 @@ struct exg_target {
 	std::string cpu;
 	std::unique_ptr<llvm::MCSubtargetInfo> subtarget;
 	std::unique_ptr<llvm::MCContext> context;
-	std::unique_ptr<llvm::MCInstPrinter> printer;
+
 	std::unique_ptr<llvm::MCCodeEmitter> emitter;
 	std::unique_ptr<llvm::MCDisassembler> disassembler;
 	bool encoding_failed = false;
@@ -45,6 +49,8 @@ struct exg_target {
 
 int exg_register_class_named(const char *name);
 
+void exg_print_mcinst(const exg_target *target, const llvm::MCInst &inst, bool intel,
+                      exg_buffer *out);
 llvm::MCInst exg_to_mcinst(const exg_inst &inst);
 // A symbolic operand becomes its value, or 0. False when there are too many operands.
 bool exg_from_mcinst(const llvm::MCInst &from, exg_inst &to);

@@ -49,18 +49,14 @@ bool exg_from_mcinst(const MCInst &from, exg_inst &to)
 	return true;
 }
 
-static void print_raw(exg_target *target, const MCInst &inst, SmallVectorImpl<char> &text)
+void exg_print_mcinst(const exg_target *target, const MCInst &inst, bool intel, exg_buffer *out)
 {
-	raw_svector_ostream stream(text);
-
-	target->printer->printInst(&inst, 0, "", *target->subtarget, stream);
-}
-
-void exg_inst_print(exg_target *target, const exg_inst *inst, exg_buffer *out)
-{
+	const exg_x86 &x86 = exg_x86_get();
 	SmallString<128> raw, text;
+	raw_svector_ostream stream(raw);
 
-	print_raw(target, exg_to_mcinst(*inst), raw);
+	x86.printers[intel]->printInst(&inst, 0, "", target ? *target->subtarget : *x86.baseline,
+	                               stream);
 	for (char c : StringRef(raw).trim()) {
 		const bool blank = c == ' ' || c == '\t' || c == '\n';
 
@@ -70,17 +66,14 @@ void exg_inst_print(exg_target *target, const exg_inst *inst, exg_buffer *out)
 	exg_buffer_add(out, text.data(), text.size());
 }
 
+void exg_inst_print(exg_target *target, const exg_inst *inst, exg_buffer *out)
+{
+	exg_print_mcinst(target, exg_to_mcinst(*inst), false, out);
+}
+
 void exg_inst_print_intel(exg_target *target, const exg_inst *inst, exg_buffer *out)
 {
-	const exg_x86 &x86 = exg_x86_get();
-	static MCInstPrinter *const printer = x86.target->createMCInstPrinter(
-		x86.triple, 1, *x86.syntax, *x86.instructions, *x86.registers);
-	const MCInst printed = exg_to_mcinst(*inst);
-	SmallString<128> text;
-	raw_svector_ostream stream(text);
-
-	printer->printInst(&printed, 0, "", target ? *target->subtarget : *x86.baseline, stream);
-	exg_buffer_add(out, text.data(), text.size());
+	exg_print_mcinst(target, exg_to_mcinst(*inst), true, out);
 }
 
 // The emitter leaves a branch's displacement, the instruction's last field, to a fix-up.
@@ -150,8 +143,9 @@ size_t exg_inst_decode(exg_target *target, const void *bytes, size_t length, exg
 		return 0;
 	if (text) {
 		SmallString<128> raw;
+		raw_svector_ostream stream(raw);
 
-		print_raw(target, decoded, raw);
+		exg_x86_get().printers[0]->printInst(&decoded, 0, "", *target->subtarget, stream);
 		exg_buffer_add(text, raw.data(), raw.size());
 	}
 	return size;

@@ -45,6 +45,10 @@ static exg_x86 *make_x86()
 	x86->instructions.reset(x86->target->createMCInstrInfo());
 	x86->syntax.reset(x86->target->createMCAsmInfo(*x86->registers, triple, x86->options));
 	x86->baseline.reset(x86->target->createMCSubtargetInfo(triple, "x86-64", ""));
+	x86->generic.reset(x86->target->createMCSubtargetInfo(triple, "", ""));
+	for (unsigned syntax = 0; syntax < EXG_COUNT(x86->printers); syntax++)
+		x86->printers[syntax].reset(x86->target->createMCInstPrinter(
+			x86->triple, syntax, *x86->syntax, *x86->instructions, *x86->registers));
 	return x86;
 }
 
@@ -135,8 +139,6 @@ exg_target *exg_target_open(const char *cpu, const char *features, exg_error *er
 	target->context->setDiagnosticHandler(
 		[target](const SMDiagnostic &, bool, const SourceMgr &,
 	                 std::vector<const MDNode *> &) { target->encoding_failed = true; });
-	target->printer.reset(x86.target->createMCInstPrinter(x86.triple, 0, *x86.syntax,
-	                                                      *x86.instructions, *x86.registers));
 	target->emitter.reset(x86.target->createMCCodeEmitter(*x86.instructions, *target->context));
 	target->disassembler.reset(
 		x86.target->createMCDisassembler(*target->subtarget, *target->context));

@@ -103,9 +103,9 @@ struct exg_inst {
 /* Whether the operands are of the number, kinds and register classes that the opcode takes.
  * LLVM trusts its caller, so check what came from a file before printing or encoding it. */
 bool exg_inst_is_well_formed(const struct exg_inst *inst);
-/* Appends AT&T text on one line, with one space after the mnemonic. */
+/* Each appends one line, with one space after the mnemonic: in AT&T syntax, and in Intel's, which
+ * names the size of a memory operand. target may be NULL. */
 void exg_inst_print(struct exg_target *target, const struct exg_inst *inst, struct exg_buffer *out);
-/* Appends Intel text, which names the size of a memory operand. target may be NULL. */
 void exg_inst_print_intel(struct exg_target *target, const struct exg_inst *inst,
                           struct exg_buffer *out);
 /* Appends the bytes of this very opcode. False, with nothing added, when it has none. */

@@ -39,7 +39,7 @@ bool exg_hex_parse(const char *line, struct exg_origin at, struct exg_buffer *by
 }
 
 /* A spreadsheet may have quoted it, or given it a decimal comma. */
-static bool read_weight(const char *text, struct exg_buffer *weight)
+static bool read_weight(const char *text, struct exg_row *header)
 {
 	char *copy = exg_strdup(text), *comma = strchr(copy, ',');
 	double number;
@@ -56,19 +56,19 @@ static bool read_weight(const char *text, struct exg_buffer *weight)
 	             (!strpbrk(digits, "xX") && exg_parse_double(digits, &number) && number >= 0);
 
 	if (valid)
-		exg_buffer_puts(weight, digits);
+		exg_row_set(header, EXG_COL_WEIGHT, digits);
 	free(copy);
 	return valid;
 }
 
 bool exg_hex_parse_weighted(const char *line, struct exg_origin at, struct exg_buffer *bytes,
-                            struct exg_buffer *weight, struct exg_error *error)
+                            struct exg_row *header, struct exg_error *error)
 {
 	size_t length = strcspn(line, ",;\t"), start = bytes->length;
 
 	if (exg_hex_parse(line, at, bytes, error))
 		return true;
-	if (!line[length] || !read_weight(line + length + 1, weight))
+	if (!line[length] || !read_weight(line + length + 1, header))
 		return false;
 
 	char *code = exg_strndup(line, length);

@@ -10,7 +10,7 @@
 
 #include "input/input.h"
 #include "job/columns.h"
-#include "table/columns.h"
+#include "table/row.h"
 
 /* --- The limits on a file; job/limits.h has those on a snippet. exg(5) states both. */
 
@@ -100,19 +100,11 @@ void exg_source_reader_close(struct exg_source_reader *reader);
 
 /* --- The key=value pairs of an EXG-SNIPPET line. */
 
-/* Each value stands under the column that its key names, and a line of hex may add a weight.
- * A zeroed header is empty. */
-struct exg_snippet_header {
-	struct exg_buffer values[EXG_KNOWN_COLUMN_COUNT];
-};
-
-/* Replaces every value. After a failure, the pairs before the bad one remain. */
-bool exg_snippet_header_parse(struct exg_snippet_header *header, const char *text,
-                              struct exg_origin at, struct exg_error *error);
-const char *exg_snippet_header_get(const struct exg_snippet_header *header,
-                                   exg_column column); /* or "" */
-void exg_snippet_header_clear(struct exg_snippet_header *header);
-void exg_snippet_header_free(struct exg_snippet_header *header);
+/* Sets the cells that the keys name. After a failure, the pairs before the bad one remain. */
+bool exg_snippet_header_parse(struct exg_row *header, const char *text, struct exg_origin at,
+                              struct exg_error *error);
+/* Whether it gives a status that leaves nothing to assemble. */
+bool exg_snippet_header_skips(const struct exg_row *header);
 
 /* --- The stretches of a source between llvm-mca's or OSACA's comments. */
 
@@ -199,9 +191,9 @@ bool exg_snippet_setup_read(struct exg_snippet_setup *setup, const struct exg_so
 /* Appends the bytes of "480fafc0", "48 0f af c0", "0x48, 0x0f" or "\x48\x0f". */
 bool exg_hex_parse(const char *line, struct exg_origin at, struct exg_buffer *bytes,
                    struct exg_error *error);
-/* The same, or else BHive's "480fafc0,0.25", whose second field is appended to `weight`. */
+/* The same, or else BHive's "480fafc0,0.25", whose second field becomes the header's weight. */
 bool exg_hex_parse_weighted(const char *line, struct exg_origin at, struct exg_buffer *bytes,
-                            struct exg_buffer *weight, struct exg_error *error);
+                            struct exg_row *header, struct exg_error *error);
 /* Whether the line is the heading of such lines, or one of them with no code. */
 bool exg_hex_is_blank(const char *line);
 

@@ -79,8 +79,6 @@ void exg_explain_missing_header(const struct exg_header *header, enum exg_input_
  * Fails on a cell whose first form cannot be known. */
 bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struct exg_cells *cells,
                      struct exg_error *error);
-/* One of the column's fixed words, such as ok for OK; NULL if the text is none of them. */
-const char *exg_usual_spelling(exg_column column, const char *text);
 
 /* upgrade.c: all that is done for the tables of older releases. */
 

@@ -41,6 +41,9 @@ void exg_row_setf(struct exg_row *row, exg_column column, const char *format, ..
 /* Adds to the note column, after "; ", unless it already says that. */
 void exg_row_add_note(struct exg_row *row, const char *note);
 
+/* One of the column's fixed words, such as ok for OK; NULL if the text is none of them. */
+const char *exg_usual_spelling(exg_column column, const char *text);
+
 size_t exg_row_width(const struct exg_row *row);
 exg_column exg_row_column(const struct exg_row *row, size_t position);
 const char *exg_row_cell(const struct exg_row *row, size_t position);

@@ -1,7 +1,7 @@
 /* Comments, headers, regions, annotations and EXG-INST: all that comes before LLVM's assembler. */
 #include "assembly.h"
 
-#include "asm/lines.h"
+#include "asm/text.h"
 #include "base/alloc.h"
 #include "snippet/dialect.h"
 #include "snippet/snippet.h"
@@ -20,7 +20,7 @@ static bool names_an_opcode(const char *exact)
 static void read_lines(const struct exg_source *source, struct exg_buffer *out)
 {
 	struct exg_lines lines = {.known.target = any_target()};
-	struct exg_snippet_header header = {0};
+	struct exg_row *header = exg_row_new();
 	struct exg_dialect dialect = {.intel = exg_looks_intel(source)};
 	struct exg_asm_failure failure;
 	struct exg_inst inst;
@@ -32,13 +32,13 @@ static void read_lines(const struct exg_source *source, struct exg_buffer *out)
 		exg_dialect_translate(&dialect, exg_source_code(source, line),
 		                      strlen(exg_source_code(source, line)), out);
 		if (annotation == EXG_HEADER)
-			exg_snippet_header_parse(&header, arguments, source->at, &failure.error);
+			exg_snippet_header_parse(header, arguments, source->at, &failure.error);
 		else if (annotation == EXG_MISTYPED)
 			exg_annotation_mistyped(arguments, source->at, &failure.error);
 		else if (annotation == EXG_EXACT && names_an_opcode(arguments))
 			exg_lines_exact(&lines, source, line, &inst, out, &failure);
 	}
-	exg_snippet_header_free(&header);
+	exg_row_free(header);
 	exg_lines_free(&lines);
 }
 

@@ -67,6 +67,22 @@ static void reads_and_writes_are_those_of_the_manual(void)
 	}
 }
 
+static void a_lock_prefix_gives_the_locked_opcode(void)
+{
+	static const char *const cases[][2] = {
+		{"f00107", "LOCK_ADD32mr"},      {"f00fb10f", "LCMPXCHG32"},
+		{"f0480fc70f", "LCMPXCHG16B"},   {"f0480fc107", "LXADD64"},
+		{"f00fab07", "LOCK_BTS_RM32rm"}, {"f0480fba3703", "LOCK_BTR64m"},
+	};
+
+	for (size_t i = 0; i < EXG_COUNT(cases); i++) {
+		const struct exg_instruction instruction = decode(cases[i][0]);
+
+		CHECK_TEXT(instruction.opcode->info.name, cases[i][1]);
+		CHECK(exg_inst_is_well_formed(&instruction.mc) && instruction.opcode->stores);
+	}
+}
+
 static void branches_know_their_targets(void)
 {
 	const struct exg_instruction back = decode("75fe"), call = decode("e810000000"),
@@ -301,6 +317,7 @@ int main(void)
 
 	target = exg_target_open(NULL, NULL, &error);
 	RUN(reads_and_writes_are_those_of_the_manual);
+	RUN(a_lock_prefix_gives_the_locked_opcode);
 	RUN(branches_know_their_targets);
 	RUN(an_idiom_reads_no_register);
 	RUN(fusion_follows_the_cpu);
