@@ -11,8 +11,6 @@
 #ifndef EXG_CAUSE_CAUSE_H
 #define EXG_CAUSE_CAUSE_H
 
-#include <stdint.h>
-
 #include "table/row.h"
 
 enum exg_cause {

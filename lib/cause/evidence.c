@@ -1,12 +1,5 @@
 #include "cause/evidence.h"
 
-#include <inttypes.h>
-#include <stddef.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "job/cell.h"
 
 /* No iteration takes so many cycles, or does anything so often. */
@@ -51,9 +44,8 @@ static const struct suspect_field {
 static void write_suspect(enum exg_cause cause, const struct exg_suspect *suspect,
                           struct exg_buffer *cell)
 {
-	exg_buffer_separate(cell, " ");
-	exg_buffer_printf(cell, "%s,rate=%s,weight=%s", exg_cause_word(cause),
-	                  exg_figure(suspect->rate, 4).text, exg_figure(suspect->weight, 4).text);
+	exg_buffer_join(cell, " ", "%s,rate=%s,weight=%s", exg_cause_word(cause),
+	                exg_figure(suspect->rate, 4).text, exg_figure(suspect->weight, 4).text);
 	for (const struct suspect_field *field = fields; field < fields + EXG_COUNT(fields);
 	     field++) {
 		uint64_t value;

@@ -1,7 +1,5 @@
 /* The kernel's time is taken out first. The rest is filled from the core outwards, each part being
  * the difference between two experiments, or between the last of them and the live program. */
-#include <math.h>
-#include <stdlib.h>
 
 #include "cause/evidence.h"
 

@@ -1,11 +1,5 @@
 /* Puts a part in the source's terms: where it is, what shows it, and what to do about it. */
-#include <inttypes.h>
-#include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "cause/evidence.h"
 #include "job/places.h"
 

@@ -2,8 +2,6 @@
 #include "cause/evidence.h"
 #include "check.h"
 
-#include "base/text.h"
-
 static const struct exg_core_time chain = {.cycles = 4,
                                            .cause = EXG_CAUSE_CHAIN,
                                            .text = "the chain through rax",

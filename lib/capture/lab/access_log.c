@@ -1,7 +1,5 @@
 #include "capture/lab/access_log.h"
 
-#include <string.h>
-
 /* The log's first words; the entries follow. */
 enum { SAVED_RAX, SAVED_RCX, CURSOR, FS_BASE, GS_BASE, FIRST_ENTRY = 8 };
 #define WORD(number) (EXG_ACCESS_LOG + (number) * sizeof(uint64_t))

@@ -1,12 +1,8 @@
 /* Tells the stalls of memory apart. A bare loop loads from the addresses that miss, in their order,
  * and is timed again with the same lines placed in other ways. */
-#include <math.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-#include "base/alloc.h"
-#include "base/scramble.h"
 #include "capture/lab/study.h"
 
 /* The log's last accesses are timed, after those before them have filled the caches. */

@@ -1,9 +1,5 @@
 /* Counts how often each instruction runs, and simulates a branch predictor on the log. */
-#include <inttypes.h>
-#include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "capture/lab/study.h"
 
 /* Blocks that run less often for each iteration are left out; so are all but the commonest. */
@@ -141,8 +137,7 @@ static void write_blocks(const struct exg_study *study, struct exg_row *row)
 
 		if (!site->begins_block || site->runs <= least || !site->instruction.size)
 			continue;
-		exg_buffer_separate(&cell, " ");
-		exg_buffer_printf(&cell, "%" PRIx64 ":", site->instruction.address);
+		exg_buffer_join(&cell, " ", "%" PRIx64 ":", site->instruction.address);
 		for (; site; site = site_after(study, site)) {
 			exg_buffer_put_hex(&cell, site->instruction.bytes, site->instruction.size);
 			last = site;

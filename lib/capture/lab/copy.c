@@ -1,14 +1,9 @@
 /* The copy's memory is anonymous, lies at the program's addresses, and is filled on demand. */
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-#include "base/alloc.h"
-#include "base/clock.h"
 #include "capture/lab/study.h"
 
 /* A chunk takes half a millisecond to copy, and a page a twentieth of that. So a mapping is copied

@@ -1,8 +1,5 @@
 /* Finds the loads that meet recent stores, and the accesses that span two cache lines. */
-#include <inttypes.h>
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "capture/lab/study.h"
 
 /* A store has left for the cache after this many later stores, or instructions. */
@@ -59,9 +56,8 @@ static void note_meeting(struct hazards *hazards, const struct exg_logged_access
 	hazards->forward_counts.items[number]++;
 	if (hazards->meeting_count++ >= MOST_MEETINGS)
 		return;
-	exg_buffer_separate(&hazards->meetings, " ");
-	exg_buffer_printf(&hazards->meetings, "%zu:%zu:%zu:%" PRIu32, key[0] - 1, key[1] - 1,
-	                  key[2], load->iteration - 1);
+	exg_buffer_join(&hazards->meetings, " ", "%zu:%zu:%zu:%" PRIu32, key[0] - 1, key[1] - 1,
+	                key[2], load->iteration - 1);
 }
 
 /* A core first compares only the places in a page. A store passes its data straight to a load only
@@ -185,9 +181,8 @@ static void write_forwards(const struct hazards *hazards, struct exg_row *row)
 		if (share < OFTEN || 2 * key[2] > iterations)
 			continue;
 		irregular |= share < ALWAYS;
-		exg_buffer_separate(&cell, " ");
-		exg_buffer_printf(&cell, "%zu:%zu:%zu:%.2f", key[0] - 1, key[1] - 1, key[2],
-		                  share < 1 ? share : 1);
+		exg_buffer_join(&cell, " ", "%zu:%zu:%zu:%.2f", key[0] - 1, key[1] - 1, key[2],
+		                share < 1 ? share : 1);
 	}
 	exg_row_set(row, EXG_COL_FORWARDS, exg_buffer_text(&cell));
 	exg_row_set(row, EXG_COL_MEETINGS, irregular ? exg_buffer_text(&hazards->meetings) : "");

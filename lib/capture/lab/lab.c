@@ -1,9 +1,5 @@
-#include <math.h>
-#include <stdlib.h>
 #include <x86intrin.h>
 
-#include "base/alloc.h"
-#include "base/clock.h"
 #include "capture/lab/study.h"
 
 /* The first log serves for all but the caches, which need one that comes back to its data. */

@@ -1,11 +1,6 @@
 /* Simulates the first two caches and the TLB on the log, and finds the pattern of the misses. */
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/scramble.h"
 #include "capture/lab/study.h"
 
 /* Cycles, roughly, on any current core: for a line from each level, when it is waited for and when

@@ -1,10 +1,6 @@
 /* Times the program's own code, in laps whose data has been fetched beforehand: once as the branch
  * predictor meets it in the program, and again when it has learnt those laps by heart. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "capture/lab/study.h"
 
 extern const uint8_t exg_laps[], exg_laps_entry[], exg_laps_end[];

@@ -1,7 +1,5 @@
 /* Runs the other threads ahead too, and looks for cache lines that they and the loop fight over. */
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "capture/lab/study.h"
 
 enum { MOST_THREADS = 8 };

@@ -1,11 +1,7 @@
 /* Times windows of the log as straight code: each instruction as it ran, without jumps and calls.
  * Every access then has an instruction of its own, and can be sent to a harmless place by itself.
  */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "capture/lab/study.h"
 
 /* A window's instructions fit in any µop cache. Its first quarter is timed too, and subtracted. */

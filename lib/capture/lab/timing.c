@@ -1,8 +1,5 @@
-#include <math.h>
-#include <stdlib.h>
 #include <x86intrin.h>
 
-#include "base/clock.h"
 #include "capture/lab/study.h"
 
 /* EXG_LAB_UNDO holds a list of copies, and then the lines that they put back. */

@@ -1,9 +1,5 @@
 /* Runs the copy under the translator, with code before each access that logs its address. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/clock.h"
 #include "capture/lab/study.h"
 
 enum { FIRST_SLICE = 64 };
