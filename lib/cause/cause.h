@@ -76,7 +76,7 @@ struct exg_cause_parts {
 	/* Largest first, but for the unexplained one, which is last. */
 	struct exg_cause_part items[EXG_CAUSE_COUNT];
 	size_t count;
-	enum exg_cause cause; /* the largest, which may be EXG_CAUSE_UNEXPLAINED */
+	enum exg_cause cause; /* the first; EXG_CAUSE_UNEXPLAINED if most of the time is that */
 	double unexplained;   /* in cycles */
 };
 

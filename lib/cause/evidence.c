@@ -35,6 +35,9 @@ static const struct suspect_field {
 	{"bytes", AT(bytes), 10},
 	{"stride", AT(stride), 10},
 	{"dependent", AT(dependent), 10},
+	{"percent", AT(percent), 10},
+	{"indirect", AT(indirect), 10},
+	{"exits", AT(exits), 10},
 	{"thread", AT(thread), 10},
 	{"other-thread", AT(other_thread), 10},
 	{"same-bytes", AT(same_bytes), 10},
@@ -169,7 +172,7 @@ bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,
 		{EXG_COL_BLOCKS, read_block, "ADDRESS:HEX:RUNS:TAKEN:MISSES"},
 	};
 
-	*evidence = (struct exg_evidence){.reloads = *exg_row_get(row, EXG_COL_FORWARDS)};
+	*evidence = (struct exg_evidence){0};
 	for (size_t i = 0; i < EXG_COUNT(readers); i++) {
 		const char *cell = exg_row_get(row, readers[i].column);
 

@@ -42,10 +42,13 @@ struct exg_suspect {
 	uint64_t at;        /* the instruction that it happens to most */
 	uint64_t with;      /* the store that a load meets; for memory, an address in the data */
 	uint64_t stores;    /* 1 if that instruction only stores */
-	uint64_t level;     /* where the data comes from: cache 2 or 3, or EXG_LEVEL_DRAM */
+	uint64_t level;     /* where a line or page entry comes from: 2, 3 or EXG_LEVEL_DRAM */
 	uint64_t bytes;     /* of the working set */
 	uint64_t stride;    /* the steady step of its address */
 	uint64_t dependent; /* 1 if each access needs the data of the last */
+	uint64_t percent;   /* of a branch's runs, in which it is mispredicted */
+	uint64_t indirect;  /* 1 if that branch takes its target from data */
+	uint64_t exits;     /* 1 if it is mostly mispredicted as it ends the loop */
 	uint64_t thread, other_thread;
 	uint64_t same_bytes; /* 1 if the threads share data, and not only a line */
 	uint64_t spins;      /* 1 if the loop only waits for that data to change */
@@ -55,11 +58,10 @@ struct exg_evidence {
 	double cycles[EXG_EXPERIMENT_COUNT]; /* of an iteration; 0 where it was not run */
 	struct exg_suspect suspects[EXG_CAUSE_COUNT];
 
-	/* These are only read, from the kernel, blocks and forwards columns. */
+	/* These are only read, from the kernel and blocks columns. */
 	double fault_share, call_share, top_call_share;
 	struct exg_span top_call;
 	double block_misses;
-	bool reloads; /* loads meet recent stores */
 };
 
 void exg_evidence_write(const struct exg_evidence *evidence, struct exg_row *row);

@@ -1,26 +1,30 @@
 /* The kernel's time is taken out first. The rest is filled from the core outwards, each part being
- * the difference between two experiments, or between the last of them and the live program. */
-
+ * the difference between two experiments. What the live program takes beyond the last of them goes
+ * to the suspects that no experiment has priced, as far as they can account for it. */
 #include "cause/evidence.h"
 
 /* Shares of a time: a smaller difference is within the experiments' noise. */
 #define NOISE 0.04
+#define MEMORY_NOISE 0.08
 /* A suspect is given at most this many times its weight. */
 #define MOST_OVER_WEIGHT 2.5
-/* The weight of a cause that has been priced, as a share of its price. */
-#define DOUBT 0.1
+/* The same for a line that comes from afar. Other cores and guests can push a set out of L3. */
+#define MOST_OVER_L3_WEIGHT 20
+#define MOST_OVER_DRAM_WEIGHT 5
 /* So many times another time is clearly more. */
 #define CLEARLY 1.4
-/* One that has this share of all the weights is not in doubt. */
-#define DOMINANT 0.75
+/* A part with this share of a time, or of all the weights, dominates it. */
+#define DOMINANT 0.7
+/* With more of its time unexplained, a loop is given no cause. A busy sibling thread alone can
+ * double a time that the copy took on a quiet core. */
+#define MOST_UNEXPLAINED 0.55
 
 static const char EXPERIMENT[] = "experiment", SIMULATOR[] = "simulator", SAMPLED[] = "sampled";
 
 struct split {
 	const struct exg_evidence *evidence;
-	const struct exg_core_time *core;
-	double left;   /* of the time, which no part has yet */
-	double unsure; /* what straight code took beyond the core's part */
+	const struct exg_core_time *core; /* the limit that names the core's part */
+	double left;                      /* of the time, which no part has yet */
 	double cycles[EXG_CAUSE_COUNT];
 	const char *bases[EXG_CAUSE_COUNT];
 	double weights[EXG_CAUSE_COUNT]; /* each cause's claim to what is left in the end */
@@ -35,11 +39,21 @@ static void give(struct split *split, enum exg_cause cause, double cycles, const
 	split->left -= cycles;
 }
 
+static double sum_of(const double *amounts, enum exg_cause first, enum exg_cause last)
+{
+	double sum = 0;
+
+	for (enum exg_cause cause = first; cause <= last; cause++)
+		sum += amounts[cause];
+	return sum;
+}
+
 /* What a variant saved, unless that is within the noise. */
 static double saving(const double *runs, enum exg_experiment from, enum exg_experiment to)
 {
-	return runs[to] > 0 && runs[from] - runs[to] > NOISE * runs[from] ? runs[from] - runs[to]
-	                                                                  : 0;
+	const double noise = from == EXG_RUN_ADDRESSES ? MEMORY_NOISE : NOISE;
+
+	return runs[to] > 0 && runs[to] < (1 - noise) * runs[from] ? runs[from] - runs[to] : 0;
 }
 
 /* Few samples fall outside a kernel that takes most of the time, so the loop keeps at least what
@@ -48,16 +62,15 @@ static void give_kernel(struct split *split)
 {
 	const struct exg_evidence *evidence = split->evidence;
 	const double share = evidence->fault_share + evidence->call_share;
-	const double most = share > 0.5 ? fmax(split->left / 2,
-	                                       split->left - evidence->cycles[EXG_RUN_STRAIGHT])
-	                                : split->left;
+	const double most = fmax(split->left / 2, split->left - evidence->cycles[EXG_RUN_STRAIGHT]);
 	const double cycles = fmin(split->left, most / share);
 
 	give(split, EXG_CAUSE_PAGE_FAULTS, evidence->fault_share * cycles, SAMPLED);
 	give(split, EXG_CAUSE_SYSTEM_CALLS, evidence->call_share * cycles, SAMPLED);
 }
 
-/* Jumps and calls are all that the program's own code has, and straight code lacks. */
+/* Jumps and calls are all that the program's own code has, and straight code lacks. They are one
+ * part, which is named for the heavier. */
 static enum exg_cause flow_cause(const struct exg_evidence *evidence)
 {
 	return evidence->suspects[EXG_CAUSE_CALLS].weight >
@@ -66,7 +79,6 @@ static enum exg_cause flow_cause(const struct exg_evidence *evidence)
 	               : EXG_CAUSE_FETCH;
 }
 
-/* The simulator's limit. Its fetch also stands for the jumps that calls and returns are. */
 static enum exg_cause limit_of(const struct split *split)
 {
 	if (isnan(split->core->cycles))
@@ -75,171 +87,170 @@ static enum exg_cause limit_of(const struct split *split)
 	                                             : split->core->cause;
 }
 
-/* A predictor may not learn even a short stretch by heart, above all of indirect jumps. So beyond
- * their own weight, jumps only get what mispredictions cannot account for. */
-static double time_of_jumps(const struct exg_evidence *evidence)
+/* Returns the share of straight code's time that they take. Two changes may remove the same stall,
+ * so together they only get the larger saving. */
+static double give_hazards(struct split *split, double straight)
 {
-	const double beyond = saving(evidence->cycles, EXG_RUN_LEARNT, EXG_RUN_STRAIGHT);
+	static const enum exg_experiment without[EXG_CAUSE_COUNT] = {
+		[EXG_CAUSE_DENORMALS] = EXG_RUN_FLUSHED,
+		[EXG_CAUSE_STORE_FORWARDING] = EXG_RUN_FORWARDED,
+		[EXG_CAUSE_SPLIT_ACCESSES] = EXG_RUN_ALIGNED,
+		[EXG_CAUSE_ALIASING] = EXG_RUN_UNALIASED};
+	const double *runs = split->evidence->cycles;
+	double savings[EXG_CAUSE_COUNT] = {0}, largest = 0;
 
-	return fmin(beyond,
-	            fmax(evidence->suspects[flow_cause(evidence)].weight,
-	                 beyond - CLEARLY * evidence->suspects[EXG_CAUSE_MISPREDICTIONS].weight));
-}
-
-/* Returns what they take together. Two changes may remove the same stall, so that is the larger. */
-static double give_hazards(struct split *split, double scale, double most)
-{
-	static const struct {
-		enum exg_cause cause;
-		enum exg_experiment without;
-	} hazards[] = {{EXG_CAUSE_DENORMALS, EXG_RUN_FLUSHED},
-	               {EXG_CAUSE_STORE_FORWARDING, EXG_RUN_FORWARDED},
-	               {EXG_CAUSE_SPLIT_ACCESSES, EXG_RUN_ALIGNED},
-	               {EXG_CAUSE_ALIASING, EXG_RUN_UNALIASED}};
-	double savings[EXG_COUNT(hazards)], sum = 0, largest = 0;
-
-	for (size_t i = 0; i < EXG_COUNT(hazards); i++) {
-		sum += savings[i] =
-			saving(split->evidence->cycles, EXG_RUN_STRAIGHT, hazards[i].without);
-		largest = fmax(largest, fmin(scale * savings[i], most));
+	for (enum exg_cause cause = EXG_CAUSE_DENORMALS; cause <= EXG_CAUSE_ALIASING; cause++) {
+		savings[cause] = saving(runs, EXG_RUN_STRAIGHT, without[cause]);
+		largest = fmax(largest, savings[cause] / runs[EXG_RUN_STRAIGHT]);
+		split->weights[cause] = 0;
 	}
-	for (size_t i = 0; i < EXG_COUNT(hazards); i++) {
-		give(split, hazards[i].cause, sum > 0 ? largest * savings[i] / sum : 0, EXPERIMENT);
-		split->weights[hazards[i].cause] = DOUBT * split->cycles[hazards[i].cause];
-	}
+	for (enum exg_cause cause = EXG_CAUSE_DENORMALS; cause <= EXG_CAUSE_ALIASING; cause++)
+		if (savings[cause] > 0)
+			give(split, cause,
+			     straight * largest * savings[cause] /
+			             sum_of(savings, EXG_CAUSE_DENORMALS, EXG_CAUSE_ALIASING),
+			     EXPERIMENT);
 	return largest;
 }
 
-static void give_timed_core(struct split *split)
+/* The time of the program's own code when it waits for no data and no branch, or 0. A loop that is
+ * too short to carry a counter has its replay, if nothing else can have slowed that. */
+static double time_with_jumps(const struct split *split, double replayed)
 {
-	const double *runs = split->evidence->cycles, straight = runs[EXG_RUN_STRAIGHT];
-	const double scale = fmin(1, split->left / straight), blind = split->core->cycles;
-	const enum exg_cause flow = flow_cause(split->evidence), limit = limit_of(split);
-	/* A loop that is too short to carry a counter has only the simulator's word for its jumps.
-	 * Straight code is spared them, and shows stalls that they would hide. */
-	const bool by_jumps = limit == flow && runs[EXG_RUN_LEARNT] == 0;
-	const double clean = scale * straight -
-	                     give_hazards(split, scale, by_jumps ? split->left - blind : INFINITY);
-	/* A core learns to rename a loop's stores and reloads, but not those of straight code. */
-	const double sure = split->evidence->reloads && !isnan(blind)
-	                            ? fmin(clean, fmax(blind, runs[EXG_RUN_LEARNT]))
-	                            : clean;
+	const double *runs = split->evidence->cycles, *weights = split->weights;
+	const double stalls = weights[EXG_CAUSE_MISPREDICTIONS] +
+	                      sum_of(weights, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_SHARING);
 
-	give(split, limit, sure, sure < clean && sure == blind ? SIMULATOR : EXPERIMENT);
-	give(split, flow, by_jumps ? blind - straight : time_of_jumps(split->evidence),
-	     by_jumps ? SIMULATOR : EXPERIMENT);
-	split->weights[flow] *= runs[EXG_RUN_LEARNT] == 0;
-	split->unsure = clean - sure;
+	if (runs[EXG_RUN_LEARNT] > 0)
+		return runs[EXG_RUN_FRESH] > 0 ? fmin(runs[EXG_RUN_LEARNT], runs[EXG_RUN_FRESH])
+		                               : runs[EXG_RUN_LEARNT];
+	return stalls < NOISE * replayed ? replayed : 0;
 }
 
-static void give_core(struct split *split)
+/* Jumps overlap with the core's other work, so their part is what they take beyond it. A predictor
+ * may not learn even a short stretch by heart, above all of indirect jumps; so beyond their own
+ * weight, jumps only get what mispredictions cannot account for. */
+static void give_flow(struct split *split, const struct exg_core_time *simulated, double own,
+                      double straight)
 {
-	const struct exg_evidence *evidence = split->evidence;
-	const double *runs = evidence->cycles, before = split->left;
+	const enum exg_cause flow = flow_cause(split->evidence);
+	const double weight = split->weights[flow];
+	const double unlearnt = CLEARLY * split->weights[EXG_CAUSE_MISPREDICTIONS];
 
-	if (runs[EXG_RUN_STRAIGHT] > 0) {
-		give_timed_core(split);
-	} else if (!isnan(split->core->cycles)) {
-		give(split, limit_of(split), split->core->cycles, SIMULATOR);
-		give(split, EXG_CAUSE_DENORMALS, split->core->denormals, SIMULATOR);
-	}
-	if (runs[EXG_RUN_FRESH] > 0 && evidence->suspects[EXG_CAUSE_MISPREDICTIONS].rate > 0)
+	if (own > 0)
+		give(split, flow,
+		     fmin(fmin(own, MOST_OVER_WEIGHT * weight), fmax(weight, own - unlearnt)) -
+		             straight,
+		     EXPERIMENT);
+	else if (simulated->cause == EXG_CAUSE_FETCH || simulated->cause == EXG_CAUSE_CALLS)
+		give(split, flow, simulated->cycles - straight, SIMULATOR);
+	split->weights[flow] = own > 0 ? 0 : fmax(0, weight - straight);
+}
+
+static void give_timed_core(struct split *split, double replayed)
+{
+	const struct exg_core_time *simulated = split->core;
+	const double *runs = split->evidence->cycles, before = split->left;
+	const double own = time_with_jumps(split, replayed);
+	/* Straight code can be the slower: it lacks the loop's history in the core's predictors. */
+	const double straight = fmin(fmin(runs[EXG_RUN_STRAIGHT], before), own > 0 ? own : before);
+	const double hazards = give_hazards(split, straight);
+
+	if (simulated->straight)
+		split->core = simulated->straight;
+	give(split, limit_of(split), straight * (1 - hazards), EXPERIMENT);
+	give_flow(split, simulated, own, straight);
+	if (runs[EXG_RUN_FRESH] > 0) {
 		give(split, EXG_CAUSE_MISPREDICTIONS,
 		     fmin(runs[EXG_RUN_FRESH] - (before - split->left),
-		          MOST_OVER_WEIGHT * evidence->suspects[EXG_CAUSE_MISPREDICTIONS].weight),
+		          MOST_OVER_WEIGHT * split->weights[EXG_CAUSE_MISPREDICTIONS]),
 		     EXPERIMENT);
-	else if (!evidence->suspects[EXG_CAUSE_MISPREDICTIONS].rate &&
-	         split->core->misprediction > 0)
-		give(split, EXG_CAUSE_MISPREDICTIONS,
-		     evidence->block_misses * split->core->misprediction, SIMULATOR);
+		split->weights[EXG_CAUSE_MISPREDICTIONS] = 0;
+	}
 }
 
-/* Shares the weights of memory's causes out anew, as the bare loop of loads lost its time. */
-static bool reweigh_memory(const struct exg_evidence *evidence, double *weights)
+/* As much as the bare loop of loads stalled is shared out as its placements show, and any more by
+ * the simulated weights. */
+static void give_memory(struct split *split, double cycles, const char *basis)
 {
-	const double *runs = evidence->cycles,
-		     stall = saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_CACHED);
+	const double *runs = split->evidence->cycles, *weights = split->weights;
+	const double stall = saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_CACHED);
 	const double conflicts = fmin(stall, saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_SPREAD));
 	const double pages =
 		fmin(stall - conflicts,
 	             fmax(saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_HUGE_PAGES),
 	                  saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_PACKED) - conflicts));
 	const double misses = weights[EXG_CAUSE_CACHE_MISSES] + weights[EXG_CAUSE_BANDWIDTH];
-	const double all = fmax(stall, misses + weights[EXG_CAUSE_CACHE_CONFLICTS] +
-	                                       weights[EXG_CAUSE_TLB_MISSES]);
+	const double all = sum_of(weights, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_BANDWIDTH);
+	const double shown = fmin(cycles, stall);
 
-	if (stall <= 0)
-		return false;
-	weights[EXG_CAUSE_CACHE_CONFLICTS] = all * conflicts / stall;
-	weights[EXG_CAUSE_TLB_MISSES] = all * pages / stall;
-	if (misses > 0) {
-		weights[EXG_CAUSE_CACHE_MISSES] *=
-			all * (stall - conflicts - pages) / stall / misses;
-		weights[EXG_CAUSE_BANDWIDTH] *= all * (stall - conflicts - pages) / stall / misses;
+	for (enum exg_cause cause = EXG_CAUSE_CACHE_MISSES; all > 0 && cause <= EXG_CAUSE_BANDWIDTH;
+	     cause++) {
+		const double of_stall =
+			cause == EXG_CAUSE_CACHE_CONFLICTS ? conflicts
+			: cause == EXG_CAUSE_TLB_MISSES    ? pages
+			: misses > 0 ? (stall - conflicts - pages) * weights[cause] / misses
+				     : 0;
+
+		if (weights[cause] > 0)
+			give(split, cause,
+			     (stall > 0 ? shown * of_stall / stall : 0) +
+			             (cycles - shown) * weights[cause] / all,
+			     stall > 0 && of_stall > 0          ? EXPERIMENT
+			     : weights[cause] >= DOMINANT * all ? basis
+			                                        : SIMULATOR);
 	}
-	return true;
 }
 
-/* What the live program takes beyond the copy goes to the suspects that the copy was spared. */
 static void give_rest(struct split *split)
 {
 	const struct exg_evidence *evidence = split->evidence;
-	const double rest = split->left;
-	const enum exg_cause flow = flow_cause(evidence);
-	double *weights = split->weights, sum = 0;
+	const double *weights = split->weights, sum = sum_of(weights, 0, EXG_CAUSE_UNEXPLAINED);
+	const double scale = split->left / sum;
+	/* A suspect is shown up by the experiments if they lacked it, and little else. */
+	const double dominant = evidence->cycles[EXG_RUN_STRAIGHT] > 0 ? DOMINANT * sum : INFINITY;
+	double memory = 0, most = 0;
 
-	/* The core's other work hides as many jumps as it takes cycles. */
-	weights[flow] = fmax(0, weights[flow] - split->cycles[limit_of(split)]);
-	weights[flow == EXG_CAUSE_CALLS ? EXG_CAUSE_FETCH : EXG_CAUSE_CALLS] = 0;
-	/* The copy's predictor was tried on a short stretch, so it may have missed some. */
-	weights[EXG_CAUSE_MISPREDICTIONS] =
-		fmax(DOUBT * split->cycles[EXG_CAUSE_MISPREDICTIONS],
-	             weights[EXG_CAUSE_MISPREDICTIONS] - split->cycles[EXG_CAUSE_MISPREDICTIONS]);
-	/* The kernel also leaves caches and predictors cold. */
-	weights[EXG_CAUSE_PAGE_FAULTS] = split->cycles[EXG_CAUSE_PAGE_FAULTS] / 2;
-	weights[EXG_CAUSE_SYSTEM_CALLS] = split->cycles[EXG_CAUSE_SYSTEM_CALLS] / 2;
+	for (enum exg_cause cause = 0; sum > 0 && cause < EXG_CAUSE_UNEXPLAINED; cause++) {
+		const uint64_t level = evidence->suspects[cause].level;
 
-	const bool reweighed = reweigh_memory(evidence, weights);
-
-	for (enum exg_cause cause = 0; cause < EXG_CAUSE_COUNT; cause++)
-		sum += weights[cause];
-	for (enum exg_cause cause = 0; sum > 0 && cause < EXG_CAUSE_COUNT; cause++) {
-		const bool is_memory =
-			cause >= EXG_CAUSE_CACHE_MISSES && cause <= EXG_CAUSE_BANDWIDTH;
-		const bool shown = evidence->cycles[EXG_RUN_STRAIGHT] > 0 &&
-		                   (weights[cause] >= DOMINANT * sum || (is_memory && reweighed));
-
-		give(split, cause, weights[cause] * fmin(rest / sum, MOST_OVER_WEIGHT),
-		     shown ? EXPERIMENT : SIMULATOR);
+		if (cause < EXG_CAUSE_CACHE_MISSES || cause > EXG_CAUSE_BANDWIDTH) {
+			give(split, cause, weights[cause] * fmin(scale, MOST_OVER_WEIGHT),
+			     weights[cause] >= dominant ? EXPERIMENT : SIMULATOR);
+			continue;
+		}
+		memory += weights[cause];
+		most += weights[cause] * (level == 3                ? MOST_OVER_L3_WEIGHT
+		                          : level == EXG_LEVEL_DRAM ? MOST_OVER_DRAM_WEIGHT
+		                                                    : MOST_OVER_WEIGHT);
 	}
-	give(split, limit_of(split), split->unsure, EXPERIMENT);
+	give_memory(split, fmin(split->left, most), memory >= dominant ? EXPERIMENT : SIMULATOR);
 }
 
-/* The loop's jumps only name the core's part if they clearly bind it, and little else does.
- * A stall that the simulator knows of never does: the experiments have priced it. */
-static const struct exg_core_time *choose_core(const struct split *split)
+/* Where jumps clearly bind the loop, the core's other work is hidden behind them. */
+static void merge_into_flow(struct split *split, const struct exg_core_time *simulated, double time)
 {
-	const struct exg_core_time *core = split->core;
-	const double straight = split->evidence->cycles[EXG_RUN_STRAIGHT];
+	const enum exg_cause flow = flow_cause(split->evidence), limit = limit_of(split);
+	const double both = split->cycles[flow] + split->cycles[limit];
 
-	return core->straight && straight > 0 &&
-	                       (core->cause > EXG_CAUSE_CALLS ||
-	                        core->cycles < CLEARLY * straight ||
-	                        split->left > CLEARLY * core->cycles)
-	               ? core->straight
-	               : core;
+	if (limit >= EXG_CAUSE_FETCH || both < CLEARLY * split->cycles[limit] ||
+	    both < DOMINANT * (time - split->left))
+		return;
+	split->cycles[flow] = both;
+	split->cycles[limit] = 0;
+	split->core = simulated;
 }
 
-/* An outer loop's iterations differ in length, and the evidence is of one moment's. */
-static void scale_to_run(struct exg_evidence *evidence, struct exg_core_time cores[2],
-                         const struct exg_row *row)
+/* An outer loop's iterations differ in length, and the evidence is of one moment's. Returns by how
+ * much it has scaled that. */
+static double scale_to_run(struct exg_evidence *evidence, const struct exg_row *row)
 {
 	double live, typical;
 
 	if (!exg_row_number(row, exg_column_named("instructions"), &live) || !(live > 0) ||
 	    evidence->cycles[EXG_RUN_INSTRUCTIONS] <= 0 ||
 	    (exg_row_number(row, EXG_COL_TYPICAL, &typical) && typical > 1 - NOISE))
-		return;
+		return 1;
 
 	const double scale = live / evidence->cycles[EXG_RUN_INSTRUCTIONS];
 
@@ -249,21 +260,44 @@ static void scale_to_run(struct exg_evidence *evidence, struct exg_core_time cor
 		evidence->suspects[i].rate *= scale;
 		evidence->suspects[i].weight *= scale;
 	}
-	for (size_t i = 0; i < 2; i++) {
-		cores[i].cycles *= scale;
-		cores[i].worth *= scale;
-	}
+	return scale;
+}
+
+/* The host's own prices replace the lab's rough ones where they are known to differ most. */
+static void weigh(struct split *split, struct exg_evidence *evidence)
+{
+	struct exg_suspect *branches = &evidence->suspects[EXG_CAUSE_MISPREDICTIONS];
+
+	if (!branches->rate && split->core->misprediction > 0)
+		*branches = (struct exg_suspect){.rate = evidence->block_misses,
+		                                 .weight = evidence->block_misses *
+		                                           split->core->misprediction};
+	for (enum exg_cause cause = EXG_CAUSE_MISPREDICTIONS; cause <= EXG_CAUSE_SHARING; cause++)
+		split->weights[cause] = evidence->suspects[cause].weight;
+	split->weights[EXG_CAUSE_DENORMALS] = split->core->denormals;
+	split->weights[flow_cause(evidence)] = evidence->suspects[EXG_CAUSE_FETCH].weight +
+	                                       evidence->suspects[EXG_CAUSE_CALLS].weight;
+}
+
+/* The row's value if that is the time of its replay, and no mere bound; else 0. */
+static double replay_time(const struct exg_row *row)
+{
+	double value;
+
+	return exg_equal(exg_row_get(row, EXG_COL_STATUS), "ok") &&
+	                       !exg_equal(exg_row_get(row, EXG_COL_BOUND), "upper") &&
+	                       exg_row_number(row, EXG_COL_VALUE, &value)
+	               ? value
+	               : 0;
 }
 
 static int by_falling_cycles(const void *a, const void *b)
 {
-	const double first = ((const struct exg_cause_part *)a)->cycles;
-	const double second = ((const struct exg_cause_part *)b)->cycles;
-
-	return (first < second) - (first > second);
+	return EXG_COMPARE(((const struct exg_cause_part *)b)->cycles,
+	                   ((const struct exg_cause_part *)a)->cycles);
 }
 
-/* Parts that are too small to tell from noise are not named. */
+/* Stalls that are too small to tell from noise are not named. */
 static void list(struct exg_cause_parts *parts, struct split *split, const struct exg_row *row)
 {
 	double *cycles = split->cycles;
@@ -271,7 +305,7 @@ static void list(struct exg_cause_parts *parts, struct split *split, const struc
 	cycles[EXG_CAUSE_UNEXPLAINED] += split->left;
 	for (enum exg_cause cause = EXG_CAUSE_MISPREDICTIONS; cause < EXG_CAUSE_UNEXPLAINED;
 	     cause++) {
-		if (cycles[cause] >= NOISE / 2 * parts->cycles)
+		if (cycles[cause] >= NOISE * parts->cycles)
 			continue;
 		cycles[EXG_CAUSE_UNEXPLAINED] += cycles[cause];
 		cycles[cause] = 0;
@@ -290,7 +324,7 @@ static void list(struct exg_cause_parts *parts, struct split *split, const struc
 		exg_part_word(part, row, split->evidence, split->core, cycles);
 		parts->count++;
 	}
-	if (parts->count && parts->items[0].cycles >= parts->unexplained)
+	if (parts->unexplained <= MOST_UNEXPLAINED * parts->cycles)
 		parts->cause = parts->items[0].cause;
 }
 
@@ -298,8 +332,7 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
                           const struct exg_core_time *core, struct exg_error *error)
 {
 	struct exg_evidence evidence;
-	struct exg_core_time cores[] = {*core, core->straight ? *core->straight : *core};
-	struct split split = {.evidence = &evidence, .core = cores};
+	struct split split = {.evidence = &evidence, .core = core};
 	const bool is_live = exg_row_number(row, EXG_COL_OBSERVED, &split.left);
 
 	if (!is_live)
@@ -309,18 +342,23 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 		return false;
 	if (!(parts->cycles > 0))
 		return true;
-	cores[0].straight = core->straight ? &cores[1] : NULL;
-	if (is_live)
-		scale_to_run(&evidence, cores, row);
-	for (enum exg_cause cause = 0; cause < EXG_CAUSE_COUNT; cause++)
-		split.weights[cause] = evidence.suspects[cause].weight;
+
+	const double scale = is_live ? scale_to_run(&evidence, row) : 1;
+
+	weigh(&split, &evidence);
 	if (is_live)
 		give_kernel(&split);
 	if (evidence.suspects[EXG_CAUSE_SHARING].spins)
 		give(&split, EXG_CAUSE_SHARING, split.left, SIMULATOR);
-	split.core = choose_core(&split);
-	give_core(&split);
+	if (evidence.cycles[EXG_RUN_STRAIGHT] > 0) {
+		give_timed_core(&split, scale * replay_time(row));
+	} else if (!isnan(core->cycles)) {
+		give(&split, limit_of(&split), scale * core->cycles, SIMULATOR);
+		split.weights[flow_cause(&evidence)] =
+			fmax(0, split.weights[flow_cause(&evidence)] - scale * core->cycles);
+	}
 	give_rest(&split);
+	merge_into_flow(&split, core, parts->cycles);
 	list(parts, &split, row);
 	return true;
 }

@@ -6,12 +6,20 @@
 #define SAY(text, ...) write_at(text, sizeof text, 0, __VA_ARGS__)
 #define ADD(text, ...) write_at(text, sizeof text, strlen(text), __VA_ARGS__)
 
+/* A load that takes longer has not come from any CPU's cache. */
+#define SLOWEST_CACHE_NANOSECONDS 60
+/* Up to this share of a time is taken to be a busy machine's, which slows a mended loop alike. */
+#define MOST_FROM_NOISE 0.3
+/* A loop's own counter and branch take a cycle, until it is unrolled. */
+#define LOOP_OVERHEAD 1.1
+
+enum { SIDE_BY_SIDE = 4 };
 enum { VECTOR_BYTES = 16, LINE_BYTES = 64, PAGE_BYTES = 4096 }; /* what every x86-64 CPU has */
 
 static const struct {
 	const char *word, *title, *advice;
 } causes[EXG_CAUSE_COUNT] = {
-	[EXG_CAUSE_CHAIN] = {"chain", "chain", "shorten the chain, or run several side by side"},
+	[EXG_CAUSE_CHAIN] = {"chain", "chain", "shorten the chain, or run four side by side"},
 	[EXG_CAUSE_MEMORY_CHAIN] = {"memory-chain", "memory chain",
                                     "keep that value in a register"},
 	[EXG_CAUSE_PORTS] = {"ports", "ports", "use fewer instructions of that kind"},
@@ -27,7 +35,7 @@ static const struct {
 	[EXG_CAUSE_SPLIT_ACCESSES] = {"split-accesses", "split accesses", "align that data"},
 	[EXG_CAUSE_ALIASING] = {"aliasing", "4 KiB aliasing", "move one of the two by 256 bytes"},
 	[EXG_CAUSE_CACHE_MISSES] = {"cache-misses", "cache misses",
-                                    "shrink the data, or work on it in small blocks"},
+                                    "shrink the data, or work on it in blocks that fit a cache"},
 	[EXG_CAUSE_CACHE_CONFLICTS] = {"cache-conflicts", "cache conflicts",
                                        "pad each row or object by a cache line"},
 	[EXG_CAUSE_TLB_MISSES] = {"tlb-misses", "TLB misses", "pack that data into fewer pages"},
@@ -69,8 +77,8 @@ struct context {
 	const struct exg_evidence *evidence;
 	const struct exg_suspect *suspect;
 	const double *runs, *cycles;
-	struct phrase at; /* "at table.c:48" */
-	double saved;     /* the cycles that the advice would save */
+	struct phrase at;    /* "at table.c:48" */
+	double total, saved; /* the cycles of all parts, and those that the advice would save */
 };
 
 /* The file and line that the samples column has for that address, or else for the one before it. */
@@ -146,16 +154,30 @@ static const char *access_of(const struct exg_suspect *suspect)
 	return suspect->stores ? "store" : "load";
 }
 
-/* "in 45 % of the iterations", or "2.5 times an iteration" */
-static struct phrase rate_of(double rate)
+/* "2.5 calls an iteration", or "a call in 45 % of the iterations" */
+static struct phrase count_of(double rate, const char *noun)
 {
-	struct phrase phrase = {"in every iteration"};
+	struct phrase phrase;
 
 	if (rate > 1.05)
-		SAY(phrase.text, "%s times an iteration", exg_figure(rate, 2).text);
+		SAY(phrase.text, "%s %ss an iteration", exg_figure(rate, 2).text, noun);
 	else if (rate < 0.95)
-		SAY(phrase.text, "in %s %% of the iterations", exg_figure(100 * rate, 2).text);
+		SAY(phrase.text, "a %s in %s %% of the iterations", noun,
+		    exg_figure(100 * rate, 2).text);
+	else
+		SAY(phrase.text, "a %s in every iteration", noun);
 	return phrase;
+}
+
+/* The live time of so many cycles; NAN for a row without one. */
+static double nanoseconds_of(const struct context *c, double cycles)
+{
+	double observed, nanoseconds;
+
+	return exg_row_number(c->row, EXG_COL_OBSERVED, &observed) &&
+	                       exg_row_number(c->row, EXG_COL_NANOSECONDS, &nanoseconds)
+	               ? cycles * nanoseconds / observed
+	               : NAN;
 }
 
 /* Adds what the whole iteration took in that experiment. */
@@ -175,52 +197,83 @@ static void add_saving(struct context *c, const char *how, enum exg_experiment e
 		ADD(c->part->text, "; %s, they took %.0f %% less", how, 100 * saved);
 }
 
-static void word_vectorizing(struct context *c)
+/* The bytes of an element, if the loop is scalar and they lie side by side; else 0. */
+static double vectorizable_bytes(const struct context *c, const struct exg_core_time *core)
+{
+	double bytes;
+
+	return core->independent_iterations && exg_row_number(c->row, EXG_COL_STRIDE, &bytes) &&
+	                       bytes >= 1 && 2 * bytes <= VECTOR_BYTES
+	               ? bytes
+	               : 0;
+}
+
+static void word_limit(struct context *c, const struct exg_core_time *core)
 {
 	struct exg_cause_part *part = c->part;
-	double bytes; /* of an element, if they lie side by side */
+	const double bytes = vectorizable_bytes(c, core), relaxed = core->cycles - core->worth;
+	const bool is_chain = part->cause == EXG_CAUSE_CHAIN && core->cycles > LOOP_OVERHEAD;
 
-	if (!exg_row_number(c->row, EXG_COL_STRIDE, &bytes) || bytes < 1 ||
-	    2 * bytes > VECTOR_BYTES)
+	SAY(part->headline, "%s%s%s", core->text, *part->where ? ", " : "",
+	    *part->where ? c->at.text : "");
+	add_run(c, "with nothing to wait for", EXG_RUN_STRAIGHT);
+	c->saved = part->cycles * core->worth / core->cycles;
+	if (is_chain && core->worth > 0)
+		c->saved = part->cycles *
+		           (1 - fmax(relaxed > LOOP_OVERHEAD ? relaxed / core->cycles : 0,
+		                     1.0 / SIDE_BY_SIDE));
+	if (bytes == 0 || part->cause == EXG_CAUSE_MEMORY_CHAIN || part->cause == EXG_CAUSE_DIVIDER)
 		return;
 	ADD(part->text, "%sscalar, and could be vectorized", *part->text ? "; " : "");
-	if (part->cause == EXG_CAUSE_CHAIN || part->cause == EXG_CAUSE_DIVIDER)
+	if (is_chain)
 		return;
 	SAY(part->advice, "vectorize it, %.0f at a time: -O3, restrict, a local bound",
 	    floor(VECTOR_BYTES / bytes));
 	c->saved = part->cycles * (1 - bytes / VECTOR_BYTES);
 }
 
-static void word_core(struct context *c, const struct exg_core_time *core)
+/* For a loop that was timed without its jumps and calls. */
+static void word_flow(struct context *c)
 {
-	struct exg_cause_part *part = c->part;
-	const bool is_flow = part->cause == EXG_CAUSE_CALLS || part->cause == EXG_CAUSE_FETCH;
+	const struct exg_suspect *suspect = c->suspect;
+	double core = 0;
 
-	if (part->cause == core->cause && !isnan(core->cycles)) {
-		SAY(part->headline, "%s%s%s", core->text, *part->where ? ", " : "",
-		    *part->where ? c->at.text : "");
-		c->saved = part->cycles * core->worth / core->cycles;
-	} else if (part->cause == EXG_CAUSE_CALLS) {
-		SAY(part->headline, "the call %s, and its return", c->at.text);
+	if (c->part->cause == EXG_CAUSE_CALLS) {
+		SAY(c->part->headline, "the call %s, and its return", c->at.text);
+		SAY(c->part->text, "%s", count_of(suspect->rate, "call").text);
+	} else if (suspect->bytes) {
+		SAY(c->part->headline, "%s of code overflow the instruction cache",
+		    size_of(suspect->bytes).text);
+		SAY(c->part->advice,
+		    "shrink the hot code, or run each piece on more data at a time");
 	} else {
-		SAY(part->headline, "the code's jumps, or its size");
+		SAY(c->part->headline, "fetching the code, with %s",
+		    count_of(suspect->rate, "taken jump").text);
 	}
-	add_run(c, is_flow ? "without jumps" : "with nothing to wait for", EXG_RUN_STRAIGHT);
-	if (is_flow && c->runs[EXG_RUN_STRAIGHT] > 0) {
-		c->saved = -c->runs[EXG_RUN_STRAIGHT];
-		for (enum exg_cause cause = 0; cause <= EXG_CAUSE_CALLS; cause++)
-			c->saved += c->cycles[cause];
-		c->saved = fmin(c->saved, part->cycles);
-	}
-	if (core->independent_iterations && part->cause != EXG_CAUSE_MEMORY_CHAIN)
-		word_vectorizing(c);
+	add_run(c, "as straight code", EXG_RUN_STRAIGHT);
+	for (enum exg_cause cause = 0; cause <= EXG_CAUSE_CALLS; cause++)
+		core += c->cycles[cause];
+	if (core == c->part->cycles)
+		c->saved -= c->runs[EXG_RUN_STRAIGHT];
 }
 
 static void word_mispredictions(struct context *c)
 {
-	SAY(c->part->headline, "the branch %s is hard to predict", c->at.text);
-	SAY(c->part->text, "a wrong guess %s",
-	    rate_of(c->suspect->rate > 0 ? c->suspect->rate : c->evidence->block_misses).text);
+	const struct exg_suspect *suspect = c->suspect;
+
+	SAY(c->part->headline, "the %s %s is hard to predict",
+	    suspect->indirect ? "target of the jump or call"
+	    : suspect->exits  ? "loop's end"
+	                      : "branch",
+	    c->at.text);
+	SAY(c->part->text, "%s", count_of(suspect->rate, "misprediction").text);
+	if (suspect->percent && fabs((double)suspect->percent - 100 * suspect->rate) > 2)
+		ADD(c->part->text, "; that branch has one in %" PRIu64 " %% of its runs",
+		    suspect->percent);
+	if (suspect->indirect)
+		SAY(c->part->advice, "group the items that go to the same target");
+	else if (suspect->exits)
+		SAY(c->part->advice, "make the loop run for a steady number of iterations");
 }
 
 static void word_denormals(struct context *c)
@@ -240,7 +293,7 @@ static void word_forwarding(struct context *c)
 static void word_splits(struct context *c)
 {
 	SAY(c->part->headline, "the access %s spans two cache lines", c->at.text);
-	SAY(c->part->text, "%s", rate_of(c->suspect->rate).text);
+	SAY(c->part->text, "%s", count_of(c->suspect->rate, "split").text);
 	add_run(c, "aligned,", EXG_RUN_ALIGNED);
 }
 
@@ -255,19 +308,26 @@ static void word_aliasing(struct context *c)
 static void word_misses(struct context *c)
 {
 	const struct exg_suspect *suspect = c->suspect;
+	const double each = c->part->cycles / suspect->rate;
+	const bool evicted =
+		suspect->level == 3 && nanoseconds_of(c, each) > SLOWEST_CACHE_NANOSECONDS;
 
 	SAY(c->part->headline, "the %s %s waits on %s", access_of(suspect), c->at.text,
-	    level_of(suspect));
-	SAY(c->part->text, "a %s set, %s", size_of(suspect->bytes).text,
+	    evicted ? "DRAM" : level_of(suspect));
+	SAY(c->part->text, "a %s set%s, %s", size_of(suspect->bytes).text,
+	    evicted ? " that does not stay in the L3 cache" : "",
 	    suspect->dependent ? "each load waiting for the last" : "the misses overlapping");
 	if (suspect->stride >= LINE_BYTES)
 		ADD(c->part->text, ", %s apart", size_of(suspect->stride).text);
-	if (suspect->stride >= LINE_BYTES && !suspect->dependent)
-		SAY(c->part->advice, "visit the data in the order in which it lies");
+	if (isfinite(each))
+		ADD(c->part->text, "; %s cycles a miss", exg_figure(each, 2).text);
+	if (suspect->stride >= LINE_BYTES)
+		SAY(c->part->advice,
+		    "make the accesses adjacent: swap the loops, or split the records");
 	else if (suspect->level > 2)
-		SAY(c->part->advice, suspect->dependent
-		                             ? "lay the data out in the order of its use"
-		                             : "sort the accesses by address, or shrink the data");
+		SAY(c->part->advice, "shrink the data to fit a cache, or %s",
+		    suspect->dependent ? "lay it out in the order of its use"
+		                       : "sort the accesses by address");
 	c->saved += c->cycles[EXG_CAUSE_TLB_MISSES] + c->cycles[EXG_CAUSE_CACHE_CONFLICTS];
 }
 
@@ -277,10 +337,11 @@ static void word_conflicts(struct context *c)
 
 	SAY(c->part->headline, "the %s %s crowds a few sets of the %s cache", access_of(suspect),
 	    c->at.text, suspect->level > 2 ? "L2" : "L1");
+	SAY(c->part->text, "a %s set, ", size_of(suspect->bytes).text);
 	if (suspect->stride)
-		SAY(c->part->text, "accesses %s apart", size_of(suspect->stride).text);
+		ADD(c->part->text, "accesses %s apart", size_of(suspect->stride).text);
 	else
-		SAY(c->part->text, "accesses to like places in their pages");
+		ADD(c->part->text, "accesses to like places in their pages");
 	add_saving(c, "spread out", EXG_RUN_SPREAD);
 }
 
@@ -288,30 +349,45 @@ static void word_conflicts(struct context *c)
 static void word_pages(struct context *c)
 {
 	const double *runs = c->runs,
-		     with_huge = runs[EXG_RUN_ADDRESSES] - runs[EXG_RUN_HUGE_PAGES];
-	const bool huge_will_do =
-		runs[EXG_RUN_HUGE_PAGES] > 0 &&
-		(runs[EXG_RUN_PACKED] == 0 ||
-	         with_huge > 0.8 * (runs[EXG_RUN_ADDRESSES] - runs[EXG_RUN_PACKED]));
+		     with_huge = runs[EXG_RUN_HUGE_PAGES] > 0
+	                                 ? runs[EXG_RUN_ADDRESSES] - runs[EXG_RUN_HUGE_PAGES]
+	                                 : 0;
+	const bool can_pack =
+		runs[EXG_RUN_PACKED] > 0
+			? with_huge < 0.8 * (runs[EXG_RUN_ADDRESSES] - runs[EXG_RUN_PACKED])
+			: with_huge <= 0 &&
+				  c->suspect->bytes / 2 >
+					  c->evidence->suspects[EXG_CAUSE_CACHE_MISSES].bytes;
 
 	SAY(c->part->headline, "the %s %s ranges over too many pages", access_of(c->suspect),
 	    c->at.text);
 	SAY(c->part->text, "accesses to %" PRIu64 " pages", c->suspect->bytes / PAGE_BYTES);
-	add_saving(c, huge_will_do ? "on huge pages" : "packed",
-	           huge_will_do ? EXG_RUN_HUGE_PAGES : EXG_RUN_PACKED);
-	if (huge_will_do)
+	add_saving(c, can_pack ? "packed" : "on huge pages",
+	           can_pack ? EXG_RUN_PACKED : EXG_RUN_HUGE_PAGES);
+	if (!can_pack)
 		SAY(c->part->advice, "put that data on huge pages (MADV_HUGEPAGE)");
 }
 
 static void word_bandwidth(struct context *c)
 {
 	const struct exg_suspect *suspect = c->suspect;
+	const double speed = LINE_BYTES * suspect->rate / nanoseconds_of(c, c->total);
+	double used, stride;
 
 	SAY(c->part->headline, "the %s %s streams %s %s", access_of(suspect), c->at.text,
 	    suspect->stores ? "to" : "from", level_of(suspect));
-	SAY(c->part->text, "%s an iteration, in order, within %s",
-	    size_of((uint64_t)ceil(LINE_BYTES * suspect->rate - 0.5)).text,
-	    size_of(suspect->bytes).text);
+	SAY(c->part->text, "a %s set, in order", size_of(suspect->bytes).text);
+	if (isfinite(speed))
+		ADD(c->part->text, ", at %s GB/s", exg_figure(speed, 2).text);
+	if (exg_row_number(c->row, EXG_COL_BYTES, &used) &&
+	    exg_row_number(c->row, EXG_COL_STRIDE, &stride) && used > 0 && 2 * used <= stride &&
+	    stride == (double)suspect->stride) {
+		SAY(c->part->advice,
+		    "keep the %.0f bytes of each %.0f that it uses in an array of "
+		    "their own",
+		    used, stride);
+		c->saved *= 1 - used / stride;
+	}
 }
 
 static void word_sharing(struct context *c)
@@ -369,6 +445,8 @@ void exg_part_word(struct exg_cause_part *part, const struct exg_row *row,
                    const double cycles[EXG_CAUSE_COUNT])
 {
 	static void (*const stall_words[EXG_CAUSE_COUNT])(struct context *) = {
+		[EXG_CAUSE_FETCH] = word_flow,
+		[EXG_CAUSE_CALLS] = word_flow,
 		[EXG_CAUSE_MISPREDICTIONS] = word_mispredictions,
 		[EXG_CAUSE_DENORMALS] = word_denormals,
 		[EXG_CAUSE_STORE_FORWARDING] = word_forwarding,
@@ -384,21 +462,26 @@ void exg_part_word(struct exg_cause_part *part, const struct exg_row *row,
 		[EXG_CAUSE_UNEXPLAINED] = word_unexplained,
 	};
 	const struct exg_suspect *suspect = &evidence->suspects[part->cause];
-	const bool is_limit = part->cause == core->cause && !isnan(core->cycles) &&
-	                      (part->cause <= EXG_CAUSE_CALLS || !suspect->at);
+	/* The lab's own evidence goes before the simulator's. */
+	const bool is_limit = part->cause < EXG_CAUSE_FETCH ||
+	                      (part->cause == core->cause && !isnan(core->cycles) &&
+	                       !(suspect->rate > 0 && evidence->cycles[EXG_RUN_STRAIGHT] > 0));
 	struct context context = {
 		part, row, evidence, suspect, evidence->cycles, cycles, .saved = part->cycles};
-	double total = 0;
 
-	part->address = is_limit && !suspect->at ? address_of_step(row, core->step) : suspect->at;
+	for (size_t i = 0; i < EXG_CAUSE_COUNT; i++)
+		context.total += cycles[i];
+	part->address = is_limit ? address_of_step(row, core->step) : suspect->at;
 	SAY(part->where, "%s", line_of(row, part->address).text);
 	SAY(part->advice, "%s", causes[part->cause].advice);
 	context.at = place_of(row, part->address);
-	if (is_limit || !stall_words[part->cause])
-		word_core(&context, core);
+	if (is_limit)
+		word_limit(&context, core);
 	else
 		stall_words[part->cause](&context);
-	for (size_t i = 0; i < EXG_CAUSE_COUNT; i++)
-		total += cycles[i];
-	part->gain = context.saved < 0 ? 0 : context.saved / total;
+	part->gain =
+		context.saved < 0
+			? 0
+			: context.saved / (context.total - fmin(cycles[EXG_CAUSE_UNEXPLAINED],
+	                                                        MOST_FROM_NOISE * context.total));
 }

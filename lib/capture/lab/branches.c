@@ -7,7 +7,7 @@
 enum { MOST_BLOCKS = 512 };
 
 /* Cycles, roughly, on any current core. */
-enum { MISPREDICTION_WEIGHT = 20, CALL_WEIGHT = 4, JUMP_WEIGHT = 1 };
+enum { MISPREDICTION_WEIGHT = 25, CALL_WEIGHT = 4, JUMP_WEIGHT = 1 };
 
 /* A small TAGE stands in for the CPU's predictor: the longest history that has an entry gives the
  * guess, and a wrong guess makes an entry for the next longer one. The lengths are in blocks. */
@@ -97,8 +97,10 @@ static void count(struct exg_study *study)
 		struct exg_site *last = exg_site_in(study, block, block->count - 1);
 
 		last->taken += exg_block_at(study, at + 1)->address != block->end;
-		if (++tested > teaching)
-			last->mispredictions += 2 * log->positions.items[at].mispredicted;
+		if (++tested > teaching && log->positions.items[at].mispredicted) {
+			last->mispredictions += 2;
+			last->wrong_exits += 2 * !log->positions.items[at + 1].inside;
+		}
 	}
 }
 
@@ -150,6 +152,19 @@ static void write_blocks(const struct exg_study *study, struct exg_row *row)
 	exg_buffer_free(&cell);
 }
 
+static void suspect_mispredictions(struct exg_study *study, const struct exg_site_sum *total)
+{
+	const struct exg_site *worst = &study->sites.items[total->site];
+	struct exg_suspect *suspect =
+		exg_suspect(study, EXG_CAUSE_MISPREDICTIONS, total, MISPREDICTION_WEIGHT);
+
+	if (!suspect)
+		return;
+	suspect->percent = (uint64_t)fmin(100, round(100 * worst->mispredictions / worst->runs));
+	suspect->indirect = worst->instruction.opcode->flow != EXG_BRANCH;
+	suspect->exits = 2 * worst->wrong_exits > worst->mispredictions;
+}
+
 void exg_suspect_branches(struct exg_study *study, struct exg_row *row)
 {
 	struct exg_site_sum mispredictions = {0}, calls = {0}, jumps = {0};
@@ -170,7 +185,7 @@ void exg_suspect_branches(struct exg_study *study, struct exg_row *row)
 		exg_site_sum_add(&calls, i,
 		                 flow == EXG_CALL || flow == EXG_INDIRECT_CALL ? site->runs : 0);
 	}
-	exg_suspect(study, EXG_CAUSE_MISPREDICTIONS, &mispredictions, MISPREDICTION_WEIGHT);
+	suspect_mispredictions(study, &mispredictions);
 	exg_suspect(study, EXG_CAUSE_CALLS, &calls, CALL_WEIGHT);
 	exg_suspect(study, EXG_CAUSE_FETCH, &jumps, JUMP_WEIGHT);
 	write_blocks(study, row);

@@ -19,6 +19,15 @@ bool exg_copy_write(uint64_t address, const void *bytes, size_t size)
 	                         0) == (ssize_t)size;
 }
 
+bool exg_copy_install(struct exg_emitter *emitter)
+{
+	const bool written =
+		exg_copy_write(emitter->address, emitter->bytes.data, emitter->bytes.length);
+
+	exg_buffer_free(&emitter->bytes);
+	return written;
+}
+
 /* What the program lacks, or may not read, is left as it is. */
 static void fill(const struct exg_study *study, uint64_t address, size_t size)
 {
@@ -34,13 +43,13 @@ static void fill(const struct exg_study *study, uint64_t address, size_t size)
 	}
 }
 
-static bool map(uint64_t address, size_t size)
+bool exg_copy_map(uint64_t address, size_t size)
 {
 	if (exg_bare_call((uint64_t[7]){SYS_mmap, address, size, PROT_READ | PROT_WRITE | PROT_EXEC,
 	                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, UINT64_MAX}) !=
 	    (int64_t)address)
 		return false;
-	if (size == EXG_CHUNK)
+	if (size >= EXG_CHUNK)
 		exg_bare_call((uint64_t[7]){SYS_madvise, address, size, MADV_HUGEPAGE});
 	return true;
 }
@@ -66,7 +75,7 @@ bool exg_copy_supply(void *supplier, uint64_t address)
 
 	const size_t size = study->chunks.items[number].whole ? EXG_CHUNK : EXG_PAGE;
 
-	if (!map(address - address % size, size))
+	if (!exg_copy_map(address - address % size, size))
 		return false;
 	fill(study, address - address % size, size);
 	return true;
@@ -102,7 +111,7 @@ uint64_t exg_copy_room(struct exg_study *study, uint64_t near)
 		const uint64_t room = near - near % EXG_CHUNK + (near > GIB ? -below : below);
 
 		if (!exg_map_find(&study->chunk_numbers, &room, sizeof room, &number) &&
-		    exg_is_recordable(room) && map(room, EXG_CHUNK))
+		    exg_is_recordable(room) && exg_copy_map(room, EXG_CHUNK))
 			return *EXG_PUSH(&study->rooms) = room;
 	}
 	return 0;

@@ -15,10 +15,11 @@ static void experiment(struct exg_study *study)
 	exg_time_branches(study);
 	exg_time_straight_code(study);
 	exg_copy_drop_rooms(study);
-	exg_mark_new_lines(&study->log);
 	if (!study->log.is_closed && !study->log.ended &&
-	    exg_watch_seek(study, study->log.positions.count))
+	    exg_watch_seek(study, study->log.positions.count)) {
 		exg_watch_extend(study, &study->log, long_log);
+		exg_mark_new_lines(&study->log);
+	}
 	/* What is counted from here on is for iterations as long as the first log's. */
 	study->log.iterations =
 		study->log.steps_inside / study->evidence.cycles[EXG_RUN_INSTRUCTIONS];
@@ -34,6 +35,7 @@ static void investigate(struct exg_study *study, struct exg_row *row)
 		exg_watch_extend(study, &study->log, long_log);
 	if (study->log.iterations < 1)
 		return;
+	exg_mark_new_lines(&study->log);
 	exg_watch_denormals(study);
 	exg_suspect_branches(study, row);
 	exg_suspect_hazards(study, row);

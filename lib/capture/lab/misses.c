@@ -1,4 +1,5 @@
 /* Simulates the first two caches and the TLB on the log, and finds the pattern of the misses. */
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "capture/lab/study.h"
@@ -7,7 +8,11 @@
  * it streams; and for a page that each TLB lacks. They only apportion a stall that was measured. */
 static const double latency[] = {[2] = 10, [3] = 50, [EXG_LEVEL_DRAM] = 350};
 static const double streaming[] = {[2] = 3, [3] = 8, [EXG_LEVEL_DRAM] = 30};
-enum { SECOND_TLB_WEIGHT = 7, PAGE_WALK_WEIGHT = 50 };
+enum { SECOND_TLB_WEIGHT = 7, PAGE_WALK_WEIGHT = 50, FAR_WALK_WEIGHT = 100 };
+/* Over a larger range, a walk misses the caches itself. */
+enum { NEAR_WALK_RANGE = 64 << 20 };
+enum { CODE_LINE_WEIGHT = 8 };
+static const struct exg_cache_shape code_cache = {64, 8};
 static const struct exg_cache_shape first_tlb = {1, 64}, second_tlb = {256, 8};
 
 enum { LINES_PER_PAGE = EXG_PAGE / EXG_LINE, STREAMS = 16, LONGEST_ACCESS = 1 << 20 };
@@ -25,14 +30,18 @@ struct site_misses {
 	/* Misses that are no conflicts: to the second cache, beyond it, and to new lines. */
 	double from[3];
 	double conflicts[2], streamed, first_tlb, second_tlb;
-	uint64_t lowest, highest;
-	bool loads;
+	double new_lines, new_pages; /* in the whole log */
+	uint64_t lowest, highest, stride;
+	bool loads, stalls;
+	bool is_large; /* it spans several lines at a time */
 };
 
 struct memory {
 	/* An `even` one spreads the lines over its sets by a hash, so no stride conflicts. */
 	struct cache real[2], even[2], tlbs[2];
-	uint64_t stream_ends[STREAMS];
+	struct stream {
+		uint64_t end, length;
+	} streams[STREAMS];
 	size_t stream_count;
 	struct site_misses *sites;
 };
@@ -67,16 +76,17 @@ static bool misses(struct cache *cache, uint64_t index, uint64_t tag)
 	return true;
 }
 
-/* A prefetcher follows misses to neighbouring lines. */
+/* A prefetcher follows misses to neighbouring lines. Two alone may be one object. */
 static bool continues_stream(struct memory *memory, uint64_t line)
 {
-	for (size_t i = 0; i < STREAMS; i++) {
-		if (line != memory->stream_ends[i] && line + 2 - memory->stream_ends[i] <= 4) {
-			memory->stream_ends[i] = line;
-			return true;
+	for (struct stream *stream = memory->streams; stream < memory->streams + STREAMS;
+	     stream++) {
+		if (line != stream->end && line + 2 - stream->end <= 4) {
+			stream->end = line;
+			return ++stream->length > 2;
 		}
 	}
-	memory->stream_ends[memory->stream_count++ % STREAMS] = line;
+	memory->streams[memory->stream_count++ % STREAMS] = (struct stream){line, 1};
 	return false;
 }
 
@@ -95,11 +105,13 @@ static bool touch(struct memory *memory, uint64_t line, bool is_new, struct site
 
 	if (unmapped && !streams)
 		++*(misses(&memory->tlbs[1], hash, page) ? &site->second_tlb : &site->first_tlb);
-	if (real && even)
-		site->from[is_new ? 2 : real_far && even_far]++;
-	site->conflicts[0] += real && !even;
-	site->conflicts[1] += real_far && !even_far;
+	if (even)
+		site->from[is_new ? 2 : even_far]++;
+	/* Two placements differ by chance too, but in both directions. */
+	site->conflicts[0] += (int)real - (int)even;
+	site->conflicts[1] += (int)real_far - (int)even_far;
 	site->streamed += streams && even;
+	site->stalls |= real || unmapped;
 	return real || unmapped;
 }
 
@@ -118,6 +130,9 @@ static void simulate(struct memory *memory, struct exg_log *log)
 
 		seen += access->inside;
 		site->loads |= access->loads;
+		site->is_large |= access->size > EXG_LINE;
+		site->new_lines += access->is_new;
+		site->new_pages += access->is_new_page;
 		if (!site->lowest || access->address < site->lowest)
 			site->lowest = access->address;
 		if (access->address + access->size > site->highest)
@@ -147,6 +162,7 @@ void exg_mark_new_lines(struct exg_log *log)
 		const size_t number = exg_map_add(&pages, &page, sizeof page);
 
 		access->is_new = !(touched[number] & bit);
+		access->is_new_page = !touched[number];
 		touched[number] |= bit;
 		log->lines += access->is_new ? lines : 0;
 		late += access->is_new && 2 * i >= log->accesses.count ? lines : 0;
@@ -157,68 +173,112 @@ void exg_mark_new_lines(struct exg_log *log)
 	log->is_closed = (double)late <= FEW_NEW_LINES * (double)log->lines;
 }
 
-/* Whether the site's address often lies at the end of a longer chain of loads than the last time.
- */
-static bool is_dependent(const struct exg_study *study, const struct exg_site *wanted)
+/* How many loads in a row lead to each register, and to each word that was stored. */
+struct depths {
+	unsigned places[EXG_PLACE_COUNT], words[EXG_PAGE / sizeof(uint64_t)];
+	unsigned restart; /* what follows a mispredicted branch waits for its condition */
+};
+
+/* Returns the depth of the instruction's address. `word` is where it loads or stores, or NULL. */
+static unsigned follow(struct depths *depths, const struct exg_instruction *instruction,
+                       unsigned *word, bool mispredicted)
 {
-	enum { ENOUGH_TIMES = 100, MOST_STEPS = 8000 };
+	struct exg_dependencies reads, writes;
+	unsigned address = depths->restart, depth = 0;
+
+	exg_accesses_of(instruction, &reads, &writes);
+	for (unsigned i = 0; i < reads.count && !exg_is_idiom(instruction); i++) {
+		const struct exg_dependency *read = &reads.items[i];
+		unsigned *most =
+			read->use == EXG_USE_BASE || read->use == EXG_USE_INDEX ? &address : &depth;
+
+		if (read->place != EXG_NO_PLACE && read->place != EXG_PLACE_MEMORY)
+			*most = MAX(*most, depths->places[read->place]);
+	}
+	depth = MAX(depth, address + instruction->opcode->loads);
+	if (word && instruction->opcode->loads)
+		depth = MAX(depth, *word);
+	if (word && instruction->opcode->stores)
+		*word = depth;
+	if (mispredicted)
+		depths->restart = depth;
+	for (unsigned i = 0; i < writes.count; i++)
+		if (writes.items[i].place != EXG_NO_PLACE)
+			depths->places[writes.items[i].place] = depth;
+	return address;
+}
+
+/* Whether the site's address often lies at the end of a longer chain of loads than the last time.
+ * Only words that the log has met before can carry a chain. */
+static bool is_dependent(const struct exg_study *study, size_t wanted)
+{
+	enum { ENOUGH_TIMES = 100, MOST_STEPS = 20000 };
 	const struct exg_log *log = &study->log;
-	unsigned depths[EXG_PLACE_COUNT] = {0}, last = 0, deeper = 0, times = 0;
-	unsigned restart = 0; /* what follows a mispredicted branch waits for its condition */
+	const struct exg_logged_access *access = log->accesses.items,
+				       *end = access + log->accesses.count;
+	struct depths depths = {0};
+	unsigned last = 0, deeper = 0, times = 0, step = 0;
 
-	for (size_t at = 0; at < log->positions.count && times < ENOUGH_TIMES &&
-	                    log->positions.items[at].step < MOST_STEPS;
+	for (size_t at = 0; at < log->positions.count && times < ENOUGH_TIMES && step < MOST_STEPS;
 	     at++) {
-		for (size_t i = 0; i < exg_block_at(study, at)->count; i++) {
-			const struct exg_site *site =
-				exg_site_in(study, exg_block_at(study, at), i);
-			struct exg_dependencies reads, writes;
-			unsigned address = restart, depth = 0;
+		const struct exg_basic_block *block = exg_block_at(study, at);
 
-			exg_accesses_of(&site->instruction, &reads, &writes);
-			for (unsigned k = 0; k < reads.count && !exg_is_idiom(&site->instruction);
-			     k++) {
-				const struct exg_dependency *read = &reads.items[k];
-				unsigned *most =
-					read->use == EXG_USE_BASE || read->use == EXG_USE_INDEX
-						? &address
-						: &depth;
+		for (size_t i = 0; i < block->count; i++, step++) {
+			const struct exg_site *site = exg_site_in(study, block, i);
+			unsigned *word = NULL;
 
-				if (read->place != EXG_NO_PLACE &&
-				    read->place != EXG_PLACE_MEMORY && depths[read->place] > *most)
-					*most = depths[read->place];
+			for (; access < end && access->step == step; access++)
+				if (!(access->hazards & EXG_MISSED))
+					word = &depths.words[access->address % EXG_PAGE /
+					                     sizeof(uint64_t)];
+
+			const unsigned depth = follow(
+				&depths, &site->instruction, word,
+				i + 1 == block->count && log->positions.items[at].mispredicted);
+
+			if (site == &study->sites.items[wanted]) {
+				deeper += times++ && depth > last;
+				last = depth;
 			}
-			if (site == wanted) {
-				deeper += times++ && address > last;
-				last = address;
-			}
-			if (log->positions.items[at].mispredicted &&
-			    site->instruction.opcode->flow != EXG_STRAIGHT && depth > restart)
-				restart = depth;
-			address += site->instruction.opcode->loads;
-			for (unsigned k = 0; k < writes.count; k++)
-				if (writes.items[k].place != EXG_NO_PLACE)
-					depths[writes.items[k].place] =
-						address > depth ? address : depth;
 		}
 	}
 	return 3 * deeper > times;
 }
 
-/* A log that stopped finding new lines has seen the whole set. Otherwise a stream is taken to run
- * through its mapping, and other accesses to fill their range. */
-static uint64_t working_set(const struct exg_study *study, const struct site_misses *site)
+static bool is_stream(const struct site_misses *site)
+{
+	return 2 * site->streamed > site->from[0] + site->from[1] + site->from[2];
+}
+
+/* The bytes that the site's pages span. A log that stopped finding new lines has seen them all.
+ * Otherwise steady steps are taken to run through their mapping, and others to fill their range. */
+static uint64_t range_of(const struct exg_study *study, const struct site_misses *site)
 {
 	const struct exg_vma *mapping = exg_mapping_at(&study->mappings, site->highest - 1);
 
-	if (study->log.is_closed)
-		return study->log.lines * EXG_LINE;
-	if (!mapping)
-		return 0;
-	if (2 * site->streamed > site->from[0] + site->from[1] + site->from[2] ||
-	    site->lowest < mapping->address)
+	if (study->log.is_closed || !mapping)
+		return study->log.pages * EXG_PAGE;
+	if (is_stream(site) || site->stride || site->lowest < mapping->address)
 		return mapping->end - mapping->address;
-	return site->highest - site->lowest;
+	return MAX(site->highest - site->lowest, study->log.pages * EXG_PAGE);
+}
+
+/* If the site used whole pages, many of the lines that were seen would share one by chance. Where
+ * they clearly do not, it uses one line in each. */
+static uint64_t working_set(const struct exg_study *study, const struct site_misses *site)
+{
+	enum { MANY = 8, CLEARLY_FEWER = 4 };
+	const uint64_t pages = range_of(study, site) / EXG_PAGE;
+	const double by_chance = site->new_lines * site->new_lines / (2.0 * (double)pages);
+
+	if (study->log.is_closed || site->from[2] == 0)
+		return study->log.lines * EXG_LINE;
+	if (by_chance > MANY &&
+	    CLEARLY_FEWER * (site->new_lines - site->new_pages) <
+	            fmin(by_chance, site->new_lines) &&
+	    !site->is_large)
+		return pages * EXG_LINE;
+	return pages * EXG_PAGE;
 }
 
 /* sysconf gives AMD's for the whole socket, and not the part that one core can use. */
@@ -255,20 +315,14 @@ struct findings {
 	double times[KINDS];
 };
 
-static uint64_t level_of_site(const struct exg_study *study, const struct site_misses *site)
-{
-	return level_of(site->from[2] > 0 ? working_set(study, site) : study->log.lines * EXG_LINE);
-}
-
 static void weigh(const struct exg_study *study, struct findings *findings, size_t site,
                   const struct site_misses *counts)
 {
-	const uint64_t level = level_of_site(study, counts);
+	const uint64_t level = level_of(working_set(study, counts));
 	const double all = counts->from[0] + counts->from[1] + counts->from[2];
-	const size_t kind =
-		2 * counts->streamed > all && !is_dependent(study, &study->sites.items[site])
-			? STREAMS_IN
-			: MISSES;
+	const size_t kind = is_stream(counts) ? STREAMS_IN : MISSES;
+	const int walk =
+		range_of(study, counts) > NEAR_WALK_RANGE ? FAR_WALK_WEIGHT : PAGE_WALK_WEIGHT;
 	const double *each = kind == MISSES ? latency : streaming;
 
 	exg_site_sum_add(&findings->cycles[kind], site,
@@ -279,8 +333,7 @@ static void weigh(const struct exg_study *study, struct findings *findings, size
 	                 2 * (counts->conflicts[0] * latency[2] +
 	                      counts->conflicts[1] * (latency[3] - latency[2])));
 	exg_site_sum_add(&findings->cycles[TLB], site,
-	                 2 * (counts->first_tlb * SECOND_TLB_WEIGHT +
-	                      counts->second_tlb * PAGE_WALK_WEIGHT));
+	                 2 * (counts->first_tlb * SECOND_TLB_WEIGHT + counts->second_tlb * walk));
 	findings->times[kind] += 2 * all;
 	findings->times[CONFLICTS] += 2 * fmax(counts->conflicts[0], counts->conflicts[1]);
 	findings->times[TLB] += 2 * (counts->first_tlb + counts->second_tlb);
@@ -290,21 +343,49 @@ static void describe(struct exg_study *study, size_t kind, struct exg_suspect *s
                      const struct site_misses *counts)
 {
 	suspect->stores = !counts->loads;
-	suspect->stride = exg_site_stride(&study->log, (uint32_t)site);
-	suspect->dependent = is_dependent(study, &study->sites.items[site]);
-	suspect->bytes = working_set(study, counts);
+	suspect->stride = counts->stride;
+	suspect->dependent = !suspect->stride && kind != STREAMS_IN && is_dependent(study, site);
+	suspect->bytes = kind == TLB ? range_of(study, counts) : working_set(study, counts);
 	suspect->with = counts->highest - 1;
 	if (kind == CONFLICTS)
 		suspect->level =
 			counts->conflicts[1] * latency[3] > counts->conflicts[0] * latency[2] ? 3
 											      : 2;
-	else if (kind != TLB)
+	else if (kind == TLB)
+		suspect->level = counts->second_tlb > counts->first_tlb ? 3 : 2;
+	else
 		suspect->level = counts->from[0] * latency[2] >
 		                                 (counts->from[1] + counts->from[2]) * latency[3]
 		                         ? 2
-		                         : level_of_site(study, counts);
-	else if (study->log.is_closed)
-		suspect->bytes = study->log.pages * EXG_PAGE;
+		                         : level_of(suspect->bytes);
+}
+
+/* Code that the first cache cannot hold adds to what its jumps cost the front end. */
+static void suspect_large_code(struct exg_study *study)
+{
+	const struct exg_log *log = &study->log;
+	struct exg_suspect *fetch = &study->evidence.suspects[EXG_CAUSE_FETCH];
+	struct cache cache = cache_of(code_cache);
+	double missed = 0, bytes = 0;
+
+	for (size_t i = 0; i < study->sites.count; i++)
+		bytes +=
+			study->sites.items[i].runs > 0 ? study->sites.items[i].instruction.size : 0;
+	for (size_t at = 0; at < log->positions.count; at++) {
+		const struct exg_basic_block *block = exg_block_at(study, at);
+
+		for (uint64_t line = block->address / EXG_LINE; line * EXG_LINE < block->end;
+		     line++)
+			missed += misses(&cache, line, line) && log->positions.items[at].inside &&
+			          2 * at > log->positions.count;
+	}
+	missed *= 2 / log->iterations;
+	if (CODE_LINE_WEIGHT * missed > fetch->weight) {
+		fetch->bytes = (uint64_t)bytes;
+		fetch->rate += missed;
+	}
+	fetch->weight += CODE_LINE_WEIGHT * missed;
+	free(cache.tags);
 }
 
 void exg_suspect_misses(struct exg_study *study)
@@ -318,10 +399,17 @@ void exg_suspect_misses(struct exg_study *study)
 		memory.real[level] = cache_of(exg_cache_shape(level + 1));
 		memory.even[level] = cache_of(exg_cache_shape(level + 1));
 	}
-	exg_mark_new_lines(&study->log);
+	suspect_large_code(study);
 	simulate(&memory, &study->log);
-	for (size_t i = 0; i < study->sites.count; i++)
+	for (uint32_t i = 0; i < study->sites.count; i++) {
+		if (!memory.sites[i].stalls)
+			continue;
+		for (size_t level = 0; level < 2; level++)
+			memory.sites[i].conflicts[level] =
+				fmax(0, memory.sites[i].conflicts[level]);
+		memory.sites[i].stride = exg_site_stride(&study->log, i);
 		weigh(study, &findings, i, &memory.sites[i]);
+	}
 	for (size_t kind = 0; kind < KINDS; kind++) {
 		const size_t site = findings.cycles[kind].site;
 		struct exg_suspect *suspect =

@@ -162,11 +162,8 @@ static bool install_counter(const struct race *race)
 	}
 	exg_emit_jump(&laps, next);
 	exg_emit_jump(&jump, laps.address + ((uintptr_t)exg_laps_entry - (uintptr_t)exg_laps));
-	emitted = emitted && exg_copy_write(laps.address, laps.bytes.data, laps.bytes.length) &&
-	          exg_copy_write(jump.address, jump.bytes.data, jump.bytes.length);
-	exg_buffer_free(&laps.bytes);
-	exg_buffer_free(&jump.bytes);
-	return emitted;
+	emitted &= exg_copy_install(&laps);
+	return exg_copy_install(&jump) && emitted;
 }
 
 /* A lap that was interrupted, and so is far slower than the others, counts at their pace. */
@@ -268,9 +265,9 @@ void exg_time_branches(struct exg_study *study)
 		const double counting = COUNTER_COST * (double)race.passes;
 		const double fresh = exg_lab_cycles(study, time_fresh(&race) - clocks) - counting;
 		const double learnt = exg_lab_cycles(study, time_learnt(&race) - clocks) - counting;
-		const double iterations = (double)log->iterations / log->steps_inside *
-		                          (log->positions.items[race.end].step -
-		                           log->positions.items[race.first].step);
+		const double iterations =
+			exg_log_iterations(log, log->positions.items[race.end].step -
+		                                        log->positions.items[race.first].step);
 		const double least = (COUNTER_CHAIN - COUNTER_COST) * (double)race.passes;
 
 		/* A time that may be the counter's own is left out. */

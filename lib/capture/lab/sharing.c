@@ -6,29 +6,38 @@ enum { MOST_THREADS = 8 };
 static const struct exg_log_limits glance = {50000, 20000, 0.01};
 
 /* Cycles, roughly, for a line to come from another core. */
-#define TRANSFER_WEIGHT 100
+#define TRANSFER_WEIGHT 200
 
-/* A bit for each byte of a line. */
+/* How a thread uses a line: a bit for each byte, and how often in each of its instructions. */
 struct line_use {
 	uint64_t touched, stored;
+	double touches, stores;
+};
+
+struct shared_line {
+	struct line_use own, others;
 	pid_t thread;
-	double contended; /* the loop's accesses that clash with this use */
-	bool same_bytes;
 };
 
-struct uses {
+struct lines {
 	struct exg_map numbers;
-	EXG_LIST(struct line_use) lines;
+	EXG_LIST(struct shared_line) shared;
 };
 
-static uint64_t bytes_of(const struct exg_logged_access *access)
+static void add_use(struct line_use *use, const struct exg_logged_access *access, double steps)
 {
-	return (access->size < EXG_LINE ? (UINT64_C(1) << access->size) - 1 : UINT64_MAX)
-	       << access->address % EXG_LINE;
+	const uint64_t bytes =
+		(access->size < EXG_LINE ? (UINT64_C(1) << access->size) - 1 : UINT64_MAX)
+		<< access->address % EXG_LINE;
+
+	use->touched |= bytes;
+	use->touches += 1 / steps;
+	use->stored |= access->stores ? bytes : 0;
+	use->stores += access->stores / steps;
 }
 
 static void add_thread(struct exg_study *study, const struct exg_lab_thread *thread,
-                       struct uses *uses)
+                       struct lines *lines)
 {
 	struct exg_log log = {0};
 
@@ -37,37 +46,54 @@ static void add_thread(struct exg_study *study, const struct exg_lab_thread *thr
 	for (size_t i = 0; i < log.accesses.count; i++) {
 		const struct exg_logged_access *access = &log.accesses.items[i];
 		const uint64_t line = access->address - access->address % EXG_LINE;
-		const size_t number = exg_map_add(&uses->numbers, &line, sizeof line);
+		const size_t number = exg_map_add(&lines->numbers, &line, sizeof line);
 
-		if (number == uses->lines.count)
-			*EXG_PUSH(&uses->lines) = (struct line_use){.thread = thread->id};
-		uses->lines.items[number].touched |= bytes_of(access);
-		uses->lines.items[number].stored |= access->stores ? bytes_of(access) : 0;
+		if (number == lines->shared.count)
+			*EXG_PUSH(&lines->shared) = (struct shared_line){.thread = thread->id};
+		add_use(&lines->shared.items[number].others, access, log.steps);
 	}
 	free(log.positions.items);
 	free(log.accesses.items);
 }
 
-/* Returns the number of the line with the most clashes. */
-static size_t count_clashes(const struct exg_study *study, struct uses *uses, double *by_site)
+/* NULL unless the loop made the access, and another thread uses its line. */
+static struct shared_line *line_of(const struct lines *lines,
+                                   const struct exg_logged_access *access)
 {
-	size_t number, worst = 0;
+	const uint64_t line = access->address - access->address % EXG_LINE;
+	size_t number;
 
-	for (size_t i = 0; i < study->log.accesses.count; i++) {
-		const struct exg_logged_access *access = &study->log.accesses.items[i];
-		const uint64_t line = access->address - access->address % EXG_LINE;
+	return access->inside && exg_map_find(&lines->numbers, &line, sizeof line, &number)
+	               ? &lines->shared.items[number]
+	               : NULL;
+}
 
-		if (!access->inside || !exg_map_find(&uses->numbers, &line, sizeof line, &number))
+/* A line changes hands only as often as the slower side asks for it, and one of them must store. */
+static double transfers(const struct shared_line *line)
+{
+	return fmax(fmin(line->own.stores, line->others.touches),
+	            fmin(line->own.touches, line->others.stores));
+}
+
+/* Returns the line that changes hands most. */
+static const struct shared_line *count_transfers(const struct exg_log *log, struct lines *lines,
+                                                 double *by_site)
+{
+	const struct exg_logged_access *first = log->accesses.items, *access;
+	const struct shared_line *worst = lines->shared.items;
+	struct shared_line *line;
+
+	for (access = first; access < first + log->accesses.count; access++)
+		if ((line = line_of(lines, access)))
+			add_use(&line->own, access, log->steps_inside);
+	for (access = first; access < first + log->accesses.count; access++) {
+		if (!(line = line_of(lines, access)))
 			continue;
-
-		struct line_use *use = &uses->lines.items[number];
-		const uint64_t clashing = access->stores ? use->touched : use->stored;
-
-		by_site[access->site] += clashing != 0;
-		use->contended += clashing != 0;
-		use->same_bytes |= (clashing & bytes_of(access)) != 0;
-		if (use->contended > uses->lines.items[worst].contended)
-			worst = number;
+		if (access->stores || !line->own.stored)
+			by_site[access->site] +=
+				transfers(line) /
+				(line->own.stored ? line->own.stores : line->own.touches);
+		worst = transfers(line) > transfers(worst) ? line : worst;
 	}
 	return worst;
 }
@@ -84,16 +110,16 @@ static bool only_polls(const struct exg_log *log, uint64_t line)
 void exg_suspect_sharing(struct exg_study *study)
 {
 	const struct exg_lab_subject *subject = study->subject;
-	struct uses uses = {0};
+	struct lines lines = {0};
 	struct exg_site_sum total = {0};
 
 	for (size_t i = 0; i < subject->other_count && i < MOST_THREADS; i++)
-		add_thread(study, &subject->others[i], &uses);
-	if (!uses.lines.count)
+		add_thread(study, &subject->others[i], &lines);
+	if (!lines.shared.count)
 		return;
 
 	double *by_site = exg_alloc(study->sites.count, sizeof *by_site);
-	const size_t worst = count_clashes(study, &uses, by_site);
+	const struct shared_line *worst = count_transfers(&study->log, &lines, by_site);
 
 	for (size_t i = 0; i < study->sites.count; i++)
 		exg_site_sum_add(&total, i, by_site[i]);
@@ -102,13 +128,15 @@ void exg_suspect_sharing(struct exg_study *study)
 		exg_suspect(study, EXG_CAUSE_SHARING, &total, TRANSFER_WEIGHT);
 
 	if (suspect) {
-		suspect->with = *(const uint64_t *)uses.numbers.items[worst].bytes;
+		memcpy(&suspect->with, lines.numbers.items[worst - lines.shared.items].bytes,
+		       sizeof suspect->with);
 		suspect->thread = (uint64_t)subject->thread;
-		suspect->other_thread = (uint64_t)uses.lines.items[worst].thread;
-		suspect->same_bytes = uses.lines.items[worst].same_bytes;
+		suspect->other_thread = (uint64_t)worst->thread;
+		suspect->same_bytes = (worst->own.stored & worst->others.touched) ||
+		                      (worst->own.touched & worst->others.stored);
 		suspect->spins = suspect->same_bytes && only_polls(&study->log, suspect->with);
 	}
 	free(by_site);
-	free(uses.lines.items);
-	exg_map_free(&uses.numbers);
+	free(lines.shared.items);
+	exg_map_free(&lines.numbers);
 }

@@ -7,6 +7,9 @@
 /* A window's instructions fit in any µop cache. Its first quarter is timed too, and subtracted. */
 enum { WINDOW_STEPS = 1000, FEWEST_STEPS = 120, WINDOWS = 6, CANDIDATES = 32 };
 #define MOSTLY_INSIDE 0.6
+/* Cycles for each instruction. A lighter suspect would be lost in the noise. */
+#define WORTH_A_VARIANT 0.025
+#define SAME_TIME 0.04
 
 /* The parts of a room. */
 enum { SPILL = 0, SLOTS = 64 << 10, CODE = 1 << 20 };
@@ -267,11 +270,9 @@ static bool install(const struct window *window, size_t count, bool filling,
 		emitted = frame_step(step->instruction) ||
 		          emit_step(&emitter, step, filling ? 0 : step->slot);
 	}
+	EXG_EMIT(&emitter, "\x0f\xae\xf0"); /* mfence, so that the last stores count too */
 	exg_emit_exit(&emitter);
-	emitted = emitted &&
-	          exg_copy_write(emitter.address, emitter.bytes.data, emitter.bytes.length);
-	exg_buffer_free(&emitter.bytes);
-	return emitted;
+	return exg_copy_install(&emitter) && emitted;
 }
 
 /* Saves what the window overwrites: everything, or else just what is not moved, and the slots. */
@@ -324,7 +325,25 @@ static double time_variant(struct window *window, const struct variant *variant)
 	return (whole - part) / (double)(window->count - quarter);
 }
 
-/* Adds to the sums. A variant that fails in a window counts as having changed nothing there. */
+static bool is_suspected(const struct exg_study *study, const struct variant *variant)
+{
+	return study->evidence.suspects[variant->cause].weight >
+	       WORTH_A_VARIANT * study->evidence.cycles[EXG_RUN_INSTRUCTIONS];
+}
+
+/* A busy spell of the machine may have struck one run of a pair, so a difference is tried again. A
+ * variant that fails counts as having changed nothing. */
+static double share_left(struct window *window, const struct variant *variant, double plain)
+{
+	double changed = time_variant(window, variant);
+
+	if (fabs(changed - plain) > SAME_TIME * plain) {
+		plain = fmin(plain, time_variant(window, &variants[0]));
+		changed = fmin(changed, time_variant(window, variant));
+	}
+	return isnan(changed) ? 1 : changed / plain;
+}
+
 static bool time_window(struct window *window, double *sums)
 {
 	struct exg_study *study = window->study;
@@ -336,13 +355,10 @@ static bool time_window(struct window *window, double *sums)
 
 	const double plain = window->room ? time_variant(window, &variants[0]) : NAN;
 
-	for (size_t i = 0; !isnan(plain) && i < EXG_COUNT(variants); i++) {
-		const double ticks = study->evidence.suspects[variants[i].cause].rate > 0
-		                             ? time_variant(window, &variants[i])
-		                             : NAN;
-
-		sums[i] += isnan(ticks) ? plain : ticks;
-	}
+	for (size_t i = 0; !isnan(plain) && i < EXG_COUNT(variants); i++)
+		sums[i] += plain * (is_suspected(study, &variants[i])
+		                            ? share_left(window, &variants[i], plain)
+		                            : 1);
 	return !isnan(plain);
 }
 
@@ -367,9 +383,9 @@ void exg_time_straight_code(struct exg_study *study)
 		     (worked ? window->end + log->positions.count / (WINDOWS + 2) : window->end);
 	}
 	for (size_t i = 0; timed && i < EXG_COUNT(variants); i++)
-		if (i == 0 || study->evidence.suspects[variants[i].cause].rate > 0)
+		if (i == 0 || is_suspected(study, &variants[i]))
 			study->evidence.cycles[variants[i].experiment] =
-				exg_lab_cycles(study, sums[i] / (double)timed) * log->steps_inside /
-				log->iterations;
+				exg_lab_cycles(study, sums[i]) /
+				exg_log_iterations(log, (double)timed);
 	free(window);
 }

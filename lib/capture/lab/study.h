@@ -14,18 +14,13 @@ enum { EXG_LINE = 64, EXG_PAGE = 4096, EXG_CHUNK = 2 << 20 };
 #define EXG_LAB_UNDO (EXG_BARE_SPARE + (96 << 20))
 #define EXG_LAB_PACKED (EXG_RECORDING_EXIT + (128 << 20))
 
-#define EXG_LIST(type)                                                                             \
-	struct {                                                                                   \
-		type *items;                                                                       \
-		size_t count, capacity;                                                            \
-	}
-
 /* An instruction of the program. Its counts are of the times that the loop ran it. */
 struct exg_site {
 	struct exg_instruction instruction;
 	unsigned ways; /* from exg_access_ways */
 	bool is_own, begins_block;
-	double runs, taken, mispredictions, denormals;
+	double runs, taken, denormals;
+	double mispredictions, wrong_exits; /* the second are those at which it left the loop */
 };
 
 enum exg_hazard { EXG_NO_FORWARDING = 1, EXG_SPLIT = 2, EXG_ALIASED = 4, EXG_MISSED = 8 };
@@ -35,9 +30,9 @@ struct exg_logged_access {
 	uint32_t size, site;
 	uint32_t step, iteration; /* instructions and passes through the head, since the start */
 	bool loads, stores;
-	bool inside;     /* the loop made it, or a function that the loop called */
-	bool is_new;     /* nothing in the log touched its line before */
-	uint8_t hazards; /* of enum exg_hazard */
+	bool inside;              /* the loop made it, or a function that the loop called */
+	bool is_new, is_new_page; /* nothing in the log touched its line, or its page, before */
+	uint8_t hazards;          /* of enum exg_hazard */
 };
 
 /* One run of a basic block. */
@@ -90,6 +85,12 @@ struct exg_study {
 	size_t at;
 };
 
+/* The loop's iterations that so many steps of it make. */
+static inline double exg_log_iterations(const struct exg_log *log, double steps)
+{
+	return steps * log->iterations / log->steps_inside;
+}
+
 static inline const struct exg_basic_block *exg_block_at(const struct exg_study *study, size_t at)
 {
 	return &study->translator.blocks.items[study->log.positions.items[at].block];
@@ -111,7 +112,9 @@ static inline uint32_t *exg_mxcsr(struct exg_thread_state *state)
 
 /* copy.c: the copy's memory. */
 bool exg_copy_supply(void *study, uint64_t address);
+bool exg_copy_map(uint64_t address, size_t size); /* zeros, on huge pages if they fit */
 bool exg_copy_write(uint64_t address, const void *bytes, size_t size);
+bool exg_copy_install(struct exg_emitter *emitter); /* writes its code, and frees that */
 /* Makes the pages that the first `accesses` of the log stored to equal to the program's again. */
 void exg_copy_restore(struct exg_study *study, size_t accesses);
 /* A chunk of zeros for the lab's own use, within 1 GiB of the address; or 0. */
