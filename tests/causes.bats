@@ -12,10 +12,10 @@ setup() {
 # names PROGRAM CAUSE: exg must find that cause in the hottest loop, with parts that add up. Leaves
 # the largest part's text in $text. A busy machine may spoil a run, so it has three.
 names() {
-	"${CC:-cc}" -O2 -g -pthread -DSECONDS=0.15 -o program \
+	"${CC:-cc}" -O2 -g -pthread -o program \
 		"$ROOT/tests/accuracy/planted/development/$1.c"
 	for _ in 1 2 3; do
-		exg --format json -- ./program >answer.json 2>errors || :
+		exg --format json -- ./program slow 0.2 >answer.json 2>errors || :
 		! grep -q 'cannot trace' errors || skip 'ptrace is not allowed here'
 		jq 'map(select(.observed)) | first' answer.json >loop.json
 		[ "$(jq -r .cause loop.json)" != "$2" ] || break
@@ -34,7 +34,13 @@ line_of() {
 
 @test "a branch on random data is named, with how often it is guessed wrongly" {
 	names filter mispredictions
-	[[ $text == *"the branch at $(line_of filter 'if (in[i] > 0)') "*' in '[45]?' % of the'* ]]
+	[[ $text == *"the branch at $(line_of filter 'if (in[i] > 0)') "*'a misprediction in '[45]?' % of the'* ]]
+}
+
+@test "a call to a random method is a misprediction, and not the cost of a call" {
+	names shapes mispredictions
+	[[ $text == *"target of the jump or call at $(line_of shapes 's += methods') "* ]]
+	[[ $(jq -r '.parts[0].advice' loop.json) == group* ]]
 }
 
 @test "a load that no one store covers is named, with that store" {
@@ -49,7 +55,12 @@ line_of() {
 
 @test "a permutation misses the cache, and its set and pattern are named" {
 	names cycle cache-misses
-	[[ $text =~ a\ (3\.9.?|4|4\.0.)\ MiB\ set,\ each\ load\ waiting ]]
+	[[ $text =~ a\ (3\.9.?|4|4\.0.)\ MiB\ set.*,\ each\ load\ waiting ]]
+}
+
+@test "the misses of a binary search wait for each other" {
+	names search cache-misses
+	[[ $text == *"load at $(line_of search 'p += p[n]') "*'each load waiting'* ]]
 }
 
 @test "false sharing names the line and the threads" {

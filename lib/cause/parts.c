@@ -220,9 +220,10 @@ static void give_rest(struct split *split)
 			continue;
 		}
 		memory += weights[cause];
-		most += weights[cause] * (level == 3                ? MOST_OVER_L3_WEIGHT
-		                          : level == EXG_LEVEL_DRAM ? MOST_OVER_DRAM_WEIGHT
-		                                                    : MOST_OVER_WEIGHT);
+		most += weights[cause] * (level < 3 ? MOST_OVER_WEIGHT
+		                          : level == 3 && cause != EXG_CAUSE_BANDWIDTH
+		                                  ? MOST_OVER_L3_WEIGHT
+		                                  : MOST_OVER_DRAM_WEIGHT);
 	}
 	give_memory(split, fmin(split->left, most), memory >= dominant ? EXPERIMENT : SIMULATOR);
 }

@@ -408,13 +408,17 @@ static void word_sharing(struct context *c)
 
 static void word_faults(struct context *c)
 {
-	double faults;
+	double faults, seconds;
 
-	if (exg_row_number(c->row, EXG_COL_FAULTS, &faults) && faults > 0)
-		SAY(c->part->headline, "it touches %.0f fresh pages", faults);
-	else
-		SAY(c->part->headline, "it touches fresh pages");
+	SAY(c->part->headline, "it touches fresh pages");
 	SAY(c->part->text, "the kernel maps each page when it is first touched");
+	if (exg_row_number(c->row, EXG_COL_FAULTS, &faults) && faults > 0) {
+		SAY(c->part->headline, "it touches %.0f fresh pages", faults);
+		if (exg_row_number(c->row, EXG_COL_SECONDS, &seconds))
+			ADD(c->part->text, ", in %s µs",
+			    exg_figure(1e6 * seconds * c->part->cycles / c->total / faults, 2)
+			            .text);
+	}
 	/* Memory that is reused need not be given back either. */
 	if (exg_span_is(c->evidence->top_call, "munmap") ||
 	    exg_span_is(c->evidence->top_call, "madvise") ||

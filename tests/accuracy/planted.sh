@@ -2,6 +2,10 @@
 # Scores exg on the programs in planted/: the cause that it names for the hottest loop, the time
 # that it gives, and the gain that it promises, against each program's own clock and its fix.
 # usage: planted.sh [PROGRAM.c ...]    by default all; those in held-out/ were not developed on
+#
+# What a fix gains on this CPU decides what the right answer is. Under 15 %, the planted cause is
+# harmless here, and a stall must not be named. Under 50 %, a stall is not the largest part, so it
+# must be one of the parts. Otherwise it must be the cause.
 set -euo pipefail
 
 root=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
@@ -10,41 +14,57 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 [ $# -gt 0 ] || set -- "$root"/tests/accuracy/planted/*/*.c
 
-# A cause that gains less than this share when it is fixed costs nothing on this CPU.
-least_gain=0.15
+# The median of three pairs of runs, since a busy machine may slow either.
+real_gain() {
+	for _ in 1 2 3; do
+		echo "$("$work/program" slow 0.04) $("$work/program" fixed 0.04)"
+	done | awk '{ printf "%.3f\n", 1 - $2 / $1 }' | sort -n | sed -n 2p
+}
 
 for source; do
 	"${CC:-cc}" -O2 -g -pthread -o "$work/program" "$source"
 	read -r _ cause _ <"$source"
-	printf '%s %s %s %s ' "$(basename "$source" .c)" "${cause%:}" "$("$work/program" slow)" \
-		"$("$work/program" fixed)"
-	exg --format json -- "$work/program" slow 2>/dev/null | jq -r '
-		(map(select(.cause != null)) | first) as $loop |
-		[$loop.cause, $loop.nanoseconds, $loop.parts[0].gain] |
-		map(if . == null or . == "" then "-" else . end) | join(" ")' || echo
-done | awk -v least_gain=$least_gain '
+	cause=${cause%:}
+	answer=$(exg --format json -- "$work/program" slow 0.7 2>"$work/errors" |
+		jq -r --arg cause "$cause" '
+			(map(select(.parts | length > 0)) | first) as $loop |
+			($loop.parts // [] | map(select(.cause == $cause)) | first) as $part |
+			[$loop.cause, $loop.nanoseconds, $part.cycles, $part.gain] |
+			map(if . == null or . == "" then "-" else . end) | join(" ")') || :
+	own=$(grep -Em1 '^[0-9.]+$' "$work/errors") || cat "$work/errors" >&2
+	echo "$(basename "$source" .c) $cause $(real_gain) ${own:--} ${answer:-- - - -}"
+done | awk '
 	function off(a, b) { return a > b ? a - b : b - a }
 	function score(what, hits, all, target) {
 		printf "planted: %s: %d of %d (target: %d %%)\n", what, hits, all, target
 		failed += hits < target / 100 * all
 	}
 	{
-		gain = 1 - $4 / $3
-		error = $6 > 0 ? off($6 / $3, 1) : ""
-		printf "planted: %-11s %-16s named %-16s %8.3f ns, given %8s; gains %3.0f %%, promised %3.0f %%%s\n",
-			$1, $2, $5, $3, $6, 100 * gain, 100 * $7, gain < least_gain ? " (harmless here)" : ""
-		timed += error != "" && error <= 0.1
-		wrong += error != "" && error > 0.25
-		if (gain < least_gain)
-			next
-		harmful++
-		named += $5 == $2
-		kept += $7 != "-" && off($7, gain) <= 0.15
+		name = $1; planted = $2; gain = $3; own = $4
+		named = $5; given = $6; has_part = $7 != "-"; promised = $8
+		is_stall = planted !~ /^(chain|memory-chain|ports|divider|dispatch|fetch|calls)$/
+		if (gain < 0.15)
+			verdict = !is_stall ? "harmless" : named == planted ? "WRONG" : "right"
+		else if (gain < 0.5 && is_stall)
+			verdict = has_part ? "right" : "WRONG"
+		else
+			verdict = named == planted ? "right" : "WRONG"
+		printf "planted: %-11s %-16s named %-16s %-8s %8.3f ns, given %8.3f;", name, planted,
+			named, verdict, own, given
+		printf " gains %3.0f %%, promised %3.0f %%\n", 100 * gain, 100 * promised
+
+		judged += verdict != "harmless"
+		right += verdict == "right"
+		is_timed = given + 0 > 0 && own + 0 > 0
+		near += is_timed && off(given / own, 1) <= 0.1
+		far += is_timed && off(given / own, 1) > 0.25
+		harmful += gain >= 0.15
+		kept += gain >= 0.15 && promised != "-" && off(promised, gain) <= 0.15
 	}
 	END {
-		score("the cause is named", named, harmful, 90)
-		score("the time is within 10 %", timed, NR, 90)
-		score("no time is off by over 25 %", NR - wrong, NR, 100)
+		score("the cause is right", right, judged, 90)
+		score("the time is within 10 %", near, NR, 90)
+		score("no time is off by over 25 %", NR - far, NR, 100)
 		score("the promised gain is within 15 points", kept, harmful, 80)
 		exit failed > 0
 	}'

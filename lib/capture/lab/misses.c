@@ -326,7 +326,7 @@ static void weigh(const struct exg_study *study, struct findings *findings, size
 	const double *each = kind == MISSES ? latency : streaming;
 
 	exg_site_sum_add(&findings->cycles[kind], site,
-	                 2 * (counts->from[0] * each[2] +
+	                 2 * (counts->from[0] * (counts->stride ? streaming : each)[2] +
 	                      counts->from[1] * each[level > 3 ? level : 3] +
 	                      counts->from[2] * each[level]));
 	exg_site_sum_add(&findings->cycles[CONFLICTS], site,

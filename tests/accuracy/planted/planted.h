@@ -1,7 +1,8 @@
 /* planted.h: the frame of a program with one planted cause of slowness, and a fix for it.
  *
  * A program defines set_up and work, and names its cause in its first line. Run with `slow` or
- * `fixed`, it prints the nanoseconds that an iteration took by its own clock. */
+ * `fixed`, and the seconds to work for, it prints the nanoseconds that an iteration took by its own
+ * clock. */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -16,9 +17,6 @@
 
 #define APART __attribute__((noinline, noipa))
 #define KEEP(value) __asm__ volatile("" : : "g"(value) : "memory")
-#ifndef SECONDS
-#define SECONDS 0.35
-#endif
 
 static bool fixed;
 
@@ -73,14 +71,15 @@ static double seconds_of(long rounds, long *iterations)
 
 int main(int argc, char **argv)
 {
+	const double wanted = argc > 2 ? strtod(argv[2], NULL) : 0.5;
 	long rounds = 1, iterations;
 	double seconds;
 
 	fixed = argc > 1 && strcmp(argv[1], "fixed") == 0;
 	set_up();
-	while ((seconds = seconds_of(rounds, &iterations)) < SECONDS / 50)
+	while ((seconds = seconds_of(rounds, &iterations)) < wanted / 50)
 		rounds *= 2;
-	seconds = seconds_of(1 + (long)((double)rounds * SECONDS / seconds), &iterations);
+	seconds = seconds_of(1 + (long)((double)rounds * wanted / seconds), &iterations);
 	printf("%.4f\n", seconds * 1e9 / (double)iterations);
 	return 0;
 }
