@@ -221,7 +221,7 @@ static int write_report(struct exg_table_reader *reader, const struct request *r
 		         check.newly_judged, check.newly_judged == 1 ? " counts" : "s count");
 	if (check.count)
 		exg_warn("%zu %sdisagreement%s", check.count, options->baseline ? "new " : "",
-		         check.count == 1 ? "" : "s");
+		         exg_plural(check.count));
 	return check.count ? EXG_EXIT_DISAGREEMENT : 0;
 }
 

@@ -143,8 +143,7 @@ void exg_draft_line(struct exg_draft *draft, const char *format, ...)
 	vsnprintf(line, sizeof line, format, args);
 	va_end(args);
 	if (draft->cutting) {
-		exg_buffer_separate(&draft->cut, "; ");
-		exg_buffer_puts(&draft->cut, line);
+		exg_buffer_join(&draft->cut, "; ", "%s", line);
 	} else {
 		exg_buffer_puts(&draft->body, line);
 		exg_buffer_putc(&draft->body, '\n');

@@ -68,15 +68,11 @@ static bool by_index(struct exg_selection *selection, const char *text, struct e
  * description, since making every opcode's record would take ten times as long. */
 typedef void names_of(struct exg_target *target, const struct exg_opcode_info *info,
                       const struct exg_inst *sample, struct exg_buffer *names);
-
-static void add_first_word(struct exg_buffer *names, const char *text)
+static void add_mnemonic(struct exg_target *target, const struct exg_inst *inst, bool intel,
+                         struct exg_buffer *names)
 {
-	for (;; text += strcspn(text, " \t\n")) {
-		text += strspn(text, " \t\n");
-		if (*text != '{' && !exg_starts_with(text, "lock") && !exg_starts_with(text, "rep"))
-			break;
-	}
-	exg_buffer_printf(names, "%.*s ", (int)strcspn(text, " \t\n"), text);
+	exg_add_mnemonic(target, inst, intel, names);
+	exg_buffer_putc(names, ' ');
 }
 
 /* AT&T's and Intel's, under every condition code or comparison that is part of the name. */
@@ -84,7 +80,6 @@ static void mnemonics_of(struct exg_target *target, const struct exg_opcode_info
                          const struct exg_inst *sample, struct exg_buffer *names)
 {
 	struct exg_inst inst = *sample;
-	struct exg_buffer text = {0};
 	int condition = exg_operand_with_role(info, EXG_ROLE_CONDITION);
 	int predicate = strstr(info->name, "CMP") || strstr(info->name, "PCOM")
 	                        ? exg_operand_with_role(info, EXG_ROLE_IMMEDIATE)
@@ -96,14 +91,9 @@ static void mnemonics_of(struct exg_target *target, const struct exg_opcode_info
 	for (int value = 0; value <= last; value++) {
 		if (varied >= 0)
 			inst.operands[varied].value = value;
-		exg_inst_print(target, &inst, &text);
-		add_first_word(names, exg_buffer_text(&text));
-		exg_buffer_clear(&text);
-		exg_inst_print_intel(target, &inst, &text);
-		add_first_word(names, exg_buffer_text(&text));
-		exg_buffer_clear(&text);
+		add_mnemonic(target, &inst, false, names);
+		add_mnemonic(target, &inst, true, names);
 	}
-	exg_buffer_free(&text);
 }
 
 /* The class as declared, and as it resolves for ordinary operands and for an idiom's. */
@@ -188,12 +178,9 @@ static bool by_alias(struct exg_selection *selection, struct exg_target *target,
 	for (size_t i = 0; i < assembly.statements.count; i++) {
 		const struct exg_statement *statement = &assembly.statements.items[i];
 
-		if (statement->kind != EXG_STATEMENT_INSTRUCTION ||
-		    exg_opcode_get(statement->inst.opcode)->traits & EXG_PREFIX)
-			continue;
-		exg_buffer_clear(&text);
-		exg_inst_print(target, &statement->inst, &text);
-		add_first_word(&names, text.data);
+		if (statement->kind == EXG_STATEMENT_INSTRUCTION &&
+		    !(exg_opcode_get(statement->inst.opcode)->traits & EXG_PREFIX))
+			add_mnemonic(target, &statement->inst, false, &names);
 	}
 	exg_assembly_free(&assembly);
 	if (names.length)

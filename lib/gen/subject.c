@@ -55,23 +55,13 @@ static void choose_immediates(struct exg_subject *subject, const struct exg_buff
 				immediate_for(subject, immediate_bytes(subject, i, zero));
 	subject->sample = chosen;
 }
-
-/* The first word that is not a prefix. */
 static void mnemonic_of(struct exg_target *target, const struct exg_inst *inst, char *mnemonic,
                         size_t size)
 {
 	struct exg_buffer text = {0};
-	const char *word;
 
-	exg_inst_print(target, inst, &text);
-	for (word = exg_buffer_text(&text);; word += strspn(word, " ;")) {
-		size_t length = strcspn(word, " ;");
-
-		snprintf(mnemonic, size, "%.*s", (int)length, word);
-		word += length;
-		if (!*word || !exg_matches("{* lock rep notrack rex64 addr32", mnemonic))
-			break;
-	}
+	exg_add_mnemonic(target, inst, false, &text);
+	snprintf(mnemonic, size, "%s", text.data);
 	exg_buffer_free(&text);
 }
 

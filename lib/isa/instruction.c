@@ -94,6 +94,20 @@ void exg_instruction_print(struct exg_target *target, const struct exg_instructi
 	} while (at < instruction->size && exg_opcode_get(part.opcode)->traits & EXG_PREFIX);
 }
 
+void exg_add_mnemonic(struct exg_target *target, const struct exg_inst *inst, bool intel,
+                      struct exg_buffer *out)
+{
+	struct exg_buffer text = {0};
+	char *rest, *word;
+
+	(intel ? exg_inst_print_intel : exg_inst_print)(target, inst, &text);
+	word = strtok_r(text.data, " ;", &rest);
+	while (*rest && exg_matches("{* lock rep notrack rex64 addr32", word))
+		word = strtok_r(NULL, " ;", &rest);
+	exg_buffer_puts(out, word ? word : "");
+	exg_buffer_free(&text);
+}
+
 bool exg_instruction_is(const struct exg_instruction *instruction, const char *patterns)
 {
 	return exg_matches(patterns, instruction->opcode->info.name);

@@ -121,6 +121,9 @@ extern const struct exg_opcode exg_no_opcode;
 
 /* Gives inst operands that suit its opcode; all immediates are 0. */
 void exg_example_operands(const struct exg_opcode_info *info, struct exg_inst *inst);
+/* Appends the first word of the instruction's text that is no prefix, such as "addl". */
+void exg_add_mnemonic(struct exg_target *target, const struct exg_inst *inst, bool intel,
+                      struct exg_buffer *out);
 /* The first operand in that role, or -1. */
 int exg_operand_with_role(const struct exg_opcode_info *info, enum exg_operand_role role);
 

@@ -49,14 +49,13 @@ static void add_line(struct exg_report *report, struct exg_view *view,
 	exg_view_end_row(view);
 	exg_view_remark(view, failure_of(form), EXG_FAINT);
 }
-
 static void write_legend(const struct exg_report *report, struct marks marks,
                          struct exg_buffer *out)
 {
-	exg_buffer_printf(out, "Latency and throughput are cycles per instruction%s",
-	                  *exg_only_cpu(report) ? " on " : "");
-	exg_add_cpu(out, exg_only_cpu(report));
-	exg_buffer_printf(out, ".%s%s%s%s%s",
+	const char *cpu = exg_only_cpu(report);
+
+	exg_buffer_printf(out, "Latency and throughput are cycles per instruction%s%s.%s%s%s%s%s",
+	                  *cpu ? " on " : "", exg_cpu_title(cpu),
 	                  marks.address ? " addr: latency from the address." : "",
 	                  marks.range ? " A..B: depends on the operands, or has two speeds." : "",
 	                  marks.bound ? " <=: an upper bound." : "",

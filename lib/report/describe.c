@@ -21,22 +21,19 @@ const char *exg_only_cpu(const struct exg_report *report)
 			return "";
 	return report->rows.count ? rows[0].sample.cpu : "";
 }
-
-void exg_add_cpu(struct exg_buffer *out, const char *name)
+const char *exg_cpu_title(const char *name)
 {
+	static struct exg_buffer text;
 	const char *title = exg_cpu_named(name)->title;
 
-	exg_buffer_puts(out, name);
-	if (*title)
-		exg_buffer_printf(out, " (%s)", title);
+	return *title ? exg_buffer_set(&text, "%s (%s)", name, title) : name;
 }
 
 const char *exg_short_class_name(const struct exg_class *class, struct exg_buffer *out)
 {
 	if (strlen(class->name) <= LONGEST_CLASS_NAME)
 		return class->name;
-	exg_buffer_set(out, "%.*s...", LONGEST_CLASS_NAME - 3, class->name);
-	return out->data;
+	return exg_buffer_set(out, "%.*s...", LONGEST_CLASS_NAME - 3, class->name);
 }
 
 const char *exg_describe_costs(const struct exg_class *class, struct exg_buffer *out)
@@ -72,11 +69,10 @@ const char *exg_describe_pressure(const struct exg_prediction *expected, struct 
 
 	exg_buffer_clear(out);
 	exg_class_pressure(model, expected->class, pressure);
-	for (unsigned unit = 0; unit < model->unit_count; unit++) {
-		if (pressure[unit] <= 0)
-			continue;
-		exg_buffer_join(out, ", ", "%s %.2f", model->unit_ports[unit], pressure[unit]);
-	}
+	for (unsigned unit = 0; unit < model->unit_count; unit++)
+		if (pressure[unit] > 0)
+			exg_buffer_join(out, ", ", "%s %.2f", model->unit_ports[unit],
+			                pressure[unit]);
 	return out->length ? out->data : "none";
 }
 
@@ -101,23 +97,20 @@ const char *exg_describe_findings(const struct exg_report *report, struct exg_bu
 	else
 		exg_buffer_puts(out, report->options.unstable ? "Nothing is unstable"
 		                                              : "Nothing disagrees");
-	exg_buffer_printf(out, ". Of %zu row%s%s", rows, rows == 1 ? "" : "s",
-	                  *exg_only_cpu(report) ? " from " : "");
-	exg_add_cpu(out, exg_only_cpu(report));
-	exg_buffer_printf(out, ", %zu had no verdict.", unknown);
+	exg_buffer_printf(out, ". Of %zu row%s%s%s, %zu had no verdict.", rows, exg_plural(rows),
+	                  *exg_only_cpu(report) ? " from " : "",
+	                  exg_cpu_title(exg_only_cpu(report)), unknown);
 	if (unstable && !report->options.unstable)
 		exg_buffer_printf(out, " Unstable cases left out: %zu; --unstable shows them.",
 		                  unstable);
 	return out->data;
 }
-
 const char *exg_describe_repeats(const struct exg_case *item, struct exg_buffer *out)
 {
-	exg_buffer_clear(out);
-	if (item->repeats > 1)
-		exg_buffer_printf(out, "%zu from %.2f to %.2f%s", item->repeats, item->min,
-		                  item->max, item->row->sample.upper ? " at most" : "");
-	return exg_buffer_text(out);
+	if (item->repeats <= 1)
+		return "";
+	return exg_buffer_set(out, "%zu from %.2f to %.2f%s", item->repeats, item->min, item->max,
+	                      item->row->sample.upper ? " at most" : "");
 }
 
 size_t exg_listed_cases(const struct exg_report *report, const struct exg_finding *finding)
@@ -174,13 +167,11 @@ const char *exg_describe_size(const struct exg_report *report, const struct exg_
 static void add_class(struct exg_map *seen, const struct exg_class *class, bool cut_short,
                       struct exg_buffer *out)
 {
-	const size_t known = seen->count;
 	struct exg_buffer name = {0};
 
-	if (!class || exg_map_add(seen, class->name, strlen(class->name)) < known)
-		return;
-	exg_buffer_separate(out, ", ");
-	exg_buffer_puts(out, cut_short ? exg_short_class_name(class, &name) : class->name);
+	if (class && exg_map_is_new(seen, class->name))
+		exg_buffer_join(out, ", ", "%s",
+		                cut_short ? exg_short_class_name(class, &name) : class->name);
 	exg_buffer_free(&name);
 }
 
@@ -218,8 +209,7 @@ const char *exg_describe_fix(const struct exg_finding *finding, struct exg_buffe
 
 const char *exg_describe_cluster(const struct exg_cluster_summary *cluster, struct exg_buffer *out)
 {
-	exg_buffer_set(out, "%s: centroid %.2f [%.2f; %.2f], %zu of %zu rows disagree", cluster->id,
-	               cluster->centroid, cluster->min, cluster->max, cluster->disagreeing,
-	               cluster->rows);
-	return out->data;
+	return exg_buffer_set(out, "%s: centroid %.2f [%.2f; %.2f], %zu of %zu rows disagree",
+	                      cluster->id, cluster->centroid, cluster->min, cluster->max,
+	                      cluster->disagreeing, cluster->rows);
 }

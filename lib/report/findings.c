@@ -48,8 +48,7 @@ static const char *remark_on(struct exg_report *report, const struct exg_case *i
 		exg_buffer_printf(out, "but the model has %s", *ports ? ports : "no ports");
 	}
 	if (*row->why && !row->ports_only) {
-		exg_buffer_separate(out, "; ");
-		exg_buffer_puts(out, row->why);
+		exg_buffer_join(out, "; ", "%s", row->why);
 	}
 	if (item->fitted.change && item->fitted.left) {
 		exg_buffer_join(out, "; ", "not mended: %s", item->fitted.left);
@@ -122,7 +121,7 @@ static void print_cases(struct exg_report *report, const struct exg_shown_cases 
 	exg_view_end(&view);
 	if (cases->left_out)
 		fprintf(report->sink->stream, "%*sand %zu more case%s\n", CASE_INDENT, "",
-		        cases->left_out, cases->left_out == 1 ? "" : "s");
+		        cases->left_out, exg_plural(cases->left_out));
 	exg_buffer_free(&remark);
 	exg_buffer_free(&next);
 }
@@ -170,8 +169,8 @@ static void print_class(struct exg_report *report, const struct exg_finding *fin
 		return;
 	exg_buffer_clear(scratch);
 	for (size_t i = 0; i < change->opcodes.count; i++) {
-		exg_buffer_separate(scratch, ", ");
-		exg_buffer_puts(scratch, exg_opcode_name(change->opcodes.items[i].opcode));
+		exg_buffer_join(scratch, ", ", "%s",
+		                exg_opcode_name(change->opcodes.items[i].opcode));
 	}
 	print_list(report, "opcodes", scratch->data);
 }
@@ -184,12 +183,9 @@ static void print_matching(struct exg_report *report, const struct exg_finding *
 	exg_buffer_clear(&report->scratch);
 	for (size_t i = 0; i < finding->disagreeing + finding->matching; i++) {
 		const char *opcode = finding->cases.items[i].row->sample.opcode;
-		const size_t known = seen.count;
 
-		if (exg_map_add(&seen, opcode, strlen(opcode)) < known || i < finding->disagreeing)
-			continue;
-		exg_buffer_separate(&report->scratch, ", ");
-		exg_buffer_puts(&report->scratch, opcode);
+		if (exg_map_is_new(&seen, opcode) && i >= finding->disagreeing)
+			exg_buffer_join(&report->scratch, ", ", "%s", opcode);
 	}
 	exg_map_free(&seen);
 	print_list(report, "matching", exg_buffer_text(&report->scratch));

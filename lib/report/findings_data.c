@@ -11,15 +11,21 @@ static const char *or_empty(const char *text)
 	return text ? text : "";
 }
 
-static void write_cluster_key(const char *id, enum exg_mode mode, struct exg_buffer *key)
+/* A finding has few clusters. NULL if the row is in none. */
+static const struct exg_cluster_summary *cluster_of(const struct exg_finding *finding,
+                                                    const struct exg_sample *sample)
 {
-	exg_buffer_set(key, "%d %s", mode, id);
+	for (size_t i = 0; i < finding->clusters.count; i++)
+		if (finding->clusters.items[i].mode == sample->mode &&
+		    exg_equal(finding->clusters.items[i].id, sample->cluster))
+			return &finding->clusters.items[i];
+	return NULL;
 }
 
 static void add_case(struct exg_report *report, struct exg_view *view,
-                     const struct exg_finding *finding, const struct exg_case *item,
-                     const struct exg_cluster_summary *cluster)
+                     const struct exg_finding *finding, const struct exg_case *item)
 {
+	const struct exg_cluster_summary *cluster = cluster_of(finding, &item->row->sample);
 	const struct exg_prediction *expected = &item->row->expected;
 	const bool described = finding->is_class && !report->options.against;
 	struct exg_buffer *scratch = &report->scratch;
@@ -47,28 +53,6 @@ static void add_case(struct exg_report *report, struct exg_view *view,
 	exg_view_end_row(view);
 }
 
-static void add_cases(struct exg_report *report, struct exg_view *view,
-                      const struct exg_finding *finding)
-{
-	const struct exg_cluster_summary *clusters = finding->clusters.items;
-	struct exg_buffer *key = &report->scratch;
-	struct exg_map numbers = {0};
-
-	for (size_t i = 0; i < finding->clusters.count; i++) {
-		write_cluster_key(clusters[i].id, clusters[i].mode, key);
-		exg_map_add(&numbers, key->data, key->length);
-	}
-	for (size_t i = 0, number; i < finding->cases.count; i++) {
-		const struct exg_case *item = &finding->cases.items[i];
-
-		write_cluster_key(item->row->sample.cluster, item->row->sample.mode, key);
-		add_case(report, view, finding, item,
-		         exg_map_find(&numbers, key->data, key->length, &number) ? &clusters[number]
-		                                                                 : NULL);
-	}
-	exg_map_free(&numbers);
-}
-
 static void write_rows(struct exg_report *report)
 {
 	/* clang-format off */
@@ -88,7 +72,9 @@ static void write_rows(struct exg_report *report)
 		exg_view_column(&view, columns[i]);
 	exg_row_columns(report, &view, EXG_TRAILING_FIELDS);
 	for (size_t i = 0; i < exg_findings_to_show(report); i++)
-		add_cases(report, &view, &report->findings.items[i]);
+		for (size_t k = 0; k < report->findings.items[i].cases.count; k++)
+			add_case(report, &view, &report->findings.items[i],
+			         &report->findings.items[i].cases.items[k]);
 	exg_view_end(&view);
 }
 

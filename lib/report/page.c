@@ -70,9 +70,7 @@ static void add_head(struct exg_page *page)
 	const char *cpu = exg_only_cpu(page->report);
 	struct exg_buffer *title = &page->scratch;
 
-	exg_buffer_clear(title);
-	exg_buffer_puts(title, *cpu ? "Measurements of " : "Measurements");
-	exg_add_cpu(title, cpu);
+	exg_buffer_set(title, "Measurements%s%s", *cpu ? " of " : "", exg_cpu_title(cpu));
 	if (options->against)
 		exg_buffer_puts(title, " against another run");
 	else

@@ -77,9 +77,8 @@ struct exg_page_item {
 	size_t tag_end, body_start; /* offsets in the page's html */
 };
 
-/* Call these in turn: after the attributes of the item's tag, after its summary, after its body. */
+/* The first follows the attributes of the item's tag, and the second its body. */
 void exg_page_end_tag(struct exg_page *page, struct exg_page_item *item);
-void exg_page_begin_body(struct exg_page *page, struct exg_page_item *item);
 void exg_page_end_item(struct exg_page *page, const struct exg_page_item *item,
                        const char *end_tags);
 /* Adds the numbers of the rows' entries, each once, as one word. */

@@ -37,8 +37,9 @@ static void add_case(struct exg_page *page, const struct exg_case *item)
 	exg_html_add(&page->html, "<tr><td><a href=#%s>%s</a>" EXG_CUT, exg_entry_of(page, row)->id,
 	             *row->sample.name ? row->sample.name : row->sample.opcode);
 	exg_page_row_cells(page, row, true);
-	if (*exg_describe_repeats(item, &page->scratch))
-		exg_html_add(&page->html, "<div>repeats: %s</div>", page->scratch.data);
+	if (item->repeats > 1)
+		exg_html_add(&page->html, "<div>repeats: %s</div>",
+		             exg_describe_repeats(item, &page->scratch));
 	if (item->fitted.change && item->fitted.left)
 		exg_html_add(&page->html, "<div>not mended: %s</div>", item->fitted.left);
 	exg_html_add(&page->html, EXG_CUT);
@@ -76,7 +77,7 @@ static void add_finding(struct exg_page *page, const struct exg_finding *finding
 	             place + 1, finding->title,
 	             exg_describe_size(page->report, finding, &page->scratch),
 	             finding->summary ? finding->summary : "");
-	exg_page_begin_body(page, &item);
+	item.body_start = page->html.length;
 	add_facts(page, finding);
 	add_cases(page, finding);
 	exg_page_end_item(page, &item, "</details>");

@@ -43,11 +43,6 @@ void exg_page_end_tag(struct exg_page *page, struct exg_page_item *item)
 	exg_buffer_putc(&page->html, '>');
 }
 
-void exg_page_begin_body(struct exg_page *page, struct exg_page_item *item)
-{
-	item->body_start = page->html.length;
-}
-
 /* With <1> for the form's opcode and <2> for its mnemonic, many forms share a fragment. */
 static size_t store_part(struct exg_page *page, const struct exg_form_summary *form,
                          const char *fragment)

@@ -71,9 +71,8 @@ static void add_names(struct exg_page *page, const struct exg_judged_rows *point
 
 	for (size_t i = 0; i < point->count; i++) {
 		const struct exg_sample *sample = &point->items[i]->sample;
-		const char *name = *sample->name ? sample->name : sample->opcode;
 
-		exg_map_add(&names, name, strlen(name));
+		exg_map_is_new(&names, *sample->name ? sample->name : sample->opcode);
 	}
 	for (size_t i = 0; i < names.count && i < MOST_NAMES; i++)
 		exg_html_add(&page->html, "%s%s", i ? ", " : "", names.items[i].bytes);

@@ -30,7 +30,7 @@ static void add_class(struct exg_page *page, const struct exg_form_summary *form
 static void add_body(struct exg_page *page, const struct exg_entry *entry,
                      struct exg_page_item *item, size_t columns)
 {
-	exg_page_begin_body(page, item);
+	item->body_start = page->html.length;
 	exg_html_add(&page->html, "<tr class=body><td colspan=%zu><table><tr>", columns);
 	exg_page_row_headings(page);
 	exg_html_add(&page->html, "<th>" EXG_SUBCUT);

@@ -170,8 +170,8 @@ void exg_write_summary(struct exg_report *report);
 const char *exg_expected_by(const struct exg_report *report);
 /* "" when the rows are of several CPUs. */
 const char *exg_only_cpu(const struct exg_report *report);
-/* Appends "znver3 (AMD Zen 3)", or the name alone for an unlisted CPU. */
-void exg_add_cpu(struct exg_buffer *out, const char *name);
+/* "znver3 (AMD Zen 3)", or the name alone for an unlisted CPU. It lasts until the next call. */
+const char *exg_cpu_title(const char *name);
 /* Some classes are named after all their opcodes; this cuts such a name short. */
 const char *exg_short_class_name(const struct exg_class *class, struct exg_buffer *out);
 /* "1 uop, latency 5, read 0 advanced by 4, inverse throughput 0.50" */

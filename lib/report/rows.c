@@ -123,20 +123,13 @@ static struct exg_view_column *column_of(struct text_table *table, enum exg_fiel
 		i++;
 	return &table->view.columns.items[i];
 }
-
 static void add_row(struct text_table *table, const struct exg_judged *row)
 {
-	struct exg_report *report = table->report;
-
-	for (size_t i = 0; i < table->fields.count; i++) {
-		if (table->fields.items[i] == EXG_FIELD_CPU && report->sink->columns) {
-			exg_buffer_clear(&report->scratch);
-			exg_add_cpu(&report->scratch, row->sample.cpu);
-			exg_view_text(&table->view, report->scratch.data, EXG_PLAIN);
-		} else {
-			exg_field_add(report, &table->view, row, table->fields.items[i]);
-		}
-	}
+	for (size_t i = 0; i < table->fields.count; i++)
+		if (table->fields.items[i] == EXG_FIELD_CPU && table->report->sink->columns)
+			exg_view_text(&table->view, exg_cpu_title(row->sample.cpu), EXG_PLAIN);
+		else
+			exg_field_add(table->report, &table->view, row, table->fields.items[i]);
 	exg_view_end_row(&table->view);
 }
 
@@ -171,7 +164,7 @@ void exg_print_instructions(struct exg_report *report)
 	end_table(&table);
 	if (left_out)
 		fprintf(report->sink->stream, "Left out: %zu row%s that the CPU cannot run.\n",
-		        left_out, left_out == 1 ? "" : "s");
+		        left_out, exg_plural(left_out));
 }
 
 /* Loops of one mode have it in the heading of their value. */

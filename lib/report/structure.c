@@ -34,10 +34,9 @@ static bool read_number(const struct exg_row *row, exg_column column, double *nu
 	                   exg_column_name(column), exg_row_get(row, column));
 }
 
-static bool add_row(struct exg_view *view, const struct exg_row *row, struct exg_buffer *cpu,
-                    struct exg_error *error)
+static bool add_row(struct exg_view *view, const struct exg_row *row, struct exg_error *error)
 {
-	const char *status = exg_row_get(row, EXG_COL_STATUS);
+	const char *status = exg_row_get(row, EXG_COL_STATUS), *cpu = exg_row_get(row, EXG_COL_CPU);
 	double value, spread;
 
 	if (!read_number(row, EXG_COL_VALUE, &value, error) ||
@@ -50,10 +49,7 @@ static bool add_row(struct exg_view *view, const struct exg_row *row, struct exg
 	exg_view_text(view, exg_is_for_people(view->sink) && exg_equal(status, "ok") ? "" : status,
 	              EXG_RED);
 	exg_view_text(view, exg_row_get(row, EXG_COL_NOTE), EXG_FAINT);
-	exg_buffer_clear(cpu);
-	(exg_is_for_people(view->sink) ? exg_add_cpu
-	                               : exg_buffer_puts)(cpu, exg_row_get(row, EXG_COL_CPU));
-	exg_view_text(view, cpu->data, EXG_PLAIN);
+	exg_view_text(view, exg_is_for_people(view->sink) ? exg_cpu_title(cpu) : cpu, EXG_PLAIN);
 	exg_view_end_row(view);
 	return true;
 }
@@ -71,7 +67,6 @@ bool exg_write_structure(struct exg_table_reader *in, const struct exg_sink *sin
 		{.name = "cpu", .shown = EXG_IF_VARIED},
 	};
 	struct exg_view view = {.sink = sink, .name = "structure", .title = "The core's structure"};
-	struct exg_buffer cpu = {0};
 	enum exg_read result;
 	struct exg_row *row;
 
@@ -79,8 +74,7 @@ bool exg_write_structure(struct exg_table_reader *in, const struct exg_sink *sin
 		exg_view_column(&view, columns[i]);
 	do
 		result = exg_table_read(in, &row, error);
-	while (result == EXG_READ_OK && add_row(&view, row, &cpu, error));
-	exg_buffer_free(&cpu);
+	while (result == EXG_READ_OK && add_row(&view, row, error));
 	(result == EXG_READ_END ? exg_view_end : exg_view_free)(&view);
 	return result == EXG_READ_END;
 }

@@ -18,12 +18,9 @@ static void add_row(struct exg_series *series, const struct exg_judged *row)
 	series->verdicts[row->verdict]++;
 	series->unjudged_bounds += row->verdict == EXG_UNKNOWN && row->sample.upper;
 }
-
-static int ascending(const void *left, const void *right)
+static int ascending(const void *a, const void *b)
 {
-	const double a = *(const double *)left, b = *(const double *)right;
-
-	return (a > b) - (a < b);
+	return EXG_COMPARE(*(const double *)a, *(const double *)b);
 }
 
 static void sum_up_errors(struct exg_series *series)
@@ -82,20 +79,18 @@ void exg_series_free(struct exg_series_list *list)
 
 static void add_count(struct exg_buffer *text, size_t count, const char *what)
 {
-	if (!count)
-		return;
-	exg_buffer_join(text, ", ", "%zu %s", count, what);
+	if (count)
+		exg_buffer_join(text, ", ", "%zu %s", count, what);
 }
 
 static void print_series(const struct exg_report *report, const struct exg_series *series)
 {
 	struct exg_buffer text = {0};
 
-	exg_buffer_printf(&text, "%s%s", *series->mode ? series->mode : "no mode",
-	                  *series->cpu ? " on " : "");
-	(report->sink->columns ? exg_add_cpu : exg_buffer_puts)(&text, series->cpu);
-	exg_buffer_printf(&text, ": %zu row%s", series->rows.count,
-	                  series->rows.count == 1 ? "" : "s");
+	exg_buffer_printf(&text, "%s%s%s: %zu row%s", *series->mode ? series->mode : "no mode",
+	                  *series->cpu ? " on " : "",
+	                  report->sink->columns ? exg_cpu_title(series->cpu) : series->cpu,
+	                  series->rows.count, exg_plural(series->rows.count));
 	if (series->skipped)
 		exg_buffer_printf(&text, ", not counting %zu skipped", series->skipped);
 	exg_print_paragraph(report->sink, "", text.data, EXG_BOLD);
@@ -111,8 +106,7 @@ static void print_series(const struct exg_report *report, const struct exg_serie
 		fprintf(report->sink->stream,
 		        "  mean %s %.1f %%, median %.1f %%, over %zu exact value%s\n",
 		        report->options.against ? "difference" : "error", 100 * series->mean_error,
-		        100 * series->median_error, series->compared,
-		        series->compared == 1 ? "" : "s");
+		        100 * series->median_error, series->compared, exg_plural(series->compared));
 	exg_buffer_free(&text);
 }
 

@@ -97,16 +97,6 @@ static void put_word(const char *word, const char *other, bool is_branch, struct
 		put_free_operand(word, is_branch, out);
 }
 
-/* White space becomes one space, or none at the start and before a mask. */
-static void put_punctuation(const char *text, struct exg_buffer *out)
-{
-	if (!isspace((unsigned char)*text))
-		exg_buffer_putc(out, *text);
-	else if (text[1] && !isspace((unsigned char)text[1]) && !exg_starts_with(text, " {k") &&
-	         !exg_starts_with(text, " {z"))
-		exg_buffer_separate(out, " ");
-}
-
 static void merge_examples(const char *text, const char *other, const struct exg_opcode *opcode,
                            struct exg_buffer *out)
 {
@@ -135,7 +125,11 @@ static void merge_examples(const char *text, const char *other, const struct exg
 			text += word.length;
 			other += other_word.length;
 		} else {
-			put_punctuation(text++, out);
+			/* A mask follows its register without a space. */
+			exg_buffer_add(out, text,
+			               !exg_starts_with(text, " {k") &&
+			                       !exg_starts_with(text, " {z"));
+			text++;
 			other++;
 		}
 	}
@@ -158,20 +152,13 @@ const char *exg_opcode_syntax(struct exg_target *target, unsigned opcode, struct
 	exg_buffer_free(&texts[1]);
 	return exg_buffer_text(out);
 }
-
 const char *exg_opcode_att_mnemonic(struct exg_target *target, unsigned opcode,
                                     struct exg_buffer *out)
 {
 	struct exg_inst inst;
-	size_t start;
 
 	exg_buffer_clear(out);
-	if (!make_example(opcode, 0, &inst))
-		return "";
-	exg_inst_print(target, &inst, out);
-	if (!out->length)
-		return "";
-	start = exg_starts_with(out->data, "lock ") ? strlen("lock ") : 0;
-	exg_buffer_truncate(out, start + strcspn(out->data + start, " "));
-	return out->data + start;
+	if (make_example(opcode, 0, &inst))
+		exg_add_mnemonic(target, &inst, false, out);
+	return exg_buffer_text(out);
 }

@@ -196,7 +196,7 @@ static void explain_misfit(const struct exg_table_reader *reader, const struct e
 	bool may_be_split_numbers = found > wanted && reader->header.separator == ',';
 
 	exg_fail_at(error, line->at, "this row has %zu%s cell%s, but the header has %zu; %s", found,
-	            found > EXG_MAX_COLUMNS ? " or more" : "", found == 1 ? "" : "s", wanted,
+	            found > EXG_MAX_COLUMNS ? " or more" : "", exg_plural(found), wanted,
 	            may_be_split_numbers ? "quote the cells that hold a comma, decimal commas too"
 	                                 : "give each column one cell, even if it is empty");
 }

@@ -180,8 +180,7 @@ static bool read_register(struct exg_importer *importer, struct exg_scalar scala
 		exg_fail(&cause, "unknown register '%.80s'", importer->scratch.data);
 		note_unknown_name(importer, scalar, &cause);
 	}
-	exg_buffer_separate(&importer->cells[REGISTERS], " ");
-	exg_buffer_puts(&importer->cells[REGISTERS], text);
+	exg_buffer_join(&importer->cells[REGISTERS], " ", "%s", text);
 	return true;
 }
 

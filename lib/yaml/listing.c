@@ -69,8 +69,7 @@ static size_t decode(struct exg_lister *lister, const unsigned char *code, size_
 			return size;
 		}
 	}
-	exg_buffer_clear(&lister->text);
-	exg_buffer_puts(&lister->text, "");
+	exg_buffer_set(&lister->text, "%s", "");
 	size = exg_inst_decode(lister->target, code, length, &inst, &lister->text);
 	*text = exg_trim(lister->text.data);
 	if (size > EXG_MAX_INST_BYTES || is_all_prefixes(code, size))
