@@ -1,7 +1,5 @@
 /* What kind of limit binds a loop, and which instructions make it. */
-#include <math.h>
 
-#include "base/text.h"
 #include "explain/private.h"
 
 const struct exg_limit *exg_limit_at(const struct exg_explanation *explanation, size_t rank)

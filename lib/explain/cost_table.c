@@ -1,11 +1,6 @@
 /* The measured rows of single instructions, and which of them fits an instruction. */
 #include <limits.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "explain/private.h"
 #include "model/model.h"
 

@@ -1,8 +1,5 @@
 /* Predicts a loop blind, and then holds its limits against the measured time. */
-#include <math.h>
-#include <stdlib.h>
 
-#include "base/text.h"
 #include "explain/private.h"
 
 /* A limit is a sum of timings that are each good to a few percent. One that is slower than the

@@ -12,8 +12,6 @@
 #ifndef EXG_EXPLAIN_EXPLAIN_H
 #define EXG_EXPLAIN_EXPLAIN_H
 
-#include <stdio.h>
-
 #include "asm/assemble.h"
 #include "cause/cause.h"
 #include "model/model.h"
@@ -39,10 +37,7 @@ struct exg_loop_set {
 	struct exg_row_list loops;   /* each once, however many modes it was measured in */
 	struct exg_row_list timings; /* loops that only lend their time to others with their code */
 	struct exg_cost_table *costs;
-	struct {
-		struct exg_model **items;
-		size_t count, capacity;
-	} other_models;
+	EXG_LIST(struct exg_model *) other_models;
 	bool has_bad_text; /* a snippet did not assemble; its row says why */
 };
 
@@ -84,10 +79,7 @@ struct exg_pass {
 	/* What exg-capture saw. */
 	bool captured, has_addresses;
 	double typical, detour_share; /* of the passes that take the path, and the next one */
-	struct {
-		struct exg_seen_reload *items; /* only where they differ from pass to pass */
-		size_t count, capacity;
-	} meetings;
+	EXG_LIST(struct exg_seen_reload) meetings; /* only where they differ from pass to pass */
 };
 
 /* ---- An explanation ---- */

@@ -1,10 +1,5 @@
 /* The loops to explain, their measured times and the measured costs, from any input. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "explain/private.h"
 #include "table/table.h"
 

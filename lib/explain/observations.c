@@ -1,9 +1,5 @@
 /* What exg-capture saw of a loop, from the columns of its row. */
-#include <math.h>
-#include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "explain/private.h"
 #include "job/cell.h"
 

@@ -1,10 +1,5 @@
 /* Turns a pass into what the simulator runs, with the costs that depend on an op's neighbours. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "explain/private.h"
 
 /* The path and the detour must be this share of the passes to stand for them all. */

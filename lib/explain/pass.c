@@ -1,10 +1,5 @@
 /* The instructions of one pass through a row's loop, in the order that they run. */
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "explain/private.h"
 #include "job/columns.h"
 

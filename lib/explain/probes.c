@@ -1,5 +1,4 @@
 /* Snippets that time what is no opcode's cost, and the core's parameters that follow from them. */
-#include <math.h>
 
 #include "explain/private.h"
 

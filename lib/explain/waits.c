@@ -1,7 +1,5 @@
 /* The cycles from each operand of an instruction to each result, as measured. */
-#include <math.h>
 
-#include "base/text.h"
 #include "explain/private.h"
 
 /* Cycles. An instruction that executes takes 1; a chain of eliminated ones runs at 0.2 to 0.5. */

@@ -1,10 +1,5 @@
 /* An explanation in words. */
-#include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "explain/private.h"
 
 /* The share of the measured time that a limit must reach to be called its cause. */

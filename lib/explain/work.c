@@ -1,10 +1,5 @@
 /* What an instruction takes of a core: dispatch slots, ports and other units, as measured. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "explain/private.h"
 
 /* A throughput this many times what its ports and slots allow shows another limit. Wide

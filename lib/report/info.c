@@ -2,10 +2,6 @@
  * compared line by line, and JSON has its keys. */
 #include "report/info.h"
 
-#include <math.h>
-
-#include "base/text.h"
-
 enum { MEMBERS_COLUMN = 20, ENCODINGS_WIDTH = 30 };
 
 /* One instruction, with all that is known of it. */

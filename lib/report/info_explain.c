@@ -1,7 +1,5 @@
 /* A loop's explanation, for a person. */
-#include <math.h>
 
-#include "base/text.h"
 #include "report/info.h"
 
 /* What is being printed, and which marks it has needed. */

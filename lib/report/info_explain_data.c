@@ -1,10 +1,7 @@
 /* The explanations of all loops. For programs, each is an object of JSON, or a row with its
  * scalars. */
-#include <math.h>
-#include <stdlib.h>
 
 #include "answer/answer.h"
-#include "base/alloc.h"
 #include "report/info.h"
 
 static const char *const basis_words[] = {[EXG_MEASURED] = "measured",
@@ -156,14 +153,18 @@ static void write_row(struct exg_view *view, json_t *object)
 	const char *key;
 	json_t *value;
 
-	json_object_foreach(object, key, value) if (is_first && !json_is_array(value))
-		exg_view_column(view, (struct exg_view_column){
-					      exg_column_name(exg_column_named(key)),
-					      !json_is_string(value), .shown = EXG_IF_FILLED});
-	json_object_foreach(object, key, value) if (json_is_string(value))
-		exg_view_text(view, json_string_value(value), EXG_PLAIN);
-	else if (!json_is_array(value)) exg_view_number(
-		view, json_is_null(value) ? NAN : json_number_value(value), EXG_LONG_DECIMALS);
+	json_object_foreach (object, key, value)
+		if (is_first && !json_is_array(value))
+			exg_view_column(view,
+			                (struct exg_view_column){
+						exg_column_name(exg_column_named(key)),
+						!json_is_string(value), .shown = EXG_IF_FILLED});
+	json_object_foreach (object, key, value)
+		if (json_is_string(value))
+			exg_view_text(view, json_string_value(value), EXG_PLAIN);
+		else if (!json_is_array(value))
+			exg_view_number(view, json_is_null(value) ? NAN : json_number_value(value),
+			                EXG_LONG_DECIMALS);
 	exg_view_end_row(view);
 	json_decref(object);
 }

@@ -1,10 +1,5 @@
 /* What a table of measurements has on an instruction that someone wrote. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "report/info.h"
 #include "llvm/host.h"
 

@@ -1,8 +1,5 @@
 /* The slowest circles in a loop's graph. Each is a chain that runs from pass to pass. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "sim/graph.h"
 
 /* Cycles that a chain must gain to count as slower: far above rounding, far below any cost. */

@@ -1,10 +1,5 @@
 #include "sim/graph.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-
 struct exg_op *exg_add_op(struct exg_loop_model *loop, const struct exg_instruction *instruction)
 {
 	struct exg_op *op = EXG_PUSH(&loop->ops);

@@ -1,9 +1,5 @@
 /* The times that no pass can beat, and what the loop gains without them. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "sim/graph.h"
 
 /* Limits within this factor are equally slow. A schedule, which is read over a few hundred cycles,

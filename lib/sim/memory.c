@@ -1,7 +1,5 @@
 /* Runs a loop on symbols, so that two addresses meet only where the code makes them meet. */
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "isa/interpreter.h"
 #include "sim/sim.h"
 

@@ -1,7 +1,5 @@
 #include "sim/pressure.h"
 
-#include <stdlib.h>
-
 /* Real cores give a few dozen sets; this bounds the time that a made-up table can take. */
 enum { MOST_SETS = 1024 };
 /* Sets are equally busy within this factor, which only absorbs rounding. */

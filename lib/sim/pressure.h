@@ -4,8 +4,7 @@
 #ifndef EXG_SIM_PRESSURE_H
 #define EXG_SIM_PRESSURE_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "base/base.h"
 
 enum { EXG_MAX_UNITS = 64 };
 

@@ -1,10 +1,6 @@
 /* A core that dispatches and retires in order, holds only so many ops, and runs each as soon as its
  * operands and a unit are ready. Ops are placed one by one, so the oldest has first pick. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "sim/graph.h"
 
 enum {

@@ -93,19 +93,10 @@ struct exg_loop_model {
 	struct exg_sim_core core;
 	/* A pass runs the first `path` ops. The others lie on other paths, and add only their work.
 	 */
-	struct {
-		struct exg_op *items;
-		size_t count, capacity;
-	} ops;
+	EXG_LIST(struct exg_op) ops;
 	size_t path;
-	struct {
-		struct exg_wait *items;
-		size_t count, capacity;
-	} waits;
-	struct {
-		struct exg_work *items;
-		size_t count, capacity;
-	} work;
+	EXG_LIST(struct exg_wait) waits;
+	EXG_LIST(struct exg_work) work;
 	/* If passes differ so that chains break now and then: the order of a stretch that repeats.
 	 */
 	struct {

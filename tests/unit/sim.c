@@ -1,7 +1,5 @@
 /* The simulator's searches against slow and obvious ones, and its scheduler against arithmetic. */
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "check.h"
 #include "sim/graph.h"
 
