@@ -48,30 +48,35 @@ static bool is_call(const struct exg_instruction *instruction)
 	return instruction->opcode->info.call || instruction->opcode->flow == EXG_RETURN;
 }
 
-/* Calls are the cause where they, their returns and the stack take over half of a rate; a divider
- * is, where it takes over half of a chain. */
+/* Divisions, blocked loads or calls are the cause where they take over half of a limit. The stack's
+ * work counts with the calls. */
 enum exg_cause exg_limit_cause(const struct exg_explanation *explanation,
                                const struct exg_limit *limit)
 {
-	double calls = 0, saves = 0, dividing = 0;
-	exg_units units = limit->units;
+	const bool is_chain = limit->kind == EXG_LIMIT_CHAIN,
+		   is_ports = limit->kind == EXG_LIMIT_PORTS;
+	const double half = limit->cycles * fmax(1, limit->chain.passes) / 2;
+	double calls = 0, saves = 0, dividing = 0, blocked = 0;
 
 	for (size_t i = 0; i < explanation->pass.count; i++) {
-		const struct exg_instruction *instruction = &explanation->pass.instructions[i];
+		const struct exg_op *op = &explanation->loop.ops.items[i];
 		const double cycles = exg_share_of(&explanation->loop, limit, i).cycles;
 
-		calls += is_call(instruction) ? cycles : 0;
-		saves += exg_instruction_has(instruction, EXG_STACK) ? cycles : 0;
-		dividing += exg_divides(instruction) ? cycles : 0;
+		calls += is_call(op->instruction) ? cycles : 0;
+		saves += exg_instruction_has(op->instruction, EXG_STACK) ? cycles : 0;
+		dividing += exg_divides(op->instruction) ? cycles : 0;
+		blocked += op->memory.blocked > 0 ? cycles : 0;
 	}
-	if (limit->kind == EXG_LIMIT_CHAIN && dividing > limit->cycles / 2)
+	if ((is_chain || is_ports) && dividing > half)
 		return EXG_CAUSE_DIVIDER;
-	if (limit->kind == EXG_LIMIT_CHAIN)
+	if (is_chain)
 		return limit->chain.through_memory ? EXG_CAUSE_MEMORY_CHAIN : EXG_CAUSE_CHAIN;
-	if (calls > 0 && calls + saves > limit->cycles / 2)
+	if (is_ports && blocked > half && limit->units & explanation->units.phrases)
+		return EXG_CAUSE_STORE_FORWARDING;
+	if (calls > 0 && calls + saves > half)
 		return EXG_CAUSE_CALLS;
-	if (units)
-		return explanation->units.causes[exg_units_take(&units)];
+	if (is_ports)
+		return EXG_CAUSE_PORTS;
 	return limit->kind == EXG_LIMIT_DISPATCH ? EXG_CAUSE_DISPATCH : EXG_CAUSE_FETCH;
 }
 

@@ -9,6 +9,9 @@
 /* Many cores are slow with denormals in these, though not in a sum. */
 #define MULTIPLIERS "*MUL* *DIV* *SQRT* VF*MADD* VF*MSUB* *DPP*"
 
+/* Most vector units lack these, or gain nothing by them. */
+#define NO_VECTOR_FORM "DIV[1368]* IDIV* MUL[1368]* MULX* IMUL64*"
+
 /* Finds the limits for those operand values, and returns the prediction. */
 static double simulate(struct exg_explanation *explanation, struct exg_cost_source source,
                        const struct exg_core_costs *core, enum exg_speed speed)
@@ -74,6 +77,7 @@ static bool could_be_vectorized(const struct exg_explanation *explanation)
 	for (size_t i = 0; i < pass->path; i++)
 		if ((i + 1 < pass->path && pass->instructions[i].opcode->flow != EXG_STRAIGHT) ||
 		    explanation->loop.ops.items[i].memory.reload.passes ||
+		    exg_instruction_is(&pass->instructions[i], NO_VECTOR_FORM) ||
 		    (exg_uses_vectors(&pass->instructions[i]) &&
 		     !exg_instruction_is(&pass->instructions[i],
 		                         "*S[SD][rm]* *S[SD]2* *MOVAP?rr *XOR*")))
@@ -110,35 +114,41 @@ static double price_stalls(const struct exg_explanation *explanation,
 	return time->denormals + misses * time->misprediction;
 }
 
-/* Keeps the limit's words in `text`. */
-static struct exg_core_time core_time_of(const struct exg_explanation *explanation,
-                                         const struct exg_limit *limit, struct exg_buffer *text)
+/* The time if the limits before that rank took none. Keeps the limit's words in `text`. */
+static struct exg_core_time core_time_of(const struct exg_explanation *explanation, size_t rank,
+                                         struct exg_buffer *text)
 {
+	const struct exg_limit *limit = exg_limit_at(explanation, rank);
+	double cycles[2] = {explanation->expected, explanation->relaxed};
+
 	if (!limit)
 		return (struct exg_core_time){NAN, EXG_CAUSE_UNEXPLAINED, "", .step = -1};
+	for (size_t i = 0; rank && i < 2; i++)
+		cycles[i] = exg_predict_from(&explanation->loop, &explanation->limits,
+		                             explanation->ruled_out + rank + i);
 	exg_word_limit(explanation, limit, text);
-	return (struct exg_core_time){limit->cycles, exg_limit_cause(explanation, limit),
-	                              text->data, .step = (int)exg_main_step(explanation, limit)};
+	return (struct exg_core_time){cycles[0],
+	                              exg_limit_cause(explanation, limit),
+	                              text->data,
+	                              fmax(0, cycles[0] - cycles[1]),
+	                              (int)exg_main_step(explanation, limit),
+	                              .independent_iterations = could_be_vectorized(explanation)};
 }
 
 static void find_parts(struct exg_explanation *explanation, const struct exg_core_costs *core)
 {
-	const struct exg_limit *bound = exg_limit_at(explanation, 0), *plain = bound;
 	struct exg_buffer texts[2] = {0};
-	struct exg_core_time time = core_time_of(explanation, bound, &texts[0]), straight;
+	struct exg_core_time time = core_time_of(explanation, 0, &texts[0]), straight;
+	size_t rank = 0;
 
 	/* Straight code with aligned, forwarded accesses is spared the causes from fetch on. */
-	for (size_t rank = 1; plain && exg_limit_cause(explanation, plain) >= EXG_CAUSE_FETCH;
-	     rank++)
-		plain = exg_limit_at(explanation, rank);
-	straight = core_time_of(explanation, plain, &texts[1]);
-	if (bound) {
-		time.cycles = explanation->expected;
-		time.worth = exg_worth(explanation);
-		time.independent_iterations = could_be_vectorized(explanation);
-		time.straight = plain && plain != bound ? &straight : NULL;
-		straight.independent_iterations =
-			time.independent_iterations && time.cause <= EXG_CAUSE_CALLS;
+	while (exg_limit_at(explanation, rank) &&
+	       exg_limit_cause(explanation, exg_limit_at(explanation, rank)) >= EXG_CAUSE_FETCH)
+		rank++;
+	if (rank && exg_limit_at(explanation, rank)) {
+		straight = core_time_of(explanation, rank, &texts[1]);
+		straight.independent_iterations &= time.cause <= EXG_CAUSE_CALLS;
+		time.straight = &straight;
 	}
 	explanation->core_cause = time.cause;
 

@@ -87,11 +87,19 @@ struct exg_pass {
 /* The model's units under their own numbers, then those that only measurements show. */
 struct exg_unit_names {
 	char names[EXG_MAX_UNITS][EXG_PORT_NAME_SIZE];
-	enum exg_cause causes[EXG_MAX_UNITS];
+
 	exg_units ports;    /* those with a name from the hardware's manual, as in "P0" */
 	exg_units measured; /* those that a measured row names */
 	exg_units phrases;  /* those whose name says what they limit */
 	unsigned count;
+};
+
+struct exg_fetch {
+	double branches,
+		pieces;    /* in a pass: taken branches, and the pieces that it is fetched in */
+	unsigned block;    /* in bytes; 0 when the code's addresses are not known */
+	bool jump_erratum; /* a jump on a boundary keeps the loop out of the uop cache */
+	double mean_bytes; /* of an instruction, if that sets the rate of fetch; else 0 */
 };
 
 struct exg_explanation {
@@ -106,9 +114,7 @@ struct exg_explanation {
 	struct exg_pass pass; /* without code, it and the limits are empty */
 	struct exg_loop_model loop;
 	struct exg_unit_names units;
-	double taken_branch_cycles;
-	unsigned fetch_block; /* in bytes; 0 when the code's addresses are not known */
-	bool jump_erratum;    /* a jump on a boundary keeps the loop out of the uop cache */
+	struct exg_fetch fetch;
 
 	double predicted; /* blind to any measurement of the loop; NAN without code */
 	struct exg_limits limits;

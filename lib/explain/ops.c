@@ -5,49 +5,104 @@
 /* The path and the detour must be this share of the passes to stand for them all. */
 #define MOST_PASSES 0.75
 
+#define FUSED_WITH_MOVES "ADD[36]* SUB[36]* AND[36]* OR[36]* XOR[36]* INC* DEC* S[HA][LR]??r[i1]"
+
 enum {
-	TRACED_PASSES = 64, /* a step of one byte crosses a store's block in half of them */
+	STRAIGHT_BYTES = 256, /* between taken branches; shorter code is fetched at the full rate */
+	TRACED_PASSES = 64,   /* a step of one byte crosses a store's block in half of them */
 	/* Under the jump erratum a loop runs from the decoders, which take so much in a cycle. */
 	DECODER_BYTES = 16,
 };
 
+/* The load ports share one name, and a model made for another core may have too few of them. */
 static void name_units(struct exg_pricer *pricer)
 {
-	static const char *const stems[] = {"P", "FP", "ALU", "LD", "ST"};
 	const struct exg_model *model = pricer->source.model;
 	struct exg_unit_names *units = pricer->units;
+	unsigned *copies = pricer->loop->core.copies;
 
 	*units = (struct exg_unit_names){.count = model->unit_count};
 	memcpy(units->names, model->unit_ports, sizeof units->names);
-	memcpy(pricer->loop->core.copies, model->unit_copies, sizeof model->unit_copies);
+	memcpy(copies, model->unit_copies, sizeof model->unit_copies);
 	for (unsigned unit = 0; unit < units->count; unit++) {
-		const char *name = units->names[unit];
-
-		units->causes[unit] =
-			exg_ends_with(name, "DIV") ? EXG_CAUSE_DIVIDER : EXG_CAUSE_PORTS;
-		for (size_t i = 0; i < EXG_COUNT(stems); i++)
-			if (exg_starts_with(name, stems[i]) &&
-			    units->causes[unit] == EXG_CAUSE_PORTS &&
-			    !exg_equal(name, model->resources[model->unit_resource[unit]].raw.name))
-				units->ports |= exg_unit(unit);
+		if (exg_matches("P[0-9]* FP[0-9]* ALU[0-9]* LD ST", units->names[unit]))
+			units->ports |= exg_unit(unit);
+		if (exg_equal(units->names[unit], "LD") && pricer->core.load_ports)
+			copies[unit] = pricer->core.load_ports;
 	}
 }
 
-/* The op's arithmetic, which has the widest choice of ports, is done by the branch after it. */
-static void fuse(struct exg_pricer *pricer, struct exg_op *op)
+/* The last op's arithmetic: its work with the widest choice of ports, or NULL. */
+static struct exg_work *arithmetic_of(const struct exg_loop_model *loop, const struct exg_op *op)
 {
-	struct exg_loop_model *loop = pricer->loop;
 	struct exg_work *widest = NULL;
 
-	op->slots = fmax(0, op->slots - 1);
 	for (size_t i = op->first_work; i < loop->work.count; i++)
 		if (!loop->work.items[i].is_load &&
 		    (!widest || exg_units_width(loop->core.copies, loop->work.items[i].units) >
 		                        exg_units_width(loop->core.copies, widest->units)))
 			widest = &loop->work.items[i];
-	if (widest) {
-		*widest = loop->work.items[--loop->work.count];
-		op->work_count--;
+	return widest;
+}
+
+/* The next instruction does the op's arithmetic too. */
+static void fuse(struct exg_loop_model *loop, struct exg_op *op)
+{
+	struct exg_work *work = arithmetic_of(loop, op);
+
+	op->slots = fmax(0, op->slots - 1);
+	op->work_count -= work != NULL;
+	if (work)
+		*work = loop->work.items[--loop->work.count];
+}
+
+/* A core picks a simple operation's port before its operands are ready, and so leaves some ports
+ * idle when it needs a result that was dispatched in the same cycle. */
+static void add_port_conflicts(struct exg_pricer *pricer, const struct exg_op *op)
+{
+	const struct exg_work *work = arithmetic_of(pricer->loop, op);
+	exg_places reads = exg_data_flow_of(op->instruction).reads;
+	bool is_close = false;
+
+	for (int place = 0; reads; place++, reads >>= 1)
+		is_close |= reads & 1 && exg_is_scalar_place(place) && pricer->written_at[place] &&
+		            (double)(pricer->clock - pricer->written_at[place]) <
+		                    pricer->core.sim.width;
+	if (is_close && work &&
+	    exg_units_width(pricer->loop->core.copies, work->units) >= pricer->core.simple_ports)
+		exg_add_work(pricer->loop,
+		             (struct exg_work){work->units, pricer->core.port_conflict,
+		                               .basis = EXG_MEASURED_TOGETHER});
+}
+
+static bool is_fused_move(const struct exg_instruction *move)
+{
+	return exg_instruction_is(move, "MOV32rr* MOV64rr*") &&
+	       exg_instruction_is(move + 1, FUSED_WITH_MOVES) && !move[1].opcode->loads &&
+	       exg_data_flow_of(move).writes & exg_data_flow_of(move + 1).writes;
+}
+
+/* Long straight code goes at a rate that depends on the length of its instructions. */
+static void add_straight_fetch(struct exg_explanation *explanation,
+                               const struct exg_cost_source *source)
+{
+	struct exg_loop_model *loop = &explanation->loop;
+	double bytes = 0, count = 0;
+
+	for (struct exg_op *op = loop->ops.items; op < loop->ops.items + loop->ops.count; op++) {
+		bytes += op->runs * op->instruction->size;
+		count += op->runs * (op->slots > 0);
+	}
+
+	const double each = exg_fetch_cycles(source, bytes / count);
+
+	if (bytes < STRAIGHT_BYTES * explanation->fetch.branches ||
+	    !(each * loop->core.width > 1 + EXG_NEGLIGIBLE / 2))
+		return;
+	explanation->fetch.mean_bytes = bytes / count;
+	for (struct exg_op *op = loop->ops.items; op < loop->ops.items + loop->ops.count; op++) {
+		op->fetch = op->runs * (op->slots > 0) * each;
+		op->fetch_basis = EXG_MEASURED;
 	}
 }
 
@@ -118,7 +173,7 @@ static struct exg_footprint *find_footprints(const struct exg_pricer *pricer)
 }
 
 static void add_ops(struct exg_pricer *pricer, const struct exg_footprint *footprints,
-                    unsigned fetch_block)
+                    struct exg_fetch *fetch)
 {
 	const struct exg_cpu *cpu = exg_cpu_named(pricer->source.cpu);
 	const struct exg_pass *pass = pricer->pass;
@@ -126,18 +181,23 @@ static void add_ops(struct exg_pricer *pricer, const struct exg_footprint *footp
 	for (size_t i = 0; i < pass->count; i++) {
 		const struct exg_instruction *instruction = &pass->instructions[i];
 		const struct exg_step *step = &pass->steps[i];
+		const double pieces = fetched_pieces(instruction, step, fetch->block);
+		const bool has_next = i + 1 != pass->path && i + 1 < pass->count;
 		struct exg_op *op = exg_add_op(pricer->loop, instruction);
 
 		if (i < pass->path)
 			op->memory = footprints[i];
 		op->runs = step->runs;
-		op->fetch =
-			pricer->core.taken_branch * fetched_pieces(instruction, step, fetch_block);
+		op->fetch = pricer->core.taken_branch * pieces;
+		fetch->pieces += pieces;
+		fetch->branches += step->taken;
 		op->fetch_basis = pricer->core.branch_basis;
 		exg_price_work(pricer, op, step->taken > step->runs / 2);
-		if (i + 1 != pass->path && i + 1 < pass->count &&
-		    exg_instructions_fuse(cpu, instruction, instruction + 1))
-			fuse(pricer, op);
+		if (has_next && (exg_instructions_fuse(cpu, instruction, instruction + 1) ||
+		                 (pricer->core.fuses_moves && is_fused_move(instruction))))
+			fuse(pricer->loop, op);
+		if (i < pass->path)
+			add_port_conflicts(pricer, op);
 		exg_price_waits(pricer, op);
 		if (op->slots_basis == EXG_MEASURED)
 			op->slots_basis = pricer->core.width_basis;
@@ -206,20 +266,21 @@ void exg_price_pass(struct exg_explanation *explanation, const struct exg_cost_s
 	struct exg_loop_model *loop = &explanation->loop;
 	struct exg_pricer pricer = {*source, *core, pass, loop, .units = &explanation->units};
 	struct exg_footprint *footprints = find_footprints(&pricer);
+	struct exg_fetch fetch = {0};
 
-	explanation->taken_branch_cycles = core->taken_branch;
 	if (pass->has_addresses) {
-		explanation->jump_erratum = cpu->jump_erratum && has_jump_on_boundary(pass, cpu);
-		explanation->fetch_block =
-			explanation->jump_erratum ? DECODER_BYTES : cpu->fetch_block;
+		fetch.jump_erratum = cpu->jump_erratum && has_jump_on_boundary(pass, cpu);
+		fetch.block = fetch.jump_erratum ? DECODER_BYTES : cpu->fetch_block;
 	}
 	/* The first round only finds what a pass leaves to the next. */
 	for (int round = 0; round < 2; round++) {
 		exg_loop_model_free(loop);
 		*loop = (struct exg_loop_model){.core = core->sim};
+		explanation->fetch = fetch;
 		name_units(&pricer);
-		add_ops(&pricer, footprints, explanation->fetch_block);
+		add_ops(&pricer, footprints, &explanation->fetch);
 	}
+	add_straight_fetch(explanation, source);
 	round_to_microcode(loop);
 	add_stretch(loop, pass);
 	free(footprints);

@@ -182,6 +182,7 @@ bool exg_pass_read_code(struct exg_pass *pass, struct exg_target *target, const 
 		return false;
 	take_texts(pass, target, exg_row_get(row, EXG_COL_ASM));
 	pass->captured = *exg_row_get(row, EXG_COL_TYPICAL) || *exg_row_get(row, EXG_COL_ADDRESSES);
+	pass->registers.has_one_pointer = !pass->captured && !*exg_row_get(row, EXG_COL_MEMORY);
 	if (!pass->captured && !follow_path(pass, error))
 		return false;
 	pass->path = pass->detour_end = pass->count;

@@ -95,15 +95,22 @@ double exg_cost_of_probe(const struct exg_cost_source *source, const char *name)
 struct exg_core_costs {
 	struct exg_sim_core sim;
 	enum exg_basis width_basis, branch_basis, commit_basis;
-	double taken_branch;          /* and so any piece of code that is fetched */
-	double access;                /* of the address units, for a load or a store */
-	double commit;                /* of a run of stores to one block */
-	unsigned commit_bytes;        /* the size of that block */
-	double rewrite;               /* what a commit adds that exg_footprint counts as one */
-	double fresh_stack;           /* of a store to a new place on the stack */
-	double blocked_load;          /* from a store to a load that needs more than its bytes */
-	double update;                /* from one addition to memory to the next, amid other work */
-	double stack_reload;          /* from a register through the stack to another */
+	double taken_branch;               /* and so any piece of code that is fetched */
+	unsigned load_ports, simple_ports; /* how many; 0 when unknown */
+	double port_conflict;  /* what a simple operation adds to its port by waiting for a recent
+	                          one */
+	double access;         /* of the address units, for a load or a store */
+	double commit;         /* of a run of stores to one block */
+	unsigned commit_bytes; /* the size of that block */
+	double rewrite;        /* what a commit adds that exg_footprint counts as one */
+	double fresh_stack;    /* of a store to a new place on the stack */
+	double blocked_load;   /* from a store to a load that needs more than its bytes */
+	double update;         /* from one addition to memory to the next, amid other work */
+	double moved_update;   /* the same, if the address's registers are written in between */
+	double stepped_update; /* the same, if the address changes too */
+	double vector_slot;    /* of dispatch for a vector uop, if the vector unit takes fewer */
+	bool fuses_moves;      /* a copy shares the slot of an operation on that copy */
+	double stack_reload;   /* from a register through the stack to another */
 	double sync_write, sync_read; /* to bring rsp up to date after a push or pop */
 	bool merges_freely; /* a scalar does not wait for the upper lanes that it keeps, if they are
 	                       zero */
@@ -111,6 +118,8 @@ struct exg_core_costs {
 };
 
 struct exg_core_costs exg_core_costs_of(const struct exg_cost_source *source);
+/* The front end's cycles for each instruction of long straight code, by their mean length. */
+double exg_fetch_cycles(const struct exg_cost_source *source, double bytes);
 
 /* ---- ops.c, with waits.c and work.c ---- */
 
@@ -123,7 +132,8 @@ struct exg_pricer {
 	const struct exg_pass *pass;
 	struct exg_loop_model *loop;
 	struct exg_unit_names *units;
-	bool is_loaded[EXG_PLACE_COUNT]; /* the register comes straight from a load */
+	bool is_loaded[EXG_PLACE_COUNT];           /* the register comes straight from a load */
+	size_t clock, written_at[EXG_PLACE_COUNT]; /* in instructions of the path */
 	bool stack_moved; /* by a push or pop, since rsp was last brought up to date */
 };
 

@@ -25,6 +25,8 @@ enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
 /* Short chains of loads that start afresh in each pass overlap as far as the load queue allows. */
 #define FEW_LOADS 2
 #define MANY_LOADS 4
+/* Operations that each wait for the one before, as in the short expressions of compiled code. */
+#define DEPENDENTS 3
 
 #define DENORMALS                                                                                  \
 	"# LLVM-EXEGESIS-DEFREG MXCSR 1f80\n"                                                      \
@@ -35,6 +37,8 @@ enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
 #define STORE(offset) "movq %rax, " #offset "(%rdi)\n"
 #define CHASE(count) "movq %rdi, %rax\n" TIMES(count, "movq (%rax), %rax")
 #define SQUARE "imulq %rax, %rax\n"
+#define FIRST_SUM "leaq 1000(%rax), %rdx\n"
+#define PAD ".nops 8\n.nops 8\n.nops 8\n"
 
 /* clang-format off */
 static const struct {
@@ -61,20 +65,54 @@ static const struct {
 	{"blocked-load", "movl %eax, (%rdi)\n" LOAD(0)},
 	/* Back to back, as in an opcode's own row, updates may take longer than in real code. */
 	{"update", "addq $1, 8(%rdi)\n" LOAD(64) TIMES(4, "nop")},
+	{"moved-update", "movq 64(%rsi), %rdi\naddq $1, 8(%rdi)\n"},
+	{"stepped-update", "movq (%rdi), %rax\naddq $1, %rax\naddq $8, %rdi\nmovq %rax, (%rdi)\n"},
 	{"stack-reload", "movq %rax, 8(%rsp)\nmovq 8(%rsp), %rax\n" SQUARE},
 	{"scalar-merge", "cvtsi2sd %rcx, %xmm2\nmulsd %xmm2, %xmm2\n"},
+	{"vector-slot", "xorps %xmm0, %xmm0\n" },
+	{"move-and-add", "movq %rsi, %rdi\naddq %rbx, %rdi\n" PAD},
+	{"move-and-other", "movq %rsi, %rdi\nleaq 1(%rbx), %rax\n" PAD},
+	{"independent", FIRST_SUM},
+	{"dependent", FIRST_SUM TIMES(DEPENDENTS, "leaq 1000(%rdx), %rdx")},
 	{"sync-write", "popq %rax\nsubq $8, %rsp\n"},
 	{"sync-read", "popq %rax\nmovq %rsp, %rcx\n"},
 };
 /* clang-format on */
 
+/* The front end is timed on pairs of NOPs of so many bytes together. */
+static const unsigned pair_bytes[] = {4, 5, 6, 7, 8, 9, 12, 16, 20};
+
+#define HEADING(name) "# EXG-SNIPPET name=" EXG_PROBE_PREFIX name " mode=inverse_throughput\n"
+
 void exg_probes_write(FILE *out)
 {
 	for (size_t i = 0; i < EXG_COUNT(probes); i++)
-		fprintf(out,
-		        "# EXG-SNIPPET name=" EXG_PROBE_PREFIX "%s mode=inverse_throughput\n%s\n",
-		        probes[i].name, probes[i].text);
+		fprintf(out, HEADING("%s") "%s\n", probes[i].name, probes[i].text);
+	for (size_t i = 0; i < EXG_COUNT(pair_bytes); i++)
+		fprintf(out, HEADING("fetch-%u") ".nops %u\n.nops %u\n\n", pair_bytes[i],
+		        pair_bytes[i] / 2, pair_bytes[i] - pair_bytes[i] / 2);
 }
+
+double exg_fetch_cycles(const struct exg_cost_source *source, double bytes)
+{
+	double cycles[2];
+	size_t at = 0;
+
+	while (at + 2 < EXG_COUNT(pair_bytes) && pair_bytes[at + 1] < 2 * bytes)
+		at++;
+	for (size_t i = 0; i < 2; i++) {
+		char name[16];
+
+		snprintf(name, sizeof name, "fetch-%u", pair_bytes[at + i]);
+		cycles[i] = exg_cost_of_probe(source, name) / 2;
+	}
+
+	const double part = (2 * bytes - pair_bytes[at]) / (pair_bytes[at + 1] - pair_bytes[at]);
+
+	return cycles[0] + fmax(0, fmin(1, part)) * (cycles[1] - cycles[0]);
+}
+
+static const struct exg_cost_query throughput = {.mode = EXG_INVERSE_THROUGHPUT};
 
 static double probe(const struct exg_cost_source *source, const char *name)
 {
@@ -88,19 +126,25 @@ static double beyond(double cycles, double least)
 
 static void find_front_end(struct exg_core_costs *core, const struct exg_cost_source *source)
 {
-	const struct exg_cost_query throughput = {.mode = EXG_INVERSE_THROUGHPUT};
+
 	const struct exg_cost_row *nop = exg_cost_of_opcode(source, EXG_WIDTH_OPCODE, throughput);
 	const struct exg_cost_row *branch =
 		exg_cost_of_opcode(source, EXG_BRANCH_OPCODE, throughput);
 	const struct exg_sched_model *model = &source->model->raw;
 
+	/* Many cores reach their width only with NOPs of some lengths. */
+	const double slot = fmin(nop ? nop->value : NAN, probe(source, "fetch-12") / 2);
+
 	core->sim.width = fmax(1, model->issue_width);
 	core->width_basis = EXG_NOT_MEASURED;
-	if (nop && nop->value > 0 &&
-	    (1 / nop->value < FUSED_NOPS_FACTOR * core->sim.width || !model->class_count)) {
-		core->sim.width = 1 / nop->value;
+	if (slot > 0 && (1 / slot < FUSED_NOPS_FACTOR * core->sim.width || !model->class_count)) {
+		core->sim.width = 1 / slot;
 		core->width_basis = EXG_MEASURED;
 	}
+	core->vector_slot =
+		beyond(probe(source, "vector-slot"), (1 + EXG_NEGLIGIBLE) / core->sim.width);
+	core->fuses_moves = probe(source, "move-and-other") - probe(source, "move-and-add") >
+	                    0.5 / core->sim.width;
 	core->taken_branch = branch ? branch->value : 1;
 	core->branch_basis = branch ? EXG_MEASURED : EXG_NOT_MEASURED;
 	/* Half of the iterations are mispredicted, and half take two branches instead of one. */
@@ -112,15 +156,12 @@ static void find_front_end(struct exg_core_costs *core, const struct exg_cost_so
 }
 
 /* The next pass's chain starts as soon as it enters the window, and so saves a windowful of links.
- * A turnaround that no pipeline could have shows that LLVM's window is not this core's. */
-static struct exg_buffer_size find_window(const struct exg_cost_source *source)
+ * That is a little less than the reorder buffer, whose slots take some cycles to serve again. */
+static double find_window(const struct exg_cost_source *source)
 {
-	const double window = source->model->raw.window;
-	const double turnaround = probe(source, "broken-chain") -
-	                          IMUL_CYCLES * (LINKS - window / (1 + NOPS_PER_LINK));
+	const double links = LINKS - probe(source, "broken-chain") / IMUL_CYCLES;
 
-	return (struct exg_buffer_size){
-		window, turnaround > 0 && turnaround < DEEPEST_PIPELINE ? turnaround : 0};
+	return links > 1 ? links * (1 + NOPS_PER_LINK) : source->model->raw.window;
 }
 
 /* By Little's law, a chain of n loads takes n (wait + turnaround) / entries, where a load waits for
@@ -138,6 +179,22 @@ static struct exg_buffer_size find_load_queue(const struct exg_cost_source *sour
 	if (!(entries >= 1 && turnaround >= 0 && turnaround < DEEPEST_PIPELINE))
 		return (struct exg_buffer_size){0};
 	return (struct exg_buffer_size){entries, turnaround};
+}
+
+static unsigned count_at_rate(double cycles)
+{
+	return cycles > 1.0 / EXG_MAX_UNITS ? (unsigned)lround(1 / cycles) : 0;
+}
+
+static void find_ports(struct exg_core_costs *core, const struct exg_cost_source *source)
+{
+	const struct exg_cost_row *load = exg_cost_of_opcode(source, EXG_LOAD_OPCODE, throughput);
+	const double alone = probe(source, "independent");
+
+	core->load_ports = load ? count_at_rate(load->value) : 0;
+	core->simple_ports = count_at_rate(alone);
+	core->port_conflict =
+		beyond((probe(source, "dependent") / alone - 1) / DEPENDENTS - 1, EXG_NEGLIGIBLE);
 }
 
 /* No current core writes to more than one cache line in a cycle. */
@@ -167,6 +224,8 @@ static void find_reloads(struct exg_core_costs *core, const struct exg_cost_sour
 	if (isnan(core->stack_reload) && pop)
 		core->stack_reload = pop->value;
 	core->update = probe(source, "update");
+	core->moved_update = probe(source, "moved-update");
+	core->stepped_update = probe(source, "stepped-update");
 	core->sync_write = beyond(probe(source, "sync-write") - ADD_CYCLES, 0.5 * ADD_CYCLES);
 	core->sync_read = beyond(probe(source, "sync-read"), 0.75 * ADD_CYCLES);
 }
@@ -183,6 +242,7 @@ struct exg_core_costs exg_core_costs_of(const struct exg_cost_source *source)
 	core.merges_freely = probe(source, "scalar-merge") < IMUL_CYCLES;
 	find_front_end(&core, source);
 	find_stores(&core, source);
+	find_ports(&core, source);
 	find_reloads(&core, source);
 	core.sim.load_queue = find_load_queue(source, core.access);
 	return core;

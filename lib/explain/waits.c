@@ -76,7 +76,7 @@ static void take_row(const struct exg_cost_source *source, const struct exg_cost
 {
 	const int from = wait->read.place, to = wait->write.place;
 
-	wait->cycles = cost->value;
+	wait->cycles = cost->upper && cost->value < LEAST_REAL_LATENCY ? 0 : cost->value;
 	if (from == EXG_PLACE_MEMORY || (to != EXG_PLACE_MEMORY && !cost->upper))
 		return;
 	wait->basis = EXG_MEASURED_TOGETHER;
@@ -90,8 +90,6 @@ static void take_row(const struct exg_cost_source *source, const struct exg_cost
 	} else if ((exg_is_vector_place(from) && exg_is_scalar_place(to)) ||
 	           (exg_is_scalar_place(from) && exg_is_vector_place(to))) {
 		wait->cycles = fmax(1, cost->value - excess_of_crossing(source));
-	} else if (cost->value < LEAST_REAL_LATENCY) {
-		wait->cycles = 0;
 	}
 }
 
@@ -130,6 +128,28 @@ static bool is_on_stack(const struct exg_instruction *instruction)
 	                    !address[EXG_MEM_INDEX].value);
 }
 
+/* Whether the core can tell from the code alone that the load reads the store's address: both name
+ * the same registers, and nothing has written those in between. */
+static bool keeps_address(const struct exg_pricer *pricer, const struct exg_op *op)
+{
+	const struct exg_reload *reload = &op->memory.reload;
+	const struct exg_instruction *all = pricer->pass->instructions;
+	const struct exg_operand *load = exg_memory_reference(op->instruction);
+	const struct exg_operand *store = exg_memory_reference(&all[reload->store]);
+	const size_t distance = (size_t)(op->instruction - all) +
+	                        reload->passes * pricer->pass->path - reload->store;
+
+	for (int i = EXG_MEM_BASE; load && store && i <= EXG_MEM_INDEX; i += EXG_MEM_INDEX) {
+		const int place = exg_register_place(load[i].value);
+
+		if (load[i].value != store[i].value ||
+		    (place != EXG_NO_PLACE && pricer->written_at[place] &&
+		     pricer->clock - pricer->written_at[place] < distance))
+			return false;
+	}
+	return true;
+}
+
 /* The time from a store to a load is all counted at the load. */
 static void price_reload(const struct exg_pricer *pricer, const struct exg_op *op,
                          struct exg_wait *wait)
@@ -141,6 +161,11 @@ static void price_reload(const struct exg_pricer *pricer, const struct exg_op *o
 
 	if (op->memory.blocked > 0)
 		wait->cycles = fmax(wait->cycles, op->memory.blocked * core->blocked_load);
+	else if (!keeps_address(pricer, op))
+		wait->cycles =
+			fmax(wait->cycles,
+		             (op->memory.stride ? core->stepped_update : core->moved_update) -
+		                     exg_instruction_is(load, EXG_PLAIN_LOADS));
 	else if (is_on_stack(load) && is_on_stack(store) &&
 	         (updates || exg_instruction_is(load, RENAMED_LOADS)) &&
 	         (updates_a_word(store) || exg_instruction_is(store, RENAMED_STORES)))
@@ -212,12 +237,14 @@ void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op)
 	                                   exg_register_part(EXG_FILE_GENERAL, EXG_RSP, 64),
 	                                   EXG_UNLISTED, "addr"};
 	const double sync = sync_stack(pricer, instruction);
+	const bool on_path = instruction < pricer->pass->instructions + pricer->pass->path;
 	/* Compiled code holds a scalar with zeros above it. */
 	const bool keeps_lanes =
 		pricer->core.merges_freely && exg_instruction_has(instruction, EXG_MERGES_SCALAR);
 	struct exg_dependencies reads, writes;
 	bool is_loaded = exg_instruction_is(instruction, EXG_PLAIN_LOADS);
 
+	pricer->clock += on_path;
 	exg_accesses_of(instruction, &reads, &writes);
 	if (instruction->opcode->stack_step)
 		reads.items[reads.count++] = rsp;
@@ -252,5 +279,7 @@ void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op)
 		if (!keeps_lanes)
 			add_false_dependency(pricer, op, &reads, writes.items[i]);
 		pricer->is_loaded[writes.items[i].place] = is_loaded;
+		if (on_path)
+			pricer->written_at[writes.items[i].place] = pricer->clock;
 	}
 }

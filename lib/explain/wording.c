@@ -125,12 +125,12 @@ static void word_units(const struct exg_explanation *explanation, const struct e
 	const struct exg_unit_names *units = &explanation->units;
 	const char *text = explanation->pass.steps[exg_main_step(explanation, limit)].text;
 	exg_units rest = limit->units;
-	const unsigned first = exg_units_take(&rest);
-	const char *name = units->names[first];
+	const char *name = units->names[exg_units_take(&rest)];
 
 	if (units->phrases & limit->units) {
 		exg_buffer_puts(out, name);
-	} else if (units->causes[first] == EXG_CAUSE_DIVIDER) {
+	} else if (!(limit->units & units->measured) &&
+	           exg_limit_cause(explanation, limit) == EXG_CAUSE_DIVIDER) {
 		exg_buffer_puts(out, "the divider");
 	} else if (!rest && (exg_equal(name, "LD") || exg_equal(name, "ST"))) {
 		exg_buffer_puts(out, *name == 'L' ? "the load ports" : "the store ports");
@@ -144,22 +144,16 @@ static void word_units(const struct exg_explanation *explanation, const struct e
 	}
 }
 
-/* For each pass: its taken branches, and the pieces in which it is fetched. */
-static bool crosses_blocks(const struct exg_explanation *explanation, const struct exg_limit *limit,
-                           double *branches, double *pieces)
+static bool crosses_blocks(const struct exg_fetch *fetch)
 {
-	*branches = 0;
-	for (size_t i = 0; i < explanation->pass.count; i++)
-		*branches += explanation->pass.steps[i].taken;
-	*pieces = limit->cycles / explanation->taken_branch_cycles;
-	return *pieces > *branches * (1 + EXG_NEGLIGIBLE);
+	return fetch->mean_bytes == 0 && fetch->pieces > fetch->branches * (1 + EXG_NEGLIGIBLE);
 }
 
 void exg_word_limit(const struct exg_explanation *explanation, const struct exg_limit *limit,
                     struct exg_buffer *out)
 {
 	const double width = explanation->loop.core.width;
-	double branches, pieces;
+	const struct exg_fetch *fetch = &explanation->fetch;
 
 	if (limit->kind == EXG_LIMIT_CHAIN) {
 		word_chain(&explanation->loop, &limit->chain, out);
@@ -169,12 +163,15 @@ void exg_word_limit(const struct exg_explanation *explanation, const struct exg_
 		exg_buffer_puts(out, "the dispatch width (");
 		word_mean(limit->cycles * width, "slot, ", "slots, ", out);
 		word_mean(width, "a cycle)", "a cycle)", out);
-	} else if (crosses_blocks(explanation, limit, &branches, &pieces)) {
+	} else if (fetch->mean_bytes > 0) {
+		exg_buffer_printf(out, "instruction fetch (%.1f bytes an instruction)",
+		                  fetch->mean_bytes);
+	} else if (crosses_blocks(fetch)) {
 		exg_buffer_puts(out, "instruction fetch (");
-		word_mean(pieces, "block", "blocks", out);
-		exg_buffer_printf(out, " of %u bytes)", explanation->fetch_block);
+		word_mean(fetch->pieces, "block", "blocks", out);
+		exg_buffer_printf(out, " of %u bytes)", fetch->block);
 	} else {
-		word_mean(branches, "taken branch", "taken branches", out);
+		word_mean(fetch->branches, "taken branch", "taken branches", out);
 	}
 }
 
@@ -202,7 +199,7 @@ static void word_gain(const struct exg_explanation *explanation, const struct ex
 static void word_advice(const struct exg_explanation *explanation, const struct exg_limit *bound,
                         struct exg_buffer *out)
 {
-	double splits = 0, microcode = 0, branches, pieces;
+	double splits = 0, microcode = 0;
 
 	for (size_t i = 0; i < explanation->pass.path; i++) {
 		const struct exg_op *op = &explanation->loop.ops.items[i];
@@ -227,12 +224,11 @@ static void word_advice(const struct exg_explanation *explanation, const struct 
 		exg_buffer_printf(
 			out, " Microcode, which keeps dispatch to itself, takes %.0f of the slots.",
 			microcode);
-	else if (bound->kind == EXG_LIMIT_FETCH && explanation->jump_erratum)
+	else if (bound->kind == EXG_LIMIT_FETCH && explanation->fetch.jump_erratum)
 		exg_buffer_puts(
 			out, " A jump that touches a 32-byte boundary keeps the loop out of this "
 			     "CPU's uop cache; assemble with -mbranches-within-32B-boundaries.");
-	else if (bound->kind == EXG_LIMIT_FETCH &&
-	         crosses_blocks(explanation, bound, &branches, &pieces))
+	else if (bound->kind == EXG_LIMIT_FETCH && crosses_blocks(&explanation->fetch))
 		exg_buffer_puts(out, " Aligning the code may save a block.");
 }
 

@@ -4,7 +4,7 @@
 
 /* A throughput this many times what its ports and slots allow shows another limit. Wide
  * instructions fall short of their ports by up to 15 % through uneven scheduling alone. */
-#define UNEXPLAINED_FACTOR 1.25
+#define UNEXPLAINED_FACTOR 1.15
 /* Settled timings lie within this factor of the truth. */
 #define TIMING_SCATTER 1.03
 /* Cycles. Below this, an upper bound on a throughput may be its snippet's overhead. */
@@ -16,7 +16,7 @@ static const struct exg_cost_query throughput_query = {.mode = EXG_INVERSE_THROU
 static const struct exg_cost_query uops_query = {.mode = EXG_UOPS};
 
 /* Adds the unit if it is new and there is room. */
-static exg_units unit_named(struct exg_pricer *pricer, const char *name, enum exg_cause cause)
+static exg_units unit_named(struct exg_pricer *pricer, const char *name)
 {
 	struct exg_unit_names *units = pricer->units;
 
@@ -26,7 +26,7 @@ static exg_units unit_named(struct exg_pricer *pricer, const char *name, enum ex
 	if (units->count == EXG_MAX_UNITS)
 		return 0;
 	snprintf(units->names[units->count], EXG_PORT_NAME_SIZE, "%s", name);
-	units->causes[units->count] = cause;
+
 	pricer->loop->core.copies[units->count] = 1;
 	return exg_unit(units->count++);
 }
@@ -40,7 +40,7 @@ static exg_units ports_named(struct exg_pricer *pricer, const struct exg_pair_te
 	for (const char *name; (name = strsep(&rest, "+"));) {
 		const exg_units known = exg_units_of_ports(pricer->source.model, name);
 
-		set |= known || !*name ? known : unit_named(pricer, name, EXG_CAUSE_PORTS);
+		set |= known || !*name ? known : unit_named(pricer, name);
 	}
 	free(copy);
 	pricer->units->ports |= set;
@@ -49,10 +49,9 @@ static exg_units ports_named(struct exg_pricer *pricer, const struct exg_pair_te
 }
 
 /* Work for a unit that is known only by what it limits. */
-static void add_rate(struct exg_pricer *pricer, const char *phrase, enum exg_cause cause,
-                     struct exg_work work)
+static void add_rate(struct exg_pricer *pricer, const char *phrase, struct exg_work work)
 {
-	work.units = work.cycles > 0 ? unit_named(pricer, phrase, cause) : 0;
+	work.units = work.cycles > 0 ? unit_named(pricer, phrase) : 0;
 	pricer->units->phrases |= work.units;
 	exg_add_work(pricer->loop, work);
 }
@@ -99,14 +98,14 @@ static bool add_measured_ports(struct exg_pricer *pricer, const struct exg_op *o
 	return !uops->ports_in_doubt;
 }
 
-/* The model fills in for the ports that no row names. Its other units count only where nothing was
- * timed, since models use them to reach a throughput. */
+/* The model fills in for the ports that no row names. Models reach a throughput by holding other
+ * units, or a divider's port for the whole division, so those count only where nothing was timed.
+ */
 static void add_modelled(struct exg_pricer *pricer, const struct exg_op *op, bool has_ports,
                          bool has_throughput)
 {
 	const struct exg_class *class =
 		exg_model_class_of(pricer->source.model, &op->instruction->mc);
-	const struct exg_opcode *opcode = op->instruction->opcode;
 	exg_units named = 0;
 
 	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
@@ -114,13 +113,12 @@ static void add_modelled(struct exg_pricer *pricer, const struct exg_op *op, boo
 	for (size_t i = 0; class->modelled && i < class->demand_count; i++) {
 		struct exg_work work = {class->demands[i].units, class->demands[i].cycles,
 		                        .basis = EXG_NOT_MEASURED};
-		const bool is_port = work.units & pricer->units->ports;
 
-		if (!is_port && has_throughput && isnan(pricer->core.access))
-			work.cycles = fmin(work.cycles, opcode->loads + opcode->stores);
-		else if (is_port ? has_ports || work.units & named : has_throughput)
-			continue;
-		exg_add_work(pricer->loop, work);
+		if (has_throughput && exg_divides(op->instruction))
+			work.cycles = fmin(work.cycles, 1);
+		if (work.units & pricer->units->ports ? !has_ports && !(work.units & named)
+		                                      : !has_throughput)
+			exg_add_work(pricer->loop, work);
 	}
 }
 
@@ -141,6 +139,7 @@ static void fit_to_throughput(struct exg_pricer *pricer, const struct exg_op *op
 {
 	const double least =
 		rate->upper && rate->value < LEAST_TRUSTED_UPPER ? rate->floor : rate->value;
+	const struct exg_opcode *opcode = op->instruction->opcode;
 	struct exg_loop_model *loop = pricer->loop;
 	struct exg_demand busiest = busiest_of_op(loop, op);
 	char name[EXG_PORT_NAME_SIZE];
@@ -155,21 +154,18 @@ static void fit_to_throughput(struct exg_pricer *pricer, const struct exg_op *op
 	if (exg_divides(op->instruction)) {
 		add_rate(pricer,
 		         exg_uses_vectors(op->instruction) ? "the vector divider" : "the divider",
-		         EXG_CAUSE_DIVIDER, (struct exg_work){.cycles = least});
+		         (struct exg_work){.cycles = least});
 		return;
 	}
-	if (op->instruction->opcode->flow != EXG_STRAIGHT ||
+	if (opcode->flow != EXG_STRAIGHT ||
 	    least <= UNEXPLAINED_FACTOR * fmax(busiest.cycles, op->slots / loop->core.width))
 		return;
 	/* Instructions that are slow on the same port are taken to wait for the same unit. */
 	if (op->work_count)
 		ports = loop->work.items[op->first_work].units;
 	snprintf(name, sizeof name, "behind %llx", (unsigned long long)ports);
-	exg_add_work(loop,
-	             (struct exg_work){unit_named(pricer,
-	                                          ports ? name : op->instruction->opcode->info.name,
-	                                          EXG_CAUSE_PORTS),
-	                               .cycles = least});
+	exg_add_work(loop, (struct exg_work){unit_named(pricer, ports ? name : opcode->info.name),
+	                                     .cycles = least});
 }
 
 const char *exg_plain_vector_load(const struct exg_instruction *instruction)
@@ -194,11 +190,11 @@ static void add_vector_load(struct exg_pricer *pricer, const struct exg_op *op)
 		exg_cost_of_opcode(source, EXG_LOAD_OPCODE, throughput_query);
 
 	if (vector && scalar && vector->value > UNEXPLAINED_FACTOR * scalar->value)
-		add_rate(pricer, "the throughput of vector loads", EXG_CAUSE_PORTS,
+		add_rate(pricer, "the throughput of vector loads",
 		         (struct exg_work){.cycles = vector->value, .is_load = true});
 }
 
-static void add_store(struct exg_pricer *pricer, const struct exg_op *op)
+static void add_store(struct exg_pricer *pricer, const struct exg_op *op, double own_cycles)
 {
 	const struct exg_core_costs *core = &pricer->core;
 	const struct exg_operand *address = exg_memory_reference(op->instruction);
@@ -206,12 +202,13 @@ static void add_store(struct exg_pricer *pricer, const struct exg_op *op)
 	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
 		if (!op->instruction->opcode->loads)
 			pricer->loop->work.items[i].cycles *= 1 + op->memory.splits;
-	add_rate(pricer, "stores to scattered places", EXG_CAUSE_PORTS,
+	add_rate(pricer, "stores to scattered places",
 	         (struct exg_work){.cycles = op->memory.commits * core->commit +
 	                                     op->memory.rewrites * fmax(0, core->rewrite),
 	                           .basis = core->commit_basis});
-	if (!address || exg_register_place(address[EXG_MEM_BASE].value) == EXG_RSP)
-		add_rate(pricer, "stores that grow the stack", EXG_CAUSE_PORTS,
+	if ((!address || exg_register_place(address[EXG_MEM_BASE].value) == EXG_RSP) &&
+	    core->fresh_stack > TIMING_SCATTER * own_cycles)
+		add_rate(pricer, "stores that grow the stack",
 		         (struct exg_work){.cycles = op->memory.fresh * core->fresh_stack});
 }
 
@@ -234,7 +231,7 @@ static void add_load(struct exg_pricer *pricer, const struct exg_op *op)
 		if ((work->is_load |= !(work->units & ~ports)))
 			work->cycles *= 1 + memory->splits;
 	}
-	add_rate(pricer, "loads that no one store covers", EXG_CAUSE_STORE_FORWARDING,
+	add_rate(pricer, "loads that no one store covers",
 	         (struct exg_work){.cycles = memory->blocked * pricer->core.blocked_load});
 }
 
@@ -270,13 +267,15 @@ void exg_price_work(struct exg_pricer *pricer, struct exg_op *op, bool taken)
 	const struct exg_cost_row *rate =
 		exg_cost_of(&pricer->source, instruction,
 	                    (struct exg_cost_query){EXG_INVERSE_THROUGHPUT, .not_taken = !taken});
-	const bool has_ports =
-		add_measured_ports(pricer, op, uops) ||
-		(uops && rate &&
-	         rate->value * pricer->core.sim.width < uops->value * TIMING_SCATTER);
+	const bool has_ports = add_measured_ports(pricer, op, uops);
+	/* An instruction that runs at the core's width, and whose row names no port, has none. */
+	const bool is_free =
+		uops && rate && !*uops->ports &&
+		rate->value * pricer->core.sim.width < uops->value * UNEXPLAINED_FACTOR;
 
 	find_slots(pricer, op, uops, rate);
-	if (!exg_is_eliminated(&pricer->source, instruction))
+	if (!is_free && !exg_instruction_has(instruction, EXG_NO_OPERATION) &&
+	    !exg_is_eliminated(&pricer->source, instruction))
 		add_modelled(pricer, op, has_ports, rate);
 	if (opcode->loads)
 		add_vector_load(pricer, op);
@@ -285,8 +284,11 @@ void exg_price_work(struct exg_pricer *pricer, struct exg_op *op, bool taken)
 	if (opcode->loads)
 		add_load(pricer, op);
 	if (opcode->stores)
-		add_store(pricer, op);
-	add_rate(pricer, "the rate of loads and stores", EXG_CAUSE_PORTS,
+		add_store(pricer, op, rate ? rate->value : 0);
+	if (exg_uses_vectors(instruction) && op->slots_basis == EXG_MEASURED)
+		add_rate(pricer, "the vector unit's width",
+		         (struct exg_work){.cycles = op->slots * pricer->core.vector_slot});
+	add_rate(pricer, "the rate of loads and stores",
 	         (struct exg_work){.cycles = (opcode->loads + opcode->stores) * pricer->core.access,
 	                           .is_load = opcode->loads});
 }

@@ -99,7 +99,7 @@ static void print_time(struct page *page)
 	end_paragraph(page, *problem && !loop->timing ? EXG_RED : EXG_PLAIN);
 }
 
-/* The core's own limit has been told already. */
+/* The core's own limit has been told already, and so have all the parts of a live loop. */
 static void print_parts(struct page *page)
 {
 	const struct exg_cause_parts *parts = &page->loop->parts;
@@ -107,7 +107,8 @@ static void print_parts(struct page *page)
 
 	for (const struct exg_cause_part *part = parts->items; part < parts->items + parts->count;
 	     part++) {
-		if (part->cause == page->loop->core_cause || part->cause == EXG_CAUSE_UNEXPLAINED)
+		if (is_live || part->cause == page->loop->core_cause ||
+		    part->cause == EXG_CAUSE_UNEXPLAINED)
 			continue;
 		exg_buffer_printf(&page->text, "%.2f cycles go to %s: %s%s%s%s%s.", part->cycles,
 		                  exg_cause_title(part->cause), part->headline,
@@ -135,7 +136,7 @@ static void add_ports(struct page *page, const struct exg_op *op)
 		const struct exg_work *work = &page->loop->loop.work.items[i];
 
 		is_whole &= work->basis != EXG_NOT_MEASURED;
-		if (work->basis == EXG_NOT_MEASURED || work->units & ~page->loop->units.ports)
+		if (work->basis != EXG_MEASURED || work->units & ~page->loop->units.ports)
 			continue;
 		exg_buffer_separate(&page->text, " ");
 		if (fabs(work->cycles - 1) > EXG_NEGLIGIBLE)

@@ -27,6 +27,7 @@ struct tracer {
 	size_t commits_since_stall;
 	bool revisits; /* the newest commit's block is still in flight */
 	unsigned block_bytes;
+	bool has_one_pointer;
 	double weight; /* of this pass in the means */
 };
 
@@ -119,6 +120,7 @@ static void store(struct tracer *tracer, const struct access *access, struct exg
 static void run(struct tracer *tracer, const struct exg_instruction *instruction,
                 struct access access, struct exg_footprint *footprint)
 {
+	static const struct exg_symbolic pointer = {.unknown = 1};
 	const struct exg_opcode *opcode = instruction->opcode;
 	const struct exg_symbolic *loaded = NULL;
 	struct exg_symbolic address, value;
@@ -130,6 +132,9 @@ static void run(struct tracer *tracer, const struct exg_instruction *instruction
 		address = exg_load_address(&tracer->registers, instruction);
 		access.address = exg_symbolic_number(&address);
 		loaded = load(tracer, &access, footprint);
+		if (!footprint->reload.found && access.bytes == sizeof(uint64_t) &&
+		    tracer->has_one_pointer)
+			loaded = &pointer;
 	}
 	if (opcode->stores) {
 		address = exg_store_address(&tracer->registers, instruction);
@@ -154,6 +159,7 @@ struct exg_footprint *exg_trace_memory(const struct exg_instruction *instruction
 	const unsigned counted = passes - passes / 2;
 
 	tracer->block_bytes = block_bytes;
+	tracer->has_one_pointer = registers->has_one_pointer;
 	exg_registers_start(&tracer->registers);
 	for (unsigned i = 0; i < EXG_COUNT(registers->values); i++)
 		if (registers->known >> i & 1)

@@ -127,7 +127,7 @@ static void queue_load(struct schedule *schedule, double start)
 /* Dispatch waits for the front end, and for room in the window and the load queue. */
 static void dispatch(struct schedule *schedule, const struct exg_op *op, double runs)
 {
-	const struct exg_buffer_size *size = &schedule->core->window;
+
 	const struct exg_buffer_size *queue = &schedule->core->load_queue;
 	const struct exg_work *work = schedule->graph.loop->work.items;
 	bool loads = false;
@@ -135,13 +135,12 @@ static void dispatch(struct schedule *schedule, const struct exg_op *op, double 
 	schedule->dispatched = fmax(schedule->dispatched + runs * op->slots / schedule->core->width,
 	                            schedule->fetched);
 	schedule->window.slots += runs * op->slots;
-	while (size->entries > 0 && schedule->window.slots > size->entries &&
+	while (schedule->core->window > 0 && schedule->window.slots > schedule->core->window &&
 	       schedule->window.oldest < schedule->window.count) {
 		const struct in_flight *oldest = &schedule->window.items[schedule->window.oldest++];
 
 		schedule->window.slots -= oldest->slots;
-		schedule->dispatched =
-			fmax(schedule->dispatched, oldest->retired + size->turnaround);
+		schedule->dispatched = fmax(schedule->dispatched, oldest->retired);
 	}
 	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
 		loads |= work[i].is_load;

@@ -30,8 +30,8 @@ struct exg_buffer_size {
 };
 
 struct exg_sim_core {
-	double width;                      /* slots that it dispatches in a cycle */
-	struct exg_buffer_size window;     /* the reorder buffer, in slots */
+	double width;  /* slots that it dispatches in a cycle */
+	double window; /* slots between dispatch and retirement; 0 for no bound */
 	struct exg_buffer_size load_queue; /* a load holds its entry until it starts */
 	unsigned copies[EXG_MAX_UNITS];
 };
@@ -115,7 +115,8 @@ void exg_loop_model_free(struct exg_loop_model *loop);
 /* General registers at the loop's head. */
 struct exg_known_registers {
 	uint64_t values[EXG_PLACE_VECTOR];
-	unsigned known; /* a bit for each */
+	unsigned known;       /* a bit for each */
+	bool has_one_pointer; /* memory holds it everywhere, as in the pages that exg-run invents */
 };
 
 /* Follows the addresses of the instructions through so many passes. Pointers that are not known are

@@ -20,7 +20,7 @@ static exg_units sparse_set(uint64_t *seed)
 
 static struct exg_loop_model random_loop(uint64_t *seed)
 {
-	struct exg_loop_model loop = {.core = {.width = 4, .window.entries = 64}};
+	struct exg_loop_model loop = {.core = {.width = 4, .window = 64}};
 
 	for (size_t k = 0; k < PORTS; k++)
 		loop.core.copies[k] = 1 + (unsigned)random_below(seed, 2);
@@ -163,8 +163,8 @@ static void a_full_window_or_queue_sets_the_pace(void)
 	check_prediction(&loop, 0,
 	                 (40.0 + 10) / (10 + 1)); /* one more has its first op under way */
 	loop.core.load_queue.entries = 0;
-	loop.core.window = (struct exg_buffer_size){16, 8};
-	check_prediction(&loop, 0, (40.0 + 8) / 8);
+	loop.core.window = 16;
+	check_prediction(&loop, 0, 40.0 / 8);
 	exg_loop_model_free(&loop);
 }
 
