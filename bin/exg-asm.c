@@ -20,19 +20,6 @@ static const char help[] =
 	"  echo 'imulq %rax, %rax' | exg-asm | exg-run | exg-report\n"
 	"  exg-asm --function saxpy kernel.o | exg-run | exg-report\n";
 
-enum { OPTION_FUNCTION = 256, OPTION_BLOCKS, OPTION_HEX, OPTION_SYNTAX, OPTION_MCPU };
-
-static const struct option long_options[] = {
-	{"function", required_argument, NULL, OPTION_FUNCTION},
-	{"blocks", no_argument, NULL, OPTION_BLOCKS},
-	{"hex", no_argument, NULL, OPTION_HEX},
-	{"syntax", required_argument, NULL, OPTION_SYNTAX},
-	{"mcpu", required_argument, NULL, OPTION_MCPU},
-	{0},
-};
-
-static const struct exg_tool tool = {"exg-asm", help, "", long_options};
-
 static int write_rows(struct exg_assembler *assembler)
 {
 	struct exg_table_writer *writer = exg_table_writer_new(stdout);
@@ -58,31 +45,22 @@ static int write_rows(struct exg_assembler *assembler)
 
 int main(int argc, char *argv[])
 {
-	static const char *const syntaxes[] = {
-		[EXG_SYNTAX_ATT] = "att", [EXG_SYNTAX_INTEL] = "intel", NULL};
-	char **functions = exg_alloc((size_t)argc, sizeof *functions);
-	struct exg_assembler_options options = {.syntax = EXG_SYNTAX_AUTO, .functions = functions};
-	const char *cpu = NULL;
 	struct exg_error error;
 
-	exg_cli_start(&tool);
-	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
-		if (option == OPTION_FUNCTION)
-			functions[options.function_count++] = optarg;
-		else if (option == OPTION_BLOCKS)
-			options.blocks = true;
-		else if (option == OPTION_HEX)
-			options.hex = true;
-		else if (option == OPTION_SYNTAX)
-			options.syntax = exg_cli_choice("--syntax", optarg, syntaxes);
-		else
-			cpu = optarg;
-	}
+	exg_cli_start(help, argc, argv);
+
+	struct exg_assembler_options options = {
+		.syntax = exg_option_choice("--syntax", EXG_SYNTAX_AUTO, "att intel"),
+		.hex = exg_option("--hex"),
+		.blocks = exg_option("--blocks"),
+	};
+
+	options.functions = exg_option_values("--function", &options.function_count);
 	if (options.hex && (options.blocks || options.function_count))
 		exg_usage_error("--hex lines have no functions to pick or divide; leave out --%s",
 		                options.blocks ? "blocks" : "function");
 
-	struct exg_target *target = exg_target_open(cpu, NULL, &error);
+	struct exg_target *target = exg_target_open(exg_option("--mcpu"), NULL, &error);
 
 	if (!target)
 		exg_usage_error("--mcpu: %s", error.text);
@@ -93,6 +71,5 @@ int main(int argc, char *argv[])
 
 	exg_assembler_close(assembler);
 	exg_target_close(target);
-	free((void *)functions);
 	return exg_cli_finish(status);
 }

@@ -21,21 +21,10 @@ static const char help[] =
 	"example:\n"
 	"  exg-capture -- sha256sum big.iso | exg-run | exg-report\n";
 
-enum { OPTION_FUNCTION = 256, OPTION_TOP, OPTION_PID, OPTION_SECONDS };
 enum { DEFAULT_TOP = 5, DEFAULT_SECONDS = 5, MOST_SECONDS = 86400 };
 
 /* Seconds of running that give too few samples to find a loop by. */
 #define BRIEF_RUN 0.02
-
-static const struct option long_options[] = {
-	{"function", required_argument, NULL, OPTION_FUNCTION},
-	{"top", required_argument, NULL, OPTION_TOP},
-	{"pid", required_argument, NULL, OPTION_PID},
-	{"seconds", required_argument, NULL, OPTION_SECONDS},
-	{0},
-};
-
-static const struct exg_tool tool = {"exg-capture", help, "", long_options};
 
 static void explain_failure(const struct exg_capture_outcome *outcome, const char *program)
 {
@@ -91,33 +80,23 @@ static int capture(void *context)
 
 int main(int argc, char *argv[])
 {
-	struct exg_capture_request request = {.top = DEFAULT_TOP};
+	struct exg_capture_request request = {0};
 	struct exg_error error;
 
 	exg_note_callers_signals();
-	exg_cli_start(&tool);
-	/* Options end at the program's name, since it has its own. */
-	for (int option; optind < argc && argv[optind][0] == '-' &&
-	                 (option = exg_cli_option(argc, argv)) != -1;) {
-		if (option == OPTION_FUNCTION)
-			request.function = optarg;
-		else if (option == OPTION_TOP)
-			request.top = exg_cli_unsigned("--top", optarg, 1, UINT32_MAX);
-		else if (option == OPTION_PID)
-			request.process = (pid_t)exg_cli_unsigned("--pid", optarg, 1, INT_MAX);
-		else
-			request.seconds = exg_cli_double("--seconds", optarg, 0.01, MOST_SECONDS);
-	}
+	exg_cli_start(help, argc, argv);
+	request.function = exg_option("--function");
+	request.top = exg_option_unsigned("--top", DEFAULT_TOP, 1, UINT32_MAX);
+	request.process = (pid_t)exg_option_unsigned("--pid", 0, 1, INT_MAX);
+	request.seconds = exg_option_double("--seconds", DEFAULT_SECONDS, 0.01, MOST_SECONDS);
 	request.command = optind < argc ? argv + optind : NULL;
 	if (request.command && request.process)
 		exg_usage_error("give a program to run or --pid, not both");
 	if (!request.command && !request.process)
 		exg_usage_error("no program to run; give one, as in exg-capture -- ./program");
-	if (request.command && request.seconds > 0)
+	if (request.command && exg_option("--seconds"))
 		exg_usage_error(
 			"--seconds goes with --pid; to limit a program, run it under timeout");
-	if (request.seconds == 0)
-		request.seconds = DEFAULT_SECONDS;
 
 	const int status = exg_supervise(capture, &request, request.command, &error);
 

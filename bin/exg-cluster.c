@@ -21,21 +21,6 @@ static const char help[] =
 	"example:\n"
 	"  exg-gen --opcode 'ADD*rr' | exg-asm | exg-run | exg-cluster | exg-report\n";
 
-enum { ALGORITHM = 256, NO_STABILIZE, MERGE_MODES, COLUMNS, FILTER };
-
-static const struct option long_options[] = {
-	{"epsilon", required_argument, NULL, 'e'},
-	{"min-points", required_argument, NULL, 'n'},
-	{"algorithm", required_argument, NULL, ALGORITHM},
-	{"no-stabilize", no_argument, NULL, NO_STABILIZE},
-	{"merge-modes", no_argument, NULL, MERGE_MODES},
-	{"columns", required_argument, NULL, COLUMNS},
-	{"filter", required_argument, NULL, FILTER},
-	{0},
-};
-
-static const struct exg_tool tool = {"exg-cluster", help, "e:n:", long_options};
-
 static void add_columns(struct exg_cluster_options *options, char *list)
 {
 	while (list) {
@@ -53,31 +38,20 @@ static void add_columns(struct exg_cluster_options *options, char *list)
 		options->columns[options->column_count++] = column;
 	}
 }
-
-static void parse_options(int argc, char *argv[], struct exg_cluster_options *options)
+static void read_options(struct exg_cluster_options *options)
 {
-	static const char *const algorithms[] = {
-		[EXG_DBSCAN] = "dbscan", [EXG_NAIVE] = "naive", NULL};
-	static const char *const filters[] = {"all", "reg-only", "mem-only", NULL};
 	static const char *const forms[] = {NULL, "reg", "mem"};
+	size_t count;
+	char **lists = exg_option_values("--columns", &count);
 
-	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
-		if (option == 'e')
-			options->epsilon = exg_cli_double("--epsilon", optarg, 0, 1e150);
-		else if (option == 'n')
-			options->min_points =
-				(uint32_t)exg_cli_unsigned("--min-points", optarg, 0, UINT32_MAX);
-		else if (option == ALGORITHM)
-			options->algorithm = exg_cli_choice("--algorithm", optarg, algorithms);
-		else if (option == NO_STABILIZE)
-			options->stabilize = false;
-		else if (option == MERGE_MODES)
-			options->merge_modes = true;
-		else if (option == COLUMNS)
-			add_columns(options, optarg);
-		else if (option == FILTER)
-			options->form = forms[exg_cli_choice("--filter", optarg, filters)];
-	}
+	options->epsilon = exg_option_double("--epsilon", 0.1, 0, 1e150);
+	options->min_points = (uint32_t)exg_option_unsigned("--min-points", 3, 0, UINT32_MAX);
+	options->algorithm = exg_option_choice("--algorithm", EXG_DBSCAN, "dbscan naive");
+	options->stabilize = !exg_option("--no-stabilize");
+	options->merge_modes = exg_option("--merge-modes");
+	options->form = forms[exg_option_choice("--filter", 0, "all reg-only mem-only")];
+	for (size_t i = 0; i < count; i++)
+		add_columns(options, lists[i]);
 	if (options->merge_modes && options->column_count)
 		exg_usage_error("--merge-modes takes each mode's value; drop it or --columns");
 }
@@ -117,10 +91,10 @@ static void write_rows(const struct exg_clustering *clustering, size_t count)
 
 int main(int argc, char *argv[])
 {
-	struct exg_cluster_options options = {.epsilon = 0.1, .min_points = 3, .stabilize = true};
+	struct exg_cluster_options options = {0};
 
-	exg_cli_start(&tool);
-	parse_options(argc, argv, &options);
+	exg_cli_start(help, argc, argv);
+	read_options(&options);
 
 	struct exg_table_reader *in = exg_table_open((size_t)(argc - optind), argv + optind);
 	struct exg_clustering *clustering = exg_clustering_new(&options);

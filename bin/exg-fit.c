@@ -5,56 +5,38 @@
 #include "fit/fit.h"
 #include "fit/patch/patch.h"
 
-static const struct exg_tool tool = {
-	.name = "exg-fit",
-	.help = "usage: exg-fit [options] [file ...]\n"
-		"Mends LLVM's scheduling model to agree with measured sweeps. Writes a table of\n"
-		"old and new costs, which exg-report and exg-info take as --model.\n\n"
-		"  --patch DIR         write a diff for the LLVM checkout in DIR instead\n"
-		"  --series DIR        with --patch: write a commit for each change, for git am\n"
-		"  --fork NAME         with --patch: copy the model that the CPU borrows, as\n"
-		"                      NAMEModel, and mend the copy\n"
-		"  --left              write what still disagrees, with the reason, instead\n"
-		"  --top N             only the N changes of most impact on real code\n"
-		"  --opcode GLOB       only these opcodes; a list, or given again, for more\n"
-		"  --sched-class NAME  only the opcodes of these scheduling classes\n"
-		"  --weights FILE      the real code that decides the impact: a table from\n"
-		"                      exg-asm --blocks or exg-capture\n"
-		"  --mcpu CPU          mend this CPU's model, instead of that of the rows' CPU\n\n"
-		"example:\n"
-		"  exg-gen --all | exg-asm | exg-run >sweep.tsv\n"
-		"  exg-fit --patch ~/llvm-project --top 20 sweep.tsv >fix.diff\n",
-	.short_options = "",
-	.long_options =
-		(const struct option[]){
-			{"patch", required_argument, NULL, 'P'},
-			{"series", required_argument, NULL, 'S'},
-			{"fork", required_argument, NULL, 'F'},
-			{"left", no_argument, NULL, 'l'},
-			{"top", required_argument, NULL, 't'},
-			{"opcode", required_argument, NULL, 'o'},
-			{"sched-class", required_argument, NULL, 's'},
-			{"weights", required_argument, NULL, 'w'},
-			{"mcpu", required_argument, NULL, 'p'},
-			{0},
-		},
-};
+static const char help[] =
+	"usage: exg-fit [options] [file ...]\n"
+	"Mends LLVM's scheduling model to agree with measured sweeps. Writes a table of\n"
+	"old and new costs, which exg-report and exg-info take as --model.\n\n"
+	"  --patch DIR         write a diff for the LLVM checkout in DIR instead\n"
+	"  --series DIR        with --patch: write a commit for each change, for git am\n"
+	"  --fork NAME         with --patch: copy the model that the CPU borrows, as\n"
+	"                      NAMEModel, and mend the copy\n"
+	"  --left              write what still disagrees, with the reason, instead\n"
+	"  --top N             only the N changes of most impact on real code\n"
+	"  --opcode GLOB       only these opcodes; a list, or given again, for more\n"
+	"  --sched-class NAME  only the opcodes of these scheduling classes\n"
+	"  --weights FILE      the real code that decides the impact: a table from\n"
+	"                      exg-asm --blocks or exg-capture\n"
+	"  --mcpu CPU          mend this CPU's model, instead of that of the rows' CPU\n\n"
+	"example:\n"
+	"  exg-gen --all | exg-asm | exg-run >sweep.tsv\n"
+	"  exg-fit --patch ~/llvm-project --top 20 sweep.tsv >fix.diff\n";
 
 enum { LONGEST_FORK_NAME = 24 };
 
 struct fit_request {
 	const char *checkout, *series, *fork, *weights, *cpu;
-	struct exg_buffer opcodes, classes;
+	const char *opcodes, *classes;
 	size_t top;
 	bool left;
 };
-
-static void add_patterns(struct exg_buffer *list, const char *option, const char *patterns)
+static const char *patterns_of(const char *option)
 {
-	if (!*patterns)
+	if (exg_option(option) && !*exg_option(option))
 		exg_usage_error("%s: the pattern is empty", option);
-	exg_buffer_separate(list, ",");
-	exg_buffer_puts(list, patterns);
+	return exg_option_list(option);
 }
 
 static const char *checked_cpu(const char *name)
@@ -78,31 +60,21 @@ static const char *checked_name(const char *name)
 	return name;
 }
 
-static struct fit_request read_options(int argc, char *argv[])
+static struct fit_request read_options(void)
 {
-	struct fit_request request = {0};
+	const struct fit_request request = {
+		.checkout = exg_option("--patch"),
+		.series = exg_option("--series"),
+		.fork = exg_option("--fork") ? checked_name(exg_option("--fork")) : NULL,
+		.weights = exg_option("--weights"),
+		.cpu = exg_option("--mcpu") ? checked_cpu(exg_option("--mcpu")) : NULL,
+		.opcodes = patterns_of("--opcode"),
+		.classes = patterns_of("--sched-class"),
+		.top = exg_option_unsigned("--top", 0, 0, UINT32_MAX),
+		.left = exg_option("--left"),
+	};
 
-	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
-		request.left |= option == 'l';
-		if (option == 'P')
-			request.checkout = optarg;
-		else if (option == 'S')
-			request.series = optarg;
-		else if (option == 'F')
-			request.fork = checked_name(optarg);
-		else if (option == 't')
-			request.top = exg_cli_unsigned("--top", optarg, 0, UINT32_MAX);
-		else if (option == 'o')
-			add_patterns(&request.opcodes, "--opcode", optarg);
-		else if (option == 's')
-			add_patterns(&request.classes, "--sched-class", optarg);
-		else if (option == 'w')
-			request.weights = optarg;
-		else if (option == 'p')
-			request.cpu = checked_cpu(optarg);
-	}
-	if (request.left &&
-	    (request.checkout || request.top || request.opcodes.data || request.classes.data))
+	if (request.left && (request.checkout || request.top || request.opcodes || request.classes))
 		exg_usage_error("--left is about the whole fit; leave out --patch, --top, --opcode "
 		                "and --sched-class");
 	if ((request.series || request.fork) && !request.checkout)
@@ -127,7 +99,7 @@ static void write_patch(const struct fit_request *request, const struct exg_fit 
 	                                        .series = request->series,
 	                                        .fork = request->fork,
 	                                        .top = request->top,
-	                                        .opcodes = request->opcodes.data,
+	                                        .opcodes = request->opcodes,
 	                                        .fit = fit,
 	                                        .cases = &input->cases,
 	                                        .judge = input->judge,
@@ -170,16 +142,16 @@ int main(int argc, char *argv[])
 	struct exg_error error;
 	struct exg_fit fit;
 
-	exg_cli_start(&tool);
-	request = read_options(argc, argv);
+	exg_cli_start(help, argc, argv);
+	request = read_options();
 	reader = exg_table_open((size_t)(argc - optind), argv + optind);
 	if (!(weights = exg_weights_read(request.weights, &error)) ||
 	    !exg_fit_input_read(&input, reader, request.cpu, &error))
 		exg_die("%s", error.text);
 	options = (struct exg_fit_options){.weights = weights,
 	                                   .top = changes_to_fit(&request),
-	                                   .opcodes = request.opcodes.data,
-	                                   .classes = request.classes.data};
+	                                   .opcodes = request.opcodes,
+	                                   .classes = request.classes};
 	if (!exg_fit_check_choice(&input.cases, &options, &error))
 		exg_die("%s", error.text);
 	fit = exg_fit(input.model, input.cases.items, input.cases.count, &options);
@@ -197,7 +169,5 @@ int main(int argc, char *argv[])
 	exg_fit_input_free(&input);
 	exg_weights_free(weights);
 	exg_table_close(reader);
-	exg_buffer_free(&request.opcodes);
-	exg_buffer_free(&request.classes);
 	return exg_cli_finish(0);
 }

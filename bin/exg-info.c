@@ -5,135 +5,71 @@
 #include "cli/cli.h"
 #include "report/info.h"
 
-static const char *const formats[] = {"table", "tsv", "json", "html", NULL};
-static const enum exg_format format_of[] = {EXG_FORMAT_TEXT, EXG_FORMAT_TSV, EXG_FORMAT_JSON,
-                                            EXG_FORMAT_HTML};
-static const char *const syntaxes[] = {"att", "intel", NULL};
+static const enum exg_format formats[] = {EXG_FORMAT_TEXT, EXG_FORMAT_TSV, EXG_FORMAT_JSON,
+                                          EXG_FORMAT_HTML};
 
-static const struct exg_tool tool = {
-	.name = "exg-info",
-	.help = "usage: exg-info [options] [file ...]\n"
-		"Shows what LLVM's scheduling model says of each instruction, or explains from\n"
-		"measured costs what limits each loop. Runs nothing.\n\n"
-		"  --explain          say what binds each loop, and what there is to gain\n"
-		"  --against FILE     with it, compare a program's run with that saved one\n"
-		"  --opcodes          list the opcodes whose costs --explain needs\n"
-		"  --probes           write snippets for its other costs, as of a misprediction\n"
-		"  --measured FILE    a table from exg-run: the costs to explain by, or to\n"
-		"                     show beside the model's\n"
-		"  --mcpu CPU         any x86 CPU (default: the one measured, else the host)\n"
-		"  --model FILE       the model as mended by exg-fit\n"
-		"  --function NAME    only that function; may be repeated\n"
-		"  --all              every instruction, not only those of inner loops\n"
-		"  --full             add resources, opcode names and comments; with --explain,\n"
-		"                     every loop of a program and its instructions\n"
-		"  --encoding         add each instruction's size and bytes\n"
-		"  --barriers         add the load and store barriers\n"
-		"  --format F         table (the default), tsv, json, or html with --explain\n"
-		"  --syntax S         read att or intel; recognised by default\n"
-		"  --output-syntax S  write att (the default) or intel\n"
-		"  --hex              read machine code in hex, one snippet on each line\n\n"
-		"example:\n"
-		"  echo 'vmulps (%rdi), %ymm1, %ymm2' | exg-info --mcpu skylake --full\n"
-		"  exg-asm loop.s | exg-run | exg-info --explain --measured sweep.tsv\n",
-	.short_options = "",
-	.long_options =
-		(const struct option[]){
-			{"explain", no_argument, NULL, 'X'},
-			{"against", required_argument, NULL, 'A'},
-			{"opcodes", no_argument, NULL, 'o'},
-			{"probes", no_argument, NULL, 'P'},
-			{"mcpu", required_argument, NULL, 'p'},
-			{"model", required_argument, NULL, 'M'},
-			{"function", required_argument, NULL, 'F'},
-			{"all", no_argument, NULL, 'a'},
-			{"output-syntax", required_argument, NULL, 'S'},
-			{"full", no_argument, NULL, 'u'},
-			{"encoding", no_argument, NULL, 'e'},
-			{"barriers", no_argument, NULL, 'b'},
-			{"measured", required_argument, NULL, 'm'},
-			{"format", required_argument, NULL, 'f'},
-			{"syntax", required_argument, NULL, 's'},
-			{"hex", no_argument, NULL, 'x'},
-			{0},
-		},
-};
+static const char help[] =
+	"usage: exg-info [options] [file ...]\n"
+	"Shows what LLVM's scheduling model says of each instruction, or explains from\n"
+	"measured costs what limits each loop. Runs nothing.\n\n"
+	"  --explain          say what binds each loop, and what there is to gain\n"
+	"  --against FILE     with it, compare a program's run with that saved one\n"
+	"  --opcodes          list the opcodes whose costs --explain needs\n"
+	"  --probes           write snippets for its other costs, as of a misprediction\n"
+	"  --measured FILE    a table from exg-run: the costs to explain by, or to\n"
+	"                     show beside the model's\n"
+	"  --mcpu CPU         any x86 CPU (default: the one measured, else the host)\n"
+	"  --model FILE       the model as mended by exg-fit\n"
+	"  --function NAME    only that function; may be repeated\n"
+	"  --all              every instruction, not only those of inner loops\n"
+	"  --full             add resources, opcode names and comments; with --explain,\n"
+	"                     every loop of a program and its instructions\n"
+	"  --encoding         add each instruction's size and bytes\n"
+	"  --barriers         add the load and store barriers\n"
+	"  --format F         table (the default), tsv, json, or html with --explain\n"
+	"  --syntax S         read att or intel; recognised by default\n"
+	"  --output-syntax S  write att (the default) or intel\n"
+	"  --hex              read machine code in hex, one snippet on each line\n\n"
+	"example:\n"
+	"  echo 'vmulps (%rdi), %ymm1, %ymm2' | exg-info --mcpu skylake --full\n"
+	"  exg-asm loop.s | exg-run | exg-info --explain --measured sweep.tsv\n";
 
 struct options {
 	enum { INSTRUCTIONS, EXPLAIN, OPCODES, PROBES } job;
 	const char *cpu;
 	char *measured, *against;
 	struct exg_mended *mended;
-	struct {
-		char **items;
-		size_t count, capacity;
-	} functions;
 	struct exg_assembler_options assembler;
 };
 
-static struct options read_options(int argc, char *argv[], struct exg_info *info)
+static struct options read_options(struct exg_info *info)
 {
-	struct options options = {.assembler.syntax = EXG_SYNTAX_AUTO};
+	struct options options = {
+		.job = exg_option("--probes")    ? PROBES
+	               : exg_option("--opcodes") ? OPCODES
+	               : exg_option("--explain") ? EXPLAIN
+	                                         : INSTRUCTIONS,
+		.cpu = exg_option("--mcpu"),
+		.measured = exg_option("--measured"),
+		.against = exg_option("--against"),
+		.assembler.syntax = exg_option_choice("--syntax", EXG_SYNTAX_AUTO, "att intel"),
+		.assembler.intel_text = exg_option_choice("--output-syntax", 0, "att intel"),
+		.assembler.hex = exg_option("--hex"),
+		.assembler.whole = exg_option("--all"),
+	};
 	struct exg_error error;
 
-	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
-		switch (option) {
-		case 'X':
-			options.job = EXPLAIN;
-			break;
-		case 'A':
-			options.against = optarg;
-			break;
-		case 'o':
-			options.job = OPCODES;
-			break;
-		case 'P':
-			options.job = PROBES;
-			break;
-		case 'M':
-			exg_mended_free(options.mended);
-			if (!(options.mended = exg_mended_read(optarg, &error)))
-				exg_die("%s", error.text);
-			break;
-		case 'F':
-			*EXG_PUSH(&options.functions) = optarg;
-			break;
-		case 'a':
-			options.assembler.whole = true;
-			break;
-		case 'S':
-			options.assembler.intel_text = exg_cli_choice("--output-syntax", optarg,
-			                                              syntaxes) == EXG_SYNTAX_INTEL;
-			break;
-		case 'p':
-			options.cpu = optarg;
-			break;
-		case 'u':
-			info->groups |= EXG_INFO_FULL;
-			break;
-		case 'e':
-			info->groups |= EXG_INFO_ENCODING;
-			break;
-		case 'b':
-			info->groups |= EXG_INFO_BARRIERS;
-			break;
-		case 'm':
-			info->groups |= EXG_INFO_MEASURED;
-			options.measured = optarg;
-			break;
-		case 'f':
-			info->sink.format = format_of[exg_cli_choice("--format", optarg, formats)];
-			break;
-		case 's':
-			options.assembler.syntax = exg_cli_choice("--syntax", optarg, syntaxes);
-			break;
-		default:
-			options.assembler.hex = true;
-		}
-	}
-	options.assembler.functions = options.functions.items;
-	options.assembler.function_count = options.functions.count;
+	options.assembler.functions =
+		exg_option_values("--function", &options.assembler.function_count);
 	options.assembler.as_mca = options.job == INSTRUCTIONS;
+	info->sink.format = formats[exg_option_choice("--format", 0, "table tsv json html")];
+	info->groups = (exg_option("--full") ? EXG_INFO_FULL : 0) |
+	               (exg_option("--encoding") ? EXG_INFO_ENCODING : 0) |
+	               (exg_option("--barriers") ? EXG_INFO_BARRIERS : 0) |
+	               (options.measured ? EXG_INFO_MEASURED : 0);
+	if (exg_option("--model") &&
+	    !(options.mended = exg_mended_read(exg_option("--model"), &error)))
+		exg_die("%s", error.text);
 	if (options.job != INSTRUCTIONS && info->groups & (EXG_INFO_ENCODING | EXG_INFO_BARRIERS))
 		exg_usage_error("--encoding and --barriers do not go with --explain or --opcodes");
 	if (options.job != EXPLAIN && (options.against || info->sink.format == EXG_FORMAT_HTML))
@@ -225,8 +161,8 @@ static struct exg_loop_set read_loops(const struct exg_info *info, const struct 
 	for (size_t i = 0; i < count || i == 0; i++)
 		if (!exg_loop_set_read(&set, count ? paths[i] : "-", &error))
 			exg_die("%s", error.text);
-	if (!set.loops.count && options->functions.count)
-		exg_die("no loop of the input is in function %s", options->functions.items[0]);
+	if (!set.loops.count && options->assembler.function_count)
+		exg_die("no loop of the input is in function %s", options->assembler.functions[0]);
 	if (!set.loops.count)
 		exg_die("the input has only rows of single opcodes; name it with --measured, and "
 		        "give a loop");
@@ -262,9 +198,9 @@ int main(int argc, char *argv[])
 	struct options options;
 	int status = 0;
 
-	exg_cli_start(&tool);
+	exg_cli_start(help, argc, argv);
 	info.sink = exg_sink_to(stdout, exg_cli_colour(stdout));
-	options = read_options(argc, argv, &info);
+	options = read_options(&info);
 	if (options.job == PROBES && optind < argc)
 		exg_usage_error("--probes reads no file");
 	if (options.job == PROBES)
@@ -274,6 +210,5 @@ int main(int argc, char *argv[])
 			&info, &options, (size_t)(argc - optind), argv + optind);
 	exg_model_close(info.model);
 	exg_mended_free(options.mended);
-	free(options.functions.items);
 	return exg_cli_finish(status);
 }

@@ -16,29 +16,13 @@
 #include "run/run.h"
 #include "llvm/host.h"
 
-enum {
-	MODE = 256,
-	METHOD,
-	EVENT,
-	REPETITIONS,
-	PIN,
-	TIMEOUT,
-	WAIT,
-	WIDTH,
-	MCPU,
-	TRACE,
-	RESUME,
-	PROBE,
-	STRUCTURE
-};
 enum { METHOD_AUTO, METHOD_PMU, METHOD_CLOCK };
 
 /* Seconds. The second keeps --structure under ten, even on a busy core. */
 #define NOTICEABLE_WAIT 0.2
 #define STRUCTURE_WAIT 3
 
-static const struct exg_tool tool = {
-	"exg-run",
+static const char help[] =
 	"usage: exg-run [options] [file ...]\n"
 	"Measures each row of a table from exg-asm on this CPU.\n"
 	"\n"
@@ -58,100 +42,43 @@ static const struct exg_tool tool = {
 	"  --structure          measure this core's caches, TLBs and penalties, and exit\n"
 	"\n"
 	"example:\n"
-	"  exg-gen --opcode IMUL64rr | exg-asm | exg-run --mode latency | exg-report\n",
-	"j:",
-	(const struct option[]){
-		{"mode", required_argument, NULL, MODE},
-		{"method", required_argument, NULL, METHOD},
-		{"event", required_argument, NULL, EVENT},
-		{"num-repetitions", required_argument, NULL, REPETITIONS},
-		{"pin", required_argument, NULL, PIN},
-		{"jobs", required_argument, NULL, 'j'},
-		{"timeout", required_argument, NULL, TIMEOUT},
-		{"wait", required_argument, NULL, WAIT},
-		{"width", required_argument, NULL, WIDTH},
-		{"mcpu", required_argument, NULL, MCPU},
-		{"trace", required_argument, NULL, TRACE},
-		{"resume", required_argument, NULL, RESUME},
-		{"probe", no_argument, NULL, PROBE},
-		{"structure", no_argument, NULL, STRUCTURE},
-		{0},
-	},
-};
+	"  exg-gen --opcode IMUL64rr | exg-asm | exg-run --mode latency | exg-report\n";
 
-static struct exg_settings settings = {.timeout = 1, .wait = 10, .long_wait = 90, .trace = -1};
+static struct exg_settings settings = {.trace = -1};
 static struct exg_sweep sweep;
 static struct exg_cores cores;
 static struct {
 	unsigned method;
 	size_t jobs;
-	const char *pin, *resume, *trace;
-	bool probe, structure, has_wait;
-} options = {.jobs = 1};
+} options;
 
 static volatile sig_atomic_t interruption, holds_rows;
 
-static void parse_options(int argc, char *argv[])
+static void read_options(void)
 {
-	static const char *const methods[] = {"auto", "pmu", "clock", NULL};
+	size_t count;
+	char **events = exg_option_values("--event", &count);
 	struct exg_error error;
 
-	for (int option; (option = exg_cli_option(argc, argv)) != -1;)
-		switch (option) {
-		case MODE:
-			if (!exg_modes_parse(optarg, &sweep.modes, &error))
-				exg_usage_error("--mode: %s", error.text);
-			break;
-		case METHOD:
-			options.method = exg_cli_choice("--method", optarg, methods);
-			break;
-		case EVENT:
-			if (!exg_record_add_event(&settings, optarg, &error))
-				exg_usage_error("--event: %s", error.text);
-			break;
-		case REPETITIONS:
-			settings.least_instructions =
-				exg_cli_unsigned("--num-repetitions", optarg, 1, 1000000000);
-			break;
-		case PIN:
-			options.pin = optarg;
-			break;
-		case 'j':
-			options.jobs = exg_cli_unsigned("-j", optarg, 1, 4096);
-			break;
-		case TIMEOUT:
-			settings.timeout = exg_cli_double("--timeout", optarg, 0.001, 86400);
-			break;
-		case WAIT:
-			settings.wait = settings.long_wait =
-				exg_cli_double("--wait", optarg, 0, 86400);
-			options.has_wait = true;
-			break;
-		case WIDTH:
-			settings.width = exg_cli_double("--width", optarg, 1, 32);
-			break;
-		case MCPU:
-			settings.cpu = optarg;
-			break;
-		case TRACE:
-			options.trace = optarg;
-			break;
-		case RESUME:
-			options.resume = optarg;
-			break;
-		case STRUCTURE:
-			options.structure = true;
-			break;
-		default:
-			options.probe = true;
-		}
+	for (size_t i = 0; i < count; i++)
+		if (!exg_record_add_event(&settings, events[i], &error))
+			exg_usage_error("--event: %s", error.text);
+	sweep.modes = exg_option_modes();
+	settings.least_instructions = exg_option_unsigned("--num-repetitions", 0, 1, 1000000000);
+	settings.timeout = exg_option_double("--timeout", 1, 0.001, 86400);
+	settings.wait = exg_option_double("--wait", 10, 0, 86400);
+	settings.long_wait = exg_option_double("--wait", 90, 0, 86400);
+	settings.width = exg_option_double("--width", 0, 1, 32);
+	settings.cpu = exg_option("--mcpu");
+	options.method = exg_option_choice("--method", METHOD_AUTO, "auto pmu clock");
+	options.jobs = exg_option_unsigned("--jobs", 1, 1, 4096);
 }
 
 static void choose_method_and_cores(void)
 {
 	struct exg_error error;
 
-	if (!exg_cores_allowed(&cores, options.pin, &error))
+	if (!exg_cores_allowed(&cores, exg_option("--pin"), &error))
 		exg_usage_error("--pin: %s", error.text);
 	exg_cores_drop_siblings(&cores, EXG_CPU_DIRECTORY);
 	if (options.jobs > cores.count) {
@@ -163,7 +90,7 @@ static void choose_method_and_cores(void)
 		settings.cpu = exg_host_cpu();
 	settings.wants_uops = !sweep.modes || sweep.modes & 1u << EXG_UOPS;
 	settings.use_counters = options.method != METHOD_CLOCK && exg_pmu_usable(&error);
-	if (options.method == METHOD_PMU && !settings.use_counters && !options.probe)
+	if (options.method == METHOD_PMU && !settings.use_counters && !exg_option("--probe"))
 		exg_die("--method pmu: %s", error.text);
 }
 
@@ -171,9 +98,9 @@ static void open_trace(void)
 {
 	if (options.jobs > 1)
 		exg_usage_error("--trace records one core; leave out -j");
-	settings.trace = open(options.trace, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+	settings.trace = open(exg_option("--trace"), O_WRONLY | O_CREAT | O_TRUNC, 0666);
 	if (settings.trace < 0)
-		exg_die("%s: %s", options.trace, strerror(errno));
+		exg_die("%s: %s", exg_option("--trace"), strerror(errno));
 }
 
 static int probe(void)
@@ -193,7 +120,7 @@ static int show_structure(void)
 	struct exg_error error;
 
 	settings.use_counters = false;
-	if (!options.has_wait)
+	if (!exg_option("--wait"))
 		settings.wait = STRUCTURE_WAIT;
 	if (!exg_probe_structure(&settings, &cores, stdout, &error))
 		exg_die("%s", error.text);
@@ -203,20 +130,21 @@ static int show_structure(void)
 static void resume(struct exg_table_writer *writer)
 {
 	struct exg_error error;
-	bool appends = exg_is_same_file(options.resume, STDOUT_FILENO);
+	bool appends = exg_is_same_file(exg_option("--resume"), STDOUT_FILENO);
 
-	if ((appends && !exg_resume_lock(options.resume, &error)) ||
-	    !exg_resume_load(&sweep.resume, options.resume, settings.cpu, &error))
+	if ((appends && !exg_resume_lock(exg_option("--resume"), &error)) ||
+	    !exg_resume_load(&sweep.resume, exg_option("--resume"), settings.cpu, &error))
 		exg_die("%s", error.text);
 	if (appends) {
-		if (!exg_resume_append(&sweep.resume, options.resume, STDOUT_FILENO, &error))
+		if (!exg_resume_append(&sweep.resume, exg_option("--resume"), STDOUT_FILENO,
+		                       &error))
 			exg_die("%s", error.text);
 		if (sweep.resume.last)
 			exg_table_writer_continue(writer, sweep.resume.last);
 	} else if (sweep.resume.cut_short) {
 		exg_warn("%s: the last line is cut short, and is measured again; "
 		         "remove it before joining the tables, or append with >>",
-		         options.resume);
+		         exg_option("--resume"));
 	}
 }
 
@@ -317,20 +245,20 @@ int main(int argc, char *argv[])
 	struct exg_progress progress = exg_progress_start(exg_now());
 	struct exg_error error;
 
-	exg_cli_start(&tool);
-	parse_options(argc, argv);
+	exg_cli_start(help, argc, argv);
+	read_options();
 	choose_method_and_cores();
-	if (options.trace)
+	if (exg_option("--trace"))
 		open_trace();
-	if (options.probe)
+	if (exg_option("--probe"))
 		return probe();
-	if (options.structure)
+	if (exg_option("--structure"))
 		return show_structure();
 	struct exg_table_writer *writer = exg_table_writer_new(stdout);
 
 	if (!(sweep.runner = exg_runner_new(&settings, &cores, options.jobs, &error)))
 		exg_die("%s", error.text);
-	if (options.resume)
+	if (exg_option("--resume"))
 		resume(writer);
 	sweep.reader = exg_table_open((size_t)(argc - optind), argv + optind);
 	catch_interruptions();

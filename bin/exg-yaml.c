@@ -15,14 +15,7 @@ static const char help[] =
 	"  exg-yaml --mode latency sweep.tsv >latency.yaml\n"
 	"  exg-yaml latency.yaml | exg-cluster | exg-report --inconsistencies\n";
 
-enum { MODE = 256, MCPU, MOST_WARNINGS = 10 };
-
-static const struct option long_options[] = {
-	{"mode", required_argument, NULL, MODE},
-	{"mcpu", required_argument, NULL, MCPU},
-	{0},
-};
-static const struct exg_tool tool = {"exg-yaml", help, "", long_options};
+enum { MOST_WARNINGS = 10 };
 
 struct conversion {
 	const char *mode;          /* NULL for all */
@@ -133,30 +126,16 @@ static void convert(struct conversion *conversion, const char *path)
 	}
 }
 
-static void parse_options(int argc, char *argv[], struct conversion *conversion)
-{
-	struct exg_error error;
-	enum exg_mode mode;
-
-	for (int option; (option = exg_cli_option(argc, argv)) != -1;) {
-		if (option == MODE) {
-			if (!exg_mode_parse(optarg, &mode, &error))
-				exg_usage_error("--mode: %s", error.text);
-			conversion->mode = exg_mode_name(mode);
-		} else {
-			exg_target_close(conversion->target);
-			if (!(conversion->target = exg_target_open(optarg, NULL, &error)))
-				exg_usage_error("--mcpu: %s", error.text);
-		}
-	}
-}
-
 int main(int argc, char *argv[])
 {
 	struct conversion conversion = {.out = exg_table_writer_new(stdout)};
+	struct exg_error error;
 
-	exg_cli_start(&tool);
-	parse_options(argc, argv, &conversion);
+	exg_cli_start(help, argc, argv);
+	conversion.mode = exg_option_mode();
+	if (exg_option("--mcpu") &&
+	    !(conversion.target = exg_target_open(exg_option("--mcpu"), NULL, &error)))
+		exg_usage_error("--mcpu: %s", error.text);
 	if (optind == argc)
 		convert(&conversion, "-");
 	for (int i = optind; i < argc; i++)
@@ -173,8 +152,8 @@ int main(int argc, char *argv[])
 		                   "rows");
 	if (conversion.noisy)
 		exg_warn("%zu of %zu rows %s noisy, which only the info field says; llvm-exegesis "
-		         "takes "
-		         "such values for good ones, so measure them again with exg-run --resume",
+		         "takes such values for good ones, so measure them again with exg-run "
+		         "--resume",
 		         conversion.noisy, conversion.kept, conversion.noisy == 1 ? "is" : "are");
 	if (conversion.exporter)
 		exg_exporter_write(conversion.exporter, stdout);

@@ -37,62 +37,41 @@ static const char help[] =
 	"  exg vpermd\n"
 	"  exg -- gzip -k big.txt\n";
 
-enum { FORMAT = 1, FULL, FUNCTION, TOP, SAVE, AGAINST, PID, SECONDS, WAIT, OPTION_COUNT };
-
-static const struct option options[] = {
-	{"format", required_argument, NULL, FORMAT},
-	{"full", no_argument, NULL, FULL},
-	{"function", required_argument, NULL, FUNCTION},
-	{"top", required_argument, NULL, TOP},
-	{"save", required_argument, NULL, SAVE},
-	{"against", required_argument, NULL, AGAINST},
-	{"pid", required_argument, NULL, PID},
-	{"seconds", required_argument, NULL, SECONDS},
-	{"wait", required_argument, NULL, WAIT},
-	{"dry-run", no_argument, NULL, 'n'},
-	{0},
-};
-
 /* Enough rows to cover most of a real program's run; the answer shows those that matter. */
 static const char default_loops[] = "20", every_loop[] = "1000", default_findings[] = "10";
 
-static const char *given[OPTION_COUNT] = {[FORMAT] = "table"};
 static struct exg_command words, functions, program;
-static bool dry_run;
+static const char *format;
 static struct exg_script script;
 
 static void read_arguments(int argc, char *argv[])
 {
-	static const char *const formats[] = {"table", "tsv", "json", "html", NULL};
+	static const char *const formats[] = {"table", "tsv", "json", "html"};
 	int own = 1;
 
 	while (own < argc && !exg_equal(argv[own], "--"))
 		own++;
-	for (int option; (option = exg_cli_option(own, argv)) != -1;) {
-		if (option == 'n')
-			dry_run = true;
-		else
-			given[option] = option == FULL ? "" : optarg;
-		if (option == FUNCTION)
-			*EXG_PUSH(&functions) = optarg;
-	}
+	exg_cli_start(help, own, argv);
+	functions.items = (void *)exg_option_values("--function", &functions.count);
 	for (int i = optind; i < argc; i++)
 		if (i != own)
 			*EXG_PUSH(i < own ? &words : &program) = argv[i];
 	if (own + 1 == argc)
 		exg_usage_error("name a program after --");
 	/* A stage would refuse these too, but only after the program has run. */
-	given[FORMAT] = formats[exg_cli_choice("--format", given[FORMAT], formats)];
-	if (given[WAIT])
-		exg_cli_double("--wait", given[WAIT], 0, 86400);
+	format = formats[exg_option_choice("--format", 0, "table tsv json html")];
+	exg_option_double("--wait", 0, 0, 86400);
 }
 
-/* `allowed` has a bit for each option that this job takes, besides --format and --wait. */
-static void refuse_options(unsigned allowed, const char *job)
+/* `allowed` lists the options that this job takes, besides those that every job does. */
+static void refuse_options(const char *allowed, const char *job)
 {
-	for (int option = FULL; option < WAIT; option++)
-		if (given[option] && !(allowed & 1u << option))
-			exg_usage_error("--%s does not apply to %s", options[option - 1].name, job);
+	const char *name, *value;
+
+	for (size_t i = 0; (name = exg_option_at(i, &value)); i++)
+		if (!exg_has_word("--format --wait --dry-run", name) &&
+		    !exg_has_word(allowed, name))
+			exg_usage_error("%s does not apply to %s", name, job);
 }
 
 static bool is_saved_run(const char *path)
@@ -116,19 +95,19 @@ static void check_files(void)
 {
 	struct stat file;
 
-	if (given[AGAINST] && access(given[AGAINST], R_OK))
-		exg_die("%s: %s", given[AGAINST], strerror(errno));
-	if (given[AGAINST] && !is_saved_run(given[AGAINST]))
+	if (exg_option("--against") && access(exg_option("--against"), R_OK))
+		exg_die("%s: %s", exg_option("--against"), strerror(errno));
+	if (exg_option("--against") && !is_saved_run(exg_option("--against")))
 		exg_die("%s: this is not a program's run; make one with exg --save",
-		        given[AGAINST]);
-	if (!given[SAVE])
+		        exg_option("--against"));
+	if (!exg_option("--save"))
 		return;
-	if (stat(given[SAVE], &file) == 0 && (file.st_size || !S_ISREG(file.st_mode)) &&
-	    !is_saved_run(given[SAVE]))
+	if (stat(exg_option("--save"), &file) == 0 && (file.st_size || !S_ISREG(file.st_mode)) &&
+	    !is_saved_run(exg_option("--save")))
 		exg_die("%s: this is not a saved run, and is left as it is; name another file",
-		        given[SAVE]);
-	if (access(dirname(exg_strdup(given[SAVE])), W_OK | X_OK))
-		exg_die("%s: cannot write: %s", given[SAVE], strerror(errno));
+		        exg_option("--save"));
+	if (access(dirname(exg_strdup(exg_option("--save"))), W_OK | X_OK))
+		exg_die("%s: cannot write: %s", exg_option("--save"), strerror(errno));
 }
 
 static void add_each(const char *option, const struct exg_command *values)
@@ -143,15 +122,16 @@ static void add_each(const char *option, const struct exg_command *values)
 static void add_run(void)
 {
 	exg_script_command(&script, "exg-run", NULL);
-	exg_script_option(&script, "--wait", given[WAIT]);
+	exg_script_option(&script, "--wait", exg_option("--wait"));
 }
 
 static void add_explanation(void)
 {
-	exg_script_command(&script, "exg-info", "--explain", given[FULL] ? "--full" : NULL, NULL);
-	exg_script_option(&script, "--against", given[AGAINST]);
-	if (!exg_equal(given[FORMAT], "table"))
-		exg_script_option(&script, "--format", given[FORMAT]);
+	exg_script_command(&script, "exg-info", "--explain", exg_option("--full") ? "--full" : NULL,
+	                   NULL);
+	exg_script_option(&script, "--against", exg_option("--against"));
+	if (!exg_equal(format, "table"))
+		exg_script_option(&script, "--format", format);
 }
 
 /* Measures the loops that the first pipeline has kept, with their opcodes and the core's probes. */
@@ -173,36 +153,39 @@ static void explain_loops(void)
 
 static void study_program(void)
 {
-	if (words.count || (program.count && given[PID]))
+	if (words.count || (program.count && exg_option("--pid")))
 		exg_usage_error("give one of: instructions, files, a program after --, or --pid");
-	refuse_options(given[PID] ? ~0u : ~(1u << SECONDS), "a program that exg starts");
-	if (!given[TOP])
-		given[TOP] = given[FULL] ? every_loop : default_loops;
+	if (!exg_option("--pid"))
+		refuse_options("--full --function --top --save --against",
+		               "a program that exg starts");
 	exg_script_add(&script, (struct exg_pipeline){.kept_as = "loops",
 	                                              .may_fail = true,
 	                                              .hands_on_signals = true});
 	exg_script_command(&script, "exg-capture", NULL);
 	add_each("--function", &functions);
-	exg_script_option(&script, "--top", given[TOP]);
-	exg_script_option(&script, "--pid", given[PID]);
-	exg_script_option(&script, "--seconds", given[SECONDS]);
+	exg_script_option(&script, "--top",
+	                  exg_option("--top")    ? exg_option("--top")
+	                  : exg_option("--full") ? every_loop
+	                                         : default_loops);
+	exg_script_option(&script, "--pid", exg_option("--pid"));
+	exg_script_option(&script, "--seconds", exg_option("--seconds"));
 	exg_script_words(&script, program.count ? "--" : NULL, NULL);
 	add_each(NULL, &program);
 	explain_loops();
 	script.saved_output = "run";
-	script.saved_file = given[SAVE];
+	script.saved_file = exg_option("--save");
 }
 
 static void study_files(void)
 {
 	if (words.count == 1 && is_saved_run(words.items[0])) {
-		refuse_options(1u << FULL | 1u << AGAINST, "a saved run");
+		refuse_options("--full --against", "a saved run");
 		exg_script_add(&script, (struct exg_pipeline){0});
 		add_explanation();
 		add_each(NULL, &words);
 		return;
 	}
-	refuse_options(1u << FULL | 1u << FUNCTION, "a file");
+	refuse_options("--full --function", "a file");
 	exg_script_add(&script, (struct exg_pipeline){.kept_as = "loops", .may_fail = true});
 	exg_script_command(&script, "exg-asm", NULL);
 	add_each("--function", &functions);
@@ -212,25 +195,25 @@ static void study_files(void)
 
 static void look_up(void)
 {
-	refuse_options(0, "an instruction");
+	refuse_options("", "an instruction");
 	exg_script_add(&script, (struct exg_pipeline){.kept_as = "snippets"});
 	exg_script_command(&script, "exg-gen", "--runnable", NULL);
 	add_each("--name", &words);
 	exg_script_add(&script, (struct exg_pipeline){.inputs = "snippets"});
 	exg_script_command(&script, "exg-asm", NULL);
 	add_run();
-	exg_script_command(&script, "exg-report", "--by-opcode", "--format", given[FORMAT], NULL);
+	exg_script_command(&script, "exg-report", "--by-opcode", "--format", format, NULL);
 }
 
 static void show_cpu(void)
 {
-	refuse_options(0, "exg cpu");
+	refuse_options("", "exg cpu");
 	if (words.count > 1)
 		exg_usage_error("exg cpu takes no argument");
 	exg_script_add(&script, (struct exg_pipeline){0});
 	add_run();
 	exg_script_words(&script, "--structure", NULL);
-	exg_script_command(&script, "exg-report", "--format", given[FORMAT], NULL);
+	exg_script_command(&script, "exg-report", "--format", format, NULL);
 }
 
 static void suggest_next_steps(const char *table)
@@ -257,24 +240,24 @@ static void suggest_next_steps(const char *table)
 static void sweep(void)
 {
 	const char *table = words.count > 1 ? words.items[1] : "sweep.tsv";
-	const bool as_text = exg_equal(given[FORMAT], "table");
+	const bool as_text = exg_equal(format, "table");
 
-	refuse_options(1u << TOP, "a sweep");
+	refuse_options("--top", "a sweep");
 	if (words.count > 2 || exg_equal(table, "-"))
 		exg_usage_error("a sweep keeps its table in one file; name that");
-	if (given[TOP])
-		exg_cli_unsigned("--top", given[TOP], 1, UINT32_MAX);
+	exg_option_unsigned("--top", 0, 1, UINT32_MAX);
 	exg_script_add(&script, (struct exg_pipeline){.appends = table});
 	exg_script_command(&script, "exg-gen", "--all", NULL);
 	exg_script_command(&script, "exg-asm", NULL);
 	add_run();
 	exg_script_words(&script, "--resume", table, NULL);
 	exg_script_add(&script, (struct exg_pipeline){0});
-	exg_script_command(&script, "exg-report", "--format", given[FORMAT], NULL);
-	if (!exg_equal(given[FORMAT], "html")) {
+	exg_script_command(&script, "exg-report", "--format", format, NULL);
+	if (!exg_equal(format, "html")) {
 		exg_script_words(&script, "--inconsistencies", "--rank", "impact", NULL);
 		exg_script_option(&script, "--top",
-		                  given[TOP] || !as_text ? given[TOP] : default_findings);
+		                  exg_option("--top") || !as_text ? exg_option("--top")
+		                                                  : default_findings);
 	}
 	exg_script_words(&script, table, NULL);
 	if (as_text)
@@ -296,7 +279,7 @@ static void pick_pipeline(void)
 
 	for (size_t i = 0; i < words.count; i++)
 		files += is_file(words.items[i]);
-	if (program.count || given[PID])
+	if (program.count || exg_option("--pid"))
 		study_program();
 	else if (words.count == 0)
 		exg_usage_error("name an instruction, a file, -- and a program, sweep or cpu; "
@@ -315,15 +298,13 @@ static void pick_pipeline(void)
 
 int main(int argc, char *argv[])
 {
-	static const struct exg_tool tool = {"exg", help, "n", options};
 	const sigset_t ignored = exg_ignored_signals();
 	struct exg_buffer text = {0};
 	struct exg_error error;
 
-	exg_cli_start(&tool);
 	read_arguments(argc, argv);
 	pick_pipeline();
-	if (dry_run) {
+	if (exg_option("--dry-run")) {
 		exg_script_write(&script, &text);
 		fputs(text.data, stdout);
 		return exg_cli_finish(0);

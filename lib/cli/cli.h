@@ -1,4 +1,14 @@
-/* cli.h: what every tool's main does. Only bin/ includes it, since these functions exit. */
+/* cli.h: what every tool's main does. Only bin/ includes it, since these functions exit.
+ *
+ *	static const char help[] = "usage: exg-foo [options] [file ...]\n"
+ *	                           "Counts the rows.\n\n"
+ *	                           "  -n, --top N  at most N of them\n\n"
+ *	                           "example:\n  exg-foo sweep.tsv\n";
+ *
+ *	exg_cli_start(help, argc, argv);
+ *	top = exg_option_unsigned("--top", 10, 1, UINT32_MAX);      the files follow at argv[optind]
+ *	return exg_cli_finish(0);
+ */
 #ifndef EXG_CLI_CLI_H
 #define EXG_CLI_CLI_H
 
@@ -8,33 +18,40 @@
 
 enum { EXG_EXIT_FAILURE = 1, EXG_EXIT_USAGE = 2, EXG_EXIT_DISAGREEMENT = 3 };
 
-struct exg_tool {
-	const char *name;
-	/* "usage:", what the tool does, its options and "example:", laid out as in any tool of
-	 * bin/ and held by tests/conventions.bats. It leaves out --help and --version. */
-	const char *help;
-	const char *short_options;         /* as for getopt, without h */
-	const struct option *long_options; /* without --help and --version; ends with zeros */
-};
+/* options.c. Call this first. The help text declares the tool's name and its options, but for
+ * --help and --version; tests/conventions.bats holds it to its layout. If its usage has
+ * "-- command", options end at the first operand, since that program has its own. */
+void exg_cli_start(const char *help, int argc, char *argv[]);
 
-/* Call first: names the tool in messages and buffers stdout. */
-void exg_cli_start(const struct exg_tool *tool);
-/* getopt_long that deals with --help, --version and every mistake itself. */
-int exg_cli_option(int argc, char *argv[]);
-/* Closes stdout and returns status; a failed write ends the tool instead. */
-int exg_cli_finish(int status);
+/* Its last value; "" for an option that takes none, and NULL if it was not given. */
+char *exg_option(const char *name);
+/* All its values, in order; they last. */
+char **exg_option_values(const char *name, size_t *count);
+/* The same, joined by commas; NULL if there are none. */
+const char *exg_option_list(const char *name);
+/* The option at that place among all that were given, and its value; NULL past the last. */
+const char *exg_option_at(size_t place, const char **value);
 
-/* An option's argument, or a usage error that names the option and the value. */
-uint64_t exg_cli_unsigned(const char *option, const char *text, uint64_t min, uint64_t max);
-double exg_cli_double(const char *option, const char *text, double min, double max);
-/* The index of text among the choices, which end with NULL; any letter case. */
-unsigned exg_cli_choice(const char *option, const char *text, const char *const *choices);
+/* Each gives `usual` for an option that was not given, and refuses a bad value by name. */
+uint64_t exg_option_unsigned(const char *name, uint64_t usual, uint64_t min, uint64_t max);
+double exg_option_double(const char *name, double usual, double min, double max);
+/* The value's place among the choices, such as "att intel"; any letter case. */
+unsigned exg_option_choice(const char *name, unsigned usual, const char *choices);
+/* --mode: a set as exg_modes_parse gives it, or 0; and the name of one mode, or NULL. */
+unsigned exg_option_modes(void);
+const char *exg_option_mode(void);
+
+/* cli.c: messages and output. */
+
+extern const char *exg_tool_name;
 
 void exg_warn(const char *format, ...) EXG_PRINTF(1, 2);
 _Noreturn void exg_die(const char *format, ...) EXG_PRINTF(1, 2);
 _Noreturn void exg_usage_error(const char *format, ...) EXG_PRINTF(1, 2);
 /* Ends the tool if a write to stdout has failed. Call it once for each record. */
 void exg_cli_check_output(void);
+/* Closes stdout and returns status; a failed write ends the tool instead. */
+int exg_cli_finish(int status);
 /* Whether the stream is a terminal that wants colour. */
 bool exg_cli_colour(FILE *stream);
 

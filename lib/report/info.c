@@ -364,11 +364,12 @@ static void look_up(const struct exg_info *info, const struct exg_snippet *snipp
                     struct exg_measured *measured)
 {
 	struct exg_inst inst = snippet->instructions[index].inst;
-	char locked[128];
+	const bool is_locked = has_prefix(snippet, index, "lock");
 
-	snprintf(locked, sizeof locked, "LOCK_%s", exg_opcode_name(inst.opcode));
+	if (is_locked)
+		exg_locked_opcode(&inst);
 	if (!has_prefix(snippet, index, "rep") &&
-	    (!has_prefix(snippet, index, "lock") || exg_opcode_find(locked, &inst.opcode)))
+	    (!is_locked || exg_opcode_get(inst.opcode)->traits & EXG_LOCKED))
 		exg_measured_look_up(info->measured, &inst, exg_model_class_of(info->model, &inst),
 		                     measured);
 }
