@@ -55,7 +55,7 @@ line_of() {
 
 @test "a permutation misses the cache, and its set and pattern are named" {
 	names cycle cache-misses
-	[[ $text =~ a\ (3\.9.?|4|4\.0.)\ MiB\ set.*,\ each\ load\ waiting ]]
+	[[ $text =~ set\ of\ (3\.9.?|4|4\.0.)\ MiB.*,\ each\ load\ waiting ]]
 }
 
 @test "the misses of a binary search wait for each other" {

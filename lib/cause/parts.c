@@ -144,7 +144,10 @@ static void give_flow(struct split *split, const struct exg_core_time *simulated
 		     EXPERIMENT);
 	else if (simulated->cause == EXG_CAUSE_FETCH || simulated->cause == EXG_CAUSE_CALLS)
 		give(split, flow, simulated->cycles - straight, SIMULATOR);
-	split->weights[flow] = own > 0 ? 0 : fmax(0, weight - straight);
+	/* The copy's code lies on huge pages, which spares large code some of its misses. */
+	split->weights[flow] = own > 0 && !split->evidence->suspects[flow].bytes
+	                               ? 0
+	                               : fmax(0, weight - straight - split->cycles[flow]);
 }
 
 static void give_timed_core(struct split *split, double replayed)

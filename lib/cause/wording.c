@@ -188,13 +188,20 @@ static void add_run(struct context *c, const char *how, enum exg_experiment expe
 		    exg_figure(c->runs[experiment], 3).text);
 }
 
-/* Adds the share of their time that the bare accesses saved in that experiment. */
-static void add_saving(struct context *c, const char *how, enum exg_experiment experiment)
+/* Adds the share of their time that the bare accesses saved in that experiment. Returns the cycles
+ * that memory's parts would save likewise, or NAN if it was not run. */
+static double add_saving(struct context *c, const char *how, enum exg_experiment experiment)
 {
-	const double saved = 1 - c->runs[experiment] / c->runs[EXG_RUN_ADDRESSES];
+	const double all = c->runs[EXG_RUN_ADDRESSES], saved = all - c->runs[experiment];
+	double memory = 0;
 
-	if (c->runs[experiment] > 0 && saved > 0)
-		ADD(c->part->text, "; %s, they took %.0f %% less", how, 100 * saved);
+	if (c->runs[experiment] == 0 || all <= c->runs[EXG_RUN_CACHED])
+		return NAN;
+	if (saved > 0)
+		ADD(c->part->text, "; %s, they took %.0f %% less", how, 100 * saved / all);
+	for (enum exg_cause cause = EXG_CAUSE_CACHE_MISSES; cause <= EXG_CAUSE_BANDWIDTH; cause++)
+		memory += c->cycles[cause];
+	return memory * fmin(1, saved / (all - c->runs[EXG_RUN_CACHED]));
 }
 
 /* The bytes of an element, if the loop is scalar and they lie side by side; else 0. */
@@ -314,7 +321,7 @@ static void word_misses(struct context *c)
 
 	SAY(c->part->headline, "the %s %s waits on %s", access_of(suspect), c->at.text,
 	    evicted ? "DRAM" : level_of(suspect));
-	SAY(c->part->text, "a %s set%s, %s", size_of(suspect->bytes).text,
+	SAY(c->part->text, "a set of %s%s, %s", size_of(suspect->bytes).text,
 	    evicted ? " that does not stay in the L3 cache" : "",
 	    suspect->dependent ? "each load waiting for the last" : "the misses overlapping");
 	if (suspect->stride >= LINE_BYTES)
@@ -337,12 +344,12 @@ static void word_conflicts(struct context *c)
 
 	SAY(c->part->headline, "the %s %s crowds a few sets of the %s cache", access_of(suspect),
 	    c->at.text, suspect->level > 2 ? "L2" : "L1");
-	SAY(c->part->text, "a %s set, ", size_of(suspect->bytes).text);
-	if (suspect->stride)
+	SAY(c->part->text, "a set of %s, ", size_of(suspect->bytes).text);
+	if (suspect->stride > LINE_BYTES)
 		ADD(c->part->text, "accesses %s apart", size_of(suspect->stride).text);
 	else
 		ADD(c->part->text, "accesses to like places in their pages");
-	add_saving(c, "spread out", EXG_RUN_SPREAD);
+	c->saved = fmax(c->saved, add_saving(c, "spread out", EXG_RUN_SPREAD));
 }
 
 /* Under a hypervisor that has small pages itself, huge ones may gain little. */
@@ -362,10 +369,12 @@ static void word_pages(struct context *c)
 	SAY(c->part->headline, "the %s %s ranges over too many pages", access_of(c->suspect),
 	    c->at.text);
 	SAY(c->part->text, "accesses to %" PRIu64 " pages", c->suspect->bytes / PAGE_BYTES);
-	add_saving(c, can_pack ? "packed" : "on huge pages",
-	           can_pack ? EXG_RUN_PACKED : EXG_RUN_HUGE_PAGES);
-	if (!can_pack)
+	if (can_pack) {
+		c->saved = fmax(c->saved, add_saving(c, "packed", EXG_RUN_PACKED));
+	} else {
+		c->saved = fmin(c->saved, add_saving(c, "on huge pages", EXG_RUN_HUGE_PAGES));
 		SAY(c->part->advice, "put that data on huge pages (MADV_HUGEPAGE)");
+	}
 }
 
 static void word_bandwidth(struct context *c)
@@ -376,7 +385,7 @@ static void word_bandwidth(struct context *c)
 
 	SAY(c->part->headline, "the %s %s streams %s %s", access_of(suspect), c->at.text,
 	    suspect->stores ? "to" : "from", level_of(suspect));
-	SAY(c->part->text, "a %s set, in order", size_of(suspect->bytes).text);
+	SAY(c->part->text, "a set of %s, in order", size_of(suspect->bytes).text);
 	if (isfinite(speed))
 		ADD(c->part->text, ", at %s GB/s", exg_figure(speed, 2).text);
 	if (exg_row_number(c->row, EXG_COL_BYTES, &used) &&

@@ -55,7 +55,7 @@ static void a_list_in_dram_names_its_load_level_and_set(void)
 	     "samples", "1390,0,walk,/src/my%20list.c,7,add 1398,1,walk,/src/my%20list.c,8,mov");
 	CHECK(parts.cause == EXG_CAUSE_CACHE_MISSES);
 	CHECK_TEXT(parts.items[0].headline, "the load at my list.c:8 waits on DRAM");
-	CHECK(strstr(parts.items[0].text, "128 MiB set, each load waiting for the last"));
+	CHECK(strstr(parts.items[0].text, "set of 128 MiB, each load waiting for the last"));
 	CHECK_NEAR(cycles_of(EXG_CAUSE_TLB_MISSES), 39.6, 0.1);
 	CHECK(strstr(parts.items[1].advice, "huge pages"));
 }
