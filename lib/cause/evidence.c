@@ -4,6 +4,8 @@
 
 /* No iteration takes so many cycles, or does anything so often. */
 #define LARGEST_NUMBER 1e12
+/* The share of the iterations that take the commonest path, if the others hardly matter. */
+#define ONE_PATH 0.96
 
 static const char *const experiment_names[EXG_EXPERIMENT_COUNT] = {
 	[EXG_RUN_STRAIGHT] = "straight",
@@ -172,7 +174,11 @@ bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,
 		{EXG_COL_BLOCKS, read_block, "ADDRESS:HEX:RUNS:TAKEN:MISSES"},
 	};
 
-	*evidence = (struct exg_evidence){0};
+	double typical;
+
+	*evidence = (struct exg_evidence){.has_one_path =
+	                                          exg_row_number(row, EXG_COL_TYPICAL, &typical) &&
+	                                          typical > ONE_PATH};
 	for (size_t i = 0; i < EXG_COUNT(readers); i++) {
 		const char *cell = exg_row_get(row, readers[i].column);
 

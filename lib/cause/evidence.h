@@ -35,6 +35,9 @@ enum exg_experiment {
 
 enum { EXG_LEVEL_DRAM = 4 };
 
+/* The share by which a busy machine commonly makes a program slower than its copy. */
+#define EXG_MACHINE_NOISE 0.3
+
 /* Something that was seen to happen. A member that does not apply is 0. */
 struct exg_suspect {
 	double rate;        /* times in an iteration; 0 for a cause that is not suspected */
@@ -58,10 +61,11 @@ struct exg_evidence {
 	double cycles[EXG_EXPERIMENT_COUNT]; /* of an iteration; 0 where it was not run */
 	struct exg_suspect suspects[EXG_CAUSE_COUNT];
 
-	/* These are only read, from the kernel and blocks columns. */
+	/* These are only read, from the kernel, blocks and typical columns. */
 	double fault_share, call_share, top_call_share;
 	struct exg_span top_call;
 	double block_misses;
+	bool has_one_path; /* which nearly all iterations take */
 };
 
 void exg_evidence_write(const struct exg_evidence *evidence, struct exg_row *row);

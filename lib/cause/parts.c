@@ -11,6 +11,8 @@
 /* The same for a line that comes from afar. Other cores and guests can push a set out of L3. */
 #define MOST_OVER_L3_WEIGHT 20
 #define MOST_OVER_DRAM_WEIGHT 5
+/* A busy sibling thread can double the core's time, and the simulator errs too. */
+#define MOST_OVER_SIMULATED 3
 /* So many times another time is clearly more. */
 #define CLEARLY 1.4
 /* A part with this share of a time, or of all the weights, dominates it. */
@@ -145,9 +147,8 @@ static void give_flow(struct split *split, const struct exg_core_time *simulated
 	else if (simulated->cause == EXG_CAUSE_FETCH || simulated->cause == EXG_CAUSE_CALLS)
 		give(split, flow, simulated->cycles - straight, SIMULATOR);
 	/* The copy's code lies on huge pages, which spares large code some of its misses. */
-	split->weights[flow] = own > 0 && !split->evidence->suspects[flow].bytes
-	                               ? 0
-	                               : fmax(0, weight - straight - split->cycles[flow]);
+	split->weights[flow] =
+		own > 0 && !split->evidence->suspects[flow].bytes ? 0 : fmax(0, weight - straight);
 }
 
 static void give_timed_core(struct split *split, double replayed)
@@ -161,7 +162,14 @@ static void give_timed_core(struct split *split, double replayed)
 
 	if (simulated->straight)
 		split->core = simulated->straight;
-	give(split, limit_of(split), straight * (1 - hazards), EXPERIMENT);
+	/* The simulator names the limit, so it must account for the time in the main. */
+	const double clean = straight * (1 - hazards);
+	const double named = split->evidence->has_one_path
+	                             ? fmin(clean, MOST_OVER_SIMULATED * split->core->cycles)
+	                             : clean;
+
+	give(split, limit_of(split), named, EXPERIMENT);
+	give(split, EXG_CAUSE_UNEXPLAINED, clean - named, EXPERIMENT);
 	give_flow(split, simulated, own, straight);
 	if (runs[EXG_RUN_FRESH] > 0) {
 		give(split, EXG_CAUSE_MISPREDICTIONS,
@@ -172,9 +180,8 @@ static void give_timed_core(struct split *split, double replayed)
 	}
 }
 
-/* As much as the bare loop of loads stalled is shared out as its placements show, and any more by
- * the simulated weights. */
-static void give_memory(struct split *split, double cycles, const char *basis)
+/* As much as the bare loop of loads stalled is shared out as its placements show. */
+static void give_memory(struct split *split)
 {
 	const double *runs = split->evidence->cycles, *weights = split->weights;
 	const double stall = saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_CACHED);
@@ -184,51 +191,58 @@ static void give_memory(struct split *split, double cycles, const char *basis)
 	             fmax(saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_HUGE_PAGES),
 	                  saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_PACKED) - conflicts));
 	const double misses = weights[EXG_CAUSE_CACHE_MISSES] + weights[EXG_CAUSE_BANDWIDTH];
-	const double all = sum_of(weights, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_BANDWIDTH);
-	const double shown = fmin(cycles, stall);
+	const double memory = sum_of(weights, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_BANDWIDTH);
 
-	for (enum exg_cause cause = EXG_CAUSE_CACHE_MISSES; all > 0 && cause <= EXG_CAUSE_BANDWIDTH;
-	     cause++) {
-		const double of_stall =
-			cause == EXG_CAUSE_CACHE_CONFLICTS ? conflicts
-			: cause == EXG_CAUSE_TLB_MISSES    ? pages
-			: misses > 0 ? (stall - conflicts - pages) * weights[cause] / misses
-				     : 0;
+	if (stall == 0 || memory == 0)
+		return;
+
+	const double scale =
+		fmin(1, split->left * memory / sum_of(weights, 0, EXG_CAUSE_UNEXPLAINED) / stall);
+	const double each = misses > 0 ? scale * (stall - conflicts - pages) / misses : 0;
+
+	give(split, EXG_CAUSE_CACHE_CONFLICTS, scale * conflicts, EXPERIMENT);
+	give(split, EXG_CAUSE_TLB_MISSES, scale * pages, EXPERIMENT);
+	give(split, EXG_CAUSE_CACHE_MISSES, each * weights[EXG_CAUSE_CACHE_MISSES], EXPERIMENT);
+	give(split, EXG_CAUSE_BANDWIDTH, each * weights[EXG_CAUSE_BANDWIDTH], EXPERIMENT);
+}
+
+static double most_for(const struct split *split, enum exg_cause cause)
+{
+	const uint64_t level = split->evidence->suspects[cause].level;
+
+	return split->weights[cause] *
+	       (level < 3 || cause == EXG_CAUSE_CACHE_CONFLICTS ? MOST_OVER_WEIGHT
+	        : level == 3 && cause != EXG_CAUSE_BANDWIDTH    ? MOST_OVER_L3_WEIGHT
+	                                                        : MOST_OVER_DRAM_WEIGHT);
+}
+
+/* What one suspect cannot take is left to the later ones. Cache misses vary most, and come last. */
+static void give_rest(struct split *split, double time)
+{
+	const double *weights = split->weights, sum = sum_of(weights, 0, EXG_CAUSE_UNEXPLAINED);
+	const double explained = time - split->left;
+	/* A suspect is shown up by the experiments if they lacked it and little else, and it slows
+	 * the program clearly. */
+	const bool is_shown =
+		split->evidence->cycles[EXG_RUN_STRAIGHT] > 0 && time >= CLEARLY * explained;
+	/* What a busy machine may have added is no reason to give a suspect more than its weight.
+	 */
+	const double noise = fmax(0, fmin(EXG_MACHINE_NOISE * explained, split->left - sum));
+	double claims = sum;
+
+	split->left -= noise;
+	give_memory(split);
+	for (size_t turn = 1; turn <= EXG_CAUSE_COUNT; turn++) {
+		const enum exg_cause cause = (EXG_CAUSE_CACHE_MISSES + turn) % EXG_CAUSE_COUNT;
 
 		if (weights[cause] > 0)
 			give(split, cause,
-			     (stall > 0 ? shown * of_stall / stall : 0) +
-			             (cycles - shown) * weights[cause] / all,
-			     stall > 0 && of_stall > 0          ? EXPERIMENT
-			     : weights[cause] >= DOMINANT * all ? basis
-			                                        : SIMULATOR);
+			     fmin(split->left * weights[cause] / fmax(claims, weights[cause]),
+			          most_for(split, cause) - split->cycles[cause]),
+			     is_shown && weights[cause] >= DOMINANT * sum ? EXPERIMENT : SIMULATOR);
+		claims -= weights[cause];
 	}
-}
-
-static void give_rest(struct split *split)
-{
-	const struct exg_evidence *evidence = split->evidence;
-	const double *weights = split->weights, sum = sum_of(weights, 0, EXG_CAUSE_UNEXPLAINED);
-	const double scale = split->left / sum;
-	/* A suspect is shown up by the experiments if they lacked it, and little else. */
-	const double dominant = evidence->cycles[EXG_RUN_STRAIGHT] > 0 ? DOMINANT * sum : INFINITY;
-	double memory = 0, most = 0;
-
-	for (enum exg_cause cause = 0; sum > 0 && cause < EXG_CAUSE_UNEXPLAINED; cause++) {
-		const uint64_t level = evidence->suspects[cause].level;
-
-		if (cause < EXG_CAUSE_CACHE_MISSES || cause > EXG_CAUSE_BANDWIDTH) {
-			give(split, cause, weights[cause] * fmin(scale, MOST_OVER_WEIGHT),
-			     weights[cause] >= dominant ? EXPERIMENT : SIMULATOR);
-			continue;
-		}
-		memory += weights[cause];
-		most += weights[cause] * (level < 3 ? MOST_OVER_WEIGHT
-		                          : level == 3 && cause != EXG_CAUSE_BANDWIDTH
-		                                  ? MOST_OVER_L3_WEIGHT
-		                                  : MOST_OVER_DRAM_WEIGHT);
-	}
-	give_memory(split, fmin(split->left, most), memory >= dominant ? EXPERIMENT : SIMULATOR);
+	split->left += noise;
 }
 
 /* Where jumps clearly bind the loop, the core's other work is hidden behind them. */
@@ -249,11 +263,10 @@ static void merge_into_flow(struct split *split, const struct exg_core_time *sim
  * much it has scaled that. */
 static double scale_to_run(struct exg_evidence *evidence, const struct exg_row *row)
 {
-	double live, typical;
+	double live;
 
 	if (!exg_row_number(row, exg_column_named("instructions"), &live) || !(live > 0) ||
-	    evidence->cycles[EXG_RUN_INSTRUCTIONS] <= 0 ||
-	    (exg_row_number(row, EXG_COL_TYPICAL, &typical) && typical > 1 - NOISE))
+	    evidence->cycles[EXG_RUN_INSTRUCTIONS] <= 0 || evidence->has_one_path)
 		return 1;
 
 	const double scale = live / evidence->cycles[EXG_RUN_INSTRUCTIONS];
@@ -361,7 +374,7 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 		split.weights[flow_cause(&evidence)] =
 			fmax(0, split.weights[flow_cause(&evidence)] - scale * core->cycles);
 	}
-	give_rest(&split);
+	give_rest(&split, parts->cycles);
 	merge_into_flow(&split, core, parts->cycles);
 	list(parts, &split, row);
 	return true;

@@ -8,10 +8,10 @@
 
 /* A load that takes longer has not come from any CPU's cache. */
 #define SLOWEST_CACHE_NANOSECONDS 60
-/* Up to this share of a time is taken to be a busy machine's, which slows a mended loop alike. */
-#define MOST_FROM_NOISE 0.3
 /* A loop's own counter and branch take a cycle, until it is unrolled. */
 #define LOOP_OVERHEAD 1.1
+/* No change leaves nothing of a loop. */
+#define MOST_GAIN 0.99
 
 enum { SIDE_BY_SIDE = 4 };
 enum { VECTOR_BYTES = 16, LINE_BYTES = 64, PAGE_BYTES = 4096 }; /* what every x86-64 CPU has */
@@ -447,10 +447,10 @@ static void word_system_calls(struct context *c)
 static void word_unexplained(struct context *c)
 {
 	SAY(c->part->headline, "no cause was found");
-	SAY(c->part->text, c->runs[EXG_RUN_STRAIGHT] > 0
-	                           ? "the program is this much slower than its copy"
-	                           : "the simulator does not account for it");
-	c->saved = NAN;
+	SAY(c->part->text,
+	    c->runs[EXG_RUN_STRAIGHT] > 0
+	            ? "neither the experiments nor the simulator account for it"
+	            : "the simulator does not account for it, and no experiment ran");
 }
 
 void exg_part_word(struct exg_cause_part *part, const struct exg_row *row,
@@ -492,9 +492,11 @@ void exg_part_word(struct exg_cause_part *part, const struct exg_row *row,
 		word_limit(&context, core);
 	else
 		stall_words[part->cause](&context);
-	part->gain =
-		context.saved < 0
-			? 0
-			: context.saved / (context.total - fmin(cycles[EXG_CAUSE_UNEXPLAINED],
-	                                                        MOST_FROM_NOISE * context.total));
+
+	/* What a busy machine adds would shrink with the rest. */
+	const double noise = fmin(cycles[EXG_CAUSE_UNEXPLAINED], EXG_MACHINE_NOISE * context.total);
+
+	part->gain = part->cause == EXG_CAUSE_UNEXPLAINED
+	                     ? NAN
+	                     : fmin(fmax(0, context.saved / (context.total - noise)), MOST_GAIN);
 }
