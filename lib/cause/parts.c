@@ -8,9 +8,10 @@
 #define MEMORY_NOISE 0.08
 /* A suspect is given at most this many times its weight. */
 #define MOST_OVER_WEIGHT 2.5
-/* The same for a line that comes from afar. Other cores and guests can push a set out of L3. */
-#define MOST_OVER_L3_WEIGHT 20
-#define MOST_OVER_DRAM_WEIGHT 5
+/* The same for a line from beyond L2; and where the lab cannot know the price: other guests may
+ * push a set out of L3, and threads run at speeds of their own. */
+#define MOST_OVER_FAR_WEIGHT 5
+#define MOST_OVER_VAGUE_WEIGHT 20
 /* A busy sibling thread can double the core's time, and the simulator errs too. */
 #define MOST_OVER_SIMULATED 3
 /* So many times another time is clearly more. */
@@ -191,13 +192,11 @@ static void give_memory(struct split *split)
 	             fmax(saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_HUGE_PAGES),
 	                  saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_PACKED) - conflicts));
 	const double misses = weights[EXG_CAUSE_CACHE_MISSES] + weights[EXG_CAUSE_BANDWIDTH];
-	const double memory = sum_of(weights, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_BANDWIDTH);
 
-	if (stall == 0 || memory == 0)
+	if (stall == 0)
 		return;
 
-	const double scale =
-		fmin(1, split->left * memory / sum_of(weights, 0, EXG_CAUSE_UNEXPLAINED) / stall);
+	const double scale = fmin(1, split->left / stall);
 	const double each = misses > 0 ? scale * (stall - conflicts - pages) / misses : 0;
 
 	give(split, EXG_CAUSE_CACHE_CONFLICTS, scale * conflicts, EXPERIMENT);
@@ -206,23 +205,33 @@ static void give_memory(struct split *split)
 	give(split, EXG_CAUSE_BANDWIDTH, each * weights[EXG_CAUSE_BANDWIDTH], EXPERIMENT);
 }
 
-static double most_for(const struct split *split, enum exg_cause cause)
+static double most_over_weight(enum exg_cause cause, uint64_t level)
 {
-	const uint64_t level = split->evidence->suspects[cause].level;
-
-	return split->weights[cause] *
-	       (level < 3 || cause == EXG_CAUSE_CACHE_CONFLICTS ? MOST_OVER_WEIGHT
-	        : level == 3 && cause != EXG_CAUSE_BANDWIDTH    ? MOST_OVER_L3_WEIGHT
-	                                                        : MOST_OVER_DRAM_WEIGHT);
+	if (cause == EXG_CAUSE_SHARING ||
+	    (level == 3 && (cause == EXG_CAUSE_CACHE_MISSES || cause == EXG_CAUSE_TLB_MISSES)))
+		return MOST_OVER_VAGUE_WEIGHT;
+	return level >= 3 ? MOST_OVER_FAR_WEIGHT : MOST_OVER_WEIGHT;
 }
 
-/* What one suspect cannot take is left to the later ones. Cache misses vary most, and come last. */
+/* The suspects take their shares in turn, and what one cannot account for is left to the others. */
 static void give_rest(struct split *split, double time)
 {
-	const double *weights = split->weights, sum = sum_of(weights, 0, EXG_CAUSE_UNEXPLAINED);
+	static const enum exg_cause turns[] = {EXG_CAUSE_FETCH,
+	                                       EXG_CAUSE_CALLS,
+	                                       EXG_CAUSE_MISPREDICTIONS,
+	                                       EXG_CAUSE_DENORMALS,
+	                                       EXG_CAUSE_STORE_FORWARDING,
+	                                       EXG_CAUSE_SPLIT_ACCESSES,
+	                                       EXG_CAUSE_ALIASING,
+	                                       EXG_CAUSE_SHARING,
+	                                       EXG_CAUSE_CACHE_CONFLICTS,
+	                                       EXG_CAUSE_TLB_MISSES,
+	                                       EXG_CAUSE_BANDWIDTH,
+	                                       EXG_CAUSE_CACHE_MISSES};
+	const double sum = sum_of(split->weights, 0, EXG_CAUSE_UNEXPLAINED);
 	const double explained = time - split->left;
-	/* A suspect is shown up by the experiments if they lacked it and little else, and it slows
-	 * the program clearly. */
+	/* The experiments show a suspect up if they lacked it and little else, and were clearly
+	 * faster. */
 	const bool is_shown =
 		split->evidence->cycles[EXG_RUN_STRAIGHT] > 0 && time >= CLEARLY * explained;
 	/* What a busy machine may have added is no reason to give a suspect more than its weight.
@@ -231,16 +240,19 @@ static void give_rest(struct split *split, double time)
 	double claims = sum;
 
 	split->left -= noise;
-	give_memory(split);
-	for (size_t turn = 1; turn <= EXG_CAUSE_COUNT; turn++) {
-		const enum exg_cause cause = (EXG_CAUSE_CACHE_MISSES + turn) % EXG_CAUSE_COUNT;
+	for (const enum exg_cause *cause = turns; cause < turns + EXG_COUNT(turns); cause++) {
+		const double weight = split->weights[*cause];
+		const double most =
+			weight * most_over_weight(*cause, split->evidence->suspects[*cause].level);
 
-		if (weights[cause] > 0)
-			give(split, cause,
-			     fmin(split->left * weights[cause] / fmax(claims, weights[cause]),
-			          most_for(split, cause) - split->cycles[cause]),
-			     is_shown && weights[cause] >= DOMINANT * sum ? EXPERIMENT : SIMULATOR);
-		claims -= weights[cause];
+		if (*cause == EXG_CAUSE_CACHE_CONFLICTS)
+			give_memory(split);
+		if (weight > 0)
+			give(split, *cause,
+			     fmin(split->left * weight / fmax(claims, weight),
+			          most - split->cycles[*cause]),
+			     is_shown && weight >= DOMINANT * sum ? EXPERIMENT : SIMULATOR);
+		claims -= weight;
 	}
 	split->left += noise;
 }
@@ -320,8 +332,7 @@ static void list(struct exg_cause_parts *parts, struct split *split, const struc
 	double *cycles = split->cycles;
 
 	cycles[EXG_CAUSE_UNEXPLAINED] += split->left;
-	for (enum exg_cause cause = EXG_CAUSE_MISPREDICTIONS; cause < EXG_CAUSE_UNEXPLAINED;
-	     cause++) {
+	for (enum exg_cause cause = EXG_CAUSE_FETCH; cause < EXG_CAUSE_UNEXPLAINED; cause++) {
 		if (cycles[cause] >= NOISE * parts->cycles)
 			continue;
 		cycles[EXG_CAUSE_UNEXPLAINED] += cycles[cause];

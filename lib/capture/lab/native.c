@@ -85,7 +85,9 @@ static bool add_lap(struct race *race, size_t *mispredictions)
 	bool over = false;
 
 	*EXG_PUSH(&race->script) = 0;
-	for (; at + 1 < log->positions.count && !(over && passes_counter(race, at)); at++) {
+	for (; at + 1 < log->positions.count && !positions[at].moves_pages &&
+	       !(over && passes_counter(race, at));
+	     at++) {
 		passes += passes_counter(race, at);
 		*mispredictions += positions[at].mispredicted;
 		over |= positions[at + 1].step - positions[race->end].step >= LAP_STEPS;
@@ -106,7 +108,7 @@ static bool add_lap(struct race *race, size_t *mispredictions)
 	exg_map_free(&lines);
 	exg_map_free(&pages);
 	*EXG_PUSH(&race->script) = 0;
-	if (at + 1 >= log->positions.count)
+	if (at + 1 >= log->positions.count || positions[at].moves_pages)
 		return false;
 	*EXG_PUSH(&race->script) = passes;
 	race->steps[race->laps] = positions[at].step - positions[race->end].step;

@@ -46,9 +46,12 @@ struct window {
 	uint64_t room;
 };
 
-static bool can_straighten(const struct exg_basic_block *block)
+static bool can_straighten(const struct exg_study *study, size_t at)
 {
-	return block->count && block->control <= EXG_RETURNS;
+	const struct exg_basic_block *block = exg_block_at(study, at);
+
+	return block->count && block->control <= EXG_RETURNS &&
+	       !study->log.positions.items[at].moves_pages;
 }
 
 static void add_step(struct window *window, const struct exg_site *site, uint32_t number,
@@ -74,7 +77,7 @@ static bool lay_out(struct window *window, size_t first)
 	window->count = window->inside = 0;
 	for (window->end = window->first = first;
 	     window->end + 1 < study->log.positions.count && window->count < WINDOW_STEPS &&
-	     can_straighten(exg_block_at(study, window->end));
+	     can_straighten(study, window->end);
 	     window->end++) {
 		const struct exg_position *position = &study->log.positions.items[window->end];
 		const struct exg_basic_block *block = exg_block_at(study, window->end);

@@ -40,6 +40,7 @@ struct exg_position {
 	uint32_t block;
 	uint32_t access, step; /* the numbers of its first */
 	bool inside, mispredicted;
+	bool moves_pages; /* by a string instruction, whose data no experiment can keep near */
 };
 
 struct exg_log {

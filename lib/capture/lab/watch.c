@@ -69,8 +69,7 @@ static const uint64_t *add_position(struct exg_study *study, struct exg_log *log
 {
 	const struct exg_basic_block *block = &study->translator.blocks.items[number];
 	const bool is_own = block->count && exg_site_in(study, block, block->count - 1)->is_own;
-	struct exg_position position = {number, (uint32_t)log->accesses.count, log->steps, false,
-	                                false};
+	struct exg_position position = {number, (uint32_t)log->accesses.count, .step = log->steps};
 
 	for (size_t i = 0; i < block->count; i++, log->steps++) {
 		const struct exg_site *site = exg_site_in(study, block, i);
@@ -85,6 +84,7 @@ static const uint64_t *add_position(struct exg_study *study, struct exg_log *log
 		}
 		position.inside = log->passes && (is_own || log->depth);
 		log->steps_inside += position.inside;
+		position.moves_pages |= count && made->size > EXG_PAGE;
 		for (size_t k = 0; k < count; k++)
 			*EXG_PUSH(&log->accesses) = (struct exg_logged_access){
 				.address = made[k].address,
