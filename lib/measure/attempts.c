@@ -88,10 +88,30 @@ static void refuse_as_unsettled(struct exg_result *merged, const struct group *a
 		                                 : "the samples did not agree");
 }
 
+/* A stall only adds slots, so an upper bound does not contradict a lower count that is confirmed.
+ */
+static struct group without_looser_bounds(const struct group *all)
+{
+	struct group kept = {0};
+	double confirmed = INFINITY;
+
+	for (size_t i = 0; i < all->count; i++) {
+		const struct group group = agreeing_with(all, i);
+
+		if (is_confirmed(&group))
+			confirmed = fmin(confirmed, group.members[group.count - 1]->value);
+		if (!all->members[i]->upper || all->members[i]->value <= confirmed)
+			join(&kept, all->members[i]);
+	}
+	return kept;
+}
+
 /* An inference is right or wrong, so one answer must lead clearly; in the end, two to one will do.
  */
-static bool decide_by_vote(const struct group *all, bool last_chance, struct exg_result *decision)
+static bool decide_by_vote(const struct group *attempts, bool last_chance,
+                           struct exg_result *decision)
 {
+	const struct group relevant = without_looser_bounds(attempts), *all = &relevant;
 	size_t votes = 0;
 	bool borderline = false;
 
@@ -107,6 +127,11 @@ static bool decide_by_vote(const struct group *all, bool last_chance, struct exg
 		if (group.count >= against + lead ||
 		    (last_chance && is_confirmed(&group) && group.count >= 2 * against)) {
 			*decision = merge(&group);
+			if (decision->upper)
+				decision->spread =
+					fmax(decision->spread,
+				             attempts->members[attempts->count - 1]->value -
+				                     decision->value);
 			return true;
 		}
 	}

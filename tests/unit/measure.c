@@ -182,6 +182,20 @@ static void inferred_ports_must_agree(void)
 	CHECK_TEXT(decision.reason, "unsettled: attempts gave different ports");
 }
 
+static void a_higher_upper_bound_does_not_outvote_a_confirmed_count(void)
+{
+	struct exg_result decision, one = attempt(1), two = attempt(2);
+
+	one.inferred = one.borderline = two.inferred = two.borderline = true;
+	DECIDE(&decision, two, one, two, one, two, one, two, one, two, one);
+	CHECK(decision.outcome == EXG_OUTCOME_UNSETTLED);
+	two.upper = true;
+	DECIDE(&decision, two, one, two, one, two, one, two, one, two, one);
+	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 1 && !decision.upper);
+	DECIDE(&decision, one, two);
+	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 2 && decision.upper);
+}
+
 static void any_attempts_end_in_a_decision_among_them(void)
 {
 	uint64_t seed = 2;
@@ -364,6 +378,7 @@ int main(void)
 	RUN(of_two_speeds_the_lower_is_the_value);
 	RUN(a_shared_core_never_gives_ok);
 	RUN(inferred_ports_must_agree);
+	RUN(a_higher_upper_bound_does_not_outvote_a_confirmed_count);
 	RUN(any_attempts_end_in_a_decision_among_them);
 	RUN(helpers_cost_what_their_loops_show);
 	RUN(a_listed_core_shared_all_along_is_never_quiet);
