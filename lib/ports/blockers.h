@@ -18,6 +18,7 @@ enum {
 struct exg_stream {
 	const uint8_t *code; /* as streams.S lays it out */
 	uint32_t uses;       /* EXG_USES_ bits; EXG_USES_FLAGS here means that it writes them */
+	double moves;        /* that go with each instruction, to cut its chain */
 	bool is_filler; /* it takes a slot and no port, so the loop's count costs what it does */
 };
 

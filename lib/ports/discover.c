@@ -194,6 +194,17 @@ static void try_stream(struct explorer *explorer, const struct exg_stream *strea
 		tried[(*count)++] = set_of_stream(explorer, stream);
 }
 
+/* A core may give a stream's moves ports too; its rate then shows the widest set, not its own. */
+static bool moves_may_limit(const struct port_set *set, const struct port_set *tried, size_t count)
+{
+	const struct exg_stream *stream = set->blocker.streams[0];
+
+	for (size_t i = 0; i < count; i++)
+		if (tried[i].size > set->size * (1 + stream->moves))
+			return false;
+	return stream->moves > 0;
+}
+
 static void find_arithmetic_sets(struct explorer *explorer)
 {
 	struct port_set tried[MOST_STREAMS];
@@ -212,7 +223,7 @@ static void find_arithmetic_sets(struct explorer *explorer)
 	}
 	for (int size = 1; size < explorer->width; size++)
 		for (size_t i = 0; i < count && !explorer->mixer->shared; i++)
-			if (tried[i].size == size)
+			if (tried[i].size == size && !moves_may_limit(&tried[i], tried, count))
 				add_set(explorer, &tried[i]);
 }
 

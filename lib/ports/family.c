@@ -24,7 +24,7 @@ STREAM(, pshufd, .uses = VECTORS);
 STREAM(, load, .uses = R13 | R14);
 STREAM(, store, .uses = R14);
 STREAM(static, andn, .uses = R13 | R14 | R15 | EXG_USES_FLAGS);
-STREAM(static, cmov, .uses = R13 | R14);
+STREAM(static, cmov, .uses = R13 | R14, .moves = 0.5);
 STREAM(static, cmp, .uses = R14 | R15 | EXG_USES_FLAGS);
 STREAM(, imul, .uses = R13 | R14 | EXG_USES_FLAGS);
 STREAM(static, lea, .uses = R13 | R14 | R15);
@@ -88,15 +88,13 @@ static const struct exg_unit zen4_vector = {EXG_UNIT_VECTOR, "FP", .blockers = {
 	ZEN_VECTOR_EXITS,
 }};
 
-/* No pipes are published for Zen 5's integer multiplies. If they share the floating-point
- * multipliers', as on Zen 4, the check drops their blocker. */
 static const struct exg_unit zen5_vector = {EXG_UNIT_VECTOR, "FP", .blockers = {
 	{ON("0123", &exg_vpaddd, &exg_vpor)},
-	{ON("01",   &exg_vmulps)},
+	{ON("01",   &exg_vmulps, &exg_vpmullw)},
 	{ON("23",   &exg_vaddps, &exg_vmaxps)},
 	{ON("12",   &exg_vpshufb, &exg_vpacksswb)},
+	{ON("03",   &exg_vpaddsw)},
 	ZEN_VECTOR_EXITS,
-	{ON("03",   &exg_vpmullw)},
 }};
 
 static const struct exg_unit zen2_integer = {EXG_UNIT_INTEGER, "ALU", .blockers = {
@@ -111,7 +109,7 @@ static const struct exg_unit zen3_integer = {EXG_UNIT_INTEGER, "ALU", .blockers 
 	{ON("03",   &exg_cmov)},
 }};
 
-/* One thread does not keep all six of Zen 5's ALUs busy. */
+/* One thread does not always keep all six of Zen 5's ALUs busy. */
 static const struct exg_unit zen5_integer = {EXG_UNIT_INTEGER, "ALU", .blockers = {
 	{ON("012",    &exg_imul)},
 	{ON("345",    &exg_rorx)},

@@ -19,22 +19,22 @@ enum { NEARBY_EVENTS = 32 };
 static const struct host {
 	const char *name;
 	struct exg_profile profile;
-} hosts[] =
-	{
-		{"skylake",
-                 {.complete = true,
-                  .width = 4,
-                  .stream = EXG_STREAM_NOPS,
-                  .clock_step = 2,
-                  .hindrances = 1u << EXG_THROTTLE_ZMM}},
-		{"zen3",
-                 {.complete = true,
-                  .width = 6,
-                  .stream = EXG_STREAM_FEW_NOPS,
-                  .clock_step = 32,
-                  .hindrances = 1u << EXG_THROTTLE_DENSE}},
-},
-  *host;
+} hosts[] = {
+	{"skylake",
+         {.complete = true,
+          .width = 4,
+          .stream = EXG_STREAM_NOPS,
+          .clock_step = 2,
+          .hindrances = 1u << EXG_THROTTLE_ZMM}},
+	{"zen3",
+         {.complete = true,
+          .width = 6,
+          .stream = EXG_STREAM_FEW_NOPS,
+          .clock_step = 32,
+          .hindrances = 1u << EXG_THROTTLE_DENSE}},
+	{"zen5", {.complete = true, .width = 8, .stream = EXG_STREAM_LONG_NOPS, .clock_step = 29}},
+};
+static const struct host *host;
 
 struct event {
 	double seconds; /* that it took */

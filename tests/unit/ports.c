@@ -44,8 +44,8 @@ zen2 = {"znver2", 5, .ports = ZEN_ALUS "load=xy store=s vpor=0123 vmulps,vmaxps=
 	"pshufd,vpshufb,vpacksswb=12 vpaddsw=03 vpaddd=013 vpmullw,vpsadbw=0 vpslld=2 vcvtdq2ps=3"},
 zen3 = {"znver3", 6, .ports = ZEN3_REST "vpmullw,vpsadbw=03 pshufd,vpshufd,vpslld,vinsertps=12"},
 zen4 = {"znver4", 6, ZEN3_REST "vpmullw,vpsadbw=01 pshufd,vpshufd=123 vpslld=23", .fuses_nops = true},
-zen5 = {"znver5", 8, .ports = ZEN5_REST "vpmullw=03"},
-zen5_like_zen4 = {"znver5", 8, .ports = ZEN5_REST "vpmullw=01"},
+zen5 = {"znver5", 8, .ports = ZEN5_REST "vpmullw=01 vpaddsw=03"},
+zen5_like_zen4 = {"znver5", 8, .ports = ZEN5_REST "vpmullw,vpaddsw=01"},
 skylake = {"skylake-avx512", 4, .ports = INTEL SKYLAKE_ALUS "pshufd=5"},
 ice_lake = {"icelake-server", 5, .ports = INTEL SKYLAKE_ALUS "pshufd=15 move,self_move=0156"},
 golden_cove = {"sapphirerapids", 6, .ports = INTEL "add,cmp,lea=0156b andn,movsx=15b "
