@@ -12,6 +12,8 @@
  * held back: Zen 3 takes 0.5, or 0.65 while it is; Skylake and Ice Lake always take 1. */
 #define DENSE_ENOUGH_CYCLES 0.85
 /* Seconds of waiting before the streams are tried again; noise may have picked the wrong one. */
+#define RESELECTION_SECONDS (3 * EXG_MOVE_ON_SECONDS)
+/* Seconds after which a spell that spoilt a trial has probably ended. */
 #define RETRIAL_SECONDS 0.1
 
 enum { GUESSED_WIDTH = 6, TRIES = 3, FILLERS = 8, FAULT_ROUNDS = 3 };
@@ -79,7 +81,7 @@ static bool find_width(struct exg_profile *profile, struct exg_timer *timer)
 	choose_stream(profile, &timer->gauge);
 	for (int spare_tries = TRIES; spare_tries > 0;
 	     spare_tries -= exg_timer_patience(timer) <= 0) {
-		bool quiet = exg_timer_await_quiet(timer, RETRIAL_SECONDS);
+		bool quiet = exg_timer_await_quiet(timer, RESELECTION_SECONDS);
 		enum exg_stream_shape before = profile->stream;
 		double rate = choose_stream(profile, &timer->gauge);
 
@@ -273,8 +275,10 @@ void exg_calibration_start(struct exg_calibration *calibration, struct exg_timer
 	choose_stream(profile, &timer->gauge);
 	/* An unlisted core is studied even by a run that may not wait. */
 	for (double until = exg_timer_now(timer) + RETRIAL_SECONDS;
-	     timer->gauge.width.value == 0 && exg_timer_now(timer) < until;)
-		exg_timer_pause(timer, exg_timer_now(timer) + EXG_MOVE_ON_SECONDS);
+	     timer->gauge.width.value == 0 && exg_timer_now(timer) < until;) {
+		exg_timer_pause(timer, exg_timer_now(timer) + RESELECTION_SECONDS);
+		choose_stream(profile, &timer->gauge);
+	}
 	/* This is usually done before the first row has come down the pipe. */
 	profile->complete =
 		exg_timer_await_quiet(timer, EXG_MOVE_ON_SECONDS) && run_trials(calibration);

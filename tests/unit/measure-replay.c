@@ -236,7 +236,8 @@ static void an_unlisted_core_that_is_shared_throughout_is_not_taken_for_quiet(vo
 
 static void a_width_that_the_core_never_reaches_is_named_in_the_row(void)
 {
-	struct exg_timer_settings settings = {{"it", .given = 8}, .wait = 0.01};
+	struct exg_timer_settings settings = {{"it", .given = 2 * host->profile.width},
+	                                      .wait = 0.01};
 	struct exg_result result = measure(read_trace("quiet"), IMUL, 1, 0, settings).result;
 	const char *advice = strstr(result.reason, "give --width ");
 
