@@ -62,7 +62,11 @@ with() {
 		grep '^known code: *timed rightly' probe
 		width=$(sed -n 's/^dispatch width: *//p' probe)
 		read -r low high < <(awk -v width="$width" 'BEGIN { print 0.96 / width, 1.04 / width }')
-		grep -q 'filler is a NOP' probe && hex=0f1f00 || hex=4889d8
+		case $(<probe) in
+		*'filler is a NOP'*) hex=0f1f00 ;;
+		*'filler is a long NOP'*) hex=660f1f440000 ;;
+		*) hex=4889d8 ;;
+		esac
 		settles "$low" "$high" eval \
 			'output=$(table "opcode|mode|hex|uses" "A|throughput|$hex|rax rbx" | exg-run --mcpu $cpu)'
 	done

@@ -85,7 +85,9 @@ ONE_SET='U[0-9]+(\+U[0-9]+)*=1'
 
 @test "loads are told from stores" {
 	expect_ports MOV64rm 'LD=1' 'P2\+P3(\+P10)?=1' 'LD=1'
-	expect_ports MOV64mr 'ST=1' '(P2\+P3=1 )?P4(\+P9)?=1( P2\+P3=1)?' 'ST=1'
+	# Zen 5 passes a store's data through one of its six ALUs.
+	expect_ports MOV64mr '(ALU0(\+ALU.){5}=1 )?ST=1' '(P2\+P3=1 )?P4(\+P9)?=1( P2\+P3=1)?' \
+		'(U[0-9]+(\+U[0-9]+){5}=1 )?ST=1'
 }
 
 @test "an unlisted CPU gets sets of the same sizes, under neutral names" {
