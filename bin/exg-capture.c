@@ -1,6 +1,5 @@
 /* exg-capture: runs a program, and writes its hot loops with their times and data as a table. */
 #include <limits.h>
-#include <string.h>
 #include <sys/wait.h>
 
 #include "capture/capture.h"

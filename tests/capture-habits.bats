@@ -26,7 +26,7 @@ step_of() {
 	column_of blocks <row.tsv | tr ' ' '\n' |
 		awk -F: '{ print; misses += $5 } END { exit !(misses > 0.45 && misses < 0.55) }'
 	[[ $(column_of detour <row.tsv) == *:0.3* ]]
-	[[ $(exg-info --explain row.tsv) == *'Bound by mispredictions'* ]]
+	[[ $(exg-info --explain row.tsv) == *' mispredictions: the branch at '* ]]
 }
 
 @test "a histogram's loads meet the stores that its data decides" {

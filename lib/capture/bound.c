@@ -1,10 +1,5 @@
 #include "capture/trace.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
-
 enum { BLOCKS_SEARCHED = 3, MOST_STEPS = 400 };
 /* A bit for each condition code that holds when the operands are equal. */
 enum { TRUE_WHEN_EQUAL = 1 << 1 | 1 << 3 | 1 << 4 | 1 << 6 | 1 << 9 | 1 << 10 | 1 << 13 | 1 << 14 };

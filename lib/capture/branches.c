@@ -1,10 +1,5 @@
 #include "capture/trace.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-
 /* So many blocks in a row do not come twice by chance, unless their flips are too rare to matter.
  */
 enum { LONG_SERIES = 1024, FEWEST_FLIPS_TO_MATTER = 50 };

@@ -12,7 +12,6 @@
 #ifndef EXG_CAPTURE_CAPTURE_H
 #define EXG_CAPTURE_CAPTURE_H
 
-#include <stdint.h>
 #include <sys/types.h>
 
 #include "table/table.h"

@@ -1,8 +1,7 @@
-#include <stdlib.h>
-#include <string.h>
+#include <elf.h>
+#include <fcntl.h>
+#include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "capture/profile.h"
 #include "llvm/object_names.h"
 #include "llvm/symbolizer.h"
@@ -43,8 +42,9 @@ static size_t module_of(struct exg_code_map *code, const struct exg_thread_sampl
 	return number;
 }
 
-void exg_code_start(struct exg_code_map *code)
+void exg_code_start(struct exg_code_map *code, const char *wanted)
 {
+	code->wanted = wanted;
 	exg_map_add(&code->module_numbers, "", 0);
 	*EXG_PUSH(&code->modules) = (struct exg_module){.path = exg_strdup("code")};
 	*EXG_PUSH(&code->locations) = (struct exg_location){0};
@@ -82,14 +82,21 @@ size_t exg_code_locate(struct exg_code_map *code, const struct exg_thread_sample
 	return number;
 }
 
-static bool follows_call(pid_t thread, uint64_t address)
+/* Of the call that ends there, or 0 if none does. */
+static size_t call_length(pid_t thread, uint64_t address)
 {
+	static const size_t indirect_lengths[] = {6, 3, 2};
 	uint8_t before[6];
 
-	return exg_peek(thread, address - sizeof before, before, sizeof before) &&
-	       (before[1] == 0xe8 || (before[0] == 0xff && (before[1] & 0x38) == 0x10) ||
-	        (before[3] == 0xff && (before[4] & 0x38) == 0x10) ||
-	        (before[4] == 0xff && (before[5] & 0x38) == 0x10));
+	if (!exg_peek(thread, address - sizeof before, before, sizeof before))
+		return 0;
+	for (size_t i = 0; before[1] != 0xe8 && i < EXG_COUNT(indirect_lengths); i++) {
+		const uint8_t *call = before + sizeof before - indirect_lengths[i];
+
+		if (call[0] == 0xff && (call[1] & 0x38) == 0x10)
+			return indirect_lengths[i];
+	}
+	return before[1] == 0xe8 ? EXG_JUMP_BYTES : 0;
 }
 
 size_t exg_code_find_caller(struct exg_code_map *code, const struct exg_thread_sample *sample,
@@ -102,12 +109,20 @@ size_t exg_code_find_caller(struct exg_code_map *code, const struct exg_thread_s
 		program++;
 	for (size_t i = 0; program < mappings->items + mappings->count && i + 1 < count; i += 2) {
 		const uint64_t word = stack[i] | (uint64_t)stack[i + 1] << 32;
+		const size_t length = word > program->address && word < program->end
+		                              ? call_length(sample->thread, word)
+		                              : 0;
 
-		if (word > program->address && word < program->end &&
-		    follows_call(sample->thread, word))
-			return exg_code_locate(code, sample, word);
+		if (length)
+			return exg_code_locate(code, sample, word - length);
 	}
 	return 0;
+}
+
+bool exg_is_in_vdso(const struct exg_code_map *code, size_t location)
+{
+	return exg_equal(code->modules.items[code->locations.items[location].module].path,
+	                 "[vdso]");
 }
 
 bool exg_is_repeated_at(const struct exg_code_map *code, size_t location)
@@ -145,7 +160,9 @@ static void take_frame(const struct exg_source_frame *frame, void *context)
 	source->depth++;
 	exg_buffer_clear(&source->symbol);
 	if (*frame->symbol) {
-		exg_function_name(frame->symbol, &source->symbol);
+		/* gcc gives a lambda's body no more of a name. */
+		exg_function_name(exg_equal(frame->symbol, "operator()") ? "lambda" : frame->symbol,
+		                  &source->symbol);
 		source->is_wanted |=
 			search->wanted && exg_function_is(frame->symbol, search->wanted);
 	}
@@ -163,19 +180,61 @@ static void take_frame(const struct exg_source_frame *frame, void *context)
 		search->has_own_source &= !exg_starts_with(frame->file, library_sources[i]);
 }
 
-void exg_code_describe(const struct exg_code_map *code, size_t location, bool before,
-                       const char *wanted, struct exg_source_line *source)
+/* Even a stripped file lists where its functions begin, for unwinding: .eh_frame_hdr has three
+ * words, the last a count, and then a sorted pair for each function. Returns 0 without such a
+ * table. */
+static uint64_t function_start(const char *path, uint64_t address)
 {
-	const struct exg_location *at = &code->locations.items[location];
+	enum { USUAL_ENCODINGS = 0x3b031b01 };
+	const int file = open(path, O_RDONLY | O_CLOEXEC);
+	Elf64_Ehdr header = {0};
+	Elf64_Phdr segment = {0};
+	int32_t words[3] = {0}, start;
+	uint64_t best = 0;
+
+	if (file < 0)
+		return 0;
+	for (size_t i = 0; pread(file, &header, sizeof header, 0) > 0 && i < header.e_phnum &&
+	                   segment.p_type != PT_GNU_EH_FRAME;)
+		if (pread(file, &segment, sizeof segment,
+		          (off_t)(header.e_phoff + i++ * sizeof segment)) < 0)
+			break;
+	if (pread(file, words, sizeof words, (off_t)segment.p_offset) > 0 &&
+	    words[0] == USUAL_ENCODINGS)
+		for (int64_t low = 0, high = words[2], middle; low < high;) {
+			middle = (low + high) / 2;
+			if (pread(file, &start, sizeof start,
+			          (off_t)(segment.p_offset + sizeof words) + 8 * middle) > 0 &&
+			    segment.p_vaddr + (uint64_t)start <= address) {
+				best = segment.p_vaddr + (uint64_t)start;
+				low = middle + 1;
+			} else {
+				high = middle;
+			}
+		}
+	close(file);
+	return best;
+}
+
+const struct exg_source_line *exg_code_source(struct exg_code_map *code, size_t location)
+{
+	struct exg_location *at = &code->locations.items[location];
 	const char *path = code->modules.items[at->module].path;
 
-	exg_source_clear(source);
-	source->is_wanted = !wanted;
+	if (at->source)
+		return at->source;
+	at->source = exg_alloc(1, sizeof *at->source);
+	at->source->is_wanted = !code->wanted;
 	if (*path == '/')
-		exg_symbolize(path, at->linked - before, take_frame,
-		              &(struct frame_search){.source = source, .wanted = wanted});
-	if (!source->symbol.length)
-		exg_buffer_puts(&source->symbol, *path == '/' ? strrchr(path, '/') + 1 : path);
+		exg_symbolize(path, at->linked, take_frame,
+		              &(struct frame_search){.source = at->source, .wanted = code->wanted});
+	at->source->is_named = at->source->symbol.length;
+	if (!at->source->is_named && *path == '/')
+		exg_buffer_printf(&at->source->symbol, "%s@0x%" PRIx64, basename(path),
+		                  function_start(path, at->linked));
+	else if (!at->source->is_named)
+		exg_buffer_puts(&at->source->symbol, path);
+	return at->source;
 }
 
 void exg_name_data(pid_t thread, uint64_t address, struct exg_buffer *name)
@@ -193,26 +252,4 @@ void exg_name_data(pid_t thread, uint64_t address, struct exg_buffer *name)
 	if (mapping && *mapping->path == '/')
 		exg_symbolize_data(mapping->path, address - mapping->bias, name);
 	exg_mappings_free(&mappings);
-}
-
-void exg_source_clear(struct exg_source_line *source)
-{
-	exg_buffer_free(&source->function);
-	exg_buffer_free(&source->file);
-	exg_buffer_free(&source->symbol);
-	*source = (struct exg_source_line){0};
-}
-
-void exg_code_end(struct exg_code_map *code)
-{
-	for (size_t i = 0; i < code->modules.count; i++)
-		free(code->modules.items[i].path);
-	for (size_t i = 0; i < code->images.count; i++)
-		exg_mappings_free(&code->images.items[i]);
-	exg_map_free(&code->location_numbers);
-	exg_map_free(&code->module_numbers);
-	exg_map_free(&code->image_numbers);
-	free(code->locations.items);
-	free(code->modules.items);
-	free(code->images.items);
 }

@@ -1,9 +1,7 @@
 /* Linux does not tell whether a running thread is in the kernel, so a sample may meet one in a
  * system call. Most calls then finish, or are restarted by the kernel. Two kinds are not: those
  * that fail with EINTR, and transfers that return what they have moved so far. */
-#include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -12,7 +10,6 @@
 #include <sys/wait.h>
 #include <sys/xattr.h>
 
-#include "base/text.h"
 #include "capture/process.h"
 
 /* The kernel's own results, which it turns into another try on the way back to the program. */

@@ -1,9 +1,5 @@
 #include "capture/trace.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "exec/replay.h"
 
 #define TRIAL_TIMEOUT 0.1 /* seconds */

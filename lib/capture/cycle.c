@@ -1,8 +1,6 @@
 #include "capture/cycle.h"
 
-#include <math.h>
-
-#include "base/clock.h"
+#include "base/base.h"
 
 enum { LINKS = 100, ROUNDS = 100, TRIES = 6 };
 

@@ -1,7 +1,5 @@
 #include "capture/translator.h"
 
-#include <string.h>
-
 enum { MODE_AND_BASE = 0xc7, RIP_RELATIVE = 0x05, BASE_WITH_DISPLACEMENT = 0x80 };
 
 uint64_t exg_emit_here(const struct exg_emitter *emitter)

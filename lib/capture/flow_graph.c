@@ -1,9 +1,5 @@
 #include "capture/trace.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 #define NO_BLOCK UINT32_MAX
 
 static uint64_t address_of(const struct exg_flow_graph *graph, uint32_t block)
@@ -50,10 +46,7 @@ static void find_tops(struct exg_flow_graph *graph)
 void exg_flow_graph_build(struct exg_flow_graph *graph, const struct exg_block_trace *trace)
 {
 	const size_t count = trace->translator.blocks.count;
-	struct {
-		uint32_t *items;
-		size_t count, capacity;
-	} callers = {0};
+	EXG_LIST(uint32_t) callers = {0};
 	uint32_t last = NO_BLOCK;
 
 	*graph = (struct exg_flow_graph){.trace = trace,

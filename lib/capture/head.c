@@ -2,10 +2,6 @@
  * loops. In the first the busiest block is the head; in the second, a block of the outer loop. */
 #include "capture/trace.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 /* With at most so many instructions of its own, the outer cycle only serves the inner one. */
 enum { SERVING_WORK = 12, WATCHED_PASSES = 48 };
 
@@ -30,8 +26,9 @@ static uint32_t busiest(const struct exg_flow_graph *graph, uint32_t top, const 
 	return best;
 }
 
+/* Without the inner cycles; or only without those around one block, unless that is the top. */
 static bool *outside_inner_cycles(const struct exg_flow_graph *graph, uint32_t top,
-                                  const bool *members)
+                                  const bool *members, uint32_t around)
 {
 	const size_t count = graph->trace->translator.blocks.count;
 	bool *own = exg_alloc(count, sizeof *own);
@@ -43,7 +40,7 @@ static bool *outside_inner_cycles(const struct exg_flow_graph *graph, uint32_t t
 			continue;
 		bool *inner = exg_loop_members(graph, graph->tops.items[t]);
 
-		for (size_t i = 0; i < count; i++)
+		for (size_t i = 0; i < count && (around == top || inner[around]); i++)
 			own[i] &= !inner[i];
 		free(inner);
 	}
@@ -80,12 +77,15 @@ static bool counts_through(struct exg_block_trace *trace, uint32_t inner, uint32
 uint32_t exg_loop_head(struct exg_block_trace *trace, const struct exg_flow_graph *graph,
                        uint32_t top, const bool *members)
 {
-	bool *own = outside_inner_cycles(graph, top, members);
+	bool *own = outside_inner_cycles(graph, top, members, top);
 	const uint64_t entries = exg_loop_entries(graph, members);
 	const uint32_t inner = busiest(graph, top, members, entries),
 		       outer = busiest(graph, top, own, entries);
 	uint64_t own_work = 0;
 	bool calls = false;
+
+	free(own);
+	own = outside_inner_cycles(graph, top, members, inner);
 
 	for (size_t i = 0; i < trace->translator.blocks.count; i++) {
 		own_work += own[i] ? (uint64_t)graph->runs[i] * trace->work[i] : 0;

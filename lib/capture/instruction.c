@@ -1,7 +1,5 @@
 #include "capture/translator.h"
 
-#include "base/text.h"
-
 enum exg_control exg_control_of(const struct exg_instruction *instruction)
 {
 	const uint8_t opcode = instruction->bytes[instruction->opcode_at];

@@ -1,10 +1,5 @@
 #include "capture/trace.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 enum { COMPARED_ITERATIONS = 8192, LONGEST_PATH = 8192 };
 enum { LONGEST_DETOUR = 64 }; /* basic blocks */
 

@@ -1,16 +1,12 @@
 /* Two processes stand above the program. The supervisor is the one that the user started, and
  * passes signals on. Its child, the worker, samples the program. It shares the program's process
  * group, so a signal that reaches it has reached the program too. */
-#include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "capture/capture.h"
 #include "capture/process.h"
 

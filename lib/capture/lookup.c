@@ -1,6 +1,5 @@
 /* The trace is run again with a check at each sighting's instruction. That hashes the registers,
  * and if they agree the restless words, and notes the position where both do. */
-#include <string.h>
 
 #include "capture/profile.h"
 
@@ -43,7 +42,8 @@ static uint64_t emit_register_hash(struct exg_emitter *emitter, const uint64_t *
 		const uint8_t bytes[] = {reg < 8 ? 0x48 : 0x49, 0x8d, 0x4c,
 		                         (uint8_t)(0x08 | reg % 8), 0};
 
-		if (reg == EXG_RCX)
+		/* A system call leaves the flags in r11, and a pretended one does not. */
+		if (reg == EXG_RCX || reg == 11)
 			continue;
 		EXG_EMIT(emitter, "\x48\x0f\xc9"       /* bswap %rcx */
 		                  "\x48\x8d\x0c\xc9"); /* lea (%rcx,%rcx,8), %rcx */
@@ -57,18 +57,21 @@ static void emit_sighting(struct exg_emitter *emitter, const struct lookup *look
 {
 	const struct exg_sighting *sighting = &lookup->sightings[number];
 	const uint64_t matches = NOTE(matches) + number * sizeof(struct matches);
+	const size_t restless = lookup->odometer->restless_count;
 	size_t jumps[2];
 	uint64_t hash = 0;
 
 	exg_emit_store(emitter, EXG_RAX, NOTE(saved_rax));
 	exg_emit_store(emitter, EXG_RCX, NOTE(saved_rcx));
 	jumps[0] = emit_check(emitter, emit_register_hash(emitter, sighting->sample.state.general));
-	for (size_t i = 0; i < lookup->odometer->restless_count; i++) {
+	for (size_t i = 0; i <= restless; i++) {
 		EXG_EMIT(emitter, "\xa1"); /* movabs ADDRESS, %eax */
-		exg_emit_number(emitter, lookup->odometer->restless[i], sizeof(uint64_t));
+		exg_emit_number(emitter,
+		                i < restless ? lookup->odometer->restless[i] : EXG_READ_COUNT,
+		                sizeof(uint64_t));
 		EXG_EMIT(emitter, "\x48\x8d\x0c\xc9"   /* lea (%rcx,%rcx,8), %rcx */
 		                  "\x48\x8d\x0c\x08"); /* lea (%rax,%rcx), %rcx */
-		hash = 9 * hash + sighting->restless[i];
+		hash = 9 * hash + (i < restless ? sighting->restless[i] : sighting->bytes_read);
 	}
 	jumps[1] = emit_check(emitter, hash);
 	exg_emit_load(emitter, EXG_RAX, matches + offsetof(struct matches, count));

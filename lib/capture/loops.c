@@ -1,15 +1,11 @@
-#include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 
-#include "base/alloc.h"
 #include "capture/profile.h"
 
 /* A cycle with fewer passes for each entry is a part of the loop around it. */
 enum { FEWEST_PASSES = 4 };
 /* A loop that the thread is not in is only noted if it has this share of the trace's work. */
 #define WORTH_NOTING 0.005
-#define FIRST_WINDOW 0.0003 /* seconds */
 
 static struct exg_claim *find_claim(const struct exg_run_profile *profile, size_t loop,
                                     size_t location)
@@ -27,26 +23,13 @@ const struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size
 	return find_claim(profile, loop, location);
 }
 
-/* The kernel's library is a block without instructions, and one location. */
-static size_t length_of(const struct exg_basic_block *block)
-{
-	return block->count ? block->count : 1;
-}
-
-static size_t location_in(struct exg_run_profile *profile, const struct exg_survey *survey,
-                          const struct exg_basic_block *block, size_t i)
-{
-	return block->count ? survey->locations[block->first + i]
-	                    : exg_code_locate(&profile->code, survey->sample, block->address);
-}
-
 static void claim_block(struct exg_run_profile *profile, const struct exg_survey *survey,
                         size_t number, struct exg_claim wanted)
 {
 	const struct exg_basic_block *block = &survey->trace.translator.blocks.items[number];
 
-	for (size_t i = 0; i < length_of(block); i++) {
-		const size_t location = location_in(profile, survey, block, i);
+	for (size_t i = 0; i < block->count; i++) {
+		const size_t location = survey->locations[block->first + i];
 		struct exg_claim *claim = find_claim(profile, wanted.loop, location);
 
 		if (!claim) {
@@ -65,31 +48,20 @@ static void claim_block(struct exg_run_profile *profile, const struct exg_survey
 	}
 }
 
-/* What the loop calls, and what lies between its entries if that is little. */
-static void claim_surroundings(struct exg_run_profile *profile, const struct exg_survey *survey)
+static void claim_callees(struct exg_run_profile *profile, const struct exg_survey *survey)
 {
-	const struct exg_stretch *stretch = &survey->stretch;
 	const size_t count = survey->trace.translator.blocks.count;
-	struct exg_claim *claims = exg_alloc(count, sizeof *claims);
+	double *runs_for_loop = exg_alloc(count, sizeof *runs_for_loop);
 
-	for (size_t at = 0; at < survey->trace.length; at++) {
-		struct exg_claim *claim = &claims[survey->trace.numbers[at]];
-		const bool in_gap = stretch->suitability == EXG_SUITABLE && at >= stretch->first &&
-		                    at < stretch->last;
-
-		claim->runs++;
-		claim->runs_for_loop += stretch->inside[at] || in_gap;
-		if (stretch->inside[at])
-			claim->closeness = EXG_CALLED;
-		else if (in_gap && !claim->closeness)
-			claim->closeness = EXG_IN_GAP;
-	}
-	for (size_t i = 0; i < count; i++) {
-		claims[i].loop = survey->loop;
-		if (claims[i].closeness)
-			claim_block(profile, survey, i, claims[i]);
-	}
-	free(claims);
+	for (size_t at = 0; at < survey->trace.length; at++)
+		runs_for_loop[survey->trace.numbers[at]] += survey->stretch.inside[at];
+	for (size_t i = 0; i < count; i++)
+		if (runs_for_loop[i] > 0)
+			claim_block(profile, survey, i,
+			            (struct exg_claim){survey->loop, .closeness = EXG_CALLED,
+			                               .runs = survey->graph.runs[i],
+			                               .runs_for_loop = runs_for_loop[i]});
+	free(runs_for_loop);
 }
 
 static void locate_instructions(struct exg_run_profile *profile, struct exg_survey *survey)
@@ -163,7 +135,7 @@ static size_t identify(struct exg_run_profile *profile, struct exg_survey *surve
 	                     FEWEST_PASSES * exg_loop_entries(&survey->graph, cycles->members)) {
 		loop = profile->loops.count;
 		*EXG_PUSH(&profile->loops) =
-			(struct exg_hot_loop){.head = head, .window = FIRST_WINDOW};
+			(struct exg_hot_loop){.head = head, .window = EXG_FIRST_WINDOW};
 	}
 	if (!loop ||
 	    !find_member(survey, cycles->members, profile->loops.items[loop].head, &cycles->head))
@@ -232,7 +204,7 @@ void exg_survey_loops(struct exg_run_profile *profile, struct exg_survey *survey
 	if (!survey->loop)
 		return;
 	exg_stretch_choose(&survey->stretch, &survey->trace);
-	claim_surroundings(profile, survey);
+	claim_callees(profile, survey);
 }
 
 /* Larger is closer. Of two loops that call one function, the stack may show which it was, or else
@@ -246,8 +218,7 @@ static double rank(const struct exg_run_profile *profile, const struct exg_claim
 	if (claim->closeness == EXG_OWN)
 		return 8 + 1 / (double)loop->own_count;
 	return 4 * (visit->caller && call && call->closeness == EXG_OWN) +
-	       2 * (claim->closeness == EXG_CALLED) + (claim->loop == profile->last_loop) +
-	       0.5 / (double)loop->own_count;
+	       (claim->loop == profile->last_loop) + 0.5 / (double)loop->own_count;
 }
 
 size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visit)
@@ -262,29 +233,6 @@ size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visi
 	if (best && best->closeness == EXG_OWN)
 		profile->last_loop = best->loop;
 	return best ? best->loop : 0;
-}
-
-void exg_mix_add(struct exg_run_profile *profile, struct exg_mix *mix,
-                 const struct exg_survey *survey, size_t first, size_t last)
-{
-	const struct exg_translator *translator = &survey->trace.translator;
-	double *runs = exg_alloc(translator->blocks.count, sizeof *runs);
-
-	for (size_t at = first; at < last; at++)
-		runs[survey->trace.numbers[at]]++;
-	for (size_t number = 0; number < translator->blocks.count; number++) {
-		const struct exg_basic_block *block = &translator->blocks.items[number];
-
-		for (size_t i = 0; runs[number] > 0 && i < length_of(block); i++) {
-			const size_t location = location_in(profile, survey, block, i);
-
-			*EXG_PUSH(&mix->counts) = (struct exg_run_count){location, runs[number]};
-			profile->code.locations.items[location].runs += runs[number];
-			mix->work += runs[number];
-		}
-	}
-	mix->traces++;
-	free(runs);
 }
 
 void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop)
@@ -309,6 +257,7 @@ void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop)
 	                            .seconds = sample->seconds,
 	                            .at = profile->seconds,
 	                            .faults = (double)sample->faults};
+	stop->bytes_read = exg_proc_number(sample->thread, "io", "rchar:", 10);
 	visit->loop = exg_loop_of(profile, visit);
 	profile->seconds += sample->seconds;
 	profile->code.locations.items[stop->location].seconds += sample->seconds;

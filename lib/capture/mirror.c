@@ -1,12 +1,8 @@
 #include "capture/translator.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "capture/process.h"
 
-enum { PAGE = EXG_RECORDED_PAGE, MOST_PROGRAM_PAGES = EXG_MOST_RECORDED_PAGES - 2 };
+enum { PAGE = EXG_RECORDED_PAGE, CLUSTER = 16, MOST_PROGRAM_PAGES = EXG_MOST_RECORDED_PAGES - 2 };
 
 void exg_mirror_free(struct exg_mirror *mirror)
 {
@@ -14,36 +10,59 @@ void exg_mirror_free(struct exg_mirror *mirror)
 	free(mirror->pages.items);
 }
 
-static struct exg_mirrored_page *add(struct exg_mirror *mirror, uint64_t address,
-                                     const uint8_t *bytes)
+static bool is_free(const struct exg_mirror *mirror, uint64_t address, size_t pages)
 {
-	uint8_t *both = exg_bare_allocate((size_t)2 * PAGE);
+	size_t number;
 
-	if (!both)
-		return NULL;
-	struct exg_mirrored_page *page = EXG_PUSH(&mirror->pages);
+	for (const uint64_t end = address + pages * PAGE; address < end; address += PAGE)
+		if (!exg_is_recordable(address) ||
+		    exg_map_find(&mirror->numbers, &address, sizeof address, &number))
+			return false;
+	return true;
+}
 
-	exg_map_add(&mirror->numbers, &address, sizeof address);
-	*page = (struct exg_mirrored_page){.address = address,
-	                                   .original = memcpy(both, bytes, PAGE),
-	                                   .copy = memcpy(both + PAGE, bytes, PAGE)};
-	return page;
+/* Adds pages in a row: the program's, or else zeros. False if it has one of them, or can get none.
+ */
+static bool add(struct exg_mirror *mirror, uint64_t address, size_t pages, bool is_programs)
+{
+	static uint8_t bytes[CLUSTER * PAGE];
+	const size_t size = pages * PAGE;
+	uint8_t *both;
+
+	if (!is_programs)
+		memset(bytes, 0, size);
+	if (!is_free(mirror, address, pages) ||
+	    (is_programs && !exg_peek(mirror->thread, address, bytes, size)) ||
+	    !(both = exg_bare_allocate(2 * size)))
+		return false;
+	memcpy(both, bytes, size);
+	memcpy(both + size, bytes, size);
+	for (size_t i = 0; i < pages; i++, address += PAGE) {
+		exg_map_add(&mirror->numbers, &address, sizeof address);
+		*EXG_PUSH(&mirror->pages) =
+			(struct exg_mirrored_page){address, both + i * PAGE, both + size + i * PAGE,
+		                                   i,       pages,           .added = !is_programs};
+	}
+	return true;
 }
 
 struct exg_mirrored_page *exg_mirror_page(struct exg_mirror *mirror, uint64_t address)
 {
-	uint8_t bytes[PAGE];
 	size_t number;
 
 	address -= address % PAGE;
-	if (exg_map_find(&mirror->numbers, &address, sizeof address, &number))
-		return &mirror->pages.items[number];
-	if (mirror->closed || !exg_is_recordable(address) ||
-	    !exg_peek(mirror->thread, address, bytes, PAGE))
-		return NULL;
-	mirror->full = mirror->pages.count >=
-	               (mirror->most_pages ? mirror->most_pages : MOST_PROGRAM_PAGES);
-	return mirror->full ? NULL : add(mirror, address, bytes);
+	while (!exg_map_find(&mirror->numbers, &address, sizeof address, &number)) {
+		if (mirror->closed)
+			return NULL;
+		mirror->full = mirror->pages.count >=
+		               (mirror->most_pages ? mirror->most_pages : MOST_PROGRAM_PAGES);
+		if (mirror->full ||
+		    !((mirror->takes_clusters &&
+		       add(mirror, address - address % ((size_t)CLUSTER * PAGE), CLUSTER, true)) ||
+		      add(mirror, address, 1, true)))
+			return NULL;
+	}
+	return &mirror->pages.items[number];
 }
 
 /* Returns how many bytes there were. */
@@ -81,30 +100,12 @@ void exg_mirror_turn_back(struct exg_mirror *mirror, uint64_t address, const voi
 		memcpy(mirror->pages.items[i].original, mirror->pages.items[i].copy, PAGE);
 }
 
-static bool is_free(const struct exg_mirror *mirror, uint64_t address)
-{
-	size_t number;
-
-	return exg_is_recordable(address) &&
-	       !exg_map_find(&mirror->numbers, &address, sizeof address, &number);
-}
-
 uint64_t exg_mirror_add_pair(struct exg_mirror *mirror, uint64_t near)
 {
-	static const uint8_t zeros[PAGE];
-	uint64_t first = near - near % PAGE;
-
-	while (!is_free(mirror, first) || !is_free(mirror, first + PAGE))
-		if ((first += PAGE) > near + INT32_MAX / 2)
-			return 0;
-	for (uint64_t address = first; address <= first + PAGE; address += PAGE) {
-		struct exg_mirrored_page *page = add(mirror, address, zeros);
-
-		if (!page)
-			return 0;
-		page->added = true;
-	}
-	return first;
+	for (uint64_t first = near - near % PAGE; first < near + INT32_MAX / 2; first += PAGE)
+		if (is_free(mirror, first, 2))
+			return add(mirror, first, 2, false) ? first : 0;
+	return 0;
 }
 
 void exg_mirror_restore(struct exg_mirror *mirror)
@@ -121,6 +122,7 @@ void exg_mirror_serve(struct exg_mirror *mirror, struct exg_halt *halt)
 	                                     (page = exg_mirror_page(mirror, halt->address)) &&
 	                                     !page->mapped;) {
 		page->mapped = true;
-		exg_bare_map_and_resume(page->copy, PAGE, page->address, halt);
+		page -= page->before;
+		exg_bare_map_and_resume(page->copy, page->cluster * PAGE, page->address, halt);
 	}
 }

@@ -2,11 +2,7 @@
  * at each pass is the loop's counter. Where that starts afresh, or is missing, an outer counter
  * makes up the rest. Failing that, any gauge that keeps rising shows progress, as the place in the
  * input does. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "capture/profile.h"
 
 /* The first checkpoints are spread over the trace, and the others follow the last, pass by pass. */
@@ -15,8 +11,12 @@ enum { SPREAD = 9, CHECKPOINTS = SPREAD + 3, FEWEST_PASSES = 24, MOST_GAUGES = 1
 enum { LARGEST_ADVANCE = 4096 };
 /* A gauge that moves so often in a trace does not stand still for a window. */
 enum { FINE = 100 };
+/* The gauge after the local ones is the bytes that the thread has read from files. */
+enum { BYTES_READ = EXG_LOCAL_GAUGES };
 /* How far the count by progress may be off between two checkpoints, in the mean. */
-#define PROGRESS_ERROR 0.6
+#define PROGRESS_ERROR 0.3
+/* By so much, the work for one buffer of input is taken to differ from that for another. */
+#define BUFFER_ERROR 0.05
 
 struct gauge {
 	uint64_t number;
@@ -29,6 +29,8 @@ struct gauge_search {
 	size_t positions[CHECKPOINTS];
 	double passes[CHECKPOINTS];
 	EXG_LIST(struct gauge) gauges;
+	uint64_t stack; /* where the first gauge on it lies */
+
 	/* By register, of the code in which the odometer will be read. */
 	unsigned writers[16], replacers[16], readers[16];
 	bool calls, in_callee;
@@ -74,7 +76,7 @@ static bool place_checkpoints(struct gauge_search *search, size_t passes)
 	return passes >= FEWEST_PASSES;
 }
 
-static void add_changed_words(struct gauge_search *search, uint64_t stack)
+static void add_changed_words(struct gauge_search *search)
 {
 	const struct exg_mirror *mirror = &search->trace->mirror;
 
@@ -86,7 +88,8 @@ static void add_changed_words(struct gauge_search *search, uint64_t stack)
 		for (size_t at = 0; at < EXG_RECORDED_PAGE; at += sizeof(uint32_t))
 			if (memcmp(page->copy + at, page->original + at, sizeof(uint32_t)) != 0 &&
 			    search->gauges.count < MOST_GAUGES &&
-			    page->address + at - stack >= EXG_STACK_GAUGES * sizeof(uint32_t))
+			    page->address + at - search->stack >=
+			            EXG_STACK_GAUGES * sizeof(uint32_t))
 				*EXG_PUSH(&search->gauges) =
 					(struct gauge){.number = page->address + at};
 	}
@@ -101,19 +104,20 @@ static bool read_checkpoint(struct gauge_search *search, size_t k)
 	if (!exg_trace_seek(search->trace, search->positions[k], &state))
 		return false;
 
-	const uint64_t stack = state.general[EXG_RSP] - EXG_RED_ZONE;
-
+	search->stack = state.general[EXG_RSP] - EXG_RED_ZONE;
 	if (k == 0)
-		add_changed_words(search, stack);
+		add_changed_words(search);
 	for (size_t i = 0; i < search->gauges.count; i++) {
 		struct gauge gauge = search->gauges.items[i];
 		const bool is_local = gauge.number < EXG_LOCAL_GAUGES;
 
 		if (gauge.number < 16)
 			gauge.values[k] = (uint32_t)state.general[gauge.number];
+
 		else
 			exg_mirror_read(&search->trace->mirror,
-			                is_local ? stack + (gauge.number - 16) * sizeof(uint32_t)
+			                is_local ? search->stack +
+			                                   (gauge.number - 16) * sizeof(uint32_t)
 			                         : gauge.number,
 			                &gauge.values[k], sizeof(uint32_t));
 		if (is_local || k == 0 || k >= SPREAD || gauge.values[k] != gauge.values[k - 1])
@@ -196,6 +200,7 @@ static const struct gauge *find_counter(const struct gauge_search *search)
 struct fit {
 	const struct gauge *counter, *outer;
 	double weight, error;  /* the outer gauge's; and as a share of the passes */
+	uint32_t unit;         /* the outer gauge's step: alone, it counts no finer */
 	bool is_right[SPREAD]; /* from the checkpoint before */
 	unsigned right;
 };
@@ -213,13 +218,14 @@ static struct fit fit(const struct gauge_search *search, const struct gauge *cou
 	struct fit fit = {counter, outer, .error = 0};
 	double uncounted[SPREAD];
 	unsigned moves = 0;
-	uint32_t unit = 0; /* the outer gauge's step: alone, it counts no finer */
 
 	for (size_t k = 1; k < SPREAD; k++) {
 		uncounted[k] =
 			search->passes[k] - search->passes[k - 1] -
 			(counter ? count_steps(change(counter, k - 1, k), step_of(counter)) : 0);
-		unit = outer ? common_divisor(unit, (uint32_t)llabs(change(outer, k - 1, k))) : 0;
+		fit.unit =
+			outer ? common_divisor(fit.unit, (uint32_t)llabs(change(outer, k - 1, k)))
+			      : 0;
 		fit.weight += advance != 0 ? uncounted[k] / advance : 0;
 	}
 	for (size_t k = 1; k < SPREAD; k++) {
@@ -229,9 +235,9 @@ static struct fit fit(const struct gauge_search *search, const struct gauge *cou
 		moves += moved != 0;
 		fit.error += moved * advance < 0 ? INFINITY : error / passes;
 		fit.right += fit.is_right[k] =
-			error <= 1 + (counter || fabs(advance) < FINE / 4 * unit
+			error <= 1 + (counter || fabs(advance) < FINE / 4 * fit.unit
 		                              ? 0
-		                              : fabs(fit.weight) * unit);
+		                              : fabs(fit.weight) * fit.unit);
 	}
 	/* If it seldom moves, only steps of one tell a counter from any number that changes. */
 	if (outer &&
@@ -264,10 +270,12 @@ static void adopt(struct exg_odometer *odometer, const struct gauge_search *sear
 	odometer->gauges[1] = fit->outer ? fit->outer->number : 0;
 	odometer->step = fit->counter ? step_of(fit->counter) : 0;
 	odometer->weight = fit->weight;
+	odometer->unit = fit->unit;
 	odometer->amount = odometer->passes = search->passes[SPREAD - 1] - search->passes[0];
-	odometer->error = counting == EXG_BY_COUNTER ? 0 : fit->error;
-	odometer->is_fine = odometer->amount >= FINE &&
-	                    (fit->counter || odometer->amount >= FINE * fabs(fit->weight));
+	odometer->error = counting == EXG_BY_COUNTER && fit->counter ? 0 : fit->error;
+	odometer->is_fine =
+		odometer->amount >= FINE &&
+		(fit->counter || odometer->amount >= FINE * fabs(fit->weight) * fit->unit);
 	if (counting == EXG_BY_COUNTER) {
 		note_invariants(odometer, search, fit);
 	} else { /* its amount is the gauge's own, so that traces add up */
@@ -296,12 +304,17 @@ static void choose_gauges(struct exg_odometer *odometer, const struct gauge_sear
 			least = rank;
 			best = tried;
 		}
-		if (!tried.counter && tried.error < (is_preferred ? PROGRESS_ERROR : least_rough)) {
-			least_rough = is_preferred ? 0 : tried.error;
+		/* A local gauge cannot be read while the loop is in a callee. */
+		const double doubt =
+			tried.error * (is_preferred ? 0.5 : 1) *
+			(search->calls && tried.outer->number < EXG_LOCAL_GAUGES ? 2 : 1);
+
+		if (!tried.counter && doubt < least_rough) {
+			least_rough = doubt;
 			rough = tried;
 		}
 	}
-	if (least < INFINITY)
+	if (least < INFINITY && (best.counter || best.error < EXG_STEADY_PROGRESS))
 		adopt(odometer, search, &best, EXG_BY_COUNTER);
 	else if (alone.counter && alone.right >= SPREAD / 2)
 		adopt(odometer, search, &alone, EXG_BY_COUNTER);
@@ -309,15 +322,53 @@ static void choose_gauges(struct exg_odometer *odometer, const struct gauge_sear
 		adopt(odometer, search, &rough, EXG_BY_PROGRESS);
 }
 
-static void note_restless(struct exg_odometer *odometer, const struct gauge_search *search)
+/* A program that works through its input a buffer at a time is gauged from one read to another. */
+static void count_by_reads(struct exg_odometer *odometer, const struct gauge_search *search)
 {
-	const size_t all = search->gauges.count - EXG_LOCAL_GAUGES;
+	struct exg_block_trace *trace = search->trace;
+	struct exg_odometer found = {EXG_BY_PROGRESS,
+	                             {0, BYTES_READ},
+	                             .weight = 1,
+	                             .error = BUFFER_ERROR,
+	                             .spans_reads = true};
+	struct exg_thread_state state;
+	double passes = 0, bytes = 0;
 
-	odometer->restless_count = all < EXG_MOST_RESTLESS ? all : EXG_MOST_RESTLESS;
-	for (size_t i = 0; i < odometer->restless_count; i++)
-		odometer->restless[i] =
-			search->gauges.items[EXG_LOCAL_GAUGES + i * all / odometer->restless_count]
-				.number;
+	for (size_t at = 1; at < trace->length; at++) {
+		passes += found.first && trace->numbers[at] == search->anchor;
+		if (!exg_trace_block(trace, at - 1)->pretends ||
+		    !exg_trace_seek(trace, at, &state) || *trace->translator.bytes_read == bytes)
+			continue;
+		found.unit = *trace->translator.bytes_read - bytes;
+		found.amount += found.first ? found.unit : 0;
+		found.first = found.first ? found.first : at;
+		found.last = at;
+		found.passes = passes;
+		bytes += found.unit;
+	}
+	if (found.passes >= FEWEST_PASSES)
+		*odometer = found;
+}
+
+/* The copy is near the trace's end. */
+static void note_restless(struct exg_odometer *odometer, struct gauge_search *search)
+{
+	size_t count = 0;
+
+	for (size_t i = 16; i < EXG_LOCAL_GAUGES && count < EXG_MOST_RESTLESS / 4; i++)
+		if (change(&search->gauges.items[i], 0, 1) &&
+		    change(&search->gauges.items[i], 1, 2))
+			odometer->restless[count++] = search->stack + (i - 16) * sizeof(uint32_t);
+	search->gauges.count = 0;
+	add_changed_words(search);
+
+	const size_t all = search->gauges.count, room = EXG_MOST_RESTLESS - count;
+
+	for (size_t i = 0; i < all && i < room; i++)
+		odometer->restless[count++] =
+			search->gauges.items[all < room ? i : i * all / room].number;
+	odometer->restless_count = count;
+	odometer->writes_more = all > room / 2;
 }
 
 static bool is_near(uint64_t address, uint64_t anchor)
@@ -340,6 +391,7 @@ void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *tr
 	                       2 * graph->runs[sampled] >= graph->runs[stretch->head];
 	struct gauge_search search = {trace, .anchor = in_callee ? sampled : stretch->head,
 	                              .calls = in_callee, .in_callee = in_callee};
+	uint32_t bytes_at_first = 0;
 	bool usable = place_checkpoints(&search, graph->runs[search.anchor]);
 
 	*odometer = (struct exg_odometer){.thread = trace->mirror.thread,
@@ -349,20 +401,28 @@ void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *tr
 	                                  .last = search.positions[SPREAD - 1]};
 	for (uint64_t number = 0; number < EXG_LOCAL_GAUGES; number++)
 		*EXG_PUSH(&search.gauges) = (struct gauge){.number = number};
-	for (size_t k = 0; usable && k < CHECKPOINTS; k++)
+	for (size_t k = 0; usable && k < CHECKPOINTS; k++) {
 		usable = read_checkpoint(&search, k);
+		bytes_at_first = k ? bytes_at_first : *trace->translator.bytes_read;
+	}
 	for (size_t i = 0; i < trace->translator.blocks.count; i++)
 		if (in_callee ? is_near(blocks[i].address, trace->start.rip) : stretch->members[i])
 			count_uses(&search, &blocks[i]);
 	if (usable) {
+		odometer->spans_reads = *trace->translator.bytes_read > bytes_at_first;
 		choose_gauges(odometer, &search, preferred);
+		if (!odometer->counting || odometer->error > BUFFER_ERROR ||
+		    (odometer->spans_reads && odometer->weight == 0))
+			count_by_reads(odometer, &search);
 		note_restless(odometer, &search);
+		odometer->writes_more |= *trace->translator.bytes_read > 0;
 	}
 	free(search.gauges.items);
 }
 
 static uint32_t local_gauge(const struct exg_stop *stop, uint64_t number)
 {
+
 	return number < 16 ? (uint32_t)stop->sample.state.general[number]
 	                   : stop->stack[number - 16];
 }
@@ -375,36 +435,41 @@ bool exg_odometer_read(const struct exg_odometer *odometer, const struct exg_sto
 					   stop->sample.state.general[EXG_RSP] == odometer->stack
 				 : is_own;
 
-	*reading = (struct exg_odometer_reading){.at_anchor = at_anchor};
+	*reading = (struct exg_odometer_reading){.clock = stop->sample.clock,
+	                                         .bytes_read = stop->bytes_read};
+	for (size_t i = 0; at_anchor && i < EXG_LOCAL_GAUGES; i++)
+		if (odometer->is_invariant[i] || i == EXG_RSP)
+			reading->invariants =
+				exg_scramble(reading->invariants ^ local_gauge(stop, i));
 	for (size_t i = 0; i < 2; i++) {
 		const uint64_t gauge = odometer->gauges[i];
 
 		if (i ? odometer->weight == 0 : !odometer->step)
 			continue;
+		if (gauge < EXG_LOCAL_GAUGES && !at_anchor)
+			return false;
 		if (gauge < EXG_LOCAL_GAUGES)
 			reading->values[i] = local_gauge(stop, gauge);
-		if (gauge < EXG_LOCAL_GAUGES
-		            ? !at_anchor
-		            : stop->sample.thread != odometer->thread ||
-		                      !exg_peek(odometer->thread, gauge, &reading->values[i],
-		                                sizeof(uint32_t)))
+		else if (gauge == BYTES_READ)
+			reading->values[i] = (uint32_t)stop->bytes_read;
+		else if (stop->sample.thread != odometer->thread ||
+		         !exg_peek(odometer->thread, gauge, &reading->values[i], sizeof(uint32_t)))
 			return false;
 	}
 	return odometer->counting;
 }
 
-double exg_odometer_advance(const struct exg_odometer *odometer, const struct exg_stop stops[2],
-                            const struct exg_odometer_reading readings[2], double *steps)
+double exg_odometer_advance(const struct exg_odometer *odometer,
+                            const struct exg_odometer_reading *from,
+                            const struct exg_odometer_reading *to, double *steps)
 {
-	const int32_t inner = (int32_t)(readings[1].values[0] - readings[0].values[0]);
-	const double outer = (int32_t)(readings[1].values[1] - readings[0].values[1]);
+	const int32_t inner = (int32_t)(to->values[0] - from->values[0]);
+	const double outer = (int32_t)(to->values[1] - from->values[1]);
 	const double amount = count_steps(inner, odometer->step) + odometer->weight * outer;
 
-	for (size_t i = 0; readings[0].at_anchor && readings[1].at_anchor && i < EXG_LOCAL_GAUGES;
-	     i++)
-		if ((odometer->is_invariant[i] || i == EXG_RSP) &&
-		    local_gauge(&stops[0], i) != local_gauge(&stops[1], i))
-			return -1;
-	*steps = odometer->step ? amount : fmin(amount, fabs(outer));
+	if ((from->invariants && to->invariants && from->invariants != to->invariants) ||
+	    (!odometer->spans_reads && from->bytes_read != to->bytes_read))
+		return -1;
+	*steps = odometer->step ? amount : fmin(amount, fabs(outer) / odometer->unit);
 	return odometer->weight * outer < 0 || (amount == 0 && odometer->is_fine) ? -1 : amount;
 }

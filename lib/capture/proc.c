@@ -1,13 +1,8 @@
 #include <elf.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "capture/process.h"
 
 bool exg_proc_read(pid_t thread, const char *name, struct exg_buffer *text)
@@ -35,6 +30,19 @@ uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int ba
 
 	exg_buffer_free(&text);
 	return number;
+}
+
+static int by_value(const void *a, const void *b)
+{
+	return EXG_COMPARE(*(const double *)a, *(const double *)b);
+}
+
+double exg_median(double *values, size_t count)
+{
+	if (!count)
+		return NAN;
+	qsort(values, count, sizeof *values, by_value);
+	return values[(count - 1) / 2];
 }
 
 bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size)

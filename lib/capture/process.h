@@ -9,7 +9,6 @@
 #include <sys/types.h>
 #include <sys/user.h>
 
-#include "base/buffer.h"
 #include "job/recording.h"
 
 /* launch.c */
@@ -27,9 +26,10 @@ bool exg_is_asked_to_stop(void);
 bool exg_proc_read(pid_t thread, const char *name, struct exg_buffer *text);
 /* The number after the key in such a file, or 0. */
 uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int base);
+/* Sorts the values. */
+double exg_median(double *values, size_t count);
 bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size);
 
-#define exg_mapping exg_vma
 struct exg_vma {
 	uint64_t address, end;
 	uint64_t bias; /* an address here, less the one that the file was linked for */
@@ -79,12 +79,12 @@ struct exg_thread_sample {
 	uint64_t image; /* the same for threads and forks of one executed program */
 	int cpu;
 	struct exg_thread_state state; /* the general registers; exg_sampler_hold adds the rest */
-	double clock;                  /* the thread's CPU seconds so far */
-	double seconds;                /* of those, that this sample stands for */
-	uint64_t faults;               /* page faults since the thread's last sample */
-	long system_call;              /* the one that it is returning from */
-	bool will_restart;             /* that call has no result yet */
-	bool in_fault;                 /* it is returning from a page fault */
+	double clock;      /* the thread's CPU seconds so far, less those of its stops */
+	double seconds;    /* of those, since its last sample */
+	uint64_t faults;   /* page faults since its last sample */
+	long system_call;  /* the one that it is returning from */
+	bool will_restart; /* that call has no result yet */
+	bool in_fault;     /* it is returning from a page fault */
 };
 
 struct exg_thread_samples {
@@ -99,9 +99,10 @@ struct exg_ending {
 	struct exg_error obstacle; /* why a thread could not be sampled, if one could not */
 };
 
-/* Each samples the process and all that descends from it. False if it cannot be traced. */
-bool exg_sampler_launch(char *const *command, struct exg_error *error);
-bool exg_sampler_attach(pid_t process, double seconds, struct exg_error *error);
+/* Runs the command; or if that is NULL, watches the process for some seconds. All that descends
+ * from it is sampled too. False if it cannot be traced. */
+bool exg_sampler_start(char *const *command, pid_t process, double seconds,
+                       struct exg_error *error);
 /* Lets the threads go on, and after that many seconds stops the next running one. False when the
  * program or the time has ended. */
 bool exg_sampler_next(double seconds, struct exg_thread_sample *sample);
@@ -109,6 +110,10 @@ bool exg_sampler_next(double seconds, struct exg_thread_sample *sample);
 bool exg_sampler_again(double seconds, struct exg_thread_sample *sample);
 /* Completes the sample's registers, and stops the image's other running threads too. */
 bool exg_sampler_hold(struct exg_thread_sample *sample, struct exg_thread_samples *others);
+/* The CPU seconds that each stop costs a thread: 2 µs on bare metal, and up to 60 in a VM. */
+double exg_stop_cost(void);
+/* Moves the caller to that core, until the next call of exg_sampler_next. */
+void exg_sampler_move_to(int cpu);
 void exg_sampler_end(struct exg_ending *ending);
 
 #endif

@@ -1,56 +1,55 @@
 /* The sampling loop, and the choice of when to hold the program for a closer look. */
 #include "capture/profile.h"
 
-#include <math.h>
-#include <stdlib.h>
+#include "capture/cycle.h"
 
-#include "base/alloc.h"
-#include "base/clock.h"
-
-/* In seconds. Samples come in pairs, a window apart. The pairs start close together, for the sake
+/* In seconds. Stops come in bursts, a window apart. The bursts start close together, for the sake
  * of short programs, and grow apart with the time that the program has had. */
-#define SHORTEST_WINDOW 0.00006 /* the stops add some 3 µs to one */
-#define LONGEST_WINDOW 0.001
 #define SHORTEST_PAUSE 0.0002
-#define LONGEST_PAUSE 0.006
-#define PAUSE_GROWTH 0.0015
-/* After a hold, caches are cold for this share of its time. */
-#define COOLING 0.05
+#define LONGEST_PAUSE 0.025
+#define PAUSE_GROWTH 0.001
+enum { BURST = 4 };
+/* After a hold, caches are cold for so many seconds, and a share of its time. */
+#define COLD_SECONDS 0.002
+#define COOLING 0.03
 
 /* Samples outside the known loops are counted for each region of this many bytes of code. */
-enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 4 };
+enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 3 };
 /* Shares of the run so far. */
 #define WARM 0.01
 #define HOT 0.03
-#define MAIN 0.15
-#define SOLE 0.4
 
-/* A loop is first captured in passing. It is studied once it has had some seconds, and again when
- * those have grown by a factor or its pace has changed, since a program's first moments, with
- * tables still empty, are not typical. */
-#define WORTH_A_STUDY 0.02
-#define GROWTH 12.0
+/* A loop is recorded once it has had some seconds, and studied when it has had more. It is studied
+ * again when it becomes a main loop, when its seconds have grown by a factor, and when its pace has
+ * changed, since a program's first moments, with tables still empty, are not typical. */
+#define WORTH_A_RECORDING 0.004
+#define WORTH_A_STUDY 0.025
+#define MAIN 0.7 /* of the hottest loop's seconds */
+#define GROWTH 10.0
+/* A main loop that has run this many times as long as the last one had is studied at any cost. */
+#define NEW_RECORD 3.5
 #define GROWTH_AFTER_POOR_CAPTURE 2.0
-#define NEW_PACE 1.4
-enum { MOST_SNAPSHOTS = 6, PACED_WINDOWS = 8 };
-/* Loops without a counter are timed whenever the run has grown by a share, and by some seconds. */
-#define TIMING_GROWTH 0.12
-#define TIMING_PAUSE 0.03
-/* What a pair of stops counts as if the odometer cannot be read at them. */
-#define UNREAD_PAIR 0.15
-/* No core retires more instructions in a second. */
-#define FASTEST_WORK 6e10
+#define NEW_PACE 1.8
+enum { MOST_SNAPSHOTS = 7 };
+/* A loop without a counter is surveyed whenever its time has grown by a share, and some seconds. */
+#define SURVEY_GROWTH 0.3
+#define SURVEY_PAUSE 0.02
 
-/* A hold takes 0.01 to 0.5 s. What it is for decides how much time such holds may have taken before
- * it: some seconds at once, some more in the course of the program's first second, and a share of
- * its time. Holds for timing are reckoned apart from the others. */
-enum purpose { TO_REFINE, FOR_HOT_CODE, FOR_MAIN_CODE, FOR_HOTTEST_CODE, FOR_TIMING };
+/* A hold takes 0.01 to 0.5 s. Each kind may take some seconds at once, some more in the course of
+ * the program's first seconds, and a share of its time. */
+struct budget {
+	double at_once, later, share;
+	double spent;
+};
+
+/* By rank: the share of the budget up to which a loop is first captured as such, and again; and the
+ * lab's seconds. */
 static const struct {
-	double at_once, in_first_second, share, lab_seconds;
-} budgets[] = {
-	[TO_REFINE] = {0.12, 0.2, 0.01, 0.05},   [FOR_HOT_CODE] = {0.25, 0.6, 0.01, 0.08},
-	[FOR_MAIN_CODE] = {0.6, 0.5, 0.02, 0.4}, [FOR_HOTTEST_CODE] = {1.4, 0.3, 0.02, 0.4},
-	[FOR_TIMING] = {0.1, 0.6, 0.02, 0},
+	double first, again, lab_seconds;
+} efforts[] = {
+	[EXG_BRIEF_LOOP] = {0.4, 0.3, 0},
+	[EXG_LESSER_LOOP] = {1.25, 0.3, 0.05},
+	[EXG_MAIN_LOOP] = {0.8, 0.6, 0.4},
 };
 
 struct code_region {
@@ -58,304 +57,210 @@ struct code_region {
 	unsigned samples, samples_needed;
 };
 
-struct profiler {
-	struct exg_run_profile profile;
-	struct exg_map region_numbers;
-	EXG_LIST(struct code_region) regions;
-	double started, warm_at; /* by the wall clock */
-	double spent[2];         /* on other holds, and on those for timing */
-	double timed_at;         /* in the run's CPU seconds */
-	unsigned short seed[3];
-};
+/* All of it lasts until the process ends. */
+static struct exg_run_profile profile;
+static struct budget surveys = {0.15, 0.7, 0.005, 0}, captures = {0.5, 0.6, 0.005, 0};
+static struct exg_map region_numbers;
+static EXG_LIST(struct code_region) regions;
+static double started, warm_at; /* by the wall clock */
+static double record;           /* the seconds that the last main loop had when it was studied */
 
-static const struct exg_visit *last_visit(const struct exg_run_profile *profile)
+static size_t sampled_loop(void)
 {
-	return &profile->visits.items[profile->visits.count - 1];
+	return profile.visits.items[profile.visits.count - 1].loop;
 }
 
-static bool is_in_wanted_function(struct exg_run_profile *profile, size_t location)
+/* The share of the budget that has been used. */
+static double used(const struct budget *budget)
 {
-	struct exg_source_line source = {0};
+	const double had = exg_now() - started - surveys.spent - captures.spent;
 
-	if (!profile->request->function)
-		return false;
-	exg_code_describe(&profile->code, location, false, profile->request->function, &source);
-
-	const bool is_wanted = source.is_wanted;
-
-	exg_source_clear(&source);
-	return is_wanted;
+	return budget->spent /
+	       (budget->at_once + budget->later * had / (had + 0.5) + budget->share * had);
 }
 
-/* Holds the thread for that purpose, if there is time for it. */
-static bool hold(struct profiler *profiler, struct exg_stop *stop, enum purpose purpose,
-                 bool with_lab)
+static void charge(struct budget *budget, double since)
 {
-	struct exg_run_profile *profile = &profiler->profile;
+	const double now = exg_now();
+
+	budget->spent += now - since;
+	warm_at = now + COLD_SECONDS + COOLING * (now - since);
+}
+
+static bool survey(struct exg_stop *stop, enum exg_reach reach)
+{
 	const double before = exg_now();
-	const double had = before - profiler->started - profiler->spent[0] - profiler->spent[1];
-	double *spent = &profiler->spent[purpose == FOR_TIMING];
 
-	if (*spent > budgets[purpose].at_once + budgets[purpose].in_first_second * fmin(had, 1) +
-	                     budgets[purpose].share * had)
-		return false;
-	if (purpose == FOR_TIMING) {
-		profiler->timed_at = profile->seconds;
-		exg_time_loop(profile, stop, last_visit(profile)->loop);
-	} else {
-		struct exg_hot_loop *loop = &profile->loops.items[last_visit(profile)->loop];
-
-		loop->captured_at = loop->seconds; /* also if the trace shows another */
-		exg_capture_loop(profile, stop, with_lab ? budgets[purpose].lab_seconds : 0);
-	}
-	*spent += exg_now() - before;
-	profiler->warm_at = exg_now() + COOLING * (exg_now() - before);
+	exg_time_loop(&profile, stop, sampled_loop(), reach);
+	charge(&surveys, before);
 	return true;
 }
 
-static bool explore(struct profiler *profiler, struct exg_stop *stop, bool wanted)
+static bool is_in_wanted_function(size_t location)
 {
-	struct exg_run_profile *profile = &profiler->profile;
-	const struct exg_location *location = &profile->code.locations.items[stop->location];
-	const uint64_t key[] = {location->module, location->linked / REGION_BYTES, wanted};
-	const size_t number = exg_map_add(&profiler->region_numbers, key, sizeof key);
+	return profile.request->function && exg_code_source(&profile.code, location)->is_wanted;
+}
 
-	if (number == profiler->regions.count)
-		*EXG_PUSH(&profiler->regions) =
+static bool explore(struct exg_stop *stop, bool wanted)
+{
+	const struct exg_location *location = &profile.code.locations.items[stop->location];
+	const uint64_t key[] = {location->module, location->linked / REGION_BYTES, wanted};
+	const size_t number = exg_map_add(&region_numbers, key, sizeof key);
+
+	if (number == regions.count)
+		*EXG_PUSH(&regions) =
 			(struct code_region){.samples_needed = wanted ? 1 : FEWEST_SAMPLES};
 
-	struct code_region *region = &profiler->regions.items[number];
-	const double share = (region->seconds += stop->sample.seconds) / profile->seconds;
+	struct code_region *region = &regions.items[number];
+	const double share =
+		wanted ? 1 : (region->seconds += stop->sample.seconds) / profile.seconds;
 
-	if (++region->samples < region->samples_needed || (!wanted && share < WARM) ||
-	    !(hold(profiler, stop, wanted ? FOR_MAIN_CODE : TO_REFINE, false) ||
-	      hold(profiler, stop, FOR_TIMING, false)))
+	if (++region->samples < region->samples_needed || share < WARM ||
+	    used(&surveys) > 0.8 + 2 * sqrt(share))
 		return false;
 	/* Each try in a region takes more samples than the last, in case it finds nothing. */
 	*region = (struct code_region){.samples_needed = 2 * region->samples_needed};
-	return true;
+	return survey(stop,
+	              region->samples_needed > 4 * FEWEST_SAMPLES ? EXG_FOR_SURVEY : EXG_GLANCE);
 }
 
-static bool is_studied(const struct exg_hot_loop *loop)
+static enum exg_rank rank_of(const struct exg_hot_loop *loop)
 {
-	for (size_t i = 0; i < loop->snapshots.count; i++)
-		if (loop->snapshots.items[i].is_studied)
-			return true;
-	return false;
+	for (size_t i = 1; loop->seconds > WORTH_A_STUDY && i < profile.loops.count; i++)
+		if (loop->seconds < MAIN * profile.loops.items[i].seconds)
+			return EXG_LESSER_LOOP;
+	return loop->seconds > WORTH_A_STUDY ? EXG_MAIN_LOOP : EXG_BRIEF_LOOP;
 }
 
-static bool is_due_for_capture(const struct exg_hot_loop *loop)
+/* The share of the budget up to which the loop is captured now; -1 if it is not due. */
+static double urgency(const struct exg_hot_loop *loop, enum exg_rank rank)
 {
-	bool is_good = false, has_pace = loop->paced < PACED_WINDOWS;
+	bool is_first = true, is_good = rank == EXG_LESSER_LOOP,
+	     has_pace = loop->paced < EXG_PACED_WINDOWS;
 
 	for (size_t i = 0; i < loop->snapshots.count; i++) {
 		const struct exg_snapshot *snapshot = &loop->snapshots.items[i];
 
+		is_first &= snapshot->rank < rank;
 		is_good |= (loop->is_large && snapshot->work) || snapshot->quality == EXG_REFUSED ||
 		           snapshot->work >= EXG_AMPLE_WORK;
 		has_pace |=
-			snapshot->is_studied &&
+			snapshot->rank >= rank &&
 			(snapshot->pace == 0 || fabs(snapshot->pace - loop->pace) < log(NEW_PACE));
 	}
 	if (loop->snapshots.count >= MOST_SNAPSHOTS)
-		return false;
-	if (!is_good || (!is_studied(loop) && loop->seconds > WORTH_A_STUDY))
-		return loop->seconds > GROWTH_AFTER_POOR_CAPTURE * loop->captured_at;
-	return is_studied(loop) &&
-	       (loop->seconds > GROWTH * loop->captured_at ||
-	        (!has_pace && loop->seconds > loop->captured_at + WORTH_A_STUDY));
+		return -1;
+	if (is_first && loop->seconds > 1.2 * loop->captured_at)
+		return rank == EXG_MAIN_LOOP && loop->seconds > NEW_RECORD * record
+		               ? INFINITY
+		               : efforts[rank].first;
+	if (loop->seconds > (is_good ? GROWTH : GROWTH_AFTER_POOR_CAPTURE) * loop->captured_at ||
+	    (!has_pace && loop->seconds > loop->captured_at + WORTH_A_STUDY))
+		return efforts[rank].again;
+	return -1;
 }
 
 /* What an outer counter stands for may change, and is checked now and then. */
-static bool is_well_counted(const struct exg_hot_loop *loop)
+static bool is_due_for_survey(const struct exg_hot_loop *loop)
 {
-	return exg_has_counter(loop) &&
-	       (loop->odometer.weight == 0 || loop->seconds < 4 * loop->surveyed_at);
+	if (exg_has_counter(loop))
+		return loop->odometer.weight != 0 &&
+		       loop->seconds > 5 * loop->surveyed_at + SURVEY_PAUSE;
+	return loop->seconds > (1 + SURVEY_GROWTH) * loop->surveyed_at +
+	                               (loop->surveys ? SURVEY_PAUSE : loop->surveyed_at);
 }
 
-/* True if it held the thread for a closer look. */
-static bool look_closer(struct profiler *profiler, struct exg_stop *stop)
+/* True if it held the thread. */
+static bool look_closer(struct exg_stop *stop)
 {
-	struct exg_run_profile *profile = &profiler->profile;
-	const size_t number = last_visit(profile)->loop;
-	struct exg_hot_loop *loop = &profile->loops.items[number];
-	const struct exg_claim *claim = exg_claim_of(profile, number, stop->location);
+	struct exg_hot_loop *loop = &profile.loops.items[sampled_loop()];
+	const bool wanted = is_in_wanted_function(stop->location);
 
-	if (!stop->location || stop->sample.will_restart)
+	if (!stop->location || stop->sample.will_restart ||
+	    exg_is_in_vdso(&profile.code, stop->location))
 		return false;
+	if (!sampled_loop())
+		return explore(stop, wanted);
 
-	const bool wanted = is_in_wanted_function(profile, stop->location);
-	const double share = loop->seconds / profile->seconds;
-	const bool with_lab = loop->seconds > WORTH_A_STUDY;
-	const bool is_urgent = with_lab ? share >= (is_studied(loop) ? SOLE : MAIN)
-	                                : share >= SOLE && loop->captured_at == 0;
-	const enum purpose purpose = with_lab && share >= SOLE && !is_studied(loop)
-	                                     ? FOR_HOTTEST_CODE
-	                             : wanted || is_urgent                           ? FOR_MAIN_CODE
-	                             : with_lab && share >= HOT && !is_studied(loop) ? FOR_HOT_CODE
-	                                                                             : TO_REFINE;
+	const double share = wanted ? 1 : loop->seconds / profile.seconds, before = exg_now();
+	enum exg_rank rank =
+		wanted && loop->seconds > WORTH_A_STUDY ? EXG_MAIN_LOOP : rank_of(loop);
 
-	if (!claim || claim->closeness == EXG_IN_GAP)
-		return explore(profiler, stop, wanted);
-	if ((share >= WARM || wanted) && is_due_for_capture(loop) &&
-	    hold(profiler, stop, purpose, with_lab))
-		return true;
-	return (share >= HOT || wanted) && !is_well_counted(loop) &&
-	       profile->seconds >= profiler->timed_at +
-	                                   (loop->surveys ? fmax(TIMING_PAUSE,
-	                                                         TIMING_GROWTH * profiler->timed_at)
-	                                                  : 0) &&
-	       hold(profiler, stop, FOR_TIMING, false);
-}
-
-static void add_window(struct exg_run_profile *profile, struct exg_hot_loop *loop,
-                       const struct exg_stop stops[2],
-                       const struct exg_odometer_reading readings[2])
-{
-	const struct exg_mix *mix = &profile->mixes.items[loop->mix];
-	struct exg_window window = {.mix = loop->mix,
-	                            .seconds = stops[1].sample.clock - stops[0].sample.clock,
-	                            .at = profile->seconds,
-	                            .weight = stops[0].sample.seconds + stops[1].sample.seconds};
-
-	window.amount = exg_odometer_advance(&loop->odometer, stops, readings, &window.steps);
-	if (window.amount < 0 || window.seconds <= 0 ||
-	    window.amount / mix->amount * mix->work > FASTEST_WORK * window.seconds)
-		return;
-	*EXG_PUSH(&profile->windows) = window;
-	loop->counted_since_survey++;
-	loop->window = fmin(1.25 * loop->window, LONGEST_WINDOW);
-	if (mix->error >= EXG_STEADY_PROGRESS || window.steps < PACED_WINDOWS)
-		return;
-	loop->paced += loop->paced < PACED_WINDOWS;
-	loop->pace +=
-		(log(window.seconds / window.amount * mix->amount / mix->passes) - loop->pace) /
-		loop->paced;
-	if (loop->paced == PACED_WINDOWS && loop->snapshots.count &&
-	    loop->snapshots.items[loop->snapshots.count - 1].pace == 0)
-		loop->snapshots.items[loop->snapshots.count - 1].pace = loop->pace;
-}
-
-/* Stops the thread again, and reads the odometers of the loops that it was in at both stops. */
-static void time_window(struct profiler *profiler, struct exg_stop stops[2])
-{
-	enum { MOST_LOOPS = 8 };
-	struct exg_run_profile *profile = &profiler->profile;
-	struct {
-		size_t loop;
-		bool is_read;
-		struct exg_odometer_reading readings[2];
-	} watched[MOST_LOOPS];
-	size_t count = 0;
-
-	for (size_t i = profile->code.locations.items[stops->location].first_claim;
-	     i && count < MOST_LOOPS; i = profile->claims.items[i].next) {
-		const struct exg_claim *claim = &profile->claims.items[i];
-
-		watched[count].loop = claim->loop;
-		watched[count].is_read =
-			exg_odometer_read(&profile->loops.items[claim->loop].odometer, stops,
-		                          claim->closeness == EXG_OWN, watched[count].readings);
-		count += profile->loops.items[claim->loop].surveys > 0;
+	if (share >= HOT && is_due_for_survey(loop) &&
+	    used(&surveys) <= (!loop->surveys         ? 1.3
+	                       : rank < EXG_MAIN_LOOP ? 0.6
+	                       : loop->surveys == 1   ? 1.6
+	                                              : 1)) {
+		loop->surveyed_at = loop->seconds; /* also if the trace shows another loop */
+		return survey(stop, loop->surveys ? EXG_FOR_SURVEY : EXG_GLANCE);
 	}
-
-	const size_t sampled = last_visit(profile)->loop;
-	const bool is_warm = exg_now() >= profiler->warm_at;
-	const double window = fmax(profile->loops.items[sampled].window, SHORTEST_WINDOW);
-
-	stops[1].sample = stops[0].sample;
-	if (!exg_sampler_again(window * (0.75 + erand48(profiler->seed) / 2), &stops[1].sample))
-		return;
-	exg_profile_add(profile, &stops[1]);
-	for (size_t i = 0; is_warm && i < count; i++) {
-		struct exg_hot_loop *loop = &profile->loops.items[watched[i].loop];
-		const struct exg_claim *claim =
-			exg_claim_of(profile, watched[i].loop, stops[1].location);
-
-		/* The longer a window is, the less its stops add to it; but it must stay in the
-		 * nest. */
-		if (watched[i].is_read && watched[i].loop == sampled &&
-		    (claim || loop->odometer.weight == 0))
-			loop->window = fmax(0.9 * loop->window, SHORTEST_WINDOW);
-		loop->pairs_since_survey += claim ? UNREAD_PAIR : 0;
-		if (!claim || !watched[i].is_read ||
-		    !exg_odometer_read(&loop->odometer, &stops[1], claim->closeness == EXG_OWN,
-		                       &watched[i].readings[1]))
-			continue;
-		loop->pairs++;
-		loop->pairs_since_survey++;
-		add_window(profile, loop, stops, watched[i].readings);
-	}
+	if (rank == EXG_MAIN_LOOP && !wanted && loop->seconds > 2 * WORTH_A_STUDY &&
+	    used(&captures) > urgency(loop, rank))
+		rank = EXG_LESSER_LOOP;
+	/* A large loop is dear to record, and the first ones of a program often only fill its
+	 * tables. */
+	if (share < (rank == EXG_BRIEF_LOOP ? WARM : HOT) ||
+	    used(&captures) > urgency(loop, rank) ||
+	    (!wanted &&
+	     loop->seconds < (loop->is_large && rank != EXG_LESSER_LOOP ? 2 * WORTH_A_STUDY
+	                                                                : WORTH_A_RECORDING)))
+		return false;
+	loop->captured_at = loop->seconds;
+	record = rank == EXG_MAIN_LOOP ? loop->seconds : record;
+	exg_capture_loop(&profile, stop, rank, efforts[rank].lab_seconds);
+	charge(&captures, before);
+	return true;
 }
 
-static void sample_to_the_end(struct profiler *profiler)
+/* Pauses vary, so that they cannot fall into step with the program. */
+static double about(double seconds)
 {
-	struct exg_run_profile *profile = &profiler->profile;
-	struct exg_stop stops[2];
+	return seconds * (0.7 + 0.6 * drand48());
+}
 
-	profiler->started = exg_now();
-	for (;;) {
-		const double pause =
-			fmin(SHORTEST_PAUSE + PAUSE_GROWTH * profile->seconds, LONGEST_PAUSE);
-
-		/* The pause varies, so that it cannot fall into step with the program. */
-		if (!exg_sampler_next(pause * (0.5 + erand48(profiler->seed)), &stops->sample))
+static void sample_burst(struct exg_stop *stop)
+{
+	for (int i = 0;; i++) {
+		exg_profile_add(&profile, stop);
+		/* A window that is looked at in hindsight must not begin with cold caches either.
+		 */
+		if ((exg_now() >= warm_at || !sampled_loop()) && look_closer(stop))
 			return;
-		exg_profile_add(profile, stops);
-		if (!look_closer(profiler, stops))
-			time_window(profiler, stops);
-	}
-}
+		exg_odometers_read(&profile, stop, i > 0 && exg_now() >= warm_at);
 
-static void free_profiler(struct profiler *profiler)
-{
-	struct exg_run_profile *profile = &profiler->profile;
+		const double window = sampled_loop() ? profile.loops.items[sampled_loop()].window
+		                                     : SHORTEST_PAUSE;
 
-	for (struct exg_hot_loop *loop = profile->loops.items;
-	     loop < profile->loops.items + profile->loops.count; loop++) {
-		for (size_t i = 0; i < loop->snapshots.count; i++)
-			exg_snapshot_free(&loop->snapshots.items[i]);
-		free(loop->snapshots.items);
+		if (i + 1 == BURST || !exg_sampler_again(about(window), &stop->sample))
+			return;
 	}
-	for (size_t i = 0; i < profile->mixes.count; i++)
-		free(profile->mixes.items[i].counts.items);
-	free(profile->loops.items);
-	free(profile->claims.items);
-	free(profile->visits.items);
-	free(profile->mixes.items);
-	free(profile->windows.items);
-	free(profile->cycles.items);
-	free(profiler->regions.items);
-	exg_map_free(&profiler->region_numbers);
-	exg_code_end(&profile->code);
-	exg_target_close(profile->target);
-	exg_bare_stop();
 }
 
 bool exg_capture(const struct exg_capture_request *request, struct exg_capture_outcome *outcome,
                  struct exg_error *error)
 {
-	struct profiler profiler = {
-		.profile = {request, .target = exg_target_open(NULL, NULL, error)}};
-	struct exg_run_profile *profile = &profiler.profile;
+	double pause = SHORTEST_PAUSE;
 	struct exg_ending ending;
-	const bool started =
-		profile->target && exg_bare_start(error) &&
-		(request->command ? exg_sampler_launch(request->command, error)
-	                          : exg_sampler_attach(request->process, request->seconds, error));
+	struct exg_stop stop;
 
-	if (started) {
-		exg_code_start(&profile->code);
-		*EXG_PUSH(&profile->loops) = (struct exg_hot_loop){0};
-		*EXG_PUSH(&profile->claims) = (struct exg_claim){0};
-		sample_to_the_end(&profiler);
-		exg_sampler_end(&ending);
-		*outcome = (struct exg_capture_outcome){
-			.status = ending.status,
-			.seconds = fmax(ending.seconds, profile->seconds),
-			.obstacle = ending.obstacle};
-		exg_profile_write(profile, outcome);
+	profile = (struct exg_run_profile){request, .target = exg_target_open(NULL, NULL, error)};
+	if (!profile.target || !exg_bare_start(error) ||
+	    !exg_sampler_start(request->command, request->process, request->seconds, error))
+		return false;
+	exg_code_start(&profile.code, request->function);
+	*EXG_PUSH(&profile.loops) = (struct exg_hot_loop){0};
+	*EXG_PUSH(&profile.claims) = (struct exg_claim){0};
+	for (started = exg_now(); exg_sampler_next(about(pause), &stop.sample);) {
+		sample_burst(&stop);
+		pause = fmin(SHORTEST_PAUSE + PAUSE_GROWTH * pow(profile.seconds, 1.5),
+		             LONGEST_PAUSE);
 	}
-	free_profiler(&profiler);
-	return started;
+	exg_sampler_end(&ending);
+	exg_bare_stop();
+	*EXG_PUSH(&profile.cycles) = exg_cycle_seconds();
+	*outcome = (struct exg_capture_outcome){.status = ending.status,
+	                                        .seconds = fmax(ending.seconds, profile.seconds),
+	                                        .obstacle = ending.obstacle};
+	exg_profile_write(&profile, outcome);
+	return true;
 }

@@ -10,12 +10,6 @@
 #include "capture/process.h"
 #include "capture/trace.h"
 
-#define EXG_LIST(type)                                                                             \
-	struct {                                                                                   \
-		type *items;                                                                       \
-		size_t count, capacity;                                                            \
-	}
-
 /* code.c: a location is an instruction, the same in every process that runs its file. Locations,
  * claims and loops refer to each other by their numbers, and number 0 is none. */
 
@@ -25,7 +19,8 @@ struct exg_location {
 	uint8_t bytes[EXG_MAX_INST_BYTES];
 	size_t previous; /* what was seen to run before it */
 	size_t first_claim, loop_of_top;
-	double seconds, runs; /* in all samples, and in all mixes */
+	struct exg_source_line *source; /* once it has been asked for */
+	double seconds, runs;           /* in all samples, and in all mixes */
 };
 
 struct exg_module {
@@ -34,40 +29,37 @@ struct exg_module {
 };
 
 struct exg_code_map {
+	const char *wanted;
 	struct exg_map location_numbers, module_numbers, image_numbers;
 	EXG_LIST(struct exg_location) locations;
 	EXG_LIST(struct exg_module) modules;
 	EXG_LIST(struct exg_mappings) images;
 };
 
-/* Zero it first; each use replaces what it holds. */
 struct exg_source_line {
 	struct exg_buffer function, file; /* the innermost that is not in a library's header */
 	unsigned line, depth;             /* the second counts the functions inlined there */
-	struct exg_buffer symbol;         /* the function that holds them all, else the file */
-	bool is_wanted;
+	struct exg_buffer symbol;         /* the function that holds them all; else FILE@START */
+	bool is_named, is_wanted;
 };
 
-void exg_code_start(struct exg_code_map *code);
+/* `wanted` is a function's name, or NULL for any. */
+void exg_code_start(struct exg_code_map *code, const char *wanted);
 size_t exg_code_locate(struct exg_code_map *code, const struct exg_thread_sample *sample,
                        uint64_t address);
 /* The nearest call from the program's own file, by its return address among those words. */
 size_t exg_code_find_caller(struct exg_code_map *code, const struct exg_thread_sample *sample,
                             const uint32_t *stack, size_t count);
+bool exg_is_in_vdso(const struct exg_code_map *code, size_t location);
 bool exg_is_repeated_at(const struct exg_code_map *code, size_t location);
 /* Its address in that image; the linked one if it does not lie there. */
 uint64_t exg_code_address(const struct exg_code_map *code, size_t location, uint64_t image);
-/* `wanted` is a function's name, or NULL for any. `before` looks at the byte before the location.
- */
-void exg_code_describe(const struct exg_code_map *code, size_t location, bool before,
-                       const char *wanted, struct exg_source_line *source);
-void exg_source_clear(struct exg_source_line *source);
-void exg_code_end(struct exg_code_map *code);
+const struct exg_source_line *exg_code_source(struct exg_code_map *code, size_t location);
 
 /* odometer.c: a gauge is 32 bits of a thread's state, and an odometer is one or two gauges that
  * advance with a loop's iterations. */
 
-enum { EXG_RED_ZONE = 128, EXG_STACK_WORDS = 512, EXG_STACK_GAUGES = 160, EXG_MOST_RESTLESS = 32 };
+enum { EXG_RED_ZONE = 128, EXG_STACK_WORDS = 512, EXG_STACK_GAUGES = 160, EXG_MOST_RESTLESS = 128 };
 /* Gauges are numbered: registers, words of the stack from the red zone up, and then addresses. */
 enum { EXG_LOCAL_GAUGES = 16 + EXG_STACK_GAUGES };
 
@@ -76,6 +68,7 @@ struct exg_stop {
 	struct exg_thread_sample sample;
 	size_t location;
 	uint32_t stack[EXG_STACK_WORDS];
+	uint64_t bytes_read; /* from files, by the thread so far */
 };
 
 /* How a window's iterations were counted, from worst to best. */
@@ -86,25 +79,28 @@ enum exg_counting { EXG_UNCOUNTED, EXG_BY_PROGRESS, EXG_BY_LOOKUP, EXG_BY_COUNTE
 
 struct exg_odometer {
 	enum exg_counting counting;
-	uint64_t gauges[2];                  /* the loop's own counter, and an outer one */
-	int32_t step;                        /* the counter's, or 0 */
-	double weight;                       /* the amount for each unit of the outer one, or 0 */
+	uint64_t gauges[2];  /* the loop's own counter, and an outer one */
+	int32_t step;        /* the counter's, or 0 */
+	double weight, unit; /* the outer one's: the amount for each 1, or 0; and its step */
 	bool is_invariant[EXG_LOCAL_GAUGES]; /* these show a window that has left the nest */
-	uint64_t anchor,
-		stack; /* rip and rsp where it can be read; 0 for all of the loop's own code */
+	uint64_t anchor, stack; /* the rip and rsp to read it at; 0 for the loop's own code */
 	pid_t thread;
 	size_t first, last;    /* the positions that it was gauged between */
+	double amount, passes; /* between those */
 	double error;          /* the share by which it miscounted between checkpoints */
 	bool is_fine;          /* it moves many times in any window */
-	double amount, passes; /* between those */
-	/* Words outside the stack that never stood still: counters, and the like. */
+	bool spans_reads;      /* it was seen to hold across a read from a file */
+	/* The addresses of some of the words that the trace changed. */
 	uint64_t restless[EXG_MOST_RESTLESS];
 	size_t restless_count;
+	bool writes_more; /* it changed many others */
 };
 
 struct exg_odometer_reading {
+	double clock; /* 0 for no reading */
 	uint32_t values[2];
-	bool at_anchor;
+	uint64_t bytes_read;
+	uint64_t invariants; /* their hash; 0 where they cannot be read */
 };
 
 /* The odometer holds the loop's last one, whose gauge is preferred. */
@@ -114,17 +110,19 @@ void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *tr
  */
 bool exg_odometer_read(const struct exg_odometer *odometer, const struct exg_stop *stop,
                        bool is_own, struct exg_odometer_reading *reading);
-/* The amount between two stops, or -1. *steps says how finely that was counted. */
-double exg_odometer_advance(const struct exg_odometer *odometer, const struct exg_stop stops[2],
-                            const struct exg_odometer_reading readings[2], double *steps);
+/* The amount between two readings, or -1. *steps says how finely that was counted. */
+double exg_odometer_advance(const struct exg_odometer *odometer,
+                            const struct exg_odometer_reading *from,
+                            const struct exg_odometer_reading *to, double *steps);
 
 /* lookup.c */
 
-enum { EXG_MOST_SIGHTINGS = 6 };
+enum { EXG_MOST_SIGHTINGS = 3 };
 
 struct exg_sighting {
 	struct exg_thread_sample sample;
 	uint32_t restless[EXG_MOST_RESTLESS]; /* the odometer's words, as they were then */
+	uint32_t bytes_read;                  /* since the trace's start */
 	size_t position; /* the result; SIZE_MAX if the trace has none, or many */
 };
 
@@ -135,7 +133,7 @@ void exg_trace_look_up(struct exg_block_trace *trace, const struct exg_odometer 
 /* loops.c */
 
 /* What an instruction is to a loop; a sample there goes to the loop that it is closest to. */
-enum exg_closeness { EXG_UNRELATED, EXG_IN_GAP, EXG_CALLED, EXG_OWN };
+enum exg_closeness { EXG_UNRELATED, EXG_CALLED, EXG_OWN };
 
 struct exg_claim {
 	size_t loop, next;
@@ -149,6 +147,9 @@ enum exg_quality { EXG_MISSED, EXG_REFUSED, EXG_UPPER, EXG_EXACT };
 /* Instructions in a recording that there is no need to better. */
 enum { EXG_AMPLE_WORK = 20000 };
 
+/* How much a loop has run, which decides how closely it is studied. */
+enum exg_rank { EXG_UNRANKED, EXG_BRIEF_LOOP, EXG_LESSER_LOOP, EXG_MAIN_LOOP };
+
 /* A loop at one moment. */
 struct exg_snapshot {
 	enum exg_quality quality;
@@ -157,24 +158,27 @@ struct exg_snapshot {
 	uint64_t image, work;  /* the second is the recording's instructions */
 	double at;             /* in the run's CPU seconds */
 	double pace;           /* the loop's, just afterwards; or 0 */
-	bool is_studied;       /* with experiments */
+	enum exg_rank rank;    /* the loop's, if the lab has studied it */
 };
 
 struct exg_hot_loop {
 	size_t head, own_count; /* a location, and how many are its own */
 	bool is_dropped; /* it is too cold for a row, so its time goes to the loop around it */
-	bool is_large;   /* it touches so much memory that a copy running ahead would fetch it */
 	double seconds;  /* of its samples so far */
-	unsigned surveys;
 	double surveyed_at, captured_at; /* its seconds then */
+	unsigned surveys;
+	bool is_large;   /* a survey ran out of pages */
+	bool looks_back; /* it seems to change little memory, so a copy can start in its past */
+	bool needs_many_pages; /* and is given them */
+	double span; /* the live seconds that its last survey is thought to have covered */
+
 	struct exg_odometer odometer;
-	size_t mix;                       /* the odometer's */
-	double pairs, pairs_since_survey; /* of stops at which its odometer was read */
-	unsigned counted_since_survey;    /* those that gave a window */
-	size_t hindsight_pages;           /* that a copy may touch to catch up with it */
-	double window; /* the seconds between two stops that its odometer can bridge */
-	double pace,
-		paced; /* the mean log of its seconds per iteration lately; of how many windows */
+	size_t mix;                          /* the odometer's */
+	struct exg_odometer_reading reading; /* the last */
+	size_t last_visit;                   /* that lay in the loop, or in what it calls */
+	double window;      /* the seconds between two stops that its odometer can bridge */
+	double yield;       /* the share of its latest stops that ended a window */
+	double pace, paced; /* the mean log of an iteration's time lately, and its windows */
 	EXG_LIST(struct exg_snapshot) snapshots;
 };
 
@@ -190,13 +194,15 @@ struct exg_mix {
 	double amount, passes, work; /* the last two are iterations and instructions */
 	double error, begun_at;      /* its odometers', in the mean; and the loop's seconds then */
 	unsigned traces;
+	bool is_within_loop; /* its windows lie within one entry of the loop */
 	EXG_LIST(struct exg_run_count) counts;
 };
 
 struct exg_window {
 	size_t mix;
 	double amount, steps, seconds;
-	double at, weight; /* in the run's CPU seconds, and how many of those it stands for */
+	double error; /* the share by which the stops may have changed its seconds */
+	double at;    /* in the run's CPU seconds */
 };
 
 enum { EXG_USER_CODE = -1, EXG_PAGE_FAULT = -2 };
@@ -220,8 +226,8 @@ struct exg_run_profile {
 	EXG_LIST(struct exg_window) windows;
 	EXG_LIST(double) cycles; /* readings of the length of one, in seconds */
 	double seconds;          /* of all samples */
-	double looked_up_at;     /* those at the last look-up */
-	size_t last_loop;        /* whose own code was last sampled */
+
+	size_t last_loop; /* whose own code was last sampled */
 };
 
 /* A trace of a held thread, and the loop that the thread is in. */
@@ -243,23 +249,39 @@ const struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size
 size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visit);
 /* Adds the sample that the stop holds, and completes the stop. */
 void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop);
-/* Adds the instructions between two positions to the mix. */
-void exg_mix_add(struct exg_run_profile *profile, struct exg_mix *mix,
-                 const struct exg_survey *survey, size_t first, size_t last);
+
+/* windows.c */
+
+/* In seconds. The longer a window is, the less its stops add to it; but it must stay in the nest.
+ */
+#define EXG_FIRST_WINDOW 0.00015
+enum { EXG_PACED_WINDOWS = 8 }; /* that it takes to know a loop's pace */
+
+/* Finds the survey's loop a new odometer. */
+void exg_odometer_renew(struct exg_run_profile *profile, struct exg_survey *survey);
+/* Reads the odometers of the loops that the latest stop lies in. If it `follows` the one before
+ * closely, that gives windows. */
+void exg_odometers_read(struct exg_run_profile *profile, const struct exg_stop *stop, bool follows);
+/* Adds the window between two sightings. `error` is the share by which its time may be off. */
+void exg_window_add_sighted(struct exg_run_profile *profile, const struct exg_survey *survey,
+                            const struct exg_sighting *from, const struct exg_sighting *to,
+                            double error);
+/* Whether the loop has a counter that gives long windows, and gives them often. */
+bool exg_has_counter(const struct exg_hot_loop *loop);
 
 /* survey.c: each holds the stopped thread, follows it on a copy, and learns its loops. */
 
-/* Whether the loop's counter serves in a fair share of its windows. */
-bool exg_has_counter(const struct exg_hot_loop *loop);
-/* Records the loop, and has the lab study it for that many seconds. */
-void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, double lab_seconds);
+/* Takes a snapshot of the loop, and has the lab study it for that many seconds. */
+void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, enum exg_rank rank,
+                      double lab_seconds);
 /* Renews the odometer of the loop that the thread is in, and looks stops up in the trace. */
-void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_t expected);
+void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_t expected,
+                   enum exg_reach reach);
 
 /* snapshot.c: fills in the quality, the path and the cells; with a recording, if it `records`. */
 void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *profile,
                        struct exg_survey *survey, bool records);
-void exg_snapshot_free(struct exg_snapshot *snapshot);
+
 /* Appends AT&T text. A near branch's target is given as its distance from the head. */
 void exg_print_in_loop(struct exg_target *target, const struct exg_instruction *instruction,
                        uint64_t head, struct exg_buffer *text);
@@ -271,21 +293,20 @@ void exg_row_take(struct exg_row *row, exg_column column, struct exg_buffer *tex
 enum { EXG_SLICES = 20 };
 
 struct exg_moment {
-	double at, seconds, iterations,
-		work; /* the last three are scaled to the time that it stands for */
+	double at;
+	double seconds, iterations, work; /* scaled to the time that it stands for */
 };
 
-struct exg_phase {
-	double time, share, fastest, slowest;
-};
-
+/* A loop may have two phases. The main one is that in which it spends more time. */
 struct exg_live_time {
-	double miscount;                     /* the share by which the iterations may be off */
-	EXG_LIST(struct exg_moment) moments; /* in the run's order */
-	EXG_LIST(struct exg_phase) phases;   /* the largest share first */
-	double spread, error, instructions;  /* of the first phase */
+	EXG_LIST(struct exg_moment) moments;      /* in the run's order; for the caller to free */
+	double miscount;                          /* the share by which they may all be off */
+	double time, spread, error, instructions; /* of the main phase; 0 without moments */
+	double fastest, slowest;                  /* its moments */
+	double other_time, other_share;
 };
 
+int exg_slice_at(const struct exg_run_profile *profile, double at);
 /* `slices` has the loop's seconds in each equal part of the run. */
 void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
                      const struct exg_run_profile *profile, size_t loop);
@@ -293,9 +314,8 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 void exg_timing_summarize(struct exg_live_time *timing);
 /* The mean of the moments in that span of the run, or 0. */
 double exg_timing_between(const struct exg_live_time *timing, double from, double to);
-/* Whether the loop was in its first phase just after that time of the run. */
+/* Whether the loop was in its main phase just after that time of the run. */
 bool exg_timing_is_main_phase(const struct exg_live_time *timing, double at);
-void exg_timing_free(struct exg_live_time *timing);
 
 /* rows.c */
 void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outcome *outcome);

@@ -1,9 +1,5 @@
 #include "capture/trace.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 /* In seconds; a short recording is less often interrupted. It is made longer while it keeps
  * touching new pages, so that its data stays as far from the core as the program's, and while a
  * predictor could learn its branches. */

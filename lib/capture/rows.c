@@ -1,23 +1,18 @@
 /* Every sample goes to one row: that of its loop, or else that of its function. */
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/wait.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "capture/profile.h"
 #include "exec/trap.h"
 
-#define WORTH_A_ROW 0.01        /* of the run */
-#define BRIEFEST_FUNCTION 0.005 /* seconds; less is a sample or two */
-#define WORTH_A_WORD 0.005      /* of a row */
+#define WORTH_A_ROW 0.01         /* of the run */
+#define BRIEFEST_FUNCTION 0.0015 /* seconds; less is a sample or two */
+#define WORTH_A_WORD 0.005       /* of a row */
 
 /* The long ones come last, so that a person can cut them off. */
 static const char column_names[] =
 	"opcode name function source share kind seconds observed observed_spread observed_error "
-	"nanoseconds instructions phases kernel faults threads callees caller mode status reason "
+	"nanoseconds observed_instructions phases kernel faults threads callees caller mode status "
+	"reason "
 	"note bound "
 	"stride "
 	"bytes typical flips forwards denormals splits experiments suspects shared run_seconds "
@@ -41,8 +36,8 @@ struct holder {
 struct report {
 	struct exg_run_profile *profile;
 	struct exg_capture_outcome *outcome;
-	struct exg_source_line *sources; /* by location; filled in on first use */
-	size_t *holders;                 /* by visit */
+
+	size_t *holders;      /* by visit */
 	double *weights;      /* by location: the seconds that the row at hand spent there */
 	double cycle, kernel; /* in seconds */
 	double squares;       /* of the samples' seconds */
@@ -104,10 +99,7 @@ static void write_tally(struct exg_row *row, exg_column column, struct tally *ta
 
 static const struct exg_source_line *source_of(const struct report *report, size_t location)
 {
-	if (!report->sources[location].symbol.length)
-		exg_code_describe(&report->profile->code, location, false,
-		                  report->profile->request->function, &report->sources[location]);
-	return &report->sources[location];
+	return exg_code_source(&report->profile->code, location);
 }
 
 static void put_source(struct exg_buffer *cell, const struct exg_source_line *source)
@@ -151,20 +143,6 @@ static size_t awaited_location(const struct report *report, const struct exg_vis
 	               : location->previous;
 }
 
-static void write_caller(const struct report *report, double *callers)
-{
-	const size_t caller = largest(callers, report->profile->code.locations.count);
-	struct exg_source_line source = {0};
-	struct exg_buffer cell = {0};
-
-	if (caller) {
-		exg_code_describe(&report->profile->code, caller, true, NULL, &source);
-		put_source(&cell, &source);
-	}
-	exg_row_take(report->row, EXG_COL_CALLER, &cell);
-	exg_source_clear(&source);
-}
-
 /* What the row's samples show. */
 static void add_up_visits(const struct report *report, struct holder holder, size_t loop)
 {
@@ -172,15 +150,12 @@ static void add_up_visits(const struct report *report, struct holder holder, siz
 	double *callers = exg_alloc(profile->code.locations.count, sizeof *callers), faults = 0;
 	struct tally kernel = {0}, callees = {0};
 	struct exg_map threads = {0};
+	struct exg_buffer cell = {0};
 
 	memset(report->weights, 0, profile->code.locations.count * sizeof *report->weights);
 	for (size_t i = 0; i < profile->visits.count; i++) {
 		const struct exg_visit *visit = &profile->visits.items[i];
 		const struct exg_claim *claim = exg_claim_of(profile, loop, visit->location);
-		const bool in_program =
-			profile->code.modules
-				.items[profile->code.locations.items[visit->location].module]
-				.is_program;
 
 		if (report->holders[i] != holder.number)
 			continue;
@@ -196,12 +171,18 @@ static void add_up_visits(const struct report *report, struct holder holder, siz
 		if (claim && claim->closeness == EXG_CALLED)
 			tally_add(&callees, source_of(report, visit->location)->symbol.data,
 			          visit->seconds);
-		if (visit->caller || in_program)
-			callers[in_program ? 0 : visit->caller] += visit->seconds;
+		callers[visit->caller] += visit->caller ? visit->seconds : 0;
 	}
 	write_tally(report->row, EXG_COL_KERNEL, &kernel, ':', holder.seconds);
 	write_tally(report->row, EXG_COL_CALLEES, &callees, ',', holder.seconds);
-	write_caller(report, callers);
+	const size_t caller = largest(callers, profile->code.locations.count);
+	const size_t place = loop ? profile->loops.items[loop].head
+	                          : largest(report->weights, profile->code.locations.count);
+
+	if (caller &&
+	    !profile->code.modules.items[profile->code.locations.items[place].module].is_program)
+		put_source(&cell, source_of(report, caller));
+	exg_row_take(report->row, EXG_COL_CALLER, &cell);
 	exg_row_setf(report->row, EXG_COL_FAULTS, "%.0f", faults);
 	exg_row_setf(report->row, EXG_COL_THREADS, "%zu", threads.count);
 	exg_map_free(&threads);
@@ -218,7 +199,7 @@ static int by_address(const void *a, const void *b)
 	const uint64_t first = ((const struct listed *)a)->address,
 		       second = ((const struct listed *)b)->address;
 
-	return (first > second) - (first < second);
+	return EXG_COMPARE(first, second);
 }
 
 static void write_samples(const struct report *report, const struct exg_snapshot *snapshot,
@@ -241,9 +222,8 @@ static void write_samples(const struct report *report, const struct exg_snapshot
 		const struct exg_instruction instruction =
 			decode(report, item->location, snapshot->image);
 
-		exg_buffer_separate(&cell, " ");
-		exg_buffer_printf(&cell, "%" PRIx64 ",%.4f,", item->address,
-		                  report->weights[item->location] / seconds);
+		exg_buffer_join(&cell, " ", "%" PRIx64 ",%.4f,", item->address,
+		                report->weights[item->location] / seconds);
 		put_source(&cell, source_of(report, item->location));
 		exg_buffer_putc(&cell, ',');
 		exg_buffer_clear(&text);
@@ -268,7 +248,7 @@ static void write_timing(const struct report *report, const struct exg_live_time
                          const double shares[EXG_SLICES])
 {
 	const double slice = report->profile->seconds / EXG_SLICES;
-	const struct exg_phase *phases = timing->phases.items;
+
 	struct exg_buffer cell = {0};
 
 	for (size_t i = 0; i < EXG_SLICES; i++) {
@@ -279,19 +259,18 @@ static void write_timing(const struct report *report, const struct exg_live_time
 		                  time > 0 ? in_cycles(report, time, 3).text : "");
 	}
 	exg_row_take(report->row, EXG_COL_TIMELINE, &cell);
-	for (size_t i = 0; timing->phases.count > 1 && i < timing->phases.count; i++)
-		exg_buffer_printf(&cell, i ? " %s:%.2f" : "%s:%.2f",
-		                  in_cycles(report, phases[i].time, 4).text, phases[i].share);
-	exg_row_take(report->row, EXG_COL_PHASES, &cell);
-	if (!phases)
+	if (!timing->moments.count)
 		return;
-	exg_row_set(report->row, EXG_COL_OBSERVED, in_cycles(report, phases->time, 4).text);
+	if (timing->other_share > 0)
+		exg_row_setf(report->row, EXG_COL_PHASES, "%s:%.2f %s:%.2f",
+		             in_cycles(report, timing->time, 4).text, 1 - timing->other_share,
+		             in_cycles(report, timing->other_time, 4).text, timing->other_share);
+	exg_row_set(report->row, EXG_COL_OBSERVED, in_cycles(report, timing->time, 4).text);
 	exg_row_set(report->row, EXG_COL_OBSERVED_SPREAD,
 	            in_cycles(report, timing->spread, 2).text);
 	exg_row_set(report->row, EXG_COL_OBSERVED_ERROR, in_cycles(report, timing->error, 2).text);
-	exg_row_set(report->row, exg_column_named("instructions"),
-	            exg_figure(timing->instructions, 4).text);
-	exg_row_set(report->row, EXG_COL_NANOSECONDS, exg_figure(1e9 * phases->time, 4).text);
+	exg_row_set(report->row, EXG_COL_INSTRUCTIONS, exg_figure(timing->instructions, 4).text);
+	exg_row_set(report->row, EXG_COL_NANOSECONDS, exg_figure(1e9 * timing->time, 4).text);
 }
 
 /* The latest of the best that were taken in the phase that the row reports. */
@@ -305,8 +284,9 @@ static const struct exg_snapshot *choose_snapshot(const struct exg_hot_loop *loo
 	for (const struct exg_snapshot *snapshot = loop->snapshots.items;
 	     snapshot < loop->snapshots.items + loop->snapshots.count; snapshot++) {
 		const bool in_phase = exg_timing_is_main_phase(timing, snapshot->at);
-		const int rank = 32 * (snapshot->path.count > 0) + 16 * in_phase +
-		                 8 * snapshot->is_studied + 2 * (int)snapshot->quality +
+		const int rank = 128 * (snapshot->path.count > 0) +
+		                 64 * (snapshot->rank >= EXG_LESSER_LOOP) + 32 * in_phase +
+		                 8 * (int)snapshot->rank + 2 * (int)snapshot->quality +
 		                 (snapshot->work >= EXG_AMPLE_WORK);
 
 		if (rank >= best_rank) {
@@ -382,10 +362,10 @@ static bool fill_row(const struct report *report, struct holder holder)
 
 	for (size_t i = 0; i < profile->visits.count; i++)
 		if (report->holders[i] == holder.number)
-			shares[(size_t)fmin(EXG_SLICES * profile->visits.items[i].at /
-			                            profile->seconds,
-			                    EXG_SLICES - 1)] += profile->visits.items[i].seconds;
-	if (loop)
+			shares[exg_slice_at(profile, profile->visits.items[i].at)] +=
+				profile->visits.items[i].seconds;
+	/* Without a snapshot, it is not known what the loop calls. */
+	if (profile->loops.items[loop].snapshots.count)
 		exg_timing_find(&timing, shares, profile, loop);
 
 	const struct exg_snapshot *snapshot = choose_snapshot(&profile->loops.items[loop], &timing);
@@ -398,19 +378,23 @@ static bool fill_row(const struct report *report, struct holder holder)
 	const struct exg_source_line *source =
 		source_of(report, loop ? closing_branch(report, loop, snapshot) : head);
 
-	exg_row_setf(row, EXG_COL_NAME, "%s@0x%" PRIx64, source->symbol.data,
-	             profile->code.locations.items[head].linked);
+	if (loop || source->is_named)
+		exg_row_setf(row, EXG_COL_NAME, "%.*s@0x%" PRIx64,
+		             (int)strcspn(source->symbol.data, "@"), source->symbol.data,
+		             profile->code.locations.items[head].linked);
+	else
+		exg_row_set(row, EXG_COL_NAME, source->symbol.data);
 	exg_row_set(row, EXG_COL_FUNCTION,
 	            loop || !source->function.length ? exg_buffer_text(&source->function)
 	                                             : source->symbol.data);
 	if (source->line)
 		exg_row_setf(row, EXG_COL_SOURCE, "%s:%u", source->file.data, source->line);
-	if (loop && !timing.phases.count)
+	if (loop && !timing.moments.count)
 		exg_row_add_note(row, "its iterations could not be counted in the live program");
 	write_run(report, holder.seconds);
 	write_timing(report, &timing, shares);
 	write_samples(report, snapshot, head, holder.seconds);
-	exg_timing_free(&timing);
+	free(timing.moments.items);
 	return source->is_wanted;
 }
 
@@ -474,30 +458,20 @@ static struct holder *rank_holders(struct report *report, double least, size_t *
 	return holders;
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
 void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outcome *outcome)
 {
 	const struct exg_capture_request *request = profile->request;
 	const size_t locations = profile->code.locations.count;
 	const double least = request->function ? 0 : WORTH_A_ROW * outcome->seconds;
-	struct report report = {profile,
-	                        outcome,
-	                        .sources = exg_alloc(locations, sizeof *report.sources),
+	struct report report = {profile, outcome,
+
 	                        .holders = exg_alloc(profile->visits.count, sizeof *report.holders),
 	                        .weights = exg_alloc(locations, sizeof *report.weights),
 	                        .row = exg_row_new()};
 	size_t count;
 	struct holder *holders = rank_holders(&report, least, &count);
 
-	if (profile->cycles.count) {
-		qsort(profile->cycles.items, profile->cycles.count, sizeof(double), by_value);
-		report.cycle = profile->cycles.items[(profile->cycles.count - 1) / 2];
-	}
+	report.cycle = exg_median(profile->cycles.items, profile->cycles.count);
 	for (size_t i = 0; i < count && holders[i].seconds > least && outcome->rows < request->top;
 	     i++) {
 		if (fill_row(&report, holders[i])) {
@@ -508,9 +482,6 @@ void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outco
 			         exg_row_get(report.row, EXG_COL_NAME));
 		}
 	}
-	for (size_t i = 0; i < locations; i++)
-		exg_source_clear(&report.sources[i]);
-	free(report.sources);
 	free(report.holders);
 	free(report.weights);
 	free(holders);

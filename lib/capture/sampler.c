@@ -1,11 +1,7 @@
 #include <dirent.h>
 #include <elf.h>
-#include <errno.h>
-#include <math.h>
 #include <sched.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
 #include <sys/resource.h>
@@ -15,9 +11,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/clock.h"
-#include "base/scramble.h"
 #include "capture/process.h"
 #include "exec/xsave_area.h"
 
@@ -26,7 +19,7 @@
 #define STOP_POLLING 0.0001
 #define STOP_PATIENCE 0.005
 
-enum { LONG_MODE_SEGMENT = 0x33 };
+enum { LONG_MODE_SEGMENT = 0x33, ANY_CPU = -1 };
 /* The CPU sets it in the flags that it saves for a fault, but not in those for an interrupt. */
 enum { RESUME_FLAG = 0x10000 };
 /* Fields of /proc/PID/stat. */
@@ -43,28 +36,28 @@ enum tracing { UNTRACED, STOPPING, STOPPED, FINISHING_CALL, GONE };
 
 struct task {
 	pid_t thread;
-	bool is_process;
+	bool is_process, was_running;
 	enum tracing tracing;
 	bool awaited; /* else its coming stop is too late to be used at once */
 	int cpu;
 	int status; /* of its stop */
 	struct user_regs_struct registers;
 	struct exg_cut_call call;
-	double counted; /* of its CPU seconds, that samples stand for */
+	double clock, stopping; /* at its last sample; and what its stops have cost it */
 	uint64_t faults;
 };
 
 static struct {
 	pid_t root; /* 0 once it has ended */
 	double deadline;
-	struct {
-		struct task *items;
-		size_t count, capacity;
-	} tasks;
+	EXG_LIST(struct task) tasks;
 	size_t turn; /* the task to try next */
+	cpu_set_t allowed_cpus;
+	int cpu; /* that we are bound to */
+	double stops, stop_cost;
 	struct exg_ending ending;
 	struct exg_buffer text;
-} sampler;
+} sampler = {.cpu = ANY_CPU};
 
 static struct task *task_of(pid_t thread)
 {
@@ -251,6 +244,7 @@ static bool interrupt_if_running(struct task *task, uint64_t image)
 
 	if (!state)
 		task->tracing = GONE;
+	task->was_running = state == 'R';
 	if (state != 'R' || (image && seen.image != image))
 		return false;
 	if (ptrace(PTRACE_SEIZE, task->thread, NULL, (long)PTRACE_O_TRACESYSGOOD) != 0)
@@ -297,18 +291,48 @@ static bool describe(const struct task *task, struct exg_thread_sample *sample)
 	return true;
 }
 
-/* The sample stands for that share of the thread's time that no other has stood for. */
-static bool take_sample(struct task *task, double share, struct exg_thread_sample *sample)
+static bool take_sample(struct task *task, struct exg_thread_sample *sample)
 {
 	if (!describe(task, sample))
 		return false;
-	sample->clock = cpu_seconds(task->thread);
-	sample->seconds = share * fmax(sample->clock - task->counted, 0);
-	task->counted += sample->seconds;
+	sampler.stops++;
+	task->stopping += sampler.stop_cost;
+	sample->clock = cpu_seconds(task->thread) - task->stopping;
+	sample->seconds = fmax(sample->clock - task->clock, 0);
+	task->clock += sample->seconds;
 	sample->faults -= sample->faults < task->faults ? sample->faults : task->faults;
 	task->faults += sample->faults;
 	sample->in_fault = sample->faults && sample->state.rflags & RESUME_FLAG;
 	return true;
+}
+
+double exg_stop_cost(void)
+{
+	return sampler.stop_cost;
+}
+
+void exg_sampler_move_to(int cpu)
+{
+	cpu_set_t cpus = sampler.allowed_cpus;
+
+	if (cpu != ANY_CPU) {
+		CPU_ZERO(&cpus);
+		CPU_SET((size_t)cpu, &cpus);
+	}
+	if (cpu != sampler.cpu)
+		sched_setaffinity(0, sizeof cpus, &cpus);
+	sampler.cpu = cpu;
+}
+
+/* With no core to spare, we take the sampled thread's. On another we would displace a thread that
+ * it may be contending with, and see it run faster than it does. */
+static void choose_core(const struct task *sampled)
+{
+	int running = 0;
+
+	for (size_t i = 0; i < sampler.tasks.count; i++)
+		running += sampler.tasks.items[i].was_running;
+	exg_sampler_move_to(running >= CPU_COUNT(&sampler.allowed_cpus) ? sampled->cpu : ANY_CPU);
 }
 
 static struct task *stop_next_running(void)
@@ -323,8 +347,10 @@ static struct task *stop_next_running(void)
 
 		struct task *task = &sampler.tasks.items[sampler.turn++];
 
-		if (interrupt_if_running(task, 0))
+		if (interrupt_if_running(task, 0)) {
+			choose_core(task);
 			return await_stop(task) ? task : NULL;
+		}
 	}
 	return NULL;
 }
@@ -347,8 +373,7 @@ bool exg_sampler_next(double seconds, struct exg_thread_sample *sample)
 
 		struct task *late = late_stop(), *task = late ? late : stop_next_running();
 
-		/* Half is left for the sample that usually follows at once. */
-		if (task && take_sample(task, late ? 1 : 0.5, sample))
+		if (task && take_sample(task, sample))
 			return true;
 	}
 	return false;
@@ -360,7 +385,7 @@ bool exg_sampler_again(double seconds, struct exg_thread_sample *sample)
 
 	pass_time(seconds);
 	return task && interrupt_if_running(task, sample->image) && await_stop(task) &&
-	       take_sample(task, 1, sample);
+	       take_sample(task, sample);
 }
 
 static bool read_vector_registers(struct exg_thread_sample *sample)
@@ -411,6 +436,7 @@ void exg_sampler_end(struct exg_ending *ending)
 {
 	let_go_within(10 * STOP_PATIENCE);
 	*ending = sampler.ending;
+	ending->seconds -= sampler.stops * sampler.stop_cost;
 }
 
 /* A thread that was left behind may still be in a cut call. */
@@ -422,11 +448,70 @@ static void drain(void)
 			if (exg_proc_number(sampler.tasks.items[i].thread, "status",
 			                    "TracerPid:", 10) == 0)
 				sampler.tasks.items[i].tracing = GONE;
-	free(sampler.tasks.items);
-	exg_buffer_free(&sampler.text);
 }
 
+/* What the process and its threads have done so far is not counted. */
 static void start(pid_t root, double deadline)
+{
+	struct exg_thread_sample seen;
+
+	sampler.root = root;
+	sampler.deadline = deadline;
+	sampler.tasks.count = 0;
+	add_task(root, true);
+	list_tasks();
+	for (size_t i = 0; i < sampler.tasks.count; i++) {
+		struct task *task = &sampler.tasks.items[i];
+
+		task->clock = cpu_seconds(task->thread);
+		task->faults = read_state(task->thread, &seen) ? seen.faults : 0;
+	}
+}
+
+/* Adds up the time in which nothing interrupts it. */
+static _Noreturn void spin(volatile double *worked)
+{
+	const double longest_turn = 3e-6;
+
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	for (double before = exg_now(), now;; before = now)
+		if ((now = exg_now()) < before + longest_turn)
+			*worked += now - before;
+}
+
+/* Samples a child of our own, whose CPU time beyond its work is what the stops cost. That also
+ * shows whether ptrace is allowed, before a program is run for nothing. */
+static bool measure_stop_cost(struct exg_error *error)
+{
+	enum { STOPS = 15 };
+	const double pause = 0.0002;
+	double *worked = mmap(NULL, sizeof *worked, PROT_READ | PROT_WRITE,
+	                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	const pid_t child = worked == MAP_FAILED ? -1 : fork();
+	struct exg_thread_sample sample = {.thread = child};
+	double costs[STOPS] = {0};
+
+	if (child == 0)
+		spin(worked);
+	if (child < 0)
+		return exg_fail(error, "cannot start a process: %s", strerror(errno));
+	start(child, 0);
+	for (size_t i = 0; i < STOPS; i++) {
+		const bool stopped = exg_sampler_again(pause, &sample);
+
+		costs[i] = stopped ? fmax(sample.seconds - *worked, 0) : 0;
+		*worked = stopped ? 0 : *worked;
+	}
+	kill(child, SIGKILL);
+	while (waitpid(child, NULL, 0) == child)
+		continue;
+	munmap(worked, sizeof *worked);
+	sampler.stop_cost = exg_median(costs, STOPS);
+	*error = sampler.ending.obstacle;
+	return !error->text[0];
+}
+
+bool exg_sampler_start(char *const *command, pid_t process, double seconds, struct exg_error *error)
 {
 	const struct {
 		uint32_t size, policy;
@@ -434,63 +519,21 @@ static void start(pid_t root, double deadline)
 		int32_t nice, priority;
 		uint64_t nanoseconds, deadline, period;
 	} slice = {sizeof slice, .nice = getpriority(PRIO_PROCESS, 0), .nanoseconds = 100000};
+	struct exg_thread_sample seen;
+	char byte;
 
-	sampler.root = root;
-	sampler.deadline = deadline;
-	add_task(root, true);
+	if (!command && !read_state(process, &seen))
+		return exg_fail(error, "there is no process %d", (int)process);
+	/* Reading memory takes the same permission as tracing, and disturbs nothing. */
+	if (!command && !exg_peek(process, 0, &byte, 1) && errno == EPERM)
+		return explain_refusal(process, error);
+	sched_getaffinity(0, sizeof sampler.allowed_cpus, &sampler.allowed_cpus);
+	if (!measure_stop_cost(error) || (command && !(process = exg_launch(command, error))))
+		return false;
+	start(process, command ? INFINITY : exg_now() + seconds);
 	atexit(drain);
 	prctl(PR_SET_TIMERSLACK, 1);
 	/* Since Linux 6.12, a short slice lets a waking thread take a busy core at once. */
 	syscall(SYS_sched_setattr, 0, &slice, 0);
-}
-
-/* Found out on a child of our own, so that a program is not run for nothing. */
-static bool may_trace(struct exg_error *error)
-{
-	const pid_t child = fork();
-
-	if (child == 0) {
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		for (;;)
-			pause();
-	}
-	if (child < 0)
-		return exg_fail(error, "cannot start a process: %s", strerror(errno));
-
-	const bool allowed =
-		ptrace(PTRACE_SEIZE, child, NULL, NULL) == 0 || explain_refusal(child, error);
-
-	kill(child, SIGKILL);
-	waitpid(child, NULL, 0);
-	return allowed;
-}
-
-bool exg_sampler_launch(char *const *command, struct exg_error *error)
-{
-	const pid_t program = may_trace(error) ? exg_launch(command, error) : 0;
-
-	if (program)
-		start(program, INFINITY);
-	return program;
-}
-
-bool exg_sampler_attach(pid_t process, double seconds, struct exg_error *error)
-{
-	struct exg_thread_sample seen;
-	char byte;
-
-	if (!read_state(process, &seen))
-		return exg_fail(error, "there is no process %d", (int)process);
-	/* Reading memory takes the same permission as tracing, and disturbs nothing. */
-	if (!exg_peek(process, 0, &byte, 1) && errno == EPERM)
-		return explain_refusal(process, error);
-	start(process, exg_now() + seconds);
-	list_tasks();
-	for (size_t i = 0; i < sampler.tasks.count; i++) {
-		struct task *task = &sampler.tasks.items[i];
-
-		task->counted = cpu_seconds(task->thread);
-		task->faults = read_state(task->thread, &seen) ? seen.faults : 0;
-	}
 	return true;
 }

@@ -1,9 +1,3 @@
-#include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 #include "capture/profile.h"
 #include "exec/trap.h"
 #include "isa/names.h"
@@ -187,8 +181,8 @@ static enum exg_recorded record(struct exg_snapshot *snapshot, struct exg_survey
 		exg_fail(reason,
 		         "control-flow: the loop runs too briefly at a time to be replayed");
 	else if (!records)
-		exg_fail(reason,
-		         "control-flow: the program ended before the loop could be recorded");
+		exg_fail(reason, "control-flow: the run left no time to record the loop; "
+		                 "--function or more work would");
 	else if (!recorded)
 		exg_fail(reason, "control-flow: found no way to end the loop's replay in the state "
 		                 "that the program reaches");
@@ -247,10 +241,4 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *pr
 	exg_recording_free(&recording);
 	free(iteration.path.items);
 	exg_buffer_free(&iteration.detour);
-}
-
-void exg_snapshot_free(struct exg_snapshot *snapshot)
-{
-	exg_row_free(snapshot->cells);
-	free(snapshot->path.items);
 }

@@ -1,9 +1,5 @@
 #include "capture/trace.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 /* Work is counted in instructions. */
 enum {
 	SHORT_GAP = 60,    /* enough to return, step an outer loop or two, and call again */

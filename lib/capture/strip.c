@@ -1,16 +1,13 @@
 /* A recording's pages and registers also hold what the loop never looks at: the environment, keys,
  * other users' data. The stretch is run once more with its addresses logged, and all is cleared
  * that it does not read before writing it. */
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "capture/lab/access_log.h"
 #include "capture/trace.h"
 #include "exec/replay.h"
 
 #define TIMEOUT 1.0
-enum { PAGE = EXG_RECORDED_PAGE };
+enum { PAGE = EXG_RECORDED_PAGE, RECENT_PAGES = 2048 };
 enum { UNTOUCHED, READ, OVERWRITTEN };
 /* The groups of exg_thread_state, and the x87 group's words of control, status and MXCSR. */
 enum { X87, XMM, YMM, MASKS, ZMM, ZMM16, APX };
@@ -18,6 +15,7 @@ enum { X87_POINTERS = 6, MXCSR = 24, X87_REGISTERS = 32 };
 
 struct footprint {
 	struct exg_recording *recording;
+	const struct exg_recorded_page *recent[RECENT_PAGES]; /* by their numbers' low bits */
 	uint64_t detour;
 	bool *is_touched;                /* for each of its pages */
 	uint8_t *uses;                   /* for each byte of its pages */
@@ -41,9 +39,14 @@ static void mark(struct footprint *footprint, uint64_t address, uint64_t size, u
 	for (const uint64_t end = address + size; address < end;) {
 		const uint64_t start = address - address % PAGE,
 			       stop = end < start + PAGE ? end : start + PAGE;
-		const struct exg_recorded_page *page =
-			bsearch(&start, recording->pages.items, recording->pages.count,
-		                sizeof *page, compare_page);
+		const struct exg_recorded_page **recent =
+			&footprint->recent[start / PAGE % RECENT_PAGES];
+
+		if (!*recent || (*recent)->address != start)
+			*recent = bsearch(&start, recording->pages.items, recording->pages.count,
+			                  sizeof **recent, compare_page);
+
+		const struct exg_recorded_page *page = *recent;
 
 		if (!page)
 			return;
@@ -257,7 +260,7 @@ static bool clear_and_check(const struct footprint *footprint, struct exg_block_
 bool exg_recording_strip(struct exg_recording *recording, struct exg_block_trace *trace,
                          const struct exg_stretch *stretch)
 {
-	struct footprint footprint = {recording, stretch->detour,
+	struct footprint footprint = {recording, .detour = stretch->detour,
 	                              .is_touched = exg_alloc(recording->pages.count, sizeof(bool)),
 	                              .uses = exg_alloc(recording->pages.count, PAGE)};
 	const bool stripped =

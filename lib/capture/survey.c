@@ -1,85 +1,36 @@
-#include <math.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/uio.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "capture/cycle.h"
 #include "capture/lab/lab.h"
 #include "capture/profile.h"
 #include "cause/evidence.h"
 
-/* In seconds. A thread that was held finds its caches cold at first. A trace lasts about as long
- * as these windows do together. */
-#define MOMENT 0.00002
-#define WARMING 0.00012
-#define LOOKUP_WINDOW 0.00022
-/* A loop that waits on memory touches a new page each time, and a copy has room for so many. */
-#define HINDSIGHT_WINDOW 0.0001
-enum {
-	FIRST_HINDSIGHT_PAGES = 1500,
-	MOST_HINDSIGHT_PAGES = 12000,
-	REPEATED_PAGES = 256,
-	MOST_TRIES = 100
-};
+/* In seconds: the least and the most that a trace is thought to cover of the live program. */
+#define SHORTEST_SPAN 0.0002
+#define LONGEST_SPAN 0.008
+#define TRACE_SLOWDOWN 2.5 /* roughly, against the program */
+/* The share by which a thread may still be slow, some time after a hold has left its caches cold.
+ */
+#define COLDNESS 0.15
 
-/* An outer counter that stands for this many times more iterations than before has misled us. */
-#define SAME_WEIGHT 1.1
+/* A fault costs a trace some 40 µs, so a survey takes the pages around it too; unless the loop's
+ * lie far apart. One instruction with a rep prefix may run through thousands. */
+enum { FEW_PAGES = 400, SURVEYED_PAGES = 8192, MANY_PAGES = 12000 };
 
-static cpu_set_t allowed_cpus;
-
-/* Thousands of exchanges with the bare process follow, and waking another core is slow. */
-static void bind_to(int cpu)
-{
-	cpu_set_t one;
-
-	sched_getaffinity(0, sizeof allowed_cpus, &allowed_cpus);
-	CPU_ZERO(&one);
-	CPU_SET((size_t)cpu, &one);
-	sched_setaffinity(0, sizeof one, &one);
-}
-
-static void unbind(void)
-{
-	sched_setaffinity(0, sizeof allowed_cpus, &allowed_cpus);
-}
-
-bool exg_has_counter(const struct exg_hot_loop *loop)
-{
-	return loop->odometer.counting && loop->odometer.error < EXG_STEADY_PROGRESS &&
-	       3 * loop->counted_since_survey + 6 >= loop->pairs_since_survey;
-}
-
-/* A copy cannot run the kernel's library, so the thread is given some moments to leave that. */
-static bool hold(struct exg_run_profile *profile, struct exg_stop *stop,
-                 struct exg_thread_samples *others)
-{
-	const struct exg_code_map *code = &profile->code;
-
-	for (int tries = 0;
-	     exg_equal(code->modules.items[code->locations.items[stop->location].module].path,
-	               "[vdso]");
-	     tries++) {
-		if (tries == MOST_TRIES || !exg_sampler_again(MOMENT, &stop->sample))
-			return false;
-		exg_profile_add(profile, stop);
-	}
-	return exg_sampler_hold(&stop->sample, others);
-}
-
+/* Thousands of exchanges with the bare process follow, which is brought to that core too. */
 static void begin(struct exg_run_profile *profile, struct exg_survey *survey,
-                  const struct exg_thread_sample *sample)
+                  const struct exg_stop *stop, enum exg_reach reach, int cpu)
 {
-	*survey = (struct exg_survey){.sample = sample};
-	survey->trace.start = sample->state;
-	survey->trace.mirror.thread = sample->thread;
+	*survey = (struct exg_survey){.sample = &stop->sample};
+	survey->trace.start = stop->sample.state;
+	survey->trace.reach = reach;
+	survey->trace.mirror.thread = stop->sample.thread;
+	if (reach == EXG_GLANCE || exg_is_repeated_at(&profile->code, stop->location))
+		survey->trace.mirror.most_pages = FEW_PAGES;
 	survey->trace.translator.emitter.target = profile->target;
-	/* One instruction with a rep prefix may run through more pages than there is time for. */
-	if (exg_is_repeated_at(&profile->code,
-	                       exg_code_locate(&profile->code, sample, sample->state.rip)))
-		survey->trace.mirror.most_pages = REPEATED_PAGES;
 	survey->trace.translator.answers = &profile->answers;
+	exg_sampler_move_to(cpu);
 	exg_bare_reset();
 }
 
@@ -91,55 +42,11 @@ static void end(struct exg_survey *survey)
 	free(survey->locations);
 }
 
-static size_t new_mix(struct exg_run_profile *profile, enum exg_counting counting, size_t loop)
-{
-	*EXG_PUSH(&profile->mixes) = (struct exg_mix){
-		.counting = counting, .loop = loop, .begun_at = profile->loops.items[loop].seconds};
-	return profile->mixes.count - 1;
-}
-
-static void renew_odometer(struct exg_run_profile *profile, struct exg_survey *survey)
-{
-	struct exg_hot_loop *loop = &profile->loops.items[survey->loop];
-	struct exg_odometer *new = &loop->odometer;
-	const struct exg_odometer old = *new;
-
-	exg_odometer_find(new, &survey->trace, &survey->graph, &survey->stretch);
-	loop->surveys++;
-	loop->surveyed_at = loop->seconds;
-	loop->is_large = survey->trace.ending == EXG_OUT_OF_PAGES;
-	loop->pairs_since_survey = loop->counted_since_survey = 0;
-	if (!new->counting) { /* the trace may have begun just before the loop's end */
-		memcpy(new, &old, offsetof(struct exg_odometer, restless));
-		return;
-	}
-
-	const bool same_outer =
-		old.weight != 0 && new->weight != 0 && old.gauges[1] == new->gauges[1];
-
-	if (same_outer && old.counting == EXG_BY_COUNTER && new->counting == EXG_BY_COUNTER &&
-	    fabs(log(fabs(new->weight / old.weight))) > log(SAME_WEIGHT))
-		profile->mixes.items[loop->mix].counting = EXG_UNCOUNTED;
-	/* Rough counts of progress are pooled, for as long as the run is much the same. */
-	if (!same_outer || old.error < EXG_STEADY_PROGRESS || new->error < EXG_STEADY_PROGRESS ||
-	    loop->seconds > 2 * profile->mixes.items[loop->mix].begun_at)
-		loop->mix = new_mix(profile, new->counting, survey->loop);
-
-	struct exg_mix *mix = &profile->mixes.items[loop->mix];
-
-	exg_mix_add(profile, mix, survey, new->first, new->last);
-	mix->amount += new->amount;
-	mix->passes += new->passes;
-	mix->error += (new->error - mix->error) / mix->traces;
-}
-
+/* False unless the thread is in a loop. */
 static bool take(struct exg_run_profile *profile, struct exg_survey *survey)
 {
-	if (!exg_trace_take(&survey->trace))
-		return false;
-	exg_survey_loops(profile, survey);
-	if (survey->loop)
-		renew_odometer(profile, survey);
+	if (exg_trace_take(&survey->trace))
+		exg_survey_loops(profile, survey);
 	return survey->loop;
 }
 
@@ -170,7 +77,7 @@ static void name_shared_line(struct exg_row *row, pid_t thread)
 }
 
 static void study(struct exg_snapshot *snapshot, const struct ownership *of,
-                  const struct exg_thread_samples *others, double seconds)
+                  const struct exg_thread_samples *others, enum exg_rank rank, double seconds)
 {
 	struct exg_run_profile *profile = of->profile;
 	struct exg_lab_thread *threads = exg_alloc(others->count, sizeof *threads);
@@ -194,39 +101,41 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 		.loop = of,
 		.path = path,
 		.path_count = snapshot->path.count,
-		.cycle_seconds = profile->cycles.items[profile->cycles.count - 1],
+		.cycle_seconds = *EXG_PUSH(&profile->cycles) = exg_cycle_seconds(),
 		.seconds = seconds});
 
 	for (size_t i = 0; i < exg_row_width(found); i++)
 		exg_row_set(snapshot->cells, exg_row_column(found, i), exg_row_cell(found, i));
 	name_shared_line(snapshot->cells, of->sample->thread);
-	snapshot->is_studied = seconds > 0 && exg_row_width(found);
+	snapshot->rank = exg_row_width(found) ? rank : EXG_UNRANKED;
 	exg_row_free(found);
 	free(threads);
 	free(path);
 }
 
-void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, double lab_seconds)
+void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, enum exg_rank rank,
+                      double lab_seconds)
 {
 	struct exg_thread_samples others = {0};
 	struct exg_snapshot snapshot = {0};
 	struct exg_survey survey;
 
-	if (!hold(profile, stop, &others))
+	if (!exg_sampler_hold(&stop->sample, &others))
 		return;
 	/* On the thread's own core, whose clock and kind may differ from the others'. */
-	bind_to(stop->sample.cpu);
-	begin(profile, &survey, &stop->sample);
+	begin(profile, &survey, stop, rank == EXG_LESSER_LOOP ? EXG_GLANCE : EXG_FOR_RECORDING,
+	      stop->sample.cpu);
 	/* A pretended read brings the same data again, which a recording must not take for new. */
 	if (stop->sample.system_call == EXG_NO_SYSTEM_CALL)
 		survey.trace.translator.answers = NULL;
 	if (take(profile, &survey))
-		exg_snapshot_take(&snapshot, profile, &survey, true);
+		exg_snapshot_take(&snapshot, profile, &survey,
+		                  rank != EXG_LESSER_LOOP ||
+		                          survey.trace.ending != EXG_OUT_OF_PAGES);
 	end(&survey);
-	*EXG_PUSH(&profile->cycles) = exg_cycle_seconds();
 	if (snapshot.path.count)
 		study(&snapshot, &(struct ownership){profile, &stop->sample, survey.loop}, &others,
-		      lab_seconds);
+		      rank, lab_seconds);
 	if (survey.loop) {
 		struct exg_hot_loop *loop = &profile->loops.items[survey.loop];
 
@@ -234,113 +143,165 @@ void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, do
 		loop->captured_at = loop->seconds;
 		loop->pace = loop->paced = 0;
 	}
-	unbind();
 	free(others.items);
 }
 
-/* The windows share the run's time since the last look-up. */
-static void add_windows(struct exg_run_profile *profile, const struct exg_survey *survey,
-                        const struct exg_sighting *sightings, size_t count)
+static void sight(struct exg_sighting *sighting, const struct exg_stop *stop,
+                  const struct exg_odometer *odometer, const struct exg_stop *start)
 {
-	const size_t first = profile->windows.count;
-	const struct exg_sighting *last = NULL;
+	struct iovec words[EXG_MOST_RESTLESS];
 
-	for (const struct exg_sighting *next = sightings; next < sightings + count; next++) {
-		if (next->position == SIZE_MAX || (last && next->position <= last->position))
-			continue;
-		if (last) {
-			const size_t mix = new_mix(profile, EXG_BY_LOOKUP, 0);
-
-			exg_mix_add(profile, &profile->mixes.items[mix], survey, last->position,
-			            next->position);
-			profile->mixes.items[mix].amount = 1;
-			*EXG_PUSH(&profile->windows) =
-				(struct exg_window){mix,
-			                            1,
-			                            INFINITY,
-			                            next->sample.clock - last->sample.clock,
-			                            profile->seconds,
-			                            0};
-		}
-		last = next;
-	}
-	for (size_t i = first; i < profile->windows.count; i++)
-		profile->windows.items[i].weight = (profile->seconds - profile->looked_up_at) /
-		                                   (double)(profile->windows.count - first);
-	profile->looked_up_at = profile->seconds;
+	*sighting = (struct exg_sighting){
+		stop->sample, .bytes_read = (uint32_t)(stop->bytes_read - start->bytes_read)};
+	for (size_t i = 0; i < odometer->restless_count; i++)
+		words[i] =
+			(struct iovec){(void *)(uintptr_t)odometer->restless[i], sizeof(uint32_t)};
+	process_vm_readv(stop->sample.thread,
+	                 &(struct iovec){sighting->restless, sizeof sighting->restless}, 1, words,
+	                 odometer->restless_count, 0);
 }
 
-/* The copy runs first, and then the thread. */
+/* Lets the thread run for that part of what the loop's trace covers. */
+static bool run_on(struct exg_run_profile *profile, struct exg_stop *stop,
+                   struct exg_hot_loop *loop, double part)
+{
+	if (loop->span == 0)
+		loop->span = 4 * SHORTEST_SPAN;
+	if (!exg_sampler_again(part * fmin(fmax(loop->span, SHORTEST_SPAN), LONGEST_SPAN),
+	                       &stop->sample))
+		return false;
+	exg_profile_add(profile, stop);
+	return true;
+}
+
+/* Adds the window from the first sighting to the last that was found, and learns the trace's span.
+ */
+static bool add_sighted(struct exg_run_profile *profile, const struct exg_survey *survey,
+                        struct exg_hot_loop *loop, const struct exg_sighting *sightings,
+                        size_t count, double error)
+{
+	const struct exg_sighting *from = sightings, *to = sightings + count - 1;
+
+	while (from < to && to->position == SIZE_MAX)
+		to--;
+	while (from < to && from->position == SIZE_MAX)
+		from++;
+
+	const double seconds = to->sample.clock - from->sample.clock;
+
+	if (to->position <= from->position || seconds <= exg_stop_cost()) {
+		loop->span /= to->position == from->position && from < to ? 1 : 2;
+		return false;
+	}
+	exg_window_add_sighted(profile, survey, from, to, error);
+	loop->span =
+		seconds * (double)survey->trace.length / (double)(to->position - from->position);
+	return true;
+}
+
+/* The copy runs first, and then the thread, which is given the first part of the way to warm up. */
 static void look_ahead(struct exg_run_profile *profile, struct exg_survey *survey,
                        struct exg_stop *stop)
 {
-	const struct exg_odometer *odometer = &profile->loops.items[survey->loop].odometer;
-	struct exg_sighting sightings[EXG_MOST_SIGHTINGS] = {0};
+	struct exg_hot_loop *loop = &profile->loops.items[survey->loop];
+	struct exg_sighting sightings[EXG_MOST_SIGHTINGS];
+	const struct exg_stop start = *stop;
 	size_t count = 0;
 
-	for (; count < EXG_MOST_SIGHTINGS &&
-	       exg_sampler_again(count ? LOOKUP_WINDOW : WARMING, &stop->sample);
-	     count++) {
-		exg_profile_add(profile, stop);
-		sightings[count].sample = stop->sample;
-		for (size_t i = 0; i < odometer->restless_count; i++)
-			exg_peek(stop->sample.thread, odometer->restless[i],
-			         &sightings[count].restless[i], sizeof(uint32_t));
-	}
-	exg_trace_look_up(&survey->trace, odometer, sightings, count);
-	add_windows(profile, survey, sightings, count);
+	while (count < EXG_MOST_SIGHTINGS && run_on(profile, stop, loop, count ? 0.2 : 0.3))
+		sight(&sightings[count++], stop, &loop->odometer, &start);
+	if (count < 2)
+		return;
+	exg_trace_look_up(&survey->trace, &loop->odometer, sightings, count);
+	add_sighted(profile, survey, loop, sightings, count, COLDNESS);
 }
 
-/* The thread runs first, so that the copy cannot fetch its data for it. The copy then starts from
- * the earlier registers and stack, and arrives if the loop changes no other memory that it reads.
- */
-static void look_back(struct exg_run_profile *profile, struct exg_survey *survey, size_t loop,
-                      struct exg_stop *stop)
+/* The thread runs first, undisturbed. The copy then starts from the earlier registers, stack and
+ * restless words, and arrives if the loop changes no other memory that it reads. */
+static void look_back(struct exg_run_profile *profile, struct exg_stop *stop, size_t number)
 {
-	struct exg_sighting sightings[2] = {{.sample = stop->sample}};
-	const struct exg_stop before = *stop;
-	const size_t pages = (size_t)fmax((double)profile->loops.items[loop].hindsight_pages,
-	                                  FIRST_HINDSIGHT_PAGES);
-
-	if (!exg_sampler_again(HINDSIGHT_WINDOW, &stop->sample))
-		return;
-	exg_profile_add(profile, stop);
-	sightings[1].sample = stop->sample;
-	survey->trace.mirror.most_pages = pages;
-	exg_mirror_turn_back(&survey->trace.mirror,
-	                     before.sample.state.general[EXG_RSP] - EXG_RED_ZONE, before.stack,
-	                     sizeof before.stack);
-	if (!exg_trace_take(&survey->trace))
-		return;
-	exg_survey_loops(profile, survey);
-	exg_trace_look_up(&survey->trace, &(struct exg_odometer){0}, sightings + 1, 1);
-	add_windows(profile, survey, sightings, 2);
-	if (sightings[1].position == SIZE_MAX && 2 * pages <= MOST_HINDSIGHT_PAGES)
-		profile->loops.items[loop].hindsight_pages = 2 * pages;
-}
-
-void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_t expected)
-{
-	const struct exg_hot_loop *loop = &profile->loops.items[expected];
-	const bool in_hindsight = loop->is_large && !loop->odometer.counting;
-	struct exg_thread_samples others = {0};
+	struct exg_hot_loop *loop = &profile->loops.items[number];
+	const struct exg_odometer odometer = loop->odometer;
+	const struct exg_stop start = *stop;
+	struct exg_sighting sightings[2];
 	struct exg_survey survey;
 
-	if (!hold(profile, stop, &others))
+	sight(sightings, stop, &odometer, &start);
+	if (!run_on(profile, stop, loop, 0.6))
 		return;
-	/* Not on the thread's core, if we are not there already, or its caches would be lost. */
-	bind_to(sched_getcpu());
-	begin(profile, &survey, &stop->sample);
-	survey.trace.is_thorough = !exg_has_counter(loop);
-	if (in_hindsight)
-		look_back(profile, &survey, expected, stop);
-	else if (take(profile, &survey) && survey.trace.is_thorough &&
-	         !profile->loops.items[survey.loop].is_large)
-		look_ahead(profile, &survey, stop);
-	if (!in_hindsight && survey.loop && !profile->loops.items[survey.loop].snapshots.count)
-		exg_snapshot_take(EXG_PUSH(&profile->loops.items[survey.loop].snapshots), profile,
-		                  &survey, false);
+	sight(sightings + 1, stop, &odometer, &start);
+	begin(profile, &survey, &start, EXG_FOR_SURVEY, sched_getcpu());
+	survey.trace.mirror.most_pages = loop->needs_many_pages ? MANY_PAGES : 0;
+	exg_mirror_turn_back(&survey.trace.mirror,
+	                     start.sample.state.general[EXG_RSP] - EXG_RED_ZONE, start.stack,
+	                     sizeof start.stack);
+	for (size_t i = 0; i < odometer.restless_count; i++)
+		exg_mirror_turn_back(&survey.trace.mirror, odometer.restless[i],
+		                     &sightings->restless[i], sizeof(uint32_t));
+	if (take(profile, &survey)) {
+		exg_trace_look_up(&survey.trace, &odometer, sightings + 1, 1);
+		loop = &profile->loops.items[number];
+		if (!add_sighted(profile, &survey, loop, sightings, 2, 0) &&
+		    loop->span < SHORTEST_SPAN) {
+			loop->looks_back =
+				survey.trace.ending == EXG_OUT_OF_PAGES && !loop->needs_many_pages;
+			loop->needs_many_pages |= loop->looks_back;
+		}
+	}
 	end(&survey);
-	unbind();
+}
+
+static void survey_ahead(struct exg_run_profile *profile, struct exg_stop *stop,
+                         enum exg_reach reach, bool has_many_pages)
+{
+	struct exg_survey survey;
+
+	/* Not on the thread's core, if we are not there already, or its caches would be lost. */
+	begin(profile, &survey, stop, reach, sched_getcpu());
+	if (!survey.trace.mirror.most_pages) {
+		survey.trace.mirror.most_pages = has_many_pages ? MANY_PAGES : SURVEYED_PAGES;
+		survey.trace.mirror.takes_clusters = !has_many_pages;
+	}
+	if (take(profile, &survey)) {
+		struct exg_hot_loop *loop = &profile->loops.items[survey.loop];
+		const bool was_tried = loop->surveys && !exg_has_counter(loop),
+			   is_full = survey.trace.ending == EXG_OUT_OF_PAGES;
+
+		exg_odometer_renew(profile, &survey);
+		loop->surveys++;
+		loop->surveyed_at = loop->seconds;
+		loop->is_large |= is_full;
+		loop->looks_back = !loop->odometer.writes_more ||
+		                   (is_full && reach != EXG_GLANCE && !loop->odometer.counting);
+		if (loop->span == 0 && reach != EXG_GLANCE)
+			loop->span = survey.trace.seconds / TRACE_SLOWDOWN;
+		if (!loop->snapshots.count)
+			exg_snapshot_take(EXG_PUSH(&loop->snapshots), profile, &survey, false);
+		/* A copy that runs ahead would fetch a large loop's data for it. */
+		if (reach != EXG_GLANCE && !is_full && !loop->looks_back &&
+		    (was_tried || loop->odometer.counting != EXG_BY_COUNTER))
+			look_ahead(profile, &survey, stop);
+	}
+	end(&survey);
+}
+
+void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_t expected,
+                   enum exg_reach reach)
+{
+	struct exg_hot_loop *loop = &profile->loops.items[expected];
+	const bool has_only_inner_counter = loop->odometer.step && loop->odometer.weight == 0;
+	struct exg_thread_samples others = {0};
+
+	if (!exg_sampler_hold(&stop->sample, &others))
+		return;
+	/* The outer counter comes into view only if the copy gets through a whole entry. */
+	if (loop->is_large && has_only_inner_counter && loop->surveys > 1 &&
+	    !loop->needs_many_pages)
+		survey_ahead(profile, stop, reach, loop->needs_many_pages = true);
+	else if (loop->looks_back && !exg_has_counter(loop) &&
+	         loop->surveys > (loop->odometer.counting ? 2 : 0))
+		look_back(profile, stop, expected);
+	else
+		survey_ahead(profile, stop, reach, false);
 	free(others.items);
 }

@@ -1,27 +1,37 @@
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "capture/profile.h"
 
 /* A moment is as many windows in a row as it takes to count to within a few per cent. */
 enum { FEWEST_STEPS = 24, FEWEST_WINDOWS = 3 };
-/* Counters that serve in fewer of a loop's windows than this share see only its longest entries. */
-#define FAIR_COVERAGE 0.25
-/* What is not seen of a loop is taken to differ by this share. */
-#define UNSEEN_ERROR 0.2
+/* Shares by which a time may be off: that of one millisecond from the next; that of a loop
+ * which is counted by the one around it; and for each slice of the run between a window and the
+ * time that it is made to stand for. */
+#define NOISE_OF_MILLISECOND 0.12
+#define INNER_LOOP_ERROR 0.15
+#define DRIFT 0.04
+/* Counts of progress that are further than this factor from exact ones have misled us. */
+#define PLAUSIBLE 1.5
 
 /* Two speeds are phases if they differ by this factor, each has this share of the loop's time, and
- * the loop stays at one for some moments in a row. Otherwise they are its spread. */
-#define PHASE_FACTOR 1.4
+ * the loop stays at one for some moments in a row. Otherwise they are its spread. A busy sibling
+ * hardware thread alone can halve a loop's speed. */
+#define PHASE_FACTOR 2.5
 #define LEAST_PHASE 0.08
-#define MOST_CHANGES 0.5 /* as a share of the moments of the rarer one */
+#define MOST_MISCOUNT 0.06 /* beyond it, speeds may be the odometer's and not the loop's */
+#define MOST_CHANGES 0.5   /* as a share of the moments of the rarer one */
 /* A moment that is this many times as fast as nearly all others was miscounted. */
 #define MISCOUNT 2.5
 
+/* Of a mix: the share of its time that is the loop's, with the loop's iterations and instructions.
+ */
 struct portion {
-	double share, passes, work; /* of the mix's time that is the loop's, and its iterations and
-	                               instructions */
+	double share, passes, work;
+	double error; /* the share by which those may be off */
+};
+
+/* The windows of one mix in one slice of the run. */
+struct window_group {
+	double seconds, errors;
+	double weight; /* what each of their seconds stands for */
 };
 
 /* An instruction costs the time of its samples, over the runs of it that all mixes have. */
@@ -46,21 +56,71 @@ static struct portion portion_of(const struct exg_run_profile *profile, size_t l
 		work += count->runs * share;
 		passes += count->location == profile->loops.items[loop].head ? count->runs : 0;
 	}
-	return (struct portion){all > 0 ? own / all : 0, passes, work};
+	const bool is_foreign = mix->loop && mix->loop != loop;
+
+	if (!mix->counting || own == 0 ||
+	    (is_foreign && !exg_claim_of(profile, mix->loop, profile->loops.items[loop].head)))
+		return (struct portion){0};
+	return (struct portion){
+		mix->is_within_loop && !is_foreign ? 1 : own / all, passes, work,
+		hypot(mix->error, is_foreign ? INNER_LOOP_ERROR + 1 / sqrt(passes) : 0) /
+			sqrt(mix->traces)};
+}
+
+int exg_slice_at(const struct exg_run_profile *profile, double at)
+{
+	return (int)fmin(EXG_SLICES * at / profile->seconds, EXG_SLICES - 1);
+}
+
+/* Gives the loop's seconds in each slice to the group that tells its time there most surely.
+ * Returns the share by which those may be off, in the mean. */
+static double choose_groups(struct window_group (*groups)[EXG_SLICES],
+                            const struct portion *portions, size_t mixes,
+                            const double slices[EXG_SLICES])
+{
+	double errors = 0, seconds = 0;
+
+	for (int slice = 0; slice < EXG_SLICES; slice++) {
+		double least = INFINITY, error = 0, share = 0;
+		struct window_group *best = NULL;
+
+		for (size_t mix = 0; mix < mixes; mix++)
+			for (int at = 0; at < EXG_SLICES; at++) {
+				struct window_group *group = &groups[mix][at];
+				const double bias = hypot(
+					hypot(portions[mix].error, group->errors / group->seconds),
+					DRIFT * (at - slice));
+				const double doubt = hypot(
+					bias, NOISE_OF_MILLISECOND / sqrt(1000 * group->seconds));
+
+				if (group->seconds > 0 && doubt < least) {
+					least = doubt;
+					best = group;
+					error = bias;
+					share = portions[mix].share;
+				}
+			}
+		if (best)
+			best->weight += slices[slice] / (share * best->seconds);
+		errors += slices[slice] * error;
+		seconds += slices[slice];
+	}
+	return errors / seconds;
 }
 
 static void collect_moments(struct exg_live_time *timing, const struct exg_run_profile *profile,
-                            size_t loop, enum exg_counting counting, const struct portion *portions)
+                            struct window_group (*groups)[EXG_SLICES],
+                            const struct portion *portions)
 {
-	double steps = FEWEST_STEPS, windows = 0;
+	double steps = FEWEST_STEPS;
 
-	for (size_t i = 0; i < profile->windows.count; i++) {
-		const struct exg_window *window = &profile->windows.items[i];
-		const struct exg_mix *mix = &profile->mixes.items[window->mix];
+	for (const struct exg_window *window = profile->windows.items;
+	     window < profile->windows.items + profile->windows.count; window++) {
+		const double weight = groups[window->mix][exg_slice_at(profile, window->at)].weight;
+		const double mixes = window->amount / profile->mixes.items[window->mix].amount;
 		const struct portion portion = portions[window->mix];
 
-		if (mix->counting != counting || (mix->loop && mix->loop != loop) ||
-		    portion.passes == 0 || portion.share == 0)
+		if (weight == 0)
 			continue;
 		if (steps >= FEWEST_STEPS) {
 			*EXG_PUSH(&timing->moments) = (struct exg_moment){.at = window->at};
@@ -68,72 +128,67 @@ static void collect_moments(struct exg_live_time *timing, const struct exg_run_p
 		}
 
 		struct exg_moment *moment = &timing->moments.items[timing->moments.count - 1];
-		const double passes = portion.passes * window->amount / mix->amount;
 
-		steps += fmin(window->steps, passes);
-		moment->seconds += window->weight * portion.share;
-		moment->work +=
-			window->weight * passes / window->seconds * portion.work / portion.passes;
-		moment->iterations += window->weight * passes / window->seconds;
-		timing->miscount += mix->error / sqrt(mix->traces);
-		windows++;
+		steps += fmin(window->steps, mixes * portion.passes);
+		moment->seconds += weight * window->seconds * portion.share;
+		moment->iterations += weight * mixes * portion.passes;
+		moment->work += weight * mixes * portion.work;
 	}
 	if (steps < FEWEST_STEPS && (timing->moments.count > 1 || steps < FEWEST_WINDOWS))
 		timing->moments.count--;
-	timing->miscount /= fmax(windows, 1);
-	if (counting == EXG_BY_COUNTER &&
-	    windows < FAIR_COVERAGE * profile->loops.items[loop].pairs)
-		timing->miscount = UNSEEN_ERROR;
 }
 
-/* The share of the loop's time that lies far from any moment. */
-static double unseen_share(const struct exg_live_time *timing, const double slices[EXG_SLICES],
-                           double seconds)
+/* The loop's seconds per instruction in the windows of a mix, or else of all look-ups. */
+static double pace_in(const struct exg_run_profile *profile, const struct portion *portions,
+                      size_t mix)
 {
-	const double slice = seconds / EXG_SLICES;
-	double all = 0, unseen = 0;
+	double seconds = 0, work = 0;
 
-	for (int i = 0; i < EXG_SLICES; i++) {
-		all += slices[i];
-		unseen += exg_timing_between(timing, (i - 2) * slice, (i + 3) * slice) > 0
-		                  ? 0
-		                  : slices[i];
+	for (const struct exg_window *window = profile->windows.items;
+	     window < profile->windows.items + profile->windows.count; window++) {
+		const struct exg_mix *its = &profile->mixes.items[window->mix];
+
+		if (mix == SIZE_MAX ? its->counting == EXG_BY_LOOKUP : window->mix == mix) {
+			seconds += window->seconds * portions[window->mix].share;
+			work += window->amount / its->amount * portions[window->mix].work;
+		}
 	}
-	return unseen / all;
+	return seconds / work;
 }
 
-/* Each way of counting gives a time, and the surest is kept. */
 void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
                      const struct exg_run_profile *profile, size_t loop)
 {
 	struct portion *portions = exg_alloc(profile->mixes.count, sizeof *portions);
-	double least = INFINITY;
+	struct window_group(*groups)[EXG_SLICES] = exg_alloc(profile->mixes.count, sizeof *groups);
 
-	*timing = (struct exg_live_time){0};
 	for (size_t i = 0; i < profile->mixes.count; i++)
 		portions[i] = portion_of(profile, loop, &profile->mixes.items[i]);
-	/* Without a survey, it is not known what the loop calls. */
-	for (int counting = EXG_BY_PROGRESS;
-	     profile->loops.items[loop].surveys && counting <= EXG_BY_COUNTER; counting++) {
-		struct exg_live_time tried = {0};
 
-		collect_moments(&tried, profile, loop, (enum exg_counting)counting, portions);
-		exg_timing_summarize(&tried);
+	const double exact = pace_in(profile, portions, SIZE_MAX);
 
-		const double time = tried.phases.count ? tried.phases.items->time : NAN;
-		const double error =
-			hypot(hypot(tried.error / time, tried.miscount),
-		              UNSEEN_ERROR * unseen_share(&tried, slices, profile->seconds));
+	for (size_t i = 0; i < profile->mixes.count; i++)
+		if (profile->mixes.items[i].counting == EXG_BY_PROGRESS)
+			portions[i].error += fmax(fabs(log(pace_in(profile, portions, i) / exact)) -
+			                                  log(PLAUSIBLE),
+			                          0);
+	for (const struct exg_window *window = profile->windows.items;
+	     window < profile->windows.items + profile->windows.count; window++) {
+		struct window_group *group =
+			&groups[window->mix][exg_slice_at(profile, window->at)];
 
-		tried.error = error * time;
-		tried.spread = fmax(tried.spread, tried.error);
-		exg_timing_free(error < least ? timing : &tried);
-		if (error < least) {
-			*timing = tried;
-			least = error;
-		}
+		if (portions[window->mix].passes == 0)
+			continue;
+
+		group->seconds += window->seconds;
+		group->errors += window->seconds * window->error;
 	}
+	*timing = (struct exg_live_time){
+		.miscount = choose_groups(groups, portions, profile->mixes.count, slices)};
+	collect_moments(timing, profile, groups, portions);
+	exg_timing_summarize(timing);
 	free(portions);
+	free(groups);
 }
 
 static double time_of(const struct exg_moment *moment)
@@ -143,7 +198,7 @@ static double time_of(const struct exg_moment *moment)
 
 static int by_time(const void *a, const void *b)
 {
-	return (time_of(a) > time_of(b)) - (time_of(a) < time_of(b));
+	return EXG_COMPARE(time_of(a), time_of(b));
 }
 
 static struct exg_moment sum_of(const struct exg_moment *moments, size_t count)
@@ -170,7 +225,7 @@ static double percentile(const struct exg_moment *moments, size_t count, double 
 }
 
 /* Otsu's threshold: the split of the sorted moments that sets their logarithms furthest apart. */
-static size_t best_split(const struct exg_moment *moments, size_t count, double least_seconds)
+static size_t best_split(const struct exg_moment *moments, size_t count)
 {
 	double seconds = 0, logs = 0, below = 0, logs_below = 0, most = 0;
 	size_t best = 0;
@@ -186,8 +241,8 @@ static size_t best_split(const struct exg_moment *moments, size_t count, double 
 		const double apart = (logs - logs_below) / (seconds - below) - logs_below / below;
 		const double variance = below * (seconds - below) * apart * apart;
 
-		if (fmin(below, seconds - below) >= least_seconds && apart >= log(PHASE_FACTOR) &&
-		    variance > most) {
+		if (fmin(below, seconds - below) >= LEAST_PHASE * seconds &&
+		    apart >= log(PHASE_FACTOR) && variance > most) {
 			most = variance;
 			best = i;
 		}
@@ -195,28 +250,19 @@ static size_t best_split(const struct exg_moment *moments, size_t count, double 
 	return best;
 }
 
-static bool is_lasting(const struct exg_live_time *timing, const struct exg_moment *moments,
-                       size_t split, size_t count)
+/* Whether the moments seldom cross that time. `rarer` lie on one side of it. */
+static bool is_lasting(const struct exg_live_time *timing, double split, size_t rarer)
 {
-	const size_t rarer = split < count - split ? split : count - split;
-	int side = 0, changes = -1;
+	const struct exg_moment *moments = timing->moments.items;
+	unsigned changes = 0;
 
-	for (size_t i = 0; i < timing->moments.count; i++) {
-		const double time = time_of(&timing->moments.items[i]);
-		const int now = time < time_of(&moments[split]) ? -1 : 1;
-
-		if (time >= time_of(moments) && time <= time_of(&moments[count - 1]) &&
-		    now != side) {
-			changes++;
-			side = now;
-		}
-	}
+	for (size_t i = 1; i < timing->moments.count; i++)
+		changes += (time_of(&moments[i]) < split) != (time_of(&moments[i - 1]) < split);
 	return rarer >= FEWEST_WINDOWS && changes <= MOST_CHANGES * (double)rarer;
 }
 
 /* The standard error of a ratio of sums. Moments in a row are alike, so they count in batches. */
-static double error_of(const struct exg_live_time *timing, const struct exg_phase *phase,
-                       struct exg_moment sum, size_t count)
+static double error_of(const struct exg_live_time *timing, struct exg_moment sum, size_t count)
 {
 	const size_t batch = 1 + count / 16;
 	double squares = 0, residue = 0, batches = 0;
@@ -224,9 +270,9 @@ static double error_of(const struct exg_live_time *timing, const struct exg_phas
 	for (size_t i = 0, seen = 0; i < timing->moments.count; i++) {
 		const struct exg_moment *moment = &timing->moments.items[i];
 
-		if (time_of(moment) < phase->fastest || time_of(moment) > phase->slowest)
+		if (time_of(moment) < timing->fastest || time_of(moment) > timing->slowest)
 			continue;
-		residue += moment->seconds - phase->time * moment->iterations;
+		residue += moment->seconds - timing->time * moment->iterations;
 		if (++seen % batch == 0 || seen == count) {
 			squares += residue * residue;
 			residue = 0;
@@ -235,11 +281,12 @@ static double error_of(const struct exg_live_time *timing, const struct exg_phas
 	}
 	/* One moment says nothing of the others. */
 	return batches > 1 ? sqrt(squares * batches / (batches - 1)) / sum.iterations
-	                   : phase->time / 4;
+	                   : timing->time / 4;
 }
 
-static void add_phase(struct exg_live_time *timing, const struct exg_moment *moments, size_t count,
-                      double all)
+/* The moments are sorted. */
+static void describe_main_phase(struct exg_live_time *timing, const struct exg_moment *moments,
+                                size_t count)
 {
 	while (time_of(moments) < percentile(moments, count, LEAST_PHASE) / MISCOUNT) {
 		moments++;
@@ -247,19 +294,12 @@ static void add_phase(struct exg_live_time *timing, const struct exg_moment *mom
 	}
 
 	const struct exg_moment sum = sum_of(moments, count);
-	const struct exg_phase phase = {time_of(&sum), sum.seconds / all, time_of(moments),
-	                                time_of(&moments[count - 1])};
-	size_t at = timing->phases.count;
 
-	*EXG_PUSH(&timing->phases) = phase;
-
-	for (; at && timing->phases.items[at - 1].share < phase.share; at--)
-		timing->phases.items[at] = timing->phases.items[at - 1];
-	timing->phases.items[at] = phase;
-	if (at)
-		return;
+	timing->time = time_of(&sum);
+	timing->fastest = time_of(moments);
+	timing->slowest = time_of(&moments[count - 1]);
 	timing->instructions = sum.work / sum.iterations;
-	timing->error = error_of(timing, &phase, sum, count);
+	timing->error = hypot(error_of(timing, sum, count), timing->miscount * timing->time);
 	timing->spread =
 		fmax((percentile(moments, count, 0.9) - percentile(moments, count, 0.1)) / 2,
 	             timing->error);
@@ -268,24 +308,29 @@ static void add_phase(struct exg_live_time *timing, const struct exg_moment *mom
 void exg_timing_summarize(struct exg_live_time *timing)
 {
 	const size_t count = timing->moments.count;
-	struct exg_moment *sorted = exg_alloc(count, sizeof *sorted);
 
-	for (size_t i = 0; i < count; i++)
-		sorted[i] = timing->moments.items[i];
+	if (!count)
+		return;
+
+	struct exg_moment *sorted = memcpy(exg_alloc(count, sizeof *sorted), timing->moments.items,
+	                                   count * sizeof *sorted);
+
 	qsort(sorted, count, sizeof *sorted, by_time);
 
-	const double all = sum_of(sorted, count).seconds;
+	const size_t split = best_split(sorted, count);
+	const struct exg_moment fast = sum_of(sorted, split),
+				slow = sum_of(sorted + split, count - split);
+	const struct exg_moment *other = fast.seconds < slow.seconds ? &fast : &slow;
 
-	/* Each round splits off the fastest phase of those that are left. */
-	for (size_t first = 0, length; first < count; first += length) {
-		size_t split;
-
-		length = count - first;
-		while (timing->miscount < 2 * EXG_STEADY_PROGRESS &&
-		       (split = best_split(sorted + first, length, LEAST_PHASE * all)) &&
-		       is_lasting(timing, sorted + first, split, length))
-			length = split;
-		add_phase(timing, sorted + first, length, all);
+	if (split && timing->miscount < MOST_MISCOUNT &&
+	    is_lasting(timing, time_of(&sorted[split]),
+	               split < count - split ? split : count - split)) {
+		timing->other_time = time_of(other);
+		timing->other_share = other->seconds / (fast.seconds + slow.seconds);
+		describe_main_phase(timing, other == &fast ? sorted + split : sorted,
+		                    other == &fast ? count - split : split);
+	} else {
+		describe_main_phase(timing, sorted, count);
 	}
 	free(sorted);
 }
@@ -311,18 +356,12 @@ bool exg_timing_is_main_phase(const struct exg_live_time *timing, double at)
 	unsigned seen = 0, within = 0;
 
 	for (size_t i = 0;
-	     timing->phases.count > 1 && i < timing->moments.count && seen < FEWEST_WINDOWS; i++) {
+	     timing->other_share > 0 && i < timing->moments.count && seen < FEWEST_WINDOWS; i++) {
 		const struct exg_moment *moment = &timing->moments.items[i];
 
 		seen += moment->at >= at;
-		within += moment->at >= at && time_of(moment) >= timing->phases.items->fastest &&
-		          time_of(moment) <= timing->phases.items->slowest;
+		within += moment->at >= at && time_of(moment) >= timing->fastest &&
+		          time_of(moment) <= timing->slowest;
 	}
 	return 2 * within > seen;
-}
-
-void exg_timing_free(struct exg_live_time *timing)
-{
-	free(timing->moments.items);
-	free(timing->phases.items);
 }

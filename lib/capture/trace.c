@@ -1,13 +1,9 @@
 #include "capture/trace.h"
 
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 
 /* A trace ends after any of these; each is some milliseconds of a typical loop. */
-enum { MOST_POSITIONS = 1600000, MOST_WORK = 10000000 };
+enum { MOST_POSITIONS = 1200000, MOST_WORK = 10000000 };
 enum { FEWEST_POSITIONS = 40000, FIRST_SLICE = 256 };
 /* What an instruction with a rep prefix counts as; it may move a byte or a page. */
 enum { REPEATED_WORK = 200 };
@@ -36,7 +32,8 @@ static bool goes_round(const struct exg_block_trace *trace)
 static bool is_long_enough(const struct exg_block_trace *trace, uint64_t work)
 {
 	return trace->length >= MOST_POSITIONS || work >= MOST_WORK ||
-	       (!trace->is_thorough &&
+	       (trace->reach == EXG_GLANCE && trace->length >= 2 * FEWEST_POSITIONS) ||
+	       (trace->reach == EXG_FOR_RECORDING &&
 	        (goes_round(trace) ||
 	         exg_count_flips(&trace->translator, trace->numbers, trace->length - 1) >
 	                 EXG_MOST_LEARNABLE_FLIPS));
@@ -107,10 +104,11 @@ static void weigh_blocks(struct exg_block_trace *trace)
 
 bool exg_trace_take(struct exg_block_trace *trace)
 {
+	static uint32_t numbers[EXG_LOG_ENTRIES]; /* fresh pages would cost milliseconds */
 	const uint32_t *log;
 	size_t logged;
 
-	trace->numbers = exg_alloc(EXG_LOG_ENTRIES, sizeof *trace->numbers);
+	trace->numbers = numbers;
 	trace->translator.mirror = &trace->mirror;
 	exg_trace_lose_place(trace);
 	if (!exg_translator_open(&trace->translator))
@@ -141,7 +139,6 @@ void exg_trace_free(struct exg_block_trace *trace)
 {
 	exg_translator_close(&trace->translator);
 	exg_mirror_free(&trace->mirror);
-	free(trace->numbers);
 	free(trace->work);
 }
 

@@ -8,11 +8,14 @@
 
 /* trace.c */
 
+/* A glance shows a loop's path. A survey goes on even when a recording would have enough. */
+enum exg_reach { EXG_GLANCE, EXG_FOR_RECORDING, EXG_FOR_SURVEY };
+
 struct exg_block_trace {
 	struct exg_thread_state start;
 	struct exg_translator translator;
 	struct exg_mirror mirror;
-	bool is_thorough; /* it goes on even when a recording would have enough */
+	enum exg_reach reach;
 
 	uint32_t *numbers; /* of the blocks; the last was begun, but perhaps not finished */
 	size_t length;
@@ -59,22 +62,13 @@ struct exg_flow_edge {
 
 struct exg_flow_graph {
 	const struct exg_block_trace *trace;
-	uint32_t *runs;                 /* of each block */
-	uint32_t *first_out, *first_in; /* each block's first edge, or 0 */
-	struct {
-		struct exg_flow_edge *items; /* the first is unused */
-		size_t count, capacity;
-	} edges;
+	uint32_t *runs;                       /* of each block */
+	uint32_t *first_out, *first_in;       /* each block's first edge, or 0 */
+	EXG_LIST(struct exg_flow_edge) edges; /* the first is unused */
 	/* The blocks that a jump leads back to, by falling address: inner loops come first. */
-	struct {
-		uint32_t *items;
-		size_t count, capacity;
-	} tops;
+	EXG_LIST(uint32_t) tops;
 	/* Where the thread stood, then where each function that was under way returns to. */
-	struct {
-		uint32_t *items;
-		size_t count, capacity;
-	} frames;
+	EXG_LIST(uint32_t) frames;
 };
 
 void exg_flow_graph_build(struct exg_flow_graph *graph, const struct exg_block_trace *trace);
@@ -117,10 +111,7 @@ void exg_stretch_free(struct exg_stretch *stretch);
 
 /* Zero it first. */
 struct exg_iteration {
-	struct {
-		struct exg_instruction *items; /* as they ran, from the head on, callees included */
-		size_t count, capacity;
-	} path;
+	EXG_LIST(struct exg_instruction) path; /* as they ran, from the head on, callees included */
 	double typical; /* the share of iterations that take it; 0 if it was too long to keep */
 	double flips;   /* for each iteration */
 	/* The next commonest path in hex, and its share. In a nest it leads to the loop's next run.

@@ -1,17 +1,13 @@
 #include "capture/translator.h"
 
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/syscall.h>
 #include <x86intrin.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "capture/process.h"
 
 /* A new block costs some 30 µs, and no hot loop has so many. */
-enum { MOST_BLOCKS = 4000, MOST_INSTRUCTIONS = 60000 };
+enum { MOST_BLOCKS = 4000, MOST_INSTRUCTIONS = 200000, ROOM_FOR_CHECKS = 1 << 20 };
 /* A system call costs as much. */
 enum { MOST_CALLS = 200 };
 
@@ -73,6 +69,7 @@ static void forget_code(struct exg_translator *translator)
 
 bool exg_translator_open(struct exg_translator *translator)
 {
+	static const uint8_t *mapped;
 	struct exg_mappings mappings = {0};
 
 	exg_mappings_read(&mappings, translator->mirror->thread, "maps");
@@ -87,8 +84,13 @@ bool exg_translator_open(struct exg_translator *translator)
 	translator->memory = exg_bare_allocate(LOG_END - EXG_BARE_SPARE);
 	if (!translator->memory)
 		return false;
+	translator->bytes_read = at(translator, EXG_READ_COUNT);
 	forget_code(translator);
-	return exg_bare_map(translator->memory, LOG_END - EXG_BARE_SPARE, EXG_BARE_SPARE);
+	/* The mapping outlasts exg_bare_reset, and takes milliseconds to make. */
+	if (translator->memory != mapped &&
+	    exg_bare_map(translator->memory, LOG_END - EXG_BARE_SPARE, EXG_BARE_SPARE))
+		mapped = translator->memory;
+	return translator->memory == mapped;
 }
 
 void exg_translator_close(struct exg_translator *translator)
@@ -219,6 +221,12 @@ static void emit_logging(struct exg_emitter *emitter, size_t number)
 	exg_emit_load(emitter, EXG_RAX, SAVED_RAX);
 }
 
+static bool has_room(const struct exg_translator *translator)
+{
+	return translator->instructions.count < MOST_INSTRUCTIONS &&
+	       exg_emit_here(&translator->emitter) < LOG - ROOM_FOR_CHECKS;
+}
+
 static void emit_body(struct exg_translator *translator, struct exg_basic_block *block)
 {
 	size_t other;
@@ -240,8 +248,7 @@ static void emit_body(struct exg_translator *translator, struct exg_basic_block 
 			block->control = EXG_UNREPEATABLE;
 			emit_exit(translator, 0);
 		}
-	} while (block->control == EXG_GOES_ON &&
-	         translator->instructions.count < MOST_INSTRUCTIONS &&
+	} while (block->control == EXG_GOES_ON && has_room(translator) &&
 	         !exg_map_find(&translator->numbers, &block->end, sizeof block->end, &other));
 	if (block->control == EXG_GOES_ON)
 		emit_link(translator, block->end);
@@ -258,6 +265,14 @@ static void translate(struct exg_translator *translator, size_t number)
 	block->copy = exg_emit_here(&translator->emitter);
 	emit_logging(&translator->emitter, number);
 	if (block->address >= translator->vdso && block->address < translator->vdso_end) {
+		/* The kernel's library is taken for a single ret. */
+		exg_instruction_decode(EXG_PUSH(&translator->instructions),
+		                       translator->emitter.target, (const uint8_t *)"\xc3", 1,
+		                       block->address);
+		if (translator->watch)
+			translator->watch(translator->watcher, &translator->emitter,
+			                  &translator->instructions.items[block->first]);
+		block->count = 1;
 		block->pretends = true;
 		block->control = EXG_RETURNS;
 		exg_emit_constant(&translator->emitter, EXG_RAX, 0);
@@ -274,8 +289,7 @@ static struct exg_basic_block *block_at(struct exg_translator *translator, uint6
 	size_t number;
 
 	if (!exg_map_find(&translator->numbers, &address, sizeof address, &number)) {
-		if (translator->blocks.count == MOST_BLOCKS ||
-		    translator->instructions.count >= MOST_INSTRUCTIONS)
+		if (translator->blocks.count == MOST_BLOCKS || !has_room(translator))
 			return NULL;
 		number = exg_map_add(&translator->numbers, &address, sizeof address);
 		*EXG_PUSH(&translator->blocks) = (struct exg_basic_block){.address = address};
@@ -330,23 +344,29 @@ void exg_translator_separate_blocks(struct exg_translator *translator)
 	}
 }
 
-/* Output is taken to succeed. Any other call gives the answer that it was last seen to give. */
-static bool pretend_call(struct exg_translator *translator, uint64_t *general)
+/* Output is taken to succeed. Any other call gives the answer that it was last seen to give, and a
+ * read that was never seen fills its buffer, with what that holds already. */
+static bool pretend_call(struct exg_translator *translator, uint64_t *general, uint64_t next)
 {
-	const uint64_t number = translator->system_call = general[EXG_RAX];
+	const struct exg_call_answers *answers = translator->answers;
+	const uint64_t number = translator->system_call = general[EXG_RAX], size = general[EXG_RDX];
+	const bool is_known = answers && number < EXG_SYSTEM_CALLS && answers->known[number];
 
 	if (++translator->calls > MOST_CALLS)
 		return false;
+	general[EXG_RCX] = next;
 	if (number == SYS_write || number == SYS_pwrite64 || number == SYS_sendto) {
-		general[EXG_RAX] = general[EXG_RDX];
-		return true;
-	}
-	if (!translator->answers || number >= EXG_SYSTEM_CALLS ||
-	    !translator->answers->known[number])
+		general[EXG_RAX] = size;
+	} else if (answers && number == SYS_read) {
+		general[EXG_RAX] = is_known && answers->results[number] < size
+		                           ? answers->results[number]
+		                           : size;
+		*translator->bytes_read += (uint32_t)general[EXG_RAX];
+	} else if (is_known) {
+		general[EXG_RAX] = answers->results[number];
+	} else {
 		return false;
-	general[EXG_RAX] = translator->answers->results[number];
-	if (number == SYS_read && general[EXG_RAX] > general[EXG_RDX])
-		general[EXG_RAX] = general[EXG_RDX];
+	}
 	return true;
 }
 
@@ -373,7 +393,8 @@ static enum exg_pause follow_trap(struct exg_translator *translator)
 
 	const bool calls_system = translator->exits.items[number].calls_system;
 
-	if (calls_system && !pretend_call(translator, halt->general))
+	if (calls_system &&
+	    !pretend_call(translator, halt->general, translator->exits.items[number].target))
 		return EXG_MET_SYSTEM;
 	if (!(block = block_at(translator, translator->exits.items[number].target)))
 		return EXG_OUT_OF_ROOM;
@@ -421,7 +442,7 @@ enum exg_pause exg_translator_run(struct exg_translator *translator,
 		if (!block)
 			return EXG_OUT_OF_ROOM;
 		moved.rip = block->copy;
-		translator->calls = 0;
+		translator->calls = *translator->bytes_read = 0;
 		exg_bare_enter(&moved, (struct exg_bare_runs){.count = 1, .timeout = timeout},
 		               &translator->halt);
 	} else {

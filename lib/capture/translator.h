@@ -5,7 +5,6 @@
 #ifndef EXG_CAPTURE_TRANSLATOR_H
 #define EXG_CAPTURE_TRANSLATOR_H
 
-#include "base/map.h"
 #include "exec/bare_process.h"
 #include "isa/instruction.h"
 
@@ -63,7 +62,8 @@ bool exg_emit_destination(struct exg_emitter *emitter, const struct exg_instruct
 struct exg_mirrored_page {
 	uint64_t address;
 	uint8_t *original;
-	uint8_t *copy; /* what the bare process sees */
+	uint8_t *copy;          /* what the bare process sees */
+	size_t before, cluster; /* the pages before it in its cluster, and all of them */
 	bool mapped;
 	bool added; /* exg's own, not the program's */
 };
@@ -71,17 +71,15 @@ struct exg_mirrored_page {
 /* Start with {.thread = ...}, after exg_bare_reset. */
 struct exg_mirror {
 	pid_t thread;
-	size_t most_pages; /* 0 for as many as a recording can hold */
-	bool closed;       /* it takes no more of the program's pages */
-	bool full;         /* it refused one, since it has the most */
+	size_t most_pages;   /* 0 for as many as a recording can hold */
+	bool takes_clusters; /* with a page, those around it */
+	bool closed;         /* it takes no more of the program's pages */
+	bool full;           /* it refused one, since it has the most */
 	/* If set, it maps what the bare process lacks, and the copies only serve for reading. */
 	bool (*supply)(void *supplier, uint64_t address);
 	void *supplier;
 	struct exg_map numbers;
-	struct {
-		struct exg_mirrored_page *items;
-		size_t count, capacity;
-	} pages;
+	EXG_LIST(struct exg_mirrored_page) pages;
 };
 
 void exg_mirror_free(struct exg_mirror *mirror);
@@ -108,6 +106,7 @@ enum { EXG_LOG_ENTRIES = 4 << 20 };
 
 /* Where the bare process keeps the address of the log's next entry. */
 #define EXG_LOG_CURSOR (EXG_BARE_SPARE + 24)
+#define EXG_READ_COUNT (EXG_BARE_SPARE + 3064)
 /* 1 KiB of the translator's memory for a watcher's own use. */
 #define EXG_WATCHER_MEMORY (EXG_BARE_SPARE + 3072)
 
@@ -142,24 +141,16 @@ struct exg_translator {
 	              const struct exg_instruction *instruction);
 	void *watcher;
 	struct exg_map numbers; /* of blocks, by address */
-	struct {
-		struct exg_basic_block *items;
-		size_t count, capacity;
-	} blocks;
-	struct {
-		struct exg_instruction *items;
-		size_t count, capacity;
-	} instructions;
-	struct {
-		struct exg_block_exit *items;
-		size_t count, capacity;
-	} exits;
+	EXG_LIST(struct exg_basic_block) blocks;
+	EXG_LIST(struct exg_instruction) instructions;
+	EXG_LIST(struct exg_block_exit) exits;
 	struct exg_emitter emitter;
 	uint8_t *memory; /* data, code and log */
 	size_t written;  /* the emitter's bytes that are in it */
 	struct exg_halt halt;
 	const struct exg_call_answers *answers; /* if NULL, only output calls can be pretended */
 	uint64_t calls, system_call; /* how many this run has met, and the last one's number */
+	uint32_t *bytes_read;        /* by those; at EXG_READ_COUNT */
 };
 
 enum exg_pause {

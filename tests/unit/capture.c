@@ -1,7 +1,6 @@
 /* The loop column, and the moving of instructions that exg-capture relies on. */
 #include "check.h"
 
-#include "base/alloc.h"
 #include "capture/translator.h"
 #include "exec/xsave_area.h"
 #include "job/columns.h"
