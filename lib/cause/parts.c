@@ -277,7 +277,7 @@ static double scale_to_run(struct exg_evidence *evidence, const struct exg_row *
 {
 	double live;
 
-	if (!exg_row_number(row, exg_column_named("instructions"), &live) || !(live > 0) ||
+	if (!exg_row_number(row, EXG_COL_INSTRUCTIONS, &live) || !(live > 0) ||
 	    evidence->cycles[EXG_RUN_INSTRUCTIONS] <= 0 || evidence->has_one_path)
 		return 1;
 
