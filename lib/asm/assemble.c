@@ -6,7 +6,7 @@
 #include "asm/encode.h"
 #include "asm/spans.h"
 #include "snippet/snippet.h"
-#include "llvm/object_names.h"
+#include "llvm/object.h"
 
 struct exg_assembler {
 	char *const *paths;

@@ -1,6 +1,6 @@
 #include "asm/program.h"
 
-#include "llvm/object_names.h"
+#include "llvm/object.h"
 
 /* Longer code is cut into stretches, which bounds the memory for its pieces. */
 enum { STRETCH_BYTES = 256 << 10 };

@@ -128,7 +128,7 @@ static bool refuse(const struct confinement *job, const struct exg_asm_piece *pi
 	                        exg_excerpt_quote(job->code, piece), why);
 }
 
-/* Whatever the values make of its condition, the rest of the loop must run. */
+/* Invented values may take an exit, so it is pointed at the next instruction. */
 static bool fall_through(struct confinement *job, const struct exg_placed_piece *placed)
 {
 	if (job->exits++ == 0)

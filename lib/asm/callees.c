@@ -78,14 +78,12 @@ static void find_returns(struct callee_graph *graph)
 		}
 	}
 }
-
 static int by_position(const void *a, const void *b, void *program)
 {
 	const struct exg_asm_piece *pieces = ((const struct exg_program *)program)->items;
-	size_t left = pieces[*(const size_t *)a].position;
-	size_t right = pieces[*(const size_t *)b].position;
 
-	return (left > right) - (left < right);
+	return EXG_COMPARE(pieces[*(const size_t *)a].position,
+	                   pieces[*(const size_t *)b].position);
 }
 
 void exg_callees_find(struct exg_program *program, const struct exg_asm_span *span,

@@ -26,7 +26,8 @@ void exg_flow_index_clear(struct exg_flow_index *index)
 	*index = (struct exg_flow_index){0};
 }
 
-/* Compiled code reads no other register that a call may have changed. */
+/* A call counts as writing only its results: compiled code never reads the other registers that it
+ * may spoil. */
 static exg_places written_by(const struct exg_program *program, const struct exg_asm_piece *piece)
 {
 	const exg_places results = EXG_PLACE_BIT(EXG_RAX) | EXG_PLACE_BIT(EXG_RDX) |

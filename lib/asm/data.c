@@ -158,7 +158,7 @@ static uint64_t place_referent(struct exg_named_data *data, const struct exg_asm
 	bool one_operand = reference->meaning == EXG_RELATIVE && exg_touches_memory(piece);
 	struct exg_referent pointee;
 
-	/* Its alignment is unknown, so it gets the best; equal targets stay equal. */
+	/* Data that the input lacks gets aligned memory of its own, one place for each target. */
 	if (reference->meaning == EXG_DISTANCE)
 		return room_for(data, DISTANCE, reference->to.offset,
 		                exg_touches_memory(piece) ? LINE : ARRAY_ROOM);

@@ -14,7 +14,7 @@ static const exg_column columns[] = {
 	EXG_COL_REST,    EXG_COL_NEEDED_BY, EXG_COL_COUNTER,     EXG_COL_STRIDE,
 	EXG_COL_DATA,    EXG_COL_FUNCTION,  EXG_COL_WEIGHT,      EXG_COL_LLVM,
 };
-/* An error row keeps so many at each end, which say which snippet it is. */
+/* The first and the last columns say which snippet a row is, so an error row keeps those. */
 enum { FIRST_KEPT = 7, LAST_KEPT = 3 };
 
 static const char *const cause_words[] = {
@@ -136,7 +136,7 @@ static bool describe_generated(struct exg_encoder *encoder)
 	for (size_t i = code.span->first; i < code.span->closing; i++)
 		if (pieces[i].exact && pieces[i].instruction.mc.opcode == opcode && count++ == 0)
 			tested = &pieces[i];
-	/* Else some other instruction's value would go by this opcode's name. */
+	/* Without this check, another instruction would be measured under this opcode's name. */
 	if (!tested)
 		return exg_excerpt_fail(
 			code, &pieces[code.span->first], EXG_NO_ENCODING,
@@ -191,7 +191,7 @@ static bool add_side(struct exg_encoder *encoder, const struct exg_side_code *si
 	return true;
 }
 
-/* exg-gen answers for its own branches, but a label may have been edited away. */
+/* exg-gen's branches stay within the body, unless someone has edited a label away. */
 static bool check_labels(struct exg_excerpt code)
 {
 	for (size_t i = code.span->first; i < code.span->closing; i++) {

@@ -3,7 +3,7 @@
 #define EXG_ASM_ENCODE_H
 
 #include "asm/spans.h"
-#include "job/counter.h"
+#include "job/columns.h"
 #include "snippet/snippet.h"
 #include "table/columns.h"
 #include "table/row.h"

@@ -1,6 +1,6 @@
 #include "asm/spans.h"
 
-#include "llvm/object_names.h"
+#include "llvm/object.h"
 
 enum { LONGEST_PLACE = 200 }; /* a C++ name must leave room for the message */
 

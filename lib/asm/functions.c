@@ -1,6 +1,6 @@
 #include "asm/program.h"
 
-#include "llvm/object_names.h"
+#include "llvm/object.h"
 
 /* gcc's and clang's .L3, icc's ..B1.2 and MSVC's $LL4@sum. */
 static bool is_local(const struct exg_program *program, const struct exg_asm_label *label)

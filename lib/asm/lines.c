@@ -129,7 +129,7 @@ bool exg_lines_assemble(struct exg_lines *lines, const struct exg_source *source
 		} else if (*code && !exg_lines_add(lines, code, line, program)) {
 			return false;
 		}
-		/* The rest cannot make it fit. */
+		/* The snippet will be refused as too long, so the other lines do not matter. */
 		if (program->bytes.length > EXG_JOB_CODE_BYTES)
 			break;
 	}

@@ -19,7 +19,8 @@ static exg_places inputs_of(const struct exg_program *program, size_t first, siz
 		if (!(effects.writes & needed & ~MEMORY_BIT))
 			continue;
 		needed &= ~effects.writes | MEMORY_BIT;
-		/* A mask keeps a count small, whatever it was made from. */
+		/* An AND with a constant bounds the count, so the inputs before it do not matter.
+		 */
 		if (in_loop || !exg_piece_is(piece, "AND32ri* AND64ri* AND32i32 AND64i32"))
 			needed |= effects.reads & MEMORY_BIT ? MEMORY_BIT : effects.reads;
 	}

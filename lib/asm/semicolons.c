@@ -81,7 +81,7 @@ static enum clause_reading read_at_a_glance(const struct clauses *clauses, const
 		return is_assignment(line) ? OTHER_CODE : PROSE;
 	if (code >= text + length)
 		return *line == ';' ? PROSE : OTHER_CODE;
-	/* Such text would do more than fail on its own line. */
+	/* A quote or a directive could spoil the later lines of the probe, so neither is tried. */
 	return memchr(text, '"', length) || *code == '.' ? PROSE : UNTRIED;
 }
 
@@ -167,12 +167,10 @@ static void warn(const struct clauses *clauses, const struct clause *clause)
 	char *text = exg_strndup(text_of(clauses, clause), clause->length);
 	struct exg_error warning;
 
-	exg_fail(
-		&warning,
-		"'%.80s' is taken as an instruction, though other semicolons begin comments; write "
-		"# "
-		"for a comment",
-		exg_trim(text));
+	exg_fail(&warning,
+	         "'%.80s' is taken as an instruction, though other semicolons begin comments; "
+	         "write # for a comment",
+	         exg_trim(text));
 	free(text);
 	exg_warn_at(exg_source_origin(clauses->source, clause->line), warning.text);
 }

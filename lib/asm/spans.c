@@ -154,7 +154,8 @@ static void narrow(const struct exg_divider *divider, struct exg_asm_span span,
 	free(loops.items);
 }
 
-/* Another region's code never runs with this one's. */
+/* Sets each span's function and lead-in. The lead-in stops at the region before, whose code never
+ * runs with this one's. */
 static void place_in_functions(const struct exg_divider *divider, struct exg_asm_spans *spans)
 {
 	size_t marked_end = 0;

@@ -24,17 +24,12 @@ size_t exg_statement_line(const struct exg_source *source, unsigned long line)
 	return line ? line - 1 : 0;
 }
 
-static int compare(size_t a, size_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int by_place(const void *a, const void *b)
 {
 	const struct exg_asm_label *left = a, *right = b;
 
-	return left->section != right->section ? compare(left->section, right->section)
-	                                       : compare(left->position, right->position);
+	return left->section != right->section ? EXG_COMPARE(left->section, right->section)
+	                                       : EXG_COMPARE(left->position, right->position);
 }
 
 static void add_labels(struct exg_program *program)
@@ -204,9 +199,9 @@ static int by_offset(const void *a, const void *b)
 	const struct exg_statement *right = *(const struct exg_statement *const *)b;
 
 	if (left->section != right->section)
-		return compare(left->section, right->section);
-	return left->offset != right->offset ? compare(left->offset, right->offset)
-	                                     : (left > right) - (left < right);
+		return EXG_COMPARE(left->section, right->section);
+	return left->offset != right->offset ? EXG_COMPARE(left->offset, right->offset)
+	                                     : EXG_COMPARE(left, right);
 }
 
 static void enter_section(struct section_walk *walk, const struct exg_statement **last)

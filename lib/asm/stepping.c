@@ -130,7 +130,8 @@ static uint64_t find_stride(const struct followed_pass *pass)
 		struct exg_symbolic address = pass->accesses.items[i].address;
 		int64_t step;
 
-		/* A term that cannot be followed is mostly a base that is loaded again. */
+		/* An unknown term of an address counts as constant: it is mostly a base that is
+		 * reloaded. */
 		if (!address.times[EXG_RSP] && step_of(pass, &address, &step) &&
 		    (uint64_t)llabs(step) > stride)
 			stride = (uint64_t)llabs(step);

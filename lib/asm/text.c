@@ -130,13 +130,9 @@ static bool has_object(const struct text_job *job)
 	return assembly->object.length || exg_refuse(job->failure, EXG_BAD_SYNTAX, job->source->at,
 	                                             "LLVM cannot assemble this");
 }
-
 static int by_line(const void *key, const void *item)
 {
-	unsigned long wanted = *(const unsigned long *)key;
-	const struct exact_line *exact = item;
-
-	return (wanted > exact->line) - (wanted < exact->line);
+	return EXG_COMPARE(*(const unsigned long *)key, ((const struct exact_line *)item)->line);
 }
 
 static void restore_exact(struct text_job *job)

@@ -3,7 +3,7 @@
 #define EXG_ASM_TEXT_H
 
 #include "asm/program.h"
-#include "snippet/objdump.h"
+#include "snippet/dialect.h"
 #include "snippet/snippet.h"
 #include "llvm/assembler.h"
 #include "llvm/mc.h"

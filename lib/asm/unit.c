@@ -1,7 +1,6 @@
 #include "asm/spans.h"
 
 #include "snippet/dialect.h"
-#include "snippet/objdump.h"
 #include "snippet/snippet.h"
 
 void exg_asm_unit_free(struct exg_asm_unit *unit)
@@ -24,8 +23,8 @@ static bool read_annotations(struct exg_asm_unit *unit, struct exg_error *error)
 {
 	const struct exg_source *source = &unit->source;
 
-	for (size_t i = 0; i < source->annotated_count; i++) {
-		size_t line = source->annotated[i];
+	for (size_t i = 0; i < source->annotated.count; i++) {
+		size_t line = source->annotated.items[i];
 		const char *arguments = exg_source_arguments(source, line);
 		struct exg_origin at = exg_source_origin(source, line);
 		enum exg_annotation annotation = source->items[line].annotation;

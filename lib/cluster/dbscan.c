@@ -77,12 +77,9 @@ static void hold_reachable_points(struct dbscan *scan)
 	}
 	exg_index_hold(scan->index, scan->reachable);
 }
-
 static int compare_numbers(const void *a, const void *b)
 {
-	uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-
-	return (left > right) - (left < right);
+	return EXG_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
 static void join(struct dbscan *scan, uint32_t point)

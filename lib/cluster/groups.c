@@ -7,20 +7,15 @@ struct cluster_member {
 	struct exg_label label;
 };
 
-static int compare(int64_t a, int64_t b)
-{
-	return (a > b) - (a < b);
-}
-
 static int by_group_and_label(const void *a, const void *b)
 {
 	const struct cluster_member *left = a, *right = b;
 
 	if (left->group != right->group)
-		return compare(left->group, right->group);
+		return EXG_COMPARE(left->group, right->group);
 	if (left->label.cluster != right->label.cluster)
-		return compare(left->label.cluster, right->label.cluster);
-	return compare(left->label.order, right->label.order);
+		return EXG_COMPARE(left->label.cluster, right->label.cluster);
+	return EXG_COMPARE(left->label.order, right->label.order);
 }
 
 static uint32_t group_size(const struct cluster_member *first, const struct cluster_member *end)

@@ -99,7 +99,8 @@ static void link_to_source(struct latency_chain *chain, struct exg_link_end from
 {
 	struct exg_link_end source = end_at(chain, chain->from);
 
-	/* These links read their goal, which the instruction's other result must not delay. */
+	/* A link into a general register also reads it, and must not wait for the instruction's own
+	 * write to it. */
 	if (source.place.file == EXG_FILE_GENERAL && operand_at(chain, chain->from)->dst[0])
 		break_operand(chain, chain->from);
 	exg_link(&chain->draft, from, source);

@@ -133,7 +133,8 @@ static bool find_names(struct exg_target *target, unsigned opcode, names_of *pro
 	return true;
 }
 
-/* The pattern may also be a list of words. Adds every name that it meets to known, for suggestions.
+/* Chooses the opcodes with a name that fits the pattern, or is one of its words. `known` collects
+ * all names, for suggestions.
  */
 static bool by_property(struct exg_selection *selection, struct exg_target *target,
                         names_of *property, const char *pattern, struct exg_map *known)

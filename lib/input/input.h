@@ -1,5 +1,9 @@
 /* input.h: the lines of one file. UTF-16 arrives as UTF-8, and all other bytes as they are.
- * Byte order marks and CRLF or CR line ends never reach the caller. */
+ * Byte order marks and CRLF or CR line ends never reach the caller.
+ *
+ *	while (exg_input_line(input, &line, &error) == EXG_READ_OK)
+ *		printf("%s:%lu: %s\n", line.at.file, line.at.line, line.text);
+ */
 #ifndef EXG_INPUT_INPUT_H
 #define EXG_INPUT_INPUT_H
 

@@ -1,4 +1,4 @@
-#include "job/cell.h"
+#include "job/columns.h"
 
 struct exg_span exg_span_of(const char *text)
 {

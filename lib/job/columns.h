@@ -6,9 +6,28 @@
 #ifndef EXG_JOB_COLUMNS_H
 #define EXG_JOB_COLUMNS_H
 
-#include "job/cell.h"
+#include <limits.h>
+
 #include "job/code.h"
 #include "job/setup.h"
+
+/* cell.c: the words of a cell, and the fields of a word. */
+
+struct exg_span {
+	const char *text;
+	size_t length;
+};
+
+struct exg_span exg_span_of(const char *text);
+/* Takes the next space-separated word off the cell. False at its end. */
+bool exg_cell_word(const char **cell, struct exg_span *word);
+/* Takes what precedes the separator, or all that is left, off the word. */
+struct exg_span exg_span_field(struct exg_span *word, char separator);
+bool exg_span_is(struct exg_span span, const char *text); /* in any letter case */
+bool exg_span_number(struct exg_span span, int base, uint64_t most, uint64_t *value);
+/* Reads "COLUMN: bad entry 'WORD'; expected FORM", and returns false. */
+bool exg_cell_refuse(struct exg_error *error, const char *column, struct exg_span word,
+                     const char *form);
 
 /* The columns that hold code: hex, cut, rest, fixups and helpers */
 
@@ -70,7 +89,47 @@ void exg_memory_add(struct exg_buffer *cell, uint64_t address, uint64_t size, co
                     size_t pattern_length);
 bool exg_memory_read(struct exg_setup *setup, const char *cell, struct exg_error *error);
 
-void exg_address_set(struct exg_buffer *cell, uint64_t address);
 bool exg_address_read(struct exg_setup *setup, const char *cell, struct exg_error *error);
+
+/* counter.c: the counter column, read and written. It lets a body that ends in its loop's branch
+ * run as that loop, for as many passes as are wanted. */
+
+enum { EXG_NO_BOUND = -1 };
+
+/* The loop makes n passes if at its start moving + n * step == bound + offset. */
+struct exg_own_counter {
+	unsigned moving; /* a general register's number */
+	int64_t step;    /* 0 when there is no counter */
+	int bound;       /* a register's number, or EXG_NO_BOUND for the value 0 */
+	int64_t offset;
+	uint8_t condition; /* of the branch, as it is encoded; not in the cell */
+};
+
+void exg_counter_add(struct exg_buffer *cell, const struct exg_own_counter *counter);
+bool exg_counter_read(struct exg_own_counter *counter, const char *cell, struct exg_error *error);
+
+/* places.c: the cells of a captured row that name places in the source.
+ *
+ *	samples   4011d0,0.96,find,/src/my%20table.c,49,movq%20(%25rax)%2C%20%25rax ...
+ *	caller    main,/src/main.c,12
+ *	callees   memcpy,0.40 ...
+ */
+
+struct exg_source_place {
+	char function[1024], file[PATH_MAX]; /* either may be empty */
+	unsigned line;                       /* or 0 */
+};
+
+struct exg_sampled_instruction {
+	uint64_t address;
+	double share; /* of the row's time */
+	struct exg_source_place place;
+	char text[128];
+};
+
+/* Each takes its part off the front of the word or the cell. What is too long is cut. */
+void exg_span_text(struct exg_span *word, char separator, char *text, size_t size);
+void exg_span_place(struct exg_span *word, struct exg_source_place *place);
+bool exg_next_sampled_instruction(const char **cell, struct exg_sampled_instruction *instruction);
 
 #endif

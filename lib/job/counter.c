@@ -1,6 +1,3 @@
-#include "job/counter.h"
-
-#include "job/cell.h"
 #include "job/columns.h"
 
 void exg_counter_add(struct exg_buffer *cell, const struct exg_own_counter *counter)

@@ -1,10 +1,13 @@
-/* job.h: what a row asks to have measured. */
+/* job.h: what a row asks to have measured.
+ *
+ *	mode     hex       count  regs        exg_job_read gives a body of 4 bytes with one
+ *	latency  480fafc1  1      rcx=1       instruction under test, and a setup with rcx given
+ */
 #ifndef EXG_JOB_JOB_H
 #define EXG_JOB_JOB_H
 
 #include "job/code.h"
 #include "job/columns.h"
-#include "job/counter.h"
 #include "job/recording.h"
 #include "table/row.h"
 

@@ -42,11 +42,6 @@ bool exg_memory_read(struct exg_setup *setup, const char *cell, struct exg_error
 	return true;
 }
 
-void exg_address_set(struct exg_buffer *cell, uint64_t address)
-{
-	exg_buffer_set(cell, "%" PRIx64, address);
-}
-
 bool exg_address_read(struct exg_setup *setup, const char *cell, struct exg_error *error)
 {
 	return !*cell || exg_parse_unsigned(cell, 16, &setup->address) ||

@@ -1,4 +1,4 @@
-#include "job/places.h"
+#include "job/columns.h"
 
 void exg_span_text(struct exg_span *word, char separator, char *text, size_t size)
 {

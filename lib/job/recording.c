@@ -1,6 +1,5 @@
 #include "job/recording.h"
 
-#include "job/cell.h"
 #include "job/columns.h"
 
 #define USER_SPACE_END 0x7ffffffff000u

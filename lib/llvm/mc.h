@@ -1,4 +1,9 @@
-/* mc.h: LLVM's x86-64 opcodes, registers and instructions, as plain C. */
+/* mc.h: LLVM's x86-64 opcodes, registers and instructions, as plain C.
+ *
+ *	exg_inst_decode(target, "\x48\x0f\xaf\xc1", 4, &inst, NULL);
+ *	exg_opcode_name(inst.opcode);                 "IMUL64rr"
+ *	exg_inst_print(target, &inst, &text);         "imulq %rcx, %rax"
+ */
 #ifndef EXG_LLVM_MC_H
 #define EXG_LLVM_MC_H
 

@@ -1,4 +1,4 @@
-#include "llvm/mca.h"
+#include "llvm/sched.h"
 
 #include <vector>
 

@@ -1,4 +1,9 @@
-/* object.h: the tables of an x86-64 ELF file. A position is an offset into the file's bytes. */
+/* object.h: the tables of an x86-64 ELF file, and the names in it. A position is an offset into the
+ * file's bytes.
+ *
+ *	exg_object_read(&object, bytes, size, &error);
+ *	exg_function_name(object.symbols.items[1].name, &name);       _ZN2ns3dotEPf gives ns::dot
+ */
 #ifndef EXG_LLVM_OBJECT_H
 #define EXG_LLVM_OBJECT_H
 
@@ -63,6 +68,32 @@ size_t exg_object_section_at(const struct exg_object *object, uint64_t address);
 
 /* Appends a C++, Rust or D symbol as its source spells it, and any other as it is. */
 void exg_demangle(const char *symbol, struct exg_buffer *out);
+
+/* object_names.c: the name that a person knows a function by. */
+
+/* Appends the function column's text for a symbol, mangled or not: ns::dot<float>, without return
+ * type, parameters, Rust's hash, a version, or the suffix of a compiler's clone. */
+void exg_function_name(const char *symbol, struct exg_buffer *out);
+/* Whether `wanted` is the symbol, all of its demangled text, or that name, with or without its
+ * template arguments and outer scopes. */
+bool exg_function_is(const char *symbol, const char *wanted);
+
+/* symbolizer.cpp: the function and the line of source that an address in an ELF file belongs to. */
+
+/* What is unknown is empty, or 0. */
+struct exg_source_frame {
+	const char *symbol; /* not demangled */
+	const char *file;
+	unsigned line;
+};
+
+/* Calls back for each function that is inlined there, innermost first, and last for the one that
+ * holds them. Finds separate debug files on this machine. A file is read once for each process. */
+void exg_symbolize(const char *path, uint64_t address,
+                   void (*take)(const struct exg_source_frame *, void *), void *context);
+/* Appends the variable that lies there and the offset in it, as in "counters+8", if there is one.
+ */
+void exg_symbolize_data(const char *path, uint64_t address, struct exg_buffer *name);
 
 #ifdef __cplusplus
 }

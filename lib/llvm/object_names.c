@@ -1,5 +1,3 @@
-#include "llvm/object_names.h"
-
 #include "llvm/object.h"
 
 static const char *const clone_suffixes[] = {".cold",      ".part.", ".isra.",      ".constprop.",

@@ -1,4 +1,8 @@
-/* sched.h: the tables of a CPU's scheduling model, as plain C. */
+/* sched.h: the tables of a CPU's scheduling model, as plain C, and LLVM's simulator of it.
+ *
+ *	exg_sched_class_read(skylake, exg_sched_class_resolve(skylake, &imul), &costs);
+ *	costs.uops is 1, and costs.writes[0].cycles is 3
+ */
 #ifndef EXG_LLVM_SCHED_H
 #define EXG_LLVM_SCHED_H
 
@@ -62,6 +66,20 @@ void exg_sched_class_read(const struct exg_target *target, unsigned id, struct e
  * register operands, and whether it lets the renamer eliminate it. */
 bool exg_sched_breaks_dependency(const struct exg_target *target, const struct exg_inst *inst);
 bool exg_sched_eliminates_move(const struct exg_target *target, const struct exg_inst *inst);
+
+/* mca.cpp: LLVM's pipeline simulator, the library behind llvm-mca. */
+
+/* A well-formed instruction, and the costs that stand in for those of the CPU's own tables. */
+struct exg_mca_inst {
+	const struct exg_inst *inst;
+	const struct exg_sched_class *costs;
+};
+
+/* Runs that many passes through the target's pipeline, with llvm-mca's default options, and sets
+ * finished[i] to the cycle in which pass i retired. False when LLVM refuses an instruction, or
+ * their costs overflow its 16-bit indices. */
+bool exg_mca_run(struct exg_target *target, const struct exg_mca_inst *insts, size_t count,
+                 unsigned issue_width, unsigned *finished, size_t passes);
 
 #ifdef __cplusplus
 }

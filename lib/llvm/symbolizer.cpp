@@ -1,4 +1,4 @@
-#include "llvm/symbolizer.h"
+#include "llvm/object.h"
 
 #include <llvm/DebugInfo/Symbolize/Symbolize.h>
 #include <llvm/Demangle/Demangle.h>

@@ -115,7 +115,7 @@ static void print_cases(struct exg_report *report, const struct exg_shown_cases 
 		    !exg_equal(text, remark_on(report, cases->items[i + 1], &next)))
 			exg_view_remark(&view, text, EXG_FAINT);
 	}
-	/* The diagnosis tells the mended values too. */
+	/* The mended values can go first, since the diagnosis has them too. */
 	if (report->sink->columns && exg_view_is_too_wide(&view))
 		view.columns.items[MENDED].place = EXG_HIDDEN;
 	exg_view_end(&view);

@@ -134,7 +134,8 @@ static void put_number(struct exg_buffer *out, enum exg_form_cost cost, double n
 		exg_buffer_truncate(out, out->length - strlen(".0"));
 }
 
-/* Ends that agree within their noise are one value, and an exact end says more than a bound. */
+/* A range whose ends agree within the noise is shown as one value, the exact one if there is one.
+ */
 const char *exg_form_cost_text(const struct exg_report *report, const struct exg_form_summary *form,
                                enum exg_form_cost cost, struct exg_buffer *out)
 {

@@ -100,7 +100,7 @@ static void add_columns(struct text_table *table, const struct placed_field *lis
 		for (size_t field = placed->field; field < placed->field + repeats; field++) {
 			struct exg_view_column column = exg_field_column(report, field);
 
-			/* An upper bound says so on its own line. */
+			/* Even if all rows are upper bounds, each says so, not just the heading. */
 			column.shown = field == EXG_FIELD_BOUND && has_bound ? EXG_IF_FILLED
 			                                                     : placed->shown;
 			column.yields = placed->yields;

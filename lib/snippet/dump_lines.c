@@ -43,11 +43,6 @@ const char *exg_dump_bytes(const char *text, struct exg_buffer *bytes)
 	return text;
 }
 
-static bool starts_with_bytes(const char *text)
-{
-	return bytes_length(text);
-}
-
 const char *exg_dump_branch_target(const char *text)
 {
 	while (exg_first_word_in(text, "bnd notrack cs ds"))
@@ -168,9 +163,9 @@ static void find_address_and_bytes(const char *code, struct exg_dump_line *line)
 		    (*after != ':' && after - start < SHORTEST_BARE_ADDRESS))
 			continue;
 		/* Of three numbers in a row, the first is a line's. */
-		if (bytes_length(next) > 2 && starts_with_bytes(exg_dump_bytes(next, NULL)))
+		if (bytes_length(next) > 2 && bytes_length(exg_dump_bytes(next, NULL)))
 			continue;
-		if (starts_with_bytes(next)) {
+		if (bytes_length(next)) {
 			*line = (struct exg_dump_line){EXG_DUMP_INSTRUCTION, true, address,
 			                               .rest = next};
 			return;
@@ -229,7 +224,7 @@ struct exg_dump_line exg_dump_line_of(const struct exg_source *source, size_t at
 	struct exg_dump_line line = classify(code);
 
 	if (line.kind == EXG_DUMP_INSTRUCTION &&
-	    (!form.has_addresses || (form.has_bytes && !starts_with_bytes(line.rest))))
+	    (!form.has_addresses || (form.has_bytes && !bytes_length(line.rest))))
 		line.kind = EXG_DUMP_OTHER;
 	if (line.kind != EXG_DUMP_OTHER)
 		return line;

@@ -2,7 +2,7 @@
 #ifndef EXG_SNIPPET_DUMP_LINES_H
 #define EXG_SNIPPET_DUMP_LINES_H
 
-#include "snippet/objdump.h"
+#include "snippet/dialect.h"
 
 enum exg_dump_kind {
 	EXG_DUMP_OTHER,

@@ -56,11 +56,9 @@ static size_t true_size(struct exg_dump_line function, const char *text, uint64_
 		                                                    : NEAR_BRANCH;
 	return assembled + (assembled == SHORT_VEX_INSTRUCTION && lost_vex_byte(text, intel));
 }
-
 static int by_value(const void *a, const void *b)
 {
-	return (*(const uint64_t *)a > *(const uint64_t *)b) -
-	       (*(const uint64_t *)a < *(const uint64_t *)b);
+	return EXG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 /* A branch into the middle of an instruction shows that a size was wrong. */

@@ -23,18 +23,15 @@ static void put_name(const char *name, size_t length, struct exg_buffer *out)
 static void put_heading(struct dump_translation *job)
 {
 	struct exg_buffer name = {0};
-	const size_t known = job->names.count;
 
 	exg_buffer_add(&name, job->function.rest, job->function.name_length);
-	if (exg_map_add(&job->names, name.data, name.length) < known) {
-		exg_buffer_printf(&name, ".part.%zu", known);
-		exg_map_add(&job->names, name.data, name.length);
-	}
-	exg_buffer_puts(job->out, ".type ");
-	put_name(name.data, name.length, job->out);
-	exg_buffer_puts(job->out, ", @function; ");
-	put_name(name.data, name.length, job->out);
-	exg_buffer_putc(job->out, ':');
+	while (!exg_map_is_new(&job->names, name.data))
+		exg_buffer_printf(&name, ".part.%zu", job->names.count);
+
+	const int quotable = (int)strcspn(name.data, "\"\\");
+
+	exg_buffer_printf(job->out, ".type \"%.*s\", @function; \"%.*s\":", quotable, name.data,
+	                  quotable, name.data);
 	exg_buffer_free(&name);
 }
 
@@ -118,8 +115,8 @@ static const char *obstacle(const struct dump_translation *job, struct exg_dump_
 	if (!job->form.has_addresses && target && exg_ends_with(target, ">") &&
 	    (*target == '<' || !job->function.rest))
 		return "with neither addresses nor bytes, where this branch leads is not known; "
-		       "let "
-		       "the listing show one of them";
+		       "let the "
+		       "listing show one of them";
 	if (line.address < reached && job->form.has_source && !job->form.from_perf)
 		return "the addresses go back here; in gdb, use disassemble /s, not /m";
 	return NULL;

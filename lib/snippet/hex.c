@@ -20,7 +20,7 @@ bool exg_hex_parse(const char *line, struct exg_origin at, struct exg_buffer *by
 			                   "'%.*s' is not hex; give machine code like 480fafc0, or "
 			                   "leave --hex out",
 			                   QUOTED, line);
-		/* Else the figure in a table's second column would be taken for code. */
+		/* In 480fafc0,25 the second field is a weight, and must not be taken for code. */
 		if (has_commas && length > 2)
 			return exg_fail_at(
 				error, at,

@@ -48,8 +48,8 @@ bool exg_regions_find(const struct exg_source *source, bool lenient, struct exg_
                       struct exg_error *error)
 {
 	regions->count = 0;
-	for (size_t i = 0; i < source->annotated_count; i++) {
-		size_t line = source->annotated[i];
+	for (size_t i = 0; i < source->annotated.count; i++) {
+		size_t line = source->annotated.items[i];
 		enum exg_annotation annotation = source->items[line].annotation;
 
 		if (lenient && annotation == EXG_REGION_END && regions->count == 0)

@@ -51,7 +51,7 @@ static bool place_code_at(struct exg_snippet_setup *setup, const char *hex, stru
 	exg_buffer_clear(&setup->address);
 	/* To llvm-exegesis, 0 means anywhere. */
 	if (address)
-		exg_address_set(&setup->address, address);
+		exg_buffer_printf(&setup->address, "%" PRIx64, address);
 	return true;
 }
 
@@ -315,8 +315,8 @@ bool exg_snippet_setup_read(struct exg_snippet_setup *setup, const struct exg_so
 	for (enum reading_order pass = BLOCKS; pass < PASSES; pass++) {
 		struct region_cursor cursor = {.regions = regions};
 
-		for (size_t i = 0; i < source->annotated_count; i++) {
-			size_t line = source->annotated[i];
+		for (size_t i = 0; i < source->annotated.count; i++) {
+			size_t line = source->annotated.items[i];
 			enum exg_annotation annotation = source->items[line].annotation;
 
 			if (!forms[annotation].apply || pass_of(annotation, line > last) != pass ||

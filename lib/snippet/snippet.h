@@ -12,7 +12,7 @@
 #include "job/columns.h"
 #include "table/row.h"
 
-/* --- The limits on a file; job/limits.h has those on a snippet. exg(5) states both. */
+/* --- The limits on a file; job/setup.h has those on a snippet. exg(5) states both. */
 
 enum {
 	/* A hand-written file, or the text under one EXG-SNIPPET line. */
@@ -66,9 +66,8 @@ struct exg_source {
 	struct exg_split_line *items;
 	size_t count, capacity;
 	struct exg_buffer text;
-	struct exg_origin at; /* of the first line */
-	size_t *annotated;    /* the lines that have an annotation other than EXG-INST */
-	size_t annotated_count, annotated_capacity;
+	struct exg_origin at;       /* of the first line */
+	EXG_LIST(size_t) annotated; /* the lines that have an annotation other than EXG-INST */
 	bool has_header, has_code;
 };
 
@@ -88,8 +87,8 @@ struct exg_source_reader {
 	struct exg_buffer code, comment; /* of the last line read */
 	struct exg_origin at;
 	bool in_comment, line_waits;
-	bool has_headers; /* so it is no screen of perf's, which takes time to look for */
-	bool in_dump;     /* whose source lines may begin a comment and lack its end */
+	bool has_headers; /* exg-gen wrote it, so the slow search for perf's margin is skipped */
+	bool in_dump;     /* it is a listing, whose lines of source may leave a comment open */
 };
 
 /* Replaces the source's lines. A source with neither code nor annotation is never returned. */

@@ -25,7 +25,7 @@ struct exg_origin exg_source_origin(const struct exg_source *source, size_t line
 
 static void clear(struct exg_source *source)
 {
-	source->count = source->annotated_count = 0;
+	source->count = source->annotated.count = 0;
 	source->has_header = source->has_code = false;
 	exg_buffer_clear(&source->text);
 	exg_buffer_putc(&source->text, '\0');
@@ -41,7 +41,7 @@ void exg_source_make_empty(struct exg_source *source, const char *file)
 void exg_source_free(struct exg_source *source)
 {
 	free(source->items);
-	free(source->annotated);
+	free(source->annotated.items);
 	exg_buffer_free(&source->text);
 }
 
@@ -91,7 +91,7 @@ static const char *take_block_comment(struct exg_source_reader *reader, const ch
 	return text + length;
 }
 
-/* Whether any other semicolon does is for the assembler to find. */
+/* A semicolon counts here only before an annotation; asm/semicolons.c judges the others. */
 static bool begins_comment(const char *text)
 {
 	const char *arguments;
@@ -166,7 +166,7 @@ static bool check_size(const struct exg_source *source, struct exg_origin at,
 	if (source->count > EXG_MAX_SOURCE_LINES)
 		return exg_fail_at(error, at, "past the limit of %d lines of assembly; %s",
 		                   EXG_MAX_SOURCE_LINES, advice);
-	if (source->annotated_count > EXG_MAX_ANNOTATIONS)
+	if (source->annotated.count > EXG_MAX_ANNOTATIONS)
 		return exg_fail_at(error, at, "past the limit of %d annotations; %s",
 		                   EXG_MAX_ANNOTATIONS, advice);
 	return true;
@@ -181,12 +181,8 @@ static void add_line(struct exg_source *source, const char *code, const char *co
 	line.comment = store(source, comment, strlen(comment));
 	if (annotation != EXG_PLAIN_COMMENT)
 		line.arguments = store_arguments(source, arguments);
-	if (annotation != EXG_PLAIN_COMMENT && annotation != EXG_EXACT) {
-		source->annotated =
-			exg_grow(source->annotated, &source->annotated_capacity,
-		                 source->annotated_count + 1, sizeof *source->annotated);
-		source->annotated[source->annotated_count++] = source->count;
-	}
+	if (annotation != EXG_PLAIN_COMMENT && annotation != EXG_EXACT)
+		*EXG_PUSH(&source->annotated) = source->count;
 	source->has_header |= annotation == EXG_HEADER;
 	source->has_code |= *code || annotation == EXG_EXACT;
 	*EXG_PUSH(source) = line;
@@ -259,7 +255,7 @@ enum exg_read exg_source_read(struct exg_source_reader *reader, struct exg_sourc
 		is_snippet |= source->has_header || (*code && *code != '.') ||
 		              exg_starts_with(code, ".byte");
 	}
-	if (result == EXG_READ_END && (source->has_code || source->annotated_count))
+	if (result == EXG_READ_END && (source->has_code || source->annotated.count))
 		return EXG_READ_OK;
 	return result;
 }

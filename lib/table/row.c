@@ -186,24 +186,16 @@ void exg_row_set(struct exg_row *row, exg_column column, const char *text)
 	set_from_outside(row, column, copy ? copy : text);
 	free(copy);
 }
-
 void exg_row_setf(struct exg_row *row, exg_column column, const char *format, ...)
 {
-	char small[128], *text = small;
+	struct exg_buffer text = {0};
 	va_list args;
 
 	va_start(args, format);
-	int length = vsnprintf(small, sizeof small, format, args);
+	exg_buffer_vprintf(&text, format, args);
 	va_end(args);
-	if (length >= (int)sizeof small) {
-		text = exg_alloc((size_t)length + 1, 1);
-		va_start(args, format);
-		vsnprintf(text, (size_t)length + 1, format, args);
-		va_end(args);
-	}
-	set_from_outside(row, column, text);
-	if (text != small)
-		free(text);
+	set_from_outside(row, column, text.data);
+	exg_buffer_free(&text);
 }
 
 static bool has_note(const char *notes, const char *note)

@@ -7,7 +7,6 @@
 #ifndef EXG_TABLE_ROW_H
 #define EXG_TABLE_ROW_H
 
-#include "base/base.h"
 #include "table/columns.h"
 
 struct exg_row;

@@ -67,18 +67,15 @@ void exg_view_text(struct exg_view *view, const char *text, enum exg_style style
 {
 	fill(view, EXG_PUSH(&view->cells), text, style);
 }
-
 void exg_view_textf(struct exg_view *view, enum exg_style style, const char *format, ...)
 {
 	va_list args;
-	char *text;
 
+	exg_buffer_clear(&view->line);
 	va_start(args, format);
-	if (vasprintf(&text, format, args) < 0)
-		abort();
+	exg_buffer_vprintf(&view->line, format, args);
 	va_end(args);
-	exg_view_text(view, text, style);
-	free(text);
+	exg_view_text(view, view->line.data, style);
 }
 
 void exg_view_number(struct exg_view *view, double number, int decimals)

@@ -3,17 +3,21 @@
 #include "isa/names.h"
 #include "yaml/private.h"
 
-enum imported_cell {
-	OPCODE,
-	SCHED_CLASS,
-	OPCODE_INDEX,
-	ASM,
-	INSTS,
-	REGISTERS,
-	VALUE,
-	PORTS,
-	PER_SNIPPET,
-	CELL_COUNT
+/* The cells of every row, in order. Scripts may count on their places. */
+static const exg_column columns[] = {
+	EXG_COL_OPCODE,      EXG_COL_NAME,
+	EXG_COL_MODE,        EXG_COL_CONFIG,
+	EXG_COL_VALUE,       EXG_COL_PORTS,
+	EXG_COL_STATUS,      EXG_COL_REASON,
+	EXG_COL_SRC,         EXG_COL_DST,
+	EXG_COL_VARIANT,     EXG_COL_SPREAD,
+	EXG_COL_BOUND,       EXG_COL_METHOD,
+	EXG_COL_CPU,         EXG_COL_TRIPLE,
+	EXG_COL_SCHED_CLASS, EXG_COL_OPCODE_INDEX,
+	EXG_COL_FORM,        EXG_COL_ASM,
+	EXG_COL_INSTS,       EXG_COL_REGISTER_INITIAL_VALUES,
+	EXG_COL_PER_SNIPPET, EXG_COL_MIN_INSTRUCTIONS,
+	EXG_COL_INFO,        EXG_COL_ASSEMBLED_SNIPPET,
 };
 
 struct exg_importer {
@@ -21,7 +25,7 @@ struct exg_importer {
 	bool borrows_target;
 	const struct exg_benchmark *benchmark;
 	struct exg_error *error;
-	struct exg_buffer cells[CELL_COUNT], scratch;
+	struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], scratch;
 	const char *mode;
 	bool touches_memory, all_finite;
 	struct exg_error unknown_name; /* the first in this benchmark, if unknown_line is not 0 */
@@ -43,8 +47,8 @@ void exg_importer_free(struct exg_importer *importer)
 		return;
 	if (!importer->borrows_target)
 		exg_target_close(importer->target);
-	for (size_t i = 0; i < CELL_COUNT; i++)
-		exg_buffer_free(&importer->cells[i]);
+	for (size_t i = 0; i < EXG_COUNT(columns); i++)
+		exg_buffer_free(&importer->cells[columns[i]]);
 	exg_buffer_free(&importer->scratch);
 	free(importer);
 }
@@ -114,10 +118,10 @@ static bool read_mode(struct exg_importer *importer)
 
 static void describe_key_instruction(struct exg_importer *importer, const struct exg_inst *inst)
 {
-	exg_buffer_puts(&importer->cells[OPCODE], exg_opcode_name(inst->opcode));
-	exg_buffer_printf(&importer->cells[OPCODE_INDEX], "%u", inst->opcode);
+	exg_buffer_puts(&importer->cells[EXG_COL_OPCODE], exg_opcode_name(inst->opcode));
+	exg_buffer_printf(&importer->cells[EXG_COL_OPCODE_INDEX], "%u", inst->opcode);
 	exg_sched_class_name(importer->target, exg_sched_class_resolve(importer->target, inst),
-	                     &importer->cells[SCHED_CLASS]);
+	                     &importer->cells[EXG_COL_SCHED_CLASS]);
 }
 
 static bool read_instruction(struct exg_importer *importer, struct exg_scalar scalar, bool is_key)
@@ -131,23 +135,23 @@ static bool read_instruction(struct exg_importer *importer, struct exg_scalar sc
 
 	if (result == EXG_EXACT_MALFORMED)
 		return fail_with(importer, scalar, &cause);
-	exg_buffer_separate(&cells[INSTS], "; ");
-	exg_buffer_separate(&cells[ASM], "; ");
+	exg_buffer_separate(&cells[EXG_COL_INSTS], "; ");
+	exg_buffer_separate(&cells[EXG_COL_ASM], "; ");
 	if (result == EXG_EXACT_UNKNOWN_NAME) {
 		text += strspn(text, " \t");
 		note_unknown_name(importer, scalar, &cause);
-		exg_buffer_puts(&cells[INSTS], text);
-		exg_buffer_puts(&cells[ASM], text);
+		exg_buffer_puts(&cells[EXG_COL_INSTS], text);
+		exg_buffer_puts(&cells[EXG_COL_ASM], text);
 		if (is_key)
-			exg_buffer_add(&cells[OPCODE], text, strcspn(text, " \t"));
+			exg_buffer_add(&cells[EXG_COL_OPCODE], text, strcspn(text, " \t"));
 		return true;
 	}
-	exg_exact_write(&inst, &cells[INSTS]);
+	exg_exact_write(&inst, &cells[EXG_COL_INSTS]);
 	/* An opcode's operands change between releases of LLVM, and then it cannot be printed. */
 	if (exg_inst_is_well_formed(&inst))
-		exg_inst_print(importer->target, &inst, &cells[ASM]);
+		exg_inst_print(importer->target, &inst, &cells[EXG_COL_ASM]);
 	else
-		exg_exact_write(&inst, &cells[ASM]);
+		exg_exact_write(&inst, &cells[EXG_COL_ASM]);
 	exg_opcode_describe(inst.opcode, &info);
 	importer->touches_memory |= info.may_load || info.may_store;
 	if (is_key)
@@ -180,7 +184,7 @@ static bool read_register(struct exg_importer *importer, struct exg_scalar scala
 		exg_fail(&cause, "unknown register '%.80s'", importer->scratch.data);
 		note_unknown_name(importer, scalar, &cause);
 	}
-	exg_buffer_join(&importer->cells[REGISTERS], " ", "%s", text);
+	exg_buffer_join(&importer->cells[EXG_COL_REGISTER_INITIAL_VALUES], " ", "%s", text);
 	return true;
 }
 
@@ -224,7 +228,7 @@ static bool add_per_snippet(struct exg_importer *importer, size_t position, cons
 {
 	const struct exg_benchmark *benchmark = importer->benchmark;
 	const struct exg_yaml_measurement *measurement = &benchmark->measurements.items[position];
-	struct exg_buffer *cell = &importer->cells[PER_SNIPPET];
+	struct exg_buffer *cell = &importer->cells[EXG_COL_PER_SNIPPET];
 	struct exg_pair_text earlier;
 	double ignored;
 
@@ -263,9 +267,9 @@ static bool read_measurement(struct exg_importer *importer, size_t position)
 	const char *key = exg_buffer_text(&importer->scratch);
 
 	if (exg_equal(importer->mode, "uops") ? exg_equal(key, EXG_UOPS_KEY) : position == 0) {
-		exg_buffer_puts(&importer->cells[VALUE], value);
+		exg_buffer_puts(&importer->cells[EXG_COL_VALUE], value);
 	} else {
-		exg_buffer_join(&importer->cells[PORTS], " ", "%s=%s", key, value);
+		exg_buffer_join(&importer->cells[EXG_COL_PORTS], " ", "%s=%s", key, value);
 	}
 	return add_per_snippet(importer, position, key);
 }
@@ -286,7 +290,7 @@ static bool read_rest(struct exg_importer *importer)
 	       check_count(importer, benchmark->num_repetitions);
 }
 
-static void set_status(const struct exg_importer *importer, struct exg_row *row)
+static void set_status(struct exg_importer *importer)
 {
 	const char *error = text_of(importer, importer->benchmark->error);
 	const char *status = "skipped", *word = EXG_UNMEASURED_REASON, *detail;
@@ -306,54 +310,37 @@ static void set_status(const struct exg_importer *importer, struct exg_row *row)
 		status = "ok";
 		word = detail = "";
 	}
-	exg_row_set(row, EXG_COL_STATUS, status);
-	exg_row_setf(row, EXG_COL_REASON, "%s%s", word, detail);
+	exg_buffer_puts(&importer->cells[EXG_COL_STATUS], status);
+	exg_buffer_printf(&importer->cells[EXG_COL_REASON], "%s%s", word, detail);
 }
-
-static void set_cell(const struct exg_importer *importer, struct exg_row *row, exg_column column,
-                     enum imported_cell cell)
+static void fill_row(struct exg_importer *importer, struct exg_row *row)
 {
-	exg_row_append(row, column, exg_buffer_text(&importer->cells[cell]),
-	               importer->cells[cell].length);
-}
-
-static void fill_row(const struct exg_importer *importer, struct exg_row *row)
-{
-	static const exg_column from_info[] = {EXG_COL_SRC,    EXG_COL_DST,   EXG_COL_VARIANT,
-	                                       EXG_COL_SPREAD, EXG_COL_BOUND, EXG_COL_METHOD};
 	const struct exg_benchmark *benchmark = importer->benchmark;
-	const char *form = importer->touches_memory ? "mem" : importer->unknown_line ? "" : "reg";
+	const char *const texts[EXG_KNOWN_COLUMN_COUNT] = {
+		[EXG_COL_MODE] = importer->mode,
+		[EXG_COL_CONFIG] = text_of(importer, benchmark->config),
+		[EXG_COL_CPU] = importer->borrows_target ? text_of(importer, benchmark->cpu_name)
+	                                                 : exg_target_cpu(importer->target),
+		[EXG_COL_TRIPLE] = text_of(importer, benchmark->llvm_triple),
+		[EXG_COL_FORM] = importer->touches_memory ? "mem"
+	                         : importer->unknown_line ? ""
+	                                                  : "reg",
+		[EXG_COL_MIN_INSTRUCTIONS] = text_of(
+			importer, benchmark->min_instructions.line ? benchmark->min_instructions
+								   : benchmark->num_repetitions),
+		[EXG_COL_INFO] = text_of(importer, benchmark->info),
+		[EXG_COL_ASSEMBLED_SNIPPET] = text_of(importer, benchmark->assembled_snippet),
+	};
 
+	set_status(importer);
 	exg_row_reset(row, benchmark->at);
-	set_cell(importer, row, EXG_COL_OPCODE, OPCODE);
-	exg_row_set(row, EXG_COL_NAME, "");
-	exg_row_set(row, EXG_COL_MODE, importer->mode);
-	exg_row_set(row, EXG_COL_CONFIG, text_of(importer, benchmark->config));
-	set_cell(importer, row, EXG_COL_VALUE, VALUE);
-	set_cell(importer, row, EXG_COL_PORTS, PORTS);
-	set_status(importer, row);
-	/* Filled below. Scripts may count on these columns standing here. */
-	for (size_t i = 0; i < EXG_COUNT(from_info); i++)
-		exg_row_append(row, from_info[i], "", 0);
-	exg_row_set(row, EXG_COL_CPU,
-	            importer->borrows_target ? text_of(importer, benchmark->cpu_name)
-	                                     : exg_target_cpu(importer->target));
-	exg_row_set(row, EXG_COL_TRIPLE, text_of(importer, benchmark->llvm_triple));
-	set_cell(importer, row, EXG_COL_SCHED_CLASS, SCHED_CLASS);
-	set_cell(importer, row, EXG_COL_OPCODE_INDEX, OPCODE_INDEX);
-	exg_row_set(row, EXG_COL_FORM, form);
-	set_cell(importer, row, EXG_COL_ASM, ASM);
-	set_cell(importer, row, EXG_COL_INSTS, INSTS);
-	set_cell(importer, row, EXG_COL_REGISTER_INITIAL_VALUES, REGISTERS);
-	set_cell(importer, row, EXG_COL_PER_SNIPPET, PER_SNIPPET);
-	exg_row_set(row, EXG_COL_MIN_INSTRUCTIONS,
-	            text_of(importer, benchmark->min_instructions.line
-	                                      ? benchmark->min_instructions
-	                                      : benchmark->num_repetitions));
-	exg_row_set(row, EXG_COL_INFO, text_of(importer, benchmark->info));
-	exg_row_set(row, EXG_COL_ASSEMBLED_SNIPPET,
-	            text_of(importer, benchmark->assembled_snippet));
-	exg_info_to_row(text_of(importer, benchmark->info), row);
+	for (const exg_column *column = columns; column < columns + EXG_COUNT(columns); column++) {
+		const char *text = texts[*column] ? texts[*column]
+		                                  : exg_buffer_text(&importer->cells[*column]);
+
+		exg_row_append(row, *column, text, strlen(text));
+	}
+	exg_info_to_row(texts[EXG_COL_INFO], row);
 }
 
 enum exg_import exg_import(struct exg_importer *importer, const struct exg_benchmark *benchmark,
@@ -364,8 +351,8 @@ enum exg_import exg_import(struct exg_importer *importer, const struct exg_bench
 	importer->unknown_line = 0;
 	importer->touches_memory = false;
 	importer->all_finite = true;
-	for (size_t i = 0; i < CELL_COUNT; i++)
-		exg_buffer_clear(&importer->cells[i]);
+	for (size_t i = 0; i < EXG_COUNT(columns); i++)
+		exg_buffer_clear(&importer->cells[columns[i]]);
 	if (!read_mode(importer) || !read_machine(importer) || !read_key(importer) ||
 	    !read_rest(importer))
 		return EXG_IMPORT_FAILED;

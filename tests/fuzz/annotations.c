@@ -2,7 +2,6 @@
 #include "assembly.h"
 
 #include "asm/text.h"
-#include "base/alloc.h"
 #include "snippet/dialect.h"
 #include "snippet/snippet.h"
 

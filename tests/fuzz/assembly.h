@@ -2,11 +2,7 @@
 #ifndef EXG_TESTS_FUZZ_ASSEMBLY_H
 #define EXG_TESTS_FUZZ_ASSEMBLY_H
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "asm/assemble.h"
-#include "base/text.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

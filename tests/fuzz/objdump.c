@@ -1,7 +1,7 @@
 /* Lines from objdump. Text that would go to LLVM's assembler is only translated for it. */
 #include "assembly.h"
 
-#include "snippet/objdump.h"
+#include "snippet/dialect.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

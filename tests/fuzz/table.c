@@ -1,7 +1,4 @@
 /* Any bytes are a table or an error, and what is read can be written and read again. */
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "table/table.h"
 

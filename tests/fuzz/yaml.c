@@ -1,6 +1,4 @@
 /* Any bytes are benchmarks or an error, and the YAML that is written for them reads back. */
-#include <stdint.h>
-#include <stdlib.h>
 
 #include "yaml/yaml.h"
 

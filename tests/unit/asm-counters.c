@@ -4,7 +4,6 @@
 #include "asm/assemble.h"
 #include "check.h"
 #include "job/columns.h"
-#include "job/counter.h"
 
 enum { RAX = 0, RSI = 6, PAGE = 4096, MOST_PASSES = 200 };
 

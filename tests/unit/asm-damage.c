@@ -1,6 +1,5 @@
 /* A damaged object gives rows or a message, and never a crash or a row that cannot be run. */
 #include "asm/assemble.h"
-#include "base/text.h"
 #include "check.h"
 #include "job/columns.h"
 #include "llvm/assembler.h"

@@ -1,9 +1,7 @@
 /* The assembler's properties, over every opcode and over random machine code. */
-#include <stdlib.h>
 
 #include "asm/assemble.h"
 #include "base/layout.h"
-#include "base/text.h"
 #include "check.h"
 #include "isa/names.h"
 #include "llvm/assembler.h"

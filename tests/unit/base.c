@@ -1,10 +1,6 @@
 #include "check.h"
 
-#include "base/buffer.h"
-#include "base/map.h"
-#include "base/mode.h"
-#include "base/suggest.h"
-#include "base/text.h"
+#include "base/base.h"
 
 static void a_buffer_grows_for_long_text(void)
 {

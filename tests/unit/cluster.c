@@ -1,6 +1,3 @@
-#include <stdlib.h>
-
-#include "base/alloc.h"
 #include "check.h"
 #include "cluster/points.h"
 

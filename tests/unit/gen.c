@@ -1,6 +1,5 @@
 #include "check.h"
 
-#include "base/mode.h"
 #include "gen/gen.h"
 #include "gen/subject.h"
 

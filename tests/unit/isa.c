@@ -1,9 +1,7 @@
 #include "check.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 
-#include "base/text.h"
 #include "isa/interpreter.h"
 
 static struct exg_target *target;

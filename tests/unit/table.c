@@ -1,12 +1,7 @@
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
-#include "base/text.h"
-#include "base/utf8.h"
-#include "base/warning.h"
 #include "check.h"
-#include "cli/progress.h"
+#include "cli/cli.h"
 #include "table/row.h"
 #include "table/table.h"
 
@@ -313,8 +308,7 @@ static void limits_are_named(void)
 		exg_buffer_putc(&file, '\t');
 	exg_buffer_puts(&file, "1\n");
 	CHECK(exg_starts_with(rewritten_text(file.data), "t:2: this row has 1025 or more cells"));
-	exg_buffer_clear(&file);
-	exg_buffer_printf(&file, "value\n%*s\n", (int)EXG_MAX_LINE_BYTES + 1, "1");
+	exg_buffer_set(&file, "value\n%*s\n", (int)EXG_MAX_LINE_BYTES + 1, "1");
 	CHECK_TEXT(rewritten_text(file.data), "t:2: this line is longer than the limit of 16 MiB");
 	exg_buffer_free(&file);
 }

@@ -1,5 +1,4 @@
 /* One table in each format. */
-#include <stdlib.h>
 
 #include "check.h"
 #include "view/html.h"
