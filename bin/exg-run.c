@@ -1,15 +1,8 @@
 /* exg-run: measures the rows of a table of encoded snippets. */
-#include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
-#include "base/mode.h"
-#include "base/text.h"
 #include "cli/cli.h"
 #include "cli/progress.h"
 #include "pmu/pmu.h"

@@ -1,13 +1,8 @@
 /* exg: the front door. It picks a pipeline of the filters, and runs it. */
-#include <errno.h>
 #include <libgen.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "cli/cli.h"
 #include "pipeline/pipeline.h"
 #include "table/table.h"

@@ -2,14 +2,6 @@
  * since a compiler may unroll a loop, vectorize it, or make several of it. */
 #include "answer/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/map.h"
-#include "base/text.h"
-
 /* Standard errors between runs of one program; tests/accuracy/against.sh tries them. */
 #define DRIFT 0.02       /* of any time */
 #define MOST_WANDER 0.05 /* of the time of a loop whose speed wanders within a run */

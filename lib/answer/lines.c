@@ -1,13 +1,8 @@
 /* Gathers a hot spot's sampled instructions by line, and reads those lines from the source. */
 #include "answer/private.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
-#include "base/alloc.h"
-#include "base/map.h"
-#include "base/text.h"
 #include "input/input.h"
 
 enum { LONGEST_SOURCE_LINE = 200 };

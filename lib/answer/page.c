@@ -1,10 +1,6 @@
 /* The answer as one page: the run over time, then each hot spot's parts and annotated source. */
 #include "answer/private.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "view/html.h"
 
 enum { COLOURS = 8, MOST_SLICES = 64, CONTEXT_LINES = 2 };

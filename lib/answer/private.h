@@ -3,7 +3,6 @@
 #define EXG_ANSWER_PRIVATE_H
 
 #include "answer/answer.h"
-#include "base/text.h"
 #include "job/places.h"
 
 /* NAN for an empty cell. */

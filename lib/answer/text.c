@@ -1,12 +1,6 @@
 /* The answer for a terminal: a summary, then the parts and hot lines of the loops that matter. */
 #include "answer/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
-
 /* What fits a screen. */
 enum {
 	MOST_LISTED = 8,

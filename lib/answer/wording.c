@@ -1,11 +1,6 @@
 /* The sentences of an answer. */
 #include "answer/private.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "cpu/cpu.h"
 
 #define ROUGH 0.10        /* a time whose standard error is more than this share of it */

@@ -1,8 +1,5 @@
 #include "calibrate/kernels.h"
 
-#include <math.h>
-#include <stdlib.h>
-
 /* Share by which known code may be off, and by which a later choice must beat an earlier one. */
 #define TOLERANCE 0.025
 /* NOPs that outrun moves by this factor share slots. Moves that need a port lose a third at most.

@@ -2,13 +2,10 @@
  * curve, and its size is where the curve leaves it. */
 #include "calibrate/kernels.h"
 
-#include <math.h>
 #include <sched.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#include "base/scramble.h"
 #include "pmu/pmu.h"
 
 enum { PAGE = 4096, LINE = 64, FEWEST_NODES = 8, MOST_POINTS = 96, MOST_LEVELS = 3, LOADS = 4096 };

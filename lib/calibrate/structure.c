@@ -1,12 +1,6 @@
 #include "calibrate/kernels.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
-
-#include "base/scramble.h"
-#include "base/text.h"
 
 enum { PAGE = 4096, LINE = 64, LINKS = 8192, FAULTS = 256, MOST_ROUNDS = 3 };
 

@@ -1,10 +1,6 @@
 /* cpu.c: finding a row of the table, by name or by CPUID's signature. */
 #include <cpuid.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/text.h"
 #include "cpu/private.h"
 
 const struct exg_cpu *exg_cpu_named(const char *name)

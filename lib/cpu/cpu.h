@@ -11,9 +11,7 @@
 #ifndef EXG_CPU_CPU_H
 #define EXG_CPU_CPU_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/base.h"
 
 #ifdef __cplusplus
 extern "C" {

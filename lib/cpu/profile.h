@@ -6,8 +6,7 @@
 #ifndef EXG_CPU_PROFILE_H
 #define EXG_CPU_PROFILE_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/base.h"
 
 /* An instruction that takes one dispatch slot and no port. */
 enum exg_filler {

@@ -1,6 +1,5 @@
 /* table.c: the CPUs. A new one is a row of exg_cpus. Without a row, a CPU lacks only names and
  * counters. */
-#include "base/error.h"
 #include "cpu/private.h"
 
 /* Sets of condition codes, a bit for each. */

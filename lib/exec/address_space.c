@@ -1,12 +1,9 @@
 #include "exec/loop.h"
 
-#include <errno.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/layout.h"
-#include "base/scramble.h"
 #include "exec/harness.h"
 
 #define CODE_ADDRESS 0x3b7e0000u

@@ -1,11 +1,8 @@
 #include "exec/bare_process.h"
 
 #include <asm/prctl.h>
-#include <errno.h>
-#include <math.h>
 #include <sched.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -13,7 +10,6 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "exec/bare_child.h"
 #include "exec/xsave_area.h"
 

@@ -33,8 +33,8 @@
 #define EXG_BARE_MOST_RUNS 32
 
 #ifndef __ASSEMBLER__
-#include <stddef.h>
-#include <stdint.h>
+
+#include "base/base.h"
 
 struct exg_bare_control {
 	uint8_t xsave[EXG_CONTROL_GENERAL];

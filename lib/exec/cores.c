@@ -1,11 +1,7 @@
 #include "exec/host.h"
 
-#include <errno.h>
 #include <sched.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "base/alloc.h"
 #include "job/cell.h"
 #include "pmu/pmu.h"
 

@@ -37,9 +37,8 @@
 
 #ifndef __ASSEMBLER__
 #include <signal.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "base/base.h"
 
 /* What a run left behind. */
 struct exg_after {

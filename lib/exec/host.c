@@ -1,8 +1,5 @@
 #include "exec/host.h"
 
-#include <math.h>
-
-#include "base/clock.h"
 #include "exec/bare_process.h"
 #include "exec/loop.h"
 

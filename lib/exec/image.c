@@ -1,10 +1,8 @@
 #include "exec/loop.h"
 
 #include <cpuid.h>
-#include <string.h>
 #include <sys/auxv.h>
 
-#include "base/scramble.h"
 #include "exec/xsave_area.h"
 
 enum { X87, SSE, AVX, OPMASK = 5, ZMM_UPPER, ZMM_HIGH, COMPONENTS };

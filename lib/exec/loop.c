@@ -1,9 +1,5 @@
 #include "exec/loop.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "exec/harness.h"
 
 enum { LINE_BYTES = 64, RCX = 1, RSP = 4, IN_MEMORY = 16, INT3 = 0xcc };

@@ -1,9 +1,6 @@
 #include "exec/replay.h"
 
-#include <inttypes.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "exec/bare_process.h"
 #include "exec/trap.h"
@@ -79,7 +76,8 @@ static bool explain(const struct exg_halt *halt, struct exg_replay_failure *fail
 	case SIGVTALRM:
 		return exg_fail(reason, "timeout: still running after %g s", replay.runs.timeout);
 	case SIGSYS:
-		return exg_fail(reason, "fault: system call %s refused (SIGSYS)", exg_system_call_name(halt->address));
+		return exg_fail(reason, "fault: system call %s refused (SIGSYS)",
+		                exg_system_call_name(halt->address));
 	case SIGKILL:
 		return exg_fail(reason, "fault: the process that runs captured loops has died");
 	default:

@@ -1,6 +1,5 @@
 #include "exec/plan.h"
 
-#include <math.h>
 #include <sys/param.h>
 
 enum {

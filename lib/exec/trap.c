@@ -1,11 +1,6 @@
 #include "exec/trap.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <seccomp.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>

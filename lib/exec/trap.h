@@ -2,10 +2,7 @@
 #ifndef EXG_EXEC_TRAP_H
 #define EXG_EXEC_TRAP_H
 
-#include <stddef.h>
-#include <stdint.h>
-
-#include "base/error.h"
+#include "base/base.h"
 
 enum exg_trap_kind {
 	EXG_TRAP_ILLEGAL,

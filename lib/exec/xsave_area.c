@@ -1,7 +1,6 @@
 #include "exec/xsave_area.h"
 
 #include <cpuid.h>
-#include <string.h>
 #include <sys/platform/x86.h>
 
 enum { X87 = 0, SSE = 1, IN_USE_AT = 512 };

@@ -1,9 +1,5 @@
 #include "measure/row.h"
 
-#include <math.h>
-
-#include "base/text.h"
-
 struct group {
 	size_t count;
 	const struct exg_result *members[EXG_MOST_ATTEMPTS]; /* by ascending value */

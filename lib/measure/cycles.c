@@ -1,7 +1,5 @@
 #include "measure/row.h"
 
-#include <math.h>
-
 static bool is_generated_chain(const struct exg_job *job)
 {
 	return job->mode == EXG_LATENCY && !job->setup.hand_written;

@@ -1,6 +1,5 @@
 #include "measure/gauge.h"
 
-#include <math.h>
 #include <sys/param.h>
 
 enum { MULTIPLY_CYCLES = 3 }; /* no x86-64 core takes fewer */

@@ -1,10 +1,5 @@
 #include "measure/row.h"
 
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 enum { MOST_REMEMBERED = 4096 };
 
 void exg_helper_cost_add(struct exg_helper_cost *cost, const struct exg_helper_loop *helper,

@@ -1,8 +1,5 @@
 #include "measure/gauge.h"
 
-#include <math.h>
-#include <string.h>
-
 enum { BURSTS_PER_REFRESH = 16, ROUNDS = 100 };
 
 static const struct hindrance {

@@ -10,8 +10,6 @@
 #ifndef EXG_MEASURE_MACHINE_H
 #define EXG_MEASURE_MACHINE_H
 
-#include <stdio.h>
-
 #include "cpu/profile.h"
 #include "job/job.h"
 

@@ -1,7 +1,5 @@
 #include "measure/row.h"
 
-#include <math.h>
-
 static const char *const data_names[EXG_DATA_KINDS] = {
 	[EXG_DATA_RANDOM] = "random bytes",
 	[EXG_DATA_SMALL] = "small integers",
@@ -56,8 +54,7 @@ void exg_other_data_conclude(const struct exg_other_data *other, struct exg_resu
 		    !differs(cycles, result->value))
 			continue;
 		exg_result_add_speed(result, cycles);
-		exg_buffer_separate(&text, ", ");
-		exg_buffer_printf(&text, "%.2f on %s", cycles, data_names[data]);
+		exg_buffer_join(&text, ", ", "%.2f on %s", cycles, data_names[data]);
 	}
 	if (text.length)
 		exg_result_note(result, "depends on the data: %s", text.data);

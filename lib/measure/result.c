@@ -1,10 +1,5 @@
 #include "measure/result.h"
 
-#include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "measure/thresholds.h"
 
 void exg_result_doubt(struct exg_result *result, enum exg_outcome outcome)

@@ -7,9 +7,7 @@
 #ifndef EXG_MEASURE_RESULT_H
 #define EXG_MEASURE_RESULT_H
 
-#include <stddef.h>
-
-#include "base/error.h"
+#include "base/base.h"
 
 enum { EXG_MOST_EVENTS = 16 };
 

@@ -1,8 +1,6 @@
 #include "measure/row.h"
 
 #include <limits.h>
-#include <math.h>
-#include <string.h>
 
 void exg_row_begin_attempt(struct exg_cycle_meter *meter, struct exg_row_progress *progress,
                            struct exg_result *result)

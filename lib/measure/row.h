@@ -10,7 +10,6 @@
 #ifndef EXG_MEASURE_ROW_H
 #define EXG_MEASURE_ROW_H
 
-#include "base/map.h"
 #include "measure/result.h"
 #include "measure/timer.h"
 

@@ -1,7 +1,5 @@
 #include "measure/samples.h"
 
-#include <math.h>
-
 void exg_samples_add(struct exg_samples *samples, struct exg_timed_sample sample)
 {
 	size_t at = samples->count;

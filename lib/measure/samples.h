@@ -2,9 +2,7 @@
 #ifndef EXG_MEASURE_SAMPLES_H
 #define EXG_MEASURE_SAMPLES_H
 
-#include <stdbool.h>
-#include <stddef.h>
-
+#include "base/base.h"
 #include "measure/thresholds.h"
 
 struct exg_timed_sample {

@@ -1,7 +1,5 @@
 #include "measure/timer.h"
 
-#include <math.h>
-
 #include "measure/samples.h"
 
 /* What one timing has gathered. */

@@ -1,8 +1,5 @@
 #include "measure/machine.h"
 
-#include <inttypes.h>
-#include <stdarg.h>
-
 const char *const exg_probe_names[EXG_PROBE_COUNT] = {
 	[EXG_STREAM_FEW_NOPS] = "few-nops",
 	[EXG_STREAM_NOPS] = "nops",

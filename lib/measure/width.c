@@ -3,8 +3,6 @@
  * The width follows the ceiling, up or down, but only for a reason that a sibling cannot give. */
 #include "measure/gauge.h"
 
-#include <math.h>
-
 struct exg_width exg_width_start(struct exg_width_claim claim)
 {
 	return (struct exg_width){.claim = claim,

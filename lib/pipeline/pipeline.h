@@ -11,7 +11,7 @@
 
 #include <signal.h>
 
-#include "base/buffer.h"
+#include "base/base.h"
 
 struct exg_command {
 	const char **items; /* its words */

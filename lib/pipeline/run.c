@@ -1,17 +1,11 @@
 /* Runs a script's pipelines in turn. What one keeps for another lies in a file in memory. */
 #include "pipeline/stages.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "table/table.h"
 
 struct script_run {

@@ -1,12 +1,6 @@
 /* Builds a script, and writes it as text. */
 #include "pipeline/pipeline.h"
 
-#include <ctype.h>
-#include <stdarg.h>
-#include <string.h>
-
-#include "base/alloc.h"
-
 void exg_script_add(struct exg_script *script, struct exg_pipeline pipeline)
 {
 	*EXG_PUSH(script) = pipeline;

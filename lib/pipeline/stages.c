@@ -1,17 +1,11 @@
 #include "pipeline/stages.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#include "base/alloc.h"
 
 enum { MOST_STAGES = 8, NOT_FOUND = 127, BY_SIGNAL = 128 };
 

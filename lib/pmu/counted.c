@@ -1,12 +1,6 @@
 /* counted.c: a row's µops and ports, from counters. */
 #include "pmu/private.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "base/map.h"
-
 /* µops for each instruction. A port's count below this is the loop's, or a replay's. */
 #define SMALLEST_COUNT 0.02
 /* Share. Events that are silenced count nothing, so a loose test tells them from working ones. */
@@ -60,9 +54,8 @@ static void print_ports(const struct exg_cpu_events *events, const struct exg_ta
 		}
 	}
 	for (size_t i = 0; i < names.count; i++) {
-		exg_buffer_separate(text, " ");
-		exg_buffer_printf(text, "%s=%g", names.items[i].bytes,
-		                  sums[i] < SMALLEST_COUNT ? 0 : round(sums[i] * 100) / 100);
+		exg_buffer_join(text, " ", "%s=%g", names.items[i].bytes,
+		                sums[i] < SMALLEST_COUNT ? 0 : round(sums[i] * 100) / 100);
 	}
 	exg_map_free(&names);
 }

@@ -1,11 +1,6 @@
 /* counter.c: divides events into passes that fit the PMU, and samples one pass. */
 #include "pmu/private.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 #define READ_MISSES(cache)                                                                         \
 	((cache) | PERF_COUNT_HW_CACHE_OP_READ << 8 | PERF_COUNT_HW_CACHE_RESULT_MISS << 16)
 

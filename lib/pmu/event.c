@@ -2,11 +2,6 @@
 #include "pmu/private.h"
 
 #include <perfmon/pfmlib_perf_event.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "base/suggest.h"
-#include "base/text.h"
 
 enum { LONGEST_NAME = 255, PMU_TYPE_SHIFT = 32 };
 

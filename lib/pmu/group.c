@@ -1,7 +1,6 @@
 /* group.c: the system calls on a group of events. */
 #include "pmu/private.h"
 
-#include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>

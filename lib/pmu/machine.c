@@ -1,15 +1,8 @@
 /* machine.c: what the kernel says of this machine's PMUs. */
 #include "pmu/private.h"
 
-#include <errno.h>
 #include <limits.h>
 #include <sched.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/text.h"
 
 bool exg_read_setting(char *text, size_t size, const char *path_format, ...)
 {

@@ -1,8 +1,6 @@
 /* tally.c: how many of each event one pass through a body causes. */
 #include "pmu/private.h"
 
-#include <stdlib.h>
-
 enum { WARM_UP_PAIRS = 2, WANTED_PAIRS = 5, MOST_PAIRS = 40 };
 
 /* The differences between long and short runs, for each event of one pass. */

@@ -1,8 +1,6 @@
 /* check.c: whether a unit's blockers behave on this host as their table says. */
 #include "ports/mix.h"
 
-#include <math.h>
-
 /* 0 unless the stream runs as fast as the blocker says. */
 static double checked_rate(struct exg_mixer *mixer, const struct exg_blocker *blocker, size_t which)
 {

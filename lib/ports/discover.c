@@ -3,9 +3,6 @@
  * them. The ports are then numbered so as to agree with all of that. */
 #include "ports/mix.h"
 
-#include <math.h>
-#include <string.h>
-
 enum { MOST_STREAMS = 48, TIMINGS = 3 };
 
 struct port_set {

@@ -1,9 +1,6 @@
 /* family.c: which streams saturate which ports, for each family of cores. */
 #include "ports/blockers.h"
 
-#include <string.h>
-
-#include "base/text.h"
 #include "job/setup.h"
 
 #define R13 (1u << 13)

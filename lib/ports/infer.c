@@ -2,13 +2,6 @@
 #include "ports/mix.h"
 
 #include <limits.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
-#include "base/text.h"
 
 #define VECTOR_FILES                                                                               \
 	(EXG_USES_X87 | EXG_USES_MMX | EXG_USES_XMM | EXG_USES_YMM | EXG_USES_ZMM | EXG_USES_MASK)

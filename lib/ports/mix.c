@@ -1,11 +1,6 @@
 /* mix.c: times a body with a stream's instructions spread among its own. */
 #include "ports/mix.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "base/layout.h"
 
 enum { STREAM_COPIES = 8, RATE_COPIES = 48, POINTER_REGISTER = 14 };

@@ -24,10 +24,7 @@ struct exg_tested_body {
 	struct exg_code body;
 	struct exg_setup setup;
 	/* Where each piece ends. Stream instructions go only between pieces. */
-	struct {
-		size_t *items;
-		size_t count, capacity;
-	} ends;
+	EXG_LIST(size_t) ends;
 	unsigned count, instructions, breakers; /* as in exg_job */
 	double cycles;                          /* alone */
 	double slots;                           /* the breakers' too */

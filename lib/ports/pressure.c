@@ -1,8 +1,6 @@
 /* pressure.c: how many of a body's µops need a blocker's ports, and how long it holds them. */
 #include "ports/mix.h"
 
-#include <math.h>
-
 enum { BALANCED, BALANCED_AGAIN, FIRST_SATURATED, TRIALS = 5 };
 
 /* In a balanced trial the stream takes about as long as the body. Then even a body whose µops are

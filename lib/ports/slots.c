@@ -1,8 +1,6 @@
 /* slots.c: counts dispatch slots. */
 #include "ports/mix.h"
 
-#include <math.h>
-
 /* A stall can add any amount to a cost, but the clock cannot take half a slot off a sharp one. */
 static unsigned slots_allowed(struct exg_cost cost)
 {

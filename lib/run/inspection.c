@@ -1,8 +1,5 @@
 #include "run/worker.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 #include "exec/loop.h"
 
 enum { MOST_INSTRUCTIONS_SEARCHED = 2048 };

@@ -1,9 +1,5 @@
 #include "run/worker.h"
 
-#include <errno.h>
-#include <math.h>
-#include <string.h>
-
 #include "cpu/cpu.h"
 #include "pmu/pmu.h"
 #include "run/uops.h"

@@ -2,8 +2,6 @@
 
 #include <cpuid.h>
 #include <sched.h>
-#include <stdarg.h>
-#include <string.h>
 
 #include "cpu/cpu.h"
 #include "run/worker.h"

@@ -1,10 +1,5 @@
 #include "run/run.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "base/text.h"
 #include "cpu/cpu.h"
 #include "job/cell.h"
 #include "llvm/host.h"

@@ -7,9 +7,6 @@
 #ifndef EXG_RUN_RUN_H
 #define EXG_RUN_RUN_H
 
-#include <stdio.h>
-
-#include "base/map.h"
 #include "exec/host.h"
 #include "run/uops.h"
 #include "table/table.h"

@@ -1,10 +1,5 @@
 #include "run/run.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/alloc.h"
 #include "job/job.h"
 #include "run/worker.h"
 

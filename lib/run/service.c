@@ -1,13 +1,8 @@
 #include "run/worker.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
-#include "base/clock.h"
 #include "exec/host.h"
 
 enum { MOST_TASKS = 64, ANSWERS_PER_BATCH = 32, READ_BYTES = 1 << 16 };

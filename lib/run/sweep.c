@@ -1,10 +1,6 @@
 #include "run/run.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
-
-#include "base/mode.h"
-#include "base/text.h"
 
 enum { ROWS_PER_READING = 256, WAIT_FOR_INPUT_MS = 1, WAIT_FOR_RESULTS_MS = 100 };
 

@@ -1,9 +1,5 @@
 #include "run/uops.h"
 
-#include <string.h>
-
-#include "base/alloc.h"
-
 enum { COUNTER_TRIALS = 3 };
 
 struct exg_uops {

@@ -1,16 +1,12 @@
 #include "run/worker.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "exec/bare_process.h"
 #include "exec/host.h"
 #include "job/job.h"

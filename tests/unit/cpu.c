@@ -1,6 +1,5 @@
 #include "cpu/cpu.h"
 
-#include "base/text.h"
 #include "check.h"
 
 enum { JO = 0, JB = 2, JE = 4, JA = 7, JS = 8, JNP = 11, JL = 12, JG = 15 };

@@ -1,9 +1,6 @@
 /* The measuring policy, on traces that exg-run --trace recorded; tests/traces/record says how.
  * No code is run here. */
-#include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "check.h"
 #include "measure/row.h"
 

@@ -1,7 +1,5 @@
 /* Whole sweeps, calibration included, on simulated cores. No code is run here. */
-#include <stdlib.h>
 
-#include "base/text.h"
 #include "calibrate/calibrate.h"
 #include "check.h"
 #include "measure/row.h"

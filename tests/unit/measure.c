@@ -1,9 +1,7 @@
 /* What exg-run decides, on made-up readings: no code is run here. */
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "check.h"
 #include "exec/host.h"
 #include "measure/row.h"

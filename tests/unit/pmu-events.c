@@ -1,11 +1,9 @@
 /* Every event of the table of CPUs, through libpfm4 with each CPU's PMU forced. libpfm4 reads the
  * setting once, so each PMU gets a process. */
 #include <linux/perf_event.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/text.h"
 #include "check.h"
 #include "pmu/private.h"
 

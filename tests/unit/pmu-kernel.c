@@ -1,11 +1,8 @@
 /* The counters, through the real perf_event_open: on software events and msr/tsc, on a small PMU
  * that is played by software events, and on the real PMU where there is one. */
 #include <dlfcn.h>
-#include <errno.h>
-#include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 #include <x86intrin.h>
 

@@ -1,7 +1,5 @@
 /* The arithmetic behind the counters, on made-up readings and a made-up sysfs. */
-#include <errno.h>
 #include <ftw.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,9 +1,6 @@
 /* Inference, on simulated cores with ideal schedulers. Each core's ports are written here from
  * the published tables, apart from family.c, so that a slip in either shows. */
-#include <stdlib.h>
 
-#include "base/alloc.h"
-#include "base/text.h"
 #include "check.h"
 #include "ports/mix.h"
 
