@@ -118,3 +118,9 @@ out_of_layout() {
 	run -1 bash -c 'exg-gen --opcode NOSUCH | exg-asm | exg-run | exg-cluster | exg-report'
 	[[ $output == *"exg-gen: unknown opcode 'NOSUCH'"* ]]
 }
+
+@test "exg(5) has an entry for every column that passes from tool to tool" {
+	columns=$(sed -n '/define EXG_STREAM_COLUMNS/,/^$/p' "$ROOT/lib/table/columns.h" | grep -o '"[a-z_]*"' | tr -d '"')
+	[[ $columns == opcode* ]]
+	comm -23 <(sort <<<"$columns") <(sed -n 's/^\.It Li //p' "$ROOT/man/exg.5" | tr ' ' '\n' | sort -u) | diff /dev/null -
+}
