@@ -114,7 +114,7 @@ words() {
 }
 
 @test "the dispatch width is the measured one, and a compare shares its branch's slot" {
-	costs skylake 'NOOP|throughput||||0.5' 'NOOP|uops||||1' 'CMP64rr|uops||||1' 'JCC_1|uops|||taken|1'
+	costs skylake 'NOOP|throughput||||0.5' 'NOOP|uops||||1' 'CMP64rr|uops||||1' 'JCC_1|uops|||not-taken|1'
 	run -0 exg-info --explain --measured costs.tsv --format tsv \
 		< <(printf 'name\thex\nloop\t90909090904839c675f6\n')
 	[ "$(column_of limit <<<"$output") $(column_of limit_cycles <<<"$output")" = 'dispatch 3.00' ]
@@ -220,7 +220,7 @@ captured() {
 	# imulq %rdx,%rax; js over a nop, half of the time; jmp back
 	local loop=(hex=480fafc27801ebf7 typical=0.5 'addresses=1000 1004 1007')
 	costs skylake 'NOOP|throughput||||0.25' 'JCC_1|throughput|||taken|1' 'IMUL64rr|latency|src1|flags||3'
-	# 2048 * (1.5 + (30 + 4) / 2)
+	# 2048 * (3 + (30 + 1) / 2)
 	probe random-branch 37888
 	[ "$(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0.5 1006:90:0.5:0:0 1007:ebf7:1:1:0')" = 'mispredictions 19.4' ]
 	[[ $(words loop.tsv) == *'Bound by mispredictions: 16.38'*'(other paths, in the mean) 0.5'*'1.5 taken branches'* ]]
@@ -243,6 +243,11 @@ captured() {
 	[ "$(captured "${loop[@]}" detour=0f57c0:0.01)" = 'chain 4.3' ]
 	[[ $(words loop.tsv) == *'Unbroken, the chain would take 6.00'* ]]
 	[ "$(captured "${loop[@]}" detour=0f57d2:0.01)" = 'chain 6.0' ]
+	# The probe's window of (128 - 342 / 3) * 8 slots holds half as many links.
+	probe broken-chain 342
+	[ "$(captured "${loop[@]}" detour=0f57c0:0.01)" = 'chain 5.2' ]
+	loop+=('addresses=0 4 5 6 7 8 9 a' "blocks=0:${loop[0]#*=}:1:0:0.01")
+	[ "$(captured "${loop[@]}" detour=0f57c0:0.01)" = 'chain 6.0' ]
 }
 
 @test "a chain through memory goes at the pace of the meetings that were seen" {
@@ -334,6 +339,54 @@ predicted() {
 	probe blocked-load 15
 	[ "$(predicted 'movl %eax, (%rdi)' 'movq (%rdi), %rcx' 'movq (%rdi), %rdx')" = 15.0 ]
 	[ "$(column_of cause <result)" = store-forwarding ]
+}
+
+@test "a reload is not renamed once its address's register has been written" {
+	costs skylake 'MOV64rm|latency|mem|dst||0.5|upper' 'ADD64mi8|latency|mem|mem||2'
+	probe moved-update 12
+	[ "$(predicted 'addq $1, 8(%rdi)' 'movq %rsi, %rax')" = 2.0 ]
+	[ "$(predicted 'addq $1, 8(%rdi)' 'movq %rsi, %rdi')" = 12.0 ]
+	[ "$(predicted 'movq 8(%rdi), %rax' 'addq $1, %rax' 'movq %rax, 8(%rdi)')" = 1.0 ]
+	# Invented memory holds one pointer, so each pass updates the same place.
+	[ "$(predicted 'addq $1, 8(%rdi)' 'popq %rdi')" = 12.0 ]
+}
+
+@test "straight code is fetched at the rate of NOPs of its mean length, and a short loop is not" {
+	probe fetch-12 0.5
+	probe fetch-6 4
+	probe fetch-7 6
+	local moves=('movq %rax, %rcx' 'movq %rax, %rdx' 'movq %rax, %rsi')
+	[ "$(predicted "${moves[@]}")" = 6.0 ]
+	grep -q 'instruction fetch (3.0 bytes an instruction)' result
+	# 3.25 bytes in the mean
+	[ "$(predicted "${moves[@]}" 'leaq 8(%rax), %rdi')" = 10.0 ]
+	[ "$(predicted '1:' "${moves[@]}" 'decq %r8' 'jnz 1b')" = 1.0 ]
+}
+
+@test "fused moves, the vector unit's width, port conflicts and calls cost what the probes show" {
+	costs skylake 'NOOP|throughput||||1' 'MOV64rr|uops|||move|1' 'VXORPSrr|uops||||1||P5=1' \
+		'ADD64rr|uops||||1||P0+P1=1' 'JCC_1|throughput|||taken|1'
+	local sums=('movq %rsi, %rdi' 'addq %rbx, %rdi')
+	[ "$(predicted "${sums[@]}")" = 2.0 ]
+	probe move-and-other 5
+	probe move-and-add 4
+	[ "$(predicted "${sums[@]}")" = 1.0 ]
+	[ "$(predicted 'movq %rsi, %rax' 'addq %rbx, %rdi')" = 2.0 ]
+	probe independent 0.5
+	probe dependent 12.5
+	[ "$(predicted "${sums[@]}")" = 4.0 ]
+	probe vector-slot 3
+	[ "$(predicted 'vxorps %xmm1, %xmm2, %xmm3')" = 3.0 ]
+	probe call 23
+	[ "$(predicted 'g: ret' 'f: 1: call g' 'decq %rcx' 'jnz 1b' ret)" = 23.0 ]
+	[ "$(column_of cause <result)" = calls ]
+}
+
+@test "a division whose ports were not told apart is bound by the divider, and NOPs by dispatch" {
+	costs znver4 'DIV64r|throughput||||7' 'NOOP|throughput||||0.125'
+	[ "$(bound 'movl $9, %eax' 'movl $0, %edx' 'divq %rcx')" = 'ports 7.00' ]
+	grep -q 'Bound by the divider' result
+	[ "$(bound '.rept 40' 'nopl (%rax)' .endr)" = 'dispatch 5.00' ]
 }
 
 @test "a scalar waits for the register that it merges into only where the probe does" {

@@ -43,11 +43,6 @@ enum exg_basis exg_limit_basis(const struct exg_explanation *explanation,
 	return sum_of_shares(explanation, limit, 0).basis;
 }
 
-static bool is_call(const struct exg_instruction *instruction)
-{
-	return instruction->opcode->info.call || instruction->opcode->flow == EXG_RETURN;
-}
-
 /* Divisions, blocked loads or calls are the cause where they take over half of a limit. The stack's
  * work counts with the calls. */
 enum exg_cause exg_limit_cause(const struct exg_explanation *explanation,
@@ -62,7 +57,7 @@ enum exg_cause exg_limit_cause(const struct exg_explanation *explanation,
 		const struct exg_op *op = &explanation->loop.ops.items[i];
 		const double cycles = exg_share_of(&explanation->loop, limit, i).cycles;
 
-		calls += is_call(op->instruction) ? cycles : 0;
+		calls += exg_calls_or_returns(op->instruction) ? cycles : 0;
 		saves += exg_instruction_has(op->instruction, EXG_STACK) ? cycles : 0;
 		dividing += exg_divides(op->instruction) ? cycles : 0;
 		blocked += op->memory.blocked > 0 ? cycles : 0;

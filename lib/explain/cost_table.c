@@ -15,6 +15,7 @@ struct wanted {
 	struct exg_cost_query query;
 	unsigned shape;
 	bool indexed, repeats_register, slow;
+	bool not_taken; /* what a branch costs more when it is taken is counted as fetch */
 };
 
 static bool is_indexed(const struct exg_instruction *instruction)
@@ -97,7 +98,7 @@ static bool is_about(const struct exg_cost_row *cost, const struct wanted *wante
 	       (!query->src || (exg_equal_nocase(cost->src, query->src) &&
 	                        exg_equal_nocase(cost->dst, query->dst))) &&
 	       !exg_has_word(cost->variant, wanted->slow ? "fast" : "slow") &&
-	       !exg_has_word(cost->variant, query->not_taken ? "taken" : "not-taken");
+	       !exg_has_word(cost->variant, wanted->not_taken ? "taken" : "not-taken");
 }
 
 static int distance(const struct exg_cost_row *cost, const struct wanted *wanted)
@@ -161,8 +162,12 @@ const struct exg_cost_row *exg_cost_of(const struct exg_cost_source *source,
 	const bool slow = source->speed == EXG_ANY_VALUES
 	                          ? !exg_instruction_is(instruction, "DIV[1368]* IDIV*")
 	                          : source->speed == EXG_SLOW_VALUES;
-	const struct wanted wanted = {query, encoded_shape(instruction), is_indexed(instruction),
-	                              exg_repeats_register(instruction), slow};
+	const struct wanted wanted = {query,
+	                              encoded_shape(instruction),
+	                              is_indexed(instruction),
+	                              exg_repeats_register(instruction),
+	                              slow,
+	                              instruction->opcode->flow == EXG_BRANCH};
 
 	/* The opcode's rows leave out what such a prefix costs. */
 	if (instruction->repeated ||

@@ -111,7 +111,7 @@ static double price_stalls(const struct exg_explanation *explanation,
 	}
 	time->misprediction = core->misprediction + (misses > 0 ? waiting / misses : 0);
 	free(waits);
-	return time->denormals + misses * time->misprediction;
+	return time->denormals + fmax(0, misses * time->misprediction);
 }
 
 /* The time if the limits before that rank took none. Keeps the limit's words in `text`. */
@@ -155,6 +155,8 @@ static void find_parts(struct exg_explanation *explanation, const struct exg_cor
 	const double stalls =
 		explanation->pass.captured ? price_stalls(explanation, core, &time) : 0;
 	const double cycles = explanation->timing ? explanation->measured : time.cycles + stalls;
+
+	explanation->predicted += stalls;
 
 	if (!exg_cause_parts_find(&explanation->parts, explanation->row, cycles, &time,
 	                          &explanation->problem))

@@ -188,11 +188,12 @@ static void add_ops(struct exg_pricer *pricer, const struct exg_footprint *footp
 		if (i < pass->path)
 			op->memory = footprints[i];
 		op->runs = step->runs;
-		op->fetch = pricer->core.taken_branch * pieces;
+		op->fetch = pricer->core.taken_branch * pieces +
+		            pricer->core.call * step->runs * exg_calls_or_returns(instruction);
 		fetch->pieces += pieces;
 		fetch->branches += step->taken;
 		op->fetch_basis = pricer->core.branch_basis;
-		exg_price_work(pricer, op, step->taken > step->runs / 2);
+		exg_price_work(pricer, op);
 		if (has_next && (exg_instructions_fuse(cpu, instruction, instruction + 1) ||
 		                 (pricer->core.fuses_moves && is_fused_move(instruction))))
 			fuse(pricer->loop, op);
@@ -215,7 +216,8 @@ static void repeat_path(struct exg_loop_model *loop, const struct exg_pass *pass
 
 		*EXG_PUSH(&loop->stretch) = (struct exg_turn){
 			at % pass->path,
-			{reload->found, source * pass->path + reload->store, (unsigned)rounds}};
+			.reload = {reload->found, source * pass->path + reload->store,
+		                   (unsigned)rounds}};
 	}
 	loop->stretch.passes = copies;
 }
@@ -238,20 +240,26 @@ static void add_meetings(struct exg_loop_model *loop, const struct exg_pass *pas
 	}
 }
 
-/* Chains break where an inner loop starts again, or a histogram turns to another count. */
+/* Chains break where an inner loop starts again, or a histogram turns to another count. Nothing
+ * overlaps across a misprediction, so a detour that begins with one is left out. */
 static void add_stretch(struct exg_loop_model *loop, const struct exg_pass *pass)
 {
 	const size_t room = EXG_MAX_PASS_STEPS / pass->path;
 	const double copies = round(pass->typical / pass->detour_share);
+	double misses = 0;
+
+	for (size_t i = 0; i < pass->path; i++)
+		misses += pass->steps[i].misses;
 
 	if (pass->meetings.count) {
 		const size_t watched = pass->meetings.items[pass->meetings.count - 1].pass + 1;
 
 		add_meetings(loop, pass, watched < room ? watched : room);
 	} else if (pass->typical + pass->detour_share >= MOST_PASSES && copies >= 1 &&
-	           copies <= (double)room) {
+	           copies <= (double)room && misses < pass->detour_share / 2) {
 		/* The detour's addresses are not known, so a chain through memory goes past it. */
 		repeat_path(loop, pass, (size_t)copies);
+
 		for (size_t op = pass->path; op < pass->detour_end; op++)
 			*EXG_PUSH(&loop->stretch) = (struct exg_turn){.op = op};
 		loop->stretch.passes++;

@@ -74,7 +74,6 @@ struct exg_cost_query {
 	const char *src, *dst; /* for a latency */
 	bool by_index;         /* the chain enters through the index register */
 	bool chased;           /* the base register comes straight from a load */
-	bool not_taken;        /* of a branch */
 };
 
 /* The row whose operands are most like the instruction's, or NULL. */
@@ -99,6 +98,7 @@ struct exg_core_costs {
 	unsigned load_ports, simple_ports; /* how many; 0 when unknown */
 	double port_conflict;  /* what a simple operation adds to its port by waiting for a recent
 	                          one */
+	double call;           /* what a call or a return takes beyond a taken branch */
 	double access;         /* of the address units, for a load or a store */
 	double commit;         /* of a run of stores to one block */
 	unsigned commit_bytes; /* the size of that block */
@@ -107,7 +107,6 @@ struct exg_core_costs {
 	double blocked_load;   /* from a store to a load that needs more than its bytes */
 	double update;         /* from one addition to memory to the next, amid other work */
 	double moved_update;   /* the same, if the address's registers are written in between */
-	double stepped_update; /* the same, if the address changes too */
 	double vector_slot;    /* of dispatch for a vector uop, if the vector unit takes fewer */
 	bool fuses_moves;      /* a copy shares the slot of an operation on that copy */
 	double stack_reload;   /* from a register through the stack to another */
@@ -142,7 +141,7 @@ void exg_price_pass(struct exg_explanation *explanation, const struct exg_cost_s
                     const struct exg_core_costs *core);
 /* Each adds to the last op. */
 void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op);
-void exg_price_work(struct exg_pricer *pricer, struct exg_op *op, bool taken);
+void exg_price_work(struct exg_pricer *pricer, struct exg_op *op);
 
 /* Whether it is a move that the core does by renaming, in no time and on no port. */
 bool exg_is_eliminated(const struct exg_cost_source *source,
@@ -156,6 +155,11 @@ static inline bool exg_uses_vectors(const struct exg_instruction *instruction)
 		if (instruction->opcode->registers[i].file == EXG_FILE_VECTOR)
 			return true;
 	return false;
+}
+
+static inline bool exg_calls_or_returns(const struct exg_instruction *instruction)
+{
+	return instruction->opcode->info.call || instruction->opcode->flow == EXG_RETURN;
 }
 
 static inline bool exg_divides(const struct exg_instruction *instruction)

@@ -48,6 +48,7 @@ static const struct {
 	{"random-branch", "rdtsc\norl $1, %eax\nmovl $" TEXT(BRANCHES) ", %ecx\n.p2align 6\n"
 		"1: imull $0x2c9277b5, %eax, %eax\ntestl %eax, %eax\njs 2f\nnop\n"
 		"2: decl %ecx\njnz 1b\n"},
+	{"call", "call 1f\njmp 2f\n.p2align 5\n1: ret\n.p2align 5\n2: nop\n"},
 	{"denormal-product", DENORMALS "mulps %xmm1, %xmm2\n"},
 	{"denormal-sum", DENORMALS "addps %xmm1, %xmm2\n"},
 	{"broken-chain", "xorl %eax, %eax\n"
@@ -66,7 +67,6 @@ static const struct {
 	/* Back to back, as in an opcode's own row, updates may take longer than in real code. */
 	{"update", "addq $1, 8(%rdi)\n" LOAD(64) TIMES(4, "nop")},
 	{"moved-update", "movq 64(%rsi), %rdi\naddq $1, 8(%rdi)\n"},
-	{"stepped-update", "movq (%rdi), %rax\naddq $1, %rax\naddq $8, %rdi\nmovq %rax, (%rdi)\n"},
 	{"stack-reload", "movq %rax, 8(%rsp)\nmovq 8(%rsp), %rax\n" SQUARE},
 	{"scalar-merge", "cvtsi2sd %rcx, %xmm2\nmulsd %xmm2, %xmm2\n"},
 	{"vector-slot", "xorps %xmm0, %xmm0\n" },
@@ -98,7 +98,7 @@ double exg_fetch_cycles(const struct exg_cost_source *source, double bytes)
 	double cycles[2];
 	size_t at = 0;
 
-	while (at + 2 < EXG_COUNT(pair_bytes) && pair_bytes[at + 1] < 2 * bytes)
+	while (at + 2 < EXG_COUNT(pair_bytes) && pair_bytes[at + 1] <= 2 * bytes)
 		at++;
 	for (size_t i = 0; i < 2; i++) {
 		char name[16];
@@ -147,10 +147,10 @@ static void find_front_end(struct exg_core_costs *core, const struct exg_cost_so
 	                    0.5 / core->sim.width;
 	core->taken_branch = branch ? branch->value : 1;
 	core->branch_basis = branch ? EXG_MEASURED : EXG_NOT_MEASURED;
-	/* Half of the iterations are mispredicted, and half take two branches instead of one. */
+	core->call = fmax(0, (probe(source, "call") - 3 * core->taken_branch) / 2);
+	/* One iteration in two is mispredicted, and so has to wait for its test too. */
 	core->misprediction =
-		2 * (probe(source, "random-branch") / BRANCHES - 1.5 * core->taken_branch) -
-		IMUL_CYCLES - ADD_CYCLES;
+		2 * (probe(source, "random-branch") / BRANCHES - IMUL_CYCLES) - ADD_CYCLES;
 	if (!(core->misprediction > LEAST_STALL))
 		core->misprediction = model->mispredict_penalty;
 }
@@ -225,7 +225,6 @@ static void find_reloads(struct exg_core_costs *core, const struct exg_cost_sour
 		core->stack_reload = pop->value;
 	core->update = probe(source, "update");
 	core->moved_update = probe(source, "moved-update");
-	core->stepped_update = probe(source, "stepped-update");
 	core->sync_write = beyond(probe(source, "sync-write") - ADD_CYCLES, 0.5 * ADD_CYCLES);
 	core->sync_read = beyond(probe(source, "sync-read"), 0.75 * ADD_CYCLES);
 }

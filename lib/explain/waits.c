@@ -159,19 +159,22 @@ static void price_reload(const struct exg_pricer *pricer, const struct exg_op *o
 	const struct exg_core_costs *core = &pricer->core;
 	const bool updates = updates_a_word(load);
 
-	if (op->memory.blocked > 0)
+	if (op->memory.blocked > 0) {
 		wait->cycles = fmax(wait->cycles, op->memory.blocked * core->blocked_load);
-	else if (!keeps_address(pricer, op))
-		wait->cycles =
-			fmax(wait->cycles,
-		             (op->memory.stride ? core->stepped_update : core->moved_update) -
-		                     exg_instruction_is(load, EXG_PLAIN_LOADS));
-	else if (is_on_stack(load) && is_on_stack(store) &&
-	         (updates || exg_instruction_is(load, RENAMED_LOADS)) &&
-	         (updates_a_word(store) || exg_instruction_is(store, RENAMED_STORES)))
+	} else if (!keeps_address(pricer, op)) {
+		const double cycles =
+			core->moved_update - exg_instruction_is(load, EXG_PLAIN_LOADS);
+
+		if (cycles > wait->cycles)
+			*wait = (struct exg_wait){wait->read, wait->write, cycles,
+			                          EXG_MEASURED_TOGETHER};
+	} else if (is_on_stack(load) && is_on_stack(store) &&
+	           (updates || exg_instruction_is(load, RENAMED_LOADS)) &&
+	           (updates_a_word(store) || exg_instruction_is(store, RENAMED_STORES))) {
 		wait->cycles = fmin(wait->cycles, core->stack_reload + updates);
-	else if (load->opcode->stores && exg_instruction_is(load, SIMPLE_UPDATES))
+	} else if (load->opcode->stores && exg_instruction_is(load, SIMPLE_UPDATES)) {
 		wait->cycles = fmin(wait->cycles, core->update);
+	}
 }
 
 static void price(const struct exg_pricer *pricer, const struct exg_op *op, struct exg_wait *wait)

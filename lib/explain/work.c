@@ -257,16 +257,13 @@ static void find_slots(const struct exg_pricer *pricer, struct exg_op *op,
 	}
 }
 
-void exg_price_work(struct exg_pricer *pricer, struct exg_op *op, bool taken)
+void exg_price_work(struct exg_pricer *pricer, struct exg_op *op)
 {
 	const struct exg_instruction *instruction = op->instruction;
 	const struct exg_opcode *opcode = instruction->opcode;
-	const struct exg_cost_row *uops =
-		exg_cost_of(&pricer->source, instruction,
-	                    (struct exg_cost_query){EXG_UOPS, .not_taken = !taken});
+	const struct exg_cost_row *uops = exg_cost_of(&pricer->source, instruction, uops_query);
 	const struct exg_cost_row *rate =
-		exg_cost_of(&pricer->source, instruction,
-	                    (struct exg_cost_query){EXG_INVERSE_THROUGHPUT, .not_taken = !taken});
+		exg_cost_of(&pricer->source, instruction, throughput_query);
 	const bool has_ports = add_measured_ports(pricer, op, uops);
 	/* An instruction that runs at the core's width, and whose row names no port, has none. */
 	const bool is_free =

@@ -60,16 +60,22 @@ show() {
 
 if [ -n "${ABLATE:-}" ]; then
 	show 'the scheduler' limit_cycles "$work/all"
+	without 'fetch by length' 'fetch-([4-9]|16|20)' ''
+	without 'port conflicts' dependent ''
+	without 'fused moves' move-and-add ''
+	without "the vector unit's width" vector-slot ''
 	without 'the load queue' 'few-loads' ''
-	without 'shared address units' 'accesses-.' 0.001
+	without 'the reorder buffer' broken-chain 0.001
+	without 'shared address units' 'accesses-.' ''
 	without 'the commit of stores' 'commit-.*|rewrite' 0
 	without 'rewrites of part of a word' rewrite 0
-	without 'stores that grow the stack' fresh-stack 0
-	without 'the stack engine' 'sync-.*' 0
+	without 'stores that grow the stack' fresh-stack ''
+	without 'the stack engine' 'sync-.*' ''
 	without 'renamed reloads' stack-reload 100
-	without 'updates amid other work' update 100
-	without 'blocked loads' blocked-load 0
-	without 'free merges of scalars' scalar-merge 100
+	without 'updates amid other work' update ''
+	without 'reloads whose address was written' moved-update ''
+	without 'blocked loads' blocked-load ''
+	without 'free merges of scalars' scalar-merge ''
 	without 'any probe' '.*' ''
 fi
 awk -v mean="$mean" -v near="$near" 'BEGIN { exit mean > 6 || near < 85 }'
