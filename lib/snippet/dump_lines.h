@@ -23,7 +23,7 @@ struct exg_dump_line {
 };
 
 /* Only the dump's form tells some instructions from lines of source. */
-struct exg_dump_line exg_dump_line_of(const struct exg_source *source, size_t line,
+struct exg_dump_line exg_dump_line_of(const struct exg_source *source, size_t at,
                                       struct exg_dump_form form);
 
 /* Takes "48 0f af c0" or "480fafc0", and returns the text after it: `text` itself if there are no
