@@ -24,7 +24,7 @@ struct run_comparison {
 	const struct exg_hot_spots *runs[SIDES];
 	size_t *pairing_of[SIDES]; /* for each hot spot: its number in items, plus one; or 0 */
 	struct pairing *items;
-	size_t count, capacity;
+	size_t count;
 };
 
 static const char *function_of(const struct exg_hot_spot *spot)
@@ -120,7 +120,7 @@ static void apply_rule(struct run_comparison *comparison, enum pairing_rule rule
 				exg_map_add(&earlier, key.data, key.length);
 			if (pass == 1 && exg_map_find(&earlier, key.data, key.length, &number) &&
 			    first + exg_map_add(&shared, key.data, key.length) == comparison->count)
-				*EXG_PUSH(comparison) = (struct pairing){0};
+				comparison->count++;
 			if (exg_map_find(&shared, key.data, key.length, &number))
 				join(comparison, first + number, side, i);
 		}
@@ -135,6 +135,7 @@ static struct run_comparison compare(const struct exg_hot_spots *run,
 {
 	struct run_comparison comparison = {
 		{earlier, run},
+		.items = exg_alloc(earlier->count + run->count, sizeof(struct pairing)),
 		.pairing_of = {exg_alloc(earlier->count, sizeof(size_t)),
 	                       exg_alloc(run->count, sizeof(size_t))}};
 
@@ -144,8 +145,7 @@ static struct run_comparison compare(const struct exg_hot_spots *run,
 		for (size_t i = 0; i < comparison.runs[side]->count; i++) {
 			if (comparison.pairing_of[side][i])
 				continue;
-			*EXG_PUSH(&comparison) = (struct pairing){0};
-			join(&comparison, comparison.count - 1, side, i);
+			join(&comparison, comparison.count++, side, i);
 		}
 	}
 	return comparison;

@@ -48,10 +48,12 @@ static struct exg_hot_line *read_source(struct exg_hot_line *line, const struct 
 	bool more = input;
 
 	for (; line < end && exg_equal(line->file, path); line++) {
-		while (more && read.at.line < line->number)
+		while (more && (!read.text || read.at.line < line->number))
 			more = exg_input_line(input, &read, &ignored) == EXG_READ_OK;
 
-		const char *text = !more ? "" : keeps_indentation ? read.text : exg_trim(read.text);
+		const char *text = !more || !line->number ? ""
+		                   : keeps_indentation    ? read.text
+		                                          : exg_trim(read.text);
 
 		line->source = exg_strndup(text, strnlen(text, LONGEST_SOURCE_LINE));
 		for (char *tab = line->source; (tab = strchr(tab, '\t'));)

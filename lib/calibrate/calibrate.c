@@ -15,7 +15,7 @@
 
 enum { GUESSED_WIDTH = 6, TRIES = 3, FILLERS = 8, FAULT_ROUNDS = 3 };
 
-const struct exg_encoding exg_fillers[] = {
+const struct exg_known_code exg_fillers[] = {
 	[EXG_FILLER_NOP] = {"\x0f\x1f\x00", 3},
 	[EXG_FILLER_LONG_NOP] = {"\x66\x0f\x1f\x44\0\0", 6},
 	[EXG_FILLER_MOVE] = {"\x48\x89\xd8", 3},
@@ -96,7 +96,7 @@ struct shape_trial {
 };
 
 /* NAN unless the core was quiet. Code that is only at times slow counts at its slower speed. */
-static double time_known(struct exg_timer *timer, struct exg_encoding instruction,
+static double time_known(struct exg_timer *timer, struct exg_known_code instruction,
                          double cycles_each)
 {
 	static const struct exg_setup setup = {.uses = 1u << 0 | 1u << 3}; /* rax and rbx */
@@ -119,7 +119,7 @@ static double time_known(struct exg_timer *timer, struct exg_encoding instructio
 /* The long fillers have more bytes a cycle than decoders take, and so need the µop cache. */
 static struct shape_trial try_shape(struct exg_timer *timer)
 {
-	const struct exg_encoding add = {"\x48\x01\xd8", 3}; /* add %rbx, %rax */
+	const struct exg_known_code add = {"\x48\x01\xd8", 3}; /* add %rbx, %rax */
 	const enum exg_filler filler = timer->profile->filler;
 	const double slot = 1 / timer->profile->width;
 	struct shape_trial trial;

@@ -8,13 +8,13 @@
 #ifndef __ASSEMBLER__
 #include "calibrate/calibrate.h"
 
-struct exg_encoding {
+struct exg_known_code {
 	const char *bytes;
 	size_t length;
 };
 
 /* By enum exg_filler. A move is from rbx to rax. */
-extern const struct exg_encoding exg_fillers[];
+extern const struct exg_known_code exg_fillers[];
 
 int exg_compare_doubles(const void *a, const void *b);
 

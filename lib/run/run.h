@@ -1,8 +1,12 @@
 /* run.h: a table in, the same rows measured out.
  *
  *	sweep.runner = exg_runner_new(&settings, &cores, 1, &error);
- *	while (exg_sweep_advance(&sweep, &error) && !(sweep.input_ended &&
- * exg_sweep_is_idle(&sweep))) while ((row = exg_sweep_take(&sweep))) write it
+ *	while (exg_sweep_advance(&sweep, &error)) {
+ *		while ((row = exg_sweep_take(&sweep)))
+ *			write it;
+ *		if (sweep.input_ended && exg_sweep_is_idle(&sweep))
+ *			break;
+ *	}
  */
 #ifndef EXG_RUN_RUN_H
 #define EXG_RUN_RUN_H

@@ -239,7 +239,7 @@ static void a_width_that_the_core_never_reaches_is_named_in_the_row(void)
 	const char *advice = strstr(result.reason, "give --width ");
 
 	CHECK(result.outcome == EXG_OUTCOME_SHARED && advice);
-	CHECK_NEAR(advice ? atof(strrchr(advice, ' ')) : 0, host->profile.width, 0.11);
+	CHECK_NEAR(advice ? strtod(strrchr(advice, ' '), NULL) : 0, host->profile.width, 0.11);
 }
 
 static void a_step_in_frequency_leaves_the_value(void)

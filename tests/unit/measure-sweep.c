@@ -70,7 +70,7 @@ static bool load(struct exg_machine *machine, const struct exg_loop_request *req
 	if (request->shape.bytes > core->good_bytes)
 		core->slots /= 1 - core->shape_loss;
 	double cycles = fmax(core->chain, core->slots / core->width);
-	double passes = ceil(request->least_cycles / cycles / 2);
+	double passes = ceil((double)request->least_cycles / cycles / 2);
 
 	*pair = (struct exg_run_pair){{3 * passes, passes}, 1, cycles, .most_overhead = NAN};
 	memcpy(core->passes, pair->passes, sizeof core->passes);
@@ -160,7 +160,8 @@ static void open_row(struct open_row *row, unsigned number, double width)
 	row->job.count = row->job.instructions = is_chain ? 1 : 8;
 	row->job.touches_memory = number % 3 == 2;
 	for (unsigned i = 0; i < row->job.count; i++)
-		exg_code_add(&row->job.body, (uint8_t[]){0xf1, is_chain ? row->truth : 0, 0}, 3);
+		exg_code_add(&row->job.body,
+		             (uint8_t[]){0xf1, is_chain ? (uint8_t)row->truth : 0, 0}, 3);
 }
 
 static void count(struct sweep *sweep, const struct exg_result *result, double truth)
@@ -219,16 +220,21 @@ static struct sweep sweep_on(struct core core, double listed, unsigned rows)
 	return sweep;
 }
 
+static int pick(uint64_t *seed, int choices)
+{
+	return (int)random_below(seed, choices);
+}
+
 static double between(uint64_t *seed, double low, double high)
 {
-	return low * pow(high / low, random_below(seed, 10001) / 10000.0);
+	return low * pow(high / low, pick(seed, 10001) / 10000.0);
 }
 
 static void scatter(uint64_t *seed, struct spell *spells, double from, double longest, double least,
                     double most)
 {
-	for (int i = random_below(seed, SPELLS + 1); i-- > 0;) {
-		spells[i].from = from + random_below(seed, 1500) / 1e4;
+	for (int i = pick(seed, SPELLS + 1); i-- > 0;) {
+		spells[i].from = from + pick(seed, 1500) / 1e4;
 		spells[i].to = spells[i].from + between(seed, 2e-5, longest);
 		spells[i].factor = between(seed, least, most);
 	}
@@ -237,27 +243,26 @@ static void scatter(uint64_t *seed, struct spell *spells, double from, double lo
 static struct core random_core(uint64_t *seed, bool listed)
 {
 	static const double steps[] = {1, 2, 24.5, 29.9, 42};
-	struct core core = {.width = 2 + random_below(seed, 7)};
+	struct core core = {.width = 2 + pick(seed, 7)};
 	/* What an unlisted core shows at first is taken on trust, as its rows say. */
 	double from = listed ? 0 : 0.03;
 
-	core.clock_step = steps[random_below(seed, EXG_COUNT(steps))];
-	core.cold_cycles = random_below(seed, 2) * between(seed, 20, 400);
-	core.fuses_nops = random_below(seed, 5) == 0;
+	core.clock_step = steps[pick(seed, EXG_COUNT(steps))];
+	core.cold_cycles = pick(seed, 2) * between(seed, 20, 400);
+	core.fuses_nops = pick(seed, 5) == 0;
 	for (int i = 0; i < EXG_STREAM_SHAPES && !core.fuses_nops; i++)
-		core.stream_loss[i] = random_below(seed, 2) * between(seed, 0.06, 0.3);
-	core.stream_loss[random_below(seed, EXG_STREAM_SHAPES)] = 0;
-	core.short_nop_loss =
-		core.fuses_nops ? 0 : random_below(seed, 2) * between(seed, 0.06, 0.3);
+		core.stream_loss[i] = pick(seed, 2) * between(seed, 0.06, 0.3);
+	core.stream_loss[pick(seed, EXG_STREAM_SHAPES)] = 0;
+	core.short_nop_loss = core.fuses_nops ? 0 : pick(seed, 2) * between(seed, 0.06, 0.3);
 	core.padding_stall = between(seed, 0.01, 0.3);
 	core.shape_loss = between(seed, 0.05, 0.3);
-	core.good_bytes = 128 << random_below(seed, 5);
+	core.good_bytes = 128 << pick(seed, 5);
 	scatter(seed, core.siblings, from, 0.1, 1.15, 2);
 	scatter(seed, core.slow_chains, from, 0.05, 1.06, 1.3);
 	scatter(seed, core.frequencies, 0, 0.1, 0.8, 1.25);
 	scatter(seed, core.slow_stores, 0.03, 0.02, 1.2, 2);
-	if (random_below(seed, 8) == 0) {
-		core.siblings[0].from = from + random_below(seed, 2) * 0.05;
+	if (pick(seed, 8) == 0) {
+		core.siblings[0].from = from + pick(seed, 2) * 0.05;
 		core.siblings[0].to = between(seed, 5, 65);
 		core.siblings[0].factor = between(seed, 1.15, 2);
 	}
@@ -287,8 +292,9 @@ static void no_sweep_has_a_wrong_value_and_each_recovers(void)
 
 static void a_busy_minute_costs_a_sweep_time_and_no_rows(void)
 {
-	for (double from = 0; from < 0.1; from += 0.06) {
-		struct core core = {.width = 5, .cold_cycles = 150, .siblings = {{from, 60, 1.25}}};
+	for (int late = 0; late < 2; late++) {
+		struct core core = {
+			.width = 5, .cold_cycles = 150, .siblings = {{0.06 * late, 60, 1.25}}};
 		struct sweep sweep = sweep_on(core, 5, 1000);
 
 		CHECK(sweep.ok == 1000 && sweep.seconds > 60 && sweep.seconds < 61);
@@ -297,8 +303,9 @@ static void a_busy_minute_costs_a_sweep_time_and_no_rows(void)
 
 static void a_slow_chain_leaves_the_width(void)
 {
-	for (double factor = 1.06; factor < 1.21; factor += 0.14)
-		for (double listed = 0; listed <= 5; listed += 5) {
+	for (int percent = 6; percent <= 20; percent += 14)
+		for (int listed = 0; listed <= 5; listed += 5) {
+			const double factor = 1 + percent / 100.0;
 			struct core core = {.width = 5, .slow_chains = {{0.05, 0.25, factor}}};
 			struct sweep sweep = sweep_on(core, listed, 1000);
 
