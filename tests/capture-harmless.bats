@@ -93,6 +93,28 @@ is_untraced() {
 	is_untraced "$pid"
 }
 
+@test "a running process is watched, and goes on whatever happens to exg-capture" {
+	local scope=/proc/sys/kernel/yama/ptrace_scope
+	((!EUID)) || [ ! -r $scope ] || [ "$(<$scope)" = 0 ] || skip 'only a parent may trace here'
+	"$SUBJECT" forever pid >/dev/null 3>&- &
+	server=$!
+	eventually test -s pid
+	run --separate-stderr exg-capture --pid $server --seconds 0.5
+	for signal in KILL TERM; do
+		exg-capture --pid $server &>/dev/null 3>&- &
+		sleep 0.3
+		kill -s $signal $!
+		wait $! || :
+	done
+	eventually is_untraced $server
+	kill $server
+	wait $server
+	[ "$status $(cell function)" = '0 endless' ]
+	between 4 "$(cell observed)" 12
+	run -1 exg-capture --pid $server
+	[ "$output" = "exg-capture: there is no process $server" ]
+}
+
 @test "an execute-only program runs, and the message says why it has no rows" {
 	local user=() place
 	place=$(mktemp -d)

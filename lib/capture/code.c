@@ -119,10 +119,9 @@ size_t exg_code_find_caller(struct exg_code_map *code, const struct exg_thread_s
 	return 0;
 }
 
-bool exg_is_in_vdso(const struct exg_code_map *code, size_t location)
+const struct exg_module *exg_module_at(const struct exg_code_map *code, size_t location)
 {
-	return exg_equal(code->modules.items[code->locations.items[location].module].path,
-	                 "[vdso]");
+	return &code->modules.items[code->locations.items[location].module];
 }
 
 bool exg_is_repeated_at(const struct exg_code_map *code, size_t location)

@@ -7,8 +7,7 @@ enum { FEWEST_PASSES = 4 };
 /* A loop that the thread is not in is only noted if it has this share of the trace's work. */
 #define WORTH_NOTING 0.005
 
-static struct exg_claim *find_claim(const struct exg_run_profile *profile, size_t loop,
-                                    size_t location)
+struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size_t loop, size_t location)
 {
 	size_t number = profile->code.locations.items[location].first_claim;
 
@@ -17,10 +16,11 @@ static struct exg_claim *find_claim(const struct exg_run_profile *profile, size_
 	return number ? &profile->claims.items[number] : NULL;
 }
 
-const struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size_t loop,
-                                     size_t location)
+bool exg_is_own(const struct exg_run_profile *profile, size_t loop, size_t location)
 {
-	return find_claim(profile, loop, location);
+	const struct exg_claim *claim = exg_claim_of(profile, loop, location);
+
+	return claim && claim->closeness == EXG_OWN;
 }
 
 static void claim_block(struct exg_run_profile *profile, const struct exg_survey *survey,
@@ -30,7 +30,7 @@ static void claim_block(struct exg_run_profile *profile, const struct exg_survey
 
 	for (size_t i = 0; i < block->count; i++) {
 		const size_t location = survey->locations[block->first + i];
-		struct exg_claim *claim = find_claim(profile, wanted.loop, location);
+		struct exg_claim *claim = exg_claim_of(profile, wanted.loop, location);
 
 		if (!claim) {
 			size_t *first = &profile->code.locations.items[location].first_claim;
@@ -213,11 +213,10 @@ static double rank(const struct exg_run_profile *profile, const struct exg_claim
                    const struct exg_visit *visit)
 {
 	const struct exg_hot_loop *loop = &profile->loops.items[claim->loop];
-	const struct exg_claim *call = find_claim(profile, claim->loop, visit->caller);
 
 	if (claim->closeness == EXG_OWN)
 		return 8 + 1 / (double)loop->own_count;
-	return 4 * (visit->caller && call && call->closeness == EXG_OWN) +
+	return 4 * exg_is_own(profile, claim->loop, visit->caller) +
 	       (claim->loop == profile->last_loop) + 0.5 / (double)loop->own_count;
 }
 
@@ -255,12 +254,13 @@ void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop)
 	                                      : sample->in_fault         ? EXG_PAGE_FAULT
 	                                                                 : EXG_USER_CODE,
 	                            .seconds = sample->seconds,
+	                            .system_seconds = sample->system_seconds,
 	                            .at = profile->seconds,
 	                            .faults = (double)sample->faults};
 	stop->bytes_read = exg_proc_number(sample->thread, "io", "rchar:", 10);
 	visit->loop = exg_loop_of(profile, visit);
 	profile->seconds += sample->seconds;
-	profile->code.locations.items[stop->location].seconds += sample->seconds;
+
 	profile->loops.items[visit->loop].seconds += sample->seconds;
 	/* A futex is waited on in a loop, which would never end if that were pretended. */
 	if (call >= 0 && call < EXG_SYSTEM_CALLS && call != SYS_futex && !sample->will_restart) {

@@ -32,19 +32,6 @@ uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int ba
 	return number;
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return EXG_COMPARE(*(const double *)a, *(const double *)b);
-}
-
-double exg_median(double *values, size_t count)
-{
-	if (!count)
-		return NAN;
-	qsort(values, count, sizeof *values, by_value);
-	return values[(count - 1) / 2];
-}
-
 bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size)
 {
 	return process_vm_readv(thread, &(struct iovec){bytes, size}, 1,

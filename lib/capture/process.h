@@ -26,8 +26,7 @@ bool exg_is_asked_to_stop(void);
 bool exg_proc_read(pid_t thread, const char *name, struct exg_buffer *text);
 /* The number after the key in such a file, or 0. */
 uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int base);
-/* Sorts the values. */
-double exg_median(double *values, size_t count);
+
 bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size);
 
 struct exg_vma {
@@ -70,6 +69,15 @@ bool exg_cut_call_continue(struct exg_cut_call *call, pid_t thread, int status);
 /* The signal that a thread must be given when it goes on from that stop, or 0. */
 int exg_stop_signal(int status);
 
+/* core.c: the speed of this core, now. It takes some 30 µs to find out. */
+
+struct exg_core_reading {
+	double cycle; /* in seconds */
+	double width; /* the NOPs that it runs in one */
+};
+
+struct exg_core_reading exg_core_read(void);
+
 /* sampler.c */
 
 enum { EXG_NO_SYSTEM_CALL = -1 };
@@ -79,12 +87,13 @@ struct exg_thread_sample {
 	uint64_t image; /* the same for threads and forks of one executed program */
 	int cpu;
 	struct exg_thread_state state; /* the general registers; exg_sampler_hold adds the rest */
-	double clock;      /* the thread's CPU seconds so far, less those of its stops */
-	double seconds;    /* of those, since its last sample */
-	uint64_t faults;   /* page faults since its last sample */
-	long system_call;  /* the one that it is returning from */
-	bool will_restart; /* that call has no result yet */
-	bool in_fault;     /* it is returning from a page fault */
+	double clock;          /* the thread's CPU seconds so far, less those of its stops */
+	double seconds;        /* of those, since its last sample */
+	double system_seconds; /* the kernel's part of those by its own ticks, in steps of 10 ms */
+	uint64_t faults;       /* page faults since its last sample */
+	long system_call;      /* the one that it is returning from */
+	bool will_restart;     /* that call has no result yet */
+	bool in_fault;         /* it is returning from a page fault */
 };
 
 struct exg_thread_samples {

@@ -1,7 +1,7 @@
 /* The sampling loop, and the choice of when to hold the program for a closer look. */
 #include "capture/profile.h"
 
-#include "capture/cycle.h"
+#include <sched.h>
 
 /* In seconds. Stops come in bursts, a window apart. The bursts start close together, for the sake
  * of short programs, and grow apart with the time that the program has had. */
@@ -13,21 +13,26 @@ enum { BURST = 4 };
 #define COLD_SECONDS 0.002
 #define COOLING 0.03
 
+/* The core is read whenever the run has grown by so many seconds, and by that share. */
+#define READING_PAUSE 0.02
+
 /* Samples outside the known loops are counted for each region of this many bytes of code. */
 enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 3 };
 /* Shares of the run so far. */
 #define WARM 0.01
 #define HOT 0.03
 
-/* A loop is recorded once it has had some seconds, and studied when it has had more. It is studied
- * again when it becomes a main loop, when its seconds have grown by a factor, and when its pace has
- * changed, since a program's first moments, with tables still empty, are not typical. */
+/* A loop is recorded once it has had some seconds, and studied when it has had more. A large one is
+ * dear to record, and a program's first ones often only fill its tables. */
 #define WORTH_A_RECORDING 0.004
 #define WORTH_A_STUDY 0.025
+#define WORTH_A_LARGE_STUDY 0.05
 #define MAIN 0.7 /* of the hottest loop's seconds */
-#define GROWTH 10.0
 /* A main loop that has run this many times as long as the last one had is studied at any cost. */
 #define NEW_RECORD 3.5
+/* A loop's first moments are not typical, so it is captured again when its seconds have grown by a
+ * factor, and when its pace has changed by one. */
+#define GROWTH 10.0
 #define GROWTH_AFTER_POOR_CAPTURE 2.0
 #define NEW_PACE 1.8
 enum { MOST_SNAPSHOTS = 7 };
@@ -42,15 +47,17 @@ struct budget {
 	double spent;
 };
 
-/* By rank: the share of the budget up to which a loop is first captured as such, and again; and the
- * lab's seconds. */
+/* By a loop's rank: the shares of the budgets up to which it is first captured at that rank,
+ * captured again, and surveyed again; and the lab's seconds. */
 static const struct {
-	double first, again, lab_seconds;
+	double first, again, surveyed, lab_seconds;
 } efforts[] = {
-	[EXG_BRIEF_LOOP] = {0.4, 0.3, 0},
-	[EXG_LESSER_LOOP] = {1.25, 0.3, 0.05},
-	[EXG_MAIN_LOOP] = {0.8, 0.6, 0.4},
+	[EXG_BRIEF_LOOP] = {0.4, 0.3, 0.6, 0},
+	[EXG_LESSER_LOOP] = {1.25, 0.3, 0.6, 0.05},
+	[EXG_MAIN_LOOP] = {0.8, 0.6, 1, 0.4},
 };
+/* A loop's first two surveys may take so much more of the budget. */
+#define FIRST_SURVEYS 0.6
 
 struct code_region {
 	double seconds;
@@ -96,11 +103,6 @@ static bool survey(struct exg_stop *stop, enum exg_reach reach)
 	return true;
 }
 
-static bool is_in_wanted_function(size_t location)
-{
-	return profile.request->function && exg_code_source(&profile.code, location)->is_wanted;
-}
-
 static bool explore(struct exg_stop *stop, bool wanted)
 {
 	const struct exg_location *location = &profile.code.locations.items[stop->location];
@@ -132,37 +134,40 @@ static enum exg_rank rank_of(const struct exg_hot_loop *loop)
 	return loop->seconds > WORTH_A_STUDY ? EXG_MAIN_LOOP : EXG_BRIEF_LOOP;
 }
 
-/* The share of the budget up to which the loop is captured now; -1 if it is not due. */
-static double urgency(const struct exg_hot_loop *loop, enum exg_rank rank)
+static bool is_due_again(const struct exg_hot_loop *loop, enum exg_rank rank)
 {
-	bool is_first = true, is_good = rank == EXG_LESSER_LOOP,
-	     has_pace = loop->paced < EXG_PACED_WINDOWS;
+	bool is_good = rank == EXG_LESSER_LOOP, has_pace = loop->paced < EXG_PACED_WINDOWS;
 
 	for (size_t i = 0; i < loop->snapshots.count; i++) {
 		const struct exg_snapshot *snapshot = &loop->snapshots.items[i];
 
-		is_first &= snapshot->rank < rank;
-		is_good |= (loop->is_large && snapshot->work) || snapshot->quality == EXG_REFUSED ||
-		           snapshot->work >= EXG_AMPLE_WORK;
+		is_good |= snapshot->quality == EXG_REFUSED ||
+		           snapshot->work >= (loop->is_large ? 1 : EXG_AMPLE_WORK);
 		has_pace |=
 			snapshot->rank >= rank &&
 			(snapshot->pace == 0 || fabs(snapshot->pace - loop->pace) < log(NEW_PACE));
 	}
-	if (loop->snapshots.count >= MOST_SNAPSHOTS)
-		return -1;
-	if (is_first && loop->seconds > 1.2 * loop->captured_at)
-		return rank == EXG_MAIN_LOOP && loop->seconds > NEW_RECORD * record
-		               ? INFINITY
-		               : efforts[rank].first;
-	if (loop->seconds > (is_good ? GROWTH : GROWTH_AFTER_POOR_CAPTURE) * loop->captured_at ||
-	    (!has_pace && loop->seconds > loop->captured_at + WORTH_A_STUDY))
-		return efforts[rank].again;
-	return -1;
+	return loop->seconds > (is_good ? GROWTH : GROWTH_AFTER_POOR_CAPTURE) * loop->captured_at ||
+	       (!has_pace && loop->seconds > loop->captured_at + WORTH_A_STUDY);
+}
+
+static bool is_due_for_capture(const struct exg_hot_loop *loop, enum exg_rank rank)
+{
+	if (loop->snapshots.count >= MOST_SNAPSHOTS || loop->seconds < 1.2 * loop->captured_at)
+		return false;
+	if (rank <= loop->rank)
+		return used(&captures) <= efforts[rank].again && is_due_again(loop, rank);
+	return used(&captures) <= efforts[rank].first ||
+	       (rank == EXG_MAIN_LOOP && loop->seconds > NEW_RECORD * record);
 }
 
 /* What an outer counter stands for may change, and is checked now and then. */
-static bool is_due_for_survey(const struct exg_hot_loop *loop)
+static bool is_due_for_survey(const struct exg_hot_loop *loop, enum exg_rank rank)
 {
+	if (used(&surveys) >
+	    efforts[rank].surveyed +
+	            (loop->surveys < 1u + (rank == EXG_MAIN_LOOP) ? FIRST_SURVEYS : 0))
+		return false;
 	if (exg_has_counter(loop))
 		return loop->odometer.weight != 0 &&
 		       loop->seconds > 5 * loop->surveyed_at + SURVEY_PAUSE;
@@ -170,46 +175,55 @@ static bool is_due_for_survey(const struct exg_hot_loop *loop)
 	                               (loop->surveys ? SURVEY_PAUSE : loop->surveyed_at);
 }
 
-/* True if it held the thread. */
-static bool look_closer(struct exg_stop *stop)
+static bool capture(struct exg_stop *stop, struct exg_hot_loop *loop, enum exg_rank rank)
 {
-	struct exg_hot_loop *loop = &profile.loops.items[sampled_loop()];
-	const bool wanted = is_in_wanted_function(stop->location);
+	const double before = exg_now();
 
-	if (!stop->location || stop->sample.will_restart ||
-	    exg_is_in_vdso(&profile.code, stop->location))
+	if (!is_due_for_capture(loop, rank))
 		return false;
-	if (!sampled_loop())
-		return explore(stop, wanted);
-
-	const double share = wanted ? 1 : loop->seconds / profile.seconds, before = exg_now();
-	enum exg_rank rank =
-		wanted && loop->seconds > WORTH_A_STUDY ? EXG_MAIN_LOOP : rank_of(loop);
-
-	if (share >= HOT && is_due_for_survey(loop) &&
-	    used(&surveys) <= (!loop->surveys         ? 1.3
-	                       : rank < EXG_MAIN_LOOP ? 0.6
-	                       : loop->surveys == 1   ? 1.6
-	                                              : 1)) {
-		loop->surveyed_at = loop->seconds; /* also if the trace shows another loop */
-		return survey(stop, loop->surveys ? EXG_FOR_SURVEY : EXG_GLANCE);
-	}
-	if (rank == EXG_MAIN_LOOP && !wanted && loop->seconds > 2 * WORTH_A_STUDY &&
-	    used(&captures) > urgency(loop, rank))
-		rank = EXG_LESSER_LOOP;
-	/* A large loop is dear to record, and the first ones of a program often only fill its
-	 * tables. */
-	if (share < (rank == EXG_BRIEF_LOOP ? WARM : HOT) ||
-	    used(&captures) > urgency(loop, rank) ||
-	    (!wanted &&
-	     loop->seconds < (loop->is_large && rank != EXG_LESSER_LOOP ? 2 * WORTH_A_STUDY
-	                                                                : WORTH_A_RECORDING)))
-		return false;
-	loop->captured_at = loop->seconds;
+	loop->captured_at = loop->seconds; /* also if the trace shows another loop */
 	record = rank == EXG_MAIN_LOOP ? loop->seconds : record;
 	exg_capture_loop(&profile, stop, rank, efforts[rank].lab_seconds);
 	charge(&captures, before);
 	return true;
+}
+
+/* True if it held the thread. */
+static bool look_closer(struct exg_stop *stop)
+{
+	struct exg_hot_loop *loop = &profile.loops.items[sampled_loop()];
+	const bool wanted = profile.request->function &&
+	                    exg_code_source(&profile.code, stop->location)->is_wanted;
+	const enum exg_rank rank =
+		wanted && loop->seconds > WORTH_A_STUDY ? EXG_MAIN_LOOP : rank_of(loop);
+	const double least =
+		loop->is_large && rank != EXG_LESSER_LOOP ? WORTH_A_LARGE_STUDY : WORTH_A_RECORDING;
+
+	if (!stop->location || stop->sample.will_restart ||
+	    exg_equal(exg_module_at(&profile.code, stop->location)->path, "[vdso]"))
+		return false;
+	if (!sampled_loop())
+		return explore(stop, wanted);
+	if (!wanted && loop->seconds < (rank == EXG_BRIEF_LOOP ? WARM : HOT) * profile.seconds)
+		return false;
+	if (is_due_for_survey(loop, rank)) {
+		loop->surveyed_at = loop->seconds;
+		return survey(stop, loop->surveys ? EXG_FOR_SURVEY : EXG_GLANCE);
+	}
+	return (wanted || loop->seconds >= least) &&
+	       (capture(stop, loop, rank) ||
+	        (rank == EXG_MAIN_LOOP && loop->rank < EXG_LESSER_LOOP &&
+	         capture(stop, loop, EXG_LESSER_LOOP)));
+}
+
+/* We are back before the thread goes on, or the kernel would wake it on another core. */
+static void read_core(int cpu)
+{
+	const int ours = sched_getcpu();
+
+	exg_sampler_move_to(cpu);
+	*EXG_PUSH(&profile.readings) = exg_core_read();
+	exg_sampler_move_to(ours);
 }
 
 /* Pauses vary, so that they cannot fall into step with the program. */
@@ -222,8 +236,7 @@ static void sample_burst(struct exg_stop *stop)
 {
 	for (int i = 0;; i++) {
 		exg_profile_add(&profile, stop);
-		/* A window that is looked at in hindsight must not begin with cold caches either.
-		 */
+		/* A look-up in hindsight must not begin with cold caches either. */
 		if ((exg_now() >= warm_at || !sampled_loop()) && look_closer(stop))
 			return;
 		exg_odometers_read(&profile, stop, i > 0 && exg_now() >= warm_at);
@@ -239,7 +252,7 @@ static void sample_burst(struct exg_stop *stop)
 bool exg_capture(const struct exg_capture_request *request, struct exg_capture_outcome *outcome,
                  struct exg_error *error)
 {
-	double pause = SHORTEST_PAUSE;
+	double pause = SHORTEST_PAUSE, next_reading = 0;
 	struct exg_ending ending;
 	struct exg_stop stop;
 
@@ -252,12 +265,16 @@ bool exg_capture(const struct exg_capture_request *request, struct exg_capture_o
 	*EXG_PUSH(&profile.claims) = (struct exg_claim){0};
 	for (started = exg_now(); exg_sampler_next(about(pause), &stop.sample);) {
 		sample_burst(&stop);
+		if (profile.seconds >= next_reading) {
+			read_core(stop.sample.cpu);
+			next_reading = (1 + READING_PAUSE) * profile.seconds + READING_PAUSE;
+		}
 		pause = fmin(SHORTEST_PAUSE + PAUSE_GROWTH * pow(profile.seconds, 1.5),
 		             LONGEST_PAUSE);
 	}
 	exg_sampler_end(&ending);
 	exg_bare_stop();
-	*EXG_PUSH(&profile.cycles) = exg_cycle_seconds();
+
 	*outcome = (struct exg_capture_outcome){.status = ending.status,
 	                                        .seconds = fmax(ending.seconds, profile.seconds),
 	                                        .obstacle = ending.obstacle};

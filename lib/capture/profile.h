@@ -50,7 +50,7 @@ size_t exg_code_locate(struct exg_code_map *code, const struct exg_thread_sample
 /* The nearest call from the program's own file, by its return address among those words. */
 size_t exg_code_find_caller(struct exg_code_map *code, const struct exg_thread_sample *sample,
                             const uint32_t *stack, size_t count);
-bool exg_is_in_vdso(const struct exg_code_map *code, size_t location);
+const struct exg_module *exg_module_at(const struct exg_code_map *code, size_t location);
 bool exg_is_repeated_at(const struct exg_code_map *code, size_t location);
 /* Its address in that image; the linked one if it does not lie there. */
 uint64_t exg_code_address(const struct exg_code_map *code, size_t location, uint64_t image);
@@ -156,7 +156,6 @@ struct exg_snapshot {
 	struct exg_row *cells; /* its path, its recording and what the lab found */
 	EXG_LIST(size_t) path; /* locations */
 	uint64_t image, work;  /* the second is the recording's instructions */
-	double at;             /* in the run's CPU seconds */
 	double pace;           /* the loop's, just afterwards; or 0 */
 	enum exg_rank rank;    /* the loop's, if the lab has studied it */
 };
@@ -167,8 +166,9 @@ struct exg_hot_loop {
 	double seconds;  /* of its samples so far */
 	double surveyed_at, captured_at; /* its seconds then */
 	unsigned surveys;
-	bool is_large;   /* a survey ran out of pages */
-	bool looks_back; /* it seems to change little memory, so a copy can start in its past */
+	enum exg_rank rank; /* the highest that it was studied at */
+	bool is_large;      /* a survey ran out of pages */
+	bool looks_back;    /* it seems to change little memory, so a copy can start in its past */
 	bool needs_many_pages; /* and is given them */
 	double span; /* the live seconds that its last survey is thought to have covered */
 
@@ -208,10 +208,10 @@ struct exg_window {
 enum { EXG_USER_CODE = -1, EXG_PAGE_FAULT = -2 };
 
 struct exg_visit {
-	size_t location, caller, loop;
+	size_t location, caller, loop, hot_spot; /* the last is its row's number */
 	pid_t thread;
 	long kernel; /* a system call's number, or one of those two */
-	double seconds, at, faults;
+	double seconds, system_seconds, at, faults;
 };
 
 struct exg_run_profile {
@@ -224,8 +224,8 @@ struct exg_run_profile {
 	EXG_LIST(struct exg_visit) visits;
 	EXG_LIST(struct exg_mix) mixes;
 	EXG_LIST(struct exg_window) windows;
-	EXG_LIST(double) cycles; /* readings of the length of one, in seconds */
-	double seconds;          /* of all samples */
+	EXG_LIST(struct exg_core_reading) readings; /* of the cores that the threads ran on */
+	double seconds;                             /* of all samples */
 
 	size_t last_loop; /* whose own code was last sampled */
 };
@@ -243,8 +243,8 @@ struct exg_survey {
 /* Set sample and take the trace first. Adds all the trace's loops to the profile. */
 void exg_survey_loops(struct exg_run_profile *profile, struct exg_survey *survey);
 /* NULL if the loop has no claim on it. */
-const struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size_t loop,
-                                     size_t location);
+struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size_t loop, size_t location);
+bool exg_is_own(const struct exg_run_profile *profile, size_t loop, size_t location);
 /* The loop that the visit's time goes to. */
 size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visit);
 /* Adds the sample that the stop holds, and completes the stop. */
@@ -285,6 +285,7 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *pr
 /* Appends AT&T text. A near branch's target is given as its distance from the head. */
 void exg_print_in_loop(struct exg_target *target, const struct exg_instruction *instruction,
                        uint64_t head, struct exg_buffer *text);
+void exg_row_merge(struct exg_row *row, const struct exg_row *cells);
 /* Sets the cell, and frees the text. */
 void exg_row_take(struct exg_row *row, exg_column column, struct exg_buffer *text);
 
@@ -310,12 +311,11 @@ int exg_slice_at(const struct exg_run_profile *profile, double at);
 /* `slices` has the loop's seconds in each equal part of the run. */
 void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
                      const struct exg_run_profile *profile, size_t loop);
-/* Finds the phases, the spread and the error from the moments. */
-void exg_timing_summarize(struct exg_live_time *timing);
 /* The mean of the moments in that span of the run, or 0. */
 double exg_timing_between(const struct exg_live_time *timing, double from, double to);
-/* Whether the loop was in its main phase just after that time of the run. */
-bool exg_timing_is_main_phase(const struct exg_live_time *timing, double at);
+
+/* kernel_time.c: turns visits to the kernel that were really to user code into those. */
+void exg_correct_kernel_time(struct exg_run_profile *profile);
 
 /* rows.c */
 void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outcome *outcome);

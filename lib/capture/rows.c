@@ -1,26 +1,24 @@
 /* Every sample goes to one row: that of its loop, or else that of its function. */
+#include <float.h>
 #include <sys/wait.h>
 
 #include "capture/profile.h"
+#include "cpu/cpu.h"
 #include "exec/trap.h"
 
 #define WORTH_A_ROW 0.01         /* of the run */
 #define BRIEFEST_FUNCTION 0.0015 /* seconds; less is a sample or two */
 #define WORTH_A_WORD 0.005       /* of a row */
+#define CROWDED 0.85             /* of the core's width */
 
 /* The long ones come last, so that a person can cut them off. */
 static const char column_names[] =
 	"opcode name function source share kind seconds observed observed_spread observed_error "
 	"nanoseconds observed_instructions phases kernel faults threads callees caller mode status "
-	"reason "
-	"note bound "
-	"stride "
-	"bytes typical flips forwards denormals splits experiments suspects shared run_seconds "
-	"run_kernel "
-	"run_exit sample_count timeline llvm sched_class opcode_index form count asm hex insts "
-	"sizes addresses "
-	"detour "
-	"blocks meetings samples needs needed_by regs loop";
+	"reason note bound stride bytes typical flips forwards denormals splits experiments "
+	"suspects shared run_seconds run_kernel run_crowded run_exit sample_count timeline llvm "
+	"sched_class opcode_index form count asm hex insts sizes addresses detour blocks meetings "
+	"samples needs needed_by regs loop";
 
 /* Seconds by name. */
 struct tally {
@@ -28,20 +26,15 @@ struct tally {
 	EXG_LIST(double) seconds;
 };
 
-struct holder {
-	size_t number; /* a loop's; functions follow the loops */
-	double seconds;
-};
-
-struct report {
+/* A loop or a function, and what its samples show. */
+struct hot_spot {
 	struct exg_run_profile *profile;
-	struct exg_capture_outcome *outcome;
-
-	size_t *holders;      /* by visit */
-	double *weights;      /* by location: the seconds that the row at hand spent there */
-	double cycle, kernel; /* in seconds */
-	double squares;       /* of the samples' seconds */
 	struct exg_row *row;
+	size_t loop; /* or 0 */
+	double seconds, slices[EXG_SLICES];
+	double *weights, *callers; /* its seconds, by location */
+	const struct exg_snapshot *snapshot;
+	size_t place; /* the location of its head, or its hottest */
 };
 
 static size_t tally_add(struct tally *tally, const char *name, double seconds)
@@ -63,10 +56,17 @@ static size_t largest(const double *values, size_t count)
 	return best;
 }
 
-static void tally_free(struct tally *tally)
+/* Takes the largest out, if it has more than so many seconds. Else it frees the tally. */
+static bool tally_take(struct tally *tally, double least, size_t *number, double *seconds)
 {
+	*number = largest(tally->seconds.items, tally->seconds.count);
+	if (tally->seconds.count && (*seconds = tally->seconds.items[*number]) > least) {
+		tally->seconds.items[*number] = 0;
+		return true;
+	}
 	exg_map_free(&tally->names);
 	free(tally->seconds.items);
+	return false;
 }
 
 static void put_field(struct exg_buffer *cell, const char *text)
@@ -78,28 +78,18 @@ static void put_field(struct exg_buffer *cell, const char *text)
 			exg_buffer_putc(cell, *text);
 }
 
-/* Sets the cell to NAME, the separator and a share for each, largest first; and frees the tally. */
-static void write_tally(struct exg_row *row, exg_column column, struct tally *tally, char separator,
-                        double all)
+static void write_tally(const struct hot_spot *spot, exg_column column, struct tally *tally,
+                        char separator)
 {
 	struct exg_buffer cell = {0};
+	double seconds;
 
-	for (size_t i;
-	     tally->seconds.count &&
-	     tally->seconds.items[i = largest(tally->seconds.items, tally->seconds.count)] >
-	             WORTH_A_WORD * all;) {
+	for (size_t i; tally_take(tally, WORTH_A_WORD * spot->seconds, &i, &seconds);) {
 		exg_buffer_separate(&cell, " ");
 		put_field(&cell, tally->names.items[i].bytes);
-		exg_buffer_printf(&cell, "%c%.3f", separator, tally->seconds.items[i] / all);
-		tally->seconds.items[i] = 0;
+		exg_buffer_printf(&cell, "%c%.3f", separator, seconds / spot->seconds);
 	}
-	exg_row_take(row, column, &cell);
-	tally_free(tally);
-}
-
-static const struct exg_source_line *source_of(const struct report *report, size_t location)
-{
-	return exg_code_source(&report->profile->code, location);
+	exg_row_take(spot->row, column, &cell);
 }
 
 static void put_source(struct exg_buffer *cell, const struct exg_source_line *source)
@@ -108,58 +98,46 @@ static void put_source(struct exg_buffer *cell, const struct exg_source_line *so
 	          exg_buffer_text(source->function.length ? &source->function : &source->symbol));
 	exg_buffer_putc(cell, ',');
 	put_field(cell, exg_buffer_text(&source->file));
-	exg_buffer_putc(cell, ',');
-	if (source->line)
-		exg_buffer_printf(cell, "%u", source->line);
+	exg_buffer_printf(cell, ",%.0u", source->line);
 }
 
-static bool is_own(const struct report *report, size_t loop, size_t location)
+static struct exg_instruction decode(const struct hot_spot *spot, size_t location)
 {
-	const struct exg_claim *claim = exg_claim_of(report->profile, loop, location);
-
-	return claim && claim->closeness == EXG_OWN;
-}
-
-static struct exg_instruction decode(const struct report *report, size_t location, uint64_t image)
-{
-	const struct exg_code_map *code = &report->profile->code;
+	const struct exg_code_map *code = &spot->profile->code;
 	struct exg_instruction instruction;
 
-	exg_instruction_decode(&instruction, report->profile->target,
+	exg_instruction_decode(&instruction, spot->profile->target,
 	                       code->locations.items[location].bytes, EXG_MAX_INST_BYTES,
-	                       exg_code_address(code, location, image));
+	                       exg_code_address(code, location, spot->snapshot->image));
 	return instruction;
 }
 
 /* An interrupt lets the oldest instruction finish, so a sample shows the one after it. */
-static size_t awaited_location(const struct report *report, const struct exg_visit *visit)
+static size_t awaited_location(const struct exg_code_map *code, const struct exg_visit *visit)
 {
-	const struct exg_location *location =
-		&report->profile->code.locations.items[visit->location];
-	const bool is_repeated = exg_is_repeated_at(&report->profile->code, visit->location);
+	const size_t previous = code->locations.items[visit->location].previous;
 
-	return visit->kernel == EXG_PAGE_FAULT || is_repeated || !location->previous
+	return visit->kernel == EXG_PAGE_FAULT || exg_is_repeated_at(code, visit->location) ||
+	                       !previous
 	               ? visit->location
-	               : location->previous;
+	               : previous;
 }
 
-/* What the row's samples show. */
-static void add_up_visits(const struct report *report, struct holder holder, size_t loop)
+static void add_up_visits(struct hot_spot *spot, size_t number)
 {
-	const struct exg_run_profile *profile = report->profile;
-	double *callers = exg_alloc(profile->code.locations.count, sizeof *callers), faults = 0;
+	struct exg_run_profile *profile = spot->profile;
 	struct tally kernel = {0}, callees = {0};
 	struct exg_map threads = {0};
-	struct exg_buffer cell = {0};
+	double faults = 0;
 
-	memset(report->weights, 0, profile->code.locations.count * sizeof *report->weights);
-	for (size_t i = 0; i < profile->visits.count; i++) {
-		const struct exg_visit *visit = &profile->visits.items[i];
-		const struct exg_claim *claim = exg_claim_of(profile, loop, visit->location);
-
-		if (report->holders[i] != holder.number)
+	for (const struct exg_visit *visit = profile->visits.items;
+	     visit < profile->visits.items + profile->visits.count; visit++) {
+		if (visit->hot_spot != number)
 			continue;
-		report->weights[awaited_location(report, visit)] += visit->seconds;
+		spot->loop = visit->loop;
+		spot->slices[exg_slice_at(profile, visit->at)] += visit->seconds;
+		spot->weights[awaited_location(&profile->code, visit)] += visit->seconds;
+		spot->callers[visit->caller] += visit->caller ? visit->seconds : 0;
 		faults += visit->faults;
 		exg_map_add(&threads, &visit->thread, sizeof visit->thread);
 		if (visit->kernel != EXG_USER_CODE)
@@ -168,109 +146,87 @@ static void add_up_visits(const struct report *report, struct holder holder, siz
 			                  ? "page-faults"
 			                  : exg_system_call_name((uint64_t)visit->kernel),
 			          visit->seconds);
-		if (claim && claim->closeness == EXG_CALLED)
-			tally_add(&callees, source_of(report, visit->location)->symbol.data,
+		if (visit->loop && !exg_is_own(profile, visit->loop, visit->location))
+			tally_add(&callees,
+			          exg_code_source(&profile->code, visit->location)->symbol.data,
 			          visit->seconds);
-		callers[visit->caller] += visit->caller ? visit->seconds : 0;
 	}
-	write_tally(report->row, EXG_COL_KERNEL, &kernel, ':', holder.seconds);
-	write_tally(report->row, EXG_COL_CALLEES, &callees, ',', holder.seconds);
-	const size_t caller = largest(callers, profile->code.locations.count);
-	const size_t place = loop ? profile->loops.items[loop].head
-	                          : largest(report->weights, profile->code.locations.count);
-
-	if (caller &&
-	    !profile->code.modules.items[profile->code.locations.items[place].module].is_program)
-		put_source(&cell, source_of(report, caller));
-	exg_row_take(report->row, EXG_COL_CALLER, &cell);
-	exg_row_setf(report->row, EXG_COL_FAULTS, "%.0f", faults);
-	exg_row_setf(report->row, EXG_COL_THREADS, "%zu", threads.count);
+	write_tally(spot, EXG_COL_KERNEL, &kernel, ':');
+	write_tally(spot, EXG_COL_CALLEES, &callees, ',');
+	exg_row_setf(spot->row, EXG_COL_FAULTS, "%.0f", faults);
+	exg_row_setf(spot->row, EXG_COL_THREADS, "%zu", threads.count);
 	exg_map_free(&threads);
-	free(callers);
 }
 
-struct listed {
-	uint64_t address;
-	size_t location;
-};
-
-static int by_address(const void *a, const void *b)
+static int by_address(const void *a, const void *b, void *context)
 {
-	const uint64_t first = ((const struct listed *)a)->address,
-		       second = ((const struct listed *)b)->address;
+	const struct hot_spot *spot = context;
+	const uint64_t first =
+		exg_code_address(&spot->profile->code, *(const size_t *)a, spot->snapshot->image);
+	const uint64_t second =
+		exg_code_address(&spot->profile->code, *(const size_t *)b, spot->snapshot->image);
 
 	return EXG_COMPARE(first, second);
 }
 
-static void write_samples(const struct report *report, const struct exg_snapshot *snapshot,
-                          size_t head, double seconds)
+static void write_samples(struct hot_spot *spot)
 {
-	const struct exg_code_map *code = &report->profile->code;
-	bool *on_path = exg_alloc(code->locations.count, sizeof *on_path);
+	struct exg_code_map *code = &spot->profile->code;
+	size_t *listed = exg_alloc(code->locations.count, sizeof *listed), count = 0;
 	struct exg_buffer cell = {0}, text = {0};
-	EXG_LIST(struct listed) list = {0};
 
-	for (size_t i = 0; i < snapshot->path.count; i++)
-		on_path[snapshot->path.items[i]] = true;
+	for (size_t i = 0; i < spot->snapshot->path.count; i++)
+		spot->weights[spot->snapshot->path.items[i]] += DBL_MIN;
 	for (size_t i = 1; i < code->locations.count; i++)
-		if (on_path[i] || report->weights[i] > 0)
-			*EXG_PUSH(&list) =
-				(struct listed){exg_code_address(code, i, snapshot->image), i};
-	if (list.count)
-		qsort(list.items, list.count, sizeof *list.items, by_address);
-	for (const struct listed *item = list.items; item < list.items + list.count; item++) {
-		const struct exg_instruction instruction =
-			decode(report, item->location, snapshot->image);
+		if (spot->weights[i] > 0)
+			listed[count++] = i;
+	qsort_r(listed, count, sizeof *listed, by_address, spot);
+	for (size_t i = 0; i < count; i++) {
+		const struct exg_instruction instruction = decode(spot, listed[i]);
 
-		exg_buffer_join(&cell, " ", "%" PRIx64 ",%.4f,", item->address,
-		                report->weights[item->location] / seconds);
-		put_source(&cell, source_of(report, item->location));
+		exg_buffer_join(&cell, " ", "%" PRIx64 ",%.4f,", instruction.address,
+		                spot->weights[listed[i]] / spot->seconds);
+		put_source(&cell, exg_code_source(code, listed[i]));
 		exg_buffer_putc(&cell, ',');
 		exg_buffer_clear(&text);
-		if (instruction.size &&
-		    !code->modules.items[code->locations.items[item->location].module].is_secret)
-			exg_print_in_loop(report->profile->target, &instruction,
-			                  exg_code_address(code, head, snapshot->image), &text);
+		if (instruction.size && !exg_module_at(code, listed[i])->is_secret)
+			exg_print_in_loop(
+				spot->profile->target, &instruction,
+				exg_code_address(code, spot->place, spot->snapshot->image), &text);
 		put_field(&cell, exg_buffer_text(&text));
 	}
-	exg_row_take(report->row, EXG_COL_SAMPLES, &cell);
+	exg_row_take(spot->row, EXG_COL_SAMPLES, &cell);
 	exg_buffer_free(&text);
-	free(list.items);
-	free(on_path);
+	free(listed);
 }
 
-static struct exg_figure in_cycles(const struct report *report, double seconds, int digits)
+static void write_timing(const struct hot_spot *spot, const struct exg_live_time *timing,
+                         double cycle)
 {
-	return exg_figure(seconds / report->cycle, digits);
-}
-
-static void write_timing(const struct report *report, const struct exg_live_time *timing,
-                         const double shares[EXG_SLICES])
-{
-	const double slice = report->profile->seconds / EXG_SLICES;
-
+	const double slice = spot->profile->seconds / EXG_SLICES;
+	struct exg_row *row = spot->row;
 	struct exg_buffer cell = {0};
 
-	for (size_t i = 0; i < EXG_SLICES; i++) {
-		const double time =
-			exg_timing_between(timing, (double)i * slice, (double)(i + 1) * slice);
+	for (int i = 0; i < EXG_SLICES; i++) {
+		const double time = exg_timing_between(timing, i * slice, (i + 1) * slice);
 
-		exg_buffer_printf(&cell, i ? " %.2f:%s" : "%.2f:%s", fmin(shares[i] / slice, 1),
-		                  time > 0 ? in_cycles(report, time, 3).text : "");
+		exg_buffer_join(&cell, " ", "%.2f:%s", fmin(spot->slices[i] / slice, 1),
+		                time > 0 ? exg_figure(time / cycle, 3).text : "");
 	}
-	exg_row_take(report->row, EXG_COL_TIMELINE, &cell);
+	exg_row_take(row, EXG_COL_TIMELINE, &cell);
+	if (spot->loop && !timing->moments.count)
+		exg_row_add_note(row, "its iterations could not be counted in the live program");
 	if (!timing->moments.count)
 		return;
 	if (timing->other_share > 0)
-		exg_row_setf(report->row, EXG_COL_PHASES, "%s:%.2f %s:%.2f",
-		             in_cycles(report, timing->time, 4).text, 1 - timing->other_share,
-		             in_cycles(report, timing->other_time, 4).text, timing->other_share);
-	exg_row_set(report->row, EXG_COL_OBSERVED, in_cycles(report, timing->time, 4).text);
-	exg_row_set(report->row, EXG_COL_OBSERVED_SPREAD,
-	            in_cycles(report, timing->spread, 2).text);
-	exg_row_set(report->row, EXG_COL_OBSERVED_ERROR, in_cycles(report, timing->error, 2).text);
-	exg_row_set(report->row, EXG_COL_INSTRUCTIONS, exg_figure(timing->instructions, 4).text);
-	exg_row_set(report->row, EXG_COL_NANOSECONDS, exg_figure(1e9 * timing->time, 4).text);
+		exg_row_setf(row, EXG_COL_PHASES, "%s:%.2f %s:%.2f",
+		             exg_figure(timing->time / cycle, 4).text, 1 - timing->other_share,
+		             exg_figure(timing->other_time / cycle, 4).text, timing->other_share);
+	exg_row_set(row, EXG_COL_OBSERVED, exg_figure(timing->time / cycle, 4).text);
+	exg_row_set(row, EXG_COL_OBSERVED_SPREAD, exg_figure(timing->spread / cycle, 2).text);
+	exg_row_set(row, EXG_COL_OBSERVED_ERROR, exg_figure(timing->error / cycle, 2).text);
+	exg_row_set(row, EXG_COL_INSTRUCTIONS, exg_figure(timing->instructions, 4).text);
+	exg_row_set(row, EXG_COL_NANOSECONDS, exg_figure(1e9 * timing->time, 4).text);
 }
 
 /* The latest of the best that were taken in the phase that the row reports. */
@@ -279,122 +235,100 @@ static const struct exg_snapshot *choose_snapshot(const struct exg_hot_loop *loo
 {
 	static const struct exg_snapshot none;
 	const struct exg_snapshot *best = &none;
-	int best_rank = -1;
+	int best_merit = -1;
 
 	for (const struct exg_snapshot *snapshot = loop->snapshots.items;
 	     snapshot < loop->snapshots.items + loop->snapshots.count; snapshot++) {
-		const bool in_phase = exg_timing_is_main_phase(timing, snapshot->at);
-		const int rank = 128 * (snapshot->path.count > 0) +
-		                 64 * (snapshot->rank >= EXG_LESSER_LOOP) + 32 * in_phase +
-		                 8 * (int)snapshot->rank + 2 * (int)snapshot->quality +
-		                 (snapshot->work >= EXG_AMPLE_WORK);
+		const bool in_phase = timing->other_share > 0 && snapshot->pace != 0 &&
+		                      fabs(snapshot->pace - log(timing->time)) <
+		                              fabs(snapshot->pace - log(timing->other_time));
+		const int merit = 128 * (snapshot->path.count > 0) +
+		                  64 * (snapshot->rank >= EXG_LESSER_LOOP) + 32 * in_phase +
+		                  8 * (int)snapshot->rank + 2 * (int)snapshot->quality +
+		                  (snapshot->work >= EXG_AMPLE_WORK);
 
-		if (rank >= best_rank) {
+		if (merit >= best_merit) {
 			best = snapshot;
-			best_rank = rank;
+			best_merit = merit;
 		}
 	}
 	return best;
 }
 
-/* Of the loop's own branches, the last of those that lie in the fewest inlined functions. */
-static size_t closing_branch(const struct report *report, size_t loop,
-                             const struct exg_snapshot *snapshot)
+/* For a loop, that of the last of its own branches that lie in the fewest inlined functions. */
+static const struct exg_source_line *source_of(const struct hot_spot *spot)
 {
-	size_t best = 0;
+	const struct exg_source_line *best = NULL;
 
-	for (size_t i = 0; i < snapshot->path.count; i++) {
-		const size_t location = snapshot->path.items[i];
+	for (size_t i = 0; i < spot->snapshot->path.count; i++) {
+		const size_t location = spot->snapshot->path.items[i];
+		const struct exg_source_line *source =
+			exg_code_source(&spot->profile->code, location);
 
-		if (is_own(report, loop, location) &&
-		    decode(report, location, 0).opcode->flow == EXG_BRANCH &&
-		    (!best || source_of(report, location)->depth <= source_of(report, best)->depth))
-			best = location;
+		if (exg_is_own(spot->profile, spot->loop, location) &&
+		    decode(spot, location).opcode->flow == EXG_BRANCH &&
+		    (!best || source->depth <= best->depth))
+			best = source;
 	}
-	return best ? best : report->profile->loops.items[loop].head;
+	return best ? best : exg_code_source(&spot->profile->code, spot->place);
 }
 
-static void write_run(const struct report *report, double seconds)
+static void write_names(const struct hot_spot *spot, const struct exg_source_line *source)
 {
-	const struct exg_capture_outcome *outcome = report->outcome;
-	struct exg_row *row = report->row;
+	struct exg_code_map *code = &spot->profile->code;
+	const size_t caller = largest(spot->callers, code->locations.count);
+	const char *symbol = source->symbol.data;
+	struct exg_buffer cell = {0};
 
-	exg_row_setf(row, EXG_COL_SHARE, "%.3f", seconds / outcome->seconds);
-	exg_row_setf(row, EXG_COL_SECONDS, "%.4f", seconds);
-	exg_row_setf(row, EXG_COL_RUN_SECONDS, "%.4f", outcome->seconds);
-	exg_row_setf(row, EXG_COL_RUN_KERNEL, "%.4f", report->kernel);
-	exg_row_setf(row, EXG_COL_SAMPLE_COUNT, "%.0f",
-	             pow(report->profile->seconds, 2) / report->squares);
-	exg_row_set(row, EXG_COL_LLVM, EXG_LLVM_VERSION);
-	if (WIFSIGNALED(outcome->status))
-		exg_row_setf(row, EXG_COL_RUN_EXIT, "signal %d", WTERMSIG(outcome->status));
-	else if (report->profile->request->command)
-		exg_row_setf(row, EXG_COL_RUN_EXIT, "%d", WEXITSTATUS(outcome->status));
-}
-
-static void start_row(struct exg_row *row, const struct exg_snapshot *snapshot, bool is_loop)
-{
-	char names[sizeof column_names], *rest = memcpy(names, column_names, sizeof names);
-
-	exg_row_reset(row, (struct exg_origin){0});
-	for (const char *name; (name = strsep(&rest, " "));)
-		exg_row_append(row, exg_column_named(name), "", 0);
-	exg_row_set(row, EXG_COL_KIND, is_loop ? "loop" : "function");
-	exg_row_set(row, EXG_COL_STATUS, snapshot->quality > EXG_REFUSED ? "ok" : "skipped");
-	for (size_t i = 0; snapshot->cells && i < exg_row_width(snapshot->cells); i++)
-		exg_row_set(row, exg_row_column(snapshot->cells, i),
-		            exg_row_cell(snapshot->cells, i));
-	if (!snapshot->cells)
-		exg_row_set(row, EXG_COL_REASON,
-		            is_loop ? "control-flow: the program was never held in this loop"
-		                    : "control-flow: this time lies in no loop that comes round "
-		                      "within milliseconds");
+	exg_row_set(spot->row, EXG_COL_KIND, spot->loop ? "loop" : "function");
+	if (spot->loop || source->is_named)
+		exg_row_setf(spot->row, EXG_COL_NAME, "%.*s@0x%" PRIx64, (int)strcspn(symbol, "@"),
+		             symbol, code->locations.items[spot->place].linked);
+	else
+		exg_row_set(spot->row, EXG_COL_NAME, symbol);
+	exg_row_set(spot->row, EXG_COL_FUNCTION,
+	            spot->loop || !source->is_named ? exg_buffer_text(&source->function) : symbol);
+	if (source->line)
+		exg_row_setf(spot->row, EXG_COL_SOURCE, "%s:%u", source->file.data, source->line);
+	if (caller && !exg_module_at(code, spot->place)->is_program)
+		put_source(&cell, exg_code_source(code, caller));
+	exg_row_take(spot->row, EXG_COL_CALLER, &cell);
 }
 
 /* False if the row is not of the wanted function. */
-static bool fill_row(const struct report *report, struct holder holder)
+static bool fill_row(struct hot_spot *spot, size_t number, double cycle)
 {
-	const struct exg_run_profile *profile = report->profile;
-	const size_t loop = holder.number < profile->loops.count ? holder.number : 0;
+	const size_t locations = spot->profile->code.locations.count;
 	struct exg_live_time timing = {0};
-	struct exg_row *row = report->row;
-	double shares[EXG_SLICES] = {0};
 
-	for (size_t i = 0; i < profile->visits.count; i++)
-		if (report->holders[i] == holder.number)
-			shares[exg_slice_at(profile, profile->visits.items[i].at)] +=
-				profile->visits.items[i].seconds;
+	spot->weights = exg_alloc(2 * locations, sizeof *spot->weights);
+	spot->callers = spot->weights + locations;
+	add_up_visits(spot, number);
+
+	const struct exg_hot_loop *loop = &spot->profile->loops.items[spot->loop];
+
 	/* Without a snapshot, it is not known what the loop calls. */
-	if (profile->loops.items[loop].snapshots.count)
-		exg_timing_find(&timing, shares, profile, loop);
-
-	const struct exg_snapshot *snapshot = choose_snapshot(&profile->loops.items[loop], &timing);
-
-	start_row(row, snapshot, loop);
-	add_up_visits(report, holder, loop);
-
-	const size_t hottest = largest(report->weights, profile->code.locations.count);
-	const size_t head = loop ? profile->loops.items[loop].head : hottest;
-	const struct exg_source_line *source =
-		source_of(report, loop ? closing_branch(report, loop, snapshot) : head);
-
-	if (loop || source->is_named)
-		exg_row_setf(row, EXG_COL_NAME, "%.*s@0x%" PRIx64,
-		             (int)strcspn(source->symbol.data, "@"), source->symbol.data,
-		             profile->code.locations.items[head].linked);
+	if (loop->snapshots.count)
+		exg_timing_find(&timing, spot->slices, spot->profile, spot->loop);
+	spot->snapshot = choose_snapshot(loop, &timing);
+	spot->place = spot->loop ? loop->head : largest(spot->weights, locations);
+	exg_row_set(spot->row, EXG_COL_STATUS,
+	            spot->snapshot->quality > EXG_REFUSED ? "ok" : "skipped");
+	if (spot->snapshot->cells)
+		exg_row_merge(spot->row, spot->snapshot->cells);
 	else
-		exg_row_set(row, EXG_COL_NAME, source->symbol.data);
-	exg_row_set(row, EXG_COL_FUNCTION,
-	            loop || !source->function.length ? exg_buffer_text(&source->function)
-	                                             : source->symbol.data);
-	if (source->line)
-		exg_row_setf(row, EXG_COL_SOURCE, "%s:%u", source->file.data, source->line);
-	if (loop && !timing.moments.count)
-		exg_row_add_note(row, "its iterations could not be counted in the live program");
-	write_run(report, holder.seconds);
-	write_timing(report, &timing, shares);
-	write_samples(report, snapshot, head, holder.seconds);
+		exg_row_set(spot->row, EXG_COL_REASON,
+		            spot->loop ? "control-flow: the program was never held in this loop"
+		                       : "control-flow: this time lies in no loop that comes round "
+		                         "within milliseconds");
+
+	const struct exg_source_line *source = source_of(spot);
+
+	write_names(spot, source);
+	write_timing(spot, &timing, cycle);
+	write_samples(spot);
 	free(timing.moments.items);
+	free(spot->weights);
 	return source->is_wanted;
 }
 
@@ -410,80 +344,95 @@ static void credit_loops(struct exg_run_profile *profile)
 	}
 }
 
-static int by_falling_seconds(const void *a, const void *b)
+/* A loop goes by its number, and a function by its name. */
+static struct tally find_hot_spots(struct exg_run_profile *profile, double least)
 {
-	const double first = ((const struct holder *)a)->seconds,
-		     second = ((const struct holder *)b)->seconds;
+	struct tally spots = {0};
 
-	return (first < second) - (first > second);
-}
-
-/* Returns the loops and functions, hottest first. */
-static struct holder *rank_holders(struct report *report, double least, size_t *count)
-{
-	struct exg_run_profile *profile = report->profile;
-	struct tally functions = {0};
-
+	exg_correct_kernel_time(profile);
 	credit_loops(profile);
 	for (size_t i = 0; i < profile->loops.count; i++)
 		profile->loops.items[i].is_dropped = profile->loops.items[i].seconds < least;
 	credit_loops(profile);
-	for (size_t i = 0; i < profile->visits.count; i++) {
-		const struct exg_visit *visit = &profile->visits.items[i];
-
-		report->squares += visit->seconds * visit->seconds;
-		report->kernel += visit->kernel == EXG_USER_CODE ? 0 : visit->seconds;
-		report->holders[i] =
-			visit->loop
-				? visit->loop
-				: profile->loops.count +
-					  tally_add(&functions,
-		                                    source_of(report, visit->location)->symbol.data,
-		                                    visit->seconds);
+	for (struct exg_visit *visit = profile->visits.items;
+	     visit < profile->visits.items + profile->visits.count; visit++) {
+		profile->code.locations.items[visit->location].seconds += visit->seconds;
+		visit->hot_spot = tally_add(
+			&spots,
+			visit->loop ? exg_figure((double)visit->loop, 1).text
+				    : exg_code_source(&profile->code, visit->location)->symbol.data,
+			visit->seconds);
 	}
-	*count = profile->loops.count + functions.seconds.count;
+	return spots;
+}
 
-	struct holder *holders = exg_alloc(*count, sizeof *holders);
+/* Returns the mean length of a cycle. The fastest core that was seen may have been crowded too. */
+static double write_cores(struct exg_row *row, const struct exg_run_profile *profile)
+{
+	const double listed = exg_cpu_named(exg_target_cpu(profile->target))->width;
+	double widest = 0, cycle = 0, crowded = 0;
 
-	for (size_t i = 1; i < *count; i++) {
-		const bool is_loop = i < profile->loops.count;
-		const double seconds = is_loop ? profile->loops.items[i].seconds
-		                               : functions.seconds.items[i - profile->loops.count];
-
-		holders[i] =
-			(struct holder){i, is_loop || seconds >= BRIEFEST_FUNCTION ? seconds : 0};
+	for (size_t i = 0; i < profile->readings.count; i++)
+		widest = fmax(widest, profile->readings.items[i].width);
+	for (size_t i = 0; i < profile->readings.count; i++) {
+		cycle += profile->readings.items[i].cycle;
+		crowded +=
+			profile->readings.items[i].width < CROWDED * (listed > 0 ? listed : widest);
 	}
-	qsort(holders, *count, sizeof *holders, by_falling_seconds);
-	tally_free(&functions);
-	return holders;
+	exg_row_setf(row, EXG_COL_RUN_CROWDED, "%.2f", crowded / (double)profile->readings.count);
+	return cycle / (double)profile->readings.count;
+}
+
+/* A row with all the columns, and the cells that are the same in every row. */
+static struct exg_row *describe_run(const struct exg_run_profile *profile,
+                                    const struct exg_capture_outcome *outcome)
+{
+	char names[sizeof column_names], *rest = memcpy(names, column_names, sizeof names);
+	struct exg_row *row = exg_row_new();
+	double kernel = 0, squares = 0;
+
+	for (const char *name; (name = strsep(&rest, " "));)
+		exg_row_append(row, exg_column_named(name), "", 0);
+	for (const struct exg_visit *visit = profile->visits.items;
+	     visit < profile->visits.items + profile->visits.count; visit++) {
+		squares += visit->seconds * visit->seconds;
+		kernel += visit->kernel == EXG_USER_CODE ? 0 : visit->seconds;
+	}
+	exg_row_setf(row, EXG_COL_RUN_SECONDS, "%.4f", outcome->seconds);
+	exg_row_setf(row, EXG_COL_RUN_KERNEL, "%.4f", kernel);
+	exg_row_setf(row, EXG_COL_SAMPLE_COUNT, "%.0f", pow(profile->seconds, 2) / squares);
+	exg_row_set(row, EXG_COL_LLVM, EXG_LLVM_VERSION);
+	if (WIFSIGNALED(outcome->status))
+		exg_row_setf(row, EXG_COL_RUN_EXIT, "signal %d", WTERMSIG(outcome->status));
+	else if (profile->request->command)
+		exg_row_setf(row, EXG_COL_RUN_EXIT, "%d", WEXITSTATUS(outcome->status));
+	return row;
 }
 
 void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outcome *outcome)
 {
 	const struct exg_capture_request *request = profile->request;
-	const size_t locations = profile->code.locations.count;
 	const double least = request->function ? 0 : WORTH_A_ROW * outcome->seconds;
-	struct report report = {profile, outcome,
+	struct tally spots = find_hot_spots(profile, least);
+	struct exg_row *run = describe_run(profile, outcome);
+	const double cycle = write_cores(run, profile);
+	double seconds;
 
-	                        .holders = exg_alloc(profile->visits.count, sizeof *report.holders),
-	                        .weights = exg_alloc(locations, sizeof *report.weights),
-	                        .row = exg_row_new()};
-	size_t count;
-	struct holder *holders = rank_holders(&report, least, &count);
+	for (size_t i;
+	     tally_take(&spots, outcome->rows < request->top ? least : INFINITY, &i, &seconds);) {
+		struct hot_spot spot = {profile, exg_row_copy(run), .seconds = seconds};
+		const bool is_wanted = fill_row(&spot, i, cycle);
 
-	report.cycle = exg_median(profile->cycles.items, profile->cycles.count);
-	for (size_t i = 0; i < count && holders[i].seconds > least && outcome->rows < request->top;
-	     i++) {
-		if (fill_row(&report, holders[i])) {
-			exg_table_write(request->writer, report.row);
+		exg_row_setf(spot.row, EXG_COL_SHARE, "%.3f", seconds / outcome->seconds);
+		exg_row_setf(spot.row, EXG_COL_SECONDS, "%.4f", seconds);
+		if (is_wanted && (spot.loop || seconds >= BRIEFEST_FUNCTION)) {
+			exg_table_write(request->writer, spot.row);
 			outcome->rows++;
-		} else if (!outcome->hottest_unwanted.text[0]) {
+		} else if (!is_wanted && !outcome->hottest_unwanted.text[0]) {
 			exg_fail(&outcome->hottest_unwanted, "%s",
-			         exg_row_get(report.row, EXG_COL_NAME));
+			         exg_row_get(spot.row, EXG_COL_NAME));
 		}
+		exg_row_free(spot.row);
 	}
-	free(report.holders);
-	free(report.weights);
-	free(holders);
-	exg_row_free(report.row);
+	exg_row_free(run);
 }

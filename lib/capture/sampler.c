@@ -27,6 +27,7 @@ enum {
 	STATE = 3,
 	MINOR_FAULTS = 10,
 	MAJOR_FAULTS = 12,
+	SYSTEM_TIME = 15,
 	CODE_START = 26,
 	STACK_START = 28,
 	CPU = 39
@@ -43,7 +44,8 @@ struct task {
 	int status; /* of its stop */
 	struct user_regs_struct registers;
 	struct exg_cut_call call;
-	double clock, stopping; /* at its last sample; and what its stops have cost it */
+	double stopping;              /* what its stops have cost it */
+	double clock, system_seconds; /* at its last sample */
 	uint64_t faults;
 };
 
@@ -90,6 +92,8 @@ static char read_state(pid_t thread, struct exg_thread_sample *sample)
 		fields[i] = strtoull(field, &field, 10);
 	*sample = (struct exg_thread_sample){.thread = thread,
 	                                     .cpu = (int)fields[CPU],
+	                                     .system_seconds = (double)fields[SYSTEM_TIME] /
+	                                                       (double)sysconf(_SC_CLK_TCK),
 	                                     .faults = fields[MINOR_FAULTS] + fields[MAJOR_FAULTS]};
 	for (size_t i = CODE_START; i <= STACK_START; i++)
 		sample->image = exg_scramble(sample->image ^ fields[i]);
@@ -300,6 +304,8 @@ static bool take_sample(struct task *task, struct exg_thread_sample *sample)
 	sample->clock = cpu_seconds(task->thread) - task->stopping;
 	sample->seconds = fmax(sample->clock - task->clock, 0);
 	task->clock += sample->seconds;
+	sample->system_seconds -= task->system_seconds;
+	task->system_seconds += sample->system_seconds;
 	sample->faults -= sample->faults < task->faults ? sample->faults : task->faults;
 	task->faults += sample->faults;
 	sample->in_fault = sample->faults && sample->state.rflags & RESUME_FLAG;
@@ -453,8 +459,6 @@ static void drain(void)
 /* What the process and its threads have done so far is not counted. */
 static void start(pid_t root, double deadline)
 {
-	struct exg_thread_sample seen;
-
 	sampler.root = root;
 	sampler.deadline = deadline;
 	sampler.tasks.count = 0;
@@ -462,9 +466,12 @@ static void start(pid_t root, double deadline)
 	list_tasks();
 	for (size_t i = 0; i < sampler.tasks.count; i++) {
 		struct task *task = &sampler.tasks.items[i];
+		struct exg_thread_sample seen = {0};
 
 		task->clock = cpu_seconds(task->thread);
-		task->faults = read_state(task->thread, &seen) ? seen.faults : 0;
+		read_state(task->thread, &seen);
+		task->faults = seen.faults;
+		task->system_seconds = seen.system_seconds;
 	}
 }
 
@@ -477,6 +484,11 @@ static _Noreturn void spin(volatile double *worked)
 	for (double before = exg_now(), now;; before = now)
 		if ((now = exg_now()) < before + longest_turn)
 			*worked += now - before;
+}
+
+static int by_value(const void *a, const void *b)
+{
+	return EXG_COMPARE(*(const double *)a, *(const double *)b);
 }
 
 /* Samples a child of our own, whose CPU time beyond its work is what the stops cost. That also
@@ -506,7 +518,8 @@ static bool measure_stop_cost(struct exg_error *error)
 	while (waitpid(child, NULL, 0) == child)
 		continue;
 	munmap(worked, sizeof *worked);
-	sampler.stop_cost = exg_median(costs, STOPS);
+	qsort(costs, STOPS, sizeof *costs, by_value);
+	sampler.stop_cost = costs[STOPS / 2];
 	*error = sampler.ending.obstacle;
 	return !error->text[0];
 }

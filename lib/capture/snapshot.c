@@ -12,6 +12,12 @@ void exg_row_take(struct exg_row *row, exg_column column, struct exg_buffer *tex
 	exg_buffer_free(text);
 }
 
+void exg_row_merge(struct exg_row *row, const struct exg_row *cells)
+{
+	for (size_t i = 0; i < exg_row_width(cells); i++)
+		exg_row_set(row, exg_row_column(cells, i), exg_row_cell(cells, i));
+}
+
 void exg_print_in_loop(struct exg_target *target, const struct exg_instruction *instruction,
                        uint64_t head, struct exg_buffer *text)
 {
@@ -209,8 +215,7 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *pr
 	struct exg_error reason;
 	bool is_secret = false;
 
-	*snapshot = (struct exg_snapshot){
-		.cells = row, .image = survey->sample->image, .at = profile->seconds};
+	*snapshot = (struct exg_snapshot){.cells = row, .image = survey->sample->image};
 
 	const enum exg_recorded recorded = record(snapshot, survey, &recording, records, &reason);
 
@@ -220,9 +225,7 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *pr
 		                                        iteration.path.items[i].address);
 
 		*EXG_PUSH(&snapshot->path) = location;
-		is_secret |=
-			profile->code.modules.items[profile->code.locations.items[location].module]
-				.is_secret;
+		is_secret |= exg_module_at(&profile->code, location)->is_secret;
 	}
 	if (is_secret)
 		snapshot->path.count = 0;

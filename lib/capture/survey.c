@@ -1,7 +1,6 @@
 #include <sched.h>
 #include <sys/uio.h>
 
-#include "capture/cycle.h"
 #include "capture/lab/lab.h"
 #include "capture/profile.h"
 #include "cause/evidence.h"
@@ -59,10 +58,9 @@ struct ownership {
 static bool owns(const void *context, uint64_t address)
 {
 	const struct ownership *of = context;
-	const struct exg_claim *claim = exg_claim_of(
-		of->profile, of->loop, exg_code_locate(&of->profile->code, of->sample, address));
 
-	return claim && claim->closeness == EXG_OWN;
+	return exg_is_own(of->profile, of->loop,
+	                  exg_code_locate(&of->profile->code, of->sample, address));
 }
 
 static void name_shared_line(struct exg_row *row, pid_t thread)
@@ -90,22 +88,21 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 		path[i] =
 			exg_code_address(&profile->code, snapshot->path.items[i], snapshot->image);
 
-	struct exg_row *found = exg_lab_study(&(struct exg_lab_subject){
-		.target = profile->target,
-		.thread = of->sample->thread,
-		.state = &of->sample->state,
-		.others = threads,
-		.other_count = others->count,
-		.head = path[0],
-		.owns = owns,
-		.loop = of,
-		.path = path,
-		.path_count = snapshot->path.count,
-		.cycle_seconds = *EXG_PUSH(&profile->cycles) = exg_cycle_seconds(),
-		.seconds = seconds});
+	struct exg_row *found =
+		exg_lab_study(&(struct exg_lab_subject){.target = profile->target,
+	                                                .thread = of->sample->thread,
+	                                                .state = &of->sample->state,
+	                                                .others = threads,
+	                                                .other_count = others->count,
+	                                                .head = path[0],
+	                                                .owns = owns,
+	                                                .loop = of,
+	                                                .path = path,
+	                                                .path_count = snapshot->path.count,
+	                                                .cycle_seconds = exg_core_read().cycle,
+	                                                .seconds = seconds});
 
-	for (size_t i = 0; i < exg_row_width(found); i++)
-		exg_row_set(snapshot->cells, exg_row_column(found, i), exg_row_cell(found, i));
+	exg_row_merge(snapshot->cells, found);
 	name_shared_line(snapshot->cells, of->sample->thread);
 	snapshot->rank = exg_row_width(found) ? rank : EXG_UNRANKED;
 	exg_row_free(found);
@@ -140,6 +137,7 @@ void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, en
 		struct exg_hot_loop *loop = &profile->loops.items[survey.loop];
 
 		*EXG_PUSH(&loop->snapshots) = snapshot;
+		loop->rank = snapshot.rank > loop->rank ? snapshot.rank : loop->rank;
 		loop->captured_at = loop->seconds;
 		loop->pace = loop->paced = 0;
 	}

@@ -156,41 +156,6 @@ static double pace_in(const struct exg_run_profile *profile, const struct portio
 	return seconds / work;
 }
 
-void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
-                     const struct exg_run_profile *profile, size_t loop)
-{
-	struct portion *portions = exg_alloc(profile->mixes.count, sizeof *portions);
-	struct window_group(*groups)[EXG_SLICES] = exg_alloc(profile->mixes.count, sizeof *groups);
-
-	for (size_t i = 0; i < profile->mixes.count; i++)
-		portions[i] = portion_of(profile, loop, &profile->mixes.items[i]);
-
-	const double exact = pace_in(profile, portions, SIZE_MAX);
-
-	for (size_t i = 0; i < profile->mixes.count; i++)
-		if (profile->mixes.items[i].counting == EXG_BY_PROGRESS)
-			portions[i].error += fmax(fabs(log(pace_in(profile, portions, i) / exact)) -
-			                                  log(PLAUSIBLE),
-			                          0);
-	for (const struct exg_window *window = profile->windows.items;
-	     window < profile->windows.items + profile->windows.count; window++) {
-		struct window_group *group =
-			&groups[window->mix][exg_slice_at(profile, window->at)];
-
-		if (portions[window->mix].passes == 0)
-			continue;
-
-		group->seconds += window->seconds;
-		group->errors += window->seconds * window->error;
-	}
-	*timing = (struct exg_live_time){
-		.miscount = choose_groups(groups, portions, profile->mixes.count, slices)};
-	collect_moments(timing, profile, groups, portions);
-	exg_timing_summarize(timing);
-	free(portions);
-	free(groups);
-}
-
 static double time_of(const struct exg_moment *moment)
 {
 	return moment->seconds / moment->iterations;
@@ -305,7 +270,7 @@ static void describe_main_phase(struct exg_live_time *timing, const struct exg_m
 	             timing->error);
 }
 
-void exg_timing_summarize(struct exg_live_time *timing)
+static void summarize(struct exg_live_time *timing)
 {
 	const size_t count = timing->moments.count;
 
@@ -335,6 +300,41 @@ void exg_timing_summarize(struct exg_live_time *timing)
 	free(sorted);
 }
 
+void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
+                     const struct exg_run_profile *profile, size_t loop)
+{
+	struct portion *portions = exg_alloc(profile->mixes.count, sizeof *portions);
+	struct window_group(*groups)[EXG_SLICES] = exg_alloc(profile->mixes.count, sizeof *groups);
+
+	for (size_t i = 0; i < profile->mixes.count; i++)
+		portions[i] = portion_of(profile, loop, &profile->mixes.items[i]);
+
+	const double exact = pace_in(profile, portions, SIZE_MAX);
+
+	for (size_t i = 0; i < profile->mixes.count; i++)
+		if (profile->mixes.items[i].counting == EXG_BY_PROGRESS)
+			portions[i].error += fmax(fabs(log(pace_in(profile, portions, i) / exact)) -
+			                                  log(PLAUSIBLE),
+			                          0);
+	for (const struct exg_window *window = profile->windows.items;
+	     window < profile->windows.items + profile->windows.count; window++) {
+		struct window_group *group =
+			&groups[window->mix][exg_slice_at(profile, window->at)];
+
+		if (portions[window->mix].passes == 0)
+			continue;
+
+		group->seconds += window->seconds;
+		group->errors += window->seconds * window->error;
+	}
+	*timing = (struct exg_live_time){
+		.miscount = choose_groups(groups, portions, profile->mixes.count, slices)};
+	collect_moments(timing, profile, groups, portions);
+	summarize(timing);
+	free(portions);
+	free(groups);
+}
+
 double exg_timing_between(const struct exg_live_time *timing, double from, double to)
 {
 	size_t first = 0, end;
@@ -349,19 +349,4 @@ double exg_timing_between(const struct exg_live_time *timing, double from, doubl
 	const struct exg_moment sum = sum_of(timing->moments.items + first, end - first);
 
 	return time_of(&sum);
-}
-
-bool exg_timing_is_main_phase(const struct exg_live_time *timing, double at)
-{
-	unsigned seen = 0, within = 0;
-
-	for (size_t i = 0;
-	     timing->other_share > 0 && i < timing->moments.count && seen < FEWEST_WINDOWS; i++) {
-		const struct exg_moment *moment = &timing->moments.items[i];
-
-		seen += moment->at >= at;
-		within += moment->at >= at && time_of(moment) >= timing->fastest &&
-		          time_of(moment) <= timing->slowest;
-	}
-	return 2 * within > seen;
 }

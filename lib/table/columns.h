@@ -30,7 +30,7 @@
 	T(KIND, "kind") T(PHASES, "phases") T(TIMELINE, "timeline") T(KERNEL, "kernel") \
 	N(FAULTS, "faults") N(THREADS, "threads") T(CALLEES, "callees") T(CALLER, "caller") \
 	T(SAMPLES, "samples") N(RUN_SECONDS, "run_seconds") N(RUN_KERNEL, "run_kernel") \
-	T(RUN_EXIT, "run_exit") N(SAMPLE_COUNT, "sample_count") \
+	N(RUN_CROWDED, "run_crowded") T(RUN_EXIT, "run_exit") N(SAMPLE_COUNT, "sample_count") \
 	T(EXPERIMENTS, "experiments") T(SUSPECTS, "suspects") \
 	T(SHARED, "shared") N(BYTES, "bytes") T(ADDRESSES, "addresses") N(TYPICAL, "typical") \
 	T(DETOUR, "detour") T(BLOCKS, "blocks") N(FLIPS, "flips") T(FORWARDS, "forwards") \

@@ -1,5 +1,5 @@
 /* usage: subject NAME [ARGUMENT]
- * Programs for capture.bats. Each works for a few hundredths of a second. */
+ * Programs for capture.bats. Each works for some hundredths of a second. */
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -158,18 +158,99 @@ APART static void clock_watching(void)
 {
 	struct timespec now;
 
-	for (size_t i = 0; i < 1500000; i++)
+	for (size_t i = 0; i < 4000000; i++)
 		clock_gettime(CLOCK_MONOTONIC, &now);
 }
 
-APART static void large(void)
+/* A ring with no counter: a load that hits the cache, and 45 cycles of multiplying by 1. */
+APART static void ring(void)
 {
-	enum { BYTES = 32 << 20 };
-	volatile uint8_t *bytes =
-		mmap(NULL, BYTES, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	static uintptr_t nodes[1000];
+	const uintptr_t *node = nodes, one = sixteen / 16;
 
-	for (size_t i = 0; i < 8000000; i++)
-		(void)bytes[i * 4160 % BYTES];
+	for (size_t i = 0; i < 1000; i++)
+		nodes[i] = (uintptr_t)&nodes[(i * 21 + 7) % 1000];
+	for (size_t round = 0; round < 6000; round++)
+		do
+			__asm__ volatile("mov (%0), %0; .rept 15; imul %1, %0; .endr"
+			                 : "+r"(node)
+			                 : "r"(one));
+		while (node != nodes);
+}
+
+/* 9 cycles for each byte, with nothing but the file's position to tell one buffer from the next. */
+APART static void reading(void)
+{
+	static uint8_t bytes[4096];
+	const int file = open(argument, O_RDONLY);
+	uint64_t value = 3;
+
+	for (ssize_t size; (size = read(file, bytes, sizeof bytes)) > 0;)
+		for (ssize_t i = 0; i < size; i++)
+			MULTIPLY(value, 3);
+	sink = value;
+}
+
+/* 3 cycles at first, and then 33 for most of the time. */
+APART static void phases(void)
+{
+	uint64_t value = 3;
+
+	for (size_t i = 0, fast = sixteen << 22; i < fast + fast / 4; i++) {
+		MULTIPLY(value, 1);
+		if (i >= fast)
+			MULTIPLY(value, 10);
+	}
+	sink = value;
+}
+
+APART static void faulting(void)
+{
+	enum { BYTES = 128 << 20 };
+	volatile uint8_t *bytes =
+		mmap(NULL, BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise((void *)bytes, BYTES, MADV_NOHUGEPAGE);
+	for (size_t i = 0; i < BYTES; i += 4096)
+		bytes[i] = 1;
+}
+
+APART static uint64_t descend(unsigned depth)
+{
+	uint64_t value = depth ? descend(depth - 1) ^ descend(depth - 1) : 3;
+
+	MULTIPLY(value, 8);
+	return value;
+}
+
+static void recursion(void)
+{
+	sink = descend(21);
+}
+
+APART static void add_up(const volatile char *bytes)
+{
+	for (size_t round = 0; round < 4000000; round++)
+		for (size_t i = 0; i < sixteen; i++)
+			sink += (uint64_t)bytes[i];
+}
+
+/* The loop reads 16 bytes. The rest of the text lies beside them, on the stack and in a register.
+ */
+static void beside_secrets(void)
+{
+	char bytes[] = "what a loop sees, and the SECRET beside it";
+
+	if (*argument) {
+		char *page = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+		                  -1, 0);
+
+		madvise(page, 4096, MADV_DONTDUMP);
+		add_up(memcpy(page, bytes, sizeof bytes));
+	} else {
+		__asm__ volatile("movups %0, %%xmm7" : : "m"(*(char (*)[16])(bytes + 26)) : "xmm7");
+		add_up(bytes);
+	}
 }
 
 /* Counts in a shared file, which a capture must not add to. */
@@ -222,10 +303,11 @@ int main(int argc, char *argv[])
 		const char *name;
 		void (*run)(void);
 	} programs[] = {
-		ENTRY(endless),        ENTRY(countdown),  ENTRY(nest),         ENTRY(threaded),
-		ENTRY(overlapping),    ENTRY(two_loops),  ENTRY(in_library),   ENTRY(system_calls),
-		ENTRY(clock_watching), ENTRY(large),      ENTRY(shared_count), ENTRY(crashing),
-		ENTRY(forever),        ENTRY(fresh_data), ENTRY(searching),
+		ENTRY(endless),        ENTRY(countdown), ENTRY(nest),           ENTRY(threaded),
+		ENTRY(overlapping),    ENTRY(two_loops), ENTRY(in_library),     ENTRY(system_calls),
+		ENTRY(clock_watching), ENTRY(ring),      ENTRY(reading),        ENTRY(phases),
+		ENTRY(faulting),       ENTRY(recursion), ENTRY(beside_secrets), ENTRY(shared_count),
+		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),     ENTRY(searching),
 	};
 
 	argument = argc > 2 ? argv[2] : "";

@@ -1,0 +1,65 @@
+/* A request to stop reaches a thread in user code by an interrupt, which takes microseconds in a
+ * VM. If the thread enters the kernel meanwhile, it stops on its way out. So frequent system calls
+ * and page faults draw samples from the code before them. The kernel's own tick is coarser, but
+ * fair. */
+#include "capture/profile.h"
+
+/* In seconds. A part of the run is judged by itself, if it has enough ticks. */
+#define PART 0.4
+#define RESOLUTION 0.005 /* of the times in /proc, either way */
+#define SIGNIFICANT 1.5  /* standard errors */
+/* The user code that was sampled at most so many visits before is taken to have lost the sample. */
+enum { NEARBY = 16 };
+
+/* The share of the kernel's samples among those that the ticks do not bear out. */
+static double false_share(const struct exg_visit *first, const struct exg_visit *end)
+{
+	double seconds = 0, sampled = 0, ticked = 0;
+	struct timespec tick = {0};
+
+	for (const struct exg_visit *visit = first; visit < end; visit++) {
+		seconds += visit->seconds;
+		sampled += visit->kernel == EXG_USER_CODE ? 0 : visit->seconds;
+		ticked += visit->system_seconds;
+	}
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+
+	const double ticks = seconds * 1e9 / (double)tick.tv_nsec;
+	const double share = (fmin(ticked / seconds, 1) * ticks + 1) / (ticks + 2);
+	const double error = seconds * sqrt(share * (1 - share) / ticks);
+
+	return sampled > ticked + SIGNIFICANT * error + RESOLUTION
+	               ? 1 - (ticked + RESOLUTION) / sampled
+	               : 0;
+}
+
+static void give_back(struct exg_visit *first, const struct exg_visit *end, double share)
+{
+	const struct exg_visit *user = NULL;
+	double owed = 0;
+
+	for (struct exg_visit *visit = first; visit < end; visit++) {
+		if (visit->kernel == EXG_USER_CODE) {
+			user = visit;
+		} else if ((owed += share * visit->seconds) > visit->seconds / 2) {
+			owed -= visit->seconds;
+			visit->kernel = EXG_USER_CODE;
+			if (user && visit - user <= NEARBY && user->thread == visit->thread) {
+				visit->location = user->location;
+				visit->caller = user->caller;
+			}
+		}
+	}
+}
+
+void exg_correct_kernel_time(struct exg_run_profile *profile)
+{
+	const struct exg_visit *last = profile->visits.items + profile->visits.count;
+
+	for (struct exg_visit *first = profile->visits.items, *end; first < last; first = end) {
+		for (end = first; end < last && (end->at < first->at + PART ||
+		                                 end->at > profile->seconds - PART / 2);)
+			end++;
+		give_back(first, end, false_share(first, end));
+	}
+}
