@@ -152,6 +152,8 @@ static void only_new_lines_are_wrapped_and_at_their_outermost_comma(void)
 {
 	check_wrapped("def : A<" FORTY ", [" FORTY ", " FORTY "]>;\n",
 	              "def : A<" FORTY ",\n        [" FORTY ", " FORTY "]>;\n");
+	check_wrapped("def : A<" FORTY "> { let B = [1, 2]; let " FORTY " = 3; }\n",
+	              "def : A<" FORTY "> {\n  let B = [1, 2];\n  let " FORTY " = 3;\n}\n");
 	check_wrapped("  def " FORTY "; // " FORTY ", " FORTY " " FORTY "\n",
 	              "  // " FORTY ", " FORTY "\n  // " FORTY "\n  def " FORTY ";\n");
 }

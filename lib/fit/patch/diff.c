@@ -13,43 +13,52 @@ struct line_ranges {
 struct differ {
 	struct exg_map distinct; /* each line, with its newline */
 	EXG_LIST(size_t) lines[SIDES];
-	struct {
-		struct occurrences {
-			size_t count[SIDES], last[SIDES];
-		} *items; /* by distinct line */
-		size_t count, capacity;
-	} seen;
+	struct occurrences {
+		size_t count[SIDES], in_new;
+	} *seen; /* by distinct line; zero between uses */
 	EXG_LIST(struct line_ranges) changes;
 };
 
 static void read_lines(struct differ *differ, enum version side, const char *text)
 {
-	for (size_t length, line; *text; text += length) {
+	for (size_t length; *text; text += length) {
 		length = strcspn(text, "\n");
 		length += text[length] == '\n';
-		if ((line = exg_map_add(&differ->distinct, text, length)) == differ->seen.count)
-			(void)EXG_PUSH(&differ->seen);
-		differ->seen.items[line].count[side]++;
-		differ->seen.items[line].last[side] = differ->lines[side].count;
-		*EXG_PUSH(&differ->lines[side]) = line;
+		*EXG_PUSH(&differ->lines[side]) = exg_map_add(&differ->distinct, text, length);
 	}
 }
 
-/* From those lines up to the nearest one that each text has once, or to the ends. */
-static struct line_ranges up_to_anchor(const struct differ *differ, size_t old, size_t new)
+/* The start of the longest common run that begins with a line that each side has once. */
+static bool find_anchor(struct differ *differ, struct line_ranges part, size_t anchor[SIDES])
 {
-	struct line_ranges part = {{old, new},
-	                           {differ->lines[OLD].count, differ->lines[NEW].count}};
+	const size_t *old = differ->lines[OLD].items, *new = differ->lines[NEW].items;
+	size_t longest = 0;
 
-	for (size_t i = old;
-	     i < differ->lines[OLD].count && i + new < part.end[OLD] + part.end[NEW]; i++) {
-		const struct occurrences *seen = &differ->seen.items[differ->lines[OLD].items[i]];
-
-		if (seen->count[OLD] == 1 && seen->count[NEW] == 1 && seen->last[NEW] >= new &&
-		    i + seen->last[NEW] < part.end[OLD] + part.end[NEW])
-			memcpy(part.end, seen->last, sizeof part.end);
+	for (size_t i = part.start[OLD]; i < part.end[OLD]; i++)
+		differ->seen[old[i]].count[OLD]++;
+	for (size_t i = part.start[NEW]; i < part.end[NEW]; i++) {
+		differ->seen[new[i]].count[NEW]++;
+		differ->seen[new[i]].in_new = i;
 	}
-	return part;
+	for (size_t i = part.start[OLD], run; i < part.end[OLD]; i += run ? run : 1) {
+		const struct occurrences *seen = &differ->seen[old[i]];
+		size_t bytes = 0;
+
+		for (run = 0;
+		     seen->count[OLD] == 1 && seen->count[NEW] == 1 && i + run < part.end[OLD] &&
+		     seen->in_new + run < part.end[NEW] && old[i + run] == new[seen->in_new + run];
+		     run++)
+			bytes += differ->distinct.items[old[i + run]].length;
+		if (bytes > longest) {
+			longest = bytes;
+			anchor[OLD] = i;
+			anchor[NEW] = seen->in_new;
+		}
+	}
+	for (enum version side = OLD; side < SIDES; side++)
+		for (size_t i = part.start[side]; i < part.end[side]; i++)
+			differ->seen[differ->lines[side].items[i]] = (struct occurrences){0};
+	return longest;
 }
 
 static bool has_both_sides(struct line_ranges part)
@@ -57,23 +66,24 @@ static bool has_both_sides(struct line_ranges part)
 	return part.start[OLD] < part.end[OLD] && part.start[NEW] < part.end[NEW];
 }
 
-static void find_changes(struct differ *differ)
+static void find_changes(struct differ *differ, struct line_ranges part)
 {
 	const size_t *old = differ->lines[OLD].items, *new = differ->lines[NEW].items;
+	size_t anchor[SIDES];
 
-	for (size_t i = 0, k = 0; i <= differ->lines[OLD].count;) {
-		struct line_ranges part = up_to_anchor(differ, i, k);
-
-		i = part.end[OLD] + 1;
-		k = part.end[NEW] + 1;
-		for (; has_both_sides(part) && old[part.start[OLD]] == new[part.start[NEW]];
-		     part.start[OLD]++)
-			part.start[NEW]++;
-		for (; has_both_sides(part) && old[part.end[OLD] - 1] == new[part.end[NEW] - 1];
-		     part.end[OLD]--)
-			part.end[NEW]--;
-		if (part.start[OLD] < part.end[OLD] || part.start[NEW] < part.end[NEW])
-			*EXG_PUSH(&differ->changes) = part;
+	for (; has_both_sides(part) && old[part.start[OLD]] == new[part.start[NEW]];
+	     part.start[OLD]++)
+		part.start[NEW]++;
+	for (; has_both_sides(part) && old[part.end[OLD] - 1] == new[part.end[NEW] - 1];
+	     part.end[OLD]--)
+		part.end[NEW]--;
+	if (find_anchor(differ, part, anchor)) {
+		find_changes(differ, (struct line_ranges){{part.start[OLD], part.start[NEW]},
+		                                          {anchor[OLD], anchor[NEW]}});
+		find_changes(differ, (struct line_ranges){{anchor[OLD], anchor[NEW]},
+		                                          {part.end[OLD], part.end[NEW]}});
+	} else if (part.start[OLD] < part.end[OLD] || part.start[NEW] < part.end[NEW]) {
+		*EXG_PUSH(&differ->changes) = part;
 	}
 }
 
@@ -123,7 +133,9 @@ void exg_diff_write(const char *path, const char *old, const char *new, struct e
 
 	read_lines(&differ, OLD, old ? old : "");
 	read_lines(&differ, NEW, new);
-	find_changes(&differ);
+	differ.seen = exg_alloc(differ.distinct.count + 1, sizeof *differ.seen);
+	find_changes(&differ, (struct line_ranges){
+				      {0, 0}, {differ.lines[OLD].count, differ.lines[NEW].count}});
 	changes = differ.changes.items;
 	/* Under a "diff --git" line, git would read the path from the repository's top, and so skip
 	 * the file in silence when it runs in llvm/. */
@@ -138,7 +150,7 @@ void exg_diff_write(const char *path, const char *old, const char *new, struct e
 	}
 	free(differ.lines[OLD].items);
 	free(differ.lines[NEW].items);
-	free(differ.seen.items);
+	free(differ.seen);
 	free(differ.changes.items);
 	exg_map_free(&differ.distinct);
 }

@@ -76,6 +76,19 @@ static void wrap_code(int first_indent, const char *text, const char *code, int 
 	exg_buffer_printf(out, "%*s%.*s\n", indent, "", length, text);
 }
 
+/* "def A { let B = 1; let C = 2; }" gets a line for each let. */
+static void wrap_statements(int indent, const char *text, const char *code, int length,
+                            struct exg_buffer *out)
+{
+	const bool has_body = indent + length > EXG_TD_COLUMNS && code[length - 1] == '}';
+
+	for (int at = 0, end; at < length; at = end + (int)strspn(text + end, " ")) {
+		end = has_body ? at + (int)strcspn(code + at, "{;}") + 1 : length;
+		wrap_code(indent + (at && end < length ? 2 : 0), text + at, code + at, end - at,
+		          out);
+	}
+}
+
 /* A comment at the line's end goes above it. */
 static void wrap_line(const char *line, struct exg_buffer *out)
 {
@@ -90,8 +103,7 @@ static void wrap_line(const char *line, struct exg_buffer *out)
 		wrap_comment(indent < DEEPEST_INDENT ? indent : DEEPEST_INDENT, comment, out);
 	else
 		length = (int)strlen(line);
-	if (length)
-		wrap_code(indent, line, code, length, out);
+	wrap_statements(indent, line, code, length, out);
 	free(code);
 }
 
