@@ -32,6 +32,7 @@ struct fit_request {
 	size_t top;
 	bool left;
 };
+
 static const char *patterns_of(const char *option)
 {
 	if (exg_option(option) && !*exg_option(option))
@@ -81,15 +82,6 @@ static struct fit_request read_options(void)
 		exg_usage_error("%s needs --patch, with the checkout of llvm-project",
 		                request.series ? "--series" : "--fork");
 	return request;
-}
-
-/* A patch is fitted with the changes past --top too, and leaves those out by itself. A fork always
- * gets the measured width, which only a whole fit finds. */
-static size_t changes_to_fit(const struct fit_request *request)
-{
-	if (!request->checkout || !request->top)
-		return request->top;
-	return request->fork ? 0 : SIZE_MAX;
 }
 
 static void write_patch(const struct fit_request *request, const struct exg_fit *fit,
@@ -148,8 +140,11 @@ int main(int argc, char *argv[])
 	if (!(weights = exg_weights_read(request.weights, &error)) ||
 	    !exg_fit_input_read(&input, reader, request.cpu, &error))
 		exg_die("%s", error.text);
+	/* A patch is fitted with the changes past --top too, and leaves those out by itself. */
 	options = (struct exg_fit_options){.weights = weights,
-	                                   .top = changes_to_fit(&request),
+	                                   .top = request.checkout && request.top ? SIZE_MAX
+	                                                                          : request.top,
+	                                   .for_new_model = request.fork,
 	                                   .opcodes = request.opcodes,
 	                                   .classes = request.classes};
 	if (!exg_fit_check_choice(&input.cases, &options, &error))
@@ -164,7 +159,7 @@ int main(int argc, char *argv[])
 	fflush(stdout);
 	exg_cli_check_output();
 	if (!request.left)
-		tell_outcome(&fit, &input, exg_fit_is_whole(&options) && !request.top);
+		tell_outcome(&fit, &input, exg_fit_is_whole(&options));
 	exg_fit_free(&fit);
 	exg_fit_input_free(&input);
 	exg_weights_free(weights);

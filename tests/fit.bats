@@ -110,9 +110,29 @@ left() {
 }
 
 @test "a read-modify-write keeps its load" {
-	table 'opcode|mode|value' 'ADD32mr|throughput|0.5' | fit znver3
-	[ "$(wc -l <mended)" = 1 ] || [[ $(mended resources) == *LD=1* ]]
-	[ -n "$(left znver3)" ]
+	table 'opcode|mode|value|method|ports' 'ADD32mr|throughput|0.5||' \
+		'ADD32mr|uops|1|inferred|ALU0+ALU1+ALU2+ALU3=1 ST=1' | fit znver3
+	[[ $(wc -l <mended) == 1 && $(left znver3) == 'no whole number of cycles'* ]]
+}
+
+@test "LEA moves to the ALUs that it was seen on, even if the model lacks some" {
+	local alus=ALU0+ALU1+ALU2+ALU3
+	table 'opcode|mode|value|method|ports' 'LEA64r|throughput|0.25||' "LEA64r|uops|1|inferred|$alus=1" | fit znver3
+	[ "$(mended resources)" = "$alus=1" ]
+	table 'opcode|mode|variant|value|method|ports' 'LEA64r|throughput|base+disp|0.17||' 'LEA64r|uops|base|1|inferred|' \
+		"LEA64r|uops|base+disp|1|inferred|$alus+ALU4+ALU5=1" | fit znver4
+	[ "$(mended resources)" = "$alus=1" ]
+}
+
+@test "a sweep of throughputs alone does not charge microcode to the ports" {
+	table 'opcode|mode|value|method' 'XCHG32rm|throughput|20|clock' 'IMUL64rr|throughput|2|clock' | fit znver3
+	[[ $(mended opcode) == IMUL64rr && $(left znver3) == 'nothing shows which ports'* ]]
+}
+
+@test "a chain that is sometimes faster gets its usual latency, and no read advance" {
+	table 'opcode|mode|src|dst|value|spread|range' 'VMULPSrr|latency|src1|dst|4.01|1.06|4.01 5.07' \
+		'VMULPSrr|latency|src2|dst|5.02|0.05|' | fit skylake
+	[ "$(mended latency) $(mended advances)" = '5 ' ]
 }
 
 @test "counted ports become resources, and one that counted zero is dropped" {

@@ -215,7 +215,8 @@ setup() {
 }
 
 @test "a fork has the measured width, and a CPU that LLVM cannot name gets a name" {
-	table 'opcode|mode|value|cpu' NOOP{,L,W,Q}'|'{throughput'|0.125',uops'|1'}'|generic' >wide.tsv
+	table 'opcode|mode|value|cpu' NOOP{,Q}'|'{throughput'|0.125',uops'|1'}'|generic' \
+		'VZEROUPPER|throughput|0.167|generic' >wide.tsv
 	exg-fit --patch stock --mcpu skylake --fork Future --top 1 wide.tsv >wide.diff
 	grep -Fx '+  let IssueWidth = 8;' wide.diff
 	grep -Fx '+def : ProcessorModel<"future", FutureModel, []>;' wide.diff

@@ -205,8 +205,8 @@ struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t c
 			     fitted = {0};
 	struct exg_fit fit = {.model = model};
 
-	if (exg_fit_is_whole(options))
-		exg_fit_width(&fitter, &forms);
+	if (exg_fit_is_whole(options) || options->for_new_model)
+		exg_fit_width(&fitter, &forms, options->for_new_model);
 	fit.issue_width = fitter.model->raw.issue_width;
 	exg_fit_round_trips(&fitter, &forms);
 	for (size_t i = 0; i < forms.count; i++)

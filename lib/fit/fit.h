@@ -69,6 +69,7 @@ struct exg_fit_options {
 	 * shell's, in any letter case, separated by commas; NULL or 0 for all. */
 	const char *opcodes, *classes;
 	size_t top;
+	bool for_new_model; /* it gets the measured width in any case */
 };
 
 static inline bool exg_fit_is_whole(const struct exg_fit_options *options)

@@ -38,8 +38,14 @@ static bool repeats_agree(const struct exg_case *item, const struct exg_toleranc
 
 static struct exg_fit_evidence guard_for(const struct exg_judged *row)
 {
-	return (struct exg_fit_evidence){NULL, row, row->expected.helper_excess, EXG_GUARD,
+	return (struct exg_fit_evidence){NULL, row, row->expected.helper_excess,
+	                                 "its repeats do not agree",
 	                                 exg_sample_is_exception(&row->sample)};
+}
+
+static bool is_borderline(const struct exg_sample *sample)
+{
+	return sample->mode == EXG_UOPS && !sample->upper && sample->spread >= 0.5;
 }
 
 /* The median leads. The lowest and the highest repeats that match guard those between them. */
@@ -52,7 +58,9 @@ static void add_case(struct exg_fit_form *form, struct exg_case *item,
 	*median = guard_for(item->row);
 	median->item = item;
 	if (repeats_agree(item, tolerance))
-		median->role = EXG_TARGET;
+		median->doubt = is_borderline(&item->row->sample)
+		                        ? "its uops were not counted exactly"
+		                        : NULL;
 	for (size_t i = 0; i < item->repeats; i++)
 		if (item->rows[i]->verdict == EXG_MATCH) {
 			highest = item->rows[i];
@@ -109,7 +117,7 @@ void exg_forms_free(struct exg_fit_forms *forms)
 
 bool exg_evidence_leads(const struct exg_fit_form *form, const struct exg_fit_evidence *evidence)
 {
-	return evidence->role == EXG_TARGET && (form->exceptional || !evidence->exception) &&
+	return !evidence->doubt && (form->exceptional || !evidence->exception) &&
 	       !evidence->row->expected.trial.unjudged;
 }
 
@@ -126,9 +134,16 @@ bool exg_evidence_is_exact(const struct exg_fitter *fitter, const struct exg_fit
 	       exg_values_agree(&fitter->tolerance, sample->mode, sample->floor, sample->value, 0);
 }
 
+/* A chain that is sometimes faster, as among NOPs, is so in one sweep and not in the next. */
+static double usual_value(const struct exg_sample *sample)
+{
+	return sample->mode == EXG_LATENCY && sample->speeds[1] > 0 ? sample->speeds[1]
+	                                                            : sample->value;
+}
+
 double exg_evidence_value(const struct exg_fit_evidence *evidence)
 {
-	return evidence->row->sample.value - evidence->helper_excess;
+	return usual_value(&evidence->row->sample) - evidence->helper_excess;
 }
 
 struct exg_retrial exg_evidence_retrial(const struct exg_fitter *fitter,
@@ -142,15 +157,14 @@ struct exg_retrial exg_evidence_retrial(const struct exg_fitter *fitter,
 bool exg_is_whole(const struct exg_sample *sample)
 {
 	return sample->mode != EXG_INVERSE_THROUGHPUT &&
-	       !(sample->two_speeds && sample->spread >= 0.5) &&
-	       fabs(sample->value - round(sample->value)) < 0.25;
+	       fabs(usual_value(sample) - round(usual_value(sample))) < 0.25;
 }
 
 /* Latencies and uops are compared as the whole numbers that a model can hold, so that noise does
  * not choose between two costs that are equally far off. */
 static double doublings(const struct exg_sample *sample, double expected)
 {
-	const double value = exg_is_whole(sample) ? round(sample->value) : sample->value;
+	const double value = exg_is_whole(sample) ? round(usual_value(sample)) : sample->value;
 
 	return isnan(value) ? 0 : log2(exg_values_factor(sample->mode, value, expected));
 }
@@ -159,7 +173,7 @@ static double doublings(const struct exg_sample *sample, double expected)
  * accepts the nearest should win. Where the values decide the time, that is the slow case's. */
 static double near_miss_penalty(const struct exg_sample *sample, double expected)
 {
-	const double excess = expected - sample->value;
+	const double excess = expected - usual_value(sample);
 
 	if (sample->speed == EXG_FAST_VALUES)
 		return 0;

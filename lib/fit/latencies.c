@@ -243,8 +243,7 @@ static void study_load(struct latency_search *search)
 
 		if (!exg_sample_is_address_chain(&row->sample))
 			doubtful |= row->expected.trial.named && row->expected.pair.advance <= 0;
-		else if (chain->role == EXG_TARGET &&
-		         (!row->sample.upper || row->expected.trial.helper))
+		else if (!chain->doubt && (!row->sample.upper || row->expected.trial.helper))
 			measured = true;
 		else
 			doubtful = true;
@@ -279,11 +278,15 @@ static struct exg_costs search_from(struct latency_search *search, const struct 
 /* Where no costs give all the chains, any choice among them would be arbitrary. */
 static bool gives_every_chain(const struct latency_search *search, const struct exg_costs *costs)
 {
-	for (size_t i = 0; i < search->chain_count; i++)
-		if (suggests_value(search, search->chains[i]) &&
-		    exg_disagrees(
-			    exg_evidence_retrial(search->fitter, search->chains[i], costs).verdict))
+	for (size_t i = 0; i < search->chain_count; i++) {
+		const struct exg_fit_evidence *chain = search->chains[i];
+		const struct exg_retrial result =
+			exg_evidence_retrial(search->fitter, chain, costs);
+
+		if (suggests_value(search, chain) && exg_disagrees(result.verdict) &&
+		    result.value != wanted_cycles(chain) + chain->helper_excess)
 			return false;
+	}
 	return true;
 }
 

@@ -7,6 +7,8 @@
 
 /* The share of a mix's time by which new costs may predict it worse than the old ones. */
 static const double mix_slack = 0.1;
+/* In cycles. What exg-run finds slower than this mostly waits for a unit behind its port. */
+static const double longest_untimed_hold = 3;
 
 /* Where the values decide the speed, the longest delay counts. */
 static void add_delay(struct exg_fit_mixes *mixes, exg_units units, double cycles)
@@ -105,12 +107,14 @@ void exg_mixes_read(const struct exg_model *model, struct exg_fit_forms *forms)
 				form->mixes.alone = fmax(form->mixes.alone, sample->value);
 			read_holds(model, sample->holds, &form->mixes);
 			timed |= sample->inferred || *sample->holds;
+			form->mixes.timed |=
+				*sample->method && form->mixes.alone > longest_untimed_hold;
 		}
 	}
 	const exg_units charged = units_charged_to_loads(model, forms);
 
 	for (size_t i = 0; i < forms->count; i++) {
-		forms->items[i].mixes.timed = timed;
+		forms->items[i].mixes.timed |= timed;
 		forms->items[i].mixes.charged_to_loads = charged;
 	}
 }
@@ -158,7 +162,8 @@ char *exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *
 		const double old = predicted_delay(model, &form->class->costs, delay->units);
 		const double new = predicted_delay(model, &form->costs, delay->units);
 
-		if (new >= fmin(old, delay->cycles) - 2 * slack_for(&form->mixes, delay))
+		if (!exg_resource_of_units(model, delay->units) ||
+		    new >= fmin(old, delay->cycles) - 2 * slack_for(&form->mixes, delay))
 			continue;
 		exg_buffer_puts(&text, "this is a trade: among ");
 		if (delay->units &

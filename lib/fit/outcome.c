@@ -60,13 +60,10 @@ static const char *why_left(const struct exg_fitter *fitter, const struct exg_fi
 	const struct exg_sample *sample = &evidence->row->sample;
 	const char *cause = exg_why_inexpressible(evidence->row, &fitter->tolerance);
 
-	if (evidence->role == EXG_GUARD)
-		return "its repeats do not agree";
 	if (form->withheld)
 		return form->withheld;
-	if (evidence->role == EXG_UNDIVIDED)
-		return "only the sum with its helper was measured, and no other row shows how to "
-		       "divide it";
+	if (evidence->doubt)
+		return evidence->doubt;
 	if (cause)
 		return cause;
 	if (!exg_evidence_is_exact(fitter, evidence))

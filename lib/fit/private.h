@@ -9,11 +9,9 @@ struct exg_fit_evidence {
 	struct exg_case *item;
 	const struct exg_judged *row;
 	int helper_excess; /* by the mended helper */
-	enum {
-		EXG_TARGET,    /* the costs should agree with it */
-		EXG_GUARD,     /* they must only go on matching it, if they did */
-		EXG_UNDIVIDED, /* likewise, since its helper's share of the time is not known */
-	} role;
+	/* Why new costs need only go on matching it, if the old ones did; NULL when they should
+	 * agree with it. */
+	const char *doubt;
 	bool exception; /* has a variant that is not the opcode's usual cost */
 };
 
@@ -26,8 +24,8 @@ struct exg_mix_delay {
 struct exg_fit_mixes {
 	struct exg_mix_delay items[16];
 	size_t count;
-	double alone; /* the instruction's own inverse throughput */
-	bool timed;   /* the sweep has timed ports, so a missing delay could not be measured */
+	double alone;               /* the instruction's own inverse throughput */
+	bool timed;                 /* a longer hold needs a delay that bears it out */
 	exg_units charged_to_loads; /* by the model, though the core's loads leave them free */
 };
 
@@ -111,8 +109,10 @@ char *exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *
 
 /* The steps of a fit, in their order */
 
-/* Changes the fitter's issue width if the forms show another, and can all be fitted to it. */
-void exg_fit_width(struct exg_fitter *fitter, const struct exg_fit_forms *forms);
+/* Changes the fitter's issue width if the forms show another, and can all be fitted to it. A new
+ * model gets it even if some cannot. */
+void exg_fit_width(struct exg_fitter *fitter, const struct exg_fit_forms *forms,
+                   bool for_new_model);
 /* Fits the helpers' latencies, and tells each chain that has a helper what that now takes. */
 void exg_fit_round_trips(const struct exg_fitter *fitter, struct exg_fit_forms *forms);
 /* Moves the form to the list, or its two sides. */

@@ -23,6 +23,7 @@ struct resource_search {
 	size_t route_count;
 	bool ports_seen, ports_known; /* some are at work; and not in doubt */
 	bool portless;
+	exg_units partly_known; /* as in the readings */
 	struct exg_costs best;
 	double best_penalty;
 };
@@ -62,7 +63,9 @@ static void take_evidence(struct resource_search *search, const struct exg_fit_e
 		if (sample->upper)
 			return;
 		add_route(search, row);
-		search->ports_seen |= row->expected.trial.ports->used != 0;
+		search->ports_seen |=
+			row->expected.trial.ports->used || row->expected.trial.ports->unmapped;
+		search->partly_known |= row->expected.trial.ports->partly_known;
 		search->ports_known |= row->expected.trial.ports->kind_count > 0;
 		search->portless |= !row->expected.trial.ports->used &&
 		                    !row->expected.trial.ports->unmapped &&
@@ -146,33 +149,56 @@ static struct exg_costs shortened(const struct exg_model *model, struct exg_cost
 		unsigned cycles;
 
 		while ((cycles = exg_cycles_charged(model, &costs, resource)) > allowed &&
-		       (hold = longest_hold_on(model, &costs, resource))->cycles > 1)
+		       (hold = longest_hold_on(model, &costs, resource)) && hold->cycles > 1)
 			hold->cycles -= (unsigned)fmin(cycles - allowed, ceil(hold->cycles / 4.0));
 	}
 	return costs;
 }
 
-/* Where no ports were measured, one cycle that is still too slow must belong to a wider set. */
-static void try_wider(struct resource_search *search, const struct exg_costs *from,
+/* Whether a hold that is too narrow for the throughput may move to that resource, or go if that is
+ * 0. Measured ports say where; without them, only a set of the right width around it will do. A
+ * load or store keeps its resources. */
+static bool may_move(const struct resource_search *search, struct exg_hold hold, unsigned to,
+                     double throughput)
+{
+	const struct exg_trial *trial = &search->form->evidence.items[0].row->expected.trial;
+	const struct exg_resource *resources = search->model->resources;
+	const bool widens = !(resources[hold.resource].units & ~resources[to].units);
+
+	if (!widens && (trial->loads || trial->stores))
+		return false;
+	if (!to)
+		return search->ports_known;
+	if (copies_of(search->model, to) <= copies_of(search->model, hold.resource) ||
+	    to != exg_resource_of_units(search->model, resources[to].units))
+		return false;
+	return resources[to].units == search->partly_known ||
+	       (widens && !search->ports_known && search->form->costs.uops <= 2 &&
+	        copies_of(search->model, to) == (unsigned)round(hold.cycles / throughput));
+}
+
+static void try_moves(struct resource_search *search, const struct exg_costs *from,
                       double throughput)
 {
-	const struct exg_model *model = search->model;
+	for (const struct exg_hold *hold = from->holds; hold < from->holds + from->hold_count;
+	     hold++) {
+		const double cycles =
+			(double)hold->cycles / copies_of(search->model, hold->resource);
 
-	for (unsigned i = 0; i < from->hold_count; i++) {
-		const struct exg_hold hold = from->holds[i];
-		const exg_units units = model->resources[hold.resource].units;
+		if (cycles < throughput ||
+		    exg_values_agree(&search->fitter->tolerance, EXG_INVERSE_THROUGHPUT, cycles,
+		                     throughput, 0))
+			continue;
+		for (unsigned to = from->hold_count == 1; to < search->model->raw.resource_count;
+		     to++) {
+			struct exg_costs costs;
 
-		for (unsigned wider = 1; wider < model->raw.resource_count; wider++) {
-			const exg_units more = model->resources[wider].units;
-			struct exg_costs costs = *from;
-
-			if (units & ~more || units == more ||
-			    wider != exg_resource_of_units(model, more) ||
-			    copies_of(model, wider) != (unsigned)round(hold.cycles / throughput))
+			if (!may_move(search, *hold, to, throughput))
 				continue;
-			exg_costs_hold(&costs, hold.resource, 0);
-			exg_costs_hold(&costs, wider,
-			               exg_costs_cycles_on(&costs, wider) + hold.cycles);
+			costs = *from;
+			exg_costs_hold(&costs, hold->resource, 0);
+			exg_costs_hold(&costs, to,
+			               to ? exg_costs_cycles_on(&costs, to) + hold->cycles : 0);
 			consider(search, costs);
 		}
 	}
@@ -196,6 +222,7 @@ static void try_longer(struct resource_search *search, const struct exg_costs *f
 	}
 }
 
+/* Throughputs are often half a cycle off a whole one, and noise must not choose the side. */
 static void try_throughputs(struct resource_search *search, const struct exg_costs *route)
 {
 	consider(search, *route);
@@ -210,16 +237,15 @@ static void try_throughputs(struct resource_search *search, const struct exg_cos
 	}
 	for (size_t i = 0; i < search->throughputs.count; i++) {
 		const double throughput = search->throughputs.items[i];
-		const struct exg_costs nearest = shortened(search->model, *route, throughput, 0.5);
+		const struct exg_costs nearest = shortened(search->model, *route, throughput, 0.6);
 		const struct exg_costs below = shortened(search->model, *route, throughput, 0.1);
 
 		if (exg_costs_differences(&nearest, route))
 			consider(search, nearest);
-		if (exg_costs_differences(&below, &nearest))
+		if (search->best_penalty >= 1 && exg_costs_differences(&below, &nearest))
 			consider(search, below);
 		try_longer(search, &nearest, throughput);
-		if (!search->ports_known && throughput > 0 && search->form->costs.uops <= 2)
-			try_wider(search, &nearest, throughput);
+		try_moves(search, &nearest, throughput);
 	}
 }
 
@@ -289,6 +315,7 @@ void exg_fit_resources(const struct exg_fitter *fitter, struct exg_fit_form *for
 			return;
 		}
 	}
+	search.portless &= !search.ports_seen;
 	if (search.portless)
 		consider(&search, without_holds(form->costs));
 	try_throughputs(&search, &form->costs);

@@ -77,8 +77,9 @@ static void tell_chains(struct helper *helpers, struct exg_fit_form *form)
 		if (!helper)
 			continue;
 		chain->helper_excess += helper->change;
-		if (!helper->known && chain->role == EXG_TARGET)
-			chain->role = EXG_UNDIVIDED;
+		if (!helper->known && !chain->doubt)
+			chain->doubt = "only the sum with its helper was measured, and no other "
+				       "row shows how to divide it";
 	}
 }
 

@@ -20,7 +20,7 @@ static size_t count_disagreements(const struct exg_fitter *fitter, const struct 
 		const struct exg_fit_evidence *evidence = &form->evidence.items[i];
 
 		count +=
-			evidence->item && evidence->role == EXG_TARGET &&
+			evidence->item && !evidence->doubt &&
 			exg_disagrees(exg_evidence_retrial(fitter, evidence, &form->costs).verdict);
 	}
 	return count;

@@ -1,7 +1,9 @@
 /* width.c: the model's issue width, which is the rate of the fastest instructions. */
 #include "fit/private.h"
 
-enum { FEWEST_OPCODES = 3, WIDEST = 16 };
+/* How many opcodes must show a wider issue than the model's, or a narrower one. On a wide core,
+ * fetching holds back all but a few NOPs. */
+enum { FEWEST_FOR_WIDER = 2, FEWEST_FOR_NARROWER = 3, WIDEST = 16 };
 
 /* A narrower issue needs the uops of memory forms to be dispatch slots, so at least this share of
  * those forms must have had theirs measured. */
@@ -31,7 +33,7 @@ static bool has_row(const struct exg_fit_form *form, enum exg_mode mode)
 {
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (form->evidence.items[i].row->sample.mode == mode &&
-		    form->evidence.items[i].role == EXG_TARGET)
+		    !form->evidence.items[i].doubt)
 			return true;
 	return false;
 }
@@ -61,10 +63,11 @@ static unsigned measured_width(const struct exg_fitter *fitter, const struct exg
 		all[rate]++;
 		portless[rate] += !forms->items[i].costs.hold_count;
 	}
-	while (width && all[width] < FEWEST_OPCODES)
+	while (width && all[width] < FEWEST_FOR_WIDER)
 		width--;
-	return width > fitter->model->raw.issue_width || portless[width] >= FEWEST_OPCODES ? width
-	                                                                                   : 0;
+	return width > fitter->model->raw.issue_width || portless[width] >= FEWEST_FOR_NARROWER
+	               ? width
+	               : 0;
 }
 
 static bool keeps_every_match(const struct exg_fitter *fitter, const struct exg_fit_forms *forms)
@@ -81,7 +84,7 @@ static bool keeps_every_match(const struct exg_fitter *fitter, const struct exg_
 	return true;
 }
 
-void exg_fit_width(struct exg_fitter *fitter, const struct exg_fit_forms *forms)
+void exg_fit_width(struct exg_fitter *fitter, const struct exg_fit_forms *forms, bool for_new_model)
 {
 	const unsigned old = fitter->model->raw.issue_width, width = measured_width(fitter, forms);
 
@@ -89,7 +92,7 @@ void exg_fit_width(struct exg_fitter *fitter, const struct exg_fit_forms *forms)
 		return;
 	fitter->model->raw.issue_width = width;
 	fitter->counts_slots = width < old;
-	if (keeps_every_match(fitter, forms))
+	if (for_new_model || keeps_every_match(fitter, forms))
 		return;
 	fitter->model->raw.issue_width = old;
 	fitter->counts_slots = false;

@@ -55,6 +55,8 @@ static void read_keys(const struct exg_model *model, const char *text,
 		}
 		key = exg_strndup(pair.key, pair.key_length);
 		reading->units = exg_units_of_key(model, key, &reading->evidence);
+		for (char *rest = key, *port; !reading->units && (port = strsep(&rest, "+"));)
+			readings->partly_known |= exg_units_of_ports(model, port);
 		free(key);
 		readings->count += reading->units != 0;
 		if (reading->cycles > EXG_IDLE_PORT) {

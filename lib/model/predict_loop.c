@@ -177,7 +177,7 @@ static const char *why_unrepresentative(const struct exg_row *row, const struct 
 {
 	double typical;
 
-	if (*sample->range && !sample->two_speeds)
+	if (*sample->range && sample->speeds[1] == 0)
 		return "the value depends on data that exg had to invent";
 	if (sample->captured && exg_row_number(row, EXG_COL_TYPICAL, &typical) &&
 	    typical < USUAL_PATH)

@@ -80,6 +80,18 @@ static uint64_t counter_step_of(const struct exg_row *row)
 	return counter.step < 0 ? -(uint64_t)counter.step : (uint64_t)counter.step;
 }
 
+static void read_speeds(struct exg_sample *sample)
+{
+	const char *note = sample->note;
+	char *rest;
+
+	if (strstr(note, "depends on the data") ||
+	    (*sample->name && !strstr(note, "two speeds") && !strstr(note, "NOPs added")))
+		return;
+	sample->speeds[0] = strtod(sample->range, &rest);
+	sample->speeds[1] = strtod(rest, NULL);
+}
+
 void exg_default_mode(struct exg_row *row, const char *mode)
 {
 	if (mode && !*exg_row_get(row, EXG_COL_MODE))
@@ -131,9 +143,7 @@ bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struc
 		.upper = exg_equal(exg_row_get(row, EXG_COL_BOUND), "upper"),
 		.unstable = exg_equal(unstable, "1") || exg_equal_nocase(unstable, "true"),
 	};
-	sample->two_speeds = *sample->range && !strstr(sample->note, "depends on the data") &&
-	                     (!*sample->name || strstr(sample->note, "two speeds") ||
-	                      strstr(sample->note, "NOPs added"));
+	read_speeds(sample);
 	if (!exg_row_number(row, EXG_COL_BYTES, &sample->bytes))
 		sample->bytes = sample->stride;
 	sample->known_opcode = *opcode && exg_opcode_find(opcode, &sample->opcode_number);

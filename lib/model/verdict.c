@@ -64,12 +64,10 @@ static struct ruling rule_on_range(const struct exg_sample *sample,
 	return (struct ruling){EXG_MATCH, "between the fast and slow cases"};
 }
 
-/* The range of a row gives the two speeds at which its code ran. */
 static struct ruling rule_on_speeds(const struct exg_sample *sample, double model,
                                     struct ruling own, const struct exg_tolerance *tolerance)
 {
-	char *rest;
-	const double fast = strtod(sample->range, &rest), slow = strtod(rest, NULL);
+	const double fast = sample->speeds[0], slow = sample->speeds[1];
 
 	if (exg_values_agree(tolerance, sample->mode, fast, model, 0) ||
 	    exg_values_agree(tolerance, sample->mode, slow, model, 0))
@@ -94,7 +92,7 @@ static struct ruling rule_on_value(const struct exg_sample *sample,
 		ruling = rule_on_range(sample, partner, expected, tolerance);
 	else
 		ruling = rule_on_one(sample, expected, tolerance);
-	if (exg_disagrees(ruling.verdict) && sample->two_speeds)
+	if (exg_disagrees(ruling.verdict) && sample->speeds[1] > 0)
 		ruling = rule_on_speeds(sample, expected->value, ruling, tolerance);
 	if (exg_disagrees(ruling.verdict) &&
 	    (excuse = exg_excuse(sample, expected, ruling.verdict, tolerance)))

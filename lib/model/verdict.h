@@ -32,7 +32,7 @@ struct exg_sample {
 	double floor;          /* the least that an upper bound can be, or NAN */
 	uint64_t code;         /* tells hand-written snippets of one name apart; else 0 */
 	bool has_spread, upper, unstable, inferred, captured;
-	bool two_speeds; /* those are its range, which otherwise comes from other data */
+	double speeds[2]; /* its range, if that is of two speeds and not of other data; else 0 */
 	enum exg_speed speed;
 };
 
@@ -96,8 +96,9 @@ struct exg_port_kind {
 
 struct exg_port_readings {
 	bool inferred;
-	bool unmapped;  /* the row names a busy port that the model has no resource for */
-	exg_units used; /* the units that the row shows at work */
+	bool unmapped;          /* the row names a busy port that the model has no resource for */
+	exg_units partly_known; /* those that it does have of such a set: four ALUs of six */
+	exg_units used;         /* the units that the row shows at work */
 	/* The kinds that the row names and its note does not doubt. */
 	struct exg_port_kind kinds[EXG_MAX_PORT_KINDS];
 	/* Sets that no stream of exg-run blocks by themselves, and the set that each shows as. */

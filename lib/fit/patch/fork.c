@@ -89,12 +89,20 @@ static bool choose_names(struct exg_fork *fork, const struct exg_patch_plan *pla
 	return all_free;
 }
 
+/* git am warns of a space that ends a line, and of a blank line that ends a file. */
+static bool is_needless_space(const char *text)
+{
+	return exg_equal(text, "\n\n") || (*text == ' ' && text[strspn(text, " ")] == '\n');
+}
+
 void exg_fork_rename(const struct exg_fork *fork, const char *text, struct exg_buffer *out)
 {
 	for (size_t length, number; *text; text += length) {
 		length = exg_syntax_word_length(text);
 		if (fork && length && exg_map_find(&fork->old_names, text, length, &number))
 			exg_buffer_puts(out, fork->new_names.items[number].bytes);
+		else if (is_needless_space(text))
+			length = 1;
 		else
 			exg_buffer_add(out, text, length += !length);
 	}

@@ -259,6 +259,21 @@ static void add_moves(const struct exg_model *model, const struct moves *moves,
 	exg_map_free(&kinds);
 }
 
+static void describe_row(const struct exg_judged *row, double old, double new,
+                         struct exg_buffer *text)
+{
+	const struct exg_sample *sample = &row->sample;
+
+	exg_buffer_printf(text, "%s %s%s%s: measured %s%.2f", sample->opcode,
+	                  exg_mode_name(sample->mode), *sample->label ? " " : "", sample->label,
+	                  sample->upper && !row->expected.trial.helper ? "at most " : "",
+	                  sample->value);
+	if (*sample->ports)
+		exg_buffer_printf(text, " on %s", sample->ports);
+	if (old != new)
+		exg_buffer_printf(text, ", old model %.2f, new %.2f", old, new);
+}
+
 /* Shows the first rows that the change mends, and the command that measures them again. */
 static void add_evidence(const struct exg_commit *commit, const struct moves *moves,
                          const char *indent, struct exg_buffer *out)
@@ -271,7 +286,6 @@ static void add_evidence(const struct exg_commit *commit, const struct moves *mo
 
 		for (size_t i = 0; i < move->branch->cases.count; i++) {
 			const struct exg_case *measured = move->branch->cases.items[i];
-			const struct exg_sample *sample = &measured->row->sample;
 			const struct exg_retrial old = exg_retrial_under(commit->before, measured);
 			const struct exg_retrial new = exg_retrial_under(commit->after, measured);
 
@@ -279,14 +293,7 @@ static void add_evidence(const struct exg_commit *commit, const struct moves *mo
 			    (exg_disagrees(new.verdict) && new.value == old.value) ||
 			    rows++ >= MOST_ROWS)
 				continue;
-			exg_buffer_printf(
-				&text, "%s %s%s%s: measured %s%.2f%s%s, old model %.2f, new %.2f",
-				sample->opcode, exg_mode_name(sample->mode),
-				*sample->label ? " " : "", sample->label,
-				sample->upper && !measured->row->expected.trial.helper ? "at most "
-										       : "",
-				sample->value, *sample->ports ? " on " : "", sample->ports,
-				old.value, new.value);
+			describe_row(measured->row, old.value, new.value, &text);
 			add_paragraph(&text, *indent ? "   * " : "* ", *indent ? "     " : "  ",
 			              out);
 		}

@@ -111,22 +111,28 @@ struct kin {
 	char text[96];
 };
 
-/* Opcodes are of one kin if they have one class and are of one sort; those that keep the class's
- * old costs may be of any. Where the class is a placeholder, they must do the same operation. */
+/* Opcodes are of one kin if they have one class, whatever its size, and are of one sort; those that
+ * keep the class's old costs may be of any. Where the class is a placeholder, they must do the same
+ * operation. */
 static struct kin kin_of(const struct builder *builder, const struct exg_branch *branch)
 {
+	static const char *const sizes[] = {"Ld", "X", "Y", "Z", "64"};
 	const struct exg_rw *class =
 		listed_at(&builder->plan->records.operands[builder->opcode].own, false, 0);
 	const bool moves = exg_costs_differences(&branch->old, &branch->wanted);
 	struct kin kin;
 
-	if (class && class->stock.latency[0] != EXG_PLACEHOLDER_LATENCY &&
-	    class->kind != EXG_RW_OPAQUE)
-		snprintf(kin.text, sizeof kin.text, "%s %x", class->name,
-		         moves ? sort_of(&builder->plan->opcodes[builder->opcode]) : 0);
-	else
+	if (!class || class->stock.latency[0] == EXG_PLACEHOLDER_LATENCY ||
+	    class->kind == EXG_RW_OPAQUE) {
 		snprintf(kin.text, sizeof kin.text, "%s",
 		         exg_operation_of(name_of(builder, builder->opcode)).text);
+		return kin;
+	}
+	snprintf(kin.text, sizeof kin.text, "%x %s",
+	         moves ? sort_of(&builder->plan->opcodes[builder->opcode]) : 0, class->name);
+	for (size_t i = 0; i < EXG_COUNT(sizes); i++)
+		if (exg_ends_with(kin.text, sizes[i]))
+			kin.text[strlen(kin.text) - strlen(sizes[i])] = '\0';
 	return kin;
 }
 

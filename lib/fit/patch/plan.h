@@ -221,7 +221,7 @@ struct exg_write_text {
 };
 
 /* Resources keep the order and the names that they have in `like`, which may be NULL, and the
- * latency its derivation. Other resources get the names that they have for the most similar opcode.
+ * latency its derivation. Other resources are named as for the opcode's operation.
  */
 struct exg_write_text exg_write_text_of(const struct exg_patch_plan *plan,
                                         const struct exg_costs *costs, const struct exg_rw *like,
@@ -230,14 +230,12 @@ struct exg_write_text exg_write_text_of(const struct exg_patch_plan *plan,
 void exg_write_instrw(const struct exg_patch_plan *plan, const char *list,
                       const struct exg_opcode_set *opcodes, struct exg_buffer *out);
 
-/* An opcode's name without V, size and form: PADDD for VPADDDYrm. */
-struct exg_mnemonic {
+/* An opcode's name without V, sizes and form: PADD* for VPADDDYrm. */
+struct exg_operation {
 	char text[32];
 };
 
-struct exg_mnemonic exg_mnemonic_of(const char *opcode);
-/* The same without a last letter for the size of the elements: PADD*. */
-struct exg_mnemonic exg_operation_of(const char *opcode);
+struct exg_operation exg_operation_of(const char *opcode);
 bool exg_same_operation(const char *opcode, const char *other);
 
 /* ---- in_place.c, overrides.c, take_out.c: the edits to the file ---- */

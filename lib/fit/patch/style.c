@@ -4,12 +4,12 @@
 /* A longer list of opcodes is written as patterns, if each stands for this many on average. */
 enum { MOST_NAMES = 12, NAMES_A_PATTERN = 3 };
 
-/* Mnemonics that share fewer first letters than this have nothing to do with each other. */
+/* The last letter of a mnemonic that is no longer than this is no size. */
 enum { SHORTEST_STEM = 4 };
 
-struct exg_mnemonic exg_mnemonic_of(const char *opcode)
+struct exg_operation exg_operation_of(const char *opcode)
 {
-	struct exg_mnemonic mnemonic;
+	struct exg_operation operation;
 	int length = 0;
 
 	opcode += exg_starts_with(opcode, "MMX_") ? strlen("MMX_") : *opcode == 'V';
@@ -17,26 +17,10 @@ struct exg_mnemonic exg_mnemonic_of(const char *opcode)
 		length++;
 	if (length > 3 && opcode[length] && strchr("YZ", opcode[length - 1]))
 		length--;
-	snprintf(mnemonic.text, sizeof mnemonic.text, "%.*s", length, opcode);
-	return mnemonic;
-}
+	const bool sized = length > SHORTEST_STEM && strchr("BWLDQS", opcode[length - 1]);
 
-static size_t common_length(const char *a, const char *b)
-{
-	size_t length = 0;
-
-	while (a[length] && a[length] == b[length])
-		length++;
-	return length;
-}
-
-struct exg_mnemonic exg_operation_of(const char *opcode)
-{
-	struct exg_mnemonic operation = exg_mnemonic_of(opcode);
-	const size_t length = strlen(operation.text);
-
-	if (length > SHORTEST_STEM && strchr("BWLDQS", operation.text[length - 1]))
-		operation.text[length - 1] = '*';
+	snprintf(operation.text, sizeof operation.text, "%.*s%s", length - sized, opcode,
+	         sized ? "*" : "");
 	return operation;
 }
 
@@ -102,16 +86,13 @@ static void list_like(struct hold_lists *lists, const struct exg_rw *like)
 }
 
 /* Models name the same pipes by their job: Zn3FPFMul01, Zn3FPVAdd01, Zn3FPAES01. The opcode gets
- * the name that the opcode with the nearest mnemonic has, else the commonest; and an alias only
- * from its own operation. */
+ * the name that the same operation has, with its alias; else one that claims no job. */
 static void list_as_for_similar(struct hold_lists *lists, unsigned resource, size_t opcode)
 {
 	const struct exg_records *records = &lists->plan->records;
 	const char *name = records->opcodes.items[opcode].name;
-	const struct exg_mnemonic own = exg_mnemonic_of(name);
-	struct exg_extent spelling = {0};
-	unsigned listed = resource;
-	size_t nearest = 0, most_users = 0;
+	const struct exg_model *model = records->built_in;
+	unsigned neutral = resource;
 
 	for (size_t i = 0; i < records->all.count; i++) {
 		const struct exg_rw *rw = records->all.items[i];
@@ -120,24 +101,19 @@ static void list_as_for_similar(struct hold_lists *lists, unsigned resource, siz
 		while (at < rw->listed_count &&
 		       exg_records_first_alike(records, rw->listed[at]) != resource)
 			at++;
-		for (size_t k = 0; at < rw->listed_count && k < rw->users.count; k++) {
-			const char *other = records->opcodes.items[rw->users.items[k]].name;
-			size_t common = common_length(own.text, exg_mnemonic_of(other).text);
-
-			if (common < SHORTEST_STEM && !exg_same_operation(name, other))
-				common = 0;
-			if (common < nearest ||
-			    (common == nearest && rw->users.count <= most_users))
-				continue;
-			nearest = common;
-			most_users = rw->users.count;
-			listed = rw->listed[at];
-			spelling = exg_same_operation(name, other)
-			                   ? spelling_in(lists->plan, rw, at)
-			                   : (struct exg_extent){0};
-		}
+		for (size_t k = 0; at < rw->listed_count && k < rw->users.count; k++)
+			if (exg_same_operation(name,
+			                       records->opcodes.items[rw->users.items[k]].name)) {
+				list_resource(lists, rw->listed[at],
+				              spelling_in(lists->plan, rw, at));
+				return;
+			}
 	}
-	list_resource(lists, listed, spelling);
+	for (unsigned i = model->raw.resource_count; i-- > resource;)
+		if (exg_records_first_alike(records, i) == resource &&
+		    strstr(model->resources[i].raw.name, "Misc"))
+			neutral = i;
+	list_resource(lists, neutral, (struct exg_extent){0});
 }
 
 /* The model's field from which the write's latency is derived, as in Znver3Model.VecLoadLatency. */

@@ -8,21 +8,26 @@ static const double variant_share = 0.1;
 static const double unmeasured_share = 0.5;
 /* Of two edits that all the same opcodes would take, the one that they asked for wins. */
 static const double exact_bonus = 1.01;
+/* An edit that brings a row closer beats the costs that the fit had to leave it with. */
+static const double welcome_bonus = 2;
 
 static bool same(const struct exg_costs *a, const struct exg_costs *b)
 {
 	return !exg_costs_differences(a, b);
 }
 
-/* Whether the costs serve the branch's rows as well as the reference does. Where that is not the
- * fitted costs, a row that disagrees already has no say: its own change comes later. Other opcodes'
- * costs may rest on half of a round trip, so that must not move at all. */
-static bool allows(const struct exg_patch_plan *plan, const struct exg_branch *branch,
-                   const struct exg_costs *costs, const struct exg_costs *reference)
+enum opinion { OBJECTS, CONSENTS, WELCOMES };
+
+/* What the branch's rows say to the costs, in place of the reference. A row that disagrees already
+ * can object only for the sake of its own change, since an override must not preserve a wrong cost.
+ * Other opcodes' costs may rest on half of a round trip, so that must not move at all. */
+static enum opinion opinion_of(const struct exg_patch_plan *plan, const struct exg_branch *branch,
+                               const struct exg_costs *costs, const struct exg_costs *reference)
 {
-	const bool is_final = same(reference, &branch->fitted);
+	const bool is_own = !same(reference, &branch->old);
 	const struct exg_tolerance usual = {0};
 	struct exg_model model = *plan->request->fit->model;
+	enum opinion opinion = CONSENTS;
 
 	model.raw.issue_width = plan->request->fit->issue_width;
 	for (size_t i = 0; i < branch->cases.count && !same(costs, reference); i++) {
@@ -31,20 +36,20 @@ static bool allows(const struct exg_patch_plan *plan, const struct exg_branch *b
 		const struct exg_retrial had =
 			exg_judge_again(row, &model, reference, excess, &usual);
 		const struct exg_retrial has = exg_judge_again(row, &model, costs, excess, &usual);
+		const double gain =
+			fabs(had.value - row->sample.value) - fabs(has.value - row->sample.value);
 
-		if (!i && !exg_fit_allows(plan->request->fit, row->sample.opcode_number,
-		                          row->expected.class, costs))
-			return false;
-		if ((had.verdict == EXG_MATCH && has.verdict != EXG_MATCH) ||
-		    (row->expected.trial.helper && has.value != had.value))
-			return false;
-		if (exg_disagrees(has.verdict) &&
-		    (!exg_disagrees(had.verdict) ||
-		     (is_final &&
-		      fabs(has.value - row->sample.value) > fabs(had.value - row->sample.value))))
-			return false;
+		if ((!i && !exg_fit_allows(plan->request->fit, row->sample.opcode_number,
+		                           row->expected.class, costs)) ||
+		    (had.verdict == EXG_MATCH && has.verdict != EXG_MATCH) ||
+		    (row->expected.trial.helper && has.value != had.value) ||
+		    (exg_disagrees(has.verdict) &&
+		     (!exg_disagrees(had.verdict) || (is_own && gain < 0))))
+			return OBJECTS;
+		if (exg_disagrees(had.verdict) && gain > 0)
+			opinion = WELCOMES;
 	}
-	return true;
+	return opinion;
 }
 
 /* The writes of one statement, which hold the costs that are being voted on. */
@@ -84,8 +89,8 @@ static bool asked_for(const struct exg_branch *branch, const struct exg_rw *writ
 	return false;
 }
 
-/* The part of its weight that the branch gives to the write's costs. One that needs no change, or
- * was not measured, votes to leave them. */
+/* The part of its weight that the branch gives to the write's costs. One without a change votes to
+ * leave them, unless others suit its rows better. */
 static double support(const struct exg_patch_plan *plan, const struct exg_branch *branch,
                       const struct exg_rw *write)
 {
@@ -93,8 +98,16 @@ static double support(const struct exg_patch_plan *plan, const struct exg_branch
 
 	if (asked_for(branch, write) || same(&result, &branch->fitted))
 		return exact_bonus;
-	return branch->change != EXG_NO_CHANGE && !same(&write->costs, &write->stock) &&
-	       allows(plan, branch, &result, &branch->fitted);
+	if (same(&write->costs, &write->stock))
+		return 0;
+	switch (opinion_of(plan, branch, &result, &branch->fitted)) {
+	case WELCOMES:
+		return welcome_bonus;
+	case CONSENTS:
+		return branch->change != EXG_NO_CHANGE;
+	default:
+		return 0;
+	}
 }
 
 /* An arm that is to cost what the last does will go, and so has no say. Nor has one that was split
@@ -261,8 +274,9 @@ static struct exg_costs costs_after(const struct exg_patch_plan *plan,
 	const struct exg_costs followed = exg_branch_costs(branch);
 	const struct exg_costs *own = branch->change < count ? &branch->fitted : &branch->old;
 
-	return !same(&followed, &branch->old) && allows(plan, branch, &followed, own) ? followed
-	                                                                              : *own;
+	return !same(&followed, &branch->old) && opinion_of(plan, branch, &followed, own) != OBJECTS
+	               ? followed
+	               : *own;
 }
 
 /* All branches share one InstRW, and so the number of writes. A result without a write of its own
