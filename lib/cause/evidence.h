@@ -33,6 +33,12 @@ enum exg_experiment {
 	EXG_EXPERIMENT_COUNT
 };
 
+/* For the causes from denormals to aliasing, which stand in the same order as their experiments. */
+static inline enum exg_experiment exg_run_without(enum exg_cause hazard)
+{
+	return (enum exg_experiment)(EXG_RUN_FLUSHED + (hazard - EXG_CAUSE_DENORMALS));
+}
+
 enum { EXG_LEVEL_DRAM = 4 };
 
 /* The share by which a busy machine commonly makes a program slower than its copy. */

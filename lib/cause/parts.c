@@ -94,16 +94,11 @@ static enum exg_cause limit_of(const struct split *split)
  * so together they only get the larger saving. */
 static double give_hazards(struct split *split, double straight)
 {
-	static const enum exg_experiment without[EXG_CAUSE_COUNT] = {
-		[EXG_CAUSE_DENORMALS] = EXG_RUN_FLUSHED,
-		[EXG_CAUSE_STORE_FORWARDING] = EXG_RUN_FORWARDED,
-		[EXG_CAUSE_SPLIT_ACCESSES] = EXG_RUN_ALIGNED,
-		[EXG_CAUSE_ALIASING] = EXG_RUN_UNALIASED};
 	const double *runs = split->evidence->cycles;
 	double savings[EXG_CAUSE_COUNT] = {0}, largest = 0;
 
 	for (enum exg_cause cause = EXG_CAUSE_DENORMALS; cause <= EXG_CAUSE_ALIASING; cause++) {
-		savings[cause] = saving(runs, EXG_RUN_STRAIGHT, without[cause]);
+		savings[cause] = saving(runs, EXG_RUN_STRAIGHT, exg_run_without(cause));
 		largest = fmax(largest, savings[cause] / runs[EXG_RUN_STRAIGHT]);
 		split->weights[cause] = 0;
 	}
@@ -172,13 +167,17 @@ static void give_timed_core(struct split *split, double replayed)
 	give(split, limit_of(split), named, EXPERIMENT);
 	give(split, EXG_CAUSE_UNEXPLAINED, clean - named, EXPERIMENT);
 	give_flow(split, simulated, own, straight);
-	if (runs[EXG_RUN_FRESH] > 0) {
-		give(split, EXG_CAUSE_MISPREDICTIONS,
-		     fmin(runs[EXG_RUN_FRESH] - (before - split->left),
-		          MOST_OVER_WEIGHT * split->weights[EXG_CAUSE_MISPREDICTIONS]),
-		     EXPERIMENT);
-		split->weights[EXG_CAUSE_MISPREDICTIONS] = 0;
-	}
+	if (runs[EXG_RUN_FRESH] == 0)
+		return;
+
+	const double wrong = fmin(fmin(runs[EXG_RUN_FRESH] - (before - split->left), split->left),
+	                          MOST_OVER_WEIGHT * split->weights[EXG_CAUSE_MISPREDICTIONS]);
+	const double memory = fmin(saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_CACHED), split->left);
+
+	/* Time in which the loop waits for both a branch and memory is halved between them. */
+	give(split, EXG_CAUSE_MISPREDICTIONS, wrong - fmax(0, wrong + memory - split->left) / 2,
+	     EXPERIMENT);
+	split->weights[EXG_CAUSE_MISPREDICTIONS] = 0;
 }
 
 /* As much as the bare loop of loads stalled is shared out as its placements show. */
@@ -368,8 +367,13 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 	*parts = (struct exg_cause_parts){.cycles = split.left, .cause = EXG_CAUSE_UNEXPLAINED};
 	if (!exg_evidence_read(&evidence, row, error))
 		return false;
-	if (!(parts->cycles > 0))
+	if (!(parts->cycles > 0)) {
+		if (evidence.fault_share + evidence.call_share > MOST_UNEXPLAINED)
+			parts->cause = evidence.fault_share > evidence.call_share
+			                       ? EXG_CAUSE_PAGE_FAULTS
+			                       : EXG_CAUSE_SYSTEM_CALLS;
 		return true;
+	}
 
 	const double scale = is_live ? scale_to_run(&evidence, row) : 1;
 

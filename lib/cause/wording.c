@@ -10,7 +10,7 @@
 #define SLOWEST_CACHE_NANOSECONDS 60
 /* A loop's own counter and branch take a cycle, until it is unrolled. */
 #define LOOP_OVERHEAD 1.1
-/* No change leaves nothing of a loop. */
+/* Something of a loop is always left. */
 #define MOST_GAIN 0.99
 
 enum { SIDE_BY_SIDE = 4 };
@@ -99,8 +99,7 @@ static struct phrase line_of(const struct exg_row *row, uint64_t address)
 	return place;
 }
 
-/* Without a line, it gives the address in the file, which the loop's name has that of its head in.
- */
+/* Without a line, it gives the address in the file. The loop's name ends with that of its head. */
 static struct phrase place_of(const struct exg_row *row, uint64_t address)
 {
 	const struct phrase line = line_of(row, address);
@@ -281,35 +280,34 @@ static void word_mispredictions(struct context *c)
 		SAY(c->part->advice, "group the items that go to the same target");
 	else if (suspect->exits)
 		SAY(c->part->advice, "make the loop run for a steady number of iterations");
+	/* Its loads alone would still take their time. */
+	if (c->runs[EXG_RUN_ADDRESSES] < c->total)
+		c->saved = fmin(c->saved, c->total - c->runs[EXG_RUN_ADDRESSES]);
 }
 
-static void word_denormals(struct context *c)
+static void word_hazard(struct context *c)
 {
-	SAY(c->part->headline, "the arithmetic %s meets numbers too close to 0", c->at.text);
-	add_run(c, "flushed to zero", EXG_RUN_FLUSHED);
-}
+	static const struct {
+		const char *subject, *fault, *cure;
+	} hazards[EXG_CAUSE_COUNT] = {
+		[EXG_CAUSE_DENORMALS] = {"arithmetic", "meets numbers too close to 0",
+	                                 "flushed to zero,"},
+		[EXG_CAUSE_STORE_FORWARDING] = {"load",
+	                                        "waits for a store that holds only part of it",
+	                                        "not waiting,"},
+		[EXG_CAUSE_SPLIT_ACCESSES] = {"access", "spans two cache lines", "aligned,"},
+		[EXG_CAUSE_ALIASING] = {"load", "lies a multiple of 4 KiB from a recent store",
+	                                "moved apart,"},
+	};
+	const enum exg_cause cause = c->part->cause;
 
-static void word_forwarding(struct context *c)
-{
-	SAY(c->part->headline, "the load %s waits for a store that holds only part of it",
-	    c->at.text);
-	SAY(c->part->text, "stored %s", place_of(c->row, c->suspect->with).text);
-	add_run(c, "not waiting,", EXG_RUN_FORWARDED);
-}
-
-static void word_splits(struct context *c)
-{
-	SAY(c->part->headline, "the access %s spans two cache lines", c->at.text);
-	SAY(c->part->text, "%s", count_of(c->suspect->rate, "split").text);
-	add_run(c, "aligned,", EXG_RUN_ALIGNED);
-}
-
-static void word_aliasing(struct context *c)
-{
-	SAY(c->part->headline, "the load %s lies a multiple of 4 KiB from a recent store",
-	    c->at.text);
-	SAY(c->part->text, "stored %s", place_of(c->row, c->suspect->with).text);
-	add_run(c, "moved apart,", EXG_RUN_UNALIASED);
+	SAY(c->part->headline, "the %s %s %s", hazards[cause].subject, c->at.text,
+	    hazards[cause].fault);
+	if (c->suspect->with)
+		SAY(c->part->text, "stored %s", place_of(c->row, c->suspect->with).text);
+	else if (c->suspect->rate > 0)
+		SAY(c->part->text, "%s", count_of(c->suspect->rate, "case").text);
+	add_run(c, hazards[cause].cure, exg_run_without(cause));
 }
 
 static void word_misses(struct context *c)
@@ -390,11 +388,9 @@ static void word_bandwidth(struct context *c)
 		ADD(c->part->text, ", at %s GB/s", exg_figure(speed, 2).text);
 	if (exg_row_number(c->row, EXG_COL_BYTES, &used) &&
 	    exg_row_number(c->row, EXG_COL_STRIDE, &stride) && used > 0 && 2 * used <= stride &&
-	    stride == (double)suspect->stride) {
-		SAY(c->part->advice,
-		    "keep the %.0f bytes of each %.0f that it uses in an array of "
-		    "their own",
-		    used, stride);
+	    stride == (double)suspect->stride && stride <= 2 * LINE_BYTES) {
+		SAY(c->part->advice, "it uses %.0f of every %.0f bytes; give those an array", used,
+		    stride);
 		c->saved *= 1 - used / stride;
 	}
 }
@@ -461,10 +457,10 @@ void exg_part_word(struct exg_cause_part *part, const struct exg_row *row,
 		[EXG_CAUSE_FETCH] = word_flow,
 		[EXG_CAUSE_CALLS] = word_flow,
 		[EXG_CAUSE_MISPREDICTIONS] = word_mispredictions,
-		[EXG_CAUSE_DENORMALS] = word_denormals,
-		[EXG_CAUSE_STORE_FORWARDING] = word_forwarding,
-		[EXG_CAUSE_SPLIT_ACCESSES] = word_splits,
-		[EXG_CAUSE_ALIASING] = word_aliasing,
+		[EXG_CAUSE_DENORMALS] = word_hazard,
+		[EXG_CAUSE_STORE_FORWARDING] = word_hazard,
+		[EXG_CAUSE_SPLIT_ACCESSES] = word_hazard,
+		[EXG_CAUSE_ALIASING] = word_hazard,
 		[EXG_CAUSE_CACHE_MISSES] = word_misses,
 		[EXG_CAUSE_CACHE_CONFLICTS] = word_conflicts,
 		[EXG_CAUSE_TLB_MISSES] = word_pages,

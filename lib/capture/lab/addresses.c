@@ -9,9 +9,6 @@ enum { TIMED = 8000, FEWEST_ACCESSES = 2000, MOST_ACCESSES = 150000, ROUNDS = 4 
 enum { MOST_PACKED = MOST_ACCESSES * EXG_LINE / EXG_CHUNK * EXG_CHUNK + EXG_CHUNK };
 #define WALK (EXG_LAB_PACKED + MOST_PACKED)
 
-/* Pages and sets are not worth an experiment with less than this share of memory's weight. */
-#define WORTH_TELLING_APART 0.05
-
 /* The registers that walk.S uses beside rsi and rdi. */
 enum { DEPENDS = EXG_RBX, FIRST_TIMED = 10, TICKS = 11 };
 
@@ -144,19 +141,18 @@ void exg_time_addresses(struct exg_study *study)
 	const struct exg_suspect *pages = &suspects[EXG_CAUSE_TLB_MISSES];
 	const struct exg_suspect *conflicts = &suspects[EXG_CAUSE_CACHE_CONFLICTS];
 	const struct exg_suspect *misses = &suspects[EXG_CAUSE_CACHE_MISSES];
-	const double weight = pages->weight + conflicts->weight;
 
 	/* The bare loop tells nothing of streams, which the program's own code paces. */
-	if (2 * weight <= suspects[EXG_CAUSE_BANDWIDTH].weight ||
-	    weight < WORTH_TELLING_APART * misses->weight)
+	if (misses->weight + pages->weight + conflicts->weight <=
+	    suspects[EXG_CAUSE_BANDWIDTH].weight)
 		return;
 
 	const struct exg_logged_access **room = exg_alloc(MOST_ACCESSES, sizeof *room);
-	struct replay replay = {
-		.study = study,
-		.accesses = room + MOST_ACCESSES,
-		.dependent = (pages->weight > conflicts->weight ? pages : conflicts)->dependent,
-		.from_dram = misses->level == EXG_LEVEL_DRAM};
+	struct replay replay = {.study = study,
+	                        .accesses = room + MOST_ACCESSES,
+	                        .dependent = misses->dependent || pages->dependent ||
+	                                     conflicts->dependent,
+	                        .from_dram = misses->level == EXG_LEVEL_DRAM};
 
 	for (size_t i = study->log.accesses.count; i > 0 && replay.accesses > room; i--)
 		if (study->log.accesses.items[i - 1].hazards & EXG_MISSED)

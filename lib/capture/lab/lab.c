@@ -36,8 +36,8 @@ static void investigate(struct exg_study *study, struct exg_row *row)
 	if (study->log.iterations < 1)
 		return;
 	exg_mark_new_lines(&study->log);
-	exg_watch_denormals(study);
 	exg_suspect_branches(study, row);
+	exg_watch_denormals(study);
 	exg_suspect_hazards(study, row);
 	study->evidence.cycles[EXG_RUN_INSTRUCTIONS] =
 		study->log.steps_inside / study->log.iterations;

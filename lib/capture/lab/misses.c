@@ -251,14 +251,16 @@ static bool is_stream(const struct site_misses *site)
 }
 
 /* The bytes that the site's pages span. A log that stopped finding new lines has seen them all.
- * Otherwise steady steps are taken to run through their mapping, and others to fill their range. */
+ * Otherwise steady steps to new lines are taken to run through their mapping, and others to fill
+ * their range. */
 static uint64_t range_of(const struct exg_study *study, const struct site_misses *site)
 {
 	const struct exg_vma *mapping = exg_mapping_at(&study->mappings, site->highest - 1);
 
 	if (study->log.is_closed || !mapping)
 		return study->log.pages * EXG_PAGE;
-	if (is_stream(site) || site->stride || site->lowest < mapping->address)
+	if (site->lowest < mapping->address ||
+	    ((is_stream(site) || site->stride) && site->from[2] > site->from[0] + site->from[1]))
 		return mapping->end - mapping->address;
 	return MAX(site->highest - site->lowest, study->log.pages * EXG_PAGE);
 }

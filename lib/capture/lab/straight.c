@@ -17,17 +17,12 @@ enum { SPILL = 0, SLOTS = 64 << 10, CODE = 1 << 20 };
 /* A hazard: its set of the first cache is full, or so many pages already fill the first TLB. */
 enum { CROWDED = 0x80, MOST_PAGES = 24 };
 
-static const struct variant {
-	enum exg_experiment experiment;
-	enum exg_cause cause;
-	unsigned hazards; /* the accesses that are moved */
-} variants[] = {
-	{EXG_RUN_STRAIGHT, EXG_CAUSE_UNEXPLAINED, CROWDED},
-	{EXG_RUN_FORWARDED, EXG_CAUSE_STORE_FORWARDING, CROWDED | EXG_NO_FORWARDING},
-	{EXG_RUN_ALIGNED, EXG_CAUSE_SPLIT_ACCESSES, CROWDED | EXG_SPLIT},
-	{EXG_RUN_UNALIASED, EXG_CAUSE_ALIASING, CROWDED | EXG_ALIASED},
-	{EXG_RUN_FLUSHED, EXG_CAUSE_DENORMALS, CROWDED},
-};
+/* The accesses that are moved to take each stall out. Denormals are flushed to zero instead. */
+static const unsigned moved_without[EXG_CAUSE_COUNT] = {[EXG_CAUSE_STORE_FORWARDING] =
+                                                                EXG_NO_FORWARDING,
+                                                        [EXG_CAUSE_SPLIT_ACCESSES] = EXG_SPLIT,
+                                                        [EXG_CAUSE_ALIASING] = EXG_ALIASED};
+#define NO_STALL EXG_CAUSE_UNEXPLAINED
 
 struct step {
 	const struct exg_instruction *instruction;
@@ -295,8 +290,8 @@ static void save_stores(const struct window *window, bool moved)
 	}
 }
 
-/* The ticks of a step. NAN if the changed code does not compute what the program does. */
-static double time_variant(struct window *window, const struct variant *variant)
+/* The ticks of a step without that stall. NAN if the changed code computes something else. */
+static double time_variant(struct window *window, enum exg_cause stall)
 {
 	struct exg_study *study = window->study;
 	struct exg_thread_state state = study->state;
@@ -306,14 +301,14 @@ static double time_variant(struct window *window, const struct variant *variant)
 
 	save_stores(window, false);
 
-	const bool ready = choose_slots(window, variant->hazards) &&
+	const bool ready = choose_slots(window, CROWDED | moved_without[stall]) &&
 	                   install(window, window->count, true, &state) &&
 	                   exg_lab_run(study, &state, 1, &filled);
 
 	exg_undo_forget(study);
 	if (!ready)
 		return NAN;
-	if (variant->experiment == EXG_RUN_FLUSHED)
+	if (stall == EXG_CAUSE_DENORMALS)
 		*exg_mxcsr(&state) |= EXG_FLUSH_TO_ZERO | EXG_DENORMALS_ARE_ZERO;
 	save_stores(window, true);
 	if (install(window, quarter, false, &state))
@@ -322,54 +317,53 @@ static double time_variant(struct window *window, const struct variant *variant)
 		whole = exg_lab_ticks(study, &state, &halt);
 	exg_undo_forget(study);
 	if (isnan(whole) || whole <= part ||
-	    (variant->experiment != EXG_RUN_FLUSHED &&
+	    (stall != EXG_CAUSE_DENORMALS &&
 	     memcmp(halt.general, filled.general, sizeof halt.general) != 0))
 		return NAN;
 	return (whole - part) / (double)(window->count - quarter);
 }
 
-static bool is_suspected(const struct exg_study *study, const struct variant *variant)
-{
-	return study->evidence.suspects[variant->cause].weight >
-	       WORTH_A_VARIANT * study->evidence.cycles[EXG_RUN_INSTRUCTIONS];
-}
-
 /* A busy spell of the machine may have struck one run of a pair, so a difference is tried again. A
  * variant that fails counts as having changed nothing. */
-static double share_left(struct window *window, const struct variant *variant, double plain)
+static double share_left(struct window *window, enum exg_cause stall, double plain)
 {
-	double changed = time_variant(window, variant);
+	double changed = time_variant(window, stall);
 
 	if (fabs(changed - plain) > SAME_TIME * plain) {
-		plain = fmin(plain, time_variant(window, &variants[0]));
-		changed = fmin(changed, time_variant(window, variant));
+		plain = fmin(plain, time_variant(window, NO_STALL));
+		changed = fmin(changed, time_variant(window, stall));
 	}
 	return isnan(changed) ? 1 : changed / plain;
 }
 
+/* Adds the ticks of a step to each experiment. */
 static bool time_window(struct window *window, double *sums)
 {
 	struct exg_study *study = window->study;
+	const struct exg_evidence *evidence = &study->evidence;
 
 	if (!exg_watch_seek(study, window->first))
 		return false;
 	mark_crowded(window);
 	window->room = exg_copy_room(study, study->subject->head);
 
-	const double plain = window->room ? time_variant(window, &variants[0]) : NAN;
+	const double plain = window->room ? time_variant(window, NO_STALL) : NAN;
 
-	for (size_t i = 0; !isnan(plain) && i < EXG_COUNT(variants); i++)
-		sums[i] += plain * (is_suspected(study, &variants[i])
-		                            ? share_left(window, &variants[i], plain)
-		                            : 1);
-	return !isnan(plain);
+	if (isnan(plain))
+		return false;
+	sums[EXG_RUN_STRAIGHT] += plain;
+	for (enum exg_cause stall = EXG_CAUSE_DENORMALS; stall <= EXG_CAUSE_ALIASING; stall++)
+		if (evidence->suspects[stall].weight >
+		    WORTH_A_VARIANT * evidence->cycles[EXG_RUN_INSTRUCTIONS])
+			sums[exg_run_without(stall)] += plain * share_left(window, stall, plain);
+	return true;
 }
 
 void exg_time_straight_code(struct exg_study *study)
 {
 	const struct exg_log *log = &study->log;
 	struct window *window = exg_alloc(1, sizeof *window);
-	double sums[EXG_COUNT(variants)] = {0};
+	double sums[EXG_RUN_UNALIASED + 1] = {0};
 	size_t timed = 0, at = 0;
 
 	window->study = study;
@@ -382,13 +376,10 @@ void exg_time_straight_code(struct exg_study *study)
 		const bool worked = lay_out(window, at) && time_window(window, sums);
 
 		timed += worked;
-		at = 1 +
-		     (worked ? window->end + log->positions.count / (WINDOWS + 2) : window->end);
+		at = window->end + 1 + (worked ? log->positions.count / (WINDOWS + 2) : 0);
 	}
-	for (size_t i = 0; timed && i < EXG_COUNT(variants); i++)
-		if (i == 0 || is_suspected(study, &variants[i]))
-			study->evidence.cycles[variants[i].experiment] =
-				exg_lab_cycles(study, sums[i]) /
-				exg_log_iterations(log, (double)timed);
+	for (size_t i = 0; timed && i < EXG_COUNT(sums); i++)
+		study->evidence.cycles[i] =
+			exg_lab_cycles(study, sums[i]) / exg_log_iterations(log, (double)timed);
 	free(window);
 }

@@ -171,39 +171,28 @@ static bool met_denormal(uint32_t mxcsr)
 void exg_watch_denormals(struct exg_study *study)
 {
 	enum { MOST_STEPS = 600 };
-	struct exg_halt halt;
-	size_t number, first = 0, inside = 0;
+	size_t number, first = 0, met[MOST_STEPS], count = 0, inside = 0;
 
-	if (!met_denormal(*exg_mxcsr(&study->state)))
-		return;
 	while (!study->log.positions.items[first].inside)
 		first++;
-	if (!exg_watch_seek(study, first + 1))
+	if (!met_denormal(*exg_mxcsr(&study->state)) || !exg_watch_seek(study, first + 1))
 		return;
-	halt = study->translator.halt;
+
+	struct exg_halt halt = study->translator.halt;
+
 	halt.rip = study->state.rip;
 	memcpy(halt.general, study->state.general, sizeof halt.general);
 	exg_bare_take_mxcsr();
 	exg_bare_single_step();
+	for (size_t step = 0; step < MOST_STEPS && exg_map_find(&study->site_numbers, &halt.rip,
+	                                                        sizeof halt.rip, &number);
+	     step++) {
+		const bool is_loops = study->sites.items[number].runs > 0;
 
-	uint32_t met[MOST_STEPS];
-	size_t count = 0, end = first + 1;
-
-	for (const uint32_t last = study->log.positions.items[first].step + MOST_STEPS;
-	     end + 1 < study->log.positions.count &&
-	     study->log.positions.items[end + 1].step < last;)
-		end++;
-	for (size_t at = first + 1; at < end; at++) {
-		for (size_t i = 0; i < exg_block_at(study, at)->count; i++) {
-			if (!exg_map_find(&study->site_numbers, &halt.rip, sizeof halt.rip,
-			                  &number))
-				break;
-			exg_bare_resume(&halt);
-			inside += study->log.positions.items[at].inside;
-			if (met_denormal(exg_bare_take_mxcsr()) &&
-			    study->log.positions.items[at].inside)
-				met[count++] = (uint32_t)number;
-		}
+		exg_bare_resume(&halt);
+		inside += is_loops;
+		if (met_denormal(exg_bare_take_mxcsr()) && is_loops)
+			met[count++] = number;
 	}
 	while (count)
 		study->sites.items[met[--count]].denormals +=
