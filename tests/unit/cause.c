@@ -117,8 +117,8 @@ static void targets_that_cannot_be_learnt_are_still_mispredictions(void)
 
 static void a_moment_of_short_iterations_is_scaled_to_the_run(void)
 {
-	FIND(&one_cycle, "observed", "800", "instructions", "1200", "typical", "0.1", "experiments",
-	     "straight:80 fresh:200 instructions:300", "suspects",
+	FIND(&one_cycle, "observed", "800", "observed_instructions", "1200", "typical", "0.1",
+	     "experiments", "straight:80 fresh:200 instructions:300", "suspects",
 	     "mispredictions,rate=6,weight=120");
 	CHECK_NEAR(cycles_of(EXG_CAUSE_DISPATCH), 320, 1e-6);
 	CHECK_NEAR(cycles_of(EXG_CAUSE_MISPREDICTIONS), 480, 1e-6);

@@ -6,9 +6,10 @@
 
 #include "capture/lab/study.h"
 
-/* A chunk takes half a millisecond to copy, and a page a twentieth of that. So a mapping is copied
- * by chunks unless it is so large that the loop would not come back to them, or two
- * thirds of the time are gone. */
+/* A chunk takes 0.5 to 4 ms to copy, and a page a hundredth of that. So a mapping is copied by
+ * chunks unless it is so large that the loop would not come back to them, or time is running out.
+ */
+#define WHOLE_CHUNKS_UNTIL 0.67
 #define LARGEST_WHOLE_MAPPING (UINT64_C(400) << 20)
 enum { MOST_WHOLE_CHUNKS = 256, GIB = 1 << 30 };
 
@@ -60,7 +61,7 @@ bool exg_copy_supply(void *supplier, uint64_t address)
 	const struct exg_vma *mapping = exg_mapping_at(&study->mappings, address);
 	const uint64_t start = address - address % EXG_CHUNK;
 
-	if (!mapping || !exg_is_recordable(address) || exg_now() > study->deadline)
+	if (!mapping || !exg_is_recordable(address) || exg_share_spent(study) > 1)
 		return false;
 
 	const size_t number = exg_map_add(&study->chunk_numbers, &start, sizeof start);
@@ -68,7 +69,7 @@ bool exg_copy_supply(void *supplier, uint64_t address)
 	if (number == study->chunks.count)
 		*EXG_PUSH(&study->chunks) = (struct exg_chunk){
 			start, number < MOST_WHOLE_CHUNKS &&
-				       3 * exg_now() < study->started + 2 * study->deadline &&
+				       exg_share_spent(study) < WHOLE_CHUNKS_UNTIL &&
 				       mapping->end - mapping->address <= LARGEST_WHOLE_MAPPING &&
 				       exg_is_recordable(start) &&
 				       exg_is_recordable(start + EXG_CHUNK - 1)};

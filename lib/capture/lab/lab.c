@@ -3,9 +3,9 @@
 #include "capture/lab/study.h"
 
 /* The first log serves for all but the caches, which need one that comes back to its data. */
-static const struct exg_log_limits brief_log = {40000, 10000, 0.01},
-				   first_log = {500000, 60000, 0.3},
-				   long_log = {3000000, 500000, 0.03};
+static const struct exg_log_limits brief_log = {40000, 10000, 0.3},
+				   first_log = {500000, 60000, 0.7},
+				   long_log = {3000000, 500000, 0.1};
 #define LEAST_SECONDS 0.03
 enum { FEW_PASSES = 4 };
 
@@ -15,7 +15,7 @@ static void experiment(struct exg_study *study)
 	exg_time_branches(study);
 	exg_time_straight_code(study);
 	exg_copy_drop_rooms(study);
-	if (!study->log.is_closed && !study->log.ended &&
+	if (!study->log.is_closed && !study->log.ended && exg_share_spent(study) < 1 &&
 	    exg_watch_seek(study, study->log.positions.count)) {
 		exg_watch_extend(study, &study->log, long_log);
 		exg_mark_new_lines(&study->log);
@@ -58,7 +58,7 @@ struct exg_row *exg_lab_study(const struct exg_lab_subject *subject)
 	study->subject = subject;
 	study->started = exg_now();
 	study->first_tick = __rdtsc();
-	study->deadline = study->started + fmax(subject->seconds, LEAST_SECONDS);
+	study->seconds = fmax(subject->seconds, LEAST_SECONDS);
 	if (exg_watch_open(study))
 		investigate(study, row);
 	exg_watch_close(study);

@@ -1,6 +1,6 @@
 /* Simulates the first two caches and the TLB on the log, and finds the pattern of the misses. */
+#include <sched.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "capture/lab/study.h"
 
@@ -8,7 +8,7 @@
  * it streams; and for a page that each TLB lacks. They only apportion a stall that was measured. */
 static const double latency[] = {[2] = 10, [3] = 50, [EXG_LEVEL_DRAM] = 350};
 static const double streaming[] = {[2] = 3, [3] = 8, [EXG_LEVEL_DRAM] = 30};
-enum { SECOND_TLB_WEIGHT = 7, PAGE_WALK_WEIGHT = 50, FAR_WALK_WEIGHT = 100 };
+enum { SECOND_TLB_WEIGHT = 7, PAGE_WALK_WEIGHT = 40, FAR_WALK_WEIGHT = 100 };
 /* Over a larger range, a walk misses the caches itself. */
 enum { NEAR_WALK_RANGE = 64 << 20 };
 enum { CODE_LINE_WEIGHT = 8 };
@@ -46,14 +46,34 @@ struct memory {
 	struct site_misses *sites;
 };
 
+static size_t listed(int level, const char *name)
+{
+	char text[96];
+
+	/* The first level has two caches, and so two entries. */
+	snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu%d/cache/index%d/%s",
+	         sched_getcpu(), level == 1 ? 0 : level, name);
+
+	FILE *file = fopen(text, "re");
+	const size_t number = file && fgets(text, sizeof text, file) ? strtoul(text, NULL, 10) : 0;
+
+	if (file)
+		fclose(file);
+	return number;
+}
+
 struct exg_cache_shape exg_cache_shape(int level)
 {
-	const long size = sysconf(level == 1 ? _SC_LEVEL1_DCACHE_SIZE : _SC_LEVEL2_CACHE_SIZE);
-	const long ways = sysconf(level == 1 ? _SC_LEVEL1_DCACHE_ASSOC : _SC_LEVEL2_CACHE_ASSOC);
+	/* A hypervisor may hide them. */
+	static const struct exg_cache_shape usual[] = {[1] = {64, 8}, {1024, 8}, {16384, 16}};
+	static struct exg_cache_shape shapes[EXG_COUNT(usual)];
 
-	if (ways <= 0 || size < ways * EXG_PAGE) /* a hypervisor may hide them */
-		return (struct exg_cache_shape){level == 1 ? 64 : 1024, 8};
-	return (struct exg_cache_shape){(size_t)(size / ways / EXG_LINE), (size_t)ways};
+	if (!shapes[level].ways)
+		shapes[level] = (struct exg_cache_shape){listed(level, "number_of_sets"),
+		                                         listed(level, "ways_of_associativity")};
+	if (shapes[level].sets < LINES_PER_PAGE || !shapes[level].ways)
+		shapes[level] = usual[level];
+	return shapes[level];
 }
 
 static struct cache cache_of(struct exg_cache_shape shape)
@@ -283,29 +303,15 @@ static uint64_t working_set(const struct exg_study *study, const struct site_mis
 	return pages * EXG_PAGE;
 }
 
-/* sysconf gives AMD's for the whole socket, and not the part that one core can use. */
-static uint64_t third_cache_bytes(void)
-{
-	static uint64_t bytes = UINT64_MAX;
-	char text[32] = "";
-
-	if (bytes == UINT64_MAX) {
-		FILE *size = fopen("/sys/devices/system/cpu/cpu0/cache/index3/size", "re");
-
-		bytes = size && fgets(text, sizeof text, size) ? strtoull(text, NULL, 10) << 10 : 0;
-		if (size)
-			fclose(size);
-	}
-	return bytes;
-}
-
 static uint64_t level_of(uint64_t bytes)
 {
-	const struct exg_cache_shape second = exg_cache_shape(2);
+	/* A larger cache is shared by so many cores that one program cannot count on more. */
+	enum { MOST_CACHED = 32 << 20 };
 
-	return bytes <= second.sets * second.ways * EXG_LINE ? 2
-	       : bytes <= third_cache_bytes()                ? 3
-	                                                     : EXG_LEVEL_DRAM;
+	for (int level = 2; level < EXG_LEVEL_DRAM && bytes <= MOST_CACHED; level++)
+		if (bytes <= exg_cache_shape(level).sets * exg_cache_shape(level).ways * EXG_LINE)
+			return (uint64_t)level;
+	return EXG_LEVEL_DRAM;
 }
 
 enum { MISSES, STREAMS_IN, CONFLICTS, TLB, KINDS };

@@ -85,7 +85,7 @@ static bool add_lap(struct race *race, size_t *mispredictions)
 	bool over = false;
 
 	*EXG_PUSH(&race->script) = 0;
-	for (; at + 1 < log->positions.count && !positions[at].moves_pages &&
+	for (; at + 1 < log->positions.count && !positions[at].defies_timing &&
 	       !(over && passes_counter(race, at));
 	     at++) {
 		passes += passes_counter(race, at);
@@ -108,7 +108,7 @@ static bool add_lap(struct race *race, size_t *mispredictions)
 	exg_map_free(&lines);
 	exg_map_free(&pages);
 	*EXG_PUSH(&race->script) = 0;
-	if (at + 1 >= log->positions.count || positions[at].moves_pages)
+	if (at + 1 >= log->positions.count || positions[at].defies_timing)
 		return false;
 	*EXG_PUSH(&race->script) = passes;
 	race->steps[race->laps] = positions[at].step - positions[race->end].step;
@@ -246,7 +246,8 @@ static bool supply_code(struct exg_study *study)
 		const uint64_t address = i % 2 ? block->end - 1 : block->address;
 		char byte;
 
-		if (block->count && !exg_peek(exg_bare_pid(), address, &byte, 1) &&
+		if (block->count && !block->pretends &&
+		    !exg_peek(exg_bare_pid(), address, &byte, 1) &&
 		    !exg_copy_supply(study, address))
 			return false;
 	}

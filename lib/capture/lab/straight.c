@@ -5,7 +5,7 @@
 #include "capture/lab/study.h"
 
 /* A window's instructions fit in any µop cache. Its first quarter is timed too, and subtracted. */
-enum { WINDOW_STEPS = 1000, FEWEST_STEPS = 120, WINDOWS = 6, CANDIDATES = 32 };
+enum { WINDOW_STEPS = 1000, FEWEST_STEPS = 120, WINDOWS = 6, FEWEST_WINDOWS = 3, CANDIDATES = 32 };
 #define MOSTLY_INSIDE 0.6
 /* Cycles for each instruction. A lighter suspect would be lost in the noise. */
 #define WORTH_A_VARIANT 0.025
@@ -41,14 +41,6 @@ struct window {
 	uint64_t room;
 };
 
-static bool can_straighten(const struct exg_study *study, size_t at)
-{
-	const struct exg_basic_block *block = exg_block_at(study, at);
-
-	return block->count && block->control <= EXG_RETURNS &&
-	       !study->log.positions.items[at].moves_pages;
-}
-
 static void add_step(struct window *window, const struct exg_site *site, uint32_t number,
                      size_t *next)
 {
@@ -72,7 +64,7 @@ static bool lay_out(struct window *window, size_t first)
 	window->count = window->inside = 0;
 	for (window->end = window->first = first;
 	     window->end + 1 < study->log.positions.count && window->count < WINDOW_STEPS &&
-	     can_straighten(study, window->end);
+	     !study->log.positions.items[window->end].defies_timing;
 	     window->end++) {
 		const struct exg_position *position = &study->log.positions.items[window->end];
 		const struct exg_basic_block *block = exg_block_at(study, window->end);
@@ -367,7 +359,9 @@ void exg_time_straight_code(struct exg_study *study)
 	size_t timed = 0, at = 0;
 
 	window->study = study;
-	for (size_t tried = 0; tried < CANDIDATES && timed < WINDOWS; tried++) {
+	for (size_t tried = 0;
+	     tried < CANDIDATES && timed < (exg_share_spent(study) < 1 ? WINDOWS : FEWEST_WINDOWS);
+	     tried++) {
 		while (at < log->positions.count && !log->positions.items[at].inside)
 			at++;
 		if (at >= log->positions.count)

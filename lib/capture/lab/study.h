@@ -40,7 +40,8 @@ struct exg_position {
 	uint32_t block;
 	uint32_t access, step; /* the numbers of its first */
 	bool inside, mispredicted;
-	bool moves_pages; /* by a string instruction, whose data no experiment can keep near */
+	/* It needs the kernel, or is a string instruction with more data than can be kept near. */
+	bool defies_timing;
 };
 
 struct exg_log {
@@ -63,7 +64,7 @@ struct exg_chunk {
 
 struct exg_study {
 	const struct exg_lab_subject *subject;
-	double started, deadline;
+	double started, seconds; /* the second is what it may take */
 	uint64_t first_tick;
 	struct exg_evidence evidence;
 
@@ -85,6 +86,11 @@ struct exg_study {
 	struct exg_thread_state state; /* the copy's registers before the position `at` */
 	size_t at;
 };
+
+static inline double exg_share_spent(const struct exg_study *study)
+{
+	return (exg_now() - study->started) / study->seconds;
+}
 
 /* The loop's iterations that so many steps of it make. */
 static inline double exg_log_iterations(const struct exg_log *log, double steps)
@@ -141,7 +147,7 @@ void exg_emit_exit(struct exg_emitter *emitter);
 /* watch.c: the log. */
 struct exg_log_limits {
 	size_t steps, accesses;
-	double seconds;
+	double share; /* of the study's time */
 };
 
 bool exg_watch_open(struct exg_study *study);
@@ -178,7 +184,7 @@ struct exg_cache_shape {
 	size_t sets, ways;
 };
 
-struct exg_cache_shape exg_cache_shape(int level);
+struct exg_cache_shape exg_cache_shape(int level); /* of the data caches 1 to 3 */
 
 /* The experiments. */
 void exg_time_branches(struct exg_study *study);

@@ -33,8 +33,7 @@ bool exg_watch_open(struct exg_study *study)
 	                                            .watch = instrument,
 	                                            .watcher = study,
 	                                            .emitter.target = study->subject->target};
-	study->raw_log = exg_access_log_open();
-	return study->raw_log && exg_translator_open(&study->translator);
+	return exg_translator_open(&study->translator) && (study->raw_log = exg_access_log_open());
 }
 
 void exg_watch_close(struct exg_study *study)
@@ -69,7 +68,9 @@ static const uint64_t *add_position(struct exg_study *study, struct exg_log *log
 {
 	const struct exg_basic_block *block = &study->translator.blocks.items[number];
 	const bool is_own = block->count && exg_site_in(study, block, block->count - 1)->is_own;
-	struct exg_position position = {number, (uint32_t)log->accesses.count, .step = log->steps};
+	struct exg_position position = {number, (uint32_t)log->accesses.count, log->steps,
+	                                .defies_timing = !block->count || block->pretends ||
+	                                                 block->control > EXG_RETURNS};
 
 	for (size_t i = 0; i < block->count; i++, log->steps++) {
 		const struct exg_site *site = exg_site_in(study, block, i);
@@ -84,7 +85,7 @@ static const uint64_t *add_position(struct exg_study *study, struct exg_log *log
 		}
 		position.inside = log->passes && (is_own || log->depth);
 		log->steps_inside += position.inside;
-		position.moves_pages |= count && made->size > EXG_PAGE;
+		position.defies_timing |= count && made->size > EXG_PAGE;
 		for (size_t k = 0; k < count; k++)
 			*EXG_PUSH(&log->accesses) = (struct exg_logged_access){
 				.address = made[k].address,
@@ -114,7 +115,7 @@ static size_t slice_of(const struct exg_log *log, size_t wanted)
 
 void exg_watch_extend(struct exg_study *study, struct exg_log *log, struct exg_log_limits limits)
 {
-	const double deadline = exg_now() + limits.seconds;
+	const double deadline = exg_now() + limits.share * study->seconds;
 
 	while (!log->ended && log->steps < limits.steps && log->accesses.count < limits.accesses &&
 	       exg_now() < deadline) {
