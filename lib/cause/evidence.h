@@ -74,6 +74,16 @@ struct exg_evidence {
 	bool has_one_path; /* which nearly all iterations take */
 };
 
+/* Adds up the amounts of a range of causes. */
+static inline double exg_sum_of(const double *amounts, enum exg_cause first, enum exg_cause last)
+{
+	double sum = 0;
+
+	for (enum exg_cause cause = first; cause <= last; cause++)
+		sum += amounts[cause];
+	return sum;
+}
+
 void exg_evidence_write(const struct exg_evidence *evidence, struct exg_row *row);
 /* Words that a later release may add are passed over. */
 bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,

@@ -42,15 +42,6 @@ static void give(struct split *split, enum exg_cause cause, double cycles, const
 	split->left -= cycles;
 }
 
-static double sum_of(const double *amounts, enum exg_cause first, enum exg_cause last)
-{
-	double sum = 0;
-
-	for (enum exg_cause cause = first; cause <= last; cause++)
-		sum += amounts[cause];
-	return sum;
-}
-
 /* What a variant saved, unless that is within the noise. */
 static double saving(const double *runs, enum exg_experiment from, enum exg_experiment to)
 {
@@ -106,7 +97,7 @@ static double give_hazards(struct split *split, double straight)
 		if (savings[cause] > 0)
 			give(split, cause,
 			     straight * largest * savings[cause] /
-			             sum_of(savings, EXG_CAUSE_DENORMALS, EXG_CAUSE_ALIASING),
+			             exg_sum_of(savings, EXG_CAUSE_DENORMALS, EXG_CAUSE_ALIASING),
 			     EXPERIMENT);
 	return largest;
 }
@@ -117,7 +108,7 @@ static double time_with_jumps(const struct split *split, double replayed)
 {
 	const double *runs = split->evidence->cycles, *weights = split->weights;
 	const double stalls = weights[EXG_CAUSE_MISPREDICTIONS] +
-	                      sum_of(weights, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_SHARING);
+	                      exg_sum_of(weights, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_SHARING);
 
 	if (runs[EXG_RUN_LEARNT] > 0)
 		return runs[EXG_RUN_FRESH] > 0 ? fmin(runs[EXG_RUN_LEARNT], runs[EXG_RUN_FRESH])
@@ -170,9 +161,10 @@ static void give_timed_core(struct split *split, double replayed)
 	if (runs[EXG_RUN_FRESH] == 0)
 		return;
 
-	const double wrong = fmin(fmin(runs[EXG_RUN_FRESH] - (before - split->left), split->left),
+	const double core = before - split->left;
+	const double wrong = fmin(fmin(runs[EXG_RUN_FRESH] - core, split->left),
 	                          MOST_OVER_WEIGHT * split->weights[EXG_CAUSE_MISPREDICTIONS]);
-	const double memory = fmin(saving(runs, EXG_RUN_ADDRESSES, EXG_RUN_CACHED), split->left);
+	const double memory = fmin(runs[EXG_RUN_ADDRESSES] - core, split->left);
 
 	/* Time in which the loop waits for both a branch and memory is halved between them. */
 	give(split, EXG_CAUSE_MISPREDICTIONS, wrong - fmax(0, wrong + memory - split->left) / 2,
@@ -227,7 +219,7 @@ static void give_rest(struct split *split, double time)
 	                                       EXG_CAUSE_TLB_MISSES,
 	                                       EXG_CAUSE_BANDWIDTH,
 	                                       EXG_CAUSE_CACHE_MISSES};
-	const double sum = sum_of(split->weights, 0, EXG_CAUSE_UNEXPLAINED);
+	const double sum = exg_sum_of(split->weights, 0, EXG_CAUSE_UNEXPLAINED);
 	const double explained = time - split->left;
 	/* The experiments show a suspect up if they lacked it and little else, and were clearly
 	 * faster. */

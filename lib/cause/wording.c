@@ -179,6 +179,11 @@ static double nanoseconds_of(const struct context *c, double cycles)
 	               : NAN;
 }
 
+static double memory_cycles(const struct context *c)
+{
+	return exg_sum_of(c->cycles, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_BANDWIDTH);
+}
+
 /* Adds what the whole iteration took in that experiment. */
 static void add_run(struct context *c, const char *how, enum exg_experiment experiment)
 {
@@ -192,15 +197,12 @@ static void add_run(struct context *c, const char *how, enum exg_experiment expe
 static double add_saving(struct context *c, const char *how, enum exg_experiment experiment)
 {
 	const double all = c->runs[EXG_RUN_ADDRESSES], saved = all - c->runs[experiment];
-	double memory = 0;
 
 	if (c->runs[experiment] == 0 || all <= c->runs[EXG_RUN_CACHED])
 		return NAN;
 	if (saved > 0)
 		ADD(c->part->text, "; %s, they took %.0f %% less", how, 100 * saved / all);
-	for (enum exg_cause cause = EXG_CAUSE_CACHE_MISSES; cause <= EXG_CAUSE_BANDWIDTH; cause++)
-		memory += c->cycles[cause];
-	return memory * fmin(1, saved / (all - c->runs[EXG_RUN_CACHED]));
+	return memory_cycles(c) * fmin(1, saved / (all - c->runs[EXG_RUN_CACHED]));
 }
 
 /* The bytes of an element, if the loop is scalar and they lie side by side; else 0. */
@@ -242,7 +244,6 @@ static void word_limit(struct context *c, const struct exg_core_time *core)
 static void word_flow(struct context *c)
 {
 	const struct exg_suspect *suspect = c->suspect;
-	double core = 0;
 
 	if (c->part->cause == EXG_CAUSE_CALLS) {
 		SAY(c->part->headline, "the call %s, and its return", c->at.text);
@@ -257,9 +258,8 @@ static void word_flow(struct context *c)
 		    count_of(suspect->rate, "taken jump").text);
 	}
 	add_run(c, "as straight code", EXG_RUN_STRAIGHT);
-	for (enum exg_cause cause = 0; cause <= EXG_CAUSE_CALLS; cause++)
-		core += c->cycles[cause];
-	if (core == c->part->cycles)
+	/* The core's other work may have been merged into this part. */
+	if (exg_sum_of(c->cycles, 0, EXG_CAUSE_DISPATCH) == 0)
 		c->saved -= c->runs[EXG_RUN_STRAIGHT];
 }
 
@@ -333,7 +333,7 @@ static void word_misses(struct context *c)
 		SAY(c->part->advice, "shrink the data to fit a cache, or %s",
 		    suspect->dependent ? "lay it out in the order of its use"
 		                       : "sort the accesses by address");
-	c->saved += c->cycles[EXG_CAUSE_TLB_MISSES] + c->cycles[EXG_CAUSE_CACHE_CONFLICTS];
+	c->saved = memory_cycles(c) - c->cycles[EXG_CAUSE_BANDWIDTH];
 }
 
 static void word_conflicts(struct context *c)
@@ -384,6 +384,7 @@ static void word_bandwidth(struct context *c)
 	SAY(c->part->headline, "the %s %s streams %s %s", access_of(suspect), c->at.text,
 	    suspect->stores ? "to" : "from", level_of(suspect));
 	SAY(c->part->text, "a set of %s, in order", size_of(suspect->bytes).text);
+	c->saved = memory_cycles(c);
 	if (isfinite(speed))
 		ADD(c->part->text, ", at %s GB/s", exg_figure(speed, 2).text);
 	if (exg_row_number(c->row, EXG_COL_BYTES, &used) &&
@@ -475,11 +476,15 @@ void exg_part_word(struct exg_cause_part *part, const struct exg_row *row,
 	const bool is_limit = part->cause < EXG_CAUSE_FETCH ||
 	                      (part->cause == core->cause && !isnan(core->cycles) &&
 	                       !(suspect->rate > 0 && evidence->cycles[EXG_RUN_STRAIGHT] > 0));
-	struct context context = {
-		part, row, evidence, suspect, evidence->cycles, cycles, .saved = part->cycles};
+	struct context context = {part,
+	                          row,
+	                          evidence,
+	                          suspect,
+	                          evidence->cycles,
+	                          cycles,
+	                          .total = exg_sum_of(cycles, 0, EXG_CAUSE_UNEXPLAINED),
+	                          .saved = part->cycles};
 
-	for (size_t i = 0; i < EXG_CAUSE_COUNT; i++)
-		context.total += cycles[i];
 	part->address = is_limit ? address_of_step(row, core->step) : suspect->at;
 	SAY(part->where, "%s", line_of(row, part->address).text);
 	SAY(part->advice, "%s", causes[part->cause].advice);

@@ -1,4 +1,4 @@
-/* The parts of a loop's time, from evidence that was recorded on AMD Zen 3, or made up. */
+/* The parts of a loop's time, from evidence that was recorded on AMD Zen 3 and 5, or made up. */
 #include "cause/evidence.h"
 #include "check.h"
 
@@ -29,12 +29,12 @@ static bool find(const struct exg_core_time *core, double measured, const char *
 
 #define FIND(core, ...) CHECK(find(core, NAN, (const char *const[]){__VA_ARGS__, NULL}))
 
-static double cycles_of(enum exg_cause cause)
+static struct exg_cause_part part_of(enum exg_cause cause)
 {
 	for (size_t i = 0; i < parts.count; i++)
 		if (parts.items[i].cause == cause)
-			return parts.items[i].cycles;
-	return 0;
+			return parts.items[i];
+	return (struct exg_cause_part){0};
 }
 
 static void a_loop_from_a_file_has_the_simulators_part(void)
@@ -56,7 +56,7 @@ static void a_list_in_dram_names_its_load_level_and_set(void)
 	CHECK(parts.cause == EXG_CAUSE_CACHE_MISSES);
 	CHECK_TEXT(parts.items[0].headline, "the load at my list.c:8 waits on DRAM");
 	CHECK(strstr(parts.items[0].text, "set of 128 MiB, each load waiting for the last"));
-	CHECK_NEAR(cycles_of(EXG_CAUSE_TLB_MISSES), 39.6, 0.1);
+	CHECK_NEAR(part_of(EXG_CAUSE_TLB_MISSES).cycles, 39.6, 0.1);
 	CHECK(strstr(parts.items[1].advice, "huge pages"));
 }
 
@@ -83,7 +83,7 @@ static void a_suspect_that_an_experiment_clears_gets_no_part(void)
 {
 	FIND(&one_cycle, "observed", "3", "experiments", "straight:1.01 unaliased:1", "suspects",
 	     "aliasing,rate=1,weight=2");
-	CHECK(cycles_of(EXG_CAUSE_ALIASING) == 0);
+	CHECK(part_of(EXG_CAUSE_ALIASING).cycles == 0);
 	CHECK(parts.cause == EXG_CAUSE_UNEXPLAINED);
 	CHECK_NEAR(parts.unexplained, 1.99, 1e-9);
 }
@@ -93,7 +93,7 @@ static void two_cures_of_one_stall_do_not_count_twice(void)
 	FIND(&one_cycle, "observed", "20", "experiments", "straight:20 forwarded:2 aligned:14",
 	     "suspects", "store-forwarding,rate=1,weight=15 split-accesses,rate=1,weight=3");
 	CHECK(parts.cause == EXG_CAUSE_STORE_FORWARDING);
-	CHECK_NEAR(cycles_of(EXG_CAUSE_DISPATCH), 2, 1e-9);
+	CHECK_NEAR(part_of(EXG_CAUSE_DISPATCH).cycles, 2, 1e-9);
 }
 
 static void branches_that_the_program_has_learnt_cost_nothing(void)
@@ -103,7 +103,7 @@ static void branches_that_the_program_has_learnt_cost_nothing(void)
 	CHECK(parts.cause == EXG_CAUSE_MISPREDICTIONS);
 	FIND(&one_cycle, "observed", "1.01", "experiments", "straight:1 fresh:12.9", "suspects",
 	     "mispredictions,rate=0.5,weight=10");
-	CHECK(cycles_of(EXG_CAUSE_MISPREDICTIONS) == 0);
+	CHECK(part_of(EXG_CAUSE_MISPREDICTIONS).cycles == 0);
 }
 
 static void targets_that_cannot_be_learnt_are_still_mispredictions(void)
@@ -112,7 +112,76 @@ static void targets_that_cannot_be_learnt_are_still_mispredictions(void)
 	     "suspects",
 	     "fetch,rate=3,weight=3 calls,rate=1,weight=4 mispredictions,rate=0.75,weight=15");
 	CHECK(parts.cause == EXG_CAUSE_MISPREDICTIONS);
-	CHECK_NEAR(cycles_of(EXG_CAUSE_CALLS), 3 + 4 - 1.02, 1e-9);
+	CHECK_NEAR(part_of(EXG_CAUSE_CALLS).cycles, 3 + 4 - 1.02, 1e-9);
+}
+
+static void a_branch_that_hides_behind_a_chase_promises_little(void)
+{
+	FIND(&chain, "observed", "17.5", "experiments",
+	     "straight:5 fresh:16.1 addresses:16.2 cached:4.9", "suspects",
+	     "mispredictions,rate=0.5,weight=12.5 cache-misses,rate=1,weight=10,level=2");
+	CHECK_NEAR(part_of(EXG_CAUSE_MISPREDICTIONS).cycles, 6.2, 0.1);
+	CHECK_NEAR(part_of(EXG_CAUSE_CACHE_MISSES).cycles, 6.3, 0.1);
+	CHECK_NEAR(part_of(EXG_CAUSE_MISPREDICTIONS).gain, 1 - 16.2 / 17.5, 0.01);
+}
+
+static void one_branchs_misses_are_told_from_the_loops(void)
+{
+	FIND(&one_cycle, "observed", "38", "experiments", "straight:3 fresh:38", "suspects",
+	     "mispredictions,rate=0.85,weight=21,percent=41");
+	CHECK_TEXT(parts.items[0].text, "a misprediction in 85 % of the iterations; "
+	                                "that branch has one in 41 % of its runs");
+}
+
+static void jumps_that_bind_get_the_whole_core(void)
+{
+	FIND(&one_cycle, "observed", "2.1", "status", "ok", "value", "2", "experiments",
+	     "straight:1.1", "suspects", "fetch,rate=1,weight=1");
+	CHECK(parts.cause == EXG_CAUSE_FETCH);
+	CHECK_NEAR(parts.items[0].cycles, 2, 1e-9);
+	CHECK_NEAR(parts.items[0].gain, 0.45, 1e-9);
+	/* A replay that is as fast as straight code clears them. */
+	FIND(&one_cycle, "observed", "1.9", "status", "ok", "value", "1", "experiments",
+	     "straight:1", "suspects", "fetch,rate=1,weight=1");
+	CHECK(parts.cause == EXG_CAUSE_DISPATCH && part_of(EXG_CAUSE_FETCH).cycles == 0);
+}
+
+static void a_streams_core_is_not_named_for_its_jump(void)
+{
+	const struct exg_core_time fetch = {2, EXG_CAUSE_FETCH, "2 blocks", .straight = &one_cycle};
+
+	FIND(&fetch, "observed", "30", "nanoseconds", "10", "experiments", "straight:1.3",
+	     "suspects",
+	     "fetch,rate=1,weight=1 bandwidth,rate=3,weight=90,level=4,bytes=201326592");
+	CHECK(parts.cause == EXG_CAUSE_BANDWIDTH && part_of(EXG_CAUSE_FETCH).cycles == 0);
+	CHECK_TEXT(parts.items[0].text, "a set of 192 MiB, in order, at 19 GB/s");
+}
+
+static void a_set_that_others_push_out_of_l3_waits_on_dram(void)
+{
+	static const char suspects[] = "cache-misses,rate=1,weight=50,level=3,bytes=4194304";
+
+	FIND(&chain, "observed", "600", "nanoseconds", "200", "experiments", "straight:4",
+	     "suspects", suspects);
+	CHECK_TEXT(parts.items[0].headline, "the load in the loop waits on DRAM");
+	FIND(&chain, "observed", "60", "nanoseconds", "20", "experiments", "straight:4", "suspects",
+	     suspects);
+	CHECK_TEXT(parts.items[0].headline, "the load in the loop waits on the L3 cache");
+}
+
+static void a_slight_suspect_is_not_blamed_for_a_busy_machine(void)
+{
+	FIND(&one_cycle, "observed", "40", "experiments", "straight:3 fresh:32", "suspects",
+	     "mispredictions,rate=0.75,weight=19 bandwidth,rate=0.125,weight=1,level=3");
+	CHECK(part_of(EXG_CAUSE_BANDWIDTH).cycles == 0);
+	CHECK_NEAR(parts.unexplained, 8, 1e-9);
+}
+
+static void a_limit_that_is_far_too_low_does_not_name_the_time(void)
+{
+	FIND(&one_cycle, "observed", "20", "typical", "1", "experiments", "straight:20");
+	CHECK(parts.cause == EXG_CAUSE_UNEXPLAINED);
+	CHECK_NEAR(parts.unexplained, 17, 1e-9);
 }
 
 static void a_moment_of_short_iterations_is_scaled_to_the_run(void)
@@ -120,8 +189,8 @@ static void a_moment_of_short_iterations_is_scaled_to_the_run(void)
 	FIND(&one_cycle, "observed", "800", "observed_instructions", "1200", "typical", "0.1",
 	     "experiments", "straight:80 fresh:200 instructions:300", "suspects",
 	     "mispredictions,rate=6,weight=120");
-	CHECK_NEAR(cycles_of(EXG_CAUSE_DISPATCH), 320, 1e-6);
-	CHECK_NEAR(cycles_of(EXG_CAUSE_MISPREDICTIONS), 480, 1e-6);
+	CHECK_NEAR(part_of(EXG_CAUSE_DISPATCH).cycles, 320, 1e-6);
+	CHECK_NEAR(part_of(EXG_CAUSE_MISPREDICTIONS).cycles, 480, 1e-6);
 }
 
 static void the_kernels_time_is_a_part(void)
@@ -131,6 +200,9 @@ static void the_kernels_time_is_a_part(void)
 	CHECK(parts.cause == EXG_CAUSE_PAGE_FAULTS);
 	CHECK_TEXT(parts.items[0].headline, "it touches 131000 fresh pages");
 	CHECK_NEAR(parts.items[0].gain, 16.0 / 17, 0.001);
+	/* Code outside any loop has no time for an iteration. */
+	FIND(&(struct exg_core_time){.cycles = NAN}, "kernel", "page-faults:0.9");
+	CHECK(parts.cause == EXG_CAUSE_PAGE_FAULTS && parts.count == 0);
 }
 
 static void a_simple_scalar_loop_could_be_vectorized(void)
@@ -211,6 +283,13 @@ int main(void)
 	RUN(two_cures_of_one_stall_do_not_count_twice);
 	RUN(branches_that_the_program_has_learnt_cost_nothing);
 	RUN(targets_that_cannot_be_learnt_are_still_mispredictions);
+	RUN(a_branch_that_hides_behind_a_chase_promises_little);
+	RUN(one_branchs_misses_are_told_from_the_loops);
+	RUN(jumps_that_bind_get_the_whole_core);
+	RUN(a_streams_core_is_not_named_for_its_jump);
+	RUN(a_set_that_others_push_out_of_l3_waits_on_dram);
+	RUN(a_slight_suspect_is_not_blamed_for_a_busy_machine);
+	RUN(a_limit_that_is_far_too_low_does_not_name_the_time);
 	RUN(a_moment_of_short_iterations_is_scaled_to_the_run);
 	RUN(the_kernels_time_is_a_part);
 	RUN(a_simple_scalar_loop_could_be_vectorized);
