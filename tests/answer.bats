@@ -78,6 +78,21 @@ compared() {
 	[[ $(compared) == *'10 times faster memcpy (was copy) page faults: 1.000 s, now 0.000'* ]]
 }
 
+# crowded SHARE: the table, from a run whose core another thread used for that share.
+crowded() {
+	sed "1s/\$/\trun_crowded/; 2,\$s/\$/\t$1/"
+}
+
+@test "what another thread on the core can explain is no change, and is named" {
+	made_up_run 1 'a 10 1 4' | crowded 0 >old.tsv
+	made_up_run 1.5 'a 10 1.5 6' | crowded 0.9 >new.tsv
+	[[ $(compared | xargs) == 'The whole run: no change'*'0 % of the earlier run and 90 % of this'*'core shared 90 %'* ]]
+	made_up_run 0.7 'a 10 0.7 3' | crowded 0.9 >new.tsv
+	[[ $(compared) == 'The whole run: 1.43 times faster'* ]]
+	made_up_run 1.5 'a 10 1.5 6' | crowded 0 >new.tsv
+	[[ $(compared) == 'The whole run: 1.5 times slower'* && $(compared) != *shared* ]]
+}
+
 @test "--save keeps a run for its owner alone, and --against reads it before it is replaced" {
 	need_command gzip
 	seq 900000 >numbers

@@ -6,7 +6,11 @@
 #define DRIFT 0.02       /* of any time */
 #define MOST_WANDER 0.05 /* of the time of a loop whose speed wanders within a run */
 #define MISPLACED 0.008  /* of the run: time that goes now to one loop, now to its neighbour */
+#define CROWD_DRIFT 0.03 /* of the time for which another thread shared the core */
 #define SIGNIFICANT 3    /* standard errors; a run has several loops to be wrong about */
+
+/* Such a thread makes code at most twice as slow. */
+#define MOST_CROWD_COST M_LN2
 
 #define WORTH_LISTING 0.03 /* of either run */
 #define WORTH_LISTING_ALONE 0.15
@@ -169,6 +173,12 @@ static struct pairing whole_of(const struct run_comparison *comparison)
 	return whole;
 }
 
+/* Share of the run for which another thread used its core. */
+static double crowding_of(const struct pairing *pairing, enum run_side side)
+{
+	return fmax(exg_spot_number(pairing->hottest[side], EXG_COL_RUN_CROWDED), 0);
+}
+
 /* The standard error of one side's time, as a share of it, squared. */
 static double variance_of(const struct pairing *pairing, enum run_side side)
 {
@@ -179,8 +189,26 @@ static double variance_of(const struct pairing *pairing, enum run_side side)
 	                      exg_spot_number(spot, EXG_COL_OBSERVED);
 	const double wander = spread > 0 ? fmin(spread / 4, MOST_WANDER) : 0;
 
-	return pow(DRIFT, 2) + pow(wander, 2) + pow(MISPLACED / share, 2) +
-	       fmax((1 - share) / (share * samples), 0);
+	return pow(DRIFT, 2) + pow(CROWD_DRIFT * crowding_of(pairing, side), 2) + pow(wander, 2) +
+	       pow(MISPLACED / share, 2) + fmax((1 - share) / (share * samples), 0);
+}
+
+/* NAN if that side's hot spot has no time. */
+static double gigahertz_of(const struct pairing *pairing, enum run_side side)
+{
+	return exg_spot_number(pairing->hottest[side], EXG_COL_OBSERVED) /
+	       exg_spot_number(pairing->hottest[side], EXG_COL_NANOSECONDS);
+}
+
+/* The logarithm of the factor by which the machine alone may have made that side the slower one. */
+static double noise_against(const struct pairing *pairing, enum run_side slower)
+{
+	const enum run_side faster = slower == BEFORE ? AFTER : BEFORE;
+
+	return SIGNIFICANT * sqrt(variance_of(pairing, BEFORE) + variance_of(pairing, AFTER)) +
+	       MOST_CROWD_COST *
+	               fmax(crowding_of(pairing, slower) - crowding_of(pairing, faster), 0) +
+	       fmax(log(gigahertz_of(pairing, faster) / gigahertz_of(pairing, slower)), 0);
 }
 
 static struct exg_speedup judge(const struct pairing *pairing)
@@ -189,8 +217,7 @@ static struct exg_speedup judge(const struct pairing *pairing)
 
 	if (!pairing->hottest[BEFORE] || !pairing->hottest[AFTER])
 		return (struct exg_speedup){NAN, pairing->hottest[AFTER] ? "new" : "gone"};
-	if (!(fabs(log(factor)) >
-	      SIGNIFICANT * sqrt(variance_of(pairing, BEFORE) + variance_of(pairing, AFTER))))
+	if (!(fabs(log(factor)) > noise_against(pairing, factor > 1 ? BEFORE : AFTER)))
 		return (struct exg_speedup){factor, "no change"};
 	return (struct exg_speedup){factor, factor > 1 ? "faster" : "slower"};
 }
@@ -285,6 +312,12 @@ void exg_view_comparison(const struct exg_hot_spots *run, const struct exg_hot_s
 	exg_buffer_printf(headline, " (%s s of CPU before, %s s now)",
 	                  exg_figure(whole.seconds[BEFORE], 3).text,
 	                  exg_figure(whole.seconds[AFTER], 3).text);
+	if (fmax(crowding_of(&whole, BEFORE), crowding_of(&whole, AFTER)) >= EXG_NOTABLE_CROWDING)
+		exg_buffer_printf(headline,
+		                  ". Another thread shared the core for %.0f %% of the earlier run "
+		                  "and %.0f %% of this one, which blurs the comparison.",
+		                  100 * crowding_of(&whole, BEFORE),
+		                  100 * crowding_of(&whole, AFTER));
 	exg_view_column(view, (struct exg_view_column){.name = "before, s", .is_number = true});
 	exg_view_column(view, (struct exg_view_column){.name = "now, s", .is_number = true});
 	exg_view_column(view, (struct exg_view_column){.name = "result"});

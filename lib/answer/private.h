@@ -5,6 +5,9 @@
 #include "answer/answer.h"
 #include "job/places.h"
 
+/* Share of a run. If another thread had its core for so much of it, the answer says so. */
+#define EXG_NOTABLE_CROWDING 0.25
+
 /* NAN for an empty cell. */
 double exg_spot_number(const struct exg_hot_spot *spot, exg_column column);
 bool exg_spot_is_loop(const struct exg_hot_spot *spot);

@@ -52,6 +52,7 @@ void exg_say_totals(const struct exg_hot_spots *run, struct exg_buffer *out)
 	const double seconds = exg_spot_number(run->items, EXG_COL_RUN_SECONDS);
 	const double kernel =
 		round(100 * exg_spot_number(run->items, EXG_COL_RUN_KERNEL) / seconds);
+	const double crowded = exg_spot_number(run->items, EXG_COL_RUN_CROWDED);
 	const char *cpu = cpu_of(run), *end = exg_row_get(run->items[0].row, EXG_COL_RUN_EXIT);
 
 	exg_buffer_printf(out, "%s s of CPU%s%s", exg_figure(seconds, 3).text, *cpu ? " on " : "",
@@ -61,6 +62,8 @@ void exg_say_totals(const struct exg_hot_spots *run, struct exg_buffer *out)
 		                  100 - kernel, kernel);
 	if (*end && !exg_equal(end, "0"))
 		exg_buffer_printf(out, "; it ended %s %s", *end == 's' ? "by" : "with status", end);
+	if (crowded >= EXG_NOTABLE_CROWDING)
+		exg_buffer_printf(out, "; core shared %.0f %% of the time", 100 * crowded);
 }
 
 void exg_say_coverage(const struct exg_hot_spots *run, size_t shown, struct exg_buffer *out)
