@@ -61,6 +61,7 @@ LOOP=480faf074883c7084839d77500
 	text=(f: ' vaddps ymm0,ymm1,ymm8' ' nop    DWORD PTR [rax+0x0]' ' cld' ' clc' ' jne    d <f+0xd>' ' ret')
 	[ "$(cells hex "${text[@]}")" = f8 ]
 	refused 6 'do not add up' "${text[@]//d>/6>}"
+	[ "$(cells status "${text[@]//d>/6>}" g: ' clc' ' jne    0 <g>' ' ret')" = 'ok error' ]
 }
 
 @test "wherever a listing has addresses and bytes, those are read" {
@@ -99,4 +100,26 @@ LOOP=480faf074883c7084839d77500
 @test "a listing that is refused is not called source code" {
 	refused 5 'disassemble /s' 'Dump of assembler code for function f:' '3	for (;;) {' \
 		'   0x0000000000001184 <+4>:	imul   %rax,%rax' '4	}' '   0x0000000000001180 <+0>:	jmp    0x1184 <f+4>'
+}
+
+@test "a stripped file's heading is no error, and symbolized labels are no functions" {
+	run -0 exg-asm < <(lines_of '0000000000001000 <.text>:' '1000: imulq %rax, %rax' '1004: jne 0x1000 <.text>')
+	[ "$(column_of status <<<"$output")" = ok ]
+	[ "$(cells function '0000000000001000 <f>:' '1000: f8  clc' '<L0>:' '1001: 48 0f af c0  imulq %rax, %rax' \
+		'1005: 75 fa  jne <L0>')" = f ]
+	run -1 exg-asm < <(lines_of '0000000000001000 <f>:' '<L0>:' '1000: imulq %rax, %rax' '1004: jne <L0>')
+	[[ $output == *'stdin:4: this branch shows no address'* ]]
+}
+
+@test "a compiler's directives are not taken for a listing's addresses and bytes" {
+	[ "$(cells hex '.loc 4 1807 34 view .LVU1' clc '.loc 4 1808 57 view .LVU2' cld)" = f8fc ]
+}
+
+@test "a NUL in one of clang's comments does not make the text binary" {
+	[ "$(printf '.text\n.p2align 0\n.byte 0xf8 # \0\ncld\n' | exg-asm | column_of hex)" = f8fc ]
+}
+
+@test "objdump's spelling of a broadcast is read" {
+	[ "$(cells asm 'vmulps zmm1,zmm0,DWORD BCST [rax]' 'vaddpd ymm1{k1},ymm0,QWORD BCST [rax+0x8]')" = \
+		'vmulps (%rax){1to16}, %zmm0, %zmm1; vaddpd 8(%rax){1to4}, %ymm0, %ymm1 {%k1}' ]
 }

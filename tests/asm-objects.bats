@@ -155,7 +155,7 @@ of() {
 	done
 	[ "$(objdump -dS -M intel --no-show-raw-insn k.o | of hex --function crc)" = "$(of hex --function crc k.o)" ]
 	run -1 exg-asm < <(objdump -d --no-addresses --no-show-raw-insn k.o)
-	[[ $output == *'neither addresses nor bytes'* ]]
+	[[ $output == *'this branch shows no address'* ]]
 }
 
 @test "gdb's disassemble /s is read, and /m is refused where it reorders" {

@@ -197,7 +197,7 @@ static bool make_object(struct text_job *job, struct exg_lines *lines, struct ex
 }
 
 /* Learns a listing's offsets from a first assembly. */
-static bool count_offsets(struct text_job *job)
+static void count_offsets(struct text_job *job)
 {
 	const struct exg_statement *statements = job->assembly.statements.items;
 	size_t *sizes = exg_alloc(job->source->count, sizeof *sizes);
@@ -205,22 +205,20 @@ static bool count_offsets(struct text_job *job)
 	for (size_t i = 0; i + 1 < job->assembly.statements.count; i++)
 		sizes[exg_statement_line(job->source, statements[i].line)] +=
 			statements[i + 1].offset - statements[i].offset;
-
-	bool counted = exg_dump_count_offsets(job->source, sizes, &job->options.dump,
-	                                      &job->failure->error);
-
+	exg_dump_count_offsets(job->source, sizes, &job->options.dump);
 	free(sizes);
 	exg_buffer_clear(&job->text);
-	return counted || exg_failed(job->failure, EXG_BAD_SYNTAX);
 }
 
 static bool assemble(struct text_job *job, struct exg_lines *lines, struct exg_program *program)
 {
 	if (!is_short_enough(job) || !make_object(job, lines, program->target))
 		return false;
-	if (job->options.dump.is_dump && !job->options.dump.has_addresses &&
-	    (!count_offsets(job) || !make_object(job, lines, program->target)))
-		return false;
+	if (job->options.dump.is_dump && !job->options.dump.has_addresses) {
+		count_offsets(job);
+		if (!make_object(job, lines, program->target))
+			return false;
+	}
 	exg_buffer_add(&program->bytes, job->assembly.object.data, job->assembly.object.length);
 	if (!exg_object_read(&program->object, program->bytes.data, program->bytes.length,
 	                     &job->failure->error))

@@ -174,7 +174,16 @@ static bool holds_next_line(struct exg_input *input)
 		input->start += input->text.data[input->start] == '\n';
 		input->after_cr = false;
 	}
-	input->scanned += strcspn(input->text.data + input->start + input->scanned, "\r\n");
+
+	char *line = input->text.data + input->start;
+
+	input->scanned += strcspn(line + input->scanned, "\r\n");
+	/* In its comments on debug data, clang writes bytes as they are, NUL too. */
+	while (input->start + input->scanned < input->text.length && input->scanned > 1 &&
+	       exg_equal(line + input->scanned - 2, "# ")) {
+		line[input->scanned] = ' ';
+		input->scanned += strcspn(line + input->scanned, "\r\n");
+	}
 	return input->start + input->scanned < input->text.length || input->ended ||
 	       input->scanned > EXG_MAX_LINE_BYTES;
 }

@@ -148,6 +148,22 @@ static void put_directive(const char *code, struct exg_buffer *out)
 	}
 }
 
+/* objdump's "vmulps zmm1,zmm0,DWORD BCST [rax]" is "DWORD PTR [rax]{1to16}" to LLVM. It gives the
+ * count itself where the registers do not show it. Returns the length of the text from BCST on. */
+static size_t put_broadcast(const char *mnemonic, const char *word, struct exg_buffer *out)
+{
+	const char *address = word + strlen("BCST"), *end = strchr(word, ']') + 1;
+	const char *vector = strstr(mnemonic + exg_word_length(mnemonic), "mm");
+	const unsigned lane = word[-6] == 'Q' ? 64 : word[-6] == 'D' ? 32 : 16;
+
+	exg_buffer_printf(out, "PTR%.*s", (int)(end - address), address);
+	if (vector && !exg_starts_with(end, "{1to"))
+		exg_buffer_printf(
+			out, "{1to%u}",
+			exg_register_of_word(vector - 1, exg_word_length(vector - 1)).bits / lane);
+	return (size_t)(end - word);
+}
+
 static void put_word(struct exg_dialect *dialect, const char *mnemonic, const char *word,
                      size_t length, struct exg_buffer *out)
 {
@@ -194,6 +210,10 @@ static void respell(struct exg_dialect *dialect, const char *code, struct exg_bu
 		} else if (dialect->intel && code > mnemonic &&
 		           strncasecmp(code, "short ", strlen("short ")) == 0) {
 			length = strlen("short ");
+		} else if (code > mnemonic + strlen("v WORD") &&
+		           exg_starts_with(code - strlen("WORD "), "WORD BCST ") &&
+		           strchr(code, ']')) {
+			length = put_broadcast(mnemonic, code, out);
 		} else if (exg_starts_with(code, "[QWORD PTR ") && end[-1] == ']') {
 			length = 1;
 			end--;

@@ -125,7 +125,7 @@ bool exg_dump_translate(const struct exg_source *source, struct exg_dump_form fo
                         struct exg_buffer *out, struct exg_error *error);
 /* For a dump with neither bytes nor addresses, whose branches a first translation leaves without
  * targets. `sizes` has the bytes that each line then took. The caller frees form->offsets. */
-bool exg_dump_count_offsets(const struct exg_source *source, const size_t *sizes,
-                            struct exg_dump_form *form, struct exg_error *error);
+void exg_dump_count_offsets(const struct exg_source *source, const size_t *sizes,
+                            struct exg_dump_form *form);
 
 #endif

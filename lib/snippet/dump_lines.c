@@ -129,6 +129,9 @@ static struct exg_dump_line classify(const char *code)
 		return heading(code + strlen(gdb_heading), end - 1, true);
 	if (exg_starts_with(code, go_heading) && strstr(code, "(SB)"))
 		return heading(code + strlen(go_heading), strstr(code, "(SB)"), true);
+	/* llvm-objdump --symbolize-operands puts a label such as <L0>: at each branch's target. */
+	if (*code == '<' && exg_matches("<L[0-9]*>:", code))
+		return (struct exg_dump_line){EXG_DUMP_IGNORED, .rest = code};
 	if (*code == '<' && exg_ends_with(code, ">:"))
 		return heading(code + 1, end - 2, false);
 	if (line.kind != EXG_DUMP_OTHER || !rest)
@@ -151,6 +154,9 @@ static struct exg_dump_line classify(const char *code)
  * bytes keeps its kind, and gets the address. */
 static void find_address_and_bytes(const char *code, struct exg_dump_line *line)
 {
+	/* The numbers of a directive, as in ".loc 4 1807 34", are neither. */
+	if (*code == '.' && isblank((unsigned char)code[exg_word_length(code)]))
+		return;
 	for (int words = 0; *code && words <= MOST_WORDS_BEFORE_ADDRESS; words++) {
 		const char *end = code + strcspn(code, " \t"), *next = exg_skip_blanks(end);
 		const char *section_end = memchr(code, ':', (size_t)(end - 1 - code));

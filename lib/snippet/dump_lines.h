@@ -4,6 +4,9 @@
 
 #include "snippet/dialect.h"
 
+/* Among a form's offsets: the line's function has bytes that could not be counted. */
+#define EXG_UNKNOWN_OFFSET UINT64_MAX
+
 enum exg_dump_kind {
 	EXG_DUMP_OTHER,
 	EXG_DUMP_IGNORED,

@@ -60,29 +60,26 @@ static int by_value(const void *a, const void *b)
 {
 	return EXG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
-
 /* A branch into the middle of an instruction shows that a size was wrong. */
-static bool check_function(const struct exg_source *source, struct exg_dump_form form, size_t first,
-                           size_t end, struct exg_error *error)
+static void check_function(const struct exg_source *source, struct exg_dump_form form, size_t first,
+                           size_t end)
 {
 	const struct exg_dump_line function = exg_dump_line_of(source, first, form);
+	bool adds_up = true;
 	uint64_t target;
 
-	for (size_t i = first; i < end; i++)
-		if (!exg_dump_is_relocated(source, i) &&
-		    exg_dump_local_target(function, exg_source_code(source, i), &target) &&
-		    target < form.offsets[end - 1] &&
-		    !bsearch(&target, form.offsets + first, end - first, sizeof target, by_value))
-			return exg_fail_at(
-				error, exg_source_origin(source, i),
-				"the instructions above do not add up to this branch's "
-				"target; give the compiler's assembly, or a listing with "
-				"addresses or bytes");
-	return true;
+	for (size_t i = first; adds_up && i < end; i++)
+		adds_up = exg_dump_is_relocated(source, i) ||
+		          !exg_dump_local_target(function, exg_source_code(source, i), &target) ||
+		          target >= form.offsets[end - 1] ||
+		          bsearch(&target, form.offsets + first, end - first, sizeof target,
+		                  by_value);
+	for (size_t i = first; !adds_up && i < end; i++)
+		form.offsets[i] = EXG_UNKNOWN_OFFSET;
 }
 
-bool exg_dump_count_offsets(const struct exg_source *source, const size_t *sizes,
-                            struct exg_dump_form *form, struct exg_error *error)
+void exg_dump_count_offsets(const struct exg_source *source, const size_t *sizes,
+                            struct exg_dump_form *form)
 {
 	struct exg_dump_line function = {0};
 	size_t first = 0;
@@ -93,8 +90,7 @@ bool exg_dump_count_offsets(const struct exg_source *source, const size_t *sizes
 		struct exg_dump_line line = exg_dump_line_of(source, i, *form);
 
 		if (line.kind == EXG_DUMP_FUNCTION) {
-			if (!check_function(source, *form, first, i, error))
-				return false;
+			check_function(source, *form, first, i);
 			function = line;
 			first = i;
 			offset = 0;
@@ -106,5 +102,5 @@ bool exg_dump_count_offsets(const struct exg_source *source, const size_t *sizes
 			                  : true_size(function, line.rest, offset, sizes[i],
 			                              form->intel);
 	}
-	return check_function(source, *form, first, source->count, error);
+	check_function(source, *form, first, source->count);
 }

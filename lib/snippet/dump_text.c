@@ -12,6 +12,10 @@ struct dump_translation {
 	struct exg_buffer *out;
 };
 
+static const char uncounted[] = ".error \"this function's instructions do not add up to its "
+				"branches' targets; give the compiler's assembly, or a listing "
+				"with addresses or bytes\"; int3";
+
 static void put_name(const char *name, size_t length, struct exg_buffer *out)
 {
 	size_t quotable = strcspn(name, "\"\\");
@@ -19,12 +23,15 @@ static void put_name(const char *name, size_t length, struct exg_buffer *out)
 	exg_buffer_printf(out, "\"%.*s\"", (int)(quotable < length ? quotable : length), name);
 }
 
-/* Static functions may share a name; a number after it makes a clone, as a compiler would. */
+/* Static functions may share a name, and a stripped file has the heading <.text>, which the
+ * assembler has defined already; a number after it makes a clone, as a compiler would. */
 static void put_heading(struct dump_translation *job)
 {
 	struct exg_buffer name = {0};
 
 	exg_buffer_add(&name, job->function.rest, job->function.name_length);
+	if (*name.data == '.')
+		exg_map_is_new(&job->names, name.data);
 	while (!exg_map_is_new(&job->names, name.data))
 		exg_buffer_printf(&name, ".part.%zu", job->names.count);
 
@@ -90,6 +97,9 @@ static void put_instruction(const struct dump_translation *job, struct exg_dump_
 {
 	char *copy = exg_strndup(line.rest, strcspn(line.rest, ";")), *text = exg_trim(copy);
 
+	/* The call for a thread-local variable is padded with prefixes that LLVM does not take. */
+	if (exg_starts_with(text, "data16 ") && strstr(text, " call "))
+		text = strstr(text, "call ");
 	if (line.has_address) {
 		put_label(job, line.address);
 		exg_buffer_puts(job->out, ": ");
@@ -112,11 +122,11 @@ static const char *obstacle(const struct dump_translation *job, struct exg_dump_
 {
 	const char *target = exg_dump_branch_target(line.rest);
 
-	if (!job->form.has_addresses && target && exg_ends_with(target, ">") &&
-	    (*target == '<' || !job->function.rest))
-		return "with neither addresses nor bytes, where this branch leads is not known; "
-		       "let the "
-		       "listing show one of them";
+	if (target && exg_ends_with(target, ">") &&
+	    (*target == '<' || (!job->form.has_addresses && !job->function.rest)))
+		return "this branch shows no address, so where it leads is not known; let the "
+		       "listing "
+		       "show the bytes";
 	if (line.address < reached && job->form.has_source && !job->form.from_perf)
 		return "the addresses go back here; in gdb, use disassemble /s, not /m";
 	return NULL;
@@ -151,7 +161,10 @@ bool exg_dump_translate(const struct exg_source *source, struct exg_dump_form fo
 			line.has_address = true;
 			line.address = form.offsets[i];
 		}
-		if (instruction) {
+		if (instruction && line.address == EXG_UNKNOWN_OFFSET) {
+			if (exg_dump_branch_target(line.rest))
+				exg_buffer_puts(out, uncounted);
+		} else if (instruction) {
 			put_instruction(&job, line);
 		} else if (line.kind == EXG_DUMP_FUNCTION) {
 			job.function = line;
