@@ -158,7 +158,7 @@ void exg_say_time(const struct exg_hot_spot *spot, struct exg_buffer *out)
 	exg_buffer_printf(out, "%s%s cycles an iteration", is_rough(spot) ? "roughly " : "",
 	                  exg_cycles_text(cycles).text);
 	if (spread > cycles / 2)
-		exg_buffer_printf(out, " (with a wide spread over the run: %s)",
+		exg_buffer_printf(out, " (give or take %s over the run)",
 		                  exg_cycles_text(spread).text);
 	else if (spread > 0)
 		exg_buffer_printf(out, " (%s to %s over %s)", exg_cycles_text(cycles - spread).text,
@@ -245,7 +245,8 @@ static void say_why(const struct exg_hot_spot *spot, struct exg_buffer *out)
 	if (!spot->parts.count &&
 	    !list_shares(exg_row_get(spot->row, EXG_COL_KERNEL), ':', "in the kernel: ", "", out))
 		exg_buffer_puts(out, exg_spot_is_loop(spot) ? "not timed" : "no hot loop");
-	say_caller(spot, "; from ", out);
+	if (!strstr(exg_row_get(spot->row, EXG_COL_CALLER), "@0x")) /* an address tells little */
+		say_caller(spot, "; from ", out);
 }
 
 void exg_view_hot_spots(const struct exg_hot_spots *run, size_t shown, struct exg_view *view)
