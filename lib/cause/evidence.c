@@ -174,11 +174,13 @@ bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,
 		{EXG_COL_BLOCKS, read_block, "ADDRESS:HEX:RUNS:TAKEN:MISSES"},
 	};
 
-	double typical;
+	double typical, crowded;
 
 	*evidence = (struct exg_evidence){.has_one_path =
 	                                          exg_row_number(row, EXG_COL_TYPICAL, &typical) &&
 	                                          typical > ONE_PATH};
+	if (exg_row_number(row, EXG_COL_RUN_CROWDED, &crowded))
+		evidence->crowded = fmin(fmax(crowded, 0), 1);
 	for (size_t i = 0; i < EXG_COUNT(readers); i++) {
 		const char *cell = exg_row_get(row, readers[i].column);
 

@@ -67,10 +67,11 @@ struct exg_evidence {
 	double cycles[EXG_EXPERIMENT_COUNT]; /* of an iteration; 0 where it was not run */
 	struct exg_suspect suspects[EXG_CAUSE_COUNT];
 
-	/* These are only read, from the kernel, blocks and typical columns. */
+	/* These are only read, from other columns of the row. */
 	double fault_share, call_share, top_call_share;
 	struct exg_span top_call;
 	double block_misses;
+	double crowded;    /* the share of the run in which a sibling thread used the core */
 	bool has_one_path; /* which nearly all iterations take */
 };
 

@@ -18,9 +18,6 @@
 #define CLEARLY 1.4
 /* A part with this share of a time, or of all the weights, dominates it. */
 #define DOMINANT 0.7
-/* With more of its time unexplained, a loop is given no cause. A busy sibling thread alone can
- * double a time that the copy took on a quiet core. */
-#define MOST_UNEXPLAINED 0.55
 
 static const char EXPERIMENT[] = "experiment", SIMULATOR[] = "simulator", SAMPLED[] = "sampled";
 
@@ -28,6 +25,7 @@ struct split {
 	const struct exg_evidence *evidence;
 	const struct exg_core_time *core; /* the limit that names the core's part */
 	double left;                      /* of the time, which no part has yet */
+	double replayed;                  /* the replay's time, on a quiet core; or 0 */
 	double cycles[EXG_CAUSE_COUNT];
 	const char *bases[EXG_CAUSE_COUNT];
 	double weights[EXG_CAUSE_COUNT]; /* each cause's claim to what is left in the end */
@@ -102,47 +100,39 @@ static double give_hazards(struct split *split, double straight)
 	return largest;
 }
 
-/* The time of the program's own code when it waits for no data and no branch, or 0. A loop that is
- * too short to carry a counter has its replay, if nothing else can have slowed that. */
-static double time_with_jumps(const struct split *split, double replayed)
-{
-	const double *runs = split->evidence->cycles, *weights = split->weights;
-	const double stalls = weights[EXG_CAUSE_MISPREDICTIONS] +
-	                      exg_sum_of(weights, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_SHARING);
-
-	if (runs[EXG_RUN_LEARNT] > 0)
-		return runs[EXG_RUN_FRESH] > 0 ? fmin(runs[EXG_RUN_LEARNT], runs[EXG_RUN_FRESH])
-		                               : runs[EXG_RUN_LEARNT];
-	return stalls < NOISE * replayed ? replayed : 0;
-}
-
-/* Jumps overlap with the core's other work, so their part is what they take beyond it. A predictor
- * may not learn even a short stretch by heart, above all of indirect jumps; so beyond their own
- * weight, jumps only get what mispredictions cannot account for. */
+/* Jumps overlap with the core's other work, so their part is what they take beyond it. `own` is the
+ * time of the program's own code when it waits for no data and no branch, or 0. */
 static void give_flow(struct split *split, const struct exg_core_time *simulated, double own,
                       double straight)
 {
 	const enum exg_cause flow = flow_cause(split->evidence);
-	const double weight = split->weights[flow];
-	const double unlearnt = CLEARLY * split->weights[EXG_CAUSE_MISPREDICTIONS];
+	const double weight = split->weights[flow], most = MOST_OVER_WEIGHT * weight;
+	const double branches = split->weights[EXG_CAUSE_MISPREDICTIONS];
+	const double stalls =
+		branches + exg_sum_of(split->weights, EXG_CAUSE_CACHE_MISSES, EXG_CAUSE_SHARING);
 
-	if (own > 0)
-		give(split, flow,
-		     fmin(fmin(own, MOST_OVER_WEIGHT * weight), fmax(weight, own - unlearnt)) -
-		             straight,
-		     EXPERIMENT);
-	else if (simulated->cause == EXG_CAUSE_FETCH || simulated->cause == EXG_CAUSE_CALLS)
+	if (own > 0) {
+		/* A predictor may not learn even a short stretch by heart, above all of indirect
+		 * jumps. So beyond their weight, jumps only get what mispredictions cannot take. */
+		own = fmin(own, fmax(weight, own - CLEARLY * branches));
+		give(split, flow, fmin(own, most) - straight, EXPERIMENT);
+	} else if (stalls < NOISE * split->replayed) {
+		/* The loop is too short to carry a counter, but nothing else slows its replay. */
+		give(split, flow, fmin(split->replayed, most) - straight, EXPERIMENT);
+	} else if (simulated->cause == EXG_CAUSE_FETCH || simulated->cause == EXG_CAUSE_CALLS) {
 		give(split, flow, simulated->cycles - straight, SIMULATOR);
+	}
 	/* The copy's code lies on huge pages, which spares large code some of its misses. */
 	split->weights[flow] =
 		own > 0 && !split->evidence->suspects[flow].bytes ? 0 : fmax(0, weight - straight);
 }
 
-static void give_timed_core(struct split *split, double replayed)
+static void give_timed_core(struct split *split)
 {
 	const struct exg_core_time *simulated = split->core;
 	const double *runs = split->evidence->cycles, before = split->left;
-	const double own = time_with_jumps(split, replayed);
+	const double own = runs[EXG_RUN_FRESH] > 0 ? fmin(runs[EXG_RUN_LEARNT], runs[EXG_RUN_FRESH])
+	                                           : runs[EXG_RUN_LEARNT];
 	/* Straight code can be the slower: it lacks the loop's history in the core's predictors. */
 	const double straight = fmin(fmin(runs[EXG_RUN_STRAIGHT], before), own > 0 ? own : before);
 	const double hazards = give_hazards(split, straight);
@@ -343,7 +333,10 @@ static void list(struct exg_cause_parts *parts, struct split *split, const struc
 		exg_part_word(part, row, split->evidence, split->core, cycles);
 		parts->count++;
 	}
-	if (parts->unexplained <= MOST_UNEXPLAINED * parts->cycles)
+	/* The parts must account for half the time, or a third where a sibling thread took its
+	 * share. */
+	if (parts->unexplained <=
+	    (1 + split->evidence->crowded) * (parts->cycles - parts->unexplained))
 		parts->cause = parts->items[0].cause;
 }
 
@@ -360,7 +353,7 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 	if (!exg_evidence_read(&evidence, row, error))
 		return false;
 	if (!(parts->cycles > 0)) {
-		if (evidence.fault_share + evidence.call_share > MOST_UNEXPLAINED)
+		if (evidence.fault_share + evidence.call_share > 0.5)
 			parts->cause = evidence.fault_share > evidence.call_share
 			                       ? EXG_CAUSE_PAGE_FAULTS
 			                       : EXG_CAUSE_SYSTEM_CALLS;
@@ -369,13 +362,14 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 
 	const double scale = is_live ? scale_to_run(&evidence, row) : 1;
 
+	split.replayed = scale * replay_time(row);
 	weigh(&split, &evidence);
 	if (is_live)
 		give_kernel(&split);
 	if (evidence.suspects[EXG_CAUSE_SHARING].spins)
 		give(&split, EXG_CAUSE_SHARING, split.left, SIMULATOR);
 	if (evidence.cycles[EXG_RUN_STRAIGHT] > 0) {
-		give_timed_core(&split, scale * replay_time(row));
+		give_timed_core(&split);
 	} else if (!isnan(core->cycles)) {
 		give(&split, limit_of(&split), scale * core->cycles, SIMULATOR);
 		split.weights[flow_cause(&evidence)] =

@@ -12,6 +12,8 @@
 #define LOOP_OVERHEAD 1.1
 /* Something of a loop is always left. */
 #define MOST_GAIN 0.99
+/* The share of a time that a busy sibling thread has been seen to add. */
+#define MOST_FROM_SIBLING 0.65
 
 enum { SIDE_BY_SIDE = 4 };
 enum { VECTOR_BYTES = 16, LINE_BYTES = 64, PAGE_BYTES = 4096 }; /* what every x86-64 CPU has */
@@ -448,6 +450,10 @@ static void word_unexplained(struct context *c)
 	    c->runs[EXG_RUN_STRAIGHT] > 0
 	            ? "neither the experiments nor the simulator account for it"
 	            : "the simulator does not account for it, and no experiment ran");
+	if (c->runs[EXG_RUN_STRAIGHT] > 0 &&
+	    c->part->cycles < c->evidence->crowded * MOST_FROM_SIBLING * c->total)
+		SAY(c->part->text, "another hardware thread shared the core for %.0f %% of the run",
+		    100 * c->evidence->crowded);
 }
 
 void exg_part_word(struct exg_cause_part *part, const struct exg_row *row,

@@ -177,6 +177,16 @@ static void a_slight_suspect_is_not_blamed_for_a_busy_machine(void)
 	CHECK_NEAR(parts.unexplained, 8, 1e-9);
 }
 
+static void a_shared_core_does_not_hide_the_cause(void)
+{
+	FIND(&one_cycle, "observed", "2.4", "experiments", "straight:1", "run_crowded", "0.95");
+	CHECK(parts.cause == EXG_CAUSE_DISPATCH);
+	CHECK_TEXT(parts.items[1].text,
+	           "another hardware thread shared the core for 95 % of the run");
+	FIND(&one_cycle, "observed", "2.4", "experiments", "straight:1", "run_crowded", "0");
+	CHECK(parts.cause == EXG_CAUSE_UNEXPLAINED && !strstr(parts.items[1].text, "thread"));
+}
+
 static void a_limit_that_is_far_too_low_does_not_name_the_time(void)
 {
 	FIND(&one_cycle, "observed", "20", "typical", "1", "experiments", "straight:20");
@@ -267,8 +277,8 @@ static void any_evidence_gives_parts_that_add_up(void)
 			CHECK(isnan(part->gain) || (part->gain >= 0 && part->gain <= 1 + 1e-9));
 		}
 		CHECK_NEAR(sum, parts.cycles, 1e-6);
-		CHECK(parts.cause == (parts.unexplained > 0.55 * sum ? EXG_CAUSE_UNEXPLAINED
-		                                                     : parts.items[0].cause));
+		CHECK(parts.cause ==
+		      (parts.unexplained > sum / 2 ? EXG_CAUSE_UNEXPLAINED : parts.items[0].cause));
 		exg_row_free(row);
 	}
 }
@@ -289,6 +299,7 @@ int main(void)
 	RUN(a_streams_core_is_not_named_for_its_jump);
 	RUN(a_set_that_others_push_out_of_l3_waits_on_dram);
 	RUN(a_slight_suspect_is_not_blamed_for_a_busy_machine);
+	RUN(a_shared_core_does_not_hide_the_cause);
 	RUN(a_limit_that_is_far_too_low_does_not_name_the_time);
 	RUN(a_moment_of_short_iterations_is_scaled_to_the_run);
 	RUN(the_kernels_time_is_a_part);
