@@ -91,6 +91,12 @@ words() {
 	[ "$(bound 'movq %rax, %rdx' 'movslq 8(%rdx), %rax')" = 'chain 3.00' ]
 	[ "$(bound 'movq (%rdi,%rax,8), %rax')" = 'chain 8.00' ]
 	[ "$(bound 'movq (%rax), %rax' 'notq %rax')" = 'chain 6.00' ]
+	# A scale counts for more than the register by which the chain enters.
+	costs skylake 'XOR32rm|latency|addr|dst|index|5' 'XOR32rm|latency|addr|dst|base+index*4|7'
+	awk -F'\t' -v OFS='\t' '{ print $0, NR == 1 ? "insts" : "XOR32rm EAX EAX RDI i_0x" (NR == 2 ? 1 : 4) " RCX i_0x0 %noreg" }' \
+		costs.tsv >shaped.tsv
+	mv shaped.tsv costs.tsv
+	[ "$(bound 'xorl (%rdi,%rax,4), %eax')" = 'chain 7.00' ]
 }
 
 @test "ports bind, whether inferred, counted, or known only by a throughput" {
@@ -313,17 +319,14 @@ predicted() {
 }
 
 @test "stores cost by the blocks that they commit, as the probes show" {
-	costs skylake 'NOOP|throughput||||0.125' 'MOV64mr|uops||||1||P4+P9=1' 'MOV64mr|throughput||||0.5' \
-		'MOV8mr|uops||||1||P4+P9=1' 'MOV8mr|throughput||||0.5'
+	costs skylake 'NOOP|throughput||||0.125' 'MOV64mr|uops||||1||P4+P9=1' 'MOV64mr|throughput||||0.5'
 	probe accesses-3 0.3
 	probe commit-lines 6
 	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 32(%rdi)')" = 1.0 ]
 	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 64(%rdi)')" = 6.0 ]
 	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 8(%rdi)' 'movq %rax, (%rsi)')" = 6.0 ]
 	probe commit-halves 6
-	probe rewrite 10
 	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 32(%rdi)')" = 6.0 ]
-	[ "$(predicted 'movb %al, (%rdi)' 'movq %rax, (%rsi)')" = 10.0 ]
 }
 
 @test "the stack engine, renamed reloads and blocked loads cost what the probes show" {

@@ -5,7 +5,7 @@
 #include "model/model.h"
 
 /* How much each difference between a row and an instruction counts against the row. */
-enum { FOR_UPPER = 1, FOR_SHAPE_BIT = 2, FOR_INDEX = 8, FOR_ENTRY = 32, FOR_ORDINARY = 64 };
+enum { FOR_UPPER = 1, FOR_ENTRY = 2, FOR_SHAPE_BIT = 4, FOR_INDEX = 32, FOR_ORDINARY = 64 };
 enum { NO_FIT = INT_MAX };
 
 /* Cycles. No instruction takes so long, and sums of larger values could overflow. */

@@ -33,12 +33,13 @@ static void name_units(struct exg_pricer *pricer)
 }
 
 /* The last op's arithmetic: its work with the widest choice of ports, or NULL. */
-static struct exg_work *arithmetic_of(const struct exg_loop_model *loop, const struct exg_op *op)
+static struct exg_work *arithmetic_of(const struct exg_pricer *pricer, const struct exg_op *op)
 {
+	const struct exg_loop_model *loop = pricer->loop;
 	struct exg_work *widest = NULL;
 
 	for (size_t i = op->first_work; i < loop->work.count; i++)
-		if (!loop->work.items[i].is_load &&
+		if (loop->work.items[i].units & ~pricer->load_ports &&
 		    (!widest || exg_units_width(loop->core.copies, loop->work.items[i].units) >
 		                        exg_units_width(loop->core.copies, widest->units)))
 			widest = &loop->work.items[i];
@@ -46,9 +47,10 @@ static struct exg_work *arithmetic_of(const struct exg_loop_model *loop, const s
 }
 
 /* The next instruction does the op's arithmetic too. */
-static void fuse(struct exg_loop_model *loop, struct exg_op *op)
+static void fuse(struct exg_pricer *pricer, struct exg_op *op)
 {
-	struct exg_work *work = arithmetic_of(loop, op);
+	struct exg_loop_model *loop = pricer->loop;
+	struct exg_work *work = arithmetic_of(pricer, op);
 
 	op->slots = fmax(0, op->slots - 1);
 	op->work_count -= work != NULL;
@@ -60,7 +62,7 @@ static void fuse(struct exg_loop_model *loop, struct exg_op *op)
  * idle when it needs a result that was dispatched in the same cycle. */
 static void add_port_conflicts(struct exg_pricer *pricer, const struct exg_op *op)
 {
-	const struct exg_work *work = arithmetic_of(pricer->loop, op);
+	const struct exg_work *work = arithmetic_of(pricer, op);
 	exg_places reads = exg_data_flow_of(op->instruction).reads;
 	bool is_close = false;
 
@@ -196,7 +198,7 @@ static void add_ops(struct exg_pricer *pricer, const struct exg_footprint *footp
 		exg_price_work(pricer, op);
 		if (has_next && (exg_instructions_fuse(cpu, instruction, instruction + 1) ||
 		                 (pricer->core.fuses_moves && is_fused_move(instruction))))
-			fuse(pricer->loop, op);
+			fuse(pricer, op);
 		if (i < pass->path)
 			add_port_conflicts(pricer, op);
 		exg_price_waits(pricer, op);
@@ -219,7 +221,7 @@ static void repeat_path(struct exg_loop_model *loop, const struct exg_pass *pass
 			.reload = {reload->found, source * pass->path + reload->store,
 		                   (unsigned)rounds}};
 	}
-	loop->stretch.passes = copies;
+	loop->stretch_passes = copies;
 }
 
 static void add_meetings(struct exg_loop_model *loop, const struct exg_pass *pass, size_t copies)
@@ -262,7 +264,7 @@ static void add_stretch(struct exg_loop_model *loop, const struct exg_pass *pass
 
 		for (size_t op = pass->path; op < pass->detour_end; op++)
 			*EXG_PUSH(&loop->stretch) = (struct exg_turn){.op = op};
-		loop->stretch.passes++;
+		loop->stretch_passes++;
 	}
 }
 

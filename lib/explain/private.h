@@ -102,7 +102,6 @@ struct exg_core_costs {
 	double access;         /* of the address units, for a load or a store */
 	double commit;         /* of a run of stores to one block */
 	unsigned commit_bytes; /* the size of that block */
-	double rewrite;        /* what a commit adds that exg_footprint counts as one */
 	double fresh_stack;    /* of a store to a new place on the stack */
 	double blocked_load;   /* from a store to a load that needs more than its bytes */
 	double update;         /* from one addition to memory to the next, amid other work */
@@ -131,7 +130,8 @@ struct exg_pricer {
 	const struct exg_pass *pass;
 	struct exg_loop_model *loop;
 	struct exg_unit_names *units;
-	bool is_loaded[EXG_PLACE_COUNT];           /* the register comes straight from a load */
+	exg_units load_ports;            /* those of a plain load, once a load has been priced */
+	bool is_loaded[EXG_PLACE_COUNT]; /* the register comes straight from a load */
 	size_t clock, written_at[EXG_PLACE_COUNT]; /* in instructions of the path */
 	bool stack_moved; /* by a push or pop, since rsp was last brought up to date */
 };

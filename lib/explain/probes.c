@@ -7,8 +7,6 @@
 #define FUSED_NOPS_FACTOR 1.5
 /* Cycles. A probe that is faster than this shows no stall, only its instructions' own cost. */
 #define LEAST_STALL 2.0
-/* Cycles. No pipeline is deeper. */
-#define DEEPEST_PIPELINE 30
 
 /* Cycles, on every current core. */
 enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
@@ -22,9 +20,6 @@ enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
 /* The broken chain is longer than any core's window, and too sparse to fill its scheduler. */
 #define LINKS 128
 #define NOPS_PER_LINK 7
-/* Short chains of loads that start afresh in each pass overlap as far as the load queue allows. */
-#define FEW_LOADS 2
-#define MANY_LOADS 4
 /* Operations that each wait for the one before, as in the short expressions of compiled code. */
 #define DEPENDENTS 3
 
@@ -35,7 +30,6 @@ enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
 	"movaps %xmm0, %xmm2\n"
 #define LOAD(offset) "movq " #offset "(%rdi), %rcx\n"
 #define STORE(offset) "movq %rax, " #offset "(%rdi)\n"
-#define CHASE(count) "movq %rdi, %rax\n" TIMES(count, "movq (%rax), %rax")
 #define SQUARE "imulq %rax, %rax\n"
 #define FIRST_SUM "leaq 1000(%rax), %rdx\n"
 #define PAD ".nops 8\n.nops 8\n.nops 8\n"
@@ -53,15 +47,11 @@ static const struct {
 	{"denormal-sum", DENORMALS "addps %xmm1, %xmm2\n"},
 	{"broken-chain", "xorl %eax, %eax\n"
 		TIMES(LINKS, SQUARE TIMES(NOPS_PER_LINK, "nopl 1(%rdx)"))},
-	{"few-loads", CHASE(FEW_LOADS)},
-	{"many-loads", CHASE(MANY_LOADS)},
-	{"chase", "movq (%rax), %rax\n"},
 	{"accesses-3", LOAD(64) LOAD(72) STORE(0)},
 	{"accesses-4", LOAD(64) LOAD(72) STORE(0) STORE(8)},
 	{"accesses-5", LOAD(64) LOAD(72) LOAD(80) STORE(0) STORE(8)},
 	{"commit-lines", STORE(0) STORE(64)},
 	{"commit-halves", STORE(0) STORE(32)},
-	{"rewrite", "movb %al, (%rdi)\n" STORE(64)},
 	{"fresh-stack", "pushq %rax\n"},
 	{"blocked-load", "movl %eax, (%rdi)\n" LOAD(0)},
 	/* Back to back, as in an opcode's own row, updates may take longer than in real code. */
@@ -164,23 +154,6 @@ static double find_window(const struct exg_cost_source *source)
 	return links > 1 ? links * (1 + NOPS_PER_LINK) : source->model->raw.window;
 }
 
-/* By Little's law, a chain of n loads takes n (wait + turnaround) / entries, where a load waits for
- * (n - 1) / 2 others in the mean. Two lengths give both unknowns. Loads that wait for nothing reach
- * the core's full rate, which bounds the turnaround. */
-static struct exg_buffer_size find_load_queue(const struct exg_cost_source *source, double access)
-{
-	const double latency = probe(source, "chase"),
-		     each = probe(source, "many-loads") / MANY_LOADS;
-	const double entries = latency * (MANY_LOADS - FEW_LOADS) / 2 /
-	                       (each - probe(source, "few-loads") / FEW_LOADS);
-	const double turnaround =
-		fmin(entries * each - latency * (MANY_LOADS - 1) / 2, entries * access);
-
-	if (!(entries >= 1 && turnaround >= 0 && turnaround < DEEPEST_PIPELINE))
-		return (struct exg_buffer_size){0};
-	return (struct exg_buffer_size){entries, turnaround};
-}
-
 static unsigned count_at_rate(double cycles)
 {
 	return cycles > 1.0 / EXG_MAX_UNITS ? (unsigned)lround(1 / cycles) : 0;
@@ -205,7 +178,6 @@ static void find_stores(struct exg_core_costs *core, const struct exg_cost_sourc
 	core->commit = isnan(lines) ? 1 : lines / 2;
 	core->commit_basis = isnan(lines) ? EXG_NOT_MEASURED : EXG_MEASURED;
 	core->commit_bytes = probe(source, "commit-halves") > 0.75 * lines ? 32 : 64;
-	core->rewrite = beyond(probe(source, "rewrite") - lines, ADD_CYCLES);
 	core->fresh_stack = probe(source, "fresh-stack");
 	/* One of the mixes keeps all the address units busy, whatever their kinds. */
 	core->access = fmin(fmin(probe(source, "accesses-3") / 3, probe(source, "accesses-4") / 4),
@@ -243,6 +215,5 @@ struct exg_core_costs exg_core_costs_of(const struct exg_cost_source *source)
 	find_stores(&core, source);
 	find_ports(&core, source);
 	find_reloads(&core, source);
-	core.sim.load_queue = find_load_queue(source, core.access);
 	return core;
 }

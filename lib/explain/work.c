@@ -180,7 +180,7 @@ const char *exg_plain_vector_load(const struct exg_instruction *instruction)
 }
 
 /* On Zen and Golden Cove only some of the load ports serve vectors, and no row says which. */
-static void add_vector_load(struct exg_pricer *pricer, const struct exg_op *op)
+static void add_vector_load(struct exg_pricer *pricer, const struct exg_op *op, double times)
 {
 	const struct exg_cost_source *source = &pricer->source;
 	const char *opcode = exg_plain_vector_load(op->instruction);
@@ -191,7 +191,7 @@ static void add_vector_load(struct exg_pricer *pricer, const struct exg_op *op)
 
 	if (vector && scalar && vector->value > UNEXPLAINED_FACTOR * scalar->value)
 		add_rate(pricer, "the throughput of vector loads",
-		         (struct exg_work){.cycles = vector->value, .is_load = true});
+		         (struct exg_work){.cycles = vector->value * times});
 }
 
 static void add_store(struct exg_pricer *pricer, const struct exg_op *op, double own_cycles)
@@ -203,8 +203,7 @@ static void add_store(struct exg_pricer *pricer, const struct exg_op *op, double
 		if (!op->instruction->opcode->loads)
 			pricer->loop->work.items[i].cycles *= 1 + op->memory.splits;
 	add_rate(pricer, "stores to scattered places",
-	         (struct exg_work){.cycles = op->memory.commits * core->commit +
-	                                     op->memory.rewrites * fmax(0, core->rewrite),
+	         (struct exg_work){.cycles = op->memory.commits * core->commit,
 	                           .basis = core->commit_basis});
 	if ((!address || exg_register_place(address[EXG_MEM_BASE].value) == EXG_RSP) &&
 	    core->fresh_stack > TIMING_SCATTER * own_cycles)
@@ -212,25 +211,20 @@ static void add_store(struct exg_pricer *pricer, const struct exg_op *op, double
 		         (struct exg_work){.cycles = op->memory.fresh * core->fresh_stack});
 }
 
-/* Marks the work that a plain load has too. A load that spans two cache lines is made twice. */
+/* A load that spans two cache lines is made twice. */
 static void add_load(struct exg_pricer *pricer, const struct exg_op *op)
 {
 	const struct exg_cost_row *plain =
 		exg_cost_of_opcode(&pricer->source, EXG_LOAD_OPCODE, uops_query);
 	const struct exg_footprint *memory = &op->memory;
 	struct exg_pair_text pair;
-	exg_units ports = 0;
 	double cycles;
 
 	for (const char *cell = plain ? plain->ports : ""; exg_pairs_next(&cell, &pair);)
 		if (exg_pair_number(&pair, &cycles) && cycles > EXG_IDLE_PORT)
-			ports |= ports_named(pricer, &pair);
-	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++) {
-		struct exg_work *work = &pricer->loop->work.items[i];
-
-		if ((work->is_load |= !(work->units & ~ports)))
-			work->cycles *= 1 + memory->splits;
-	}
+			pricer->load_ports |= ports_named(pricer, &pair);
+	exg_add_work(pricer->loop, (struct exg_work){pricer->load_ports, .cycles = memory->splits});
+	add_vector_load(pricer, op, memory->splits);
 	add_rate(pricer, "loads that no one store covers",
 	         (struct exg_work){.cycles = memory->blocked * pricer->core.blocked_load});
 }
@@ -274,8 +268,7 @@ void exg_price_work(struct exg_pricer *pricer, struct exg_op *op)
 	if (!is_free && !exg_instruction_has(instruction, EXG_NO_OPERATION) &&
 	    !exg_is_eliminated(&pricer->source, instruction))
 		add_modelled(pricer, op, has_ports, rate);
-	if (opcode->loads)
-		add_vector_load(pricer, op);
+	add_vector_load(pricer, op, 1);
 	if (rate)
 		fit_to_throughput(pricer, op, rate);
 	if (opcode->loads)
@@ -286,6 +279,6 @@ void exg_price_work(struct exg_pricer *pricer, struct exg_op *op)
 		add_rate(pricer, "the vector unit's width",
 		         (struct exg_work){.cycles = op->slots * pricer->core.vector_slot});
 	add_rate(pricer, "the rate of loads and stores",
-	         (struct exg_work){.cycles = (opcode->loads + opcode->stores) * pricer->core.access,
-	                           .is_load = opcode->loads});
+	         (struct exg_work){.cycles =
+	                                   (opcode->loads + opcode->stores) * pricer->core.access});
 }

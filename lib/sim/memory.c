@@ -6,9 +6,6 @@
 enum {
 	RECENT_STORES = 128, /* no core's store buffer holds more */
 	LINE_BYTES = 64,
-	WORD_BYTES = 4, /* the unit of a cache's error-correcting code */
-	/* Commits that part of a word takes to reach the cache, having been read from it first. */
-	COMMITS_IN_FLIGHT = 6,
 };
 
 struct access {
@@ -22,10 +19,7 @@ struct tracer {
 	struct access stores[RECENT_STORES]; /* a ring, like `values` */
 	struct exg_symbolic values[RECENT_STORES];
 	size_t store_count, drained;
-	uint64_t blocks[COMMITS_IN_FLIGHT]; /* those of the latest commits, newest first */
-	uint64_t filled;                    /* a bit for each byte that the newest has got */
-	size_t commits_since_stall;
-	bool revisits; /* the newest commit's block is still in flight */
+	uint64_t block; /* that the latest store ended in */
 	unsigned block_bytes;
 	bool has_one_pointer;
 	double weight; /* of this pass in the means */
@@ -70,48 +64,18 @@ static const struct exg_symbolic *load(struct tracer *tracer, const struct acces
 	return NULL;
 }
 
-static bool has_part_of_word(uint64_t filled)
-{
-	const uint64_t word = (1u << WORD_BYTES) - 1;
-
-	for (; filled; filled >>= WORD_BYTES)
-		if ((filled & word) != 0 && (filled & word) != word)
-			return true;
-	return false;
-}
-
 /* Stores to one block, one after the other, go to the cache together. */
-static void open_block(struct tracer *tracer, uint64_t block, struct exg_footprint *footprint)
-{
-	if (tracer->revisits && has_part_of_word(tracer->filled)) {
-		footprint->rewrites += tracer->weight;
-		tracer->commits_since_stall = 1;
-	}
-	tracer->revisits = false;
-	for (size_t age = COMMITS_IN_FLIGHT - 1; age > 0; age--) {
-		tracer->revisits |=
-			age < tracer->commits_since_stall && tracer->blocks[age] == block;
-		tracer->blocks[age] = tracer->blocks[age - 1];
-	}
-	tracer->blocks[0] = block;
-	tracer->filled = 0;
-	tracer->commits_since_stall++;
-	footprint->commits += tracer->weight;
-}
-
 static void store(struct tracer *tracer, const struct access *access, struct exg_symbolic value,
                   struct exg_footprint *footprint)
 {
 	const size_t at = tracer->store_count % RECENT_STORES;
+	const uint64_t first = access->address / tracer->block_bytes;
+	const uint64_t last = first + (access->address % tracer->block_bytes + access->bytes - 1) /
+	                                      tracer->block_bytes;
 
 	footprint->fresh += tracer->weight * (latest_overlap(tracer, access) < 0);
-	for (unsigned i = 0; tracer->block_bytes && i < access->bytes; i++) {
-		const uint64_t byte = access->address + i;
-
-		if (byte / tracer->block_bytes != tracer->blocks[0])
-			open_block(tracer, byte / tracer->block_bytes, footprint);
-		tracer->filled |= (uint64_t)1 << byte % tracer->block_bytes;
-	}
+	footprint->commits += tracer->weight * (double)(last - first + (first != tracer->block));
+	tracer->block = last;
 	tracer->stores[at] = *access;
 	tracer->values[at] = value;
 	tracer->stores[at].number = tracer->store_count++;
@@ -158,7 +122,7 @@ struct exg_footprint *exg_trace_memory(const struct exg_instruction *instruction
 	struct tracer *tracer = exg_alloc(1, sizeof *tracer);
 	const unsigned counted = passes - passes / 2;
 
-	tracer->block_bytes = block_bytes;
+	tracer->block_bytes = block_bytes ? block_bytes : LINE_BYTES;
 	tracer->has_one_pointer = registers->has_one_pointer;
 	exg_registers_start(&tracer->registers);
 	for (unsigned i = 0; i < EXG_COUNT(registers->values); i++)

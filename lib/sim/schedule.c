@@ -8,7 +8,7 @@ enum {
 	PHASE_SLOTS = 1024,
 	/* Cycles. Bookings further apart overwrite each other; longer work is left to limits. */
 	HORIZON = 1024,
-	MOST_LOADS = 256,
+
 };
 
 #define NEGLIGIBLE 1e-3
@@ -29,14 +29,10 @@ struct schedule {
 	double pressure[EXG_MAX_UNITS]; /* on each copy, when the work is spread evenly */
 	double scale;                   /* of the path's work, which stands for a detour's too */
 	struct cycle *cycles;           /* a ring */
-	double loads[MOST_LOADS];       /* when those in the load queue start, the latest first */
-	size_t load_count;
-	double *ready; /* by round, then by result */
-	struct {
-		struct in_flight *items;
-		size_t count, capacity, oldest;
-		double slots;
-	} window;
+	double *ready;                  /* by round, then by result */
+	EXG_LIST(struct in_flight) flights; /* of all ops so far */
+	size_t oldest;                      /* the first of those that is still in the window */
+	double slots_in_flight;
 	size_t round;
 	double fetched, dispatched, executed, retired; /* the moments of the latest op */
 };
@@ -93,67 +89,36 @@ static void book(struct schedule *schedule, exg_units units, double cycles, uint
 	}
 }
 
-/* Returns when the op's load, or its other work, can start; NAN if it has none. Its latency already
- * holds the time that its own uops wait for each other. */
-static double book_op(struct schedule *schedule, const struct exg_op *op, double runs, bool loads,
-                      double ready)
+/* Returns when the op starts. Its latency already holds the time that its own uops wait for each
+ * other. */
+static double book_op(struct schedule *schedule, const struct exg_op *op, double runs, double ready)
 {
 	const struct exg_work *work = schedule->graph.loop->work.items;
 	const size_t end = op->first_work + op->work_count;
-	double start = NAN;
+	double start = ready;
 
 	for (size_t i = op->first_work; i < end; i++)
-		if (work[i].is_load == loads)
-			start = fmax(start, work[i].cycles * runs > NEGLIGIBLE
-			                            ? first_free(schedule, work[i].units, ready)
-			                            : ready);
+		if (work[i].cycles * runs > NEGLIGIBLE)
+			start = fmax(start, first_free(schedule, work[i].units, ready));
 	for (size_t i = op->first_work; i < end; i++)
-		if (work[i].is_load == loads)
-			book(schedule, work[i].units, work[i].cycles * runs, (uint64_t)ready);
+		book(schedule, work[i].units, work[i].cycles * runs, (uint64_t)ready);
 	return start;
 }
 
-static void queue_load(struct schedule *schedule, double start)
+/* Dispatch waits for the front end, and for room in the window. */
+static void dispatch(struct schedule *schedule, double slots)
 {
-	size_t at = schedule->load_count;
+	const struct exg_sim_core *core = schedule->core;
 
-	if (!(schedule->core->load_queue.entries > 0))
-		return;
-	for (schedule->load_count++; at && schedule->loads[at - 1] < start; at--)
-		schedule->loads[at] = schedule->loads[at - 1];
-	schedule->loads[at] = start;
-}
+	schedule->dispatched = fmax(schedule->dispatched + slots / core->width, schedule->fetched);
+	schedule->slots_in_flight += slots;
+	while (core->window > 0 && schedule->slots_in_flight > core->window &&
+	       schedule->oldest < schedule->flights.count) {
+		const struct in_flight *oldest = &schedule->flights.items[schedule->oldest++];
 
-/* Dispatch waits for the front end, and for room in the window and the load queue. */
-static void dispatch(struct schedule *schedule, const struct exg_op *op, double runs)
-{
-
-	const struct exg_buffer_size *queue = &schedule->core->load_queue;
-	const struct exg_work *work = schedule->graph.loop->work.items;
-	bool loads = false;
-
-	schedule->dispatched = fmax(schedule->dispatched + runs * op->slots / schedule->core->width,
-	                            schedule->fetched);
-	schedule->window.slots += runs * op->slots;
-	while (schedule->core->window > 0 && schedule->window.slots > schedule->core->window &&
-	       schedule->window.oldest < schedule->window.count) {
-		const struct in_flight *oldest = &schedule->window.items[schedule->window.oldest++];
-
-		schedule->window.slots -= oldest->slots;
+		schedule->slots_in_flight -= oldest->slots;
 		schedule->dispatched = fmax(schedule->dispatched, oldest->retired);
 	}
-	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
-		loads |= work[i].is_load;
-	if (loads && schedule->load_count &&
-	    (double)schedule->load_count >= fmin(queue->entries, MOST_LOADS))
-		schedule->dispatched =
-			fmax(schedule->dispatched,
-		             schedule->loads[--schedule->load_count] + queue->turnaround);
-}
-
-static bool is_address(const struct exg_wait *wait)
-{
-	return wait->read.use == EXG_USE_BASE || wait->read.use == EXG_USE_INDEX;
 }
 
 static double source_ready(const struct schedule *schedule, const struct exg_link *link)
@@ -164,63 +129,44 @@ static double source_ready(const struct schedule *schedule, const struct exg_lin
 	                       link->from];
 }
 
-/* Returns when the op is done. Its load may start long before the operation that uses the data. */
+/* Returns when the op is done. All its results are late by the time that it waits for a unit. */
 static double execute(struct schedule *schedule, const struct exg_op *op, double runs,
                       const struct exg_link *links, size_t count)
 {
 	const struct exg_wait *waits = schedule->graph.loop->waits.items;
 	double *results = schedule->ready + schedule->round * schedule->graph.result_count;
-	double addressed = schedule->dispatched, operands = addressed, done = addressed;
-	double latency = 1; /* of the operation, without its load */
+	double operands = schedule->dispatched, done = operands;
 
 	for (size_t i = 0; i < count; i++)
-		if (is_address(&waits[links[i].wait]))
-			addressed = fmax(addressed, source_ready(schedule, &links[i]));
-
-	const double loaded = book_op(schedule, op, runs, true, addressed);
-
+		operands = fmax(operands, source_ready(schedule, &links[i]));
+	schedule->executed = book_op(schedule, op, runs, operands);
 	for (size_t i = 0; i < count; i++) {
 		const struct exg_wait *wait = &waits[links[i].wait];
 		double from = source_ready(schedule, &links[i]);
 
-		if (wait->read.place != EXG_PLACE_MEMORY) {
-			from = fmax(from, is_address(wait) && !isnan(loaded)
-			                          ? loaded
-			                          : schedule->dispatched);
-			operands = fmax(operands, from);
-			latency = is_address(wait) ? latency : fmax(latency, wait->cycles);
-		}
+		/* A store that is long past is no slower to read than any other place. */
+		if (wait->read.place != EXG_PLACE_MEMORY)
+			from = fmax(from, schedule->dispatched);
+
+		const double ready = from + wait->cycles + schedule->executed - operands;
+
 		if (links[i].to != EXG_NO_RESULT)
-			results[links[i].to] = fmax(results[links[i].to], from + wait->cycles);
-		done = fmax(done, from + wait->cycles);
+			results[links[i].to] = fmax(results[links[i].to], ready);
+		done = fmax(done, ready);
 	}
-	if (!isnan(loaded)) {
-		queue_load(schedule, loaded);
-		operands = fmax(operands, done - latency);
-	}
-
-	const double started = book_op(schedule, op, runs, false, operands);
-
-	schedule->executed = fmax(started, operands);
-	/* Several links may lead to one result, and the first of them has its number first. */
-	for (size_t i = 0, next = 0; i < count; i++)
-		if (links[i].to != EXG_NO_RESULT && links[i].to >= next) {
-			results[links[i].to] += schedule->executed - operands;
-			next = links[i].to + 1;
-		}
-	return fmax(done, loaded) + schedule->executed - operands;
+	return fmax(done, schedule->executed);
 }
 
 static void run_op(struct schedule *schedule, const struct exg_op *op, const struct exg_link *links,
                    size_t count)
 {
-	const double runs = op->runs * schedule->scale;
+	const double runs = op->runs * schedule->scale, slots = runs * op->slots;
 
 	schedule->fetched += op->fetch * schedule->scale;
-	dispatch(schedule, op, runs);
-	schedule->retired = fmax(schedule->retired + runs * op->slots / schedule->core->width,
+	dispatch(schedule, slots);
+	schedule->retired = fmax(schedule->retired + slots / schedule->core->width,
 	                         execute(schedule, op, runs, links, count));
-	*EXG_PUSH(&schedule->window) = (struct in_flight){runs * op->slots, schedule->retired};
+	*EXG_PUSH(&schedule->flights) = (struct in_flight){slots, schedule->retired};
 }
 
 /* `waits`, unless NULL, gets the time from each op's dispatch until it executes. */
@@ -269,7 +215,7 @@ static void close_schedule(struct schedule *schedule)
 	exg_graph_free(&schedule->graph);
 	free(schedule->cycles);
 	free(schedule->ready);
-	free(schedule->window.items);
+	free(schedule->flights.items);
 	free(schedule);
 }
 

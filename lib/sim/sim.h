@@ -24,15 +24,9 @@ enum exg_basis {
 	EXG_NOT_MEASURED,      /* LLVM's figure, or 1 where it has none */
 };
 
-struct exg_buffer_size {
-	double entries;    /* 0 for no bound */
-	double turnaround; /* the cycles until an entry that was given up serves again */
-};
-
 struct exg_sim_core {
 	double width;  /* slots that it dispatches in a cycle */
 	double window; /* slots between dispatch and retirement; 0 for no bound */
-	struct exg_buffer_size load_queue; /* a load holds its entry until it starts */
 	unsigned copies[EXG_MAX_UNITS];
 };
 
@@ -48,7 +42,6 @@ struct exg_work {
 	exg_units units;
 	double cycles;
 	enum exg_basis basis;
-	bool is_load; /* it needs only the address */
 };
 
 /* A load's data comes from a store of the same loop. */
@@ -64,11 +57,9 @@ struct exg_footprint {
 	double blocked; /* loads that wait, since they need more bytes than that store wrote */
 	int64_t stride; /* how far the address moved since the pass before */
 	uint64_t address;
-	double splits;   /* accesses that span two cache lines */
-	double commits;  /* blocks that a store writes, without one that the store before it opened
-	                  */
-	double rewrites; /* commits of part of a 4-byte word, to a block that was just committed */
-	double fresh;    /* stores to an address that no recent store had */
+	double splits;  /* accesses that span two cache lines */
+	double commits; /* blocks that a store writes, but for that of the store before it */
+	double fresh;   /* stores to an address that no recent store had */
 };
 
 /* An instruction with its costs. */
@@ -91,18 +82,14 @@ struct exg_turn {
 /* Zeroed, it is empty. */
 struct exg_loop_model {
 	struct exg_sim_core core;
-	/* A pass runs the first `path` ops. The others lie on other paths, and add only their work.
-	 */
+	/* A pass runs the first `path` ops. The rest lie on other paths, and add only work. */
 	EXG_LIST(struct exg_op) ops;
 	size_t path;
 	EXG_LIST(struct exg_wait) waits;
 	EXG_LIST(struct exg_work) work;
-	/* If passes differ so that chains break now and then: the order of a stretch that repeats.
-	 */
-	struct {
-		struct exg_turn *items;
-		size_t count, capacity, passes;
-	} stretch;
+	/* Where chains break now and then: the order of a stretch of passes that repeats. */
+	EXG_LIST(struct exg_turn) stretch;
+	size_t stretch_passes;
 };
 
 /* Adds an op that runs once in each pass, on the path. The instruction must outlive the loop. */

@@ -64,11 +64,9 @@ if [ -n "${ABLATE:-}" ]; then
 	without 'port conflicts' dependent ''
 	without 'fused moves' move-and-add ''
 	without "the vector unit's width" vector-slot ''
-	without 'the load queue' 'few-loads' ''
 	without 'the reorder buffer' broken-chain 0.001
 	without 'shared address units' 'accesses-.' ''
-	without 'the commit of stores' 'commit-.*|rewrite' 0
-	without 'rewrites of part of a word' rewrite 0
+	without 'the commit of stores' 'commit-.*' 0
 	without 'stores that grow the stack' fresh-stack ''
 	without 'the stack engine' 'sync-.*' ''
 	without 'renamed reloads' stack-reload 100

@@ -147,22 +147,15 @@ static void a_chain_is_worth_its_lead_over_the_ports(void)
 	exg_loop_model_free(&loop);
 }
 
-/* A load whose address takes 40 cycles holds its entries that long. */
-static void a_full_window_or_queue_sets_the_pace(void)
+/* An op that takes 40 cycles holds its slot, and that of the next op, so long. */
+static void a_full_window_sets_the_pace(void)
 {
-	struct exg_loop_model loop = {.core = {.width = 4, .copies = {4}}};
+	struct exg_loop_model loop = {.core = {.width = 4}};
 
 	exg_add_op(&loop, NULL)->slots = 1;
 	add_wait(&loop, EXG_NO_PLACE, 0, 40);
 	exg_add_op(&loop, NULL)->slots = 1;
-	add_wait(&loop, 0, 1, 0);
-	loop.waits.items[1].read.use = EXG_USE_BASE;
-	exg_add_work(&loop, (struct exg_work){1, .cycles = 1, .is_load = true});
 	check_prediction(&loop, 0, 0.5);
-	loop.core.load_queue = (struct exg_buffer_size){10, 10};
-	check_prediction(&loop, 0,
-	                 (40.0 + 10) / (10 + 1)); /* one more has its first op under way */
-	loop.core.load_queue.entries = 0;
 	loop.core.window = 16;
 	check_prediction(&loop, 0, 40.0 / 8);
 	exg_loop_model_free(&loop);
@@ -174,6 +167,6 @@ int main(void)
 	RUN(finds_the_busiest_units_and_loses_no_work);
 	RUN(no_schedule_beats_a_limit);
 	RUN(a_chain_is_worth_its_lead_over_the_ports);
-	RUN(a_full_window_or_queue_sets_the_pace);
+	RUN(a_full_window_sets_the_pace);
 	return finish();
 }
