@@ -222,14 +222,15 @@ captured() {
 	printf '%s %.1f\n' "$(column_of limit <result)" "$(column_of limit_cycles <result)"
 }
 
-@test "mispredictions cost the probe's penalty and the wait for the condition, on top of all paths" {
+@test "mispredictions cost the probe's penalty, on top of all paths" {
 	# imulq %rdx,%rax; js over a nop, half of the time; jmp back
 	local loop=(hex=480fafc27801ebf7 typical=0.5 'addresses=1000 1004 1007')
 	costs skylake 'NOOP|throughput||||0.25' 'JCC_1|throughput|||taken|1' 'IMUL64rr|latency|src1|flags||3'
 	# 2048 * (3 + (30 + 1) / 2)
 	probe random-branch 37888
-	[ "$(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0.5 1006:90:0.5:0:0 1007:ebf7:1:1:0')" = 'mispredictions 19.4' ]
-	[[ $(words loop.tsv) == *'Bound by mispredictions: 16.38'*'(other paths, in the mean) 0.5'*'1.5 taken branches'* ]]
+	[ "$(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0.5 1006:90:0.5:0:0 1007:ebf7:1:1:0')" = 'mispredictions 18.0' ]
+	[ "$(column_of predicted <result)" = 18.00 ]
+	[[ $(words loop.tsv) == *'Bound by mispredictions: 15.00'*'(other paths, in the mean) 0.5'*'1.5 taken branches'* ]]
 	[[ $(captured "${loop[@]}" 'blocks=1000:480fafc27801:1:0.5:0') == chain* ]]
 	run ! captured "${loop[@]}" 'blocks=1000:480fafc27801:1:2:0'
 }

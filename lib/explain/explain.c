@@ -92,26 +92,22 @@ static bool could_be_vectorized(const struct exg_explanation *explanation)
 	return true;
 }
 
-/* After a misprediction the core starts empty, and follows the wrong path until it has the next
- * branch's condition. Returns the cycles of all stalls in a pass. */
-static double price_stalls(const struct exg_explanation *explanation,
-                           const struct exg_core_costs *core, struct exg_core_time *time)
+/* Returns the cycles of all stalls in a pass. */
+static double price_stalls(const struct exg_pass *pass, const struct exg_core_costs *core,
+                           struct exg_core_time *time)
 {
-	const struct exg_pass *pass = &explanation->pass;
-	double *waits = exg_cold_waits(&explanation->loop), misses = 0, waiting = 0;
+	double misses = 0;
 
 	for (size_t i = 0; i < pass->count; i++) {
 		const bool multiplies = exg_instruction_is(&pass->instructions[i], MULTIPLIERS);
 
 		misses += pass->steps[i].misses;
-		waiting += i < pass->path ? pass->steps[i].misses * waits[i] : 0;
 		time->denormals +=
 			pass->steps[i].denormals *
 			fmax(0, multiplies ? core->denormal_product : core->denormal_sum);
 	}
-	time->misprediction = core->misprediction + (misses > 0 ? waiting / misses : 0);
-	free(waits);
-	return time->denormals + fmax(0, misses * time->misprediction);
+	time->misprediction = core->misprediction;
+	return time->denormals + misses * time->misprediction;
 }
 
 /* The time if the limits before that rank took none. Keeps the limit's words in `text`. */
@@ -152,12 +148,10 @@ static void find_parts(struct exg_explanation *explanation, const struct exg_cor
 	}
 	explanation->core_cause = time.cause;
 
-	const double stalls =
-		explanation->pass.captured ? price_stalls(explanation, core, &time) : 0;
+	const double stalls = price_stalls(&explanation->pass, core, &time);
 	const double cycles = explanation->timing ? explanation->measured : time.cycles + stalls;
 
 	explanation->predicted += stalls;
-
 	if (!exg_cause_parts_find(&explanation->parts, explanation->row, cycles, &time,
 	                          &explanation->problem))
 		explanation->parts.count = 0;

@@ -3,8 +3,6 @@
 #include "explain/private.h"
 #include "job/cell.h"
 
-/* A load that meets a store in this share of the passes is taken to meet it in all. */
-#define MOST_PASSES 0.75
 /* No instruction runs so often in one pass of a recording. */
 #define MOST_RUNS 1e7
 
@@ -76,7 +74,7 @@ static bool read_forwards(struct exg_pass *pass, const char *cell, struct exg_er
 
 		struct exg_reload *seen = &pass->steps[meeting.load].seen;
 
-		if (share >= MOST_PASSES ||
+		if (share >= EXG_MOST_PASSES ||
 		    (pass->meetings.count && (!seen->found || meeting.distance < seen->passes)))
 			*seen = (struct exg_reload){true, meeting.store,
 			                            (unsigned)meeting.distance};

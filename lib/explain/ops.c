@@ -2,17 +2,10 @@
 
 #include "explain/private.h"
 
-/* The path and the detour must be this share of the passes to stand for them all. */
-#define MOST_PASSES 0.75
-
 #define FUSED_WITH_MOVES "ADD[36]* SUB[36]* AND[36]* OR[36]* XOR[36]* INC* DEC* S[HA][LR]??r[i1]"
 
-enum {
-	STRAIGHT_BYTES = 256, /* between taken branches; shorter code is fetched at the full rate */
-	TRACED_PASSES = 64,   /* a step of one byte crosses a store's block in half of them */
-	/* Under the jump erratum a loop runs from the decoders, which take so much in a cycle. */
-	DECODER_BYTES = 16,
-};
+/* A step of one byte crosses a store's block in half of them. */
+enum { TRACED_PASSES = 64 };
 
 /* The load ports share one name, and a model made for another core may have too few of them. */
 static void name_units(struct exg_pricer *pricer)
@@ -84,30 +77,6 @@ static bool is_fused_move(const struct exg_instruction *move)
 	       exg_data_flow_of(move).writes & exg_data_flow_of(move + 1).writes;
 }
 
-/* Long straight code goes at a rate that depends on the length of its instructions. */
-static void add_straight_fetch(struct exg_explanation *explanation,
-                               const struct exg_cost_source *source)
-{
-	struct exg_loop_model *loop = &explanation->loop;
-	double bytes = 0, count = 0;
-
-	for (struct exg_op *op = loop->ops.items; op < loop->ops.items + loop->ops.count; op++) {
-		bytes += op->runs * op->instruction->size;
-		count += op->runs * (op->slots > 0);
-	}
-
-	const double each = exg_fetch_cycles(source, bytes / count);
-
-	if (bytes < STRAIGHT_BYTES * explanation->fetch.branches ||
-	    !(each * loop->core.width > 1 + EXG_NEGLIGIBLE / 2))
-		return;
-	explanation->fetch.mean_bytes = bytes / count;
-	for (struct exg_op *op = loop->ops.items; op < loop->ops.items + loop->ops.count; op++) {
-		op->fetch = op->runs * (op->slots > 0) * each;
-		op->fetch_basis = EXG_MEASURED;
-	}
-}
-
 /* Microcode begins and ends with a cycle, so it also takes the slots that are left in those. */
 static void round_to_microcode(struct exg_loop_model *loop)
 {
@@ -129,34 +98,6 @@ static void round_to_microcode(struct exg_loop_model *loop)
 	}
 }
 
-static bool has_jump_on_boundary(const struct exg_pass *pass, const struct exg_cpu *cpu)
-{
-	for (size_t i = 0; i < pass->path; i++) {
-		const struct exg_instruction *jump = &pass->instructions[i];
-		const struct exg_instruction *first =
-			i && exg_instructions_fuse(cpu, jump - 1, jump) ? jump - 1 : jump;
-
-		if (jump->opcode->flow != EXG_STRAIGHT &&
-		    first->address / cpu->fetch_block !=
-		            exg_instruction_end(jump) / cpu->fetch_block)
-			return true;
-	}
-	return false;
-}
-
-/* A piece of code to fetch ends at a taken branch, and at each multiple of the block's size. */
-static double fetched_pieces(const struct exg_instruction *instruction, const struct exg_step *step,
-                             unsigned block)
-{
-	if (!block)
-		return step->taken;
-
-	const uint64_t first = instruction->address / block, end = exg_instruction_end(instruction);
-	const uint64_t if_taken = 1 + (end - 1) / block - first, if_not = end / block - first;
-
-	return step->taken * (double)if_taken + (step->runs - step->taken) * (double)if_not;
-}
-
 /* What exg-capture saw outweighs what the code shows. */
 static struct exg_footprint *find_footprints(const struct exg_pricer *pricer)
 {
@@ -174,124 +115,47 @@ static struct exg_footprint *find_footprints(const struct exg_pricer *pricer)
 	return footprints;
 }
 
-static void add_ops(struct exg_pricer *pricer, const struct exg_footprint *footprints,
-                    struct exg_fetch *fetch)
+static void add_op(struct exg_pricer *pricer, size_t i, const struct exg_footprint *footprints)
 {
 	const struct exg_cpu *cpu = exg_cpu_named(pricer->source.cpu);
 	const struct exg_pass *pass = pricer->pass;
+	const struct exg_instruction *instruction = &pass->instructions[i];
+	const bool has_next = i + 1 != pass->path && i + 1 < pass->count;
+	struct exg_op *op = exg_add_op(pricer->loop, instruction);
 
-	for (size_t i = 0; i < pass->count; i++) {
-		const struct exg_instruction *instruction = &pass->instructions[i];
-		const struct exg_step *step = &pass->steps[i];
-		const double pieces = fetched_pieces(instruction, step, fetch->block);
-		const bool has_next = i + 1 != pass->path && i + 1 < pass->count;
-		struct exg_op *op = exg_add_op(pricer->loop, instruction);
-
-		if (i < pass->path)
-			op->memory = footprints[i];
-		op->runs = step->runs;
-		op->fetch = pricer->core.taken_branch * pieces +
-		            pricer->core.call * step->runs * exg_calls_or_returns(instruction);
-		fetch->pieces += pieces;
-		fetch->branches += step->taken;
-		op->fetch_basis = pricer->core.branch_basis;
-		exg_price_work(pricer, op);
-		if (has_next && (exg_instructions_fuse(cpu, instruction, instruction + 1) ||
-		                 (pricer->core.fuses_moves && is_fused_move(instruction))))
-			fuse(pricer, op);
-		if (i < pass->path)
-			add_port_conflicts(pricer, op);
-		exg_price_waits(pricer, op);
-		if (op->slots_basis == EXG_MEASURED)
-			op->slots_basis = pricer->core.width_basis;
-	}
-	pricer->loop->path = pass->path;
-}
-
-static void repeat_path(struct exg_loop_model *loop, const struct exg_pass *pass, size_t copies)
-{
-	for (size_t at = 0; at < copies * pass->path; at++) {
-		const struct exg_reload *reload = &loop->ops.items[at % pass->path].memory.reload;
-		const size_t copy = at / pass->path;
-		const size_t rounds = (reload->passes + copies - 1 - copy) / copies;
-		const size_t source = copy + rounds * copies - reload->passes;
-
-		*EXG_PUSH(&loop->stretch) = (struct exg_turn){
-			at % pass->path,
-			.reload = {reload->found, source * pass->path + reload->store,
-		                   (unsigned)rounds}};
-	}
-	loop->stretch_passes = copies;
-}
-
-static void add_meetings(struct exg_loop_model *loop, const struct exg_pass *pass, size_t copies)
-{
-	repeat_path(loop, pass, copies);
-	/* What was seen replaces all but the chains that join one stretch to the next. */
-	for (size_t at = 0; at < loop->stretch.count; at++)
-		loop->stretch.items[at].reload.found &= loop->stretch.items[at].reload.passes > 0;
-	for (size_t i = 0; i < pass->meetings.count; i++) {
-		const struct exg_seen_reload *seen = &pass->meetings.items[i];
-
-		if (seen->pass < copies)
-			loop->stretch.items[seen->pass * pass->path + seen->load].reload =
-				(struct exg_reload){true,
-			                            (seen->pass - seen->distance) * pass->path +
-			                                    seen->store,
-			                            0};
-	}
-}
-
-/* Chains break where an inner loop starts again, or a histogram turns to another count. Nothing
- * overlaps across a misprediction, so a detour that begins with one is left out. */
-static void add_stretch(struct exg_loop_model *loop, const struct exg_pass *pass)
-{
-	const size_t room = EXG_MAX_PASS_STEPS / pass->path;
-	const double copies = round(pass->typical / pass->detour_share);
-	double misses = 0;
-
-	for (size_t i = 0; i < pass->path; i++)
-		misses += pass->steps[i].misses;
-
-	if (pass->meetings.count) {
-		const size_t watched = pass->meetings.items[pass->meetings.count - 1].pass + 1;
-
-		add_meetings(loop, pass, watched < room ? watched : room);
-	} else if (pass->typical + pass->detour_share >= MOST_PASSES && copies >= 1 &&
-	           copies <= (double)room && misses < pass->detour_share / 2) {
-		/* The detour's addresses are not known, so a chain through memory goes past it. */
-		repeat_path(loop, pass, (size_t)copies);
-
-		for (size_t op = pass->path; op < pass->detour_end; op++)
-			*EXG_PUSH(&loop->stretch) = (struct exg_turn){.op = op};
-		loop->stretch_passes++;
-	}
+	op->runs = pass->steps[i].runs;
+	if (i < pass->path)
+		op->memory = footprints[i];
+	exg_price_work(pricer, op);
+	if (has_next && (exg_instructions_fuse(cpu, instruction, instruction + 1) ||
+	                 (pricer->core.fuses_moves && is_fused_move(instruction))))
+		fuse(pricer, op);
+	if (i < pass->path)
+		add_port_conflicts(pricer, op);
+	exg_price_waits(pricer, op);
+	if (op->slots_basis == EXG_MEASURED)
+		op->slots_basis = pricer->core.width_basis;
 }
 
 void exg_price_pass(struct exg_explanation *explanation, const struct exg_cost_source *source,
                     const struct exg_core_costs *core)
 {
 	const struct exg_pass *pass = &explanation->pass;
-	const struct exg_cpu *cpu = exg_cpu_named(source->cpu);
 	struct exg_loop_model *loop = &explanation->loop;
 	struct exg_pricer pricer = {*source, *core, pass, loop, .units = &explanation->units};
 	struct exg_footprint *footprints = find_footprints(&pricer);
-	struct exg_fetch fetch = {0};
 
-	if (pass->has_addresses) {
-		fetch.jump_erratum = cpu->jump_erratum && has_jump_on_boundary(pass, cpu);
-		fetch.block = fetch.jump_erratum ? DECODER_BYTES : cpu->fetch_block;
-	}
 	/* The first round only finds what a pass leaves to the next. */
 	for (int round = 0; round < 2; round++) {
 		exg_loop_model_free(loop);
 		*loop = (struct exg_loop_model){.core = core->sim};
-		explanation->fetch = fetch;
 		name_units(&pricer);
-		add_ops(&pricer, footprints, &explanation->fetch);
+		for (size_t i = 0; i < pass->count; i++)
+			add_op(&pricer, i, footprints);
 	}
-	add_straight_fetch(explanation, source);
+	loop->path = pass->path;
+	exg_price_fetch(&explanation->fetch, &pricer);
 	round_to_microcode(loop);
-	add_stretch(loop, pass);
+	exg_add_stretch(loop, pass);
 	free(footprints);
 }

@@ -11,6 +11,8 @@ enum { EXG_MAX_PASS_STEPS = 10000 };
 
 /* An instruction that runs less often for each pass is not worth measuring. */
 #define EXG_RARE_RUNS 0.02
+/* What holds in this share of the passes is taken to hold in all. */
+#define EXG_MOST_PASSES 0.75
 
 /* Fills a zeroed pass from a row. It must be freed even after a failure. */
 bool exg_pass_read(struct exg_pass *pass, struct exg_target *target, const struct exg_row *row,
@@ -93,25 +95,25 @@ double exg_cost_of_probe(const struct exg_cost_source *source, const char *name)
 /* What a core costs apart from its opcodes, in cycles. NAN is for what was not measured. */
 struct exg_core_costs {
 	struct exg_sim_core sim;
-	enum exg_basis width_basis, branch_basis, commit_basis;
-	double taken_branch;               /* and so any piece of code that is fetched */
+	enum exg_basis width_basis, branch_basis;
+	double taken_branch; /* and so any piece of code that is fetched */
+	double call;         /* what a call or a return takes beyond a taken branch */
+	double vector_slot;  /* of a vector uop, if the vector unit is narrower than the core */
+	bool fuses_moves;    /* a copy shares the slot of an operation on that copy */
+	bool merges_freely;  /* a scalar does not wait for upper lanes that are zero */
+
 	unsigned load_ports, simple_ports; /* how many; 0 when unknown */
-	double port_conflict;  /* what a simple operation adds to its port by waiting for a recent
-	                          one */
-	double call;           /* what a call or a return takes beyond a taken branch */
+	double port_conflict;  /* that a simple operation wastes, if it needs a recent result */
 	double access;         /* of the address units, for a load or a store */
 	double commit;         /* of a run of stores to one block */
 	unsigned commit_bytes; /* the size of that block */
 	double fresh_stack;    /* of a store to a new place on the stack */
-	double blocked_load;   /* from a store to a load that needs more than its bytes */
-	double update;         /* from one addition to memory to the next, amid other work */
-	double moved_update;   /* the same, if the address's registers are written in between */
-	double vector_slot;    /* of dispatch for a vector uop, if the vector unit takes fewer */
-	bool fuses_moves;      /* a copy shares the slot of an operation on that copy */
-	double stack_reload;   /* from a register through the stack to another */
+
+	double blocked_load; /* from a store to a load that needs more than its bytes */
+	double update;       /* from one addition to memory to the next, amid other work */
+	double moved_update; /* the same, if the address's registers are written in between */
+	double stack_reload; /* from a register through the stack to another */
 	double sync_write, sync_read; /* to bring rsp up to date after a push or pop */
-	bool merges_freely; /* a scalar does not wait for the upper lanes that it keeps, if they are
-	                       zero */
 	double misprediction, denormal_product, denormal_sum;
 };
 
@@ -119,7 +121,7 @@ struct exg_core_costs exg_core_costs_of(const struct exg_cost_source *source);
 /* The front end's cycles for each instruction of long straight code, by their mean length. */
 double exg_fetch_cycles(const struct exg_cost_source *source, double bytes);
 
-/* ---- ops.c, with waits.c and work.c ---- */
+/* ---- ops.c, with waits.c, work.c, fetch.c and stretch.c ---- */
 
 #define EXG_PLAIN_LOADS "MOV64rm MOV32rm MOV[SZ]X32rm* MOVSX64rm*"
 
@@ -136,12 +138,15 @@ struct exg_pricer {
 	bool stack_moved; /* by a push or pop, since rsp was last brought up to date */
 };
 
-/* Sets the explanation's loop, units, fetch_block and jump_erratum from its pass. */
+/* Sets the explanation's loop, units and fetch from its pass. */
 void exg_price_pass(struct exg_explanation *explanation, const struct exg_cost_source *source,
                     const struct exg_core_costs *core);
 /* Each adds to the last op. */
 void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op);
 void exg_price_work(struct exg_pricer *pricer, struct exg_op *op);
+/* Both need all the ops. */
+void exg_price_fetch(struct exg_fetch *fetch, const struct exg_pricer *pricer);
+void exg_add_stretch(struct exg_loop_model *loop, const struct exg_pass *pass);
 
 /* Whether it is a move that the core does by renaming, in no time and on no port. */
 bool exg_is_eliminated(const struct exg_cost_source *source,

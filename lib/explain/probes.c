@@ -31,7 +31,8 @@ enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
 #define LOAD(offset) "movq " #offset "(%rdi), %rcx\n"
 #define STORE(offset) "movq %rax, " #offset "(%rdi)\n"
 #define SQUARE "imulq %rax, %rax\n"
-#define FIRST_SUM "leaq 1000(%rax), %rdx\n"
+/* The constant is too large for a core to add while it renames. */
+#define FIRST_SUM "leaq 100000(%rax), %rdx\n"
 #define PAD ".nops 8\n.nops 8\n.nops 8\n"
 
 /* clang-format off */
@@ -59,11 +60,11 @@ static const struct {
 	{"moved-update", "movq 64(%rsi), %rdi\naddq $1, 8(%rdi)\n"},
 	{"stack-reload", "movq %rax, 8(%rsp)\nmovq 8(%rsp), %rax\n" SQUARE},
 	{"scalar-merge", "cvtsi2sd %rcx, %xmm2\nmulsd %xmm2, %xmm2\n"},
-	{"vector-slot", "xorps %xmm0, %xmm0\n" },
+	{"vector-slot", "xorps %xmm0, %xmm0\n"},
 	{"move-and-add", "movq %rsi, %rdi\naddq %rbx, %rdi\n" PAD},
 	{"move-and-other", "movq %rsi, %rdi\nleaq 1(%rbx), %rax\n" PAD},
 	{"independent", FIRST_SUM},
-	{"dependent", FIRST_SUM TIMES(DEPENDENTS, "leaq 1000(%rdx), %rdx")},
+	{"dependent", FIRST_SUM TIMES(DEPENDENTS, "leaq 100000(%rdx), %rdx")},
 	{"sync-write", "popq %rax\nsubq $8, %rsp\n"},
 	{"sync-read", "popq %rax\nmovq %rsp, %rcx\n"},
 };
@@ -116,7 +117,6 @@ static double beyond(double cycles, double least)
 
 static void find_front_end(struct exg_core_costs *core, const struct exg_cost_source *source)
 {
-
 	const struct exg_cost_row *nop = exg_cost_of_opcode(source, EXG_WIDTH_OPCODE, throughput);
 	const struct exg_cost_row *branch =
 		exg_cost_of_opcode(source, EXG_BRANCH_OPCODE, throughput);
@@ -170,13 +170,11 @@ static void find_ports(struct exg_core_costs *core, const struct exg_cost_source
 		beyond((probe(source, "dependent") / alone - 1) / DEPENDENTS - 1, EXG_NEGLIGIBLE);
 }
 
-/* No current core writes to more than one cache line in a cycle. */
 static void find_stores(struct exg_core_costs *core, const struct exg_cost_source *source)
 {
 	const double lines = probe(source, "commit-lines");
 
-	core->commit = isnan(lines) ? 1 : lines / 2;
-	core->commit_basis = isnan(lines) ? EXG_NOT_MEASURED : EXG_MEASURED;
+	core->commit = lines / 2;
 	core->commit_bytes = probe(source, "commit-halves") > 0.75 * lines ? 32 : 64;
 	core->fresh_stack = probe(source, "fresh-stack");
 	/* One of the mixes keeps all the address units busy, whatever their kinds. */
@@ -186,15 +184,10 @@ static void find_stores(struct exg_core_costs *core, const struct exg_cost_sourc
 
 static void find_reloads(struct exg_core_costs *core, const struct exg_cost_source *source)
 {
-	const struct exg_cost_row *pop = exg_cost_of_opcode(
-		source, "POP64r", (struct exg_cost_query){EXG_LATENCY, .src = "mem", .dst = "dst"});
-
 	core->blocked_load = beyond(probe(source, "blocked-load"), LEAST_STALL);
 	core->stack_reload = probe(source, "stack-reload") - IMUL_CYCLES;
 	if (core->stack_reload < 0)
 		core->stack_reload = 0;
-	if (isnan(core->stack_reload) && pop)
-		core->stack_reload = pop->value;
 	core->update = probe(source, "update");
 	core->moved_update = probe(source, "moved-update");
 	core->sync_write = beyond(probe(source, "sync-write") - ADD_CYCLES, 0.5 * ADD_CYCLES);

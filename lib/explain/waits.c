@@ -6,11 +6,7 @@
 #define LEAST_REAL_LATENCY 0.75
 
 #define PLAIN_STORES "*MOV* PUSH* CALL*"
-/* What a core that renames memory can pass from a store to a load without the cache. */
-#define RENAMED_STORES "MOV32m[ri] MOV64m[ri]* PUSH64[ri]*"
-#define RENAMED_LOADS "MOV32rm MOV64rm POP64r"
 #define SIMPLE_UPDATES "ADD[0-9]* SUB[0-9]* AND[0-9]* OR[0-9]* XOR[0-9]* INC* DEC*"
-#define RENAMED_UPDATES "[!L]*32m* [!L]*64m*"
 
 static const struct exg_cost_query first_source = {EXG_LATENCY, .src = "src1", .dst = "dst"};
 static const struct exg_cost_query reload = {EXG_LATENCY, .src = "mem", .dst = "dst"};
@@ -114,18 +110,15 @@ static const struct exg_cost_row *find_row(const struct exg_pricer *pricer,
 	               : exg_cost_of(&pricer->source, instruction, query);
 }
 
-static bool updates_a_word(const struct exg_instruction *instruction)
-{
-	return instruction->opcode->loads && instruction->opcode->stores &&
-	       exg_instruction_is(instruction, RENAMED_UPDATES);
-}
-
-static bool is_on_stack(const struct exg_instruction *instruction)
+/* What a core that renames the stack can pass from a store to a load without the cache. */
+static bool is_stack_word(const struct exg_instruction *instruction)
 {
 	const struct exg_operand *address = exg_memory_reference(instruction);
 
-	return !address || (exg_register_place(address[EXG_MEM_BASE].value) == EXG_RSP &&
-	                    !address[EXG_MEM_INDEX].value);
+	return exg_instruction_is(instruction, "MOV[36]* PUSH64* POP64* " SIMPLE_UPDATES) &&
+	       (!address ||
+	        (exg_register_place(address[EXG_MEM_BASE].value) == EXG_RSP &&
+	         !address[EXG_MEM_INDEX].value && instruction->opcode->memory_bytes >= 4));
 }
 
 /* Whether the core can tell from the code alone that the load reads the store's address: both name
@@ -157,22 +150,17 @@ static void price_reload(const struct exg_pricer *pricer, const struct exg_op *o
 	const struct exg_instruction *load = op->instruction;
 	const struct exg_instruction *store = &pricer->pass->instructions[op->memory.reload.store];
 	const struct exg_core_costs *core = &pricer->core;
-	const bool updates = updates_a_word(load);
+	const bool computes = exg_instruction_is(load, SIMPLE_UPDATES);
+	const double unrenamed = core->moved_update - exg_instruction_is(load, EXG_PLAIN_LOADS);
 
 	if (op->memory.blocked > 0) {
 		wait->cycles = fmax(wait->cycles, op->memory.blocked * core->blocked_load);
 	} else if (!keeps_address(pricer, op)) {
-		const double cycles =
-			core->moved_update - exg_instruction_is(load, EXG_PLAIN_LOADS);
-
-		if (cycles > wait->cycles)
-			*wait = (struct exg_wait){wait->read, wait->write, cycles,
-			                          EXG_MEASURED_TOGETHER};
-	} else if (is_on_stack(load) && is_on_stack(store) &&
-	           (updates || exg_instruction_is(load, RENAMED_LOADS)) &&
-	           (updates_a_word(store) || exg_instruction_is(store, RENAMED_STORES))) {
-		wait->cycles = fmin(wait->cycles, core->stack_reload + updates);
-	} else if (load->opcode->stores && exg_instruction_is(load, SIMPLE_UPDATES)) {
+		wait->basis = unrenamed > wait->cycles ? EXG_MEASURED_TOGETHER : wait->basis;
+		wait->cycles = fmax(wait->cycles, unrenamed);
+	} else if (is_stack_word(load) && is_stack_word(store)) {
+		wait->cycles = fmin(wait->cycles, core->stack_reload + computes);
+	} else if (computes && load->opcode->stores) {
 		wait->cycles = fmin(wait->cycles, core->update);
 	}
 }

@@ -26,7 +26,6 @@ static exg_units unit_named(struct exg_pricer *pricer, const char *name)
 	if (units->count == EXG_MAX_UNITS)
 		return 0;
 	snprintf(units->names[units->count], EXG_PORT_NAME_SIZE, "%s", name);
-
 	pricer->loop->core.copies[units->count] = 1;
 	return exg_unit(units->count++);
 }
@@ -49,11 +48,12 @@ static exg_units ports_named(struct exg_pricer *pricer, const struct exg_pair_te
 }
 
 /* Work for a unit that is known only by what it limits. */
-static void add_rate(struct exg_pricer *pricer, const char *phrase, struct exg_work work)
+static void add_rate(struct exg_pricer *pricer, const char *phrase, double cycles)
 {
-	work.units = work.cycles > 0 ? unit_named(pricer, phrase) : 0;
-	pricer->units->phrases |= work.units;
-	exg_add_work(pricer->loop, work);
+	const exg_units unit = cycles > 0 ? unit_named(pricer, phrase) : 0;
+
+	pricer->units->phrases |= unit;
+	exg_add_work(pricer->loop, (struct exg_work){unit, .cycles = cycles});
 }
 
 /* Counters give each port's load, not which ports could have stood in for each other. A port joins
@@ -99,8 +99,7 @@ static bool add_measured_ports(struct exg_pricer *pricer, const struct exg_op *o
 }
 
 /* The model fills in for the ports that no row names. Models reach a throughput by holding other
- * units, or a divider's port for the whole division, so those count only where nothing was timed.
- */
+ * units, or a divider's port for the whole division, so those count only if nothing was timed. */
 static void add_modelled(struct exg_pricer *pricer, const struct exg_op *op, bool has_ports,
                          bool has_throughput)
 {
@@ -154,7 +153,7 @@ static void fit_to_throughput(struct exg_pricer *pricer, const struct exg_op *op
 	if (exg_divides(op->instruction)) {
 		add_rate(pricer,
 		         exg_uses_vectors(op->instruction) ? "the vector divider" : "the divider",
-		         (struct exg_work){.cycles = least});
+		         least);
 		return;
 	}
 	if (opcode->flow != EXG_STRAIGHT ||
@@ -190,8 +189,7 @@ static void add_vector_load(struct exg_pricer *pricer, const struct exg_op *op, 
 		exg_cost_of_opcode(source, EXG_LOAD_OPCODE, throughput_query);
 
 	if (vector && scalar && vector->value > UNEXPLAINED_FACTOR * scalar->value)
-		add_rate(pricer, "the throughput of vector loads",
-		         (struct exg_work){.cycles = vector->value * times});
+		add_rate(pricer, "the throughput of vector loads", vector->value * times);
 }
 
 static void add_store(struct exg_pricer *pricer, const struct exg_op *op, double own_cycles)
@@ -202,13 +200,11 @@ static void add_store(struct exg_pricer *pricer, const struct exg_op *op, double
 	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
 		if (!op->instruction->opcode->loads)
 			pricer->loop->work.items[i].cycles *= 1 + op->memory.splits;
-	add_rate(pricer, "stores to scattered places",
-	         (struct exg_work){.cycles = op->memory.commits * core->commit,
-	                           .basis = core->commit_basis});
+	add_rate(pricer, "stores to scattered places", op->memory.commits * core->commit);
 	if ((!address || exg_register_place(address[EXG_MEM_BASE].value) == EXG_RSP) &&
 	    core->fresh_stack > TIMING_SCATTER * own_cycles)
 		add_rate(pricer, "stores that grow the stack",
-		         (struct exg_work){.cycles = op->memory.fresh * core->fresh_stack});
+		         op->memory.fresh * core->fresh_stack);
 }
 
 /* A load that spans two cache lines is made twice. */
@@ -226,7 +222,7 @@ static void add_load(struct exg_pricer *pricer, const struct exg_op *op)
 	exg_add_work(pricer->loop, (struct exg_work){pricer->load_ports, .cycles = memory->splits});
 	add_vector_load(pricer, op, memory->splits);
 	add_rate(pricer, "loads that no one store covers",
-	         (struct exg_work){.cycles = memory->blocked * pricer->core.blocked_load});
+	         memory->blocked * pricer->core.blocked_load);
 }
 
 static void find_slots(const struct exg_pricer *pricer, struct exg_op *op,
@@ -276,9 +272,7 @@ void exg_price_work(struct exg_pricer *pricer, struct exg_op *op)
 	if (opcode->stores)
 		add_store(pricer, op, rate ? rate->value : 0);
 	if (exg_uses_vectors(instruction) && op->slots_basis == EXG_MEASURED)
-		add_rate(pricer, "the vector unit's width",
-		         (struct exg_work){.cycles = op->slots * pricer->core.vector_slot});
+		add_rate(pricer, "the vector unit's width", op->slots * pricer->core.vector_slot);
 	add_rate(pricer, "the rate of loads and stores",
-	         (struct exg_work){.cycles =
-	                                   (opcode->loads + opcode->stores) * pricer->core.access});
+	         (opcode->loads + opcode->stores) * pricer->core.access);
 }

@@ -49,17 +49,20 @@ static void take_circle(const struct circle_search *search, size_t start, struct
 {
 	struct exg_chain *chain = &limit->chain;
 	struct exg_links *links = &chain->links;
+	size_t at = start;
 	double cycles = 0;
 
 	links->count = chain->passes = 0;
 	chain->through_memory = false;
-	for (const struct exg_link *link = search->results[start].awaited; link;
-	     link = link->from == start ? NULL : search->results[link->from].awaited) {
+	do {
+		const struct exg_link *link = search->results[at].awaited;
+
+		at = link->from;
 		*EXG_PUSH(links) = *link;
 		cycles += wait_of(search, link)->cycles;
 		chain->passes += link->passes;
 		chain->through_memory |= wait_of(search, link)->read.place == EXG_PLACE_MEMORY;
-	}
+	} while (at != start);
 	limit->cycles = cycles / chain->passes;
 	chain->length = links->count;
 	for (size_t i = 0, k = links->count - 1; i < k; i++, k--) {

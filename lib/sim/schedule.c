@@ -4,8 +4,8 @@
 #include "sim/graph.h"
 
 enum {
-	/* The loop runs in three phases of so many slots: twice the largest reorder buffers. */
-	PHASE_SLOTS = 1024,
+	PHASES = 3,
+	PHASE_SLOTS = 1024, /* twice the largest reorder buffers */
 	/* Cycles. Bookings further apart overwrite each other; longer work is left to limits. */
 	HORIZON = 1024,
 
@@ -34,7 +34,7 @@ struct schedule {
 	size_t oldest;                      /* the first of those that is still in the window */
 	double slots_in_flight;
 	size_t round;
-	double fetched, dispatched, executed, retired; /* the moments of the latest op */
+	double fetched, dispatched, retired; /* the moments of the latest op */
 };
 
 /* A unit that others need less is the better choice. */
@@ -135,11 +135,14 @@ static double execute(struct schedule *schedule, const struct exg_op *op, double
 {
 	const struct exg_wait *waits = schedule->graph.loop->waits.items;
 	double *results = schedule->ready + schedule->round * schedule->graph.result_count;
-	double operands = schedule->dispatched, done = operands;
+	double operands = schedule->dispatched;
 
 	for (size_t i = 0; i < count; i++)
 		operands = fmax(operands, source_ready(schedule, &links[i]));
-	schedule->executed = book_op(schedule, op, runs, operands);
+
+	const double start = book_op(schedule, op, runs, operands);
+	double done = start;
+
 	for (size_t i = 0; i < count; i++) {
 		const struct exg_wait *wait = &waits[links[i].wait];
 		double from = source_ready(schedule, &links[i]);
@@ -148,13 +151,13 @@ static double execute(struct schedule *schedule, const struct exg_op *op, double
 		if (wait->read.place != EXG_PLACE_MEMORY)
 			from = fmax(from, schedule->dispatched);
 
-		const double ready = from + wait->cycles + schedule->executed - operands;
+		const double ready = from + wait->cycles + start - operands;
 
 		if (links[i].to != EXG_NO_RESULT)
 			results[links[i].to] = fmax(results[links[i].to], ready);
 		done = fmax(done, ready);
 	}
-	return fmax(done, schedule->executed);
+	return done;
 }
 
 static void run_op(struct schedule *schedule, const struct exg_op *op, const struct exg_link *links,
@@ -169,8 +172,7 @@ static void run_op(struct schedule *schedule, const struct exg_op *op, const str
 	*EXG_PUSH(&schedule->flights) = (struct in_flight){slots, schedule->retired};
 }
 
-/* `waits`, unless NULL, gets the time from each op's dispatch until it executes. */
-static void run_round(struct schedule *schedule, double *waits)
+static void run_round(struct schedule *schedule)
 {
 	const struct exg_graph *graph = &schedule->graph;
 	const struct exg_loop_model *loop = graph->loop;
@@ -182,72 +184,43 @@ static void run_round(struct schedule *schedule, double *waits)
 		run_op(schedule, op, op->wait_count ? &graph->links.items[link] : NULL,
 		       op->wait_count);
 		link += op->wait_count;
-		if (waits)
-			waits[number] = schedule->executed - schedule->dispatched;
 		for (size_t i = loop->path; number + 1 == loop->path && i < loop->ops.count; i++)
 			if (loop->ops.items[i].runs > 0)
 				run_op(schedule, &loop->ops.items[i], NULL, 0);
 	}
-	schedule->round++;
-}
-
-static struct schedule *open_schedule(const struct exg_loop_model *loop, bool of_stretch)
-{
-	struct schedule *schedule = exg_alloc(1, sizeof *schedule);
-	double paths = 0;
-
-	schedule->graph = exg_graph_build(loop, of_stretch);
-	schedule->core = &loop->core;
-	schedule->cycles = exg_alloc(HORIZON, sizeof *schedule->cycles);
-	for (size_t i = 0; i < schedule->graph.turn_count; i++)
-		paths += schedule->graph.turns[i].op == 0;
-	schedule->scale = (double)schedule->graph.passes / fmax(1, paths);
-	for (size_t i = 0; i < loop->work.count; i++)
-		for (exg_units units = loop->work.items[i].units; units;)
-			schedule->pressure[exg_units_take(&units)] +=
-				loop->work.items[i].cycles /
-				exg_units_width(loop->core.copies, loop->work.items[i].units);
-	return schedule;
-}
-
-static void close_schedule(struct schedule *schedule)
-{
-	exg_graph_free(&schedule->graph);
-	free(schedule->cycles);
-	free(schedule->ready);
-	free(schedule->flights.items);
-	free(schedule);
 }
 
 /* The first phase lets the loop settle. Ops retire in bursts, so the pace is read from the mean
  * times of the other two. */
 double exg_schedule(const struct exg_loop_model *loop)
 {
-	struct schedule *schedule = open_schedule(loop, true);
-	const double passes = (double)schedule->graph.passes;
-	double slots = 0, means[3] = {0};
+	struct schedule schedule = {exg_graph_build(loop, true), &loop->core,
+	                            .cycles = exg_alloc(HORIZON, sizeof(struct cycle))};
+	const double passes = (double)schedule.graph.passes;
+	double paths = 0, slots = 0, means[PHASES] = {0};
 
+	for (size_t i = 0; i < schedule.graph.turn_count; i++)
+		paths += schedule.graph.turns[i].op == 0;
+	schedule.scale = passes / fmax(1, paths);
+	for (size_t i = 0; i < loop->work.count; i++)
+		for (exg_units units = loop->work.items[i].units; units;)
+			schedule.pressure[exg_units_take(&units)] +=
+				loop->work.items[i].cycles /
+				exg_units_width(loop->core.copies, loop->work.items[i].units);
 	for (size_t i = 0; i < loop->ops.count; i++)
 		slots += loop->ops.items[i].runs * fmax(1, loop->ops.items[i].slots);
 
 	const size_t rounds = (size_t)ceil(PHASE_SLOTS / fmax(1, slots * passes));
 
-	schedule->ready = exg_alloc(3 * rounds * schedule->graph.result_count + 1, sizeof(double));
-	for (size_t round = 0; round < 3 * rounds; round++) {
-		run_round(schedule, NULL);
-		means[round / rounds] += schedule->retired / (double)rounds;
+	schedule.ready =
+		exg_alloc(PHASES * rounds * schedule.graph.result_count + 1, sizeof(double));
+	for (; schedule.round < PHASES * rounds; schedule.round++) {
+		run_round(&schedule);
+		means[schedule.round / rounds] += schedule.retired / (double)rounds;
 	}
-	close_schedule(schedule);
+	exg_graph_free(&schedule.graph);
+	free(schedule.cycles);
+	free(schedule.ready);
+	free(schedule.flights.items);
 	return (means[2] - means[1]) / (double)rounds / passes;
-}
-
-double *exg_cold_waits(const struct exg_loop_model *loop)
-{
-	struct schedule *schedule = open_schedule(loop, false);
-	double *waits = exg_alloc(loop->path + 1, sizeof *waits);
-
-	schedule->ready = exg_alloc(schedule->graph.result_count + 1, sizeof(double));
-	run_round(schedule, waits);
-	close_schedule(schedule);
-	return waits;
 }

@@ -160,9 +160,6 @@ struct exg_demand exg_busiest_of_loop(const struct exg_loop_model *loop, exg_uni
 /* Cycles for each pass once the loop has settled, if the limits before `first` took no time. */
 double exg_predict_from(const struct exg_loop_model *loop, const struct exg_limits *limits,
                         size_t first);
-/* For each op of the path, the cycles from its dispatch until it executes, on a core that starts
- * empty, as after a misprediction. The caller frees them. */
-double *exg_cold_waits(const struct exg_loop_model *loop);
 
 /* One op's part in a limit. */
 struct exg_share {
