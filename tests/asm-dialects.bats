@@ -80,3 +80,7 @@ load asm
 @test "a lone no-break space from Windows-1252 is a space" {
 	[ "$(printf 'incl\xa0%%eax # caf\xe9\n' | exg-asm | column_of hex)" = ffc0 ]
 }
+
+@test "rep bsf is the tzcnt that a compiler means by it" {
+	[ "$(cells opcode 'rep bsfl %edi, %eax') $(cells opcode 'rep nop')" = 'TZCNT32rr PAUSE' ]
+}

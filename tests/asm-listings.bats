@@ -123,3 +123,8 @@ LOOP=480faf074883c7084839d77500
 	[ "$(cells asm 'vmulps zmm1,zmm0,DWORD BCST [rax]' 'vaddpd ymm1{k1},ymm0,QWORD BCST [rax+0x8]')" = \
 		'vmulps (%rax){1to16}, %zmm0, %zmm1; vaddpd 8(%rax){1to4}, %ymm0, %ymm1 {%k1}' ]
 }
+
+@test "perf's title is no instruction, whatever the program is called" {
+	[ "$(cells status ' Percent |	Source code & Disassembly of cl for cpu-clock (2 samples, percent: local period)' \
+		'   50.00 :   1000:   imul   %rax,%rax' '   50.00 :   1004:   jne    1000 <f>')" = ok ]
+}

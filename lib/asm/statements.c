@@ -103,6 +103,12 @@ static struct exg_asm_piece *add_instruction(struct section_walk *walk,
 	struct exg_program *program = walk->program;
 	struct exg_inst final;
 
+	/* Compilers write tzcnt as "rep bsf", which LLVM parses as bsf. */
+	if (!statement->text && statement->inst.prefixes &&
+	    exg_matches("BS[FR]* NOOP", exg_opcode_name(statement->inst.opcode)) &&
+	    exg_decode_whole(program->target, exg_program_bytes(program, place.position),
+	                     place.size, &final))
+		return exg_program_add_inst(program, &final, NULL, place);
 	if (!statement->text)
 		return exg_program_add_inst(program, &statement->inst, NULL, place);
 	check_for_bare_register(walk, place);

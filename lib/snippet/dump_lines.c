@@ -194,8 +194,8 @@ static bool is_perf_instruction(struct exg_perf_margin margin, struct exg_dump_f
 {
 	if (margin.has_colon_bar)
 		return margin.is_counted && margin.has_label;
-	/* The title has "[Percent: local period]", and the summary of -l "99.74 p.c:7". */
-	if (strcasestr(margin.rest, "[percent: ") ||
+	/* The title has "percent: local period", and the summary of -l "99.74 p.c:7". */
+	if (strcasestr(margin.rest, "percent: ") ||
 	    (strchr(margin.rest, ':') && !strpbrk(margin.rest, " \t")))
 		return false;
 	if (margin.has_arrow || margin.has_percent)

@@ -85,6 +85,17 @@ void exg_print(const struct exg_sink *sink, const char *text, enum exg_style sty
 	exg_buffer_free(&safe);
 }
 
+/* The last space among the first `length` bytes that does not part a number from its % or s. */
+static char *last_break(char *line, size_t length)
+{
+	char *space = memrchr(line, ' ', length);
+
+	if (space && space > line && isdigit((unsigned char)space[-1]) &&
+	    (space[1] == '%' || (space[1] == 's' && !isalpha((unsigned char)space[2]))))
+		return last_break(line, (size_t)(space - line));
+	return space;
+}
+
 /* A word that is longer than a line stays whole. */
 static void print_wrapped(const struct exg_sink *sink, const char *lead, size_t indent,
                           const char *text, size_t width, enum exg_style style)
@@ -96,7 +107,7 @@ static void print_wrapped(const struct exg_sink *sink, const char *lead, size_t 
 	for (char *line = safe.data; line && *line; lead = "") {
 		char *end = line + strnlen(line, room + 1), *next;
 
-		if (end > line + room && !(end = memrchr(line, ' ', room + 1)))
+		if (end > line + room && !(end = last_break(line, room + 1)))
 			end = strchrnul(line, ' ');
 		next = end + strspn(end, " ");
 		*end = '\0';

@@ -57,6 +57,14 @@ static void a_column_yields_to_a_narrow_terminal(void)
 	           "cpu: k8\nname  cycles\na      -1.50\n    source: sum.c:4\n    a remark\nb\n");
 }
 
+static void a_number_keeps_its_unit_on_its_line(void)
+{
+	struct exg_sink sink = open_sink(EXG_FORMAT_TEXT, 8);
+
+	exg_print_paragraph(&sink, "", "about 40 % in 12 s", EXG_PLAIN);
+	CHECK_TEXT(closed(&sink), "about\n40 % in\n12 s\n");
+}
+
 static void programs_get_every_column_and_text_stays_text(void)
 {
 	CHECK_TEXT(
@@ -122,6 +130,7 @@ int main(void)
 {
 	RUN(text_is_aligned_and_leaves_out_idle_columns);
 	RUN(a_column_yields_to_a_narrow_terminal);
+	RUN(a_number_keeps_its_unit_on_its_line);
 	RUN(programs_get_every_column_and_text_stays_text);
 	RUN(html_escapes_every_string);
 	RUN(json_has_a_line_for_each_flat_object);
