@@ -36,7 +36,7 @@ static const char help[] =
 static const char default_loops[] = "20", every_loop[] = "1000", default_findings[] = "10";
 
 static struct exg_command words, functions, program;
-static const char *format;
+static const char *format, *wait_seconds;
 static struct exg_script script;
 
 static void read_arguments(int argc, char *argv[])
@@ -117,7 +117,8 @@ static void add_each(const char *option, const struct exg_command *values)
 static void add_run(void)
 {
 	exg_script_command(&script, "exg-run", NULL);
-	exg_script_option(&script, "--wait", exg_option("--wait"));
+	exg_script_option(&script, "--wait",
+	                  exg_option("--wait") ? exg_option("--wait") : wait_seconds);
 }
 
 static void add_explanation(void)
@@ -166,6 +167,7 @@ static void study_program(void)
 	exg_script_option(&script, "--seconds", exg_option("--seconds"));
 	exg_script_words(&script, program.count ? "--" : NULL, NULL);
 	add_each(NULL, &program);
+	wait_seconds = "1"; /* the live times and the experiments need no quiet core */
 	explain_loops();
 	script.saved_output = "run";
 	script.saved_file = exg_option("--save");

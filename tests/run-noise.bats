@@ -56,6 +56,14 @@ with() {
 	[ "$(rows_where status ok <out.tsv | wc -l)" -gt 1190 ]
 }
 
+@test "a long table with a program's loop in it is finished on a core that stays shared" {
+	{
+		printf 'opcode\tmode\thex\tshare\nA\tthroughput\t90\t1\n'
+		yes $'A\tthroughput\t90\t' | head -n 1100
+	} | exg-run --width 30 --wait 0.1 >out.tsv
+	[ "$(rows_where status noisy <out.tsv | wc -l)" -ge 1101 ]
+}
+
 @test "known code is timed rightly here, under any name" {
 	for cpu in native x86-64-v3; do
 		exg-run --mcpu $cpu --probe >probe

@@ -48,8 +48,8 @@
 #define EXG_WIDTH_DOUBT_SECONDS 1.0
 /* Seconds of waiting before trying another core: ten times what moving costs. */
 #define EXG_MOVE_ON_SECONDS 0.001
-/* Seconds of waiting that a second of undisturbed measuring earns back. A core that is quiet for a
- * twentieth of the time is thus waited for, however long the run. */
+/* Seconds of waiting that a second of undisturbed measuring earns a long run. A core that is quiet
+ * for a twentieth of the time is thus waited for, however long the run. */
 #define EXG_PATIENCE_EARNED 20
 /* Rows. With so many, a run is long: it waits longer, and ends if that is in vain. */
 #define EXG_LONG_RUN_ROWS 1000

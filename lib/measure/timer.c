@@ -249,7 +249,8 @@ static bool take_samples(struct exg_timer *timer, struct sampling *sampling)
 			return false;
 	} while (!has_enough(timer, sampling));
 	spend_patience(timer, sampling->shared_seconds);
-	spend_patience(timer, -EXG_PATIENCE_EARNED * sampling->quiet_seconds);
+	if (is_long_run(timer))
+		spend_patience(timer, -EXG_PATIENCE_EARNED * sampling->quiet_seconds);
 	return true;
 }
 

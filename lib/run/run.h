@@ -52,7 +52,8 @@ void exg_runner_free(struct exg_runner *runner);
 /* Room for one row in each mode. */
 bool exg_runner_has_room(const struct exg_runner *runner);
 bool exg_runner_is_empty(const struct exg_runner *runner);
-/* Whether it has had so many rows that a busy core gets the long wait. */
+/* Whether it has had so many rows that a busy core gets the long wait, and may end the run. That is
+ * never so with a program's loops: somebody is waiting for the answer. */
 bool exg_runner_is_long(const struct exg_runner *runner);
 /* Takes a copy of a row that has a mode. False for a malformed cell. */
 bool exg_runner_add(struct exg_runner *runner, struct exg_row *row, struct exg_error *error);

@@ -32,6 +32,7 @@ struct exg_runner {
 	struct lane *lanes;
 	struct pollfd *polls;
 	size_t lane_count;
+	bool has_captured;
 	int silent_ms;      /* waited in vain since the workers were last checked */
 	struct exg_job job; /* only to check the cells */
 };
@@ -85,7 +86,7 @@ bool exg_runner_is_empty(const struct exg_runner *runner)
 
 bool exg_runner_is_long(const struct exg_runner *runner)
 {
-	return runner->added >= EXG_LONG_RUN_ROWS;
+	return runner->added >= EXG_LONG_RUN_ROWS && !runner->has_captured;
 }
 
 static size_t size_of(const struct exg_row *row)
@@ -109,6 +110,7 @@ bool exg_runner_add(struct exg_runner *runner, struct exg_row *row, struct exg_e
 	*slot = (struct pending_row){
 		.row = exg_row_copy(row), .bytes = size_of(row), .finished = !wanted};
 	slot->captured = wanted && runner->job.recording.iterations > 0;
+	runner->has_captured |= *exg_row_get(row, EXG_COL_SHARE) != 0;
 	runner->bytes += slot->bytes;
 	return true;
 }
