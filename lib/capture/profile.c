@@ -126,7 +126,7 @@ static bool explore(struct exg_stop *stop, bool wanted)
 	              region->samples_needed > 4 * FEWEST_SAMPLES ? EXG_FOR_SURVEY : EXG_GLANCE);
 }
 
-static enum exg_rank rank_of(const struct exg_hot_loop *loop)
+static enum exg_loop_rank rank_of(const struct exg_hot_loop *loop)
 {
 	for (size_t i = 1; loop->seconds > WORTH_A_STUDY && i < profile.loops.count; i++)
 		if (loop->seconds < MAIN * profile.loops.items[i].seconds)
@@ -134,7 +134,7 @@ static enum exg_rank rank_of(const struct exg_hot_loop *loop)
 	return loop->seconds > WORTH_A_STUDY ? EXG_MAIN_LOOP : EXG_BRIEF_LOOP;
 }
 
-static bool is_due_again(const struct exg_hot_loop *loop, enum exg_rank rank)
+static bool is_due_again(const struct exg_hot_loop *loop, enum exg_loop_rank rank)
 {
 	bool is_good = rank == EXG_LESSER_LOOP, has_pace = loop->paced < EXG_PACED_WINDOWS;
 
@@ -151,7 +151,7 @@ static bool is_due_again(const struct exg_hot_loop *loop, enum exg_rank rank)
 	       (!has_pace && loop->seconds > loop->captured_at + WORTH_A_STUDY);
 }
 
-static bool is_due_for_capture(const struct exg_hot_loop *loop, enum exg_rank rank)
+static bool is_due_for_capture(const struct exg_hot_loop *loop, enum exg_loop_rank rank)
 {
 	if (loop->snapshots.count >= MOST_SNAPSHOTS || loop->seconds < 1.2 * loop->captured_at)
 		return false;
@@ -162,7 +162,7 @@ static bool is_due_for_capture(const struct exg_hot_loop *loop, enum exg_rank ra
 }
 
 /* What an outer counter stands for may change, and is checked now and then. */
-static bool is_due_for_survey(const struct exg_hot_loop *loop, enum exg_rank rank)
+static bool is_due_for_survey(const struct exg_hot_loop *loop, enum exg_loop_rank rank)
 {
 	if (used(&surveys) >
 	    efforts[rank].surveyed +
@@ -175,7 +175,7 @@ static bool is_due_for_survey(const struct exg_hot_loop *loop, enum exg_rank ran
 	                               (loop->surveys ? SURVEY_PAUSE : loop->surveyed_at);
 }
 
-static bool capture(struct exg_stop *stop, struct exg_hot_loop *loop, enum exg_rank rank)
+static bool capture(struct exg_stop *stop, struct exg_hot_loop *loop, enum exg_loop_rank rank)
 {
 	const double before = exg_now();
 
@@ -194,7 +194,7 @@ static bool look_closer(struct exg_stop *stop)
 	struct exg_hot_loop *loop = &profile.loops.items[sampled_loop()];
 	const bool wanted = profile.request->function &&
 	                    exg_code_source(&profile.code, stop->location)->is_wanted;
-	const enum exg_rank rank =
+	const enum exg_loop_rank rank =
 		wanted && loop->seconds > WORTH_A_STUDY ? EXG_MAIN_LOOP : rank_of(loop);
 	const double least =
 		loop->is_large && rank != EXG_LESSER_LOOP ? WORTH_A_LARGE_STUDY : WORTH_A_RECORDING;

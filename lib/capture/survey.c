@@ -75,7 +75,7 @@ static void name_shared_line(struct exg_row *row, pid_t thread)
 }
 
 static void study(struct exg_snapshot *snapshot, const struct ownership *of,
-                  const struct exg_thread_samples *others, enum exg_rank rank, double seconds)
+                  const struct exg_thread_samples *others, enum exg_loop_rank rank, double seconds)
 {
 	struct exg_run_profile *profile = of->profile;
 	struct exg_lab_thread *threads = exg_alloc(others->count, sizeof *threads);
@@ -110,7 +110,7 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 	free(path);
 }
 
-void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, enum exg_rank rank,
+void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, enum exg_loop_rank rank,
                       double lab_seconds)
 {
 	struct exg_thread_samples others = {0};

@@ -30,7 +30,7 @@ struct portion {
 
 /* The windows of one mix in one slice of the run. */
 struct window_group {
-	double seconds, errors;
+	double seconds, errors, count, failures;
 	double weight; /* what each of their seconds stands for */
 };
 
@@ -324,7 +324,9 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 		if (portions[window->mix].passes == 0)
 			continue;
 
-		group->seconds += window->seconds;
+		group->count++;
+group->failures += window->failures;
+group->seconds += window->seconds;
 		group->errors += window->seconds * window->error;
 	}
 	*timing = (struct exg_live_time){
