@@ -153,11 +153,11 @@ enum exg_loop_rank { EXG_UNRANKED, EXG_BRIEF_LOOP, EXG_LESSER_LOOP, EXG_MAIN_LOO
 /* A loop at one moment. */
 struct exg_snapshot {
 	enum exg_quality quality;
-	struct exg_row *cells; /* its path, its recording and what the lab found */
-	EXG_LIST(size_t) path; /* locations */
-	uint64_t image, work;  /* the second is the recording's instructions */
-	double pace;           /* the loop's, just afterwards; or 0 */
-	enum exg_loop_rank rank;    /* the loop's, if the lab has studied it */
+	struct exg_row *cells;   /* its path, its recording and what the lab found */
+	EXG_LIST(size_t) path;   /* locations */
+	uint64_t image, work;    /* the second is the recording's instructions */
+	double pace;             /* the loop's, just afterwards; or 0 */
+	enum exg_loop_rank rank; /* the loop's, if the lab has studied it */
 };
 
 struct exg_hot_loop {
@@ -167,8 +167,8 @@ struct exg_hot_loop {
 	double surveyed_at, captured_at; /* its seconds then */
 	unsigned surveys;
 	enum exg_loop_rank rank; /* the highest that it was studied at */
-	bool is_large;      /* a survey ran out of pages */
-	bool looks_back;    /* it seems to change little memory, so a copy can start in its past */
+	bool is_large;           /* a survey ran out of pages */
+	bool looks_back; /* it seems to change little memory, so a copy can start in its past */
 	bool needs_many_pages; /* and is given them */
 	double span; /* the live seconds that its last survey is thought to have covered */
 
@@ -177,8 +177,8 @@ struct exg_hot_loop {
 	struct exg_odometer_reading reading; /* the last */
 	size_t last_visit;                   /* that lay in the loop, or in what it calls */
 	double window;      /* the seconds between two stops that its odometer can bridge */
-	unsigned failures; /* of its odometer, since its last window */
-double yield;       /* the share of its latest stops that ended a window */
+	unsigned failures;  /* of its odometer, since its last window */
+	double yield;       /* the share of its latest stops that ended a window */
 	double pace, paced; /* the mean log of an iteration's time lately, and its windows */
 	EXG_LIST(struct exg_snapshot) snapshots;
 };
@@ -202,9 +202,9 @@ struct exg_mix {
 struct exg_window {
 	size_t mix;
 	double amount, steps, seconds;
-	double error; /* the share by which the stops may have changed its seconds */
-	double at; /* in the run's CPU seconds */
-unsigned failures; /* windows before it that could not be counted */
+	double error;      /* the share by which the stops may have changed its seconds */
+	double at;         /* in the run's CPU seconds */
+	unsigned failures; /* windows before it that could not be counted */
 };
 
 enum { EXG_USER_CODE = -1, EXG_PAGE_FAULT = -2 };
@@ -274,8 +274,8 @@ bool exg_has_counter(const struct exg_hot_loop *loop);
 /* survey.c: each holds the stopped thread, follows it on a copy, and learns its loops. */
 
 /* Takes a snapshot of the loop, and has the lab study it for that many seconds. */
-void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, enum exg_loop_rank rank,
-                      double lab_seconds);
+void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop,
+                      enum exg_loop_rank rank, double lab_seconds);
 /* Renews the odometer of the loop that the thread is in, and looks stops up in the trace. */
 void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_t expected,
                    enum exg_reach reach);

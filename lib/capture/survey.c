@@ -110,8 +110,8 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 	free(path);
 }
 
-void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop, enum exg_loop_rank rank,
-                      double lab_seconds)
+void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop,
+                      enum exg_loop_rank rank, double lab_seconds)
 {
 	struct exg_thread_samples others = {0};
 	struct exg_snapshot snapshot = {0};

@@ -72,6 +72,13 @@ int exg_slice_at(const struct exg_run_profile *profile, double at)
 	return (int)fmin(EXG_SLICES * at / profile->seconds, EXG_SLICES - 1);
 }
 
+/* An odometer that often fails sees only the loop's longest entries. */
+static double error_of_group(const struct window_group *group)
+{
+	return hypot(group->errors / group->seconds,
+	             pow(group->failures / (group->failures + group->count), 2));
+}
+
 /* Gives the loop's seconds in each slice to the group that tells its time there most surely.
  * Returns the share by which those may be off, in the mean. */
 static double choose_groups(struct window_group (*groups)[EXG_SLICES],
@@ -87,9 +94,9 @@ static double choose_groups(struct window_group (*groups)[EXG_SLICES],
 		for (size_t mix = 0; mix < mixes; mix++)
 			for (int at = 0; at < EXG_SLICES; at++) {
 				struct window_group *group = &groups[mix][at];
-				const double bias = hypot(
-					hypot(portions[mix].error, group->errors / group->seconds),
-					DRIFT * (at - slice));
+				const double bias =
+					hypot(error_of_group(group),
+				              hypot(portions[mix].error, DRIFT * (at - slice)));
 				const double doubt = hypot(
 					bias, NOISE_OF_MILLISECOND / sqrt(1000 * group->seconds));
 
@@ -325,8 +332,8 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 			continue;
 
 		group->count++;
-group->failures += window->failures;
-group->seconds += window->seconds;
+		group->failures += window->failures;
+		group->seconds += window->seconds;
 		group->errors += window->seconds * window->error;
 	}
 	*timing = (struct exg_live_time){

@@ -125,13 +125,14 @@ static bool count_window(struct exg_run_profile *profile, struct exg_hot_loop *l
 		/* A gauge that starts afresh twice in a window may seem to have advanced. */
 		loop->window = fmax((mix->counting == EXG_BY_COUNTER ? 0.7 : 0.5) * loop->window,
 		                    SHORTEST_WINDOW);
-loop->failures++;
-return false;
+		loop->failures++;
+		return false;
 	}
 	loop->window = fmin(1.25 * loop->window, LONGEST_WINDOW);
 	window.failures = loop->failures;
-loop->failures = 0;
-add_window(profile, window); if (mix->error < EXG_STEADY_PROGRESS && window.steps >= EXG_PACED_WINDOWS)
+	loop->failures = 0;
+	add_window(profile, window);
+	if (mix->error < EXG_STEADY_PROGRESS && window.steps >= EXG_PACED_WINDOWS)
 		note_pace(loop, window.seconds / window.amount * mix->amount / mix->passes);
 	return true;
 }

@@ -11,7 +11,7 @@ export LC_ALL=C
 [ -s text ] || awk -v lines=200000 -f "$here/capture-live/text.awk" >text
 head -c 1500000 text >short
 
-# Each works for about a second, and writes to stdout.
+# Each works for about a second. Its output goes to a file, since grep skips work for /dev/null.
 set_command() {
 	# shellcheck disable=SC2016
 	case $1 in
@@ -19,7 +19,7 @@ set_command() {
 	xz) command=(xz -T1 -c short) ;;
 	zstd) command=(zstd -q -9 --single-thread -c text) ;;
 	bzip2) command=(bzip2 -c text) ;;
-	sort) command=(sort --parallel=1 -k2 -o /dev/null text text text text) ;;
+	sort) command=(sort --parallel=1 -k2 text text text text) ;;
 	grep) command=(grep -cE '[a-e]+t[a-z]*.h[a-z]+s$' text text text text text text text text text text) ;;
 	perl) command=(perl -ne '$n{$_}++ for split' text) ;;
 	python3) command=("$(python3 -c 'import sys; print(sys.executable)')" -c '
@@ -32,43 +32,42 @@ for line in open("text"):
 
 seconds_of() {
 	local TIMEFORMAT=%R
-	{ time "$@" >/dev/null 2>&1; } 2>&1
+	{ time "$@" >output 2>errors; } 2>&1
 }
 
 # Without address randomization, exg and perf see the same addresses.
 explain() {
-	setarch -R exg --format tsv --save "$1.rows" -- sh -c 'exec "$@" >/dev/null' sh "${command[@]}" >"$1.answer"
+	setarch -R exg --format tsv --save "$1.rows" -- sh -c 'exec "$@" >output' sh "${command[@]}" >"$1.answer"
 }
 
-# The largest difference in points between a row's share and perf's. perf's samples in 64 bytes of
-# code go to the rows that exg's samples there went to.
+# The largest difference in points between a row's share and perf's. Each of perf's samples goes to
+# the rows that have exg's samples in the same 16 bytes of code, or else in the same 256 or 4,096.
 off_from_perf() {
-	setarch -R perf record -q -e cpu-clock --user-regs=ip -o perf.data -- "${command[@]}" >/dev/null 2>&1 &&
+	setarch -R perf record -q -e cpu-clock --user-regs=ip -o perf.data -- "${command[@]}" >output 2>&1 &&
 		perf script -i perf.data -F uregs 2>/dev/null | awk -F'\t' '
-		function block(hex,  i, n) {
-			for (i = 1; i <= length(hex); i++)
-				n = 16 * n + index("0123456789abcdef", substr(hex, i, 1)) - 1
-			return int(n / 64)
-		}
+		function block(hex, digits) { return digits ":" substr(hex, 1, length(hex) - digits) }
 		/^#/ { next }
 		!headed++ { for (i = 1; i <= NF; i++) at[$i] = i; next }
-		NR == FNR {
-			share[++rows] = $at["share"]
-			for (i = split($at["samples"], samples, " "); i; i--) {
-				split(samples[i], field, ",")
-				key = sprintf("%.0f", block(field[1]))
-				mine[rows, key] += share[rows] * field[2] + 1e-9
-				all[key] += share[rows] * field[2] + 1e-9
-			}
-			next
+		NR == FNR && $at["kind"] {
+			off[++rows] = $at["share"]
+			for (i = split($at["samples"], samples, " "); i; i--)
+				for (digits = split(samples[i], field, ",") ? 3 : 0; digits; digits--) {
+					mine[rows, block(field[1], digits)] += $at["share"] * field[2]
+					all[block(field[1], digits)] += $at["share"] * field[2]
+				}
 		}
-		sub(/.*IP:0x/, "") { sub(/ .*/, ""); seen[sprintf("%.0f", block($0))]++; count++ }
+		NR > FNR && sub(/.*IP:0x/, "") {
+			sub(/ .*/, "")
+			for (digits = 1; digits < 3 && !all[block($0, digits)];)
+				digits++
+			seen[block($0, digits)]++
+			count++
+		}
 		END {
 			for (row = 1; row <= rows; row++) {
-				off = -share[row]
 				for (key in seen)
-					off += (row, key) in mine ? seen[key] / count * mine[row, key] / all[key] : 0
-				worst = off > worst ? off : -off > worst ? -off : worst
+					off[row] -= all[key] ? seen[key] / count * mine[row, key] / all[key] : 0
+				worst = off[row] > worst ? off[row] : -off[row] > worst ? -off[row] : worst
 			}
 			printf "%.1f\n", 100 * worst
 		}' "$1" -
