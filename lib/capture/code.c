@@ -99,22 +99,21 @@ static size_t call_length(pid_t thread, uint64_t address)
 	return before[1] == 0xe8 ? EXG_JUMP_BYTES : 0;
 }
 
-size_t exg_code_find_caller(struct exg_code_map *code, const struct exg_thread_sample *sample,
-                            const uint32_t *stack, size_t count)
+size_t exg_code_next_call(struct exg_code_map *code, const struct exg_stop *stop, size_t *word)
 {
-	const struct exg_mappings *mappings = mappings_of(code, sample->image);
-	const struct exg_vma *program = mappings->items;
+	const struct exg_mappings *mappings = mappings_of(code, stop->sample.image);
 
-	while (program < mappings->items + mappings->count && !program->executable)
-		program++;
-	for (size_t i = 0; program < mappings->items + mappings->count && i + 1 < count; i += 2) {
-		const uint64_t word = stack[i] | (uint64_t)stack[i + 1] << 32;
-		const size_t length = word > program->address && word < program->end
-		                              ? call_length(sample->thread, word)
+	while (*word + 1 < EXG_STACK_WORDS) {
+		const uint64_t address = stop->stack[*word] | (uint64_t)stop->stack[*word + 1]
+		                                                      << 32;
+		const struct exg_vma *mapping = exg_mapping_at(mappings, address);
+		const size_t length = mapping && mapping->executable
+		                              ? call_length(stop->sample.thread, address)
 		                              : 0;
 
+		*word += 2;
 		if (length)
-			return exg_code_locate(code, sample, word - length);
+			return exg_code_locate(code, &stop->sample, address - length);
 	}
 	return 0;
 }

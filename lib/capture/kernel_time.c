@@ -47,6 +47,7 @@ static void give_back(struct exg_visit *first, const struct exg_visit *end, doub
 			if (user && visit - user <= NEARBY && user->thread == visit->thread) {
 				visit->location = user->location;
 				visit->caller = user->caller;
+				visit->from_loop = user->from_loop;
 			}
 		}
 	}

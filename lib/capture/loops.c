@@ -216,7 +216,7 @@ static double rank(const struct exg_run_profile *profile, const struct exg_claim
 
 	if (claim->closeness == EXG_OWN)
 		return 8 + 1 / (double)loop->own_count;
-	return 4 * exg_is_own(profile, claim->loop, visit->caller) +
+	return 4 * exg_is_own(profile, claim->loop, visit->from_loop) +
 	       (claim->loop == profile->last_loop) + 0.5 / (double)loop->own_count;
 }
 
@@ -234,21 +234,42 @@ size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visi
 	return best ? best->loop : 0;
 }
 
+static bool is_in_loop(const struct exg_run_profile *profile, size_t location)
+{
+	size_t claim = profile->code.locations.items[location].first_claim;
+
+	while (claim && profile->claims.items[claim].closeness != EXG_OWN)
+		claim = profile->claims.items[claim].next;
+	return claim;
+}
+
+/* Each is the sample's own location if that will do. */
+static void find_callers(struct exg_run_profile *profile, const struct exg_stop *stop,
+                         struct exg_visit *visit)
+{
+	size_t word = EXG_RED_ZONE / sizeof *stop->stack;
+
+	for (size_t at = stop->location; at; at = exg_code_next_call(&profile->code, stop, &word)) {
+		if (!visit->caller && exg_module_at(&profile->code, at)->is_program)
+			visit->caller = at;
+		if (!visit->from_loop && is_in_loop(profile, at))
+			visit->from_loop = at;
+		if (visit->caller && visit->from_loop)
+			return;
+	}
+}
+
 void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop)
 {
 	const struct exg_thread_sample *sample = &stop->sample;
 	const long call = sample->system_call;
 	struct exg_visit *visit = EXG_PUSH(&profile->visits);
-	const size_t below = EXG_RED_ZONE / sizeof *stop->stack;
 
 	stop->location = exg_code_locate(&profile->code, sample, sample->state.rip);
 	if (!exg_peek(sample->thread, sample->state.general[EXG_RSP] - EXG_RED_ZONE, stop->stack,
 	              sizeof stop->stack))
 		memset(stop->stack, 0, sizeof stop->stack);
 	*visit = (struct exg_visit){.location = stop->location,
-	                            .caller = exg_code_find_caller(&profile->code, sample,
-	                                                           stop->stack + below,
-	                                                           EXG_STACK_WORDS - below),
 	                            .thread = sample->thread,
 	                            .kernel = call != EXG_NO_SYSTEM_CALL ? call
 	                                      : sample->in_fault         ? EXG_PAGE_FAULT
@@ -258,6 +279,7 @@ void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop)
 	                            .at = profile->seconds,
 	                            .faults = (double)sample->faults};
 	stop->bytes_read = exg_proc_number(sample->thread, "io", "rchar:", 10);
+	find_callers(profile, stop, visit);
 	visit->loop = exg_loop_of(profile, visit);
 	profile->seconds += sample->seconds;
 

@@ -411,7 +411,7 @@ void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *tr
 	if (usable) {
 		odometer->spans_reads = *trace->translator.bytes_read > bytes_at_first;
 		choose_gauges(odometer, &search, preferred);
-		if (!odometer->counting || odometer->error > BUFFER_ERROR ||
+		if (!odometer->counting || odometer->error > 3 * BUFFER_ERROR ||
 		    (odometer->spans_reads && odometer->weight == 0))
 			count_by_reads(odometer, &search);
 		note_restless(odometer, &search);

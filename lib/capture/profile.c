@@ -4,10 +4,10 @@
 #include <sched.h>
 
 /* In seconds. Stops come in bursts, a window apart. The bursts start close together, for the sake
- * of short programs, and grow apart with the time that the program has had. */
+ * of short programs, and grow apart: a stop keeps a thread waiting for up to 0.3 ms. */
 #define SHORTEST_PAUSE 0.0002
-#define LONGEST_PAUSE 0.025
-#define PAUSE_GROWTH 0.001
+#define USUAL_PERIOD 0.003
+#define LONGEST_PERIOD 0.05
 enum { BURST = 4 };
 /* After a hold, caches are cold for so many seconds, and a share of its time. */
 #define COLD_SECONDS 0.002
@@ -20,7 +20,8 @@ enum { BURST = 4 };
 enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 3 };
 /* Shares of the run so far. */
 #define WARM 0.01
-#define HOT 0.03
+#define HOT 0.035
+#define VERY_HOT 0.1
 
 /* A loop is recorded once it has had some seconds, and studied when it has had more. A large one is
  * dear to record, and a program's first ones often only fill its tables. */
@@ -52,11 +53,11 @@ struct budget {
 static const struct {
 	double first, again, surveyed, lab_seconds;
 } efforts[] = {
-	[EXG_BRIEF_LOOP] = {0.4, 0.3, 0.6, 0},
-	[EXG_LESSER_LOOP] = {1.25, 0.3, 0.6, 0.05},
+	[EXG_BRIEF_LOOP] = {0.25, 0.2, 0.6, 0},
+	[EXG_LESSER_LOOP] = {1.15, 0.3, 0.6, 0.05},
 	[EXG_MAIN_LOOP] = {0.8, 0.6, 1, 0.4},
 };
-/* A loop's first two surveys may take so much more of the budget. */
+/* A loop's first survey, and a very hot one's second, may take so much more of the budget. */
 #define FIRST_SURVEYS 0.6
 
 struct code_region {
@@ -66,7 +67,7 @@ struct code_region {
 
 /* All of it lasts until the process ends. */
 static struct exg_run_profile profile;
-static struct budget surveys = {0.15, 0.7, 0.005, 0}, captures = {0.5, 0.6, 0.005, 0};
+static struct budget surveys = {0.15, 0.7, 0.005, 0}, captures = {0.45, 0.5, 0.005, 0};
 static struct exg_map region_numbers;
 static EXG_LIST(struct code_region) regions;
 static double started, warm_at; /* by the wall clock */
@@ -166,7 +167,9 @@ static bool is_due_for_survey(const struct exg_hot_loop *loop, enum exg_loop_ran
 {
 	if (used(&surveys) >
 	    efforts[rank].surveyed +
-	            (loop->surveys < 1u + (rank == EXG_MAIN_LOOP) ? FIRST_SURVEYS : 0))
+	            (loop->surveys < 1u + (loop->seconds > VERY_HOT * profile.seconds)
+	                     ? FIRST_SURVEYS
+	                     : 0))
 		return false;
 	if (exg_has_counter(loop))
 		return loop->odometer.weight != 0 &&
@@ -232,20 +235,32 @@ static double about(double seconds)
 	return seconds * (0.7 + 0.6 * drand48());
 }
 
-static void sample_burst(struct exg_stop *stop)
+/* From one burst to the next. */
+static double period(void)
 {
+	const double early = fmin(BURST * SHORTEST_PAUSE + profile.seconds / 10, USUAL_PERIOD);
+
+	return fmin(early * (1 + pow(profile.seconds / 2, 2)), LONGEST_PERIOD);
+}
+
+/* Returns the pause after it. */
+static double sample_burst(struct exg_stop *stop)
+{
+	double left = period();
+
 	for (int i = 0;; i++) {
 		exg_profile_add(&profile, stop);
 		/* A look-up in hindsight must not begin with cold caches either. */
 		if ((exg_now() >= warm_at || !sampled_loop()) && look_closer(stop))
-			return;
+			return SHORTEST_PAUSE;
 		exg_odometers_read(&profile, stop, i > 0 && exg_now() >= warm_at);
 
-		const double window = sampled_loop() ? profile.loops.items[sampled_loop()].window
-		                                     : SHORTEST_PAUSE;
+		const double window =
+			exg_next_window(&profile.loops.items[sampled_loop()], period() / BURST);
 
 		if (i + 1 == BURST || !exg_sampler_again(about(window), &stop->sample))
-			return;
+			return fmax(left, SHORTEST_PAUSE);
+		left -= window;
 	}
 }
 
@@ -264,13 +279,11 @@ bool exg_capture(const struct exg_capture_request *request, struct exg_capture_o
 	*EXG_PUSH(&profile.loops) = (struct exg_hot_loop){0};
 	*EXG_PUSH(&profile.claims) = (struct exg_claim){0};
 	for (started = exg_now(); exg_sampler_next(about(pause), &stop.sample);) {
-		sample_burst(&stop);
+		pause = sample_burst(&stop);
 		if (profile.seconds >= next_reading) {
 			read_core(stop.sample.cpu);
 			next_reading = (1 + READING_PAUSE) * profile.seconds + READING_PAUSE;
 		}
-		pause = fmin(SHORTEST_PAUSE + PAUSE_GROWTH * pow(profile.seconds, 1.5),
-		             LONGEST_PAUSE);
 	}
 	exg_sampler_end(&ending);
 	exg_bare_stop();

@@ -10,6 +10,16 @@
 #include "capture/process.h"
 #include "capture/trace.h"
 
+enum { EXG_RED_ZONE = 128, EXG_STACK_WORDS = 512 };
+
+/* A sample, with the top of its stack. */
+struct exg_stop {
+	struct exg_thread_sample sample;
+	size_t location;
+	uint32_t stack[EXG_STACK_WORDS];
+	uint64_t bytes_read; /* from files, by the thread so far */
+};
+
 /* code.c: a location is an instruction, the same in every process that runs its file. Locations,
  * claims and loops refer to each other by their numbers, and number 0 is none. */
 
@@ -47,9 +57,8 @@ struct exg_source_line {
 void exg_code_start(struct exg_code_map *code, const char *wanted);
 size_t exg_code_locate(struct exg_code_map *code, const struct exg_thread_sample *sample,
                        uint64_t address);
-/* The nearest call from the program's own file, by its return address among those words. */
-size_t exg_code_find_caller(struct exg_code_map *code, const struct exg_thread_sample *sample,
-                            const uint32_t *stack, size_t count);
+/* The call whose return address is the next on the stack, from that word on; or 0. */
+size_t exg_code_next_call(struct exg_code_map *code, const struct exg_stop *stop, size_t *word);
 const struct exg_module *exg_module_at(const struct exg_code_map *code, size_t location);
 bool exg_is_repeated_at(const struct exg_code_map *code, size_t location);
 /* Its address in that image; the linked one if it does not lie there. */
@@ -59,17 +68,9 @@ const struct exg_source_line *exg_code_source(struct exg_code_map *code, size_t 
 /* odometer.c: a gauge is 32 bits of a thread's state, and an odometer is one or two gauges that
  * advance with a loop's iterations. */
 
-enum { EXG_RED_ZONE = 128, EXG_STACK_WORDS = 512, EXG_STACK_GAUGES = 160, EXG_MOST_RESTLESS = 128 };
+enum { EXG_STACK_GAUGES = 160, EXG_MOST_RESTLESS = 128 };
 /* Gauges are numbered: registers, words of the stack from the red zone up, and then addresses. */
 enum { EXG_LOCAL_GAUGES = 16 + EXG_STACK_GAUGES };
-
-/* A sample, with the top of its stack. */
-struct exg_stop {
-	struct exg_thread_sample sample;
-	size_t location;
-	uint32_t stack[EXG_STACK_WORDS];
-	uint64_t bytes_read; /* from files, by the thread so far */
-};
 
 /* How a window's iterations were counted, from worst to best. */
 enum exg_counting { EXG_UNCOUNTED, EXG_BY_PROGRESS, EXG_BY_LOOKUP, EXG_BY_COUNTER };
@@ -117,7 +118,7 @@ double exg_odometer_advance(const struct exg_odometer *odometer,
 
 /* lookup.c */
 
-enum { EXG_MOST_SIGHTINGS = 3 };
+enum { EXG_MOST_SIGHTINGS = 4 };
 
 struct exg_sighting {
 	struct exg_thread_sample sample;
@@ -210,7 +211,10 @@ struct exg_window {
 enum { EXG_USER_CODE = -1, EXG_PAGE_FAULT = -2 };
 
 struct exg_visit {
-	size_t location, caller, loop, hot_spot; /* the last is its row's number */
+	size_t location;
+	size_t caller,
+		from_loop;     /* the nearest calls from the program's own file, and from a loop */
+	size_t loop, hot_spot; /* the second is its row's number */
 	pid_t thread;
 	long kernel; /* a system call's number, or one of those two */
 	double seconds, system_seconds, at, faults;
@@ -268,6 +272,8 @@ void exg_odometers_read(struct exg_run_profile *profile, const struct exg_stop *
 void exg_window_add_sighted(struct exg_run_profile *profile, const struct exg_survey *survey,
                             const struct exg_sighting *from, const struct exg_sighting *to,
                             double error);
+/* The seconds until the next stop: what its odometer can bridge, if it has one that works. */
+double exg_next_window(const struct exg_hot_loop *loop, double otherwise);
 /* Whether the loop has a counter that gives long windows, and gives them often. */
 bool exg_has_counter(const struct exg_hot_loop *loop);
 

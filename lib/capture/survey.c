@@ -185,6 +185,8 @@ static bool add_sighted(struct exg_run_profile *profile, const struct exg_survey
 	while (from < to && from->position == SIZE_MAX)
 		from++;
 
+	from += to - from > 1 && from[1].position < to->position; /* for a longer warming up */
+
 	const double seconds = to->sample.clock - from->sample.clock;
 
 	if (to->position <= from->position || seconds <= exg_stop_cost()) {
@@ -192,8 +194,8 @@ static bool add_sighted(struct exg_run_profile *profile, const struct exg_survey
 		return false;
 	}
 	exg_window_add_sighted(profile, survey, from, to, error);
-	loop->span =
-		seconds * (double)survey->trace.length / (double)(to->position - from->position);
+	loop->span = sqrt(loop->span * seconds * (double)survey->trace.length /
+	                  (double)(to->position - from->position));
 	return true;
 }
 
@@ -206,7 +208,8 @@ static void look_ahead(struct exg_run_profile *profile, struct exg_survey *surve
 	const struct exg_stop start = *stop;
 	size_t count = 0;
 
-	while (count < EXG_MOST_SIGHTINGS && run_on(profile, stop, loop, count ? 0.2 : 0.3))
+	while (count < EXG_MOST_SIGHTINGS &&
+	       run_on(profile, stop, loop, 1.0 / (EXG_MOST_SIGHTINGS + 1)))
 		sight(&sightings[count++], stop, &loop->odometer, &start);
 	if (count < 2)
 		return;

@@ -8,6 +8,8 @@ enum { FEWEST_STEPS = 24, FEWEST_WINDOWS = 3 };
 #define NOISE_OF_MILLISECOND 0.12
 #define INNER_LOOP_ERROR 0.15
 #define DRIFT 0.04
+/* Windows that stand for less than this share of their own time are left out. */
+#define NEGLIGIBLE_WEIGHT 0.1
 /* Counts of progress that are further than this factor from exact ones have misled us. */
 #define PLAUSIBLE 1.5
 
@@ -79,40 +81,36 @@ static double error_of_group(const struct window_group *group)
 	             pow(group->failures / (group->failures + group->count), 2));
 }
 
-/* Gives the loop's seconds in each slice to the group that tells its time there most surely.
- * Returns the share by which those may be off, in the mean. */
-static double choose_groups(struct window_group (*groups)[EXG_SLICES],
-                            const struct portion *portions, size_t mixes,
-                            const double slices[EXG_SLICES])
+/* Shares the loop's seconds in a slice out among the groups, and gives most to those that tell its
+ * time there most surely. Returns the share by which they may be off. */
+static double share_out(struct window_group (*groups)[EXG_SLICES], const struct portion *portions,
+                        size_t mixes, int slice, double seconds)
 {
-	double errors = 0, seconds = 0;
+	double all = 0, errors = 0;
 
-	for (int slice = 0; slice < EXG_SLICES; slice++) {
-		double least = INFINITY, error = 0, share = 0;
-		struct window_group *best = NULL;
+	for (int round = 0; round < 2; round++)
+		for (size_t i = 0; i < mixes * EXG_SLICES; i++) {
+			const struct portion *portion = &portions[i / EXG_SLICES];
+			struct window_group *group = &groups[i / EXG_SLICES][i % EXG_SLICES];
 
-		for (size_t mix = 0; mix < mixes; mix++)
-			for (int at = 0; at < EXG_SLICES; at++) {
-				struct window_group *group = &groups[mix][at];
-				const double bias =
-					hypot(error_of_group(group),
-				              hypot(portions[mix].error, DRIFT * (at - slice)));
-				const double doubt = hypot(
-					bias, NOISE_OF_MILLISECOND / sqrt(1000 * group->seconds));
+			if (group->count == 0 || isinf(portion->error))
+				continue;
 
-				if (group->seconds > 0 && doubt < least) {
-					least = doubt;
-					best = group;
-					error = bias;
-					share = portions[mix].share;
-				}
+			const double bias = hypot(hypot(error_of_group(group), portion->error),
+			                          DRIFT * ((int)(i % EXG_SLICES) - slice));
+			const double trust =
+				pow(hypot(bias, NOISE_OF_MILLISECOND / sqrt(1000 * group->seconds)),
+			            -6);
+
+			if (round == 0) {
+				all += trust;
+				errors += trust * bias;
+			} else {
+				group->weight +=
+					seconds * trust / all / (portion->share * group->seconds);
 			}
-		if (best)
-			best->weight += slices[slice] / (share * best->seconds);
-		errors += slices[slice] * error;
-		seconds += slices[slice];
-	}
-	return errors / seconds;
+		}
+	return errors / all;
 }
 
 static void collect_moments(struct exg_live_time *timing, const struct exg_run_profile *profile,
@@ -127,7 +125,7 @@ static void collect_moments(struct exg_live_time *timing, const struct exg_run_p
 		const double mixes = window->amount / profile->mixes.items[window->mix].amount;
 		const struct portion portion = portions[window->mix];
 
-		if (weight == 0)
+		if (weight < NEGLIGIBLE_WEIGHT)
 			continue;
 		if (steps >= FEWEST_STEPS) {
 			*EXG_PUSH(&timing->moments) = (struct exg_moment){.at = window->at};
@@ -312,6 +310,7 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 {
 	struct portion *portions = exg_alloc(profile->mixes.count, sizeof *portions);
 	struct window_group(*groups)[EXG_SLICES] = exg_alloc(profile->mixes.count, sizeof *groups);
+	double seconds = 0;
 
 	for (size_t i = 0; i < profile->mixes.count; i++)
 		portions[i] = portion_of(profile, loop, &profile->mixes.items[i]);
@@ -336,8 +335,13 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 		group->seconds += window->seconds;
 		group->errors += window->seconds * window->error;
 	}
-	*timing = (struct exg_live_time){
-		.miscount = choose_groups(groups, portions, profile->mixes.count, slices)};
+	*timing = (struct exg_live_time){0};
+	for (int i = 0; i < EXG_SLICES; i++) {
+		timing->miscount +=
+			slices[i] * share_out(groups, portions, profile->mixes.count, i, slices[i]);
+		seconds += slices[i];
+	}
+	timing->miscount /= seconds;
 	collect_moments(timing, profile, groups, portions);
 	summarize(timing);
 	free(portions);

@@ -71,7 +71,7 @@ void exg_odometer_renew(struct exg_run_profile *profile, struct exg_survey *surv
 	if (!same_outer || old.counting == EXG_BY_COUNTER || new->counting == EXG_BY_COUNTER ||
 	    loop->seconds > 4 * profile->mixes.items[loop->mix].begun_at)
 		loop->mix = new_mix(profile, new->counting, survey->loop);
-	if (memcmp(old.gauges, new->gauges, sizeof old.gauges) != 0) {
+	if (!old.counting || memcmp(old.gauges, new->gauges, sizeof old.gauges) != 0) {
 		loop->window = EXG_FIRST_WINDOW;
 		loop->yield = 1;
 	}
@@ -92,6 +92,13 @@ bool exg_has_counter(const struct exg_hot_loop *loop)
 {
 	return loop->odometer.counting == EXG_BY_COUNTER && loop->yield >= FAIR_YIELD &&
 	       loop->window >= AMPLE_WINDOW;
+}
+
+double exg_next_window(const struct exg_hot_loop *loop, double otherwise)
+{
+	return loop->odometer.counting && loop->yield >= FAIR_YIELD / 2
+	               ? loop->window
+	               : fmin(otherwise, LONGEST_WINDOW);
 }
 
 /* The cost of a stop is taken off, but varies; and the thread is slow for a while after it. */

@@ -235,7 +235,8 @@ LOOP(fresh_pages)
 	static char *next;
 
 	if (!next)
-		next = mmap(NULL, (size_t)64 * BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+		next = mmap(NULL, (size_t)64 * BYTES, PROT_READ | PROT_WRITE,
+		            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	for (const char *end = next + BYTES; next < end; next += 4096)
 		*next = 1;
 	return BYTES / 4096;
@@ -275,12 +276,28 @@ LOOP(interpreter)
 
 	for (long i = 0, at = 0; i < 1000000; i++, at = (at + 1) % SMALL)
 		switch (words[at] % 6) {
-		case 0: value += 3; KEEP(value); break;
-		case 1: value *= 5; KEEP(value); break;
-		case 2: value ^= value >> 3; KEEP(value); break;
-		case 3: value -= words[at]; KEEP(value); break;
-		case 4: value = ~value; KEEP(value); break;
-		default: value <<= 1;
+		case 0:
+			value += 3;
+			KEEP(value);
+			break;
+		case 1:
+			value *= 5;
+			KEEP(value);
+			break;
+		case 2:
+			value ^= value >> 3;
+			KEEP(value);
+			break;
+		case 3:
+			value -= words[at];
+			KEEP(value);
+			break;
+		case 4:
+			value = ~value;
+			KEEP(value);
+			break;
+		default:
+			value <<= 1;
 		}
 	sink += value;
 	return 1000000;
@@ -320,7 +337,10 @@ static double cpu_seconds(void)
 
 int main(int argc, char *argv[])
 {
-#define ENTRY(name, set_up, size, calls) {#name, name, set_up, size, calls}
+#define ENTRY(name, set_up, size, calls)                                                           \
+	{                                                                                          \
+		#name, name, set_up, size, calls                                                   \
+	}
 	static const struct {
 		const char *name;
 		long (*run)(void);
