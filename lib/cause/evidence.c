@@ -4,8 +4,8 @@
 
 /* No iteration takes so many cycles, or does anything so often. */
 #define LARGEST_NUMBER 1e12
-/* The share of the iterations that take the commonest path, if the others hardly matter. */
-#define ONE_PATH 0.96
+/* Phases that differ so many times over are taken to differ in the kernel's time, if it has any. */
+#define OTHER_PHASE 3
 
 static const char *const experiment_names[EXG_EXPERIMENT_COUNT] = {
 	[EXG_RUN_STRAIGHT] = "straight",
@@ -147,6 +147,23 @@ static bool read_kernel_share(struct exg_evidence *evidence, struct exg_span wor
 	return true;
 }
 
+static bool read_phase(struct exg_evidence *evidence, struct exg_span word)
+{
+	double cycles, share;
+
+	if (!read_amount(exg_span_field(&word, ':'), &cycles) || !read_amount(word, &share) ||
+	    share > 1)
+		return false;
+	if (evidence->first_phase == 0)
+		evidence->first_phase = cycles;
+	if (fabs(log(cycles / evidence->first_phase)) > log(OTHER_PHASE)) {
+		evidence->other_phases += share;
+		evidence->slower_phases_excess +=
+			share * fmax(0, 1 - evidence->first_phase / cycles);
+	}
+	return true;
+}
+
 /* Rows of release 0.2.0 have no suspects, but their blocks have simulated mispredictions. */
 static bool read_block(struct exg_evidence *evidence, struct exg_span word)
 {
@@ -171,14 +188,13 @@ bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,
 		{EXG_COL_EXPERIMENTS, read_experiment, "NAME:CYCLES"},
 		{EXG_COL_SUSPECTS, read_suspect, "CAUSE,KEY=NUMBER,..."},
 		{EXG_COL_KERNEL, read_kernel_share, "NAME:SHARE"},
+		{EXG_COL_PHASES, read_phase, "CYCLES:SHARE"},
 		{EXG_COL_BLOCKS, read_block, "ADDRESS:HEX:RUNS:TAKEN:MISSES"},
 	};
 
-	double typical, crowded;
+	double crowded;
 
-	*evidence = (struct exg_evidence){.has_one_path =
-	                                          exg_row_number(row, EXG_COL_TYPICAL, &typical) &&
-	                                          typical > ONE_PATH};
+	*evidence = (struct exg_evidence){0};
 	if (exg_row_number(row, EXG_COL_RUN_CROWDED, &crowded))
 		evidence->crowded = fmin(fmax(crowded, 0), 1);
 	for (size_t i = 0; i < EXG_COUNT(readers); i++) {

@@ -49,7 +49,7 @@ struct exg_suspect {
 	double rate;        /* times in an iteration; 0 for a cause that is not suspected */
 	double weight;      /* the cycles that those would roughly take, if nothing hid them */
 	uint64_t at;        /* the instruction that it happens to most */
-	uint64_t with;      /* the store that a load meets; for memory, an address in the data */
+	uint64_t with;      /* the store that a load meets; or an address in the data */
 	uint64_t stores;    /* 1 if that instruction only stores */
 	uint64_t level;     /* where a line or page entry comes from: 2, 3 or EXG_LEVEL_DRAM */
 	uint64_t bytes;     /* of the working set */
@@ -71,8 +71,10 @@ struct exg_evidence {
 	double fault_share, call_share, top_call_share;
 	struct exg_span top_call;
 	double block_misses;
-	double crowded;    /* the share of the run in which a sibling thread used the core */
-	bool has_one_path; /* which nearly all iterations take */
+	double crowded; /* the share of the run in which a sibling thread used the core */
+	/* The first phase's cycles; the share of the time in phases of quite another speed; and the
+	 * share that the slower of those take beyond the first's speed. */
+	double first_phase, other_phases, slower_phases_excess;
 };
 
 /* Adds up the amounts of a range of causes. */

@@ -25,6 +25,7 @@ struct split {
 	const struct exg_evidence *evidence;
 	const struct exg_core_time *core; /* the limit that names the core's part */
 	double left;                      /* of the time, which no part has yet */
+	double scale;                     /* from one moment's iterations to the run's */
 	double replayed;                  /* the replay's time, on a quiet core; or 0 */
 	double cycles[EXG_CAUSE_COUNT];
 	const char *bases[EXG_CAUSE_COUNT];
@@ -48,14 +49,15 @@ static double saving(const double *runs, enum exg_experiment from, enum exg_expe
 	return runs[to] > 0 && runs[to] < (1 - noise) * runs[from] ? runs[from] - runs[to] : 0;
 }
 
-/* Few samples fall outside a kernel that takes most of the time, so the loop keeps at least what
- * its straight code took. */
+/* The kernel's shares are of the whole run, but the parts are of its first phase. Few samples fall
+ * outside a kernel that takes most of the time, so the loop keeps what its straight code took. */
 static void give_kernel(struct split *split)
 {
 	const struct exg_evidence *evidence = split->evidence;
-	const double share = evidence->fault_share + evidence->call_share;
+	const double all = evidence->fault_share + evidence->call_share;
+	const double share = (all - evidence->slower_phases_excess) / (1 - evidence->other_phases);
 	const double most = fmax(split->left / 2, split->left - evidence->cycles[EXG_RUN_STRAIGHT]);
-	const double cycles = fmin(split->left, most / share);
+	const double cycles = all > 0 ? fmin(share * split->left, most) / all : 0;
 
 	give(split, EXG_CAUSE_PAGE_FAULTS, evidence->fault_share * cycles, SAMPLED);
 	give(split, EXG_CAUSE_SYSTEM_CALLS, evidence->call_share * cycles, SAMPLED);
@@ -120,7 +122,7 @@ static void give_flow(struct split *split, const struct exg_core_time *simulated
 		/* The loop is too short to carry a counter, but nothing else slows its replay. */
 		give(split, flow, fmin(split->replayed, most) - straight, EXPERIMENT);
 	} else if (simulated->cause == EXG_CAUSE_FETCH || simulated->cause == EXG_CAUSE_CALLS) {
-		give(split, flow, simulated->cycles - straight, SIMULATOR);
+		give(split, flow, split->scale * simulated->cycles - straight, SIMULATOR);
 	}
 	/* The copy's code lies on huge pages, which spares large code some of its misses. */
 	split->weights[flow] =
@@ -133,20 +135,22 @@ static void give_timed_core(struct split *split)
 	const double *runs = split->evidence->cycles, before = split->left;
 	const double own = runs[EXG_RUN_FRESH] > 0 ? fmin(runs[EXG_RUN_LEARNT], runs[EXG_RUN_FRESH])
 	                                           : runs[EXG_RUN_LEARNT];
-	/* Straight code can be the slower: it lacks the loop's history in the core's predictors. */
+	/* Straight code can be the slower: a core only learns to rename a loop's reloads. */
 	const double straight = fmin(fmin(runs[EXG_RUN_STRAIGHT], before), own > 0 ? own : before);
 	const double hazards = give_hazards(split, straight);
 
 	if (simulated->straight)
 		split->core = simulated->straight;
-	/* The simulator names the limit, so it must account for the time in the main. */
+	/* The simulator names the limit, so it must account for the time in the main. It does not
+	 * see all of large code. */
 	const double clean = straight * (1 - hazards);
-	const double named = split->evidence->has_one_path
-	                             ? fmin(clean, MOST_OVER_SIMULATED * split->core->cycles)
-	                             : clean;
+	const double named =
+		split->evidence->suspects[EXG_CAUSE_FETCH].bytes
+			? clean
+			: fmin(clean, MOST_OVER_SIMULATED * split->scale * split->core->cycles);
 
-	give(split, limit_of(split), named, EXPERIMENT);
-	give(split, EXG_CAUSE_UNEXPLAINED, clean - named, EXPERIMENT);
+	give(split, limit_of(split), named,
+	     named < clean || runs[EXG_RUN_STRAIGHT] > CLEARLY * before ? SIMULATOR : EXPERIMENT);
 	give_flow(split, simulated, own, straight);
 	if (runs[EXG_RUN_FRESH] == 0)
 		return;
@@ -256,10 +260,11 @@ static void merge_into_flow(struct split *split, const struct exg_core_time *sim
  * much it has scaled that. */
 static double scale_to_run(struct exg_evidence *evidence, const struct exg_row *row)
 {
-	double live;
+	double live, typical;
 
 	if (!exg_row_number(row, EXG_COL_INSTRUCTIONS, &live) || !(live > 0) ||
-	    evidence->cycles[EXG_RUN_INSTRUCTIONS] <= 0 || evidence->has_one_path)
+	    evidence->cycles[EXG_RUN_INSTRUCTIONS] <= 0 ||
+	    (exg_row_number(row, EXG_COL_TYPICAL, &typical) && typical > 1 - NOISE))
 		return 1;
 
 	const double scale = live / evidence->cycles[EXG_RUN_INSTRUCTIONS];
@@ -360,9 +365,8 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 		return true;
 	}
 
-	const double scale = is_live ? scale_to_run(&evidence, row) : 1;
-
-	split.replayed = scale * replay_time(row);
+	split.scale = is_live ? scale_to_run(&evidence, row) : 1;
+	split.replayed = split.scale * replay_time(row);
 	weigh(&split, &evidence);
 	if (is_live)
 		give_kernel(&split);
@@ -371,9 +375,9 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 	if (evidence.cycles[EXG_RUN_STRAIGHT] > 0) {
 		give_timed_core(&split);
 	} else if (!isnan(core->cycles)) {
-		give(&split, limit_of(&split), scale * core->cycles, SIMULATOR);
+		give(&split, limit_of(&split), split.scale * core->cycles, SIMULATOR);
 		split.weights[flow_cause(&evidence)] =
-			fmax(0, split.weights[flow_cause(&evidence)] - scale * core->cycles);
+			fmax(0, split.weights[flow_cause(&evidence)] - split.scale * core->cycles);
 	}
 	give_rest(&split, parts->cycles);
 	merge_into_flow(&split, core, parts->cycles);

@@ -226,7 +226,8 @@ static void word_limit(struct context *c, const struct exg_core_time *core)
 
 	SAY(part->headline, "%s%s%s", core->text, *part->where ? ", " : "",
 	    *part->where ? c->at.text : "");
-	add_run(c, "with nothing to wait for", EXG_RUN_STRAIGHT);
+	if (c->runs[EXG_RUN_STRAIGHT] < (1 + EXG_MACHINE_NOISE) * part->cycles)
+		add_run(c, "with nothing to wait for", EXG_RUN_STRAIGHT);
 	c->saved = part->cycles * core->worth / core->cycles;
 	if (is_chain && core->worth > 0)
 		c->saved = part->cycles *
@@ -407,7 +408,7 @@ static void word_sharing(struct context *c)
 	    suspect->spins ? "spinning" : "access", c->at.text,
 	    suspect->same_bytes ? "the same data" : "a cache line");
 	SAY(c->part->text, "threads %" PRIu64 " and %" PRIu64 ", line 0x%" PRIx64, suspect->thread,
-	    suspect->other_thread, suspect->with);
+	    suspect->other_thread, suspect->with - suspect->with % LINE_BYTES);
 	if (*symbol)
 		ADD(c->part->text, " (%s)", symbol);
 	if (suspect->same_bytes)

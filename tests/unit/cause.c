@@ -189,14 +189,16 @@ static void a_shared_core_does_not_hide_the_cause(void)
 
 static void a_limit_that_is_far_too_low_does_not_name_the_time(void)
 {
-	FIND(&one_cycle, "observed", "20", "typical", "1", "experiments", "straight:20");
+	FIND(&one_cycle, "observed", "20", "experiments", "straight:20");
 	CHECK(parts.cause == EXG_CAUSE_UNEXPLAINED);
 	CHECK_NEAR(parts.unexplained, 17, 1e-9);
 }
 
 static void a_moment_of_short_iterations_is_scaled_to_the_run(void)
 {
-	FIND(&one_cycle, "observed", "800", "observed_instructions", "1200", "typical", "0.1",
+	const struct exg_core_time wide = {60, EXG_CAUSE_DISPATCH, "the width", .step = -1};
+
+	FIND(&wide, "observed", "800", "observed_instructions", "1200", "typical", "0.1",
 	     "experiments", "straight:80 fresh:200 instructions:300", "suspects",
 	     "mispredictions,rate=6,weight=120");
 	CHECK_NEAR(part_of(EXG_CAUSE_DISPATCH).cycles, 320, 1e-6);
@@ -213,6 +215,23 @@ static void the_kernels_time_is_a_part(void)
 	/* Code outside any loop has no time for an iteration. */
 	FIND(&(struct exg_core_time){.cycles = NAN}, "kernel", "page-faults:0.9");
 	CHECK(parts.cause == EXG_CAUSE_PAGE_FAULTS && parts.count == 0);
+}
+
+static void one_phase_does_not_get_anothers_page_faults(void)
+{
+	FIND(&one_cycle, "observed", "17", "phases", "17:0.59 214:0.41", "kernel",
+	     "page-faults:0.38");
+	CHECK(part_of(EXG_CAUSE_PAGE_FAULTS).cycles == 0);
+	FIND(&one_cycle, "observed", "214", "phases", "214:0.6 17:0.4", "kernel",
+	     "page-faults:0.54");
+	CHECK_NEAR(part_of(EXG_CAUSE_PAGE_FAULTS).cycles, 0.9 * 214, 1e-6);
+}
+
+static void straight_code_that_is_slower_than_the_loop_is_not_quoted(void)
+{
+	FIND(&one_cycle, "observed", "1.25", "experiments", "straight:7.05");
+	CHECK_TEXT(parts.items[0].basis, "simulator");
+	CHECK_TEXT(parts.items[0].text, "");
 }
 
 static void a_simple_scalar_loop_could_be_vectorized(void)
@@ -233,6 +252,7 @@ static void a_malformed_cell_is_refused(void)
 	                                       {"experiments", "straight:nan"},
 	                                       {"suspects", "sharing,at=xyz"},
 	                                       {"suspects", "sharing,rate"},
+	                                       {"phases", "3"},
 	                                       {"kernel", "write:2"}};
 
 	for (size_t i = 0; i < EXG_COUNT(cells); i++)
@@ -303,6 +323,8 @@ int main(void)
 	RUN(a_limit_that_is_far_too_low_does_not_name_the_time);
 	RUN(a_moment_of_short_iterations_is_scaled_to_the_run);
 	RUN(the_kernels_time_is_a_part);
+	RUN(one_phase_does_not_get_anothers_page_faults);
+	RUN(straight_code_that_is_slower_than_the_loop_is_not_quoted);
 	RUN(a_simple_scalar_loop_could_be_vectorized);
 	RUN(a_malformed_cell_is_refused);
 	RUN(any_evidence_gives_parts_that_add_up);

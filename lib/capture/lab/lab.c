@@ -44,7 +44,7 @@ static void investigate(struct exg_study *study, struct exg_row *row)
 	if (thorough)
 		experiment(study);
 	exg_suspect_misses(study);
-	exg_suspect_sharing(study);
+	exg_suspect_sharing(study, row);
 	if (thorough)
 		exg_time_addresses(study);
 	exg_evidence_write(&study->evidence, row);

@@ -15,8 +15,9 @@ struct line_use {
 };
 
 struct shared_line {
+	uint64_t address;
+	pid_t thread; /* the first of the others that was seen to use it */
 	struct line_use own, others;
-	pid_t thread;
 };
 
 struct lines {
@@ -49,7 +50,8 @@ static void add_thread(struct exg_study *study, const struct exg_lab_thread *thr
 		const size_t number = exg_map_add(&lines->numbers, &line, sizeof line);
 
 		if (number == lines->shared.count)
-			*EXG_PUSH(&lines->shared) = (struct shared_line){.thread = thread->id};
+			*EXG_PUSH(&lines->shared) =
+				(struct shared_line){line, .thread = thread->id};
 		add_use(&lines->shared.items[number].others, access, log.steps);
 	}
 	free(log.positions.items);
@@ -107,7 +109,24 @@ static bool only_polls(const struct exg_log *log, uint64_t line)
 	return true;
 }
 
-void exg_suspect_sharing(struct exg_study *study)
+/* Names the first variable that each side touches in the line. */
+static void name_data(pid_t thread, const struct shared_line *line, struct exg_row *row)
+{
+	const int own = __builtin_ctzll(line->own.touched),
+		  other = __builtin_ctzll(line->others.touched);
+	struct exg_buffer name = {0}, other_name = {0};
+
+	exg_name_data(thread, line->address + (uint64_t)own, &name);
+	if (other != own)
+		exg_name_data(thread, line->address + (uint64_t)other, &other_name);
+	if (other_name.length)
+		exg_buffer_join(&name, " and ", "%s", other_name.data);
+	exg_row_set(row, EXG_COL_SHARED, exg_buffer_text(&name));
+	exg_buffer_free(&name);
+	exg_buffer_free(&other_name);
+}
+
+void exg_suspect_sharing(struct exg_study *study, struct exg_row *row)
 {
 	const struct exg_lab_subject *subject = study->subject;
 	struct lines lines = {0};
@@ -128,13 +147,13 @@ void exg_suspect_sharing(struct exg_study *study)
 		exg_suspect(study, EXG_CAUSE_SHARING, &total, TRANSFER_WEIGHT);
 
 	if (suspect) {
-		memcpy(&suspect->with, lines.numbers.items[worst - lines.shared.items].bytes,
-		       sizeof suspect->with);
+		name_data(subject->thread, worst, row);
+		suspect->with = worst->address + (uint64_t)__builtin_ctzll(worst->own.touched);
 		suspect->thread = (uint64_t)subject->thread;
 		suspect->other_thread = (uint64_t)worst->thread;
 		suspect->same_bytes = (worst->own.stored & worst->others.touched) ||
 		                      (worst->own.touched & worst->others.stored);
-		suspect->spins = suspect->same_bytes && only_polls(&study->log, suspect->with);
+		suspect->spins = suspect->same_bytes && only_polls(&study->log, worst->address);
 	}
 	free(by_site);
 	free(lines.shared.items);

@@ -174,7 +174,8 @@ struct exg_suspect *exg_suspect(struct exg_study *study, enum exg_cause cause,
 void exg_suspect_branches(struct exg_study *study, struct exg_row *row);
 void exg_suspect_hazards(struct exg_study *study, struct exg_row *row);
 void exg_suspect_misses(struct exg_study *study);
-void exg_suspect_sharing(struct exg_study *study); /* afterwards the copy cannot seek */
+void exg_suspect_sharing(struct exg_study *study,
+                         struct exg_row *row); /* afterwards the copy cannot seek */
 /* The step that the site's address mostly takes in an iteration, or 0. */
 uint64_t exg_site_stride(const struct exg_log *log, uint32_t site);
 /* Marks the accesses that are new, and counts the log's lines and pages. */
