@@ -128,3 +128,8 @@ LOOP=480faf074883c7084839d77500
 	[ "$(cells status ' Percent |	Source code & Disassembly of cl for cpu-clock (2 samples, percent: local period)' \
 		'   50.00 :   1000:   imul   %rax,%rax' '   50.00 :   1004:   jne    1000 <f>')" = ok ]
 }
+
+@test "bytes on a line above their address, as Compiler Explorer's page has them, are read" {
+	text=(square: ' f8' '401120 clc' ' 48 0f af c0' '401121 imul   rax,rax' ' 75 fa' '401125 jne    401121 <square+0x1>' ' c3' '401127 ret')
+	[ "$(cells hex "${text[@]}") $(cells function "${text[@]}")" = '480fafc0 square' ]
+}

@@ -19,7 +19,7 @@ const char *exg_dump_address(const char *text, uint64_t *address);
 
 /* Of the name or number that the text begins with; 0 for anything else. */
 size_t exg_word_length(const char *text);
-/* Of a "string" or a 'c' at the start of the text; 1 for any other character. */
+/* Of a "string", a 'string' or a 'c' at the start of the text; 1 for any other character. */
 size_t exg_literal_length(const char *text);
 /* Up to the first semicolon outside such literals. */
 size_t exg_statement_length(const char *code);
@@ -88,6 +88,7 @@ bool exg_masm_translate(const char *statement, struct exg_buffer *out);
 struct exg_dump_form {
 	bool is_dump, has_bytes, has_addresses;
 	bool has_loose_columns; /* the address and the bytes are not laid out as objdump's are */
+	bool has_bytes_above;   /* on a line of their own, as Compiler Explorer's page has them */
 	bool has_source; /* lines of the program's source, or their places, stand in between */
 	bool intel;
 	bool from_perf;

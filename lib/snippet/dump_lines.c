@@ -220,6 +220,18 @@ static struct exg_dump_line perf_line(struct exg_perf_margin margin, struct exg_
 	                              margin.rest, .names_target = margin.leaves_function};
 }
 
+/* " 48 0f af c0" above "401126 imul rax,rax". */
+static bool is_bytes_above_address(const struct exg_source *source, size_t line, uint64_t *address)
+{
+	const char *code = exg_source_code(source, line);
+	const char *after = line + 1 < source->count
+	                            ? exg_dump_address(exg_source_code(source, line + 1), address)
+	                            : NULL;
+
+	return bytes_length(code) == 2 && !*exg_dump_bytes(code, NULL) && after &&
+	       isblank((unsigned char)*after) && !bytes_length(exg_skip_blanks(after));
+}
+
 struct exg_dump_line exg_dump_line_of(const struct exg_source *source, size_t at,
                                       struct exg_dump_form form)
 {
@@ -236,7 +248,11 @@ struct exg_dump_line exg_dump_line_of(const struct exg_source *source, size_t at
 		return line;
 	if (form.has_loose_columns)
 		find_address_and_bytes(code, &line);
-	else if (!form.has_addresses && !form.has_bytes && exg_ends_with(code, ":"))
+	else if (form.has_bytes_above && is_bytes_above_address(source, at, &line.address))
+		line = (struct exg_dump_line){EXG_DUMP_INSTRUCTION, true, line.address,
+		                              .rest = code};
+	else if ((form.has_bytes_above || (!form.has_addresses && !form.has_bytes)) &&
+	         exg_ends_with(code, ":"))
 		line = heading(code, strchr(code, '\0') - 1, false);
 	else if (!form.has_addresses && (!form.has_bytes || is_bytes_without_address(code, false)))
 		line = (struct exg_dump_line){EXG_DUMP_INSTRUCTION, .rest = code};
@@ -303,7 +319,14 @@ static struct exg_dump_form find_columns(const struct exg_source *source)
 		const char *code = exg_source_code(source, i);
 		struct exg_dump_line line = classify(code);
 		bool instruction = line.kind == EXG_DUMP_INSTRUCTION;
+		uint64_t address, next;
 
+		if (is_bytes_above_address(source, i, &address) && i + 2 < source->count &&
+		    is_bytes_above_address(source, i + 2, &next) &&
+		    next == address + (strlen(code) + 1) / 3)
+			return (struct exg_dump_form){true, .has_bytes = true,
+			                              .has_addresses = true,
+			                              .has_bytes_above = true, .has_source = true};
 		if (instruction && bytes_length(line.rest) == 2)
 			return (struct exg_dump_form){true, .has_bytes = true,
 			                              .has_addresses = true};

@@ -1,7 +1,7 @@
 #include "snippet/dialect.h"
 
 /* In capitals, as MSVC writes them, so that a macro may still have such a name. */
-static const char ignored_first[] = "PUBLIC EXTRN INCLUDELIB COMM ORG END TITLE";
+static const char ignored_first[] = "PUBLIC EXTRN INCLUDELIB COMM ORG ALIGN END TITLE";
 static const char ignored_last[] = "SEGMENT ENDS ENDP";
 
 enum { KEYWORD_SIZE = 16 };

@@ -46,14 +46,17 @@ const char *exg_skip_labels(const char *code)
 		code = exg_skip_blanks(code + length + 1);
 	return code;
 }
-
 size_t exg_literal_length(const char *text)
 {
 	size_t length = 1;
 
 	if (*text == '\'' && text[1]) {
-		length += text[1] == '\\' && text[2] ? 2 : 1;
-		return text[length] == '\'' ? length + 1 : 1;
+		const char *end = text + (text[1] == '\\' && text[2] ? 3 : 2);
+
+		/* MSVC puts whole strings between such quotes, before a comma or the line's end. */
+		if (*end != '\'' && (!(end = strchr(end, '\'')) || !strchr(", \t", end[1])))
+			return 1;
+		return (size_t)(end + 1 - text);
 	}
 	if (*text != '"')
 		return 1;
