@@ -13,12 +13,15 @@ static void set_number(struct exg_row *row, const char *column, double number)
 	set_named(row, column, isnan(number) ? "" : exg_figure(number, 4).text);
 }
 
-static struct exg_row *row_of_columns(const char *const *names, size_t count)
+/* An empty row with the columns whose names stand in the list, with spaces between them. */
+static struct exg_row *row_of_columns(const char *list)
 {
 	struct exg_row *row = exg_row_new();
+	char *names = exg_strdup(list), *rest = names;
 
-	for (size_t i = 0; i < count; i++)
-		set_named(row, names[i], "");
+	for (const char *name; (name = strsep(&rest, " "));)
+		set_named(row, name, "");
+	free(names);
 	return row;
 }
 
@@ -73,16 +76,10 @@ static void set_variants(struct exg_row *row, const struct exg_change *change,
 
 void exg_write_mended(const struct exg_fit *fit, FILE *out)
 {
-	static const char *const columns[] = {
-		"opcode",        "variant",         EXG_WHEN_COLUMN,
-		"old_latency",   "latency",         "old_advances",
-		"advances",      "old_uops",        "uops",
-		"old_resources", "resources",       "old_throughput",
-		"throughput",    "old_issue_width", EXG_ISSUE_WIDTH_COLUMN,
-		"change",        "impact",          "summary",
-		"cpu",           "insts",           "sched_class",
-	};
-	struct exg_row *row = row_of_columns(columns, EXG_COUNT(columns));
+	struct exg_row *row = row_of_columns(
+		"opcode variant when old_latency latency old_advances advances old_uops uops "
+		"old_resources resources old_throughput throughput old_issue_width issue_width "
+		"change impact summary cpu insts sched_class");
 	struct exg_table_writer *writer = exg_table_writer_new(out);
 	struct exg_model widened = *fit->model;
 	struct exg_buffer text = {0};
@@ -121,9 +118,8 @@ void exg_write_mended(const struct exg_fit *fit, FILE *out)
 
 void exg_write_left(const struct exg_fit *fit, const struct exg_cases *cases, FILE *out)
 {
-	static const char *const columns[] = {"opcode", "mode",      "config", "value", "bound",
-	                                      "ports",  "old_model", "model",  "why",   "cpu"};
-	struct exg_row *row = row_of_columns(columns, EXG_COUNT(columns));
+	struct exg_row *row =
+		row_of_columns("opcode mode config value bound ports old_model model why cpu");
 	struct exg_table_writer *writer = exg_table_writer_new(out);
 	bool written = false;
 

@@ -86,13 +86,14 @@ static void list_like(struct hold_lists *lists, const struct exg_rw *like)
 }
 
 /* Models name the same pipes by their job: Zn3FPFMul01, Zn3FPVAdd01, Zn3FPAES01. The opcode gets
- * the name that the same operation has, with its alias; else one that claims no job. */
+ * the name that its operation has elsewhere, with its alias; else one that claims no job, or the
+ * commonest. */
 static void list_as_for_similar(struct hold_lists *lists, unsigned resource, size_t opcode)
 {
 	const struct exg_records *records = &lists->plan->records;
-	const char *name = records->opcodes.items[opcode].name;
-	const struct exg_model *model = records->built_in;
-	unsigned neutral = resource;
+	const struct exg_td_opcode *opcodes = records->opcodes.items;
+	unsigned best = resource;
+	size_t most_users = 0;
 
 	for (size_t i = 0; i < records->all.count; i++) {
 		const struct exg_rw *rw = records->all.items[i];
@@ -101,19 +102,24 @@ static void list_as_for_similar(struct hold_lists *lists, unsigned resource, siz
 		while (at < rw->listed_count &&
 		       exg_records_first_alike(records, rw->listed[at]) != resource)
 			at++;
-		for (size_t k = 0; at < rw->listed_count && k < rw->users.count; k++)
-			if (exg_same_operation(name,
-			                       records->opcodes.items[rw->users.items[k]].name)) {
+		for (size_t k = 0; at < rw->listed_count && k < rw->users.count; k++) {
+			if (exg_same_operation(opcodes[opcode].name,
+			                       opcodes[rw->users.items[k]].name)) {
 				list_resource(lists, rw->listed[at],
 				              spelling_in(lists->plan, rw, at));
 				return;
 			}
+			if (k == most_users) {
+				most_users++;
+				best = rw->listed[at];
+			}
+		}
 	}
-	for (unsigned i = model->raw.resource_count; i-- > resource;)
+	for (unsigned i = records->built_in->raw.resource_count; i-- > resource;)
 		if (exg_records_first_alike(records, i) == resource &&
-		    strstr(model->resources[i].raw.name, "Misc"))
-			neutral = i;
-	list_resource(lists, neutral, (struct exg_extent){0});
+		    strstr(records->built_in->resources[i].raw.name, "Misc"))
+			best = i;
+	list_resource(lists, best, (struct exg_extent){0});
 }
 
 /* The model's field from which the write's latency is derived, as in Znver3Model.VecLoadLatency. */
