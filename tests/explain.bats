@@ -117,6 +117,8 @@ words() {
 	# A CPU that LLVM has never heard of.
 	costs future 'VMULPSYrr|uops||||1||V7=1' 'VADDPSYrr|uops||||1||V7+V8=1'
 	[ "$(bound "${body[@]}")" = 'ports 2.00' ]
+	costs future 'MOV64rm|uops||||1||LD=1' 'MOV64rm|throughput||||0.25'
+	[[ $(words <<<'movq (%rdi), %rax') == *'the load ports: 0.25'*'%rax 1* LD 0.25'* ]]
 }
 
 @test "the dispatch width is the measured one, and a compare shares its branch's slot" {
@@ -125,6 +127,17 @@ words() {
 		< <(printf 'name\thex\nloop\t90909090904839c675f6\n')
 	[ "$(column_of limit <<<"$output") $(column_of limit_cycles <<<"$output")" = 'dispatch 3.00' ]
 	[ "$(column_of limit_basis <<<"$output")" = measured ]
+}
+
+@test "an unlisted core is as wide as its NOPs show, and a listed one no wider than its list" {
+	local nops=('.rept 48' nop .endr)
+	costs x86-64-v3 'NOOP|throughput||||0.125'
+	[ "$(bound "${nops[@]}")" = 'dispatch 6.00' ]
+	costs znver4 'NOOP|throughput||||0.083'
+	[ "$(bound "${nops[@]}")" = 'dispatch 8.00' ]
+	costs znver5 'NOOP|uops||||1'
+	[ "$(bound "${nops[@]}")" = 'dispatch 6.00' ]
+	grep -q 'assuming 48 slots, 8 a cycle' result
 }
 
 @test "no cause is given that the measurement contradicts, or that falls far short of it" {
@@ -181,7 +194,7 @@ words() {
 
 @test "--opcodes lists each opcode once, with those that the costs rest on" {
 	run -0 exg-info --opcodes < <(printf '%s\n' 'imulq %rax, %rax' 'imulq %rcx, %rcx' 'lock incl (%rdi)')
-	[ "${lines[*]}" = 'IMUL64rr LOCK_INC32m MOV64rm NOOP' ]
+	[ "${lines[*]}" = 'IMUL64rr LOCK_INC32m MOV64rm MOV64mr NOOP' ]
 }
 
 @test "input without a loop to explain is a failure that says why" {
@@ -387,7 +400,7 @@ predicted() {
 }
 
 @test "a division whose ports were not told apart is bound by the divider, and NOPs by dispatch" {
-	costs znver4 'DIV64r|throughput||||7' 'NOOP|throughput||||0.125'
+	costs znver5 'DIV64r|throughput||||7' 'NOOP|throughput||||0.125'
 	[ "$(bound 'movl $9, %eax' 'movl $0, %edx' 'divq %rcx')" = 'ports 7.00' ]
 	grep -q 'Bound by the divider' result
 	[ "$(bound '.rept 40' 'nopl (%rax)' .endr)" = 'dispatch 5.00' ]

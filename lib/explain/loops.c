@@ -218,18 +218,12 @@ static void add_name(struct exg_map *names, const char *name)
 static void add_opcodes(struct exg_map *names, const struct exg_instruction *instruction)
 {
 	const struct exg_opcode *opcode = instruction->opcode;
-	struct exg_dependencies reads, writes;
 
 	add_name(names, opcode->info.name);
 	add_name(names, exg_plain_vector_load(instruction));
 	add_name(names, opcode->loads || opcode->stores ? EXG_LOAD_OPCODE : NULL);
+	add_name(names, opcode->stores ? EXG_STORE_OPCODE : NULL);
 	add_name(names, opcode->flow != EXG_STRAIGHT ? EXG_BRANCH_OPCODE : NULL);
-	exg_accesses_of(instruction, &reads, &writes);
-	for (unsigned r = 0; r < reads.count; r++)
-		for (unsigned w = 0; w < writes.count; w++)
-			if (exg_is_vector_place(reads.items[r].place) &&
-			    exg_is_scalar_place(writes.items[w].place))
-				add_name(names, EXG_CROSSING_OPCODE);
 }
 
 /* A loop without code adds nothing here; its explanation will say why. */

@@ -7,24 +7,6 @@
 /* A step of one byte crosses a store's block in half of them. */
 enum { TRACED_PASSES = 64 };
 
-/* The load ports share one name, and a model made for another core may have too few of them. */
-static void name_units(struct exg_pricer *pricer)
-{
-	const struct exg_model *model = pricer->source.model;
-	struct exg_unit_names *units = pricer->units;
-	unsigned *copies = pricer->loop->core.copies;
-
-	*units = (struct exg_unit_names){.count = model->unit_count};
-	memcpy(units->names, model->unit_ports, sizeof units->names);
-	memcpy(copies, model->unit_copies, sizeof model->unit_copies);
-	for (unsigned unit = 0; unit < units->count; unit++) {
-		if (exg_matches("P[0-9]* FP[0-9]* ALU[0-9]* LD ST", units->names[unit]))
-			units->ports |= exg_unit(unit);
-		if (exg_equal(units->names[unit], "LD") && pricer->core.load_ports)
-			copies[unit] = pricer->core.load_ports;
-	}
-}
-
 /* The last op's arithmetic: its work with the widest choice of ports, or NULL. */
 static struct exg_work *arithmetic_of(const struct exg_pricer *pricer, const struct exg_op *op)
 {
@@ -56,18 +38,19 @@ static void fuse(struct exg_pricer *pricer, struct exg_op *op)
 static void add_port_conflicts(struct exg_pricer *pricer, const struct exg_op *op)
 {
 	const struct exg_work *work = arithmetic_of(pricer, op);
-	exg_places reads = exg_data_flow_of(op->instruction).reads;
-	bool is_close = false;
+	const struct exg_core_costs *core = &pricer->core;
+	exg_places reads =
+		exg_data_flow_of(op->instruction).reads & ~EXG_PLACE_BIT(EXG_PLACE_MEMORY);
+	size_t latest = 0;
 
 	for (int place = 0; reads; place++, reads >>= 1)
-		is_close |= reads & 1 && exg_is_scalar_place(place) && pricer->written_at[place] &&
-		            (double)(pricer->clock - pricer->written_at[place]) <
-		                    pricer->core.sim.width;
-	if (is_close && work &&
-	    exg_units_width(pricer->loop->core.copies, work->units) >= pricer->core.simple_ports)
-		exg_add_work(pricer->loop,
-		             (struct exg_work){work->units, pricer->core.port_conflict,
-		                               .basis = EXG_MEASURED_TOGETHER});
+		if (reads & 1 && pricer->written_at[place] > latest)
+			latest = pricer->written_at[place];
+	if (latest && (double)(pricer->clock - latest) < core->sim.width && work &&
+	    !exg_uses_vectors(op->instruction) &&
+	    exg_units_width(pricer->loop->core.copies, work->units) >= round(1 / core->simple))
+		exg_add_work(pricer->loop, (struct exg_work){work->units, core->port_conflict,
+		                                             .basis = EXG_MEASURED_TOGETHER});
 }
 
 static bool is_fused_move(const struct exg_instruction *move)
@@ -149,7 +132,7 @@ void exg_price_pass(struct exg_explanation *explanation, const struct exg_cost_s
 	for (int round = 0; round < 2; round++) {
 		exg_loop_model_free(loop);
 		*loop = (struct exg_loop_model){.core = core->sim};
-		name_units(&pricer);
+		exg_name_units(&pricer);
 		for (size_t i = 0; i < pass->count; i++)
 			add_op(&pricer, i, footprints);
 	}

@@ -29,12 +29,11 @@ void exg_pass_free(struct exg_pass *pass);
 
 /* ---- cost_table.c ---- */
 
-/* Opcodes that are measured beside a loop's own: for the dispatch width, a taken branch, a plain
- * load, and the round trip between vector and general registers. */
+/* Opcodes that are measured beside a loop's own. */
 #define EXG_WIDTH_OPCODE "NOOP"
 #define EXG_BRANCH_OPCODE "JCC_1"
 #define EXG_LOAD_OPCODE "MOV64rm"
-#define EXG_CROSSING_OPCODE "MOVPDI2DIrr"
+#define EXG_STORE_OPCODE "MOV64mr"
 
 struct exg_cost_row {
 	const char *cpu, *name, *src, *dst, *variant, *ports;
@@ -102,7 +101,7 @@ struct exg_core_costs {
 	bool fuses_moves;    /* a copy shares the slot of an operation on that copy */
 	bool merges_freely;  /* a scalar does not wait for upper lanes that are zero */
 
-	unsigned load_ports, simple_ports; /* how many; 0 when unknown */
+	double simple;         /* of an addition, among others that are independent */
 	double port_conflict;  /* that a simple operation wastes, if it needs a recent result */
 	double access;         /* of the address units, for a load or a store */
 	double commit;         /* of a run of stores to one block */
@@ -141,6 +140,8 @@ struct exg_pricer {
 /* Sets the explanation's loop, units and fetch from its pass. */
 void exg_price_pass(struct exg_explanation *explanation, const struct exg_cost_source *source,
                     const struct exg_core_costs *core);
+/* Starts the units as the model's. */
+void exg_name_units(struct exg_pricer *pricer);
 /* Each adds to the last op. */
 void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op);
 void exg_price_work(struct exg_pricer *pricer, struct exg_op *op);
@@ -170,18 +171,6 @@ static inline bool exg_calls_or_returns(const struct exg_instruction *instructio
 static inline bool exg_divides(const struct exg_instruction *instruction)
 {
 	return exg_instruction_is(instruction, "*DIV* SQRT* VSQRT*");
-}
-
-static inline bool exg_is_vector_place(int place)
-{
-	return place >= EXG_PLACE_VECTOR && place < EXG_PLACE_MASK;
-}
-
-/* A general register, or flags. */
-static inline bool exg_is_scalar_place(int place)
-{
-	return (place >= 0 && place < EXG_PLACE_VECTOR) || place == EXG_PLACE_FLAGS ||
-	       place == EXG_PLACE_CARRY;
 }
 
 /* ---- loops.c and bounds.c ---- */

@@ -2,9 +2,8 @@
 
 #include "explain/private.h"
 
-/* NOPs faster than this many times LLVM's width are being fused, as on Zen 4 (12 for 6). A core
- * that borrows an older one's model is at most 8 for 6. */
-#define FUSED_NOPS_FACTOR 1.5
+/* NOPs that run at this many times a core's listed width are being fused, as on Zen 4. */
+#define FUSED_NOPS_FACTOR 1.25
 /* Cycles. A probe that is faster than this shows no stall, only its instructions' own cost. */
 #define LEAST_STALL 2.0
 
@@ -103,8 +102,6 @@ double exg_fetch_cycles(const struct exg_cost_source *source, double bytes)
 	return cycles[0] + fmax(0, fmin(1, part)) * (cycles[1] - cycles[0]);
 }
 
-static const struct exg_cost_query throughput = {.mode = EXG_INVERSE_THROUGHPUT};
-
 static double probe(const struct exg_cost_source *source, const char *name)
 {
 	return exg_cost_of_probe(source, name);
@@ -117,17 +114,18 @@ static double beyond(double cycles, double least)
 
 static void find_front_end(struct exg_core_costs *core, const struct exg_cost_source *source)
 {
+	const struct exg_cost_query throughput = {.mode = EXG_INVERSE_THROUGHPUT};
 	const struct exg_cost_row *nop = exg_cost_of_opcode(source, EXG_WIDTH_OPCODE, throughput);
 	const struct exg_cost_row *branch =
 		exg_cost_of_opcode(source, EXG_BRANCH_OPCODE, throughput);
 	const struct exg_sched_model *model = &source->model->raw;
-
+	const unsigned listed = exg_cpu_named(source->cpu)->width;
 	/* Many cores reach their width only with NOPs of some lengths. */
 	const double slot = fmin(nop ? nop->value : NAN, probe(source, "fetch-12") / 2);
 
-	core->sim.width = fmax(1, model->issue_width);
+	core->sim.width = listed ? listed : fmax(1, model->issue_width);
 	core->width_basis = EXG_NOT_MEASURED;
-	if (slot > 0 && (1 / slot < FUSED_NOPS_FACTOR * core->sim.width || !model->class_count)) {
+	if (slot > 0 && (!listed || 1 / slot < FUSED_NOPS_FACTOR * listed)) {
 		core->sim.width = 1 / slot;
 		core->width_basis = EXG_MEASURED;
 	}
@@ -152,22 +150,6 @@ static double find_window(const struct exg_cost_source *source)
 	const double links = LINKS - probe(source, "broken-chain") / IMUL_CYCLES;
 
 	return links > 1 ? links * (1 + NOPS_PER_LINK) : source->model->raw.window;
-}
-
-static unsigned count_at_rate(double cycles)
-{
-	return cycles > 1.0 / EXG_MAX_UNITS ? (unsigned)lround(1 / cycles) : 0;
-}
-
-static void find_ports(struct exg_core_costs *core, const struct exg_cost_source *source)
-{
-	const struct exg_cost_row *load = exg_cost_of_opcode(source, EXG_LOAD_OPCODE, throughput);
-	const double alone = probe(source, "independent");
-
-	core->load_ports = load ? count_at_rate(load->value) : 0;
-	core->simple_ports = count_at_rate(alone);
-	core->port_conflict =
-		beyond((probe(source, "dependent") / alone - 1) / DEPENDENTS - 1, EXG_NEGLIGIBLE);
 }
 
 static void find_stores(struct exg_core_costs *core, const struct exg_cost_source *source)
@@ -198,15 +180,17 @@ struct exg_core_costs exg_core_costs_of(const struct exg_cost_source *source)
 {
 	struct exg_core_costs core = {
 		.sim.window = find_window(source),
+		.simple = probe(source, "independent"),
 		.denormal_product = beyond(probe(source, "denormal-product"), LEAST_STALL),
 		.denormal_sum = beyond(probe(source, "denormal-sum"), LEAST_STALL),
 	};
 
 	/* A chain through a conversion and a product takes longer on every core. */
 	core.merges_freely = probe(source, "scalar-merge") < IMUL_CYCLES;
+	core.port_conflict = beyond((probe(source, "dependent") / core.simple - 1) / DEPENDENTS - 1,
+	                            EXG_NEGLIGIBLE);
 	find_front_end(&core, source);
 	find_stores(&core, source);
-	find_ports(&core, source);
 	find_reloads(&core, source);
 	return core;
 }

@@ -43,6 +43,11 @@ static bool is_address(const struct exg_dependency *read)
 	return read->use == EXG_USE_BASE || read->use == EXG_USE_INDEX;
 }
 
+static bool is_vector_place(int place)
+{
+	return place >= EXG_PLACE_VECTOR && place < EXG_PLACE_MASK;
+}
+
 static double modelled_cycles(const struct exg_cost_source *source,
                               const struct exg_instruction *instruction,
                               const struct exg_wait *wait)
@@ -54,17 +59,6 @@ static double modelled_cycles(const struct exg_cost_source *source,
 	    (wait->write.place == EXG_PLACE_MEMORY && wait->read.place != EXG_PLACE_MEMORY))
 		return 1;
 	return exg_pair_latency(class, wait->read.number, wait->write.number).latency;
-}
-
-/* A step between vector and general registers is timed with a move back, of which exg-run takes
- * off only one cycle. A chain that crosses must cross back, so taking half of the moves' round trip
- * off each crossing instead makes the chain's sum right. */
-static double excess_of_crossing(const struct exg_cost_source *source)
-{
-	const struct exg_cost_row *move =
-		exg_cost_of_opcode(source, EXG_CROSSING_OPCODE, first_source);
-
-	return move && move->upper ? fmax(0, (move->value + 1) / 2 - 1) : 0;
 }
 
 static void take_row(const struct exg_cost_source *source, const struct exg_cost_row *cost,
@@ -83,9 +77,10 @@ static void take_row(const struct exg_cost_source *source, const struct exg_cost
 
 		wait->cycles = load ? fmax(1, cost->value - load->value) : 1;
 		wait->basis = load ? EXG_MEASURED_TOGETHER : EXG_NOT_MEASURED;
-	} else if ((exg_is_vector_place(from) && exg_is_scalar_place(to)) ||
-	           (exg_is_scalar_place(from) && exg_is_vector_place(to))) {
-		wait->cycles = fmax(1, cost->value - excess_of_crossing(source));
+	} else if (is_vector_place(from) != is_vector_place(to) && !is_address(&wait->read)) {
+		/* The row is a round trip between register files, less one cycle. A chain that
+		 * crosses must cross back, so each way gets half. */
+		wait->cycles = (wait->cycles + 1) / 2;
 	}
 }
 
@@ -244,8 +239,8 @@ void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op)
 	     read++) {
 		if (is_idiom && exg_starts_with(read->name, "src"))
 			continue;
-		if (keeps_lanes && exg_is_vector_place(read->place) &&
-		    exg_equal(read->name, "src1") && reads.count > 1)
+		if (keeps_lanes && is_vector_place(read->place) && exg_equal(read->name, "src1") &&
+		    reads.count > 1)
 			continue;
 		exg_add_wait(pricer->loop, (struct exg_wait){*read, .write = nothing});
 		for (unsigned i = 0; i < writes.count; i++) {

@@ -54,7 +54,7 @@ static void word_count(double count, struct exg_buffer *out)
 /* A mean over all paths, without the last digits that a loop's rare exit gives it. */
 static void word_mean(double count, const char *one, const char *several, struct exg_buffer *out)
 {
-	const double tenths = round(10 * count);
+	const double tenths = count < 20 ? round(10 * count) : 10 * round(count);
 
 	exg_buffer_printf(out, "%.*f %s", fmod(tenths, 10) != 0, tenths / 10,
 	                  tenths == 10 ? one : several);
@@ -161,6 +161,8 @@ void exg_word_limit(const struct exg_explanation *explanation, const struct exg_
 		word_units(explanation, limit, out);
 	} else if (limit->kind == EXG_LIMIT_DISPATCH) {
 		exg_buffer_puts(out, "the dispatch width (");
+		if (exg_limit_basis(explanation, limit) == EXG_NOT_MEASURED)
+			exg_buffer_puts(out, "assuming ");
 		word_mean(limit->cycles * width, "slot, ", "slots, ", out);
 		word_mean(width, "a cycle)", "a cycle)", out);
 	} else if (fetch->mean_bytes > 0) {

@@ -30,6 +30,33 @@ static exg_units unit_named(struct exg_pricer *pricer, const char *name)
 	return exg_unit(units->count++);
 }
 
+/* The load ports share one name, as do the store ports, so their number is from a throughput. */
+void exg_name_units(struct exg_pricer *pricer)
+{
+	static const struct {
+		const char *name, *opcode;
+	} groups[] = {{"LD", EXG_LOAD_OPCODE}, {"ST", EXG_STORE_OPCODE}};
+	const struct exg_model *model = pricer->source.model;
+	struct exg_unit_names *units = pricer->units;
+	unsigned *copies = pricer->loop->core.copies;
+
+	*units = (struct exg_unit_names){.count = model->unit_count};
+	memcpy(units->names, model->unit_ports, sizeof units->names);
+	memcpy(copies, model->unit_copies, sizeof model->unit_copies);
+	for (unsigned unit = 0; unit < units->count; unit++)
+		if (exg_matches("P[0-9]* FP[0-9]* ALU[0-9]* LD ST", units->names[unit]))
+			units->ports |= exg_unit(unit);
+	for (size_t i = 0; i < EXG_COUNT(groups); i++) {
+		const struct exg_cost_row *rate =
+			exg_cost_of_opcode(&pricer->source, groups[i].opcode, throughput_query);
+		exg_units unit = unit_named(pricer, groups[i].name);
+
+		if (rate && unit)
+			copies[exg_units_take(&unit)] =
+				(unsigned)fmax(1, fmin(EXG_MAX_UNITS, round(1 / rate->value)));
+	}
+}
+
 /* The ports of a key of the ports column, whose names are joined by +. */
 static exg_units ports_named(struct exg_pricer *pricer, const struct exg_pair_text *pair)
 {

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Holds the bound that exg-info --explain finds against the true time of each captured kernel.
+# Holds the limit and the blind prediction of exg-info --explain against the true time of each
+# captured kernel.
 # usage: explain.sh KERNELS    the measured.tsv that capture.sh leaves
 set -euo pipefail
 
@@ -26,9 +27,13 @@ exg-info --explain --format tsv --measured "$work/costs.tsv" "$work/loops.tsv" |
 	NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
 	{
 		count = split($at["name"], words, " ")
-		truth = words[count]
+		if (!(truth = words[count]))
+			next
 		bound = $at["limit_cycles"]
 		all++
+		miss = $at["predicted"] / truth - 1
+		misses += miss = miss < 0 ? -miss : miss
+		predicted += miss <= 0.1
 		modelled += $at["limit_basis"] == "model"
 		if (bound != "" && bound >= 0.9 * truth && bound <= 1.1 * truth)
 			near++
@@ -37,6 +42,7 @@ exg-info --explain --format tsv --measured "$work/costs.tsv" "$work/loops.tsv" |
 	}
 	END {
 		printf "explain: %d of %d bounds (%.0f %%) are within 10 %% of the truth (target: 80 %%)\n", near, all, 100 * near / all
+		printf "explain: %d blind predictions are; their mean error is %.1f %%\n", predicted, 100 * misses / all
 		printf "explain: %d bounds rest on a cost that was not measured\n", modelled
 		exit near < 0.8 * all
 	}'

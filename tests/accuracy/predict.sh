@@ -2,7 +2,8 @@
 # usage: [ABLATE=1] tests/accuracy/predict.sh BLOCKS [COSTS]
 # Holds exg-info's blind prediction against measured blocks, such as blocks.sh keeps. The costs of
 # their opcodes and the probes are measured first, unless COSTS has them. With ABLATE, each of the
-# simulator's mechanisms is then switched off in turn.
+# simulator's mechanisms is then switched off in turn. The simulator was developed on the odd blocks
+# of exg-asm's table, so only the even ones are scored.
 set -euo pipefail
 PATH=${EXG_BIN:-build/bin}:$PATH
 blocks=${1:?usage: $0 BLOCKS [COSTS]}
@@ -39,7 +40,7 @@ error() {
 awk -F'\t' -v OFS='\t' '
 	NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
 	NR > 1 { $at["value"] = "" }
-	{ print }' "$blocks" >"$work/code"
+	NR % 2 { print }' "$blocks" >"$work/code"
 exg-info --explain --format tsv --measured "$costs" "$work/code" >"$work/all"
 read -r count mean near < <(error predicted "$work/all")
 echo "prediction of $count real blocks: mean error $mean % (target 6 %), $near % within 10 % (target 85 %)"
