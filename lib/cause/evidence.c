@@ -164,7 +164,6 @@ static bool read_phase(struct exg_evidence *evidence, struct exg_span word)
 	return true;
 }
 
-/* Rows of release 0.2.0 have no suspects, but their blocks have simulated mispredictions. */
 static bool read_block(struct exg_evidence *evidence, struct exg_span word)
 {
 	double misses;

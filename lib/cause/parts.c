@@ -129,6 +129,19 @@ static void give_flow(struct split *split, const struct exg_core_time *simulated
 		own > 0 && !split->evidence->suspects[flow].bytes ? 0 : fmax(0, weight - straight);
 }
 
+/* Time in which the loop waits for both a branch and memory is halved between them. */
+static void give_mispredictions(struct split *split, double core)
+{
+	const double *runs = split->evidence->cycles;
+	const double wrong = fmin(fmin(runs[EXG_RUN_FRESH] - core, split->left),
+	                          MOST_OVER_WEIGHT * split->weights[EXG_CAUSE_MISPREDICTIONS]);
+	const double memory = fmin(runs[EXG_RUN_ADDRESSES] - core, split->left);
+
+	give(split, EXG_CAUSE_MISPREDICTIONS, wrong - fmax(0, wrong + memory - split->left) / 2,
+	     EXPERIMENT);
+	split->weights[EXG_CAUSE_MISPREDICTIONS] = 0;
+}
+
 static void give_timed_core(struct split *split)
 {
 	const struct exg_core_time *simulated = split->core;
@@ -152,18 +165,8 @@ static void give_timed_core(struct split *split)
 	give(split, limit_of(split), named,
 	     named < clean || runs[EXG_RUN_STRAIGHT] > CLEARLY * before ? SIMULATOR : EXPERIMENT);
 	give_flow(split, simulated, own, straight);
-	if (runs[EXG_RUN_FRESH] == 0)
-		return;
-
-	const double core = before - split->left;
-	const double wrong = fmin(fmin(runs[EXG_RUN_FRESH] - core, split->left),
-	                          MOST_OVER_WEIGHT * split->weights[EXG_CAUSE_MISPREDICTIONS]);
-	const double memory = fmin(runs[EXG_RUN_ADDRESSES] - core, split->left);
-
-	/* Time in which the loop waits for both a branch and memory is halved between them. */
-	give(split, EXG_CAUSE_MISPREDICTIONS, wrong - fmax(0, wrong + memory - split->left) / 2,
-	     EXPERIMENT);
-	split->weights[EXG_CAUSE_MISPREDICTIONS] = 0;
+	if (runs[EXG_RUN_FRESH] > 0)
+		give_mispredictions(split, before - split->left);
 }
 
 /* As much as the bare loop of loads stalled is shared out as its placements show. */
@@ -201,26 +204,26 @@ static double most_over_weight(enum exg_cause cause, uint64_t level)
 /* The suspects take their shares in turn, and what one cannot account for is left to the others. */
 static void give_rest(struct split *split, double time)
 {
-	static const enum exg_cause turns[] = {EXG_CAUSE_FETCH,
-	                                       EXG_CAUSE_CALLS,
-	                                       EXG_CAUSE_MISPREDICTIONS,
-	                                       EXG_CAUSE_DENORMALS,
-	                                       EXG_CAUSE_STORE_FORWARDING,
-	                                       EXG_CAUSE_SPLIT_ACCESSES,
-	                                       EXG_CAUSE_ALIASING,
-	                                       EXG_CAUSE_SHARING,
-	                                       EXG_CAUSE_CACHE_CONFLICTS,
-	                                       EXG_CAUSE_TLB_MISSES,
-	                                       EXG_CAUSE_BANDWIDTH,
-	                                       EXG_CAUSE_CACHE_MISSES};
+	static const enum exg_cause turns[] = {
+		EXG_CAUSE_FETCH,
+		EXG_CAUSE_CALLS,
+		EXG_CAUSE_MISPREDICTIONS,
+		EXG_CAUSE_DENORMALS,
+		EXG_CAUSE_STORE_FORWARDING,
+		EXG_CAUSE_SPLIT_ACCESSES,
+		EXG_CAUSE_ALIASING,
+		EXG_CAUSE_SHARING,
+		EXG_CAUSE_CACHE_CONFLICTS,
+		EXG_CAUSE_TLB_MISSES,
+		EXG_CAUSE_BANDWIDTH,
+		EXG_CAUSE_CACHE_MISSES,
+	};
 	const double sum = exg_sum_of(split->weights, 0, EXG_CAUSE_UNEXPLAINED);
 	const double explained = time - split->left;
-	/* The experiments show a suspect up if they lacked it and little else, and were clearly
-	 * faster. */
+	/* Experiments prove a suspect if they lacked little else, and were clearly faster. */
 	const bool is_shown =
 		split->evidence->cycles[EXG_RUN_STRAIGHT] > 0 && time >= CLEARLY * explained;
-	/* What a busy machine may have added is no reason to give a suspect more than its weight.
-	 */
+	/* What a busy machine may have added takes no suspect beyond its weight. */
 	const double noise = fmax(0, fmin(EXG_MACHINE_NOISE * explained, split->left - sum));
 	double claims = sum;
 
@@ -278,7 +281,8 @@ static double scale_to_run(struct exg_evidence *evidence, const struct exg_row *
 	return scale;
 }
 
-/* The host's own prices replace the lab's rough ones where they are known to differ most. */
+/* Cores differ too much on denormals for the lab's rough weight. Rows of release 0.2.0 have no
+ * suspects, but their blocks have mispredictions. */
 static void weigh(struct split *split, struct exg_evidence *evidence)
 {
 	struct exg_suspect *branches = &evidence->suspects[EXG_CAUSE_MISPREDICTIONS];
@@ -338,8 +342,7 @@ static void list(struct exg_cause_parts *parts, struct split *split, const struc
 		exg_part_word(part, row, split->evidence, split->core, cycles);
 		parts->count++;
 	}
-	/* The parts must account for half the time, or a third where a sibling thread took its
-	 * share. */
+	/* The parts must account for half of the time, or a third on a shared core. */
 	if (parts->unexplained <=
 	    (1 + split->evidence->crowded) * (parts->cycles - parts->unexplained))
 		parts->cause = parts->items[0].cause;
@@ -357,14 +360,12 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 	*parts = (struct exg_cause_parts){.cycles = split.left, .cause = EXG_CAUSE_UNEXPLAINED};
 	if (!exg_evidence_read(&evidence, row, error))
 		return false;
-	if (!(parts->cycles > 0)) {
-		if (evidence.fault_share + evidence.call_share > 0.5)
-			parts->cause = evidence.fault_share > evidence.call_share
-			                       ? EXG_CAUSE_PAGE_FAULTS
-			                       : EXG_CAUSE_SYSTEM_CALLS;
+	/* Only a live time includes the kernel's. */
+	if (!is_live && evidence.fault_share + evidence.call_share > 0.5)
+		parts->cause = evidence.fault_share > evidence.call_share ? EXG_CAUSE_PAGE_FAULTS
+		                                                          : EXG_CAUSE_SYSTEM_CALLS;
+	if (!(parts->cycles > 0) || parts->cause != EXG_CAUSE_UNEXPLAINED)
 		return true;
-	}
-
 	split.scale = is_live ? scale_to_run(&evidence, row) : 1;
 	split.replayed = split.scale * replay_time(row);
 	weigh(&split, &evidence);
