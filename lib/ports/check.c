@@ -14,21 +14,28 @@ static double checked_rate(struct exg_mixer *mixer, const struct exg_blocker *bl
 	return fabs(rate - round(rate)) <= EXG_RATE_SLACK * rate ? round(rate) : rate;
 }
 
+/* A rate that a passing slowdown had lowered would hide µops in every later mix. So one that is no
+ * whole number is timed again in each round, and the best is kept. */
+static bool is_firm(double rate)
+{
+	return rate > 0 && rate == round(rate);
+}
+
 static bool check_streams(struct exg_mixer *mixer, double width, const struct exg_blocker *blocker,
                           struct exg_rates *rates, bool *paired)
 {
 	for (size_t i = 0; i < EXG_STREAMS_PER_BLOCKER && blocker->streams[i]; i++)
-		if (rates->of[i] == 0 && !mixer->shared)
-			rates->of[i] = checked_rate(mixer, blocker, i);
+		if (!is_firm(rates->of[i]) && !mixer->shared)
+			rates->of[i] = fmax(rates->of[i], checked_rate(mixer, blocker, i));
 	rates->sized = rates->of[0] > 0;
 	if (rates->of[0] == 0 || !blocker->streams[1])
-		return rates->of[0] > 0;
+		return is_firm(rates->of[0]);
 	if (!*paired && rates->of[1] > 0 && !mixer->shared)
 		*paired = exg_stream_pressure(mixer, blocker->streams[0], rates->of[0], width,
 		                              blocker,
 		                              (struct exg_rates){.of[1] = rates->of[1]}) != 0 &&
 		          !mixer->shared;
-	return *paired;
+	return *paired && is_firm(rates->of[0]) && is_firm(rates->of[1]);
 }
 
 static struct exg_rates trusted_rates(const struct exg_unit_check *check, size_t blocker)

@@ -115,15 +115,16 @@ static int ceiling_of(const struct exg_unit *unit, const int *pressures, unsigne
 
 /* What delays a set more than the sets around it is not the use of a port. */
 static int press_blocker(struct exg_inference *inference, size_t number, size_t blocker,
-                         int ceiling)
+                         int ceiling, int most)
 {
 	if (ceiling == 0)
 		return 0;
 	int pressure =
 		exg_pressure(&inference->mixer, &inference->tested, inference->dispatch.width,
 	                     &inference->family->units[number]->blockers[blocker],
-	                     inference->checks[number].rates[blocker]);
+	                     inference->checks[number].rates[blocker], most);
 
+	pressure = pressure < most ? pressure : most;
 	return pressure <= ceiling ? pressure : EXG_UNKNOWN_PRESSURE;
 }
 
@@ -137,13 +138,11 @@ static void press_unit(struct exg_inference *inference, size_t number, int most,
 			unsigned set = exg_blocker_set(&unit->blockers[i]);
 
 			if (__builtin_popcount(set) == ports)
-				pressures[i] = press_blocker(inference, number, i,
-				                             ceiling_of(unit, pressures, set));
+				pressures[i] =
+					press_blocker(inference, number, i,
+				                      ceiling_of(unit, pressures, set), most);
 		}
 	}
-	for (size_t i = 0; i < EXG_MOST_BLOCKERS; i++)
-		if (pressures[i] > most)
-			pressures[i] = most;
 	/* Such a load stream is delayed by a store too, so that a store would pass for a load. */
 	if (unit->blockers[0].hidden_by_inner && pressures[0] > 0 && pressures[1] < 0)
 		pressures[0] = EXG_UNKNOWN_PRESSURE;

@@ -105,9 +105,9 @@ struct exg_rates {
 
 /* A stream as wide as dispatch is delayed by every instruction, whatever its ports. */
 bool exg_can_block(double rate, double width);
-/* Per instruction under test, or EXG_UNKNOWN_PRESSURE. */
+/* Per instruction under test, which can have `most` µops there; or EXG_UNKNOWN_PRESSURE. */
 int exg_pressure(struct exg_mixer *mixer, const struct exg_tested_body *tested, double width,
-                 const struct exg_blocker *blocker, struct exg_rates rates);
+                 const struct exg_blocker *blocker, struct exg_rates rates, int most);
 /* The same, for a body that is another stream. */
 int exg_stream_pressure(struct exg_mixer *mixer, const struct exg_stream *stream, double rate,
                         double width, const struct exg_blocker *blocker, struct exg_rates rates);

@@ -99,7 +99,7 @@ static void keep_two_least(struct exg_cost least[2], struct exg_cost cost)
 /* A scheduler's imperfections can only add to a cost, but the clock errs both ways. So the least
  * cost that a second trial bears out is the one that counts. */
 int exg_pressure(struct exg_mixer *mixer, const struct exg_tested_body *tested, double width,
-                 const struct exg_blocker *blocker, struct exg_rates rates)
+                 const struct exg_blocker *blocker, struct exg_rates rates, int most)
 {
 	size_t usable[EXG_STREAMS_PER_BLOCKER];
 	size_t streams = usable_streams(tested, width, blocker, rates, usable);
@@ -129,6 +129,10 @@ int exg_pressure(struct exg_mixer *mixer, const struct exg_tested_body *tested, 
 		had_room |= trial >= FIRST_SATURATED && cost.value <= room + EXG_WHOLE_SLACK;
 		if (is_settled(least))
 			return judge(least[1]);
+		/* How far two costs exceed the µops that there can be makes no difference. */
+		if (had_room && isfinite(least[1].value) && exg_cost_is_sharp(least[0]) &&
+		    least[0].value >= most)
+			return most;
 	}
 	mixer->borderline |= streams > 0;
 	/* A cost that the ports had no room for has some other cause. */
@@ -141,7 +145,7 @@ int exg_stream_pressure(struct exg_mixer *mixer, const struct exg_stream *stream
 	struct exg_tested_body tested = {0};
 
 	exg_tested_body_of_stream(&tested, stream, rate);
-	int pressure = exg_pressure(mixer, &tested, width, blocker, rates);
+	int pressure = exg_pressure(mixer, &tested, width, blocker, rates, 1);
 
 	exg_tested_body_free(&tested);
 	return pressure;

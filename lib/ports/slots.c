@@ -199,7 +199,7 @@ struct exg_slots exg_slots_measure(struct exg_mixer *mixer, const struct exg_fam
 		return (struct exg_slots){.count = 1, .upper = true};
 	bool upper = !best.confirmed || may_include_others(family, dispatch, tested, best.cost);
 
-	/* Another attempt may find the padding at which a slow unit wastes no slot. */
-	mixer->borderline |= upper && count <= family->most_decoded;
+	/* A stall only adds slots, so another attempt may find fewer. */
+	mixer->borderline |= count > fewest_possible(tested) && count <= family->most_decoded;
 	return (struct exg_slots){.count = count, .spread = upper ? 0.5 : 0, .upper = upper};
 }

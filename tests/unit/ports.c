@@ -61,6 +61,7 @@ struct simulation {
 	const char *tested_ports;
 	double tested_slots;
 	double tested_cycles; /* of a unit of its own, such as a divider */
+	int slow_timings;     /* the next so many that keep six ports busy take a tenth longer */
 	struct exg_inference *inference;
 };
 
@@ -123,7 +124,7 @@ static size_t decode(const struct simulation *simulation, const char *bytes, siz
 /* The busiest union of sets, or dispatch, sets the pace. */
 static bool simulate(void *context, struct exg_loop_request request, struct exg_timing *timing)
 {
-	const struct simulation *simulation = context;
+	struct simulation *simulation = context;
 	const struct exg_code *body = request.body;
 	struct demand demand = {0};
 
@@ -143,6 +144,9 @@ static bool simulate(void *context, struct exg_loop_request request, struct exg_
 		}
 		timing->cycles = fmax(timing->cycles, uops / __builtin_popcountll(ports));
 	}
+	if (demand.count == 1 && __builtin_popcountll(demand.sets[0]) == 6 &&
+	    demand.uops[0] == demand.slots && simulation->slow_timings-- > 0)
+		timing->cycles *= 1.1;
 	return true;
 }
 
@@ -250,6 +254,20 @@ static void every_table_passes_on_its_own_core(void)
 		exg_buffer_free(&survey.failed);
 		exg_inference_free(simulation.inference);
 	}
+}
+
+static void a_stream_that_was_slow_when_checked_is_timed_again(void)
+{
+	struct simulation simulation;
+
+	start(&simulation, zen5, "znver5");
+	simulation.slow_timings = 2;
+	struct exg_ports_survey survey = exg_inference_survey(simulation.inference, &profile);
+
+	CHECK(strstr(survey.rates.data, "ALU4+ALU5=6 ") != NULL);
+	exg_buffer_free(&survey.rates);
+	exg_buffer_free(&survey.failed);
+	exg_inference_free(simulation.inference);
 }
 
 static void a_wrong_table_is_caught(void)
@@ -498,6 +516,7 @@ int main(void)
 {
 	RUN(instructions_get_their_slots_and_ports);
 	RUN(every_table_passes_on_its_own_core);
+	RUN(a_stream_that_was_slow_when_checked_is_timed_again);
 	RUN(a_wrong_table_is_caught);
 	RUN(an_unlisted_cpu_gets_sets_of_the_right_sizes);
 	RUN(ports_that_no_stream_blocks_are_owned_up_to);
