@@ -135,11 +135,17 @@ static size_t identify(struct exg_run_profile *profile, struct exg_survey *surve
 	                     FEWEST_PASSES * exg_loop_entries(&survey->graph, cycles->members)) {
 		loop = profile->loops.count;
 		*EXG_PUSH(&profile->loops) =
-			(struct exg_hot_loop){.head = head, .window = EXG_FIRST_WINDOW};
+			(struct exg_hot_loop){.head = head,
+		                              .top = survey->locations[blocks[top].first],
+		                              .window = EXG_FIRST_WINDOW};
 	}
 	if (!loop ||
 	    !find_member(survey, cycles->members, profile->loops.items[loop].head, &cycles->head))
 		return 0;
+	/* Its head has moved, as an interpreter's does with the script. */
+	profile->loops.items[*known].is_dropped |=
+		*known && profile->loops.items[*known].top == survey->locations[blocks[top].first];
+	profile->loops.items[loop].is_dropped = false;
 	return *known = loop;
 }
 

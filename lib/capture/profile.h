@@ -162,9 +162,10 @@ struct exg_snapshot {
 };
 
 struct exg_hot_loop {
-	size_t head, own_count; /* a location, and how many are its own */
-	bool is_dropped; /* it is too cold for a row, so its time goes to the loop around it */
-	double seconds;  /* of its samples so far */
+	size_t head, top; /* locations */
+	size_t own_count; /* of locations */
+	bool is_dropped;  /* it is too cold for a row, or another has taken its place */
+	double seconds;   /* of its samples so far */
 	double surveyed_at, captured_at; /* its seconds then */
 	unsigned surveys;
 	enum exg_loop_rank rank; /* the highest that it was studied at */

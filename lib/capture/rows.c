@@ -7,7 +7,8 @@
 #include "exec/trap.h"
 
 #define WORTH_A_ROW 0.01         /* of the run */
-#define BRIEFEST_FUNCTION 0.0015 /* seconds; less is a sample or two */
+#define BRIEFEST_FUNCTION 0.0015 /* seconds; less is a sample or two, and a row only as the first  \
+	                          */
 #define WORTH_A_WORD 0.005       /* of a row */
 #define CROWDED 0.85             /* of the core's width */
 
@@ -352,7 +353,7 @@ static struct tally find_hot_spots(struct exg_run_profile *profile, double least
 	exg_correct_kernel_time(profile);
 	credit_loops(profile);
 	for (size_t i = 0; i < profile->loops.count; i++)
-		profile->loops.items[i].is_dropped = profile->loops.items[i].seconds < least;
+		profile->loops.items[i].is_dropped |= profile->loops.items[i].seconds < least;
 	credit_loops(profile);
 	for (struct exg_visit *visit = profile->visits.items;
 	     visit < profile->visits.items + profile->visits.count; visit++) {
@@ -425,7 +426,8 @@ void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outco
 
 		exg_row_setf(spot.row, EXG_COL_SHARE, "%.3f", seconds / outcome->seconds);
 		exg_row_setf(spot.row, EXG_COL_SECONDS, "%.4f", seconds);
-		if (is_wanted && (spot.loop || seconds >= BRIEFEST_FUNCTION)) {
+		if (is_wanted && (spot.loop || seconds >= BRIEFEST_FUNCTION ||
+		                  (!outcome->rows && profile->seconds >= BRIEFEST_FUNCTION))) {
 			exg_table_write(request->writer, spot.row);
 			outcome->rows++;
 		} else if (!is_wanted && !outcome->hottest_unwanted.text[0]) {

@@ -1,6 +1,7 @@
 #!/bin/bash
 # usage: [LOOPS='NAME...'] tests/accuracy/capture-times.sh WORK_DIR
-# Holds the live time of loops that are hard to count against each one's own clock, when run alone.
+# Holds the live time of loops that are hard to count against each one's own clock. That is
+# read in the same run, since a shared machine's speed drifts by more than the target between two.
 set -euo pipefail
 PATH=${EXG_BIN:-build/bin}:$PATH
 mkdir -p "$1"
@@ -10,14 +11,14 @@ program=$1/loops
 	"$(dirname "$0")/capture-live/loops.c"
 
 for loop in ${LOOPS:-$("$program")}; do
-	truth=$("$program" "$loop")
-	exg-capture -- "$program" "$loop" 2>/dev/null | awk -F'\t' -v loop="$loop" -v truth="$truth" '
+	exg-capture -- "$program" "$loop" >"$1/rows.tsv" 2>"$1/truth" || :
+	awk -F'\t' -v loop="$loop" -v truth="$(head -n 1 "$1/truth")" '
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
 		!time && $at["name"] !~ /^(main|fill|link_nodes|sort_words)@/ && $at["observed"] {
 			time = $at["nanoseconds"]
 			error = $at["observed_error"] / $at["observed"]
 		}
-		END { print loop, truth, time + 0, error + 0 }' || :
+		END { print loop, truth, time + 0, error + 0 }' "$1/rows.tsv"
 done | awk '
 	{
 		off = $3 / $2 - 1
