@@ -179,6 +179,7 @@ struct exg_hot_loop {
 	struct exg_odometer_reading reading; /* the last */
 	size_t last_visit;                   /* that lay in the loop, or in what it calls */
 	double window;      /* the seconds between two stops that its odometer can bridge */
+	bool has_worked;    /* its odometer has bridged the longest window */
 	unsigned failures;  /* of its odometer, since its last window */
 	double yield;       /* the share of its latest stops that ended a window */
 	double pace, paced; /* the mean log of an iteration's time lately, and its windows */

@@ -6,11 +6,12 @@
 #include "cpu/cpu.h"
 #include "exec/trap.h"
 
-#define WORTH_A_ROW 0.01         /* of the run */
-#define BRIEFEST_FUNCTION 0.0015 /* seconds; less is a sample or two, and a row only as the first  \
-	                          */
-#define WORTH_A_WORD 0.005       /* of a row */
-#define CROWDED 0.85             /* of the core's width */
+#define WORTH_A_ROW 0.01 /* of the run */
+#define BRIEFEST_FUNCTION                                                                          \
+	0.0015             /* seconds; less is a sample or two, and a row only as the first        \
+	                    */
+#define WORTH_A_WORD 0.005 /* of a row */
+#define CROWDED 0.85       /* of the core's width */
 
 /* The long ones come last, so that a person can cut them off. */
 static const char column_names[] =

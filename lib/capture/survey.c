@@ -137,6 +137,7 @@ void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop,
 		struct exg_hot_loop *loop = &profile->loops.items[survey.loop];
 
 		*EXG_PUSH(&loop->snapshots) = snapshot;
+		loop->is_large |= survey.trace.ending == EXG_OUT_OF_PAGES;
 		loop->rank = snapshot.rank > loop->rank ? snapshot.rank : loop->rank;
 		loop->captured_at = loop->seconds;
 		loop->pace = loop->paced = 0;
@@ -300,6 +301,7 @@ void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_
 	    !loop->needs_many_pages)
 		survey_ahead(profile, stop, reach, loop->needs_many_pages = true);
 	else if (loop->looks_back && !exg_has_counter(loop) &&
+	         !(loop->has_worked && loop->odometer.step) &&
 	         loop->surveys > (loop->odometer.counting ? 2 : 0))
 		look_back(profile, stop, expected);
 	else

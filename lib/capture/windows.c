@@ -52,6 +52,7 @@ void exg_odometer_renew(struct exg_run_profile *profile, struct exg_survey *surv
 	struct exg_odometer *new = &loop->odometer;
 	const struct exg_odometer old = *new;
 
+	loop->has_worked = false;
 	exg_odometer_find(new, &survey->trace, &survey->graph, &survey->stretch);
 	/* The trace may have begun just before the loop's end, or have seen a good gauge start
 	 * afresh. */
@@ -136,6 +137,7 @@ static bool count_window(struct exg_run_profile *profile, struct exg_hot_loop *l
 		return false;
 	}
 	loop->window = fmin(1.25 * loop->window, LONGEST_WINDOW);
+	loop->has_worked |= loop->window == LONGEST_WINDOW;
 	window.failures = loop->failures;
 	loop->failures = 0;
 	add_window(profile, window);
