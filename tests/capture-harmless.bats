@@ -38,6 +38,7 @@ is_untraced() {
 @test "the program inherits the caller's environment, descriptors and signal settings" {
 	local show='env | grep -v ^_= | sort; ls /proc/self/fd; exec grep -E "^Sig(Blk|Ign)" /proc/self/status'
 	env --ignore-signal=INT,CHLD --block-signal=TERM bash -c "$show" >alone
+	# shellcheck disable=SC2016
 	run env --ignore-signal=INT,CHLD --block-signal=TERM \
 		bash -c 'exec exg-capture bash -c "$0" 2>&1 >/dev/null' "$show"
 	diff <(grep -v ^SHLVL alone) <(grep -v '^SHLVL\|^exg-capture: ' <<<"$output")

@@ -235,7 +235,7 @@ static struct fit fit(const struct gauge_search *search, const struct gauge *cou
 		moves += moved != 0;
 		fit.error += moved * advance < 0 ? INFINITY : error / passes;
 		fit.right += fit.is_right[k] =
-			error <= 1 + (counter || fabs(advance) < FINE / 4 * fit.unit
+			error <= 1 + (counter || fabs(advance) < FINE / 4.0 * fit.unit
 		                              ? 0
 		                              : fabs(fit.weight) * fit.unit);
 	}

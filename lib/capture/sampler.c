@@ -239,7 +239,7 @@ static bool explain_refusal(pid_t thread, struct exg_error *error)
 /* `image` is 0 for any. */
 static bool interrupt_if_running(struct task *task, uint64_t image)
 {
-	struct exg_thread_sample seen;
+	struct exg_thread_sample seen = {0};
 
 	if (task->tracing != UNTRACED)
 		return false;

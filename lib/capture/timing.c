@@ -243,7 +243,8 @@ static double error_of(const struct exg_live_time *timing, struct exg_moment sum
 		if (time_of(moment) < timing->fastest || time_of(moment) > timing->slowest)
 			continue;
 		residue += moment->seconds - timing->time * moment->iterations;
-		if (++seen % batch == 0 || seen == count) {
+		seen++;
+		if (seen % batch == 0 || seen == count) {
 			squares += residue * residue;
 			residue = 0;
 			batches++;

@@ -39,7 +39,6 @@ heap() {
 	}'
 }
 
-for part in ${PARTS:-long heap}; do
-	"$part" || status=1
-done
+[[ ${PARTS:-long} != *long* ]] || long || status=1
+[[ ${PARTS:-heap} != *heap* ]] || heap || status=1
 exit $status
