@@ -61,6 +61,10 @@ static void give_kernel(struct split *split)
 
 	give(split, EXG_CAUSE_PAGE_FAULTS, evidence->fault_share * cycles, SAMPLED);
 	give(split, EXG_CAUSE_SYSTEM_CALLS, evidence->call_share * cycles, SAMPLED);
+	/* Samples count the ways into and out of the kernel, and the cold core after it, as the
+	 * loop's. */
+	for (enum exg_cause cause = EXG_CAUSE_PAGE_FAULTS; cause <= EXG_CAUSE_SYSTEM_CALLS; cause++)
+		split->weights[cause] = all * split->cycles[cause];
 }
 
 /* Jumps and calls are all that the program's own code has, and straight code lacks. They are one
@@ -212,6 +216,8 @@ static void give_rest(struct split *split, double time)
 		EXG_CAUSE_STORE_FORWARDING,
 		EXG_CAUSE_SPLIT_ACCESSES,
 		EXG_CAUSE_ALIASING,
+		EXG_CAUSE_PAGE_FAULTS,
+		EXG_CAUSE_SYSTEM_CALLS,
 		EXG_CAUSE_SHARING,
 		EXG_CAUSE_CACHE_CONFLICTS,
 		EXG_CAUSE_TLB_MISSES,
@@ -238,7 +244,8 @@ static void give_rest(struct split *split, double time)
 		if (weight > 0)
 			give(split, *cause,
 			     fmin(split->left * weight / fmax(claims, weight),
-			          most - split->cycles[*cause]),
+			          most - (*cause < EXG_CAUSE_PAGE_FAULTS ? split->cycles[*cause]
+			                                                 : 0)),
 			     is_shown && weight >= DOMINANT * sum ? EXPERIMENT : SIMULATOR);
 		claims -= weight;
 	}

@@ -440,7 +440,7 @@ static void word_system_calls(struct context *c)
 	const struct exg_span call = c->evidence->top_call;
 
 	SAY(c->part->headline, "the kernel works in %.*s", (int)call.length, call.text);
-	SAY(c->part->text, "%.*s takes %.0f %% of the time", (int)call.length, call.text,
+	SAY(c->part->text, "%.*s has %.0f %% of the loop's samples", (int)call.length, call.text,
 	    100 * c->evidence->top_call_share);
 }
 
