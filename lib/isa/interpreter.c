@@ -108,7 +108,9 @@ static const struct rule *rule_of(const struct exg_instruction *instruction)
 	for (size_t i = 0; !known[number] && i < EXG_COUNT(rules); i++)
 		if (exg_matches(rules[i].opcodes, exg_opcode_name(number)))
 			known[number] = &rules[i];
-	return known[number] ? known[number] : (known[number] = &rules[0]);
+	if (!known[number])
+		known[number] = &rules[0];
+	return known[number];
 }
 
 /* Never 0. */

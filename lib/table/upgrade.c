@@ -79,6 +79,9 @@ void exg_upgrade_row(struct exg_row *row)
 	if (exg_row_has(row, EXG_COL_BREAKERS)) {
 		const double floor = floor_of(row);
 
-		exg_row_setf(row, EXG_COL_FLOOR, isnan(floor) ? "" : "%.4f", floor);
+		if (isnan(floor))
+			exg_row_set(row, EXG_COL_FLOOR, "");
+		else
+			exg_row_setf(row, EXG_COL_FLOOR, "%.4f", floor);
 	}
 }
