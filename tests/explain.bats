@@ -394,9 +394,9 @@ predicted() {
 	[ "$(predicted "${sums[@]}")" = 4.0 ]
 	probe vector-slot 3
 	[ "$(predicted 'vxorps %xmm1, %xmm2, %xmm3')" = 3.0 ]
-	probe call 23
-	[ "$(predicted 'g: ret' 'f: 1: call g' 'decq %rcx' 'jnz 1b' ret)" = 23.0 ]
-	[ "$(column_of cause <result)" = calls ]
+	probe calls 81
+	[ "$(predicted 'g: ret' 'f: 1: call g' 'decq %rcx' 'jnz 1b' ret)" = 20.0 ]
+	[ "$(column_of cause <result) $(column_of limit <result)" = 'calls fetch' ]
 }
 
 @test "a division whose ports were not told apart is bound by the divider, and NOPs by dispatch" {

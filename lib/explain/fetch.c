@@ -41,7 +41,7 @@ void exg_price_fetch(struct exg_fetch *fetch, const struct exg_pricer *pricer)
 	const struct exg_core_costs *core = &pricer->core;
 	const struct exg_pass *pass = pricer->pass;
 	struct exg_op *ops = pricer->loop->ops.items;
-	double bytes = 0, unfused = 0, cycles = 0;
+	double bytes = 0, unfused = 0;
 
 	*fetch = (struct exg_fetch){0};
 	if (pass->has_addresses) {
@@ -52,12 +52,10 @@ void exg_price_fetch(struct exg_fetch *fetch, const struct exg_pricer *pricer)
 		const struct exg_instruction *instruction = &pass->instructions[i];
 		const double pieces = fetched_pieces(instruction, &pass->steps[i], fetch->block);
 
-		ops[i].fetch = core->taken_branch * pieces +
-		               core->call * ops[i].runs * exg_calls_or_returns(instruction);
+		ops[i].fetch = core->taken_branch * pieces;
 		ops[i].fetch_basis = core->branch_basis;
 		fetch->pieces += pieces;
 		fetch->branches += pass->steps[i].taken;
-		cycles += ops[i].fetch;
 		bytes += ops[i].runs * instruction->size;
 		unfused += ops[i].runs * (ops[i].slots > 0);
 	}
@@ -65,7 +63,8 @@ void exg_price_fetch(struct exg_fetch *fetch, const struct exg_pricer *pricer)
 	/* Long straight code goes at a rate that depends on the length of its instructions. */
 	const double each = exg_fetch_cycles(&pricer->source, bytes / unfused);
 
-	if (bytes < STRAIGHT_BYTES * fetch->branches || each * unfused < cycles ||
+	if (bytes < STRAIGHT_BYTES * fetch->branches ||
+	    each * unfused < core->taken_branch * fetch->pieces ||
 	    !(each * core->sim.width > 1 + EXG_NEGLIGIBLE / 2))
 		return;
 	fetch->mean_bytes = bytes / unfused;

@@ -96,7 +96,7 @@ struct exg_core_costs {
 	struct exg_sim_core sim;
 	enum exg_basis width_basis, branch_basis;
 	double taken_branch; /* and so any piece of code that is fetched */
-	double call;         /* what a call or a return takes beyond a taken branch */
+	double call;         /* of a call or a return */
 	double vector_slot;  /* of a vector uop, if the vector unit is narrower than the core */
 	bool fuses_moves;    /* a copy shares the slot of an operation on that copy */
 	bool merges_freely;  /* a scalar does not wait for upper lanes that are zero */

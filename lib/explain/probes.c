@@ -21,6 +21,8 @@ enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
 #define NOPS_PER_LINK 7
 /* Operations that each wait for the one before, as in the short expressions of compiled code. */
 #define DEPENDENTS 3
+/* Enough for the jump past the callee to be a small part. */
+#define CALLS 4
 
 #define DENORMALS                                                                                  \
 	"# LLVM-EXEGESIS-DEFREG MXCSR 1f80\n"                                                      \
@@ -42,7 +44,7 @@ static const struct {
 	{"random-branch", "rdtsc\norl $1, %eax\nmovl $" TEXT(BRANCHES) ", %ecx\n.p2align 6\n"
 		"1: imull $0x2c9277b5, %eax, %eax\ntestl %eax, %eax\njs 2f\nnop\n"
 		"2: decl %ecx\njnz 1b\n"},
-	{"call", "call 1f\njmp 2f\n.p2align 5\n1: ret\n.p2align 5\n2: nop\n"},
+	{"calls", TIMES(CALLS, "call 1f") "jmp 2f\n.p2align 5\n1: ret\n.p2align 5\n2: nop\n"},
 	{"denormal-product", DENORMALS "mulps %xmm1, %xmm2\n"},
 	{"denormal-sum", DENORMALS "addps %xmm1, %xmm2\n"},
 	{"broken-chain", "xorl %eax, %eax\n"
@@ -135,7 +137,7 @@ static void find_front_end(struct exg_core_costs *core, const struct exg_cost_so
 	                    0.5 / core->sim.width;
 	core->taken_branch = branch ? branch->value : 1;
 	core->branch_basis = branch ? EXG_MEASURED : EXG_NOT_MEASURED;
-	core->call = fmax(0, (probe(source, "call") - 3 * core->taken_branch) / 2);
+	core->call = (probe(source, "calls") - core->taken_branch) / (2 * CALLS);
 	/* One iteration in two is mispredicted, and so has to wait for its test too. */
 	core->misprediction =
 		2 * (probe(source, "random-branch") / BRANCHES - IMUL_CYCLES) - ADD_CYCLES;

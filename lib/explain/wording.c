@@ -14,10 +14,13 @@ const char *exg_limit_word(const struct exg_explanation *explanation, const stru
 	                                    [EXG_LIMIT_DISPATCH] = "dispatch",
 	                                    [EXG_LIMIT_FETCH] = "fetch"};
 
-	return limit->chain.through_memory ||
-	                       exg_limit_cause(explanation, limit) == EXG_CAUSE_STORE_FORWARDING
-	               ? "memory-chain"
-	               : words[limit->kind];
+	const enum exg_cause cause = exg_limit_cause(explanation, limit);
+
+	if (limit->chain.through_memory || cause == EXG_CAUSE_STORE_FORWARDING)
+		return "memory-chain";
+	if (cause == EXG_CAUSE_CALLS && limit->units & explanation->units.phrases)
+		return "fetch";
+	return words[limit->kind];
 }
 
 static void word_place(const struct exg_dependency *access, struct exg_buffer *out)
@@ -124,23 +127,23 @@ static void word_units(const struct exg_explanation *explanation, const struct e
 {
 	const struct exg_unit_names *units = &explanation->units;
 	const char *text = explanation->pass.steps[exg_main_step(explanation, limit)].text;
-	exg_units rest = limit->units;
+	const exg_units named = limit->units & units->measured;
+	exg_units rest = named ? named : limit->units;
 	const char *name = units->names[exg_units_take(&rest)];
 
 	if (units->phrases & limit->units) {
 		exg_buffer_puts(out, name);
-	} else if (!(limit->units & units->measured) &&
-	           exg_limit_cause(explanation, limit) == EXG_CAUSE_DIVIDER) {
-		exg_buffer_puts(out, "the divider");
 	} else if (!rest && (exg_equal(name, "LD") || exg_equal(name, "ST"))) {
 		exg_buffer_puts(out, *name == 'L' ? "the load ports" : "the store ports");
-	} else if (limit->units & ~units->ports) {
-		exg_buffer_printf(out, "the throughput of %.*s", (int)strcspn(text, " "), text);
-	} else if (limit->units & ~units->measured) {
-		exg_buffer_printf(out, "the ports of %.*s", (int)strcspn(text, " "), text);
-	} else {
+	} else if (named) {
 		exg_buffer_puts(out, rest ? "ports " : "port ");
-		exg_word_ports(units, limit->units, false, out);
+		exg_word_ports(units, named, false, out);
+	} else if (exg_limit_cause(explanation, limit) == EXG_CAUSE_DIVIDER) {
+		exg_buffer_puts(out, "the divider");
+	} else {
+		exg_buffer_printf(out, "the %s of %.*s",
+		                  limit->units & ~units->ports ? "throughput" : "ports",
+		                  (int)strcspn(text, " "), text);
 	}
 }
 

@@ -246,7 +246,8 @@ static void add_load(struct exg_pricer *pricer, const struct exg_op *op)
 	for (const char *cell = plain ? plain->ports : ""; exg_pairs_next(&cell, &pair);)
 		if (exg_pair_number(&pair, &cycles) && cycles > EXG_IDLE_PORT)
 			pricer->load_ports |= ports_named(pricer, &pair);
-	exg_add_work(pricer->loop, (struct exg_work){pricer->load_ports, .cycles = memory->splits});
+	exg_add_work(pricer->loop,
+	             (struct exg_work){pricer->load_ports, memory->splits, EXG_MEASURED_TOGETHER});
 	add_vector_load(pricer, op, memory->splits);
 	add_rate(pricer, "loads that no one store covers",
 	         memory->blocked * pricer->core.blocked_load);
@@ -300,6 +301,8 @@ void exg_price_work(struct exg_pricer *pricer, struct exg_op *op)
 		add_store(pricer, op, rate ? rate->value : 0);
 	if (exg_uses_vectors(instruction) && op->slots_basis == EXG_MEASURED)
 		add_rate(pricer, "the vector unit's width", op->slots * pricer->core.vector_slot);
+	if (exg_calls_or_returns(instruction))
+		add_rate(pricer, "calls and returns", pricer->core.call);
 	add_rate(pricer, "the rate of loads and stores",
 	         (opcode->loads + opcode->stores) * pricer->core.access);
 }
