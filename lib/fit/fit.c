@@ -1,6 +1,7 @@
 /* fit.c: runs the steps of a fit, and gathers the forms that change alike. */
 #include "fit/private.h"
 
+#include "isa/instruction.h"
 #include <fnmatch.h>
 
 bool exg_is_chosen(const char *patterns, const char *name)
@@ -83,11 +84,10 @@ static char *caveat_on(const struct exg_model *model, const struct exg_fit_form 
 
 static void write_change_key(const struct exg_fit_form *form, struct exg_buffer *key)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(form->opcode)->info;
 
-	exg_opcode_describe(form->opcode, &info);
 	exg_buffer_clear(key);
-	if (form->class->id != info.sched_class)
+	if (form->class->id != info->sched_class)
 		exg_buffer_printf(key, "%zu ", form->class->identity);
 	exg_buffer_puts(key, exg_condition_name(form->when));
 	exg_buffer_add(key, &form->class->costs, sizeof form->costs);

@@ -1,6 +1,8 @@
 /* form.c: gathers the evidence on each form, and scores costs against it. */
 #include "fit/private.h"
 
+#include "isa/instruction.h"
+
 /* The penalty for each doubling between value and model: much for a row that disagrees, and for
  * any other only enough to break a tie. */
 static const double wrong_by_doubling = 0.5, near_by_doubling = 0.004;
@@ -74,13 +76,12 @@ static void add_case(struct exg_fit_form *form, struct exg_case *item,
 
 static bool is_variant_for_exceptions(const struct exg_fit_form *form)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(form->opcode)->info;
 
 	for (size_t i = 0; i < form->evidence.count; i++)
 		if (!form->evidence.items[i].exception)
 			return false;
-	exg_opcode_describe(form->opcode, &info);
-	return form->class->id != info.sched_class;
+	return form->class->id != info->sched_class;
 }
 
 struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_case *cases,

@@ -3,37 +3,26 @@
  * best. */
 #include "fit/private.h"
 
+#include "isa/instruction.h"
 #include "isa/names.h"
 
-enum { MOST_ROUNDS = 4, MOST_CHOICES = 8, NO_READ = EXG_MAX_READS };
+enum { MOST_ROUNDS = 4, NO_READ = EXG_MAX_READS };
 
 /* The price of each edit, where a disagreement costs 1. They only rank equally good fits. */
 static const double latency_price = 0.02, advance_price = 0.03;
 /* A load's latency should come from a chain through its address. */
 static const double unmeasured_load_price = 0.15;
 
-struct choices {
-	int items[MOST_CHOICES];
-	size_t count;
-};
-
 struct latency_search {
 	const struct exg_fitter *fitter;
 	const struct exg_fit_form *form;
-	const struct exg_fit_evidence **chains; /* by read */
-	size_t chain_count;
+	EXG_LIST(const struct exg_fit_evidence *) chains;
+	int last_write;              /* that a chain ends in */
 	bool address[EXG_MAX_READS]; /* reads that may lose an advance, and never gain one */
 	bool load_unmeasured;
+	struct exg_costs best;
+	double best_penalty;
 };
-
-static void offer(struct choices *choices, int value)
-{
-	for (size_t i = 0; i < choices->count; i++)
-		if (choices->items[i] == value)
-			return;
-	if (choices->count < MOST_CHOICES && abs(value) <= EXG_MOST_CYCLES)
-		choices->items[choices->count++] = value;
-}
 
 static unsigned read_of(const struct exg_fit_evidence *chain)
 {
@@ -62,55 +51,56 @@ static bool suggests_value(const struct latency_search *search,
 	                                            (exg_is_whole(sample) || sample->value < 1));
 }
 
-static double try_advance(struct latency_search *search, size_t first, size_t end,
-                          struct exg_costs costs, int cycles)
+/* Of the chains from one read, with the price of its advance. */
+static double penalty_of_read(const struct latency_search *search, const struct exg_costs *costs,
+                              unsigned read)
 {
-	const unsigned read = read_of(search->chains[first]);
 	double penalty = 0;
+	bool is_chained = false;
 
-	if (read != NO_READ)
-		costs.advance[read] = cycles;
-	if (read != NO_READ && cycles != search->form->class->costs.advance[read])
-		penalty = advance_price;
-	if (read != NO_READ && search->address[read])
-		penalty = cycles ? advance_price : 0; /* one that the model has there is a slip */
-	for (size_t i = first; i < end; i++)
-		penalty += exg_evidence_penalty(search->fitter, search->form, search->chains[i],
-		                                &costs);
+	for (size_t i = 0; i < search->chains.count; i++)
+		if (read_of(search->chains.items[i]) == read) {
+			penalty += exg_evidence_penalty(search->fitter, search->form,
+			                                search->chains.items[i], costs);
+			is_chained = true;
+		}
+	/* An advance that the model has on an address is a slip. */
+	if (is_chained && read != NO_READ &&
+	    costs->advance[read] !=
+	            (search->address[read] ? 0 : search->form->class->costs.advance[read]))
+		penalty += advance_price;
 	return penalty;
 }
 
-/* For the chains from first to end, which share a read. */
-static double choose_advance(struct latency_search *search, size_t first, size_t end,
-                             struct exg_costs *costs)
+/* Sets the advance that suits the latencies best, and returns its penalty. */
+static double choose_advance(const struct latency_search *search, struct exg_costs *costs,
+                             unsigned read)
 {
-	const unsigned read = read_of(search->chains[first]);
-	struct choices choices = {{read == NO_READ ? 0 : search->form->class->costs.advance[read]},
-	                          1};
-	double best = try_advance(search, first, end, *costs, choices.items[0]);
+	double best;
 
-	if (read == NO_READ)
+	if (read != NO_READ)
+		costs->advance[read] = search->form->class->costs.advance[read];
+	best = penalty_of_read(search, costs, read);
+	if (read == NO_READ || best < advance_price / 2 ||
+	    !exg_read_is_portable(search->form->opcode, read))
 		return best;
-	costs->advance[read] = choices.items[0];
-	if (best < advance_price / 2 || !exg_read_is_portable(search->form->opcode, read))
-		return best;
-	if (search->address[read])
-		offer(&choices, 0);
-	for (size_t i = first; i < end && !search->address[read]; i++) {
-		const struct exg_fit_evidence *chain = search->chains[i];
+	for (size_t i = 0; i < search->chains.count; i++) {
+		const struct exg_fit_evidence *chain = search->chains.items[i];
+		struct exg_costs tried = *costs;
+		double penalty;
 
-		if (suggests_value(search, chain))
-			offer(&choices, exg_costs_latency(costs, chain->row->expected.trial.write) -
-			                        wanted_cycles(chain));
-	}
-	for (size_t i = 1; i < choices.count; i++) {
-		const double penalty = choices.items[i] < 0 ? INFINITY
-		                                            : try_advance(search, first, end,
-		                                                          *costs, choices.items[i]);
-
-		if (penalty < best) {
+		if (read_of(chain) != read ||
+		    !(search->address[read] || suggests_value(search, chain)))
+			continue;
+		tried.advance[read] =
+			search->address[read]
+				? 0
+				: exg_costs_latency(costs, chain->row->expected.trial.write) -
+					  wanted_cycles(chain);
+		if (tried.advance[read] >= 0 &&
+		    (penalty = penalty_of_read(search, &tried, read)) < best) {
 			best = penalty;
-			costs->advance[read] = choices.items[i];
+			*costs = tried;
 		}
 	}
 	return best;
@@ -130,33 +120,16 @@ static double price_of_latencies(const struct latency_search *search, const stru
 	                        : 0);
 }
 
-/* Sets the advances that suit the latencies, and returns the penalty with the edits' price. */
-static double complete(struct latency_search *search, struct exg_costs *costs, double to_beat)
+static void consider(struct latency_search *search, struct exg_costs costs)
 {
-	double penalty = price_of_latencies(search, costs);
+	double penalty = price_of_latencies(search, &costs);
 
-	for (size_t first = 0, end = 0; first < search->chain_count && penalty < to_beat;
-	     first = end) {
-		while (end < search->chain_count &&
-		       read_of(search->chains[end]) == read_of(search->chains[first]))
-			end++;
-		penalty += choose_advance(search, first, end, costs);
+	for (unsigned read = 0; read <= NO_READ && penalty < search->best_penalty; read++)
+		penalty += choose_advance(search, &costs, read);
+	if (penalty < search->best_penalty - 1e-9) {
+		search->best = costs;
+		search->best_penalty = penalty;
 	}
-	return penalty;
-}
-
-struct best_timing {
-	struct exg_costs costs;
-	double penalty;
-};
-
-static void consider(struct latency_search *search, struct exg_costs costs,
-                     struct best_timing *best)
-{
-	const double penalty = complete(search, &costs, best->penalty);
-
-	if (penalty < best->penalty - 1e-9)
-		*best = (struct best_timing){costs, penalty};
 }
 
 /* A result without a write of its own takes the longest latency. */
@@ -168,77 +141,64 @@ static struct exg_costs with_own_writes(struct exg_costs costs, int last)
 	return costs;
 }
 
-static int last_write(const struct latency_search *search)
-{
-	int last = 0;
-
-	for (size_t i = 0; i < search->chain_count; i++)
-		if (search->chains[i]->row->expected.trial.write > last)
-			last = search->chains[i]->row->expected.trial.write;
-	return last < EXG_MAX_WRITES ? last : EXG_MAX_WRITES - 1;
-}
-
 /* With all the writes that are as long as it, alone, and with the other results held still. */
 static void try_latency(struct latency_search *search, const struct exg_costs *from, int write,
-                        int cycles, struct best_timing *best)
+                        int cycles)
 {
-	const int present = exg_costs_latency(from, write), last = last_write(search);
+	const int present = exg_costs_latency(from, write), last = search->last_write;
 	struct exg_costs costs = with_own_writes(*from, 0);
 
-	if (cycles == present || cycles < 0)
+	if (cycles == present || cycles < 0 || cycles > EXG_MOST_CYCLES)
 		return;
 	for (unsigned i = 0; i < costs.write_count; i++)
 		costs.latency[i] = costs.latency[i] == present ? cycles : costs.latency[i];
-	consider(search, costs, best);
+	consider(search, costs);
 	if (write < 0 || (!last && costs.write_count == 1))
 		return;
 	costs = with_own_writes(*from, write);
 	costs.latency[write] = cycles;
-	consider(search, costs, best);
+	consider(search, costs);
 	for (int held = (int)costs.write_count; held <= last; held++) {
 		costs = with_own_writes(*from, held);
 		costs.latency[write] = cycles;
-		consider(search, costs, best);
+		consider(search, costs);
 	}
 }
 
-static void try_write(struct latency_search *search, const struct exg_costs *from, int write,
-                      struct best_timing *best)
+static void try_latencies(struct latency_search *search)
 {
-	const struct exg_costs *old = &search->form->class->costs;
-	struct choices choices = {0};
+	const struct exg_costs from = search->best, *old = &search->form->class->costs;
 
-	for (size_t i = 0; i < search->chain_count; i++) {
-		const struct exg_fit_evidence *chain = search->chains[i];
+	for (size_t i = 0; i < search->chains.count; i++) {
+		const struct exg_fit_evidence *chain = search->chains.items[i];
+		const int write = chain->row->expected.trial.write;
 		const unsigned read = read_of(chain);
+		const int advance = read == NO_READ ? 0 : old->advance[read];
 
-		if (chain->row->expected.trial.write != write || !suggests_value(search, chain))
+		if (!suggests_value(search, chain) || write >= EXG_MAX_WRITES)
 			continue;
-		offer(&choices, wanted_cycles(chain) + (read == NO_READ ? 0 : old->advance[read]));
-		if (read != NO_READ && search->address[read])
-			offer(&choices, wanted_cycles(chain));
+		try_latency(search, &from, write, wanted_cycles(chain) + advance);
+		if (advance && search->address[read])
+			try_latency(search, &from, write, wanted_cycles(chain));
 	}
-	for (size_t i = 0; i < choices.count; i++)
-		try_latency(search, from, write, choices.items[i], best);
 }
 
 /* Models read an address first of all. Only a gather's vector of indices is like other operands. */
 static void study_load(struct latency_search *search)
 {
-	const struct exg_inst *inst = search->chains[0]->row->expected.trial.inst;
+	const struct exg_inst *inst = search->form->evidence.items[0].row->expected.trial.inst;
 	bool measured = false, doubtful = false;
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(search->form->opcode)->info;
 
-	exg_opcode_describe(search->form->opcode, &info);
-	if (!info.may_load || info.memory_operand < 0)
+	if (!info->may_load || info->memory_operand < 0)
 		return;
-	search->address[(unsigned)info.memory_operand - info.def_count + EXG_MEM_BASE] = true;
-	search->address[(unsigned)info.memory_operand - info.def_count + EXG_MEM_INDEX] =
+	search->address[(unsigned)info->memory_operand - info->def_count + EXG_MEM_BASE] = true;
+	search->address[(unsigned)info->memory_operand - info->def_count + EXG_MEM_INDEX] =
 		exg_register_describe(
-			(unsigned)inst->operands[info.memory_operand + EXG_MEM_INDEX].value)
+			(unsigned)inst->operands[info->memory_operand + EXG_MEM_INDEX].value)
 			.file != EXG_FILE_VECTOR;
-	for (size_t i = 0; i < search->chain_count; i++) {
-		const struct exg_fit_evidence *chain = search->chains[i];
+	for (size_t i = 0; i < search->chains.count; i++) {
+		const struct exg_fit_evidence *chain = search->chains.items[i];
 		const struct exg_judged *row = chain->row;
 
 		if (!exg_sample_is_address_chain(&row->sample))
@@ -251,35 +211,11 @@ static void study_load(struct latency_search *search)
 	search->load_unmeasured = doubtful && !measured;
 }
 
-static int by_read(const void *left, const void *right)
-{
-	const struct exg_fit_evidence *a = *(const struct exg_fit_evidence *const *)left,
-				      *b = *(const struct exg_fit_evidence *const *)right;
-
-	return read_of(a) != read_of(b) ? EXG_COMPARE(read_of(a), read_of(b)) : EXG_COMPARE(a, b);
-}
-
-static struct exg_costs search_from(struct latency_search *search, const struct exg_costs *start)
-{
-	struct best_timing best = {*start, INFINITY};
-
-	consider(search, *start, &best);
-	for (int round = 0; round < MOST_ROUNDS; round++) {
-		const struct best_timing from = best;
-
-		for (int write = EXG_NO_OPERAND; write <= last_write(search); write++)
-			try_write(search, &from.costs, write, &best);
-		if (best.penalty == from.penalty || best.penalty < 1)
-			break;
-	}
-	return best.costs;
-}
-
 /* Where no costs give all the chains, any choice among them would be arbitrary. */
 static bool gives_every_chain(const struct latency_search *search, const struct exg_costs *costs)
 {
-	for (size_t i = 0; i < search->chain_count; i++) {
-		const struct exg_fit_evidence *chain = search->chains[i];
+	for (size_t i = 0; i < search->chains.count; i++) {
+		const struct exg_fit_evidence *chain = search->chains.items[i];
 		const struct exg_retrial result =
 			exg_evidence_retrial(search->fitter, chain, costs);
 
@@ -293,20 +229,26 @@ static bool gives_every_chain(const struct latency_search *search, const struct 
 void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *form)
 {
 	const double before = exg_form_penalty(fitter, form, EXG_TIMING, &form->costs);
-	struct latency_search search = {.fitter = fitter, .form = form};
-	struct exg_costs costs;
+	struct latency_search search = {.fitter = fitter, .form = form, .best_penalty = INFINITY};
 
 	if (before < 1 || form->is_helper)
 		return;
-	search.chains = exg_alloc(form->evidence.count, sizeof(struct exg_fit_evidence *));
-	for (size_t i = 0; i < form->evidence.count; i++)
-		if (exg_aspect_of(&form->evidence.items[i]) == EXG_TIMING)
-			search.chains[search.chain_count++] = &form->evidence.items[i];
-	qsort(search.chains, search.chain_count, sizeof(struct exg_fit_evidence *), by_read);
+	for (size_t i = 0; i < form->evidence.count; i++) {
+		const struct exg_fit_evidence *chain = &form->evidence.items[i];
+
+		if (exg_aspect_of(chain) == EXG_TIMING)
+			*EXG_PUSH(&search.chains) = chain;
+		search.last_write =
+			(int)fmin(fmax(search.last_write, chain->row->expected.trial.write),
+		                  EXG_MAX_WRITES - 1);
+	}
 	study_load(&search);
-	costs = search_from(&search, &form->costs);
-	if (exg_form_penalty(fitter, form, EXG_TIMING, &costs) <= before - EXG_WORTH_A_CHANGE &&
-	    gives_every_chain(&search, &costs))
-		form->costs = costs;
-	free(search.chains);
+	consider(&search, form->costs);
+	for (int round = 0; round < MOST_ROUNDS && (!round || search.best_penalty >= 1); round++)
+		try_latencies(&search);
+	if (exg_form_penalty(fitter, form, EXG_TIMING, &search.best) <=
+	            before - EXG_WORTH_A_CHANGE &&
+	    gives_every_chain(&search, &search.best))
+		form->costs = search.best;
+	free(search.chains.items);
 }

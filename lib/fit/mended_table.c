@@ -1,6 +1,7 @@
 /* mended_table.c: a fit as a table, and what it leaves as another. */
 #include "fit/private.h"
 
+#include "isa/instruction.h"
 #include "isa/names.h"
 
 static void set_named(struct exg_row *row, const char *column, const char *text)
@@ -55,12 +56,11 @@ static void set_variants(struct exg_row *row, const struct exg_change *change,
 {
 	enum { MOST_NAMED = 16 };
 	struct exg_buffer words = {0};
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(fitted->opcode)->info;
 
-	exg_opcode_describe(fitted->opcode, &info);
 	for (size_t i = 0, named = 0;
 	     i < fitted->case_count && named < MOST_NAMED &&
-	     (change->when.predicate || fitted->class->id != info.sched_class);
+	     (change->when.predicate || fitted->class->id != info->sched_class);
 	     i++) {
 		const char *variant = fitted->cases[i]->row->sample.variant;
 

@@ -2,6 +2,8 @@
  * each measured route with each way of reaching each measured throughput. */
 #include "fit/private.h"
 
+#include "isa/instruction.h"
+
 /* The search tries at most this many counts of uops, sets of ports and throughputs. */
 enum { MOST_TRIED = 4 };
 
@@ -284,10 +286,10 @@ static bool became_eliminated(const struct exg_fit_form *form)
 /* No chain can time it. If it needs no port either, nothing executes, as for a NOP. */
 static bool has_no_result(const struct exg_fit_form *form)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(form->opcode)->info;
 
-	exg_opcode_describe(form->opcode, &info);
-	return exg_class_is_placeholder(form->class) && !info.def_count && !info.implicit_def_count;
+	return exg_class_is_placeholder(form->class) && !info->def_count &&
+	       !info->implicit_def_count;
 }
 
 void exg_fit_resources(const struct exg_fitter *fitter, struct exg_fit_form *form)

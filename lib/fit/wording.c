@@ -1,6 +1,7 @@
 /* wording.c: changes and their evidence in words. */
 #include "fit/private.h"
 
+#include "isa/instruction.h"
 #include "isa/names.h"
 #include "table/row.h"
 
@@ -200,11 +201,10 @@ void exg_word_edits(const struct exg_model *model, const struct exg_change *chan
 {
 	const struct exg_costs *old = &change->class->costs, *new = &change->costs;
 	struct exg_buffer edits = {0};
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(change->opcodes.items[0].opcode)->info;
 
-	exg_opcode_describe(change->opcodes.items[0].opcode, &info);
-	word_latencies(&info, old, new, &edits);
-	word_advances(&info, old, new, &edits);
+	word_latencies(info, old, new, &edits);
+	word_advances(info, old, new, &edits);
 	if (new->uops != old->uops) {
 		exg_buffer_join(&edits, ", ", "%u uop%s instead of %u", new->uops,
 		                exg_plural(new->uops), old->uops);

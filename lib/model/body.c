@@ -136,29 +136,28 @@ static unsigned address_shape(const struct exg_operand *address)
 
 unsigned exg_inst_shape(const struct exg_inst *inst)
 {
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(inst->opcode)->info;
 	unsigned shape = 0, sources = 0;
 	int64_t last_source = 0;
 
-	exg_opcode_describe(inst->opcode, &info);
-	for (unsigned i = 0; i < info.operand_count && i < inst->operand_count; i++) {
+	for (unsigned i = 0; i < info->operand_count && i < inst->operand_count; i++) {
 		const int64_t value = inst->operands[i].value;
 
-		if (info.operands[i].role == EXG_ROLE_CONDITION)
+		if (info->operands[i].role == EXG_ROLE_CONDITION)
 			shape |= SHAPE_CONDITION * (unsigned)(value & 0xf);
-		if (info.operands[i].role != EXG_ROLE_REGISTER)
+		if (info->operands[i].role != EXG_ROLE_REGISTER)
 			continue;
 		if (exg_register_describe((unsigned)value).high_byte)
 			shape |= SHAPE_HIGH_BYTE;
-		if (i < info.def_count)
+		if (i < info->def_count)
 			continue;
 		if (sources++ && value == last_source)
 			shape |= EXG_SHAPE_SAME_SOURCES;
 		last_source = value;
 	}
-	if (sources == 1 && info.def_count && inst->operands[0].value == last_source)
+	if (sources == 1 && info->def_count && inst->operands[0].value == last_source)
 		shape |= EXG_SHAPE_SAME_SOURCES;
-	if (info.memory_operand >= 0)
-		shape |= address_shape(&inst->operands[info.memory_operand]);
+	if (info->memory_operand >= 0)
+		shape |= address_shape(&inst->operands[info->memory_operand]);
 	return shape;
 }

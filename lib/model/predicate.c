@@ -39,29 +39,10 @@ bool exg_predicate_applies(enum exg_predicate predicate, unsigned opcode)
 	}
 }
 
-static int address_of(unsigned opcode)
-{
-	const struct exg_opcode_info *info = &exg_opcode_get(opcode)->info;
-
-	return info->memory_operand;
-}
-
-static void write_three_parts(int address, struct exg_buffer *out)
-{
-	const int base = address + EXG_MEM_BASE, index = address + EXG_MEM_INDEX,
-		  disp = address + EXG_MEM_DISP;
-
-	exg_buffer_printf(out,
-	                  "CheckAll<[CheckIsRegOperand<%d>, CheckValidRegOperand<%d>, "
-	                  "CheckValidRegOperand<%d>, CheckNot<CheckAll<[CheckIsImmOperand<%d>, "
-	                  "CheckZeroOperand<%d>]>>]>",
-	                  base, base, index, disp, disp);
-}
-
-static void write_scaled(int address, struct exg_buffer *out)
-{
-	exg_buffer_printf(out, "CheckNot<CheckImmOperand<%d, 1>>", address + EXG_MEM_SCALE);
-}
+#define SCALED "CheckNot<CheckImmOperand<%d, 1>>"
+#define THREE_PARTS                                                                                \
+	"CheckAll<[CheckIsRegOperand<%d>, CheckValidRegOperand<%d>, CheckValidRegOperand<%d>, "    \
+	"CheckNot<CheckAll<[CheckIsImmOperand<%d>, CheckZeroOperand<%d>]>>]>"
 
 void exg_predicate_tablegen(enum exg_predicate predicate, unsigned opcode, struct exg_buffer *out)
 {
@@ -71,18 +52,16 @@ void exg_predicate_tablegen(enum exg_predicate predicate, unsigned opcode, struc
 		[EXG_SAME_REGISTER] = "CheckSameRegOperand<0, 1>",
 		[EXG_SAME_SOURCES] = "CheckSameRegOperand<1, 2>",
 	};
+	const int at = exg_opcode_get(opcode)->info.memory_operand;
+	const int base = at + EXG_MEM_BASE, scale = at + EXG_MEM_SCALE, disp = at + EXG_MEM_DISP;
 
-	if (fixed[predicate]) {
+	if (fixed[predicate])
 		exg_buffer_puts(out, fixed[predicate]);
-	} else if (predicate == EXG_SCALED_INDEX) {
-		write_scaled(address_of(opcode), out);
-	} else {
-		exg_buffer_puts(out, "CheckAny<[");
-		write_scaled(address_of(opcode), out);
-		exg_buffer_puts(out, ", ");
-		write_three_parts(address_of(opcode), out);
-		exg_buffer_puts(out, "]>");
-	}
+	else if (predicate == EXG_SCALED_INDEX)
+		exg_buffer_printf(out, SCALED, scale);
+	else
+		exg_buffer_printf(out, "CheckAny<[" SCALED ", " THREE_PARTS "]>", scale, base, base,
+		                  at + EXG_MEM_INDEX, disp, disp);
 }
 
 static bool predicate_holds(enum exg_predicate predicate, const struct exg_inst *inst)
@@ -94,7 +73,7 @@ static bool predicate_holds(enum exg_predicate predicate, const struct exg_inst 
 		return inst->operands[0].value == inst->operands[1].value;
 	if (predicate == EXG_SAME_SOURCES)
 		return inst->operands[1].value == inst->operands[2].value;
-	address = &inst->operands[address_of(inst->opcode)];
+	address = &inst->operands[exg_opcode_get(inst->opcode)->info.memory_operand];
 	scaled = address[EXG_MEM_SCALE].value != 1;
 	three_parts = address[EXG_MEM_BASE].value && address[EXG_MEM_INDEX].value &&
 	              address[EXG_MEM_DISP].value;

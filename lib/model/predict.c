@@ -34,20 +34,6 @@ static const char *why_chain_unjudged(const struct exg_trial *trial,
 	return NULL;
 }
 
-static void add_remark(struct exg_buffer *remarks, bool due, const char *text)
-{
-	if (!due)
-		return;
-	exg_buffer_join(remarks, "; ", "%s", text);
-}
-
-static bool has_variants(const struct exg_prediction *prediction)
-{
-	const struct exg_opcode_info *info = &exg_opcode_get(prediction->trial.inst->opcode)->info;
-
-	return prediction->class->id != info->sched_class;
-}
-
 static const char *remarks_on(const struct exg_prediction *prediction,
                               const struct exg_sample *sample, struct exg_map *pool)
 {
@@ -60,11 +46,13 @@ static const char *remarks_on(const struct exg_prediction *prediction,
 			&text, "judged whole: with %s it takes %.0f cycles, and %.0f in the model",
 			exg_opcode_name(trial->helper->opcode), sample->value + 1,
 			prediction->value + 1);
-	add_remark(&text, prediction->placeholder,
-	           "the class has only the placeholder latency of 100");
-	add_remark(&text, trial->assumed && has_variants(prediction),
-	           "class resolved for typical operands");
-	add_remark(&text, trial->independent, "the model breaks this dependency");
+	if (prediction->placeholder)
+		exg_buffer_join(&text, "; ", "the class has only the placeholder latency of 100");
+	if (trial->assumed &&
+	    prediction->class->id != exg_opcode_get(trial->inst->opcode)->info.sched_class)
+		exg_buffer_join(&text, "; ", "class resolved for typical operands");
+	if (trial->independent)
+		exg_buffer_join(&text, "; ", "the model breaks this dependency");
 	remarks = exg_pooled(pool, exg_buffer_text(&text));
 	exg_buffer_free(&text);
 	return remarks;

@@ -1,6 +1,7 @@
 /* One pass through a loop by LLVM's pipeline simulator, the outside judge of lib/sim. */
 #include "model/private.h"
 
+#include "isa/instruction.h"
 #include "llvm/mca.h"
 
 /* The first passes fill the pipeline, which no measurement of a loop includes: with them, real
@@ -12,10 +13,9 @@ static const char *add_costs(struct exg_model *model, const struct exg_inst *ins
                              struct exg_mca_inst *to)
 {
 	const struct exg_class *class = exg_model_class_of(model, inst);
-	struct exg_opcode_info info;
+	const struct exg_opcode_info *info = &exg_opcode_get(inst->opcode)->info;
 
-	exg_opcode_describe(inst->opcode, &info);
-	if (info.call || info.returns)
+	if (info->call || info->returns)
 		return "LLVM's simulator does not follow calls and returns";
 	if (!class->modelled)
 		return "the model has no costs for one of the instructions";

@@ -194,9 +194,8 @@ const char *exg_why_inexpressible(const struct exg_judged *row,
 
 static void explain(struct exg_buffer *why, const char *text)
 {
-	if (!*text)
-		return;
-	exg_buffer_join(why, "; ", "%s", text);
+	if (*text)
+		exg_buffer_join(why, "; ", "%s", text);
 }
 
 static void add_port_evidence(struct exg_judged *row, const struct exg_tolerance *tolerance,

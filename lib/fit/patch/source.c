@@ -23,24 +23,14 @@ void exg_td_file_free(struct exg_td_file *file)
 
 #define SPACE " \t\r\n"
 
-static void add_without_space(const char *text, size_t length, struct exg_buffer *out)
-{
-	for (size_t i = 0; i < length; i++)
-		if (!strchr(SPACE, text[i]))
-			exg_buffer_putc(out, text[i]);
-}
-
 static bool differs_beyond_space(const char *old, size_t old_length, const char *text)
 {
-	struct exg_buffer before = {0}, after = {0};
-	bool differs;
-
-	add_without_space(old, old_length, &before);
-	add_without_space(text, strlen(text), &after);
-	differs = !exg_equal(exg_buffer_text(&before), exg_buffer_text(&after));
-	exg_buffer_free(&before);
-	exg_buffer_free(&after);
-	return differs;
+	for (const char *end = old + old_length;; old++, text++) {
+		old += strspn(old, SPACE);
+		text += strspn(text, SPACE);
+		if (old >= end || *old != *text)
+			return old < end || *text;
+	}
 }
 
 void exg_td_file_replace(struct exg_td_file *file, struct exg_extent old, const char *text)
