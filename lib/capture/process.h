@@ -103,9 +103,9 @@ struct exg_thread_samples {
 
 /* What is known once the program has ended. */
 struct exg_ending {
-	int status;                /* as from wait(2) */
-	double seconds;            /* of CPU; 0 for another's process */
-	struct exg_error obstacle; /* why a thread could not be sampled, if one could not */
+	int status;                   /* as from wait(2) */
+	double seconds, user_seconds; /* of CPU; 0 for another's process */
+	struct exg_error obstacle;    /* why a thread could not be sampled, if one could not */
 };
 
 /* Runs the command; or if that is NULL, watches the process for some seconds. All that descends

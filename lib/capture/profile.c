@@ -287,6 +287,7 @@ bool exg_capture(const struct exg_capture_request *request, struct exg_capture_o
 	}
 	exg_sampler_end(&ending);
 	exg_bare_stop();
+	exg_correct_visits(&profile, &ending);
 
 	*outcome = (struct exg_capture_outcome){.status = ending.status,
 	                                        .seconds = fmax(ending.seconds, profile.seconds),

@@ -324,8 +324,8 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 /* The mean of the moments in that span of the run, or 0. */
 double exg_timing_between(const struct exg_live_time *timing, double from, double to);
 
-/* kernel_time.c: turns visits to the kernel that were really to user code into those. */
-void exg_correct_kernel_time(struct exg_run_profile *profile);
+/* corrections.c: makes the visits agree with the kernel's own accounts of the run. */
+void exg_correct_visits(struct exg_run_profile *profile, const struct exg_ending *ending);
 
 /* rows.c */
 void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outcome *outcome);

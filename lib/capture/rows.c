@@ -346,15 +346,38 @@ static void credit_loops(struct exg_run_profile *profile)
 	}
 }
 
+/* A compiler's outermost loops lead everywhere, and its functions say more. */
+static bool is_flat(const struct exg_run_profile *profile, size_t loop)
+{
+	enum { FEWEST_SAMPLES = 40, REGION_BYTES = 1024 };
+	struct exg_map regions = {0};
+	size_t samples = 0;
+
+	for (size_t i = 0; i < profile->visits.count; i++) {
+		const struct exg_visit *visit = &profile->visits.items[i];
+		const uint64_t region =
+			profile->code.locations.items[visit->location].linked / REGION_BYTES;
+
+		samples += visit->loop == loop;
+		if (visit->loop == loop && !exg_is_own(profile, loop, visit->location))
+			exg_map_add(&regions, &region, sizeof region);
+	}
+
+	const bool flat = samples >= FEWEST_SAMPLES && 5 * regions.count > 2 * samples;
+
+	exg_map_free(&regions);
+	return flat;
+}
+
 /* A loop goes by its number, and a function by its name. */
 static struct tally find_hot_spots(struct exg_run_profile *profile, double least)
 {
 	struct tally spots = {0};
 
-	exg_correct_kernel_time(profile);
 	credit_loops(profile);
 	for (size_t i = 0; i < profile->loops.count; i++)
-		profile->loops.items[i].is_dropped |= profile->loops.items[i].seconds < least;
+		profile->loops.items[i].is_dropped |=
+			profile->loops.items[i].seconds < least || is_flat(profile, i);
 	credit_loops(profile);
 	for (struct exg_visit *visit = profile->visits.items;
 	     visit < profile->visits.items + profile->visits.count; visit++) {
@@ -391,18 +414,19 @@ static struct exg_row *describe_run(const struct exg_run_profile *profile,
 {
 	char names[sizeof column_names], *rest = memcpy(names, column_names, sizeof names);
 	struct exg_row *row = exg_row_new();
-	double kernel = 0, squares = 0;
+	double seconds = 0, kernel = 0, squares = 0;
 
 	for (const char *name; (name = strsep(&rest, " "));)
 		exg_row_append(row, exg_column_named(name), "", 0);
 	for (const struct exg_visit *visit = profile->visits.items;
 	     visit < profile->visits.items + profile->visits.count; visit++) {
+		seconds += visit->seconds;
 		squares += visit->seconds * visit->seconds;
 		kernel += visit->kernel == EXG_USER_CODE ? 0 : visit->seconds;
 	}
 	exg_row_setf(row, EXG_COL_RUN_SECONDS, "%.4f", outcome->seconds);
 	exg_row_setf(row, EXG_COL_RUN_KERNEL, "%.4f", kernel);
-	exg_row_setf(row, EXG_COL_SAMPLE_COUNT, "%.0f", pow(profile->seconds, 2) / squares);
+	exg_row_setf(row, EXG_COL_SAMPLE_COUNT, "%.0f", seconds * seconds / squares);
 	exg_row_set(row, EXG_COL_LLVM, EXG_LLVM_VERSION);
 	if (WIFSIGNALED(outcome->status))
 		exg_row_setf(row, EXG_COL_RUN_EXIT, "signal %d", WTERMSIG(outcome->status));

@@ -6,7 +6,6 @@
 #include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/time.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -174,9 +173,11 @@ static bool reap(void)
 	task->tracing = GONE;
 	if (thread == sampler.root && isinf(sampler.deadline)) {
 		exg_forget_program();
-		timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
-		sampler.ending.seconds =
+		sampler.ending.user_seconds =
 			(double)usage.ru_utime.tv_sec + (double)usage.ru_utime.tv_usec / 1e6;
+		sampler.ending.seconds = sampler.ending.user_seconds +
+		                         (double)usage.ru_stime.tv_sec +
+		                         (double)usage.ru_stime.tv_usec / 1e6;
 		sampler.ending.status = status;
 		sampler.root = 0;
 	}

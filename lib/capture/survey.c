@@ -3,7 +3,6 @@
 
 #include "capture/lab/lab.h"
 #include "capture/profile.h"
-#include "cause/evidence.h"
 
 /* In seconds: the least and the most that a trace is thought to cover of the live program. */
 #define SHORTEST_SPAN 0.0002
@@ -63,17 +62,6 @@ static bool owns(const void *context, uint64_t address)
 	                  exg_code_locate(&of->profile->code, of->sample, address));
 }
 
-static void name_shared_line(struct exg_row *row, pid_t thread)
-{
-	struct exg_evidence evidence;
-	struct exg_buffer name = {0};
-	struct exg_error unused;
-
-	if (exg_evidence_read(&evidence, row, &unused) && evidence.suspects[EXG_CAUSE_SHARING].with)
-		exg_name_data(thread, evidence.suspects[EXG_CAUSE_SHARING].with, &name);
-	exg_row_take(row, EXG_COL_SHARED, &name);
-}
-
 static void study(struct exg_snapshot *snapshot, const struct ownership *of,
                   const struct exg_thread_samples *others, enum exg_loop_rank rank, double seconds)
 {
@@ -103,7 +91,7 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 	                                                .seconds = seconds});
 
 	exg_row_merge(snapshot->cells, found);
-	name_shared_line(snapshot->cells, of->sample->thread);
+
 	snapshot->rank = exg_row_width(found) ? rank : EXG_UNRANKED;
 	exg_row_free(found);
 	free(threads);

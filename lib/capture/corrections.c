@@ -53,7 +53,25 @@ static void give_back(struct exg_visit *first, const struct exg_visit *end, doub
 	}
 }
 
-void exg_correct_kernel_time(struct exg_run_profile *profile)
+/* What a thread does after its last sample is taken to be like the rest, unless the kernel did it.
+ */
+static void add_unseen(struct exg_run_profile *profile, const struct exg_ending *ending)
+{
+	double seen = 0;
+
+	for (size_t i = 0; i < profile->visits.count; i++)
+		seen += profile->visits.items[i].kernel == EXG_USER_CODE
+		                ? profile->visits.items[i].seconds
+		                : 0;
+
+	const double unseen = fmin(ending->user_seconds - seen, ending->seconds - profile->seconds);
+
+	for (size_t i = 0; unseen > 0 && seen > 0 && i < profile->visits.count; i++)
+		if (profile->visits.items[i].kernel == EXG_USER_CODE)
+			profile->visits.items[i].seconds *= 1 + unseen / seen;
+}
+
+void exg_correct_visits(struct exg_run_profile *profile, const struct exg_ending *ending)
 {
 	const struct exg_visit *last = profile->visits.items + profile->visits.count;
 
@@ -63,4 +81,5 @@ void exg_correct_kernel_time(struct exg_run_profile *profile)
 			end++;
 		give_back(first, end, false_share(first, end));
 	}
+	add_unseen(profile, ending);
 }
