@@ -247,15 +247,15 @@ static struct fit fit(const struct gauge_search *search, const struct gauge *cou
 	return fit;
 }
 
-/* These show that a window has left what the odometer can count. */
+/* These show that a window has left what the odometer can count. A read may fill the stack. */
 static void note_invariants(struct exg_odometer *odometer, const struct gauge_search *search,
                             const struct fit *fit)
 {
 	for (size_t i = 0; i < EXG_LOCAL_GAUGES; i++) {
 		bool *invariant = &odometer->is_invariant[i];
 
-		*invariant =
-			(callees_keep(i) || !search->calls) && (i >= 16 || !search->writers[i]);
+		*invariant = (callees_keep(i) || !search->calls) &&
+		             (i >= 16 ? !odometer->spans_reads : !search->writers[i]);
 		for (size_t k = 1; k < SPREAD; k++)
 			*invariant &=
 				!change(&search->gauges.items[i], k - 1, k) || !fit->is_right[k];

@@ -1,5 +1,6 @@
 #include <elf.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -30,6 +31,30 @@ uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int ba
 
 	exg_buffer_free(&text);
 	return number;
+}
+
+ssize_t exg_read_ahead(pid_t thread, int descriptor, uint64_t ahead, void *bytes, size_t size)
+{
+	char path[64];
+	struct stat status;
+
+	snprintf(path, sizeof path, "/proc/%d/fd/%d", (int)thread, descriptor);
+
+	/* The kernel's own files have a page's size at most, and reading one may use it up. */
+	const int file = stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+	                                 status.st_size > EXG_RECORDED_PAGE
+	                         ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+	                         : -1;
+
+	if (file < 0)
+		return -1;
+	snprintf(path, sizeof path, "fdinfo/%d", descriptor);
+
+	const ssize_t got = pread(file, bytes, size,
+	                          (off_t)(exg_proc_number(thread, path, "pos:", 10) + ahead));
+
+	close(file);
+	return got;
 }
 
 bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size)

@@ -27,6 +27,9 @@ bool exg_proc_read(pid_t thread, const char *name, struct exg_buffer *text);
 /* The number after the key in such a file, or 0. */
 uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int base);
 
+/* Reads what the thread will, so many bytes on from its place in a file. -1 unless that is regular.
+ */
+ssize_t exg_read_ahead(pid_t thread, int descriptor, uint64_t ahead, void *bytes, size_t size);
 bool exg_peek(pid_t thread, uint64_t address, void *bytes, size_t size);
 
 struct exg_vma {

@@ -110,7 +110,8 @@ void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop,
 	/* On the thread's own core, whose clock and kind may differ from the others'. */
 	begin(profile, &survey, stop, rank == EXG_LESSER_LOOP ? EXG_GLANCE : EXG_FOR_RECORDING,
 	      stop->sample.cpu);
-	/* A pretended read brings the same data again, which a recording must not take for new. */
+	/* A pretended read may bring the same data again, which a recording must not take for new.
+	 */
 	if (stop->sample.system_call == EXG_NO_SYSTEM_CALL)
 		survey.trace.translator.answers = NULL;
 	if (take(profile, &survey))

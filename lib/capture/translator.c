@@ -344,8 +344,23 @@ void exg_translator_separate_blocks(struct exg_translator *translator)
 	}
 }
 
-/* Output is taken to succeed. Any other call gives the answer that it was last seen to give, and a
- * read that was never seen fills its buffer, with what that holds already. */
+/* False for input that only the program may take, such as a pipe's. */
+static bool read_ahead(struct exg_translator *translator, uint64_t *general)
+{
+	enum { MOST_BYTES = 4 << 20 };
+	const size_t size = general[EXG_RDX] < MOST_BYTES ? general[EXG_RDX] : MOST_BYTES;
+	uint8_t *bytes = exg_alloc(size, 1);
+	const ssize_t got = exg_read_ahead(translator->mirror->thread, (int)general[EXG_RDI],
+	                                   *translator->bytes_read, bytes, size);
+	const bool is_read = got >= 0 && exg_mirror_write(translator->mirror, general[EXG_RSI],
+	                                                  bytes, (size_t)got);
+
+	general[EXG_RAX] = (uint64_t)got;
+	free(bytes);
+	return is_read;
+}
+
+/* Output is taken to succeed. Any other call gives the answer that it was last seen to give. */
 static bool pretend_call(struct exg_translator *translator, uint64_t *general, uint64_t next)
 {
 	const struct exg_call_answers *answers = translator->answers;
@@ -358,9 +373,10 @@ static bool pretend_call(struct exg_translator *translator, uint64_t *general, u
 	if (number == SYS_write || number == SYS_pwrite64 || number == SYS_sendto) {
 		general[EXG_RAX] = size;
 	} else if (answers && number == SYS_read) {
-		general[EXG_RAX] = is_known && answers->results[number] < size
-		                           ? answers->results[number]
-		                           : size;
+		if (!read_ahead(translator, general))
+			general[EXG_RAX] = is_known && answers->results[number] < size
+			                           ? answers->results[number]
+			                           : size;
 		*translator->bytes_read += (uint32_t)general[EXG_RAX];
 	} else if (is_known) {
 		general[EXG_RAX] = answers->results[number];
