@@ -210,6 +210,16 @@ static uint32_t common_divisor(uint32_t a, uint32_t b)
 	return b ? common_divisor(b, a % b) : a;
 }
 
+/* The upper half of a floating-point sum rises steadily too, but ever more slowly. */
+static bool is_half_of_double(const struct gauge *gauge)
+{
+	const bool is_upper = gauge->number < EXG_LOCAL_GAUGES
+	                              ? gauge->number >= 16 && gauge->number % 2
+	                              : gauge->number % 8;
+
+	return is_upper && gauge->values[0] >> 24 >= 0x3f && gauge->values[0] >> 24 <= 0x43;
+}
+
 static struct fit fit(const struct gauge_search *search, const struct gauge *counter,
                       const struct gauge *outer)
 {
@@ -242,7 +252,7 @@ static struct fit fit(const struct gauge_search *search, const struct gauge *cou
 	/* If it seldom moves, only steps of one tell a counter from any number that changes. */
 	if (outer &&
 	    (!moves || fabs(advance) > (moves < SPREAD / 2 ? SPREAD : LARGEST_ADVANCE * passes) ||
-	     !is_readable(search, outer->number)))
+	     !is_readable(search, outer->number) || is_half_of_double(outer)))
 		fit.error = INFINITY;
 	return fit;
 }
