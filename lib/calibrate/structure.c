@@ -44,7 +44,7 @@ static struct exg_estimate misprediction(struct exg_timer *timer, uint8_t *bytes
 /* The latency of a load from a pointer to itself. */
 static struct exg_estimate load_at(struct exg_timer *timer, uint8_t *address)
 {
-	memcpy(address, (const void *)&address, sizeof address);
+	memcpy(address, (const void *)&address, sizeof(void *));
 	return time_on(timer, exg_kernel_chase, address, 0);
 }
 

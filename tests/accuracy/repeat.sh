@@ -1,6 +1,6 @@
 #!/bin/bash
-# usage: [OPCODES=A,B] tests/accuracy/repeat.sh [SWEEP]
-# Compares two sweeps, and a third that runs beside a busy loop. SWEEP serves as the first.
+# usage: [OPCODES=A,B] tests/accuracy/repeat.sh [SWEEP AGAIN]
+# Compares two sweeps, and a third that runs beside a busy loop. Those given serve as the two.
 set -euo pipefail
 PATH=${EXG_BIN:-build/bin}:$PATH
 scratch=$(mktemp -d)
@@ -16,10 +16,10 @@ compare() {
 	awk -F'\t' -v title="$1" -f "$(dirname "$0")/agreement.awk" "$2" "$3"
 }
 
-first=${1:-$scratch/first}
+first=${1:-$scratch/first} second=${2:-$scratch/second}
 (($#)) || exg-run "$scratch/encoded" >"$first"
-exg-run "$scratch/encoded" >"$scratch/second"
-compare 'two sweeps' "$first" "$scratch/second"
+(($# > 1)) || exg-run "$scratch/encoded" >"$second"
+compare 'two sweeps' "$first" "$second"
 
 while :; do :; done &
 busy_loop=$!
