@@ -38,7 +38,10 @@ leading_cells() {
 	done
 	for file in "$OLD"/*/measured.tsv; do
 		exg-report --format csv "$file" | exg-cluster >report
-		same_columns "$file" report opcode config mode status
+		same_columns "$file" report opcode mode status
+		# Where this LLVM numbers the operands otherwise, the note has the stored config.
+		paste <(column_of config <"$file") <(column_of config <report) <(column_of note <report) |
+			awk -F'\t' '$1 != $2 && !($3 ~ /another LLVM named it/ && index($3, $1)) { exit 1 }'
 		paste <(column_of value <"$file") <(column_of value <report) |
 			awk -F'\t' '$1 + 0 != $2 + 0 || ($1 == "") != ($2 == "") { exit 1 }'
 	done

@@ -123,7 +123,7 @@ static bool find_names(struct exg_target *target, unsigned opcode, names_of *pro
 	struct exg_opcode_info info;
 
 	exg_opcode_describe(opcode, &info);
-	if (info.pseudo)
+	if (info.pseudo || exg_ends_with(info.name, "_PREFIX"))
 		return false;
 	exg_example_operands(&info, &sample);
 	if (!exg_inst_is_well_formed(&sample))
