@@ -327,9 +327,9 @@ static void word_misses(struct context *c)
 	    suspect->dependent ? "each load waiting for the last" : "the misses overlapping");
 	if (suspect->stride >= LINE_BYTES)
 		ADD(c->part->text, ", %s apart", size_of(suspect->stride).text);
-	if (isfinite(each))
+	if (isfinite(nanoseconds_of(c, each))) /* a replay finds its data warm */
 		ADD(c->part->text, "; %s cycles a miss", exg_figure(each, 2).text);
-	if (suspect->stride >= LINE_BYTES)
+	if (suspect->stride >= LINE_BYTES && !suspect->dependent)
 		SAY(c->part->advice,
 		    "make the accesses adjacent: swap the loops, or split the records");
 	else if (suspect->level > 2)

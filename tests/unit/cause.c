@@ -50,13 +50,15 @@ static void a_list_in_dram_names_its_load_level_and_set(void)
 {
 	FIND(&chain, "observed", "400", "experiments",
 	     "straight:4 addresses:405 huge-pages:365 cached:5", "suspects",
-	     ("cache-misses,rate=1,weight=350,at=1398,level=4,bytes=134217728,dependent=1 "
+	     ("cache-misses,rate=1,weight=350,at=1398,level=4,bytes=134217728,dependent=1,stride="
+	      "4096 "
 	      "tlb-misses,rate=1,weight=47,at=1398,bytes=134217728"),
 	     "samples", "1390,0,walk,/src/my%20list.c,7,add 1398,1,walk,/src/my%20list.c,8,mov");
 	CHECK(parts.cause == EXG_CAUSE_CACHE_MISSES);
 	CHECK_TEXT(parts.items[0].headline, "the load at my list.c:8 waits on DRAM");
 	CHECK(strstr(parts.items[0].text, "set of 128 MiB, each load waiting for the last"));
 	CHECK_NEAR(part_of(EXG_CAUSE_TLB_MISSES).cycles, 39.6, 0.1);
+	CHECK(strstr(parts.items[0].advice, "in the order of its use"));
 	CHECK(strstr(parts.items[1].advice, "huge pages"));
 }
 

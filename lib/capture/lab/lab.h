@@ -3,8 +3,8 @@
  * The copy first runs ahead with every branch and address logged. That names the suspects. Then one
  * thing at a time is changed, and the copy is timed again. For a list of 128 MiB, the row gets:
  *
- *	suspects     cache-misses,at=401290,rate=1,weight=300,level=4,bytes=134217728,dependent=1
- * ... experiments  straight:4.01 addresses:371 huge-pages:298 cached:6.02
+ *	suspects     cache-misses,rate=1,weight=350,at=401290,level=4,bytes=134217728
+ *	experiments  straight:4.01 addresses:371 huge-pages:298 cached:6.02
  *
  * lib/cause makes the parts of the loop's time from those. The program itself is only read. */
 #ifndef EXG_CAPTURE_LAB_LAB_H

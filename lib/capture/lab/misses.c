@@ -229,8 +229,9 @@ static unsigned follow(struct depths *depths, const struct exg_instruction *inst
 }
 
 /* Whether the site's address often lies at the end of a longer chain of loads than the last time.
- * Only words that the log has met before can carry a chain. */
-static bool is_dependent(const struct exg_study *study, size_t wanted)
+ * Only words that the log has met before can carry a chain. Steady steps need not wait for a
+ * branch, since the wrong path takes them too. */
+static bool is_dependent(const struct exg_study *study, size_t wanted, bool is_steady)
 {
 	enum { ENOUGH_TIMES = 100, MOST_STEPS = 20000 };
 	const struct exg_log *log = &study->log;
@@ -252,9 +253,10 @@ static bool is_dependent(const struct exg_study *study, size_t wanted)
 					word = &depths.words[access->address % EXG_PAGE /
 					                     sizeof(uint64_t)];
 
-			const unsigned depth = follow(
-				&depths, &site->instruction, word,
-				i + 1 == block->count && log->positions.items[at].mispredicted);
+			const unsigned depth =
+				follow(&depths, &site->instruction, word,
+			               !is_steady && i + 1 == block->count &&
+			                       log->positions.items[at].mispredicted);
 
 			if (site == &study->sites.items[wanted]) {
 				deeper += times++ && depth > last;
@@ -352,7 +354,7 @@ static void describe(struct exg_study *study, size_t kind, struct exg_suspect *s
 {
 	suspect->stores = !counts->loads;
 	suspect->stride = counts->stride;
-	suspect->dependent = !suspect->stride && kind != STREAMS_IN && is_dependent(study, site);
+	suspect->dependent = kind != STREAMS_IN && is_dependent(study, site, suspect->stride);
 	suspect->bytes = kind == TLB ? range_of(study, counts) : working_set(study, counts);
 	suspect->with = counts->highest - 1;
 	if (kind == CONFLICTS)
