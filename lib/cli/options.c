@@ -35,7 +35,6 @@ static void declare(const char *line, struct exg_buffer *letters)
 		exg_buffer_printf(letters, "%c%s", option->letter = line[1], has_value ? ":" : "");
 }
 
-
 static _Noreturn void refuse_option(const char *word)
 {
 	char name[64];
@@ -46,8 +45,7 @@ static _Noreturn void refuse_option(const char *word)
 	snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 2, "="), word + 2);
 	for (const struct option *option = long_options; option->name; option++) {
 		if (exg_equal(option->name, name))
-			exg_usage_error("--%s takes no value; see %s --help", name,
-			                exg_tool_name);
+			exg_usage_error("--%s takes no value; see %s --help", name, exg_tool_name);
 		exg_suggest(&nearest, option->name);
 	}
 	if (nearest.count)
@@ -111,7 +109,8 @@ void exg_cli_start(const char *help, int argc, char *argv[])
 	declare("--version", &letters);
 	for (int code; (code = getopt_long(argc, argv, letters.data, long_options, NULL)) != -1;) {
 		if (code == ':')
-			exg_usage_error("%s needs a value; see %s --help", argv[optind - 1], exg_tool_name);
+			exg_usage_error("%s needs a value; see %s --help", argv[optind - 1],
+			                exg_tool_name);
 		if (code == '?')
 			refuse_option(argv[optind - 1]);
 		take(code, help);
@@ -161,7 +160,8 @@ uint64_t exg_option_unsigned(const char *name, uint64_t usual, uint64_t min, uin
 	const char *text = exg_option(name);
 
 	if (text && (!exg_parse_unsigned(text, 10, &usual) || usual < min || usual > max))
-		exg_usage_error("%s: bad value '%s'; give a whole number from %" PRIu64 " to %" PRIu64,
+		exg_usage_error("%s: bad value '%s'; give a whole number from %" PRIu64
+		                " to %" PRIu64,
 		                name, text, min, max);
 	return usual;
 }
@@ -190,7 +190,8 @@ unsigned exg_option_choice(const char *name, unsigned usual, const char *choices
 
 		if (strlen(text) == length && strncasecmp(text, choices, length) == 0)
 			return place;
-		exg_buffer_join(&list, choices[length] ? ", " : " or ", "%.*s", (int)length, choices);
+		exg_buffer_join(&list, choices[length] ? ", " : " or ", "%.*s", (int)length,
+		                choices);
 		choices += length + (choices[length] == ' ');
 	}
 	exg_fail(&refusal, "%s: unknown value '%.80s'; use %s", name, text, list.data);

@@ -37,7 +37,7 @@ struct exg_assembly {
 	struct exg_buffer object; /* ELF; empty after an error that LLVM cannot step over */
 	struct exg_buffer texts;
 	EXG_LIST(struct exg_statement)
-		statements; /* in the order of the text; data only among code */
+	statements; /* in the order of the text; data only among code */
 };
 
 /* Assembles as llvm-mc does, but reads no other file, and keeps .L labels as symbols so that
