@@ -57,8 +57,9 @@ static const struct {
 	[EXG_LESSER_LOOP] = {1.15, 0.3, 0.6, 0.05},
 	[EXG_MAIN_LOOP] = {0.8, 0.6, 1, 0.4},
 };
-/* A loop's first survey, and a very hot one's second, may take so much more of the budget. */
-#define FIRST_SURVEYS 0.6
+/* So much more goes to a loop's first survey, and to a very hot one's second and its first study.
+ */
+#define OVERDRAFT 0.6
 
 struct code_region {
 	double seconds;
@@ -135,6 +136,11 @@ static enum exg_loop_rank rank_of(const struct exg_hot_loop *loop)
 	return loop->seconds > WORTH_A_STUDY ? EXG_MAIN_LOOP : EXG_BRIEF_LOOP;
 }
 
+static bool is_very_hot(const struct exg_hot_loop *loop)
+{
+	return loop->seconds > VERY_HOT * profile.seconds;
+}
+
 static bool is_due_again(const struct exg_hot_loop *loop, enum exg_loop_rank rank)
 {
 	bool is_good = rank == EXG_LESSER_LOOP, has_pace = loop->paced < EXG_PACED_WINDOWS;
@@ -158,7 +164,9 @@ static bool is_due_for_capture(const struct exg_hot_loop *loop, enum exg_loop_ra
 		return false;
 	if (rank <= loop->rank)
 		return used(&captures) <= efforts[rank].again && is_due_again(loop, rank);
-	return used(&captures) <= efforts[rank].first ||
+	return used(&captures) <=
+	               efforts[rank].first +
+	                       (rank == EXG_LESSER_LOOP && is_very_hot(loop) ? OVERDRAFT : 0) ||
 	       (rank == EXG_MAIN_LOOP && loop->seconds > NEW_RECORD * record);
 }
 
@@ -166,10 +174,7 @@ static bool is_due_for_capture(const struct exg_hot_loop *loop, enum exg_loop_ra
 static bool is_due_for_survey(const struct exg_hot_loop *loop, enum exg_loop_rank rank)
 {
 	if (used(&surveys) >
-	    efforts[rank].surveyed +
-	            (loop->surveys < 1u + (loop->seconds > VERY_HOT * profile.seconds)
-	                     ? FIRST_SURVEYS
-	                     : 0))
+	    efforts[rank].surveyed + (loop->surveys < 1u + is_very_hot(loop) ? OVERDRAFT : 0))
 		return false;
 	if (exg_has_counter(loop))
 		return loop->odometer.weight != 0 &&

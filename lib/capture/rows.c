@@ -10,6 +10,7 @@
 #define BRIEFEST_FUNCTION                                                                          \
 	0.0015             /* seconds; less is a sample or two, and a row only as the first        \
 	                    */
+#define BRIEFEST_RUN 0.004 /* seconds; starting any program may take nearly as long */
 #define WORTH_A_WORD 0.005 /* of a row */
 #define CROWDED 0.85       /* of the core's width */
 
@@ -451,8 +452,9 @@ void exg_profile_write(struct exg_run_profile *profile, struct exg_capture_outco
 
 		exg_row_setf(spot.row, EXG_COL_SHARE, "%.3f", seconds / outcome->seconds);
 		exg_row_setf(spot.row, EXG_COL_SECONDS, "%.4f", seconds);
-		if (is_wanted && (spot.loop || seconds >= BRIEFEST_FUNCTION ||
-		                  (!outcome->rows && profile->seconds >= BRIEFEST_FUNCTION))) {
+		if (is_wanted &&
+		    (spot.loop || (profile->seconds >= BRIEFEST_RUN &&
+		                   (seconds >= BRIEFEST_FUNCTION || !outcome->rows)))) {
 			exg_table_write(request->writer, spot.row);
 			outcome->rows++;
 		} else if (!is_wanted && !outcome->hottest_unwanted.text[0]) {

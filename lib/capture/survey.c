@@ -14,7 +14,7 @@
 
 /* A fault costs a trace some 40 µs, so a survey takes the pages around it too; unless the loop's
  * lie far apart. One instruction with a rep prefix may run through thousands. */
-enum { FEW_PAGES = 400, SURVEYED_PAGES = 8192, MANY_PAGES = 12000 };
+enum { FEW_PAGES = 400, SURVEYED_PAGES = 8192, MANY_PAGES = 12000, SAVED_PAGES = 16 };
 
 /* Thousands of exchanges with the bare process follow, which is brought to that core too. */
 static void begin(struct exg_run_profile *profile, struct exg_survey *survey,
@@ -207,8 +207,26 @@ static void look_ahead(struct exg_run_profile *profile, struct exg_survey *surve
 	add_sighted(profile, survey, loop, sightings, count, COLDNESS);
 }
 
+/* Returns how many there are. */
+static size_t save_written_pages(const struct exg_odometer *odometer, pid_t thread,
+                                 struct exg_recorded_page pages[SAVED_PAGES])
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < odometer->restless_count && count < SAVED_PAGES; i++) {
+		const uint64_t address =
+			odometer->restless[i] - odometer->restless[i] % EXG_RECORDED_PAGE;
+
+		pages[count].address = address;
+		count += (!count || pages[count - 1].address != address) &&
+		         exg_peek(thread, address, pages[count].bytes, EXG_RECORDED_PAGE);
+	}
+	return count;
+}
+
 /* The thread runs first, undisturbed. The copy then starts from the earlier registers, stack and
- * restless words, and arrives if the loop changes no other memory that it reads. */
+ * pages that the loop is known to write, and arrives if it changes no other memory that it reads.
+ */
 static void look_back(struct exg_run_profile *profile, struct exg_stop *stop, size_t number)
 {
 	struct exg_hot_loop *loop = &profile->loops.items[number];
@@ -216,6 +234,8 @@ static void look_back(struct exg_run_profile *profile, struct exg_stop *stop, si
 	const struct exg_stop start = *stop;
 	struct exg_sighting sightings[2];
 	struct exg_survey survey;
+	struct exg_recorded_page pages[SAVED_PAGES];
+	const size_t saved = save_written_pages(&odometer, stop->sample.thread, pages);
 
 	sight(sightings, stop, &odometer, &start);
 	if (!run_on(profile, stop, loop, 0.6))
@@ -226,9 +246,9 @@ static void look_back(struct exg_run_profile *profile, struct exg_stop *stop, si
 	exg_mirror_turn_back(&survey.trace.mirror,
 	                     start.sample.state.general[EXG_RSP] - EXG_RED_ZONE, start.stack,
 	                     sizeof start.stack);
-	for (size_t i = 0; i < odometer.restless_count; i++)
-		exg_mirror_turn_back(&survey.trace.mirror, odometer.restless[i],
-		                     &sightings->restless[i], sizeof(uint32_t));
+	for (size_t i = 0; i < saved; i++)
+		exg_mirror_turn_back(&survey.trace.mirror, pages[i].address, pages[i].bytes,
+		                     sizeof pages[i].bytes);
 	if (take(profile, &survey)) {
 		exg_trace_look_up(&survey.trace, &odometer, sightings + 1, 1);
 		loop = &profile->loops.items[number];
