@@ -6,7 +6,7 @@
 #define CONTROL(field) .Lstart + EXG_STUB_BYTES + EXG_CONTROL_##field
 #define PLAIN_FLAGS 0x202
 #define RANDOM_BRANCHES 2048
-#define RANDOM_ROUNDS 32
+#define RANDOM_ROUNDS 128
 
 .macro read_clock
 	rdtsc
