@@ -38,6 +38,11 @@ compared() {
 	[[ $output == *"97 % 2 p[i] = 1; movq \$1, (%rax)" ]]
 }
 
+@test "a branch is shown without its distance from the loop's head" {
+	made_up_run 1 "f 1 1 4 - 10,1,f,$PWD/t.c,1,jne%20head-25855" >run.tsv
+	[[ $(exg run.tsv) == *' jne' ]]
+}
+
 @test "many loops fit a screen, and --full shows them all" {
 	for ((i = 1; i <= 30; i++)); do loops+=("f$i $i 0.1 5"); done
 	made_up_run 3 "${loops[@]}" >run.tsv

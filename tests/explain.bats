@@ -317,6 +317,13 @@ predicted() {
 	[ "$(sort -u divisions | wc -l)" = 1 ]
 }
 
+@test "a latency from a shared core serves as an approximate cost, and a throughput does not" {
+	sed -i '1s/$/\tstatus\treason/; 2,$s/$/\tnoisy\tshared: another thread/' costs.tsv
+	[ "$(bound 'addss %xmm1, %xmm0')" = 'chain 6.00' ]
+	[ "$(column_of limit_basis <result)" = approximate ]
+	[[ $(bound 'movaps %xmm2, %xmm0' 'divps %xmm1, %xmm0') != *' 11.00' ]]
+}
+
 @test "an upper bound is shown as one" {
 	printf 'name\thex\tvalue\tbound\nloop\t90\t300\tupper\n' >loop.tsv
 	[[ $(words loop.tsv) == *'at most 300.00 cycles per iteration'*'Unexplained: at most'* ]]

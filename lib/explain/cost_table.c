@@ -41,8 +41,13 @@ bool exg_cost_table_add(struct exg_cost_table *table, struct exg_target *target,
 	if (!exg_sample_read(&sample, row, &table->pool, error))
 		return false;
 	table->noisy_rows += exg_equal(sample.status, "noisy") && !*sample.name;
-	if (exg_sample_flaw(&sample) || !(sample.value >= 0 && sample.value < MOST_CYCLES) ||
-	    *sample.core)
+	/* Another thread on the core adds little to a latency, which is then a usable bound. */
+	const bool is_bound = sample.mode == EXG_LATENCY && !*sample.name &&
+	                      exg_equal(sample.status, "noisy") &&
+	                      exg_starts_with(exg_row_get(row, EXG_COL_REASON), "shared");
+
+	if ((exg_sample_flaw(&sample) && !is_bound) ||
+	    !(sample.value >= 0 && sample.value < MOST_CYCLES) || *sample.core)
 		return true;
 	if (*sample.name)
 		*EXG_PUSH(&table->probes) =
@@ -63,7 +68,7 @@ bool exg_cost_table_add(struct exg_cost_table *table, struct exg_target *target,
 		.mode = sample.mode,
 		.value = sample.value,
 		.floor = fmax(0, sample.floor),
-		.upper = sample.upper,
+		.upper = sample.upper || is_bound,
 		.counted = exg_equal(sample.method, "pmu"),
 		.ports_in_doubt = strstr(sample.note, "not told apart") || !*sample.ports,
 		.microcoded = strstr(sample.note, "it holds up dispatch"),
