@@ -157,6 +157,21 @@ left() {
 	[ "$(verdicts_now znver3)" = 'match match match match match' ]
 }
 
+@test "a few chance matches among many chains do not divide a round trip" {
+	{
+		round_trips 6
+		for chain in {ADD,MUL,SUB}PSrm:10 {ADD,MUL,SUB}PDrm:14 ADDSUBPSrm:14; do
+			table "${chain%:*}|latency|addr|dst|${chain#*:}|upper|$ROUND_TRIP|${chain%:*} XMM0 XMM0 RAX i_0x1 %noreg i_0x0 %noreg; MOVPDI2DIrr EAX XMM0"
+		done
+	} | fit znver3
+	[ "$(wc -l <mended)" = 1 ]
+}
+
+@test "a bound that leaves room for only one cycle on a resource is written" {
+	table 'opcode|mode|value|bound' 'ADC64rr|throughput|0.33|upper' 'SBB64rr|throughput|0.6|upper' | fit znver3
+	[ "$(mended opcode) $(mended throughput)" = 'ADC64rr 0.25' ]
+}
+
 @test "a round trip that matches keeps its halves, whatever other chains say" {
 	{
 		round_trips 3

@@ -231,10 +231,10 @@ static void try_throughputs(struct resource_search *search, const struct exg_cos
 	/* No hold is shorter than a cycle, so a bound that needs such holds leaves no choice. */
 	if (isfinite(search->bound)) {
 		const struct exg_costs shortest = shortened(search->model, *route, 0, 0);
+		const struct exg_costs longest =
+			shortened(search->model, *route, search->bound, 0.1);
 
-		if (exg_values_agree(&search->fitter->tolerance, EXG_INVERSE_THROUGHPUT,
-		                     search->bound, exg_costs_throughput(search->model, &shortest),
-		                     0))
+		if (!exg_costs_differences(&shortest, &longest))
 			consider(search, shortest);
 	}
 	for (size_t i = 0; i < search->throughputs.count; i++) {

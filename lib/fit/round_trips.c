@@ -1,7 +1,7 @@
 /* round_trips.c: only the sum of a move to another register file and the move back can be timed,
- * and these moves are the helpers that close other opcodes' chains. Where such chains match, they
- * bear out their helper's latency, so it stays and the other direction takes the whole gap. Without
- * them the sum is not divided at all. No other opcode's latency is drawn from the changed
+ * and these moves are the helpers that close other opcodes' chains. Where most such chains match,
+ * they bear out their helper's latency, so it stays and the other direction takes the whole gap.
+ * Without them the sum is not divided at all. No other opcode's latency is drawn from the changed
  * direction, so that each change stands by itself. */
 #include "fit/private.h"
 
@@ -12,9 +12,9 @@ struct helper {
 	bool is_used;
 	struct exg_fit_form *form;                 /* NULL when it was not measured */
 	const struct exg_fit_evidence *round_trip; /* one of the form's own chains */
-	unsigned matches; /* among the chains of other opcodes that it closes */
-	bool known;       /* LLVM's latency for it is borne out */
-	int change;       /* of that latency */
+	unsigned chains, matches;                  /* of other opcodes, that it closes */
+	bool known;                                /* LLVM's latency for it is borne out */
+	int change;                                /* of that latency */
 };
 
 /* `helpers` is by opcode. */
@@ -36,6 +36,7 @@ static void note_chains(struct helper *helpers, struct exg_fit_form *form)
 		if (!helper || !exg_evidence_leads(form, chain))
 			continue;
 		if (!own->is_used) {
+			helper->chains++;
 			helper->matches += chain->row->verdict == EXG_MATCH;
 		} else if (!own->form) {
 			own->form = form;
@@ -50,9 +51,15 @@ static int latency_now(const struct helper *helper)
 	                          helper->round_trip->row->expected.trial.inst);
 }
 
+static bool mostly_matches(const struct helper *helper)
+{
+	return 2 * helper->matches > helper->chains;
+}
+
 static bool is_borne_out(const struct helper *helper, const struct helper *opposite)
 {
-	return helper->matches >= FEWEST_MATCHES && !opposite->matches;
+	return helper->matches >= FEWEST_MATCHES && mostly_matches(helper) &&
+	       !mostly_matches(opposite);
 }
 
 static void settle(const struct exg_fitter *fitter, struct helper *helpers, struct helper *helper)

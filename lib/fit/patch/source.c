@@ -25,12 +25,16 @@ void exg_td_file_free(struct exg_td_file *file)
 
 static bool differs_beyond_space(const char *old, size_t old_length, const char *text)
 {
-	for (const char *end = old + old_length;; old++, text++) {
-		old += strspn(old, SPACE);
-		text += strspn(text, SPACE);
-		if (old >= end || *old != *text)
-			return old < end || *text;
+	size_t at = strspn(old, SPACE);
+
+	for (; *text; text++) {
+		if (strchr(SPACE, *text))
+			continue;
+		if (at >= old_length || old[at] != *text)
+			return true;
+		at += 1 + strspn(old + at + 1, SPACE);
 	}
+	return at < old_length;
 }
 
 void exg_td_file_replace(struct exg_td_file *file, struct exg_extent old, const char *text)
