@@ -45,11 +45,6 @@ static struct exg_fit_evidence guard_for(const struct exg_judged *row)
 	                                 exg_sample_is_exception(&row->sample)};
 }
 
-static bool is_borderline(const struct exg_sample *sample)
-{
-	return sample->mode == EXG_UOPS && !sample->upper && sample->spread >= 0.5;
-}
-
 /* The median leads. The lowest and the highest repeats that match guard those between them. */
 static void add_case(struct exg_fit_form *form, struct exg_case *item,
                      const struct exg_tolerance *tolerance)
@@ -60,9 +55,7 @@ static void add_case(struct exg_fit_form *form, struct exg_case *item,
 	*median = guard_for(item->row);
 	median->item = item;
 	if (repeats_agree(item, tolerance))
-		median->doubt = is_borderline(&item->row->sample)
-		                        ? "its uops were not counted exactly"
-		                        : NULL;
+		median->doubt = NULL;
 	for (size_t i = 0; i < item->repeats; i++)
 		if (item->rows[i]->verdict == EXG_MATCH) {
 			highest = item->rows[i];
