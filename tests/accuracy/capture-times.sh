@@ -16,6 +16,8 @@ for loop in ${LOOPS:-$("$program")}; do
 		NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
 		!time && $at["name"] !~ /^(main|fill|link_nodes|sort_words)@/ && $at["observed"] {
 			time = $at["nanoseconds"]
+			if (split($at["phases"], phase, /[ :]/)) # the clock gives the mean of both
+				time /= phase[2] + phase[4] * phase[1] / phase[3]
 			error = $at["observed_error"] / $at["observed"]
 		}
 		END { print loop, truth, time + 0, error + 0 }' "$1/rows.tsv"
