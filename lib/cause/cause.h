@@ -72,7 +72,9 @@ struct exg_cause_part {
 };
 
 struct exg_cause_parts {
-	double cycles; /* what the parts add up to: `observed`, else `measured`, else the core's */
+	/* What the parts add up to: `observed`; else the time of the copy's bare loads if that is
+	 * clearly more than `measured`; else that; else the core's. */
+	double cycles;
 	/* Largest first, but for the unexplained one, which is last. */
 	struct exg_cause_part items[EXG_CAUSE_COUNT];
 	size_t count;
@@ -81,8 +83,8 @@ struct exg_cause_parts {
 };
 
 /* `measured` is the time of the loop's replay or snippet in cycles, or NAN. False for a row whose
- * cells are malformed. Code of which no time is known gets no parts. Nor does code without a live
- * time that runs mostly in the kernel, but that is its cause. */
+ * cells are malformed. A program's code that was never timed gets no parts. Nor does code without a
+ * live time that runs mostly in the kernel, but that is its cause. */
 bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *row, double measured,
                           const struct exg_core_time *core, struct exg_error *error);
 

@@ -355,6 +355,20 @@ static void list(struct exg_cause_parts *parts, struct split *split, const struc
 		parts->cause = parts->items[0].cause;
 }
 
+/* Of a program's loop without a live time, the simulator knows only the core. So does a replay that
+ * finds the data near for which the program waits. */
+static bool misses_the_program(const struct exg_cause_parts *parts,
+                               const struct exg_evidence *evidence, const struct exg_row *row)
+{
+	double waiting = 0;
+
+	for (enum exg_cause cause = EXG_CAUSE_CACHE_MISSES; cause <= EXG_CAUSE_SHARING; cause++)
+		waiting += evidence->suspects[cause].weight;
+	return *exg_row_get(row, EXG_COL_SECONDS) &&
+	       (!*exg_row_get(row, EXG_COL_VALUE) ||
+	        (parts->cause <= EXG_CAUSE_CALLS && waiting > parts->cycles));
+}
+
 bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *row, double measured,
                           const struct exg_core_time *core, struct exg_error *error)
 {
@@ -367,6 +381,14 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 	*parts = (struct exg_cause_parts){.cycles = split.left, .cause = EXG_CAUSE_UNEXPLAINED};
 	if (!exg_evidence_read(&evidence, row, error))
 		return false;
+
+	/* The bare loads on the copy wait for memory as the program does, which a replay may not.
+	 */
+	const bool by_copy =
+		!is_live && evidence.cycles[EXG_RUN_ADDRESSES] > CLEARLY * fmax(split.left, 0);
+
+	if (by_copy)
+		parts->cycles = split.left = evidence.cycles[EXG_RUN_ADDRESSES];
 	/* Only a live time includes the kernel's. */
 	if (!is_live && evidence.fault_share + evidence.call_share > 0.5)
 		parts->cause = evidence.fault_share > evidence.call_share ? EXG_CAUSE_PAGE_FAULTS
@@ -390,5 +412,8 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 	give_rest(&split, parts->cycles);
 	merge_into_flow(&split, core, parts->cycles);
 	list(parts, &split, row);
+	if (!is_live && !by_copy && misses_the_program(parts, &evidence, row))
+		*parts = (struct exg_cause_parts){.cycles = parts->cycles,
+		                                  .cause = EXG_CAUSE_UNEXPLAINED};
 	return true;
 }

@@ -239,6 +239,23 @@ static void straight_code_that_is_slower_than_the_loop_is_not_quoted(void)
 	CHECK_TEXT(parts.items[0].text, "");
 }
 
+static void a_programs_loop_gets_no_cause_from_the_simulator_alone(void)
+{
+	static const char *const warm[] = {"seconds",  "0.3",
+	                                   "value",    "4",
+	                                   "suspects", "cache-misses,rate=1,weight=350,level=4",
+	                                   NULL};
+
+	FIND(&chain, "seconds", "0.3");
+	CHECK(parts.count == 0 && parts.cause == EXG_CAUSE_UNEXPLAINED);
+	CHECK(find(&chain, 4, warm) && parts.count == 0 && parts.cause == EXG_CAUSE_UNEXPLAINED);
+	CHECK(find(&chain, 4, (const char *const[]){"seconds", "0.3", "value", "4", NULL}));
+	CHECK(parts.cause == EXG_CAUSE_CHAIN);
+	FIND(&chain, "seconds", "0.3", "experiments", "straight:4 addresses:350 cached:4", warm[4],
+	     warm[5]);
+	CHECK(parts.cause == EXG_CAUSE_CACHE_MISSES && parts.cycles == 350);
+}
+
 static void a_simple_scalar_loop_could_be_vectorized(void)
 {
 	struct exg_core_time core = one_cycle;
@@ -330,6 +347,7 @@ int main(void)
 	RUN(the_kernels_time_is_a_part);
 	RUN(one_phase_does_not_get_anothers_page_faults);
 	RUN(straight_code_that_is_slower_than_the_loop_is_not_quoted);
+	RUN(a_programs_loop_gets_no_cause_from_the_simulator_alone);
 	RUN(a_simple_scalar_loop_could_be_vectorized);
 	RUN(a_malformed_cell_is_refused);
 	RUN(any_evidence_gives_parts_that_add_up);
