@@ -413,7 +413,7 @@ bool exg_sampler_hold(struct exg_thread_sample *sample, struct exg_thread_sample
 		interrupt_if_running(&sampler.tasks.items[i], sample->image);
 	for (size_t i = 0; i < sampler.tasks.count; i++) {
 		struct task *task = &sampler.tasks.items[i];
-		struct exg_thread_sample other;
+		struct exg_thread_sample other = {0};
 
 		if (task->awaited && task->thread != sample->thread && await_stop(task) &&
 		    describe(task, &other) && read_vector_registers(&other))
