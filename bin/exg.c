@@ -167,7 +167,7 @@ static void study_program(void)
 	exg_script_option(&script, "--seconds", exg_option("--seconds"));
 	exg_script_words(&script, program.count ? "--" : NULL, NULL);
 	add_each(NULL, &program);
-	wait_seconds = "1"; /* the live times and the experiments need no quiet core */
+	wait_seconds = "0.5"; /* the live times and the experiments need no quiet core */
 	explain_loops();
 	script.saved_output = "run";
 	script.saved_file = exg_option("--save");

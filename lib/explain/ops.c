@@ -85,9 +85,11 @@ static void round_to_microcode(struct exg_loop_model *loop)
 static struct exg_footprint *find_footprints(const struct exg_pricer *pricer)
 {
 	const struct exg_pass *pass = pricer->pass;
-	struct exg_footprint *footprints =
-		exg_trace_memory(pass->instructions, pass->path, &pass->registers, TRACED_PASSES,
-	                         pricer->core.commit_bytes);
+	/* A long pass fills the store buffer by itself, and needs few others. */
+	enum { LONG_PASS = 1024, FEW_PASSES = 8 };
+	struct exg_footprint *footprints = exg_trace_memory(
+		pass->instructions, pass->path, &pass->registers,
+		pass->path > LONG_PASS ? FEW_PASSES : TRACED_PASSES, pricer->core.commit_bytes);
 
 	for (size_t i = 0; i < pass->path; i++) {
 		if (pass->steps[i].seen.found)

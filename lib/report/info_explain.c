@@ -228,8 +228,8 @@ static void print_notes(struct page *page)
 	if (*note || page->marked[EXG_MEASURED_TOGETHER] || page->marked[EXG_NOT_MEASURED])
 		putc('\n', page->view.sink->stream);
 	if (page->marked[EXG_MEASURED_TOGETHER])
-		exg_buffer_puts(&page->text,
-		                "~ Approximate: it can be timed only with another instruction.");
+		exg_buffer_puts(&page->text, "~ Approximate: it was timed with another "
+		                             "instruction, or on a shared core.");
 	end_paragraph(page, EXG_FAINT);
 	if (page->marked[EXG_NOT_MEASURED])
 		exg_buffer_printf(&page->text,
