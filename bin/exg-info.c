@@ -1,7 +1,5 @@
 /* exg-info: the scheduling model's view of each instruction, and why a loop is slow. */
-#include <stdlib.h>
 
-#include "base/alloc.h"
 #include "cli/cli.h"
 #include "report/info.h"
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/progress.h"
 #include "pmu/pmu.h"
 #include "run/run.h"
 #include "llvm/host.h"

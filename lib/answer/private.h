@@ -3,7 +3,7 @@
 #define EXG_ANSWER_PRIVATE_H
 
 #include "answer/answer.h"
-#include "job/places.h"
+#include "job/columns.h"
 
 /* Share of a run. If another thread had its core for so much of it, the answer says so. */
 #define EXG_NOTABLE_CROWDING 0.25

@@ -3,8 +3,7 @@
 #include <unistd.h>
 
 #include "capture/profile.h"
-#include "llvm/object_names.h"
-#include "llvm/symbolizer.h"
+#include "llvm/object.h"
 
 /* An iterator inlined from these says less about a loop than the line that uses it. */
 static const char *const library_sources[] = {"/usr/include/", "/usr/lib/", "/usr/bin/../",

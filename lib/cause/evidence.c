@@ -1,6 +1,6 @@
 #include "cause/evidence.h"
 
-#include "job/cell.h"
+#include "job/columns.h"
 
 /* No iteration takes so many cycles, or does anything so often. */
 #define LARGEST_NUMBER 1e12

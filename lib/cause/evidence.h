@@ -7,7 +7,7 @@
 #define EXG_CAUSE_EVIDENCE_H
 
 #include "cause/cause.h"
-#include "job/cell.h"
+#include "job/columns.h"
 
 enum exg_experiment {
 	/* Some iterations as straight code, which has no jumps or calls, with all data in the

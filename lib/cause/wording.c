@@ -1,7 +1,7 @@
 /* Puts a part in the source's terms: where it is, what shows it, and what to do about it. */
 
 #include "cause/evidence.h"
-#include "job/places.h"
+#include "job/columns.h"
 
 #define SAY(text, ...) write_at(text, sizeof text, 0, __VA_ARGS__)
 #define ADD(text, ...) write_at(text, sizeof text, strlen(text), __VA_ARGS__)

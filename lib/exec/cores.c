@@ -2,7 +2,7 @@
 
 #include <sched.h>
 
-#include "job/cell.h"
+#include "job/columns.h"
 #include "pmu/pmu.h"
 
 enum { MOST_CPUS = 8192 };

@@ -11,7 +11,7 @@
 #include "exec/harness.h"
 #include "exec/trap.h"
 #include "job/code.h"
-#include "job/counter.h"
+#include "job/columns.h"
 #include "job/setup.h"
 #include "measure/result.h"
 

@@ -1,7 +1,7 @@
 /* What exg-capture saw of a loop, from the columns of its row. */
 
 #include "explain/private.h"
-#include "job/cell.h"
+#include "job/columns.h"
 
 /* No instruction runs so often in one pass of a recording. */
 #define MOST_RUNS 1e7

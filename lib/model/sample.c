@@ -1,6 +1,6 @@
 #include "model/verdict.h"
 
-#include "job/counter.h"
+#include "job/columns.h"
 #include "llvm/mc.h"
 
 const char *exg_pooled(struct exg_map *pool, const char *text)

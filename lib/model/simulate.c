@@ -2,7 +2,7 @@
 #include "model/private.h"
 
 #include "isa/instruction.h"
-#include "llvm/mca.h"
+#include "llvm/sched.h"
 
 /* The first passes fill the pipeline, which no measurement of a loop includes: with them, real
  * blocks come out 7 % too slow. The 60 that count are whole periods of a pattern of 1 to 6 passes,

@@ -3,7 +3,6 @@
 #ifndef EXG_PORTS_BLOCKERS_H
 #define EXG_PORTS_BLOCKERS_H
 
-#include "base/base.h"
 #include "cpu/cpu.h"
 
 /* family.c: the tables only say what to try. check.c runs every stream before a row may use it. */

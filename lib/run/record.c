@@ -1,7 +1,7 @@
 #include "run/run.h"
 
 #include "cpu/cpu.h"
-#include "job/cell.h"
+#include "job/columns.h"
 #include "llvm/host.h"
 
 static const char *signature(void)

@@ -2,11 +2,9 @@
  *
  *   analysis-input table SHAPE DIMENSIONS ROWS
  *   analysis-input yaml MODE SEED RECORDS */
-#include <stdlib.h>
 
 #include "../unit/check.h"
-#include "base/error.h"
-#include "base/text.h"
+#include "base/base.h"
 
 static uint64_t seed = 1;
 
