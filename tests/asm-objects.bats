@@ -229,7 +229,7 @@ pointer_table() {
 	need_command clang
 	clang -O1 -flto -c k.c -o bitcode.o
 	refused bitcode.o -flto
-	clang -O1 -S -emit-llvm k.c
+	clang -O1 -S -emit-llvm k.c -o k.ll
 	refused k.ll "LLVM IR"
 }
 

@@ -163,7 +163,7 @@ need_known_cpu() {
 	# A star marks a value with which LLVM disagrees, as it may on any CPU.
 	[ "$(grep -cE '^[A-Z0-9]+[rmi0-9]+ .* [0-9]\.[0-9]{2}\*? ' <<<"$output")" = 12 ]
 	[[ $output != *noisy* ]]
-	[[ $output == *latency*throughput*uops*dot-product.s* ]]
+	[[ $output == *latency*throughput*uops*dot-product.s*'find, table.c'*'cache misses'* ]]
 }
 
 @test "a scalar conversion waits for the register that it merges into" {

@@ -18,11 +18,6 @@ const struct exg_cpu *exg_cpu_of_core(const char *name, bool on_efficiency_core)
 	return on_efficiency_core && !cpu->is_efficiency_core ? &exg_hybrid_efficiency_core : cpu;
 }
 
-bool exg_cpu_is_listed(const struct exg_cpu *cpu)
-{
-	return cpu != &exg_unlisted_cpu;
-}
-
 const struct exg_cpu *exg_cpu_of_model(const char *sched_model)
 {
 	for (size_t i = 0; i < exg_cpu_count; i++)

@@ -88,7 +88,6 @@ extern const size_t exg_cpu_count;
 const struct exg_cpu *exg_cpu_named(const char *name);
 /* The same, but for a thread that may be on an efficiency core of a hybrid CPU. */
 const struct exg_cpu *exg_cpu_of_core(const char *name, bool on_efficiency_core);
-bool exg_cpu_is_listed(const struct exg_cpu *cpu);
 
 /* The first CPU with the core for which that scheduling model was made; NULL for an unknown model.
  * Which model a CPU uses changes between LLVM's releases, so that is for X86.td to say. */

@@ -70,7 +70,8 @@ int64_t exg_bare_call(const uint64_t number_and_arguments[7])
 	return command(EXG_COMMAND_CALL, 0) ? (int64_t)bare.control->call[0] : -ESRCH;
 }
 
-void exg_bare_unmap(void)
+/* Unmaps all that lies outside the reserved addresses. */
+static void unmap_all(void)
 {
 	const uint64_t above = EXG_RECORDING_EXIT + EXG_RECORDING_RESERVED, end = 0x7ffffffff000;
 
@@ -80,7 +81,7 @@ void exg_bare_unmap(void)
 
 void exg_bare_reset(void)
 {
-	exg_bare_unmap();
+	unmap_all();
 	bare.allocated = OWN_BYTES;
 }
 

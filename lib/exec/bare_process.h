@@ -28,8 +28,6 @@ uint8_t *exg_bare_allocate(size_t size);
 bool exg_bare_map(const uint8_t *memory, size_t size, uint64_t address);
 /* Has the child call mmap, munmap, mprotect or madvise. A negative errno on failure. */
 int64_t exg_bare_call(const uint64_t number_and_arguments[7]);
-/* Unmaps all that lies outside the reserved addresses. */
-void exg_bare_unmap(void);
 /* Unmaps, and frees all that was allocated. */
 void exg_bare_reset(void);
 

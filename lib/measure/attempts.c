@@ -65,6 +65,10 @@ static struct exg_result merge(const struct group *group)
 		merged.unpadded = fmax(merged.unpadded, group->members[i]->unpadded);
 		merged.upper &= group->members[i]->upper;
 	}
+	/* A count that any attempt found exactly has none of the others' doubt. */
+	if (merged.inferred && !merged.upper &&
+	    low->value == group->members[group->count - 1]->value)
+		merged.spread = 0;
 	return merged;
 }
 

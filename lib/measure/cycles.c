@@ -27,8 +27,9 @@ static void take_doubts(struct exg_result *result, const struct exg_timing *timi
 		exg_result_doubt(result, EXG_OUTCOME_UNSETTLED);
 }
 
-bool exg_time_job(struct exg_timer *timer, const struct exg_job *job, struct exg_timing *timing,
-                  struct exg_result *result)
+/* Gives the result the timing's doubts. False when there is no value. */
+static bool time_job(struct exg_timer *timer, const struct exg_job *job, struct exg_timing *timing,
+                     struct exg_result *result)
 {
 	if (!exg_timer_time(timer, exg_request_of(job), timing))
 		return exg_result_fail(result, EXG_OUTCOME_ERROR, "%s", timer->machine->failure);
@@ -232,7 +233,7 @@ void exg_cycles_attempt(struct exg_cycle_meter *meter, const struct exg_job *job
 	struct exg_helper_cost helpers = {0};
 	struct exg_timing body;
 
-	if (!exg_time_job(meter->timer, job, &body, result) ||
+	if (!time_job(meter->timer, job, &body, result) ||
 	    !add_up_helpers(meter, job, &helpers, result))
 		return;
 	history->few_passes |= body.few_passes && !meter->timer->least_passes;

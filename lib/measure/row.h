@@ -76,9 +76,6 @@ void exg_cycle_meter_free(struct exg_cycle_meter *meter);
 
 /* The job's own code, as it asks to be run. */
 struct exg_loop_request exg_request_of(const struct exg_job *job);
-/* Times that, and gives the result the timing's doubts. False when there is no value. */
-bool exg_time_job(struct exg_timer *timer, const struct exg_job *job, struct exg_timing *timing,
-                  struct exg_result *result);
 
 /* Whether hand-written code runs at another speed on other plausible data than exg made up */
 

@@ -79,7 +79,7 @@ bool exg_record_begin(struct exg_row *row, const struct exg_settings *settings)
 	exg_row_set(row, EXG_COL_SPREAD, "");
 	add_missing(row, EXG_COL_BOUND);
 	exg_row_set(row, EXG_COL_PORTS, "");
-	exg_row_set(row, exg_column_named("holds"), "");
+	exg_row_set(row, EXG_COL_HOLDS, "");
 	exg_row_set(row, EXG_COL_METHOD,
 	            settings->use_counters && !*exg_row_get(row, EXG_COL_LOOP) ? "pmu" : "clock");
 	exg_row_set(row, EXG_COL_CPU, settings->cpu);
@@ -142,7 +142,7 @@ void exg_record_result(struct exg_row *row, const struct exg_settings *settings,
 	set_values(row, result);
 	exg_row_set(row, EXG_COL_BOUND, result->upper ? "upper" : "exact");
 	exg_row_set(row, EXG_COL_PORTS, result->ports);
-	exg_row_set(row, exg_column_named("holds"), result->holds);
+	exg_row_set(row, EXG_COL_HOLDS, result->holds);
 	if (*result->note)
 		exg_row_add_note(row, result->note);
 	for (size_t i = 0; i < settings->event_count; i++)

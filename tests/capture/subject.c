@@ -81,7 +81,7 @@ APART static void calling(void)
 	static uint64_t (*volatile pointer)(uint64_t) = callee;
 	uint64_t value = own_word++;
 
-	for (size_t i = 0; i < 8000000; i++)
+	for (size_t i = 0; i < 40000000; i++)
 		value = pointer(value);
 	sink = value;
 }
@@ -158,7 +158,7 @@ APART static void clock_watching(void)
 {
 	struct timespec now;
 
-	for (size_t i = 0; i < 4000000; i++)
+	for (size_t i = 0; i < 16000000; i++)
 		clock_gettime(CLOCK_MONOTONIC, &now);
 }
 

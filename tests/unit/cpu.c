@@ -37,9 +37,9 @@ static void an_unlisted_name_has_no_names_or_counters(void)
 {
 	const struct exg_cpu *cpu = exg_cpu_named("x86-64-v3");
 
-	CHECK(!exg_cpu_is_listed(cpu) && !cpu->width && !cpu->events && !*cpu->title);
+	CHECK(!cpu->width && !cpu->events && !*cpu->title);
 	CHECK(cpu->ports == EXG_PORTS_UNNAMED);
-	CHECK(!exg_cpu_is_listed(exg_cpu_named("")));
+	CHECK(!exg_cpu_named("")->width);
 	CHECK(exg_cpu_of_core("alderlake", true)->ports == EXG_PORTS_UNNAMED);
 	CHECK(exg_cpu_of_core("alderlake", false)->ports == EXG_PORTS_GOLDEN_COVE);
 }

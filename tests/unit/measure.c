@@ -192,6 +192,10 @@ static void a_higher_upper_bound_does_not_outvote_a_confirmed_count(void)
 	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 1 && !decision.upper);
 	DECIDE(&decision, one, two);
 	CHECK(decision.outcome == EXG_OUTCOME_OK && decision.value == 2 && decision.upper);
+	one.value = 2;
+	two.spread = 0.5;
+	DECIDE(&decision, two, one, two);
+	CHECK(decision.value == 2 && !decision.upper && decision.spread == 0);
 }
 
 static void any_attempts_end_in_a_decision_among_them(void)
