@@ -3,6 +3,7 @@
 
 load helpers
 load run
+load patience
 
 setup_file() {
 	export SUBJECT=$BATS_FILE_TMPDIR/subject

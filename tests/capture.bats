@@ -4,6 +4,7 @@
 
 load helpers
 load run
+load patience
 
 setup_file() {
 	export SUBJECT=$BATS_FILE_TMPDIR/subject NEST=$BATS_FILE_TMPDIR/nest.tsv

@@ -3,6 +3,7 @@
 # here; accuracy/planted.sh scores all.
 
 load helpers
+load patience
 
 setup() {
 	need_command jq

@@ -88,7 +88,7 @@ stand_in() {
 
 @test "a program inherits the environment, the ignored signals and the open files unchanged" {
 	local show='env | grep -v ^_=; grep -E "^Sig(Ign|Blk)" /proc/self/status; ls /proc/$$/fd'
-	local caller=(env --ignore-signal=PIPE,INT,HUP 'odd-name=1' 'BASH_FUNC_f%%=() { :; }')
+	local caller=(env '--ignore-signal=PIPE,INT,HUP' 'odd-name=1' 'BASH_FUNC_f%%=() { :; }')
 	"${caller[@]}" sh -c "exec >alone; $show"
 	run "${caller[@]}" exg -- sh -c "exec >under; $show"
 	diff alone under

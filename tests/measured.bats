@@ -2,6 +2,7 @@
 # Generated snippets, measured on this machine, against values known from outside exg.
 
 load helpers
+load patience
 
 setup_file() {
 	CPU=$(exg-asm <<<nop | exg-run --wait 0 2>/dev/null | column_of cpu)

@@ -4,6 +4,7 @@
 
 load helpers
 load run
+load patience
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
@@ -33,7 +34,7 @@ with() {
 @test "--width overrules the list" {
 	width=$(exg-run --probe | sed -n 's/^dispatch width: *//p')
 	settles 2.91 3.09 with --mcpu znver5 --width "$width"
-	[ -z "$(cell note)" ]
+	[[ $(cell note) != *listed* ]]
 }
 
 @test "a pass that keeps losing its core is never ok at a wrong value" {

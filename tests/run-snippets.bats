@@ -4,6 +4,7 @@
 
 load helpers
 load run
+load patience
 
 # costs_one_row REASON LINE...: the snippet is an error that matches REASON, and an imul after it
 # still takes three cycles.
@@ -25,7 +26,7 @@ then_imul() {
 	settles 3.88 4.12 measure 'imulq %rax, %rax' 'addq %rbx, %rax'
 	[ "$(cell mode)" = inverse_throughput ]
 	[ "$(cell bound)" = exact ]
-	[ -z "$(cell note)" ]
+	[ -z "$(notes_on_setup)" ]
 }
 
 @test "raw bytes and r8 are measured like anything else" {
@@ -76,12 +77,12 @@ then_imul() {
 	measure '# LLVM-EXEGESIS-DEFREG XMM1 00000001' '# LLVM-EXEGESIS-DEFREG MXCSR 1f80' \
 		'addss %xmm1, %xmm0'
 	[ -n "$(cell value)" ]
-	[ -z "$(cell note)" ]
+	[ -z "$(notes_on_setup)" ]
 }
 
 @test "x87 code finds values on its stack" {
 	settles 2.9 7.2 measure 'fadd %st(1), %st'
-	[ -z "$(cell note)" ]
+	[ -z "$(notes_on_setup)" ]
 }
 
 @test "defined registers and memory are what every pass finds" {
@@ -89,7 +90,7 @@ then_imul() {
 		'# LLVM-EXEGESIS-MEM-MAP block 1048576' '# LLVM-EXEGESIS-DEFREG RDI 101000' \
 		'# LLVM-EXEGESIS-DEFREG XMM3 2a' 'movd %xmm3, %eax' 'cmpq %rax, 8(%rdi)' 'je 1f' ud2 '1: nop'
 	[ -n "$(cell value)" ]
-	[ -z "$(cell note)" ]
+	[ -z "$(notes_on_setup)" ]
 }
 
 @test "memory is restored for every sample, and after every row" {

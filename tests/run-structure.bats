@@ -3,6 +3,7 @@
 
 load helpers
 load run
+load patience
 
 # within NAME LOW HIGH: that row is ok, and has such a value.
 within() {

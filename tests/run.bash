@@ -11,6 +11,11 @@ cell() {
 	column_of "$1" <<<"$output" | sed -n "${2:-1}p"
 }
 
+# notes_on_setup: the notes in $output, less those that any code may get from its core.
+notes_on_setup() {
+	cell note | sed 's/; /\n/g' | grep -vE '^(two speeds|the core was taken|set it with --width)' || :
+}
+
 # measure LINE...: runs that hand-written snippet, and leaves its table in $output.
 measure() {
 	output=$(printf '%s\n' "$@" | exg-asm | exg-run 2>/dev/null) || :

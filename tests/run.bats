@@ -3,6 +3,7 @@
 
 load helpers
 load run
+load patience
 
 IMUL=480fafc0 ADD=4801d8
 

@@ -2,6 +2,7 @@
 # uops mode, --event and --probe, on the host.
 
 load helpers
+load patience
 
 setup_file() {
 	exg-run --probe >"$BATS_FILE_TMPDIR/probe"

@@ -217,7 +217,7 @@ APART static void faulting(void)
 
 APART static uint64_t descend(unsigned depth)
 {
-	uint64_t value = depth ? descend(depth - 1) ^ descend(depth - 1) : 3;
+	uint64_t value = depth ? descend(depth - 1) + descend(depth - 1) : 3;
 
 	MULTIPLY(value, 8);
 	return value;
@@ -275,7 +275,8 @@ static volatile sig_atomic_t signalled;
 
 static void report_signal(int signal)
 {
-	signalled = dprintf(STDOUT_FILENO, "got %d\n", signal);
+	signalled = signal == SIGINT ? write(STDOUT_FILENO, "got 2\n", 6) > 0
+	                             : write(STDOUT_FILENO, "got 15\n", 7) > 0;
 }
 
 /* Writes its process ID to a file, and works until a signal comes. Then it waits for another. */

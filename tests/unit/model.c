@@ -70,7 +70,7 @@ static void keys_name_the_right_units(void)
 
 static void a_read_after_an_immediate_is_not_portable(void)
 {
-	unsigned load, store;
+	unsigned load = 0, store = 0;
 
 	CHECK(exg_opcode_find("ADD64rm", &load) && exg_opcode_find("ADD64mr", &store));
 	CHECK(exg_read_is_portable(load, 0) && exg_read_is_portable(load, 1));

@@ -212,8 +212,10 @@ LOOP(buffered_input)
 {
 	FILE *file = fopen("/dev/zero", "r");
 
-	for (long i = 0; i < 1000000; i++)
-		sink += (uint64_t)fgetc(file);
+	if (!file)
+		abort();
+	for (long i = 0, byte; i < 1000000 && (byte = fgetc(file)) != EOF; i++)
+		sink += (uint64_t)byte;
 	fclose(file);
 	return 1000000;
 }

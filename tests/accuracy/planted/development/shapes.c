@@ -9,7 +9,7 @@ static long (*methods[N])(long);
 	{                                                                                          \
 		return result;                                                                     \
 	}
-METHOD(point, 0)
+METHOD(point, 0 * side)
 METHOD(line, side)
 METHOD(triangle, 3 * side)
 METHOD(square, 4 * side)
