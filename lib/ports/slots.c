@@ -124,7 +124,7 @@ static bool try_padding(struct exg_mixer *mixer, const struct exg_dispatch *disp
  * least cost is kept. Microcode takes whole groups of its own, which is the guess 0.
  *
  * If something other than dispatch sets the pace, the cost falls as the padding grows. So a count
- * must come out of two paddings, and a further group of fillers is added until it does. */
+ * must come out of two paddings, or stay the least as further groups of fillers are added. */
 static bool least_cost(struct exg_mixer *mixer, const struct exg_family *family,
                        const struct exg_dispatch *dispatch, const struct exg_tested_body *tested,
                        struct best_padding *best)
@@ -143,14 +143,14 @@ static bool least_cost(struct exg_mixer *mixer, const struct exg_family *family,
 			break;
 	}
 	best->confirmed |= slots_allowed(best->cost) <= fewest_possible(tested);
-	double slots = best->slots;
+	const double first = best->slots;
+	int further = 0;
 
-	for (int i = 0;
-	     i < MOST_FURTHER_GROUPS && !best->confirmed && !mixer->shared &&
-	     exg_cost_is_sharp(best->cost) && slots_allowed(best->cost) <= EXG_LONG_MICROCODE;
-	     i++)
-		if (!try_padding(mixer, dispatch, tested, slots += dispatch->width, best))
-			break;
+	while (further < MOST_FURTHER_GROUPS && !best->confirmed && !mixer->shared &&
+	       exg_cost_is_sharp(best->cost) && slots_allowed(best->cost) <= EXG_LONG_MICROCODE &&
+	       try_padding(mixer, dispatch, tested, first + (further + 1) * dispatch->width, best))
+		further++;
+	best->confirmed |= further == MOST_FURTHER_GROUPS && best->slots == first;
 	return true;
 }
 
