@@ -193,7 +193,7 @@ bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,
 
 	double crowded;
 
-	*evidence = (struct exg_evidence){0};
+	*evidence = (struct exg_evidence){.top_call = exg_span_of("")};
 	if (exg_row_number(row, EXG_COL_RUN_CROWDED, &crowded))
 		evidence->crowded = fmin(fmax(crowded, 0), 1);
 	for (size_t i = 0; i < EXG_COUNT(readers); i++) {

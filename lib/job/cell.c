@@ -15,7 +15,7 @@ bool exg_cell_word(const char **cell, struct exg_span *word)
 
 struct exg_span exg_span_field(struct exg_span *word, char separator)
 {
-	const char *end = word->length ? memchr(word->text, separator, word->length) : NULL;
+	const char *end = memchr(word->text, separator, word->length);
 	struct exg_span field = {word->text, end ? (size_t)(end - word->text) : word->length};
 	size_t taken = field.length + (end != NULL);
 
