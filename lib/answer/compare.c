@@ -6,8 +6,10 @@
 #define DRIFT 0.02       /* of any time */
 #define MOST_WANDER 0.05 /* of the time of a loop whose speed wanders within a run */
 #define MISPLACED 0.008  /* of the run: time that goes now to one loop, now to its neighbour */
-#define CROWD_DRIFT 0.03 /* of the time for which another thread shared the core */
-#define SIGNIFICANT 3    /* standard errors; a run has several loops to be wrong about */
+#define CROWD_DRIFT 0.05 /* of the time for which another thread shared the core */
+#define MISPLACED_UNNAMED                                                                          \
+	0.04          /* of the rest of the run, where no line ties nested loops together */
+#define SIGNIFICANT 3 /* standard errors; a run has several loops to be wrong about */
 
 /* Such a thread makes code at most twice as slow. */
 #define MOST_CROWD_COST M_LN2
@@ -187,10 +189,13 @@ static double variance_of(const struct pairing *pairing, enum run_side side)
 	const double samples = exg_spot_number(spot, EXG_COL_SAMPLE_COUNT);
 	const double spread = exg_spot_number(spot, EXG_COL_OBSERVED_SPREAD) /
 	                      exg_spot_number(spot, EXG_COL_OBSERVED);
+	const double misplaced = *exg_row_get(spot->row, EXG_COL_SOURCE)
+	                                 ? MISPLACED
+	                                 : fmax(MISPLACED, MISPLACED_UNNAMED * (1 - share));
 	const double wander = spread > 0 ? fmin(spread / 4, MOST_WANDER) : 0;
 
 	return pow(DRIFT, 2) + pow(CROWD_DRIFT * crowding_of(pairing, side), 2) + pow(wander, 2) +
-	       pow(MISPLACED / share, 2) + fmax((1 - share) / (share * samples), 0);
+	       pow(misplaced / share, 2) + fmax((1 - share) / (share * samples), 0);
 }
 
 /* NAN if that side's hot spot has no time. */

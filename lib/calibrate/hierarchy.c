@@ -19,6 +19,10 @@ enum { MOST_PAGES = 1 << 15, MOST_LINES = 1 << 23, MOST_WARMED = 1 << 20 };
 #define SOME_MISSES 0.33
 #define HALF_MISSES 0.5
 
+/* Times a level's latency. A greater rise leads past the next level, as when other guests fill L3.
+ */
+#define MOST_GAIN 2.5
+
 struct curve {
 	size_t count, nodes[MOST_POINTS];
 	struct exg_estimate cycles[MOST_POINTS];
@@ -81,7 +85,8 @@ static struct level level_at(const struct curve *curve, size_t point)
 	if (left > last)
 		return level;
 	level.next = MIN(left + POINTS_TO_SETTLE, last);
-	double gain = curve->cycles[level.next].value - level.cycles.value;
+	double gain = fmin(curve->cycles[level.next].value - level.cycles.value,
+	                   MOST_GAIN * level.cycles.value);
 	size_t low = rise_above(curve, point, level.cycles.value + FEW_MISSES * gain) - 1;
 	size_t full = rise_above(curve, low, level.cycles.value + SOME_MISSES * gain) - 1;
 	size_t high = MIN(rise_above(curve, low, level.cycles.value + HALF_MISSES * gain), last);
