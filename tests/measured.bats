@@ -153,10 +153,11 @@ need_known_cpu() {
 
 @test "every opcode of this CPU runs without a fault" {
 	exg-gen --all --runnable --mode latency,throughput | exg-asm |
-		exg-run -j 2 >"$BATS_TEST_TMPDIR/rows"
+		exg-run -j 2 --wait 0 >"$BATS_TEST_TMPDIR/rows"
 	run -0 rows_where status error <"$BATS_TEST_TMPDIR/rows"
 	[ "${#lines[@]}" = 1 ]
-	[ "$(rows_where status ok <"$BATS_TEST_TMPDIR/rows" | wc -l)" -gt 5000 ]
+	# A fault shows on a shared core too, so this does not wait for a quiet one.
+	[ "$(column_of value <"$BATS_TEST_TMPDIR/rows" | grep -c .)" -gt 5000 ]
 }
 
 @test "the demo shows a dozen instructions beside the model" {

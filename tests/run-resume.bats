@@ -4,6 +4,7 @@
 
 load helpers
 load run
+load patience
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return
