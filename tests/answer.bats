@@ -2,6 +2,7 @@
 # The answer for a program, and two runs compared, on made-up rows.
 
 load helpers
+load patience
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return

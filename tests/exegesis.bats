@@ -2,6 +2,7 @@
 # exg-exegesis, and bash completion.
 
 load helpers
+load patience
 
 setup() {
 	cd "$BATS_TEST_TMPDIR" || return

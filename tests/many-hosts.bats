@@ -2,6 +2,7 @@
 # examples/many-hosts.sh, with real GNU parallel and sshd.
 
 load helpers
+load patience
 
 # Two names for a private sshd on loopback. The second one's exg-run renames its CPU.
 setup() {
