@@ -42,3 +42,8 @@ void *exg_grow(void *items, size_t *capacity, size_t needed, size_t size)
 	memset((char *)items + old * size, 0, (*capacity - old) * size);
 	return items;
 }
+
+void exg_free_variable(const void *variable)
+{
+	free(*(void *const *)variable);
+}

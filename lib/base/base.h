@@ -50,6 +50,8 @@ enum exg_read { EXG_READ_FAILED = -1, EXG_READ_END = 0, EXG_READ_OK = 1 };
 bool exg_fail(struct exg_error *error, const char *format, ...) EXG_PRINTF(2, 3);
 bool exg_fail_at(struct exg_error *error, struct exg_origin at, const char *format, ...)
 	EXG_PRINTF(3, 4);
+/* Puts the place before what the error already says, and returns false. */
+bool exg_locate(struct exg_error *error, struct exg_origin at);
 /* Warnings are dropped until there is a handler. exg_cli_start sets one that prints them. */
 void exg_on_warning(void (*handler)(const char *text));
 void exg_warn_at(struct exg_origin at, const char *text);
@@ -76,6 +78,22 @@ void *exg_grow(void *items, size_t *capacity, size_t needed, size_t size) EXG_NE
 	((list)->items = exg_grow((list)->items, &(list)->capacity, (list)->count + 1,             \
 	                          sizeof *(list)->items),                                          \
 	 &(list)->items[(list)->count++])
+/* Points `item` at each item of such a struct in turn. The loop must not add any. */
+#define EXG_EACH(item, list)                                                                       \
+	for (__typeof__((list)->items) item = (list)->items;                                       \
+	     (list)->count && (item) < (list)->items + (list)->count; (item)++)
+/* The same for each element of an array. */
+#define EXG_EACH_OF(item, array)                                                                   \
+	for (__typeof__(&(array)[0]) item = (array); (item) < (array) + EXG_COUNT(array); (item)++)
+
+/* Local variables that are freed when their block ends:
+ *
+ *	EXG_SCOPED(buffer) text = {0};                    by exg_buffer_free
+ *	EXG_AUTOFREE char *copy = exg_strdup(name);       a pointer, or a list with its items first
+ */
+#define EXG_SCOPED(kind) __attribute__((cleanup(exg_##kind##_free))) struct exg_##kind
+#define EXG_AUTOFREE __attribute__((cleanup(exg_free_variable)))
+void exg_free_variable(const void *variable);
 
 /* buffer.c: a growing run of bytes, always followed by a NUL. A zeroed buffer is empty. */
 
@@ -92,10 +110,17 @@ void exg_buffer_vprintf(struct exg_buffer *buffer, const char *format, va_list a
 	EXG_PRINTF(2, 0);
 /* Replaces the text, and returns it. No argument may lie in the buffer. */
 char *exg_buffer_set(struct exg_buffer *buffer, const char *format, ...) EXG_PRINTF(2, 3);
-/* Adds the separator unless the buffer is empty. The second then adds an item. */
+/* Each adds the separator unless the buffer is empty. The last two then add an item. */
 void exg_buffer_separate(struct exg_buffer *buffer, const char *separator);
+void exg_buffer_put_item(struct exg_buffer *buffer, const char *separator, const char *text);
 void exg_buffer_join(struct exg_buffer *buffer, const char *separator, const char *format, ...)
 	EXG_PRINTF(3, 4);
+/* Adds the bytes through tolower or toupper. */
+void exg_buffer_put_cased(struct exg_buffer *buffer, const char *text, size_t length,
+                          int (*recase)(int));
+/* For a buffer of many texts: ends the last one, adds this one, and returns its offset. The text at
+ * offset 0 is empty. */
+size_t exg_buffer_store(struct exg_buffer *buffer, const char *text);
 /* Two lower-case digits for each byte. */
 void exg_buffer_put_hex(struct exg_buffer *buffer, const void *bytes, size_t length);
 /* Adds the bytes that the digits spell. False for an odd count or another character. */

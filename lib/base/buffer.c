@@ -89,6 +89,29 @@ void exg_buffer_separate(struct exg_buffer *buffer, const char *separator)
 		exg_buffer_puts(buffer, separator);
 }
 
+void exg_buffer_put_item(struct exg_buffer *buffer, const char *separator, const char *text)
+{
+	exg_buffer_separate(buffer, separator);
+	exg_buffer_puts(buffer, text);
+}
+
+void exg_buffer_put_cased(struct exg_buffer *buffer, const char *text, size_t length,
+                          int (*recase)(int))
+{
+	char *end = room_for(buffer, length);
+
+	for (size_t i = 0; i < length; i++)
+		end[i] = (char)recase((unsigned char)text[i]);
+	advance(buffer, length);
+}
+
+size_t exg_buffer_store(struct exg_buffer *buffer, const char *text)
+{
+	exg_buffer_putc(buffer, '\0');
+	exg_buffer_puts(buffer, text);
+	return buffer->length - strlen(text);
+}
+
 void exg_buffer_put_hex(struct exg_buffer *buffer, const void *bytes, size_t length)
 {
 	static const char digits[] = "0123456789abcdef";

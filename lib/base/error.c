@@ -32,6 +32,11 @@ bool exg_fail_at(struct exg_error *error, struct exg_origin at, const char *form
 	return exg_fail(error, "%s:%lu: %s", at.file, at.line, cause);
 }
 
+bool exg_locate(struct exg_error *error, struct exg_origin at)
+{
+	return exg_fail_at(error, at, "%s", error->text);
+}
+
 static void (*warning_handler)(const char *text);
 
 void exg_on_warning(void (*handler)(const char *text))

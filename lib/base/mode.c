@@ -33,19 +33,13 @@ bool exg_mode_parse(const char *name, enum exg_mode *mode, struct exg_error *err
 	                nearest.count ? exg_suggestions_text(&nearest)
 	                              : "; use latency, inverse_throughput or uops");
 }
-
 bool exg_modes_parse(const char *list, unsigned *modes, struct exg_error *error)
 {
-	char *copy = exg_strdup(list), *rest = copy;
-	bool known = true;
+	EXG_AUTOFREE char *copy = exg_strdup(list);
+	enum exg_mode mode = EXG_LATENCY;
 
-	while (rest && known) {
-		enum exg_mode mode = EXG_LATENCY;
-
-		known = exg_mode_parse(exg_trim(strsep(&rest, ",")), &mode, error);
-		if (known)
-			*modes |= 1u << mode;
-	}
-	free(copy);
-	return known;
+	for (char *rest = copy; rest; *modes |= 1u << mode)
+		if (!exg_mode_parse(exg_trim(strsep(&rest, ",")), &mode, error))
+			return false;
+	return true;
 }

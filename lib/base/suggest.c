@@ -1,11 +1,8 @@
+#include <sys/param.h>
+
 #include "base/base.h"
 
 enum { LONGEST_NAME = 63 };
-
-static size_t least(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
 
 static bool same_letter(char a, char b)
 {
@@ -25,10 +22,10 @@ static size_t edit_distance(const char *a, const char *b)
 
 		row[0] = i + 1;
 		for (size_t j = 0; j < length; j++) {
-			row[j + 1] = least(above[j] + !same_letter(a[i], b[j]),
-			                   least(row[j], above[j + 1]) + 1);
+			row[j + 1] = MIN(row[j], above[j + 1]) + 1;
+			row[j + 1] = MIN(row[j + 1], above[j] + !same_letter(a[i], b[j]));
 			if (i && j && same_letter(a[i], b[j - 1]) && same_letter(a[i - 1], b[j]))
-				row[j + 1] = least(row[j + 1], two_above[j - 1] + 1);
+				row[j + 1] = MIN(row[j + 1], two_above[j - 1] + 1);
 		}
 	}
 	return rows[i % 3][length];
@@ -61,18 +58,14 @@ void exg_suggest(struct exg_suggestions *nearest, const char *name)
 		nearest->distances[at] = distance;
 	}
 }
-
 const char *exg_suggestions_text(struct exg_suggestions *nearest)
 {
-	struct exg_buffer list = {0};
+	EXG_SCOPED(buffer) list = {0};
 
-	if (nearest->count == 0)
-		return "";
-	for (size_t i = 0; i < nearest->count && i < EXG_SUGGESTIONS; i++) {
-		exg_buffer_separate(&list, i + 1 == nearest->count ? " or " : ", ");
-		exg_buffer_puts(&list, nearest->names[i]);
-	}
-	snprintf(nearest->text, sizeof nearest->text, "; did you mean %s?", list.data);
-	exg_buffer_free(&list);
+	for (size_t i = 0; i < nearest->count && i < EXG_SUGGESTIONS; i++)
+		exg_buffer_put_item(&list, i + 1 == nearest->count ? " or " : ", ",
+		                    nearest->names[i]);
+	if (nearest->count)
+		snprintf(nearest->text, sizeof nearest->text, "; did you mean %s?", list.data);
 	return nearest->text;
 }
