@@ -2,7 +2,6 @@
 
 #include "cli/cli.h"
 #include "cluster/cluster.h"
-#include "table/table.h"
 
 static const char help[] =
 	"usage: exg-cluster [options] [file ...]\n"
@@ -56,59 +55,16 @@ static void read_options(struct exg_cluster_options *options)
 		exg_usage_error("--merge-modes takes each mode's value; drop it or --columns");
 }
 
-static void read_rows(struct exg_clustering *clustering, struct exg_table_reader *in)
-{
-	const struct exg_unusable_rows *unusable = exg_clustering_unusable(clustering);
-	struct exg_error error;
-	struct exg_row *row;
-	enum exg_read result;
-
-	while ((result = exg_table_read(in, &row, &error)) == EXG_READ_OK)
-		if (!exg_clustering_add(clustering, row, &error))
-			exg_die("%s", error.text);
-	if (result == EXG_READ_FAILED)
-		exg_die("%s", error.text);
-	if (unusable->count == 1)
-		exg_warn("%s; the row is labelled error", unusable->first.text);
-	else if (unusable->count)
-		exg_warn("%s; this row and %zu more without a finite number are labelled error",
-		         unusable->first.text, unusable->count - 1);
-}
-
-static void write_rows(const struct exg_clustering *clustering, size_t count)
-{
-	struct exg_table_writer *out = exg_table_writer_new(stdout);
-	struct exg_row *row = exg_row_new();
-
-	for (size_t i = 0; i < count; i++) {
-		exg_clustering_get(clustering, i, row);
-		exg_table_write(out, row);
-		exg_cli_check_output();
-	}
-	exg_row_free(row);
-	exg_table_writer_free(out);
-}
-
 int main(int argc, char *argv[])
 {
 	struct exg_cluster_options options = {0};
+	struct exg_table_reader *in;
+	struct exg_error error;
 
 	exg_cli_start(help, argc, argv);
 	read_options(&options);
-
-	struct exg_table_reader *in = exg_table_open((size_t)(argc - optind), argv + optind);
-	struct exg_clustering *clustering = exg_clustering_new(&options);
-
-	for (size_t i = 0; i < options.column_count; i++)
-		exg_table_expect_numbers(in, options.columns[i]);
-	read_rows(clustering, in);
+	in = exg_table_open((size_t)(argc - optind), argv + optind);
+	exg_or_die(exg_cluster_table(in, &options, stdout, &error), &error);
 	exg_table_close(in);
-
-	size_t count = exg_clustering_run(clustering);
-
-	if (count == 0)
-		exg_die("--filter %s-only left no row", options.form);
-	write_rows(clustering, count);
-	exg_clustering_free(clustering);
 	return exg_cli_finish(0);
 }

@@ -20,7 +20,7 @@ enum { MOST_WARNINGS = 10 };
 struct conversion {
 	const char *mode;          /* NULL for all */
 	struct exg_target *target; /* of --mcpu, or NULL */
-	struct exg_importer *importer;
+	bool has_read_yaml;
 	struct exg_table_writer *out;
 	struct exg_exporter *exporter;
 	size_t read, kept, set_aside, noisy;
@@ -36,36 +36,30 @@ static bool keeps(struct conversion *conversion, const struct exg_row *row)
 	return kept;
 }
 
-static void set_aside(struct conversion *conversion, const struct exg_error *why)
+/* Whether the row was set aside, as the importer and the exporter say with an error's text. */
+static bool is_set_aside(struct conversion *conversion, const struct exg_error *why)
 {
-	if (conversion->set_aside++ < MOST_WARNINGS)
+	if (*why->text && conversion->set_aside++ < MOST_WARNINGS)
 		exg_warn("%s", why->text);
+	return *why->text;
 }
 
 static void import_file(struct conversion *conversion, struct exg_input *input)
 {
-	struct exg_benchmark_reader *in = exg_benchmarks_open(input);
-	const struct exg_benchmark *benchmark;
+	struct exg_importer *in = exg_importer_open(input, conversion->target);
 	struct exg_row *row = exg_row_new();
 	struct exg_error error;
-	enum exg_read result;
 
-	while ((result = exg_benchmark_read(in, &benchmark, &error)) == EXG_READ_OK) {
-		enum exg_import outcome = exg_import(conversion->importer, benchmark, row, &error);
-
-		if (outcome == EXG_IMPORT_FAILED)
-			exg_die("%s", error.text);
+	conversion->has_read_yaml = true;
+	while (exg_read_or_die(exg_import(in, row, &error), &error)) {
 		if (!keeps(conversion, row))
 			continue;
-		if (outcome == EXG_IMPORT_SKIPPED)
-			set_aside(conversion, &error);
+		is_set_aside(conversion, &error);
 		exg_table_write(conversion->out, row);
 		exg_cli_check_output();
 	}
-	if (result == EXG_READ_FAILED)
-		exg_die("%s", error.text);
 	exg_row_free(row);
-	exg_benchmarks_close(in);
+	exg_importer_close(in);
 }
 
 static void export_file(struct conversion *conversion, struct exg_input *input)
@@ -75,22 +69,20 @@ static void export_file(struct conversion *conversion, struct exg_input *input)
 	struct exg_row *row;
 	enum exg_read result;
 
+	if (conversion->target)
+		exg_usage_error(
+			"--mcpu is for reading YAML; a table's rows keep the CPU that ran them");
+	if (!conversion->exporter)
+		conversion->exporter = exg_exporter_new();
 	while ((result = exg_table_read(in, &row, &error)) == EXG_READ_OK) {
+		const bool is_noisy = exg_equal(exg_row_get(row, EXG_COL_STATUS), "noisy");
+
 		if (!keeps(conversion, row))
 			continue;
-
-		bool is_noisy = exg_equal(exg_row_get(row, EXG_COL_STATUS), "noisy");
-		enum exg_export outcome = exg_exporter_add(conversion->exporter, row, &error);
-
-		if (outcome == EXG_EXPORT_FAILED)
-			exg_die("%s", error.text);
-		if (outcome == EXG_EXPORT_LEFT_OUT)
-			set_aside(conversion, &error);
-		else
-			conversion->noisy += is_noisy;
+		exg_or_die(exg_exporter_add(conversion->exporter, row, &error), &error);
+		conversion->noisy += !is_set_aside(conversion, &error) && is_noisy;
 	}
-	if (result == EXG_READ_FAILED && !exg_table_was_empty(in))
-		exg_die("%s", error.text);
+	exg_or_die(result == EXG_READ_END || exg_table_was_empty(in), &error);
 	exg_table_close(in);
 }
 
@@ -99,31 +91,18 @@ static void convert(struct conversion *conversion, const char *path)
 	struct exg_error error;
 	struct exg_input *input = exg_input_open(path, &error);
 
-	if (!input)
-		exg_die("%s", error.text);
+	exg_or_die(input, &error);
 
-	enum exg_input_kind kind = exg_input_await_kind(input);
+	const enum exg_input_kind kind = exg_input_await_kind(input);
 
-	if (kind == EXG_INPUT_EMPTY) {
+	if (kind == EXG_INPUT_EMPTY)
 		exg_input_close(input);
-		return;
-	}
-	if (kind == EXG_INPUT_YAML ? conversion->exporter != NULL : conversion->importer != NULL)
+	else if (kind == EXG_INPUT_YAML ? conversion->exporter != NULL : conversion->has_read_yaml)
 		exg_die("%s: this is not of the same format as the files before it; convert them "
 		        "apart",
 		        exg_input_name(input));
-	if (kind == EXG_INPUT_YAML) {
-		if (!conversion->importer)
-			conversion->importer = exg_importer_new(conversion->target);
-		import_file(conversion, input);
-	} else {
-		if (conversion->target)
-			exg_usage_error("--mcpu is for reading YAML; a table's rows keep the CPU "
-			                "that ran them");
-		if (!conversion->exporter)
-			conversion->exporter = exg_exporter_new();
-		export_file(conversion, input);
-	}
+	else
+		(kind == EXG_INPUT_YAML ? import_file : export_file)(conversion, input);
 }
 
 int main(int argc, char *argv[])
@@ -158,7 +137,6 @@ int main(int argc, char *argv[])
 	if (conversion.exporter)
 		exg_exporter_write(conversion.exporter, stdout);
 	exg_exporter_free(conversion.exporter);
-	exg_importer_free(conversion.importer);
 	exg_target_close(conversion.target);
 	exg_table_writer_free(conversion.out);
 	return exg_cli_finish(0);

@@ -20,6 +20,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 #ifdef __cplusplus
@@ -50,10 +51,12 @@ enum exg_read { EXG_READ_FAILED = -1, EXG_READ_END = 0, EXG_READ_OK = 1 };
 bool exg_fail(struct exg_error *error, const char *format, ...) EXG_PRINTF(2, 3);
 bool exg_fail_at(struct exg_error *error, struct exg_origin at, const char *format, ...)
 	EXG_PRINTF(3, 4);
-/* Puts the place before what the error already says, and returns false. */
+/* Each puts its context and ": " before what the error already says, and returns false. */
+bool exg_prefix(struct exg_error *error, const char *context);
 bool exg_locate(struct exg_error *error, struct exg_origin at);
 /* Warnings are dropped until there is a handler. exg_cli_start sets one that prints them. */
 void exg_on_warning(void (*handler)(const char *text));
+void exg_warnf(const char *format, ...) EXG_PRINTF(1, 2);
 void exg_warn_at(struct exg_origin at, const char *text);
 
 /* alloc.c: running out of memory ends the process, so none of these returns NULL. */
@@ -167,6 +170,8 @@ bool exg_has_word(const char *list, const char *word);
 char *exg_trim(char *text);
 /* The ending of a noun that is counted: "" or "s". */
 const char *exg_plural(size_t count);
+
+#define EXG_HEX_DIGITS "0123456789abcdefABCDEF"
 
 int exg_hex_digit(char c); /* -1 for any other character */
 /* The whole text must be the number: no sign, no padding. Base 16 allows a leading 0x. */

@@ -37,6 +37,11 @@ bool exg_locate(struct exg_error *error, struct exg_origin at)
 	return exg_fail_at(error, at, "%s", error->text);
 }
 
+bool exg_prefix(struct exg_error *error, const char *context)
+{
+	return exg_locate(error, (struct exg_origin){context, 0});
+}
+
 static void (*warning_handler)(const char *text);
 
 void exg_on_warning(void (*handler)(const char *text))
@@ -44,11 +49,23 @@ void exg_on_warning(void (*handler)(const char *text))
 	warning_handler = handler;
 }
 
+void exg_warnf(const char *format, ...)
+{
+	struct exg_error warning;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(warning.text, sizeof warning.text, format, args);
+	va_end(args);
+	blank_control_characters(warning.text);
+	if (warning_handler)
+		warning_handler(warning.text);
+}
+
 void exg_warn_at(struct exg_origin at, const char *text)
 {
 	struct exg_error warning;
 
 	exg_fail_at(&warning, at, "%s", text);
-	if (warning_handler)
-		warning_handler(warning.text);
+	exg_warnf("%s", warning.text);
 }

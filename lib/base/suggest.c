@@ -1,5 +1,3 @@
-#include <sys/param.h>
-
 #include "base/base.h"
 
 enum { LONGEST_NAME = 63 };

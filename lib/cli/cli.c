@@ -43,6 +43,18 @@ void exg_usage_error(const char *format, ...)
 	exit(EXG_EXIT_USAGE);
 }
 
+void exg_or_die(bool succeeded, const struct exg_error *error)
+{
+	if (!succeeded)
+		exg_die("%s", error->text);
+}
+
+bool exg_read_or_die(enum exg_read result, const struct exg_error *error)
+{
+	exg_or_die(result != EXG_READ_FAILED, error);
+	return result == EXG_READ_OK;
+}
+
 static _Noreturn void fail_to_write(void)
 {
 	if (errno != EPIPE)

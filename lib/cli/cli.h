@@ -48,6 +48,9 @@ extern const char *exg_tool_name;
 void exg_warn(const char *format, ...) EXG_PRINTF(1, 2);
 _Noreturn void exg_die(const char *format, ...) EXG_PRINTF(1, 2);
 _Noreturn void exg_usage_error(const char *format, ...) EXG_PRINTF(1, 2);
+/* Each ends the tool with the error after a failure. The second gives false at the input's end. */
+void exg_or_die(bool succeeded, const struct exg_error *error);
+bool exg_read_or_die(enum exg_read result, const struct exg_error *error);
 /* Ends the tool if a write to stdout has failed. Call it once for each record. */
 void exg_cli_check_output(void);
 /* Closes stdout and returns status; a failed write ends the tool instead. */

@@ -9,7 +9,7 @@
 #ifndef EXG_CLUSTER_CLUSTER_H
 #define EXG_CLUSTER_CLUSTER_H
 
-#include "table/row.h"
+#include "table/table.h"
 
 #define EXG_MAX_DIMENSIONS 256u
 
@@ -26,25 +26,9 @@ struct exg_cluster_options {
 	size_t column_count;
 };
 
-/* Rows that claim to be measured, yet have an empty, NaN or infinite coordinate. */
-struct exg_unusable_rows {
-	size_t count;
-	struct exg_error first;
-};
-
-struct exg_clustering;
-
-/* The options must outlive it. */
-struct exg_clustering *exg_clustering_new(const struct exg_cluster_options *options);
-void exg_clustering_free(struct exg_clustering *clustering);
-
-bool exg_clustering_add(struct exg_clustering *clustering, const struct exg_row *row,
-                        struct exg_error *error);
-/* Call it once, after the last row. Returns how many rows were kept. */
-size_t exg_clustering_run(struct exg_clustering *clustering);
-/* Makes *row the labelled copy of a row that was kept; they are numbered in input order. */
-void exg_clustering_get(const struct exg_clustering *clustering, size_t number,
-                        struct exg_row *row);
-const struct exg_unusable_rows *exg_clustering_unusable(const struct exg_clustering *clustering);
+/* Writes the rows that the filter keeps, in order, once the last has been read. Warns of those that
+ * claim to be measured, yet have an empty, NaN or infinite coordinate. */
+bool exg_cluster_table(struct exg_table_reader *in, const struct exg_cluster_options *options,
+                       FILE *out, struct exg_error *error);
 
 #endif

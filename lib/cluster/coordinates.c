@@ -5,11 +5,10 @@
 /* How other programs write a number that they do not have. */
 static const char *const missing_numbers[] = {"", "-", "na", "n/a", "#n/a", "null", "none"};
 
-bool exg_too_many_dimensions(const struct exg_row *row, struct exg_error *error)
+bool exg_too_many_dimensions(struct exg_error *error)
 {
-	return exg_fail_at(error, exg_row_origin(row),
-	                   "more dimensions than the limit of %u; pick some with --columns",
-	                   EXG_MAX_DIMENSIONS);
+	return exg_fail(error, "more dimensions than the limit of %u; pick some with --columns",
+	                EXG_MAX_DIMENSIONS);
 }
 
 static bool is_missing_or_not_finite(const char *text, size_t length)
@@ -22,54 +21,43 @@ static bool is_missing_or_not_finite(const char *text, size_t length)
 	return !isfinite(strtod(text, &end)) && end == text + length;
 }
 
-static enum exg_placing refuse_number(const struct exg_row *row, const struct exg_pair_text *cell,
-                                      struct exg_error *error)
+static enum exg_placing add(struct exg_coordinates *coordinates, const struct exg_pair_text *cell,
+                            struct exg_error *error)
 {
-	int name_length = cell->key_length < 80 ? (int)cell->key_length : 80;
-	int length = cell->value_length < 80 ? (int)cell->value_length : 80;
+	const int name_length = (int)MIN(cell->key_length, 80),
+		  length = (int)MIN(cell->value_length, 80);
+	double value;
 
-	if (is_missing_or_not_finite(cell->value, cell->value_length)) {
-		exg_fail_at(error, exg_row_origin(row), "%.*s is %.*s", name_length, cell->key,
-		            length ? length : 80, length ? cell->value : "empty");
+	if (coordinates->count == EXG_MAX_DIMENSIONS) {
+		exg_too_many_dimensions(error);
+	} else if (exg_pair_number(cell, &value)) {
+		coordinates->items[coordinates->count++] =
+			(struct exg_coordinate){cell->key, cell->key_length, value};
+		return EXG_PLACED;
+	} else if (is_missing_or_not_finite(cell->value, cell->value_length)) {
+		exg_fail(error, "%.*s is %.*s%s", name_length, cell->key, length, cell->value,
+		         length ? "" : "empty");
 		return EXG_UNUSABLE;
+	} else {
+		exg_fail(error, "%.*s is '%.*s', which is not a number; write one like 0.25",
+		         name_length, cell->key, length, cell->value);
 	}
-	exg_fail_at(error, exg_row_origin(row),
-	            "%.*s is '%.*s', which is not a number; write one like 0.25", name_length,
-	            cell->key, length, cell->value);
 	return EXG_MALFORMED;
 }
 
-static enum exg_placing add(struct exg_coordinates *coordinates, const struct exg_row *row,
-                            const struct exg_pair_text *cell, struct exg_error *error)
-{
-	double value;
-
-	if (!exg_pair_number(cell, &value))
-		return refuse_number(row, cell, error);
-	if (coordinates->count == EXG_MAX_DIMENSIONS) {
-		exg_too_many_dimensions(row, error);
-		return EXG_MALFORMED;
-	}
-	coordinates->items[coordinates->count++] =
-		(struct exg_coordinate){cell->key, cell->key_length, value};
-	return EXG_PLACED;
-}
-
-static enum exg_placing add_ports(struct exg_coordinates *coordinates, const struct exg_row *row,
+static enum exg_placing add_ports(struct exg_coordinates *coordinates, const char *ports,
                                   struct exg_error *error)
 {
 	enum exg_placing placing = EXG_PLACED;
-	const char *rest = exg_row_get(row, EXG_COL_PORTS);
-	struct exg_pair_text port;
 
-	while (placing == EXG_PLACED && exg_pairs_next(&rest, &port)) {
+	for (struct exg_pair_text port; placing == EXG_PLACED && exg_pairs_next(&ports, &port);) {
 		if (port.value_length == 0) {
-			exg_fail_at(error, exg_row_origin(row),
-			            "ports has a word without a count, at '%.40s'; write P0+P1=1",
-			            port.key);
+			exg_fail(error,
+			         "ports has a word without a count, at '%.40s'; write P0+P1=1",
+			         port.key);
 			return EXG_MALFORMED;
 		}
-		placing = add(coordinates, row, &port, error);
+		placing = add(coordinates, &port, error);
 	}
 	return placing;
 }
@@ -86,8 +74,7 @@ static void explain_missing_column(const struct exg_row *row, exg_column column,
 		advice = "; it is not measured yet, so pipe it through exg-run";
 	else if (nearest.count)
 		advice = exg_suggestions_text(&nearest);
-	exg_fail_at(error, exg_row_origin(row), "the table has no column '%.80s'%s", nearest.typed,
-	            advice);
+	exg_fail(error, "the table has no column '%.80s'%s", nearest.typed, advice);
 }
 
 static enum exg_placing add_column(struct exg_coordinates *coordinates, const struct exg_row *row,
@@ -100,9 +87,9 @@ static enum exg_placing add_column(struct exg_coordinates *coordinates, const st
 		return EXG_MALFORMED;
 	}
 	if (column == EXG_COL_PORTS)
-		return add_ports(coordinates, row, error);
-	return add(coordinates, row,
-	           &(struct exg_pair_text){name, text, strlen(name), strlen(text)}, error);
+		return add_ports(coordinates, text, error);
+	return add(coordinates, &(struct exg_pair_text){name, text, strlen(name), strlen(text)},
+	           error);
 }
 
 enum exg_placing exg_coordinates_read(struct exg_coordinates *coordinates,
@@ -123,7 +110,7 @@ enum exg_placing exg_coordinates_read(struct exg_coordinates *coordinates,
 		return placing;
 
 	if (!options->merge_modes)
-		placing = add_ports(coordinates, row, error);
+		placing = add_ports(coordinates, exg_row_get(row, EXG_COL_PORTS), error);
 	coordinates->ports_only = coordinates->count && !*exg_row_get(row, EXG_COL_VALUE);
 	if (placing != EXG_PLACED || coordinates->ports_only)
 		return placing;

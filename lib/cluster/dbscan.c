@@ -32,7 +32,7 @@ static void *find_dense_in_share(void *argument)
 	for (uint32_t position = share->first; position < share->end; position++) {
 		uint32_t point = exg_index_point_at(scan->index, position);
 		uint32_t near = exg_index_count(scan->index, exg_point(scan->points, point),
-		                                share->min_points > 2 ? share->min_points : 2);
+		                                MAX(share->min_points, 2));
 
 		scan->dense[point] = near >= share->min_points;
 		scan->reachable[point] = near > 1;
@@ -131,7 +131,7 @@ static bool drain_from_outside(struct dbscan *scan, uint32_t next)
 		if (scan->dense[scan->queue[next]])
 			dense[dense_count++] = scan->queue[next];
 
-	struct exg_points waiting = exg_points_pick(scan->points, dense, dense_count);
+	EXG_AUTOFREE struct exg_points waiting = exg_points_pick(scan->points, dense, dense_count);
 	double *box = exg_points_box(&waiting);
 	uint32_t room = dense_count + 1, *found = exg_alloc(room, sizeof *found);
 	uint32_t count = exg_index_near_box(scan->index, box, found, room);
@@ -145,7 +145,6 @@ static bool drain_from_outside(struct dbscan *scan, uint32_t next)
 	}
 	free(found);
 	free(box);
-	free(waiting.coordinates);
 	free(dense);
 	return are_few;
 }

@@ -59,41 +59,31 @@ static double distance(const struct exg_points *points, uint32_t number, const d
 {
 	return sqrt(exg_distance_squared(exg_point(points, number), to, points->dimensions));
 }
-
 /* Two points are no farther apart than the sum of their distances from the middle, so only
  * those far from it need a search. */
-static bool are_all_neighbours(const struct exg_points *points, double epsilon)
+static bool are_all_neighbours(const struct exg_points *all, const struct cluster_member *members,
+                               uint32_t size, double epsilon)
 {
-	struct exg_index *index = exg_index_new(points, exg_reach(epsilon));
-	double *middle = exg_points_box(points), radius = 0;
-	bool all = true;
-
-	for (size_t i = 0; i < points->dimensions; i++)
-		middle[i] = middle[i] / 2 + middle[points->dimensions + i] / 2;
-	for (uint32_t i = 0; i < points->count; i++)
-		radius = fmax(radius, distance(points, i, middle));
-	for (uint32_t i = 0; i < points->count && all; i++)
-		all = distance(points, i, middle) + radius <= epsilon ||
-		      exg_index_count(index, exg_point(points, i), points->count) == points->count;
-	exg_index_free(index);
-	free(middle);
-	return all;
-}
-
-static bool is_stable(const struct exg_points *points, const struct cluster_member *members,
-                      uint32_t size, double epsilon)
-{
-	uint32_t *numbers = exg_alloc(size, sizeof *numbers);
+	EXG_AUTOFREE uint32_t *numbers = exg_alloc(size, sizeof *numbers);
 
 	for (uint32_t i = 0; i < size; i++)
 		numbers[i] = members[i].point;
 
-	struct exg_points own = exg_points_pick(points, numbers, size);
-	bool stable = are_all_neighbours(&own, epsilon);
+	EXG_AUTOFREE struct exg_points own = exg_points_pick(all, numbers, size);
+	EXG_AUTOFREE double *middle = exg_points_box(&own);
+	struct exg_index *index = exg_index_new(&own, exg_reach(epsilon));
+	double radius = 0;
+	bool near = true;
 
-	free(own.coordinates);
-	free(numbers);
-	return stable;
+	for (size_t i = 0; i < own.dimensions; i++)
+		middle[i] = middle[i] / 2 + middle[own.dimensions + i] / 2;
+	for (uint32_t i = 0; i < size; i++)
+		radius = fmax(radius, distance(&own, i, middle));
+	for (uint32_t i = 0; i < size && near; i++)
+		near = distance(&own, i, middle) + radius <= epsilon ||
+		       exg_index_count(index, exg_point(&own, i), size) == size;
+	exg_index_free(index);
+	return near;
 }
 
 uint32_t exg_cluster_naively(const struct exg_points *points, const uint32_t *groups,
@@ -110,7 +100,7 @@ uint32_t exg_cluster_naively(const struct exg_points *points, const uint32_t *gr
 		uint32_t size = group_size(first, members + points->count);
 
 		label_members(first, size, clusters, labels);
-		unstable[clusters] = !is_stable(points, first, size, epsilon);
+		unstable[clusters] = !are_all_neighbours(points, first, size, epsilon);
 		first += size;
 	}
 	free(members);

@@ -19,11 +19,6 @@ static const struct {
                                  EXG_COL_DST, EXG_COL_VARIANT}},
 };
 
-static bool is_free_text(exg_column column)
-{
-	return column == EXG_COL_CONFIG || column == EXG_COL_NAME;
-}
-
 uint32_t exg_identity_of(struct exg_identities *identities, const struct exg_row *row)
 {
 	struct exg_buffer *key = &identities->key;
@@ -32,11 +27,12 @@ uint32_t exg_identity_of(struct exg_identities *identities, const struct exg_row
 	for (size_t i = 0; i < kinds[identities->kind].count; i++) {
 		exg_column column = kinds[identities->kind].columns[i];
 		const char *text = exg_row_get(row, column);
-		size_t start = key->length;
 
-		exg_buffer_add(key, text, strlen(text) + 1);
-		for (char *at = key->data + start; *at && !is_free_text(column); at++)
-			*at = (char)toupper((unsigned char)*at);
+		/* Letter case counts only in free text. */
+		if (column == EXG_COL_CONFIG || column == EXG_COL_NAME)
+			exg_buffer_add(key, text, strlen(text) + 1);
+		else
+			exg_buffer_put_cased(key, text, strlen(text) + 1, toupper);
 	}
 	/* Other code under the same name is another thing. */
 	if (identities->kind > EXG_BY_MACHINE_AND_MODE)

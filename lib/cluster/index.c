@@ -33,16 +33,6 @@ static double *box_of(const struct exg_index *index, uint32_t node)
 	return index->boxes + 2 * index->dimensions * node;
 }
 
-static double lesser(double a, double b)
-{
-	return a < b ? a : b;
-}
-
-static double greater(double a, double b)
-{
-	return a > b ? a : b;
-}
-
 static void swap_points(struct exg_index *index, uint32_t a, uint32_t b)
 {
 	double *first = point_at(index, a), *second = point_at(index, b);
@@ -74,8 +64,8 @@ static void fit_to_children(struct exg_index *index, uint32_t at)
 
 	nodes[at].held = nodes[nodes[at].left].held + nodes[nodes[at].right].held;
 	for (size_t i = 0; i < dimensions; i++) {
-		box[i] = lesser(left[i], right[i]);
-		box[dimensions + i] = greater(left[dimensions + i], right[dimensions + i]);
+		box[i] = MIN(left[i], right[i]);
+		box[dimensions + i] = MAX(left[dimensions + i], right[dimensions + i]);
 	}
 }
 
@@ -99,10 +89,10 @@ static double choose_pivot(const struct exg_index *index, const struct node *nod
 		uint32_t offset = (uint32_t)((2 * i + 1) * node->size / 2 / PIVOT_SAMPLES);
 		double sample = point_at(index, node->first + offset)[node->axis];
 
-		low = lesser(low, sample);
-		high = greater(high, sample);
+		low = MIN(low, sample);
+		high = MAX(high, sample);
 	}
-	return greater(low, lesser(middle, high));
+	return MAX(low, MIN(middle, high));
 }
 
 /* Moves the points below the pivot to the front, and counts them. */
@@ -135,8 +125,7 @@ static void build(struct exg_index *index, uint32_t at, uint32_t first, uint32_t
 	struct node node = {.first = first, .size = size, .held = size, .lowest = UINT32_MAX};
 
 	for (uint32_t position = first; position < first + size; position++)
-		if (index->numbers[position] < node.lowest)
-			node.lowest = index->numbers[position];
+		node.lowest = MIN(node.lowest, index->numbers[position]);
 	index->nodes.items[at] = node;
 	fit_to_points(index, at);
 
@@ -217,7 +206,7 @@ static bool reaches_box(const struct exg_index *index, uint32_t at, const double
 	if (index->nodes.items[at].held == 0)
 		return false;
 	for (size_t i = 0; i < index->dimensions; i++) {
-		double gap = centre[i] - greater(low[i], lesser(centre[i], high[i]));
+		double gap = centre[i] - MAX(low[i], MIN(centre[i], high[i]));
 
 		sum += gap * gap;
 	}
@@ -230,7 +219,7 @@ static bool covers_box(const struct exg_index *index, uint32_t at, const double 
 	double sum = 0;
 
 	for (size_t i = 0; i < index->dimensions && sum <= index->reach; i++) {
-		double span = greater(centre[i] - low[i], high[i] - centre[i]);
+		double span = MAX(centre[i] - low[i], high[i] - centre[i]);
 
 		sum += span * span;
 	}
@@ -287,7 +276,7 @@ uint32_t exg_index_count(const struct exg_index *index, const double *centre, ui
 {
 	uint32_t found = count_in(index, 0, centre, enough);
 
-	return found < enough ? found : enough;
+	return MIN(found, enough);
 }
 
 static uint32_t lowest_in(const struct exg_index *index, uint32_t at, const double *centre,
@@ -320,8 +309,7 @@ static bool is_near_box(const struct exg_index *index, const double *low, const 
 	double sum = 0;
 
 	for (size_t i = 0; i < index->dimensions; i++) {
-		double gap =
-			greater(0, greater(low[i] - box[index->dimensions + i], box[i] - high[i]));
+		double gap = MAX(0, MAX(low[i] - box[index->dimensions + i], box[i] - high[i]));
 
 		sum += gap * gap;
 	}

@@ -17,12 +17,10 @@ static unsigned merit_of(const struct exg_row *row, enum exg_mode mode)
 bool exg_merged_add(struct exg_merged *merged, const struct exg_row *row, double value,
                     struct exg_error *error)
 {
-	struct exg_error unknown;
 	enum exg_mode mode;
 
-	if (!exg_mode_parse(exg_row_get(row, EXG_COL_MODE), &mode, &unknown))
-		return exg_fail_at(error, exg_row_origin(row),
-		                   "--merge-modes needs each row's mode: %s", unknown.text);
+	if (!exg_mode_parse(exg_row_get(row, EXG_COL_MODE), &mode, error))
+		return exg_prefix(error, "--merge-modes needs each row's mode");
 
 	unsigned merit = merit_of(row, mode);
 	/* The longest path is the latency; whatever disturbs the other modes only adds to them. */

@@ -31,8 +31,8 @@ void exg_fit_box(double *box, const double *coordinates, uint32_t count, size_t 
 	}
 	for (; count; count--, coordinates += dimensions) {
 		for (size_t i = 0; i < dimensions; i++) {
-			low[i] = coordinates[i] < low[i] ? coordinates[i] : low[i];
-			high[i] = coordinates[i] > high[i] ? coordinates[i] : high[i];
+			low[i] = MIN(coordinates[i], low[i]);
+			high[i] = MAX(coordinates[i], high[i]);
 		}
 	}
 }

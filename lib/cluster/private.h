@@ -31,7 +31,7 @@ enum exg_placing exg_coordinates_read(struct exg_coordinates *coordinates,
                                       const struct exg_row *row,
                                       const struct exg_cluster_options *options,
                                       struct exg_error *error);
-bool exg_too_many_dimensions(const struct exg_row *row, struct exg_error *error);
+bool exg_too_many_dimensions(struct exg_error *error);
 
 /* merge.c: one point from all the rows of an opcode, with an axis for each mode.
  * A zeroed struct has seen no row. */
@@ -81,19 +81,19 @@ struct exg_space {
 	struct exg_map axes;
 	EXG_LIST(struct exg_space_entry) entries;
 	EXG_LIST(uint32_t) groups; /* one for each point */
-	/* These are set by exg_space_cluster. */
+	uint32_t first_cluster;    /* the number of its cluster 0 in the table */
+				   /* These are set by exg_space_cluster. */
 	struct exg_label *labels;
 	bool *unstable; /* for each cluster */
-	uint32_t cluster_count;
 };
 
 /* The new point's number is the old count of groups. On an axis that it does not name, it lies
  * at zero. False when that makes too many dimensions. */
 bool exg_space_add(struct exg_space *space, const struct exg_coordinates *coordinates,
                    uint32_t group);
-/* ranks gives the order of the groups. */
-void exg_space_cluster(struct exg_space *space, const struct exg_cluster_options *options,
-                       const uint32_t *ranks);
+/* Returns the number of clusters. ranks gives the order of the groups. */
+uint32_t exg_space_cluster(struct exg_space *space, const struct exg_cluster_options *options,
+                           const uint32_t *ranks);
 void exg_space_free(struct exg_space *space);
 
 #endif

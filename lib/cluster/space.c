@@ -44,39 +44,30 @@ static struct exg_points lay_out_points(struct exg_space *space)
 	space->entries.items = NULL;
 	return points;
 }
-
-static void cluster_by_density(struct exg_space *space, const struct exg_points *points,
-                               const struct exg_cluster_options *options)
+uint32_t exg_space_cluster(struct exg_space *space, const struct exg_cluster_options *options,
+                           const uint32_t *ranks)
 {
-	uint32_t stable = exg_dbscan(points, options->epsilon, options->min_points, space->labels);
-
-	space->cluster_count =
-		options->stabilize
-			? exg_stabilize(space->groups.items, points->count, stable, space->labels)
-			: stable;
-	space->unstable = exg_alloc(space->cluster_count, sizeof *space->unstable);
-	for (uint32_t cluster = stable; cluster < space->cluster_count; cluster++)
-		space->unstable[cluster] = true;
-}
-
-void exg_space_cluster(struct exg_space *space, const struct exg_cluster_options *options,
-                       const uint32_t *ranks)
-{
-	struct exg_points points = lay_out_points(space);
+	EXG_AUTOFREE struct exg_points points = lay_out_points(space);
 	uint32_t *groups = space->groups.items;
 
 	for (uint32_t i = 0; i < points.count; i++)
 		if (groups[i] != EXG_NO_GROUP)
 			groups[i] = ranks[groups[i]];
 	space->labels = exg_alloc(points.count, sizeof *space->labels);
-	if (options->algorithm == EXG_DBSCAN) {
-		cluster_by_density(space, &points, options);
-	} else {
-		space->unstable = exg_alloc(points.count, sizeof *space->unstable);
-		space->cluster_count = exg_cluster_naively(&points, groups, options->epsilon,
-		                                           space->labels, space->unstable);
-	}
-	free(points.coordinates);
+	/* Stabilizing can add a cluster for every two points. */
+	space->unstable = exg_alloc(points.count, 2 * sizeof *space->unstable);
+	if (options->algorithm == EXG_NAIVE)
+		return exg_cluster_naively(&points, groups, options->epsilon, space->labels,
+		                           space->unstable);
+
+	const uint32_t stable =
+		exg_dbscan(&points, options->epsilon, options->min_points, space->labels);
+	const uint32_t all = options->stabilize
+	                             ? exg_stabilize(groups, points.count, stable, space->labels)
+	                             : stable;
+
+	memset(space->unstable + stable, true, all - stable);
+	return all;
 }
 
 void exg_space_free(struct exg_space *space)

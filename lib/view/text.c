@@ -1,7 +1,6 @@
 /* text.c: aligned text, safe to show on a terminal. */
 #include <limits.h>
 #include <sys/ioctl.h>
-#include <sys/param.h>
 
 #include "view/writers.h"
 

@@ -10,14 +10,9 @@ static const exg_column carried_columns[] = {
 	EXG_COL_SRC,    EXG_COL_DST,   EXG_COL_VARIANT, EXG_COL_SPREAD, EXG_COL_BOUND,
 	EXG_COL_METHOD, EXG_COL_FLOOR, EXG_COL_RANGE,   EXG_COL_CORE,   EXG_COL_CODE,
 };
-
 bool exg_is_machine_code(const char *hex)
 {
-	size_t digits = 0;
-
-	while (isxdigit((unsigned char)hex[digits]))
-		digits++;
-	return hex[digits] == '\0' && digits % 2 == 0;
+	return !hex[strspn(hex, EXG_HEX_DIGITS)] && strlen(hex) % 2 == 0;
 }
 
 void exg_info_from_row(struct exg_buffer *info, const struct exg_row *row)

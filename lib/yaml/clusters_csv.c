@@ -20,7 +20,7 @@ struct clusters {
 	EXG_LIST(struct clustered_row) members;
 	struct exg_measurement_keys keys;
 	struct exg_measurement_keys error_keys; /* the header, when every row is an error */
-	struct exg_lister *lister;
+	struct exg_lister lister;
 	struct exg_buffer line, text;
 };
 
@@ -115,22 +115,9 @@ static int compare_members(const void *a, const void *b)
 	const struct clustered_row *left = a, *right = b;
 
 	if (left->cluster != right->cluster)
-		return left->cluster < right->cluster ? -1 : 1;
-	if (left->order != right->order)
-		return left->order < right->order ? -1 : 1;
-	return left->offset < right->offset ? -1 : 1;
-}
-
-static void put_listing(struct clusters *clusters, const char *code, size_t length)
-{
-	exg_buffer_clear(&clusters->text);
-
-	bool whole = exg_list_code(clusters->lister, (const unsigned char *)code, length,
-	                           &clusters->text);
-
-	put_text(&clusters->line, exg_buffer_text(&clusters->text));
-	if (!whole)
-		exg_buffer_puts(&clusters->line, "; [error decoding asm snippet]");
+		return EXG_COMPARE(left->cluster, right->cluster);
+	return left->order != right->order ? EXG_COMPARE(left->order, right->order)
+	                                   : EXG_COMPARE(left->offset, right->offset);
 }
 
 static void put_values(struct clusters *clusters, const struct clustered_row *member,
@@ -154,20 +141,13 @@ static void put_values(struct clusters *clusters, const struct clustered_row *me
 	}
 }
 
-static void write_line(struct exg_buffer *line, FILE *out)
-{
-	exg_buffer_putc(line, '\n');
-	fwrite(line->data, 1, line->length, out);
-	exg_buffer_clear(line);
-}
-
-static void write_header(struct clusters *clusters, FILE *out)
+static void put_header(struct clusters *clusters)
 {
 	const struct exg_measurement_keys *keys = exg_measurement_key_count(&clusters->keys)
 	                                                  ? &clusters->keys
 	                                                  : &clusters->error_keys;
 
-	exg_buffer_puts(&clusters->line, "cluster_id,opcode_name,config,sched_class");
+	exg_buffer_set(&clusters->line, "cluster_id,opcode_name,config,sched_class");
 	for (size_t i = 0; i < exg_measurement_key_count(keys); i++) {
 		const char *key = exg_measurement_key(keys, i);
 
@@ -175,66 +155,63 @@ static void write_header(struct clusters *clusters, FILE *out)
 		exg_pairs_unescape(&clusters->text, key, strlen(key));
 		put_text(&clusters->line, exg_buffer_text(&clusters->text));
 	}
-	write_line(&clusters->line, out);
 }
 
-static void write_member(struct clusters *clusters, const struct clustered_row *member, FILE *out)
+static void put_member(struct clusters *clusters, const struct clustered_row *member)
 {
 	const char *code = clusters->arena.data + member->offset,
 		   *cells = code + member->code_length;
 
-	exg_buffer_printf(&clusters->line, "%u", member->cluster);
+	exg_buffer_set(&clusters->line, "%u", member->cluster);
+	exg_buffer_clear(&clusters->text);
+
+	const bool whole = exg_list_code(&clusters->lister, (const unsigned char *)code,
+	                                 member->code_length, &clusters->text);
+
 	if (member->has_code)
-		put_listing(clusters, code, member->code_length);
+		put_text(&clusters->line, exg_buffer_text(&clusters->text));
+	exg_buffer_puts(&clusters->line, whole ? "" : "; [error decoding asm snippet]");
 	exg_buffer_add(&clusters->line, cells, member->cells_length);
 	put_values(clusters, member, cells + member->cells_length);
-	write_line(&clusters->line, out);
 }
 
 /* Two empty lines end each cluster, also one that stabilizing emptied. */
 static void write_clusters(struct clusters *clusters, FILE *out)
 {
-	struct clustered_row *members = clusters->members.items;
-	size_t count = clusters->members.count;
 	uint32_t cluster = 0;
 
-	write_header(clusters, out);
-	if (count == 0)
+	put_header(clusters);
+	fprintf(out, "%s\n", clusters->line.data);
+	if (clusters->members.count == 0)
 		return;
-	qsort(members, count, sizeof *members, compare_members);
-	for (size_t i = 0; i < count && !ferror(out); i++) {
-		for (; cluster < members[i].cluster; cluster++)
+	qsort(clusters->members.items, clusters->members.count, sizeof(struct clustered_row),
+	      compare_members);
+	EXG_EACH (member, &clusters->members) {
+		for (; cluster < member->cluster; cluster++)
 			fputs("\n\n", out);
-		write_member(clusters, &members[i], out);
+		put_member(clusters, member);
+		fprintf(out, "%s\n", clusters->line.data);
 	}
 	fputs("\n\n", out);
 }
 
-static bool read_rows(struct clusters *clusters, struct exg_table_reader *in,
-                      struct exg_error *error)
+bool exg_write_clusters_csv(struct exg_table_reader *in, FILE *out, struct exg_error *error)
 {
+	struct clusters clusters = {.lister.target = exg_target_open("x86-64", NULL, error)};
 	struct exg_row *row;
 	enum exg_read result;
 
-	while ((result = exg_table_read(in, &row, error)) == EXG_READ_OK)
-		if (!add_row(clusters, row, error))
-			return false;
-	return result == EXG_READ_END;
-}
-
-bool exg_write_clusters_csv(struct exg_table_reader *in, FILE *out, struct exg_error *error)
-{
-	struct clusters clusters = {.lister = exg_lister_new(error)};
-	bool done = clusters.lister && read_rows(&clusters, in, error);
-
-	if (done)
+	do
+		result = exg_table_read(in, &row, error);
+	while (result == EXG_READ_OK && add_row(&clusters, row, error));
+	if (result == EXG_READ_END)
 		write_clusters(&clusters, out);
 	exg_buffer_free(&clusters.arena);
 	free(clusters.members.items);
-	exg_measurement_keys_free(&clusters.keys);
-	exg_measurement_keys_free(&clusters.error_keys);
-	exg_lister_free(clusters.lister);
+	exg_map_free(&clusters.keys.keys);
+	exg_map_free(&clusters.error_keys.keys);
+	exg_lister_free(&clusters.lister);
 	exg_buffer_free(&clusters.line);
 	exg_buffer_free(&clusters.text);
-	return done;
+	return result == EXG_READ_END;
 }

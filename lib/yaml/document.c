@@ -2,6 +2,8 @@
 
 #include "yaml/private.h"
 
+#define FLOW_PUNCTUATION "_-. "
+
 static bool is_number(const char *text, size_t length)
 {
 	char *end;
@@ -14,36 +16,26 @@ bool exg_document_check(const struct exg_row *row, struct exg_error *error)
 {
 	const char *value = exg_row_get(row, EXG_COL_VALUE),
 		   *ports = exg_row_get(row, EXG_COL_PORTS);
-	struct exg_origin at = exg_row_origin(row);
 	struct exg_pair_text port;
 
 	if (*value && !is_number(value, strlen(value)))
-		return exg_fail_at(error, at,
-		                   "value is '%.80s', which is not a number; write one like 0.25",
-		                   value);
+		return exg_fail(error,
+		                "value is '%.80s', which is not a number; write one like 0.25",
+		                value);
 	while (exg_pairs_next(&ports, &port))
 		if (!is_number(port.value, port.value_length))
-			return exg_fail_at(
-				error, at,
+			return exg_fail(
+				error,
 				"ports has a word without a count, at '%.40s'; write P0+P1=1",
 				port.key);
 	return exg_is_machine_code(exg_row_get(row, EXG_COL_ASSEMBLED_SNIPPET)) ||
-	       exg_fail_at(error, at, "the machine code must be an even number of hex digits");
+	       exg_fail(error, "the machine code must be an even number of hex digits");
 }
-
-static void put_name(struct exg_buffer *out, const char *indent, const char *name)
+static void put_field(struct exg_buffer *out, const char *label, const char *text)
 {
-	enum { VALUE_COLUMN = 16 };
-	int padding = VALUE_COLUMN - (int)strlen(name);
-
-	exg_buffer_printf(out, "%s%s:%*s", indent, name, padding > 1 ? padding : 1, "");
-}
-
-static void put_field(struct exg_buffer *out, const char *indent, const char *name,
-                      const char *text)
-{
-	put_name(out, indent, name);
-	exg_put_scalar(out, text);
+	/* Values begin 17 columns after their names do. */
+	exg_buffer_printf(out, "%-*s ", 16 + (int)strspn(label, " "), label);
+	exg_put_scalar(out, text, "_-. ,");
 	exg_buffer_putc(out, '\n');
 }
 
@@ -79,7 +71,7 @@ static void put_extras(struct exg_buffer *out, const struct exg_pair_text *extra
 	while (rest) {
 		char *count = strsep(&rest, ",");
 
-		exg_put_flow_scalar(out, strsep(&count, "="));
+		exg_put_scalar(out, strsep(&count, "="), FLOW_PUNCTUATION);
 		exg_buffer_printf(out, ": %lld%s", count ? strtoll(count, NULL, 0) : 0,
 		                  rest ? ", " : " }");
 	}
@@ -94,7 +86,7 @@ static void put_measurement(struct exg_buffer *out, const struct exg_row *row, c
 
 	exg_pairs_unescape(&name, key, strlen(key));
 	exg_buffer_puts(out, "  - { key: ");
-	exg_put_flow_scalar(out, exg_buffer_text(&name));
+	exg_put_scalar(out, exg_buffer_text(&name), FLOW_PUNCTUATION);
 	if (is_measured)
 		put_number(out, "value", value.value, value.value_length);
 	else
@@ -120,7 +112,7 @@ static void put_measurements(struct exg_buffer *out, const struct exg_row *row,
 	                                                     : "measurements:    []\n");
 	for (size_t i = 0; i < exg_measurement_key_count(keys); i++)
 		put_measurement(out, row, exg_measurement_key(keys, i));
-	exg_measurement_keys_free(&own);
+	exg_map_free(&own.keys);
 }
 
 void exg_document_write(struct exg_buffer *out, const struct exg_row *row,
@@ -129,20 +121,20 @@ void exg_document_write(struct exg_buffer *out, const struct exg_row *row,
 	const char *min_instructions = exg_row_get(row, EXG_COL_MIN_INSTRUCTIONS);
 
 	exg_buffer_puts(out, "---\n");
-	put_field(out, "", "mode", exg_row_get(row, EXG_COL_MODE));
+	put_field(out, "mode:", exg_row_get(row, EXG_COL_MODE));
 	exg_buffer_puts(out, "key:\n");
 	put_list(out, "instructions", exg_row_get(row, EXG_COL_INSTS), ";");
-	put_field(out, "  ", "config", exg_row_get(row, EXG_COL_CONFIG));
+	put_field(out, "  config:", exg_row_get(row, EXG_COL_CONFIG));
 	put_list(out, "register_initial_values", exg_row_get(row, EXG_COL_REGISTER_INITIAL_VALUES),
 	         " ");
-	put_field(out, "", "cpu_name", exg_row_get(row, EXG_COL_CPU));
-	put_field(out, "", "llvm_triple", exg_row_get(row, EXG_COL_TRIPLE));
+	put_field(out, "cpu_name:", exg_row_get(row, EXG_COL_CPU));
+	put_field(out, "llvm_triple:", exg_row_get(row, EXG_COL_TRIPLE));
 	if (*min_instructions)
 		exg_buffer_printf(out, "min_instructions: %lld\n",
 		                  strtoll(min_instructions, NULL, 0));
 	put_measurements(out, row, keys);
-	put_field(out, "", "error", exg_row_get(row, EXG_COL_REASON));
-	put_field(out, "", "info", exg_row_get(row, EXG_COL_INFO));
-	put_field(out, "", "assembled_snippet", exg_row_get(row, EXG_COL_ASSEMBLED_SNIPPET));
+	put_field(out, "error:", exg_row_get(row, EXG_COL_REASON));
+	put_field(out, "info:", exg_row_get(row, EXG_COL_INFO));
+	put_field(out, "assembled_snippet:", exg_row_get(row, EXG_COL_ASSEMBLED_SNIPPET));
 	exg_buffer_puts(out, "...\n");
 }

@@ -13,14 +13,7 @@ struct exg_exporter {
 	struct exg_measurement_keys keys;
 };
 
-static const struct {
-	exg_column column;
-	const char *advice;
-} constant_columns[] = {
-	{EXG_COL_MODE, "pick one with --mode"},
-	{EXG_COL_CPU, "write one file for each"},
-	{EXG_COL_TRIPLE, "write one file for each"},
-};
+static const exg_column constant_columns[] = {EXG_COL_MODE, EXG_COL_CPU, EXG_COL_TRIPLE};
 
 struct exg_exporter *exg_exporter_new(void)
 {
@@ -34,7 +27,7 @@ void exg_exporter_free(struct exg_exporter *exporter)
 	exg_store_free(&exporter->rows);
 	exg_row_free(exporter->first);
 	exg_model_close(exporter->model);
-	exg_measurement_keys_free(&exporter->keys);
+	exg_map_free(&exporter->keys.keys);
 	free(exporter);
 }
 
@@ -43,36 +36,21 @@ static bool has_status(const struct exg_row *row, const char *status)
 	return exg_equal(exg_row_get(row, EXG_COL_STATUS), status);
 }
 
-static bool open_model(struct exg_exporter *exporter, const struct exg_row *row,
+static bool open_model(struct exg_exporter *exporter, const struct exg_row *row, bool is_imported,
                        struct exg_error *error)
 {
-	struct exg_origin at = exg_row_origin(row);
-	const char *cpu = exg_row_get(row, EXG_COL_CPU);
-	struct exg_error cause;
-
-	if (!exg_row_has(row, EXG_COL_VALUE))
-		return exg_fail_at(error, at,
-		                   "the table has no column 'value'; pipe it through exg-run");
-	if (!*cpu)
-		return exg_fail_at(
-			error, at,
-			"this row names no CPU; add a cpu column, with a name like znver3");
-	if (!exporter->model && !(exporter->model = exg_model_open(cpu, &cause)))
-		return exg_fail_at(error, at, "%s", cause.text);
-	return true;
-}
-
-static bool check_mode(const struct exg_row *row, bool is_imported, struct exg_error *error)
-{
-	const char *name = exg_row_get(row, EXG_COL_MODE);
-	struct exg_error cause;
+	const char *cpu = exg_row_get(row, EXG_COL_CPU), *name = exg_row_get(row, EXG_COL_MODE);
 	enum exg_mode mode;
 
-	if (!*name)
-		return is_imported || exg_fail_at(error, exg_row_origin(row),
-		                                  "this row has no mode; add a mode column");
-	return exg_mode_parse(name, &mode, &cause) ||
-	       exg_fail_at(error, exg_row_origin(row), "%s", cause.text);
+	if (!exg_row_has(row, EXG_COL_VALUE))
+		return exg_fail(error, "the table has no column 'value'; pipe it through exg-run");
+	if (!*cpu)
+		return exg_fail(error,
+		                "this row names no CPU; add a cpu column, with a name like znver3");
+	if (!exporter->model && !(exporter->model = exg_model_open(cpu, error)))
+		return false;
+	return *name ? exg_mode_parse(name, &mode, error)
+	             : is_imported || exg_fail(error, "this row has no mode; add a mode column");
 }
 
 static bool check_like_first(struct exg_exporter *exporter, struct exg_row *row,
@@ -85,16 +63,17 @@ static bool check_like_first(struct exg_exporter *exporter, struct exg_row *row,
 	if (!exporter->first)
 		exporter->first = exg_row_copy(row);
 	for (size_t i = 0; i < EXG_COUNT(constant_columns); i++) {
-		exg_column column = constant_columns[i].column;
+		exg_column column = constant_columns[i];
 		const char *first = exg_row_get(exporter->first, column),
 			   *own = exg_row_get(row, column);
 
 		if (!exg_equal_nocase(first, own))
-			return exg_fail_at(error, exg_row_origin(row),
-			                   "%s is '%.80s' here and '%.80s' above, and "
-			                   "llvm-exegesis cannot read a mix; %s",
-			                   exg_column_name(column), own, first,
-			                   constant_columns[i].advice);
+			return exg_fail(error,
+			                "%s is '%.80s' here and '%.80s' above, and "
+			                "llvm-exegesis cannot read a mix; %s",
+			                exg_column_name(column), own, first,
+			                column == EXG_COL_MODE ? "pick one with --mode"
+			                                       : "write one file for each");
 		exg_row_set(row, column, first);
 	}
 	exg_row_set(row, EXG_COL_CPU, exporter->model->cpu);
@@ -125,45 +104,45 @@ static void settle_error(struct exg_row *row)
 	}
 }
 
-static enum exg_export leave_out(const struct exg_row *row, struct exg_error *error)
+static bool leave_out(const struct exg_row *row, struct exg_error *why)
 {
 	const char *opcode = exg_row_get(row, EXG_COL_OPCODE),
 		   *reason = exg_row_get(row, EXG_COL_REASON);
-	struct exg_error cause = {"this LLVM does not know its instructions"};
 	unsigned known;
 
-	if (*opcode && !exg_opcode_find(opcode, &known))
-		exg_opcode_unknown(opcode, &cause);
-	exg_fail_at(error, exg_row_origin(row), "%s",
-	            *reason && !has_status(row, "noisy") ? reason : cause.text);
-	return EXG_EXPORT_LEFT_OUT;
+	if (*reason && !has_status(row, "noisy"))
+		exg_fail(why, "%s", reason);
+	else if (*opcode && !exg_opcode_find(opcode, &known))
+		exg_opcode_unknown(opcode, why);
+	else
+		exg_fail(why, "this LLVM does not know its instructions");
+	exg_locate(why, exg_row_origin(row));
+	return true;
 }
 
-enum exg_export exg_exporter_add(struct exg_exporter *exporter, struct exg_row *row,
-                                 struct exg_error *error)
+bool exg_exporter_add(struct exg_exporter *exporter, struct exg_row *row, struct exg_error *error)
 {
 	bool is_imported = exg_row_has(row, EXG_COL_PER_SNIPPET);
 	bool has_failed = has_status(row, "skipped") || has_status(row, "error");
-	/* A name that this LLVM lacks would make llvm-exegesis refuse the whole file. */
-	bool has_unknown_name = is_imported && exg_starts_with(exg_row_get(row, EXG_COL_REASON),
-	                                                       EXG_UNKNOWN_NAME_REASON);
 
-	if (has_unknown_name ||
+	/* A name that this LLVM lacks would make llvm-exegesis refuse the whole file. */
+	if ((is_imported &&
+	     exg_starts_with(exg_row_get(row, EXG_COL_REASON), EXG_UNKNOWN_NAME_REASON)) ||
 	    (has_failed && (!*exg_row_get(row, EXG_COL_INSTS) || !*exg_row_get(row, EXG_COL_CPU))))
 		return leave_out(row, error);
-	if (!open_model(exporter, row, error) || !check_mode(row, is_imported, error) ||
+	if (!open_model(exporter, row, is_imported, error) ||
 	    !check_like_first(exporter, row, error))
-		return EXG_EXPORT_FAILED;
+		return exg_locate(error, exg_row_origin(row));
 	if (!exg_translate_insts(exporter->model, row))
 		return leave_out(row, error);
 	if (!is_imported && !exg_translate_measured(exporter->model, row, error))
-		return EXG_EXPORT_FAILED;
+		return exg_locate(error, exg_row_origin(row));
 	settle_error(row);
-	if (!exg_document_check(row, error) ||
-	    (has_status(row, "ok") && !exg_measurement_keys_add(&exporter->keys, row, error)))
-		return EXG_EXPORT_FAILED;
+	if (!exg_document_check(row, error))
+		return exg_locate(error, exg_row_origin(row));
 	exg_store_add(&exporter->rows, row);
-	return EXG_EXPORTED;
+	*error->text = '\0';
+	return !has_status(row, "ok") || exg_measurement_keys_add(&exporter->keys, row, error);
 }
 
 void exg_exporter_write(const struct exg_exporter *exporter, FILE *out)

@@ -20,130 +20,117 @@ static const exg_column columns[] = {
 	EXG_COL_INFO,        EXG_COL_ASSEMBLED_SNIPPET,
 };
 
-struct exg_importer {
-	struct exg_target *target; /* of the last CPU, unless borrowed */
-	bool borrows_target;
-	const struct exg_benchmark *benchmark;
-	struct exg_error *error;
-	struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], scratch;
-	const char *mode;
-	bool touches_memory, all_finite;
-	struct exg_error unknown_name; /* the first in this benchmark, if unknown_line is not 0 */
-	unsigned long unknown_line;
+/* What is known of the present document. */
+struct document {
+	/* The last of each; one that is absent is empty, at line 0. */
+	struct exg_yaml_scalar fields[EXG_YAML_FIELD_COUNT];
+	unsigned measurements;
+	bool touches_memory, some_not_finite;
+	unsigned long unknown_line; /* of the first name that this LLVM lacks, or 0 */
 };
 
-struct exg_importer *exg_importer_new(struct exg_target *target)
+struct exg_importer {
+	struct exg_batches *batches;
+	const struct exg_batch *batch;
+	size_t next;               /* of its scalars */
+	struct exg_target *target; /* of the last CPU, unless borrowed */
+	bool borrows_target;
+	struct document document;
+	struct exg_error *error, unknown_name;
+	struct exg_buffer cells[EXG_KNOWN_COLUMN_COUNT], counters, scratch;
+};
+
+struct exg_importer *exg_importer_open(struct exg_input *input, struct exg_target *target)
 {
 	struct exg_importer *importer = exg_alloc(1, sizeof *importer);
 
-	importer->target = target;
-	importer->borrows_target = target != NULL;
+	*importer =
+		(struct exg_importer){exg_batches_open(input), .target = target, target != NULL};
 	return importer;
 }
 
-void exg_importer_free(struct exg_importer *importer)
+void exg_importer_close(struct exg_importer *importer)
 {
-	if (!importer)
-		return;
+	exg_batches_close(importer->batches);
 	if (!importer->borrows_target)
 		exg_target_close(importer->target);
-	for (size_t i = 0; i < EXG_COUNT(columns); i++)
-		exg_buffer_free(&importer->cells[columns[i]]);
+	EXG_EACH_OF (cell, importer->cells)
+		exg_buffer_free(cell);
+	exg_buffer_free(&importer->counters);
 	exg_buffer_free(&importer->scratch);
 	free(importer);
 }
 
-static const char *text_of(const struct exg_importer *importer, struct exg_scalar scalar)
+static bool has(const struct exg_importer *importer, enum exg_yaml_field field)
 {
-	return exg_scalar_text(importer->benchmark, scalar);
+	return importer->document.fields[field].line;
 }
 
-static struct exg_origin origin_of(const struct exg_importer *importer, struct exg_scalar scalar)
+static const char *text_of(const struct exg_importer *importer, enum exg_yaml_field field)
 {
-	return (struct exg_origin){importer->benchmark->at.file, scalar.line};
+	return importer->batch->texts.data + importer->document.fields[field].offset;
 }
 
-static bool fail_with(struct exg_importer *importer, struct exg_scalar scalar,
-                      const struct exg_error *cause)
+static struct exg_origin origin_of(const struct exg_importer *importer, enum exg_yaml_field field)
 {
-	return exg_fail_at(importer->error, origin_of(importer, scalar), "%s", cause->text);
+	return (struct exg_origin){importer->batch->at.file, importer->document.fields[field].line};
 }
 
-static bool refuse(struct exg_importer *importer, struct exg_scalar scalar, const char *wanted)
+static bool refuse(struct exg_importer *importer, enum exg_yaml_field field, const char *wanted)
 {
-	return exg_fail_at(importer->error, origin_of(importer, scalar), "'%.80s' is not %s",
-	                   text_of(importer, scalar), wanted);
+	return exg_fail_at(importer->error, origin_of(importer, field), "'%.80s' is not %s",
+	                   text_of(importer, field), wanted);
 }
 
-static void note_unknown_name(struct exg_importer *importer, struct exg_scalar scalar,
-                              const struct exg_error *cause)
+/* The error has the name. */
+static void note_unknown_name(struct exg_importer *importer, enum exg_yaml_field field)
 {
-	if (importer->unknown_line)
+	if (importer->document.unknown_line)
 		return;
-	importer->unknown_name = *cause;
-	importer->unknown_line = scalar.line;
+	importer->unknown_name = *importer->error;
+	importer->document.unknown_line = origin_of(importer, field).line;
 }
 
-static bool read_machine(struct exg_importer *importer)
+static bool read_mode_and_machine(struct exg_importer *importer)
 {
-	const struct exg_benchmark *benchmark = importer->benchmark;
-	const char *triple = text_of(importer, benchmark->llvm_triple);
-	const char *cpu = text_of(importer, benchmark->cpu_name);
-	struct exg_error cause;
+	const char *name = text_of(importer, EXG_YAML_MODE), *cpu = text_of(importer, EXG_YAML_CPU);
+	const char *triple = text_of(importer, EXG_YAML_TRIPLE);
+	enum exg_mode mode = EXG_LATENCY;
 
+	if (*name && !exg_mode_parse(name, &mode, importer->error))
+		return exg_locate(importer->error, origin_of(importer, EXG_YAML_MODE));
+	exg_buffer_puts(&importer->cells[EXG_COL_MODE], *name ? exg_mode_name(mode) : "");
 	if (strncasecmp(triple, "x86_64", 6) != 0 && strncasecmp(triple, "amd64", 5) != 0)
-		return refuse(importer, benchmark->llvm_triple,
+		return refuse(importer, EXG_YAML_TRIPLE,
 		              "an x86-64 triple, the only kind that exg reads");
 	if (importer->borrows_target ||
 	    (importer->target && exg_equal_nocase(cpu, exg_target_cpu(importer->target))))
 		return true;
 	exg_target_close(importer->target);
-	importer->target = exg_target_open(cpu, NULL, &cause);
-	return importer->target || fail_with(importer, benchmark->cpu_name, &cause);
+	importer->target = exg_target_open(cpu, NULL, importer->error);
+	return importer->target || exg_locate(importer->error, origin_of(importer, EXG_YAML_CPU));
 }
 
-static bool read_mode(struct exg_importer *importer)
+/* The first instruction gives the row its opcode. */
+static bool read_instruction(struct exg_importer *importer)
 {
-	struct exg_error cause;
-	enum exg_mode mode;
-
-	importer->mode = text_of(importer, importer->benchmark->mode);
-	if (!*importer->mode)
-		return true;
-	if (!exg_mode_parse(importer->mode, &mode, &cause))
-		return fail_with(importer, importer->benchmark->mode, &cause);
-	importer->mode = exg_mode_name(mode);
-	return true;
-}
-
-static void describe_key_instruction(struct exg_importer *importer, const struct exg_inst *inst)
-{
-	exg_buffer_puts(&importer->cells[EXG_COL_OPCODE], exg_opcode_name(inst->opcode));
-	exg_buffer_printf(&importer->cells[EXG_COL_OPCODE_INDEX], "%u", inst->opcode);
-	exg_sched_class_name(importer->target, exg_sched_class_resolve(importer->target, inst),
-	                     &importer->cells[EXG_COL_SCHED_CLASS]);
-}
-
-static bool read_instruction(struct exg_importer *importer, struct exg_scalar scalar, bool is_key)
-{
-	const char *text = text_of(importer, scalar);
+	const char *text = text_of(importer, EXG_YAML_INSTRUCTION);
 	struct exg_buffer *cells = importer->cells;
+	const bool is_first = !cells[EXG_COL_INSTS].length;
 	struct exg_opcode_info info;
-	struct exg_error cause;
 	struct exg_inst inst;
-	enum exg_exact_result result = exg_exact_parse(text, strlen(text), &inst, &cause);
+	enum exg_exact_result result = exg_exact_parse(text, strlen(text), &inst, importer->error);
 
 	if (result == EXG_EXACT_MALFORMED)
-		return fail_with(importer, scalar, &cause);
+		return exg_locate(importer->error, origin_of(importer, EXG_YAML_INSTRUCTION));
 	exg_buffer_separate(&cells[EXG_COL_INSTS], "; ");
 	exg_buffer_separate(&cells[EXG_COL_ASM], "; ");
 	if (result == EXG_EXACT_UNKNOWN_NAME) {
 		text += strspn(text, " \t");
-		note_unknown_name(importer, scalar, &cause);
+		note_unknown_name(importer, EXG_YAML_INSTRUCTION);
 		exg_buffer_puts(&cells[EXG_COL_INSTS], text);
 		exg_buffer_puts(&cells[EXG_COL_ASM], text);
-		if (is_key)
-			exg_buffer_add(&cells[EXG_COL_OPCODE], text, strcspn(text, " \t"));
+		exg_buffer_add(&cells[EXG_COL_OPCODE], text, is_first ? strcspn(text, " \t") : 0);
 		return true;
 	}
 	exg_exact_write(&inst, &cells[EXG_COL_INSTS]);
@@ -153,213 +140,208 @@ static bool read_instruction(struct exg_importer *importer, struct exg_scalar sc
 	else
 		exg_exact_write(&inst, &cells[EXG_COL_ASM]);
 	exg_opcode_describe(inst.opcode, &info);
-	importer->touches_memory |= info.may_load || info.may_store;
-	if (is_key)
-		describe_key_instruction(importer, &inst);
-	return true;
-}
-
-static bool is_hex_value(const char *text)
-{
-	size_t length = 3;
-
-	if (strncasecmp(text, "=0x", length) != 0)
-		return false;
-	while (isxdigit((unsigned char)text[length]))
-		length++;
-	return length > 3 && text[length] == '\0';
-}
-
-static bool read_register(struct exg_importer *importer, struct exg_scalar scalar)
-{
-	const char *text = text_of(importer, scalar), *sign = text + strcspn(text, "= ");
-	struct exg_error cause;
-
-	if (!is_hex_value(sign))
-		return refuse(importer, scalar, "a register's value; write one like RAX=0x1");
-	exg_buffer_clear(&importer->scratch);
-	exg_buffer_add(&importer->scratch, text, (size_t)(sign - text));
-	if (!exg_register_find(importer->scratch.data) &&
-	    !exg_equal(importer->scratch.data, "%noreg")) {
-		exg_fail(&cause, "unknown register '%.80s'", importer->scratch.data);
-		note_unknown_name(importer, scalar, &cause);
+	importer->document.touches_memory |= info.may_load || info.may_store;
+	if (is_first) {
+		exg_buffer_puts(&cells[EXG_COL_OPCODE], info.name);
+		exg_buffer_printf(&cells[EXG_COL_OPCODE_INDEX], "%u", inst.opcode);
+		exg_sched_class_name(importer->target,
+		                     exg_sched_class_resolve(importer->target, &inst),
+		                     &cells[EXG_COL_SCHED_CLASS]);
 	}
-	exg_buffer_join(&importer->cells[EXG_COL_REGISTER_INITIAL_VALUES], " ", "%s", text);
 	return true;
 }
 
-static bool read_key(struct exg_importer *importer)
+static bool read_register(struct exg_importer *importer)
 {
-	const struct exg_benchmark *benchmark = importer->benchmark;
+	const char *text = text_of(importer, EXG_YAML_REGISTER), *sign = text + strcspn(text, "= ");
+	EXG_AUTOFREE char *name = exg_strndup(text, (size_t)(sign - text));
 
-	if (benchmark->instructions.count == 0)
-		return exg_fail_at(importer->error, benchmark->at,
-		                   "this document has no instructions; list at least one");
-	for (size_t i = 0; i < benchmark->instructions.count; i++)
-		if (!read_instruction(importer, benchmark->instructions.items[i], i == 0))
-			return false;
-	for (size_t i = 0; i < benchmark->register_initial_values.count; i++)
-		if (!read_register(importer, benchmark->register_initial_values.items[i]))
-			return false;
+	if (strncasecmp(sign, "=0x", 3) != 0 || !sign[3] ||
+	    sign[3 + strspn(sign + 3, EXG_HEX_DIGITS)])
+		return refuse(importer, EXG_YAML_REGISTER,
+		              "a register's value; write one like RAX=0x1");
+	if (!exg_register_find(name) && !exg_equal(name, "%noreg")) {
+		exg_fail(importer->error, "unknown register '%.80s'", name);
+		note_unknown_name(importer, EXG_YAML_REGISTER);
+	}
+	exg_buffer_put_item(&importer->cells[EXG_COL_REGISTER_INITIAL_VALUES], " ", text);
 	return true;
 }
 
 /* As in llvm-exegesis, nan and inf are numbers. */
-static bool read_number(struct exg_importer *importer, struct exg_scalar scalar, double *number)
+static bool read_number(struct exg_importer *importer, enum exg_yaml_field field)
 {
-	const char *text = text_of(importer, scalar);
+	const char *text = text_of(importer, field);
 	char *end;
 
-	*number = strtod(text, &end);
-	return !scalar.line || (end != text && !*end && *text > ' ') ||
-	       refuse(importer, scalar, "a number; write one like 0.25");
+	importer->document.some_not_finite |=
+		!isfinite(strtod(text, &end)) && field == EXG_YAML_VALUE;
+	return (end != text && !*end && *text > ' ') ||
+	       refuse(importer, field, "a number; write one like 0.25");
 }
 
-static bool check_count(struct exg_importer *importer, struct exg_scalar scalar)
+static bool check_count(struct exg_importer *importer, enum exg_yaml_field field)
 {
-	const char *text = text_of(importer, scalar);
+	const char *text = text_of(importer, field);
 	uint64_t count;
 
-	return !scalar.line || exg_parse_unsigned(text + (*text == '-'), 0, &count) ||
-	       refuse(importer, scalar, "a whole number");
+	return exg_parse_unsigned(text + (*text == '-'), 0, &count) ||
+	       refuse(importer, field, "a whole number");
 }
 
-static bool add_per_snippet(struct exg_importer *importer, size_t position, const char *key)
+static bool end_measurement(struct exg_importer *importer)
 {
-	const struct exg_benchmark *benchmark = importer->benchmark;
-	const struct exg_yaml_measurement *measurement = &benchmark->measurements.items[position];
-	struct exg_buffer *cell = &importer->cells[EXG_COL_PER_SNIPPET];
+	struct document *document = &importer->document;
+	struct exg_buffer *cells = importer->cells, *per_snippet = &cells[EXG_COL_PER_SNIPPET];
+	const bool is_uops = exg_equal(cells[EXG_COL_MODE].data, "uops");
+	const enum exg_yaml_field name =
+		has(importer, EXG_YAML_DEBUG_STRING) ? EXG_YAML_DEBUG_STRING : EXG_YAML_MEASURED;
 	struct exg_pair_text earlier;
-	double ignored;
 
-	if (exg_pairs_find(exg_buffer_text(cell), key, strlen(key), &earlier))
-		return exg_fail_at(importer->error, origin_of(importer, measurement->key),
-		                   "'%.80s' is measured twice; keep one", key);
-	exg_buffer_join(cell, " ", "%s=%s", key, text_of(importer, measurement->per_snippet_value));
-	for (size_t i = position ? measurement[-1].counters_end : 0; i < measurement->counters_end;
-	     i += 2) {
-		const struct exg_scalar *counter = &benchmark->counters.items[i];
-
-		if (!check_count(importer, counter[1]))
-			return false;
-		exg_buffer_printf(cell, ",%s=%s", text_of(importer, counter[0]),
-		                  text_of(importer, counter[1]));
-	}
-	return read_number(importer, measurement->per_snippet_value, &ignored);
-}
-
-static bool read_measurement(struct exg_importer *importer, size_t position)
-{
-	const struct exg_yaml_measurement *measurement =
-		&importer->benchmark->measurements.items[position];
-	const char *name =
-		text_of(importer, measurement->debug_string.line ? measurement->debug_string
-	                                                         : measurement->key);
-	const char *value = text_of(importer, measurement->value);
-	double number;
-
-	if (!read_number(importer, measurement->value, &number))
-		return false;
-	importer->all_finite &= isfinite(number) != 0;
 	exg_buffer_clear(&importer->scratch);
-	exg_pairs_escape(&importer->scratch, name);
+	exg_pairs_escape(&importer->scratch, text_of(importer, name));
 
-	const char *key = exg_buffer_text(&importer->scratch);
+	const char *key = exg_buffer_text(&importer->scratch),
+		   *value = text_of(importer, EXG_YAML_VALUE);
 
-	if (exg_equal(importer->mode, "uops") ? exg_equal(key, EXG_UOPS_KEY) : position == 0) {
-		exg_buffer_puts(&importer->cells[EXG_COL_VALUE], value);
-	} else {
-		exg_buffer_join(&importer->cells[EXG_COL_PORTS], " ", "%s=%s", key, value);
-	}
-	return add_per_snippet(importer, position, key);
+	if (exg_pairs_find(exg_buffer_text(per_snippet), key, strlen(key), &earlier))
+		return exg_fail_at(importer->error, origin_of(importer, EXG_YAML_MEASURED),
+		                   "'%.80s' is measured twice; keep one", key);
+	if (is_uops ? exg_equal(key, EXG_UOPS_KEY) : document->measurements == 0)
+		exg_buffer_puts(&cells[EXG_COL_VALUE], value);
+	else
+		exg_buffer_join(&cells[EXG_COL_PORTS], " ", "%s=%s", key, value);
+	exg_buffer_join(per_snippet, " ", "%s=%s%s", key, text_of(importer, EXG_YAML_PER_SNIPPET),
+	                exg_buffer_text(&importer->counters));
+	exg_buffer_clear(&importer->counters);
+	document->fields[EXG_YAML_PER_SNIPPET] = (struct exg_yaml_scalar){0};
+	document->fields[EXG_YAML_DEBUG_STRING] = (struct exg_yaml_scalar){0};
+	document->measurements++;
+	return true;
 }
 
-static bool read_rest(struct exg_importer *importer)
+static bool take_scalar(struct exg_importer *importer, const struct exg_yaml_scalar *scalar)
 {
-	const struct exg_benchmark *benchmark = importer->benchmark;
-	const char *snippet = text_of(importer, benchmark->assembled_snippet);
+	const enum exg_yaml_field field = scalar->field;
 
-	for (size_t i = 0; i < benchmark->measurements.count; i++)
-		if (!read_measurement(importer, i))
-			return false;
-	if (!exg_is_machine_code(snippet))
-		return exg_fail_at(importer->error,
-		                   origin_of(importer, benchmark->assembled_snippet),
+	importer->document.fields[field] = *scalar;
+	switch (field) {
+	case EXG_YAML_INSTRUCTION:
+		return read_instruction(importer);
+	case EXG_YAML_REGISTER:
+		return read_register(importer);
+	case EXG_YAML_VALUE:
+	case EXG_YAML_PER_SNIPPET:
+		return read_number(importer, field);
+	case EXG_YAML_COUNTER:
+		exg_buffer_printf(&importer->counters, ",%s=%s", scalar->name,
+		                  text_of(importer, field));
+		return check_count(importer, field);
+	case EXG_YAML_MIN_INSTRUCTIONS:
+	case EXG_YAML_REPETITIONS:
+		return check_count(importer, field);
+	case EXG_YAML_MEASUREMENT:
+		return end_measurement(importer);
+	case EXG_YAML_SNIPPET:
+		return exg_is_machine_code(text_of(importer, field)) ||
+		       exg_fail_at(importer->error, origin_of(importer, field),
 		                   "assembled_snippet must be an even number of hex digits");
-	return check_count(importer, benchmark->min_instructions) &&
-	       check_count(importer, benchmark->num_repetitions);
-}
-
-static void set_status(struct exg_importer *importer)
-{
-	const char *error = text_of(importer, importer->benchmark->error);
-	const char *status = "skipped", *word = EXG_UNMEASURED_REASON, *detail;
-
-	if (importer->unknown_line) {
-		word = EXG_UNKNOWN_NAME_REASON;
-		detail = importer->unknown_name.text;
-	} else if (*error) {
-		status = "error";
-		word = EXG_IMPORTED_REASON;
-		detail = error;
-	} else if (importer->benchmark->measurements.count == 0) {
-		detail = "the document has no measurements";
-	} else if (!importer->all_finite) {
-		detail = "a value is NaN or infinite";
-	} else {
-		status = "ok";
-		word = detail = "";
+	default:
+		return true;
 	}
-	exg_buffer_puts(&importer->cells[EXG_COL_STATUS], status);
-	exg_buffer_printf(&importer->cells[EXG_COL_REASON], "%s%s", word, detail);
 }
+
+/* Returns the status. */
+static const char *write_reason(struct exg_importer *importer, struct exg_buffer *reason)
+{
+	const char *error = text_of(importer, EXG_YAML_ERROR);
+
+	if (importer->document.unknown_line) {
+		exg_buffer_printf(reason, EXG_UNKNOWN_NAME_REASON "%s",
+		                  importer->unknown_name.text);
+	} else if (*error) {
+		exg_buffer_printf(reason, EXG_IMPORTED_REASON "%s", error);
+		return "error";
+	} else if (!importer->document.measurements) {
+		exg_buffer_puts(reason, EXG_UNMEASURED_REASON "the document has no measurements");
+	} else if (importer->document.some_not_finite) {
+		exg_buffer_puts(reason, EXG_UNMEASURED_REASON "a value is NaN or infinite");
+	}
+	return reason->length ? "skipped" : "ok";
+}
+
 static void fill_row(struct exg_importer *importer, struct exg_row *row)
 {
-	const struct exg_benchmark *benchmark = importer->benchmark;
+	const struct document *document = &importer->document;
+	const enum exg_yaml_field repeats = has(importer, EXG_YAML_MIN_INSTRUCTIONS)
+	                                            ? EXG_YAML_MIN_INSTRUCTIONS
+	                                            : EXG_YAML_REPETITIONS;
 	const char *const texts[EXG_KNOWN_COLUMN_COUNT] = {
-		[EXG_COL_MODE] = importer->mode,
-		[EXG_COL_CONFIG] = text_of(importer, benchmark->config),
-		[EXG_COL_CPU] = importer->borrows_target ? text_of(importer, benchmark->cpu_name)
+		[EXG_COL_STATUS] = write_reason(importer, &importer->cells[EXG_COL_REASON]),
+		[EXG_COL_CONFIG] = text_of(importer, EXG_YAML_CONFIG),
+		[EXG_COL_CPU] = importer->borrows_target ? text_of(importer, EXG_YAML_CPU)
 	                                                 : exg_target_cpu(importer->target),
-		[EXG_COL_TRIPLE] = text_of(importer, benchmark->llvm_triple),
-		[EXG_COL_FORM] = importer->touches_memory ? "mem"
-	                         : importer->unknown_line ? ""
+		[EXG_COL_TRIPLE] = text_of(importer, EXG_YAML_TRIPLE),
+		[EXG_COL_FORM] = document->touches_memory ? "mem"
+	                         : document->unknown_line ? ""
 	                                                  : "reg",
-		[EXG_COL_MIN_INSTRUCTIONS] = text_of(
-			importer, benchmark->min_instructions.line ? benchmark->min_instructions
-								   : benchmark->num_repetitions),
-		[EXG_COL_INFO] = text_of(importer, benchmark->info),
-		[EXG_COL_ASSEMBLED_SNIPPET] = text_of(importer, benchmark->assembled_snippet),
+		[EXG_COL_MIN_INSTRUCTIONS] = text_of(importer, repeats),
+		[EXG_COL_INFO] = text_of(importer, EXG_YAML_INFO),
+		[EXG_COL_ASSEMBLED_SNIPPET] = text_of(importer, EXG_YAML_SNIPPET),
 	};
 
-	set_status(importer);
-	exg_row_reset(row, benchmark->at);
-	for (const exg_column *column = columns; column < columns + EXG_COUNT(columns); column++) {
+	exg_row_reset(row, origin_of(importer, EXG_YAML_DOCUMENT));
+	EXG_EACH_OF (column, columns) {
 		const char *text = texts[*column] ? texts[*column]
 		                                  : exg_buffer_text(&importer->cells[*column]);
 
 		exg_row_append(row, *column, text, strlen(text));
+		exg_buffer_clear(&importer->cells[*column]);
 	}
 	exg_info_to_row(texts[EXG_COL_INFO], row);
 }
 
-enum exg_import exg_import(struct exg_importer *importer, const struct exg_benchmark *benchmark,
-                           struct exg_row *row, struct exg_error *error)
+/* The mode and the CPU are needed first, wherever they stand. */
+static bool read_document(struct exg_importer *importer)
 {
-	importer->benchmark = benchmark;
+	const struct exg_yaml_scalar *scalars = importer->batch->scalars.items;
+	struct document *document = &importer->document;
+	size_t at = importer->next;
+
+	for (*document = (struct document){0}; !has(importer, EXG_YAML_DOCUMENT); importer->next++)
+		if (scalars[importer->next].field < EXG_YAML_MEASURED)
+			document->fields[scalars[importer->next].field] = scalars[importer->next];
+	if (!read_mode_and_machine(importer))
+		return false;
+	if (!has(importer, EXG_YAML_INSTRUCTION))
+		return exg_fail_at(importer->error, origin_of(importer, EXG_YAML_DOCUMENT),
+		                   "this document has no instructions; list at least one");
+	while (at < importer->next && take_scalar(importer, &scalars[at]))
+		at++;
+	return at == importer->next;
+}
+
+enum exg_read exg_import(struct exg_importer *importer, struct exg_row *row,
+                         struct exg_error *error)
+{
 	importer->error = error;
-	importer->unknown_line = 0;
-	importer->touches_memory = false;
-	importer->all_finite = true;
-	for (size_t i = 0; i < EXG_COUNT(columns); i++)
-		exg_buffer_clear(&importer->cells[columns[i]]);
-	if (!read_mode(importer) || !read_machine(importer) || !read_key(importer) ||
-	    !read_rest(importer))
-		return EXG_IMPORT_FAILED;
+	while (!importer->batch || importer->next == importer->batch->scalars.count) {
+		if (importer->batch && importer->batch->failed) {
+			*error = importer->batch->error;
+			return EXG_READ_FAILED;
+		}
+		if (!(importer->batch = exg_batches_next(importer->batches)))
+			return EXG_READ_END;
+		importer->next = 0;
+	}
+	if (!read_document(importer))
+		return EXG_READ_FAILED;
 	fill_row(importer, row);
-	if (!importer->unknown_line)
-		return EXG_IMPORTED;
-	exg_fail_at(error, (struct exg_origin){benchmark->at.file, importer->unknown_line}, "%s",
-	            importer->unknown_name.text);
-	return EXG_IMPORT_SKIPPED;
+	*error->text = '\0';
+	if (importer->document.unknown_line)
+		exg_fail_at(error,
+		            (struct exg_origin){importer->batch->at.file,
+		                                importer->document.unknown_line},
+		            "%s", importer->unknown_name.text);
+	return EXG_READ_OK;
 }

@@ -4,44 +4,13 @@
 
 enum { MOST_REMEMBERED = 1 << 16 };
 
-/* Snippets repeat a few instructions over and over, and LLVM takes most of a microsecond for
- * each, so their texts are remembered. No instruction begins with the bytes of another. */
-struct exg_lister {
-	struct exg_target *target;
-	struct exg_map encodings;
-	char *texts[MOST_REMEMBERED];
-	uint16_t sizes[1 << 16]; /* by the first two bytes, a bit for each size that was seen */
-	struct exg_buffer text;
-};
-
-struct exg_lister *exg_lister_new(struct exg_error *error)
-{
-	struct exg_target *target = exg_target_open("x86-64", NULL, error);
-
-	if (!target)
-		return NULL;
-
-	struct exg_lister *lister = exg_alloc(1, sizeof *lister);
-
-	lister->target = target;
-	return lister;
-}
-
-static void forget(struct exg_lister *lister)
-{
-	for (size_t i = 0; i < lister->encodings.count; i++)
-		free(lister->texts[i]);
-	exg_map_free(&lister->encodings);
-}
-
 void exg_lister_free(struct exg_lister *lister)
 {
-	if (!lister)
-		return;
-	forget(lister);
 	exg_target_close(lister->target);
-	exg_buffer_free(&lister->text);
-	free(lister);
+	exg_map_free(&lister->encodings);
+	free(lister->offsets.items);
+	exg_buffer_free(&lister->texts);
+	exg_buffer_free(&lister->decoded);
 }
 
 /* Whether LLVM takes a prefix for an instruction by itself depends on what follows it. */
@@ -54,7 +23,8 @@ static bool is_all_prefixes(const unsigned char *code, size_t size)
 	return true;
 }
 
-/* The size of the first instruction, or 0. *text is valid until the next call. */
+/* The size of the first instruction, or 0. *text is valid until the next call. No instruction
+ * begins with the bytes of another, so any remembered one that fits is the one. */
 static size_t decode(struct exg_lister *lister, const unsigned char *code, size_t length,
                      const char **text)
 {
@@ -65,19 +35,18 @@ static size_t decode(struct exg_lister *lister, const unsigned char *code, size_
 	for (unsigned untried = *sizes; untried; untried &= untried - 1) {
 		size = (size_t)__builtin_ctz(untried);
 		if (size <= length && exg_map_find(&lister->encodings, code, size, &number)) {
-			*text = lister->texts[number];
+			*text = lister->texts.data + lister->offsets.items[number];
 			return size;
 		}
 	}
-	exg_buffer_set(&lister->text, "%s", "");
-	size = exg_inst_decode(lister->target, code, length, &inst, &lister->text);
-	*text = exg_trim(lister->text.data);
-	if (size > EXG_MAX_INST_BYTES || is_all_prefixes(code, size))
+	exg_buffer_set(&lister->decoded, "%s", "");
+	size = exg_inst_decode(lister->target, code, length, &inst, &lister->decoded);
+	*text = exg_trim(lister->decoded.data);
+	if (size > EXG_MAX_INST_BYTES || is_all_prefixes(code, size) ||
+	    lister->offsets.count == MOST_REMEMBERED)
 		return size;
-	if (lister->encodings.count == MOST_REMEMBERED)
-		forget(lister);
-	if (!exg_map_find(&lister->encodings, code, size, &number))
-		lister->texts[exg_map_add(&lister->encodings, code, size)] = exg_strdup(*text);
+	if (exg_map_add(&lister->encodings, code, size) == lister->offsets.count)
+		*EXG_PUSH(&lister->offsets) = exg_buffer_store(&lister->texts, *text);
 	*sizes |= (uint16_t)(1u << size);
 	return size;
 }

@@ -64,12 +64,6 @@ const char *exg_measurement_key(const struct exg_measurement_keys *keys, size_t 
 	return position < keys->keys.count ? keys->keys.items[position].bytes : EXG_UOPS_KEY;
 }
 
-void exg_measurement_keys_free(struct exg_measurement_keys *keys)
-{
-	exg_map_free(&keys->keys);
-	keys->has_uops = false;
-}
-
 bool exg_measurement_find(const struct exg_row *row, const char *key, struct exg_pair_text *found)
 {
 	*found = value_of(row);

@@ -5,80 +5,56 @@
 #include "model/model.h"
 #include "yaml/yaml.h"
 
-/* One document of llvm-exegesis's YAML. */
-
 #define EXG_MAX_DOCUMENT_BYTES (4u << 20)
 #define EXG_MAX_MEASUREMENTS 256u
 
-/* A scalar, as an offset into its benchmark's text. One that is absent is empty, at line 0. */
-struct exg_scalar {
-	size_t offset;
+/* parse.c: runs of whole documents, called batches, as flat lists of their scalars. */
+
+/* clang-format off */
+enum exg_yaml_field {
+	EXG_YAML_DOCUMENT, EXG_YAML_MODE, EXG_YAML_KEY, EXG_YAML_CPU, EXG_YAML_TRIPLE,
+	EXG_YAML_MIN_INSTRUCTIONS, EXG_YAML_REPETITIONS, EXG_YAML_MEASUREMENT, EXG_YAML_ERROR,
+	EXG_YAML_INFO, EXG_YAML_SNIPPET,
+	/* Of the key */
+	EXG_YAML_INSTRUCTION, EXG_YAML_CONFIG, EXG_YAML_REGISTER,
+	/* Of a measurement */
+	EXG_YAML_MEASURED, EXG_YAML_VALUE, EXG_YAML_PER_SNIPPET, EXG_YAML_DEBUG_STRING,
+	EXG_YAML_COUNTERS, EXG_YAML_COUNTER,
+	EXG_YAML_FIELD_COUNT
+};
+/* clang-format on */
+
+/* A mapping, such as a document or a measurement, is an empty scalar that follows its own. */
+struct exg_yaml_scalar {
+	enum exg_yaml_field field;
+	const char *name; /* of the field */
+	size_t offset;    /* in the batch's texts */
 	unsigned long line;
 };
-
-struct exg_scalars {
-	struct exg_scalar *items;
-	size_t count, capacity;
-};
-
-struct exg_yaml_measurement {
-	struct exg_scalar key, debug_string, value, per_snippet_value;
-	size_t counters_end; /* its own begin where those of the measurement before end */
-};
-
-struct exg_benchmark {
-	struct exg_buffer text;
-	struct exg_origin at;
-	struct exg_scalar mode, config, cpu_name, llvm_triple, min_instructions, num_repetitions;
-	struct exg_scalar error, info, assembled_snippet;
-	struct exg_scalars instructions, register_initial_values;
-	struct exg_scalars counters; /* a name, then its count */
-	EXG_LIST(struct exg_yaml_measurement) measurements;
-};
-
-static inline const char *exg_scalar_text(const struct exg_benchmark *benchmark,
-                                          struct exg_scalar scalar)
-{
-	return scalar.line ? benchmark->text.data + scalar.offset : "";
-}
-
-void exg_benchmark_free(struct exg_benchmark *benchmark);
-
-/* batch.c: the input cut into runs of whole documents, which can be parsed side by side. */
 
 /* libyaml reads only UTF-8, so any other byte passes through it as a private-use character: this,
  * and then two bytes that hold its bits. */
 #define EXG_STRAY_BYTE "\xf4\x8f"
 
 struct exg_batch {
-	struct exg_buffer yaml;
-	struct exg_origin at; /* of its first line */
-	EXG_LIST(struct exg_benchmark) benchmarks;
-	bool failed; /* after the last of the benchmarks */
+	struct exg_buffer yaml, texts;
+	struct exg_origin at;                     /* of its first line */
+	EXG_LIST(struct exg_yaml_scalar) scalars; /* of whole documents only */
+	bool failed;                              /* after the last of them */
 	struct exg_error error;
 };
 
-/* Start with {.input = input}. */
-struct exg_batcher {
-	struct exg_input *input;
-	struct exg_buffer yaml;
-	unsigned long lines_cut;
-	size_t whole_bytes;        /* of yaml, up to the end of the last whole document */
-	unsigned long whole_lines; /* of the file, up to the same place */
-	unsigned long lines;       /* of the file, in all */
-	unsigned title_lines;
-	bool in_document, ends_documents, ended;
-};
-
-/* Makes the next batch, not yet parsed. False at the end, and when it would have to wait for
- * a writer and may not. */
-bool exg_batch_cut(struct exg_batcher *batcher, struct exg_batch *batch, bool may_wait);
-void exg_batch_free(struct exg_batch *batch);
-
-/* parse.c: a batch's YAML to benchmarks, by libyaml. */
-
-/* Touches nothing but the batch, so any thread may call it. */
+/* Checks which fields there are, not what they hold. Any thread may call it. */
 void exg_batch_parse(struct exg_batch *batch);
+
+/* batches.c: the input cut into batches, which are parsed side by side. */
+
+struct exg_batches;
+
+struct exg_batches *exg_batches_open(struct exg_input *input); /* takes it over */
+void exg_batches_close(struct exg_batches *batches);
+/* The next batch, parsed, and valid until the next call; NULL at the end. */
+const struct exg_batch *exg_batches_next(struct exg_batches *batches);
 
 /* carried.c: what one format has no place for, and where it travels in the other. */
 
@@ -110,7 +86,6 @@ bool exg_measurement_keys_add(struct exg_measurement_keys *keys, const struct ex
                               struct exg_error *error);
 size_t exg_measurement_key_count(const struct exg_measurement_keys *keys);
 const char *exg_measurement_key(const struct exg_measurement_keys *keys, size_t position);
-void exg_measurement_keys_free(struct exg_measurement_keys *keys);
 
 /* The text of the row's measurement with that key; false when it has none. */
 bool exg_measurement_find(const struct exg_row *row, const char *key, struct exg_pair_text *found);
@@ -118,8 +93,8 @@ bool exg_measurement_find(const struct exg_row *row, const char *key, struct exg
 /* scalar.c: text as a YAML scalar on one line, quoted as llvm-exegesis quotes it. Scripts that
  * read its files by line depend on that layout, which libyaml's emitter cannot give. */
 
-void exg_put_scalar(struct exg_buffer *out, const char *text);
-void exg_put_flow_scalar(struct exg_buffer *out, const char *text); /* between braces */
+/* Plain if it has only letters, digits and that punctuation. */
+void exg_put_scalar(struct exg_buffer *out, const char *text, const char *punctuation);
 void exg_put_quoted_scalar(struct exg_buffer *out, const char *text);
 
 /* document.c: an imported or translated row as one document, laid out as llvm-exegesis's. */
@@ -143,10 +118,17 @@ bool exg_translate_measured(const struct exg_model *model, struct exg_row *row,
 
 /* listing.c: machine code as the one line of text by which llvm-exegesis names a benchmark. */
 
-struct exg_lister;
+/* Snippets repeat a few instructions over and over, and LLVM takes most of a microsecond for
+ * each, so their texts are remembered. Start with only the target. */
+struct exg_lister {
+	struct exg_target *target;
+	struct exg_map encodings;
+	EXG_LIST(size_t) offsets; /* of each one's text */
+	struct exg_buffer texts, decoded;
+	uint16_t sizes[1 << 16]; /* by the first two bytes, a bit for each size that was seen */
+};
 
-struct exg_lister *exg_lister_new(struct exg_error *error); /* NULL on failure */
-void exg_lister_free(struct exg_lister *lister);            /* accepts NULL */
+void exg_lister_free(struct exg_lister *lister); /* closes the target too */
 /* Appends the instructions, joined by "; ". False if it stopped at bytes that are none. */
 bool exg_list_code(struct exg_lister *lister, const unsigned char *code, size_t length,
                    struct exg_buffer *out);

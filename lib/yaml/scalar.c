@@ -85,20 +85,10 @@ static bool may_stand_plain(const char *text, const char *punctuation)
 	return true;
 }
 
-static void put_scalar(struct exg_buffer *out, const char *text, const char *punctuation)
+void exg_put_scalar(struct exg_buffer *out, const char *text, const char *punctuation)
 {
 	if (may_stand_plain(text, punctuation))
 		exg_buffer_puts(out, text);
 	else
 		exg_put_quoted_scalar(out, text);
-}
-
-void exg_put_scalar(struct exg_buffer *out, const char *text)
-{
-	put_scalar(out, text, "_-. ,");
-}
-
-void exg_put_flow_scalar(struct exg_buffer *out, const char *text)
-{
-	put_scalar(out, text, "_-. ");
 }

@@ -85,7 +85,7 @@ bool exg_translate_insts(struct exg_model *model, struct exg_row *row)
 /* Appends LLVM's name for the register, and returns its width in bytes. */
 static size_t put_register_name(struct exg_buffer *out, unsigned slot, uint32_t uses)
 {
-	size_t start = out->length;
+	EXG_SCOPED(buffer) name = {0};
 
 	if (slot >= EXG_SLOT_VECTOR && slot < EXG_SLOT_MASK) {
 		size_t bytes = uses & EXG_USES_ZMM ? 64 : uses & EXG_USES_YMM ? 32 : 16;
@@ -97,9 +97,8 @@ static size_t put_register_name(struct exg_buffer *out, unsigned slot, uint32_t 
 		exg_buffer_puts(out, "EFLAGS");
 		return sizeof(uint32_t);
 	}
-	exg_slot_name(out, slot);
-	for (char *letter = out->data + start; *letter; letter++)
-		*letter = (char)toupper((unsigned char)*letter);
+	exg_slot_name(&name, slot);
+	exg_buffer_put_cased(out, name.data, name.length, toupper);
 	return sizeof(uint64_t);
 }
 
@@ -109,11 +108,10 @@ static bool translate_registers(struct exg_row *row, struct exg_error *error)
 	struct exg_register_value value;
 	struct exg_buffer out = {0};
 	enum exg_read result = EXG_READ_FAILED;
-	struct exg_error cause;
 	uint32_t uses = 0;
-	bool has_uses = exg_uses_read(&uses, exg_row_get(row, EXG_COL_USES), &cause);
+	bool has_uses = exg_uses_read(&uses, exg_row_get(row, EXG_COL_USES), error);
 
-	while (has_uses && (result = exg_regs_next(&rest, &value, &cause)) == EXG_READ_OK) {
+	while (has_uses && (result = exg_regs_next(&rest, &value, error)) == EXG_READ_OK) {
 		exg_buffer_separate(&out, " ");
 
 		size_t width = put_register_name(&out, value.slot, uses);
@@ -124,7 +122,7 @@ static bool translate_registers(struct exg_row *row, struct exg_error *error)
 	}
 	exg_row_set(row, EXG_COL_REGISTER_INITIAL_VALUES, exg_buffer_text(&out));
 	exg_buffer_free(&out);
-	return result == EXG_READ_END || exg_fail_at(error, exg_row_origin(row), "%s", cause.text);
+	return result == EXG_READ_END;
 }
 
 /* A single unit has LLVM's name, by which llvm-exegesis can judge it. A set has the hardware's
@@ -208,11 +206,8 @@ bool exg_translate_measured(const struct exg_model *model, struct exg_row *row,
 		exg_buffer_printf(&text, "%s=%.9g", is_uops ? EXG_UOPS_KEY : mode,
 		                  value * scale.per_pass);
 	translate_ports(model, row, scale, &ports);
-	if (is_uops)
-		exg_row_setf(row, EXG_COL_PER_SNIPPET, "%s%s", exg_buffer_text(&ports),
-		             exg_buffer_text(&text));
-	else
-		exg_row_set(row, EXG_COL_PER_SNIPPET, exg_buffer_text(&text));
+	exg_row_setf(row, EXG_COL_PER_SNIPPET, "%s%s", is_uops ? exg_buffer_text(&ports) : "",
+	             exg_buffer_text(&text));
 	scale_cell(row, EXG_COL_VALUE, scale.per_instruction);
 	scale_cell(row, EXG_COL_SPREAD, scale.per_instruction);
 	scale_cell(row, EXG_COL_FLOOR, scale.per_instruction);
@@ -226,8 +221,8 @@ bool exg_translate_measured(const struct exg_model *model, struct exg_row *row,
 	exg_row_set(row, EXG_COL_INFO, text.data);
 
 	exg_buffer_clear(&text);
-	for (const char *digit = exg_row_get(row, EXG_COL_HEX); *digit; digit++)
-		exg_buffer_putc(&text, (char)toupper((unsigned char)*digit));
+	exg_buffer_put_cased(&text, exg_row_get(row, EXG_COL_HEX),
+	                     strlen(exg_row_get(row, EXG_COL_HEX)), toupper);
 	exg_row_set(row, EXG_COL_ASSEMBLED_SNIPPET, exg_buffer_text(&text));
 	exg_buffer_free(&text);
 	exg_buffer_free(&ports);

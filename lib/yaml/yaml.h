@@ -10,37 +10,18 @@
 #include "table/table.h"
 #include "llvm/mc.h"
 
-struct exg_benchmark; /* one document */
-
-/* reader.c: the documents of a file of llvm-exegesis's YAML, in turn. */
-
-struct exg_benchmark_reader;
-
-/* Takes over the input. */
-struct exg_benchmark_reader *exg_benchmarks_open(struct exg_input *input);
-void exg_benchmarks_close(struct exg_benchmark_reader *reader);
-/* Checks which fields there are, not what they hold. *benchmark is valid until the next read. */
-enum exg_read exg_benchmark_read(struct exg_benchmark_reader *reader,
-                                 const struct exg_benchmark **benchmark, struct exg_error *error);
-
-/* import.c: llvm-exegesis's benchmarks as rows. */
+/* import.c: each document of a file as a row. */
 
 struct exg_importer;
 
-/* Classes are resolved for the target, which it borrows, or if that is NULL for each document's
- * CPU. */
-struct exg_importer *exg_importer_new(struct exg_target *target);
-void exg_importer_free(struct exg_importer *importer); /* accepts NULL */
-
-enum exg_import {
-	EXG_IMPORTED,
-	EXG_IMPORT_SKIPPED, /* a skipped row: this LLVM lacks the name that the error gives */
-	EXG_IMPORT_FAILED,
-};
-
-/* Every row gets the same columns. */
-enum exg_import exg_import(struct exg_importer *importer, const struct exg_benchmark *benchmark,
-                           struct exg_row *row, struct exg_error *error);
+/* Takes over the input. Classes are resolved for the target, which it borrows, or if that is NULL
+ * for each document's CPU. */
+struct exg_importer *exg_importer_open(struct exg_input *input, struct exg_target *target);
+void exg_importer_close(struct exg_importer *importer);
+/* Every row gets the same columns. With a row, the error is empty, or else gives the name that this
+ * LLVM lacks, for which the row is a skipped one. */
+enum exg_read exg_import(struct exg_importer *importer, struct exg_row *row,
+                         struct exg_error *error);
 
 /* export.c: rows as a file that llvm-exegesis's analysis reads. Every document of such a file
  * has the same CPU, mode and measurement keys, so nothing is written before the last row. */
@@ -50,15 +31,9 @@ struct exg_exporter;
 struct exg_exporter *exg_exporter_new(void);
 void exg_exporter_free(struct exg_exporter *exporter); /* accepts NULL */
 
-enum exg_export {
-	EXG_EXPORTED,
-	EXG_EXPORT_LEFT_OUT, /* it has no instructions that this LLVM knows; the error says why */
-	EXG_EXPORT_FAILED,
-};
-
-/* Changes the row. */
-enum exg_export exg_exporter_add(struct exg_exporter *exporter, struct exg_row *row,
-                                 struct exg_error *error);
+/* Changes the row. On success the error is empty, or else says why the row is left out: it has no
+ * instructions that this LLVM knows. */
+bool exg_exporter_add(struct exg_exporter *exporter, struct exg_row *row, struct exg_error *error);
 /* A failure shows in ferror. */
 void exg_exporter_write(const struct exg_exporter *exporter, FILE *out);
 

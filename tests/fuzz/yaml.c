@@ -5,22 +5,17 @@
 /* Returns whether all of it was read. */
 static bool import(const void *bytes, size_t length, struct exg_exporter *exporter)
 {
-	static struct exg_importer *importer;
-	struct exg_benchmark_reader *in =
-		exg_benchmarks_open(exg_input_from_memory("fuzz", bytes, length));
-	const struct exg_benchmark *benchmark;
+	struct exg_importer *in =
+		exg_importer_open(exg_input_from_memory("fuzz", bytes, length), NULL);
 	struct exg_row *row = exg_row_new();
 	struct exg_error error;
 	enum exg_read result;
 
-	if (!importer)
-		importer = exg_importer_new(NULL);
-	while ((result = exg_benchmark_read(in, &benchmark, &error)) == EXG_READ_OK &&
-	       exg_import(importer, benchmark, row, &error) != EXG_IMPORT_FAILED)
-		if (exporter && exg_exporter_add(exporter, row, &error) == EXG_EXPORT_FAILED)
+	while ((result = exg_import(in, row, &error)) == EXG_READ_OK)
+		if (exporter && !exg_exporter_add(exporter, row, &error))
 			break;
 	exg_row_free(row);
-	exg_benchmarks_close(in);
+	exg_importer_close(in);
 	return result == EXG_READ_END;
 }
 
