@@ -25,9 +25,8 @@ static int write_rows(struct exg_assembler *assembler)
 	struct exg_table_writer *writer = exg_table_writer_new(stdout);
 	bool bad_input = false, all_failed = true;
 	struct exg_error error;
-	enum exg_read result;
 
-	while ((result = exg_assembler_next(assembler, &error)) == EXG_READ_OK) {
+	while (exg_read_or_die(exg_assembler_next(assembler, &error), &error)) {
 		struct exg_encoded encoded = exg_assembler_encode(assembler);
 
 		if (encoded.failure)
@@ -37,8 +36,6 @@ static int write_rows(struct exg_assembler *assembler)
 		bad_input |= encoded.bad_input;
 		all_failed &= encoded.failure != NULL;
 	}
-	if (result == EXG_READ_FAILED)
-		exg_die("%s", error.text);
 	exg_table_writer_free(writer);
 	return bad_input || all_failed ? EXG_EXIT_FAILURE : 0;
 }

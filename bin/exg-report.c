@@ -125,9 +125,9 @@ static int write_report(struct exg_table_reader *reader, const struct exg_report
 	struct exg_check check = {0};
 	struct exg_error error;
 
-	if (is_for_exegesis() ? !exg_write_clusters_csv(reader, stdout, &error)
-	                      : !exg_report_write(reader, options, &check, &error))
-		exg_die("%s", error.text);
+	exg_or_die(is_for_exegesis() ? exg_write_clusters_csv(reader, stdout, &error)
+	                             : exg_report_write(reader, options, &check, &error),
+	           &error);
 	fflush(stdout);
 	exg_cli_check_output();
 	for (size_t i = 0; i < check.count && i < EXG_COUNT(check.first); i++)

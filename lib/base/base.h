@@ -83,7 +83,7 @@ void *exg_grow(void *items, size_t *capacity, size_t needed, size_t size) EXG_NE
 	 &(list)->items[(list)->count++])
 /* Points `item` at each item of such a struct in turn. The loop must not add any. */
 #define EXG_EACH(item, list)                                                                       \
-	for (__typeof__((list)->items) item = (list)->items;                                       \
+	for (__typeof__(&(list)->items[0]) item = (list)->items;                                   \
 	     (list)->count && (item) < (list)->items + (list)->count; (item)++)
 /* The same for each element of an array. */
 #define EXG_EACH_OF(item, array)                                                                   \

@@ -4,20 +4,13 @@
 #include "report/parts.h"
 
 /* What the baseline says of one case on one CPU. */
-struct entry {
+struct exg_baseline_case {
 	bool has_verdict[EXG_VERDICT_COUNT];
 	/* Of its last row. */
 	enum exg_verdict verdict;
 	double value, expected;
 	bool upper, flawed;
 	const char *model_ports;
-};
-
-struct exg_baseline {
-	struct entry *items; /* by the number of the case's key */
-	size_t count, capacity;
-	struct exg_map keys, pool;
-	struct exg_buffer parts, key;
 };
 
 /* In valid UTF-8, since that is how a JSON report has a name. */
@@ -45,7 +38,7 @@ static bool add_row(struct exg_baseline *baseline, const struct exg_row *row,
                     struct exg_error *error)
 {
 	struct exg_sample sample;
-	struct entry *entry;
+	struct exg_baseline_case *entry;
 
 	if (!exg_row_has(row, EXG_COL_VERDICT))
 		return exg_fail_at(error, exg_row_origin(row),
@@ -141,34 +134,30 @@ static bool read_json(struct exg_baseline *baseline, const char *name, const cha
 	return good;
 }
 
-struct exg_baseline *exg_baseline_read(const char *path, struct exg_error *error)
+bool exg_baseline_read(struct exg_baseline *baseline, const char *path, struct exg_error *error)
 {
-	struct exg_baseline *baseline = exg_alloc(1, sizeof *baseline);
 	struct exg_input *input = exg_input_open(path, error);
 	enum exg_read result = EXG_READ_FAILED;
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	struct exg_line line;
-	bool good = false;
 
 	while (input && (result = exg_input_line(input, &line, error)) == EXG_READ_OK)
 		exg_buffer_printf(&text, "%s%s", line.text, line.terminated ? "\n" : "");
+	exg_input_close(input);
+	if (result != EXG_READ_END)
+		return false;
 
 	const char first = exg_buffer_text(&text)[strspn(exg_buffer_text(&text), " \t\n")];
 
-	if (result == EXG_READ_END && first == '<')
-		exg_fail(error, "%s: HTML cannot be a baseline; use a report in CSV or JSON", path);
-	else if (result == EXG_READ_END)
-		good = first == '{' ? read_json(baseline, path, text.data, error)
-		                    : read_table(baseline, path, &text, error);
-	exg_input_close(input);
-	exg_buffer_free(&text);
-	if (!good)
-		exg_baseline_free(baseline);
-	return good ? baseline : NULL;
+	if (first == '<')
+		return exg_fail(error, "%s: HTML cannot be a baseline; use a report in CSV or JSON",
+		                path);
+	return first == '{' ? read_json(baseline, path, text.data, error)
+	                    : read_table(baseline, path, &text, error);
 }
 
 /* Neither the model nor the measurement has changed, so only exg's way to judge them can have. */
-static bool is_newly_judged(const struct entry *entry, const struct exg_report *report,
+static bool is_newly_judged(const struct exg_baseline_case *entry, const struct exg_report *report,
                             const struct exg_judged *row, struct exg_buffer *scratch)
 {
 	static const double rounding = 0.005;
@@ -188,17 +177,16 @@ enum exg_novelty exg_baseline_look_up(struct exg_baseline *baseline,
 {
 	size_t number;
 
-	exg_buffer_clear(before);
 	make_key(baseline, &row->sample);
 	if (!exg_map_find(&baseline->keys, baseline->key.data, baseline->key.length, &number)) {
-		exg_buffer_puts(before, "the baseline lacks it");
+		exg_buffer_set(before, "the baseline lacks it");
 		return EXG_NEW;
 	}
 
-	const struct entry *entry = &baseline->items[number];
+	const struct exg_baseline_case *entry = &baseline->items[number];
 
-	exg_buffer_printf(before, "the baseline has %s",
-	                  exg_verdict_name(entry->verdict, report->options.against));
+	exg_buffer_set(before, "the baseline has %s",
+	               exg_verdict_name(entry->verdict, report->options.against));
 	if (!isnan(entry->value) && !isnan(entry->expected))
 		exg_buffer_printf(before, ", %s%.2f against %.2f", entry->upper ? "<=" : "",
 		                  entry->value, entry->expected);
@@ -209,12 +197,9 @@ enum exg_novelty exg_baseline_look_up(struct exg_baseline *baseline,
 
 void exg_baseline_free(struct exg_baseline *baseline)
 {
-	if (!baseline)
-		return;
 	free(baseline->items);
 	exg_map_free(&baseline->keys);
 	exg_map_free(&baseline->pool);
 	exg_buffer_free(&baseline->parts);
 	exg_buffer_free(&baseline->key);
-	free(baseline);
 }

@@ -68,26 +68,19 @@ static void write_legend(const struct exg_report *report, struct marks marks,
 /* On a narrow terminal the differences go beneath, and then the syntax stands for the opcode. */
 static void print_forms(struct exg_report *report, const struct exg_form_table *forms)
 {
-	const char *const headings[] = {"cpu",
-	                                "opcode",
-	                                "syntax",
-	                                "latency",
-	                                "addr",
-	                                "throughput",
-	                                "uops",
-	                                "ports",
-	                                report->options.against  ? "other run"
-	                                : report->options.mended ? "mended model"
-	                                                         : "LLVM has"};
+	const char *other = report->options.against  ? "other run"
+	                    : report->options.mended ? "mended model"
+	                                             : "LLVM has";
+	const char *const headings[] = {"cpu",        "opcode", "syntax", "latency", "addr",
+	                                "throughput", "uops",   "ports",  other};
 	struct exg_view view = {.sink = report->sink};
 	struct exg_buffer legend = {0};
 	struct marks marks = {0};
 	bool all_have_syntax = true;
 	char label[64];
 
-	for (size_t i = 0; i < EXG_COUNT(headings); i++)
-		exg_view_column(&view,
-		                (struct exg_view_column){headings[i], .shown = EXG_IF_FILLED});
+	EXG_EACH_OF (heading, headings)
+		exg_view_column(&view, (struct exg_view_column){*heading, .shown = EXG_IF_FILLED});
 	for (size_t i = 0; i < forms->count; i++)
 		if (forms->items[i].runs) {
 			add_line(report, &view, &forms->items[i], forms->several_cpus, &marks);
@@ -164,8 +157,7 @@ static void write_forms(struct exg_report *report, const struct exg_form_table *
 	}
 	exg_view_end(&view);
 	if (loops)
-		exg_warn_at((struct exg_origin){"--by-opcode", 0},
-		            "leaves out the loops; they are among the plain rows");
+		exg_warnf("--by-opcode: leaves out the loops; they are among the plain rows");
 }
 
 void exg_write_by_opcode(struct exg_report *report)

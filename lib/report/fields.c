@@ -226,9 +226,10 @@ static const char *text_for_people(const struct exg_report *report, const struct
 	case EXG_FIELD_CLASS:
 		return row->expected.class ? exg_short_class_name(row->expected.class, out) : "";
 	case EXG_FIELD_MODEL_CPU:
-		return exg_equal(text_for_programs(report, row, field, out), sample->cpu)
-		               ? ""
-		               : text_for_programs(report, row, field, out);
+		return row->expected.model && !report->options.against &&
+		                       !exg_equal(row->expected.model->cpu, sample->cpu)
+		               ? row->expected.model->cpu
+		               : "";
 	case EXG_FIELD_UNSTABLE:
 		return sample->unstable ? "yes" : "";
 	case EXG_FIELD_FUNCTION:

@@ -47,65 +47,53 @@ static const char *remark_on(struct exg_report *report, const struct exg_case *i
 		ports = exg_field_text(report, row, EXG_FIELD_MODEL_PORTS, &report->scratch);
 		exg_buffer_printf(out, "but the model has %s", *ports ? ports : "no ports");
 	}
-	if (*row->why && !row->ports_only) {
-		exg_buffer_join(out, "; ", "%s", row->why);
-	}
-	if (item->fitted.change && item->fitted.left) {
+	if (*row->why && !row->ports_only)
+		exg_buffer_put_item(out, "; ", row->why);
+	if (item->fitted.change && item->fitted.left)
 		exg_buffer_join(out, "; ", "not mended: %s", item->fitted.left);
-	}
 	return exg_buffer_text(out);
+}
+
+static void add_field(struct exg_report *report, struct exg_view *view,
+                      const struct exg_judged *row, enum exg_field field, bool is_wanted)
+{
+	struct exg_view_column column = exg_field_column(report, field);
+
+	column.shown = EXG_IF_FILLED;
+	if (!view->rows)
+		exg_view_column(view, column);
+	exg_view_text(view, is_wanted ? exg_field_text(report, row, field, &report->scratch) : "",
+	              EXG_PLAIN);
 }
 
 /* A case that is off only in its ports has no numbers to show. */
 static void add_case(struct exg_report *report, struct exg_view *view, const struct exg_case *item)
 {
 	const struct exg_judged *row = item->row;
-	struct exg_buffer *scratch = &report->scratch;
 
-	exg_field_add(report, view, row, *row->sample.name ? EXG_FIELD_NAME : EXG_FIELD_OPCODE);
-	exg_view_text(view,
-	              row->ports_only ? "ports"
-	                              : exg_field_text(report, row, EXG_FIELD_SHORT_MODE, scratch),
-	              EXG_PLAIN);
-	exg_field_add(report, view, row, EXG_FIELD_CONFIG);
-	if (row->ports_only) {
-		for (int skipped = 0; skipped < 3; skipped++)
-			exg_view_text(view, "", EXG_PLAIN);
-	} else {
-		exg_field_add(report, view, row, EXG_FIELD_BOUNDED_VALUE);
-		exg_field_add(report, view, row, EXG_FIELD_EXPECTED);
-		exg_view_number(view, item->fitted.change ? item->fitted.expected : NAN,
-		                EXG_SHORT_DECIMALS);
-	}
-	exg_view_text(view,
-	              report->sink->columns
-	                      ? ""
-	                      : exg_field_text(report, row, EXG_FIELD_OUTCOME, scratch),
-	              EXG_PLAIN);
-	exg_field_add(report, view, row, EXG_FIELD_BASELINE);
-	exg_view_text(view, exg_describe_repeats(item, scratch), EXG_PLAIN);
+	add_field(report, view, row, *row->sample.name ? EXG_FIELD_NAME : EXG_FIELD_OPCODE, true);
+	exg_view_put(view, "mode",
+	             row->ports_only
+	                     ? "ports"
+	                     : exg_field_text(report, row, EXG_FIELD_SHORT_MODE, &report->scratch));
+	exg_view_put(view, "config", row->sample.label);
+	add_field(report, view, row, EXG_FIELD_BOUNDED_VALUE, !row->ports_only);
+	add_field(report, view, row, EXG_FIELD_EXPECTED, !row->ports_only);
+	exg_view_put_number(view, "mended",
+	                    item->fitted.change && !row->ports_only ? item->fitted.expected : NAN,
+	                    EXG_SHORT_DECIMALS);
+	add_field(report, view, row, EXG_FIELD_OUTCOME, !report->sink->columns);
+	add_field(report, view, row, EXG_FIELD_BASELINE, true);
+	exg_view_put(view, "repeats", exg_describe_repeats(item, &report->scratch));
 	exg_view_end_row(view);
 }
 
 static void print_cases(struct exg_report *report, const struct exg_shown_cases *cases)
 {
-	enum { VALUE = 3, MENDED = 5 };
-	const char *const headings[] = {*cases->items[0]->row->sample.name ? "name" : "opcode",
-	                                "mode",
-	                                "config",
-	                                "value",
-	                                exg_field_column(report, EXG_FIELD_EXPECTED).name,
-	                                "mended",
-	                                "verdict",
-	                                "baseline",
-	                                "repeats"};
+	enum { MENDED = 5 }; /* the column */
 	struct exg_view view = {.sink = report->sink, .indent = CASE_INDENT};
 	struct exg_buffer remark = {0}, next = {0};
 
-	for (size_t i = 0; i < EXG_COUNT(headings); i++)
-		exg_view_column(&view,
-		                (struct exg_view_column){headings[i], i >= VALUE && i <= MENDED,
-		                                         .shown = EXG_IF_FILLED});
 	/* A remark that several cases in a row share stands once, under the last of them. */
 	for (size_t i = 0; i < cases->count; i++) {
 		const char *text = remark_on(report, cases->items[i], &remark);
@@ -144,10 +132,9 @@ static void print_list(const struct exg_report *report, const char *label, const
 
 	for (const char *comma = end; comma; comma = strchr(comma + 1, ','))
 		more++;
-	exg_buffer_add(&text, list, end ? (size_t)(end - list) : strlen(list));
 	if (more)
-		exg_buffer_printf(&text, " and %zu more", more);
-	print_item(report, label, exg_buffer_text(&text), EXG_PLAIN);
+		list = exg_buffer_set(&text, "%.*s and %zu more", (int)(end - list), list, more);
+	print_item(report, label, list, EXG_PLAIN);
 	exg_buffer_free(&text);
 }
 
@@ -168,10 +155,8 @@ static void print_class(struct exg_report *report, const struct exg_finding *fin
 	if (!change || change->opcodes.count <= 2)
 		return;
 	exg_buffer_clear(scratch);
-	for (size_t i = 0; i < change->opcodes.count; i++) {
-		exg_buffer_join(scratch, ", ", "%s",
-		                exg_opcode_name(change->opcodes.items[i].opcode));
-	}
+	EXG_EACH (changed, &change->opcodes)
+		exg_buffer_put_item(scratch, ", ", exg_opcode_name(changed->opcode));
 	print_list(report, "opcodes", scratch->data);
 }
 
@@ -193,7 +178,7 @@ static void print_matching(struct exg_report *report, const struct exg_finding *
 
 static void print_finding(struct exg_report *report, const struct exg_finding *finding, size_t rank)
 {
-	struct exg_shown_cases cases =
+	EXG_AUTOFREE struct exg_shown_cases cases =
 		exg_cases_to_show(report, finding, is_brief(report) ? CASES_PER_MODE : SIZE_MAX);
 	struct exg_buffer *scratch = &report->scratch;
 	char number[32];
@@ -212,7 +197,6 @@ static void print_finding(struct exg_report *report, const struct exg_finding *f
 		print_cases(report, &cases);
 	if (!report->options.unstable)
 		print_matching(report, finding);
-	free(cases.items);
 }
 
 void exg_print_findings(struct exg_report *report)

@@ -151,19 +151,13 @@ static json_t *cases_json(struct exg_report *report, const struct exg_case *firs
 	struct exg_view view = {.sink = report->sink};
 	json_t *list = json_array();
 
-	exg_row_columns(report, &view, EXG_LEADING_FIELDS);
-	exg_row_columns(report, &view, EXG_TRAILING_FIELDS);
-	exg_view_column(&view, (struct exg_view_column){.name = "repeats", true});
-	exg_view_column(&view, (struct exg_view_column){.name = "min", true});
-	exg_view_column(&view, (struct exg_view_column){.name = "max", true});
-	exg_view_column(&view, (struct exg_view_column){.name = "not_mended"});
+	exg_row_columns(report, &view, EXG_ALL_FIELDS);
 	for (const struct exg_case *item = first; item < end; item++) {
-		exg_row_cells(report, &view, item->row, EXG_LEADING_FIELDS);
-		exg_row_cells(report, &view, item->row, EXG_TRAILING_FIELDS);
-		exg_view_number(&view, (double)item->repeats, 0);
-		exg_view_number(&view, item->min, EXG_LONG_DECIMALS);
-		exg_view_number(&view, item->max, EXG_LONG_DECIMALS);
-		exg_view_text(&view, or_empty(item->fitted.left), EXG_PLAIN);
+		exg_row_cells(report, &view, item->row, EXG_ALL_FIELDS);
+		exg_view_put_number(&view, "repeats", (double)item->repeats, 0);
+		exg_view_put_number(&view, "min", item->min, EXG_LONG_DECIMALS);
+		exg_view_put_number(&view, "max", item->max, EXG_LONG_DECIMALS);
+		exg_view_put(&view, "not_mended", or_empty(item->fitted.left));
 		json_array_append_new(list, exg_json_take_row(&view));
 	}
 	exg_view_free(&view);

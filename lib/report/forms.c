@@ -30,16 +30,12 @@ static enum standing standing_of(const struct exg_judged *row)
 	return exg_sample_is_exception(&row->sample) ? EXCEPTIONAL : ORDINARY;
 }
 
-static double factor_of(const struct exg_judged *row)
-{
-	return exg_values_factor(row->sample.mode, row->sample.value, row->expected.value);
-}
-
 static bool is_further_off(const struct exg_judged *row, const struct exg_judged *other)
 {
 	if (standing_of(row) != standing_of(other))
 		return standing_of(row) < standing_of(other);
-	return factor_of(row) > factor_of(other);
+	return exg_values_factor(row->sample.mode, row->sample.value, row->expected.value) >
+	       exg_values_factor(other->sample.mode, other->sample.value, other->expected.value);
 }
 
 /* The slower speed of code that has two, else its value. */
@@ -102,8 +98,7 @@ struct exg_form_table exg_form_table_gather(const struct exg_judged_list *rows)
 	for (size_t i = 0; i < rows->count; i++)
 		if (!*rows->items[i].sample.name)
 			add_row(&forms, &rows->items[i], &keys, &text);
-	for (size_t i = 0; i < forms.count; i++) {
-		struct exg_form_summary *form = &forms.items[i];
+	EXG_EACH (form, &forms) {
 		const unsigned opcode = form->first->opcode_number;
 
 		if (!form->runs || !form->first->known_opcode)
@@ -307,8 +302,7 @@ const char *exg_forms_not_run(const struct exg_form_table *forms, struct exg_buf
 
 	for (size_t i = 0; i < forms->count; i++)
 		if (!forms->items[i].runs)
-			exg_map_add(&whole, forms->items[i].first->reason,
-			            strlen(forms->items[i].first->reason));
+			exg_map_is_new(&whole, forms->items[i].first->reason);
 	for (size_t i = 0; i < forms->count; i++) {
 		const char *reason = forms->items[i].first->reason;
 

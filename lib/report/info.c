@@ -4,18 +4,9 @@
 
 enum { MEMBERS_COLUMN = 20, ENCODINGS_WIDTH = 30 };
 
-/* One instruction, with all that is known of it. */
-struct subject {
-	const struct exg_model *model;
-	const struct exg_source_instruction *instruction;
-	const struct exg_class *class;
-	const struct exg_opcode_info *opcode;
-	struct exg_measured measured;
-};
-
 struct info_cell {
-	double number; /* NAN for none; 0 or 1 for a flag */
-	const char *text;
+	double number;         /* NAN for none; 0 or 1 for a flag */
+	const char *text;      /* of a flag, its mark if that is not a star */
 	bool upper, disagrees; /* of a measured value */
 };
 
@@ -37,7 +28,7 @@ enum {
 	UOPS, LATENCY, THROUGHPUT, MAY_LOAD, MAY_STORE, SIDE_EFFECTS, BYPASS_LATENCY, RESOURCES,
 	OPCODE, CLASS, LOAD_BARRIER, STORE_BARRIER, MEASURED_UOPS, MEASURED_LATENCY,
 	MEASURED_THROUGHPUT, UOPS_VERDICT, LATENCY_VERDICT, THROUGHPUT_VERDICT, DISAGREEMENTS,
-	SIZE, BYTES, COMMENT
+	SIZE, BYTES, COMMENT, COLUMN_COUNT
 };
 
 static const struct column columns[] = {
@@ -71,96 +62,64 @@ static const struct column columns[] = {
 };
 /* clang-format on */
 
-static struct info_cell number(double value)
-{
-	return (struct info_cell){.number = value, .text = ""};
-}
+/* One instruction, with all that is known of it. */
+struct subject {
+	const struct exg_source_instruction *instruction;
+	struct info_cell cells[COLUMN_COUNT];
+	struct exg_buffer resources, hex;
+	struct exg_measured measured;
+};
 
-static struct info_cell text(const char *value)
+static const char *resources_of(const struct exg_model *model, const struct exg_class *class,
+                                struct exg_buffer *out)
 {
-	return (struct info_cell){.number = NAN, .text = value};
-}
-
-static struct info_cell resources(const struct subject *subject, struct exg_buffer *out)
-{
-	for (unsigned i = 0; i < subject->class->raw.use_count; i++) {
-		const struct exg_sched_use *use = &subject->class->raw.uses[i];
+	for (unsigned i = 0; i < class->raw.use_count; i++) {
+		const struct exg_sched_use *use = &class->raw.uses[i];
 
 		if (!use->release)
 			continue;
-		exg_buffer_separate(out, ",");
-		exg_buffer_puts(out, subject->model->resources[use->resource].raw.name);
+		exg_buffer_put_item(out, ",", model->resources[use->resource].raw.name);
 		if (use->acquire)
 			exg_buffer_printf(out, "[%u,%u]", use->acquire, use->release);
 		else if (use->release > 1)
 			exg_buffer_printf(out, "[%u]", use->release);
 	}
-	return text(exg_buffer_text(out));
+	return exg_buffer_text(out);
 }
 
-static struct info_cell barrier(const struct subject *subject, const char *fence)
-{
-	return number(exg_equal(subject->opcode->name, fence) ||
-	              exg_equal(subject->opcode->name, "MFENCE"));
-}
-
-static struct info_cell measured_cell(const struct subject *subject, size_t column)
+static void fill_cells(struct subject *subject, struct exg_model *model)
 {
 	static const enum exg_mode modes[] = {EXG_UOPS, EXG_LATENCY, EXG_INVERSE_THROUGHPUT};
-	const enum exg_mode mode = modes[(column - MEASURED_UOPS) % EXG_COUNT(modes)];
-	const struct exg_judged *row = subject->measured.slowest[mode];
-	const enum exg_verdict verdict = subject->measured.verdicts[mode];
+	const struct exg_source_instruction *instruction = subject->instruction;
+	const struct exg_class *class = exg_model_class_of(model, &instruction->inst);
+	const struct exg_opcode_info *opcode = &exg_opcode_get(instruction->inst.opcode)->info;
+	struct info_cell *cells = subject->cells;
 
-	if (!row)
-		return text("");
-	if (column >= UOPS_VERDICT)
-		return text(exg_verdict_name(verdict, false));
-	return (struct info_cell){row->sample.value, "", row->sample.upper, exg_disagrees(verdict)};
-}
+	cells[UOPS].number = class->modelled ? (double)class->raw.uops : NAN;
+	cells[LATENCY].number = class->modelled ? (double)exg_info_latency(class) : NAN;
+	cells[THROUGHPUT].number = class->modelled ? class->throughput : NAN;
+	cells[BYPASS_LATENCY].number = class->modelled ? (double)exg_bypass_latency(class) : NAN;
+	cells[MAY_LOAD].number = opcode->may_load;
+	cells[MAY_STORE].number = opcode->may_store;
+	cells[SIDE_EFFECTS] = (struct info_cell){opcode->side_effects, .text = "U"};
+	cells[RESOURCES].text = resources_of(model, class, &subject->resources);
+	cells[OPCODE].text = opcode->name;
+	cells[CLASS].text = class->name;
+	cells[LOAD_BARRIER].number = exg_has_word("LFENCE MFENCE", opcode->name);
+	cells[STORE_BARRIER].number = exg_has_word("SFENCE MFENCE", opcode->name);
+	cells[DISAGREEMENTS].text = exg_buffer_text(&subject->measured.disagreements);
+	cells[SIZE].number = (double)instruction->size;
+	exg_buffer_put_hex(&subject->hex, instruction->bytes, instruction->size);
+	cells[BYTES].text = subject->hex.data;
+	cells[COMMENT].text = instruction->comment;
+	for (size_t i = 0; i < EXG_COUNT(modes); i++) {
+		const struct exg_judged *row = subject->measured.slowest[modes[i]];
+		const enum exg_verdict verdict = subject->measured.verdicts[modes[i]];
 
-static struct info_cell cell_of(const struct subject *subject, size_t column,
-                                struct exg_buffer *scratch)
-{
-	const struct exg_class *class = subject->class;
-
-	exg_buffer_clear(scratch);
-	switch (column) {
-	case UOPS:
-		return number(class->modelled ? (double)class->raw.uops : NAN);
-	case LATENCY:
-		return number(class->modelled ? (double)exg_info_latency(class) : NAN);
-	case THROUGHPUT:
-		return number(class->modelled ? class->throughput : NAN);
-	case MAY_LOAD:
-		return number(subject->opcode->may_load);
-	case MAY_STORE:
-		return number(subject->opcode->may_store);
-	case SIDE_EFFECTS:
-		return (struct info_cell){.number = subject->opcode->side_effects, .text = "U"};
-	case BYPASS_LATENCY:
-		return number(class->modelled ? (double)exg_bypass_latency(class) : NAN);
-	case RESOURCES:
-		return resources(subject, scratch);
-	case OPCODE:
-		return text(subject->opcode->name);
-	case CLASS:
-		return text(class->name);
-	case LOAD_BARRIER:
-		return barrier(subject, "LFENCE");
-	case STORE_BARRIER:
-		return barrier(subject, "SFENCE");
-	case DISAGREEMENTS:
-		return text(exg_buffer_text(&subject->measured.disagreements));
-	case SIZE:
-		return number((double)subject->instruction->size);
-	case BYTES:
-		exg_buffer_put_hex(scratch, subject->instruction->bytes,
-		                   subject->instruction->size);
-		return text(exg_buffer_text(scratch));
-	case COMMENT:
-		return text(subject->instruction->comment);
-	default:
-		return measured_cell(subject, column);
+		cells[MEASURED_UOPS + i] =
+			(struct info_cell){row ? row->sample.value : NAN, NULL,
+		                           row && row->sample.upper, exg_disagrees(verdict)};
+		cells[UOPS_VERDICT + i].text = row ? exg_verdict_name(verdict, false) : "";
 	}
 }
 
@@ -216,7 +175,7 @@ static void print_legend(const struct exg_info *info)
 	if (info->groups & EXG_INFO_FULL)
 		print_resources(info);
 	fprintf(info->sink.stream, "Instruction Info for %s:\n", info->model->cpu);
-	for (size_t column = 0; column < EXG_COUNT(columns); column++)
+	for (size_t column = 0; column < COLUMN_COUNT; column++)
 		if (is_shown(info, column))
 			fprintf(info->sink.stream, "[%u]: %s\n", ++number, columns[column].title);
 }
@@ -229,7 +188,7 @@ static void print_heads(const struct exg_info *info, const struct exg_snippet *s
 	exg_buffer_printf(&line.text, "%s:", snippet->name);
 	putc('\n', info->sink.stream);
 	end_line(info, &line, EXG_BOLD);
-	for (size_t column = 0; column < EXG_COUNT(columns); column++) {
+	for (size_t column = 0; column < COLUMN_COUNT; column++) {
 		if (!is_shown(info, column))
 			continue;
 		exg_buffer_printf(&line.text, "[%u]", ++number);
@@ -256,20 +215,19 @@ static void add_table_cell(struct table_line *line, const struct column *column,
 		exg_buffer_printf(&line->text, "%s%.2f%s", cell.upper ? "<=" : "", cell.number,
 		                  cell.disagrees ? "!" : "");
 	else if (cell.number != 0)
-		exg_buffer_printf(&line->text, " %s", *cell.text ? cell.text : "*");
+		exg_buffer_printf(&line->text, " %s", cell.text ? cell.text : "*");
 	end_cell(line, column->width);
 }
 
-static void print_instruction(const struct exg_info *info, const struct subject *subject,
-                              struct exg_buffer *scratch)
+static void print_instruction(const struct exg_info *info, const struct subject *subject)
 {
 	const struct exg_source_instruction *instruction = subject->instruction;
 	const struct exg_buffer *disagreements = &subject->measured.disagreements;
 	struct table_line line = {0};
 
-	for (size_t column = 0; column < EXG_COUNT(columns); column++)
+	for (size_t column = 0; column < COLUMN_COUNT; column++)
 		if (is_shown(info, column))
-			add_table_cell(&line, &columns[column], cell_of(subject, column, scratch));
+			add_table_cell(&line, &columns[column], subject->cells[column]);
 	if (info->groups & EXG_INFO_ENCODING) {
 		for (size_t i = 0; i < instruction->size; i++)
 			exg_buffer_printf(&line.text, "%s%02x", i ? " " : "",
@@ -283,43 +241,31 @@ static void print_instruction(const struct exg_info *info, const struct subject 
 		exg_buffer_printf(&line.text, "  ! %s", disagreements->data);
 	end_line(info, &line, disagreements->length ? EXG_RED : EXG_PLAIN);
 }
-
 static void write_row(struct exg_info *info, const struct exg_snippet *snippet,
-                      const struct subject *subject, struct exg_buffer *scratch)
+                      const struct subject *subject)
 {
-	static const char *const first[] = {"name", "line", "instruction"};
 	struct exg_view *view = &info->view;
 
-	if (!view->sink) {
-		view->sink = &info->sink;
-		for (size_t i = 0; i < EXG_COUNT(first); i++)
-			exg_view_column(view, (struct exg_view_column){.name = first[i]});
-		for (size_t i = 0; i < EXG_COUNT(columns); i++)
-			if (is_shown(info, i))
-				exg_view_column(view,
-				                (struct exg_view_column){.name = columns[i].name});
-		exg_view_column(view, (struct exg_view_column){.name = "cpu"});
-	}
-	exg_view_text(view, snippet->name, EXG_PLAIN);
-	exg_view_textf(view, EXG_PLAIN, "%lu", subject->instruction->at.line);
-	exg_view_text(view, subject->instruction->text, EXG_PLAIN);
-	for (size_t i = 0; i < EXG_COUNT(columns); i++)
+	view->sink = &info->sink;
+	exg_view_put(view, "name", snippet->name);
+	exg_view_put_number(view, "line", (double)subject->instruction->at.line, 0);
+	exg_view_put(view, "instruction", subject->instruction->text);
+	for (size_t i = 0; i < COLUMN_COUNT; i++)
 		if (is_shown(info, i) && columns[i].kind == TEXT)
-			exg_view_text(view, cell_of(subject, i, scratch).text, EXG_PLAIN);
+			exg_view_put(view, columns[i].name, subject->cells[i].text);
 		else if (is_shown(info, i))
-			exg_view_number(view, cell_of(subject, i, scratch).number,
-			                columns[i].kind == REAL ? EXG_LONG_DECIMALS : 0);
-	exg_view_text(view, info->model->cpu, EXG_PLAIN);
+			exg_view_put_number(view, columns[i].name, subject->cells[i].number,
+			                    columns[i].kind == REAL ? EXG_LONG_DECIMALS : 0);
+	exg_view_put(view, "cpu", info->model->cpu);
 	exg_view_end_row(view);
 }
 
-static json_t *json_item(const struct exg_info *info, size_t index, const struct subject *subject,
-                         struct exg_buffer *scratch)
+static json_t *json_item(const struct exg_info *info, size_t index, const struct subject *subject)
 {
 	json_t *item = json_pack("{sI}", "Instruction", (json_int_t)index);
 
-	for (size_t i = 0; i < EXG_COUNT(columns); i++) {
-		const struct info_cell cell = cell_of(subject, i, scratch);
+	for (size_t i = 0; i < COLUMN_COUNT; i++) {
+		const struct info_cell cell = subject->cells[i];
 		const int decimals = columns[i].kind == REAL ? EXG_LONG_DECIMALS : 0;
 
 		if (is_shown(info, i))
@@ -378,7 +324,6 @@ void exg_info_write(struct exg_info *info, const struct exg_snippet *snippet)
 {
 	const enum exg_format format = info->sink.format;
 	json_t *texts = NULL, *items = NULL;
-	struct exg_buffer scratch = {0};
 
 	if (format == EXG_FORMAT_TEXT) {
 		if (!info->count++)
@@ -395,25 +340,23 @@ void exg_info_write(struct exg_info *info, const struct exg_snippet *snippet)
 		                                items));
 	}
 	for (size_t i = 0; i < snippet->count; i++) {
-		const struct exg_source_instruction *instruction = &snippet->instructions[i];
-		struct subject subject = {info->model, instruction,
-		                          exg_model_class_of(info->model, &instruction->inst),
-		                          .opcode =
-		                                  &exg_opcode_get(instruction->inst.opcode)->info};
+		struct subject subject = {.instruction = &snippet->instructions[i]};
 
 		if (info->measured)
 			look_up(info, snippet, i, &subject.measured);
+		fill_cells(&subject, info->model);
 		if (format == EXG_FORMAT_TEXT) {
-			print_instruction(info, &subject, &scratch);
+			print_instruction(info, &subject);
 		} else if (format == EXG_FORMAT_JSON) {
-			json_array_append_new(texts, exg_json_string(instruction->text));
-			json_array_append_new(items, json_item(info, i, &subject, &scratch));
+			json_array_append_new(texts, exg_json_string(subject.instruction->text));
+			json_array_append_new(items, json_item(info, i, &subject));
 		} else {
-			write_row(info, snippet, &subject, &scratch);
+			write_row(info, snippet, &subject);
 		}
 		exg_buffer_free(&subject.measured.disagreements);
+		exg_buffer_free(&subject.resources);
+		exg_buffer_free(&subject.hex);
 	}
-	exg_buffer_free(&scratch);
 }
 
 void exg_info_finish(struct exg_info *info)

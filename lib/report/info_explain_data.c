@@ -146,27 +146,20 @@ static json_t *object_of(const struct exg_explanation *explanation)
 	}
 	return object;
 }
-
 static void write_row(struct exg_view *view, json_t *object)
 {
-	const bool is_first = !view->columns.count;
+	const char *key;
+	json_t *value;
 
-	for (void *at = json_object_iter(object); at; at = json_object_iter_next(object, at)) {
-		const json_t *value = json_object_iter_value(at);
-		const char *name = json_object_iter_key(at);
+	json_object_foreach (object, key, value) {
+		const char *name = exg_column_name(exg_column_named(key)); /* outlives the object */
 
-		if (json_is_array(value))
-			continue;
-		if (is_first)
-			exg_view_column(view,
-			                (struct exg_view_column){
-						exg_column_name(exg_column_named(name)),
-						!json_is_string(value), .shown = EXG_IF_FILLED});
 		if (json_is_string(value))
-			exg_view_text(view, json_string_value(value), EXG_PLAIN);
-		else
-			exg_view_number(view, json_is_null(value) ? NAN : json_number_value(value),
-			                EXG_LONG_DECIMALS);
+			exg_view_put(view, name, json_string_value(value));
+		else if (!json_is_array(value))
+			exg_view_put_number(view, name,
+			                    json_is_null(value) ? NAN : json_number_value(value),
+			                    EXG_LONG_DECIMALS);
 	}
 	exg_view_end_row(view);
 	json_decref(object);

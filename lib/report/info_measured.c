@@ -206,13 +206,10 @@ void exg_measured_look_up(const struct exg_measured_table *table, const struct e
 	struct measured_query query = {.rows = &table->by_opcode[inst->opcode],
 	                               .class = class,
 	                               .shape = exg_inst_shape(inst)};
-	struct exg_opcode_info info;
+	const int memory = exg_opcode_get(inst->opcode)->info.memory_operand;
 
-	exg_opcode_describe(inst->opcode, &info);
-	if (info.memory_operand >= 0) {
-		query.indexed = inst->operands[info.memory_operand + EXG_MEM_INDEX].value;
-		query.scaled = inst->operands[info.memory_operand + EXG_MEM_SCALE].value > 1;
-	}
+	query.indexed = memory >= 0 && inst->operands[memory + EXG_MEM_INDEX].value;
+	query.scaled = memory >= 0 && inst->operands[memory + EXG_MEM_SCALE].value > 1;
 	for (; query.rows->count && query.mode < EXG_MODE_COUNT; query.mode++)
 		look_up_mode(query, measured);
 }

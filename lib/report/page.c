@@ -9,10 +9,9 @@ static void add_id_word(struct exg_buffer *id, const char *before, const char *w
 
 	exg_buffer_puts(id, *word ? before : "");
 	for (size_t i = 0; word[i] && i < LONGEST_WORD; i++)
-		exg_buffer_add(id,
-		               isalnum((unsigned char)word[i]) || strchr("-.", word[i]) ? &word[i]
-		                                                                        : "_",
-		               1);
+		exg_buffer_putc(id, isalnum((unsigned char)word[i]) || strchr("-.", word[i])
+		                            ? word[i]
+		                            : (char)'_');
 }
 
 /* An id is made of what the entry measures. Only those that would be alike are numbered. */
@@ -107,7 +106,7 @@ static void add_counts(struct exg_page *page, const struct exg_series *series)
 static void add_overview(struct exg_page *page)
 {
 	const bool against = page->report->options.against;
-	struct exg_series_list list = exg_series_gather(&page->report->rows);
+	EXG_SCOPED(series_list) list = exg_series_gather(&page->report->rows);
 	struct exg_buffer *html = &page->html;
 
 	exg_html_add(html, "<div id=overview><div class=plots>\n");
@@ -127,7 +126,6 @@ static void add_overview(struct exg_page *page)
 	             "a hollow one is an upper bound. %s%s</p></div>\n",
 	             against ? "" : "model-high: the model's value is above the measured one. ",
 	             exg_forms_not_run(&page->forms, &page->scratch));
-	exg_series_free(&list);
 }
 
 /* For the search: a line for each scheduling class, with its name and its instructions. */

@@ -47,7 +47,8 @@ static void add_case(struct exg_page *page, const struct exg_case *item)
 
 static void add_cases(struct exg_page *page, const struct exg_finding *finding)
 {
-	struct exg_shown_cases cases = exg_cases_to_show(page->report, finding, CASES_PER_MODE);
+	EXG_AUTOFREE struct exg_shown_cases cases =
+		exg_cases_to_show(page->report, finding, CASES_PER_MODE);
 
 	exg_html_add(&page->html, "<table><tr><th>%s", finding->is_class ? "opcode" : "name");
 	exg_page_row_headings(page);
@@ -57,7 +58,6 @@ static void add_cases(struct exg_page *page, const struct exg_finding *finding)
 	exg_html_add(&page->html, "</table>");
 	if (cases.left_out)
 		exg_html_add(&page->html, "<p>And %zu more.</p>", cases.left_out);
-	free(cases.items);
 }
 
 /* A finding's rank changes from sweep to sweep, so its link names its first entry, which has the

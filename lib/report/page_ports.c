@@ -52,9 +52,8 @@ static int compare_users(const void *left, const void *right)
 		return strverscmp(a->set, b->set);
 	if (a->uses_others != b->uses_others)
 		return a->uses_others ? 1 : -1;
-	if (a->share != b->share)
-		return a->share > b->share ? -1 : 1;
-	return a->form < b->form ? -1 : 1;
+	return a->share != b->share ? EXG_COMPARE(b->share, a->share)
+	                            : EXG_COMPARE(a->form, b->form);
 }
 
 static void add_user(struct exg_page *page, const struct exg_form_summary *form,

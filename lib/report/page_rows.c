@@ -1,4 +1,5 @@
 /* page_rows.c: one measurement beside what was expected of it, and how to make it again. */
+#include <fnmatch.h>
 
 #include "report/page.h"
 
@@ -17,14 +18,12 @@ static void add_ports(struct exg_page *page, const struct exg_judged *row, const
 	                                    : 0;
 
 	for (size_t length; (length = strcspn(list += strspn(list, " "), " ")); list += length) {
-		char *item = exg_strndup(list, length),
-		     *set = exg_strndup(list, strcspn(list, "= "));
+		EXG_AUTOFREE char *item = exg_strndup(list, length);
+		EXG_AUTOFREE char *set = exg_strndup(list, strcspn(list, "= "));
 		const bool marked =
 			differing && differing & exg_units_of_ports(row->expected.model, set);
 
 		exg_html_add(&page->html, marked ? " <mark>%s</mark>" : " %s", item);
-		free(item);
-		free(set);
 	}
 }
 
@@ -64,18 +63,10 @@ void exg_page_row_cells(struct exg_page *page, const struct exg_judged *row, boo
 		}
 }
 
-static bool is_plain_word(const char *text)
-{
-	for (const char *c = text; *c; c++)
-		if (!isalnum((unsigned char)*c) && *c != '_' && *c != '-')
-			return false;
-	return *text;
-}
-
 /* As one word for the shell. exg-gen takes it as a pattern, so a pattern's marks are escaped. */
 static void add_pattern(struct exg_buffer *out, const char *text)
 {
-	if (is_plain_word(text)) {
+	if (fnmatch("+([[:alnum:]_-])", text, FNM_EXTMATCH) == 0) {
 		exg_buffer_puts(out, text);
 		return;
 	}

@@ -65,7 +65,7 @@ const char *exg_at_most(const struct exg_report *report);
 /* rows.c */
 
 /* A row for programs has two parts, between which a finding puts its own columns. */
-enum exg_row_part { EXG_LEADING_FIELDS, EXG_TRAILING_FIELDS };
+enum exg_row_part { EXG_LEADING_FIELDS, EXG_TRAILING_FIELDS, EXG_ALL_FIELDS };
 
 void exg_row_columns(const struct exg_report *report, struct exg_view *view,
                      enum exg_row_part part);
@@ -161,7 +161,7 @@ struct exg_series_list {
 extern const enum exg_verdict exg_verdict_order[EXG_VERDICT_COUNT];
 
 struct exg_series_list exg_series_gather(const struct exg_judged_list *rows);
-void exg_series_free(struct exg_series_list *list);
+void exg_series_list_free(struct exg_series_list *list);
 void exg_write_summary(struct exg_report *report);
 
 /* describe.c: CPUs, classes and findings in words. */
@@ -215,7 +215,13 @@ void exg_write_findings(struct exg_report *report);
 
 /* baseline.c: an earlier report, whose disagreements are known. */
 
-struct exg_baseline;
+/* A zeroed baseline is empty. */
+struct exg_baseline {
+	struct exg_baseline_case *items; /* by the number of the case's key */
+	size_t count, capacity;
+	struct exg_map keys, pool;
+	struct exg_buffer parts, key;
+};
 
 enum exg_novelty {
 	EXG_NEW,
@@ -223,9 +229,8 @@ enum exg_novelty {
 	EXG_NEWLY_JUDGED, /* the baseline has the same value and model, and gave no verdict */
 };
 
-/* NULL on failure. */
-struct exg_baseline *exg_baseline_read(const char *path, struct exg_error *error);
-void exg_baseline_free(struct exg_baseline *baseline); /* accepts NULL */
+bool exg_baseline_read(struct exg_baseline *baseline, const char *path, struct exg_error *error);
+void exg_baseline_free(struct exg_baseline *baseline);
 /* For a row that disagrees. Sets `before` to what the baseline says of it, in words. */
 enum exg_novelty exg_baseline_look_up(struct exg_baseline *baseline,
                                       const struct exg_report *report, const struct exg_judged *row,

@@ -49,8 +49,8 @@ static const struct placed_field loops_in_a_pipe[] = {
  * of that part, in order, and returns their number. */
 static size_t list_fields(const struct exg_report *report, enum exg_row_part part, size_t *fields)
 {
-	const bool trailing = part == EXG_TRAILING_FIELDS;
-	size_t count = 0;
+	const bool trailing = part != EXG_LEADING_FIELDS;
+	size_t count = part == EXG_ALL_FIELDS ? list_fields(report, EXG_LEADING_FIELDS, fields) : 0;
 
 	for (size_t field = trailing ? EXG_FIELD_FUNCTION : 0;
 	     field < (trailing ? EXG_FIELD_TITLE : EXG_FIELD_FUNCTION); field++)

@@ -70,7 +70,7 @@ struct exg_series_list exg_series_gather(const struct exg_judged_list *rows)
 	return list;
 }
 
-void exg_series_free(struct exg_series_list *list)
+void exg_series_list_free(struct exg_series_list *list)
 {
 	for (size_t i = 0; i < list->count; i++)
 		free(list->items[i].rows.items);
@@ -109,49 +109,35 @@ static void print_series(const struct exg_report *report, const struct exg_serie
 		        100 * series->median_error, series->compared, exg_plural(series->compared));
 	exg_buffer_free(&text);
 }
-
-static void write_series(const struct exg_report *report, const struct exg_series_list *list)
+static void add_series(struct exg_view *view, const struct exg_series *series, bool against)
 {
-	const bool against = report->options.against;
-	/* clang-format off */
-	const char *const names[] = {
-		"cpu", "mode", "rows", "match", against ? "lower" : "model_high",
-		against ? "higher" : "model_low", "unknown", "no_value", "skipped", "compared",
-		"mean_error_percent", "median_error_percent", "unjudged_bounds",
-	};
-	/* clang-format on */
-	struct exg_view view = {.sink = report->sink, .name = "summary"};
+	const size_t *verdicts = series->verdicts;
 
-	for (size_t i = 0; i < EXG_COUNT(names); i++)
-		exg_view_column(&view,
-		                (struct exg_view_column){.name = names[i], .is_number = i >= 2});
-	for (size_t i = 0; i < list->count; i++) {
-		const struct exg_series *series = &list->items[i];
-
-		exg_view_text(&view, series->cpu, EXG_PLAIN);
-		exg_view_text(&view, series->mode, EXG_PLAIN);
-		exg_view_number(&view, (double)series->rows.count, 0);
-		for (size_t k = 0; k < EXG_VERDICT_COUNT; k++)
-			exg_view_number(&view, (double)series->verdicts[exg_verdict_order[k]], 0);
-		exg_view_number(&view, (double)series->no_value, 0);
-		exg_view_number(&view, (double)series->skipped, 0);
-		exg_view_number(&view, (double)series->compared, 0);
-		exg_view_number(&view, 100 * series->mean_error, EXG_SHORT_DECIMALS);
-		exg_view_number(&view, 100 * series->median_error, EXG_SHORT_DECIMALS);
-		exg_view_number(&view, (double)series->unjudged_bounds, 0);
-		exg_view_end_row(&view);
-	}
-	exg_view_end(&view);
+	exg_view_put(view, "cpu", series->cpu);
+	exg_view_put(view, "mode", series->mode);
+	exg_view_put_number(view, "rows", (double)series->rows.count, 0);
+	exg_view_put_number(view, "match", (double)verdicts[EXG_MATCH], 0);
+	exg_view_put_number(view, against ? "lower" : "model_high", (double)verdicts[EXG_HIGH], 0);
+	exg_view_put_number(view, against ? "higher" : "model_low", (double)verdicts[EXG_LOW], 0);
+	exg_view_put_number(view, "unknown", (double)verdicts[EXG_UNKNOWN], 0);
+	exg_view_put_number(view, "no_value", (double)series->no_value, 0);
+	exg_view_put_number(view, "skipped", (double)series->skipped, 0);
+	exg_view_put_number(view, "compared", (double)series->compared, 0);
+	exg_view_put_number(view, "mean_error_percent", 100 * series->mean_error, 2);
+	exg_view_put_number(view, "median_error_percent", 100 * series->median_error, 2);
+	exg_view_put_number(view, "unjudged_bounds", (double)series->unjudged_bounds, 0);
+	exg_view_end_row(view);
 }
-
 void exg_write_summary(struct exg_report *report)
 {
-	struct exg_series_list list = exg_series_gather(&report->rows);
+	EXG_SCOPED(series_list) list = exg_series_gather(&report->rows);
+	struct exg_view view = {.sink = report->sink, .name = "summary"};
 
-	if (exg_is_for_people(report->sink))
-		for (size_t i = 0; i < list.count; i++)
-			print_series(report, &list.items[i]);
-	else
-		write_series(report, &list);
-	exg_series_free(&list);
+	EXG_EACH (series, &list)
+		if (exg_is_for_people(report->sink))
+			print_series(report, series);
+		else
+			add_series(&view, series, report->options.against);
+	if (view.rows)
+		exg_view_end(&view);
 }

@@ -76,41 +76,28 @@ static void put_free_operand(const char *word, bool is_branch, struct exg_buffer
 	else
 		exg_buffer_add(out, word, strcspn(word, "0123456789"));
 }
-
-/* The words are mnemonics that differ in their condition. */
-static void put_conditional(const char *word, const char *other, struct exg_buffer *out)
-{
-	for (; *word; word++, other++)
-		if (*word == *other)
-			exg_buffer_putc(out, *word);
-		else
-			exg_buffer_puts(out, "cc");
-}
-
 static void put_word(const char *word, const char *other, bool is_branch, struct exg_buffer *out)
 {
-	if (exg_equal(word, other))
-		exg_buffer_puts(out, word);
-	else if (!out->length && strlen(word) == strlen(other))
-		put_conditional(word, other, out);
-	else
+	if (!exg_equal(word, other) && (out->length || strlen(word) != strlen(other))) {
 		put_free_operand(word, is_branch, out);
+		return;
+	}
+	/* Mnemonics differ in their condition. */
+	for (; *word; word++, other++)
+		exg_buffer_add(out, *word == *other ? word : "cc", *word == *other ? 1 : 2);
 }
 
 static void merge_examples(const char *text, const char *other, const struct exg_opcode *opcode,
                            struct exg_buffer *out)
 {
 	const bool is_branch = opcode->info.branch || opcode->info.call;
-	struct exg_buffer word = {0}, other_word = {0};
 
 	while (*text && *other) {
 		bool is_sized, broadcast;
 		const size_t length = match_memory(text, &is_sized, &broadcast);
+		EXG_AUTOFREE char *word = exg_strndup(text, strspn(text, WORD_CHARACTERS));
+		EXG_AUTOFREE char *other_word = exg_strndup(other, strspn(other, WORD_CHARACTERS));
 
-		exg_buffer_clear(&word);
-		exg_buffer_clear(&other_word);
-		exg_buffer_add(&word, text, strspn(text, WORD_CHARACTERS));
-		exg_buffer_add(&other_word, other, strspn(other, WORD_CHARACTERS));
 		if (length) {
 			exg_buffer_printf(out, "m%.0u%s", is_sized ? 8 * opcode->memory_bytes : 0,
 			                  broadcast ? "bcst" : "");
@@ -120,10 +107,10 @@ static void merge_examples(const char *text, const char *other, const struct exg
 			exg_buffer_puts(out, "{er}");
 			text += strlen("{rn-sae}");
 			other += strlen("{rn-sae}");
-		} else if (word.length) {
-			put_word(word.data, exg_buffer_text(&other_word), is_branch, out);
-			text += word.length;
-			other += other_word.length;
+		} else if (*word) {
+			put_word(word, other_word, is_branch, out);
+			text += strlen(word);
+			other += strlen(other_word);
 		} else {
 			/* A mask follows its register without a space. */
 			exg_buffer_add(out, text,
@@ -133,23 +120,17 @@ static void merge_examples(const char *text, const char *other, const struct exg
 			other++;
 		}
 	}
-	exg_buffer_free(&word);
-	exg_buffer_free(&other_word);
 }
-
 const char *exg_opcode_syntax(struct exg_target *target, unsigned opcode, struct exg_buffer *out)
 {
-	struct exg_buffer texts[2] = {0};
+	EXG_SCOPED(buffer) text = {0}, other = {0};
 	struct exg_inst inst;
 
-	for (unsigned which = 0; which < EXG_COUNT(texts); which++)
-		if (make_example(opcode, which, &inst))
-			exg_inst_print_intel(target, &inst, &texts[which]);
+	for (unsigned which = 0; which < 2 && make_example(opcode, which, &inst); which++)
+		exg_inst_print_intel(target, &inst, which ? &other : &text);
 	exg_buffer_clear(out);
-	merge_examples(exg_buffer_text(&texts[0]), exg_buffer_text(&texts[1]),
-	               exg_opcode_get(opcode), out);
-	exg_buffer_free(&texts[0]);
-	exg_buffer_free(&texts[1]);
+	merge_examples(exg_buffer_text(&text), exg_buffer_text(&other), exg_opcode_get(opcode),
+	               out);
 	return exg_buffer_text(out);
 }
 const char *exg_opcode_att_mnemonic(struct exg_target *target, unsigned opcode,

@@ -7,7 +7,7 @@ enum { MOST_HELD_WHILE_STREAMING = 10000 };
 struct report_run {
 	struct exg_report report;
 	struct exg_judge *judge;
-	struct exg_baseline *baseline; /* or NULL */
+	struct exg_baseline baseline;
 	struct exg_check *check;
 	struct exg_view rows; /* for programs */
 };
@@ -29,8 +29,8 @@ static void check_row(struct report_run *run, const struct exg_judged *row)
 	if (!report->options.check || !exg_disagrees(row->verdict))
 		return;
 	exg_buffer_clear(&report->scratch);
-	if (run->baseline)
-		novelty = exg_baseline_look_up(run->baseline, report, row, &report->scratch);
+	if (report->options.baseline)
+		novelty = exg_baseline_look_up(&run->baseline, report, row, &report->scratch);
 	check->newly_judged += novelty == EXG_NEWLY_JUDGED;
 	if (novelty != EXG_NEW || check->count++ >= EXG_COUNT(check->first))
 		return;
@@ -39,17 +39,13 @@ static void check_row(struct report_run *run, const struct exg_judged *row)
 	         *sample->name ? sample->name : sample->opcode, sample->mode_name,
 	         *sample->label ? " " : "", sample->label, sample->upper ? "<=" : "", sample->value,
 	         row->expected.value, row->ports_only ? ", on other ports" : "",
-	         run->baseline ? "; " : "", exg_buffer_text(&report->scratch));
+	         report->options.baseline ? "; " : "", exg_buffer_text(&report->scratch));
 }
-
 static void write_row(struct report_run *run, const struct exg_judged *row)
 {
-	if (!run->rows.rows) {
-		exg_row_columns(&run->report, &run->rows, EXG_LEADING_FIELDS);
-		exg_row_columns(&run->report, &run->rows, EXG_TRAILING_FIELDS);
-	}
-	exg_row_cells(&run->report, &run->rows, row, EXG_LEADING_FIELDS);
-	exg_row_cells(&run->report, &run->rows, row, EXG_TRAILING_FIELDS);
+	if (!run->rows.rows)
+		exg_row_columns(&run->report, &run->rows, EXG_ALL_FIELDS);
+	exg_row_cells(&run->report, &run->rows, row, EXG_ALL_FIELDS);
 	exg_view_end_row(&run->rows);
 }
 
@@ -70,8 +66,8 @@ static bool read_rows(struct report_run *run, struct exg_error *error)
 		if (!exg_is_chosen(options->opcodes, row.sample.opcode))
 			continue;
 		count++;
-		row.in_baseline = run->baseline && exg_disagrees(row.verdict) &&
-		                  exg_baseline_look_up(run->baseline, report, &row,
+		row.in_baseline = report->options.baseline && exg_disagrees(row.verdict) &&
+		                  exg_baseline_look_up(&run->baseline, report, &row,
 		                                       &report->scratch) != EXG_NEW;
 		if (options->subject != EXG_OF_FINDINGS)
 			check_row(run, &row);
@@ -156,8 +152,7 @@ bool exg_report_write(struct exg_table_reader *in, const struct exg_report_optio
 		return false;
 	run.judge = exg_judge_open(in, judging);
 	run.report.extras = exg_judge_extras(run.judge);
-	done = (!options->baseline ||
-	        (run.baseline = exg_baseline_read(options->baseline, error))) &&
+	done = (!options->baseline || exg_baseline_read(&run.baseline, options->baseline, error)) &&
 	       read_rows(&run, error);
 	if (done)
 		write_the_rest(&run);
@@ -165,7 +160,7 @@ bool exg_report_write(struct exg_table_reader *in, const struct exg_report_optio
 	exg_findings_free(&run.report.findings);
 	free(run.report.rows.items);
 	exg_buffer_free(&run.report.scratch);
-	exg_baseline_free(run.baseline);
+	exg_baseline_free(&run.baseline);
 	exg_judge_close(run.judge);
 	exg_other_run_free(judging.against);
 	return done;

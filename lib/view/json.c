@@ -94,65 +94,43 @@ static void add_value(struct exg_buffer *out, json_t *value, int depth)
 	exg_buffer_putc(out, json_is_array(value) ? ']' : '}');
 }
 
-static void write_and_free(FILE *stream, struct exg_buffer *text)
-{
-	fwrite(text->data, 1, text->length, stream);
-	exg_buffer_free(text);
-}
-
 void exg_json_write(FILE *stream, json_t *document)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	add_value(&text, document, 0);
-	exg_buffer_putc(&text, '\n');
-	write_and_free(stream, &text);
+	fprintf(stream, "%s\n", text.data);
 	json_decref(document);
 }
 
-static void open_list(struct exg_buffer *out, const char *name)
+static void open_list(const struct exg_json_list *list)
 {
-	if (name)
-		exg_buffer_printf(out, "{\n  \"llvm\": \"%s\",\n  \"%s\": ", EXG_LLVM_VERSION,
-		                  name);
-	exg_buffer_putc(out, '[');
-}
-
-/* Returns the item's depth. */
-static int begin_item(struct exg_buffer *out, const char *name, size_t count)
-{
-	const int depth = name ? 2 : 1;
-
-	if (!count)
-		open_list(out, name);
-	begin_line(out, !count, depth);
-	return depth;
-}
-
-static void close_list(struct exg_buffer *out, const char *name, size_t count)
-{
-	if (count)
-		begin_line(out, true, name ? 1 : 0);
-	else
-		open_list(out, name);
-	exg_buffer_puts(out, name ? "]\n}\n" : "]\n");
+	if (list->name)
+		fprintf(list->stream, "{\n  \"llvm\": \"%s\",\n  \"%s\": ", EXG_LLVM_VERSION,
+		        list->name);
+	putc('[', list->stream);
 }
 
 void exg_json_list_add(struct exg_json_list *list, json_t *item)
 {
-	struct exg_buffer text = {0};
+	const int depth = list->name ? 2 : 1;
+	EXG_SCOPED(buffer) text = {0};
 
-	add_value(&text, item, begin_item(&text, list->name, list->count++));
-	write_and_free(list->stream, &text);
+	if (!list->count)
+		open_list(list);
+	begin_line(&text, !list->count++, depth);
+	add_value(&text, item, depth);
+	fwrite(text.data, 1, text.length, list->stream);
 	json_decref(item);
 }
 
 void exg_json_list_end(struct exg_json_list *list)
 {
-	struct exg_buffer text = {0};
-
-	close_list(&text, list->name, list->count);
-	write_and_free(list->stream, &text);
+	if (list->count)
+		fputs(list->name ? "\n  " : "\n", list->stream);
+	else
+		open_list(list);
+	fputs(list->name ? "]\n}\n" : "]\n", list->stream);
 }
 
 /* A sweep has millions of cells, and nearly all are words that need no escape. */
@@ -171,10 +149,12 @@ static void add_cell(struct exg_buffer *out, const char *text)
 	exg_buffer_putc(out, '"');
 }
 
-static void add_cells(struct exg_view *view)
+json_t *exg_json_take_row(struct exg_view *view)
 {
 	struct exg_buffer *out = &view->line;
 
+	exg_buffer_clear(out);
+	exg_buffer_putc(out, '\0');
 	for (size_t i = 0; i < view->columns.count; i++) {
 		const struct exg_view_cell *cell = exg_cell_at(view, 0, i);
 		const char *text = exg_cell_text(view, cell);
@@ -190,25 +170,7 @@ static void add_cells(struct exg_view *view)
 			add_cell(out, text);
 	}
 	exg_buffer_putc(out, '}');
-}
-
-void exg_add_json_row(struct exg_view *view)
-{
-	begin_item(&view->line, view->name, view->rows);
-	add_cells(view);
-}
-
-json_t *exg_json_take_row(struct exg_view *view)
-{
-	exg_buffer_clear(&view->line);
-	exg_buffer_putc(&view->line, '\0');
-	add_cells(view);
 	view->cells.count = 0;
 	exg_buffer_clear(&view->text);
-	return json_stringn_nocheck(view->line.data, view->line.length);
-}
-
-void exg_add_json_end(struct exg_view *view)
-{
-	close_list(&view->line, view->name, view->rows);
+	return json_stringn_nocheck(out->data, out->length);
 }

@@ -144,17 +144,12 @@ static const char *shorten(struct text_layout *layout, const char *text, size_t 
 	const char *file = strrchr(text, '/');
 	size_t length = longest - strlen("...");
 
-	exg_buffer_clear(&layout->cut);
-	if (file && strlen(file) <= length) {
-		exg_buffer_printf(&layout->cut, "...%s", file);
-		return layout->cut.data;
-	}
+	if (file && strlen(file) <= length)
+		return exg_buffer_set(&layout->cut, "...%s", file);
 	while (length && (text[length] & 0xc0) == 0x80)
 		length--;
-	exg_buffer_printf(&layout->cut, "%.*s...", (int)length, text);
-	exg_buffer_clear(&layout->beneath);
-	exg_buffer_puts(&layout->beneath, text);
-	return layout->cut.data;
+	exg_buffer_set(&layout->beneath, "%s", text);
+	return exg_buffer_set(&layout->cut, "%.*s...", (int)length, text);
 }
 
 static const char *text_at(struct text_layout *layout, size_t line, size_t i)

@@ -84,6 +84,25 @@ void exg_view_number(struct exg_view *view, double number, int decimals)
 	view->cells.items[view->cells.count - 1].is_number = true;
 }
 
+static void name_next_cell(struct exg_view *view, const char *name, bool is_number)
+{
+	if (!view->rows && view->cells.count == view->columns.count)
+		exg_view_column(view,
+		                (struct exg_view_column){name, is_number, .shown = EXG_IF_FILLED});
+}
+
+void exg_view_put(struct exg_view *view, const char *column, const char *text)
+{
+	name_next_cell(view, column, false);
+	exg_view_text(view, text, EXG_PLAIN);
+}
+
+void exg_view_put_number(struct exg_view *view, const char *column, double number, int decimals)
+{
+	name_next_cell(view, column, true);
+	exg_view_number(view, number, decimals);
+}
+
 void exg_view_remark(struct exg_view *view, const char *text, enum exg_style style)
 {
 	if (!*text || !exg_is_for_people(view->sink))
@@ -112,9 +131,8 @@ void exg_hide_idle_columns(struct exg_view *view, struct exg_buffer *constants)
 		if (needed)
 			continue;
 		column->place = EXG_HIDDEN;
-		if (*first && constants) {
+		if (*first && constants)
 			exg_buffer_join(constants, "  ", "%s: %s", column->name, first);
-		}
 	}
 }
 

@@ -75,7 +75,7 @@ struct exg_view {
 	size_t rows;
 };
 
-/* All columns come before the first cell. The column's strings must outlive the view. */
+/* A column comes before its first cell. The column's strings must outlive the view. */
 void exg_view_column(struct exg_view *view, struct exg_view_column column);
 
 /* Each adds the row's next cell. */
@@ -83,6 +83,9 @@ void exg_view_text(struct exg_view *view, const char *text, enum exg_style style
 void exg_view_textf(struct exg_view *view, enum exg_style style, const char *format, ...)
 	EXG_PRINTF(3, 4);
 void exg_view_number(struct exg_view *view, double number, int decimals); /* empty for NAN */
+/* The same, for a table that is never empty: in the first row they add the column too. */
+void exg_view_put(struct exg_view *view, const char *column, const char *text);
+void exg_view_put_number(struct exg_view *view, const char *column, double number, int decimals);
 /* Cells that were not added are empty. */
 void exg_view_end_row(struct exg_view *view);
 /* A paragraph under the row that has just ended; nothing for "". */

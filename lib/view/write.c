@@ -2,6 +2,7 @@
 #include <csv.h>
 
 #include "table/table.h"
+#include "view/json.h"
 #include "view/writers.h"
 
 /* An apostrophe keeps a spreadsheet from running the text as a formula. */
@@ -17,20 +18,20 @@ static void add_csv(struct exg_buffer *line, const char *text, bool may_be_numbe
 	if (strpbrk(text, ",;\"\t\r\n") || line->data[start] == ' ' ||
 	    (*text && line->data[line->length - 1] == ' ')) {
 		const size_t length = line->length - start, room = 2 * length + 2;
-		char *quoted = exg_alloc(room, 1);
+		EXG_AUTOFREE char *quoted = exg_alloc(room, 1);
 		const size_t used = csv_write(quoted, room, line->data + start, length);
 
 		exg_buffer_truncate(line, start);
 		exg_buffer_add(line, quoted, used);
-		free(quoted);
 	}
 }
 
-static void add_separated(struct exg_view *view, bool is_header)
+static void write_separated(struct exg_view *view, bool is_header)
 {
 	const bool is_csv = view->sink->format == EXG_FORMAT_CSV;
 	size_t owed = 0; /* separators; most cells of a sweep are empty */
 
+	exg_buffer_clear(&view->line);
 	for (size_t i = 0; i < view->columns.count; i++, owed++) {
 		const struct exg_view_column *column = &view->columns.items[i];
 		const char *text =
@@ -46,29 +47,24 @@ static void add_separated(struct exg_view *view, bool is_header)
 			exg_table_escape(&view->line, text);
 	}
 	exg_buffer_putc(&view->line, '\n');
+	fwrite(view->line.data, 1, view->line.length, view->sink->stream);
 }
 
-static void write_line(struct exg_view *view)
-{
-	fwrite(exg_buffer_text(&view->line), 1, view->line.length, view->sink->stream);
-}
-
+/* A format for programs holds one row at a time. */
 void exg_view_end_row(struct exg_view *view)
 {
 	const bool is_held = exg_is_for_people(view->sink);
 
 	while (view->cells.count < (is_held ? view->rows + 1 : 1) * view->columns.count)
 		exg_view_text(view, "", EXG_PLAIN);
-	if (!is_held) {
-		exg_buffer_clear(&view->line);
-		if (view->sink->format == EXG_FORMAT_JSON) {
-			exg_add_json_row(view);
-		} else {
-			if (!view->rows)
-				add_separated(view, true);
-			add_separated(view, false);
-		}
-		write_line(view);
+	if (view->sink->format == EXG_FORMAT_JSON) {
+		exg_json_list_add(
+			&(struct exg_json_list){view->sink->stream, view->name, view->rows},
+			exg_json_take_row(view));
+	} else if (!is_held) {
+		if (!view->rows)
+			write_separated(view, true);
+		write_separated(view, false);
 		view->cells.count = 0;
 		exg_buffer_clear(&view->text);
 	}
@@ -77,16 +73,14 @@ void exg_view_end_row(struct exg_view *view)
 
 void exg_view_end(struct exg_view *view)
 {
-	exg_buffer_clear(&view->line);
 	if (view->sink->format == EXG_FORMAT_TEXT)
 		exg_write_aligned(view);
 	else if (view->sink->format == EXG_FORMAT_HTML)
 		exg_write_html_page(view);
 	else if (view->sink->format == EXG_FORMAT_JSON)
-		exg_add_json_end(view);
+		exg_json_list_end(
+			&(struct exg_json_list){view->sink->stream, view->name, view->rows});
 	else if (!view->rows)
-		add_separated(view, true);
-	if (!exg_is_for_people(view->sink))
-		write_line(view);
+		write_separated(view, true);
 	exg_view_free(view);
 }

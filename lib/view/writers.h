@@ -36,10 +36,6 @@ void exg_hide_idle_columns(struct exg_view *view, struct exg_buffer *constants);
 /* Appends the row's cells whose columns are placed beneath it. */
 void exg_add_cells_beneath(const struct exg_view *view, size_t row, struct exg_buffer *out);
 
-/* A format for programs holds one row at a time; these append it to the view's line. */
-void exg_add_json_row(struct exg_view *view);
-void exg_add_json_end(struct exg_view *view);
-
 void exg_write_aligned(struct exg_view *view);
 void exg_write_html_page(struct exg_view *view);
 
