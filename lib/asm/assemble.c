@@ -1,8 +1,5 @@
 #include "asm/assemble.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "asm/encode.h"
 #include "asm/spans.h"
 #include "snippet/snippet.h"
@@ -95,25 +92,12 @@ void exg_assembler_close(struct exg_assembler *assembler)
 	free(assembler);
 }
 
-/* 0 for a pipe. */
-static size_t size_on_disk(const char *file)
-{
-	struct stat status;
-	const int failed =
-		exg_equal(file, "stdin") ? fstat(STDIN_FILENO, &status) : stat(file, &status);
-
-	return failed ? 0 : (size_t)status.st_size;
-}
-
 static bool open_binary(struct exg_assembler *assembler, struct exg_error *error)
 {
-	size_t size = size_on_disk(assembler->file);
-	const char *bytes =
-		size > EXG_MAX_BINARY_BYTES
-			? NULL
-			: exg_input_peek(assembler->reader.input, EXG_MAX_BINARY_BYTES + 1u, &size);
+	size_t size;
+	const char *bytes = exg_input_whole(assembler->reader.input, EXG_MAX_BINARY_BYTES, &size);
 
-	if (size > EXG_MAX_BINARY_BYTES)
+	if (!bytes)
 		return exg_fail(error,
 		                "%s: past the limit of %d MiB for a binary file; try strip -g",
 		                assembler->file, EXG_MAX_BINARY_BYTES >> 20);

@@ -43,7 +43,7 @@ static void add_symbols(struct exg_program *program, struct function_starts *sta
 
 		struct function_start start = {symbol->section, section->position + symbol->offset,
 		                               symbol->size,
-		                               exg_program_store_name(program, symbol->name),
+		                               exg_buffer_store(&program->names, symbol->name),
 		                               2 * strspn(symbol->name, "_") + !symbol->global};
 
 		*EXG_PUSH(starts) = start;
@@ -91,10 +91,9 @@ static int by_position(const void *a, const void *b)
 	const struct function_start *left = a, *right = b;
 
 	if (left->position != right->position)
-		return left->position < right->position ? -1 : 1;
-	if (left->rank != right->rank)
-		return left->rank < right->rank ? -1 : 1;
-	return (left->symbol > right->symbol) - (left->symbol < right->symbol);
+		return EXG_COMPARE(left->position, right->position);
+	return left->rank != right->rank ? EXG_COMPARE(left->rank, right->rank)
+	                                 : EXG_COMPARE(left->symbol, right->symbol);
 }
 
 /* A stretch ends after a return once it is half full, and between instructions in any case. */
@@ -144,8 +143,8 @@ static void add_functions(struct exg_program *program, const struct function_sta
 		                     !starts->items[next].symbol &&
 		                     starts->items[next].position - start.position < start.size));)
 			next++;
-		if (next < starts->count && starts->items[next].position - start.position < room)
-			room = starts->items[next].position - start.position;
+		if (next < starts->count)
+			room = MIN(room, starts->items[next].position - start.position);
 
 		size_t size = start.size && start.size < room ? start.size : room;
 
@@ -236,7 +235,7 @@ static const char *follow(const struct exg_program *program, struct exg_asm_piec
 {
 	const struct exg_object *object = &program->object;
 	const struct exg_relocation *link =
-		exg_object_relocation(object, piece->position, piece->position + piece->size);
+		exg_object_relocation(object, piece->position, exg_piece_end(piece));
 	size_t number = object->linked
 	                        ? symbol_of_stub(program, exg_program_linked_target(program, piece))
 	                        : 0;
@@ -262,14 +261,11 @@ static const char *follow(const struct exg_program *program, struct exg_asm_piec
 static void name_callee(struct exg_program *program, struct exg_asm_piece *piece)
 {
 	const char *symbol = follow(program, piece);
-	struct exg_buffer text = {0};
 
-	if (!symbol || !*symbol || exg_flow_of(piece) != EXG_CALL)
-		return;
-	exg_buffer_puts(&text, "callq ");
-	exg_function_name(symbol, &text);
-	piece->text = exg_program_store(program, text.data);
-	exg_buffer_free(&text);
+	if (symbol && *symbol && exg_flow_of(piece) == EXG_CALL) {
+		piece->text = exg_buffer_store(&program->texts, "callq ");
+		exg_function_name(symbol, &program->texts);
+	}
 }
 
 void exg_binary_decode(struct exg_program *program, struct exg_asm_function *function)

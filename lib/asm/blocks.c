@@ -80,7 +80,7 @@ void exg_marked_find(const struct exg_program *program, size_t first, size_t end
                      struct exg_asm_spans *spans)
 {
 	const struct exg_asm_piece *pieces = program->items;
-	size_t stop = pieces[end - 1].position + pieces[end - 1].size, start = first;
+	size_t stop = exg_piece_end(&pieces[end - 1]), start = first;
 	bool open = false, seen = false;
 
 	for (size_t i = first; i < end; i++) {

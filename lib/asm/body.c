@@ -23,6 +23,11 @@ void exg_asm_body_free(struct exg_asm_body *body)
 	free(body->items);
 }
 
+void exg_asm_body_note(struct exg_asm_body *body, const char *note)
+{
+	exg_buffer_put_item(&body->note, "; ", note);
+}
+
 static void append(struct exg_asm_body *body, const struct exg_program *program, size_t index)
 {
 	const struct exg_asm_piece *piece = &program->items[index];
@@ -74,9 +79,9 @@ static void make_added_pieces(struct exg_program *added)
 
 	exg_buffer_add(&added->bytes, bytes, sizeof bytes);
 	exg_program_decode(added, (struct exg_asm_place){.size = jump_size})->text =
-		exg_program_store(added, "jmp .Lnext_pass");
+		exg_buffer_store(&added->texts, "jmp .Lnext_pass");
 	exg_program_add(added, EXG_PIECE_PADDING, (struct exg_asm_place){jump_size, .size = 1})
-		->text = exg_program_store(added, "int3 /* code outside the input */");
+		->text = exg_buffer_store(&added->texts, "int3 /* code outside the input */");
 }
 
 /* Where code that cannot return was left out, a trap stands in its place. Since pieces keep their
@@ -97,7 +102,7 @@ static void append_callees(struct confinement *job, const struct exg_callees *ca
 		if (callees->may_not_return && piece->position != reached)
 			append(body, &body->added, TRAP);
 		append(body, program, callees->items[i]);
-		reached = piece->position + piece->size;
+		reached = exg_piece_end(piece);
 	}
 	if (callees->may_not_return)
 		append(body, &body->added, TRAP);
@@ -164,8 +169,7 @@ static bool confine_direct(struct confinement *job, const struct exg_placed_piec
 		return job->loop &&
 		       (exg_flow_of(piece) == EXG_BRANCH || job->furthest > piece->position) &&
 		       fall_through(job, placed);
-	if (target > job->furthest)
-		job->furthest = target;
+	job->furthest = MAX(job->furthest, target);
 
 	size_t landing = exg_program_find(job->code.program, span->first, span->closing, target);
 
@@ -230,7 +234,7 @@ static void note_calls(const struct confinement *job, const struct exg_callees *
 {
 	struct exg_buffer *note = &job->body->note;
 
-	exg_buffer_join(&job->body->note, "; ", "the code called from ");
+	exg_asm_body_note(job->body, "the code called from ");
 	exg_excerpt_place(job->code, job->first_call, note);
 	exg_buffer_puts(note, job->loop ? " runs" : " runs, and a jump over it");
 	if (callees->loops)
@@ -252,19 +256,12 @@ static void note_exits(const struct confinement *job)
 	exg_buffer_puts(note, one ? " goes on even when taken" : ", go on even when taken");
 }
 
-static const char *closing_note(const struct confinement *job)
-{
-	if (!job->loop)
-		return "closing ret dropped";
-	return job->first_callee ? "closing branch made a jump" : "closing branch dropped";
-}
-
 bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
                           const struct exg_callees *callees, bool keep_closing)
 {
 	const struct exg_asm_piece *first = &code.program->items[code.span->first];
 	const struct exg_asm_piece *last = &code.program->items[code.span->closing - 1];
-	struct confinement job = {body, code, first->position, last->position + last->size,
+	struct confinement job = {body, code, first->position, exg_piece_end(last),
 	                          .loop = exg_span_is_loop(code.program, code.span)};
 	size_t own_pieces = body->count;
 
@@ -287,7 +284,9 @@ bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
 		append(body, code.program, code.span->closing);
 		aim(body, &body->items[own_pieces], body->bytes.length);
 	} else if (code.span->closing < code.span->end) {
-		exg_buffer_puts(&body->note, closing_note(&job));
+		exg_buffer_puts(&body->note, !job.loop          ? "closing ret dropped"
+		                             : job.first_callee ? "closing branch made a jump"
+		                                                : "closing branch dropped");
 	}
 	if (job.first_call)
 		note_calls(&job, callees);

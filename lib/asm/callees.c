@@ -91,8 +91,7 @@ void exg_callees_find(struct exg_program *program, const struct exg_asm_span *sp
 {
 	struct callee_graph graph = {.program = program};
 	size_t top = program->items[span->first].position;
-	size_t end =
-		program->items[span->closing - 1].position + program->items[span->closing - 1].size;
+	size_t end = exg_piece_end(&program->items[span->closing - 1]);
 
 	callees->count = 0;
 	callees->loops = callees->may_not_return = false;

@@ -20,7 +20,7 @@ static void trim_constants(const struct exg_program *program, struct exg_asm_spa
 		if (target >= pieces[first].position && target < pieces[code].position)
 			span->first = code;
 		if (code_end < end && target >= pieces[code_end].position &&
-		    target < pieces[end - 1].position + pieces[end - 1].size)
+		    target < exg_piece_end(&pieces[end - 1]))
 			span->end = code_end;
 	}
 }

@@ -179,7 +179,7 @@ static bool fold(struct constant_search *search, size_t at, struct exg_symbolic 
 static bool value_before(struct constant_search *search, int place, size_t first, size_t end,
                          struct exg_symbolic *value)
 {
-	struct exg_piece_list ways = {0};
+	EXG_AUTOFREE struct exg_piece_list ways = {0};
 
 	if (first == 0 || search->depth == MOST_STEPS)
 		return false;
@@ -197,7 +197,6 @@ static bool value_before(struct constant_search *search, int place, size_t first
 		*value = written;
 	}
 	search->depth--;
-	free(ways.items);
 	return known;
 }
 

@@ -72,17 +72,6 @@ static void start_watching(size_t text_length)
 	setitimer(ITIMER_PROF, &(struct itimerval){tick, tick}, NULL);
 }
 
-static _Noreturn void try_text(struct exg_target *target, const struct exg_buffer *text, bool intel)
-{
-	struct exg_assembly assembly = {0};
-
-	close(STDOUT_FILENO);
-	close(STDERR_FILENO);
-	start_watching(text->length);
-	exg_text_assemble(target, text, intel, &assembly);
-	conclude(EXG_GUARD_PASSED);
-}
-
 /* Where no process can be had, the text goes untried. */
 struct exg_guard_outcome exg_guard_try(struct exg_target *target, const struct exg_buffer *text,
                                        bool intel)
@@ -98,11 +87,14 @@ struct exg_guard_outcome exg_guard_try(struct exg_target *target, const struct e
 
 	if (child == 0) {
 		outcome = shared;
-		try_text(target, text, intel);
+		close(STDOUT_FILENO);
+		close(STDERR_FILENO);
+		start_watching(text->length);
+		exg_text_assemble(target, text, intel, &(struct exg_assembly){0});
+		conclude(EXG_GUARD_PASSED);
 	}
 	if (child > 0) {
-		while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
-			;
+		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
 		result = *shared;
 	}
 	munmap(shared, sizeof *shared);

@@ -37,7 +37,7 @@ struct exg_named_data exg_data_start(struct exg_excerpt code, struct exg_buffer 
 	                               .in_place = can_stay_in_place(&code.program->object)};
 }
 
-void exg_data_free(struct exg_named_data *data)
+void exg_named_data_free(struct exg_named_data *data)
 {
 	exg_map_free(&data->things);
 	free(data->addresses.items);
@@ -68,8 +68,7 @@ static uint64_t room_for(struct exg_named_data *data, enum thing thing, uint64_t
 
 	if (is_new(data, thing, which, 0, &number)) {
 		data->addresses.items[number] = wrap(EXG_DATA_ADDRESS + data->used);
-		data->used +=
-			((size < LARGEST_ROOM ? size : LARGEST_ROOM) + LINE - 1) / LINE * LINE;
+		data->used += (MIN(size, LARGEST_ROOM) + LINE - 1) / LINE * LINE;
 	}
 	return data->addresses.items[number];
 }
@@ -94,17 +93,13 @@ static size_t copy_bytes(struct exg_named_data *data, struct exg_referent from, 
                          unsigned char *bytes)
 {
 	const struct exg_program *program = data->code.program;
-	size_t start = from.section ? exg_program_position_in(program, from.section, from.offset)
-	                            : EXG_NOWHERE;
+	size_t start = exg_program_position_in(program, from.section, from.offset);
 	const struct exg_relocation *link;
 	struct exg_referent to;
 
 	if (start == EXG_NOWHERE)
 		return 0;
-
-	size_t rest = program->object.sections.items[from.section].size - from.offset;
-
-	size = size < rest ? size : rest;
+	size = MIN(size, program->object.sections.items[from.section].size - from.offset);
 	memcpy(bytes, exg_program_bytes(program, start), size);
 	for (size_t at = start; (link = exg_object_relocation(&program->object, at, start + size));
 	     at = link->position + 1) {
@@ -233,9 +228,8 @@ bool exg_data_place(struct exg_named_data *data, const struct exg_asm_body *body
 
 bool exg_data_is_named(const struct exg_named_data *data, const struct exg_asm_piece *piece)
 {
-	return piece->relative >= 0 ||
-	       exg_object_relocation(&data->code.program->object, piece->position,
-	                             piece->position + piece->size);
+	return piece->relative >= 0 || exg_object_relocation(&data->code.program->object,
+	                                                     piece->position, exg_piece_end(piece));
 }
 
 bool exg_data_address(struct exg_named_data *data, const struct exg_asm_piece *piece,

@@ -53,16 +53,6 @@ static void put_number(struct exg_buffer *out, size_t number)
 	exg_buffer_add(out, start, (size_t)(digits + sizeof digits - start));
 }
 
-static void write_lump(const unsigned char *bytes, size_t size, struct exg_buffer *out)
-{
-	if (size > 2 && memcmp(bytes, bytes + 1, size - 1) == 0) {
-		exg_buffer_printf(out, ".fill %zu, 1, 0x%02x", size, bytes[0]);
-		return;
-	}
-	for (size_t i = 0; i < size; i++)
-		exg_buffer_printf(out, "%s0x%02x", i ? ", " : ".byte ", bytes[i]);
-}
-
 static void list_pieces(struct exg_buffer *cells, const struct exg_asm_body *body)
 {
 	size_t size = 0;
@@ -70,14 +60,16 @@ static void list_pieces(struct exg_buffer *cells, const struct exg_asm_body *bod
 	for (size_t i = 0; i < body->count; i++) {
 		const struct exg_program *program = body->items[i].program;
 		const struct exg_asm_piece *piece = body->items[i].piece;
+		const unsigned char *bytes = exg_program_bytes(program, piece->position);
+		struct exg_buffer *text = &cells[EXG_COL_ASM];
 
-		exg_buffer_separate(&cells[EXG_COL_ASM], size ? " " : "; ");
-		if (piece->text)
-			exg_buffer_puts(&cells[EXG_COL_ASM],
-			                exg_program_text(program, piece->text));
-		else
-			write_lump(exg_program_bytes(program, piece->position), piece->size,
-			           &cells[EXG_COL_ASM]);
+		exg_buffer_put_item(text, size ? " " : "; ",
+		                    exg_program_text(program, piece->text));
+		if (!piece->text && piece->size > 2 &&
+		    memcmp(bytes, bytes + 1, piece->size - 1) == 0)
+			exg_buffer_printf(text, ".fill %zu, 1, 0x%02x", piece->size, bytes[0]);
+		else if (!piece->text)
+			exg_put_byte_directive(bytes, piece->size, text);
 		size += piece->size;
 		if (piece->kind == EXG_PIECE_PREFIX && i + 1 < body->count)
 			continue;
@@ -211,28 +203,24 @@ static bool add_values(struct exg_encoder *encoder, bool generated)
 	const struct exg_asm_span *span = encoder->code.span;
 	const struct exg_snippet_setup *setup = encoder->setup;
 	struct exg_buffer *cells = encoder->cells;
-	struct exg_named_data data =
+	EXG_SCOPED(named_data) data =
 		exg_data_start(encoder->code, &cells[EXG_COL_FIXUPS], &cells[EXG_COL_MEMORY]);
 
 	set(encoder, EXG_COL_MEMORY, exg_buffer_text(&setup->memory));
 	set(encoder, EXG_COL_ADDRESS, exg_buffer_text(&setup->address));
 	if (generated) {
 		exg_initial_values_write(&setup->registers, &cells[EXG_COL_REGS]);
-	} else {
-		struct exg_initial_values registers = setup->registers;
-
-		if (exg_span_is_loop(encoder->code.program, span) && span->lead_in < span->first)
-			exg_constants_find(&data, &encoder->flow, &registers);
-		if (exg_scalars_define(&encoder->body, &registers))
-			exg_buffer_join(&encoder->body.note, "; ",
-			                "upper lanes of scalars assumed to be zero");
-		exg_initial_values_write(&registers, &cells[EXG_COL_REGS]);
+		return exg_data_place(&data, &encoder->body);
 	}
 
-	bool placed = exg_data_place(&data, &encoder->body);
+	struct exg_initial_values registers = setup->registers;
 
-	exg_data_free(&data);
-	return placed;
+	if (exg_span_is_loop(encoder->code.program, span) && span->lead_in < span->first)
+		exg_constants_find(&data, &encoder->flow, &registers);
+	if (exg_scalars_define(&encoder->body, &registers))
+		exg_asm_body_note(&encoder->body, "upper lanes of scalars assumed to be zero");
+	exg_initial_values_write(&registers, &cells[EXG_COL_REGS]);
+	return exg_data_place(&data, &encoder->body);
 }
 
 static void add_code(struct exg_encoder *encoder)

@@ -26,6 +26,7 @@ struct exg_asm_body {
 };
 
 void exg_asm_body_free(struct exg_asm_body *body);
+void exg_asm_body_note(struct exg_asm_body *body, const char *note);
 
 /* Replaces the body with the code's bytes, as they stand. */
 bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code);
@@ -48,7 +49,7 @@ struct exg_named_data {
 
 struct exg_named_data exg_data_start(struct exg_excerpt code, struct exg_buffer *fixups,
                                      struct exg_buffer *memory);
-void exg_data_free(struct exg_named_data *data);
+void exg_named_data_free(struct exg_named_data *data);
 /* Places all that the body's instructions name. */
 bool exg_data_place(struct exg_named_data *data, const struct exg_asm_body *body);
 

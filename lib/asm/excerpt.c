@@ -9,13 +9,12 @@ bool exg_excerpt_holds(struct exg_excerpt code, size_t position)
 	const struct exg_asm_piece *pieces = code.program->items,
 				   *last = &pieces[code.span->closing - 1];
 
-	if (position == last->position + last->size)
+	if (position == exg_piece_end(last))
 		return code.span->end == code.program->count ||
 		       code.span->closing < code.span->end ||
 		       !pieces[code.span->end].written_as_data ||
 		       last->section != pieces[code.span->end].section;
-	return position >= pieces[code.span->first].position &&
-	       position < last->position + last->size;
+	return position >= pieces[code.span->first].position && position < exg_piece_end(last);
 }
 
 void exg_excerpt_place(struct exg_excerpt code, const struct exg_asm_piece *piece,

@@ -42,8 +42,7 @@ static void end_function(struct exg_program *program, size_t symbol, size_t firs
 			.symbol = symbol,
 			.section = pieces[first].section,
 			.position = pieces[first].position,
-			.size = pieces[end - 1].position + pieces[end - 1].size -
-		                pieces[first].position,
+			.size = exg_piece_end(&pieces[end - 1]) - pieces[first].position,
 			.first = first,
 			.end = end,
 		};

@@ -38,7 +38,7 @@ static bool closes_loop(struct loop_search *search, size_t top, size_t closing)
 			next[1] = exg_program_find(search->program, i, closing, piece->target);
 		for (size_t n = 0; n < EXG_COUNT(next); n++) {
 			reached_for[next[n] - search->first] = mark;
-			furthest = next[n] > furthest ? next[n] : furthest;
+			furthest = MAX(furthest, next[n]);
 		}
 	}
 	return reached_for[closing - search->first] == mark;

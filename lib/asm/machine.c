@@ -25,9 +25,10 @@ bool exg_hex_to_program(const struct exg_source *source, struct exg_program *pro
 {
 	size_t line = source->count - 1;
 
-	if (!exg_hex_parse_weighted(exg_source_code(source, line), exg_source_origin(source, line),
-	                            &program->bytes, header, &failure->error))
-		return exg_failed(failure, EXG_BAD_SYNTAX);
+	if (!exg_hex_parse_weighted(exg_source_code(source, line), &program->bytes, header,
+	                            &failure->error))
+		return exg_refuse(failure, EXG_BAD_SYNTAX, exg_source_origin(source, line), "%s",
+		                  failure->error.text);
 	program->form = EXG_FROM_HEX;
 	decode_all(program, (struct exg_asm_place){.size = program->bytes.length, .line = line});
 	for (size_t i = 0; i < program->count; i++)
@@ -42,8 +43,7 @@ static void find_target(const struct exg_dump *dump, const struct exg_dump_entry
 {
 	uint64_t address = entry->address + (piece->target - entry->position);
 	/* In an object file, 32 bits of zero wait for the linker. */
-	bool unlinked =
-		piece->target == piece->position + piece->size && piece->size > sizeof(int32_t);
+	bool unlinked = piece->target == exg_piece_end(piece) && piece->size > sizeof(int32_t);
 
 	if (unlinked || !exg_dump_find(dump, entry->section, address, &piece->target))
 		piece->target = EXG_NOWHERE;
@@ -66,38 +66,32 @@ static void add_entry(struct exg_program *program, const struct exg_dump *dump,
 			exg_program_mark_padding(program, 0);
 		*EXG_PUSH(&program->labels) = (struct exg_asm_label){
 			entry->section, entry->position,
-			exg_program_store_name(program, dump->names.data + entry->function), true};
+			exg_buffer_store(&program->names, dump->names.data + entry->function),
+			true};
 		program->compiled = true;
 	}
 	decode_all(program, (struct exg_asm_place){entry->position, entry->size, entry->section,
 	                                           entry->line});
-	for (size_t i = first; i < program->count; i++) {
-		struct exg_asm_piece *piece = &program->items[i];
-
-		if (exg_is_direct(piece))
-			find_target(dump, entry, piece);
-	}
+	for (size_t i = first; i < program->count; i++)
+		if (exg_is_direct(&program->items[i]))
+			find_target(dump, entry, &program->items[i]);
 }
 
 bool exg_dump_to_program(const struct exg_source *source, struct exg_dump_form form,
                          struct exg_program *program, struct exg_asm_failure *failure)
 {
-	struct exg_dump dump = {0};
-	bool read = exg_dump_read(source, form, &dump, &failure->error) ||
-	            exg_failed(failure, EXG_BAD_SYNTAX);
+	EXG_SCOPED(dump) dump = {0};
 
+	if (!exg_dump_read(source, form, &dump, &failure->error))
+		return exg_failed(failure, EXG_BAD_SYNTAX);
+	program->form = EXG_FROM_DUMP;
 	exg_buffer_add(&program->bytes, dump.bytes.data, dump.bytes.length);
-	for (size_t i = 0; read && i < dump.count; i++) {
-		add_entry(program, &dump, &dump.items[i]);
-		if (program->count > EXG_MAX_SOURCE_INSTRUCTIONS)
-			read = exg_refuse(failure, EXG_PAST_LIMIT,
-			                  exg_source_origin(source, dump.items[i].line),
-			                  "past the limit of %d instructions; split the file",
-			                  EXG_MAX_SOURCE_INSTRUCTIONS);
+	EXG_EACH (entry, &dump) {
+		add_entry(program, &dump, entry);
+		if (!exg_check_instruction_count(program->count, source, entry->line, failure))
+			return false;
 	}
 	if (program->labels.count)
 		exg_program_mark_padding(program, 0);
-	program->form = EXG_FROM_DUMP;
-	exg_dump_free(&dump);
-	return read;
+	return true;
 }

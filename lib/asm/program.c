@@ -65,31 +65,9 @@ const char *exg_program_text(const struct exg_program *program, size_t text)
 	return exg_buffer_text(&program->texts) + text;
 }
 
-/* Ends the text before, so that offset 0 is always the empty one. */
-static size_t start_text(struct exg_program *program)
-{
-	exg_buffer_putc(&program->texts, '\0');
-	return program->texts.length;
-}
-
-size_t exg_program_store(struct exg_program *program, const char *text)
-{
-	size_t offset = start_text(program);
-
-	exg_buffer_puts(&program->texts, text);
-	return offset;
-}
-
 const char *exg_program_name(const struct exg_program *program, size_t name)
 {
 	return exg_buffer_text(&program->names) + name;
-}
-
-size_t exg_program_store_name(struct exg_program *program, const char *name)
-{
-	exg_buffer_putc(&program->names, '\0');
-	exg_buffer_puts(&program->names, name);
-	return program->names.length - strlen(name);
 }
 
 size_t exg_program_last_code(const struct exg_program *program, size_t first, size_t end)
@@ -251,10 +229,10 @@ struct exg_asm_piece *exg_program_add_inst(struct exg_program *program, const st
 	} else if (exg_is_rip_relative(instruction)) {
 		piece->relative = instruction->opcode->info.memory_operand + EXG_MEM_DISP;
 	}
-	piece->text = exg_program_store(program, text ? text : "");
+	piece->text = exg_buffer_store(&program->texts, text ? text : "");
 	if (!text)
 		exg_inst_print(program->target, inst, &program->texts);
-	piece->exact = start_text(program);
+	piece->exact = exg_buffer_store(&program->texts, "");
 	exg_exact_write(inst, &program->texts);
 	return piece;
 }
@@ -298,8 +276,8 @@ struct exg_asm_piece *exg_program_decode(struct exg_program *program, struct exg
 		piece = exg_program_add_inst(program, &inst, NULL, place);
 	} else if (is_cut_short(program->target, bytes, place.size)) {
 		piece = exg_program_add(program, EXG_PIECE_ERROR, place);
-		piece->text =
-			exg_program_store(program, "the last instruction's bytes are cut short");
+		piece->text = exg_buffer_store(&program->texts,
+		                               "the last instruction's bytes are cut short");
 	} else {
 		piece = exg_program_add(program, EXG_PIECE_UNDECODED, place);
 	}
@@ -332,7 +310,7 @@ void exg_program_copy(struct exg_program *program, const struct exg_program *fro
 	*piece = *original;
 	piece->line = line;
 	piece->position = program->bytes.length;
-	piece->text = start_text(program);
+	piece->text = exg_buffer_store(&program->texts, "");
 	piece->exact = piece->text + gap;
 	exg_buffer_add(&program->texts, exg_program_text(from, original->text),
 	               gap + strlen(exg_program_text(from, original->exact)));

@@ -58,6 +58,11 @@ struct exg_asm_piece {
 	struct exg_instruction instruction; /* without its bytes; exg_no_opcode for other kinds */
 };
 
+static inline size_t exg_piece_end(const struct exg_asm_piece *piece)
+{
+	return piece->position + piece->size;
+}
+
 static inline enum exg_flow exg_flow_of(const struct exg_asm_piece *piece)
 {
 	return piece->instruction.opcode->flow;
@@ -116,9 +121,7 @@ void exg_program_free(struct exg_program *program);
 
 const unsigned char *exg_program_bytes(const struct exg_program *program, size_t position);
 const char *exg_program_text(const struct exg_program *program, size_t text);
-size_t exg_program_store(struct exg_program *program, const char *text);
 const char *exg_program_name(const struct exg_program *program, size_t name);
-size_t exg_program_store_name(struct exg_program *program, const char *name);
 /* The first of the pieces [first, end) that starts at the position or after it; else end. */
 size_t exg_program_find(const struct exg_program *program, size_t first, size_t end,
                         size_t position);

@@ -57,9 +57,7 @@ bool exg_pointer_referent(const struct exg_object *object, const struct exg_relo
 bool exg_pointer_at(const struct exg_program *program, struct exg_referent place,
                     struct exg_referent *to)
 {
-	size_t position = place.section
-	                          ? exg_program_position_in(program, place.section, place.offset)
-	                          : EXG_NOWHERE;
+	size_t position = exg_program_position_in(program, place.section, place.offset);
 	const struct exg_relocation *link =
 		exg_object_relocation(&program->object, position, position + 1);
 
@@ -83,7 +81,7 @@ static struct exg_reference plain_distance(const struct exg_program *program,
 	if (!reference.to.section) {
 		reference.meaning = EXG_DISTANCE;
 		reference.to.offset =
-			piece->position + piece->size +
+			exg_piece_end(piece) +
 			(uint64_t)piece->instruction.mc.operands[piece->relative].value;
 	}
 	return reference;
@@ -92,7 +90,7 @@ static struct exg_reference plain_distance(const struct exg_program *program,
 bool exg_references_of(const struct exg_program *program, const struct exg_asm_piece *piece,
                        struct exg_references *references)
 {
-	size_t end = piece->position + piece->size;
+	size_t end = exg_piece_end(piece);
 	bool has_distance = piece->relative >= 0;
 	const struct exg_relocation *link;
 

@@ -164,15 +164,12 @@ static void try_clauses(struct clauses *clauses, struct exg_target *target)
 
 static void warn(const struct clauses *clauses, const struct clause *clause)
 {
-	char *text = exg_strndup(text_of(clauses, clause), clause->length);
-	struct exg_error warning;
+	EXG_AUTOFREE char *text = exg_strndup(text_of(clauses, clause), clause->length);
+	const struct exg_origin at = exg_source_origin(clauses->source, clause->line);
 
-	exg_fail(&warning,
-	         "'%.80s' is taken as an instruction, though other semicolons begin comments; "
-	         "write # for a comment",
-	         exg_trim(text));
-	free(text);
-	exg_warn_at(exg_source_origin(clauses->source, clause->line), warning.text);
+	exg_warnf("%s:%lu: '%.80s' is taken as an instruction, though other semicolons begin "
+	          "comments; write # for a comment",
+	          at.file, at.line, exg_trim(text));
 }
 
 /* In a text without prose, a faulty instruction must not vanish as a comment. */

@@ -89,8 +89,8 @@ static size_t count_instructions(const struct exg_program *program,
 
 	/* Spans that overlap come in order. */
 	for (size_t i = 0; i < spans->count; i++)
-		for (reach = reach > spans->items[i].first ? reach : spans->items[i].first;
-		     reach < spans->items[i].end; reach++)
+		for (reach = MAX(reach, spans->items[i].first); reach < spans->items[i].end;
+		     reach++)
 			count += program->items[reach].kind == EXG_PIECE_INSTRUCTION;
 	return count;
 }

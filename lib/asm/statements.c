@@ -16,12 +16,9 @@ struct section_walk {
 	size_t position;
 	size_t label; /* none before this one is at the position or past it */
 };
-
 size_t exg_statement_line(const struct exg_source *source, unsigned long line)
 {
-	if (line > source->count)
-		line = source->count;
-	return line ? line - 1 : 0;
+	return line ? MIN(line, source->count) - 1 : 0;
 }
 
 static int by_place(const void *a, const void *b)
@@ -45,7 +42,7 @@ static void add_labels(struct exg_program *program)
 		*EXG_PUSH(&program->labels) = (struct exg_asm_label){
 			symbol->section,
 			object->sections.items[symbol->section].position + symbol->offset,
-			exg_program_store_name(program, symbol->name), function};
+			exg_buffer_store(&program->names, symbol->name), function};
 		program->compiled |= function;
 	}
 	if (program->labels.count)
@@ -62,25 +59,22 @@ static size_t label_from(struct section_walk *walk, size_t from)
 
 	while (walk->label < count && by_place(&labels[walk->label], &wanted) < 0)
 		walk->label++;
-	if (walk->label == count || labels[walk->label].section != walk->section ||
-	    labels[walk->label].position > walk->stop)
+	if (walk->label == count || labels[walk->label].section != walk->section)
 		return walk->stop;
-	return labels[walk->label].position;
+	return MIN(labels[walk->label].position, walk->stop);
 }
 
 static size_t end_of(const struct section_walk *walk, const struct exg_statement **statement)
 {
-	size_t end = statement + 1 < walk->end ? walk->start + statement[1]->offset : walk->stop;
-
-	return end < walk->stop ? end : walk->stop;
+	return statement + 1 < walk->end ? MIN(walk->start + statement[1]->offset, walk->stop)
+	                                 : walk->stop;
 }
 
 static void add_error(struct section_walk *walk, struct exg_asm_place place, const char *message)
 {
-	size_t text = exg_program_store(walk->program, message);
-
 	place.size = 0;
-	exg_program_add(walk->program, EXG_PIECE_ERROR, place)->text = text;
+	exg_program_add(walk->program, EXG_PIECE_ERROR, place)->text =
+		exg_buffer_store(&walk->program->texts, message);
 }
 
 /* In AT&T text, `addq rax, %rbx` loads from a symbol called rax. */
@@ -101,29 +95,31 @@ static struct exg_asm_piece *add_instruction(struct section_walk *walk,
                                              struct exg_asm_place place)
 {
 	struct exg_program *program = walk->program;
+	const unsigned char *bytes = exg_program_bytes(program, place.position);
 	struct exg_inst final;
 
-	/* Compilers write tzcnt as "rep bsf", which LLVM parses as bsf. */
-	if (!statement->text && statement->inst.prefixes &&
-	    exg_matches("BS[FR]* NOOP", exg_opcode_name(statement->inst.opcode)) &&
-	    exg_decode_whole(program->target, exg_program_bytes(program, place.position),
-	                     place.size, &final))
-		return exg_program_add_inst(program, &final, NULL, place);
-	if (!statement->text)
-		return exg_program_add_inst(program, &statement->inst, NULL, place);
+	if (!statement->text) {
+		/* Compilers write tzcnt as "rep bsf", which LLVM parses as bsf. */
+		const bool differs =
+			statement->inst.prefixes &&
+			exg_matches("BS[FR]* NOOP", exg_opcode_name(statement->inst.opcode)) &&
+			exg_decode_whole(program->target, bytes, place.size, &final);
+
+		return exg_program_add_inst(program, differs ? &final : &statement->inst, NULL,
+		                            place);
+	}
 	check_for_bare_register(walk, place);
 	exg_program_relax_call(program, place);
 	/* Only the bytes say how wide a symbolic operand came out, and what it came to. */
-	if (exg_decode_whole(program->target, exg_program_bytes(program, place.position),
-	                     place.size, &final))
-		final.prefixes = statement->inst.prefixes;
-	else
+	if (!exg_decode_whole(program->target, bytes, place.size, &final))
 		final = statement->inst;
+	final.prefixes = statement->inst.prefixes;
 
 	struct exg_asm_piece *piece = exg_program_add_inst(
 		program, &final, walk->assembly->texts.data + statement->text, place);
 
-	piece->intel = exg_program_store(program, walk->assembly->texts.data + statement->intel);
+	piece->intel =
+		exg_buffer_store(&program->texts, walk->assembly->texts.data + statement->intel);
 	piece->symbolic = true;
 	return piece;
 }
@@ -226,11 +222,11 @@ static void enter_section(struct section_walk *walk, const struct exg_statement 
 			walk->data_bytes += end_of(walk, s) - walk->start - (*s)->offset;
 }
 
-bool exg_statements_to_program(const struct exg_assembly *assembly, const struct exg_source *source,
+void exg_statements_to_program(const struct exg_assembly *assembly, const struct exg_source *source,
                                bool generated, struct exg_program *program)
 {
 	size_t count = assembly->statements.count;
-	const struct exg_statement **sorted = exg_alloc(count, sizeof(void *));
+	EXG_AUTOFREE const struct exg_statement **sorted = exg_alloc(count, sizeof(void *));
 	struct section_walk walk = {assembly,  source,         program,
 	                            generated, .next = sorted, .end = sorted};
 
@@ -243,6 +239,4 @@ bool exg_statements_to_program(const struct exg_assembly *assembly, const struct
 			enter_section(&walk, sorted + count);
 		add_next(&walk);
 	}
-	free((void *)sorted);
-	return program->count <= EXG_MAX_SOURCE_INSTRUCTIONS;
 }

@@ -32,7 +32,7 @@ static bool *find_uncertain(struct followed_pass *pass)
 	const struct exg_asm_piece *pieces = pass->program->items;
 	bool *uncertain = exg_alloc(span->closing - span->first, sizeof *uncertain);
 	size_t top = pieces[span->first].position;
-	size_t end = pieces[span->closing - 1].position + pieces[span->closing - 1].size;
+	size_t end = exg_piece_end(&pieces[span->closing - 1]);
 
 	pass->has_one_way_back = true;
 	for (size_t i = span->first; i < span->closing; i++) {
@@ -132,9 +132,8 @@ static uint64_t find_stride(const struct followed_pass *pass)
 
 		/* An unknown term of an address counts as constant: it is mostly a base that is
 		 * reloaded. */
-		if (!address.times[EXG_RSP] && step_of(pass, &address, &step) &&
-		    (uint64_t)llabs(step) > stride)
-			stride = (uint64_t)llabs(step);
+		if (!address.times[EXG_RSP] && step_of(pass, &address, &step))
+			stride = MAX(stride, (uint64_t)llabs(step));
 	}
 	return stride;
 }

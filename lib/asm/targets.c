@@ -3,13 +3,13 @@
 #include <elf.h>
 
 enum { GOT_CALL_BYTES = 6 };
-
 size_t exg_program_position_in(const struct exg_program *program, size_t section, uint64_t offset)
 {
-	const struct exg_object_section *holder = &program->object.sections.items[section];
+	const struct exg_object_section *holder =
+		section ? &program->object.sections.items[section] : NULL;
 
-	return section && holder->has_bytes && offset < holder->size ? holder->position + offset
-	                                                             : EXG_NOWHERE;
+	return holder && holder->has_bytes && offset < holder->size ? holder->position + offset
+	                                                            : EXG_NOWHERE;
 }
 
 size_t exg_program_position_of(const struct exg_program *program, uint64_t linked_address)
@@ -25,7 +25,7 @@ uint64_t exg_program_linked_target(const struct exg_program *program,
 {
 	const struct exg_object_section *own = &program->object.sections.items[piece->section];
 
-	return own->address + (piece->position + piece->size - own->position) +
+	return own->address + (exg_piece_end(piece) - own->position) +
 	       (uint64_t)piece->instruction.mc.operands[piece->relative].value;
 }
 
@@ -33,7 +33,7 @@ void exg_program_resolve(const struct exg_program *program, struct exg_asm_piece
 {
 	const struct exg_object *object = &program->object;
 	const struct exg_object_section *own = &object->sections.items[piece->section];
-	size_t end = piece->position + piece->size, section = piece->section;
+	size_t end = exg_piece_end(piece), section = piece->section;
 	const struct exg_relocation *link = exg_object_relocation(object, piece->position, end);
 	uint64_t offset = exg_program_linked_target(program, piece) - own->address;
 

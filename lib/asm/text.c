@@ -3,25 +3,21 @@
 #include "snippet/dialect.h"
 #include "snippet/snippet.h"
 
-/* LLVM gets the bytes of an EXG-INST line, and the instruction is put back afterwards. */
-struct exact_line {
-	unsigned long line; /* from 1, as LLVM counts */
-	struct exg_inst inst;
-};
-
 struct text_job {
+	struct exg_lines *lines;
 	const struct exg_source *source;
 	struct exg_text_options options;
 	struct exg_buffer text;
 	struct exg_dialect dialect;
-	EXG_LIST(struct exact_line) exact;
 	struct exg_assembly assembly;
 	struct exg_asm_failure *failure;
 };
 
-static bool too_many_instructions(const struct text_job *job, size_t line)
+bool exg_check_instruction_count(size_t count, const struct exg_source *source, size_t line,
+                                 struct exg_asm_failure *failure)
 {
-	return exg_refuse(job->failure, EXG_PAST_LIMIT, exg_source_origin(job->source, line),
+	return count <= EXG_MAX_SOURCE_INSTRUCTIONS ||
+	       exg_refuse(failure, EXG_PAST_LIMIT, exg_source_origin(source, line),
 	                  "past the limit of %d instructions; split the file",
 	                  EXG_MAX_SOURCE_INSTRUCTIONS);
 }
@@ -38,44 +34,50 @@ static bool is_short_enough(const struct text_job *job)
 			continue;
 		for (; code; code = strchr(code + 1, ';'))
 			count++;
-		if (count > EXG_MAX_SOURCE_INSTRUCTIONS)
-			return too_many_instructions(job, line);
+		if (!exg_check_instruction_count(count, job->source, line, job->failure))
+			return false;
 	}
 	return true;
 }
 
-static bool write_exact(struct text_job *job, struct exg_lines *lines, size_t line)
+/* LLVM gets the bytes of an EXG-INST line, and restore_exact puts the instruction back. */
+static bool write_text(struct text_job *job)
 {
-	struct exact_line *exact = EXG_PUSH(&job->exact);
-	struct exg_buffer bytes = {0};
-	bool agrees = exg_lines_exact(lines, job->source, line, &exact->inst, &bytes, job->failure);
+	const struct exg_source *source = job->source;
+	EXG_AUTOFREE size_t *lengths =
+		exg_code_lengths(job->lines->known.target, source, job->options.intel);
 
-	exact->line = line + 1;
-	for (size_t i = 0; i < bytes.length; i++)
-		exg_buffer_printf(&job->text, "%s%u", i ? "," : ".byte ",
-		                  (unsigned char)bytes.data[i]);
-	exg_buffer_free(&bytes);
-	return agrees;
-}
+	for (size_t line = 0; line < source->count; line++) {
+		EXG_SCOPED(buffer) bytes = {0};
+		struct exg_inst inst;
 
-static bool write_text(struct text_job *job, struct exg_lines *lines)
-{
-	size_t *lengths = exg_code_lengths(lines->known.target, job->source, job->options.intel);
-	bool written = true;
-
-	for (size_t line = 0; written && line < job->source->count; line++) {
-		if (job->source->items[line].annotation == EXG_EXACT)
-			written = write_exact(job, lines, line);
-		else
-			exg_dialect_translate(&job->dialect, exg_source_code(job->source, line),
+		if (source->items[line].annotation != EXG_EXACT)
+			exg_dialect_translate(&job->dialect, exg_source_code(source, line),
 			                      lengths[line], &job->text);
+		else if (!exg_lines_exact(job->lines, source, line, &inst, &bytes, job->failure))
+			return false;
+		exg_put_byte_directive(bytes.data, bytes.length, &job->text);
 		exg_buffer_putc(&job->text, '\n');
 	}
-	free(lengths);
-	return written;
+	return true;
 }
 
-static bool translate(struct text_job *job, struct exg_lines *lines)
+static void restore_exact(struct text_job *job)
+{
+	EXG_EACH (statement, &job->assembly.statements) {
+		const size_t line = exg_statement_line(job->source, statement->line);
+		const char *exact = exg_source_arguments(job->source, line);
+
+		if (statement->kind == EXG_STATEMENT_DATA && !job->options.dump.is_dump &&
+		    job->source->items[line].annotation == EXG_EXACT) {
+			statement->kind = EXG_STATEMENT_INSTRUCTION;
+			exg_exact_parse(exact, strlen(exact), &statement->inst,
+			                &job->failure->error);
+		}
+	}
+}
+
+static bool translate(struct text_job *job)
 {
 	size_t line;
 
@@ -88,16 +90,12 @@ static bool translate(struct text_job *job, struct exg_lines *lines)
 			job->failure, EXG_BAD_SYNTAX, exg_source_origin(job->source, line),
 			"this is NASM source; assemble it with nasm -f elf64, and give the "
 			"object");
-	return write_text(job, lines);
+	return write_text(job);
 }
 
 static struct exg_origin origin_of(const struct text_job *job, unsigned long line)
 {
-	struct exg_origin at = job->source->at;
-
-	if (line)
-		at = exg_source_origin(job->source, exg_statement_line(job->source, line));
-	return at;
+	return exg_source_origin(job->source, exg_statement_line(job->source, line));
 }
 
 static bool passes_guard(const struct text_job *job, struct exg_target *target)
@@ -130,31 +128,13 @@ static bool has_object(const struct text_job *job)
 	return assembly->object.length || exg_refuse(job->failure, EXG_BAD_SYNTAX, job->source->at,
 	                                             "LLVM cannot assemble this");
 }
-static int by_line(const void *key, const void *item)
-{
-	return EXG_COMPARE(*(const unsigned long *)key, ((const struct exact_line *)item)->line);
-}
-
-static void restore_exact(struct text_job *job)
-{
-	for (size_t i = 0; job->exact.count && i < job->assembly.statements.count; i++) {
-		struct exg_statement *statement = &job->assembly.statements.items[i];
-		const struct exact_line *exact = bsearch(&statement->line, job->exact.items,
-		                                         job->exact.count, sizeof *exact, by_line);
-
-		if (exact && statement->kind == EXG_STATEMENT_DATA) {
-			statement->kind = EXG_STATEMENT_INSTRUCTION;
-			statement->inst = exact->inst;
-		}
-	}
-}
 
 /* Turns each line in error into an .error directive, which LLVM steps over. */
 static void disarm_errors(struct text_job *job)
 {
 	const struct exg_assembly *assembly = &job->assembly;
-	const char **messages = exg_alloc(job->source->count + 1, sizeof(char *));
-	struct exg_buffer old = job->text;
+	EXG_AUTOFREE const char **messages = exg_alloc(job->source->count + 1, sizeof(char *));
+	EXG_SCOPED(buffer) old = job->text;
 	char *rest = old.data;
 
 	for (size_t i = assembly->statements.count; i-- > 0;) {
@@ -174,17 +154,16 @@ static void disarm_errors(struct text_job *job)
 		else
 			exg_buffer_printf(&job->text, "%s\n", code);
 	}
-	exg_buffer_free(&old);
-	free((void *)messages);
 }
 
 /* Some errors, such as a label defined twice, leave LLVM without an object. One in a compiled
  * function must not hide the others, and they show one stage of the assembler at a time. */
-static bool make_object(struct text_job *job, struct exg_lines *lines, struct exg_target *target)
+static bool make_object(struct text_job *job)
 {
 	enum { MOST_TRIES = 4 };
+	struct exg_target *target = job->lines->known.target;
 
-	if (!translate(job, lines))
+	if (!translate(job))
 		return false;
 	for (int tries = 1; passes_guard(job, target); tries++) {
 		exg_assembly_free(&job->assembly);
@@ -210,13 +189,13 @@ static void count_offsets(struct text_job *job)
 	exg_buffer_clear(&job->text);
 }
 
-static bool assemble(struct text_job *job, struct exg_lines *lines, struct exg_program *program)
+static bool assemble(struct text_job *job, struct exg_program *program)
 {
-	if (!is_short_enough(job) || !make_object(job, lines, program->target))
+	if (!is_short_enough(job) || !make_object(job))
 		return false;
 	if (job->options.dump.is_dump && !job->options.dump.has_addresses) {
 		count_offsets(job);
-		if (!make_object(job, lines, program->target))
+		if (!make_object(job))
 			return false;
 	}
 	exg_buffer_add(&program->bytes, job->assembly.object.data, job->assembly.object.length);
@@ -227,25 +206,22 @@ static bool assemble(struct text_job *job, struct exg_lines *lines, struct exg_p
 	restore_exact(job);
 	program->form = job->options.dump.is_dump ? EXG_FROM_DUMP : EXG_FROM_TEXT;
 	program->compiled = job->dialect.saw_function;
-	return exg_statements_to_program(&job->assembly, job->source, job->options.generated,
-	                                 program) ||
-	       too_many_instructions(job, program->items[program->count - 1].line);
+	exg_statements_to_program(&job->assembly, job->source, job->options.generated, program);
+	return !program->count ||
+	       exg_check_instruction_count(program->count, job->source,
+	                                   program->items[program->count - 1].line, job->failure);
 }
 
 bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *source,
                          struct exg_text_options options, struct exg_program *program,
                          struct exg_asm_failure *failure)
 {
-	struct text_job job = {.source = source,
-	                       .options = options,
-
-	                       .dialect.intel = options.intel,
+	struct text_job job = {lines, source, options, .dialect.intel = options.intel,
 	                       .failure = failure};
-	bool assembled = assemble(&job, lines, program);
+	bool assembled = assemble(&job, program);
 
 	exg_buffer_free(&job.text);
 	exg_assembly_free(&job.assembly);
-	free(job.exact.items);
 	free(job.options.dump.offsets);
 	return assembled;
 }

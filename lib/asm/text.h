@@ -40,6 +40,9 @@ struct exg_text_options {
 	bool generated;            /* data that follows a branch is padding */
 };
 
+/* Fails if that many instructions, up to that line, are past the limit. */
+bool exg_check_instruction_count(size_t count, const struct exg_source *source, size_t line,
+                                 struct exg_asm_failure *failure);
 /* Fills an empty program. A line that LLVM refuses and steps over becomes an error piece. */
 bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *source,
                          struct exg_text_options options, struct exg_program *program,
@@ -50,9 +53,9 @@ bool exg_text_to_program(struct exg_lines *lines, const struct exg_source *sourc
 /* The source's line for one of LLVM's, which count from 1 and may be 0 or past the end. */
 size_t exg_statement_line(const struct exg_source *source, unsigned long line);
 
-/* Fills a program that has only its object. False past the limit on instructions. In generated
+/* Fills a program that has only its object. It stops past the limit on instructions. In generated
  * text, data that follows any branch is padding; elsewhere, only data that no path leads to. */
-bool exg_statements_to_program(const struct exg_assembly *assembly, const struct exg_source *source,
+void exg_statements_to_program(const struct exg_assembly *assembly, const struct exg_source *source,
                                bool generated, struct exg_program *program);
 
 /* semicolons.c: in Intel syntax, a semicolon may begin a comment or part two instructions. */

@@ -114,38 +114,35 @@ static bool assemble(struct exg_asm_unit *unit, struct exg_lines *lines)
 /* Any mistake among the annotations is reported with the snippet that they bear on. */
 static struct exg_given given_anywhere(const struct exg_asm_unit *unit)
 {
-	struct exg_snippet_setup setup = {0};
+	EXG_SCOPED(snippet_setup) setup = {0};
 	struct exg_error ignored;
 
 	exg_snippet_setup_read(&setup, &unit->source, &unit->regions, NULL, unit->source.count,
 	                       &ignored);
-
-	struct exg_given given = {exg_initial_values_defined(&setup.registers),
+	return (struct exg_given){exg_initial_values_defined(&setup.registers),
 	                          setup.memory.length};
-
-	exg_snippet_setup_free(&setup);
-	return given;
 }
 
-static enum exg_division first_division(const struct exg_asm_unit *unit)
+/* Moves on to the next way to find snippets; false when none is left. */
+static bool try_next_division(struct exg_asm_unit *unit)
 {
-	return unit->options.blocks ? EXG_AS_BLOCKS : EXG_AS_MARKED;
-}
+	const bool has_functions = unit->program.compiled || unit->filter.count;
 
-/* The way to try when this one has found no snippet; the same one when none is left. */
-static enum exg_division next_division(const struct exg_asm_unit *unit, enum exg_division division)
-{
-	bool has_functions = unit->program.compiled || unit->filter.count;
-
-	if (division == EXG_AS_MARKED)
-		return has_functions && !unit->options.whole ? EXG_AS_LOOPS : EXG_AS_WHOLE;
-	return division == EXG_AS_LOOPS ? EXG_AS_FUNCTIONS : division;
+	if (unit->division == EXG_AS_MARKED)
+		unit->division =
+			has_functions && !unit->options.whole ? EXG_AS_LOOPS : EXG_AS_WHOLE;
+	else if (unit->division == EXG_AS_LOOPS)
+		unit->division = EXG_AS_FUNCTIONS;
+	else
+		return false;
+	unit->next_function = unit->divider.left_out = 0;
+	return true;
 }
 
 static void start_dividing(struct exg_asm_unit *unit)
 {
 	exg_functions_select(&unit->program, &unit->filter);
-	unit->division = first_division(unit);
+	unit->division = unit->options.blocks ? EXG_AS_BLOCKS : EXG_AS_MARKED;
 	unit->divider = (struct exg_divider){
 		.program = &unit->program,
 		.regions = &unit->regions,
@@ -169,14 +166,10 @@ static void divide_text(struct exg_asm_unit *unit)
 {
 	exg_functions_find(&unit->program);
 	start_dividing(unit);
-	for (;;) {
+	do
 		exg_spans_find(&unit->divider, unit->division, &unit->spans);
-		if (unit->spans.count || next_division(unit, unit->division) == unit->division)
-			break;
-		unit->division = next_division(unit, unit->division);
-	}
-	if (unit->division == EXG_AS_LOOPS)
-		unit->left_out += unit->divider.left_out;
+	while (!unit->spans.count && try_next_division(unit));
+	unit->left_out += unit->divider.left_out;
 	if (unit->options.as_mca)
 		drop_empty_regions(&unit->spans);
 	exg_spans_add_stray_errors(&unit->program, &unit->spans);
@@ -222,7 +215,7 @@ bool exg_asm_unit_open_binary(struct exg_asm_unit *unit, const char *file, const
 	if (unit->options.hex)
 		return exg_fail(error, "%s: this is a binary file, not hex; leave --hex out", file);
 	if (!exg_binary_to_program(file, bytes, size, &unit->program, error))
-		return exg_fail_at(error, unit->source.at, "%s", error->text);
+		return exg_locate(error, unit->source.at);
 	start_dividing(unit);
 	unit->next_function = 0;
 	unit->has_snippets = false;
@@ -251,11 +244,7 @@ bool exg_asm_unit_advance(struct exg_asm_unit *unit)
 	while (program->form == EXG_FROM_BINARY && unit->spans.count == 0) {
 		if (unit->next_function < program->functions.count) {
 			divide_function(unit, &program->functions.items[unit->next_function++]);
-		} else if (!unit->has_snippets &&
-		           next_division(unit, unit->division) != unit->division) {
-			unit->division = next_division(unit, unit->division);
-			unit->next_function = unit->divider.left_out = 0;
-		} else {
+		} else if (unit->has_snippets || !try_next_division(unit)) {
 			unit->left_out += unit->divider.left_out;
 			unit->divider.left_out = 0;
 			break;
@@ -268,14 +257,11 @@ bool exg_asm_unit_advance(struct exg_asm_unit *unit)
 /* For a line that was meant for another stage or option. */
 static const char *advice_on(const char *code)
 {
-	struct exg_buffer bytes = {0};
+	EXG_SCOPED(buffer) bytes = {0};
 	struct exg_error ignored;
 	unsigned opcode;
-	bool hex = exg_hex_parse(code, (struct exg_origin){"", 0}, &bytes, &ignored) &&
-	           strpbrk(code, "0123456789");
 
-	exg_buffer_free(&bytes);
-	if (hex)
+	if (exg_hex_parse(code, &bytes, &ignored) && strpbrk(code, "0123456789"))
 		return "; this is machine code, so give --hex";
 	if (exg_opcode_find(code, &opcode) && strpbrk(code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
 		return "; this is an opcode's name, so pipe it through exg-gen --opcode -";

@@ -65,16 +65,14 @@ bool exg_encode_written(struct exg_encoder *encoder)
 	if (stepping.ignores_data && !given->defined[EXG_SLOT_MXCSR])
 		exg_buffer_puts(&cells[EXG_COL_DATA], "ignored");
 	if (span->narrowed)
-		exg_buffer_join(&body->note, "; ",
-		                "only the loop is timed, not the lines around it");
+		exg_asm_body_note(body, "only the loop is timed, not the lines around it");
 	if (span->inner_loop) {
-		exg_buffer_join(&body->note, "; ",
-		                "timed whole, with every pass of the loop that ends on ");
+		exg_asm_body_note(body, "timed whole, with every pass of the loop that ends on ");
 		exg_excerpt_place(code, &code.program->items[span->inner_loop], &body->note);
 		exg_buffer_puts(&body->note, ", whose count it sets");
 	}
 	if (stepping.may_overlap)
-		exg_buffer_join(&body->note, "; ", "stores and loads assumed not to overlap");
+		exg_asm_body_note(body, "stores and loads assumed not to overlap");
 	/* A header's own list has no instructions to name. */
 	if (!cells[EXG_COL_NEEDS].length)
 		add_needs(cells, body);

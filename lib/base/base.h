@@ -83,11 +83,11 @@ void *exg_grow(void *items, size_t *capacity, size_t needed, size_t size) EXG_NE
 	 &(list)->items[(list)->count++])
 /* Points `item` at each item of such a struct in turn. The loop must not add any. */
 #define EXG_EACH(item, list)                                                                       \
-	for (__typeof__(&(list)->items[0]) item = (list)->items;                                   \
+	for (__auto_type item = (list)->items;                                                     \
 	     (list)->count && (item) < (list)->items + (list)->count; (item)++)
 /* The same for each element of an array. */
 #define EXG_EACH_OF(item, array)                                                                   \
-	for (__typeof__(&(array)[0]) item = (array); (item) < (array) + EXG_COUNT(array); (item)++)
+	for (__auto_type item = (array); (item) < (array) + EXG_COUNT(array); (item)++)
 
 /* Local variables that are freed when their block ends:
  *
@@ -163,6 +163,7 @@ void exg_map_free(struct exg_map *map); /* leaves it empty */
 bool exg_equal(const char *a, const char *b);
 bool exg_equal_nocase(const char *a, const char *b);
 bool exg_starts_with(const char *text, const char *prefix);
+bool exg_starts_nocase(const char *text, const char *prefix);
 bool exg_ends_with(const char *text, const char *suffix);
 /* Whether word is one of the space-separated words of list. */
 bool exg_has_word(const char *list, const char *word);

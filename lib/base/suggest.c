@@ -36,7 +36,7 @@ void exg_suggest(struct exg_suggestions *nearest, const char *name)
 	if (distance > 1 + strnlen(nearest->typed, LONGEST_NAME) / 3)
 		return;
 	/* Of two names equally near, one that only goes on from what was typed comes first. */
-	distance = 2 * distance + (strncasecmp(name, nearest->typed, strlen(nearest->typed)) != 0);
+	distance = 2 * distance + (!exg_starts_nocase(name, nearest->typed));
 	for (size_t i = 0; i < nearest->count; i++)
 		if (strcmp(nearest->names[i], name) == 0)
 			return;

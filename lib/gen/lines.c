@@ -56,9 +56,7 @@ static bool compose(const struct exg_subject *subject, const struct exg_inst *in
 	/* An assembler must accept the line, and some of what LLVM prints it does not. */
 	if (!exg_text_parse(out->data + start, &parsed)) {
 		exg_buffer_truncate(out, start);
-		for (size_t i = 0; i < bytes.length; i++)
-			exg_buffer_printf(out, "%s0x%02x", i ? ", " : ".byte ",
-			                  (unsigned char)bytes.data[i]);
+		exg_put_byte_directive(bytes.data, bytes.length, out);
 	}
 	exg_buffer_puts(out, " # EXG-INST ");
 	exg_exact_write(inst, out);

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <iconv.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -65,8 +66,7 @@ static void decode(struct exg_input *input)
 		fail(input, "the file begins as UTF-16, but this line is not; save it as UTF-8");
 	*to = '\0';
 	text->length = (size_t)(to - text->data);
-	memmove(raw->data, from, left);
-	exg_buffer_truncate(raw, left);
+	exg_buffer_drop_front(raw, raw->length - left);
 }
 
 static struct exg_input *new_input(const char *name, int fd, const void *bytes, size_t length)
@@ -137,14 +137,10 @@ static bool has_bytes(const struct exg_input *input, int milliseconds)
 
 static void read_more(struct exg_input *input)
 {
-	struct exg_buffer *text = &input->text;
 	char chunk[READ_BYTES];
 
-	if (input->start) {
-		memmove(text->data, text->data + input->start, text->length - input->start);
-		exg_buffer_truncate(text, text->length - input->start);
-		input->start = 0;
-	}
+	exg_buffer_drop_front(&input->text, input->start);
+	input->start = 0;
 	if (!has_bytes(input, 0)) {
 		fflush(stdout);
 		has_bytes(input, -1);
@@ -165,6 +161,16 @@ const char *exg_input_peek(struct exg_input *input, size_t wanted, size_t *lengt
 	while ((*length = input->text.length - input->start) < wanted && !input->ended)
 		read_more(input);
 	return input->text.data + input->start;
+}
+
+const char *exg_input_whole(struct exg_input *input, size_t limit, size_t *length)
+{
+	struct stat status;
+
+	if (fstat(input->fd, &status) == 0 && (size_t)status.st_size > limit)
+		return NULL;
+	exg_input_peek(input, limit + 1, length);
+	return *length > limit ? NULL : input->text.data + input->start;
 }
 
 /* Scans to a line end or a NUL. False if it takes more bytes to know what the next read gives. */

@@ -32,8 +32,10 @@ enum exg_read exg_input_line(struct exg_input *input, struct exg_line *line,
 /* Whether the next line, or the end, can be had without waiting for a writer. */
 bool exg_input_ready(struct exg_input *input);
 /* The bytes not yet read, followed by a NUL: at least `wanted`, unless the input ends first.
- * Consumes nothing, and is valid until the next call. It is the way to read a binary file. */
+ * Consumes nothing, and is valid until the next call. */
 const char *exg_input_peek(struct exg_input *input, size_t wanted, size_t *length);
+/* The same for all of a binary file; NULL if it has more bytes than the limit. */
+const char *exg_input_whole(struct exg_input *input, size_t limit, size_t *length);
 
 const char *exg_input_name(const struct exg_input *input);
 bool exg_input_is_utf16(const struct exg_input *input);

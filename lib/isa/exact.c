@@ -28,6 +28,13 @@ void exg_exact_write(const struct exg_inst *inst, struct exg_buffer *out)
 	}
 }
 
+void exg_put_byte_directive(const void *bytes, size_t size, struct exg_buffer *out)
+{
+	for (size_t i = 0; i < size; i++)
+		exg_buffer_printf(out, "%s0x%02x", i ? ", " : ".byte ",
+		                  ((const uint8_t *)bytes)[i]);
+}
+
 static bool parse_integer(const char *digits, int64_t *value)
 {
 	bool negative = *digits == '-';

@@ -52,6 +52,9 @@ bool exg_matches(const char *patterns, const char *name);
 /* The exact notation is llvm-exegesis's, and that of the insts column and of EXG-INST comments. */
 void exg_exact_write(const struct exg_inst *inst, struct exg_buffer *out);
 
+/* Appends ".byte 0x0f, 0x0b", or nothing for no bytes. */
+void exg_put_byte_directive(const void *bytes, size_t size, struct exg_buffer *out);
+
 enum exg_exact_result {
 	EXG_EXACT_OK,
 	EXG_EXACT_UNKNOWN_NAME, /* an opcode or register that this LLVM does not have */

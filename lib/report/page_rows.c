@@ -1,6 +1,4 @@
 /* page_rows.c: one measurement beside what was expected of it, and how to make it again. */
-#include <fnmatch.h>
-
 #include "report/page.h"
 
 void exg_page_row_headings(struct exg_page *page)
@@ -66,7 +64,7 @@ void exg_page_row_cells(struct exg_page *page, const struct exg_judged *row, boo
 /* As one word for the shell. exg-gen takes it as a pattern, so a pattern's marks are escaped. */
 static void add_pattern(struct exg_buffer *out, const char *text)
 {
-	if (fnmatch("+([[:alnum:]_-])", text, FNM_EXTMATCH) == 0) {
+	if (*text && !exg_matches("*[![:alnum:]_-]*", text)) {
 		exg_buffer_puts(out, text);
 		return;
 	}

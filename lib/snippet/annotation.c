@@ -1,4 +1,4 @@
-#include "snippet/snippet.h"
+#include "snippet/dialect.h"
 
 enum { WORD_SIZE = 48, MOST_SLIPS = 2 };
 
@@ -29,19 +29,14 @@ const char *exg_annotation_name(enum exg_annotation annotation)
 {
 	return names[annotation];
 }
-
 static size_t copy_word(const char *text, char word[WORD_SIZE])
 {
 	size_t length = 0;
 
-	for (; length < WORD_SIZE - 1; length++) {
-		char c = text[length];
-
-		if (!isalnum((unsigned char)c) && c != '-' && c != '_')
-			break;
-		word[length] = c;
-	}
-	word[length] = '\0';
+	while (length < WORD_SIZE - 1 &&
+	       (isalnum((unsigned char)text[length]) || text[length] == '-' || text[length] == '_'))
+		length++;
+	*(char *)mempcpy(word, text, length) = '\0';
 	return length;
 }
 
@@ -51,18 +46,11 @@ static void find_nearest(struct exg_suggestions *nearest)
 		exg_suggest(nearest, names[i]);
 }
 
-static bool is_capitals(const char *word)
-{
-	while (*word && !islower((unsigned char)*word))
-		word++;
-	return *word == '\0';
-}
-
 /* In lower case, "exg-run" and "llvm-mca-22" are commands that a comment may well quote. */
 static bool is_mistyped(char *word)
 {
 	struct exg_suggestions nearest = {.typed = word};
-	bool capitals = is_capitals(word);
+	bool capitals = !strpbrk(word, "abcdefghijklmnopqrstuvwxyz");
 
 	for (char *underscore = word; (underscore = strchr(underscore, '_'));)
 		*underscore = '-';
@@ -78,28 +66,24 @@ static bool is_mistyped(char *word)
 
 enum exg_annotation exg_annotation_of(const char *comment, const char **rest)
 {
-	const char *text = comment + strspn(comment, " \t");
+	const char *text = exg_skip_blanks(comment);
 	char word[WORD_SIZE];
 
-	text += strspn(text, *text == '/' || *text == '*' ? "/*" : "#;");
-	text += strspn(text, " \t");
+	*rest = text =
+		exg_skip_blanks(text + strspn(text, *text == '/' || *text == '*' ? "/*" : "#;"));
 
-	*rest = text;
-	if (*text == '\0')
+	const size_t length = copy_word(text, word);
+
+	if (length == 0)
 		return EXG_PLAIN_COMMENT;
-
-	size_t length = copy_word(text, word);
-
-	*rest = text + length + strspn(text + length, " \t");
-	for (unsigned i = EXG_HEADER; length && i < EXG_ANNOTATION_COUNT; i++)
+	*rest = exg_skip_blanks(text + length);
+	for (unsigned i = EXG_HEADER; i < EXG_ANNOTATION_COUNT; i++)
 		if (strlen(names[i]) == length && exg_equal_nocase(word, names[i]))
 			return (enum exg_annotation)i;
-	if (length && exg_equal_nocase(word, "OSACA-BEGIN"))
-		return EXG_REGION_BEGIN;
-	if (length && exg_equal_nocase(word, "OSACA-END"))
-		return EXG_REGION_END;
+	if (exg_equal_nocase(word, "OSACA-BEGIN") || exg_equal_nocase(word, "OSACA-END"))
+		return length == strlen("OSACA-END") ? EXG_REGION_END : EXG_REGION_BEGIN;
 	*rest = text;
-	return length && is_mistyped(word) ? EXG_MISTYPED : EXG_PLAIN_COMMENT;
+	return is_mistyped(word) ? EXG_MISTYPED : EXG_PLAIN_COMMENT;
 }
 
 bool exg_annotation_mistyped(const char *text, struct exg_origin at, struct exg_error *error)

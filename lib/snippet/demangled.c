@@ -20,15 +20,17 @@ bool exg_is_demangled_label(const char *line)
 {
 	return exg_ends_with(line, ":") && is_demangled(line) && exg_skip_labels(line) == line;
 }
-
-void exg_translate_demangled_label(const char *line, struct exg_buffer *out)
+bool exg_translate_demangled_label(const char *line, struct exg_buffer *out)
 {
 	const char *last = strrchr(line, ')');
-	int length = (int)strlen(line) - 1;
 
+	if (!exg_is_demangled_label(line))
+		return false;
 	if (last && !exg_starts_with(last, ")::"))
-		exg_buffer_printf(out, ".type \"%.*s\", @function; ", length, line);
-	exg_buffer_printf(out, "\"%.*s\":", length, line);
+		exg_put_function_label(line, strlen(line) - 1, out);
+	else
+		exg_buffer_printf(out, "\"%.*s\":", (int)strlen(line) - 1, line);
+	return true;
 }
 
 bool exg_translate_demangled_call(const char *statement, struct exg_buffer *out)

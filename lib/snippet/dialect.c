@@ -21,8 +21,8 @@ enum exg_syntax_sign exg_syntax_sign_of(const char *statement, size_t length)
 
 		if (*at == '%' && isalpha((unsigned char)at[1]))
 			return EXG_SIGN_OF_ATT;
-		if (*at == '[' || exg_is_register_word(at, word) ||
-		    strncasecmp(at, "ptr ", 4) == 0 || strncasecmp(at, "st(", 3) == 0)
+		if (*at == '[' || exg_is_register_word(at, word) || exg_starts_nocase(at, "ptr ") ||
+		    exg_starts_nocase(at, "st("))
 			sign = EXG_SIGN_OF_INTEL;
 		at += word ? word : exg_literal_length(at);
 	}
@@ -43,7 +43,7 @@ bool exg_looks_intel(const struct exg_source *source)
 			size_t length = exg_statement_length(code);
 			enum exg_syntax_sign sign = exg_syntax_sign_of(code, length);
 
-			signs[later] = sign > signs[later] ? sign : signs[later];
+			signs[later] = MAX(sign, signs[later]);
 			code += length + (code[length] == ';');
 		}
 	}
@@ -76,15 +76,14 @@ static bool is_movsxd(const char *word)
 	if (!source)
 		return false;
 	source = exg_skip_blanks(source + 1);
-	return strncasecmp(source, "dword ptr", strlen("dword ptr")) == 0 ||
+	return exg_starts_nocase(source, "dword ptr") ||
 	       exg_register_of_word(source, exg_word_length(source)).bits == 32;
 }
 
 /* MSVC writes the address of a variable, relative to rip, as lea rcx, OFFSET FLAT:name. */
 static bool is_lea_of_offset(const char *mnemonic, const char *word)
 {
-	return strncasecmp(word, "offset flat:", strlen("offset flat:")) == 0 &&
-	       exg_first_word_in(mnemonic, "lea");
+	return exg_starts_nocase(word, "offset flat:") && exg_first_word_in(mnemonic, "lea");
 }
 
 static bool has_suffix(const char *word, size_t length, const char *digits, char suffix)
@@ -107,8 +106,8 @@ static bool is_binary(const struct exg_dialect *dialect, const char *mnemonic, c
 {
 	return word > mnemonic && has_suffix(word, length, "01", 'b') &&
 	       !(dialect->binary_labels & bit_of_label(word)) &&
-	       tolower((unsigned char)*mnemonic) != 'j' && strncasecmp(mnemonic, "loop", 4) != 0 &&
-	       strncasecmp(mnemonic, "call", 4) != 0 &&
+	       tolower((unsigned char)*mnemonic) != 'j' && !exg_starts_nocase(mnemonic, "loop") &&
+	       !exg_starts_nocase(mnemonic, "call") &&
 	       (dialect->intel ? !strchr(word, ']') : word[-1] == '$');
 }
 
@@ -119,12 +118,6 @@ static bool is_prefix_or_its_mnemonic(const char *first, const char *word)
 	for (int n = 0; n < MOST_PREFIXES && at < word && exg_first_word_in(at, prefixes); n++)
 		at = exg_skip_blanks(at + exg_word_length(at));
 	return at == word && exg_first_word_in(first, prefixes);
-}
-
-static void put_lower_case(const char *word, size_t length, struct exg_buffer *out)
-{
-	for (size_t i = 0; i < length; i++)
-		exg_buffer_putc(out, (char)tolower((unsigned char)word[i]));
 }
 
 /* LLVM takes MSVC's names, and those in UTF-8, only in quotes. */
@@ -167,14 +160,14 @@ static size_t put_broadcast(const char *mnemonic, const char *word, struct exg_b
 static void put_word(struct exg_dialect *dialect, const char *mnemonic, const char *word,
                      size_t length, struct exg_buffer *out)
 {
-	bool hex = has_suffix(word, length, "0123456789abcdefABCDEF", 'h');
+	bool hex = has_suffix(word, length, EXG_HEX_DIGITS, 'h');
 
 	if (word < mnemonic && strspn(word, "01") == length)
 		dialect->binary_labels |= bit_of_label(word);
 	if (word == mnemonic && is_movsxd(word))
 		exg_buffer_puts(out, "movsxd");
 	else if (is_prefix_or_its_mnemonic(mnemonic, word))
-		put_lower_case(word, length, out);
+		exg_buffer_put_cased(out, word, length, tolower);
 	else if (hex || is_binary(dialect, mnemonic, word, length))
 		exg_buffer_printf(out, "0%c%.*s", hex ? 'x' : 'b', (int)length - 1, word);
 	else if (needs_quotes(dialect, word, length))
@@ -205,10 +198,9 @@ static void respell(struct exg_dialect *dialect, const char *code, struct exg_bu
 			length = strlen("offset ");
 			exg_buffer_puts(out, "[rip + ");
 			open_address = true;
-		} else if (code > mnemonic && strncasecmp(code, "flat:", strlen("flat:")) == 0) {
+		} else if (code > mnemonic && exg_starts_nocase(code, "flat:")) {
 			length = strlen("flat:");
-		} else if (dialect->intel && code > mnemonic &&
-		           strncasecmp(code, "short ", strlen("short ")) == 0) {
+		} else if (dialect->intel && code > mnemonic && exg_starts_nocase(code, "short ")) {
 			length = strlen("short ");
 		} else if (code > mnemonic + strlen("v WORD") &&
 		           exg_starts_with(code - strlen("WORD "), "WORD BCST ") &&
@@ -255,12 +247,10 @@ static void translate_statement(struct exg_dialect *dialect, const char *code,
 void exg_dialect_translate(struct exg_dialect *dialect, const char *code, size_t length,
                            struct exg_buffer *out)
 {
-	char *line = exg_strndup(code, length);
+	EXG_AUTOFREE char *line = exg_strndup(code, length);
 
-	if (exg_is_demangled_label(line)) {
-		exg_translate_demangled_label(line, out);
-		*line = '\0';
-	}
+	if (exg_translate_demangled_label(line, out))
+		return;
 	for (char *statement = line, *end; *statement; statement = end) {
 		end = statement + exg_statement_length(statement);
 		if (*end)
@@ -269,5 +259,4 @@ void exg_dialect_translate(struct exg_dialect *dialect, const char *code, size_t
 			exg_buffer_putc(out, ';');
 		translate_statement(dialect, exg_trim(statement), out);
 	}
-	free(line);
 }

@@ -24,6 +24,11 @@ size_t exg_literal_length(const char *text);
 /* Up to the first semicolon outside such literals. */
 size_t exg_statement_length(const char *code);
 
+/* Each appends assembly: the name in quotes, up to any quote or backslash of its own; and that as
+ * the label of a function. */
+void exg_put_quoted(const char *name, size_t length, struct exg_buffer *out);
+void exg_put_function_label(const char *name, size_t length, struct exg_buffer *out);
+
 /* Whether the text's first word is one of the list's, in any letter case. */
 bool exg_first_word_in(const char *text, const char *lower_case_list);
 
@@ -65,8 +70,9 @@ void exg_dialect_translate(struct exg_dialect *dialect, const char *code, size_t
 
 /* Whether the whole line is such a label, as "dot(float const*, int):" is. */
 bool exg_is_demangled_label(const char *line);
-void exg_translate_demangled_label(const char *line, struct exg_buffer *out);
-/* Appends a call or jump to such a name; false, with nothing added, for any other statement. */
+/* Each appends such a label, or a call or jump to such a name. False, with nothing added, for any
+ * other text. */
+bool exg_translate_demangled_label(const char *line, struct exg_buffer *out);
 bool exg_translate_demangled_call(const char *statement, struct exg_buffer *out);
 /* Of a variable's name with a scope, such as f(int)::table, at the start of the text; else 0. */
 size_t exg_scoped_name_length(const char *text);

@@ -22,7 +22,7 @@ static const char *const ignored_starts[] = {
 /* Of a word of whole bytes, else 0. The one mnemonic that spells bytes is fadd. */
 static size_t bytes_length(const char *text)
 {
-	size_t length = strspn(text, "0123456789abcdefABCDEF");
+	size_t length = strspn(text, EXG_HEX_DIGITS);
 
 	return length % 2 == 0 && (!text[length] || isblank((unsigned char)text[length])) &&
 	                       !exg_first_word_in(text, "fadd")
@@ -177,8 +177,8 @@ static void find_address_and_bytes(const char *code, struct exg_dump_line *line)
 			return;
 		}
 		if (!line->has_address)
-			*line = (struct exg_dump_line){line->kind, true, address,
-			                               .rest = line->rest};
+			line->address = address;
+		line->has_address = true;
 	}
 }
 
@@ -368,7 +368,7 @@ struct exg_dump_form exg_dump_form_of(const struct exg_source *source)
 
 		form.has_source |= line.kind == EXG_DUMP_OTHER &&
 		                   !reads_as_instruction(exg_source_code(source, i));
-		highest = sign > highest ? sign : highest;
+		highest = MAX(highest, sign);
 	}
 	form.intel = highest == EXG_SIGN_OF_INTEL;
 	return form;

@@ -8,7 +8,7 @@ struct dump_translation {
 	struct exg_dump_line function; /* the last heading */
 	size_t restarts;               /* how often the addresses have begun anew */
 	bool is_relocated;             /* the present instruction is */
-	struct exg_map names;          /* of the functions so far */
+	struct exg_map *names;         /* of the functions so far */
 	struct exg_buffer *out;
 };
 
@@ -16,30 +16,18 @@ static const char uncounted[] = ".error \"this function's instructions do not ad
 				"branches' targets; give the compiler's assembly, or a listing "
 				"with addresses or bytes\"; int3";
 
-static void put_name(const char *name, size_t length, struct exg_buffer *out)
-{
-	size_t quotable = strcspn(name, "\"\\");
-
-	exg_buffer_printf(out, "\"%.*s\"", (int)(quotable < length ? quotable : length), name);
-}
-
 /* Static functions may share a name, and a stripped file has the heading <.text>, which the
  * assembler has defined already; a number after it makes a clone, as a compiler would. */
 static void put_heading(struct dump_translation *job)
 {
-	struct exg_buffer name = {0};
+	EXG_SCOPED(buffer) name = {0};
 
 	exg_buffer_add(&name, job->function.rest, job->function.name_length);
 	if (*name.data == '.')
-		exg_map_is_new(&job->names, name.data);
-	while (!exg_map_is_new(&job->names, name.data))
-		exg_buffer_printf(&name, ".part.%zu", job->names.count);
-
-	const int quotable = (int)strcspn(name.data, "\"\\");
-
-	exg_buffer_printf(job->out, ".type \"%.*s\", @function; \"%.*s\":", quotable, name.data,
-	                  quotable, name.data);
-	exg_buffer_free(&name);
+		exg_map_is_new(job->names, name.data);
+	while (!exg_map_is_new(job->names, name.data))
+		exg_buffer_printf(&name, ".part.%zu", job->names->count);
+	exg_put_function_label(name.data, name.length, job->out);
 }
 
 static void put_label(const struct dump_translation *job, uint64_t address)
@@ -67,9 +55,9 @@ static void put_branch(const struct dump_translation *job, const char *text, boo
 		exg_buffer_puts(job->out, ".Loutside");
 	else if (symbol && !job->form.has_addresses &&
 	         !exg_dump_local_target(job->function, text, &address))
-		put_name(symbol, strlen(symbol) - 1, job->out);
+		exg_put_quoted(symbol, strlen(symbol) - 1, job->out);
 	else if (!symbol && (!after || *after || names_target))
-		put_name(target, strlen(target), job->out);
+		exg_put_quoted(target, strlen(target), job->out);
 	else
 		put_label(job, address);
 }
@@ -85,7 +73,7 @@ static void put_perf_operands(const char *text, struct exg_buffer *out)
 		if (at > operands && strchr(" ,*", at[-1]) &&
 		    (isalpha((unsigned char)*at) || strchr("_.", *at))) {
 			length = strcspn(at, ",{");
-			put_name(at, strcspn(at, "+-@,{"), out);
+			exg_put_quoted(at, strcspn(at, "+-@,{"), out);
 			exg_buffer_puts(out, "(%rip)");
 		} else {
 			exg_buffer_putc(out, *at);
@@ -116,26 +104,25 @@ static void put_instruction(const struct dump_translation *job, struct exg_dump_
 	free(copy);
 }
 
-/* Why an instruction's place or target cannot be known; else NULL. */
-static const char *obstacle(const struct dump_translation *job, struct exg_dump_line line,
-                            uint64_t reached)
+/* Fails if an instruction's place or target cannot be known. */
+static bool check_place(const struct dump_translation *job, struct exg_dump_line line,
+                        uint64_t reached, struct exg_error *error)
 {
 	const char *target = exg_dump_branch_target(line.rest);
 
 	if (target && exg_ends_with(target, ">") &&
 	    (*target == '<' || (!job->form.has_addresses && !job->function.rest)))
-		return "this branch shows no address, so where it leads is not known; let the "
-		       "listing "
-		       "show the bytes";
-	if (line.address < reached && job->form.has_source && !job->form.from_perf)
-		return "the addresses go back here; in gdb, use disassemble /s, not /m";
-	return NULL;
+		return exg_fail(error, "this branch shows no address, so where it leads is not "
+		                       "known; let the listing show the bytes");
+	return line.address >= reached || !job->form.has_source || job->form.from_perf ||
+	       exg_fail(error, "the addresses go back here; in gdb, use disassemble /s, not /m");
 }
 
 bool exg_dump_translate(const struct exg_source *source, struct exg_dump_form form,
                         struct exg_buffer *out, struct exg_error *error)
 {
-	struct dump_translation job = {.form = form, .out = out};
+	EXG_SCOPED(map) names = {0};
+	struct dump_translation job = {.form = form, .names = &names, .out = out};
 	uint64_t reached = 0;
 	bool has_instruction = false;
 
@@ -143,11 +130,8 @@ bool exg_dump_translate(const struct exg_source *source, struct exg_dump_form fo
 		struct exg_dump_line line = exg_dump_line_of(source, i, form);
 		bool instruction = line.kind == EXG_DUMP_INSTRUCTION;
 
-		if (instruction && obstacle(&job, line, reached)) {
-			exg_map_free(&job.names);
-			return exg_fail_at(error, exg_source_origin(source, i), "%s",
-			                   obstacle(&job, line, reached));
-		}
+		if (instruction && !check_place(&job, line, reached, error))
+			return exg_locate(error, exg_source_origin(source, i));
 		if (instruction || line.kind == EXG_DUMP_FUNCTION || line.kind == EXG_DUMP_SECTION)
 			reached = line.address;
 		/* perf counts from each function's start, and an object from each section's. */
@@ -174,6 +158,5 @@ bool exg_dump_translate(const struct exg_source *source, struct exg_dump_form fo
 		}
 		exg_buffer_putc(out, '\n');
 	}
-	exg_map_free(&job.names);
 	return true;
 }

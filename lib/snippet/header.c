@@ -100,12 +100,11 @@ static bool read_pair(struct exg_row *header, const char **text, struct exg_buff
 bool exg_snippet_header_parse(struct exg_row *header, const char *text, struct exg_origin at,
                               struct exg_error *error)
 {
-	struct exg_buffer value = {0};
-	bool good = true;
+	EXG_SCOPED(buffer) value = {0};
 
 	exg_row_reset(header, at);
-	while (good && *(text += strspn(text, " \t")))
-		good = read_pair(header, &text, &value, error);
-	exg_buffer_free(&value);
-	return good || exg_fail_at(error, at, "EXG-SNIPPET: %s", error->text);
+	while (*(text += strspn(text, " \t")))
+		if (!read_pair(header, &text, &value, error))
+			return exg_fail_at(error, at, "EXG-SNIPPET: %s", error->text);
+	return true;
 }

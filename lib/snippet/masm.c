@@ -63,11 +63,9 @@ bool exg_masm_translate(const char *statement, struct exg_buffer *out)
 		put_values(named_data ? second : statement, out);
 		exg_buffer_puts(out, ".popsection");
 	} else if (last > statement && exg_equal(last, "PROC") && !strpbrk(statement, "\"\\")) {
-		for (length = (int)(last - statement);
-		     isblank((unsigned char)statement[length - 1]);)
-			length--;
-		exg_buffer_printf(out, ".type \"%.*s\", @function; \"%.*s\":", length, statement,
-		                  length, statement);
+		while (isblank((unsigned char)last[-1]))
+			last--;
+		exg_put_function_label(statement, (size_t)(last - statement), out);
 	} else if (begins_with_keyword(statement, "npad")) {
 		exg_buffer_printf(out, ".nops %llu", number_at(second));
 	} else {

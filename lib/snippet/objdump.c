@@ -89,8 +89,7 @@ bool exg_dump_read(const struct exg_source *source, struct exg_dump_form form,
 		next.section += line.kind == EXG_DUMP_SECTION ||
 		                (line.kind == EXG_DUMP_GAP && !form.has_addresses);
 		if (line.kind == EXG_DUMP_FUNCTION) {
-			exg_buffer_putc(&dump->names, '\0');
-			next.function = dump->names.length;
+			next.function = exg_buffer_store(&dump->names, "");
 			exg_buffer_add(&dump->names, line.rest, line.name_length);
 		} else if (line.kind == EXG_DUMP_INSTRUCTION) {
 			add_instruction(dump, line, &next);

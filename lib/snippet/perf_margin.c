@@ -2,9 +2,8 @@
 
 #include "snippet/dialect.h"
 
-enum {
-	COUNTS_END = 8
-}; /* the column at which perf's counts end, and before which no bytes stand */
+/* The column at which perf's counts end, and before which no bytes stand. */
+enum { COUNTS_END = 8 };
 
 static const char *const arrows[] = {"↑", "↓", "←", "→"};
 /* The margin's headings, its bar, and the lines that are drawn from a jump to its target. */

@@ -132,8 +132,8 @@ struct exg_initial_values {
 	struct exg_register_value slots[EXG_SLOT_COUNT];
 };
 
-/* Registers go by LLVM's names, in any letter case, with or without a %. */
-bool exg_initial_values_check_name(const char *name, struct exg_error *error);
+/* Registers go by LLVM's names, in any letter case, with or without a %. 0 if unknown. */
+unsigned exg_register_named(const char *name, struct exg_error *error);
 /* As DEFREG: a vector is sign-extended from the width written, any other zero-extended. */
 bool exg_initial_values_define(struct exg_initial_values *values, const char *name, const char *hex,
                                struct exg_error *error);
@@ -172,7 +172,7 @@ struct exg_snippet_setup {
 	EXG_LIST(struct exg_side_code) side_codes;
 	EXG_LIST(struct exg_memory_block) blocks;
 	struct exg_map block_names;
-	struct exg_buffer patterns, words;
+	struct exg_buffer patterns;
 };
 
 void exg_snippet_setup_clear(struct exg_snippet_setup *setup);
@@ -188,11 +188,10 @@ bool exg_snippet_setup_read(struct exg_snippet_setup *setup, const struct exg_so
 /* --- One line of machine code in hex. */
 
 /* Appends the bytes of "480fafc0", "48 0f af c0", "0x48, 0x0f" or "\x48\x0f". */
-bool exg_hex_parse(const char *line, struct exg_origin at, struct exg_buffer *bytes,
-                   struct exg_error *error);
+bool exg_hex_parse(const char *line, struct exg_buffer *bytes, struct exg_error *error);
 /* The same, or else BHive's "480fafc0,0.25", whose second field becomes the header's weight. */
-bool exg_hex_parse_weighted(const char *line, struct exg_origin at, struct exg_buffer *bytes,
-                            struct exg_row *header, struct exg_error *error);
+bool exg_hex_parse_weighted(const char *line, struct exg_buffer *bytes, struct exg_row *header,
+                            struct exg_error *error);
 /* Whether the line is the heading of such lines, or one of them with no code. */
 bool exg_hex_is_blank(const char *line);
 

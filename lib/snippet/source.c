@@ -132,44 +132,19 @@ static char *trimmed(struct exg_buffer *buffer)
 	return exg_trim(buffer->data);
 }
 
-/* Offset 0 holds the empty text. */
-static uint32_t store(struct exg_source *source, const char *text, size_t length)
+static uint32_t store(struct exg_source *source, const char *text)
 {
-	size_t offset = source->text.length;
-
-	if (length == 0)
-		return 0;
-	exg_buffer_add(&source->text, text, length);
-	exg_buffer_putc(&source->text, '\0');
-	return (uint32_t)offset;
+	return *text ? (uint32_t)exg_buffer_store(&source->text, text) : 0;
 }
 
-static uint32_t store_arguments(struct exg_source *source, const char *arguments)
+static bool check_size(const struct exg_source *source, struct exg_error *error)
 {
-	size_t length = strlen(arguments);
-
-	if (exg_ends_with(arguments, "*/"))
-		length -= 2;
-	while (length && strchr(" \t", arguments[length - 1]))
-		length--;
-	return store(source, arguments, length);
-}
-
-static bool check_size(const struct exg_source *source, struct exg_origin at,
-                       struct exg_error *error)
-{
-	static const char advice[] = "split the file";
-
 	if (source->text.length > EXG_MAX_SOURCE_BYTES)
-		return exg_fail_at(error, at, "past the limit of %d MiB of assembly; %s",
-		                   EXG_MAX_SOURCE_BYTES >> 20, advice);
+		return exg_fail(error, "%d MiB of assembly", EXG_MAX_SOURCE_BYTES >> 20);
 	if (source->count > EXG_MAX_SOURCE_LINES)
-		return exg_fail_at(error, at, "past the limit of %d lines of assembly; %s",
-		                   EXG_MAX_SOURCE_LINES, advice);
-	if (source->annotated.count > EXG_MAX_ANNOTATIONS)
-		return exg_fail_at(error, at, "past the limit of %d annotations; %s",
-		                   EXG_MAX_ANNOTATIONS, advice);
-	return true;
+		return exg_fail(error, "%d lines of assembly", EXG_MAX_SOURCE_LINES);
+	return source->annotated.count <= EXG_MAX_ANNOTATIONS ||
+	       exg_fail(error, "%d annotations", EXG_MAX_ANNOTATIONS);
 }
 
 static void add_line(struct exg_source *source, const char *code, const char *comment,
@@ -177,10 +152,16 @@ static void add_line(struct exg_source *source, const char *code, const char *co
 {
 	struct exg_split_line line = {.annotation = annotation};
 
-	line.code = store(source, code, strlen(code));
-	line.comment = store(source, comment, strlen(comment));
-	if (annotation != EXG_PLAIN_COMMENT)
-		line.arguments = store_arguments(source, arguments);
+	line.code = store(source, code);
+	line.comment = store(source, comment);
+	if (annotation != EXG_PLAIN_COMMENT && *arguments) {
+		size_t length = strlen(arguments) - (exg_ends_with(arguments, "*/") ? 2 : 0);
+
+		while (length && isblank((unsigned char)arguments[length - 1]))
+			length--;
+		line.arguments = store(source, arguments);
+		exg_buffer_truncate(&source->text, line.arguments + length);
+	}
 	if (annotation != EXG_PLAIN_COMMENT && annotation != EXG_EXACT)
 		*EXG_PUSH(&source->annotated) = source->count;
 	source->has_header |= annotation == EXG_HEADER;
@@ -248,8 +229,11 @@ enum exg_read exg_source_read(struct exg_source_reader *reader, struct exg_sourc
 			source->at = reader->at;
 		add_line(source, code, comment, annotation, arguments);
 		source->items[source->count - 1].indent = (uint32_t)strspn(reader->code.data, " ");
-		if (!check_size(source, reader->at, error))
+		if (!check_size(source, error)) {
+			exg_fail_at(error, reader->at, "past the limit of %s; split the file",
+			            error->text);
 			return EXG_READ_FAILED;
+		}
 		if (reader->line_by_line && *code)
 			break;
 		is_snippet |= source->has_header || (*code && *code != '.') ||

@@ -32,7 +32,7 @@ struct register_part {
 	bool sign_extends;
 };
 
-static unsigned find_register(const char *name, struct exg_error *error)
+unsigned exg_register_named(const char *name, struct exg_error *error)
 {
 	unsigned reg = exg_register_find(name + (*name == '%'));
 
@@ -48,14 +48,9 @@ static unsigned find_register(const char *name, struct exg_error *error)
 	return 0;
 }
 
-bool exg_initial_values_check_name(const char *name, struct exg_error *error)
-{
-	return find_register(name, error) != 0;
-}
-
 static bool find_part(const char *name, struct register_part *part, struct exg_error *error)
 {
-	unsigned number = find_register(name, error);
+	unsigned number = exg_register_named(name, error);
 
 	if (number == 0)
 		return false;
@@ -81,14 +76,11 @@ static bool find_part(const char *name, struct register_part *part, struct exg_e
 			error, "%s cannot be given a value; exg-asm(1) lists those that can", name);
 	return true;
 }
-
 const char *exg_hex_digits(const char *hex, struct exg_error *error)
 {
-	const char *digits = hex + (strncasecmp(hex, "0x", 2) == 0 ? 2 : 0), *end = digits;
+	const char *digits = hex + (exg_starts_nocase(hex, "0x") ? 2 : 0);
 
-	while (exg_hex_digit(*end) >= 0)
-		end++;
-	if (end > digits && *end == '\0')
+	if (*digits && !digits[strspn(digits, EXG_HEX_DIGITS)])
 		return digits;
 	exg_fail(error, "bad value '%.40s'; write it in hex, like 2a or 0x2a", hex);
 	return NULL;
@@ -131,8 +123,7 @@ bool exg_initial_values_define(struct exg_initial_values *values, const char *na
 	if (!merges)
 		*value = (struct exg_register_value){.slot = part.slot};
 	spell(value->bytes + part.first, part.size, digits, count, negative ? 15 : 0);
-	if (value->length < part.first + part.size)
-		value->length = part.first + part.size;
+	value->length = MAX(value->length, part.first + part.size);
 	return values->defined[part.slot] = true;
 }
 

@@ -74,6 +74,19 @@ size_t exg_statement_length(const char *code)
 	return length;
 }
 
+void exg_put_quoted(const char *name, size_t length, struct exg_buffer *out)
+{
+	exg_buffer_printf(out, "\"%.*s\"", (int)MIN(strcspn(name, "\"\\"), length), name);
+}
+
+void exg_put_function_label(const char *name, size_t length, struct exg_buffer *out)
+{
+	const int quotable = (int)MIN(strcspn(name, "\"\\"), length);
+
+	exg_buffer_printf(out, ".type \"%.*s\", @function; \"%.*s\":", quotable, name, quotable,
+	                  name);
+}
+
 bool exg_first_word_in(const char *text, const char *lower_case_list)
 {
 	size_t length = exg_word_length(text);

@@ -49,7 +49,7 @@ static bool opens_document(const char *line)
 	if (is_marker(line, '-') || *text == '{')
 		return true;
 	for (size_t i = 0; i < EXG_COUNT(first_fields); i++)
-		if (strncasecmp(text, first_fields[i], strlen(first_fields[i])) == 0)
+		if (exg_starts_nocase(text, first_fields[i]))
 			return true;
 	return false;
 }

@@ -100,7 +100,7 @@ static bool read_mode_and_machine(struct exg_importer *importer)
 	if (*name && !exg_mode_parse(name, &mode, importer->error))
 		return exg_locate(importer->error, origin_of(importer, EXG_YAML_MODE));
 	exg_buffer_puts(&importer->cells[EXG_COL_MODE], *name ? exg_mode_name(mode) : "");
-	if (strncasecmp(triple, "x86_64", 6) != 0 && strncasecmp(triple, "amd64", 5) != 0)
+	if (!exg_starts_nocase(triple, "x86_64") && !exg_starts_nocase(triple, "amd64"))
 		return refuse(importer, EXG_YAML_TRIPLE,
 		              "an x86-64 triple, the only kind that exg reads");
 	if (importer->borrows_target ||
@@ -156,7 +156,7 @@ static bool read_register(struct exg_importer *importer)
 	const char *text = text_of(importer, EXG_YAML_REGISTER), *sign = text + strcspn(text, "= ");
 	EXG_AUTOFREE char *name = exg_strndup(text, (size_t)(sign - text));
 
-	if (strncasecmp(sign, "=0x", 3) != 0 || !sign[3] ||
+	if (!exg_starts_nocase(sign, "=0x") || !sign[3] ||
 	    sign[3 + strspn(sign + 3, EXG_HEX_DIGITS)])
 		return refuse(importer, EXG_YAML_REGISTER,
 		              "a register's value; write one like RAX=0x1");
