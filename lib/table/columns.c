@@ -15,8 +15,7 @@ static const struct exg_buffer *lower_case(const char *name)
 	static struct exg_buffer folded;
 
 	exg_buffer_clear(&folded);
-	for (; *name; name++)
-		exg_buffer_putc(&folded, (char)tolower((unsigned char)*name));
+	exg_buffer_put_cased(&folded, name, strlen(name), tolower);
 	return &folded;
 }
 

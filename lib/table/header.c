@@ -91,28 +91,27 @@ static exg_column column_at(const struct exg_cells *cells, size_t position)
 	return is_known ? column : exg_column_named(cell->length ? cell->text : made_up);
 }
 
-static bool take_columns(struct exg_header *header, struct exg_cells *cells, struct exg_origin at,
+static bool take_columns(struct exg_header *header, struct exg_cells *cells,
                          struct exg_error *error)
 {
 	if (cells->count > EXG_MAX_COLUMNS)
-		return exg_fail_at(error, at, "more columns than the limit of %u", EXG_MAX_COLUMNS);
+		return exg_fail(error, "more columns than the limit of %u", EXG_MAX_COLUMNS);
 	while (cells->items[cells->count - 1].length == 0)
 		cells->count--;
 	header->columns.count = 0;
 	for (size_t i = 0; i < cells->count; i++) {
 		if (cells->items[i].length > MAX_NAME_BYTES)
-			return exg_fail_at(error, at,
-			                   "a column's name is longer than the limit of %d bytes",
-			                   MAX_NAME_BYTES);
+			return exg_fail(error,
+			                "a column's name is longer than the limit of %d bytes",
+			                MAX_NAME_BYTES);
 
 		exg_column column = column_at(cells, i);
 
 		if (column >= MAX_NAMES)
-			return exg_fail_at(error, at, "more column names than the limit of %d",
-			                   MAX_NAMES);
+			return exg_fail(error, "more column names than the limit of %d", MAX_NAMES);
 		if (exg_column_list_has(&header->columns, column))
-			return exg_fail_at(error, at, "two columns are named '%.80s'; rename one",
-			                   exg_column_name(column));
+			return exg_fail(error, "two columns are named '%.80s'; rename one",
+			                exg_column_name(column));
 		*EXG_PUSH(&header->columns) = column;
 	}
 	return true;
@@ -122,24 +121,15 @@ enum exg_read exg_header_read(struct exg_header *header, const struct exg_line *
                               struct exg_error *error)
 {
 	const char separator = exg_separator_of(line->text);
-	enum exg_read result = EXG_READ_END;
-	struct exg_cells cells = {0};
-	bool whole =
-		exg_cells_split(&cells, line->text, line->length, separator) == EXG_SPLIT_WHOLE;
+	EXG_SCOPED(cells) cells = {0};
 
+	if (exg_cells_split(&cells, line->text, line->length, separator) != EXG_SPLIT_WHOLE)
+		return EXG_READ_END;
 	exg_cells_unquote(&cells);
-	if (whole && names_key_column(header, &cells)) {
-		header->separator = separator;
-		header->quoted = strchr(line->text, '"') != NULL;
-		result = take_columns(header, &cells, line->at, error) ? EXG_READ_OK
-		                                                       : EXG_READ_FAILED;
-	}
-	exg_cells_free(&cells);
-	return result;
-}
-
-void exg_header_free(struct exg_header *header)
-{
-	free(header->columns.items);
-	free(header->numbers.items);
+	if (!names_key_column(header, &cells))
+		return EXG_READ_END;
+	header->separator = separator;
+	header->quoted = strchr(line->text, '"') != NULL;
+	return take_columns(header, &cells, error) || exg_locate(error, line->at) ? EXG_READ_OK
+	                                                                          : EXG_READ_FAILED;
 }

@@ -49,7 +49,6 @@ bool exg_header_is_replaced(const struct exg_header *header, const struct exg_ce
 /* If the line names opcode, value, hex or asm, makes it the header; if not, gives EXG_READ_END. */
 enum exg_read exg_header_read(struct exg_header *header, const struct exg_line *line,
                               struct exg_error *error);
-void exg_header_free(struct exg_header *header);
 
 /* title.c: lines that fit no header so far. They are a title if a header follows and none of them
  * could be a row, and a mistake if not. A zeroed struct holds none. */
@@ -68,6 +67,9 @@ bool exg_title_add(struct exg_title *title, const struct exg_line *line);
 bool exg_title_drop(struct exg_title *title, const struct exg_header *header,
                     struct exg_error *error);
 void exg_title_free(struct exg_title *title);
+
+/* Whether cells that fit the header are a title or a total that someone added among the rows. */
+bool exg_is_caption(const struct exg_header *header, const struct exg_cells *cells);
 
 /* Says why an input of that kind, which begins with the line, is not a table. */
 void exg_explain_missing_header(const struct exg_header *header, enum exg_input_kind kind,

@@ -4,6 +4,9 @@
 
 enum { MAX_LINES_IN_CELL = 10000 };
 
+/* What one line came to. */
+enum line_step { STEP_NO_ROW, STEP_ROW, STEP_END, STEP_FAILED };
+
 struct exg_table_reader {
 	char *const *paths; /* those not yet opened */
 	size_t path_count;
@@ -16,29 +19,15 @@ struct exg_table_reader {
 	struct exg_title title;
 	struct exg_buffer long_record;
 	struct exg_cells cells;
-	struct exg_row *row;
-	bool holds_result; /* exg_table_ready has read ahead */
-	enum exg_read result;
+	struct exg_row *row, *spare_row; /* filled in turn, since the caller may still use one */
+	enum line_step step;             /* of the last line, unless its row has been handed out */
 	struct exg_error error;
-	struct exg_row *spare_row; /* filled in turn with row, which the caller may still use */
 };
-
-/* What one line came to. */
-enum line_step { STEP_FAILED, STEP_END, STEP_ROW, STEP_NO_ROW };
-
-static struct exg_table_reader *new_reader(void)
-{
-	struct exg_table_reader *reader = exg_alloc(1, sizeof *reader);
-
-	reader->row = exg_row_new();
-	reader->spare_row = exg_row_new();
-	return reader;
-}
 
 struct exg_table_reader *exg_table_open(size_t count, char *const *paths)
 {
 	static char *const standard_input[] = {"-"};
-	struct exg_table_reader *reader = new_reader();
+	struct exg_table_reader *reader = exg_table_open_input(NULL);
 
 	reader->paths = count ? paths : standard_input;
 	reader->path_count = count ? count : 1;
@@ -47,9 +36,10 @@ struct exg_table_reader *exg_table_open(size_t count, char *const *paths)
 
 struct exg_table_reader *exg_table_open_input(struct exg_input *input)
 {
-	struct exg_table_reader *reader = new_reader();
+	struct exg_table_reader *reader = exg_alloc(1, sizeof *reader);
 
-	reader->input = input;
+	*reader = (struct exg_table_reader){
+		.input = input, .row = exg_row_new(), .spare_row = exg_row_new()};
 	return reader;
 }
 
@@ -58,7 +48,8 @@ void exg_table_close(struct exg_table_reader *reader)
 	if (!reader)
 		return;
 	exg_input_close(reader->input);
-	exg_header_free(&reader->header);
+	free(reader->header.columns.items);
+	free(reader->header.numbers.items);
 	exg_title_free(&reader->title);
 	exg_buffer_free(&reader->long_record);
 	exg_cells_free(&reader->cells);
@@ -97,11 +88,6 @@ const char *exg_table_foreign_format(const struct exg_table_reader *reader)
 bool exg_table_was_empty(const struct exg_table_reader *reader)
 {
 	return reader->empty;
-}
-
-static enum line_step step_if(bool succeeded, enum line_step step)
-{
-	return succeeded ? step : STEP_FAILED;
 }
 
 static enum line_step fail_cut_short(struct exg_table_reader *reader, const struct exg_line *line)
@@ -234,9 +220,15 @@ static enum line_step take_row(struct exg_table_reader *reader, const struct exg
 	if (!line->terminated && !is_from_another_program(reader))
 		exg_warn_at(line->at, "the last line has no newline; it is read as a whole row, "
 		                      "but its last cell may be cut short");
+	if (exg_is_caption(&reader->header, &reader->cells)) {
+		exg_warn_at(line->at, "this line is taken for a title or a total, not a row");
+		return STEP_NO_ROW;
+	}
 	exg_row_reset(reader->spare_row, line->at);
-	if (!exg_restore_row(reader->spare_row, &reader->header, &reader->cells, &reader->error))
+	if (!exg_restore_row(reader->spare_row, &reader->header, &reader->cells, &reader->error)) {
+		exg_locate(&reader->error, line->at);
 		return STEP_FAILED;
+	}
 	exg_upgrade_row(reader->spare_row);
 	return STEP_ROW;
 }
@@ -318,21 +310,17 @@ static enum line_step end_input(struct exg_table_reader *reader)
 	return STEP_FAILED;
 }
 
-static enum line_step open_next_file(struct exg_table_reader *reader)
-{
-	if (reader->path_count == 0)
-		return end_input(reader);
-	reader->path_count--;
-	reader->input = exg_input_open(*reader->paths++, &reader->error);
-	return step_if(reader->input != NULL, STEP_NO_ROW);
-}
-
 static enum line_step take_step(struct exg_table_reader *reader)
 {
 	struct exg_line line;
 
-	if (!reader->input)
-		return open_next_file(reader);
+	if (!reader->input && reader->path_count == 0)
+		return end_input(reader);
+	if (!reader->input) {
+		reader->path_count--;
+		reader->input = exg_input_open(*reader->paths++, &reader->error);
+		return reader->input ? STEP_NO_ROW : STEP_FAILED;
+	}
 	if (!reader->has_kind) {
 		reader->kind = exg_input_kind(reader->input);
 		reader->name = exg_input_name(reader->input);
@@ -348,45 +336,33 @@ static enum line_step take_step(struct exg_table_reader *reader)
 	                                    : take_line_before_header(reader, &line);
 }
 
-static bool read_ahead(struct exg_table_reader *reader, bool may_wait)
-{
-	while (!reader->holds_result) {
-		if (!may_wait && reader->input && !exg_input_ready(reader->input))
-			return false;
-
-		enum line_step step = take_step(reader);
-
-		reader->holds_result = step != STEP_NO_ROW;
-		reader->result = step == STEP_ROW   ? EXG_READ_OK
-		                 : step == STEP_END ? EXG_READ_END
-		                                    : EXG_READ_FAILED;
-	}
-	return true;
-}
-
 bool exg_table_ready(struct exg_table_reader *reader)
 {
-	return read_ahead(reader, false);
+	while (reader->step == STEP_NO_ROW && (!reader->input || exg_input_ready(reader->input)))
+		reader->step = take_step(reader);
+	return reader->step != STEP_NO_ROW;
 }
 
 const struct exg_row *exg_table_peek(struct exg_table_reader *reader)
 {
-	read_ahead(reader, true);
-	return reader->result == EXG_READ_OK ? reader->spare_row : NULL;
+	while (reader->step == STEP_NO_ROW)
+		reader->step = take_step(reader);
+	return reader->step == STEP_ROW ? reader->spare_row : NULL;
 }
 
 enum exg_read exg_table_read(struct exg_table_reader *reader, struct exg_row **row,
                              struct exg_error *error)
 {
-	read_ahead(reader, true);
-	if (reader->result == EXG_READ_FAILED)
+	if (!exg_table_peek(reader)) {
+		if (reader->step == STEP_END)
+			return EXG_READ_END;
 		*error = reader->error;
-	if (reader->result != EXG_READ_OK)
-		return reader->result;
+		return EXG_READ_FAILED;
+	}
 	*row = reader->spare_row;
 	reader->spare_row = reader->row;
 	reader->row = *row;
 	reader->has_rows = true;
-	reader->holds_result = false;
+	reader->step = STEP_NO_ROW;
 	return EXG_READ_OK;
 }

@@ -88,7 +88,7 @@ static bool could_be_thousands(const struct exg_header *header, size_t position,
 
 /* One comma that can only be decimal shows that all of the row's are. */
 static bool restore_decimal_points(const struct exg_header *header, struct exg_cells *cells,
-                                   struct exg_origin at, struct exg_error *error)
+                                   struct exg_error *error)
 {
 	char doubtful[16] = "";
 	bool is_shown = false;
@@ -106,11 +106,10 @@ static bool restore_decimal_points(const struct exg_header *header, struct exg_c
 		*comma = '.';
 	}
 	return is_shown || !*doubtful ||
-	       exg_fail_at(
-		       error, at,
-		       "'%s' may have a decimal comma or a thousands separator; write it with a "
-		       "decimal point, or without the comma",
-		       doubtful);
+	       exg_fail(error,
+	                "'%s' may have a decimal comma or a thousands separator; write it with a "
+	                "decimal point, or without the comma",
+	                doubtful);
 }
 
 static size_t sum_of_sizes(const char *sizes)
@@ -141,11 +140,10 @@ static bool check_hex(const struct exg_row *row, exg_column column, const char *
 
 	if (!became_number(hex, sizes))
 		return true;
-	return exg_fail_at(
-		error, exg_row_origin(row),
-		"%s '%.40s' is not the whole machine code, as when a spreadsheet takes it "
-		"for a number; import that column as text, or run exg-asm again",
-		exg_column_name(column), hex);
+	return exg_fail(error,
+	                "%s '%.40s' is not the whole machine code, as when a spreadsheet takes it "
+	                "for a number; import that column as text, or run exg-asm again",
+	                exg_column_name(column), hex);
 }
 
 bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struct exg_cells *cells,
@@ -153,7 +151,7 @@ bool exg_restore_row(struct exg_row *row, const struct exg_header *header, struc
 {
 	bool has_escapes = memchr(cells->text.data, '\\', cells->text.length) != NULL;
 
-	if (!restore_decimal_points(header, cells, exg_row_origin(row), error))
+	if (!restore_decimal_points(header, cells, error))
 		return false;
 	for (size_t i = 0; i < header->columns.count; i++) {
 		exg_column column = header->columns.items[i];

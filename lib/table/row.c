@@ -163,29 +163,23 @@ static void drop_replaced_text(struct exg_row *row)
 	row->text = kept;
 	row->replaced_bytes = 0;
 }
-
-static void set_from_outside(struct exg_row *row, exg_column column, const char *text)
+void exg_row_set(struct exg_row *row, exg_column column, const char *text)
 {
+	const bool is_own = (uintptr_t)text - (uintptr_t)row->text.data < row->text.length;
+	EXG_AUTOFREE char *copy = is_own ? exg_strdup(text) : NULL;
 	struct cell *cell = find(row, column);
+	const uint32_t offset = store(&row->text, copy ? copy : text, strlen(text));
 
 	if (!cell) {
-		exg_row_append(row, column, text, strlen(text));
+		add_cell(row, column, offset);
 		return;
 	}
 	row->replaced_bytes += strlen(row->text.data + cell->offset) + 1;
-	cell->offset = store(&row->text, text, strlen(text));
+	cell->offset = offset;
 	if (row->replaced_bytes > 256 + row->text.length / 2)
 		drop_replaced_text(row);
 }
 
-void exg_row_set(struct exg_row *row, exg_column column, const char *text)
-{
-	bool is_own = (uintptr_t)text - (uintptr_t)row->text.data < row->text.length;
-	char *copy = is_own ? exg_strdup(text) : NULL;
-
-	set_from_outside(row, column, copy ? copy : text);
-	free(copy);
-}
 void exg_row_setf(struct exg_row *row, exg_column column, const char *format, ...)
 {
 	struct exg_buffer text = {0};
@@ -194,7 +188,7 @@ void exg_row_setf(struct exg_row *row, exg_column column, const char *format, ..
 	va_start(args, format);
 	exg_buffer_vprintf(&text, format, args);
 	va_end(args);
-	set_from_outside(row, column, text.data);
+	exg_row_set(row, column, text.data);
 	exg_buffer_free(&text);
 }
 

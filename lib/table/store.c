@@ -23,18 +23,14 @@ void exg_store_add(struct exg_store *store, const struct exg_row *row)
 		.at = exg_row_origin(row),
 	};
 }
-
 void exg_store_get(const struct exg_store *store, size_t number, struct exg_row *row)
 {
 	const struct exg_stored_row *stored = &store->items[number];
 	const struct exg_map_key *header = &store->headers.items[stored->header];
-	size_t width = header->length / sizeof(exg_column);
-	exg_column columns[width + 1];
 
-	memcpy(columns, header->bytes, header->length);
 	exg_row_reset(row, stored->at);
-	exg_row_split(row, columns, width, exg_buffer_text(&store->text) + stored->offset,
-	              stored->length);
+	exg_row_split(row, (const void *)header->bytes, header->length / sizeof(exg_column),
+	              exg_buffer_text(&store->text) + stored->offset, stored->length);
 }
 
 void exg_store_free(struct exg_store *store)

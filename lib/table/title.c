@@ -70,6 +70,47 @@ void exg_title_free(struct exg_title *title)
 		free(title->lines[--title->count].text);
 }
 
+static bool is_label_of_total(const char *text)
+{
+	static const char *const labels[] = {"total", "totals",  "grand total", "subtotal",
+	                                     "sum",   "average", "mean",        "median",
+	                                     "count", "min",     "max"};
+
+	EXG_EACH_OF (label, labels)
+		if (exg_starts_nocase(text, *label) &&
+		    (!text[strlen(*label)] || exg_equal(text + strlen(*label), ":")))
+			return true;
+	return false;
+}
+
+/* A spreadsheet pads such a line with empty cells. It has one text, and perhaps numbers. A snippet
+ * may well be named sum, so any text but an opcode counts only where rows have more than one. */
+bool exg_is_caption(const struct exg_header *header, const struct exg_cells *cells)
+{
+	const struct exg_cell *label = NULL;
+
+	EXG_EACH (cell, cells) {
+		if (!cell->length || exg_cell_is_number(cell))
+			continue;
+		if (label)
+			return false;
+		label = cell;
+	}
+	if (!label)
+		return false;
+
+	const exg_column column = header->columns.items[label - cells->items];
+	const bool rows_have_more =
+		exg_column_list_has(&header->columns, EXG_COL_STATUS) ||
+		(column != EXG_COL_NAME && exg_column_list_has(&header->columns, EXG_COL_MODE));
+
+	if (column != EXG_COL_OPCODE &&
+	    (column == EXG_COL_ASM || column == EXG_COL_HEX || !rows_have_more))
+		return false;
+	return is_label_of_total(label->text) ||
+	       (exg_cells_filled(cells) == 1 && (rows_have_more || strchr(label->text, ' ')));
+}
+
 void exg_explain_missing_header(const struct exg_header *header, enum exg_input_kind kind,
                                 const struct exg_line *line, struct exg_error *error)
 {

@@ -54,6 +54,9 @@ static void saved_tables_read_like_the_clean_one(void)
 		"\"opcode\"\t\"mode\"\t\"value\"\n\"ADD\"\t\"latency\"\t1,"
 		"5\n\"SUB\"\t\"uops\"\t2\n",
 		"Opcode Name,mode,value\nADD,latency,1.5\nSUB,uops,2\n",
+		"opcode,mode,value\nIntegers,,\nADD,latency,1.5\nSUB,uops,2\nTotal,,3.5\n",
+		"opcode;mode;value\nADD;latency;1,5\n;Average:;1,5\nRun of "
+		"Monday;;\nopcode;mode;value\nSUB;uops;2\n",
 	};
 
 	for (size_t i = 0; i < EXG_COUNT(tables); i++)
@@ -111,6 +114,8 @@ static void text_stays_as_it_was(void)
 		{"id\tvalue\nA\t1\nopcode;7\nB;8\n", "id\tvalue\nA\t1\nopcode\t7\nB\t8\n"},
 		{"id\tvalue\nA\t1\nopcode\t7\t\nB\t8\n", "id\tvalue\nA\t1\nopcode\t7\nB\t8\n"},
 		{"name\tvalue\nA\t1\nopcode\tx\t\nB\tC\n", "name\tvalue\nA\t1\nopcode\tx\nB\tC\n"},
+		{"name,mode,value\nsum,,1\nmy loop,,\n",
+	         "name\tmode\tvalue\nsum\t\t1\nmy loop\t\t\n"},
 		{"id\tvalue\nhex\t-.5\n", "id\tvalue\nhex\t-.5\n"},
 		{",value\n0,1\n", "column1\tvalue\n0\t1\n"},
 		{"value\tWatts\n1\t2\nwatts\tvalue\n3\t4\n",
