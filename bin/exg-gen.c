@@ -43,10 +43,10 @@ static bool select_by(const char *option, const char *list, struct exg_target *t
 		selector++;
 	if (selector == EXG_COUNT(selectors))
 		return false;
-	if (!(selector == EXG_BY_NAME && exg_equal(list, "-")
-	              ? exg_select_from_file(selection, target, "-", &error)
-	              : exg_select(selection, target, selector, list, &error)))
-		exg_die("%s", error.text);
+	if (selector == EXG_BY_NAME && exg_equal(list, "-"))
+		exg_or_die(exg_select_from_file(selection, target, "-", &error), &error);
+	else
+		exg_or_die(exg_select(selection, target, selector, list, &error), &error);
 	return true;
 }
 
@@ -70,7 +70,7 @@ static void select_opcodes(struct exg_target *target, struct exg_selection *sele
 
 int main(int argc, char *argv[])
 {
-	struct exg_selection selection = {0};
+	EXG_AUTOFREE struct exg_selection selection = {0};
 	struct exg_buffer text = {0};
 	struct exg_error error;
 	size_t written = 0;
@@ -103,7 +103,6 @@ int main(int argc, char *argv[])
 		exg_die("no config matches '%s'; run without --config to see them",
 		        generator.config_pattern);
 	exg_buffer_free(&text);
-	exg_selection_free(&selection);
 	exg_target_close(generator.target);
 	return exg_cli_finish(0);
 }

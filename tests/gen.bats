@@ -228,3 +228,8 @@ rest() {
 	run -2 exg-gen --opcode ADD32rr --mattr +avx3
 	run -2 exg-gen
 }
+
+@test "a very long word is refused like any other that names nothing" {
+	run -1 exg-gen --name "$(printf 'q%.0s' {1..60000})"
+	[[ $output == *'no opcode has the name or mnemonic'* ]]
+}

@@ -26,7 +26,6 @@ enum {
 
 struct copies {
 	struct exg_draft draft;
-	struct exg_allocation allocation;
 	unsigned turns[MOST_TURNS][EXG_MAX_REGISTER_OPERANDS];
 	unsigned turn_count;
 	struct exg_place allowance; /* the register of the rest's chain, for a microcoded opcode */
@@ -63,7 +62,7 @@ static void spread_lanes(struct copies *copies, unsigned operand)
 	const char *mnemonic = draft->subject->mnemonic;
 	/* The letter after "gather" or "scatter", and "pf0" if that follows, sizes the index. */
 	bool quadwords = exg_matches("*erq* *pf?q*", mnemonic);
-	unsigned index = copies->allocation.indexes[operand];
+	unsigned index = copies->draft.indexes[operand];
 
 	draft->defined[EXG_FILE_VECTOR] &= ~(1u << index);
 	exg_buffer_puts(&draft->annotations, "# EXG-FILL ");
@@ -79,12 +78,12 @@ static void break_updated(struct copies *copies)
 
 	for (unsigned i = 0; i < subject->opcode->register_count; i++) {
 		const struct exg_register_operand *operand = &subject->opcode->registers[i];
-		struct exg_link_end end = exg_operand_end(&copies->allocation, &copies->draft, i);
+		struct exg_link_end end = exg_operand_end(&copies->draft, i);
 
 		if (!exg_is_updated(operand) || takes_turns(operand) || is_stack_pointer(operand))
 			continue;
 		if (operand->file != EXG_FILE_FLAGS || !flags_written)
-			exg_break_cheaply(&copies->draft, end, copies->allocation.values[i]);
+			exg_break_cheaply(&copies->draft, end, copies->draft.operand_values[i]);
 		/* The zero idiom that clears a register also writes the flags. */
 		flags_written |= operand->file == EXG_FILE_GENERAL && !end.keeps_value;
 	}
@@ -97,12 +96,12 @@ static void refill_masks(struct copies *copies, unsigned turns)
 	const struct exg_subject *subject = copies->draft.subject;
 
 	for (unsigned i = 0; i < subject->opcode->register_count; i++) {
-		struct exg_link_end mask = exg_operand_end(&copies->allocation, &copies->draft, i);
+		struct exg_link_end mask = exg_operand_end(&copies->draft, i);
 
 		for (unsigned turn = 0; subject->opcode->registers[i].consumed && turn < turns;
 		     turn++) {
 			mask.place.index = copies->turns[turn][i];
-			exg_break(&copies->draft, mask, copies->allocation.values[i]);
+			exg_break(&copies->draft, mask, copies->draft.operand_values[i]);
 		}
 	}
 }
@@ -112,13 +111,13 @@ static void allocate_shared(struct copies *copies)
 	struct exg_draft *draft = &copies->draft;
 	const struct exg_subject *subject = draft->subject;
 
-	exg_allocation_start(&copies->allocation, draft, draft->variant->values.last);
+	exg_draft_choose_values(draft, draft->variant->values.last);
 	for (unsigned i = 0; i < subject->opcode->register_count; i++) {
 		const struct exg_register_operand *operand = &subject->opcode->registers[i];
 
 		if (takes_turns(operand) || reads_its_own_register(draft, operand))
 			continue;
-		exg_allocate_register(&copies->allocation, draft, i);
+		exg_allocate_register(draft, i);
 		if (operand->role == EXG_USE_INDEX && operand->file == EXG_FILE_VECTOR)
 			spread_lanes(copies, i);
 	}
@@ -140,14 +139,14 @@ static bool take_turn(struct copies *copies)
 		const struct exg_register_operand *operand = &draft->subject->opcode->registers[i];
 
 		indexes[i] = reads_its_own_register(draft, operand) ? indexes[0]
-		                                                    : copies->allocation.indexes[i];
+		                                                    : copies->draft.indexes[i];
 		if (!takes_turns(operand))
 			continue;
 		if (!exg_draft_try_take(draft, operand, &indexes[i]))
 			return false;
 		if (operand->src[0] || draft->variant->same_register)
 			exg_draft_define(draft, (struct exg_place){operand->file, indexes[i]},
-			                 copies->allocation.values[i]);
+			                 copies->draft.operand_values[i]);
 	}
 	return true;
 }
@@ -217,10 +216,9 @@ static void allow_for_interruption(struct copies *copies, unsigned breakers_befo
 {
 	struct exg_draft *draft = &copies->draft;
 
-	if (draft->breakers > breakers_before && exg_has_quirk(draft->subject, EXG_MICROCODED)) {
+	if (draft->breakers > breakers_before && exg_has_quirk(draft->subject, EXG_MICROCODED))
 		exg_buffer_join(&draft->rest, "; ", "notq %s",
 		                exg_place_text(copies->allowance, 64));
-	}
 }
 
 static void add_copy(struct copies *copies, unsigned copy)
@@ -261,7 +259,6 @@ void exg_build_copies(const struct exg_subject *subject, const struct exg_varian
 		add_copy(&copies, copy);
 	for (unsigned i = 0; i < subject->opcode->register_count; i++)
 		if (is_stack_pointer(&subject->opcode->registers[i]))
-			exg_break(draft, exg_operand_end(&copies.allocation, draft, i),
-			          copies.allocation.values[i]);
+			exg_break(draft, exg_operand_end(draft, i), copies.draft.operand_values[i]);
 	exg_output_draft(output, draft);
 }

@@ -65,15 +65,6 @@ bool exg_draft_try_take(struct exg_draft *draft, const struct exg_register_opera
 	return false;
 }
 
-unsigned exg_draft_take(struct exg_draft *draft, const struct exg_register_operand *operand)
-{
-	unsigned index = operand->fixed_index;
-
-	if (!exg_is_implicit(operand) && !exg_draft_try_take(draft, operand, &index))
-		draft->impossible = true;
-	return index;
-}
-
 struct exg_place exg_draft_spare(struct exg_draft *draft, enum exg_file file, uint64_t value)
 {
 	unsigned size = file == EXG_FILE_GENERAL || file == EXG_FILE_VECTOR ? 16 : 8;
@@ -142,20 +133,12 @@ void exg_draft_line(struct exg_draft *draft, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(line, sizeof line, format, args);
 	va_end(args);
-	if (draft->cutting) {
-		exg_buffer_join(&draft->cut, "; ", "%s", line);
-	} else {
-		exg_buffer_puts(&draft->body, line);
-		exg_buffer_putc(&draft->body, '\n');
-	}
+	if (draft->cutting)
+		exg_buffer_put_item(&draft->cut, "; ", line);
+	else
+		exg_buffer_printf(&draft->body, "%s\n", line);
 	if (draft->resting)
-		exg_draft_rest(draft, line);
-}
-
-void exg_draft_rest(struct exg_draft *draft, const char *text)
-{
-	exg_buffer_separate(&draft->rest, "; ");
-	exg_buffer_puts(&draft->rest, text);
+		exg_buffer_put_item(&draft->rest, "; ", line);
 }
 
 void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst)

@@ -34,10 +34,13 @@ struct exg_draft {
 	bool resting;    /* other instructions go to the rest as well as to the body */
 	bool cutting;    /* instructions go to the cut, not to the body */
 
+	/* For each operand of the tested instruction: its register, and what that holds. */
+	unsigned indexes[EXG_MAX_REGISTER_OPERANDS];
+	uint64_t operand_values[EXG_MAX_REGISTER_OPERANDS];
+
 	uint32_t taken[EXG_FILE_COUNT], defined[EXG_FILE_COUNT], constant[EXG_FILE_COUNT];
 	uint64_t values[EXG_FILE_COUNT][EXG_FILE_SIZE];
 	struct exg_place flag_breaker, relay; /* spare registers, taken on first use */
-	bool has_flag_breaker, has_relay;
 	struct {
 		const struct exg_link_helper *helper;
 		unsigned times;
@@ -51,8 +54,7 @@ void exg_draft_start(struct exg_draft *draft, const struct exg_subject *subject,
 /* Takes the lowest free register that suits the operand; false when there is none. */
 bool exg_draft_try_take(struct exg_draft *draft, const struct exg_register_operand *operand,
                         unsigned *index);
-/* These make the draft impossible when there is none. */
-unsigned exg_draft_take(struct exg_draft *draft, const struct exg_register_operand *operand);
+/* This makes the draft impossible when there is none. */
 struct exg_place exg_draft_spare(struct exg_draft *draft, enum exg_file file, uint64_t value);
 /* A register that holds the value and is never written. */
 struct exg_place exg_draft_constant(struct exg_draft *draft, enum exg_file file, uint64_t value);
@@ -65,8 +67,6 @@ const char *exg_place_text(struct exg_place place, unsigned bits);
 
 /* Adds any instruction but the one under test. */
 void exg_draft_line(struct exg_draft *draft, const char *format, ...) EXG_PRINTF(2, 3);
-/* Adds instructions, separated by "; ", to the rest. */
-void exg_draft_rest(struct exg_draft *draft, const char *text);
 /* Adds an instance of the instruction under test. */
 void exg_draft_inst(struct exg_draft *draft, const struct exg_inst *inst);
 /* The same, with a register for each operand, and the offset added to its address. */
@@ -108,19 +108,11 @@ void exg_link_store(struct exg_draft *draft, struct exg_place from, unsigned byt
 
 /* register_allocation.c */
 
-struct exg_allocation {
-	unsigned indexes[EXG_MAX_REGISTER_OPERANDS];
-	uint64_t values[EXG_MAX_REGISTER_OPERANDS];
-};
-
 /* Fills in every operand's value, and defines the memory that the instruction touches. */
-void exg_allocation_start(struct exg_allocation *allocation, struct exg_draft *draft,
-                          uint64_t memory);
+void exg_draft_choose_values(struct exg_draft *draft, uint64_t memory);
 /* Gives the operand a register of its own, holding the operand's value. */
-void exg_allocate_register(struct exg_allocation *allocation, struct exg_draft *draft,
-                           unsigned operand);
-struct exg_link_end exg_operand_end(const struct exg_allocation *allocation,
-                                    const struct exg_draft *draft, unsigned operand);
+void exg_allocate_register(struct exg_draft *draft, unsigned operand);
+struct exg_link_end exg_operand_end(const struct exg_draft *draft, unsigned operand);
 
 /* The distance between the addresses of two copies that must not meet. */
 int exg_address_stride(const struct exg_subject *subject);

@@ -9,13 +9,13 @@
 #ifndef EXG_GEN_GEN_H
 #define EXG_GEN_GEN_H
 
-#include "llvm/mc.h"
+#include "isa/instruction.h"
 
 /* Each opcode comes once, in the order of asking. A zeroed selection is empty. */
 struct exg_selection {
 	unsigned *items;
 	size_t count, capacity;
-	bool *chosen; /* by opcode */
+	bool chosen[EXG_MAX_OPCODES]; /* by opcode */
 };
 
 enum exg_selector {
@@ -37,7 +37,6 @@ void exg_select_all(struct exg_selection *selection);
 /* Drops the opcodes that the CPU cannot run, from one or more. Fails when none is left. */
 bool exg_selection_keep_runnable(struct exg_selection *selection, struct exg_target *target,
                                  struct exg_error *error);
-void exg_selection_free(struct exg_selection *selection);
 
 struct exg_generator {
 	struct exg_target *target;

@@ -13,7 +13,6 @@ enum {
 
 struct latency_chain {
 	struct exg_draft draft;
-	struct exg_allocation allocation;
 	unsigned from, to;
 	struct exg_link_end carrier; /* holds the value on its way to or from memory */
 };
@@ -26,25 +25,21 @@ static const struct exg_register_operand *operand_at(const struct latency_chain 
 
 static struct exg_link_end end_at(const struct latency_chain *chain, unsigned operand)
 {
-	return exg_operand_end(&chain->allocation, &chain->draft, operand);
+	return exg_operand_end(&chain->draft, operand);
 }
 
 static void break_operand(struct latency_chain *chain, unsigned operand)
 {
-	exg_break(&chain->draft, end_at(chain, operand), chain->allocation.values[operand]);
-}
-
-static bool links_write_flags(const struct latency_chain *chain)
-{
-	return chain->draft.helpers[0].helper != NULL;
+	exg_break(&chain->draft, end_at(chain, operand), chain->draft.operand_values[operand]);
 }
 
 static void break_others(struct latency_chain *chain, unsigned spared)
 {
 	for (unsigned i = 0; i < chain->draft.subject->opcode->register_count; i++) {
 		const struct exg_register_operand *operand = operand_at(chain, i);
+		/* Helpers write the flags. */
 		bool tainted = operand->file == EXG_FILE_FLAGS && operand->src[0] &&
-		               links_write_flags(chain);
+		               chain->draft.helpers[0].helper;
 		bool balanced =
 			exg_has_trait(chain->draft.subject, EXG_STACK) && exg_is_implicit(operand);
 
@@ -81,7 +76,7 @@ static bool can_alternate(const struct latency_chain *chain)
 static void alternate(struct latency_chain *chain)
 {
 	struct exg_draft *draft = &chain->draft;
-	unsigned *indexes = chain->allocation.indexes;
+	unsigned *indexes = chain->draft.indexes;
 	bool spare_destination =
 		!draft->variant->values.drifts && updated_registers(draft->subject) <= 1;
 
@@ -138,9 +133,7 @@ static void choose_carrier(struct latency_chain *chain, unsigned operand)
 		return;
 	chain->carrier = (struct exg_link_end){
 		.place = exg_draft_spare(draft, file, draft->variant->values.last),
-		.bits = !vector      ? 64
-	                : bytes < 16 ? 128
-	                             : bytes * 8,
+		.bits = vector ? MAX(bytes, 16) * 8 : 64,
 		.keeps_value = stored && !vector,
 	};
 }
@@ -184,7 +177,7 @@ static void close_chain(struct latency_chain *chain, int offset)
 	if (chain->from == chain->to) {
 		if (chain->from != EXG_IN_MEMORY && end_at(chain, chain->from).keeps_value)
 			exg_link_reset(&chain->draft, end_at(chain, chain->from).place,
-			               chain->allocation.values[chain->from]);
+			               chain->draft.operand_values[chain->from]);
 	} else if (chain->from != EXG_IN_MEMORY && chain->to != EXG_IN_MEMORY) {
 		link_to_source(chain, end_at(chain, chain->to));
 	} else if (exg_has_trait(chain->draft.subject, EXG_STACK)) {
@@ -215,7 +208,7 @@ static void repeat_with_links(struct latency_chain *chain)
 	for (int copy = 0; copy < copies; copy++) {
 		int offset = copy * exg_address_stride(subject);
 
-		exg_draft_instance(&chain->draft, chain->allocation.indexes, offset);
+		exg_draft_instance(&chain->draft, chain->draft.indexes, offset);
 		close_chain(chain, offset);
 		break_others(chain, EXG_IN_MEMORY);
 	}
@@ -247,21 +240,20 @@ static void allocate_registers(struct latency_chain *chain)
 {
 	struct exg_draft *draft = &chain->draft;
 	const struct exg_variant *variant = draft->variant;
-	struct exg_allocation *allocation = &chain->allocation;
 
-	exg_allocation_start(allocation, draft, memory_value(chain));
+	exg_draft_choose_values(draft, memory_value(chain));
 	if (variant->chase)
-		allocation->values[chain->to] = allocation->values[chain->from];
+		draft->operand_values[chain->to] = draft->operand_values[chain->from];
 	if (chain->from != EXG_IN_MEMORY &&
 	    operand_at(chain, chain->from)->file == EXG_FILE_VECTOR &&
 	    !starts_at_vector_index(chain))
-		allocation->values[chain->from] = variant->values.chained;
+		draft->operand_values[chain->from] = variant->values.chained;
 	for (unsigned i = 0; i < draft->subject->opcode->register_count; i++) {
 		if (i > 0 && (variant->same_register || variant->chase) &&
 		    !exg_is_implicit(operand_at(chain, i)))
-			allocation->indexes[i] = allocation->indexes[0];
+			draft->indexes[i] = draft->indexes[0];
 		else
-			exg_allocate_register(allocation, draft, i);
+			exg_allocate_register(draft, i);
 	}
 }
 
@@ -271,7 +263,7 @@ static void build_chain(struct latency_chain *chain)
 
 	allocate_registers(chain);
 	if (draft->variant->same_register || draft->variant->chase) {
-		exg_draft_instance(draft, chain->allocation.indexes, 0);
+		exg_draft_instance(draft, chain->draft.indexes, 0);
 		break_others(chain, chain->to);
 	} else if (can_alternate(chain)) {
 		alternate(chain);

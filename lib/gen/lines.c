@@ -80,11 +80,10 @@ bool exg_line_write(const struct exg_subject *subject, const struct exg_inst *in
 	for (unsigned i = 0; i < inst->operand_count; i++)
 		operands[i] = inst->operands[i].value;
 	if (!exg_map_find(&known.operands, operands, length, &number)) {
-		size_t start = known.texts.length;
+		const size_t start = exg_buffer_store(&known.texts, "");
 
 		if (!compose(subject, inst, &known.texts))
 			return false;
-		exg_buffer_putc(&known.texts, '\0');
 		*EXG_PUSH(&known) = start;
 		number = exg_map_add(&known.operands, operands, length);
 	}

@@ -23,11 +23,6 @@ static const struct exg_link_helper vector_masks[] = {
 	ROUND_TRIP(VECTOR, "vpcmpnltud %zmm1, %zmm0, %k1; vpmovm2d %k1, %zmm0"),
 };
 
-static const struct exg_link_helper *vector_mask(unsigned bits)
-{
-	return &vector_masks[bits / 256];
-}
-
 /* Moves from one register file to another. */
 static const struct crossing {
 	enum exg_file from, to;
@@ -85,9 +80,8 @@ void exg_break(struct exg_draft *draft, struct exg_link_end end, uint64_t value)
 		set_general(draft, end.place, value);
 		break;
 	case EXG_FILE_FLAGS:
-		if (!draft->has_flag_breaker)
+		if (!draft->flag_breaker.file)
 			draft->flag_breaker = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
-		draft->has_flag_breaker = true;
 		zero_general(draft, draft->flag_breaker);
 		break;
 	case EXG_FILE_MASK:
@@ -116,50 +110,14 @@ void exg_break_cheaply(struct exg_draft *draft, struct exg_link_end end, uint64_
 		zero_general(draft, end.place);
 }
 
-static void link_general(struct exg_draft *draft, struct exg_link_end from, struct exg_place to)
-{
-	for (int twice = 0; twice < 2; twice++)
-		exg_draft_line(draft, "xorq %s, %s", exg_place_text(from.place, 64),
-		               exg_place_text(to, 64));
-	exg_draft_count_helper(draft, &xor_twice, 2);
-}
-
 /* A register moved onto itself under a condition keeps its value and waits for the flag. */
-static void link_from_flags(struct exg_draft *draft, struct exg_place to)
+static void link_from_flags(struct exg_draft *draft, const char *to)
 {
-	bool carry = exg_has_quirk(draft->subject, EXG_WRITES_CARRY);
-	bool overflow = exg_has_quirk(draft->subject, EXG_WRITES_OVERFLOW);
+	const bool carry = exg_has_quirk(draft->subject, EXG_WRITES_CARRY);
+	const bool overflow = exg_has_quirk(draft->subject, EXG_WRITES_OVERFLOW);
 
-	exg_draft_line(draft, "cmov%cq %s, %s",
-	               carry      ? 'b'
-	               : overflow ? 'o'
-	                          : 'e',
-	               exg_place_text(to, 64), exg_place_text(to, 64));
+	exg_draft_line(draft, "cmov%cq %s, %s", carry ? 'b' : overflow ? 'o' : 'e', to, to);
 	exg_draft_count_helper(draft, carry ? &via_carry : overflow ? &via_overflow : &via_zero, 1);
-}
-
-static void link_to_flags(struct exg_draft *draft, struct exg_link_end from)
-{
-	exg_draft_line(draft, "cmp $0, %s", exg_place_text(from.place, from.bits));
-	exg_draft_count_helper(draft, &via_zero, 1);
-}
-
-/* No unsigned number is below zero, so the mask is never empty. */
-static void link_vector_to_mask(struct exg_draft *draft, struct exg_link_end from,
-                                struct exg_place to)
-{
-	exg_draft_line(draft, "vpcmpnltud %s, %s, %s",
-	               exg_place_text(exg_draft_constant(draft, EXG_FILE_VECTOR, 0), from.bits),
-	               exg_place_text(from.place, from.bits), exg_place_text(to, 64));
-	exg_draft_count_helper(draft, vector_mask(from.bits), 1);
-}
-
-static void link_mask_to_vector(struct exg_draft *draft, struct exg_place from,
-                                struct exg_link_end to)
-{
-	exg_draft_line(draft, "vpmovm2d %s, %s", exg_place_text(from, 64),
-	               exg_place_text(to.place, to.bits));
-	exg_draft_count_helper(draft, vector_mask(to.bits), 1);
 }
 
 static bool cross(struct exg_draft *draft, struct exg_link_end from, struct exg_link_end to)
@@ -178,32 +136,40 @@ static bool cross(struct exg_draft *draft, struct exg_link_end from, struct exg_
 	}
 	return false;
 }
-
-static bool has_mask_helpers(const struct exg_target *target)
+static void count_mask_helper(struct exg_draft *draft, unsigned bits)
 {
-	return exg_target_has_feature(target, "avx512dq") &&
-	       exg_target_has_feature(target, "avx512vl");
+	draft->impossible |= !exg_target_has_feature(draft->subject->target, "avx512dq") ||
+	                     !exg_target_has_feature(draft->subject->target, "avx512vl");
+	exg_draft_count_helper(draft, &vector_masks[bits / 256], 1);
 }
 
 /* False when no one step leads there. */
 static bool link_directly(struct exg_draft *draft, struct exg_link_end from, struct exg_link_end to)
 {
-	enum exg_file source = from.place.file, goal = to.place.file;
-
-	if ((source == EXG_FILE_MASK && goal == EXG_FILE_VECTOR) ||
-	    (source == EXG_FILE_VECTOR && goal == EXG_FILE_MASK))
-		draft->impossible |= !has_mask_helpers(draft->subject->target);
+	const enum exg_file source = from.place.file, goal = to.place.file;
+	const char *whole_from = exg_place_text(from.place, 64),
+		   *whole_to = exg_place_text(to.place, 64);
 
 	if (source == EXG_FILE_GENERAL && goal == EXG_FILE_GENERAL) {
-		link_general(draft, from, to.place);
+		for (int twice = 0; twice < 2; twice++)
+			exg_draft_line(draft, "xorq %s, %s", whole_from, whole_to);
+		exg_draft_count_helper(draft, &xor_twice, 2);
 	} else if (source == EXG_FILE_FLAGS && goal == EXG_FILE_GENERAL) {
-		link_from_flags(draft, to.place);
+		link_from_flags(draft, whole_to);
 	} else if (source == EXG_FILE_GENERAL && goal == EXG_FILE_FLAGS) {
-		link_to_flags(draft, from);
+		exg_draft_line(draft, "cmp $0, %s", exg_place_text(from.place, from.bits));
+		exg_draft_count_helper(draft, &via_zero, 1);
 	} else if (source == EXG_FILE_VECTOR && goal == EXG_FILE_MASK) {
-		link_vector_to_mask(draft, from, to.place);
+		/* No unsigned number is below zero, so the mask is never empty. */
+		exg_draft_line(
+			draft, "vpcmpnltud %s, %s, %s",
+			exg_place_text(exg_draft_constant(draft, EXG_FILE_VECTOR, 0), from.bits),
+			exg_place_text(from.place, from.bits), whole_to);
+		count_mask_helper(draft, from.bits);
 	} else if (source == EXG_FILE_MASK && goal == EXG_FILE_VECTOR) {
-		link_mask_to_vector(draft, from.place, to);
+		exg_draft_line(draft, "vpmovm2d %s, %s", whole_from,
+		               exg_place_text(to.place, to.bits));
+		count_mask_helper(draft, to.bits);
 	} else if (source == EXG_FILE_VECTOR && goal == EXG_FILE_VECTOR) {
 		exg_draft_line(draft, "%smovaps %s, %s", vex_prefix(draft),
 		               exg_place_text(from.place, to.bits),
@@ -221,9 +187,8 @@ void exg_link(struct exg_draft *draft, struct exg_link_end from, struct exg_link
 	draft->upper |= from.high_byte || to.high_byte;
 	if (link_directly(draft, from, to))
 		return;
-	if (!draft->has_relay)
+	if (!draft->relay.file)
 		draft->relay = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
-	draft->has_relay = true;
 
 	struct exg_link_end relay = {draft->relay, 64, false, false};
 
@@ -247,7 +212,7 @@ void exg_rest_of_helpers(struct exg_draft *draft)
 
 		for (unsigned links = 0; links < draft->helpers[i].times;
 		     links += helper->crosses ? 1 : 2)
-			exg_draft_rest(draft, helper->loop);
+			exg_buffer_put_item(&draft->rest, "; ", helper->loop);
 	}
 }
 
@@ -265,17 +230,12 @@ static const char *vector_mover(unsigned bytes)
 	return bytes <= 4 ? "movd" : bytes <= 8 ? "movq" : "movups";
 }
 
-static unsigned vector_bits(unsigned bytes)
-{
-	return bytes <= 16 ? 128 : bytes * 8;
-}
-
 void exg_link_load(struct exg_draft *draft, const char *address, unsigned bytes,
                    struct exg_place to)
 {
 	if (to.file == EXG_FILE_VECTOR)
 		exg_draft_line(draft, "%s%s %s, %s", vex_prefix(draft), vector_mover(bytes),
-		               address, exg_place_text(to, vector_bits(bytes)));
+		               address, exg_place_text(to, MAX(bytes, 16) * 8));
 	else if (bytes < 4)
 		exg_draft_line(draft, "movz%cl %s, %s", bytes == 1 ? 'b' : 'w', address,
 		               exg_place_text(to, 32));
@@ -288,7 +248,7 @@ void exg_link_store(struct exg_draft *draft, struct exg_place from, unsigned byt
 {
 	if (from.file == EXG_FILE_VECTOR)
 		exg_draft_line(draft, "%s%s %s, %s", vex_prefix(draft), vector_mover(bytes),
-		               exg_place_text(from, vector_bits(bytes)), address);
+		               exg_place_text(from, MAX(bytes, 16) * 8), address);
 	else
 		exg_draft_line(draft, "mov %s, %s", exg_place_text(from, bytes * 8), address);
 }

@@ -2,23 +2,12 @@
 
 #include <fnmatch.h>
 
+#define HEADER "# EXG-SNIPPET opcode=%s mode=%s"
+
 static void put_field(struct exg_buffer *text, const char *key, const char *value)
 {
 	if (value && *value)
 		exg_buffer_printf(text, strchr(value, ' ') ? " %s=\"%s\"" : " %s=%s", key, value);
-}
-
-static void put_needs(struct exg_buffer *text, const struct exg_features *needs)
-{
-	if (needs->count == 1)
-		put_field(text, "needs", needs->names[0]);
-	else if (needs->count == 2)
-		exg_buffer_printf(text, " needs=\"%s %s\"", needs->names[0], needs->names[1]);
-}
-
-static void open_header(struct exg_buffer *text, const char *opcode, enum exg_mode mode)
-{
-	exg_buffer_printf(text, "# EXG-SNIPPET opcode=%s mode=%s", opcode, exg_mode_name(mode));
 }
 
 static bool is_wanted(const struct exg_output *output, const char *config)
@@ -48,9 +37,9 @@ static void put_fills(struct exg_buffer *text, const struct exg_draft *draft, en
 		                  repeats ? value >> 32 : value);
 		for (unsigned index = 0; index < EXG_FILE_SIZE; index++) {
 			if (left >> index & 1 && draft->values[file][index] == value) {
-				exg_buffer_putc(text, ' ');
-				exg_buffer_puts(text, exg_register_name(exg_register_part(
-							      file, index, bits)));
+				exg_buffer_put_item(
+					text, " ",
+					exg_register_name(exg_register_part(file, index, bits)));
 				left &= ~(1u << index);
 			}
 		}
@@ -62,8 +51,12 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
                         const char *variant, const char *config)
 {
 	struct exg_buffer *text = output->text;
+	EXG_SCOPED(buffer) needs = {0};
 
-	open_header(text, draft->subject->opcode->info.name, draft->mode);
+	for (size_t i = 0; i < draft->subject->needs.count; i++)
+		exg_buffer_put_item(&needs, " ", draft->subject->needs.names[i]);
+	exg_buffer_printf(text, HEADER, draft->subject->opcode->info.name,
+	                  exg_mode_name(draft->mode));
 	put_field(text, "config", config);
 	put_field(text, "src", draft->src);
 	put_field(text, "dst", draft->dst);
@@ -72,7 +65,7 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 	if (draft->breakers)
 		exg_buffer_printf(text, " breakers=%u", draft->breakers);
 	put_field(text, "bound", draft->upper ? "upper" : NULL);
-	put_needs(text, &draft->subject->needs);
+	put_field(text, "needs", exg_buffer_text(&needs));
 	put_field(text, "note", draft->note);
 	exg_buffer_putc(text, '\n');
 
@@ -93,29 +86,22 @@ static void put_snippet(struct exg_output *output, const struct exg_draft *draft
 	exg_buffer_putc(text, '\n');
 }
 
-static void add_words(struct exg_buffer *list, const char *words)
-{
-	if (words && *words) {
-		exg_buffer_separate(list, " ");
-		exg_buffer_puts(list, words);
-	}
-}
-
 void exg_output_draft(struct exg_output *output, struct exg_draft *draft)
 {
-	struct exg_buffer variant = {0}, config = {0};
+	const char *const words[] = {draft->variant->word, draft->variant->shape.word,
+	                             draft->more_words};
+	EXG_SCOPED(buffer) variant = {0}, config = {0};
 
-	add_words(&variant, draft->variant->word);
-	add_words(&variant, draft->variant->shape.word);
-	add_words(&variant, draft->more_words);
 	if (*draft->src)
 		exg_buffer_printf(&config, "%s->%s", draft->src, draft->dst);
-	add_words(&config, exg_buffer_text(&variant));
+	EXG_EACH_OF (word, words)
+		if (*word && **word) {
+			exg_buffer_put_item(&variant, " ", *word);
+			exg_buffer_put_item(&config, " ", *word);
+		}
 	output->drafted += !draft->impossible;
 	if (!draft->impossible && is_wanted(output, exg_buffer_text(&config)))
 		put_snippet(output, draft, exg_buffer_text(&variant), exg_buffer_text(&config));
-	exg_buffer_free(&variant);
-	exg_buffer_free(&config);
 	exg_buffer_free(&draft->annotations);
 	exg_buffer_free(&draft->body);
 	exg_buffer_free(&draft->cut);
@@ -125,8 +111,7 @@ void exg_output_draft(struct exg_output *output, struct exg_draft *draft)
 void exg_output_skipped(struct exg_output *output, const char *opcode, enum exg_mode mode,
                         const char *reason)
 {
-	if (!is_wanted(output, ""))
-		return;
-	open_header(output->text, opcode, mode);
-	exg_buffer_printf(output->text, " status=skipped reason=\"%s\"\n\n", reason);
+	if (is_wanted(output, ""))
+		exg_buffer_printf(output->text, HEADER " status=skipped reason=\"%s\"\n\n", opcode,
+		                  exg_mode_name(mode), reason);
 }

@@ -101,12 +101,6 @@ static const struct {
          {.flags = EXG_NO_CHAINS, .zeros = RAX | RDX, .note = "with a deadline already past"}},
 };
 
-static void take(const char **field, const char *value)
-{
-	if (value)
-		*field = value;
-}
-
 struct exg_quirks exg_quirks_of(const char *opcode_name)
 {
 	struct exg_quirks all = {0};
@@ -120,10 +114,10 @@ struct exg_quirks exg_quirks_of(const char *opcode_name)
 		all.pointers |= row->pointers;
 		all.zeros |= row->zeros;
 		all.padding += row->padding;
-		take(&all.independent, row->independent);
-		take(&all.memory, row->memory);
-		take(&all.before, row->before);
-		take(&all.note, row->note);
+		all.independent = row->independent ? row->independent : all.independent;
+		all.memory = row->memory ? row->memory : all.memory;
+		all.before = row->before ? row->before : all.before;
+		all.note = row->note ? row->note : all.note;
 	}
 	return all;
 }

@@ -1,34 +1,33 @@
 #include "gen/draft.h"
 
-void exg_allocation_start(struct exg_allocation *allocation, struct exg_draft *draft,
-                          uint64_t memory)
+void exg_draft_choose_values(struct exg_draft *draft, uint64_t memory)
 {
 	const struct exg_subject *subject = draft->subject;
 
-	*allocation = (struct exg_allocation){0};
 	for (unsigned i = 0; i < subject->opcode->register_count; i++)
-		allocation->values[i] = exg_operand_value(subject, &draft->variant->values,
-		                                          &subject->opcode->registers[i]);
+		draft->operand_values[i] = exg_operand_value(subject, &draft->variant->values,
+		                                             &subject->opcode->registers[i]);
 	if (subject->loads || subject->quirks.memory || exg_has_trait(subject, EXG_STRING))
 		exg_draft_define_memory(draft, memory);
 }
 
-void exg_allocate_register(struct exg_allocation *allocation, struct exg_draft *draft,
-                           unsigned operand)
+void exg_allocate_register(struct exg_draft *draft, unsigned operand)
 {
 	const struct exg_register_operand *described = &draft->subject->opcode->registers[operand];
 
 	if (!exg_variant_has_operand(draft->variant, described))
 		return;
-	allocation->indexes[operand] = exg_draft_take(draft, described);
+	draft->indexes[operand] = described->fixed_index;
+	if (!exg_is_implicit(described) &&
+	    !exg_draft_try_take(draft, described, &draft->indexes[operand]))
+		draft->impossible = true;
 	if (described->src[0] || !exg_is_implicit(described))
 		exg_draft_define(draft,
-		                 (struct exg_place){described->file, allocation->indexes[operand]},
-		                 allocation->values[operand]);
+		                 (struct exg_place){described->file, draft->indexes[operand]},
+		                 draft->operand_values[operand]);
 }
 
-struct exg_link_end exg_operand_end(const struct exg_allocation *allocation,
-                                    const struct exg_draft *draft, unsigned operand)
+struct exg_link_end exg_operand_end(const struct exg_draft *draft, unsigned operand)
 {
 	const struct exg_subject *subject = draft->subject;
 	const struct exg_register_operand *described = &subject->opcode->registers[operand];
@@ -36,7 +35,7 @@ struct exg_link_end exg_operand_end(const struct exg_allocation *allocation,
 	bool count = exg_has_quirk(subject, EXG_COUNTS_BY_CL) && exg_is_implicit(described);
 
 	return (struct exg_link_end){
-		.place = {described->file, allocation->indexes[operand]},
+		.place = {described->file, draft->indexes[operand]},
 		.bits = described->bits,
 		.high_byte =
 			described->high_byte || (draft->variant->high_byte && described->bits == 8),

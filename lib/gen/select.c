@@ -8,8 +8,6 @@
 
 static void choose(struct exg_selection *selection, unsigned opcode)
 {
-	if (!selection->chosen)
-		selection->chosen = exg_alloc(exg_opcode_count(), sizeof *selection->chosen);
 	if (!selection->chosen[opcode])
 		*EXG_PUSH(selection) = opcode;
 	selection->chosen[opcode] = true;
@@ -164,14 +162,13 @@ static const char trial_operands[] =
 	";label;%al;%ax;%eax;%rax;(%rax);%cx,%ax;%ecx,%eax;%rcx,%rax;%ecx,%rax;%st(1),%st;"
 	"%xmm1,%xmm0;%xmm2,%xmm1,%xmm0;%xmm2,%xmm1,%k1;%edx,%ecx,(%rax);%rdx,%rcx,(%rax);";
 
-static bool by_alias(struct exg_selection *selection, struct exg_target *target, const char *word)
+static bool by_alias(struct exg_selection *selection, struct exg_target *target, const char *word,
+                     struct exg_map *known)
 {
-	struct exg_buffer text = {0}, names = {0};
-	struct exg_assembly assembly = {0};
-	struct exg_map unused = {0};
-	bool found = false;
+	EXG_SCOPED(buffer) text = {0}, names = {0};
+	EXG_SCOPED(assembly) assembly = {0};
 
-	if (fnmatch("+([[:alnum:]_])", word, FNM_EXTMATCH) != 0)
+	if (exg_matches("*[![:alnum:]_]*", word))
 		return false;
 	for (const char *operands = trial_operands; *operands; operands = strchr(operands, ';') + 1)
 		exg_buffer_printf(&text, "%s %.*s\n", word, (int)strcspn(operands, ";"), operands);
@@ -183,13 +180,7 @@ static bool by_alias(struct exg_selection *selection, struct exg_target *target,
 		    !(exg_opcode_get(statement->inst.opcode)->traits & EXG_PREFIX))
 			add_mnemonic(target, &statement->inst, false, &names);
 	}
-	exg_assembly_free(&assembly);
-	if (names.length)
-		found = by_property(selection, target, mnemonics_of, names.data, &unused);
-	exg_buffer_free(&text);
-	exg_buffer_free(&names);
-	exg_map_free(&unused);
-	return found;
+	return names.length && by_property(selection, target, mnemonics_of, names.data, known);
 }
 
 static bool refuse(const struct exg_map *known, enum exg_selector selector, const char *typed,
@@ -226,42 +217,28 @@ static bool by_any_name(struct exg_selection *selection, struct exg_target *targ
 static bool select_one(struct exg_selection *selection, struct exg_target *target,
                        enum exg_selector selector, const char *item, struct exg_error *error)
 {
-	struct exg_map known = {0};
-	bool found;
+	EXG_SCOPED(map) known = {0};
 
-	switch (selector) {
-	case EXG_BY_NAME:
-		return by_name(selection, item, error);
-	case EXG_BY_INDEX:
-		return by_index(selection, item, error);
-	case EXG_BY_ANY_NAME:
-		found = by_any_name(selection, target, item, &known);
-		break;
-	default:
-		found = by_property(selection, target,
-		                    selector == EXG_BY_MNEMONIC ? mnemonics_of : sched_classes_of,
-		                    item, &known);
-	}
-	if (!found && selector != EXG_BY_SCHED_CLASS)
-		found = by_alias(selection, target, item);
-	found = found || refuse(&known, selector, item, error);
-	exg_map_free(&known);
-	return found;
+	if (selector == EXG_BY_NAME || selector == EXG_BY_INDEX)
+		return (selector == EXG_BY_NAME ? by_name : by_index)(selection, item, error);
+	if (selector == EXG_BY_SCHED_CLASS)
+		return by_property(selection, target, sched_classes_of, item, &known) ||
+		       refuse(&known, selector, item, error);
+	return (selector == EXG_BY_ANY_NAME
+	                ? by_any_name(selection, target, item, &known)
+	                : by_property(selection, target, mnemonics_of, item, &known)) ||
+	       by_alias(selection, target, item, &known) || refuse(&known, selector, item, error);
 }
 
 bool exg_select(struct exg_selection *selection, struct exg_target *target,
                 enum exg_selector selector, const char *list, struct exg_error *error)
 {
-	char *copy = exg_strdup(list), *rest = copy;
-	bool selected = true;
+	EXG_AUTOFREE char *copy = exg_strdup(list);
 
-	while (rest && selected) {
-		const char *item = strsep(&rest, ",; \t\"");
-
-		selected = !*item || select_one(selection, target, selector, item, error);
-	}
-	free(copy);
-	return selected;
+	for (char *rest = copy, *item; (item = strtok_r(rest, ",; \t\"", &rest));)
+		if (!select_one(selection, target, selector, item, error))
+			return false;
+	return true;
 }
 
 bool exg_select_from_file(struct exg_selection *selection, struct exg_target *target,
@@ -270,17 +247,15 @@ bool exg_select_from_file(struct exg_selection *selection, struct exg_target *ta
 	struct exg_input *input = exg_input_open(path, error);
 	enum exg_read read = EXG_READ_FAILED;
 	struct exg_line line;
-	struct exg_error cause;
 
 	while (input && (read = exg_input_line(input, &line, error)) == EXG_READ_OK) {
 		line.text[strcspn(line.text, "#")] = '\0';
 		/* The list may be a table's first column, cut out with its heading. */
-		if (exg_equal_nocase(exg_trim(line.text), "opcode") ||
-		    exg_select(selection, target, EXG_BY_NAME, line.text, &cause))
-			continue;
-		exg_fail_at(error, line.at, "%s", cause.text);
-		read = EXG_READ_FAILED;
-		break;
+		if (!exg_equal_nocase(exg_trim(line.text), "opcode") &&
+		    !exg_select(selection, target, EXG_BY_NAME, line.text, error)) {
+			exg_locate(error, line.at);
+			break;
+		}
 	}
 	exg_input_close(input);
 	return read == EXG_READ_END;
@@ -303,11 +278,4 @@ bool exg_selection_keep_runnable(struct exg_selection *selection, struct exg_tar
 	return kept || exg_fail(error, "nothing chosen can be measured on %s; %s is skipped as %s",
 	                        exg_target_cpu(target), exg_opcode_name(first),
 	                        exg_why_not_runnable(target, first));
-}
-
-void exg_selection_free(struct exg_selection *selection)
-{
-	free(selection->items);
-	free(selection->chosen);
-	*selection = (struct exg_selection){0};
 }

@@ -55,21 +55,12 @@ static void choose_immediates(struct exg_subject *subject, const struct exg_buff
 				immediate_for(subject, immediate_bytes(subject, i, zero));
 	subject->sample = chosen;
 }
-static void mnemonic_of(struct exg_target *target, const struct exg_inst *inst, char *mnemonic,
-                        size_t size)
-{
-	struct exg_buffer text = {0};
-
-	exg_add_mnemonic(target, inst, false, &text);
-	snprintf(mnemonic, size, "%s", text.data);
-	exg_buffer_free(&text);
-}
 
 /* 64-bit mode gives the bytes of the instructions that it dropped to others, or to none. */
 static bool decodes_as_itself(const struct exg_subject *subject, const struct exg_buffer *bytes)
 {
 	struct exg_inst decoded = {0};
-	char mnemonic[sizeof subject->mnemonic];
+	EXG_SCOPED(buffer) mnemonic = {0};
 	size_t at = 0, size = 1;
 
 	for (; size && at < bytes->length; at += size)
@@ -79,8 +70,8 @@ static bool decodes_as_itself(const struct exg_subject *subject, const struct ex
 		return false;
 	if (decoded.opcode == subject->sample.opcode)
 		return true;
-	mnemonic_of(subject->target, &decoded, mnemonic, sizeof mnemonic);
-	return exg_equal(mnemonic, subject->mnemonic);
+	exg_add_mnemonic(subject->target, &decoded, false, &mnemonic);
+	return exg_equal(mnemonic.data, subject->mnemonic);
 }
 
 static const char not_64_bit[] = "unsupported: not valid in 64-bit mode";
@@ -147,7 +138,7 @@ const char *exg_subject_describe(struct exg_subject *subject, struct exg_target 
 	const struct exg_opcode *opcode = exg_opcode_get(number);
 	const bool addressed = opcode->info.memory_operand >= 0 || opcode->offset_operand >= 0 ||
 	                       opcode->traits & EXG_STACK;
-	struct exg_buffer bytes = {0};
+	EXG_SCOPED(buffer) bytes = {0}, mnemonic = {0};
 
 	*subject = (struct exg_subject){target, opcode, .sample.opcode = number};
 	if (!opcode->info.pseudo)
@@ -157,7 +148,8 @@ const char *exg_subject_describe(struct exg_subject *subject, struct exg_target 
 	subject->loads = addressed && (opcode->loads || opcode->traits & EXG_PREFETCH);
 	subject->stores = addressed && opcode->stores;
 	choose_immediates(subject, &bytes);
-	mnemonic_of(target, &subject->sample, subject->mnemonic, sizeof subject->mnemonic);
+	exg_add_mnemonic(target, &subject->sample, false, &mnemonic);
+	snprintf(subject->mnemonic, sizeof subject->mnemonic, "%s", mnemonic.data);
 	subject->encoding = exg_encoding_of(bytes.data, bytes.length);
 	subject->needs = exg_features_of(target, &subject->sample, bytes.data, bytes.length);
 	exg_buffer_clear(&bytes);
@@ -165,7 +157,6 @@ const char *exg_subject_describe(struct exg_subject *subject, struct exg_target 
 
 	const char *reason = refusal(subject, decodes_as_itself(subject, &bytes));
 
-	exg_buffer_free(&bytes);
 	if (!reason)
 		subject->quirks = exg_quirks_of(opcode->info.name);
 	return reason;

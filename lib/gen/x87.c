@@ -191,7 +191,7 @@ static void build_copies(struct x87 *x87)
 		/* The rest must keep the stack level, so each push or pop there has its opposite.
 		 */
 		for (int i = 0; i < effect->spoils || i < effect->leaves; i++)
-			exg_draft_rest(&x87->draft, "fld %st(0); fstp %st(0)");
+			exg_buffer_put_item(&x87->draft.rest, "; ", "fld %st(0); fstp %st(0)");
 	}
 	/* Seven registers may be too few for the latency of an operation that reads them. */
 	x87->draft.upper = x87->draft.mode != EXG_UOPS && rotates;
@@ -240,22 +240,18 @@ static void build_variant(struct x87 *x87, const struct exg_subject *subject,
 	}
 }
 
-static const struct stack_effect *effect_of(const struct exg_subject *subject)
-{
-	for (size_t i = 0; i < EXG_COUNT(effects); i++)
-		if (exg_subject_is(subject, effects[i].opcodes))
-			return &effects[i];
-	return NULL;
-}
-
 bool exg_build_x87(const struct exg_subject *subject, enum exg_mode mode, struct exg_output *output)
 {
 	static const struct exg_variant plain[] = {{.word = ""}},
 					by_value[] = {{.word = "fast"}, {.word = "slow"}};
-	struct x87 x87 = {.effect = subject->mnemonic[0] == 'f' ? effect_of(subject) : NULL};
+	struct x87 x87 = {0};
 	/* An integer divisor other than one would soon take a chain out of range. */
 	bool depends_on_values = exg_subject_is(subject, "SQRT_F DIV_F[!I]* DIVR_F[!I]*");
 
+	EXG_EACH_OF (effect, effects)
+		if (!x87.effect && subject->mnemonic[0] == 'f' &&
+		    exg_subject_is(subject, effect->opcodes))
+			x87.effect = effect;
 	if (!x87.effect)
 		return false;
 	for (size_t i = 0; i < (depends_on_values ? EXG_COUNT(by_value) : 1); i++)

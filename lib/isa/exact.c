@@ -35,51 +35,41 @@ void exg_put_byte_directive(const void *bytes, size_t size, struct exg_buffer *o
 		                  ((const uint8_t *)bytes)[i]);
 }
 
-static bool parse_integer(const char *digits, int64_t *value)
+/* "i_0x2a", "i_0x-1" or "f_0x1p+0" */
+static bool parse_number(const char *word, struct exg_operand *operand)
 {
-	bool negative = *digits == '-';
+	const bool negative = exg_starts_with(word, "i_0x-");
 	uint64_t magnitude;
-
-	if (!exg_parse_unsigned(digits + negative, 16, &magnitude))
-		return false;
-	*value = (int64_t)(negative ? -magnitude : magnitude);
-	return true;
-}
-
-static bool parse_double(const char *digits, int64_t *bits)
-{
 	char *end;
-	double real = strtod(digits, &end);
 
-	memcpy(bits, &real, sizeof real);
-	return end != digits && *end == '\0';
+	if (*word == 'f') {
+		operand->kind = EXG_OPERAND_DOUBLE;
+		memcpy(&operand->value, &(double){strtod(word + 2, &end)}, sizeof(double));
+		return end != word + 2 && *end == '\0';
+	}
+	if (!exg_starts_with(word, "i_0x") ||
+	    !exg_parse_unsigned(word + 4 + negative, 16, &magnitude))
+		return false;
+	*operand = (struct exg_operand){EXG_OPERAND_INTEGER,
+	                                (int64_t)(negative ? -magnitude : magnitude)};
+	return true;
 }
 
 static enum exg_exact_result parse_operand(const char *word, struct exg_operand *operand,
                                            struct exg_error *error)
 {
-	bool understood = !exg_equal(word, "INVALID");
+	const bool is_number = exg_starts_with(word, "i_") || exg_starts_with(word, "f_");
 
-	*operand = (struct exg_operand){EXG_OPERAND_REGISTER, 0};
-	if (exg_starts_with(word, "i_")) {
-		operand->kind = EXG_OPERAND_INTEGER;
-		understood =
-			exg_starts_with(word, "i_0x") && parse_integer(word + 4, &operand->value);
-	} else if (exg_starts_with(word, "f_")) {
-		operand->kind = EXG_OPERAND_DOUBLE;
-		understood = parse_double(word + 2, &operand->value);
-	} else if (understood && !exg_equal(word, no_register)) {
-		operand->value = exg_register_find(word);
-		if (operand->value == 0) {
-			exg_fail(error, "unknown register '%s'", word);
-			return EXG_EXACT_UNKNOWN_NAME;
-		}
+	if (is_number ? !parse_number(word, operand) : exg_equal(word, "INVALID")) {
+		exg_fail(error,
+		         "bad operand '%s'; write a register, %%noreg, or a number like i_0x1",
+		         word);
+		return EXG_EXACT_MALFORMED;
 	}
-	if (understood)
+	if (is_number || exg_equal(word, no_register) || (operand->value = exg_register_find(word)))
 		return EXG_EXACT_OK;
-	exg_fail(error, "bad operand '%s'; write a register, %%noreg, or a number like i_0x1",
-	         word);
-	return EXG_EXACT_MALFORMED;
+	exg_fail(error, "unknown register '%s'", word);
+	return EXG_EXACT_UNKNOWN_NAME;
 }
 
 /* Copies the next word, cut to fit, and steps over it. */

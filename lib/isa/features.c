@@ -1,4 +1,4 @@
-#include "isa/names.h"
+#include "isa/instruction.h"
 
 struct feature_rule {
 	const char *patterns, *feature;
@@ -125,23 +125,12 @@ enum exg_encoding exg_encoding_of(const void *code, size_t size)
 		return EXG_VEX;
 	return *bytes == 0x62 ? EXG_EVEX : *bytes == 0xd5 ? EXG_REX2 : EXG_LEGACY;
 }
-
 static const char *evex_feature(struct exg_target *target, const struct exg_inst *inst)
 {
-	struct exg_inst plain = *inst;
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) mnemonic = {0};
 
-	plain.prefixes = 0;
-	exg_inst_print(target, &plain, &text);
-
-	char *mnemonic = text.data + (text.data[0] == '{' ? strcspn(text.data, " ") + 1 : 0);
-
-	mnemonic[strcspn(mnemonic, " ")] = '\0';
-
-	const char *feature = look_up(evex_features, EXG_COUNT(evex_features), mnemonic);
-
-	exg_buffer_free(&text);
-	return feature;
+	exg_add_mnemonic(target, inst, false, &mnemonic);
+	return look_up(evex_features, EXG_COUNT(evex_features), mnemonic.data);
 }
 
 static const char *main_feature(struct exg_target *target, const struct exg_inst *inst,
@@ -171,12 +160,8 @@ struct exg_features exg_features_of(struct exg_target *target, const struct exg_
 	static struct known_features {
 		struct exg_features features;
 		unsigned encodings; /* a bit for the one that they hold for */
-	} *known;
+	} known[EXG_MAX_OPCODES];
 	enum exg_encoding encoding = exg_encoding_of(bytes, size);
-
-	if (!known)
-		known = exg_alloc(exg_opcode_count(), sizeof *known);
-
 	struct known_features *entry = &known[inst->opcode];
 
 	if (entry->encodings == 1u << encoding)

@@ -59,7 +59,7 @@ bool exg_instruction_decode(struct exg_instruction *instruction, struct exg_targ
 	struct exg_inst mc;
 	size_t size = 0;
 
-	length = length < EXG_MAX_INST_BYTES ? length : EXG_MAX_INST_BYTES;
+	length = MIN(length, EXG_MAX_INST_BYTES);
 	do {
 		const size_t more = exg_inst_decode(target, (const uint8_t *)bytes + size,
 		                                    length - size, &mc, NULL);
@@ -222,18 +222,6 @@ static void add_write(struct exg_dependencies *writes, const struct exg_instruct
 	    !exg_instruction_has(instruction, EXG_WRITES_ONLY_CARRY));
 }
 
-/* LLVM does not list the count of a rep. */
-static void add_repeat_count(const struct exg_instruction *instruction,
-                             struct exg_dependencies *reads, struct exg_dependencies *writes)
-{
-	const struct exg_dependency count = {EXG_RCX, EXG_USE_DATA,
-	                                     exg_register_part(EXG_FILE_GENERAL, EXG_RCX, 64),
-	                                     EXG_UNLISTED, "rcx"};
-
-	if (instruction->repeated)
-		reads->items[reads->count++] = writes->items[writes->count++] = count;
-}
-
 void exg_accesses_of(const struct exg_instruction *instruction, struct exg_dependencies *reads,
                      struct exg_dependencies *writes)
 {
@@ -256,7 +244,12 @@ void exg_accesses_of(const struct exg_instruction *instruction, struct exg_depen
 		if (operand->dst[0])
 			add_write(writes, instruction, operand);
 	}
-	add_repeat_count(instruction, reads, writes);
+	/* LLVM does not list the count of a rep. */
+	if (instruction->repeated)
+		reads->items[reads->count++] = writes->items[writes->count++] =
+			(struct exg_dependency){EXG_RCX, EXG_USE_DATA,
+		                                exg_register_part(EXG_FILE_GENERAL, EXG_RCX, 64),
+		                                EXG_UNLISTED, "rcx"};
 	if (opcode->loads)
 		reads->items[reads->count++] = memory;
 	if (opcode->stores)
@@ -268,10 +261,8 @@ static exg_places places_in(const struct exg_dependencies *list)
 	exg_places places = 0;
 
 	for (unsigned i = 0; i < list->count; i++)
-		places |=
-			list->items[i].place < EXG_PLACE_MMX && list->items[i].use != EXG_USE_MERGE
-				? EXG_PLACE_BIT(list->items[i].place)
-				: 0;
+		if (list->items[i].place < EXG_PLACE_MMX && list->items[i].use != EXG_USE_MERGE)
+			places |= EXG_PLACE_BIT(list->items[i].place);
 	return places;
 }
 

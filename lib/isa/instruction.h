@@ -114,6 +114,10 @@ struct exg_opcode {
 	struct exg_register_operand registers[]; /* explicit, then the address's, then implicit */
 };
 
+#define EXG_EACH_REGISTER(operand, opcode)                                                         \
+	for (__auto_type operand = (opcode)->registers;                                            \
+	     (operand) < (opcode)->registers + (opcode)->register_count; (operand)++)
+
 /* The record is made on first use, and lasts. */
 const struct exg_opcode *exg_opcode_get(unsigned number);
 /* Stands for bytes that are no instruction: its name is empty, and it does nothing. */

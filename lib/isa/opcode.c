@@ -74,26 +74,18 @@ int exg_operand_with_role(const struct exg_opcode_info *info, enum exg_operand_r
 			return (int)i;
 	return -1;
 }
-
 int exg_register_place(int64_t reg)
 {
+	static const int first[EXG_FILE_COUNT] = {[EXG_FILE_VECTOR] = EXG_PLACE_VECTOR,
+	                                          [EXG_FILE_MASK] = EXG_PLACE_MASK,
+	                                          [EXG_FILE_MMX] = EXG_PLACE_MMX,
+	                                          [EXG_FILE_FLAGS] = EXG_PLACE_FLAGS};
 	const struct exg_register part = exg_register_describe((unsigned)reg);
 	const int index = (int)part.index;
 
-	switch (part.file) {
-	case EXG_FILE_GENERAL:
+	if (part.file == EXG_FILE_GENERAL)
 		return index < EXG_PLACE_VECTOR ? index : EXG_PLACE_APX + index - EXG_PLACE_VECTOR;
-	case EXG_FILE_VECTOR:
-		return EXG_PLACE_VECTOR + index;
-	case EXG_FILE_MASK:
-		return EXG_PLACE_MASK + index;
-	case EXG_FILE_MMX:
-		return EXG_PLACE_MMX + index;
-	case EXG_FILE_FLAGS:
-		return EXG_PLACE_FLAGS;
-	default:
-		return EXG_NO_PLACE;
-	}
+	return first[part.file] ? first[part.file] + index : EXG_NO_PLACE;
 }
 
 static struct exg_register first_member(int register_class)

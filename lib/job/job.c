@@ -1,8 +1,5 @@
 #include "job/job.h"
 
-#include "job/code.h"
-#include "job/columns.h"
-
 static const exg_column columns[] = {
 	EXG_COL_MODE,  EXG_COL_NAME,   EXG_COL_OPCODE,  EXG_COL_CONFIG, EXG_COL_BOUND,
 	EXG_COL_HEX,   EXG_COL_CUT,    EXG_COL_REST,    EXG_COL_COUNT,  EXG_COL_BREAKERS,

@@ -1,7 +1,5 @@
 #include "job/columns.h"
 
-#include "job/code.h"
-
 static bool read_digits(struct exg_code *code, const char *column, struct exg_span digits,
                         struct exg_error *error)
 {

@@ -1,7 +1,5 @@
 #include "job/columns.h"
 
-#include "job/code.h"
-
 #define RANDOM_PATTERN "random"
 
 void exg_memory_add(struct exg_buffer *cell, uint64_t address, uint64_t size, const void *pattern,

@@ -68,20 +68,14 @@ void exg_regs_add(struct exg_buffer *cell, const struct exg_register_value *valu
 		exg_buffer_putc(cell, '*');
 }
 
-static void add_word(struct exg_buffer *cell, const char *word)
-{
-	exg_buffer_separate(cell, " ");
-	exg_buffer_puts(cell, word);
-}
-
 void exg_uses_add(struct exg_buffer *cell, uint32_t uses)
 {
 	for (unsigned i = 0; i < EXG_COUNT(general_names); i++)
 		if (uses & 1u << i)
-			add_word(cell, general_names[i]);
+			exg_buffer_put_item(cell, " ", general_names[i]);
 	for (size_t i = 0; i < EXG_COUNT(use_names); i++)
 		if (uses & use_names[i].bit)
-			add_word(cell, use_names[i].name);
+			exg_buffer_put_item(cell, " ", use_names[i].name);
 }
 
 bool exg_general_find(struct exg_span name, unsigned *number)
@@ -153,7 +147,7 @@ static bool read_digits(struct exg_span digits, struct exg_register_value *value
 	value->repeats = digits.length > 0 && digits.text[digits.length - 1] == '*';
 	size_t count = digits.length - value->repeats;
 
-	value->length = (count + 1) / 2 < room ? (count + 1) / 2 : room;
+	value->length = MIN((count + 1) / 2, room);
 	memset(value->bytes, 0, sizeof value->bytes);
 	for (size_t i = 0; i < count; i++) {
 		int digit = exg_hex_digit(digits.text[count - 1 - i]);

@@ -19,10 +19,7 @@
 
 #include "llvm/context.hpp"
 
-extern "C" {
-
-void LLVMInitializeX86AsmParser();
-}
+extern "C" void LLVMInitializeX86AsmParser();
 
 using namespace llvm;
 
@@ -335,20 +332,13 @@ private:
 
 	size_t store(StringRef words)
 	{
-		if (words.empty())
-			return 0;
-		exg_buffer_putc(&assembly.texts, '\0');
-		exg_buffer_add(&assembly.texts, words.data(), words.size());
-		return assembly.texts.length - words.size();
+		return words.empty() ? 0 : exg_buffer_store(&assembly.texts, words.str().c_str());
 	}
 
 	void add(exg_statement_kind kind, StringRef words)
 	{
-		auto &list = assembly.statements;
-
-		list.items = static_cast<exg_statement *>(
-			exg_grow(list.items, &list.capacity, list.count + 1, sizeof *list.items));
-		list.items[list.count++] = {kind, 0, 0, last_line, store(words), 0, {}};
+		exg_push(assembly.statements,
+		         exg_statement{kind, 0, 0, last_line, store(words), 0, {}});
 		if (parser) {
 			labels.push_back(getContext().createTempSymbol());
 			emitLabel(labels.back());
@@ -374,9 +364,7 @@ private:
 
 	size_t store(const MCInst &inst, bool intel)
 	{
-		exg_buffer_putc(&assembly.texts, '\0');
-
-		const size_t start = assembly.texts.length;
+		const size_t start = exg_buffer_store(&assembly.texts, "");
 
 		exg_print_mcinst(target, inst, intel, &assembly.texts);
 		return start;
@@ -434,14 +422,10 @@ bool exg_text_parses_as(exg_target *target, const char *line, const exg_inst *in
 	if (parsed.prefixes == inst->prefixes)
 		return true;
 
-	exg_buffer got = {}, wanted = {};
-	const bool same = exg_inst_encode(target, &parsed, &got) &&
-	                  exg_inst_encode(target, inst, &wanted) &&
-	                  StringRef(got.data, got.length) == StringRef(wanted.data, wanted.length);
+	EXG_SCOPED(buffer) got = {}, wanted = {};
 
-	exg_buffer_free(&got);
-	exg_buffer_free(&wanted);
-	return same;
+	return exg_inst_encode(target, &parsed, &got) && exg_inst_encode(target, inst, &wanted) &&
+	       StringRef(got.data, got.length) == StringRef(wanted.data, wanted.length);
 }
 
 void exg_text_assemble(exg_target *target, const exg_buffer *text, bool intel,

@@ -47,6 +47,14 @@ struct exg_target {
 	bool encoding_failed = false;
 };
 
+// EXG_PUSH, for C++.
+template <class List, class Item> void exg_push(List &list, const Item &item)
+{
+	list.items = static_cast<Item *>(
+		exg_grow(list.items, &list.capacity, list.count + 1, sizeof item));
+	list.items[list.count++] = item;
+}
+
 int exg_register_class_named(const char *name);
 
 void exg_print_mcinst(const exg_target *target, const llvm::MCInst &inst, bool intel,

@@ -1,5 +1,3 @@
-// LLVM-C opens the file and names its format. Its iterators give no addend, symbol type, section
-// flag or dynamic symbol, and end the process on a damaged table, so the tables come through C++.
 #include "llvm/object.h"
 
 #include <algorithm>
@@ -7,8 +5,6 @@
 #include <cstring>
 #include <map>
 
-#include <llvm-c/Core.h>
-#include <llvm-c/Object.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/BuildID.h>
@@ -17,18 +13,13 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include "llvm/context.hpp"
+
 using namespace llvm;
 using namespace llvm::object;
 
 namespace
 {
-
-template <class List, class Item> void push(List &list, const Item &item)
-{
-	list.items = static_cast<Item *>(
-		exg_grow(list.items, &list.capacity, list.count + 1, sizeof item));
-	list.items[list.count++] = item;
-}
 
 // LLVM has checked that the table which holds the name ends in a NUL.
 const char *terminated(StringRef name)
@@ -74,11 +65,11 @@ struct Reader {
 		if (!take(file.getSectionName(section), name) ||
 		    (has_bytes && !take(file.getSectionContents(section), contents)))
 			return false;
-		push(object.sections,
-		     exg_object_section{terminated(name), section.sh_addr, section.sh_offset,
-		                        section.sh_size, has_bytes, loaded,
-		                        (section.sh_flags & ELF::SHF_EXECINSTR) != 0,
-		                        (section.sh_flags & ELF::SHF_WRITE) != 0});
+		exg_push(object.sections,
+		         exg_object_section{terminated(name), section.sh_addr, section.sh_offset,
+		                            section.sh_size, has_bytes, loaded,
+		                            (section.sh_flags & ELF::SHF_EXECINSTR) != 0,
+		                            (section.sh_flags & ELF::SHF_WRITE) != 0});
 		return true;
 	}
 
@@ -111,10 +102,10 @@ struct Reader {
 				return false;
 			if (section >= sections.size())
 				return damaged("a symbol lies in no section");
-			push(object.symbols,
-			     exg_object_symbol{terminated(name), kind_of(symbol), section,
-			                       symbol.st_value - sections[section].sh_addr,
-			                       symbol.st_size, symbol.isExternal()});
+			exg_push(object.symbols,
+			         exg_object_symbol{terminated(name), kind_of(symbol), section,
+			                           symbol.st_value - sections[section].sh_addr,
+			                           symbol.st_size, symbol.isExternal()});
 		}
 		return true;
 	}
@@ -190,18 +181,17 @@ struct Reader {
 
 			if (section.has_bytes && (section.loaded || section.code) &&
 			    offset < section.size)
-				push(object.relocations,
-				     exg_relocation{section.position + offset, entry.getType(false),
-				                    symbol ? symbols.first + symbol : 0,
-				                    entry.r_addend});
+				exg_push(object.relocations,
+				         exg_relocation{section.position + offset,
+				                        entry.getType(false),
+				                        symbol ? symbols.first + symbol : 0,
+				                        entry.r_addend});
 		}
 		return true;
 	}
 
 	bool read()
 	{
-		if (file.getHeader().e_machine != ELF::EM_X86_64)
-			return exg_fail(error, "this ELF file is for another machine than x86-64");
 		object.linked = file.getHeader().e_type != ELF::ET_REL;
 		object.fixed_addresses = file.getHeader().e_type == ELF::ET_EXEC;
 		if (!take(file.sections(), sections) ||
@@ -210,7 +200,7 @@ struct Reader {
 		object.stripped = none_of(sections, [](const Section &one) {
 			return one.sh_type == ELF::SHT_SYMTAB;
 		});
-		push(object.symbols, exg_object_symbol{"", EXG_SYMBOL_OTHER, 0, 0, 0, false});
+		exg_push(object.symbols, exg_object_symbol{"", EXG_SYMBOL_OTHER, 0, 0, 0, false});
 		for (size_t i = 0; i < sections.size(); i++)
 			if ((sections[i].sh_type == ELF::SHT_SYMTAB ||
 			     sections[i].sh_type == ELF::SHT_DYNSYM) &&
@@ -226,30 +216,20 @@ struct Reader {
 	}
 };
 
-const char *refusal_of(LLVMBinaryType type)
+const char *refusal_of(const Binary *binary, StringRef contents)
 {
-	switch (type) {
-	case LLVMBinaryTypeELF64L:
-		return nullptr;
-	case LLVMBinaryTypeArchive:
-		return "this is an archive; take its objects out with ar x";
-	case LLVMBinaryTypeELF32L:
-	case LLVMBinaryTypeELF32B:
-	case LLVMBinaryTypeELF64B:
+	if (identify_magic(contents) == file_magic::bitcode)
+		return "this is LLVM bitcode, as clang writes under -flto, and holds no machine "
+		       "code; compile it without -flto, or give the linked program";
+	if (binary && binary->isELF())
 		return "this ELF file is for another machine than x86-64";
-	default:
+	if (binary && binary->isArchive())
+		return "this is an archive; take its objects out with ar x";
+	if (binary && (binary->isCOFF() || binary->isMachO() || binary->isMachOUniversalBinary() ||
+	               binary->isWasm()))
 		return "this object is not ELF; if it is for x86-64, pipe it through llvm-objdump "
 		       "-d";
-	}
-}
-
-// LLVM-C has no name for the other formats that it can open, and must not be asked their type.
-bool has_type(LLVMBinaryRef handle)
-{
-	const Binary &binary = *unwrap(handle);
-
-	return binary.isELF() || binary.isArchive() || binary.isCOFF() || binary.isMachO() ||
-	       binary.isMachOUniversalBinary() || binary.isWasm();
+	return "this is a binary file, and neither assembly nor an ELF object";
 }
 
 std::unique_ptr<MemoryBuffer> map_file(const Twine &path)
@@ -318,7 +298,7 @@ void exg_object_add_debug_symbols(exg_object *object, const void *bytes, size_t 
 
 			symbol.section = exg_object_section_at(object, address);
 			symbol.offset = address - object->sections.items[symbol.section].address;
-			push(object->symbols, symbol);
+			exg_push(object->symbols, symbol);
 		}
 		object->stripped = debug.stripped;
 		object->debug_file = file.release();
@@ -329,30 +309,18 @@ void exg_object_add_debug_symbols(exg_object *object, const void *bytes, size_t 
 bool exg_object_read(exg_object *object, const void *bytes, size_t size, exg_error *error)
 {
 	const StringRef contents(static_cast<const char *>(bytes), size);
-	LLVMMemoryBufferRef buffer =
-		LLVMCreateMemoryBufferWithMemoryRange(contents.begin(), size, "", false);
-	char *message = nullptr;
-	LLVMBinaryRef binary = LLVMCreateBinary(buffer, nullptr, &message);
-	bool read = false;
+	auto opened = createBinary({contents, ""});
+	const Binary *binary = opened ? opened->get() : nullptr;
+	const std::string why_not = toString(opened.takeError());
+	const auto *file = dyn_cast_if_present<ELF64LEObjectFile>(binary);
 
 	exg_object_clear(object);
+	if (file && file->getELFFile().getHeader().e_machine == ELF::EM_X86_64)
+		return Reader{file->getELFFile(), *object, error}.read();
 	if (!binary && contents.starts_with(ELF::ElfMagic))
-		exg_fail(error, "this ELF file is truncated or damaged (%.200s)", message);
-	else if (identify_magic(contents) == file_magic::bitcode)
-		exg_fail(error,
-		         "this is LLVM bitcode, as clang writes under -flto, and holds no machine "
-		         "code; compile it without -flto, or give the linked program");
-	else if (!binary || !has_type(binary))
-		exg_fail(error, "this is a binary file, and neither assembly nor an ELF object");
-	else if (const char *refusal = refusal_of(LLVMBinaryGetType(binary)))
-		exg_fail(error, "%s", refusal);
-	else
-		read = Reader{cast<ELF64LEObjectFile>(unwrap(binary))->getELFFile(), *object, error}
-		               .read();
-	LLVMDisposeMessage(message);
-	LLVMDisposeBinary(binary);
-	LLVMDisposeMemoryBuffer(buffer);
-	return read;
+		return exg_fail(error, "this ELF file is truncated or damaged (%.200s)",
+		                why_not.c_str());
+	return exg_fail(error, "%s", refusal_of(binary, contents));
 }
 
 void exg_object_clear(exg_object *object)

@@ -106,18 +106,14 @@ static bool ends_with_name(const struct exg_buffer *name, const char *wanted)
 
 bool exg_function_is(const char *symbol, const char *wanted)
 {
-	struct exg_buffer whole = {0}, name = {0};
+	EXG_SCOPED(buffer) whole = {0}, name = {0};
 
 	demangle_without_suffix(symbol, &whole);
 	exg_buffer_puts(&name, "");
 	exg_function_name(symbol, &name);
-
-	bool is = exg_equal(symbol, wanted) || exg_equal(whole.data, wanted) ||
-	          ends_with_name(&name, wanted);
-
+	if (exg_equal(symbol, wanted) || exg_equal(whole.data, wanted) ||
+	    ends_with_name(&name, wanted))
+		return true;
 	exg_buffer_truncate(&name, opening(name.data, name.length, "<>"));
-	is = is || ends_with_name(&name, wanted);
-	exg_buffer_free(&whole);
-	exg_buffer_free(&name);
-	return is;
+	return ends_with_name(&name, wanted);
 }

@@ -1,4 +1,5 @@
 /* page_rows.c: one measurement beside what was expected of it, and how to make it again. */
+#include "isa/names.h"
 #include "report/page.h"
 
 void exg_page_row_headings(struct exg_page *page)
