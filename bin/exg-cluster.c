@@ -37,6 +37,7 @@ static void add_columns(struct exg_cluster_options *options, char *list)
 		options->columns[options->column_count++] = column;
 	}
 }
+
 static void read_options(struct exg_cluster_options *options)
 {
 	static const char *const forms[] = {NULL, "reg", "mem"};

@@ -71,7 +71,7 @@ static void select_opcodes(struct exg_target *target, struct exg_selection *sele
 int main(int argc, char *argv[])
 {
 	EXG_AUTOFREE struct exg_selection selection = {0};
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	struct exg_error error;
 	size_t written = 0;
 
@@ -102,7 +102,6 @@ int main(int argc, char *argv[])
 	if (!written)
 		exg_die("no config matches '%s'; run without --config to see them",
 		        generator.config_pattern);
-	exg_buffer_free(&text);
 	exg_target_close(generator.target);
 	return exg_cli_finish(0);
 }

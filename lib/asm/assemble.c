@@ -1,9 +1,6 @@
 #include "asm/assemble.h"
 
 #include "asm/encode.h"
-#include "asm/spans.h"
-#include "snippet/snippet.h"
-#include "llvm/object.h"
 
 struct exg_assembler {
 	char *const *paths;
@@ -206,6 +203,7 @@ static void find_name(struct exg_assembler *assembler)
 		exg_excerpt_place(assembler->encoder.code, &program->items[span->first],
 		                  &assembler->name);
 }
+
 /* A name identifies what is measured, so a label that comes again gets the ordinal too. Only a
  * source without a header has several snippets. */
 static void name_snippet(struct exg_assembler *assembler)

@@ -1,7 +1,5 @@
 #include "asm/program.h"
 
-#include "llvm/object.h"
-
 /* Longer code is cut into stretches, which bounds the memory for its pieces. */
 enum { STRETCH_BYTES = 256 << 10 };
 
@@ -28,9 +26,7 @@ static void add_symbols(struct exg_program *program, struct function_starts *sta
 {
 	const struct exg_object *object = &program->object;
 
-	for (size_t i = 0; i < object->symbols.count; i++) {
-		const struct exg_object_symbol *symbol = &object->symbols.items[i];
-
+	EXG_EACH (symbol, &object->symbols) {
 		/* Assembly that lacks .type, as nasm's does, only exports its functions. */
 		if (!symbol->section || !*symbol->name ||
 		    (symbol->kind != EXG_SYMBOL_FUNCTION && !symbol->global))
@@ -60,9 +56,7 @@ static void add_unwinders_index(const struct exg_program *program, struct functi
 	const struct exg_object *object = &program->object;
 	int32_t pair[2];
 
-	for (size_t i = 0; i < object->sections.count; i++) {
-		const struct exg_object_section *index = &object->sections.items[i];
-
+	EXG_EACH (index, &object->sections) {
 		if (!index->has_bytes || !exg_equal(index->name, ".eh_frame_hdr"))
 			continue;
 
@@ -158,9 +152,7 @@ static void add_functions(struct exg_program *program, const struct function_sta
 
 static const char *why_no_code(const struct exg_object *object)
 {
-	for (size_t i = 0; i < object->sections.count; i++) {
-		const struct exg_object_section *section = &object->sections.items[i];
-
+	EXG_EACH (section, &object->sections) {
 		if (exg_starts_with(section->name, ".gnu.lto_"))
 			return "this object was built with -flto, and holds no machine code; "
 			       "compile it without -flto, or give the linked program";
@@ -178,7 +170,7 @@ bool exg_binary_to_program(const char *path, const void *bytes, size_t size,
                            struct exg_program *program, struct exg_error *error)
 {
 	const struct exg_object *object = &program->object;
-	struct function_starts starts = {0};
+	EXG_AUTOFREE struct function_starts starts = {0};
 
 	exg_buffer_add(&program->bytes, bytes, size);
 	if (!exg_object_read(&program->object, program->bytes.data, size, error))
@@ -197,7 +189,6 @@ bool exg_binary_to_program(const char *path, const void *bytes, size_t size,
 	add_unwinders_index(program, &starts);
 	qsort(starts.items, starts.count, sizeof *starts.items, by_position);
 	add_functions(program, &starts);
-	free(starts.items);
 	return true;
 }
 

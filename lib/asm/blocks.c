@@ -24,7 +24,7 @@ void exg_blocks_find(const struct exg_program *program, size_t first, size_t end
                      struct exg_asm_spans *spans)
 {
 	const struct exg_asm_piece *pieces = program->items;
-	bool *is_target = exg_alloc(end - first + 1, sizeof *is_target);
+	EXG_AUTOFREE bool *is_target = exg_alloc(end - first + 1, sizeof *is_target);
 	size_t start = first;
 
 	for (size_t i = first; i < end; i++)
@@ -38,7 +38,6 @@ void exg_blocks_find(const struct exg_program *program, size_t first, size_t end
 		start = i + ends_block(&pieces[i]);
 	}
 	add_block(program, start, end, spans);
-	free(is_target);
 }
 
 /* What iacaMarks.h emits: a move to ebx and an odd NOP, or for MSVC a store to gs. */
@@ -55,8 +54,8 @@ static const struct marker {
 
 bool exg_may_hold_marker(const unsigned char *bytes, size_t size)
 {
-	for (size_t i = 0; i < EXG_COUNT(markers); i++)
-		if (memmem(bytes, size, markers[i].bytes, markers[i].size))
+	EXG_EACH_OF (marker, markers)
+		if (memmem(bytes, size, marker->bytes, marker->size))
 			return true;
 	return false;
 }

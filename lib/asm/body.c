@@ -1,7 +1,5 @@
 #include "asm/encode.h"
 
-#include "job/setup.h"
-
 enum { JUMP, TRAP }; /* the pieces of body->added */
 
 struct confinement {
@@ -96,12 +94,12 @@ static void append_callees(struct confinement *job, const struct exg_callees *ca
 		make_added_pieces(&body->added);
 	append(body, &body->added, JUMP);
 	job->first_callee = body->count;
-	for (size_t i = 0; i < callees->count; i++) {
-		const struct exg_asm_piece *piece = &program->items[callees->items[i]];
+	EXG_EACH (callee, callees) {
+		const struct exg_asm_piece *piece = &program->items[*callee];
 
 		if (callees->may_not_return && piece->position != reached)
 			append(body, &body->added, TRAP);
-		append(body, program, callees->items[i]);
+		append(body, program, *callee);
 		reached = exg_piece_end(piece);
 	}
 	if (callees->may_not_return)

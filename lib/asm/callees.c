@@ -78,6 +78,7 @@ static void find_returns(struct callee_graph *graph)
 		}
 	}
 }
+
 static int by_position(const void *a, const void *b, void *program)
 {
 	const struct exg_asm_piece *pieces = ((const struct exg_program *)program)->items;

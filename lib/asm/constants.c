@@ -164,8 +164,7 @@ static bool fold(struct constant_search *search, size_t at, struct exg_symbolic 
 	exg_accesses_of(&instruction, &reads, &writes);
 	/* An idiom needs no sources. */
 	if (!exg_is_idiom(&instruction) && !exg_instruction_is(&instruction, "VPTERNLOG*"))
-		for (const struct exg_dependency *read = reads.items;
-		     read < reads.items + reads.count; read++)
+		EXG_EACH (read, &reads)
 			if (read->place != EXG_PLACE_MEMORY &&
 			    (read->place >= EXG_PLACE_FLAGS ||
 			     !value_before(search, read->place, at, at + 1,

@@ -64,8 +64,8 @@ static void start_watching(size_t text_length)
 	allowed.milliseconds +=
 		EXG_GUARD_MILLISECONDS + EXG_GUARD_MILLISECONDS_PER_MIB * text_kib / 1024;
 	sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-	for (size_t i = 0; i < EXG_COUNT(signals); i++)
-		sigaction(signals[i], &action, NULL);
+	EXG_EACH_OF (signal, signals)
+		sigaction(*signal, &action, NULL);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	atexit(on_exit_call);

@@ -1,8 +1,6 @@
 #include "asm/encode.h"
 
 #include "base/layout.h"
-#include "job/columns.h"
-#include "job/setup.h"
 
 enum {
 	LINE = 64, /* a cache line, and the widest operand */
@@ -195,12 +193,11 @@ static bool place_piece(struct exg_named_data *data, const struct exg_placed_pie
 		return true;
 	if (!exg_references_of(placed->program, piece, &references))
 		return false;
-	for (size_t i = 0; i < references.count; i++)
+	EXG_EACH (reference, &references)
 		/* A label in the body moves with each copy. */
-		if (references.items[i].has_relocation ||
-		    !exg_excerpt_holds(data->code, piece->position) ||
+		if (reference->has_relocation || !exg_excerpt_holds(data->code, piece->position) ||
 		    !exg_excerpt_holds(data->code, piece->target))
-			place_reference(data, placed, &references.items[i]);
+			place_reference(data, placed, reference);
 	for (unsigned i = 0;
 	     data->in_place && piece->relative < 0 && i < piece->instruction.mc.operand_count; i++)
 		if (piece->instruction.mc.operands[i].kind == EXG_OPERAND_INTEGER)
@@ -210,8 +207,7 @@ static bool place_piece(struct exg_named_data *data, const struct exg_placed_pie
 
 bool exg_data_place(struct exg_named_data *data, const struct exg_asm_body *body)
 {
-	for (const struct exg_placed_piece *placed = body->items;
-	     placed < body->items + body->count; placed++) {
+	EXG_EACH (placed, body) {
 		if (!place_piece(data, placed))
 			return exg_excerpt_fail(
 				data->code, placed->piece, EXG_NO_ENCODING,

@@ -1,8 +1,5 @@
 #include "asm/encode.h"
 
-#include "job/columns.h"
-#include "job/setup.h"
-
 static const exg_column columns[] = {
 	EXG_COL_OPCODE,  EXG_COL_NAME,      EXG_COL_MODE,        EXG_COL_SRC,
 	EXG_COL_DST,     EXG_COL_VARIANT,   EXG_COL_CONFIG,      EXG_COL_STATUS,
@@ -25,8 +22,8 @@ static const char *const cause_words[] = {
 
 void exg_encoder_free(struct exg_encoder *encoder)
 {
-	for (size_t i = 0; i < EXG_COUNT(columns); i++)
-		exg_buffer_free(&encoder->cells[columns[i]]);
+	EXG_EACH_OF (column, columns)
+		exg_buffer_free(&encoder->cells[*column]);
 	exg_program_free(&encoder->side);
 	exg_asm_body_free(&encoder->body);
 	exg_flow_index_clear(&encoder->flow);
@@ -77,9 +74,8 @@ static void list_pieces(struct exg_buffer *cells, const struct exg_asm_body *bod
 		put_number(&cells[EXG_COL_SIZES], size);
 		size = 0;
 		if (piece->kind == EXG_PIECE_INSTRUCTION) {
-			exg_buffer_separate(&cells[EXG_COL_INSTS], "; ");
-			exg_buffer_puts(&cells[EXG_COL_INSTS],
-			                exg_program_text(program, piece->exact));
+			exg_buffer_put_item(&cells[EXG_COL_INSTS], "; ",
+			                    exg_program_text(program, piece->exact));
 		}
 	}
 }
@@ -235,14 +231,14 @@ static void add_code(struct exg_encoder *encoder)
 		return;
 	if (!generated)
 		describe_written(encoder);
-	for (size_t i = 0; i < encoder->setup->side_codes.count; i++)
-		if (!add_side(encoder, &encoder->setup->side_codes.items[i]))
+	EXG_EACH (code, &encoder->setup->side_codes)
+		if (!add_side(encoder, code))
 			return;
 	list_pieces(cells, body);
 	exg_buffer_put_hex(&cells[EXG_COL_HEX], body->bytes.data, body->bytes.length);
 	exg_uses_add(&cells[EXG_COL_USES], body->uses);
 	if (add_values(encoder, generated) && body->note.length)
-		exg_buffer_join(&cells[EXG_COL_NOTE], "; ", "%s", body->note.data);
+		exg_buffer_put_item(&cells[EXG_COL_NOTE], "; ", body->note.data);
 }
 
 /* A row that has no code still says which opcode it stands for, if this LLVM knows it. */
@@ -262,8 +258,8 @@ const struct exg_row *exg_encode(struct exg_encoder *encoder, const struct exg_r
 {
 	const struct exg_asm_failure *failure = encoder->code.failure;
 
-	for (size_t i = 0; i < EXG_COUNT(columns); i++)
-		set(encoder, columns[i], exg_row_get(header, columns[i]));
+	EXG_EACH_OF (column, columns)
+		set(encoder, *column, exg_row_get(header, *column));
 	set(encoder, EXG_COL_LLVM, EXG_LLVM_VERSION);
 	if (!exg_snippet_header_skips(header)) {
 		set(encoder, EXG_COL_STATUS, "ok");

@@ -3,10 +3,6 @@
 #define EXG_ASM_ENCODE_H
 
 #include "asm/spans.h"
-#include "job/columns.h"
-#include "snippet/snippet.h"
-#include "table/columns.h"
-#include "table/row.h"
 
 /* body.c: a span's bytes, made fit to run over and over, one copy after another. */
 

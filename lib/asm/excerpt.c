@@ -1,7 +1,5 @@
 #include "asm/spans.h"
 
-#include "llvm/object.h"
-
 enum { LONGEST_PLACE = 200 }; /* a C++ name must leave room for the message */
 
 bool exg_excerpt_holds(struct exg_excerpt code, size_t position)
@@ -56,10 +54,11 @@ const char *exg_excerpt_quote(struct exg_excerpt code, const struct exg_asm_piec
 	return piece->symbolic ? exg_source_code(code.source, piece->line)
 	                       : exg_program_text(code.program, piece->text);
 }
+
 bool exg_excerpt_fail(struct exg_excerpt code, const struct exg_asm_piece *piece,
                       enum exg_failure_cause cause, const char *format, ...)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	va_list args;
 
 	if (code.program->form == EXG_FROM_BINARY)
@@ -71,6 +70,5 @@ bool exg_excerpt_fail(struct exg_excerpt code, const struct exg_asm_piece *piece
 	va_end(args);
 	exg_refuse(code.failure, cause, exg_source_origin(code.source, piece->line), "%s",
 	           text.data);
-	exg_buffer_free(&text);
 	return false;
 }

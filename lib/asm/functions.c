@@ -1,7 +1,5 @@
 #include "asm/program.h"
 
-#include "llvm/object.h"
-
 /* gcc's and clang's .L3, icc's ..B1.2 and MSVC's $LL4@sum. */
 static bool is_local(const struct exg_program *program, const struct exg_asm_label *label)
 {
@@ -12,9 +10,9 @@ static bool is_local(const struct exg_program *program, const struct exg_asm_lab
 
 static bool has_compilers_labels(const struct exg_program *program)
 {
-	for (size_t i = 0; i < program->labels.count; i++)
-		if (is_local(program, &program->labels.items[i]) &&
-		    !strstr(exg_program_name(program, program->labels.items[i].name), ".Ltmp"))
+	EXG_EACH (label, &program->labels)
+		if (is_local(program, label) &&
+		    !strstr(exg_program_name(program, label->name), ".Ltmp"))
 			return true;
 	return false;
 }
@@ -69,9 +67,7 @@ static bool looks_compiled(const struct exg_program *program)
 	enum { MOST_FUNCTIONS_TRIED = 64 };
 	bool returns = false, calls = false;
 
-	for (size_t i = 0; i < program->count; i++) {
-		const struct exg_asm_piece *piece = &program->items[i];
-
+	EXG_EACH (piece, program) {
 		returns |= exg_flow_of(piece) == EXG_RETURN;
 		calls |= exg_flow_of(piece) == EXG_CALL && piece->destination != EXG_NOWHERE;
 	}
@@ -136,7 +132,7 @@ static void look_for_near_misses(const struct exg_program *program,
                                  struct exg_function_filter *filter)
 {
 	struct exg_suggestions nearest = {.typed = exg_functions_missing(filter)};
-	struct exg_buffer names = {0};
+	EXG_SCOPED(buffer) names = {0};
 
 	for (size_t i = 0; nearest.typed && i < program->functions.count; i++) {
 		exg_function_name(exg_program_name(program, program->functions.items[i].symbol),
@@ -156,13 +152,12 @@ static void look_for_near_misses(const struct exg_program *program,
 		exg_buffer_printf(&filter->advice,
 		                  "%s the file is stripped, and no debug file was found for it",
 		                  nearest.count ? " Also," : ";");
-	exg_buffer_free(&names);
 }
 
 void exg_functions_select(struct exg_program *program, struct exg_function_filter *filter)
 {
-	for (size_t i = 0; i < program->functions.count; i++)
-		program->functions.items[i].selected = filter->count == 0;
+	EXG_EACH (function, &program->functions)
+		function->selected = filter->count == 0;
 	for (size_t i = 0; filter->count && i < program->labels.count; i++)
 		select_by(program, filter, &program->labels.items[i]);
 	look_for_near_misses(program, filter);

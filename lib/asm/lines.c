@@ -1,8 +1,5 @@
 #include "asm/text.h"
 
-#include "job/setup.h"
-#include "llvm/assembler.h"
-
 enum { MOST_KNOWN = 4096 };
 
 void exg_lines_free(struct exg_lines *lines)

@@ -1,8 +1,5 @@
 #include "asm/text.h"
 
-#include "job/setup.h"
-#include "snippet/snippet.h"
-
 enum { MOST_SECTIONS_SEARCHED = 16 };
 
 static void decode_all(struct exg_program *program, struct exg_asm_place place)

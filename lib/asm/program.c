@@ -200,9 +200,9 @@ static uint32_t uses_of(const struct exg_instruction *instruction)
 	uses |= opcode->traits & EXG_TESTS_FLAGS ? EXG_USES_FLAGS : 0;
 	if (exg_instruction_is(instruction, "FXRSTOR* XRSTOR*"))
 		uses |= EXG_USES_X87 | EXG_USES_XMM | EXG_USES_BLOCKER_VECTORS;
-	for (unsigned i = 0; i < opcode->register_count; i++)
-		uses |= uses_of_register(opcode->registers[i].fixed_source) |
-		        uses_of_register(opcode->registers[i].fixed_destination);
+	EXG_EACH_REGISTER (operand, opcode)
+		uses |= uses_of_register(operand->fixed_source) |
+		        uses_of_register(operand->fixed_destination);
 	for (unsigned i = 0; i < instruction->mc.operand_count; i++)
 		if (instruction->mc.operands[i].kind == EXG_OPERAND_REGISTER)
 			uses |= uses_of_register((unsigned)instruction->mc.operands[i].value);

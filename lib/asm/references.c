@@ -22,9 +22,9 @@ static const struct link_type {
 
 static const struct link_type *type_of(const struct exg_relocation *link)
 {
-	for (size_t i = 0; i < EXG_COUNT(link_types); i++)
-		if (link_types[i].type == link->type)
-			return &link_types[i];
+	EXG_EACH_OF (type, link_types)
+		if (type->type == link->type)
+			return type;
 	return NULL;
 }
 

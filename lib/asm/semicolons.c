@@ -1,7 +1,5 @@
 #include "asm/text.h"
 
-#include "snippet/dialect.h"
-
 enum { MOST_WARNINGS = 5 };
 
 enum clause_reading {
@@ -133,20 +131,17 @@ static bool loops_to_nowhere(const struct clauses *clauses, const char *text)
 
 static void try_clauses(struct clauses *clauses, struct exg_target *target)
 {
-	enum clause_reading *readings = exg_alloc(clauses->probe_lines + 2, sizeof *readings);
-	struct exg_assembly assembly = {0};
+	EXG_AUTOFREE enum clause_reading *readings =
+		exg_alloc(clauses->probe_lines + 2, sizeof *readings);
+	EXG_SCOPED(assembly) assembly = {0};
 
 	if (exg_guard_try(target, &clauses->probe, true).verdict == EXG_GUARD_PASSED)
 		exg_text_assemble(target, &clauses->probe, true, &assembly);
-	for (size_t i = 0; i < assembly.statements.count; i++) {
-		const struct exg_statement *statement = &assembly.statements.items[i];
-
+	EXG_EACH (statement, &assembly.statements)
 		if (statement->line <= clauses->probe_lines && readings[statement->line] != PROSE)
 			readings[statement->line] =
 				statement->kind == EXG_STATEMENT_INSTRUCTION ? INSTRUCTION : PROSE;
-	}
-	for (struct clause *clause = clauses->items; clause < clauses->items + clauses->count;
-	     clause++) {
+	EXG_EACH (clause, clauses) {
 		const char *text = text_of(clauses, clause);
 
 		/* If LLVM crashed, the clause stays, and the real attempt names its line. */
@@ -158,8 +153,6 @@ static void try_clauses(struct clauses *clauses, struct exg_target *target)
 			clause->reading =
 				has_instructions_shape(text, clause->length) ? FAULTY : PROSE;
 	}
-	exg_assembly_free(&assembly);
-	free(readings);
 }
 
 static void warn(const struct clauses *clauses, const struct clause *clause)

@@ -55,11 +55,11 @@ static struct exg_asm_span span_of_region(const struct exg_program *program,
 	                            .region = region,
 	                            .kind = EXG_SPAN_MARKED};
 
-	for (size_t i = 0; i < sections->count; i++) {
-		size_t first = region->from_top ? sections->items[i].first
-		                                : first_after_line(program, sections->items[i],
-		                                                   region->begin);
-		size_t end = first_after_line(program, sections->items[i], region->end);
+	EXG_EACH (section, sections) {
+		size_t first = region->from_top
+		                       ? section->first
+		                       : first_after_line(program, *section, region->begin);
+		size_t end = first_after_line(program, *section, region->end);
 
 		if (first >= end)
 			continue;
@@ -73,9 +73,8 @@ static struct exg_asm_span span_of_region(const struct exg_program *program,
 static void find_regions(const struct exg_divider *divider, const struct exg_asm_spans *ranges,
                          struct exg_asm_spans *spans)
 {
-	for (size_t i = 0; i < divider->regions->count; i++) {
-		struct exg_asm_span span =
-			span_of_region(divider->program, ranges, &divider->regions->items[i]);
+	EXG_EACH (region, divider->regions) {
+		struct exg_asm_span span = span_of_region(divider->program, ranges, region);
 
 		if (span.first < span.end || !divider->filtered)
 			*EXG_PUSH(spans) = span;
@@ -88,9 +87,8 @@ static size_t count_instructions(const struct exg_program *program,
 	size_t count = 0, reach = 0;
 
 	/* Spans that overlap come in order. */
-	for (size_t i = 0; i < spans->count; i++)
-		for (reach = MAX(reach, spans->items[i].first); reach < spans->items[i].end;
-		     reach++)
+	EXG_EACH (span, spans)
+		for (reach = MAX(reach, span->first); reach < span->end; reach++)
 			count += program->items[reach].kind == EXG_PIECE_INSTRUCTION;
 	return count;
 }
@@ -127,14 +125,12 @@ static void narrow(const struct exg_divider *divider, struct exg_asm_span span,
                    struct exg_asm_spans *spans)
 {
 	const struct exg_program *program = divider->program;
-	struct exg_asm_spans loops = {0};
+	EXG_AUTOFREE struct exg_asm_spans loops = {0};
 	bool keep_whole = true;
 
 	if (span.first < span.end && !span.split)
 		exg_loops_find(program, span.first, span.end, &loops);
-	for (size_t i = 0; i < loops.count; i++) {
-		struct exg_asm_span *loop = &loops.items[i];
-
+	EXG_EACH (loop, &loops) {
 		if (loop->first == span.first && loop->end == span.end)
 			continue;
 		span.inner_loop = loop->end - 1;
@@ -151,7 +147,6 @@ static void narrow(const struct exg_divider *divider, struct exg_asm_span span,
 		loop->narrowed = true;
 		exg_span_close(program, loop);
 	}
-	free(loops.items);
 }
 
 /* Sets each span's function and lead-in. The lead-in stops at the region before, whose code never
@@ -184,7 +179,7 @@ void exg_spans_find(struct exg_divider *divider, enum exg_division division,
 	bool closes = division != EXG_AS_GENERATED && division != EXG_AS_BLOCKS;
 	bool narrows = !divider->keeps_surroundings &&
 	               (division == EXG_AS_MARKED || division == EXG_AS_WHOLE);
-	struct exg_asm_spans ranges = {0}, found = {0};
+	EXG_AUTOFREE struct exg_asm_spans ranges = {0}, found = {0};
 
 	if (divider->only || divider->filtered || division == EXG_AS_FUNCTIONS ||
 	    division == EXG_AS_BLOCKS)
@@ -207,19 +202,15 @@ void exg_spans_find(struct exg_divider *divider, enum exg_division division,
 			*EXG_PUSH(spans) = span;
 	}
 	place_in_functions(divider, spans);
-	free(ranges.items);
-	free(found.items);
 }
 
 void exg_spans_add_stray_errors(const struct exg_program *program, struct exg_asm_spans *spans)
 {
-	bool *held = exg_alloc(program->count, sizeof *held);
+	EXG_AUTOFREE bool *held = exg_alloc(program->count, sizeof *held);
 
-	for (size_t i = 0; i < spans->count; i++)
-		memset(held + spans->items[i].first, true,
-		       spans->items[i].end - spans->items[i].first);
-	for (size_t i = 0; i < program->functions.count; i++) {
-		const struct exg_asm_function *function = &program->functions.items[i];
+	EXG_EACH (span, spans)
+		memset(held + span->first, true, span->end - span->first);
+	EXG_EACH (function, &program->functions) {
 		size_t at = function->first;
 
 		while (at < function->end &&
@@ -230,5 +221,4 @@ void exg_spans_add_stray_errors(const struct exg_program *program, struct exg_as
 			*EXG_PUSH(spans) = (struct exg_asm_span){at, at + 1, .closing = at + 1,
 			                                         .function = function};
 	}
-	free(held);
 }

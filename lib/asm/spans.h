@@ -4,7 +4,6 @@
 
 #include "asm/assemble.h"
 #include "asm/text.h"
-#include "snippet/snippet.h"
 
 enum exg_span_kind { EXG_SPAN_OTHER, EXG_SPAN_MARKED, EXG_SPAN_FUNCTION, EXG_SPAN_BLOCK };
 

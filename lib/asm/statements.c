@@ -1,9 +1,5 @@
 #include "asm/text.h"
 
-#include "job/setup.h"
-#include "snippet/dialect.h"
-#include "snippet/snippet.h"
-
 /* A pass through one section's statements. */
 struct section_walk {
 	const struct exg_assembly *assembly;
@@ -33,8 +29,7 @@ static void add_labels(struct exg_program *program)
 {
 	const struct exg_object *object = &program->object;
 
-	for (size_t i = 0; i < object->symbols.count; i++) {
-		const struct exg_object_symbol *symbol = &object->symbols.items[i];
+	EXG_EACH (symbol, &object->symbols) {
 		bool function = symbol->kind == EXG_SYMBOL_FUNCTION;
 
 		if (!symbol->section || symbol->kind == EXG_SYMBOL_SECTION)

@@ -126,8 +126,8 @@ static uint64_t find_stride(const struct followed_pass *pass)
 {
 	uint64_t stride = 0;
 
-	for (size_t i = 0; i < pass->accesses.count; i++) {
-		struct exg_symbolic address = pass->accesses.items[i].address;
+	EXG_EACH (access, &pass->accesses) {
+		struct exg_symbolic address = access->address;
 		int64_t step;
 
 		/* An unknown term of an address counts as constant: it is mostly a base that is
@@ -157,9 +157,8 @@ static bool ignores_data(const struct followed_pass *pass)
 		    exg_instruction_has(instruction, EXG_STRING | EXG_X87))
 			return false;
 	}
-	for (size_t i = 0; i < pass->accesses.count; i++)
-		if (pass->accesses.items[i].address.unknown ||
-		    !step_of(pass, &pass->accesses.items[i].address, &step))
+	EXG_EACH (access, &pass->accesses)
+		if (access->address.unknown || !step_of(pass, &access->address, &step))
 			return false;
 	return true;
 }

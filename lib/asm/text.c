@@ -1,8 +1,5 @@
 #include "asm/text.h"
 
-#include "snippet/dialect.h"
-#include "snippet/snippet.h"
-
 struct text_job {
 	struct exg_lines *lines;
 	const struct exg_source *source;
@@ -179,13 +176,12 @@ static bool make_object(struct text_job *job)
 static void count_offsets(struct text_job *job)
 {
 	const struct exg_statement *statements = job->assembly.statements.items;
-	size_t *sizes = exg_alloc(job->source->count, sizeof *sizes);
+	EXG_AUTOFREE size_t *sizes = exg_alloc(job->source->count, sizeof *sizes);
 
 	for (size_t i = 0; i + 1 < job->assembly.statements.count; i++)
 		sizes[exg_statement_line(job->source, statements[i].line)] +=
 			statements[i + 1].offset - statements[i].offset;
 	exg_dump_count_offsets(job->source, sizes, &job->options.dump);
-	free(sizes);
 	exg_buffer_clear(&job->text);
 }
 

@@ -6,7 +6,6 @@
 #include "snippet/dialect.h"
 #include "snippet/snippet.h"
 #include "llvm/assembler.h"
-#include "llvm/mc.h"
 
 /* lines.c: assembling one line at a time, for the long streams of plain lines from exg-gen. */
 

@@ -1,8 +1,5 @@
 #include "asm/spans.h"
 
-#include "snippet/dialect.h"
-#include "snippet/snippet.h"
-
 void exg_asm_unit_free(struct exg_asm_unit *unit)
 {
 	exg_source_free(&unit->source);
@@ -65,20 +62,19 @@ static bool is_meant_as_assembly(struct exg_asm_unit *unit)
 		errors += program->items[i].kind == EXG_PIECE_ERROR;
 	if (unit->failure.cause != EXG_BAD_SYNTAX && 2 * errors <= program->count)
 		return true;
-	for (size_t i = 0; i < EXG_COUNT(foreign_texts); i++) {
+	EXG_EACH_OF (text, foreign_texts) {
 		size_t lines = 0, matches = 0;
 
 		for (size_t line = 0; line < unit->source.count && lines < MOST_LINES; line++) {
 			const char *code = exg_source_code(&unit->source, line);
 
 			lines += *code != '\0';
-			matches += strlen(code) < LONGEST_LINE &&
-			           exg_matches(foreign_texts[i].patterns, code);
+			matches += strlen(code) < LONGEST_LINE && exg_matches(text->patterns, code);
 		}
-		if (matches > (foreign_texts[i].on_most_lines ? lines / 2 : 0))
+		if (matches > (text->on_most_lines ? lines / 2 : 0))
 			return exg_refuse(&unit->failure, EXG_BAD_SYNTAX,
 			                  (struct exg_origin){unit->source.at.file, 0}, "%s",
-			                  foreign_texts[i].message);
+			                  text->message);
 	}
 	return true;
 }
@@ -156,9 +152,9 @@ static void drop_empty_regions(struct exg_asm_spans *spans)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; i < spans->count; i++)
-		if (spans->items[i].first < spans->items[i].end)
-			spans->items[kept++] = spans->items[i];
+	EXG_EACH (span, spans)
+		if (span->first < span->end)
+			spans->items[kept++] = *span;
 	spans->count = kept ? kept : spans->count;
 }
 

@@ -8,8 +8,8 @@ static exg_places clobbered_by(const struct exg_program *program, const struct e
 {
 	exg_places written = callees->count ? 0 : ~(exg_places)0;
 
-	for (size_t i = 0; i < callees->count; i++)
-		written |= exg_piece_data_flow(&program->items[callees->items[i]]).writes;
+	EXG_EACH (callee, callees)
+		written |= exg_piece_data_flow(&program->items[*callee]).writes;
 	return written & ~preserved;
 }
 
@@ -33,10 +33,9 @@ static void add_needs(struct exg_buffer *cells, const struct exg_asm_body *body)
 		for (size_t n = 0; n < found.count; n++) {
 			if (exg_has_word(exg_buffer_text(needs), found.names[n]))
 				continue;
-			exg_buffer_separate(needs, " ");
-			exg_buffer_puts(needs, found.names[n]);
-			exg_buffer_separate(needed_by, "; ");
-			exg_buffer_puts(needed_by, exg_program_text(program, piece->text));
+			exg_buffer_put_item(needs, " ", found.names[n]);
+			exg_buffer_put_item(needed_by, "; ",
+			                    exg_program_text(program, piece->text));
 		}
 	}
 }

@@ -23,9 +23,7 @@
 #include <sys/param.h>
 #include <time.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+__BEGIN_DECLS
 
 #define EXG_PRINTF(format_at, args_at) __attribute__((format(printf, format_at, args_at)))
 #define EXG_COUNT(array) (sizeof(array) / sizeof((array)[0]))
@@ -250,8 +248,6 @@ static inline uint64_t exg_scramble(uint64_t seed)
 	return seed;
 }
 
-#ifdef __cplusplus
-}
-#endif
+__END_DECLS
 
 #endif

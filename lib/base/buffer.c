@@ -36,6 +36,7 @@ void exg_buffer_putc(struct exg_buffer *buffer, char c)
 	*room_for(buffer, 1) = c;
 	advance(buffer, 1);
 }
+
 void exg_buffer_vprintf(struct exg_buffer *buffer, const char *format, va_list args)
 {
 	size_t wanted = 64, room;

@@ -21,9 +21,9 @@ bool exg_mode_parse(const char *name, enum exg_mode *mode, struct exg_error *err
 {
 	struct exg_suggestions nearest = {.typed = name};
 
-	for (size_t i = 0; i < EXG_COUNT(spellings); i++) {
-		if (exg_equal_nocase(name, spellings[i].name)) {
-			*mode = spellings[i].mode;
+	EXG_EACH_OF (spelling, spellings) {
+		if (exg_equal_nocase(name, spelling->name)) {
+			*mode = spelling->mode;
 			return true;
 		}
 	}
@@ -33,6 +33,7 @@ bool exg_mode_parse(const char *name, enum exg_mode *mode, struct exg_error *err
 	                nearest.count ? exg_suggestions_text(&nearest)
 	                              : "; use latency, inverse_throughput or uops");
 }
+
 bool exg_modes_parse(const char *list, unsigned *modes, struct exg_error *error)
 {
 	EXG_AUTOFREE char *copy = exg_strdup(list);

@@ -56,6 +56,7 @@ void exg_suggest(struct exg_suggestions *nearest, const char *name)
 		nearest->distances[at] = distance;
 	}
 }
+
 const char *exg_suggestions_text(struct exg_suggestions *nearest)
 {
 	EXG_SCOPED(buffer) list = {0};

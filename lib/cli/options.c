@@ -143,7 +143,7 @@ const char *exg_option_list(const char *name)
 	struct tool_option *option = find(name);
 
 	for (size_t i = 0, known = option->list.length; !known && i < option->values.count; i++)
-		exg_buffer_join(&option->list, ",", "%s", option->values.items[i]);
+		exg_buffer_put_item(&option->list, ",", option->values.items[i]);
 	return option->list.data;
 }
 

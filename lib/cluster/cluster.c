@@ -104,8 +104,7 @@ static bool add_row(struct clustering *clustering, const struct exg_row *row,
 
 static void place_merged_opcodes(struct clustering *clustering)
 {
-	for (size_t i = 0; i < clustering->opcodes.count; i++) {
-		struct opcode *opcode = &clustering->opcodes.items[i];
+	EXG_EACH (opcode, &clustering->opcodes) {
 		unsigned modes = exg_merged_coordinates(&opcode->merged, &clustering->coordinates);
 
 		opcode->place.space = NOISE_SPACE;
@@ -113,12 +112,9 @@ static void place_merged_opcodes(struct clustering *clustering)
 			add_point(clustering, opcode->machine, modes, opcode->group,
 			          &opcode->place);
 	}
-	for (size_t i = 0; i < clustering->places.count; i++) {
-		struct place *place = &clustering->places.items[i];
-
+	EXG_EACH (place, &clustering->places)
 		if (place->space != ERROR_SPACE)
 			*place = clustering->opcodes.items[place->point].place;
-	}
 }
 
 static void cluster_spaces(struct clustering *clustering)

@@ -15,8 +15,8 @@ static bool is_missing_or_not_finite(const char *text, size_t length)
 {
 	char *end;
 
-	for (size_t i = 0; i < EXG_COUNT(missing_numbers); i++)
-		if (exg_equal_nocase(text, missing_numbers[i]))
+	EXG_EACH_OF (number, missing_numbers)
+		if (exg_equal_nocase(text, *number))
 			return true;
 	return !isfinite(strtod(text, &end)) && end == text + length;
 }

@@ -77,6 +77,7 @@ static void hold_reachable_points(struct dbscan *scan)
 	}
 	exg_index_hold(scan->index, scan->reachable);
 }
+
 static int compare_numbers(const void *a, const void *b)
 {
 	return EXG_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);

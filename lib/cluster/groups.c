@@ -59,6 +59,7 @@ static double distance(const struct exg_points *points, uint32_t number, const d
 {
 	return sqrt(exg_distance_squared(exg_point(points, number), to, points->dimensions));
 }
+
 /* Two points are no farther apart than the sum of their distances from the middle, so only
  * those far from it need a search. */
 static bool are_all_neighbours(const struct exg_points *all, const struct cluster_member *members,

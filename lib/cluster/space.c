@@ -11,8 +11,7 @@ struct exg_space_entry {
 bool exg_space_add(struct exg_space *space, const struct exg_coordinates *coordinates,
                    uint32_t group)
 {
-	for (size_t i = 0; i < coordinates->count; i++) {
-		const struct exg_coordinate *coordinate = &coordinates->items[i];
+	EXG_EACH (coordinate, coordinates) {
 		size_t axis = exg_map_add(&space->axes, coordinate->name, coordinate->name_length);
 
 		*EXG_PUSH(&space->entries) = (struct exg_space_entry){
@@ -31,8 +30,7 @@ static struct exg_points lay_out_points(struct exg_space *space)
 	};
 
 	points.coordinates = exg_alloc(points.count, points.dimensions * sizeof(double));
-	for (size_t i = 0; i < space->entries.count; i++) {
-		const struct exg_space_entry *entry = &space->entries.items[i];
+	EXG_EACH (entry, &space->entries) {
 		double *sum = &points.coordinates[entry->point * points.dimensions + entry->axis];
 
 		/* A port that is listed twice counts twice, but must stay finite. */
@@ -44,6 +42,7 @@ static struct exg_points lay_out_points(struct exg_space *space)
 	space->entries.items = NULL;
 	return points;
 }
+
 uint32_t exg_space_cluster(struct exg_space *space, const struct exg_cluster_options *options,
                            const uint32_t *ranks)
 {

@@ -30,13 +30,12 @@ static void add_branch(struct exg_draft *draft, bool taken)
 	const struct exg_subject *subject = draft->subject;
 	int condition = exg_operand_with_role(&subject->opcode->info, EXG_ROLE_CONDITION);
 	struct exg_inst inst = subject->sample;
-	struct exg_buffer bytes = {0};
+	EXG_SCOPED(buffer) bytes = {0};
 
 	exg_inst_encode(subject->target, &inst, &bytes);
 
 	unsigned padding = taken ? TAKEN_SPACING - (unsigned)bytes.length : 0;
 
-	exg_buffer_free(&bytes);
 	inst.operands[exg_operand_with_role(&subject->opcode->info, EXG_ROLE_BRANCH_TARGET)].value =
 		padding;
 	if (condition >= 0)

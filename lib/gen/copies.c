@@ -157,9 +157,9 @@ static unsigned most_turns(const struct exg_draft *draft)
 
 	if (exg_has_trait(subject, EXG_CLEARS_MASK))
 		return draft->mode == EXG_UOPS ? SLOW_UOPS_COPIES : GATHER_COPIES;
-	for (unsigned i = 0; i < subject->opcode->register_count; i++)
-		if (takes_turns(&subject->opcode->registers[i]))
-			return subject->opcode->registers[i].src[0] ? MOST_TURNS : PLAIN_TURNS;
+	EXG_EACH_REGISTER (operand, subject->opcode)
+		if (takes_turns(operand))
+			return operand->src[0] ? MOST_TURNS : PLAIN_TURNS;
 	return FEWEST_COPIES;
 }
 
@@ -202,9 +202,8 @@ static bool may_wait(const struct copies *copies)
 {
 	const struct exg_subject *subject = copies->draft.subject;
 
-	for (unsigned i = 0; i < subject->opcode->register_count; i++)
-		if (takes_turns(&subject->opcode->registers[i]) &&
-		    subject->opcode->registers[i].src[0] &&
+	EXG_EACH_REGISTER (operand, subject->opcode)
+		if (takes_turns(operand) && operand->src[0] &&
 		    copies->turn_count < FEWEST_ACCUMULATORS)
 			return true;
 	return exg_has_quirk(subject, EXG_NON_TEMPORAL);

@@ -30,10 +30,9 @@ void exg_draft_start(struct exg_draft *draft, const struct exg_subject *subject,
 		draft->taken[EXG_FILE_GENERAL] |= 7u << EXG_FIRST_BLOCKER_REGISTER;
 		draft->taken[EXG_FILE_VECTOR] |= 7u << EXG_FIRST_BLOCKER_REGISTER;
 	}
-	for (unsigned i = 0; i < subject->opcode->register_count; i++)
-		if (exg_is_implicit(&subject->opcode->registers[i]))
-			draft->taken[subject->opcode->registers[i].file] |=
-				1u << subject->opcode->registers[i].fixed_index;
+	EXG_EACH_REGISTER (operand, subject->opcode)
+		if (exg_is_implicit(operand))
+			draft->taken[operand->file] |= 1u << operand->fixed_index;
 }
 
 /* LLVM's register for the operand, or 0 when the operand cannot have that one. */

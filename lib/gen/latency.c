@@ -53,9 +53,8 @@ static unsigned updated_registers(const struct exg_subject *subject)
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < subject->opcode->register_count; i++)
-		count += exg_is_updated(&subject->opcode->registers[i]) &&
-		         subject->opcode->registers[i].file != EXG_FILE_FLAGS;
+	EXG_EACH_REGISTER (operand, subject->opcode)
+		count += exg_is_updated(operand) && operand->file != EXG_FILE_FLAGS;
 	return count;
 }
 

@@ -122,9 +122,7 @@ static void link_from_flags(struct exg_draft *draft, const char *to)
 
 static bool cross(struct exg_draft *draft, struct exg_link_end from, struct exg_link_end to)
 {
-	for (size_t i = 0; i < EXG_COUNT(crossings); i++) {
-		const struct crossing *way = &crossings[i];
-
+	EXG_EACH_OF (way, crossings) {
 		if (way->from != from.place.file || way->to != to.place.file)
 			continue;
 		exg_draft_line(draft, "%s%s %s, %s",
@@ -136,6 +134,7 @@ static bool cross(struct exg_draft *draft, struct exg_link_end from, struct exg_
 	}
 	return false;
 }
+
 static void count_mask_helper(struct exg_draft *draft, unsigned bits)
 {
 	draft->impossible |= !exg_target_has_feature(draft->subject->target, "avx512dq") ||

@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include "input/input.h"
-#include "isa/instruction.h"
 #include "llvm/assembler.h"
 
 static void choose(struct exg_selection *selection, unsigned opcode)
@@ -137,7 +136,7 @@ static bool find_names(struct exg_target *target, unsigned opcode, names_of *pro
 static bool by_property(struct exg_selection *selection, struct exg_target *target,
                         names_of *property, const char *pattern, struct exg_map *known)
 {
-	struct exg_buffer names = {0};
+	EXG_SCOPED(buffer) names = {0};
 	bool found = false;
 
 	for (unsigned opcode = 0; opcode < exg_opcode_count(); opcode++) {
@@ -152,7 +151,6 @@ static bool by_property(struct exg_selection *selection, struct exg_target *targ
 			}
 		}
 	}
-	exg_buffer_free(&names);
 	return found;
 }
 
@@ -173,13 +171,10 @@ static bool by_alias(struct exg_selection *selection, struct exg_target *target,
 	for (const char *operands = trial_operands; *operands; operands = strchr(operands, ';') + 1)
 		exg_buffer_printf(&text, "%s %.*s\n", word, (int)strcspn(operands, ";"), operands);
 	exg_text_assemble(target, &text, false, &assembly);
-	for (size_t i = 0; i < assembly.statements.count; i++) {
-		const struct exg_statement *statement = &assembly.statements.items[i];
-
+	EXG_EACH (statement, &assembly.statements)
 		if (statement->kind == EXG_STATEMENT_INSTRUCTION &&
 		    !(exg_opcode_get(statement->inst.opcode)->traits & EXG_PREFIX))
 			add_mnemonic(target, &statement->inst, false, &names);
-	}
 	return names.length && by_property(selection, target, mnemonics_of, names.data, known);
 }
 

@@ -16,14 +16,13 @@ static unsigned immediate_bytes(struct exg_subject *subject, unsigned at,
                                 const struct exg_buffer *zero)
 {
 	struct exg_inst ones = subject->sample;
-	struct exg_buffer bytes = {0};
+	EXG_SCOPED(buffer) bytes = {0};
 	unsigned changed = 0;
 
 	ones.operands[at].value = 0x0101010101010101;
 	exg_inst_encode(subject->target, &ones, &bytes);
 	for (size_t i = 0; i < bytes.length && i < zero->length; i++)
 		changed += bytes.data[i] != zero->data[i];
-	exg_buffer_free(&bytes);
 	return changed;
 }
 
@@ -32,9 +31,9 @@ static int64_t immediate_for(const struct exg_subject *subject, unsigned bytes)
 {
 	const struct exg_opcode_info *info = &subject->opcode->info;
 
-	for (size_t i = 0; i < EXG_COUNT(special_immediates); i++)
-		if (exg_matches(special_immediates[i].opcodes, info->name))
-			return special_immediates[i].value;
+	EXG_EACH_OF (immediate, special_immediates)
+		if (exg_matches(immediate->opcodes, info->name))
+			return immediate->value;
 	if (bytes > 1)
 		return bytes == 2 ? 0x1234 : bytes == 4 ? 0x12345 : 0x123456789abcdef;
 	for (unsigned i = 0; i < info->operand_count; i++)
@@ -109,9 +108,9 @@ static const char *refusal(const struct exg_subject *subject, bool valid_in_64_b
 	static char lacking[96];
 	const struct exg_opcode_info *info = &subject->opcode->info;
 
-	for (size_t i = 0; i < EXG_COUNT(refusals); i++)
-		if (exg_matches(refusals[i].opcodes, info->name))
-			return refusals[i].reason;
+	EXG_EACH_OF (refusal, refusals)
+		if (exg_matches(refusal->opcodes, info->name))
+			return refusal->reason;
 	if (!valid_in_64_bit_mode)
 		return not_64_bit;
 	if (info->call || info->returns)
@@ -169,8 +168,8 @@ bool exg_subject_is(const struct exg_subject *subject, const char *patterns)
 
 bool exg_subject_uses_file(const struct exg_subject *subject, enum exg_file file)
 {
-	for (unsigned i = 0; i < subject->opcode->register_count; i++)
-		if (subject->opcode->registers[i].file == file)
+	EXG_EACH_REGISTER (operand, subject->opcode)
+		if (operand->file == file)
 			return true;
 	return false;
 }

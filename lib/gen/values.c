@@ -80,11 +80,11 @@ static void choose_usual(const struct exg_subject *subject, struct exg_values *v
 	if (exg_subject_uses_file(subject, EXG_FILE_VECTOR) ||
 	    exg_subject_uses_file(subject, EXG_FILE_MMX))
 		set_vectors(values, number_in(subject, ONE));
-	for (size_t i = 0; i < EXG_COUNT(families); i++) {
-		if (exg_matches(families[i].mnemonics, subject->mnemonic)) {
-			set_vectors(values, number_in(subject, families[i].number));
-			values->general = families[i].number != ZERO;
-			values->drifts = families[i].drifts;
+	EXG_EACH_OF (family, families) {
+		if (exg_matches(family->mnemonics, subject->mnemonic)) {
+			set_vectors(values, number_in(subject, family->number));
+			values->general = family->number != ZERO;
+			values->drifts = family->drifts;
 			break;
 		}
 	}
@@ -118,12 +118,12 @@ static bool choose_slow(const struct exg_subject *subject, struct exg_values *fa
 			slow->lasting_divisor = number_in(subject, ONE);
 		return true;
 	}
-	for (size_t i = 0; i < EXG_COUNT(slow_divisions); i++) {
-		if (exg_subject_is(subject, slow_divisions[i].opcodes)) {
+	EXG_EACH_OF (division, slow_divisions) {
+		if (exg_subject_is(subject, division->opcodes)) {
 			fast->rdx = 0;
-			slow->general = slow->last = slow_divisions[i].divisor;
-			slow->rdx = slow_divisions[i].rdx;
-			slow->rax = slow_divisions[i].rax;
+			slow->general = slow->last = division->divisor;
+			slow->rdx = division->rdx;
+			slow->rax = division->rax;
 			return true;
 		}
 	}

@@ -38,9 +38,7 @@ static unsigned plain_registers(const struct exg_subject *subject, bool sources_
 {
 	unsigned count = 0;
 
-	for (unsigned i = 0; i < subject->opcode->register_count; i++) {
-		const struct exg_register_operand *operand = &subject->opcode->registers[i];
-
+	EXG_EACH_REGISTER (operand, subject->opcode) {
 		if (operand->file == EXG_FILE_FLAGS)
 			continue;
 		if (exg_is_implicit(operand) || exg_is_address(operand) ||
@@ -53,8 +51,8 @@ static unsigned plain_registers(const struct exg_subject *subject, bool sources_
 
 static bool has_byte_register(const struct exg_subject *subject)
 {
-	for (unsigned i = 0; i < subject->opcode->register_count; i++)
-		if (subject->opcode->registers[i].bits == 8)
+	EXG_EACH_REGISTER (operand, subject->opcode)
+		if (operand->bits == 8)
 			return true;
 	return false;
 }
@@ -69,11 +67,11 @@ static bool loads_a_general_register(const struct exg_subject *subject)
 static void add_ordinary(const struct exg_subject *subject, struct variant_list *list)
 {
 	if (exg_operand_with_role(&subject->opcode->info, EXG_ROLE_CONDITION) >= 0) {
-		for (size_t i = 0; i < EXG_COUNT(conditions); i++)
-			add(list, conditions[i].word)->condition = conditions[i].code;
+		EXG_EACH_OF (condition, conditions)
+			add(list, condition->word)->condition = condition->code;
 	} else if (exg_has_trait(subject, EXG_ADDRESS_ONLY)) {
-		for (size_t i = 0; i < EXG_COUNT(shapes); i++)
-			add(list, "")->shape = shapes[i];
+		EXG_EACH_OF (shape, shapes)
+			add(list, "")->shape = *shape;
 	} else {
 		add(list, list->values.word);
 	}

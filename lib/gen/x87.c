@@ -226,15 +226,15 @@ static void build_variant(struct x87 *x87, const struct exg_subject *subject,
 		exg_output_draft(output, &x87->draft);
 		return;
 	}
-	for (size_t i = 0; i < EXG_COUNT(chains); i++) {
+	EXG_EACH_OF (chain, chains) {
 		/* Quotients that divide each other leave the range of numbers, unless they are 1.
 		 */
-		bool diverges = is_slow(variant) && chains[i].closing &&
-		                exg_equal(chains[i].closing, "fxch");
+		bool diverges =
+			is_slow(variant) && chain->closing && exg_equal(chain->closing, "fxch");
 
-		if (exg_subject_is(subject, chains[i].opcodes) && !diverges) {
+		if (exg_subject_is(subject, chain->opcodes) && !diverges) {
 			start(x87, subject, variant, mode);
-			build_chain(x87, &chains[i]);
+			build_chain(x87, chain);
 			exg_output_draft(output, &x87->draft);
 		}
 	}

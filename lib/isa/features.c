@@ -103,15 +103,6 @@ static const char *look_up(const struct feature_rule *rows, size_t count, const 
 	return NULL;
 }
 
-size_t exg_legacy_prefix_count(const uint8_t *bytes, size_t size)
-{
-	size_t count = 0;
-
-	while (count < size && bytes[count] && strchr(EXG_LEGACY_PREFIXES, bytes[count]))
-		count++;
-	return count;
-}
-
 enum exg_encoding exg_encoding_of(const void *code, size_t size)
 {
 	const size_t start = exg_legacy_prefix_count(code, size);
@@ -125,6 +116,7 @@ enum exg_encoding exg_encoding_of(const void *code, size_t size)
 		return EXG_VEX;
 	return *bytes == 0x62 ? EXG_EVEX : *bytes == 0xd5 ? EXG_REX2 : EXG_LEGACY;
 }
+
 static const char *evex_feature(struct exg_target *target, const struct exg_inst *inst)
 {
 	EXG_SCOPED(buffer) mnemonic = {0};

@@ -16,6 +16,7 @@ struct exg_instruction exg_instruction_of(const struct exg_inst *mc)
 		opcode, *mc, .locked = opcode->traits & EXG_LOCKED || mc->prefixes & MC_LOCK,
 		.repeated = opcode->traits & EXG_STRING && mc->prefixes & MC_REPEAT};
 }
+
 /* Most are named LOCK_ and then as the plain opcode. */
 void exg_locked_opcode(struct exg_inst *mc)
 {
@@ -33,6 +34,15 @@ void exg_locked_opcode(struct exg_inst *mc)
 		         exg_matches("BT[CRS]*mi8", name) ? stem + 1 : INT_MAX, name);
 	if (exg_opcode_get(mc->opcode)->stores && exg_opcode_find(locked, &number))
 		mc->opcode = number;
+}
+
+size_t exg_legacy_prefix_count(const uint8_t *bytes, size_t size)
+{
+	size_t count = 0;
+
+	while (count < size && bytes[count] && strchr(EXG_LEGACY_PREFIXES, bytes[count]))
+		count++;
+	return count;
 }
 
 static void read_prefixes(struct exg_instruction *instruction)
@@ -97,7 +107,7 @@ void exg_instruction_print(struct exg_target *target, const struct exg_instructi
 void exg_add_mnemonic(struct exg_target *target, const struct exg_inst *inst, bool intel,
                       struct exg_buffer *out)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	char *rest, *word;
 
 	(intel ? exg_inst_print_intel : exg_inst_print)(target, inst, &text);
@@ -105,7 +115,6 @@ void exg_add_mnemonic(struct exg_target *target, const struct exg_inst *inst, bo
 	while (*rest && exg_matches("{* lock rep notrack rex64 addr32", word))
 		word = strtok_r(NULL, " ;", &rest);
 	exg_buffer_puts(out, word ? word : "");
-	exg_buffer_free(&text);
 }
 
 bool exg_instruction_is(const struct exg_instruction *instruction, const char *patterns)
@@ -233,9 +242,7 @@ void exg_accesses_of(const struct exg_instruction *instruction, struct exg_depen
 	/* LLVM says that vzeroupper writes every vector register, though their low halves stay. */
 	if (opcode->traits & EXG_NO_OPERATION || strcmp(opcode->info.name, "VZEROUPPER") == 0)
 		return;
-	for (unsigned i = 0; i < opcode->register_count; i++) {
-		const struct exg_register_operand *operand = &opcode->registers[i];
-
+	EXG_EACH_REGISTER (operand, opcode) {
 		if (opcode->stack_step && exg_is_implicit(operand) &&
 		    operand->file == EXG_FILE_GENERAL && operand->fixed_index == EXG_RSP)
 			continue;

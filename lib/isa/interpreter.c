@@ -461,8 +461,7 @@ static struct exg_symbolic hash_of_inputs(const struct exg_registers *registers,
 		    instruction->opcode->info.operands[i].role != EXG_ROLE_MEMORY)
 			hash.unknown =
 				mix(hash.unknown, (uint64_t)instruction->mc.operands[i].value);
-	for (const struct exg_dependency *read = reads->items; read < reads->items + reads->count;
-	     read++) {
+	EXG_EACH (read, reads) {
 		if (read->place == EXG_PLACE_MEMORY || read->use == EXG_USE_BASE ||
 		    read->use == EXG_USE_INDEX)
 			continue;

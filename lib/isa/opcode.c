@@ -74,6 +74,7 @@ int exg_operand_with_role(const struct exg_opcode_info *info, enum exg_operand_r
 			return (int)i;
 	return -1;
 }
+
 int exg_register_place(int64_t reg)
 {
 	static const int first[EXG_FILE_COUNT] = {[EXG_FILE_VECTOR] = EXG_PLACE_VECTOR,
@@ -274,8 +275,7 @@ static void describe_registers(struct exg_opcode *opcode, unsigned updates)
 		add_explicit(opcode, info->memory_operand + EXG_MEM_INDEX, EXG_USE_INDEX);
 	}
 	add_implicit_registers(opcode, updates);
-	for (unsigned i = 0; i < opcode->register_count; i++) {
-		struct exg_register_operand *operand = &opcode->registers[i];
+	EXG_EACH_REGISTER (operand, opcode) {
 		const bool partial = operand->file == EXG_FILE_GENERAL && operand->bits < 32;
 
 		if (operand->dst[0] && !operand->src[0] &&
@@ -302,7 +302,7 @@ static unsigned reference_bytes(unsigned number, const struct exg_opcode_info *i
 		{"qword ptr", 8},    {"dword ptr", 4},    {"word ptr", 2},     {"byte ptr", 1},
 	};
 	struct exg_inst example = {.opcode = number};
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	unsigned bytes = 0;
 
 	exg_example_operands(info, &example);
@@ -310,7 +310,6 @@ static unsigned reference_bytes(unsigned number, const struct exg_opcode_info *i
 	for (size_t i = 0; i < EXG_COUNT(sizes) && !bytes; i++)
 		if (strstr(exg_buffer_text(&text), sizes[i].words))
 			bytes = sizes[i].bytes;
-	exg_buffer_free(&text);
 	return bytes;
 }
 
@@ -359,10 +358,10 @@ static struct exg_opcode *describe(unsigned number)
 	unsigned updates = 0;
 
 	exg_opcode_describe(number, &opcode->info);
-	for (size_t i = 0; i < EXG_COUNT(corrections); i++) {
-		if (exg_matches(corrections[i].opcodes, info->name)) {
-			opcode->traits |= corrections[i].traits;
-			updates |= corrections[i].updates;
+	EXG_EACH_OF (correction, corrections) {
+		if (exg_matches(correction->opcodes, info->name)) {
+			opcode->traits |= correction->traits;
+			updates |= correction->updates;
 		}
 	}
 	opcode->target_operand = exg_operand_with_role(info, EXG_ROLE_BRANCH_TARGET);

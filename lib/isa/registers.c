@@ -1,7 +1,5 @@
 #include "isa/names.h"
 
-#include "llvm/mc.h"
-
 enum { MOST_IN_A_FILE = 32, WIDTHS = 8 };
 
 /* Registers named by a prefix, a number and a suffix. */

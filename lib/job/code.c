@@ -36,8 +36,7 @@ static bool fits(uint64_t value, const struct exg_code_fixup *fixup)
 bool exg_code_place(const struct exg_code *code, uint8_t *copy, uint64_t address)
 {
 	memcpy(copy, exg_buffer_text(&code->bytes), code->bytes.length);
-	for (size_t i = 0; i < code->fixups.count; i++) {
-		const struct exg_code_fixup *fixup = &code->fixups.items[i];
+	EXG_EACH (fixup, &code->fixups) {
 		uint64_t value = fixup->target - (fixup->relative ? address + fixup->offset : 0);
 
 		if (fixup->offset + fixup->size > code->bytes.length)

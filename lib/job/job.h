@@ -6,7 +6,6 @@
 #ifndef EXG_JOB_JOB_H
 #define EXG_JOB_JOB_H
 
-#include "job/code.h"
 #include "job/columns.h"
 #include "job/recording.h"
 #include "table/row.h"

@@ -71,19 +71,18 @@ void exg_recording_write(const struct exg_recording *recording, struct exg_buffe
 		exg_buffer_printf(loop, " %s=", group->name);
 		put_without_last_zeros(loop, state->groups + group->at, group->size);
 	}
-	for (size_t i = 0; i < recording->pages.count; i++)
-		put_page(loop, &recording->pages.items[i]);
+	EXG_EACH (page, &recording->pages)
+		put_page(loop, page);
 }
 
 static bool read_bytes(struct exg_span digits, uint8_t *bytes, size_t size)
 {
-	struct exg_buffer decoded = {0};
+	EXG_SCOPED(buffer) decoded = {0};
 	bool fits = digits.length <= 2 * size &&
 	            exg_buffer_add_from_hex(&decoded, digits.text, digits.length);
 
 	if (fits)
 		memcpy(bytes, exg_buffer_text(&decoded), decoded.length);
-	exg_buffer_free(&decoded);
 	return fits;
 }
 

@@ -73,9 +73,9 @@ void exg_uses_add(struct exg_buffer *cell, uint32_t uses)
 	for (unsigned i = 0; i < EXG_COUNT(general_names); i++)
 		if (uses & 1u << i)
 			exg_buffer_put_item(cell, " ", general_names[i]);
-	for (size_t i = 0; i < EXG_COUNT(use_names); i++)
-		if (uses & use_names[i].bit)
-			exg_buffer_put_item(cell, " ", use_names[i].name);
+	EXG_EACH_OF (name, use_names)
+		if (uses & name->bit)
+			exg_buffer_put_item(cell, " ", name->name);
 }
 
 bool exg_general_find(struct exg_span name, unsigned *number)
@@ -102,10 +102,9 @@ static bool read_use(uint32_t *uses, struct exg_span word)
 		*uses |= 1u << number;
 		return true;
 	}
-	for (size_t i = 0; i < EXG_COUNT(use_names); i++)
-		if (exg_span_is(word, use_names[i].name)) {
-			*uses |= use_names[i].bit == EXG_USES_ALL ? EXG_USES_UNKNOWN
-			                                          : use_names[i].bit;
+	EXG_EACH_OF (name, use_names)
+		if (exg_span_is(word, name->name)) {
+			*uses |= name->bit == EXG_USES_ALL ? EXG_USES_UNKNOWN : name->bit;
 			return true;
 		}
 	return is_extended_general(word);

@@ -4,9 +4,7 @@
 
 #include "llvm/mc.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+__BEGIN_DECLS
 
 /* Parses a line of AT&T text that is one instruction, draws no error or warning, and names no
  * symbol or branch target. False for any other line. Quick and silent; memory does not grow. */
@@ -48,8 +46,6 @@ void exg_assembly_free(struct exg_assembly *assembly); /* leaves it empty */
 /* The line that exg_text_assemble has reached, or 0. Safe in a signal handler. */
 unsigned long exg_text_line_reached(void);
 
-#ifdef __cplusplus
-}
-#endif
+__END_DECLS
 
 #endif

@@ -4,9 +4,7 @@
 
 #include "base/base.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+__BEGIN_DECLS
 
 /* LLVM's name for this CPU, corrected where it stands for another type of core. */
 const char *exg_host_cpu(void);
@@ -15,8 +13,6 @@ const char *exg_host_triple(void);
 const char *exg_host_features(void);
 bool exg_host_has_feature(const char *name);
 
-#ifdef __cplusplus
-}
-#endif
+__END_DECLS
 
 #endif

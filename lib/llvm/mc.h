@@ -9,9 +9,7 @@
 
 #include "base/base.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+__BEGIN_DECLS
 
 enum { EXG_MAX_OPERANDS = 12, EXG_MAX_INST_BYTES = 15 };
 
@@ -130,8 +128,6 @@ unsigned exg_sched_class_resolve(struct exg_target *target, const struct exg_ins
 void exg_sched_class_name(const struct exg_target *target, unsigned sched_class,
                           struct exg_buffer *out);
 
-#ifdef __cplusplus
-}
-#endif
+__END_DECLS
 
 #endif

@@ -9,9 +9,7 @@
 
 #include "base/base.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+__BEGIN_DECLS
 
 struct exg_object_section {
 	const char *name;
@@ -95,8 +93,6 @@ void exg_symbolize(const char *path, uint64_t address,
  */
 void exg_symbolize_data(const char *path, uint64_t address, struct exg_buffer *name);
 
-#ifdef __cplusplus
-}
-#endif
+__END_DECLS
 
 #endif

@@ -15,7 +15,7 @@ enum { RUST_HASH_DIGITS = 16 };
 
 static void demangle_without_suffix(const char *symbol, struct exg_buffer *out)
 {
-	char *bare = exg_strdup(symbol);
+	EXG_AUTOFREE char *bare = exg_strdup(symbol);
 
 	for (size_t i = 0; *symbol != '?' && i < EXG_COUNT(clone_suffixes); i++) {
 		char *suffix = strstr(bare, clone_suffixes[i]);
@@ -25,7 +25,6 @@ static void demangle_without_suffix(const char *symbol, struct exg_buffer *out)
 	}
 	exg_buffer_puts(out, "");
 	exg_demangle(bare, out);
-	free(bare);
 }
 
 static bool put_rust_name(const char *text, struct exg_buffer *out)
@@ -80,7 +79,7 @@ static size_t after_return_type(const char *text, size_t end)
 
 void exg_function_name(const char *symbol, struct exg_buffer *out)
 {
-	struct exg_buffer whole = {0};
+	EXG_SCOPED(buffer) whole = {0};
 
 	demangle_without_suffix(symbol, &whole);
 	if (!put_rust_name(whole.data, out)) {
@@ -94,7 +93,6 @@ void exg_function_name(const char *symbol, struct exg_buffer *out)
 		}
 		exg_buffer_add(out, whole.data + start, end - start);
 	}
-	exg_buffer_free(&whole);
 }
 
 static bool ends_with_name(const struct exg_buffer *name, const char *wanted)

@@ -8,9 +8,7 @@
 
 #include "llvm/mc.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+__BEGIN_DECLS
 
 struct exg_sched_model {
 	unsigned issue_width;
@@ -81,8 +79,6 @@ struct exg_mca_inst {
 bool exg_mca_run(struct exg_target *target, const struct exg_mca_inst *insts, size_t count,
                  unsigned issue_width, unsigned *finished, size_t passes);
 
-#ifdef __cplusplus
-}
-#endif
+__END_DECLS
 
 #endif

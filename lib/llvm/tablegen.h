@@ -4,9 +4,7 @@
 
 #include "base/base.h"
 
-#ifdef __cplusplus
-extern "C" {
-#endif
+__BEGIN_DECLS
 
 struct exg_td;
 /* A record, list, dag, string or number. It and its text live as long as the exg_td, and two that
@@ -39,8 +37,6 @@ struct exg_td_location {
 
 struct exg_td_location exg_td_locate(struct exg_td *td, const struct exg_td_value *record);
 
-#ifdef __cplusplus
-}
-#endif
+__END_DECLS
 
 #endif

@@ -49,6 +49,7 @@ static void add_line(struct exg_report *report, struct exg_view *view,
 	exg_view_end_row(view);
 	exg_view_remark(view, failure_of(form), EXG_FAINT);
 }
+
 static void write_legend(const struct exg_report *report, struct marks marks,
                          struct exg_buffer *out)
 {
@@ -81,10 +82,10 @@ static void print_forms(struct exg_report *report, const struct exg_form_table *
 
 	EXG_EACH_OF (heading, headings)
 		exg_view_column(&view, (struct exg_view_column){*heading, .shown = EXG_IF_FILLED});
-	for (size_t i = 0; i < forms->count; i++)
-		if (forms->items[i].runs) {
-			add_line(report, &view, &forms->items[i], forms->several_cpus, &marks);
-			all_have_syntax &= *forms->items[i].syntax != '\0';
+	EXG_EACH (form, forms)
+		if (form->runs) {
+			add_line(report, &view, form, forms->several_cpus, &marks);
+			all_have_syntax &= *form->syntax != '\0';
 		}
 	write_legend(report, marks, &legend);
 	if (report->sink->columns && exg_view_is_too_wide(&view)) {
@@ -135,10 +136,9 @@ static void write_forms(struct exg_report *report, const struct exg_form_table *
 	struct exg_view view = {.sink = report->sink, .name = "opcodes"};
 	size_t loops = report->rows.count;
 
-	for (size_t i = 0; i < EXG_COUNT(columns); i++)
-		exg_view_column(&view, columns[i]);
-	for (size_t i = 0; i < forms->count; i++) {
-		const struct exg_form_summary *form = &forms->items[i];
+	EXG_EACH_OF (column, columns)
+		exg_view_column(&view, *column);
+	EXG_EACH (form, forms) {
 		const struct exg_judged *ports = exg_form_port_row(form);
 
 		loops -= form->rows.count;

@@ -21,6 +21,7 @@ const char *exg_only_cpu(const struct exg_report *report)
 			return "";
 	return report->rows.count ? rows[0].sample.cpu : "";
 }
+
 const char *exg_cpu_title(const char *name)
 {
 	static struct exg_buffer text;
@@ -81,10 +82,10 @@ const char *exg_describe_findings(const struct exg_report *report, struct exg_bu
 	const size_t count = report->findings.count, unstable = report->findings.unstable_cases;
 	size_t rows = 0, unknown = 0;
 
-	for (size_t i = 0; i < report->rows.count; i++)
-		if (!exg_equal(report->rows.items[i].sample.status, "skipped")) {
+	EXG_EACH (row, &report->rows)
+		if (!exg_equal(row->sample.status, "skipped")) {
 			rows++;
-			unknown += report->rows.items[i].verdict == EXG_UNKNOWN;
+			unknown += row->verdict == EXG_UNKNOWN;
 		}
 	exg_buffer_clear(out);
 	if (count > 1)
@@ -105,6 +106,7 @@ const char *exg_describe_findings(const struct exg_report *report, struct exg_bu
 		                  unstable);
 	return out->data;
 }
+
 const char *exg_describe_repeats(const struct exg_case *item, struct exg_buffer *out)
 {
 	if (item->repeats <= 1)
@@ -167,25 +169,23 @@ const char *exg_describe_size(const struct exg_report *report, const struct exg_
 static void add_class(struct exg_map *seen, const struct exg_class *class, bool cut_short,
                       struct exg_buffer *out)
 {
-	struct exg_buffer name = {0};
+	EXG_SCOPED(buffer) name = {0};
 
 	if (class && exg_map_is_new(seen, class->name))
-		exg_buffer_join(out, ", ", "%s",
-		                cut_short ? exg_short_class_name(class, &name) : class->name);
-	exg_buffer_free(&name);
+		exg_buffer_put_item(out, ", ",
+		                    cut_short ? exg_short_class_name(class, &name) : class->name);
 }
 
 const char *exg_describe_classes(const struct exg_finding *finding, bool cut_short,
                                  struct exg_buffer *out)
 {
-	struct exg_map seen = {0};
+	EXG_SCOPED(map) seen = {0};
 
 	exg_buffer_clear(out);
 	for (size_t i = 0; finding->change && i < finding->change->opcodes.count; i++)
 		add_class(&seen, finding->change->opcodes.items[i].class, cut_short, out);
 	for (size_t i = 0; i < finding->cases.count; i++)
 		add_class(&seen, finding->cases.items[i].row->expected.class, cut_short, out);
-	exg_map_free(&seen);
 	return exg_buffer_text(out);
 }
 

@@ -238,7 +238,7 @@ static const char *text_for_people(const struct exg_report *report, const struct
 		return sample->mode == EXG_INVERSE_THROUGHPUT ? "throughput" : sample->mode_name;
 	case EXG_FIELD_TITLE:
 		exg_buffer_puts(out, names_function ? "" : sample->function);
-		exg_buffer_join(out, " ", "%s", sample->name);
+		exg_buffer_put_item(out, " ", sample->name);
 		break;
 	case EXG_FIELD_SHARE:
 		if (!isnan(sample->share))

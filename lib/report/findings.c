@@ -92,7 +92,7 @@ static void print_cases(struct exg_report *report, const struct exg_shown_cases 
 {
 	enum { MENDED = 5 }; /* the column */
 	struct exg_view view = {.sink = report->sink, .indent = CASE_INDENT};
-	struct exg_buffer remark = {0}, next = {0};
+	EXG_SCOPED(buffer) remark = {0}, next = {0};
 
 	/* A remark that several cases in a row share stands once, under the last of them. */
 	for (size_t i = 0; i < cases->count; i++) {
@@ -110,8 +110,6 @@ static void print_cases(struct exg_report *report, const struct exg_shown_cases 
 	if (cases->left_out)
 		fprintf(report->sink->stream, "%*sand %zu more case%s\n", CASE_INDENT, "",
 		        cases->left_out, exg_plural(cases->left_out));
-	exg_buffer_free(&remark);
-	exg_buffer_free(&next);
 }
 
 static void print_item(const struct exg_report *report, const char *label, const char *text,
@@ -127,7 +125,7 @@ static void print_list(const struct exg_report *report, const char *label, const
 {
 	const bool cut = is_brief(report) && strlen(list) > LONGEST_LIST;
 	const char *end = cut ? memrchr(list, ',', LONGEST_LIST) : NULL;
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	size_t more = 0;
 
 	for (const char *comma = end; comma; comma = strchr(comma + 1, ','))
@@ -135,7 +133,6 @@ static void print_list(const struct exg_report *report, const char *label, const
 	if (more)
 		list = exg_buffer_set(&text, "%.*s and %zu more", (int)(end - list), list, more);
 	print_item(report, label, list, EXG_PLAIN);
-	exg_buffer_free(&text);
 }
 
 static void print_class(struct exg_report *report, const struct exg_finding *finding)
@@ -163,16 +160,15 @@ static void print_class(struct exg_report *report, const struct exg_finding *fin
 /* The opcodes none of whose cases disagrees, and one of whose cases matches. */
 static void print_matching(struct exg_report *report, const struct exg_finding *finding)
 {
-	struct exg_map seen = {0};
+	EXG_SCOPED(map) seen = {0};
 
 	exg_buffer_clear(&report->scratch);
 	for (size_t i = 0; i < finding->disagreeing + finding->matching; i++) {
 		const char *opcode = finding->cases.items[i].row->sample.opcode;
 
 		if (exg_map_is_new(&seen, opcode) && i >= finding->disagreeing)
-			exg_buffer_join(&report->scratch, ", ", "%s", opcode);
+			exg_buffer_put_item(&report->scratch, ", ", opcode);
 	}
-	exg_map_free(&seen);
 	print_list(report, "matching", exg_buffer_text(&report->scratch));
 }
 
@@ -190,9 +186,8 @@ static void print_finding(struct exg_report *report, const struct exg_finding *f
 	print_item(report, "measured", exg_describe_size(report, finding, scratch), EXG_PLAIN);
 	if (finding->is_class && !report->options.against)
 		print_class(report, finding);
-	for (size_t i = 0; i < finding->clusters.count; i++)
-		print_item(report, "cluster",
-		           exg_describe_cluster(&finding->clusters.items[i], scratch), EXG_PLAIN);
+	EXG_EACH (cluster, &finding->clusters)
+		print_item(report, "cluster", exg_describe_cluster(cluster, scratch), EXG_PLAIN);
 	if (cases.count)
 		print_cases(report, &cases);
 	if (!report->options.unstable)

@@ -15,10 +15,9 @@ static const char *or_empty(const char *text)
 static const struct exg_cluster_summary *cluster_of(const struct exg_finding *finding,
                                                     const struct exg_sample *sample)
 {
-	for (size_t i = 0; i < finding->clusters.count; i++)
-		if (finding->clusters.items[i].mode == sample->mode &&
-		    exg_equal(finding->clusters.items[i].id, sample->cluster))
-			return &finding->clusters.items[i];
+	EXG_EACH (cluster, &finding->clusters)
+		if (cluster->mode == sample->mode && exg_equal(cluster->id, sample->cluster))
+			return cluster;
 	return NULL;
 }
 
@@ -68,8 +67,8 @@ static void write_rows(struct exg_report *report)
 	struct exg_view view = {.sink = report->sink};
 
 	exg_row_columns(report, &view, EXG_LEADING_FIELDS);
-	for (size_t i = 0; i < EXG_COUNT(columns); i++)
-		exg_view_column(&view, columns[i]);
+	EXG_EACH_OF (column, columns)
+		exg_view_column(&view, *column);
 	exg_row_columns(report, &view, EXG_TRAILING_FIELDS);
 	for (size_t i = 0; i < exg_findings_to_show(report); i++)
 		for (size_t k = 0; k < report->findings.items[i].cases.count; k++)
@@ -114,12 +113,11 @@ static json_t *changes_json(const struct exg_finding *finding)
 	                                    [EXG_ADVICE_CASE] = "case"};
 	json_t *list = json_array();
 
-	for (size_t i = 0; i < finding->advice_items.count; i++) {
-		const struct exg_advice_item *change = &finding->advice_items.items[i];
+	EXG_EACH (change, &finding->advice_items) {
 		json_t *opcodes = json_array();
 
-		for (size_t k = 0; k < change->opcodes.count; k++)
-			json_array_append_new(opcodes, exg_json_string(change->opcodes.items[k]));
+		EXG_EACH (opcode, &change->opcodes)
+			json_array_append_new(opcodes, exg_json_string(*opcode));
 		json_array_append_new(
 			list, json_pack("{ss so sb so so}", "kind", kinds[change->kind], "value",
 		                        real(change->value), "at_most", change->at_most, "text",
@@ -132,16 +130,13 @@ static json_t *clusters_json(const struct exg_finding *finding)
 {
 	json_t *list = json_array();
 
-	for (size_t i = 0; i < finding->clusters.count; i++) {
-		const struct exg_cluster_summary *cluster = &finding->clusters.items[i];
-
+	EXG_EACH (cluster, &finding->clusters)
 		json_array_append_new(
 			list,
 			json_pack("{so so so so sI sI}", "cluster_id", exg_json_string(cluster->id),
 		                  "centroid", real(cluster->centroid), "min", real(cluster->min),
 		                  "max", real(cluster->max), "rows", (json_int_t)cluster->rows,
 		                  "disagreeing", (json_int_t)cluster->disagreeing));
-	}
 	return list;
 }
 

@@ -91,13 +91,13 @@ struct exg_form_table exg_form_table_gather(const struct exg_judged_list *rows)
 {
 	struct exg_error error;
 	struct exg_target *target = exg_target_open("x86-64", NULL, &error);
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	struct exg_form_table forms = {0};
-	struct exg_map keys = {0};
+	EXG_SCOPED(map) keys = {0};
 
-	for (size_t i = 0; i < rows->count; i++)
-		if (!*rows->items[i].sample.name)
-			add_row(&forms, &rows->items[i], &keys, &text);
+	EXG_EACH (row, rows)
+		if (!*row->sample.name)
+			add_row(&forms, row, &keys, &text);
 	EXG_EACH (form, &forms) {
 		const unsigned opcode = form->first->opcode_number;
 
@@ -107,16 +107,14 @@ struct exg_form_table exg_form_table_gather(const struct exg_judged_list *rows)
 		form->att_mnemonic =
 			exg_pooled(&forms.pool, exg_opcode_att_mnemonic(target, opcode, &text));
 	}
-	exg_buffer_free(&text);
-	exg_map_free(&keys);
 	exg_target_close(target);
 	return forms;
 }
 
 void exg_form_table_free(struct exg_form_table *forms)
 {
-	for (size_t i = 0; i < forms->count; i++)
-		free(forms->items[i].rows.items);
+	EXG_EACH (form, forms)
+		free(form->rows.items);
 	free(forms->items);
 	exg_map_free(&forms->pool);
 }
@@ -298,11 +296,11 @@ const char *exg_forms_not_run(const struct exg_form_table *forms, struct exg_buf
 {
 	enum { MOST_WHOLE_REASONS = 3 };
 	size_t *counts = exg_alloc(forms->count, sizeof *counts), total = 0;
-	struct exg_map whole = {0}, kinds = {0};
+	EXG_SCOPED(map) whole = {0}, kinds = {0};
 
-	for (size_t i = 0; i < forms->count; i++)
-		if (!forms->items[i].runs)
-			exg_map_is_new(&whole, forms->items[i].first->reason);
+	EXG_EACH (form, forms)
+		if (!form->runs)
+			exg_map_is_new(&whole, form->first->reason);
 	for (size_t i = 0; i < forms->count; i++) {
 		const char *reason = forms->items[i].first->reason;
 
@@ -323,8 +321,6 @@ const char *exg_forms_not_run(const struct exg_form_table *forms, struct exg_buf
 		exg_buffer_printf(out, "%s%s", kinds.items[i].bytes,
 		                  i + 1 < kinds.count ? "; " : ".");
 	}
-	exg_map_free(&whole);
-	exg_map_free(&kinds);
 	free(counts);
 	return exg_buffer_text(out);
 }

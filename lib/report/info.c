@@ -241,6 +241,7 @@ static void print_instruction(const struct exg_info *info, const struct subject 
 		exg_buffer_printf(&line.text, "  ! %s", disagreements->data);
 	end_line(info, &line, disagreements->length ? EXG_RED : EXG_PLAIN);
 }
+
 static void write_row(struct exg_info *info, const struct exg_snippet *snippet,
                       const struct subject *subject)
 {

@@ -50,9 +50,9 @@ static void print_title(struct page *page)
 	                       exg_row_get(row, EXG_COL_SOURCE)};
 	double share;
 
-	for (size_t i = 0; i < EXG_COUNT(parts); i++)
-		exg_buffer_printf(&page->text, "%s%s", *parts[i] && page->text.length ? ", " : "",
-		                  parts[i]);
+	EXG_EACH_OF (part, parts)
+		exg_buffer_printf(&page->text, "%s%s", **part && page->text.length ? ", " : "",
+		                  *part);
 	if (exg_row_number(row, EXG_COL_SHARE, &share))
 		exg_buffer_printf(&page->text, ", %.0f %% of the run", 100 * share);
 	end_paragraph(page, EXG_BOLD);
@@ -105,8 +105,7 @@ static void print_parts(struct page *page)
 	const struct exg_cause_parts *parts = &page->loop->parts;
 	const bool is_live = *exg_row_get(page->loop->row, EXG_COL_OBSERVED);
 
-	for (const struct exg_cause_part *part = parts->items; part < parts->items + parts->count;
-	     part++) {
+	EXG_EACH (part, parts) {
 		if (is_live || part->cause == page->loop->core_cause ||
 		    part->cause == EXG_CAUSE_UNEXPLAINED)
 			continue;

@@ -107,9 +107,7 @@ static json_t *object_of(const struct exg_explanation *explanation)
 
 	json_object_update_new(object,
 	                       json_pack("{s[] s[] s[]}", "parts", "limits", "instructions"));
-	for (size_t i = 0; i < explanation->parts.count; i++) {
-		const struct exg_cause_part *part = &explanation->parts.items[i];
-
+	EXG_EACH (part, &explanation->parts) {
 		put_text(item = add_item(object, "parts"), "cause", exg_cause_word(part->cause));
 		put_number(item, "cycles", part->cycles);
 		put_text(item, "basis", part->basis);
@@ -146,6 +144,7 @@ static json_t *object_of(const struct exg_explanation *explanation)
 	}
 	return object;
 }
+
 static void write_row(struct exg_view *view, json_t *object)
 {
 	const char *key;

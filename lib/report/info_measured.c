@@ -37,7 +37,7 @@ static bool keep_one_cpu(struct exg_measured_table *table, const struct exg_judg
 
 	for (size_t i = 0; i < rows->count; i++)
 		several |= !exg_equal(rows->items[i].sample.cpu, rows->items[0].sample.cpu);
-	for (const struct exg_judged *row = rows->items; row < rows->items + rows->count; row++)
+	EXG_EACH (row, rows)
 		if (!several || exg_equal_nocase(row->sample.cpu, wanted)) {
 			*EXG_PUSH(&table->by_opcode[row->sample.opcode_number]) = *row;
 			table->cpu = row->expected.model->cpu;
@@ -54,7 +54,7 @@ struct exg_measured_table *exg_measured_table_read(char *path, const char *cpu,
                                                    struct exg_error *error)
 {
 	struct exg_measured_table *table = exg_alloc(1, sizeof *table);
-	struct exg_judged_list rows = {0};
+	EXG_AUTOFREE struct exg_judged_list rows = {0};
 	enum exg_read result;
 	struct exg_judged row;
 
@@ -69,7 +69,6 @@ struct exg_measured_table *exg_measured_table_read(char *path, const char *cpu,
 		exg_measured_table_free(table);
 		table = NULL;
 	}
-	free(rows.items);
 	return table;
 }
 
@@ -126,29 +125,23 @@ static int distance(const struct measured_query *query, const struct exg_judged 
 /* Whether another row for the same operands has a shape more like the instruction's. */
 static bool has_better(const struct measured_query *query, const struct exg_judged *row)
 {
-	for (size_t i = 0; i < query->rows->count; i++) {
-		const struct exg_judged *other = &query->rows->items[i];
-
+	EXG_EACH (other, query->rows)
 		if (applies(query, other) && distance(query, other) < distance(query, row) &&
 		    exg_equal(other->sample.src, row->sample.src) &&
 		    exg_equal(other->sample.dst, row->sample.dst))
 			return true;
-	}
 	return false;
 }
 
 /* A disagreement is told by its first repeat, and only if no repeat contradicts it. */
 static bool tells_disagreement(const struct measured_query *query, const struct exg_judged *row)
 {
-	for (size_t i = 0; i < query->rows->count; i++) {
-		const struct exg_judged *other = &query->rows->items[i];
-
+	EXG_EACH (other, query->rows)
 		if (other->sample.mode == row->sample.mode &&
 		    exg_equal(other->sample.label, row->sample.label) &&
 		    other->verdict != EXG_UNKNOWN &&
 		    (other < row || other->verdict != row->verdict))
 			return false;
-	}
 	return exg_disagrees(row->verdict);
 }
 

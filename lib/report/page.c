@@ -51,16 +51,13 @@ static void gather_entries(struct exg_page *page)
 
 	page->forms = exg_form_table_gather(rows);
 	page->entry_of_row = exg_alloc(rows->count, sizeof(size_t));
-	for (size_t i = 0; i < page->forms.count; i++) {
-		const struct exg_form_summary *form = &page->forms.items[i];
-
+	EXG_EACH (form, &page->forms)
 		if (form->runs)
 			add_entry(page, form, form->rows.items, form->rows.count);
-	}
 	page->form_entries = page->entries.count;
-	for (const struct exg_judged *row = rows->items; row < rows->items + rows->count; row++)
+	EXG_EACH (row, rows)
 		if (*row->sample.name)
-			add_entry(page, NULL, &row, 1);
+			add_entry(page, NULL, &(const struct exg_judged *){row}, 1);
 }
 
 static void add_head(struct exg_page *page)
@@ -132,10 +129,10 @@ static void add_overview(struct exg_page *page)
 static void add_classes(struct exg_page *page)
 {
 	const struct exg_judged_list *rows = &page->report->rows;
-	struct exg_judged_rows *members = exg_alloc(rows->count, sizeof *members);
-	struct exg_map names = {0};
+	EXG_AUTOFREE struct exg_judged_rows *members = exg_alloc(rows->count, sizeof *members);
+	EXG_SCOPED(map) names = {0};
 
-	for (const struct exg_judged *row = rows->items; row < rows->items + rows->count; row++) {
+	EXG_EACH (row, rows) {
 		const struct exg_class *class = row->expected.class;
 
 		if (!class || *row->sample.name || exg_equal(row->sample.status, "skipped"))
@@ -154,8 +151,6 @@ static void add_classes(struct exg_page *page)
 		free(members[i].items);
 	}
 	exg_html_add(&page->html, "</script>\n");
-	exg_map_free(&names);
-	free(members);
 }
 
 void exg_write_page(struct exg_report *report)
@@ -172,8 +167,8 @@ void exg_write_page(struct exg_report *report)
 	if (report->options.subject != EXG_OF_OPCODES)
 		exg_page_instructions(&page);
 	exg_html_add(&page.html, "</main>\n<script type=text/plain id=fragments>");
-	for (size_t i = 0; i < page.fragments.count; i++)
-		exg_buffer_printf(&page.html, "%s\n", page.fragments.items[i].bytes);
+	EXG_EACH (fragment, &page.fragments)
+		exg_buffer_printf(&page.html, "%s\n", fragment->bytes);
 	exg_html_add(&page.html, "</script>\n");
 	add_classes(&page);
 	exg_html_end(&page.html, report->sink->stream, exg_page_script);

@@ -24,9 +24,8 @@ static void add_facts(struct exg_page *page, const struct exg_finding *finding)
 		add_fact(page, "resources", exg_describe_resources(expected, scratch));
 		add_fact(page, "fix", exg_describe_fix(finding, scratch));
 	}
-	for (size_t i = 0; i < finding->clusters.count; i++)
-		add_fact(page, "cluster",
-		         exg_describe_cluster(&finding->clusters.items[i], scratch));
+	EXG_EACH (cluster, &finding->clusters)
+		add_fact(page, "cluster", exg_describe_cluster(cluster, scratch));
 	exg_html_add(&page->html, "</dl>");
 }
 
@@ -65,7 +64,7 @@ static void add_cases(struct exg_page *page, const struct exg_finding *finding)
 static void add_finding(struct exg_page *page, const struct exg_finding *finding, size_t place)
 {
 	struct exg_page_item item = {.place = place};
-	struct exg_judged_rows rows = {0};
+	EXG_AUTOFREE struct exg_judged_rows rows = {0};
 
 	for (size_t i = 0; i < exg_listed_cases(page->report, finding); i++)
 		*EXG_PUSH(&rows) = finding->cases.items[i].row;
@@ -81,7 +80,6 @@ static void add_finding(struct exg_page *page, const struct exg_finding *finding
 	add_facts(page, finding);
 	add_cases(page, finding);
 	exg_page_end_item(page, &item, "</details>");
-	free(rows.items);
 }
 
 void exg_page_findings(struct exg_page *page)

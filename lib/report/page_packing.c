@@ -18,17 +18,15 @@ static void add_number(struct exg_buffer *list, size_t number)
 
 void exg_page_entries_of(struct exg_page *page, const struct exg_judged_rows *rows)
 {
-	struct exg_map seen = {0};
+	EXG_SCOPED(map) seen = {0};
 
-	for (size_t i = 0; i < rows->count; i++) {
-		const size_t number =
-			(size_t)(exg_entry_of(page, rows->items[i]) - page->entries.items);
+	EXG_EACH (row, rows) {
+		const size_t number = (size_t)(exg_entry_of(page, *row) - page->entries.items);
 		const size_t known = seen.count;
 
 		if (exg_map_add(&seen, &number, sizeof number) == known)
 			add_number(&page->html, number);
 	}
-	exg_map_free(&seen);
 }
 
 void exg_page_flush(struct exg_page *page)
@@ -71,14 +69,13 @@ static size_t store_part(struct exg_page *page, const struct exg_form_summary *f
 static size_t store_fragment(struct exg_page *page, const struct exg_form_summary *form,
                              char *fragment)
 {
-	struct exg_buffer parts = {0};
+	EXG_SCOPED(buffer) parts = {0};
 
 	if (!strstr(fragment, EXG_SUBCUT))
 		return store_part(page, form, fragment);
 	for (const char *part; (part = strsep(&fragment, EXG_SUBCUT));)
 		add_number(&parts, store_part(page, form, part));
 	exg_buffer_set(&page->scratch, "<>%s", parts.data);
-	exg_buffer_free(&parts);
 	return exg_map_add(&page->fragments, page->scratch.data, page->scratch.length);
 }
 
@@ -87,7 +84,7 @@ void exg_page_end_item(struct exg_page *page, const struct exg_page_item *item,
 {
 	const bool packed = item->place >= PLAIN_BODIES;
 	const char *html = exg_buffer_text(&page->html);
-	struct exg_buffer body = {0};
+	EXG_SCOPED(buffer) body = {0};
 	char *copy = exg_strdup(html + item->body_start), *rest = copy;
 
 	for (char *fragment; (fragment = strsep(&rest, packed ? EXG_CUT : EXG_CUT EXG_SUBCUT));)
@@ -100,6 +97,5 @@ void exg_page_end_item(struct exg_page *page, const struct exg_page_item *item,
 	        (int)(item->body_start - item->tag_end), html + item->tag_end,
 	        packed ? "" : exg_buffer_text(&body), end_tags);
 	exg_buffer_clear(&page->html);
-	exg_buffer_free(&body);
 	free(copy);
 }

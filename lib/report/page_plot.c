@@ -67,7 +67,7 @@ static void add_axes(struct exg_page *page, struct plot_scale scale)
 
 static void add_names(struct exg_page *page, const struct exg_judged_rows *point)
 {
-	struct exg_map names = {0};
+	EXG_SCOPED(map) names = {0};
 
 	for (size_t i = 0; i < point->count; i++) {
 		const struct exg_sample *sample = &point->items[i]->sample;
@@ -78,7 +78,6 @@ static void add_names(struct exg_page *page, const struct exg_judged_rows *point
 		exg_html_add(&page->html, "%s%s", i ? ", " : "", names.items[i].bytes);
 	if (names.count > MOST_NAMES)
 		exg_html_add(&page->html, " and %zu more", names.count - MOST_NAMES);
-	exg_map_free(&names);
 }
 
 static void add_point(struct exg_page *page, struct plot_scale scale,
@@ -106,7 +105,7 @@ static void add_point(struct exg_page *page, struct plot_scale scale,
 void exg_page_plot(struct exg_page *page, const struct exg_series *series)
 {
 	const size_t count = (size_t)EXG_VERDICT_COUNT * PLACES * PLACES;
-	struct exg_judged_rows *points = exg_alloc(count, sizeof *points);
+	EXG_AUTOFREE struct exg_judged_rows *points = exg_alloc(count, sizeof *points);
 	const struct plot_scale scale = scale_of(series);
 	bool any = false;
 
@@ -135,5 +134,4 @@ void exg_page_plot(struct exg_page *page, const struct exg_series *series)
 		free(points[i].items);
 	}
 	exg_html_add(&page->html, any ? "</svg></figure>\n" : "\n");
-	free(points);
 }

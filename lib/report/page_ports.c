@@ -2,7 +2,6 @@
  * them. */
 
 #include "report/page.h"
-#include "table/row.h"
 
 enum { EXAMPLES = 3, MOST_SETS = 64 };
 
@@ -25,9 +24,9 @@ static const char *meaning_of(const char *set)
 {
 	const size_t length = strcspn(set, "0123456789+");
 
-	for (size_t i = 0; i < EXG_COUNT(kinds); i++)
-		if (strlen(kinds[i].stem) == length && exg_starts_with(set, kinds[i].stem))
-			return kinds[i].meaning;
+	EXG_EACH_OF (kind, kinds)
+		if (strlen(kind->stem) == length && exg_starts_with(set, kind->stem))
+			return kind->meaning;
 	return "ports";
 }
 
@@ -80,7 +79,7 @@ static void add_user(struct exg_page *page, const struct exg_form_summary *form,
 
 static void add_set(struct exg_page *page, const struct user *first, const struct user *end)
 {
-	struct exg_map mnemonics = {0};
+	EXG_SCOPED(map) mnemonics = {0};
 
 	for (const struct user *user = first; user < end && mnemonics.count < EXAMPLES; user++)
 		if (*user->form->syntax)
@@ -91,13 +90,12 @@ static void add_set(struct exg_page *page, const struct user *first, const struc
 	for (size_t i = 0; i < mnemonics.count; i++)
 		exg_html_add(&page->html, "%s%s", i ? ", " : ", such as ",
 		             mnemonics.items[i].bytes);
-	exg_map_free(&mnemonics);
 }
 
 void exg_page_ports(struct exg_page *page)
 {
-	struct users users = {0};
-	struct exg_map sets = {0};
+	EXG_AUTOFREE struct users users = {0};
+	EXG_SCOPED(map) sets = {0};
 
 	for (size_t i = 0; i < page->form_entries; i++)
 		add_user(page, page->entries.items[i].form, &sets, &users);
@@ -109,6 +107,4 @@ void exg_page_ports(struct exg_page *page)
 			end++;
 		add_set(page, &users.items[first], &users.items[end]);
 	}
-	exg_map_free(&sets);
-	free(users.items);
 }

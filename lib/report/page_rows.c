@@ -55,9 +55,9 @@ void exg_page_row_cells(struct exg_page *page, const struct exg_judged *row, boo
 	if (*exg_page_field(page, row, EXG_FIELD_BASELINE))
 		exg_html_add(&page->html, ", %s", exg_page_field(page, row, EXG_FIELD_BASELINE));
 	exg_html_add(&page->html, EXG_SUBCUT "<td class=remarks>");
-	for (size_t i = 0; i < EXG_COUNT(remarks); i++)
-		if (*remarks[i]) {
-			exg_html_add(&page->html, "%s%s", separator, remarks[i]);
+	EXG_EACH_OF (remark, remarks)
+		if (**remark) {
+			exg_html_add(&page->html, "%s%s", separator, *remark);
 			separator = "; ";
 		}
 }

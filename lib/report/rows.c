@@ -123,13 +123,14 @@ static struct exg_view_column *column_of(struct text_table *table, enum exg_fiel
 		i++;
 	return &table->view.columns.items[i];
 }
+
 static void add_row(struct text_table *table, const struct exg_judged *row)
 {
-	for (size_t i = 0; i < table->fields.count; i++)
-		if (table->fields.items[i] == EXG_FIELD_CPU && table->report->sink->columns)
+	EXG_EACH (field, &table->fields)
+		if (*field == EXG_FIELD_CPU && table->report->sink->columns)
 			exg_view_text(&table->view, exg_cpu_title(row->sample.cpu), EXG_PLAIN);
 		else
-			exg_field_add(table->report, &table->view, row, table->fields.items[i]);
+			exg_field_add(table->report, &table->view, row, *field);
 	exg_view_end_row(&table->view);
 }
 
@@ -159,8 +160,8 @@ void exg_print_instructions(struct exg_report *report)
 		if (!*rows[i].sample.name && !(left_out && is_unsupported(&rows[i])))
 			*EXG_PUSH(&table.rows) = &rows[i];
 	add_columns(&table, instructions, EXG_COUNT(instructions));
-	for (size_t i = 0; i < table.rows.count; i++)
-		add_row(&table, table.rows.items[i]);
+	EXG_EACH (row, &table.rows)
+		add_row(&table, *row);
 	end_table(&table);
 	if (left_out)
 		fprintf(report->sink->stream, "Left out: %zu row%s that the CPU cannot run.\n",

@@ -70,8 +70,8 @@ bool exg_write_structure(struct exg_table_reader *in, const struct exg_sink *sin
 	enum exg_read result;
 	struct exg_row *row;
 
-	for (size_t i = 0; i < EXG_COUNT(columns); i++)
-		exg_view_column(&view, columns[i]);
+	EXG_EACH_OF (column, columns)
+		exg_view_column(&view, *column);
 	do
 		result = exg_table_read(in, &row, error);
 	while (result == EXG_READ_OK && add_row(&view, row, error));

@@ -18,6 +18,7 @@ static void add_row(struct exg_series *series, const struct exg_judged *row)
 	series->verdicts[row->verdict]++;
 	series->unjudged_bounds += row->verdict == EXG_UNKNOWN && row->sample.upper;
 }
+
 static int ascending(const void *a, const void *b)
 {
 	return EXG_COMPARE(*(const double *)a, *(const double *)b);
@@ -48,11 +49,11 @@ static void sum_up_errors(struct exg_series *series)
 struct exg_series_list exg_series_gather(const struct exg_judged_list *rows)
 {
 	struct exg_series_list list = {0};
-	struct exg_buffer key = {0};
-	struct exg_map keys = {0};
+	EXG_SCOPED(buffer) key = {0};
+	EXG_SCOPED(map) keys = {0};
 
-	for (size_t i = 0; i < rows->count; i++) {
-		const struct exg_sample *sample = &rows->items[i].sample;
+	EXG_EACH (row, rows) {
+		const struct exg_sample *sample = &row->sample;
 		size_t number;
 
 		exg_buffer_clear(&key);
@@ -61,12 +62,10 @@ struct exg_series_list exg_series_gather(const struct exg_judged_list *rows)
 		if (number >= list.count)
 			*EXG_PUSH(&list) =
 				(struct exg_series){.cpu = sample->cpu, .mode = sample->mode_name};
-		add_row(&list.items[number], &rows->items[i]);
+		add_row(&list.items[number], row);
 	}
 	for (size_t i = 0; i < list.count; i++)
 		sum_up_errors(&list.items[i]);
-	exg_map_free(&keys);
-	exg_buffer_free(&key);
 	return list;
 }
 
@@ -85,7 +84,7 @@ static void add_count(struct exg_buffer *text, size_t count, const char *what)
 
 static void print_series(const struct exg_report *report, const struct exg_series *series)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	exg_buffer_printf(&text, "%s%s%s: %zu row%s", *series->mode ? series->mode : "no mode",
 	                  *series->cpu ? " on " : "",
@@ -107,8 +106,8 @@ static void print_series(const struct exg_report *report, const struct exg_serie
 		        "  mean %s %.1f %%, median %.1f %%, over %zu exact value%s\n",
 		        report->options.against ? "difference" : "error", 100 * series->mean_error,
 		        100 * series->median_error, series->compared, exg_plural(series->compared));
-	exg_buffer_free(&text);
 }
+
 static void add_series(struct exg_view *view, const struct exg_series *series, bool against)
 {
 	const size_t *verdicts = series->verdicts;
@@ -128,6 +127,7 @@ static void add_series(struct exg_view *view, const struct exg_series *series, b
 	exg_view_put_number(view, "unjudged_bounds", (double)series->unjudged_bounds, 0);
 	exg_view_end_row(view);
 }
+
 void exg_write_summary(struct exg_report *report)
 {
 	EXG_SCOPED(series_list) list = exg_series_gather(&report->rows);

@@ -76,6 +76,7 @@ static void put_free_operand(const char *word, bool is_branch, struct exg_buffer
 	else
 		exg_buffer_add(out, word, strcspn(word, "0123456789"));
 }
+
 static void put_word(const char *word, const char *other, bool is_branch, struct exg_buffer *out)
 {
 	if (!exg_equal(word, other) && (out->length || strlen(word) != strlen(other))) {
@@ -121,6 +122,7 @@ static void merge_examples(const char *text, const char *other, const struct exg
 		}
 	}
 }
+
 const char *exg_opcode_syntax(struct exg_target *target, unsigned opcode, struct exg_buffer *out)
 {
 	EXG_SCOPED(buffer) text = {0}, other = {0};
@@ -133,6 +135,7 @@ const char *exg_opcode_syntax(struct exg_target *target, unsigned opcode, struct
 	               out);
 	return exg_buffer_text(out);
 }
+
 const char *exg_opcode_att_mnemonic(struct exg_target *target, unsigned opcode,
                                     struct exg_buffer *out)
 {

@@ -41,6 +41,7 @@ static void check_row(struct report_run *run, const struct exg_judged *row)
 	         row->expected.value, row->ports_only ? ", on other ports" : "",
 	         report->options.baseline ? "; " : "", exg_buffer_text(&report->scratch));
 }
+
 static void write_row(struct report_run *run, const struct exg_judged *row)
 {
 	if (!run->rows.rows)
@@ -118,8 +119,8 @@ static void write_the_rest(struct report_run *run)
 		exg_print_instructions(report);
 		exg_print_loops(report);
 	} else {
-		for (size_t i = 0; i < report->rows.count; i++)
-			write_row(run, &report->rows.items[i]);
+		EXG_EACH (row, &report->rows)
+			write_row(run, row);
 		exg_view_end(&run->rows);
 	}
 }

@@ -29,6 +29,7 @@ const char *exg_annotation_name(enum exg_annotation annotation)
 {
 	return names[annotation];
 }
+
 static size_t copy_word(const char *text, char word[WORD_SIZE])
 {
 	size_t length = 0;

@@ -20,6 +20,7 @@ bool exg_is_demangled_label(const char *line)
 {
 	return exg_ends_with(line, ":") && is_demangled(line) && exg_skip_labels(line) == line;
 }
+
 bool exg_translate_demangled_label(const char *line, struct exg_buffer *out)
 {
 	const char *last = strrchr(line, ')');

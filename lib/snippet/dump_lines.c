@@ -1,7 +1,5 @@
 #include "snippet/dump_lines.h"
 
-#include "snippet/dialect.h"
-
 enum {
 	SHORTEST_BARE_ADDRESS = 4, /* one with neither 0x nor a colon */
 	MOST_WORDS_BEFORE_ADDRESS = 6,
@@ -103,8 +101,8 @@ static enum exg_dump_kind kind_without_address(const char *code)
 		return EXG_DUMP_SECTION;
 	if (exg_starts_with(code, "..."))
 		return EXG_DUMP_GAP;
-	for (size_t i = 0; i < EXG_COUNT(ignored_starts); i++)
-		if (exg_starts_with(code, ignored_starts[i]))
+	EXG_EACH_OF (start, ignored_starts)
+		if (exg_starts_with(code, *start))
 			return EXG_DUMP_IGNORED;
 	return !*code || strstr(code, "file format ") || strstr(code, "R_X86_64_")
 	               ? EXG_DUMP_IGNORED
@@ -280,7 +278,7 @@ static struct exg_dump_form perf_form(const struct exg_source *source)
 /* Words that only happen to read as addresses and bytes do not add up from line to line. */
 static bool has_loose_columns(const struct exg_source *source)
 {
-	struct exg_buffer bytes = {0};
+	EXG_SCOPED(buffer) bytes = {0};
 	uint64_t last = 0;
 	bool adds_up = false;
 
@@ -295,7 +293,6 @@ static bool has_loose_columns(const struct exg_source *source)
 		exg_buffer_clear(&bytes);
 		exg_dump_bytes(line.rest, &bytes);
 	}
-	exg_buffer_free(&bytes);
 	return adds_up;
 }
 

@@ -2,8 +2,6 @@
  * instruction's offset is counted from the sizes of those before it. */
 #include "snippet/dump_lines.h"
 
-#include "snippet/dialect.h"
-
 enum { SHORT_BRANCH = 2, NEAR_JUMP = 5, NEAR_BRANCH = 6, SHORT_VEX_INSTRUCTION = 4 };
 
 bool exg_dump_local_target(struct exg_dump_line function, const char *text, uint64_t *offset)
@@ -56,10 +54,12 @@ static size_t true_size(struct exg_dump_line function, const char *text, uint64_
 		                                                    : NEAR_BRANCH;
 	return assembled + (assembled == SHORT_VEX_INSTRUCTION && lost_vex_byte(text, intel));
 }
+
 static int by_value(const void *a, const void *b)
 {
 	return EXG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
+
 /* A branch into the middle of an instruction shows that a size was wrong. */
 static void check_function(const struct exg_source *source, struct exg_dump_form form, size_t first,
                            size_t end)

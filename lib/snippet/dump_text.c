@@ -1,8 +1,6 @@
 /* Makes assembly of a disassembly that shows no bytes. */
 #include "snippet/dump_lines.h"
 
-#include "snippet/dialect.h"
-
 struct dump_translation {
 	struct exg_dump_form form;
 	struct exg_dump_line function; /* the last heading */

@@ -1,8 +1,5 @@
 #include "snippet/dump_lines.h"
 
-#include "snippet/dialect.h"
-#include "snippet/snippet.h"
-
 /* next holds what the headings above this line have said. */
 static void add_instruction(struct exg_dump *dump, struct exg_dump_line line,
                             struct exg_dump_entry *next)

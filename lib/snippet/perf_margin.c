@@ -1,7 +1,5 @@
 #include "snippet/dump_lines.h"
 
-#include "snippet/dialect.h"
-
 /* The column at which perf's counts end, and before which no bytes stand. */
 enum { COUNTS_END = 8 };
 

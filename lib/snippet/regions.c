@@ -8,10 +8,10 @@ static struct exg_region *find_open(struct exg_regions *regions, const char *nam
 	struct exg_region *last = NULL;
 	size_t open = 0;
 
-	for (size_t i = 0; i < regions->count; i++) {
-		if (regions->items[i].end != STILL_OPEN)
+	EXG_EACH (region, regions) {
+		if (region->end != STILL_OPEN)
 			continue;
-		last = &regions->items[i];
+		last = region;
 		open++;
 		if (exg_equal(last->name, name))
 			return last;

@@ -2,8 +2,6 @@
 
 #include "base/layout.h"
 #include "isa/names.h"
-#include "job/columns.h"
-#include "job/setup.h"
 #include "llvm/mc.h"
 
 enum { MOST_WORDS = 1 + EXG_SLOT_COUNT, PAGE = 4096, ADDRESS_BITS = 47, MOST_LINKS = 1000000 };
@@ -81,6 +79,7 @@ static bool read_pattern(const char *hex, struct exg_buffer *pattern, struct exg
 		exg_buffer_add_from_hex(pattern, digits + end - 2, 2);
 	return true;
 }
+
 static bool define_block(struct exg_snippet_setup *setup, char *const *words,
                          struct exg_error *error)
 {

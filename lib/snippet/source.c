@@ -1,6 +1,4 @@
-#include "snippet/snippet.h"
 
-#include "snippet/dialect.h"
 #include "snippet/dump_lines.h"
 
 const char *exg_source_code(const struct exg_source *source, size_t line)
@@ -113,8 +111,7 @@ static void split_line(struct exg_source_reader *reader, const char *text)
 		if (reader->in_comment || (text[0] == '/' && text[1] == '*')) {
 			text = take_block_comment(reader, text);
 		} else if (begins_comment(text)) {
-			exg_buffer_separate(&reader->comment, " ");
-			exg_buffer_puts(&reader->comment, text);
+			exg_buffer_put_item(&reader->comment, " ", text);
 			return;
 		} else {
 			size_t length = exg_literal_length(text);

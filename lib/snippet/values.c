@@ -59,9 +59,9 @@ static bool find_part(const char *name, struct register_part *part, struct exg_e
 	const struct slot_range *file = &files[reg.file];
 
 	name = exg_register_name(number);
-	for (size_t i = 0; i < EXG_COUNT(others); i++) {
-		if (exg_has_word(others[i].names, name)) {
-			*part = (struct register_part){others[i].slot, 0, others[i].size, false};
+	EXG_EACH_OF (other, others) {
+		if (exg_has_word(other->names, name)) {
+			*part = (struct register_part){other->slot, 0, other->size, false};
 			return true;
 		}
 	}
@@ -76,6 +76,7 @@ static bool find_part(const char *name, struct register_part *part, struct exg_e
 			error, "%s cannot be given a value; exg-asm(1) lists those that can", name);
 	return true;
 }
+
 const char *exg_hex_digits(const char *hex, struct exg_error *error)
 {
 	const char *digits = hex + (exg_starts_nocase(hex, "0x") ? 2 : 0);

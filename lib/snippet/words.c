@@ -1,7 +1,5 @@
 #include "snippet/dialect.h"
 
-#include "llvm/mc.h"
-
 enum { WORD_SIZE = 24, LONGEST_ADDRESS = 16 };
 
 const char *exg_skip_blanks(const char *text)
@@ -46,6 +44,7 @@ const char *exg_skip_labels(const char *code)
 		code = exg_skip_blanks(code + length + 1);
 	return code;
 }
+
 size_t exg_literal_length(const char *text)
 {
 	size_t length = 1;

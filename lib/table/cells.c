@@ -119,8 +119,7 @@ static bool is_quoted(const struct exg_cell *cell)
 
 void exg_cells_unquote(struct exg_cells *cells)
 {
-	for (size_t i = 0; i < cells->count; i++) {
-		struct exg_cell *cell = &cells->items[i];
+	EXG_EACH (cell, cells) {
 		size_t kept = 0;
 
 		if (!is_quoted(cell))
@@ -138,8 +137,8 @@ size_t exg_cells_filled(const struct exg_cells *cells)
 {
 	size_t filled = cells->count > EXG_MAX_COLUMNS; /* the rest was not split */
 
-	for (size_t i = 0; i < cells->count; i++)
-		filled += cells->items[i].length > 0;
+	EXG_EACH (cell, cells)
+		filled += cell->length > 0;
 	return filled;
 }
 

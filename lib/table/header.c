@@ -23,8 +23,7 @@ static bool names_key_column(const struct exg_header *header, const struct exg_c
 	static const char *const keys[] = {"opcode", "value",       "hex",
 	                                   "asm",    "opcode_name", "opcode name"};
 
-	for (const struct exg_cell *cell = cells->items; cell < cells->items + cells->count;
-	     cell++) {
+	EXG_EACH (cell, cells) {
 		const int first = *cell->text | 0x20;
 		const bool may_be_key =
 			first == 'o' || first == 'v' || first == 'h' || first == 'a';
@@ -32,8 +31,8 @@ static bool names_key_column(const struct exg_header *header, const struct exg_c
 		for (size_t i = 0; may_be_key && i < EXG_COUNT(keys); i++)
 			if (exg_equal_nocase(cell->text, keys[i]))
 				return true;
-		for (size_t i = 0; i < header->numbers.count; i++)
-			if (exg_equal_nocase(cell->text, exg_column_name(header->numbers.items[i])))
+		EXG_EACH (number, &header->numbers)
+			if (exg_equal_nocase(cell->text, exg_column_name(*number)))
 				return true;
 	}
 	return false;

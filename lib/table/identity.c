@@ -48,9 +48,9 @@ void exg_row_identity(const struct exg_row *row, struct exg_buffer *key)
 
 	for (const char *at = exg_row_get(row, EXG_COL_OPCODE); *at; at++)
 		exg_buffer_putc(key, (char)toupper((unsigned char)*at));
-	for (size_t i = 0; i < EXG_COUNT(labels); i++) {
+	EXG_EACH_OF (label, labels) {
 		exg_buffer_putc(key, '\0');
-		exg_buffer_puts(key, exg_row_get(row, labels[i]));
+		exg_buffer_puts(key, exg_row_get(row, *label));
 	}
 	/* A table that was cut down to fewer columns may have these and no config. */
 	for (size_t i = 0; i < EXG_COUNT(parts_of_config); i++) {

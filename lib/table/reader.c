@@ -1,4 +1,3 @@
-#include "table/table.h"
 
 #include "table/private.h"
 

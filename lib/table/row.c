@@ -163,6 +163,7 @@ static void drop_replaced_text(struct exg_row *row)
 	row->text = kept;
 	row->replaced_bytes = 0;
 }
+
 void exg_row_set(struct exg_row *row, exg_column column, const char *text)
 {
 	const bool is_own = (uintptr_t)text - (uintptr_t)row->text.data < row->text.length;
@@ -182,14 +183,13 @@ void exg_row_set(struct exg_row *row, exg_column column, const char *text)
 
 void exg_row_setf(struct exg_row *row, exg_column column, const char *format, ...)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	va_list args;
 
 	va_start(args, format);
 	exg_buffer_vprintf(&text, format, args);
 	va_end(args);
 	exg_row_set(row, column, text.data);
-	exg_buffer_free(&text);
 }
 
 static bool has_note(const char *notes, const char *note)

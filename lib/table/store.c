@@ -23,6 +23,7 @@ void exg_store_add(struct exg_store *store, const struct exg_row *row)
 		.at = exg_row_origin(row),
 	};
 }
+
 void exg_store_get(const struct exg_store *store, size_t number, struct exg_row *row)
 {
 	const struct exg_stored_row *stored = &store->items[number];

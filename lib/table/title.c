@@ -31,8 +31,8 @@ static bool check_line(const struct exg_line *line, const struct exg_header *hea
 	exg_cells_split(cells, line->text, line->length,
 	                width == 1 ? header->separator : exg_separator_of(line->text));
 	exg_cells_unquote(cells);
-	for (size_t i = 0; i < cells->count; i++)
-		data += is_datum(&cells->items[i]);
+	EXG_EACH (cell, cells)
+		data += is_datum(cell);
 
 	size_t filled = exg_cells_filled(cells);
 	bool fits = exg_header_fits(header, cells);
@@ -53,13 +53,12 @@ static bool check_line(const struct exg_line *line, const struct exg_header *hea
 bool exg_title_drop(struct exg_title *title, const struct exg_header *header,
                     struct exg_error *error)
 {
-	struct exg_cells cells = {0};
+	EXG_SCOPED(cells) cells = {0};
 	bool dropped = true;
 
 	for (size_t i = 0; dropped && i < title->count; i++)
 		dropped = title->lines[i].text[0] == '#' ||
 		          check_line(&title->lines[i], header, &cells, error);
-	exg_cells_free(&cells);
 	exg_title_free(title);
 	return dropped;
 }

@@ -16,8 +16,8 @@ static bool is_one_cycle_breaker(const char *opcode)
 	static const char *const patterns[] = {"XOR32rr",  "MOV32r[ri]", "MOV64r[ri]",
 	                                       "KXNOR?kk", "KXNOR?rr",   "*PCMPEQD*rr"};
 
-	for (size_t i = 0; i < EXG_COUNT(patterns); i++)
-		if (fnmatch(patterns[i], opcode, 0) == 0)
+	EXG_EACH_OF (pattern, patterns)
+		if (fnmatch(*pattern, opcode, 0) == 0)
 			return true;
 	return false;
 }

@@ -150,9 +150,7 @@ void exg_html_table(struct exg_buffer *page, struct exg_view *view)
 	if (view->line.length)
 		exg_html_add(page, "<p class=legend>%s</p>\n", view->line.data);
 	exg_html_add(page, "<div class=wide><table><thead><tr>");
-	for (size_t i = 0; i < view->columns.count; i++) {
-		const struct exg_view_column *column = &view->columns.items[i];
-
+	EXG_EACH (column, &view->columns) {
 		if (column->place != EXG_IN_LINE)
 			continue;
 		exg_html_add(page, "<th%s>%s", column->is_number ? " class=number" : "",

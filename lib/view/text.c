@@ -77,11 +77,10 @@ static void add_styled(struct exg_buffer *out, const struct exg_sink *sink, cons
 
 void exg_print(const struct exg_sink *sink, const char *text, enum exg_style style)
 {
-	struct exg_buffer safe = {0};
+	EXG_SCOPED(buffer) safe = {0};
 
 	add_styled(&safe, sink, text, style);
 	fputs(exg_buffer_text(&safe), sink->stream);
-	exg_buffer_free(&safe);
 }
 
 /* The last space among the first `length` bytes that does not part a number from its % or s. */
@@ -243,19 +242,16 @@ static struct exg_view_column *next_to_yield(const struct exg_view *view)
 {
 	struct exg_view_column *next = NULL;
 
-	for (size_t i = 0; i < view->columns.count; i++) {
-		struct exg_view_column *column = &view->columns.items[i];
-
+	EXG_EACH (column, &view->columns)
 		if (column->place == EXG_IN_LINE && column->yields >= (next ? next->yields : 1))
 			next = column;
-	}
 	return next;
 }
 
 void exg_write_aligned(struct exg_view *view)
 {
 	const struct exg_sink *sink = view->sink;
-	struct exg_buffer constants = {0};
+	EXG_SCOPED(buffer) constants = {0};
 	struct text_layout layout = lay_out(view, &constants);
 	struct exg_view_column *next;
 
@@ -282,6 +278,5 @@ void exg_write_aligned(struct exg_view *view)
 		putc('\n', sink->stream);
 		exg_print_paragraph(sink, "", view->legend, EXG_FAINT);
 	}
-	exg_buffer_free(&constants);
 	free_layout(&layout);
 }

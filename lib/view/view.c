@@ -67,6 +67,7 @@ void exg_view_text(struct exg_view *view, const char *text, enum exg_style style
 {
 	fill(view, EXG_PUSH(&view->cells), text, style);
 }
+
 void exg_view_textf(struct exg_view *view, enum exg_style style, const char *format, ...)
 {
 	va_list args;

@@ -48,8 +48,8 @@ static bool opens_document(const char *line)
 
 	if (is_marker(line, '-') || *text == '{')
 		return true;
-	for (size_t i = 0; i < EXG_COUNT(first_fields); i++)
-		if (exg_starts_nocase(text, first_fields[i]))
+	EXG_EACH_OF (field, first_fields)
+		if (exg_starts_nocase(text, *field))
 			return true;
 	return false;
 }

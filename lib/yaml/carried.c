@@ -1,6 +1,5 @@
 /* carried.c: what one format has no place for, and where it travels in the other. */
 
-#include "table/row.h"
 #include "yaml/private.h"
 
 #define INFO_MARK "exg:"
@@ -18,12 +17,12 @@ bool exg_is_machine_code(const char *hex)
 void exg_info_from_row(struct exg_buffer *info, const struct exg_row *row)
 {
 	exg_buffer_puts(info, INFO_MARK);
-	for (size_t i = 0; i < EXG_COUNT(carried_columns); i++) {
-		const char *text = exg_row_get(row, carried_columns[i]);
+	EXG_EACH_OF (column, carried_columns) {
+		const char *text = exg_row_get(row, *column);
 
 		if (!*text)
 			continue;
-		exg_buffer_printf(info, " %s=", exg_column_name(carried_columns[i]));
+		exg_buffer_printf(info, " %s=", exg_column_name(*column));
 		exg_pairs_escape(info, text);
 	}
 	if (exg_equal(exg_row_get(row, EXG_COL_STATUS), "noisy"))
@@ -32,21 +31,20 @@ void exg_info_from_row(struct exg_buffer *info, const struct exg_row *row)
 
 void exg_info_to_row(const char *info, struct exg_row *row)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	if (!exg_starts_with(info, INFO_MARK))
 		info = "";
-	for (size_t i = 0; i < EXG_COUNT(carried_columns); i++) {
-		const char *name = exg_column_name(carried_columns[i]);
+	EXG_EACH_OF (column, carried_columns) {
+		const char *name = exg_column_name(*column);
 		struct exg_pair_text pair;
 
 		exg_buffer_clear(&text);
 		if (exg_pairs_find(info, name, strlen(name), &pair))
 			exg_pairs_unescape(&text, pair.value, pair.value_length);
-		if (text.length || !exg_row_has(row, carried_columns[i]))
-			exg_row_set(row, carried_columns[i], exg_buffer_text(&text));
+		if (text.length || !exg_row_has(row, *column))
+			exg_row_set(row, *column, exg_buffer_text(&text));
 	}
 	if (exg_has_word(info, NOISY) && exg_equal(exg_row_get(row, EXG_COL_STATUS), "ok"))
 		exg_row_set(row, EXG_COL_STATUS, "noisy");
-	exg_buffer_free(&text);
 }

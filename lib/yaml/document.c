@@ -31,6 +31,7 @@ bool exg_document_check(const struct exg_row *row, struct exg_error *error)
 	return exg_is_machine_code(exg_row_get(row, EXG_COL_ASSEMBLED_SNIPPET)) ||
 	       exg_fail(error, "the machine code must be an even number of hex digits");
 }
+
 static void put_field(struct exg_buffer *out, const char *label, const char *text)
 {
 	/* Values begin 17 columns after their names do. */
@@ -81,7 +82,7 @@ static void put_extras(struct exg_buffer *out, const struct exg_pair_text *extra
 static void put_measurement(struct exg_buffer *out, const struct exg_row *row, const char *key)
 {
 	struct exg_pair_text value, extras;
-	struct exg_buffer name = {0};
+	EXG_SCOPED(buffer) name = {0};
 	bool is_measured = exg_measurement_find(row, key, &value);
 
 	exg_pairs_unescape(&name, key, strlen(key));
@@ -95,7 +96,6 @@ static void put_measurement(struct exg_buffer *out, const struct exg_row *row, c
 	    exg_pairs_find(exg_row_get(row, EXG_COL_PER_SNIPPET), key, strlen(key), &extras))
 		put_extras(out, &extras);
 	exg_buffer_puts(out, " }\n");
-	exg_buffer_free(&name);
 }
 
 static void put_measurements(struct exg_buffer *out, const struct exg_row *row,

@@ -1,6 +1,5 @@
 /* export.c: rows as a file that llvm-exegesis's analysis reads. */
 
-#include "table/row.h"
 #include "yaml/private.h"
 #include "llvm/host.h"
 
@@ -148,7 +147,7 @@ bool exg_exporter_add(struct exg_exporter *exporter, struct exg_row *row, struct
 void exg_exporter_write(const struct exg_exporter *exporter, FILE *out)
 {
 	struct exg_row *row = exg_row_new();
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	for (size_t i = 0; i < exporter->rows.count && !ferror(out); i++) {
 		exg_store_get(&exporter->rows, i, row);
@@ -156,6 +155,5 @@ void exg_exporter_write(const struct exg_exporter *exporter, FILE *out)
 		exg_document_write(&text, row, has_status(row, "ok") ? &exporter->keys : NULL);
 		fwrite(text.data, 1, text.length, out);
 	}
-	exg_buffer_free(&text);
 	exg_row_free(row);
 }

@@ -43,9 +43,9 @@ bool exg_measurement_keys_add(struct exg_measurement_keys *keys, const struct ex
 	                       exg_row_get(row, EXG_COL_PORTS)};
 	struct exg_pair_text pair;
 
-	for (size_t i = 0; i < EXG_COUNT(cells); i++)
-		while (keys->keys.count <= EXG_MAX_MEASUREMENTS && exg_pairs_next(&cells[i], &pair))
-			add_key(keys, &pair, *cells[i] == '\0');
+	EXG_EACH_OF (cell, cells)
+		while (keys->keys.count <= EXG_MAX_MEASUREMENTS && exg_pairs_next(cell, &pair))
+			add_key(keys, &pair, **cell == '\0');
 	pair = value_of(row);
 	if (pair.value_length)
 		add_key(keys, &pair, true);

@@ -76,8 +76,8 @@ static bool may_stand_plain(const char *text, const char *punctuation)
 	if (!isalnum((unsigned char)*text) || exg_ends_with(text, " ") ||
 	    exg_parse_double(text, &number))
 		return false;
-	for (size_t i = 0; i < EXG_COUNT(reserved_words); i++)
-		if (exg_equal_nocase(text, reserved_words[i]))
+	EXG_EACH_OF (word, reserved_words)
+		if (exg_equal_nocase(text, *word))
 			return false;
 	for (; *text; text++)
 		if (!isalnum((unsigned char)*text) && !strchr(punctuation, *text))

@@ -2,8 +2,6 @@
 
 #include "isa/names.h"
 #include "job/columns.h"
-#include "model/model.h"
-#include "table/row.h"
 #include "yaml/private.h"
 
 /* Unlike exg_body_read, this takes operands as they are: the files of other LLVMs have others. */
@@ -65,8 +63,8 @@ static size_t find_insts(struct exg_model *model, const struct exg_row *row, str
 
 bool exg_translate_insts(struct exg_model *model, struct exg_row *row)
 {
-	struct exg_body body = {0};
-	struct exg_buffer insts = {0};
+	EXG_AUTOFREE struct exg_body body = {0};
+	EXG_SCOPED(buffer) insts = {0};
 	size_t tested = find_insts(model, row, &body);
 	bool found = tested < body.count;
 
@@ -77,8 +75,6 @@ bool exg_translate_insts(struct exg_model *model, struct exg_row *row)
 	}
 	if (found)
 		exg_row_set(row, EXG_COL_INSTS, insts.data);
-	exg_buffer_free(&insts);
-	free(body.items);
 	return found;
 }
 
@@ -106,7 +102,7 @@ static bool translate_registers(struct exg_row *row, struct exg_error *error)
 {
 	const char *rest = exg_row_get(row, EXG_COL_REGS);
 	struct exg_register_value value;
-	struct exg_buffer out = {0};
+	EXG_SCOPED(buffer) out = {0};
 	enum exg_read result = EXG_READ_FAILED;
 	uint32_t uses = 0;
 	bool has_uses = exg_uses_read(&uses, exg_row_get(row, EXG_COL_USES), error);
@@ -121,7 +117,6 @@ static bool translate_registers(struct exg_row *row, struct exg_error *error)
 			exg_buffer_printf(&out, "%02X", value.bytes[byte % value.length]);
 	}
 	exg_row_set(row, EXG_COL_REGISTER_INITIAL_VALUES, exg_buffer_text(&out));
-	exg_buffer_free(&out);
 	return result == EXG_READ_END;
 }
 
@@ -130,7 +125,7 @@ static bool translate_registers(struct exg_row *row, struct exg_error *error)
 static void put_port_name(struct exg_buffer *out, const struct exg_model *model,
                           const struct exg_pair_text *port)
 {
-	char *key = exg_strndup(port->key, port->key_length);
+	EXG_AUTOFREE char *key = exg_strndup(port->key, port->key_length);
 	enum exg_port_evidence evidence;
 	exg_units units = exg_units_of_key(model, key, &evidence);
 
@@ -142,7 +137,6 @@ static void put_port_name(struct exg_buffer *out, const struct exg_model *model,
 		exg_buffer_puts(
 			out,
 			model->resources[model->unit_resource[exg_units_take(&units)]].raw.name);
-	free(key);
 }
 
 /* How a row's numbers become those for one instruction and for one pass. */
@@ -166,7 +160,7 @@ static void translate_ports(const struct exg_model *model, struct exg_row *row,
                             struct value_scale scale, struct exg_buffer *per_snippet)
 {
 	const char *rest = exg_row_get(row, EXG_COL_PORTS);
-	struct exg_buffer ports = {0};
+	EXG_SCOPED(buffer) ports = {0};
 	struct exg_pair_text port;
 	double count;
 
@@ -182,7 +176,6 @@ static void translate_ports(const struct exg_model *model, struct exg_row *row,
 		exg_buffer_printf(per_snippet, "=%.9g ", count * scale.per_pass);
 	}
 	exg_row_set(row, EXG_COL_PORTS, exg_buffer_text(&ports));
-	exg_buffer_free(&ports);
 }
 
 static void scale_cell(struct exg_row *row, exg_column column, double factor)
@@ -198,7 +191,7 @@ bool exg_translate_measured(const struct exg_model *model, struct exg_row *row,
 {
 	const char *mode = exg_row_get(row, EXG_COL_MODE);
 	struct value_scale scale = scale_of(row);
-	struct exg_buffer text = {0}, ports = {0};
+	EXG_SCOPED(buffer) text = {0}, ports = {0};
 	bool is_uops = exg_equal(mode, "uops");
 	double value;
 
@@ -224,7 +217,5 @@ bool exg_translate_measured(const struct exg_model *model, struct exg_row *row,
 	exg_buffer_put_cased(&text, exg_row_get(row, EXG_COL_HEX),
 	                     strlen(exg_row_get(row, EXG_COL_HEX)), toupper);
 	exg_row_set(row, EXG_COL_ASSEMBLED_SNIPPET, exg_buffer_text(&text));
-	exg_buffer_free(&text);
-	exg_buffer_free(&ports);
 	return translate_registers(row, error);
 }
