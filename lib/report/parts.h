@@ -4,6 +4,7 @@
 #define EXG_REPORT_PARTS_H
 
 #include "report/report.h"
+#include "table/table.h"
 
 struct exg_report {
 	struct exg_report_options options;
