@@ -121,7 +121,34 @@ left() {
 	[ "$(mended resources)" = "$alus=1" ]
 	table 'opcode|mode|variant|value|method|ports' 'LEA64r|throughput|base+disp|0.17||' 'LEA64r|uops|base|1|inferred|' \
 		"LEA64r|uops|base+disp|1|inferred|$alus+ALU4+ALU5=1" | fit znver4
-	[ "$(mended resources)" = "$alus=1" ]
+	[ "$(mended resources)" = "$alus+ALU4+ALU5=1" ]
+	[ "$(verdicts_now znver4)" = 'match match match' ]
+}
+
+@test "ports that the model lacks are added, and llvm-mca's library runs on them" {
+	local six=ALU0+ALU1+ALU2+ALU3+ALU4+ALU5
+	table 'opcode|mode|value|method|ports' 'MOV32ri|throughput|0.167||' "MOV32ri|uops|1|inferred|$six=1" \
+		'IMUL64rr|throughput|0.333||' 'IMUL64rr|uops|1|inferred|ALU0+ALU1+ALU2=1' | fit znver4
+	[ "$(mended resources)" = "$six=1|ALU0+ALU1+ALU2=1" ]
+	loop value 1 'movl $1, %'e{a,b,c,d}x 'movl $1, %'e{s,d}i >moves
+	between 0.99 "$(exg-report --mcpu znver4 --simulate --model mended moves | cells model)" 1.05
+}
+
+@test "a wider issue costs no match: what needs no port keeps its rate" {
+	table 'opcode|mode|variant|value' {XOR,SUB}32rr'|throughput|idiom|0.125' 'VXORPSrr|throughput|idiom|0.167' |
+		fit znver3
+	[ "$(mended issue_width) $(mended opcode) $(mended resources)" = '8 VXORPSrr RENAME=1' ]
+	[ "$(verdicts_now znver3)" = 'match match match' ]
+}
+
+@test "forms of one operation with the same value are read alike" {
+	local bound='VPCOMPRESSDZ128rrk|uops|2|upper|inferred|FP1+FP2=2' slow='VMULPSrr|latency|4|0.03||'
+	table 'opcode|mode|value|bound|method|ports' "$bound" | fit znver4
+	[ "$(wc -l <mended)" = 1 ]
+	table 'opcode|mode|value|bound|method|ports' "$bound" 'VPCOMPRESSQZ128rrk|uops|2||inferred|FP1+FP2=2' | fit znver4
+	[ "$(mended uops)" = '2|2' ]
+	table 'opcode|mode|value|spread|range|x' "$slow" 'VMULPSYrr|latency|3.02|1|3.02 4.02|' | fit znver3
+	[[ $(wc -l <mended) == 1 && $(left znver3) == 'other forms'* ]]
 }
 
 @test "a sweep of throughputs alone does not charge microcode to the ports" {
@@ -130,9 +157,9 @@ left() {
 }
 
 @test "a chain that is sometimes faster gets its usual latency, and no read advance" {
-	table 'opcode|mode|src|dst|value|spread|range' 'VMULPSrr|latency|src1|dst|4.01|1.06|4.01 5.07' \
-		'VMULPSrr|latency|src2|dst|5.02|0.05|' | fit skylake
-	[ "$(mended latency) $(mended advances)" = '5 ' ]
+	table 'opcode|mode|src|dst|value|spread|range' 'VMULPSrr|latency|src1|dst|6.01|1.06|6.01 7.07' \
+		'VMULPSrr|latency|src2|dst|7.02|0.05|' | fit skylake
+	[ "$(mended latency) $(mended advances)" = '7 ' ]
 }
 
 @test "counted ports become resources, and one that counted zero is dropped" {

@@ -223,6 +223,23 @@ setup() {
 	run ! grep -E '^\+.*Up to 6|^-[^-]' wide.diff
 }
 
+@test "a fork gets the ports that its model lacks" {
+	make_checkout more
+	table 'opcode|mode|value|method|ports|cpu' NOOP{,Q}'|throughput|0.125|||generic' \
+		'IMUL64rr|throughput|0.2|||generic' 'IMUL64rr|uops|1|inferred|P0+P1+P5+P6+P9=1|generic' |
+		exg-fit --patch more --mcpu skylake --fork Wide >more.diff
+	git -C more init -q
+	git -C more apply <more.diff
+	grep -Fx '+def WiPort01569 : ProcResGroup<[WiPort0, WiPort1, WiPort5, WiPort6, WiPort9]>;' more.diff
+	costs_in more | grep -Fx 'WideModel IMUL64rr uops=1 latency=3 WiPort01569=1'
+}
+
+@test "a change that makes real code worse says which" {
+	sed '2s/\t4\t/\t2\t/' blocks.tsv >quick.tsv
+	text=$(exg-fit --patch stock --weights quick.tsv sweep.tsv | tr -s '\n ' ' ')
+	[[ $text == *'1 worsens. So it is a trade.'*'takes 2.00 cycles, and goes from 2.00 to 4.00: addq %rbx, %rax; addq'* ]]
+}
+
 # shellcheck disable=SC2154
 @test "the message names the CPU of the rows, not that of --mcpu" {
 	run -0 --separate-stderr exg-fit --patch stock --mcpu skylake <(sed 's/skylake$/znver3/' sweep.tsv)

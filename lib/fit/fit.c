@@ -190,8 +190,11 @@ static void rank_changes(struct exg_fit *fit, size_t top)
 static void finish_change(const struct exg_model *model, struct exg_change *change)
 {
 	for (size_t i = 0; i < change->opcodes.count; i++)
-		for (size_t k = 0; k < change->opcodes.items[i].case_count; k++)
+		for (size_t k = 0; k < change->opcodes.items[i].case_count; k++) {
 			change->opcodes.items[i].cases[k]->fitted.change = change;
+			change->goes_with_width |=
+				change->opcodes.items[i].cases[k]->fitted.needs_change;
+		}
 	change->title = exg_word_title(change);
 	change->summary = exg_word_summary(model, change);
 }
@@ -199,12 +202,16 @@ static void finish_change(const struct exg_model *model, struct exg_change *chan
 struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t count,
                        const struct exg_fit_options *options)
 {
-	struct exg_model widened = *model;
-	struct exg_fitter fitter = {.model = &widened, .tolerance = options->tolerance};
-	struct exg_fit_forms forms = exg_forms_gather(model, cases, count, &options->tolerance),
-			     fitted = {0};
+	struct exg_ports_cache ports = {0};
+	struct exg_fitter fitter = {
+		.model = model, .tolerance = options->tolerance, .ports = &ports};
+	const unsigned llvm_width = model->raw.issue_width;
+	struct exg_fit_forms forms, fitted = {0};
 	struct exg_fit fit = {.model = model};
 
+	exg_fit_ports(model, cases, count);
+	forms = exg_forms_gather(model, cases, count, &options->tolerance);
+	exg_compare_peers(&fitter, &forms);
 	if (exg_fit_is_whole(options) || options->for_new_model)
 		exg_fit_width(&fitter, &forms, options->for_new_model);
 	fit.issue_width = fitter.model->raw.issue_width;
@@ -227,6 +234,11 @@ struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t c
 	rank_changes(&fit, options->top);
 	for (size_t i = 0; i < fit.changes.count; i++)
 		finish_change(fitter.model, &fit.changes.items[i]);
+	model->raw.issue_width = llvm_width;
+	EXG_EACH (row, &fitter.rows)
+		free(*row);
+	free(fitter.rows.items);
+	exg_ports_cache_free(&ports);
 	return fit;
 }
 
@@ -239,15 +251,10 @@ void exg_fit_free(struct exg_fit *fit)
 	free(fit->forms);
 }
 
-bool exg_fit_allows(const struct exg_fit *fit, unsigned opcode, const struct exg_class *class,
-                    const struct exg_costs *costs)
+bool exg_fit_allows(const struct exg_case *measured, const struct exg_costs *costs)
 {
-	for (size_t i = 0; i < fit->forms->count; i++) {
-		const struct exg_fit_form *form = &fit->forms->items[i];
+	const struct exg_fit_form *form = measured->fitted.form;
 
-		if (form->opcode == opcode && form->class->identity == class->identity &&
-		    exg_mixes_contradict(fit->model, form, costs))
-			return false;
-	}
-	return !exg_why_withheld(&(struct exg_fit_form){.opcode = opcode, .class = class}, costs);
+	return !form || !(exg_mixes_contradict(measured->row->expected.model, form, costs) ||
+	                  exg_why_withheld(form, costs));
 }

@@ -48,11 +48,12 @@ struct exg_change {
 	struct exg_condition when; /* narrows that further, by a predicate that is new here */
 	struct exg_costs costs;
 	EXG_LIST(struct exg_fitted_opcode) opcodes; /* the commonest first */
-	bool whole_class; /* no measured opcode of its classes is left out of it */
-	char *title;      /* "MOV64mr, MOV32mr and 6 more" */
-	char *summary;    /* what is wrong, and what it should be */
-	char *caveat;     /* what gets worse, or was not measured by itself; or NULL */
-	double impact;    /* how far off, times how common; the sum over the opcodes */
+	bool whole_class;     /* no measured opcode of its classes is left out of it */
+	bool goes_with_width; /* it keeps a match that the new issue width would spoil */
+	char *title;          /* "MOV64mr, MOV32mr and 6 more" */
+	char *summary;        /* what is wrong, and what it should be */
+	char *caveat;         /* what gets worse, or was not measured by itself; or NULL */
+	double impact;        /* how far off, times how common; the sum over the opcodes */
 };
 
 struct exg_fit {
@@ -77,6 +78,13 @@ static inline bool exg_fit_is_whole(const struct exg_fit_options *options)
 	return !options->opcodes && !options->classes && !options->top;
 }
 
+/* An opcode's name without V, sizes and form: PADD* for VPADDDYrm. */
+struct exg_operation {
+	char text[32];
+};
+
+struct exg_operation exg_operation_of(const char *opcode);
+
 /* Whether one of such patterns matches the name. */
 bool exg_is_chosen(const char *patterns, const char *name);
 /* Fails if the patterns choose none of the cases. */
@@ -88,10 +96,9 @@ bool exg_fit_check_choice(const struct exg_cases *cases, const struct exg_fit_op
 struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t count,
                        const struct exg_fit_options *options);
 void exg_fit_free(struct exg_fit *fit);
-/* Whether the opcode may be given these costs in place of that class's, as far as verdicts cannot
- * tell: its mixes do not contradict them, and real code runs it as it was measured. */
-bool exg_fit_allows(const struct exg_fit *fit, unsigned opcode, const struct exg_class *class,
-                    const struct exg_costs *costs);
+/* Whether the case's opcode may be given these costs, as far as verdicts cannot tell: its mixes do
+ * not contradict them, and real code runs it as it was measured. */
+bool exg_fit_allows(const struct exg_case *measured, const struct exg_costs *costs);
 
 /* The table that exg_mended_read takes, with a header even without rows. A failed write shows in
  * ferror. */

@@ -12,7 +12,7 @@ static const double cycle_off = 0.06;
 /* No row may end up this many doublings further off than it was, whatever the others gain. */
 static const double worse = 0.1;
 
-static bool is_evidence(const struct exg_model *model, const struct exg_judged *row)
+bool exg_is_evidence(const struct exg_model *model, const struct exg_judged *row)
 {
 	return row->expected.model == model && exg_has_class(row) && !row->expected.no_verdict &&
 	       !exg_sample_flaw(&row->sample);
@@ -87,7 +87,7 @@ struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_
 		const struct exg_class *class = item->row->expected.class;
 		const unsigned opcode = item->row->sample.opcode_number;
 
-		if (!is_evidence(model, item->row))
+		if (!exg_is_evidence(model, item->row))
 			continue;
 		if (!form || form->opcode != opcode || form->class->identity != class->identity) {
 			form = EXG_PUSH(&forms);
@@ -151,7 +151,7 @@ struct exg_retrial exg_evidence_retrial(const struct exg_fitter *fitter,
 bool exg_is_whole(const struct exg_sample *sample)
 {
 	return sample->mode != EXG_INVERSE_THROUGHPUT &&
-	       fabs(usual_value(sample) - round(usual_value(sample))) < 0.25;
+	       fabs(usual_value(sample) - round(usual_value(sample))) < 0.4;
 }
 
 /* Latencies and uops are compared as the whole numbers that a model can hold, so that noise does

@@ -132,12 +132,9 @@ static void consider(struct latency_search *search, struct exg_costs costs)
 	}
 }
 
-/* A result without a write of its own takes the longest latency. */
 static struct exg_costs with_own_writes(struct exg_costs costs, int last)
 {
-	for (const int latency = exg_costs_latency(&costs, EXG_NO_OPERAND);
-	     (int)costs.write_count <= last;)
-		costs.latency[costs.write_count++] = latency;
+	exg_costs_give_writes(&costs, (unsigned)last + 1);
 	return costs;
 }
 

@@ -98,14 +98,20 @@ void exg_record_outcomes(const struct exg_fitter *fitter, const struct exg_fit_f
 		    exg_costs_differ_in(&form->costs, &form->class->costs, EXG_TIMING))
 			item->own_factor = item->factor;
 		else
-			item->own_factor = exg_disagrees(expected.verdict)
-			                           ? exg_factor_off(item->row, expected.value)
-			                           : 1;
+			item->own_factor =
+				exg_disagrees(expected.verdict) && exg_disagrees(item->row->verdict)
+					? exg_factor_off(item->row, expected.value)
+					: 1;
 		if (exg_disagrees(item->row->verdict) && !exg_disagrees(expected.verdict) &&
 		    item->own_factor == 1)
 			item->fitted.blame = exg_aspect_of(evidence) == EXG_TIMING
 			                             ? EXG_HELPER_COSTS
 			                             : EXG_ISSUE_WIDTH;
+		item->fitted.form = form;
+		item->fitted.doubted = evidence->doubt;
+		item->fitted.needs_change = item->row->verdict == EXG_MATCH &&
+		                            expected.verdict != EXG_MATCH &&
+		                            exg_aspect_of(evidence) == EXG_OCCUPANCY;
 		expected = exg_evidence_retrial(fitter, evidence, &form->costs);
 		item->fitted.expected = expected.value;
 		item->fitted.left =

@@ -149,3 +149,31 @@ void exg_hold_measured_ports(const struct exg_model *model,
 		}
 	}
 }
+
+static exg_units added_units(const struct exg_model *model)
+{
+	exg_units units = 0;
+
+	for (unsigned i = model->llvm_resource_count; i < model->raw.resource_count; i++)
+		units |= model->resources[i].units;
+	return units;
+}
+
+void exg_fit_ports(struct exg_model *model, const struct exg_case *cases, size_t count)
+{
+	EXG_SCOPED(map) sets = {0};
+
+	for (const struct exg_case *item = cases; item < cases + count; item++) {
+		const char *rest = item->row->sample.ports;
+
+		if (item->row->sample.inferred && exg_is_evidence(model, item->row))
+			for (struct exg_pair_text pair; exg_pairs_next(&rest, &pair);)
+				exg_map_add(&sets, pair.key, pair.key_length);
+	}
+	EXG_EACH (set, &sets)
+		if (!exg_units_of_ports(model, set->bytes))
+			exg_model_add_ports(model, set->bytes);
+	EXG_EACH (set, &sets)
+		if (exg_units_of_ports(model, set->bytes) & added_units(model))
+			exg_model_add_ports(model, set->bytes);
+}

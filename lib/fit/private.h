@@ -51,6 +51,9 @@ struct exg_fitter {
 	struct exg_model *model; /* a copy that shares all with the real one but the issue width */
 	struct exg_tolerance tolerance;
 	bool counts_slots; /* the uops must be dispatch slots, as the issue width counts those */
+	unsigned renamer;  /* that resource, where the issue width grows; else 0 */
+	struct exg_ports_cache *ports;      /* read with the resources that the fit has added */
+	EXG_LIST(struct exg_judged *) rows; /* copies, which their peers have made exact */
 };
 
 /* Latency rows bear on latencies and read advances, and all others on uops and resources. */
@@ -69,6 +72,7 @@ static inline enum exg_aspect exg_aspect_of(const struct exg_fit_evidence *evide
 
 /* form.c */
 
+bool exg_is_evidence(const struct exg_model *model, const struct exg_judged *row);
 /* The forms of the generated cases that this model judged, with LLVM's costs. */
 struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_case *cases,
                                       size_t count, const struct exg_tolerance *tolerance);
@@ -95,6 +99,11 @@ double exg_form_penalty(const struct exg_fitter *fitter, const struct exg_fit_fo
 bool exg_costs_differ_in(const struct exg_costs *a, const struct exg_costs *b,
                          enum exg_aspect aspect);
 
+/* peers.c */
+
+/* Confirms or doubts each row by those of its operation's other forms. */
+void exg_compare_peers(struct exg_fitter *fitter, struct exg_fit_forms *forms);
+
 /* mixes.c */
 
 void exg_mixes_read(const struct exg_model *model, struct exg_fit_forms *forms);
@@ -109,6 +118,8 @@ char *exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *
 
 /* The steps of a fit, in their order */
 
+/* Gives the model the ports that it lacks, and the sets of ports among and around those. */
+void exg_fit_ports(struct exg_model *model, const struct exg_case *cases, size_t count);
 /* Changes the fitter's issue width if the forms show another, and can all be fitted to it. A new
  * model gets it even if some cannot. */
 void exg_fit_width(struct exg_fitter *fitter, const struct exg_fit_forms *forms,

@@ -21,11 +21,13 @@ struct resource_search {
 	const struct exg_fit_form *form;
 	struct numbers_tried uops, throughputs;
 	double bound; /* on the throughput, where that is all that is known; else INFINITY */
-	const struct exg_judged *routes[MOST_TRIED];
+	struct route {
+		const struct exg_port_readings *ports;
+		exg_units differing; /* from those of the class */
+	} routes[MOST_TRIED];
 	size_t route_count;
 	bool ports_seen, ports_known; /* some are at work; and not in doubt */
 	bool portless;
-	exg_units partly_known; /* as in the readings */
 	struct exg_costs best;
 	double best_penalty;
 };
@@ -39,13 +41,14 @@ static void add_number(struct numbers_tried *numbers, double value)
 		numbers->items[numbers->count++] = value;
 }
 
-static void add_route(struct resource_search *search, const struct exg_judged *row)
+static void add_route(struct resource_search *search, const struct exg_port_readings *ports,
+                      exg_units differing)
 {
 	for (size_t i = 0; i < search->route_count; i++)
-		if (search->routes[i]->expected.trial.ports == row->expected.trial.ports)
+		if (search->routes[i].ports == ports)
 			return;
 	if (search->route_count < MOST_TRIED)
-		search->routes[search->route_count++] = row;
+		search->routes[search->route_count++] = (struct route){ports, differing};
 }
 
 static void take_evidence(struct resource_search *search, const struct exg_fit_evidence *evidence)
@@ -64,14 +67,13 @@ static void take_evidence(struct resource_search *search, const struct exg_fit_e
 			add_number(&search->uops, fmax(1, round(sample->value)));
 		if (sample->upper)
 			return;
-		add_route(search, row);
-		search->ports_seen |=
-			row->expected.trial.ports->used || row->expected.trial.ports->unmapped;
-		search->partly_known |= row->expected.trial.ports->partly_known;
-		search->ports_known |= row->expected.trial.ports->kind_count > 0;
-		search->portless |= !row->expected.trial.ports->used &&
-		                    !row->expected.trial.ports->unmapped &&
-		                    (sample->inferred ? !*sample->note : *sample->ports);
+		const struct exg_port_readings *ports =
+			exg_ports_read(search->fitter->ports, search->model, sample);
+
+		add_route(search, ports, row->expected.ports.differing);
+		search->ports_seen |= ports->used || ports->unmapped;
+		search->ports_known |= ports->kind_count > 0;
+		search->portless |= sample->inferred ? !*sample->note : *sample->ports;
 	}
 }
 
@@ -174,9 +176,8 @@ static bool may_move(const struct resource_search *search, struct exg_hold hold,
 	if (copies_of(search->model, to) <= copies_of(search->model, hold.resource) ||
 	    to != exg_resource_of_units(search->model, resources[to].units))
 		return false;
-	return resources[to].units == search->partly_known ||
-	       (widens && !search->ports_known && search->form->costs.uops <= 2 &&
-	        copies_of(search->model, to) == (unsigned)round(hold.cycles / throughput));
+	return widens && !search->ports_known && search->form->costs.uops <= 2 &&
+	       copies_of(search->model, to) == (unsigned)round(hold.cycles / throughput);
 }
 
 static void try_moves(struct resource_search *search, const struct exg_costs *from,
@@ -261,12 +262,13 @@ static bool has_hidden_unit(const struct exg_costs *costs)
 	return false;
 }
 
-static void try_route(struct resource_search *search, const struct exg_judged *row, exg_units units)
+static void try_route(struct resource_search *search, const struct exg_port_readings *ports,
+                      exg_units units)
 {
 	const struct exg_class *class = search->form->class;
 	struct exg_costs route = search->form->costs;
 
-	exg_hold_measured_ports(search->model, row->expected.trial.ports, units, &route);
+	exg_hold_measured_ports(search->model, ports, units, &route);
 	if (!exg_costs_differences(&route, &search->form->costs))
 		return;
 	/* Without a throughput, nothing says how long such a unit would hold the new ports. */
@@ -320,10 +322,16 @@ void exg_fit_resources(const struct exg_fitter *fitter, struct exg_fit_form *for
 	search.portless &= !search.ports_seen;
 	if (search.portless)
 		consider(&search, without_holds(form->costs));
+	if (fitter->renamer && !form->costs.hold_count && !search.ports_seen) {
+		struct exg_costs renamed = form->costs;
+
+		exg_costs_hold(&renamed, fitter->renamer, renamed.uops);
+		consider(&search, renamed);
+	}
 	try_throughputs(&search, &form->costs);
 	for (size_t i = 0; i < search.route_count; i++) {
-		try_route(&search, search.routes[i], search.routes[i]->expected.ports.differing);
-		try_route(&search, search.routes[i], ~(exg_units)0);
+		try_route(&search, search.routes[i].ports, search.routes[i].differing);
+		try_route(&search, search.routes[i].ports, ~(exg_units)0);
 	}
 	if (exg_form_penalty(fitter, form, EXG_OCCUPANCY, &search.best) <=
 	    before - EXG_WORTH_A_CHANGE)

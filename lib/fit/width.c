@@ -92,8 +92,10 @@ void exg_fit_width(struct exg_fitter *fitter, const struct exg_fit_forms *forms,
 		return;
 	fitter->model->raw.issue_width = width;
 	fitter->counts_slots = width < old;
+	fitter->renamer = width > old ? exg_model_add_renamer(fitter->model) : 0;
 	if (for_new_model || keeps_every_match(fitter, forms))
 		return;
 	fitter->model->raw.issue_width = old;
 	fitter->counts_slots = false;
+	fitter->renamer = 0;
 }

@@ -269,8 +269,8 @@ char *exg_word_summary(const struct exg_model *model, const struct exg_change *c
 		exg_buffer_puts(&text,
 		                parts == EXG_COST_UOPS
 		                        ? "with the mended issue width, uops that fuse count as one"
-		                        : "no row of its own disagrees, but its helper or its "
-		                          "other forms change");
+		                        : "no row of its own disagrees, but the issue width, its "
+		                          "helper or its other forms change");
 	exg_buffer_puts(&text, "; the model should have ");
 	exg_word_edits(model, change, &text);
 	return text.data;

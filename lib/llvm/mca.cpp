@@ -17,6 +17,7 @@ namespace
 // Scheduling tables in LLVM's layout, with one class for each instruction of a loop.
 struct loop_tables {
 	std::vector<MCSchedClassDesc> classes{1}; // class 0 stands for none
+	std::vector<MCProcResourceDesc> resources;
 	std::vector<MCWriteProcResEntry> uses;
 	std::vector<MCWriteLatencyEntry> writes;
 	std::vector<MCReadAdvanceEntry> advances;
@@ -120,7 +121,7 @@ static bool simulate(const MCSubtargetInfo &subtarget, ArrayRef<exg_mca_inst> in
 	return expectedToOptional(pipeline->run()).has_value();
 }
 
-bool exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count, unsigned issue_width,
+bool exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count, exg_mca_core core,
                  unsigned *finished, size_t passes)
 {
 	MCSchedModel model = target->subtarget->getSchedModel();
@@ -132,7 +133,12 @@ bool exg_mca_run(exg_target *target, const exg_mca_inst *insts, size_t count, un
 			    *model.getSchedClassDesc(exg_sched_class_resolve(target, each.inst)),
 			    *each.costs))
 			return false;
-	model.IssueWidth = issue_width;
+	for (const exg_sched_resource &each : ArrayRef(core.resources, core.resource_count))
+		tables.resources.push_back(
+			{each.name, each.copies, each.super, each.buffer, each.members});
+	model.IssueWidth = core.issue_width;
+	model.ProcResourceTable = tables.resources.data();
+	model.NumProcResourceKinds = core.resource_count;
 	model.SchedClassTable = tables.classes.data();
 	model.NumSchedClasses = unsigned(tables.classes.size());
 	// LLVM takes the address of a class's first entry even when it has none.

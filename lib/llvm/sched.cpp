@@ -39,7 +39,7 @@ exg_sched_resource exg_sched_resource_read(const exg_target *target, unsigned re
 {
 	const MCProcResourceDesc &desc = *model_of(target).getProcResource(resource);
 
-	return {desc.Name, desc.NumUnits, desc.SubUnitsIdxBegin, desc.SuperIdx};
+	return {desc.Name, desc.NumUnits, desc.SubUnitsIdxBegin, desc.SuperIdx, desc.BufferSize};
 }
 
 template <typename T> static void allocate(T *&items, unsigned &count, unsigned wanted)

@@ -28,6 +28,7 @@ struct exg_sched_resource {
 	unsigned copies;
 	const unsigned *members; /* a group's units, one for each copy; NULL for a unit */
 	unsigned super;          /* the unit that this one is a part of, or 0 */
+	int buffer;              /* the uops that can wait for it in a queue of its own, if above 0 */
 };
 
 struct exg_sched_resource exg_sched_resource_read(const struct exg_target *target,
@@ -73,11 +74,17 @@ struct exg_mca_inst {
 	const struct exg_sched_class *costs;
 };
 
+/* The width and resources that stand in for the CPU's own. The first resources are LLVM's. */
+struct exg_mca_core {
+	unsigned issue_width, resource_count;
+	const struct exg_sched_resource *resources;
+};
+
 /* Runs that many passes through the target's pipeline, with llvm-mca's default options, and sets
  * finished[i] to the cycle in which pass i retired. False when LLVM refuses an instruction, or
  * their costs overflow its 16-bit indices. */
 bool exg_mca_run(struct exg_target *target, const struct exg_mca_inst *insts, size_t count,
-                 unsigned issue_width, unsigned *finished, size_t passes);
+                 struct exg_mca_core core, unsigned *finished, size_t passes);
 
 __END_DECLS
 

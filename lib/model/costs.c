@@ -1,7 +1,5 @@
 #include "model/private.h"
 
-#include "table/row.h"
-
 unsigned exg_costs_differences(const struct exg_costs *a, const struct exg_costs *b)
 {
 	unsigned parts = 0;
@@ -30,6 +28,13 @@ int exg_costs_latency(const struct exg_costs *costs, int write)
 	return longest;
 }
 
+void exg_costs_give_writes(struct exg_costs *costs, unsigned count)
+{
+	for (const int longest = exg_costs_latency(costs, EXG_NO_OPERAND);
+	     costs->write_count < count;)
+		costs->latency[costs->write_count++] = longest;
+}
+
 unsigned exg_costs_cycles_on(const struct exg_costs *costs, unsigned resource)
 {
 	for (unsigned i = 0; i < costs->hold_count; i++)
@@ -55,116 +60,5 @@ bool exg_costs_hold(struct exg_costs *costs, unsigned resource, unsigned cycles)
 	memmove(hold + 1, hold, (size_t)(end - hold) * sizeof *hold);
 	*hold = (struct exg_hold){resource, cycles};
 	costs->hold_count++;
-	return true;
-}
-
-void exg_costs_write(const struct exg_model *model, const struct exg_costs *costs,
-                     enum exg_cost_part part, struct exg_buffer *out)
-{
-	const char *space = "";
-
-	if (part == EXG_COST_UOPS)
-		exg_buffer_printf(out, "%u", costs->uops);
-	for (unsigned i = 0; part == EXG_COST_LATENCY && i < costs->write_count; i++)
-		exg_buffer_printf(out, "%s%d", i ? " " : "", costs->latency[i]);
-	for (unsigned i = 0; part == EXG_COST_ADVANCES && i < EXG_MAX_READS; i++)
-		if (costs->advance[i]) {
-			exg_buffer_printf(out, "%s%u=%d", space, i, costs->advance[i]);
-			space = " ";
-		}
-	for (unsigned i = 0; part == EXG_COST_RESOURCES && i < costs->hold_count; i++) {
-		const struct exg_resource *resource = &model->resources[costs->holds[i].resource];
-
-		exg_buffer_puts(out, i ? " " : "");
-		if (exg_resource_of_units(model, resource->units) == costs->holds[i].resource)
-			exg_units_describe(model, resource->units, out);
-		else /* a group of one unit, whose ports are that unit's */
-			exg_buffer_puts(out, resource->raw.name);
-		exg_buffer_printf(out, "=%u", costs->holds[i].cycles);
-	}
-}
-
-static bool whole_number(const char *text, size_t length, int least, int most, int *value)
-{
-	const struct exg_pair_text word = {.value = text, .value_length = length};
-	double number;
-
-	if (!exg_pair_number(&word, &number) || number != floor(number) || number < least ||
-	    number > most)
-		return false;
-	*value = (int)number;
-	return true;
-}
-
-static unsigned resource_named(const struct exg_model *model, const struct exg_pair_text *word)
-{
-	char *name = exg_strndup(word->key, word->key_length);
-	unsigned resource = exg_resource_of_units(model, exg_units_of_ports(model, name));
-
-	for (unsigned i = 1; i < model->raw.resource_count && !resource; i++)
-		if (exg_equal_nocase(model->resources[i].raw.name, name)) {
-			resource = exg_resource_of_units(model, model->resources[i].units);
-			resource = model->resources[resource].raw.members ? resource : i;
-		}
-	free(name);
-	return resource;
-}
-
-static bool parse_word(const struct exg_model *model, struct exg_costs *costs,
-                       enum exg_cost_part part, const struct exg_pair_text *word)
-{
-	const int most = EXG_MOST_CYCLES;
-	int number, cycles;
-	unsigned resource;
-
-	switch (part) {
-	case EXG_COST_LATENCY:
-		if (word->value_length || costs->write_count == EXG_MAX_WRITES)
-			return false;
-		return whole_number(word->key, word->key_length, 0, most,
-		                    &costs->latency[costs->write_count++]);
-	case EXG_COST_ADVANCES:
-		return whole_number(word->key, word->key_length, 0, EXG_MAX_READS - 1, &number) &&
-		       whole_number(word->value, word->value_length, -most, most,
-		                    &costs->advance[number]);
-	default:
-		resource = resource_named(model, word);
-		return resource && !exg_costs_cycles_on(costs, resource) &&
-		       whole_number(word->value, word->value_length, 0, most, &cycles) &&
-		       exg_costs_hold(costs, resource, (unsigned)cycles);
-	}
-}
-
-bool exg_costs_parse(const struct exg_model *model, struct exg_costs *costs,
-                     enum exg_cost_part part, const char *text, struct exg_error *error)
-{
-	const char *form = "a resource of this model, named once, with its cycles, as in P0+P1=2";
-	struct exg_pair_text word;
-	int uops;
-
-	if (part == EXG_COST_UOPS) {
-		if (!whole_number(text, strlen(text), 0, EXG_MOST_CYCLES, &uops))
-			return exg_fail(error, "'%.40s' is not a whole number up to %d", text,
-			                EXG_MOST_CYCLES);
-		costs->uops = (unsigned)uops;
-		return true;
-	}
-	if (part == EXG_COST_LATENCY) {
-		form = "whole cycles for each result, as in 3 4";
-		costs->write_count = 0;
-		memset(costs->latency, 0, sizeof costs->latency);
-	} else if (part == EXG_COST_ADVANCES) {
-		form = "a read's number and whole cycles, as in 0=5";
-		memset(costs->advance, 0, sizeof costs->advance);
-	} else {
-		costs->hold_count = 0;
-		memset(costs->holds, 0, sizeof costs->holds);
-	}
-	while (exg_pairs_next(&text, &word))
-		if (!parse_word(model, costs, part, &word))
-			return exg_fail(error,
-			                "bad entry '%.*s'; expected %s, with at most %d cycles",
-			                (int)fmin(40, (double)(text - word.key)), word.key, form,
-			                EXG_MOST_CYCLES);
 	return true;
 }

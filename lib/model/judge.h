@@ -86,6 +86,7 @@ void exg_weights_free(struct exg_weights *weights); /* accepts NULL */
 /* ---- Cases: the repeats of each thing that was measured, folded into one ---- */
 
 struct exg_change;
+struct exg_fit_form;
 
 /* One thing that was measured, however often. */
 struct exg_case {
@@ -100,8 +101,11 @@ struct exg_case {
 	bool unstable;
 	struct {
 		const struct exg_change *change; /* the one that covers it, or NULL */
+		const struct exg_fit_form *form; /* private to the fit */
 		double expected;                 /* the model's value after the fit */
 		const char *left;                /* why it still disagrees then, or NULL */
+		bool doubted;                    /* no cost is drawn from it */
+		bool needs_change; /* or the new issue width would cost it its match */
 		/* It disagreed through no fault of its opcode's costs. */
 		enum { EXG_OWN_COSTS, EXG_HELPER_COSTS, EXG_ISSUE_WIDTH } blame;
 	} fitted;

@@ -95,8 +95,8 @@ static bool mend_width(struct exg_model *model, const struct exg_row *row, struc
 }
 
 /* A part whose column the table lacks keeps LLVM's value. */
-static bool read_costs(const struct exg_model *model, const struct exg_row *row,
-                       struct exg_costs *costs, struct exg_error *error)
+static bool read_costs(struct exg_model *model, const struct exg_row *row, struct exg_costs *costs,
+                       struct exg_error *error)
 {
 	for (size_t i = 0; i < EXG_COUNT(exg_cost_columns); i++) {
 		const exg_column column = exg_column_named(exg_cost_columns[i].name);

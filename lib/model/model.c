@@ -2,16 +2,16 @@
 
 static bool read_resources(struct exg_model *model, struct exg_error *error)
 {
-	model->resources = exg_alloc(model->raw.resource_count + 1, sizeof *model->resources);
+	if (model->raw.resource_count > EXG_MAX_RESOURCES)
+		return exg_fail(error, "the model of %s has more than %d resources", model->cpu,
+		                EXG_MAX_RESOURCES - 1);
+	model->resources = exg_alloc(EXG_MAX_RESOURCES, sizeof *model->resources);
 	for (unsigned i = 1; i < model->raw.resource_count; i++) {
 		struct exg_resource *resource = &model->resources[i];
 
 		resource->raw = exg_sched_resource_read(model->target, i);
 		if (resource->raw.members)
 			continue;
-		if (model->unit_count == EXG_MAX_UNITS)
-			return exg_fail(error, "the model of %s has more than %d units", model->cpu,
-			                EXG_MAX_UNITS);
 		resource->units = exg_unit(model->unit_count);
 		model->unit_copies[model->unit_count] = resource->raw.copies;
 		model->unit_resource[model->unit_count++] = i;
@@ -22,6 +22,8 @@ static bool read_resources(struct exg_model *model, struct exg_error *error)
 		for (unsigned k = 0; group->raw.members && k < group->raw.copies; k++)
 			group->units |= model->resources[group->raw.members[k]].units;
 	}
+	model->llvm_resource_count = model->raw.resource_count;
+	model->llvm_unit_count = model->unit_count;
 	exg_name_ports(model);
 	return true;
 }
@@ -56,6 +58,7 @@ void exg_model_close(struct exg_model *model)
 	free(model->mends.items);
 	free(model->last_mend);
 	exg_map_free(&model->identities);
+	exg_map_free(&model->names);
 	free(model->resources);
 	exg_target_close(model->target);
 	free(model);

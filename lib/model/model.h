@@ -43,8 +43,15 @@ enum exg_cost_part {
 };
 
 unsigned exg_costs_differences(const struct exg_costs *a, const struct exg_costs *b);
+static inline bool exg_same_costs(const struct exg_costs *a, const struct exg_costs *b)
+{
+	return memcmp(a, b, sizeof *a) == 0;
+}
+
 /* The longest, for a write that the costs do not have. */
 int exg_costs_latency(const struct exg_costs *costs, int write);
+/* Adds writes up to that count, with the latency that their results have without one. */
+void exg_costs_give_writes(struct exg_costs *costs, unsigned count);
 unsigned exg_costs_cycles_on(const struct exg_costs *costs, unsigned resource);
 /* 0 cycles drops the resource. False when there is no room for another. */
 bool exg_costs_hold(struct exg_costs *costs, unsigned resource, unsigned cycles);
@@ -83,10 +90,13 @@ bool exg_condition_parse(const char *name, struct exg_condition *condition);
 /* The latency that models give to what nobody has timed. */
 enum { EXG_PLACEHOLDER_LATENCY = 100 };
 enum { EXG_PORT_NAME_SIZE = 32 };
+/* llvm-mca takes no more. */
+enum { EXG_MAX_RESOURCES = 64 };
 
 struct exg_resource {
 	struct exg_sched_resource raw;
-	exg_units units; /* a unit's own bit, or those of a group's members */
+	exg_units units;                 /* a unit's own bit, or those of a group's members */
+	unsigned members[EXG_MAX_UNITS]; /* raw.members, of a group that exg has added or widened */
 };
 
 struct exg_class {
@@ -121,11 +131,12 @@ struct exg_model {
 	struct exg_sched_model raw;
 	struct exg_resource *resources;
 	unsigned unit_count;
+	unsigned llvm_resource_count, llvm_unit_count; /* the others were added by exg */
 	unsigned unit_resource[EXG_MAX_UNITS];
 	unsigned unit_copies[EXG_MAX_UNITS];
 	char unit_ports[EXG_MAX_UNITS][EXG_PORT_NAME_SIZE]; /* the hardware's names, else LLVM's */
 	struct exg_class **classes;                         /* by id, read on first use */
-	struct exg_map identities;
+	struct exg_map identities, names;
 	bool mended; /* raw.issue_width may then differ from LLVM's too */
 	EXG_LIST(struct exg_mend) mends;
 	size_t *last_mend; /* by opcode, counting from 1 */
@@ -142,6 +153,13 @@ const struct exg_class *exg_model_class_of(struct exg_model *model, const struct
 /* For the instructions that resolve to the same class as the example. A later mend wins. */
 void exg_model_mend(struct exg_model *model, const struct exg_inst *example,
                     struct exg_condition when, const struct exg_costs *costs);
+
+/* The resource for a set of ports such as ALU3+ALU4+ALU5. If the model lacks it but has one of the
+ * ports, this adds it, with the missing units. Else 0. */
+unsigned exg_model_add_ports(struct exg_model *model, const char *ports);
+/* RENAME, a resource with as many units as LLVM's issue width. Where the width grows, it keeps the
+ * rate of instructions that need no port. */
+unsigned exg_model_add_renamer(struct exg_model *model);
 
 /* A mended copy of the class, outside the model. */
 struct exg_class *exg_class_with_costs(const struct exg_model *model, const struct exg_class *class,
@@ -163,11 +181,18 @@ bool exg_class_is_placeholder(const struct exg_class *class);
 /* Appends one part: latencies "3 4", advances "0=5 6=5", uops "2", resources "P0+P1=1 P5=2". */
 void exg_costs_write(const struct exg_model *model, const struct exg_costs *costs,
                      enum exg_cost_part part, struct exg_buffer *out);
-/* Replaces one part by such a text. Resources may have LLVM's names too. */
-bool exg_costs_parse(const struct exg_model *model, struct exg_costs *costs,
-                     enum exg_cost_part part, const char *text, struct exg_error *error);
+/* Replaces one part by such a text. Resources may have LLVM's names too, and the model gets
+ * those that it lacks. */
+bool exg_costs_parse(struct exg_model *model, struct exg_costs *costs, enum exg_cost_part part,
+                     const char *text, struct exg_error *error);
 
 /* ---- The hardware's names for ports (P0, FP1, LD), and a model's units ---- */
+
+/* LLVM's name for a unit. */
+static inline const char *exg_unit_name(const struct exg_model *model, unsigned unit)
+{
+	return model->resources[model->unit_resource[unit]].raw.name;
+}
 
 /* The units behind names joined by +. 0 when the model lacks one of them. */
 exg_units exg_units_of_ports(const struct exg_model *model, const char *ports);

@@ -55,8 +55,6 @@ static void read_keys(const struct exg_model *model, const char *text,
 		}
 		key = exg_strndup(pair.key, pair.key_length);
 		reading->units = exg_units_of_key(model, key, &reading->evidence);
-		for (char *rest = key, *port; !reading->units && (port = strsep(&rest, "+"));)
-			readings->partly_known |= exg_units_of_ports(model, port);
 		free(key);
 		readings->count += reading->units != 0;
 		if (reading->cycles > EXG_IDLE_PORT) {
@@ -101,6 +99,8 @@ static void find_kinds(const struct exg_model *model, const char *note,
 
 		for (size_t k = 0; k < EXG_COUNT(kinds[i].ports) && ports[k] && !units; k++)
 			units = exg_units_of_ports(model, ports[k]);
+		for (unsigned k = model->llvm_resource_count; k < model->raw.resource_count; k++)
+			units |= model->resources[k].units & units ? model->resources[k].units : 0;
 		if (units & readings->used && !(units & doubted))
 			readings->kinds[readings->kind_count++] = (struct exg_port_kind){
 				units, exg_units_of_ports(model, kinds[i].any_of)};

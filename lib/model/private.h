@@ -26,19 +26,6 @@ void exg_class_summarize(const struct exg_model *model, struct exg_class *class)
 /* Fills in the model's unit_ports. */
 void exg_name_ports(struct exg_model *model);
 
-/* A sweep has few distinct cells. A zeroed cache is empty, and serves one model. */
-struct exg_ports_cache {
-	struct exg_map keys;
-	struct exg_port_readings **items;
-	size_t count, capacity;
-};
-
-/* The readings live as long as the cache. */
-const struct exg_port_readings *exg_ports_read(struct exg_ports_cache *cache,
-                                               const struct exg_model *model,
-                                               const struct exg_sample *sample);
-void exg_ports_cache_free(struct exg_ports_cache *cache);
-
 /* Counted ports are held against idealized pressure, key by key. Inferred sets are held against
  * the class's own sets, for each kind of unit that the row names. */
 struct exg_ports_comparison exg_ports_compare(const struct exg_model *model,

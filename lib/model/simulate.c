@@ -27,12 +27,16 @@ const char *exg_simulate_pass(struct exg_model *model, const struct exg_body *bo
 {
 	struct exg_mca_inst *insts = exg_alloc(body->count + 1, sizeof *insts);
 	const char *refusal = body->count ? NULL : "there are no instructions to simulate";
+	struct exg_sched_resource resources[EXG_MAX_RESOURCES];
+	const struct exg_mca_core core = {model->raw.issue_width, model->raw.resource_count,
+	                                  resources};
 	unsigned finished[PASSES];
 
+	for (unsigned i = 0; i < core.resource_count; i++)
+		resources[i] = model->resources[i].raw;
 	for (size_t i = 0; i < body->count && !refusal; i++)
 		refusal = add_costs(model, &body->items[i], &insts[i]);
-	if (!refusal && !exg_mca_run(model->target, insts, body->count, model->raw.issue_width,
-	                             finished, PASSES))
+	if (!refusal && !exg_mca_run(model->target, insts, body->count, core, finished, PASSES))
 		refusal = "LLVM's simulator refuses the loop: it is too long, or an instruction "
 			  "uses ports but has no uops";
 	if (!refusal)

@@ -149,6 +149,15 @@ static double fetch_cycles(const struct exg_opcode_info *info, const struct exg_
 	return exg_matches(wide_immediates, info->name) ? slowest_immediate : 0;
 }
 
+/* Only ports that LLVM's own model has are judged, so that added ones cost no row its match. */
+static const struct exg_port_readings *
+read_ports(struct exg_ports_cache *cache, struct exg_model model, const struct exg_sample *sample)
+{
+	model.unit_count = model.llvm_unit_count;
+	model.raw.resource_count = model.llvm_resource_count;
+	return exg_ports_read(cache, &model, sample);
+}
+
 struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_row *row,
                                 const struct exg_sample *sample, struct exg_ports_cache *ports,
                                 struct exg_map *pool)
@@ -179,6 +188,6 @@ struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_
 	if (sample->mode == EXG_LATENCY)
 		read_chain(model, row, sample, info, &trial, pool);
 	else if (sample->mode == EXG_UOPS)
-		trial.ports = exg_ports_read(ports, model, sample);
+		trial.ports = read_ports(ports, *model, sample);
 	return trial;
 }

@@ -20,8 +20,10 @@ static struct ruling rule_on_one(const struct exg_sample *sample,
                                  const struct exg_tolerance *tolerance)
 {
 	const double model = expected->value;
-	const bool near =
-		exg_values_agree(tolerance, sample->mode, sample->value, model, sample->spread);
+	/* With two speeds, the spread reaches from one to the other and no further. */
+	const bool below_both = model < sample->speeds[0];
+	const bool near = exg_values_agree(tolerance, sample->mode, sample->value, model,
+	                                   below_both ? 0 : sample->spread);
 	const bool bound = sample->upper && !expected->trial.helper;
 
 	if (!near && model > sample->value)
@@ -215,7 +217,7 @@ static void add_port_evidence(struct exg_judged *row, const struct exg_tolerance
 		exg_units_describe(row->expected.model, row->expected.ports.differing, why);
 	}
 	if (row->expected.ports.unmapped)
-		explain(why, "the model has no resource for one of the ports");
+		explain(why, "LLVM's model has no resource for one of the ports");
 }
 
 static const char *why_not_mended(const struct exg_judged *row,

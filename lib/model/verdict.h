@@ -96,9 +96,8 @@ struct exg_port_kind {
 
 struct exg_port_readings {
 	bool inferred;
-	bool unmapped;          /* the row names a busy port that the model has no resource for */
-	exg_units partly_known; /* those that it does have of such a set: four ALUs of six */
-	exg_units used;         /* the units that the row shows at work */
+	bool unmapped;  /* the row names a busy port that the model has no resource for */
+	exg_units used; /* the units that the row shows at work */
 	/* The kinds that the row names and its note does not doubt. */
 	struct exg_port_kind kinds[EXG_MAX_PORT_KINDS];
 	/* Sets that no stream of exg-run blocks by themselves, and the set that each shows as. */
@@ -108,6 +107,19 @@ struct exg_port_readings {
 	size_t kind_count, blurred_count, count;
 	struct exg_port_reading items[];
 };
+
+/* A sweep has few distinct cells. A zeroed cache is empty, and serves one model. */
+struct exg_ports_cache {
+	struct exg_map keys;
+	struct exg_port_readings **items;
+	size_t count, capacity;
+};
+
+/* The readings live as long as the cache. */
+const struct exg_port_readings *exg_ports_read(struct exg_ports_cache *cache,
+                                               const struct exg_model *model,
+                                               const struct exg_sample *sample);
+void exg_ports_cache_free(struct exg_ports_cache *cache);
 
 /* Appends the row's ports, with the hardware's names in place of a model's. */
 void exg_ports_of_sample(const struct exg_model *model, const struct exg_sample *sample,

@@ -15,7 +15,7 @@ static unsigned cycles_on(const struct exg_sched_class *class, unsigned resource
 	return 0;
 }
 
-static void check_costs_as_text(const struct exg_model *model, const struct exg_costs *costs)
+static void check_costs_as_text(struct exg_model *model, const struct exg_costs *costs)
 {
 	struct exg_buffer text = {0};
 	struct exg_costs read = {0};

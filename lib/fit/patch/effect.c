@@ -6,6 +6,8 @@
 /* A block is better or worse when its error moves by this share of its measured time. */
 static const double least_move = 0.01;
 
+enum { MOST_INSTRUCTIONS_SHOWN = 6 };
+
 bool exg_example_of(const struct exg_planned_opcode *opcode, const struct exg_branch *branch,
                     struct exg_inst *inst)
 {
@@ -31,6 +33,12 @@ struct exg_model *exg_patched_model(const struct exg_patch_plan *plan, unsigned 
 	struct exg_model *model = exg_model_open(stock->cpu, &error);
 
 	model->raw.issue_width = issue_width;
+	for (unsigned i = stock->llvm_resource_count; i < stock->raw.resource_count; i++) {
+		EXG_SCOPED(buffer) ports = {0};
+
+		exg_units_describe(stock, stock->resources[i].units, &ports);
+		exg_model_add_ports(model, ports.data);
+	}
 	for (size_t i = 0; i < plan->records.opcodes.count; i++)
 		for (size_t k = 0; k < plan->opcodes[i].branches.count; k++) {
 			const struct exg_branch *branch = &plan->opcodes[i].branches.items[k];
@@ -110,20 +118,46 @@ static double simulate(const struct exg_patch_plan *plan, struct exg_model *mode
 	return exg_simulate_pass(model, &block->body, &cycles) ? NAN : cycles;
 }
 
+/* The block that loses most, with llvm-mca's cycles for it. */
+struct worst_block {
+	const struct exg_timed_block *block;
+	double loss, old, new;
+};
+
+static void describe_trade(struct exg_target *target, const struct worst_block *worst,
+                           struct exg_buffer *out)
+{
+	const struct exg_body *body = &worst->block->body;
+
+	exg_buffer_printf(
+		out,
+		" So it is a trade. The block that loses most takes %.2f cycles, and goes "
+		"from %.2f to %.2f:",
+		worst->block->cycles, worst->old, worst->new);
+	for (size_t i = 0; i < MIN(body->count, MOST_INSTRUCTIONS_SHOWN); i++) {
+		exg_buffer_puts(out, i ? "; " : " ");
+		exg_inst_print(target, &body->items[i], out);
+	}
+	if (body->count > MOST_INSTRUCTIONS_SHOWN)
+		exg_buffer_printf(out, "; and %zu more", body->count - MOST_INSTRUCTIONS_SHOWN);
+}
+
 static void add_effect_on_blocks(const struct exg_patch_plan *plan, const struct exg_commit *commit,
                                  double *cycles, struct exg_buffer *out)
 {
 	const struct exg_weights *weights = plan->request->weights;
 	const size_t step = sampling_step(weights);
 	size_t count = 0, better = 0, worse = 0;
+	struct worst_block worst = {.loss = least_move};
 	double before = 0, after = 0;
 
 	for (size_t i = 0; i < weights->timed.count; i += step) {
 		const struct exg_timed_block *block = &weights->timed.items[i];
-		double old, new;
+		double old, new, old_cycles;
 
 		if (cycles[i] == 0)
 			cycles[i] = simulate(plan, commit->before, block);
+		old_cycles = cycles[i];
 		old = fabs(cycles[i] / block->cycles - 1);
 		if (!isnan(old) && is_touched(commit, &block->body))
 			cycles[i] = simulate(plan, commit->after, block);
@@ -134,6 +168,8 @@ static void add_effect_on_blocks(const struct exg_patch_plan *plan, const struct
 		better += new < old - least_move;
 		worse += new > old + least_move;
 		count++;
+		if (new - old > worst.loss)
+			worst = (struct worst_block){block, new - old, old_cycles, cycles[i]};
 	}
 	if (!count) {
 		exg_buffer_puts(out, " The error on real code is not known: none of the blocks was "
@@ -148,6 +184,8 @@ static void add_effect_on_blocks(const struct exg_patch_plan *plan, const struct
 	                  worse == 1 ? "s" : "");
 	if (step > 1)
 		exg_buffer_printf(out, " They are one in %zu of all.", step);
+	if (worst.block)
+		describe_trade(commit->after->target, &worst, out);
 }
 
 void exg_describe_effect(const struct exg_patch_plan *plan, const struct exg_commit *commit,

@@ -134,8 +134,8 @@ char *exg_fork_text(struct exg_fork *fork, const struct exg_patch_plan *plan, co
 		                  text + first_line);
 	}
 	exg_buffer_printf(&out,
-	                  "// The model of %s. It began as a copy of %s, whose comments and\n"
-	                  "// resources it keeps, as it does each cost that was not measured.\n",
+	                  "// The model of %s. It began as a copy of %s, whose comments it\n"
+	                  "// keeps, as it does each resource and cost that was not measured.\n",
 	                  fork->cpu, plan->file_name);
 	text += banner;
 	/* The heading says whose model the file holds. */

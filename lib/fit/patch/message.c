@@ -334,7 +334,7 @@ static void add_change(const struct exg_messenger *messenger, const struct exg_c
 {
 	const struct exg_patch_plan *plan = messenger->plan;
 	const char *indent = plan->request->series ? "" : "   ";
-	const char *caveat = plan->request->fit->changes.items[change].caveat;
+	const char *caveat = plan->changes.items[change]->caveat;
 	struct exg_map classes = classes_edited(messenger, change);
 	struct moves moves = moves_of(plan, commit, change);
 	struct exg_buffer text = {0};
@@ -342,7 +342,9 @@ static void add_change(const struct exg_messenger *messenger, const struct exg_c
 	if (!moves.count && !classes.count)
 		return;
 	if (*indent)
-		exg_buffer_printf(&text, "%zu.", change + 1);
+		exg_buffer_printf(&text, "%td.",
+		                  plan->changes.items[change] - plan->request->fit->changes.items +
+		                          1);
 	add_moves(commit->after, &moves, &text);
 	if (classes.count) {
 		exg_buffer_puts(&text, text.length ? " This corrects " : "This corrects ");
@@ -430,10 +432,8 @@ static void add_model_changes(const struct exg_messenger *messenger,
 
 	if (commit->forks)
 		exg_buffer_printf(
-			&text,
-			"%s starts as a copy of %s, with the same resources, and is for %s "
-			"alone%s.",
-			fork->model, exg_td_text(messenger->plan->records.model), fork->cpu,
+			&text, "%s starts as a copy of %s, and is for %s alone%s.", fork->model,
+			exg_td_text(messenger->plan->records.model), fork->cpu,
 			fork->cpu_is_new ? ", a new name for -mcpu, which host detection and "
 					   "clang do not know yet"
 					 : "");

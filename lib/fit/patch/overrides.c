@@ -362,7 +362,12 @@ static void add_to_override(struct builder *builder)
 		*EXG_PUSH(&list) = record_at(builder, false, i);
 	for (unsigned i = 0; i < reads; i++)
 		*EXG_PUSH(&list) = record_at(builder, true, i);
-	number = exg_map_add(&builder->lists, list.items, list.count * sizeof(struct record *));
+	EXG_SCOPED(buffer) key = {0};
+	const unsigned writes = branches->items[0].wanted.write_count;
+	exg_buffer_add(&key, list.items, writes * sizeof(struct record *));
+	EXG_EACH (branch, branches)
+		exg_buffer_add(&key, branch->wanted.advance, sizeof branch->wanted.advance);
+	number = exg_map_add(&builder->lists, key.data, key.length);
 	if (number == builder->overrides.count)
 		*EXG_PUSH(&builder->overrides) = (struct override){.list = list, .number = number};
 	else

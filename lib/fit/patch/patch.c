@@ -38,6 +38,7 @@ static char *text_after(struct patcher *patcher, size_t changes, unsigned width)
 		exg_edit_issue_width(plan, width);
 	exg_edit_writes(plan);
 	exg_add_overrides(plan);
+	exg_define_added_resources(plan);
 	edited = exg_td_file_edited(&plan->file);
 	text = patcher->fork ? exg_fork_text(patcher->fork, plan, edited)
 	                     : exg_wrap_new_lines(plan->file.text, edited);
@@ -95,8 +96,7 @@ static void add_commits(struct patcher *patcher)
 	const struct exg_patch_request *request = patcher->plan.request;
 	const struct exg_fit *fit = request->fit;
 	const unsigned stock_width = fit->model->raw.issue_width;
-	const size_t count = request->top && request->top < fit->changes.count ? request->top
-	                                                                       : fit->changes.count;
+	const size_t count = patcher->plan.made;
 
 	patcher->text = patcher->fork ? NULL : exg_strdup(patcher->plan.file.text);
 	patcher->model = exg_patched_model(&patcher->plan, stock_width);
@@ -104,8 +104,9 @@ static void add_commits(struct patcher *patcher)
 		/* New records are named after all the opcodes that they will have in the end. */
 		free(text_after(patcher, count, fit->issue_width));
 		exg_take_changes(&patcher->plan, 0);
-		add_commit(patcher, 0, stock_width);
-		for (size_t changes = 0; changes < count; changes++)
+		for (size_t changes = 0; changes <= patcher->plan.before_width; changes++)
+			add_commit(patcher, changes, stock_width);
+		for (size_t changes = patcher->changes; changes < count; changes++)
 			add_commit(patcher, changes, fit->issue_width);
 	}
 	add_commit(patcher, count, fit->issue_width);

@@ -161,7 +161,7 @@ static struct exg_planned_opcode *find_opcode(const struct exg_patch_plan *plan,
 static const char *plan_change(struct exg_patch_plan *plan, size_t number,
                                const struct exg_fitted_opcode *fitted)
 {
-	const struct exg_change *change = &plan->request->fit->changes.items[number];
+	const struct exg_change *change = plan->changes.items[number];
 	struct exg_planned_opcode *opcode = find_opcode(plan, fitted->opcode);
 	struct exg_branch *branch;
 
@@ -273,10 +273,24 @@ static bool open_file(struct exg_patch_plan *plan, struct exg_error *error)
 	return found.end;
 }
 
-bool exg_patch_plan_make(struct exg_patch_plan *plan, struct exg_error *error)
+static void order_changes(struct exg_patch_plan *plan)
 {
 	const struct exg_fit *fit = plan->request->fit;
+	const size_t top = plan->request->top ? plan->request->top : SIZE_MAX;
 
+	EXG_EACH (change, &fit->changes)
+		if (change->goes_with_width)
+			*EXG_PUSH(&plan->changes) = change;
+	plan->made = plan->before_width = plan->changes.count;
+	EXG_EACH (change, &fit->changes)
+		if (!change->goes_with_width) {
+			*EXG_PUSH(&plan->changes) = change;
+			plan->made += (size_t)(change - fit->changes.items) < top;
+		}
+}
+
+bool exg_patch_plan_make(struct exg_patch_plan *plan, struct exg_error *error)
+{
 	if (!open_file(plan, error))
 		return false;
 	find_statements(plan);
@@ -284,13 +298,12 @@ bool exg_patch_plan_make(struct exg_patch_plan *plan, struct exg_error *error)
 	plan->opcodes = exg_alloc(plan->records.opcodes.count + 1, sizeof *plan->opcodes);
 	for (size_t i = 0; i < plan->records.opcodes.count; i++)
 		plan_opcode(plan, i);
-	for (size_t i = 0; i < fit->changes.count; i++)
-		for (size_t k = 0; k < fit->changes.items[i].opcodes.count; k++) {
-			const struct exg_fitted_opcode *fitted =
-				&fit->changes.items[i].opcodes.items[k];
+	order_changes(plan);
+	for (size_t i = 0; i < plan->changes.count; i++)
+		EXG_EACH (fitted, &plan->changes.items[i]->opcodes) {
 			const char *why = plan_change(plan, i, fitted);
 
-			if (why && (!plan->request->top || i < plan->request->top))
+			if (why && i < plan->made)
 				*EXG_PUSH(&plan->omissions) = (struct exg_omission){
 					i, exg_opcode_name(fitted->opcode), why};
 		}
@@ -305,6 +318,7 @@ void exg_patch_plan_free(struct exg_patch_plan *plan)
 		exg_branches_free(&plan->opcodes[i].branches);
 	free(plan->opcodes);
 	free(plan->omissions.items);
+	free(plan->changes.items);
 	free(plan->file_name);
 	free(plan->prefix);
 	exg_map_free(&plan->new_records);

@@ -190,6 +190,10 @@ struct exg_patch_plan {
 	struct exg_extent block;  /* the braces of `let SchedModel = ... in` */
 	char *prefix;             /* of the names in that file: "Zn3" */
 	struct exg_planned_opcode *opcodes;
+	/* The fit's changes, in the order in which they are made. Those that must come before the
+	 * issue width are first, and those past --top last. */
+	EXG_LIST(const struct exg_change *) changes;
+	size_t before_width, made;
 	EXG_LIST(struct exg_omission) omissions;
 	/* What each new record says, and under the same number its name. They last through a
 	 * series. */
@@ -230,12 +234,6 @@ struct exg_write_text exg_write_text_of(const struct exg_patch_plan *plan,
 void exg_write_instrw(const struct exg_patch_plan *plan, const char *list,
                       const struct exg_opcode_set *opcodes, struct exg_buffer *out);
 
-/* An opcode's name without V, sizes and form: PADD* for VPADDDYrm. */
-struct exg_operation {
-	char text[32];
-};
-
-struct exg_operation exg_operation_of(const char *opcode);
 bool exg_same_operation(const char *opcode, const char *other);
 
 /* ---- in_place.c, overrides.c, take_out.c: the edits to the file ---- */
@@ -255,6 +253,8 @@ void exg_take_out_of_instrw(struct exg_patch_plan *plan, const struct exg_instrw
                             const bool *leaving);
 /* Removes the records that the edits so far leave without a user. */
 void exg_take_out_unused(struct exg_patch_plan *plan);
+
+void exg_define_added_resources(struct exg_patch_plan *plan);
 
 /* ---- fork.c: a copy of the model under another name, for one CPU ---- */
 

@@ -4,26 +4,6 @@
 /* A longer list of opcodes is written as patterns, if each stands for this many on average. */
 enum { MOST_NAMES = 12, NAMES_A_PATTERN = 3 };
 
-/* The last letter of a mnemonic that is no longer than this is no size. */
-enum { SHORTEST_STEM = 4 };
-
-struct exg_operation exg_operation_of(const char *opcode)
-{
-	struct exg_operation operation;
-	int length = 0;
-
-	opcode += exg_starts_with(opcode, "MMX_") ? strlen("MMX_") : *opcode == 'V';
-	while (isupper((unsigned char)opcode[length]))
-		length++;
-	if (length > 3 && opcode[length] && strchr("YZ", opcode[length - 1]))
-		length--;
-	const bool sized = length > SHORTEST_STEM && strchr("BWLDQS", opcode[length - 1]);
-
-	snprintf(operation.text, sizeof operation.text, "%.*s%s", length - sized, opcode,
-	         sized ? "*" : "");
-	return operation;
-}
-
 bool exg_same_operation(const char *opcode, const char *other)
 {
 	return exg_equal(exg_operation_of(opcode).text, exg_operation_of(other).text);

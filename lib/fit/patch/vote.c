@@ -10,13 +10,11 @@ static const double unmeasured_share = 0.5;
 static const double exact_bonus = 1.01;
 /* An edit that brings a row closer beats the costs that the fit had to leave it with. */
 static const double welcome_bonus = 2;
+/* Each of the first overrides that some costs would need loses them this share of all the votes. So
+ * a divided class gets the costs with fewer exceptions, and 70 % of the votes always win. */
+static const double override_price = 0.2, most_overrides_priced = 3;
 
-static bool same(const struct exg_costs *a, const struct exg_costs *b)
-{
-	return !exg_costs_differences(a, b);
-}
-
-enum opinion { OBJECTS, CONSENTS, WELCOMES };
+enum opinion { OBJECTS, CONSENTS, MATCHES, WELCOMES };
 
 /* What the branch's rows say to the costs, in place of the reference. A row that disagrees already
  * can object only for the sake of its own change, since an override must not preserve a wrong cost.
@@ -24,14 +22,15 @@ enum opinion { OBJECTS, CONSENTS, WELCOMES };
 static enum opinion opinion_of(const struct exg_patch_plan *plan, const struct exg_branch *branch,
                                const struct exg_costs *costs, const struct exg_costs *reference)
 {
-	const bool is_own = !same(reference, &branch->old);
+	const bool is_own = !exg_same_costs(reference, &branch->old);
 	const struct exg_tolerance usual = {0};
 	struct exg_model model = *plan->request->fit->model;
 	enum opinion opinion = CONSENTS;
 
 	model.raw.issue_width = plan->request->fit->issue_width;
-	for (size_t i = 0; i < branch->cases.count && !same(costs, reference); i++) {
-		const struct exg_judged *row = branch->cases.items[i]->row;
+	for (size_t i = 0; i < branch->cases.count && !exg_same_costs(costs, reference); i++) {
+		const struct exg_case *measured = branch->cases.items[i];
+		const struct exg_judged *row = measured->row;
 		const int excess = row->expected.helper_excess;
 		const struct exg_retrial had =
 			exg_judge_again(row, &model, reference, excess, &usual);
@@ -39,31 +38,37 @@ static enum opinion opinion_of(const struct exg_patch_plan *plan, const struct e
 		const double gain =
 			fabs(had.value - row->sample.value) - fabs(has.value - row->sample.value);
 
-		if ((!i && !exg_fit_allows(plan->request->fit, row->sample.opcode_number,
-		                           row->expected.class, costs)) ||
+		if ((!i && !exg_fit_allows(measured, costs)) ||
 		    (had.verdict == EXG_MATCH && has.verdict != EXG_MATCH) ||
-		    (row->expected.trial.helper && has.value != had.value) ||
-		    (exg_disagrees(has.verdict) &&
+		    (row->expected.trial.plain_crossing && has.value != had.value) ||
+		    (exg_disagrees(has.verdict) && !measured->fitted.doubted &&
 		     (!exg_disagrees(had.verdict) || (is_own && gain < 0))))
 			return OBJECTS;
 		if (exg_disagrees(had.verdict) && gain > 0)
 			opinion = WELCOMES;
+		if (has.value != had.value && has.verdict == EXG_MATCH && opinion == CONSENTS)
+			opinion = MATCHES;
 	}
 	return opinion;
 }
 
-/* The writes of one statement, which hold the costs that are being voted on. */
-struct ballot {
-	struct exg_patch_plan *plan;
-	struct exg_rw *plain, *folded; /* the second may be NULL */
-	double best_score;
-	bool is_open; /* the writes' own costs have been scored */
-};
+/* What the branch is to cost after that many changes, with its writes as they are now. */
+static struct exg_costs costs_after(const struct exg_patch_plan *plan,
+                                    const struct exg_branch *branch, size_t count)
+{
+	const struct exg_costs followed = exg_branch_costs(branch);
+	const struct exg_costs *own = branch->change < count ? &branch->fitted : &branch->old;
+
+	if (exg_same_costs(&followed, &branch->old) ||
+	    opinion_of(plan, branch, &followed, own) == OBJECTS)
+		return *own;
+	return followed;
+}
 
 static bool is_made_of(const struct exg_rw *rw, const struct exg_rw *write)
 {
-	for (size_t i = 0; i < rw->parts.count; i++)
-		if (is_made_of(rw->parts.items[i], write))
+	EXG_EACH (part, &rw->parts)
+		if (is_made_of(*part, write))
 			return true;
 	return rw == write;
 }
@@ -76,35 +81,42 @@ static bool uses(const struct exg_branch *branch, const struct exg_rw *write)
 	return false;
 }
 
-/* Whether the write is just what the branch's change needs in its place, whatever else it needs. */
-static bool asked_for(const struct exg_branch *branch, const struct exg_rw *write)
+/* What the write would have to cost for the branch's change. False if it is none of its own. */
+static bool find_wish(const struct exg_branch *branch, const struct exg_rw *write,
+                      struct exg_costs *wish)
 {
-	for (unsigned i = 0; i < branch->old.write_count && i < branch->fitted.write_count; i++)
+	for (unsigned i = 0; i < branch->fitted.write_count; i++)
 		if (branch->writes[i] == write) {
-			const struct exg_costs needed =
-				exg_branch_write_for(branch, &branch->fitted, i);
-
-			return same(&needed, &write->costs);
+			*wish = exg_branch_write_for(branch, &branch->fitted, i);
+			return true;
 		}
 	return false;
 }
 
+static bool is_moved(const struct exg_rw *write)
+{
+	return write && !exg_same_costs(&write->costs, &write->stock);
+}
+
 /* The part of its weight that the branch gives to the write's costs. One without a change votes to
- * leave them, unless others suit its rows better. */
+ * leave them, unless its rows match the new ones too, or it is a memory form that goes along with
+ * its register form. */
 static double support(const struct exg_patch_plan *plan, const struct exg_branch *branch,
                       const struct exg_rw *write)
 {
 	const struct exg_costs result = exg_branch_costs(branch);
+	struct exg_costs wish;
 
-	if (asked_for(branch, write) || same(&result, &branch->fitted))
+	if ((find_wish(branch, write, &wish) && exg_same_costs(&wish, &write->costs)) ||
+	    exg_same_costs(&result, &branch->fitted))
 		return exact_bonus;
-	if (same(&write->costs, &write->stock))
-		return 0;
-	switch (opinion_of(plan, branch, &result, &branch->fitted)) {
+	switch (is_moved(write) ? opinion_of(plan, branch, &result, &branch->fitted) : OBJECTS) {
 	case WELCOMES:
 		return welcome_bonus;
+	case MATCHES:
+		return exact_bonus;
 	case CONSENTS:
-		return branch->change != EXG_NO_CHANGE;
+		return branch->change != EXG_NO_CHANGE || is_moved(write->plain);
 	default:
 		return 0;
 	}
@@ -112,69 +124,78 @@ static double support(const struct exg_patch_plan *plan, const struct exg_branch
 
 /* An arm that is to cost what the last does will go, and so has no say. Nor has one that was split
  * off from a twin that stays as it is: it gets a new write. */
-static double share_of(const struct exg_branches *branches, size_t number)
+static double weight_of(const struct exg_planned_opcode *opcode, const struct exg_branch *branch)
 {
-	const struct exg_branch *branch = &branches->items[number];
-	const struct exg_branch *last = &branches->items[branches->count - 1];
+	const struct exg_branch *last = &opcode->branches.items[opcode->branches.count - 1];
 	const struct exg_branch *twin =
 		branch + (branch->when.negated ? -1 : branch->when.predicate != 0);
 
-	if (branch->change != EXG_NO_CHANGE && twin->change == EXG_NO_CHANGE)
+	if ((branch->change != EXG_NO_CHANGE && twin->change == EXG_NO_CHANGE) ||
+	    (branch != last && exg_same_costs(&branch->fitted, &last->fitted)))
 		return 0;
-	if (branch == last)
-		return 1;
-	return same(&branch->fitted, &last->fitted) ? 0 : variant_share;
+	return opcode->weight * (branch == last ? 1 : variant_share) *
+	       (branch->cases.count ? 1 : unmeasured_share);
 }
 
-/* -INFINITY for a veto. Lowers *change to the first that the write's new costs serve. */
-static double score(const struct exg_patch_plan *plan, const struct exg_rw *write, size_t *change)
+/* The votes on the costs that a statement's writes hold now. */
+struct ballot {
+	double in_favour, all;
+	bool is_vetoed;
+	struct exg_map overrides; /* the costs that the exceptions would need */
+	size_t change;            /* the first that the new costs serve */
+};
+
+static void count_votes(const struct exg_patch_plan *plan, const struct exg_rw *write,
+                        struct ballot *ballot)
 {
-	const bool moves = !same(&write->costs, &write->stock);
 	/* A placeholder's opcodes have nothing in common but that nobody timed them. */
 	const bool needs_all = write->stock.latency[0] == EXG_PLACEHOLDER_LATENCY;
-	double sum = 0;
 
-	for (size_t i = 0; i < write->users.count; i++) {
-		const struct exg_planned_opcode *opcode = &plan->opcodes[write->users.items[i]];
+	EXG_EACH (user, &write->users) {
+		const struct exg_planned_opcode *opcode = &plan->opcodes[*user];
 
-		if (moves && opcode->is_fixed)
-			return -INFINITY;
-		for (size_t k = 0; k < opcode->branches.count; k++) {
-			const struct exg_branch *branch = &opcode->branches.items[k];
-			const double share = share_of(&opcode->branches, k);
-			double given;
-
-			if (!uses(branch, write))
+		ballot->is_vetoed |= is_moved(write) && opcode->is_fixed;
+		EXG_EACH (branch, &opcode->branches) {
+			if (!uses(branch, write) || ballot->is_vetoed)
 				continue;
-			given = support(plan, branch, write);
-			if (moves && given == 0 &&
-			    (needs_all || (branch->cases.count && !opcode->can_override)))
-				return -INFINITY;
-			if (moves && given * share > 0 && branch->change < *change)
-				*change = branch->change;
-			sum += given * share * opcode->weight *
-			       (branch->cases.count ? 1 : unmeasured_share);
+			const struct exg_costs followed = exg_branch_costs(branch);
+			const struct exg_costs needed = costs_after(plan, branch, plan->made);
+			const double given = support(plan, branch, write);
+			const double weight = weight_of(opcode, branch);
+
+			ballot->is_vetoed =
+				is_moved(write) && given == 0 &&
+				(needs_all || (branch->cases.count && !opcode->can_override));
+			ballot->in_favour += given * weight;
+			ballot->all += weight;
+			if (is_moved(write) && given * weight > 0 &&
+			    branch->change < ballot->change)
+				ballot->change = branch->change;
+			if (!exg_same_costs(&followed, &needed))
+				exg_map_add(&ballot->overrides, &needed, sizeof needed);
 		}
 	}
-	return sum;
 }
 
-static void count_votes(struct ballot *ballot)
+/* Makes the costs that the writes hold their edit, if they beat the best score. The first to be put
+ * to the vote must be the stock costs. */
+static void put_to_vote(const struct exg_patch_plan *plan, struct exg_rw *plain, double *best)
 {
-	size_t change = EXG_NO_CHANGE;
-	double sum;
+	struct ballot ballot = {.is_vetoed = !exg_can_edit(plan, plain), .change = EXG_NO_CHANGE};
+	double score;
 
-	if (!exg_can_edit(ballot->plan, ballot->plain))
+	for (const struct exg_rw *write = plain; write; write = write->folded)
+		count_votes(plan, write, &ballot);
+	score = ballot.in_favour -
+	        override_price * ballot.all *
+	                fmin((double)ballot.overrides.count, most_overrides_priced);
+	exg_map_free(&ballot.overrides);
+	if (ballot.is_vetoed || score <= *best || (ballot.change == EXG_NO_CHANGE && !isinf(*best)))
 		return;
-	sum = score(ballot->plan, ballot->plain, &change);
-	if (ballot->folded)
-		sum += score(ballot->plan, ballot->folded, &change);
-	if (ballot->is_open && (sum <= ballot->best_score || change == EXG_NO_CHANGE))
-		return;
-	ballot->best_score = sum;
-	for (struct exg_rw *write = ballot->plain; write; write = write->folded) {
+	*best = score;
+	for (struct exg_rw *write = plain; write; write = write->folded) {
 		write->edited = write->costs;
-		write->change = change;
+		write->change = ballot.change;
 	}
 }
 
@@ -186,131 +207,72 @@ static bool shift(struct exg_costs *costs, const struct exg_costs *from, const s
 	       exg_costs_add_work(costs, from, -1);
 }
 
-/* A set of struct exg_costs. */
-static void add_costs(struct exg_map *set, const struct exg_costs *costs)
+/* The set's keys are struct exg_costs. */
+static void add_wishes(const struct exg_patch_plan *plan, const struct exg_rw *write,
+                       struct exg_map *wishes)
 {
-	exg_map_add(set, costs, sizeof *costs);
-}
+	struct exg_costs wish;
 
-static const struct exg_costs *costs_at(const struct exg_map *set, size_t number)
-{
-	return (const struct exg_costs *)set->items[number].bytes;
-}
-
-static struct exg_map wishes_for(const struct exg_patch_plan *plan, const struct exg_rw *write)
-{
-	struct exg_map wishes = {0};
-
-	for (size_t i = 0; write && i < write->users.count; i++) {
-		const struct exg_branches *branches =
-			&plan->opcodes[write->users.items[i]].branches;
-
-		for (const struct exg_branch *branch = branches->items;
-		     branch < branches->items + branches->count; branch++)
-			for (unsigned k = 0;
-			     branch->change != EXG_NO_CHANGE && k < branch->fitted.write_count; k++)
-				if (branch->writes[k] == write) {
-					const struct exg_costs wish =
-						exg_branch_write_for(branch, &branch->fitted, k);
-
-					add_costs(&wishes, &wish);
-				}
-	}
-	return wishes;
+	EXG_EACH (user, &write->users)
+		EXG_EACH (branch, &plan->opcodes[*user].branches)
+			if (branch->change != EXG_NO_CHANGE && find_wish(branch, write, &wish))
+				exg_map_add(wishes, &wish, sizeof wish);
 }
 
 /* A Pair's folded write moves with its plain one, and by what else the multiclass takes. */
-static void propose(struct ballot *ballot, const struct exg_costs *plain,
-                    const struct exg_map *folded_wishes)
+static void vote_on(const struct exg_patch_plan *plan, struct exg_rw *plain)
 {
-	struct exg_rw *folded = ballot->folded;
+	struct exg_rw *folded = plain->folded;
+	EXG_SCOPED(map) wishes = {0};
+	EXG_SCOPED(map) folded_wishes = {0};
+	double best = -INFINITY;
 
-	ballot->plain->costs = *plain;
+	exg_map_add(&wishes, &plain->stock, sizeof plain->stock);
+	add_wishes(plan, plain, &wishes);
 	if (folded)
-		folded->costs = folded->stock;
-	if (!folded || shift(&folded->costs, &ballot->plain->stock, plain))
-		count_votes(ballot);
-	ballot->is_open = true;
-	for (size_t i = 0; folded && i < folded_wishes->count; i++) {
-		folded->costs = *costs_at(folded_wishes, i);
-		count_votes(ballot);
-	}
-}
-
-static void vote_on(struct exg_patch_plan *plan, struct exg_rw *plain)
-{
-	struct ballot ballot = {.plan = plan, .plain = plain, .folded = plain->folded};
-	struct exg_map wishes = wishes_for(plan, plain), folded = wishes_for(plan, plain->folded);
-
-	for (size_t i = 0; ballot.folded && i < folded.count; i++) {
+		add_wishes(plan, folded, &folded_wishes);
+	for (size_t i = 0; folded && i < folded_wishes.count; i++) {
 		struct exg_costs implied = plain->stock;
 
-		if (shift(&implied, &ballot.folded->stock, costs_at(&folded, i)))
-			add_costs(&wishes, &implied);
+		if (shift(&implied, &folded->stock, (void *)folded_wishes.items[i].bytes))
+			exg_map_add(&wishes, &implied, sizeof implied);
 	}
-	if (wishes.count || folded.count)
-		propose(&ballot, &plain->stock, &folded);
-	for (size_t i = 0; i < wishes.count; i++)
-		propose(&ballot, costs_at(&wishes, i), &folded);
+	for (size_t i = 0; i < wishes.count && wishes.count + folded_wishes.count > 1; i++) {
+		memcpy(&plain->costs, wishes.items[i].bytes, sizeof plain->costs);
+		if (folded)
+			folded->costs = folded->stock;
+		if (!folded || shift(&folded->costs, &plain->stock, &plain->costs))
+			put_to_vote(plan, plain, &best);
+		for (size_t k = 0; folded && k < folded_wishes.count; k++) {
+			memcpy(&folded->costs, folded_wishes.items[k].bytes, sizeof folded->costs);
+			put_to_vote(plan, plain, &best);
+		}
+	}
 	for (struct exg_rw *write = plain; write; write = write->folded)
 		write->costs = write->change == EXG_NO_CHANGE ? write->stock : write->edited;
-	exg_map_free(&wishes);
-	exg_map_free(&folded);
 }
 
 void exg_vote_on_classes(struct exg_patch_plan *plan)
 {
-	for (size_t i = 0; i < plan->records.all.count; i++) {
-		struct exg_rw *rw = plan->records.all.items[i];
-
-		if (!rw->plain && exg_can_edit(plan, rw))
-			vote_on(plan, rw);
-	}
-}
-
-static struct exg_costs costs_after(const struct exg_patch_plan *plan,
-                                    const struct exg_branch *branch, size_t count)
-{
-	const struct exg_costs followed = exg_branch_costs(branch);
-	const struct exg_costs *own = branch->change < count ? &branch->fitted : &branch->old;
-
-	return !same(&followed, &branch->old) && opinion_of(plan, branch, &followed, own) != OBJECTS
-	               ? followed
-	               : *own;
-}
-
-/* All branches share one InstRW, and so the number of writes. A result without a write of its own
- * has the longest latency, which the added write states. */
-static void even_out_writes(struct exg_branches *branches)
-{
-	unsigned most = 0;
-
-	for (size_t i = 0; i < branches->count; i++)
-		if (branches->items[i].wanted.write_count > most)
-			most = branches->items[i].wanted.write_count;
-	for (size_t i = 0; i < branches->count; i++) {
-		struct exg_costs *costs = &branches->items[i].wanted;
-
-		for (; costs->write_count < most; costs->write_count++)
-			costs->latency[costs->write_count] =
-				exg_costs_latency(costs, (int)costs->write_count);
-	}
+	EXG_EACH (rw, &plan->records.all)
+		if (!(*rw)->plain && exg_can_edit(plan, *rw))
+			vote_on(plan, *rw);
 }
 
 void exg_take_changes(struct exg_patch_plan *plan, size_t count)
 {
-	for (size_t i = 0; i < plan->records.all.count; i++) {
-		struct exg_rw *rw = plan->records.all.items[i];
-
-		rw->costs = rw->change < count ? rw->edited : rw->stock;
-	}
+	EXG_EACH (rw, &plan->records.all)
+		(*rw)->costs = (*rw)->change < count ? (*rw)->edited : (*rw)->stock;
 	for (size_t i = 0; i < plan->records.opcodes.count; i++) {
-		struct exg_branches *branches = &plan->opcodes[i].branches;
+		unsigned writes = 0;
 
-		for (size_t k = 0; k < branches->count; k++) {
-			branches->items[k].before = branches->items[k].wanted;
-			branches->items[k].wanted = costs_after(plan, &branches->items[k], count);
+		EXG_EACH (branch, &plan->opcodes[i].branches) {
+			branch->before = branch->wanted;
+			branch->wanted = costs_after(plan, branch, count);
+			writes = MAX(writes, branch->wanted.write_count);
 		}
-		even_out_writes(branches);
+		/* All branches share one InstRW, and so the number of writes. */
+		EXG_EACH (branch, &plan->opcodes[i].branches)
+			exg_costs_give_writes(&branch->wanted, writes);
 	}
 }

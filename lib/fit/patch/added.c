@@ -1,0 +1,104 @@
+/* added.c: defining the resources that the fit has added to the model, once an edit uses them. */
+#include "fit/patch/plan.h"
+
+/* The def of one of LLVM's resources. */
+static struct exg_extent statement_of(const struct exg_patch_plan *plan, unsigned resource)
+{
+	const struct exg_td_value *all = exg_td_records(plan->records.td, "ProcResGroup"), *group;
+	const char *name = plan->records.built_in->resources[resource].raw.name;
+
+	for (size_t i = 0; (group = exg_td_item(all, i)); i++)
+		if (exg_equal(exg_td_text(group), name))
+			return exg_patch_plan_statement(plan, group);
+	return (struct exg_extent){0};
+}
+
+static void list_units(const struct exg_model *model, exg_units units, struct exg_buffer *out)
+{
+	while (units) {
+		exg_buffer_puts(out, exg_unit_name(model, exg_units_take(&units)));
+		exg_buffer_puts(out, units ? ", " : "");
+	}
+}
+
+/* After the first group that has one of the units, and so before any write or scheduler. */
+static size_t place_for(const struct exg_patch_plan *plan, exg_units units)
+{
+	const struct exg_model *model = plan->records.built_in;
+	size_t place = SIZE_MAX;
+
+	for (unsigned i = 1; i < model->llvm_resource_count; i++) {
+		const size_t end = statement_of(plan, i).end;
+
+		if (end && end < place && model->resources[i].units & units)
+			place = end;
+	}
+	return exg_td_file_next_line(&plan->file, place == SIZE_MAX ? plan->block.start : place);
+}
+
+/* The fit's model has them in the scheduler of their siblings already. */
+static void add_to_schedulers(struct exg_patch_plan *plan, exg_units added)
+{
+	const struct exg_model *model = plan->records.built_in;
+
+	for (unsigned i = 1; i < model->llvm_resource_count; i++) {
+		const struct exg_extent list =
+			exg_syntax_brackets(plan->file.code, statement_of(plan, i), '[');
+		EXG_SCOPED(buffer) units = {0};
+
+		if (!list.end || !(model->resources[i].units & added))
+			continue;
+		list_units(model, model->resources[i].units & added, &units);
+		exg_buffer_printf(
+			&units, ",\n%*s",
+			(int)(list.start + 1 - exg_td_file_line_start(&plan->file, list.start)),
+			"");
+		exg_td_file_insert(&plan->file, list.start + 1, units.data);
+	}
+}
+
+static bool is_used(const struct exg_td_file *file, const char *name)
+{
+	EXG_EACH (edit, &file->edits)
+		if (exg_syntax_find(edit->text, (struct exg_extent){0, strlen(edit->text)}, name)
+		            .end)
+			return true;
+	return false;
+}
+
+void exg_define_added_resources(struct exg_patch_plan *plan)
+{
+	const struct exg_model *model = plan->records.built_in;
+	EXG_SCOPED(buffer) text = {0};
+	exg_units units = 0, added = 0;
+
+	for (unsigned i = model->llvm_resource_count; i < model->raw.resource_count; i++)
+		if (is_used(&plan->file, model->resources[i].raw.name))
+			units |= model->resources[i].units;
+	/* TableGen wants a group around any two that overlap. */
+	for (unsigned i = model->llvm_resource_count; i < model->raw.resource_count; i++)
+		if (model->resources[i].units & units)
+			units |= model->resources[i].units;
+	for (unsigned i = model->llvm_resource_count; i < model->raw.resource_count; i++) {
+		const struct exg_resource *resource = &model->resources[i];
+
+		if (!(resource->units & units) ||
+		    exg_td_defines(plan->records.td, resource->raw.name))
+			continue;
+		if (!text.length)
+			exg_buffer_puts(&text, "\n// These resources were found by measurement.\n");
+		exg_buffer_printf(&text, "def %s : ", resource->raw.name);
+		if (resource->raw.members) {
+			exg_buffer_puts(&text, "ProcResGroup<[");
+			list_units(model, resource->units, &text);
+			exg_buffer_puts(&text, "]>;\n");
+			continue;
+		}
+		exg_buffer_printf(
+			&text, "ProcResource<%u>;%s\n", resource->raw.copies,
+			resource->raw.copies > 1 ? " // Limits the uops that need no port." : "");
+		added |= resource->units;
+	}
+	exg_td_file_insert(&plan->file, place_for(plan, units), exg_buffer_text(&text));
+	add_to_schedulers(plan, added);
+}
