@@ -143,7 +143,7 @@ static int show_instructions(struct exg_info *info, const struct options *option
 		exg_warn("left out %zu instruction%s outside the inner loops; --all shows "
 		         "everything",
 		         exg_assembler_left_out(assembler),
-		         exg_assembler_left_out(assembler) == 1 ? "" : "s");
+		         exg_plural(exg_assembler_left_out(assembler)));
 	exg_assembler_close(assembler);
 	exg_measured_table_free(table);
 	return whole ? 0 : EXG_EXIT_FAILURE;
@@ -157,8 +157,7 @@ static struct exg_loop_set read_loops(const struct exg_info *info, const struct 
 	struct exg_error error;
 
 	for (size_t i = 0; i < count || i == 0; i++)
-		if (!exg_loop_set_read(&set, count ? paths[i] : "-", &error))
-			exg_die("%s", error.text);
+		exg_or_die(exg_loop_set_read(&set, count ? paths[i] : "-", &error), &error);
 	if (!set.loops.count && options->assembler.function_count)
 		exg_die("no loop of the input is in function %s", options->assembler.functions[0]);
 	if (!set.loops.count)

@@ -58,7 +58,8 @@ bool exg_asm_body_copy(struct exg_asm_body *body, struct exg_excerpt code)
 }
 
 /* Points a branch at an offset into the body. False when its displacement is too narrow. */
-static bool aim(struct exg_asm_body *body, const struct exg_placed_piece *placed, size_t offset)
+static bool point_branch(struct exg_asm_body *body, const struct exg_placed_piece *placed,
+                         size_t offset)
 {
 	int64_t distance = (int64_t)(offset - placed->offset - placed->piece->size);
 	struct exg_asm_field field = exg_relative_field(placed->program, placed->piece);
@@ -104,7 +105,7 @@ static void append_callees(struct confinement *job, const struct exg_callees *ca
 	}
 	if (callees->may_not_return)
 		append(body, &body->added, TRAP);
-	aim(body, &body->items[jump], body->bytes.length);
+	point_branch(body, &body->items[jump], body->bytes.length);
 }
 
 /* The callee's piece at that position, else the trap that stands for it, else NULL. */
@@ -136,7 +137,7 @@ static bool fall_through(struct confinement *job, const struct exg_placed_piece 
 {
 	if (job->exits++ == 0)
 		job->first_exit = placed->piece;
-	return aim(job->body, placed, placed->offset + placed->piece->size);
+	return point_branch(job->body, placed, placed->offset + placed->piece->size);
 }
 
 static bool confine_call(struct confinement *job, const struct exg_placed_piece *placed)
@@ -146,7 +147,7 @@ static bool confine_call(struct confinement *job, const struct exg_placed_piece 
 	if (!job->first_call)
 		job->first_call = placed->piece;
 	return callee && callee->program == placed->program &&
-	       aim(job->body, placed, callee->offset);
+	       point_branch(job->body, placed, callee->offset);
 }
 
 static bool confine_direct(struct confinement *job, const struct exg_placed_piece *placed)
@@ -158,7 +159,7 @@ static bool confine_direct(struct confinement *job, const struct exg_placed_piec
 
 	/* The next pass begins where this one ends. */
 	if (job->loop && target == job->top && exg_flow_of(piece) != EXG_CALL)
-		return aim(job->body, placed, job->end - job->top) ||
+		return point_branch(job->body, placed, job->end - job->top) ||
 		       (exg_flow_of(piece) == EXG_BRANCH && fall_through(job, placed));
 	if (!inside && exg_flow_of(piece) == EXG_CALL)
 		return confine_call(job, placed);
@@ -174,7 +175,7 @@ static bool confine_direct(struct confinement *job, const struct exg_placed_piec
 	/* Into the middle of an instruction, where other instructions hide. */
 	if (target != job->end && (landing == span->closing || pieces[landing].position != target))
 		job->body->uses |= EXG_USES_ALL;
-	return aim(job->body, placed, target - job->top);
+	return point_branch(job->body, placed, target - job->top);
 }
 
 static bool confine(struct confinement *job, const struct exg_placed_piece *placed)
@@ -220,7 +221,7 @@ static bool confine_callees(struct confinement *job)
 		const struct exg_placed_piece *target =
 			find_callee(job, placed->piece->destination);
 
-		if (!target || !aim(body, placed, target->offset))
+		if (!target || !point_branch(body, placed, target->offset))
 			return refuse(job, placed->piece,
 			              "jumps to outside code; add that code to the input");
 	}
@@ -280,7 +281,7 @@ bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
 			return false;
 	if (keep_closing) {
 		append(body, code.program, code.span->closing);
-		aim(body, &body->items[own_pieces], body->bytes.length);
+		point_branch(body, &body->items[own_pieces], body->bytes.length);
 	} else if (code.span->closing < code.span->end) {
 		exg_buffer_puts(&body->note, !job.loop          ? "closing ret dropped"
 		                             : job.first_callee ? "closing branch made a jump"

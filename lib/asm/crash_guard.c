@@ -27,7 +27,7 @@ static struct usage usage_now(void)
 	                      used.ru_utime.tv_sec * 1000 + used.ru_utime.tv_usec / 1000};
 }
 
-static _Noreturn void conclude(enum exg_guard_verdict verdict)
+static _Noreturn void exit_with(enum exg_guard_verdict verdict)
 {
 	*outcome = (struct exg_guard_outcome){verdict, exg_text_line_reached()};
 	_exit(0);
@@ -35,18 +35,18 @@ static _Noreturn void conclude(enum exg_guard_verdict verdict)
 
 static void on_exit_call(void)
 {
-	conclude(EXG_GUARD_CRASHED);
+	exit_with(EXG_GUARD_CRASHED);
 }
 
 static void on_signal(int number)
 {
 	if (number != SIGPROF)
-		conclude(EXG_GUARD_CRASHED);
+		exit_with(EXG_GUARD_CRASHED);
 
 	struct usage used = usage_now();
 
 	if (used.kib > allowed.kib || used.milliseconds > allowed.milliseconds)
-		conclude(EXG_GUARD_TOO_LARGE);
+		exit_with(EXG_GUARD_TOO_LARGE);
 }
 
 static void start_watching(size_t text_length)
@@ -91,7 +91,7 @@ struct exg_guard_outcome exg_guard_try(struct exg_target *target, const struct e
 		close(STDERR_FILENO);
 		start_watching(text->length);
 		exg_text_assemble(target, text, intel, &(struct exg_assembly){0});
-		conclude(EXG_GUARD_PASSED);
+		exit_with(EXG_GUARD_PASSED);
 	}
 	if (child > 0) {
 		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));

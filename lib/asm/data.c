@@ -12,7 +12,7 @@ enum {
 	TABLE_BYTES = 4 * PAGE, /* how much comes along of data that may be indexed */
 };
 
-enum thing { SECTION, SYMBOL, POINTER, DISTANCE, GIVEN_BYTES };
+enum placed_kind { SECTION, SYMBOL, POINTER, DISTANCE, GIVEN_BYTES };
 
 static bool can_stay_in_place(const struct exg_object *object)
 {
@@ -30,14 +30,14 @@ static bool can_stay_in_place(const struct exg_object *object)
 struct exg_named_data exg_data_start(struct exg_excerpt code, struct exg_buffer *fixups,
                                      struct exg_buffer *memory)
 {
-	/* The first thing starts some way in, which leaves room for negative offsets. */
+	/* The first address lies some way in, which leaves room for negative offsets. */
 	return (struct exg_named_data){code, fixups, memory, .used = 16 * PAGE,
 	                               .in_place = can_stay_in_place(&code.program->object)};
 }
 
 void exg_named_data_free(struct exg_named_data *data)
 {
-	exg_map_free(&data->things);
+	exg_map_free(&data->numbers);
 	free(data->addresses.items);
 }
 
@@ -47,24 +47,24 @@ static uint64_t wrap(uint64_t address)
 	return EXG_DATA_ADDRESS + (address - EXG_DATA_ADDRESS) % EXG_DATA_SIZE;
 }
 
-static bool is_new(struct exg_named_data *data, enum thing thing, uint64_t which, uint64_t detail,
-                   size_t *number)
+static bool is_new(struct exg_named_data *data, enum placed_kind kind, uint64_t which,
+                   uint64_t detail, size_t *number)
 {
-	const uint64_t key[] = {thing, which, detail};
+	const uint64_t key[] = {kind, which, detail};
 
-	*number = exg_map_add(&data->things, key, sizeof key);
+	*number = exg_map_add(&data->numbers, key, sizeof key);
 	if (*number < data->addresses.count)
 		return false;
 	*EXG_PUSH(&data->addresses) = 0;
 	return true;
 }
 
-static uint64_t room_for(struct exg_named_data *data, enum thing thing, uint64_t which,
+static uint64_t room_for(struct exg_named_data *data, enum placed_kind kind, uint64_t which,
                          uint64_t size)
 {
 	size_t number;
 
-	if (is_new(data, thing, which, 0, &number)) {
+	if (is_new(data, kind, which, 0, &number)) {
 		data->addresses.items[number] = wrap(EXG_DATA_ADDRESS + data->used);
 		data->used += (MIN(size, LARGEST_ROOM) + LINE - 1) / LINE * LINE;
 	}
@@ -112,7 +112,7 @@ static size_t copy_bytes(struct exg_named_data *data, struct exg_referent from, 
 	return size;
 }
 
-static void give_bytes(struct exg_named_data *data, struct exg_referent from, bool one_operand)
+static void copy_to_memory(struct exg_named_data *data, struct exg_referent from, bool one_operand)
 {
 	/* A corpus of blocks would be mostly the strings that they take the address of. */
 	size_t size = one_operand || data->code.span->kind == EXG_SPAN_BLOCK ? LINE : TABLE_BYTES;
@@ -131,15 +131,15 @@ static void give_bytes(struct exg_named_data *data, struct exg_referent from, bo
 void exg_data_give_at(struct exg_named_data *data, uint64_t number)
 {
 	if (data->in_place)
-		give_bytes(data, exg_referent_at(&data->code.program->object, number), false);
+		copy_to_memory(data, exg_referent_at(&data->code.program->object, number), false);
 }
 
 static uint64_t pointer_slot(struct exg_named_data *data, size_t symbol, uint64_t pointer)
 {
-	size_t known = data->things.count;
+	size_t known = data->numbers.count;
 	uint64_t slot = room_for(data, POINTER, symbol, sizeof pointer);
 
-	if (data->things.count > known)
+	if (data->numbers.count > known)
 		exg_memory_add(data->memory, slot, sizeof pointer, &pointer, sizeof pointer);
 	return slot;
 }
@@ -158,9 +158,9 @@ static uint64_t place_referent(struct exg_named_data *data, const struct exg_asm
 
 	uint64_t address = address_of(data, reference->to);
 
-	give_bytes(data, reference->to, one_operand);
+	copy_to_memory(data, reference->to, one_operand);
 	if (one_operand && exg_pointer_at(data->code.program, reference->to, &pointee))
-		give_bytes(data, pointee, false);
+		copy_to_memory(data, pointee, false);
 	return address;
 }
 

@@ -39,17 +39,6 @@ static void set(struct exg_encoder *encoder, exg_column column, const char *text
 		exg_buffer_puts(&encoder->cells[column], text);
 }
 
-/* Sizes are written a million times in a sweep, and printf would be most of the work. */
-static void put_number(struct exg_buffer *out, size_t number)
-{
-	char digits[24], *start = digits + sizeof digits;
-
-	do
-		*--start = (char)('0' + number % 10);
-	while (number /= 10);
-	exg_buffer_add(out, start, (size_t)(digits + sizeof digits - start));
-}
-
 static void list_pieces(struct exg_buffer *cells, const struct exg_asm_body *body)
 {
 	size_t size = 0;
@@ -70,8 +59,7 @@ static void list_pieces(struct exg_buffer *cells, const struct exg_asm_body *bod
 		size += piece->size;
 		if (piece->kind == EXG_PIECE_PREFIX && i + 1 < body->count)
 			continue;
-		exg_buffer_separate(&cells[EXG_COL_SIZES], " ");
-		put_number(&cells[EXG_COL_SIZES], size);
+		exg_buffer_join(&cells[EXG_COL_SIZES], " ", "%zu", size);
 		size = 0;
 		if (piece->kind == EXG_PIECE_INSTRUCTION) {
 			exg_buffer_put_item(&cells[EXG_COL_INSTS], "; ",
@@ -80,13 +68,18 @@ static void list_pieces(struct exg_buffer *cells, const struct exg_asm_body *bod
 	}
 }
 
+static void name_opcode(struct exg_encoder *encoder, unsigned opcode)
+{
+	set(encoder, EXG_COL_OPCODE, exg_opcode_name(opcode));
+	exg_buffer_printf(&encoder->cells[EXG_COL_OPCODE_INDEX], "%u", opcode);
+}
+
 static void describe(struct exg_encoder *encoder, const struct exg_inst *inst)
 {
 	struct exg_target *target = encoder->side.target;
 	unsigned sched_class = exg_sched_class_resolve(target, inst);
 
-	set(encoder, EXG_COL_OPCODE, exg_opcode_name(inst->opcode));
-	put_number(&encoder->cells[EXG_COL_OPCODE_INDEX], inst->opcode);
+	name_opcode(encoder, inst->opcode);
 	if (sched_class)
 		exg_sched_class_name(target, sched_class, &encoder->cells[EXG_COL_SCHED_CLASS]);
 }
@@ -138,7 +131,7 @@ static bool describe_generated(struct exg_encoder *encoder)
 		encoder->body.uses |= EXG_USES_FLAGS;
 	set(encoder, EXG_COL_FORM, exg_touches_memory(tested) ? "mem" : "reg");
 	if (encoder->cells[EXG_COL_COUNT].length == 0)
-		put_number(&encoder->cells[EXG_COL_COUNT], count);
+		exg_buffer_printf(&encoder->cells[EXG_COL_COUNT], "%zu", count);
 	return true;
 }
 
@@ -241,22 +234,11 @@ static void add_code(struct exg_encoder *encoder)
 		exg_buffer_put_item(&cells[EXG_COL_NOTE], "; ", body->note.data);
 }
 
-/* A row that has no code still says which opcode it stands for, if this LLVM knows it. */
-static void name_opcode(struct exg_encoder *encoder)
-{
-	struct exg_buffer *cells = encoder->cells;
-	unsigned opcode;
-
-	if (cells[EXG_COL_OPCODE].length && cells[EXG_COL_OPCODE_INDEX].length == 0 &&
-	    exg_opcode_find(cells[EXG_COL_OPCODE].data, &opcode)) {
-		set(encoder, EXG_COL_OPCODE, exg_opcode_name(opcode));
-		put_number(&cells[EXG_COL_OPCODE_INDEX], opcode);
-	}
-}
-
 const struct exg_row *exg_encode(struct exg_encoder *encoder, const struct exg_row *header)
 {
 	const struct exg_asm_failure *failure = encoder->code.failure;
+	struct exg_buffer *cells = encoder->cells;
+	unsigned opcode;
 
 	EXG_EACH_OF (column, columns)
 		set(encoder, *column, exg_row_get(header, *column));
@@ -273,12 +255,13 @@ const struct exg_row *exg_encode(struct exg_encoder *encoder, const struct exg_r
 		exg_buffer_printf(&encoder->cells[EXG_COL_REASON], "%s: %s",
 		                  cause_words[failure->cause], failure->error.text);
 	}
-	name_opcode(encoder);
+	/* A row that has no code still says which opcode it stands for, if this LLVM knows it. */
+	if (cells[EXG_COL_OPCODE].length && !cells[EXG_COL_OPCODE_INDEX].length &&
+	    exg_opcode_find(cells[EXG_COL_OPCODE].data, &opcode))
+		name_opcode(encoder, opcode);
 	exg_row_reset(encoder->row, encoder->code.source->at);
-	for (size_t i = 0; i < EXG_COUNT(columns); i++) {
-		const struct exg_buffer *cell = &encoder->cells[columns[i]];
-
-		exg_row_append(encoder->row, columns[i], exg_buffer_text(cell), cell->length);
-	}
+	EXG_EACH_OF (column, columns)
+		exg_row_append(encoder->row, *column, exg_buffer_text(&cells[*column]),
+		               cells[*column].length);
 	return encoder->row;
 }

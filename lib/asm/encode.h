@@ -37,8 +37,8 @@ bool exg_asm_body_confine(struct exg_asm_body *body, struct exg_excerpt code,
 struct exg_named_data {
 	struct exg_excerpt code;
 	struct exg_buffer *fixups, *memory; /* the cells that are added to */
-	struct exg_map things;              /* sections, symbols and pointers that have a place */
-	EXG_LIST(uint64_t) addresses;       /* of each thing */
+	struct exg_map numbers;       /* of the sections, symbols and pointers placed so far */
+	EXG_LIST(uint64_t) addresses; /* by those numbers */
 	uint64_t used;
 	bool in_place; /* the sections lie where the executable has them */
 };

@@ -9,7 +9,7 @@ void exg_lines_free(struct exg_lines *lines)
 	exg_buffer_free(&lines->printed);
 }
 
-static bool learn(struct exg_lines *lines, const char *text, size_t length)
+static bool assemble_and_remember(struct exg_lines *lines, const char *text, size_t length)
 {
 	struct exg_program *known = &lines->known;
 	struct exg_inst inst;
@@ -36,7 +36,7 @@ bool exg_lines_add(struct exg_lines *lines, const char *text, size_t line,
 	size_t length = strlen(text), index;
 
 	if (!exg_map_find(&lines->texts, text, length, &index)) {
-		if (!learn(lines, text, length))
+		if (!assemble_and_remember(lines, text, length))
 			return false;
 		index = lines->known.count - 1;
 	}

@@ -66,8 +66,9 @@ static void note_definitions(struct clauses *clauses, const char *statement, siz
 		add_to_probe(clauses, statement, length);
 }
 
-static enum clause_reading read_at_a_glance(const struct clauses *clauses, const char *text,
-                                            size_t length, const char *line)
+static enum clause_reading classify_without_assembler(const struct clauses *clauses,
+                                                      const char *text, size_t length,
+                                                      const char *line)
 {
 	const char *code = exg_skip_labels(text);
 
@@ -92,7 +93,7 @@ static void find_clauses(struct clauses *clauses, size_t line, struct exg_dialec
 		enum clause_reading reading =
 			text == code || !dialect->intel
 				? OTHER_CODE
-				: read_at_a_glance(clauses, text, length, code);
+				: classify_without_assembler(clauses, text, length, code);
 
 		if (reading != OTHER_CODE)
 			*EXG_PUSH(clauses) = (struct clause){
@@ -121,7 +122,7 @@ static bool has_instructions_shape(const char *text, size_t length)
 }
 
 /* "loop counter" would assemble, if there were such a label. */
-static bool loops_to_nowhere(const struct clauses *clauses, const char *text)
+static bool is_loop_without_label(const struct clauses *clauses, const char *text)
 {
 	const char *operand = exg_skip_blanks(text + exg_word_length(text));
 
@@ -147,7 +148,8 @@ static void try_clauses(struct clauses *clauses, struct exg_target *target)
 		/* If LLVM crashed, the clause stays, and the real attempt names its line. */
 		if (!clause->probe_line || assembly.statements.count == 0)
 			continue;
-		if (readings[clause->probe_line] == INSTRUCTION && !loops_to_nowhere(clauses, text))
+		if (readings[clause->probe_line] == INSTRUCTION &&
+		    !is_loop_without_label(clauses, text))
 			clause->reading = INSTRUCTION;
 		else
 			clause->reading =
@@ -160,9 +162,9 @@ static void warn(const struct clauses *clauses, const struct clause *clause)
 	EXG_AUTOFREE char *text = exg_strndup(text_of(clauses, clause), clause->length);
 	const struct exg_origin at = exg_source_origin(clauses->source, clause->line);
 
-	exg_warnf("%s:%lu: '%.80s' is taken as an instruction, though other semicolons begin "
-	          "comments; write # for a comment",
-	          at.file, at.line, exg_trim(text));
+	exg_warn("%s:%lu: '%.80s' is taken as an instruction, though other semicolons begin "
+	         "comments; write # for a comment",
+	         at.file, at.line, exg_trim(text));
 }
 
 /* In a text without prose, a faulty instruction must not vanish as a comment. */

@@ -74,7 +74,7 @@ static void note_test(struct followed_pass *pass, const struct exg_asm_piece *pi
 
 static void follow(struct followed_pass *pass, exg_places clobbered)
 {
-	bool *uncertain = find_uncertain(pass);
+	EXG_AUTOFREE bool *uncertain = find_uncertain(pass);
 
 	exg_registers_start(&pass->registers);
 	for (size_t i = pass->span->first; i < pass->span->closing; i++) {
@@ -102,7 +102,6 @@ static void follow(struct followed_pass *pass, exg_places clobbered)
 		if (written & FLAGS)
 			note_test(pass, piece, followed && !piece->symbolic);
 	}
-	free(uncertain);
 }
 
 /* How much a pass changes the sum by; false unless that is a constant. */

@@ -127,7 +127,7 @@ static bool has_object(const struct text_job *job)
 }
 
 /* Turns each line in error into an .error directive, which LLVM steps over. */
-static void disarm_errors(struct text_job *job)
+static void replace_lines_in_error(struct text_job *job)
 {
 	const struct exg_assembly *assembly = &job->assembly;
 	EXG_AUTOFREE const char **messages = exg_alloc(job->source->count + 1, sizeof(char *));
@@ -167,7 +167,7 @@ static bool make_object(struct text_job *job)
 		exg_text_assemble(target, &job->text, job->options.intel, &job->assembly);
 		if (job->assembly.object.length || tries == MOST_TRIES)
 			return has_object(job);
-		disarm_errors(job);
+		replace_lines_in_error(job);
 	}
 	return false;
 }

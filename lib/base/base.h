@@ -54,7 +54,7 @@ bool exg_prefix(struct exg_error *error, const char *context);
 bool exg_locate(struct exg_error *error, struct exg_origin at);
 /* Warnings are dropped until there is a handler. exg_cli_start sets one that prints them. */
 void exg_on_warning(void (*handler)(const char *text));
-void exg_warnf(const char *format, ...) EXG_PRINTF(1, 2);
+void exg_warn(const char *format, ...) EXG_PRINTF(1, 2);
 void exg_warn_at(struct exg_origin at, const char *text);
 
 /* alloc.c: running out of memory ends the process, so none of these returns NULL. */

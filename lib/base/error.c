@@ -1,11 +1,12 @@
 #include "base/base.h"
 
 /* Messages quote users' text, which must neither break the line nor drive the terminal. */
-static void blank_control_characters(char *text)
+EXG_PRINTF(2, 0) static void write_text(struct exg_error *error, const char *format, va_list args)
 {
-	for (; *text; text++)
-		if ((unsigned char)*text < ' ' || *text == 0x7f)
-			*text = ' ';
+	vsnprintf(error->text, sizeof error->text, format, args);
+	for (char *c = error->text; *c; c++)
+		if (iscntrl((unsigned char)*c))
+			*c = ' ';
 }
 
 bool exg_fail(struct exg_error *error, const char *format, ...)
@@ -13,23 +14,20 @@ bool exg_fail(struct exg_error *error, const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(error->text, sizeof error->text, format, args);
+	write_text(error, format, args);
 	va_end(args);
-	blank_control_characters(error->text);
 	return false;
 }
 
 bool exg_fail_at(struct exg_error *error, struct exg_origin at, const char *format, ...)
 {
-	char cause[sizeof error->text];
+	struct exg_error cause;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(cause, sizeof cause, format, args);
+	write_text(&cause, format, args);
 	va_end(args);
-	if (at.line == 0)
-		return exg_fail(error, "%s: %s", at.file, cause);
-	return exg_fail(error, "%s:%lu: %s", at.file, at.line, cause);
+	return exg_fail(error, "%s%s%.0lu: %s", at.file, at.line ? ":" : "", at.line, cause.text);
 }
 
 bool exg_locate(struct exg_error *error, struct exg_origin at)
@@ -49,15 +47,14 @@ void exg_on_warning(void (*handler)(const char *text))
 	warning_handler = handler;
 }
 
-void exg_warnf(const char *format, ...)
+void exg_warn(const char *format, ...)
 {
 	struct exg_error warning;
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(warning.text, sizeof warning.text, format, args);
+	write_text(&warning, format, args);
 	va_end(args);
-	blank_control_characters(warning.text);
 	if (warning_handler)
 		warning_handler(warning.text);
 }
@@ -67,5 +64,5 @@ void exg_warn_at(struct exg_origin at, const char *text)
 	struct exg_error warning;
 
 	exg_fail_at(&warning, at, "%s", text);
-	exg_warnf("%s", warning.text);
+	exg_warn("%s", warning.text);
 }

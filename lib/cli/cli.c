@@ -4,22 +4,12 @@
 
 const char *exg_tool_name;
 
-static void say(const char *format, va_list args) EXG_PRINTF(1, 0);
-static void say(const char *format, va_list args)
+EXG_PRINTF(1, 0) static void say(const char *format, va_list args)
 {
 	char message[1024];
 
 	vsnprintf(message, sizeof message, format, args);
 	fprintf(stderr, "%s: %s\n", exg_tool_name, message);
-}
-
-void exg_warn(const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	say(format, args);
-	va_end(args);
 }
 
 void exg_die(const char *format, ...)

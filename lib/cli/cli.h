@@ -45,7 +45,6 @@ const char *exg_option_mode(void);
 
 extern const char *exg_tool_name;
 
-void exg_warn(const char *format, ...) EXG_PRINTF(1, 2);
 _Noreturn void exg_die(const char *format, ...) EXG_PRINTF(1, 2);
 _Noreturn void exg_usage_error(const char *format, ...) EXG_PRINTF(1, 2);
 /* Each ends the tool with the error after a failure. The second gives false at the input's end. */

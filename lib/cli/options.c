@@ -86,7 +86,7 @@ static void take(int code, const char *help)
 
 static void print_warning(const char *text)
 {
-	exg_warn("%s", text);
+	fprintf(stderr, "%s: %s\n", exg_tool_name, text);
 }
 
 void exg_cli_start(const char *help, int argc, char *argv[])

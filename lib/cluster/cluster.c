@@ -176,10 +176,10 @@ static bool read_rows(struct clustering *clustering, struct exg_table_reader *in
 	if (result == EXG_READ_FAILED)
 		return false;
 	if (clustering->unusable_count == 1)
-		exg_warnf("%s; the row is labelled error", first);
+		exg_warn("%s; the row is labelled error", first);
 	else if (clustering->unusable_count)
-		exg_warnf("%s; this row and %zu more without a finite number are labelled error",
-		          first, clustering->unusable_count - 1);
+		exg_warn("%s; this row and %zu more without a finite number are labelled error",
+		         first, clustering->unusable_count - 1);
 	return clustering->rows.count ||
 	       exg_fail(error, "--filter %s-only left no row", clustering->options->form);
 }

@@ -126,28 +126,25 @@ static uint32_t find_first_to_reach(const struct dbscan *scan, const struct exg_
  * Returns false, having done nothing, if they outnumber the queue. */
 static bool drain_from_outside(struct dbscan *scan, uint32_t next)
 {
-	uint32_t *dense = exg_alloc(scan->queued - next, sizeof *dense), dense_count = 0;
+	EXG_AUTOFREE uint32_t *dense = exg_alloc(scan->queued - next, sizeof *dense);
+	uint32_t dense_count = 0;
 
 	for (; next < scan->queued; next++)
 		if (scan->dense[scan->queue[next]])
 			dense[dense_count++] = scan->queue[next];
 
 	EXG_AUTOFREE struct exg_points waiting = exg_points_pick(scan->points, dense, dense_count);
-	double *box = exg_points_box(&waiting);
-	uint32_t room = dense_count + 1, *found = exg_alloc(room, sizeof *found);
-	uint32_t count = exg_index_near_box(scan->index, box, found, room);
-	bool are_few = count < room;
+	EXG_AUTOFREE double *box = exg_points_box(&waiting);
+	EXG_AUTOFREE uint32_t *found = exg_alloc(dense_count + 1, sizeof *found);
+	uint32_t count = exg_index_near_box(scan->index, box, found, dense_count + 1);
 
-	if (are_few && count) {
-		count = find_first_to_reach(scan, &waiting, found, count);
-		for (uint32_t i = 0; i < count; i++)
-			if (i == 0 || found[i] != found[i - 1])
-				add_neighbours(scan, dense[found[i]]);
-	}
-	free(found);
-	free(box);
-	free(dense);
-	return are_few;
+	if (count > dense_count)
+		return false;
+	count = count ? find_first_to_reach(scan, &waiting, found, count) : 0;
+	for (uint32_t i = 0; i < count; i++)
+		if (i == 0 || found[i] != found[i - 1])
+			add_neighbours(scan, dense[found[i]]);
+	return true;
 }
 
 static void grow_cluster(struct dbscan *scan, uint32_t first)

@@ -37,7 +37,8 @@ static void label_members(const struct cluster_member *members, uint32_t size, u
 uint32_t exg_stabilize(const uint32_t *groups, uint32_t count, uint32_t clusters,
                        struct exg_label *labels)
 {
-	struct cluster_member *members = exg_alloc(count, sizeof *members), *end = members;
+	EXG_AUTOFREE struct cluster_member *members = exg_alloc(count, sizeof *members);
+	struct cluster_member *end = members;
 
 	for (uint32_t i = 0; i < count; i++)
 		if (labels[i].cluster >= 0 && groups[i] != EXG_NO_GROUP)
@@ -51,7 +52,6 @@ uint32_t exg_stabilize(const uint32_t *groups, uint32_t count, uint32_t clusters
 			label_members(first, size, clusters++, labels);
 		first += size;
 	}
-	free(members);
 	return clusters;
 }
 
@@ -90,7 +90,7 @@ static bool are_all_neighbours(const struct exg_points *all, const struct cluste
 uint32_t exg_cluster_naively(const struct exg_points *points, const uint32_t *groups,
                              double epsilon, struct exg_label *labels, bool *unstable)
 {
-	struct cluster_member *members = exg_alloc(points->count, sizeof *members);
+	EXG_AUTOFREE struct cluster_member *members = exg_alloc(points->count, sizeof *members);
 	uint32_t clusters = 0;
 
 	for (uint32_t i = 0; i < points->count; i++)
@@ -104,6 +104,5 @@ uint32_t exg_cluster_naively(const struct exg_points *points, const uint32_t *gr
 		unstable[clusters] = !are_all_neighbours(points, first, size, epsilon);
 		first += size;
 	}
-	free(members);
 	return clusters;
 }

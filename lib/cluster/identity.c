@@ -59,27 +59,26 @@ static int compare_identities(const void *a, const void *b, void *context)
 	const char *right_key = identities->keys.items[right].bytes;
 
 	if (indexes[left] != indexes[right])
-		return indexes[left] < indexes[right] ? -1 : 1;
+		return EXG_COMPARE(indexes[left], indexes[right]);
 
 	int order = strcmp(left_key, right_key);
 
 	if (order == 0 && identities->kind == EXG_BY_CONFIG)
 		order = strcmp(strchr(left_key, '\0') + 1, strchr(right_key, '\0') + 1);
-	return order ? order : (left > right) - (left < right);
+	return order ? order : EXG_COMPARE(left, right);
 }
 
 uint32_t *exg_identity_ranks(const struct exg_identities *identities)
 {
 	uint32_t count = (uint32_t)identities->keys.count;
-	uint32_t *sorted = exg_alloc(count, sizeof *sorted),
-		 *ranks = exg_alloc(count, sizeof *ranks);
+	EXG_AUTOFREE uint32_t *sorted = exg_alloc(count, sizeof *sorted);
+	uint32_t *ranks = exg_alloc(count, sizeof *ranks);
 
 	for (uint32_t i = 0; i < count; i++)
 		sorted[i] = i;
 	qsort_r(sorted, count, sizeof *sorted, compare_identities, (void *)identities);
 	for (uint32_t i = 0; i < count; i++)
 		ranks[sorted[i]] = i;
-	free(sorted);
 	return ranks;
 }
 

@@ -2,8 +2,8 @@
 
 #include "cluster/private.h"
 
-/* Among an opcode's rows of one mode, only those of the highest merit count. */
-static unsigned merit_of(const struct exg_row *row, enum exg_mode mode)
+/* Among an opcode's rows of one mode, only those of the highest priority count. */
+static unsigned priority_of(const struct exg_row *row, enum exg_mode mode)
 {
 	bool exact = !exg_equal(exg_row_get(row, EXG_COL_BOUND), "upper");
 	bool settled = !exg_equal(exg_row_get(row, EXG_COL_STATUS), "noisy");
@@ -22,13 +22,14 @@ bool exg_merged_add(struct exg_merged *merged, const struct exg_row *row, double
 	if (!exg_mode_parse(exg_row_get(row, EXG_COL_MODE), &mode, error))
 		return exg_prefix(error, "--merge-modes needs each row's mode");
 
-	unsigned merit = merit_of(row, mode);
+	unsigned priority = priority_of(row, mode);
 	/* The longest path is the latency; whatever disturbs the other modes only adds to them. */
 	bool better =
 		mode == EXG_LATENCY ? value > merged->values[mode] : value < merged->values[mode];
 
-	if (merit > merged->merits[mode] || (merit == merged->merits[mode] && better)) {
-		merged->merits[mode] = merit;
+	if (priority > merged->priorities[mode] ||
+	    (priority == merged->priorities[mode] && better)) {
+		merged->priorities[mode] = priority;
 		merged->values[mode] = value;
 	}
 	return true;
@@ -43,7 +44,7 @@ unsigned exg_merged_coordinates(const struct exg_merged *merged,
 	for (enum exg_mode mode = 0; mode < EXG_MODE_COUNT; mode++) {
 		const char *name = exg_mode_name(mode);
 
-		if (merged->merits[mode] == 0)
+		if (merged->priorities[mode] == 0)
 			continue;
 		modes |= 1u << mode;
 		coordinates->items[coordinates->count++] =

@@ -38,7 +38,7 @@ bool exg_too_many_dimensions(struct exg_error *error);
 
 struct exg_merged {
 	double values[EXG_MODE_COUNT];
-	unsigned merits[EXG_MODE_COUNT]; /* of the row that gave each value; 0 when none did */
+	unsigned priorities[EXG_MODE_COUNT]; /* of the row that gave each value; 0 when none did */
 };
 
 /* Fails on a row without a mode. */

@@ -28,7 +28,8 @@ struct copies {
 	struct exg_draft draft;
 	unsigned turns[MOST_TURNS][EXG_MAX_REGISTER_OPERANDS];
 	unsigned turn_count;
-	struct exg_place allowance; /* the register of the rest's chain, for a microcoded opcode */
+	struct exg_place
+		penalty_register; /* the register of the rest's chain, for a microcoded opcode */
 };
 
 static bool takes_turns(const struct exg_register_operand *operand)
@@ -122,7 +123,7 @@ static void allocate_shared(struct copies *copies)
 			spread_lanes(copies, i);
 	}
 	if (exg_has_quirk(subject, EXG_MICROCODED) && draft->mode != EXG_UOPS)
-		copies->allowance = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
+		copies->penalty_register = exg_draft_spare(draft, EXG_FILE_GENERAL, 0);
 	/* A dry run, so that the breakers get their spare registers before all are taken. */
 	break_updated(copies);
 	refill_masks(copies, 1);
@@ -211,13 +212,13 @@ static bool may_wait(const struct copies *copies)
 
 /* The rest charges a microcoded opcode's breakers a cycle each time that they interrupt it, by a
  * chain of its own, and so costs no less than they add to the pass. */
-static void allow_for_interruption(struct copies *copies, unsigned breakers_before)
+static void charge_for_interruption(struct copies *copies, unsigned breakers_before)
 {
 	struct exg_draft *draft = &copies->draft;
 
 	if (draft->breakers > breakers_before && exg_has_quirk(draft->subject, EXG_MICROCODED))
 		exg_buffer_join(&draft->rest, "; ", "notq %s",
-		                exg_place_text(copies->allowance, 64));
+		                exg_place_text(copies->penalty_register, 64));
 }
 
 static void add_copy(struct copies *copies, unsigned copy)
@@ -237,7 +238,7 @@ static void add_copy(struct copies *copies, unsigned copy)
 		break_updated(copies);
 	if (copy + 1 == copy_count(copies))
 		refill_masks(copies, copies->turn_count);
-	allow_for_interruption(copies, breakers);
+	charge_for_interruption(copies, breakers);
 }
 
 void exg_build_copies(const struct exg_subject *subject, const struct exg_variant *variant,

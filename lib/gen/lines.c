@@ -9,39 +9,39 @@ static struct {
 	struct exg_map operands; /* of each line written so far */
 	struct exg_buffer texts;
 	size_t *items, count, capacity; /* where each line starts in texts */
-	struct exg_map plain;           /* likenesses whose text alone gives the instruction */
+	struct exg_map plain;           /* keys for which the text alone gives the instruction */
 } known;
 
 /* An assembler chooses among encodings by general registers, immediates, and how many bits a
- * vector register's number needs. Lines that agree in those have the same likeness. */
-static size_t find_likeness(const struct exg_subject *subject, const struct exg_inst *inst,
-                            int64_t likeness[EXG_MAX_OPERANDS])
+ * vector register's number needs. Lines that agree in those have the same key. */
+static size_t find_encoding_key(const struct exg_subject *subject, const struct exg_inst *inst,
+                                int64_t key[EXG_MAX_OPERANDS])
 {
 	int memory = subject->opcode->info.memory_operand;
 
 	for (unsigned i = 0; i < inst->operand_count; i++) {
-		likeness[i] = inst->operands[i].value;
+		key[i] = inst->operands[i].value;
 		if (inst->operands[i].kind != EXG_OPERAND_REGISTER)
 			continue;
 
-		struct exg_register reg = exg_register_describe((unsigned)likeness[i]);
+		struct exg_register reg = exg_register_describe((unsigned)key[i]);
 
 		/* A gather whose registers coincide does not assemble cleanly. */
 		if (reg.file == EXG_FILE_VECTOR && !exg_has_trait(subject, EXG_CLEARS_MASK))
-			likeness[i] = reg.index / 8;
+			key[i] = reg.index / 8;
 	}
 	if (memory >= 0)
-		likeness[memory + EXG_MEM_DISP] = 0;
-	return inst->operand_count * sizeof *likeness;
+		key[memory + EXG_MEM_DISP] = 0;
+	return inst->operand_count * sizeof *key;
 }
 
 static bool compose(const struct exg_subject *subject, const struct exg_inst *inst,
                     struct exg_buffer *out)
 {
 	static struct exg_buffer bytes;
-	int64_t likeness[EXG_MAX_OPERANDS];
-	size_t start = out->length, length = find_likeness(subject, inst, likeness), number;
-	bool plain = exg_map_find(&known.plain, likeness, length, &number);
+	int64_t key[EXG_MAX_OPERANDS];
+	size_t start = out->length, length = find_encoding_key(subject, inst, key), number;
+	bool plain = exg_map_find(&known.plain, key, length, &number);
 	struct exg_inst parsed;
 
 	exg_buffer_clear(&bytes);
@@ -49,7 +49,7 @@ static bool compose(const struct exg_subject *subject, const struct exg_inst *in
 		return false;
 	exg_inst_print(subject->target, inst, out);
 	if (plain || exg_text_parses_as(subject->target, out->data + start, inst)) {
-		exg_map_add(&known.plain, likeness, length);
+		exg_map_add(&known.plain, key, length);
 		exg_buffer_putc(out, '\n');
 		return true;
 	}

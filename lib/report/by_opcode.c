@@ -157,7 +157,7 @@ static void write_forms(struct exg_report *report, const struct exg_form_table *
 	}
 	exg_view_end(&view);
 	if (loops)
-		exg_warnf("--by-opcode: leaves out the loops; they are among the plain rows");
+		exg_warn("--by-opcode: leaves out the loops; they are among the plain rows");
 }
 
 void exg_write_by_opcode(struct exg_report *report)

@@ -3,7 +3,7 @@
 #include "report/parts.h"
 
 /* How well a row stands for its opcode; the best first. */
-enum standing { ORDINARY, EXCEPTIONAL, NOISY, NO_VALUE };
+enum row_quality { ORDINARY, EXCEPTIONAL, NOISY, NO_VALUE };
 
 static const char *const cost_names[EXG_FORM_COST_COUNT] = {"latency", "from address", "throughput",
                                                             "uops"};
@@ -21,7 +21,7 @@ static enum exg_form_cost cost_of(const struct exg_sample *sample)
 	return exg_sample_is_address_chain(sample) ? EXG_FORM_ADDRESS_LATENCY : EXG_FORM_LATENCY;
 }
 
-static enum standing standing_of(const struct exg_judged *row)
+static enum row_quality quality_of(const struct exg_judged *row)
 {
 	if (!row || isnan(row->sample.value))
 		return NO_VALUE;
@@ -32,8 +32,8 @@ static enum standing standing_of(const struct exg_judged *row)
 
 static bool is_further_off(const struct exg_judged *row, const struct exg_judged *other)
 {
-	if (standing_of(row) != standing_of(other))
-		return standing_of(row) < standing_of(other);
+	if (quality_of(row) != quality_of(other))
+		return quality_of(row) < quality_of(other);
 	return exg_values_factor(row->sample.mode, row->sample.value, row->expected.value) >
 	       exg_values_factor(other->sample.mode, other->sample.value, other->expected.value);
 }
@@ -50,17 +50,17 @@ static double slowest(const struct exg_sample *sample)
 
 static void widen(struct exg_cost_range *range, const struct exg_judged *row)
 {
-	const enum standing standing = standing_of(row), best = standing_of(range->least);
+	const enum row_quality quality = quality_of(row), best = quality_of(range->least);
 
-	if (standing == NO_VALUE)
+	if (quality == NO_VALUE)
 		return;
 	range->some_match |= row->verdict == EXG_MATCH;
 	if (exg_disagrees(row->verdict) && !row->ports_only &&
 	    is_further_off(row, range->differing))
 		range->differing = row;
-	if (standing < best || (standing == best && row->sample.value < range->least->sample.value))
+	if (quality < best || (quality == best && row->sample.value < range->least->sample.value))
 		range->least = row;
-	if (standing < best || (standing == best && slowest(&row->sample) > range->highest)) {
+	if (quality < best || (quality == best && slowest(&row->sample) > range->highest)) {
 		range->most = row;
 		range->highest = slowest(&row->sample);
 	}
@@ -153,7 +153,7 @@ const char *exg_form_cost_text(const struct exg_report *report, const struct exg
 		exg_buffer_printf(out, "%s%s", is_one ? "" : "..", most->upper ? at_most : "");
 		put_number(out, cost, range->highest);
 	}
-	exg_buffer_puts(out, standing_of(range->least) == NOISY ? "?" : "");
+	exg_buffer_puts(out, quality_of(range->least) == NOISY ? "?" : "");
 	return out->data;
 }
 
@@ -178,7 +178,7 @@ const struct exg_judged *exg_form_port_row(const struct exg_form_summary *form)
 
 		if (exg_sample_flaw(&row->sample))
 			continue;
-		if (*row->sample.ports && (!best || standing_of(row) < standing_of(best)))
+		if (*row->sample.ports && (!best || quality_of(row) < quality_of(best)))
 			best = row;
 		if (!in_doubt && doubted_ports(&row->sample))
 			in_doubt = row;
@@ -212,13 +212,12 @@ const char *exg_form_ports(const struct exg_report *report, const struct exg_for
 	if (!doubt || !exg_is_for_people(report->sink))
 		return ports;
 
-	char *copy = exg_strdup(ports);
+	EXG_AUTOFREE char *copy = exg_strdup(ports);
 
 	exg_buffer_clear(out);
 	for (ports = copy; exg_pairs_next(&ports, &port);)
 		exg_buffer_printf(out, "%.*s%s ", (int)(ports - port.key), port.key,
 		                  may_be_mistaken(&port, doubt) ? "?" : "");
-	free(copy);
 	if (!isupper((unsigned char)*doubt))
 		exg_buffer_puts(out, "? ");
 	for (size_t length; isupper((unsigned char)*doubt);
@@ -245,11 +244,11 @@ static void put_difference(const struct exg_cost_range *range, enum exg_form_cos
                            struct exg_buffer *out)
 {
 	const struct exg_judged *row = range->differing;
-	const bool hidden = standing_of(row) != standing_of(range->least);
+	const bool hidden = quality_of(row) != quality_of(range->least);
 
 	exg_buffer_printf(out, "%s ", cost_names[cost]);
 	put_number(out, cost, row->expected.value);
-	if (!*row->sample.label || !(range->some_match || standing_of(row) == EXCEPTIONAL))
+	if (!*row->sample.label || !(range->some_match || quality_of(row) == EXCEPTIONAL))
 		return;
 	exg_buffer_printf(out, " (%s", row->sample.label);
 	if (hidden) {

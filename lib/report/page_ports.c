@@ -30,22 +30,23 @@ static const char *meaning_of(const char *set)
 	return "ports";
 }
 
-struct user {
+/* A form that was measured on a set of ports. */
+struct port_use {
 	const struct exg_form_summary *form;
 	const char *set;
 	bool uses_others;
 	double share; /* of the instructions that real code runs */
 };
 
-struct users {
-	struct user *items;
+struct port_uses {
+	struct port_use *items;
 	size_t count, capacity;
 };
 
 /* By set; then the best examples first: those that use nothing else, and the commonest. */
-static int compare_users(const void *left, const void *right)
+static int compare_uses(const void *left, const void *right)
 {
-	const struct user *a = left, *b = right;
+	const struct port_use *a = left, *b = right;
 
 	if (a->set != b->set)
 		return strverscmp(a->set, b->set);
@@ -55,13 +56,13 @@ static int compare_users(const void *left, const void *right)
 	                            : EXG_COMPARE(a->form, b->form);
 }
 
-static void add_user(struct exg_page *page, const struct exg_form_summary *form,
-                     struct exg_map *sets, struct users *users)
+static void add_uses(struct exg_page *page, const struct exg_form_summary *form,
+                     struct exg_map *sets, struct port_uses *uses)
 {
 	const struct exg_judged *row = exg_form_port_row(form);
 	const char *ports = row ? exg_page_field(page, row, EXG_FIELD_PORTS) : "";
 	const double *shares = page->report->options.weights->shares;
-	const size_t first = users->count;
+	const size_t first = uses->count;
 	struct exg_pair_text pair;
 	double cycles;
 
@@ -69,22 +70,21 @@ static void add_user(struct exg_page *page, const struct exg_form_summary *form,
 		if (exg_pair_number(&pair, &cycles) && cycles > 0) {
 			const size_t set = exg_map_add(sets, pair.key, pair.key_length);
 
-			*EXG_PUSH(users) = (struct user){
+			*EXG_PUSH(uses) = (struct port_use){
 				form, sets->items[set].bytes, false,
 				form->first->known_opcode ? shares[form->first->opcode_number] : 0};
 		}
-	for (size_t i = first; i < users->count; i++)
-		users->items[i].uses_others = users->count - first > 1;
+	for (size_t i = first; i < uses->count; i++)
+		uses->items[i].uses_others = uses->count - first > 1;
 }
 
-static void add_set(struct exg_page *page, const struct user *first, const struct user *end)
+static void add_set(struct exg_page *page, const struct port_use *first, const struct port_use *end)
 {
 	EXG_SCOPED(map) mnemonics = {0};
 
-	for (const struct user *user = first; user < end && mnemonics.count < EXAMPLES; user++)
-		if (*user->form->syntax)
-			exg_map_add(&mnemonics, user->form->syntax,
-			            strcspn(user->form->syntax, " "));
+	for (const struct port_use *use = first; use < end && mnemonics.count < EXAMPLES; use++)
+		if (*use->form->syntax)
+			exg_map_add(&mnemonics, use->form->syntax, strcspn(use->form->syntax, " "));
 	exg_html_add(&page->html, "<dt class=ports>%s<dd>%s: %zu form%s", first->set,
 	             meaning_of(first->set), (size_t)(end - first), end - first == 1 ? "" : "s");
 	for (size_t i = 0; i < mnemonics.count; i++)
@@ -94,17 +94,17 @@ static void add_set(struct exg_page *page, const struct user *first, const struc
 
 void exg_page_ports(struct exg_page *page)
 {
-	EXG_AUTOFREE struct users users = {0};
+	EXG_AUTOFREE struct port_uses uses = {0};
 	EXG_SCOPED(map) sets = {0};
 
 	for (size_t i = 0; i < page->form_entries; i++)
-		add_user(page, page->entries.items[i].form, &sets, &users);
-	if (users.count)
-		qsort(users.items, users.count, sizeof *users.items, compare_users);
-	for (size_t first = 0, end = 0, shown = 0; first < users.count && shown++ < MOST_SETS;
+		add_uses(page, page->entries.items[i].form, &sets, &uses);
+	if (uses.count)
+		qsort(uses.items, uses.count, sizeof *uses.items, compare_uses);
+	for (size_t first = 0, end = 0, shown = 0; first < uses.count && shown++ < MOST_SETS;
 	     first = end) {
-		while (end < users.count && users.items[end].set == users.items[first].set)
+		while (end < uses.count && uses.items[end].set == uses.items[first].set)
 			end++;
-		add_set(page, &users.items[first], &users.items[end]);
+		add_set(page, &uses.items[first], &uses.items[end]);
 	}
 }

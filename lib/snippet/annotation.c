@@ -1,6 +1,6 @@
 #include "snippet/dialect.h"
 
-enum { WORD_SIZE = 48, MOST_SLIPS = 2 };
+enum { WORD_SIZE = 48, MOST_TYPOS = 2 };
 
 static const char *const names[EXG_ANNOTATION_COUNT] = {
 	[EXG_HEADER] = "EXG-SNIPPET",
@@ -21,9 +21,9 @@ static const char *const names[EXG_ANNOTATION_COUNT] = {
 };
 
 /* A word in capitals with one of these in it was meant as an annotation. */
-static const char *const telltales[] = {"EXG-",      "EXEGESIS", "DEFREG",    "LIVEIN",
-                                        "MCA-BEG",   "MCA-END",  "MCA-START", "OSACA-ST",
-                                        "OSACA-BEG", "OSACA-END"};
+static const char *const annotation_stems[] = {"EXG-",      "EXEGESIS", "DEFREG",    "LIVEIN",
+                                               "MCA-BEG",   "MCA-END",  "MCA-START", "OSACA-ST",
+                                               "OSACA-BEG", "OSACA-END"};
 
 const char *exg_annotation_name(enum exg_annotation annotation)
 {
@@ -55,13 +55,13 @@ static bool is_mistyped(char *word)
 
 	for (char *underscore = word; (underscore = strchr(underscore, '_'));)
 		*underscore = '-';
-	for (size_t i = 0; capitals && i < EXG_COUNT(telltales); i++)
-		if (strstr(word, telltales[i]))
+	for (size_t i = 0; capitals && i < EXG_COUNT(annotation_stems); i++)
+		if (strstr(word, annotation_stems[i]))
 			return true;
 	if (!strchr(word, '-'))
 		return false;
 	find_nearest(&nearest);
-	return nearest.count && nearest.distances[0] <= MOST_SLIPS &&
+	return nearest.count && nearest.distances[0] <= MOST_TYPOS &&
 	       (capitals || strlen(word) >= strlen("exg-snipet"));
 }
 

@@ -309,7 +309,7 @@ static bool branches_to_offset(const char *code)
 /* "1: addl %eax, %ebx" is plain assembly too, so a dump without bytes must show more. */
 static struct exg_dump_form find_columns(const struct exg_source *source)
 {
-	bool only_dump_lines = true, telling = false, certain = false;
+	bool only_dump_lines = true, has_sign_of_dump = false, certain = false;
 	bool bare_text = false, bare_bytes = false, only_bytes = true;
 
 	for (size_t i = 0; i < source->count; i++) {
@@ -330,9 +330,9 @@ static struct exg_dump_form find_columns(const struct exg_source *source)
 		only_dump_lines &= line.kind != EXG_DUMP_OTHER;
 		certain |= (line.kind == EXG_DUMP_FUNCTION && line.has_address) ||
 		           (instruction && (strstr(code, ">:") || line.address > UINT32_MAX));
-		telling |= instruction &&
-		           (exg_ends_with(code, ">") || (isdigit((unsigned char)*code) &&
-		                                         code[strspn(code, "0123456789")] != ':'));
+		has_sign_of_dump |= instruction && (exg_ends_with(code, ">") ||
+		                                    (isdigit((unsigned char)*code) &&
+		                                     code[strspn(code, "0123456789")] != ':'));
 		bare_text |= (line.kind == EXG_DUMP_FUNCTION && !line.has_address) ||
 		             branches_to_offset(code);
 		bare_bytes |= is_bytes_without_address(code, true);
@@ -342,7 +342,7 @@ static struct exg_dump_form find_columns(const struct exg_source *source)
 	if (has_loose_columns(source))
 		return (struct exg_dump_form){true, .has_bytes = true, .has_addresses = true,
 		                              .has_loose_columns = true, .has_source = true};
-	if (certain || (only_dump_lines && telling))
+	if (certain || (only_dump_lines && has_sign_of_dump))
 		return (struct exg_dump_form){true, .has_addresses = true};
 	if (bare_text || (bare_bytes && only_bytes))
 		return (struct exg_dump_form){true, .has_bytes = bare_bytes};

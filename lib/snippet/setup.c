@@ -173,8 +173,8 @@ static const char *bare(const char *name)
 }
 
 /* The words are as many as the annotation's form asks for, and end in NULL. */
-static bool obey(struct exg_snippet_setup *setup, struct exg_side_code code, char *const *words,
-                 struct exg_error *error)
+static bool apply_words(struct exg_snippet_setup *setup, struct exg_side_code code,
+                        char *const *words, struct exg_error *error)
 {
 	size_t i = 0;
 
@@ -227,7 +227,7 @@ static bool apply(struct exg_snippet_setup *setup, const struct exg_source *sour
 		count++;
 	if (count < form->fewest || count > form->most)
 		exg_fail(error, "wrong arguments; write %s", form->usage);
-	else if (obey(setup, code, words, error))
+	else if (apply_words(setup, code, words, error))
 		return true;
 	return exg_fail_at(error, code.at, "%s: %s", exg_annotation_name(code.annotation),
 	                   error->text);

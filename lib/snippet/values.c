@@ -94,7 +94,8 @@ static bool too_wide(const char *digits, const char *name, size_t size, struct e
 }
 
 /* Fills size bytes; past the digits, with the digit `beyond`. */
-static void spell(unsigned char *bytes, size_t size, const char *digits, size_t count, int beyond)
+static void read_little_endian(unsigned char *bytes, size_t size, const char *digits, size_t count,
+                               int beyond)
 {
 	for (size_t i = 0; i < size; i++) {
 		int low = 2 * i < count ? exg_hex_digit(digits[count - 1 - 2 * i]) : beyond;
@@ -123,7 +124,7 @@ bool exg_initial_values_define(struct exg_initial_values *values, const char *na
 		return too_wide(digits, name, part.size, error);
 	if (!merges)
 		*value = (struct exg_register_value){.slot = part.slot};
-	spell(value->bytes + part.first, part.size, digits, count, negative ? 15 : 0);
+	read_little_endian(value->bytes + part.first, part.size, digits, count, negative ? 15 : 0);
 	value->length = MAX(value->length, part.first + part.size);
 	return values->defined[part.slot] = true;
 }
@@ -148,7 +149,7 @@ bool exg_initial_values_fill(struct exg_initial_values *values, const char *name
 	if (count > 2 * whole)
 		return too_wide(digits, name, whole, error);
 	*value = (struct exg_register_value){part.slot, .length = count / 2, .repeats = true};
-	spell(value->bytes, value->length, digits, count, 0);
+	read_little_endian(value->bytes, value->length, digits, count, 0);
 	return values->defined[part.slot] = true;
 }
 

@@ -196,7 +196,7 @@ static size_t add_line(struct text_layout *layout, size_t line, struct exg_buffe
 {
 	const struct exg_view *view = layout->view;
 	const enum exg_style heading_style = view->indent ? EXG_FAINT : EXG_BOLD;
-	size_t used = 0, owed = view->indent;
+	size_t used = 0, pending = view->indent;
 
 	for (size_t i = 0; i < view->columns.count; i++) {
 		const struct exg_view_column *column = &view->columns.items[i];
@@ -208,14 +208,14 @@ static size_t add_line(struct text_layout *layout, size_t line, struct exg_buffe
 		const size_t width = text_width(text);
 		const size_t padding = MAX(layout->widths[i], width) - width;
 
-		owed += column->is_number ? padding : 0;
+		pending += column->is_number ? padding : 0;
 		if (width && out) {
-			exg_add_run(out, ' ', owed);
+			exg_add_run(out, ' ', pending);
 			add_styled(out, view->sink, text,
 			           line ? exg_cell_at(view, line - 1, i)->style : heading_style);
 		}
-		used += width ? owed + width : 0;
-		owed = (width ? 0 : owed) + GAP + (column->is_number ? 0 : padding);
+		used += width ? pending + width : 0;
+		pending = (width ? 0 : pending) + GAP + (column->is_number ? 0 : padding);
 	}
 	return used;
 }

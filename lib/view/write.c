@@ -29,18 +29,18 @@ static void add_csv(struct exg_buffer *line, const char *text, bool may_be_numbe
 static void write_separated(struct exg_view *view, bool is_header)
 {
 	const bool is_csv = view->sink->format == EXG_FORMAT_CSV;
-	size_t owed = 0; /* separators; most cells of a sweep are empty */
+	size_t pending = 0; /* separators; most cells of a sweep are empty */
 
 	exg_buffer_clear(&view->line);
-	for (size_t i = 0; i < view->columns.count; i++, owed++) {
+	for (size_t i = 0; i < view->columns.count; i++, pending++) {
 		const struct exg_view_column *column = &view->columns.items[i];
 		const char *text =
 			is_header ? column->name : exg_cell_text(view, exg_cell_at(view, 0, i));
 
 		if (!*text && i + 1 < view->columns.count)
 			continue;
-		exg_add_run(&view->line, is_csv ? ',' : '\t', owed);
-		owed = 0;
+		exg_add_run(&view->line, is_csv ? ',' : '\t', pending);
+		pending = 0;
 		if (is_csv)
 			add_csv(&view->line, text, column->is_number);
 		else

@@ -80,7 +80,7 @@ static bool check_like_first(struct exg_exporter *exporter, struct exg_row *row,
 }
 
 /* Sets the reason column to the document's error field, and status to ok if it has a good value. */
-static void settle_error(struct exg_row *row)
+static void write_error_field(struct exg_row *row)
 {
 	const char *reason = exg_row_get(row, EXG_COL_REASON);
 	double value;
@@ -136,7 +136,7 @@ bool exg_exporter_add(struct exg_exporter *exporter, struct exg_row *row, struct
 		return leave_out(row, error);
 	if (!is_imported && !exg_translate_measured(exporter->model, row, error))
 		return exg_locate(error, exg_row_origin(row));
-	settle_error(row);
+	write_error_field(row);
 	if (!exg_document_check(row, error))
 		return exg_locate(error, exg_row_origin(row));
 	exg_store_add(&exporter->rows, row);
