@@ -69,6 +69,13 @@ void exg_title_free(struct exg_title *title)
 		free(title->lines[--title->count].text);
 }
 
+/* Several words, or one like "Integers", which no opcode is. */
+static bool is_prose(const char *text)
+{
+	return strchr(text, ' ') || (isupper((unsigned char)text[0]) && text[1] &&
+	                             !text[1 + strspn(text + 1, "abcdefghijklmnopqrstuvwxyz:")]);
+}
+
 static bool is_label_of_total(const char *text)
 {
 	static const char *const labels[] = {"total", "totals",  "grand total", "subtotal",
@@ -107,7 +114,7 @@ bool exg_is_caption(const struct exg_header *header, const struct exg_cells *cel
 	    (column == EXG_COL_ASM || column == EXG_COL_HEX || !rows_have_more))
 		return false;
 	return is_label_of_total(label->text) ||
-	       (exg_cells_filled(cells) == 1 && (rows_have_more || strchr(label->text, ' ')));
+	       (exg_cells_filled(cells) == 1 && is_prose(label->text));
 }
 
 void exg_explain_missing_header(const struct exg_header *header, enum exg_input_kind kind,
