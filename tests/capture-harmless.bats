@@ -32,7 +32,7 @@ is_untraced() {
 	head -c 8 /dev/zero >count
 	run -0 --separate-stderr exg-capture -- "$SUBJECT" shared_count count
 	[ "$(cell function) $(cell status)" = 'shared_count ok' ]
-	[ "$stderr" = 20000000 ]
+	[ "$(od -An -td8 count | xargs)" = 20000000 ]
 }
 
 @test "the program inherits the caller's environment, descriptors and signal settings" {

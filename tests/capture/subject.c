@@ -1,5 +1,5 @@
 /* usage: subject NAME [ARGUMENT]
- * Programs for capture.bats. Each works for some hundredths of a second. */
+ * Programs for the tests of exg-capture. Most work for a tenth of a second. */
 
 #include <fcntl.h>
 #include <pthread.h>
@@ -204,6 +204,7 @@ APART static void phases(void)
 	sink = value;
 }
 
+/* It runs only once, so that its faults can be counted. */
 APART static void faulting(void)
 {
 	enum { BYTES = 128 << 20 };
@@ -213,6 +214,7 @@ APART static void faulting(void)
 	madvise((void *)bytes, BYTES, MADV_NOHUGEPAGE);
 	for (size_t i = 0; i < BYTES; i += 4096)
 		bytes[i] = 1;
+	exit(0);
 }
 
 APART static uint64_t descend(unsigned depth)
@@ -253,21 +255,31 @@ static void beside_secrets(void)
 	}
 }
 
+/* By the clock, since a count that lasts on one CPU is over on another before it is sampled. */
+static void repeat(void (*work)(void))
+{
+	do
+		work();
+	while (clock() < CLOCKS_PER_SEC / 10);
+}
+
 /* Counts in a shared file, which a capture must not add to. */
 APART static void shared_count(void)
 {
-	const int file = open(argument, O_RDWR);
-	volatile uint64_t *count =
-		mmap(NULL, sizeof *count, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+	enum { COUNT = 20000000 };
+	volatile uint64_t *count = mmap(NULL, sizeof *count, PROT_READ | PROT_WRITE, MAP_SHARED,
+	                                open(argument, O_RDWR), 0);
 
-	for (size_t i = 0; i < 20000000; i++)
+	*count = 0;
+	for (size_t i = 0; i < COUNT; i++)
 		++*count;
-	printf("%lu\n", (unsigned long)*count);
+	if (*count != COUNT)
+		exit(9);
 }
 
 static void crashing(void)
 {
-	endless();
+	repeat(endless);
 	raise(SIGSEGV);
 }
 
@@ -286,7 +298,7 @@ static void forever(void)
 
 	signal(SIGINT, report_signal);
 	signal(SIGTERM, report_signal);
-	endless();
+	repeat(endless);
 	if (!file || fprintf(file, "%d\n", (int)getpid()) < 0 || fclose(file) != 0)
 		exit(9);
 	while (!signalled)
@@ -314,7 +326,7 @@ int main(int argc, char *argv[])
 	argument = argc > 2 ? argv[2] : "";
 	for (size_t i = 0; argc > 1 && i < sizeof programs / sizeof *programs; i++)
 		if (strcmp(argv[1], programs[i].name) == 0) {
-			programs[i].run();
+			repeat(programs[i].run);
 			return 0;
 		}
 	return 2;
