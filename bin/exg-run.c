@@ -30,6 +30,7 @@ static const char help[] =
 	"  --mcpu CPU           take this CPU for the one that LLVM calls CPU\n"
 	"  --trace FILE         record the raw timings in FILE\n"
 	"  --resume FILE        measure just what FILE lacks; add it with >>FILE\n"
+	"  --quiet              do not count the rows at the end\n"
 	"  --probe              print what this machine offers, and exit\n"
 	"  --structure          measure this core's caches, TLBs and penalties, and exit\n"
 	"\n"
@@ -228,7 +229,8 @@ static int conclude(double seconds)
 		exg_die("no row has that mode; ask exg-gen for it too, or leave out --mode");
 	if (!has_value && !sweep.resumed)
 		exg_die("%s; none has a value, and the reason column says why", summary.data);
-	exg_warn("%s (%.2f s)", summary.data, seconds);
+	if (!exg_option("--quiet"))
+		exg_warn("%s (%.2f s)", summary.data, seconds);
 	return EXIT_SUCCESS;
 }
 

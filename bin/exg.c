@@ -143,6 +143,7 @@ static void explain_loops(void)
 	exg_script_add(&script,
 	               (struct exg_pipeline){.inputs = "loops opcodes probes", .kept_as = "run"});
 	add_run();
+	exg_script_words(&script, "--quiet", NULL);
 	exg_script_add(&script, (struct exg_pipeline){.inputs = "run"});
 	add_explanation();
 }

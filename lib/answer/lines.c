@@ -63,15 +63,6 @@ static struct exg_hot_line *read_source(struct exg_hot_line *line, const struct 
 	return line;
 }
 
-/* A row gives a branch's target as a distance from the loop's head, which means nothing to a reader
- * of the source. */
-static char *without_target(const char *text)
-{
-	const char *target = strstr(text, " head");
-
-	return exg_strndup(text, target ? (size_t)(target - text) : strlen(text));
-}
-
 struct exg_hot_lines exg_hot_lines_of(const struct exg_hot_spot *spot, unsigned context)
 {
 	const char *cell = exg_row_get(spot->row, EXG_COL_SAMPLES);
@@ -85,8 +76,9 @@ struct exg_hot_lines exg_hot_lines_of(const struct exg_hot_spot *spot, unsigned 
 		struct exg_hot_line *line = line_at(&lines, &known, &sampled.place, number);
 
 		line->share += sampled.share;
-		*EXG_PUSH(line) =
-			(struct exg_hot_instruction){sampled.share, without_target(sampled.text)};
+		*EXG_PUSH(line) = (struct exg_hot_instruction){
+			sampled.share, exg_strdup(sampled.text),
+			number ? 0 : strtoull(sampled.place.file, NULL, 16)};
 		if (line->share > lines.items[hottest].share)
 			hottest = (size_t)(line - lines.items);
 		for (unsigned away = 1; number && away <= context; away++) {

@@ -114,7 +114,8 @@ static void add_line(struct exg_buffer *page, const struct exg_hot_line *line, b
 			exg_html_add(page, "<td class='number faint'>%u<td>%s", line->number,
 			             line->source);
 		} else {
-			exg_html_add(page, "<td><td><td>");
+			exg_html_add(page, "<td><td class='number faint'>%#.0" PRIx64 "<td>",
+			             line->count ? line->items[i].address : 0);
 		}
 		add_share(page, "faint", line->count ? line->items[i].share : 0);
 		exg_html_add(page, "<td class='%s'>%s\n",
@@ -145,7 +146,8 @@ static void add_source(struct exg_buffer *page, const struct exg_hot_spot *spot)
 	exg_hot_lines_free(&lines);
 }
 
-static void add_hot_spot(struct exg_buffer *page, const struct exg_hot_spot *spot, size_t number)
+static void add_hot_spot(struct exg_buffer *page, const struct exg_hot_spots *run,
+                         const struct exg_hot_spot *spot, size_t number)
 {
 	struct exg_buffer text = {0};
 
@@ -156,7 +158,7 @@ static void add_hot_spot(struct exg_buffer *page, const struct exg_hot_spot *spo
 	exg_buffer_clear(&text);
 	exg_say_time(spot, &text);
 	add_sentence(page, "bold", &text);
-	exg_say_context(spot, &text);
+	exg_say_context(run, spot, &text);
 	add_sentence(page, "", &text);
 	add_parts(page, &spot->parts);
 	add_source(page, spot);
@@ -185,7 +187,7 @@ void exg_answer_write_page(const struct exg_sink *sink, const struct exg_hot_spo
 	add_sentence(&page, "faint", &text);
 	add_timeline(&page, run, shown);
 	for (size_t i = 0; i < shown; i++)
-		add_hot_spot(&page, &run->items[i], i);
+		add_hot_spot(&page, run, &run->items[i], i);
 	exg_html_end(&page, sink->stream, NULL);
 	exg_buffer_free(&text);
 }

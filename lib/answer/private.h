@@ -11,6 +11,8 @@
 /* NAN for an empty cell. */
 double exg_spot_number(const struct exg_hot_spot *spot, exg_column column);
 bool exg_spot_is_loop(const struct exg_hot_spot *spot);
+/* Whether hot loops hold less than half of the run, as in a compiler. */
+bool exg_is_flat(const struct exg_hot_spots *run);
 /* How many hot spots have that share of the run: at least one, and at most `most`. */
 size_t exg_spots_above(const struct exg_hot_spots *run, double share, size_t most);
 
@@ -20,12 +22,13 @@ struct exg_figure exg_cycles_text(double cycles);
 void exg_say_totals(const struct exg_hot_spots *run, struct exg_buffer *out);
 /* What the first `shown` hot spots leave out, and whether the profile is flat; or nothing. */
 void exg_say_coverage(const struct exg_hot_spots *run, size_t shown, struct exg_buffer *out);
-/* A long name is said without its template arguments. */
+/* A long name is said without its template arguments, and then its outer scopes. */
 void exg_say_name(const char *name, struct exg_buffer *out);
 void exg_say_where(const struct exg_hot_spot *spot, struct exg_buffer *out);
 void exg_say_time(const struct exg_hot_spot *spot, struct exg_buffer *out);
-/* Its phases, callees and caller; or nothing. */
-void exg_say_context(const struct exg_hot_spot *spot, struct exg_buffer *out);
+/* Its phases, inner loop, callees and caller; or nothing. */
+void exg_say_context(const struct exg_hot_spots *run, const struct exg_hot_spot *spot,
+                     struct exg_buffer *out);
 void exg_say_advice(const struct exg_cause_part *part, struct exg_buffer *out);
 /* Fills an empty view with a line for each of the first hot spots. */
 void exg_view_hot_spots(const struct exg_hot_spots *run, size_t shown, struct exg_view *view);
@@ -38,6 +41,7 @@ void exg_view_comparison(const struct exg_hot_spots *run, const struct exg_hot_s
 struct exg_hot_instruction {
 	double share;
 	char *text;
+	uint64_t address; /* in its file, if its line is not known; else 0 */
 };
 
 struct exg_hot_line {

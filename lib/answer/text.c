@@ -137,7 +137,7 @@ static void add_line(struct exg_view *view, const struct exg_hot_spot *spot,
 			               is_cut ? SOURCE_COLUMNS - 3 : INT_MAX, line->source,
 			               is_cut ? "..." : "");
 		} else {
-			exg_view_text(view, "", EXG_PLAIN);
+			exg_view_textf(view, EXG_PLAIN, "%#.0" PRIx64, line->items[i].address);
 			exg_view_text(view, "", EXG_PLAIN);
 		}
 		exg_view_text(view, line->items[i].text, EXG_PLAIN);
@@ -149,9 +149,9 @@ static void print_lines(const struct exg_sink *sink, const struct exg_hot_spot *
 {
 	struct exg_hot_lines lines = exg_hot_lines_of(spot, 0);
 	struct exg_view view = {.sink = sink, .indent = 2};
-	const char *const headings[] = {"time", lines.count ? basename(lines.items[0].file) : "",
-	                                "",
-	                                lines.count && !*lines.items[0].file ? "instruction" : ""};
+	const char *file = lines.count ? basename(lines.items[0].file) : "";
+	const char *const headings[] = {"time", *file ? file : "address", "",
+	                                *file ? "" : "instruction"};
 
 	for (size_t i = 0; i < EXG_COUNT(headings); i++)
 		exg_view_column(&view, (struct exg_view_column){.name = "",
@@ -171,7 +171,8 @@ static void print_lines(const struct exg_sink *sink, const struct exg_hot_spot *
 	exg_hot_lines_free(&lines);
 }
 
-static void print_hot_spot(const struct exg_sink *sink, const struct exg_hot_spot *spot, bool full)
+static void print_hot_spot(const struct exg_sink *sink, const struct exg_hot_spots *run,
+                           const struct exg_hot_spot *spot, bool full)
 {
 	struct exg_buffer text = {0};
 
@@ -180,7 +181,7 @@ static void print_hot_spot(const struct exg_sink *sink, const struct exg_hot_spo
 	exg_buffer_puts(&text, ": ");
 	exg_say_time(spot, &text);
 	print_and_clear(sink, "", &text, EXG_BOLD);
-	exg_say_context(spot, &text);
+	exg_say_context(run, spot, &text);
 	print_and_clear(sink, "  ", &text, EXG_PLAIN);
 	print_parts(sink, &spot->parts, full);
 	print_advice(sink, &spot->parts, full);
@@ -191,7 +192,9 @@ static void print_hot_spot(const struct exg_sink *sink, const struct exg_hot_spo
 void exg_answer_write(const struct exg_sink *to, const struct exg_hot_spots *run,
                       const struct exg_hot_spots *earlier, bool full)
 {
-	const size_t listed = full ? run->count : exg_spots_above(run, WORTH_LISTING, MOST_LISTED);
+	const size_t listed =
+		full ? run->count
+		     : exg_spots_above(run, exg_is_flat(run) ? 0 : WORTH_LISTING, MOST_LISTED);
 	const size_t detailed =
 		full ? run->count : exg_spots_above(run, WORTH_DETAIL, earlier ? 1 : MOST_DETAILED);
 	const struct exg_sink page = {to->stream, to->format,
@@ -220,6 +223,6 @@ void exg_answer_write(const struct exg_sink *to, const struct exg_hot_spots *run
 	print_and_clear(sink, "", &text, EXG_FAINT);
 	for (size_t i = 0; i < detailed; i++)
 		if (full || !i || exg_spot_is_loop(&run->items[i]))
-			print_hot_spot(sink, &run->items[i], full);
+			print_hot_spot(sink, run, &run->items[i], full);
 	exg_buffer_free(&text);
 }

@@ -5,6 +5,7 @@
 
 #define ROUGH 0.10        /* a time whose standard error is more than this share of it */
 #define WORTH_A_WORD 0.05 /* of a hot spot's time, or of the run's */
+#define MOSTLY 0.5        /* of a hot spot's time */
 #define FLAT 0.5          /* a run with less than this share in its hot loops */
 enum { MOST_NAMED = 3, LONGEST_NAME = 32 };
 
@@ -66,21 +67,35 @@ void exg_say_totals(const struct exg_hot_spots *run, struct exg_buffer *out)
 		exg_buffer_printf(out, "; core shared %.0f %% of the time", 100 * crowded);
 }
 
+static double share_of_loops(const struct exg_hot_spots *run)
+{
+	double share = 0;
+
+	for (const struct exg_hot_spot *spot = run->items; spot < run->items + run->count; spot++)
+		share += exg_spot_is_loop(spot) ? fmax(exg_spot_number(spot, EXG_COL_SHARE), 0) : 0;
+	return share;
+}
+
+/* A run that is mostly the kernel's has few loops too, but is not flat. */
+bool exg_is_flat(const struct exg_hot_spots *run)
+{
+	const double kernel = exg_spot_number(run->items, EXG_COL_RUN_KERNEL) /
+	                      exg_spot_number(run->items, EXG_COL_RUN_SECONDS);
+
+	return share_of_loops(run) < FLAT * (1 - fmax(kernel, 0)) && !(kernel > FLAT);
+}
+
 void exg_say_coverage(const struct exg_hot_spots *run, size_t shown, struct exg_buffer *out)
 {
-	double in_loops = 0, left = 1;
+	double left = 1;
 
-	for (size_t i = 0; i < run->count; i++) {
-		const double share = fmax(exg_spot_number(&run->items[i], EXG_COL_SHARE), 0);
-
-		in_loops += exg_spot_is_loop(&run->items[i]) ? share : 0;
-		left -= i < shown ? share : 0;
-	}
-	if (in_loops < FLAT && run->count && !exg_spot_is_loop(run->items))
+	for (size_t i = 0; i < shown; i++)
+		left -= fmax(exg_spot_number(&run->items[i], EXG_COL_SHARE), 0);
+	if (exg_is_flat(run))
 		exg_buffer_printf(out,
 		                  "The profile is flat or recursive: hot loops hold only %.0f %% "
 		                  "of the run, so functions are listed. ",
-		                  100 * in_loops);
+		                  100 * share_of_loops(run));
 	if (left >= WORTH_A_WORD)
 		exg_buffer_printf(out, "Another %.0f %% is spent elsewhere%s.", 100 * left,
 		                  shown < run->count ? "; --full shows more" : "");
@@ -101,6 +116,7 @@ struct exg_figure exg_cycles_text(double cycles)
 void exg_say_name(const char *name, struct exg_buffer *out)
 {
 	const bool is_long = strlen(name) > LONGEST_NAME;
+	struct exg_buffer brief = {0};
 	unsigned depth = 0;
 
 	for (const char *c = name; *c; c++) {
@@ -109,9 +125,17 @@ void exg_say_name(const char *name, struct exg_buffer *out)
 
 		depth -= depth && *c == '>';
 		if (!depth)
-			exg_buffer_putc(out, *c);
+			exg_buffer_putc(&brief, *c);
 		depth += opens;
 	}
+
+	const char *start = exg_buffer_text(&brief);
+
+	for (const char *inner; strlen(start) > LONGEST_NAME && (inner = strstr(start, "::")) &&
+	                        strstr(inner + 2, "::");)
+		start = inner + 2;
+	exg_buffer_puts(out, start);
+	exg_buffer_free(&brief);
 }
 
 /* In a stripped file, only the address tells one loop from another. A library's line is of less use
@@ -157,7 +181,9 @@ void exg_say_time(const struct exg_hot_spot *spot, struct exg_buffer *out)
 	}
 	exg_buffer_printf(out, "%s%s cycles an iteration", is_rough(spot) ? "roughly " : "",
 	                  exg_cycles_text(cycles).text);
-	if (spread > cycles / 2)
+	if (spread > cycles)
+		exg_buffer_puts(out, " (a mean of very unlike times)");
+	else if (spread > cycles / 2)
 		exg_buffer_printf(out, " (give or take %s over the run)",
 		                  exg_cycles_text(spread).text);
 	else if (spread > 0)
@@ -167,9 +193,10 @@ void exg_say_time(const struct exg_hot_spot *spot, struct exg_buffer *out)
 		                                                          : "the run");
 }
 
-/* Lists a cell's NAME and SHARE words as "memcpy (40 %), free (8 %)". Returns how many. */
-static size_t list_shares(const char *cell, char separator, const char *lead, const char *unit,
-                          struct exg_buffer *out)
+/* Lists a cell's NAME and SHARE words, from the least share on, as "memcpy (40 %), free (8 %)".
+ * Returns how many. */
+static size_t list_shares(double least, const char *cell, char separator, const char *lead,
+                          const char *unit, struct exg_buffer *out)
 {
 	size_t listed = 0;
 
@@ -179,7 +206,7 @@ static size_t list_shares(const char *cell, char separator, const char *lead, co
 
 		exg_span_text(&word, separator, name, sizeof name);
 		exg_span_text(&word, separator, number, sizeof number);
-		if (!exg_parse_double(number, &share) || share < WORTH_A_WORD)
+		if (!exg_parse_double(number, &share) || share < least)
 			continue;
 		exg_buffer_puts(out, listed++ ? ", " : lead);
 		exg_say_name(exg_equal(name, "page-faults") ? "page faults" : name, out);
@@ -203,14 +230,48 @@ static bool say_caller(const struct exg_hot_spot *spot, const char *lead, struct
 	return true;
 }
 
-void exg_say_context(const struct exg_hot_spot *spot, struct exg_buffer *out)
+static bool runs(const struct exg_hot_spot *spot, uint64_t address)
+{
+	const char *cell = exg_row_get(spot->row, EXG_COL_SAMPLES);
+
+	for (struct exg_sampled_instruction sampled; exg_next_sampled_instruction(&cell, &sampled);)
+		if (sampled.address == address)
+			return true;
+	return false;
+}
+
+/* A share leaves out the inner loops that have a row, but an iteration includes them. This is the
+ * innermost one in which the spot's cause lies, or NULL. */
+static const struct exg_hot_spot *culprit_inside(const struct exg_hot_spots *run,
+                                                 const struct exg_hot_spot *spot)
+{
+	const struct exg_hot_spot *innermost = spot;
+
+	for (const struct exg_hot_spot *other = run->items;
+	     spot->parts.count && other < run->items + run->count; other++)
+		if (2 * exg_spot_number(other, EXG_COL_INSTRUCTIONS) <
+		            exg_spot_number(innermost, EXG_COL_INSTRUCTIONS) &&
+		    runs(other, spot->parts.items[0].address))
+			innermost = other;
+	return innermost == spot ? NULL : innermost;
+}
+
+void exg_say_context(const struct exg_hot_spots *run, const struct exg_hot_spot *spot,
+                     struct exg_buffer *out)
 {
 	const double threads = exg_spot_number(spot, EXG_COL_THREADS);
+	const struct exg_hot_spot *inner = culprit_inside(run, spot);
 
-	if (list_shares(exg_row_get(spot->row, EXG_COL_PHASES), ':', "It has phases: ", " cycles",
-	                out))
+	if (list_shares(WORTH_A_WORD, exg_row_get(spot->row, EXG_COL_PHASES), ':',
+	                "It has phases: ", " cycles", out))
 		exg_buffer_puts(out, "; the parts are of the first. ");
-	if (list_shares(exg_row_get(spot->row, EXG_COL_CALLEES), ',', "It calls ", "", out))
+	if (inner) {
+		exg_buffer_puts(out, "Its cycles, but not its share, include the loop at ");
+		exg_say_where(inner, out);
+		exg_buffer_puts(out, ". ");
+	}
+	if (list_shares(WORTH_A_WORD, exg_row_get(spot->row, EXG_COL_CALLEES), ',', "It calls ", "",
+	                out))
 		exg_buffer_puts(out, ". ");
 	if (say_caller(spot, "It is called from ", out))
 		exg_buffer_puts(out, ". ");
@@ -228,23 +289,38 @@ void exg_say_advice(const struct exg_cause_part *part, struct exg_buffer *out)
 	exg_buffer_putc(out, '.');
 }
 
-static void say_why(const struct exg_hot_spot *spot, struct exg_buffer *out)
+static void say_cause(const struct exg_hot_spots *run, const struct exg_hot_spot *spot,
+                      struct exg_buffer *out)
 {
-	for (size_t i = 0; i < spot->parts.count; i++) {
-		const struct exg_cause_part *part = &spot->parts.items[i];
+	const struct exg_hot_spot *inner = culprit_inside(run, spot);
+	const struct exg_cause_part *part =
+		&spot->parts
+			 .items[spot->parts.cause == EXG_CAUSE_UNEXPLAINED ? spot->parts.count - 1
+	                                                                   : 0];
+	const char *title = exg_cause_title(part->cause);
 
-		if (part->cause == spot->parts.cause) {
-			const char *title = exg_cause_title(part->cause);
-
-			if (!strstr(part->headline, title))
-				exg_buffer_printf(out, "%s%s", title, *part->headline ? ": " : "");
-			exg_buffer_puts(out, part->headline);
-			break;
-		}
+	if (inner && part->cause != EXG_CAUSE_UNEXPLAINED) {
+		exg_buffer_printf(out, "%s, chiefly in its inner loop, ", title);
+		exg_say_where(inner, out);
+	} else if (strstr(part->headline, title)) {
+		exg_buffer_puts(out, part->headline);
+	} else {
+		exg_buffer_printf(out, "%s%s%s", title, *part->headline ? ": " : "",
+		                  part->headline);
 	}
-	if (!spot->parts.count &&
-	    !list_shares(exg_row_get(spot->row, EXG_COL_KERNEL), ':', "in the kernel: ", "", out))
+}
+
+static void say_why(const struct exg_hot_spots *run, const struct exg_hot_spot *spot,
+                    struct exg_buffer *out)
+{
+	if (spot->parts.count)
+		say_cause(run, spot, out);
+	else if (!list_shares(WORTH_A_WORD, exg_row_get(spot->row, EXG_COL_KERNEL), ':',
+	                      "in the kernel: ", "", out))
 		exg_buffer_puts(out, exg_spot_is_loop(spot) ? "not timed" : "no hot loop");
+	/* The core's limits say little of code that the user did not write there. */
+	if (spot->parts.cause < EXG_CAUSE_FETCH || !spot->parts.count)
+		list_shares(MOSTLY, exg_row_get(spot->row, EXG_COL_CALLEES), ',', "; in ", "", out);
 	if (!strstr(exg_row_get(spot->row, EXG_COL_CALLER), "@0x")) /* an address tells little */
 		say_caller(spot, "; from ", out);
 }
@@ -269,7 +345,7 @@ void exg_view_hot_spots(const struct exg_hot_spots *run, size_t shown, struct ex
 		exg_say_where(spot, &text);
 		exg_view_text(view, exg_buffer_text(&text), EXG_BOLD);
 		exg_buffer_clear(&text);
-		say_why(spot, &text);
+		say_why(run, spot, &text);
 		exg_view_text(view, exg_buffer_text(&text), EXG_PLAIN);
 		exg_view_end_row(view);
 	}

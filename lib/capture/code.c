@@ -7,7 +7,7 @@
 
 /* An iterator inlined from these says less about a loop than the line that uses it. */
 static const char *const library_sources[] = {"/usr/include/", "/usr/lib/", "/usr/bin/../",
-                                              "/rustc/"};
+                                              "/rustc/", "/rust/deps/"};
 
 static struct exg_mappings *mappings_of(struct exg_code_map *code, uint64_t image)
 {
@@ -35,6 +35,7 @@ static size_t module_of(struct exg_code_map *code, const struct exg_thread_sampl
 		*EXG_PUSH(&code->modules) = (struct exg_module){
 			.path = exg_strdup(*mapping->path ? mapping->path : "code"),
 			.is_program = is_file && first == mapping,
+			.is_vdso = exg_equal(mapping->path, "[vdso]"),
 			.is_secret =
 				!is_file && exg_is_secret(sample->thread, &mapping->address, 1)};
 	}
@@ -61,58 +62,52 @@ size_t exg_code_locate(struct exg_code_map *code, const struct exg_thread_sample
 	}
 	if (!mapping)
 		return 0;
-	/* A trace takes all of the kernel's library for one step. */
-	if (exg_equal(mapping->path, "[vdso]"))
-		address = mapping->address;
 
-	const uint64_t key[] = {module_of(code, sample, mappings, mapping),
-	                        address - mapping->bias};
+	const size_t module = module_of(code, sample, mappings, mapping);
+	/* A trace takes all of the kernel's library for one step. */
+	const uint64_t key[] = {module,
+	                        code->modules.items[module].is_vdso ? 0 : address - mapping->bias};
 	const size_t number = 1 + exg_map_add(&code->location_numbers, key, sizeof key);
 
 	if (number == code->locations.count) {
 		struct exg_location *location = EXG_PUSH(&code->locations);
 		const uint64_t room = mapping->end - address;
 
-		*location = (struct exg_location){.module = key[0], .linked = key[1]};
-		if (!code->modules.items[key[0]].is_secret)
+		*location = (struct exg_location){.module = module, .linked = key[1]};
+		if (!code->modules.items[module].is_secret && !code->modules.items[module].is_vdso)
 			exg_peek(sample->thread, address, location->bytes,
 			         room < sizeof location->bytes ? room : sizeof location->bytes);
 	}
 	return number;
 }
 
-/* Of the call that ends there, or 0 if none does. */
-static size_t call_length(pid_t thread, uint64_t address)
+static bool follows_call(pid_t thread, uint64_t address)
 {
-	static const size_t indirect_lengths[] = {6, 3, 2};
-	uint8_t before[6];
+	enum { LONGEST_CALL = 7 };
+	uint8_t before[LONGEST_CALL];
 
 	if (!exg_peek(thread, address - sizeof before, before, sizeof before))
-		return 0;
-	for (size_t i = 0; before[1] != 0xe8 && i < EXG_COUNT(indirect_lengths); i++) {
-		const uint8_t *call = before + sizeof before - indirect_lengths[i];
-
-		if (call[0] == 0xff && (call[1] & 0x38) == 0x10)
-			return indirect_lengths[i];
-	}
-	return before[1] == 0xe8 ? EXG_JUMP_BYTES : 0;
+		return false;
+	for (size_t i = 0; i + 1 < LONGEST_CALL; i++)
+		if (before[i] == 0xff && (before[i + 1] & 0x38) == 0x10) /* call * */
+			return true;
+	return before[LONGEST_CALL - EXG_JUMP_BYTES] == 0xe8;
 }
 
-size_t exg_code_next_call(struct exg_code_map *code, const struct exg_stop *stop, size_t *word)
+uint64_t exg_code_next_return(struct exg_code_map *code, const struct exg_stop *stop, size_t *word)
 {
 	const struct exg_mappings *mappings = mappings_of(code, stop->sample.image);
 
 	while (*word + 1 < EXG_STACK_WORDS) {
-		const uint64_t address = stop->stack[*word] | (uint64_t)stop->stack[*word + 1]
-		                                                      << 32;
-		const struct exg_vma *mapping = exg_mapping_at(mappings, address);
-		const size_t length = mapping && mapping->executable
-		                              ? call_length(stop->sample.thread, address)
-		                              : 0;
+		uint64_t address;
 
+		memcpy(&address, stop->stack + *word, sizeof address);
 		*word += 2;
-		if (length)
-			return exg_code_locate(code, &stop->sample, address - length);
+
+		const struct exg_vma *mapping = exg_mapping_at(mappings, address);
+
+		if (mapping && mapping->executable && follows_call(stop->sample.thread, address))
+			return address;
 	}
 	return 0;
 }

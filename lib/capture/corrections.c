@@ -44,11 +44,8 @@ static void give_back(struct exg_visit *first, const struct exg_visit *end, doub
 		} else if ((owed += share * visit->seconds) > visit->seconds / 2) {
 			owed -= visit->seconds;
 			visit->kernel = EXG_USER_CODE;
-			if (user && visit - user <= NEARBY && user->thread == visit->thread) {
-				visit->location = user->location;
-				visit->caller = user->caller;
-				visit->from_loop = user->from_loop;
-			}
+			if (user && visit - user <= NEARBY && user->thread == visit->thread)
+				visit->stack = user->stack;
 		}
 	}
 }

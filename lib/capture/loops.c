@@ -213,56 +213,64 @@ void exg_survey_loops(struct exg_run_profile *profile, struct exg_survey *survey
 	claim_callees(profile, survey);
 }
 
-/* Larger is closer. Of two loops that call one function, the stack may show which it was, or else
- * the one that was last seen is the likelier. */
+/* Larger is closer, and 0 is not close at all: a function that the loop calls has other callers
+ * too. Of two loops that call it, the stack may show which it was, or else the one that was last
+ * seen is the likelier. */
 static double rank(const struct exg_run_profile *profile, const struct exg_claim *claim,
-                   const struct exg_visit *visit)
+                   const struct exg_call_stack *stack)
 {
-	const struct exg_hot_loop *loop = &profile->loops.items[claim->loop];
+	const double smallness = 1 / (double)profile->loops.items[claim->loop].own_count;
+	bool is_under_loop = !stack->returns[0];
 
 	if (claim->closeness == EXG_OWN)
-		return 8 + 1 / (double)loop->own_count;
-	return 4 * exg_is_own(profile, claim->loop, visit->from_loop) +
-	       (claim->loop == profile->last_loop) + 0.5 / (double)loop->own_count;
+		return 4 * (EXG_FRAMES + 1) + smallness;
+	for (int i = 0; i < EXG_FRAMES && stack->returns[i]; i++) {
+		if (exg_is_own(profile, claim->loop, stack->returns[i]))
+			return 4 * (EXG_FRAMES - i) + smallness;
+		is_under_loop |= exg_claim_of(profile, claim->loop, stack->returns[i]) != NULL;
+	}
+	return is_under_loop ? (claim->loop == profile->last_loop) + smallness / 2 : 0;
 }
 
 size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visit)
 {
-	const struct exg_claim *claims = profile->claims.items, *best = NULL;
+	const struct exg_claim *claims = profile->claims.items, *best = claims;
+	double closest = 0;
 
-	for (size_t i = profile->code.locations.items[visit->location].first_claim; i;
-	     i = claims[i].next)
-		if (!profile->loops.items[claims[i].loop].is_dropped &&
-		    (!best || rank(profile, &claims[i], visit) > rank(profile, best, visit)))
+	for (size_t i = profile->code.locations.items[visit->stack.location].first_claim; i;
+	     i = claims[i].next) {
+		const double closeness = rank(profile, &claims[i], &visit->stack);
+
+		if (closeness > closest && !profile->loops.items[claims[i].loop].is_dropped) {
 			best = &claims[i];
-	if (best && best->closeness == EXG_OWN)
-		profile->last_loop = best->loop;
-	return best ? best->loop : 0;
-}
-
-static bool is_in_loop(const struct exg_run_profile *profile, size_t location)
-{
-	size_t claim = profile->code.locations.items[location].first_claim;
-
-	while (claim && profile->claims.items[claim].closeness != EXG_OWN)
-		claim = profile->claims.items[claim].next;
-	return claim;
-}
-
-/* Each is the sample's own location if that will do. */
-static void find_callers(struct exg_run_profile *profile, const struct exg_stop *stop,
-                         struct exg_visit *visit)
-{
-	size_t word = EXG_RED_ZONE / sizeof *stop->stack;
-
-	for (size_t at = stop->location; at; at = exg_code_next_call(&profile->code, stop, &word)) {
-		if (!visit->caller && exg_module_at(&profile->code, at)->is_program)
-			visit->caller = at;
-		if (!visit->from_loop && is_in_loop(profile, at))
-			visit->from_loop = at;
-		if (visit->caller && visit->from_loop)
-			return;
+			closest = closeness;
+		}
 	}
+	if (best->closeness == EXG_OWN)
+		profile->last_loop = best->loop;
+	return best->loop;
+}
+
+/* Time in the kernel's library counts at the call of it, which has a name. */
+static struct exg_call_stack unwind(struct exg_code_map *code, const struct exg_stop *stop)
+{
+	struct exg_call_stack stack = {.location = stop->location};
+	size_t word = EXG_RED_ZONE / sizeof *stop->stack, frames = 0;
+
+	if (exg_module_at(code, stop->location)->is_program)
+		stack.caller = stop->location;
+	for (uint64_t address; (!stack.caller || frames < EXG_FRAMES) &&
+	                       (address = exg_code_next_return(code, stop, &word));) {
+		const size_t location = exg_code_locate(code, &stop->sample, address);
+
+		if (exg_module_at(code, stack.location)->is_vdso)
+			stack.location = location;
+		else if (frames < EXG_FRAMES)
+			stack.returns[frames++] = location;
+		if (!stack.caller && exg_module_at(code, location)->is_program)
+			stack.caller = exg_code_locate(code, &stop->sample, address - 1);
+	}
+	return stack;
 }
 
 void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop)
@@ -275,7 +283,7 @@ void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop)
 	if (!exg_peek(sample->thread, sample->state.general[EXG_RSP] - EXG_RED_ZONE, stop->stack,
 	              sizeof stop->stack))
 		memset(stop->stack, 0, sizeof stop->stack);
-	*visit = (struct exg_visit){.location = stop->location,
+	*visit = (struct exg_visit){unwind(&profile->code, stop),
 	                            .thread = sample->thread,
 	                            .kernel = call != EXG_NO_SYSTEM_CALL ? call
 	                                      : sample->in_fault         ? EXG_PAGE_FAULT
@@ -285,7 +293,6 @@ void exg_profile_add(struct exg_run_profile *profile, struct exg_stop *stop)
 	                            .at = profile->seconds,
 	                            .faults = (double)sample->faults};
 	stop->bytes_read = exg_proc_number(sample->thread, "io", "rchar:", 10);
-	find_callers(profile, stop, visit);
 	visit->loop = exg_loop_of(profile, visit);
 	profile->seconds += sample->seconds;
 

@@ -208,7 +208,7 @@ static bool look_closer(struct exg_stop *stop)
 		loop->is_large && rank != EXG_LESSER_LOOP ? WORTH_A_LARGE_STUDY : WORTH_A_RECORDING;
 
 	if (!stop->location || stop->sample.will_restart ||
-	    exg_equal(exg_module_at(&profile.code, stop->location)->path, "[vdso]"))
+	    exg_module_at(&profile.code, stop->location)->is_vdso)
 		return false;
 	if (!sampled_loop())
 		return explore(stop, wanted);

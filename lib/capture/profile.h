@@ -36,6 +36,7 @@ struct exg_location {
 struct exg_module {
 	char *path; /* or the kernel's name for memory without a file */
 	bool is_program, is_secret;
+	bool is_vdso; /* the kernel's library, which reads the clock; a copy cannot run it */
 };
 
 struct exg_code_map {
@@ -57,8 +58,8 @@ struct exg_source_line {
 void exg_code_start(struct exg_code_map *code, const char *wanted);
 size_t exg_code_locate(struct exg_code_map *code, const struct exg_thread_sample *sample,
                        uint64_t address);
-/* The call whose return address is the next on the stack, from that word on; or 0. */
-size_t exg_code_next_call(struct exg_code_map *code, const struct exg_stop *stop, size_t *word);
+/* The next return address on the stack, from that word on; or 0. It may be a stale one. */
+uint64_t exg_code_next_return(struct exg_code_map *code, const struct exg_stop *stop, size_t *word);
 const struct exg_module *exg_module_at(const struct exg_code_map *code, size_t location);
 bool exg_is_repeated_at(const struct exg_code_map *code, size_t location);
 /* Its address in that image; the linked one if it does not lie there. */
@@ -154,11 +155,11 @@ enum exg_loop_rank { EXG_UNRANKED, EXG_BRIEF_LOOP, EXG_LESSER_LOOP, EXG_MAIN_LOO
 /* A loop at one moment. */
 struct exg_snapshot {
 	enum exg_quality quality;
-	struct exg_row *cells;   /* its path, its recording and what the lab found */
-	EXG_LIST(size_t) path;   /* locations */
-	uint64_t image, work;    /* the second is the recording's instructions */
-	double pace;             /* the loop's, just afterwards; or 0 */
-	enum exg_loop_rank rank; /* the loop's, if the lab has studied it */
+	struct exg_row *cells;           /* its path, its recording and what the lab found */
+	EXG_LIST(size_t) path, suspects; /* locations; the second are those that the lab names */
+	uint64_t image, work;            /* the second is the recording's instructions */
+	double pace;                     /* the loop's, just afterwards; or 0 */
+	enum exg_loop_rank rank;         /* the loop's, if the lab has studied it */
 };
 
 struct exg_hot_loop {
@@ -211,11 +212,17 @@ struct exg_window {
 };
 
 enum { EXG_USER_CODE = -1, EXG_PAGE_FAULT = -2 };
+enum { EXG_FRAMES = 8 };
+
+/* Locations. */
+struct exg_call_stack {
+	size_t location;
+	size_t returns[EXG_FRAMES]; /* where the functions under way return to, innermost first */
+	size_t caller;              /* the nearest call from the program's own file */
+};
 
 struct exg_visit {
-	size_t location;
-	size_t caller,
-		from_loop;     /* the nearest calls from the program's own file, and from a loop */
+	struct exg_call_stack stack;
 	size_t loop, hot_spot; /* the second is its row's number */
 	pid_t thread;
 	long kernel; /* a system call's number, or one of those two */
@@ -292,7 +299,8 @@ void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_
 void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *profile,
                        struct exg_survey *survey, bool records);
 
-/* Appends AT&T text. A near branch's target is given as its distance from the head. */
+/* Appends AT&T text. A near branch's target is given as its distance from the head, if that is not
+ * 0. */
 void exg_print_in_loop(struct exg_target *target, const struct exg_instruction *instruction,
                        uint64_t head, struct exg_buffer *text);
 void exg_row_merge(struct exg_row *row, const struct exg_row *cells);

@@ -7,9 +7,8 @@
 #include "exec/trap.h"
 
 #define WORTH_A_ROW 0.01 /* of the run */
-#define BRIEFEST_FUNCTION                                                                          \
-	0.0015             /* seconds; less is a sample or two, and a row only as the first        \
-	                    */
+/* In seconds. Less is a sample or two, and a row only as the first. */
+#define BRIEFEST_FUNCTION 0.0015
 #define BRIEFEST_RUN 0.004 /* seconds; starting any program may take nearly as long */
 #define WORTH_A_WORD 0.005 /* of a row */
 #define CROWDED 0.85       /* of the core's width */
@@ -95,34 +94,40 @@ static void write_tally(const struct hot_spot *spot, exg_column column, struct t
 	exg_row_take(spot->row, column, &cell);
 }
 
-static void put_source(struct exg_buffer *cell, const struct exg_source_line *source)
+/* Code without a line has its address in the file instead. */
+static void put_source(struct exg_buffer *cell, struct exg_code_map *code, size_t location)
 {
+	const struct exg_source_line *source = exg_code_source(code, location);
+
 	put_field(cell,
 	          exg_buffer_text(source->function.length ? &source->function : &source->symbol));
 	exg_buffer_putc(cell, ',');
-	put_field(cell, exg_buffer_text(&source->file));
+	if (source->line)
+		put_field(cell, source->file.data);
+	else
+		exg_buffer_printf(cell, "0x%" PRIx64, code->locations.items[location].linked);
 	exg_buffer_printf(cell, ",%.0u", source->line);
 }
 
+/* At its address in the file. */
 static struct exg_instruction decode(const struct hot_spot *spot, size_t location)
 {
-	const struct exg_code_map *code = &spot->profile->code;
+	const struct exg_location *at = &spot->profile->code.locations.items[location];
 	struct exg_instruction instruction;
 
-	exg_instruction_decode(&instruction, spot->profile->target,
-	                       code->locations.items[location].bytes, EXG_MAX_INST_BYTES,
-	                       exg_code_address(code, location, spot->snapshot->image));
+	exg_instruction_decode(&instruction, spot->profile->target, at->bytes, EXG_MAX_INST_BYTES,
+	                       at->linked);
 	return instruction;
 }
 
 /* An interrupt lets the oldest instruction finish, so a sample shows the one after it. */
 static size_t awaited_location(const struct exg_code_map *code, const struct exg_visit *visit)
 {
-	const size_t previous = code->locations.items[visit->location].previous;
+	const size_t previous = code->locations.items[visit->stack.location].previous;
 
-	return visit->kernel == EXG_PAGE_FAULT || exg_is_repeated_at(code, visit->location) ||
+	return visit->kernel == EXG_PAGE_FAULT || exg_is_repeated_at(code, visit->stack.location) ||
 	                       !previous
-	               ? visit->location
+	               ? visit->stack.location
 	               : previous;
 }
 
@@ -140,7 +145,7 @@ static void add_up_visits(struct hot_spot *spot, size_t number)
 		spot->loop = visit->loop;
 		spot->slices[exg_slice_at(profile, visit->at)] += visit->seconds;
 		spot->weights[awaited_location(&profile->code, visit)] += visit->seconds;
-		spot->callers[visit->caller] += visit->caller ? visit->seconds : 0;
+		spot->callers[visit->stack.caller] += visit->stack.caller ? visit->seconds : 0;
 		faults += visit->faults;
 		exg_map_add(&threads, &visit->thread, sizeof visit->thread);
 		if (visit->kernel != EXG_USER_CODE)
@@ -149,10 +154,11 @@ static void add_up_visits(struct hot_spot *spot, size_t number)
 			                  ? "page-faults"
 			                  : exg_system_call_name((uint64_t)visit->kernel),
 			          visit->seconds);
-		if (visit->loop && !exg_is_own(profile, visit->loop, visit->location))
-			tally_add(&callees,
-			          exg_code_source(&profile->code, visit->location)->symbol.data,
-			          visit->seconds);
+		if (visit->loop && !exg_is_own(profile, visit->loop, visit->stack.location))
+			tally_add(
+				&callees,
+				exg_code_source(&profile->code, visit->stack.location)->symbol.data,
+				visit->seconds);
 	}
 	write_tally(spot, EXG_COL_KERNEL, &kernel, ':');
 	write_tally(spot, EXG_COL_CALLEES, &callees, ',');
@@ -180,6 +186,8 @@ static void write_samples(struct hot_spot *spot)
 
 	for (size_t i = 0; i < spot->snapshot->path.count; i++)
 		spot->weights[spot->snapshot->path.items[i]] += DBL_MIN;
+	for (size_t i = 0; i < spot->snapshot->suspects.count; i++)
+		spot->weights[spot->snapshot->suspects.items[i]] += DBL_MIN;
 	for (size_t i = 1; i < code->locations.count; i++)
 		if (spot->weights[i] > 0)
 			listed[count++] = i;
@@ -187,15 +195,15 @@ static void write_samples(struct hot_spot *spot)
 	for (size_t i = 0; i < count; i++) {
 		const struct exg_instruction instruction = decode(spot, listed[i]);
 
-		exg_buffer_join(&cell, " ", "%" PRIx64 ",%.4f,", instruction.address,
+		exg_buffer_join(&cell, " ", "%" PRIx64 ",%.4f,",
+		                exg_code_address(code, listed[i], spot->snapshot->image),
 		                spot->weights[listed[i]] / spot->seconds);
-		put_source(&cell, exg_code_source(code, listed[i]));
+		put_source(&cell, code, listed[i]);
 		exg_buffer_putc(&cell, ',');
 		exg_buffer_clear(&text);
-		if (instruction.size && !exg_module_at(code, listed[i])->is_secret)
-			exg_print_in_loop(
-				spot->profile->target, &instruction,
-				exg_code_address(code, spot->place, spot->snapshot->image), &text);
+		if (instruction.size && !exg_module_at(code, listed[i])->is_secret &&
+		    !exg_module_at(code, listed[i])->is_vdso)
+			exg_print_in_loop(spot->profile->target, &instruction, 0, &text);
 		put_field(&cell, exg_buffer_text(&text));
 	}
 	exg_row_take(spot->row, EXG_COL_SAMPLES, &cell);
@@ -293,8 +301,10 @@ static void write_names(const struct hot_spot *spot, const struct exg_source_lin
 	            spot->loop || !source->is_named ? exg_buffer_text(&source->function) : symbol);
 	if (source->line)
 		exg_row_setf(spot->row, EXG_COL_SOURCE, "%s:%u", source->file.data, source->line);
-	if (caller && !exg_module_at(code, spot->place)->is_program)
-		put_source(&cell, exg_code_source(code, caller));
+	/* An interpreter's program may be no more than the start of its library. */
+	if (caller && !exg_module_at(code, spot->place)->is_program &&
+	    !exg_equal(exg_code_source(code, caller)->symbol.data, "_start"))
+		put_source(&cell, code, caller);
 	exg_row_take(spot->row, EXG_COL_CALLER, &cell);
 }
 
@@ -347,27 +357,33 @@ static void credit_loops(struct exg_run_profile *profile)
 	}
 }
 
-/* A compiler's outermost loops lead everywhere, and its functions say more. */
+/* A compiler's outermost loops lead everywhere, and its functions say more. Such a loop has most of
+ * its samples outside its hottest few regions of code. */
 static bool is_flat(const struct exg_run_profile *profile, size_t loop)
 {
-	enum { FEWEST_SAMPLES = 40, REGION_BYTES = 1024 };
-	struct exg_map regions = {0};
-	size_t samples = 0;
+	enum { FEW_REGIONS = 10, REGION_BYTES = 1024 };
+	struct tally regions = {0};
+	double all = 0, hottest = 0, samples;
+	size_t taken = 0;
 
-	for (size_t i = 0; i < profile->visits.count; i++) {
-		const struct exg_visit *visit = &profile->visits.items[i];
+	for (const struct exg_visit *visit = profile->visits.items;
+	     visit < profile->visits.items + profile->visits.count; visit++) {
+		if (visit->loop != loop || visit->kernel != EXG_USER_CODE)
+			continue;
+
+		const size_t location = visit->stack.location;
 		const uint64_t region =
-			profile->code.locations.items[visit->location].linked / REGION_BYTES;
+			exg_is_own(profile, loop, location)
+				? 0
+				: profile->code.locations.items[location].linked / REGION_BYTES;
 
-		samples += visit->loop == loop;
-		if (visit->loop == loop && !exg_is_own(profile, loop, visit->location))
-			exg_map_add(&regions, &region, sizeof region);
+		tally_add(&regions, exg_figure((double)region, 1).text, 1);
+		all++;
 	}
-
-	const bool flat = samples >= FEWEST_SAMPLES && 5 * regions.count > 2 * samples;
-
-	exg_map_free(&regions);
-	return flat;
+	for (size_t unused;
+	     tally_take(&regions, taken++ < FEW_REGIONS ? 0 : INFINITY, &unused, &samples);)
+		hottest += samples;
+	return 2 * hottest < all;
 }
 
 /* A loop goes by its number, and a function by its name. */
@@ -382,11 +398,12 @@ static struct tally find_hot_spots(struct exg_run_profile *profile, double least
 	credit_loops(profile);
 	for (struct exg_visit *visit = profile->visits.items;
 	     visit < profile->visits.items + profile->visits.count; visit++) {
-		profile->code.locations.items[visit->location].seconds += visit->seconds;
+		profile->code.locations.items[visit->stack.location].seconds += visit->seconds;
 		visit->hot_spot = tally_add(
 			&spots,
 			visit->loop ? exg_figure((double)visit->loop, 1).text
-				    : exg_code_source(&profile->code, visit->location)->symbol.data,
+				    : exg_code_source(&profile->code, visit->stack.location)
+					      ->symbol.data,
 			visit->seconds);
 	}
 	return spots;

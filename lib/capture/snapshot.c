@@ -30,7 +30,7 @@ void exg_print_in_loop(struct exg_target *target, const struct exg_instruction *
 	if (!destination)
 		return;
 	exg_buffer_truncate(text, (size_t)(strrchr(text->data + start, ' ') - text->data));
-	if (distance < -NEAR || distance > NEAR)
+	if (!head || distance < -NEAR || distance > NEAR)
 		exg_buffer_printf(text, " 0x%" PRIx64, destination);
 	else if (distance)
 		exg_buffer_printf(text, " head%+" PRId64, distance);

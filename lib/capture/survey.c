@@ -3,6 +3,7 @@
 
 #include "capture/lab/lab.h"
 #include "capture/profile.h"
+#include "cause/evidence.h"
 
 /* In seconds: the least and the most that a trace is thought to cover of the live program. */
 #define SHORTEST_SPAN 0.0002
@@ -62,6 +63,25 @@ static bool owns(const void *context, uint64_t address)
 	                  exg_code_locate(&of->profile->code, of->sample, address));
 }
 
+/* The answer gives their lines, whether or not a sample falls on them. */
+static void locate_suspects(struct exg_snapshot *snapshot, const struct ownership *of)
+{
+	struct exg_evidence evidence;
+	struct exg_error unused;
+
+	exg_evidence_read(&evidence, snapshot->cells, &unused);
+	for (enum exg_cause cause = 0; cause < EXG_CAUSE_COUNT; cause++) {
+		const struct exg_suspect *suspect = &evidence.suspects[cause];
+
+		if (suspect->at)
+			*EXG_PUSH(&snapshot->suspects) =
+				exg_code_locate(&of->profile->code, of->sample, suspect->at);
+		if (suspect->with && cause <= EXG_CAUSE_ALIASING)
+			*EXG_PUSH(&snapshot->suspects) =
+				exg_code_locate(&of->profile->code, of->sample, suspect->with);
+	}
+}
+
 static void study(struct exg_snapshot *snapshot, const struct ownership *of,
                   const struct exg_thread_samples *others, enum exg_loop_rank rank, double seconds)
 {
@@ -91,7 +111,7 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 	                                                .seconds = seconds});
 
 	exg_row_merge(snapshot->cells, found);
-
+	locate_suspects(snapshot, of);
 	snapshot->rank = exg_row_width(found) ? rank : EXG_UNRANKED;
 	exg_row_free(found);
 	free(threads);

@@ -64,7 +64,7 @@ struct exg_cause_part {
 	double cycles;
 	const char *basis;  /* "experiment", "sampled" (kernel time), "simulator" or "" */
 	uint64_t address;   /* of the instruction that it is at, or 0 */
-	char where[128];    /* that instruction's file:line, or "" */
+	char where[128];    /* that instruction's file:line or address in its file; or "" */
 	char headline[160]; /* "the load at table.c:48 waits on DRAM" */
 	char text[320];     /* the evidence: "a 256 MiB set, each load waiting for the last" */
 	char advice[240];   /* a change to make, or ""; "use huge pages for this data" */

@@ -83,41 +83,28 @@ struct context {
 	double total, saved; /* the cycles of all parts, and those that the advice would save */
 };
 
-/* The file and line that the samples column has for that address, or else for the one before it. */
+/* "table.c:48" from the samples column, or the address in its file for code without lines; or "".
+ */
 static struct phrase line_of(const struct exg_row *row, uint64_t address)
 {
-	enum { NEAR = 32 };
 	const char *cell = exg_row_get(row, EXG_COL_SAMPLES);
 	struct phrase place = {""};
 
 	for (struct exg_sampled_instruction sampled;
-	     exg_next_sampled_instruction(&cell, &sampled) && sampled.address <= address;) {
-		const char *file = sampled.place.file, *slash = strrchr(file, '/');
-
-		place.text[0] = '\0';
-		if (*file && address - sampled.address <= NEAR)
-			SAY(place.text, "%s:%u", slash ? slash + 1 : file, sampled.place.line);
-	}
+	     !*place.text && exg_next_sampled_instruction(&cell, &sampled);)
+		if (sampled.address == address)
+			SAY(place.text, "%s%s%.0u", basename(sampled.place.file),
+			    sampled.place.line ? ":" : "", sampled.place.line);
 	return place;
 }
 
-/* Without a line, it gives the address in the file. The loop's name ends with that of its head. */
 static struct phrase place_of(const struct exg_row *row, uint64_t address)
 {
 	const struct phrase line = line_of(row, address);
-	const char *addresses = exg_row_get(row, EXG_COL_ADDRESSES),
-		   *name = strrchr(exg_row_get(row, EXG_COL_NAME), '@');
 	struct phrase place = {"in the loop"};
-	struct exg_span first;
-	uint64_t head, linked;
 
 	if (*line.text)
 		SAY(place.text, "at %s", line.text);
-	else if (address && name && exg_parse_unsigned(name + 1, 16, &linked) &&
-	         exg_cell_word(&addresses, &first) && exg_span_number(first, 16, UINT64_MAX, &head))
-		SAY(place.text,
-		    address - head + linked <= UINT32_MAX ? "at 0x%" PRIx64 : "in a library",
-		    address - head + linked);
 	return place;
 }
 
@@ -446,13 +433,13 @@ static void word_system_calls(struct context *c)
 
 static void word_unexplained(struct context *c)
 {
-	SAY(c->part->headline, "no cause was found");
+	const bool was_studied = c->runs[EXG_RUN_STRAIGHT] > 0;
+
+	SAY(c->part->headline, was_studied ? "no cause was found" : "no experiment ran");
 	SAY(c->part->text,
-	    c->runs[EXG_RUN_STRAIGHT] > 0
-	            ? "neither the experiments nor the simulator account for it"
-	            : "the simulator does not account for it, and no experiment ran");
-	if (c->runs[EXG_RUN_STRAIGHT] > 0 &&
-	    c->part->cycles < c->evidence->crowded * MOST_FROM_SIBLING * c->total)
+	    was_studied ? "neither the experiments nor the simulator account for it"
+	                : "the simulator does not account for it, and no experiment ran");
+	if (was_studied && c->part->cycles < c->evidence->crowded * MOST_FROM_SIBLING * c->total)
 		SAY(c->part->text, "another hardware thread shared the core for %.0f %% of the run",
 		    100 * c->evidence->crowded);
 }

@@ -122,7 +122,7 @@ static struct exg_core_time core_time_of(const struct exg_explanation *explanati
 	for (size_t i = 0; rank && i < 2; i++)
 		cycles[i] = exg_predict_from(&explanation->loop, &explanation->limits,
 		                             explanation->ruled_out + rank + i);
-	exg_word_limit(explanation, limit, text);
+	exg_word_limit_plainly(explanation, limit, text);
 	return (struct exg_core_time){cycles[0],
 	                              exg_limit_cause(explanation, limit),
 	                              text->data,

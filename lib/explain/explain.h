@@ -155,6 +155,10 @@ const char *exg_limit_word(const struct exg_explanation *explanation,
 /* "the chain through xmm0", "ports P0+P1" */
 void exg_word_limit(const struct exg_explanation *explanation, const struct exg_limit *limit,
                     struct exg_buffer *out);
+/* For those who read no table of instructions beside it: "the ports that run imulq are full (P1)"
+ */
+void exg_word_limit_plainly(const struct exg_explanation *explanation,
+                            const struct exg_limit *limit, struct exg_buffer *out);
 /* "P0+P1+P5", or if `brief`, "P015" */
 void exg_word_ports(const struct exg_unit_names *units, exg_units ports, bool brief,
                     struct exg_buffer *out);

@@ -180,6 +180,27 @@ void exg_word_limit(const struct exg_explanation *explanation, const struct exg_
 	}
 }
 
+void exg_word_limit_plainly(const struct exg_explanation *explanation,
+                            const struct exg_limit *limit, struct exg_buffer *out)
+{
+	const struct exg_unit_names *units = &explanation->units;
+	const char *text = explanation->pass.steps[exg_main_step(explanation, limit)].text;
+
+	if (limit->kind == EXG_LIMIT_DISPATCH) {
+		word_mean(limit->cycles * explanation->loop.core.width, "µop", "µops", out);
+		exg_buffer_printf(out, ", for a core that takes %.0f a cycle",
+		                  explanation->loop.core.width);
+	} else if (limit->kind == EXG_LIMIT_PORTS && limit->units & units->measured &&
+	           !(limit->units & units->phrases)) {
+		exg_buffer_printf(out, "the ports that run %.*s are full (",
+		                  (int)strcspn(text, " "), text);
+		exg_word_ports(units, limit->units & units->measured, true, out);
+		exg_buffer_putc(out, ')');
+	} else {
+		exg_word_limit(explanation, limit, out);
+	}
+}
+
 static void word_gain(const struct exg_explanation *explanation, const struct exg_limit *bound,
                       const struct exg_limit *next, struct exg_buffer *out)
 {
