@@ -39,9 +39,16 @@ compared() {
 	[[ $output == *"97 % 2 p[i] = 1; movq \$1, (%rax)" ]]
 }
 
-@test "a branch is shown without its distance from the loop's head" {
-	made_up_run 1 "f 1 1 4 - 10,1,f,$PWD/t.c,1,jne%20head-25855" >run.tsv
-	[[ $(exg run.tsv) == *' jne' ]]
+@test "code without lines is shown by its addresses in the file" {
+	made_up_run 1 "f 1 1 4 - 7f0010,1,f,0x4010,,jne%200x4000" >run.tsv
+	[[ $(exg run.tsv) == *' 0x4010   jne 0x4000' ]]
+}
+
+@test "a loop whose cause lies in its inner loop says so" {
+	made_up_run 1 "inner 2 0.7 20 - 10,1,inner,$PWD/t.c,2,jne" "outer 1 0.3 900 - 10,0,inner,$PWD/t.c,2,jne" |
+		sed '1s/$/\tobserved_instructions\tsuspects/; 2s/$/\t5\tmispredictions,at=10,rate=1,weight=20/
+			3s/$/\t300\tmispredictions,at=10,rate=30,weight=900/' >run.tsv
+	[[ $(exg run.tsv | xargs) == *'branch at t.c:2 is hard'*'outer, t.c:1 mispredictions, chiefly in its inner loop, inner, t.c:2'*'Its cycles, but not its share, include'* ]]
 }
 
 @test "many loops fit a screen, and --full shows them all" {

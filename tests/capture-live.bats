@@ -66,6 +66,17 @@ observes() {
 	[ "$(cell name)" = "stripped@0x$(nm "$SUBJECT" | sed -n 's/^0*\(.*\) t descend$/\1/p')" ]
 }
 
+@test "a function's time goes to a loop only when the loop has called it" {
+	output=$(exg-capture -- "$SUBJECT" two_callers)
+	between 0.25 "$(rows_where function two_callers <<<"$output" | column_of share)" 0.7
+	between 0.25 "$(rows_where function multiply <<<"$output" | column_of share)" 0.7
+}
+
+@test "time spent reading the clock is shown at the call that reads it" {
+	output=$(exg-capture --top 1 -- "$SUBJECT" clock_watching)
+	[[ $(cell function):$(cell callees) =~ ^clock_watching:[_a-zA-Z]*clock_gettime, ]]
+}
+
 @test "a library's loop names the line that calls it" {
 	output=$(exg-capture --top 1 -- "$SUBJECT" in_library)
 	line=$(grep -n '= strcspn(' "$ROOT/tests/capture/subject.c" | cut -d: -f1)

@@ -182,7 +182,7 @@ void exg_say_time(const struct exg_hot_spot *spot, struct exg_buffer *out)
 	exg_buffer_printf(out, "%s%s cycles an iteration", is_rough(spot) ? "roughly " : "",
 	                  exg_cycles_text(cycles).text);
 	if (spread > cycles)
-		exg_buffer_puts(out, " (a mean of very unlike times)");
+		exg_buffer_puts(out, " (very uncertain)");
 	else if (spread > cycles / 2)
 		exg_buffer_printf(out, " (give or take %s over the run)",
 		                  exg_cycles_text(spread).text);

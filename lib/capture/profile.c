@@ -37,8 +37,10 @@ enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 3 };
 #define GROWTH_AFTER_POOR_CAPTURE 2.0
 #define NEW_PACE 1.8
 enum { MOST_SNAPSHOTS = 7 };
-/* A loop without a counter is surveyed whenever its time has grown by a share, and some seconds. */
+/* A loop without a counter is surveyed whenever its time has grown by a share, and some seconds.
+ * A large one takes long to warm its caches again. */
 #define SURVEY_GROWTH 0.3
+#define LARGE_SURVEY_GROWTH 0.6
 #define SURVEY_PAUSE 0.02
 
 /* A hold takes 0.01 to 0.5 s. Each kind may take some seconds at once, some more in the course of
@@ -179,8 +181,9 @@ static bool is_due_for_survey(const struct exg_hot_loop *loop, enum exg_loop_ran
 	if (exg_has_counter(loop))
 		return loop->odometer.weight != 0 &&
 		       loop->seconds > 5 * loop->surveyed_at + SURVEY_PAUSE;
-	return loop->seconds > (1 + SURVEY_GROWTH) * loop->surveyed_at +
-	                               (loop->surveys ? SURVEY_PAUSE : loop->surveyed_at);
+	return loop->seconds >
+	       (1 + (loop->is_large ? LARGE_SURVEY_GROWTH : SURVEY_GROWTH)) * loop->surveyed_at +
+	               (loop->surveys ? SURVEY_PAUSE : loop->surveyed_at);
 }
 
 static bool capture(struct exg_stop *stop, struct exg_hot_loop *loop, enum exg_loop_rank rank)

@@ -179,11 +179,11 @@ struct exg_hot_loop {
 	size_t mix;                          /* the odometer's */
 	struct exg_odometer_reading reading; /* the last */
 	size_t last_visit;                   /* that lay in the loop, or in what it calls */
-	double window;      /* the seconds between two stops that its odometer can bridge */
-	bool has_worked;    /* its odometer has bridged the longest window */
-	unsigned failures;  /* of its odometer, since its last window */
-	double yield;       /* the share of its latest stops that ended a window */
-	double pace, paced; /* the mean log of an iteration's time lately, and its windows */
+	double window;          /* the seconds between two stops that its odometer can bridge */
+	bool has_worked;        /* its odometer has bridged the longest window */
+	double tries, failures; /* of its odometers, to count a window */
+	double yield;           /* the share of its latest stops that ended a window */
+	double pace, paced;     /* the mean log of an iteration's time lately, and its windows */
 	EXG_LIST(struct exg_snapshot) snapshots;
 };
 
@@ -206,9 +206,8 @@ struct exg_mix {
 struct exg_window {
 	size_t mix;
 	double amount, steps, seconds;
-	double error;      /* the share by which the stops may have changed its seconds */
-	double at;         /* in the run's CPU seconds */
-	unsigned failures; /* windows before it that could not be counted */
+	double error; /* the share by which the stops may have changed its seconds */
+	double at;    /* in the run's CPU seconds */
 };
 
 enum { EXG_USER_CODE = -1, EXG_PAGE_FAULT = -2 };
@@ -307,7 +306,7 @@ void exg_row_merge(struct exg_row *row, const struct exg_row *cells);
 /* Sets the cell, and frees the text. */
 void exg_row_take(struct exg_row *row, exg_column column, struct exg_buffer *text);
 
-/* timing.c: all times are seconds per iteration. */
+/* timing.c, phases.c: all times are seconds per iteration. */
 
 enum { EXG_SLICES = 20 };
 
@@ -329,6 +328,8 @@ int exg_slice_at(const struct exg_run_profile *profile, double at);
 /* `slices` has the loop's seconds in each equal part of the run. */
 void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
                      const struct exg_run_profile *profile, size_t loop);
+/* Fills in the rest from the moments and the miscount. */
+void exg_timing_summarize(struct exg_live_time *timing);
 /* The mean of the moments in that span of the run, or 0. */
 double exg_timing_between(const struct exg_live_time *timing, double from, double to);
 

@@ -147,7 +147,9 @@ static void add_up_visits(struct hot_spot *spot, size_t number)
 		spot->weights[awaited_location(&profile->code, visit)] += visit->seconds;
 		spot->callers[visit->stack.caller] += visit->stack.caller ? visit->seconds : 0;
 		faults += visit->faults;
-		exg_map_add(&threads, &visit->thread, sizeof visit->thread);
+		/* Another process may run the functions that the loop calls. */
+		if (!visit->loop || exg_is_own(profile, visit->loop, visit->stack.location))
+			exg_map_add(&threads, &visit->thread, sizeof visit->thread);
 		if (visit->kernel != EXG_USER_CODE)
 			tally_add(&kernel,
 			          visit->kernel == EXG_PAGE_FAULT
@@ -163,7 +165,7 @@ static void add_up_visits(struct hot_spot *spot, size_t number)
 	write_tally(spot, EXG_COL_KERNEL, &kernel, ':');
 	write_tally(spot, EXG_COL_CALLEES, &callees, ',');
 	exg_row_setf(spot->row, EXG_COL_FAULTS, "%.0f", faults);
-	exg_row_setf(spot->row, EXG_COL_THREADS, "%zu", threads.count);
+	exg_row_setf(spot->row, EXG_COL_THREADS, "%zu", threads.count ? threads.count : 1);
 	exg_map_free(&threads);
 }
 
@@ -386,16 +388,28 @@ static bool is_flat(const struct exg_run_profile *profile, size_t loop)
 	return 2 * hottest < all;
 }
 
+/* True if it dropped any. Their samples then go to the loops around them, which may become flat. */
+static bool drop_loops(struct exg_run_profile *profile, double least)
+{
+	bool dropped = false;
+
+	credit_loops(profile);
+	for (size_t i = 1; i < profile->loops.count; i++) {
+		struct exg_hot_loop *loop = &profile->loops.items[i];
+
+		if (!loop->is_dropped && (loop->seconds < least || is_flat(profile, i)))
+			dropped = loop->is_dropped = true;
+	}
+	return dropped;
+}
+
 /* A loop goes by its number, and a function by its name. */
 static struct tally find_hot_spots(struct exg_run_profile *profile, double least)
 {
 	struct tally spots = {0};
 
-	credit_loops(profile);
-	for (size_t i = 0; i < profile->loops.count; i++)
-		profile->loops.items[i].is_dropped |=
-			profile->loops.items[i].seconds < least || is_flat(profile, i);
-	credit_loops(profile);
+	while (drop_loops(profile, least))
+		continue;
 	for (struct exg_visit *visit = profile->visits.items;
 	     visit < profile->visits.items + profile->visits.count; visit++) {
 		profile->code.locations.items[visit->stack.location].seconds += visit->seconds;

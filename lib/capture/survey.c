@@ -9,9 +9,12 @@
 #define SHORTEST_SPAN 0.0002
 #define LONGEST_SPAN 0.008
 #define TRACE_SLOWDOWN 2.5 /* roughly, against the program */
-/* The share by which a thread may still be slow, some time after a hold has left its caches cold.
- */
+/* The share by which a thread may still be slow, some time after a hold has left its caches cold;
+ * and as much again for each so many pages that it uses, up to so many times. With 10 MiB, it was
+ * five times as slow. */
 #define COLDNESS 0.15
+#define COLD_PAGES 256.0
+#define COLDEST 4
 
 /* A fault costs a trace some 40 µs, so a survey takes the pages around it too; unless the loop's
  * lie far apart. One instruction with a rep prefix may run through thousands. */
@@ -224,7 +227,9 @@ static void look_ahead(struct exg_run_profile *profile, struct exg_survey *surve
 	if (count < 2)
 		return;
 	exg_trace_look_up(&survey->trace, &loop->odometer, sightings, count);
-	add_sighted(profile, survey, loop, sightings, count, COLDNESS);
+	add_sighted(profile, survey, loop, sightings, count,
+	            COLDNESS * fmin(1 + (double)survey->trace.mirror.pages.count / COLD_PAGES,
+	                            COLDEST));
 }
 
 /* Returns how many there are. */

@@ -1,7 +1,8 @@
+/* Makes a loop's moments from the run's windows, trusting each as far as it deserves. */
 #include "capture/profile.h"
 
 /* A moment is as many windows in a row as it takes to count to within a few per cent. */
-enum { FEWEST_STEPS = 24, FEWEST_WINDOWS = 3 };
+enum { AMPLE_STEPS = 24, FEWEST_STEPS = 3 };
 /* Shares by which a time may be off: that of one millisecond from the next; that of a loop
  * which is counted by the one around it; and for each slice of the run between a window and the
  * time that it is made to stand for. */
@@ -10,18 +11,11 @@ enum { FEWEST_STEPS = 24, FEWEST_WINDOWS = 3 };
 #define DRIFT 0.04
 /* Windows that stand for less than this share of their own time are left out. */
 #define NEGLIGIBLE_WEIGHT 0.1
-/* Counts of progress that are further than this factor from exact ones have misled us. */
-#define PLAUSIBLE 1.5
-
-/* Two speeds are phases if they differ by this factor, each has this share of the loop's time, and
- * the loop stays at one for some moments in a row. Otherwise they are its spread. A busy sibling
- * hardware thread alone can halve a loop's speed. */
-#define PHASE_FACTOR 2.5
-#define LEAST_PHASE 0.08
-#define MOST_MISCOUNT 0.06 /* beyond it, speeds may be the odometer's and not the loop's */
-#define MOST_CHANGES 0.5   /* as a share of the moments of the rarer one */
-/* A moment that is this many times as fast as nearly all others was miscounted. */
-#define MISCOUNT 2.5
+/* The share by which one look-up is taken to differ from the next, until several have shown it. */
+#define USUAL_SCATTER 0.3
+/* A window with a smaller error was not cold. A cold one may be slower by e to this many errors. */
+#define WARM_ERROR 0.1
+#define COLD_ERRORS 3.5
 
 /* Of a mix: the share of its time that is the loop's, with the loop's iterations and instructions.
  */
@@ -32,9 +26,17 @@ struct portion {
 
 /* The windows of one mix in one slice of the run. */
 struct window_group {
-	double seconds, errors, count, failures;
+	double seconds, errors;
 	double weight; /* what each of their seconds stands for */
 };
+
+/* An odometer that often fails sees only the loop's longest entries, which may be its slowest. */
+static double selection_error(const struct exg_hot_loop *loop)
+{
+	const double failed = loop->failures / (loop->tries + 1);
+
+	return failed * failed / (1 - failed) / 2;
+}
 
 /* An instruction costs the time of its samples, over the runs of it that all mixes have. */
 static struct portion portion_of(const struct exg_run_profile *profile, size_t loop,
@@ -65,20 +67,14 @@ static struct portion portion_of(const struct exg_run_profile *profile, size_t l
 		return (struct portion){0};
 	return (struct portion){
 		mix->is_within_loop && !is_foreign ? 1 : own / all, passes, work,
-		hypot(mix->error, is_foreign ? INNER_LOOP_ERROR + 1 / sqrt(passes) : 0) /
-			sqrt(mix->traces)};
+		hypot(hypot(mix->error, is_foreign ? INNER_LOOP_ERROR + 1 / sqrt(passes) : 0) /
+	                      sqrt(mix->traces),
+	              selection_error(&profile->loops.items[mix->loop]))};
 }
 
 int exg_slice_at(const struct exg_run_profile *profile, double at)
 {
 	return (int)fmin(EXG_SLICES * at / profile->seconds, EXG_SLICES - 1);
-}
-
-/* An odometer that often fails sees only the loop's longest entries. */
-static double error_of_group(const struct window_group *group)
-{
-	return hypot(group->errors / group->seconds,
-	             pow(group->failures / (group->failures + group->count), 2));
 }
 
 /* Shares the loop's seconds in a slice out among the groups, and gives most to those that tell its
@@ -93,11 +89,12 @@ static double share_out(struct window_group (*groups)[EXG_SLICES], const struct 
 			const struct portion *portion = &portions[i / EXG_SLICES];
 			struct window_group *group = &groups[i / EXG_SLICES][i % EXG_SLICES];
 
-			if (group->count == 0 || isinf(portion->error))
+			if (group->seconds == 0 || isinf(portion->error))
 				continue;
 
-			const double bias = hypot(hypot(error_of_group(group), portion->error),
-			                          DRIFT * ((int)(i % EXG_SLICES) - slice));
+			const double bias =
+				hypot(hypot(group->errors / group->seconds, portion->error),
+			              DRIFT * ((int)(i % EXG_SLICES) - slice));
 			const double trust =
 				pow(hypot(bias, NOISE_OF_MILLISECOND / sqrt(1000 * group->seconds)),
 			            -6);
@@ -117,7 +114,7 @@ static void collect_moments(struct exg_live_time *timing, const struct exg_run_p
                             struct window_group (*groups)[EXG_SLICES],
                             const struct portion *portions)
 {
-	double steps = FEWEST_STEPS;
+	double steps = AMPLE_STEPS;
 
 	for (const struct exg_window *window = profile->windows.items;
 	     window < profile->windows.items + profile->windows.count; window++) {
@@ -127,7 +124,7 @@ static void collect_moments(struct exg_live_time *timing, const struct exg_run_p
 
 		if (weight < NEGLIGIBLE_WEIGHT)
 			continue;
-		if (steps >= FEWEST_STEPS) {
+		if (steps >= AMPLE_STEPS) {
 			*EXG_PUSH(&timing->moments) = (struct exg_moment){.at = window->at};
 			steps = 0;
 		}
@@ -139,171 +136,59 @@ static void collect_moments(struct exg_live_time *timing, const struct exg_run_p
 		moment->iterations += weight * mixes * portion.passes;
 		moment->work += weight * mixes * portion.work;
 	}
-	if (steps < FEWEST_STEPS && (timing->moments.count > 1 || steps < FEWEST_WINDOWS))
+	if (steps < AMPLE_STEPS && (timing->moments.count > 1 || steps < FEWEST_STEPS))
 		timing->moments.count--;
 }
 
-/* The loop's seconds per instruction in the windows of a mix, or else of all look-ups. */
-static double pace_in(const struct exg_run_profile *profile, const struct portion *portions,
-                      size_t mix)
+/* The loop's seconds for each instruction, in some windows. */
+struct pace {
+	double seconds;
+	double error;   /* the share by which the stops may have raised them */
+	double scatter; /* their standard error, as a share */
+};
+
+/* In the windows of a mix, or else of all look-ups. */
+static struct pace pace_in(const struct exg_run_profile *profile, const struct portion *portions,
+                           size_t mix)
 {
-	double seconds = 0, work = 0;
+	double seconds = 0, errors = 0, work = 0, count = 0, logs = 0, squares = 0;
 
 	for (const struct exg_window *window = profile->windows.items;
 	     window < profile->windows.items + profile->windows.count; window++) {
 		const struct exg_mix *its = &profile->mixes.items[window->mix];
+		const double own = window->seconds * portions[window->mix].share;
+		const double done = window->amount / its->amount * portions[window->mix].work;
 
-		if (mix == SIZE_MAX ? its->counting == EXG_BY_LOOKUP : window->mix == mix) {
-			seconds += window->seconds * portions[window->mix].share;
-			work += window->amount / its->amount * portions[window->mix].work;
-		}
-	}
-	return seconds / work;
-}
-
-static double time_of(const struct exg_moment *moment)
-{
-	return moment->seconds / moment->iterations;
-}
-
-static int by_time(const void *a, const void *b)
-{
-	return EXG_COMPARE(time_of(a), time_of(b));
-}
-
-static struct exg_moment sum_of(const struct exg_moment *moments, size_t count)
-{
-	struct exg_moment sum = {0};
-
-	for (size_t i = 0; i < count; i++) {
-		sum.seconds += moments[i].seconds;
-		sum.work += moments[i].work;
-		sum.iterations += moments[i].iterations;
-	}
-	return sum;
-}
-
-/* The moments are sorted. */
-static double percentile(const struct exg_moment *moments, size_t count, double share)
-{
-	double left = share * sum_of(moments, count).seconds;
-	size_t at = 0;
-
-	while (at + 1 < count && (left -= moments[at].seconds) > 0)
-		at++;
-	return time_of(&moments[at]);
-}
-
-/* Otsu's threshold: the split of the sorted moments that sets their logarithms furthest apart. */
-static size_t best_split(const struct exg_moment *moments, size_t count)
-{
-	double seconds = 0, logs = 0, below = 0, logs_below = 0, most = 0;
-	size_t best = 0;
-
-	for (size_t i = 0; i < count; i++) {
-		seconds += moments[i].seconds;
-		logs += moments[i].seconds * log(time_of(&moments[i]));
-	}
-	for (size_t i = 1; i < count; i++) {
-		below += moments[i - 1].seconds;
-		logs_below += moments[i - 1].seconds * log(time_of(&moments[i - 1]));
-
-		const double apart = (logs - logs_below) / (seconds - below) - logs_below / below;
-		const double variance = below * (seconds - below) * apart * apart;
-
-		if (fmin(below, seconds - below) >= LEAST_PHASE * seconds &&
-		    apart >= log(PHASE_FACTOR) && variance > most) {
-			most = variance;
-			best = i;
-		}
-	}
-	return best;
-}
-
-/* Whether the moments seldom cross that time. `rarer` lie on one side of it. */
-static bool is_lasting(const struct exg_live_time *timing, double split, size_t rarer)
-{
-	const struct exg_moment *moments = timing->moments.items;
-	unsigned changes = 0;
-
-	for (size_t i = 1; i < timing->moments.count; i++)
-		changes += (time_of(&moments[i]) < split) != (time_of(&moments[i - 1]) < split);
-	return rarer >= FEWEST_WINDOWS && changes <= MOST_CHANGES * (double)rarer;
-}
-
-/* The standard error of a ratio of sums. Moments in a row are alike, so they count in batches. */
-static double error_of(const struct exg_live_time *timing, struct exg_moment sum, size_t count)
-{
-	const size_t batch = 1 + count / 16;
-	double squares = 0, residue = 0, batches = 0;
-
-	for (size_t i = 0, seen = 0; i < timing->moments.count; i++) {
-		const struct exg_moment *moment = &timing->moments.items[i];
-
-		if (time_of(moment) < timing->fastest || time_of(moment) > timing->slowest)
+		if (done == 0 ||
+		    (mix == SIZE_MAX ? its->counting != EXG_BY_LOOKUP : window->mix != mix))
 			continue;
-		residue += moment->seconds - timing->time * moment->iterations;
-		seen++;
-		if (seen % batch == 0 || seen == count) {
-			squares += residue * residue;
-			residue = 0;
-			batches++;
-		}
+		seconds += own;
+		errors += own * window->error;
+		work += done;
+		count++;
+		logs += log(own / done);
+		squares += pow(log(own / done), 2);
 	}
-	/* One moment says nothing of the others. */
-	return batches > 1 ? sqrt(squares * batches / (batches - 1)) / sum.iterations
-	                   : timing->time / 4;
+	return (struct pace){seconds / work, errors / seconds,
+	                     sqrt(squares - logs * logs / count + pow(USUAL_SCATTER, 2)) / count};
 }
 
-/* The moments are sorted. */
-static void describe_main_phase(struct exg_live_time *timing, const struct exg_moment *moments,
-                                size_t count)
+/* Progress is off by as much as it surely differs from the look-ups. Those count exactly, but may
+ * time a thread whose caches are cold. */
+static void doubt_progress(const struct exg_run_profile *profile, struct portion *portions,
+                           struct pace exact)
 {
-	while (time_of(moments) < percentile(moments, count, LEAST_PHASE) / MISCOUNT) {
-		moments++;
-		count--;
+	const double cold = COLD_ERRORS * fmax(exact.error - WARM_ERROR, 0);
+
+	for (size_t i = 0; i < profile->mixes.count; i++) {
+		if (profile->mixes.items[i].counting != EXG_BY_PROGRESS)
+			continue;
+
+		const double slower = log(pace_in(profile, portions, i).seconds / exact.seconds);
+		const double off = fmax(fmax(slower, -slower - cold), 0);
+
+		portions[i].error += sqrt(fmax(off * off - pow(2 * exact.scatter, 2), 0));
 	}
-
-	const struct exg_moment sum = sum_of(moments, count);
-
-	timing->time = time_of(&sum);
-	timing->fastest = time_of(moments);
-	timing->slowest = time_of(&moments[count - 1]);
-	timing->instructions = sum.work / sum.iterations;
-	timing->error = hypot(error_of(timing, sum, count), timing->miscount * timing->time);
-	timing->spread =
-		fmax((percentile(moments, count, 0.9) - percentile(moments, count, 0.1)) / 2,
-	             timing->error);
-}
-
-static void summarize(struct exg_live_time *timing)
-{
-	const size_t count = timing->moments.count;
-
-	if (!count)
-		return;
-
-	struct exg_moment *sorted = memcpy(exg_alloc(count, sizeof *sorted), timing->moments.items,
-	                                   count * sizeof *sorted);
-
-	qsort(sorted, count, sizeof *sorted, by_time);
-
-	const size_t split = best_split(sorted, count);
-	const struct exg_moment fast = sum_of(sorted, split),
-				slow = sum_of(sorted + split, count - split);
-	const struct exg_moment *other = fast.seconds < slow.seconds ? &fast : &slow;
-
-	if (split && timing->miscount < MOST_MISCOUNT &&
-	    is_lasting(timing, time_of(&sorted[split]),
-	               split < count - split ? split : count - split)) {
-		timing->other_time = time_of(other);
-		timing->other_share = other->seconds / (fast.seconds + slow.seconds);
-		describe_main_phase(timing, other == &fast ? sorted + split : sorted,
-		                    other == &fast ? count - split : split);
-	} else {
-		describe_main_phase(timing, sorted, count);
-	}
-	free(sorted);
 }
 
 void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
@@ -316,13 +201,9 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 	for (size_t i = 0; i < profile->mixes.count; i++)
 		portions[i] = portion_of(profile, loop, &profile->mixes.items[i]);
 
-	const double exact = pace_in(profile, portions, SIZE_MAX);
+	const struct pace looked_up = pace_in(profile, portions, SIZE_MAX);
 
-	for (size_t i = 0; i < profile->mixes.count; i++)
-		if (profile->mixes.items[i].counting == EXG_BY_PROGRESS)
-			portions[i].error += fmax(fabs(log(pace_in(profile, portions, i) / exact)) -
-			                                  log(PLAUSIBLE),
-			                          0);
+	doubt_progress(profile, portions, looked_up);
 	for (const struct exg_window *window = profile->windows.items;
 	     window < profile->windows.items + profile->windows.count; window++) {
 		struct window_group *group =
@@ -331,10 +212,12 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 		if (portions[window->mix].passes == 0)
 			continue;
 
-		group->count++;
-		group->failures += window->failures;
 		group->seconds += window->seconds;
-		group->errors += window->seconds * window->error;
+		/* Look-ups count alike, or those of the loop's easy moments would count for all. */
+		group->errors += window->seconds *
+		                 (profile->mixes.items[window->mix].counting == EXG_BY_LOOKUP
+		                          ? looked_up.error
+		                          : window->error);
 	}
 	*timing = (struct exg_live_time){0};
 	for (int i = 0; i < EXG_SLICES; i++) {
@@ -344,23 +227,7 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 	}
 	timing->miscount /= seconds;
 	collect_moments(timing, profile, groups, portions);
-	summarize(timing);
+	exg_timing_summarize(timing);
 	free(portions);
 	free(groups);
-}
-
-double exg_timing_between(const struct exg_live_time *timing, double from, double to)
-{
-	size_t first = 0, end;
-
-	while (first < timing->moments.count && timing->moments.items[first].at < from)
-		first++;
-	for (end = first; end < timing->moments.count && timing->moments.items[end].at < to;)
-		end++;
-	if (end == first)
-		return 0;
-
-	const struct exg_moment sum = sum_of(timing->moments.items + first, end - first);
-
-	return time_of(&sum);
 }

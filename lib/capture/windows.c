@@ -126,6 +126,7 @@ static bool count_window(struct exg_run_profile *profile, struct exg_hot_loop *l
 	const struct exg_mix *mix = &profile->mixes.items[loop->mix];
 	struct exg_window window = {loop->mix, .seconds = reading->clock - loop->reading.clock};
 
+	loop->tries++;
 	window.amount =
 		exg_odometer_advance(&loop->odometer, &loop->reading, reading, &window.steps);
 	if (window.amount < 0 ||
@@ -138,8 +139,6 @@ static bool count_window(struct exg_run_profile *profile, struct exg_hot_loop *l
 	}
 	loop->window = fmin(1.25 * loop->window, LONGEST_WINDOW);
 	loop->has_worked |= loop->window == LONGEST_WINDOW;
-	window.failures = loop->failures;
-	loop->failures = 0;
 	add_window(profile, window);
 	if (mix->error < EXG_STEADY_PROGRESS && window.steps >= EXG_PACED_WINDOWS)
 		note_pace(loop, window.seconds / window.amount * mix->amount / mix->passes);

@@ -148,6 +148,27 @@ static void in_library(void)
 		sink = strcspn(start, "bcdefghijklmnopqrstuvwxyz");
 }
 
+APART static uint64_t multiply(uint64_t value)
+{
+	MULTIPLY(value, 40);
+	return value;
+}
+
+APART static uint64_t branch_out(unsigned depth)
+{
+	return multiply(depth ? branch_out(depth - 1) + branch_out(depth - 1) : 3);
+}
+
+/* A loop and a recursion call one function equally often. */
+APART static void two_callers(void)
+{
+	uint64_t value = branch_out(20);
+
+	for (size_t i = 0; i < 2 << 20; i++)
+		value = multiply(value);
+	sink = value;
+}
+
 APART static void system_calls(void)
 {
 	for (size_t i = 0; i < 150000; i++)
@@ -321,6 +342,7 @@ int main(int argc, char *argv[])
 		ENTRY(clock_watching), ENTRY(ring),      ENTRY(reading),        ENTRY(phases),
 		ENTRY(faulting),       ENTRY(recursion), ENTRY(beside_secrets), ENTRY(shared_count),
 		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),     ENTRY(searching),
+		ENTRY(two_callers),
 	};
 
 	argument = argc > 2 ? argv[2] : "";
