@@ -81,11 +81,11 @@ void *exg_grow(void *items, size_t *capacity, size_t needed, size_t size) EXG_NE
 	 &(list)->items[(list)->count++])
 /* Points `item` at each item of such a struct in turn. The loop must not add any. */
 #define EXG_EACH(item, list)                                                                       \
-	for (__auto_type item = (list)->items;                                                     \
+	for (__auto_type(item) = (list)->items;                                                    \
 	     (list)->count && (item) < (list)->items + (list)->count; (item)++)
 /* The same for each element of an array. */
 #define EXG_EACH_OF(item, array)                                                                   \
-	for (__auto_type item = (array); (item) < (array) + EXG_COUNT(array); (item)++)
+	for (__auto_type(item) = (array); (item) < (array) + EXG_COUNT(array); (item)++)
 
 /* Local variables that are freed when their block ends:
  *

@@ -115,7 +115,7 @@ struct exg_opcode {
 };
 
 #define EXG_EACH_REGISTER(operand, opcode)                                                         \
-	for (__auto_type operand = (opcode)->registers;                                            \
+	for (__auto_type(operand) = (opcode)->registers;                                           \
 	     (operand) < (opcode)->registers + (opcode)->register_count; (operand)++)
 
 /* The record is made on first use, and lasts. */

@@ -220,7 +220,7 @@ static bool apply(struct exg_snippet_setup *setup, const struct exg_source *sour
 	                                   exg_source_origin(source, line)};
 	const struct annotation_form *form = &forms[code.annotation];
 	EXG_AUTOFREE char *copy = exg_strndup(code.text, strcspn(code.text, form->words_end));
-	char *words[MOST_WORDS + 1], *rest = copy;
+	char *words[MOST_WORDS + 1] = {0}, *rest = copy;
 	size_t count = 0;
 
 	while (count <= MOST_WORDS && (words[count] = strtok_r(rest, " \t", &rest)))
