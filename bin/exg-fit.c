@@ -93,8 +93,7 @@ static void write_patch(const struct fit_request *request, const struct exg_fit 
 	                                        .top = request->top,
 	                                        .opcodes = request->opcodes,
 	                                        .fit = fit,
-	                                        .cases = &input->cases,
-	                                        .judge = input->judge,
+	                                        .input = input,
 	                                        .weights = weights};
 	struct exg_error error;
 

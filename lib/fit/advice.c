@@ -111,7 +111,8 @@ static void word_remedy(const struct exg_case *item, const struct exg_fit *fit,
 		exg_buffer_printf(
 			out, "%s%s%sshould have ", change->when.predicate ? "a variant (" : "",
 			exg_condition_name(change->when), change->when.predicate ? ") " : "");
-		exg_word_edits(fit->model, change, out);
+		exg_word_edits(fit->model, change->opcodes.items[0].opcode, &change->class->costs,
+		               &change->costs, out);
 	}
 }
 

@@ -100,6 +100,10 @@ void exg_fit_free(struct exg_fit *fit);
  * not contradict them, and real code runs it as it was measured. */
 bool exg_fit_allows(const struct exg_case *measured, const struct exg_costs *costs);
 
+/* "latency 4 instead of 5, resources ST=1 instead of ST=2" */
+void exg_word_edits(const struct exg_model *model, unsigned opcode, const struct exg_costs *old,
+                    const struct exg_costs *new, struct exg_buffer *out);
+
 /* The table that exg_mended_read takes, with a header even without rows. A failed write shows in
  * ferror. */
 void exg_write_mended(const struct exg_fit *fit, FILE *out);

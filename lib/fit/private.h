@@ -152,9 +152,6 @@ char *exg_word_summary(const struct exg_model *model, const struct exg_change *c
 void exg_word_names(const char *first, const char *second, size_t count, struct exg_buffer *out);
 /* "src1->dst takes 1 cycle, not 5", for a row that disagrees. */
 void exg_word_disagreement(const struct exg_judged *row, struct exg_buffer *out);
-/* "latency 4 instead of 5, resources ST=1 instead of ST=2" */
-void exg_word_edits(const struct exg_model *model, const struct exg_change *change,
-                    struct exg_buffer *out);
 /* Its summary and its caveat. */
 void exg_word_change(const struct exg_change *change, struct exg_buffer *out);
 /* To two decimals, or to the whole number or simple fraction that it is as good as. */

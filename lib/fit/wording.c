@@ -196,12 +196,11 @@ static void word_resources(const struct exg_model *model, const struct exg_costs
 	exg_buffer_free(&lost);
 }
 
-void exg_word_edits(const struct exg_model *model, const struct exg_change *change,
-                    struct exg_buffer *out)
+void exg_word_edits(const struct exg_model *model, unsigned opcode, const struct exg_costs *old,
+                    const struct exg_costs *new, struct exg_buffer *out)
 {
-	const struct exg_costs *old = &change->class->costs, *new = &change->costs;
 	struct exg_buffer edits = {0};
-	const struct exg_opcode_info *info = &exg_opcode_get(change->opcodes.items[0].opcode)->info;
+	const struct exg_opcode_info *info = &exg_opcode_get(opcode)->info;
 
 	word_latencies(info, old, new, &edits);
 	word_advances(info, old, new, &edits);
@@ -272,6 +271,7 @@ char *exg_word_summary(const struct exg_model *model, const struct exg_change *c
 		                        : "no row of its own disagrees, but the issue width, its "
 		                          "helper or its other forms change");
 	exg_buffer_puts(&text, "; the model should have ");
-	exg_word_edits(model, change, &text);
+	exg_word_edits(model, change->opcodes.items[0].opcode, &change->class->costs,
+	               &change->costs, &text);
 	return text.data;
 }

@@ -15,13 +15,13 @@ const char *exg_pooled(struct exg_map *pool, const char *text)
 
 const char *exg_pooled_format(struct exg_map *pool, const char *format, ...)
 {
-	char text[1024];
+	EXG_SCOPED(buffer) text = {0};
 	va_list args;
 
 	va_start(args, format);
-	vsnprintf(text, sizeof text, format, args);
+	exg_buffer_vprintf(&text, format, args);
 	va_end(args);
-	return exg_pooled(pool, text);
+	return exg_pooled(pool, exg_buffer_text(&text));
 }
 
 /* An empty cell, NaN and infinity all give `otherwise`. */

@@ -237,6 +237,12 @@ static inline double exg_expected_to_scale(const struct exg_judged *row)
 	                     : row->expected.value;
 }
 
+/* A chain with a helper is marked as a bound, but is exact as a whole. */
+static inline bool exg_is_bound(const struct exg_judged *row)
+{
+	return row->sample.upper && !row->expected.trial.helper;
+}
+
 static inline bool exg_ports_differ(const struct exg_judged *row)
 {
 	return !row->sample.upper && row->expected.ports.outcome >= EXG_PORTS_MODEL_HIGH;

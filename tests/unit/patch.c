@@ -1,4 +1,4 @@
-/* The text side of exg-fit --patch: finding things in TableGen, editing it, and the diff. */
+/* The text side of exg-fit --patch: finding things in TableGen, and editing it. */
 #include <regex.h>
 
 #include "check.h"
@@ -20,7 +20,7 @@ static void comments_and_strings_hide_their_brackets(void)
 		"let N = 2 in def B;";
 	char *code = exg_syntax_code(text);
 	struct exg_extent def = exg_syntax_statement(code, strstr(text, "RW") - text);
-	struct exg_extents items = exg_syntax_items(code, exg_syntax_brackets(code, def, '('));
+	struct exg_extents items = exg_syntax_list(code, def, '(');
 
 	CHECK(text + def.start == strstr(text, "def :") && text[def.end] == '\n');
 	if (CHECK(items.count == 2)) {
@@ -60,80 +60,6 @@ static void a_removed_paragraph_takes_its_comment_and_one_blank_line(void)
 	CHECK_TEXT(edited = exg_td_file_edited(&file), "def A;\n\ndef D;\n");
 	free(edited);
 	exg_td_file_free(&file);
-}
-
-static const char *copy_line(const char *line, struct exg_buffer *out)
-{
-	size_t length = strcspn(line, "\n") + 1;
-
-	if (out)
-		exg_buffer_add(out, line, length);
-	return line + length;
-}
-
-/* As strict as git: each hunk's position, counts and old lines must be right. */
-static void apply(const char *diff, const char *old, struct exg_buffer *out)
-{
-	long old_line = 1, new_line = 1;
-
-	if (*diff)
-		diff = copy_line(copy_line(diff, NULL), NULL);
-	while (strncmp(diff, "@@ -", 4) == 0) {
-		char *at;
-		const long old_start = strtol(diff + 4, &at, 10),
-			   old_count = strtol(at + 1, &at, 10);
-		const long new_start = strtol(at, &at, 10), new_count = strtol(at + 1, &at, 10);
-
-		for (; old_line < old_start; old_line++, new_line++)
-			old = copy_line(old, out);
-		CHECK(old_line == old_start && new_line == new_start);
-		for (diff = copy_line(diff, NULL); *diff && *diff != '@';
-		     diff = copy_line(diff, NULL)) {
-			if (*diff != '+') {
-				CHECK(strncmp(old, diff + 1, strcspn(old, "\n") + 1) == 0);
-				old = copy_line(old, NULL);
-			}
-			if (*diff != '-')
-				copy_line(diff + 1, out);
-			old_line += *diff != '+';
-			new_line += *diff != '-';
-		}
-		CHECK(old_line == old_start + old_count && new_line == new_start + new_count);
-	}
-	CHECK(!*diff);
-	exg_buffer_puts(out, old);
-}
-
-static void the_diff_of_any_edits_gives_the_edited_text(void)
-{
-	static const char *const pieces[] = {"", "x", "y\n", "\nz", "a\n\nb\n"};
-	uint64_t seed = 1;
-
-	for (int trial = 0; trial < 500; trial++) {
-		struct exg_buffer text = {0}, diff = {0}, applied = {0};
-		struct exg_td_file file;
-		char *edited;
-
-		for (int line = 0; line < 40; line++)
-			exg_buffer_printf(&text, line % 7 == 3 ? "\n" : "l%d\n",
-			                  line % (trial % 2 ? 5 : 31));
-		file = exg_td_file_of(text.data);
-		for (size_t at = 0, end; (at += random_below(&seed, 30)) + 12 < text.length;
-		     at = end) {
-			end = at + random_below(&seed, 8);
-			exg_td_file_replace(&file, (struct exg_extent){at, end},
-			                    pieces[random_below(&seed, EXG_COUNT(pieces))]);
-		}
-		edited = exg_td_file_edited(&file);
-		exg_diff_write("file", text.data, edited, &diff);
-		apply(exg_buffer_text(&diff), text.data, &applied);
-		CHECK_TEXT(applied.data, edited);
-		free(edited);
-		exg_buffer_free(&text);
-		exg_buffer_free(&diff);
-		exg_buffer_free(&applied);
-		exg_td_file_free(&file);
-	}
 }
 
 static void check_wrapped(const char *text, const char *expected)
@@ -197,7 +123,7 @@ static void names_that_differ_in_one_part_share_a_pattern(void)
 	struct exg_buffer patterns = {0};
 
 	CHECK(exg_instregex_write(names, EXG_COUNT(names), &patterns) == 2);
-	CHECK_TEXT(patterns.data, "VPCMP(B|W)Z(256)?rmi(k)?$\nXCH_F$\n");
+	CHECK_TEXT(patterns.data, "\"VPCMP(B|W)Z(256)?rmi(k)?$\", \"XCH_F$\"");
 	exg_buffer_free(&patterns);
 }
 
@@ -224,8 +150,9 @@ static void patterns_match_the_given_names_and_no_others(void)
 			if ((given[i] = i == round || random_below(&seed, 40) < round))
 				names[count++] = all[i];
 		exg_instregex_write(names, count, &patterns);
-		for (char *rest = patterns.data, *pattern; *(pattern = strsep(&rest, "\n"));)
-			exg_buffer_printf(&any, "%s^%s", any.length ? "|" : "", pattern);
+		for (char *rest = patterns.data, *pattern; (pattern = strsep(&rest, "\", "));)
+			if (*pattern)
+				exg_buffer_join(&any, "|", "^%s", pattern);
 		CHECK(regcomp(&regex, any.data, REG_EXTENDED | REG_NOSUB) == 0);
 		for (size_t i = 0; i < NAMES; i++)
 			CHECK(given[i] == (regexec(&regex, all[i], 0, NULL, 0) == 0));
@@ -240,7 +167,6 @@ int main(void)
 	RUN(comments_and_strings_hide_their_brackets);
 	RUN(unfinished_text_is_not_read_past_its_end);
 	RUN(a_removed_paragraph_takes_its_comment_and_one_blank_line);
-	RUN(the_diff_of_any_edits_gives_the_edited_text);
 	RUN(only_new_lines_are_wrapped_and_at_their_outermost_comma);
 	RUN(comments_go_only_if_the_edit_makes_them_false);
 	RUN(names_that_differ_in_one_part_share_a_pattern);

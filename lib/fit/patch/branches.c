@@ -34,8 +34,8 @@ struct exg_costs exg_rw_costs(const struct exg_rw *rw)
 
 static bool has_plain_costs(const struct exg_rw *rw)
 {
-	for (size_t i = 0; i < rw->parts.count; i++)
-		if (!has_plain_costs(rw->parts.items[i]))
+	EXG_EACH (part, &rw->parts)
+		if (!has_plain_costs(*part))
 			return false;
 	return rw->kind == EXG_RW_COSTS || (rw->kind == EXG_RW_SEQUENCE && rw->parts.count);
 }
@@ -100,16 +100,6 @@ struct exg_branches exg_branches_of(const struct exg_rws *list)
 		if (!follow(list, branches.variant, i, &branches.items[i]))
 			branches.count = 0;
 	return branches;
-}
-
-void exg_branches_free(struct exg_branches *branches)
-{
-	for (size_t i = 0; i < branches->count; i++) {
-		free(branches->items[i].predicate);
-		free(branches->items[i].cases.items);
-	}
-	free(branches->items);
-	*branches = (struct exg_branches){0};
 }
 
 /* The write that holds the most resources; the others mostly give a second result's latency. */

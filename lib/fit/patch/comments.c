@@ -13,10 +13,9 @@ static bool mentions(const char *comment, const char *words)
 
 	for (size_t length; !found && (length = strcspn(words += strspn(words, " "), " "));
 	     words += length) {
-		char *word = exg_strndup(words, length);
+		EXG_AUTOFREE char *word = exg_strndup(words, length);
 
 		found = strcasestr(comment, word);
-		free(word);
 	}
 	return found;
 }

@@ -8,29 +8,28 @@ static const double least_move = 0.01;
 
 enum { MOST_INSTRUCTIONS_SHOWN = 6 };
 
-bool exg_example_of(const struct exg_planned_opcode *opcode, const struct exg_branch *branch,
+bool exg_example_of(const struct exg_td_opcode *opcode, const struct exg_branch *branch,
                     struct exg_inst *inst)
 {
-	const struct exg_opcode_info *info;
+	const struct exg_opcode_info *info = &exg_opcode_get(opcode->built_in)->info;
 
-	if (branch->example) {
-		*inst = *branch->example;
+	if (branch->cases.count) {
+		*inst = *branch->cases.items[0]->row->expected.trial.inst;
 		return true;
 	}
-	if (!opcode->known)
+	if (!opcode->known || info->pseudo)
 		return false;
-	info = &exg_opcode_get(opcode->built_in)->info;
 	*inst = (struct exg_inst){.opcode = opcode->built_in};
-	if (!info->pseudo)
-		exg_example_operands(info, inst);
-	return !info->pseudo && exg_inst_is_well_formed(inst);
+	exg_example_operands(info, inst);
+	return exg_inst_is_well_formed(inst);
 }
 
-struct exg_model *exg_patched_model(const struct exg_patch_plan *plan, unsigned issue_width)
+struct exg_model *exg_patched_model(const struct exg_patch *patch, unsigned issue_width)
 {
-	struct exg_model *stock = plan->request->fit->model;
+	struct exg_model *stock = patch->request->fit->model;
 	struct exg_error error;
 	struct exg_model *model = exg_model_open(stock->cpu, &error);
+	struct exg_inst inst;
 
 	model->raw.issue_width = issue_width;
 	for (unsigned i = stock->llvm_resource_count; i < stock->raw.resource_count; i++) {
@@ -39,17 +38,12 @@ struct exg_model *exg_patched_model(const struct exg_patch_plan *plan, unsigned 
 		exg_units_describe(stock, stock->resources[i].units, &ports);
 		exg_model_add_ports(model, ports.data);
 	}
-	for (size_t i = 0; i < plan->records.opcodes.count; i++)
-		for (size_t k = 0; k < plan->opcodes[i].branches.count; k++) {
-			const struct exg_branch *branch = &plan->opcodes[i].branches.items[k];
-			struct exg_inst inst;
-
-			if (exg_costs_differences(&branch->old, &branch->wanted) &&
-			    exg_example_of(&plan->opcodes[i], branch, &inst) &&
-			    !exg_costs_differences(&exg_model_class_of(stock, &inst)->costs,
-			                           &branch->old))
+	EXG_EACH (opcode, &patch->records.opcodes)
+		EXG_EACH (branch, &opcode->branches)
+			if (!exg_same_costs(&branch->old, &branch->wanted) &&
+			    exg_example_of(opcode, branch, &inst) &&
+			    exg_same_costs(&exg_model_class_of(stock, &inst)->costs, &branch->old))
 				exg_model_mend(model, &inst, branch->when, &branch->wanted);
-		}
 	return model;
 }
 
@@ -107,10 +101,10 @@ static bool is_touched(const struct exg_commit *commit, const struct exg_body *b
 }
 
 /* NAN for a block of another CPU, and for one that llvm-mca does not take. */
-static double simulate(const struct exg_patch_plan *plan, struct exg_model *model,
+static double simulate(const struct exg_patch *patch, struct exg_model *model,
                        const struct exg_timed_block *block)
 {
-	const char *cpu = plan->request->cases->items[0].row->sample.cpu;
+	const char *cpu = patch->request->input->cases.items[0].row->sample.cpu;
 	double cycles;
 
 	if (*block->cpu && !exg_equal(block->cpu, *cpu ? cpu : model->cpu))
@@ -142,10 +136,10 @@ static void describe_trade(struct exg_target *target, const struct worst_block *
 		exg_buffer_printf(out, "; and %zu more", body->count - MOST_INSTRUCTIONS_SHOWN);
 }
 
-static void add_effect_on_blocks(const struct exg_patch_plan *plan, const struct exg_commit *commit,
+static void add_effect_on_blocks(const struct exg_patch *patch, const struct exg_commit *commit,
                                  double *cycles, struct exg_buffer *out)
 {
-	const struct exg_weights *weights = plan->request->weights;
+	const struct exg_weights *weights = patch->request->weights;
 	const size_t step = sampling_step(weights);
 	size_t count = 0, better = 0, worse = 0;
 	struct worst_block worst = {.loss = least_move};
@@ -156,11 +150,11 @@ static void add_effect_on_blocks(const struct exg_patch_plan *plan, const struct
 		double old, new, old_cycles;
 
 		if (cycles[i] == 0)
-			cycles[i] = simulate(plan, commit->before, block);
+			cycles[i] = simulate(patch, commit->before, block);
 		old_cycles = cycles[i];
 		old = fabs(cycles[i] / block->cycles - 1);
 		if (!isnan(old) && is_touched(commit, &block->body))
-			cycles[i] = simulate(plan, commit->after, block);
+			cycles[i] = simulate(patch, commit->after, block);
 		if (isnan(new = fabs(cycles[i] / block->cycles - 1)))
 			continue;
 		before += old;
@@ -188,10 +182,12 @@ static void add_effect_on_blocks(const struct exg_patch_plan *plan, const struct
 		describe_trade(commit->after->target, &worst, out);
 }
 
-void exg_describe_effect(const struct exg_patch_plan *plan, const struct exg_commit *commit,
-                         double *block_cycles, struct exg_buffer *out)
+const char *exg_describe_effect(const struct exg_patch *patch, const struct exg_commit *commit)
 {
-	add_effect_on_cases(plan->request->cases, commit, out);
-	if (plan->request->weights->timed.count)
-		add_effect_on_blocks(plan, commit, block_cycles, out);
+	EXG_SCOPED(buffer) text = {0};
+
+	add_effect_on_cases(&patch->request->input->cases, commit, &text);
+	if (patch->request->weights->timed.count)
+		add_effect_on_blocks(patch, commit, patch->block_cycles, &text);
+	return exg_pooled(patch->texts, text.data);
 }

@@ -8,84 +8,66 @@
 
 #define MODEL "Model"
 
-bool exg_check_model_is_own(const struct exg_patch_plan *plan, struct exg_error *error)
+bool exg_check_model_is_own(const struct exg_patch *patch, struct exg_error *error)
 {
-	const char *model = exg_td_text(plan->records.model), *name = plan->records.built_in->cpu;
-	const struct exg_cpu *made_for = exg_cpu_of_model(model);
+	const struct exg_cpu *made_for = exg_cpu_of_model(patch->model_name);
+	const char *name = patch->records.built_in->cpu;
 
-	if (exg_equal(name, plan->request->cases->items[0].row->sample.cpu))
-		name = plan->measured_cpu;
+	if (exg_equal(name, patch->request->input->cases.items[0].row->sample.cpu))
+		name = patch->measured_cpu;
 	return !made_for || exg_equal(made_for->core, exg_cpu_named(name)->core) ||
 	       exg_fail(error,
 	                "%s only borrows %s, which was made for %s, and a patch would spoil it for "
 	                "that core; give it a model of its own with --fork NAME",
-	                name, model, made_for->core);
+	                name, patch->model_name, made_for->core);
 }
 
 /* Zn5 for Znver5, LC for LionCove. */
-static void abbreviate(const char *name, struct exg_buffer *out)
+static const char *abbreviated(const struct exg_patch *patch, const char *name)
 {
 	const bool one_word = !strpbrk(name + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+	EXG_SCOPED(buffer) letters = {0};
 
 	for (size_t i = 0; name[i]; i++)
 		if (!i || !islower((unsigned char)name[i]) || (i == 1 && one_word))
-			exg_buffer_putc(out, name[i]);
+			exg_buffer_putc(&letters, name[i]);
+	return exg_pooled(patch->texts, letters.data);
 }
 
 /* False when the new name is taken. */
-static bool add_name(struct exg_fork *fork, const struct exg_patch_plan *plan, const char *prefix,
-                     const char *old)
+static bool add_name(const struct exg_patch *patch, const char *old)
 {
-	const size_t known = fork->old_names.count, lead = strspn(old, "_");
-	const size_t old_prefix = strlen(plan->prefix);
-	struct exg_buffer name = {0};
-	bool is_free;
+	struct exg_fork *fork = patch->fork;
+	const int lead = (int)strspn(old, "_");
+	const char *name = old + lead;
 
-	if (exg_map_add(&fork->old_names, old, strlen(old)) < known)
+	if (!exg_map_is_new(&fork->old_names, old))
 		return true;
-	if (exg_equal(old, exg_td_text(plan->records.model)))
-		exg_buffer_puts(&name, fork->model);
-	else
-		exg_buffer_printf(&name, "%.*s%s%s", (int)lead, old, prefix,
-		                  old + lead +
-		                          (strncasecmp(old + lead, plan->prefix, old_prefix)
-		                                   ? 0
-		                                   : old_prefix));
-	is_free = !exg_td_defines(plan->records.td, name.data);
-	while (exg_map_add(&fork->new_names, name.data, name.length) < known)
-		exg_buffer_putc(&name, '_');
-	exg_buffer_free(&name);
-	return is_free;
-}
-
-static bool add_defined_names(struct exg_fork *fork, const struct exg_patch_plan *plan,
-                              const char *code)
-{
-	bool all_free = true, defines = false;
-
-	for (size_t length; *code; code += length ? length : 1) {
-		char *word = exg_strndup(code, length = exg_syntax_word_length(code));
-
-		if (length && defines)
-			all_free &= add_name(fork, plan, fork->prefix.data, word);
-		if (length || *code > ' ')
-			defines = length && exg_has_word("def defm defvar class multiclass", word);
-		free(word);
-	}
-	return all_free;
+	name += exg_starts_nocase(name, patch->prefix) ? strlen(patch->prefix) : 0;
+	name = exg_equal(old, patch->model_name)
+	               ? fork->model
+	               : exg_textf(patch, "%.*s%s%s", lead, old, fork->prefix, name);
+	while (!exg_map_is_new(&fork->new_names, name))
+		name = exg_textf(patch, "%s_", name);
+	return !exg_td_defines(patch->records.td, name);
 }
 
 /* Resources are added by name too, since a foreach may paste theirs together. */
-static bool choose_names(struct exg_fork *fork, const struct exg_patch_plan *plan)
+static bool add_defined_names(const struct exg_patch *patch, const char *code)
 {
-	const struct exg_model *model = plan->records.built_in;
-	bool all_free;
+	const struct exg_model *model = patch->records.built_in;
+	bool all_free = true, defines = false;
 
-	exg_map_free(&fork->old_names);
-	exg_map_free(&fork->new_names);
-	all_free = add_defined_names(fork, plan, plan->file.code);
+	for (size_t length; *code; code += length ? length : 1) {
+		EXG_AUTOFREE char *word = exg_strndup(code, length = exg_syntax_word_length(code));
+
+		if (length && defines)
+			all_free &= add_name(patch, word);
+		if (length || *code > ' ')
+			defines = length && exg_has_word("def defm defvar class multiclass", word);
+	}
 	for (unsigned i = 1; i < model->raw.resource_count; i++)
-		all_free &= add_name(fork, plan, fork->prefix.data, model->resources[i].raw.name);
+		all_free &= add_name(patch, model->resources[i].raw.name);
 	return all_free;
 }
 
@@ -116,18 +98,18 @@ static size_t banner_length(const char *text)
 	return end ? (size_t)(end - text) + 1 + strcspn(end + 1, "\n") + 1 : 0;
 }
 
-char *exg_fork_text(struct exg_fork *fork, const struct exg_patch_plan *plan, const char *text)
+char *exg_fork_text(const struct exg_patch *patch, const char *text)
 {
-	const size_t banner = banner_length(text), first_line = banner ? strcspn(text, "\n") : 0;
-	const char *model = exg_td_text(plan->records.model), *owner;
+	const size_t banner = banner_length(text), first_line = strcspn(text, "\n");
+	const char *model = patch->model_name, *name = patch->request->fork, *owner;
 	const size_t stem = strlen(model) - (exg_ends_with(model, MODEL) ? strlen(MODEL) : 0);
-	char *code = exg_syntax_code(text), *wrapped;
-	struct exg_buffer out = {0};
+	EXG_AUTOFREE char *code = exg_syntax_code(text);
+	EXG_SCOPED(buffer) out = {0};
 
-	add_defined_names(fork, plan, code);
+	add_defined_names(patch, code);
 	if (banner) {
-		exg_buffer_printf(&out, "//=- %s - X86 %s Scheduling ", fork->file_name,
-		                  plan->request->fork);
+		exg_buffer_printf(&out, "//=- %s - X86 %s Scheduling ", patch->fork->file_name,
+		                  name);
 		while (out.length + strlen("-*- tablegen -*-=//") < first_line)
 			exg_buffer_putc(&out, '-');
 		exg_buffer_printf(&out, "-*- tablegen -*-=//%.*s//\n", (int)(banner - first_line),
@@ -136,63 +118,50 @@ char *exg_fork_text(struct exg_fork *fork, const struct exg_patch_plan *plan, co
 	exg_buffer_printf(&out,
 	                  "// The model of %s. It began as a copy of %s, whose comments it\n"
 	                  "// keeps, as it does each resource and cost that was not measured.\n",
-	                  fork->cpu, plan->file_name);
+	                  patch->fork->cpu, patch->file_name);
 	text += banner;
 	/* The heading says whose model the file holds. */
 	if ((owner = memmem(text, strspn(code + banner, " \n"), model, stem))) {
-		exg_buffer_printf(&out, "%.*s%s", (int)(owner - text), text, plan->request->fork);
+		exg_buffer_printf(&out, "%.*s%s", (int)(owner - text), text, name);
 		text = owner + stem;
 	}
-	exg_fork_rename(fork, text, &out);
-	wrapped = exg_wrap_new_lines("", out.data);
-	exg_buffer_free(&out);
-	free(code);
-	return wrapped;
+	exg_fork_rename(patch->fork, text, &out);
+	return exg_wrap_new_lines("", out.data);
 }
 
-/* The def of a Processor, for the fork's model; and for the names, unless that is NULL. */
-static char *restate_def(const struct exg_fork *fork, const struct exg_td_value *cpu,
-                         const char *def, const char *name)
+/* The def of a Processor, with the fork's model and that first argument. Proc<...> has no model,
+ * and ProcModel<...> has it second. */
+static const char *restated(const struct exg_patch *patch, const struct exg_td_file *file,
+                            struct exg_extent def, const char *name)
 {
-	struct exg_td_file file = exg_td_file_of(def);
-	const struct exg_extent brackets = exg_syntax_brackets(file.code, file.whole, '<');
-	const struct exg_extent model =
-		exg_syntax_find(file.code, brackets, exg_td_text(exg_td_field(cpu, "SchedModel")));
-	struct exg_extents arguments = exg_syntax_items(file.code, brackets);
-	struct exg_buffer first = {0};
-	char *text;
+	EXG_AUTOFREE struct exg_extents arguments = exg_syntax_list(file->code, def, '<');
+	const struct exg_extent *argument = arguments.items;
 
-	if (name)
-		exg_buffer_printf(&first, "\"%s\"", name);
-	if (name && arguments.count)
-		exg_td_file_replace(&file, arguments.items[0], first.data);
-	if (model.end) {
-		exg_td_file_replace(&file, model, fork->model);
-	} else if (arguments.count) { /* Proc<...> has no model, and ProcModel<...> one. */
-		exg_buffer_clear(&first);
-		exg_buffer_printf(&first, ", %s", fork->model);
-		exg_td_file_insert(&file, brackets.start, MODEL);
-		exg_td_file_insert(&file, arguments.items[0].end, first.data);
-	}
-	text = exg_td_file_edited(&file);
-	free(arguments.items);
-	exg_buffer_free(&first);
-	exg_td_file_free(&file);
-	return text;
+	if (arguments.count < 2)
+		return "";
+	const bool has_model = exg_ends_with(exg_text_at(patch, file->text, argument[1]), MODEL);
+	const struct exg_extent class = {def.start,
+	                                 exg_syntax_brackets(file->code, def, '<').start};
+
+	return exg_textf(patch, "%s%s<%s, %s%s", exg_text_at(patch, file->text, class),
+	                 has_model ? "" : MODEL,
+	                 name ? name : exg_text_at(patch, file->text, argument[0]),
+	                 patch->fork->model,
+	                 exg_text_at(patch, file->text,
+	                             (struct exg_extent){argument[has_model].end, def.end}));
 }
 
 /* The foreach that gives the def its name, up to the end of its body; none for a def by itself. */
-static struct exg_extent loop_around(const struct exg_td_file *file, struct exg_extent def)
+static struct exg_extent loop_around(const char *code, struct exg_extent def)
 {
 	struct exg_extent loop = {0}, found;
 
-	if (file->code[exg_syntax_brackets(file->code, def, '<').start + 1] == '"')
+	if (code[exg_syntax_brackets(code, def, '<').start + 1] == '"')
 		return loop;
-	while ((found = exg_syntax_find(file->code, (struct exg_extent){loop.end, def.start},
-	                                "foreach"))
+	while ((found = exg_syntax_find(code, (struct exg_extent){loop.end, def.start}, "foreach"))
 	               .end)
 		loop = found;
-	found = exg_syntax_brackets(file->code, (struct exg_extent){loop.end, def.start}, '{');
+	found = exg_syntax_brackets(code, (struct exg_extent){loop.end, def.start}, '{');
 	return (struct exg_extent){loop.start, found.end ? found.end : def.end};
 }
 
@@ -205,143 +174,98 @@ static bool names_cpu(const char *quoted, const char *cpu)
 	return *quoted == '"';
 }
 
-/* Takes the CPU's names out of the loop's list, and puts them in `moved`, unless it has no others.
- */
-static void leave_loop(struct exg_td_file *file, struct exg_extent loop, const char *cpu,
-                       struct exg_map *moved)
+/* `like` is the CPU's own Processor, or the one from which a new CPU takes its features. A CPU
+ * that shares a foreach with others leaves it, and gets a def after it. */
+static void register_fork(const struct exg_patch *patch, const struct exg_td_value *like)
 {
-	const struct exg_extent list = exg_syntax_brackets(file->code, loop, '[');
-	struct exg_extents names = exg_syntax_items(file->code, list);
-	struct exg_buffer others = {0};
-
-	for (const struct exg_extent *name = names.items; name < names.items + names.count; name++)
-		if (names_cpu(file->text + name->start, cpu))
-			exg_map_add(moved, file->text + name->start + 1,
-			            name->end - name->start - 2);
-		else
-			exg_buffer_printf(&others, "%s%.*s", others.length ? ", " : "",
-			                  (int)(name->end - name->start), file->text + name->start);
-	if (others.length)
-		exg_td_file_replace(file, (struct exg_extent){list.start + 1, list.end - 1},
-		                    others.data);
-	else
-		exg_map_free(moved);
-	exg_buffer_free(&others);
-	free(names.items);
-}
-
-/* `like` is the CPU's own Processor, or the one from which a new CPU takes its features. */
-static void register_fork(struct exg_fork *fork, const struct exg_patch_plan *plan,
-                          const struct exg_td_value *like)
-{
-	struct exg_td_file file = exg_td_file_of(plan->checkout.main_text.data);
+	struct exg_fork *fork = patch->fork;
+	EXG_SCOPED(td_file) file = exg_td_file_of(patch->main_text);
 	const struct exg_extent def =
-		exg_syntax_statement(file.code, exg_td_locate(plan->records.td, like).offset);
-	const struct exg_extent loop = loop_around(&file, def);
-	char *old = exg_strndup(file.text + def.start, def.end - def.start), *text;
-	const char *include = strstr(file.text, plan->file_name);
-	struct exg_buffer line = {0};
-	struct exg_map moved = {0};
+		exg_syntax_statement(file.code, exg_td_locate(patch->records.td, like).offset);
+	const struct exg_extent loop = loop_around(file.code, def);
+	const struct exg_extent list = exg_syntax_brackets(file.code, loop, '[');
+	const char *include = strstr(file.text, patch->file_name);
+	EXG_AUTOFREE struct exg_extents names = exg_syntax_list(file.code, loop, '[');
+	EXG_SCOPED(buffer) others = {0};
+	EXG_SCOPED(buffer) defs = {0};
 
-	if (fork->cpu_is_new)
-		exg_map_add(&moved, fork->cpu, strlen(fork->cpu));
-	else if (loop.end)
-		leave_loop(&file, loop, fork->cpu, &moved);
-	for (size_t i = 0; i < moved.count || !i; i++) {
-		text = restate_def(fork, like, old, moved.count ? moved.items[i].bytes : NULL);
-		if (moved.count)
-			exg_buffer_printf(&line, "%s\n", text);
+	EXG_EACH (each, &names) {
+		const char *name = exg_text_at(patch, file.text, *each);
+
+		if (names_cpu(name, fork->cpu))
+			exg_buffer_printf(&defs, "%s\n", restated(patch, &file, def, name));
 		else
-			exg_td_file_replace(&file, def, text);
-		free(text);
+			exg_buffer_put_item(&others, ", ", name);
 	}
-	exg_td_file_insert(&file, exg_td_file_next_line(&file, loop.end ? loop.end : def.end),
-	                   exg_buffer_text(&line));
-	exg_buffer_set(&line, "include \"%s\"\n", fork->file_name);
+	if (fork->cpu_is_new)
+		exg_buffer_printf(
+			&defs, "%s\n",
+			restated(patch, &file, def, exg_textf(patch, "\"%s\"", fork->cpu)));
+	else if (others.length)
+		exg_td_file_replace(&file, exg_inside(list), others.data);
+	else
+		exg_td_file_replace(&file, def, restated(patch, &file, def, NULL));
+	if (fork->cpu_is_new || others.length)
+		exg_td_file_insert(&file, exg_td_file_next_line(&file, MAX(loop.end, def.end)),
+		                   exg_buffer_text(&defs));
 	if (include)
 		exg_td_file_insert(&file,
 		                   exg_td_file_next_line(&file, (size_t)(include - file.text)),
-		                   line.data);
-	text = exg_td_file_edited(&file);
-	fork->main_text = exg_wrap_new_lines(file.text, text);
-	free(text);
-	free(old);
-	exg_buffer_free(&line);
-	exg_map_free(&moved);
-	exg_td_file_free(&file);
-}
+		                   exg_textf(patch, "include \"%s\"\n", fork->file_name));
 
-static bool has_other_cpu(const struct exg_patch_plan *plan, const char *cpu)
-{
-	const struct exg_td_value *all = exg_td_records(plan->records.td, "Processor"), *other;
+	EXG_AUTOFREE char *edited = exg_td_file_edited(&file);
+	EXG_AUTOFREE char *wrapped = exg_wrap_new_lines(file.text, edited);
 
-	for (size_t i = 0; (other = exg_td_item(all, i)); i++)
-		if (exg_td_field(other, "SchedModel") == plan->records.model &&
-		    !exg_equal(exg_td_text(exg_td_field(other, "Name")), cpu))
-			return true;
-	return false;
+	fork->main_text = exg_pooled(patch->texts, wrapped);
 }
 
 /* A name that stands for many CPUs keeps its model, and the fork's name becomes that of a new one.
- */
-static const struct exg_td_value *choose_cpu(struct exg_fork *fork,
-                                             const struct exg_patch_plan *plan)
+ * Returns the Processor that the fork's CPU is to be like, or NULL if that name is taken. */
+static const struct exg_td_value *choose_cpu(const struct exg_patch *patch)
 {
-	const char *base = plan->records.built_in->cpu;
-	const char *name = *plan->measured_cpu ? plan->measured_cpu : base;
+	const char *base = patch->records.built_in->cpu;
+	const char *name = *patch->measured_cpu ? patch->measured_cpu : base;
 	const bool is_vague = exg_equal(name, "generic") || exg_starts_with(name, "x86-64");
+	EXG_SCOPED(buffer) cpu = {0};
 	const struct exg_td_value *own;
 
-	fork->cpu = exg_strdup(is_vague ? plan->request->fork : name);
-	for (char *at = fork->cpu; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	own = exg_records_cpu(&plan->records, fork->cpu);
-	fork->cpu_is_new = !own;
-	if (own)
+	name = is_vague ? patch->request->fork : name;
+	exg_buffer_put_cased(&cpu, name, strlen(name), tolower);
+	patch->fork->cpu = exg_pooled(patch->texts, cpu.data);
+	if ((own = exg_records_find(&patch->records, "Processor", cpu.data)))
 		return is_vague ? NULL : own;
-	return exg_records_cpu(&plan->records, base);
+	patch->fork->cpu_is_new = true;
+	return exg_records_find(&patch->records, "Processor", base);
 }
 
-bool exg_fork_make(struct exg_fork *fork, const struct exg_patch_plan *plan,
-                   struct exg_error *error)
+static bool names_are_free(const struct exg_patch *patch, const char *prefix)
 {
-	const char *name = plan->request->fork;
-	const struct exg_td_value *like = choose_cpu(fork, plan);
-	struct exg_buffer model = {0}, file = {0}, path = {0};
-	bool is_free;
+	exg_map_free(&patch->fork->old_names);
+	exg_map_free(&patch->fork->new_names);
+	patch->fork->prefix = prefix;
+	return add_defined_names(patch, patch->file.code);
+}
 
-	exg_buffer_printf(&model, "%s" MODEL, name);
-	exg_buffer_printf(&file, "X86Sched%s%s.td",
-	                  strstr(plan->file_name, "Schedule") ? "ule" : "", name);
-	exg_buffer_printf(&path, "%s/%s", plan->checkout.target_path.data, file.data);
-	fork->model = model.data;
-	fork->file_name = file.data;
-	abbreviate(name, &fork->prefix);
-	if (!(is_free = choose_names(fork, plan))) {
-		exg_buffer_clear(&fork->prefix);
-		exg_buffer_puts(&fork->prefix, name);
-		is_free = choose_names(fork, plan);
-	}
-	is_free = is_free && like && access(path.data, F_OK) != 0;
-	exg_buffer_free(&path);
-	if (!is_free)
+bool exg_fork_make(struct exg_patch *patch, struct exg_error *error)
+{
+	const char *name = patch->request->fork;
+	const struct exg_td_value *like = choose_cpu(patch);
+	struct exg_fork *fork = patch->fork;
+
+	fork->model = exg_textf(patch, "%s" MODEL, name);
+	fork->file_name = exg_textf(patch, "X86Sched%s%s.td",
+	                            strstr(patch->file_name, "Schedule") ? "ule" : "", name);
+	if (!like ||
+	    !(names_are_free(patch, abbreviated(patch, name)) || names_are_free(patch, name)) ||
+	    access(exg_textf(patch, "%s/%s", patch->target_dir, fork->file_name), F_OK) == 0)
 		return exg_fail(error,
 		                "--fork %s: the checkout uses that name already; pick another",
 		                name);
-	if (!has_other_cpu(plan, fork->cpu))
+	if (patch->cpus.count == 1 && exg_equal(patch->cpus.items->bytes, fork->cpu))
 		return exg_fail(error, "%s has %s to itself; leave out --fork", fork->cpu,
-		                exg_td_text(plan->records.model));
-	register_fork(fork, plan, like);
+		                patch->model_name);
+	exg_map_free(&patch->cpus);
+	exg_map_is_new(&patch->cpus, fork->cpu);
+	register_fork(patch, like);
 	return true;
-}
-
-void exg_fork_free(struct exg_fork *fork)
-{
-	exg_map_free(&fork->old_names);
-	exg_map_free(&fork->new_names);
-	exg_buffer_free(&fork->prefix);
-	free(fork->model);
-	free(fork->file_name);
-	free(fork->cpu);
-	free(fork->main_text);
 }

@@ -34,8 +34,8 @@ struct parameters {
 
 static struct parameters parameters_of(const struct exg_td_file *file, struct exg_extent defm)
 {
-	struct exg_extents list = exg_syntax_items(
-		file->code, exg_syntax_brackets(file->code, exg_multiclass_of(file, defm), '<'));
+	EXG_AUTOFREE struct exg_extents list =
+		exg_syntax_list(file->code, exg_multiclass_of(file, defm), '<');
 	const bool plain = exg_syntax_find(file->code, defm, PLAIN_MULTICLASS).end;
 	struct parameters found = {.usual = true};
 
@@ -55,14 +55,12 @@ static struct parameters parameters_of(const struct exg_td_file *file, struct ex
 			found.position[field] = field + 1;
 		found.usual &= field > UOPS || found.position[field] == field + 1;
 	}
-	free(list.items);
 	return found;
 }
 
 /* By how much each number of the statement moves. False when the folded write of a Pair has other
  * costs than any numbers would give it. */
-static bool find_moves(const struct exg_patch_plan *plan, const struct exg_rw *write,
-                       int moves[FIELDS])
+static bool find_moves(const struct exg_patch *patch, const struct exg_rw *write, int moves[FIELDS])
 {
 	const struct exg_rw *folded = write->folded;
 	struct exg_costs carried;
@@ -82,7 +80,7 @@ static bool find_moves(const struct exg_patch_plan *plan, const struct exg_rw *w
 	/* The load's resource is the last of those that the multiclass puts in front. */
 	if (folded->listed_count > write->listed_count) {
 		load = exg_records_first_alike(
-			&plan->records,
+			&patch->records,
 			folded->listed[folded->listed_count - write->listed_count - 1]);
 		moves[LOAD_CYCLES] = (int)exg_costs_cycles_on(&folded->costs, load) -
 		                     (int)exg_costs_cycles_on(&carried, load);
@@ -99,20 +97,20 @@ static bool is_defm(const struct exg_td_file *file, struct exg_extent statement)
 	return exg_starts_with(file->code + statement.start, "defm");
 }
 
-bool exg_can_edit(const struct exg_patch_plan *plan, const struct exg_rw *write)
+bool exg_can_edit(const struct exg_patch *patch, const struct exg_rw *write)
 {
-	const struct exg_td_file *file = &plan->file;
+	const struct exg_td_file *file = &patch->file;
 	struct parameters parameters;
 	int moves[FIELDS];
 
 	for (const struct exg_rw *rw = write; rw; rw = rw->folded)
-		if (!rw->statement.end || rw->kind != EXG_RW_COSTS || rw->is_read || rw->shared)
+		if (!rw->statement.end || rw->kind != EXG_RW_COSTS || rw->is_read)
 			return false;
 	if (!is_defm(file, write->statement))
 		return exg_syntax_find(file->code, write->statement, ": SchedWriteRes < [").end ||
 		       exg_syntax_find(file->code, write->statement, ": WriteRes <").end;
 	parameters = parameters_of(file, write->statement);
-	if (!parameters.usual || !find_moves(plan, write, moves))
+	if (!parameters.usual || !find_moves(patch, write, moves))
 		return false;
 	for (enum field field = LOAD_LATENCY; field < FIELDS; field++)
 		if (moves[field] && !parameters.position[field])
@@ -121,15 +119,15 @@ bool exg_can_edit(const struct exg_patch_plan *plan, const struct exg_rw *write)
 }
 
 /* How far an expression moves by itself, as !add(Other.Latency, 4) does when Other is edited. */
-static int carried_move(const struct exg_patch_plan *plan, struct exg_extent expression)
+static int carried_move(const struct exg_patch *patch, struct exg_extent expression)
 {
-	const char *code = plan->file.code;
+	const char *code = patch->file.code;
 	int move = 0;
 
 	for (size_t at = expression.start, length; at < expression.end; at += length + 1) {
 		length = exg_syntax_word_length(code + at);
-		for (size_t i = 0; code[at + length] == '.' && i < plan->records.all.count; i++) {
-			const struct exg_rw *rw = plan->records.all.items[i];
+		for (size_t i = 0; code[at + length] == '.' && i < patch->records.all.count; i++) {
+			const struct exg_rw *rw = patch->records.all.items[i];
 			const char *name = exg_td_text(rw->record), *field = code + at + length + 1;
 
 			if (strlen(name) != length || !exg_starts_with(code + at, name))
@@ -156,17 +154,15 @@ static void add_to(const struct exg_td_file *file, struct exg_extent expression,
                    struct exg_buffer *out)
 {
 	struct exg_extents terms = {0};
-	struct exg_buffer named = {0};
+	EXG_SCOPED(buffer) named = {0};
 	size_t named_count = 0;
 	int number;
 
 	if (exg_starts_with(file->code + expression.start, "!add("))
-		terms = exg_syntax_items(file->code,
-		                         exg_syntax_brackets(file->code, expression, '('));
+		terms = exg_syntax_list(file->code, expression, '(');
 	else
 		*EXG_PUSH(&terms) = expression;
-	for (const struct exg_extent *term = terms.items; term < terms.items + terms.count;
-	     term++) {
+	EXG_EACH (term, &terms) {
 		if (read_number(file->code, *term, &number)) {
 			amount += number;
 			continue;
@@ -182,7 +178,6 @@ static void add_to(const struct exg_td_file *file, struct exg_extent expression,
 		exg_buffer_printf(out, "!sub(%s, %d)", named.data, -amount);
 	else
 		exg_buffer_printf(out, "!add(%s, %d)", named.data, amount);
-	exg_buffer_free(&named);
 	free(terms.items);
 }
 
@@ -195,43 +190,42 @@ struct field_edit {
 };
 
 /* Replaces the slot's text. Appends the new value to `missing` if it has none. */
-static void fill(struct exg_patch_plan *plan, struct exg_extent statement,
+static void fill(struct exg_patch *patch, struct exg_extent statement,
                  const struct field_edit *slot, const char *words, struct exg_buffer *missing)
 {
-	const int amount = slot->move - carried_move(plan, slot->given);
+	const int amount = slot->move - carried_move(patch, slot->given);
 	struct exg_buffer text = {0}, *value = slot->given.end ? &text : missing;
 
 	if (slot->list)
 		exg_buffer_puts(value, slot->list);
 	else if (slot->given.end)
-		add_to(&plan->file, slot->given, amount, value);
+		add_to(&patch->file, slot->given, amount, value);
 	else
 		exg_buffer_printf(value, "%d", slot->old + slot->move);
 	if (slot->given.end && (slot->list ? slot->changes : amount))
-		exg_td_file_replace(&plan->file, slot->given, text.data);
+		exg_td_file_replace(&patch->file, slot->given, text.data);
 	if (slot->changes)
 		exg_drop_stale_comments(
-			&plan->file, statement, slot->given.end ? slot->given.end : statement.end,
+			&patch->file, statement, slot->given.end ? slot->given.end : statement.end,
 			(struct exg_changed_value){words, slot->list ? -1 : slot->old});
 	exg_buffer_free(&text);
 }
 
 /* Sets the def's `let NAME`; without one, appends such a line to `lines`. */
-static void set_let(struct exg_patch_plan *plan, struct exg_extent def, const char *name,
+static void set_let(struct exg_patch *patch, struct exg_extent def, const char *name,
                     struct field_edit slot, const char *words, struct exg_buffer *lines)
 {
-	struct exg_buffer value = {0};
+	EXG_SCOPED(buffer) value = {0};
 	char let[64];
 
 	snprintf(let, sizeof let, "let %s = ", name);
-	slot.given.start = exg_syntax_find(plan->file.code, def, let).end;
+	slot.given.start = exg_syntax_find(patch->file.code, def, let).end;
 	if (slot.given.start)
 		slot.given.end =
-			slot.given.start + strcspn(plan->file.code + slot.given.start, ";");
-	fill(plan, def, &slot, words, &value);
+			slot.given.start + strcspn(patch->file.code + slot.given.start, ";");
+	fill(patch, def, &slot, words, &value);
 	if (value.length && slot.changes)
 		exg_buffer_printf(lines, "  %s%s;\n", let, value.data);
-	exg_buffer_free(&value);
 }
 
 /* Adds the lines to the def's body, which may be missing or on one line, and frees them. */
@@ -239,7 +233,7 @@ static void add_lets(struct exg_td_file *file, struct exg_extent def, struct exg
 {
 	const size_t last = def.end - 1;
 	const bool has_body = file->text[last] == '}';
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	if (!lines->length)
 		return;
@@ -250,31 +244,28 @@ static void add_lets(struct exg_td_file *file, struct exg_extent def, struct exg
 		exg_buffer_printf(&text, has_body ? "%s" : " {\n%s}", lines->data);
 	exg_td_file_replace(file, (struct exg_extent){last, last + !has_body},
 	                    exg_buffer_text(&text));
-	exg_buffer_free(&text);
 	exg_buffer_free(lines);
 }
 
-static void edit_def(struct exg_patch_plan *plan, struct exg_extent def,
-                     struct field_edit slots[FIELDS], bool needs_cycles)
+static void edit_def(struct exg_patch *patch, struct exg_extent def,
+                     struct field_edit slots[FIELDS])
 {
 	struct exg_buffer lines = {0};
 
-	slots[PORTS].given = exg_syntax_brackets(plan->file.code, def, '[');
-	fill(plan, def, &slots[PORTS], fields[PORTS].words, &lines);
-	slots[CYCLES].changes &=
-		needs_cycles || exg_syntax_find(plan->file.code, def, fields[CYCLES].let).end;
+	slots[PORTS].given = exg_syntax_brackets(patch->file.code, def, '[');
+	fill(patch, def, &slots[PORTS], fields[PORTS].words, &lines);
 	for (enum field field = LATENCY; field <= UOPS; field++)
-		set_let(plan, def, fields[field].let, slots[field], fields[field].words, &lines);
-	add_lets(&plan->file, def, &lines);
+		set_let(patch, def, fields[field].let, slots[field], fields[field].words, &lines);
+	add_lets(&patch->file, def, &lines);
 }
 
-static void edit_defm(struct exg_patch_plan *plan, struct exg_extent defm,
+static void edit_defm(struct exg_patch *patch, struct exg_extent defm,
                       struct field_edit slots[FIELDS])
 {
-	const struct exg_extent brackets = exg_syntax_brackets(plan->file.code, defm, '<');
-	const struct parameters parameters = parameters_of(&plan->file, defm);
-	struct exg_extents given = exg_syntax_items(plan->file.code, brackets);
-	struct exg_buffer more = {0};
+	const struct exg_extent brackets = exg_syntax_brackets(patch->file.code, defm, '<');
+	const struct parameters parameters = parameters_of(&patch->file, defm);
+	EXG_AUTOFREE struct exg_extents given = exg_syntax_list(patch->file.code, defm, '<');
+	EXG_SCOPED(buffer) more = {0};
 	size_t needed = 0;
 
 	for (size_t position = 1; position <= FIELDS; position++)
@@ -289,23 +280,21 @@ static void edit_defm(struct exg_patch_plan *plan, struct exg_extent defm,
 				exg_buffer_printf(&more, ", /*%s=*/", fields[field].parameter);
 			else
 				exg_buffer_puts(&more, ", ");
-			fill(plan, defm, &slots[field], fields[field].words, &more);
+			fill(patch, defm, &slots[field], fields[field].words, &more);
 			if (slots[field].changes)
 				needed = more.length;
 		}
 	exg_buffer_truncate(&more, needed);
-	exg_td_file_insert(&plan->file, brackets.end - 1, exg_buffer_text(&more));
-	exg_buffer_free(&more);
-	free(given.items);
+	exg_td_file_insert(&patch->file, brackets.end - 1, exg_buffer_text(&more));
 }
 
-static void edit_write(struct exg_patch_plan *plan, const struct exg_rw *write)
+static void edit_write(struct exg_patch *patch, const struct exg_rw *write)
 {
 	const bool rerouted =
 		exg_costs_differences(&write->stock, &write->costs) & EXG_COST_RESOURCES;
 	const struct exg_rw *used = write->users.count || !write->folded ? write : write->folded;
 	const struct exg_write_text text = exg_write_text_of(
-		plan, &write->costs, write, used->users.count ? used->users.items[0] : 0);
+		patch, &write->costs, write, used->users.count ? used->users.items[0]->name : "");
 	struct field_edit slots[FIELDS] = {
 		[PORTS] = {.list = text.resources, .changes = rerouted && !text.same_resources},
 		[LATENCY] = {.old = write->stock.latency[0]},
@@ -314,43 +303,43 @@ static void edit_write(struct exg_patch_plan *plan, const struct exg_rw *write)
 	};
 	int moves[FIELDS];
 
-	find_moves(plan, write, moves);
+	find_moves(patch, write, moves);
 	for (enum field field = PORTS; field < FIELDS; field++) {
 		slots[field].move = moves[field];
 		if ((slots[field].changes |= moves[field] != 0))
-			exg_drop_comparisons(&plan->file, write->name,
+			exg_drop_comparisons(&patch->file, write->name,
 			                     (struct exg_changed_value){fields[field].words, -1});
 	}
-	if (is_defm(&plan->file, write->statement))
-		edit_defm(plan, write->statement, slots);
+	if (is_defm(&patch->file, write->statement))
+		edit_defm(patch, write->statement, slots);
 	else
-		edit_def(plan, write->statement, slots, !text.one_cycle_each);
+		edit_def(patch, write->statement, slots);
 }
 
-void exg_edit_writes(struct exg_patch_plan *plan)
+void exg_edit_writes(struct exg_patch *patch)
 {
-	for (size_t i = 0; i < plan->records.all.count; i++) {
-		const struct exg_rw *rw = plan->records.all.items[i];
+	for (size_t i = 0; i < patch->records.all.count; i++) {
+		const struct exg_rw *rw = patch->records.all.items[i];
 		const struct exg_extent statement = rw->statement;
-		const bool is_derived = memchr(plan->file.code + statement.start, '.',
+		const bool is_derived = memchr(patch->file.code + statement.start, '.',
 		                               statement.end - statement.start);
 
 		if (!rw->plain && (rw->change != EXG_NO_CHANGE || is_derived) &&
-		    exg_can_edit(plan, rw))
-			edit_write(plan, rw);
+		    exg_can_edit(patch, rw))
+			edit_write(patch, rw);
 	}
 }
 
-void exg_edit_issue_width(struct exg_patch_plan *plan, unsigned width)
+void exg_edit_issue_width(struct exg_patch *patch, unsigned width)
 {
-	const struct exg_extent def = exg_patch_plan_statement(plan, plan->records.model);
-	const int old = (int)exg_td_number(exg_td_field(plan->records.model, "IssueWidth"));
+	const struct exg_extent def = exg_def_of(patch, patch->records.model);
+	const int old = (int)exg_td_number(exg_td_field(patch->records.model, "IssueWidth"));
 	const struct field_edit slot = {
 		.changes = (int)width != old, .old = old, .move = (int)width - old};
 	struct exg_buffer lines = {0};
 
 	if (!def.end)
 		return;
-	set_let(plan, def, "IssueWidth", slot, "cycle dispatch issue decode alloc rename", &lines);
-	add_lets(&plan->file, def, &lines);
+	set_let(patch, def, "IssueWidth", slot, "cycle dispatch issue decode alloc rename", &lines);
+	add_lets(&patch->file, def, &lines);
 }

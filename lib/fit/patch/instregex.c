@@ -43,11 +43,10 @@ static void merge(struct name_patterns *patterns, enum name_part differing)
 {
 	size_t *open = exg_alloc(patterns->count, sizeof *open),
 	       kept = 0; /* by key: where to merge */
-	struct exg_buffer key = {0};
-	struct exg_map keys = {0};
+	EXG_SCOPED(buffer) key = {0};
+	EXG_SCOPED(map) keys = {0};
 
-	for (size_t i = 0; i < patterns->count; i++) {
-		struct name_pattern *pattern = &patterns->items[i];
+	EXG_EACH (pattern, patterns) {
 		const size_t known = keys.count;
 		size_t number;
 
@@ -67,8 +66,6 @@ static void merge(struct name_patterns *patterns, enum name_part differing)
 		free_pattern(pattern);
 	}
 	patterns->count = kept;
-	exg_buffer_free(&key);
-	exg_map_free(&keys);
 	free(open);
 }
 
@@ -76,7 +73,7 @@ static void merge(struct name_patterns *patterns, enum name_part differing)
 static void write_alternatives(const char *list, struct exg_buffer *out)
 {
 	size_t shared = strcspn(list, "|");
-	struct exg_buffer rests = {0};
+	EXG_SCOPED(buffer) rests = {0};
 	bool optional = false;
 
 	for (const char *word = list; *word; word += strcspn(word, "|") + 1)
@@ -94,7 +91,6 @@ static void write_alternatives(const char *list, struct exg_buffer *out)
 	exg_buffer_add(out, list, shared);
 	if (rests.length)
 		exg_buffer_printf(out, "(%s)%s", rests.data, optional ? "?" : "");
-	exg_buffer_free(&rests);
 }
 
 size_t exg_instregex_write(const char *const *names, size_t count, struct exg_buffer *out)
@@ -107,9 +103,10 @@ size_t exg_instregex_write(const char *const *names, size_t count, struct exg_bu
 	merge(&patterns, SIZE);
 	merge(&patterns, MNEMONIC);
 	for (size_t i = 0; i < patterns.count; i++) {
+		exg_buffer_puts(out, i ? ", \"" : "\"");
 		for (enum name_part part = MNEMONIC; part < PART_COUNT; part++)
 			write_alternatives(patterns.items[i].parts[part].data, out);
-		exg_buffer_puts(out, "$\n");
+		exg_buffer_puts(out, "$\"");
 		free_pattern(&patterns.items[i]);
 	}
 	free(patterns.items);

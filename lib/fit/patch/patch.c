@@ -2,16 +2,10 @@
  * afresh from the checkout's, with the fit's first so many changes. */
 #include "fit/patch/plan.h"
 
-#include <unistd.h>
-
 #include "cpu/cpu.h"
 
-struct patcher {
-	struct exg_patch_plan plan;
-	struct exg_fork own_fork, *fork;
-	struct exg_messenger messenger;
-	struct exg_commit_texts commits;
-	/* After the commits so far. */
+/* The model after the commits so far. */
+struct progress {
 	char *text; /* NULL before a fork's file is there */
 	struct exg_model *model;
 	size_t changes;
@@ -27,229 +21,201 @@ static const char *measured_cpu(const struct exg_sample *sample)
 	return name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_")] ? "" : name;
 }
 
-static char *text_after(struct patcher *patcher, size_t changes, unsigned width)
+static char *text_after(struct exg_patch *patch, size_t changes, unsigned width)
 {
-	struct exg_patch_plan *plan = &patcher->plan;
-	char *edited, *text;
+	EXG_AUTOFREE char *edited = NULL;
 
-	exg_td_file_drop_edits(&plan->file);
-	exg_take_changes(plan, changes);
-	if (width != plan->request->fit->model->raw.issue_width)
-		exg_edit_issue_width(plan, width);
-	exg_edit_writes(plan);
-	exg_add_overrides(plan);
-	exg_define_added_resources(plan);
-	edited = exg_td_file_edited(&plan->file);
-	text = patcher->fork ? exg_fork_text(patcher->fork, plan, edited)
-	                     : exg_wrap_new_lines(plan->file.text, edited);
-	free(edited);
-	return text;
-}
-
-static const char *file_name(const struct patcher *patcher)
-{
-	return patcher->fork ? patcher->fork->file_name : patcher->plan.file_name;
-}
-
-/* git apply takes paths from where it runs, and git am from the top of the repository. */
-static void add_diff(const struct exg_patch_plan *plan, const char *name, const char *old,
-                     const char *new, struct exg_buffer *out)
-{
-	struct exg_buffer path = {0};
-	bool below_top;
-
-	exg_buffer_printf(&path, "%s/.git", plan->checkout.dir);
-	below_top = plan->request->series && !exg_starts_with(plan->checkout.target, "llvm/") &&
-	            access(path.data, F_OK) != 0;
-	exg_buffer_set(&path, "%s%s/%s", below_top ? "llvm/" : "", plan->checkout.target, name);
-	exg_diff_write(path.data, old, new, out);
-	exg_buffer_free(&path);
+	exg_td_file_drop_edits(&patch->file);
+	exg_take_changes(patch, changes);
+	if (width != patch->request->fit->model->raw.issue_width)
+		exg_edit_issue_width(patch, width);
+	exg_edit_writes(patch);
+	exg_add_overrides(patch);
+	exg_take_out(patch);
+	exg_define_added_resources(patch);
+	edited = exg_td_file_edited(&patch->file);
+	return patch->fork ? exg_fork_text(patch, edited)
+	                   : exg_wrap_new_lines(patch->file.text, edited);
 }
 
 /* Goes on to that many changes. There is no commit if the text stays as it is. */
-static void add_commit(struct patcher *patcher, size_t changes, unsigned width)
+static bool add_commit(struct exg_patch *patch, struct progress *so_far, size_t changes,
+                       unsigned width, struct exg_error *error)
 {
-	const struct exg_patch_plan *plan = &patcher->plan;
-	char *text = text_after(patcher, changes, width);
-	const struct exg_commit commit = {patcher->changes, changes, !patcher->text, patcher->model,
-	                                  exg_patched_model(plan, width)};
+	char *text = text_after(patch, changes, width);
+	const struct exg_commit commit = {so_far->changes, changes, !so_far->text, so_far->model,
+	                                  exg_patched_model(patch, width)};
+	bool added = true;
 
-	if (commit.forks || !exg_equal(text, patcher->text)) {
-		struct exg_buffer *out = EXG_PUSH(&patcher->commits);
+	if (commit.forks || !exg_equal(text, so_far->text)) {
+		struct exg_mail *mail = EXG_PUSH(&patch->mails);
 
-		exg_write_message(&patcher->messenger, &commit, out);
-		exg_buffer_putc(out, '\0');
-		if (commit.forks)
-			add_diff(plan, "X86.td", plan->checkout.main_text.data,
-			         patcher->fork->main_text, out);
-		add_diff(plan, file_name(patcher), patcher->text, text, out);
+		exg_write_message(patch, &commit, &mail->message);
+		added = (!commit.forks ||
+		         exg_add_diff(patch, "X86.td", patch->main_text, patch->fork->main_text,
+		                      &mail->diff, error)) &&
+		        exg_add_diff(patch, patch->fork ? patch->fork->file_name : patch->file_name,
+		                     so_far->text, text, &mail->diff, error);
 	}
-	free(patcher->text);
-	exg_model_close(patcher->model);
-	patcher->text = text;
-	patcher->model = commit.after;
-	patcher->changes = changes;
+	free(so_far->text);
+	exg_model_close(so_far->model);
+	*so_far = (struct progress){text, commit.after, changes};
+	return added;
 }
 
-static void add_commits(struct patcher *patcher)
+static bool add_commits(struct exg_patch *patch, struct progress *so_far, struct exg_error *error)
 {
-	const struct exg_patch_request *request = patcher->plan.request;
-	const struct exg_fit *fit = request->fit;
-	const unsigned stock_width = fit->model->raw.issue_width;
-	const size_t count = patcher->plan.made;
+	const unsigned old = patch->request->fit->model->raw.issue_width;
+	const unsigned new = patch->request->fit->issue_width;
+	bool added = true;
 
-	patcher->text = patcher->fork ? NULL : exg_strdup(patcher->plan.file.text);
-	patcher->model = exg_patched_model(&patcher->plan, stock_width);
-	if (request->series) {
-		/* New records are named after all the opcodes that they will have in the end. */
-		free(text_after(patcher, count, fit->issue_width));
-		exg_take_changes(&patcher->plan, 0);
-		for (size_t changes = 0; changes <= patcher->plan.before_width; changes++)
-			add_commit(patcher, changes, stock_width);
-		for (size_t changes = patcher->changes; changes < count; changes++)
-			add_commit(patcher, changes, fit->issue_width);
-	}
-	add_commit(patcher, count, fit->issue_width);
+	so_far->text = patch->fork ? NULL : exg_strdup(patch->file.text);
+	so_far->model = exg_patched_model(patch, old);
+	if (!patch->request->series)
+		return add_commit(patch, so_far, patch->made, new, error);
+	/* New records are named after all the opcodes that they will have in the end. */
+	free(text_after(patch, patch->made, new));
+	exg_take_changes(patch, 0);
+	for (size_t changes = 0; added && changes <= patch->before_width; changes++)
+		added = add_commit(patch, so_far, changes, old, error);
+	for (size_t changes = patch->before_width; added && changes <= patch->made; changes++)
+		added = add_commit(patch, so_far, changes, new, error);
+	return added;
 }
 
 /* Arms that cost the same as the one before are passed over, since the patch merges such arms. */
-static bool has_costs(const struct exg_rws *list, const struct exg_branches *expected)
+static bool has_costs(const struct exg_branches *found, const struct exg_branches *expected)
 {
-	struct exg_branches found = exg_branches_of(list);
 	size_t i = 0, k = 0;
 
-	while (i < found.count && k < expected->count) {
+	while (i < found->count && k < expected->count &&
+	       exg_same_costs(&found->items[i].old, &expected->items[k].wanted)) {
 		const struct exg_costs *costs = &expected->items[k].wanted;
 
-		if (exg_costs_differences(&found.items[i].old, costs))
-			break;
-		while (i < found.count && !exg_costs_differences(&found.items[i].old, costs))
+		while (i < found->count && exg_same_costs(&found->items[i].old, costs))
 			i++;
-		while (k < expected->count &&
-		       !exg_costs_differences(&expected->items[k].wanted, costs))
+		while (k < expected->count && exg_same_costs(&expected->items[k].wanted, costs))
 			k++;
 	}
-	i = found.count - i;
-	exg_branches_free(&found);
-	return !i && k == expected->count;
+	return i == found->count && k == expected->count;
 }
 
 /* Has TableGen resolve the patched text, so that an edit that misfires never reaches the user. The
  * first records go before that, as two sets would double the memory. */
-static bool verify(struct patcher *patcher, struct exg_error *error)
+static bool verify(struct exg_patch *patch, const char *text, struct exg_error *error)
 {
-	struct exg_patch_plan *plan = &patcher->plan;
-	const struct exg_fork *fork = patcher->fork;
-	const struct exg_patched_files files = {fork ? fork->main_text
-	                                             : plan->checkout.main_text.data,
-	                                        file_name(patcher), patcher->text};
-	struct exg_records patched = {.built_in = plan->records.built_in, .fork = fork};
-	const struct exg_fit *fit = plan->request->fit;
+	const struct exg_fork *fork = patch->fork;
+	const struct exg_fit *fit = patch->request->fit;
+	EXG_SCOPED(records) patched = {.built_in = fit->model, .fork = fork};
 	const char *wrong = NULL;
-	bool read;
 
-	exg_td_free(plan->records.td);
-	plan->records.td = NULL;
-	patched.td = exg_checkout_parse(&plan->checkout, &files, error);
-	read = exg_records_read(&patched, fork ? fork->cpu : fit->model->cpu, error);
-	if (read && fork && !exg_equal(exg_td_text(patched.model), fork->model))
+	exg_td_free(patch->records.td);
+	patch->records.td = NULL;
+	patched.td = exg_checkout_parse(patch, text, error);
+	if (!exg_records_read(&patched, fork ? fork->cpu : fit->model->cpu, error))
+		return false;
+	if (fork && !exg_equal(exg_td_text(patched.model), fork->model))
 		wrong = fork->cpu;
-	if (read && fit->issue_width != fit->model->raw.issue_width &&
+	if (fit->issue_width != fit->model->raw.issue_width &&
 	    exg_td_number(exg_td_field(patched.model, "IssueWidth")) != fit->issue_width)
 		wrong = "IssueWidth";
-	for (size_t i = 0; read && !wrong && i < patched.opcodes.count; i++)
-		if (!has_costs(&patched.operands[i].list, &plan->opcodes[i].branches))
-			wrong = patched.opcodes.items[i].name;
-	if (wrong)
-		exg_fail(
-			error,
-			"%s: the patch would not give %s the right costs, since its records have a "
-			"form that exg misreads; leave the change out with --opcode or --top",
-			files.name, wrong);
-	exg_records_free(&patched);
-	return read && !wrong;
+	EXG_EACH (opcode, &patched.opcodes)
+		if (!has_costs(&opcode->branches,
+		               &exg_opcode_named(&patch->records, opcode->name)->branches))
+			wrong = opcode->name;
+	return !wrong ||
+	       exg_fail(error,
+	                "%s: the patch would not give %s the right costs, since its records have a "
+	                "form that exg misreads; leave the change out with --opcode or --top",
+	                patch->file_name, wrong);
 }
 
-static void warn_of_doubts(const struct patcher *patcher)
+static void warn_of_doubts(const struct exg_patch *patch)
 {
-	const struct exg_patch_plan *plan = &patcher->plan;
-	const struct exg_origin at = {plan->checkout.dir, 0};
-	const struct exg_omission *first = plan->omissions.items;
-	const char *cpu = plan->records.built_in->cpu;
-	struct exg_buffer text = {0};
+	const char *dir = patch->request->checkout, *cpu = patch->records.built_in->cpu;
+	const size_t omitted = patch->omissions.count;
 
-	if (!patcher->fork && *plan->measured_cpu &&
-	    !exg_equal(exg_cpu_named(cpu)->core, exg_cpu_named(plan->measured_cpu)->core)) {
-		exg_buffer_printf(
-			&text,
-			"the rows are of %s, another core than %s; --fork NAME would leave "
-			"%s's model alone",
-			plan->measured_cpu, cpu, cpu);
-		exg_warn_at(at, text.data);
-		exg_buffer_clear(&text);
-	}
-	if (first)
-		exg_buffer_printf(&text, "left out %s: %s", first->opcode, first->why);
-	if (plan->omissions.count > 1)
-		exg_buffer_printf(&text, "; and %zu more", plan->omissions.count - 1);
-	if (first)
-		exg_warn_at(at, text.data);
-	if (!patcher->commits.count)
-		exg_warn_at(at, "there is nothing to change");
-	exg_buffer_free(&text);
+	if (!patch->fork && *patch->measured_cpu &&
+	    !exg_equal(exg_cpu_named(cpu)->core, exg_cpu_named(patch->measured_cpu)->core))
+		exg_warn("%s: the rows are of %s, another core than %s; --fork NAME would leave "
+		         "%s's model alone",
+		         dir, patch->measured_cpu, cpu, cpu);
+	if (omitted)
+		exg_warn("%s: left out %s: %s%s", dir, patch->omissions.items->opcode,
+		         patch->omissions.items->why,
+		         omitted > 1 ? exg_textf(patch, "; and %zu more", omitted - 1) : "");
+	if (!patch->mails.count)
+		exg_warn("%s: there is nothing to change", dir);
 }
 
-static bool prepare(struct patcher *patcher, struct exg_error *error)
+static bool prepare(struct exg_patch *patch, struct exg_error *error)
 {
-	struct exg_patch_plan *plan = &patcher->plan;
-	const struct exg_patch_request *request = plan->request;
+	const struct exg_patch_request *request = patch->request;
 
 	if ((request->series && !exg_series_check(request->series, error)) ||
-	    !exg_checkout_open(&plan->checkout, request->checkout, error))
+	    !exg_checkout_open(patch, error))
 		return false;
-	plan->measured_cpu = measured_cpu(&request->cases->items[0].row->sample);
-	plan->records = (struct exg_records){.td = exg_checkout_parse(&plan->checkout, NULL, error),
-	                                     .built_in = request->fit->model};
-	if (!exg_records_read(&plan->records, request->fit->model->cpu, error) ||
-	    !exg_patch_plan_make(plan, error))
+	patch->records.td = exg_checkout_parse(patch, NULL, error);
+	if (!exg_records_read(&patch->records, request->fit->model->cpu, error) ||
+	    !exg_plan_changes(patch, error) ||
+	    !(patch->fork ? exg_fork_make(patch, error) : exg_check_model_is_own(patch, error)))
 		return false;
-	if (!request->fork)
-		return exg_check_model_is_own(plan, error);
-	return exg_fork_make(patcher->fork = &patcher->own_fork, plan, error);
+	exg_vote_on_classes(patch);
+	exg_mca_tests_read(patch);
+	return true;
 }
 
-static bool write_commits(struct patcher *patcher, FILE *out, struct exg_error *error)
+static bool write_commits(struct exg_patch *patch, const char *text, FILE *out,
+                          struct exg_error *error)
 {
-	const struct exg_patch_request *request = patcher->plan.request;
-	const char *message;
-
-	exg_vote_on_classes(&patcher->plan);
-	patcher->messenger = exg_messenger_open(&patcher->plan, patcher->fork);
-	add_commits(patcher);
-	warn_of_doubts(patcher);
-	if (!patcher->commits.count)
+	warn_of_doubts(patch);
+	if (!patch->mails.count)
 		return true;
-	if (!verify(patcher, error))
+	if (!verify(patch, text, error))
 		return false;
-	if (request->series)
-		return exg_series_write(&patcher->commits, request, out, error);
-	message = patcher->commits.items[0].data;
-	fprintf(out, "%s\n%s", message, message + strlen(message) + 1);
+	if (patch->request->series)
+		return exg_series_write(patch, out, error);
+	fprintf(out, "%s\n%s", patch->mails.items->message.data, patch->mails.items->diff.data);
 	return true;
+}
+
+static void free_patch(struct exg_patch *patch)
+{
+	EXG_EACH (mail, &patch->mails) {
+		exg_buffer_free(&mail->message);
+		exg_buffer_free(&mail->diff);
+	}
+	free(patch->mails.items);
+	free(patch->changes.items);
+	free(patch->omissions.items);
+	free(patch->tests.items);
+	free(patch->block_cycles);
+	exg_map_free(&patch->cpus);
+	exg_map_free(&patch->new_records);
+	exg_map_free(&patch->new_names);
+	exg_td_file_free(&patch->file);
+	exg_records_free(&patch->records);
 }
 
 bool exg_patch_write(const struct exg_patch_request *request, FILE *out, struct exg_error *error)
 {
-	struct patcher patcher = {.plan.request = request};
-	const bool written = prepare(&patcher, error) && write_commits(&patcher, out, error);
+	EXG_SCOPED(map) texts = {0};
+	struct exg_fork fork = {0};
+	struct exg_patch patch = {
+		.request = request,
+		.texts = &texts,
+		.measured_cpu = measured_cpu(&request->input->cases.items[0].row->sample),
+		.records.built_in = request->fit->model,
+		.fork = request->fork ? &fork : NULL,
+		.block_cycles = exg_alloc(request->weights->timed.count + 1, sizeof(double))};
+	struct progress so_far = {0};
+	const bool written = prepare(&patch, error) && add_commits(&patch, &so_far, error) &&
+	                     write_commits(&patch, so_far.text, out, error);
 
-	for (size_t i = 0; i < patcher.commits.count; i++)
-		exg_buffer_free(&patcher.commits.items[i]);
-	free(patcher.commits.items);
-	free(patcher.text);
-	exg_model_close(patcher.model);
-	exg_messenger_close(&patcher.messenger);
-	exg_fork_free(&patcher.own_fork);
-	exg_patch_plan_free(&patcher.plan);
+	free(so_far.text);
+	exg_model_close(so_far.model);
+	exg_map_free(&fork.old_names);
+	exg_map_free(&fork.new_names);
+	free_patch(&patch);
 	return written;
 }

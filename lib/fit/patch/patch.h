@@ -20,8 +20,7 @@ struct exg_patch_request {
 	const char *opcodes;  /* patterns for the only opcodes that may change, or NULL */
 	/* With its later changes too, since all the opcodes of a class have a say in it. */
 	const struct exg_fit *fit;
-	const struct exg_cases *cases;
-	const struct exg_judge *judge; /* the one that read their rows */
+	const struct exg_fit_input *input;
 	const struct exg_weights *weights;
 };
 

@@ -75,8 +75,8 @@ static bool read_write_costs(const struct exg_records *records, struct exg_rw *r
 		exg_costs_hold(&rw->costs, resource,
 		               exg_costs_cycles_on(&rw->costs, resource) + (unsigned)held);
 	}
-	for (size_t i = 0; i < EXG_COUNT(flags); i++)
-		if (number_in(rw->record, flags[i]))
+	EXG_EACH_OF (flag, flags)
+		if (number_in(rw->record, *flag))
 			return false;
 	return !exg_td_count(exg_td_field(rw->record, "AcquireAtCycles")) &&
 	       (!exg_td_count(cycles) || exg_td_count(cycles) == exg_td_count(names));
@@ -89,12 +89,11 @@ static bool read_advance(struct exg_rw *rw)
 	       !exg_td_count(exg_td_field(rw->record, "ValidWrites"));
 }
 
-static struct exg_rw *new_rw(struct exg_records *records, enum exg_rw_kind kind)
+static struct exg_rw *new_rw(struct exg_records *records, unsigned kind)
 {
 	struct exg_rw *rw = exg_alloc(1, sizeof *rw);
 
-	rw->kind = kind;
-	rw->change = EXG_NO_CHANGE;
+	*rw = (struct exg_rw){.name = "", .kind = kind, .change = EXG_NO_CHANGE};
 	return *EXG_PUSH(&records->all) = rw;
 }
 
@@ -181,92 +180,74 @@ static void read_aliases(struct reader *reader)
 static bool read_instrw(struct exg_records *records, struct exg_instrw *instrw,
                         struct exg_error *error)
 {
-	struct exg_td_location at = exg_td_locate(records->td, instrw->record);
+	const struct exg_td_location at = exg_td_locate(records->td, instrw->record);
 	struct exg_origin origin = {at.path, 1};
 	const char *fault = NULL;
 
-	if (!exg_opcode_set_add(&instrw->opcodes, &records->opcodes,
+	if (!exg_opcode_set_add(&instrw->opcodes, records,
 	                        exg_td_field(instrw->record, "Instrs")) ||
 	    !instrw->opcodes.count)
 		fault = "has a pattern that matches nothing, or an operator that exg does not know";
-	for (size_t i = 0; i < instrw->opcodes.count; i++) {
-		if (records->operands[instrw->opcodes.items[i]].from)
+	EXG_EACH (opcode, &instrw->opcodes) {
+		if ((*opcode)->from)
 			fault = "names an opcode that another InstRW of the model has too";
-		records->operands[instrw->opcodes.items[i]].from = instrw;
+		(*opcode)->from = instrw;
 	}
 	for (size_t i = 0; fault && i < at.offset; i++)
 		origin.line += at.text[i] == '\n';
 	return !fault || exg_fail_at(error, origin, "this InstRW %s", fault);
 }
 
-static void add_user(const struct exg_rws *list, size_t opcode)
+static void add_user(const struct exg_rws *list, struct exg_td_opcode *opcode)
 {
-	for (size_t i = 0; i < list->count; i++) {
-		struct exg_opcode_set *users = &list->items[i]->users;
+	EXG_EACH (rw, list) {
+		struct exg_opcode_set *users = &(*rw)->users;
 
 		if (!users->count || users->items[users->count - 1] != opcode)
 			*EXG_PUSH(users) = opcode;
-		add_user(&list->items[i]->parts, opcode);
+		add_user(&(*rw)->parts, opcode);
 	}
 }
 
-static bool read_operands(struct reader *reader, struct exg_error *error)
+static bool read_opcodes(struct reader *reader, struct exg_error *error)
 {
 	struct exg_records *records = reader->records;
-	const struct exg_td_value *all = exg_td_records(records->td, "InstRW"), *record;
+	const struct exg_td_value *all = exg_td_records(records->td, "Instruction"), *record;
 
-	records->instrws = exg_alloc(exg_td_count(all) + 1, sizeof *records->instrws);
 	for (size_t i = 0; (record = exg_td_item(all, i)); i++) {
-		if (!is_ours(records, record))
-			continue;
-		records->instrws[records->instrw_count].record = record;
-		if (!read_instrw(records, &records->instrws[records->instrw_count++], error))
-			return false;
-	}
-	for (size_t i = 0; i < records->opcodes.count; i++) {
-		struct exg_operand_rws *rws = &records->operands[i];
-		const struct exg_td_value *own =
-			exg_td_field(records->opcodes.items[i].record, "SchedRW");
+		struct exg_td_opcode *opcode = EXG_PUSH(&records->opcodes);
 
-		resolve_list(reader, own, &rws->own);
-		resolve_list(reader,
-		             rws->from ? exg_td_field(rws->from->record, "OperandReadWrites") : own,
-		             &rws->list);
-		add_user(&rws->list, i);
+		opcode->name = exg_pooled(&records->names, exg_td_text(record));
+		resolve_list(reader, exg_td_field(record, "SchedRW"), &opcode->own);
+	}
+	all = exg_td_records(records->td, "InstRW");
+	for (size_t i = 0; (record = exg_td_item(all, i)); i++)
+		if (is_ours(records, record))
+			EXG_PUSH(&records->instrws)->record = record;
+	EXG_EACH (instrw, &records->instrws)
+		if (!read_instrw(records, instrw, error))
+			return false;
+	EXG_EACH (opcode, &records->opcodes) {
+		if (opcode->from)
+			resolve_list(reader,
+			             exg_td_field(opcode->from->record, "OperandReadWrites"),
+			             &opcode->list);
+		for (size_t i = 0; !opcode->from && i < opcode->own.count; i++)
+			*EXG_PUSH(&opcode->list) = opcode->own.items[i];
+		add_user(&opcode->list, opcode);
+		opcode->branches = exg_branches_of(&opcode->list);
 	}
 	return true;
 }
 
-/* Marks all that a record of another model leads to, through these fields. */
-static void mark_shared(struct reader *reader, const struct exg_td_value *value)
+const struct exg_td_value *exg_records_find(const struct exg_records *records,
+                                            const char *class_name, const char *name)
 {
-	static const char *const links[] = {"OperandReadWrites", "AliasRW", "Variants", "Selected",
-	                                    "Writes"};
-	struct exg_rw *rw = value ? meaning_of(reader, value)->rw : NULL;
-
-	if (rw && rw->record == value)
-		rw->shared = true;
-	for (size_t i = 0; i < exg_td_count(value); i++)
-		mark_shared(reader, exg_td_item(value, i));
-	for (size_t i = 0; value && i < EXG_COUNT(links); i++)
-		mark_shared(reader, exg_td_field(value, links[i]));
-}
-
-static void find_shared(struct reader *reader, const char *class_name)
-{
-	const struct exg_td_value *all = exg_td_records(reader->records->td, class_name), *record;
+	const struct exg_td_value *all = exg_td_records(records->td, class_name), *record;
 
 	for (size_t i = 0; (record = exg_td_item(all, i)); i++)
-		if (!is_ours(reader->records, record))
-			mark_shared(reader, record);
-}
-
-const struct exg_td_value *exg_records_cpu(const struct exg_records *records, const char *name)
-{
-	const struct exg_td_value *all = exg_td_records(records->td, "Processor"), *record;
-
-	for (size_t i = 0; (record = exg_td_item(all, i)); i++)
-		if (exg_equal(exg_td_text(exg_td_field(record, "Name")), name))
+		if (exg_equal(exg_td_text(record), name) ||
+		    exg_equal(exg_td_text(exg_td_field(record, "Name")), name))
 			return record;
 	return NULL;
 }
@@ -278,20 +259,16 @@ bool exg_records_read(struct exg_records *records, const char *cpu, struct exg_e
 
 	if (!records->td)
 		return false;
-	records->model = exg_td_field(exg_records_cpu(records, cpu), "SchedModel");
+	records->model = exg_td_field(exg_records_find(records, "Processor", cpu), "SchedModel");
 	if (!records->model || number_in(records->model, "NoModel"))
 		return exg_fail(error,
 		                "the checkout has no scheduling model for %s; "
 		                "name with --mcpu the CPU whose model is to be patched",
 		                cpu);
-	records->opcodes = exg_td_opcodes_read(records->td);
-	records->operands = exg_alloc(records->opcodes.count + 1, sizeof *records->operands);
 	read_aliases(&reader);
 	read_costs_of(&reader, "WriteRes", "WriteType");
 	read_costs_of(&reader, "ReadAdvance", "ReadType");
-	whole = read_operands(&reader, error);
-	find_shared(&reader, "InstRW");
-	find_shared(&reader, "SchedAlias");
+	whole = read_opcodes(&reader, error);
 	exg_map_free(&reader.numbers);
 	free(reader.meanings.items);
 	return whole;
@@ -299,21 +276,23 @@ bool exg_records_read(struct exg_records *records, const char *cpu, struct exg_e
 
 void exg_records_free(struct exg_records *records)
 {
-	for (size_t i = 0; i < records->all.count; i++) {
-		free(records->all.items[i]->parts.items);
-		free(records->all.items[i]->users.items);
-		free(records->all.items[i]);
+	EXG_EACH (rw, &records->all) {
+		free((*rw)->parts.items);
+		free((*rw)->users.items);
+		free(*rw);
 	}
-	for (size_t i = 0; i < records->opcodes.count; i++) {
-		free(records->operands[i].list.items);
-		free(records->operands[i].own.items);
+	EXG_EACH (opcode, &records->opcodes) {
+		EXG_EACH (branch, &opcode->branches)
+			free(branch->cases.items);
+		free(opcode->branches.items);
+		free(opcode->list.items);
+		free(opcode->own.items);
 	}
-	for (size_t i = 0; i < records->instrw_count; i++)
-		free(records->instrws[i].opcodes.items);
+	EXG_EACH (instrw, &records->instrws)
+		free(instrw->opcodes.items);
 	free(records->all.items);
-	free(records->operands);
-	free(records->instrws);
+	free(records->instrws.items);
 	free(records->opcodes.items);
+	exg_map_free(&records->names);
 	exg_td_free(records->td);
-	*records = (struct exg_records){0};
 }

@@ -155,9 +155,7 @@ char *exg_td_file_edited(struct exg_td_file *file)
 	size_t at = 0;
 
 	sort_edits(file);
-	for (size_t i = 0; i < file->edits.count; i++) {
-		const struct exg_edit *edit = &file->edits.items[i];
-
+	EXG_EACH (edit, &file->edits) {
 		if (edit->old.start > at)
 			exg_buffer_add(&out, file->text + at, edit->old.start - at);
 		exg_buffer_puts(&out, edit->text);

@@ -108,8 +108,9 @@ struct exg_extent exg_syntax_brackets(const char *code, struct exg_extent within
 	return (struct exg_extent){0};
 }
 
-struct exg_extents exg_syntax_items(const char *code, struct exg_extent brackets)
+struct exg_extents exg_syntax_list(const char *code, struct exg_extent within, char opening)
 {
+	const struct exg_extent brackets = exg_syntax_brackets(code, within, opening);
 	struct exg_extents items = {0};
 	size_t at = brackets.start + 1;
 

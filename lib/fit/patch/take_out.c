@@ -1,177 +1,133 @@
 /* take_out.c: opcodes leave their InstRW, and records that nothing uses any more leave the file. */
 #include "fit/patch/plan.h"
 
-/* Of the separators between two items that stay, keeps one that breaks the line if any does. A
- * comment belongs to the item before it. */
-static void join(struct exg_td_file *file, const struct exg_extent *left,
-                 const struct exg_extent *right)
+static bool any_leaves(const struct exg_opcode_set *opcodes)
 {
-	struct exg_buffer separator = {0};
-	size_t first_length = left[1].start - left->end, line = 0;
-
-	for (size_t at = left->end; at < right->start; at++)
-		if (file->text[at] == '\n')
-			line = at + 1;
-	if (!line || memchr(file->text + left->end, '\n', first_length))
-		exg_buffer_add(&separator, file->text + left->end, first_length);
-	else
-		exg_buffer_printf(&separator, ",\n%.*s", (int)strspn(file->text + line, " \t"),
-		                  file->text + line);
-	exg_td_file_replace(file, (struct exg_extent){left->end, right->start}, separator.data);
-	exg_buffer_free(&separator);
+	EXG_EACH (opcode, opcodes)
+		if ((*opcode)->leaves)
+			return true;
+	return false;
 }
 
-/* At least one item stays. */
-static void drop_items(struct exg_td_file *file, const struct exg_extents *items, const bool *drop)
+/* Of the separators between two items that stay, keeps one that breaks the line if any does. A
+ * comment belongs to the item before it. */
+static void join(struct exg_patch *patch, const struct exg_extent *left,
+                 const struct exg_extent *right)
 {
-	const struct exg_extent *kept = NULL, *last = &items->items[items->count - 1];
+	const struct exg_extent gap = {left->end, right->start};
+	const char *first =
+		exg_text_at(patch, patch->file.text, (struct exg_extent){gap.start, left[1].start});
+	const char *line = strrchr(exg_text_at(patch, patch->file.text, gap), '\n');
 
-	for (size_t i = 0; i < items->count; i++) {
-		const struct exg_extent *item = &items->items[i];
-
-		if (drop[i])
-			continue;
-		if (!kept)
-			exg_td_file_replace(
-				file, (struct exg_extent){items->items[0].start, item->start}, "");
-		else if (item != kept + 1)
-			join(file, kept, item);
-		kept = item;
-	}
-	if (kept)
-		exg_td_file_replace(file, (struct exg_extent){kept->end, last->end}, "");
+	if (line && !strchr(first, '\n'))
+		first = exg_textf(patch, ",%.*s", (int)strspn(line, "\n \t"), line);
+	exg_td_file_replace(&patch->file, gap, first);
 }
 
 /* Drops each name or pattern that matches an opcode that leaves, unless that would drop them all.
  * Returns the opcodes that the others match. */
-static struct exg_opcode_set drop_matches(struct exg_patch_plan *plan,
-                                          const struct exg_instrw *instrw, const bool *leaving)
+static struct exg_opcode_set drop_matches(struct exg_patch *patch, const struct exg_instrw *instrw)
 {
 	const struct exg_td_value *dag = exg_td_field(instrw->record, "Instrs");
-	struct exg_extents items = exg_syntax_items(
-		plan->file.code, exg_syntax_brackets(plan->file.code, instrw->statement, '('));
-	const bool is_list = exg_has_word("instrs instregex", exg_td_text(dag)) &&
-	                     items.count == exg_td_count(dag);
-	bool *drop = exg_alloc(items.count + 1, sizeof *drop);
+	EXG_AUTOFREE struct exg_extents items =
+		exg_syntax_list(patch->file.code, instrw->statement, '(');
+	const struct exg_extent *last = NULL;
 	struct exg_opcode_set kept = {0};
 
-	for (size_t i = 0; is_list && i < items.count; i++) {
-		struct exg_opcode_set matches = {0};
+	if (!exg_has_word("instrs instregex", exg_td_text(dag)) || items.count != exg_td_count(dag))
+		return kept;
+	EXG_EACH (item, &items) {
+		EXG_AUTOFREE struct exg_opcode_set matches = {0};
 
-		exg_opcode_set_add(&matches, &plan->records.opcodes, exg_td_item(dag, i));
-		for (size_t k = 0; k < matches.count; k++)
-			drop[i] |= leaving[matches.items[k]];
-		for (size_t k = 0; !drop[i] && k < matches.count; k++)
-			*EXG_PUSH(&kept) = matches.items[k];
-		free(matches.items);
+		exg_opcode_set_add(&matches, &patch->records,
+		                   exg_td_item(dag, (size_t)(item - items.items)));
+		if (any_leaves(&matches))
+			continue;
+		EXG_EACH (opcode, &matches)
+			*EXG_PUSH(&kept) = *opcode;
+		if (last)
+			join(patch, last, item);
+		else
+			exg_td_file_replace(&patch->file,
+			                    (struct exg_extent){items.items->start, item->start},
+			                    "");
+		last = item;
 	}
-	if (kept.count)
-		drop_items(&plan->file, &items, drop);
-	free(items.items);
-	free(drop);
+	if (last)
+		exg_td_file_replace(
+			&patch->file,
+			(struct exg_extent){last->end, items.items[items.count - 1].end}, "");
 	return kept;
 }
 
 /* Opcodes that stay, but whose pattern goes, get a second InstRW with the same list. */
-void exg_take_out_of_instrw(struct exg_patch_plan *plan, const struct exg_instrw *instrw,
-                            const bool *leaving)
+static void take_out_of_instrw(struct exg_patch *patch, const struct exg_instrw *instrw)
 {
-	struct exg_td_file *file = &plan->file;
-	struct exg_opcode_set kept, stranded = {0};
-	struct exg_buffer text = {0};
-	size_t first = 0;
+	struct exg_td_file *file = &patch->file;
+	const struct exg_extent list = exg_syntax_brackets(file->code, instrw->statement, '[');
+	EXG_AUTOFREE struct exg_opcode_set kept = drop_matches(patch, instrw);
+	EXG_AUTOFREE struct exg_opcode_set stranded = {0};
+	const char *text;
 
-	while (first < instrw->opcodes.count && !leaving[instrw->opcodes.items[first]])
-		first++;
-	if (first == instrw->opcodes.count)
-		return;
-	kept = drop_matches(plan, instrw, leaving);
-	for (size_t i = 0; i < instrw->opcodes.count; i++)
-		if (!leaving[instrw->opcodes.items[i]] &&
-		    !exg_opcode_set_has(&kept, instrw->opcodes.items[i]))
-			*EXG_PUSH(&stranded) = instrw->opcodes.items[i];
-	if (stranded.count) {
-		const struct exg_extent old =
-			exg_syntax_brackets(file->code, instrw->statement, '[');
-		char *list = exg_strndup(file->text + old.start + 1, old.end - old.start - 2);
-
-		exg_write_instrw(plan, list, &stranded, &text);
-		free(list);
-	}
-	if (kept.count && stranded.count) {
-		exg_buffer_putc(&text, '\n');
-		exg_td_file_insert(file, exg_td_file_next_line(file, instrw->statement.end),
-		                   text.data);
-	} else if (stranded.count) {
-		exg_td_file_replace(file, instrw->statement, text.data);
-	} else if (!kept.count) {
+	EXG_EACH (opcode, &instrw->opcodes)
+		if (!(*opcode)->leaves && !exg_opcode_set_has(&kept, *opcode))
+			*EXG_PUSH(&stranded) = *opcode;
+	if (!kept.count && !stranded.count)
 		exg_td_file_remove(file, instrw->statement);
-	}
-	exg_buffer_free(&text);
-	free(kept.items);
-	free(stranded.items);
+	if (!stranded.count)
+		return;
+	text = exg_instrw_text(patch, exg_text_at(patch, file->text, exg_inside(list)), &stranded);
+	if (kept.count)
+		exg_td_file_insert(file, exg_td_file_next_line(file, instrw->statement.end),
+		                   exg_textf(patch, "%s\n", text));
+	else
+		exg_td_file_replace(file, instrw->statement, text);
 }
 
-/* The words that stand more than once in the code. */
-static struct exg_map repeated_words(const char *code)
+/* The words that stand more than once in the text's code, and so the names that something uses. */
+static struct exg_map repeated_words(const char *text)
 {
-	struct exg_map seen = {0}, repeated = {0};
+	EXG_AUTOFREE char *code = exg_syntax_code(text);
+	EXG_SCOPED(map) seen = {0};
+	struct exg_map repeated = {0};
 
-	for (size_t length; *code; code += length ? length : 1) {
+	for (size_t at = 0, length; code[at]; at += length ? length : 1) {
 		const size_t known = seen.count;
 
-		length = exg_syntax_word_length(code);
-		if (length && exg_map_add(&seen, code, length) < known)
-			exg_map_add(&repeated, code, length);
+		length = exg_syntax_word_length(code + at);
+		if (length && exg_map_add(&seen, code + at, length) < known)
+			exg_map_add(&repeated, code + at, length);
 	}
-	exg_map_free(&seen);
 	return repeated;
 }
 
-struct use_census {
-	struct exg_map before, now; /* names that something refers to */
-	struct exg_map removed;
-};
-
-static void remove_if_unused(struct exg_patch_plan *plan, const char *name, struct exg_extent def,
-                             struct use_census *used)
+/* Removes the records of the class that had a user, and now have none. */
+static void take_out_unused(struct exg_patch *patch, const char *class_name,
+                            const struct exg_map *before)
 {
-	size_t ignored;
+	const struct exg_td_value *all = exg_td_records(patch->records.td, class_name), *record;
+	EXG_AUTOFREE char *text = exg_td_file_edited(&patch->file);
+	EXG_SCOPED(map) now = repeated_words(text);
 
-	if (def.end && !exg_starts_with(plan->file.code + def.start, "defm") &&
-	    exg_map_find(&used->before, name, strlen(name), &ignored) &&
-	    !exg_map_find(&used->now, name, strlen(name), &ignored)) {
-		exg_td_file_remove(&plan->file, def);
-		exg_map_add(&used->removed, name, strlen(name));
+	for (size_t i = 0, ignored; (record = exg_td_item(all, i)); i++) {
+		const char *name = exg_td_text(record);
+
+		if (exg_map_find(before, name, strlen(name), &ignored) &&
+		    !exg_map_find(&now, name, strlen(name), &ignored) &&
+		    exg_starts_with(patch->file.code + exg_def_of(patch, record).start, "def "))
+			exg_td_file_remove(&patch->file, exg_def_of(patch, record));
 	}
 }
 
-void exg_take_out_unused(struct exg_patch_plan *plan)
+void exg_take_out(struct exg_patch *patch)
 {
-	const struct exg_td_value *predicates =
-		exg_td_records(plan->records.td, "SchedPredicateBase");
-	const struct exg_td_value *predicate;
-	struct use_census used = {.before = repeated_words(plan->file.code)};
+	EXG_SCOPED(map) before = repeated_words(patch->file.text);
 
+	EXG_EACH (instrw, &patch->records.instrws)
+		if (any_leaves(&instrw->opcodes))
+			take_out_of_instrw(patch, instrw);
 	/* A variant that goes may leave its writes and its predicate unused in turn. */
-	for (size_t removed = SIZE_MAX; removed != used.removed.count;) {
-		char *text = exg_td_file_edited(&plan->file), *code = exg_syntax_code(text);
-
-		removed = used.removed.count;
-		used.now = repeated_words(code);
-		for (size_t i = 0; i < plan->records.all.count; i++) {
-			const struct exg_rw *rw = plan->records.all.items[i];
-
-			if (rw->name && !rw->shared && exg_equal(rw->name, exg_td_text(rw->record)))
-				remove_if_unused(plan, rw->name, rw->statement, &used);
-		}
-		for (size_t i = 0; (predicate = exg_td_item(predicates, i)); i++)
-			remove_if_unused(plan, exg_td_text(predicate),
-			                 exg_patch_plan_statement(plan, predicate), &used);
-		exg_map_free(&used.now);
-		free(text);
-		free(code);
-	}
-	exg_map_free(&used.before);
-	exg_map_free(&used.removed);
+	take_out_unused(patch, "SchedVariant", &before);
+	take_out_unused(patch, "SchedReadWrite", &before);
+	take_out_unused(patch, "SchedPredicateBase", &before);
 }

@@ -1,10 +1,9 @@
-/* text.h: TableGen as text: finding things in it, editing it, and the diff. For lib/fit/patch
- * alone.
+/* text.h: TableGen as text: finding things in it, and editing it. For lib/fit/patch alone.
  *
  *     struct exg_td_file file = exg_td_file_of("def A : B<[C], 3>; // three\n");
- *     struct exg_extent arguments = exg_syntax_brackets(file.code, file.whole, '<');
+ *     struct exg_extents arguments = exg_syntax_list(file.code, file.whole, '<');
  *
- *     exg_td_file_replace(&file, exg_syntax_items(file.code, arguments).items[1], "4");
+ *     exg_td_file_replace(&file, arguments.items[1], "4");
  *
  * What the text means is for LLVM's parser to say. */
 #ifndef EXG_FIT_PATCH_TEXT_H
@@ -38,9 +37,14 @@ struct exg_extent exg_syntax_find(const char *code, struct exg_extent within, co
 struct exg_extent exg_syntax_statement(const char *code, size_t offset);
 /* From the first such opening bracket through its partner. */
 struct exg_extent exg_syntax_brackets(const char *code, struct exg_extent within, char opening);
-/* What stands between the commas inside the brackets, less a dag's operator. The caller frees the
+/* What stands between the commas inside those brackets, less a dag's operator. The caller frees the
  * items. */
-struct exg_extents exg_syntax_items(const char *code, struct exg_extent brackets);
+struct exg_extents exg_syntax_list(const char *code, struct exg_extent within, char opening);
+
+static inline struct exg_extent exg_inside(struct exg_extent brackets)
+{
+	return (struct exg_extent){brackets.start + 1, brackets.end - 1};
+}
 
 /* ---- A file, and the edits that are to be made to it ---- */
 
@@ -94,10 +98,8 @@ void exg_drop_comparisons(struct exg_td_file *file, const char *record,
 
 /* Breaks each line that is too long, unless `old` has it too. The caller frees the result. */
 char *exg_wrap_new_lines(const char *old, const char *text);
-/* Appends patterns such as VPCMP(B|W)Z(256)?rmi(k)?$, each ending in a newline. Sorted names give
- * the fewest. Returns how many there are. */
+/* Appends a list of quoted patterns such as "VPCMP(B|W)Z(256)?rmi(k)?$". Sorted names give the
+ * fewest. Returns how many there are. */
 size_t exg_instregex_write(const char *const *names, size_t count, struct exg_buffer *out);
-/* Appends a unified diff, or nothing for equal texts. old is NULL for a new file. */
-void exg_diff_write(const char *path, const char *old, const char *new, struct exg_buffer *out);
 
 #endif

@@ -19,15 +19,15 @@ enum opinion { OBJECTS, CONSENTS, MATCHES, WELCOMES };
 /* What the branch's rows say to the costs, in place of the reference. A row that disagrees already
  * can object only for the sake of its own change, since an override must not preserve a wrong cost.
  * Other opcodes' costs may rest on half of a round trip, so that must not move at all. */
-static enum opinion opinion_of(const struct exg_patch_plan *plan, const struct exg_branch *branch,
+static enum opinion opinion_of(const struct exg_patch *patch, const struct exg_branch *branch,
                                const struct exg_costs *costs, const struct exg_costs *reference)
 {
 	const bool is_own = !exg_same_costs(reference, &branch->old);
 	const struct exg_tolerance usual = {0};
-	struct exg_model model = *plan->request->fit->model;
+	struct exg_model model = *patch->request->fit->model;
 	enum opinion opinion = CONSENTS;
 
-	model.raw.issue_width = plan->request->fit->issue_width;
+	model.raw.issue_width = patch->request->fit->issue_width;
 	for (size_t i = 0; i < branch->cases.count && !exg_same_costs(costs, reference); i++) {
 		const struct exg_case *measured = branch->cases.items[i];
 		const struct exg_judged *row = measured->row;
@@ -53,14 +53,14 @@ static enum opinion opinion_of(const struct exg_patch_plan *plan, const struct e
 }
 
 /* What the branch is to cost after that many changes, with its writes as they are now. */
-static struct exg_costs costs_after(const struct exg_patch_plan *plan,
-                                    const struct exg_branch *branch, size_t count)
+static struct exg_costs costs_after(const struct exg_patch *patch, const struct exg_branch *branch,
+                                    size_t count)
 {
 	const struct exg_costs followed = exg_branch_costs(branch);
 	const struct exg_costs *own = branch->change < count ? &branch->fitted : &branch->old;
 
 	if (exg_same_costs(&followed, &branch->old) ||
-	    opinion_of(plan, branch, &followed, own) == OBJECTS)
+	    opinion_of(patch, branch, &followed, own) == OBJECTS)
 		return *own;
 	return followed;
 }
@@ -101,7 +101,7 @@ static bool is_moved(const struct exg_rw *write)
 /* The part of its weight that the branch gives to the write's costs. One without a change votes to
  * leave them, unless its rows match the new ones too, or it is a memory form that goes along with
  * its register form. */
-static double support(const struct exg_patch_plan *plan, const struct exg_branch *branch,
+static double support(const struct exg_patch *patch, const struct exg_branch *branch,
                       const struct exg_rw *write)
 {
 	const struct exg_costs result = exg_branch_costs(branch);
@@ -110,7 +110,7 @@ static double support(const struct exg_patch_plan *plan, const struct exg_branch
 	if ((find_wish(branch, write, &wish) && exg_same_costs(&wish, &write->costs)) ||
 	    exg_same_costs(&result, &branch->fitted))
 		return exact_bonus;
-	switch (is_moved(write) ? opinion_of(plan, branch, &result, &branch->fitted) : OBJECTS) {
+	switch (is_moved(write) ? opinion_of(patch, branch, &result, &branch->fitted) : OBJECTS) {
 	case WELCOMES:
 		return welcome_bonus;
 	case MATCHES:
@@ -124,7 +124,7 @@ static double support(const struct exg_patch_plan *plan, const struct exg_branch
 
 /* An arm that is to cost what the last does will go, and so has no say. Nor has one that was split
  * off from a twin that stays as it is: it gets a new write. */
-static double weight_of(const struct exg_planned_opcode *opcode, const struct exg_branch *branch)
+static double weight_of(const struct exg_td_opcode *opcode, const struct exg_branch *branch)
 {
 	const struct exg_branch *last = &opcode->branches.items[opcode->branches.count - 1];
 	const struct exg_branch *twin =
@@ -145,22 +145,22 @@ struct ballot {
 	size_t change;            /* the first that the new costs serve */
 };
 
-static void count_votes(const struct exg_patch_plan *plan, const struct exg_rw *write,
+static void count_votes(const struct exg_patch *patch, const struct exg_rw *write,
                         struct ballot *ballot)
 {
 	/* A placeholder's opcodes have nothing in common but that nobody timed them. */
 	const bool needs_all = write->stock.latency[0] == EXG_PLACEHOLDER_LATENCY;
 
 	EXG_EACH (user, &write->users) {
-		const struct exg_planned_opcode *opcode = &plan->opcodes[*user];
+		const struct exg_td_opcode *opcode = *user;
 
 		ballot->is_vetoed |= is_moved(write) && opcode->is_fixed;
 		EXG_EACH (branch, &opcode->branches) {
 			if (!uses(branch, write) || ballot->is_vetoed)
 				continue;
 			const struct exg_costs followed = exg_branch_costs(branch);
-			const struct exg_costs needed = costs_after(plan, branch, plan->made);
-			const double given = support(plan, branch, write);
+			const struct exg_costs needed = costs_after(patch, branch, patch->made);
+			const double given = support(patch, branch, write);
 			const double weight = weight_of(opcode, branch);
 
 			ballot->is_vetoed =
@@ -179,13 +179,13 @@ static void count_votes(const struct exg_patch_plan *plan, const struct exg_rw *
 
 /* Makes the costs that the writes hold their edit, if they beat the best score. The first to be put
  * to the vote must be the stock costs. */
-static void put_to_vote(const struct exg_patch_plan *plan, struct exg_rw *plain, double *best)
+static void put_to_vote(const struct exg_patch *patch, struct exg_rw *plain, double *best)
 {
-	struct ballot ballot = {.is_vetoed = !exg_can_edit(plan, plain), .change = EXG_NO_CHANGE};
+	struct ballot ballot = {.is_vetoed = !exg_can_edit(patch, plain), .change = EXG_NO_CHANGE};
 	double score;
 
 	for (const struct exg_rw *write = plain; write; write = write->folded)
-		count_votes(plan, write, &ballot);
+		count_votes(patch, write, &ballot);
 	score = ballot.in_favour -
 	        override_price * ballot.all *
 	                fmin((double)ballot.overrides.count, most_overrides_priced);
@@ -208,19 +208,18 @@ static bool shift(struct exg_costs *costs, const struct exg_costs *from, const s
 }
 
 /* The set's keys are struct exg_costs. */
-static void add_wishes(const struct exg_patch_plan *plan, const struct exg_rw *write,
-                       struct exg_map *wishes)
+static void add_wishes(const struct exg_rw *write, struct exg_map *wishes)
 {
 	struct exg_costs wish;
 
 	EXG_EACH (user, &write->users)
-		EXG_EACH (branch, &plan->opcodes[*user].branches)
+		EXG_EACH (branch, &(*user)->branches)
 			if (branch->change != EXG_NO_CHANGE && find_wish(branch, write, &wish))
 				exg_map_add(wishes, &wish, sizeof wish);
 }
 
 /* A Pair's folded write moves with its plain one, and by what else the multiclass takes. */
-static void vote_on(const struct exg_patch_plan *plan, struct exg_rw *plain)
+static void vote_on(const struct exg_patch *patch, struct exg_rw *plain)
 {
 	struct exg_rw *folded = plain->folded;
 	EXG_SCOPED(map) wishes = {0};
@@ -228,9 +227,9 @@ static void vote_on(const struct exg_patch_plan *plan, struct exg_rw *plain)
 	double best = -INFINITY;
 
 	exg_map_add(&wishes, &plain->stock, sizeof plain->stock);
-	add_wishes(plan, plain, &wishes);
+	add_wishes(plain, &wishes);
 	if (folded)
-		add_wishes(plan, folded, &folded_wishes);
+		add_wishes(folded, &folded_wishes);
 	for (size_t i = 0; folded && i < folded_wishes.count; i++) {
 		struct exg_costs implied = plain->stock;
 
@@ -242,37 +241,37 @@ static void vote_on(const struct exg_patch_plan *plan, struct exg_rw *plain)
 		if (folded)
 			folded->costs = folded->stock;
 		if (!folded || shift(&folded->costs, &plain->stock, &plain->costs))
-			put_to_vote(plan, plain, &best);
+			put_to_vote(patch, plain, &best);
 		for (size_t k = 0; folded && k < folded_wishes.count; k++) {
 			memcpy(&folded->costs, folded_wishes.items[k].bytes, sizeof folded->costs);
-			put_to_vote(plan, plain, &best);
+			put_to_vote(patch, plain, &best);
 		}
 	}
 	for (struct exg_rw *write = plain; write; write = write->folded)
 		write->costs = write->change == EXG_NO_CHANGE ? write->stock : write->edited;
 }
 
-void exg_vote_on_classes(struct exg_patch_plan *plan)
+void exg_vote_on_classes(struct exg_patch *patch)
 {
-	EXG_EACH (rw, &plan->records.all)
-		if (!(*rw)->plain && exg_can_edit(plan, *rw))
-			vote_on(plan, *rw);
+	EXG_EACH (rw, &patch->records.all)
+		if (!(*rw)->plain && exg_can_edit(patch, *rw))
+			vote_on(patch, *rw);
 }
 
-void exg_take_changes(struct exg_patch_plan *plan, size_t count)
+void exg_take_changes(struct exg_patch *patch, size_t count)
 {
-	EXG_EACH (rw, &plan->records.all)
+	EXG_EACH (rw, &patch->records.all)
 		(*rw)->costs = (*rw)->change < count ? (*rw)->edited : (*rw)->stock;
-	for (size_t i = 0; i < plan->records.opcodes.count; i++) {
+	EXG_EACH (opcode, &patch->records.opcodes) {
 		unsigned writes = 0;
 
-		EXG_EACH (branch, &plan->opcodes[i].branches) {
+		EXG_EACH (branch, &opcode->branches) {
 			branch->before = branch->wanted;
-			branch->wanted = costs_after(plan, branch, count);
+			branch->wanted = costs_after(patch, branch, count);
 			writes = MAX(writes, branch->wanted.write_count);
 		}
 		/* All branches share one InstRW, and so the number of writes. */
-		EXG_EACH (branch, &plan->opcodes[i].branches)
+		EXG_EACH (branch, &opcode->branches)
 			exg_costs_give_writes(&branch->wanted, writes);
 	}
 }

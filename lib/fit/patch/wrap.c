@@ -110,7 +110,7 @@ static void wrap_line(const char *line, struct exg_buffer *out)
 char *exg_wrap_new_lines(const char *old, const char *text)
 {
 	struct exg_buffer out = {0};
-	struct exg_map known = {0};
+	EXG_SCOPED(map) known = {0};
 	size_t length, number;
 
 	for (; *old; old += length + (old[length] == '\n'))
@@ -119,14 +119,12 @@ char *exg_wrap_new_lines(const char *old, const char *text)
 	for (; *text; text += length + (text[length] == '\n')) {
 		length = strcspn(text, "\n");
 		if (length > EXG_TD_COLUMNS && !exg_map_find(&known, text, length, &number)) {
-			char *line = exg_strndup(text, length);
+			EXG_AUTOFREE char *line = exg_strndup(text, length);
 
 			wrap_line(line, &out);
-			free(line);
 		} else {
 			exg_buffer_add(&out, text, length + (text[length] == '\n'));
 		}
 	}
-	exg_map_free(&known);
 	return out.data;
 }
