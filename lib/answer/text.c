@@ -30,7 +30,8 @@ static void print_advice(const struct exg_sink *sink, const struct exg_cause_par
 
 	for (const struct exg_cause_part *part = parts->items; part < parts->items + parts->count;
 	     part++) {
-		if (full || part == parts->items || part->gain >= WORTH_ADVICE)
+		if (full || part == parts->items ||
+		    fmin(part->gain, part->cycles / parts->cycles) >= WORTH_ADVICE)
 			exg_say_advice(part, &advice);
 		print_and_clear(sink, "  ", &advice, EXG_GREEN);
 	}

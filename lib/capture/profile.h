@@ -158,7 +158,7 @@ struct exg_snapshot {
 	struct exg_row *cells;           /* its path, its recording and what the lab found */
 	EXG_LIST(size_t) path, suspects; /* locations; the second are those that the lab names */
 	uint64_t image, work;            /* the second is the recording's instructions */
-	double pace;                     /* the loop's, just afterwards; or 0 */
+	double pace;                     /* the loop's, just before or else just after; or 0 */
 	enum exg_loop_rank rank;         /* the loop's, if the lab has studied it */
 };
 
@@ -297,6 +297,9 @@ void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_
 /* snapshot.c: fills in the quality, the path and the cells; with a recording, if it `records`. */
 void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *profile,
                        struct exg_survey *survey, bool records);
+
+/* The latest of the best that were taken while an iteration took about so many seconds. */
+const struct exg_snapshot *exg_snapshot_choose(const struct exg_hot_loop *loop, double time);
 
 /* Appends AT&T text. A near branch's target is given as its distance from the head, if that is not
  * 0. */

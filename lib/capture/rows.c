@@ -242,32 +242,6 @@ static void write_timing(const struct hot_spot *spot, const struct exg_live_time
 	exg_row_set(row, EXG_COL_NANOSECONDS, exg_figure(1e9 * timing->time, 4).text);
 }
 
-/* The latest of the best that were taken in the phase that the row reports. */
-static const struct exg_snapshot *choose_snapshot(const struct exg_hot_loop *loop,
-                                                  const struct exg_live_time *timing)
-{
-	static const struct exg_snapshot none;
-	const struct exg_snapshot *best = &none;
-	int best_merit = -1;
-
-	for (const struct exg_snapshot *snapshot = loop->snapshots.items;
-	     snapshot < loop->snapshots.items + loop->snapshots.count; snapshot++) {
-		const bool in_phase = timing->other_share > 0 && snapshot->pace != 0 &&
-		                      fabs(snapshot->pace - log(timing->time)) <
-		                              fabs(snapshot->pace - log(timing->other_time));
-		const int merit = 128 * (snapshot->path.count > 0) +
-		                  64 * (snapshot->rank >= EXG_LESSER_LOOP) + 32 * in_phase +
-		                  8 * (int)snapshot->rank + 2 * (int)snapshot->quality +
-		                  (snapshot->work >= EXG_AMPLE_WORK);
-
-		if (merit >= best_merit) {
-			best = snapshot;
-			best_merit = merit;
-		}
-	}
-	return best;
-}
-
 /* For a loop, that of the last of its own branches that lie in the fewest inlined functions. */
 static const struct exg_source_line *source_of(const struct hot_spot *spot)
 {
@@ -325,7 +299,7 @@ static bool fill_row(struct hot_spot *spot, size_t number, double cycle)
 	/* Without a snapshot, it is not known what the loop calls. */
 	if (loop->snapshots.count)
 		exg_timing_find(&timing, spot->slices, spot->profile, spot->loop);
-	spot->snapshot = choose_snapshot(loop, &timing);
+	spot->snapshot = exg_snapshot_choose(loop, timing.time);
 	spot->place = spot->loop ? loop->head : largest(spot->weights, locations);
 	exg_row_set(spot->row, EXG_COL_STATUS,
 	            spot->snapshot->quality > EXG_REFUSED ? "ok" : "skipped");

@@ -4,6 +4,7 @@
 
 #define GAPS_WORTH_A_NOTE 0.02 /* as a share of the instructions */
 #define MOSTLY 0.9             /* of the iterations */
+#define SAME_PACE 1.5          /* times within this factor */
 #define MANY_ITERATIONS 500
 
 void exg_row_take(struct exg_row *row, exg_column column, struct exg_buffer *text)
@@ -244,4 +245,29 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *pr
 	exg_recording_free(&recording);
 	free(iteration.path.items);
 	exg_buffer_free(&iteration.detour);
+}
+
+const struct exg_snapshot *exg_snapshot_choose(const struct exg_hot_loop *loop, double time)
+{
+	static const struct exg_snapshot none;
+	const struct exg_snapshot *best = &none;
+	int best_merit = -1;
+
+	for (const struct exg_snapshot *snapshot = loop->snapshots.items;
+	     snapshot < loop->snapshots.items + loop->snapshots.count; snapshot++) {
+		const int likeness =
+			snapshot->pace == 0
+				? 1
+				: 2 * (fabs(snapshot->pace - log(time)) < log(SAME_PACE));
+		const int merit = 256 * (snapshot->path.count > 0) +
+		                  128 * (snapshot->rank >= EXG_LESSER_LOOP) + 32 * likeness +
+		                  8 * (int)snapshot->rank + 2 * (int)snapshot->quality +
+		                  (snapshot->work >= EXG_AMPLE_WORK);
+
+		if (merit >= best_merit) {
+			best = snapshot;
+			best_merit = merit;
+		}
+	}
+	return best;
 }

@@ -77,10 +77,22 @@ static void a_counter_that_mostly_fails_gives_no_firm_time(void)
 	CHECK(live_time().error > 0.5 * 60e-9);
 }
 
+/* As when one of two threads that fight over a line has ended. */
+static void a_snapshot_at_an_unusual_speed_does_not_stand_for_the_loop(void)
+{
+	struct exg_snapshot snapshots[] = {
+		{.pace = log(19e-9)}, {.pace = log(17e-9)}, {.pace = log(8e-9)}};
+	const struct exg_hot_loop loop = {.snapshots = {snapshots, EXG_COUNT(snapshots)}};
+
+	CHECK(exg_snapshot_choose(&loop, 18e-9) == &snapshots[1]);
+	CHECK(exg_snapshot_choose(&loop, 7e-9) == &snapshots[2]);
+}
+
 int main(void)
 {
 	RUN(look_ups_on_cold_caches_do_not_overrule_progress);
 	RUN(warm_look_ups_that_agree_overrule_progress);
 	RUN(a_counter_that_mostly_fails_gives_no_firm_time);
+	RUN(a_snapshot_at_an_unusual_speed_does_not_stand_for_the_loop);
 	return finish();
 }
