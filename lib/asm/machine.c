@@ -61,10 +61,10 @@ static void add_entry(struct exg_program *program, const struct exg_dump *dump,
 	if (entry->function) {
 		if (program->labels.count)
 			exg_program_mark_padding(program, 0);
-		*EXG_PUSH(&program->labels) = (struct exg_asm_label){
-			entry->section, entry->position,
-			exg_buffer_store(&program->names, dump->names.data + entry->function),
-			true};
+		*EXG_PUSH(&program->labels) =
+			(struct exg_asm_label){entry->section, entry->position,
+		                               exg_buffer_store(&program->names, ""), true};
+		exg_buffer_add(&program->names, entry->function, entry->name_length);
 		program->compiled = true;
 	}
 	decode_all(program, (struct exg_asm_place){entry->position, entry->size, entry->section,

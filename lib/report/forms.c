@@ -77,8 +77,7 @@ static void add_row(struct exg_form_table *forms, const struct exg_judged *row,
 	exg_key_add(key, row->sample.cpu, row->sample.opcode, NULL);
 	number = exg_map_add(keys, key->data, key->length);
 	if (number >= forms->count)
-		*EXG_PUSH(forms) = (struct exg_form_summary){
-			.first = &row->sample, .syntax = "", .att_mnemonic = ""};
+		*EXG_PUSH(forms) = (struct exg_form_summary){.first = &row->sample};
 	form = &forms->items[number];
 	*EXG_PUSH(&form->rows) = row;
 	form->runs |= !exg_equal(row->sample.status, "skipped");
@@ -99,13 +98,12 @@ struct exg_form_table exg_form_table_gather(const struct exg_judged_list *rows)
 		if (!*row->sample.name)
 			add_row(&forms, row, &keys, &text);
 	EXG_EACH (form, &forms) {
-		const unsigned opcode = form->first->opcode_number;
+		EXG_SCOPED(buffer) syntax = {0}, mnemonic = {0};
 
-		if (!form->runs || !form->first->known_opcode)
-			continue;
-		form->syntax = exg_pooled(&forms.pool, exg_opcode_syntax(target, opcode, &text));
-		form->att_mnemonic =
-			exg_pooled(&forms.pool, exg_opcode_att_mnemonic(target, opcode, &text));
+		if (form->runs && form->first->known_opcode)
+			exg_describe_form(target, form->first->opcode_number, &syntax, &mnemonic);
+		form->syntax = exg_pooled(&forms.pool, exg_buffer_text(&syntax));
+		form->att_mnemonic = exg_pooled(&forms.pool, exg_buffer_text(&mnemonic));
 	}
 	exg_target_close(target);
 	return forms;

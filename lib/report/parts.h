@@ -130,13 +130,11 @@ const char *exg_form_differences(const struct exg_form_summary *form, struct exg
 const char *exg_forms_not_run(const struct exg_form_table *forms, struct exg_buffer *out);
 void exg_write_by_opcode(struct exg_report *report);
 
-/* syntax.c. Both give "" for a pseudo-instruction. */
-
-/* As the vendors' manuals write it: "vpermd ymm{k}, ymm, m256". */
-const char *exg_opcode_syntax(struct exg_target *target, unsigned opcode, struct exg_buffer *out);
-/* As snippets have it: "addl" for ADD32rr. */
-const char *exg_opcode_att_mnemonic(struct exg_target *target, unsigned opcode,
-                                    struct exg_buffer *out);
+/* syntax.c: fills two empty buffers, but not for a pseudo-instruction. The syntax is as the
+ * vendors' manuals write it, "vpermd ymm{k}, ymm, m256", and the mnemonic as snippets have it,
+ * "addl". */
+void exg_describe_form(struct exg_target *target, unsigned opcode, struct exg_buffer *syntax,
+                       struct exg_buffer *att_mnemonic);
 
 /* summary.c: the rows of each mode on each CPU, with their counts. */
 

@@ -123,26 +123,17 @@ static void merge_examples(const char *text, const char *other, const struct exg
 	}
 }
 
-const char *exg_opcode_syntax(struct exg_target *target, unsigned opcode, struct exg_buffer *out)
+void exg_describe_form(struct exg_target *target, unsigned opcode, struct exg_buffer *syntax,
+                       struct exg_buffer *att_mnemonic)
 {
-	EXG_SCOPED(buffer) text = {0}, other = {0};
-	struct exg_inst inst;
+	EXG_SCOPED(buffer) text = {0}, other_text = {0};
+	struct exg_inst inst, other;
 
-	for (unsigned which = 0; which < 2 && make_example(opcode, which, &inst); which++)
-		exg_inst_print_intel(target, &inst, which ? &other : &text);
-	exg_buffer_clear(out);
-	merge_examples(exg_buffer_text(&text), exg_buffer_text(&other), exg_opcode_get(opcode),
-	               out);
-	return exg_buffer_text(out);
-}
-
-const char *exg_opcode_att_mnemonic(struct exg_target *target, unsigned opcode,
-                                    struct exg_buffer *out)
-{
-	struct exg_inst inst;
-
-	exg_buffer_clear(out);
-	if (make_example(opcode, 0, &inst))
-		exg_add_mnemonic(target, &inst, false, out);
-	return exg_buffer_text(out);
+	if (!make_example(opcode, 0, &inst))
+		return;
+	exg_add_mnemonic(target, &inst, false, att_mnemonic);
+	exg_inst_print_intel(target, &inst, &text);
+	if (make_example(opcode, 1, &other))
+		exg_inst_print_intel(target, &other, &other_text);
+	merge_examples(text.data, exg_buffer_text(&other_text), exg_opcode_get(opcode), syntax);
 }

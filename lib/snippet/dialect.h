@@ -109,14 +109,15 @@ struct exg_dump_entry {
 	uint64_t address;
 	size_t position, size; /* in the dump's bytes */
 	size_t line;
-	size_t section;  /* counts up at each heading, and wherever addresses go back */
-	size_t function; /* into names: the function that starts here, or 0 */
+	size_t section;       /* counts up at each heading, and wherever addresses go back */
+	const char *function; /* in the source: the name of one that starts here, or NULL */
+	size_t name_length;
 };
 
 struct exg_dump {
 	struct exg_dump_entry *items;
 	size_t count, capacity;
-	struct exg_buffer bytes, names;
+	struct exg_buffer bytes;
 };
 
 /* Reads a dump with bytes into a zeroed struct, which needs freeing after a failure too.

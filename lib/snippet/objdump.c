@@ -21,7 +21,7 @@ static void add_instruction(struct exg_dump *dump, struct exg_dump_line line,
 	}
 	next->section += same_section && line.address <= last->address;
 	*EXG_PUSH(dump) = *next;
-	next->function = 0;
+	next->function = NULL;
 }
 
 /* Some tools spill a long instruction's bytes onto lines without an address, behind a dash or the
@@ -86,8 +86,8 @@ bool exg_dump_read(const struct exg_source *source, struct exg_dump_form form,
 		next.section += line.kind == EXG_DUMP_SECTION ||
 		                (line.kind == EXG_DUMP_GAP && !form.has_addresses);
 		if (line.kind == EXG_DUMP_FUNCTION) {
-			next.function = exg_buffer_store(&dump->names, "");
-			exg_buffer_add(&dump->names, line.rest, line.name_length);
+			next.function = line.rest;
+			next.name_length = line.name_length;
 		} else if (line.kind == EXG_DUMP_INSTRUCTION) {
 			add_instruction(dump, line, &next);
 			if (!check_last_entry(source, dump, unread, error))
@@ -130,5 +130,4 @@ void exg_dump_free(struct exg_dump *dump)
 {
 	free(dump->items);
 	exg_buffer_free(&dump->bytes);
-	exg_buffer_free(&dump->names);
 }
