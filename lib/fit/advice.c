@@ -5,93 +5,78 @@ enum { MOST_VALUES_LISTED = 12 };
 
 static const char *const quantities[EXG_MODE_COUNT] = {"latency", "inverse throughput", "uops"};
 
-struct adviser {
-	struct exg_finding *finding;
-	const struct exg_fit *fit;
-	enum exg_mode mode;
-	struct exg_map texts; /* of the items */
-	struct exg_buffer text;
-};
-
-static double value_of(const struct exg_model *model, const struct exg_costs *costs,
-                       enum exg_mode mode)
+static double value_of(const struct exg_case *item, const struct exg_costs *costs)
 {
-	if (mode == EXG_LATENCY)
+	if (item->row->sample.mode == EXG_LATENCY)
 		return exg_costs_latency(costs, EXG_NO_OPERAND);
-	return mode == EXG_UOPS ? costs->uops : exg_costs_throughput(model, costs);
+	return item->row->sample.mode == EXG_UOPS
+	               ? costs->uops
+	               : exg_costs_throughput(item->row->expected.model, costs);
 }
 
 double exg_class_should_be(const struct exg_case *item)
 {
-	const struct exg_prediction *expected = &item->row->expected;
 	const struct exg_change *change = item->fitted.change;
 
 	if (item->row->sample.mode == EXG_MODE_COUNT)
 		return NAN;
 	if (item->row->sample.mode != EXG_LATENCY)
 		return item->fitted.expected;
-	return value_of(expected->model, change ? &change->costs : &expected->class->costs,
-	                EXG_LATENCY);
+	return value_of(item, change ? &change->costs : &item->row->expected.class->costs);
 }
 
-static void add_opcode(struct adviser *adviser, struct exg_advice_item item, const char *opcode)
+/* Adds the opcode to the item that has this text, which is new if none has. */
+static void add_item(struct exg_finding *finding, struct exg_advice_item item, const char *opcode)
 {
-	struct exg_finding *finding = adviser->finding;
-	const size_t number =
-		exg_map_add(&adviser->texts, adviser->text.data, adviser->text.length);
+	const size_t number = exg_map_add(&finding->advice_texts, item.text, strlen(item.text));
 	struct exg_advice_item *known;
 
-	if (number == finding->advice_items.count) {
-		item.text = exg_strdup(adviser->text.data);
+	item.text = finding->advice_texts.items[number].bytes;
+	if (number == finding->advice_items.count)
 		*EXG_PUSH(&finding->advice_items) = item;
-	}
 	known = &finding->advice_items.items[number];
 	if (!known->opcodes.count || known->opcodes.items[known->opcodes.count - 1] != opcode)
 		*EXG_PUSH(&known->opcodes) = opcode;
-	exg_buffer_clear(&adviser->text);
 }
 
 static bool changes_ports(const struct exg_case *item)
 {
 	const struct exg_change *change = item->fitted.change;
 
-	return change && exg_ports_differ(item->row) &&
+	return exg_ports_differ(item->row) &&
 	       exg_costs_differences(&change->costs, &change->class->costs) & EXG_COST_RESOURCES;
 }
 
 /* Whether the fit mends the case by a new value of its class, for all of the opcode's forms. */
-static bool changes_class(const struct adviser *adviser, const struct exg_case *item)
+static bool changes_class(const struct exg_case *item)
 {
 	const struct exg_change *change = item->fitted.change;
-	const struct exg_model *model = adviser->fit->model;
 
 	return change && !change->when.predicate && exg_disagrees(item->row->verdict) &&
 	       (changes_ports(item) ||
-	        value_of(model, &change->costs, adviser->mode) !=
-	                value_of(model, &change->class->costs, adviser->mode));
+	        value_of(item, &change->costs) != value_of(item, &change->class->costs));
 }
 
-static void advise_class_value(struct adviser *adviser, const struct exg_case *item, bool changes)
+static void advise_class_value(struct exg_finding *finding, const struct exg_case *item,
+                               bool changes)
 {
 	const struct exg_judged *row = item->row;
-	const struct exg_advice_item advice = {
-		.kind = changes ? EXG_ADVICE_CLASS : EXG_ADVICE_KEEP,
-		.value = changes ? exg_class_should_be(item)
-	                         : value_of(adviser->fit->model, &row->expected.class->costs,
-	                                    adviser->mode),
-		.at_most = changes && row->sample.upper && !row->expected.trial.helper &&
-	                   row->verdict == EXG_HIGH};
+	const double value =
+		changes ? exg_class_should_be(item) : value_of(item, &row->expected.class->costs);
+	const bool at_most = changes && exg_is_bound(row) && row->verdict == EXG_HIGH;
+	EXG_SCOPED(buffer) text = {0};
 
-	exg_buffer_printf(&adviser->text, "%s%s %s%g", changes ? "" : "keep ",
-	                  quantities[adviser->mode],
-	                  advice.at_most && advice.value > 0 ? "at most " : "",
-	                  round(100 * advice.value) / 100);
+	exg_buffer_printf(&text, "%s%s %s%g", changes ? "" : "keep ", quantities[row->sample.mode],
+	                  at_most && value > 0 ? "at most " : "", round(100 * value) / 100);
 	if (changes && changes_ports(item)) {
-		exg_buffer_puts(&adviser->text, " on ports ");
-		exg_costs_write(adviser->fit->model, &item->fitted.change->costs,
-		                EXG_COST_RESOURCES, &adviser->text);
+		exg_buffer_puts(&text, " on ports ");
+		exg_costs_write(row->expected.model, &item->fitted.change->costs,
+		                EXG_COST_RESOURCES, &text);
 	}
-	add_opcode(adviser, advice, row->sample.opcode);
+	add_item(finding,
+	         (struct exg_advice_item){changes ? EXG_ADVICE_CLASS : EXG_ADVICE_KEEP, value,
+	                                  at_most, .text = text.data},
+	         row->sample.opcode);
 }
 
 static void word_remedy(const struct exg_case *item, const struct exg_fit *fit,
@@ -108,166 +93,135 @@ static void word_remedy(const struct exg_case *item, const struct exg_fit *fit,
 		exg_buffer_printf(out, "the fault is in the latency of %s",
 		                  exg_opcode_name(item->row->expected.trial.helper->opcode));
 	} else if (change) {
-		exg_buffer_printf(
-			out, "%s%s%sshould have ", change->when.predicate ? "a variant (" : "",
-			exg_condition_name(change->when), change->when.predicate ? ") " : "");
-		exg_word_edits(fit->model, change->opcodes.items[0].opcode, &change->class->costs,
+		if (change->when.predicate)
+			exg_buffer_printf(out, "a variant (%s) ", exg_condition_name(change->when));
+		exg_buffer_puts(out, "should have ");
+		exg_word_edits(fit->model, change->opcodes.items->opcode, &change->class->costs,
 		               &change->costs, out);
 	}
 }
 
-static void advise_case(struct adviser *adviser, const struct exg_case *item)
+static void advise_case(struct exg_finding *finding, const struct exg_case *item,
+                        const struct exg_fit *fit)
 {
 	const struct exg_sample *sample = &item->row->sample;
-	const struct exg_advice_item advice = {
-		.kind = EXG_ADVICE_CASE,
-		.value = exg_value_to_show(sample->mode, sample->value),
-		.at_most = sample->upper};
+	const double value = exg_value_to_show(sample->mode, sample->value);
+	EXG_SCOPED(buffer) text = {0};
 
-	exg_buffer_printf(&adviser->text,
+	exg_buffer_printf(&text,
 	                  "%s has %s %s%g: ", *sample->label ? sample->label : "the plain form",
-	                  quantities[adviser->mode], sample->upper ? "at most " : "", advice.value);
-	word_remedy(item, adviser->fit, &adviser->text);
-	add_opcode(adviser, advice, sample->opcode);
+	                  quantities[sample->mode], sample->upper ? "at most " : "", value);
+	word_remedy(item, fit, &text);
+	add_item(finding,
+	         (struct exg_advice_item){EXG_ADVICE_CASE, value, sample->upper, .text = text.data},
+	         sample->opcode);
 }
 
 /* Items of one kind, for each opcode in turn. Returns how many opcodes there are. */
-static size_t advise_opcodes(struct adviser *adviser, unsigned kind)
+static size_t advise_opcodes(struct exg_finding *finding, const struct exg_fit *fit, unsigned kind)
 {
-	const struct exg_case *first = adviser->finding->cases.items,
-			      *last = first + adviser->finding->cases.count;
+	const struct exg_case *first = finding->cases.items, *last = first + finding->cases.count;
 	size_t opcodes = 0;
 
 	for (const struct exg_case *end = first; first < last; first = end, opcodes++) {
 		const struct exg_case *leader = NULL, *matching = NULL;
 
 		for (; end < last && end->row->sample.opcode == first->row->sample.opcode; end++) {
-			if (changes_class(adviser, end) && (!leader || leader->row->sample.upper))
+			if (changes_class(end) && (!leader || leader->row->sample.upper))
 				leader = end;
 			if (end->row->verdict == EXG_MATCH)
 				matching = end;
 		}
 		if (kind == EXG_ADVICE_CLASS && leader)
-			advise_class_value(adviser, leader, true);
+			advise_class_value(finding, leader, true);
 		if (kind == EXG_ADVICE_KEEP && !leader && matching)
-			advise_class_value(adviser, matching, false);
+			advise_class_value(finding, matching, false);
 		for (const struct exg_case *item = first; kind == EXG_ADVICE_CASE && item < end;
 		     item++)
 			if (exg_disagrees(item->row->verdict) && (!leader || item->fitted.left))
-				advise_case(adviser, item);
+				advise_case(finding, item, fit);
 	}
 	return opcodes;
 }
 
-/* "4 on ports P0=1", of "keep uops 4 on ports P0=1". */
-static const char *value_text(const struct adviser *adviser, const struct exg_advice_item *item)
-{
-	return strstr(item->text, quantities[adviser->mode]) + strlen(quantities[adviser->mode]) +
-	       1;
-}
-
 /* From the items so far, which must be only those of the class's value. */
-static void diagnose(const struct adviser *adviser, size_t opcodes)
+static char *diagnose(struct exg_finding *finding, size_t opcodes)
 {
-	struct exg_finding *finding = adviser->finding;
-	const struct exg_advice_item *items = finding->advice_items.items;
-	const char *quantity = quantities[adviser->mode];
+	const size_t count = finding->advice_items.count;
+	const char *quantity = quantities[finding->first->sample.mode];
 	struct exg_buffer text = {0};
 
-	if (finding->advice_items.count == 1) {
-		finding->diagnosis = EXG_DIAGNOSIS_WHOLE_CLASS;
-		exg_buffer_printf(
-			&text, "the whole class is off: %s should be %s (by %zu measured opcode%s",
-			quantity, value_text(adviser, items), items->opcodes.count,
-			exg_plural(items->opcodes.count));
-		if (items->opcodes.count < opcodes)
-			exg_buffer_printf(&text, "; %zu more cannot tell",
-			                  opcodes - items->opcodes.count);
-		exg_buffer_putc(&text, ')');
-	} else {
-		finding->diagnosis = EXG_DIAGNOSIS_SPLIT;
-		exg_buffer_printf(&text, "the class must be split by %s", quantity);
-		for (size_t i = 0; i < finding->advice_items.count && i < MOST_VALUES_LISTED; i++)
-			exg_buffer_printf(&text, "%s %s for %zu opcode%s", i ? "," : ":",
-			                  value_text(adviser, &items[i]), items[i].opcodes.count,
-			                  exg_plural(items[i].opcodes.count));
-		if (finding->advice_items.count > MOST_VALUES_LISTED)
-			exg_buffer_printf(&text, ", and %zu more values",
-			                  finding->advice_items.count - MOST_VALUES_LISTED);
+	finding->diagnosis = count == 1 ? EXG_DIAGNOSIS_WHOLE_CLASS : EXG_DIAGNOSIS_SPLIT;
+	exg_buffer_printf(&text,
+	                  count == 1 ? "the whole class is off: %s should be"
+	                             : "the class must be split by %s:",
+	                  quantity);
+	for (size_t i = 0; i < MIN(count, MOST_VALUES_LISTED); i++) {
+		const struct exg_advice_item *item = &finding->advice_items.items[i];
+
+		exg_buffer_printf(&text,
+		                  count == 1 ? "%s%s (by %zu measured opcode%s"
+		                             : "%s%s for %zu opcode%s",
+		                  i ? "," : "", strstr(item->text, quantity) + strlen(quantity),
+		                  item->opcodes.count, exg_plural(item->opcodes.count));
+		opcodes -= item->opcodes.count;
 	}
-	finding->advice = text.data;
+	if (count == 1 && opcodes)
+		exg_buffer_printf(&text, "; %zu more cannot tell", opcodes);
+	if (count == 1)
+		exg_buffer_putc(&text, ')');
+	if (count > MOST_VALUES_LISTED)
+		exg_buffer_printf(&text, ", and %zu more values", count - MOST_VALUES_LISTED);
+	return text.data;
 }
 
 void exg_advise_on_class(struct exg_finding *finding, const struct exg_fit *fit)
 {
-	struct adviser adviser = {
-		.finding = finding, .fit = fit, .mode = finding->first->sample.mode};
-	const size_t opcodes = advise_opcodes(&adviser, EXG_ADVICE_CLASS);
+	const size_t opcodes = advise_opcodes(finding, fit, EXG_ADVICE_CLASS);
 
-	finding->diagnosis = EXG_DIAGNOSIS_CASES;
 	if (finding->advice_items.count) {
-		advise_opcodes(&adviser, EXG_ADVICE_KEEP);
-		diagnose(&adviser, opcodes);
+		advise_opcodes(finding, fit, EXG_ADVICE_KEEP);
+		finding->advice = diagnose(finding, opcodes);
 	}
-	advise_opcodes(&adviser, EXG_ADVICE_CASE);
-	exg_map_free(&adviser.texts);
-	exg_buffer_free(&adviser.text);
+	advise_opcodes(finding, fit, EXG_ADVICE_CASE);
 }
 
-static void advise_on_change(struct exg_finding *finding)
+static void advise_on_change(struct exg_finding *finding, const struct exg_change *change)
 {
-	const struct exg_change *change = finding->change;
-	const unsigned parts = exg_costs_differences(&change->costs, &change->class->costs);
-	struct exg_advice_item *item = EXG_PUSH(&finding->advice_items);
+	const bool of_cases =
+		change->when.predicate ||
+		exg_costs_differences(&change->costs, &change->class->costs) == EXG_COST_ADVANCES;
+	const struct exg_advice_item item = {of_cases ? EXG_ADVICE_CASE : EXG_ADVICE_CLASS,
+	                                     exg_class_should_be(finding->cases.items),
+	                                     .text = change->summary};
 
-	if (change->when.predicate || parts == EXG_COST_ADVANCES)
-		finding->diagnosis = EXG_DIAGNOSIS_CASES;
-	else
+	if (!of_cases)
 		finding->diagnosis =
 			change->whole_class ? EXG_DIAGNOSIS_WHOLE_CLASS : EXG_DIAGNOSIS_SPLIT;
-	*item = (struct exg_advice_item){.kind = finding->diagnosis == EXG_DIAGNOSIS_CASES
-	                                                 ? EXG_ADVICE_CASE
-	                                                 : EXG_ADVICE_CLASS,
-	                                 .value = exg_class_should_be(&finding->cases.items[0]),
-	                                 .text = exg_strdup(change->summary)};
-	for (size_t i = 0; i < change->opcodes.count; i++)
-		*EXG_PUSH(&item->opcodes) = exg_opcode_name(change->opcodes.items[i].opcode);
+	EXG_EACH (fitted, &change->opcodes)
+		add_item(finding, item, exg_opcode_name(fitted->opcode));
 }
 
 void exg_advise_in_a_line(struct exg_finding *finding, const struct exg_fit *fit)
 {
-	const struct exg_case *worst = &finding->cases.items[0];
 	struct exg_buffer text = {0};
 
 	if (finding->change) {
 		exg_word_change(finding->change, &text);
-		advise_on_change(finding);
+		advise_on_change(finding, finding->change);
 	} else {
-		exg_word_disagreement(worst->row, &text);
-		exg_buffer_puts(&text, ": ");
+		exg_word_disagreement(finding->cases.items->row, &text);
+		exg_buffer_puts(&text, finding->is_class
+		                               ? ": "
+		                               : ": exg-info --explain shows where the cycles go");
 		if (finding->is_class)
-			word_remedy(worst, fit, &text);
-		else
-			exg_buffer_puts(&text, "exg-info --explain shows where the cycles go");
+			word_remedy(finding->cases.items, fit, &text);
 	}
 	finding->summary = text.data;
-	if (!finding->is_class)
-		return;
-	if (!finding->advice)
+	if (finding->is_class && !finding->advice)
 		finding->advice = exg_strdup(finding->summary);
-	if (!finding->diagnosis)
+	if (finding->is_class && !finding->diagnosis)
 		finding->diagnosis = EXG_DIAGNOSIS_CASES;
-}
-
-void exg_advice_free(struct exg_finding *finding)
-{
-	for (size_t i = 0; i < finding->advice_items.count; i++) {
-		free(finding->advice_items.items[i].text);
-		free(finding->advice_items.items[i].opcodes.items);
-	}
-	free(finding->advice_items.items);
-	free(finding->advice);
-	free(finding->summary);
 }
 
 const char *exg_diagnosis_name(enum exg_diagnosis diagnosis)

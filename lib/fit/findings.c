@@ -70,7 +70,12 @@ static void place_case(struct gathering *gathering, const struct exg_case *item)
 
 static void free_finding(struct exg_finding *finding)
 {
-	exg_advice_free(finding);
+	EXG_EACH (item, &finding->advice_items)
+		free(item->opcodes.items);
+	free(finding->advice_items.items);
+	exg_map_free(&finding->advice_texts);
+	free(finding->advice);
+	free(finding->summary);
 	free(finding->cases.items);
 	free(finding->clusters.items);
 	free(finding->title);
@@ -200,10 +205,10 @@ struct exg_findings exg_find(const struct exg_judged_list *rows,
 
 void exg_findings_free(struct exg_findings *findings)
 {
-	for (size_t i = 0; i < findings->count; i++)
-		free_finding(&findings->items[i]);
-	for (size_t i = 0; i < findings->fits.count; i++)
-		exg_fit_free(&findings->fits.items[i]);
+	EXG_EACH (finding, findings)
+		free_finding(finding);
+	EXG_EACH (fit, &findings->fits)
+		exg_fit_free(fit);
 	free(findings->items);
 	free(findings->fits.items);
 	exg_cases_free(&findings->cases);

@@ -1,7 +1,6 @@
 /* findings.h: the disagreements of judged rows, gathered and ranked for a person to work through.
  *
- *	findings = exg_find(&rows, (struct exg_findings_options){.advise = true, .by_change =
- * true});
+ *	findings = exg_find(&rows, options);
  *
  *	findings.items[0].title      "MOV64mr, MOV32mr and 6 more"
  *	findings.items[0].summary    "inverse throughput is 0.5, not 1; the model should have ..."
@@ -28,7 +27,7 @@ struct exg_advice_item {
 	} kind;
 	double value;
 	bool at_most;
-	char *text; /* a sentence, up to the list of opcodes */
+	const char *text; /* a sentence, up to the list of opcodes */
 	EXG_LIST(const char *) opcodes;
 };
 
@@ -63,6 +62,7 @@ struct exg_finding {
 	enum exg_diagnosis diagnosis;
 	char *advice;
 	EXG_LIST(struct exg_advice_item) advice_items;
+	struct exg_map advice_texts; /* under the same numbers */
 };
 
 struct exg_findings {

@@ -9,11 +9,10 @@ bool exg_is_chosen(const char *patterns, const char *name)
 	bool chosen = !patterns;
 
 	for (; !chosen && *patterns; patterns += *patterns == ',') {
-		char *pattern = exg_strndup(patterns, strcspn(patterns, ","));
+		EXG_AUTOFREE char *pattern = exg_strndup(patterns, strcspn(patterns, ","));
 
 		chosen = fnmatch(pattern, name, FNM_CASEFOLD) == 0;
 		patterns += strlen(pattern);
-		free(pattern);
 	}
 	return chosen;
 }
@@ -45,103 +44,83 @@ bool exg_fit_check_choice(const struct exg_cases *cases, const struct exg_fit_op
 static struct exg_fitted_opcode describe_form(const struct exg_fit_form *form,
                                               const struct exg_weights *weights)
 {
-	struct exg_fitted_opcode fitted = {
-		.opcode = form->opcode,
-		.class = form->class,
-		.example = form->evidence.items[0].row->expected.trial.inst,
-		.cases = exg_alloc(form->evidence.count, sizeof(struct exg_case *))};
+	struct exg_fitted_opcode fitted = {form->opcode, form->class,
+	                                   .example = exg_form_trial(form)->inst};
 	double error = 0;
 
-	for (size_t i = 0; i < form->evidence.count; i++) {
-		struct exg_case *item = form->evidence.items[i].item;
-
-		if (!item)
-			continue;
-		fitted.cases[fitted.case_count++] = item;
-		if (exg_evidence_leads(form, &form->evidence.items[i]))
-			error = fmax(error, exg_case_error(item));
+	EXG_EACH (evidence, &form->evidence) {
+		if (evidence->item)
+			*EXG_PUSH(&fitted.cases) = evidence->item;
+		if (evidence->item && exg_evidence_leads(form, evidence))
+			error = fmax(error, exg_case_error(evidence->item));
 	}
 	fitted.impact = exg_impact(weights, form->opcode, error);
 	return fitted;
 }
 
-static char *caveat_on(const struct exg_model *model, const struct exg_fit_form *form)
+static const char *caveat_on(struct exg_fit *fit, const struct exg_fit_form *form)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) trade = {0};
 
-	for (size_t i = 0; i < form->evidence.count && !text.length; i++) {
-		const struct exg_trial *trial = &form->evidence.items[i].row->expected.trial;
-
-		if (trial->helper && trial->plain_crossing &&
+	EXG_EACH (evidence, &form->evidence)
+		if (evidence->row->expected.trial.plain_crossing &&
 		    exg_costs_differ_in(&form->costs, &form->class->costs, EXG_TIMING))
-			exg_buffer_printf(&text,
-			                  "only the round trip with %s can be timed, so the sum of "
-			                  "the two is measured and its division is not",
-			                  exg_opcode_name(trial->helper->opcode));
-	}
-	return text.length ? text.data : exg_mixes_trade(model, form);
+			return exg_pooled_format(
+				&fit->pool,
+				"only the round trip with %s can be timed, so the sum of "
+				"the two is measured and its division is not",
+				exg_opcode_name(evidence->row->expected.trial.helper->opcode));
+	exg_mixes_trade(fit->model, form, &trade);
+	return trade.length ? exg_pooled(&fit->pool, trade.data) : NULL;
 }
 
-static void write_change_key(const struct exg_fit_form *form, struct exg_buffer *key)
+/* Adds the form to the change that has its old and new costs. Returns that one's number, from 1. */
+static size_t add_to_change(struct exg_fit *fit, struct exg_map *keys,
+                            const struct exg_fit_form *form, const struct exg_weights *weights)
 {
-	const struct exg_opcode_info *info = &exg_opcode_get(form->opcode)->info;
+	const struct exg_fitted_opcode fitted = describe_form(form, weights);
+	EXG_SCOPED(buffer) key = {0};
+	struct exg_change *change;
+	size_t number;
 
-	exg_buffer_clear(key);
-	if (form->class->id != info->sched_class)
-		exg_buffer_printf(key, "%zu ", form->class->identity);
-	exg_buffer_puts(key, exg_condition_name(form->when));
-	exg_buffer_add(key, &form->class->costs, sizeof form->costs);
-	exg_buffer_add(key, &form->costs, sizeof form->costs);
+	if (form->class->id != exg_opcode_get(form->opcode)->info.sched_class)
+		exg_buffer_printf(&key, "%zu ", form->class->identity);
+	exg_buffer_puts(&key, exg_condition_name(form->when));
+	exg_buffer_add(&key, &form->class->costs, sizeof form->costs);
+	exg_buffer_add(&key, &form->costs, sizeof form->costs);
+	if ((number = exg_map_add(keys, key.data, key.length)) >= fit->changes.count)
+		*EXG_PUSH(&fit->changes) = (struct exg_change){
+			.when = form->when, .costs = form->costs, .whole_class = true};
+	change = &fit->changes.items[number];
+	if (!change->caveat)
+		change->caveat = caveat_on(fit, form);
+	*EXG_PUSH(&change->opcodes) = fitted;
+	change->impact += fitted.impact;
+	return number + 1;
 }
 
-/* The forms of a class stand together, so a class is whole if each went where the one before did.
- */
-static void mark_whole_classes(struct exg_fit *fit, const struct exg_fit_forms *forms,
-                               const size_t *numbers)
+/* The forms of a class stand together, so it is whole if each goes where the one before did. */
+static void gather_changes(struct exg_fit *fit, const struct exg_fit_options *options)
 {
-	for (size_t i = 1; i < forms->count; i++) {
-		if (forms->items[i].class->identity != forms->items[i - 1].class->identity ||
-		    numbers[i] == numbers[i - 1])
-			continue;
-		for (size_t k = i - 1; k <= i; k++)
-			if (numbers[k])
-				fit->changes.items[numbers[k] - 1].whole_class = false;
+	EXG_SCOPED(map) keys = {0};
+	size_t before = 0;
+
+	EXG_EACH (form, fit->forms) {
+		const bool changes =
+			!exg_same_costs(&form->costs, &form->class->costs) &&
+			exg_is_chosen(options->opcodes, exg_opcode_name(form->opcode)) &&
+			exg_is_chosen(options->classes, form->class->name);
+		const size_t number =
+			changes ? add_to_change(fit, &keys, form, options->weights) : 0;
+		const bool divides = number != before && form > fit->forms->items &&
+		                     form->class->identity == form[-1].class->identity;
+
+		if (divides && before)
+			fit->changes.items[before - 1].whole_class = false;
+		if (divides && number)
+			fit->changes.items[number - 1].whole_class = false;
+		before = number;
 	}
-}
-
-static void gather_changes(struct exg_fit *fit, const struct exg_fit_forms *forms,
-                           const struct exg_fit_options *options)
-{
-	size_t *numbers = exg_alloc(forms->count, sizeof *numbers); /* of their changes, from 1 */
-	struct exg_buffer key = {0};
-	struct exg_map keys = {0};
-
-	for (size_t i = 0; i < forms->count; i++) {
-		const struct exg_fit_form *form = &forms->items[i];
-		struct exg_change *change;
-		size_t number;
-
-		if (!exg_costs_differences(&form->costs, &form->class->costs) ||
-		    !exg_is_chosen(options->opcodes, exg_opcode_name(form->opcode)) ||
-		    !exg_is_chosen(options->classes, form->class->name))
-			continue;
-		write_change_key(form, &key);
-		number = exg_map_add(&keys, key.data, key.length);
-		numbers[i] = number + 1;
-		if (number >= fit->changes.count)
-			*EXG_PUSH(&fit->changes) = (struct exg_change){
-				.when = form->when, .costs = form->costs, .whole_class = true};
-		change = &fit->changes.items[number];
-		if (!change->caveat)
-			change->caveat = caveat_on(fit->model, form);
-		*EXG_PUSH(&change->opcodes) = describe_form(form, options->weights);
-		change->impact += change->opcodes.items[change->opcodes.count - 1].impact;
-	}
-	if (fit->changes.count)
-		mark_whole_classes(fit, forms, numbers);
-	exg_buffer_free(&key);
-	exg_map_free(&keys);
-	free(numbers);
 }
 
 static int weightiest_opcode_first(const void *left, const void *right)
@@ -158,24 +137,19 @@ static int weightiest_change_first(const void *left, const void *right)
 
 	if (a->impact != b->impact)
 		return EXG_COMPARE(b->impact, a->impact);
-	return EXG_COMPARE(a->opcodes.items[0].cases[0], b->opcodes.items[0].cases[0]);
+	return EXG_COMPARE(a->opcodes.items[0].cases.items[0], b->opcodes.items[0].cases.items[0]);
 }
 
 static void free_change(struct exg_change *change)
 {
-	for (size_t i = 0; i < change->opcodes.count; i++)
-		free(change->opcodes.items[i].cases);
+	EXG_EACH (fitted, &change->opcodes)
+		free(fitted->cases.items);
 	free(change->opcodes.items);
-	free(change->title);
-	free(change->summary);
-	free(change->caveat);
 }
 
 static void rank_changes(struct exg_fit *fit, size_t top)
 {
-	for (size_t i = 0; i < fit->changes.count; i++) {
-		struct exg_change *change = &fit->changes.items[i];
-
+	EXG_EACH (change, &fit->changes) {
 		qsort(change->opcodes.items, change->opcodes.count, sizeof *change->opcodes.items,
 		      weightiest_opcode_first);
 		change->class = change->opcodes.items[0].class;
@@ -187,74 +161,59 @@ static void rank_changes(struct exg_fit *fit, size_t top)
 		free_change(&fit->changes.items[--fit->changes.count]);
 }
 
-static void finish_change(const struct exg_model *model, struct exg_change *change)
+static void finish_change(struct exg_fit *fit, struct exg_change *change)
 {
-	for (size_t i = 0; i < change->opcodes.count; i++)
-		for (size_t k = 0; k < change->opcodes.items[i].case_count; k++) {
-			change->opcodes.items[i].cases[k]->fitted.change = change;
-			change->goes_with_width |=
-				change->opcodes.items[i].cases[k]->fitted.needs_change;
+	EXG_SCOPED(buffer) text = {0};
+
+	EXG_EACH (fitted, &change->opcodes)
+		EXG_EACH (item, &fitted->cases) {
+			(*item)->fitted.change = change;
+			change->goes_with_width |= (*item)->fitted.needs_change;
 		}
-	change->title = exg_word_title(change);
-	change->summary = exg_word_summary(model, change);
+	exg_word_title(change, &text);
+	change->title = exg_pooled(&fit->pool, text.data);
+	exg_buffer_clear(&text);
+	exg_word_summary(fit->model, change, &text);
+	change->summary = exg_pooled(&fit->pool, text.data);
 }
 
 struct exg_fit exg_fit(struct exg_model *model, struct exg_case *cases, size_t count,
                        const struct exg_fit_options *options)
 {
-	struct exg_ports_cache ports = {0};
-	struct exg_fitter fitter = {
-		.model = model, .tolerance = options->tolerance, .ports = &ports};
 	const unsigned llvm_width = model->raw.issue_width;
-	struct exg_fit_forms forms, fitted = {0};
-	struct exg_fit fit = {.model = model};
+	EXG_SCOPED(ports_cache) ports = {0};
+	struct exg_fit fit = {.model = model, .forms = exg_alloc(1, sizeof *fit.forms)};
+	struct exg_fitter fitter = {model, options->tolerance, .ports = &ports, .pool = &fit.pool};
 
 	exg_fit_ports(model, cases, count);
-	forms = exg_forms_gather(model, cases, count, &options->tolerance);
+	EXG_AUTOFREE struct exg_fit_forms forms =
+		exg_forms_gather(model, cases, count, &options->tolerance);
+
 	exg_compare_peers(&fitter, &forms);
 	if (exg_fit_is_whole(options) || options->for_new_model)
 		exg_fit_width(&fitter, &forms, options->for_new_model);
-	fit.issue_width = fitter.model->raw.issue_width;
 	exg_fit_round_trips(&fitter, &forms);
-	for (size_t i = 0; i < forms.count; i++)
-		exg_fit_variants(&fitter, forms.items[i], &fitted);
-	free(forms.items);
-	for (size_t i = 0; i < fitted.count; i++) {
-		struct exg_fit_form *form = &fitted.items[i];
-
-		if (exg_costs_differences(&form->costs, &form->class->costs))
-			form->withheld = exg_why_withheld(form, &form->costs);
-		if (form->withheld)
-			form->costs = form->class->costs;
-		exg_record_outcomes(&fitter, form);
-	}
-	gather_changes(&fit, &fitted, options);
-	fit.forms = exg_alloc(1, sizeof *fit.forms);
-	*fit.forms = fitted;
+	EXG_EACH (form, &forms)
+		exg_fit_variants(&fitter, *form, fit.forms);
+	EXG_EACH (form, fit.forms)
+		exg_conclude(&fitter, form);
+	gather_changes(&fit, options);
 	rank_changes(&fit, options->top);
-	for (size_t i = 0; i < fit.changes.count; i++)
-		finish_change(fitter.model, &fit.changes.items[i]);
+	EXG_EACH (change, &fit.changes)
+		finish_change(&fit, change);
+	fit.issue_width = model->raw.issue_width;
 	model->raw.issue_width = llvm_width;
-	EXG_EACH (row, &fitter.rows)
-		free(*row);
-	free(fitter.rows.items);
-	exg_ports_cache_free(&ports);
 	return fit;
 }
 
 void exg_fit_free(struct exg_fit *fit)
 {
-	for (size_t i = 0; i < fit->changes.count; i++)
-		free_change(&fit->changes.items[i]);
+	EXG_EACH (change, &fit->changes)
+		free_change(change);
 	free(fit->changes.items);
-	exg_forms_free(fit->forms);
+	EXG_EACH (form, fit->forms)
+		free(form->evidence.items);
+	free(fit->forms->items);
+	exg_map_free(&fit->pool);
 	free(fit->forms);
-}
-
-bool exg_fit_allows(const struct exg_case *measured, const struct exg_costs *costs)
-{
-	const struct exg_fit_form *form = measured->fitted.form;
-
-	return !form || !(exg_mixes_contradict(measured->row->expected.model, form, costs) ||
-	                  exg_why_withheld(form, costs));
 }

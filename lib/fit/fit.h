@@ -32,9 +32,8 @@ void exg_fit_input_free(struct exg_fit_input *input);
 struct exg_fitted_opcode {
 	unsigned opcode;
 	const struct exg_class *class;
-	const struct exg_inst *example; /* resolves to that class, and meets the condition */
-	struct exg_case **cases;        /* all that was measured of these instructions */
-	size_t case_count;
+	const struct exg_inst *example;    /* resolves to that class, and meets the condition */
+	EXG_LIST(struct exg_case *) cases; /* all that was measured of these instructions */
 	double impact;
 };
 
@@ -50,9 +49,9 @@ struct exg_change {
 	EXG_LIST(struct exg_fitted_opcode) opcodes; /* the commonest first */
 	bool whole_class;     /* no measured opcode of its classes is left out of it */
 	bool goes_with_width; /* it keeps a match that the new issue width would spoil */
-	char *title;          /* "MOV64mr, MOV32mr and 6 more" */
-	char *summary;        /* what is wrong, and what it should be */
-	char *caveat;         /* what gets worse, or was not measured by itself; or NULL */
+	const char *title;    /* "MOV64mr, MOV32mr and 6 more" */
+	const char *summary;  /* what is wrong, and what it should be */
+	const char *caveat;   /* what gets worse, or was not measured by itself; or NULL */
 	double impact;        /* how far off, times how common; the sum over the opcodes */
 };
 
@@ -61,6 +60,7 @@ struct exg_fit {
 	unsigned issue_width; /* what it should be; model->raw.issue_width when that is right */
 	EXG_LIST(struct exg_change) changes; /* by impact */
 	struct exg_fit_forms *forms;         /* private */
+	struct exg_map pool;                 /* keeps the texts */
 };
 
 struct exg_fit_options {

@@ -18,24 +18,18 @@ bool exg_is_evidence(const struct exg_model *model, const struct exg_judged *row
 	       !exg_sample_flaw(&row->sample);
 }
 
-static bool same_ports(const struct exg_judged *a, const struct exg_judged *b)
-{
-	if (a->sample.inferred && b->sample.inferred)
-		return exg_equal(a->sample.ports, b->sample.ports);
-	return a->expected.ports.used == b->expected.ports.used;
-}
-
+/* Unlike the mark `unstable`, this holds for rows without a verdict, and for ports. */
 static bool repeats_agree(const struct exg_case *item, const struct exg_tolerance *tolerance)
 {
-	const struct exg_sample *low = &item->rows[0]->sample,
-				*high = &item->rows[item->repeats - 1]->sample;
+	const struct exg_judged *median = item->row;
 
-	for (size_t i = 0; i < item->repeats; i++)
-		if (!same_ports(item->rows[i], item->row))
+	for (const struct exg_judged *const *row = item->rows; row < item->rows + item->repeats;
+	     row++)
+		if ((*row)->sample.inferred && median->sample.inferred
+		            ? !exg_equal((*row)->sample.ports, median->sample.ports)
+		            : (*row)->expected.ports.used != median->expected.ports.used)
 			return false;
-	return !item->unstable && (!(high->value > low->value) ||
-	                           exg_values_agree(tolerance, low->mode, low->value, high->value,
-	                                            low->spread + high->spread));
+	return !item->unstable && !exg_repeats_differ(item, tolerance);
 }
 
 static struct exg_fit_evidence guard_for(const struct exg_judged *row)
@@ -102,25 +96,18 @@ struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_
 	return forms;
 }
 
-void exg_forms_free(struct exg_fit_forms *forms)
-{
-	for (size_t i = 0; i < forms->count; i++)
-		free(forms->items[i].evidence.items);
-	free(forms->items);
-}
-
 bool exg_evidence_leads(const struct exg_fit_form *form, const struct exg_fit_evidence *evidence)
 {
 	return !evidence->doubt && (form->exceptional || !evidence->exception) &&
-	       !evidence->row->expected.trial.unjudged;
+	       !(evidence->row->expected.trial.hazards & EXG_UNJUDGED);
 }
 
-/* A chain with a helper is exact as a whole. A bound of one cycle or uop leaves no choice. */
+/* A bound of one cycle or uop leaves no choice. */
 bool exg_evidence_is_exact(const struct exg_fitter *fitter, const struct exg_fit_evidence *evidence)
 {
 	const struct exg_sample *sample = &evidence->row->sample;
 
-	if (!sample->upper || evidence->row->expected.trial.helper)
+	if (!exg_is_bound(evidence->row))
 		return true;
 	if (sample->mode != EXG_INVERSE_THROUGHPUT && sample->value < 1.5)
 		return true;
@@ -205,8 +192,6 @@ double exg_evidence_penalty(const struct exg_fitter *fitter, const struct exg_fi
 		return EXG_FORBIDDEN;
 	if (expected.ports_differ) /* they count even beside a wrong number */
 		penalty += 2 * EXG_WORTH_A_CHANGE;
-	if (verdict == EXG_LOW)
-		penalty += near_by_doubling; /* of two chains, a class states the slower */
 	return penalty + 1 + wrong_by_doubling * doublings(sample, expected.value);
 }
 

@@ -5,18 +5,13 @@
 static void warn_of_bad_holds(struct exg_fit_input *input, const struct exg_sample *sample)
 {
 	const char *rest = sample->holds;
-	struct exg_error warning;
 	double cycles;
 
-	for (struct exg_pair_text pair; exg_pairs_next(&rest, &pair);) {
-		if (exg_pair_number(&pair, &cycles) || input->bad_holds++)
-			continue;
-		exg_fail(&warning,
-		         "holds of %s: '%.40s' has a word that is not SET=CYCLES; such words are "
-		         "left out",
-		         sample->opcode, sample->holds);
-		exg_warn_at((struct exg_origin){0}, warning.text);
-	}
+	for (struct exg_pair_text pair; exg_pairs_next(&rest, &pair);)
+		if (!exg_pair_number(&pair, &cycles) && !input->bad_holds++)
+			exg_warn("holds of %s: '%.40s' has a word that is not SET=CYCLES; such "
+			         "words are left out",
+			         sample->opcode, sample->holds);
 }
 
 static void take_row(struct exg_fit_input *input, const struct exg_judged *row,
@@ -27,8 +22,7 @@ static void take_row(struct exg_fit_input *input, const struct exg_judged *row,
 	} else if (exg_sample_flaw(&row->sample)) {
 		input->noisy += exg_equal(row->sample.status, "noisy");
 	} else if (row->expected.no_verdict) {
-		if (!*obstacle)
-			*obstacle = row->expected.no_verdict;
+		*obstacle = *obstacle ? *obstacle : row->expected.no_verdict;
 	} else {
 		warn_of_bad_holds(input, &row->sample);
 		*EXG_PUSH(&input->rows) = *row;
@@ -51,9 +45,9 @@ static bool keep_one_cpu(struct exg_judged_list *rows, const char *cpu, struct e
 		                "pick one with --mcpu",
 		                first, second);
 	cpu = rows->items[0].expected.model->cpu;
-	for (size_t i = 0; i < rows->count; i++)
-		if (exg_equal(rows->items[i].sample.cpu, cpu))
-			rows->items[kept++] = rows->items[i];
+	EXG_EACH (row, rows)
+		if (exg_equal(row->sample.cpu, cpu))
+			rows->items[kept++] = *row;
 	rows->count = kept;
 	return kept || exg_fail(error,
 	                        "the rows are of several CPUs, and none is %s; give --mcpu one of "

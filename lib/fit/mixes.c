@@ -3,8 +3,6 @@
  * its port for one. The `holds` column says how long it delays a stream on each set of ports. */
 #include "fit/private.h"
 
-#include "table/row.h"
-
 /* The share of a mix's time by which new costs may predict it worse than the old ones. */
 static const double mix_slack = 0.1;
 /* In cycles. What exg-run finds slower than this mostly waits for a unit behind its port. */
@@ -34,14 +32,13 @@ static void read_holds(const struct exg_model *model, const char *cell, struct e
 	double cycles;
 
 	for (struct exg_pair_text pair; exg_pairs_next(&cell, &pair);) {
-		char *ports = exg_strndup(pair.key, pair.key_length);
+		EXG_AUTOFREE char *ports = exg_strndup(pair.key, pair.key_length);
 
 		if (exg_pair_number(&pair, &cycles)) {
 			add_delay(mixes, exg_units_of_ports(model, ports), cycles);
 			if (exg_equal(ports, "LD"))
 				add_delay(mixes, address_units(model), cycles);
 		}
-		free(ports);
 	}
 }
 
@@ -63,8 +60,8 @@ static bool is_plain_load(const struct exg_model *model, const struct exg_fit_fo
 {
 	exg_units held = 0;
 
-	for (size_t i = 0; i < form->mixes.count; i++)
-		held |= form->mixes.items[i].cycles > 0 ? form->mixes.items[i].units : 0;
+	EXG_EACH (mix, &form->mixes)
+		held |= mix->cycles > 0 ? mix->units : 0;
 	return held && !(held & ~(exg_units_of_ports(model, "LD") | address_units(model)));
 }
 
@@ -76,9 +73,7 @@ static exg_units units_charged_to_loads(const struct exg_model *model,
 	int majority[EXG_MAX_UNITS] = {0};
 	exg_units charged = 0;
 
-	for (size_t i = 0; i < forms->count; i++) {
-		const struct exg_fit_form *form = &forms->items[i];
-
+	EXG_EACH (form, forms) {
 		for (size_t k = 0; k < form->mixes.count && is_plain_load(model, form); k++) {
 			exg_units units = form->mixes.items[k].units;
 			const bool wrongly = form->mixes.items[k].cycles == 0 &&
@@ -97,9 +92,7 @@ void exg_mixes_read(const struct exg_model *model, struct exg_fit_forms *forms)
 {
 	bool timed = false;
 
-	for (size_t i = 0; i < forms->count; i++) {
-		struct exg_fit_form *form = &forms->items[i];
-
+	EXG_EACH (form, forms) {
 		for (size_t k = 0; k < form->evidence.count; k++) {
 			const struct exg_sample *sample = &form->evidence.items[k].row->sample;
 
@@ -128,8 +121,7 @@ static double slack_for(const struct exg_fit_mixes *mixes, const struct exg_mix_
 bool exg_mixes_contradict(const struct exg_model *model, const struct exg_fit_form *form,
                           const struct exg_costs *costs)
 {
-	for (size_t i = 0; i < form->mixes.count; i++) {
-		const struct exg_mix_delay *delay = &form->mixes.items[i];
+	EXG_EACH (delay, &form->mixes) {
 		const double old = predicted_delay(model, &form->class->costs, delay->units);
 
 		if (predicted_delay(model, costs, delay->units) >
@@ -145,19 +137,20 @@ bool exg_mixes_contradict(const struct exg_model *model, const struct exg_fit_fo
 bool exg_mixes_cover(const struct exg_model *model, const struct exg_fit_form *form,
                      unsigned resource)
 {
-	for (size_t i = 0; i < form->mixes.count; i++)
-		if (!(model->resources[resource].units & ~form->mixes.items[i].units))
+	EXG_EACH (mix, &form->mixes)
+		if (!(model->resources[resource].units & ~mix->units))
 			return true;
 	return !form->mixes.timed;
 }
 
 /* Stores are such a trade: some cores take two in a cycle only if they go to one cache line, and
  * those of the store stream do not. */
-char *exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *form)
+void exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *form,
+                     struct exg_buffer *out)
 {
-	struct exg_buffer text = {0};
+	const exg_units stores = exg_units_of_ports(model, "ST") | exg_units_of_ports(model, "P4");
 
-	for (size_t i = 0; i < form->mixes.count && !text.length; i++) {
+	for (size_t i = 0; i < form->mixes.count && !out->length; i++) {
 		const struct exg_mix_delay *delay = &form->mixes.items[i];
 		const double old = predicted_delay(model, &form->class->costs, delay->units);
 		const double new = predicted_delay(model, &form->costs, delay->units);
@@ -165,19 +158,14 @@ char *exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *
 		if (!exg_resource_of_units(model, delay->units) ||
 		    new >= fmin(old, delay->cycles) - 2 * slack_for(&form->mixes, delay))
 			continue;
-		exg_buffer_puts(&text, "this is a trade: among ");
-		if (delay->units &
-		    (exg_units_of_ports(model, "ST") | exg_units_of_ports(model, "P4"))) {
-			exg_buffer_puts(&text, "stores to other cache lines");
-		} else {
-			exg_buffer_puts(&text, "other work on ");
-			exg_units_describe(model, delay->units, &text);
-		}
-		exg_buffer_printf(&text,
+		exg_buffer_printf(out, "this is a trade: among %s",
+		                  delay->units & stores ? "stores to other cache lines"
+		                                        : "other work on ");
+		exg_units_describe(model, delay->units & stores ? 0 : delay->units, out);
+		exg_buffer_printf(out,
 		                  " its inverse throughput is %s, and the prediction gets worse, "
 		                  "from %s to %s",
 		                  exg_figure(delay->cycles, 2).text, exg_figure(old, 2).text,
 		                  exg_figure(new, 2).text);
 	}
-	return text.data;
 }

@@ -27,7 +27,8 @@ static bool is_held_back_by_mixes(const struct exg_fitter *fitter, struct exg_fi
 	return exg_costs_differ_in(&before, &form.costs, EXG_OCCUPANCY);
 }
 
-const char *exg_why_withheld(const struct exg_fit_form *form, const struct exg_costs *costs)
+/* Why the form should not be given these costs, whatever its rows say; or NULL. */
+static const char *why_withheld(const struct exg_fit_form *form, const struct exg_costs *costs)
 {
 	const bool placeholder = exg_class_is_placeholder(form->class);
 
@@ -84,37 +85,47 @@ static const char *why_left(const struct exg_fitter *fitter, const struct exg_fi
 	                                     "opcode's other throughputs and ports";
 }
 
-void exg_record_outcomes(const struct exg_fitter *fitter, const struct exg_fit_form *form)
+bool exg_fit_allows(const struct exg_case *measured, const struct exg_costs *costs)
 {
-	for (size_t i = 0; i < form->evidence.count; i++) {
-		const struct exg_fit_evidence *evidence = &form->evidence.items[i];
-		struct exg_case *item = evidence->item;
-		struct exg_retrial expected;
+	const struct exg_fit_form *form = measured->fitted.form;
 
-		if (!item)
-			continue;
-		expected = exg_evidence_retrial(fitter, evidence, &form->class->costs);
-		if (form->is_helper && exg_aspect_of(evidence) == EXG_TIMING &&
-		    exg_costs_differ_in(&form->costs, &form->class->costs, EXG_TIMING))
-			item->own_factor = item->factor;
-		else
-			item->own_factor =
-				exg_disagrees(expected.verdict) && exg_disagrees(item->row->verdict)
-					? exg_factor_off(item->row, expected.value)
-					: 1;
-		if (exg_disagrees(item->row->verdict) && !exg_disagrees(expected.verdict) &&
-		    item->own_factor == 1)
-			item->fitted.blame = exg_aspect_of(evidence) == EXG_TIMING
-			                             ? EXG_HELPER_COSTS
-			                             : EXG_ISSUE_WIDTH;
-		item->fitted.form = form;
-		item->fitted.doubted = evidence->doubt;
-		item->fitted.needs_change = item->row->verdict == EXG_MATCH &&
-		                            expected.verdict != EXG_MATCH &&
-		                            exg_aspect_of(evidence) == EXG_OCCUPANCY;
-		expected = exg_evidence_retrial(fitter, evidence, &form->costs);
-		item->fitted.expected = expected.value;
-		item->fitted.left =
-			exg_disagrees(expected.verdict) ? why_left(fitter, form, evidence) : NULL;
+	return !form || !(exg_mixes_contradict(measured->row->expected.model, form, costs) ||
+	                  why_withheld(form, costs));
+}
+
+static void record_outcome(const struct exg_fitter *fitter, const struct exg_fit_form *form,
+                           const struct exg_fit_evidence *evidence, struct exg_case *item)
+{
+	const struct exg_retrial unchanged =
+		exg_evidence_retrial(fitter, evidence, &form->class->costs);
+	const struct exg_retrial changed = exg_evidence_retrial(fitter, evidence, &form->costs);
+	const bool is_chain = exg_aspect_of(evidence) == EXG_TIMING;
+	/* The gap of a round trip counts in full for the direction that takes it. */
+	const bool takes_gap = form->is_helper && is_chain &&
+	                       exg_costs_differ_in(&form->costs, &form->class->costs, EXG_TIMING);
+
+	if (exg_disagrees(item->row->verdict) && !takes_gap) {
+		item->own_factor = exg_disagrees(unchanged.verdict)
+		                           ? exg_factor_off(item->row, unchanged.value)
+		                           : 1;
+		if (!exg_disagrees(unchanged.verdict))
+			item->fitted.blame = is_chain ? EXG_HELPER_COSTS : EXG_ISSUE_WIDTH;
 	}
+	item->fitted.form = form;
+	item->fitted.doubted = evidence->doubt;
+	item->fitted.needs_change =
+		!is_chain && item->row->verdict == EXG_MATCH && unchanged.verdict != EXG_MATCH;
+	item->fitted.expected = changed.value;
+	item->fitted.left =
+		exg_disagrees(changed.verdict) ? why_left(fitter, form, evidence) : NULL;
+}
+
+void exg_conclude(const struct exg_fitter *fitter, struct exg_fit_form *form)
+{
+	if (!exg_same_costs(&form->costs, &form->class->costs) &&
+	    (form->withheld = why_withheld(form, &form->costs)))
+		form->costs = form->class->costs;
+	EXG_EACH (evidence, &form->evidence)
+		if (evidence->item)
+			record_outcome(fitter, form, evidence, evidence->item);
 }

@@ -8,7 +8,7 @@ enum { SHORTEST_STEM = 4 };
 
 struct exg_operation exg_operation_of(const char *opcode)
 {
-	struct exg_operation operation;
+	struct exg_operation operation = {0};
 	int length = 0;
 
 	opcode += exg_starts_with(opcode, "MMX_") ? strlen("MMX_") : *opcode == 'V';
@@ -23,101 +23,98 @@ struct exg_operation exg_operation_of(const char *opcode)
 	return operation;
 }
 
-/* What the rows of one operation, mode and value show between them. */
+/* What rows of one operation, mode, value and ports have shown between them. */
 struct peers {
-	bool is_exact;               /* one has its uops, and no mere bound */
-	bool runs_faster;            /* one chain has a second speed, which is the model's */
-	struct exg_fit_mixes *mixes; /* the shortest delays of all */
+	struct exg_map exact; /* their uops are no mere bound */
+	struct exg_map
+		faster; /* for each value of the model: their chains have it as a second speed */
+	struct exg_map classes; /* for each class, under the same number: their shortest delays */
+	EXG_LIST(struct exg_fit_mixes) shortest;
 };
 
-struct peer_groups {
-	struct exg_map keys;
-	EXG_LIST(struct peers) peers;
+struct peer_key {
+	struct exg_operation operation;
+	const char *ports; /* pooled, so that equal texts are one */
+	double mode, value, kind;
 };
 
-/* Rows are peers only if they have the same `kind`. */
-static struct peers *peers_of(struct peer_groups *groups, const struct exg_fit_evidence *evidence,
-                              double kind)
+static struct peer_key key_of(const struct exg_fit_evidence *evidence, double kind)
 {
 	const struct exg_sample *sample = &evidence->row->sample;
-	const struct exg_operation operation = exg_operation_of(sample->opcode);
-	const double numbers[] = {sample->mode, round(exg_evidence_value(evidence)), kind};
-	EXG_SCOPED(buffer) key = {0};
+
+	return (struct peer_key){exg_operation_of(sample->opcode),
+	                         *sample->ports ? sample->ports : NULL, sample->mode,
+	                         round(exg_evidence_value(evidence)), kind};
+}
+
+/* Adds the row's key to the set, or only looks for it. */
+static bool share(struct exg_map *set, struct peer_key key, bool adds)
+{
 	size_t number;
 
-	exg_key_add(&key, operation.text, sample->ports, NULL);
-	exg_buffer_add(&key, numbers, sizeof numbers);
-	number = exg_map_add(&groups->keys, key.data, key.length);
-	return number < groups->peers.count ? &groups->peers.items[number]
-	                                    : EXG_PUSH(&groups->peers);
+	if (adds)
+		exg_map_add(set, &key, sizeof key);
+	return exg_map_find(set, &key, sizeof key, &number);
 }
 
 static void shorten_delays(struct exg_fit_mixes *mixes, const struct exg_fit_mixes *other)
 {
-	for (struct exg_mix_delay *delay = mixes->items; delay < mixes->items + mixes->count;
-	     delay++)
+	EXG_EACH (delay, mixes)
 		for (size_t i = 0; i < other->count; i++)
 			if (other->items[i].units == delay->units)
 				delay->cycles = fmin(delay->cycles, other->items[i].cycles);
 }
 
-static bool has_ports(const struct exg_judged *row)
+static void compare_uops(const struct exg_fitter *fitter, struct peers *peers,
+                         struct exg_fit_form *form, struct exg_fit_evidence *evidence, bool learns)
 {
-	return row->sample.mode == EXG_UOPS && *row->sample.ports;
+	const struct peer_key in_class = key_of(evidence, (double)form->class->identity);
+	const size_t number = exg_map_add(&peers->classes, &in_class, sizeof in_class);
+	struct exg_judged row = *evidence->row;
+
+	if (number == peers->shortest.count)
+		*EXG_PUSH(&peers->shortest) = form->mixes;
+	if (learns)
+		shorten_delays(&peers->shortest.items[number], &form->mixes);
+	else
+		shorten_delays(&form->mixes, &peers->shortest.items[number]);
+	if (!share(&peers->exact, key_of(evidence, 0), !row.sample.upper) || !row.sample.upper)
+		return;
+	row.sample.upper = false;
+	row.sample.spread = 0;
+	row.verdict =
+		exg_judge_again(&row, fitter->model, &form->class->costs, 0, &fitter->tolerance)
+			.verdict;
+	evidence->row = exg_pooled_bytes(fitter->pool, &row, sizeof row);
 }
 
-static void take_as_exact(struct exg_fitter *fitter, struct exg_fit_evidence *evidence)
+static void compare_chain(struct peers *peers, struct exg_fit_evidence *chain)
 {
-	struct exg_judged *row = *EXG_PUSH(&fitter->rows) = exg_alloc(1, sizeof *row);
+	const struct exg_judged *row = chain->row;
+	const bool runs_faster = row->verdict == EXG_MATCH && row->sample.speed == EXG_ANY_VALUES &&
+	                         exg_evidence_value(chain) > row->expected.value + 0.5;
 
-	*row = *evidence->row;
-	row->sample.upper = false;
-	row->sample.spread = 0;
-	evidence->row = row;
-	row->verdict = exg_evidence_retrial(fitter, evidence, &row->expected.class->costs).verdict;
+	if (share(&peers->faster, key_of(chain, row->expected.value), runs_faster) &&
+	    row->verdict == EXG_LOW && !chain->doubt)
+		chain->doubt = "other forms of it take as long only at times, and else as long as "
+		               "the model says";
 }
 
-void exg_compare_peers(struct exg_fitter *fitter, struct exg_fit_forms *forms)
+/* The second round lets each row hear those that come after it. */
+void exg_compare_peers(const struct exg_fitter *fitter, struct exg_fit_forms *forms)
 {
-	struct peer_groups groups = {0};
+	struct peers peers = {0};
 
-	EXG_EACH (form, forms)
-		EXG_EACH (evidence, &form->evidence) {
-			const struct exg_judged *row = evidence->row;
-
-			if (has_ports(row) && !row->sample.upper)
-				peers_of(&groups, evidence, -1)->is_exact = true;
-			if (has_ports(row)) {
-				struct peers *peers =
-					peers_of(&groups, evidence, (double)form->class->identity);
-
-				peers->mixes = peers->mixes ? peers->mixes : &form->mixes;
-				shorten_delays(peers->mixes, &form->mixes);
-			}
-			if (row->sample.mode == EXG_LATENCY && row->verdict == EXG_MATCH &&
-			    exg_evidence_value(evidence) > row->expected.value + 0.5 &&
-			    row->sample.speed == EXG_ANY_VALUES)
-				peers_of(&groups, evidence, row->expected.value)->runs_faster =
-					true;
-		}
-	EXG_EACH (form, forms)
-		EXG_EACH (evidence, &form->evidence) {
-			const struct exg_judged *row = evidence->row;
-
-			if (has_ports(row))
-				shorten_delays(&form->mixes, peers_of(&groups, evidence,
-				                                      (double)form->class->identity)
-				                                     ->mixes);
-			if (has_ports(row) && row->sample.upper &&
-			    peers_of(&groups, evidence, -1)->is_exact)
-				take_as_exact(fitter, evidence);
-			if (row->sample.mode == EXG_LATENCY && row->verdict == EXG_LOW &&
-			    !evidence->doubt &&
-			    peers_of(&groups, evidence, row->expected.value)->runs_faster)
-				evidence->doubt =
-					"other forms of it take as long only at times, and "
-					"else as long as the model says";
-		}
-	exg_map_free(&groups.keys);
-	free(groups.peers.items);
+	for (int round = 0; round < 2; round++)
+		EXG_EACH (form, forms)
+			EXG_EACH (evidence, &form->evidence)
+				if (evidence->row->sample.mode == EXG_LATENCY)
+					compare_chain(&peers, evidence);
+				else if (evidence->row->sample.mode == EXG_UOPS &&
+				         *evidence->row->sample.ports)
+					compare_uops(fitter, &peers, form, evidence, round == 0);
+	exg_map_free(&peers.exact);
+	exg_map_free(&peers.faster);
+	exg_map_free(&peers.classes);
+	free(peers.shortest.items);
 }

@@ -54,11 +54,10 @@ static unsigned resource_between(const struct exg_model *model, exg_units least,
 static void add_inferred(const struct exg_model *model, const struct exg_port_readings *readings,
                          exg_units kind, struct exg_costs *costs)
 {
-	for (size_t i = 0; i < readings->count; i++)
-		if (readings->items[i].units & kind)
-			add_cycles(costs,
-			           resource_between(model, readings->items[i].units, kind, false),
-			           readings->items[i].cycles);
+	EXG_EACH (reading, readings)
+		if (reading->units & kind)
+			add_cycles(costs, resource_between(model, reading->units, kind, false),
+			           reading->cycles);
 }
 
 static double level_of(const struct exg_port_reading *reading)
@@ -104,8 +103,8 @@ static bool is_self_contained(const struct exg_model *model,
                               const struct exg_port_readings *readings,
                               const struct exg_costs *costs, exg_units kind)
 {
-	for (size_t i = 0; i < readings->count; i++)
-		if (straddles(readings->items[i].units, kind))
+	EXG_EACH (reading, readings)
+		if (straddles(reading->units, kind))
 			return false;
 	for (unsigned i = 0; i < costs->hold_count; i++)
 		if (straddles(units_of(model, &costs->holds[i]), kind))
@@ -127,8 +126,7 @@ static void ensure_use(const struct exg_model *model, const struct exg_port_kind
 }
 
 void exg_hold_measured_ports(const struct exg_model *model,
-                             const struct exg_port_readings *readings, exg_units units,
-                             struct exg_costs *costs)
+                             const struct exg_port_readings *readings, struct exg_costs *costs)
 {
 	exg_units counted = 0;
 
@@ -138,8 +136,6 @@ void exg_hold_measured_ports(const struct exg_model *model,
 	for (size_t i = 0; i < readings->kind_count; i++) {
 		const struct exg_port_kind *kind = &readings->kinds[i];
 
-		if (!(kind->units & units))
-			continue;
 		if (kind->any_of) {
 			ensure_use(model, kind, costs);
 		} else if (is_self_contained(model, readings, costs, kind->units)) {

@@ -48,12 +48,12 @@ struct exg_fit_forms {
 };
 
 struct exg_fitter {
-	struct exg_model *model; /* a copy that shares all with the real one but the issue width */
+	struct exg_model *model; /* it has the fitted issue width while the fit runs */
 	struct exg_tolerance tolerance;
 	bool counts_slots; /* the uops must be dispatch slots, as the issue width counts those */
 	unsigned renamer;  /* that resource, where the issue width grows; else 0 */
-	struct exg_ports_cache *ports;      /* read with the resources that the fit has added */
-	EXG_LIST(struct exg_judged *) rows; /* copies, which their peers have made exact */
+	struct exg_ports_cache *ports; /* read with the resources that the fit has added */
+	struct exg_map *pool;          /* keeps texts, and rows that their peers made exact */
 };
 
 /* Latency rows bear on latencies and read advances, and all others on uops and resources. */
@@ -70,13 +70,18 @@ static inline enum exg_aspect exg_aspect_of(const struct exg_fit_evidence *evide
 	return evidence->row->sample.mode == EXG_LATENCY ? EXG_TIMING : EXG_OCCUPANCY;
 }
 
+/* What holds for all of its rows, such as whether it loads. */
+static inline const struct exg_trial *exg_form_trial(const struct exg_fit_form *form)
+{
+	return &form->evidence.items[0].row->expected.trial;
+}
+
 /* form.c */
 
 bool exg_is_evidence(const struct exg_model *model, const struct exg_judged *row);
 /* The forms of the generated cases that this model judged, with LLVM's costs. */
 struct exg_fit_forms exg_forms_gather(const struct exg_model *model, struct exg_case *cases,
                                       size_t count, const struct exg_tolerance *tolerance);
-void exg_forms_free(struct exg_fit_forms *forms);
 
 /* Whether new costs may be drawn from its value. */
 bool exg_evidence_leads(const struct exg_fit_form *form, const struct exg_fit_evidence *evidence);
@@ -102,7 +107,7 @@ bool exg_costs_differ_in(const struct exg_costs *a, const struct exg_costs *b,
 /* peers.c */
 
 /* Confirms or doubts each row by those of its operation's other forms. */
-void exg_compare_peers(struct exg_fitter *fitter, struct exg_fit_forms *forms);
+void exg_compare_peers(const struct exg_fitter *fitter, struct exg_fit_forms *forms);
 
 /* mixes.c */
 
@@ -113,8 +118,9 @@ bool exg_mixes_contradict(const struct exg_model *model, const struct exg_fit_fo
 /* Whether anything would tell against a longer hold on the resource, if it were wrong. */
 bool exg_mixes_cover(const struct exg_model *model, const struct exg_fit_form *form,
                      unsigned resource);
-/* What mixed code the form's new costs predict worse than its old ones, to be freed; or NULL. */
-char *exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *form);
+/* Appends what mixed code the form's new costs predict worse than its old ones, if any. */
+void exg_mixes_trade(const struct exg_model *model, const struct exg_fit_form *form,
+                     struct exg_buffer *out);
 
 /* The steps of a fit, in their order */
 
@@ -132,21 +138,19 @@ void exg_fit_variants(const struct exg_fitter *fitter, struct exg_fit_form form,
 /* Each changes its part of the form's costs, if that is worth it. Latencies come first. */
 void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *form);
 void exg_fit_resources(const struct exg_fitter *fitter, struct exg_fit_form *form);
-/* Replaces the holds on each kind of unit that was measured and has one of `units`. Holds that
- * the readings cannot see stay, such as a divider's. */
+/* Replaces the holds on each kind of unit that was measured. Holds that the readings cannot see
+ * stay, such as a divider's. */
 void exg_hold_measured_ports(const struct exg_model *model,
-                             const struct exg_port_readings *readings, exg_units units,
-                             struct exg_costs *costs);
-/* Why the form should not be given these costs, whatever its rows say; or NULL. */
-const char *exg_why_withheld(const struct exg_fit_form *form, const struct exg_costs *costs);
-/* Sets each case's own_factor, and all of `fitted` but the change. */
-void exg_record_outcomes(const struct exg_fitter *fitter, const struct exg_fit_form *form);
+                             const struct exg_port_readings *readings, struct exg_costs *costs);
+/* Withholds new costs that must not be written. Sets each case's own_factor, and all of `fitted`
+ * but the change. */
+void exg_conclude(const struct exg_fitter *fitter, struct exg_fit_form *form);
 
 /* wording.c */
 
-/* The caller frees both. */
-char *exg_word_title(const struct exg_change *change);
-char *exg_word_summary(const struct exg_model *model, const struct exg_change *change);
+void exg_word_title(const struct exg_change *change, struct exg_buffer *out);
+void exg_word_summary(const struct exg_model *model, const struct exg_change *change,
+                      struct exg_buffer *out);
 
 /* "MOV64mr, MOV32mr and 6 more", from the first two of `count` names. */
 void exg_word_names(const char *first, const char *second, size_t count, struct exg_buffer *out);
@@ -176,6 +180,5 @@ void exg_advise_on_class(struct exg_finding *finding, const struct exg_fit *fit)
 /* Sets the summary, and lets it serve as the advice if there is none. The worst case must be
  * first. fit is NULL when the CPU has only hand-written rows. */
 void exg_advise_in_a_line(struct exg_finding *finding, const struct exg_fit *fit);
-void exg_advice_free(struct exg_finding *finding);
 
 #endif

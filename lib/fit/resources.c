@@ -21,10 +21,7 @@ struct resource_search {
 	const struct exg_fit_form *form;
 	struct numbers_tried uops, throughputs;
 	double bound; /* on the throughput, where that is all that is known; else INFINITY */
-	struct route {
-		const struct exg_port_readings *ports;
-		exg_units differing; /* from those of the class */
-	} routes[MOST_TRIED];
+	const struct exg_port_readings *routes[MOST_TRIED];
 	size_t route_count;
 	bool ports_seen, ports_known; /* some are at work; and not in doubt */
 	bool portless;
@@ -34,47 +31,41 @@ struct resource_search {
 
 static void add_number(struct numbers_tried *numbers, double value)
 {
-	for (size_t i = 0; i < numbers->count; i++)
-		if (fabs(numbers->items[i] - value) <= 0.03 * value)
+	EXG_EACH (number, numbers)
+		if (fabs(*number - value) <= 0.03 * value)
 			return;
 	if (numbers->count < MOST_TRIED && value >= 0 && value <= EXG_MOST_CYCLES)
 		numbers->items[numbers->count++] = value;
 }
 
-static void add_route(struct resource_search *search, const struct exg_port_readings *ports,
-                      exg_units differing)
+static void add_route(struct resource_search *search, const struct exg_sample *sample)
 {
+	const struct exg_port_readings *ports =
+		exg_ports_read(search->fitter->ports, search->model, sample);
+
+	search->ports_seen |= ports->used || ports->unmapped;
+	search->ports_known |= ports->kind_count > 0;
+	search->portless |= sample->inferred ? !*sample->note : *sample->ports;
 	for (size_t i = 0; i < search->route_count; i++)
-		if (search->routes[i].ports == ports)
+		if (search->routes[i] == ports)
 			return;
 	if (search->route_count < MOST_TRIED)
-		search->routes[search->route_count++] = (struct route){ports, differing};
+		search->routes[search->route_count++] = ports;
 }
 
 static void take_evidence(struct resource_search *search, const struct exg_fit_evidence *evidence)
 {
-	const struct exg_judged *row = evidence->row;
-	const struct exg_sample *sample = &row->sample;
+	const struct exg_sample *sample = &evidence->row->sample;
 	const bool exact = exg_evidence_is_exact(search->fitter, evidence);
 
-	if (sample->mode == EXG_INVERSE_THROUGHPUT) {
-		if (exact)
-			add_number(&search->throughputs, sample->value);
-		else if (row->verdict == EXG_HIGH)
-			search->bound = fmin(search->bound, sample->value);
-	} else if (sample->mode == EXG_UOPS) {
-		if (exact)
-			add_number(&search->uops, fmax(1, round(sample->value)));
-		if (sample->upper)
-			return;
-		const struct exg_port_readings *ports =
-			exg_ports_read(search->fitter->ports, search->model, sample);
-
-		add_route(search, ports, row->expected.ports.differing);
-		search->ports_seen |= ports->used || ports->unmapped;
-		search->ports_known |= ports->kind_count > 0;
-		search->portless |= sample->inferred ? !*sample->note : *sample->ports;
-	}
+	if (sample->mode == EXG_INVERSE_THROUGHPUT && exact)
+		add_number(&search->throughputs, sample->value);
+	else if (sample->mode == EXG_INVERSE_THROUGHPUT && evidence->row->verdict == EXG_HIGH)
+		search->bound = fmin(search->bound, sample->value);
+	if (sample->mode == EXG_UOPS && exact)
+		add_number(&search->uops, fmax(1, round(sample->value)));
+	if (sample->mode == EXG_UOPS && !sample->upper)
+		add_route(search, sample);
 }
 
 static unsigned copies_of(const struct exg_model *model, unsigned resource)
@@ -114,10 +105,10 @@ static double price_of(const struct resource_search *search, const struct exg_co
 
 static void consider(struct resource_search *search, struct exg_costs costs)
 {
-	for (size_t i = 0; i < search->uops.count; i++) {
+	EXG_EACH (uop, &search->uops) {
 		double penalty;
 
-		costs.uops = (unsigned)search->uops.items[i];
+		costs.uops = (unsigned)*uop;
 		penalty = price_of(search, &costs);
 		if (penalty >= search->best_penalty || (!costs.uops && costs.hold_count))
 			continue;
@@ -165,7 +156,7 @@ static struct exg_costs shortened(const struct exg_model *model, struct exg_cost
 static bool may_move(const struct resource_search *search, struct exg_hold hold, unsigned to,
                      double throughput)
 {
-	const struct exg_trial *trial = &search->form->evidence.items[0].row->expected.trial;
+	const struct exg_trial *trial = exg_form_trial(search->form);
 	const struct exg_resource *resources = search->model->resources;
 	const bool widens = !(resources[hold.resource].units & ~resources[to].units);
 
@@ -235,18 +226,15 @@ static void try_throughputs(struct resource_search *search, const struct exg_cos
 		const struct exg_costs longest =
 			shortened(search->model, *route, search->bound, 0.1);
 
-		if (!exg_costs_differences(&shortest, &longest))
+		if (exg_same_costs(&shortest, &longest))
 			consider(search, shortest);
 	}
 	for (size_t i = 0; i < search->throughputs.count; i++) {
 		const double throughput = search->throughputs.items[i];
 		const struct exg_costs nearest = shortened(search->model, *route, throughput, 0.6);
-		const struct exg_costs below = shortened(search->model, *route, throughput, 0.1);
 
 		if (exg_costs_differences(&nearest, route))
 			consider(search, nearest);
-		if (search->best_penalty >= 1 && exg_costs_differences(&below, &nearest))
-			consider(search, below);
 		try_longer(search, &nearest, throughput);
 		try_moves(search, &nearest, throughput);
 	}
@@ -262,14 +250,13 @@ static bool has_hidden_unit(const struct exg_costs *costs)
 	return false;
 }
 
-static void try_route(struct resource_search *search, const struct exg_port_readings *ports,
-                      exg_units units)
+static void try_route(struct resource_search *search, const struct exg_port_readings *ports)
 {
 	const struct exg_class *class = search->form->class;
 	struct exg_costs route = search->form->costs;
 
-	exg_hold_measured_ports(search->model, ports, units, &route);
-	if (!exg_costs_differences(&route, &search->form->costs))
+	exg_hold_measured_ports(search->model, ports, &route);
+	if (exg_same_costs(&route, &search->form->costs))
 		return;
 	/* Without a throughput, nothing says how long such a unit would hold the new ports. */
 	if (search->throughputs.count || !has_hidden_unit(&class->costs) ||
@@ -282,7 +269,7 @@ static void try_route(struct resource_search *search, const struct exg_port_read
 static bool became_eliminated(const struct exg_fit_form *form)
 {
 	return form->class->latency > 0 && form->costs.write_count && form->costs.latency[0] == 0 &&
-	       !form->evidence.items[0].row->expected.trial.loads;
+	       !exg_form_trial(form)->loads;
 }
 
 /* No chain can time it. If it needs no port either, nothing executes, as for a NOP. */
@@ -329,10 +316,8 @@ void exg_fit_resources(const struct exg_fitter *fitter, struct exg_fit_form *for
 		consider(&search, renamed);
 	}
 	try_throughputs(&search, &form->costs);
-	for (size_t i = 0; i < search.route_count; i++) {
-		try_route(&search, search.routes[i].ports, search.routes[i].differing);
-		try_route(&search, search.routes[i].ports, ~(exg_units)0);
-	}
+	for (size_t i = 0; i < search.route_count; i++)
+		try_route(&search, search.routes[i]);
 	if (exg_form_penalty(fitter, form, EXG_OCCUPANCY, &search.best) <=
 	    before - EXG_WORTH_A_CHANGE)
 		form->costs = search.best;

@@ -29,8 +29,7 @@ static void note_chains(struct helper *helpers, struct exg_fit_form *form)
 {
 	struct helper *own = &helpers[form->opcode];
 
-	for (size_t i = 0; i < form->evidence.count; i++) {
-		const struct exg_fit_evidence *chain = &form->evidence.items[i];
+	EXG_EACH (chain, &form->evidence) {
 		struct helper *helper = helper_of(helpers, chain);
 
 		if (!helper || !exg_evidence_leads(form, chain))
@@ -77,8 +76,7 @@ static void settle(const struct exg_fitter *fitter, struct helper *helpers, stru
 
 static void tell_chains(struct helper *helpers, struct exg_fit_form *form)
 {
-	for (size_t i = 0; i < form->evidence.count; i++) {
-		struct exg_fit_evidence *chain = &form->evidence.items[i];
+	EXG_EACH (chain, &form->evidence) {
 		const struct helper *helper = helper_of(helpers, chain);
 
 		if (!helper)
@@ -92,22 +90,17 @@ static void tell_chains(struct helper *helpers, struct exg_fit_form *form)
 
 void exg_fit_round_trips(const struct exg_fitter *fitter, struct exg_fit_forms *forms)
 {
-	struct helper *helpers = exg_alloc(exg_opcode_count(), sizeof *helpers);
-	struct exg_fit_form *form, *end = forms->items + forms->count;
+	EXG_AUTOFREE struct helper *helpers = exg_alloc(exg_opcode_count(), sizeof *helpers);
 
-	for (form = forms->items; form < end; form++)
-		for (size_t i = 0; i < form->evidence.count; i++) {
-			struct helper *helper = helper_of(helpers, &form->evidence.items[i]);
-
-			if (helper)
-				helper->is_used = true;
-		}
-	for (form = forms->items; form < end; form++)
+	EXG_EACH (form, forms)
+		EXG_EACH (chain, &form->evidence)
+			if (helper_of(helpers, chain))
+				helper_of(helpers, chain)->is_used = true;
+	EXG_EACH (form, forms)
 		note_chains(helpers, form);
-	for (form = forms->items; form < end; form++)
+	EXG_EACH (form, forms)
 		if (helpers[form->opcode].form == form)
 			settle(fitter, helpers, &helpers[form->opcode]);
-	for (form = forms->items; form < end; form++)
+	EXG_EACH (form, forms)
 		tell_chains(helpers, form);
-	free(helpers);
 }

@@ -14,14 +14,13 @@ static void add_to_cluster(struct exg_finding *finding, struct exg_map *ids,
 {
 	const double value = row->sample.value;
 	struct exg_cluster_summary *cluster;
-	struct exg_buffer key = {0};
+	EXG_SCOPED(buffer) key = {0};
 	size_t number;
 
 	if (!*row->sample.cluster || isnan(value))
 		return;
 	exg_key_add(&key, row->sample.cluster, row->sample.mode_name, NULL);
 	number = exg_map_add(ids, key.data, key.length);
-	exg_buffer_free(&key);
 	if (number == finding->clusters.count)
 		*EXG_PUSH(&finding->clusters) =
 			(struct exg_cluster_summary){.id = row->sample.cluster,
@@ -37,17 +36,13 @@ static void add_to_cluster(struct exg_finding *finding, struct exg_map *ids,
 
 void exg_total_clusters(struct exg_finding *finding)
 {
-	struct exg_map ids = {0};
+	EXG_SCOPED(map) ids = {0};
 
-	for (size_t i = 0; i < finding->cases.count; i++) {
-		const struct exg_case *item = &finding->cases.items[i];
-
+	EXG_EACH (item, &finding->cases)
 		for (size_t k = 0;
 		     k < item->repeats && (item->unstable || item->row->verdict != EXG_UNKNOWN);
 		     k++)
 			add_to_cluster(finding, &ids, item->rows[k]);
-	}
-	exg_map_free(&ids);
 	if (finding->clusters.count)
 		qsort(finding->clusters.items, finding->clusters.count,
 		      sizeof *finding->clusters.items, by_centroid);

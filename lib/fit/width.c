@@ -29,25 +29,18 @@ static unsigned rate_of(const struct exg_fitter *fitter, const struct exg_fit_fo
 	return 0;
 }
 
-static bool has_row(const struct exg_fit_form *form, enum exg_mode mode)
-{
-	for (size_t i = 0; i < form->evidence.count; i++)
-		if (form->evidence.items[i].row->sample.mode == mode &&
-		    !form->evidence.items[i].doubt)
-			return true;
-	return false;
-}
-
 static bool slots_are_known(const struct exg_fit_forms *forms)
 {
 	double all = 0, known = 0;
 
-	for (const struct exg_fit_form *form = forms->items; form < forms->items + forms->count;
-	     form++)
-		if (form->evidence.items[0].row->expected.trial.fusible) {
-			all++;
-			known += has_row(form, EXG_UOPS);
-		}
+	EXG_EACH (form, forms) {
+		bool has_uops = false;
+
+		EXG_EACH (evidence, &form->evidence)
+			has_uops |= evidence->row->sample.mode == EXG_UOPS && !evidence->doubt;
+		all += exg_form_trial(form)->fusible > 0;
+		known += exg_form_trial(form)->fusible && has_uops;
+	}
 	return all > 0 && known >= slots_known * all;
 }
 
@@ -57,11 +50,11 @@ static unsigned measured_width(const struct exg_fitter *fitter, const struct exg
 {
 	unsigned all[WIDEST + 1] = {0}, portless[WIDEST + 1] = {0}, width = WIDEST;
 
-	for (size_t i = 0; i < forms->count; i++) {
-		const unsigned rate = rate_of(fitter, &forms->items[i]);
+	EXG_EACH (form, forms) {
+		const unsigned rate = rate_of(fitter, form);
 
 		all[rate]++;
-		portless[rate] += !forms->items[i].costs.hold_count;
+		portless[rate] += !form->costs.hold_count;
 	}
 	while (width && all[width] < FEWEST_FOR_WIDER)
 		width--;
@@ -87,15 +80,15 @@ static bool keeps_every_match(const struct exg_fitter *fitter, const struct exg_
 void exg_fit_width(struct exg_fitter *fitter, const struct exg_fit_forms *forms, bool for_new_model)
 {
 	const unsigned old = fitter->model->raw.issue_width, width = measured_width(fitter, forms);
+	struct exg_fitter tried = *fitter;
 
 	if (!width || width == old || (width < old && !slots_are_known(forms)))
 		return;
-	fitter->model->raw.issue_width = width;
-	fitter->counts_slots = width < old;
-	fitter->renamer = width > old ? exg_model_add_renamer(fitter->model) : 0;
-	if (for_new_model || keeps_every_match(fitter, forms))
-		return;
-	fitter->model->raw.issue_width = old;
-	fitter->counts_slots = false;
-	fitter->renamer = 0;
+	tried.model->raw.issue_width = width;
+	tried.counts_slots = width < old;
+	tried.renamer = width > old ? exg_model_add_renamer(tried.model) : 0;
+	if (for_new_model || keeps_every_match(&tried, forms))
+		*fitter = tried;
+	else
+		fitter->model->raw.issue_width = old;
 }

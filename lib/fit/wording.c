@@ -14,31 +14,22 @@ void exg_word_names(const char *first, const char *second, size_t count, struct 
 		exg_buffer_printf(out, " and %zu more", count - 2);
 }
 
-/* The variant that tells the class from the opcode's usual one, or "". */
-static const char *variant_of(const struct exg_change *change)
-{
-	const struct exg_fitted_opcode *first = &change->opcodes.items[0];
-	const struct exg_sample *sample = &first->cases[0]->row->sample;
-
-	for (size_t i = 0; i < first->case_count; i++)
-		if (first->cases[i]->row->sample.variant != sample->variant)
-			return "";
-	return sample->speed == EXG_ANY_VALUES ? sample->variant : "";
-}
-
-char *exg_word_title(const struct exg_change *change)
+/* With the condition, or the variant that tells the class from the opcode's usual one. */
+void exg_word_title(const struct exg_change *change, struct exg_buffer *out)
 {
 	const struct exg_fitted_opcode *opcodes = change->opcodes.items;
-	const char *variant =
-		change->when.predicate ? exg_condition_name(change->when) : variant_of(change);
-	struct exg_buffer text = {0};
+	const struct exg_sample *sample = &opcodes->cases.items[0]->row->sample;
+	const char *variant = sample->speed == EXG_ANY_VALUES ? sample->variant : "";
 
+	EXG_EACH (item, &opcodes->cases)
+		variant = (*item)->row->sample.variant == sample->variant ? variant : "";
+	if (change->when.predicate)
+		variant = exg_condition_name(change->when);
 	exg_word_names(exg_opcode_name(opcodes[0].opcode),
 	               exg_opcode_name(opcodes[change->opcodes.count > 1].opcode),
-	               change->opcodes.count, &text);
+	               change->opcodes.count, out);
 	if (*variant)
-		exg_buffer_printf(&text, " (%.30s)", variant);
-	return text.data;
+		exg_buffer_printf(out, " (%.30s)", variant);
 }
 
 double exg_value_to_show(enum exg_mode mode, double value)
@@ -54,7 +45,7 @@ double exg_value_to_show(enum exg_mode mode, double value)
 
 static void word_busy_ports(const struct exg_judged *row, struct exg_buffer *out)
 {
-	struct exg_buffer ports = {0};
+	EXG_SCOPED(buffer) ports = {0};
 	struct exg_pair_text port;
 	double cycles;
 
@@ -63,54 +54,44 @@ static void word_busy_ports(const struct exg_judged *row, struct exg_buffer *out
 	for (const char *rest = exg_buffer_text(&ports); exg_pairs_next(&rest, &port);)
 		if (exg_pair_number(&port, &cycles) && cycles > EXG_IDLE_PORT)
 			exg_buffer_printf(out, " %.*s", (int)(rest - port.key), port.key);
-	exg_buffer_free(&ports);
-}
-
-static void word_chain(const struct exg_sample *sample, const struct exg_inst *helper,
-                       const char *bound, double value, struct exg_buffer *out)
-{
-	exg_buffer_printf(out, "%s->%s", sample->src, sample->dst);
-	if (*sample->variant)
-		exg_buffer_printf(out, " (%s)", sample->variant);
-	if (helper)
-		exg_buffer_printf(out, ", with %s for the way back,",
-		                  exg_opcode_name(helper->opcode));
-	exg_buffer_printf(out, " takes %s%g cycle%s", bound, value, value == 1 ? "" : "s");
 }
 
 void exg_word_disagreement(const struct exg_judged *row, struct exg_buffer *out)
 {
 	const struct exg_sample *sample = &row->sample;
 	const struct exg_inst *helper = row->expected.trial.helper;
-	const bool by_floor = sample->upper && !helper && row->verdict == EXG_LOW;
-	const char *bound = by_floor ? "at least " : sample->upper && !helper ? "at most " : "";
+	const bool by_floor = exg_is_bound(row) && row->verdict == EXG_LOW;
 	const double value = exg_value_to_show(
 		sample->mode, (by_floor ? sample->floor : sample->value) + !!helper);
+	const char *unit = " cycle";
 
 	if (row->ports_only) {
 		word_busy_ports(row, out);
 		return;
 	}
-	if (*sample->name && sample->mode != EXG_UOPS)
-		exg_buffer_printf(out, "a pass takes %s%g cycle%s", bound, value,
-		                  value == 1 ? "" : "s");
-	else if (sample->mode == EXG_LATENCY && *sample->src)
-		word_chain(sample, helper, bound, value, out);
-	else if (sample->mode == EXG_UOPS)
-		exg_buffer_printf(out, "it has %s%g uop%s", bound, value, value == 1 ? "" : "s");
-	else
-		exg_buffer_printf(out, "%s is %s%g",
-		                  sample->mode == EXG_LATENCY ? "latency" : "inverse throughput",
-		                  bound, value);
-	exg_buffer_printf(out, ", not %g", round(100 * (row->expected.value + !!helper)) / 100);
-}
-
-static void name_register(unsigned reg, struct exg_buffer *out)
-{
-	const char *name = exg_register_name(reg);
-
-	for (const char *c = exg_equal(name, "EFLAGS") ? "flags" : name; *c; c++)
-		exg_buffer_putc(out, (char)tolower((unsigned char)*c));
+	if (sample->mode == EXG_UOPS) {
+		exg_buffer_puts(out, "it has");
+		unit = " uop";
+	} else if (*sample->name) {
+		exg_buffer_puts(out, "a pass takes");
+	} else if (sample->mode == EXG_LATENCY && *sample->src) {
+		exg_buffer_printf(out, *sample->variant ? "%s->%s (%s)" : "%s->%s%s", sample->src,
+		                  sample->dst, sample->variant);
+		if (helper)
+			exg_buffer_printf(out, ", with %s for the way back,",
+			                  exg_opcode_name(helper->opcode));
+		exg_buffer_puts(out, " takes");
+	} else {
+		exg_buffer_puts(out, sample->mode == EXG_LATENCY ? "latency is"
+		                                                 : "inverse throughput is");
+		unit = "";
+	}
+	exg_buffer_printf(out, " %s%g%s%s, not %g",
+	                  by_floor            ? "at least "
+	                  : exg_is_bound(row) ? "at most "
+	                                      : "",
+	                  value, unit, *unit && value != 1 ? "s" : "",
+	                  round(100 * (row->expected.value + !!helper)) / 100);
 }
 
 /* As the src and dst columns would, where they have a name for it. */
@@ -119,22 +100,21 @@ static void name_access(const struct exg_opcode_info *info, bool write, unsigned
 {
 	const unsigned operand = write ? number : info->def_count + number;
 	const unsigned explicit = write ? info->def_count : info->operand_count;
-	char name[EXG_OPERAND_NAME_SIZE] = "";
+	const int part =
+		write || info->memory_operand < 0 ? -1 : (int)operand - info->memory_operand;
+	char own[EXG_OPERAND_NAME_SIZE] = "";
+	const char *name = own;
 
 	if (operand < explicit)
-		exg_operand_name(info, operand, name);
+		exg_operand_name(info, operand, own);
+	else if (operand - explicit < (write ? info->implicit_def_count : info->implicit_use_count))
+		name = exg_register_name(
+			(write ? info->implicit_defs : info->implicit_uses)[operand - explicit]);
+	name += exg_equal(name, "EFLAGS");
 	if (*name)
-		exg_buffer_puts(out, name);
-	else if (operand >= explicit &&
-	         operand - explicit < (write ? info->implicit_def_count : info->implicit_use_count))
-		name_register(
-			(write ? info->implicit_defs : info->implicit_uses)[operand - explicit],
-			out);
-	else if (!write && (int)operand == info->memory_operand + EXG_MEM_BASE)
-		exg_buffer_puts(out, "the base register");
-	else if (!write && info->memory_operand >= 0 &&
-	         (int)operand == info->memory_operand + EXG_MEM_INDEX)
-		exg_buffer_puts(out, "the index register");
+		exg_buffer_put_cased(out, name, strlen(name), tolower);
+	else if (part == EXG_MEM_BASE || part == EXG_MEM_INDEX)
+		exg_buffer_printf(out, "the %s register", part == EXG_MEM_BASE ? "base" : "index");
 	else
 		exg_buffer_printf(out, "%s %u", write ? "write" : "read", number);
 }
@@ -181,7 +161,7 @@ static void word_holds(const struct exg_model *model, struct exg_costs costs,
 static void word_resources(const struct exg_model *model, const struct exg_costs *old,
                            const struct exg_costs *new, struct exg_buffer *edits)
 {
-	struct exg_buffer gained = {0}, lost = {0};
+	EXG_SCOPED(buffer) gained = {0}, lost = {0};
 
 	word_holds(model, *new, old, &gained);
 	word_holds(model, *old, new, &lost);
@@ -192,14 +172,12 @@ static void word_resources(const struct exg_model *model, const struct exg_costs
 		exg_buffer_printf(edits, "resources %s as well", gained.data);
 	else
 		exg_buffer_printf(edits, "no use of the resources %s", lost.data);
-	exg_buffer_free(&gained);
-	exg_buffer_free(&lost);
 }
 
 void exg_word_edits(const struct exg_model *model, unsigned opcode, const struct exg_costs *old,
                     const struct exg_costs *new, struct exg_buffer *out)
 {
-	struct exg_buffer edits = {0};
+	EXG_SCOPED(buffer) edits = {0};
 	const struct exg_opcode_info *info = &exg_opcode_get(opcode)->info;
 
 	word_latencies(info, old, new, &edits);
@@ -211,7 +189,6 @@ void exg_word_edits(const struct exg_model *model, unsigned opcode, const struct
 	if (exg_costs_differences(old, new) & EXG_COST_RESOURCES)
 		word_resources(model, old, new, &edits);
 	exg_buffer_puts(out, edits.length ? edits.data : "a write for each result");
-	exg_buffer_free(&edits);
 }
 
 void exg_word_change(const struct exg_change *change, struct exg_buffer *out)
@@ -235,8 +212,8 @@ static const struct exg_judged *worst_in_mode(const struct exg_change *change, e
 	const struct exg_case *worst = NULL;
 
 	for (size_t i = 0; i < change->opcodes.count && !worst; i++)
-		for (size_t k = 0; k < change->opcodes.items[i].case_count; k++) {
-			const struct exg_case *item = change->opcodes.items[i].cases[k];
+		for (size_t k = 0; k < change->opcodes.items[i].cases.count; k++) {
+			const struct exg_case *item = change->opcodes.items[i].cases.items[k];
 
 			if (item->row->sample.mode == mode && exg_disagrees(item->row->verdict) &&
 			    item->own_factor > 1 && !is_far_end(item->row) &&
@@ -249,29 +226,25 @@ static const struct exg_judged *worst_in_mode(const struct exg_change *change, e
 	return worst ? worst->row : NULL;
 }
 
-char *exg_word_summary(const struct exg_model *model, const struct exg_change *change)
+void exg_word_summary(const struct exg_model *model, const struct exg_change *change,
+                      struct exg_buffer *out)
 {
-	const unsigned parts = exg_costs_differences(&change->costs, &change->class->costs);
-	struct exg_buffer text = {0};
+	const struct exg_costs *old = &change->class->costs, *new = &change->costs;
 
 	for (enum exg_mode mode = 0; mode < EXG_MODE_COUNT; mode++) {
 		const struct exg_judged *worst = worst_in_mode(change, mode);
 
-		if (!worst ||
-		    !exg_costs_differ_in(&change->costs, &change->class->costs,
-		                         mode == EXG_LATENCY ? EXG_TIMING : EXG_OCCUPANCY))
-			continue;
-		exg_buffer_separate(&text, "; ");
-		exg_word_disagreement(worst, &text);
+		if (worst && exg_costs_differ_in(
+				     new, old, mode == EXG_LATENCY ? EXG_TIMING : EXG_OCCUPANCY)) {
+			exg_word_disagreement(worst, out);
+			exg_buffer_puts(out, "; ");
+		}
 	}
-	if (!text.length)
-		exg_buffer_puts(&text,
-		                parts == EXG_COST_UOPS
-		                        ? "with the mended issue width, uops that fuse count as one"
-		                        : "no row of its own disagrees, but the issue width, its "
-		                          "helper or its other forms change");
-	exg_buffer_puts(&text, "; the model should have ");
-	exg_word_edits(model, change->opcodes.items[0].opcode, &change->class->costs,
-	               &change->costs, &text);
-	return text.data;
+	if (!out->length && exg_costs_differences(new, old) == EXG_COST_UOPS)
+		exg_buffer_puts(out, "with the mended issue width, uops that fuse count as one; ");
+	if (!out->length)
+		exg_buffer_puts(out, "no row of its own disagrees, but the issue width, its helper "
+		                     "or its other forms change; ");
+	exg_buffer_puts(out, "the model should have ");
+	exg_word_edits(model, change->opcodes.items->opcode, old, new, out);
 }

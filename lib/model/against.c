@@ -11,16 +11,13 @@ struct function_loops {
 	double stride, value; /* of the main loop */
 };
 
-struct functions {
-	struct exg_map keys;
-	struct function_loops *items;
-	size_t count, capacity;
-};
-
 struct repeats {
 	struct exg_sample *items;
 	size_t count, capacity;
 };
+
+#define THEIRS "theirs"
+#define OURS "ours"
 
 /* The ways in which a row may find its like, the closest first. */
 enum likeness { SAME_CODE, SAME_CAPTURED_LOOP, SAME_PLACE_IN_FUNCTION, SAME_LABEL, LIKENESS_COUNT };
@@ -30,50 +27,40 @@ struct exg_other_run {
 	struct exg_map pool, cpus, keys;
 	EXG_LIST(size_t) found; /* for each key, the first of `measured` that has it */
 	EXG_LIST(struct repeats) measured;
-	struct functions theirs, ours;
+	struct exg_map function_keys;
+	EXG_LIST(struct function_loops) functions; /* of both runs, numbered as their keys are */
 	struct exg_buffer key;
 };
 
-/* The loops of the sample's function, as measured in its mode on that CPU. */
-static struct function_loops *function_of(struct functions *functions,
+/* The loops of the sample's function, as one of the runs measured them in its mode on that CPU. */
+static struct function_loops *function_of(struct exg_other_run *run, const char *side,
                                           const struct exg_sample *loop, const char *cpu)
 {
-	struct exg_buffer key = {0};
 	size_t number;
 
-	exg_key_add(&key, cpu, loop->core, loop->mode_name, loop->function, NULL);
-	if ((number = exg_map_add(&functions->keys, key.data, key.length)) == functions->count)
-		(void)EXG_PUSH(functions);
-	exg_buffer_free(&key);
-	return &functions->items[number];
+	exg_buffer_clear(&run->key);
+	exg_key_add(&run->key, side, cpu, loop->core, loop->mode_name, loop->function, NULL);
+	number = exg_map_add(&run->function_keys, run->key.data, run->key.length);
+	return number < run->functions.count ? &run->functions.items[number]
+	                                     : EXG_PUSH(&run->functions);
 }
 
 /* Adds the loop unless it is a repeat, and returns its place in its function. Of two loops with one
  * stride, the slower is the fallback for data that overlaps. */
-static size_t add_loop(struct functions *functions, const struct exg_sample *loop)
+static size_t add_loop(struct exg_other_run *run, const char *side, const struct exg_sample *loop)
 {
-	struct function_loops *function = function_of(functions, loop, loop->cpu);
+	struct function_loops *function = function_of(run, side, loop, loop->cpu);
 	const size_t known = function->loops.count;
-	struct exg_buffer key = {0};
 	size_t place;
 
-	exg_sample_key(loop, &key);
-	exg_buffer_add(&key, &loop->code, sizeof loop->code);
-	place = exg_map_add(&function->loops, key.data, key.length);
+	exg_sample_key(loop, &run->key);
+	exg_buffer_add(&run->key, &loop->code, sizeof loop->code);
+	place = exg_map_add(&function->loops, run->key.data, run->key.length);
 	if (place == known && (loop->stride > function->stride ||
 	                       (loop->stride == function->stride && loop->value < function->value)))
 		*function =
 			(struct function_loops){function->loops, place, loop->stride, loop->value};
-	exg_buffer_free(&key);
 	return place;
-}
-
-static void free_functions(struct functions *functions)
-{
-	for (size_t i = 0; i < functions->count; i++)
-		exg_map_free(&functions->items[i].loops);
-	free(functions->items);
-	exg_map_free(&functions->keys);
 }
 
 static void make_key(struct exg_other_run *run, const struct exg_sample *sample, const char *cpu,
@@ -103,11 +90,12 @@ static bool add_row(struct exg_other_run *run, struct exg_row *row, const char *
 	struct exg_sample sample;
 	size_t place, number = run->measured.count;
 
-	exg_default_mode(row, default_mode);
+	if (default_mode && !*exg_row_get(row, EXG_COL_MODE))
+		exg_row_set(row, EXG_COL_MODE, default_mode);
 	exg_matcher_restate(&run->matcher, row);
 	if (!exg_sample_read(&sample, row, &run->pool, error))
 		return false;
-	place = *sample.function ? add_loop(&run->theirs, &sample) : 0;
+	place = *sample.function ? add_loop(run, THEIRS, &sample) : 0;
 	if (exg_sample_flaw(&sample) || isnan(sample.value))
 		return true;
 	exg_map_add(&run->cpus, sample.cpu, strlen(sample.cpu));
@@ -166,8 +154,10 @@ void exg_other_run_free(struct exg_other_run *run)
 		free(run->measured.items[i].items);
 	free(run->measured.items);
 	free(run->found.items);
-	free_functions(&run->theirs);
-	free_functions(&run->ours);
+	EXG_EACH (function, &run->functions)
+		exg_map_free(&function->loops);
+	free(run->functions.items);
+	exg_map_free(&run->function_keys);
 	exg_matcher_finish(&run->matcher);
 	exg_map_free(&run->pool);
 	exg_map_free(&run->cpus);
@@ -185,20 +175,20 @@ static const char *cpu_to_meet(const struct exg_other_run *run, const struct exg
 void exg_other_run_foresee(struct exg_other_run *run, const struct exg_sample *sample)
 {
 	if (*sample->function)
-		add_loop(&run->ours, sample);
+		add_loop(run, OURS, sample);
 }
 
 /* Equally many loops pair in order; otherwise only the main ones do, and the others get NO_LOOP. */
 static size_t place_to_meet(struct exg_other_run *run, const struct exg_sample *sample)
 {
-	const struct function_loops *theirs =
-		function_of(&run->theirs, sample, cpu_to_meet(run, sample));
-	const size_t place = theirs->loops.count ? add_loop(&run->ours, sample) : 0;
-	const struct function_loops *ours = function_of(&run->ours, sample, sample->cpu);
+	const struct function_loops theirs =
+		*function_of(run, THEIRS, sample, cpu_to_meet(run, sample));
+	const size_t place = theirs.loops.count ? add_loop(run, OURS, sample) : 0;
+	const struct function_loops *ours = function_of(run, OURS, sample, sample->cpu);
 
-	if (!theirs->loops.count || ours->loops.count == theirs->loops.count)
+	if (!theirs.loops.count || ours->loops.count == theirs.loops.count)
 		return place;
-	return place == ours->main ? theirs->main : NO_LOOP;
+	return place == ours->main ? theirs.main : NO_LOOP;
 }
 
 static const struct exg_sample *find_median(struct exg_other_run *run,

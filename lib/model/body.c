@@ -12,42 +12,28 @@ enum {
 	SHAPE_CONDITION = SHAPE_DISPLACED << 1, /* times the condition code */
 };
 
-/* Steps to the next instruction of an insts cell; returns its length, or 0 at the end. */
-static size_t next_item(const char **cursor, size_t last_length)
+bool exg_insts_next(struct exg_insts_item *item)
 {
-	*cursor += last_length;
-	*cursor += strspn(*cursor, "; ");
-	return strcspn(*cursor, ";");
+	item->text += item->length + strspn(item->text + item->length, "; ");
+	return (item->length = strcspn(item->text, ";"));
 }
 
-static bool names_opcode(const char *item, unsigned opcode)
+bool exg_item_has_opcode(struct exg_insts_item item, const char *opcode)
 {
-	const char *name = exg_opcode_name(opcode);
-	size_t length = strcspn(item, "; ");
-
-	return strlen(name) == length && strncasecmp(item, name, length) == 0;
+	return strcspn(item.text, "; ") == strlen(opcode) && exg_starts_nocase(item.text, opcode);
 }
 
-static bool parse(const char *item, size_t length, struct exg_inst *inst)
+bool exg_item_parse(struct exg_insts_item item, struct exg_inst *inst)
 {
 	struct exg_error ignored;
 
-	return exg_exact_parse(item, length, inst, &ignored) == EXG_EXACT_OK &&
+	return exg_exact_parse(item.text, item.length, inst, &ignored) == EXG_EXACT_OK &&
 	       exg_inst_is_well_formed(inst);
-}
-
-static bool parse_all(struct exg_body *body, const char *insts)
-{
-	body->count = 0;
-	for (size_t length = 0; (length = next_item(&insts, length));)
-		if (!parse(insts, length, EXG_PUSH(body)))
-			return false;
-	return body->count > 0;
 }
 
 static bool decode_all(struct exg_body *body, struct exg_target *target, const char *hex)
 {
-	struct exg_buffer bytes = {0};
+	EXG_SCOPED(buffer) bytes = {0};
 	bool whole = exg_buffer_add_from_hex(&bytes, hex, strlen(hex));
 
 	body->count = 0;
@@ -59,37 +45,17 @@ static bool decode_all(struct exg_body *body, struct exg_target *target, const c
 		if (whole && !exg_ends_with(exg_opcode_name(inst.opcode), "_PREFIX"))
 			*EXG_PUSH(body) = inst;
 	}
-	exg_buffer_free(&bytes);
 	return whole && body->count > 0;
 }
 
 bool exg_body_read(struct exg_body *body, struct exg_target *target, const struct exg_row *row)
 {
-	return parse_all(body, exg_row_get(row, EXG_COL_INSTS)) ||
-	       decode_all(body, target, exg_row_get(row, EXG_COL_HEX));
-}
+	bool whole = true;
 
-static bool find_in_insts(const char *insts, unsigned opcode, struct exg_inst *inst)
-{
-	for (size_t length = 0; (length = next_item(&insts, length));)
-		if (names_opcode(insts, opcode))
-			return parse(insts, length, inst);
-	return false;
-}
-
-static bool find_in_hex(struct exg_target *target, const char *hex, unsigned opcode,
-                        struct exg_inst *inst)
-{
-	struct exg_body body = {0};
-	bool found = false;
-
-	decode_all(&body, target, hex);
-	for (size_t i = 0; i < body.count && !found; i++) {
-		*inst = body.items[i];
-		found = inst->opcode == opcode;
-	}
-	free(body.items);
-	return found;
+	body->count = 0;
+	for (struct exg_insts_item item = exg_insts_of(row); whole && exg_insts_next(&item);)
+		whole = exg_item_parse(item, EXG_PUSH(body));
+	return (whole && body->count) || decode_all(body, target, exg_row_get(row, EXG_COL_HEX));
 }
 
 static void make_up(unsigned opcode, bool same_registers, struct exg_inst *inst)
@@ -108,21 +74,19 @@ bool exg_tested_inst(struct exg_target *target, const struct exg_row *row, unsig
                      struct exg_inst *inst)
 {
 	const char *variant = exg_row_get(row, EXG_COL_VARIANT);
+	EXG_AUTOFREE struct exg_body body = {0};
 
-	if (find_in_insts(exg_row_get(row, EXG_COL_INSTS), opcode, inst) ||
-	    find_in_hex(target, exg_row_get(row, EXG_COL_HEX), opcode, inst))
-		return true;
-	make_up(opcode, exg_has_word(variant, "idiom") || exg_has_word(variant, "same"), inst);
-	return false;
-}
-
-bool exg_has_other_opcodes(const struct exg_row *row, unsigned opcode)
-{
-	const char *insts = exg_row_get(row, EXG_COL_INSTS);
-
-	for (size_t length = 0; (length = next_item(&insts, length));)
-		if (!names_opcode(insts, opcode))
+	for (struct exg_insts_item item = exg_insts_of(row); exg_insts_next(&item);)
+		if (exg_item_has_opcode(item, exg_opcode_name(opcode)) &&
+		    exg_item_parse(item, inst))
 			return true;
+	decode_all(&body, target, exg_row_get(row, EXG_COL_HEX));
+	EXG_EACH (decoded, &body)
+		if (decoded->opcode == opcode) {
+			*inst = *decoded;
+			return true;
+		}
+	make_up(opcode, exg_has_word(variant, "idiom") || exg_has_word(variant, "same"), inst);
 	return false;
 }
 

@@ -94,15 +94,12 @@ double exg_impact(const struct exg_weights *weights, unsigned opcode, double err
 	return 100 * fmax(weights->shares[opcode], unseen_share) * error;
 }
 
-static bool is_unstable(const row_pointer *rows, size_t count,
-                        const struct exg_tolerance *tolerance)
+bool exg_repeats_differ(const struct exg_case *item, const struct exg_tolerance *tolerance)
 {
-	const struct exg_sample *low = &rows[0]->sample, *high = &rows[count - 1]->sample;
+	const struct exg_sample *low = &item->rows[0]->sample,
+				*high = &item->rows[item->repeats - 1]->sample;
 
-	for (size_t i = 0; i < count; i++)
-		if (rows[i]->sample.unstable || rows[i]->verdict != rows[0]->verdict)
-			return true;
-	return rows[0]->verdict != EXG_UNKNOWN && high->value > low->value &&
+	return high->value > low->value &&
 	       !exg_values_agree(tolerance, low->mode, low->value, high->value,
 	                         low->spread + high->spread);
 }
@@ -118,7 +115,9 @@ static struct exg_case fold_repeats(const row_pointer *rows, size_t count,
 	folded.row = rows[(count - 1) / 2];
 	folded.repeats = count;
 	folded.max = rows[count - 1]->sample.value;
-	folded.unstable = is_unstable(rows, count, tolerance);
+	folded.unstable = rows[0]->verdict != EXG_UNKNOWN && exg_repeats_differ(&folded, tolerance);
+	for (size_t i = 0; i < count; i++)
+		folded.unstable |= rows[i]->sample.unstable || rows[i]->verdict != rows[0]->verdict;
 	folded.fitted.expected = folded.row->expected.value;
 	if (exg_disagrees(folded.row->verdict))
 		folded.factor = exg_factor_off(folded.row, exg_expected_to_scale(folded.row));
@@ -132,9 +131,9 @@ struct exg_cases exg_cases_fold(const struct exg_judged_list *rows,
 	struct exg_cases cases = {.rows = exg_alloc(rows->count, sizeof(row_pointer))};
 	size_t count = 0;
 
-	for (size_t i = 0; i < rows->count; i++)
-		if (rows->items[i].verdict != EXG_UNKNOWN || !isnan(rows->items[i].sample.value))
-			cases.rows[count++] = &rows->items[i];
+	EXG_EACH (row, rows)
+		if (row->verdict != EXG_UNKNOWN || !isnan(row->sample.value))
+			cases.rows[count++] = row;
 	qsort(cases.rows, count, sizeof(row_pointer), by_repeat);
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && exg_order_by_case(cases.rows[first], cases.rows[end]) == 0)

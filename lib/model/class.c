@@ -133,7 +133,7 @@ void exg_class_summarize(const struct exg_model *model, struct exg_class *class)
 struct exg_class *exg_class_read(const struct exg_model *model, unsigned id)
 {
 	struct exg_class *class = exg_alloc(1, sizeof *class);
-	struct exg_buffer name = {0};
+	EXG_SCOPED(buffer) name = {0};
 
 	class->id = id;
 	if (model->raw.class_count) {
@@ -141,7 +141,6 @@ struct exg_class *exg_class_read(const struct exg_model *model, unsigned id)
 		exg_sched_class_read(model->target, id, &class->raw);
 	}
 	class->name = exg_strdup(exg_buffer_text(&name));
-	exg_buffer_free(&name);
 	class->modelled = id && class->raw.valid && !class->raw.variant;
 	if (class->modelled) {
 		find_costs(model, class);

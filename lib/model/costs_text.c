@@ -39,18 +39,13 @@ static bool whole_number(const char *text, size_t length, int least, int most, i
 	return true;
 }
 
-static unsigned resource_named(struct exg_model *model, const struct exg_pair_text *word)
+/* Of several groups with the same units, the first stands for all. */
+static unsigned resource_of_word(struct exg_model *model, const struct exg_pair_text *word)
 {
-	char *name = exg_strndup(word->key, word->key_length);
-	unsigned resource = exg_model_add_ports(model, name);
+	EXG_AUTOFREE char *name = exg_strndup(word->key, word->key_length);
+	const unsigned named = exg_resource_named(model, name);
 
-	for (unsigned i = 1; i < model->raw.resource_count && !resource; i++)
-		if (exg_equal_nocase(model->resources[i].raw.name, name)) {
-			resource = exg_resource_of_units(model, model->resources[i].units);
-			resource = model->resources[resource].raw.members ? resource : i;
-		}
-	free(name);
-	return resource;
+	return named ? exg_first_alike(model, named) : exg_model_add_ports(model, name);
 }
 
 static bool parse_word(struct exg_model *model, struct exg_costs *costs, enum exg_cost_part part,
@@ -71,7 +66,7 @@ static bool parse_word(struct exg_model *model, struct exg_costs *costs, enum ex
 		       whole_number(word->value, word->value_length, -most, most,
 		                    &costs->advance[number]);
 	default:
-		resource = resource_named(model, word);
+		resource = resource_of_word(model, word);
 		return resource && !exg_costs_cycles_on(costs, resource) &&
 		       whole_number(word->value, word->value_length, 0, most, &cycles) &&
 		       exg_costs_hold(costs, resource, (unsigned)cycles);

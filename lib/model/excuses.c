@@ -5,9 +5,6 @@
  * what the decoders may add for a 16-bit immediate. */
 static const double bypass_delay = 1, decoder_stall = 4;
 
-/* A stride of this many bytes reaches only 4 of the first-level cache's 64 sets. */
-static const double few_sets = 1024;
-
 struct dispute {
 	const struct exg_sample *sample;
 	const struct exg_prediction *expected;
@@ -29,21 +26,6 @@ static bool at_least(const struct dispute *row, double value)
 static bool at_most(const struct dispute *row, double value)
 {
 	return row->sample->value < value || measured_as(row, value);
-}
-
-static bool is_intercepted(const struct dispute *row)
-{
-	return row->trial->unjudged == EXG_INTERCEPTED;
-}
-
-static bool had_one_value(const struct dispute *row)
-{
-	return row->trial->unjudged == EXG_ONE_VALUE;
-}
-
-static bool skips_code(const struct dispute *row)
-{
-	return row->trial->inner_branches;
 }
 
 /* From the operand that is read last to the result that is ready first. */
@@ -88,16 +70,6 @@ static bool is_bypass_delay(const struct dispute *row)
 	       at_most(row, row->expected->value + bypass_delay);
 }
 
-static bool is_eliminated(const struct dispute *row)
-{
-	return row->trial->eliminated;
-}
-
-static bool merges_zeros(const struct dispute *row)
-{
-	return strstr(row->sample->note, "upper lanes of scalars assumed to be zero");
-}
-
 /* A load or store may share a dispatch slot with its operation, or take a slot without being a uop
  * that retires. Timing counts the slots, and models count neither way consistently. */
 static bool is_fusion(const struct dispute *row)
@@ -121,46 +93,36 @@ static bool is_front_end(const struct dispute *row)
 	                   (double)expected->class->costs.uops / expected->model->raw.issue_width);
 }
 
-static bool has_hidden_chain(const struct dispute *row)
-{
-	return row->trial->hidden_chain;
-}
-
-static bool may_miss_cache(const struct dispute *row)
-{
-	const struct exg_sample *sample = row->sample;
-
-	return row->trial->uncached || (sample->stride > 0 && fmod(sample->stride, few_sets) == 0);
-}
-
 enum { LATENCY = 1 << EXG_LATENCY, UOPS = 1 << EXG_UOPS };
 enum { TIMES = LATENCY | 1 << EXG_INVERSE_THROUGHPUT };
 enum { HIGH = 1 << EXG_HIGH, LOW = 1 << EXG_LOW };
 
 /* The first row that applies is taken. HIGH and LOW say where the model's value lies. */
 static const struct {
-	unsigned modes, verdicts;
-	bool (*applies)(const struct dispute *);
+	unsigned modes, verdicts, hazard;
+	bool (*applies)(const struct dispute *); /* where no hazard alone decides */
 	const char *why;
 } excuses[] = {
-	{TIMES | UOPS, HIGH | LOW, is_intercepted,
+	{TIMES | UOPS, HIGH | LOW, EXG_INTERCEPTED, NULL,
          "a hypervisor or the kernel may intercept this instruction"},
-	{TIMES | UOPS, HIGH | LOW, had_one_value,
+	{TIMES | UOPS, HIGH | LOW, EXG_ONE_VALUE, NULL,
          "the cost depends on values that were not varied"},
-	{TIMES | UOPS, HIGH | LOW, skips_code, "the estimate does not follow branches or calls"},
-	{LATENCY, HIGH | LOW, chain_is_unknown,
+	{TIMES | UOPS, HIGH | LOW, EXG_INNER_BRANCHES, NULL,
+         "the estimate does not follow branches or calls"},
+	{LATENCY, HIGH | LOW, 0, chain_is_unknown,
          "the row does not say which operands of which opcode its chain ran through"},
-	{LATENCY, HIGH, class_lacks_pair, "the class has no latency for this pair of operands"},
-	{LATENCY, LOW, is_below_a_cycle, "a chain that runs at its throughput limit"},
-	{LATENCY, LOW, is_bypass_delay, "a complex address or a bypass delay may add a cycle"},
-	{TIMES, HIGH, is_eliminated, "the model eliminates this move too"},
-	{TIMES, HIGH, merges_zeros, "a core may drop a merge with upper lanes that are zero"},
-	{UOPS, HIGH | LOW, is_fusion, "fusion explains the gap: slots and uops differ by it"},
-	{TIMES, LOW, has_hidden_chain,
+	{LATENCY, HIGH, 0, class_lacks_pair, "the class has no latency for this pair of operands"},
+	{LATENCY, LOW, 0, is_below_a_cycle, "a chain that runs at its throughput limit"},
+	{LATENCY, LOW, 0, is_bypass_delay, "a complex address or a bypass delay may add a cycle"},
+	{TIMES, HIGH, EXG_ELIMINATED, NULL, "the model eliminates this move too"},
+	{TIMES, HIGH, EXG_ZERO_LANES, NULL,
+         "a core may drop a merge with upper lanes that are zero"},
+	{UOPS, HIGH | LOW, 0, is_fusion, "fusion explains the gap: slots and uops differ by it"},
+	{TIMES, LOW, EXG_HIDDEN_CHAIN, NULL,
          "the model does not see a store-to-load chain through memory, nor one through the x87 "
          "stack"},
-	{TIMES, LOW, may_miss_cache, "the model has no caches, cache sets or memory bus"},
-	{TIMES | UOPS, LOW, is_front_end,
+	{TIMES, LOW, EXG_UNCACHED, NULL, "the model has no caches, cache sets or memory bus"},
+	{TIMES | UOPS, LOW, 0, is_front_end,
          "fetching, decoding or the issue width sets the pace, which no class states"},
 };
 
@@ -169,9 +131,9 @@ const char *exg_excuse(const struct exg_sample *sample, const struct exg_predict
 {
 	const struct dispute row = {sample, expected, &expected->trial, tolerance};
 
-	for (size_t i = 0; i < EXG_COUNT(excuses); i++)
-		if (excuses[i].modes & 1u << sample->mode && excuses[i].verdicts & 1u << verdict &&
-		    excuses[i].applies(&row))
-			return excuses[i].why;
+	EXG_EACH_OF (excuse, excuses)
+		if (excuse->modes & 1u << sample->mode && excuse->verdicts & 1u << verdict &&
+		    (excuse->applies ? excuse->applies(&row) : row.trial->hazards & excuse->hazard))
+			return excuse->why;
 	return NULL;
 }

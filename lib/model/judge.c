@@ -7,7 +7,7 @@ enum speed { FAST, SLOW, SPEED_COUNT };
 /* The two rows of one chain whose cost depends on its operands' values. */
 struct speed_pair {
 	bool seen[SPEED_COUNT];
-	struct exg_sample *evidence[SPEED_COUNT]; /* or NULL */
+	const struct exg_sample *evidence[SPEED_COUNT]; /* or NULL */
 };
 
 struct cpu_model {
@@ -21,10 +21,6 @@ struct exg_judge {
 	struct exg_map pool, cpus, pair_keys;
 	EXG_LIST(struct cpu_model) models; /* by the number of their CPU */
 	EXG_LIST(struct speed_pair) pairs; /* by the number of their key */
-	struct {
-		const char ***items;
-		size_t count, capacity;
-	} extra_cells;
 	struct exg_extra_columns extras;
 	struct exg_judged_list waiting;
 	size_t first_waiting, rows_read;
@@ -49,21 +45,14 @@ struct exg_judge *exg_judge_open(struct exg_table_reader *reader, struct exg_jud
 
 void exg_judge_close(struct exg_judge *judge)
 {
-	for (size_t i = 0; i < judge->models.count; i++) {
-		exg_ports_cache_free(&judge->models.items[i].predictor.ports);
-		exg_model_close(judge->models.items[i].predictor.model);
-	}
-	for (size_t i = 0; i < judge->extra_cells.count; i++)
-		free(judge->extra_cells.items[i]);
-	for (size_t i = 0; i < judge->pairs.count; i++) {
-		free(judge->pairs.items[i].evidence[FAST]);
-		free(judge->pairs.items[i].evidence[SLOW]);
+	EXG_EACH (model, &judge->models) {
+		exg_ports_cache_free(&model->predictor.ports);
+		exg_model_close(model->predictor.model);
 	}
 	exg_matcher_finish(&judge->matcher);
 	free(judge->tried);
 	free(judge->models.items);
 	free(judge->pairs.items);
-	free(judge->extra_cells.items);
 	free(judge->extras.items);
 	free(judge->waiting.items);
 	exg_map_free(&judge->pool);
@@ -111,24 +100,25 @@ static struct cpu_model *model_for(struct exg_judge *judge, const struct exg_row
 
 static const char *const *keep_extras(struct exg_judge *judge, const struct exg_row *row)
 {
-	const char **cells;
+	EXG_SCOPED(buffer) cells = {0};
 
 	for (size_t i = 0; !judge->rows_read && judge->options.is_extra && i < exg_row_width(row);
 	     i++)
 		if (judge->options.is_extra(exg_row_column(row, i)))
 			*EXG_PUSH(&judge->extras) = exg_row_column(row, i);
-	if (!judge->extras.count)
-		return NULL;
-	cells = *EXG_PUSH(&judge->extra_cells) = exg_alloc(judge->extras.count, sizeof *cells);
-	for (size_t i = 0; i < judge->extras.count; i++)
-		cells[i] = exg_pooled(&judge->pool, exg_row_get(row, judge->extras.items[i]));
-	return cells;
+	EXG_EACH (column, &judge->extras) {
+		const char *cell = exg_pooled(&judge->pool, exg_row_get(row, *column));
+
+		exg_buffer_add(&cells, &cell, sizeof cell);
+	}
+	return cells.length ? exg_pooled_bytes(&judge->pool, cells.data, cells.length) : NULL;
 }
 
 /* NULL for a row that is neither fast nor slow. */
 static struct speed_pair *pair_of(struct exg_judge *judge, const struct exg_sample *sample,
                                   enum speed *speed)
 {
+	const char *variant = sample->variant;
 	size_t number;
 
 	*speed = sample->speed == EXG_FAST_VALUES ? FAST : SLOW;
@@ -137,7 +127,10 @@ static struct speed_pair *pair_of(struct exg_judge *judge, const struct exg_samp
 	exg_buffer_clear(&judge->key);
 	exg_key_add(&judge->key, sample->cpu, sample->core, sample->opcode, sample->name,
 	            sample->mode_name, sample->src, sample->dst, NULL);
-	exg_variant_without_speed(sample->variant, &judge->key);
+	for (struct exg_pair_text word; exg_pairs_next(&variant, &word);)
+		if (!exg_starts_with(word.key, *speed == FAST ? "fast" : "slow"))
+			exg_buffer_printf(&judge->key, "%.*s ", (int)(variant - word.key),
+			                  word.key);
 	number = exg_map_add(&judge->pair_keys, judge->key.data, judge->key.length);
 	if (number == judge->pairs.count)
 		*EXG_PUSH(&judge->pairs) = (struct speed_pair){0};
@@ -152,10 +145,8 @@ static void note_speed(struct exg_judge *judge, const struct exg_sample *sample)
 	if (!pair)
 		return;
 	pair->seen[speed] = true;
-	if (!pair->evidence[speed] && !exg_sample_flaw(sample) && !isnan(sample->value)) {
-		pair->evidence[speed] = exg_alloc(1, sizeof *sample);
-		*pair->evidence[speed] = *sample;
-	}
+	if (!pair->evidence[speed] && !exg_sample_flaw(sample) && !isnan(sample->value))
+		pair->evidence[speed] = exg_pooled_bytes(&judge->pool, sample, sizeof *sample);
 }
 
 static struct exg_prediction no_verdict(const char *why)
@@ -170,7 +161,8 @@ static bool take_row(struct exg_judge *judge, struct exg_row *row)
 	struct cpu_model *cpu = model_for(judge, row);
 	const char *unmatched = cpu ? exg_matcher_restate(&judge->matcher, row) : NULL;
 
-	exg_default_mode(row, judge->options.mode);
+	if (judge->options.mode && !*exg_row_get(row, EXG_COL_MODE))
+		exg_row_set(row, EXG_COL_MODE, judge->options.mode);
 	if (!exg_sample_read(sample, row, &judge->pool, &judge->failure))
 		return false;
 	if (sample->known_opcode && !*sample->name)

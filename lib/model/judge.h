@@ -122,6 +122,8 @@ struct exg_cases exg_cases_fold(const struct exg_judged_list *rows,
                                 const struct exg_tolerance *tolerance);
 void exg_cases_free(struct exg_cases *cases);
 
+/* Whether its lowest and highest repeats are too far apart. */
+bool exg_repeats_differ(const struct exg_case *item, const struct exg_tolerance *tolerance);
 /* How many times the model is off for a row that disagrees, were that its value. */
 double exg_factor_off(const struct exg_judged *row, double expected);
 /* How many doublings the case is off by, cut down if real code seldom has its variant or

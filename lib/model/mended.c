@@ -1,6 +1,5 @@
 #include "model/private.h"
 
-#include "table/row.h"
 #include "table/table.h"
 
 enum { WIDEST_ISSUE = 64 };
@@ -18,19 +17,14 @@ struct exg_mended {
 	struct exg_store rows;
 };
 
-static bool has_costs(const struct exg_row *row)
-{
-	for (size_t i = 0; i < EXG_COUNT(exg_cost_columns); i++)
-		if (exg_row_has(row, exg_column_named(exg_cost_columns[i].name)))
-			return true;
-	return false;
-}
-
 static bool take_row(struct exg_mended *mended, const struct exg_row *row, struct exg_error *error)
 {
 	const char *cpu = exg_row_get(row, EXG_COL_CPU);
+	bool has_costs = false;
 
-	if (!has_costs(row))
+	EXG_EACH_OF (column, exg_cost_columns)
+		has_costs |= exg_row_has(row, exg_column_named(column->name));
+	if (!has_costs)
 		return exg_fail_at(error, exg_row_origin(row),
 		                   "this table has no mended costs; make one with exg-fit");
 	if (!*cpu)
@@ -98,14 +92,12 @@ static bool mend_width(struct exg_model *model, const struct exg_row *row, struc
 static bool read_costs(struct exg_model *model, const struct exg_row *row, struct exg_costs *costs,
                        struct exg_error *error)
 {
-	for (size_t i = 0; i < EXG_COUNT(exg_cost_columns); i++) {
-		const exg_column column = exg_column_named(exg_cost_columns[i].name);
-		struct exg_error why;
+	EXG_EACH_OF (each, exg_cost_columns) {
+		const exg_column column = exg_column_named(each->name);
 
 		if (exg_row_has(row, column) &&
-		    !exg_costs_parse(model, costs, exg_cost_columns[i].part,
-		                     exg_row_get(row, column), &why))
-			return exg_fail(error, "%s: %s", exg_cost_columns[i].name, why.text);
+		    !exg_costs_parse(model, costs, each->part, exg_row_get(row, column), error))
+			return exg_prefix(error, each->name);
 	}
 	return costs->uops || !costs->hold_count ||
 	       exg_fail(error, "an instruction that holds resources needs at least one uop");
@@ -141,18 +133,16 @@ static bool mend_opcode(struct exg_model *model, const struct exg_row *row, stru
 	return true;
 }
 
-static bool mend_with(struct exg_model *model, const struct exg_mended *mended,
-                      bool (*mend)(struct exg_model *, const struct exg_row *, struct exg_error *),
-                      struct exg_error *error)
+/* The width comes first, since it sets the throughput of a class without resources. */
+static bool mend_all(struct exg_model *model, const struct exg_store *rows, struct exg_error *error)
 {
 	struct exg_row *row = exg_row_new();
-	struct exg_error why;
 	bool done = true;
 
-	for (size_t i = 0; done && i < mended->rows.count; i++) {
-		exg_store_get(&mended->rows, i, row);
-		done = mend(model, row, &why) ||
-		       exg_fail_at(error, exg_row_origin(row), "%s", why.text);
+	for (size_t i = 0; done && i < 2 * rows->count; i++) {
+		exg_store_get(rows, i % rows->count, row);
+		done = (i < rows->count ? mend_width : mend_opcode)(model, row, error) ||
+		       exg_locate(error, exg_row_origin(row));
 	}
 	exg_row_free(row);
 	return done;
@@ -169,9 +159,7 @@ struct exg_model *exg_model_open_mended(const char *cpu, const struct exg_mended
 	if (mended->cpu && !exg_equal_nocase(model->cpu, mended->cpu))
 		exg_fail(error, "%s mends the model of %s, not that of %s; --mcpu %s would use it",
 		         mended->path, mended->cpu, model->cpu, mended->cpu);
-	/* The width comes first, since it sets the throughput of a class without resources. */
-	else if (mend_with(model, mended, mend_width, error) &&
-	         mend_with(model, mended, mend_opcode, error))
+	else if (mend_all(model, &mended->rows, error))
 		return model;
 	exg_model_close(model);
 	return NULL;

@@ -52,8 +52,8 @@ void exg_model_close(struct exg_model *model)
 		return;
 	for (unsigned id = 0; id <= model->raw.class_count; id++)
 		exg_class_free(model->classes[id]);
-	for (size_t i = 0; i < model->mends.count; i++)
-		exg_class_free(model->mends.items[i].class);
+	EXG_EACH (mend, &model->mends)
+		exg_class_free(mend->class);
 	free(model->classes);
 	free(model->mends.items);
 	free(model->last_mend);
@@ -66,12 +66,11 @@ void exg_model_close(struct exg_model *model)
 
 static struct exg_class *identified(struct exg_model *model, struct exg_class *class)
 {
-	struct exg_buffer key = {0};
+	EXG_SCOPED(buffer) key = {0};
 
 	exg_buffer_puts(&key, class->name);
 	exg_buffer_add(&key, &class->costs, sizeof class->costs);
 	class->identity = exg_map_add(&model->identities, key.data, key.length);
-	exg_buffer_free(&key);
 	return class;
 }
 

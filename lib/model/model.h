@@ -198,6 +198,10 @@ static inline const char *exg_unit_name(const struct exg_model *model, unsigned 
 exg_units exg_units_of_ports(const struct exg_model *model, const char *ports);
 /* The first resource that has just these units, or 0. */
 unsigned exg_resource_of_units(const struct exg_model *model, exg_units units);
+/* The resource that LLVM calls so, in any letter case, or 0. */
+unsigned exg_resource_named(const struct exg_model *model, const char *name);
+/* The resource that stands for this one in a struct exg_costs. */
+unsigned exg_first_alike(const struct exg_model *model, unsigned resource);
 /* Appends the units' names, joined by +. */
 void exg_units_describe(const struct exg_model *model, exg_units units, struct exg_buffer *out);
 

@@ -9,96 +9,68 @@
 
 enum { MOST_NAMED = 24 }; /* opcodes in the warning */
 
-/* The instruction under test, as the row has it. */
-struct stored {
-	const char *text; /* its item of the insts column; NULL when there is none */
-	size_t length;
-	struct exg_buffer bytes; /* empty when the row does not give them */
-};
-
-static struct stored find_stored(const struct exg_row *row)
+/* Steps the item to the instruction under test, and appends its bytes if the row gives them. */
+static void find_tested(const struct exg_row *row, struct exg_insts_item *item,
+                        struct exg_buffer *bytes)
 {
-	const char *opcode = exg_row_get(row, EXG_COL_OPCODE), *hex = exg_row_get(row, EXG_COL_HEX);
-	const char *item = exg_row_get(row, EXG_COL_INSTS);
+	const char *hex = exg_row_get(row, EXG_COL_HEX);
 	char *sizes = (char *)exg_row_get(row, EXG_COL_SIZES);
-	struct stored stored = {0};
 
-	for (; *(item += strspn(item, "; ")); item += stored.length) {
-		const size_t digits = strnlen(hex, 2 * strtoul(sizes, &sizes, 10));
-
-		stored.length = strcspn(item, ";");
-		if (strcspn(item, "; ") == strlen(opcode) &&
-		    !strncasecmp(item, opcode, strlen(opcode))) {
-			stored.text = item;
-			exg_buffer_add_from_hex(&stored.bytes, hex, digits);
-			break;
+	for (size_t digits; exg_insts_next(item); hex += digits) {
+		digits = strnlen(hex, 2 * strtoul(sizes, &sizes, 10));
+		if (exg_item_has_opcode(*item, exg_row_get(row, EXG_COL_OPCODE))) {
+			exg_buffer_add_from_hex(bytes, hex, digits);
+			return;
 		}
-		hex += digits;
 	}
-	return stored;
 }
 
-/* Whether this LLVM reads the stored text as the instruction that ran. A branch's bytes depend on
- * its place, and prefixes may have been added to any instruction. */
-static bool means_the_same(struct exg_target *target, const struct stored *stored)
+/* Whether this LLVM reads the item as the instruction that ran. A branch's bytes depend on its
+ * place, and prefixes may have been added to any instruction. */
+static bool means_the_same(struct exg_target *target, struct exg_insts_item item,
+                           const struct exg_buffer *ran)
 {
-	struct exg_buffer bytes = {0};
+	EXG_SCOPED(buffer) bytes = {0};
 	const struct exg_opcode_info *info;
-	struct exg_error ignored;
 	struct exg_inst inst;
-	bool same;
 
-	if (exg_exact_parse(stored->text, stored->length, &inst, &ignored) != EXG_EXACT_OK ||
-	    !exg_inst_is_well_formed(&inst))
+	if (!item.length || !exg_item_parse(item, &inst))
 		return false;
 	info = &exg_opcode_get(inst.opcode)->info;
-	same = !stored->bytes.length || info->branch || info->call ||
+	return !ran->length || info->branch || info->call ||
 	       (exg_inst_encode(target, &inst, &bytes) &&
-	        memmem(stored->bytes.data, stored->bytes.length, bytes.data, bytes.length));
-	exg_buffer_free(&bytes);
-	return same;
+	        memmem(ran->data, ran->length, bytes.data, bytes.length));
 }
 
 /* An older LLVM decodes some newer instructions as a NOP, so the mnemonic must be the row's too. */
 static bool decode(struct exg_target *target, const struct exg_row *row,
                    const struct exg_buffer *bytes, struct exg_inst *inst)
 {
-	struct exg_buffer text = {0};
-	bool known;
+	EXG_SCOPED(buffer) text = {0};
 
-	if (!bytes->length ||
-	    exg_inst_decode(target, bytes->data, bytes->length, inst, NULL) != bytes->length ||
+	if (exg_inst_decode(target, bytes->data, bytes->length, inst, NULL) != bytes->length ||
 	    !exg_inst_is_well_formed(inst))
 		return false;
 	exg_inst_print(target, inst, &text);
 	exg_buffer_truncate(&text, strcspn(text.data, " "));
-	known = !*exg_row_get(row, EXG_COL_ASM) || strstr(exg_row_get(row, EXG_COL_ASM), text.data);
-	exg_buffer_free(&text);
-	return known;
-}
-
-static int count_words(const char *text, size_t length)
-{
-	int words = 1;
-
-	while (length--)
-		words += text[length] == ' ';
-	return words;
+	return !*exg_row_get(row, EXG_COL_ASM) || strstr(exg_row_get(row, EXG_COL_ASM), text.data);
 }
 
 /* Releases differ in whether a result is a source too. Such a tied source is the first, so the
  * numbers of the others move. False for a source that this LLVM does not have. */
-static bool renumber_source(struct exg_row *row, const struct stored *stored,
+static bool renumber_source(struct exg_row *row, struct exg_insts_item item,
                             const struct exg_inst *inst)
 {
 	const char *src = exg_row_get(row, EXG_COL_SRC), *config = exg_row_get(row, EXG_COL_CONFIG);
-	const int gained = (int)inst->operand_count + 1 - count_words(stored->text, stored->length);
+	int gained = (int)inst->operand_count;
 	const struct exg_opcode_info *info;
 	char name[EXG_OPERAND_NAME_SIZE];
 	uint64_t number;
 
 	if (!exg_starts_with(src, "src") || !exg_parse_unsigned(src + strlen("src"), 10, &number))
 		return true;
+	for (size_t i = 0; i < item.length; i++)
+		gained -= item.text[i] == ' ';
 	info = &exg_opcode_get(inst->opcode)->info;
 	snprintf(name, sizeof name, "src%d", (int)number + gained);
 	if (exg_operand_find(info, name) < 0 || abs(gained) > 1 ||
@@ -111,42 +83,39 @@ static bool renumber_source(struct exg_row *row, const struct stored *stored,
 }
 
 static const char *restate(struct exg_target *target, struct exg_row *row,
-                           const struct stored *stored)
+                           struct exg_insts_item item, const struct exg_buffer *bytes)
 {
-	struct exg_buffer note = {0};
+	EXG_SCOPED(buffer) note = {0};
 	struct exg_inst inst;
 
-	if (!decode(target, row, &stored->bytes, &inst))
+	if (!decode(target, row, bytes, &inst))
 		return "this LLVM has no such instruction";
 	exg_buffer_printf(&note, "another LLVM named it %s %s", exg_row_get(row, EXG_COL_OPCODE),
 	                  exg_row_get(row, EXG_COL_CONFIG));
-	if (!renumber_source(row, stored, &inst)) {
-		exg_buffer_free(&note);
+	if (!renumber_source(row, item, &inst))
 		return "the LLVM that named the row gave the opcode a source that this one does "
 		       "not";
-	}
 	exg_row_add_note(row, exg_trim(note.data));
 	exg_row_set(row, EXG_COL_OPCODE, exg_opcode_name(inst.opcode));
 	exg_row_set(row, EXG_COL_INSTS, ""); /* so that the bytes are decoded instead */
-	exg_buffer_free(&note);
 	return NULL;
 }
 
 static const char *why_unmatched(struct exg_target *target, struct exg_row *row, bool stamped)
 {
-	struct stored stored = find_stored(row);
-	const char *why = NULL;
+	struct exg_insts_item item = exg_insts_of(row);
+	EXG_SCOPED(buffer) bytes = {0};
 	unsigned opcode;
 
-	if (stored.bytes.length && !means_the_same(target, &stored))
-		why = restate(target, row, &stored);
-	else if (!exg_opcode_find(exg_row_get(row, EXG_COL_OPCODE), &opcode))
-		why = "this LLVM has no such opcode";
-	else if (stamped && exg_starts_with(exg_row_get(row, EXG_COL_SRC), "src") &&
-	         !(stored.text && means_the_same(target, &stored)))
-		why = "another LLVM numbered its sources, and the row does not say what was run";
-	exg_buffer_free(&stored.bytes);
-	return why;
+	find_tested(row, &item, &bytes);
+	if (bytes.length && !means_the_same(target, item, &bytes))
+		return restate(target, row, item, &bytes);
+	if (!exg_opcode_find(exg_row_get(row, EXG_COL_OPCODE), &opcode))
+		return "this LLVM has no such opcode";
+	if (stamped && exg_starts_with(exg_row_get(row, EXG_COL_SRC), "src") &&
+	    !means_the_same(target, item, &bytes))
+		return "another LLVM numbered its sources, and the row does not say what was run";
+	return NULL;
 }
 
 const char *exg_matcher_restate(struct exg_matcher *matcher, struct exg_row *row)
@@ -173,7 +142,7 @@ const char *exg_matcher_restate(struct exg_matcher *matcher, struct exg_row *row
 
 void exg_matcher_finish(struct exg_matcher *matcher)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	exg_buffer_printf(&text, "%zu row%s cannot be matched with LLVM %s, and %s not judged:",
 	                  matcher->rows, exg_plural(matcher->rows), EXG_LLVM_VERSION,
@@ -185,7 +154,6 @@ void exg_matcher_finish(struct exg_matcher *matcher)
 		                  matcher->unmatched.count - MOST_NAMED);
 	if (matcher->rows)
 		exg_warn_at(matcher->first, text.data);
-	exg_buffer_free(&text);
 	exg_map_free(&matcher->unmatched);
 	exg_target_close(matcher->target);
 	*matcher = (struct exg_matcher){0};

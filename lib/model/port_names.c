@@ -69,7 +69,7 @@ static bool loads_on_port_11(const struct exg_model *model)
 void exg_name_ports(struct exg_model *model)
 {
 	const bool swapped = loads_on_port_11(model);
-	struct exg_buffer ports = {0};
+	EXG_SCOPED(buffer) ports = {0};
 
 	for (unsigned unit = 0; unit < model->unit_count; unit++) {
 		const char *llvm_name = model->resources[model->unit_resource[unit]].raw.name,
@@ -85,7 +85,6 @@ void exg_name_ports(struct exg_model *model)
 				name = llvm_name;
 		snprintf(model->unit_ports[unit], sizeof model->unit_ports[unit], "%s", name);
 	}
-	exg_buffer_free(&ports);
 }
 
 static exg_units unit_of_port(const struct exg_model *model, const char *port, size_t length)
@@ -134,64 +133,75 @@ void exg_units_describe(const struct exg_model *model, exg_units units, struct e
 	}
 }
 
-static exg_units units_of_resource(const struct exg_model *model, const char *key)
+unsigned exg_resource_named(const struct exg_model *model, const char *name)
 {
-	uint64_t index;
-
-	if (exg_parse_unsigned(key, 10, &index))
-		return index < model->raw.resource_count ? model->resources[index].units : 0;
 	for (unsigned i = 1; i < model->raw.resource_count; i++)
-		if (exg_equal_nocase(model->resources[i].raw.name, key))
-			return model->resources[i].units;
+		if (exg_equal_nocase(model->resources[i].raw.name, name))
+			return i;
 	return 0;
 }
 
-static bool find_counter(const struct exg_model *model, const char *key, exg_units *units,
-                         enum exg_port_evidence *evidence)
+unsigned exg_first_alike(const struct exg_model *model, unsigned resource)
 {
-	for (size_t i = 0; i < EXG_COUNT(counters); i++) {
-		const char *const *ports = counters[i].ports;
+	const struct exg_resource *all = model->resources;
 
-		if (!exg_equal_nocase(key, counters[i].key))
-			continue;
-		*evidence = counters[i].evidence;
-		for (size_t k = 0; k < EXG_COUNT(counters[i].ports) && ports[k] && !*units; k++)
-			*units = exg_units_of_ports(model, ports[k]);
-		return true;
-	}
-	return false;
+	for (unsigned i = 1; i < resource && all[resource].raw.members; i++)
+		if (all[i].raw.members && all[i].units == all[resource].units)
+			return i;
+	return resource;
+}
+
+exg_units exg_units_of_first(const struct exg_model *model, const char *const lists[3])
+{
+	exg_units units = 0;
+
+	for (size_t i = 0; i < 3 && lists[i] && !units; i++)
+		units = exg_units_of_ports(model, lists[i]);
+	return units;
 }
 
 exg_units exg_units_of_key(const struct exg_model *model, const char *key,
                            enum exg_port_evidence *evidence)
 {
-	exg_units units = units_of_resource(model, key);
-	struct exg_buffer translated = {0};
+	EXG_SCOPED(buffer) translated = {0};
 	const char *ports = key;
+	uint64_t resource;
+	exg_units units;
 
+	if (!exg_parse_unsigned(key, 10, &resource))
+		resource = exg_resource_named(model, key);
+	units = resource < model->raw.resource_count ? model->resources[resource].units : 0;
 	if (!exg_units_of_ports(model, key) && !strchr(key, '+'))
 		translate(key, !strchr(key, '_'), &translated);
 	if (translated.length)
 		ports = translated.data;
 	*evidence = EXG_COUNTS_CYCLES;
+	EXG_EACH_OF (counter, counters)
+		if (exg_equal_nocase(ports, counter->key)) {
+			*evidence = counter->evidence;
+			return units ? units : exg_units_of_first(model, counter->ports);
+		}
 	/* A key like ADLPPort05_11 is numbered as its event is, even where a resource is not. */
-	if (!find_counter(model, ports, &units, evidence) && (!units || strchr(key, '_')))
-		units = exg_units_of_ports(model, ports);
-	exg_buffer_free(&translated);
-	return units;
+	return units && !strchr(key, '_') ? units : exg_units_of_ports(model, ports);
 }
 
-void exg_key_describe(const struct exg_model *model, const char *key, struct exg_buffer *out)
+void exg_ports_of_sample(const struct exg_model *model, const struct exg_sample *sample,
+                         struct exg_buffer *out)
 {
-	enum exg_port_evidence evidence;
-	const exg_units units = exg_units_of_key(model, key, &evidence);
-	struct exg_buffer counter = {0};
+	const char *text = sample->ports, *space = "";
 
-	if (evidence != EXG_COUNTS_CYCLES)
-		translate(key, true, &counter);
-	if (units && evidence == EXG_COUNTS_CYCLES && !exg_units_of_ports(model, key))
-		exg_units_describe(model, units, out);
-	else
-		exg_buffer_puts(out, counter.length ? counter.data : key);
-	exg_buffer_free(&counter);
+	for (struct exg_pair_text pair; exg_pairs_next(&text, &pair); space = " ") {
+		EXG_AUTOFREE char *key = exg_strndup(pair.key, pair.key_length);
+		EXG_SCOPED(buffer) name = {0};
+		enum exg_port_evidence evidence;
+		const exg_units units = exg_units_of_key(model, key, &evidence);
+
+		if (evidence != EXG_COUNTS_CYCLES)
+			translate(key, true, &name);
+		else if (!exg_units_of_ports(model, key))
+			exg_units_describe(model, units, &name);
+		exg_buffer_printf(out, "%s%s%.*s", space, name.length ? name.data : key,
+		                  (int)(text - pair.key) - (int)pair.key_length,
+		                  pair.key + pair.key_length);
+	}
 }

@@ -79,11 +79,10 @@ static exg_units doubted_units(const struct exg_model *model, const char *note)
 		return 0;
 	text += strlen(lead);
 	for (size_t length; (length = strcspn(text += strspn(text, " ,"), " ,;")); text += length) {
-		char *set = exg_strndup(text, length);
+		EXG_AUTOFREE char *set = exg_strndup(text, length);
 		const exg_units units = exg_units_of_ports(model, set);
 
 		doubted |= units ? units : ~units;
-		free(set);
 	}
 	return doubted;
 }
@@ -93,32 +92,28 @@ static void find_kinds(const struct exg_model *model, const char *note,
 {
 	const exg_units doubted = doubted_units(model, note);
 
-	for (size_t i = 0; i < EXG_COUNT(kinds); i++) {
-		const char *const *ports = kinds[i].ports;
-		exg_units units = 0;
+	EXG_EACH_OF (kind, kinds) {
+		exg_units units = exg_units_of_first(model, kind->ports);
 
-		for (size_t k = 0; k < EXG_COUNT(kinds[i].ports) && ports[k] && !units; k++)
-			units = exg_units_of_ports(model, ports[k]);
 		for (unsigned k = model->llvm_resource_count; k < model->raw.resource_count; k++)
 			units |= model->resources[k].units & units ? model->resources[k].units : 0;
 		if (units & readings->used && !(units & doubted))
 			readings->kinds[readings->kind_count++] = (struct exg_port_kind){
-				units, exg_units_of_ports(model, kinds[i].any_of)};
+				units, exg_units_of_ports(model, kind->any_of)};
 	}
 }
 
 static void find_blurred(const struct exg_model *model, const char *cpu,
                          struct exg_port_readings *readings)
 {
-	for (size_t i = 0; i < EXG_COUNT(blurred_sets); i++) {
-		const exg_units units = exg_units_of_ports(model, blurred_sets[i].ports);
+	EXG_EACH_OF (set, blurred_sets) {
+		const exg_units units = exg_units_of_ports(model, set->ports);
 
-		if (!units ||
-		    (blurred_sets[i].layout && blurred_sets[i].layout != exg_cpu_named(cpu)->ports))
+		if (!units || (set->layout && set->layout != exg_cpu_named(cpu)->ports))
 			continue;
 		readings->blurred[readings->blurred_count].units = units;
 		readings->blurred[readings->blurred_count++].shown_as =
-			exg_units_of_ports(model, blurred_sets[i].shown_as);
+			exg_units_of_ports(model, set->shown_as);
 	}
 }
 
@@ -142,40 +137,20 @@ const struct exg_port_readings *exg_ports_read(struct exg_ports_cache *cache,
                                                const struct exg_model *model,
                                                const struct exg_sample *sample)
 {
-	struct exg_buffer key = {0};
+	EXG_SCOPED(buffer) key = {0};
 	size_t number;
 
 	exg_key_add(&key, sample->ports, sample->method, sample->note, sample->cpu, NULL);
 	number = exg_map_add(&cache->keys, key.data, key.length);
-	exg_buffer_free(&key);
-	if (number == cache->count) {
-		cache->items =
-			exg_grow(cache->items, &cache->capacity, ++cache->count, sizeof(void *));
-		cache->items[number] = read_anew(model, sample);
-	}
+	if (number == cache->count)
+		*EXG_PUSH(cache) = read_anew(model, sample);
 	return cache->items[number];
 }
 
 void exg_ports_cache_free(struct exg_ports_cache *cache)
 {
-	for (size_t i = 0; i < cache->count; i++)
-		free(cache->items[i]);
+	EXG_EACH (readings, cache)
+		free(*readings);
 	free(cache->items);
 	exg_map_free(&cache->keys);
-}
-
-void exg_ports_of_sample(const struct exg_model *model, const struct exg_sample *sample,
-                         struct exg_buffer *out)
-{
-	const char *text = sample->ports, *space = "";
-
-	for (struct exg_pair_text pair; exg_pairs_next(&text, &pair); space = " ") {
-		char *key = exg_strndup(pair.key, pair.key_length);
-
-		exg_buffer_puts(out, space);
-		exg_key_describe(model, key, out);
-		exg_buffer_add(out, pair.key + pair.key_length,
-		               (size_t)(text - pair.key) - pair.key_length);
-		free(key);
-	}
 }

@@ -16,8 +16,7 @@ static void compare_counted(const struct exg_model *model, const struct exg_clas
 	double pressure[EXG_MAX_UNITS], worst = 0;
 
 	exg_class_pressure(model, class, pressure);
-	for (size_t i = 0; i < readings->count; i++) {
-		const struct exg_port_reading *counted = &readings->items[i];
+	EXG_EACH (counted, readings) {
 		const double expected = exg_pressure_on(pressure, counted->units);
 		const double excess = expected - counted->cycles;
 		const bool charged_more = counted->evidence != EXG_COUNTS_CYCLES && excess > 0 &&
@@ -92,9 +91,8 @@ static enum exg_ports_outcome compare_kind(const struct exg_model *model,
 	exg_units ignored;
 
 	shown.count = modelled.count = 0;
-	for (size_t i = 0; i < readings->count; i++) {
-		const struct exg_demand demand = {readings->items[i].units,
-		                                  readings->items[i].cycles, 0};
+	EXG_EACH (reading, readings) {
+		const struct exg_demand demand = {reading->units, reading->cycles, 0};
 
 		if (!add_if_inside(&shown, demand, kind))
 			return EXG_PORTS_NOT_COMPARED;

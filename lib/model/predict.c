@@ -38,7 +38,7 @@ static const char *remarks_on(const struct exg_prediction *prediction,
                               const struct exg_sample *sample, struct exg_map *pool)
 {
 	const struct exg_trial *trial = &prediction->trial;
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	const char *remarks;
 
 	if (trial->helper && !prediction->no_verdict)
@@ -54,7 +54,6 @@ static const char *remarks_on(const struct exg_prediction *prediction,
 	if (trial->independent)
 		exg_buffer_join(&text, "; ", "the model breaks this dependency");
 	remarks = exg_pooled(pool, exg_buffer_text(&text));
-	exg_buffer_free(&text);
 	return remarks;
 }
 
@@ -107,5 +106,7 @@ struct exg_prediction exg_predict(struct exg_predictor *predictor, const struct 
 		prediction.no_verdict = "the class has no model";
 	else
 		predict_opcode(predictor, sample, &prediction);
+	if (strstr(sample->note, "upper lanes of scalars assumed to be zero"))
+		prediction.trial.hazards |= EXG_ZERO_LANES;
 	return prediction;
 }

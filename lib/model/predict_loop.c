@@ -11,6 +11,8 @@
 #define USUAL_PATH 0.9
 /* A chain through memory that spans more passes is too slack to set the pace. */
 enum { NEAR_PASSES = 8 };
+/* A stride of this many bytes reaches only 4 of the first-level cache's 64 sets. */
+#define FEW_SETS 1024
 
 unsigned exg_fusible_uops(const struct exg_opcode_info *info)
 {
@@ -39,8 +41,7 @@ static void add_waits(struct exg_loop_model *loop, struct exg_model *model,
 		                    : exg_pair_latency(class, EXG_NO_OPERAND, wait.write.number)
 		                              .latency;
 		exg_add_wait(loop, wait);
-		for (unsigned r = 0; r < reads.count; r++) {
-			const struct exg_dependency *read = &reads.items[r];
+		EXG_EACH (read, &reads) {
 			const bool merges =
 				read->use == EXG_USE_MERGE && read->place < EXG_PLACE_VECTOR;
 			const int advance =
@@ -64,7 +65,7 @@ static void add_waits(struct exg_loop_model *loop, struct exg_model *model,
 static double estimate(struct exg_model *model, const struct exg_instruction *instructions,
                        size_t count, double uops, struct exg_buffer *remark)
 {
-	struct exg_loop_model loop = {0};
+	EXG_SCOPED(loop_model) loop = {0};
 	int latencies[EXG_PLACE_COUNT] = {0};
 
 	memcpy(loop.core.copies, model->unit_copies, sizeof loop.core.copies);
@@ -98,7 +99,6 @@ static double estimate(struct exg_model *model, const struct exg_instruction *in
 		exg_buffer_printf(remark, " allows %.2f", resources);
 	else
 		exg_buffer_putc(remark, ')');
-	exg_loop_model_free(&loop);
 	return fmax(chain, resources);
 }
 
@@ -124,15 +124,19 @@ static void note_facts(struct exg_trial *trial, const struct exg_instruction *in
 		const struct exg_opcode *opcode = instructions[i].opcode;
 
 		trial->fusible += exg_fusible_uops(&opcode->info);
-		trial->hidden_chain |= exg_instruction_has(&instructions[i], EXG_X87);
-		trial->inner_branches |= loops;
+		trial->hazards |=
+			exg_instruction_has(&instructions[i], EXG_X87) ? EXG_HIDDEN_CHAIN : 0;
+		trial->hazards |= loops ? EXG_INNER_BRANCHES : 0;
 		loops = opcode->info.branch || opcode->info.call;
 		loads |= opcode->loads;
 		stores |= opcode->stores;
 	}
 	trial->accesses = trial->fusible;
-	trial->uncached = sample->captured && (loads || stores);
-	trial->hidden_chain |= loads && stores && reloads_a_store(instructions, count);
+	if ((sample->captured && (loads || stores)) ||
+	    (sample->stride > 0 && fmod(sample->stride, FEW_SETS) == 0))
+		trial->hazards |= EXG_UNCACHED;
+	if (loads && stores && reloads_a_store(instructions, count))
+		trial->hazards |= EXG_HIDDEN_CHAIN;
 	if (sample->mode != EXG_UOPS && (sample->captured || loops))
 		trial->fetch_cycles = FRONT_END_CYCLES;
 }
@@ -140,8 +144,9 @@ static void note_facts(struct exg_trial *trial, const struct exg_instruction *in
 static void predict_body(const struct exg_predictor *predictor, const struct exg_body *body,
                          const struct exg_sample *sample, struct exg_prediction *prediction)
 {
-	struct exg_instruction *instructions = exg_alloc(body->count, sizeof *instructions);
-	struct exg_buffer remark = {0};
+	EXG_AUTOFREE struct exg_instruction *instructions =
+		exg_alloc(body->count, sizeof *instructions);
+	EXG_SCOPED(buffer) remark = {0};
 	const char *placeholder = NULL;
 	double uops = 0;
 
@@ -165,12 +170,9 @@ static void predict_body(const struct exg_predictor *predictor, const struct exg
 		prediction->value = NAN;
 	else
 		exg_buffer_puts(&remark, "simulated as by llvm-mca");
-	if ((prediction->placeholder = placeholder)) {
+	if ((prediction->placeholder = placeholder))
 		exg_buffer_join(&remark, "; ", "%s has only the placeholder latency", placeholder);
-	}
 	prediction->remark = exg_pooled(predictor->pool, exg_buffer_text(&remark));
-	exg_buffer_free(&remark);
-	free(instructions);
 }
 
 static const char *why_unrepresentative(const struct exg_row *row, const struct exg_sample *sample)
@@ -188,7 +190,7 @@ static const char *why_unrepresentative(const struct exg_row *row, const struct 
 void exg_predict_loop(const struct exg_predictor *predictor, const struct exg_row *row,
                       const struct exg_sample *sample, struct exg_prediction *prediction)
 {
-	struct exg_body body = {0};
+	EXG_AUTOFREE struct exg_body body = {0};
 
 	if (!exg_body_read(&body, predictor->model->target, row))
 		prediction->no_verdict = "the row does not give all of the body's instructions";
@@ -201,5 +203,4 @@ void exg_predict_loop(const struct exg_predictor *predictor, const struct exg_ro
 		predict_body(predictor, &body, sample, prediction);
 	if (!prediction->no_verdict)
 		prediction->no_verdict = why_unrepresentative(row, sample);
-	free(body.items);
 }

@@ -23,6 +23,8 @@ struct exg_class *exg_class_read(const struct exg_model *model, unsigned id);
 
 /* Sets its latency, throughput and demands from its costs. */
 void exg_class_summarize(const struct exg_model *model, struct exg_class *class);
+/* The units of the first of the lists of ports that the model has, or 0. */
+exg_units exg_units_of_first(const struct exg_model *model, const char *const lists[3]);
 /* Fills in the model's unit_ports. */
 void exg_name_ports(struct exg_model *model);
 
@@ -32,16 +34,28 @@ struct exg_ports_comparison exg_ports_compare(const struct exg_model *model,
                                               const struct exg_class *class,
                                               const struct exg_port_readings *readings);
 
-/* Whether the insts column has an instruction with another opcode. */
-bool exg_has_other_opcodes(const struct exg_row *row, unsigned opcode);
+/* One instruction of a row's insts column. exg_insts_next steps to the first, and on. */
+struct exg_insts_item {
+	const char *text;
+	size_t length;
+};
+
+static inline struct exg_insts_item exg_insts_of(const struct exg_row *row)
+{
+	return (struct exg_insts_item){exg_row_get(row, EXG_COL_INSTS), 0};
+}
+
+bool exg_insts_next(struct exg_insts_item *item);
+bool exg_item_has_opcode(struct exg_insts_item item, const char *opcode);
+/* False unless it is well formed. */
+bool exg_item_parse(struct exg_insts_item item, struct exg_inst *inst);
+
 /* A load or a store may ride with its operation, and a branch with the compare before it. */
 unsigned exg_fusible_uops(const struct exg_opcode_info *info);
 /* What the src and dst columns name, or EXG_NO_OPERAND for one that LLVM does not list.
  * by_index says that `addr` means the index register. */
 int exg_read_named(const struct exg_opcode_info *info, const char *name, bool by_index);
 int exg_write_named(const struct exg_opcode_info *info, const char *name);
-/* Appends the hardware's name for such a key, or the key if it has none. */
-void exg_key_describe(const struct exg_model *model, const char *key, struct exg_buffer *out);
 
 /* For a row whose opcode LLVM knows. Instructions are kept in the pool. */
 struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_row *row,

@@ -3,14 +3,16 @@
 #include "job/columns.h"
 #include "llvm/mc.h"
 
-const char *exg_pooled(struct exg_map *pool, const char *text)
+const void *exg_pooled_bytes(struct exg_map *pool, const void *bytes, size_t length)
 {
-	if (!*text)
-		return "";
-
-	size_t number = exg_map_add(pool, text, strlen(text));
+	const size_t number = exg_map_add(pool, bytes, length);
 
 	return pool->items[number].bytes;
+}
+
+const char *exg_pooled(struct exg_map *pool, const char *text)
+{
+	return *text ? exg_pooled_bytes(pool, text, strlen(text)) : "";
 }
 
 const char *exg_pooled_format(struct exg_map *pool, const char *format, ...)
@@ -57,7 +59,7 @@ static enum exg_speed speed_of(const char *variant)
 
 static const char *make_label(const struct exg_sample *sample, struct exg_map *pool)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	const char *label;
 
 	if (*sample->src || *sample->dst)
@@ -65,7 +67,6 @@ static const char *make_label(const struct exg_sample *sample, struct exg_map *p
 	if (*sample->variant)
 		exg_buffer_printf(&text, "%s%s", text.length ? " " : "", sample->variant);
 	label = exg_pooled(pool, exg_buffer_text(&text));
-	exg_buffer_free(&text);
 	return label;
 }
 
@@ -90,12 +91,6 @@ static void read_speeds(struct exg_sample *sample)
 		return;
 	sample->speeds[0] = strtod(sample->range, &rest);
 	sample->speeds[1] = strtod(rest, NULL);
-}
-
-void exg_default_mode(struct exg_row *row, const char *mode)
-{
-	if (mode && !*exg_row_get(row, EXG_COL_MODE))
-		exg_row_set(row, EXG_COL_MODE, mode);
 }
 
 bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struct exg_map *pool,
@@ -171,8 +166,8 @@ bool exg_sample_is_exception(const struct exg_sample *sample)
 {
 	static const char *const exceptions[] = {"idiom", "same", "high-byte", "taken", "chase"};
 
-	for (size_t i = 0; i < EXG_COUNT(exceptions); i++)
-		if (exg_has_word(sample->variant, exceptions[i]))
+	EXG_EACH_OF (exception, exceptions)
+		if (exg_has_word(sample->variant, *exception))
 			return true;
 	return false;
 }
@@ -196,19 +191,4 @@ void exg_sample_key(const struct exg_sample *sample, struct exg_buffer *key)
 {
 	exg_buffer_clear(key);
 	exg_key_add(key, sample->opcode, sample->name, sample->mode_name, sample->label, NULL);
-}
-
-void exg_variant_without_speed(const char *variant, struct exg_buffer *out)
-{
-	const size_t start = out->length;
-
-	for (size_t length; (length = strcspn(variant += strspn(variant, " "), " "));
-	     variant += length) {
-		if (length == strlen("fast") &&
-		    (exg_starts_with(variant, "fast") || exg_starts_with(variant, "slow")))
-			continue;
-		if (out->length > start)
-			exg_buffer_putc(out, ' ');
-		exg_buffer_add(out, variant, length);
-	}
 }

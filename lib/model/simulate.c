@@ -25,7 +25,7 @@ static const char *add_costs(struct exg_model *model, const struct exg_inst *ins
 
 const char *exg_simulate_pass(struct exg_model *model, const struct exg_body *body, double *cycles)
 {
-	struct exg_mca_inst *insts = exg_alloc(body->count + 1, sizeof *insts);
+	EXG_AUTOFREE struct exg_mca_inst *insts = exg_alloc(body->count + 1, sizeof *insts);
 	const char *refusal = body->count ? NULL : "there are no instructions to simulate";
 	struct exg_sched_resource resources[EXG_MAX_RESOURCES];
 	const struct exg_mca_core core = {model->raw.issue_width, model->raw.resource_count,
@@ -42,6 +42,5 @@ const char *exg_simulate_pass(struct exg_model *model, const struct exg_body *bo
 	if (!refusal)
 		*cycles = (double)(finished[PASSES - 1] - finished[WARM_UP_PASSES - 1]) /
 		          COUNTED_PASSES;
-	free(insts);
 	return refusal;
 }

@@ -28,7 +28,6 @@ static const double slowest_branch = 2, slowest_immediate = 1;
 static const struct exg_inst *pooled_inst(struct exg_map *pool, const struct exg_inst *inst)
 {
 	struct exg_inst clean; /* equal instructions need equal padding to share a copy */
-	size_t number;
 
 	memset(&clean, 0, sizeof clean);
 	clean.opcode = inst->opcode;
@@ -38,8 +37,7 @@ static const struct exg_inst *pooled_inst(struct exg_map *pool, const struct exg
 		clean.operands[i].kind = inst->operands[i].kind;
 		clean.operands[i].value = inst->operands[i].value;
 	}
-	number = exg_map_add(pool, &clean, sizeof clean);
-	return (const struct exg_inst *)pool->items[number].bytes;
+	return exg_pooled_bytes(pool, &clean, sizeof clean);
 }
 
 /* The register files of the result and of a source, as bits, if they differ; else 0. */
@@ -80,24 +78,24 @@ static unsigned files_of_round_trip(struct exg_target *target, const struct exg_
 }
 
 /* The one instruction of the body, besides that under test, that crosses between those files. */
-static bool find_helper(struct exg_target *target, const struct exg_row *row, unsigned tested,
-                        struct exg_inst *helper)
+static const struct exg_inst *find_helper(struct exg_target *target, const struct exg_row *row,
+                                          unsigned tested, struct exg_map *pool)
 {
 	const unsigned files = files_of_round_trip(target, row);
-	struct exg_body body = {0};
-	unsigned found = 0;
+	EXG_AUTOFREE struct exg_body body = {0};
+	const struct exg_inst *helper = NULL;
 	bool past_tested = false;
 
-	if (files && exg_body_read(&body, target, row))
-		for (const struct exg_inst *inst = body.items; inst < body.items + body.count;
-		     inst++) {
-			if (!past_tested && inst->opcode == tested)
-				past_tested = true;
-			else if (files_crossed(inst) == files && !found++)
-				*helper = *inst;
-		}
-	free(body.items);
-	return found == 1;
+	if (!files || !exg_body_read(&body, target, row))
+		return NULL;
+	EXG_EACH (inst, &body)
+		if (!past_tested && inst->opcode == tested)
+			past_tested = true;
+		else if (files_crossed(inst) == files && helper)
+			return NULL;
+		else if (files_crossed(inst) == files)
+			helper = inst;
+	return helper ? pooled_inst(pool, helper) : NULL;
 }
 
 static void read_chain(const struct exg_model *model, const struct exg_row *row,
@@ -105,11 +103,11 @@ static void read_chain(const struct exg_model *model, const struct exg_row *row,
                        struct exg_trial *trial, struct exg_map *pool)
 {
 	const bool address = exg_sample_is_address_chain(sample);
-	struct exg_inst helper;
 
 	trial->named = *sample->src || *sample->dst;
 	if (!trial->named) {
-		trial->mixed = exg_has_other_opcodes(row, trial->inst->opcode);
+		for (struct exg_insts_item item = exg_insts_of(row); exg_insts_next(&item);)
+			trial->mixed |= !exg_item_has_opcode(item, sample->opcode);
 		return;
 	}
 	trial->read =
@@ -123,21 +121,28 @@ static void read_chain(const struct exg_model *model, const struct exg_row *row,
 		exg_condition_holds((struct exg_condition){EXG_COMPLEX_ADDRESS, false},
 	                            trial->inst);
 	if (sample->upper && !exg_sample_flaw(sample) &&
-	    !strstr(sample->note, "did not set the pace") &&
-	    find_helper(model->target, row, trial->inst->opcode, &helper))
-		trial->helper = pooled_inst(pool, &helper);
+	    !strstr(sample->note, "did not set the pace"))
+		trial->helper = find_helper(model->target, row, trial->inst->opcode, pool);
 	trial->plain_crossing =
 		trial->helper && trial->inst->operand_count == 2 && files_crossed(trial->inst);
 }
 
 /* Whoever typed a row without instructions may have varied an x87 function's argument. */
-static enum exg_unjudged why_unjudged(const char *opcode, bool typed)
+static unsigned hazards_of(const struct exg_model *model, const struct exg_trial *trial,
+                           const struct exg_sample *sample)
 {
-	if (exg_matches(intercepted, opcode))
-		return EXG_INTERCEPTED;
-	if (exg_matches(system_state, opcode) || (!typed && exg_matches(x87_microcode, opcode)))
-		return EXG_ONE_VALUE;
-	return EXG_JUDGED;
+	const char *opcode = sample->opcode;
+	unsigned hazards = exg_matches(intercepted, opcode) ? EXG_INTERCEPTED : 0;
+
+	if (exg_matches(system_state, opcode) ||
+	    (!trial->assumed && exg_matches(x87_microcode, opcode)))
+		hazards |= EXG_ONE_VALUE;
+	if (!exg_has_word(sample->variant, "same") &&
+	    exg_sched_eliminates_move(model->target, trial->inst))
+		hazards |= EXG_ELIMINATED;
+	if (sample->mode == EXG_INVERSE_THROUGHPUT && exg_matches(uncached, opcode))
+		hazards |= EXG_UNCACHED;
+	return hazards;
 }
 
 static double fetch_cycles(const struct exg_opcode_info *info, const struct exg_sample *sample)
@@ -175,17 +180,13 @@ struct exg_trial exg_trial_read(const struct exg_model *model, const struct exg_
 	trial.stores = info->may_store;
 	trial.fusible = exg_fusible_uops(info);
 	trial.accesses = (unsigned)info->may_load + info->may_store;
-	trial.unjudged = why_unjudged(info->name, trial.assumed);
+	trial.hazards = hazards_of(model, &trial, sample);
 	trial.stalls_decoder = strstr(info->name, "16") &&
 	                       exg_matches(word_immediates, info->name) &&
 	                       exg_cpu_named(model->cpu)->vendor == EXG_VENDOR_INTEL;
-	trial.eliminated = !exg_has_word(sample->variant, "same") &&
-	                   exg_sched_eliminates_move(model->target, &inst);
-	if (sample->mode == EXG_INVERSE_THROUGHPUT) {
-		trial.uncached = exg_matches(uncached, info->name);
+	if (sample->mode == EXG_INVERSE_THROUGHPUT)
 		trial.fetch_cycles = fetch_cycles(info, sample);
-	}
-	if (sample->mode == EXG_LATENCY)
+	else if (sample->mode == EXG_LATENCY)
 		read_chain(model, row, sample, info, &trial, pool);
 	else if (sample->mode == EXG_UOPS)
 		trial.ports = read_ports(ports, *model, sample);

@@ -120,7 +120,7 @@ static struct ruling rule_on_ports(const struct exg_sample *sample,
 {
 	enum exg_ports_outcome outcome = expected->ports.outcome;
 
-	if (sample->upper || expected->trial.unjudged)
+	if (sample->upper || expected->trial.hazards & EXG_UNJUDGED)
 		outcome = EXG_PORTS_NOT_COMPARED;
 	if (outcome != EXG_PORTS_NOT_COMPARED && tolerance->absolute && !sample->inferred)
 		outcome =
@@ -197,7 +197,7 @@ const char *exg_why_inexpressible(const struct exg_judged *row,
 static void explain(struct exg_buffer *why, const char *text)
 {
 	if (*text)
-		exg_buffer_join(why, "; ", "%s", text);
+		exg_buffer_put_item(why, "; ", text);
 }
 
 static void add_port_evidence(struct exg_judged *row, const struct exg_tolerance *tolerance,
@@ -220,26 +220,13 @@ static void add_port_evidence(struct exg_judged *row, const struct exg_tolerance
 		explain(why, "LLVM's model has no resource for one of the ports");
 }
 
-static const char *why_not_mended(const struct exg_judged *row,
-                                  const struct exg_tolerance *tolerance)
-{
-	const char *cause = exg_why_inexpressible(row, tolerance);
-
-	if (cause)
-		return cause;
-	return row->expected.class->mended
-	               ? "the mended table changes this opcode, but not so as to fit this row; "
-	                 "exg-fit --left says why"
-	               : "the mended table leaves this opcode as it was; exg-fit --left says why";
-}
-
 void exg_verdict_decide(struct exg_judged *row, const struct exg_tolerance *tolerance,
                         struct exg_map *pool)
 {
 	const char *flaw = exg_sample_flaw(&row->sample);
 	struct ruling ruling = {EXG_UNKNOWN, flaw ? flaw : row->expected.no_verdict};
 	const bool evidence = !ruling.why;
-	struct exg_buffer why = {0};
+	EXG_SCOPED(buffer) why = {0};
 
 	if (evidence)
 		ruling = rule_on_value(&row->sample, row->partner, &row->expected, tolerance);
@@ -251,8 +238,15 @@ void exg_verdict_decide(struct exg_judged *row, const struct exg_tolerance *tole
 		explain(&why, row->expected.remark);
 	if (evidence && row->sample.inferred)
 		explain(&why, "inferred from timing, not counted");
-	if (exg_disagrees(row->verdict) && row->expected.model->mended && !*row->sample.name)
-		explain(&why, why_not_mended(row, tolerance));
+	if (exg_disagrees(row->verdict) && row->expected.model->mended && !*row->sample.name) {
+		const char *cause = exg_why_inexpressible(row, tolerance);
+		const char *fate = row->expected.class->mended
+		                           ? "changes this opcode, but not so as to fit this row"
+		                           : "leaves this opcode as it was";
+
+		exg_buffer_join(&why, "; ",
+		                cause ? "%s" : "the mended table %s; exg-fit --left says why",
+		                cause ? cause : fate);
+	}
 	row->why = exg_pooled(pool, exg_buffer_text(&why));
-	exg_buffer_free(&why);
 }

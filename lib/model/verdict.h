@@ -38,10 +38,9 @@ struct exg_sample {
 
 /* Returns the pool's one copy of the text, which lives as long as the pool. */
 const char *exg_pooled(struct exg_map *pool, const char *text);
+const void *exg_pooled_bytes(struct exg_map *pool, const void *bytes, size_t length);
 const char *exg_pooled_format(struct exg_map *pool, const char *format, ...) EXG_PRINTF(2, 3);
 
-/* Gives the row that mode if it has none, and mode is not NULL. */
-void exg_default_mode(struct exg_row *row, const char *mode);
 /* The sample's text is kept in the pool. Fails on a table that was never measured, and on a
  * mode or number that cannot be read. */
 bool exg_sample_read(struct exg_sample *sample, const struct exg_row *row, struct exg_map *pool,
@@ -57,8 +56,6 @@ bool exg_sample_is_address_chain(const struct exg_sample *sample);
 void exg_key_add(struct exg_buffer *key, ...) __attribute__((sentinel));
 /* Sets the key to what the sample measures, whatever its CPU. Repeats have the same key. */
 void exg_sample_key(const struct exg_sample *sample, struct exg_buffer *key);
-/* Appends the variant without `fast` and `slow`, which differ only in operand values. */
-void exg_variant_without_speed(const char *variant, struct exg_buffer *out);
 
 /* ---- How far apart two values may be and still agree ---- */
 
@@ -148,8 +145,17 @@ void exg_ports_of_class(const struct exg_model *model, const struct exg_class *c
 
 /* ---- What the model expects ---- */
 
-/* Why no value of an opcode accuses a model. */
-enum exg_unjudged { EXG_JUDGED, EXG_INTERCEPTED, EXG_ONE_VALUE };
+/* What no class can state, as bits. excuses.c says which disagreements each of them excuses. */
+enum {
+	EXG_INTERCEPTED = 1 << 0,    /* by a hypervisor or the kernel */
+	EXG_ONE_VALUE = 1 << 1,      /* the cost depends on values that were not varied */
+	EXG_INNER_BRANCHES = 1 << 2, /* a loop of which not all may run */
+	EXG_ELIMINATED = 1 << 3,     /* the model lets the renamer do this move */
+	EXG_ZERO_LANES = 1 << 4,     /* scalars were merged with lanes that are zero */
+	EXG_HIDDEN_CHAIN = 1 << 5,   /* a loop with a chain through memory or the x87 stack */
+	EXG_UNCACHED = 1 << 6,       /* its accesses may go past the first-level cache */
+	EXG_UNJUDGED = EXG_INTERCEPTED | EXG_ONE_VALUE,
+};
 
 /* What a row ran, as far as no class's costs bear on it. */
 struct exg_trial {
@@ -170,16 +176,11 @@ struct exg_trial {
 	bool plain_crossing; /* it only moves a value to another register file and back */
 	bool shaped_address; /* it runs through an address with a scale or three parts */
 
-	/* What a class cannot state. excuses.c says which disagreements each of these excuses. */
-	enum exg_unjudged unjudged;
+	unsigned hazards;
 	unsigned fusible;    /* uops that may share a dispatch slot with another */
 	unsigned accesses;   /* loads and stores, each of which may take a slot of its own */
 	double fetch_cycles; /* how slow fetching alone may make it; or 0 */
 	bool stalls_decoder; /* as a 16-bit immediate does on Intel's cores */
-	bool eliminated;     /* the model lets the renamer do this move */
-	bool uncached;       /* its accesses may go past the first-level cache */
-	bool hidden_chain;   /* a loop with a chain through memory or the x87 stack */
-	bool inner_branches; /* a loop of which not all may run */
 };
 
 struct exg_prediction {

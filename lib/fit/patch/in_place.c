@@ -79,8 +79,8 @@ static bool find_moves(const struct exg_patch *patch, const struct exg_rw *write
 	moves[LOAD_UOPS] = (int)folded->costs.uops - (int)carried.uops;
 	/* The load's resource is the last of those that the multiclass puts in front. */
 	if (folded->listed_count > write->listed_count) {
-		load = exg_records_first_alike(
-			&patch->records,
+		load = exg_first_alike(
+			patch->records.built_in,
 			folded->listed[folded->listed_count - write->listed_count - 1]);
 		moves[LOAD_CYCLES] = (int)exg_costs_cycles_on(&folded->costs, load) -
 		                     (int)exg_costs_cycles_on(&carried, load);

@@ -180,8 +180,6 @@ void exg_records_free(struct exg_records *records);
 /* The record of that class that has the name, as its own or in its field Name; or NULL. */
 const struct exg_td_value *exg_records_find(const struct exg_records *records,
                                             const char *class_name, const char *name);
-/* The resource that stands for this one in a struct exg_costs. */
-unsigned exg_records_first_alike(const struct exg_records *records, unsigned resource);
 
 struct exg_td_opcode *exg_opcode_named(const struct exg_records *records, const char *name);
 /* Adds what a dag names, or one of its arguments: an instruction, or a pattern of instregex. False

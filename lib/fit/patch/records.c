@@ -31,27 +31,13 @@ static bool is_ours(const struct exg_records *records, const struct exg_td_value
 	return exg_td_field(record, "SchedModel") == records->model;
 }
 
-unsigned exg_records_first_alike(const struct exg_records *records, unsigned resource)
-{
-	const struct exg_resource *all = records->built_in->resources;
-
-	for (unsigned i = 1; i < resource && all[resource].raw.members; i++)
-		if (all[i].raw.members && all[i].units == all[resource].units)
-			return i;
-	return resource;
-}
-
 static unsigned resource_named(const struct exg_records *records, const char *name)
 {
-	const struct exg_model *model = records->built_in;
 	size_t number;
 
 	if (records->fork && exg_map_find(&records->fork->new_names, name, strlen(name), &number))
 		name = records->fork->old_names.items[number].bytes;
-	for (unsigned i = 1; i < model->raw.resource_count; i++)
-		if (exg_equal(model->resources[i].raw.name, name))
-			return i;
-	return 0;
+	return exg_resource_named(records->built_in, name);
 }
 
 static bool read_write_costs(const struct exg_records *records, struct exg_rw *rw)
@@ -66,7 +52,7 @@ static bool read_write_costs(const struct exg_records *records, struct exg_rw *r
 	rw->costs.uops = (unsigned)number_in(rw->record, "NumMicroOps");
 	for (size_t i = 0; i < exg_td_count(names); i++) {
 		unsigned listed = resource_named(records, exg_td_text(exg_td_item(names, i)));
-		unsigned resource = exg_records_first_alike(records, listed);
+		unsigned resource = exg_first_alike(records->built_in, listed);
 		int64_t held = exg_td_count(cycles) ? exg_td_number(exg_td_item(cycles, i)) : 1;
 
 		if (!listed || i == EXG_MAX_HOLDS)

@@ -45,7 +45,7 @@ static const char *spelling_for(const struct exg_patch *patch, unsigned resource
 			const char *name = records->built_in->resources[(*rw)->listed[i]].raw.name;
 			const size_t users = strstr(name, "Misc") ? SIZE_MAX : (*rw)->users.count;
 
-			if (exg_records_first_alike(records, (*rw)->listed[i]) != resource)
+			if (exg_first_alike(records->built_in, (*rw)->listed[i]) != resource)
 				continue;
 			if (exg_serves_operation(*rw, opcode))
 				return spelling_in(patch, *rw, i);
@@ -77,7 +77,7 @@ static void list_like(const struct exg_patch *patch, const struct exg_rw *like,
                       struct hold_lists *lists)
 {
 	for (unsigned i = 0; i < like->listed_count; i++)
-		list_hold(lists, exg_records_first_alike(&patch->records, like->listed[i]),
+		list_hold(lists, exg_first_alike(patch->records.built_in, like->listed[i]),
 		          spelling_in(patch, like, i));
 	EXG_EACH (part, &like->parts)
 		list_like(patch, *part, lists);
