@@ -33,6 +33,10 @@ observes() {
 	observes 8.4 9.8 nest
 }
 
+@test "a counter whose step changes from one entry to the next still counts iterations" {
+	observes 5.6 6.5 striding
+}
+
 @test "a loop with no counter is timed by where it has got to" {
 	observes 45 56 ring
 }

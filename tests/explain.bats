@@ -317,11 +317,14 @@ predicted() {
 	[ "$(sort -u divisions | wc -l)" = 1 ]
 }
 
-@test "a latency from a shared core serves as an approximate cost, and a throughput does not" {
+@test "from a shared core, a latency or a slow throughput is an approximate cost, and a fast one is none" {
+	printf 'skylake\tMULPSrr\tthroughput\t\t\t\t1.7\t\t\t\n' >>costs.tsv
 	sed -i '1s/$/\tstatus\treason/; 2,$s/$/\tnoisy\tshared: another thread/' costs.tsv
 	[ "$(bound 'addss %xmm1, %xmm0')" = 'chain 6.00' ]
 	[ "$(column_of limit_basis <result)" = approximate ]
-	[[ $(bound 'movaps %xmm2, %xmm0' 'divps %xmm1, %xmm0') != *' 11.00' ]]
+	[ "$(bound 'movaps %xmm2, %xmm0' 'divps %xmm1, %xmm0')" = 'ports 11.00' ]
+	[ "$(column_of limit_basis <result)" = approximate ]
+	[[ $(bound 'movaps %xmm2, %xmm0' 'mulps %xmm1, %xmm0') != *' 1.70' ]]
 }
 
 @test "an upper bound is shown as one" {

@@ -315,6 +315,8 @@ static void say_why(const struct exg_hot_spots *run, const struct exg_hot_spot *
 {
 	if (spot->parts.count)
 		say_cause(run, spot, out);
+	else if (spot->parts.cause == EXG_CAUSE_SHARING)
+		exg_buffer_puts(out, "sharing: it spins, waiting for another thread");
 	else if (!list_shares(WORTH_A_WORD, exg_row_get(spot->row, EXG_COL_KERNEL), ':',
 	                      "in the kernel: ", "", out))
 		exg_buffer_puts(out, exg_spot_is_loop(spot) ? "not timed" : "no hot loop");

@@ -33,6 +33,7 @@ struct gauge_search {
 
 	/* By register, of the code in which the odometer will be read. */
 	unsigned writers[16], replacers[16], readers[16];
+	uint16_t sources[16]; /* a bit for each register that its writers read */
 	bool calls, in_callee;
 };
 
@@ -113,7 +114,6 @@ static bool read_checkpoint(struct gauge_search *search, size_t k)
 
 		if (gauge.number < 16)
 			gauge.values[k] = (uint32_t)state.general[gauge.number];
-
 		else
 			exg_mirror_read(&search->trace->mirror,
 			                is_local ? search->stack +
@@ -141,6 +141,7 @@ static void count_uses(struct gauge_search *search, const struct exg_basic_block
 			search->writers[reg] += writes;
 			search->replacers[reg] += writes && !reads;
 			search->readers[reg] += reads && !writes;
+			search->sources[reg] |= writes ? (uint16_t)flow.reads : 0;
 		}
 	}
 }
@@ -272,6 +273,23 @@ static void note_invariants(struct exg_odometer *odometer, const struct gauge_se
 	}
 }
 
+/* A sieve's counter, for one, takes another step in each entry. */
+static void note_stride(struct exg_odometer *odometer, const struct gauge_search *search)
+{
+	const uint64_t counter = odometer->gauges[0];
+
+	for (int reg = 0; odometer->step && counter < 16 && reg < 16; reg++) {
+		const struct gauge *source = &search->gauges.items[reg];
+		const int32_t value = (int32_t)source->values[SPREAD];
+
+		if (search->sources[counter] >> reg & 1 && value && !step_of(source) &&
+		    (int64_t)odometer->step % value == 0) {
+			odometer->stride_register = reg;
+			odometer->stride = value;
+		}
+	}
+}
+
 static void adopt(struct exg_odometer *odometer, const struct gauge_search *search,
                   const struct fit *fit, enum exg_counting counting)
 {
@@ -288,6 +306,7 @@ static void adopt(struct exg_odometer *odometer, const struct gauge_search *sear
 		(fit->counter || odometer->amount >= FINE * fabs(fit->weight) * fit->unit);
 	if (counting == EXG_BY_COUNTER) {
 		note_invariants(odometer, search, fit);
+		note_stride(odometer, search);
 	} else { /* its amount is the gauge's own, so that traces add up */
 		odometer->amount /= fabs(fit->weight);
 		odometer->weight = copysign(1, fit->weight);
@@ -432,7 +451,6 @@ void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *tr
 
 static uint32_t local_gauge(const struct exg_stop *stop, uint64_t number)
 {
-
 	return number < 16 ? (uint32_t)stop->sample.state.general[number]
 	                   : stop->stack[number - 16];
 }
@@ -446,7 +464,11 @@ bool exg_odometer_read(const struct exg_odometer *odometer, const struct exg_sto
 				 : is_own;
 
 	*reading = (struct exg_odometer_reading){.clock = stop->sample.clock,
-	                                         .bytes_read = stop->bytes_read};
+	                                         .bytes_read = stop->bytes_read,
+	                                         .step = odometer->step};
+	if (odometer->stride)
+		reading->step = (int32_t)((uint32_t)((int64_t)odometer->step / odometer->stride) *
+		                          local_gauge(stop, (uint64_t)odometer->stride_register));
 	for (size_t i = 0; at_anchor && i < EXG_LOCAL_GAUGES; i++)
 		if (odometer->is_invariant[i] || i == EXG_RSP)
 			reading->invariants =
@@ -475,9 +497,10 @@ double exg_odometer_advance(const struct exg_odometer *odometer,
 {
 	const int32_t inner = (int32_t)(to->values[0] - from->values[0]);
 	const double outer = (int32_t)(to->values[1] - from->values[1]);
-	const double amount = count_steps(inner, odometer->step) + odometer->weight * outer;
+	const double amount = count_steps(inner, to->step) + odometer->weight * outer;
 
 	if ((from->invariants && to->invariants && from->invariants != to->invariants) ||
+	    from->step != to->step || (odometer->weight != 0 && to->step != odometer->step) ||
 	    (!odometer->spans_reads && from->bytes_read != to->bytes_read))
 		return -1;
 	*steps = odometer->step ? amount : fmin(amount, fabs(outer) / odometer->unit);

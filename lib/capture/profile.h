@@ -81,8 +81,11 @@ enum exg_counting { EXG_UNCOUNTED, EXG_BY_PROGRESS, EXG_BY_LOOKUP, EXG_BY_COUNTE
 
 struct exg_odometer {
 	enum exg_counting counting;
-	uint64_t gauges[2];  /* the loop's own counter, and an outer one */
-	int32_t step;        /* the counter's, or 0 */
+	uint64_t gauges[2]; /* the loop's own counter, and an outer one */
+	int32_t step;       /* the counter's, or 0 */
+	/* If a register is what the counter steps by: its number, and its value for that step. */
+	int stride_register;
+	int32_t stride;
 	double weight, unit; /* the outer one's: the amount for each 1, or 0; and its step */
 	bool is_invariant[EXG_LOCAL_GAUGES]; /* these show a window that has left the nest */
 	uint64_t anchor, stack; /* the rip and rsp to read it at; 0 for the loop's own code */
@@ -101,6 +104,7 @@ struct exg_odometer {
 struct exg_odometer_reading {
 	double clock; /* 0 for no reading */
 	uint32_t values[2];
+	int32_t step; /* the counter's, at that time */
 	uint64_t bytes_read;
 	uint64_t invariants; /* their hash; 0 where they cannot be read */
 };
@@ -158,8 +162,9 @@ struct exg_snapshot {
 	struct exg_row *cells;           /* its path, its recording and what the lab found */
 	EXG_LIST(size_t) path, suspects; /* locations; the second are those that the lab names */
 	uint64_t image, work;            /* the second is the recording's instructions */
-	double pace;                     /* the loop's, just before or else just after; or 0 */
-	enum exg_loop_rank rank;         /* the loop's, if the lab has studied it */
+	bool has_company;        /* other threads were running, so it shows what they share */
+	double pace;             /* the loop's, just before or else just after; or 0 */
+	enum exg_loop_rank rank; /* the loop's, if the lab has studied it */
 };
 
 struct exg_hot_loop {

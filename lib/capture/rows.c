@@ -371,7 +371,9 @@ static bool drop_loops(struct exg_run_profile *profile, double least)
 	for (size_t i = 1; i < profile->loops.count; i++) {
 		struct exg_hot_loop *loop = &profile->loops.items[i];
 
-		if (!loop->is_dropped && (loop->seconds < least || is_flat(profile, i)))
+		if (!loop->is_dropped &&
+		    (loop->seconds < least ||
+		     (loop->odometer.counting != EXG_BY_COUNTER && is_flat(profile, i))))
 			dropped = loop->is_dropped = true;
 	}
 	return dropped;

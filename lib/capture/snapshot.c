@@ -259,8 +259,8 @@ const struct exg_snapshot *exg_snapshot_choose(const struct exg_hot_loop *loop, 
 			snapshot->pace == 0
 				? 1
 				: 2 * (fabs(snapshot->pace - log(time)) < log(SAME_PACE));
-		const int merit = 256 * (snapshot->path.count > 0) +
-		                  128 * (snapshot->rank >= EXG_LESSER_LOOP) + 32 * likeness +
+		const int merit = 512 * (snapshot->path.count > 0) + 128 * snapshot->has_company +
+		                  256 * (snapshot->rank >= EXG_LESSER_LOOP) + 32 * likeness +
 		                  8 * (int)snapshot->rank + 2 * (int)snapshot->quality +
 		                  (snapshot->work >= EXG_AMPLE_WORK);
 

@@ -148,6 +148,7 @@ void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop,
 	if (survey.loop) {
 		struct exg_hot_loop *loop = &profile->loops.items[survey.loop];
 
+		snapshot.has_company = others.count;
 		snapshot.pace = loop->paced == EXG_PACED_WINDOWS ? loop->pace : 0;
 		*EXG_PUSH(&loop->snapshots) = snapshot;
 		loop->is_large |= survey.trace.ending == EXG_OUT_OF_PAGES;

@@ -46,6 +46,18 @@ static void add_to_mix(struct exg_run_profile *profile, struct exg_mix *mix,
 	free(runs);
 }
 
+/* A trace may begin just before the loop's end, see a good gauge start afresh, or end before an
+ * outer counter has moved. `yield` is the old odometer's. */
+static bool is_worse(const struct exg_odometer *new, const struct exg_odometer *old, double yield)
+{
+	if (!new->counting || yield <= 4 * FAIR_YIELD)
+		return !new->counting;
+	if (old->counting == EXG_BY_PROGRESS)
+		return new->gauges[1] != old->gauges[1] && new->error > 3 * old->error + 0.1;
+	return old->weight != 0 && new->weight == 0 && new->gauges[0] == old->gauges[0] &&
+	       new->step == old->step;
+}
+
 void exg_odometer_renew(struct exg_run_profile *profile, struct exg_survey *survey)
 {
 	struct exg_hot_loop *loop = &profile->loops.items[survey->loop];
@@ -54,10 +66,7 @@ void exg_odometer_renew(struct exg_run_profile *profile, struct exg_survey *surv
 
 	loop->has_worked = false;
 	exg_odometer_find(new, &survey->trace, &survey->graph, &survey->stretch);
-	/* The trace may have begun just before the loop's end, or have seen a good gauge start
-	 * afresh. */
-	if (!new->counting || (new->gauges[1] != old.gauges[1] && old.counting == EXG_BY_PROGRESS &&
-	                       loop->yield > 4 * FAIR_YIELD && new->error > 3 * old.error + 0.1)) {
+	if (is_worse(new, &old, loop->yield)) {
 		memcpy(new, &old, offsetof(struct exg_odometer, restless));
 		return;
 	}

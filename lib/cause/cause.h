@@ -84,7 +84,7 @@ struct exg_cause_parts {
 
 /* `measured` is the time of the loop's replay or snippet in cycles, or NAN. False for a row whose
  * cells are malformed. A program's code that was never timed gets no parts. Nor does code without a
- * live time that runs mostly in the kernel, but that is its cause. */
+ * live time that runs mostly in the kernel, or spins, but that is its cause. */
 bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *row, double measured,
                           const struct exg_core_time *core, struct exg_error *error);
 

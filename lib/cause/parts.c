@@ -393,6 +393,9 @@ bool exg_cause_parts_find(struct exg_cause_parts *parts, const struct exg_row *r
 	if (!is_live && evidence.fault_share + evidence.call_share > 0.5)
 		parts->cause = evidence.fault_share > evidence.call_share ? EXG_CAUSE_PAGE_FAULTS
 		                                                          : EXG_CAUSE_SYSTEM_CALLS;
+	/* A thread that spins may never count an iteration. */
+	if (!is_live && evidence.suspects[EXG_CAUSE_SHARING].spins)
+		parts->cause = EXG_CAUSE_SHARING;
 	if (!(parts->cycles > 0) || parts->cause != EXG_CAUSE_UNEXPLAINED)
 		return true;
 	split.scale = is_live ? scale_to_run(&evidence, row) : 1;

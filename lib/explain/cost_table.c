@@ -10,6 +10,8 @@ enum { NO_FIT = INT_MAX };
 
 /* Cycles. No instruction takes so long, and sums of larger values could overflow. */
 #define MOST_CYCLES 1e9
+/* Cycles. A shared core makes no instruction of full throughput as slow as this. */
+#define SLOW_UNIT 2.5
 
 struct wanted {
 	struct exg_cost_query query;
@@ -41,10 +43,13 @@ bool exg_cost_table_add(struct exg_cost_table *table, struct exg_target *target,
 	if (!exg_sample_read(&sample, row, &table->pool, error))
 		return false;
 	table->noisy_rows += exg_equal(sample.status, "noisy") && !*sample.name;
-	/* Another thread on the core adds little to a latency, which is then a usable bound. */
-	const bool is_bound = sample.mode == EXG_LATENCY && !*sample.name &&
-	                      exg_equal(sample.status, "noisy") &&
-	                      exg_starts_with(exg_row_get(row, EXG_COL_REASON), "shared");
+	/* Another thread on the core adds little to a latency, or to a slow unit's throughput. They
+	 * are then usable bounds. */
+	const bool is_bound =
+		(sample.mode == EXG_LATENCY ||
+	         (sample.mode == EXG_INVERSE_THROUGHPUT && sample.value > SLOW_UNIT)) &&
+		!*sample.name && exg_equal(sample.status, "noisy") &&
+		exg_starts_with(exg_row_get(row, EXG_COL_REASON), "shared");
 
 	if ((exg_sample_flaw(&sample) && !is_bound) ||
 	    !(sample.value >= 0 && sample.value < MOST_CYCLES) || *sample.core)
@@ -67,7 +72,9 @@ bool exg_cost_table_add(struct exg_cost_table *table, struct exg_target *target,
 		.ports = sample.ports,
 		.mode = sample.mode,
 		.value = sample.value,
-		.floor = fmax(0, sample.floor),
+		.floor = is_bound && !sample.upper && sample.mode != EXG_LATENCY
+	                         ? sample.value
+	                         : fmax(0, sample.floor),
 		.upper = sample.upper || is_bound,
 		.counted = exg_equal(sample.method, "pmu"),
 		.ports_in_doubt = strstr(sample.note, "not told apart") || !*sample.ports,

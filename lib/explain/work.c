@@ -165,6 +165,7 @@ static void fit_to_throughput(struct exg_pricer *pricer, const struct exg_op *op
 {
 	const double least =
 		rate->upper && rate->value < LEAST_TRUSTED_UPPER ? rate->floor : rate->value;
+	const enum exg_basis basis = rate->upper ? EXG_MEASURED_TOGETHER : EXG_MEASURED;
 	const struct exg_opcode *opcode = op->instruction->opcode;
 	struct exg_loop_model *loop = pricer->loop;
 	struct exg_demand busiest = busiest_of_op(loop, op);
@@ -178,9 +179,12 @@ static void fit_to_throughput(struct exg_pricer *pricer, const struct exg_op *op
 			if (!(loop->work.items[i].units & ~busiest.units))
 				loop->work.items[i].cycles *= rate->value / busiest.cycles;
 	if (exg_divides(op->instruction)) {
-		add_rate(pricer,
-		         exg_uses_vectors(op->instruction) ? "the vector divider" : "the divider",
-		         least);
+		const exg_units divider =
+			unit_named(pricer, exg_uses_vectors(op->instruction) ? "the vector divider"
+		                                                             : "the divider");
+
+		pricer->units->phrases |= divider;
+		exg_add_work(loop, (struct exg_work){divider, least, basis});
 		return;
 	}
 	if (opcode->flow != EXG_STRAIGHT ||
@@ -191,7 +195,7 @@ static void fit_to_throughput(struct exg_pricer *pricer, const struct exg_op *op
 		ports = loop->work.items[op->first_work].units;
 	snprintf(name, sizeof name, "behind %llx", (unsigned long long)ports);
 	exg_add_work(loop, (struct exg_work){unit_named(pricer, ports ? name : opcode->info.name),
-	                                     .cycles = least});
+	                                     least, basis});
 }
 
 const char *exg_plain_vector_load(const struct exg_instruction *instruction)

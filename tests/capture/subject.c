@@ -55,6 +55,17 @@ APART static void nest(void)
 	sink = value;
 }
 
+/* Each entry has a longer step, as in a sieve: 6 cycles. */
+APART static void striding(void)
+{
+	uint64_t value = 3;
+
+	for (size_t step = 1; step <= sixteen; step++)
+		for (size_t i = 0, end = step << 22; i < end; i += step)
+			MULTIPLY(value, 2);
+	sink = value;
+}
+
 /* Ends at a zero, long after any sample: 6 cycles. */
 APART static void searching(void)
 {
@@ -337,11 +348,13 @@ int main(int argc, char *argv[])
 		const char *name;
 		void (*run)(void);
 	} programs[] = {
-		ENTRY(endless),        ENTRY(countdown), ENTRY(nest),           ENTRY(threaded),
-		ENTRY(overlapping),    ENTRY(two_loops), ENTRY(in_library),     ENTRY(system_calls),
-		ENTRY(clock_watching), ENTRY(ring),      ENTRY(reading),        ENTRY(phases),
-		ENTRY(faulting),       ENTRY(recursion), ENTRY(beside_secrets), ENTRY(shared_count),
-		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),     ENTRY(searching),
+		ENTRY(endless),      ENTRY(countdown),    ENTRY(nest),
+		ENTRY(threaded),     ENTRY(overlapping),  ENTRY(two_loops),
+		ENTRY(in_library),   ENTRY(system_calls), ENTRY(clock_watching),
+		ENTRY(ring),         ENTRY(reading),      ENTRY(phases),
+		ENTRY(faulting),     ENTRY(recursion),    ENTRY(beside_secrets),
+		ENTRY(shared_count), ENTRY(crashing),     ENTRY(forever),
+		ENTRY(fresh_data),   ENTRY(searching),    ENTRY(striding),
 		ENTRY(two_callers),
 	};
 

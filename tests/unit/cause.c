@@ -46,6 +46,12 @@ static void a_loop_from_a_file_has_the_simulators_part(void)
 	CHECK_NEAR(parts.unexplained, 1, 1e-9);
 }
 
+static void a_spinning_loop_needs_no_time_for_its_cause(void)
+{
+	FIND(&chain, "seconds", "1", "suspects", "sharing,rate=1,weight=200,spins=1");
+	CHECK(parts.cause == EXG_CAUSE_SHARING && parts.count == 0);
+}
+
 static void a_list_in_dram_names_its_load_level_and_set(void)
 {
 	FIND(&chain, "observed", "400", "experiments",
@@ -328,6 +334,7 @@ static void any_evidence_gives_parts_that_add_up(void)
 int main(void)
 {
 	RUN(a_loop_from_a_file_has_the_simulators_part);
+	RUN(a_spinning_loop_needs_no_time_for_its_cause);
 	RUN(a_list_in_dram_names_its_load_level_and_set);
 	RUN(packing_shows_the_tlb_where_huge_pages_do_not);
 	RUN(spreading_shows_conflicts);
