@@ -28,7 +28,7 @@ struct exg_sched_resource {
 	unsigned copies;
 	const unsigned *members; /* a group's units, one for each copy; NULL for a unit */
 	unsigned super;          /* the unit that this one is a part of, or 0 */
-	int buffer;              /* the uops that can wait for it in a queue of its own, if above 0 */
+	int buffer; /* the uops that can wait for it in a queue of its own, if above 0 */
 };
 
 struct exg_sched_resource exg_sched_resource_read(const struct exg_target *target,
