@@ -11,6 +11,11 @@ static const double wrong_by_doubling = 0.5, near_by_doubling = 0.004;
 static const double cycle_off = 0.06;
 /* No row may end up this many doublings further off than it was, whatever the others gain. */
 static const double worse = 0.1;
+/* A value this near to a whole number counts as that. Chains often lose a quarter or a third of a
+ * cycle, so the limit lies clear of those. */
+static const double nearly_whole = 0.4;
+/* A spread of a cycle or more leaves the whole number open, unless it is under this share. */
+static const double steady_share = 0.03;
 
 bool exg_is_evidence(const struct exg_model *model, const struct exg_judged *row)
 {
@@ -137,8 +142,11 @@ struct exg_retrial exg_evidence_retrial(const struct exg_fitter *fitter,
 
 bool exg_is_whole(const struct exg_sample *sample)
 {
+	const double value = usual_value(sample),
+		     spread = sample->speeds[1] > 0 ? 0 : sample->spread;
+
 	return sample->mode != EXG_INVERSE_THROUGHPUT &&
-	       fabs(usual_value(sample) - round(usual_value(sample))) < 0.4;
+	       fabs(value - round(value)) < nearly_whole && spread < fmax(1, steady_share * value);
 }
 
 /* Latencies and uops are compared as the whole numbers that a model can hold, so that noise does

@@ -1,11 +1,12 @@
 /* latencies.c: a chain takes its write's latency less its read's advance. The search tries
- * latencies that the measurements suggest, and gives each read its best advance. */
+ * latencies that the measurements suggest, gives each read its best advance, and goes on from the
+ * best, for results that need a latency each. */
 #include "fit/private.h"
 
 #include "isa/instruction.h"
 #include "isa/names.h"
 
-enum { NO_READ = EXG_MAX_READS };
+enum { MOST_ROUNDS = 4, NO_READ = EXG_MAX_READS };
 
 /* The price of each edit, where a disagreement costs 1. They only rank equally good fits. */
 static const double latency_price = 0.02, advance_price = 0.03;
@@ -98,6 +99,7 @@ static void consider(struct latency_search *search, struct exg_costs costs)
 	const struct exg_costs *old = search->old;
 	double penalty = 0;
 
+	memcpy(costs.advance, old->advance, sizeof costs.advance);
 	for (unsigned i = 0; i < costs.write_count; i++)
 		if (i >= old->write_count || costs.latency[i] != old->latency[i])
 			penalty += latency_price;
@@ -114,10 +116,11 @@ static void consider(struct latency_search *search, struct exg_costs costs)
 
 /* With all the writes that are as long as it; and then alone, with ever more of the other results,
  * up to the last, held still by a write of their own. */
-static void try_latency(struct latency_search *search, int write, int last, int cycles)
+static void try_latency(struct latency_search *search, const struct exg_costs *from, int write,
+                        int last, int cycles)
 {
-	const int present = exg_costs_latency(search->old, write);
-	struct exg_costs costs = *search->old;
+	const int present = exg_costs_latency(from, write);
+	struct exg_costs costs = *from;
 
 	if (cycles == present || cycles < 0 || cycles > EXG_MOST_CYCLES || write >= EXG_MAX_WRITES)
 		return;
@@ -126,7 +129,7 @@ static void try_latency(struct latency_search *search, int write, int last, int 
 		costs.latency[i] = costs.latency[i] == present ? cycles : costs.latency[i];
 	consider(search, costs);
 	for (int held = write; write >= 0 && held <= MIN(last, EXG_MAX_WRITES - 1); held++) {
-		costs = *search->old;
+		costs = *from;
 		exg_costs_give_writes(&costs, (unsigned)held + 1);
 		costs.latency[write] = cycles;
 		consider(search, costs);
@@ -190,12 +193,17 @@ void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *for
 	}
 	study_load(&search);
 	consider(&search, form->costs);
-	EXG_EACH (chain, &search.chains)
-		if (chain->cycles >= 0)
-			try_latency(&search, chain->write, last_write,
-			            chain->cycles + (chain->read == NO_READ
-			                                     ? 0
-			                                     : form->costs.advance[chain->read]));
+	for (int round = 0; round < MOST_ROUNDS && (!round || search.best_penalty >= 1); round++) {
+		const struct exg_costs from = search.best;
+
+		EXG_EACH (chain, &search.chains)
+			if (chain->cycles >= 0)
+				try_latency(&search, &from, chain->write, last_write,
+				            chain->cycles +
+				                    (chain->read == NO_READ
+				                             ? 0
+				                             : form->costs.advance[chain->read]));
+	}
 	if (exg_form_penalty(fitter, form, EXG_TIMING, &search.best) <=
 	            before - EXG_WORTH_A_CHANGE &&
 	    gives_every_chain(&search))

@@ -97,7 +97,7 @@ static void compare_chain(struct peers *peers, struct exg_fit_evidence *chain)
 	if (share(&peers->faster, key_of(chain, row->expected.value), runs_faster) &&
 	    row->verdict == EXG_LOW && !chain->doubt)
 		chain->doubt = "other forms of it take as long only at times, and else as long as "
-		               "the model says";
+			       "the model says";
 }
 
 /* The second round lets each row hear those that come after it. */

@@ -167,7 +167,8 @@ static bool may_move(const struct resource_search *search, struct exg_hold hold,
 	if (copies_of(search->model, to) <= copies_of(search->model, hold.resource) ||
 	    to != exg_resource_of_units(search->model, resources[to].units))
 		return false;
-	return widens && !search->ports_known && search->form->costs.uops <= 2 &&
+	return widens && !search->ports_known && !search->portless &&
+	       search->form->costs.uops <= 2 &&
 	       copies_of(search->model, to) == (unsigned)round(hold.cycles / throughput);
 }
 
