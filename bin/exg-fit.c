@@ -26,13 +26,6 @@ static const char help[] =
 
 enum { LONGEST_FORK_NAME = 24 };
 
-struct fit_request {
-	const char *checkout, *series, *fork, *weights, *cpu;
-	const char *opcodes, *classes;
-	size_t top;
-	bool left;
-};
-
 static const char *patterns_of(const char *option)
 {
 	if (exg_option(option) && !*exg_option(option))
@@ -61,21 +54,19 @@ static const char *checked_name(const char *name)
 	return name;
 }
 
-static struct fit_request read_options(void)
+/* The options that are not about a patch hold for a table too. */
+static struct exg_patch_request read_options(void)
 {
-	const struct fit_request request = {
+	const struct exg_patch_request request = {
 		.checkout = exg_option("--patch"),
 		.series = exg_option("--series"),
 		.fork = exg_option("--fork") ? checked_name(exg_option("--fork")) : NULL,
-		.weights = exg_option("--weights"),
-		.cpu = exg_option("--mcpu") ? checked_cpu(exg_option("--mcpu")) : NULL,
 		.opcodes = patterns_of("--opcode"),
-		.classes = patterns_of("--sched-class"),
 		.top = exg_option_unsigned("--top", 0, 0, UINT32_MAX),
-		.left = exg_option("--left"),
 	};
 
-	if (request.left && (request.checkout || request.top || request.opcodes || request.classes))
+	if (exg_option("--left") &&
+	    (request.checkout || request.top || request.opcodes || exg_option("--sched-class")))
 		exg_usage_error("--left is about the whole fit; leave out --patch, --top, --opcode "
 		                "and --sched-class");
 	if ((request.series || request.fork) && !request.checkout)
@@ -84,32 +75,15 @@ static struct fit_request read_options(void)
 	return request;
 }
 
-static void write_patch(const struct fit_request *request, const struct exg_fit *fit,
-                        const struct exg_fit_input *input, const struct exg_weights *weights)
-{
-	const struct exg_patch_request patch = {.checkout = request->checkout,
-	                                        .series = request->series,
-	                                        .fork = request->fork,
-	                                        .top = request->top,
-	                                        .opcodes = request->opcodes,
-	                                        .fit = fit,
-	                                        .input = input,
-	                                        .weights = weights};
-	struct exg_error error;
-
-	if (!exg_patch_write(&patch, stdout, &error))
-		exg_die("%s", error.text);
-}
-
 static void tell_outcome(const struct exg_fit *fit, const struct exg_fit_input *input, bool whole)
 {
 	size_t opcodes = 0, disagreed = 0, left = 0;
 
-	for (size_t i = 0; i < fit->changes.count; i++)
-		opcodes += fit->changes.items[i].opcodes.count;
-	for (size_t i = 0; i < input->cases.count; i++) {
-		disagreed += exg_disagrees(input->cases.items[i].row->verdict);
-		left += input->cases.items[i].fitted.left != NULL;
+	EXG_EACH (change, &fit->changes)
+		opcodes += change->opcodes.count;
+	EXG_EACH (measured, &input->cases) {
+		disagreed += exg_disagrees(measured->row->verdict);
+		left += measured->fitted.left != NULL;
 	}
 	if (input->noisy)
 		exg_warn("noisy rows left out: %zu; exg-run --resume measures them again",
@@ -125,39 +99,40 @@ static void tell_outcome(const struct exg_fit *fit, const struct exg_fit_input *
 
 int main(int argc, char *argv[])
 {
-	struct exg_table_reader *reader;
-	struct exg_fit_options options;
-	struct exg_weights *weights;
 	struct exg_fit_input input;
-	struct fit_request request;
 	struct exg_error error;
 	struct exg_fit fit;
 
 	exg_cli_start(help, argc, argv);
-	request = read_options();
-	reader = exg_table_open((size_t)(argc - optind), argv + optind);
-	if (!(weights = exg_weights_read(request.weights, &error)) ||
-	    !exg_fit_input_read(&input, reader, request.cpu, &error))
-		exg_die("%s", error.text);
+	struct exg_patch_request request = read_options();
+	const char *classes = patterns_of("--sched-class");
+	const char *cpu = exg_option("--mcpu") ? checked_cpu(exg_option("--mcpu")) : NULL;
+	struct exg_table_reader *reader = exg_table_open((size_t)(argc - optind), argv + optind);
+	struct exg_weights *weights = exg_weights_read(exg_option("--weights"), &error);
 	/* A patch is fitted with the changes past --top too, and leaves those out by itself. */
-	options = (struct exg_fit_options){.weights = weights,
-	                                   .top = request.checkout && request.top ? SIZE_MAX
-	                                                                          : request.top,
-	                                   .for_new_model = request.fork,
-	                                   .opcodes = request.opcodes,
-	                                   .classes = request.classes};
-	if (!exg_fit_check_choice(&input.cases, &options, &error))
-		exg_die("%s", error.text);
+	const struct exg_fit_options options = {
+		.weights = weights,
+		.top = request.checkout && request.top ? SIZE_MAX : request.top,
+		.for_new_model = request.fork,
+		.opcodes = request.opcodes,
+		.classes = classes};
+
+	exg_or_die(weights && exg_fit_input_read(&input, reader, cpu, &error) &&
+	                   exg_fit_check_choice(&input.cases, &options, &error),
+	           &error);
 	fit = exg_fit(input.model, input.cases.items, input.cases.count, &options);
-	if (request.left)
+	request.fit = &fit;
+	request.input = &input;
+	request.weights = weights;
+	if (exg_option("--left"))
 		exg_write_left(&fit, &input.cases, stdout);
-	else if (!request.checkout)
-		exg_write_mended(&fit, stdout);
+	else if (request.checkout)
+		exg_or_die(exg_patch_write(&request, stdout, &error), &error);
 	else
-		write_patch(&request, &fit, &input, weights);
+		exg_write_mended(&fit, stdout);
 	fflush(stdout);
 	exg_cli_check_output();
-	if (!request.left)
+	if (!exg_option("--left"))
 		tell_outcome(&fit, &input, exg_fit_is_whole(&options));
 	exg_fit_free(&fit);
 	exg_fit_input_free(&input);

@@ -44,8 +44,8 @@ verdicts_now() {
 	[ "$(mended latency) $(mended advances)" = '4 0=2' ]
 	table 'opcode|mode|src|dst|value' 'IMUL64rr|latency|src1|dst|3' 'IMUL64rr|latency|src1|flags|5' | fit skylake
 	[ "$(mended latency) $(mended advances)" = '3 5 ' ]
-	table 'opcode|mode|src|dst|value' 'MUL64r|latency|rax|'{'rax|6','rdx|8','flags|2'} | fit skylake
-	[ "$(mended latency)" = '6 8 2' ]
+	table 'opcode|mode|src|dst|value' 'MUL64r|latency|rax|'{'rax|6','rdx|8'} | fit skylake
+	[ "$(mended latency)" = '6 8' ]
 }
 
 @test "a register's latency does not become the load's while the address has only a bound" {

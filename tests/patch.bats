@@ -123,7 +123,7 @@ setup() {
 @test "exceptions get an override, with the records, aliases and derivations that the model has" {
 	grep -Fx 'def : InstRW<[WriteALU, ReadDefault, SKLReadAdvance1], (instrs AND64rr)>;' "$MODEL"
 	grep -Fx 'def SKLWritePEXT32rr : SchedWriteRes<[SKLSlowInt]> {' "$MODEL"
-	grep -A1 '^def SKLWriteMOVZX32rm8 ' "$MODEL" | grep -F 'Latency = !add(SmallModel.LoadLatency, 1);'
+	grep -A1 '^def SKLWriteLoadFast ' "$MODEL" | grep -F 'Latency = !add(SmallModel.LoadLatency, 1);'
 	grep -Fx 'def : InstRW<[SKLWriteSignExtend], (instrs CQO, // Stays.' "$MODEL"
 	grep -Fx 'def : InstRW<[SKLWriteAndNot], (instrs ANDN64rr)>;' "$MODEL"
 }

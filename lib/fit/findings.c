@@ -10,13 +10,11 @@ struct gathering {
 	size_t first; /* the CPU's first finding */
 };
 
-/* The change that does something for the case, or NULL. */
+/* The change of its own opcode's costs that does something for the case, or NULL. */
 static const struct exg_change *helping_change(const struct exg_case *item)
 {
-	const bool untouched =
-		item->fitted.left && item->fitted.expected == item->row->expected.value;
-
-	return untouched || item->fitted.blame == EXG_ISSUE_WIDTH ? NULL : item->fitted.change;
+	return exg_is_unhelped(item) || item->fitted.blame != EXG_OWN_COSTS ? NULL
+	                                                                    : item->fitted.change;
 }
 
 /* False for a case that belongs to no finding. */
@@ -35,7 +33,7 @@ static bool write_key(struct gathering *gathering, const struct exg_case *item)
 		                  row->expected.class->identity);
 	else if (item->fitted.blame == EXG_ISSUE_WIDTH)
 		exg_buffer_puts(key, "width");
-	else if (helping_change(item) && item->fitted.blame == EXG_OWN_COSTS)
+	else if (helping_change(item))
 		exg_buffer_printf(key, "change %td",
 		                  item->fitted.change - gathering->fit->changes.items);
 	else if (item->fitted.left && exg_disagrees(row->verdict))
@@ -59,10 +57,7 @@ static void place_case(struct gathering *gathering, const struct exg_case *item)
 			.first = item->row,
 			.is_class = exg_has_class(item->row),
 			.factor = 1,
-			.change =
-				gathering->options->by_change && item->fitted.blame == EXG_OWN_COSTS
-					? helping_change(item)
-					: NULL};
+			.change = gathering->options->by_change ? helping_change(item) : NULL};
 	finding = &findings->items[number];
 	finding->several_modes |= item->row->sample.mode != finding->first->sample.mode;
 	*EXG_PUSH(&finding->cases) = *item;
@@ -119,14 +114,6 @@ static bool complete(const struct gathering *gathering, struct exg_finding *find
 	return true;
 }
 
-static struct exg_model *model_of(const struct exg_case *cases, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (exg_has_class(cases[i].row))
-			return cases[i].row->expected.model;
-	return NULL;
-}
-
 static void examine_cpu(struct exg_findings *findings, struct exg_case *cases, size_t count,
                         const struct exg_findings_options *options)
 {
@@ -134,9 +121,11 @@ static void examine_cpu(struct exg_findings *findings, struct exg_case *cases, s
 	                                        .weights = options->weights};
 	struct gathering gathering = {
 		.findings = findings, .options = options, .first = findings->count};
-	struct exg_model *model = model_of(cases, count);
+	struct exg_model *model = NULL;
 	size_t kept = findings->count;
 
+	for (size_t i = 0; i < count && !model; i++)
+		model = exg_has_class(cases[i].row) ? cases[i].row->expected.model : NULL;
 	if (model && options->advise && !options->unstable) {
 		*EXG_PUSH(&findings->fits) = exg_fit(model, cases, count, &fitting);
 		gathering.fit = &findings->fits.items[findings->fits.count - 1];

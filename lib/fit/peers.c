@@ -25,9 +25,8 @@ struct exg_operation exg_operation_of(const char *opcode)
 
 /* What rows of one operation, mode, value and ports have shown between them. */
 struct peers {
-	struct exg_map exact; /* their uops are no mere bound */
-	struct exg_map
-		faster; /* for each value of the model: their chains have it as a second speed */
+	struct exg_map exact;   /* their uops are no mere bound */
+	struct exg_map faster;  /* their chains have the model's value as a second speed */
 	struct exg_map classes; /* for each class, under the same number: their shortest delays */
 	EXG_LIST(struct exg_fit_mixes) shortest;
 };

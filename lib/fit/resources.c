@@ -73,13 +73,6 @@ static unsigned copies_of(const struct exg_model *model, unsigned resource)
 	return model->resources[resource].raw.copies;
 }
 
-static struct exg_costs without_holds(struct exg_costs costs)
-{
-	while (costs.hold_count)
-		exg_costs_hold(&costs, costs.holds[0].resource, 0);
-	return costs;
-}
-
 static bool is_divider(const struct exg_model *model, unsigned resource)
 {
 	return strstr(model->resources[resource].raw.name, "Divider");
@@ -150,69 +143,44 @@ static struct exg_costs shortened(const struct exg_model *model, struct exg_cost
 	return costs;
 }
 
-/* Whether a hold that is too narrow for the throughput may move to that resource, or go if that is
- * 0. Measured ports say where; without them, only a set of the right width around it will do. A
- * load or store keeps its resources. */
-static bool may_move(const struct resource_search *search, struct exg_hold hold, unsigned to,
+/* A hold that is too narrow for the throughput goes, if the ports were measured and it is no load
+ * or store. Without ports, it may move to a set of the right width around it. */
+static void try_move(struct resource_search *search, struct exg_costs rest, struct exg_hold hold,
                      double throughput)
 {
-	const struct exg_trial *trial = exg_form_trial(search->form);
-	const struct exg_resource *resources = search->model->resources;
-	const bool widens = !(resources[hold.resource].units & ~resources[to].units);
+	const struct exg_model *model = search->model;
+	const double cycles = (double)hold.cycles / copies_of(model, hold.resource);
 
-	if (!widens && (trial->loads || trial->stores))
-		return false;
-	if (!to)
-		return search->ports_known;
-	if (copies_of(search->model, to) <= copies_of(search->model, hold.resource) ||
-	    to != exg_resource_of_units(search->model, resources[to].units))
-		return false;
-	return widens && !search->ports_known && !search->portless &&
-	       search->form->costs.uops <= 2 &&
-	       copies_of(search->model, to) == (unsigned)round(hold.cycles / throughput);
-}
+	if (cycles < throughput || exg_values_agree(&search->fitter->tolerance,
+	                                            EXG_INVERSE_THROUGHPUT, cycles, throughput, 0))
+		return;
+	exg_costs_hold(&rest, hold.resource, 0);
+	if (search->ports_known && rest.hold_count && !exg_form_trial(search->form)->accesses)
+		consider(search, rest);
+	if (search->ports_known || search->portless || search->form->costs.uops > 2)
+		return;
+	for (unsigned to = 1; to < model->raw.resource_count; to++) {
+		struct exg_costs costs = rest;
 
-static void try_moves(struct resource_search *search, const struct exg_costs *from,
-                      double throughput)
-{
-	for (const struct exg_hold *hold = from->holds; hold < from->holds + from->hold_count;
-	     hold++) {
-		const double cycles =
-			(double)hold->cycles / copies_of(search->model, hold->resource);
-
-		if (cycles < throughput ||
-		    exg_values_agree(&search->fitter->tolerance, EXG_INVERSE_THROUGHPUT, cycles,
-		                     throughput, 0))
-			continue;
-		for (unsigned to = from->hold_count == 1; to < search->model->raw.resource_count;
-		     to++) {
-			struct exg_costs costs;
-
-			if (!may_move(search, *hold, to, throughput))
-				continue;
-			costs = *from;
-			exg_costs_hold(&costs, hold->resource, 0);
-			exg_costs_hold(&costs, to,
-			               to ? exg_costs_cycles_on(&costs, to) + hold->cycles : 0);
+		if (exg_resource_encloses(model, to, hold.resource) &&
+		    to == exg_first_alike(model, to) &&
+		    copies_of(model, to) == (unsigned)round(hold.cycles / throughput) &&
+		    exg_costs_hold(&costs, to, exg_costs_cycles_on(&rest, to) + hold.cycles))
 			consider(search, costs);
-		}
 	}
 }
 
-static void try_longer(struct resource_search *search, const struct exg_costs *from,
+static void try_longer(struct resource_search *search, struct exg_costs costs, unsigned hold,
                        double throughput)
 {
-	for (unsigned i = 0; i < from->hold_count; i++) {
-		const unsigned resource = from->holds[i].resource;
-		const double wanted = round(throughput * copies_of(search->model, resource));
-		struct exg_costs costs = *from;
-		const unsigned cycles = exg_cycles_charged(search->model, from, resource);
+	const unsigned resource = costs.holds[hold].resource;
+	const double wanted = round(throughput * copies_of(search->model, resource));
+	const unsigned cycles = exg_cycles_charged(search->model, &costs, resource);
 
-		if (wanted <= cycles || wanted > EXG_MOST_CYCLES ||
-		    !(is_divider(search->model, resource) ||
-		      exg_mixes_cover(search->model, search->form, resource)))
-			continue;
-		costs.holds[i].cycles += (unsigned)wanted - cycles;
+	if (wanted > cycles && wanted <= EXG_MOST_CYCLES &&
+	    (is_divider(search->model, resource) ||
+	     exg_mixes_cover(search->model, search->form, resource))) {
+		costs.holds[hold].cycles += (unsigned)wanted - cycles;
 		consider(search, costs);
 	}
 }
@@ -230,19 +198,19 @@ static void try_throughputs(struct resource_search *search, const struct exg_cos
 		if (exg_same_costs(&shortest, &longest))
 			consider(search, shortest);
 	}
-	for (size_t i = 0; i < search->throughputs.count; i++) {
-		const double throughput = search->throughputs.items[i];
-		const struct exg_costs nearest = shortened(search->model, *route, throughput, 0.6);
+	EXG_EACH (throughput, &search->throughputs) {
+		const struct exg_costs nearest = shortened(search->model, *route, *throughput, 0.6);
 
-		if (exg_costs_differences(&nearest, route))
+		if (!exg_same_costs(&nearest, route))
 			consider(search, nearest);
-		try_longer(search, &nearest, throughput);
-		try_moves(search, &nearest, throughput);
+		for (unsigned i = 0; i < nearest.hold_count; i++)
+			try_longer(search, nearest, i, *throughput);
+		for (unsigned i = 0; i < nearest.hold_count; i++)
+			try_move(search, nearest, nearest.holds[i], *throughput);
 	}
 }
 
-/* Whether a hold is longer than the uops can account for, and so stands for a unit behind a port.
- */
+/* Whether a hold is longer than the uops can account for, and so stands for a hidden unit. */
 static bool has_hidden_unit(const struct exg_costs *costs)
 {
 	for (unsigned i = 0; i < costs->hold_count; i++)
@@ -266,62 +234,47 @@ static void try_route(struct resource_search *search, const struct exg_port_read
 		try_throughputs(search, &route);
 }
 
-/* What the renamer does by itself takes no time and no port. */
-static bool became_eliminated(const struct exg_fit_form *form)
-{
-	return form->class->latency > 0 && form->costs.write_count && form->costs.latency[0] == 0 &&
-	       !exg_form_trial(form)->loads;
-}
-
-/* No chain can time it. If it needs no port either, nothing executes, as for a NOP. */
-static bool has_no_result(const struct exg_fit_form *form)
-{
-	const struct exg_opcode_info *info = &exg_opcode_get(form->opcode)->info;
-
-	return exg_class_is_placeholder(form->class) && !info->def_count &&
-	       !info->implicit_def_count;
-}
-
 void exg_fit_resources(const struct exg_fitter *fitter, struct exg_fit_form *form)
 {
+	const struct exg_opcode_info *info = &exg_opcode_get(form->opcode)->info;
 	const double before = exg_form_penalty(fitter, form, EXG_OCCUPANCY, &form->costs);
-	struct resource_search search;
+	/* What the renamer does by itself takes no time and no port. */
+	const bool became_eliminated =
+		form->class->latency > 0 && form->costs.latency[0] == 0 && !info->may_load;
+	struct resource_search search = {fitter,
+	                                 fitter->model,
+	                                 form,
+	                                 .bound = INFINITY,
+	                                 .best = form->costs,
+	                                 .best_penalty = before};
+	struct exg_costs portless = form->costs;
 
-	if (before < EXG_WORTH_A_CHANGE && !became_eliminated(form))
+	if (before < EXG_WORTH_A_CHANGE && !became_eliminated)
 		return;
-	search = (struct resource_search){.fitter = fitter,
-	                                  .model = fitter->model,
-	                                  .form = form,
-	                                  .bound = INFINITY,
-	                                  .best = form->costs,
-	                                  .best_penalty = before};
 	add_number(&search.uops, form->costs.uops);
-	for (size_t i = 0; i < form->evidence.count; i++)
-		if (exg_evidence_leads(form, &form->evidence.items[i]))
-			take_evidence(&search, &form->evidence.items[i]);
-	if (became_eliminated(form) && !search.ports_seen) {
-		const struct exg_costs portless = without_holds(form->costs);
-
-		if (exg_form_penalty(fitter, form, EXG_OCCUPANCY, &portless) < EXG_WORTH_A_CHANGE) {
-			form->costs = portless;
-			return;
-		}
+	EXG_EACH (evidence, &form->evidence)
+		if (exg_evidence_leads(form, evidence))
+			take_evidence(&search, evidence);
+	while (portless.hold_count)
+		exg_costs_hold(&portless, portless.holds[0].resource, 0);
+	if (became_eliminated && !search.ports_seen &&
+	    exg_form_penalty(fitter, form, EXG_OCCUPANCY, &portless) < EXG_WORTH_A_CHANGE) {
+		form->costs = portless;
+		return;
 	}
-	search.portless &= !search.ports_seen;
-	if (search.portless)
-		consider(&search, without_holds(form->costs));
-	if (fitter->renamer && !form->costs.hold_count && !search.ports_seen) {
-		struct exg_costs renamed = form->costs;
-
-		exg_costs_hold(&renamed, fitter->renamer, renamed.uops);
-		consider(&search, renamed);
-	}
+	if ((search.portless &= !search.ports_seen))
+		consider(&search, portless);
+	if (fitter->renamer && !form->costs.hold_count && !search.ports_seen &&
+	    exg_costs_hold(&portless, fitter->renamer, portless.uops))
+		consider(&search, portless);
 	try_throughputs(&search, &form->costs);
 	for (size_t i = 0; i < search.route_count; i++)
 		try_route(&search, search.routes[i]);
 	if (exg_form_penalty(fitter, form, EXG_OCCUPANCY, &search.best) <=
 	    before - EXG_WORTH_A_CHANGE)
 		form->costs = search.best;
-	if (search.portless && !form->costs.hold_count && has_no_result(form))
+	/* No chain can time what has no result. If it needs no port either, it is like a NOP. */
+	if (search.portless && !form->costs.hold_count && exg_class_is_placeholder(form->class) &&
+	    !info->def_count && !info->implicit_def_count)
 		memset(form->costs.latency, 0, sizeof form->costs.latency);
 }

@@ -84,9 +84,7 @@ double exg_case_error(const struct exg_case *item)
 	                                            : item->own_factor;
 
 	return log2(factor) * (exg_sample_is_exception(sample) ? variant_share : 1) *
-	       (item->fitted.left && item->fitted.expected == item->row->expected.value
-	                ? unmendable_share
-	                : 1);
+	       (exg_is_unhelped(item) ? unmendable_share : 1);
 }
 
 double exg_impact(const struct exg_weights *weights, unsigned opcode, double error)

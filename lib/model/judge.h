@@ -111,6 +111,12 @@ struct exg_case {
 	} fitted;
 };
 
+/* Whether it disagrees, and the fit does not even move its prediction. */
+static inline bool exg_is_unhelped(const struct exg_case *item)
+{
+	return item->fitted.left && item->fitted.expected == item->row->expected.value;
+}
+
 struct exg_cases {
 	struct exg_case *items; /* by CPU, class, opcode, mode and config */
 	size_t count, capacity;

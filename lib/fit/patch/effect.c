@@ -60,11 +60,9 @@ static void add_effect_on_cases(const struct exg_cases *cases, const struct exg_
 {
 	size_t before = 0, after = 0, broken = 0;
 
-	for (size_t i = 0; i < cases->count; i++) {
-		const enum exg_verdict had =
-			exg_retrial_under(commit->before, &cases->items[i]).verdict;
-		const enum exg_verdict has =
-			exg_retrial_under(commit->after, &cases->items[i]).verdict;
+	EXG_EACH (measured, cases) {
+		const enum exg_verdict had = exg_retrial_under(commit->before, measured).verdict;
+		const enum exg_verdict has = exg_retrial_under(commit->after, measured).verdict;
 
 		before += exg_disagrees(had);
 		after += exg_disagrees(has);
@@ -85,17 +83,16 @@ static size_t sampling_step(const struct exg_weights *weights)
 	const size_t most_instructions = 20000;
 	size_t instructions = 0;
 
-	for (size_t i = 0; i < weights->timed.count; i++)
-		instructions += weights->timed.items[i].body.count;
+	EXG_EACH (block, &weights->timed)
+		instructions += block->body.count;
 	return 1 + instructions / most_instructions;
 }
 
 static bool is_touched(const struct exg_commit *commit, const struct exg_body *body)
 {
-	for (size_t i = 0; i < body->count; i++)
-		if (exg_costs_differences(
-			    &exg_model_class_of(commit->before, &body->items[i])->costs,
-			    &exg_model_class_of(commit->after, &body->items[i])->costs))
+	EXG_EACH (inst, body)
+		if (!exg_same_costs(&exg_model_class_of(commit->before, inst)->costs,
+		                    &exg_model_class_of(commit->after, inst)->costs))
 			return true;
 	return commit->before->raw.issue_width != commit->after->raw.issue_width;
 }
@@ -147,15 +144,16 @@ static void add_effect_on_blocks(const struct exg_patch *patch, const struct exg
 
 	for (size_t i = 0; i < weights->timed.count; i += step) {
 		const struct exg_timed_block *block = &weights->timed.items[i];
-		double old, new, old_cycles;
+		const double was =
+			cycles[i] != 0 ? cycles[i] : simulate(patch, commit->before, block);
 
-		if (cycles[i] == 0)
-			cycles[i] = simulate(patch, commit->before, block);
-		old_cycles = cycles[i];
-		old = fabs(cycles[i] / block->cycles - 1);
-		if (!isnan(old) && is_touched(commit, &block->body))
-			cycles[i] = simulate(patch, commit->after, block);
-		if (isnan(new = fabs(cycles[i] / block->cycles - 1)))
+		cycles[i] = !isnan(was) && is_touched(commit, &block->body)
+		                    ? simulate(patch, commit->after, block)
+		                    : was;
+		const double old = fabs(was / block->cycles - 1),
+			     new = fabs(cycles[i] / block->cycles - 1);
+
+		if (isnan(new))
 			continue;
 		before += old;
 		after += new;
@@ -163,7 +161,7 @@ static void add_effect_on_blocks(const struct exg_patch *patch, const struct exg
 		worse += new > old + least_move;
 		count++;
 		if (new - old > worst.loss)
-			worst = (struct worst_block){block, new - old, old_cycles, cycles[i]};
+			worst = (struct worst_block){block, new - old, was, cycles[i]};
 	}
 	if (!count) {
 		exg_buffer_puts(out, " The error on real code is not known: none of the blocks was "

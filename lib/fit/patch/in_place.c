@@ -141,122 +141,99 @@ static int carried_move(const struct exg_patch *patch, struct exg_extent express
 	return move;
 }
 
-static bool read_number(const char *code, struct exg_extent part, int *number)
+/* The expression plus the amount: !add(A, 1) less one is A. */
+static const char *sum_of(const struct exg_patch *patch, struct exg_extent expression, int amount)
 {
-	char *end;
-
-	*number = (int)strtol(code + part.start, &end, 10);
-	return end == code + part.end;
-}
-
-/* Appends the expression plus the amount: !add(A, 1) less one is A. */
-static void add_to(const struct exg_td_file *file, struct exg_extent expression, int amount,
-                   struct exg_buffer *out)
-{
-	struct exg_extents terms = {0};
+	const char *code = patch->file.code;
+	EXG_AUTOFREE struct exg_extents terms = {0};
 	EXG_SCOPED(buffer) named = {0};
 	size_t named_count = 0;
-	int number;
 
-	if (exg_starts_with(file->code + expression.start, "!add("))
-		terms = exg_syntax_list(file->code, expression, '(');
+	if (exg_starts_with(code + expression.start, "!add("))
+		terms = exg_syntax_list(code, expression, '(');
 	else
 		*EXG_PUSH(&terms) = expression;
 	EXG_EACH (term, &terms) {
-		if (read_number(file->code, *term, &number)) {
-			amount += number;
+		char *end;
+
+		amount += (int)strtol(code + term->start, &end, 10);
+		if (end == code + term->end)
 			continue;
-		}
-		exg_buffer_printf(&named, "%s%.*s", named_count++ ? ", " : "",
-		                  (int)(term->end - term->start), file->text + term->start);
+		exg_buffer_put_item(&named, ", ", exg_text_at(patch, patch->file.text, *term));
+		named_count++;
 	}
 	if (!named_count)
-		exg_buffer_printf(out, "%d", amount);
-	else if (!amount)
-		exg_buffer_printf(out, named_count > 1 ? "!add(%s)" : "%s", named.data);
-	else if (amount < 0 && named_count == 1)
-		exg_buffer_printf(out, "!sub(%s, %d)", named.data, -amount);
-	else
-		exg_buffer_printf(out, "!add(%s, %d)", named.data, amount);
-	free(terms.items);
+		return exg_textf(patch, "%d", amount);
+	if (!amount)
+		return exg_textf(patch, named_count > 1 ? "!add(%s)" : "%s", named.data);
+	if (amount < 0 && named_count == 1)
+		return exg_textf(patch, "!sub(%s, %d)", named.data, -amount);
+	return exg_textf(patch, "!add(%s, %d)", named.data, amount);
 }
 
 /* One field of a statement that is being edited. */
 struct field_edit {
 	struct exg_extent given; /* its text; none when it is left to its default */
+	const char *words;       /* by which a comment may speak of it */
 	bool changes;
 	const char *list; /* the new value of a list, else NULL */
 	int old, move;    /* of a number */
 };
 
-/* Replaces the slot's text. Appends the new value to `missing` if it has none. */
-static void fill(struct exg_patch *patch, struct exg_extent statement,
-                 const struct field_edit *slot, const char *words, struct exg_buffer *missing)
+/* Gives the field its new value, and returns that as text. */
+static const char *fill(struct exg_patch *patch, struct exg_extent statement,
+                        const struct field_edit *slot)
 {
 	const int amount = slot->move - carried_move(patch, slot->given);
-	struct exg_buffer text = {0}, *value = slot->given.end ? &text : missing;
+	const char *value = slot->list;
 
-	if (slot->list)
-		exg_buffer_puts(value, slot->list);
-	else if (slot->given.end)
-		add_to(&patch->file, slot->given, amount, value);
-	else
-		exg_buffer_printf(value, "%d", slot->old + slot->move);
+	if (!value)
+		value = slot->given.end ? sum_of(patch, slot->given, amount)
+		                        : exg_textf(patch, "%d", slot->old + slot->move);
 	if (slot->given.end && (slot->list ? slot->changes : amount))
-		exg_td_file_replace(&patch->file, slot->given, text.data);
+		exg_td_file_replace(&patch->file, slot->given, value);
 	if (slot->changes)
 		exg_drop_stale_comments(
 			&patch->file, statement, slot->given.end ? slot->given.end : statement.end,
-			(struct exg_changed_value){words, slot->list ? -1 : slot->old});
-	exg_buffer_free(&text);
+			(struct exg_changed_value){slot->words, slot->list ? -1 : slot->old});
+	return value;
 }
 
-/* Sets the def's `let NAME`; without one, appends such a line to `lines`. */
+/* Sets the def's `let NAME`, or adds one. A def without a body gets the line for the one
+ * that it is about to get. */
 static void set_let(struct exg_patch *patch, struct exg_extent def, const char *name,
-                    struct field_edit slot, const char *words, struct exg_buffer *lines)
+                    struct field_edit slot)
 {
-	EXG_SCOPED(buffer) value = {0};
-	char let[64];
+	const char *let = exg_textf(patch, "let %s = ", name),
+		   *end = patch->file.text + def.end - 1, *value;
+	const size_t start = exg_syntax_find(patch->file.code, def, let).end;
 
-	snprintf(let, sizeof let, "let %s = ", name);
-	slot.given.start = exg_syntax_find(patch->file.code, def, let).end;
-	if (slot.given.start)
-		slot.given.end =
-			slot.given.start + strcspn(patch->file.code + slot.given.start, ";");
-	fill(patch, def, &slot, words, &value);
-	if (value.length && slot.changes)
-		exg_buffer_printf(lines, "  %s%s;\n", let, value.data);
-}
-
-/* Adds the lines to the def's body, which may be missing or on one line, and frees them. */
-static void add_lets(struct exg_td_file *file, struct exg_extent def, struct exg_buffer *lines)
-{
-	const size_t last = def.end - 1;
-	const bool has_body = file->text[last] == '}';
-	EXG_SCOPED(buffer) text = {0};
-
-	if (!lines->length)
+	if (start)
+		slot.given =
+			(struct exg_extent){start, start + strcspn(patch->file.code + start, ";")};
+	value = fill(patch, def, &slot);
+	if (start || !slot.changes)
 		return;
-	if (has_body && file->text[last - 1] != '\n')
-		for (char *rest = lines->data, *line; (line = strsep(&rest, "\n")) && *line;)
-			exg_buffer_printf(&text, "%s ", exg_trim(line));
-	else
-		exg_buffer_printf(&text, has_body ? "%s" : " {\n%s}", lines->data);
-	exg_td_file_replace(file, (struct exg_extent){last, last + !has_body},
-	                    exg_buffer_text(&text));
-	exg_buffer_free(lines);
+	exg_td_file_insert(&patch->file, def.end - 1,
+	                   exg_textf(patch, end[-1] == '\n' || *end == ';' ? "  %s%s;\n" : "%s%s; ",
+	                             let, value));
 }
 
 static void edit_def(struct exg_patch *patch, struct exg_extent def,
                      struct field_edit slots[FIELDS])
 {
-	struct exg_buffer lines = {0};
+	const bool needs_body =
+		patch->file.text[def.end - 1] == ';' &&
+		(slots[LATENCY].changes || slots[CYCLES].changes || slots[UOPS].changes);
 
 	slots[PORTS].given = exg_syntax_brackets(patch->file.code, def, '[');
-	fill(patch, def, &slots[PORTS], fields[PORTS].words, &lines);
+	fill(patch, def, &slots[PORTS]);
+	if (needs_body) {
+		exg_td_file_insert(&patch->file, def.end - 1, " {\n");
+		exg_td_file_replace(&patch->file, (struct exg_extent){def.end - 1, def.end}, "}");
+	}
 	for (enum field field = LATENCY; field <= UOPS; field++)
-		set_let(patch, def, fields[field].let, slots[field], fields[field].words, &lines);
-	add_lets(&patch->file, def, &lines);
+		set_let(patch, def, fields[field].let, slots[field]);
 }
 
 static void edit_defm(struct exg_patch *patch, struct exg_extent defm,
@@ -276,11 +253,13 @@ static void edit_defm(struct exg_patch *patch, struct exg_extent defm,
 				slots[field].old = parameters.otherwise[field];
 			if (position < given.count)
 				slots[field].given = given.items[position];
-			else if (field > UOPS)
-				exg_buffer_printf(&more, ", /*%s=*/", fields[field].parameter);
-			else
-				exg_buffer_puts(&more, ", ");
-			fill(patch, defm, &slots[field], fields[field].words, &more);
+			const char *value = fill(patch, defm, &slots[field]);
+
+			if (position >= given.count && field > UOPS)
+				exg_buffer_printf(&more, ", /*%s=*/%s", fields[field].parameter,
+				                  value);
+			else if (position >= given.count)
+				exg_buffer_printf(&more, ", %s", value);
 			if (slots[field].changes)
 				needed = more.length;
 		}
@@ -306,6 +285,7 @@ static void edit_write(struct exg_patch *patch, const struct exg_rw *write)
 	find_moves(patch, write, moves);
 	for (enum field field = PORTS; field < FIELDS; field++) {
 		slots[field].move = moves[field];
+		slots[field].words = fields[field].words;
 		if ((slots[field].changes |= moves[field] != 0))
 			exg_drop_comparisons(&patch->file, write->name,
 			                     (struct exg_changed_value){fields[field].words, -1});
@@ -316,30 +296,26 @@ static void edit_write(struct exg_patch *patch, const struct exg_rw *write)
 		edit_def(patch, write->statement, slots);
 }
 
+/* A write that does not change may be derived from one that does. */
 void exg_edit_writes(struct exg_patch *patch)
 {
-	for (size_t i = 0; i < patch->records.all.count; i++) {
-		const struct exg_rw *rw = patch->records.all.items[i];
-		const struct exg_extent statement = rw->statement;
-		const bool is_derived = memchr(patch->file.code + statement.start, '.',
-		                               statement.end - statement.start);
-
-		if (!rw->plain && (rw->change != EXG_NO_CHANGE || is_derived) &&
-		    exg_can_edit(patch, rw))
-			edit_write(patch, rw);
-	}
+	EXG_EACH (rw, &patch->records.all)
+		if (!(*rw)->plain &&
+		    ((*rw)->change != EXG_NO_CHANGE ||
+		     exg_syntax_find(patch->file.code, (*rw)->statement, ".").end) &&
+		    exg_can_edit(patch, *rw))
+			edit_write(patch, *rw);
 }
 
 void exg_edit_issue_width(struct exg_patch *patch, unsigned width)
 {
 	const struct exg_extent def = exg_def_of(patch, patch->records.model);
 	const int old = (int)exg_td_number(exg_td_field(patch->records.model, "IssueWidth"));
-	const struct field_edit slot = {
-		.changes = (int)width != old, .old = old, .move = (int)width - old};
-	struct exg_buffer lines = {0};
+	const struct field_edit slot = {.words = "cycle dispatch issue decode alloc rename",
+	                                .changes = (int)width != old,
+	                                .old = old,
+	                                .move = (int)width - old};
 
-	if (!def.end)
-		return;
-	set_let(patch, def, "IssueWidth", slot, "cycle dispatch issue decode alloc rename", &lines);
-	add_lets(&patch->file, def, &lines);
+	if (def.end)
+		set_let(patch, def, "IssueWidth", slot);
 }

@@ -113,6 +113,23 @@ static bool gives(const struct exg_rw *rw, const struct exg_costs *costs)
 	return rw && *rw->name && rw->kind <= EXG_RW_SEQUENCE && exg_same_costs(&own, costs);
 }
 
+/* WriteStoreSlow for an exception that keeps the old costs of its class; else WriteXADD32rm. */
+static const char *stem_for(const struct builder *builder, const struct exg_rw *class,
+                            const struct exg_costs *costs)
+{
+	const struct exg_model *model = builder->patch->records.built_in;
+
+	if (!class || class->kind != EXG_RW_COSTS || !exg_starts_with(class->name, "Write") ||
+	    !exg_same_costs(costs, &class->stock))
+		return exg_textf(builder->patch, "Write%s", builder->opcode->name);
+	return exg_textf(builder->patch, "%s%s", class->name,
+	                 costs->latency[0] + exg_costs_throughput(model, costs) <
+	                                 class->costs.latency[0] +
+	                                         exg_costs_throughput(model, &class->costs)
+	                         ? "Fast"
+	                         : "Slow");
+}
+
 /* The opcode's own write or its class's, or one of the model that serves its operation already; or
  * else a new one. */
 static struct record *write_for(struct builder *builder, const struct exg_branch *branch,
@@ -142,7 +159,7 @@ static struct record *write_for(struct builder *builder, const struct exg_branch
 	if (only_latency)
 		return new_record(builder, "", exg_textf(patch, "WriteLatency%s", text.latency),
 		                  body);
-	return new_record(builder, kin_of(builder, branch), exg_textf(patch, "Write%s", opcode),
+	return new_record(builder, kin_of(builder, branch), stem_for(builder, class, &wanted),
 	                  body);
 }
 
