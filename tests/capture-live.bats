@@ -37,6 +37,11 @@ observes() {
 	observes 5.6 6.5 striding
 }
 
+@test "a count of hits is not taken for the loop's counter" {
+	observes 5.6 6.5 hits
+	[ -z "$(cell phases)" ]
+}
+
 @test "a loop with no counter is timed by where it has got to" {
 	observes 45 56 ring
 }

@@ -33,6 +33,7 @@ struct gauge_search {
 
 	/* By register, of the code in which the odometer will be read. */
 	unsigned writers[16], replacers[16], readers[16];
+	uint16_t tested;      /* a bit for each register that decides a branch */
 	uint16_t sources[16]; /* a bit for each register that its writers read */
 	bool calls, in_callee;
 };
@@ -134,6 +135,8 @@ static void count_uses(struct gauge_search *search, const struct exg_basic_block
 		const struct exg_data_flow flow =
 			exg_data_flow_of(exg_trace_instructions(search->trace, block) + i);
 
+		if (block->control == EXG_MAY_BRANCH && i + 2 == block->count)
+			search->tested |= (uint16_t)flow.reads;
 		for (int reg = 0; reg < 16; reg++) {
 			const bool reads = flow.reads & EXG_PLACE_BIT(reg),
 				   writes = flow.writes & EXG_PLACE_BIT(reg);
@@ -172,8 +175,8 @@ static int32_t step_of(const struct gauge *gauge)
 	               : 0;
 }
 
-/* A sum of like data steps evenly too, but only a counter is also compared, or used in addresses.
- */
+/* A sum of like data steps evenly too, and so does a count of hits while all are hits. A counter is
+ * also tested, or at least used in addresses. */
 static const struct gauge *find_counter(const struct gauge_search *search)
 {
 	const struct gauge *best = NULL;
@@ -186,8 +189,10 @@ static const struct gauge *find_counter(const struct gauge_search *search)
 		if (step == 0 || !is_readable(search, gauge->number))
 			continue;
 
-		const double rank =
-			2 * (gauge->number < 16 && search->readers[gauge->number]) + 1 / step;
+		const double rank = 1 / step + (gauge->number >= 16 ? 0
+		                                : search->tested >> gauge->number & 1
+		                                        ? 4
+		                                        : 2 * (search->readers[gauge->number] > 0));
 
 		if (rank > best_rank) {
 			best = gauge;
@@ -412,8 +417,7 @@ void exg_odometer_find(struct exg_odometer *odometer, struct exg_block_trace *tr
 {
 	const struct exg_basic_block *blocks = trace->translator.blocks.items;
 	const uint32_t sampled = trace->numbers[0];
-	const uint64_t preferred =
-		odometer->counting == EXG_BY_PROGRESS ? odometer->gauges[1] : UINT64_MAX;
+	const uint64_t preferred = odometer->weight != 0 ? odometer->gauges[1] : UINT64_MAX;
 	/* A loop that spends its time in a function, or in a system call, is mostly stopped there.
 	 */
 	const bool in_callee = !stretch->members[sampled] &&

@@ -74,8 +74,9 @@ void exg_odometer_renew(struct exg_run_profile *profile, struct exg_survey *surv
 	const bool same_outer =
 		old.weight != 0 && new->weight != 0 && old.gauges[1] == new->gauges[1];
 
-	if (same_outer && old.counting == EXG_BY_COUNTER && new->counting == EXG_BY_COUNTER &&
-	    fabs(log(fabs(new->weight / old.weight))) > log(SAME_WEIGHT))
+	if (same_outer && old.counting == EXG_BY_COUNTER &&
+	    fabs(log(fabs(new->weight / old.weight) * new->passes / new->amount)) >
+	            log(SAME_WEIGHT))
 		profile->mixes.items[loop->mix].counting = EXG_UNCOUNTED;
 	/* Rough counts of progress are pooled, for as long as the run is much the same. */
 	if (!same_outer || old.counting == EXG_BY_COUNTER || new->counting == EXG_BY_COUNTER ||

@@ -66,6 +66,21 @@ APART static void striding(void)
 	sink = value;
 }
 
+/* At first its count of hits rises in every iteration, just as its counter falls: 6 cycles. */
+APART static void hits(void)
+{
+	uint64_t value = 3, count = 0;
+
+	for (size_t round = 0; round < sixteen / 4; round++) {
+		uint64_t pattern = round ? 0x1111111111111111 : UINT64_MAX, left = 1 << 25;
+
+		__asm__ volatile(
+			"1: imul %0, %0; imul %0, %0; rol %1; jnc 2f; inc %2; 2: dec %3; jnz 1b"
+			: "+r"(value), "+r"(pattern), "+a"(count), "+r"(left));
+	}
+	sink = value + count;
+}
+
 /* Ends at a zero, long after any sample: 6 cycles. */
 APART static void searching(void)
 {
@@ -348,14 +363,12 @@ int main(int argc, char *argv[])
 		const char *name;
 		void (*run)(void);
 	} programs[] = {
-		ENTRY(endless),      ENTRY(countdown),    ENTRY(nest),
-		ENTRY(threaded),     ENTRY(overlapping),  ENTRY(two_loops),
-		ENTRY(in_library),   ENTRY(system_calls), ENTRY(clock_watching),
-		ENTRY(ring),         ENTRY(reading),      ENTRY(phases),
-		ENTRY(faulting),     ENTRY(recursion),    ENTRY(beside_secrets),
-		ENTRY(shared_count), ENTRY(crashing),     ENTRY(forever),
-		ENTRY(fresh_data),   ENTRY(searching),    ENTRY(striding),
-		ENTRY(two_callers),
+		ENTRY(endless),        ENTRY(countdown), ENTRY(nest),           ENTRY(threaded),
+		ENTRY(overlapping),    ENTRY(two_loops), ENTRY(in_library),     ENTRY(system_calls),
+		ENTRY(clock_watching), ENTRY(ring),      ENTRY(reading),        ENTRY(phases),
+		ENTRY(faulting),       ENTRY(recursion), ENTRY(beside_secrets), ENTRY(shared_count),
+		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),     ENTRY(searching),
+		ENTRY(striding),       ENTRY(hits),      ENTRY(two_callers),
 	};
 
 	argument = argc > 2 ? argv[2] : "";
