@@ -156,9 +156,9 @@ static void catch_interruptions(void)
 	                           .sa_flags = (int)(SA_RESETHAND | SA_RESTART)},
 			 before;
 
-	for (size_t i = 0; i < EXG_COUNT(signals); i++)
-		if (sigaction(signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-			sigaction(signals[i], &action, NULL);
+	EXG_EACH_OF (signal, signals)
+		if (sigaction(*signal, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
+			sigaction(*signal, &action, NULL);
 }
 
 static void write_rows(struct exg_table_writer *writer, struct exg_progress *progress)

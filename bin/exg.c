@@ -107,10 +107,10 @@ static void check_files(void)
 
 static void add_each(const char *option, const struct exg_command *values)
 {
-	for (size_t i = 0; i < values->count; i++) {
+	EXG_EACH (value, values) {
 		if (option)
 			exg_script_words(&script, option, NULL);
-		exg_script_words(&script, values->items[i], NULL);
+		exg_script_words(&script, *value, NULL);
 	}
 }
 
@@ -225,12 +225,12 @@ static void suggest_next_steps(const char *table)
 
 	*EXG_PUSH(&script.epilogue) = "";
 	*EXG_PUSH(&script.epilogue) = "To go on with:";
-	for (size_t i = 0; i < EXG_COUNT(steps); i++) {
+	EXG_EACH_OF (step, steps) {
 		struct exg_buffer line = {0};
 
-		exg_buffer_printf(&line, "  %s ", steps[i][0]);
+		exg_buffer_printf(&line, "  %s ", (*step)[0]);
 		exg_shell_quote(table, &line);
-		exg_buffer_printf(&line, " %s", steps[i][1]);
+		exg_buffer_printf(&line, " %s", (*step)[1]);
 		*EXG_PUSH(&script.epilogue) = line.data;
 	}
 }
@@ -275,8 +275,8 @@ static void pick_pipeline(void)
 {
 	size_t files = 0;
 
-	for (size_t i = 0; i < words.count; i++)
-		files += is_file(words.items[i]);
+	EXG_EACH (word, &words)
+		files += is_file(*word);
 	if (program.count || exg_option("--pid"))
 		study_program();
 	else if (words.count == 0)

@@ -102,8 +102,7 @@ static void join(struct run_comparison *comparison, size_t number, enum run_side
 	pairing->seconds[side] += seconds;
 	if (!pairing->hottest[side])
 		pairing->hottest[side] = spot;
-	for (const struct exg_cause_part *part = spot->parts.items;
-	     part < spot->parts.items + spot->parts.count; part++)
+	EXG_EACH (part, &spot->parts)
 		pairing->cause_seconds[side][part->cause] +=
 			seconds * part->cycles / spot->parts.cycles;
 }
@@ -111,8 +110,8 @@ static void join(struct run_comparison *comparison, size_t number, enum run_side
 /* Pairs the hot spots that are still alone and whose key occurs in both runs. */
 static void apply_rule(struct run_comparison *comparison, enum pairing_rule rule)
 {
-	struct exg_map earlier = {0}, shared = {0};
-	struct exg_buffer key = {0};
+	EXG_SCOPED(map) earlier = {0}, shared = {0};
+	EXG_SCOPED(buffer) key = {0};
 	const size_t first = comparison->count;
 
 	for (unsigned pass = 0; pass < 3; pass++) {
@@ -131,9 +130,6 @@ static void apply_rule(struct run_comparison *comparison, enum pairing_rule rule
 				join(comparison, first + number, side, i);
 		}
 	}
-	exg_map_free(&earlier);
-	exg_map_free(&shared);
-	exg_buffer_free(&key);
 }
 
 static struct run_comparison compare(const struct exg_hot_spots *run,
@@ -275,7 +271,7 @@ static void add_pairing(const struct pairing *pairing, struct exg_view *view)
 	const struct exg_hot_spot *before = pairing->hottest[BEFORE],
 				  *after = pairing->hottest[AFTER];
 	const struct exg_speedup speedup = judge(pairing);
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	for (enum run_side side = BEFORE; side < SIDES; side++)
 		exg_view_textf(view, EXG_PLAIN, pairing->hottest[side] ? "%.3f" : "-",
@@ -293,7 +289,6 @@ static void add_pairing(const struct pairing *pairing, struct exg_view *view)
 	if (before && after && has_changed(speedup))
 		add_changed_part(pairing, view);
 	exg_view_end_row(view);
-	exg_buffer_free(&text);
 }
 
 static int by_falling_time(const void *a, const void *b)
@@ -330,8 +325,7 @@ void exg_view_comparison(const struct exg_hot_spots *run, const struct exg_hot_s
 	exg_view_column(view, (struct exg_view_column){.name = "the part that moved most",
 	                                               .shown = EXG_IF_FILLED});
 	qsort(comparison.items, comparison.count, sizeof *comparison.items, by_falling_time);
-	for (const struct pairing *pairing = comparison.items;
-	     pairing < comparison.items + comparison.count; pairing++) {
+	EXG_EACH (pairing, &comparison) {
 		const double least = pairing->hottest[BEFORE] && pairing->hottest[AFTER]
 		                             ? WORTH_LISTING
 		                             : WORTH_LISTING_ALONE;

@@ -10,7 +10,7 @@ enum { LONGEST_SOURCE_LINE = 200 };
 static struct exg_hot_line *line_at(struct exg_hot_lines *lines, struct exg_map *known,
                                     const struct exg_source_place *place, unsigned number)
 {
-	struct exg_buffer key = {0};
+	EXG_SCOPED(buffer) key = {0};
 
 	exg_buffer_printf(&key, "%u %s", number, number ? place->file : place->function);
 
@@ -20,7 +20,6 @@ static struct exg_hot_line *line_at(struct exg_hot_lines *lines, struct exg_map 
 		*EXG_PUSH(lines) = (struct exg_hot_line){exg_strdup(place->function),
 		                                         exg_strdup(number ? place->file : ""),
 		                                         .number = number};
-	exg_buffer_free(&key);
 	return &lines->items[at];
 }
 
@@ -67,7 +66,7 @@ struct exg_hot_lines exg_hot_lines_of(const struct exg_hot_spot *spot, unsigned 
 {
 	const char *cell = exg_row_get(spot->row, EXG_COL_SAMPLES);
 	struct exg_hot_lines lines = {0};
-	struct exg_map known = {0};
+	EXG_SCOPED(map) known = {0};
 	struct exg_sampled_instruction sampled;
 	size_t hottest = 0;
 
@@ -87,7 +86,6 @@ struct exg_hot_lines exg_hot_lines_of(const struct exg_hot_spot *spot, unsigned 
 				line_at(&lines, &known, &sampled.place, number - away);
 		}
 	}
-	exg_map_free(&known);
 	if (!lines.count)
 		return lines;
 	qsort_r(lines.items, lines.count, sizeof *lines.items, by_place, lines.items[hottest].file);
@@ -98,7 +96,7 @@ struct exg_hot_lines exg_hot_lines_of(const struct exg_hot_spot *spot, unsigned 
 
 void exg_hot_lines_free(struct exg_hot_lines *lines)
 {
-	for (struct exg_hot_line *line = lines->items; line < lines->items + lines->count; line++) {
+	EXG_EACH (line, lines) {
 		for (size_t i = 0; i < line->count; i++)
 			free(line->items[i].text);
 		free(line->items);

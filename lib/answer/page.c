@@ -72,14 +72,13 @@ static void add_timeline(struct exg_buffer *page, const struct exg_hot_spots *ru
 
 static void add_parts(struct exg_buffer *page, const struct exg_cause_parts *parts)
 {
-	struct exg_buffer advice = {0};
+	EXG_SCOPED(buffer) advice = {0};
 
 	if (!parts->count)
 		return;
 	exg_html_add(page, "<div class='wide'><table><tr><th>part<th class='number'>cycles<th>"
 	                   "<th>found by<th>\n");
-	for (const struct exg_cause_part *part = parts->items; part < parts->items + parts->count;
-	     part++)
+	EXG_EACH (part, parts)
 		exg_html_add(page,
 		             "<tr><td>%s<td class='number'>%s<td class='bar'>"
 		             "<div style='width: %.1f%%'></div><td class='faint'>%s<td>%s%s%s\n",
@@ -92,7 +91,6 @@ static void add_parts(struct exg_buffer *page, const struct exg_cause_parts *par
 		exg_say_advice(&parts->items[i], &advice);
 		add_sentence(page, "green", &advice);
 	}
-	exg_buffer_free(&advice);
 }
 
 static void add_share(struct exg_buffer *page, const char *class, double share)
@@ -130,8 +128,7 @@ static void add_source(struct exg_buffer *page, const struct exg_hot_spot *spot)
 	const struct exg_hot_line *last = NULL;
 
 	exg_html_add(page, "<div class='wide'><table class='source'>\n");
-	for (const struct exg_hot_line *line = lines.items; line < lines.items + lines.count;
-	     line++) {
+	EXG_EACH (line, &lines) {
 		const bool same_file = last && line->number && exg_equal(line->file, last->file);
 
 		if (!line->count && !*line->source)
@@ -149,7 +146,7 @@ static void add_source(struct exg_buffer *page, const struct exg_hot_spot *spot)
 static void add_hot_spot(struct exg_buffer *page, const struct exg_hot_spots *run,
                          const struct exg_hot_spot *spot, size_t number)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	exg_say_where(spot, &text);
 	exg_html_add(page,
@@ -163,7 +160,6 @@ static void add_hot_spot(struct exg_buffer *page, const struct exg_hot_spots *ru
 	add_parts(page, &spot->parts);
 	add_source(page, spot);
 	exg_html_add(page, "</section>\n");
-	exg_buffer_free(&text);
 }
 
 void exg_answer_write_page(const struct exg_sink *sink, const struct exg_hot_spots *run,

@@ -26,16 +26,14 @@ static void print_and_clear(const struct exg_sink *sink, const char *lead, struc
 static void print_advice(const struct exg_sink *sink, const struct exg_cause_parts *parts,
                          bool full)
 {
-	struct exg_buffer advice = {0};
+	EXG_SCOPED(buffer) advice = {0};
 
-	for (const struct exg_cause_part *part = parts->items; part < parts->items + parts->count;
-	     part++) {
+	EXG_EACH (part, parts) {
 		if (full || part == parts->items ||
 		    fmin(part->gain, part->cycles / parts->cycles) >= WORTH_ADVICE)
 			exg_say_advice(part, &advice);
 		print_and_clear(sink, "  ", &advice, EXG_GREEN);
 	}
-	exg_buffer_free(&advice);
 }
 
 static void print_parts(const struct exg_sink *sink, const struct exg_cause_parts *parts, bool full)
@@ -80,8 +78,8 @@ static size_t hotter_lines(const struct exg_hot_lines *lines, double share)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < lines->count; i++)
-		count += lines->items[i].share > share;
+	EXG_EACH (line, lines)
+		count += line->share > share;
 	return count;
 }
 
@@ -100,7 +98,7 @@ static void add_place(struct exg_view *view, const struct exg_hot_spot *spot,
                       const struct exg_hot_line *line)
 {
 	const char *file = basename(line->file);
-	struct exg_buffer place = {0};
+	EXG_SCOPED(buffer) place = {0};
 
 	if (!exg_equal(file, view->columns.items[1].heading))
 		exg_buffer_printf(&place, "%s:", file);
@@ -110,7 +108,6 @@ static void add_place(struct exg_view *view, const struct exg_hot_spot *spot,
 		exg_say_name(line->function, &place);
 	}
 	exg_view_text(view, place.data, EXG_PLAIN);
-	exg_buffer_free(&place);
 }
 
 /* A line shows its hottest instruction. Code without lines shows its hottest few. */
@@ -159,8 +156,7 @@ static void print_lines(const struct exg_sink *sink, const struct exg_hot_spot *
 		                                                .heading = headings[i],
 		                                                .is_number = i == 0,
 		                                                .shown = EXG_IF_FILLED});
-	for (const struct exg_hot_line *line = lines.items; line < lines.items + lines.count;
-	     line++)
+	EXG_EACH (line, &lines)
 		if (full ||
 		    (line->share >= WORTH_A_LINE && hotter_lines(&lines, line->share) < MOST_LINES))
 			add_line(&view, spot, line, full);
@@ -175,7 +171,7 @@ static void print_lines(const struct exg_sink *sink, const struct exg_hot_spot *
 static void print_hot_spot(const struct exg_sink *sink, const struct exg_hot_spots *run,
                            const struct exg_hot_spot *spot, bool full)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	fputc('\n', sink->stream);
 	exg_say_where(spot, &text);
@@ -187,7 +183,6 @@ static void print_hot_spot(const struct exg_sink *sink, const struct exg_hot_spo
 	print_parts(sink, &spot->parts, full);
 	print_advice(sink, &spot->parts, full);
 	print_lines(sink, spot, full);
-	exg_buffer_free(&text);
 }
 
 void exg_answer_write(const struct exg_sink *to, const struct exg_hot_spots *run,
@@ -202,7 +197,7 @@ void exg_answer_write(const struct exg_sink *to, const struct exg_hot_spots *run
 	                              to->columns ? to->columns : PAGE_COLUMNS, to->colour},
 			      *sink = &page;
 	struct exg_view view = {.sink = sink};
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	if (sink->format == EXG_FORMAT_HTML) {
 		exg_answer_write_page(sink, run, earlier, full);
@@ -225,5 +220,4 @@ void exg_answer_write(const struct exg_sink *to, const struct exg_hot_spots *run
 	for (size_t i = 0; i < detailed; i++)
 		if (full || !i || exg_spot_is_loop(&run->items[i]))
 			print_hot_spot(sink, run, &run->items[i], full);
-	exg_buffer_free(&text);
 }

@@ -71,7 +71,7 @@ static double share_of_loops(const struct exg_hot_spots *run)
 {
 	double share = 0;
 
-	for (const struct exg_hot_spot *spot = run->items; spot < run->items + run->count; spot++)
+	EXG_EACH (spot, run)
 		share += exg_spot_is_loop(spot) ? fmax(exg_spot_number(spot, EXG_COL_SHARE), 0) : 0;
 	return share;
 }
@@ -116,7 +116,7 @@ struct exg_figure exg_cycles_text(double cycles)
 void exg_say_name(const char *name, struct exg_buffer *out)
 {
 	const bool is_long = strlen(name) > LONGEST_NAME;
-	struct exg_buffer brief = {0};
+	EXG_SCOPED(buffer) brief = {0};
 	unsigned depth = 0;
 
 	for (const char *c = name; *c; c++) {
@@ -135,7 +135,6 @@ void exg_say_name(const char *name, struct exg_buffer *out)
 	                        strstr(inner + 2, "::");)
 		start = inner + 2;
 	exg_buffer_puts(out, start);
-	exg_buffer_free(&brief);
 }
 
 /* In a stripped file, only the address tells one loop from another. A library's line is of less use
@@ -329,7 +328,7 @@ static void say_why(const struct exg_hot_spots *run, const struct exg_hot_spot *
 
 void exg_view_hot_spots(const struct exg_hot_spots *run, size_t shown, struct exg_view *view)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	exg_view_column(view, (struct exg_view_column){.name = "share", .is_number = true});
 	exg_view_column(view, (struct exg_view_column){
@@ -351,5 +350,4 @@ void exg_view_hot_spots(const struct exg_hot_spots *run, size_t shown, struct ex
 		exg_view_text(view, exg_buffer_text(&text), EXG_PLAIN);
 		exg_view_end_row(view);
 	}
-	exg_buffer_free(&text);
 }

@@ -30,6 +30,11 @@ __BEGIN_DECLS
 /* -1, 0 or 1, as qsort wants it. */
 #define EXG_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+static inline int exg_compare_doubles(const void *a, const void *b)
+{
+	return EXG_COMPARE(*(const double *)a, *(const double *)b);
+}
+
 /* error.c: how lib reports a failure, or something doubtful, to the tool that prints it. */
 
 /* Reads "file:line: what is wrong; what to do". The tool adds its own name. */

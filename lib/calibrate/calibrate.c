@@ -21,12 +21,6 @@ const struct exg_known_code exg_fillers[] = {
 	[EXG_FILLER_MOVE] = {"\x48\x89\xd8", 3},
 };
 
-int exg_compare_doubles(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
-
 /* The least difference between the ticks of brief chains. A step need not be a whole number of
  * ticks, so readings one apart may be the same. */
 static double find_clock_step(struct exg_timer *timer)
@@ -100,7 +94,7 @@ static double time_known(struct exg_timer *timer, struct exg_known_code instruct
                          double cycles_each)
 {
 	static const struct exg_setup setup = {.uses = 1u << 0 | 1u << 3}; /* rax and rbx */
-	struct exg_code body = {0};
+	EXG_SCOPED(code) body = {0};
 	struct exg_loop_request request = {
 		.body = &body, .setup = &setup, .expected_cycles = FILLERS * cycles_each};
 	struct exg_timing timing;
@@ -109,7 +103,6 @@ static double time_known(struct exg_timer *timer, struct exg_known_code instruct
 		exg_code_add(&body, instruction.bytes, instruction.length);
 	bool timed = exg_timer_time(timer, request, &timing) && timing.quiet;
 
-	exg_code_free(&body);
 	if (!timed)
 		return NAN;
 	return (timing.cycles + fmax(timing.spread - EXG_AGREEMENT * timing.cycles, 0)) /

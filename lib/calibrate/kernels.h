@@ -16,8 +16,6 @@ struct exg_known_code {
 /* By enum exg_filler. A move is from rbx to rax. */
 extern const struct exg_known_code exg_fillers[];
 
-int exg_compare_doubles(const void *a, const void *b);
-
 typedef void *exg_kernel(void *data, size_t count, size_t option);
 
 exg_kernel exg_kernel_chase;      /* follows a list of pointers */

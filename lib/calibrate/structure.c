@@ -17,13 +17,12 @@ static struct exg_estimate time_on(struct exg_timer *timer, exg_kernel *kernel, 
 static struct exg_estimate dispatch_rate(struct exg_timer *timer)
 {
 	static const struct exg_setup setup = {.uses = 1u << 0 | 1u << 3};
-	struct exg_code body = {0};
+	EXG_SCOPED(code) body = {0};
 	struct exg_timing timing = {.cycles = NAN};
 
 	exg_code_add(&body, exg_fillers[timer->profile->filler].bytes,
 	             exg_fillers[timer->profile->filler].length);
 	exg_timer_time(timer, (struct exg_loop_request){.body = &body, .setup = &setup}, &timing);
-	exg_code_free(&body);
 	return (struct exg_estimate){1 / timing.cycles, timing.spread / pow(timing.cycles, 2),
 	                             !timing.quiet || !timing.settled};
 }
@@ -106,8 +105,7 @@ static void merge(struct exg_fact *fact, const struct exg_structure *rounds, siz
 	size_t counts[2] = {0, 0};
 
 	for (const struct exg_structure *round = rounds; round < rounds + count; round++)
-		for (const struct exg_fact *same = round->items; same < round->items + round->count;
-		     same++)
+		EXG_EACH (same, round)
 			if (exg_equal(same->name, fact->name) && !isnan(same->estimate.value))
 				found[same->estimate.noisy][counts[same->estimate.noisy]++] =
 					same->estimate;
@@ -159,8 +157,7 @@ static const char *verdict_on_listing(const struct exg_fact *fact)
 void exg_structure_write(const struct exg_structure *structure, const char *cpu, FILE *out)
 {
 	fputs("name\tvalue\tspread\tunit\tstatus\tnote\tcpu\n", out);
-	for (const struct exg_fact *fact = structure->items;
-	     fact < structure->items + structure->count; fact++) {
+	EXG_EACH (fact, structure) {
 		const struct exg_estimate *estimate = &fact->estimate;
 		int decimals = estimate->value >= 100 || exg_equal(fact->unit, "KiB") ? 0
 		               : estimate->value >= 10                                ? 1

@@ -231,7 +231,7 @@ const struct exg_source_line *exg_code_source(struct exg_code_map *code, size_t 
 
 void exg_name_data(pid_t thread, uint64_t address, struct exg_buffer *name)
 {
-	struct exg_mappings mappings = {0};
+	EXG_SCOPED(mappings) mappings = {0};
 
 	exg_mappings_read(&mappings, thread, "maps");
 
@@ -243,5 +243,4 @@ void exg_name_data(pid_t thread, uint64_t address, struct exg_buffer *name)
 		mapping--;
 	if (mapping && *mapping->path == '/')
 		exg_symbolize_data(mapping->path, address - mapping->bias, name);
-	exg_mappings_free(&mappings);
 }

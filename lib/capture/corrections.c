@@ -56,10 +56,8 @@ static void add_unseen(struct exg_run_profile *profile, const struct exg_ending 
 {
 	double seen = 0;
 
-	for (size_t i = 0; i < profile->visits.count; i++)
-		seen += profile->visits.items[i].kernel == EXG_USER_CODE
-		                ? profile->visits.items[i].seconds
-		                : 0;
+	EXG_EACH (visit, &profile->visits)
+		seen += visit->kernel == EXG_USER_CODE ? visit->seconds : 0;
 
 	const double unseen = fmin(ending->user_seconds - seen, ending->seconds - profile->seconds);
 

@@ -83,10 +83,9 @@ static uint64_t checksum_of_programs_pages(const struct exg_mirror *mirror)
 {
 	uint64_t checksum = 0;
 
-	for (size_t i = 0; i < mirror->pages.count; i++)
-		if (!mirror->pages.items[i].added)
-			checksum = exg_checksum_add(checksum, mirror->pages.items[i].copy,
-			                            EXG_RECORDED_PAGE);
+	EXG_EACH (page, &mirror->pages)
+		if (!page->added)
+			checksum = exg_checksum_add(checksum, page->copy, EXG_RECORDED_PAGE);
 	return checksum;
 }
 
@@ -152,9 +151,8 @@ bool exg_cutoff_record(struct exg_block_trace *trace, struct exg_cutoff *cutoff,
 void exg_recording_try(const struct exg_recording *recording, struct exg_block_trace *trace,
                        struct exg_halt *halt)
 {
-	for (size_t i = 0; i < recording->pages.count; i++)
-		exg_mirror_write(&trace->mirror, recording->pages.items[i].address,
-		                 recording->pages.items[i].bytes, EXG_RECORDED_PAGE);
+	EXG_EACH (page, &recording->pages)
+		exg_mirror_write(&trace->mirror, page->address, page->bytes, EXG_RECORDED_PAGE);
 	exg_bare_enter(&recording->state,
 	               (struct exg_bare_runs){.count = 1, .timeout = TRIAL_TIMEOUT}, halt);
 }

@@ -92,8 +92,8 @@ bool exg_emit_moved(struct exg_emitter *emitter, const struct exg_instruction *i
 	     at++) {
 		if ((instruction->bytes[at] & MODE_AND_BASE) != RIP_RELATIVE)
 			continue;
-		for (size_t i = 0; i < EXG_COUNT(spare_bases); i++)
-			if (emit_rebased(emitter, instruction, at, spare_bases[i]))
+		EXG_EACH_OF (base, spare_bases)
+			if (emit_rebased(emitter, instruction, at, *base))
 				return true;
 	}
 	return false;
@@ -102,7 +102,7 @@ bool exg_emit_moved(struct exg_emitter *emitter, const struct exg_instruction *i
 bool exg_emit_destination(struct exg_emitter *emitter, const struct exg_instruction *instruction)
 {
 	struct exg_inst load = {.operand_count = instruction->mc.operand_count + 1};
-	struct exg_buffer bytes = {0};
+	EXG_SCOPED(buffer) bytes = {0};
 	struct exg_instruction move;
 
 	load.operands[0].value = exg_register_part(EXG_FILE_GENERAL, EXG_RAX, 64);
@@ -114,6 +114,5 @@ bool exg_emit_destination(struct exg_emitter *emitter, const struct exg_instruct
 		return false;
 	exg_instruction_decode(&move, emitter->target, bytes.data, bytes.length,
 	                       exg_instruction_end(instruction) - bytes.length);
-	exg_buffer_free(&bytes);
 	return exg_emit_moved(emitter, &move);
 }

@@ -90,7 +90,7 @@ static bool *reach(const struct exg_flow_graph *graph, uint32_t top, bool forwar
 {
 	const size_t count = graph->trace->translator.blocks.count;
 	bool *reached = exg_alloc(count, sizeof *reached);
-	uint32_t *waiting = exg_alloc(count + 1, sizeof *waiting);
+	EXG_AUTOFREE uint32_t *waiting = exg_alloc(count + 1, sizeof *waiting);
 	size_t left = 0;
 
 	waiting[left++] = top;
@@ -108,7 +108,6 @@ static bool *reach(const struct exg_flow_graph *graph, uint32_t top, bool forwar
 			i = forward ? edge->next_out : edge->next_in;
 		}
 	}
-	free(waiting);
 	return reached;
 }
 
@@ -128,8 +127,7 @@ uint64_t exg_loop_entries(const struct exg_flow_graph *graph, const bool *member
 
 	for (size_t i = 0; i < graph->trace->translator.blocks.count; i++)
 		entries += members[i] ? graph->runs[i] : 0;
-	for (const struct exg_flow_edge *edge = graph->edges.items;
-	     edge < graph->edges.items + graph->edges.count; edge++)
+	EXG_EACH (edge, &graph->edges)
 		entries -= members[edge->from] && members[edge->to] ? edge->runs : 0;
 	return entries;
 }

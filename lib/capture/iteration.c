@@ -19,7 +19,7 @@ static struct paths collect_paths(const struct exg_block_trace *trace,
                                   const struct exg_stretch *stretch)
 {
 	struct paths paths = {0};
-	struct exg_map numbers = {0};
+	EXG_SCOPED(map) numbers = {0};
 	struct path path = {.first = stretch->first};
 
 	for (size_t at = path.first + 1;
@@ -38,7 +38,6 @@ static struct paths collect_paths(const struct exg_block_trace *trace,
 		paths.iterations++;
 		path = (struct path){.first = at};
 	}
-	exg_map_free(&numbers);
 	return paths;
 }
 
@@ -61,9 +60,9 @@ static void find_detour(struct exg_iteration *iteration, const struct exg_block_
 {
 	struct path best = {0};
 
-	for (size_t i = 0; i < paths->count; i++)
-		if (paths->items[i].first != commonest.first && paths->items[i].times > best.times)
-			best = paths->items[i];
+	EXG_EACH (path, paths)
+		if (path->first != commonest.first && path->times > best.times)
+			best = *path;
 	if (!best.times || best.end - best.first > LONGEST_DETOUR)
 		return;
 	iteration->detour_share = (double)best.times / (double)paths->iterations;

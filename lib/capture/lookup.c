@@ -82,11 +82,10 @@ static void emit_sighting(struct exg_emitter *emitter, const struct lookup *look
 	exg_emit_load(emitter, EXG_RCX, matches + offsetof(struct matches, sum));
 	EXG_EMIT(emitter, "\x48\x8d\x0c\x08"); /* lea (%rax,%rcx), %rcx */
 	exg_emit_store(emitter, EXG_RCX, matches + offsetof(struct matches, sum));
-	for (size_t i = 0; i < EXG_COUNT(jumps); i++) {
-		const uint32_t distance = (uint32_t)(emitter->bytes.length - jumps[i]);
+	EXG_EACH_OF (jump, jumps) {
+		const uint32_t distance = (uint32_t)(emitter->bytes.length - *jump);
 
-		memcpy(emitter->bytes.data + jumps[i] - sizeof distance, &distance,
-		       sizeof distance);
+		memcpy(emitter->bytes.data + *jump - sizeof distance, &distance, sizeof distance);
 	}
 	exg_emit_load(emitter, EXG_RAX, NOTE(saved_rax));
 	exg_emit_load(emitter, EXG_RCX, NOTE(saved_rcx));

@@ -51,7 +51,7 @@ static void claim_block(struct exg_run_profile *profile, const struct exg_survey
 static void claim_callees(struct exg_run_profile *profile, const struct exg_survey *survey)
 {
 	const size_t count = survey->trace.translator.blocks.count;
-	double *runs_for_loop = exg_alloc(count, sizeof *runs_for_loop);
+	EXG_AUTOFREE double *runs_for_loop = exg_alloc(count, sizeof *runs_for_loop);
 
 	for (size_t at = 0; at < survey->trace.length; at++)
 		runs_for_loop[survey->trace.numbers[at]] += survey->stretch.inside[at];
@@ -61,7 +61,6 @@ static void claim_callees(struct exg_run_profile *profile, const struct exg_surv
 			            (struct exg_claim){survey->loop, .closeness = EXG_CALLED,
 			                               .runs = survey->graph.runs[i],
 			                               .runs_for_loop = runs_for_loop[i]});
-	free(runs_for_loop);
 }
 
 static void locate_instructions(struct exg_run_profile *profile, struct exg_survey *survey)

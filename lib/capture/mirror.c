@@ -96,8 +96,8 @@ void exg_mirror_turn_back(struct exg_mirror *mirror, uint64_t address, const voi
                           size_t size)
 {
 	exg_mirror_write(mirror, address, bytes, size);
-	for (size_t i = 0; i < mirror->pages.count; i++)
-		memcpy(mirror->pages.items[i].original, mirror->pages.items[i].copy, PAGE);
+	EXG_EACH (page, &mirror->pages)
+		memcpy(page->original, page->copy, PAGE);
 }
 
 uint64_t exg_mirror_add_pair(struct exg_mirror *mirror, uint64_t near)
@@ -110,8 +110,8 @@ uint64_t exg_mirror_add_pair(struct exg_mirror *mirror, uint64_t near)
 
 void exg_mirror_restore(struct exg_mirror *mirror)
 {
-	for (size_t i = 0; i < mirror->pages.count; i++)
-		memcpy(mirror->pages.items[i].copy, mirror->pages.items[i].original, PAGE);
+	EXG_EACH (page, &mirror->pages)
+		memcpy(page->copy, page->original, PAGE);
 }
 
 void exg_mirror_serve(struct exg_mirror *mirror, struct exg_halt *halt)

@@ -82,9 +82,7 @@ static void add_changed_words(struct gauge_search *search)
 {
 	const struct exg_mirror *mirror = &search->trace->mirror;
 
-	for (size_t i = 0; i < mirror->pages.count; i++) {
-		const struct exg_mirrored_page *page = &mirror->pages.items[i];
-
+	EXG_EACH (page, &mirror->pages) {
 		if (memcmp(page->copy, page->original, EXG_RECORDED_PAGE) == 0)
 			continue;
 		for (size_t at = 0; at < EXG_RECORDED_PAGE; at += sizeof(uint32_t))
@@ -182,8 +180,7 @@ static const struct gauge *find_counter(const struct gauge_search *search)
 	const struct gauge *best = NULL;
 	double best_rank = 0;
 
-	for (const struct gauge *gauge = search->gauges.items;
-	     gauge < search->gauges.items + search->gauges.count; gauge++) {
+	EXG_EACH (gauge, &search->gauges) {
 		const double step = fabs((double)step_of(gauge));
 
 		if (step == 0 || !is_readable(search, gauge->number))

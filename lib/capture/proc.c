@@ -25,12 +25,10 @@ bool exg_proc_read(pid_t thread, const char *name, struct exg_buffer *text)
 
 uint64_t exg_proc_number(pid_t thread, const char *name, const char *key, int base)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 	const char *found = exg_proc_read(thread, name, &text) ? strstr(text.data, key) : NULL;
-	const uint64_t number = found ? strtoull(found + strlen(key), NULL, base) : 0;
 
-	exg_buffer_free(&text);
-	return number;
+	return found ? strtoull(found + strlen(key), NULL, base) : 0;
 }
 
 ssize_t exg_read_ahead(pid_t thread, int descriptor, uint64_t ahead, void *bytes, size_t size)
@@ -111,34 +109,33 @@ static void parse(char *line, pid_t thread, struct exg_mappings *mappings)
 
 void exg_mappings_read(struct exg_mappings *mappings, pid_t thread, const char *name)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	exg_mappings_free(mappings);
 	exg_proc_read(thread, name, &text);
 	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));)
 		parse(line, thread, mappings);
-	exg_buffer_free(&text);
 }
 
 const struct exg_vma *exg_mapping_at(const struct exg_mappings *mappings, uint64_t address)
 {
-	for (size_t i = 0; i < mappings->count; i++)
-		if (address >= mappings->items[i].address && address < mappings->items[i].end)
-			return &mappings->items[i];
+	EXG_EACH (mapping, mappings)
+		if (address >= mapping->address && address < mapping->end)
+			return mapping;
 	return NULL;
 }
 
 void exg_mappings_free(struct exg_mappings *mappings)
 {
-	for (size_t i = 0; i < mappings->count; i++)
-		free(mappings->items[i].path);
+	EXG_EACH (mapping, mappings)
+		free(mapping->path);
 	free(mappings->items);
 	*mappings = (struct exg_mappings){0};
 }
 
 bool exg_is_secret(pid_t thread, const uint64_t *addresses, size_t count)
 {
-	struct exg_mappings mappings = {0};
+	EXG_SCOPED(mappings) mappings = {0};
 
 	exg_mappings_read(&mappings, thread, "smaps");
 
@@ -149,6 +146,5 @@ bool exg_is_secret(pid_t thread, const uint64_t *addresses, size_t count)
 
 		secret |= mapping && mapping->secret;
 	}
-	exg_mappings_free(&mappings);
 	return secret;
 }

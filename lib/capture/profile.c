@@ -147,9 +147,7 @@ static bool is_due_again(const struct exg_hot_loop *loop, enum exg_loop_rank ran
 {
 	bool is_good = rank == EXG_LESSER_LOOP, has_pace = loop->paced < EXG_PACED_WINDOWS;
 
-	for (size_t i = 0; i < loop->snapshots.count; i++) {
-		const struct exg_snapshot *snapshot = &loop->snapshots.items[i];
-
+	EXG_EACH (snapshot, &loop->snapshots) {
 		is_good |= snapshot->quality == EXG_REFUSED ||
 		           snapshot->work >= (loop->is_large ? 1 : EXG_AMPLE_WORK);
 		has_pace |=

@@ -135,11 +135,10 @@ static void add_up_visits(struct hot_spot *spot, size_t number)
 {
 	struct exg_run_profile *profile = spot->profile;
 	struct tally kernel = {0}, callees = {0};
-	struct exg_map threads = {0};
+	EXG_SCOPED(map) threads = {0};
 	double faults = 0;
 
-	for (const struct exg_visit *visit = profile->visits.items;
-	     visit < profile->visits.items + profile->visits.count; visit++) {
+	EXG_EACH (visit, &profile->visits) {
 		if (visit->hot_spot != number)
 			continue;
 		spot->loop = visit->loop;
@@ -166,7 +165,6 @@ static void add_up_visits(struct hot_spot *spot, size_t number)
 	write_tally(spot, EXG_COL_CALLEES, &callees, ',');
 	exg_row_setf(spot->row, EXG_COL_FAULTS, "%.0f", faults);
 	exg_row_setf(spot->row, EXG_COL_THREADS, "%zu", threads.count ? threads.count : 1);
-	exg_map_free(&threads);
 }
 
 static int by_address(const void *a, const void *b, void *context)
@@ -188,8 +186,8 @@ static void write_samples(struct hot_spot *spot)
 
 	for (size_t i = 0; i < spot->snapshot->path.count; i++)
 		spot->weights[spot->snapshot->path.items[i]] += DBL_MIN;
-	for (size_t i = 0; i < spot->snapshot->suspects.count; i++)
-		spot->weights[spot->snapshot->suspects.items[i]] += DBL_MIN;
+	EXG_EACH (suspect, &spot->snapshot->suspects)
+		spot->weights[*suspect] += DBL_MIN;
 	for (size_t i = 1; i < code->locations.count; i++)
 		if (spot->weights[i] > 0)
 			listed[count++] = i;
@@ -324,10 +322,9 @@ static bool fill_row(struct hot_spot *spot, size_t number, double cycle)
 /* Goes through the samples again, now that all the loops are known. */
 static void credit_loops(struct exg_run_profile *profile)
 {
-	for (size_t i = 0; i < profile->loops.count; i++)
-		profile->loops.items[i].seconds = 0;
-	for (struct exg_visit *visit = profile->visits.items;
-	     visit < profile->visits.items + profile->visits.count; visit++) {
+	EXG_EACH (loop, &profile->loops)
+		loop->seconds = 0;
+	EXG_EACH (visit, &profile->visits) {
 		visit->loop = exg_loop_of(profile, visit);
 		profile->loops.items[visit->loop].seconds += visit->seconds;
 	}
@@ -342,8 +339,7 @@ static bool is_flat(const struct exg_run_profile *profile, size_t loop)
 	double all = 0, hottest = 0, samples;
 	size_t taken = 0;
 
-	for (const struct exg_visit *visit = profile->visits.items;
-	     visit < profile->visits.items + profile->visits.count; visit++) {
+	EXG_EACH (visit, &profile->visits) {
 		if (visit->loop != loop || visit->kernel != EXG_USER_CODE)
 			continue;
 
@@ -386,8 +382,7 @@ static struct tally find_hot_spots(struct exg_run_profile *profile, double least
 
 	while (drop_loops(profile, least))
 		continue;
-	for (struct exg_visit *visit = profile->visits.items;
-	     visit < profile->visits.items + profile->visits.count; visit++) {
+	EXG_EACH (visit, &profile->visits) {
 		profile->code.locations.items[visit->stack.location].seconds += visit->seconds;
 		visit->hot_spot = tally_add(
 			&spots,
@@ -405,8 +400,8 @@ static double write_cores(struct exg_row *row, const struct exg_run_profile *pro
 	const double listed = exg_cpu_named(exg_target_cpu(profile->target))->width;
 	double widest = 0, cycle = 0, crowded = 0;
 
-	for (size_t i = 0; i < profile->readings.count; i++)
-		widest = fmax(widest, profile->readings.items[i].width);
+	EXG_EACH (reading, &profile->readings)
+		widest = fmax(widest, reading->width);
 	for (size_t i = 0; i < profile->readings.count; i++) {
 		cycle += profile->readings.items[i].cycle;
 		crowded +=
@@ -426,8 +421,7 @@ static struct exg_row *describe_run(const struct exg_run_profile *profile,
 
 	for (const char *name; (name = strsep(&rest, " "));)
 		exg_row_append(row, exg_column_named(name), "", 0);
-	for (const struct exg_visit *visit = profile->visits.items;
-	     visit < profile->visits.items + profile->visits.count; visit++) {
+	EXG_EACH (visit, &profile->visits) {
 		seconds += visit->seconds;
 		squares += visit->seconds * visit->seconds;
 		kernel += visit->kernel == EXG_USER_CODE ? 0 : visit->seconds;

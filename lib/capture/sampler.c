@@ -487,11 +487,6 @@ static _Noreturn void spin(volatile double *worked)
 			*worked += now - before;
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return EXG_COMPARE(*(const double *)a, *(const double *)b);
-}
-
 /* Samples a child of our own, whose CPU time beyond its work is what the stops cost. That also
  * shows whether ptrace is allowed, before a program is run for nothing. */
 static bool measure_stop_cost(struct exg_error *error)
@@ -519,7 +514,7 @@ static bool measure_stop_cost(struct exg_error *error)
 	while (waitpid(child, NULL, 0) == child)
 		continue;
 	munmap(worked, sizeof *worked);
-	qsort(costs, STOPS, sizeof *costs, by_value);
+	qsort(costs, STOPS, sizeof *costs, exg_compare_doubles);
 	sampler.stop_cost = costs[STOPS / 2];
 	*error = sampler.ending.obstacle;
 	return !error->text[0];

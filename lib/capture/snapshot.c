@@ -88,8 +88,7 @@ static void add_needs(struct exg_target *target, const struct exg_instruction *i
 		if (!exg_target_has_feature(target, features.names[i]) ||
 		    exg_has_word(exg_buffer_text(needs), features.names[i]))
 			continue;
-		exg_buffer_separate(needs, " ");
-		exg_buffer_puts(needs, features.names[i]);
+		exg_buffer_put_item(needs, " ", features.names[i]);
 		exg_buffer_separate(needed_by, "; ");
 		exg_instruction_print(target, instruction, needed_by);
 	}
@@ -98,7 +97,7 @@ static void add_needs(struct exg_target *target, const struct exg_instruction *i
 static void add_up_blocks(struct exg_snapshot *snapshot, const struct exg_block_trace *trace,
                           const struct exg_stretch *stretch)
 {
-	bool *seen = exg_alloc(trace->translator.blocks.count, sizeof *seen);
+	EXG_AUTOFREE bool *seen = exg_alloc(trace->translator.blocks.count, sizeof *seen);
 	struct exg_buffer needs = {0}, needed_by = {0};
 
 	for (size_t at = stretch->first; at < stretch->last; at++) {
@@ -112,7 +111,6 @@ static void add_up_blocks(struct exg_snapshot *snapshot, const struct exg_block_
 	}
 	exg_row_take(snapshot->cells, EXG_COL_NEEDS, &needs);
 	exg_row_take(snapshot->cells, EXG_COL_NEEDED_BY, &needed_by);
-	free(seen);
 }
 
 static void write_note(struct exg_row *row, const struct exg_survey *survey,
@@ -159,15 +157,12 @@ static void explain_system_use(const struct exg_survey *survey, struct exg_error
 
 static bool holds_secret(const struct exg_recording *recording, pid_t thread)
 {
-	uint64_t *addresses = exg_alloc(recording->pages.count, sizeof *addresses);
+	EXG_AUTOFREE uint64_t *addresses = exg_alloc(recording->pages.count, sizeof *addresses);
 
 	for (size_t i = 0; i < recording->pages.count; i++)
 		addresses[i] = recording->pages.items[i].address;
 
-	const bool secret = exg_is_secret(thread, addresses, recording->pages.count);
-
-	free(addresses);
-	return secret;
+	return exg_is_secret(thread, addresses, recording->pages.count);
 }
 
 /* Sets the quality, and gives the reason if there is no recording. */
@@ -210,7 +205,7 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *pr
                        struct exg_survey *survey, bool records)
 {
 	struct exg_row *row = exg_row_new();
-	struct exg_recording recording = {0};
+	EXG_SCOPED(recording) recording = {0};
 	struct exg_iteration iteration = {0};
 	struct exg_buffer loop = {0}, regs = {0};
 	struct exg_error reason;
@@ -242,7 +237,6 @@ void exg_snapshot_take(struct exg_snapshot *snapshot, struct exg_run_profile *pr
 		exg_row_take(row, EXG_COL_REGS, &regs);
 		exg_row_take(row, EXG_COL_LOOP, &loop);
 	}
-	exg_recording_free(&recording);
 	free(iteration.path.items);
 	exg_buffer_free(&iteration.detour);
 }
@@ -253,8 +247,7 @@ const struct exg_snapshot *exg_snapshot_choose(const struct exg_hot_loop *loop, 
 	const struct exg_snapshot *best = &none;
 	int best_merit = -1;
 
-	for (const struct exg_snapshot *snapshot = loop->snapshots.items;
-	     snapshot < loop->snapshots.items + loop->snapshots.count; snapshot++) {
+	EXG_EACH (snapshot, &loop->snapshots) {
 		const int likeness =
 			snapshot->pace == 0
 				? 1

@@ -74,10 +74,9 @@ static void mark_registers(struct footprint *footprint, const struct exg_instruc
 		    (reads.items[i].use != EXG_USE_MERGE || part.file != EXG_FILE_GENERAL))
 			footprint->bytes[place] = bytes;
 	}
-	for (unsigned i = 0; i < writes.count; i++)
-		if (writes.items[i].place >= 0 &&
-		    exg_register_describe(writes.items[i].reg).bits >= 32)
-			footprint->overwritten[writes.items[i].place] = true;
+	EXG_EACH (write, &writes)
+		if (write->place >= 0 && exg_register_describe(write->reg).bits >= 32)
+			footprint->overwritten[write->place] = true;
 }
 
 static void log_accesses(void *unused, struct exg_emitter *emitter,
@@ -123,8 +122,8 @@ static bool follow(struct footprint *footprint, struct exg_block_trace *trace,
 	translator->watch = log_accesses;
 	exg_translator_separate_blocks(translator);
 
-	bool *seen = exg_alloc(translator->blocks.count, sizeof *seen);
-	unsigned *ways = exg_alloc(translator->instructions.count, sizeof *ways);
+	EXG_AUTOFREE bool *seen = exg_alloc(translator->blocks.count, sizeof *seen);
+	EXG_AUTOFREE unsigned *ways = exg_alloc(translator->instructions.count, sizeof *ways);
 
 	for (size_t i = 0; i < translator->instructions.count; i++)
 		ways[i] = exg_access_ways(&translator->instructions.items[i]);
@@ -158,8 +157,6 @@ static bool follow(struct footprint *footprint, struct exg_block_trace *trace,
 	}
 	/* The jump that ends the recording replaces code that need not have run. */
 	mark(footprint, stretch->exit, EXG_JUMP_BYTES, READ);
-	free(seen);
-	free(ways);
 	return same;
 }
 

@@ -89,8 +89,8 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
                   const struct exg_thread_samples *others, enum exg_loop_rank rank, double seconds)
 {
 	struct exg_run_profile *profile = of->profile;
-	struct exg_lab_thread *threads = exg_alloc(others->count, sizeof *threads);
-	uint64_t *path = exg_alloc(snapshot->path.count, sizeof *path);
+	EXG_AUTOFREE struct exg_lab_thread *threads = exg_alloc(others->count, sizeof *threads);
+	EXG_AUTOFREE uint64_t *path = exg_alloc(snapshot->path.count, sizeof *path);
 
 	for (size_t i = 0; i < others->count; i++)
 		threads[i] =
@@ -117,14 +117,12 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 	locate_suspects(snapshot, of);
 	snapshot->rank = exg_row_width(found) ? rank : EXG_UNRANKED;
 	exg_row_free(found);
-	free(threads);
-	free(path);
 }
 
 void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop,
                       enum exg_loop_rank rank, double lab_seconds)
 {
-	struct exg_thread_samples others = {0};
+	EXG_AUTOFREE struct exg_thread_samples others = {0};
 	struct exg_snapshot snapshot = {0};
 	struct exg_survey survey;
 
@@ -156,7 +154,6 @@ void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop,
 		loop->captured_at = loop->seconds;
 		loop->pace = loop->paced = 0;
 	}
-	free(others.items);
 }
 
 static void sight(struct exg_sighting *sighting, const struct exg_stop *stop,
@@ -328,7 +325,7 @@ void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_
 {
 	struct exg_hot_loop *loop = &profile->loops.items[expected];
 	const bool has_only_inner_counter = loop->odometer.step && loop->odometer.weight == 0;
-	struct exg_thread_samples others = {0};
+	EXG_AUTOFREE struct exg_thread_samples others = {0};
 
 	if (!exg_sampler_hold(&stop->sample, &others))
 		return;
@@ -342,5 +339,4 @@ void exg_time_loop(struct exg_run_profile *profile, struct exg_stop *stop, size_
 		look_back(profile, stop, expected);
 	else
 		survey_ahead(profile, stop, reach, false);
-	free(others.items);
 }

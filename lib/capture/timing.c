@@ -44,8 +44,7 @@ static struct portion portion_of(const struct exg_run_profile *profile, size_t l
 {
 	double all = 0, own = 0, passes = 0, work = 0;
 
-	for (const struct exg_run_count *count = mix->counts.items;
-	     count < mix->counts.items + mix->counts.count; count++) {
+	EXG_EACH (count, &mix->counts) {
 		const struct exg_location *location =
 			&profile->code.locations.items[count->location];
 		const struct exg_claim *claim = exg_claim_of(profile, loop, count->location);
@@ -116,8 +115,7 @@ static void collect_moments(struct exg_live_time *timing, const struct exg_run_p
 {
 	double steps = AMPLE_STEPS;
 
-	for (const struct exg_window *window = profile->windows.items;
-	     window < profile->windows.items + profile->windows.count; window++) {
+	EXG_EACH (window, &profile->windows) {
 		const double weight = groups[window->mix][exg_slice_at(profile, window->at)].weight;
 		const double mixes = window->amount / profile->mixes.items[window->mix].amount;
 		const struct portion portion = portions[window->mix];
@@ -153,8 +151,7 @@ static struct pace pace_in(const struct exg_run_profile *profile, const struct p
 {
 	double seconds = 0, errors = 0, work = 0, count = 0, logs = 0, squares = 0;
 
-	for (const struct exg_window *window = profile->windows.items;
-	     window < profile->windows.items + profile->windows.count; window++) {
+	EXG_EACH (window, &profile->windows) {
 		const struct exg_mix *its = &profile->mixes.items[window->mix];
 		const double own = window->seconds * portions[window->mix].share;
 		const double done = window->amount / its->amount * portions[window->mix].work;
@@ -194,7 +191,7 @@ static void doubt_progress(const struct exg_run_profile *profile, struct portion
 void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICES],
                      const struct exg_run_profile *profile, size_t loop)
 {
-	struct portion *portions = exg_alloc(profile->mixes.count, sizeof *portions);
+	EXG_AUTOFREE struct portion *portions = exg_alloc(profile->mixes.count, sizeof *portions);
 	struct window_group(*groups)[EXG_SLICES] = exg_alloc(profile->mixes.count, sizeof *groups);
 	double seconds = 0;
 
@@ -204,8 +201,7 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 	const struct pace looked_up = pace_in(profile, portions, SIZE_MAX);
 
 	doubt_progress(profile, portions, looked_up);
-	for (const struct exg_window *window = profile->windows.items;
-	     window < profile->windows.items + profile->windows.count; window++) {
+	EXG_EACH (window, &profile->windows) {
 		struct window_group *group =
 			&groups[window->mix][exg_slice_at(profile, window->at)];
 
@@ -228,6 +224,5 @@ void exg_timing_find(struct exg_live_time *timing, const double slices[EXG_SLICE
 	timing->miscount /= seconds;
 	collect_moments(timing, profile, groups, portions);
 	exg_timing_summarize(timing);
-	free(portions);
 	free(groups);
 }

@@ -66,8 +66,8 @@ static size_t separate_blocks(struct exg_block_trace *trace)
 {
 	struct exg_translator *translator = &trace->translator;
 	size_t count = translator->blocks.count, length = 0;
-	uint64_t *ends = exg_alloc(count, sizeof *ends);
-	size_t *pieces = exg_alloc(count, sizeof *pieces);
+	EXG_AUTOFREE uint64_t *ends = exg_alloc(count, sizeof *ends);
+	EXG_AUTOFREE size_t *pieces = exg_alloc(count, sizeof *pieces);
 
 	for (size_t i = 0; i < count; i++)
 		ends[i] = translator->blocks.items[i].end;
@@ -85,8 +85,6 @@ static size_t separate_blocks(struct exg_block_trace *trace)
 	}
 	for (size_t i = 0; i < trace->length; i++)
 		length += pieces[trace->numbers[i]];
-	free(ends);
-	free(pieces);
 	return length;
 }
 

@@ -53,8 +53,8 @@ static void forget_code(struct exg_translator *translator)
 	translator->written = translator->exits.count = translator->instructions.count = 0;
 	for (size_t i = 0; i <= UINT8_MAX; i++)
 		word_at(translator, CHAINS)[i] = MISS;
-	for (size_t i = 0; i < translator->blocks.count; i++)
-		translator->blocks.items[i].copy = 0;
+	EXG_EACH (block, &translator->blocks)
+		block->copy = 0;
 	exg_buffer_clear(&emitter->bytes);
 	EXG_EMIT(emitter, "\xcc");
 	exg_emit_store(emitter, EXG_RCX, SAVED_RCX);
@@ -70,15 +70,14 @@ static void forget_code(struct exg_translator *translator)
 bool exg_translator_open(struct exg_translator *translator)
 {
 	static const uint8_t *mapped;
-	struct exg_mappings mappings = {0};
+	EXG_SCOPED(mappings) mappings = {0};
 
 	exg_mappings_read(&mappings, translator->mirror->thread, "maps");
-	for (size_t i = 0; i < mappings.count; i++)
-		if (exg_equal(mappings.items[i].path, "[vdso]")) {
-			translator->vdso = mappings.items[i].address;
-			translator->vdso_end = mappings.items[i].end;
+	EXG_EACH (mapping, &mappings)
+		if (exg_equal(mapping->path, "[vdso]")) {
+			translator->vdso = mapping->address;
+			translator->vdso_end = mapping->end;
 		}
-	exg_mappings_free(&mappings);
 	translator->emitter.address = CODE;
 	translator->emitter.spill = SPILL;
 	translator->memory = exg_bare_allocate(LOG_END - EXG_BARE_SPARE);
@@ -349,14 +348,13 @@ static bool read_ahead(struct exg_translator *translator, uint64_t *general)
 {
 	enum { MOST_BYTES = 4 << 20 };
 	const size_t size = general[EXG_RDX] < MOST_BYTES ? general[EXG_RDX] : MOST_BYTES;
-	uint8_t *bytes = exg_alloc(size, 1);
+	EXG_AUTOFREE uint8_t *bytes = exg_alloc(size, 1);
 	const ssize_t got = exg_read_ahead(translator->mirror->thread, (int)general[EXG_RDI],
 	                                   *translator->bytes_read, bytes, size);
 	const bool is_read = got >= 0 && exg_mirror_write(translator->mirror, general[EXG_RSI],
 	                                                  bytes, (size_t)got);
 
 	general[EXG_RAX] = (uint64_t)got;
-	free(bytes);
 	return is_read;
 }
 

@@ -27,7 +27,7 @@ static void add_to_mix(struct exg_run_profile *profile, struct exg_mix *mix,
                        const struct exg_survey *survey, size_t first, size_t last)
 {
 	const struct exg_translator *translator = &survey->trace.translator;
-	double *runs = exg_alloc(translator->blocks.count, sizeof *runs);
+	EXG_AUTOFREE double *runs = exg_alloc(translator->blocks.count, sizeof *runs);
 
 	for (size_t at = first; at < last; at++)
 		runs[survey->trace.numbers[at]]++;
@@ -43,7 +43,6 @@ static void add_to_mix(struct exg_run_profile *profile, struct exg_mix *mix,
 		}
 	}
 	mix->traces++;
-	free(runs);
 }
 
 /* A trace may begin just before the loop's end, see a good gauge start afresh, or end before an

@@ -64,7 +64,7 @@ static void write_suspect(enum exg_cause cause, const struct exg_suspect *suspec
 
 void exg_evidence_write(const struct exg_evidence *evidence, struct exg_row *row)
 {
-	struct exg_buffer cell = {0};
+	EXG_SCOPED(buffer) cell = {0};
 
 	for (size_t i = 0; i < EXG_EXPERIMENT_COUNT; i++)
 		if (evidence->cycles[i] > 0)
@@ -77,17 +77,13 @@ void exg_evidence_write(const struct exg_evidence *evidence, struct exg_row *row
 		if (evidence->suspects[cause].rate > 0)
 			write_suspect(cause, &evidence->suspects[cause], &cell);
 	exg_row_set(row, EXG_COL_SUSPECTS, exg_buffer_text(&cell));
-	exg_buffer_free(&cell);
 }
 
 static bool read_amount(struct exg_span span, double *amount)
 {
-	char *text = exg_strndup(span.text, span.length);
-	const bool read =
-		exg_parse_double(text, amount) && *amount >= 0 && *amount <= LARGEST_NUMBER;
+	EXG_AUTOFREE char *text = exg_strndup(span.text, span.length);
 
-	free(text);
-	return read;
+	return exg_parse_double(text, amount) && *amount >= 0 && *amount <= LARGEST_NUMBER;
 }
 
 static bool read_field(struct exg_suspect *suspect, struct exg_span value)
@@ -196,13 +192,13 @@ bool exg_evidence_read(struct exg_evidence *evidence, const struct exg_row *row,
 	*evidence = (struct exg_evidence){.top_call = exg_span_of("")};
 	if (exg_row_number(row, EXG_COL_RUN_CROWDED, &crowded))
 		evidence->crowded = fmin(fmax(crowded, 0), 1);
-	for (size_t i = 0; i < EXG_COUNT(readers); i++) {
-		const char *cell = exg_row_get(row, readers[i].column);
+	EXG_EACH_OF (reader, readers) {
+		const char *cell = exg_row_get(row, reader->column);
 
 		for (struct exg_span word; exg_cell_word(&cell, &word);)
-			if (!readers[i].read(evidence, word))
-				return exg_cell_refuse(error, exg_column_name(readers[i].column),
-				                       word, readers[i].form);
+			if (!reader->read(evidence, word))
+				return exg_cell_refuse(error, exg_column_name(reader->column), word,
+				                       reader->form);
 	}
 	return true;
 }

@@ -108,16 +108,15 @@ bool exg_is_reduction(const struct exg_loop_model *loop, const struct exg_chain 
 {
 	const char *family = NULL;
 
-	for (size_t i = 0; i < chain->links.count; i++) {
-		const struct exg_link *link = &chain->links.items[i];
+	EXG_EACH (link, &chain->links) {
 		const struct exg_instruction *instruction = loop->ops.items[link->op].instruction;
 		const char *own = NULL;
 
-		for (size_t k = 0; k < EXG_COUNT(accumulations); k++)
-			if (exg_instruction_is(instruction, accumulations[k].opcodes) &&
+		EXG_EACH_OF (accumulation, accumulations)
+			if (exg_instruction_is(instruction, accumulation->opcodes) &&
 			    exg_starts_with(loop->waits.items[link->wait].read.name,
-			                    accumulations[k].operand))
-				own = accumulations[k].family;
+			                    accumulation->operand))
+				own = accumulation->family;
 		if (link->shared || (own ? family && !exg_equal(own, family)
 		                         : !exg_instruction_has(instruction, EXG_MOVE)))
 			return false;

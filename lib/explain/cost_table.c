@@ -137,8 +137,7 @@ static const struct exg_cost_row *find(const struct exg_cost_source *source, uns
 	const struct exg_cost_row *best = NULL;
 	int least = NO_FIT;
 
-	for (size_t i = 0; i < list->count; i++) {
-		const struct exg_cost_row *cost = &list->items[i];
+	EXG_EACH (cost, list) {
 		const int own = is_about(cost, wanted) && is_from(source, cost)
 		                        ? distance(cost, wanted)
 		                        : NO_FIT;
@@ -203,9 +202,9 @@ double exg_cost_of_probe(const struct exg_cost_source *source, const char *name)
 	const struct exg_cost_list *probes = &source->table->probes;
 	double least = NAN;
 
-	for (size_t i = 0; i < probes->count; i++)
-		if (exg_equal(probes->items[i].name + strlen(EXG_PROBE_PREFIX), name) &&
-		    is_from(source, &probes->items[i]))
-			least = fmin(least, probes->items[i].value);
+	EXG_EACH (probe, probes)
+		if (exg_equal(probe->name + strlen(EXG_PROBE_PREFIX), name) &&
+		    is_from(source, probe))
+			least = fmin(least, probe->value);
 	return least;
 }

@@ -82,13 +82,10 @@ static bool could_be_vectorized(const struct exg_explanation *explanation)
 		     !exg_instruction_is(&pass->instructions[i],
 		                         "*S[SD][rm]* *S[SD]2* *MOVAP?rr *XOR*")))
 			return false;
-	for (size_t i = 0; i < explanation->limits.count; i++) {
-		const struct exg_limit *limit = &explanation->limits.items[i];
-
+	EXG_EACH (limit, &explanation->limits)
 		if (limit->kind == EXG_LIMIT_CHAIN && limit->cycles > CONTRADICTION &&
 		    !exg_is_reduction(&explanation->loop, &limit->chain))
 			return false;
-	}
 	return true;
 }
 

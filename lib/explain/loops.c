@@ -48,7 +48,7 @@ static void add_code_key(struct exg_buffer *key, const struct exg_row *row)
 
 static void add_loop(struct exg_loop_set *set, const struct exg_row *row, bool for_time_alone)
 {
-	struct exg_buffer key = {0};
+	EXG_SCOPED(buffer) key = {0};
 
 	add_code_key(&key, row);
 	if (!for_time_alone)
@@ -56,7 +56,6 @@ static void add_loop(struct exg_loop_set *set, const struct exg_row *row, bool f
 		            exg_row_get(row, EXG_COL_FUNCTION), exg_row_get(row, EXG_COL_CPU),
 		            NULL);
 	keep(for_time_alone ? &set->timings : &set->loops, row, key.data, key.length);
-	exg_buffer_free(&key);
 }
 
 static bool is_wanted(const struct exg_loop_set *set, const struct exg_row *row)
@@ -143,8 +142,8 @@ void exg_loop_set_free(struct exg_loop_set *set)
 	free_rows(&set->loops);
 	free_rows(&set->timings);
 	exg_cost_table_free(set->costs);
-	for (size_t i = 0; i < set->other_models.count; i++)
-		exg_model_close(set->other_models.items[i]);
+	EXG_EACH (model, &set->other_models)
+		exg_model_close(*model);
 	free(set->other_models.items);
 }
 
@@ -152,7 +151,7 @@ void exg_loop_set_free(struct exg_loop_set *set)
 static const struct exg_row *timing_of(const struct exg_loop_set *set, const struct exg_row *loop)
 {
 	const struct exg_row *timing = NULL;
-	struct exg_buffer key = {0};
+	EXG_SCOPED(buffer) key = {0};
 	size_t number;
 
 	if (quality(loop))
@@ -161,7 +160,6 @@ static const struct exg_row *timing_of(const struct exg_loop_set *set, const str
 	if (exg_map_find(&set->timings.keys, key.data, key.length, &number) &&
 	    quality(set->timings.items[number]))
 		timing = set->timings.items[number];
-	exg_buffer_free(&key);
 	return timing;
 }
 
@@ -229,21 +227,19 @@ static void add_opcodes(struct exg_map *names, const struct exg_instruction *ins
 /* A loop without code adds nothing here; its explanation will say why. */
 void exg_opcodes_write(const struct exg_loop_set *set, FILE *out)
 {
-	struct exg_map names = {0};
+	EXG_SCOPED(map) names = {0};
 	struct exg_error ignored;
 
 	for (size_t loop = 0; loop < set->loops.count; loop++) {
-		struct exg_pass pass = {0};
+		EXG_SCOPED(pass) pass = {0};
 		const bool read =
 			exg_pass_read(&pass, set->model->target, set->loops.items[loop], &ignored);
 
 		for (size_t i = 0; read && i < pass.count; i++)
 			if (i < pass.detour_end || pass.steps[i].runs >= EXG_RARE_RUNS)
 				add_opcodes(&names, &pass.instructions[i]);
-		exg_pass_free(&pass);
 	}
 	add_name(&names, EXG_WIDTH_OPCODE);
-	for (size_t i = 0; i < names.count; i++)
-		fprintf(out, "%s\n", names.items[i].bytes);
-	exg_map_free(&names);
+	EXG_EACH (name, &names)
+		fprintf(out, "%s\n", name->bytes);
 }

@@ -18,22 +18,18 @@ static bool take_count(struct exg_span *word, uint64_t most, size_t *count)
 static bool take_rate(struct exg_span *word, double *rate)
 {
 	const struct exg_span field = exg_span_field(word, ':');
-	char *text = exg_strndup(field.text, field.length);
-	const bool read = exg_parse_double(text, rate) && *rate >= 0 && *rate <= MOST_RUNS;
+	EXG_AUTOFREE char *text = exg_strndup(field.text, field.length);
 
-	free(text);
-	return read;
+	return exg_parse_double(text, rate) && *rate >= 0 && *rate <= MOST_RUNS;
 }
 
 static bool take_code(struct exg_span *word, const char *column, struct exg_pass *pass,
                       struct exg_target *target, struct exg_error *error)
 {
 	const struct exg_span field = exg_span_field(word, ':');
-	char *hex = exg_strndup(field.text, field.length);
-	const bool read = exg_pass_add_hex(pass, target, column, hex, "", error);
+	EXG_AUTOFREE char *hex = exg_strndup(field.text, field.length);
 
-	free(hex);
-	return read;
+	return exg_pass_add_hex(pass, target, column, hex, "", error);
 }
 
 /* STORE:LOAD:DISTANCE */
@@ -168,7 +164,7 @@ static bool read_blocks(struct exg_pass *pass, struct exg_target *target, const 
 
 	for (struct exg_span word; read && exg_cell_word(&cell, &word);) {
 		struct exg_span rest = word;
-		struct exg_pass block = {0};
+		EXG_SCOPED(pass) block = {0};
 		struct exg_step counts = {0};
 		uint64_t address;
 
@@ -181,7 +177,6 @@ static bool read_blocks(struct exg_pass *pass, struct exg_target *target, const 
 			exg_cell_refuse(error, "blocks", word, "ADDRESS:HEX:RUNS:TAKEN:MISSES");
 		else if (pass->count < pass->detour_end + EXG_MAX_PASS_STEPS)
 			place_block(pass, &block, address, counts);
-		exg_pass_free(&block);
 	}
 	return read;
 }

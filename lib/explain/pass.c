@@ -28,14 +28,11 @@ static void resolve_symbol(struct exg_instruction *instruction, const struct exg
 {
 	const uint64_t end = exg_instruction_end(instruction);
 
-	for (size_t i = 0; i < code->fixups.count; i++) {
-		const struct exg_code_fixup *fixup = &code->fixups.items[i];
-
+	EXG_EACH (fixup, &code->fixups)
 		if (fixup->offset >= instruction->address && fixup->offset < end &&
 		    exg_memory_reference(instruction))
 			instruction->symbol =
 				fixup->target + (fixup->relative ? end - fixup->offset : 0);
-	}
 }
 
 /* Of conditional branches, only the one that closes the code is taken. */
@@ -64,15 +61,12 @@ static bool decode(struct exg_pass *pass, struct exg_target *target, const struc
 bool exg_pass_add_hex(struct exg_pass *pass, struct exg_target *target, const char *column,
                       const char *hex, const char *fixups, struct exg_error *error)
 {
-	struct exg_code code = {0};
-	const bool read = exg_hex_read(&code, column, hex, error) &&
-	                  exg_fixups_read(&code, fixups, error) &&
-	                  (code.bytes.length ||
-	                   exg_fail(error, "the row has no code in its %s column", column)) &&
-	                  decode(pass, target, &code, error);
+	EXG_SCOPED(code) code = {0};
 
-	exg_code_free(&code);
-	return read;
+	return exg_hex_read(&code, column, hex, error) && exg_fixups_read(&code, fixups, error) &&
+	       (code.bytes.length ||
+	        exg_fail(error, "the row has no code in its %s column", column)) &&
+	       decode(pass, target, &code, error);
 }
 
 /* An object's branches have no labels, and a bare number would read as an address. The one that

@@ -78,11 +78,11 @@ static const unsigned pair_bytes[] = {4, 5, 6, 7, 8, 9, 12, 16, 20};
 
 void exg_probes_write(FILE *out)
 {
-	for (size_t i = 0; i < EXG_COUNT(probes); i++)
-		fprintf(out, HEADING("%s") "%s\n", probes[i].name, probes[i].text);
-	for (size_t i = 0; i < EXG_COUNT(pair_bytes); i++)
-		fprintf(out, HEADING("fetch-%u") ".nops %u\n.nops %u\n\n", pair_bytes[i],
-		        pair_bytes[i] / 2, pair_bytes[i] - pair_bytes[i] / 2);
+	EXG_EACH_OF (probe, probes)
+		fprintf(out, HEADING("%s") "%s\n", probe->name, probe->text);
+	EXG_EACH_OF (byte, pair_bytes)
+		fprintf(out, HEADING("fetch-%u") ".nops %u\n.nops %u\n\n", *byte, *byte / 2,
+		        *byte - *byte / 2);
 }
 
 double exg_fetch_cycles(const struct exg_cost_source *source, double bytes)

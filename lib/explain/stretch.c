@@ -23,16 +23,13 @@ static void add_meetings(struct exg_loop_model *loop, const struct exg_pass *pas
 	/* What was seen replaces all but the chains that join one stretch to the next. */
 	for (size_t at = 0; at < loop->stretch.count; at++)
 		loop->stretch.items[at].reload.found &= loop->stretch.items[at].reload.passes > 0;
-	for (size_t i = 0; i < pass->meetings.count; i++) {
-		const struct exg_seen_reload *seen = &pass->meetings.items[i];
-
+	EXG_EACH (seen, &pass->meetings)
 		if (seen->pass < copies)
 			loop->stretch.items[seen->pass * pass->path + seen->load].reload =
 				(struct exg_reload){true,
 			                            (seen->pass - seen->distance) * pass->path +
 			                                    seen->store,
 			                            0};
-	}
 }
 
 /* Chains break where an inner loop starts again, or a histogram turns to another count. Nothing

@@ -189,8 +189,8 @@ static void add_false_dependency(struct exg_pricer *pricer, const struct exg_op 
 	struct exg_wait wait = {write, .write = write};
 	const struct exg_cost_row *cost;
 
-	for (unsigned i = 0; i < reads->count; i++)
-		if (reads->items[i].place == write.place && !is_address(&reads->items[i]))
+	EXG_EACH (read, reads)
+		if (read->place == write.place && !is_address(read))
 			return;
 	wait.read.number = EXG_UNLISTED;
 	cost = find_row(pricer, op->instruction, &wait);
@@ -235,16 +235,15 @@ void exg_price_waits(struct exg_pricer *pricer, struct exg_op *op)
 	if (instruction->opcode->stack_step)
 		reads.items[reads.count++] = rsp;
 	op->slots += sync > 0;
-	for (const struct exg_dependency *read = reads.items; read < reads.items + reads.count;
-	     read++) {
+	EXG_EACH (read, &reads) {
 		if (is_idiom && exg_starts_with(read->name, "src"))
 			continue;
 		if (keeps_lanes && is_vector_place(read->place) && exg_equal(read->name, "src1") &&
 		    reads.count > 1)
 			continue;
 		exg_add_wait(pricer->loop, (struct exg_wait){*read, .write = nothing});
-		for (unsigned i = 0; i < writes.count; i++) {
-			struct exg_wait wait = {*read, .write = writes.items[i]};
+		EXG_EACH (write, &writes) {
+			struct exg_wait wait = {*read, .write = *write};
 
 			/* Cores guess where a store goes, so no load waits for its address. */
 			if ((wait.write.place == EXG_PLACE_MEMORY && is_address(read)) ||

@@ -71,8 +71,7 @@ static void word_carriers(const struct exg_loop_model *loop, const struct exg_li
 	bool seen[EXG_PLACE_COUNT] = {0};
 	size_t count = 0;
 
-	for (const struct exg_link *link = links->items; link < links->items + links->count;
-	     link++) {
+	EXG_EACH (link, links) {
 		const struct exg_dependency *read = &loop->waits.items[link->wait].read;
 
 		if ((link->passes || read->place == EXG_PLACE_MEMORY) && !seen[read->place]) {

@@ -46,10 +46,10 @@ void exg_name_units(struct exg_pricer *pricer)
 	for (unsigned unit = 0; unit < units->count; unit++)
 		if (exg_matches("P[0-9]* FP[0-9]* ALU[0-9]* LD ST", units->names[unit]))
 			units->ports |= exg_unit(unit);
-	for (size_t i = 0; i < EXG_COUNT(groups); i++) {
+	EXG_EACH_OF (group, groups) {
 		const struct exg_cost_row *rate =
-			exg_cost_of_opcode(&pricer->source, groups[i].opcode, throughput_query);
-		exg_units unit = unit_named(pricer, groups[i].name);
+			exg_cost_of_opcode(&pricer->source, group->opcode, throughput_query);
+		exg_units unit = unit_named(pricer, group->name);
 
 		if (rate && unit)
 			copies[exg_units_take(&unit)] =

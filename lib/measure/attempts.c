@@ -220,8 +220,8 @@ bool exg_attempts_add(struct exg_attempts *attempts, struct exg_attempt_rules ru
 		keep_spoilt(attempts, result);
 	else
 		attempts->items[attempts->count++] = *result;
-	for (size_t i = 0; i < attempts->count; i++)
-		join(&all, &attempts->items[i]);
+	EXG_EACH (attempt, attempts)
+		join(&all, attempt);
 	bool last_chance =
 		all.count == EXG_MOST_ATTEMPTS ||
 		(result->outcome >= EXG_OUTCOME_SHARED && attempts->spoilt >= rules.most_spoilt);

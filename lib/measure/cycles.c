@@ -160,8 +160,7 @@ static void seek_other_speeds(struct exg_cycle_meter *meter, const struct exg_jo
 static bool add_up_helpers(struct exg_cycle_meter *meter, const struct exg_job *job,
                            struct exg_helper_cost *cost, struct exg_result *result)
 {
-	for (size_t i = 0; i < job->helpers.count; i++) {
-		const struct exg_helper_loop *helper = &job->helpers.items[i];
+	EXG_EACH (helper, &job->helpers) {
 		struct exg_timing loop;
 
 		if (!exg_helper_time(&meter->helpers, meter->timer, &helper->code, job->setup.uses,

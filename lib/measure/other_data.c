@@ -45,7 +45,7 @@ void exg_other_data_try(struct exg_other_data *other, struct exg_timer *timer,
 
 void exg_other_data_conclude(const struct exg_other_data *other, struct exg_result *result)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	for (enum exg_data data = EXG_DATA_RANDOM; data < EXG_DATA_KINDS; data++) {
 		double cycles = other->kinds[data].nearest;
@@ -58,5 +58,4 @@ void exg_other_data_conclude(const struct exg_other_data *other, struct exg_resu
 	}
 	if (text.length)
 		exg_result_note(result, "depends on the data: %s", text.data);
-	exg_buffer_free(&text);
 }

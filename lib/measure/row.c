@@ -72,13 +72,12 @@ static void apply_fault(const struct exg_profile *profile, const struct exg_job 
 /* What the row's status rests on, where that is not the listed width of the core. */
 static void explain_width(const struct exg_width *width, struct exg_result *result)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	if (result->outcome == EXG_OUTCOME_SHARED && exg_width_doubt(width, &text))
 		exg_result_fail(result, EXG_OUTCOME_SHARED, "shared: %s", text.data);
 	else if (exg_width_remark(width, &text))
 		exg_result_note(result, "%s", text.data);
-	exg_buffer_free(&text);
 }
 
 bool exg_row_end_attempt(struct exg_cycle_meter *meter, const struct exg_job *job,

@@ -24,8 +24,7 @@ static double clean_mean(const struct exg_samples *samples)
 			limits[run] = fmin(limits[run],
 			                   samples->items[i].runs[run] * (1 + EXG_CLOCK_ERROR / 2) +
 			                           2 * samples->clock_step);
-	for (const struct exg_timed_sample *sample = samples->items;
-	     sample < samples->items + samples->count; sample++)
+	EXG_EACH (sample, samples)
 		if (sample->runs[0] <= limits[0] && sample->runs[1] <= limits[1]) {
 			sum += sample->value;
 			count++;

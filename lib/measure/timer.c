@@ -67,12 +67,11 @@ bool exg_timer_gives_up(const struct exg_timer *timer, struct exg_error *message
 	if (!is_long_run(timer) || longest_wait(timer) == 0 || exg_timer_patience(timer) > 0 ||
 	    timer->gauge.noise < 0.5)
 		return false;
-	struct exg_buffer cause = {0};
+	EXG_SCOPED(buffer) cause = {0};
 
 	if (!exg_width_doubt(&timer->gauge.width, &cause))
 		exg_buffer_puts(&cause, "another thread kept using the core");
 	exg_fail(message, "no quiet core after %g s (--wait): %s", longest_wait(timer), cause.data);
-	exg_buffer_free(&cause);
 	return true;
 }
 

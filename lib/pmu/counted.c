@@ -42,7 +42,7 @@ static void print_ports(const struct exg_cpu_events *events, const struct exg_ta
                         unsigned count, struct exg_buffer *text)
 {
 	enum { MOST_NAMES = 3 * EXG_MOST_PORT_EVENTS };
-	struct exg_map names = {0};
+	EXG_SCOPED(map) names = {0};
 	double sums[MOST_NAMES] = {0};
 
 	for (size_t i = 0; i < port_events(events); i++) {
@@ -57,13 +57,12 @@ static void print_ports(const struct exg_cpu_events *events, const struct exg_ta
 		exg_buffer_join(text, " ", "%s=%g", names.items[i].bytes,
 		                sums[i] < SMALLEST_COUNT ? 0 : round(sums[i] * 100) / 100);
 	}
-	exg_map_free(&names);
 }
 
 void exg_counted_result(const struct exg_cpu_events *events, const struct exg_job *job,
                         const struct exg_tally *counts, struct exg_result *result)
 {
-	struct exg_buffer ports = {0};
+	EXG_SCOPED(buffer) ports = {0};
 	size_t port_count = port_events(events);
 
 	for (size_t i = 0; i <= port_count; i++)
@@ -84,5 +83,4 @@ void exg_counted_result(const struct exg_cpu_events *events, const struct exg_jo
 		exg_result_note(result, "breakers may add to the ports");
 	print_ports(events, counts + 1, job->count, &ports);
 	snprintf(result->ports, sizeof result->ports, "%s", exg_buffer_text(&ports));
-	exg_buffer_free(&ports);
 }

@@ -34,11 +34,9 @@ static size_t add_guards(struct exg_group *group, struct exg_core core)
 {
 	size_t added = 0;
 
-	for (size_t i = 0; i < EXG_COUNT(guard_events); i++)
-		added +=
-			add_event(group,
-		                  exg_event_numbered("misses", PERF_TYPE_HW_CACHE, guard_events[i]),
-		                  core) == 0;
+	EXG_EACH_OF (event, guard_events)
+		added += add_event(group, exg_event_numbered("misses", PERF_TYPE_HW_CACHE, *event),
+		                   core) == 0;
 	return added;
 }
 
@@ -132,10 +130,10 @@ void exg_counters_close(struct exg_counters *counters)
 {
 	if (!counters)
 		return;
-	for (size_t i = 0; i < counters->count; i++) {
-		if (enabled == &counters->items[i].group)
+	EXG_EACH (counter, counters) {
+		if (enabled == &counter->group)
 			enabled = NULL;
-		exg_group_close(&counters->items[i].group);
+		exg_group_close(&counter->group);
 	}
 	free(counters->items);
 	free(counters);

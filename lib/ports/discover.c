@@ -79,7 +79,7 @@ static struct relation relate(struct explorer *explorer, const struct port_set *
                               const struct port_set *wide)
 {
 	const int both = narrow->size + wide->size;
-	struct exg_tested_body tested = {0};
+	EXG_SCOPED(tested_body) tested = {0};
 	int ports = wide->size + 1;
 
 	if (narrow->size < wide->size && presses_on(explorer, narrow, wide))
@@ -97,7 +97,6 @@ static struct relation relate(struct explorer *explorer, const struct port_set *
 			                  ports_for(wide->rates.of[0] * (tested.count + length) /
 			                            (cost.value * tested.count + length)));
 	}
-	exg_tested_body_free(&tested);
 	return (struct relation){false, ports < both ? both - ports : 0, both < explorer->width};
 }
 

@@ -282,7 +282,7 @@ static void measure_holds(struct exg_inference *inference, const struct exg_job 
 	                  EXG_UNEXPLAINED_TIME * explained;
 	const struct exg_unit *const *units = inference->family->units;
 	const bool borderline = inference->mixer.borderline;
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	if (job->setup.hand_written || is_microcoded(inference->family, job, slots))
 		return;
@@ -292,7 +292,6 @@ static void measure_holds(struct exg_inference *inference, const struct exg_job 
 	if (!inference->mixer.shared && text.length < sizeof result->holds)
 		snprintf(result->holds, sizeof result->holds, "%s", exg_buffer_text(&text));
 	inference->mixer.borderline = borderline;
-	exg_buffer_free(&text);
 }
 
 /* False, with the reason, while known code does not take the slots that it should. */

@@ -69,8 +69,8 @@ static void split_into_pieces(struct exg_tested_body *tested, const struct exg_j
 	else if (job->ends.count == 0)
 		split_evenly(tested, 1);
 	else
-		for (size_t i = 0; i < job->ends.count; i++)
-			*EXG_PUSH(&tested->ends) = job->ends.items[i];
+		EXG_EACH (end, &job->ends)
+			*EXG_PUSH(&tested->ends) = *end;
 }
 
 void exg_tested_body_of_job(struct exg_tested_body *tested, const struct exg_job *job,

@@ -142,12 +142,11 @@ int exg_pressure(struct exg_mixer *mixer, const struct exg_tested_body *tested, 
 int exg_stream_pressure(struct exg_mixer *mixer, const struct exg_stream *stream, double rate,
                         double width, const struct exg_blocker *blocker, struct exg_rates rates)
 {
-	struct exg_tested_body tested = {0};
+	EXG_SCOPED(tested_body) tested = {0};
 
 	exg_tested_body_of_stream(&tested, stream, rate);
 	int pressure = exg_pressure(mixer, &tested, width, blocker, rates, 1);
 
-	exg_tested_body_free(&tested);
 	return pressure;
 }
 

@@ -23,14 +23,13 @@ static bool is_better(struct exg_cost cost, struct exg_cost than)
 static bool takes_one_slot(struct exg_mixer *mixer, const struct exg_dispatch *dispatch,
                            const struct exg_stream *witness)
 {
-	struct exg_tested_body tested = {0};
+	EXG_SCOPED(tested_body) tested = {0};
 	struct exg_cost cost;
 
 	exg_tested_body_of_stream(&tested, witness, 1);
 	bool ran = exg_mix_cost(mixer, &tested, dispatch->filler, dispatch->width,
 	                        2 * dispatch->width * tested.count, &cost);
 
-	exg_tested_body_free(&tested);
 	return ran && slots_allowed(cost) == 1 && is_whole(cost);
 }
 

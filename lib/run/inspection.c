@@ -20,10 +20,10 @@ static bool check_values(struct exg_result *result)
 	unsigned raised = exg_frame->after.x87_status |
 	                  (exg_frame->after.mxcsr & ~exg_image_mxcsr(exg_frame) & EXG_FP_FLAGS);
 
-	for (size_t i = 0; i < EXG_COUNT(exceptions); i++)
-		if (raised & exceptions[i].flag)
+	EXG_EACH_OF (exception, exceptions)
+		if (raised & exception->flag)
 			return exg_result_fail(result, EXG_OUTCOME_ERROR, "fault: %s",
-			                       exceptions[i].name);
+			                       exception->name);
 	return true;
 }
 

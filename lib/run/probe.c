@@ -126,13 +126,12 @@ static void print_machine(const struct exg_probe *probe, FILE *out)
 
 static void print_width(const struct exg_width *width, FILE *out)
 {
-	struct exg_buffer text = {0};
+	EXG_SCOPED(buffer) text = {0};
 
 	if (!exg_width_doubt(width, &text) && !exg_width_remark(width, &text))
 		exg_buffer_printf(&text, "%g instructions a cycle, as %s; the core reached it",
 		                  width->value, width->claim.given > 0 ? "--width says" : "listed");
 	line(out, "unshared width", "%s", text.data);
-	exg_buffer_free(&text);
 }
 
 static void print_profile(const struct exg_profile *profile, FILE *out)
@@ -142,7 +141,7 @@ static void print_profile(const struct exg_profile *profile, FILE *out)
 		[EXG_THROTTLE_DENSE] = "dense code", [EXG_SLOWED_JUMPS] = "indirect jumps",
 		[EXG_SLOWED_STORES] = "stores",
 	};
-	struct exg_buffer watched = {0};
+	EXG_SCOPED(buffer) watched = {0};
 
 	line(out, "clock step", "%.0f cycles", profile->clock_step);
 	if (!profile->complete) {
@@ -157,11 +156,9 @@ static void print_profile(const struct exg_profile *profile, FILE *out)
 	             : "a move, since NOPs share slots");
 	for (unsigned kind = 0; kind < EXG_HINDRANCE_KINDS; kind++)
 		if (profile->hindrances & 1u << kind) {
-			exg_buffer_separate(&watched, ", ");
-			exg_buffer_puts(&watched, hindrances[kind]);
+			exg_buffer_put_item(&watched, ", ", hindrances[kind]);
 		}
 	line(out, "slowdowns watched", "%s", exg_buffer_text(&watched));
-	exg_buffer_free(&watched);
 }
 
 static void print_methods(const struct exg_probe *probe, FILE *out)

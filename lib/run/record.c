@@ -85,8 +85,8 @@ bool exg_record_begin(struct exg_row *row, const struct exg_settings *settings)
 	exg_row_set(row, EXG_COL_CPU, settings->cpu);
 	exg_row_set(row, EXG_COL_CPUID, signature());
 	exg_row_set(row, EXG_COL_TRIPLE, exg_host_triple());
-	for (size_t i = 0; i < EXG_COUNT(optional_results); i++)
-		exg_row_set(row, optional_results[i], "");
+	EXG_EACH_OF (result, optional_results)
+		exg_row_set(row, *result, "");
 	for (size_t i = 0; i < settings->event_count; i++)
 		exg_row_set(row, exg_column_named(settings->events[i].name), "");
 	return wanted && host_has_needs(row);

@@ -51,7 +51,7 @@ static bool can_count(struct exg_uops *uops)
 {
 	if (!uops->counters || uops->counters_tried)
 		return uops->counters_proven;
-	struct exg_job loads = {0};
+	EXG_SCOPED(job) loads = {0};
 	struct exg_tally tallies[EXG_MOST_EVENTS];
 
 	uops->counters_tried = true;
@@ -60,7 +60,6 @@ static bool can_count(struct exg_uops *uops)
 		uops->counters_proven =
 			count(uops, &loads.body, &loads.setup, tallies) == EXG_COUNTS_VALID &&
 			exg_counted_plausible(uops->events, tallies, loads.count);
-	exg_job_free(&loads);
 	if (!uops->counters_proven)
 		exg_fail(&uops->why_not_counted, "the port events open but do not count");
 	return uops->counters_proven;

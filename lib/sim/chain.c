@@ -85,9 +85,7 @@ static bool find_slower(const struct circle_search *search, struct exg_limit *li
 	memset(results, 0, search->graph->result_count * sizeof *results);
 	for (bool later = true; later && start == EXG_NO_RESULT; start = find_circle(search)) {
 		later = false;
-		for (size_t i = 0; i < links->count; i++) {
-			const struct exg_link *link = &links->items[i];
-
+		EXG_EACH (link, links) {
 			if (link->from == EXG_NO_RESULT || link->to == EXG_NO_RESULT ||
 			    search->taken[link->op])
 				continue;
@@ -110,14 +108,11 @@ static bool find_slower(const struct circle_search *search, struct exg_limit *li
 /* Whether a result depends on the link's source other than by this operand, as in a prefix sum. */
 static bool is_shared(const struct circle_search *search, const struct exg_link *link)
 {
-	for (size_t i = 0; i < search->graph->links.count; i++) {
-		const struct exg_link *other = &search->graph->links.items[i];
-
+	EXG_EACH (other, &search->graph->links)
 		if (other->from == link->from &&
 		    (other->op != link->op ||
 		     wait_of(search, other)->read.number != wait_of(search, link)->read.number))
 			return true;
-	}
 	return false;
 }
 
@@ -128,8 +123,8 @@ static void take_slowest(const struct circle_search *search, struct exg_limit *l
 	limit->cycles = 0;
 	while (find_slower(search, limit))
 		continue;
-	for (size_t i = 0; i < limit->chain.links.count; i++)
-		search->taken[limit->chain.links.items[i].op] = true;
+	EXG_EACH (link, &limit->chain.links)
+		search->taken[link->op] = true;
 }
 
 void exg_find_chains(const struct exg_graph *graph, struct exg_limit *slowest,
@@ -146,8 +141,8 @@ void exg_find_chains(const struct exg_graph *graph, struct exg_limit *slowest,
 		take_slowest(&search, next);
 		if (next->cycles < slowest->cycles * TWIN_SHARE || chain->twins == MOST_TWINS)
 			break;
-		for (size_t i = 0; i < next->chain.links.count; i++)
-			*EXG_PUSH(&chain->links) = next->chain.links.items[i];
+		EXG_EACH (link, &next->chain.links)
+			*EXG_PUSH(&chain->links) = *link;
 	}
 	for (size_t i = 0; next && i < chain->links.count; i++)
 		chain->links.items[i].shared = is_shared(&search, &chain->links.items[i]);

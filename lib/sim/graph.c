@@ -106,7 +106,7 @@ struct exg_graph exg_graph_build(const struct exg_loop_model *loop, bool of_stre
 	const bool stretched = of_stretch && loop->stretch.count;
 	struct exg_graph graph = {loop, .turn_count = stretched ? loop->stretch.count : loop->path,
 	                          .passes = stretched ? loop->stretch_passes : 1};
-	size_t *stored = exg_alloc(graph.turn_count + 1, sizeof *stored);
+	EXG_AUTOFREE size_t *stored = exg_alloc(graph.turn_count + 1, sizeof *stored);
 
 	graph.turns = exg_alloc(graph.turn_count + 1, sizeof *graph.turns);
 	for (size_t i = 0; i < graph.turn_count; i++) {
@@ -115,7 +115,6 @@ struct exg_graph exg_graph_build(const struct exg_loop_model *loop, bool of_stre
 		stored[i] = add_links(&graph, graph.turns[i].op);
 	}
 	tie_links(&graph, stored);
-	free(stored);
 	return graph;
 }
 

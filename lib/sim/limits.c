@@ -10,8 +10,7 @@ struct exg_demand exg_busiest_of_loop(const struct exg_loop_model *loop, exg_uni
 {
 	struct exg_demand *demands = exg_alloc(loop->work.count + 1, sizeof *demands), busiest;
 
-	for (const struct exg_op *op = loop->ops.items; op < loop->ops.items + loop->ops.count;
-	     op++)
+	EXG_EACH (op, &loop->ops)
 		for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
 			if (!(loop->work.items[i].units & without))
 				demands[i] = (struct exg_demand){
@@ -75,8 +74,8 @@ static double schedule_without(const struct exg_loop_model *loop, const struct e
 		copy_of(loop->waits.items, loop->waits.count, sizeof(struct exg_wait));
 	relaxed.work.items = copy_of(loop->work.items, loop->work.count, sizeof(struct exg_work));
 	for (const struct exg_limit *limit = limits; limit < limits + count; limit++) {
-		for (size_t i = 0; i < limit->chain.links.count; i++) {
-			const struct exg_op *op = &loop->ops.items[limit->chain.links.items[i].op];
+		EXG_EACH (link, &limit->chain.links) {
+			const struct exg_op *op = &loop->ops.items[link->op];
 
 			for (size_t k = 0; k < op->wait_count; k++)
 				relaxed.waits.items[op->first_wait + k].cycles = 0;
@@ -160,8 +159,8 @@ void exg_find_limits(const struct exg_loop_model *loop, struct exg_limits *limit
 
 void exg_limits_free(struct exg_limits *limits)
 {
-	for (size_t i = 0; i < limits->count; i++)
-		free(limits->items[i].chain.links.items);
+	EXG_EACH (limit, limits)
+		free(limit->chain.links.items);
 }
 
 double exg_predict_from(const struct exg_loop_model *loop, const struct exg_limits *limits,

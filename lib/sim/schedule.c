@@ -207,8 +207,8 @@ double exg_schedule(const struct exg_loop_model *loop)
 			schedule.pressure[exg_units_take(&units)] +=
 				loop->work.items[i].cycles /
 				exg_units_width(loop->core.copies, loop->work.items[i].units);
-	for (size_t i = 0; i < loop->ops.count; i++)
-		slots += loop->ops.items[i].runs * fmax(1, loop->ops.items[i].slots);
+	EXG_EACH (op, &loop->ops)
+		slots += op->runs * fmax(1, op->slots);
 
 	const size_t rounds = (size_t)ceil(PHASE_SLOTS / fmax(1, slots * passes));
 

@@ -129,10 +129,10 @@ void exg_access_log_emit(struct exg_emitter *emitter, const struct exg_instructi
 	else
 		EXG_EMIT(emitter, "\x48\x89\xc8"); /* mov %rcx, %rax */
 	exg_emit_load(emitter, EXG_RCX, WORD(CURSOR));
-	for (size_t i = 0; i < EXG_COUNT(stores); i++) {
-		if (!(ways & stores[i].way))
+	EXG_EACH_OF (store, stores) {
+		if (!(ways & store->way))
 			continue;
-		exg_buffer_puts(&emitter->bytes, stores[i].code);
+		exg_buffer_puts(&emitter->bytes, store->code);
 		EXG_EMIT(emitter, "\x48\x8d\x49\x08"); /* lea 8(%rcx), %rcx */
 	}
 	if (ways & BY_LANES)

@@ -34,7 +34,7 @@ static int by_rank(const void *a, const void *b)
 
 static void pack(struct replay *replay)
 {
-	struct packed_line *lines = exg_alloc(replay->count, sizeof *lines);
+	EXG_AUTOFREE struct packed_line *lines = exg_alloc(replay->count, sizeof *lines);
 	uint64_t end = 0;
 
 	replay->packed = exg_alloc(replay->count, sizeof *replay->packed);
@@ -53,7 +53,6 @@ static void pack(struct replay *replay)
 	/* A page that is only read would be the kernel's one page of zeros. */
 	for (uint64_t at = 0; at < end; at += EXG_PAGE)
 		exg_copy_write(EXG_LAB_PACKED + at, "", 1);
-	free(lines);
 }
 
 static uint64_t placed(const struct replay *replay, size_t access, enum exg_experiment experiment)
@@ -147,7 +146,7 @@ void exg_time_addresses(struct exg_study *study)
 	    suspects[EXG_CAUSE_BANDWIDTH].weight)
 		return;
 
-	const struct exg_logged_access **room = exg_alloc(MOST_ACCESSES, sizeof *room);
+	EXG_AUTOFREE const struct exg_logged_access **room = exg_alloc(MOST_ACCESSES, sizeof *room);
 	struct replay replay = {.study = study,
 	                        .accesses = room + MOST_ACCESSES,
 	                        .dependent = misses->dependent || pages->dependent ||
@@ -161,5 +160,4 @@ void exg_time_addresses(struct exg_study *study)
 	if (replay.count >= FEWEST_ACCESSES && install_walk())
 		time_placements(&replay);
 	free(replay.packed);
-	free(room);
 }

@@ -63,7 +63,7 @@ static bool is_mispredicted(struct table *tables, const struct exg_position *pos
 
 static void predict(struct exg_study *study)
 {
-	struct table *tables = exg_alloc(TABLES, sizeof *tables);
+	EXG_AUTOFREE struct table *tables = exg_alloc(TABLES, sizeof *tables);
 	struct exg_position *positions = study->log.positions.items;
 
 	for (size_t i = 0; i < TABLES; i++) {
@@ -75,7 +75,6 @@ static void predict(struct exg_study *study)
 	for (size_t at = 0; at + 1 < study->log.positions.count; at++)
 		positions[at].mispredicted = is_mispredicted(tables, positions, at) &&
 		                             exg_block_at(study, at)->control != EXG_RETURNS;
-	free(tables);
 }
 
 /* The first half of the log only teaches the predictor. */
@@ -84,8 +83,8 @@ static void count(struct exg_study *study)
 	const struct exg_log *log = &study->log;
 	double teaching = 0, tested = 0;
 
-	for (size_t at = 0; at < log->positions.count; at++)
-		teaching += log->positions.items[at].inside / 2.0;
+	EXG_EACH (position, &log->positions)
+		teaching += position->inside / 2.0;
 	for (size_t at = 0; at + 1 < log->positions.count; at++) {
 		const struct exg_basic_block *block = exg_block_at(study, at);
 
@@ -120,9 +119,8 @@ static size_t count_blocks(const struct exg_study *study, double least_runs)
 {
 	size_t count = 0;
 
-	for (size_t i = 0; i < study->sites.count; i++)
-		count += study->sites.items[i].begins_block &&
-		         study->sites.items[i].runs > least_runs;
+	EXG_EACH (site, &study->sites)
+		count += site->begins_block && site->runs > least_runs;
 	return count;
 }
 
@@ -130,7 +128,7 @@ static void write_blocks(const struct exg_study *study, struct exg_row *row)
 {
 	const double iterations = study->log.iterations;
 	double least = RAREST_BLOCK * iterations;
-	struct exg_buffer cell = {0};
+	EXG_SCOPED(buffer) cell = {0};
 
 	while (count_blocks(study, least) > MOST_BLOCKS)
 		least *= 2;
@@ -149,7 +147,6 @@ static void write_blocks(const struct exg_study *study, struct exg_row *row)
 		                  exg_figure(last->mispredictions / iterations, 4).text);
 	}
 	exg_row_set(row, EXG_COL_BLOCKS, exg_buffer_text(&cell));
-	exg_buffer_free(&cell);
 }
 
 static void suspect_mispredictions(struct exg_study *study, const struct exg_site_sum *total)
@@ -171,10 +168,9 @@ void exg_suspect_branches(struct exg_study *study, struct exg_row *row)
 
 	predict(study);
 	count(study);
-	for (size_t i = 0; i < study->translator.blocks.count; i++)
-		if (study->translator.blocks.items[i].count)
-			exg_site_in(study, &study->translator.blocks.items[i], 0)->begins_block =
-				true;
+	EXG_EACH (block, &study->translator.blocks)
+		if (block->count)
+			exg_site_in(study, block, 0)->begins_block = true;
 	for (size_t i = 0; i < study->sites.count; i++) {
 		struct exg_site *site = &study->sites.items[i];
 		const enum exg_flow flow = site->instruction.opcode->flow;

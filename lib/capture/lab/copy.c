@@ -84,7 +84,7 @@ bool exg_copy_supply(void *supplier, uint64_t address)
 
 void exg_copy_restore(struct exg_study *study, size_t accesses)
 {
-	struct exg_map pages = {0};
+	EXG_SCOPED(map) pages = {0};
 
 	for (size_t i = 0; i < accesses; i++) {
 		const struct exg_logged_access *access = &study->log.accesses.items[i];
@@ -97,7 +97,6 @@ void exg_copy_restore(struct exg_study *study, size_t accesses)
 				fill(study, page, EXG_PAGE);
 		}
 	}
-	exg_map_free(&pages);
 }
 
 uint64_t exg_copy_room(struct exg_study *study, uint64_t near)
@@ -156,8 +155,8 @@ bool exg_is_on_huge_pages(pid_t process, uint64_t address)
 /* The kernel splits a huge page's mapping when a part of it gets other rights. */
 void exg_copy_split_pages(const struct exg_study *study)
 {
-	for (size_t i = 0; i < study->chunks.count; i++)
-		if (study->chunks.items[i].whole)
-			exg_bare_call((uint64_t[7]){SYS_mprotect, study->chunks.items[i].address,
-			                            EXG_PAGE, PROT_READ | PROT_WRITE});
+	EXG_EACH (chunk, &study->chunks)
+		if (chunk->whole)
+			exg_bare_call((uint64_t[7]){SYS_mprotect, chunk->address, EXG_PAGE,
+			                            PROT_READ | PROT_WRITE});
 }

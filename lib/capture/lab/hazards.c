@@ -170,7 +170,7 @@ static void write_forwards(const struct hazards *hazards, struct exg_row *row)
 {
 	const uint32_t all = hazards->study->log.passes;
 	const size_t iterations = all < FIRST_ITERATIONS ? all : FIRST_ITERATIONS;
-	struct exg_buffer cell = {0};
+	EXG_SCOPED(buffer) cell = {0};
 	bool irregular = false;
 
 	for (size_t i = 0; i < hazards->forwards.count; i++) {
@@ -186,7 +186,6 @@ static void write_forwards(const struct hazards *hazards, struct exg_row *row)
 	}
 	exg_row_set(row, EXG_COL_FORWARDS, exg_buffer_text(&cell));
 	exg_row_set(row, EXG_COL_MEETINGS, irregular ? exg_buffer_text(&hazards->meetings) : "");
-	exg_buffer_free(&cell);
 }
 
 static void add_share(const struct hazards *hazards, size_t site, double times, exg_column column,
@@ -235,8 +234,8 @@ void exg_suspect_hazards(struct exg_study *study, struct exg_row *row)
 		if (exg_map_find(&study->site_numbers, &study->subject->path[place - 1],
 		                 sizeof(uint64_t), &number))
 			hazards.sites[number].place = place;
-	for (size_t i = 0; i < study->log.accesses.count; i++)
-		check(&hazards, &study->log.accesses.items[i]);
+	EXG_EACH (access, &study->log.accesses)
+		check(&hazards, access);
 	name_suspects(&hazards, row);
 	write_stride(&hazards, row);
 	write_forwards(&hazards, row);

@@ -52,7 +52,7 @@ static void investigate(struct exg_study *study, struct exg_row *row)
 
 struct exg_row *exg_lab_study(const struct exg_lab_subject *subject)
 {
-	struct exg_study *study = exg_alloc(1, sizeof *study);
+	EXG_AUTOFREE struct exg_study *study = exg_alloc(1, sizeof *study);
 	struct exg_row *row = exg_row_new();
 
 	study->subject = subject;
@@ -62,6 +62,5 @@ struct exg_row *exg_lab_study(const struct exg_lab_subject *subject)
 	if (exg_watch_open(study))
 		investigate(study, row);
 	exg_watch_close(study);
-	free(study);
 	return row;
 }

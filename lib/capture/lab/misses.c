@@ -143,8 +143,7 @@ static void simulate(struct memory *memory, struct exg_log *log)
 
 	for (size_t i = 0; i < log->accesses.count; i++)
 		filling += log->accesses.items[i].inside;
-	for (size_t i = 0; i < log->accesses.count; i++) {
-		struct exg_logged_access *access = &log->accesses.items[i];
+	EXG_EACH (access, &log->accesses) {
 		struct site_misses *site = &memory->sites[access->site];
 		const uint64_t size = access->size < LONGEST_ACCESS ? access->size : LONGEST_ACCESS;
 
@@ -167,9 +166,9 @@ static void simulate(struct memory *memory, struct exg_log *log)
 
 void exg_mark_new_lines(struct exg_log *log)
 {
-	struct exg_map pages = {0};
+	EXG_SCOPED(map) pages = {0};
 	/* A bit for each line of each page. */
-	uint64_t *touched = exg_alloc(log->accesses.count, sizeof *touched);
+	EXG_AUTOFREE uint64_t *touched = exg_alloc(log->accesses.count, sizeof *touched);
 	size_t late = 0;
 
 	for (size_t i = log->lines = 0; i < log->accesses.count; i++) {
@@ -188,8 +187,6 @@ void exg_mark_new_lines(struct exg_log *log)
 		late += access->is_new && 2 * i >= log->accesses.count ? lines : 0;
 	}
 	log->pages = pages.count;
-	exg_map_free(&pages);
-	free(touched);
 	log->is_closed = (double)late <= FEW_NEW_LINES * (double)log->lines;
 }
 
@@ -222,9 +219,9 @@ static unsigned follow(struct depths *depths, const struct exg_instruction *inst
 		*word = depth;
 	if (mispredicted)
 		depths->restart = depth;
-	for (unsigned i = 0; i < writes.count; i++)
-		if (writes.items[i].place != EXG_NO_PLACE)
-			depths->places[writes.items[i].place] = depth;
+	EXG_EACH (write, &writes)
+		if (write->place != EXG_NO_PLACE)
+			depths->places[write->place] = depth;
 	return address;
 }
 
@@ -378,9 +375,8 @@ static void suspect_large_code(struct exg_study *study)
 	struct cache cache = cache_of(code_cache);
 	double missed = 0, bytes = 0;
 
-	for (size_t i = 0; i < study->sites.count; i++)
-		bytes +=
-			study->sites.items[i].runs > 0 ? study->sites.items[i].instruction.size : 0;
+	EXG_EACH (site, &study->sites)
+		bytes += site->runs > 0 ? site->instruction.size : 0;
 	for (size_t at = 0; at < log->positions.count; at++) {
 		const struct exg_basic_block *block = exg_block_at(study, at);
 

@@ -53,8 +53,7 @@ static const struct exg_basic_block *choose_block(const struct exg_study *study)
 	const struct exg_basic_block *best = NULL;
 	double best_runs = 0;
 
-	for (size_t i = 0; i < study->translator.blocks.count; i++) {
-		const struct exg_basic_block *block = &study->translator.blocks.items[i];
+	EXG_EACH (block, &study->translator.blocks) {
 		const double runs =
 			has_room_for_jump(study, block) ? exg_site_in(study, block, 0)->runs : 0;
 
@@ -81,7 +80,7 @@ static bool add_lap(struct race *race, size_t *mispredictions)
 	const struct exg_position *positions = log->positions.items;
 	const struct exg_cache_shape shape = exg_cache_shape(1);
 	size_t *in_set = exg_alloc(shape.sets, sizeof *in_set), passes = 0, at = race->end;
-	struct exg_map lines = {0}, pages = {0};
+	EXG_SCOPED(map) lines = {0}, pages = {0};
 	bool over = false;
 
 	*EXG_PUSH(&race->script) = 0;
@@ -105,8 +104,6 @@ static bool add_lap(struct race *race, size_t *mispredictions)
 		}
 	}
 	free(in_set);
-	exg_map_free(&lines);
-	exg_map_free(&pages);
 	*EXG_PUSH(&race->script) = 0;
 	if (at + 1 >= log->positions.count || positions[at].defies_timing)
 		return false;

@@ -44,8 +44,7 @@ static void add_thread(struct exg_study *study, const struct exg_lab_thread *thr
 
 	study->state = thread->state;
 	exg_watch_extend(study, &log, glance);
-	for (size_t i = 0; i < log.accesses.count; i++) {
-		const struct exg_logged_access *access = &log.accesses.items[i];
+	EXG_EACH (access, &log.accesses) {
 		const uint64_t line = access->address - access->address % EXG_LINE;
 		const size_t number = exg_map_add(&lines->numbers, &line, sizeof line);
 
@@ -102,8 +101,7 @@ static const struct shared_line *count_transfers(const struct exg_log *log, stru
 
 static bool only_polls(const struct exg_log *log, uint64_t line)
 {
-	for (const struct exg_logged_access *access = log->accesses.items;
-	     access < log->accesses.items + log->accesses.count; access++)
+	EXG_EACH (access, &log->accesses)
 		if (access->inside && (access->stores || access->address - line >= EXG_LINE))
 			return false;
 	return true;
@@ -114,16 +112,14 @@ static void name_data(pid_t thread, const struct shared_line *line, struct exg_r
 {
 	const int own = __builtin_ctzll(line->own.touched),
 		  other = __builtin_ctzll(line->others.touched);
-	struct exg_buffer name = {0}, other_name = {0};
+	EXG_SCOPED(buffer) name = {0}, other_name = {0};
 
 	exg_name_data(thread, line->address + (uint64_t)own, &name);
 	if (other != own)
 		exg_name_data(thread, line->address + (uint64_t)other, &other_name);
 	if (other_name.length)
-		exg_buffer_join(&name, " and ", "%s", other_name.data);
+		exg_buffer_put_item(&name, " and ", other_name.data);
 	exg_row_set(row, EXG_COL_SHARED, exg_buffer_text(&name));
-	exg_buffer_free(&name);
-	exg_buffer_free(&other_name);
 }
 
 void exg_suspect_sharing(struct exg_study *study, struct exg_row *row)
@@ -137,7 +133,7 @@ void exg_suspect_sharing(struct exg_study *study, struct exg_row *row)
 	if (!lines.shared.count)
 		return;
 
-	double *by_site = exg_alloc(study->sites.count, sizeof *by_site);
+	EXG_AUTOFREE double *by_site = exg_alloc(study->sites.count, sizeof *by_site);
 	const struct shared_line *worst = count_transfers(&study->log, &lines, by_site);
 
 	for (size_t i = 0; i < study->sites.count; i++)
@@ -155,7 +151,6 @@ void exg_suspect_sharing(struct exg_study *study, struct exg_row *row)
 		                      (worst->own.touched & worst->others.stored);
 		suspect->spins = suspect->same_bytes && only_polls(&study->log, worst->address);
 	}
-	free(by_site);
 	free(lines.shared.items);
 	exg_map_free(&lines.numbers);
 }

@@ -87,9 +87,9 @@ static bool lay_out(struct window *window, size_t first)
 static void mark_crowded(struct window *window)
 {
 	const struct exg_cache_shape shape = exg_cache_shape(1);
-	size_t *in_set = exg_alloc(shape.sets, sizeof *in_set);
+	EXG_AUTOFREE size_t *in_set = exg_alloc(shape.sets, sizeof *in_set);
 	bool crowded[WINDOW_STEPS];
-	struct exg_map lines = {0}, pages = {0};
+	EXG_SCOPED(map) lines = {0}, pages = {0};
 
 	for (struct step *step = window->steps; step < window->steps + window->count; step++) {
 		const uint64_t line = step->access ? step->access->address / EXG_LINE : 0;
@@ -102,9 +102,6 @@ static void mark_crowded(struct window *window)
 			                 ++in_set[line % shape.sets] > shape.ways / 2);
 		step->hazards |= crowded[number] ? CROWDED : 0;
 	}
-	exg_map_free(&lines);
-	exg_map_free(&pages);
-	free(in_set);
 }
 
 /* The last step before this one that stored to its bytes, or that made the very same access. */
@@ -354,7 +351,7 @@ static bool time_window(struct window *window, double *sums)
 void exg_time_straight_code(struct exg_study *study)
 {
 	const struct exg_log *log = &study->log;
-	struct window *window = exg_alloc(1, sizeof *window);
+	EXG_AUTOFREE struct window *window = exg_alloc(1, sizeof *window);
 	double sums[EXG_RUN_UNALIASED + 1] = {0};
 	size_t timed = 0, at = 0;
 
@@ -375,5 +372,4 @@ void exg_time_straight_code(struct exg_study *study)
 	for (size_t i = 0; timed && i < EXG_COUNT(sums); i++)
 		study->evidence.cycles[i] =
 			exg_lab_cycles(study, sums[i]) / exg_log_iterations(log, (double)timed);
-	free(window);
 }

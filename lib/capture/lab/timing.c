@@ -60,8 +60,7 @@ bool exg_lab_run(struct exg_study *study, const struct exg_thread_state *state, 
 
 static int rising(const void *a, const void *b)
 {
-	return (*(const uint64_t *)a > *(const uint64_t *)b) -
-	       (*(const uint64_t *)a < *(const uint64_t *)b);
+	return EXG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 /* A mean, since the clock may move in steps of some tens of ticks. */
