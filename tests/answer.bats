@@ -46,8 +46,8 @@ compared() {
 
 @test "a loop whose cause lies in its inner loop says so" {
 	made_up_run 1 "inner 2 0.7 20 - 10,1,inner,$PWD/t.c,2,jne" "outer 1 0.3 900 - 10,0,inner,$PWD/t.c,2,jne" |
-		sed '1s/$/\tobserved_instructions\tsuspects/; 2s/$/\t5\tmispredictions,at=10,rate=1,weight=20/
-			3s/$/\t300\tmispredictions,at=10,rate=30,weight=900/' >run.tsv
+		sed '1s/$/\taddresses\tblocks\tsuspects/; 2s/$/\t10\t\tmispredictions,at=10,rate=1,weight=20/
+			3s/$/\t8 10\t8:90:1:0:0 10:75fe:60:59:30\tmispredictions,at=10,rate=30,weight=900/' >run.tsv
 	[[ $(exg run.tsv | xargs) == *'branch at t.c:2 is hard'*'outer, t.c:1 mispredictions, chiefly in its inner loop, inner, t.c:2'*'Its cycles, but not its share, include'* ]]
 }
 

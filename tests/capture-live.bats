@@ -86,6 +86,11 @@ observes() {
 	[[ $(cell function):$(cell callees) =~ ^clock_watching:[_a-zA-Z]*clock_gettime, ]]
 }
 
+@test "a thread that wakes while the loop is held does not spoil the experiments" {
+	output=$(exg-capture --top 1 -- "$SUBJECT" watched)
+	[[ $(cell experiments) == straight:* ]]
+}
+
 @test "a library's loop names the line that calls it" {
 	output=$(exg-capture --top 1 -- "$SUBJECT" in_library)
 	line=$(grep -n '= strcspn(' "$ROOT/tests/capture/subject.c" | cut -d: -f1)

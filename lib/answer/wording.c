@@ -239,18 +239,28 @@ static bool runs(const struct exg_hot_spot *spot, uint64_t address)
 	return false;
 }
 
+static bool encloses(const struct exg_hot_spot *outer, const struct exg_hot_spot *inner)
+{
+	const char *path = exg_row_get(inner->row, EXG_COL_ADDRESSES);
+	const char *blocks = exg_row_get(outer->row, EXG_COL_BLOCKS);
+	const size_t head = strcspn(path, " ");
+
+	for (struct exg_span block; head && exg_cell_word(&blocks, &block);)
+		if (strncmp(block.text, path, head) == 0 && block.text[head] == ':')
+			return outer != inner;
+	return false;
+}
+
 /* A share leaves out the inner loops that have a row, but an iteration includes them. This is the
- * innermost one in which the spot's cause lies, or NULL. */
+ * innermost one in which the spot's worst stall lies, or NULL. */
 static const struct exg_hot_spot *culprit_inside(const struct exg_hot_spots *run,
                                                  const struct exg_hot_spot *spot)
 {
 	const struct exg_hot_spot *innermost = spot;
 
-	for (const struct exg_hot_spot *other = run->items;
-	     spot->parts.count && other < run->items + run->count; other++)
-		if (2 * exg_spot_number(other, EXG_COL_INSTRUCTIONS) <
-		            exg_spot_number(innermost, EXG_COL_INSTRUCTIONS) &&
-		    runs(other, spot->parts.items[0].address))
+	EXG_EACH (other, run)
+		if (spot->parts.count && spot->parts.cause >= EXG_CAUSE_MISPREDICTIONS &&
+		    encloses(innermost, other) && runs(other, spot->parts.items[0].address))
 			innermost = other;
 	return innermost == spot ? NULL : innermost;
 }

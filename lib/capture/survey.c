@@ -18,7 +18,13 @@
 
 /* A fault costs a trace some 40 µs, so a survey takes the pages around it too; unless the loop's
  * lie far apart. One instruction with a rep prefix may run through thousands. */
-enum { FEW_PAGES = 400, SURVEYED_PAGES = 8192, MANY_PAGES = 12000, SAVED_PAGES = 16 };
+enum {
+	FEW_PAGES = 400,
+	SURVEYED_PAGES = 8192,
+	MANY_PAGES = 12000,
+	SAVED_PAGES = 16,
+	FIRST_PAGES = 32
+};
 
 /* Thousands of exchanges with the bare process follow, which is brought to that core too. */
 static void begin(struct exg_run_profile *profile, struct exg_survey *survey,
@@ -85,10 +91,28 @@ static void locate_suspects(struct exg_snapshot *snapshot, const struct ownershi
 	}
 }
 
+/* What the lab is told of the moment of a hold. */
+struct hold {
+	struct exg_thread_samples others;
+	struct exg_recorded_page first_pages[FIRST_PAGES];
+	size_t first_page_count;
+};
+
+static void save_first_pages(struct hold *hold, const struct exg_mirror *mirror)
+{
+	hold->first_page_count = MIN(mirror->pages.count, FIRST_PAGES);
+	for (size_t i = 0; i < hold->first_page_count; i++) {
+		hold->first_pages[i].address = mirror->pages.items[i].address;
+		memcpy(hold->first_pages[i].bytes, mirror->pages.items[i].original,
+		       EXG_RECORDED_PAGE);
+	}
+}
+
 static void study(struct exg_snapshot *snapshot, const struct ownership *of,
-                  const struct exg_thread_samples *others, enum exg_loop_rank rank, double seconds)
+                  const struct hold *hold, enum exg_loop_rank rank, double seconds)
 {
 	struct exg_run_profile *profile = of->profile;
+	const struct exg_thread_samples *others = &hold->others;
 	EXG_AUTOFREE struct exg_lab_thread *threads = exg_alloc(others->count, sizeof *threads);
 	EXG_AUTOFREE uint64_t *path = exg_alloc(snapshot->path.count, sizeof *path);
 
@@ -105,6 +129,8 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 	                                                .state = &of->sample->state,
 	                                                .others = threads,
 	                                                .other_count = others->count,
+	                                                .first_pages = hold->first_pages,
+	                                                .first_page_count = hold->first_page_count,
 	                                                .head = path[0],
 	                                                .owns = owns,
 	                                                .loop = of,
@@ -122,11 +148,11 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop,
                       enum exg_loop_rank rank, double lab_seconds)
 {
-	EXG_AUTOFREE struct exg_thread_samples others = {0};
+	static struct hold hold;
 	struct exg_snapshot snapshot = {0};
 	struct exg_survey survey;
 
-	if (!exg_sampler_hold(&stop->sample, &others))
+	if (!exg_sampler_hold(&stop->sample, &hold.others))
 		return;
 	/* On the thread's own core, whose clock and kind may differ from the others'. */
 	begin(profile, &survey, stop, rank == EXG_LESSER_LOOP ? EXG_GLANCE : EXG_FOR_RECORDING,
@@ -135,18 +161,20 @@ void exg_capture_loop(struct exg_run_profile *profile, struct exg_stop *stop,
 	 */
 	if (stop->sample.system_call == EXG_NO_SYSTEM_CALL)
 		survey.trace.translator.answers = NULL;
-	if (take(profile, &survey))
+	if (take(profile, &survey)) {
+		save_first_pages(&hold, &survey.trace.mirror);
 		exg_snapshot_take(&snapshot, profile, &survey,
 		                  rank != EXG_LESSER_LOOP ||
 		                          survey.trace.ending != EXG_OUT_OF_PAGES);
+	}
 	end(&survey);
 	if (snapshot.path.count)
-		study(&snapshot, &(struct ownership){profile, &stop->sample, survey.loop}, &others,
+		study(&snapshot, &(struct ownership){profile, &stop->sample, survey.loop}, &hold,
 		      rank, lab_seconds);
 	if (survey.loop) {
 		struct exg_hot_loop *loop = &profile->loops.items[survey.loop];
 
-		snapshot.has_company = others.count;
+		snapshot.has_company = hold.others.count;
 		snapshot.pace = loop->paced == EXG_PACED_WINDOWS ? loop->pace : 0;
 		*EXG_PUSH(&loop->snapshots) = snapshot;
 		loop->is_large |= survey.trace.ending == EXG_OUT_OF_PAGES;

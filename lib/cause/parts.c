@@ -62,9 +62,9 @@ static void give_kernel(struct split *split)
 	give(split, EXG_CAUSE_PAGE_FAULTS, evidence->fault_share * cycles, SAMPLED);
 	give(split, EXG_CAUSE_SYSTEM_CALLS, evidence->call_share * cycles, SAMPLED);
 	/* Samples count the ways into and out of the kernel, and the cold core after it, as the
-	 * loop's. */
+	 * loop's. That matters where the loop does little else. */
 	for (enum exg_cause cause = EXG_CAUSE_PAGE_FAULTS; cause <= EXG_CAUSE_SYSTEM_CALLS; cause++)
-		split->weights[cause] = all * split->cycles[cause];
+		split->weights[cause] = all > 0.5 ? all * split->cycles[cause] : 0;
 }
 
 /* Jumps and calls are all that the program's own code has, and straight code lacks. They are one

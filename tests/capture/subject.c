@@ -126,6 +126,31 @@ static void threaded(void)
 		pthread_join(thread, NULL);
 }
 
+static volatile size_t progress;
+static volatile int must_yield;
+
+static void *watch(void *unused)
+{
+	for (size_t seen = 0; usleep(3000) == 0; seen = progress)
+		must_yield |= progress == seen;
+	return unused;
+}
+
+/* As in Go, a thread that mostly sleeps interrupts the loop when it seems stuck. */
+APART static void watched(void)
+{
+	pthread_t thread;
+	uint64_t value = 3;
+
+	pthread_create(&thread, NULL, watch, NULL);
+	for (progress = 0; progress < 30000000; progress++) {
+		MULTIPLY(value, 5);
+		if (must_yield)
+			must_yield = usleep(1);
+	}
+	sink = value;
+}
+
 APART static void copy(uint8_t *to, const uint8_t *from, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
@@ -368,7 +393,7 @@ int main(int argc, char *argv[])
 		ENTRY(clock_watching), ENTRY(ring),      ENTRY(reading),        ENTRY(phases),
 		ENTRY(faulting),       ENTRY(recursion), ENTRY(beside_secrets), ENTRY(shared_count),
 		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),     ENTRY(searching),
-		ENTRY(striding),       ENTRY(hits),      ENTRY(two_callers),
+		ENTRY(striding),       ENTRY(hits),      ENTRY(watched),        ENTRY(two_callers),
 	};
 
 	argument = argc > 2 ? argv[2] : "";

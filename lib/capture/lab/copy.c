@@ -33,14 +33,20 @@ bool exg_copy_install(struct exg_emitter *emitter)
 static void fill(const struct exg_study *study, uint64_t address, size_t size)
 {
 	static uint8_t bytes[32 * EXG_PAGE]; /* few enough to stay in the cache on their way */
+	const struct exg_lab_subject *subject = study->subject;
 
 	for (const uint64_t end = address + size; address < end; address += size) {
 		const struct exg_vma *mapping = exg_mapping_at(&study->mappings, address);
 
 		size = !mapping ? EXG_PAGE : (mapping->end < end ? mapping->end : end) - address;
 		size = size < sizeof bytes ? size : sizeof bytes;
-		if (mapping && exg_peek(study->subject->thread, address, bytes, size))
-			exg_copy_write(address, bytes, size);
+		if (!mapping || !exg_peek(subject->thread, address, bytes, size))
+			continue;
+		for (size_t i = 0; i < subject->first_page_count; i++)
+			if (subject->first_pages[i].address - address < size)
+				memcpy(bytes + (subject->first_pages[i].address - address),
+				       subject->first_pages[i].bytes, EXG_PAGE);
+		exg_copy_write(address, bytes, size);
 	}
 }
 

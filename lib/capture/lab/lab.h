@@ -27,6 +27,10 @@ struct exg_lab_subject {
 	const struct exg_thread_state *state; /* in the loop, or on the way to it */
 	const struct exg_lab_thread *others;  /* the other threads that were running */
 	size_t other_count;
+	/* The first pages that it uses, as they were when it was stopped. A thread that slept may
+	 * have changed them since: Go's asks a goroutine that seems to run for long to yield. */
+	const struct exg_recorded_page *first_pages;
+	size_t first_page_count;
 
 	uint64_t head; /* each iteration passes here once */
 	/* Whether an instruction is the loop's own, or an inner loop's. Calls are followed. */
