@@ -99,7 +99,7 @@ static void tell_outcome(const struct exg_fit *fit, const struct exg_fit_input *
 
 int main(int argc, char *argv[])
 {
-	struct exg_fit_input input;
+	struct exg_fit_input input = {0};
 	struct exg_error error;
 	struct exg_fit fit;
 

@@ -6,8 +6,7 @@
 /* The penalty for each doubling between value and model: much for a row that disagrees, and for
  * any other only enough to break a tie. */
 static const double wrong_by_doubling = 0.5, near_by_doubling = 0.004;
-/* The penalty for a chain that passes though it is a cycle off: more than the edit that mends it.
- */
+/* The penalty for a chain that passes though a cycle off: more than the edit that mends it. */
 static const double cycle_off = 0.06;
 /* No row may end up this many doublings further off than it was, whatever the others gain. */
 static const double worse = 0.1;

@@ -132,8 +132,7 @@ bool exg_mixes_contradict(const struct exg_model *model, const struct exg_fit_fo
 	return false;
 }
 
-/* Without timed ports, as in a sweep of throughputs alone, the throughput is all there is to go by.
- */
+/* Without timed ports, as in a sweep of throughputs alone, only the throughput can tell. */
 bool exg_mixes_cover(const struct exg_model *model, const struct exg_fit_form *form,
                      unsigned resource)
 {

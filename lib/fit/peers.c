@@ -81,9 +81,8 @@ static void compare_uops(const struct exg_fitter *fitter, struct peers *peers,
 		return;
 	row.sample.upper = false;
 	row.sample.spread = 0;
-	row.verdict =
-		exg_judge_again(&row, fitter->model, &form->class->costs, 0, &fitter->tolerance)
-			.verdict;
+	evidence->row = &row;
+	row.verdict = exg_evidence_retrial(fitter, evidence, &form->class->costs).verdict;
 	evidence->row = exg_pooled_bytes(fitter->pool, &row, sizeof row);
 }
 

@@ -2,8 +2,7 @@
 
 #include "cpu/cpu.h"
 
-/* A row that names one kind is no evidence on another. The first list that the model has is taken.
- */
+/* A row that names one kind is no evidence on another. The model's first list is taken. */
 static const struct {
 	const char *ports[3];
 	const char *any_of;

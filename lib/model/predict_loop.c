@@ -6,8 +6,7 @@
 
 /* Fetching a loop costs up to this many cycles an iteration, by its taken branch and its place. */
 #define FRONT_END_CYCLES 2
-/* A captured row's instructions are one path, which must be that of this share of its iterations.
- */
+/* A captured row's instructions are one path, which this share of its iterations must take. */
 #define USUAL_PATH 0.9
 /* A chain through memory that spans more passes is too slack to set the pace. */
 enum { NEAR_PASSES = 8 };

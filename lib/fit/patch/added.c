@@ -56,10 +56,12 @@ static void add_to_schedulers(struct exg_patch *patch, exg_units added)
 
 static bool is_used(const struct exg_td_file *file, const char *name)
 {
-	EXG_EACH (edit, &file->edits)
-		if (exg_syntax_find(edit->text, (struct exg_extent){0, strlen(edit->text)}, name)
-		            .end)
+	EXG_EACH (edit, &file->edits) {
+		const struct exg_extent whole = {0, strlen(edit->text)};
+
+		if (exg_syntax_find(edit->text, whole, name).end)
 			return true;
+	}
 	return false;
 }
 

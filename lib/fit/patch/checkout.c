@@ -5,15 +5,14 @@
 char *exg_checkout_read(const char *path)
 {
 	FILE *file = fopen(path, "r");
-	char *text = NULL;
+	char *line = NULL, *text = NULL;
 	size_t size = 0;
 
 	if (!file)
 		return NULL;
-	if (getdelim(&text, &size, '\0', file) < 0) {
-		free(text);
-		text = NULL;
-	}
+	if (getdelim(&line, &size, '\0', file) >= 0)
+		text = exg_strdup(line);
+	free(line);
 	fclose(file);
 	return text;
 }

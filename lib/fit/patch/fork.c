@@ -158,8 +158,8 @@ static struct exg_extent loop_around(const char *code, struct exg_extent def)
 
 	if (code[exg_syntax_brackets(code, def, '<').start + 1] == '"')
 		return loop;
-	while ((found = exg_syntax_find(code, (struct exg_extent){loop.end, def.start}, "foreach"))
-	               .end)
+	for (struct exg_extent rest = {0, def.start};
+	     (found = exg_syntax_find(code, rest, "foreach")).end; rest.start = found.end)
 		loop = found;
 	found = exg_syntax_brackets(code, (struct exg_extent){loop.end, def.start}, '{');
 	return (struct exg_extent){loop.start, found.end ? found.end : def.end};

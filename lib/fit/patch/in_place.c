@@ -40,16 +40,14 @@ static struct parameters parameters_of(const struct exg_td_file *file, struct ex
 	struct parameters found = {.usual = true};
 
 	for (enum field field = PORTS; field < FIELDS; field++) {
-		for (size_t i = 0; i < list.count; i++) {
-			const struct exg_extent equals =
-				exg_syntax_find(file->code, list.items[i], "=");
+		EXG_EACH (item, &list) {
+			const size_t value = exg_syntax_find(file->code, *item, "=").end;
 
-			if (!exg_syntax_find(file->code, list.items[i], fields[field].parameter)
-			             .end)
+			if (!exg_syntax_find(file->code, *item, fields[field].parameter).end)
 				continue;
-			found.position[field] = i;
+			found.position[field] = (size_t)(item - list.items);
 			found.otherwise[field] =
-				equals.end ? (int)strtol(file->code + equals.end, NULL, 10) : 0;
+				value ? (int)strtol(file->code + value, NULL, 10) : 0;
 		}
 		if (field <= UOPS && plain)
 			found.position[field] = field + 1;

@@ -329,7 +329,7 @@ static void add_opening(const struct message *message)
 	struct exg_buffer *out = message->out;
 
 	exg_buffer_puts(out, patch->request->series ? "X86: " : "[X86] ");
-	if (message->commit->forks) {
+	if (fork && message->commit->forks) {
 		exg_buffer_printf(out, "Give %s a scheduling model of its own\n", fork->cpu);
 		add_paragraph(message,
 		              exg_textf(patch, "%s starts as a copy of %s, and is for %s alone%s.",

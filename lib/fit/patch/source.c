@@ -67,20 +67,15 @@ size_t exg_td_file_next_line(const struct exg_td_file *file, size_t offset)
 
 struct exg_extent exg_multiclass_of(const struct exg_td_file *file, struct exg_extent statement)
 {
-	const struct exg_extent colon = exg_syntax_find(file->code, statement, "defm : ");
-	const char *name = file->code + colon.end;
-	struct exg_extent found;
+	const size_t name = exg_syntax_find(file->code, statement, "defm : ").end;
+	struct exg_extent rest = file->whole;
 	char header[160];
 
-	snprintf(header, sizeof header, "multiclass %.*s <", (int)exg_syntax_word_length(name),
-	         name);
-	found = colon.end ? exg_syntax_find(file->code, file->whole, header) : colon;
-	if (found.end)
-		found.end =
-			exg_syntax_brackets(file->code,
-		                            (struct exg_extent){found.end, file->whole.end}, '{')
-				.end;
-	return found;
+	snprintf(header, sizeof header, "multiclass %.*s <",
+	         (int)exg_syntax_word_length(file->code + name), file->code + name);
+	if (!name || !(rest.start = exg_syntax_find(file->code, rest, header).start))
+		return (struct exg_extent){0};
+	return (struct exg_extent){rest.start, exg_syntax_brackets(file->code, rest, '{').end};
 }
 
 static bool is_blank(const char *text, size_t start, size_t end)

@@ -88,13 +88,12 @@ static void list_like(const struct exg_patch *patch, const struct exg_rw *like,
 static const char *base_latency_of(const struct exg_patch *patch, const struct exg_rw *write)
 {
 	const char *code = patch->file.code, *access = exg_textf(patch, "%s.", patch->model_name);
+	const struct exg_extent pair =
+		write->plain ? exg_multiclass_of(&patch->file, write->statement) : write->statement;
 	size_t at = exg_syntax_find(code, write->statement, access).end;
 	const char *field = "";
 
-	if (!at && write->plain)
-		at = exg_syntax_find(code, exg_multiclass_of(&patch->file, write->statement),
-		                     access)
-		             .end;
+	at = at ? at : exg_syntax_find(code, pair, access).end;
 	if (at)
 		return exg_textf(patch, "%.*s", (int)exg_syntax_word_length(code + at), code + at);
 	EXG_EACH (part, &write->parts)
