@@ -1,14 +1,15 @@
 /* A request to stop reaches a thread in user code by an interrupt, which takes microseconds in a
  * VM. If the thread enters the kernel meanwhile, it stops on its way out. So frequent system calls
- * and page faults draw samples from the code before them. The kernel's own tick is coarser, but
- * fair. */
+ * and page faults draw samples from the code before them, and so does a thread that has been woken
+ * and waits for a core. The kernel's own tick is coarser, but fair. */
 #include "capture/profile.h"
 
 /* In seconds. A part of the run is judged by itself, if it has enough ticks. */
 #define PART 0.4
 #define RESOLUTION 0.005 /* of the times in /proc, either way */
 #define SIGNIFICANT 1.5  /* standard errors */
-/* The user code that was sampled at most so many visits before is taken to have lost the sample. */
+/* The user code that a thread ran at most so many samples before is taken to have lost the sample.
+ */
 enum { NEARBY = 16 };
 
 /* The share of the kernel's samples among those that the ticks do not bear out. */
@@ -33,20 +34,30 @@ static double false_share(const struct exg_visit *first, const struct exg_visit 
 	               : 0;
 }
 
+/* The thread's last sample in user code, if that was not long before; else the visit itself. */
+static const struct exg_visit *loser(const struct exg_visit *first, const struct exg_visit *visit)
+{
+	int nearby = NEARBY;
+
+	for (const struct exg_visit *earlier = visit; earlier-- > first && nearby;) {
+		if (earlier->thread == visit->thread && earlier->kernel == EXG_USER_CODE)
+			return earlier;
+		nearby -= earlier->thread == visit->thread;
+	}
+	return visit;
+}
+
 static void give_back(struct exg_visit *first, const struct exg_visit *end, double share)
 {
-	const struct exg_visit *user = NULL;
 	double owed = 0;
 
 	for (struct exg_visit *visit = first; visit < end; visit++) {
-		if (visit->kernel == EXG_USER_CODE) {
-			user = visit;
-		} else if ((owed += share * visit->seconds) > visit->seconds / 2) {
-			owed -= visit->seconds;
-			visit->kernel = EXG_USER_CODE;
-			if (user && visit - user <= NEARBY && user->thread == visit->thread)
-				visit->stack = user->stack;
-		}
+		if (visit->kernel == EXG_USER_CODE ||
+		    (owed += share * visit->seconds) <= visit->seconds / 2)
+			continue;
+		owed -= visit->seconds;
+		visit->stack = loser(first, visit)->stack;
+		visit->kernel = EXG_USER_CODE;
 	}
 }
 
