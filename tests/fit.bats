@@ -132,7 +132,7 @@ left() {
 	table 'opcode|mode|value|method|ports' 'MOV32ri|throughput|0.167||' "MOV32ri|uops|1|inferred|$six=1" \
 		'IMUL64rr|throughput|0.333||' 'IMUL64rr|uops|1|inferred|ALU0+ALU1+ALU2=1' | fit znver4
 	[ "$(mended resources)" = "$six=1|ALU0+ALU1+ALU2=1" ]
-	loop value 1 'movl $1, %'e{a,b,c,d}x 'movl $1, %'e{s,d}i >moves
+	loop value 1 "movl \$1, %e"{ax,bx,cx,dx,si,di} >moves
 	between 0.99 "$(exg-report --mcpu znver4 --simulate --model mended moves | cells model)" 1.05
 }
 
