@@ -2,6 +2,7 @@
 # What exg-capture tells exg-info --explain of a loop's branches and data.
 
 load helpers
+load patience
 
 setup_file() {
 	"${CC:-cc}" -O1 -o "$BATS_FILE_TMPDIR/habits" "$ROOT/tests/capture/habits.c"

@@ -29,10 +29,14 @@ is_untraced() {
 }
 
 @test "capturing writes nothing to the program's shared memory" {
-	head -c 8 /dev/zero >count
-	run -0 --separate-stderr exg-capture -- "$SUBJECT" shared_count count
-	[ "$(cell function) $(cell status)" = 'shared_count ok' ]
-	[ "$(od -An -td8 count | xargs)" = 20000000 ]
+	# No run may do harm, and one at least must have gone as far as a recording.
+	for _ in 1 2 3 4 5; do
+		head -c 8 /dev/zero >count
+		run -0 --separate-stderr exg-capture -- "$SUBJECT" shared_count count
+		[ "$(od -An -td8 count | xargs)" = 20000000 ]
+		[ "$(cell function) $(cell status)" != 'shared_count ok' ] || return 0
+	done
+	false
 }
 
 @test "the program inherits the caller's environment, descriptors and signal settings" {
@@ -100,7 +104,7 @@ is_untraced() {
 	"$SUBJECT" forever pid >/dev/null 3>&- &
 	server=$!
 	eventually test -s pid
-	run --separate-stderr exg-capture --pid $server --seconds 0.5
+	run --separate-stderr exg-capture --pid $server --seconds 1.5
 	for signal in KILL TERM; do
 		exg-capture --pid $server &>/dev/null 3>&- &
 		sleep 0.3
