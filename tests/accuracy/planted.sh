@@ -18,7 +18,7 @@ trap 'rm -rf "$work"' EXIT
 real_gain() {
 	for _ in 1 2 3; do
 		echo "$("$work/program" slow 0.04) $("$work/program" fixed 0.04)"
-	done | awk '{ printf "%.3f\n", 1 - $2 / $1 }' | sort -n | sed -n 2p
+	done | awk '{ printf "%.6f\n", 1 - $2 / $1 }' | sort -n | sed -n 2p
 }
 
 for source; do
@@ -43,7 +43,9 @@ done | awk '
 		name = $1; planted = $2; gain = $3; own = $4
 		named = $5; given = $6; has_part = $7 != "-"; promised = $8
 		is_stall = planted !~ /^(chain|memory-chain|ports|divider|dispatch|fetch|calls)$/
-		if (gain < 0.15)
+		if (gain !~ /^-?[0-9]/ || gain >= 1) # the compiler has left nothing to time
+			verdict = "BROKEN"
+		else if (gain < 0.15)
 			verdict = !is_stall ? "harmless" : named == planted ? "WRONG" : "right"
 		else if (gain < 0.5 && is_stall)
 			verdict = has_part ? "right" : "WRONG"
