@@ -351,6 +351,19 @@ predicted() {
 	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 8(%rdi)' 'movq %rax, (%rsi)')" = 6.0 ]
 	probe commit-halves 6
 	[ "$(predicted 'movq %rax, (%rdi)' 'movq %rax, 32(%rdi)')" = 6.0 ]
+	probe commit-byte 10
+	[ "$(predicted 'movb %al, (%rdi)' 'movw %ax, 64(%rdi)')" = 10.0 ]
+	[ "$(predicted 'movl %eax, (%rdi)' 'movq %rax, 64(%rdi)')" = 6.0 ]
+}
+
+@test "loads that compute, or need each other, cost what the probe shows" {
+	costs skylake 'NOOP|throughput||||0.125' 'MOV64rm|uops||||1||P2=1' 'MOV64rm|throughput||||1' \
+		'CMP64rm|uops||||1||P2=1'
+	probe load-and-use 3
+	[ "$(predicted 'movq (%rdi), %rax' 'movq 8(%rdi), %rcx')" = 2.0 ]
+	[ "$(predicted 'movq (%rdi), %rax' 'cmpq 8(%rdi), %rcx')" = 3.0 ]
+	[ "$(predicted 'movq (%rdi), %rax' 'movq 8(%rax), %rcx')" = 3.0 ]
+	[ "$(predicted 'cmpq 8(%rdi), %rcx')" = 1.0 ]
 }
 
 @test "the stack engine, renamed reloads and blocked loads cost what the probes show" {
@@ -369,13 +382,16 @@ predicted() {
 }
 
 @test "a reload is not renamed once its address's register has been written" {
-	costs skylake 'MOV64rm|latency|mem|dst||0.5|upper' 'ADD64mi8|latency|mem|mem||2'
+	costs skylake 'MOV64rm|latency|mem|dst||0.5|upper' 'ADD64mi8|latency|mem|mem||2' \
+		'ADD32mi8|latency|mem|mem||15|upper'
 	probe moved-update 12
 	[ "$(predicted 'addq $1, 8(%rdi)' 'movq %rsi, %rax')" = 2.0 ]
 	[ "$(predicted 'addq $1, 8(%rdi)' 'movq %rsi, %rdi')" = 12.0 ]
 	[ "$(predicted 'movq 8(%rdi), %rax' 'addq $1, %rax' 'movq %rax, 8(%rdi)')" = 1.0 ]
 	# Invented memory holds one pointer, so each pass updates the same place.
 	[ "$(predicted 'addq $1, 8(%rdi)' 'popq %rdi')" = 12.0 ]
+	# The opcode's own row, of updates back to back, is no floor.
+	[ "$(predicted 'addl $1, 8(%rdi)' 'movq %rsi, %rdi')" = 12.0 ]
 }
 
 @test "straight code is fetched at the rate of NOPs of its mean length, and a short loop is not" {

@@ -130,10 +130,13 @@ void exg_price_pass(struct exg_explanation *explanation, const struct exg_cost_s
 	struct exg_pricer pricer = {*source, *core, pass, loop, .units = &explanation->units};
 	struct exg_footprint *footprints = find_footprints(&pricer);
 
+	for (size_t i = 0; i < pass->path; i++)
+		pricer.loads += pass->instructions[i].opcode->loads;
 	/* The first round only finds what a pass leaves to the next. */
 	for (int round = 0; round < 2; round++) {
 		exg_loop_model_free(loop);
 		*loop = (struct exg_loop_model){.core = core->sim};
+		pricer.has_narrow_commit = false;
 		exg_name_units(&pricer);
 		for (size_t i = 0; i < pass->count; i++)
 			add_op(&pricer, i, footprints);

@@ -103,9 +103,11 @@ struct exg_core_costs {
 
 	double simple;         /* of an addition, among others that are independent */
 	double port_conflict;  /* that a simple operation wastes, if it needs a recent result */
+	double load_conflict;  /* the loads' worth that is lost when one is tied to other work */
 	double access;         /* of the address units, for a load or a store */
 	double commit;         /* of a run of stores to one block */
 	unsigned commit_bytes; /* the size of that block */
+	double narrow_commit;  /* that a pass loses by storing a byte or two to the same place */
 	double fresh_stack;    /* of a store to a new place on the stack */
 
 	double blocked_load; /* from a store to a load that needs more than its bytes */
@@ -134,6 +136,8 @@ struct exg_pricer {
 	exg_units load_ports;            /* those of a plain load, once a load has been priced */
 	bool is_loaded[EXG_PLACE_COUNT]; /* the register comes straight from a load */
 	size_t clock, written_at[EXG_PLACE_COUNT]; /* in instructions of the path */
+	size_t loads;                              /* of the path */
+	bool has_narrow_commit;                    /* it has been priced for this pass */
 	bool stack_moved; /* by a push or pop, since rsp was last brought up to date */
 };
 

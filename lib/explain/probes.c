@@ -6,6 +6,8 @@
 #define FUSED_NOPS_FACTOR 1.25
 /* Cycles. A probe that is faster than this shows no stall, only its instructions' own cost. */
 #define LEAST_STALL 2.0
+/* Of a load's time. Less lies within the scatter of two timings. */
+#define LEAST_CONFLICT 0.1
 
 /* Cycles, on every current core. */
 enum { IMUL_CYCLES = 3, ADD_CYCLES = 1 };
@@ -52,8 +54,10 @@ static const struct {
 	{"accesses-3", LOAD(64) LOAD(72) STORE(0)},
 	{"accesses-4", LOAD(64) LOAD(72) STORE(0) STORE(8)},
 	{"accesses-5", LOAD(64) LOAD(72) LOAD(80) STORE(0) STORE(8)},
+	{"load-and-use", LOAD(64) "cmpq 72(%rdi), %rcx\n"},
 	{"commit-lines", STORE(0) STORE(64)},
 	{"commit-halves", STORE(0) STORE(32)},
+	{"commit-byte", STORE(0) "movb %al, 64(%rdi)\n"},
 	{"fresh-stack", "pushq %rax\n"},
 	{"blocked-load", "movl %eax, (%rdi)\n" LOAD(0)},
 	/* Back to back, as in an opcode's own row, updates may take longer than in real code. */
@@ -160,14 +164,20 @@ static void find_stores(struct exg_core_costs *core, const struct exg_cost_sourc
 
 	core->commit = lines / 2;
 	core->commit_bytes = probe(source, "commit-halves") > 0.75 * lines ? 32 : 64;
+	core->narrow_commit = beyond(probe(source, "commit-byte") - lines, ADD_CYCLES);
 	core->fresh_stack = probe(source, "fresh-stack");
 	/* One of the mixes keeps all the address units busy, whatever their kinds. */
 	core->access = fmin(fmin(probe(source, "accesses-3") / 3, probe(source, "accesses-4") / 4),
 	                    probe(source, "accesses-5") / 5);
 }
 
-static void find_reloads(struct exg_core_costs *core, const struct exg_cost_source *source)
+static void find_loads(struct exg_core_costs *core, const struct exg_cost_source *source)
 {
+	const struct exg_cost_row *plain = exg_cost_of_opcode(
+		source, EXG_LOAD_OPCODE, (struct exg_cost_query){.mode = EXG_INVERSE_THROUGHPUT});
+
+	core->load_conflict = beyond(plain ? probe(source, "load-and-use") / plain->value - 2 : NAN,
+	                             LEAST_CONFLICT);
 	core->blocked_load = beyond(probe(source, "blocked-load"), LEAST_STALL);
 	core->stack_reload = probe(source, "stack-reload") - IMUL_CYCLES;
 	if (core->stack_reload < 0)
@@ -193,6 +203,6 @@ struct exg_core_costs exg_core_costs_of(const struct exg_cost_source *source)
 	                            EXG_NEGLIGIBLE);
 	find_front_end(&core, source);
 	find_stores(&core, source);
-	find_reloads(&core, source);
+	find_loads(&core, source);
 	return core;
 }

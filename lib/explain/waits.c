@@ -146,16 +146,18 @@ static void price_reload(const struct exg_pricer *pricer, const struct exg_op *o
 	const struct exg_instruction *store = &pricer->pass->instructions[op->memory.reload.store];
 	const struct exg_core_costs *core = &pricer->core;
 	const bool computes = exg_instruction_is(load, SIMPLE_UPDATES);
+	const bool is_update = computes && load->opcode->stores;
 	const double unrenamed = core->moved_update - exg_instruction_is(load, EXG_PLAIN_LOADS);
 
 	if (op->memory.blocked > 0) {
 		wait->cycles = fmax(wait->cycles, op->memory.blocked * core->blocked_load);
 	} else if (!keeps_address(pricer, op)) {
-		wait->basis = unrenamed > wait->cycles ? EXG_MEASURED_TOGETHER : wait->basis;
-		wait->cycles = fmax(wait->cycles, unrenamed);
+		if (unrenamed > wait->cycles || (is_update && unrenamed > 0))
+			*wait = (struct exg_wait){wait->read, wait->write, unrenamed,
+			                          EXG_MEASURED_TOGETHER};
 	} else if (is_stack_word(load) && is_stack_word(store)) {
 		wait->cycles = fmin(wait->cycles, core->stack_reload + computes);
-	} else if (computes && load->opcode->stores) {
+	} else if (is_update) {
 		wait->cycles = fmin(wait->cycles, core->update);
 	}
 }

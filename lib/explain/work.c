@@ -223,6 +223,17 @@ static void add_vector_load(struct exg_pricer *pricer, const struct exg_op *op, 
 		add_rate(pricer, "the throughput of vector loads", vector->value * times);
 }
 
+/* A cache may have to read a word before it changes a part, and the next pass then waits for that.
+ * Several such stores wait side by side. */
+static double narrow_commit(struct exg_pricer *pricer, const struct exg_op *op)
+{
+	if (pricer->has_narrow_commit || op->instruction->opcode->memory_bytes - 1 > 1 ||
+	    op->memory.stride || op->memory.commits == 0 || pricer->pass->captured)
+		return 0;
+	pricer->has_narrow_commit = true;
+	return fmax(0, pricer->core.narrow_commit);
+}
+
 static void add_store(struct exg_pricer *pricer, const struct exg_op *op, double own_cycles)
 {
 	const struct exg_core_costs *core = &pricer->core;
@@ -231,11 +242,23 @@ static void add_store(struct exg_pricer *pricer, const struct exg_op *op, double
 	for (size_t i = op->first_work; i < op->first_work + op->work_count; i++)
 		if (!op->instruction->opcode->loads)
 			pricer->loop->work.items[i].cycles *= 1 + op->memory.splits;
-	add_rate(pricer, "stores to scattered places", op->memory.commits * core->commit);
+	add_rate(pricer, "stores to scattered places",
+	         op->memory.commits * core->commit + narrow_commit(pricer, op));
 	if ((!address || exg_register_place(address[EXG_MEM_BASE].value) == EXG_RSP) &&
 	    core->fresh_stack > TIMING_SCATTER * own_cycles)
 		add_rate(pricer, "stores that grow the stack",
 		         op->memory.fresh * core->fresh_stack);
+}
+
+/* Loads fill their ports evenly only while none computes, or needs what another has loaded. */
+static double load_conflict(const struct exg_pricer *pricer, const struct exg_instruction *load)
+{
+	const struct exg_operand *address = exg_memory_reference(load);
+	const int base = address ? exg_register_place(address[EXG_MEM_BASE].value) : EXG_NO_PLACE;
+	const bool is_tied = !exg_instruction_is(load, "*MOV* POP*") ||
+	                     (base != EXG_NO_PLACE && pricer->is_loaded[base]);
+
+	return is_tied && pricer->loads > 1 ? fmax(0, pricer->core.load_conflict) : 0;
 }
 
 /* A load that spans two cache lines is made twice. */
@@ -252,6 +275,9 @@ static void add_load(struct exg_pricer *pricer, const struct exg_op *op)
 			pricer->load_ports |= ports_named(pricer, &pair);
 	exg_add_work(pricer->loop,
 	             (struct exg_work){pricer->load_ports, memory->splits, EXG_MEASURED_TOGETHER});
+	exg_add_work(pricer->loop,
+	             (struct exg_work){pricer->load_ports,
+	                               .cycles = load_conflict(pricer, op->instruction)});
 	add_vector_load(pricer, op, memory->splits);
 	add_rate(pricer, "loads that no one store covers",
 	         memory->blocked * pricer->core.blocked_load);

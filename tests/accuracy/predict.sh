@@ -67,6 +67,8 @@ if [ -n "${ABLATE:-}" ]; then
 	without "the vector unit's width" vector-slot ''
 	without 'the reorder buffer' broken-chain 0.001
 	without 'shared address units' 'accesses-.' ''
+	without 'conflicts of loads' load-and-use ''
+	without 'narrow stores' commit-byte ''
 	without 'the commit of stores' 'commit-.*' 0
 	without 'stores that grow the stack' fresh-stack ''
 	without 'the stack engine' 'sync-.*' ''
