@@ -64,6 +64,8 @@ observes() {
 	output=$(exg-capture --top 1 -- "$SUBJECT" system_calls)
 	[[ $(cell function):$(cell kernel) == system_calls:getppid:* ]]
 	[ -z "$(cell caller)" ]
+	# The code that started the program is all the user code that a sample may ever show.
+	between 0.9 "$(cell share)" 1.01
 }
 
 @test "a recursion is a function's row, named by its start in a stripped file" {

@@ -47,11 +47,12 @@ static const struct exg_visit *loser(const struct exg_visit *first, const struct
 	return visit;
 }
 
-static void give_back(struct exg_visit *first, const struct exg_visit *end, double share)
+/* From the last to the first, so that no sample is given to one that was itself given back. */
+static void give_back(struct exg_visit *first, struct exg_visit *end, double share)
 {
 	double owed = 0;
 
-	for (struct exg_visit *visit = first; visit < end; visit++) {
+	for (struct exg_visit *visit = end; visit-- > first;) {
 		if (visit->kernel == EXG_USER_CODE ||
 		    (owed += share * visit->seconds) <= visit->seconds / 2)
 			continue;
