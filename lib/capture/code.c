@@ -144,6 +144,15 @@ struct frame_search {
 	bool has_own_source;
 };
 
+/* gcc gives a lambda's body no more of a name. The stubs that lead to libraries have none, and lie
+ * behind _init, which has no size. */
+static const char *plain_name(const char *symbol)
+{
+	return exg_equal(symbol, "operator()") ? "lambda"
+	       : exg_equal(symbol, "_init")    ? "PLT"
+	                                       : symbol;
+}
+
 static void take_frame(const struct exg_source_frame *frame, void *context)
 {
 	struct frame_search *search = context;
@@ -152,9 +161,7 @@ static void take_frame(const struct exg_source_frame *frame, void *context)
 	source->depth++;
 	exg_buffer_clear(&source->symbol);
 	if (*frame->symbol) {
-		/* gcc gives a lambda's body no more of a name. */
-		exg_function_name(exg_equal(frame->symbol, "operator()") ? "lambda" : frame->symbol,
-		                  &source->symbol);
+		exg_function_name(plain_name(frame->symbol), &source->symbol);
 		source->is_wanted |=
 			search->wanted && exg_function_is(frame->symbol, search->wanted);
 	}

@@ -1,4 +1,6 @@
 /* A core's clock changes, and in a VM another tenant may be using its sibling hardware thread. */
+#include <unistd.h>
+
 #include "capture/process.h"
 #include "exec/harness.h"
 
@@ -15,6 +17,18 @@ static double time_probe(uint64_t (*probe)(uint64_t), uint64_t iterations)
 		least[i % 2] = fmin(least[i % 2], exg_now() - started);
 	}
 	return (least[1] - least[0]) / (double)iterations;
+}
+
+static uint64_t idle_system_calls(uint64_t count)
+{
+	while (count--)
+		getppid();
+	return 0;
+}
+
+double exg_system_call_seconds(void)
+{
+	return time_probe(idle_system_calls, 20);
 }
 
 struct exg_core_reading exg_core_read(void)

@@ -80,6 +80,8 @@ struct exg_core_reading {
 };
 
 struct exg_core_reading exg_core_read(void);
+/* Of one that does nothing. */
+double exg_system_call_seconds(void);
 
 /* sampler.c */
 

@@ -54,7 +54,7 @@ static double saving(const double *runs, enum exg_experiment from, enum exg_expe
 static void give_kernel(struct split *split)
 {
 	const struct exg_evidence *evidence = split->evidence;
-	const double all = evidence->fault_share + evidence->call_share;
+	const double all = evidence->fault_share + evidence->call_share, time = split->left;
 	const double share = (all - evidence->slower_phases_excess) / (1 - evidence->other_phases);
 	const double most = fmax(split->left / 2, split->left - evidence->cycles[EXG_RUN_STRAIGHT]);
 	const double cycles = all > 0 ? fmin(share * split->left, most) / all : 0;
@@ -62,17 +62,28 @@ static void give_kernel(struct split *split)
 	give(split, EXG_CAUSE_PAGE_FAULTS, evidence->fault_share * cycles, SAMPLED);
 	give(split, EXG_CAUSE_SYSTEM_CALLS, evidence->call_share * cycles, SAMPLED);
 	/* Samples count the ways into and out of the kernel, and the cold core after it, as the
-	 * loop's. That matters where the loop does little else. */
+	 * loop's. Calls that do nothing show the former; both matter where the loop does little
+	 * else. */
+	if (evidence->call_share > 0)
+		give(split, EXG_CAUSE_SYSTEM_CALLS,
+		     evidence->suspects[EXG_CAUSE_SYSTEM_CALLS].weight -
+		             split->cycles[EXG_CAUSE_SYSTEM_CALLS],
+		     EXPERIMENT);
+
+	const double kernel = fmax(all, 1 - split->left / time);
+
 	for (enum exg_cause cause = EXG_CAUSE_PAGE_FAULTS; cause <= EXG_CAUSE_SYSTEM_CALLS; cause++)
-		split->weights[cause] = all > 0.5 ? all * split->cycles[cause] : 0;
+		split->weights[cause] = kernel > 0.5 ? kernel * split->cycles[cause] : 0;
 }
 
 /* Jumps and calls are all that the program's own code has, and straight code lacks. They are one
- * part, which is named for the heavier. */
+ * part, which is named for the heavier. Each call and its return are among the taken jumps. */
 static enum exg_cause flow_cause(const struct exg_evidence *evidence)
 {
-	return evidence->suspects[EXG_CAUSE_CALLS].weight >
-	                       evidence->suspects[EXG_CAUSE_FETCH].weight
+	const struct exg_suspect *calls = &evidence->suspects[EXG_CAUSE_CALLS];
+
+	return calls->rate > 0 && calls->weight + 2 * calls->rate >=
+	                                  evidence->suspects[EXG_CAUSE_FETCH].weight
 	               ? EXG_CAUSE_CALLS
 	               : EXG_CAUSE_FETCH;
 }
@@ -86,7 +97,7 @@ static enum exg_cause limit_of(const struct split *split)
 }
 
 /* Returns the share of straight code's time that they take. Two changes may remove the same stall,
- * so together they only get the larger saving. */
+ * so together they only get the larger saving, and the commoner stall gets more of it. */
 static double give_hazards(struct split *split, double straight)
 {
 	const double *runs = split->evidence->cycles;
@@ -94,7 +105,10 @@ static double give_hazards(struct split *split, double straight)
 
 	for (enum exg_cause cause = EXG_CAUSE_DENORMALS; cause <= EXG_CAUSE_ALIASING; cause++) {
 		savings[cause] = saving(runs, EXG_RUN_STRAIGHT, exg_run_without(cause));
-		largest = fmax(largest, savings[cause] / runs[EXG_RUN_STRAIGHT]);
+		/* A stall may cost straight code more than it does the loop. */
+		if (savings[cause] > 0)
+			largest = fmax(largest, 1 - runs[exg_run_without(cause)] / straight);
+		savings[cause] *= fmin(1, split->evidence->suspects[cause].rate);
 		split->weights[cause] = 0;
 	}
 	for (enum exg_cause cause = EXG_CAUSE_DENORMALS; cause <= EXG_CAUSE_ALIASING; cause++)

@@ -429,6 +429,9 @@ static void word_system_calls(struct context *c)
 	SAY(c->part->headline, "the kernel works in %.*s", (int)call.length, call.text);
 	SAY(c->part->text, "%.*s has %.0f %% of the loop's samples", (int)call.length, call.text,
 	    100 * c->evidence->top_call_share);
+	if (c->suspect->rate > 0)
+		ADD(c->part->text, "; a call that does nothing takes %s cycles",
+		    exg_figure(c->suspect->weight / c->suspect->rate, 2).text);
 }
 
 static void word_unexplained(struct context *c)

@@ -31,6 +31,8 @@ for source; do
 			($loop.parts // [] | map(select(.cause == $cause)) | first) as $part |
 			[$loop.cause, $loop.nanoseconds, $part.cycles, $part.gain] |
 			map(if . == null or . == "" then "-" else . end) | join(" ")') || :
+	# While exg holds one thread, the other has their line to itself, which its own clock shows.
+	[ "$cause" != sharing ] || "$work/program" slow 0.7 >"$work/errors"
 	own=$(grep -Em1 '^[0-9.]+$' "$work/errors") || cat "$work/errors" >&2
 	echo "$(basename "$source" .c) $cause $(real_gain) ${own:--} ${answer:-- - - -}"
 done | awk '

@@ -104,6 +104,38 @@ static void two_cures_of_one_stall_do_not_count_twice(void)
 	CHECK_NEAR(part_of(EXG_CAUSE_DISPATCH).cycles, 2, 1e-9);
 }
 
+static void of_two_cures_the_commoner_stall_is_the_cause(void)
+{
+	FIND(&one_cycle, "observed", "25", "experiments",
+	     "straight:24.7 forwarded:1.12 aligned:1.02", "suspects",
+	     "store-forwarding,rate=1,weight=15 split-accesses,rate=0.11,weight=0.33");
+	CHECK(parts.cause == EXG_CAUSE_STORE_FORWARDING && parts.items[0].gain > 0.8);
+}
+
+static void a_stall_gets_no_more_than_the_loop_takes_beyond_its_cure(void)
+{
+	FIND(&one_cycle, "observed", "1.06", "experiments", "straight:3.58 flushed:1.04",
+	     "suspects", "denormals,rate=2,weight=200");
+	CHECK(parts.cause == EXG_CAUSE_DISPATCH && part_of(EXG_CAUSE_DENORMALS).cycles == 0);
+}
+
+static void a_call_through_a_stub_is_named_as_a_call(void)
+{
+	FIND(&one_cycle, "observed", "11.3", "experiments", "straight:3 fresh:12.1 learnt:12.1",
+	     "suspects", "fetch,rate=5.999,weight=5.999 calls,rate=1,weight=4");
+	CHECK(parts.cause == EXG_CAUSE_CALLS);
+}
+
+static void a_system_call_takes_at_least_as_long_as_one_that_does_nothing(void)
+{
+	FIND(&one_cycle, "observed", "1500", "kernel", "getppid:0.37", "suspects",
+	     "system-calls,rate=1,weight=1400");
+	CHECK(parts.cause == EXG_CAUSE_SYSTEM_CALLS && parts.items[0].cycles >= 1400);
+	FIND(&one_cycle, "observed", "15000", "kernel", "getppid:0.04", "suspects",
+	     "system-calls,rate=1,weight=1400");
+	CHECK_NEAR(part_of(EXG_CAUSE_SYSTEM_CALLS).cycles, 1400, 1e-9);
+}
+
 static void branches_that_the_program_has_learnt_cost_nothing(void)
 {
 	FIND(&one_cycle, "observed", "12.3", "experiments", "straight:1 fresh:12.9", "suspects",
@@ -340,6 +372,10 @@ int main(void)
 	RUN(spreading_shows_conflicts);
 	RUN(a_suspect_that_an_experiment_clears_gets_no_part);
 	RUN(two_cures_of_one_stall_do_not_count_twice);
+	RUN(of_two_cures_the_commoner_stall_is_the_cause);
+	RUN(a_stall_gets_no_more_than_the_loop_takes_beyond_its_cure);
+	RUN(a_call_through_a_stub_is_named_as_a_call);
+	RUN(a_system_call_takes_at_least_as_long_as_one_that_does_nothing);
 	RUN(branches_that_the_program_has_learnt_cost_nothing);
 	RUN(targets_that_cannot_be_learnt_are_still_mispredictions);
 	RUN(a_branch_that_hides_behind_a_chase_promises_little);

@@ -47,7 +47,21 @@ static void investigate(struct exg_study *study, struct exg_row *row)
 	exg_suspect_sharing(study, row);
 	if (thorough)
 		exg_time_addresses(study);
-	exg_evidence_write(&study->evidence, row);
+}
+
+/* The copy cannot make them, but each takes at least the way into the kernel and back. */
+static void suspect_system_calls(struct exg_study *study)
+{
+	const struct exg_lab_subject *subject = study->subject;
+	struct exg_suspect *suspect = &study->evidence.suspects[EXG_CAUSE_SYSTEM_CALLS];
+	char bytes[2];
+
+	for (size_t i = 0; i < subject->path_count; i++)
+		suspect->rate += exg_peek(subject->thread, subject->path[i], bytes, sizeof bytes) &&
+		                 memcmp(bytes, "\x0f\x05", sizeof bytes) == 0; /* syscall */
+	if (suspect->rate > 0)
+		suspect->weight =
+			suspect->rate * fmax(0, exg_system_call_seconds()) / subject->cycle_seconds;
 }
 
 struct exg_row *exg_lab_study(const struct exg_lab_subject *subject)
@@ -62,5 +76,7 @@ struct exg_row *exg_lab_study(const struct exg_lab_subject *subject)
 	if (exg_watch_open(study))
 		investigate(study, row);
 	exg_watch_close(study);
+	suspect_system_calls(study);
+	exg_evidence_write(&study->evidence, row);
 	return row;
 }

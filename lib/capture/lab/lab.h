@@ -43,8 +43,8 @@ struct exg_lab_subject {
 	double seconds; /* that the study may take; with 0 it watches briefly, and times nothing */
 };
 
-/* Returns a row of the columns that it has filled, for the caller to free; it is empty if the loop
- * did not come round. The bare process must have been started, and is reset. */
+/* Returns a row of the columns that it has filled, for the caller to free; it has little if the
+ * loop did not come round. The bare process must have been started, and is reset. */
 struct exg_row *exg_lab_study(const struct exg_lab_subject *subject);
 
 #endif
