@@ -24,7 +24,7 @@ struct latency_search {
 	const struct exg_fitter *fitter;
 	const struct exg_fit_form *form;
 	const struct exg_costs *old;
-	EXG_LIST(struct chain) chains;
+	EXG_LIST(struct chain) chains, distinct; /* the latter has each suggestion once */
 	bool address[NO_READ + 1]; /* reads that may lose an advance, and never gain one */
 	bool load_unmeasured;
 	struct exg_costs best;
@@ -47,6 +47,16 @@ static struct chain chain_of(const struct latency_search *search,
 
 	return (struct chain){evidence, MIN((unsigned)trial->read, NO_READ), trial->write,
 	                      suggests ? (int)fmin(EXG_MOST_CYCLES, fmax(0, cycles)) : -1};
+}
+
+static void add_chain(struct latency_search *search, struct chain chain)
+{
+	*EXG_PUSH(&search->chains) = chain;
+	EXG_EACH (other, &search->distinct)
+		if (other->read == chain.read && other->write == chain.write &&
+		    other->cycles == chain.cycles)
+			return;
+	*EXG_PUSH(&search->distinct) = chain;
 }
 
 /* Of the chains from one read, with the price of its advance. An advance that the model has on an
@@ -78,7 +88,7 @@ static double choose_advance(const struct latency_search *search, struct exg_cos
 	if (read == NO_READ || best < advance_price / 2 ||
 	    !exg_read_is_portable(search->form->opcode, read))
 		return best;
-	EXG_EACH (chain, &search->chains) {
+	EXG_EACH (chain, &search->distinct) {
 		if (chain->read != read || (chain->cycles < 0 && !search->address[read]))
 			continue;
 		tried.advance[read] =
@@ -188,7 +198,7 @@ void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *for
 		return;
 	EXG_EACH (evidence, &form->evidence) {
 		if (exg_aspect_of(evidence) == EXG_TIMING)
-			*EXG_PUSH(&search.chains) = chain_of(&search, evidence);
+			add_chain(&search, chain_of(&search, evidence));
 		last_write = MAX(last_write, evidence->row->expected.trial.write);
 	}
 	study_load(&search);
@@ -196,7 +206,7 @@ void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *for
 	for (int round = 0; round < MOST_ROUNDS && (!round || search.best_penalty >= 1); round++) {
 		const struct exg_costs from = search.best;
 
-		EXG_EACH (chain, &search.chains)
+		EXG_EACH (chain, &search.distinct)
 			if (chain->cycles >= 0)
 				try_latency(&search, &from, chain->write, last_write,
 				            chain->cycles +
@@ -209,4 +219,5 @@ void exg_fit_latencies(const struct exg_fitter *fitter, struct exg_fit_form *for
 	    gives_every_chain(&search))
 		form->costs = search.best;
 	free(search.chains.items);
+	free(search.distinct.items);
 }
