@@ -6,6 +6,8 @@
 enum { FEWEST_PASSES = 4 };
 /* A loop that the thread is not in is only noted if it has this share of the trace's work. */
 #define WORTH_NOTING 0.005
+/* The least rank of a loop whose own code is running, or is on the stack. */
+enum { SHOWN_BY_STACK = 4 };
 
 struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size_t loop, size_t location)
 {
@@ -222,10 +224,10 @@ static double rank(const struct exg_run_profile *profile, const struct exg_claim
 	bool is_under_loop = !stack->returns[0];
 
 	if (claim->closeness == EXG_OWN)
-		return 4 * (EXG_FRAMES + 1) + smallness;
+		return SHOWN_BY_STACK * (EXG_FRAMES + 1) + smallness;
 	for (int i = 0; i < EXG_FRAMES && stack->returns[i]; i++) {
 		if (exg_is_own(profile, claim->loop, stack->returns[i]))
-			return 4 * (EXG_FRAMES - i) + smallness;
+			return SHOWN_BY_STACK * (EXG_FRAMES - i) + smallness;
 		is_under_loop |= exg_claim_of(profile, claim->loop, stack->returns[i]) != NULL;
 	}
 	return is_under_loop ? (claim->loop == profile->last_loop) + smallness / 2 : 0;
@@ -245,7 +247,7 @@ size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visi
 			closest = closeness;
 		}
 	}
-	if (best->closeness == EXG_OWN)
+	if (closest >= SHOWN_BY_STACK)
 		profile->last_loop = best->loop;
 	return best->loop;
 }

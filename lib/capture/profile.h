@@ -246,7 +246,7 @@ struct exg_run_profile {
 	EXG_LIST(struct exg_core_reading) readings; /* of the cores that the threads ran on */
 	double seconds;                             /* of all samples */
 
-	size_t last_loop; /* whose own code was last sampled */
+	size_t last_loop; /* whose own code was last sampled, or seen on the stack */
 };
 
 /* A trace of a held thread, and the loop that the thread is in. */
