@@ -128,8 +128,11 @@ static bool choose_slots(struct window *window, unsigned hazards)
 	uint64_t used = 0;
 
 	for (struct step *step = window->steps; step < window->steps + window->count; step++) {
+		if (!step->access)
+			continue;
+
 		bool same = false;
-		const struct step *last = step->access ? last_related(window, step, &same) : NULL;
+		const struct step *last = last_related(window, step, &same);
 
 		step->slot = last && same ? last->slot : 0;
 		step->fills = !step->slot && (step->hazards & hazards || (last && last->slot));

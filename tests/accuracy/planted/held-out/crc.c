@@ -5,7 +5,7 @@ enum { N = 8192 };
 static uint32_t table[256];
 static uint8_t data[N];
 
-#define STEP(crc, byte) crc = table[(crc ^ (byte)) & 255] ^ crc >> 8
+#define STEP(crc, byte) ((crc) = table[((crc) ^ (byte)) & 255] ^ (crc) >> 8)
 
 APART uint32_t one(long n)
 {

@@ -5,14 +5,15 @@ enum { N = 2048 };
 static int flags[N];
 
 #define TEST(bit, likely)                                                                          \
-	if (__builtin_expect(flags[i] & bit, likely)) {                                            \
-		s += bit;                                                                          \
+	if (__builtin_expect(flags[i] & (bit), likely)) {                                          \
+		s += (bit);                                                                        \
 		KEEP(s);                                                                           \
 	}
 #define LOOP(likely)                                                                               \
 	long s = 0;                                                                                \
 	for (long i = 0; i < n; i++) {                                                             \
-		TEST(1, likely * 1) TEST(2, likely * 2) TEST(4, likely * 4) TEST(8, likely * 8)    \
+		TEST(1, (likely) * 1)                                                              \
+		TEST(2, (likely) * 2) TEST(4, (likely) * 4) TEST(8, (likely) * 8)                  \
 	}                                                                                          \
 	return s
 

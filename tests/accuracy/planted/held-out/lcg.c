@@ -4,7 +4,7 @@
 enum { N = 2048 };
 static uint32_t out[N];
 
-#define NEXT(x) (x = (x ^ x >> 29) * 0xbf58476d1ce4e5b9u + 1)
+#define NEXT(x) ((x) = ((x) ^ (x) >> 29) * 0xbf58476d1ce4e5b9u + 1)
 
 APART void one(uint64_t a, long n)
 {
