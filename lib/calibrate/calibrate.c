@@ -8,6 +8,9 @@
 /* Cycles a unit. Only a core that runs the narrow vector probe faster can tell that dense code is
  * held back: Zen 3 takes 0.5, or 0.65 while it is; Skylake and Ice Lake always take 1. */
 #define DENSE_ENOUGH_CYCLES 0.85
+/* Cycles for a unit of eight stores. Only a core that can make two a cycle is faster. */
+#define PAIRED_STORES_CYCLES 7.25
+enum { STORE_UNITS = 200 };
 /* Seconds of waiting before the streams are tried again; noise may have picked the wrong one. */
 #define RESELECTION_SECONDS (3 * EXG_MOVE_ON_SECONDS)
 /* Seconds after which a spell that spoilt a trial has probably ended. */
@@ -213,10 +216,15 @@ static unsigned choose_hindrances(struct exg_gauge *gauge)
 {
 	unsigned kinds = (1u << EXG_HINDRANCE_KINDS) - 1;
 	double cycles = INFINITY;
+	int paired = 0;
 
-	for (int i = 0; i < TRIES; i++)
+	for (int i = 0; i < TRIES; i++) {
 		cycles = fmin(cycles, exg_gauge_cycles(gauge, EXG_PROBE_NARROW_VECTORS,
 		                                       25 * EXG_VECTOR_UNITS));
+		paired += exg_gauge_cycles(gauge, EXG_PROBE_STORES, STORE_UNITS) <
+		          PAIRED_STORES_CYCLES;
+	}
+	kinds &= ~(1u << (2 * paired > TRIES ? EXG_SLOWED_STORES : EXG_SLOWED_STORE_PAIRS));
 	if (cycles <= 0 || cycles > DENSE_ENOUGH_CYCLES)
 		kinds &= ~(1u << EXG_THROTTLE_DENSE);
 	return kinds;

@@ -44,6 +44,7 @@ enum exg_hindrance {
 	EXG_THROTTLE_DENSE,
 	EXG_SLOWED_JUMPS,
 	EXG_SLOWED_STORES,
+	EXG_SLOWED_STORE_PAIRS, /* in its place, on a core that can store twice in a cycle */
 	EXG_HINDRANCE_KINDS
 };
 

@@ -99,6 +99,7 @@ struct exg_hindrances {
 	struct exg_probe_record {
 		unsigned passes; /* times that it had its nominal speed */
 		double cycles;   /* of a unit, on a core that cannot reach that speed; else 0 */
+		double waited;   /* seconds, in vain, before it had ever had that speed */
 	} kinds[EXG_HINDRANCE_KINDS];
 };
 

@@ -7,18 +7,22 @@ static const struct hindrance {
 	unsigned units;
 	double cycles;  /* that a unit may take when nothing hinders it */
 	double seconds; /* that the hindrance has been seen to last, with a margin */
+	double doubt;   /* of the patience that is left: the wait for a speed that was never seen */
 } hindrances_known[EXG_HINDRANCE_KINDS] = {
 	/* Skylake runs wide arithmetic at a quarter of its speed for some 100 µs, until it has
          * lowered its frequency (trace skylake/frequency-step). A unit then takes over 2 cycles. */
-	[EXG_THROTTLE_ZMM] = {EXG_PROBE_WIDEST_VECTORS, 6 * EXG_VECTOR_UNITS, 1.3, 0.006},
-	[EXG_THROTTLE_YMM] = {EXG_PROBE_VECTORS, 4 * EXG_VECTOR_UNITS, 1.3, 0.006},
+	[EXG_THROTTLE_ZMM] = {EXG_PROBE_WIDEST_VECTORS, 6 * EXG_VECTOR_UNITS, 1.3, 0.006, 0},
+	[EXG_THROTTLE_YMM] = {EXG_PROBE_VECTORS, 4 * EXG_VECTOR_UNITS, 1.3, 0.006, 0},
 	/* Zen 3 slows dense code by up to a half, until such code has run for 2 to 4 ms. */
-	[EXG_THROTTLE_DENSE] = {EXG_PROBE_VECTORS, 50 * EXG_VECTOR_UNITS, 0.5, 0.006},
+	[EXG_THROTTLE_DENSE] = {EXG_PROBE_VECTORS, 50 * EXG_VECTOR_UNITS, 0.5, 0.006, 0},
 	/* While a nearly idle sibling on Skylake has a Spectre mitigation on, indirect jumps are
          * not predicted: a round then takes 12 cycles, not 2 to 6. */
-	[EXG_SLOWED_JUMPS] = {EXG_PROBE_JUMPS, ROUNDS, 8.5, 0.5},
+	[EXG_SLOWED_JUMPS] = {EXG_PROBE_JUMPS, ROUNDS, 8.5, 0.5, 0},
 	/* Such a sibling can also keep stores below their rate of one a cycle. */
-	[EXG_SLOWED_STORES] = {EXG_PROBE_STORES, ROUNDS, 8.5, 0.05},
+	[EXG_SLOWED_STORES] = {EXG_PROBE_STORES, ROUNDS, 8.5, 0.05, 0},
+	/* On Zen 3, loads and stores have run a third slower for seconds, beside NOPs at full
+           speed. */
+	[EXG_SLOWED_STORE_PAIRS] = {EXG_PROBE_STORES, 2 * ROUNDS, 4.1, 0.05, 0.3},
 };
 
 /* Whether the code may return, or jump through a register: it branches, and has such an opcode. */
@@ -44,6 +48,7 @@ unsigned exg_hindrances_of(const struct exg_profile *profile, const struct exg_l
 	                               EXG_DENSE_BYTES_PER_CYCLE * cycles_per_pass,
 		[EXG_SLOWED_JUMPS] = code->recording || may_jump_indirectly(code),
 		[EXG_SLOWED_STORES] = code->recording || code->touches_memory,
+		[EXG_SLOWED_STORE_PAIRS] = code->recording || code->touches_memory,
 	};
 	unsigned kinds = 0;
 
@@ -90,7 +95,10 @@ static void outlast(const struct hindrance *hindrance, struct exg_probe_record *
 			exg_gauge_refresh(gauge);
 	} while (is_slow(hindrance, record, best) && machine->now(machine) < deadline);
 	exg_gauge_refresh(gauge);
-	if (!is_proven && is_slow(hindrance, record, best) && bursts > BURSTS_PER_REFRESH &&
+	if (is_proven || !is_slow(hindrance, record, best))
+		return;
+	record->waited += seconds;
+	if (record->waited >= hindrance->doubt * patience && bursts > BURSTS_PER_REFRESH &&
 	    exg_gauge_read(gauge).quiet)
 		record->cycles = best;
 }

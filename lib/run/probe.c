@@ -137,9 +137,12 @@ static void print_width(const struct exg_width *width, FILE *out)
 static void print_profile(const struct exg_profile *profile, FILE *out)
 {
 	static const char *const hindrances[EXG_HINDRANCE_KINDS] = {
-		[EXG_THROTTLE_ZMM] = "512-bit code", [EXG_THROTTLE_YMM] = "256-bit code",
-		[EXG_THROTTLE_DENSE] = "dense code", [EXG_SLOWED_JUMPS] = "indirect jumps",
+		[EXG_THROTTLE_ZMM] = "512-bit code",
+		[EXG_THROTTLE_YMM] = "256-bit code",
+		[EXG_THROTTLE_DENSE] = "dense code",
+		[EXG_SLOWED_JUMPS] = "indirect jumps",
 		[EXG_SLOWED_STORES] = "stores",
+		[EXG_SLOWED_STORE_PAIRS] = "two stores a cycle",
 	};
 	EXG_SCOPED(buffer) watched = {0};
 

@@ -17,6 +17,7 @@ struct core {
 	struct exg_machine machine;
 	double width, clock_step, cold_cycles;
 	bool fuses_nops;
+	double second_stores;  /* that it makes in a cycle, beside the first */
 	double short_nop_loss; /* share of the width, for NOPs of three bytes */
 	double padding_stall;  /* share that NOPs in a chain add to its short run alone */
 	double stream_loss[EXG_STREAM_SHAPES]; /* share of the width */
@@ -106,7 +107,8 @@ static double probe(struct exg_machine *machine, enum exg_probe_code code, unsig
 	if (code == EXG_PROBE_MULTIPLIES)
 		return spend(core, 3 * units * (1 + delay));
 	if (code == EXG_PROBE_STORES)
-		return spend(core, 8 * units * factor_of(core->slow_stores, core->now));
+		return spend(core, 8 * units / (1 + core->second_stores) *
+		                           factor_of(core->slow_stores, core->now));
 	if (code > EXG_PROBE_ADDS)
 		return spend(core, units);
 	double rate =
@@ -266,6 +268,7 @@ static struct core random_core(uint64_t *seed, bool listed)
 		core.siblings[0].to = between(seed, 5, 65);
 		core.siblings[0].factor = between(seed, 1.15, 2);
 	}
+	core.second_stores = pick(seed, 2);
 	return core;
 }
 
@@ -299,6 +302,26 @@ static void a_busy_minute_costs_a_sweep_time_and_no_rows(void)
 
 		CHECK(sweep.ok == 1000 && sweep.seconds > 60 && sweep.seconds < 61);
 	}
+}
+
+/* A row that stays spoilt for EXG_SPOILT_ROW_SECONDS is given up as noisy. */
+static void stores_that_are_slowed_but_stay_above_one_a_cycle_are_waited_out(void)
+{
+	for (int late = 0; late < 2; late++) {
+		struct core core = {
+			.width = 6, .second_stores = 1, .slow_stores = {{0.06 * late, 10, 1.3}}};
+		struct sweep sweep = sweep_on(core, 6, 1000);
+
+		CHECK(sweep.wrong == 0 && sweep.ok >= 995 && sweep.seconds > 10 &&
+		      sweep.seconds < 11);
+	}
+}
+
+static void a_core_that_never_makes_two_stores_a_cycle_is_held_to_its_best(void)
+{
+	struct sweep sweep = sweep_on((struct core){.width = 6, .second_stores = 0.5}, 6, 1000);
+
+	CHECK(sweep.wrong == 0 && sweep.ok >= 990 && sweep.seconds < 25);
 }
 
 static void a_slow_chain_leaves_the_width(void)
@@ -391,6 +414,8 @@ int main(void)
 {
 	RUN(no_sweep_has_a_wrong_value_and_each_recovers);
 	RUN(a_busy_minute_costs_a_sweep_time_and_no_rows);
+	RUN(stores_that_are_slowed_but_stay_above_one_a_cycle_are_waited_out);
+	RUN(a_core_that_never_makes_two_stores_a_cycle_is_held_to_its_best);
 	RUN(a_slow_chain_leaves_the_width);
 	RUN(a_core_shared_for_ever_ends_a_sweep_and_makes_a_short_run_noisy);
 	RUN(a_short_run_recovers_after_its_wait_is_spent);
