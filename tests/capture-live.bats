@@ -86,6 +86,8 @@ observes() {
 @test "time spent reading the clock is shown at the call that reads it" {
 	output=$(exg-capture --top 1 -- "$SUBJECT" clock_watching)
 	[[ $(cell function):$(cell callees) =~ ^clock_watching:[_a-zA-Z]*clock_gettime, ]]
+	output=$(exg-capture --top 1 -- "$SUBJECT" cpu_clock_watching)
+	[[ $(cell function):$(cell callees) == *clock_gettime* ]]
 }
 
 @test "a thread that wakes while the loop is held does not spoil the experiments" {

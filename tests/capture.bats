@@ -9,7 +9,7 @@ load patience
 setup_file() {
 	export SUBJECT=$BATS_FILE_TMPDIR/subject NEST=$BATS_FILE_TMPDIR/nest.tsv
 	"${CC:-cc}" -O1 -g -pthread -o "$SUBJECT" "$ROOT/tests/capture/subject.c"
-	exg-capture -- "$SUBJECT" nest >"$NEST" 2>"$BATS_FILE_TMPDIR/errors" || :
+	exg-capture --top 1 -- "$SUBJECT" nest >"$NEST" 2>"$BATS_FILE_TMPDIR/errors" || :
 }
 
 setup() {

@@ -8,6 +8,7 @@ enum { FEWEST_PASSES = 4 };
 #define WORTH_NOTING 0.005
 /* The least rank of a loop whose own code is running, or is on the stack. */
 enum { SHOWN_BY_STACK = 4 };
+enum { LARGEST_VDSO_FRAME = 256 }; /* bytes */
 
 struct exg_claim *exg_claim_of(const struct exg_run_profile *profile, size_t loop, size_t location)
 {
@@ -252,12 +253,17 @@ size_t exg_loop_of(struct exg_run_profile *profile, const struct exg_visit *visi
 	return best->loop;
 }
 
-/* Time in the kernel's library counts at the call of it, which has a name. */
+/* Time in the kernel's library counts at the call of it, which has a name. That code keeps a frame
+ * pointer, which leads past the stale return addresses in its frame. */
 static struct exg_call_stack unwind(struct exg_code_map *code, const struct exg_stop *stop)
 {
 	struct exg_call_stack stack = {.location = stop->location};
 	size_t word = EXG_RED_ZONE / sizeof *stop->stack, frames = 0;
+	const uint64_t *general = stop->sample.state.general;
+	const uint64_t frame_bytes = general[EXG_RBP] - general[EXG_RSP];
 
+	if (exg_module_at(code, stop->location)->is_vdso && frame_bytes < LARGEST_VDSO_FRAME)
+		word += frame_bytes / sizeof *stop->stack;
 	if (exg_module_at(code, stop->location)->is_program)
 		stack.caller = stop->location;
 	for (uint64_t address; (!stack.caller || frames < EXG_FRAMES) &&

@@ -226,6 +226,29 @@ APART static void system_calls(void)
 		sink = (uint64_t)syscall(SYS_getppid);
 }
 
+/* Fills the stack below its caller with its own return address. */
+APART static void litter(void)
+{
+	void *volatile words[32];
+
+	for (size_t i = 0; i < 32; i++)
+		words[i] = __builtin_return_address(0);
+	sink = (uintptr_t)words[0];
+}
+
+APART static void littering(void)
+{
+	litter();
+	sink++;
+}
+
+APART static void cpu_clock_watching(void)
+{
+	littering();
+	while (clock() < CLOCKS_PER_SEC / 10)
+		sink++;
+}
+
 APART static void clock_watching(void)
 {
 	struct timespec now;
@@ -388,12 +411,31 @@ int main(int argc, char *argv[])
 		const char *name;
 		void (*run)(void);
 	} programs[] = {
-		ENTRY(endless),        ENTRY(countdown), ENTRY(nest),           ENTRY(threaded),
-		ENTRY(overlapping),    ENTRY(two_loops), ENTRY(in_library),     ENTRY(system_calls),
-		ENTRY(clock_watching), ENTRY(ring),      ENTRY(reading),        ENTRY(phases),
-		ENTRY(faulting),       ENTRY(recursion), ENTRY(beside_secrets), ENTRY(shared_count),
-		ENTRY(crashing),       ENTRY(forever),   ENTRY(fresh_data),     ENTRY(searching),
-		ENTRY(striding),       ENTRY(hits),      ENTRY(watched),        ENTRY(two_callers),
+		ENTRY(endless),
+		ENTRY(countdown),
+		ENTRY(nest),
+		ENTRY(threaded),
+		ENTRY(overlapping),
+		ENTRY(two_loops),
+		ENTRY(in_library),
+		ENTRY(system_calls),
+		ENTRY(clock_watching),
+		ENTRY(ring),
+		ENTRY(reading),
+		ENTRY(phases),
+		ENTRY(faulting),
+		ENTRY(recursion),
+		ENTRY(beside_secrets),
+		ENTRY(shared_count),
+		ENTRY(crashing),
+		ENTRY(forever),
+		ENTRY(fresh_data),
+		ENTRY(searching),
+		ENTRY(striding),
+		ENTRY(hits),
+		ENTRY(watched),
+		ENTRY(two_callers),
+		ENTRY(cpu_clock_watching),
 	};
 
 	argument = argc > 2 ? argv[2] : "";
