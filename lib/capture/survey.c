@@ -115,13 +115,18 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 	const struct exg_thread_samples *others = &hold->others;
 	EXG_AUTOFREE struct exg_lab_thread *threads = exg_alloc(others->count, sizeof *threads);
 	EXG_AUTOFREE uint64_t *path = exg_alloc(snapshot->path.count, sizeof *path);
+	unsigned system_calls = 0;
 
 	for (size_t i = 0; i < others->count; i++)
 		threads[i] =
 			(struct exg_lab_thread){others->items[i].thread, others->items[i].state};
-	for (size_t i = 0; i < snapshot->path.count; i++)
-		path[i] =
-			exg_code_address(&profile->code, snapshot->path.items[i], snapshot->image);
+	for (size_t i = 0; i < snapshot->path.count; i++) {
+		const size_t location = snapshot->path.items[i];
+
+		path[i] = exg_code_address(&profile->code, location, snapshot->image);
+		system_calls += memcmp(profile->code.locations.items[location].bytes, "\x0f\x05",
+		                       2) == 0; /* syscall */
+	}
 
 	struct exg_row *found =
 		exg_lab_study(&(struct exg_lab_subject){.target = profile->target,
@@ -136,6 +141,7 @@ static void study(struct exg_snapshot *snapshot, const struct ownership *of,
 	                                                .loop = of,
 	                                                .path = path,
 	                                                .path_count = snapshot->path.count,
+	                                                .system_calls = system_calls,
 	                                                .cycle_seconds = exg_core_read().cycle,
 	                                                .seconds = seconds});
 

@@ -25,7 +25,8 @@ static void experiment(struct exg_study *study)
 		study->log.steps_inside / study->evidence.cycles[EXG_RUN_INSTRUCTIONS];
 }
 
-static void investigate(struct exg_study *study, struct exg_row *row)
+/* False if the loop did not come round. */
+static bool investigate(struct exg_study *study, struct exg_row *row)
 {
 	const bool thorough = study->subject->seconds > 0;
 
@@ -34,7 +35,7 @@ static void investigate(struct exg_study *study, struct exg_row *row)
 	if (thorough && study->log.passes < FEW_PASSES)
 		exg_watch_extend(study, &study->log, long_log);
 	if (study->log.iterations < 1)
-		return;
+		return false;
 	exg_mark_new_lines(&study->log);
 	exg_suspect_branches(study, row);
 	exg_watch_denormals(study);
@@ -47,21 +48,18 @@ static void investigate(struct exg_study *study, struct exg_row *row)
 	exg_suspect_sharing(study, row);
 	if (thorough)
 		exg_time_addresses(study);
+	return true;
 }
 
 /* The copy cannot make them, but each takes at least the way into the kernel and back. */
 static void suspect_system_calls(struct exg_study *study)
 {
 	const struct exg_lab_subject *subject = study->subject;
-	struct exg_suspect *suspect = &study->evidence.suspects[EXG_CAUSE_SYSTEM_CALLS];
-	char bytes[2];
 
-	for (size_t i = 0; i < subject->path_count; i++)
-		suspect->rate += exg_peek(subject->thread, subject->path[i], bytes, sizeof bytes) &&
-		                 memcmp(bytes, "\x0f\x05", sizeof bytes) == 0; /* syscall */
-	if (suspect->rate > 0)
-		suspect->weight =
-			suspect->rate * fmax(0, exg_system_call_seconds()) / subject->cycle_seconds;
+	study->evidence.suspects[EXG_CAUSE_SYSTEM_CALLS] = (struct exg_suspect){
+		.rate = subject->system_calls,
+		.weight = subject->system_calls * fmax(0, exg_system_call_seconds()) /
+	                  subject->cycle_seconds};
 }
 
 struct exg_row *exg_lab_study(const struct exg_lab_subject *subject)
@@ -73,10 +71,13 @@ struct exg_row *exg_lab_study(const struct exg_lab_subject *subject)
 	study->started = exg_now();
 	study->first_tick = __rdtsc();
 	study->seconds = fmax(subject->seconds, LEAST_SECONDS);
-	if (exg_watch_open(study))
-		investigate(study, row);
+
+	const bool came_round = exg_watch_open(study) && investigate(study, row);
+
 	exg_watch_close(study);
-	suspect_system_calls(study);
-	exg_evidence_write(&study->evidence, row);
+	if (subject->system_calls)
+		suspect_system_calls(study);
+	if (came_round || subject->system_calls)
+		exg_evidence_write(&study->evidence, row);
 	return row;
 }

@@ -38,13 +38,15 @@ struct exg_lab_subject {
 	const void *loop;
 	const uint64_t *path; /* the addresses column, which others count places in */
 	size_t path_count;
+	unsigned system_calls; /* on that path */
 
 	double cycle_seconds; /* on the core that the caller is bound to */
 	double seconds; /* that the study may take; with 0 it watches briefly, and times nothing */
 };
 
-/* Returns a row of the columns that it has filled, for the caller to free; it has little if the
- * loop did not come round. The bare process must have been started, and is reset. */
+/* Returns a row of the columns that it has filled, for the caller to free; it is empty if the
+ * loop did not come round and makes no system call. The bare process must have been started, and is
+ * reset. */
 struct exg_row *exg_lab_study(const struct exg_lab_subject *subject);
 
 #endif
