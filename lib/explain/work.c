@@ -227,8 +227,10 @@ static void add_vector_load(struct exg_pricer *pricer, const struct exg_op *op, 
  * Several such stores wait side by side. */
 static double narrow_commit(struct exg_pricer *pricer, const struct exg_op *op)
 {
-	if (pricer->has_narrow_commit || op->instruction->opcode->memory_bytes - 1 > 1 ||
-	    op->memory.stride || op->memory.commits == 0 || pricer->pass->captured)
+	const unsigned bytes = op->instruction->opcode->memory_bytes;
+
+	if (pricer->has_narrow_commit || (bytes != 1 && bytes != 2) || op->memory.stride ||
+	    op->memory.commits == 0 || pricer->pass->captured)
 		return 0;
 	pricer->has_narrow_commit = true;
 	return fmax(0, pricer->core.narrow_commit);
