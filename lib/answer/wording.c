@@ -231,12 +231,10 @@ static bool say_caller(const struct exg_hot_spot *spot, const char *lead, struct
 
 static bool runs(const struct exg_hot_spot *spot, uint64_t address)
 {
-	const char *cell = exg_row_get(spot->row, EXG_COL_SAMPLES);
+	struct exg_sampled_instruction unused;
 
-	for (struct exg_sampled_instruction sampled; exg_next_sampled_instruction(&cell, &sampled);)
-		if (sampled.address == address)
-			return true;
-	return false;
+	return exg_find_sampled_instruction(exg_row_get(spot->row, EXG_COL_SAMPLES), address,
+	                                    &unused);
 }
 
 static bool encloses(const struct exg_hot_spot *outer, const struct exg_hot_spot *inner)

@@ -35,6 +35,11 @@ static inline int exg_compare_doubles(const void *a, const void *b)
 	return EXG_COMPARE(*(const double *)a, *(const double *)b);
 }
 
+static inline int exg_compare_uint64s(const void *a, const void *b)
+{
+	return EXG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
 /* error.c: how lib reports a failure, or something doubtful, to the tool that prints it. */
 
 /* Reads "file:line: what is wrong; what to do". The tool adds its own name. */

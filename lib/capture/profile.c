@@ -16,8 +16,8 @@ enum { BURST = 4 };
 /* The core is read whenever the run has grown by so many seconds, and by that share. */
 #define READING_PAUSE 0.02
 
-/* Samples outside the known loops are counted for each region of this many bytes of code. */
-enum { REGION_BYTES = 1024, FEWEST_SAMPLES = 3 };
+/* Samples outside the known loops are counted for each region of code. */
+enum { FEWEST_SAMPLES = 3 };
 /* Shares of the run so far. */
 #define WARM 0.01
 #define HOT 0.035
@@ -110,7 +110,7 @@ static bool survey(struct exg_stop *stop, enum exg_reach reach)
 static bool explore(struct exg_stop *stop, bool wanted)
 {
 	const struct exg_location *location = &profile.code.locations.items[stop->location];
-	const uint64_t key[] = {location->module, location->linked / REGION_BYTES, wanted};
+	const uint64_t key[] = {location->module, location->linked / EXG_REGION_BYTES, wanted};
 	const size_t number = exg_map_add(&region_numbers, key, sizeof key);
 
 	if (number == regions.count)

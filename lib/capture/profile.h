@@ -11,6 +11,7 @@
 #include "capture/trace.h"
 
 enum { EXG_RED_ZONE = 128, EXG_STACK_WORDS = 512 };
+enum { EXG_REGION_BYTES = 1024 }; /* of code whose samples are counted together */
 
 /* A sample, with the top of its stack. */
 struct exg_stop {

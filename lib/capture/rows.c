@@ -334,7 +334,7 @@ static void credit_loops(struct exg_run_profile *profile)
  * its samples outside its hottest few regions of code. */
 static bool is_flat(const struct exg_run_profile *profile, size_t loop)
 {
-	enum { FEW_REGIONS = 10, REGION_BYTES = 1024 };
+	enum { FEW_REGIONS = 10 };
 	struct tally regions = {0};
 	double all = 0, hottest = 0, samples;
 	size_t taken = 0;
@@ -347,7 +347,7 @@ static bool is_flat(const struct exg_run_profile *profile, size_t loop)
 		const uint64_t region =
 			exg_is_own(profile, loop, location)
 				? 0
-				: profile->code.locations.items[location].linked / REGION_BYTES;
+				: profile->code.locations.items[location].linked / EXG_REGION_BYTES;
 
 		tally_add(&regions, exg_figure((double)region, 1).text, 1);
 		all++;

@@ -87,14 +87,12 @@ struct context {
  */
 static struct phrase line_of(const struct exg_row *row, uint64_t address)
 {
-	const char *cell = exg_row_get(row, EXG_COL_SAMPLES);
+	struct exg_sampled_instruction sampled;
 	struct phrase place = {""};
 
-	for (struct exg_sampled_instruction sampled;
-	     !*place.text && exg_next_sampled_instruction(&cell, &sampled);)
-		if (sampled.address == address)
-			SAY(place.text, "%s%s%.0u", basename(sampled.place.file),
-			    sampled.place.line ? ":" : "", sampled.place.line);
+	if (exg_find_sampled_instruction(exg_row_get(row, EXG_COL_SAMPLES), address, &sampled))
+		SAY(place.text, "%s%s%.0u", basename(sampled.place.file),
+		    sampled.place.line ? ":" : "", sampled.place.line);
 	return place;
 }
 

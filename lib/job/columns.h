@@ -131,5 +131,8 @@ struct exg_sampled_instruction {
 void exg_span_text(struct exg_span *word, char separator, char *text, size_t size);
 void exg_span_place(struct exg_span *word, struct exg_source_place *place);
 bool exg_next_sampled_instruction(const char **cell, struct exg_sampled_instruction *instruction);
+/* Looks an address up in a samples cell. */
+bool exg_find_sampled_instruction(const char *cell, uint64_t address,
+                                  struct exg_sampled_instruction *instruction);
 
 #endif

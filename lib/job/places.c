@@ -39,3 +39,12 @@ bool exg_next_sampled_instruction(const char **cell, struct exg_sampled_instruct
 	exg_span_text(&word, ',', instruction->text, sizeof instruction->text);
 	return exg_parse_double(share, &instruction->share);
 }
+
+bool exg_find_sampled_instruction(const char *cell, uint64_t address,
+                                  struct exg_sampled_instruction *instruction)
+{
+	while (exg_next_sampled_instruction(&cell, instruction))
+		if (instruction->address == address)
+			return true;
+	return false;
+}

@@ -36,17 +36,10 @@ static enum exg_validity take_pair(struct exg_counters *counters,
 	return EXG_COUNTS_VALID;
 }
 
-static int ascending(const void *a, const void *b)
-{
-	double x = *(const double *)a, y = *(const double *)b;
-
-	return (x > y) - (x < y);
-}
-
 /* The median, since µops move between ports from run to run: minima would not add up. */
 static struct exg_tally summarize(double values[WANTED_PAIRS])
 {
-	qsort(values, WANTED_PAIRS, sizeof values[0], ascending);
+	qsort(values, WANTED_PAIRS, sizeof values[0], exg_compare_doubles);
 	double median = values[WANTED_PAIRS / 2];
 
 	return (struct exg_tally){.value = median > 0 ? median : 0,

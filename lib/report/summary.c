@@ -19,11 +19,6 @@ static void add_row(struct exg_series *series, const struct exg_judged *row)
 	series->unjudged_bounds += row->verdict == EXG_UNKNOWN && row->sample.upper;
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return EXG_COMPARE(*(const double *)a, *(const double *)b);
-}
-
 static void sum_up_errors(struct exg_series *series)
 {
 	double *errors = exg_alloc(series->rows.count, sizeof *errors), sum = 0;
@@ -39,7 +34,7 @@ static void sum_up_errors(struct exg_series *series)
 			continue;
 		sum += errors[count++] = fabs(exg_expected_to_scale(row) - value) / value;
 	}
-	qsort(errors, count, sizeof *errors, ascending);
+	qsort(errors, count, sizeof *errors, exg_compare_doubles);
 	series->compared = count;
 	series->mean_error = count ? sum / (double)count : NAN;
 	series->median_error = count ? (errors[(count - 1) / 2] + errors[count / 2]) / 2 : NAN;

@@ -55,11 +55,6 @@ static size_t true_size(struct exg_dump_line function, const char *text, uint64_
 	return assembled + (assembled == SHORT_VEX_INSTRUCTION && lost_vex_byte(text, intel));
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return EXG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 /* A branch into the middle of an instruction shows that a size was wrong. */
 static void check_function(const struct exg_source *source, struct exg_dump_form form, size_t first,
                            size_t end)
@@ -73,7 +68,7 @@ static void check_function(const struct exg_source *source, struct exg_dump_form
 		          !exg_dump_local_target(function, exg_source_code(source, i), &target) ||
 		          target >= form.offsets[end - 1] ||
 		          bsearch(&target, form.offsets + first, end - first, sizeof target,
-		                  by_value);
+		                  exg_compare_uint64s);
 	for (size_t i = first; !adds_up && i < end; i++)
 		form.offsets[i] = EXG_UNKNOWN_OFFSET;
 }

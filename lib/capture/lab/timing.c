@@ -58,11 +58,6 @@ bool exg_lab_run(struct exg_study *study, const struct exg_thread_state *state, 
 	return halt->signal == 0;
 }
 
-static int rising(const void *a, const void *b)
-{
-	return EXG_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 /* A mean, since the clock may move in steps of some tens of ticks. */
 double exg_lab_ticks(struct exg_study *study, const struct exg_thread_state *state,
                      struct exg_halt *halt)
@@ -73,7 +68,7 @@ double exg_lab_ticks(struct exg_study *study, const struct exg_thread_state *sta
 
 	if (!exg_lab_run(study, state, EXG_BARE_MOST_RUNS, halt))
 		return NAN;
-	qsort(halt->ticks, WARM_RUNS, sizeof *halt->ticks, rising);
+	qsort(halt->ticks, WARM_RUNS, sizeof *halt->ticks, exg_compare_uint64s);
 
 	const uint64_t median = halt->ticks[WARM_RUNS / 2];
 
